@@ -1,0 +1,3 @@
+"""Spreadable."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,31 @@
+"""What can be wrong with the input."""
+
+from dataclasses import dataclass
+
+
+class InputError(ValueError):
+    """Input that cannot be used at all. The message names the cause and the cure."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with, or worth saying about, one place in the input."""
+
+    message: str
+    cure: str = ""
+    file: str | None = None
+    sheet: str | None = None
+    row: int | None = None
+    """As a spreadsheet counts: the file's first line is 1."""
+    column: str | None = None
+    value: str | None = None
+
+    def __str__(self) -> str:
+        place = (
+            self.file,
+            self.sheet and f"sheet {self.sheet}",
+            f"row {self.row}" if self.row else None,
+            self.column and f'column "{self.column}"',
+        )
+        where = ", ".join(filter(None, place))
+        return " ".join(filter(None, (where and f"{where}:", self.message, self.cure)))

@@ -1,0 +1,1 @@
+"""The glossary: every fact that can be stated, declared once."""

@@ -1,0 +1,84 @@
+"""Facts about a field that change from one crop year to the next."""
+
+import math
+
+from spreadable.facts.fact import ChoiceFact, Level, NumberFact
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import DATE, GAL_PER_ACRE, PERCENT, TON_PER_ACRE, YEAR
+
+ANY_DATE = Range(-math.inf, math.inf)
+PLAUSIBLE_DATES = Range(0, 47_482)
+"""1970 to 2099."""
+
+crop_year = NumberFact(
+    name="crop_year",
+    label="the crop year",
+    unit=YEAR,
+    plausible=Range(1970, 2100),
+    level=Level.PASS,
+    question="Which year's harvest does this manure feed?",
+)
+a2809_gal_ac = NumberFact(
+    name="a2809_gal_ac",
+    label="the plan's rate of liquid",
+    unit=GAL_PER_ACRE,
+    plausible=Range(100, 500_000),
+    zero_is_plausible=True,
+    level=Level.CROP,
+    question="How much liquid manure does the plan allow for the crop year (the A2809 rate)?",
+    aliases=("a2809", "a2809 rate", "plan rate"),
+)
+a2809_ton_ac = NumberFact(
+    name="a2809_ton_ac",
+    label="the plan's rate of solid",
+    unit=TON_PER_ACRE,
+    plausible=Range(0, 1_000),
+    level=Level.CROP,
+    question="How much solid manure does the plan allow for the crop year (the A2809 rate)?",
+    aliases=("a2809", "a2809 rate", "plan rate"),
+)
+crop_cover = ChoiceFact(
+    name="crop_cover",
+    label="the crop on the field",
+    options=("none", "perennial", "established"),
+    phrases=("no crop was growing", "a perennial crop was growing", "an established crop was growing"),
+    spellings={"none": ("no", "bare"), "perennial": ("hay", "alfalfa", "pasture"), "established": ("cover crop",)},
+    level=Level.CROP,
+    question="When manure went on, was a perennial or an established crop growing and covering the soil?",
+    aliases=("cover",),
+)
+residue_pct = NumberFact(
+    name="residue_pct",
+    label="the crop residue",
+    unit=PERCENT,
+    plausible=Range(0, 100),
+    level=Level.CROP,
+    question="How much of the ground did crop residue cover when manure went on?",
+    aliases=("residue", "crop residue"),
+)
+planting_date = NumberFact(
+    name="planting_date",
+    label="the planting date",
+    unit=DATE,
+    plausible=PLAUSIBLE_DATES,
+    blank=ANY_DATE,
+    claim=True,
+    level=Level.CROP,
+    question="When was the field planted, or when will it be?",
+    aliases=("planted", "date planted"),
+)
+fall_tillage = ChoiceFact(
+    name="fall_tillage",
+    label="the fall tillage",
+    options=("chisel", "moldboard", "no-till", "approved", "other"),
+    spellings={"chisel": ("chisel plow",), "moldboard": ("moldboard plow",), "no-till": ("none",)},
+    level=Level.CROP,
+    question="How was the field tilled in the fall? For an equivalent that DNR approved: approved.",
+)
+incorporation_required = ChoiceFact(
+    name="incorporation_required",
+    label="what NRCS 590 asks",
+    phrases=("NRCS 590 does not require incorporation here", "NRCS 590 requires incorporation here"),
+    level=Level.CROP,
+    question="Does the plan, under NRCS 590, require manure to be incorporated on this field?",
+)

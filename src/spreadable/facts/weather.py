@@ -1,0 +1,73 @@
+"""Facts about the day: the state of the ground, and the forecast."""
+
+from spreadable.facts.fact import ChoiceFact, Level, NumberFact
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import INCHES
+
+_ZERO = Range.exactly(0)
+
+frozen = ChoiceFact(
+    name="frozen",
+    label="frost",
+    phrases=("the ground was not frozen", "the ground was frozen"),
+    level=Level.DAY,
+    question="Was the ground frozen?",
+    aliases=("frozen ground", "ground frozen"),
+)
+snow_in = NumberFact(
+    name="snow_in",
+    label="the snow on the ground",
+    unit=INCHES,
+    plausible=Range(0, 80),
+    words={"none": _ZERO, "no": _ZERO, "yes": Range.over(0), "trace": Range.inside(0, 1)},
+    level=Level.DAY,
+    question="How much snow lay on the ground, if any?",
+    aliases=("snow", "snow depth"),
+)
+saturated = ChoiceFact(
+    name="saturated",
+    label="saturation",
+    phrases=("the soil was not saturated", "the soil was saturated"),
+    level=Level.DAY,
+    question="Was the soil saturated?",
+)
+snowmelt_running = ChoiceFact(
+    name="snowmelt_running",
+    label="snowmelt",
+    phrases=("no snowmelt was running off", "snowmelt was running off the field"),
+    level=Level.DAY,
+    question="Was snow melting, with water running off the field?",
+    aliases=("snowmelt",),
+)
+soil_condition = ChoiceFact(
+    name="soil_condition",
+    label="the soil's condition",
+    options=("dry", "wet", "saturated", "frozen", "snow covered"),
+    spellings={"wet": ("moist", "damp"), "snow covered": ("snow",)},
+    implies={
+        **{state: {frozen: "no", snow_in: _ZERO, saturated: "no", snowmelt_running: "no"} for state in ("dry", "wet")},
+        "saturated": {saturated: "yes"},
+        "frozen": {frozen: "yes"},
+        "snow covered": {snow_in: Range.over(0)},
+    },
+    level=Level.DAY,
+    question="Was the soil dry, wet, saturated, frozen or snow covered?",
+    aliases=("soil conditions", "field conditions", "ground conditions"),
+)
+rain_24h_in = NumberFact(
+    name="rain_24h_in",
+    label="the rain forecast for 24 hours",
+    unit=INCHES,
+    plausible=Range(0, 15),
+    words={"none": _ZERO, "no": _ZERO},
+    level=Level.DAY,
+    question="How much rain was forecast for the next 24 hours?",
+    aliases=("rain forecast", "forecast rain", "forecast"),
+)
+runoff_forecast = ChoiceFact(
+    name="runoff_forecast",
+    label="the forecast of runoff",
+    phrases=("the forecast could not cause runoff", "the forecast could cause runoff"),
+    level=Level.DAY,
+    question="Was enough rain forecast for the next 24 hours to cause runoff?",
+)

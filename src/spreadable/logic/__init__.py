@@ -1,0 +1,1 @@
+"""Expressions over uncertain values, and their exact evaluation. Knows no law."""

@@ -1,0 +1,231 @@
+"""The things that conditions test: inputs, and numbers and choices worked out from them.
+
+A worked-out term counts as a variable of its own, free of the inputs behind it. That admits more possibilities than
+there are, so it can add a question but never make a verdict false. Terms compare by identity: build each one once.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Generic, TypeVar, cast
+
+import numpy as np
+
+from spreadable.logic.columns import Choices, Column, Index, Mask, Numbers, Texts
+from spreadable.logic.conditions import Among, AtMost, Condition
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import PERCENT, Quantity, Unit
+
+C = TypeVar("C", bound=Column)
+NO_YES = ("no", "yes")
+
+Blame = Iterator[tuple["Input[Any]", Mask]]
+
+
+class Rows:
+    """The inputs of many rows. `rows[term]` is every value that the term may have in each."""
+
+    def __init__(self, size: int, given: Mapping["Input[Any]", Column]) -> None:
+        self.size = size
+        self.columns = given
+        self._values: dict[Term[Any], Column] = {}
+
+    def __getitem__(self, term: "Term[C]") -> C:
+        if term not in self._values:
+            self._values[term] = term.evaluate(self)
+        return cast(C, self._values[term])
+
+    def given(self, term: "Input[C]") -> C:
+        """The column as it was stated, with its blanks."""
+        return cast(C, self.columns[term]) if term in self.columns else term.blanks(self.size)
+
+    def take(self, rows: Index) -> "Rows":
+        size = len(range(self.size)[rows] if isinstance(rows, slice) else rows)
+        return Rows(size, {term: column.take(rows) for term, column in self.columns.items()})
+
+    def changed(self, columns: Mapping["Input[Any]", Column]) -> "Rows":
+        return Rows(self.size, {**self.columns, **columns})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Term(ABC, Generic[C]):
+    label: str
+    """A noun phrase, as in "{label} is 4 ft"."""
+
+    @abstractmethod
+    def evaluate(self, rows: Rows) -> C: ...
+
+    @property
+    def operands(self) -> tuple["Term[Any]", ...]:
+        return ()
+
+    @cached_property
+    def inputs(self) -> tuple["Input[Any]", ...]:
+        own = (self,) if isinstance(self, Input) else ()
+        return tuple(dict.fromkeys(own + tuple(each for operand in self.operands for each in operand.inputs)))
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        """The inputs that leave this term uncertain, each with the rows in which it does."""
+        for operand in self.operands:
+            yield from operand.blame(rows, among & rows[operand].uncertain)
+
+    def __repr__(self) -> str:
+        return f"<{self.label}>"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Input(Term[C]):
+    """A term whose values are supplied."""
+
+    @abstractmethod
+    def blanks(self, size: int) -> C: ...
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield self, among
+
+    @cached_property
+    def stated(self) -> Condition:
+        return _Stated(label=f"whether {self.label} is stated", of=self).yes.called(
+            f"{self.label} is stated", f"{self.label} is not stated"
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Number(Term[Numbers]):
+    unit: Unit
+
+    def __le__(self, limit: Quantity) -> Condition:
+        return AtMost(self, limit)
+
+    def __lt__(self, limit: Quantity) -> Condition:
+        return AtMost(self, limit, strict=True)
+
+    def __gt__(self, limit: Quantity) -> Condition:
+        return ~(self <= limit)
+
+    def __ge__(self, limit: Quantity) -> Condition:
+        return ~(self < limit)
+
+    def between(self, low: Quantity, high: Quantity) -> Condition:
+        """Both ends included."""
+        return (self >= low) & (self <= high)
+
+    def exactly(self, value: Quantity) -> Condition:
+        return self.between(value, value)
+
+    def __add__(self, other: "Number") -> "Number":
+        return _Sum(label=f"{self.label} plus {other.label}", unit=self._shared_unit(other), left=self, right=other)
+
+    def __sub__(self, other: "Number") -> "Number":
+        label = f"{self.label} less {other.label}"
+        return _Difference(label=label, unit=self._shared_unit(other), left=self, right=other)
+
+    def percent_of(self, whole: "Number") -> "Number":
+        self._shared_unit(whole)
+        return _Share(label=f"{self.label} as a share of {whole.label}", unit=PERCENT, left=self, right=whole)
+
+    def called(self, label: str) -> "Number":
+        return replace(self, label=label)
+
+    def _shared_unit(self, other: "Number") -> Unit:
+        if other.unit != self.unit:
+            raise TypeError(f"{self.label} and {other.label} have different units")
+        return self.unit
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Choice(Term[Choices]):
+    options: tuple[str, ...] = NO_YES
+    phrases: tuple[str, ...] = ()
+    """A statement for each option, where "{label} is {option}" would read badly."""
+
+    def bits(self, *options: str) -> int:
+        return sum(1 << self.options.index(option) for option in set(options))
+
+    def named(self, bits: int) -> list[str]:
+        return [option for place, option in enumerate(self.options) if bits >> place & 1]
+
+    def is_(self, *options: str) -> Condition:
+        return Among(self, self.bits(*options))
+
+    @cached_property
+    def yes(self) -> Condition:
+        return self.is_("yes")
+
+    @cached_property
+    def no(self) -> Condition:
+        return self.is_("no")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class NumberInput(Number, Input[Numbers]):
+    blank: Range = field(default_factory=Range)
+    """What a blank may be."""
+
+    def blanks(self, size: int) -> Numbers:
+        return Numbers.constant(None, size)
+
+    def evaluate(self, rows: Rows) -> Numbers:
+        given = rows.given(self)
+        return given.where(given.stated, Numbers.constant(self.blank, rows.size))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class ChoiceInput(Choice, Input[Choices]):
+    blank: tuple[str, ...] = ()
+    """What a blank may be, if not every option."""
+
+    def blanks(self, size: int) -> Choices:
+        return Choices.constant(0, size)
+
+    def evaluate(self, rows: Rows) -> Choices:
+        given = rows.given(self)
+        return given.where(given.stated, Choices.constant(self.bits(*self.blank or self.options), rows.size))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class TextInput(Input[Texts]):
+    def blanks(self, size: int) -> Texts:
+        return Texts.constant("", size)
+
+    def evaluate(self, rows: Rows) -> Texts:
+        return rows.given(self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class _Stated(Choice):
+    of: Input[Any]
+
+    def evaluate(self, rows: Rows) -> Choices:
+        stated = rows.given(self.of).stated
+        return Choices.flags(~stated, stated)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class _Arithmetic(Number):
+    left: Number
+    right: Number
+
+    @property
+    def operands(self) -> tuple[Number, ...]:
+        return self.left, self.right
+
+
+class _Sum(_Arithmetic):
+    def evaluate(self, rows: Rows) -> Numbers:
+        return rows[self.left] + rows[self.right]
+
+
+class _Difference(_Arithmetic):
+    def evaluate(self, rows: Rows) -> Numbers:
+        with np.errstate(invalid="ignore"):
+            return rows[self.left] - rows[self.right]
+
+
+class _Share(_Arithmetic):
+    def evaluate(self, rows: Rows) -> Numbers:
+        return rows[self.left].scaled(100, 100) / rows[self.right]
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        return super().blame(rows, among & rows[self].uncertain)

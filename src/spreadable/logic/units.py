@@ -1,0 +1,74 @@
+"""Units, and numbers that carry one."""
+
+import datetime as dt
+import math
+from dataclasses import dataclass
+
+EPOCH = dt.date(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Units of one dimension convert by `size`; mixing dimensions is an error."""
+
+    symbol: str
+    dimension: str
+    size: float = 1
+
+    def digits(self, value: float) -> str:
+        """The value as people write it, without the symbol."""
+        if math.isinf(value):
+            return "endless"
+        if self is DATE:
+            day = date_of(value)
+            return f"{day.day} {day:%b %Y}"
+        if self is MONTH_DAY:
+            month, day_of_month = divmod(int(value), 100)
+            return f"{day_of_month} {dt.date(2000, month, 1):%B}"
+        if self is YEAR:
+            return f"{value:.0f}"
+        return f"{round(value, 2) + 0:,.2f}".rstrip("0").rstrip(".")
+
+    def after(self, digits: str) -> str:
+        return f"{digits}{self.symbol}" if self.symbol in ("", "%") else f"{digits} {self.symbol}"
+
+
+FEET = Unit("ft", "length", 12)
+INCHES = Unit("in", "length")
+HOURS = Unit("h", "duration")
+DAYS = Unit("days", "duration", 24)
+YEARS = Unit("years", "seasons")
+ACRES = Unit("acres", "area")
+GALLONS = Unit("gal", "volume")
+TONS = Unit("ton", "mass")
+GAL_PER_ACRE = Unit("gal/ac", "volume per area")
+TON_PER_ACRE = Unit("ton/ac", "mass per area")
+PERCENT = Unit("%", "share")
+COUNT = Unit("", "count")
+YEAR = Unit("", "calendar year")
+DATE = Unit("", "date")
+"""Local days since 1 January 1970. The fraction is the time of day."""
+MONTH_DAY = Unit("", "day of the year")
+"""100 times the month, plus the day: 331 is 31 March."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: float
+    unit: Unit
+
+    def to(self, unit: Unit) -> float:
+        if unit.dimension != self.unit.dimension:
+            raise TypeError(f"{self} is a {self.unit.dimension}, not a {unit.dimension}")
+        return self.value * self.unit.size / unit.size
+
+    def __str__(self) -> str:
+        return self.unit.after(self.unit.digits(self.value))
+
+
+def day_number(day: dt.date) -> int:
+    return day.toordinal() - EPOCH.toordinal()
+
+
+def date_of(number: float) -> dt.date:
+    return EPOCH + dt.timedelta(days=math.floor(number))
