@@ -17,6 +17,7 @@ crop_year = NumberFact(
     plausible=Range(1970, 2100),
     level=Level.PASS,
     question="Which year's harvest does this manure feed?",
+    aliases=("cropping year", "harvest year"),
 )
 a2809_gal_ac = NumberFact(
     name="a2809_gal_ac",
@@ -26,7 +27,7 @@ a2809_gal_ac = NumberFact(
     zero_is_plausible=True,
     level=Level.CROP,
     question="How much liquid manure does the plan allow for the crop year (the A2809 rate)?",
-    aliases=("a2809", "a2809 rate", "plan rate"),
+    aliases=("a2809", "a2809 rate", "plan rate", "nmp rate"),
 )
 a2809_ton_ac = NumberFact(
     name="a2809_ton_ac",
@@ -35,14 +36,18 @@ a2809_ton_ac = NumberFact(
     plausible=Range(0, 1_000),
     level=Level.CROP,
     question="How much solid manure does the plan allow for the crop year (the A2809 rate)?",
-    aliases=("a2809", "a2809 rate", "plan rate"),
+    aliases=("a2809", "a2809 rate", "plan rate", "nmp rate"),
 )
 crop_cover = ChoiceFact(
     name="crop_cover",
     label="the crop on the field",
     options=("none", "perennial", "established"),
     phrases=("no crop was growing", "a perennial crop was growing", "an established crop was growing"),
-    spellings={"none": ("no", "bare"), "perennial": ("hay", "alfalfa", "pasture"), "established": ("cover crop",)},
+    spellings={
+        "none": ("no", "bare", "no crop", "bare ground", "fallow", "stubble", "corn stubble", "corn stalks"),
+        "perennial": ("yes", "hay", "alfalfa", "pasture", "sod", "perennial crop"),
+        "established": ("yes", "cover crop", "established crop"),
+    },
     level=Level.CROP,
     question="When manure went on, was a perennial or an established crop growing and covering the soil?",
     aliases=("cover",),
@@ -54,7 +59,7 @@ residue_pct = NumberFact(
     plausible=Range(0, 100),
     level=Level.CROP,
     question="How much of the ground did crop residue cover when manure went on?",
-    aliases=("residue", "crop residue"),
+    aliases=("residue", "crop residue", "residue cover"),
 )
 planting_date = NumberFact(
     name="planting_date",
@@ -65,13 +70,17 @@ planting_date = NumberFact(
     claim=True,
     level=Level.CROP,
     question="When was the field planted, or when will it be?",
-    aliases=("planted", "date planted"),
+    aliases=("planted", "date planted", "plant date", "seeding date"),
 )
 fall_tillage = ChoiceFact(
     name="fall_tillage",
     label="the fall tillage",
     options=("chisel", "moldboard", "no-till", "approved", "other"),
-    spellings={"chisel": ("chisel plow",), "moldboard": ("moldboard plow",), "no-till": ("none",)},
+    spellings={
+        "chisel": ("chisel plow", "chiseled", "chisel plowed"),
+        "moldboard": ("moldboard plow", "moldboard plowed"),
+        "no-till": ("none", "notill", "nt"),
+    },
     level=Level.CROP,
     question="How was the field tilled in the fall? For an equivalent that DNR approved: approved.",
 )

@@ -9,7 +9,7 @@ farm = TextFact(
     label="the farm",
     level=Level.PASS,
     question="Which farm is it?",
-    aliases=("farm name", "operation", "client"),
+    aliases=("farm name", "operation name", "client", "customer", "grower", "producer"),
 )
 cafo = ChoiceFact(
     name="cafo",
@@ -17,7 +17,7 @@ cafo = ChoiceFact(
     phrases=("the farm has no WPDES permit", "the farm has a WPDES permit"),
     level=Level.FARM,
     question="Is the farm a permitted CAFO, with a WPDES permit?",
-    aliases=("wpdes", "wpdes permit", "permitted"),
+    aliases=("wpdes", "wpdes permit", "permitted", "permitted cafo", "cafo permit"),
 )
 runoff_rain_in = NumberFact(
     name="runoff_rain_in",

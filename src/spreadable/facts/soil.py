@@ -12,11 +12,11 @@ Racine, Richland, Rock, Rusk, St. Croix, Sauk, Sawyer, Shawano, Sheboygan, Taylo
 Washburn, Washington, Waukesha, Waupaca, Waushara, Winnebago, Wood"""
 
 _TEXTURES = {
-    "sand": ("s", "fine sand", "coarse sand", "very fine sand"),
-    "loamy sand": ("ls", "loamy fine sand", "loamy coarse sand", "loamy very fine sand"),
-    "sandy loam": ("sl", "fine sandy loam", "coarse sandy loam", "very fine sandy loam"),
+    "sand": ("s", "fs", "fine sand", "coarse sand", "very fine sand"),
+    "loamy sand": ("ls", "lfs", "loamy fine sand", "loamy coarse sand", "loamy very fine sand"),
+    "sandy loam": ("sl", "fsl", "vfsl", "fine sandy loam", "coarse sandy loam", "very fine sandy loam"),
     "loam": ("l",),
-    "silt loam": ("sil",),
+    "silt loam": ("sil", "silty loam", "siltloam"),
     "silt": ("si",),
     "sandy clay loam": ("scl",),
     "clay loam": ("cl",),
@@ -34,7 +34,16 @@ field = TextFact(
     label="the field",
     level=Level.PASS,
     question="Which field is it?",
-    aliases=("field name", "field id"),
+    aliases=(
+        "field name",
+        "field id",
+        "field no",
+        "field number",
+        "field #",
+        "fld",
+        "field name or number",
+        "field name #",
+    ),
 )
 field_acres = NumberFact(
     name="field_acres",
@@ -43,7 +52,7 @@ field_acres = NumberFact(
     plausible=Range(0.01, 10_000),
     level=Level.FIELD,
     question="How many acres has the whole field?",
-    aliases=("field size",),
+    aliases=("field size", "field area", "field acreage", "total field acres"),
 )
 county = TextFact(
     name="county",
@@ -51,6 +60,7 @@ county = TextFact(
     allowed=tuple(name.strip() for name in _COUNTIES.split(",")),
     level=Level.FIELD,
     question="Which county is the field in?",
+    aliases=("county name",),
 )
 in_plan = ChoiceFact(
     name="in_plan",
@@ -58,7 +68,7 @@ in_plan = ChoiceFact(
     phrases=("no nutrient management plan covers the field", "a nutrient management plan covers the field"),
     level=Level.FIELD,
     question="Is the field in a nutrient management plan that meets NRCS 590 and marks the Silurian bedrock?",
-    aliases=("nmp", "in nmp"),
+    aliases=("nmp", "in nmp", "in 590 plan", "nutrient management plan"),
 )
 silurian = ChoiceFact(
     name="silurian",
@@ -66,7 +76,7 @@ silurian = ChoiceFact(
     phrases=("the bedrock is not Silurian dolomite", "the bedrock is Silurian dolomite"),
     level=Level.FIELD,
     question="Is the bedrock under the field Silurian dolomite?",
-    aliases=("silurian bedrock",),
+    aliases=("silurian bedrock", "silurian dolomite", "on silurian"),
 )
 maquoketa = ChoiceFact(
     name="maquoketa",
@@ -94,7 +104,16 @@ bedrock_ft = NumberFact(
     classes=True,
     level=Level.FIELD,
     question="How deep is the soil over bedrock, at its thinnest where manure went?",
-    aliases=("depth to bedrock", "bedrock depth", "bedrock", "soil depth"),
+    aliases=(
+        "depth to bedrock",
+        "bedrock depth",
+        "bedrock",
+        "soil depth",
+        "depth to rock",
+        "soil over bedrock",
+        "soil depth to bedrock",
+        "depth of soil",
+    ),
 )
 bedrock_source = ChoiceFact(
     name="bedrock_source",
@@ -108,12 +127,17 @@ bedrock_source = ChoiceFact(
     spellings={"map": ("mapped", "snapmaps"), "infield": ("in field", "probed", "verified")},
     level=Level.FIELD,
     question="Before spreading, was the depth to bedrock taken from a map, verified in the field, or neither?",
+    aliases=("depth source", "bedrock depth source"),
 )
 _MAP_CLASSES = {f"{low}-{high} ft": Range.inside(low, high) for low, high in ((0, 2), (2, 3), (3, 5), (2, 5), (5, 20))}
 depth_class = ChoiceFact(
     name="depth_class",
     label="the state map's depth class",
     options=(*_MAP_CLASSES, "over 20 ft", "not Silurian"),
+    spellings={
+        **{name: (name.removesuffix(" ft"), name.replace("-", " to ")) for name in _MAP_CLASSES},
+        "over 20 ft": (">20", ">20 ft", "20+", "20+ ft", "over 20"),
+    },
     implies={
         **{name: {silurian: "yes", bedrock_ft: depth, bedrock_source: "map"} for name, depth in _MAP_CLASSES.items()},
         "over 20 ft": {bedrock_ft: Range.over(20), bedrock_source: "map"},
@@ -136,7 +160,7 @@ risk_rank = ChoiceFact(
     spellings={"medium": ("med", "moderate"), "none": ("not ranked", "unranked")},
     level=Level.FIELD,
     question="How does the plan rank the field for the risk of pathogens reaching groundwater? If it does not: none.",
-    aliases=("risk", "risk ranking"),
+    aliases=("risk", "risk ranking", "pathogen risk"),
 )
 texture = ChoiceFact(
     name="texture",
@@ -145,7 +169,7 @@ texture = ChoiceFact(
     spellings=_TEXTURES,
     level=Level.FIELD,
     question="What is the texture of the surface soil?",
-    aliases=("soil texture", "surface texture", "soil type"),
+    aliases=("soil texture", "surface texture", "soil type", "soil", "texture class", "surface soil texture"),
 )
 table1_texture = ChoiceFact(
     name="table1_texture",
@@ -163,7 +187,7 @@ slope_pct = NumberFact(
     plausible=Range(0, 100),
     level=Level.FIELD,
     question="How steep is the steepest ground spread?",
-    aliases=("slope",),
+    aliases=("slope", "field slope", "max slope", "maximum slope"),
 )
 water_table_in = NumberFact(
     name="water_table_in",
@@ -172,7 +196,7 @@ water_table_in = NumberFact(
     plausible=Range(0, 6_000),
     level=Level.FIELD,
     question="How far down was the water table?",
-    aliases=("water table", "depth to water table", "depth to groundwater"),
+    aliases=("water table", "depth to water table", "depth to groundwater", "water table depth", "groundwater depth"),
 )
 no_till_years = NumberFact(
     name="no_till_years",
@@ -182,7 +206,7 @@ no_till_years = NumberFact(
     words={"no": Range.exactly(0), "none": Range.exactly(0)},
     level=Level.FIELD,
     question="For how many years running has the field been no-till?",
-    aliases=("years no till",),
+    aliases=("years no till", "years in no till", "years of no till", "no till yrs"),
 )
 tiled = ChoiceFact(
     name="tiled",
@@ -190,7 +214,7 @@ tiled = ChoiceFact(
     phrases=("the field is not tiled", "the field is tiled"),
     level=Level.FIELD,
     question="Has the field drain tile?",
-    aliases=("tile", "drain tile"),
+    aliases=("tile", "drain tile", "tile drained", "tile drainage", "drain tiled"),
 )
 floodway = ChoiceFact(
     name="floodway",

@@ -6,6 +6,7 @@ from spreadable.logic.units import FEET
 
 NONE_NEAR = Range.over(2_000)
 """What "none" means for a distance."""
+_DISTANCE_HEADERS = ("{}", "{} distance", "distance to {}", "nearest {}", "distance to nearest {}")
 
 
 def _distance(name: str, to: str, examples: str = "", *, aliases: tuple[str, ...] = ()) -> NumberFact:
@@ -17,7 +18,7 @@ def _distance(name: str, to: str, examples: str = "", *, aliases: tuple[str, ...
         words={"none": NONE_NEAR},
         level=Level.FIELD,
         question=f"How near did manure come to a {to}{examples and f' ({examples})'}?",
-        aliases=aliases,
+        aliases=tuple(shape.format(alias) for alias in aliases for shape in _DISTANCE_HEADERS),
     )
 
 

@@ -12,7 +12,7 @@ frozen = ChoiceFact(
     phrases=("the ground was not frozen", "the ground was frozen"),
     level=Level.DAY,
     question="Was the ground frozen?",
-    aliases=("frozen ground", "ground frozen"),
+    aliases=("frozen ground", "ground frozen", "frozen soil", "soil frozen"),
 )
 snow_in = NumberFact(
     name="snow_in",
@@ -22,7 +22,7 @@ snow_in = NumberFact(
     words={"none": _ZERO, "no": _ZERO, "yes": Range.over(0), "trace": Range.inside(0, 1)},
     level=Level.DAY,
     question="How much snow lay on the ground, if any?",
-    aliases=("snow", "snow depth"),
+    aliases=("snow", "snow depth", "snow cover", "snow covered", "snow on ground"),
 )
 saturated = ChoiceFact(
     name="saturated",
@@ -30,6 +30,7 @@ saturated = ChoiceFact(
     phrases=("the soil was not saturated", "the soil was saturated"),
     level=Level.DAY,
     question="Was the soil saturated?",
+    aliases=("saturated soil", "soil saturated", "saturated ground"),
 )
 snowmelt_running = ChoiceFact(
     name="snowmelt_running",
@@ -37,13 +38,13 @@ snowmelt_running = ChoiceFact(
     phrases=("no snowmelt was running off", "snowmelt was running off the field"),
     level=Level.DAY,
     question="Was snow melting, with water running off the field?",
-    aliases=("snowmelt",),
+    aliases=("snowmelt", "snow melting", "active snowmelt"),
 )
 soil_condition = ChoiceFact(
     name="soil_condition",
     label="the soil's condition",
     options=("dry", "wet", "saturated", "frozen", "snow covered"),
-    spellings={"wet": ("moist", "damp"), "snow covered": ("snow",)},
+    spellings={"wet": ("moist", "damp"), "frozen": ("frozen ground",), "snow covered": ("snow", "snowy", "snow cover")},
     implies={
         **{state: {frozen: "no", snow_in: _ZERO, saturated: "no", snowmelt_running: "no"} for state in ("dry", "wet")},
         "saturated": {saturated: "yes"},
@@ -52,7 +53,14 @@ soil_condition = ChoiceFact(
     },
     level=Level.DAY,
     question="Was the soil dry, wet, saturated, frozen or snow covered?",
-    aliases=("soil conditions", "field conditions", "ground conditions"),
+    aliases=(
+        "soil conditions",
+        "field conditions",
+        "ground conditions",
+        "field condition",
+        "ground condition",
+        "conditions",
+    ),
 )
 rain_24h_in = NumberFact(
     name="rain_24h_in",
@@ -62,7 +70,20 @@ rain_24h_in = NumberFact(
     words={"none": _ZERO, "no": _ZERO},
     level=Level.DAY,
     question="How much rain was forecast for the next 24 hours?",
-    aliases=("rain forecast", "forecast rain", "forecast"),
+    aliases=(
+        "rain forecast",
+        "forecast rain",
+        "forecast",
+        "forecast rainfall",
+        "rainfall forecast",
+        "24 hr forecast",
+        "24 hour forecast",
+        "24 hr rain forecast",
+        "rain forecast 24 h",
+        "rain next 24 h",
+        "forecast precip",
+        "precip forecast",
+    ),
 )
 runoff_forecast = ChoiceFact(
     name="runoff_forecast",

@@ -46,7 +46,13 @@ def _mishap(name: str, what: str, question: str, *aliases: str) -> ChoiceFact:
     )
 
 
-id_ = TextFact(name="id", label="the entry", level=Level.PASS, question="What is the entry's number or name?")
+id_ = TextFact(
+    name="id",
+    label="the entry",
+    level=Level.PASS,
+    question="What is the entry's number or name?",
+    aliases=("entry id", "record id", "application id", "entry no", "record", "ticket", "ticket no", "#"),
+)
 date = NumberFact(
     name="date",
     label="the date",
@@ -55,14 +61,28 @@ date = NumberFact(
     blank=ANY_DATE,
     level=Level.PASS,
     question="On what date was it spread?",
-    aliases=("application date", "date applied", "date spread"),
+    aliases=(
+        "application date",
+        "date applied",
+        "date spread",
+        "spread date",
+        "spreading date",
+        "date of application",
+        "app date",
+        "applied date",
+        "date hauled",
+        "haul date",
+        "date time",
+        "timestamp",
+        "start date",
+    ),
 )
 source = TextFact(
     name="source",
     label="the source",
     level=Level.PASS,
     question="Which pit, pack or pile did it come from?",
-    aliases=("manure source", "pit", "storage"),
+    aliases=("manure source", "pit", "storage", "source name", "nutrient source", "lagoon"),
 )
 acres = NumberFact(
     name="acres",
@@ -71,33 +91,52 @@ acres = NumberFact(
     plausible=Range(0.01, 10_000),
     level=Level.PASS,
     question="How many acres did this application cover?",
-    aliases=("acres applied", "acres covered", "acres spread", "area"),
+    aliases=(
+        "acres applied",
+        "acres covered",
+        "acres spread",
+        "area",
+        "ac",
+        "acreage",
+        "area applied",
+        "area covered",
+        "applied acres",
+        "total acres",
+        "# of acres",
+        "acres treated",
+    ),
 )
 part = TextFact(
     name="part",
     label="the part of the field",
     level=Level.PASS,
     question="Which part of the field did it cover? Use one name for the same ground, and another for other ground.",
-    aliases=("field part", "subfield"),
+    aliases=("field part", "subfield", "section of field", "strip"),
 )
 material = ChoiceFact(
     name="material",
     label="the material",
     options=("manure", "process wastewater"),
-    spellings={"process wastewater": ("wastewater", "pw")},
+    spellings={
+        "manure": ("dairy", "heifer", "beef", "swine", "poultry"),
+        "process wastewater": ("wastewater", "waste water", "pw", "pww", "leachate", "wash water"),
+    },
     blank=("manure",),
     level=Level.PASS,
     question="Was it manure, or process wastewater with no manure in it?",
-    aliases=("waste type",),
+    aliases=("waste type", "material applied", "product"),
 )
 form = ChoiceFact(
     name="form",
     label="the manure",
     options=("liquid", "solid"),
-    spellings={"liquid": ("slurry", "liq"), "solid": ("solids", "bedded pack", "compost")},
+    spellings={
+        "liquid": ("slurry", "liq", "l", "liquids", "semi solid"),
+        "solid": ("solids", "s", "bedded pack", "pen pack", "compost", "litter", "semi solid"),
+    },
     level=Level.PASS,
     question="Was the manure liquid or solid?",
-    aliases=("manure type", "manure form"),
+    aliases=("manure type", "manure form", "type of manure", "type", "liquid or solid", "liquid solid"),
 )
 solids_pct = NumberFact(
     name="solids_pct",
@@ -106,26 +145,155 @@ solids_pct = NumberFact(
     plausible=Range(0, 100),
     level=Level.METHOD,
     question="What share of the manure is solids (dry matter)?",
-    aliases=("solids", "dry matter", "dm"),
+    aliases=("solids", "dry matter", "dm", "total solids", "solids content"),
 )
 rate_gal_ac = _amount(
-    "rate_gal_ac", "the rate", GAL_PER_ACRE, Range(100, 200_000), "How many gallons went on each acre?", "rate", "gpa"
+    "rate_gal_ac",
+    "the rate",
+    GAL_PER_ACRE,
+    Range(100, 200_000),
+    "How many gallons went on each acre?",
+    "rate",
+    "gpa",
+    "application rate",
+    "app rate",
+    "manure rate",
+    "rate applied",
+    "applied rate",
+    "actual rate",
+    "spread rate",
+    "rate per acre",
+    "amount per acre",
+    "liquid rate",
+    "amount",
+    "amount applied",
+    "quantity",
+    "qty",
+    "manure applied",
+    "applied",
 )
 rate_ton_ac = _amount(
-    "rate_ton_ac", "the rate", TON_PER_ACRE, Range(0.1, 500), "How many tons went on each acre?", "rate"
+    "rate_ton_ac",
+    "the rate",
+    TON_PER_ACRE,
+    Range(0.1, 500),
+    "How many tons went on each acre?",
+    "rate",
+    "application rate",
+    "app rate",
+    "manure rate",
+    "rate applied",
+    "applied rate",
+    "actual rate",
+    "spread rate",
+    "rate per acre",
+    "amount per acre",
+    "solid rate",
+    "amount",
+    "amount applied",
+    "quantity",
+    "qty",
+    "manure applied",
+    "applied",
 )
 total_gal = _amount(
-    "total_gal", "the total", GALLONS, Range(100, 100_000_000), "How many gallons went on in all?", "gallons", "total"
+    "total_gal",
+    "the total",
+    GALLONS,
+    Range(100, 100_000_000),
+    "How many gallons went on in all?",
+    "gallons",
+    "total",
+    "total gallons",
+    "gallons applied",
+    "gallons spread",
+    "gallons hauled",
+    "gallons pumped",
+    "total volume",
+    "volume",
+    "volume applied",
+    "total applied",
+    "total amount",
+    "total manure",
+    "amount",
+    "amount applied",
+    "quantity",
+    "qty",
+    "manure applied",
+    "applied",
 )
 total_ton = _amount(
-    "total_ton", "the total", TONS, Range(0.1, 200_000), "How many tons went on in all?", "tons", "total"
+    "total_ton",
+    "the total",
+    TONS,
+    Range(0.1, 200_000),
+    "How many tons went on in all?",
+    "tons",
+    "total",
+    "total tons",
+    "tons applied",
+    "tons spread",
+    "tons hauled",
+    "tonnage",
+    "total applied",
+    "total amount",
+    "total manure",
+    "amount",
+    "amount applied",
+    "quantity",
+    "qty",
+    "manure applied",
+    "applied",
 )
-loads = _amount("loads", "the number of loads", COUNT, Range(0.1, 20_000), "How many loads went on?", "number of loads")
+loads = _amount(
+    "loads",
+    "the number of loads",
+    COUNT,
+    Range(0.1, 20_000),
+    "How many loads went on?",
+    "number of loads",
+    "# of loads",
+    "# loads",
+    "no of loads",
+    "no loads",
+    "load count",
+    "total loads",
+    "loads hauled",
+    "loads applied",
+)
 load_gal = _amount(
-    "load_gal", "a load", GALLONS, Range(100, 20_000), "How many gallons is a load?", "load size", "spreader volume"
+    "load_gal",
+    "a load",
+    GALLONS,
+    Range(100, 20_000),
+    "How many gallons is a load?",
+    "load size",
+    "spreader volume",
+    "gal per load",
+    "gallons per load",
+    "gal load",
+    "gallons load",
+    "load volume",
+    "tank size",
+    "tanker size",
+    "spreader size",
+    "spreader capacity",
 )
 load_ton = _amount(
-    "load_ton", "a load", TONS, Range(0.1, 80), "How many tons is a load?", "load size", "spreader volume"
+    "load_ton",
+    "a load",
+    TONS,
+    Range(0.1, 80),
+    "How many tons is a load?",
+    "load size",
+    "spreader volume",
+    "tons per load",
+    "ton per load",
+    "ton load",
+    "tons load",
+    "load weight",
+    "spreader size",
+    "spreader capacity",
 )
 method = ChoiceFact(
     name="method",
@@ -139,26 +307,53 @@ method = ChoiceFact(
         "it was dropped by grazing animals",
     ),
     spellings={
-        "surface": ("broadcast", "unincorporated", "not incorporated"),
-        "incorporated": ("incorp", "tilled in", "disked", "chiseled"),
-        "injected": ("inject", "injection", "knifed"),
+        "surface": ("broadcast", "unincorporated", "not incorporated", "surf", "surface applied", "topdress"),
+        "incorporated": ("incorp", "inc", "worked in", "tilled in", "disked", "chiseled"),
+        "injected": ("inject", "inj", "injection", "knifed"),
         "stacked": ("stack", "headland stack"),
-        "grazed": ("grazing",),
+        "grazed": ("grazing", "pastured"),
     },
     blank=("surface", "incorporated", "injected"),
     level=Level.PASS,
     question="Was it left on the surface, incorporated or injected?",
-    aliases=("application method", "how applied"),
+    aliases=(
+        "application method",
+        "how applied",
+        "app method",
+        "method of application",
+        "spreading method",
+        "spread method",
+        "placement",
+        "application",
+    ),
 )
 incorporation_hours = NumberFact(
     name="incorporation_hours",
     label="the delay before incorporation",
     unit=HOURS,
     plausible=Range(0, 9_000),
-    words={"same pass": Range.exactly(0), "never": Range.exactly(math.inf), "none": Range.exactly(math.inf)},
+    words={
+        "same pass": Range.exactly(0),
+        "same day": Range(0, 24),
+        "next day": Range(0, 48),
+        **dict.fromkeys(("immediate", "immediately"), Range(0, 1)),
+        **dict.fromkeys(("never", "none", "not incorporated"), Range.exactly(math.inf)),
+    },
     level=Level.METHOD,
     question="How many hours passed before it was tilled in? The same pass is 0.",
-    aliases=("hours to incorporation", "incorporation delay"),
+    aliases=(
+        "hours to incorporation",
+        "incorporation delay",
+        "time to incorporation",
+        "time to incorporate",
+        "hours until incorporated",
+        "hours to incorporate",
+        "incorporated within",
+        "incorporated after",
+        "incorp hours",
+        "incorp delay",
+        "incorporation hrs",
+    ),
 )
 depth_in = NumberFact(
     name="depth_in",
@@ -167,7 +362,17 @@ depth_in = NumberFact(
     plausible=Range(0, 24),
     level=Level.METHOD,
     question="How deep was it injected or tilled in?",
-    aliases=("depth", "injection depth", "incorporation depth"),
+    aliases=(
+        "depth",
+        "injection depth",
+        "incorporation depth",
+        "inj depth",
+        "incorp depth",
+        "application depth",
+        "depth of injection",
+        "depth of incorporation",
+        "depth injected",
+    ),
 )
 before_rain = ChoiceFact(
     name="before_rain",
@@ -175,6 +380,7 @@ before_rain = ChoiceFact(
     phrases=("it was not tilled in before the rain", "it was tilled in before the rain"),
     level=Level.DAY,
     question="Was it tilled in before the next rain?",
+    aliases=("incorporated before rain",),
 )
 pre_tillage_in = NumberFact(
     name="pre_tillage_in",
@@ -185,7 +391,7 @@ pre_tillage_in = NumberFact(
     offers=("none", "2", "4", "6", "8", "10", "12"),
     level=Level.METHOD,
     question="How deep was the ground tilled before spreading?",
-    aliases=("pre tillage", "pre tillage depth", "pretill"),
+    aliases=("pre tillage", "pre tillage depth", "pretill", "pre till depth", "pre tilled"),
 )
 fecal_coliform = NumberFact(
     name="fecal_coliform",
@@ -196,7 +402,7 @@ fecal_coliform = NumberFact(
     claim=True,
     level=Level.METHOD,
     question="If the manure was treated or composted, what was its fecal coliform count (per 100 mL, or per dry gram)?",
-    aliases=("coliform",),
+    aliases=("coliform", "fecal coliform count"),
 )
 emergency_approved = ChoiceFact(
     name="emergency_approved",
@@ -206,9 +412,12 @@ emergency_approved = ChoiceFact(
     claim=True,
     level=Level.PASS,
     question="Did DNR approve this as an emergency application?",
+    aliases=("approved emergency",),
 )
-ponding = _mishap("ponding", "ponding", "Did it pond on the field?", "ponded")
-ran_off = _mishap("ran_off", "runoff", "Did any run off the field?", "runoff", "runoff observed")
+ponding = _mishap("ponding", "ponding", "Did it pond on the field?", "ponded", "ponding observed")
+ran_off = _mishap(
+    "ran_off", "runoff", "Did any run off the field?", "runoff", "runoff observed", "any runoff", "runoff occurred"
+)
 tile_discharge = _mishap("tile_discharge", "a discharge through tile", "Did any leave through drain tile?")
 design_storm = ChoiceFact(
     name="design_storm",

@@ -1,0 +1,51 @@
+"""What to tell the user about the reading of one table."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from spreadable.errors import Problem
+from spreadable.files import limits
+from spreadable.files.reading import Unreadable
+from spreadable.files.words import listed
+
+_SHOWN_CHARACTERS = 200
+
+
+class Account:
+    def __init__(self, file: str, sheet: str | None) -> None:
+        self.file, self.sheet = file, sheet
+        self._problems: list[Problem] = []
+        self._warnings: dict[tuple[str, str | None], Problem] = {}
+        self._counts: Counter[str | None] = Counter()
+
+    def complain(self, column: str | None, count: int, cells: Iterable[tuple[int, str | None, Unreadable]]) -> None:
+        """Adds `count` problems, each as its row, value and cause. `cells` is drawn on only for those listed."""
+        room = range(limits.LISTED_PROBLEMS - self._counts[column])
+        self._counts[column] += count
+        self._problems += (
+            Problem(why.message, why.cure, self.file, self.sheet, int(row), column, value and value[:_SHOWN_CHARACTERS])
+            for _, (row, value, why) in zip(room, cells, strict=False)
+        )
+
+    def warn(self, message: str, cure: str = "", *, row: int | None = None, column: str | None = None) -> None:
+        """Each warning is given once for a column."""
+        self._warnings.setdefault((message, column), Problem(message, cure, self.file, self.sheet, row, column))
+
+    def warn_of_rows(self, rows: Iterable[int], message: str, cure: str = "") -> None:
+        if lines := [int(row) for row in rows]:
+            self.warn(f"{message}: row{'s' * (len(lines) > 1)} {listed(lines)}.", cure, row=lines[0])
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return list(self._warnings.values())
+
+    @property
+    def problems(self) -> list[Problem]:
+        unlisted = [
+            Problem(
+                f"{more:,} more rows have problems.", "Mend those listed first.", self.file, self.sheet, None, column
+            )
+            for column, count in self._counts.items()
+            if (more := count - limits.LISTED_PROBLEMS) > 0
+        ]
+        return sorted(self._problems, key=lambda problem: problem.row or 0) + unlisted

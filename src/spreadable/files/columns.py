@@ -1,0 +1,102 @@
+"""Reads a whole column: plain cells at once, and each distinct one of the rest once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.files.account import Account
+from spreadable.files.amounts import BY_SIZE, AmountReader
+from spreadable.files.reading import Reading, Unreadable, Value
+from spreadable.files.values import Reader, WordReader, read_cell, unknown
+from spreadable.files.words import BLANK
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
+
+Columns = dict[AnyFact, Column]
+
+
+def distinct(cells: pl.Series) -> tuple[Ints, pl.Series]:
+    """Each cell's place among the column's distinct texts, and those texts. The first is "", for an empty cell."""
+    categories = pl.Categories.random()
+    coded = cells.cast(pl.Categorical(categories))
+    codes = (coded.to_physical().cast(pl.Int64) + 1).fill_null(0).to_numpy()
+    return codes, pl.Series([""]).append(categories.to_series().fill_null(""))
+
+
+def column_of(fact: AnyFact, values: Sequence[Value | None]) -> Column:
+    each = cast(Sequence[Any], values)
+    if isinstance(fact, NumberFact):
+        numbers = Numbers.of(each)
+        return Numbers(numbers.low, numbers.low) if np.array_equal(numbers.low, numbers.high, True) else numbers
+    if isinstance(fact, ChoiceFact):
+        return Choices.of(bits or 0 for bits in each)
+    return Texts.of(text or "" for text in each)
+
+
+def read_names(cells: pl.Series) -> Texts:
+    """Free texts, which may all differ."""
+    codes, texts = distinct(cells)
+    blank = texts.str.contains(BLANK).to_numpy()
+    return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
+
+
+@dataclass(frozen=True)
+class ColumnReader:
+    """Reads the columns of one table, and enters what goes wrong in its account."""
+
+    lines: Ints
+    account: Account
+
+    def read(self, cells: pl.Series, reader: Reader) -> Columns:
+        if isinstance(reader, WordReader):
+            if isinstance(reader.fact, TextFact) and not reader.fact.allowed:
+                return {reader.fact: read_names(cells)}
+            return self.read_each(cells, lambda text: read_cell(reader, text), [reader.fact])
+        plain = reader.read_plain(cells)
+        left = cells.is_not_null().to_numpy()
+        for values in plain.values():
+            left = left & np.isnan(values)
+        if len(plain) > 1 and left.sum() < cells.count():
+            self.account.warn(BY_SIZE, "Put the unit in the header to be sure.", column=cells.name)
+        facts = list(plain) or (reader.facts if isinstance(reader, AmountReader) else [])
+        rows = np.flatnonzero(left)
+        rest = ColumnReader(self.lines[rows], self.account)
+        others = rest.read_each(cells.gather(rows), lambda text: read_cell(reader, text), facts) if len(rows) else {}
+        found: list[AnyFact] = [*plain, *(fact for fact in others if fact not in plain)]
+        return {fact: _joined(plain, fact, rows, others, len(cells)) for fact in found}
+
+    def read_each(self, cells: pl.Series, read: Callable[[str], Reading], facts: Sequence[AnyFact]) -> Columns:
+        """`facts` are those that an unreadable cell leaves unknown."""
+        codes, texts = distinct(cells)
+        readings = [Reading({}), *(_attempt(read, text, facts) for text in texts[1:])]
+        troubled = np.flatnonzero(np.array([bool(each.trouble) for each in readings])[codes])
+        self.account.complain(
+            cells.name,
+            len(troubled),
+            ((self.lines[row], cells[int(row)], why) for row in troubled if (why := readings[codes[row]].trouble)),
+        )
+        for remark in dict.fromkeys(each.remark for each in readings if each.remark):
+            self.account.warn(remark, column=cells.name)
+        found = dict.fromkeys(fact for each in readings for fact in each.values)
+        return {fact: column_of(fact, [each.values.get(fact) for each in readings]).take(codes) for fact in found}
+
+
+def _attempt(read: Callable[[str], Reading], text: str, facts: Sequence[AnyFact]) -> Reading:
+    try:
+        return read(text)
+    except Unreadable as error:
+        return Reading(unknown(facts), trouble=error.with_traceback(None))
+
+
+def _joined(plain: Mapping[Any, Floats], fact: AnyFact, rows: Ints, others: Columns, size: int) -> Numbers:
+    """The plain cells' values, with the others' put in their rows."""
+    low = high = plain[fact] if fact in plain else np.full(size, np.nan)
+    if isinstance(other := others.get(fact), Numbers):
+        low[rows] = other.low
+        if other.high is not other.low:
+            high = low.copy()
+            high[rows] = other.high
+    return Numbers(low, high)

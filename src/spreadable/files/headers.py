@@ -1,0 +1,167 @@
+"""What a column's header means. A header that is not surely a fact is ignored."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cache, lru_cache
+
+from spreadable.errors import InputError
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
+from spreadable.facts.glossary import FACTS
+from spreadable.files.amounts import facts_in
+from spreadable.files.choices import spelled
+from spreadable.files.kinds import LOG, Kind
+from spreadable.files.measures import unit_named
+from spreadable.files.words import key, listed, squeezed, suggestion, tidy
+from spreadable.logic.units import Unit
+
+
+class Role(Enum):
+    """What a column that is no fact may be for. The values are its headers."""
+
+    ACTIVITY = "activity, activities, field activity, activity group, activity type, field operation, work, work done"
+    NOTE = "note, notes, comment, comments, remarks, description, details, operation, event, task, entry, diary"
+    TIME = "time, start time, time of day, time applied, time started, application time"
+    UNITS = "unit, units, uom, rate unit, rate units, amount unit, amount units, unit of measure, total units"
+    INCORPORATED = "incorporated, incorp, worked in, tilled in, manure incorporated"
+    NOTHING = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    facts: tuple[AnyFact, ...] = ()
+    """Each cell states one of these. There are several where the unit decides, as under "Rate"."""
+    unit: Unit | None = None
+    role: Role | None = None
+    day_first: bool | None = None
+    chosen: bool = False
+    """Whether the user said what the column is."""
+    loose: bool = False
+    """Whether such a header often heads something else, so that the cells must bear it out."""
+
+    @property
+    def numbers(self) -> list[NumberFact]:
+        return [fact for fact in self.facts if isinstance(fact, NumberFact)]
+
+
+_ROLES = {squeezed(header): role for role in Role for header in role.value.split(", ") if header}
+_LOOSE = {"soil", "soiltype", "type", "product", "forecast", "cover", "conditions", "well", "runoff", "application"}
+_ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_HARMLESS = re.compile(r"y(?:es)? (?:or )?no?|optional|required|if (?:any|known)|name|id|number|#|name or \w+|local|")
+_DATE_LAYOUT = re.compile(r"(?:(?:d+|m+|y+) ?){3}")
+_UNIT_IN_NAME = re.compile(r"_(?:ft|in|pct|gal_ac|ton_ac)$")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_LONGEST_HEADER = 120
+
+
+def find_fact(name: str) -> AnyFact:
+    """The fact that a name or an alias means, for `--set`."""
+    facts = _glossary(LOG).get(squeezed(name), ())
+    if len(facts) > 1:
+        raise InputError(f'"{name}" may be {listed((fact.name for fact in facts), "or")}. Name one of them.')
+    if not facts:
+        raise _no_such_fact(name)
+    return facts[0]
+
+
+class Headers:
+    """Reads the headers of one kind of table, given the user's `--column THEIRS=OURS`."""
+
+    def __init__(self, kind: Kind, columns: Mapping[str, str]) -> None:
+        self.kind = kind
+        self._chosen = {header_key(theirs): _chosen(theirs, ours, kind) for theirs, ours in columns.items()}
+
+    def read(self, header: str | None) -> Heading | None:
+        if not header or len(header) > _LONGEST_HEADER:
+            return None
+        return self._chosen.get(header_key(header)) or _heading(header, self.kind)
+
+
+def header_key(header: str) -> str:
+    """What must match for THEIRS to name a column."""
+    return squeezed(header) or header.strip()
+
+
+def _chosen(theirs: str, ours: str, kind: Kind) -> Heading:
+    if squeezed(ours) == "ignore":
+        return Heading(role=Role.NOTHING, chosen=True)
+    heading = _heading(ours, kind) or _heading(ours, LOG)
+    if not heading:
+        raise _no_such_fact(ours, "note", "ignore")
+    words = _words(theirs)
+    units = (unit_named(" ".join(words[start:])) for start in range(len(words)))
+    unit = next((each for each in units if each and facts_in(each, heading.numbers)), None)
+    return replace(heading, unit=heading.unit or unit, chosen=True, loose=False)
+
+
+def _no_such_fact(name: str, *others: str) -> InputError:
+    by_alias = {alias: fact.name for fact in FACTS.values() for alias in fact.aliases}
+    cure = suggestion(name, [*FACTS, *others]) or suggestion(name, by_alias) or "See the page of facts for their names."
+    return InputError(f'There is no fact called "{name}". {cure}')
+
+
+@cache
+def _glossary(kind: Kind) -> dict[str, tuple[AnyFact, ...]]:
+    meanings: dict[str, tuple[AnyFact, ...]] = {}
+    for fact in FACTS.values():
+        for alias in set(map(squeezed, (_UNIT_IN_NAME.sub("", fact.name), *fact.aliases))):
+            meanings[alias] = (*meanings.get(alias, ()), fact)
+    meanings |= {squeezed(name): (fact,) for name, fact in FACTS.items()}
+    return meanings | {squeezed(name): (fact,) if fact else () for name, fact in kind.meanings.items()}
+
+
+def _words(header: str) -> list[str]:
+    marks = re.sub(r"""(?<=[ (])["'](?=\)|$)""", lambda mark: "in" if mark[0] == '"' else "ft", header)
+    return key(_CAMEL.sub(" ", marks)).split()
+
+
+@lru_cache(maxsize=4096)
+def _heading(header: str, kind: Kind) -> Heading | None:
+    if header in FACTS and header not in kind.meanings:
+        return Heading((FACTS[header],))
+    if heading := _named(_words(header), kind):
+        return heading
+    asides = _ASIDE.findall(tidy(header))
+    heading = _named(_words(_ASIDE.sub(" ", header)), kind) if asides else None
+    for aside in asides:
+        heading = heading and _qualified(heading, aside)
+    return heading
+
+
+def _named(words: list[str], kind: Kind) -> Heading | None:
+    """A name alone, or with a unit after it or before it."""
+    glossary, whole = _glossary(kind), "".join(words)
+    for cut in range(len(words)):
+        for name, rest in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
+            if "".join(name) in kind.meanings and (heading := _measured(name, rest, kind)):
+                return heading
+    if whole in _ROLES:
+        return Heading(role=_ROLES[whole])
+    if whole in glossary:
+        return Heading(glossary[whole], loose=whole in _LOOSE) if glossary[whole] else None
+    for cut in reversed(range(len(words))):
+        name, rest = words[:cut], words[cut:]
+        if heading := _measured(name or ["amount"], rest, kind) or _measured(rest, name, kind):
+            return heading
+    return _named(words[:-2], kind) if words[-2:] in (["y", "n"], ["yes", "no"]) else None
+
+
+def _measured(name: list[str], unit_words: list[str], kind: Kind) -> Heading | None:
+    heading = Heading(_glossary(kind).get("".join(name), ()))
+    if not heading.numbers:
+        return None
+    unit = unit_named(" ".join(unit_words)) or (unit_words[:1] == ["in"] and unit_named(" ".join(unit_words[1:])))
+    return replace(heading, unit=unit) if unit and facts_in(unit, heading.numbers) else None
+
+
+def _qualified(heading: Heading, aside: str) -> Heading | None:
+    """The heading with what stands in brackets, which may show that it is something else: "Rate (lb N/ac)"."""
+    if (unit := unit_named(aside)) and facts_in(unit, heading.numbers):
+        return replace(heading, unit=unit)
+    if _DATE_LAYOUT.fullmatch(key(aside)):
+        return replace(heading, day_first=aside.startswith("d"))
+    units = [unit_named(part) for part in re.split(r" or |, ", aside)]
+    lists_units = len(heading.numbers) > 1 and all(unit and facts_in(unit, heading.numbers) for unit in units)
+    lists_options = any(isinstance(fact, ChoiceFact) and spelled(fact, aside) for fact in heading.facts)
+    return heading if lists_units or lists_options or _HARMLESS.fullmatch(key(aside)) else None

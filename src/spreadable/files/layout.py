@@ -1,0 +1,129 @@
+"""Finds the table within a sheet: its header, and what each column is."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from spreadable.facts.fact import AnyFact
+from spreadable.facts.work import date
+from spreadable.files.grid import Grid
+from spreadable.files.headers import Headers, Heading
+from spreadable.files.measures import unit_named
+from spreadable.logic.columns import Ints, Mask
+
+_ROWS_SEARCHED = 100
+
+Row = Sequence[str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    grid: Grid
+    header: Row
+    """As the user wrote it, a cell for each column."""
+    header_at: int
+    headings: dict[str, Heading]
+    """The meaning of each column that has one."""
+    cells: pl.DataFrame
+    """The rows below the header, under distinct names."""
+    positions: Ints
+    """Where each of those rows is in the grid."""
+
+    @property
+    def lines(self) -> Ints:
+        return self.positions + self.grid.first_line
+
+    @property
+    def facts(self) -> set[AnyFact]:
+        return {fact for heading in self.headings.values() for fact in heading.facts}
+
+    @property
+    def shown(self) -> list[str]:
+        """The columns that have a header or a value."""
+        return [each.name for each, header in zip(self.cells, self.header, strict=True) if header or each.count()]
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether the sheet's name says that it adds up the others, and it has no dates to say otherwise."""
+        return date not in self.facts and bool(re.search("(?i)summar|total|pivot", self.grid.sheet or ""))
+
+    def columns_of(self, fact: AnyFact) -> list[str]:
+        return [name for name, heading in self.headings.items() if fact in heading.facts]
+
+    def keep(self, rows: Mask) -> "Table":
+        if rows.all():
+            return self
+        return replace(self, cells=self.cells.filter(rows), positions=self.positions[rows])
+
+
+def find_table(grid: Grid, headers: Headers) -> Table | None:
+    """The table under the row that names the most facts. None if the sheet is empty."""
+    used = np.flatnonzero(filled_cells(grid.cells))
+    if not len(used):
+        return None
+    used = used[:_ROWS_SEARCHED]
+    rows: dict[int, Row] = dict(zip(used.tolist(), grid.cells[used].rows(), strict=True))
+    at = 0 if grid.first_line == 0 else _header_position(rows, headers)
+    header, start = rows[at], at + 1
+    names = header
+    if grid.first_line and _holds_units(below := rows.get(start, ())):
+        names = [
+            f"{name or ''} ({unit.strip('()[] ')})" if unit else name for name, unit in zip(header, below, strict=True)
+        ]
+        start += 1
+    distinct = _distinct(names)
+    headings = {name: heading for name, text in zip(distinct, names, strict=True) if (heading := headers.read(text))}
+    cells = grid.cells.rename(dict(zip(grid.cells.columns, distinct, strict=True)))[start:]
+    table = Table(grid, header, at, headings, cells, np.arange(start, grid.cells.height))
+    return table.keep(filled_cells(cells) > 0)
+
+
+def filled_cells(cells: pl.DataFrame) -> Ints:
+    """How many cells of each row are not empty."""
+    counts = np.full(cells.height, cells.width)
+    for column in cells:
+        if column.has_nulls():
+            counts -= column.is_null().to_numpy()
+    return counts
+
+
+def meanings(row: Row, headers: Headers) -> set[Heading]:
+    """The distinct things that a row would name, were it the header."""
+    return {heading for cell in row if (heading := headers.read(cell))}
+
+
+def _header_position(rows: dict[int, Row], headers: Headers) -> int:
+    best, most = next(iter(rows)), (0, 0)
+    for position, row in rows.items():
+        texts = [cell.strip() for cell in row if cell and cell.strip()]
+        figures = sum(text[0].isdigit() for text in texts)
+        if most[0] >= 2 and figures and len(texts) > 2 * most[0] / 3 and position == best + 1 and most[0] * 2 > most[1]:
+            break  # Figures under a convincing header are its first row. A later header belongs to another table.
+        labels = [text for text in texts if not text[0].isdigit()]
+        is_form = sum(text.endswith(":") for text in texts) * 2 == len(texts)  # "Farm:", "Ash", "County:", "Door"
+        score = (0 if is_form else len(meanings(labels, headers)), len(labels))
+        if score[0] > most[0] or (score[0] == most[0] and most[1] < 2 <= score[1]):
+            best, most = position, score
+    return best
+
+
+def _holds_units(row: Row) -> bool:
+    texts = [cell for cell in row if cell and cell.strip()]
+    units = [text for text in texts if len(text) > 1 or text == "%" if unit_named(text) and not text[0].isdigit()]
+    return bool(units) and all(text in units or text.startswith(("(", "[")) for text in texts)
+
+
+def _distinct(names: Row) -> list[str]:
+    """A name for each column. One with no header is called by its number, and a repeated header is numbered."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for place, name in enumerate(names, 1):
+        name = " ".join((name or "").split()) or f"column {place}"  # noqa: PLW2901
+        while (numbered := f"{name} ({seen[name] + 1})" if seen[name] else name) in distinct:
+            seen[name] += 1
+        distinct.append(numbered)
+    return distinct

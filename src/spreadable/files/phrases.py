@@ -1,0 +1,131 @@
+"""Options named within a longer phrase: "Kewaunee silt loam", "liquid dairy manure", "broadcast, disked in 4 in"."""
+
+import re
+from functools import cache, reduce
+from operator import or_
+
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
+from spreadable.facts.work import depth_in, form, incorporation_hours, material, method
+from spreadable.files.amounts import AmountReader
+from spreadable.files.choices import spellings
+from spreadable.files.reading import Reading, Unreadable, Value
+from spreadable.files.words import key, tidy
+from spreadable.logic.ranges import Range
+
+_DIGITS = r"(?:\d+ \d/\d|\d/\d|\d+(?:[.,]\d+)*k?|\.\d+)"
+AMOUNT = (
+    r"(?:(?:[<>]=?|within|under|less than|more than|up to|at least) ?)?"
+    rf"(?<![\w.,/]){_DIGITS}(?:(?: ?- ?| to ){_DIGITS})?\+?"
+)
+"""A number or a range within a sentence, without its unit."""
+CLAUSE_BREAK = re.compile(r"[;()]|,(?!\d)|(?<!\d),|\.(?: |$)|\b(?:and|then|plus|but)\b| \+ ")
+
+_QUALIFIER = re.compile(r"\b(?:no|not|non|semi|sandy|silty|loamy|clayey|mucky|like|without)\b")
+_TILLAGE = r"(?<!no.)\b(?:till(?:ed|age)|chisel\w*|dis[ck](?:ed|ing)?|plow\w*|ripp\w+|cultivat\w+|harrow\w*)\b"
+_WAYS = {
+    "injected": r"\b(?:inject\w*|knif\w+|knives)",
+    "incorporated": r"\b(?:incorp\w*|(?:tilled|worked|dis[ck]ed|chiseled|plowed) (?:in|under)\b)",
+    "surface": r"\b(?:surface|broadcast\w*|top.?dress\w*|splash plate|irrigat\w+)",
+    "stacked": r"\b(?:stack\w*|stockpil\w+|piled)",
+    "grazed": r"\bgraz\w+",
+}
+_NOT = r"(?:\b(?:no|not|never|without|w/o|cannot|unable to)\b|n't)(?:[ -](?!no.?till)\w+){0,2}?[ -]|\b(?:un|non-?)"
+_DENIED = re.compile(rf"(?:{_NOT})((?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*(?: (?:or|nor) \w+)?)")
+_EARLIER = re.compile(r"\b(?:pre.?till\w*|previous\w*|prior|before|after|ahead|already|ground|earlier|last|first)\b")
+_DOUBT = re.compile(r"\?|\b(?:or|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b")
+_NOT_TILLAGE = re.compile(
+    r"\b(?:rain\w*|snow\w*|frost|spac\w+|centers|rows?|tall|high|wide|hose|sweeps? of|plant\w*)\b"
+)
+_DEPTH = re.compile(rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in|cm)\b)")
+_DELAY = re.compile(rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b")
+_EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|aerway|dribble bar)\b")
+
+
+def mentioned(fact: ChoiceFact, text: str) -> int:
+    """Every option that the text names in full. Nothing, if a word such as "not" may alter them."""
+    pattern, words = _names(fact), key(text)
+    if _QUALIFIER.search(pattern.sub("", words)):
+        return 0
+    return reduce(or_, (spellings(fact)[name] for name in pattern.findall(words)), 0)
+
+
+@cache
+def _names(fact: ChoiceFact) -> re.Pattern[str]:
+    names = sorted((name for name in spellings(fact) if len(name) > 3), key=len, reverse=True)
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
+
+
+def read_manure(text: str) -> dict[AnyFact, Value]:
+    """What went on, from the likes of "liquid dairy manure". Wastewater with manure in it is manure."""
+    values: dict[AnyFact, Value] = {fact: bits for fact in (form, material) if (bits := mentioned(fact, text))}
+    if "manure" in key(text).split() and material in values:
+        values[material] = material.bits("manure")
+    return values
+
+
+def names_equipment(text: str) -> bool:
+    """Whether it names a machine that can inject or not."""
+    return bool(_EQUIPMENT.search(tidy(text)))
+
+
+def read_work(text: str) -> Reading:
+    """The method that a phrase names, with the depth and the delay if it gives them."""
+    text = tidy(text)
+    denied = " ".join(_DENIED.findall(text))
+    clauses = CLAUSE_BREAK.split(_DENIED.sub(" ", text))
+    ways = _ways(clauses, denied, doubtful=bool(_DOUBT.search(text)))
+    if not ways:
+        return Reading({})
+    values: dict[AnyFact, Value] = {method: method.bits(*ways)}
+    if not ways <= {"incorporated", "injected"}:
+        return Reading(values)
+    about_work = [each for each in clauses if not _NOT_TILLAGE.search(each) and not _is_earlier_tillage(each)]
+    depths = {found for clause in about_work for found in _DEPTH.findall(clause)}
+    delays = {found for clause in about_work for found in _DELAY.findall(clause) if not _EARLIER_THAN.search(clause)}
+    delays |= {word for word in incorporation_hours.words if word not in _NEVER and word in " ".join(about_work)}
+    trouble = None
+    for fact, found in ((depth_in, depths), (incorporation_hours, delays if ways == {"incorporated"} else set())):
+        try:
+            values |= one_amount(fact, found)
+        except Unreadable as error:
+            values[fact], trouble = fact.anything, error
+    return Reading(values, trouble=trouble)
+
+
+_EARLIER_THAN = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
+_NEVER = [word for word, hours in incorporation_hours.words.items() if hours == Range.exactly(float("inf"))]
+
+
+def one_amount(fact: NumberFact, found: set[str]) -> dict[AnyFact, Value]:
+    """The value of a fact from its mentions in a phrase, which must agree."""
+    values = {AmountReader([fact]).read(text).values[fact] for text in found}
+    if len(values) > 1:
+        figures = " and ".join(sorted(found))
+        raise Unreadable(f"There are several figures for {fact.label}: {figures}.", "Give each pass a row of its own.")
+    return {fact: values.pop()} if values else {}
+
+
+def _is_earlier_tillage(clause: str) -> bool:
+    """Tillage before the manure went on does not incorporate it."""
+    if "pretill" in clause.replace("-", "").replace(" ", ""):
+        return True
+    return bool(_EARLIER.search(clause)) and not any(re.search(_WAYS[way], clause) for way in _BELOW_GROUND)
+
+
+_BELOW_GROUND = ("incorporated", "injected")
+
+
+def _ways(clauses: list[str], denied: str, *, doubtful: bool) -> set[str]:
+    ways = {way for way, pattern in _WAYS.items() if any(re.search(pattern, clause) for clause in clauses)}
+    tillage = [clause for clause in clauses if re.search(_TILLAGE, clause)]
+    if "injected" not in ways and not all(map(_is_earlier_tillage, tillage)):
+        ways.add("incorporated")
+    if doubtful:
+        return ways | {"surface"} if len(ways) == 1 else ways
+    if "incorporated" in ways:
+        return (ways | {"surface"}) if re.search("incorp", denied) else ways - {"surface"}
+    if ways == {"surface"} and tillage and not denied:
+        return {"surface", "incorporated"}
+    if ways or not denied:
+        return ways
+    return {"surface"} if re.search("incorp|work|dis[ck]|chisel|plow", denied) else set()

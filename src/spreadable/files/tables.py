@@ -1,0 +1,139 @@
+"""Reads users' tables into facts."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, Protocol
+
+from spreadable.errors import InputError, Problem
+from spreadable.facts.fact import TextFact
+from spreadable.files.account import Account
+from spreadable.files.asides import without_asides
+from spreadable.files.diaries import read_note, summary
+from spreadable.files.entries import diary_columns, diary_text, only_applications
+from spreadable.files.frames import memory_grid
+from spreadable.files.gathering import Gatherer
+from spreadable.files.grids import read_grids
+from spreadable.files.headers import Headers
+from spreadable.files.kinds import FIELDS, LOG, Kind
+from spreadable.files.layout import Table, find_table
+from spreadable.files.merging import unknown_in
+from spreadable.files.ragged import misaligned
+from spreadable.files.records import Records
+from spreadable.files.rivals import settled
+from spreadable.files.words import listed
+from spreadable.logic.terms import Rows
+
+
+class Frame(Protocol):
+    """A polars or pandas data frame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | Frame | Iterable[Mapping[str, Any]]
+_AS_NAMED: Mapping[str, str] = MappingProxyType({})
+
+
+def read_log(source: Source, columns: Mapping[str, str] = _AS_NAMED) -> list[Records]:
+    """The applications in each sheet of a log or a diary. `columns` maps the user's headers to facts."""
+    return read_tables(LOG, source, columns)
+
+
+def read_fields(source: Source, columns: Mapping[str, str] = _AS_NAMED) -> list[Records]:
+    """What each sheet of a fields table says of each field."""
+    return read_tables(FIELDS, source, columns)
+
+
+def read_tables(kind: Kind, source: Source, columns: Mapping[str, str]) -> list[Records]:
+    headers = Headers(kind, columns)
+    grids = read_grids(source) if isinstance(source, str | os.PathLike) else [memory_grid(source)]
+    tables = [table for grid in grids if (table := find_table(grid, headers))]
+    if not tables:
+        file = grids[0].file if grids else "The workbook"
+        raise InputError(f"{file} is empty. A {kind.name} needs headers such as {kind.example}, and rows below them.")
+    wanted = _wanted(kind, tables)
+    skipped = [
+        Problem(f"This sheet was skipped, as it {why}.", file=table.grid.file, sheet=table.grid.sheet)
+        for table in tables
+        if table not in wanted
+        for why in [f"does not look like a {kind.name}" if table.cells.height else "has no rows"]
+    ]
+    first, *rest = (_read(table, headers, table.grid.sheet if len(tables) > 1 else None) for table in wanted)
+    return [replace(first, warnings=[*skipped, *first.warnings]), *rest]
+
+
+def _wanted(kind: Kind, tables: list[Table]) -> list[Table]:
+    """The sheets that are plainly of the kind. If none is, those in which most is understood."""
+    diaries = [table for table in tables if kind.may_be_diary and diary_columns(table)]
+    usable = [
+        each for each in tables if (kind.required in each.facts if kind.required else each.facts) or each in diaries
+    ]
+    if not usable:
+        raise _not_understood(kind, max(tables, key=lambda table: table.cells.height))
+    suited = [each for each in usable if each in diaries or kind.suits(each.facts)]
+    suited = [each for each in suited if not each.is_summary] or suited
+    most = max(len(each.facts) for each in usable)
+    wanted = suited or [each for each in usable if len(each.facts) == most]
+    if not any(each.cells.height for each in wanted):
+        raise _no_rows(wanted[0])
+    return [each for each in wanted if each.cells.height]
+
+
+def _seen(table: Table) -> str:
+    return listed((f'"{header.strip()[:40]}"' for header in table.header if header), most=20)
+
+
+def _not_understood(kind: Kind, table: Table) -> InputError:
+    lack = f"has no {kind.required.name} column" if kind.required else "has no column that is understood"
+    return InputError(
+        f"{table.grid.file} {lack}. Its headers are {_seen(table)}. Use headers such as {kind.example}, "
+        f'or say what yours mean, as in --column "Parcel=field".'
+    )
+
+
+def _no_rows(table: Table) -> InputError:
+    return InputError(f"{table.grid.file} has the headers {_seen(table)}, but no rows. Add the entries below them.")
+
+
+def _read(table: Table, headers: Headers, sheet: str | None) -> Records:
+    account = Account(table.grid.file, sheet)
+    table = without_asides(settled(table, account), headers, account)
+    if not table.cells.height and sheet is None:
+        raise _no_rows(table)
+    diary = diary_columns(table) if headers.kind.may_be_diary else []
+    if diary:
+        table = only_applications(table, diary, account)
+    gatherer = Gatherer(table, account)
+    gatherer.read_columns()
+    notes = _read_diary(gatherer, diary) if diary else {}
+    shifted = misaligned(table, account)
+    facts = {
+        fact: column if isinstance(fact, TextFact) else unknown_in(shifted, fact, column)
+        for fact, column in gatherer.facts.items()
+    }
+    cells = table.cells[table.shown]
+    return Records(
+        file=table.grid.file,
+        sheet=sheet,
+        lines=table.lines,
+        facts=Rows(cells.height, dict(facts.items())),
+        cells=cells,
+        understood={name: gatherer.understood[name] for name in cells.columns if name in gatherer.understood},
+        ignored=[name for name in cells.columns if name not in gatherer.understood],
+        problems=account.problems,
+        warnings=account.warnings,
+        notes=notes,
+    )
+
+
+def _read_diary(gatherer: Gatherer, columns: list[str]) -> dict[int, str]:
+    """Adds the facts in a diary's notes, and says what was read from each."""
+    texts = diary_text(gatherer.table, columns)
+    readings = {text: read_note(text) for text in texts.unique()}
+    gatherer.add(texts.name, gatherer.reader.read_each(texts, readings.__getitem__, []))
+    gatherer.understood |= dict.fromkeys(columns, gatherer.understood[texts.name])
+    summaries = {text: summary(reading) for text, reading in readings.items()}
+    return {row: summaries[text] for row, text in enumerate(texts)}

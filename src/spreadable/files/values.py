@@ -1,0 +1,71 @@
+"""The value of a fact, from one cell or one `--set`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.facts.soil import table1_texture, texture
+from spreadable.facts.work import form, material, method
+from spreadable.files import limits
+from spreadable.files.amounts import AmountReader
+from spreadable.files.choices import not_an_option, read_name, spelled
+from spreadable.files.dates import DateReader
+from spreadable.files.frames import as_text
+from spreadable.files.phrases import mentioned, names_equipment, read_manure, read_work
+from spreadable.files.reading import Reading, Unreadable, Value
+from spreadable.files.words import is_blank
+from spreadable.logic.units import DATE
+
+__all__ = ["Unreadable", "read_value"]
+
+
+@dataclass(frozen=True)
+class WordReader:
+    """Reads a choice or a name. A phrase may state other facts too: "injected 6 in" gives the depth."""
+
+    fact: ChoiceFact | TextFact
+
+    def read(self, text: str) -> Reading:
+        fact = self.fact
+        if isinstance(fact, TextFact):
+            return Reading({fact: read_name(fact, text)})
+        if bits := spelled(fact, text):
+            return Reading({fact: bits})
+        if fact in (texture, table1_texture) and (bits := _texture(fact, text)):
+            return Reading({fact: bits})
+        if fact in (form, material) and (values := read_manure(text)):
+            return Reading(values)
+        if fact is method and ((work := read_work(text)).values or names_equipment(text)):
+            return work
+        raise not_an_option(fact, text)
+
+
+Reader = AmountReader | DateReader | WordReader
+
+
+def read_value(fact: AnyFact, value: object) -> Value | None:
+    """What the value says of the fact, or None if it is blank. Raises `Unreadable`."""
+    return read_cell(reader_for(fact), as_text(value) or "").values.get(fact)
+
+
+def reader_for(fact: AnyFact) -> Reader:
+    if not isinstance(fact, NumberFact):
+        return WordReader(fact)
+    return DateReader(fact) if fact.unit is DATE else AmountReader([fact])
+
+
+def read_cell(reader: Reader, text: str) -> Reading:
+    if len(text) > limits.CELL_CHARACTERS:
+        raise Unreadable(f"The cell is over {limits.CELL_CHARACTERS:,} characters long.", "Shorten it.")
+    return Reading({}) if is_blank(text) else reader.read(text.strip())
+
+
+def unknown(facts: Iterable[AnyFact]) -> dict[AnyFact, Value]:
+    """What stands for a cell that could not be read."""
+    return {fact: "" if isinstance(fact, TextFact) else fact.anything for fact in facts}
+
+
+def _texture(fact: ChoiceFact, text: str) -> int:
+    """Sought among all the textures, lest "silty clay loam" be taken for Table 1's "clay loam"."""
+    names = texture.named(mentioned(texture, text))
+    return fact.bits(*names) if set(names) <= set(fact.options) else 0

@@ -1,0 +1,60 @@
+"""Comparing what people write, whatever its case, spacing and punctuation."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+BLANK = (
+    r"(?i)^[\s\u200b\ufeff]*(?:[-\u2010-\u2015?._]*|n\.?/?a\.?|<na>|nan|nat|null|\\N|nd|tbd|unk|unknown|unsure|missing"
+    r"|\(?blank\)?|no data|not (?:known|sure|recorded|available|applicable)|(?:don['\u2019]?t|do not) know)\s*$"
+)
+"""A cell that says nothing. "None" says something. Both `re` and polars read this pattern."""
+
+_BLANK = re.compile(BLANK)
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[<>%+#\u2713\u2714]")
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+        **dict.fromkeys("\u2018\u2019\u2032", "'"),
+        **dict.fromkeys("\u201c\u201d\u2033", '"'),
+        **dict.fromkeys("\u200b\ufeff\u00ad", ""),
+        **{"\u2264": "<=", "\u2265": ">=", "\u00bc": " 1/4", "\u00bd": " 1/2", "\u00be": " 3/4"},
+    }
+)
+
+
+def is_blank(text: str | None) -> bool:
+    return text is None or bool(_BLANK.match(text))
+
+
+def tidy(text: str) -> str:
+    """In lower case, with single spaces and a typewriter's dashes and quotes."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_PLAIN))
+    return " ".join(text.casefold().split())
+
+
+def key(text: str) -> str:
+    """Only the words: "No-Till " and "no till" have one key."""
+    return " ".join(_WORD.findall(tidy(text)))
+
+
+def squeezed(text: str) -> str:
+    """The key without its spaces, so that "FieldName" meets "field_name"."""
+    return key(text).replace(" ", "")
+
+
+def suggestion(text: str, names: Iterable[str]) -> str:
+    """A question that offers the nearest of the names, or nothing if none is near."""
+    by_key = {key(name): name for name in names}
+    nearest = difflib.get_close_matches(key(text), by_key, n=1)
+    return f'Did you mean "{by_key[nearest[0]]}"?' if nearest else ""
+
+
+def listed(items: Iterable[object], last: str = "and", most: int = 12) -> str:
+    """For example "a, b and c", or "a, b and 7 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
