@@ -1,12 +1,13 @@
 """What to tell the user about the reading of one table."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from spreadable.errors import Problem
 from spreadable.files import limits
 from spreadable.files.reading import Unreadable
 from spreadable.files.words import listed
+from spreadable.logic.columns import Ints
 
 _SHOWN_CHARACTERS = 200
 
@@ -31,9 +32,11 @@ class Account:
         """Each warning is given once for a column."""
         self._warnings.setdefault((message, column), Problem(message, cure, self.file, self.sheet, row, column))
 
-    def warn_of_rows(self, rows: Iterable[int], message: str, cure: str = "") -> None:
-        if lines := [int(row) for row in rows]:
-            self.warn(f"{message}: row{'s' * (len(lines) > 1)} {listed(lines)}.", cure, row=lines[0])
+    def warn_of_rows(self, rows: Sequence[int] | Ints, message: str, cure: str = "") -> None:
+        if len(rows) == 1:
+            self.warn(f"{message}.", cure, row=int(rows[0]))
+        elif len(rows):
+            self.warn(f"{message}: rows {listed(rows)}.", cure)
 
     @property
     def warnings(self) -> list[Problem]:

@@ -20,6 +20,8 @@ from spreadable.logic.columns import Floats, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import INCHES, PERCENT, Quantity, Unit
 
+BY_SIZE = "No unit is given, so each number was read in the only unit that it fits. State the unit to be sure."
+
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,/' ]*|\.)?\d(?:e[-+]?\d+)?)\.?( ?k\b)?[ -]?(.*)")
 _FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft|feet) ?(\d\d?) ?(?:\"|in|inches)")
 _ABOUT = re.compile(r"^(?:~|about|approx(?:imately|\.)?|around|est\.?) ?")
@@ -76,12 +78,15 @@ class AmountReader:
         """The bare numbers that fit one fact alone, for a whole column at once. NaN is left for `read`."""
         numbers = plain_numerals(cells, self.decimal).to_numpy()
         values = {fact: _converted(numbers, unit, fact.unit) for fact, unit in self.candidates()}
-        fits = {fact: _plausible(fact, each) & ~self._may_be_share(fact, each) for fact, each in values.items()}
-        alone = np.equal(sum(fits.values()), 1) if len(fits) > 1 else True
-        return {fact: np.where(fits[fact] & alone, each, np.nan) for fact, each in values.items()}
+        fits = {fact: _plausible(fact, each) for fact, each in values.items()}
+        settled = sum(fit.view(np.int8) for fit in fits.values()) == 1
+        if self._may_be_shares:
+            settled &= numbers > 1
+        return {fact: np.where(fits[fact] & settled, each, np.nan) for fact, each in values.items()}
 
-    def _may_be_share(self, fact: NumberFact, values: Floats) -> Mask:
-        return (values > 0) & (values <= 1) if self.hides_percent and fact.unit is PERCENT else np.zeros(1, bool)
+    @property
+    def _may_be_shares(self) -> bool:
+        return self.hides_percent and self.facts[0].unit is PERCENT
 
     def _read(self, text: str) -> Reading:
         span = Span.of(_ABOUT.sub("", tidy(text)), OF_NUMBERS)
@@ -99,7 +104,7 @@ class AmountReader:
         ranges = {fact: _range(fact, span, low, high, meant) for fact, meant in candidates}
         if any(each.low > each.high for each in ranges.values()):
             raise Unreadable(f'The range "{text}" runs backward.', "Put the lower end first.")
-        if not unit and high and self._may_be_share(self.facts[0], np.array([high])).any():
+        if self._may_be_shares and not unit and high and high <= 1:
             raise Unreadable(f'"{text}" may mean {high:g}% or {high * 100:g}%.', "Save the workbook as .xlsx or CSV.")
         return _only_plausible(text, ranges)
 
@@ -171,6 +176,3 @@ def _only_plausible(text: str, ranges: dict[NumberFact, Range]) -> Reading:
         units = listed((fact.unit.symbol for fact in fits), "or")
         raise Unreadable(f'"{text}" may be in {units}.', "Put the unit in the header or the cell.")
     return Reading(dict(fits.items()), BY_SIZE if len(ranges) > len(fits) else "")
-
-
-BY_SIZE = "No unit is given, so each number was read in the only unit in which it is plausible."

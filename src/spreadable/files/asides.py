@@ -23,8 +23,8 @@ _TOTAL = (
     r"|(?:grand |sub ?-?)?totals?(?: ?[-:(\d]"
     r"| (?:for|of|all|to|acres|gal|ton|load|appl|spread|manure|liquid|solid)).*)\W*$"
 )
-_REMARK = re.compile(r"^\s*(?:[*†]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
-_TOTALS, _HEADERS, _NOTES = "Left out as totals", "Left out as the header again", "Left out as notes, not entries"
+_REMARK = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
+_TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again", "Left out as a note"
 
 
 def without_asides(table: Table, headers: Headers, account: Account) -> Table:
@@ -59,13 +59,14 @@ def _suspects(table: Table) -> Ints:
     cells = table.cells
     wordy = np.arange(cells.height)
     for name, text in zip(cells.columns, table.header, strict=True):
-        if name in table.headings and table.headings[name].numbers:
-            column = cells[name].gather(wordy)
+        if len(wordy) and name in table.headings and table.headings[name].numbers:
+            column = cells[name] if len(wordy) == cells.height else cells[name].gather(wordy)
             wordy = wordy[~_true(column.str.contains(r"\d") & (column != (text or "")))]
     suspect = filled_cells(cells[list(table.headings)]) <= min(1, len(table.headings) - 1)
     suspect[wordy] = True
-    for name in {*cells.columns[:2], *table.columns_of(field), *table.columns_of(date)}:
-        suspect |= _true(cells[name].str.contains("(?i)total|sum|av|mean"))
+    labelled = {*cells.columns[:2], *table.columns_of(field), *table.columns_of(date)}
+    for flags in cells[list(labelled)].select(pl.all().str.contains(r"(?i)total|\b(?:sum|average|avg|mean)\b")):
+        suspect |= _true(flags)
     return np.flatnonzero(suspect)
 
 

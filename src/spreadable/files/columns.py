@@ -16,13 +16,18 @@ from spreadable.files.words import BLANK
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
 
 Columns = dict[AnyFact, Column]
+_FEW_ROWS = 2_000
+"""Below this, Python is done before polars has started."""
 
 
 def distinct(cells: pl.Series) -> tuple[Ints, pl.Series]:
     """Each cell's place among the column's distinct texts, and those texts. The first is "", for an empty cell."""
+    if len(cells) < _FEW_ROWS:
+        texts = Texts.of(cell or "" for cell in cells.to_list())
+        return texts.codes, pl.Series(texts.labels)
     categories = pl.Categories.random()
     coded = cells.cast(pl.Categorical(categories))
-    codes = (coded.to_physical().cast(pl.Int64) + 1).fill_null(0).to_numpy()
+    codes = (coded.to_physical() + 1).fill_null(0).to_numpy().astype(np.int64)
     return codes, pl.Series([""]).append(categories.to_series().fill_null(""))
 
 
@@ -37,8 +42,11 @@ def column_of(fact: AnyFact, values: Sequence[Value | None]) -> Column:
 
 
 def read_names(cells: pl.Series) -> Texts:
-    """Free texts, which may all differ."""
-    codes, texts = distinct(cells)
+    """Free texts. Where most differ, as entries' numbers do, finding the repeats would cost more than it saves."""
+    if len(cells) >= _FEW_ROWS and cast(int, cells.approx_n_unique()) > len(cells) / 2:
+        codes, texts = np.arange(1, len(cells) + 1), pl.Series([""]).append(cells.fill_null(""))
+    else:
+        codes, texts = distinct(cells)
     blank = texts.str.contains(BLANK).to_numpy()
     return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
 
@@ -60,7 +68,7 @@ class ColumnReader:
         for values in plain.values():
             left = left & np.isnan(values)
         if len(plain) > 1 and left.sum() < cells.count():
-            self.account.warn(BY_SIZE, "Put the unit in the header to be sure.", column=cells.name)
+            self.account.warn(BY_SIZE, column=cells.name)
         facts = list(plain) or (reader.facts if isinstance(reader, AmountReader) else [])
         rows = np.flatnonzero(left)
         rest = ColumnReader(self.lines[rows], self.account)
@@ -71,7 +79,7 @@ class ColumnReader:
     def read_each(self, cells: pl.Series, read: Callable[[str], Reading], facts: Sequence[AnyFact]) -> Columns:
         """`facts` are those that an unreadable cell leaves unknown."""
         codes, texts = distinct(cells)
-        readings = [Reading({}), *(_attempt(read, text, facts) for text in texts[1:])]
+        readings = [Reading({}), *(_attempt(read, text, facts) for text in texts.to_list()[1:])]
         troubled = np.flatnonzero(np.array([bool(each.trouble) for each in readings])[codes])
         self.account.complain(
             cells.name,

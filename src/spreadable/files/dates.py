@@ -18,7 +18,7 @@ from spreadable.logic.units import day_number
 WISCONSIN = "America/Chicago"
 _DAY = 86_400
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTHS = "january february march april may june july august september october november december"
 _OFFSETS = {"z": "+00", "utc": "+00", "gmt": "+00", "cst": "-06", "cdt": "-05"}
 
 _CLOCK = (
@@ -155,5 +155,7 @@ def _year(digits: str) -> int:
 def _month(name: str) -> int:
     if name.isdigit():
         return int(name)
-    (month,) = (number for number, month in enumerate(_MONTHS, 1) if len(name) >= 3 and month.startswith(name))
-    return month
+    for number, month in enumerate(_MONTHS.split(), 1):
+        if len(name) >= 3 and month.startswith(name):
+            return number
+    raise ValueError(name)

@@ -24,6 +24,7 @@ _MARKS = {
 }
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
+_CONTROL = re.compile(rb"[\x00-\x08]")
 _SAMPLE = 65_536
 _LINES_IN_A_CELL = 100
 _BATCH = 50_000
@@ -47,7 +48,7 @@ def _as_utf8(name: str, data: bytes) -> bytes:
     if wide:
         data = data.decode(wide, "replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x00\x1a")
-    if data.startswith(b"%PDF") or re.search(rb"[\x00-\x08]", data[:_SAMPLE]):
+    if data.startswith(b"%PDF") or len(_CONTROL.findall(data[:_SAMPLE])) > 1 + len(sample) / 500:
         raise InputError(f"{name} is not a table. Save it as CSV, xlsx, xls, ods or Parquet.")
     if data.isascii():
         return data

@@ -54,7 +54,8 @@ def _pandas_grid(frame: Any) -> Grid:
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = []
-    for _, column in frame.items():  # noqa: PERF102
+    for place in range(frame.shape[1]):
+        column = frame.iloc[:, place]
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             columns.append(_column_text(pl.Series(column.to_numpy())))
         else:

@@ -24,7 +24,7 @@ class Role(Enum):
     NOTE = "note, notes, comment, comments, remarks, description, details, operation, event, task, entry, diary"
     TIME = "time, start time, time of day, time applied, time started, application time"
     UNITS = "unit, units, uom, rate unit, rate units, amount unit, amount units, unit of measure, total units"
-    INCORPORATED = "incorporated, incorp, worked in, tilled in, manure incorporated"
+    INCORPORATED = "incorporated, incorporation, incorp, worked in, tilled in, manure incorporated"
     NOTHING = ""
 
 
@@ -47,6 +47,8 @@ class Heading:
 
 _ROLES = {squeezed(header): role for role in Role for header in role.value.split(", ") if header}
 _LOOSE = {"soil", "soiltype", "type", "product", "forecast", "cover", "conditions", "well", "runoff", "application"}
+_FELL_OR_FORECAST = {"rain24h", "rain24hin"}
+_SELDOM_MANURE = {"t", "tn", "l", "lb", "lbs", "pounds", "kg", "ga"}
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _HARMLESS = re.compile(r"y(?:es)? (?:or )?no?|optional|required|if (?:any|known)|name|id|number|#|name or \w+|local|")
 _DATE_LAYOUT = re.compile(r"(?:(?:d+|m+|y+) ?){3}")
@@ -96,8 +98,8 @@ def _chosen(theirs: str, ours: str, kind: Kind) -> Heading:
 
 
 def _no_such_fact(name: str, *others: str) -> InputError:
-    by_alias = {alias: fact.name for fact in FACTS.values() for alias in fact.aliases}
-    cure = suggestion(name, [*FACTS, *others]) or suggestion(name, by_alias) or "See the page of facts for their names."
+    aliases = [alias for fact in FACTS.values() for alias in fact.aliases]
+    cure = suggestion(name, [*FACTS, *others]) or suggestion(name, aliases) or "See the page of facts for their names."
     return InputError(f'There is no fact called "{name}". {cure}')
 
 
@@ -112,14 +114,16 @@ def _glossary(kind: Kind) -> dict[str, tuple[AnyFact, ...]]:
 
 
 def _words(header: str) -> list[str]:
-    marks = re.sub(r"""(?<=[ (])["'](?=\)|$)""", lambda mark: "in" if mark[0] == '"' else "ft", header)
+    header = header.strip("\"' ") if header.lstrip().startswith(("'", '"')) else header
+    marks = re.sub(r"""(?<=[ (])["'](?=\))|(?<!s)["']$""", lambda mark: " in" if mark[0] == '"' else " ft", header)
     return key(_CAMEL.sub(" ", marks)).split()
 
 
 @lru_cache(maxsize=4096)
 def _heading(header: str, kind: Kind) -> Heading | None:
-    if header in FACTS and header not in kind.meanings:
-        return Heading((FACTS[header],))
+    name = "_".join(tidy(header).split())
+    if name in FACTS and name not in kind.meanings:
+        return Heading((FACTS[name],))
     if heading := _named(_words(header), kind):
         return heading
     asides = _ASIDE.findall(tidy(header))
@@ -130,21 +134,20 @@ def _heading(header: str, kind: Kind) -> Heading | None:
 
 
 def _named(words: list[str], kind: Kind) -> Heading | None:
-    """A name alone, or with a unit after it or before it."""
-    glossary, whole = _glossary(kind), "".join(words)
-    for cut in range(len(words)):
-        for name, rest in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
-            if "".join(name) in kind.meanings and (heading := _measured(name, rest, kind)):
-                return heading
+    """A name with a unit after it or before it, a name alone, or an amount's unit alone."""
+    whole = "".join(words)
+    if whole in _FELL_OR_FORECAST:
+        return None
+    for cut in reversed(range(1, len(words))):
+        if heading := _measured(words[:cut], words[cut:], kind) or _measured(words[cut:], words[:cut], kind):
+            return heading
     if whole in _ROLES:
         return Heading(role=_ROLES[whole])
-    if whole in glossary:
-        return Heading(glossary[whole], loose=whole in _LOOSE) if glossary[whole] else None
-    for cut in reversed(range(len(words))):
-        name, rest = words[:cut], words[cut:]
-        if heading := _measured(name or ["amount"], rest, kind) or _measured(rest, name, kind):
-            return heading
-    return _named(words[:-2], kind) if words[-2:] in (["y", "n"], ["yes", "no"]) else None
+    if facts := _glossary(kind).get(whole):
+        return Heading(facts, loose=whole in _LOOSE)
+    if words[-2:] in (["y", "n"], ["yes", "no"]):
+        return _named(words[:-2], kind)
+    return _measured(["amount"], words, kind) if whole not in _SELDOM_MANURE else None
 
 
 def _measured(name: list[str], unit_words: list[str], kind: Kind) -> Heading | None:

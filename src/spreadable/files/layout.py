@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.work import date
 from spreadable.files.grid import Grid
 from spreadable.files.headers import Headers, Heading
 from spreadable.files.measures import unit_named
+from spreadable.files.words import is_blank
 from spreadable.logic.columns import Ints, Mask
 
 _ROWS_SEARCHED = 100
@@ -62,32 +64,32 @@ class Table:
 
 def find_table(grid: Grid, headers: Headers) -> Table | None:
     """The table under the row that names the most facts. None if the sheet is empty."""
-    used = np.flatnonzero(filled_cells(grid.cells))
+    filled = filled_cells(grid.cells) > 0
+    used = np.flatnonzero(filled)[:_ROWS_SEARCHED]
     if not len(used):
         return None
-    used = used[:_ROWS_SEARCHED]
     rows: dict[int, Row] = dict(zip(used.tolist(), grid.cells[used].rows(), strict=True))
     at = 0 if grid.first_line == 0 else _header_position(rows, headers)
     header, start = rows[at], at + 1
     names = header
     if grid.first_line and _holds_units(below := rows.get(start, ())):
         names = [
-            f"{name or ''} ({unit.strip('()[] ')})" if unit else name for name, unit in zip(header, below, strict=True)
+            f"{name or ''} ({unit.strip('()[] ')})" if unit and not is_blank(unit) else name
+            for name, unit in zip(header, below, strict=True)
         ]
         start += 1
     distinct = _distinct(names)
     headings = {name: heading for name, text in zip(distinct, names, strict=True) if (heading := headers.read(text))}
     cells = grid.cells.rename(dict(zip(grid.cells.columns, distinct, strict=True)))[start:]
     table = Table(grid, header, at, headings, cells, np.arange(start, grid.cells.height))
-    return table.keep(filled_cells(cells) > 0)
+    return table.keep(filled[start:])
 
 
-def filled_cells(cells: pl.DataFrame) -> Ints:
+def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
     """How many cells of each row are not empty."""
-    counts = np.full(cells.height, cells.width)
-    for column in cells:
-        if column.has_nulls():
-            counts -= column.is_null().to_numpy()
+    counts = np.full(cells.height, cells.width, np.int16)
+    for empty in cells.select(pl.all().is_null()):
+        counts -= empty.to_numpy()
     return counts
 
 
@@ -97,32 +99,33 @@ def meanings(row: Row, headers: Headers) -> set[Heading]:
 
 
 def _header_position(rows: dict[int, Row], headers: Headers) -> int:
-    best, most = next(iter(rows)), (0, 0)
+    """The first row that names the most facts, among those above the first row of figures that follows a header."""
+    best, most, width = next(iter(rows)), 0, 0
     for position, row in rows.items():
         texts = [cell.strip() for cell in row if cell and cell.strip()]
-        figures = sum(text[0].isdigit() for text in texts)
-        if most[0] >= 2 and figures and len(texts) > 2 * most[0] / 3 and position == best + 1 and most[0] * 2 > most[1]:
-            break  # Figures under a convincing header are its first row. A later header belongs to another table.
         labels = [text for text in texts if not text[0].isdigit()]
+        if most >= 3 and len(labels) < len(texts) >= most:
+            break
         is_form = sum(text.endswith(":") for text in texts) * 2 == len(texts)  # "Farm:", "Ash", "County:", "Door"
-        score = (0 if is_form else len(meanings(labels, headers)), len(labels))
-        if score[0] > most[0] or (score[0] == most[0] and most[1] < 2 <= score[1]):
-            best, most = position, score
+        named = 0 if is_form else len(meanings(labels, headers))
+        if named > most or (named == most and width < 2 <= len(labels) == len(texts)):
+            best, most, width = position, named, len(labels)
     return best
 
 
 def _holds_units(row: Row) -> bool:
-    texts = [cell for cell in row if cell and cell.strip()]
-    units = [text for text in texts if len(text) > 1 or text == "%" if unit_named(text) and not text[0].isdigit()]
-    return bool(units) and all(text in units or text.startswith(("(", "[")) for text in texts)
+    """Whether the row under the header gives the columns' units, and so belongs to it."""
+    texts = [cell.strip() for cell in row if cell and not is_blank(cell)]
+    units = [text for text in texts if unit_named(text) and not re.fullmatch(r"\d.*|[a-zA-Z]", text)]
+    return len(units) * 2 > len(texts) and not any(text[0].isdigit() for text in texts)
 
 
 def _distinct(names: Row) -> list[str]:
     """A name for each column. One with no header is called by its number, and a repeated header is numbered."""
     seen: Counter[str] = Counter()
     distinct = []
-    for place, name in enumerate(names, 1):
-        name = " ".join((name or "").split()) or f"column {place}"  # noqa: PLW2901
+    for place, header in enumerate(names, 1):
+        name = " ".join((header or "").split()) or f"column {place}"
         while (numbered := f"{name} ({seen[name] + 1})" if seen[name] else name) in distinct:
             seen[name] += 1
         distinct.append(numbered)

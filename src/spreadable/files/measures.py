@@ -65,7 +65,8 @@ def unit_named(text: str) -> Unit | None:
         return None
     if amount.symbol in _MORE_LIKELY_FERTILIZER:
         return None
-    return Unit(f"{amount.symbol}/{area.symbol}", f"{amount.dimension} per area", amount.size / area.size)
+    symbol = f"{amount.symbol}/{area.symbol}".replace("acres", "ac")
+    return Unit(symbol, f"{amount.dimension} per area", amount.size / area.size)
 
 
 def per_acre(unit: Unit) -> Unit:

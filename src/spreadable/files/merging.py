@@ -3,8 +3,9 @@
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from spreadable.facts.fact import AnyFact, ChoiceFact
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.files.columns import column_of
 from spreadable.files.values import unknown
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts, name_key
@@ -17,14 +18,16 @@ def merged(fact: AnyFact, one: Column, other: Column) -> tuple[Column, Mask]:
     """What the two say together, and the rows in which they contradict each other. Those become unknown."""
     both = one.stated & other.stated
     together: Column
-    if isinstance(one, Numbers) and isinstance(other, Numbers):
-        low, high = np.fmax(one.low, other.low), np.fmin(one.high, other.high)
-        together, agree = Numbers(np.fmin(low, high), np.fmax(low, high)), low <= high * (1 + _ROUNDING * _rounds(fact))
-    elif isinstance(one, Choices) and isinstance(other, Choices):
-        together = Choices(np.where(both, one.bits & other.bits, one.bits | other.bits))
-        agree = one.bits == other.bits if isinstance(fact, ChoiceFact) and fact.several else together.stated
-    else:
-        together, agree = overlaid(one, other), _names(one) == _names(other)
+    match fact, one, other:
+        case NumberFact(), Numbers(), Numbers():
+            low, high = np.fmax(one.low, other.low), np.fmin(one.high, other.high)
+            slack = 1 + _ROUNDING if fact.unit.symbol else 1
+            together, agree = Numbers(np.fmin(low, high), np.fmax(low, high)), low <= high * slack
+        case ChoiceFact(), Choices(), Choices():
+            together = Choices(np.where(both, one.bits & other.bits, one.bits | other.bits))
+            agree = one.bits == other.bits if fact.several else together.stated
+        case _:
+            together, agree = overlaid(one, other), _names(cast(Texts, one)) == _names(cast(Texts, other))
     clash = both & ~agree
     return unknown_in(clash, fact, together), clash
 
@@ -41,10 +44,5 @@ def unknown_in(rows: Mask, fact: AnyFact, column: Column) -> Column:
     return column.where(~rows, cast(Any, anything))
 
 
-def _rounds(fact: AnyFact) -> bool:
-    return getattr(fact, "unit", None) is not None and cast(Any, fact).unit.symbol != ""
-
-
-def _names(column: Column) -> Any:
-    texts = cast(Texts, column)
+def _names(texts: Texts) -> NDArray[np.object_]:
     return np.array([name_key(label) for label in texts.labels], object)[texts.codes]

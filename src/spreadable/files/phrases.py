@@ -1,5 +1,6 @@
 """Options named within a longer phrase: "Kewaunee silt loam", "liquid dairy manure", "broadcast, disked in 4 in"."""
 
+import math
 import re
 from functools import cache, reduce
 from operator import or_
@@ -10,7 +11,6 @@ from spreadable.files.amounts import AmountReader
 from spreadable.files.choices import spellings
 from spreadable.files.reading import Reading, Unreadable, Value
 from spreadable.files.words import key, tidy
-from spreadable.logic.ranges import Range
 
 _DIGITS = r"(?:\d+ \d/\d|\d/\d|\d+(?:[.,]\d+)*k?|\.\d+)"
 AMOUNT = (
@@ -30,14 +30,23 @@ _WAYS = {
     "grazed": r"\bgraz\w+",
 }
 _NOT = r"(?:\b(?:no|not|never|without|w/o|cannot|unable to)\b|n't)(?:[ -](?!no.?till)\w+){0,2}?[ -]|\b(?:un|non-?)"
-_DENIED = re.compile(rf"(?:{_NOT})((?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*(?: (?:or|nor) \w+)?)")
-_EARLIER = re.compile(r"\b(?:pre.?till\w*|previous\w*|prior|before|after|ahead|already|ground|earlier|last|first)\b")
+_DEED = r"(?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*"
+_DENIED = re.compile(
+    rf"(?:{_NOT}){_DEED}(?: n?or \w+)?|{_DEED}(?:[:?]| -| was)? (?:(?:no|n|none)(?=$|[,;.])|not (?:done|possible))"
+)
+_EARLIER = re.compile(
+    r"\b(?:pre.?till\w*|previous\w*|prior|before|after(?! \d|$| appl| spread)"
+    r"|ahead|already|ground|earlier|last|first)\b"
+)
 _DOUBT = re.compile(r"\?|\b(?:or|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b")
 _NOT_TILLAGE = re.compile(
     r"\b(?:rain\w*|snow\w*|frost|spac\w+|centers|rows?|tall|high|wide|hose|sweeps? of|plant\w*)\b"
 )
-_DEPTH = re.compile(rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in|cm)\b)")
+_DEPTH = re.compile(rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in(?! (?:the|a|an|[\d.]+)\b)|cm)\b)")
 _DELAY = re.compile(rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b")
+_NOT_A_DELAY = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
+_DELAY_WORDS = [word for word, hours in incorporation_hours.words.items() if math.isfinite(hours.high)]
+_BELOW_GROUND = {"incorporated", "injected"}
 _EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|aerway|dribble bar)\b")
 
 
@@ -77,12 +86,12 @@ def read_work(text: str) -> Reading:
     if not ways:
         return Reading({})
     values: dict[AnyFact, Value] = {method: method.bits(*ways)}
-    if not ways <= {"incorporated", "injected"}:
+    if not ways <= _BELOW_GROUND:
         return Reading(values)
     about_work = [each for each in clauses if not _NOT_TILLAGE.search(each) and not _is_earlier_tillage(each)]
     depths = {found for clause in about_work for found in _DEPTH.findall(clause)}
-    delays = {found for clause in about_work for found in _DELAY.findall(clause) if not _EARLIER_THAN.search(clause)}
-    delays |= {word for word in incorporation_hours.words if word not in _NEVER and word in " ".join(about_work)}
+    delays = {found for clause in about_work for found in _DELAY.findall(clause) if not _NOT_A_DELAY.search(clause)}
+    delays |= {word for word in _DELAY_WORDS if re.search(rf"\b{word}\b", " ".join(about_work))}
     trouble = None
     for fact, found in ((depth_in, depths), (incorporation_hours, delays if ways == {"incorporated"} else set())):
         try:
@@ -90,10 +99,6 @@ def read_work(text: str) -> Reading:
         except Unreadable as error:
             values[fact], trouble = fact.anything, error
     return Reading(values, trouble=trouble)
-
-
-_EARLIER_THAN = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
-_NEVER = [word for word, hours in incorporation_hours.words.items() if hours == Range.exactly(float("inf"))]
 
 
 def one_amount(fact: NumberFact, found: set[str]) -> dict[AnyFact, Value]:
@@ -110,9 +115,6 @@ def _is_earlier_tillage(clause: str) -> bool:
     if "pretill" in clause.replace("-", "").replace(" ", ""):
         return True
     return bool(_EARLIER.search(clause)) and not any(re.search(_WAYS[way], clause) for way in _BELOW_GROUND)
-
-
-_BELOW_GROUND = ("incorporated", "injected")
 
 
 def _ways(clauses: list[str], denied: str, *, doubtful: bool) -> set[str]:

@@ -74,7 +74,7 @@ def _xlsx_cells(xml: str, percent_styles: list[str]) -> pl.DataFrame:
         column=letters.replace_strict(numbers, return_dtype=pl.Int64),
         unsaved=unsaved,
         failed=unsaved | tag.str.contains(' t="e"'),
-        percent=tag.str.contains_any([f' s="{style}"' for style in percent_styles]),
+        percent=tag.str.contains(f' s="(?:{"|".join(percent_styles)})"'),
     )
 
 

@@ -10,8 +10,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import TextFact
 from spreadable.files.account import Account
 from spreadable.files.asides import without_asides
-from spreadable.files.diaries import read_note, summary
-from spreadable.files.entries import diary_columns, diary_text, only_applications
+from spreadable.files.diaries import diary_columns, only_applications, read_diary
 from spreadable.files.frames import memory_grid
 from spreadable.files.gathering import Gatherer
 from spreadable.files.grids import read_grids
@@ -108,7 +107,7 @@ def _read(table: Table, headers: Headers, sheet: str | None) -> Records:
         table = only_applications(table, diary, account)
     gatherer = Gatherer(table, account)
     gatherer.read_columns()
-    notes = _read_diary(gatherer, diary) if diary else {}
+    notes = read_diary(gatherer, diary) if diary else {}
     shifted = misaligned(table, account)
     facts = {
         fact: column if isinstance(fact, TextFact) else unknown_in(shifted, fact, column)
@@ -127,13 +126,3 @@ def _read(table: Table, headers: Headers, sheet: str | None) -> Records:
         warnings=account.warnings,
         notes=notes,
     )
-
-
-def _read_diary(gatherer: Gatherer, columns: list[str]) -> dict[int, str]:
-    """Adds the facts in a diary's notes, and says what was read from each."""
-    texts = diary_text(gatherer.table, columns)
-    readings = {text: read_note(text) for text in texts.unique()}
-    gatherer.add(texts.name, gatherer.reader.read_each(texts, readings.__getitem__, []))
-    gatherer.understood |= dict.fromkeys(columns, gatherer.understood[texts.name])
-    summaries = {text: summary(reading) for text, reading in readings.items()}
-    return {row: summaries[text] for row, text in enumerate(texts)}

@@ -13,10 +13,13 @@ from spreadable.files.dates import DateReader
 from spreadable.files.frames import as_text
 from spreadable.files.phrases import mentioned, names_equipment, read_manure, read_work
 from spreadable.files.reading import Reading, Unreadable, Value
-from spreadable.files.words import is_blank
+from spreadable.files.words import is_blank, key, suggestion
 from spreadable.logic.units import DATE
 
 __all__ = ["Unreadable", "read_value"]
+
+_GRAINS = ("sand", "sandy", "silt", "silty", "clay", "loam", "loamy")
+_TEXTURE_WORDS = {*_GRAINS, "to", "or", "and"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,10 @@ Reader = AmountReader | DateReader | WordReader
 
 def read_value(fact: AnyFact, value: object) -> Value | None:
     """What the value says of the fact, or None if it is blank. Raises `Unreadable`."""
-    return read_cell(reader_for(fact), as_text(value) or "").values.get(fact)
+    text, reader = as_text(value) or "", reader_for(fact)
+    if isinstance(reader, DateReader) and "." in text:
+        reader = DateReader(reader.fact, day_first=None)
+    return read_cell(reader, text).values.get(fact)
 
 
 def reader_for(fact: AnyFact) -> Reader:
@@ -67,5 +73,8 @@ def unknown(facts: Iterable[AnyFact]) -> dict[AnyFact, Value]:
 
 def _texture(fact: ChoiceFact, text: str) -> int:
     """Sought among all the textures, lest "silty clay loam" be taken for Table 1's "clay loam"."""
+    unknown_words = set(key(text).split()) - _TEXTURE_WORDS
+    if any(word.isalpha() and (len(word) <= 3 or suggestion(word, _GRAINS, 0.7)) for word in unknown_words):
+        return 0  # "Slit loam" and "sdy loam" are not loam.
     names = texture.named(mentioned(texture, text))
     return fact.bits(*names) if set(names) <= set(fact.options) else 0

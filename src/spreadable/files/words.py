@@ -45,10 +45,10 @@ def squeezed(text: str) -> str:
     return key(text).replace(" ", "")
 
 
-def suggestion(text: str, names: Iterable[str]) -> str:
+def suggestion(text: str, names: Iterable[str], likeness: float = 0.6) -> str:
     """A question that offers the nearest of the names, or nothing if none is near."""
     by_key = {key(name): name for name in names}
-    nearest = difflib.get_close_matches(key(text), by_key, n=1)
+    nearest = difflib.get_close_matches(key(text), by_key, n=1, cutoff=likeness)
     return f'Did you mean "{by_key[nearest[0]]}"?' if nearest else ""
 
 
