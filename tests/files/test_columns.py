@@ -59,12 +59,12 @@ def test_a_long_table_reads_as_a_short_one_does(log):
     rows = ['{0},A,10/14/2026,"13,500",Knifed', "{0}, n/a,Oct 3 2026,>9000,", "{0},B ,2026-10-15T02:00:00Z,14,surface"]
     short, long = (
         log("ID,Field,Date,Rate (gal/ac),Method", *(rows[row % 3].format(row) for row in range(size)))
-        for size in (3, 3_000)
+        for size in (3, 6_000)
     )
     assert told(short, "date") == ["14 Oct 2026", "3 Oct 2026", "14 Oct 2026"]
-    assert told(long, "id") == [str(row) for row in range(3_000)]
+    assert told(long, "id") == [str(row) for row in range(6_000)]
     for name in ("field", "date", "rate_gal_ac", "method"):
-        assert told(long, name) == told(short, name) * 1_000
+        assert told(long, name) == told(short, name) * 2_000
 
 
 def test_an_exact_column_is_stored_once(log):

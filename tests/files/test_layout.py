@@ -82,6 +82,7 @@ def test_cells_may_hold_line_breaks_and_inch_marks(log):
         ("\n,,\n", "is empty"),
         ("Date,Field\n", '"Date" and "Field", but no rows'),
         ("Foo,Bar\n1,2\n", '"Foo" and "Bar".*--column'),
+        ("Soil type,Bar\nKnB,2\n", "no column that is understood"),
         (b"%PDF-1.7\n", "not a table"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
         (b"\xd0\xcf\x11\xe0 cut short", "cannot be read as a workbook"),

@@ -1,5 +1,6 @@
 """What to tell the user about the reading of one table."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -13,6 +14,8 @@ _SHOWN_CHARACTERS = 200
 
 
 class Account:
+    """Columns may report from different threads. What comes out is sorted, so it does not depend on their timing."""
+
     def __init__(self, file: str, sheet: str | None) -> None:
         self.file, self.sheet = file, sheet
         self._problems: list[Problem] = []
@@ -23,10 +26,11 @@ class Account:
         """Adds `count` problems, each as its row, value and cause. `cells` is drawn on only for those listed."""
         room = range(limits.LISTED_PROBLEMS - self._counts[column])
         self._counts[column] += count
-        self._problems += (
+        problems = [
             Problem(why.message, why.cure, self.file, self.sheet, int(row), column, value and value[:_SHOWN_CHARACTERS])
             for _, (row, value, why) in zip(room, cells, strict=False)
-        )
+        ]
+        self._problems.extend(problems)
 
     def warn(self, message: str, cure: str = "", *, row: int | None = None, column: str | None = None) -> None:
         """Each warning is given once for a column."""
@@ -40,7 +44,7 @@ class Account:
 
     @property
     def warnings(self) -> list[Problem]:
-        return list(self._warnings.values())
+        return sorted(self._warnings.values(), key=lambda warning: warning.column or "")
 
     @property
     def problems(self) -> list[Problem]:
@@ -51,4 +55,4 @@ class Account:
             for column, count in self._counts.items()
             if (more := count - limits.LISTED_PROBLEMS) > 0
         ]
-        return sorted(self._problems, key=lambda problem: problem.row or 0) + unlisted
+        return sorted(self._problems + unlisted, key=lambda problem: (problem.row or math.inf, problem.column or ""))

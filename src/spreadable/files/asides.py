@@ -100,7 +100,7 @@ def _is_readable(heading: Heading, cell: str) -> bool:
         try:
             return bool(read_cell(reader_for(fact), cell).values)
         except Unreadable:
-            if not isinstance(fact, ChoiceFact) and not re.search("[a-zA-Z]", cell):
+            if not isinstance(fact, ChoiceFact) and re.search(r"\d", cell) and not re.search("[a-zA-Z]", cell):
                 return True  # A mistyped figure is still an entry's.
     return False
 

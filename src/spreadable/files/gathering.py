@@ -1,6 +1,7 @@
 """Gathers the facts from a table's columns, some of which only make sense together."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,10 +27,13 @@ from spreadable.logic.columns import Choices, Ints, Mask, Numbers
 from spreadable.logic.units import DATE, Unit
 
 _SAMPLE_ROWS = 5_000
+_THREADS = 4
 _MEASURES = {"liquid": "volume", "solid": "mass"}
 
 
 class Gatherer:
+    """Builds up one table's `facts`, and which of them each column gave."""
+
     def __init__(self, table: Table, account: Account) -> None:
         self.table, self.account = table, account
         self.reader = ColumnReader(table.lines, account)
@@ -40,9 +44,13 @@ class Gatherer:
     def read_columns(self) -> None:
         headings = self.table.headings
         # Words come first, as the form of the manure may be needed to read an amount.
-        for name in sorted(headings, key=lambda name: bool(headings[name].numbers)):
-            if headings[name].facts:
-                self.add(name, self._read(self.table.cells[name], headings[name]))
+        words = [name for name, heading in headings.items() if heading.facts and not heading.numbers]
+        numbers = [name for name, heading in headings.items() if heading.numbers]
+        with ThreadPoolExecutor(_THREADS) as pool:
+            each = pool.map if self.table.cells.height > _SAMPLE_ROWS else map
+            for names in (words, numbers):
+                for name, columns in zip(names, list(each(self._read, names)), strict=True):
+                    self.add(name, columns)
         for name, heading in headings.items():
             if heading.role is Role.TIME and isinstance(dates := self.facts.get(work.date), Numbers):
                 self._add_times(self.table.cells[name], dates)
@@ -74,7 +82,8 @@ class Gatherer:
         sample = pl.concat([self.table.cells[name].head(_SAMPLE_ROWS) for name in names])
         return decimal_mark(sample.unique(), self.table.grid.separator)
 
-    def _read(self, cells: pl.Series, heading: Heading) -> Columns:
+    def _read(self, name: str) -> Columns:
+        cells, heading = self.table.cells[name], self.table.headings[name]
         if not heading.numbers:
             return self.reader.read(cells, reader_for(heading.facts[0]))
         if _is_date(heading):

@@ -99,7 +99,10 @@ def _no_rows(table: Table) -> InputError:
 
 def _read(table: Table, headers: Headers, sheet: str | None) -> Records:
     account = Account(table.grid.file, sheet)
-    table = without_asides(settled(table, account), headers, account)
+    table = settled(table, account)
+    if not table.headings:
+        raise _not_understood(headers.kind, table)
+    table = without_asides(table, headers, account)
     if not table.cells.height and sheet is None:
         raise _no_rows(table)
     diary = diary_columns(table) if headers.kind.may_be_diary else []
