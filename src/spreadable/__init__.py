@@ -1,3 +1,32 @@
-"""Spreadable."""
+"""May this manure go on this field: where, how much, and which Wisconsin rule says so?
+
+The names here are the whole public interface. Every other module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spreadable.checking.check import check
+    from spreadable.checking.report import Report
+    from spreadable.errors import InputError, Problem
+    from spreadable.judging.results import Finding, Result
 
 __version__ = "0.1.0"
+__all__ = ["Finding", "InputError", "Problem", "Report", "Result", "__version__", "check"]
+
+_HOMES = {
+    "check": "checking.check",
+    "Report": "checking.report",
+    "InputError": "errors",
+    "Problem": "errors",
+    "Finding": "judging.results",
+    "Result": "judging.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `spreadable --version` loads nothing heavy."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -111,7 +111,7 @@ class Choices:
         return self.bits.item(row)
 
     def may_be(self, bits: int) -> Mask:
-        return np.not_equal(self.bits & np.uint32(bits), 0)
+        return (self.bits & np.uint32(bits)).astype(np.bool_)
 
     def take(self, rows: Index) -> "Choices":
         return Choices(self.bits[rows])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 from spreadable.logic.units import Quantity
@@ -32,6 +33,13 @@ class Condition:
     def called(self, holds: str, fails: str) -> "Named":
         """The same condition, explained by one of two phrases instead of by its parts."""
         return Named(self, holds, fails)
+
+    @cached_property
+    def tests(self) -> tuple["AtMost | Among", ...]:
+        """The comparisons within this condition, in the order written."""
+        if isinstance(self, AtMost | Among):
+            return (self,)
+        return tuple(dict.fromkeys(test for child in self.children for test in child.tests))
 
     def walk(self) -> Iterator["Condition"]:
         """This condition and every one within it, in the order written, each once."""
@@ -116,6 +124,13 @@ class WithinTable(Wrapper):
     title: str
 
 
+@dataclass(frozen=True, eq=False)
+class When(Wrapper):
+    test: Condition
+    then: Condition
+    otherwise: Condition
+
+
 ALWAYS: Condition = All(())
 NEVER: Condition = AnyOf(())
 
@@ -129,7 +144,7 @@ def any_of(*conditions: Condition) -> Condition:
 
 
 def when(test: Condition, then: Condition, otherwise: Condition) -> Condition:
-    return (test & then) | (~test & otherwise)
+    return When((test & then) | (~test & otherwise), test, then, otherwise)
 
 
 def within_table(term: "Number", by: "Choice", limits: Mapping[str, Quantity], title: str) -> WithinTable:

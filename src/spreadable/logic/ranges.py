@@ -35,10 +35,10 @@ class Range:
 
     def words(self, unit: Unit) -> str:
         """For example "4 ft", "over 20 ft", "6 in or less" or "over 100 to 250 ft"."""
-        low, high = unit.digits(self.low), unit.digits(self.high)
         if self.low == self.high:
-            return unit.after(low)
+            return unit.after(unit.digits(self.low))
         open_low, open_high = _moved(self.low, HAIR), _moved(self.high, -HAIR)
+        low, high = unit.digits(self.low), unit.digits(round(self.high, 4))
         unbounded_below = self.low in (0, -math.inf)
         if math.isinf(self.high):
             if unbounded_below:

@@ -5,7 +5,7 @@ there are, so it can add a question but never make a verdict false. Terms compar
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
@@ -40,12 +40,17 @@ class Rows:
         """The column as it was stated, with its blanks."""
         return cast(C, self.columns[term]) if term in self.columns else term.blanks(self.size)
 
+    def stated(self, term: "Input[Any]") -> Mask:
+        return self.columns[term].stated if term in self.columns else np.zeros(self.size, np.bool_)
+
     def take(self, rows: Index) -> "Rows":
         size = len(range(self.size)[rows] if isinstance(rows, slice) else rows)
         return Rows(size, {term: column.take(rows) for term, column in self.columns.items()})
 
     def changed(self, columns: Mapping["Input[Any]", Column]) -> "Rows":
-        return Rows(self.size, {**self.columns, **columns})
+        rows = Rows(self.size, {**self.columns, **columns})
+        rows._values = {term: values for term, values in self._values.items() if not term.reads(columns)}
+        return rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -64,6 +69,9 @@ class Term(ABC, Generic[C]):
     def inputs(self) -> tuple["Input[Any]", ...]:
         own = (self,) if isinstance(self, Input) else ()
         return tuple(dict.fromkeys(own + tuple(each for operand in self.operands for each in operand.inputs)))
+
+    def reads(self, inputs: Container["Input[Any]"]) -> bool:
+        return any(each in inputs for each in self.inputs)
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         """The inputs that leave this term uncertain, each with the rows in which it does."""
@@ -197,8 +205,12 @@ class TextInput(Input[Texts]):
 class _Stated(Choice):
     of: Input[Any]
 
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return (self.of,)
+
     def evaluate(self, rows: Rows) -> Choices:
-        stated = rows.given(self.of).stated
+        stated = rows.stated(self.of)
         return Choices.flags(~stated, stated)
 
 

@@ -1,0 +1,1 @@
+"""Gathers facts from files and options, and has them judged."""

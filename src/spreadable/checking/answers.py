@@ -1,0 +1,168 @@
+"""An answer sheet read back, and laid under the log's own facts."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spreadable.checking.layers import layer, narrows, over
+from spreadable.checking.subjects import KEYS, Subject, subjects_at
+from spreadable.errors import InputError, Problem
+from spreadable.facts.fact import AnyFact, Fact, Level
+from spreadable.facts.farm import farm
+from spreadable.facts.glossary import FACTS
+from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
+from spreadable.files.grids import read_grids
+from spreadable.files.values import Unreadable, read_value
+from spreadable.judging.known import Known, Value, column_of
+from spreadable.logic.columns import Column, Texts, name_key
+from spreadable.logic.terms import Input, Rows
+
+TABS = {
+    Level.FARM: "Farm",
+    Level.FIELD: "Fields",
+    Level.CROP: "Crops",
+    Level.DAY: "Days",
+    Level.METHOD: "Methods",
+    Level.PASS: "Applications",
+}
+ALL = "(all)"
+"""In the first cell of the row that answers for every subject whose own cell is empty."""
+EVERY: Subject = ()
+NOT_ASKED = "·"
+MAY_NARROW = (Level.FIELD, Level.PASS)
+"""The levels at which an answer for one subject may narrow a range that the log or the fields table gives."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    value: Value | None
+    """None for "don't know", and for text that could not be read. Neither takes the answer for all."""
+
+
+@dataclass
+class Answers:
+    file: str = ""
+    given: dict[Level, dict[Subject, dict[AnyFact, Answer]]] = field(
+        default_factory=lambda: {level: {} for level in TABS}
+    )
+    """A subject's farm is blank if the sheet was written for a single farm."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+def may_answer_for_all(fact: Fact[Any]) -> bool:
+    """One answer must not turn every pass's liquid into solid, or give all of them one rate."""
+    return fact in (method, load_gal, load_ton) or (fact.level is not Level.PASS and fact is not solids_pct)
+
+
+def read_answers(path: str | PathLike[str]) -> Answers:
+    answers = Answers(Path(path).name)
+    levels = {name_key(tab): level for level, tab in TABS.items()}
+    tabs = [(levels[key], grid) for grid in read_grids(path) if (key := name_key(grid.sheet or "")) in levels]
+    if not tabs and not any(name_key(grid.sheet or "") == "readme" for grid in read_grids(path)):
+        raise InputError(
+            f"{answers.file} is not an answer sheet. Write one with --questions SHEET.xlsx, and fill it in."
+        )
+    for level, grid in tabs:
+        _read_tab(answers, level, [[cell or "" for cell in row] for row in grid.cells.rows()])
+    return answers
+
+
+def _read_tab(answers: Answers, level: Level, rows: list[list[str]]) -> None:
+    """The header is the first row that names a fact. Columns may be moved or removed, and rows sorted."""
+    top = next((place for place, row in enumerate(rows) if any(cell in FACTS for cell in row)), None)
+    if top is None or not set(KEYS[level][1:]) <= set(rows[top]):
+        cure = "Restore its header row, or write a new sheet with --questions."
+        raise InputError(str(Problem("This tab has lost its headers.", cure, answers.file, TABS[level])))
+    for line, row in enumerate(rows[top + 1 :], top + 2):
+        cells = {header: cell.strip() for header, cell in zip(rows[top], row, strict=True)}
+        keys = tuple(cells.get(key, "") for key in KEYS[level])
+        subject = EVERY if ALL in keys else keys
+        for name, text in cells.items():
+            if name in FACTS and text not in ("", NOT_ASKED):
+                fact, value = FACTS[name], None
+                try:
+                    if subject == EVERY and not may_answer_for_all(fact):
+                        raise Unreadable("This cannot be answered for all at once.", "Answer it row by row.")
+                    value = read_value(fact, text)
+                except Unreadable as error:
+                    answers.problems.append(
+                        Problem(error.message, error.cure, answers.file, TABS[level], line, name, text)
+                    )
+                answers.given[level].setdefault(subject, {})[fact] = Answer(text, value)
+
+
+def with_answers(known: Known, answers: Answers) -> tuple[Known, list[Problem]]:
+    """Applications come first, since their answers say which day, field and method a row belongs to."""
+    warnings = []
+    for level in sorted(TABS, key=lambda level: level is not Level.PASS):
+        if answers.given[level]:
+            own, for_all, unmatched = _columns(known.rows, level, answers)
+            known = _narrowed(known, own, answers.file) if level in MAY_NARROW else known
+            for rows in (own, for_all):
+                known = over(known, layer(rows, answers.file)[0])
+            if unmatched:
+                example = ", ".join(filter(None, unmatched[0]))
+                message = f"{len(unmatched)} of the answered rows match nothing in the log, such as {example}."
+                warnings.append(Problem(message, "They are kept, and not used.", answers.file, TABS[level]))
+    return known, warnings
+
+
+def match_key(subject: Subject, *, one_farm: bool) -> Subject:
+    """With one farm its name does not matter, so that a log may be renamed."""
+    return tuple(name_key(part) for part in subject[one_farm:])
+
+
+def is_one_farm(rows: Rows, answers: Answers) -> bool:
+    logged = len(np.unique(rows[farm].names().codes))
+    answered = {subject[0] for tab in answers.given.values() for subject in tab if subject}
+    if logged > 1 and "" in answered:
+        raise InputError(
+            f"{answers.file} was written for one farm, and these logs hold {logged}. Write a new sheet for them."
+        )
+    return logged == 1 and answered <= {""}
+
+
+def _columns(rows: Rows, level: Level, answers: Answers) -> tuple[Rows, Rows, list[Subject]]:
+    one_farm, tab = is_one_farm(rows, answers), answers.given[level]
+    by_key = {match_key(subject, one_farm=one_farm): cells for subject, cells in tab.items() if subject != EVERY}
+    logged = subjects_at(level, rows)
+    keys = [match_key(subject, one_farm=one_farm) for subject in logged.values]
+    found = [by_key.get(key, {}) for key in keys]
+
+    own: dict[Input[Any], Column] = {}
+    for fact in dict.fromkeys(fact for cells in found for fact in cells):
+        own[fact] = column_of(fact, [cells[fact].value if fact in cells else None for cells in found]).take(
+            logged.codes
+        )
+    for_all: dict[Input[Any], Column] = {
+        fact: column_of(fact, [None if fact in cells else answer.value for cells in found]).take(logged.codes)
+        for fact, answer in tab.get(EVERY, {}).items()
+    }
+    for columns in (own, for_all):
+        _keep_surface_passes_on_top(rows, columns)
+    matched = set(keys)
+    unmatched = [
+        subject for subject in tab if subject != EVERY and match_key(subject, one_farm=one_farm) not in matched
+    ]
+    return Rows(rows.size, own), Rows(rows.size, for_all), unmatched
+
+
+def _keep_surface_passes_on_top(rows: Rows, columns: dict[Input[Any], Any]) -> None:
+    """A time to incorporation would say that they were tilled in, which the answer did not mean."""
+    if incorporation_hours in columns:
+        worked_in = ~rows[method].may_be(method.bits("surface"))
+        columns[incorporation_hours] = columns[incorporation_hours].where(
+            worked_in, incorporation_hours.blanks(rows.size)
+        )
+
+
+def _narrowed(known: Known, answered: Rows, origin: str) -> Known:
+    for fact, column in answered.columns.items():
+        given = known.rows.given(fact)
+        if isinstance(fact, Fact) and not isinstance(given, Texts):
+            known = known.replaced(fact, column, origin, narrows(column, given) & given.uncertain)
+    return known

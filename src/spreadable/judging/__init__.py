@@ -1,0 +1,1 @@
+"""From facts to verdicts: rates, running totals, findings and limits. Pure."""

@@ -1,0 +1,129 @@
+"""One rate for each application, from whichever figures its record holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import Fact, NumberFact
+from spreadable.facts.soil import field_acres
+from spreadable.facts.work import (
+    acres,
+    form,
+    load_gal,
+    load_ton,
+    loads,
+    material,
+    rate_gal_ac,
+    rate_ton_ac,
+    solids_pct,
+    total_gal,
+    total_ton,
+)
+from spreadable.judging.known import Known
+from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
+from spreadable.logic.terms import ChoiceInput, Input, Rows
+
+AGREEMENT = 1.05
+"""Two figures for one rate disagree when the greater is over this many times the lesser."""
+GALLONS_IN_A_TON = 2_000 / 10, 2_000 / 8
+"""At 8 to 10 lb a gallon."""
+
+in_tons = ChoiceInput(label="a rate given in tons", blank=("no",))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The facts that give an amount in one unit."""
+
+    rate: NumberFact
+    total: NumberFact
+    load: NumberFact
+
+    def given(self, rows: Rows) -> Mask:
+        """Rows with more than nothing in this unit. A log with a column for each unit often has 0 in one."""
+        by_load = (rows.given(self.load).high > 0) & rows.stated(loads)
+        return (rows.given(self.rate).high > 0) | (rows.given(self.total).high > 0) | by_load
+
+
+GALLONS = Measure(rate_gal_ac, total_gal, load_gal)
+TONS = Measure(rate_ton_ac, total_ton, load_ton)
+RATES = (rate_gal_ac, rate_ton_ac)
+
+
+def with_rates(known: Known) -> tuple[Known, Mask]:
+    """Fill in the rate in both units, and the form where only the unit tells it. Also the rows whose figures clash."""
+    by_volume, by_weight = GALLONS.given(known.rows), TONS.given(known.rows)
+    clashes = np.zeros(known.rows.size, np.bool_)
+    for measure in (GALLONS, TONS):
+        for origin, other in _other_figures(known.rows, measure):
+            rate = known.rows.given(measure.rate)
+            clash = (rate.low > other.high * AGREEMENT) | (other.low > rate.high * AGREEMENT)
+            if clash.any():
+                between = Numbers(np.minimum(rate.low, other.low), np.maximum(rate.high, other.high))
+                known = known.replaced(measure.rate, between, "the range between figures that disagree", clash)
+                clashes |= clash
+            known = known.filled(measure.rate, other, origin)
+
+    rows = known.rows
+    gallons, tons = rows.given(rate_gal_ac), rows.given(rate_ton_ac)
+    only_gallons = gallons.stated & ~by_weight & (by_volume | ~tons.stated)
+    only_tons = tons.stated & ~by_volume & (by_weight | ~gallons.stated)
+    converted = "converted at 8 to 10 lb a gallon"
+    known = known.replaced(rate_ton_ac, _as_tons(gallons), converted, only_gallons)
+    known = known.replaced(rate_gal_ac, _as_gallons(tons), converted, only_tons)
+
+    untested = ~rows.stated(solids_pct)
+    known = known.assuming({form: "liquid"}, "the material", ~rows[material].may_be(material.bits("manure")))
+    known = known.assuming({form: "liquid"}, "the rate's unit", untested & only_gallons)
+    known = known.assuming({form: "solid"}, "the rate's unit", untested & only_tons)
+    by_tons = only_tons | (~only_gallons & ~known.rows[form].may_be(form.bits("liquid")))
+    return Known(known.rows.changed({in_tons: Choices.flags(~by_tons, by_tons)}), known.origins), clashes
+
+
+def _other_figures(rows: Rows, measure: Measure) -> Iterator[tuple[str, Numbers]]:
+    """The rate as totals give it. With no acres, it is at least the total over the whole field."""
+    totals = {
+        "the total over the acres": rows.given(measure.total),
+        "the loads over the acres": rows.given(loads) * rows.given(measure.load)
+        if measure.load in rows.columns
+        else None,
+    }
+    for origin, total in totals.items():
+        if total is not None and total.stated.any():
+            on_any_part = Numbers(np.broadcast_to(0.0, rows.size), rows[field_acres].high)
+            rate = total / rows[acres].where(rows.stated(acres), on_any_part)
+            yield origin, rate.where(total.stated, rate_gal_ac.blanks(rows.size))
+
+
+def _as_tons(gallons: Numbers) -> Numbers:
+    return gallons.scaled(1 / GALLONS_IN_A_TON[1], 1 / GALLONS_IN_A_TON[0])
+
+
+def _as_gallons(tons: Numbers) -> Numbers:
+    return tons.scaled(*GALLONS_IN_A_TON)
+
+
+def weighed(rows: Rows) -> Mask:
+    return rows[in_tons].may_be(in_tons.bits("yes"))
+
+
+def at_rate(rows: Rows, rate: Floats) -> dict[Input[Any], Column]:
+    """The columns that give each row another rate, in the unit of its own."""
+    exact, tons = Numbers(rate, rate), weighed(rows)
+    return {rate_gal_ac: _as_gallons(exact).where(tons, exact), rate_ton_ac: exact.where(tons, _as_tons(exact))}
+
+
+def missing_for(rate: NumberFact, rows: Rows, among: Mask) -> Iterator[tuple[Fact[Any], Mask]]:
+    """What to ask for where a rate is open: the figure that the record lacks, or else the rate itself."""
+    has_total = rows.stated(total_gal) | rows.stated(total_ton)
+    has_load = rows.stated(load_gal) | rows.stated(load_ton)
+    unbounded = among & np.isinf(rows[rate].high)
+    gaps = {
+        loads: unbounded & ~has_total & has_load & np.isinf(rows[loads].high),
+        (GALLONS if rate is rate_gal_ac else TONS).load: unbounded & ~has_total & ~has_load & rows.stated(loads),
+        acres: unbounded & (has_total | has_load | rows.stated(loads)) & (rows[acres].low == 0),
+    }
+    yield from gaps.items()
+    yield rate, among & ~np.logical_or.reduce(list(gaps.values()))

@@ -1,0 +1,65 @@
+"""A whole log, judged."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.work import incorporation_hours, method
+from spreadable.judging.amounts import with_rates
+from spreadable.judging.known import Known
+from spreadable.judging.timeline import Timeline
+from spreadable.judging.totals import Total
+from spreadable.law.books import Law
+from spreadable.law.presumptions import PRESUMPTIONS
+from spreadable.law.totals import Earlier, side_by_side
+from spreadable.logic.columns import Choices, Column, Mask
+from spreadable.logic.terms import Input, Rows
+
+
+class Judgement:
+    """The facts of a log, completed with all that follows from them: rates, presumptions and running totals."""
+
+    def __init__(self, law: Law, stated: Known) -> None:
+        self.law = law
+        known, self.clashing_rates = with_rates(_tilled_in_later(stated))
+        for presumption in PRESUMPTIONS:
+            batch = law.batch(Rows(known.rows.size, known.rows.columns))
+            where = batch.mask(batch.surely(presumption.when))
+            known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)
+        self.known = known
+
+    @property
+    def size(self) -> int:
+        return self.known.rows.size
+
+    @cached_property
+    def totals(self) -> dict[Earlier, Total]:
+        timeline = Timeline(Rows(self.size, self.known.rows.columns))
+        totals: dict[Earlier, Total] = {}
+        for term, surely, possibly in self._counted():
+            twin = next((total for total in totals.values() if total.is_same(term, surely, possibly)), None)
+            totals[term] = twin or Total(self.law, timeline, term, surely, possibly)
+        return totals
+
+    def _counted(self) -> Iterator[tuple[Earlier, Mask, Mask]]:
+        batch = self.law.batch(Rows(self.size, self.known.rows.columns))
+        for term in self.law.totals:
+            yield term, batch.mask(batch.surely(term.counts)), batch.mask(batch.possibly(term.counts))
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Everything that the rules read."""
+        beside = np.logical_or.reduce([total.beside for total in self.totals.values()])
+        columns: dict[Input[Any], Column] = {term: total.earlier for term, total in self.totals.items()}
+        return Rows(self.size, {**self.known.rows.columns, **columns, side_by_side: Choices.flags(~beside, beside)})
+
+
+def _tilled_in_later(known: Known) -> Known:
+    """A surface pass with a time to incorporation was incorporated. With none, it never was."""
+    methods, surface = known.rows[method], method.bits("surface")
+    hours = known.rows.given(incorporation_hours)
+    kept = np.where(np.isfinite(hours.high), methods.bits & ~np.uint32(surface), methods.bits)
+    tilled = Choices(kept | np.uint32(method.bits("incorporated")))
+    return known.replaced(method, tilled, "the time to incorporation", methods.may_be(surface) & np.isfinite(hours.low))

@@ -1,0 +1,71 @@
+"""What is known of some applications, and where each value came from."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
+from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+
+Value = Range | int | str
+"""One value of a fact: a range, the bits of some options, or a text."""
+
+
+@dataclass(frozen=True)
+class Known:
+    rows: Rows
+    origins: Mapping[Fact[Any], tuple[tuple[str, Mask], ...]]
+    """For each fact, its sources and the rows that each supplied. The last to claim a row did."""
+
+    @classmethod
+    def nothing(cls, size: int) -> "Known":
+        return cls(Rows(size, {}), {})
+
+    def replaced(self, fact: Fact[Any], column: Column, origin: str, where: Mask) -> "Known":
+        if not where.any():
+            return self
+        rows = self.rows.changed({fact: column.where(where, self.rows.given(fact))})
+        return Known(rows, {**self.origins, fact: (*self.origins.get(fact, ()), (origin, where))})
+
+    def filled(self, fact: Fact[Any], column: Column, origin: str, where: Mask | bool = True) -> "Known":
+        """With a fact's blanks taken from a column."""
+        return self.replaced(fact, column, origin, column.stated & ~self.rows.stated(fact) & where)
+
+    def assuming(self, values: Mapping[Fact[Any], Range | str], origin: str, where: Mask) -> "Known":
+        """With the blanks of some rows filled in. A choice is given by its option."""
+        known = self
+        for fact, value in values.items():
+            bits = fact.bits(value) if isinstance(fact, ChoiceFact) and isinstance(value, str) else value
+            known = known.filled(fact, constant(bits, self.rows.size), origin, where)
+        return known
+
+    def origin(self, fact: Fact[Any], row: int) -> str | None:
+        return next((origin for origin, rows in reversed(self.origins.get(fact, ())) if rows[row]), None)
+
+
+def constant(value: Value, size: int) -> Column:
+    if isinstance(value, Range):
+        return Numbers.constant(value, size)
+    return Choices.constant(value, size) if isinstance(value, int) else Texts.constant(value, size)
+
+
+def column_of(fact: Fact[Any], values: Sequence[Any]) -> Column:
+    """A column of values, in which None is a blank."""
+    if isinstance(fact, NumberFact):
+        return Numbers.of(values)
+    if isinstance(fact, ChoiceFact):
+        return Choices.of(value or 0 for value in values)
+    return Texts.of(value or "" for value in values)
+
+
+def words(fact: Fact[Any], value: Value) -> str:
+    """A value as a reader would take it back."""
+    if isinstance(fact, NumberFact) and isinstance(value, Range):
+        endless = (word for word, meant in fact.words.items() if meant == value and math.isinf(value.high))
+        return next(endless, value.words(fact.unit))
+    if isinstance(fact, ChoiceFact) and isinstance(value, int):
+        return (" " if fact.several else " or ").join(fact.named(value))
+    return str(value)

@@ -1,0 +1,101 @@
+"""What is still to be found out, in the names that the user knows."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spreadable.facts.fact import Fact, Level, NumberFact
+from spreadable.facts.glossary import FACTS
+from spreadable.judging.amounts import RATES, missing_for
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.verdicts import Coded, Verdicts, ranked
+from spreadable.law.rule import Rule
+from spreadable.law.totals import Earlier
+from spreadable.logic.batch import RowSet
+from spreadable.logic.columns import Ints, Mask
+
+_ALL_FACTS: list[Fact[Any]] = list(FACTS.values())
+
+
+@dataclass(frozen=True)
+class EarlierNeeds:
+    """Facts of earlier rows that leave later rows' totals open, sorted by the later row."""
+
+    row: Ints
+    fact: Coded[Fact[Any]]
+    at: Ints
+    """The earlier row, counted from the start of the log."""
+
+
+class Needs:
+    """The facts that could decide some rules, in the rows of a log that `index` picks, in order."""
+
+    def __init__(self, judgement: Judgement, verdicts: Verdicts, index: Ints, rules: list[Rule], among: RowSet) -> None:
+        self._verdicts, self._rules = verdicts, rules
+        batch = verdicts.batch
+        self.by_fact: dict[Fact[Any], Mask] = defaultdict(lambda: np.zeros(batch.rows.size, np.bool_))
+        self._elsewhere = [np.zeros(0, np.int64)]
+        self._size = judgement.size
+        for term, rows in batch.needs((rule.lawful for rule in rules), among).items():
+            if isinstance(term, Earlier):
+                for fact, later, at in judgement.totals[term].doubts(index[batch.mask(rows)]):
+                    self._add_doubt(
+                        fact,
+                        np.searchsorted(index, later),
+                        at,
+                        own=(later == at) | (fact.level in (Level.FARM, Level.FIELD)),
+                    )
+            elif isinstance(term, NumberFact) and term in RATES:
+                for fact, open_ in missing_for(term, batch.rows, batch.mask(rows)):
+                    self.by_fact[fact] |= open_
+            elif isinstance(term, Fact):
+                self.by_fact[term] |= batch.mask(rows)
+        self.by_fact = {
+            fact: self.by_fact[fact] for fact in _ALL_FACTS if fact in self.by_fact and self.by_fact[fact].any()
+        }
+
+    def _add_doubt(self, fact: Fact[Any], rows: Ints, at: Ints, own: Mask) -> None:
+        if own.any():
+            self.by_fact[fact][rows[own]] = True
+        self._elsewhere.append(((rows * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])
+
+    @cached_property
+    def own(self) -> Coded[tuple[Fact[Any], ...]]:
+        """Each row's own facts, most decisive first."""
+        return ranked(self._weights.T, list(self.by_fact))
+
+    @property
+    def weights(self) -> dict[Fact[Any], int]:
+        """How decisive each fact is, over all the rows."""
+        return dict(zip(self.by_fact, self._weights.sum(axis=1).tolist(), strict=True))
+
+    @cached_property
+    def _weights(self) -> NDArray[np.uint8]:
+        """A fact weighs more in a row the more of the row's open rules turn on it."""
+        batch = self._verdicts.batch
+        open_rules = {rule: batch.mask(self._verdicts.in_doubt[rule]).view(np.uint8) for rule in self._rules}
+        weights = np.ones((len(self.by_fact), batch.rows.size), np.uint8)
+        for place, (fact, needed) in enumerate(self.by_fact.items()):
+            for rule, open_ in open_rules.items():
+                if fact in rule.inputs:
+                    weights[place] += open_
+            weights[place] *= needed & ~self.by_fact[fact.behind] if fact.behind in self.by_fact else needed
+        return weights
+
+    @cached_property
+    def earlier(self) -> EarlierNeeds:
+        keys = np.sort(np.concatenate(self._elsewhere))
+        pair, fact = np.divmod(keys[np.diff(keys, prepend=-1) != 0], len(_ALL_FACTS))
+        row, at = np.divmod(pair, self._size)
+        return EarlierNeeds(row, Coded(fact, _ALL_FACTS), at)
+
+    def of_earlier_rows(self, row: int) -> Iterator[tuple[Fact[Any], int]]:
+        earlier = self.earlier
+        if len(earlier.row):
+            for place in range(*np.searchsorted(earlier.row, [row, row + 1])):
+                yield earlier.fact[place], earlier.at.item(place)

@@ -1,0 +1,118 @@
+"""Some rows of a judged log. Each answer is worked out for all of them at once, and only when it is asked for."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import Fact, Level
+from spreadable.facts.farm import cafo
+from spreadable.facts.soil import bedrock_ft, silurian
+from spreadable.facts.work import id_
+from spreadable.judging import limits
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.needs import Needs
+from spreadable.judging.results import Doubt
+from spreadable.judging.verdicts import Coded, Verdicts, union
+from spreadable.law.rule import Kind, Provision, Rule
+from spreadable.logic.batch import RowSet, row_set
+from spreadable.logic.columns import Ints
+
+PAGE = 131_072
+_REACH = {cafo, silurian, bedrock_ft}
+"""The facts that say which law reaches a field."""
+
+
+class Page:
+    def __init__(self, judgement: Judgement, index: Ints) -> None:
+        """`index` is the rows' places in the log, in order."""
+        self.judgement, self.index, self.law = judgement, index, judgement.law
+        unbroken = len(index) and index[-1] - index[0] + 1 == len(index)
+        self.rows = judgement.rows.take(slice(index[0], index[-1] + 1) if unbroken else index)
+        self.batch = self.law.batch(self.rows)
+        self.verdicts = Verdicts(self.law, self.batch)
+
+    @cached_property
+    def max_rate(self) -> limits.Limits:
+        return limits.max_rate(self.verdicts)
+
+    @cached_property
+    def rate_cap(self) -> limits.Limits:
+        return limits.rate_cap(self.verdicts)
+
+    @cached_property
+    def needs(self) -> Needs:
+        open_ = self.verdicts.cannot_tell
+        return Needs(self.judgement, self.verdicts, self.index, self.verdicts.bearing_on(open_), open_)
+
+    @cached_property
+    def needs_by_rule(self) -> dict[Rule, Needs]:
+        undecided = {rule: rows ^ self.verdicts.surely_broken[rule] for rule, rows in self.verdicts.in_doubt.items()}
+        return {
+            rule: Needs(self.judgement, self.verdicts, self.index, [rule], rows)
+            for rule, rows in undecided.items()
+            if rows
+        }
+
+    def need_names(self, needs: Needs, row: int) -> tuple[str, ...]:
+        ids = self.judgement.rows[id_]
+        earlier = (earlier_name(fact, ids.at(at)) for fact, at in needs.of_earlier_rows(row))
+        return (*(fact.name for fact in needs.own[row]), *earlier)
+
+    @cached_property
+    def suspected(self) -> dict[Rule, RowSet]:
+        """The open rules that a record breaks, if they reach the farm and the field and no exemption holds."""
+        suspected = {}
+        for rule, doubted in self.verdicts.in_doubt.items():
+            rows = doubted & self.verdicts.cannot_tell & ~self.batch.possibly(rule.requires)
+            waiting = self.batch.needs([rule.applies], rows)
+            suspected[rule] = rows & ~union(open_ for fact, open_ in waiting.items() if fact not in _REACH)
+        return suspected
+
+    @cached_property
+    def doubt(self) -> Coded[Doubt | None]:
+        mask, open_ = self.batch.mask, self.verdicts.cannot_tell
+        records = union(self._waiting_only_on_the_day(needs) for needs in self.needs_by_rule.values())
+        reasons = [mask(union(self.suspected.values())), mask(open_ & records), mask(open_)]
+        return Coded(np.select(reasons, [1, 2, 3]), [None, Doubt.SUSPECT, Doubt.RECORDS, Doubt.FARM_OR_FIELD])
+
+    def _waiting_only_on_the_day(self, needs: Needs) -> RowSet:
+        standing = passing = 0
+        for fact, rows in needs.by_fact.items():
+            deciding = row_set(rows & self.needs.by_fact.get(fact, False))
+            if _passes_with_the_day(fact):
+                passing |= deciding
+            else:
+                standing |= deciding
+        places = np.arange(self.rows.size)
+        lost = np.isin(
+            needs.earlier.fact.codes,
+            [place for place, fact in enumerate(needs.earlier.fact.values) if _passes_with_the_day(fact)],
+        )
+        passing |= row_set(np.isin(places, needs.earlier.row[lost]))
+        return passing & ~standing
+
+    @cached_property
+    def remarks(self) -> dict[Provision, RowSet]:
+        """The rows to which each caution, duty and note applies. An allowed row also keeps the duties that may."""
+        remarks = {}
+        for provision in self.law.provisions:
+            if provision.kind in (Kind.CAUTION, Kind.DUTY, Kind.NOTE):
+                remarks[provision] = self.batch.surely(provision.applies)
+                if provision.kind is Kind.DUTY:
+                    remarks[provision] |= self.batch.possibly(provision.applies) & self.verdicts.allowed
+        return remarks
+
+
+def pages(judgement: Judgement, size: int = PAGE) -> Iterator[Page]:
+    for first in range(0, judgement.size, size):
+        yield Page(judgement, np.arange(first, min(first + size, judgement.size)))
+
+
+def earlier_name(fact: Fact[Any], row_id: str) -> str:
+    return f"{fact.name} (row {row_id})"
+
+
+def _passes_with_the_day(fact: Fact[Any]) -> bool:
+    return fact.level in (Level.DAY, Level.PASS)

@@ -1,0 +1,85 @@
+"""The answer for one application."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spreadable.law.rule import Evidence
+
+
+class Verdict(StrEnum):
+    PROHIBITED = "prohibited"
+    CANNOT_TELL = "cannot-tell"
+    ALLOWED = "allowed"
+
+
+class Outcome(StrEnum):
+    MET = "met"
+    BROKEN = "broken"
+    UNKNOWN = "unknown"
+    CAUTION = "caution"
+    DUTY = "duty"
+
+
+class Doubt(StrEnum):
+    """Why an application is a cannot-tell."""
+
+    SUSPECT = "suspect"
+    """The record breaks a rule, if the rule reaches this farm and field and no exemption holds."""
+    FARM_OR_FIELD = "farm-or-field-facts"
+    """Every open rule waits on a fact about the farm, the field or the way of spreading."""
+    RECORDS = "records-cannot-show"
+    """A rule waits only on facts about the day or the pass."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    citation: str
+    outcome: Outcome
+    message: str
+    evidence: Evidence
+    jointly: bool = False
+    """No one rule is surely broken, but this and the others so marked cannot all be met."""
+    suspect: bool = False
+    condition: str | None = None
+    """When a joint or suspect finding is broken."""
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Limit:
+    value: float | None
+    """0 if no rate will do. None if no rule caps it."""
+    unit: str
+    citation: str | None
+
+
+@dataclass(frozen=True)
+class Remedy:
+    text: str
+    set: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Given:
+    value: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    farm: str
+    field: str | None
+    date: str | None
+    verdict: Verdict
+    doubt: Doubt | None
+    findings: tuple[Finding, ...]
+    needs: tuple[str, ...]
+    max_rate: Limit
+    rate_cap: Limit
+    remedies: tuple[Remedy, ...]
+    notes: tuple[str, ...]
+    """Why a body of law does not reach this application."""
+    facts: Mapping[str, Given]

@@ -1,0 +1,116 @@
+"""Which earlier applications may share ground, and a period, with each later one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spreadable.facts.crop import crop_cover, crop_year
+from spreadable.facts.farm import farm
+from spreadable.facts.soil import field, field_acres
+from spreadable.facts.work import acres, date, part
+from spreadable.judging.overlap import Ground, Windows
+from spreadable.law.totals import Period
+from spreadable.logic.columns import Ints, Mask, Numbers
+from spreadable.logic.derived import calendar
+from spreadable.logic.terms import Rows
+
+WEEK = 7
+AFTER_HARVEST, ON_BARE_GROUND = 901, 701
+"""When the next crop year starts, as month and day, if the record does not say."""
+NEW_WINTER = 701
+
+
+@dataclass(frozen=True)
+class Lanes:
+    """Applications in order within lanes, a lane being ground that they share. One row may stand in several."""
+
+    row: Ints
+    windows: Windows
+
+
+class Timeline:
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.farm = rows[farm].names().codes
+        names = rows[field].names()
+        self.field = self.farm * len(names.labels) + names.codes
+        names_fields = np.bincount(self.farm, names.stated) > 0
+        self.no_field: Mask = ~names.stated & names_fields[self.farm]
+        """A farm that names no field at all has one."""
+
+        dates = rows[date]
+        self.no_date: Mask = np.floor(dates.low) != np.floor(dates.high)
+        time = np.where(self.no_date, 0, dates.low)
+        self.day = np.floor(time).astype(np.int64)
+        self.year, self.month_day = calendar(time)
+        self._by_time = np.argsort(time, kind="stable")
+        self._lanes: dict[Period, Lanes] = {}
+
+    @cached_property
+    def crop_year(self) -> Numbers:
+        """One year, or two where it turns on a cover that is not known."""
+        cover, bare = self.rows[crop_cover], crop_cover.bits("none")
+        earliest = np.where(cover.bits == bare, ON_BARE_GROUND, AFTER_HARVEST)
+        latest = np.where(cover.may_be(bare), ON_BARE_GROUND, AFTER_HARVEST)
+        by_date = Numbers(self.year + (self.month_day >= earliest), self.year + (self.month_day >= latest))
+        stated = self.rows.given(crop_year)
+        either = Numbers(self.year, self.year + 1)
+        return stated.where(~stated.uncertain, either.where(stated.stated, by_date))
+
+    @cached_property
+    def ground(self) -> Ground:
+        covered, whole, named = self.rows[acres], self.rows[field_acres], self.rows[part].stated
+        return Ground(covered, whole, self.rows.stated(acres) & ~named & (covered.low < whole.high), named)
+
+    def on_fields(self, period: Period) -> Lanes:
+        """The applications with a date and a field, in a lane for each named part."""
+        if period not in self._lanes:
+            self._lanes[period] = self._arrange(*self._by_part, period)
+        return self._lanes[period]
+
+    def on_farms(self, period: Period) -> Lanes:
+        """The applications with a date, in a lane for each farm."""
+        row = self._by_time[~self.no_date[self._by_time]]
+        return self._arrange(row, self.farm[row], period)
+
+    @cached_property
+    def _by_part(self) -> tuple[Ints, Ints]:
+        """A pass that names no part stands in the lane of every part of its field."""
+        row = self._by_time[~(self.no_date | self.no_field)[self._by_time]]
+        parts = self.rows[part].names()
+        lane = self.field[row] * len(parts.labels) + parts.codes[row]
+        named = np.unique(lane[parts.stated[row]])
+        if len(named):
+            first = np.searchsorted(named, lane)
+            last = np.where(parts.stated[row], first, np.searchsorted(named, lane + len(parts.labels)))
+            copy, place = spread_out(first, np.maximum(last, first + 1))
+            row, lane = row[copy], np.where((last > first)[copy], named[np.minimum(place, len(named) - 1)], lane[copy])
+        order = np.argsort(lane, kind="stable")
+        return row[order], _runs(lane[order])
+
+    def _arrange(self, row: Ints, lane: Ints, period: Period) -> Lanes:
+        """Rows come in order of time within each lane."""
+        if period is Period.CROP_YEAR:
+            years = self.crop_year.take(row)
+            copy, stamp = spread_out(years.low.astype(np.int64), years.high.astype(np.int64) + 1)
+            row, lane = row[copy], lane[copy]
+        elif period is Period.WINTER:
+            stamp = (self.year + (self.month_day >= NEW_WINTER)).astype(np.int64)[row]
+        else:
+            stamp = self.day[row]
+        key = (lane << 32) + stamp
+        order = np.argsort(key, kind="stable")
+        key = key[order]
+        return Lanes(row[order], Windows(np.searchsorted(key, key - (WEEK - 1) * (period is Period.WEEK))))
+
+
+def spread_out(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """Every number from each `first` up to its `last`, and the place of the pair that it came from."""
+    lengths = last - first
+    place = np.repeat(np.arange(len(first)), lengths)
+    return place, np.arange(len(place)) - (np.cumsum(lengths) - last)[place]
+
+
+def _runs(ordered: Ints) -> Ints:
+    return np.cumsum(np.diff(ordered, prepend=ordered[:1]) != 0)

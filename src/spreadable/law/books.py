@@ -1,0 +1,62 @@
+"""The rule books, and a choice of them compiled for judging."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+
+from spreadable.errors import InputError
+from spreadable.law import nr151, nr243
+from spreadable.law.presumptions import PRESUMPTIONS
+from spreadable.law.rule import Book, Definition, Edition, Rule
+from spreadable.law.totals import Earlier
+from spreadable.logic.batch import Batch
+from spreadable.logic.diagrams import Diagrams
+from spreadable.logic.groups import Groups
+from spreadable.logic.terms import Rows
+
+BOOKS: dict[str, Callable[[Edition], Book]] = {"nr151": nr151.book, "nr243": nr243.book}
+
+
+class Law:
+    """Some rule books in one edition."""
+
+    def __init__(self, edition: Edition, books: Iterable[Book]) -> None:
+        self.edition = edition
+        self.books = tuple(books)
+        self.provisions = tuple(provision for book in self.books for provision in book.provisions)
+        self.rules = tuple(provision for provision in self.provisions if isinstance(provision, Rule))
+        self.lawful = tuple(rule.lawful for rule in self.rules)
+
+    @cached_property
+    def diagrams(self) -> Diagrams:
+        others = (each.applies for each in self.provisions if not isinstance(each, Rule | Definition))
+        return Diagrams(self.lawful, also=(*others, *(each.when for each in PRESUMPTIONS)))
+
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.diagrams)
+
+    @cached_property
+    def totals(self) -> tuple[Earlier, ...]:
+        inputs = (each for variable in self.diagrams.variables for each in variable.term.inputs)
+        return tuple(dict.fromkeys(each for each in inputs if isinstance(each, Earlier)))
+
+    def batch(self, rows: Rows) -> Batch:
+        return Batch(self.groups, rows)
+
+
+def load(books: str | Iterable[str] | None = None, edition: str = Edition.IN_FORCE) -> Law:
+    """The law for book names, given as a list or with commas between. Every book is the default."""
+    names = BOOKS if books is None else books.split(",") if isinstance(books, str) else books
+    chosen = {name.strip().lower() for name in names} - {""}
+    unknown = chosen - BOOKS.keys()
+    if unknown or not chosen:
+        named = f"There is no rule book {min(unknown)!r}." if unknown else "No rule book is chosen."
+        raise InputError(f"{named} Choose from {', '.join(BOOKS)}.")
+    if edition not in list(Edition):
+        raise InputError(f"There is no edition {edition!r}. Choose {' or '.join(Edition)}.")
+    return _load(tuple(name for name in BOOKS if name in chosen), Edition(edition))
+
+
+@cache
+def _load(names: tuple[str, ...], edition: Edition) -> Law:
+    return Law(edition, (BOOKS[name](edition) for name in names))

@@ -1,0 +1,87 @@
+"""Terms that more than one rule book uses."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
+from spreadable.facts.fact import NumberFact
+from spreadable.facts.surroundings import NONE_NEAR, setbacks_kept
+from spreadable.facts.weather import frozen, snow_in
+from spreadable.facts.work import date, form, incorporation_hours, material, method, solids_pct
+from spreadable.law.rule import CHECKED, Figure
+from spreadable.law.totals import Earlier
+from spreadable.logic.conditions import Condition, when
+from spreadable.logic.derived import MonthDay, Vouched
+from spreadable.logic.terms import Number
+from spreadable.logic.units import INCHES, MONTH_DAY, PERCENT, Quantity
+
+NO_INCHES = Quantity(0, INCHES)
+THE_WHOLE = Quantity(100, PERCENT)
+CAFO_SOLID = Figure(12, PERCENT, "solids from which a CAFO's manure is solid", "NR 243.03(58)", CHECKED)
+
+day_of_year = MonthDay(label="the date", unit=MONTH_DAY, date=date)
+
+manure = material.is_("manure")
+wastewater = ~manure
+spread = method.is_("surface", "incorporated", "injected").called("it was spread", "it was not spread by machine")
+stacked = method.is_("stacked")
+injected = method.is_("injected").called("it was injected", "it was not injected")
+incorporated = method.is_("incorporated")
+snowy = (snow_in > NO_INCHES).called("snow lay on the ground", "no snow lay on the ground")
+frozen_or_snowy = frozen.yes | snowy
+
+
+def month_day(month: int, day: int) -> Quantity:
+    return Quantity(100 * month + day, MONTH_DAY)
+
+
+def incorporated_within(hours: Quantity) -> Condition:
+    return incorporated & (incorporation_hours <= hours)
+
+
+def worked_in_within(hours: Quantity) -> Condition:
+    return (injected | incorporated_within(hours)).called(
+        f"it was injected, or incorporated within {hours}", f"it was neither injected nor incorporated within {hours}"
+    )
+
+
+def is_solid(by_analysis: Condition) -> Condition:
+    """A known solids content decides. Failing that, the stated form does."""
+    return when(solids_pct.stated, by_analysis, form.is_("solid")).called("the manure is solid", "the manure is liquid")
+
+
+@cache
+def kept_from(distance: NumberFact) -> Number:
+    """A distance that is compared with a no-spread setback. The farm's word settles it where it is blank."""
+    return Vouched(
+        label=distance.label,
+        unit=distance.unit,
+        of=distance,
+        by=setbacks_kept,
+        value=NONE_NEAR,
+        note="beyond the setback, as stated by the farm",
+    )
+
+
+@dataclass(frozen=True)
+class CropYear:
+    """The crop year's totals of liquid and of solid, which add up as shares of the plan's two rates."""
+
+    gallons: Earlier
+    tons: Earlier
+
+    @cached_property
+    def liquid_within_plan(self) -> Condition:
+        return _within_plan(self.gallons.with_this, self.tons)
+
+    @cached_property
+    def solid_within_plan(self) -> Condition:
+        return _within_plan(self.gallons, self.tons.with_this)
+
+    def within_plan(self, solid: Condition) -> Condition:
+        return when(solid, self.solid_within_plan, self.liquid_within_plan)
+
+
+def _within_plan(gallons: Number, tons: Number) -> Condition:
+    share = gallons.percent_of(a2809_gal_ac) + tons.percent_of(a2809_ton_ac)
+    return share.called("the share of the plan's A2809 rate used in the crop year") <= THE_WHOLE

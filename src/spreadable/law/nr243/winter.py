@@ -1,0 +1,223 @@
+"""NR 243.14(6) and (7), with Tables 4 and 5: frozen or snowy ground, and February and March."""
+
+from collections.abc import Iterator
+
+from spreadable.facts.crop import fall_tillage
+from spreadable.facts.farm import wastewater_winter_rule
+from spreadable.facts.soil import slope_pct
+from spreadable.facts.surroundings import (
+    channel_ft,
+    community_well_ft,
+    conduit_ft,
+    drainageway_ft,
+    lake_ft,
+    private_well_ft,
+    stream_ft,
+    water_conduit_ft,
+    wetland_ft,
+)
+from spreadable.facts.weather import frozen, snow_in
+from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
+from spreadable.law.common import day_of_year, frozen_or_snowy, injected, kept_from, manure, month_day, spread
+from spreadable.law.nr243.definitions import (
+    SWQMA_CONDUIT,
+    SWQMA_LAKE,
+    SWQMA_STREAM,
+    covered_at_once,
+    in_scope,
+    in_swqma,
+    liquid,
+    long_term_no_till,
+    solid,
+    surface_applied,
+)
+from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Clause, Duty, Figure, Provision, Rule
+from spreadable.law.totals import Period, earlier
+from spreadable.logic.conditions import Condition, all_of
+from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, INCHES, MONTH_DAY, PERCENT
+
+TABLE_4, TABLE_5 = "NR 243.14(6) Table 4", "NR 243.14(7) Table 5"
+SOME_SNOW = Figure(1, INCHES, "snow from which the limits begin", "NR 243.14(7)(b)2", CHECKED)
+DEEP_SNOW = Figure(4, INCHES, "snow over which nothing may be tilled in", "NR 243.14(7)(b)3", CHECKED)
+CLOSED_FROM = Figure(month_day(2, 1).value, MONTH_DAY, "first day of the high-risk season", "NR 243.14(7)(c)", CHECKED)
+CLOSED_TO = Figure(month_day(3, 31).value, MONTH_DAY, "last day of the high-risk season", "NR 243.14(7)(c)", CHECKED)
+
+SEASON = f"from {CLOSED_FROM} to {CLOSED_TO}"
+closed_season = day_of_year.between(CLOSED_FROM, CLOSED_TO).called(f"the date is {SEASON}", f"the date is not {SEASON}")
+wintry = frozen.yes | (snow_in >= SOME_SNOW)
+deep_snow = snow_in > DEEP_SNOW
+
+left_to_nr214 = ~manure & frozen_or_snowy & wastewater_winter_rule.is_("nr214")
+this_winter = earlier(
+    "surface liquid",
+    rate_gal_ac,
+    Period.WINTER,
+    counts=spread & liquid & surface_applied & (frozen_or_snowy | closed_season),
+)
+
+
+def provisions() -> Iterator[Provision]:
+    yield from _solid()
+    yield from _table_4(in_scope & solid & surface_applied & wintry)
+    yield from _liquid()
+    needs_emergency = (surface_applied & (wintry | closed_season)) | (deep_snow & ~injected)
+    yield from _table_5(in_scope & liquid & ~left_to_nr214 & emergency_approved.yes & needs_emergency)
+
+
+def _solid() -> Iterator[Provision]:
+    yield Rule(
+        name="solid-into-deep-snow",
+        cite="NR 243.14(6)(b)3",
+        summary=f"Solid manure may not be incorporated through over {DEEP_SNOW} of snow.",
+        evidence=RECALLED,
+        applies=in_scope & solid & deep_snow,
+        requires=surface_applied,
+    )
+    yield Rule(
+        name="solid-in-february-and-march",
+        cite="NR 243.14(6)(c)",
+        summary=f"No solid manure on the surface {SEASON} if the ground is frozen or has {SOME_SNOW} of snow or more.",
+        evidence=CORROBORATED,
+        applies=in_scope & solid & closed_season & wintry,
+        requires=covered_at_once,
+    )
+
+
+def _liquid() -> Iterator[Provision]:
+    bans = (
+        ("frozen-ground", "(a)", frozen.yes, covered_at_once, "No liquid on the surface of frozen ground"),
+        (
+            "snow",
+            "(b)2",
+            snow_in.between(SOME_SNOW, DEEP_SNOW),
+            covered_at_once,
+            f"No liquid on the surface of {SOME_SNOW} to {DEEP_SNOW} of snow",
+        ),
+        ("deep-snow", "(b)3", deep_snow, injected, f"Through over {DEEP_SNOW} of snow, liquid may only be injected"),
+        (
+            "february-and-march",
+            "(c)",
+            closed_season,
+            covered_at_once,
+            f"No liquid on the surface of any ground {SEASON}",
+        ),
+    )
+    for name, paragraph, ground, placed, ban in bans:
+        yield Rule(
+            name=f"liquid-{name}",
+            cite=f"NR 243.14(7){paragraph}",
+            summary=f"{ban}, except in an emergency that DNR approves.",
+            evidence=CHECKED,
+            applies=in_scope & liquid & ~left_to_nr214 & ground,
+            requires=placed,
+            unless=Clause(emergency_approved.yes, "NR 243.14(7)(d)", CHECKED),
+            reading="An emergency lifts only pars. (a) to (c), and brings in Table 5. The exception for frozen liquid "
+            "manure, par. (f), is not offered: ask DNR.",
+        )
+
+
+def _table_rule(cite: str, name: str, applies: Condition, requires: Condition, summary: str) -> Rule:
+    return Rule(name=name, cite=cite, summary=summary, evidence=RECALLED, applies=applies, requires=requires)
+
+
+def _clear_of(flow: Figure, conduits: Figure) -> Condition:
+    """Wetlands and mapped channels count whether or not they are known to lie downslope. Wells are conduits."""
+    return all_of(
+        *(kept_from(distance) > flow for distance in (drainageway_ft, channel_ft, wetland_ft)),
+        *(kept_from(distance) > conduits for distance in (conduit_ft, private_well_ft, community_well_ft)),
+    )
+
+
+def _table_4(applies: Condition) -> Iterator[Provision]:
+    gentle = Figure(6, PERCENT, "slope of the first column", TABLE_4, RECALLED)
+    steepest = Figure(9, PERCENT, "slope of the second column", TABLE_4, RECALLED)
+    flow = Figure(200, FEET, "setback from channelized flow and wetlands", TABLE_4, RECALLED)
+    conduits = Figure(300, FEET, "setback from direct conduits", TABLE_4, RECALLED)
+    drier = Figure(20, PERCENT, "solids to exceed in the second column", TABLE_4, RECALLED)
+    lead = "Solid manure on the surface of frozen or snowy ground"
+
+    def doubled(figure: Figure) -> Figure:
+        return Figure(2 * figure.value, figure.unit, f"{figure.about}, in the second column", TABLE_4, RECALLED)
+
+    tilled = fall_tillage.is_("chisel", "moldboard", "approved") | (fall_tillage.is_("no-till") & long_term_no_till)
+    yield _table_rule(
+        TABLE_4, "winter-solid-slope", applies, slope_pct <= steepest, f"{lead} needs a slope of {steepest} or less."
+    )
+    yield _table_rule(
+        TABLE_4,
+        "winter-solid-tillage",
+        applies,
+        tilled,
+        f"{lead} needs fall chisel or moldboard tillage, long-term no-till, or an approved equivalent.",
+    )
+    yield _table_rule(
+        TABLE_4,
+        "winter-solid-setbacks",
+        applies,
+        ~in_swqma & _clear_of(flow, conduits),
+        f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
+    )
+    far_from_water = (
+        (stream_ft > doubled(SWQMA_STREAM))
+        & (lake_ft > doubled(SWQMA_LAKE))
+        & (water_conduit_ft > doubled(SWQMA_CONDUIT))
+    )
+    yield _table_rule(
+        TABLE_4,
+        "winter-solid-on-slopes",
+        applies & (slope_pct > gentle) & (slope_pct <= steepest),
+        (solids_pct > drier) & far_from_water & _clear_of(doubled(flow), doubled(conduits)),
+        f"{lead}, on a slope over {gentle}, needs over {drier} solids and twice each setback.",
+    )
+    yield Duty(
+        name="winter-solid-phosphorus",
+        cite=TABLE_4,
+        summary=f"{lead} must keep within Table 4's cap on P2O5, follow the contour, and be on an approved site.",
+        evidence=RECALLED,
+        applies=applies,
+    )
+
+
+def _table_5(applies: Condition) -> Iterator[Provision]:
+    level = Figure(2, PERCENT, "slope of the first column", TABLE_5, RECALLED)
+    steepest = Figure(6, PERCENT, "slope of the second column", TABLE_5, RECALLED)
+    on_level = Figure(7_000, GAL_PER_ACRE, "liquid in a winter, first column", TABLE_5, RECALLED)
+    on_slope = Figure(3_500, GAL_PER_ACRE, "liquid in a winter, second column", TABLE_5, RECALLED)
+    flow = Figure(200, FEET, "setback from channelized flow and wetlands", TABLE_5, RECALLED)
+    conduits = Figure(300, FEET, "setback from direct conduits", TABLE_5, RECALLED)
+    report_in = Figure(5, DAYS, "time to report an emergency in writing", "NR 243.14(7)(d)", RECALLED)
+    lead = "Emergency liquid in winter"
+    total = this_winter.with_this
+
+    yield _table_rule(
+        TABLE_5, "emergency-slope", applies, slope_pct <= steepest, f"{lead} needs a slope of {steepest} or less."
+    )
+    yield _table_rule(
+        TABLE_5,
+        "emergency-tillage",
+        applies,
+        fall_tillage.is_("chisel", "moldboard", "approved"),
+        f"{lead} needs fall chisel or moldboard tillage, or an approved equivalent.",
+    )
+    yield _table_rule(
+        TABLE_5,
+        "emergency-rate",
+        applies,
+        (total <= on_slope) | ((slope_pct <= level) & (total <= on_level)),
+        f"{lead} is limited to {on_level} from fall to spring, or {on_slope} on a slope over {level}.",
+    )
+    yield _table_rule(
+        TABLE_5,
+        "emergency-setbacks",
+        applies,
+        ~in_swqma & _clear_of(flow, conduits),
+        f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
+    )
+    yield Duty(
+        name="emergency-conditions",
+        cite=report_in.cite,
+        summary=f"{lead} must go on an approved field, follow the contour, keep within Table 5's cap on P2O5, and "
+        f"be reported to DNR in writing within {report_in}.",
+        evidence=RECALLED,
+        applies=applies,
+    )

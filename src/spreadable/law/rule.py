@@ -1,0 +1,170 @@
+"""What rules are made of."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, StrEnum
+from functools import cached_property
+from typing import Any, TypeVar
+
+from spreadable.facts.fact import Fact
+from spreadable.logic.conditions import ALWAYS, NEVER, AtMost, Condition, Wrapper
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Input
+from spreadable.logic.units import Quantity
+
+T = TypeVar("T")
+
+
+class Evidence(StrEnum):
+    """How well a figure or a rule's wording is known, best first."""
+
+    CHECKED = "checked"
+    CORROBORATED = "corroborated"
+    RECALLED = "recalled"
+
+    @classmethod
+    def weakest(cls, *levels: "Evidence") -> "Evidence":
+        return max(levels, key=list(cls).index)
+
+
+CHECKED, CORROBORATED, RECALLED = Evidence
+NOT_YET_CHECKED = "figure not yet checked against the official code"
+
+
+class Edition(StrEnum):
+    IN_FORCE = "in-force"
+    PROPOSAL = "proposal-2017"
+
+    def pick(self, *, in_force: T, proposal: T) -> T:
+        return in_force if self is Edition.IN_FORCE else proposal
+
+    @property
+    def as_proposed(self) -> Evidence:
+        """The evidence for wording that was read in the proposal, and is believed to be unchanged in force."""
+        return self.pick(in_force=CORROBORATED, proposal=CHECKED)
+
+
+@dataclass(frozen=True)
+class Figure(Quantity):
+    """A number that the law states."""
+
+    about: str
+    cite: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Clause(Wrapper):
+    """A part of a rule that has a paragraph, or evidence, of its own."""
+
+    cite: str
+    evidence: Evidence
+
+
+class Kind(Enum):
+    LIMIT = "limit"
+    """Decides the verdict."""
+    CAUTION = "caution"
+    """Legal, but worth a look."""
+    DUTY = "duty"
+    """Binds, but no program can test it."""
+    NOTE = "note"
+    """Says why a body of law does not reach an application."""
+    DEFINITION = "definition"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Provision:
+    kind: Kind
+    name: str
+    cite: str
+    summary: str
+    evidence: Evidence
+    applies: Condition = ALWAYS
+    reading: str = ""
+    """The choice made where the text is ambiguous."""
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (self.applies,)
+
+    def walk(self) -> Iterator[Condition]:
+        return (part for condition in self.conditions for part in condition.walk())
+
+    @cached_property
+    def inputs(self) -> frozenset[Input[Any]]:
+        return frozenset(each for condition in self.conditions for test in condition.tests for each in test.term.inputs)
+
+    @cached_property
+    def figures(self) -> tuple[Figure, ...]:
+        limits = (each.limit for each in self.walk() if isinstance(each, AtMost))
+        return tuple(dict.fromkeys(limit for limit in limits if isinstance(limit, Figure)))
+
+    @cached_property
+    def paragraphs(self) -> tuple[str, ...]:
+        """The citations of this provision and of its clauses."""
+        return tuple(dict.fromkeys((self.cite, *(each.cite for each in self.walk() if isinstance(each, Clause)))))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rule(Provision):
+    """Where it `applies`, an application must meet what it `requires`, `unless` an exemption holds."""
+
+    kind: Kind = Kind.LIMIT
+    requires: Condition
+    unless: Condition = NEVER
+    topic: str = ""
+    """Shared by rules that ask the same of ever deeper soil."""
+
+    @cached_property
+    def satisfied(self) -> Condition:
+        return self.requires | self.unless
+
+    @cached_property
+    def lawful(self) -> Condition:
+        return ~self.applies | self.satisfied
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (self.lawful,)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Caution(Provision):
+    kind: Kind = Kind.CAUTION
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Duty(Provision):
+    kind: Kind = Kind.DUTY
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Note(Provision):
+    kind: Kind = Kind.NOTE
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Definition(Provision):
+    kind: Kind = Kind.DEFINITION
+    means: Condition = ALWAYS
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (self.means,)
+
+
+@dataclass(frozen=True)
+class Presumption:
+    """What blank facts are taken to be in the rows where a condition surely holds."""
+
+    because: str
+    when: Condition
+    then: Mapping[Fact[Any], Range | str]
+
+
+@dataclass(frozen=True)
+class Book:
+    name: str
+    title: str
+    provisions: tuple[Provision, ...]

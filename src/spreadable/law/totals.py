@@ -1,0 +1,50 @@
+"""The running totals that rules compare against. Rules declare them here, and `judging` adds them up."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from spreadable.facts.fact import NumberFact
+from spreadable.logic.conditions import Condition
+from spreadable.logic.terms import ChoiceInput, Number, NumberInput
+
+
+class Period(Enum):
+    DAY = "that day"
+    WEEK = "in 7 days"
+    """The application's day and the six before."""
+    WINTER = "that winter"
+    """From 1 July, so that no winter is cut at the new year."""
+    CROP_YEAR = "in the crop year"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Earlier(NumberInput):
+    """What the worst spot under an application had from the earlier ones that count."""
+
+    what: str
+    amount: NumberFact
+    counts: Condition
+    period: Period
+
+    @cached_property
+    def with_this(self) -> Number:
+        return (self + self.amount).called(f"the {self.what} {self.period.value}")
+
+
+def earlier(what: str, amount: NumberFact, period: Period, *, counts: Condition) -> Earlier:
+    label = f"the earlier {what} {period.value}"
+    return Earlier(label=label, unit=amount.unit, what=what, amount=amount, counts=counts, period=period)
+
+
+side_by_side = ChoiceInput(
+    label="passes side by side",
+    phrases=("no earlier pass is taken to lie beside this one", "earlier passes are taken to lie beside this one"),
+    blank=("no",),
+)
+"""Whether a total left out earlier passes because their acres fit in the field beside this one's."""
+
+SIDE_BY_SIDE = (
+    "The acres of this pass and of earlier ones fit in the field, so they are taken to lie side by side. "
+    "Where they overlapped, their rates add up."
+)

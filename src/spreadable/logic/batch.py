@@ -1,0 +1,186 @@
+"""The evaluator. It holds a set of rows as one bit for each in a Python integer, so one row costs what many do."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count, permutations
+from typing import Any
+
+import numpy as np
+
+from spreadable.logic.columns import Choices, Column, Mask
+from spreadable.logic.conditions import Condition
+from spreadable.logic.diagrams import FALSE, TRUE, Node
+from spreadable.logic.groups import Group, Groups
+from spreadable.logic.terms import Input, Rows
+
+RowSet = int
+
+_PIECEMEAL_VISITS = 3
+"""A group that is reached more often than this, by different rows, is settled for every row at once."""
+
+
+class Batch:
+    """Answers questions about every value that the unknowns of some rows could take."""
+
+    def __init__(self, groups: Groups, rows: Rows) -> None:
+        self.rows = rows
+        self.everyone: RowSet = (1 << rows.size) - 1
+        self._groups = groups
+        self.diagrams = groups.diagrams
+        self._takers: dict[tuple[int, int], RowSet] = {}
+        self._reachable: dict[Node, RowSet] = {FALSE: 0, TRUE: self.everyone}
+        self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
+
+    def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
+        """The same rows with other values for some inputs. Work that those do not touch is kept."""
+        batch = Batch(self._groups, self.rows.changed(columns))
+        stale = sum(each.term.reads(columns) << level for level, each in enumerate(self.diagrams.variables))
+        support = self.diagrams.support
+        batch._takers = {key: rows for key, rows in self._takers.items() if not stale >> key[0] & 1}
+        batch._reachable = {node: rows for node, rows in self._reachable.items() if not stale & support[node]}
+        batch._settled = {group: state for group, state in self._settled.items() if not stale & group.support}
+        return batch
+
+    def possibly(self, condition: Condition) -> RowSet:
+        return self._reach(self.diagrams[condition])
+
+    def surely(self, condition: Condition) -> RowSet:
+        return self.everyone ^ self._reach(self.diagrams.negation(self.diagrams[condition]))
+
+    def together(self, conditions: Iterable[Condition], among: RowSet) -> RowSet:
+        """The rows in which the conditions can all hold at once."""
+        return self._satisfy(self._nodes(conditions), among)
+
+    def needs(self, conditions: Iterable[Condition], among: RowSet) -> dict[Input[Any], RowSet]:
+        """Each input that could decide whether the conditions all hold, with the rows in which it could."""
+        needs: dict[Input[Any], RowSet] = {}
+        for level, rows in sorted(self._deciders(self._nodes(conditions), among).items()):
+            for each, blamed in self.diagrams.variables[level].term.blame(self.rows, self.mask(rows)):
+                if blamed.any():
+                    needs[each] = needs.get(each, 0) | row_set(blamed)
+        return needs
+
+    def conflicts(self, conditions: Sequence[Condition], among: RowSet) -> Iterator[tuple[tuple[int, ...], RowSet]]:
+        """For rows in which the conditions cannot all hold: the places of some that cannot, with none to spare.
+
+        The last of them ends the shortest run from the start that cannot hold; the others are found the same way
+        among those before it. So a row's answer does not depend on the other rows.
+        """
+
+        def search(found: tuple[int, ...], holds: int, fails: int, rows: RowSet) -> Iterator[Any]:
+            if rows and fails - holds > 1:
+                middle = (holds + fails) // 2
+                able = self.together([*conditions[:middle], *(conditions[place] for place in found)], rows)
+                yield from search(found, middle, fails, able)
+                yield from search(found, holds, middle, rows ^ able)
+            elif rows:
+                yield from search((holds, *found), -1, holds, rows) if fails else [(found, rows)]
+
+        return search((), -1, len(conditions), among)
+
+    def mask(self, rows: RowSet) -> Mask:
+        packed = np.frombuffer(rows.to_bytes((self.rows.size + 7) // 8, "little"), np.uint8)
+        return np.unpackbits(packed, count=self.rows.size, bitorder="little").view(np.bool_)
+
+    def _nodes(self, conditions: Iterable[Condition]) -> frozenset[Node]:
+        return frozenset(self.diagrams[condition] for condition in conditions)
+
+    def _taking(self, level: int, cells: int) -> RowSet:
+        """The rows whose value of a variable may lie in any of these cells."""
+        key = level, cells
+        if key not in self._takers:
+            variable = self.diagrams.variables[level]
+            values = self.rows[variable.term]
+            lowest = cells & -cells
+            if isinstance(values, Choices):
+                rows = row_set(values.may_be(cells))
+            elif cells != lowest:
+                rows = self._taking(level, lowest) | self._taking(level, cells ^ lowest)
+            else:
+                cell, rows = lowest.bit_length() - 1, self.everyone
+                if cell > 0:
+                    rows &= row_set(values.high > variable.edges[cell - 1])
+                if cell < len(variable.edges):
+                    rows &= row_set(values.low <= variable.edges[cell])
+            self._takers[key] = rows
+        return self._takers[key]
+
+    def _reach(self, node: Node) -> RowSet:
+        """The rows that can get from a node to TRUE."""
+        if node not in self._reachable:
+            level, rows = self.diagrams.level[node], 0
+            for cells, child in self.diagrams.edges(node):
+                if child != FALSE and (takers := self._taking(level, cells)):
+                    rows |= takers & self._reach(child)
+            self._reachable[node] = rows
+        return self._reachable[node]
+
+    def _satisfy(self, nodes: frozenset[Node], among: RowSet) -> RowSet:
+        if FALSE in nodes:
+            return 0
+        for group in self._groups.split(nodes):
+            if not among:
+                break
+            among = self._settle(group, among)
+        return among
+
+    def _settle(self, group: Group, among: RowSet) -> RowSet:
+        if len(group.nodes) == 1:
+            return among & self._reach(*group.nodes)
+        unasked, able, visits = self._settled.get(group, (self.everyone, 0, 0))
+        if pending := among & unasked:
+            if visits >= _PIECEMEAL_VISITS:
+                pending = unasked
+            unasked ^= pending
+            for cells, left in group.branches:
+                if takers := pending & self._taking(group.level, cells):
+                    found = self._satisfy(left, takers)
+                    able |= found
+                    pending ^= found
+            self._settled[group] = unasked, able, visits + 1
+        return among & able
+
+    def _deciders(self, nodes: frozenset[Node], among: RowSet) -> dict[int, RowSet]:
+        """By level, the rows in which changing that variable alone can take the nodes from all true to not."""
+        deciders: dict[int, RowSet] = {}
+        live: dict[Group, RowSet] = {}
+        queue: list[tuple[int, int, Group]] = []
+        ticket = count()
+
+        def enter(left: frozenset[Node], rows: RowSet) -> RowSet:
+            """Send on the rows for which all that is left can hold."""
+            if rows := rows and self._satisfy(left, rows):
+                for part in self._groups.split(left):
+                    if part not in live:
+                        heapq.heappush(queue, (part.level, next(ticket), part))
+                    live[part] = live.get(part, 0) | rows
+            return rows
+
+        enter(nodes, among)
+        while queue:
+            level, _, group = heapq.heappop(queue)
+            here, found = live.pop(group), deciders.get(level, 0)
+            taken = [(left, rows) for cells, left in group.branches if (rows := here & self._taking(level, cells))]
+            ways = [(left, rows, enter(left, rows)) for left, rows in taken]
+            for (left, _, able), (other, rows, other_able) in permutations(ways, 2):
+                if torn := able & rows:
+                    found |= torn ^ (torn & other_able)
+                    found |= self._escape(left, other, torn ^ (torn & found))
+            if found:
+                deciders[level] = found
+        return deciders
+
+    def _escape(self, hold: frozenset[Node], others: frozenset[Node], among: RowSet) -> RowSet:
+        """The rows in which some nodes can all hold while one of the others fails."""
+        pending = among
+        for node in others - hold:
+            if not pending:
+                break
+            failing = self.diagrams.negation(node)
+            if able := pending & self._reach(failing):
+                pending ^= self._satisfy(hold | {failing}, able)
+        return among ^ pending
+
+
+def row_set(mask: Mask) -> RowSet:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")

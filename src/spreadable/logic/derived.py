@@ -1,0 +1,139 @@
+"""Terms worked out from others by more than arithmetic."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spreadable.logic.columns import Choices, Floats, Mask, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Blame, Choice, ChoiceInput, Number, NumberInput, Rows, Term
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class MonthDay(Number):
+    """The day of the year. Of an uncertain date, it is unknown."""
+
+    date: Number
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return (self.date,)
+
+    def evaluate(self, rows: Rows) -> Numbers:
+        dates = rows[self.date]
+        known = np.floor(dates.low) == np.floor(dates.high)
+        _, month_day = calendar(np.where(known, dates.low, 0))
+        return Numbers(month_day, month_day).where(known, Numbers.constant(Range(101, 1231), rows.size))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class DaysAfter(Number):
+    """Whole days from one date to another, whatever the time of day."""
+
+    date: Number
+    start: Number
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return self.date, self.start
+
+    def evaluate(self, rows: Rows) -> Numbers:
+        date, start = rows[self.date], rows[self.start]
+        return Numbers(np.floor(date.low) - np.floor(start.high), np.floor(date.high) - np.floor(start.low))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Vouched(Number):
+    """An input whose blanks take a value where someone vouches for them."""
+
+    of: NumberInput
+    by: Choice
+    value: Range
+    note: str
+    """What to say in place of a figure."""
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return self.of, self.by
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield self.of, among
+
+    def vouched(self, rows: Rows) -> Mask:
+        return ~rows.stated(self.of) & ~rows[self.by].may_be(self.by.bits("no"))
+
+    def evaluate(self, rows: Rows) -> Numbers:
+        return rows[self.of].where(~self.vouched(rows), Numbers.constant(self.value, rows.size))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Lookup(Choice):
+    """The option that a table gives for another choice. Where the table is silent, `otherwise` decides."""
+
+    of: ChoiceInput
+    table: Mapping[str, str]
+    otherwise: ChoiceInput
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return self.of, self.otherwise
+
+    def evaluate(self, rows: Rows) -> Choices:
+        bits = np.where(self._unlisted(rows), rows[self.otherwise].bits, np.uint32(0))
+        for option, row in self.table.items():
+            bits |= rows.given(self.of).may_be(self.of.bits(option)) * np.uint32(self.bits(row))
+        return Choices(bits)
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield self.of, among & rows[self.of].uncertain
+        yield self.otherwise, among & self._unlisted(rows) & rows[self.otherwise].uncertain
+
+    def _unlisted(self, rows: Rows) -> Mask:
+        return rows[self.of].may_be(self.of.bits(*set(self.of.options) - set(self.table)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Lists(Choice):
+    """Whether an input that lists several options has this one. Of a blank list, it is unknown."""
+
+    of: ChoiceInput
+    option: str
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return (self.of,)
+
+    def evaluate(self, rows: Rows) -> Choices:
+        given = rows.given(self.of)
+        listed = given.may_be(self.of.bits(self.option))
+        return Choices.flags(~listed, listed | ~given.stated)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Sole(Choice):
+    """The option that a list holds alone. The last option of this term stands for a longer list, or a blank."""
+
+    of: ChoiceInput
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return (self.of,)
+
+    def evaluate(self, rows: Rows) -> Choices:
+        given = rows.given(self.of)
+        return given.where(~given.uncertain, Choices.constant(self.bits(self.options[-1]), rows.size))
+
+
+def calendar(days: Floats) -> tuple[Floats, Floats]:
+    """The year, and the month and day as `MONTH_DAY`, of each date."""
+    if not len(days):
+        return days, days
+    whole = np.floor(days).astype(np.int64)
+    first = whole.min()
+    span = np.arange(first, whole.max() + 1).astype("datetime64[D]")
+    months = span.astype("datetime64[M]")
+    year, month = np.divmod(months.astype(np.int64), 12)
+    month_day = (month + 1) * 100 + (span - months).astype(np.int64) + 1
+    return (year + 1970.0)[whole - first], (month_day * 1.0)[whole - first]

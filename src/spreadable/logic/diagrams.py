@@ -1,0 +1,136 @@
+"""Conditions compiled to reduced, ordered, many-valued decision diagrams.
+
+Each term is cut into cells: a number at the limits that it is compared with, a choice into its options. A node tests
+one term and has a child for each cell.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NewType
+
+from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Not, Wrapper
+from spreadable.logic.terms import Choice, Term
+
+Node = NewType("Node", int)
+FALSE, TRUE = Node(0), Node(1)
+
+
+@dataclass(frozen=True)
+class Variable:
+    term: Term[Any]
+    edges: tuple[float, ...]
+    """For a number, the greatest value in each cell but the last."""
+
+    @property
+    def cells(self) -> int:
+        return len(self.term.options) if isinstance(self.term, Choice) else len(self.edges) + 1
+
+
+class Diagrams:
+    """The diagrams of some conditions and of their parts. Equal functions are the same node."""
+
+    def __init__(self, conditions: Sequence[Condition], also: Sequence[Condition] = ()) -> None:
+        """The order of the variables suits `conditions`, which must hold together. `also` are tested singly."""
+        self.variables = _variables(conditions, also)
+        self._levels = {variable.term: level for level, variable in enumerate(self.variables)}
+        bottom = len(self.variables)
+        self.level = [bottom, bottom]
+        """The place in `variables` of the one that each node tests."""
+        self.children: list[tuple[Node, ...]] = [(), ()]
+        self.support = [0, 0]
+        """A bit for the level of every variable that each node depends on."""
+        self._nodes: dict[tuple[int, tuple[Node, ...]], Node] = {}
+        self._compiled: dict[Condition, Node] = {}
+        self._edges: dict[Node, list[tuple[int, Node]]] = {}
+        self._negations = {FALSE: TRUE, TRUE: FALSE}
+        self._joins: dict[tuple[Node, Node, Node], Node] = {}
+
+    def __getitem__(self, condition: Condition) -> Node:
+        if condition not in self._compiled:
+            self._compiled[condition] = self._compile(condition)
+        return self._compiled[condition]
+
+    def edges(self, node: Node) -> list[tuple[int, Node]]:
+        """Each child of a node, after the set of cells that lead to it."""
+        if node not in self._edges:
+            cells: dict[Node, int] = {}
+            for cell, child in enumerate(self.children[node]):
+                cells[child] = cells.get(child, 0) | 1 << cell
+            self._edges[node] = [(bits, child) for child, bits in cells.items()]
+        return self._edges[node]
+
+    def negation(self, node: Node) -> Node:
+        if node not in self._negations:
+            opposite = self._node(self.level[node], tuple(map(self.negation, self.children[node])))
+            self._negations[node], self._negations[opposite] = opposite, node
+        return self._negations[node]
+
+    def implies(self, a: Condition, b: Condition) -> bool:
+        return self._join(FALSE, self[a], self.negation(self[b])) == FALSE
+
+    def _compile(self, condition: Condition) -> Node:
+        match condition:
+            case AtMost(term):
+                level, edge = self._levels[term], condition.edge
+                passing = sum(each <= edge for each in self.variables[level].edges)
+                return self._test(level, (1 << passing) - 1)
+            case Among(term, bits):
+                return self._test(self._levels[term], bits)
+            case Not(inner):
+                return self.negation(self[inner])
+            case Wrapper(inner):
+                return self[inner]
+            case Junction(parts):
+                decisive, joined = (FALSE, TRUE) if isinstance(condition, All) else (TRUE, FALSE)
+                for node in sorted((self[part] for part in parts), key=self.level.__getitem__, reverse=True):
+                    joined = self._join(decisive, joined, node)
+                return joined
+        raise TypeError(condition)
+
+    def _test(self, level: int, passing: int) -> Node:
+        return self._node(level, tuple(Node(passing >> cell & 1) for cell in range(self.variables[level].cells)))
+
+    def _join(self, decisive: Node, a: Node, b: Node) -> Node:
+        """`a and b` where FALSE is decisive; `a or b` where TRUE is."""
+        if a > b:
+            a, b = b, a
+        if a == decisive:
+            return a
+        if a <= TRUE or a == b:
+            return b
+        key = decisive, a, b
+        if key not in self._joins:
+            level = min(self.level[a], self.level[b])
+            pairs = list(zip(self._branches(a, level), self._branches(b, level), strict=True))
+            joined = {pair: self._join(decisive, *pair) for pair in dict.fromkeys(pairs)}
+            self._joins[key] = self._node(level, tuple(map(joined.__getitem__, pairs)))
+        return self._joins[key]
+
+    def _branches(self, node: Node, level: int) -> Sequence[Node]:
+        return self.children[node] if self.level[node] == level else (node,) * self.variables[level].cells
+
+    def _node(self, level: int, children: tuple[Node, ...]) -> Node:
+        key = level, children
+        if key not in self._nodes:
+            distinct = set(children)
+            if len(distinct) == 1:
+                return children[0]
+            support = 1 << level
+            for child in distinct:
+                support |= self.support[child]
+            self._nodes[key] = Node(len(self.level))
+            self.level.append(level)
+            self.children.append(children)
+            self.support.append(support)
+        return self._nodes[key]
+
+
+def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> list[Variable]:
+    """The terms that most conditions share come first: once they are decided, the rest fall apart into groups."""
+    uses = Counter(term for condition in conditions for term in dict.fromkeys(test.term for test in condition.tests))
+    edges: dict[Term[Any], set[float]] = {term: set() for term, _ in uses.most_common()}
+    for condition in (*conditions, *also):
+        for test in condition.tests:
+            edges.setdefault(test.term, set()).update([test.edge] if isinstance(test, AtMost) else [])
+    return [Variable(term, tuple(sorted(cuts))) for term, cuts in edges.items()]

@@ -1,0 +1,125 @@
+"""Why a condition holds, fails or is open in one row, in words."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from spreadable.logic.batch import Batch
+from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Named, Not, When, WithinTable, Wrapper
+from spreadable.logic.derived import Vouched
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Choice, Number
+from spreadable.logic.units import DATE, MONTH_DAY, Quantity
+
+
+@dataclass(frozen=True)
+class Reason:
+    words: str
+    rests_on: tuple[Condition | Quantity, ...]
+    """The limits compared against, and the wrappers passed on the way to them."""
+
+
+@dataclass(frozen=True)
+class Narrator:
+    batch: Batch
+    row: int
+
+    def is_sure(self, condition: Condition, truth: bool = True) -> bool:
+        if truth:
+            return bool(self.batch.surely(condition) >> self.row & 1)
+        return not self.batch.possibly(condition) >> self.row & 1
+
+    def reasons(self, condition: Condition, truth: bool = True) -> Iterator[Reason]:
+        """What makes a condition surely true, or surely false. Nothing, if no one part of it does."""
+        match condition:
+            case Not(inner):
+                yield from self.reasons(inner, not truth)
+            case Named(_, holds, fails):
+                yield Reason(holds if truth else fails, ())
+            case WithinTable():
+                yield self._table(condition, truth)
+            case When(_, test, then, otherwise):
+                branch = otherwise if self.is_sure(test, False) else then
+                if self.is_sure(branch, truth):
+                    yield from self.reasons(branch, truth)
+            case Wrapper(inner):
+                for reason in self.reasons(inner, truth):
+                    yield Reason(reason.words, (condition, *reason.rests_on))
+            case Junction(parts):
+                sure = [part for part in parts if self.is_sure(part, truth)]
+                one_is_enough = truth and not isinstance(condition, All)
+                for part in sure[:1] if one_is_enough else sure:
+                    yield from self.reasons(part, truth)
+            case AtMost(term, limit):
+                yield Reason(self._comparison(condition, truth), (limit,))
+            case Among(term):
+                yield Reason(_statement(term, self.batch.rows[term].at(self.row)), ())
+
+    def supposing(self, condition: Condition, truth: bool = True, *, nested: bool = False) -> str:
+        """What would make an open condition true, or false. The parts that are already so are left out."""
+        match condition:
+            case Not(inner):
+                return self.supposing(inner, not truth, nested=nested)
+            case Named(_, holds, fails):
+                return holds if truth else fails
+            case WithinTable(term=term, title=title):
+                return f"{term.label} is {'within' if truth else 'over'} {title}"
+            case When(_, test, then, otherwise) if self.is_sure(test) or self.is_sure(test, False):
+                return self.supposing(then if self.is_sure(test) else otherwise, truth, nested=nested)
+            case Wrapper(inner):
+                return self.supposing(inner, truth, nested=nested)
+            case Junction(parts):
+                undecided = [part for part in parts if not self.is_sure(part) and not self.is_sure(part, False)]
+                if isinstance(condition, All):
+                    undecided = self._without_repeats(undecided)
+                several = len(undecided) > 1
+                clauses = dict.fromkeys(self.supposing(part, truth, nested=nested or several) for part in undecided)
+                words = (" and " if isinstance(condition, All) == truth else " or ").join(clauses)
+                return f"({words})" if nested and len(clauses) > 1 else words
+            case AtMost(term):
+                return f"{term.label} is {_side(condition, truth)}"
+            case Among(term, bits):
+                return _statement(term, self.batch.rows[term].at(self.row) & (bits if truth else ~bits))
+        raise TypeError(condition)
+
+    def _without_repeats(self, parts: list[Condition]) -> list[Condition]:
+        implies = self.batch.diagrams.implies
+        return [part for part in parts if not any(implies(other, part) and not implies(part, other) for other in parts)]
+
+    def _comparison(self, test: AtMost, truth: bool) -> str:
+        term = test.term
+        if isinstance(term, Vouched) and term.vouched(self.batch.rows)[self.row]:
+            return f"{term.label} is {term.note}"
+        value = self._value(term)
+        side = _side(test, truth)
+        return f"{term.label} is {value}" + ("" if value in (side, str(test.limit)) else f" ({side})")
+
+    def _table(self, table: WithinTable, truth: bool) -> Reason:
+        rows = table.by.named(self.batch.rows[table.by].at(self.row))
+        limit = (min if truth else max)((table.limits[row] for row in rows), key=lambda each: each.value)
+        ground = f"on {rows[0]}" if len(rows) == 1 else ("even at its strictest" if truth else "at most")
+        relation = "within" if truth else "over"
+        value = self._value(table.term)
+        return Reason(
+            f"{table.term.label} is {value}, {relation} the {limit} that {table.title} allows {ground}", (limit,)
+        )
+
+    def _value(self, term: Number) -> str:
+        value: Range = self.batch.rows[term].at(self.row)
+        return "without limit" if math.isinf(value.low) and value.low > 0 else value.words(term.unit)
+
+
+def _side(test: AtMost, truth: bool) -> str:
+    forms = (
+        (("after {}", "{} or earlier"), ("{} or later", "before {}"))
+        if test.term.unit in (DATE, MONTH_DAY)
+        else (("over {}", "{} or less"), ("{} or more", "under {}"))
+    )
+    return forms[test.strict][truth].format(test.limit)
+
+
+def _statement(term: Choice, bits: int) -> str:
+    options = term.named(bits)
+    if term.phrases:
+        return " or ".join(term.phrases[term.options.index(option)] for option in options)
+    return f"{term.label} is {' or '.join(options)}"
