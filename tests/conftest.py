@@ -1,5 +1,7 @@
+import csv
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,3 +15,45 @@ def shared():
         why = f"needs the legal texts and public data in {SHARED}, which are not distributed"
         (pytest.fail if os.environ.get("SPREADABLE_REQUIRE_SHARED") else pytest.skip)(why)
     return SHARED
+
+
+@pytest.fixture
+def harmless():
+    """Made-up facts under which injecting 10,000 gal/ac on 4 ft of silt loam breaks no rule."""
+    return {
+        **{"date": "2026-10-14", "rate_gal_ac": 10_000, "method": "injected", "depth_in": 6, "pre_tillage_in": 8},
+        **{"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_ft": 4, "bedrock_source": "infield"},
+        **{"risk_rank": "low", "texture": "silt loam", "water_table_in": 60, "setbacks_kept": "yes"},
+        **{"crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000},
+        **{"soil_condition": "dry", "rain_24h_in": 0},
+    }
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Writes rows as a CSV file."""
+
+    def write(name, rows):
+        with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
+            writer.writeheader()
+            writer.writerows(rows)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def run(monkeypatch, capfdbinary, tmp_path):
+    """Runs the command in a scratch folder."""
+    from spreadable.cli import main
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr("sys.argv", ["spreadable", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        out, err = (stream.decode() for stream in capfdbinary.readouterr())
+        return SimpleNamespace(code=exit_.value.code, out=out, err=err, words=" ".join(f"{out} {err}".split()))
+
+    return run

@@ -12,7 +12,6 @@ from spreadable.facts.glossary import FACTS
 from spreadable.files.headers import find_fact
 from spreadable.files.values import Unreadable, read_value
 from spreadable.logic.ranges import HAIR, Range
-from spreadable.logic.units import DATE
 
 OCT_14 = 20_740
 """2026: 56 years of 365 days, 14 leap days, and 286 days of that year."""
@@ -135,8 +134,6 @@ def test_every_shape_of_range_reads_back_from_its_words(fact):
     high = min(low + 1_500, fact.plausible.high)
     shapes = [exactly(low), Range(low), Range.over(low), Range(0, high), Range.under(high), Range.inside(low, high)]
     shapes += [Range(low + HAIR, high), Range(low, high - HAIR), *([] if fact.classes else [Range(low, high)])]
-    if fact.unit is DATE:  # A date just short of midnight is printed as the day before.
-        shapes = [shape for shape in shapes if shape.high != high - HAIR]
     for shape in (*shapes, *fact.words.values()):
         assert read_value(fact, shape.words(fact.unit)) == shape
 

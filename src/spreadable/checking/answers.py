@@ -28,6 +28,7 @@ TABS = {
     Level.METHOD: "Methods",
     Level.PASS: "Applications",
 }
+READ_ME = "Read me"
 ALL = "(all)"
 """In the first cell of the row that answers for every subject whose own cell is empty."""
 EVERY: Subject = ()
@@ -51,6 +52,7 @@ class Answers:
     )
     """A subject's farm is blank if the sheet was written for a single farm."""
     problems: list[Problem] = field(default_factory=list)
+    for_one_farm: bool = False
 
 
 def may_answer_for_all(fact: Fact[Any]) -> bool:
@@ -60,9 +62,9 @@ def may_answer_for_all(fact: Fact[Any]) -> bool:
 
 def read_answers(path: str | PathLike[str]) -> Answers:
     answers = Answers(Path(path).name)
-    levels = {name_key(tab): level for level, tab in TABS.items()}
-    tabs = [(levels[key], grid) for grid in read_grids(path) if (key := name_key(grid.sheet or "")) in levels]
-    if not tabs and not any(name_key(grid.sheet or "") == "readme" for grid in read_grids(path)):
+    grids = {name_key(grid.sheet or ""): grid for grid in read_grids(path)}
+    tabs = [(level, grids[name_key(tab)]) for level, tab in TABS.items() if name_key(tab) in grids]
+    if not tabs and name_key(READ_ME) not in grids:
         raise InputError(
             f"{answers.file} is not an answer sheet. Write one with --questions SHEET.xlsx, and fill it in."
         )
@@ -77,6 +79,8 @@ def _read_tab(answers: Answers, level: Level, rows: list[list[str]]) -> None:
     if top is None or not set(KEYS[level][1:]) <= set(rows[top]):
         cure = "Restore its header row, or write a new sheet with --questions."
         raise InputError(str(Problem("This tab has lost its headers.", cure, answers.file, TABS[level])))
+    named = [row[rows[top].index("Farm")] for row in rows[top + 1 :]] if "Farm" in rows[top] else []
+    answers.for_one_farm |= set(named) <= {"", ALL}
     for line, row in enumerate(rows[top + 1 :], top + 2):
         cells = {header: cell.strip() for header, cell in zip(rows[top], row, strict=True)}
         keys = tuple(cells.get(key, "") for key in KEYS[level])
@@ -118,12 +122,11 @@ def match_key(subject: Subject, *, one_farm: bool) -> Subject:
 
 def is_one_farm(rows: Rows, answers: Answers) -> bool:
     logged = len(np.unique(rows[farm].names().codes))
-    answered = {subject[0] for tab in answers.given.values() for subject in tab if subject}
-    if logged > 1 and "" in answered:
+    if logged > 1 and answers.for_one_farm:
         raise InputError(
             f"{answers.file} was written for one farm, and these logs hold {logged}. Write a new sheet for them."
         )
-    return logged == 1 and answered <= {""}
+    return logged == 1 and (answers.for_one_farm or not any(answers.given.values()))
 
 
 def _columns(rows: Rows, level: Level, answers: Answers) -> tuple[Rows, Rows, list[Subject]]:

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -58,7 +59,7 @@ def check(
     settings = read_settings(set or {})
     if log is None and not settings:
         raise InputError("There is nothing to check. Give a log, or describe one application with --set FACT=VALUE.")
-    applications = Log([table for source in _sources(log) for table in read_log(source, columns or {})])
+    applications = _read_logs(_sources(log), columns or {})
     if not applications.size:
         raise InputError(
             f"{applications.tables[0].file} holds no manure application. Name its notes with --column THEIRS=note."
@@ -103,6 +104,20 @@ def _sources(log: Any) -> list[Any]:
         return [[log]]
     several_files = isinstance(log, list | tuple) and log and all(isinstance(each, str | PathLike) for each in log)
     return list(log) if several_files else [log]
+
+
+def _read_logs(sources: list[Any], columns: Mapping[str, str]) -> Log:
+    """A log is its farm's name. Logs of one name in several folders take their folders' names too."""
+    read = [(source, read_log(source, columns)) for source in sources]
+    stems = [Path(tables[0].file).stem for _, tables in read]
+    farms = [
+        stem if stems.count(stem) == 1 else f"{Path(source).resolve().parent.name}/{stem}"
+        for stem, (source, _) in zip(stems, read, strict=True)
+    ]
+    return Log(
+        [table for _, tables in read for table in tables],
+        [name for name, (_, tables) in zip(farms, read, strict=True) for _ in tables],
+    )
 
 
 def _refuse_unused(columns: Mapping[str, str], tables: list[Records]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,8 @@ LISTED = 20
 class Log:
     tables: Sequence[Records]
     """None at all stands for one application, known only from settings."""
+    farms: Sequence[str] = ()
+    """For each table, the farm of the rows that name none."""
 
     @cached_property
     def size(self) -> int:
@@ -38,7 +39,7 @@ class Log:
         """With the row's number for each blank `id`, and the log's name for each blank `farm`."""
         if not self.tables:
             return known.assuming({id_: "1", farm: "the farm"}, "the default", np.ones(1, np.bool_))
-        files = Texts.of(PurePath(table.file).stem for table in self.tables)
+        files = Texts.of(self.farms)
         table_of = np.repeat(np.arange(len(self.tables)), [table.facts.size for table in self.tables])
         known = known.filled(farm, files.take(table_of), "the log's name")
         if known.rows[id_].stated.all():

@@ -1,5 +1,6 @@
 """The open questions of a log, each asked once of its farm, field, day or way of spreading."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,13 +9,17 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.subjects import Subject, subjects_at
-from spreadable.facts.fact import AnyFact, ChoiceFact, Fact
+from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.surroundings import setbacks_kept
 from spreadable.judging.page import Page
+from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints
+from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import Vouched
+from spreadable.logic.ranges import HAIR, Range
 from spreadable.logic.terms import Rows
+from spreadable.logic.units import DATE
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Question:
     """For a short cut, the other open facts that it can answer."""
     ranged: frozenset[Subject]
     """The subjects for which the fact is already stated, too loosely to decide."""
+    choices: list[str]
 
     @property
     def applications(self) -> int:
@@ -36,7 +42,7 @@ def questions(stated: Rows, pages: Iterable[Page]) -> list[Question]:
     """Most decisive first: by the applications that wait on a fact, and on how many of their rules."""
     asked: dict[Fact[Any], list[Ints]] = defaultdict(list)
     weight: Counter[Fact[Any]] = Counter()
-    vouched: set[Fact[Any]] = set()
+    open_rules: set[Rule] = set()
     for page in pages:
         for fact, needed in page.needs.by_fact.items():
             asked[fact].append(page.index[needed])
@@ -44,18 +50,20 @@ def questions(stated: Rows, pages: Iterable[Page]) -> list[Question]:
         for code in np.unique(earlier.fact.codes).tolist():
             asked[earlier.fact.values[code]].append(np.unique(earlier.at[earlier.fact.codes == code]))
         weight.update(page.needs.weights)
-        terms = (each for variable in page.law.diagrams.variables for each in (variable.term, *variable.term.operands))
-        vouched = {term.of for term in terms if isinstance(term, Vouched) and isinstance(term.of, Fact)}
+        open_rules.update(page.verdicts.bearing_on(page.verdicts.cannot_tell))
 
     rows_of = {fact: np.unique(np.concatenate(asked[fact])) for fact in FACTS.values() if fact in asked}
     settles = {fact: _implied(fact) for fact in FACTS.values() if isinstance(fact, ChoiceFact) and fact.implies}
-    settles[setbacks_kept] = vouched
+    settles[setbacks_kept] = _vouched_for(open_rules)
+    still_asked = settles[setbacks_kept] & {test.term for rule in open_rules for test in rule.lawful.tests}
     short_cuts: dict[AnyFact, tuple[AnyFact, ...]] = {}
     for short_cut, facts in settles.items():
         blank = {fact: rows[~stated.stated(fact)[rows]] for fact, rows in rows_of.items() if fact in facts}
         rows = np.unique(np.concatenate([np.zeros(0, np.int64), *blank.values()]))
         if len(rows := rows[~stated.stated(short_cut)[rows]]):
-            short_cuts[short_cut] = tuple(fact for fact, open_ in blank.items() if len(open_))
+            short_cuts[short_cut] = tuple(
+                fact for fact, open_ in blank.items() if len(open_) and fact not in still_asked
+            )
             rows_of[short_cut], weight[short_cut] = rows, sum(weight[fact] for fact in blank) + 1
 
     named = {level: subjects_at(level, stated) for level in {fact.level for fact in rows_of}}
@@ -67,9 +75,31 @@ def questions(stated: Rows, pages: Iterable[Page]) -> list[Question]:
         blank_somewhere = set(subjects.codes[rows[~stated.stated(fact)[rows]]].tolist())
         ranged = frozenset(subjects.values[code] for code in order if code not in blank_somewhere)
         waiting = {subjects.values[code]: counts.item(code) for code in order}
-        found.append(Question(fact, waiting, short_cuts.get(fact, ()), ranged))
+        found.append(Question(fact, waiting, short_cuts.get(fact, ()), ranged, choices(fact, open_rules)))
     return found
 
 
 def _implied(summary: ChoiceFact) -> set[Fact[Any]]:
     return {fact for values in summary.implies.values() for fact in values}
+
+
+def _vouched_for(rules: Iterable[Rule]) -> set[Fact[Any]]:
+    terms = (each for rule in rules for test in rule.lawful.tests for each in (test.term, *test.term.operands))
+    return {term.of for term in terms if isinstance(term, Vouched) and isinstance(term.of, Fact)}
+
+
+def choices(fact: AnyFact, rules: Iterable[Rule]) -> list[str]:
+    """The answers to offer: a fact's options, or the ranges into which some rules cut it."""
+    if not isinstance(fact, NumberFact):
+        return list(fact.options if isinstance(fact, ChoiceFact) else fact.allowed)
+    cuts = {
+        test.limit.to(fact.unit) - HAIR * test.strict: test.limit.to(fact.unit) + HAIR * (not test.strict)
+        for rule in rules
+        for test in rule.lawful.tests
+        if isinstance(test, AtMost) and (test.term.of if isinstance(test.term, Vouched) else test.term) is fact
+    }
+    if fact.offers or not cuts or fact.unit is DATE:
+        return list(fact.offers)
+    ends = sorted(cuts)
+    ranges = map(Range, [0, *(cuts[end] for end in ends)], [*ends, math.inf])
+    return [each.words(fact.unit) for each in ranges]

@@ -1,7 +1,8 @@
 """The outcome of a check."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,8 @@ from spreadable.judging.findings import results
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.page import Page, pages
 from spreadable.judging.results import Finding, Result, Verdict
+from spreadable.judging.verdicts import Coded
+from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows
 
 _WORDED_AT_ONCE = 4_096
@@ -31,10 +34,19 @@ class Workings:
     answers: Answers
     stated: Rows
     judgement: Judgement
+    _verdicts: dict[int, Ints] = field(default_factory=dict)
 
     def pages(self) -> Iterator[Page]:
-        """A log of one page keeps it, so that several views share the work."""
-        return iter([self._only_page]) if self.judgement.size <= _WORDED_AT_ONCE else pages(self.judgement)
+        """A short log keeps its one page, and a long one its verdicts, so that several views share the work."""
+        for page in [self._only_page] if self.judgement.size <= _WORDED_AT_ONCE else pages(self.judgement):
+            self._verdicts[page.index.item(0)] = page.verdicts.verdict.codes
+            yield page
+
+    @cached_property
+    def verdicts(self) -> Coded[Verdict]:
+        if sum(map(len, self._verdicts.values())) < self.judgement.size:
+            deque(self.pages(), maxlen=0)
+        return Coded(np.concatenate(list(self._verdicts.values())), list(Verdict))
 
     def results(self) -> Iterator[Result]:
         short = self.judgement.size <= _WORDED_AT_ONCE
@@ -73,8 +85,8 @@ class Report:
     @cached_property
     def verdicts(self) -> list[Verdict]:
         """The verdicts alone, which is much quicker for a very long log."""
-        coded = (page.verdicts.verdict for page in self._workings.pages())
-        return [each.values[code] for each in coded for code in each.codes.tolist()]
+        coded = self._workings.verdicts
+        return [coded.values[code] for code in coded.codes.tolist()]
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""

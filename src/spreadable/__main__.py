@@ -1,0 +1,3 @@
+from spreadable.cli import main
+
+main()

@@ -1,0 +1,24 @@
+"""`spreadable demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spreadable.cli.options import Books, EditionName, Format, Printed
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write its files.")] = Path("demo"),
+    rules: Books = None,
+    edition: EditionName = "in-force",
+    printed: Printed = None,
+) -> None:
+    """Write a made-up dairy's files, and check its log."""
+    from spreadable.checking.check import check
+    from spreadable.cli import output
+    from spreadable.demo import write_demo
+
+    log, fields = write_demo(folder)
+    typer.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --fields {fields}\n", err=True)
+    output.show(check(log, fields=fields, rules=rules, edition=edition), printed or Format.TEXT)

@@ -1,0 +1,48 @@
+"""Printing a report, and saving it."""
+
+import sys
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
+from typing import BinaryIO
+
+import typer
+
+from spreadable.checking.report import Report
+from spreadable.cli.options import Format, by_ending
+from spreadable.judging.results import Verdict
+from spreadable.reports import data, text
+
+Writer = Callable[[Report, BinaryIO], None]
+_WRITERS = {
+    ".xlsx": ("workbook", "write_workbook"),
+    ".html": ("html", "write_html"),
+    ".csv": ("data", "write_csv"),
+    ".json": ("data", "write_json"),
+    ".txt": ("text", "write_text"),
+}
+_INKS = {Verdict.PROHIBITED: "red", Verdict.CANNOT_TELL: "yellow", Verdict.ALLOWED: "cyan"}
+
+
+def writer_for(path: Path) -> Writer:
+    module, name = by_ending(path, _WRITERS)
+    writer: Writer = getattr(import_module(f"spreadable.reports.{module}"), name)
+    return writer
+
+
+def show(report: Report, printed: Format) -> None:
+    if printed is Format.TEXT:
+        echo(text.lines(report, lambda words, verdict: typer.style(words, verdict and _INKS.get(verdict), bold=True)))
+    else:
+        (data.write_json if printed is Format.JSON else data.write_csv)(report, sys.stdout.buffer)
+        sys.stdout.flush()
+
+
+def show_troubles(report: Report) -> None:
+    """For output that has no place for them."""
+    echo(text.troubles(report.problems + report.warnings), err=True)
+
+
+def echo(lines: Iterable[str], *, err: bool = False) -> None:
+    if words := "\n".join(lines):
+        typer.echo(words, err=err)

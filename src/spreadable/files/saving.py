@@ -1,0 +1,37 @@
+"""Writing a file without ever leaving half of one."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from spreadable.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write at, beside the real one. It takes the real one's place only once it is whole."""
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cure = "Check that its folder exists and has room, and that no other program has the file open."
+        raise InputError(f"{path} could not be written: {error.strerror or error}. {cure}") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[BinaryIO]:
+    with replacing(path) as draft, draft.open("wb") as out:
+        yield out
+
+
+def refuse_to_overwrite(path: Path, inputs: Iterable[Path | None]) -> None:
+    if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is one of the files being read. Choose another name to write to.")

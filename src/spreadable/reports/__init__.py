@@ -1,0 +1,1 @@
+"""Views of a report, and of the law: text, data, workbooks and pages."""

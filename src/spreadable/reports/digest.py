@@ -1,0 +1,272 @@
+"""A report sorted for reading: the summary first, then the worst. The text and the HTML page both draw this."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from spreadable.checking.questions import Question
+from spreadable.checking.report import Report, workings
+from spreadable.checking.subjects import NOT_STATED, Subject
+from spreadable.facts.fact import Level
+from spreadable.facts.farm import farm
+from spreadable.judging.findings import results
+from spreadable.judging.page import Page
+from spreadable.judging.results import Doubt, Finding, Limit, Outcome, Result, Verdict
+from spreadable.law.rule import NOT_YET_CHECKED, RECALLED, Clause, Edition, Figure, Kind, Provision, Rule
+from spreadable.logic.columns import Ints
+from spreadable.logic.conditions import AtMost, Named
+
+DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
+_SUBJECTS_NAMED = 6
+_PLURALS = {
+    Level.FARM: "farms",
+    Level.FIELD: "fields",
+    Level.CROP: "crops",
+    Level.METHOD: "methods",
+    Level.DAY: "days",
+    Level.PASS: "applications",
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    verdict: Verdict
+    doubt: Doubt | None
+    title: str
+    advice: str = ""
+
+    @property
+    def routine(self) -> bool:
+        """Whether nothing in these applications looks wrong."""
+        return self.verdict is not Verdict.PROHIBITED and self.doubt is not Doubt.SUSPECT
+
+
+HEADINGS = (
+    Heading(Verdict.PROHIBITED, None, "Prohibited"),
+    Heading(Verdict.CANNOT_TELL, Doubt.SUSPECT, "Suspect", "These break a rule if it reaches them. Look here first."),
+    Heading(
+        Verdict.CANNOT_TELL,
+        Doubt.FARM_OR_FIELD,
+        "Only the farm's or field's facts are missing",
+        "Nothing in these looks wrong. Some answers will raise questions about the day.",
+    ),
+    Heading(
+        Verdict.CANNOT_TELL,
+        Doubt.RECORDS,
+        "The records cannot show",
+        "These turn on the day or the pass itself, such as a forecast that nobody kept.",
+    ),
+    Heading(Verdict.ALLOWED, None, "Allowed"),
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    lead: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    result: Result
+    title: str
+    lines: list[Line]
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: Heading
+    count: int
+    entries: list[Entry]
+
+
+class Digest:
+    def __init__(self, report: Report, shown: int, shown_if_routine: int) -> None:
+        """Each section lists up to `shown` applications or `shown_if_routine`."""
+        self.report, self._work = report, workings(report)
+        self.law = self._work.judgement.law
+        self._provisions = {provision.name: provision for provision in self.law.provisions}
+        self.several_farms = len(np.unique(self._work.stated[farm].names().codes)) > 1
+        self._remarks: Counter[Provision] = Counter()
+        sorted_rows = np.concatenate([self._sort(page) for page in self._work.pages()])
+
+        members = [np.flatnonzero(sorted_rows == place) for place in range(len(HEADINGS))]
+        listed = [
+            rows[: shown_if_routine if each.routine else shown] for each, rows in zip(HEADINGS, members, strict=True)
+        ]
+        index = np.sort(np.concatenate(listed))
+        whole = len(index) == len(sorted_rows)
+        found = dict(
+            zip(index.tolist(), report.results if whole else results(Page(self._work.judgement, index)), strict=True)
+        )
+        self.sections = [
+            Section(heading, len(rows), [self.entry(found[row]) for row in some.tolist()])
+            for heading, rows, some in zip(HEADINGS, members, listed, strict=True)
+            if len(rows)
+        ]
+
+    def _sort(self, page: Page) -> Ints:
+        self._remarks.update({provision: rows.bit_count() for provision, rows in page.remarks.items() if rows})
+        places = np.zeros(len(page.index), np.int64)
+        verdict, doubt = page.verdicts.verdict, page.doubt
+        for place, heading in enumerate(HEADINGS):
+            same_verdict = verdict.codes == verdict.values.index(heading.verdict)
+            places[same_verdict & (doubt.codes == doubt.values.index(heading.doubt))] = place
+        return places
+
+    @property
+    def checked(self) -> str:
+        edition = {Edition.IN_FORCE: "as in force", Edition.PROPOSAL: "with NR 151.075 as proposed in 2017"}
+        return f"Checked against {' and '.join(book.title for book in self.law.books)}, {edition[self.law.edition]}."
+
+    def remarks(self, kind: Kind) -> list[Line]:
+        """The cautions, duties or notes that apply, in the law's order. A duty needs no count."""
+        lines = []
+        for provision in self.law.provisions:
+            if provision.kind is kind and (count := self._remarks[provision]):
+                reach = "" if kind is Kind.DUTY or self._work.judgement.size == 1 else f" ({applications(count)})"
+                lines.append(
+                    Line(provision.cite, marked(provision.summary, recalled=provision.evidence is RECALLED) + reach)
+                )
+        return lines
+
+    def entry(self, result: Result) -> Entry:
+        return Entry(result, self._title(result), list(self._lines(result)))
+
+    def _title(self, result: Result) -> str:
+        unit = "rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac"
+        job = ", ".join(result.facts[name].value for name in (unit, "method") if name in result.facts)
+        row = f"row {result.id}" if self._work.log.tables else ""
+        parts = (result.farm if self.several_farms else "", result.field, spoken_date(result.date), job, row)
+        return " · ".join(filter(None, parts)) or "This application"
+
+    def _lines(self, result: Result) -> Iterator[Line]:
+        if result.verdict is Verdict.PROHIBITED:
+            yield from (Line(each.citation, each.message) for each in result.findings if each.outcome is Outcome.BROKEN)
+            for remedy in result.remedies:
+                yield Line("Allowed if you", remedy.text[0].lower() + remedy.text[1:])
+            if result.remedies:
+                return
+        elif result.doubt is Doubt.SUSPECT:
+            yield from self._suspicions([finding for finding in result.findings if finding.suspect])
+        elif result.verdict is Verdict.CANNOT_TELL:
+            yield from _open_rules(result)
+        yield from _limit_lines(result)
+
+    def _suspicions(self, findings: list[Finding]) -> Iterator[Line]:
+        """Where the same thing is wrong in several bands of soil, the deepest speaks for them."""
+        by_topic: dict[str, list[Finding]] = {}
+        for finding in findings:
+            by_topic.setdefault(getattr(self._provisions[finding.rule], "topic", "") or finding.rule, []).append(
+                finding
+            )
+        for *thinner, deepest in by_topic.values():
+            words = deepest.message.replace(f" {self._provisions[deepest.rule].summary}", "")
+            likewise = f" Likewise on thinner soil: {', '.join(each.citation for each in thinner)}." if thinner else ""
+            yield Line(deepest.citation, words + likewise)
+
+    @property
+    def questions(self) -> list[Line]:
+        """Each open question once. A short cut stands for the questions that it settles."""
+        asked = self._work.questions
+        settled = {fact for question in asked if len(question.settles) > 1 for fact in question.settles}
+        return [
+            Line(question.fact.name, self._question(question))
+            for question in asked
+            if (question.fact not in settled or question.ranged) and len(question.settles) != 1
+        ]
+
+    def _question(self, question: Question) -> str:
+        level = question.fact.level
+        names = [name for subject in question.subjects if (name := self._name(level, subject))]
+        which = f"{len(names):,} {_PLURALS[level]}" if len(names) > _SUBJECTS_NAMED else "; ".join(names)
+        where = f" For {which}." if names and self._work.judgement.size > 1 else ""
+        settles = f" It settles {', '.join(fact.name for fact in question.settles)}." if question.settles else ""
+        return f"{question.fact.question}{settles}{where}"
+
+    def _name(self, level: Level, subject: Subject) -> str:
+        farm_name, *parts = subject
+        if level is Level.PASS:
+            parts = [f"row {parts[0]}"]
+        elif level is Level.CROP:
+            parts = [" in ".join(part for part in parts if part != NOT_STATED)]
+        elif level is Level.DAY and parts[0] != NOT_STATED:
+            parts = [spoken_date(parts[0])]
+        return ", ".join(part for part in [farm_name] * self.several_farms + parts if part not in ("", NOT_STATED))
+
+
+def headline(report: Report) -> str:
+    verdicts = workings(report).verdicts
+    counts = dict(
+        zip(verdicts.values, np.bincount(verdicts.codes, minlength=len(verdicts.values)).tolist(), strict=True)
+    )
+    tally = ", ".join(f"{count:,} {spoken(verdict)}" for verdict, count in counts.items() if count)
+    return f"{applications(len(verdicts.codes))}: {tally}"
+
+
+def _open_rules(result: Result) -> Iterator[Line]:
+    open_ = [
+        each for each in result.findings if each.outcome is Outcome.UNKNOWN and set(each.needs) & set(result.needs)
+    ]
+    if len(open_) <= 3:
+        for finding in open_:
+            yield Line(
+                finding.citation,
+                f"{finding.message}  ({', '.join(each for each in finding.needs if each in result.needs)})",
+            )
+    else:
+        more = f" and {len(result.needs) - 4} more" if len(result.needs) > 4 else ""
+        yield Line(f"{len(open_)} rules are open", f"They need {', '.join(result.needs[:4])}{more}.")
+
+
+def _limit_lines(result: Result) -> Iterator[Line]:
+    if result.max_rate.value:
+        sure = "Highest rate" if result.verdict is Verdict.ALLOWED else "Sure to be allowed"
+        yield Line(sure, spoken_limit(result.max_rate))
+    if result.verdict is not Verdict.ALLOWED and result.rate_cap.value and result.rate_cap != result.max_rate:
+        yield Line("Highest rate", f"at most {spoken_limit(result.rate_cap)}")
+
+
+def spoken_limit(limit: Limit) -> str:
+    """Rounded down: gallons to the gallon, tons to the tenth."""
+    tenths = int(round((limit.value or 0) * 10, 6))
+    amount = f"{tenths / 10:,g}" if limit.unit == "ton/ac" else f"{tenths // 10:,}"
+    return f"{amount} {limit.unit}, by {limit.citation}"
+
+
+def spoken(verdict: Verdict) -> str:
+    return verdict.value.replace("cannot-tell", "cannot tell")
+
+
+def spoken_date(iso: str | None) -> str:
+    day = dt.date.fromisoformat(iso) if iso else None
+    return f"{day.day} {day:%b %Y}" if day else ""
+
+
+def applications(count: int) -> str:
+    return f"{count:,} application{'s' * (count != 1)}"
+
+
+def marked(words: str, *, recalled: bool) -> str:
+    return f"{words} ({NOT_YET_CHECKED})" if recalled else words
+
+
+def has_recalled(provision: Provision) -> bool:
+    """Whether its wording, or a figure in what it asks, is only recalled."""
+    figures = provision.figures if provision.kind is Kind.DEFINITION else ()
+    return provision.evidence is RECALLED or any(each.evidence is RECALLED for each in (*figures, *_asked(provision)))
+
+
+def _asked(provision: Provision) -> Iterator[Figure | Clause]:
+    """The figures and clauses of a rule's requirement and exemption, apart from those of the terms that it uses."""
+    stack = [provision.satisfied] if isinstance(provision, Rule) else []
+    while stack:
+        condition = stack.pop()
+        source = condition.limit if isinstance(condition, AtMost) else condition
+        if isinstance(source, Figure | Clause):
+            yield source
+        if not isinstance(condition, Named):
+            stack += condition.children

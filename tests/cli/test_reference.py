@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import spreadable
+from spreadable.reports.reference import pages
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_version(run):
+    assert run("--version").out == f"spreadable {spreadable.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("citation", "rule"),
+    [
+        ("NR 151.075(11)(b)3", "liquid-rate-3-to-5-ft"),
+        ("nr151.075(11)(b)3.c.", "liquid-rate-3-to-5-ft"),
+        ("(13)(b)", "silurian-private-well"),
+        ("Table 3", "swqma-option-2"),
+        ("winter-on-thin-soil", "winter-on-thin-soil"),
+    ],
+)
+def test_a_provision_is_found_as_people_cite_it(run, citation, rule):
+    assert rule in [each["rule"] for each in json.loads(run("rules", citation, "--format", "json").out)["provisions"]]
+
+
+def test_a_subdivision_is_not_taken_for_a_longer_number(run):
+    found = json.loads(run("rules", "NR 243.14(2)(b)1", "--format", "json").out)["provisions"]
+    assert {each["citation"] for each in found} == {"NR 243.14(2)(b)1"}
+    assert run("rules", "NR 151.075(99)").code == 2
+
+
+def test_a_provision_shows_its_figures_in_each_edition(run):
+    assert "6 in the deepest placement of liquid; NR 151.075(12)(a)2; recalled" in run("rules", "(12)(a)2").words
+    assert (
+        "8 in the deepest placement of liquid; NR 151.075(12)(a)2; checked"
+        in run("rules", "(12)(a)2", "--edition", "proposal-2017").words
+    )
+
+
+def test_unchecked_lists_only_what_is_recalled(run):
+    words = run("rules", "--unchecked").words
+    assert "NR 243.14(4) Table 3" in words
+    assert "silurian-water-table " not in words
+
+
+def test_the_template_reads_back_and_is_never_overwritten(run, tmp_path):
+    run("template", "log.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "log.xlsx")
+    assert len(book["Log"].data_validations.dataValidation) >= 4
+    book["Log"].append(["2026-10-14", "Home", 40])
+    book.save(tmp_path / "log.xlsx")
+    report = spreadable.check(tmp_path / "log.xlsx")
+    assert ([result.field for result in report.results], report.to_dict()["tables"][0]["ignored"]) == (["Home"], [])
+    assert run("template", "log.xlsx").code == 2
+
+
+@pytest.mark.parametrize("name", ["rules.md", "facts.md"])
+def test_generated_pages_are_current(name):
+    stale = "Run: python -m spreadable.reports.reference docs"
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == pages()[name], stale
