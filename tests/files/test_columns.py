@@ -3,7 +3,7 @@ from files.helpers import UNKNOWN, places, told, warned
 
 from spreadable.errors import InputError
 from spreadable.facts.work import date, rate_gal_ac
-from spreadable.files.tables import read_fields
+from spreadable.files.tables.reader import read_fields
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 from files.helpers import UNKNOWN, places, told, warned
 
-from spreadable.files.notes import Entry, classify, read_note, summary
-from spreadable.files.tables import read_log
+from spreadable.files.cells.notes import Entry, classify, read_note, summary
+from spreadable.files.tables.reader import read_log
 
 
 def test_a_real_diary_gives_its_five_applications(shared):

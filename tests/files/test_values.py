@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.glossary import FACTS
-from spreadable.files.headers import find_fact
-from spreadable.files.values import Unreadable, read_value
+from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.files.tables.headers import find_fact
 from spreadable.logic.ranges import HAIR, Range
 
 OCT_14 = 20_740

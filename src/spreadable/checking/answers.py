@@ -14,8 +14,8 @@ from spreadable.facts.fact import AnyFact, Fact, Level
 from spreadable.facts.farm import farm
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
-from spreadable.files.grids import read_grids
-from spreadable.files.values import Unreadable, read_value
+from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.files.sheets.grids import read_grids
 from spreadable.judging.known import Known, Value, column_of
 from spreadable.logic.columns import Column, Texts, name_key
 from spreadable.logic.terms import Input, Rows

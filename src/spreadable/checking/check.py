@@ -16,10 +16,10 @@ from spreadable.checking.warnings import oddities
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import Fact
 from spreadable.facts.work import date
-from spreadable.files.headers import find_fact, header_key
-from spreadable.files.records import Records
-from spreadable.files.tables import read_fields, read_log
-from spreadable.files.values import Unreadable, read_value
+from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.files.tables.headers import find_fact, header_key
+from spreadable.files.tables.reader import read_fields, read_log
+from spreadable.files.tables.records import Records
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Known, Value, constant
 from spreadable.law import books

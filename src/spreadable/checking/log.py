@@ -10,7 +10,7 @@ import numpy as np
 from spreadable.errors import Problem
 from spreadable.facts.farm import farm
 from spreadable.facts.work import id_
-from spreadable.files.records import Records
+from spreadable.files.tables.records import Records
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows

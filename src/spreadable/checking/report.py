@@ -12,7 +12,7 @@ from spreadable.checking.answers import Answers
 from spreadable.checking.log import Log
 from spreadable.checking.questions import Question, questions
 from spreadable.errors import Problem
-from spreadable.files.records import Records
+from spreadable.files.tables.records import Records
 from spreadable.judging.findings import results
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.page import Page, pages

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from spreadable.checking.report import Report, workings
 from spreadable.errors import Problem
-from spreadable.files.records import Records
+from spreadable.files.tables.records import Records
 from spreadable.judging.results import Doubt, Verdict
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, Line, Section, headline, spoken

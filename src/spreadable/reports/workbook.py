@@ -9,7 +9,7 @@ import polars as pl
 
 from spreadable.checking.report import Report, workings
 from spreadable.errors import InputError
-from spreadable.files.records import Records
+from spreadable.files.tables.records import Records
 from spreadable.judging.results import Doubt, Outcome, Result
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken

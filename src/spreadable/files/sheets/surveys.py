@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import numpy as np
 import polars as pl
 
-from spreadable.files import limits
+from spreadable.files.sheets import limits
 
 _CHUNK = 1 << 22
 _BUILT_IN_PERCENT = {"9", "10"}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from spreadable.files.account import Account
-from spreadable.files.layout import Table, filled_cells
-from spreadable.files.reading import Unreadable
+from spreadable.files.cells.reading import Unreadable
+from spreadable.files.tables.account import Account
+from spreadable.files.tables.layout import Table, filled_cells
 from spreadable.logic.columns import Mask
 
 

@@ -11,8 +11,8 @@ import fastexcel
 import polars as pl
 
 from spreadable.errors import InputError
-from spreadable.files import limits, surveys
-from spreadable.files.grid import Grid
+from spreadable.files.sheets import limits, surveys
+from spreadable.files.sheets.grid import Grid
 
 _MIDNIGHT_OR_NO_DAY = r"^(\d{4}-\d\d-\d\d) 00:00:00$|^1899-12-3[01] (\d\d:\d\d:\d\d)(?:\.\d+)?$"
 _DAMAGE = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ParseError, LookupError, EOFError, RuntimeError)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import table1_texture, texture
 from spreadable.facts.work import form, material, method
-from spreadable.files import limits
-from spreadable.files.amounts import AmountReader
-from spreadable.files.choices import not_an_option, read_name, spelled
-from spreadable.files.dates import DateReader
-from spreadable.files.frames import as_text
-from spreadable.files.phrases import mentioned, names_equipment, read_manure, read_work
-from spreadable.files.reading import Reading, Unreadable, Value
-from spreadable.files.words import is_blank, key, suggestion
+from spreadable.files.cells.amounts import AmountReader
+from spreadable.files.cells.choices import not_an_option, read_name, spelled
+from spreadable.files.cells.dates import DateReader
+from spreadable.files.cells.phrases import mentioned, names_equipment, read_manure, read_work
+from spreadable.files.cells.reading import Reading, Unreadable, Value
+from spreadable.files.cells.words import is_blank, key, suggestion
+from spreadable.files.sheets import limits
+from spreadable.files.sheets.frames import as_text
 from spreadable.logic.units import DATE
 
 __all__ = ["Unreadable", "read_value"]

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.work import date
-from spreadable.files.grid import Grid
-from spreadable.files.headers import Headers, Heading
-from spreadable.files.measures import unit_named
-from spreadable.files.words import is_blank
+from spreadable.files.cells.measures import unit_named
+from spreadable.files.cells.words import is_blank
+from spreadable.files.sheets.grid import Grid
+from spreadable.files.tables.headers import Headers, Heading
 from spreadable.logic.columns import Ints, Mask
 
 _ROWS_SEARCHED = 100

@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from spreadable.facts.fact import NumberFact
-from spreadable.files.choices import yes_or_no
-from spreadable.files.measures import per_acre, unit_named
-from spreadable.files.numerals import Decimal, plain_numerals, read_numeral
-from spreadable.files.reading import Reading, Unreadable
-from spreadable.files.spans import OF_NUMBERS, Span
-from spreadable.files.words import key, listed, tidy
+from spreadable.files.cells.choices import yes_or_no
+from spreadable.files.cells.measures import per_acre, unit_named
+from spreadable.files.cells.numerals import Decimal, plain_numerals, read_numeral
+from spreadable.files.cells.reading import Reading, Unreadable
+from spreadable.files.cells.spans import OF_NUMBERS, Span
+from spreadable.files.cells.words import key, listed, tidy
 from spreadable.logic.columns import Floats, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import INCHES, PERCENT, Quantity, Unit

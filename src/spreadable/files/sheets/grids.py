@@ -8,10 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from spreadable.errors import InputError
-from spreadable.files import limits
-from spreadable.files.delimited import read_delimited
-from spreadable.files.frames import frame_grid
-from spreadable.files.grid import Grid
+from spreadable.files.sheets import limits
+from spreadable.files.sheets.delimited import read_delimited
+from spreadable.files.sheets.frames import frame_grid
+from spreadable.files.sheets.grid import Grid
 
 __all__ = ["Grid", "read_grids"]
 
@@ -22,7 +22,7 @@ def read_grids(path: str | os.PathLike[str]) -> list[Grid]:
     """The visible sheets of a workbook, or the one table of another file. "-" is standard input."""
     name, data = _load(path)
     if data.startswith((_ZIP, _OLE)):
-        from spreadable.files.workbooks import read_workbook  # Its imports would slow every check of a CSV file.
+        from spreadable.files.sheets.workbooks import read_workbook  # Its imports would slow every check of a CSV file.
 
         return read_workbook(name, data)
     if data.startswith(_PARQUET):

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from spreadable.errors import InputError
-from spreadable.files import limits
-from spreadable.files.grid import Grid
+from spreadable.files.sheets import limits
+from spreadable.files.sheets.grid import Grid
 
 
 def as_text(value: object) -> str | None:

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from spreadable.facts.fact import NumberFact
-from spreadable.files.reading import Reading, Unreadable
-from spreadable.files.spans import OF_DATES, Span
-from spreadable.files.words import tidy
+from spreadable.files.cells.reading import Reading, Unreadable
+from spreadable.files.cells.spans import OF_DATES, Span
+from spreadable.files.cells.words import tidy
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number
 

@@ -8,20 +8,20 @@ from typing import Any, Protocol
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import TextFact
-from spreadable.files.account import Account
-from spreadable.files.asides import without_asides
-from spreadable.files.diaries import diary_columns, only_applications, read_diary
-from spreadable.files.frames import memory_grid
-from spreadable.files.gathering import Gatherer
-from spreadable.files.grids import read_grids
-from spreadable.files.headers import Headers
-from spreadable.files.kinds import FIELDS, LOG, Kind
-from spreadable.files.layout import Table, find_table
-from spreadable.files.merging import unknown_in
-from spreadable.files.ragged import misaligned
-from spreadable.files.records import Records
-from spreadable.files.rivals import settled
-from spreadable.files.words import listed
+from spreadable.files.cells.words import listed
+from spreadable.files.sheets.frames import memory_grid
+from spreadable.files.sheets.grids import read_grids
+from spreadable.files.tables.account import Account
+from spreadable.files.tables.asides import without_asides
+from spreadable.files.tables.diaries import diary_columns, only_applications, read_diary
+from spreadable.files.tables.gathering import Gatherer
+from spreadable.files.tables.headers import Headers
+from spreadable.files.tables.kinds import FIELDS, LOG, Kind
+from spreadable.files.tables.layout import Table, find_table
+from spreadable.files.tables.merging import unknown_in
+from spreadable.files.tables.ragged import misaligned
+from spreadable.files.tables.records import Records
+from spreadable.files.tables.rivals import settled
 from spreadable.logic.terms import Rows
 
 

@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.facts.glossary import FACTS
-from spreadable.files.amounts import facts_in
-from spreadable.files.choices import spelled
-from spreadable.files.kinds import LOG, Kind
-from spreadable.files.measures import unit_named
-from spreadable.files.words import key, listed, squeezed, suggestion, tidy
+from spreadable.files.cells.amounts import facts_in
+from spreadable.files.cells.choices import spelled
+from spreadable.files.cells.measures import unit_named
+from spreadable.files.cells.words import key, listed, squeezed, suggestion, tidy
+from spreadable.files.tables.kinds import LOG, Kind
 from spreadable.logic.units import Unit
 
 

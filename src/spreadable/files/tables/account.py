@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from spreadable.errors import Problem
-from spreadable.files import limits
-from spreadable.files.reading import Unreadable
-from spreadable.files.words import listed
+from spreadable.files.cells.reading import Unreadable
+from spreadable.files.cells.words import listed
+from spreadable.files.sheets import limits
 from spreadable.logic.columns import Ints
 
 _SHOWN_CHARACTERS = 200

@@ -9,13 +9,13 @@ import polars as pl
 from spreadable.facts.fact import ChoiceFact, TextFact
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, method
-from spreadable.files.account import Account
-from spreadable.files.headers import Headers, Heading, Role
-from spreadable.files.layout import Row, Table, filled_cells, meanings
-from spreadable.files.numerals import Decimal, plain_numerals
-from spreadable.files.reading import Unreadable
-from spreadable.files.values import read_cell, reader_for
-from spreadable.files.words import is_blank, key
+from spreadable.files.cells.numerals import Decimal, plain_numerals
+from spreadable.files.cells.reading import Unreadable
+from spreadable.files.cells.values import read_cell, reader_for
+from spreadable.files.cells.words import is_blank, key
+from spreadable.files.tables.account import Account
+from spreadable.files.tables.headers import Headers, Heading, Role
+from spreadable.files.tables.layout import Row, Table, filled_cells, meanings
 from spreadable.logic.columns import Ints, Mask
 
 _TOTAL = (

@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from spreadable.facts import work
-from spreadable.files.account import Account
-from spreadable.files.columns import distinct
-from spreadable.files.gathering import Gatherer
-from spreadable.files.headers import Role
-from spreadable.files.kinds import AMOUNTS
-from spreadable.files.layout import Table, filled_cells
-from spreadable.files.notes import FIELDWORK, MANURE, Entry, classify, read_note, summary
+from spreadable.files.cells.notes import FIELDWORK, MANURE, Entry, classify, read_note, summary
+from spreadable.files.tables.account import Account
+from spreadable.files.tables.columns import distinct
+from spreadable.files.tables.gathering import Gatherer
+from spreadable.files.tables.headers import Role
+from spreadable.files.tables.kinds import AMOUNTS
+from spreadable.files.tables.layout import Table, filled_cells
 
 _WORK = AMOUNTS | {work.method}
 _PROSE = (Role.ACTIVITY, Role.NOTE)

@@ -7,10 +7,10 @@ from operator import or_
 
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.facts.work import depth_in, form, incorporation_hours, material, method
-from spreadable.files.amounts import AmountReader
-from spreadable.files.choices import spellings
-from spreadable.files.reading import Reading, Unreadable, Value
-from spreadable.files.words import key, tidy
+from spreadable.files.cells.amounts import AmountReader
+from spreadable.files.cells.choices import spellings
+from spreadable.files.cells.reading import Reading, Unreadable, Value
+from spreadable.files.cells.words import key, tidy
 
 _DIGITS = r"(?:\d+ \d/\d|\d/\d|\d+(?:[.,]\d+)*k?|\.\d+)"
 AMOUNT = (

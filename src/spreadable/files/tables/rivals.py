@@ -6,12 +6,12 @@ import polars as pl
 
 from spreadable.facts.fact import AnyFact, TextFact
 from spreadable.facts.work import date
-from spreadable.files.account import Account
-from spreadable.files.headers import Heading, Role
-from spreadable.files.layout import Table
-from spreadable.files.reading import Unreadable
-from spreadable.files.values import read_cell, reader_for
-from spreadable.files.words import is_blank, squeezed
+from spreadable.files.cells.reading import Unreadable
+from spreadable.files.cells.values import read_cell, reader_for
+from spreadable.files.cells.words import is_blank, squeezed
+from spreadable.files.tables.account import Account
+from spreadable.files.tables.headers import Heading, Role
+from spreadable.files.tables.layout import Table
 
 _SAMPLE_ROWS = 200
 

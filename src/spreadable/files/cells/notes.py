@@ -5,10 +5,10 @@ from enum import Enum, auto
 
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
-from spreadable.files import limits
-from spreadable.files.phrases import AMOUNT, CLAUSE_BREAK, one_amount, read_manure, read_work
-from spreadable.files.reading import Reading, Unreadable, Value
-from spreadable.files.words import tidy
+from spreadable.files.cells.phrases import AMOUNT, CLAUSE_BREAK, one_amount, read_manure, read_work
+from spreadable.files.cells.reading import Reading, Unreadable, Value
+from spreadable.files.cells.words import tidy
+from spreadable.files.sheets import limits
 from spreadable.logic.ranges import Range
 
 

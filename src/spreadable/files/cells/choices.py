@@ -5,8 +5,8 @@ from functools import cache, reduce
 from operator import or_
 
 from spreadable.facts.fact import ChoiceFact, TextFact
-from spreadable.files.reading import Unreadable
-from spreadable.files.words import key, listed, squeezed, suggestion, tidy
+from spreadable.files.cells.reading import Unreadable
+from spreadable.files.cells.words import key, listed, squeezed, suggestion, tidy
 from spreadable.logic.terms import NO_YES
 
 _YES_NO = {

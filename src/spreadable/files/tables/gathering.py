@@ -10,19 +10,19 @@ import polars as pl
 
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, NumberFact
-from spreadable.files.account import Account
-from spreadable.files.amounts import AmountReader, facts_in
-from spreadable.files.choices import yes_or_no
-from spreadable.files.columns import ColumnReader, Columns, distinct
-from spreadable.files.dates import DateReader, date_order, time_of_day
-from spreadable.files.headers import Heading, Role
-from spreadable.files.layout import Table
-from spreadable.files.measures import unit_named
-from spreadable.files.merging import merged, overlaid
-from spreadable.files.numerals import TWO_WAYS, Decimal, decimal_mark
-from spreadable.files.reading import Unreadable
-from spreadable.files.values import reader_for
-from spreadable.files.words import is_blank
+from spreadable.files.cells.amounts import AmountReader, facts_in
+from spreadable.files.cells.choices import yes_or_no
+from spreadable.files.cells.dates import DateReader, date_order, time_of_day
+from spreadable.files.cells.measures import unit_named
+from spreadable.files.cells.numerals import TWO_WAYS, Decimal, decimal_mark
+from spreadable.files.cells.reading import Unreadable
+from spreadable.files.cells.values import reader_for
+from spreadable.files.cells.words import is_blank
+from spreadable.files.tables.account import Account
+from spreadable.files.tables.columns import ColumnReader, Columns, distinct
+from spreadable.files.tables.headers import Heading, Role
+from spreadable.files.tables.layout import Table
+from spreadable.files.tables.merging import merged, overlaid
 from spreadable.logic.columns import Choices, Ints, Mask, Numbers
 from spreadable.logic.units import DATE, Unit
 

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
-from spreadable.files.account import Account
-from spreadable.files.amounts import BY_SIZE, AmountReader
-from spreadable.files.reading import Reading, Unreadable, Value
-from spreadable.files.values import Reader, WordReader, read_cell, unknown
-from spreadable.files.words import BLANK
+from spreadable.files.cells.amounts import BY_SIZE, AmountReader
+from spreadable.files.cells.reading import Reading, Unreadable, Value
+from spreadable.files.cells.values import Reader, WordReader, read_cell, unknown
+from spreadable.files.cells.words import BLANK
+from spreadable.files.tables.account import Account
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
 
 Columns = dict[AnyFact, Column]

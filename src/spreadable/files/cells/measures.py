@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from spreadable.files.words import key
+from spreadable.files.cells.words import key
 from spreadable.logic import units
 from spreadable.logic.units import Unit
 

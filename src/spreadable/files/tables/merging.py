@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
-from spreadable.files.columns import column_of
-from spreadable.files.values import unknown
+from spreadable.files.cells.values import unknown
+from spreadable.files.tables.columns import column_of
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts, name_key
 
 _ROUNDING = 0.005

@@ -1,0 +1,1 @@
+"""Any table file, as grids of text."""

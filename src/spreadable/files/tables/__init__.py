@@ -1,0 +1,1 @@
+"""From a grid to facts: its header, its rows and its columns."""
