@@ -110,13 +110,12 @@ def provisions(terms: Terms) -> Iterator[Provision]:
             recalled=("depth", "liquid option b", "surface cap", "waiver"),
         ),
     )
-    delay = Figure(24, HOURS, "time to incorporate liquid", "NR 151.075(10)(b)2", edition.as_proposed)
-    on_top = terms.spread_liquid & ~worked_in_within(delay)
+    on_top = terms.spread_liquid & ~worked_in_within(_liquid_delay(edition, bands[0]))
     that_day = earlier("liquid manure left on the surface", rate_gal_ac, Period.DAY, counts=on_top)
     for column, band in enumerate(bands):
         if not band.takes_any_solid:
             yield from _solid(terms, band)
-        yield from _liquid(terms, band, column, delay)
+        yield from _liquid(terms, band, column)
         if edition is Edition.IN_FORCE:
             yield _surface_cap(terms, band, that_day)
 
@@ -124,10 +123,10 @@ def provisions(terms: Terms) -> Iterator[Provision]:
 def _solid(terms: Terms, band: Band) -> Iterator[Provision]:
     evidence = terms.edition.as_proposed
     applies = terms.in_scope & band.depth & terms.solid
-    delay = Figure(72, HOURS, "time to incorporate solid", "NR 151.075(10)(a)1", evidence)
-    yield _placement(terms, band, "solid", band.cite("a1"), applies, delay)
+    delay = Figure(72, HOURS, "time to incorporate solid", band.cite("a1"), evidence)
+    yield _placement(terms, band, "solid", applies, delay)
 
-    most = Figure(15, TON_PER_ACRE, "the most solid in a year", "NR 151.075(10)(a)2.a", evidence)
+    most = Figure(15, TON_PER_ACRE, "the most solid in a year", band.cite("a2.a"), evidence)
     yield from _three_options(
         terms,
         band,
@@ -139,7 +138,11 @@ def _solid(terms: Terms, band: Band) -> Iterator[Provision]:
     )
 
 
-def _liquid(terms: Terms, band: Band, column: int, delay: Figure) -> Iterator[Provision]:
+def _liquid_delay(edition: Edition, band: Band) -> Figure:
+    return Figure(24, HOURS, "time to incorporate liquid", band.cite("b2"), edition.as_proposed)
+
+
+def _liquid(terms: Terms, band: Band, column: int) -> Iterator[Provision]:
     edition = terms.edition
     applies = terms.in_scope & band.depth & terms.liquid
     cover = _cover(terms, band)
@@ -156,7 +159,7 @@ def _liquid(terms: Terms, band: Band, column: int, delay: Figure) -> Iterator[Pr
         unless=edition.pick(in_force=cover | waiver, proposal=cover),
         reading="Cover is a perennial or established crop, or long-term no-till.",
     )
-    yield _placement(terms, band, "liquid", band.cite("b2"), applies, delay)
+    yield _placement(terms, band, "liquid", applies, _liquid_delay(edition, band))
 
     limits = {
         row: Figure(rates[column], GAL_PER_ACRE, f"{row}, {band.span}", "NR 151.075(10)(b)3 Table 1", CHECKED)
@@ -177,7 +180,8 @@ def _cover(terms: Terms, band: Band) -> Condition:
     return Clause(terms.cover, band.cite("c"), band.evidence(terms.edition, "cover"))
 
 
-def _placement(terms: Terms, band: Band, form: str, cite: str, applies: Condition, delay: Figure) -> Rule:
+def _placement(terms: Terms, band: Band, form: str, applies: Condition, delay: Figure) -> Rule:
+    cite = delay.cite
     deepest = Figure(
         band.deepest_in, INCHES, f"the deepest placement of {form}", cite, band.evidence(terms.edition, "depth")
     )
@@ -210,8 +214,8 @@ def _three_options(
     edition = terms.edition
     cite = band.cite("a2" if form == "solid" else "b3")
     evidence = band.evidence(edition, f"{form} options")
-    window = Figure(10, DAYS, "the time either side of planting", "NR 151.075(11)(b)3.b", CHECKED)
-    treated = Figure(500_000, COUNT, "fecal coliform that treated manure is under", "NR 151.075(11)(b)3.c", CHECKED)
+    window = Figure(10, DAYS, "the time either side of planting", f"{cite}.b", evidence)
+    treated = Figure(500_000, COUNT, "fecal coliform that treated manure is under", f"{cite}.c", evidence)
 
     near_planting = (
         (planting_date.stated | planting_season) & days_after_planting.between(Quantity(-window.value, DAYS), window)

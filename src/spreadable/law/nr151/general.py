@@ -17,8 +17,8 @@ BACKFILL = Figure(72, HOURS, "time to refill a probe hole", "NR 151.075(5)", CHE
 RANKED_WITHIN = Figure(5, FEET, "soil under which fields must be ranked", "NR 151.075(6)", CHECKED)
 
 _PLAN_DUTIES = {
-    "a": ("plan-meets-nr-151-07", "The plan must be consistent with NR 151.07."),
-    "b": ("plan-meets-nrcs-590", "The plan must be consistent with NRCS Standard 590 of December 2015."),
+    "a": ("plan-meets-nr-151-07", "The plan must meet the state's nutrient standard, NR 151.07."),
+    "b": ("plan-meets-nrcs-590", "The plan must meet the December 2015 edition of NRCS 590."),
     "c": ("plan-guards-groundwater", "The plan must be made and followed so as to keep pathogens from groundwater."),
     "d": ("plan-marks-bedrock", "The plan must mark the Silurian bedrock in and beside each field."),
 }
@@ -136,10 +136,11 @@ def _thin_soil(terms: Terms) -> Iterator[Provision]:
 
     rain_soil = Figure(5, FEET, "soil under which a wet forecast bans spreading", "NR 151.075(8)", evidence)
     rain = Figure(1, INCHES, "the most rain that may be forecast", "NR 151.075(8)", evidence)
+    ahead = Figure(24, HOURS, "how far ahead the forecast looks", "NR 151.075(8)", evidence)
     yield Rule(
         name="rain-on-thin-soil",
         cite=rain.cite,
-        summary=f"No spreading on less than {rain_soil} of soil when over {rain} of rain is forecast within a day.",
+        summary=f"No spreading on less than {rain_soil} of soil when over {rain} of rain is forecast within {ahead}.",
         evidence=evidence,
         applies=terms.in_scope & (bedrock_ft < rain_soil),
         requires=rain_24h_in <= rain,

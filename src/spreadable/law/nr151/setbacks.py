@@ -1,7 +1,8 @@
 """NR 151.075(13) to (16): distances from wells, conduits, channels and closed depressions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import slope_pct
 from spreadable.facts.surroundings import (
     channel_ft,
@@ -15,19 +16,26 @@ from spreadable.facts.surroundings import (
 )
 from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.work import before_rain, incorporation_hours
-from spreadable.law.common import NO_INCHES, incorporated_within, injected, kept_from, worked_in_within
+from spreadable.law.common import NO_INCHES, incorporated, incorporated_within, injected, kept_from, worked_in_within
 from spreadable.law.nr151.definitions import Terms
 from spreadable.law.nr151.general import on_thin_ground_only
-from spreadable.law.rule import RECALLED, Clause, Duty, Figure, Provision, Rule
+from spreadable.law.rule import RECALLED, Caution, Clause, Duty, Evidence, Figure, Provision, Rule
 from spreadable.logic.conditions import Condition
+from spreadable.logic.terms import Number
 from spreadable.logic.units import FEET, HOURS, PERCENT, Quantity
 
-ahead_of_rain = (incorporation_hours <= Quantity(0, HOURS)) | (rain_24h_in <= NO_INCHES) | before_rain.yes
+same_pass = incorporation_hours <= Quantity(0, HOURS)
+dry_forecast = rain_24h_in <= NO_INCHES
+ahead_of_rain = same_pass | dry_forecast | before_rain.yes
 
 
 def provisions(terms: Terms) -> Iterator[Provision]:
-    for rule in (*_distances(terms), *_depressions(terms)):
+    for rule in _distances(terms):
         yield from on_thin_ground_only(terms, rule)
+    for rule in _depressions(terms):
+        yield from on_thin_ground_only(terms, rule)
+        if before_rain in rule.inputs:
+            yield _caught_by_rain(terms, rule)
     yield Duty(
         name="manure-stays-put",
         cite="NR 151.075(16)",
@@ -64,7 +72,7 @@ def _distances(terms: Terms) -> Iterator[Rule]:
         "silurian-conduit",
         upslope,
         f"No spreading within {upslope} upslope, or {downslope} downslope, of a direct conduit to groundwater.",
-        clear_of_conduits(upslope, downslope),
+        clear_of_conduits(upslope, downslope, kept_from),
         reading="A well is a direct conduit too. Flat ground counts as upslope.",
     )
     channel = Figure(100, FEET, "setback from a flow channel", "NR 151.075(13)(d)", evidence)
@@ -76,8 +84,8 @@ def _distances(terms: Terms) -> Iterator[Rule]:
     )
 
 
-def clear_of_conduits(upslope: Figure, downslope: Figure) -> Condition:
-    conduit, well = kept_from(conduit_ft), kept_from(private_well_ft)
+def clear_of_conduits(upslope: Figure, downslope: Figure, distance: Callable[[NumberFact], Number]) -> Condition:
+    conduit, well = distance(conduit_ft), distance(private_well_ft)
     return ((conduit > upslope) | (upslope_of_conduit.no & (conduit > downslope))) & (
         (well > upslope) | (upslope_of_well.no & (well > downslope))
     )
@@ -114,4 +122,16 @@ def _depressions(terms: Terms) -> Iterator[Rule]:
         requires=pick(in_force=in_time & (injected | Clause(ahead_of_rain, steep.cite, RECALLED)), proposal=in_time),
         unless=terms.cover,
         reading=pick(in_force=reading, proposal=""),
+    )
+
+
+def _caught_by_rain(terms: Terms, rule: Rule) -> Caution:
+    rained_on = incorporated & ~same_pass & dry_forecast & before_rain.no
+    return Caution(
+        name=f"{rule.name}-caught-by-rain",
+        cite=rule.cite,
+        summary="No rain was forecast, but the log says that rain came before the tillage. The paragraph speaks of "
+        "rain, not of its forecast.",
+        evidence=Evidence.weakest(rule.evidence, *(each.evidence for each in rule.walk() if isinstance(each, Clause))),
+        applies=terms.in_scope & rule.applies & rule.requires & ~rule.unless & rained_on,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from spreadable.facts.crop import incorporation_required
 from spreadable.facts.farm import runoff_rain_in
-from spreadable.facts.soil import bedrock_ft, silurian, water_table_in
+from spreadable.facts.soil import bedrock_ft, in_plan, silurian, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, private_well_ft
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, saturated, snowmelt_running
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
@@ -43,6 +43,7 @@ PRIVATE_WELL = Figure(100, FEET, "setback from a private well", "NR 243.14(2)(b)
 COMMUNITY_WELL = Figure(1_000, FEET, "setback from a community well", "NR 243.14(2)(b)9", RECALLED)
 WINTER_SOIL = Figure(60, INCHES, "soil up to which winter spreading is banned", "NR 243.14(2)(b)10", RECALLED)
 INCORPORATE_IN = Figure(48, HOURS, "time to incorporate where NRCS 590 asks", "NR 243.14(2)(b)12", CHECKED)
+FORECAST = Figure(24, HOURS, "how far ahead the forecast looks", "NR 243.14(2)(b)13", CHECKED)
 
 _reaches_the_plans_rain = (rain_24h_in - runoff_rain_in) >= NO_INCHES
 runoff_is_forecast = when(
@@ -62,10 +63,23 @@ def _duty(name: str, paragraph: str, evidence: Evidence, summary: str, applies: 
 
 
 def provisions() -> Iterator[Provision]:
+    yield from _permit()
     yield from _outcomes()
     yield from _site()
     yield from _timing()
     yield from _planning()
+
+
+def _permit() -> Iterator[Provision]:
+    yield _duty("follow-the-permit", "(2)(a)", RECALLED, "Spreading must follow the permit and the approved plan.")
+    yield Caution(
+        name="field-outside-the-plan",
+        cite="NR 243.14(2)(a)",
+        summary="The field is given as outside the plan. A CAFO may spread only on fields in its approved plan.",
+        evidence=RECALLED,
+        applies=in_scope & in_plan.no,
+        reading="A caution only, since `in_plan` asks for a plan that meets NR 151.075(4), which a permit may not.",
+    )
 
 
 def _outcomes() -> Iterator[Provision]:
@@ -174,8 +188,8 @@ def _timing() -> Iterator[Provision]:
     )
     yield Rule(
         name="runoff-forecast",
-        cite="NR 243.14(2)(b)13",
-        summary="No surface application when rain or snow that can cause runoff is forecast within a day.",
+        cite=FORECAST.cite,
+        summary=f"No surface application when rain or snow that can cause runoff is forecast within {FORECAST}.",
         evidence=CHECKED,
         applies=in_scope & surface_applied,
         requires=~runoff_is_forecast,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, water_table_in
 from spreadable.facts.surroundings import channel_ft, community_well_ft, lake_ft, private_well_ft, stream_ft
-from spreadable.law.common import kept_from, stacked
+from spreadable.law.common import stacked
 from spreadable.law.nr151.setbacks import clear_of_conduits
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Duty, Figure, Provision, Rule
 from spreadable.logic.units import FEET, Quantity
@@ -30,13 +30,14 @@ def provisions() -> Iterator[Provision]:
         applies=applies,
         requires=(lake_ft > LAKE)
         & (stream_ft > STREAM)
-        & (kept_from(private_well_ft) > PRIVATE_WELL)
-        & (kept_from(community_well_ft) > MUNICIPAL_WELL)
-        & clear_of_conduits(UPSLOPE, DOWNSLOPE)
-        & (kept_from(channel_ft) > Quantity(0, FEET))
+        & (private_well_ft > PRIVATE_WELL)
+        & (community_well_ft > MUNICIPAL_WELL)
+        & clear_of_conduits(UPSLOPE, DOWNSLOPE, lambda measured: measured)
+        & (channel_ft > Quantity(0, FEET))
         & (bedrock_ft >= SOIL)
         & (water_table_in >= SOIL),
-        reading="The area is taken from NR 151.015. Every community well counts as municipal.",
+        reading="The area is taken from NR 151.015. Every community well counts as municipal. `setbacks_kept` "
+        "settles none of these distances, since a stack must keep farther off than spreading must.",
     )
     yield Duty(
         name="stack-site",

@@ -139,7 +139,7 @@ def provisions() -> Iterator[Provision]:
         cite=f"{CITE}2",
         summary="Option 2 is for surface application. For manure that is worked in, the plan should name option 1.",
         evidence=CHECKED,
-        applies=inside & met["2"] & covered_at_once & ~names["1"],
+        applies=inside & met["2"] & covered_at_once & ~any_of(*(met[number] for number in met if number != "2")),
     )
     yield Caution(
         name="swqma-option-5-beside-wetland",

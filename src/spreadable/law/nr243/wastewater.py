@@ -55,13 +55,22 @@ _DUTIES = (
     ("operation", "(6)", RECALLED, "Vehicles must not leak, must keep moving, and must follow the management plan."),
 )
 
+_WHEN = "It binds unless the plan names NR 243 for winter wastewater. If the plan names neither, both bind."
+_AT_ONCE = "Only injection or immediate incorporation earns the shorter distance."
+
 applies = in_scope & wastewater & frozen_or_snowy & ~wastewater_winter_rule.is_("nr243")
 that_day = earlier("wastewater", rate_gal_ac, Period.DAY, counts=spread & wastewater)
 that_week = earlier("wastewater", rate_gal_ac, Period.WEEK, counts=that_day.counts)
 
 
 def _rule(
-    name: str, cite: str, evidence: Evidence, summary: str, requires: Condition, unless: Condition = NEVER
+    name: str,
+    cite: str,
+    evidence: Evidence,
+    summary: str,
+    requires: Condition,
+    unless: Condition = NEVER,
+    reading: str = "",
 ) -> Rule:
     return Rule(
         name=f"wastewater-{name}",
@@ -71,7 +80,7 @@ def _rule(
         applies=applies,
         requires=requires,
         unless=unless,
-        reading="It binds unless the plan names NR 243 for winter wastewater. If the plan names neither, both bind.",
+        reading=f"{_WHEN} {reading}".strip(),
     )
 
 
@@ -85,7 +94,7 @@ def _soil_of(least: Figure) -> Condition:
 
 def _within_week(column: int, ground: str) -> Condition:
     limits = {
-        row: Figure(rates[column], GAL_PER_ACRE, f"{row}, {ground}", "NR 214.17(4)(d)6", RECALLED)
+        row: Figure(rates[column], GAL_PER_ACRE, f"{row}, {ground}", "NR 214.17(4)(d)6 Table 3", RECALLED)
         for row, rates in WEEKLY.items()
     }
     return within_table(that_week.with_this, table_row, limits, "NR 214's weekly table")
@@ -100,6 +109,7 @@ def provisions() -> Iterator[Provision]:
         f"must stay {DWELLING} from a dwelling, or {DWELLING_BY_CONSENT} if worked in at once with written consent",
         dwelling >= DWELLING,
         unless=(dwelling >= DWELLING_BY_CONSENT) & covered_at_once & dwelling_consent.yes,
+        reading=_AT_ONCE,
     )
     yield _rule(
         "wells",
@@ -126,6 +136,7 @@ def provisions() -> Iterator[Provision]:
         _from_water(WATER),
         unless=((buffer_ft > Quantity(0, FEET)) & _from_water(WATER_WITH_BUFFER))
         | (covered_at_once & _from_water(WATER_IF_INCORPORATED)),
+        reading=f"Ditches and wetlands count as surface water, and a buffer of any width counts. {_AT_ONCE}",
     )
     yield _rule(
         "soil-depth",

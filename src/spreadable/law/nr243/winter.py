@@ -25,7 +25,6 @@ from spreadable.law.nr243.definitions import (
     SWQMA_STREAM,
     covered_at_once,
     in_scope,
-    in_swqma,
     liquid,
     long_term_no_till,
     solid,
@@ -37,48 +36,57 @@ from spreadable.logic.conditions import Condition, all_of
 from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, INCHES, MONTH_DAY, PERCENT
 
 TABLE_4, TABLE_5 = "NR 243.14(6) Table 4", "NR 243.14(7) Table 5"
-SOME_SNOW = Figure(1, INCHES, "snow from which the limits begin", "NR 243.14(7)(b)2", CHECKED)
-DEEP_SNOW = Figure(4, INCHES, "snow over which nothing may be tilled in", "NR 243.14(7)(b)3", CHECKED)
+SOLID_SOME_SNOW = Figure(1, INCHES, "snow from which the limits on solid begin", "NR 243.14(6)(b)2", CORROBORATED)
+SOLID_DEEP_SNOW = Figure(4, INCHES, "snow over which solid may not be tilled in", "NR 243.14(6)(b)3", RECALLED)
+SOME_SNOW = Figure(1, INCHES, "snow from which the limits on liquid begin", "NR 243.14(7)(b)2", CHECKED)
+DEEP_SNOW = Figure(4, INCHES, "snow over which liquid may not be tilled in", "NR 243.14(7)(b)3", CHECKED)
 CLOSED_FROM = Figure(month_day(2, 1).value, MONTH_DAY, "first day of the high-risk season", "NR 243.14(7)(c)", CHECKED)
 CLOSED_TO = Figure(month_day(3, 31).value, MONTH_DAY, "last day of the high-risk season", "NR 243.14(7)(c)", CHECKED)
 
 SEASON = f"from {CLOSED_FROM} to {CLOSED_TO}"
 closed_season = day_of_year.between(CLOSED_FROM, CLOSED_TO).called(f"the date is {SEASON}", f"the date is not {SEASON}")
-wintry = frozen.yes | (snow_in >= SOME_SNOW)
+wintry_for_solid = frozen.yes | (snow_in >= SOLID_SOME_SNOW)
 deep_snow = snow_in > DEEP_SNOW
+tilled_into_deep_snow = deep_snow & ~injected
 
 left_to_nr214 = ~manure & frozen_or_snowy & wastewater_winter_rule.is_("nr214")
 this_winter = earlier(
     "surface liquid",
     rate_gal_ac,
     Period.WINTER,
-    counts=spread & liquid & surface_applied & (frozen_or_snowy | closed_season),
+    counts=spread & liquid & ((surface_applied & (frozen_or_snowy | closed_season)) | tilled_into_deep_snow),
+)
+_SWQMA = {stream_ft: SWQMA_STREAM, lake_ft: SWQMA_LAKE, water_conduit_ft: SWQMA_CONDUIT}
+clear_of_swqma = all_of(*(kept_from(distance) > reach for distance, reach in _SWQMA.items()))
+_SETBACK_READING = (
+    "Wetlands and mapped channels count whether or not they are known to lie downslope. Wells are conduits."
 )
 
 
 def provisions() -> Iterator[Provision]:
     yield from _solid()
-    yield from _table_4(in_scope & solid & surface_applied & wintry)
+    yield from _table_4(in_scope & solid & surface_applied & wintry_for_solid)
     yield from _liquid()
-    needs_emergency = (surface_applied & (wintry | closed_season)) | (deep_snow & ~injected)
+    closed = frozen.yes | (snow_in >= SOME_SNOW) | closed_season
+    needs_emergency = (surface_applied & closed) | tilled_into_deep_snow
     yield from _table_5(in_scope & liquid & ~left_to_nr214 & emergency_approved.yes & needs_emergency)
 
 
 def _solid() -> Iterator[Provision]:
     yield Rule(
         name="solid-into-deep-snow",
-        cite="NR 243.14(6)(b)3",
-        summary=f"Solid manure may not be incorporated through over {DEEP_SNOW} of snow.",
+        cite=SOLID_DEEP_SNOW.cite,
+        summary=f"Solid manure may not be incorporated through over {SOLID_DEEP_SNOW} of snow.",
         evidence=RECALLED,
-        applies=in_scope & solid & deep_snow,
+        applies=in_scope & solid & (snow_in > SOLID_DEEP_SNOW),
         requires=surface_applied,
     )
     yield Rule(
         name="solid-in-february-and-march",
         cite="NR 243.14(6)(c)",
-        summary=f"No solid manure on the surface {SEASON} if the ground is frozen or has {SOME_SNOW} of snow or more.",
+        summary=f"No solid manure on the surface {SEASON} on frozen ground, or on {SOLID_SOME_SNOW} of snow or more.",
         evidence=CORROBORATED,
-        applies=in_scope & solid & closed_season & wintry,
+        applies=in_scope & solid & closed_season & wintry_for_solid,
         requires=covered_at_once,
     )
 
@@ -116,12 +124,13 @@ def _liquid() -> Iterator[Provision]:
         )
 
 
-def _table_rule(cite: str, name: str, applies: Condition, requires: Condition, summary: str) -> Rule:
-    return Rule(name=name, cite=cite, summary=summary, evidence=RECALLED, applies=applies, requires=requires)
+def _table_rule(cite: str, name: str, applies: Condition, requires: Condition, summary: str, reading: str = "") -> Rule:
+    return Rule(
+        name=name, cite=cite, summary=summary, evidence=RECALLED, applies=applies, requires=requires, reading=reading
+    )
 
 
 def _clear_of(flow: Figure, conduits: Figure) -> Condition:
-    """Wetlands and mapped channels count whether or not they are known to lie downslope. Wells are conduits."""
     return all_of(
         *(kept_from(distance) > flow for distance in (drainageway_ft, channel_ft, wetland_ft)),
         *(kept_from(distance) > conduits for distance in (conduit_ft, private_well_ft, community_well_ft)),
@@ -154,14 +163,11 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         TABLE_4,
         "winter-solid-setbacks",
         applies,
-        ~in_swqma & _clear_of(flow, conduits),
+        clear_of_swqma & _clear_of(flow, conduits),
         f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
+        _SETBACK_READING,
     )
-    far_from_water = (
-        (stream_ft > doubled(SWQMA_STREAM))
-        & (lake_ft > doubled(SWQMA_LAKE))
-        & (water_conduit_ft > doubled(SWQMA_CONDUIT))
-    )
+    far_from_water = all_of(*(kept_from(distance) > doubled(reach) for distance, reach in _SWQMA.items()))
     yield _table_rule(
         TABLE_4,
         "winter-solid-on-slopes",
@@ -205,13 +211,16 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         applies,
         (total <= on_slope) | ((slope_pct <= level) & (total <= on_level)),
         f"{lead} is limited to {on_level} from fall to spring, or {on_slope} on a slope over {level}.",
+        "Every pass counts, lawful or not, that was left on frozen or snowy ground or in February or March, or was "
+        "tilled into deep snow.",
     )
     yield _table_rule(
         TABLE_5,
         "emergency-setbacks",
         applies,
-        ~in_swqma & _clear_of(flow, conduits),
+        clear_of_swqma & _clear_of(flow, conduits),
         f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
+        _SETBACK_READING,
     )
     yield Duty(
         name="emergency-conditions",
