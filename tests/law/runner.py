@@ -1,0 +1,138 @@
+"""Reads the scenario files, and judges their cases.
+
+The expected answers are model-labelled, from the law's text and arithmetic. They are not agency rulings.
+
+A scenario starts from `base.toml`, then its file's `base`, then the changes named under `with`, then `given`. `""` is
+a blank. `earlier` and `later` are the log's lines above and below; each is the judged pass but for what it states.
+A list in place of a value makes several cases, read in step: `[below, on, above]`. Both editions are judged unless
+`edition` names one.
+
+Under `expect`:
+
+- A citation maps to `broken`, `jointly`, `unknown`, `met` or `absent`, the worst among its rules, with `caution` or
+  `duty` after it or in its place. Every breach and every caution must be named.
+- `verdict` follows from those outcomes if it is left out.
+- `evidence` and `says` map a citation to its finding's evidence, and to words in its message.
+- `needs` lists facts in any order. `notes` and `warnings` list a few words of each; no other warning may appear.
+- `max_rate` and `rate_cap` are a figure, or "none" where no rule caps the rate.
+"""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import spreadable
+from spreadable.errors import Problem
+from spreadable.facts.glossary import FACTS
+from spreadable.judging.results import Result
+from spreadable.law.rule import Edition
+
+RULES = "nr151,nr243"
+HERE = Path(__file__).parent
+SCENARIO_KEYS = {"name", "edition", "with", "given", "earlier", "later", "expect"}
+LISTS = {"needs", "notes", "warnings"}
+EXPECT_KEYS = {"verdict", "evidence", "says", "max_rate", "rate_cap", *LISTS}
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    label: str
+    edition: str
+    log: list[dict[str, Any]]
+    judged: int
+    expect: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Answer:
+    result: Result
+    problems: list[Problem]
+    warnings: list[Problem]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    file: str
+    name: str
+    cases: list[Case]
+
+
+def read_scenario(entry: dict[str, Any], base: dict[str, Any], shared: dict[str, Any]) -> Iterator[Case]:
+    _refuse_unknown(entry.keys() - SCENARIO_KEYS)
+    _refuse_unknown({key for key in entry["expect"].keys() - EXPECT_KEYS if not key.startswith("NR ")})
+    for name in entry.get("with", ()):
+        base = base | shared[name]
+    varied = {key: value for key, value in entry.items() if key not in ("name", "with")}
+    counts = set(_counts(varied))
+    if len(counts) > 1:
+        raise ValueError(f"The lists in {entry['name']!r} differ in length.")
+    for place in range(max(counts, default=1)):
+        case = _pick(varied, place)
+        judged = base | case.get("given", {})
+        earlier, later = ([judged | row for row in case.get(key, ())] for key in ("earlier", "later"))
+        _refuse_unknown({fact for row in (*earlier, judged, *later) for fact in row} - FACTS.keys())
+        for edition in [case["edition"]] if "edition" in case else Edition:
+            yield Case(
+                f"case {place + 1}, {edition}", edition, [*earlier, judged, *later], len(earlier), case["expect"]
+            )
+
+
+def _refuse_unknown(keys: set[str]) -> None:
+    if keys:
+        raise ValueError(f"Unknown keys: {', '.join(sorted(keys))}.")
+
+
+def _varies(key: str, value: Any) -> bool:
+    if not isinstance(value, list) or key in ("earlier", "later"):
+        return False
+    return key not in LISTS or any(isinstance(each, list) for each in value)
+
+
+def _counts(value: Any, key: str = "") -> Iterator[int]:
+    if _varies(key, value):
+        yield len(value)
+    elif isinstance(value, dict):
+        yield from (count for name, each in value.items() for count in _counts(each, name))
+    elif isinstance(value, list):
+        yield from (count for each in value for count in _counts(each))
+
+
+def _pick(value: Any, place: int, key: str = "") -> Any:
+    if _varies(key, value):
+        return value[place]
+    if isinstance(value, dict):
+        return {name: _pick(each, place, name) for name, each in value.items()}
+    return [_pick(each, place) for each in value] if isinstance(value, list) else value
+
+
+def _read_all() -> Iterator[Scenario]:
+    common = tomllib.loads((HERE / "base.toml").read_text(encoding="utf-8"))
+    for path in sorted((HERE / "scenarios").rglob("*.toml")):
+        file = tomllib.loads(path.read_text(encoding="utf-8"))
+        _refuse_unknown(file.keys() - {"base", "scenario"})
+        name = path.relative_to(HERE / "scenarios").with_suffix("").as_posix()
+        for entry in file["scenario"]:
+            cases = read_scenario(entry, common["base"] | file.get("base", {}), common["with"])
+            yield Scenario(name, entry["name"], list(cases))
+
+
+SCENARIOS = list(_read_all())
+
+
+@cache
+def answers(file: str, edition: str) -> dict[Case, Answer]:
+    """A file's cases are judged as one log, each on a farm of its own, which is a hundred times quicker."""
+    cases = [case for each in SCENARIOS if each.file == file for case in each.cases if case.edition == edition]
+    log = [row | {"farm": f"{row['farm']} {number}"} for number, case in enumerate(cases) for row in case.log]
+    report = spreadable.check(log, rules=RULES, edition=edition)
+    assert len(report.results) == len(log)
+    results, found = iter(report.results), {}
+    for case in cases:
+        own = [next(results) for _ in case.log]
+        lines = {None, *(int(result.id) for result in own)}
+        problems, warnings = ([x for x in each if x.row in lines] for each in (report.problems, report.warnings))
+        found[case] = Answer(own[case.judged], problems, warnings)
+    return found

@@ -1,0 +1,42 @@
+"""A missing fact is never a pass: blanking a cell of a prohibited scenario does not make it allowed."""
+
+import pytest
+from law.runner import RULES, SCENARIOS, answers
+
+import spreadable
+from spreadable.facts.glossary import FACTS
+from spreadable.law.rule import Edition
+
+ABOUT_BLANKS = {"presumptions", "setbacks_kept"}
+"""The scenario files that show what a blank is taken to mean."""
+HAVE_A_DEFAULT = {"farm", "material", *(name for name, fact in FACTS.items() if fact.claim)}
+STAND_INS = {
+    "crop_year": "date",
+    "runoff_forecast": "rain_24h_in",
+    "solids_pct": "form",
+    "texture": "table1_texture",
+}
+"""Facts that another decides when they are blank."""
+
+
+def blanked(case):
+    for line, row in enumerate(case.log):
+        for fact, value in row.items():
+            if value != "" and fact not in HAVE_A_DEFAULT and STAND_INS.get(fact) not in row:
+                yield fact, [*case.log[:line], row | {fact: ""}, *case.log[line + 1 :]]
+
+
+@pytest.mark.parametrize("edition", Edition)
+def test_no_blank_turns_a_prohibited_pass_into_an_allowed_one(edition):
+    log, judged = [], {}
+    for scenario in (each for each in SCENARIOS if each.file not in ABOUT_BLANKS):
+        for case in (each for each in scenario.cases if each.edition == edition):
+            if answers(scenario.file, edition)[case].result.verdict == "prohibited":
+                for fact, rows in blanked(case):
+                    start = len(log)
+                    judged[start + case.judged] = scenario.name, fact
+                    log.extend([row | {"farm": f"{row['farm']} {start}"} for row in rows])
+    report = spreadable.check(log, rules=RULES, edition=edition)
+    assert report.problems == []
+    assert len(report.verdicts) == len(log) > 10_000
+    assert [blank for line, blank in judged.items() if report.verdicts[line] == "allowed"] == []
