@@ -22,6 +22,7 @@ from spreadable.facts.work import (
     total_ton,
 )
 from spreadable.judging.known import Known
+from spreadable.law.common import CAFO_SOLID
 from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
 from spreadable.logic.terms import ChoiceInput, Input, Rows
 
@@ -46,6 +47,10 @@ class Measure:
         by_load = (rows.given(self.load).high > 0) & rows.stated(loads)
         return (rows.given(self.rate).high > 0) | (rows.given(self.total).high > 0) | by_load
 
+    def is_absent(self, rows: Rows) -> bool:
+        """Whether the log has no column for this unit."""
+        return not any(fact in rows.columns for fact in (self.rate, self.total, self.load))
+
 
 GALLONS = Measure(rate_gal_ac, total_gal, load_gal)
 TONS = Measure(rate_ton_ac, total_ton, load_ton)
@@ -54,7 +59,37 @@ RATES = (rate_gal_ac, rate_ton_ac)
 
 def with_rates(known: Known) -> tuple[Known, Mask]:
     """Fill in the rate in both units, and the form where only the unit tells it. Also the rows whose figures clash."""
-    by_volume, by_weight = GALLONS.given(known.rows), TONS.given(known.rows)
+    stated = known.rows
+    by_volume, by_weight = GALLONS.given(stated), TONS.given(stated)
+    known, clashes = _from_totals(known)
+
+    # A 0 is often a way to leave a cell empty. It does not outweigh a count of loads, or speak for the other unit.
+    unmeasured = (stated.given(loads).high > 0) & ~by_volume & ~by_weight
+    for rate in RATES:
+        known = known.replaced(rate, rate.blanks(stated.size), "the loads", unmeasured & known.rows.stated(rate))
+    gallons, tons = known.rows.given(rate_gal_ac), known.rows.given(rate_ton_ac)
+    for rate, other, convert, where in (
+        (rate_ton_ac, gallons, _as_tons, by_volume & ~by_weight),
+        (rate_gal_ac, tons, _as_gallons, by_weight & ~by_volume),
+    ):
+        if where.any():
+            known = known.replaced(rate, convert(other), "converted at 8 to 10 lb a gallon", where)
+
+    only_gallons = gallons.stated & ~by_weight & (by_volume | TONS.is_absent(stated))
+    only_tons = tons.stated & ~by_volume & (by_weight | GALLONS.is_absent(stated))
+    untested = ~stated.stated(solids_pct)
+    known = known.assuming({form: "liquid"}, "the material", ~stated[material].may_be(material.bits("manure")))
+    known = known.assuming({form: "liquid"}, "the rate's unit", untested & only_gallons)
+    known = known.assuming({form: "solid"}, "the rate's unit", untested & only_tons)
+
+    solid = np.where(
+        untested, known.rows.given(form).bits == form.bits("solid"), stated.given(solids_pct).low >= CAFO_SOLID.value
+    )
+    by_tons = only_tons | (~only_gallons & solid)
+    return Known(known.rows.changed({in_tons: Choices.flags(~by_tons, by_tons)}), known.origins), clashes
+
+
+def _from_totals(known: Known) -> tuple[Known, Mask]:
     clashes = np.zeros(known.rows.size, np.bool_)
     for measure in (GALLONS, TONS):
         for origin, other in _other_figures(known.rows, measure):
@@ -65,33 +100,16 @@ def with_rates(known: Known) -> tuple[Known, Mask]:
                 known = known.replaced(measure.rate, between, "the range between figures that disagree", clash)
                 clashes |= clash
             known = known.filled(measure.rate, other, origin)
-
-    rows = known.rows
-    gallons, tons = rows.given(rate_gal_ac), rows.given(rate_ton_ac)
-    only_gallons = gallons.stated & ~by_weight & (by_volume | ~tons.stated)
-    only_tons = tons.stated & ~by_volume & (by_weight | ~gallons.stated)
-    converted = "converted at 8 to 10 lb a gallon"
-    known = known.replaced(rate_ton_ac, _as_tons(gallons), converted, only_gallons)
-    known = known.replaced(rate_gal_ac, _as_gallons(tons), converted, only_tons)
-
-    untested = ~rows.stated(solids_pct)
-    known = known.assuming({form: "liquid"}, "the material", ~rows[material].may_be(material.bits("manure")))
-    known = known.assuming({form: "liquid"}, "the rate's unit", untested & only_gallons)
-    known = known.assuming({form: "solid"}, "the rate's unit", untested & only_tons)
-    by_tons = only_tons | (~only_gallons & ~known.rows[form].may_be(form.bits("liquid")))
-    return Known(known.rows.changed({in_tons: Choices.flags(~by_tons, by_tons)}), known.origins), clashes
+    return known, clashes
 
 
 def _other_figures(rows: Rows, measure: Measure) -> Iterator[tuple[str, Numbers]]:
     """The rate as totals give it. With no acres, it is at least the total over the whole field."""
-    totals = {
-        "the total over the acres": rows.given(measure.total),
-        "the loads over the acres": rows.given(loads) * rows.given(measure.load)
-        if measure.load in rows.columns
-        else None,
-    }
+    totals = {"the total over the acres": rows.given(measure.total)}
+    if measure.load in rows.columns:
+        totals["the loads over the acres"] = rows.given(loads) * rows.given(measure.load)
     for origin, total in totals.items():
-        if total is not None and total.stated.any():
+        if total.stated.any():
             on_any_part = Numbers(np.broadcast_to(0.0, rows.size), rows[field_acres].high)
             rate = total / rows[acres].where(rows.stated(acres), on_any_part)
             yield origin, rate.where(total.stated, rate_gal_ac.blanks(rows.size))
@@ -119,11 +137,11 @@ def missing_for(rate: NumberFact, rows: Rows, among: Mask) -> Iterator[tuple[Fac
     """What to ask for where a rate is open: the figure that the record lacks, or else the rate itself."""
     has_total = rows.stated(total_gal) | rows.stated(total_ton)
     has_load = rows.stated(load_gal) | rows.stated(load_ton)
-    unbounded = among & np.isinf(rows[rate].high)
+    unbounded = among & ~(rows.given(rate).high < np.inf)
     gaps = {
-        loads: unbounded & ~has_total & has_load & np.isinf(rows[loads].high),
+        loads: unbounded & ~has_total & has_load & ~(rows.given(loads).high < np.inf),
         (GALLONS if rate is rate_gal_ac else TONS).load: unbounded & ~has_total & ~has_load & rows.stated(loads),
-        acres: unbounded & (has_total | has_load | rows.stated(loads)) & (rows[acres].low == 0),
+        acres: unbounded & (has_total | has_load | rows.stated(loads)) & ~(rows.given(acres).low > 0),
     }
     yield from gaps.items()
     yield rate, among & ~np.logical_or.reduce(list(gaps.values()))

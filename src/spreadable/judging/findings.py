@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm
@@ -14,9 +15,11 @@ from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
 from spreadable.judging.known import words
 from spreadable.judging.page import Page
 from spreadable.judging.results import Finding, Given, Limit, Outcome, Remedy, Result, Verdict
-from spreadable.law.rule import Clause, Evidence, Figure, Kind, Provision, Rule
+from spreadable.law.rule import Clause, Evidence, Figure, Kind, Rule
 from spreadable.logic.batch import RowSet
-from spreadable.logic.columns import Numbers
+from spreadable.logic.columns import Choices, Column, Numbers
+from spreadable.logic.conditions import Among, Condition
+from spreadable.logic.derived import Vouched
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Term
 from spreadable.logic.units import date_of
@@ -52,13 +55,16 @@ def iso_date(when: Range) -> str | None:
 
 
 def _given(page: Page, fact: Fact[Any]) -> list[Given | None]:
-    column, origin = page.rows.given(fact), page.judgement.known.origin
-    values = [column.at(row) if stated else None for row, stated in enumerate(column.stated.tolist())]
-    worded = {value: words(fact, value) for value in set(values) if value is not None}
-    return [
-        None if value is None else Given(worded[value], origin(fact, place) or "")
-        for value, place in zip(values, page.index.tolist(), strict=True)
-    ]
+    column, sources = page.rows.given(fact), page.judgement.known.sources(fact, page.index)
+    made: dict[object, Given] = {}
+    given: list[Given | None] = [None] * page.rows.size
+    keys = _keys(page, [*_arrays(column), sources.codes])
+    for row in np.flatnonzero(column.stated).tolist():
+        key = keys[row]
+        if key not in made:
+            made[key] = Given(words(fact, column.at(row)), sources.at(row))
+        given[row] = made[key]
+    return given
 
 
 def _lower_rate(limit: Limit) -> tuple[Remedy, ...]:
@@ -92,36 +98,61 @@ def _rows(page: Page, rows: RowSet) -> list[int]:
 
 
 def _of_rule(page: Page, rule: Rule) -> Iterator[tuple[int, Finding]]:
-    """Rows that give a rule the same values share one finding."""
+    """Rows share a finding if they agree in the values that the rule asks about, and in each test of its scope."""
     reached = _rows(page, page.batch.possibly(rule.applies))
     if not reached:
         return
-    verdicts, alike = page.verdicts, _signatures(page, rule)
+    verdicts, batch = page.verdicts, page.batch
+    values = _keys(page, _values(page, rule.satisfied))
+    scope = _keys(page, _outcomes(page, rule.applies))
+    joint, suspected = verdicts.jointly_broken[rule], page.suspected[rule]
+    open_ = verdicts.in_doubt[rule] ^ verdicts.surely_broken[rule]
     made: dict[object, Finding] = {}
+    evidence: dict[object, Evidence] = {}
     for row in reached:
-        jointly, suspect = bool(verdicts.jointly_broken[rule] >> row & 1), bool(page.suspected[rule] >> row & 1)
-        open_ = (verdicts.in_doubt[rule] ^ verdicts.surely_broken[rule]) >> row & 1
-        needs = page.need_names(page.needs_by_rule[rule], row) if open_ else ()
-        key = alike[row], jointly, suspect, needs
+        jointly, suspect = bool(joint >> row & 1), bool(suspected >> row & 1)
+        needs = page.need_names(page.needs_by_rule[rule], row) if open_ >> row & 1 else ()
+        key = values[row], scope[row], jointly, suspect, needs
         if key not in made:
-            made[key] = _finding(Narrator(page.batch, row), rule, needs, jointly=jointly, suspect=suspect)
+            narrator = Narrator(batch, row)
+            if scope[row] not in evidence:
+                evidence[scope[row]] = _evidence(rule.evidence, narrator.reasons(rule.applies))
+            made[key] = _finding(narrator, rule, evidence[scope[row]], needs, jointly=jointly, suspect=suspect)
         yield row, made[key]
 
 
-def _signatures(page: Page, rule: Rule) -> list[bytes]:
-    """All that a finding's words depend on: the values in what the rule asks, and which way each other test goes."""
-    parts: list[Any] = []
-    terms: list[Term[Any]] = [test.term for test in rule.satisfied.tests]
+def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
+    terms: list[Term[Any]] = [test.term for test in condition.tests]
     for term in dict.fromkeys(terms):
-        values = page.rows[term]
-        parts += (values.low, values.high) if isinstance(values, Numbers) else (values.bits,)
-    for test in rule.applies.tests:
-        parts += page.batch.mask(page.batch.surely(test)), page.batch.mask(page.batch.possibly(test))
-    table = np.column_stack(parts).astype(float)
-    return list(table.view(f"V{table.strides[0]}").ravel().tolist())
+        yield from _arrays(page.rows[term])
+        if isinstance(term, Vouched):
+            yield term.vouched(page.rows)
 
 
-def _finding(narrator: Narrator, rule: Rule, needs: tuple[str, ...], *, jointly: bool, suspect: bool) -> Finding:
+def _outcomes(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
+    """Which way each comparison may go, and which options each choice may have."""
+    for test in condition.tests:
+        if isinstance(test, Among):
+            yield page.rows[test.term].bits
+        else:
+            yield from map(page.batch.mask, (page.batch.surely(test), page.batch.possibly(test)))
+
+
+def _arrays(column: Column) -> tuple[NDArray[Any], ...]:
+    if isinstance(column, Numbers):
+        return column.low, column.high
+    return (column.bits if isinstance(column, Choices) else column.codes,)
+
+
+def _keys(page: Page, arrays: Iterable[NDArray[Any]]) -> list[bytes]:
+    """A key for each row, that two rows share only if they agree in every array."""
+    table = np.column_stack([np.zeros(page.rows.size), *arrays])
+    return list(table.view(f"V{table.shape[1] * table.itemsize}").ravel().tolist())
+
+
+def _finding(
+    narrator: Narrator, rule: Rule, of_scope: Evidence, needs: tuple[str, ...], *, jointly: bool, suspect: bool
+) -> Finding:
     met = narrator.is_sure(rule.lawful)
     if met:
         reasons = list(narrator.reasons(rule.satisfied))
@@ -130,7 +161,7 @@ def _finding(narrator: Narrator, rule: Rule, needs: tuple[str, ...], *, jointly:
     broken = jointly or narrator.is_sure(rule.lawful, False)
     condition = _condition(narrator, rule) if jointly or suspect else None
     said = _sentence("; ".join(dict.fromkeys(reason.words for reason in reasons)))
-    evidence = _evidence(rule, [*reasons, *narrator.reasons(rule.applies)])
+    evidence = _evidence(of_scope, reasons)
     outcome = Outcome.MET if met else Outcome.BROKEN if broken else Outcome.UNKNOWN
     message = " ".join(filter(None, (said, condition and f"Prohibited {condition}.", rule.summary)))
     return Finding(rule.name, rule.cite, outcome, message, evidence, jointly, suspect, condition, needs)
@@ -147,11 +178,9 @@ def _condition(narrator: Narrator, rule: Rule) -> str:
     return ", ".join(filter(None, (f"if {' and '.join(ifs)}" if ifs else "", unless)))
 
 
-def _evidence(provision: Provision, reasons: Iterable[Reason]) -> Evidence:
-    grounds = (each for reason in reasons for each in reason.rests_on)
-    return Evidence.weakest(
-        provision.evidence, *(each.evidence for each in grounds if isinstance(each, Figure | Clause))
-    )
+def _evidence(best: Evidence, reasons: Iterable[Reason]) -> Evidence:
+    levels = {each.evidence for reason in reasons for each in reason.rests_on if isinstance(each, Figure | Clause)}
+    return Evidence.weakest(best, *levels) if levels - {best} else best
 
 
 def _sentence(words: str) -> str:

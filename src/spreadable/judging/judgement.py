@@ -1,6 +1,5 @@
 """A whole log, judged."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from spreadable.facts.work import incorporation_hours, method
 from spreadable.judging.amounts import with_rates
+from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
 from spreadable.judging.timeline import Timeline
 from spreadable.judging.totals import Total
@@ -28,7 +28,7 @@ class Judgement:
             batch = law.batch(Rows(known.rows.size, known.rows.columns))
             where = batch.mask(batch.surely(presumption.when))
             known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)
-        self.known = known
+        self.known = Known(Rows(known.rows.size, known.rows.columns), known.origins)
 
     @property
     def size(self) -> int:
@@ -38,15 +38,23 @@ class Judgement:
     def totals(self) -> dict[Earlier, Total]:
         timeline = Timeline(Rows(self.size, self.known.rows.columns))
         totals: dict[Earlier, Total] = {}
-        for term, surely, possibly in self._counted():
+        for term, (surely, possibly) in self._counted().items():
             twin = next((total for total in totals.values() if total.is_same(term, surely, possibly)), None)
-            totals[term] = twin or Total(self.law, timeline, term, surely, possibly)
+            totals[term] = twin or Total(timeline, term, surely, possibly)
         return totals
 
-    def _counted(self) -> Iterator[tuple[Earlier, Mask, Mask]]:
+    @cached_property
+    def doubts(self) -> dict[Earlier, Doubts]:
+        shared = {total: Doubts(self.law, total) for total in self.totals.values()}
+        return {term: shared[total] for term, total in self.totals.items()}
+
+    def _counted(self) -> dict[Earlier, tuple[Mask, Mask]]:
+        """The rows that surely count toward each total, and those that may."""
         batch = self.law.batch(Rows(self.size, self.known.rows.columns))
-        for term in self.law.totals:
-            yield term, batch.mask(batch.surely(term.counts)), batch.mask(batch.possibly(term.counts))
+        return {
+            term: (batch.mask(batch.surely(term.counts)), batch.mask(batch.possibly(term.counts)))
+            for term in self.law.totals
+        }
 
     @cached_property
     def rows(self) -> Rows:
@@ -58,6 +66,8 @@ class Judgement:
 
 def _tilled_in_later(known: Known) -> Known:
     """A surface pass with a time to incorporation was incorporated. With none, it never was."""
+    if incorporation_hours not in known.rows.columns:
+        return known
     methods, surface = known.rows[method], method.bits("surface")
     hours = known.rows.given(incorporation_hours)
     kept = np.where(np.isfinite(hours.high), methods.bits & ~np.uint32(surface), methods.bits)

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
-from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
+from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 
@@ -42,8 +44,12 @@ class Known:
             known = known.filled(fact, constant(bits, self.rows.size), origin, where)
         return known
 
-    def origin(self, fact: Fact[Any], row: int) -> str | None:
-        return next((origin for origin, rows in reversed(self.origins.get(fact, ())) if rows[row]), None)
+    def sources(self, fact: Fact[Any], rows: Ints) -> Texts:
+        """Where a fact came from, in each of some rows."""
+        origins, codes = self.origins.get(fact, ()), np.zeros(len(rows), np.int64)
+        for code, (_, supplied) in enumerate(origins, 1):
+            codes[supplied[rows]] = code
+        return Texts(codes, ["", *(origin for origin, _ in origins)])
 
 
 def constant(value: Value, size: int) -> Column:

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spreadable.facts.fact import Fact, Level, NumberFact
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.amounts import RATES, missing_for
+from spreadable.judging.coded import Coded, Weights, ranked
+from spreadable.judging.doubts import Doubts
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.verdicts import Coded, Verdicts, ranked
+from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
 from spreadable.law.totals import Earlier
 from spreadable.logic.batch import RowSet
@@ -38,53 +39,48 @@ class Needs:
     def __init__(self, judgement: Judgement, verdicts: Verdicts, index: Ints, rules: list[Rule], among: RowSet) -> None:
         self._verdicts, self._rules = verdicts, rules
         batch = verdicts.batch
-        self.by_fact: dict[Fact[Any], Mask] = defaultdict(lambda: np.zeros(batch.rows.size, np.bool_))
+        found: dict[Fact[Any], Mask] = defaultdict(lambda: np.zeros(batch.rows.size, np.bool_))
         self._elsewhere = [np.zeros(0, np.int64)]
         self._size = judgement.size
+        open_totals: dict[Doubts, RowSet] = defaultdict(int)
         for term, rows in batch.needs((rule.lawful for rule in rules), among).items():
             if isinstance(term, Earlier):
-                for fact, later, at in judgement.totals[term].doubts(index[batch.mask(rows)]):
-                    self._add_doubt(
-                        fact,
-                        np.searchsorted(index, later),
-                        at,
-                        own=(later == at) | (fact.level in (Level.FARM, Level.FIELD)),
-                    )
+                open_totals[judgement.doubts[term]] |= rows
             elif isinstance(term, NumberFact) and term in RATES:
                 for fact, open_ in missing_for(term, batch.rows, batch.mask(rows)):
-                    self.by_fact[fact] |= open_
+                    found[fact] |= open_
             elif isinstance(term, Fact):
-                self.by_fact[term] |= batch.mask(rows)
-        self.by_fact = {
-            fact: self.by_fact[fact] for fact in _ALL_FACTS if fact in self.by_fact and self.by_fact[fact].any()
-        }
+                found[term] |= batch.mask(rows)
 
-    def _add_doubt(self, fact: Fact[Any], rows: Ints, at: Ints, own: Mask) -> None:
-        if own.any():
-            self.by_fact[fact][rows[own]] = True
-        self._elsewhere.append(((rows * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])
+        for doubts, rows in open_totals.items():
+            for fact, later, at in doubts.behind(index[batch.mask(rows)]):
+                place, own = np.searchsorted(index, later), later == at
+                if fact.level in (Level.FARM, Level.FIELD):
+                    own |= batch.rows[fact].uncertain[place]
+                found[fact][place[own]] = True
+                self._elsewhere.append(((place * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])
+        self.by_fact = {fact: found[fact] for fact in _ALL_FACTS if fact in found and found[fact].any()}
 
     @cached_property
     def own(self) -> Coded[tuple[Fact[Any], ...]]:
         """Each row's own facts, most decisive first."""
-        return ranked(self._weights.T, list(self.by_fact))
+        return ranked(self._weights, self._verdicts.batch.rows.size)
 
     @property
     def weights(self) -> dict[Fact[Any], int]:
         """How decisive each fact is, over all the rows."""
-        return dict(zip(self.by_fact, self._weights.sum(axis=1).tolist(), strict=True))
+        return {fact: int(weights.sum()) for fact, weights in self._weights.items()}
 
     @cached_property
-    def _weights(self) -> NDArray[np.uint8]:
+    def _weights(self) -> dict[Fact[Any], Weights]:
         """A fact weighs more in a row the more of the row's open rules turn on it."""
         batch = self._verdicts.batch
         open_rules = {rule: batch.mask(self._verdicts.in_doubt[rule]).view(np.uint8) for rule in self._rules}
-        weights = np.ones((len(self.by_fact), batch.rows.size), np.uint8)
-        for place, (fact, needed) in enumerate(self.by_fact.items()):
-            for rule, open_ in open_rules.items():
-                if fact in rule.inputs:
-                    weights[place] += open_
-            weights[place] *= needed & ~self.by_fact[fact.behind] if fact.behind in self.by_fact else needed
+        weights = {}
+        for fact, needed in self.by_fact.items():
+            weight = sum((open_ for rule, open_ in open_rules.items() if fact in rule.inputs), np.uint8(1))
+            asked = needed & ~self.by_fact[fact.behind] if fact.behind in self.by_fact else needed
+            weights[fact] = asked.view(np.uint8) * weight
         return weights
 
     @cached_property

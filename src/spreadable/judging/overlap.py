@@ -1,6 +1,8 @@
 """How much of the earlier passes lies under each later one, at its worst spot."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +13,9 @@ SLACK = 1.05
 REMEMBERED = 16
 """How many of the latest partial passes are laid out for the least overlap. Older ones count only toward the most."""
 
-_FIXED_POINT = 1e9
+_NOISE = 1e-7
+_VAST = 1e9
+"""More than any limit. A greater amount is added up as this much."""
 
 
 @dataclass(frozen=True)
@@ -20,12 +24,19 @@ class Windows:
 
     start: Ints
 
-    def sum(self, values: Floats) -> Floats:
+    def sum(self, values: Floats, chosen: Mask) -> Floats:
         """Whole numbers keep a million rows exact: a running sum may wrap, but its differences do not."""
-        endless = np.isinf(values)
-        steps = np.rint(np.where(endless, 0, values) * _FIXED_POINT).astype(np.int64)
-        before = np.cumsum(steps) - steps
-        total = ((before - before[self.start]) / _FIXED_POINT).round(7)
+        if not chosen.any():
+            return np.zeros(len(chosen))
+        steps = np.minimum(values, _VAST)
+        steps *= chosen
+        endless = np.isinf(values) & chosen
+        steps[endless] = 0
+        scale = 10.0 ** min(9, math.floor(math.log10(2**62 / (self._longest * steps.max() + 1))))
+        steps *= scale
+        before = _before(np.rint(steps, out=steps).astype(np.int64))
+        before -= before[self.start]
+        total = before / scale
         if endless.any():
             first, last = self.span(endless)
             total[last > first] = np.inf
@@ -33,8 +44,22 @@ class Windows:
 
     def span(self, chosen: Mask) -> tuple[Ints, Ints]:
         """Where each window begins and ends, among the chosen passes."""
-        before: Ints = np.cumsum(chosen) - chosen
+        before = _before(chosen)
         return before[self.start], before
+
+    def only(self, kept: Mask) -> "Windows":
+        return Windows(_before(kept)[self.start[kept]])
+
+    @cached_property
+    def _longest(self) -> int:
+        return int(np.max(np.arange(1, len(self.start) + 1) - self.start))
+
+
+def _before(values: Ints | Mask) -> Ints:
+    """The sum of the values before each one."""
+    sums = np.zeros(len(values), np.int64)
+    np.cumsum(values[:-1], out=sums[1:])
+    return sums
 
 
 @dataclass(frozen=True)
@@ -45,7 +70,9 @@ class Ground:
     field_acres: Numbers
     partial: Mask
     """Whether it may have covered less than the field, with no part named to say where."""
-    named: Mask
+
+    def take(self, rows: Ints) -> "Ground":
+        return Ground(self.acres.take(rows), self.field_acres.take(rows), self.partial[rows])
 
 
 @dataclass(frozen=True)
@@ -60,55 +87,55 @@ class Overlap:
 def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground) -> Overlap:
     """Passes whose acres fit in the field lie side by side. Others overlap from as little to as much as they can."""
     partial = ground.partial
-    least = windows.sum(np.where(surely & ~partial, rate.low, 0))
-    most = windows.sum(np.where(possibly & ~partial, rate.high, 0))
-    nowhere = np.zeros(len(least), np.bool_)
-    if not (possibly & partial).any():
-        return Overlap(Numbers(least, most), nowhere, nowhere)
+    least, most = windows.sum(rate.low, surely & ~partial), windows.sum(rate.high, possibly & ~partial)
+    surely, possibly = surely & partial, possibly & partial
+    first, last = windows.span(possibly)
+    shared = last > first
+    if not shared.any():
+        return Overlap(Numbers(least, most), shared, shared)
 
-    stacked_low = windows.sum(np.where(surely & partial, rate.low, 0))
-    stacked_high = windows.sum(np.where(possibly & partial, rate.high, 0))
-    covered = windows.sum(np.where(possibly & partial, ground.acres.high, 0))
-    room = (ground.field_acres.low * SLACK).round(7)
-    fits = ~ground.named & (covered > 0) & (covered + np.where(partial, ground.acres.high, 0) <= room)
+    covered = windows.sum(ground.acres.high, possibly) + np.where(partial, ground.acres.high, 0)
+    fits = shared & (covered <= ground.field_acres.low * SLACK + _NOISE)
     beside = fits & partial
 
-    low = np.where(ground.named, stacked_low, 0)
-    crowded = ~ground.named & ~beside & (stacked_low > 0) & (~partial | np.isfinite(ground.field_acres.high))
-    low[crowded] = _least_under(windows, crowded, surely & partial, rate.low, ground)
+    low = np.zeros(len(least))
+    crowded = shared & ~beside & (~partial | np.isfinite(ground.field_acres.high))
+    if crowded.any():
+        low[crowded] = _least_under(windows, crowded, surely, rate.low, ground)
 
-    high = np.where(beside, 0, stacked_high)
-    first, last = windows.span(possibly & partial)
+    high = windows.sum(rate.high, possibly)
+    high[beside] = 0
     over_a_patchwork = np.flatnonzero(fits & ~partial & (last - first > 1))
     if len(over_a_patchwork):
-        rates = np.append(rate.high[possibly & partial], 0)
         bounds = np.column_stack([first[over_a_patchwork], last[over_a_patchwork]]).ravel()
-        high[over_a_patchwork] = np.maximum.reduceat(rates, bounds)[::2]
+        high[over_a_patchwork] = np.maximum.reduceat(np.append(rate.high[possibly], 0), bounds)[::2]
         beside[over_a_patchwork] = True
 
-    unplaced = ~ground.named & ~fits & (covered > 0) & ((low < stacked_low) | (partial & ground.field_acres.uncertain))
+    unplaced = np.where(fits, last - first > REMEMBERED, partial | (last - first > 1)) & (low + _NOISE < high)
     return Overlap(Numbers(least + np.minimum(low, high), most + high), beside, unplaced)
 
 
 def _least_under(windows: Windows, among: Mask, chosen: Mask, rate: Floats, ground: Ground) -> Floats:
-    """The least that can lie under a pass, when the chosen earlier ones are laid out as evenly as they can be.
+    """The least that can lie under a pass at its worst spot, if the chosen earlier ones cover the field evenly.
 
-    The j heaviest of them and this one cover the field k+1 times over, rounded up, so this one lies on k of them: at
-    best the k lightest. The bound is the greatest such sum for any j.
+    It lies on as many of them as it cannot avoid, and at best those are the lightest. There are two counts, and the
+    greater sum holds: all of them, spread over the field; and the heaviest few, pushed as far from it as they can go.
     """
     first, last = (ends[among] for ends in windows.span(chosen))
     counts = np.minimum(last - first, REMEMBERED)
-    rates, areas = rate[chosen], ground.acres.low[chosen]
+    rates, areas = np.minimum(rate[chosen], _VAST), ground.acres.low[chosen]
     room, whole = ground.field_acres.high[among] * SLACK, ~ground.partial[among]
-    own_share = np.where(whole, 1, np.minimum(ground.acres.low[among] / room, 1))
+    own_share = np.where(whole, 1, np.clip(ground.acres.low[among] / room, _NOISE, 1))
     least = np.zeros(len(counts))
-    for count in np.flatnonzero(np.bincount(counts)):
+    for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
         rows = np.flatnonzero(counts == count)
         places = last[rows, None] - np.arange(1, count + 1)
         places = np.take_along_axis(places, np.argsort(-rates[places], axis=1, kind="stable"), axis=1)
-        layers = own_share[rows, None] + np.cumsum(areas[places], axis=1) / room[rows, None]
+        own, shares = own_share[rows, None], np.minimum(areas[places] / room[rows, None], 1)
+        layers = np.cumsum(np.maximum(shares + own - 1, 0), axis=1) / own
+        layers[:, -1:] = np.maximum(layers[:, -1:], shares.sum(axis=1, keepdims=True) + own - 1)
         heaviest = np.arange(1, count + 1)
-        under = np.clip(np.ceil(layers.round(9)) - 1, whole[rows, None], heaviest).astype(np.int64)
+        under = np.clip(np.ceil(layers - _NOISE), whole[rows, None], heaviest).astype(np.int64)
         sums = np.cumsum(np.pad(rates[places], ((0, 0), (1, 0))), axis=1)
         least[rows] = (sums[:, 1:] - np.take_along_axis(sums, heaviest - under, axis=1)).max(axis=1)
-    return least.round(7)
+    return least

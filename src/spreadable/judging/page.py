@@ -11,10 +11,11 @@ from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, silurian
 from spreadable.facts.work import id_
 from spreadable.judging import limits
+from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.needs import Needs
 from spreadable.judging.results import Doubt
-from spreadable.judging.verdicts import Coded, Verdicts, union
+from spreadable.judging.verdicts import Verdicts, union
 from spreadable.law.rule import Kind, Provision, Rule
 from spreadable.logic.batch import RowSet, row_set
 from spreadable.logic.columns import Ints
@@ -31,15 +32,15 @@ class Page:
         unbroken = len(index) and index[-1] - index[0] + 1 == len(index)
         self.rows = judgement.rows.take(slice(index[0], index[-1] + 1) if unbroken else index)
         self.batch = self.law.batch(self.rows)
-        self.verdicts = Verdicts(self.law, self.batch)
+        self.verdicts = Verdicts(self.law.rules, self.batch)
 
     @cached_property
     def max_rate(self) -> limits.Limits:
-        return limits.max_rate(self.verdicts)
+        return limits.MaxRate(self.verdicts)
 
     @cached_property
     def rate_cap(self) -> limits.Limits:
-        return limits.rate_cap(self.verdicts)
+        return limits.RateCap(self.verdicts)
 
     @cached_property
     def needs(self) -> Needs:
@@ -85,13 +86,11 @@ class Page:
                 passing |= deciding
             else:
                 standing |= deciding
-        places = np.arange(self.rows.size)
-        lost = np.isin(
-            needs.earlier.fact.codes,
-            [place for place, fact in enumerate(needs.earlier.fact.values) if _passes_with_the_day(fact)],
-        )
-        passing |= row_set(np.isin(places, needs.earlier.row[lost]))
-        return passing & ~standing
+        earlier, lost = needs.earlier, np.zeros(self.rows.size, np.bool_)
+        if len(earlier.row):
+            passes = np.array([_passes_with_the_day(fact) for fact in earlier.fact.values])
+            lost[earlier.row[passes[earlier.fact.codes]]] = True
+        return (passing | row_set(lost)) & ~standing
 
     @cached_property
     def remarks(self) -> dict[Provision, RowSet]:

@@ -28,6 +28,14 @@ class Lanes:
     row: Ints
     windows: Windows
 
+    def around(self, counted: Mask) -> "Lanes":
+        """Only the rows that have a counted one in their window, and the counted ones that lie in a window."""
+        kept = counted[self.row]
+        first, last = self.windows.span(kept)
+        kept[:-1] &= self.windows.start[1:] < np.arange(1, len(kept))
+        kept |= last > first
+        return Lanes(self.row[kept], self.windows.only(kept))
+
 
 class Timeline:
     def __init__(self, rows: Rows) -> None:
@@ -41,27 +49,29 @@ class Timeline:
 
         dates = rows[date]
         self.no_date: Mask = np.floor(dates.low) != np.floor(dates.high)
+        self.strays = self.no_date | self.no_field
         time = np.where(self.no_date, 0, dates.low)
         self.day = np.floor(time).astype(np.int64)
         self.year, self.month_day = calendar(time)
         self._by_time = np.argsort(time, kind="stable")
         self._lanes: dict[Period, Lanes] = {}
+        self._farm_lanes: dict[Period, Lanes] = {}
 
     @cached_property
     def crop_year(self) -> Numbers:
-        """One year, or two where it turns on a cover that is not known."""
+        """One year, or several where it is stated loosely or turns on a cover that is not known."""
         cover, bare = self.rows[crop_cover], crop_cover.bits("none")
         earliest = np.where(cover.bits == bare, ON_BARE_GROUND, AFTER_HARVEST)
         latest = np.where(cover.may_be(bare), ON_BARE_GROUND, AFTER_HARVEST)
         by_date = Numbers(self.year + (self.month_day >= earliest), self.year + (self.month_day >= latest))
         stated = self.rows.given(crop_year)
-        either = Numbers(self.year, self.year + 1)
-        return stated.where(~stated.uncertain, either.where(stated.stated, by_date))
+        near = Numbers(*(np.clip(end, self.year - 1, self.year + 1) for end in (stated.low, stated.high)))
+        return stated.where(~stated.uncertain, near.where(stated.stated, by_date))
 
     @cached_property
     def ground(self) -> Ground:
-        covered, whole, named = self.rows[acres], self.rows[field_acres], self.rows[part].stated
-        return Ground(covered, whole, self.rows.stated(acres) & ~named & (covered.low < whole.high), named)
+        covered, whole = self.rows[acres], self.rows[field_acres]
+        return Ground(covered, whole, self.rows.stated(acres) & ~self.rows.stated(part) & (covered.low < whole.high))
 
     def on_fields(self, period: Period) -> Lanes:
         """The applications with a date and a field, in a lane for each named part."""
@@ -71,13 +81,15 @@ class Timeline:
 
     def on_farms(self, period: Period) -> Lanes:
         """The applications with a date, in a lane for each farm."""
-        row = self._by_time[~self.no_date[self._by_time]]
-        return self._arrange(row, self.farm[row], period)
+        if period not in self._farm_lanes:
+            row = self._by_time[~self.no_date[self._by_time]]
+            self._farm_lanes[period] = self._arrange(row, self.farm[row], period)
+        return self._farm_lanes[period]
 
     @cached_property
     def _by_part(self) -> tuple[Ints, Ints]:
         """A pass that names no part stands in the lane of every part of its field."""
-        row = self._by_time[~(self.no_date | self.no_field)[self._by_time]]
+        row = self._by_time[~self.strays[self._by_time]]
         parts = self.rows[part].names()
         lane = self.field[row] * len(parts.labels) + parts.codes[row]
         named = np.unique(lane[parts.stated[row]])
@@ -86,7 +98,7 @@ class Timeline:
             last = np.where(parts.stated[row], first, np.searchsorted(named, lane + len(parts.labels)))
             copy, place = spread_out(first, np.maximum(last, first + 1))
             row, lane = row[copy], np.where((last > first)[copy], named[np.minimum(place, len(named) - 1)], lane[copy])
-        order = np.argsort(lane, kind="stable")
+        order = _stable_order(lane)
         return row[order], _runs(lane[order])
 
     def _arrange(self, row: Ints, lane: Ints, period: Period) -> Lanes:
@@ -110,6 +122,14 @@ def spread_out(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     lengths = last - first
     place = np.repeat(np.arange(len(first)), lengths)
     return place, np.arange(len(place)) - (np.cumsum(lengths) - last)[place]
+
+
+def _stable_order(keys: Ints) -> Ints:
+    """NumPy sorts distinct whole numbers several times faster than it keeps equal ones in order."""
+    size = max(len(keys), 1)
+    if int(keys.max(initial=0)) >= 2**63 // size - 1:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys * size + np.arange(len(keys))) % size
 
 
 def _runs(ordered: Ints) -> Ints:

@@ -1,43 +1,27 @@
 """Verdicts, and the rules that each prohibition rests on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from spreadable.judging.coded import Coded as Coded
+from spreadable.judging.coded import ranked
 from spreadable.judging.results import Verdict
-from spreadable.law.books import Law
 from spreadable.law.rule import Rule
-from spreadable.logic.batch import Batch, RowSet
-from spreadable.logic.columns import Ints
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Coded(Generic[T]):
-    """A value for each row, where many rows share few values."""
-
-    codes: Ints
-    values: Sequence[T]
-
-    def __getitem__(self, row: int) -> T:
-        return self.values[self.codes.item(row)]
+from spreadable.logic.batch import Batch, RowSet, row_set
 
 
 class Verdicts:
     """Allowed if every possible value of the unknowns is lawful, prohibited if none is."""
 
-    def __init__(self, law: Law, batch: Batch) -> None:
-        self.law, self.batch = law, batch
+    def __init__(self, rules: Sequence[Rule], batch: Batch) -> None:
+        self.rules, self.batch = rules, batch
 
     @cached_property
     def in_doubt(self) -> dict[Rule, RowSet]:
         """For each rule, the rows that may break it."""
-        return {rule: self.batch.everyone ^ self.batch.surely(rule.lawful) for rule in self.law.rules}
+        return {rule: self.batch.everyone ^ self.batch.surely(rule.lawful) for rule in self.rules}
 
     @cached_property
     def surely_broken(self) -> dict[Rule, RowSet]:
@@ -60,10 +44,17 @@ class Verdicts:
     def jointly_broken(self) -> dict[Rule, RowSet]:
         """Where no one rule is surely broken but a few together must be: those few, with none to spare."""
         among = self.prohibited ^ union(self.surely_broken.values())
-        rules, broken = self.bearing_on(among), dict.fromkeys(self.law.rules, 0)
-        for places, rows in self.batch.conflicts([rule.lawful for rule in rules], among):
+        rules, few = self.bearing_on(among), self.batch.only(among)
+        found: dict[Rule, RowSet] = {}
+        for places, rows in few.conflicts([rule.lawful for rule in rules], few.everyone):
             for place in places:
-                broken[rules[place]] |= rows
+                found[rules[place]] = found.get(rules[place], 0) | rows
+
+        broken, chosen = dict.fromkeys(self.rules, 0), self.batch.mask(among)
+        for rule, rows in found.items():
+            in_place = chosen.copy()
+            in_place[chosen] = few.mask(rows)
+            broken[rule] = row_set(in_place)
         return broken
 
     @cached_property
@@ -77,11 +68,8 @@ class Verdicts:
 
     @cached_property
     def broken_rules(self) -> Coded[tuple[Rule, ...]]:
-        rules = [rule for rule, rows in self.broken.items() if rows]
-        table = np.zeros((self.batch.rows.size, len(rules)), np.uint8)
-        for column, rule in enumerate(rules):
-            table[:, column] = self.batch.mask(self.broken[rule])
-        return ranked(table, rules)
+        weights = {rule: self.batch.mask(rows).view(np.uint8) for rule, rows in self.broken.items() if rows}
+        return ranked(weights, self.batch.rows.size)
 
     def bearing_on(self, rows: RowSet) -> list[Rule]:
         """The rules that any of these rows may break. The rest cannot change their verdicts."""
@@ -93,18 +81,3 @@ def union(sets: Iterable[RowSet]) -> RowSet:
     for each in sets:
         rows |= each
     return rows
-
-
-def ranked(weights: NDArray[np.uint8], things: Sequence[T]) -> Coded[tuple[T, ...]]:
-    """For each row of a table with a column for each thing: the things with any weight, heaviest first."""
-    if not things:
-        return Coded(np.zeros(len(weights), np.int64), [()])
-    keys = np.ascontiguousarray(weights).view(f"V{len(things)}").ravel().tolist()
-    places: dict[bytes, int] = {}
-    codes = np.array([places.setdefault(key, len(places)) for key in keys], np.int64)
-    distinct = np.frombuffer(b"".join(places), np.uint8).reshape(-1, len(things))
-    boxed = np.empty(len(things), object)
-    boxed[:] = things
-    ordered = boxed[np.argsort(~distinct, axis=1, kind="stable")].tolist()
-    counts = np.count_nonzero(distinct, axis=1).tolist()
-    return Coded(codes, [tuple(row[:count]) for row, count in zip(ordered, counts, strict=True)])

@@ -10,12 +10,12 @@ import numpy as np
 from spreadable.logic.columns import Choices, Column, Mask
 from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import FALSE, TRUE, Node
-from spreadable.logic.groups import Group, Groups
+from spreadable.logic.groups import DEAD, Group, Groups
 from spreadable.logic.terms import Input, Rows
 
 RowSet = int
 
-_PIECEMEAL_VISITS = 3
+_PIECEMEAL_VISITS = 2
 """A group that is reached more often than this, by different rows, is settled for every row at once."""
 
 
@@ -29,6 +29,7 @@ class Batch:
         self.diagrams = groups.diagrams
         self._takers: dict[tuple[int, int], RowSet] = {}
         self._reachable: dict[Node, RowSet] = {FALSE: 0, TRUE: self.everyone}
+        self._sure: dict[Condition, RowSet] = {}
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
@@ -41,11 +42,17 @@ class Batch:
         batch._settled = {group: state for group, state in self._settled.items() if not stale & group.support}
         return batch
 
+    def only(self, among: RowSet) -> "Batch":
+        """Some of the rows on their own. That pays when they are few and the work on them is long."""
+        return Batch(self._groups, self.rows.take(np.flatnonzero(self.mask(among))))
+
     def possibly(self, condition: Condition) -> RowSet:
         return self._reach(self.diagrams[condition])
 
     def surely(self, condition: Condition) -> RowSet:
-        return self.everyone ^ self._reach(self.diagrams.negation(self.diagrams[condition]))
+        if condition not in self._sure:
+            self._sure[condition] = self.everyone ^ self._reach(self.diagrams.negation(self.diagrams[condition]))
+        return self._sure[condition]
 
     def together(self, conditions: Iterable[Condition], among: RowSet) -> RowSet:
         """The rows in which the conditions can all hold at once."""
@@ -67,16 +74,18 @@ class Batch:
         among those before it. So a row's answer does not depend on the other rows.
         """
 
-        def search(found: tuple[int, ...], holds: int, fails: int, rows: RowSet) -> Iterator[Any]:
-            if rows and fails - holds > 1:
+        pending: list[tuple[tuple[int, ...], int, int, RowSet]] = [((), -1, len(conditions), among)] if among else []
+        while pending:
+            found, holds, fails, rows = pending.pop()
+            if fails == 0:
+                yield found, rows
+            elif fails - holds == 1:
+                pending.append(((holds, *found), -1, holds, rows))
+            else:
                 middle = (holds + fails) // 2
                 able = self.together([*conditions[:middle], *(conditions[place] for place in found)], rows)
-                yield from search(found, middle, fails, able)
-                yield from search(found, holds, middle, rows ^ able)
-            elif rows:
-                yield from search((holds, *found), -1, holds, rows) if fails else [(found, rows)]
-
-        return search((), -1, len(conditions), among)
+                halves = (found, middle, fails, able), (found, holds, middle, rows ^ able)
+                pending += (half for half in halves if half[-1])
 
     def mask(self, rows: RowSet) -> Mask:
         packed = np.frombuffer(rows.to_bytes((self.rows.size + 7) // 8, "little"), np.uint8)
@@ -86,7 +95,7 @@ class Batch:
         return frozenset(self.diagrams[condition] for condition in conditions)
 
     def _taking(self, level: int, cells: int) -> RowSet:
-        """The rows whose value of a variable may lie in any of these cells."""
+        """The rows whose value of a variable may lie in any of these cells. An end that is NaN rules nothing out."""
         key = level, cells
         if key not in self._takers:
             variable = self.diagrams.variables[level]
@@ -97,11 +106,12 @@ class Batch:
             elif cells != lowest:
                 rows = self._taking(level, lowest) | self._taking(level, cells ^ lowest)
             else:
-                cell, rows = lowest.bit_length() - 1, self.everyone
+                cell, outside = lowest.bit_length() - 1, 0
                 if cell > 0:
-                    rows &= row_set(values.high > variable.edges[cell - 1])
+                    outside |= row_set(values.high <= variable.edges[cell - 1])
                 if cell < len(variable.edges):
-                    rows &= row_set(values.low <= variable.edges[cell])
+                    outside |= row_set(values.low > variable.edges[cell])
+                rows = self.everyone ^ outside
             self._takers[key] = rows
         return self._takers[key]
 
@@ -116,7 +126,7 @@ class Batch:
         return self._reachable[node]
 
     def _satisfy(self, nodes: frozenset[Node], among: RowSet) -> RowSet:
-        if FALSE in nodes:
+        if not among or FALSE in nodes:
             return 0
         for group in self._groups.split(nodes):
             if not among:
@@ -133,7 +143,7 @@ class Batch:
                 pending = unasked
             unasked ^= pending
             for cells, left in group.branches:
-                if takers := pending & self._taking(group.level, cells):
+                if left is not DEAD and (takers := pending & self._taking(group.level, cells)):
                     found = self._satisfy(left, takers)
                     able |= found
                     pending ^= found
@@ -149,7 +159,7 @@ class Batch:
 
         def enter(left: frozenset[Node], rows: RowSet) -> RowSet:
             """Send on the rows for which all that is left can hold."""
-            if rows := rows and self._satisfy(left, rows):
+            if rows := self._satisfy(left, rows):
                 for part in self._groups.split(left):
                     if part not in live:
                         heapq.heappush(queue, (part.level, next(ticket), part))
@@ -172,13 +182,13 @@ class Batch:
 
     def _escape(self, hold: frozenset[Node], others: frozenset[Node], among: RowSet) -> RowSet:
         """The rows in which some nodes can all hold while one of the others fails."""
-        pending = among
+        pending, unshared = among, hold - others
         for node in others - hold:
             if not pending:
                 break
             failing = self.diagrams.negation(node)
-            if able := pending & self._reach(failing):
-                pending ^= self._satisfy(hold | {failing}, able)
+            if not any(self.diagrams.excludes(failing, each) for each in unshared):
+                pending ^= self._satisfy(hold | {failing}, pending & self._reach(failing))
         return among ^ pending
 
 

@@ -78,7 +78,7 @@ class Numbers:
 
 def _tidy(low: Floats, high: Floats) -> Numbers:
     """Drop the noise of binary arithmetic, so that 476,550 gal on 35.3 acres is 13,500 gal/ac and no more."""
-    return Numbers(low.round(9), high.round(9))
+    return Numbers(low.round(9, out=low), high.round(9, out=high))
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ class Diagrams:
         self._edges: dict[Node, list[tuple[int, Node]]] = {}
         self._negations = {FALSE: TRUE, TRUE: FALSE}
         self._joins: dict[tuple[Node, Node, Node], Node] = {}
+        self._exclusive: dict[tuple[Node, Node], bool] = {}
 
     def __getitem__(self, condition: Condition) -> Node:
         if condition not in self._compiled:
@@ -67,7 +68,19 @@ class Diagrams:
         return self._negations[node]
 
     def implies(self, a: Condition, b: Condition) -> bool:
-        return self._join(FALSE, self[a], self.negation(self[b])) == FALSE
+        return self.excludes(self[a], self.negation(self[b]))
+
+    def excludes(self, a: Node, b: Node) -> bool:
+        """Whether no values make both true."""
+        if a > b:
+            a, b = b, a
+        if a <= TRUE or not self.support[a] & self.support[b]:
+            return a == FALSE
+        if (a, b) not in self._exclusive:
+            level = min(self.level[a], self.level[b])
+            pairs = set(zip(self._branches(a, level), self._branches(b, level), strict=True))
+            self._exclusive[a, b] = all(self.excludes(*pair) for pair in pairs)
+        return self._exclusive[a, b]
 
     def _compile(self, condition: Condition) -> Node:
         match condition:

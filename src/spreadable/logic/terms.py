@@ -5,7 +5,7 @@ there are, so it can add a question but never make a verdict false. Terms compar
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
@@ -28,7 +28,7 @@ class Rows:
 
     def __init__(self, size: int, given: Mapping["Input[Any]", Column]) -> None:
         self.size = size
-        self.columns = given
+        self.columns = given if isinstance(given, _Taken) else dict(given)
         self._values: dict[Term[Any], Column] = {}
 
     def __getitem__(self, term: "Term[C]") -> C:
@@ -45,12 +45,36 @@ class Rows:
 
     def take(self, rows: Index) -> "Rows":
         size = len(range(self.size)[rows] if isinstance(rows, slice) else rows)
-        return Rows(size, {term: column.take(rows) for term, column in self.columns.items()})
+        return Rows(size, _Taken(self.columns, rows))
 
     def changed(self, columns: Mapping["Input[Any]", Column]) -> "Rows":
-        rows = Rows(self.size, {**self.columns, **columns})
+        rows = Rows(self.size, self.columns | dict(columns))
         rows._values = {term: values for term, values in self._values.items() if not term.reads(columns)}
         return rows
+
+
+class _Taken(Mapping["Input[Any]", Column]):
+    """Some rows of some columns. Most work reads few columns, so each is copied only when it is read."""
+
+    def __init__(self, columns: Mapping["Input[Any]", Column], rows: Index) -> None:
+        self._columns, self._rows = columns, rows
+        self._taken: dict[Input[Any], Column] = {}
+
+    def __getitem__(self, term: "Input[Any]") -> Column:
+        if term not in self._taken:
+            self._taken[term] = self._columns[term].take(self._rows)
+        return self._taken[term]
+
+    def __iter__(self) -> Iterator["Input[Any]"]:
+        return iter(dict.fromkeys((*self._columns, *self._taken)))
+
+    def __len__(self) -> int:
+        return len({*self._columns, *self._taken})
+
+    def __or__(self, changes: Mapping["Input[Any]", Column]) -> "_Taken":
+        changed = _Taken(self._columns, self._rows)
+        changed._taken = {**self._taken, **changes}
+        return changed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -70,8 +94,8 @@ class Term(ABC, Generic[C]):
         own = (self,) if isinstance(self, Input) else ()
         return tuple(dict.fromkeys(own + tuple(each for operand in self.operands for each in operand.inputs)))
 
-    def reads(self, inputs: Container["Input[Any]"]) -> bool:
-        return any(each in inputs for each in self.inputs)
+    def reads(self, inputs: Iterable["Input[Any]"]) -> bool:
+        return any(map(self.inputs.__contains__, inputs))
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         """The inputs that leave this term uncertain, each with the rows in which it does."""

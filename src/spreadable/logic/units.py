@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 EPOCH = dt.date(1970, 1, 1)
 
@@ -63,6 +64,10 @@ class Quantity:
         return self.value * self.unit.size / unit.size
 
     def __str__(self) -> str:
+        return self._words
+
+    @cached_property
+    def _words(self) -> str:
         return self.unit.after(self.unit.digits(self.value))
 
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Named, Not, When, WithinTable, Wrapper
@@ -32,8 +34,15 @@ class Narrator:
     def reasons(self, condition: Condition, truth: bool = True) -> Iterator[Reason]:
         """What makes a condition surely true, or surely false. Nothing, if no one part of it does."""
         match condition:
-            case Not(inner):
-                yield from self.reasons(inner, not truth)
+            case AtMost():
+                yield Reason(self._comparison(condition, truth), (condition.limit,))
+            case Not():
+                yield from self.reasons(condition.inner, not truth)
+            case Junction():
+                sure = (part for part in condition.parts if self.is_sure(part, truth))
+                one_is_enough = truth and not isinstance(condition, All)
+                for part in islice(sure, 1) if one_is_enough else sure:
+                    yield from self.reasons(part, truth)
             case Named(_, holds, fails):
                 yield Reason(holds if truth else fails, ())
             case WithinTable():
@@ -45,13 +54,6 @@ class Narrator:
             case Wrapper(inner):
                 for reason in self.reasons(inner, truth):
                     yield Reason(reason.words, (condition, *reason.rests_on))
-            case Junction(parts):
-                sure = [part for part in parts if self.is_sure(part, truth)]
-                one_is_enough = truth and not isinstance(condition, All)
-                for part in sure[:1] if one_is_enough else sure:
-                    yield from self.reasons(part, truth)
-            case AtMost(term, limit):
-                yield Reason(self._comparison(condition, truth), (limit,))
             case Among(term):
                 yield Reason(_statement(term, self.batch.rows[term].at(self.row)), ())
 
@@ -109,6 +111,7 @@ class Narrator:
         return "without limit" if math.isinf(value.low) and value.low > 0 else value.words(term.unit)
 
 
+@cache
 def _side(test: AtMost, truth: bool) -> str:
     forms = (
         (("after {}", "{} or earlier"), ("{} or later", "before {}"))
