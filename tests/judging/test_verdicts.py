@@ -15,8 +15,9 @@ from spreadable.judging.page import pages
 from spreadable.law import books
 from spreadable.logic.conditions import All, Among, AnyOf, AtMost, Not
 
+SEASONS = "01-31", "02-01", "03-31", "04-01", "05-01", "06-30", "07-01"
 BY_HAND = {
-    "date": ["2018-06-30", *(f"2027-{day}" for day in ("01-31", "02-01", "03-31", "04-01", "05-01", "06-30", "07-01"))],
+    "date": ["2018-06-30", "2026-05-01", "2026-10-14", *(f"2027-{day}" for day in SEASONS)],
     "method": ["surface", "incorporated", "injected"],
     "swqma_option": [*"123456", "1 2 3 4 5 6"],
     "rate_gal_ac": [100, 3_500, 3_501, 5_001, 6_750, 6_751, 7_501, 10_001, 13_500, 13_501, 20_001, 27_001, 200_000],
