@@ -1,0 +1,48 @@
+"""Which county a shape lies in, by outlines simplified from the US Census Bureau's."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import shapely
+
+from spreadable.land.site import Shapes
+from spreadable.logic.columns import Ints, Mask
+
+UNIT_M = 10
+"""The outlines' coordinates are whole numbers of this."""
+SIMPLIFIED_M = 100
+"""The most that an outline strays from its source."""
+SOURCE_ERROR_M = 250
+"""Half a millimetre at 1:500,000."""
+SHORE_M = 1_000
+"""How far outside the outlines ground may lie and still pass as Wisconsin's."""
+
+
+def county_of(shapes: Shapes) -> list[str]:
+    """The county of each shape, or "" if it could be in either of two, or is in none."""
+    names, _ = _outlines()
+    shape, county = _near(shapes, SOURCE_ERROR_M + SIMPLIFIED_M)
+    alone = np.bincount(shape)[shape] == 1
+    found = dict(zip(shape[alone].tolist(), county[alone].tolist(), strict=True))
+    return [names[found[row]] if row in found else "" for row in range(len(shapes))]
+
+
+def in_wisconsin(shapes: Shapes) -> Mask:
+    """Whether each shape reaches the state, with the benefit of the doubt along its shores and borders."""
+    shape, _ = _near(shapes, SHORE_M)
+    return np.isin(np.arange(len(shapes)), shape)
+
+
+def _near(shapes: Shapes, metres: float) -> tuple[Ints, Ints]:
+    """Each pair of a shape and a county that are within this distance."""
+    _, outlines = _outlines()
+    county, shape = shapely.STRtree(shapes).query(outlines, predicate="dwithin", distance=metres)
+    return shape, county
+
+
+@cache
+def _outlines() -> tuple[tuple[str, ...], Shapes]:
+    lines = files("spreadable.land").joinpath("counties.tsv").read_text("utf-8").splitlines()
+    names, texts = zip(*(line.split("\t") for line in lines if not line.startswith("#")), strict=True)
+    return names, shapely.transform(shapely.from_wkt(np.array(texts, object)), lambda units: units * UNIT_M)

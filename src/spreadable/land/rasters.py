@@ -1,0 +1,144 @@
+"""From cells to polygons, along the cells' own edges."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.land.site import Raster, Shapes
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers
+
+NO_CLASS = -1
+_ON_EDGE = 1e-8
+"""A point this near a cell's edge, as a share of the cell, is on it."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """A block of cells. Unlike a raster it may overhang the data, where it holds NaN."""
+
+    values: Floats
+    west: float
+    north: float
+    cell: float
+
+    @classmethod
+    def on(
+        cls,
+        raster: Raster,
+        shape: BaseGeometry,
+        *,
+        margin: int = 0,
+        merge: int = 1,
+        by: Callable[..., Floats] = np.mean,
+    ) -> "Window":
+        """The cells in a shape's box, and a margin of more. Each is `merge` by `merge` of the raster's, made one."""
+        cell = raster.cell * merge
+        west, south, east, north = shape.bounds
+        left, right = math.floor((west - raster.west) / cell) - margin, math.ceil((east - raster.west) / cell) + margin
+        top = math.floor((raster.north - north) / cell) - margin
+        bottom = math.ceil((raster.north - south) / cell) + margin
+        values = np.full(((bottom - top) * merge, (right - left) * merge), np.nan)
+        held = raster.values[max(top, 0) * merge : max(bottom, 0) * merge, max(left, 0) * merge : max(right, 0) * merge]
+        values[max(-top, 0) * merge :, max(-left, 0) * merge :][: held.shape[0], : held.shape[1]] = held
+        if merge > 1:
+            values = by(values.reshape(bottom - top, merge, right - left, merge), axis=(1, 3))
+        return cls(values, raster.west + left * cell, raster.north - top * cell, cell)
+
+    def inner(self, values: Floats) -> "Window":
+        """Other values, for all but the outermost ring of cells."""
+        return replace(self, values=values, west=self.west + self.cell, north=self.north - self.cell)
+
+    def to_map(self, places: Floats) -> Floats:
+        """Eastings and northings, from columns and rows."""
+        return places * (self.cell, -self.cell) + np.array([self.west, self.north])
+
+    def to_grid(self, points: Floats) -> Floats:
+        return (points - np.array([self.west, self.north])) / (self.cell, -self.cell)
+
+    def centres(self) -> tuple[Floats, Floats]:
+        """A row of eastings and a column of northings."""
+        rows, columns = self.values.shape
+        eastings = self.west + (np.arange(columns, dtype=np.float64) + 0.5) * self.cell
+        northings = self.north - (np.arange(rows, dtype=np.float64) + 0.5) * self.cell
+        return eastings[None, :], northings[:, None]
+
+    def under(self, polygon: BaseGeometry) -> Mask:
+        """The cells that share any area with a polygon."""
+        shared: Mask = shapely.contains_xy(polygon, *self.centres())
+        column, row = self._crossed(polygon.boundary).T
+        shared[row, column] = True
+        return shared
+
+    def _crossed(self, lines: BaseGeometry) -> Ints:
+        """The column and row of each cell that lines pass through."""
+        points, line = shapely.get_coordinates(shapely.get_parts(lines.segmentize(self.cell)), return_index=True)
+        places, joined = self.to_grid(points), line[1:] == line[:-1]
+        start, end = places[:-1][joined], places[1:][joined]
+        # No step is longer than a cell, so grid lines cut it into three pieces at most. Take the middle of each.
+        edge = np.floor(np.maximum(start, end))
+        shares = np.divide(edge - start, end - start, out=np.zeros_like(start), where=start != end).clip(0, 1)
+        first, second = shares.min(axis=1, keepdims=True), shares.max(axis=1, keepdims=True)
+        middles = np.vstack([start + (end - start) * share / 2 for share in (first, first + second, second + 1)])
+        return middles[(abs(middles - middles.round()) > _ON_EDGE).all(axis=1)].astype(np.int64)
+
+
+def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster, int]]:
+    """Each raster, with the row of each shape that it may reach."""
+    west, south, east, north = shapely.bounds(shapes).T
+    for raster in rasters:
+        height, width = np.multiply(raster.values.shape, raster.cell)
+        across = (west < raster.west + width) & (east > raster.west)
+        down = (south < raster.north) & (north > raster.north - height)
+        yield from ((raster, row) for row in np.flatnonzero(across & down).tolist())
+
+
+def between_cuts(window: Window, field: BaseGeometry, cuts: Sequence[float]) -> tuple[Shapes, Numbers]:
+    """The field's ground in each class, and the range of its cells. A value on a cut is in a class of its own."""
+    edges, values = np.unique(cuts), window.values
+    classes = np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
+    under = window.under(field)
+    classes[~under | np.isnan(values)] = NO_CLASS
+    shapes, found = within(field, window, classes, under)
+    members = [values[classes == each] for each in found]
+    return shapes, Numbers(np.array([each.min() for each in members]), np.array([each.max() for each in members]))
+
+
+def within(field: BaseGeometry, window: Window, classes: Ints, under: Mask) -> tuple[Shapes, Ints]:
+    """One shape for the field's ground in each class, and those classes. `under` is the field's cells."""
+    present = np.unique(classes[under])
+    if len(present) <= 1:
+        whole = present[present != NO_CLASS]
+        return np.full(len(whole), field, object), whole
+    patches, kinds = outlines(window, np.where(under, classes, NO_CLASS))
+    overhanging = ~shapely.covers(field, patches)
+    patches[overhanging] = shapely.intersection(patches[overhanging], field)
+    parts, patch = shapely.get_parts(patches, return_index=True)
+    ground = shapely.area(parts) > 0
+    found, places = np.unique(kinds[patch[ground]], return_inverse=True)
+    order = np.argsort(places, kind="stable")
+    return np.asarray(shapely.multipolygons(parts[ground][order], indices=places[order]), object), found
+
+
+def outlines(window: Window, classes: Ints) -> tuple[Shapes, Ints]:
+    """A polygon for each patch of like cells that join side to side, and its class."""
+    padded = np.full(np.add(classes.shape, 2), NO_CLASS)
+    padded[1:-1, 1:-1] = classes
+    walls = np.concatenate([_walls(padded), _walls(padded.T)[..., ::-1]])
+    patches = shapely.get_parts(shapely.polygonize(np.asarray(shapely.linestrings(window.to_map(walls)))))
+    column, row = window.to_grid(shapely.get_coordinates(shapely.point_on_surface(patches))).astype(np.int64).T
+    kinds = classes[row, column]
+    return patches[kinds != NO_CLASS], kinds[kinds != NO_CLASS]
+
+
+def _walls(padded: Ints) -> Floats:
+    """The two ends of each level wall between unlike cells. A wall ends wherever an upright one meets it."""
+    level = padded[:-1, 1:-1] != padded[1:, 1:-1]
+    upright = padded[:, :-1] != padded[:, 1:]
+    corner = upright[:-1] | upright[1:]
+    starts, ends = np.argwhere(level & corner[:, :-1]), np.argwhere(level & corner[:, 1:])
+    ends[:, 1] += 1
+    return np.stack([starts, ends], axis=1)[..., ::-1].astype(np.float64)
