@@ -1,0 +1,59 @@
+"""What layers of polygons say of each face, where they overlap, disagree or leave gaps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from spreadable.land.faces import Faces
+from spreadable.land.site import Features
+from spreadable.logic.columns import Choices, Floats, Ints, Numbers
+from spreadable.logic.terms import Input
+
+Facts = dict[Input[Any], Numbers | Choices]
+
+
+def read(coverages: Sequence[Features], faces: Faces) -> Facts:
+    """Each fact from the first coverage that states it at the face. It is blank where none does."""
+    facts: Facts = {}
+    for coverage in coverages:
+        face, polygon = faces.inside(coverage.shapes, dust=False)
+        for fact, column in coverage.facts.columns.items():
+            if isinstance(column, Numbers):
+                fill(facts, fact, _agreed_range(column.take(polygon), face, len(faces)))
+            elif isinstance(column, Choices):
+                fill(facts, fact, _agreed_options(column.take(polygon), face, len(faces)))
+    return facts
+
+
+def fill(facts: Facts, fact: Input[Any], values: Numbers | Choices) -> None:
+    """Put these values in the fact's blanks."""
+    known: Any = facts.get(fact, values)
+    facts[fact] = known.where(known.stated, values)
+
+
+def span(ranges: Numbers, group: Ints, size: int) -> Numbers:
+    """For each group, the range that holds all of its ranges."""
+    return Numbers(_fold(np.fmin, ranges.low, group, size), _fold(np.fmax, ranges.high, group, size))
+
+
+def _agreed_range(said: Numbers, face: Ints, size: int) -> Numbers:
+    """What the polygons over each face have in common, or else the range between them."""
+    common = Numbers(_fold(np.fmax, said.low, face, size), _fold(np.fmin, said.high, face, size))
+    return common.where(common.low <= common.high, span(said, face, size))
+
+
+def _agreed_options(said: Choices, face: Ints, size: int) -> Choices:
+    """The options that the polygons over each face have in common, or else all of theirs."""
+    face, bits = face[said.stated], said.bits[said.stated]
+    either = np.zeros(size, np.uint32)
+    np.bitwise_or.at(either, face, bits)
+    common = either.copy()
+    np.bitwise_and.at(common, face, bits)
+    return Choices(np.where(common, common, either))
+
+
+def _fold(pick: np.ufunc, values: Floats, group: Ints, size: int) -> Floats:
+    picked = np.full(size, np.nan)
+    pick.at(picked, group, values)
+    return picked

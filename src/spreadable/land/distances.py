@@ -1,0 +1,105 @@
+"""How far each piece of ground lies from wells, conduits and water, as a range between two cuts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from spreadable.facts import surroundings
+from spreadable.facts.fact import NumberFact
+from spreadable.facts.features import well_type
+from spreadable.land.faces import Faces
+from spreadable.land.setbacks import MAP_SCALE, setbacks
+from spreadable.land.site import FOOT, Layer, Shapes, Site
+from spreadable.logic.columns import Ints, Mask, Numbers
+from spreadable.logic.ranges import HAIR
+
+LAYERS = {
+    surroundings.community_well_ft: Layer.WELLS,
+    surroundings.private_well_ft: Layer.WELLS,
+    surroundings.conduit_ft: Layer.CONDUITS,
+    surroundings.channel_ft: Layer.CHANNELS,
+    surroundings.depression_ft: Layer.DEPRESSIONS,
+    surroundings.stream_ft: Layer.STREAMS,
+    surroundings.lake_ft: Layer.LAKES,
+    surroundings.water_conduit_ft: Layer.WATER_CONDUITS,
+    surroundings.wetland_ft: Layer.WETLANDS,
+}
+"""The layer that each distance is measured to."""
+
+_NOTHING: Shapes = np.empty(0, object)
+
+
+@dataclass(frozen=True)
+class Rings:
+    """One distance, as the ground within each of its cuts."""
+
+    fact: NumberFact
+    cuts: Sequence[float]
+    """Rising."""
+    sure: Sequence[Shapes]
+    """For each cut, the setbacks of the features that count."""
+    doubtful: Sequence[Shapes]
+    """And of those that may count."""
+    complete: Mask
+    """The fields near which there is no other feature."""
+
+    @property
+    def polygons(self) -> Shapes:
+        return np.concatenate([*self.sure, *self.doubtful])
+
+    def read(self, faces: Faces) -> Numbers:
+        farthest = self._ring(faces, self.sure)
+        nearest = np.minimum(farthest, self._ring(faces, self.doubtful))
+        complete = self.complete[faces.field]
+        low = np.array([0, *(cut + HAIR for cut in self.cuts)])[np.where(complete, nearest, 0)]
+        high = np.array([*(max(cut - HAIR, 0) for cut in self.cuts), np.inf])[farthest]
+        return Numbers(low, high).where(complete | np.isfinite(high), Numbers.constant(None, len(faces)))
+
+    def _ring(self, faces: Faces, within: Sequence[Shapes]) -> Ints:
+        """How many cuts each face lies beyond. However small a face, it keeps its place in a setback."""
+        ring = np.full(len(faces), len(self.cuts))
+        for place, cut in reversed(list(enumerate(self.cuts))):
+            face, _ = faces.inside(within[place], dust=cut > 0)
+            ring[face] = place
+        return ring
+
+
+def rings(site: Site, cuts: Mapping[NumberFact, Sequence[float]], fields: Ints) -> Iterator[Rings]:
+    """The rings of each distance that has cuts, near these fields."""
+    shapes = site.fields.shapes[fields]
+    for fact, layer in LAYERS.items():
+        if rising := sorted(set(cuts.get(fact, ()))):
+            sure, doubtful = ([setbacks(each, cut, shapes) for cut in rising] for each in _features(site, fact))
+            yield Rings(fact, rising, sure, doubtful, _complete(site, layer, fields))
+
+
+def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
+    """Which of these fields surely have nothing of the layer within 2,000 ft."""
+    reach = surroundings.NONE_NEAR.low * FOOT * MAP_SCALE
+    clear = _complete(site, layer, fields)
+    near, _ = shapely.STRtree(_shapes(site, layer)).query(site.fields.shapes[fields], "dwithin", reach)
+    clear[near] = False
+    return clear
+
+
+def _features(site: Site, fact: NumberFact) -> tuple[Shapes, Shapes]:
+    """The features that count toward a distance, and those that may. A well of doubtful type is a private one."""
+    shapes = _shapes(site, LAYERS[fact])
+    if LAYERS[fact] is not Layer.WELLS or not len(shapes):
+        return shapes, _NOTHING
+    kinds = site.features[Layer.WELLS].facts[well_type]
+    may_be_community = kinds.may_be(well_type.bits("community"))
+    community = may_be_community & ~kinds.uncertain
+    if fact is surroundings.private_well_ft:
+        return shapes[~community], _NOTHING
+    return shapes[community], shapes[may_be_community & ~community]
+
+
+def _shapes(site: Site, layer: Layer) -> Shapes:
+    return site.features[layer].shapes if layer in site.features else _NOTHING
+
+
+def _complete(site: Site, layer: Layer, fields: Ints) -> Mask:
+    return site.complete[layer][fields] if layer in site.complete else np.zeros(len(fields), np.bool_)

@@ -1,0 +1,143 @@
+"""Cuts fields into faces that no outline crosses, and joins faces up again.
+
+All the outlines that cross a field are noded at once. Its faces therefore share their edges exactly, and one point
+inside a face speaks for the whole of it.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from shapely.errors import GEOSException
+
+from spreadable.land.outlines import outlines
+from spreadable.land.site import Shapes
+from spreadable.land.threads import in_batches
+from spreadable.logic.columns import Floats, Ints
+
+DUST_AREA = 0.05
+DUST_WIDTH = 0.005
+"""A face under this many square metres, or metres wide, comes of two edges that were meant to be one."""
+
+_DUST_REACH = 0.5
+_GRIDS = (1e-6, 1e-4, 1e-3)
+"""Metres to snap to, in turn, where exact arithmetic fails."""
+
+
+@dataclass(frozen=True)
+class Faces:
+    field: Ints
+    shapes: Shapes
+    points: Shapes
+    """One inside each."""
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    @cached_property
+    def areas(self) -> Floats:
+        return shapely.area(self.shapes)
+
+    def inside(self, polygons: Shapes, *, dust: bool) -> tuple[Ints, Ints]:
+        """Each pair of a face and a polygon that holds it. Without `dust`, a speck is read where its neighbour lies."""
+        tree = self._own_points if dust else self._solid_points
+        batches = in_batches(lambda rows: tree.query(polygons[rows], "intersects"), len(polygons))
+        polygon, face = np.hstack([(rows[pairs[0]], pairs[1]) for rows, pairs in batches])
+        return face, polygon
+
+    @cached_property
+    def _own_points(self) -> shapely.STRtree:
+        return shapely.STRtree(self.points)
+
+    @cached_property
+    def _solid_points(self) -> shapely.STRtree:
+        """Each face's point, but for dust that of the nearest face of its field which is not dust."""
+        is_dust = self.areas < np.maximum(DUST_AREA, DUST_WIDTH * shapely.length(self.shapes) / 2)
+        dust, solid = np.flatnonzero(is_dust), np.flatnonzero(~is_dust)
+        solid = solid[np.isin(self.field[solid], self.field[dust])]
+        pairs = shapely.STRtree(self.shapes[solid]).query(self.points[dust], "dwithin", _DUST_REACH)
+        speck, host = dust[pairs[0]], solid[pairs[1]]
+        same_field = self.field[speck] == self.field[host]
+        speck, host = speck[same_field], host[same_field]
+        by_distance = np.argsort(shapely.distance(self.points[speck], self.shapes[host]), kind="stable")
+        specks, nearest = np.unique(speck[by_distance], return_index=True)
+        points = self.points.copy()
+        points[specks] = self.points[host[by_distance][nearest]]
+        return shapely.STRtree(points)
+
+    def joined(self, group: Ints) -> Shapes:
+        """One shape for each group. Groups are numbered from 0, and each lies in one field."""
+        order = np.argsort(group, kind="stable")
+        sizes = np.bincount(group)
+        shapes: Shapes = self.shapes[order[np.cumsum(sizes) - sizes]]
+        several = np.flatnonzero(sizes > 1)
+        if len(several):
+            members = self.shapes[order[sizes[group[order]] > 1]]
+            heaps = np.asarray(shapely.multipolygons(members, indices=np.arange(len(several)).repeat(sizes[several])))
+            for rows, unions in in_batches(lambda rows: _unions(heaps[rows]), len(heaps)):
+                shapes[several[rows]] = unions
+        return shapes
+
+
+def cut(fields: Shapes, polygons: Shapes, progress: Callable[[int], None]) -> Faces:
+    """The faces into which the polygons' outlines cut the fields, in the fields' order."""
+    edges = shapely.STRtree(outlines(polygons))
+    batches = []
+    for rows, faces in in_batches(lambda rows: _cut(fields[rows], edges), len(fields)):
+        batches.append((rows[faces.field], faces.shapes, faces.points))
+        progress(len(rows))
+    return Faces(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _cut(fields: Shapes, edges: shapely.STRtree) -> Faces:
+    lines = _linework(fields, edges)
+    with suppress(GEOSException):
+        return _faces(fields, lines, grid=None)
+    each = [_faces_by_any_means(fields[[row]], lines[[row]]) for row in range(len(fields))]
+    return Faces(
+        np.arange(len(fields)).repeat([len(faces) for faces in each]),
+        np.concatenate([faces.shapes for faces in each]),
+        np.concatenate([faces.points for faces in each]),
+    )
+
+
+def _linework(fields: Shapes, edges: shapely.STRtree) -> Shapes:
+    """For each field, its own outline and the stretches of the others that pass through its bounding box."""
+    field, edge = edges.query(fields)
+    nearby = np.split(edges.geometries[edge], np.searchsorted(field, np.arange(1, len(fields))))
+    windows = shapely.bounds(fields) + np.array([-1, -1, 1, 1])
+    clipped = [shapely.clip_by_rect(lines, *window) for lines, window in zip(nearby, windows.tolist(), strict=True)]
+    lines = np.concatenate([shapely.boundary(fields), *clipped])
+    owner = np.concatenate([np.arange(len(fields)), field])
+    order = np.argsort(owner, kind="stable")
+    return np.asarray(shapely.geometrycollections(lines[order], indices=owner[order]))
+
+
+def _faces(fields: Shapes, lines: Shapes, grid: float | None) -> Faces:
+    noded = np.asarray(shapely.union_all(lines[:, None], grid_size=grid, axis=1))
+    shapes, field = shapely.get_parts(shapely.polygonize(noded[:, None]), return_index=True)
+    points = shapely.point_on_surface(shapes)
+    within = shapely.intersects_xy(fields[field], shapely.get_x(points), shapely.get_y(points))
+    faces = Faces(field[within], shapes[within], points[within])
+    lost = np.bincount(faces.field, faces.areas, len(fields)) - shapely.area(fields)
+    if (abs(lost) > shapely.length(fields) * (grid or _GRIDS[0])).any():
+        raise GEOSException("the faces do not tile the field")
+    return faces
+
+
+def _faces_by_any_means(field: Shapes, lines: Shapes) -> Faces:
+    for grid in (None, *_GRIDS[:-1]):
+        with suppress(GEOSException):
+            return _faces(field, lines, grid)
+    return _faces(field, lines, _GRIDS[-1])
+
+
+def _unions(heaps: Shapes) -> Shapes:
+    """Faces share their edges exactly, so the quick union for coverages nearly always serves."""
+    try:
+        return np.asarray(shapely.coverage_union_all(heaps[:, None], axis=1))
+    except GEOSException:
+        return np.array([shapely.union_all(shapely.get_parts(heap)) for heap in heaps])

@@ -1,0 +1,34 @@
+"""Shapely lets go of the interpreter while it works, so threads share a long array of shapes between cores."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import cpu_count
+from typing import TypeVar
+
+import numpy as np
+
+from spreadable.logic.columns import Ints
+
+T = TypeVar("T")
+
+_MOST_THREADS = 4
+_MOST_ROWS = 250
+_FEWEST_ROWS = 32
+
+
+def in_batches(work: Callable[[Ints], T], size: int) -> Iterator[tuple[Ints, T]]:
+    """Each run of rows from 0 to `size`, in order, with what `work` makes of it. There is always at least one.
+
+    A prepared geometry builds its index on first use, so two batches must never share one.
+    """
+    threads = min(cpu_count(), _MOST_THREADS)
+    count = max(1, size // _MOST_ROWS, min(2 * threads, size // _FEWEST_ROWS))
+    batches = np.array_split(np.arange(size), count)
+    if count == 1:
+        yield batches[0], work(batches[0])
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from zip(batches, pool.map(work, batches), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)

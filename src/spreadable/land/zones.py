@@ -1,0 +1,79 @@
+"""Cuts fields into zones, within each of which no rule can tell one spot from another.
+
+Every setback and every polygon of the ground's maps lends its outline. The outlines cut each field into faces, the
+facts are read at one point of each face, and the faces whose facts fall between the same cuts are joined.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import NumberFact
+from spreadable.facts.soil import county
+from spreadable.facts.surroundings import drains_to_depression
+from spreadable.land import coverages, distances
+from spreadable.land.counties import county_of
+from spreadable.land.faces import cut
+from spreadable.land.ground import ground
+from spreadable.land.site import ACRE, Layer, Site, Zones
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
+from spreadable.logic.terms import Input, Rows
+
+Cuts = Mapping[NumberFact, Sequence[float]]
+
+
+def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callable[[int], None] | None = None) -> Zones:
+    """The zones of the site's fields, or of some of them.
+
+    `cuts` holds the figures that the rules compare each number against, in its own unit. A number without any stays
+    blank. `progress` is told how many more fields have been cut.
+    """
+    chosen = np.arange(len(site.fields)) if fields is None else np.unique(fields)
+    shapes = site.fields.shapes[chosen]
+    if not len(chosen):
+        return Zones(chosen, shapes, np.zeros(0), Rows(0, {}))
+
+    maps = ground(site, cuts, chosen)
+    rings = list(distances.rings(site, cuts, chosen))
+    polygons = np.concatenate([shapes[:0], *(each.shapes for each in maps), *(each.polygons for each in rings)])
+    faces = cut(shapes, polygons, progress or (lambda _: None))
+
+    facts = coverages.read(maps, faces) | {each.fact: each.read(faces) for each in rings}
+    undrained = distances.none_near(site, Layer.DEPRESSIONS, chosen)[faces.field]
+    coverages.fill(facts, drains_to_depression, Choices.flags(undrained, np.zeros_like(undrained)))
+    facts = {fact: column for fact, column in facts.items() if isinstance(column, Choices) or fact in cuts}
+
+    first, group = _alike(faces.field, *_distinctions(facts, cuts))
+    field = faces.field[first]
+    columns: dict[Input[Any], Column] = {
+        fact: coverages.span(column, group, len(first)) if isinstance(column, Numbers) else column.take(first)
+        for fact, column in facts.items()
+    }
+    columns[county] = Texts.of(county_of(shapes)).take(field)
+    return Zones(chosen[field], faces.joined(group), np.bincount(group, faces.areas) / ACRE, Rows(len(first), columns))
+
+
+def _distinctions(facts: coverages.Facts, cuts: Mapping[Any, Sequence[float]]) -> Iterator[Ints]:
+    """All that a rule could see of each face: its options, and the cells in which its ranges begin and end."""
+    for fact, column in facts.items():
+        if isinstance(column, Numbers):
+            figures = np.unique(cuts[fact])
+            yield _cells(column.low, figures)
+            yield _cells(column.high, figures)
+        else:
+            yield column.bits.astype(np.int64)
+
+
+def _cells(values: Floats, figures: Floats) -> Ints:
+    """Each figure is a cell, and so is each stretch between two. A blank is -1."""
+    return np.where(np.isnan(values), -1, figures.searchsorted(values, "left") + figures.searchsorted(values, "right"))
+
+
+def _alike(*keys: Ints) -> tuple[Ints, Ints]:
+    """Groups the rows that agree in every key, ordered by key. Gives a row of each group, and each row's group."""
+    order = np.lexsort(keys[::-1])
+    starts = np.append(True, np.diff(np.array(keys)[:, order]).any(axis=0))
+    group = np.empty_like(order)
+    group[order] = np.cumsum(starts) - 1
+    return order[starts], group
