@@ -1,0 +1,172 @@
+"""The changes that can be made to a farm's map. Each runs inside its caller's transaction."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from spreadable.errors import InputError, Problem
+from spreadable.farm import completeness, fields, layers, origins
+from spreadable.farm.holdings import command, counted, some
+from spreadable.farm.layers import Table
+from spreadable.farm.origins import Origin
+from spreadable.land.site import ACRE, Features, Layer, Raster
+from spreadable.logic.columns import Mask, name_key
+from spreadable.logic.terms import Rows
+
+_OVERLAP = 0.05 * ACRE
+"""Neighbours that share less than this were merely drawn by different hands."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a change to a farm did."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    """Cells that could not be read, and were stored as unknown."""
+
+
+def store(
+    db: sqlite3.Connection,
+    farm: Path,
+    origin: Origin,
+    features: Features,
+    raster: Raster | None = None,
+    placeless: Sequence[str] = (),
+) -> Receipt:
+    """Add an import, in place of any earlier one of the same file."""
+    layer, receipt = Layer(origin.kind), Receipt()
+    receipt.notes.append(f"Imported {layer} from {origin}: {_amount(len(features), raster)}.")
+    _make_way(db, farm, origin, receipt)
+    placed = features.shapes[shapely.is_geometry(features.shapes)]
+    if layer is Layer.FIELDS:
+        receipt.warnings.extend(_overlaps(features, fields.read(db)))
+        completeness.bind(db, placed)
+    elif origin.near and not raster and not shapely.intersects(origin.near, placed).any():
+        cure = "Check that it is the right file, in the right coordinate system."
+        receipt.warnings.append(Problem("Nothing in it lies near the fields.", cure, origin.file))
+
+    import_id = origins.record(
+        db, replace(origin, placeless=len(placeless), fingerprint=layers.fingerprint(features.shapes))
+    )
+    layers.insert(db, layer, import_id, features)
+    layers.insert(db, layer, import_id, _by_name_only(placeless))
+    if raster:
+        layers.insert_raster(db, layer, import_id, raster)
+    receipt.notes.extend(_voided(db, farm, layer))
+    return receipt
+
+
+def _make_way(db: sqlite3.Connection, farm: Path, new: Origin, receipt: Receipt) -> None:
+    layer = Layer(new.kind)
+    table = layers.read(db, layer)
+    for import_id, old in origins.read(db, layer).items():
+        removal = command("remove", farm, f'{layer} --file "{old.path}"')
+        if new.supersedes(old):
+            brought = table.ids[table.imports == import_id]
+            layers.delete(db, layer, brought)
+            origins.forget(db, import_id)
+            amount = f" and its {counted(len(brought), 'feature')}" if len(brought) else ""
+            receipt.notes.append(f"This replaces the earlier import of {old}{amount}.")
+        elif new.is_same_file(old) and set(new.layers) & set(old.layers):
+            raise InputError(f"That layer came in with others of {old}. Leave out --layer, or first run: {removal}")
+        elif new.file == old.file and not new.is_same_file(old):
+            message = f"The farm also holds {old}, a different file of the same name. Both are kept."
+            receipt.warnings.append(Problem(message, f"If that one is out of date: {removal}", new.path))
+
+
+def _by_name_only(names: Sequence[str]) -> Features:
+    return Features(np.full(len(names), None), names, Rows(len(names), {}))
+
+
+def _amount(features: int, raster: Raster | None) -> str:
+    return "a raster of {:,} by {:,} cells".format(*raster.values.shape) if raster else counted(features, "feature")
+
+
+def _overlaps(new: Features, old: Features) -> Iterator[Problem]:
+    new = fields.with_boundaries(new)
+    redrawn = set(map(name_key, new.names))
+    old = old.take(np.flatnonzero([name_key(name) not in redrawn for name in old.names]))
+    ours, theirs = shapely.STRtree(old.shapes).query(new.shapes, "intersects")
+    areas = shapely.area(shapely.intersection(new.shapes[ours], old.shapes[theirs]))
+    for one, other, area in zip(ours, theirs, areas, strict=True):
+        if area >= _OVERLAP:
+            yield Problem(
+                f'"{new.names[one]}" overlaps "{old.names[other]}", from an earlier import, by {area / ACRE:,.2f} acres.',
+                "Manure on one does not count toward the other's totals. If they are one field, remove one name.",
+            )
+
+
+def _voided(db: sqlite3.Connection, farm: Path, layer: Layer) -> Iterator[str]:
+    if completeness.void(db, layer):
+        yield f"The {layer} have changed, so they are no longer confirmed. Renew it: {command('confirm', farm, layer)}"
+
+
+def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Layer]) -> Receipt:
+    receipt, present = Receipt(), fields.read(db)
+    for layer in wanted:
+        if layer not in completeness.CONFIRMABLE:
+            receipt.notes.append(
+                f"Confirming {layer} changes nothing: ground that the layer does not cover stays unknown."
+            )
+            continue
+        _require_reach(db, farm, layer, present)
+        table = layers.read(db, layer)
+        completeness.confirm(db, layer, table, present.shapes)
+        near = counted(len(present), "field") if len(present) else "the first fields that you import"
+        held = f"the map holds every one ({table.has_place.sum():,})" if table.has_place.any() else "there are none"
+        receipt.notes.append(f"Confirmed {layer}: {held} near {near}.")
+        if table.placeless:
+            message = f"The {layer} {some(table.placeless)} have no place, so no distance is kept from them."
+            receipt.warnings.append(Problem(message, "If any is near a field, locate it and import its file again."))
+    return receipt
+
+
+def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Features) -> None:
+    for origin in origins.read(db, layer).values():
+        if beyond := [present.names[row] for row in np.flatnonzero(~completeness.reached([origin], present.shapes))]:
+            again = command("import", farm, f"{layer} FILE")
+            raise InputError(
+                f"The {layer} cannot be confirmed: {origin} was read only near the fields of that time, "
+                f"and not near {some(beyond)}. Import it again first: {again}"
+            )
+
+
+def remove(db: sqlite3.Connection, farm: Path, layer: Layer, file: str | None, names: Collection[str]) -> Receipt:
+    table, imports = layers.read(db, layer), origins.read(db, layer)
+    going = np.ones(len(table.rows), np.bool_)
+    if file is not None:
+        imports = _of_file(imports, layer, file)
+        going &= np.isin(table.imports, list(imports))
+    if names:
+        going &= _with_names(table, going, layer, names)
+        imports = {}
+    layers.delete(db, layer, table.ids[going])
+    for import_id in imports:
+        origins.forget(db, import_id)
+    sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
+    return Receipt([f"Removed from {layer}: {counted(going.sum(), 'feature')}{sources}.", *_voided(db, farm, layer)])
+
+
+def _of_file(imports: dict[int, Origin], layer: Layer, file: str) -> dict[int, Origin]:
+    path = Path(file).as_posix()
+    chosen = {id_: origin for id_, origin in imports.items() if origin.path == path}
+    chosen = chosen or {id_: origin for id_, origin in imports.items() if origin.file == file}
+    if len({origin.path for origin in chosen.values()}) != 1:
+        held = ", ".join(dict.fromkeys(origin.path for origin in imports.values())) or "none"
+        raise InputError(f'"{file}" does not name one of the files of {layer}. They are: {held}.')
+    return chosen
+
+
+def _with_names(table: Table, among: Mask, layer: Layer, names: Collection[str]) -> Mask:
+    keys = [name_key(name) for name in table.rows.names]
+    held = {keys[row] for row in np.flatnonzero(among)}
+    if strangers := [name for name in names if name_key(name) not in held]:
+        raise InputError(f"None of those {layer} is called {some(strangers)}, so nothing was removed. Check the name.")
+    wanted = set(map(name_key, names))
+    return np.array([key in wanted for key in keys], np.bool_)

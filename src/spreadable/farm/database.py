@@ -1,0 +1,104 @@
+"""Opening a farm file. Each way in is one transaction, and turns SQLite's errors into words."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from spreadable import __version__
+from spreadable.errors import InputError
+from spreadable.farm import formats, geopackage
+
+PATIENCE = 10.0
+"""How many seconds to wait for another program's write."""
+
+_NO_FARM = "is not a Spreadable farm file. Make one with: spreadable init FARM.gpkg"
+_TROUBLES = {
+    sqlite3.SQLITE_BUSY: "is in use by another program, so nothing was done. Let it finish, or close it; then retry.",
+    sqlite3.SQLITE_FULL: "was left as it was, because the disk is full. Make room, and try again.",
+    sqlite3.SQLITE_IOERR: "was left as it was, because the disk failed or is full. Make room, and try again.",
+    sqlite3.SQLITE_READONLY: "is read-only, and was left as it was. Copy it to a folder that you may write in.",
+    sqlite3.SQLITE_CANTOPEN: "could not be opened. Check that its folder exists, and that you may use both.",
+    sqlite3.SQLITE_NOTADB: _NO_FARM,
+}
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[sqlite3.Connection]:
+    """An empty file is no obstacle, since that is what an interrupted creation leaves."""
+    taken = InputError(f"{path} exists. Choose another name; or, if it is a farm, change its facts with --set.")
+    if path.exists() and path.stat().st_size:
+        raise taken
+    with _connected(path, "rwc") as db:
+        db.execute("BEGIN IMMEDIATE")
+        if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise taken
+        while formats.advance(db):
+            pass
+        yield db
+        db.commit()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """One snapshot. A file in an older format is brought up to date in memory, and stays as it is on disk."""
+    # Not "ro", in which SQLite cannot undo a write that was killed. "rw" opens a read-only file too.
+    with _connected(path, "rw") as db:
+        db.execute("PRAGMA query_only = ON")
+        db.execute("BEGIN")
+        if _vetted_format(db, path) == len(formats.STEPS):
+            yield db
+            return
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            db.backup(copy)
+            geopackage.add_functions(copy)
+            while formats.advance(copy):
+                pass
+            yield copy
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """All that the block writes is kept, or none. An older format is first migrated, a step to a transaction."""
+    with _connected(path, "rw") as db:
+        db.execute("BEGIN IMMEDIATE")
+        while _vetted_format(db, path) < len(formats.STEPS):
+            formats.advance(db)
+            db.commit()
+            db.execute("BEGIN IMMEDIATE")
+        yield db
+        db.commit()
+
+
+@contextmanager
+def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    """Closing rolls back whatever was not committed."""
+    if mode != "rwc" and not path.exists():
+        raise InputError(f"There is no farm file {path}. Check the name, or make it with: spreadable init {path}")
+    address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={mode}"
+    try:
+        with closing(sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)) as db:
+            geopackage.add_functions(db)
+            yield db
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        damaged = f"is damaged ({error}). Restore it from a backup, or make a new farm and import its files again."
+        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        raise InputError(f"{path} {_TROUBLES.get(primary_code, damaged)}") from None
+
+
+def _vetted_format(db: sqlite3.Connection, path: Path) -> int:
+    found, version = formats.format_of(db)
+    if not found:
+        raise InputError(f"{path} {_NO_FARM}")
+    if found > len(formats.STEPS):
+        raise InputError(
+            f"{path} is in format {found}, from the newer Spreadable {version}. This is Spreadable {__version__}, "
+            f"which reads up to format {len(formats.STEPS)}. Upgrade Spreadable."
+        )
+    (health,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    if health != "ok":
+        raise sqlite3.DatabaseError(health.splitlines()[-1])
+    return found

@@ -1,0 +1,53 @@
+"""Every format that a farm file has had. A step that has been released is never edited: append another."""
+
+import sqlite3
+from collections.abc import Callable
+
+from spreadable import __version__
+from spreadable.farm import geopackage
+from spreadable.farm.geopackage import add_table
+
+
+def _the_map(db: sqlite3.Connection) -> None:
+    geopackage.start(db)
+    add_table(db, "spreadable_format", "format INTEGER NOT NULL UNIQUE, time DATETIME NOT NULL, version TEXT NOT NULL")
+    add_table(db, "spreadable_facts", "fact TEXT NOT NULL UNIQUE, value TEXT")
+    add_table(
+        db,
+        "spreadable_imports",
+        """kind TEXT NOT NULL, file TEXT NOT NULL, folder TEXT, layer TEXT, layers TEXT NOT NULL, digest TEXT, crs TEXT,
+        time DATETIME NOT NULL, version TEXT NOT NULL, extent BLOB, near BLOB, clipped BOOLEAN NOT NULL,
+        placeless INTEGER NOT NULL, fingerprint TEXT NOT NULL""",
+    )
+    add_table(
+        db,
+        "spreadable_confirmations",
+        "kind TEXT NOT NULL UNIQUE, time DATETIME NOT NULL, fields BLOB, fingerprint TEXT NOT NULL",
+    )
+    add_table(
+        db,
+        "spreadable_rasters",
+        """import_id INTEGER NOT NULL, kind TEXT NOT NULL, west DOUBLE NOT NULL, north DOUBLE NOT NULL,
+        cell DOUBLE NOT NULL, width INTEGER NOT NULL, facts TEXT NOT NULL, cells BLOB NOT NULL""",
+    )
+
+
+STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map]
+"""The first makes format 1 from an empty database, the second would make format 2 from format 1, and so on."""
+
+
+def format_of(db: sqlite3.Connection) -> tuple[int, str]:
+    """The file's format, and the release that gave it that. The format is 0 if the file is no farm."""
+    if not geopackage.columns_of(db, "spreadable_format"):
+        return 0, ""
+    return db.execute("SELECT format, version FROM spreadable_format ORDER BY format DESC").fetchone() or (0, "")
+
+
+def advance(db: sqlite3.Connection) -> bool:
+    """Take the next step and record it, in the caller's transaction. False if there is none to take."""
+    reached, _ = format_of(db)
+    if reached >= len(STEPS):
+        return False
+    STEPS[reached](db)
+    db.execute(f"INSERT INTO spreadable_format VALUES (NULL, ?, {geopackage.NOW}, ?)", [reached + 1, __version__])
+    return True

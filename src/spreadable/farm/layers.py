@@ -1,0 +1,155 @@
+"""The map's layers in the file: a feature table for each, and a table of rasters.
+
+Anyone may have edited a feature table in QGIS, so reading one takes nothing in it on trust.
+"""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from spreadable.errors import InputError
+from spreadable.farm import geopackage
+from spreadable.farm.spelling import parse_rows, spell_rows
+from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
+from spreadable.logic.columns import Ints, Mask
+
+DRAWN = 0
+"""The import of a feature that no import brought."""
+VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
+
+_USUAL_FACTS = {
+    Layer.WELLS: ("well_type",),
+    Layer.BEDROCK: ("bedrock_ft", "bedrock_source"),
+    Layer.SOILS: ("texture", "slope_pct", "water_table_in"),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row of a layer. A row that has no place has None for a shape."""
+
+    rows: Features
+    ids: Ints
+    imports: Ints
+
+    @property
+    def has_place(self) -> Mask:
+        return np.asarray(shapely.is_geometry(self.rows.shapes))
+
+    @property
+    def placed(self) -> Features:
+        return self.rows.take(np.flatnonzero(self.has_place))
+
+    @property
+    def placeless(self) -> list[str]:
+        return [self.rows.names[row] or "(no name)" for row in np.flatnonzero(~self.has_place)]
+
+    def shapes_of(self, import_id: int) -> Shapes:
+        return self.rows.shapes[self.imports == import_id]
+
+
+def fingerprint(shapes: Shapes) -> str:
+    """Changes when any shape is added, moved or deleted."""
+    return hashlib.sha256(b"".join(sorted(blob or b"-" for blob in geopackage.encode(shapes)))).hexdigest()
+
+
+def table_name(layer: Layer) -> str:
+    return layer.replace("-", "_")
+
+
+def provide(db: sqlite3.Connection, layer: Layer, facts: Iterable[str] = ()) -> None:
+    """Make the layer's table, and any column that it lacks."""
+    table = table_name(layer)
+    if not geopackage.columns_of(db, table):
+        geopackage.add_feature_table(db, table, "name TEXT")
+    present = geopackage.columns_of(db, table)
+    wanted = {**dict.fromkeys(("name", *_USUAL_FACTS.get(layer, ()), *facts), "TEXT"), "import_id": "INTEGER"}
+    for column, type_ in wanted.items():
+        if column not in present:
+            db.execute(f'ALTER TABLE {table} ADD COLUMN "{column}" {type_}')
+
+
+def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Features) -> None:
+    if not len(features):
+        return
+    facts = spell_rows(features.facts)
+    if layer is Layer.FIELDS:
+        facts.pop("field", None)
+    provide(db, layer, facts)
+    columns = {
+        "geom": geopackage.encode(features.shapes),
+        "name": features.names,
+        "import_id": [import_id] * len(features),
+        **facts,
+    }
+    names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join("?" * len(columns))
+    db.executemany(f"INSERT INTO {table_name(layer)} ({names}) VALUES ({marks})", zip(*columns.values(), strict=True))
+    geopackage.mark_changed(db, table_name(layer))
+
+
+def delete(db: sqlite3.Connection, layer: Layer, ids: Ints) -> None:
+    if len(ids):
+        db.executemany(f"DELETE FROM {table_name(layer)} WHERE rowid = ?", zip(ids.tolist()))
+        geopackage.mark_changed(db, table_name(layer))
+
+
+def read(db: sqlite3.Connection, layer: Layer) -> Table:
+    """A table that was deleted is an empty one."""
+    table = table_name(layer)
+    names = geopackage.columns_of(db, table)
+    rows = db.execute(f"SELECT rowid, * FROM {table} ORDER BY rowid").fetchall() if names else []
+    if rows:
+        _require_our_coordinates(db, table)
+    columns = dict(zip(("rowid", *names), zip(*rows, strict=True), strict=False))
+    blank = (None,) * len(rows)
+    features = Features(
+        _mended(geopackage.decode(columns.get("geom", blank))),
+        [str(name or "") for name in columns.get("name", blank)],
+        parse_rows(len(rows), columns),
+    )
+    imports = [each if isinstance(each, int) else DRAWN for each in columns.get("import_id", blank)]
+    return Table(features, np.array(columns.get("rowid", ()), np.int64), np.array(imports, np.int64))
+
+
+def _require_our_coordinates(db: sqlite3.Connection, table: str) -> None:
+    query = "SELECT lower(column_name), srs_id FROM gpkg_geometry_columns WHERE lower(table_name) = ?"
+    if db.execute(query, [table]).fetchone() != ("geom", EPSG):
+        raise InputError(
+            f'The farm\'s layer "{table}" was replaced by one that does not keep its shapes in "geom", in EPSG:{EPSG}. '
+            "In QGIS, save that layer as a file of its own and delete it from the farm. Then import that file."
+        )
+
+
+def _mended(shapes: Shapes) -> Shapes:
+    shapes = shapely.force_2d(shapes)
+    shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
+    invalid = ~shapely.is_valid(shapes)
+    shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure")
+    return shapes
+
+
+def insert_raster(db: sqlite3.Connection, layer: Layer, import_id: int, raster: Raster) -> None:
+    cells = zlib.compress(raster.values.astype("<f4").tobytes(), level=1)
+    facts = json.dumps({name: cell for name, (cell,) in spell_rows(raster.facts).items()})
+    db.execute(
+        "INSERT INTO spreadable_rasters (import_id, kind, west, north, cell, width, facts, cells) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [import_id, layer, raster.west, raster.north, raster.cell, raster.values.shape[1], facts, cells],
+    )
+
+
+def read_rasters(db: sqlite3.Connection, layer: Layer) -> Iterator[tuple[int, Raster]]:
+    """Each with its import, earliest first."""
+    query = (
+        "SELECT import_id, west, north, cell, width, facts, cells FROM spreadable_rasters WHERE kind = ? ORDER BY id"
+    )
+    for import_id, west, north, cell, width, facts, cells in db.execute(query, [layer]):
+        values = np.frombuffer(zlib.decompress(cells), "<f4").astype(np.float32).reshape(-1, width)
+        rows = parse_rows(1, {name: [text] for name, text in json.loads(facts).items()})
+        yield import_id, Raster(values, west, north, cell, rows)

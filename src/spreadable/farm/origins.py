@@ -1,0 +1,119 @@
+"""Where each import came from."""
+
+import datetime as dt
+import hashlib
+import json
+import os
+import sqlite3
+from dataclasses import dataclass, field, fields
+from pathlib import Path, PurePosixPath
+
+import shapely
+from shapely import Geometry
+
+from spreadable import __version__
+
+_SHAPEFILE = (".shp", ".dbf", ".prj")
+
+
+def _now() -> str:
+    return dt.datetime.now(dt.UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """A row of `spreadable_imports`."""
+
+    kind: str
+    file: str
+    folder: str | None = None
+    """From the farm file's own folder, so that the two can move together. None for a proposal of ours."""
+    layer: str | None = None
+    """The layer that was asked for, if one was."""
+    layers: tuple[str, ...] = ()
+    """The layers that were read."""
+    digest: str | None = None
+    crs: str | None = None
+    time: str = field(default_factory=_now)
+    version: str = __version__
+    extent: Geometry | None = None
+    near: Geometry | None = None
+    """The window within which the file was read."""
+    clipped: bool = False
+    """Whether the window left anything out."""
+    placeless: int = 0
+    fingerprint: str = ""
+    """Of the shapes as they were stored."""
+
+    @property
+    def is_proposal(self) -> bool:
+        return self.folder is None
+
+    @property
+    def path(self) -> str:
+        return str(PurePosixPath(self.folder or "", self.file))
+
+    def is_same_file(self, other: "Origin") -> bool:
+        return (self.folder, self.file) == (other.folder, other.file) or bool(
+            self.digest and self.digest == other.digest
+        )
+
+    def supersedes(self, old: "Origin") -> bool:
+        return self.is_same_file(old) and (self.layer == old.layer or set(old.layers) <= set(self.layers))
+
+    def __str__(self) -> str:
+        return f"{self.path}, layer {self.layer}" if self.layer else self.path
+
+
+_COLUMNS = [each.name for each in fields(Origin)]
+
+
+def record(db: sqlite3.Connection, origin: Origin) -> int:
+    row = vars(origin) | {
+        "layers": json.dumps(origin.layers),
+        "extent": shapely.to_wkb(origin.extent),
+        "near": shapely.to_wkb(origin.near),
+    }
+    marks = ", ".join(f":{name}" for name in _COLUMNS)
+    return db.execute(f"INSERT INTO spreadable_imports ({', '.join(_COLUMNS)}) VALUES ({marks})", row).lastrowid or 0
+
+
+def forget(db: sqlite3.Connection, import_id: int) -> None:
+    db.execute("DELETE FROM spreadable_rasters WHERE import_id = ?", [import_id])
+    db.execute("DELETE FROM spreadable_imports WHERE id = ?", [import_id])
+
+
+def read(db: sqlite3.Connection, kind: str) -> dict[int, Origin]:
+    """By id, earliest first."""
+    found = {}
+    query = f"SELECT id, {', '.join(_COLUMNS)} FROM spreadable_imports WHERE kind = ? ORDER BY id"
+    for import_id, *cells in db.execute(query, [kind]):
+        row = dict(zip(_COLUMNS, cells, strict=True))
+        row["layers"], row["clipped"] = tuple(json.loads(row["layers"])), bool(row["clipped"])
+        row["extent"], row["near"] = shapely.from_wkb(row["extent"]), shapely.from_wkb(row["near"])
+        found[import_id] = Origin(**row)
+    return found
+
+
+def folder_of(file: Path, farm: Path) -> str:
+    folder = file.resolve().parent
+    try:
+        return Path(os.path.relpath(folder, farm.resolve().parent)).as_posix()
+    except ValueError:  # On another Windows drive.
+        return folder.as_posix()
+
+
+def digest_of(file: Path) -> str:
+    """A file's SHA-256. For a shapefile or a folder, the SHA-256 of those of its parts."""
+    if file.is_dir():
+        parts = [part for part in file.rglob("*") if part.is_file()]
+    elif file.suffix.lower() in _SHAPEFILE:
+        parts = [part for part in file.parent.iterdir() if part.stem == file.stem and part.suffix.lower() in _SHAPEFILE]
+    else:
+        return _sha256(file)
+    return hashlib.sha256("".join(map(_sha256, sorted(parts))).encode()).hexdigest()
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

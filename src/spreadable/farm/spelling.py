@@ -1,0 +1,111 @@
+"""Facts as text that a person can read and edit, and that gives back exactly the value that was stored."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts import features
+from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact, TextFact
+from spreadable.facts.glossary import FACTS
+from spreadable.judging.known import Value, column_of, words
+from spreadable.logic.columns import Column
+from spreadable.logic.ranges import HAIR, Range
+from spreadable.logic.terms import Rows
+
+STORABLE: dict[str, AnyFact] = FACTS | {
+    fact.name: fact for fact in vars(features).values() if isinstance(fact, AnyFact)
+}
+
+_END = re.compile(r"([<>]=?)?(-?(?:\d+(?:\.\d+)?|inf))")
+
+
+def spell(fact: Fact[Any], value: Value) -> str:
+    """For example "4", ">20", ">2 to <5", ">=6 to <=12", "none" or "loam or silt loam"."""
+    if not (isinstance(fact, NumberFact) and isinstance(value, Range)):
+        return words(fact, value)
+    if value.low == value.high:
+        return _digits(value.low)
+    if math.isinf(value.high):
+        return "none" if fact.words.get("none") == value else _end(">", value.low, HAIR)
+    high = _end("<", value.high, -HAIR)
+    return f"{_end('>', value.low, HAIR)} to {high}" if value.low else high
+
+
+def _end(sign: str, end: float, hair: float) -> str:
+    named = round(end, 4)
+    return f"{sign}{_digits(named)}" if math.isfinite(end) and named + hair == end else f"{sign}={_digits(end)}"
+
+
+def _digits(number: float) -> str:
+    return np.format_float_positional(number, trim="-")
+
+
+def parse(fact: AnyFact, cell: object) -> Value | None:
+    """Text that `spell` did not write was typed in QGIS. It is read as in a spreadsheet, or else is unknown."""
+    if cell is None:
+        return None
+    text = str(cell)
+    if isinstance(fact, NumberFact):
+        value: Value | None = _range(fact, text)
+    elif isinstance(fact, ChoiceFact):
+        options = text.split(" " if fact.several else " or ")
+        value = fact.bits(*options) if set(options) <= set(fact.options) else None
+    else:
+        value = text if not fact.allowed or text in fact.allowed else None
+    return _as_typed(fact, text) if value is None else value
+
+
+def _range(fact: NumberFact, text: str) -> Range | None:
+    if text in fact.words:
+        return fact.words[text]
+    ends = [_END.fullmatch(part) for part in text.split(" to ")]
+    signed = {end[1]: float(end[2]) for end in ends if end}
+    if len(signed) != len(ends) or (None in signed and len(ends) > 1):
+        return None
+    low = signed[">"] + HAIR if ">" in signed else signed.get(">=", signed.get(None, 0))
+    high = signed["<"] - HAIR if "<" in signed else signed.get("<=", signed.get(None, math.inf))
+    return Range(low, high) if max(low, fact.plausible.low) <= min(high, fact.plausible.high) else None
+
+
+def _as_typed(fact: AnyFact, text: str) -> Value | None:
+    from spreadable.files.cells.values import Unreadable, read_value  # Slow to import, and seldom needed.
+
+    try:
+        return read_value(fact, text)
+    except Unreadable:
+        return unknown(fact)
+
+
+def unknown(fact: AnyFact) -> Value | None:
+    return None if isinstance(fact, TextFact) else fact.anything
+
+
+def spell_rows(rows: Rows) -> dict[str, list[str | None]]:
+    """A column for each fact that any row states."""
+    return {
+        fact.name: _spell_column(fact, column)
+        for fact, column in rows.columns.items()
+        if isinstance(fact, Fact) and column.stated.any()
+    }
+
+
+def _spell_column(fact: Fact[Any], column: Column) -> list[str | None]:
+    spelt = cache(lambda value: spell(fact, value))
+    return [spelt(column.at(row)) if stated else None for row, stated in enumerate(column.stated.tolist())]
+
+
+def parse_rows(size: int, columns: Mapping[str, Sequence[object]]) -> Rows:
+    """Columns that name no fact, or hold nothing, are left out."""
+    parsed = {
+        STORABLE[name]: _parse_column(STORABLE[name], cells) for name, cells in columns.items() if name in STORABLE
+    }
+    return Rows(size, {fact: column for fact, column in parsed.items() if column.stated.any()})
+
+
+def _parse_column(fact: AnyFact, cells: Sequence[object]) -> Column:
+    values = {cell: parse(fact, cell) for cell in set(cells)}
+    return column_of(fact, [values[cell] for cell in cells])
