@@ -10,16 +10,18 @@ if TYPE_CHECKING:
     from spreadable.checking.check import check
     from spreadable.checking.report import Report
     from spreadable.errors import InputError, Problem
+    from spreadable.farm.farm import Farm
     from spreadable.judging.results import Finding, Result
 
 __version__ = "0.1.0"
-__all__ = ["Finding", "InputError", "Problem", "Report", "Result", "__version__", "check"]
+__all__ = ["Farm", "Finding", "InputError", "Problem", "Report", "Result", "__version__", "check"]
 
 _HOMES = {
     "check": "checking.check",
     "Report": "checking.report",
     "InputError": "errors",
     "Problem": "errors",
+    "Farm": "farm.farm",
     "Finding": "judging.results",
     "Result": "judging.results",
 }

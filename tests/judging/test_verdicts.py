@@ -10,8 +10,8 @@ from judging.logs import LAWFUL, SOLID, SURFACE, apart, check, judged, random_lo
 from spreadable.checking.report import workings
 from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.glossary import FACTS
-from spreadable.judging.findings import results
-from spreadable.judging.page import pages
+from spreadable.judging.answers import results
+from spreadable.judging.applications import pages
 from spreadable.law import books
 from spreadable.logic.conditions import All, Among, AnyOf, AtMost, Not
 
@@ -120,7 +120,7 @@ def holds(condition, rows, row):
 def test_with_every_fact_known_the_broken_rules_are_those_that_read_as_false():
     random = Random(0)
     rows = [random.choice(list(worlds(*blurred(random, random_pass(random))))) for _ in range(150)]
-    [page] = workings(check(apart(rows))).pages()
+    [page] = (each.page for each in workings(check(apart(rows))).pages())
     for row in range(len(rows)):
         broken = tuple(rule for rule in page.law.rules if not holds(rule.lawful, page.rows, row))
         assert page.verdicts.broken_rules[row] == broken

@@ -1,7 +1,8 @@
 """The main job: gather the facts of a log, and judge them."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,11 @@ from zoneinfo import ZoneInfo
 
 from spreadable.checking.answers import Answers, read_answers, with_answers
 from spreadable.checking.fields import FieldsTable
-from spreadable.checking.layers import Contradiction, layer, over, overridden
+from spreadable.checking.gathering import SETTING, Gatherer
 from spreadable.checking.log import Log
-from spreadable.checking.report import Report, Workings
+from spreadable.checking.report import ROWS_KEPT, Report, Workings
 from spreadable.checking.warnings import oddities
-from spreadable.errors import InputError, Problem
+from spreadable.errors import InputError
 from spreadable.facts.fact import Fact
 from spreadable.facts.work import date
 from spreadable.files.cells.values import Unreadable, read_value
@@ -21,24 +22,24 @@ from spreadable.files.tables.headers import find_fact, header_key
 from spreadable.files.tables.reader import read_fields, read_log
 from spreadable.files.tables.records import Records
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.known import Known, Value, constant
+from spreadable.judging.known import Value
+from spreadable.judging.runs import Runs
 from spreadable.law import books
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
-
-SETTING = "--set"
 
 
 def check(
     log: Any = None,
     *,
     fields: Any = None,
+    farm: str | PathLike[str] | None = None,
     set: Mapping[str, object] | None = None,
     columns: Mapping[str, str] | None = None,
     answers: str | PathLike[str] | None = None,
     rules: str | Iterable[str] | None = None,
     edition: str = "in-force",
+    progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Judge each application of a log.
 
@@ -46,11 +47,13 @@ def check(
         log: A path, a list of paths, rows as dicts, or a polars or pandas frame. Without one, the application that
             `set` describes is judged.
         fields: A table of facts about each field, in any of the same forms.
+        farm: A farm file. Each application on one of its mapped fields is judged zone by zone.
         set: Facts for every row that does not state its own.
         columns: The fact that each of your headers means, where its name does not say.
         answers: An answer sheet, which fills blanks.
         rules: The rule books to check. The default is all.
         edition: "in-force" or "proposal-2017".
+        progress: Is told how many more fields have been cut into zones, and of how many.
 
     Raises:
         InputError: The input cannot be used at all. A bad cell raises nothing, and is listed in `Report.problems`.
@@ -59,29 +62,41 @@ def check(
     settings = read_settings(set or {})
     if log is None and not settings:
         raise InputError("There is nothing to check. Give a log, or describe one application with --set FACT=VALUE.")
+    if log is None:
+        settings = {date: Range(day_number(today())), **settings}
     applications = _read_logs(_sources(log), columns or {})
-    if not applications.size:
-        raise InputError(
-            f"{applications.tables[0].file} holds no manure application. Name its notes with --column THEIRS=note."
-        )
     field_rows = Log([] if fields is None else read_fields(fields, columns or {}))
     tables = [*applications.tables, *field_rows.tables]
     _refuse_unused(columns or {}, tables)
     sheet = Answers() if answers is None else read_answers(answers)
+    contents = None
+    if farm is not None:
+        from spreadable.farm.contents import load
 
-    stated, problems, warnings = _gather(applications, settings, field_rows)
-    stated, unmatched = with_answers(stated, sheet)
-    judgement = Judgement(law, stated)
-    return Report(
-        [*(problem for table in tables for problem in table.problems), *problems, *sheet.problems],
-        [
-            *(each for table in tables for each in table.warnings),
-            *warnings,
-            *unmatched,
-            *oddities(applications, judgement),
-        ],
-        Workings(applications, tables, sheet, stated.rows, judgement),
-    )
+        contents = load(farm)
+        applications = replace(applications, farms=[contents.name] * max(len(applications.tables), 1))
+
+    gathered = Gatherer(applications, settings)
+    if field_rows.tables:
+        gathered.add_fields(FieldsTable(field_rows.rows, field_rows.tables[0].file, field_rows))
+    if contents and farm:
+        from spreadable.checking.mapping import with_farm
+
+        placed = with_farm(law, gathered, contents, Path(farm).name, progress)
+        known, runs, zones = placed.known, placed.runs, placed.zones
+    else:
+        known, runs, zones = gathered.known, Runs.of_one(applications.size), None
+    known, unmatched = with_answers(known, sheet)
+    judgement = Judgement(law, known, runs)
+
+    problems = [*(each for table in tables for each in table.problems), *gathered.problems, *sheet.problems]
+    warnings = [*(each for table in tables for each in table.warnings), *gathered.warnings, *unmatched]
+    work = Workings(applications, tables, sheet, known.rows, judgement, zones, contents.missing if contents else [])
+    return Report(problems, [*warnings, *oddities(applications, judgement)], work)
+
+
+def today() -> dt.date:
+    return dt.datetime.now(ZoneInfo("America/Chicago")).date()
 
 
 def read_settings(settings: Mapping[str, object]) -> dict[Fact[Any], Value]:
@@ -108,7 +123,9 @@ def _sources(log: Any) -> list[Any]:
 
 def _read_logs(sources: list[Any], columns: Mapping[str, str]) -> Log:
     """A log is its farm's name. Logs of one name in several folders take their folders' names too."""
-    read = [(source, read_log(source, columns)) for source in sources]
+    read = [(source, list(map(_lightened, read_log(source, columns)))) for source in sources]
+    if read and not any(table.facts.size for _, tables in read for table in tables):
+        raise InputError(f"{read[0][1][0].file} holds no manure application. Name its notes with --column THEIRS=note.")
     stems = [Path(tables[0].file).stem for _, tables in read]
     farms = [
         stem if stems.count(stem) == 1 else f"{Path(source).resolve().parent.name}/{stem}"
@@ -120,39 +137,12 @@ def _read_logs(sources: list[Any], columns: Mapping[str, str]) -> Log:
     )
 
 
+def _lightened(table: Records) -> Records:
+    return replace(table, cells=table.cells.clear()) if table.facts.size > ROWS_KEPT else table
+
+
 def _refuse_unused(columns: Mapping[str, str], tables: list[Records]) -> None:
     headers = dict.fromkeys(header for table in tables for header in table.cells.columns)
     for theirs, ours in columns.items():
         if header_key(theirs) not in map(header_key, headers):
             raise InputError(f'--column "{theirs}={ours}": no table has that column. They have: {", ".join(headers)}.')
-
-
-def _gather(log: Log, settings: dict[Fact[Any], Value], fields: Log) -> tuple[Known, list[Problem], list[Problem]]:
-    """A value in the row wins; then a setting; then the field's own."""
-    if not log.tables:
-        settings = {date: Range(day_number(dt.datetime.now(ZoneInfo("America/Chicago")).date())), **settings}
-    own, in_rows = layer(log.rows, "the log")
-    given, in_settings = layer(
-        Rows(log.size, {fact: constant(value, log.size) for fact, value in settings.items()}), SETTING
-    )
-    known = log.named(over(own, given))
-    problems, warnings = [], list(_contradictions(log, [*in_rows, *in_settings]))
-    if fields.tables:
-        table = FieldsTable(fields)
-        rows, lacking = table.facts_for(log, known.rows)
-        of_fields, in_fields = layer(rows, fields.tables[0].file)
-        problems += table.problems
-        warnings += [*lacking, *_contradictions(log, in_fields)]
-        for fact, replaced in overridden(given, of_fields, own):
-            message = (
-                f"{SETTING} overrides the {fact.name} in {fields.tables[0].file}, for {replaced.sum():,} of the rows."
-            )
-            warnings.append(Problem(message, "Leave it out to use each field's own."))
-        known = over(known, of_fields)
-    return known, problems, warnings
-
-
-def _contradictions(log: Log, found: list[Contradiction]) -> Iterator[Problem]:
-    for each in found:
-        message = f"{each.fact.name} contradicts {each.by.name}, so either may be true."
-        yield from log.warnings(each.rows, message, "Correct one of them.")

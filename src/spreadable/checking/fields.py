@@ -12,8 +12,8 @@ from spreadable.errors import Problem
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import id_
-from spreadable.judging.verdicts import Coded
-from spreadable.logic.columns import name_key
+from spreadable.judging.coded import Coded
+from spreadable.logic.columns import Ints, name_key
 from spreadable.logic.terms import Rows
 
 Key = tuple[str, str]
@@ -25,9 +25,8 @@ LISTED = 100
 class FieldsTable:
     """Names match whatever their case and spacing. A row that names no farm serves every farm."""
 
-    def __init__(self, table: Log) -> None:
-        self._table = table
-        rows = table.rows
+    def __init__(self, rows: Rows, file: str, table: Log | None = None) -> None:
+        self.file, self._rows, self._table = file, rows, table or Log([])
         self._places: dict[Key, list[int]] = {}
         for row in np.flatnonzero(rows[field].stated).tolist():
             self._places.setdefault((name_key(rows[farm].at(row)), name_key(rows[field].at(row))), []).append(row)
@@ -37,7 +36,7 @@ class FieldsTable:
         return [
             self._table.warning(
                 places[1],
-                f'The field "{self._table.rows[field].at(places[0])}" is listed again with other facts, so none count.',
+                f'The field "{self._rows[field].at(places[0])}" is listed again with other facts, so none count.',
                 "Keep one row for it, with its worst ground; or give its parts different names, here and in the log.",
             )
             for places in self._places.values()
@@ -46,28 +45,28 @@ class FieldsTable:
 
     def _is_contested(self, places: list[int]) -> bool:
         def facts(row: int) -> list[object]:
-            values = (column.at(row) for fact, column in self._table.rows.columns.items() if fact not in _NAMES)
+            values = (column.at(row) for fact, column in self._rows.columns.items() if fact not in _NAMES)
             return list(map(repr, values))
 
         return any(facts(row) != facts(places[0]) for row in places[1:])
 
-    def facts_for(self, log: Log, rows: Rows) -> tuple[Rows, list[Problem]]:
-        """The table's facts for each application, and a warning for each field that it lacks."""
+    def places(self, log: Log, rows: Rows) -> tuple[Ints, list[Problem]]:
+        """Each application's row in the table or else -1, and a warning for each field that it lacks."""
         named = subjects(rows[farm], rows[field])
-        any_farm = farm not in log.rows.columns and len({farm_name for farm_name, _ in named.values}) == 1
+        any_farm = len({farm_name for farm_name, _ in named.values}) == 1
         found = [self._find(*subject, any_farm=any_farm) for subject in named.values]
         place = np.array([-1 if places is None or self._is_contested(places) else places[0] for places in found])
         lacking = [code for code, places in enumerate(found) if places is None]
-        row_of = place[named.codes]
-        columns = {
-            fact: column.take(row_of).where(row_of >= 0, fact.blanks(rows.size))
-            for fact, column in self._table.rows.columns.items()
-            if fact not in _NAMES
-        }
-        return Rows(rows.size, columns), list(self._lacks(log, named, lacking))
+        return place[named.codes], list(self._lacks(log, named, lacking))
+
+    def facts_at(self, places: Ints) -> Rows:
+        if not self._rows.size:
+            return Rows(len(places), {})
+        facts = Rows(self._rows.size, {fact: each for fact, each in self._rows.columns.items() if fact not in _NAMES})
+        return facts.take(places).only_in(places >= 0)
 
     def _find(self, farm_name: str, field_name: str, *, any_farm: bool) -> list[int] | None:
-        """A log whose farm is known only by the file's name may use a table that names just one farm."""
+        """A log of one farm may use a table of one farm, whatever each calls it."""
         farms = (name_key(farm_name), "", *[self._only_farm] * any_farm)
         return next(filter(None, (self._places.get((each, name_key(field_name))) for each in farms)), None)
 
@@ -79,9 +78,9 @@ class FieldsTable:
     def _lacks(self, log: Log, named: Coded[tuple[str, ...]], lacking: list[int]) -> Iterator[Problem]:
         if not lacking:
             return
-        names = {key: self._table.rows[field].at(places[0]) for (_, key), places in self._places.items()}
+        names = {key: self._rows[field].at(places[0]) for (_, key), places in self._places.items()}
         first_rows = np.unique(named.codes, return_index=True)[1]
-        file = self._table.tables[0].file
+        file = self.file
         for code in lacking[:LISTED]:
             farm_name, name = named.values[code]
             nearest = difflib.get_close_matches(name_key(name), names, 1, 0)

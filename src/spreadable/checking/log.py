@@ -38,7 +38,9 @@ class Log:
     def named(self, known: Known) -> Known:
         """With the row's number for each blank `id`, and the log's name for each blank `farm`."""
         if not self.tables:
-            return known.assuming({id_: "1", farm: "the farm"}, "the default", np.ones(1, np.bool_))
+            return known.assuming(
+                {id_: "1", farm: next(iter(self.farms), "the farm")}, "the default", np.ones(1, np.bool_)
+            )
         files = Texts.of(self.farms)
         table_of = np.repeat(np.arange(len(self.tables)), [table.facts.size for table in self.tables])
         known = known.filled(farm, files.take(table_of), "the log's name")

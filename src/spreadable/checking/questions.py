@@ -49,7 +49,7 @@ def questions(stated: Rows, pages: Iterable[Page]) -> list[Question]:
         earlier = page.needs.earlier
         for code in np.unique(earlier.fact.codes).tolist():
             asked[earlier.fact.values[code]].append(np.unique(earlier.at[earlier.fact.codes == code]))
-        weight.update(page.needs.weights)
+        weight.update({fact: int(each.sum()) for fact, each in page.needs.weights.items()})
         open_rules.update(page.verdicts.bearing_on(page.verdicts.cannot_tell))
 
     rows_of = {fact: np.unique(np.concatenate(asked[fact])) for fact in FACTS.values() if fact in asked}

@@ -1,8 +1,8 @@
 """The outcome of a check."""
 
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,15 +13,18 @@ from spreadable.checking.log import Log
 from spreadable.checking.questions import Question, questions
 from spreadable.errors import Problem
 from spreadable.files.tables.records import Records
-from spreadable.judging.findings import results
+from spreadable.judging.answers import results
+from spreadable.judging.applications import PAGE, Applications, pages
+from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.page import Page, pages
 from spreadable.judging.results import Finding, Result, Verdict
-from spreadable.judging.verdicts import Coded
+from spreadable.land.site import Zones
 from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows
 
-_WORDED_AT_ONCE = 4_096
+ROWS_KEPT = 100_000
+"""A longer table's own cells are let go once its facts are read."""
+_WORDED_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -34,32 +37,47 @@ class Workings:
     answers: Answers
     stated: Rows
     judgement: Judgement
-    _verdicts: dict[int, Ints] = field(default_factory=dict)
+    zones: Zones | None
+    missing: Sequence[str]
+    """What the farm file lacks."""
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self, size: int = PAGE) -> Iterator[Applications]:
         """A short log keeps its one page, and a long one its verdicts, so that several views share the work."""
-        for page in [self._only_page] if self.judgement.size <= _WORDED_AT_ONCE else pages(self.judgement):
-            self._verdicts[page.index.item(0)] = page.verdicts.verdict.codes
+        for page in [self._only_page] if self.is_short else pages(self.judgement, size):
+            self._verdicts[page.index] = page.verdict.codes
             yield page
 
-    @cached_property
+    @property
+    def is_short(self) -> bool:
+        return self.judgement.size <= _WORDED_AT_ONCE
+
+    @property
     def verdicts(self) -> Coded[Verdict]:
-        if sum(map(len, self._verdicts.values())) < self.judgement.size:
+        if (self._verdicts < 0).any():
             deque(self.pages(), maxlen=0)
-        return Coded(np.concatenate(list(self._verdicts.values())), list(Verdict))
+        return Coded(self._verdicts, list(Verdict))
 
-    def results(self) -> Iterator[Result]:
-        short = self.judgement.size <= _WORDED_AT_ONCE
-        for page in self.pages() if short else pages(self.judgement, _WORDED_AT_ONCE):
-            yield from results(page)
+    def results(self, index: Ints | None = None) -> Iterator[Result]:
+        """Of every application, or of those at some places in the log."""
+        if index is None:
+            for page in self.pages(_WORDED_AT_ONCE):
+                yield from results(page)
+        elif self.is_short:
+            yield from results(self._only_page, np.isin(self._only_page.index, index))
+        else:
+            yield from results(Applications(self.judgement, index))
 
     @cached_property
-    def _only_page(self) -> Page:
-        return Page(self.judgement, np.arange(self.judgement.size))
+    def _verdicts(self) -> Ints:
+        return np.full(self.log.size, -1)
+
+    @cached_property
+    def _only_page(self) -> Applications:
+        return Applications(self.judgement, np.arange(self.log.size))
 
     @cached_property
     def questions(self) -> list[Question]:
-        return questions(self.stated, self.pages())
+        return questions(self.stated, (each.page for each in self.pages()))
 
 
 @dataclass(frozen=True)
@@ -119,7 +137,8 @@ def _table_dict(table: Records) -> dict[str, Any]:
 
 
 def result_dict(result: Result) -> dict[str, Any]:
-    return vars(result) | {
+    keys = {key: value for key, value in vars(result).items() if key != "acres" or value}
+    return keys | {
         "findings": [_finding_dict(finding) for finding in result.findings],
         "needs": list(result.needs),
         "max_rate": dict(vars(result.max_rate)),

@@ -8,9 +8,9 @@ from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, form, id_, method
 from spreadable.judging.amounts import GALLONS, TONS
-from spreadable.judging.findings import iso_date
+from spreadable.judging.answers import iso_date
+from spreadable.judging.coded import Coded
 from spreadable.judging.timeline import AFTER_HARVEST
-from spreadable.judging.verdicts import Coded
 from spreadable.logic.columns import Choices, Floats, Texts
 from spreadable.logic.derived import calendar
 from spreadable.logic.ranges import Range

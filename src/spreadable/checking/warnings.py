@@ -4,27 +4,38 @@ from collections.abc import Iterator
 
 from spreadable.checking.log import Log
 from spreadable.errors import Problem
-from spreadable.facts.soil import field_acres, silurian
+from spreadable.facts.soil import silurian
 from spreadable.facts.work import acres, form, solids_pct
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK
+from spreadable.judging.runs import zone_acres
 from spreadable.law.common import CAFO_SOLID
 from spreadable.law.nr151.definitions import A2809_LIQUID
 from spreadable.law.presumptions import outside_the_counties
+from spreadable.logic.columns import Mask
 from spreadable.logic.terms import Rows
 
 
 def oddities(log: Log, judgement: Judgement) -> Iterator[Problem]:
+    def warn(rows: Mask, message: str, cure: str) -> Iterator[Problem]:
+        return log.warnings(judgement.runs.any(rows), message, cure)
+
     rows = Rows(judgement.size, judgement.known.rows.columns)
-    yield from log.warnings(
+    yield from warn(
         judgement.clashing_rates,
         "The rate, and the total or loads over the acres, disagree. The range between them is judged.",
         "Correct whichever is wrong.",
     )
-    yield from log.warnings(
-        rows.given(acres).low > rows.given(field_acres).high * SLACK,
+    too_many, mapped = rows.given(acres).low > judgement.room.high * SLACK, rows.stated(zone_acres)
+    yield from warn(
+        too_many & ~mapped,
         "More acres are logged than the field has, so either other ground was spread or the rate was higher.",
         "Check acres and field_acres.",
+    )
+    yield from warn(
+        too_many & mapped,
+        "More acres are logged than the field has spreadable, so either a setback was spread or the rate was higher.",
+        "Compare the acres with `spreadable map`.",
     )
     solids, forms = rows.given(solids_pct), rows.given(form).bits
     for stated, tested, analysis in (
@@ -34,8 +45,8 @@ def oddities(log: Log, judgement: Judgement) -> Iterator[Problem]:
         message = (
             f"The manure is marked {stated}, but its solids content makes it {tested}. The rules for {tested} run."
         )
-        yield from log.warnings((forms == form.bits(stated)) & analysis, message, "Check the analysis.")
-    yield from log.warnings(
+        yield from warn((forms == form.bits(stated)) & analysis, message, "Check the analysis.")
+    yield from warn(
         rows[outside_the_counties].may_be(outside_the_counties.bits("yes"))
         & (rows.given(silurian).bits == silurian.bits("yes")),
         "The bedrock is given as Silurian in a county that the law does not list. NR 151.075 is applied.",

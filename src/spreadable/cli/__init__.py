@@ -1,5 +1,6 @@
 """The command line. It only translates, and each command imports what it needs when it runs."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -9,6 +10,9 @@ import typer
 from spreadable import __version__
 from spreadable.cli import check, demo, reference
 from spreadable.errors import InputError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""Imports and results make many objects and little garbage. Looking for it at the usual pace costs a fifth of a run."""
 
 app = typer.Typer(
     help="May this manure go on this field: where, how much, and which Wisconsin rule says so? Not legal advice.",
@@ -38,6 +42,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from spreadable.cli.options import Books, Columns, EditionName, Format, Printed, Settings, by_ending, pairs
+from spreadable.cli.progress import zoning
 from spreadable.errors import InputError
 
 
@@ -14,6 +15,9 @@ def check(
         list[Path] | None, typer.Argument(metavar="[LOG]...", help="Spreadsheets, or - for standard input.")
     ] = None,
     fields: Annotated[Path | None, typer.Option(metavar="TABLE", help="A table of facts about each field.")] = None,
+    farm: Annotated[
+        Path | None, typer.Option("--farm", metavar="FARM", help="Judge each zone of the farm's map.")
+    ] = None,
     settings: Settings = None,
     columns: Columns = None,
     questions: Annotated[Path | None, typer.Option(metavar="SHEET.xlsx", help="Write the open questions.")] = None,
@@ -23,7 +27,13 @@ def check(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 unless everything is allowed.")] = False,
     printed: Printed = None,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write .xlsx, .html, .csv, .json or .txt.")
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write .xlsx, .html, .csv, .json or .txt; with --farm, .geojson or .gpkg.",
+        ),
     ] = None,
 ) -> None:
     """Judge each application in a spreading log, or the one that --set describes."""
@@ -32,26 +42,28 @@ def check(
     from spreadable.files.saving import refuse_to_overwrite, saving
     from spreadable.reports.digest import headline
 
-    inputs = [*(logs or ()), fields]
-    write = output and out.writer_for(output)
+    inputs = [*(logs or ()), fields, farm]
+    save = output and out.saver_for(output)
     if output:
         refuse_to_overwrite(output, [*inputs, answers])
     if questions:
         refuse_to_overwrite(questions, inputs)
         _refuse_to_lose_answers(questions, answers, output)
 
-    report = check(
-        list(map(str, logs)) if logs else None,
-        fields=fields,
-        set=pairs("--set", settings),
-        columns=pairs("--column", columns),
-        answers=answers,
-        rules=rules,
-        edition=edition,
-    )
-    if output and write:
-        with saving(output) as file:
-            write(report, file)
+    with zoning() as progress:
+        report = check(
+            list(map(str, logs)) if logs else None,
+            fields=fields,
+            farm=farm,
+            set=pairs("--set", settings),
+            columns=pairs("--column", columns),
+            answers=answers,
+            rules=rules,
+            edition=edition,
+            progress=progress,
+        )
+    if save:
+        save(report)
     if questions:
         from spreadable.reports.answer_sheet import write_answer_sheet
 

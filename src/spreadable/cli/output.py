@@ -2,32 +2,44 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
 
 import typer
 
 from spreadable.checking.report import Report
 from spreadable.cli.options import Format, by_ending
+from spreadable.files.saving import saving
 from spreadable.judging.results import Verdict
 from spreadable.reports import data, text
 
-Writer = Callable[[Report, BinaryIO], None]
 _WRITERS = {
     ".xlsx": ("workbook", "write_workbook"),
     ".html": ("html", "write_html"),
     ".csv": ("data", "write_csv"),
     ".json": ("data", "write_json"),
     ".txt": ("text", "write_text"),
+    ".geojson": ("zones", "write_zones"),
+    ".gpkg": ("zones", "write_zones"),
 }
-_INKS = {Verdict.PROHIBITED: "red", Verdict.CANNOT_TELL: "yellow", Verdict.ALLOWED: "cyan"}
+_INKS = {
+    Verdict.PROHIBITED: "red",
+    Verdict.CANNOT_TELL: "yellow",
+    Verdict.ALLOWED: "cyan",
+    Verdict.PARTLY_ALLOWED: "magenta",
+}
 
 
-def writer_for(path: Path) -> Writer:
+def saver_for(path: Path) -> Callable[[Report], None]:
     module, name = by_ending(path, _WRITERS)
-    writer: Writer = getattr(import_module(f"spreadable.reports.{module}"), name)
-    return writer
+
+    def save(report: Report) -> None:
+        write = getattr(import_module(f"spreadable.reports.{module}"), name)
+        with nullcontext(path) if module == "zones" else saving(path) as out:
+            write(report, out)
+
+    return save
 
 
 def show(report: Report, printed: Format) -> None:

@@ -12,7 +12,8 @@ from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.work import acres, date, part
 from spreadable.judging.amounts import missing_for
-from spreadable.judging.timeline import Lanes, spread_out
+from spreadable.judging.runs import spread_out
+from spreadable.judging.timeline import Lanes
 from spreadable.judging.totals import Total
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Mask

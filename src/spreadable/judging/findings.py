@@ -1,115 +1,70 @@
-"""Each row of a page in words: its findings, with the figures compared and where each fact came from."""
+"""What each provision says of each application, in words, with the figures compared."""
 
-import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spreadable.facts.fact import Fact
-from spreadable.facts.farm import farm
-from spreadable.facts.glossary import FACTS
-from spreadable.facts.soil import field
-from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
-from spreadable.judging.known import words
+from spreadable.judging.applications import Applications
 from spreadable.judging.page import Page
-from spreadable.judging.results import Finding, Given, Limit, Outcome, Remedy, Result, Verdict
-from spreadable.law.rule import Clause, Evidence, Figure, Kind, Rule
-from spreadable.logic.batch import RowSet
-from spreadable.logic.columns import Choices, Column, Numbers
-from spreadable.logic.conditions import Among, Condition
+from spreadable.judging.results import Finding, Outcome
+from spreadable.law.rule import RECALLED, Clause, Evidence, Figure, Kind, Provision, Rule, marked
+from spreadable.logic.columns import Choices, Column, Mask, Numbers
+from spreadable.logic.conditions import Among, AtMost, Condition
 from spreadable.logic.derived import Vouched
-from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Term
-from spreadable.logic.units import date_of
 from spreadable.logic.wording import Narrator, Reason
 
 
-def results(page: Page) -> Iterator[Result]:
-    findings, notes = _findings(page)
-    given = [fact for fact in FACTS.values() if fact in page.rows.columns and fact not in (id_, farm, field, date)]
-    facts = [_given(page, fact) for fact in given]
-    for row in range(page.rows.size):
-        verdict, max_rate = page.verdicts.verdict[row], page.max_rate[row]
-        yield Result(
-            id=page.rows[id_].at(row),
-            farm=page.rows[farm].at(row),
-            field=page.rows[field].at(row) or None,
-            date=iso_date(page.rows[date].at(row)),
-            verdict=verdict,
-            doubt=page.doubt[row],
-            findings=tuple(findings[row]),
-            needs=page.need_names(page.needs, row),
-            max_rate=max_rate,
-            rate_cap=page.rate_cap[row],
-            remedies=_lower_rate(max_rate) if verdict is Verdict.PROHIBITED else (),
-            notes=tuple(notes[row]),
-            facts={fact.name: known for fact, values in zip(given, facts, strict=True) if (known := values[row])},
-        )
-
-
-def iso_date(when: Range) -> str | None:
-    known = math.isfinite(when.low) and math.isfinite(when.high) and math.floor(when.low) == math.floor(when.high)
-    return date_of(when.low).isoformat() if known else None
-
-
-def _given(page: Page, fact: Fact[Any]) -> list[Given | None]:
-    column, sources = page.rows.given(fact), page.judgement.known.sources(fact, page.index)
-    made: dict[object, Given] = {}
-    given: list[Given | None] = [None] * page.rows.size
-    keys = _keys(page, [*_arrays(column), sources.codes])
-    for row in np.flatnonzero(column.stated).tolist():
-        key = keys[row]
-        if key not in made:
-            made[key] = Given(words(fact, column.at(row)), sources.at(row))
-        given[row] = made[key]
-    return given
-
-
-def _lower_rate(limit: Limit) -> tuple[Remedy, ...]:
-    if not limit.value:
-        return ()
-    fact = rate_gal_ac if limit.unit == rate_gal_ac.unit.symbol else rate_ton_ac
-    return (Remedy(f"Lower the rate to {Range.exactly(limit.value).words(fact.unit)}", {fact.name: limit.value}),)
-
-
-def _findings(page: Page) -> tuple[list[list[Finding]], list[list[str]]]:
-    findings: list[list[Finding]] = [[] for _ in page.index]
-    notes: list[list[str]] = [[] for _ in page.index]
-    for provision in page.law.provisions:
+def findings(applications: Applications, only: Mask) -> tuple[list[list[Finding]], list[list[str]]]:
+    """The findings and the notes of some of the applications, in the law's order."""
+    found: list[list[Finding]] = [[] for _ in only]
+    notes: list[list[str]] = [[] for _ in only]
+    for provision in applications.page.law.provisions:
         if isinstance(provision, Rule):
-            for row, finding in _of_rule(page, provision):
-                findings[row].append(finding)
-        elif provision.kind is Kind.NOTE:
-            for row in _rows(page, page.remarks[provision]):
-                notes[row].append(provision.summary)
-        elif provision in page.remarks:
-            remark = Finding(
-                provision.name, provision.cite, Outcome(provision.kind.value), provision.summary, provision.evidence
-            )
-            for row in _rows(page, page.remarks[provision]):
-                findings[row].append(remark)
-    return findings, notes
+            for place, finding in _of_rule(applications, provision, only):
+                found[place].append(finding)
+        elif provision in applications.remarks:
+            for place in np.flatnonzero(applications.remarks[provision] & only).tolist():
+                if provision.kind is Kind.NOTE:
+                    notes[place].append(provision.summary)
+                else:
+                    found[place].append(_remark(provision))
+    return found, notes
 
 
-def _rows(page: Page, rows: RowSet) -> list[int]:
-    return list(np.flatnonzero(page.batch.mask(rows)).tolist()) if rows else []
+@cache
+def _remark(provision: Provision) -> Finding:
+    message = marked(provision.summary, recalled=provision.evidence is RECALLED)
+    return Finding(provision.name, provision.cite, Outcome(provision.kind.value), message, provision.evidence)
 
 
-def _of_rule(page: Page, rule: Rule) -> Iterator[tuple[int, Finding]]:
-    """Rows share a finding if they agree in the values that the rule asks about, and in each test of its scope."""
-    reached = _rows(page, page.batch.possibly(rule.applies))
+def _of_rule(applications: Applications, rule: Rule, only: Mask) -> Iterator[tuple[int, Finding]]:
+    """Each application's finding is that of its worst zone.
+
+    Rows share a finding if they agree in the values that the rule asks about, and in each test of its scope.
+    """
+    page = applications.page
+    verdicts, batch = page.verdicts, page.batch
+    applies = batch.possibly(rule.applies)
+    reached = np.flatnonzero(applications.any(applies) & only).tolist() if applies else []
     if not reached:
         return
-    verdicts, batch = page.verdicts, page.batch
-    values = _keys(page, _values(page, rule.satisfied))
-    scope = _keys(page, _outcomes(page, rule.applies))
-    joint, suspected = verdicts.jointly_broken[rule], page.suspected[rule]
+    broken, joint, suspected = verdicts.broken[rule], verdicts.jointly_broken[rule], page.suspected[rule]
     open_ = verdicts.in_doubt[rule] ^ verdicts.surely_broken[rule]
+    worst = applications.runs.best(
+        *map(batch.mask, (broken, broken ^ joint, suspected, open_ & verdicts.cannot_tell, open_, applies))
+    )
+    acres = np.where(applications.any(broken), applications.acres(broken), applications.acres(open_)).round(4).tolist()
+    values = keys(page.rows.size, _values(page, rule.satisfied))
+    scope = keys(page.rows.size, _outcomes(page, rule.applies))
     made: dict[object, Finding] = {}
     evidence: dict[object, Evidence] = {}
-    for row in reached:
+    for place in reached:
+        row = worst.item(place)
         jointly, suspect = bool(joint >> row & 1), bool(suspected >> row & 1)
         needs = page.need_names(page.needs_by_rule[rule], row) if open_ >> row & 1 else ()
         key = values[row], scope[row], jointly, suspect, needs
@@ -118,13 +73,13 @@ def _of_rule(page: Page, rule: Rule) -> Iterator[tuple[int, Finding]]:
             if scope[row] not in evidence:
                 evidence[scope[row]] = _evidence(rule.evidence, narrator.reasons(rule.applies))
             made[key] = _finding(narrator, rule, evidence[scope[row]], needs, jointly=jointly, suspect=suspect)
-        yield row, made[key]
+        yield place, replace(made[key], acres=acres[place]) if acres[place] > 0 else made[key]
 
 
 def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
     terms: list[Term[Any]] = [test.term for test in condition.tests]
     for term in dict.fromkeys(terms):
-        yield from _arrays(page.rows[term])
+        yield from arrays(page.rows[term])
         if isinstance(term, Vouched):
             yield term.vouched(page.rows)
 
@@ -138,15 +93,15 @@ def _outcomes(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
             yield from map(page.batch.mask, (page.batch.surely(test), page.batch.possibly(test)))
 
 
-def _arrays(column: Column) -> tuple[NDArray[Any], ...]:
+def arrays(column: Column) -> tuple[NDArray[Any], ...]:
     if isinstance(column, Numbers):
         return column.low, column.high
     return (column.bits if isinstance(column, Choices) else column.codes,)
 
 
-def _keys(page: Page, arrays: Iterable[NDArray[Any]]) -> list[bytes]:
-    """A key for each row, that two rows share only if they agree in every array."""
-    table = np.column_stack([np.zeros(page.rows.size), *arrays])
+def keys(size: int, columns: Iterable[NDArray[Any]]) -> list[bytes]:
+    """A key for each row, that two rows share only if they agree in every column."""
+    table = np.column_stack([np.zeros(size), *columns])
     return list(table.view(f"V{table.shape[1] * table.itemsize}").ravel().tolist())
 
 
@@ -162,9 +117,22 @@ def _finding(
     condition = _condition(narrator, rule) if jointly or suspect else None
     said = _sentence("; ".join(dict.fromkeys(reason.words for reason in reasons)))
     evidence = _evidence(of_scope, reasons)
+    if not met and not reasons and rule.has_recalled:
+        waiting = (test.limit for test in rule.requires.tests if isinstance(test, AtMost) and narrator.is_open(test))
+        evidence = Evidence.weakest(evidence, *(limit.evidence for limit in waiting if isinstance(limit, Figure)))
     outcome = Outcome.MET if met else Outcome.BROKEN if broken else Outcome.UNKNOWN
     message = " ".join(filter(None, (said, condition and f"Prohibited {condition}.", rule.summary)))
-    return Finding(rule.name, rule.cite, outcome, message, evidence, jointly, suspect, condition, needs)
+    return Finding(
+        rule.name,
+        rule.cite,
+        outcome,
+        marked(message, recalled=evidence is RECALLED),
+        evidence,
+        jointly,
+        suspect,
+        condition,
+        needs,
+    )
 
 
 def _condition(narrator: Narrator, rule: Rule) -> str:

@@ -5,38 +5,55 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.facts.soil import field_acres
 from spreadable.facts.work import incorporation_hours, method
-from spreadable.judging.amounts import with_rates
+from spreadable.judging.amounts import at_rate, with_rates
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
+from spreadable.judging.runs import Runs, zone_acres
 from spreadable.judging.timeline import Timeline
 from spreadable.judging.totals import Total
+from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
 from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.totals import Earlier, side_by_side
-from spreadable.logic.columns import Choices, Column, Mask
+from spreadable.logic.columns import Choices, Column, Mask, Numbers
+from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
 
 class Judgement:
     """The facts of a log, completed with all that follows from them: rates, presumptions and running totals."""
 
-    def __init__(self, law: Law, stated: Known) -> None:
+    def __init__(self, law: Law, stated: Known, runs: Runs | None = None) -> None:
         self.law = law
-        known, self.clashing_rates = with_rates(_tilled_in_later(stated))
-        for presumption in PRESUMPTIONS:
-            batch = law.batch(Rows(known.rows.size, known.rows.columns))
-            where = batch.mask(batch.surely(presumption.when))
-            known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)
-        self.known = Known(Rows(known.rows.size, known.rows.columns), known.origins)
+        self.runs = runs or Runs.of_one(stated.rows.size)
+        self.known, self.clashing_rates = completed(law, stated)
 
     @property
     def size(self) -> int:
         return self.known.rows.size
 
     @cached_property
+    def room(self) -> Numbers:
+        """The acres that passes can lie on. Of a mapped field, those that could take some of this manure."""
+        rows = Rows(self.size, self.known.rows.columns)
+        if zone_acres not in rows.columns:
+            return rows.given(field_acres)
+        untouched: dict[Input[Any], Column] = dict.fromkeys(
+            self.law.totals, Numbers.constant(Range.exactly(0), self.size)
+        )
+        batch = self.law.batch(rows.changed(untouched | at_rate(rows, np.zeros(self.size))))
+        zones = Verdicts(self.law.rules, batch)
+        least, most = (
+            self.runs.reduce(np.add, rows.given(zone_acres).low * batch.mask(open_))[self.runs.owner]
+            for open_ in (zones.allowed, zones.allowed | zones.cannot_tell)
+        )
+        return Numbers(np.where(least > 0, least, most), most).where(most > 0, rows.given(field_acres))
+
+    @cached_property
     def totals(self) -> dict[Earlier, Total]:
-        timeline = Timeline(Rows(self.size, self.known.rows.columns))
+        timeline = Timeline(Rows(self.size, {**self.known.rows.columns, field_acres: self.room}))
         totals: dict[Earlier, Total] = {}
         for term, (surely, possibly) in self._counted().items():
             twin = next((total for total in totals.values() if total.is_same(term, surely, possibly)), None)
@@ -62,6 +79,16 @@ class Judgement:
         beside = np.logical_or.reduce([total.beside for total in self.totals.values()])
         columns: dict[Input[Any], Column] = {term: total.earlier for term, total in self.totals.items()}
         return Rows(self.size, {**self.known.rows.columns, **columns, side_by_side: Choices.flags(~beside, beside)})
+
+
+def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
+    """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
+    known, clashing_rates = with_rates(_tilled_in_later(stated))
+    for presumption in PRESUMPTIONS:
+        batch = law.batch(Rows(known.rows.size, known.rows.columns))
+        where = batch.mask(batch.surely(presumption.when))
+        known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)
+    return Known(Rows(known.rows.size, known.rows.columns), known.origins), clashing_rates
 
 
 def _tilled_in_later(known: Known) -> Known:

@@ -44,6 +44,10 @@ class Known:
             known = known.filled(fact, constant(bits, self.rows.size), origin, where)
         return known
 
+    def take(self, rows: Ints) -> "Known":
+        origins = {fact: tuple((name, where[rows]) for name, where in each) for fact, each in self.origins.items()}
+        return Known(self.rows.take(rows), origins)
+
     def sources(self, fact: Fact[Any], rows: Ints) -> Texts:
         """Where a fact came from, in each of some rows."""
         origins, codes = self.origins.get(fact, ()), np.zeros(len(rows), np.int64)

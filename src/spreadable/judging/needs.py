@@ -18,7 +18,7 @@ from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
 from spreadable.law.totals import Earlier
 from spreadable.logic.batch import RowSet
-from spreadable.logic.columns import Ints, Mask
+from spreadable.logic.columns import Ints, Mask, Texts
 
 _ALL_FACTS: list[Fact[Any]] = list(FACTS.values())
 
@@ -31,6 +31,11 @@ class EarlierNeeds:
     fact: Coded[Fact[Any]]
     at: Ints
     """The earlier row, counted from the start of the log."""
+
+    def names(self, row: int, ids: Texts) -> Iterator[str]:
+        if len(self.row):
+            for place in range(*np.searchsorted(self.row, [row, row + 1])):
+                yield f"{self.fact[place].name} (row {ids.at(self.at.item(place))})"
 
 
 class Needs:
@@ -64,15 +69,10 @@ class Needs:
     @cached_property
     def own(self) -> Coded[tuple[Fact[Any], ...]]:
         """Each row's own facts, most decisive first."""
-        return ranked(self._weights, self._verdicts.batch.rows.size)
-
-    @property
-    def weights(self) -> dict[Fact[Any], int]:
-        """How decisive each fact is, over all the rows."""
-        return {fact: int(weights.sum()) for fact, weights in self._weights.items()}
+        return ranked(self.weights, self._verdicts.batch.rows.size)
 
     @cached_property
-    def _weights(self) -> dict[Fact[Any], Weights]:
+    def weights(self) -> dict[Fact[Any], Weights]:
         """A fact weighs more in a row the more of the row's open rules turn on it."""
         batch = self._verdicts.batch
         open_rules = {rule: batch.mask(self._verdicts.in_doubt[rule]).view(np.uint8) for rule in self._rules}
@@ -89,9 +89,3 @@ class Needs:
         pair, fact = np.divmod(keys[np.diff(keys, prepend=-1) != 0], len(_ALL_FACTS))
         row, at = np.divmod(pair, self._size)
         return EarlierNeeds(row, Coded(fact, _ALL_FACTS), at)
-
-    def of_earlier_rows(self, row: int) -> Iterator[tuple[Fact[Any], int]]:
-        earlier = self.earlier
-        if len(earlier.row):
-            for place in range(*np.searchsorted(earlier.row, [row, row + 1])):
-                yield earlier.fact[place], earlier.at.item(place)

@@ -1,6 +1,5 @@
 """Some rows of a judged log. Each answer is worked out for all of them at once, and only when it is asked for."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +19,6 @@ from spreadable.law.rule import Kind, Provision, Rule
 from spreadable.logic.batch import RowSet, row_set
 from spreadable.logic.columns import Ints
 
-PAGE = 131_072
 _REACH = {cafo, silurian, bedrock_ft}
 """The facts that say which law reaches a field."""
 
@@ -57,9 +55,7 @@ class Page:
         }
 
     def need_names(self, needs: Needs, row: int) -> tuple[str, ...]:
-        ids = self.judgement.rows[id_]
-        earlier = (earlier_name(fact, ids.at(at)) for fact, at in needs.of_earlier_rows(row))
-        return (*(fact.name for fact in needs.own[row]), *earlier)
+        return (*(fact.name for fact in needs.own[row]), *needs.earlier.names(row, self.judgement.rows[id_]))
 
     @cached_property
     def suspected(self) -> dict[Rule, RowSet]:
@@ -102,15 +98,6 @@ class Page:
                 if provision.kind is Kind.DUTY:
                     remarks[provision] |= self.batch.possibly(provision.applies) & self.verdicts.allowed
         return remarks
-
-
-def pages(judgement: Judgement, size: int = PAGE) -> Iterator[Page]:
-    for first in range(0, judgement.size, size):
-        yield Page(judgement, np.arange(first, min(first + size, judgement.size)))
-
-
-def earlier_name(fact: Fact[Any], row_id: str) -> str:
-    return f"{fact.name} (row {row_id})"
 
 
 def _passes_with_the_day(fact: Fact[Any]) -> bool:

@@ -11,6 +11,8 @@ class Verdict(StrEnum):
     PROHIBITED = "prohibited"
     CANNOT_TELL = "cannot-tell"
     ALLOWED = "allowed"
+    PARTLY_ALLOWED = "partly-allowed"
+    """Of a mapped field: some of its zones are allowed, and some are not."""
 
 
 class Outcome(StrEnum):
@@ -45,6 +47,8 @@ class Finding:
     condition: str | None = None
     """When a joint or suspect finding is broken."""
     needs: tuple[str, ...] = ()
+    acres: float | None = None
+    """On a mapped field, the ground on which a rule is broken or open."""
 
 
 @dataclass(frozen=True)
@@ -83,3 +87,5 @@ class Result:
     notes: tuple[str, ...]
     """Why a body of law does not reach this application."""
     facts: Mapping[str, Given]
+    acres: Mapping[str, float] | None = None
+    """Of a mapped field: the acres with each verdict."""

@@ -10,6 +10,7 @@ from spreadable.facts.farm import farm
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.work import acres, date, part
 from spreadable.judging.overlap import Ground, Windows
+from spreadable.judging.runs import spread_out, zone_number
 from spreadable.law.totals import Period
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
@@ -43,6 +44,10 @@ class Timeline:
         self.farm = rows[farm].names().codes
         names = rows[field].names()
         self.field = self.farm * len(names.labels) + names.codes
+        """Each zone of a mapped field counts as a field of its own."""
+        if zone_number in rows.columns:
+            zones = np.nan_to_num(rows.given(zone_number).low).astype(np.int64)
+            self.field = np.unique(self.field * (zones.max() + 1) + zones, return_inverse=True)[1]
         names_fields = np.bincount(self.farm, names.stated) > 0
         self.no_field: Mask = ~names.stated & names_fields[self.farm]
         """A farm that names no field at all has one."""
@@ -115,13 +120,6 @@ class Timeline:
         order = np.argsort(key, kind="stable")
         key = key[order]
         return Lanes(row[order], Windows(np.searchsorted(key, key - (WEEK - 1) * (period is Period.WEEK))))
-
-
-def spread_out(first: Ints, last: Ints) -> tuple[Ints, Ints]:
-    """Every number from each `first` up to its `last`, and the place of the pair that it came from."""
-    lengths = last - first
-    place = np.repeat(np.arange(len(first)), lengths)
-    return place, np.arange(len(place)) - (np.cumsum(lengths) - last)[place]
 
 
 def _stable_order(keys: Ints) -> Ints:

@@ -1,13 +1,13 @@
 """What rules are made of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 from functools import cached_property
 from typing import Any, TypeVar
 
 from spreadable.facts.fact import Fact
-from spreadable.logic.conditions import ALWAYS, NEVER, AtMost, Condition, Wrapper
+from spreadable.logic.conditions import ALWAYS, NEVER, AtMost, Condition, Named, Wrapper
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input
 from spreadable.logic.units import Quantity
@@ -29,6 +29,10 @@ class Evidence(StrEnum):
 
 CHECKED, CORROBORATED, RECALLED = Evidence
 NOT_YET_CHECKED = "figure not yet checked against the official code"
+
+
+def marked(words: str, *, recalled: bool) -> str:
+    return f"{words} ({NOT_YET_CHECKED})" if recalled else words
 
 
 class Edition(StrEnum):
@@ -101,6 +105,14 @@ class Provision:
         return tuple(dict.fromkeys(limit for limit in limits if isinstance(limit, Figure)))
 
     @cached_property
+    def has_recalled(self) -> bool:
+        """Whether its wording, or a figure of its own, is only recalled."""
+        return self.evidence is RECALLED or any(source.evidence is RECALLED for source in self._sources())
+
+    def _sources(self) -> Iterable[Figure | Clause]:
+        return self.figures if self.kind is Kind.DEFINITION else ()
+
+    @cached_property
     def paragraphs(self) -> tuple[str, ...]:
         """The citations of this provision and of its clauses."""
         return tuple(dict.fromkeys((self.cite, *(each.cite for each in self.walk() if isinstance(each, Clause)))))
@@ -127,6 +139,17 @@ class Rule(Provision):
     @property
     def conditions(self) -> tuple[Condition, ...]:
         return (self.lawful,)
+
+    def _sources(self) -> Iterator[Figure | Clause]:
+        """Those of the requirement and the exemption, apart from those of the defined terms that they use."""
+        stack = [self.satisfied]
+        while stack:
+            condition = stack.pop()
+            source = condition.limit if isinstance(condition, AtMost) else condition
+            if isinstance(source, Figure | Clause):
+                yield source
+            if not isinstance(condition, Named):
+                stack += condition.children
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -47,6 +47,11 @@ class Rows:
         size = len(range(self.size)[rows] if isinstance(rows, slice) else rows)
         return Rows(size, _Taken(self.columns, rows))
 
+    def only_in(self, rows: Mask) -> "Rows":
+        """With every other row blank."""
+        columns: Mapping[Input[Any], Any] = self.columns
+        return Rows(self.size, {term: each.where(rows, term.blanks(self.size)) for term, each in columns.items()})
+
     def changed(self, columns: Mapping["Input[Any]", Column]) -> "Rows":
         rows = Rows(self.size, self.columns | dict(columns))
         rows._values = {term: values for term, values in self._values.items() if not term.reads(columns)}

@@ -31,6 +31,9 @@ class Narrator:
             return bool(self.batch.surely(condition) >> self.row & 1)
         return not self.batch.possibly(condition) >> self.row & 1
 
+    def is_open(self, condition: Condition) -> bool:
+        return not self.is_sure(condition) and not self.is_sure(condition, False)
+
     def reasons(self, condition: Condition, truth: bool = True) -> Iterator[Reason]:
         """What makes a condition surely true, or surely false. Nothing, if no one part of it does."""
         match condition:
@@ -71,7 +74,7 @@ class Narrator:
             case Wrapper(inner):
                 return self.supposing(inner, truth, nested=nested)
             case Junction(parts):
-                undecided = [part for part in parts if not self.is_sure(part) and not self.is_sure(part, False)]
+                undecided = [part for part in parts if self.is_open(part)]
                 if isinstance(condition, All):
                     undecided = self._without_repeats(undecided)
                 several = len(undecided) > 1
@@ -99,7 +102,7 @@ class Narrator:
     def _table(self, table: WithinTable, truth: bool) -> Reason:
         rows = table.by.named(self.batch.rows[table.by].at(self.row))
         limit = (min if truth else max)((table.limits[row] for row in rows), key=lambda each: each.value)
-        ground = f"on {rows[0]}" if len(rows) == 1 else ("even at its strictest" if truth else "at most")
+        ground = f"on {rows[0]}" if len(rows) == 1 else ("on every soil" if truth else "on the best soil")
         relation = "within" if truth else "over"
         value = self._value(table.term)
         return Reason(

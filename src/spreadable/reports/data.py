@@ -1,7 +1,9 @@
 """A report for other programs: JSON and CSV. Both are written a page at a time."""
 
+import io
 import json
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO, TypeVar
 
 import numpy as np
@@ -11,11 +13,10 @@ from spreadable.checking.report import Report, heading, result_dict, workings
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
-from spreadable.judging.page import Page
-from spreadable.judging.verdicts import Coded
+from spreadable.judging.applications import Applications
+from spreadable.judging.coded import Coded
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Texts
-from spreadable.reports.digest import has_recalled
 
 T = TypeVar("T")
 BETWEEN = "; "
@@ -31,29 +32,43 @@ def write_json(report: Report, out: BinaryIO) -> None:
 
 
 def write_csv(report: Report, out: BinaryIO) -> None:
+    """One page is written while the next is judged."""
     work = workings(report)
     names = {fact.name: _as_text(work.judgement.rows[fact]) for fact in (id_, field, farm)}
-    for place, page in enumerate(work.pages()):
-        own = {name: column.gather(page.index) for name, column in names.items()}
-        days, limit = page.rows[date], page.max_rate
-        day = np.where(np.floor(days.low) == np.floor(days.high), np.floor(days.low), np.nan)
-        frame = pl.DataFrame(
-            {
-                "id": own["id"],
-                "field": own["field"],
-                "date": pl.Series(day, nan_to_null=True).cast(pl.Int32).cast(pl.Date),
-                "verdict": _spelt(page.verdicts.verdict, str),
-                "broken": _spelt(page.verdicts.broken_rules, _citations),
-                "needs": _needs(page, names["id"]),
-                "max_rate": pl.Series(np.where(np.isinf(limit.value), np.nan, limit.value), nan_to_null=True),
-                "unit": _spelt(
-                    Coded(limit.tons.astype(np.int64), [rate_gal_ac, rate_ton_ac]), lambda each: each.unit.symbol
-                ),
-                "farm": own["farm"],
-                "not_yet_checked": _spelt(page.verdicts.broken_rules, _unchecked),
-            }
-        )
-        out.write(frame.write_csv(include_header=not place, float_scientific=False).encode())
+    with ThreadPoolExecutor(1) as writer:
+        written = writer.submit(out.flush)
+        for place, applications in enumerate(work.pages()):
+            frame = _frame(applications, names)
+            written.result()
+            written = writer.submit(_write, frame, out, header=not place)
+        written.result()
+
+
+def _write(frame: pl.LazyFrame, out: BinaryIO, *, header: bool) -> None:
+    text = io.BytesIO()
+    frame.collect().write_csv(text, include_header=header, float_scientific=False)
+    out.write(text.getbuffer())
+
+
+def _frame(applications: Applications, names: dict[str, pl.Series]) -> pl.LazyFrame:
+    page, first = applications.page, applications.runs.first
+    own = {name: pl.lit(column).gather(page.index[first]) for name, column in names.items()}
+    days, tightest = page.rows[date].take(first), applications.tightest(page.max_rate)
+    day = np.where(np.floor(days.low) == np.floor(days.high), np.floor(days.low), np.nan)
+    limit = page.max_rate.value[tightest]
+    units = Coded(page.max_rate.tons[first].astype(np.int64), [rate_gal_ac, rate_ton_ac])
+    return pl.LazyFrame().select(
+        id=own["id"],
+        field=own["field"],
+        date=pl.Series(day, nan_to_null=True).cast(pl.Int32).cast(pl.Date),
+        verdict=_spelt(applications.verdict, str),
+        broken=_spelt(applications.broken_rules, citations),
+        needs=_needs(applications, names["id"]),
+        max_rate=pl.Series(np.where(np.isinf(limit), np.nan, limit), nan_to_null=True),
+        unit=_spelt(units, lambda each: each.unit.symbol),
+        farm=own["farm"],
+        not_yet_checked=_spelt(applications.broken_rules, unchecked),
+    )
 
 
 def _as_text(column: Texts) -> pl.Series:
@@ -66,22 +81,23 @@ def _spelt(coded: Coded[T], spell: Callable[[T], str]) -> pl.Series:
     return pl.Series([spell(value) or None for value in coded.values], dtype=pl.String).gather(coded.codes)
 
 
-def _citations(rules: Iterable[Rule]) -> str:
+def citations(rules: Iterable[Rule]) -> str:
     return BETWEEN.join(dict.fromkeys(rule.cite for rule in rules))
 
 
-def _unchecked(rules: Iterable[Rule]) -> str:
-    return _citations(rule for rule in rules if has_recalled(rule))
+def unchecked(rules: Iterable[Rule]) -> str:
+    return citations(rule for rule in rules if rule.has_recalled)
 
 
-def _needs(page: Page, ids: pl.Series) -> pl.Series:
-    own, earlier = _spelt(page.needs.own, lambda facts: BETWEEN.join([fact.name for fact in facts])), page.needs.earlier
+def _needs(applications: Applications, ids: pl.Series) -> pl.Expr:
+    own = _spelt(applications.needs, lambda facts: BETWEEN.join([fact.name for fact in facts]))
+    earlier = applications.earlier_needs
     if not len(earlier.row):
-        return own
+        return pl.lit(own)
     named = pl.DataFrame(
         {"row": earlier.row, "fact": _spelt(earlier.fact, lambda fact: fact.name), "id": ids.gather(earlier.at)}
     )
     lists = named.group_by("row").agg(pl.format("{} (row {})", "fact", "id").str.join(BETWEEN).alias("needs"))
     others = pl.repeat(None, len(own), dtype=pl.String, eager=True).scatter(lists["row"], lists["needs"])
     joined = pl.concat_str(pl.lit(own), pl.lit(others), separator=BETWEEN, ignore_nulls=True)
-    return pl.select(joined).to_series().replace("", None)
+    return joined.replace("", None)

@@ -12,12 +12,10 @@ from spreadable.checking.report import Report, workings
 from spreadable.checking.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
-from spreadable.judging.findings import results
-from spreadable.judging.page import Page
+from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Finding, Limit, Outcome, Result, Verdict
-from spreadable.law.rule import NOT_YET_CHECKED, RECALLED, Clause, Edition, Figure, Kind, Provision, Rule
+from spreadable.law.rule import RECALLED, Edition, Kind, Provision, marked
 from spreadable.logic.columns import Ints
-from spreadable.logic.conditions import AtMost, Named
 
 DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
 _SUBJECTS_NAMED = 6
@@ -41,11 +39,12 @@ class Heading:
     @property
     def routine(self) -> bool:
         """Whether nothing in these applications looks wrong."""
-        return self.verdict is not Verdict.PROHIBITED and self.doubt is not Doubt.SUSPECT
+        return self.verdict in (Verdict.ALLOWED, Verdict.CANNOT_TELL) and self.doubt is not Doubt.SUSPECT
 
 
 HEADINGS = (
     Heading(Verdict.PROHIBITED, None, "Prohibited"),
+    Heading(Verdict.PARTLY_ALLOWED, None, "Partly allowed", "These are legal only if they kept to the allowed ground."),
     Heading(Verdict.CANNOT_TELL, Doubt.SUSPECT, "Suspect", "These break a rule if it reaches them. Look here first."),
     Heading(
         Verdict.CANNOT_TELL,
@@ -98,20 +97,17 @@ class Digest:
             rows[: shown_if_routine if each.routine else shown] for each, rows in zip(HEADINGS, members, strict=True)
         ]
         index = np.sort(np.concatenate(listed))
-        whole = len(index) == len(sorted_rows)
-        found = dict(
-            zip(index.tolist(), report.results if whole else results(Page(self._work.judgement, index)), strict=True)
-        )
+        found = dict(zip(index.tolist(), self._work.results(index), strict=True))
         self.sections = [
             Section(heading, len(rows), [self.entry(found[row]) for row in some.tolist()])
             for heading, rows, some in zip(HEADINGS, members, listed, strict=True)
             if len(rows)
         ]
 
-    def _sort(self, page: Page) -> Ints:
-        self._remarks.update({provision: rows.bit_count() for provision, rows in page.remarks.items() if rows})
+    def _sort(self, page: Applications) -> Ints:
+        self._remarks.update({provision: int(rows.sum()) for provision, rows in page.remarks.items()})
         places = np.zeros(len(page.index), np.int64)
-        verdict, doubt = page.verdicts.verdict, page.doubt
+        verdict, doubt = page.verdict, page.doubt
         for place, heading in enumerate(HEADINGS):
             same_verdict = verdict.codes == verdict.values.index(heading.verdict)
             places[same_verdict & (doubt.codes == doubt.values.index(heading.doubt))] = place
@@ -127,7 +123,7 @@ class Digest:
         lines = []
         for provision in self.law.provisions:
             if provision.kind is kind and (count := self._remarks[provision]):
-                reach = "" if kind is Kind.DUTY or self._work.judgement.size == 1 else f" ({applications(count)})"
+                reach = "" if kind is Kind.DUTY or self._work.log.size == 1 else f" ({applications(count)})"
                 lines.append(
                     Line(provision.cite, marked(provision.summary, recalled=provision.evidence is RECALLED) + reach)
                 )
@@ -144,17 +140,31 @@ class Digest:
         return " · ".join(filter(None, parts)) or "This application"
 
     def _lines(self, result: Result) -> Iterator[Line]:
-        if result.verdict is Verdict.PROHIBITED:
-            yield from (Line(each.citation, each.message) for each in result.findings if each.outcome is Outcome.BROKEN)
-            for remedy in result.remedies:
-                yield Line("Allowed if you", remedy.text[0].lower() + remedy.text[1:])
-            if result.remedies:
-                return
-        elif result.doubt is Doubt.SUSPECT:
-            yield from self._suspicions([finding for finding in result.findings if finding.suspect])
-        elif result.verdict is Verdict.CANNOT_TELL:
+        divided = result.acres is not None and sum(map(bool, result.acres.values())) > 1
+        if divided and result.acres:
+            yield Line(
+                "Acres",
+                ", ".join(
+                    f"{spoken_acres(size)} {spoken(Verdict(name))}" for name, size in result.acres.items() if size
+                ),
+            )
+        for each in result.findings:
+            if each.outcome is Outcome.BROKEN:
+                where = (
+                    f"On {spoken_acres(each.acres)} acres: "
+                    if each.acres and result.acres and each.acres < sum(result.acres.values()) - 0.001
+                    else ""
+                )
+                yield Line(each.citation, where + each.message)
+        yield from self._suspicions(
+            [each for each in result.findings if each.suspect and each.outcome is Outcome.UNKNOWN]
+        )
+        if result.needs and not any(each.suspect for each in result.findings):
             yield from _open_rules(result)
-        yield from _limit_lines(result)
+        for remedy in result.remedies:
+            yield Line("Allowed if you", remedy.text[0].lower() + remedy.text[1:])
+        if not result.remedies:
+            yield from _limit_lines(result)
 
     def _suspicions(self, findings: list[Finding]) -> Iterator[Line]:
         """Where the same thing is wrong in several bands of soil, the deepest speaks for them."""
@@ -183,7 +193,7 @@ class Digest:
         level = question.fact.level
         names = [name for subject in question.subjects if (name := self._name(level, subject))]
         which = f"{len(names):,} {_PLURALS[level]}" if len(names) > _SUBJECTS_NAMED else "; ".join(names)
-        where = f" For {which}." if names and self._work.judgement.size > 1 else ""
+        where = f" For {which}." if names and self._work.log.size > 1 else ""
         settles = f" It settles {', '.join(fact.name for fact in question.settles)}." if question.settles else ""
         return f"{question.fact.question}{settles}{where}"
 
@@ -225,7 +235,8 @@ def _open_rules(result: Result) -> Iterator[Line]:
 def _limit_lines(result: Result) -> Iterator[Line]:
     if result.max_rate.value:
         sure = "Highest rate" if result.verdict is Verdict.ALLOWED else "Sure to be allowed"
-        yield Line(sure, spoken_limit(result.max_rate))
+        ground = ", on the ground that can take any" if result.acres and result.verdict is not Verdict.ALLOWED else ""
+        yield Line(sure, spoken_limit(result.max_rate) + ground)
     if result.verdict is not Verdict.ALLOWED and result.rate_cap.value and result.rate_cap != result.max_rate:
         yield Line("Highest rate", f"at most {spoken_limit(result.rate_cap)}")
 
@@ -237,8 +248,12 @@ def spoken_limit(limit: Limit) -> str:
     return f"{amount} {limit.unit}, by {limit.citation}"
 
 
+def spoken_acres(acres: float) -> str:
+    return f"{acres:,.1f}" if acres >= 0.05 else "under 0.1"
+
+
 def spoken(verdict: Verdict) -> str:
-    return verdict.value.replace("cannot-tell", "cannot tell")
+    return verdict.value.replace("-", " ")
 
 
 def spoken_date(iso: str | None) -> str:
@@ -250,23 +265,5 @@ def applications(count: int) -> str:
     return f"{count:,} application{'s' * (count != 1)}"
 
 
-def marked(words: str, *, recalled: bool) -> str:
-    return f"{words} ({NOT_YET_CHECKED})" if recalled else words
-
-
 def has_recalled(provision: Provision) -> bool:
-    """Whether its wording, or a figure in what it asks, is only recalled."""
-    figures = provision.figures if provision.kind is Kind.DEFINITION else ()
-    return provision.evidence is RECALLED or any(each.evidence is RECALLED for each in (*figures, *_asked(provision)))
-
-
-def _asked(provision: Provision) -> Iterator[Figure | Clause]:
-    """The figures and clauses of a rule's requirement and exemption, apart from those of the terms that it uses."""
-    stack = [provision.satisfied] if isinstance(provision, Rule) else []
-    while stack:
-        condition = stack.pop()
-        source = condition.limit if isinstance(condition, AtMost) else condition
-        if isinstance(source, Figure | Clause):
-            yield source
-        if not isinstance(condition, Named):
-            stack += condition.children
+    return provision.has_recalled

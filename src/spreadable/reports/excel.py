@@ -13,6 +13,7 @@ from spreadable.judging.results import Verdict
 COLOURS = {
     Verdict.PROHIBITED: ("#F8D7D2", "#8C1D0F"),
     Verdict.CANNOT_TELL: ("#FDF0C8", "#6B4E00"),
+    Verdict.PARTLY_ALLOWED: ("#E8DEF2", "#50307A"),
     Verdict.ALLOWED: ("#D6EAF5", "#0B4F77"),
 }
 """Fill and ink. Red and blue stay apart for the colour-blind."""

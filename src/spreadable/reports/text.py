@@ -32,6 +32,8 @@ def lines(report: Report, paint: Paint = lambda text, _: text) -> Iterator[str]:
         yield from block(f"{section.heading.title} ({section.count:,})", _section(section, paint))
     yield from block("Legal, but worth a look", _table(digest.remarks(Kind.CAUTION)))
     yield from block("To find out, most decisive first", _questions(digest))
+    lacks = workings(report).missing if digest.questions else ()
+    yield from block("The farm file lacks", (line for each in lacks for line in paragraph(each, indent=2)))
     yield from block("Duties that remain, which no program can test", _table(digest.remarks(Kind.DUTY)))
     yield from block("Warnings", troubles(report.warnings))
     for table in workings(report).tables:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from spreadable.checking.report import Report, workings
+from spreadable.checking.report import ROWS_KEPT, Report, workings
 from spreadable.errors import InputError
 from spreadable.files.tables.records import Records
 from spreadable.judging.results import Doubt, Outcome, Result
@@ -15,15 +15,14 @@ from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken
 from spreadable.reports.excel import COLOURS, HEADER, Book, fit_height, put, workbook
 
-MOST_ROWS = 100_000
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d{0,9}[1-9])?", re.ASCII)
 _ANSWER_WIDTHS = {"Verdict": 20, "Why": 90, "Still to find out": 40, "Highest rate": 11, "At most": 11, "Unit": 8}
 
 
 def write_workbook(report: Report, out: BinaryIO) -> None:
     work = workings(report)
-    if work.judgement.size > MOST_ROWS:
-        raise InputError(f"A workbook is written for up to {MOST_ROWS:,} applications. For more, use -o FILE.csv.")
+    if work.log.size > ROWS_KEPT:
+        raise InputError(f"A workbook is written for up to {ROWS_KEPT:,} applications. For more, use -o FILE.csv.")
     digest, results = Digest(report, 1, 1), work.results()
     with workbook(out) as book:
         for table in work.log.tables:

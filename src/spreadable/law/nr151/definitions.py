@@ -24,7 +24,7 @@ COUNTIES = (
     *("Outagamie", "Ozaukee", "Racine", "Sheboygan", "Walworth", "Washington", "Waukesha"),
 )
 
-crop_growing = ~crop_cover.is_("none")
+crop_growing = (~crop_cover.is_("none")).called("a crop was growing", "no crop was growing")
 tilled_below_manure = (pre_tillage_in - depth_in).called("the reach of pre-tillage below the manure")
 pre_tilled = when(
     method.is_("surface").called("it was left on the surface", "it was worked in"),

@@ -1,0 +1,98 @@
+"""Some applications of a judged log, each with the answers of its zones taken together."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import Fact
+from spreadable.judging.coded import Coded, ranked
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.limits import Limits
+from spreadable.judging.needs import EarlierNeeds
+from spreadable.judging.page import Page
+from spreadable.judging.results import Doubt, Verdict
+from spreadable.judging.runs import Runs, zone_acres
+from spreadable.law.rule import Kind, Provision, Rule
+from spreadable.logic.batch import RowSet
+from spreadable.logic.columns import Floats, Ints, Mask
+
+PAGE = 131_072
+
+
+class Applications:
+    def __init__(self, judgement: Judgement, index: Ints) -> None:
+        """`index` is their places in the log, in order."""
+        self.index = index
+        self.runs = Runs(judgement.runs.lengths[index])
+        self.page = Page(judgement, index if judgement.runs.single else judgement.runs.rows(index))
+
+    def any(self, rows: RowSet) -> Mask:
+        return self.runs.any(self.page.batch.mask(rows))
+
+    def acres(self, rows: RowSet) -> Floats:
+        """How much of each field these zones make up. NaN where it is not mapped."""
+        return self.runs.reduce(np.add, self.page.rows.given(zone_acres).low * self.page.batch.mask(rows))
+
+    @cached_property
+    def verdict(self) -> Coded[Verdict]:
+        """Partly allowed if some zones are allowed and some are not. Prohibited only if all are."""
+        zones, verdicts = self.page.verdicts, list(Verdict)
+        allowed, open_, banned = map(self.any, (zones.allowed, zones.cannot_tell, zones.prohibited))
+        cases = {
+            Verdict.PARTLY_ALLOWED: allowed & (open_ | banned),
+            Verdict.ALLOWED: allowed,
+            Verdict.CANNOT_TELL: open_,
+        }
+        codes = np.select(list(cases.values()), list(map(verdicts.index, cases)), verdicts.index(Verdict.PROHIBITED))
+        return Coded(codes, verdicts)
+
+    @cached_property
+    def doubt(self) -> Coded[Doubt | None]:
+        """That of the worst zone. A field that has prohibited ground and no allowed ground is suspect."""
+        by_zone, reasons = self.page.doubt, [None, Doubt.FARM_OR_FIELD, Doubt.RECORDS, Doubt.SUSPECT]
+        worst = self.runs.reduce(np.maximum, np.array([reasons.index(each) for each in by_zone.values])[by_zone.codes])
+        worst = np.where(self.any(self.page.verdicts.prohibited), reasons.index(Doubt.SUSPECT), worst)
+        return Coded(worst * (self.verdict.codes == self.verdict.values.index(Verdict.CANNOT_TELL)), reasons)
+
+    @cached_property
+    def broken_rules(self) -> Coded[tuple[Rule, ...]]:
+        weights = {rule: self.any(rows).view(np.uint8) for rule, rows in self.page.verdicts.broken.items() if rows}
+        return ranked(weights, len(self.index))
+
+    @cached_property
+    def needs(self) -> Coded[tuple[Fact[Any], ...]]:
+        weights = {fact: self.runs.reduce(np.maximum, each) for fact, each in self.page.needs.weights.items()}
+        return ranked(weights, len(self.index))
+
+    @cached_property
+    def earlier_needs(self) -> EarlierNeeds:
+        """Here `row` is an application's place among these, and `at` the earlier application's first row."""
+        found, log = self.page.needs.earlier, self.page.judgement.runs
+        if log.single:
+            return found
+        triples = np.column_stack([self.runs.owner[found.row], log.first[log.owner[found.at]], found.fact.codes])
+        row, at, fact = np.unique(triples, axis=0).T
+        return EarlierNeeds(row, Coded(fact, found.fact.values), at)
+
+    def tightest(self, limits: Limits) -> Ints:
+        """Each application's zone with the lowest limit, of those that can take any manure."""
+        return self.runs.best(limits.value > 0, -limits.value)
+
+    @cached_property
+    def remarks(self) -> dict[Provision, Mask]:
+        """A caution or a duty applies if it does in any zone. A note applies only if it does in all."""
+        everyone = self.page.batch.everyone
+        return {
+            provision: ~self.any(everyone ^ rows) if provision.kind is Kind.NOTE else self.any(rows)
+            for provision, rows in self.page.remarks.items()
+            if rows
+        }
+
+
+def pages(judgement: Judgement, size: int = PAGE) -> Iterator[Applications]:
+    """The whole log, about `size` rows at a time."""
+    ends = np.flatnonzero(np.diff(judgement.runs.first // size)) + 1
+    for index in np.split(np.arange(len(judgement.runs)), ends):
+        yield Applications(judgement, index)
