@@ -23,8 +23,10 @@ import numpy as np
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, slope_pct
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, lake_ft, private_well_ft, stream_ft
+from spreadable.land.faces import DUST_AREA
+from spreadable.land.ground import Cuts
 from spreadable.land.site import ACRE, Features, Layer, Site, Zones
-from spreadable.land.zones import Cuts, zone
+from spreadable.land.zones import zone
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
@@ -120,7 +122,10 @@ def main() -> int:
     ours, our_seconds = timed("Spreadable", lambda: zone(site, cuts))
     theirs, their_seconds = timed("GeoPandas", lambda: baseline.zone(county, explode=True))
     worst, speedup = compare_acres(theirs, ours, baseline.SETBACKS), their_seconds / our_seconds
-    print(f"\n{len(site.fields):,} fields; {len(ours.field):,} zones, against the baseline's {len(theirs):,}")
+    specks = (theirs.area < DUST_AREA).sum()
+    print(
+        f"\n{len(site.fields):,} fields, {len(ours.field):,} zones; baseline {len(theirs):,}, {specks:,} of them dust"
+    )
     print(f"{speedup:.1f} times as fast (goal {GOAL_SPEEDUP}); acres within {worst:.2%} (goal {GOAL_ACRES:.1%})")
     return int(speedup < GOAL_SPEEDUP or worst > GOAL_ACRES)
 

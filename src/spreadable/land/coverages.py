@@ -14,16 +14,19 @@ Facts = dict[Input[Any], Numbers | Choices]
 
 
 def read(coverages: Sequence[Features], faces: Faces) -> Facts:
-    """Each fact from the first coverage that states it at the face. It is blank where none does."""
+    """Each fact from the first coverage that states it at the face. It is blank where none does.
+
+    Dust is read as its host, so that a hairline gap between two polygons is not taken for unmapped ground.
+    """
     facts: Facts = {}
     for coverage in coverages:
-        face, polygon = faces.inside(coverage.shapes, dust=False)
+        face, polygon = faces.inside(coverage.shapes)
         for fact, column in coverage.facts.columns.items():
             if isinstance(column, Numbers):
                 fill(facts, fact, _agreed_range(column.take(polygon), face, len(faces)))
             elif isinstance(column, Choices):
                 fill(facts, fact, _agreed_options(column.take(polygon), face, len(faces)))
-    return facts
+    return {fact: column.take(faces.hosts) for fact, column in facts.items()}
 
 
 def fill(facts: Facts, fact: Input[Any], values: Numbers | Choices) -> None:

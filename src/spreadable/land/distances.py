@@ -58,11 +58,15 @@ class Rings:
         return Numbers(low, high).where(complete | np.isfinite(high), Numbers.constant(None, len(faces)))
 
     def _ring(self, faces: Faces, within: Sequence[Shapes]) -> Ints:
-        """How many cuts each face lies beyond. However small a face, it keeps its place in a setback."""
+        """How many cuts each face lies beyond. Dust may join a setback but never leave one.
+
+        A cut of 0 is no setback: it is the feature's own edge, along which the field's was often drawn.
+        """
         ring = np.full(len(faces), len(self.cuts))
         for place, cut in reversed(list(enumerate(self.cuts))):
-            face, _ = faces.inside(within[place], dust=cut > 0)
-            ring[face] = place
+            inside = np.zeros(len(faces), np.bool_)
+            inside[faces.inside(within[place])[0]] = True
+            ring[inside[faces.hosts] | (inside & (cut > 0))] = place
         return ring
 
 

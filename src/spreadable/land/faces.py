@@ -23,6 +23,8 @@ DUST_WIDTH = 0.005
 """A face under this many square metres, or metres wide, comes of two edges that were meant to be one."""
 
 _DUST_REACH = 0.5
+_STRIP_WIDTH = 5_000
+"""Fields are cut a strip of this many metres at a time, since neighbours share outlines."""
 _GRIDS = (1e-6, 1e-4, 1e-3)
 """Metres to snap to, in turn, where exact arithmetic fails."""
 
@@ -41,20 +43,20 @@ class Faces:
     def areas(self) -> Floats:
         return shapely.area(self.shapes)
 
-    def inside(self, polygons: Shapes, *, dust: bool) -> tuple[Ints, Ints]:
-        """Each pair of a face and a polygon that holds it. Without `dust`, a speck is read where its neighbour lies."""
-        tree = self._own_points if dust else self._solid_points
+    def inside(self, polygons: Shapes) -> tuple[Ints, Ints]:
+        """Each pair of a face and a polygon that holds it."""
+        tree = self._tree
         batches = in_batches(lambda rows: tree.query(polygons[rows], "intersects"), len(polygons))
         polygon, face = np.hstack([(rows[pairs[0]], pairs[1]) for rows, pairs in batches])
         return face, polygon
 
     @cached_property
-    def _own_points(self) -> shapely.STRtree:
+    def _tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.points)
 
     @cached_property
-    def _solid_points(self) -> shapely.STRtree:
-        """Each face's point, but for dust that of the nearest face of its field which is not dust."""
+    def hosts(self) -> Ints:
+        """The face that speaks for each one: itself, or for dust the nearest in its field that is not dust."""
         is_dust = self.areas < np.maximum(DUST_AREA, DUST_WIDTH * shapely.length(self.shapes) / 2)
         dust, solid = np.flatnonzero(is_dust), np.flatnonzero(~is_dust)
         solid = solid[np.isin(self.field[solid], self.field[dust])]
@@ -64,9 +66,9 @@ class Faces:
         speck, host = speck[same_field], host[same_field]
         by_distance = np.argsort(shapely.distance(self.points[speck], self.shapes[host]), kind="stable")
         specks, nearest = np.unique(speck[by_distance], return_index=True)
-        points = self.points.copy()
-        points[specks] = self.points[host[by_distance][nearest]]
-        return shapely.STRtree(points)
+        hosts = np.arange(len(self))
+        hosts[specks] = host[by_distance][nearest]
+        return hosts
 
     def joined(self, group: Ints) -> Shapes:
         """One shape for each group. Groups are numbered from 0, and each lies in one field."""
@@ -83,17 +85,20 @@ class Faces:
 
 
 def cut(fields: Shapes, polygons: Shapes, progress: Callable[[int], None]) -> Faces:
-    """The faces into which the polygons' outlines cut the fields, in the fields' order."""
-    edges = shapely.STRtree(outlines(polygons))
+    """The faces into which the polygons' outlines cut the fields."""
+    tree = shapely.STRtree(polygons)
+    west, south, _, _ = shapely.bounds(fields).T
+    by_place = np.lexsort((south, west // _STRIP_WIDTH))
     batches = []
-    for rows, faces in in_batches(lambda rows: _cut(fields[rows], edges), len(fields)):
-        batches.append((rows[faces.field], faces.shapes, faces.points))
+    for rows, faces in in_batches(lambda rows: _cut(fields[by_place[rows]], tree), len(fields)):
+        batches.append((by_place[rows][faces.field], faces.shapes, faces.points))
         progress(len(rows))
     return Faces(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _cut(fields: Shapes, edges: shapely.STRtree) -> Faces:
-    lines = _linework(fields, edges)
+def _cut(fields: Shapes, polygons: shapely.STRtree) -> Faces:
+    _, near = polygons.query(fields)
+    lines = _linework(fields, shapely.STRtree(outlines(polygons.geometries[np.unique(near)])))
     with suppress(GEOSException):
         return _faces(fields, lines, grid=None)
     each = [_faces_by_any_means(fields[[row]], lines[[row]]) for row in range(len(fields))]

@@ -14,7 +14,7 @@ _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 def outlines(polygons: Shapes) -> Shapes:
     """Lines that run along every edge of the polygons."""
-    rings = shapely.get_rings(shapely.get_parts(polygons))
+    rings = shapely.get_rings(single_parts(polygons))
     xy = shapely.get_coordinates(rings)
     leads_on = np.ones(len(xy), np.bool_)
     leads_on[np.cumsum(shapely.get_num_coordinates(rings)) - 1] = False
@@ -24,6 +24,13 @@ def outlines(polygons: Shapes) -> Shapes:
     if not drawn.any():
         return rings
     return np.asarray(shapely.linestrings(xy[drawn], indices=np.cumsum(~follows[drawn]) - 1))
+
+
+def single_parts(shapes: Shapes) -> Shapes:
+    """The points, lines and polygons in these shapes, however deeply they are nested."""
+    while (shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
+        shapes = shapely.get_parts(shapes)
+    return shapes[~shapely.is_empty(shapes)]
 
 
 def _repeated(xy: Floats, is_edge: Mask) -> Mask:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import shapely
-from shapely import GeometryType
 
+from spreadable.land.outlines import single_parts
 from spreadable.land.site import FOOT, Shapes
 from spreadable.land.threads import in_batches
 
@@ -33,25 +33,19 @@ def setbacks(features: Shapes, feet: float, fields: Shapes) -> Shapes:
     return np.concatenate([circles, *(buffers for _, buffers in batches)])
 
 
-def boxes(shapes: Shapes, margin: float) -> Shapes:
+def _boxes(shapes: Shapes, margin: float) -> Shapes:
     """Each shape's bounding box, with a margin all round."""
     return np.asarray(shapely.box(*(shapely.bounds(shapes) + margin * np.array([-1, -1, 1, 1])).T))
 
 
 def _parts_near(features: Shapes, fields: Shapes, metres: float) -> Shapes:
     """The parts of features that may lie this near a field. Of a Great Lake, that is only a stretch of shore."""
-    parts, windows = _single_parts(features), boxes(fields, metres + 1)
+    parts, windows = single_parts(features), _boxes(fields, metres + 1)
     window, part = shapely.STRtree(parts).query(windows)
     near = np.unique(part)
     for large in near[shapely.get_num_coordinates(parts[near]) > _MANY_VERTICES]:
         parts[large] = shapely.intersection(parts[large], shapely.union_all(windows[window[part == large]]))
-    return _single_parts(parts[near])
-
-
-def _single_parts(shapes: Shapes) -> Shapes:
-    while (shapely.get_type_id(shapes) >= GeometryType.MULTIPOINT).any():
-        shapes = shapely.get_parts(shapes)
-    return shapes[~shapely.is_empty(shapes)]
+    return single_parts(parts[near])
 
 
 def _checked_buffers(parts: Shapes, metres: float) -> Shapes:

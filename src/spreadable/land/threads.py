@@ -19,15 +19,15 @@ _FEWEST_ROWS = 32
 def in_batches(work: Callable[[Ints], T], size: int) -> Iterator[tuple[Ints, T]]:
     """Each run of rows from 0 to `size`, in order, with what `work` makes of it. There is always at least one.
 
-    A prepared geometry builds its index on first use, so two batches must never share one.
+    The runs are the same on any machine. A prepared geometry builds its index on first use, so two runs must
+    never share one.
     """
-    threads = min(cpu_count(), _MOST_THREADS)
-    count = max(1, size // _MOST_ROWS, min(2 * threads, size // _FEWEST_ROWS))
+    count = max(1, size // _MOST_ROWS, min(_MOST_THREADS, size // _FEWEST_ROWS))
     batches = np.array_split(np.arange(size), count)
     if count == 1:
         yield batches[0], work(batches[0])
         return
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS))
     try:
         yield from zip(batches, pool.map(work, batches), strict=True)
     finally:

@@ -9,18 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import county
 from spreadable.facts.surroundings import drains_to_depression
 from spreadable.land import coverages, distances
 from spreadable.land.counties import county_of
 from spreadable.land.faces import cut
-from spreadable.land.ground import ground
+from spreadable.land.ground import Cuts, ground
 from spreadable.land.site import ACRE, Layer, Site, Zones
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
-
-Cuts = Mapping[NumberFact, Sequence[float]]
 
 
 def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callable[[int], None] | None = None) -> Zones:
