@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +98,7 @@ def _overlaps(new: Features, old: Features) -> Iterator[Problem]:
     for one, other, area in zip(ours, theirs, areas, strict=True):
         if area >= _OVERLAP:
             yield Problem(
-                f'"{new.names[one]}" overlaps "{old.names[other]}", from an earlier import, by {area / ACRE:,.2f} acres.',
+                f'"{new.names[one]}" overlaps "{old.names[other]}", imported earlier, by {area / ACRE:,.2f} acres.',
                 "Manure on one does not count toward the other's totals. If they are one field, remove one name.",
             )
 
@@ -129,7 +130,7 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Layer]) -> Rece
 
 def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Features) -> None:
     for origin in origins.read(db, layer).values():
-        if beyond := [present.names[row] for row in np.flatnonzero(~completeness.reached([origin], present.shapes))]:
+        if beyond := list(compress(present.names, ~completeness.reached([origin], present.shapes))):
             again = command("import", farm, f"{layer} FILE")
             raise InputError(
                 f"The {layer} cannot be confirmed: {origin} was read only near the fields of that time, "
@@ -165,7 +166,7 @@ def _of_file(imports: dict[int, Origin], layer: Layer, file: str) -> dict[int, O
 
 def _with_names(table: Table, among: Mask, layer: Layer, names: Collection[str]) -> Mask:
     keys = [name_key(name) for name in table.rows.names]
-    held = {keys[row] for row in np.flatnonzero(among)}
+    held = set(compress(keys, among))
     if strangers := [name for name in names if name_key(name) not in held]:
         raise InputError(f"None of those {layer} is called {some(strangers)}, so nothing was removed. Check the name.")
     wanted = set(map(name_key, names))

@@ -103,9 +103,9 @@ def window(fields: Shapes) -> Geometry | None:
 
 
 def _inside(area: Geometry | None, fields: Shapes, margin: float) -> Mask:
-    if area is None or not area.area:
+    if area is None or not shapely.area(area):
         return np.zeros(len(fields), np.bool_)
-    edge = area.boundary
+    edge = shapely.boundary(area)
     shapely.prepare([area, edge])
     return np.asarray(shapely.covers(area, fields) & ~shapely.dwithin(edge, fields, margin))
 

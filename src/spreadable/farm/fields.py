@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Mapping
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import shapely
@@ -17,7 +18,7 @@ from spreadable.farm.spelling import unknown
 from spreadable.judging.known import column_of
 from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import Column, Ints, Texts, name_key
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Input, Rows
 
 _PROPOSED = -1
 
@@ -43,7 +44,7 @@ def merged(table: Table, imports: Mapping[int, Origin]) -> Features:
         return [rows if len(rows) < 2 else _highest(rows, standing) for rows in stating]
 
     shapes = np.array([_joined(table.rows.shapes, rows) for rows in deciding(has_boundary.tolist())], object)
-    facts = {
+    facts: dict[Input[Any], Column] = {
         fact: _agreed(fact, column, deciding(column.stated.tolist()))
         for fact, column in table.rows.facts.columns.items()
         if isinstance(fact, AnyFact)

@@ -1,6 +1,7 @@
 """What a farm lacks, each with the command that cures it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -64,7 +65,7 @@ def _unreached(path: Path, site: Site, held: Mapping[Layer, Holding]) -> Iterato
 def _named(site: Site, which: Mask) -> str:
     if which.all() and len(which) > 1:
         return f"the {counted(len(which), 'field')}"
-    return some([site.fields.names[row] for row in np.flatnonzero(which)])
+    return some(list(compress(site.fields.names, which)))
 
 
 def _without_depth(contents: "Contents") -> Mask:

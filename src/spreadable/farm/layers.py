@@ -9,6 +9,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -48,10 +49,10 @@ class Table:
 
     @property
     def placeless(self) -> list[str]:
-        return [self.rows.names[row] or "(no name)" for row in np.flatnonzero(~self.has_place)]
+        return [name or "(no name)" for name in compress(self.rows.names, ~self.has_place)]
 
     def shapes_of(self, import_id: int) -> Shapes:
-        return self.rows.shapes[self.imports == import_id]
+        return self.rows.shapes[np.flatnonzero(self.imports == import_id)]
 
 
 def fingerprint(shapes: Shapes) -> str:
