@@ -96,7 +96,9 @@ def remove(
 def export(
     farm: FarmFile,
     kind: Kind,
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A .gpkg, .geojson, .csv or .tif.")],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help=".gpkg, .geojson, .kml, .zip, .csv or .tif")
+    ],
 ) -> None:
     """Write one kind to a file that import reads back."""
     from spreadable.farm.contents import load

@@ -69,10 +69,9 @@ class Farm:
         ours, source = layer_named(kind), Path(file)
         if source.exists() and source.samefile(self.path):
             raise InputError(f"{source} is the farm itself. Name the file to import.")
-        given = {fact: value for fact, value in settings.understand(set or {}).items() if value is not None}
         with database.reading(self.path) as db:
             near = None if ours is Layer.FIELDS else completeness.window(fields.read(db).shapes)
-        read = read_layer(ours, source, near=near, crs=crs, layer=layer, columns=columns or {}, settings=given)
+        read = read_layer(ours, source, near=near, crs=crs, layer=layer, columns=columns or {}, settings=set or {})
         origin = Origin(
             kind=ours,
             file=source.resolve().name,

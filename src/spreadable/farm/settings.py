@@ -17,7 +17,7 @@ def understand(given: Mapping[str, object]) -> dict[AnyFact, Value | None]:
 
     values = {}
     for name, text in given.items():
-        fact = STORABLE.get(name) or find_fact(name)
+        fact = find_fact(name)
         try:
             values[fact] = read_value(fact, text)
         except Unreadable as error:
