@@ -15,12 +15,14 @@ from spreadable.land.probes import probed
 from spreadable.land.rasters import Window, between_cuts, meeting
 from spreadable.land.site import Features, Layer, Raster, Shapes, Site
 from spreadable.land.terrain import slopes, upslope
+from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
 Cuts = Mapping[NumberFact, Sequence[float]]
 
+_UPSLOPE = ((upslope_of_well, private_well_ft, Layer.WELLS), (upslope_of_conduit, conduit_ft, Layer.CONDUITS))
 _NOTHING = Features(np.empty(0, object), [], Rows(0, {}))
 _POINTS, _POLYGONS = 0, 2
 """Their dimensions."""
@@ -43,7 +45,8 @@ def _bedrock(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
         if len(probes := _of_dimension(layer, _POINTS)):
             yield _sourced(probed(probes, shapes), "infield")
         maps += _depths(site.rasters.get(Layer.BEDROCK, ()), shapes, cuts[bedrock_ft])
-    yield _sourced(_spelled_out(_joined(maps)), "map")
+    mapped = _joined(maps)
+    yield _sourced(replace(mapped, facts=spelled_out(mapped.facts)), "map")
 
 
 def _depths(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> Iterator[Features]:
@@ -59,25 +62,18 @@ def _terrain(site: Site, cuts: Cuts, fields: Ints, upslope_ft: float) -> Iterato
     if not rasters:
         return
     if slope_pct in cuts:
-        yield _joined(slopes(rasters, shapes, cuts[slope_pct]))
-    for fact, distance, layer, features in (
-        (upslope_of_well, private_well_ft, Layer.WELLS, _wells(site, "private", "non-community")),
-        (upslope_of_conduit, conduit_ft, Layer.CONDUITS, _conduits(site)),
-    ):
+        batches = in_batches(lambda rows: list(slopes(rasters, shapes[rows], cuts[slope_pct])), len(shapes))
+        yield _joined(part for _, parts in batches for part in parts)
+    for fact, distance, layer in _UPSLOPE:
         if reach := max((cut for cut in cuts.get(distance, ()) if cut <= upslope_ft), default=0):
             complete = site.complete.get(layer, np.zeros(len(site.fields), np.bool_))[fields]
-            yield _joined(upslope(fact, rasters, shapes, complete, features, reach))
+            yield _joined(upslope(fact, rasters, shapes, complete, _measured_to(site, layer), reach))
 
 
-def _wells(site: Site, *kinds: str) -> Shapes:
-    """The wells that may be of these kinds."""
-    wells = site.features.get(Layer.WELLS, _NOTHING)
-    return wells.shapes[wells.facts[well_type].may_be(well_type.bits(*kinds))]
-
-
-def _conduits(site: Site) -> Shapes:
-    """An irrigation well has no setback of its own, but it is a conduit."""
-    return np.concatenate([site.features.get(Layer.CONDUITS, _NOTHING).shapes, _wells(site, "irrigation")])
+def _measured_to(site: Site, layer: Layer) -> Shapes:
+    """A layer's features, less the community wells, which have a distance of their own."""
+    features = site.features.get(layer, _NOTHING)
+    return features.shapes[np.not_equal(features.facts[well_type].bits, well_type.bits("community"))]
 
 
 def _soils(site: Site) -> Features:
@@ -100,16 +96,15 @@ def _sourced(features: Features, source: str) -> Features:
     return replace(features, facts=_filled(features.facts, features.facts.stated(bedrock_ft), bedrock_source, source))
 
 
-def _spelled_out(features: Features) -> Features:
+def spelled_out(facts: Rows) -> Rows:
     """Replace each depth class with the facts that it implies, so that a probe can overrule its depth alone."""
-    classes, facts = features.facts.given(depth_class), features.facts
+    classes = facts.given(depth_class)
     if not classes.stated.any():
-        return features
+        return facts
     for option, implied in depth_class.implies.items():
         for fact, value in implied.items():
             facts = _filled(facts, classes.bits == depth_class.bits(option), fact, value)
-    others = {fact: column for fact, column in facts.columns.items() if fact is not depth_class}
-    return replace(features, facts=Rows(facts.size, others))
+    return Rows(facts.size, {fact: column for fact, column in facts.columns.items() if fact is not depth_class})
 
 
 def _filled(facts: Rows, rows: Mask, fact: Input[Any], value: Range | str) -> Rows:

@@ -54,10 +54,10 @@ class Window:
 
     def to_map(self, places: Floats) -> Floats:
         """Eastings and northings, from columns and rows."""
-        return places * (self.cell, -self.cell) + np.array([self.west, self.north])
+        return np.asarray(places * (self.cell, -self.cell) + np.array([self.west, self.north]))
 
     def to_grid(self, points: Floats) -> Floats:
-        return (points - np.array([self.west, self.north])) / (self.cell, -self.cell)
+        return np.asarray((points - np.array([self.west, self.north])) / (self.cell, -self.cell))
 
     def centres(self) -> tuple[Floats, Floats]:
         """A row of eastings and a column of northings."""
@@ -73,6 +73,16 @@ class Window:
         shared[row, column] = True
         return shared
 
+    def near(self, shape: BaseGeometry, metres: float) -> Mask:
+        """The cells of which any part may be within this distance of a shape."""
+        reach, (eastings, northings) = metres + self.cell * math.sqrt(0.5), self.centres()
+        around = shape.buffer(reach)
+        west, south, east, north = around.bounds
+        row, column = np.nonzero(((west < eastings) & (eastings < east)) & ((south < northings) & (northings < north)))
+        near = np.zeros(self.values.shape, np.bool_)
+        near[row, column] = shapely.contains_xy(around, eastings[0, column], northings[row, 0])
+        return near
+
     def _crossed(self, lines: BaseGeometry) -> Ints:
         """The column and row of each cell that lines pass through."""
         points, line = shapely.get_coordinates(shapely.get_parts(lines.segmentize(self.cell)), return_index=True)
@@ -83,7 +93,7 @@ class Window:
         shares = np.divide(edge - start, end - start, out=np.zeros_like(start), where=start != end).clip(0, 1)
         first, second = shares.min(axis=1, keepdims=True), shares.max(axis=1, keepdims=True)
         middles = np.vstack([start + (end - start) * share / 2 for share in (first, first + second, second + 1)])
-        return middles[(abs(middles - middles.round()) > _ON_EDGE).all(axis=1)].astype(np.int64)
+        return np.asarray(middles[(abs(middles - middles.round()) > _ON_EDGE).all(axis=1)], np.int64)
 
 
 def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster, int]]:
@@ -100,20 +110,22 @@ def between_cuts(window: Window, field: BaseGeometry, cuts: Sequence[float]) -> 
     """The field's ground in each class, and the range of its cells. A value on a cut is in a class of its own."""
     edges, values = np.unique(cuts), window.values
     classes = np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
+    classes[np.isnan(values)] = NO_CLASS
     under = window.under(field)
-    classes[~under | np.isnan(values)] = NO_CLASS
-    shapes, found = within(field, window, classes, under)
-    members = [values[classes == each] for each in found]
+    present = np.unique(classes[under])
+    if len(present) == 1:
+        classes[:] = present
+    shapes, found = within(field, window, np.where(np.isin(classes, present), classes, NO_CLASS))
+    members = [values[under & (classes == each)] for each in found]
     return shapes, Numbers(np.array([each.min() for each in members]), np.array([each.max() for each in members]))
 
 
-def within(field: BaseGeometry, window: Window, classes: Ints, under: Mask) -> tuple[Shapes, Ints]:
-    """One shape for the field's ground in each class, and those classes. `under` is the field's cells."""
-    present = np.unique(classes[under])
-    if len(present) <= 1:
+def within(field: BaseGeometry, window: Window, classes: Ints) -> tuple[Shapes, Ints]:
+    """One shape for the field's ground in each class, and those classes."""
+    if len(present := np.unique(classes)) == 1:
         whole = present[present != NO_CLASS]
         return np.full(len(whole), field, object), whole
-    patches, kinds = outlines(window, np.where(under, classes, NO_CLASS))
+    patches, kinds = outlines(window, classes)
     overhanging = ~shapely.covers(field, patches)
     patches[overhanging] = shapely.intersection(patches[overhanging], field)
     parts, patch = shapely.get_parts(patches, return_index=True)

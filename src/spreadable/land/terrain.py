@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 import shapely
@@ -38,6 +39,7 @@ def upslope(
     Only a `complete` field, near which no feature is missing, can have ground that is upslope of none.
     """
     reach, tree = reach_ft * FOOT * _REACH_MARGIN, shapely.STRtree(features)
+    height = cache(partial(_height, rasters))
     for raster, row in meeting(rasters, fields):
         field = fields[row]
         near = features[tree.query(field, predicate="dwithin", distance=reach)]
@@ -46,13 +48,13 @@ def upslope(
         tops = Window.on(raster, field, merge=merging(raster), by=np.max)
         lowest, doubt = np.full(tops.values.shape, np.inf), np.full(tops.values.shape, not complete[row])
         for feature in near:
-            reached, height = _reached(tops, feature, reach), _height(rasters, feature)
-            lowest[reached] = np.fmin(lowest[reached], height)
-            doubt[reached] |= math.isnan(height)
+            reached, level = tops.near(feature, reach), height(feature)
+            lowest[reached] = np.fmin(lowest[reached], level)
+            doubt[reached] |= math.isnan(level)
         above = tops.values >= lowest - LEVEL_M
         below = (tops.values < lowest - LEVEL_M) & np.isfinite(lowest) & ~doubt
         answers = np.select([above, below], [fact.bits("yes"), fact.bits("no")], NO_CLASS)
-        shapes, bits = within(field, tops, answers, tops.under(field))
+        shapes, bits = within(field, tops, answers)
         yield Features(shapes, [""] * len(shapes), Rows(len(shapes), {fact: Choices.of(bits)}))
 
 
@@ -67,12 +69,6 @@ def _horn(heights: Window) -> Floats:
     down, across = z[:-2] + 2 * z[1:-1] + z[2:], z[:, :-2] + 2 * z[:, 1:-1] + z[:, 2:]
     rise = np.hypot(down[:, 2:] - down[:, :-2], across[2:] - across[:-2])
     return np.where(np.isnan(z[1:-1, 1:-1]), np.nan, 100 * rise / (8 * heights.cell)).round(3)
-
-
-def _reached(window: Window, feature: BaseGeometry, reach: float) -> Mask:
-    """The cells of which any part may be within reach of a feature."""
-    reached: Mask = shapely.contains_xy(feature.buffer(reach + window.cell * math.sqrt(0.5)), *window.centres())
-    return reached
 
 
 def _height(rasters: Sequence[Raster], feature: BaseGeometry) -> float:
