@@ -46,4 +46,4 @@ def _write_rasters(contents: Contents, rasters: Sequence[Raster], path: Path) ->
 
 def write_layer(layer: Layer, features: Features, path: Path) -> None:
     columns = {"field" if layer is Layer.FIELDS else "name": features.names, **spell_rows(features.facts)}
-    write_features(path, layer, features.shapes, columns)
+    write_features(path, layer.value, features.shapes, columns)

@@ -47,7 +47,7 @@ def some(names: Sequence[str]) -> str:
 
 
 def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def command(verb: str, farm: object, rest: str) -> str:

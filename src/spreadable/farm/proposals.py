@@ -47,7 +47,7 @@ class Proposal:
             ranks = [risk_rank.named(bits)[0] for bits in self.features.facts.given(risk_rank).bits.tolist()]
             reasons = [" ".join(each) for each in self.reasons]
             columns = {"field": self.features.names, risk_rank.name: ranks, "reasons": reasons}
-            write_features(path, self.layer, self.features.shapes, columns)
+            write_features(path, self.layer.value, self.features.shapes, columns)
         else:
             raise InputError(f"Ranks are written as a table, so {path.name} must end in .csv.")
         return f"Wrote {path}. Edit it, then: {command('import', self.farm, f'{self.layer} {path}')}"

@@ -27,10 +27,10 @@ def spell(fact: Fact[Any], value: Value) -> str:
     """For example "4", ">20", ">2 to <5", ">=6 to <=12", "none" or "loam or silt loam"."""
     if not (isinstance(fact, NumberFact) and isinstance(value, Range)):
         return words(fact, value)
+    if math.isinf(value.high):
+        return next((word for word, meant in fact.words.items() if meant == value), _end(">", value.low, HAIR))
     if value.low == value.high:
         return _digits(value.low)
-    if math.isinf(value.high):
-        return "none" if fact.words.get("none") == value else _end(">", value.low, HAIR)
     high = _end("<", value.high, -HAIR)
     return f"{_end('>', value.low, HAIR)} to {high}" if value.low else high
 
