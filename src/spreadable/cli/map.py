@@ -1,0 +1,66 @@
+"""`spreadable map`."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spreadable.cli.options import Books, EditionName, Format, Printed, Settings, by_ending, pairs
+from spreadable.errors import InputError
+
+_DOCUMENTS = {
+    ".pdf": ("pdf", "write_pdf"),
+    ".html": ("html", "write_html"),
+    ".xlsx": ("data", "write_workbook"),
+    ".csv": ("data", "write_csv"),
+    ".json": ("data", "write_json"),
+    ".txt": ("text", "write_text"),
+}
+_LAYERS = dict.fromkeys((".geojson", ".gpkg"))
+
+
+def map_(
+    farm: Annotated[Path, typer.Argument(metavar="FARM", help="A farm file.")],
+    settings: Settings = None,
+    rules: Books = None,
+    edition: EditionName = "in-force",
+    printed: Printed = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help=f"Write one of {', '.join(_DOCUMENTS | _LAYERS)}."),
+    ] = None,
+) -> None:
+    """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
+    from spreadable.checking.check import today
+    from spreadable.checking.restrictions import restrictions
+    from spreadable.cli import output as out
+    from spreadable.cli.progress import zoning
+    from spreadable.files.saving import refuse_to_overwrite, saving
+    from spreadable.reports.maps import data, text
+    from spreadable.reports.maps.atlas import Atlas
+
+    document = output and by_ending(output, _DOCUMENTS | _LAYERS)
+    if output:
+        refuse_to_overwrite(output, [farm])
+        if output.suffix.lower() == ".gpkg" and output.exists():
+            raise InputError(f"{output} exists, and may hold a farm or other layers. Choose another name.")
+    with zoning() as progress:
+        found = restrictions(farm, set=pairs("--set", settings), rules=rules, edition=edition, progress=progress)
+    atlas = Atlas(found, today())
+
+    if output and document:
+        module, name = document
+        with saving(output) as file:
+            getattr(import_module(f"spreadable.reports.maps.{module}"), name)(atlas, file)
+    elif output:
+        data.write_zones(atlas, output)
+
+    if printed in (Format.JSON, Format.CSV):
+        (data.write_json if printed is Format.JSON else data.write_csv)(atlas, sys.stdout.buffer)
+        sys.stdout.flush()
+    else:
+        out.echo(text.lines(atlas) if printed or not output else text.summary(atlas))
+    if output:
+        typer.echo(f"Wrote {output}", err=True)
