@@ -106,10 +106,10 @@ def _no_such_fact(name: str, *others: str) -> InputError:
 @cache
 def _glossary(kind: Kind) -> dict[str, tuple[AnyFact, ...]]:
     meanings: dict[str, tuple[AnyFact, ...]] = {}
-    for fact in FACTS.values():
+    for fact in filter(kind.admits, FACTS.values()):
         for alias in set(map(squeezed, (_UNIT_IN_NAME.sub("", fact.name), *fact.aliases))):
             meanings[alias] = (*meanings.get(alias, ()), fact)
-    meanings |= {squeezed(name): (fact,) for name, fact in FACTS.items()}
+    meanings |= {squeezed(name): (fact,) for name, fact in FACTS.items() if kind.admits(fact)}
     return meanings | {squeezed(name): (fact,) if fact else () for name, fact in kind.meanings.items()}
 
 
@@ -122,7 +122,7 @@ def _words(header: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _heading(header: str, kind: Kind) -> Heading | None:
     name = "_".join(tidy(header).split())
-    if name in FACTS and name not in kind.meanings:
+    if name in FACTS and name not in kind.meanings and kind.admits(FACTS[name]):
         return Heading((FACTS[name],))
     if heading := _named(_words(header), kind):
         return heading

@@ -22,6 +22,8 @@ class Kind:
     meanings: Mapping[str, AnyFact | None] = field(default_factory=dict)
     """Headers that mean something else here than in the glossary. None is nothing."""
     may_be_diary: bool = False
+    admits: Callable[[AnyFact], bool] = lambda _: True
+    """Whether a header may mean this fact of the glossary."""
 
 
 def _records_spreading(facts: Set[AnyFact]) -> bool:

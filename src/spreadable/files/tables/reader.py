@@ -6,11 +6,13 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Protocol
 
+import numpy as np
+
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import TextFact
 from spreadable.files.cells.words import listed
 from spreadable.files.sheets.frames import memory_grid
-from spreadable.files.sheets.grids import read_grids
+from spreadable.files.sheets.grids import Grid, read_grids
 from spreadable.files.tables.account import Account
 from spreadable.files.tables.asides import without_asides
 from spreadable.files.tables.diaries import diary_columns, only_applications, read_diary
@@ -64,6 +66,16 @@ def read_tables(kind: Kind, source: Source, columns: Mapping[str, str]) -> list[
     return [replace(first, warnings=[*skipped, *first.warnings]), *rest]
 
 
+def read_attributes(kind: Kind, grid: Grid, columns: Mapping[str, str]) -> Records:
+    """A table that a program wrote: its first row is the header, and every other is an entry, even if empty."""
+    headers, account = Headers(kind, columns), Account(grid.file, grid.sheet)
+    names = grid.cells.row(0) if grid.cells.width else ()
+    cells = grid.cells.rename(dict(zip(grid.cells.columns, names, strict=True)))[1:]
+    headings = {name: heading for name in names if (heading := headers.read(name))}
+    table = Table(grid, names, 0, headings, cells, np.arange(1, cells.height + 1))
+    return _records(settled(table, account), account, grid.sheet, [])
+
+
 def _wanted(kind: Kind, tables: list[Table]) -> list[Table]:
     """The sheets that are plainly of the kind. If none is, those in which most is understood."""
     diaries = [table for table in tables if kind.may_be_diary and diary_columns(table)]
@@ -108,6 +120,10 @@ def _read(table: Table, headers: Headers, sheet: str | None) -> Records:
     diary = diary_columns(table) if headers.kind.may_be_diary else []
     if diary:
         table = only_applications(table, diary, account)
+    return _records(table, account, sheet, diary)
+
+
+def _records(table: Table, account: Account, sheet: str | None, diary: list[str]) -> Records:
     gatherer = Gatherer(table, account)
     gatherer.read_columns()
     notes = read_diary(gatherer, diary) if diary else {}

@@ -1,0 +1,1 @@
+"""Map layers in users' formats."""

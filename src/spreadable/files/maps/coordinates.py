@@ -1,0 +1,127 @@
+"""Tables whose columns say where each row is."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import shapely
+from pyproj import CRS
+
+from spreadable.facts.fact import TextFact
+from spreadable.facts.soil import field
+from spreadable.files.cells.words import tidy
+from spreadable.files.maps import systems
+from spreadable.files.maps import vocabulary as clue
+from spreadable.files.maps.drawn import Drawn, Offer, shape_array
+from spreadable.files.maps.request import Request, quoted
+from spreadable.files.tables.reader import read_tables
+from spreadable.files.tables.records import Records
+from spreadable.land.site import Layer, Shapes
+from spreadable.logic.columns import Floats
+
+_PART = r"(\d+(?:\.\d*)?)"
+_ANGLE = re.compile(
+    rf"""'?([nsew+-]?) ?{_PART}(?:(?: ?(?:°|o|d|deg|:|-) ?| ){_PART}(?:(?: ?(?:'|m|min|:|-) ?| ){_PART})?)?"""
+    r"""[ °o'"\u2032]*([nsew]?)"""
+)
+_GROUPED = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_PAIR = re.compile(r"\(?(.+?)(?:\s*[,;/]\s*|(?<=[\dNn])\s+(?=-)|(?<=[\d\"°][Nn])\s+)([^,;()]+)\)?")
+
+
+def offers(request: Request, path: Path) -> list[Offer]:
+    return [
+        Offer(name, partial(_load, request, name, records), is_folder=request.kind is Layer.FIELDS)
+        for records in read_tables(clue.table_kind(request.kind), path, request.columns)
+        for name in [records.sheet or path.stem]
+    ]
+
+
+def read_angle(text: str) -> float:
+    """Degrees from "-87.68", "87°40'48\"W" or "N 44 37.74". NaN if it is none of those."""
+    match = _ANGLE.fullmatch(tidy(text).replace(",", "."))
+    if not match:
+        return math.nan
+    before, *parts, after = match.groups()
+    degrees, minutes, seconds = (float(part or 0) for part in parts)
+    leading = [part for part in parts if part][:-1]
+    if max(minutes, seconds) >= 60 or any("." in part for part in leading):
+        return math.nan
+    return (degrees + minutes / 60 + seconds / 3600) * (-1 if {before, after} & {"-", "s", "w"} else 1)
+
+
+def _read_length(text: str) -> float:
+    text = tidy(text).replace(" ", "")
+    try:
+        return float(text.replace(",", "" if _GROUPED.fullmatch(text) else "."))
+    except ValueError:
+        return math.nan
+
+
+def _load(request: Request, name: str, records: Records) -> Drawn:
+    shapes, crs = _places(request, records)
+    return Drawn(name, shapes, crs, records, typed=True)
+
+
+def _places(request: Request, records: Records) -> tuple[Shapes, CRS | None]:
+    named = {name for names in records.understood.values() for name in names}
+
+    def has(*facts: TextFact) -> bool:
+        return all(fact.name in named for fact in facts)
+
+    def texts(fact: TextFact) -> list[str]:
+        return list(map(records.facts.given(fact).at, range(records.facts.size)))
+
+    for fact, declared in ((clue.outline_in_degrees, systems.DEGREES), (clue.outline, None)):
+        if records.facts.stated(fact).any():
+            return _outlines(request, texts(fact), declared)
+    in_degrees = has(clue.latitude, clue.longitude)
+    if has(clue.easting, clue.northing) and (request.crs or not in_degrees):
+        crs = systems.system_of(request, None)
+        if crs.is_projected or not in_degrees:
+            return _points(request, texts(clue.easting), texts(clue.northing), crs), crs
+    if in_degrees or has(clue.position):
+        crs = request.crs or systems.DEGREES
+        if in_degrees:
+            return _points(request, texts(clue.longitude), texts(clue.latitude), crs), crs
+        pairs = [match.groups() if (match := _PAIR.fullmatch(text)) else ("", "") for text in texts(clue.position)]
+        return _points(request, [x for _, x in pairs], [y for y, _ in pairs], crs), crs
+    if request.kind is Layer.FIELDS and (has(field) or has(clue.title) or has(clue.land_unit)):
+        return np.full(records.facts.size, None), None
+    lack, example = ("names the field", "Parcel=field") if request.kind is Layer.FIELDS else _NO_PLACE
+    raise request.refusal(
+        f"No column {lack}. Its headers are {quoted(records.cells.columns, 20)}.",
+        f'Say what yours mean, as in --column "{example}".',
+    )
+
+
+_NO_PLACE = ("gives both latitude and longitude, or both x and y, or WKT", "North=latitude")
+
+
+def _outlines(request: Request, texts: list[str], declared: CRS | None) -> tuple[Shapes, CRS]:
+    """Well-known text, which PostGIS heads with the code of its system."""
+    codes = {match[1] for text in texts if (match := re.match(r"SRID=(\d+);", text))}
+    crs = systems.system_of(request, f"EPSG:{codes.pop()}" if len(codes) == 1 else declared)
+    bare = np.array([text.rpartition(";")[2] or None for text in texts], object)
+    try:
+        return shapely.from_wkt(bare, on_invalid="fix"), crs
+    except NotImplementedError:
+        raise request.refusal("Its WKT holds curves.", "Export it as a GeoPackage.") from None
+
+
+def _points(request: Request, xs: list[str], ys: list[str], crs: CRS) -> Shapes:
+    read: Callable[[str], float] = read_angle if crs.is_geographic else _read_length
+    x: Floats = np.array([read(text) for text in xs], float)
+    y: Floats = np.array([read(text) for text in ys], float)
+    if crs.is_geographic:
+        if (unsigned := (x > 86) & (x < 94) & (y > 42) & (y < 48)).any():
+            request.warn("Longitudes without a minus sign were read as west, as all of Wisconsin's are.")
+            x[unsigned] *= -1
+        if any(
+            re.fullmatch(r"-?\d+[.,]\d{1,3}", a) and re.fullmatch(r"\d+[.,]\d{1,3}", b)
+            for a, b in zip(xs, ys, strict=True)
+        ):
+            request.warn("Some places have under four decimals, and may be 200 ft or more off.", "Give five or six.")
+    return shape_array(shapely.Point(at) if np.isfinite(at).all() else None for at in zip(x, y, strict=True))
