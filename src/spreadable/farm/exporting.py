@@ -1,49 +1,84 @@
 """A layer as a file of its own, which `import` reads back."""
 
-from collections.abc import Sequence
+import csv
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from spreadable.errors import InputError, Problem
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import Contents
-from spreadable.farm.fields import merged
 from spreadable.farm.holdings import counted
 from spreadable.farm.spelling import spell_rows
 from spreadable.files.maps.writer import write_features, write_raster
-from spreadable.files.saving import refuse_to_overwrite
+from spreadable.files.saving import refuse_to_overwrite, replacing
 from spreadable.land.site import Features, Layer, Raster
 
 _RASTER_ENDINGS = (".tif", ".tiff")
+_FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
 
 
 def export(contents: Contents, layer: Layer, path: Path) -> Receipt:
     holding = contents.held[layer]
-    features = merged(holding.table, holding.imports) if layer is Layer.FIELDS else holding.table.rows
-    rasters = list(holding.rasters.values())
+    features, rasters = holding.table.rows, list(holding.rasters.values())
     if holding.is_empty:
         raise InputError(f"{contents.path} holds no {layer}, so there is nothing to export.")
+    refuse_to_overwrite(path, [contents.path])
     as_raster = path.suffix.lower() in _RASTER_ENDINGS
-    rest = "shapes: export to .gpkg or .geojson" if as_raster else "rasters: export to .tif"
-    if not (rasters if as_raster else features):
-        raise InputError(f"The farm holds {layer} only as {rest}.")
+    wanted, left_out = (rasters, features) if as_raster else (features, rasters)
+    otherwise = "shapes: export to .gpkg or .geojson" if as_raster else "rasters: export to .tif"
+    if not wanted:
+        raise InputError(f"The farm holds {layer} only as {otherwise}.")
     if as_raster:
-        notes = _write_rasters(contents, rasters, path)
+        notes = _export_rasters(rasters, path)
+    elif layer is Layer.FIELDS:
+        notes = _export_fields(contents, path)
     else:
-        refuse_to_overwrite(path, [contents.path])
         write_layer(layer, features, path)
         notes = [f"Wrote {path}: {counted(len(features), 'feature')}."]
-    left_out = features if as_raster else rasters
-    return Receipt(notes, [Problem(f"The farm also holds {layer} as {rest}.")] if left_out else [])
+    return Receipt(notes, [Problem(f"The farm also holds {layer} as {otherwise}.")] if left_out else [])
 
 
-def _write_rasters(contents: Contents, rasters: Sequence[Raster], path: Path) -> list[str]:
+def _export_rasters(rasters: Sequence[Raster], path: Path) -> list[str]:
     paths = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(rasters) + 1))]
+    _refuse_unasked(paths[1:])
     for each, raster in zip(paths, rasters, strict=True):
-        refuse_to_overwrite(each, [contents.path])
         write_raster(each, raster)
     return [f"Wrote {each}" for each in paths]
+
+
+def _export_fields(contents: Contents, path: Path) -> list[str]:
+    """Fields with no boundary get a table of their own, since their facts would not be read back from a map."""
+    mapped, notes = contents.site.fields, []
+    table = path.with_name(f"{path.stem}-no-boundary.csv") if mapped or path.suffix.lower() != ".csv" else path
+    if contents.unbounded:
+        _refuse_unasked([] if table == path else [table])
+    if mapped:
+        write_layer(Layer.FIELDS, mapped, path)
+        notes.append(f"Wrote {path}: {counted(len(mapped), 'field')}.")
+    if contents.unbounded:
+        facts = spell_rows(contents.fields.take(np.arange(len(mapped), contents.fields.size)))
+        write_table(table, {"field": contents.unbounded, **facts})
+        notes.append(f"Wrote {table}: {counted(len(contents.unbounded), 'field')} with no boundary.")
+    return notes
+
+
+def _refuse_unasked(companions: Sequence[Path]) -> None:
+    """Only the file that the user named may be overwritten."""
+    for each in companions:
+        if each.exists():
+            raise InputError(f"This export also writes {each}, which exists. Delete it, or choose another name.")
 
 
 def write_layer(layer: Layer, features: Features, path: Path) -> None:
     columns = {"field" if layer is Layer.FIELDS else "name": features.names, **spell_rows(features.facts)}
     write_features(path, layer.value, features.shapes, columns)
+
+
+def write_table(path: Path, columns: Mapping[str, Sequence[str | None]]) -> None:
+    """A spreadsheet would run a cell that begins like a formula, so that gets a leading apostrophe."""
+    inert = [[cell and _FORMULA.sub("'", cell) for cell in cells] for cells in columns.values()]
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as out:
+        csv.writer(out).writerows([list(columns), *zip(*inert, strict=True)])

@@ -12,10 +12,9 @@ from spreadable.facts.soil import risk_rank
 from spreadable.farm import changes, database
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import Contents
-from spreadable.farm.exporting import write_layer
+from spreadable.farm.exporting import write_layer, write_table
 from spreadable.farm.holdings import command, counted, some
 from spreadable.farm.origins import Origin
-from spreadable.files.maps.writer import write_features
 from spreadable.files.saving import refuse_to_overwrite
 from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.ranking import propose_ranks
@@ -46,8 +45,7 @@ class Proposal:
         elif path.suffix.lower() == ".csv":
             ranks = [risk_rank.named(bits)[0] for bits in self.features.facts.given(risk_rank).bits.tolist()]
             reasons = [" ".join(each) for each in self.reasons]
-            columns = {"field": self.features.names, risk_rank.name: ranks, "reasons": reasons}
-            write_features(path, self.layer.value, self.features.shapes, columns)
+            write_table(path, {"field": self.features.names, risk_rank.name: ranks, "reasons": reasons})
         else:
             raise InputError(f"Ranks are written as a table, so {path.name} must end in .csv.")
         return f"Wrote {path}. Edit it, then: {command('import', self.farm, f'{self.layer} {path}')}"

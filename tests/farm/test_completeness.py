@@ -1,0 +1,90 @@
+import pytest
+from farm.places import line, point, square
+
+from spreadable import InputError
+from spreadable.farm.contents import load
+from spreadable.land.site import Layer
+
+CREEK = {"Creek": line((-700, -700), (1_100, 1_100))}
+
+
+def complete(farm, kind):
+    return load(farm.path).site.complete[Layer(kind)].tolist()
+
+
+def test_wells_are_complete_only_once_confirmed(farm, shapes):
+    farm.import_("wells", shapes("wells.geojson", {"A": point(-700, -700), "B": point(1_100, 1_100)}))
+    assert complete(farm, "wells") == [False]
+    farm.confirm("wells", "conduits")
+    assert [complete(farm, kind) for kind in ("wells", "conduits", "channels")] == [[True], [True], [False]]
+
+
+@pytest.mark.parametrize(("moved", "covered"), [(25, True), (35, False)])
+def test_a_confirmation_covers_the_fields_as_they_were(farm, shapes, moved, covered):
+    farm.confirm("wells")
+    farm.import_("fields", shapes("fields.geojson", {"Home": square(moved), "New": square(5_000)}))
+    assert complete(farm, "wells") == [covered, False]
+
+
+def test_an_early_confirmation_binds_to_the_first_boundaries(empty, shapes, table):
+    empty.confirm("wells")
+    empty.import_("fields", table("facts.csv", [{"field": "Home", "texture": "loam"}]))
+    empty.import_("fields", shapes("first.geojson", {"Home": square(0)}))
+    empty.import_("fields", shapes("second.geojson", {"New": square(5_000)}))
+    assert complete(empty, "wells") == [True, False]
+
+
+def test_an_import_or_a_removal_voids_it(farm, shapes):
+    file = shapes("wells.geojson", {"Barn": point(10), "House": point(20)})
+    for change in (lambda: farm.import_("wells", file), lambda: farm.remove("wells", names="Barn")):
+        farm.confirm("wells")
+        assert any("no longer confirmed" in note for note in change().notes)
+        assert complete(farm, "wells") == [False]
+
+
+def test_a_clipped_import_must_reach_the_fields(farm, shapes):
+    file = shapes("wells.geojson", {"Barn": point(10), "Far": point(-9_000)})
+    farm.import_("wells", file)
+    farm.import_("fields", shapes("more.geojson", {"New": square(-9_000)}))
+    with pytest.raises(InputError, match='not near "New"'):
+        farm.confirm("conduits", "wells")
+    assert complete(farm, "conduits") == [False, False]
+    farm.import_("wells", file)
+    farm.confirm("wells")
+    assert complete(farm, "wells") == [True, True]
+
+
+def test_nor_can_an_early_confirmation_vouch_for_what_was_clipped(farm, shapes):
+    farm.import_("wells", shapes("wells.geojson", {"Barn": point(10), "Far": point(-9_000)}))
+    farm.remove("fields")
+    farm.confirm("wells")
+    farm.import_("fields", shapes("more.geojson", {"New": square(-9_000)}))
+    assert complete(farm, "wells") == [False]
+
+
+@pytest.mark.parametrize(("spare", "whole"), [(310, True), (300, False)])
+def test_a_map_of_streams_is_complete_1000_ft_inside_its_extent(farm, shapes, spare, whole):
+    farm.import_("streams", shapes("streams.geojson", {"Creek": line((-spare, -700), (1_100, 1_100))}))
+    assert complete(farm, "streams") == [whole]
+
+
+def test_but_not_beyond_its_window(farm, shapes):
+    farm.import_("streams", shapes("streams.geojson", CREEK | {"Far": line((-12_000, -900), (-9_000, 900))}))
+    farm.import_("fields", shapes("more.geojson", {"New": square(-9_000)}))
+    assert complete(farm, "streams") == [True, False]
+
+
+def test_nor_with_a_placeless_stream(farm, shapes):
+    farm.import_("streams", shapes("streams.geojson", CREEK | {"Lost": None}))
+    assert complete(farm, "streams") == [False]
+
+
+def test_nor_after_one_was_removed(farm, shapes):
+    farm.import_("streams", shapes("streams.geojson", CREEK | {"Ditch": line((0, 0), (50, 0))}))
+    farm.remove("streams", names="Ditch")
+    assert complete(farm, "streams") == [False]
+
+
+def test_confirming_bedrock_changes_nothing(farm):
+    assert "changes nothing" in farm.confirm("bedrock").notes[0]
+    assert Layer.BEDROCK not in load(farm.path).site.complete

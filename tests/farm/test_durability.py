@@ -1,0 +1,167 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from farm.places import dump, point, sql
+
+from spreadable import InputError
+from spreadable.facts.features import well_type
+from spreadable.facts.soil import bedrock_ft
+from spreadable.farm import database, formats, geopackage
+from spreadable.farm.contents import load
+from spreadable.farm.farm import Farm
+from spreadable.land.site import Layer
+from spreadable.logic.ranges import Range
+
+KILLED = """
+import os, pathlib, sys
+from spreadable.farm import database
+with database.writing(pathlib.Path(sys.argv[1])) as db:
+    db.execute("PRAGMA cache_size = 1")
+    db.execute("DELETE FROM fields")
+    db.executemany("INSERT INTO wells (name) VALUES (?)", [["x" * 1000]] * 500)
+    os._exit(9)
+"""
+
+
+@pytest.fixture
+def on_connecting(monkeypatch):
+    """Has something done to each connection that is opened from then on."""
+    add_functions = geopackage.add_functions
+    return lambda act: monkeypatch.setattr(geopackage, "add_functions", lambda db: (add_functions(db), act(db)))
+
+
+@pytest.fixture
+def many_wells(shapes):
+    return shapes("wells.geojson", {f"{number} {'x' * 900}": point(number) for number in range(25)})
+
+
+def test_a_kill_at_any_step_leaves_the_farm_as_it_was(farm, shapes, many_wells, on_connecting, monkeypatch, tmp_path):
+    """A killed process leaves just what is on the disk, so that is copied before each statement."""
+    farm.import_("wells", many_wells)
+    farm.confirm("wells")
+    before, wrecks = dump(farm.path), []
+
+    def keep_wreck(statement):
+        if statement.lstrip().startswith(("INSERT", "UPDATE", "DELETE", "ALTER", "COMMIT")):
+            wreck = tmp_path / f"wreck{len(wrecks)}"
+            wreck.mkdir()
+            wrecks.append(wreck / "farm.gpkg")
+            for file in tmp_path.glob("farm.gpkg*"):
+                shutil.copy(file, wreck)
+
+    on_connecting(lambda db: (db.execute("PRAGMA cache_size = 1"), db.set_trace_callback(keep_wreck)))
+    farm.import_("wells", shapes("wells.geojson", {"Barn": point(1), "House": point(2)}))
+    monkeypatch.undo()
+    assert len({wreck.read_bytes() for wreck in wrecks}) > 1, "some must be half written"
+    assert dump(farm.path) != before
+    for wreck in wrecks:
+        assert dump(Farm(wreck).path) == before
+
+
+def test_loading_undoes_what_a_killed_process_half_wrote(farm):
+    before = farm.path.read_bytes()
+    assert subprocess.run([sys.executable, "-c", KILLED, farm.path], check=False).returncode == 9
+    assert farm.path.read_bytes() != before
+    assert load(farm.path).site.fields.names == ["Home"]
+    assert farm.path.read_bytes() == before
+
+
+def test_a_full_disk_leaves_the_farm_as_it_was(farm, many_wells, on_connecting):
+    before = dump(farm.path)
+    on_connecting(lambda db: db.execute("PRAGMA max_page_count = 1"))
+    with pytest.raises(InputError, match="disk is full"):
+        farm.import_("wells", many_wells)
+    assert dump(farm.path) == before
+
+
+def test_a_second_writer_waits_and_then_gives_up(farm, monkeypatch):
+    with closing(sqlite3.connect(farm.path, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with monkeypatch.context() as patch:
+            patch.setattr(database, "PATIENCE", 0.01)
+            with pytest.raises(InputError, match="in use by another program"):
+                farm.set({"farm": "Impatient"})
+        assert load(farm.path).name == "farm"
+        finishing = threading.Timer(0.1, other.commit)
+        finishing.start()
+        farm.set({"farm": "Patient"})
+        finishing.join()
+    assert load(farm.path).name == "Patient"
+
+
+def test_loading_a_read_only_file_changes_nothing_and_needs_no_gdal(farm):
+    farm.path.chmod(0o444)
+    before = farm.path.read_bytes()
+    script = "import sys; from spreadable.farm.contents import load; load(sys.argv[1]).missing; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script, farm.path], text=True).split()
+    assert not {"pyogrio", "rasterio", "pyproj"} & set(modules)
+    assert farm.path.read_bytes() == before
+
+
+def test_what_is_no_farm_is_refused(farm, tmp_path):
+    whole = farm.path.read_bytes()
+    (tmp_path / "cut.gpkg").write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "scribbled.gpkg").write_bytes(whole[:-4096] + b"\xff" * 4096)
+    sql(tmp_path / "other.gpkg", "CREATE TABLE things (name)")
+    for name, error in {
+        "cut.gpkg": "is damaged",
+        "scribbled.gpkg": "is damaged",
+        "other.gpkg": "not a Spreadable farm",
+        "fields.geojson": "not a Spreadable farm",
+        "absent.gpkg": "no farm file",
+    }.items():
+        with pytest.raises(InputError, match=error):
+            Farm(tmp_path / name)
+    assert not (tmp_path / "absent.gpkg").exists()
+
+
+def test_a_path_may_hold_any_character(tmp_path):
+    assert load(Farm.create(tmp_path / "Müller #2 100%.gpkg").path).name == "Müller #2 100%"
+
+
+def test_a_newer_format_is_refused_by_name(farm):
+    sql(farm.path, "INSERT INTO spreadable_format VALUES (NULL, 99, '2040-01-01T00:00:00.000Z', '7.1')")
+    for use in (lambda: load(farm.path), lambda: farm.confirm("wells")):
+        with pytest.raises(InputError, match=r"format 99, from the newer Spreadable 7\.1"):
+            use()
+
+
+def test_reading_migrates_only_a_copy(farm, monkeypatch):
+    before = farm.path.read_bytes()
+    monkeypatch.setattr(formats, "STEPS", [*formats.STEPS, lambda db: db.execute("UPDATE fields SET name = 'Moved'")])
+    assert load(farm.path).site.fields.names == ["Moved"]
+    assert farm.path.read_bytes() == before
+
+
+def test_each_step_of_a_migration_commits_with_its_record(farm, monkeypatch):
+    def interrupted(db):
+        geopackage.add_table(db, "second", "name TEXT")
+        raise KeyboardInterrupt
+
+    present = len(formats.STEPS)
+    steps = [*formats.STEPS, lambda db: geopackage.add_table(db, "first", "name TEXT"), interrupted]
+    monkeypatch.setattr(formats, "STEPS", steps)
+    with pytest.raises(KeyboardInterrupt):
+        farm.confirm("wells")
+    assert sql(farm.path, "SELECT max(format) FROM spreadable_format") == [(present + 1,)]
+    assert sql(farm.path, "SELECT name FROM sqlite_master WHERE name IN ('first', 'second')") == [("first",)]
+
+
+def test_format_1_opens_for_ever(tmp_path):
+    """The dump was made by the first release. Never make it again."""
+    with closing(sqlite3.connect(tmp_path / "old.gpkg")) as db:
+        db.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    Farm(tmp_path / "old.gpkg").set({"cafo": "no"})
+    contents = load(tmp_path / "old.gpkg")
+    site = contents.site
+    assert (contents.name, site.fields.names) == ("Old Dairy", ["Home"])
+    assert site.fields.facts[bedrock_ft].at(0) == Range.inside(2, 5)
+    assert site.features[Layer.WELLS].facts[well_type].at(0) == well_type.bits("community")
+    assert [site.complete[layer].item() for layer in (Layer.WELLS, Layer.STREAMS, Layer.LAKES)] == [True, True, False]
+    assert site.rasters[Layer.ELEVATION][0].values.tolist() == [[200, 201, 202], [203, 204, 205]]

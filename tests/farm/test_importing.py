@@ -1,0 +1,93 @@
+import hashlib
+import shutil
+
+import pytest
+from farm.places import point, square
+
+from spreadable import InputError
+from spreadable.facts.soil import bedrock_ft, field, texture
+from spreadable.farm.contents import load
+from spreadable.land.site import Layer
+from spreadable.logic.ranges import Range
+
+
+def wells(farm):
+    found = load(farm.path).site.features.get(Layer.WELLS)
+    return list(found.names) if found else []
+
+
+def test_an_import_records_its_origin(farm, shapes):
+    file = shapes("maps/wells.geojson", {"Barn": point(10)})
+    farm.import_("wells", file)
+    (origin,) = load(farm.path).held[Layer.WELLS].imports.values()
+    assert (origin.path, origin.digest) == ("maps/wells.geojson", hashlib.sha256(file.read_bytes()).hexdigest())
+    assert "3071" in origin.crs
+    assert origin.near.equals(square(-762, -762, 400 + 2 * 762))
+
+
+def test_a_file_imported_again_replaces_what_it_brought(farm, shapes):
+    farm.import_("wells", shapes("others.geojson", {"Neighbour": point(30)}))
+    farm.import_("wells", shapes("wells.geojson", {"Barn": point(10), "Old": point(20)}))
+    receipt = farm.import_("wells", shapes("wells.geojson", {"Barn": point(15)}))
+    assert wells(farm) == ["Neighbour", "Barn"]
+    assert "This replaces the earlier import of wells.geojson and its 2 features." in receipt.notes
+
+
+def test_so_do_the_same_bytes_under_another_name(farm, shapes, tmp_path):
+    file = shapes("wells.geojson", {"Barn": point(10)})
+    farm.import_("wells", file)
+    farm.import_("wells", shutil.copy(file, tmp_path / "copy.geojson"))
+    assert wells(farm) == ["Barn"]
+
+
+def test_namesakes_from_two_folders_are_both_kept(farm, shapes):
+    farm.import_("wells", shapes("east/wells.geojson", {"East": point(10)}))
+    (warning,) = farm.import_("wells", shapes("west/wells.geojson", {"West": point(20)})).warnings[-1:]
+    assert wells(farm) == ["East", "West"]
+    assert '--file "east/wells.geojson"' in warning.cure
+    with pytest.raises(InputError, match=r"east/wells\.geojson, west/wells\.geojson"):
+        farm.remove("wells", file="wells.geojson")
+    farm.remove("wells", file="east/wells.geojson")
+    assert wells(farm) == ["West"]
+
+
+def test_fields_merge_by_name_and_the_later_import_wins(empty, shapes, table):
+    empty.import_(
+        "fields", table("a.csv", [{"field": "Rented", "bedrock_ft": 9}, {"field": "North 40", "bedrock_ft": 3}])
+    )
+    empty.import_("fields", shapes("b.geojson", {"north40": square(0)}, texture="loam", bedrock_ft=">20"))
+    empty.import_("fields", shapes("c.geojson", {"NORTH 40": square(0, side=100)}))
+    contents = load(empty.path)
+    assert [contents.fields[field].at(row) for row in range(2)] == ["North 40", "Rented"]
+    assert [contents.fields[bedrock_ft].at(row) for row in range(2)] == [Range.over(20), Range.exactly(9)]
+    assert contents.site.fields.facts[texture].at(0) == texture.bits("loam")
+    assert [shape.area for shape in contents.site.fields.shapes] == pytest.approx([10_000])
+    assert any(gap.startswith('No boundary for "Rented"') for gap in contents.missing)
+
+
+def test_an_overlap_with_an_earlier_field_is_reported(farm, shapes):
+    receipt = farm.import_("fields", shapes("more.geojson", {"Over": square(300), "Beside": square(-400)}))
+    (warning,) = receipt.warnings
+    assert warning.message == '"Over" overlaps "Home", imported earlier, by 9.88 acres.'  # 100 m by 400 m
+
+
+def test_a_file_with_nothing_near_the_fields_gets_a_warning(farm, shapes):
+    receipt = farm.import_("wells", shapes("wells.geojson", {"Far": point(-20_000)}))
+    assert wells(farm) == []
+    assert any("near the fields" in each.message for each in receipt.warnings)
+
+
+def test_removing_a_name_that_is_not_there_removes_nothing(farm, shapes):
+    farm.import_("wells", shapes("wells.geojson", {"Barn": point(10), "House": point(20)}))
+    with pytest.raises(InputError, match="Shed"):
+        farm.remove("wells", names=["Barn", "Shed"])
+    farm.remove("wells", names="house")
+    assert wells(farm) == ["Barn"]
+    farm.remove("wells")
+    assert [origin.split(":")[0] for origin in load(farm.path).origins] == ["fields"]
+
+
+@pytest.mark.parametrize(("side", "bare"), [(400, False), (300, True)])
+def test_a_field_partly_off_the_bedrock_map_is_listed(farm, shapes, side, bare):
+    farm.import_("bedrock", shapes("rock.geojson", {"Thin": square(0, side=side)}, bedrock_ft="2-5"))
+    assert any("No depth to bedrock" in gap for gap in load(farm.path).missing) == bare
