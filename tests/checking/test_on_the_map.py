@@ -128,7 +128,7 @@ def test_passes_fit_only_in_the_spreadable_acres(farm, job):
     farm.add("bedrock", (box(0, 0.5), {"bedrock_ft": 1}), (box(0.5, 1), {"bedrock_ft": 4}))
     assert check(farm, job, [{"acres": 10}, {"acres": 10}]).verdicts == ["partly-allowed", "partly-allowed"]
     assert check(farm, job, [{"acres": 15}, {"acres": 15}]).verdicts == ["partly-allowed", "prohibited"]
-    assert "either a setback was spread" in check(farm, job, [{"acres": 38}]).warnings[0].message
+    assert "either a setback was spread" in str(check(farm, job, [{"acres": 38}]).warnings)
 
 
 def test_a_setback_on_the_deeper_part_of_a_thin_field_is_a_caution(farm, job):

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from spreadable import __version__
-from spreadable.cli import check, demo, reference
+from spreadable.cli import check, demo, farm, reference
+from spreadable.cli.map import map_
 from spreadable.errors import InputError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -22,8 +23,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check.check, demo.demo, reference.rules, reference.template):
-    app.command()(command)
+for command in (check.check, demo.demo, reference.rules, reference.template, *farm.COMMANDS, map_):
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _show_version(wanted: bool) -> None:
