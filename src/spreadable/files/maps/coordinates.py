@@ -28,6 +28,7 @@ _ANGLE = re.compile(
     r"""[ °o'"\u2032]*([nsew]?)"""
 )
 _GROUPED = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_COARSE = re.compile(r"-?\d+(?:[.,]\d{1,3})?")
 _PAIR = re.compile(r"\(?(.+?)(?:\s*[,;/]\s*|(?<=[\dNn])\s+(?=-)|(?<=[\d\"°][Nn])\s+)([^,;()]+)\)?")
 
 
@@ -90,14 +91,13 @@ def _places(request: Request, records: Records) -> tuple[Shapes, CRS | None]:
         return _points(request, [x for _, x in pairs], [y for y, _ in pairs], crs), crs
     if request.kind is Layer.FIELDS and (has(field) or has(clue.title) or has(clue.land_unit)):
         return np.full(records.facts.size, None), None
-    lack, example = ("names the field", "Parcel=field") if request.kind is Layer.FIELDS else _NO_PLACE
+    lack, example = "gives both latitude and longitude, or both x and y, or WKT", "North=latitude"
+    if request.kind is Layer.FIELDS:
+        lack, example = "names the field", "Parcel=field"
     raise request.refusal(
         f"No column {lack}. Its headers are {quoted(records.cells.columns, 20)}.",
         f'Say what yours mean, as in --column "{example}".',
     )
-
-
-_NO_PLACE = ("gives both latitude and longitude, or both x and y, or WKT", "North=latitude")
 
 
 def _outlines(request: Request, texts: list[str], declared: CRS | None) -> tuple[Shapes, CRS]:
@@ -119,9 +119,6 @@ def _points(request: Request, xs: list[str], ys: list[str], crs: CRS) -> Shapes:
         if (unsigned := (x > 86) & (x < 94) & (y > 42) & (y < 48)).any():
             request.warn("Longitudes without a minus sign were read as west, as all of Wisconsin's are.")
             x[unsigned] *= -1
-        if any(
-            re.fullmatch(r"-?\d+[.,]\d{1,3}", a) and re.fullmatch(r"\d+[.,]\d{1,3}", b)
-            for a, b in zip(xs, ys, strict=True)
-        ):
+        if any(_COARSE.fullmatch(one) and _COARSE.fullmatch(other) for one, other in zip(xs, ys, strict=True)):
             request.warn("Some places have under four decimals, and may be 200 ft or more off.", "Give five or six.")
     return shape_array(shapely.Point(at) if np.isfinite(at).all() else None for at in zip(x, y, strict=True))

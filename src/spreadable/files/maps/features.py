@@ -1,7 +1,6 @@
 """Turns the layers that were loaded into one set of named features with their facts."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,20 +11,16 @@ from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.features import well_type
 from spreadable.files.cells.words import listed
-from spreadable.files.maps import ground, systems
+from spreadable.files.maps import depths, ground, systems
 from spreadable.files.maps import vocabulary as clue
 from spreadable.files.maps.drawn import Drawn, shape_array
 from spreadable.files.maps.fields import as_fields, field_name
 from spreadable.files.maps.read import Read
 from spreadable.files.maps.request import Request, quoted
-from spreadable.files.maps.shapes import POINTS, SORTS, Placed, box_around, placed, sorts_of
-from spreadable.files.tables.headers import header_key
+from spreadable.files.maps.shapes import SORTS, Placed, box_around, placed, sorts_of
 from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
-
-_PROBE_FT = 10
-"""No hand probe is longer, so a greater figure with no unit may well be inches."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,7 @@ class _Part:
     """What a message calls each."""
 
     def labels_of(self, rows: Mask) -> list[str]:
-        return [self.labels[row] for row in np.flatnonzero(rows)]
+        return [self.labels[row] for row in np.flatnonzero(rows).tolist()]
 
 
 def read_features(request: Request, layers: Sequence[Drawn]) -> Read:
@@ -86,17 +81,21 @@ def _part(request: Request, drawn: Drawn, *, several: bool) -> _Part:
     else:
         named = np.array([bool(name) for name in names], bool)
         places = Placed(drawn.shapes, named, ~named, named & False, named & False, None)
-    request.problems.extend(records.problems)
-    request.warnings.extend(each for each in records.warnings if drawn.typed or not _is_about_a_name(each))
-    facts = _facts(request, drawn, places)
-    by_line = dict(zip(records.lines.tolist(), zip(names, places.kept, strict=True), strict=True))
-    request.problems[:] = [
-        replace(each, message=f'Feature "{name}": {each.message}') if name and not drawn.typed else each
-        for each in request.problems
-        for name, kept in [by_line.get(each.row or 0, ("", True)) if each.sheet == records.sheet else ("", True)]
-        if kept
-    ]
-    return _Part(drawn, places, Features(places.shapes, names, facts), labels)
+    surveyed, problems = ground.with_survey(records)
+    request.problems.extend(_of_those_kept([*records.problems, *problems], drawn, names, places.kept))
+    request.warnings.extend(each for each in records.warnings if not _is_about_a_name(each))
+    return _Part(drawn, places, Features(places.shapes, names, _facts(request, drawn, places, surveyed)), labels)
+
+
+def _of_those_kept(problems: list[Problem], drawn: Drawn, names: list[str], kept: Mask) -> Iterator[Problem]:
+    """A bad cell far from the farm is no problem of the farm's."""
+    rows = {line: row for row, line in enumerate(drawn.records.lines.tolist())}
+    for problem in problems:
+        row = rows.get(problem.row)
+        if row is None or drawn.typed:
+            yield problem
+        elif kept[row]:
+            yield replace(problem, message=f'In "{names[row]}": {problem.message}') if names[row] else problem
 
 
 def _is_about_a_name(warning: Problem) -> bool:
@@ -111,11 +110,15 @@ def _name(kind: Layer, rows: Rows, row: int) -> str:
     return next((name for name in names if name and name.lower() != "unnamed"), "")
 
 
-def _facts(request: Request, drawn: Drawn, places: Placed) -> Rows:
-    rows = ground.with_survey(request, drawn.records)
+def _facts(request: Request, drawn: Drawn, places: Placed, rows: Rows) -> Rows:
+    """A feature's own facts come first, then what its layer's name says, and then the settings."""
     if request.kind is Layer.BEDROCK:
-        _check_depth_unit(request, drawn, places)
-        rows = ground.assuming(ground.with_classes_spelled_out(rows), ground.depth_in_name(drawn.name).facts)
+        rows, named = ground.with_classes_spelled_out(rows), ground.depth_in_name(drawn.name)
+        if named.is_class:  # A figure in such a layer is the class's code or one of its ends, not a measurement.
+            rows = rows.changed({soil.bedrock_ft: soil.bedrock_ft.blanks(rows.size)})
+        else:
+            depths.check_unit(request, drawn, places.shapes)
+        rows = ground.assuming(rows, named.facts)
     rows = ground.assuming(rows, request.settings)
     match request.kind:
         case Layer.SOILS:
@@ -125,41 +128,12 @@ def _facts(request: Request, drawn: Drawn, places: Placed) -> Rows:
             return ground.as_seasonal_high(rows)
         case Layer.BEDROCK:
             rows = ground.with_classes_spelled_out(rows)
-            _require_depth(request, drawn, rows)
+            depths.require(request, drawn, rows)
         case Layer.WELLS:
             types = rows.given(well_type)
             if (unread := types.bits == well_type.anything).any():
                 return rows.changed({well_type: types.where(~unread, well_type.blanks(rows.size))})
     return rows
-
-
-def _require_depth(request: Request, drawn: Drawn, rows: Rows) -> None:
-    is_elsewhere = drawn.whole is not None and drawn.records.understood.keys() - {"name"} and not rows.size
-    not_silurian = rows.given(soil.silurian).bits == soil.silurian.bits("no")
-    if rows.size and not is_elsewhere and not (rows.stated(soil.bedrock_ft) | not_silurian).any():
-        headers = quoted(drawn.records.cells.columns, 20) or "none"
-        raise request.refusal(
-            f'The layer "{drawn.name}" gives no depth to bedrock. Its columns are {headers}.',
-            'Name the column, as in --column "THICK=bedrock_ft", or give one depth for all, as in --set bedrock_ft=2-5.',
-        )
-
-
-def _check_depth_unit(request: Request, drawn: Drawn, places: Placed) -> None:
-    """Inches read as feet would turn thin soil into deep."""
-    told = set(map(header_key, request.columns))
-    probes = shapely.get_dimensions(places.shapes) == POINTS
-    for header, facts in drawn.records.understood.items():
-        if soil.bedrock_ft.name not in facts or header_key(header) in told or re.search(_UNIT, header):
-            continue
-        bare = drawn.records.cells[header].str.contains(r"""^[^a-zA-Z'"]+$""").fill_null(False).to_numpy()
-        cure = f'Say which, with --column "{header}=bedrock_ft" or --column "{header}=bedrock (in)".'
-        if (bare & probes & (drawn.records.facts.given(soil.bedrock_ft).low > _PROBE_FT)).any():
-            raise request.refusal(f'The depths under "{header}" have no unit, and may be feet or inches.', cure)
-        if bare.any():
-            request.warn(f'The depths under "{header}" have no unit, and were read as feet rather than inches.', cure)
-
-
-_UNIT = r"""(?i)(?:ft|feet|inch(?:es)?|cm|met(?:er|re)s?|(?<![a-z])(?:in|m)|(?-i:In))(?![a-z])|['"]"""
 
 
 def _account_for_the_rest(request: Request, parts: list[_Part], placeless: list[str], *, found: bool) -> None:

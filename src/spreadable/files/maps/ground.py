@@ -4,18 +4,18 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
+from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.files.cells.reading import Reading, Unreadable, Value
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import key
 from spreadable.files.maps import vocabulary as clue
-from spreadable.files.maps.request import Request
 from spreadable.files.tables.account import Account
 from spreadable.files.tables.columns import ColumnReader, column_of
 from spreadable.files.tables.merging import overlaid
@@ -59,7 +59,7 @@ def depth_in_name(layer: str) -> NamedDepth:
 
 def filled(rows: Rows, columns: Mapping[AnyFact, Column]) -> Rows:
     """The rows, with their blanks filled."""
-    return rows.changed({fact: overlaid(rows.given(fact), column) for fact, column in columns.items()})  # type: ignore[arg-type]
+    return rows.changed({fact: overlaid(rows.given(cast(Any, fact)), column) for fact, column in columns.items()})
 
 
 def assuming(rows: Rows, values: Mapping[AnyFact, Value], among: Mask | None = None) -> Rows:
@@ -85,7 +85,7 @@ def with_classes_spelled_out(rows: Rows) -> Rows:
     return filled(Rows(rows.size, rest | {soil.bedrock_ft: depth}), cast(dict[AnyFact, Column], implied.columns))
 
 
-def with_survey(request: Request, records: Records) -> Rows:
+def with_survey(records: Records) -> tuple[Rows, list[Problem]]:
     """The facts, with their blanks filled from SSURGO's columns."""
     rows, account = records.facts, Account(records.file, records.sheet)
     reader = ColumnReader(records.lines, account)
@@ -94,8 +94,7 @@ def with_survey(request: Request, records: Records) -> Rows:
             header = next(header for header, names in records.understood.items() if column.name in names)
             cells = pl.Series(header, [rows.given(column).at(row) for row in range(rows.size)], pl.String)
             rows = filled(rows, reader.read_each(cells, read, facts))
-    request.problems.extend(account.problems)
-    return rows
+    return rows, account.problems
 
 
 def as_seasonal_high(rows: Rows) -> Rows:

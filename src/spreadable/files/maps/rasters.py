@@ -101,7 +101,7 @@ def _read(request: Request, name: str, dataset: Any) -> Read:
 
 
 def _reaches_wisconsin(extent: shapely.Geometry) -> bool:
-    if (common := extent.intersection(systems.REGION)).is_empty:
+    if (common := shapely.intersection(extent, systems.REGION)).is_empty:
         return False
     west, south, east, north = common.bounds
     x, y = np.meshgrid(np.linspace(west, east, 12), np.linspace(south, north, 12))
@@ -116,7 +116,7 @@ def _box(transform: Affine, window: Window) -> systems.Box:
 
 def _window(dataset: Any, near: shapely.Geometry, crs: CRS) -> Window | None:
     """The cells that touch the box around what is near, and one more on each side."""
-    box = systems.moved_box(near.bounds, systems.STATE, crs)
+    box = systems.moved_box(tuple(shapely.bounds(near)), systems.STATE, crs)
     columns, rows = ~dataset.transform * tuple(shapely.get_coordinates(box).T)
     left, right = max(math.floor(columns.min()) - 1, 0), min(math.ceil(columns.max()) + 1, dataset.width)
     top, bottom = max(math.floor(rows.min()) - 1, 0), min(math.ceil(rows.max()) + 1, dataset.height)

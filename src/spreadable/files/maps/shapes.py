@@ -51,9 +51,9 @@ def placed(request: Request, drawn: Drawn, crs: CRS, names: Sequence[str]) -> Pl
     broken = suited & ~far & ~shapely.is_valid(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=request.kind not in _GROUND)
     collapsed = broken & ~_present(shapes)
-    far |= suited & ~collapsed & ~_is_near(request, np.where(far, shapely.Point(), shapes))
+    far |= suited & ~collapsed & ~_is_near(request, np.where(far, np.array(None), shapes))
     kept = suited & ~far & ~collapsed
-    if (mended := np.flatnonzero(broken & kept)).size:
+    if mended := np.flatnonzero(broken & kept).tolist():
         which = quoted(names[row] for row in mended)
         request.warn(f"These shapes were not valid, and were repaired: {which}.", "Check them on the map.")
     return Placed(shapes, kept, ~located | collapsed, located & ~suited, far, extent)

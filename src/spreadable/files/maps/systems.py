@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from pyproj import CRS, Transformer, network
 from pyproj.exceptions import ProjError
-from shapely import Geometry
+from shapely import Polygon
 
 from spreadable.errors import InputError
 from spreadable.files.maps.request import Request
@@ -87,7 +87,7 @@ def _moved_points(points: Floats, source: CRS, target: CRS) -> Floats:
     return np.column_stack(transformer(source, target).transform(*points.T.tolist()))
 
 
-def moved_box(box: Box, source: CRS, target: CRS = STATE) -> Geometry | None:
+def moved_box(box: Box, source: CRS, target: CRS = STATE) -> Polygon | None:
     """The box around a box, in another system."""
     bounds = box if source == target else transformer(source, target).transform_bounds(*box, densify_pts=50)
     return shapely.box(*bounds) if np.isfinite(bounds).all() else None

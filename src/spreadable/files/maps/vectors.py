@@ -1,7 +1,6 @@
 """Shapefiles, GeoPackages, geodatabases and GeoJSON, through GDAL."""
 
 import json
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +24,6 @@ FEW_FEATURES = 5_000
 """A layer no larger is loaded whole, so that every feature's place can be checked."""
 MOST_FEATURES = 200_000
 _DIMENSIONS = {"Point": 0, "LineString": 1, "Polygon": 2}
-_LINKED_CRS = re.compile(r'(?i)"crs"\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?"type"\s*:\s*"(?:link|url)')
 
 Dataset = Path | bytes
 
@@ -48,14 +46,21 @@ def _geojson(request: Request, path: Path) -> bytes:
     limits.check_bytes(request.file, path.stat().st_size)
     text = decoded(path.read_bytes())
     try:
-        document = json.loads(text, strict=False, parse_float=bool)  # Only its structure matters here.
-    except (ValueError, RecursionError) as error:
+        document = json.loads(text, strict=False, object_pairs_hook=partial(_skim, request))
+    except (json.JSONDecodeError, RecursionError) as error:
         raise request.refusal(f"It is not valid JSON ({error}).", "Export it again as GeoJSON.") from None
     if not {"features", "geometry", "coordinates", "geometries"} & document.keys() or "command_line" in document:
         raise request.refusal("It is JSON, but holds no features.", "Export it as GeoJSON.")
-    if _LINKED_CRS.search(text):
+    return text.replace("<", r"\u003c").encode()  # Lest a text in it be taken for the XML of a VRT.
+
+
+def _skim(request: Request, members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object without its lists, which are nearly all of its bulk."""
+    skimmed = {name.lower(): None if isinstance(value, list) else value for name, value in members}
+    crs = skimmed.get("crs")
+    if isinstance(crs, dict) and str(crs.get("type")).lower().startswith(("link", "url")):
         raise request.refusal('Its "crs" is a link, which is not followed.', "Delete it, and name one with --crs.")
-    return text.encode()
+    return skimmed
 
 
 def _dimension(shape: str) -> int | None:
@@ -105,18 +110,16 @@ def _extent(request: Request, bounds: systems.Box, crs: CRS) -> shapely.Geometry
 
 def _mask(near: shapely.Geometry, crs: CRS) -> shapely.Geometry | None:
     """A little more than what is near, as straight edges bend in another system."""
-    widened = shapely.segmentize(near.buffer(10, quad_segs=2), 500)
+    widened = shapely.segmentize(shapely.buffer(near, 10, quad_segs=2), 500)
     mask = systems.moved(shape_array([widened]), systems.STATE, crs)[0]
     return shapely.make_valid(mask) if mask else None
 
 
 def _has_no_place(info: dict[str, Any]) -> str:
     """A spatial filter passes over such features without a word."""
+    if info["driver"] == "GeoJSON":
+        return "OGR_GEOMETRY IS NULL OR OGR_GEOM_WKT LIKE '%EMPTY'"
     if info["driver"] != "GPKG":
-        return (
-            "OGR_GEOMETRY IS NULL OR OGR_GEOM_WKT LIKE '%EMPTY'"
-            if info["driver"] == "GeoJSON"
-            else "OGR_GEOMETRY IS NULL"
-        )
+        return "OGR_GEOMETRY IS NULL"
     column = '"{}"'.format(info["geometry_name"].replace('"', '""'))
     return f"{column} IS NULL OR ST_IsEmpty({column})"

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from files.maps.made_up import EAST, LATITUDE, LONGITUDE, NORTH, geotiff, said, square
+
+from spreadable.errors import InputError
+from spreadable.files.maps import rasters
+from spreadable.files.maps.reader import read_layer
+from spreadable.files.maps.writer import write_raster
+from spreadable.land.site import Layer
+
+
+def test_gaps_are_unknown_and_survive_writing(tmp_path):
+    path = geotiff(tmp_path / "a.tif", [[0, 4.5, -9999.990234375], [-1, np.nan, 99]], nodata=99)
+    write_raster(tmp_path / "b.tif", read_layer(Layer.BEDROCK, path).raster)
+    raster = read_layer(Layer.BEDROCK, tmp_path / "b.tif").raster
+    np.testing.assert_array_equal(raster.values, [[0, 4.5, np.nan], [np.nan] * 3])
+    assert (raster.west, raster.north, raster.cell) == (EAST, NORTH, 10)
+
+
+def test_only_the_window_near_the_fields_is_read(tmp_path):
+    path = geotiff(tmp_path / "a.tif", np.arange(400).reshape(20, 20))
+    read = read_layer(Layer.BEDROCK, path, near=square(55, -75, 10))
+    assert (read.raster.values.shape, read.raster.values[0, 0], read.clipped) == ((4, 4), 104, True)
+    assert (read.raster.west, read.raster.north) == (EAST + 40, NORTH - 50)
+    far = read_layer(Layer.BEDROCK, path, near=square(5_000))
+    assert far.raster is None
+    assert "no value near the fields" in said(far)
+
+
+def test_depths_are_never_blended(tmp_path):
+    path = geotiff(tmp_path / "a.tif", [[1, 30] * 5] * 10, cell=0.001, crs="EPSG:4326", corner=(LONGITUDE, LATITUDE))
+    raster = read_layer(Layer.BEDROCK, path).raster
+    assert set(raster.values[~np.isnan(raster.values)]) == {1, 30}
+    assert raster.cell == pytest.approx(79.4, abs=0.2)  # A thousandth of a degree of longitude here.
+
+
+@pytest.mark.parametrize(
+    ("options", "warns"), [({}, True), ({"unit": "ft"}, False), ({"crs": "EPSG:3071+6360"}, False)]
+)
+def test_heights_in_feet_become_metres(tmp_path, options, warns):
+    read = read_layer(Layer.ELEVATION, geotiff(tmp_path / "a.tif", np.full((4, 4), 1_000), **options))
+    np.testing.assert_allclose(read.raster.values, 304.8, rtol=1e-5)
+    assert ("read as feet" in said(read)) == warns
+
+
+def test_fine_elevation_is_coarsened_and_keeps_its_slope(tmp_path):
+    heights = np.tile(200 + 0.1 * np.arange(60), (60, 1))
+    heights[:6] = -9999
+    raster = read_layer(Layer.ELEVATION, geotiff(tmp_path / "a.tif", heights, cell=1)).raster
+    assert (raster.cell, raster.values.shape) == (3, (20, 20))
+    assert np.isnan(raster.values[:2]).all()
+    np.testing.assert_allclose(np.diff(raster.values[2:]), 0.3, atol=1e-3)
+
+
+def test_rasters_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
+    path = geotiff(tmp_path / "a.tif", np.ones((4, 4)))
+    with pytest.raises(InputError, match="must be shapes"):
+        read_layer(Layer.WELLS, path)
+    with pytest.raises(InputError, match="below any ground"):
+        read_layer(Layer.ELEVATION, path)
+    with pytest.raises(InputError, match="--crs"):
+        read_layer(Layer.BEDROCK, geotiff(tmp_path / "b.tif", np.ones((4, 4)), crs=None))
+    with pytest.raises(InputError, match="outside Wisconsin"):
+        read_layer(Layer.BEDROCK, path, crs="EPSG:26916")
+    monkeypatch.setattr(rasters, "MOST_CELLS", 10)
+    with pytest.raises(InputError, match="Import the fields first"):
+        read_layer(Layer.BEDROCK, path)
