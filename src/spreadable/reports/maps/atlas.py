@@ -16,10 +16,11 @@ from spreadable.checking.restrictions import FieldAnswer, Job, Restriction, Rest
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.results import Verdict
 from spreadable.land.site import Zones
-from spreadable.law.rule import Edition, Rule, marked
+from spreadable.law.rule import NOT_YET_CHECKED, Edition, Rule, marked
 from spreadable.reports.digest import Line, has_recalled, spoken_date
 
 OVERLAP = "Two rules may close the same ground, so the acres lost can add up to more than the acres prohibited."
+STAR = f"* {NOT_YET_CHECKED.capitalize()}."
 _EDITIONS = {Edition.IN_FORCE: "as in force", Edition.PROPOSAL: "with NR 151.075 as proposed in 2017"}
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 _NEEDS_NAMED = 3
@@ -146,7 +147,7 @@ class Atlas:
         needs = Counter(need for field in fields for need in field.needs)
         notes = {
             "The rules that close ground": [
-                Line(f"{letter}  {rule.cite}", says(rule)) for rule, letter in self.letters.items()
+                Line(f"{letter}: {rule.cite}", says(rule)) for rule, letter in self.letters.items()
             ],
             "The rules that set the highest rates": [
                 Line(rule.cite, says(rule)) for rule in self.law.rules if capping.intersection(rule.paragraphs)
@@ -174,6 +175,11 @@ def _acreages(allowed: float, prohibited: float, unknown: float) -> tuple[str, s
     spreadable = f"{rounded_down(allowed, 1):,.1f}" if allowed else "-"
     whole = f"{rounded_down(allowed + prohibited + unknown, 1):,.1f}"
     return whole, spreadable, tenths(prohibited), tenths(unknown)
+
+
+def starred(rule: Rule) -> str:
+    """Its citation, where there is no room to say that a figure is only recalled."""
+    return rule.cite + " *" * has_recalled(rule)
 
 
 def says(rule: Rule) -> str:

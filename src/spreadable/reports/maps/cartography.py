@@ -1,14 +1,16 @@
 """The maps themselves, as drawings."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.judging.results import Verdict
+from spreadable.reports.digest import has_recalled
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.atlas import Atlas, Chapter, Patch, rounded_down, says, spoken_rate, tenths
+from spreadable.reports.maps.atlas import STAR, Atlas, Chapter, Patch, rounded_down, says, spoken_rate, starred, tenths
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap
 from spreadable.reports.maps.drawing import Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps.labels import Room, around, beside, heart, inside
@@ -127,14 +129,17 @@ class _Map:
         return "\n".join((f"{name}: {tenths(patch.acres)} acres prohibited.", *reasons))
 
     def _rate_labels(self, field: int) -> Iterator[Mark]:
-        """Under the name; and where the rate varies, on each part that has room."""
+        """Under the name, unless that would put it on closed ground. Then, or where it varies, on each part."""
         rates = {spoken_rate(rate, self._chapter.unit, bare=True): each for rate, each in self._rates(field).items()}
         if not rates:
             return
         lowest, *higher = rates
         caption = f"{lowest} to {higher[-1]}" if higher else lowest
-        yield Text(*self._base.captions[field], caption, RATE_SIZE, anchor="middle", halo=True)
-        for words, patches in rates.items() if higher else ():
+        x, y = self._base.captions[field]
+        closed = self._drawn(self._with(field, Verdict.PROHIBITED) + self._with(field, Verdict.CANNOT_TELL))
+        if not (misleads := shapely.contains_xy(closed, x, y - 2)):
+            yield Text(x, y, caption, RATE_SIZE, anchor="middle", halo=True)
+        for words, patches in rates.items() if higher or misleads else ():
             for part in _parts(self._drawn(patches).buffer(-3)):
                 if place := self._room.take(inside(part), width_of(words, RATE_SIZE) + 2, RATE_SIZE + 1):
                     yield Text(place[0], place[1] + 2, words, RATE_SIZE, anchor="middle", halo=True)
@@ -177,7 +182,9 @@ class _Map:
         here = {rule for field in base.sheet.fields for rule in self._chapter.answers.fields[field].lost}
         if here:
             legend.heading("Prohibited by")
-            legend.rules({letter: rule.cite for rule, letter in self._letters.items() if rule in here})
+            legend.rules({letter: starred(rule) for rule, letter in self._letters.items() if rule in here})
+        if any(map(has_recalled, here)):
+            legend.remark(*textwrap.wrap(STAR, 40))
         return legend
 
 

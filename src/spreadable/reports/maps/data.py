@@ -9,7 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
-
 from spreadable.checking.restrictions import FieldAnswer, Job
 from spreadable.judging.results import Verdict
 from spreadable.law.rule import Rule

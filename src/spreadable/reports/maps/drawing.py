@@ -25,6 +25,9 @@ class Pen:
     """Ends are round, so a dash of no length is a dot."""
 
 
+HALO = Pen(PAPER, 2.8)
+
+
 @dataclass(frozen=True)
 class Hatch:
     """Parallel lines. Their dashes repeat within `spacing`."""

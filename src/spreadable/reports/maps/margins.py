@@ -13,7 +13,7 @@ from spreadable.reports.maps.sheets import HEIGHT, WIDTH, Sheet
 
 FULL_WIDTH = WIDTH + 150
 _LEFT = WIDTH + 12
-_LEGEND_ENDS = HEIGHT - 62
+_LEGEND_ENDS = HEIGHT - 80
 _BAR = 100.0
 _MILE = 5_280
 

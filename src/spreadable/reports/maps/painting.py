@@ -6,7 +6,7 @@ from typing import Final
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from spreadable.reports.maps.drawing import PAPER, Drawing, Hatch, Pen, Shape, Text, font, printable, width_of
+from spreadable.reports.maps.drawing import HALO, PAPER, Drawing, Hatch, Pen, Shape, Text, font, printable, width_of
 
 _ROUND: Final = 1
 _EVEN_ODD: Final = 0
@@ -86,7 +86,7 @@ def _text(canvas: Canvas, text: Text) -> None:
     canvas.setFont(font(bold=text.bold), text.size)
     if text.halo:
         canvas.saveState()
-        _take_up(canvas, Pen(PAPER, 2))
+        _take_up(canvas, HALO)
         canvas.drawString(0, 0, printable(text.words), mode=1)
         canvas.restoreState()
     canvas.setFillColor(text.colour)

@@ -22,8 +22,8 @@ from reportlab.platypus import (
 )
 
 from spreadable import __version__
-from spreadable.reports.digest import DISCLAIMER
-from spreadable.reports.maps.atlas import HEADER, OVERLAP, Atlas, Chapter
+from spreadable.reports.digest import DISCLAIMER, has_recalled
+from spreadable.reports.maps.atlas import HEADER, OVERLAP, STAR, Atlas, Chapter, starred
 from spreadable.reports.maps.cartography import Cartographer
 from spreadable.reports.maps.drawing import INK, SOFT, font, printable
 from spreadable.reports.maps.painting import Painting
@@ -107,9 +107,8 @@ def _chapter(atlas: Atlas, chapter: Chapter, maps: Cartographer) -> Iterator[Flo
     cells = [row._replace(field=_short(row.field)) for row in rows]
     yield _table(cells, [130, 46, 56, 56, 56, 76, 300], figures=range(1, 6), bold={0, len(rows) - 1})
     yield Spacer(0, 4)
-    yield _words(
-        " · ".join(f"{letter} {rule.cite}" for rule, letter in atlas.letters.items() if rule in chapter.lost), _SMALL
-    )
+    key = [f"{letter}: {starred(rule)}" for rule, letter in atlas.letters.items() if rule in chapter.lost]
+    yield _words(" · ".join(key + [STAR] * any(map(has_recalled, chapter.lost))), _SMALL)
 
 
 def _notes(atlas: Atlas) -> Iterator[Flowable]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup, escape
 
 from spreadable.reports.layout import plain
-from spreadable.reports.maps.drawing import PAPER, Drawing, Hatch, Pen, Shape, Text
+from spreadable.reports.maps.drawing import HALO, Drawing, Hatch, Pen, Shape, Text
 
 
 def svg(drawing: Drawing, name: str) -> Markup:
@@ -54,7 +54,7 @@ def _shape(shape: Shape, hatches: dict[Hatch, str]) -> Iterator[str]:
 
 def _text(text: Text) -> str:
     weight = ' font-weight="bold"' * text.bold
-    halo = f'{_stroke(Pen(PAPER, 2))} paint-order="stroke"' * text.halo
+    halo = f'{_stroke(HALO)} paint-order="stroke"' * text.halo
     return (
         f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{text.size:.3g}" fill="{text.colour}" '
         f'text-anchor="{text.anchor}"{weight}{halo}>{escape(plain(text.words))}</text>'

@@ -9,12 +9,12 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.land.site import Layer
 from spreadable.reports.maps.drawing import INK, PAPER, SOFT, Hatch, Mark, Pen, Place, Shape, Style, Text, width_of
 
-_WATER, _CLOSED = "#14508c", "#8c1d0f"
+_WATER, _MARSH, _CLOSED = "#14508c", "#1b6648", "#8c1d0f"
 
 SPREADABLE = Style("#e1f0f8")
 LOWER_RATE = Style("#aed3ea")
 PROHIBITED = Style("#eda18c", hatch=Hatch(Pen(_CLOSED, 0.55), 2.8, 45))
-UNKNOWN = Style("#f8dc7a", hatch=Hatch(Pen("#4d3800", 1.2, (0, 3.2)), 3.2, 0))
+UNKNOWN = Style("#f2cc55", hatch=Hatch(Pen("#4d3800", 1.2, (0, 3.2)), 3.2, 0))
 RATE_EDGE = Style(pen=Pen(SOFT, 0.4, (1.5, 1.5)))
 CLOSED_EDGE = Style(pen=Pen(_CLOSED, 0.45))
 BOUNDARY = Style(pen=Pen(INK, 0.8))
@@ -47,7 +47,7 @@ _TRIANGLE = shapely.Polygon([(-3.6, -2.4), (3.6, -2.4), (0, 3.8)])
 COMMUNITY_WELL = Symbol("Community well", Style(INK, Pen(PAPER, 0.7)), shapely.box(-3.2, -3.2, 3.2, 3.2))
 SYMBOLS = {
     Layer.WETLANDS: Symbol(
-        "Wetland", Style("#d5e8d4", Pen("#1b6648", 0.5), Hatch(Pen("#1b6648", 0.5, (1.8, 1.2)), 3, 0)), _DIAMOND, SWATCH
+        "Wetland", Style(PAPER, Pen(_MARSH, 0.6), Hatch(Pen(_MARSH, 0.4), 2.5, 90)), _DIAMOND, SWATCH
     ),
     Layer.LAKES: Symbol("Lake or pond", Style("#3b78b5", Pen(_WATER, 0.7)), _DIAMOND, SWATCH),
     Layer.DEPRESSIONS: Symbol("Closed depression", Style(pen=Pen("#50307a", 1, (3, 2))), _DOT, _DOT.buffer(2)),
