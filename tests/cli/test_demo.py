@@ -1,13 +1,35 @@
-def test_the_demo_shows_every_kind_of_answer(run):
-    ran = run("demo", "dairy")
-    assert ran.code == 0
-    for words in ("made up", "PROHIBITED", "SUSPECT", "CANNOT TELL", "ALLOWED"):
-        assert words in ran.words
-    assert "Could not be read" not in ran.words
+import json
+
+from spreadable.farm.farm import Farm
 
 
-def test_the_demo_runs_again_but_never_replaces_a_users_file(run, tmp_path):
-    assert run("demo", "dairy").code == run("demo", "dairy").code == 0
-    (tmp_path / "dairy/log.csv").write_text("mine")
+def test_the_demo_has_something_to_find_in_each_field(run):
+    ran = run("demo", "dairy", "--format", "json")
+    report = json.loads(ran.out)
+    assert (ran.code, report["problems"]) == (0, [])
+    assert "made up" in ran.err
+
+    results = {result["field"]: result for result in report["results"]}
+    assert len(results) == 30
+    verdicts = {"Across the Road": "allowed", "Church": "partly-allowed", "Back Forty": "cannot-tell"}
+    assert {field: results[field]["verdict"] for field in verdicts} == verdicts
+    for field, citation in {
+        "Village": "NR 151.075(13)(a)",  # Within 1,000 ft of the village's well.
+        "Stony": "NR 151.075(11)(b)3",  # 16,000 gal/ac on 3 to 5 ft.
+        "Knoll": "NR 151.075(8)",  # 1.4 in of rain is forecast.
+        "Ledge": "NR 151.075(9)",  # Under 2 ft of soil.
+        "Long Hay": "NR 243.14(7)(c)",  # Liquid on the surface in February.
+    }.items():
+        assert citation in {each["citation"] for each in results[field]["findings"] if each["outcome"] == "broken"}
+
+
+def test_the_demo_runs_again_but_never_replaces_a_users_work(run, tmp_path):
+    first, again = run("demo", "dairy"), run("demo", "dairy")
+    assert (again.code, again.out) == (0, first.out)
+    assert "SUSPECT" in again.out
+
+    farm = Farm(tmp_path / "dairy/farm.gpkg")
+    farm.set({"cafo": "no"})
+    before = {path: path.read_bytes() for path in farm.path.parent.iterdir()}
     assert run("demo", "dairy").code == 2
-    assert (tmp_path / "dairy/log.csv").read_text() == "mine"
+    assert {path: path.read_bytes() for path in farm.path.parent.iterdir()} == before

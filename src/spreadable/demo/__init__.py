@@ -1,24 +1,39 @@
 """A made-up dairy to try things on."""
 
-from importlib.resources import files
+import hashlib
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from spreadable.demo.dairy import FARM, LOG, write_dairy
 from spreadable.errors import InputError
-from spreadable.files.saving import saving
+
+_RECORD = ".demo-digests"
+"""What the demo last wrote. GIS files hold the time of writing, so a fresh copy cannot vouch for an old one."""
 
 
 def write_demo(folder: Path) -> tuple[Path, Path]:
-    """Its log and its fields table. A file of the same name with other contents is never replaced."""
-    contents = {folder / name: files(__package__).joinpath(name).read_bytes() for name in ("log.csv", "fields.csv")}
-    for path, content in contents.items():
-        if path.exists() and path.read_bytes() != content:
-            raise InputError(f"{path} exists, and is not the demo's. Name another folder.")
+    """Its log and its farm file. A file that the demo did not write, or that has changed since, is never replaced."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".demo-", dir=folder) as draft:
+            write_dairy(Path(draft))
+            _move_in(sorted(Path(draft).iterdir()), folder)
     except OSError as error:
-        raise InputError(f"The folder {folder} could not be made: {error.strerror}. Name another.") from None
-    for path, content in contents.items():
-        with saving(path) as out:
-            out.write(content)
-    log, fields = contents
-    return log, fields
+        raise InputError(f"The demo could not be written in {folder}: {error.strerror}. Name another folder.") from None
+    return folder / LOG, folder / FARM
+
+
+def _move_in(drafts: list[Path], folder: Path) -> None:
+    record = folder / _RECORD
+    ours = set(map(_digest, drafts)) | set(record.read_text(errors="replace").split() if record.exists() else ())
+    for path in (folder / draft.name for draft in drafts):
+        if path.exists() and _digest(path) not in ours:
+            raise InputError(f"{path} exists, and is not as the demo left it. Name another folder.")
+    with record.open("a") as out:
+        out.writelines(f"{_digest(draft)}\n" for draft in drafts)
+    for draft in drafts:
+        draft.replace(folder / draft.name)
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,55 @@
+"""The files that the made-up dairy's adviser would have, and the farm file made from them."""
+
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from pathlib import Path
+
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.demo import landscape as land
+from spreadable.farm.farm import Farm
+from spreadable.files.maps.writer import write_features, write_raster
+from spreadable.land.site import Layer
+
+FARM, LOG = "farm.gpkg", "log.csv"
+_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1"}
+_CONFIRMED = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+
+
+def write_dairy(folder: Path) -> None:
+    for name in ("README.txt", "fields.csv", LOG):
+        (folder / name).write_bytes(files(__package__).joinpath(name).read_bytes())
+    farm = Farm.create(folder / FARM, set=_FACTS)
+    for layer, file in _layers(folder):
+        farm.import_(layer, file)
+    farm.confirm(*_CONFIRMED)
+
+
+def _layers(folder: Path) -> Iterator[tuple[Layer, Path]]:
+    fields, bedrock = land.fields(), land.bedrock()
+    yield Layer.FIELDS, _write(folder / "boundaries.zip", fields.values(), field=fields)
+    yield Layer.FIELDS, folder / "fields.csv"
+
+    points, kinds = zip(*land.WELLS.values(), strict=True)
+    yield Layer.WELLS, _write(folder / "wells.csv", points, name=land.WELLS, well_type=kinds)
+    yield Layer.CONDUITS, _write(folder / "sinkholes.kml", land.SINKHOLES.values(), name=land.SINKHOLES)
+    yield Layer.CHANNELS, _write(folder / "channels.geojson", [land.CHANNEL], name=["Run to the swallet"])
+    yield Layer.DEPRESSIONS, _write(folder / "depressions.geojson", [land.DEPRESSION], name=["The kettle"])
+    yield Layer.STREAMS, _write(folder / "streams.geojson", [land.CREEK], name=["Made-up Creek"])
+    yield Layer.LAKES, _write(folder / "lakes.geojson", [land.LAKE], name=["Made-up Lake"])
+    yield Layer.WATER_CONDUITS, _write(folder / "ditches.kml", [land.DITCH], name=["Line ditch"])
+    yield Layer.WETLANDS, _write(folder / "wetlands.geojson", [land.WETLAND], name=["The marsh"])
+
+    dolomite = ["yes"] * len(bedrock)
+    yield Layer.BEDROCK, _write(folder / "bedrock.gpkg", bedrock.values(), bedrock_ft=bedrock, silurian=dolomite)
+    yield Layer.BEDROCK, _write(folder / "probes.csv", land.PROBES, bedrock_ft=land.PROBES.values())
+    shapes, texture, slope, water = zip(*land.soils(), strict=True)
+    yield Layer.SOILS, _write(folder / "soils.gpkg", shapes, texture=texture, slope_pct=slope, water_table_in=water)
+    write_raster(folder / "elevation.tif", land.elevation())
+    yield Layer.ELEVATION, folder / "elevation.tif"
+
+
+def _write(path: Path, shapes: Iterable[BaseGeometry], **columns: Iterable[object]) -> Path:
+    placed = [land.on_the_ground(shape) for shape in shapes]
+    write_features(path, path.stem, placed, {header: list(cells) for header, cells in columns.items()})
+    return path
