@@ -131,6 +131,8 @@ def test_layers_are_chosen_by_name_or_listed(tmp_path):
         "Our wells\n\nName,Lat,Lon\nBarn,44°37'30\u2033N,87°41'15\u2033W",
         "name,lat,lon\nBarn,N 44 37.5,W 87 41.25",
         "name,lat,lon\nBarn,44.625,87.6875",
+        "name,lat,lon\nBarn,4.4625E+01,(87.6875)",
+        "name,lat,lon\nBarn,44.625,87.6875-",
         'name,coordinates\nBarn,"44.625, -87.6875"',
         "name,WKT\nBarn,SRID=4326;POINT (-87.6875 44.625)",
     ],

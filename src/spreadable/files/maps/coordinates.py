@@ -27,6 +27,8 @@ _ANGLE = re.compile(
     rf"""'?([nsew+-]?) ?{_PART}(?:(?: ?(?:°|o|d|deg|:|-) ?| ){_PART}(?:(?: ?(?:'|m|min|:|-) ?| ){_PART})?)?"""
     r"""[ °o'"\u2032]*([nsew]?)"""
 )
+_LEDGER_MINUS = re.compile(r"^(?:\(([\d.]+)\)|([\d.]+)-)$")
+_EXPONENT = re.compile(r"[+-]?\d(?:\.\d+)?e[+-]?\d+")
 _GROUPED = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _COARSE = re.compile(r"-?\d+(?:[.,]\d{1,3})?")
 _PAIR = re.compile(r"\(?(.+?)(?:\s*[,;/]\s*|(?<=[\dNn])\s+(?=-)|(?<=[\d\"°][Nn])\s+)([^,;()]+)\)?")
@@ -42,9 +44,9 @@ def offers(request: Request, path: Path) -> list[Offer]:
 
 def read_angle(text: str) -> float:
     """Degrees from "-87.68", "87°40'48\"W" or "N 44 37.74". NaN if it is none of those."""
-    match = _ANGLE.fullmatch(tidy(text).replace(",", "."))
-    if not match:
-        return math.nan
+    text = _LEDGER_MINUS.sub(r"-\1\2", tidy(text).replace(",", "."))
+    if not (match := _ANGLE.fullmatch(text)):
+        return float(text) if _EXPONENT.fullmatch(text) else math.nan
     before, *parts, after = match.groups()
     degrees, minutes, seconds = (float(part or 0) for part in parts)
     leading = [part for part in parts if part][:-1]
