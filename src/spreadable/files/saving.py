@@ -35,3 +35,5 @@ def saving(path: Path) -> Iterator[BinaryIO]:
 def refuse_to_overwrite(path: Path, inputs: Iterable[Path | None]) -> None:
     if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
         raise InputError(f"{path} is one of the files being read. Choose another name to write to.")
+    if path.suffix.lower() == ".gpkg" and path.exists():
+        raise InputError(f"{path} exists, and may hold a farm or other layers. Choose another name.")

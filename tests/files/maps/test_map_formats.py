@@ -92,6 +92,12 @@ def test_a_file_cut_short_is_refused(tmp_path, name):
         read_layer(Layer.FIELDS, path)
 
 
+def test_a_misspelled_feature_is_not_passed_over(tmp_path):
+    path = geojson(tmp_path / "a.geojson", ("Barn", {"type": "Point", "coordinates": [LONGITUDE, LATITUDE]}))
+    with pytest.raises(InputError, match="Feature 1 lacks"):
+        read_layer(Layer.WELLS, text(path, path.read_text().replace('"Feature"', '"feature"')))
+
+
 def test_a_well_with_an_empty_geometry_is_named_beside_two_fields(tmp_path):
     marks = placemark("A", POLYGON), placemark("B", POLYGON), placemark("Old well", "<Point><coordinates/></Point>")
     read = read_layer(Layer.FIELDS, text(tmp_path / "a.kml", kml(*marks)))

@@ -18,7 +18,8 @@ def _shapes(to: str) -> list[re.Pattern[str]]:
         for shape in (
             r"(?P<over>between) (?P<low>.+) (?P<under>and) (?P<high>.+)",
             rf"{_AT_MOST}(?P<high>.+)",
-            rf"(?:{_AT_LEAST}|from |(?P<over>{_OVER}))?(?P<low>.+?)(?:{to})(?:<=\s*|(?P<under>{_UNDER}))?(?P<high>.+)",
+            rf"(?:(?P<closed>{_AT_LEAST})|from |(?P<over>{_OVER}))?(?P<low>.+?)(?:{to})"
+            rf"(?:<=\s*|(?P<under>{_UNDER}))?(?P<high>.+)",
             rf"(?:{_AT_LEAST}|(?P<over>{_OVER}))(?P<low>.+)",
             rf"(?P<under>{_UNDER})(?P<high>.+)",
             r"(?P<low>.+?) ?(?:\+|(?:or|and) (?:more|over|greater|deeper|later|up))",
@@ -40,6 +41,8 @@ class Span:
     high: str
     open_low: bool = False
     open_high: bool = False
+    closed: bool = False
+    """Whether it says that its low end is included."""
 
     @classmethod
     def of(cls, text: str, shapes: list[re.Pattern[str]]) -> "Span":
@@ -48,13 +51,13 @@ class Span:
             if match := shape.fullmatch(text):
                 part = match.groupdict("")
                 low = part.get("low", "") + part.get("unit", "")
-                return cls(low, part.get("high", ""), bool(part.get("over")), bool(part.get("under")))
+                return cls(low, part.get("high", ""), *(bool(part.get(end)) for end in ("over", "under", "closed")))
         return cls(text, text)
 
     @property
     def is_dashed(self) -> bool:
         """Whether it is a plain "2-5" or "2 to 5", which does not say if the ends are included."""
-        return bool(self.low and self.high) and not (self.open_low or self.open_high)
+        return bool(self.low and self.high) and not (self.open_low or self.open_high or self.closed)
 
     def between(self, low: float | None, high: float | None) -> Range:
         """The range, given the values of its ends."""

@@ -60,7 +60,18 @@ def _skim(request: Request, members: list[tuple[str, Any]]) -> dict[str, Any]:
     crs = skimmed.get("crs")
     if isinstance(crs, dict) and str(crs.get("type")).lower().startswith(("link", "url")):
         raise request.refusal('Its "crs" is a link, which is not followed.', "Delete it, and name one with --crs.")
+    if str(skimmed.get("type")).lower() == "featurecollection":
+        _check_features(request, dict(members).get("features"))
     return skimmed
+
+
+def _check_features(request: Request, features: object) -> None:
+    """GDAL passes over a member whose type is misspelled, without a word."""
+    if not isinstance(features, list):
+        raise request.refusal('It has no list of "features".', "Export it again as GeoJSON.")
+    for number, feature in enumerate(features, 1):
+        if not isinstance(feature, dict) or feature.get("type") != "Feature":
+            raise request.refusal(f'Feature {number} lacks "type": "Feature".', "Correct it, or export the file again.")
 
 
 def _dimension(shape: str) -> int | None:
