@@ -51,12 +51,14 @@ def make_log(shape: str, rows: int, folder: Path) -> Path:
     return path
 
 
-def run(log: Path, format_: str) -> tuple[float, float, float]:
+def run(log: Path, format_: str, *options: str | Path) -> tuple[float, float, float]:
     """Seconds on the clock, seconds of CPU, and the peak memory in GB. Bytecode is cached, as it is once installed."""
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(log.parent / "bytecode")}
     with (log.parent / "output").open("wb") as output:
         start = time.perf_counter()
-        process = subprocess.Popen([COMMAND, "check", log, "--format", format_], stdout=output, env=environment)
+        process = subprocess.Popen(
+            [COMMAND, "check", log, "--format", format_, *options], stdout=output, env=environment
+        )
         _, status, usage = os.wait4(process.pid, 0)
         elapsed = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)

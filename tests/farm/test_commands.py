@@ -53,7 +53,8 @@ def test_show_lists_origins_and_placeless_features(run, farm, shapes):
     assert "Lost" in run("confirm", "farm.gpkg", "wells").err
     words = run("show", "farm.gpkg").words
     assert "farm: 1 field, 39.5 acres mapped" in words
-    assert "complete for 1 of 1 field from wells.geojson" in words
+    assert "from wells.geojson" in words
+    assert "complete for 1 of 1 field" not in words
     assert shown(run)["layers"]["wells"]["placeless"] == ["Lost"]
 
 

@@ -16,6 +16,7 @@ from spreadable.errors import InputError
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, crop_cover
 from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, in_plan
 from spreadable.facts.work import form, id_, method, rate_gal_ac, rate_ton_ac
 from spreadable.farm.contents import load
@@ -97,6 +98,12 @@ SEASONS: dict[str, tuple[str, dict[str, object], str]] = {
 }
 _WORKED_IN = {"depth_in": 4, "incorporation_hours": 0}
 _ALWAYS = {"pre_tillage_in": 6, "rain_24h_in": 0}
+_USUAL_WORDS = {
+    "pre_tillage_in": f"pre-tillage to {_ALWAYS['pre_tillage_in']} in",
+    "depth_in": f"manure worked in to {_WORKED_IN['depth_in']} in",
+    "incorporation_hours": "no delay in working it in",
+    "rain_24h_in": "no rain forecast",
+}
 _UNLESS_STATED: dict[Fact[Any], Range | str] = {
     in_plan: "yes",
     crop_cover: "none",
@@ -150,17 +157,17 @@ def _jobs(settings: dict[Fact[Any], Value]) -> Iterator[tuple[Job, dict[Fact[Any
         drawn = "; ".join(f"{each} {', '.join(ways)}" for each, ways in JOBS.items())
         raise InputError(f"No map is drawn for that form and method. The maps are: {drawn}.")
     chosen = {fact: value for fact, value in settings.items() if fact not in (form, method)}
-    for (each, way), (season, (day, ground, words)) in product(ways, SEASONS.items()):
+    for (each, way), (season, (day, ground, weather)) in product(ways, SEASONS.items()):
         rate = rate_gal_ac if each == "liquid" else rate_ton_ac
         usual = _ALWAYS | (_WORKED_IN if way != "surface" else {})
         facts = read_settings({"form": each, "method": way, "date": f"{today().year + 1}-{day}", **ground, **usual})
         facts |= {rate: Range.exactly(STEP), **chosen}
-        named = (
-            f"{fact.name} {value_words(fact, facts[fact])}" for fact in facts if fact.name in usual or fact in chosen
-        )
+        usual_words = [words for name, words in _USUAL_WORDS.items() if name in usual and FACTS[name] not in chosen]
+        chosen_words = [f"{fact.name} {value_words(fact, value)}" for fact, value in chosen.items()]
+        clauses = "; ".join([weather, *usual_words, *chosen_words, "no earlier manure"])
         assumes = (
-            f"Assumes {words}; {', '.join(named)}; no earlier manure; and, unless the field says otherwise, a field in "
-            "the plan with no growing crop. The plan's rate also binds."
+            f"Assumes {clauses}; and, unless the field says otherwise, a field in the plan with no growing crop. "
+            "The plan's rate also binds."
         )
         job = Job(each, way, season, assumes)
         yield job, {**facts, farm_name: job.title, id_: job.title}

@@ -1,48 +1,48 @@
 """`spreadable check`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from spreadable.cli.options import Books, Columns, EditionName, Format, Printed, Settings, by_ending, pairs
+from spreadable.cli import options
+from spreadable.cli.options import Format, Pairs, by_ending
 from spreadable.cli.progress import zoning
 from spreadable.errors import InputError
 
 
+@click.command()
+@click.argument("logs", metavar="[LOG]...", nargs=-1)
+@click.option("--fields", type=Path, metavar="TABLE", help="A table of facts about each field.")
+@click.option("--farm", type=Path, metavar="FARM", help="Judge each zone of the farm's map.")
+@options.settings()
+@options.columns
+@click.option("--questions", type=Path, metavar="SHEET.xlsx", help="Write the open questions.")
+@click.option("--answers", type=Path, metavar="SHEET.xlsx", help="Read a filled-in sheet.")
+@options.law
+@click.option("--strict", is_flag=True, help="Exit with 1 unless everything is allowed.")
+@options.printed
+@options.output(".xlsx, .html, .csv, .json or .txt; with --farm, .geojson or .gpkg")
 def check(
-    logs: Annotated[
-        list[Path] | None, typer.Argument(metavar="[LOG]...", help="Spreadsheets, or - for standard input.")
-    ] = None,
-    fields: Annotated[Path | None, typer.Option(metavar="TABLE", help="A table of facts about each field.")] = None,
-    farm: Annotated[
-        Path | None, typer.Option("--farm", metavar="FARM", help="Judge each zone of the farm's map.")
-    ] = None,
-    settings: Settings = None,
-    columns: Columns = None,
-    questions: Annotated[Path | None, typer.Option(metavar="SHEET.xlsx", help="Write the open questions.")] = None,
-    answers: Annotated[Path | None, typer.Option(metavar="SHEET.xlsx", help="Read a filled-in sheet.")] = None,
-    rules: Books = None,
-    edition: EditionName = "in-force",
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 unless everything is allowed.")] = False,
-    printed: Printed = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="Write .xlsx, .html, .csv, .json or .txt; with --farm, .geojson or .gpkg.",
-        ),
-    ] = None,
+    logs: tuple[str, ...],
+    fields: Path | None,
+    farm: Path | None,
+    settings: Pairs,
+    columns: Pairs,
+    questions: Path | None,
+    answers: Path | None,
+    rules: str | None,
+    edition: str,
+    strict: bool,
+    printed: Format | None,
+    output: Path | None,
 ) -> None:
-    """Judge each application in a spreading log, or the one that --set describes."""
+    """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
     from spreadable.checking.check import check
     from spreadable.cli import output as out
     from spreadable.files.saving import refuse_to_overwrite, saving
     from spreadable.reports.digest import headline
 
-    inputs = [*(logs or ()), fields, farm]
+    inputs = [*map(Path, logs), fields, farm]
     save = output and out.saver_for(output)
     if output:
         refuse_to_overwrite(output, [*inputs, answers])
@@ -52,11 +52,11 @@ def check(
 
     with zoning() as progress:
         report = check(
-            list(map(str, logs)) if logs else None,
+            list(logs) or None,
             fields=fields,
             farm=farm,
-            set=pairs("--set", settings),
-            columns=pairs("--column", columns),
+            set=settings,
+            columns=columns,
             answers=answers,
             rules=rules,
             edition=edition,
@@ -73,11 +73,11 @@ def check(
     if printed or not output:
         out.show(report, printed or Format.TEXT)
     else:
-        typer.echo(headline(report))
+        click.echo(headline(report))
     if printed is Format.CSV or (output and not printed):
         out.show_troubles(report)
     out.echo((f"Wrote {path}" for path in (output, questions) if path), err=True)
-    raise typer.Exit(2 if report.problems else int(strict and set(report.verdicts) != {"allowed"}))
+    raise SystemExit(2 if report.problems else int(strict and set(report.verdicts) != {"allowed"}))
 
 
 def _refuse_to_lose_answers(questions: Path, answers: Path | None, output: Path | None) -> None:

@@ -1,25 +1,24 @@
 """`spreadable demo`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from spreadable.cli.options import Books, EditionName, Format, Printed
+from spreadable.cli import options
+from spreadable.cli.options import Format
 
 
-def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write its files.")] = Path("demo"),
-    rules: Books = None,
-    edition: EditionName = "in-force",
-    printed: Printed = None,
-) -> None:
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=Path, default="demo")
+@options.law
+@options.printed
+def demo(folder: Path, rules: str | None, edition: str, printed: Format | None) -> None:
     """Write a made-up dairy's files and its farm file, and check its log."""
     from spreadable.checking.check import check
     from spreadable.cli import output
     from spreadable.demo import write_demo
 
     log, farm = write_demo(folder)
-    typer.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm}\n", err=True)
+    click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm}\n", err=True)
     output.show(check(log, farm=farm, rules=rules, edition=edition), printed or Format.TEXT)
-    typer.echo(f"\nTo draw its map: spreadable map {farm} -o {folder / 'map.pdf'}", err=True)
+    click.echo(f"\nTo draw its map: spreadable map {farm} -o {folder / 'map.pdf'}", err=True)

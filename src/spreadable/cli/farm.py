@@ -3,103 +3,98 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from spreadable.cli.options import Columns, pairs
+from spreadable.cli import options
+from spreadable.cli.options import Pairs
 
 if TYPE_CHECKING:
     from spreadable.farm.changes import Receipt
 
 _KINDS = (
-    "fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
+    "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
     "or elevation."
 )
 _TROUBLES_SHOWN = 20
 
-FarmFile = Annotated[Path, typer.Argument(metavar="FARM", help="The farm file, such as farm.gpkg.")]
-Kind = Annotated[str, typer.Argument(metavar="KIND", help=_KINDS)]
 
-
-def init(
-    farm: FarmFile,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="FACT=VALUE", help="A fact of the farm. FACT= clears one.")
-    ] = None,
-) -> None:
+@click.command()
+@options.farm
+@options.settings("A fact of the farm. FACT= clears one.")
+def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
     from spreadable.farm.farm import Farm
     from spreadable.farm.holdings import command
 
-    facts = pairs("--set", settings)
-    if facts and farm.is_file() and farm.stat().st_size:
-        Farm(farm).set(facts)
-        _echo([f"Changed {', '.join(facts)} in {farm}."])
+    if settings and farm.is_file() and farm.stat().st_size:
+        Farm(farm).set(settings)
+        _echo([f"Changed {', '.join(settings)} in {farm}."])
     else:
-        Farm.create(farm, facts)
+        Farm.create(farm, settings)
         _echo([f"Made {farm}. Next: {command('import', farm, 'fields FILE')}"])
 
 
+@click.command("import", epilog=_KINDS)
+@options.farm
+@click.argument("kind")
+@click.argument("file", type=Path)
+@options.settings("A fact for each one that lacks its own.")
+@options.columns
+@click.option("--crs", metavar="CRS", help="Its coordinates, as in EPSG:3071.")
+@click.option("--layer", metavar="NAME", help="Which of the file's layers to read.")
 def import_(
-    farm: FarmFile,
-    kind: Kind,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A GIS file, a raster or a table.")],
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="FACT=VALUE", help="A fact for each one that lacks its own.")
-    ] = None,
-    columns: Columns = None,
-    crs: Annotated[str | None, typer.Option("--crs", metavar="CRS", help="Its coordinates, as in EPSG:3071.")] = None,
-    layer: Annotated[str | None, typer.Option(metavar="NAME", help="Which of the file's layers to read.")] = None,
+    farm: Path, kind: str, file: Path, settings: Pairs, columns: Pairs, crs: str | None, layer: str | None
 ) -> None:
     """Add a file to the farm, in place of whatever that file brought before."""
     from spreadable.farm.farm import Farm
 
-    facts, meanings = pairs("--set", settings), pairs("--column", columns)
-    _report(Farm(farm).import_(kind, file, set=facts, columns=meanings, crs=crs, layer=layer))
+    _report(Farm(farm).import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer))
 
 
-def confirm(farm: FarmFile, kinds: Annotated[list[str], typer.Argument(metavar="KIND...", help=_KINDS)]) -> None:
+@click.command(epilog=_KINDS)
+@options.farm
+@click.argument("kinds", metavar="KIND...", nargs=-1, required=True)
+def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
     """State that the map holds every one of these near the fields, even if that is none."""
     from spreadable.farm.farm import Farm
 
     _report(Farm(farm).confirm(*kinds))
 
 
-def show(
-    farm: FarmFile,
-    printed: Annotated[Literal["text", "json"], typer.Option("--format", help="What to print.")] = "text",
-) -> None:
+@click.command()
+@options.farm
+@click.option("--format", "printed", type=click.Choice(["text", "json"]), default="text")
+def show(farm: Path, printed: str) -> None:
     """Say what the farm holds, and what is missing."""
     from spreadable.farm.contents import load
     from spreadable.reports import inventory
 
     contents = load(farm)
     if printed == "json":
-        typer.echo(json.dumps(inventory.as_dict(contents), indent=1))
+        click.echo(json.dumps(inventory.as_dict(contents), indent=1))
     else:
-        typer.echo("\n".join(inventory.lines(contents)))
+        click.echo("\n".join(inventory.lines(contents)))
 
 
-def remove(
-    farm: FarmFile,
-    kind: Kind,
-    file: Annotated[str | None, typer.Option(metavar="NAME", help="Only what this file brought.")] = None,
-    names: Annotated[list[str] | None, typer.Option("--name", metavar="NAME", help="Only those of this name.")] = None,
-) -> None:
+@click.command(epilog=_KINDS)
+@options.farm
+@click.argument("kind")
+@click.option("--file", metavar="NAME", help="Only what this file brought.")
+@click.option("--name", "names", metavar="NAME", multiple=True, help="Only those of this name.")
+def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...]) -> None:
     """Remove all of a kind from the farm, or some of it."""
     from spreadable.farm.farm import Farm
 
-    _report(Farm(farm).remove(kind, file=file, names=names or ()))
+    _report(Farm(farm).remove(kind, file=file, names=names))
 
 
-def export(
-    farm: FarmFile,
-    kind: Kind,
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help=".gpkg, .geojson, .kml, .zip, .csv or .tif")
-    ],
-) -> None:
+@click.command(epilog=_KINDS)
+@options.farm
+@click.argument("kind")
+@options.output(".gpkg, .geojson, .kml, .zip, .csv or .tif", required=True)
+def export(farm: Path, kind: str, output: Path) -> None:
     """Write one kind to a file that import reads back."""
     from spreadable.farm.contents import load
     from spreadable.farm.exporting import export
@@ -108,19 +103,19 @@ def export(
     _report(export(load(farm), layer_named(kind), output))
 
 
-def propose(
-    farm: FarmFile,
-    subject: Annotated[str, typer.Argument(metavar="depressions|channels|risk-rank")],
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write it, to edit and import.")
-    ] = None,
-    accept: Annotated[bool, typer.Option("--accept", help="Store it in the farm as it is.")] = False,
-) -> None:
+@click.command()
+@options.farm
+@click.argument("subject", metavar="depressions|channels|risk-rank")
+@options.output("it to a file, to edit and import")
+@click.option("--accept", is_flag=True, help="Store it in the farm as it is.")
+def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None:
     """Suggest closed depressions, flow channels or risk ranks, by our own method."""
     from spreadable.farm.contents import load
     from spreadable.farm.proposals import propose
     from spreadable.reports.inventory import proposal_lines
 
+    if subject != "risk-rank":
+        _echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)
     proposal = propose(load(farm), subject)
     _echo(proposal_lines(proposal))
     if output:
@@ -139,14 +134,14 @@ def _report(receipt: "Receipt") -> None:
             _echo([f"And {len(troubles) - _TROUBLES_SHOWN:,} more."], err=True)
     if receipt.problems:
         _echo(["What could not be read is stored as unknown. Correct the file, and import it again."], err=True)
-        raise typer.Exit(2)
+        raise SystemExit(2)
 
 
 def _echo(lines: Iterable[str], *, err: bool = False) -> None:
     from spreadable.reports.layout import plain
 
     for line in lines:
-        typer.echo(plain(line), err=err)
+        click.echo(plain(line), err=err)
 
 
 COMMANDS = (init, import_, confirm, show, remove, export, propose)

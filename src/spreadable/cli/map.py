@@ -3,12 +3,11 @@
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from spreadable.cli.options import Books, EditionName, Format, Printed, Settings, by_ending, pairs
-from spreadable.errors import InputError
+from spreadable.cli import options
+from spreadable.cli.options import Format, Pairs, by_ending
 
 _DOCUMENTS = {
     ".pdf": ("pdf", "write_pdf"),
@@ -21,16 +20,14 @@ _DOCUMENTS = {
 _LAYERS = dict.fromkeys((".geojson", ".gpkg"))
 
 
+@click.command("map")
+@options.farm
+@options.settings("A fact of every job.")
+@options.law
+@options.printed
+@options.output(", ".join(_DOCUMENTS | _LAYERS))
 def map_(
-    farm: Annotated[Path, typer.Argument(metavar="FARM", help="A farm file.")],
-    settings: Settings = None,
-    rules: Books = None,
-    edition: EditionName = "in-force",
-    printed: Printed = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help=f"Write one of {', '.join(_DOCUMENTS | _LAYERS)}."),
-    ] = None,
+    farm: Path, settings: Pairs, rules: str | None, edition: str, printed: Format | None, output: Path | None
 ) -> None:
     """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
     from spreadable.checking.check import today
@@ -44,10 +41,8 @@ def map_(
     document = output and by_ending(output, _DOCUMENTS | _LAYERS)
     if output:
         refuse_to_overwrite(output, [farm])
-        if output.suffix.lower() == ".gpkg" and output.exists():
-            raise InputError(f"{output} exists, and may hold a farm or other layers. Choose another name.")
     with zoning() as progress:
-        found = restrictions(farm, set=pairs("--set", settings), rules=rules, edition=edition, progress=progress)
+        found = restrictions(farm, set=settings, rules=rules, edition=edition, progress=progress)
     atlas = Atlas(found, today())
 
     if output and document:
@@ -63,4 +58,4 @@ def map_(
     else:
         out.echo(text.lines(atlas) if printed or not output else text.summary(atlas))
     if output:
-        typer.echo(f"Wrote {output}", err=True)
+        click.echo(f"Wrote {output}", err=True)

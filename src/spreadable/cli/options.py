@@ -1,15 +1,17 @@
 """Options that several commands share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Any, TypeVar
 
-import typer
+import click
 
 from spreadable.errors import InputError
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+Pairs = dict[str, str]
 
 
 class Format(StrEnum):
@@ -18,21 +20,24 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="FACT=VALUE", help="A fact for every row that lacks its own.")
-]
-Columns = Annotated[
-    list[str] | None, typer.Option("--column", metavar="THEIRS=OURS", help="Say which fact one of your columns holds.")
-]
-Books = Annotated[str | None, typer.Option("--rules", metavar="BOOKS", help="Rule books, with commas. Default: all.")]
-EditionName = Annotated[str, typer.Option("--edition", metavar="in-force|proposal-2017", help="Which NR 151.075.")]
-Printed = Annotated[Format | None, typer.Option("--format", help="What to print. Default: text.")]
+def settings(meaning: str = "A fact for every row that lacks its own.") -> Callable[[F], F]:
+    return click.option("--set", "settings", metavar="FACT=VALUE", multiple=True, callback=_pairs, help=meaning)
 
 
-def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+def output(kinds: str, *, required: bool = False) -> Callable[[F], F]:
+    return click.option("-o", "--output", type=Path, metavar="FILE", required=required, help=f"Write {kinds}.")
+
+
+def law(command: F) -> F:
+    books = click.option("--rules", metavar="BOOKS", help="Rule books, with commas. Default: all.")
+    edition = click.option("--edition", metavar="in-force|proposal-2017", default="in-force", help="Which NR 151.075.")
+    return books(edition(command))
+
+
+def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     """A header may hold an equals sign and a value may begin with one, so each option splits from its own side."""
-    found: dict[str, str] = {}
-    for pair in given or ():
+    option, found = parameter.opts[0], dict[str, str]()
+    for pair in given:
         name, equals, value = pair.rpartition("=") if option == "--column" else pair.partition("=")
         if not equals or not name.strip():
             example = '"Gal Applied=total_gal"' if option == "--column" else "cafo=yes"
@@ -40,6 +45,13 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
         if found.setdefault(name.strip(), value.strip()) != value.strip():
             raise InputError(f"{option} gives {name.strip()} twice. Keep one.")
     return found
+
+
+columns = click.option(
+    "--column", "columns", metavar="THEIRS=OURS", multiple=True, callback=_pairs, help="Say which fact a column holds."
+)
+printed = click.option("--format", "printed", type=click.Choice(Format, case_sensitive=False), help="Default: text.")
+farm = click.argument("farm", type=Path)
 
 
 def by_ending(path: Path, kinds: Mapping[str, T]) -> T:

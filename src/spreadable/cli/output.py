@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
-import typer
+import click
 
 from spreadable.checking.report import Report
 from spreadable.cli.options import Format, by_ending
@@ -44,7 +44,7 @@ def saver_for(path: Path) -> Callable[[Report], None]:
 
 def show(report: Report, printed: Format) -> None:
     if printed is Format.TEXT:
-        echo(text.lines(report, lambda words, verdict: typer.style(words, verdict and _INKS.get(verdict), bold=True)))
+        echo(text.lines(report, lambda words, verdict: click.style(words, verdict and _INKS.get(verdict), bold=True)))
     else:
         (data.write_json if printed is Format.JSON else data.write_csv)(report, sys.stdout.buffer)
         sys.stdout.flush()
@@ -57,4 +57,4 @@ def show_troubles(report: Report) -> None:
 
 def echo(lines: Iterable[str], *, err: bool = False) -> None:
     if words := "\n".join(lines):
-        typer.echo(words, err=err)
+        click.echo(words, err=err)

@@ -123,8 +123,10 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Layer]) -> Rece
         held = f"the map holds every one ({table.has_place.sum():,})" if table.has_place.any() else "there are none"
         receipt.notes.append(f"Confirmed {layer}: {held} near {near}.")
         if table.placeless:
-            message = f"The {layer} {some(table.placeless)} have no place, so no distance is kept from them."
-            receipt.warnings.append(Problem(message, "If any is near a field, locate it and import its file again."))
+            message = (
+                f"The {layer} {some(table.placeless)} have no place, so no distance from one can allow anything yet."
+            )
+            receipt.warnings.append(Problem(message, "Locate each and import its file again, or remove it by --name."))
     return receipt
 
 

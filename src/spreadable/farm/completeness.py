@@ -76,7 +76,7 @@ def complete(
     layer: Layer, table: Table, imports: Mapping[int, Origin], confirmed: Confirmation | None, fields: Shapes
 ) -> Mask:
     covered = np.zeros(len(fields), np.bool_)
-    if confirmed:
+    if confirmed and not table.placeless:
         covered |= confirmed.covers(fields) & reached(imports.values(), fields)
     if layer in SURVEYED:
         for import_id, origin in imports.items():

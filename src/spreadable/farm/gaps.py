@@ -46,6 +46,7 @@ def _incomplete(path: Path, site: Site, layer: Layer, holding: Holding) -> Itera
     lacking = ~site.complete[layer]
     if placeless := holding.table.placeless:
         yield f"No place for the {layer} {some(placeless)}. Locate them in their file, then: {add}"
+        return
     if not lacking.any() and (len(lacking) or holding.confirmation):
         return
     if holding.is_empty and not holding.confirmation:

@@ -1,0 +1,90 @@
+"""Time the whole `spreadable check --farm` process on a made-up farm of 150 fields, with every kind of layer.
+
+python bench/farm.py
+"""
+
+import multiprocessing
+import statistics
+import tempfile
+from pathlib import Path
+
+from check import run
+
+ACROSS, DOWN, SIDE = 15, 10, 400
+WEST, SOUTH = 706_000, 446_000
+GOAL_S, GOAL_GB, RUNS = 3, 0.5, 5
+
+
+def write_farm(folder: Path) -> None:
+    import numpy as np
+    import polars as pl
+    import shapely
+
+    from spreadable import Farm
+    from spreadable.files.maps.writer import write_features, write_raster
+    from spreadable.land.site import Raster
+
+    random, size = np.random.default_rng(1), np.array([ACROSS, DOWN]) * SIDE
+    facts = {"cafo": "yes", "swqma_option": 1, "in_plan": "yes", "silurian": "yes", "risk_rank": "low"}
+    farm = Farm.create(folder / "farm.gpkg", facts | {"a2809_gal_ac": 20_000, "crop_cover": "none"})
+
+    def add(kind: str, shapes: object, **columns: object) -> None:
+        write_features(folder / f"{kind}.gpkg", kind, np.asarray(shapes), columns)
+        farm.import_(kind, folder / f"{kind}.gpkg")
+
+    def scatter(count: int) -> np.ndarray:
+        return random.uniform(-200, size + 200, (count, 2)) + np.array([WEST, SOUTH])
+
+    def patches(count: int) -> np.ndarray:
+        frame = shapely.box(WEST - 300, SOUTH - 300, *(size + np.array([WEST, SOUTH]) + 300))
+        return shapely.intersection(
+            shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(scatter(count)))), frame
+        )
+
+    def meanders(count: int) -> list[shapely.LineString]:
+        headings = random.uniform(0, 7, (count, 1)) + np.cumsum(random.normal(0, 0.15, (count, 150)), axis=1)
+        steps = 15 * np.stack([np.cos(headings), np.sin(headings)], axis=2)
+        return list(shapely.linestrings(scatter(count)[:, None] + np.cumsum(steps, axis=1)))
+
+    x, y = (each.ravel() * SIDE for each in np.meshgrid(range(ACROSS), range(DOWN)))
+    names = [f"Field {number}" for number in range(len(x))]
+    add("fields", shapely.box(WEST + x, SOUTH + y, WEST + x + SIDE - 10, SOUTH + y + SIDE - 10), field=names)
+    add("wells", shapely.points(scatter(60)), well_type=["community"] + ["private"] * 59)
+    add("conduits", shapely.points(scatter(8)))
+    add("streams", meanders(6))
+    add("lakes", shapely.buffer(shapely.points(scatter(2)), 120))
+    add("bedrock", patches(60), bedrock_ft=random.choice(["0-2", "2-5", "5-20", "5-20", ">20"], 60).tolist())
+    textures = random.choice(["silt loam", "loam", "clay loam"], 300).tolist()
+    add("soils", patches(300), texture=textures, water_table_in=[">48"] * 300)
+    east, north = np.meshgrid(*(np.arange(each + 2_000, step=10) for each in size))
+    hills = 230 + 6 * np.sin(east / 170) * np.cos(north / 230) + 3 * np.sin((east + north) / 90)
+    write_raster(folder / "dem.tif", Raster(hills.astype(np.float32), WEST - 1_000, SOUTH + size[1] + 1_000, 10))
+    farm.import_("elevation", folder / "dem.tif")
+    farm.confirm("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+
+    log = pl.DataFrame({"field": names * 2, "date": ["2026-04-20"] * len(names) + ["2026-10-14"] * len(names)})
+    job = {"method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry", "rain_24h_in": 0}
+    rates = pl.Series(random.integers(8, 30, log.height) * 500)
+    log.with_columns(rate_gal_ac=rates, **{name: pl.lit(value) for name, value in job.items()}).write_csv(
+        folder / "log.csv"
+    )
+
+
+def main() -> None:
+    print("| Format | Seconds | CPU seconds | Peak GB | Goal |\n|---|--:|--:|--:|---|")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        maker = multiprocessing.Process(target=write_farm, args=(folder,))
+        maker.start()
+        maker.join()
+        for format_ in ("text", "csv", "json"):
+            runs = [run(folder / "log.csv", format_, "--farm", folder / "farm.gpkg") for _ in range(RUNS)]
+            elapsed, cpu, peak = map(statistics.median, zip(*runs, strict=True))
+            met = "met" if elapsed < GOAL_S and peak < GOAL_GB else "missed"
+            print(
+                f"| {format_} | {elapsed:.2f} | {cpu:.2f} | {peak:.2f} | {GOAL_S} s, {GOAL_GB} GB: {met} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()
