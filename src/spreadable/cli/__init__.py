@@ -1,7 +1,9 @@
 """The command line. It only translates, and each command imports what it needs when it runs."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 
 import click
@@ -10,9 +12,6 @@ from spreadable import __version__
 from spreadable.cli import check, demo, farm, reference
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
-"""Imports and results make many objects and little garbage. Looking for it at the usual pace costs a fifth of a run."""
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -25,8 +24,15 @@ for command in (check.check, demo.demo, reference.list_rules, reference.template
     app.add_command(command)
 
 
+def _save_needless_work() -> None:
+    """A third of a short run would go on looking for garbage, at exit most of all, and on idle threads for matrices."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    _save_needless_work()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -96,8 +96,8 @@ class Narrator:
         if isinstance(term, Vouched) and term.vouched(self.batch.rows)[self.row]:
             return f"{term.label} is {term.note}"
         value = self._value(term)
-        side = _side(test, truth)
-        return f"{term.label} is {value}" + ("" if value in (side, str(test.limit)) else f" ({side})")
+        speaks_for_itself = self.batch.rows[term].uncertain[self.row] or value == str(test.limit)
+        return f"{term.label} is {value}" + ("" if speaks_for_itself else f" ({_side(test, truth)})")
 
     def _table(self, table: WithinTable, truth: bool) -> Reason:
         rows = table.by.named(self.batch.rows[table.by].at(self.row))

@@ -148,7 +148,7 @@ class Digest:
                     f"{spoken_acres(size)} {spoken(Verdict(name))}" for name, size in result.acres.items() if size
                 ),
             )
-        for each in result.findings:
+        for each in sorted(result.findings, key=lambda each: -(each.acres or 0)):
             if each.outcome is Outcome.BROKEN:
                 where = (
                     f"On {spoken_acres(each.acres)} acres: "
