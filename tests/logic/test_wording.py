@@ -56,8 +56,8 @@ def test_a_range_reads_as_people_write_it(value, unit, words):
         ((wet.yes & cold.yes).called("it is icy", "it is not icy"), {wet: "no"}, False, ["it is not icy"]),
         (when(wet.yes, depth > TWO, cold.yes), {wet: "no", cold: "yes"}, True, ["cold is yes"]),
         (TABLE, {depth: 3, colour: "red"}, False, ["the depth is 3 ft, over the 2 ft that Table 9 allows on red"]),
-        (TABLE, {depth: 6}, False, ["the depth is 6 ft, over the 5 ft that Table 9 allows at most"]),
-        (TABLE, {depth: 1}, True, ["the depth is 1 ft, within the 2 ft that Table 9 allows even at its strictest"]),
+        (TABLE, {depth: 6}, False, ["the depth is 6 ft, over the 5 ft that Table 9 allows on the best soil"]),
+        (TABLE, {depth: 1}, True, ["the depth is 1 ft, within the 2 ft that Table 9 allows on every soil"]),
     ],
 )
 def test_reasons_name_only_what_decides(condition, values, truth, words):
