@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from spreadable.checking.answers import Answers, read_answers, with_answers
@@ -28,6 +28,9 @@ from spreadable.law import books
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 
+if TYPE_CHECKING:
+    from spreadable.farm.contents import Contents
+
 
 def check(
     log: Any = None,
@@ -39,6 +42,7 @@ def check(
     answers: str | PathLike[str] | None = None,
     rules: str | Iterable[str] | None = None,
     edition: str = "in-force",
+    local: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Judge each application of a log.
@@ -53,12 +57,13 @@ def check(
         answers: An answer sheet, which fills blanks.
         rules: The rule books to check. The default is all.
         edition: "in-force" or "proposal-2017".
+        local: Files of a county's or a permit's own rules.
         progress: Is told how many more fields have been cut into zones, and of how many.
 
     Raises:
         InputError: The input cannot be used at all. A bad cell raises nothing, and is listed in `Report.problems`.
     """
-    law = books.load(rules, edition)
+    law = read_law(rules, edition, local)
     settings = read_settings(set or {})
     if log is None and not settings:
         raise InputError("There is nothing to check. Give a log, or describe one application with --set FACT=VALUE.")
@@ -69,30 +74,54 @@ def check(
     tables = [*applications.tables, *field_rows.tables]
     _refuse_unused(columns or {}, tables)
     sheet = Answers() if answers is None else read_answers(answers)
-    contents = None
-    if farm is not None:
-        from spreadable.farm.contents import load
-
-        contents = load(farm)
+    contents = None if farm is None else _load_farm(farm)
+    if contents:
         applications = replace(applications, farms=[contents.name] * max(len(applications.tables), 1))
 
     gathered = Gatherer(applications, settings)
+    if contents:
+        from spreadable.checking import budgeting, ledger, on_farm
+
+        gathered.add_history(on_farm.logged_before(contents, gathered.known.rows, _sources(log)))
     if field_rows.tables:
         gathered.add_fields(FieldsTable(field_rows.rows, field_rows.tables[0].file, field_rows))
-    if contents and farm:
-        from spreadable.checking.mapping import with_farm
-
-        placed = with_farm(law, gathered, contents, Path(farm).name, progress)
-        known, runs, zones = placed.known, placed.runs, placed.zones
-    else:
-        known, runs, zones = gathered.known, Runs.of_one(applications.size), None
-    known, unmatched = with_answers(known, sheet)
+    placed = on_farm.with_farm(law, gathered, contents, progress) if contents else None
+    runs = placed.runs if placed else Runs.of_one(applications.size)
+    stated, unmatched = with_answers(placed.known if placed else gathered.known, sheet)
+    known = stated
+    if contents:
+        known = budgeting.Budgeting(law, stated, runs, ledger.Ledger(contents, settings)).with_figures()
     judgement = Judgement(law, known, runs)
 
     problems = [*(each for table in tables for each in table.problems), *gathered.problems, *sheet.problems]
     warnings = [*(each for table in tables for each in table.warnings), *gathered.warnings, *unmatched]
-    work = Workings(applications, tables, sheet, known.rows, judgement, zones, contents.missing if contents else [])
+    work = Workings(
+        applications,
+        tables,
+        sheet,
+        stated.rows,
+        judgement,
+        placed.zones if placed else None,
+        contents.missing if contents else [],
+    )
     return Report(problems, [*warnings, *oddities(applications, judgement)], work)
+
+
+def read_law(
+    rules: str | Iterable[str] | None, edition: str, local: Iterable[str | PathLike[str]] | str | PathLike[str] = ()
+) -> books.Law:
+    paths = [local] if isinstance(local, str | PathLike) else list(local)
+    if not paths:
+        return books.load(rules, edition)
+    from spreadable.files.local_rules import read_local
+
+    return books.load(rules, edition, local=tuple(map(read_local, paths)))
+
+
+def _load_farm(path: str | PathLike[str]) -> "Contents":
+    from spreadable.farm.contents import load
+
+    return load(path)
 
 
 def today() -> dt.date:

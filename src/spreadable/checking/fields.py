@@ -81,6 +81,7 @@ class FieldsTable:
         names = {key: self._rows[field].at(places[0]) for (_, key), places in self._places.items()}
         first_rows = np.unique(named.codes, return_index=True)[1]
         file = self.file
+        lacking = [code for code in lacking if first_rows[code] < log.size]
         for code in lacking[:LISTED]:
             farm_name, name = named.values[code]
             nearest = difflib.get_close_matches(name_key(name), names, 1, 0)

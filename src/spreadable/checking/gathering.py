@@ -1,16 +1,20 @@
 """Each application's facts, from every source in its order of precedence."""
 
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.layers import layer, over, overridden
-from spreadable.checking.log import Log
+from spreadable.checking.log import Log, joined
 from spreadable.errors import Problem
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, Level
 from spreadable.facts.farm import farm
 from spreadable.judging.known import Known, Value, constant
 from spreadable.judging.runs import Runs
-from spreadable.logic.columns import Ints, Mask
+from spreadable.judging.timeline import on_record
+from spreadable.logic.columns import Ints, Mask, Texts
 from spreadable.logic.terms import Rows
 
 SETTING = "--set"
@@ -20,7 +24,7 @@ class Gatherer:
     """Lays one source after another under what is known. It starts with the log's rows, and then the settings."""
 
     def __init__(self, log: Log, settings: dict[Fact[Any], Value]) -> None:
-        self.log = log
+        self.log, self._settings = log, settings
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self._own = self._layer(log.rows, "the log")
@@ -31,13 +35,28 @@ class Gatherer:
             self._warn(~stated.rows.stated(farm), "No farm is named, so this row's totals are kept apart.", "Name it.")
         self.known = log.named(stated)
 
+    def add_history(self, logged: Rows) -> None:
+        """Applications that count toward the totals and are not reported. They follow the log's own rows."""
+        if not logged.size:
+            return
+        standing = {fact: value for fact, value in self._settings.items() if fact.level in (Level.FARM, Level.FIELD)}
+        standing[farm] = self.known.rows[farm].at(0) if _is_one_name(self.known.rows[farm]) else self.log.farms[0]
+        given = layer(
+            Rows(logged.size, {fact: constant(value, logged.size) for fact, value in standing.items()}), SETTING
+        )[0]
+        unnamed = Rows(logged.size, {fact: each for fact, each in logged.columns.items() if fact is not farm})
+        history = over(layer(unnamed, "the farm's log")[0], given)
+        history = replace(history, rows=history.rows.changed({on_record: constant(on_record.bits("yes"), logged.size)}))
+        self.known = _end_to_end(self.known, history)
+        self._own, self._given = (_end_to_end(each, Known.nothing(logged.size)) for each in (self._own, self._given))
+
     def add_fields(self, table: FieldsTable) -> Ints:
         """Returns each application's place in the table, or -1."""
         places, lacking = table.places(self.log, self.known.rows)
         of_fields = self._layer(table.facts_at(places), table.file)
         self.problems += table.problems
         self.warnings += lacking
-        self.warn_of_overrides(of_fields, table.file, Runs.of_one(self.log.size))
+        self.warn_of_overrides(of_fields, table.file, Runs.of_one(len(places)))
         self.known = over(self.known, of_fields)
         return places
 
@@ -56,3 +75,19 @@ class Gatherer:
 
     def _warn(self, rows: Mask, message: str, cure: str) -> None:
         self.warnings += self.log.warnings(rows, message, cure)
+
+
+def _is_one_name(column: Texts) -> bool:
+    return len(np.unique(column.names().codes)) == 1
+
+
+def _end_to_end(first: Known, then: Known) -> Known:
+    sizes = first.rows.size, then.rows.size
+    origins = {
+        fact: (
+            *((name, np.pad(rows, (0, sizes[1]))) for name, rows in first.origins.get(fact, ())),
+            *((name, np.pad(rows, (sizes[0], 0))) for name, rows in then.origins.get(fact, ())),
+        )
+        for fact in {**first.origins, **then.origins}
+    }
+    return Known(joined([first.rows, then.rows]), origins)

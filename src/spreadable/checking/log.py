@@ -32,8 +32,7 @@ class Log:
 
     @cached_property
     def rows(self) -> Rows:
-        facts = dict.fromkeys(fact for table in self.tables for fact in table.facts.columns)
-        return Rows(self.size, {fact: _joined(fact, [table.facts for table in self.tables]) for fact in facts})
+        return joined([table.facts for table in self.tables]) if self.tables else Rows(1, {})
 
     def named(self, known: Known) -> Known:
         """With the row's number for each blank `id`, and the log's name for each blank `farm`."""
@@ -66,11 +65,16 @@ class Log:
         return Problem(message, cure)
 
     def warnings(self, rows: Mask, message: str, cure: str) -> Iterator[Problem]:
-        places = np.flatnonzero(rows)
+        places = np.flatnonzero(rows[: self.size])
         for row in places[:LISTED].tolist():
             yield self.warning(row, message, cure)
         if len(places) > LISTED:
             yield Problem(f"In {len(places) - LISTED:,} more rows too: {message}")
+
+
+def joined(tables: list[Rows]) -> Rows:
+    facts = dict.fromkeys(fact for table in tables for fact in table.columns)
+    return Rows(sum(table.size for table in tables), {fact: _joined(fact, tables) for fact in facts})
 
 
 def _joined(fact: Input[Any], tables: list[Rows]) -> Column:

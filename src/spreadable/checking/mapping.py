@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.fields import FieldsTable
-from spreadable.checking.gathering import Gatherer
 from spreadable.checking.layers import layer, over
 from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import NumberFact
-from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.contents import Contents
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
@@ -22,11 +19,12 @@ from spreadable.land.zones import zone
 from spreadable.law.books import Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind
-from spreadable.logic.columns import Column, Ints, Numbers, Texts
+from spreadable.logic.columns import Column, Ints, Numbers
 from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import Vouched
 from spreadable.logic.terms import Input, Rows, Term
 
+Cuts = dict[NumberFact, list[float]]
 Progress = Callable[[int, int], None]
 """Is told how many more fields are zoned, and how many there are."""
 
@@ -47,34 +45,21 @@ class Placed:
     """The map's facts alone."""
 
 
-def with_farm(law: Law, gathered: Gatherer, farm: Contents, file: str, progress: Progress | None) -> Placed:
-    """Under what is gathered go the farm's facts for each field, then its map, and then its settings."""
-    size = gathered.log.size
-    named = farm.fields.changed({farm_name: Texts.constant(farm.name, farm.fields.size)})
-    places = gathered.add_fields(FieldsTable(named, file))
-    placed = on_the_map(law, gathered.known, farm, places, progress)
-    gathered.warn_of_overrides(placed.of_the_map, "the map", placed.runs)
-    gathered.warn_of_overrides(_farm_facts(farm, size), file, Runs.of_one(size))
-    return placed
-
-
-def on_the_map(law: Law, known: Known, farm: Contents, fields: Ints, progress: Progress | None) -> Placed:
+def on_the_map(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
     """`fields` is each application's place among the farm's fields, or -1."""
-    placed = _in_zones(law, known, farm, fields, progress)
-    known = over(placed.known, _farm_facts(farm, placed.known.rows.size))
+    placed = _in_zones(known, farm, fields, cut_at, progress)
+    known = over(placed.known, farm_facts(farm, placed.known.rows.size))
     return replace(placed, known=_with_thin_parts(known, placed.runs))
 
 
-def _in_zones(law: Law, known: Known, farm: Contents, fields: Ints, progress: Progress | None) -> Placed:
+def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
     mapped = np.unique(fields[(fields >= 0) & (fields < len(farm.site.fields))])
 
     def report(done: int) -> None:
         if progress:
             progress(done, len(mapped))
 
-    zones = zone(
-        farm.site, cuts(law, over(known, _farm_facts(farm, known.rows.size)).rows), fields=mapped, progress=report
-    )
+    zones = zone(farm.site, cut_at, fields=mapped, progress=report)
 
     first, last = (np.searchsorted(zones.field, fields, side) for side in ("left", "right"))
     runs = Runs(np.maximum(last - first, 1))
@@ -100,7 +85,7 @@ def _in_zones(law: Law, known: Known, farm: Contents, fields: Ints, progress: Pr
     return Placed(Known(placed.rows.changed(hidden), placed.origins), runs, zones, of_the_map)
 
 
-def _farm_facts(farm: Contents, size: int) -> Known:
+def farm_facts(farm: Contents, size: int) -> Known:
     return layer(Rows(size, {fact: constant(value, size) for fact, value in farm.settings.items()}), "the farm file")[0]
 
 
@@ -111,8 +96,9 @@ def _with_thin_parts(known: Known, runs: Runs) -> Known:
     return known.assuming({soil.partly_silurian: "yes"}, "the map", runs.any(thin)[runs.owner] & ~thin)
 
 
-def cuts(law: Law, rows: Rows) -> dict[NumberFact, list[float]]:
+def cuts(law: Law, known: Known, farm: Contents) -> Cuts:
     """The figures that the ground is compared with, by the provisions that may reach these applications."""
+    rows = over(known, farm_facts(farm, known.rows.size)).rows
     anywhere = Rows(rows.size, {fact: column for fact, column in rows.columns.items() if fact not in _OF_THE_GROUND})
     anywhere = anywhere.changed({soil.partly_silurian: constant(soil.partly_silurian.anything, rows.size)})
     batch = law.batch(completed(law, Known(anywhere, {}))[0].rows)

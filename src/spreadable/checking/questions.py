@@ -10,7 +10,7 @@ import numpy as np
 
 from spreadable.checking.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.facts.surroundings import setbacks_kept
 from spreadable.judging.page import Page
 from spreadable.law.rule import Rule
@@ -52,7 +52,7 @@ def questions(stated: Rows, pages: Iterable[Page]) -> list[Question]:
         weight.update({fact: int(each.sum()) for fact, each in page.needs.weights.items()})
         open_rules.update(page.verdicts.bearing_on(page.verdicts.cannot_tell))
 
-    rows_of = {fact: np.unique(np.concatenate(asked[fact])) for fact in FACTS.values() if fact in asked}
+    rows_of = {fact: np.unique(np.concatenate(asked[fact])) for fact in EVERY_FACT.values() if fact in asked}
     settles = {fact: _implied(fact) for fact in FACTS.values() if isinstance(fact, ChoiceFact) and fact.implies}
     settles[setbacks_kept] = _vouched_for(open_rules)
     still_asked = settles[setbacks_kept] & {test.term for rule in open_rules for test in rule.lawful.tests}

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.check import read_settings, today
+from spreadable.checking.budgeting import Budgeting
+from spreadable.checking.check import read_law, read_settings, today
 from spreadable.checking.layers import layer, over
-from spreadable.checking.mapping import Progress, on_the_map
+from spreadable.checking.ledger import Ledger
+from spreadable.checking.mapping import Progress, cuts, on_the_map
 from spreadable.errors import InputError
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, crop_cover
 from spreadable.facts.fact import ChoiceFact, Fact
@@ -27,7 +29,6 @@ from spreadable.judging.known import words as value_words
 from spreadable.judging.limits import ENDLESS, STEP
 from spreadable.judging.results import Limit, Verdict
 from spreadable.land.site import Site, Zones
-from spreadable.law import books
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.ranges import Range
@@ -118,10 +119,11 @@ def restrictions(
     set: Mapping[str, object] | None = None,
     rules: str | Iterable[str] | None = None,
     edition: str = "in-force",
+    local: Iterable[str | PathLike[str]] = (),
     progress: Progress | None = None,
 ) -> Restrictions:
     """Judge the least manure there can be, in each job, on every zone of every mapped field."""
-    law, farm, settings = books.load(rules, edition), load(farm_path), read_settings(set or {})
+    law, farm, settings = read_law(rules, edition, local), load(farm_path), read_settings(set or {})
     count = len(farm.site.fields)
     if not count:
         raise InputError(
@@ -139,9 +141,9 @@ def restrictions(
     )
     fields = np.tile(np.arange(count), len(jobs))
     known = over(layer(rows, "the job")[0], layer(farm.fields.take(fields), "the field")[0])
-    placed = on_the_map(law, known, farm, fields, progress)
+    placed = on_the_map(known, farm, fields, cuts(law, known, farm), progress)
     known = placed.known.assuming(_UNLESS_STATED, "the job", np.ones(placed.known.rows.size, np.bool_))
-    judgement = Judgement(law, known, placed.runs)
+    judgement = Judgement(law, Budgeting(law, known, placed.runs, Ledger(farm, settings)).known, placed.runs)
     found = [
         _restriction(job, Applications(judgement, np.arange(place * count, (place + 1) * count)))
         for place, job in enumerate(jobs)

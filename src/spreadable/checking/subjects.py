@@ -25,6 +25,7 @@ KEYS = {
     Level.METHOD: ("Farm", "Method", "Manure"),
     Level.DAY: ("Farm", "Date"),
     Level.PASS: ("Farm", "Row", "Field", "Date"),
+    Level.RECORD: ("Farm", "Field", "Crop year"),
 }
 """What the parts of a subject are called, at each level."""
 NOT_STATED = "not stated"

@@ -32,6 +32,7 @@ def check(
     answers: Path | None,
     rules: str | None,
     edition: str,
+    local: tuple[str, ...],
     strict: bool,
     printed: Format | None,
     output: Path | None,
@@ -60,6 +61,7 @@ def check(
             answers=answers,
             rules=rules,
             edition=edition,
+            local=local,
             progress=progress,
         )
     if save:

@@ -12,7 +12,7 @@ from spreadable.cli.options import Format
 @click.argument("folder", metavar="[DIR]", type=Path, default="demo")
 @options.law
 @options.printed
-def demo(folder: Path, rules: str | None, edition: str, printed: Format | None) -> None:
+def demo(folder: Path, rules: str | None, edition: str, local: tuple[str, ...], printed: Format | None) -> None:
     """Write a made-up dairy's files and its farm file, and check its log."""
     from spreadable.checking.check import check
     from spreadable.cli import output
@@ -20,5 +20,5 @@ def demo(folder: Path, rules: str | None, edition: str, printed: Format | None) 
 
     log, farm = write_demo(folder)
     click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm}\n", err=True)
-    output.show(check(log, farm=farm, rules=rules, edition=edition), printed or Format.TEXT)
+    output.show(check(log, farm=farm, rules=rules, edition=edition, local=local), printed or Format.TEXT)
     click.echo(f"\nTo draw its map: spreadable map {farm} -o {folder / 'map.pdf'}", err=True)

@@ -27,7 +27,13 @@ _LAYERS = dict.fromkeys((".geojson", ".gpkg"))
 @options.printed
 @options.output(", ".join(_DOCUMENTS | _LAYERS))
 def map_(
-    farm: Path, settings: Pairs, rules: str | None, edition: str, printed: Format | None, output: Path | None
+    farm: Path,
+    settings: Pairs,
+    rules: str | None,
+    edition: str,
+    local: tuple[str, ...],
+    printed: Format | None,
+    output: Path | None,
 ) -> None:
     """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
     from spreadable.checking.check import today
@@ -42,7 +48,7 @@ def map_(
     if output:
         refuse_to_overwrite(output, [farm])
     with zoning() as progress:
-        found = restrictions(farm, set=settings, rules=rules, edition=edition, progress=progress)
+        found = restrictions(farm, set=settings, rules=rules, edition=edition, local=local, progress=progress)
     atlas = Atlas(found, today())
 
     if output and document:

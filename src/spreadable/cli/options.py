@@ -31,7 +31,8 @@ def output(kinds: str, *, required: bool = False) -> Callable[[F], F]:
 def law(command: F) -> F:
     books = click.option("--rules", metavar="BOOKS", help="Rule books, with commas. Default: all.")
     edition = click.option("--edition", metavar="in-force|proposal-2017", default="in-force", help="Which NR 151.075.")
-    return books(edition(command))
+    local = click.option("--local", metavar="FILE.toml", multiple=True, help="A county's or a permit's own rules.")
+    return books(edition(local(command)))
 
 
 def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:

@@ -15,14 +15,21 @@ from spreadable.errors import InputError
 @click.option("--unchecked", is_flag=True, help="Only what is not yet checked against the official code.")
 @options.law
 @options.printed
-def list_rules(citation: str | None, unchecked: bool, rules: str | None, edition: str, printed: Format | None) -> None:
+def list_rules(
+    citation: str | None,
+    unchecked: bool,
+    rules: str | None,
+    edition: str,
+    local: tuple[str, ...],
+    printed: Format | None,
+) -> None:
     """List the provisions, or show those under a citation such as "NR 151.075(11)(b)3" or a rule's name."""
     import polars as pl
 
-    from spreadable.law.books import load
+    from spreadable.checking.check import read_law
     from spreadable.reports import reference
 
-    found = reference.find(load(rules, edition), citation, unchecked=unchecked)
+    found = reference.find(read_law(rules, edition, local), citation, unchecked=unchecked)
     if printed is Format.JSON:
         click.echo(json.dumps({"edition": edition, "provisions": list(map(reference.as_dict, found))}, indent=1))
     elif printed is Format.CSV:

@@ -22,6 +22,8 @@ class Level(StrEnum):
     """One way of spreading."""
     DAY = "day"
     PASS = "application"
+    RECORD = "record"
+    """A row of one of the farm's tables."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -1,11 +1,14 @@
 """Every fact, by name."""
 
-from spreadable.facts import crop, farm, soil, surroundings, weather, work
+from spreadable.facts import crop, farm, fertility, soil, surroundings, weather, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.facts.records import RECORD_FACTS
 
 FACTS: dict[str, AnyFact] = {
     fact.name: fact
-    for module in (farm, soil, surroundings, crop, work, weather)
+    for module in (farm, soil, surroundings, crop, fertility, work, weather)
     for fact in vars(module).values()
     if isinstance(fact, NumberFact | ChoiceFact | TextFact)
 }
+"""Those that an application may have."""
+EVERY_FACT = FACTS | RECORD_FACTS

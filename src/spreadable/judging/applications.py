@@ -14,6 +14,7 @@ from spreadable.judging.needs import EarlierNeeds
 from spreadable.judging.page import Page
 from spreadable.judging.results import Doubt, Verdict
 from spreadable.judging.runs import Runs, zone_acres
+from spreadable.judging.timeline import on_record
 from spreadable.law.rule import Kind, Provision, Rule
 from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Floats, Ints, Mask
@@ -93,6 +94,7 @@ class Applications:
 
 def pages(judgement: Judgement, size: int = PAGE) -> Iterator[Applications]:
     """The whole log, about `size` rows at a time."""
-    ends = np.flatnonzero(np.diff(judgement.runs.first // size)) + 1
-    for index in np.split(np.arange(len(judgement.runs)), ends):
+    first = judgement.runs.first
+    reported = np.flatnonzero(~judgement.known.rows.stated(on_record)[first])
+    for index in np.split(reported, np.flatnonzero(np.diff(first[reported] // size)) + 1):
         yield Applications(judgement, index)

@@ -8,15 +8,16 @@ from typing import Any, Self
 import numpy as np
 
 from spreadable.facts.crop import crop_cover, crop_year
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.work import acres, date, part
-from spreadable.judging.amounts import missing_for
+from spreadable.judging.amounts import RATES, missing_for
 from spreadable.judging.runs import spread_out
 from spreadable.judging.timeline import Lanes
 from spreadable.judging.totals import Total
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Mask
+from spreadable.logic.terms import Number, Rows
 
 NAMED = 20
 """How many of the latest doubtful passes are named behind one uncertain total."""
@@ -107,7 +108,7 @@ class Doubts:
         """Why each pass's own share of the total is uncertain."""
         rows, total = self._line.rows, self._total
         amount = total.term.amount
-        gaps = [*self._of_placing, *missing_for(amount, rows, rows.given(amount).uncertain)]
+        gaps = [*self._of_placing, *_behind(amount, rows, total.possibly & rows[amount].uncertain)]
         undecided = np.flatnonzero(total.possibly & ~total.surely)
         batch = self._law.batch(rows.take(undecided))
         for fact, needed in batch.needs([total.term.counts], batch.everyone).items():
@@ -134,6 +135,14 @@ class Doubts:
     def _partial(self) -> _Runs:
         line, total = self._line, self._total
         return _Runs.earlier_in(line.on_fields(total.term.period), line.ground.partial & total.possibly)
+
+
+def _behind(amount: Number, rows: Rows, among: Mask) -> Iterator[tuple[Fact[Any], Mask]]:
+    for each, open_ in amount.blame(rows, among):
+        if isinstance(each, NumberFact) and each in RATES:
+            yield from missing_for(each, rows, open_)
+        elif isinstance(each, Fact):
+            yield each, open_
 
 
 def _found(*gaps: tuple[Fact[Any], Mask]) -> Gaps:

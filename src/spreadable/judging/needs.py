@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.facts.fact import Fact, Level, NumberFact
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.amounts import RATES, missing_for
 from spreadable.judging.coded import Coded, Weights, ranked
 from spreadable.judging.doubts import Doubts
@@ -20,7 +20,7 @@ from spreadable.law.totals import Earlier
 from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Ints, Mask, Texts
 
-_ALL_FACTS: list[Fact[Any]] = list(FACTS.values())
+_ALL_FACTS: list[Fact[Any]] = list(EVERY_FACT.values())
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,9 @@ class Needs:
         for doubts, rows in open_totals.items():
             for fact, later, at in doubts.behind(index[batch.mask(rows)]):
                 place, own = np.searchsorted(index, later), later == at
-                if fact.level in (Level.FARM, Level.FIELD):
+                if fact.level is Level.RECORD:
+                    own[:] = True
+                elif fact.level in (Level.FARM, Level.FIELD):
                     own |= batch.rows[fact].uncertain[place]
                 found[fact][place[own]] = True
                 self._elsewhere.append(((place * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])

@@ -14,12 +14,15 @@ from spreadable.judging.runs import spread_out, zone_number
 from spreadable.law.totals import Period
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import ChoiceInput, Rows
 
 WEEK = 7
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
 """When the next crop year starts, as month and day, if the record does not say."""
 NEW_WINTER = 701
+
+on_record = ChoiceInput(label="an application in the farm's log")
+"""Such a one came before any other of the same time, and is not reported."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Timeline:
         self.day = np.floor(time).astype(np.int64)
         self.year, self.month_day = calendar(time)
         self._by_time = np.argsort(time, kind="stable")
+        if on_record in rows.columns:
+            self._by_time = np.lexsort((~rows.stated(on_record), time))
         self._lanes: dict[Period, Lanes] = {}
         self._farm_lanes: dict[Period, Lanes] = {}
 

@@ -26,6 +26,7 @@ _PLURALS = {
     Level.METHOD: "methods",
     Level.DAY: "days",
     Level.PASS: "applications",
+    Level.RECORD: "crops",
 }
 
 
@@ -201,7 +202,7 @@ class Digest:
         farm_name, *parts = subject
         if level is Level.PASS:
             parts = [f"row {parts[0]}"]
-        elif level is Level.CROP:
+        elif level in (Level.CROP, Level.RECORD):
             parts = [" in ".join(part for part in parts if part != NOT_STATED)]
         elif level is Level.DAY and parts[0] != NOT_STATED:
             parts = [spoken_date(parts[0])]

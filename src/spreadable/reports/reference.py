@@ -8,7 +8,7 @@ from typing import Any
 
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.law.books import Law, load
 from spreadable.law.rule import NOT_YET_CHECKED, RECALLED, Edition, Figure, Provision, marked
 from spreadable.logic.units import DATE
@@ -121,12 +121,12 @@ def facts_page() -> Iterator[str]:
     for level in Level:
         yield from (
             "",
-            f"## Asked once for each {level}",
+            "## In the farm's tables" if level is Level.RECORD else f"## Asked once for each {level}",
             "",
             "| Fact | Question | Values | Other headers |",
             "|---|---|---|---|",
         )
-        for fact in FACTS.values():
+        for fact in EVERY_FACT.values():
             if fact.level is level:
                 cells = f"`{fact.name}`{' †' * fact.claim}", fact.question, _values(fact), ", ".join(fact.aliases)
                 yield f"| {' | '.join(cells)} |"

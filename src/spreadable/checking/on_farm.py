@@ -1,0 +1,49 @@
+"""All that a farm file adds to a check: its log, its fields, its map and its nutrient budget."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spreadable.checking.fields import FieldsTable
+from spreadable.checking.gathering import Gatherer
+from spreadable.checking.mapping import Placed, Progress, cuts, farm_facts, on_the_map
+from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.soil import field
+from spreadable.farm.contents import Contents
+from spreadable.farm.origins import digest_of
+from spreadable.judging.runs import Runs
+from spreadable.law.books import Law
+from spreadable.logic.columns import Mask, Texts, name_key
+from spreadable.logic.terms import Rows
+
+
+def with_farm(law: Law, gathered: Gatherer, farm: Contents, progress: Progress | None) -> Placed:
+    """Under what is gathered go the farm's facts for each field, then its map, and then its settings."""
+    file, size = farm.path.name, gathered.known.rows.size
+    named = farm.fields.changed({farm_name: Texts.constant(farm.name, farm.fields.size)})
+    places = gathered.add_fields(FieldsTable(named, file))
+    placed = on_the_map(gathered.known, farm, places, cuts(law, gathered.known, farm), progress)
+    gathered.warn_of_overrides(placed.of_the_map, "the map", placed.runs)
+    gathered.warn_of_overrides(farm_facts(farm, size), file, Runs.of_one(size))
+    return placed
+
+
+def logged_before(farm: Contents, checked: Rows, sources: Sequence[Any]) -> Rows:
+    """The farm's logged applications that may share a field with those checked, apart from the same file's."""
+    log = farm.tables["log"]
+    if not log.size:
+        return log
+    files = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_file()]
+    same = _among(farm.log_digests, set(map(digest_of, files))) | _among(
+        farm.log_paths, {str(each.resolve()) for each in files}
+    )
+    fields = {name_key(checked[field].labels[code]) for code in np.unique(checked[field].codes).tolist()}
+    shared = _among(log[field].names(), fields | {""}) | ("" in fields)
+    return log.take(np.flatnonzero(shared & ~same))
+
+
+def _among(column: Texts, texts: set[str]) -> Mask:
+    return np.array([label in texts for label in column.labels])[column.codes]
