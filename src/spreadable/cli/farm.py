@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _KINDS = (
     "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
-    "or elevation."
+    "or elevation; or a plain table: sources, crops, soil-tests, fertilizer or log."
 )
 _TROUBLES_SHOWN = 20
 
@@ -42,8 +42,8 @@ def init(farm: Path, settings: Pairs) -> None:
 @click.argument("file", type=Path)
 @options.settings("A fact for each one that lacks its own.")
 @options.columns
-@click.option("--crs", metavar="CRS", help="Its coordinates, as in EPSG:3071.")
-@click.option("--layer", metavar="NAME", help="Which of the file's layers to read.")
+@click.option("--crs", metavar="CRS", help="A map's coordinates, as in EPSG:3071.")
+@click.option("--layer", metavar="NAME", help="Which of a map's layers to read.")
 def import_(
     farm: Path, kind: str, file: Path, settings: Pairs, columns: Pairs, crs: str | None, layer: str | None
 ) -> None:
@@ -82,7 +82,7 @@ def show(farm: Path, printed: str) -> None:
 @options.farm
 @click.argument("kind")
 @click.option("--file", metavar="NAME", help="Only what this file brought.")
-@click.option("--name", "names", metavar="NAME", multiple=True, help="Only those of this name.")
+@click.option("--name", "names", metavar="NAME", multiple=True, help="Only those of this name, field or log id.")
 def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...]) -> None:
     """Remove all of a kind from the farm, or some of it."""
     from spreadable.farm.farm import Farm
@@ -93,14 +93,12 @@ def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...]) -> N
 @click.command(epilog=_KINDS)
 @options.farm
 @click.argument("kind")
-@options.output(".gpkg, .geojson, .kml, .zip, .csv or .tif", required=True)
+@options.output(".gpkg, .geojson, .kml, .zip, .csv or .tif; for a table, .csv or .xlsx", required=True)
 def export(farm: Path, kind: str, output: Path) -> None:
     """Write one kind to a file that import reads back."""
-    from spreadable.farm.contents import load
-    from spreadable.farm.exporting import export
-    from spreadable.farm.holdings import layer_named
+    from spreadable.farm.farm import Farm
 
-    _report(export(load(farm), layer_named(kind), output))
+    _report(Farm(farm).export(kind, output))
 
 
 @click.command()

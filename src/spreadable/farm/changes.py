@@ -1,22 +1,28 @@
-"""The changes that can be made to a farm's map. Each runs inside its caller's transaction."""
+"""The changes that can be made to a farm's map and tables. Each runs inside its caller's transaction."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import completeness, fields, layers, origins
+from spreadable.facts.work import id_ as entry_id
+from spreadable.farm import completeness, fields, layers, origins, storage, tables
 from spreadable.farm.holdings import command, counted, some
-from spreadable.farm.layers import Table
+from spreadable.farm.kinds import Kind, TableKind, entry, name_column
 from spreadable.farm.origins import Origin
+from spreadable.farm.strangers import strangers
 from spreadable.land.site import ACRE, Features, Layer, Raster
-from spreadable.logic.columns import Mask, name_key
+from spreadable.logic.columns import Mask, Texts, name_key
 from spreadable.logic.terms import Rows
+
+if TYPE_CHECKING:
+    from spreadable.files.tables.records import Records
 
 _OVERLAP = 0.05 * ACRE
 """Neighbours that share less than this were merely drawn by different hands."""
@@ -43,7 +49,7 @@ def store(
     """Add an import, in place of any earlier one of the same file."""
     layer, receipt = Layer(origin.kind), Receipt()
     receipt.notes.append(f"Imported {layer} from {origin}: {_amount(len(features), raster)}.")
-    _make_way(db, farm, origin, receipt)
+    _make_way(db, farm, layer, origin, receipt)
     placed = features.shapes[shapely.is_geometry(features.shapes)]
     if layer is Layer.FIELDS:
         receipt.warnings.extend(_overlaps(features, fields.read(db)))
@@ -63,16 +69,34 @@ def store(
     return receipt
 
 
-def _make_way(db: sqlite3.Connection, farm: Path, new: Origin, receipt: Receipt) -> None:
-    layer = Layer(new.kind)
-    table = layers.read(db, layer)
-    for import_id, old in origins.read(db, layer).items():
-        removal = command("remove", farm, f'{layer} --file "{old.path}"')
+def store_table(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["Records"]) -> Receipt:
+    """Add an import of a plain table, in place of any earlier one of the same file."""
+    kind, size = TableKind(origin.kind), sum(sheet.facts.size for sheet in sheets)
+    receipt = Receipt([f"Imported {kind} from {origin}: {counted(size, 'row')}."])
+    _make_way(db, farm, kind, origin, receipt)
+    import_id = origins.record(db, origin)
+    for sheet in sheets:
+        tables.insert(db, kind, import_id, _with_ids(sheet) if kind is TableKind.LOG else sheet.facts)
+    receipt.warnings.extend(strangers(db, farm, kind, sheets))
+    return receipt
+
+
+def _with_ids(log: "Records") -> Rows:
+    """An application with no id is named for its place in the file, so that a later question can point to it."""
+    table = f"{log.file} sheet {log.sheet}" if log.sheet else log.file
+    places, own = Texts.of(f"{table} row {line}" for line in log.lines.tolist()), log.facts.given(entry_id)
+    return log.facts.changed({entry_id: own.where(own.stated, places)})
+
+
+def _make_way(db: sqlite3.Connection, farm: Path, kind: Kind, new: Origin, receipt: Receipt) -> None:
+    stored = storage.read(db, kind)
+    for import_id, old in origins.read(db, kind).items():
+        removal = command("remove", farm, f'{kind} --file "{old.path}"')
         if new.supersedes(old):
-            brought = table.ids[table.imports == import_id]
-            layers.delete(db, layer, brought)
+            brought = stored.ids[stored.imports == import_id]
+            storage.delete(db, kind, brought)
             origins.forget(db, import_id)
-            amount = f" and its {counted(len(brought), 'feature')}" if len(brought) else ""
+            amount = f" and its {counted(len(brought), entry(kind))}" if len(brought) else ""
             receipt.notes.append(f"This replaces the earlier import of {old}{amount}.")
         elif new.is_same_file(old) and set(new.layers) & set(old.layers):
             raise InputError(f"That layer came in with others of {old}. Leave out --layer, or first run: {removal}")
@@ -103,14 +127,17 @@ def _overlaps(new: Features, old: Features) -> Iterator[Problem]:
             )
 
 
-def _voided(db: sqlite3.Connection, farm: Path, layer: Layer) -> Iterator[str]:
-    if completeness.void(db, layer):
-        yield f"The {layer} have changed, so they are no longer confirmed. Renew it: {command('confirm', farm, layer)}"
+def _voided(db: sqlite3.Connection, farm: Path, kind: Kind) -> Iterator[str]:
+    if completeness.void(db, kind):
+        yield f"The {kind} have changed, so they are no longer confirmed. Renew it: {command('confirm', farm, kind)}"
 
 
-def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Layer]) -> Receipt:
+def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Receipt:
     receipt, present = Receipt(), fields.read(db)
     for layer in wanted:
+        if isinstance(layer, TableKind):
+            receipt.notes.append(f"Confirming {layer} changes nothing: a table is taken as it stands.")
+            continue
         if layer not in completeness.CONFIRMABLE:
             receipt.notes.append(
                 f"Confirming {layer} changes nothing: ground that the layer does not cover stays unknown."
@@ -140,36 +167,38 @@ def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Fe
             )
 
 
-def remove(db: sqlite3.Connection, farm: Path, layer: Layer, file: str | None, names: Collection[str]) -> Receipt:
-    table, imports = layers.read(db, layer), origins.read(db, layer)
-    going = np.ones(len(table.rows), np.bool_)
+def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, names: Collection[str]) -> Receipt:
+    stored, imports = storage.read(db, kind), origins.read(db, kind)
+    going = np.ones(len(stored.ids), np.bool_)
     if file is not None:
-        imports = _of_file(imports, layer, file)
-        going &= np.isin(table.imports, list(imports))
+        imports = _of_file(imports, kind, file)
+        going &= np.isin(stored.imports, list(imports))
     if names:
-        going &= _with_names(table, going, layer, names)
+        going &= _with_names(stored, going, kind, names)
         imports = {}
-    layers.delete(db, layer, table.ids[going])
+    storage.delete(db, kind, stored.ids[going])
     for import_id in imports:
         origins.forget(db, import_id)
     sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
-    return Receipt([f"Removed from {layer}: {counted(going.sum(), 'feature')}{sources}.", *_voided(db, farm, layer)])
+    return Receipt([f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}.", *_voided(db, farm, kind)])
 
 
-def _of_file(imports: dict[int, Origin], layer: Layer, file: str) -> dict[int, Origin]:
+def _of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Origin]:
     path = Path(file).as_posix()
     chosen = {id_: origin for id_, origin in imports.items() if origin.path == path}
     chosen = chosen or {id_: origin for id_, origin in imports.items() if origin.file == file}
     if len({origin.path for origin in chosen.values()}) != 1:
         held = ", ".join(dict.fromkeys(origin.path for origin in imports.values())) or "none"
-        raise InputError(f'"{file}" does not name one of the files of {layer}. They are: {held}.')
+        raise InputError(f'"{file}" does not name one of the files of {kind}. They are: {held}.')
     return chosen
 
 
-def _with_names(table: Table, among: Mask, layer: Layer, names: Collection[str]) -> Mask:
-    keys = [name_key(name) for name in table.rows.names]
+def _with_names(stored: storage.Stored, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
+    column = name_column(kind)
+    keys = list(map(name_key, stored.texts(column)))
     held = set(compress(keys, among))
-    if strangers := [name for name in names if name_key(name) not in held]:
-        raise InputError(f"None of those {layer} is called {some(strangers)}, so nothing was removed. Check the name.")
+    if absent := [name for name in names if name_key(name) not in held]:
+        lack = f"those {kind} is called" if isinstance(kind, Layer) else f"those rows of {kind} has the {column}"
+        raise InputError(f"None of {lack} {some(absent)}, so nothing was removed. Check the name.")
     wanted = set(map(name_key, names))
     return np.array([key in wanted for key in keys], np.bool_)

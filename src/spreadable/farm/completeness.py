@@ -58,9 +58,9 @@ def bind(db: sqlite3.Connection, fields: Shapes) -> None:
     db.execute("UPDATE spreadable_confirmations SET fields = ? WHERE fields IS NULL", [_collected(fields)])
 
 
-def void(db: sqlite3.Connection, layer: Layer) -> bool:
+def void(db: sqlite3.Connection, kind: str) -> bool:
     """Whether there was a confirmation to void."""
-    return db.execute("DELETE FROM spreadable_confirmations WHERE kind = ?", [layer]).rowcount > 0
+    return db.execute("DELETE FROM spreadable_confirmations WHERE kind = ?", [kind]).rowcount > 0
 
 
 def confirmation(db: sqlite3.Connection, layer: Layer, table: Table) -> Confirmation | None:

@@ -15,8 +15,11 @@ from spreadable.farm.completeness import CONFIRMABLE, complete
 from spreadable.farm.fields import merged, with_boundaries
 from spreadable.farm.gaps import gaps
 from spreadable.farm.holdings import Holding
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.tables import TableHolding
 from spreadable.judging.known import Value
 from spreadable.land.site import Layer, Site
+from spreadable.logic.columns import Texts
 from spreadable.logic.terms import Rows
 
 
@@ -29,6 +32,22 @@ class Contents:
     fields: Rows
     """Every field's name and facts: first the site's, in its order, and then those with no boundary."""
     held: Mapping[Layer, Holding]
+    held_tables: Mapping[TableKind, TableHolding]
+
+    @cached_property
+    def tables(self) -> Mapping[str, Rows]:
+        """Each plain table by its kind, with the rows of all its imports in order."""
+        return {kind: holding.rows for kind, holding in self.held_tables.items()}
+
+    @property
+    def log_digests(self) -> Texts:
+        """For each row of the log, the SHA-256 of the file that it came from."""
+        return self.held_tables[TableKind.LOG].of_origins(lambda origin: origin.digest or "")
+
+    @property
+    def log_paths(self) -> Texts:
+        """For each row of the log, the resolved path of the file that it came from."""
+        return self.held_tables[TableKind.LOG].of_origins(lambda origin: str(origin.resolved(self.path)))
 
     @property
     def name(self) -> str:
@@ -55,6 +74,7 @@ class Contents:
 def load(path: str | PathLike[str]) -> Contents:
     with database.reading(Path(path)) as db:
         own, held = settings.read(db), {layer: Holding.read(db, layer) for layer in Layer}
+        tables = {kind: TableHolding.read(db, kind) for kind in TableKind}
     every_field = merged(held[Layer.FIELDS].table, held[Layer.FIELDS].imports)
     fields = with_boundaries(every_field)
     others = {layer: holding for layer, holding in held.items() if layer is not Layer.FIELDS}
@@ -68,4 +88,4 @@ def load(path: str | PathLike[str]) -> Contents:
             if layer in CONFIRMABLE
         },
     )
-    return Contents(Path(path), own, site, every_field.facts, held)
+    return Contents(Path(path), own, site, every_field.facts, held, tables)

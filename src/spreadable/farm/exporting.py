@@ -1,4 +1,4 @@
-"""A layer as a file of its own, which `import` reads back."""
+"""A layer or a table as a file of its own, which `import` reads back."""
 
 import csv
 import re
@@ -6,26 +6,48 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import xlsxwriter
 
 from spreadable.errors import InputError, Problem
+from spreadable.facts.fact import NumberFact
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import Contents
 from spreadable.farm.holdings import counted
+from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.spelling import spell_rows
 from spreadable.files.maps.writer import write_features, write_raster
-from spreadable.files.saving import refuse_to_overwrite, replacing
+from spreadable.files.saving import refuse_to_overwrite, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 
 _RASTER_ENDINGS = (".tif", ".tiff")
 _FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
+_SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
+"""One of which a workbook keeps every digit."""
 
 
-def export(contents: Contents, layer: Layer, path: Path) -> Receipt:
+def export(contents: Contents, kind: Kind, path: Path) -> Receipt:
+    if contents.held[kind].is_empty if isinstance(kind, Layer) else not contents.tables[kind].columns:
+        raise InputError(f"{contents.path} holds no {kind}, so there is nothing to export.")
+    refuse_to_overwrite(path, [contents.path])
+    return _export_layer(contents, kind, path) if isinstance(kind, Layer) else _export_table(contents, kind, path)
+
+
+def _export_table(contents: Contents, kind: TableKind, path: Path) -> Receipt:
+    rows = contents.tables[kind]
+    match path.suffix.lower():
+        case ".csv":
+            write_table(path, spell_rows(rows))
+        case ".xlsx":
+            _write_workbook(path, kind, spell_rows(rows))
+        case _:
+            raise InputError(f"{path.name} names no format for a table. End it in .csv or .xlsx.")
+    return Receipt([f"Wrote {path}: {counted(rows.size, 'row')}."])
+
+
+def _export_layer(contents: Contents, layer: Layer, path: Path) -> Receipt:
     holding = contents.held[layer]
     features, rasters = holding.table.rows, list(holding.rasters.values())
-    if holding.is_empty:
-        raise InputError(f"{contents.path} holds no {layer}, so there is nothing to export.")
-    refuse_to_overwrite(path, [contents.path])
     as_raster = path.suffix.lower() in _RASTER_ENDINGS
     wanted, left_out = (rasters, features) if as_raster else (features, rasters)
     otherwise = "shapes: export to .gpkg or .geojson" if as_raster else "rasters: export to .tif"
@@ -82,3 +104,19 @@ def write_table(path: Path, columns: Mapping[str, Sequence[str | None]]) -> None
     inert = [[cell and _FORMULA.sub("'", cell) for cell in cells] for cells in columns.values()]
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as out:
         csv.writer(out).writerows([list(columns), *zip(*inert, strict=True)])
+
+
+def _write_workbook(path: Path, title: str, columns: Mapping[str, Sequence[str | None]]) -> None:
+    """A name stays text, though it look like a number or a formula."""
+    with saving(path) as out, xlsxwriter.Workbook(out, {"in_memory": True}) as book:
+        sheet = book.add_worksheet(title)
+        sheet.write_row(0, 0, list(columns), book.add_format({"bold": True}))
+        for place, (name, cells) in enumerate(columns.items()):
+            is_amount = isinstance(EVERY_FACT[name], NumberFact)
+            for row, cell in enumerate(cells, 1):
+                if cell and is_amount and _SHORT_NUMBER.fullmatch(cell):
+                    sheet.write_number(row, place, float(cell))
+                elif cell:
+                    sheet.write_string(row, place, cell)
+        sheet.freeze_panes(1, 0)
+        sheet.autofit()

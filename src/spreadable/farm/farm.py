@@ -1,14 +1,16 @@
-"""A farm: its facts and its map, in one file."""
+"""A farm: its facts, its map and its tables, in one file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
-from spreadable.errors import InputError
-from spreadable.farm import changes, completeness, database, fields, layers, origins, settings
+from spreadable.errors import InputError, Problem
+from spreadable.farm import changes, completeness, database, fields, layers, settings
 from spreadable.farm.changes import Receipt
-from spreadable.farm.holdings import layer_named
+from spreadable.farm.contents import load
+from spreadable.farm.kinds import TableKind, kind_named
 from spreadable.farm.origins import Origin
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
@@ -51,57 +53,110 @@ class Farm:
         crs: str | None = None,
         layer: str | None = None,
     ) -> Receipt:
-        """Add a file to the map, in place of whatever that file brought before.
+        """Add a file to the farm, in place of whatever that file brought before.
 
         Args:
-            kind: What the file holds, such as "fields", "wells" or "bedrock".
-            file: A GIS file, a raster or a table. Unless it holds fields, it is read only near the farm's fields.
-            set: Facts for every feature that does not state its own.
+            kind: What the file holds, such as "fields", "wells", "crops" or "log".
+            file: A GIS file, a raster or a table. A map of anything but fields is read only near the farm's fields.
+            set: Facts for every feature or row that does not state its own.
             columns: The fact that each of your headers means, where its name does not say.
-            crs: The coordinate system of a file that names none, such as "EPSG:3071".
-            layer: Which of the file's layers to read.
+            crs: The coordinate system of a map that names none, such as "EPSG:3071".
+            layer: Which of a map's layers to read.
 
         Returns:
             What was done. A bad cell raises nothing: it is stored as unknown, and listed in `problems`.
         """
-        from spreadable.files.maps.reader import read_layer  # Loads GDAL.
-
-        ours, source = layer_named(kind), Path(file)
+        ours, source = kind_named(kind), Path(file).expanduser()
         if source.exists() and source.samefile(self.path):
             raise InputError(f"{source} is the farm itself. Name the file to import.")
+        if isinstance(ours, Layer):
+            return self._import_layer(ours, source, set or {}, columns or {}, crs, layer)
+        if crs is not None or layer is not None:
+            option = "--layer" if crs is None else "--crs"
+            raise InputError(f"{option} is for maps, and {ours} is a plain table, with no shapes. Leave it out.")
+        return self._import_table(ours, source, set or {}, columns or {})
+
+    def _import_layer(
+        self,
+        kind: Layer,
+        source: Path,
+        facts: Mapping[str, object],
+        columns: Mapping[str, str],
+        crs: str | None,
+        layer: str | None,
+    ) -> Receipt:
+        from spreadable.files.maps.reader import read_layer  # Loads GDAL.
+
         with database.reading(self.path) as db:
-            near = None if ours is Layer.FIELDS else completeness.window(fields.read(db).shapes)
-        read = read_layer(ours, source, near=near, crs=crs, layer=layer, columns=columns or {}, settings=set or {})
-        origin = Origin(
-            kind=ours,
-            file=source.resolve().name,
-            folder=origins.folder_of(source, self.path),
+            near = None if kind is Layer.FIELDS else completeness.window(fields.read(db).shapes)
+        read = read_layer(kind, source, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
+        origin = replace(
+            Origin.of(kind, source, self.path),
             layer=layer,
             layers=tuple(read.layers),
-            digest=origins.digest_of(source),
             crs=read.crs,
             extent=read.extent,
             near=near,
             clipped=read.clipped,
         )
-        have_rows = {name_key(name) for name in read.features.names if ours is Layer.FIELDS}
+        have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
         placeless = [name for name in read.placeless if name_key(name) not in have_rows]
         with database.writing(self.path) as db:
             stored = changes.store(db, self.path, origin, read.features, read.raster, placeless)
-        unused = [f"Columns that were not used: {', '.join(read.ignored)}."] if read.ignored else []
-        return Receipt([*stored.notes, *unused], [*read.warnings, *stored.warnings], list(read.problems))
+        return _with_reading(stored, [read])
+
+    def _import_table(
+        self, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str]
+    ) -> Receipt:
+        from spreadable.files.nutrients.reader import read_table  # Loads polars.
+
+        sheets = read_table(kind.value, source, columns=columns, settings=facts)
+        if not any(sheet.facts.size for sheet in sheets):
+            raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
+        origin = Origin.of(kind, source, self.path)
+        with database.writing(self.path) as db:
+            stored = changes.store_table(db, self.path, origin, sheets)
+        return _with_reading(stored, sheets)
 
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
-        wanted = list(map(layer_named, kinds))
+        wanted = list(map(kind_named, kinds))
         with database.writing(self.path) as db:
             return changes.confirm(db, self.path, wanted)
 
     def remove(self, kind: str, *, file: str | None = None, names: str | Iterable[str] = ()) -> Receipt:
-        """Remove all of a kind, or only what one file brought, or only the features of some names."""
-        layer, listed = layer_named(kind), [names] if isinstance(names, str) else list(names)
+        """Remove all of a kind, or only what one file brought, or only what has one of some names.
+
+        A source is named by its `source`, an application by its `id`, and any other row of a table by its `field`.
+        """
+        ours, listed = kind_named(kind), [names] if isinstance(names, str) else list(names)
         with database.writing(self.path) as db:
-            return changes.remove(db, self.path, layer, file, listed)
+            return changes.remove(db, self.path, ours, file, listed)
+
+    def export(self, kind: str, file: str | PathLike[str]) -> Receipt:
+        """Write one kind to a file that `import_` reads back, in the format that its ending names."""
+        from spreadable.farm.exporting import export  # Loads GDAL.
+
+        return export(load(self.path), kind_named(kind), Path(file))
 
     def __repr__(self) -> str:
         return f"Farm({str(self.path)!r})"
+
+
+class _Reading(Protocol):
+    """A reader's account of a layer or a sheet."""
+
+    @property
+    def ignored(self) -> Sequence[str]: ...
+    @property
+    def warnings(self) -> Sequence[Problem]: ...
+    @property
+    def problems(self) -> Sequence[Problem]: ...
+
+
+def _with_reading(stored: Receipt, readings: Sequence[_Reading]) -> Receipt:
+    ignored = dict.fromkeys(column for each in readings for column in each.ignored)
+    unused = [f"Columns that were not used: {', '.join(ignored)}."] if ignored else []
+    warnings = [warning for each in readings for warning in each.warnings]
+    problems = [problem for each in readings for problem in each.problems]
+    return Receipt([*stored.notes, *unused], [*warnings, *stored.warnings], problems)

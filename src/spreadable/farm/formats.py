@@ -32,8 +32,20 @@ def _the_map(db: sqlite3.Connection) -> None:
     )
 
 
-STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map]
-"""The first makes format 1 from an empty database, the second would make format 2 from format 1, and so on."""
+def _the_tables(db: sqlite3.Connection) -> None:
+    """An import adds a column for any other fact that it states. The key is `fid`, since `id` is a fact of the log."""
+    for table, facts in {
+        "spreadable_sources": "source date species form solids_pct n p2o5 k2o",
+        "spreadable_crops": "field crop_year crop yield_goal actual_yield",
+        "spreadable_soil_tests": "field date p_ppm k_ppm om_pct ph",
+        "spreadable_fertilizer": "field date n_lb_ac p2o5_lb_ac k2o_lb_ac",
+        "spreadable_log": "id field date source method rate_gal_ac rate_ton_ac",
+    }.items():
+        add_table(db, table, ", ".join(["import_id INTEGER", *(f'"{fact}" TEXT' for fact in facts.split())]), key="fid")
+
+
+STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map, _the_tables]
+"""The first makes format 1 from an empty database, the second makes format 2 from format 1, and so on."""
 
 
 def format_of(db: sqlite3.Connection) -> tuple[int, str]:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
+from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, silurian
 from spreadable.farm.completeness import CONFIRMABLE, reached
 from spreadable.farm.holdings import Holding, command, counted, some
+from spreadable.farm.kinds import TableKind
 from spreadable.land.site import Features, Layer, Raster, Site
 from spreadable.logic.columns import Mask
 
@@ -39,6 +41,19 @@ def gaps(contents: "Contents") -> Iterator[str]:
         if held[layer].is_empty:
             yield f"No {layer}: {command('import', path, f'{layer} FILE')}"
     yield from _unreached(path, site, held)
+    if not _has_typed_rates(contents):
+        for kind in (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.SOURCES):
+            if not contents.tables[kind].size:
+                add = command("import", path, f"{kind} FILE")
+                yield f"No {kind.replace('-', ' ')}, from which to work out the A2809 rate: {add}"
+
+
+def _has_typed_rates(contents: "Contents") -> bool:
+    """Whether every field has an A2809 rate, its own or the farm's."""
+    if a2809_gal_ac in contents.settings or a2809_ton_ac in contents.settings:
+        return True
+    typed = contents.fields.stated(a2809_gal_ac) | contents.fields.stated(a2809_ton_ac)
+    return bool(typed.size and typed.all())
 
 
 def _incomplete(path: Path, site: Site, layer: Layer, holding: Holding) -> Iterator[str]:

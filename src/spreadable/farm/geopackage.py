@@ -54,10 +54,10 @@ def start(db: sqlite3.Connection) -> None:
         db.execute(statement)
 
 
-def add_table(db: sqlite3.Connection, table: str, columns: str) -> None:
+def add_table(db: sqlite3.Connection, table: str, columns: str, key: str = "id") -> None:
     """A table with no shapes."""
-    db.execute(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, {columns})")
-    db.execute("INSERT INTO gpkg_contents (table_name, data_type, identifier) VALUES (?1, 'attributes', ?1)", [table])
+    db.execute(f"CREATE TABLE {table} ({key} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, {columns})")
+    db.execute("REPLACE INTO gpkg_contents (table_name, data_type, identifier) VALUES (?1, 'attributes', ?1)", [table])
 
 
 def add_feature_table(db: sqlite3.Connection, table: str, columns: str) -> None:

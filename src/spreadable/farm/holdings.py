@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spreadable.errors import InputError
 from spreadable.farm import completeness, layers, origins
 from spreadable.farm.completeness import Confirmation
 from spreadable.farm.layers import Table
@@ -31,13 +30,6 @@ class Holding:
     @property
     def is_empty(self) -> bool:
         return not (len(self.table.rows) or self.rasters)
-
-
-def layer_named(kind: str) -> Layer:
-    try:
-        return Layer("-".join(kind.lower().replace("_", " ").split()))
-    except ValueError:
-        raise InputError(f'A farm holds no "{kind}". The kinds are: {", ".join(Layer)}.') from None
 
 
 def some(names: Sequence[str]) -> str:

@@ -15,13 +15,12 @@ import numpy as np
 import shapely
 
 from spreadable.errors import InputError
-from spreadable.farm import geopackage
+from spreadable.farm import geopackage, storage
+from spreadable.farm.kinds import table_name
 from spreadable.farm.spelling import parse_rows, spell_rows
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
 from spreadable.logic.columns import Ints, Mask
 
-DRAWN = 0
-"""The import of a feature that no import brought."""
 VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
 
 _USUAL_FACTS = {
@@ -60,20 +59,11 @@ def fingerprint(shapes: Shapes) -> str:
     return hashlib.sha256(b"".join(sorted(blob or b"-" for blob in geopackage.encode(shapes)))).hexdigest()
 
 
-def table_name(layer: Layer) -> str:
-    return layer.replace("-", "_")
-
-
 def provide(db: sqlite3.Connection, layer: Layer, facts: Iterable[str] = ()) -> None:
     """Make the layer's table, and any column that it lacks."""
-    table = table_name(layer)
-    if not geopackage.columns_of(db, table):
-        geopackage.add_feature_table(db, table, "name TEXT")
-    present = geopackage.columns_of(db, table)
-    wanted = {**dict.fromkeys(("name", *_USUAL_FACTS.get(layer, ()), *facts), "TEXT"), "import_id": "INTEGER"}
-    for column, type_ in wanted.items():
-        if column not in present:
-            db.execute(f'ALTER TABLE {table} ADD COLUMN "{column}" {type_}')
+    if not geopackage.columns_of(db, table_name(layer)):
+        geopackage.add_feature_table(db, table_name(layer), "name TEXT")
+    storage.add_columns(db, layer, ("name", *_USUAL_FACTS.get(layer, ()), *facts))
 
 
 def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Features) -> None:
@@ -83,39 +73,15 @@ def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Featu
     if layer is Layer.FIELDS:
         facts.pop("field", None)
     provide(db, layer, facts)
-    columns = {
-        "geom": geopackage.encode(features.shapes),
-        "name": features.names,
-        "import_id": [import_id] * len(features),
-        **facts,
-    }
-    names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join("?" * len(columns))
-    db.executemany(f"INSERT INTO {table_name(layer)} ({names}) VALUES ({marks})", zip(*columns.values(), strict=True))
-    geopackage.mark_changed(db, table_name(layer))
-
-
-def delete(db: sqlite3.Connection, layer: Layer, ids: Ints) -> None:
-    if len(ids):
-        db.executemany(f"DELETE FROM {table_name(layer)} WHERE rowid = ?", zip(ids.tolist()))
-        geopackage.mark_changed(db, table_name(layer))
+    storage.insert(db, layer, import_id, {"geom": geopackage.encode(features.shapes), "name": features.names, **facts})
 
 
 def read(db: sqlite3.Connection, layer: Layer) -> Table:
-    """A table that was deleted is an empty one."""
-    table = table_name(layer)
-    names = geopackage.columns_of(db, table)
-    rows = db.execute(f"SELECT rowid, * FROM {table} ORDER BY rowid").fetchall() if names else []
-    if rows:
-        _require_our_coordinates(db, table)
-    columns = dict(zip(("rowid", *names), zip(*rows, strict=True), strict=False))
-    blank = (None,) * len(rows)
-    features = Features(
-        _mended(geopackage.decode(columns.get("geom", blank))),
-        [str(name or "") for name in columns.get("name", blank)],
-        parse_rows(len(rows), columns),
-    )
-    imports = [each if isinstance(each, int) else DRAWN for each in columns.get("import_id", blank)]
-    return Table(features, np.array(columns.get("rowid", ()), np.int64), np.array(imports, np.int64))
+    stored = storage.read(db, layer)
+    if size := len(stored.ids):
+        _require_our_coordinates(db, table_name(layer))
+    shapes = _mended(geopackage.decode(stored.column("geom")))
+    return Table(Features(shapes, stored.texts("name"), parse_rows(size, stored.cells)), stored.ids, stored.imports)
 
 
 def _require_our_coordinates(db: sqlite3.Connection, table: str) -> None:

@@ -45,6 +45,10 @@ class Origin:
     fingerprint: str = ""
     """Of the shapes as they were stored."""
 
+    @classmethod
+    def of(cls, kind: str, file: Path, farm: Path) -> "Origin":
+        return cls(kind=kind, file=file.resolve().name, folder=folder_of(file, farm), digest=digest_of(file))
+
     @property
     def is_proposal(self) -> bool:
         return self.folder is None
@@ -52,6 +56,10 @@ class Origin:
     @property
     def path(self) -> str:
         return str(PurePosixPath(self.folder or "", self.file))
+
+    def resolved(self, farm: Path) -> Path:
+        """Where the file is, if it has moved only along with the farm."""
+        return (farm.resolve().parent / self.path).resolve()
 
     def is_same_file(self, other: "Origin") -> bool:
         return (self.folder, self.file) == (other.folder, other.file) or bool(

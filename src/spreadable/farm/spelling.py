@@ -11,36 +11,41 @@ import numpy as np
 from spreadable.facts import features
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact, TextFact
 from spreadable.facts.glossary import FACTS
+from spreadable.farm import moments
 from spreadable.judging.known import Value, column_of, words
 from spreadable.logic.columns import Column
 from spreadable.logic.ranges import HAIR, Range
 from spreadable.logic.terms import Rows
+from spreadable.logic.units import DATE
 
 STORABLE: dict[str, AnyFact] = FACTS | {
     fact.name: fact for fact in vars(features).values() if isinstance(fact, AnyFact)
 }
 
-_END = re.compile(r"([<>]=?)?(-?(?:\d+(?:\.\d+)?|inf))")
+_END = re.compile(rf"([<>]=?)?(?:({moments.PATTERN})|(-?(?:\d+(?:\.\d+)?|inf)))")
 
 
 def spell(fact: Fact[Any], value: Value) -> str:
-    """For example "4", ">20", ">2 to <5", ">=6 to <=12", "none" or "loam or silt loam"."""
+    """For example "4", ">20", ">2 to <5", ">=6 to <=12", "none", "2026-10-14" or "loam or silt loam"."""
     if not (isinstance(fact, NumberFact) and isinstance(value, Range)):
         return words(fact, value)
     if math.isinf(value.high):
-        return next((word for word, meant in fact.words.items() if meant == value), _end(">", value.low, HAIR))
+        return next((word for word, meant in fact.words.items() if meant == value), _end(fact, ">", value.low, HAIR))
     if value.low == value.high:
-        return _digits(value.low)
-    high = _end("<", value.high, -HAIR)
-    return f"{_end('>', value.low, HAIR)} to {high}" if value.low else high
+        return _digits(fact, value.low)
+    high = _end(fact, "<", value.high, -HAIR)
+    return f"{_end(fact, '>', value.low, HAIR)} to {high}" if value.low else high
 
 
-def _end(sign: str, end: float, hair: float) -> str:
+def _end(fact: NumberFact, sign: str, end: float, hair: float) -> str:
     named = round(end, 4)
-    return f"{sign}{_digits(named)}" if math.isfinite(end) and named + hair == end else f"{sign}={_digits(end)}"
+    is_strict = math.isfinite(end) and named + hair == end
+    return f"{sign}{_digits(fact, named)}" if is_strict else f"{sign}={_digits(fact, end)}"
 
 
-def _digits(number: float) -> str:
+def _digits(fact: NumberFact, number: float) -> str:
+    if fact.unit is DATE and fact.plausible.low <= number <= fact.plausible.high:
+        return moments.spell(number)
     return np.format_float_positional(number, trim="-")
 
 
@@ -63,12 +68,18 @@ def _range(fact: NumberFact, text: str) -> Range | None:
     if text in fact.words:
         return fact.words[text]
     ends = [_END.fullmatch(part) for part in text.split(" to ")]
-    signed = {end[1]: float(end[2]) for end in ends if end}
+    if fact.unit is not DATE and any(end and end[2] for end in ends):
+        return None
+    try:
+        signed = {end[1]: moments.parse(end[2]) if end[2] else float(end[3]) for end in ends if end}
+    except ValueError:
+        return None
     if len(signed) != len(ends) or (None in signed and len(ends) > 1):
         return None
     low = signed[">"] + HAIR if ">" in signed else signed.get(">=", signed.get(None, 0))
     high = signed["<"] - HAIR if "<" in signed else signed.get("<=", signed.get(None, math.inf))
-    return Range(low, high) if max(low, fact.plausible.low) <= min(high, fact.plausible.high) else None
+    is_plausible = max(low, fact.plausible.low) <= min(high, fact.plausible.high)
+    return Range(low, high) if is_plausible or (fact.zero_is_plausible and low == high == 0) else None
 
 
 def _as_typed(fact: AnyFact, text: str) -> Value | None:
@@ -98,14 +109,14 @@ def _spell_column(fact: Fact[Any], column: Column) -> list[str | None]:
     return [spelt(column.at(row)) if stated else None for row, stated in enumerate(column.stated.tolist())]
 
 
-def parse_rows(size: int, columns: Mapping[str, Sequence[object]]) -> Rows:
-    """Columns that name no fact, or hold nothing, are left out."""
-    parsed = {
-        STORABLE[name]: _parse_column(STORABLE[name], cells) for name, cells in columns.items() if name in STORABLE
-    }
+def parse_rows(size: int, columns: Mapping[str, Sequence[object]], facts: Mapping[str, AnyFact] = STORABLE) -> Rows:
+    """Columns that name none of the facts, or hold nothing, are left out."""
+    parsed = {facts[name]: _parse_column(facts[name], cells) for name, cells in columns.items() if name in facts}
     return Rows(size, {fact: column for fact, column in parsed.items() if column.stated.any()})
 
 
 def _parse_column(fact: AnyFact, cells: Sequence[object]) -> Column:
-    values = {cell: parse(fact, cell) for cell in set(cells)}
-    return column_of(fact, [values[cell] for cell in cells])
+    """Each distinct cell is parsed once."""
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    distinct = column_of(fact, [parse(fact, cell) for cell in places])
+    return distinct.take(np.fromiter(map(places.__getitem__, cells), np.int64, len(cells)))

@@ -8,8 +8,10 @@ import shapely
 from spreadable.facts.soil import field, risk_rank
 from spreadable.farm.contents import Contents
 from spreadable.farm.holdings import counted
+from spreadable.farm.kinds import TableKind
 from spreadable.farm.origins import Origin
 from spreadable.farm.spelling import spell, spell_rows
+from spreadable.farm.tables import TableHolding
 from spreadable.judging.known import words
 from spreadable.land.site import ACRE, FOOT, Layer
 from spreadable.reports.layout import columns, paragraph, plain
@@ -34,6 +36,7 @@ def as_dict(contents: Contents) -> dict[str, Any]:
             for row, name in enumerate(names)
         ],
         "layers": {layer: _layer_dict(contents, layer) for layer in Layer},
+        "tables": {kind: _table_dict(holding) for kind, holding in contents.held_tables.items()},
         "missing": contents.missing,
     }
 
@@ -51,6 +54,10 @@ def _layer_dict(contents: Contents, layer: Layer) -> dict[str, Any]:
     }
 
 
+def _table_dict(holding: TableHolding) -> dict[str, Any]:
+    return {"rows": holding.rows.size, "imports": list(map(_origin_dict, holding.imports.values()))}
+
+
 def _origin_dict(origin: Origin) -> dict[str, Any]:
     keys = ("file", "folder", "layers", "digest", "crs", "time", "version", "clipped")
     return {key: getattr(origin, key) for key in keys}
@@ -60,7 +67,9 @@ def lines(contents: Contents) -> Iterator[str]:
     acres = shapely.area(contents.site.fields.shapes).sum() / ACRE
     yield plain(f"{contents.name}: {counted(contents.fields.size, 'field')}, {acres:,.1f} acres mapped")
     yield from columns((fact.name, words(fact, value)) for fact, value in contents.settings.items())
-    if held := [line for layer in Layer for line in _layer_lines(contents, layer)]:
+    held = [line for layer in Layer for line in _layer_lines(contents, layer)]
+    held += (line for kind, holding in contents.held_tables.items() for line in _table_lines(kind, holding))
+    if held:
         yield "\nHolds"
         yield from columns(held)
     yield "\nMissing" if contents.missing else "\nNothing is missing."
@@ -80,11 +89,22 @@ def _layer_lines(contents: Contents, layer: Layer) -> Iterator[tuple[str, str]]:
             f"complete for {summary['complete_for_fields']:,} of {counted(len(contents.site.fields), 'field')}"
         )
     yield layer, ", ".join(parts)
-    for origin in holding.imports.values():
-        details = (str(origin), origin.crs, origin.time[:10], origin.clipped and "read only near the fields")
-        yield "", "from " + " · ".join(each for each in details if each)
+    yield from map(_origin_line, holding.imports.values())
     if summary["placeless"]:
         yield "", f"with no place: {', '.join(summary['placeless'])}"
+
+
+def _table_lines(kind: TableKind, holding: TableHolding) -> Iterator[tuple[str, str]]:
+    if holding.rows.size or holding.imports:
+        names = holding.rows.given(field).names()
+        fields = len(set(names.codes[names.stated].tolist()))
+        yield kind, counted(holding.rows.size, "row") + (f" for {counted(fields, 'field')}" if fields else "")
+        yield from map(_origin_line, holding.imports.values())
+
+
+def _origin_line(origin: Origin) -> tuple[str, str]:
+    details = (str(origin), origin.crs, origin.time[:10], origin.clipped and "read only near the fields")
+    return "", "from " + " · ".join(each for each in details if each)
 
 
 def proposal_lines(proposal: "Proposal") -> Iterator[str]:

@@ -1,0 +1,43 @@
+"""The kinds of thing that a farm imports: the layers of its map, and its plain tables."""
+
+from enum import StrEnum
+
+from spreadable.errors import InputError
+from spreadable.land.site import Layer
+
+
+class TableKind(StrEnum):
+    SOURCES = "sources"
+    CROPS = "crops"
+    SOIL_TESTS = "soil-tests"
+    FERTILIZER = "fertilizer"
+    LOG = "log"
+
+
+Kind = Layer | TableKind
+
+_KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
+_NAMED_BY = dict.fromkeys(TableKind, "field") | {TableKind.SOURCES: "source", TableKind.LOG: "id"}
+
+
+def kind_named(name: str) -> Kind:
+    try:
+        return _KINDS["-".join(name.lower().replace("_", " ").split())]
+    except KeyError:
+        raise InputError(f'A farm holds no "{name}". The kinds are: {", ".join(_KINDS)}.') from None
+
+
+def table_name(kind: Kind) -> str:
+    """Plain tables have a prefix, since a farm made before them may hold the user's own layer of "crops"."""
+    name = kind.replace("-", "_")
+    return name if isinstance(kind, Layer) else f"spreadable_{name}"
+
+
+def name_column(kind: Kind) -> str:
+    """The column by which a user picks out rows."""
+    return "name" if isinstance(kind, Layer) else _NAMED_BY[kind]
+
+
+def entry(kind: Kind) -> str:
+    """What one of them is called."""
+    return "feature" if isinstance(kind, Layer) else "row"
