@@ -18,9 +18,21 @@ def test_the_demo_has_something_to_find_in_each_field(run):
         "Stony": "NR 151.075(11)(b)3",  # 16,000 gal/ac on 3 to 5 ft.
         "Knoll": "NR 151.075(8)",  # 1.4 in of rain is forecast.
         "Ledge": "NR 151.075(9)",  # Under 2 ft of soil.
+        "Middle 80": "NR 243.14(3)",  # 120 lb N on top of 190 from alfalfa, where the limit is 210.
+        "South": "NR 243.14(5)(b)2",  # Soil test P is 215 ppm.
         "Long Hay": "NR 243.14(7)(c)",  # Liquid on the surface in February.
     }.items():
         assert citation in {each["citation"] for each in results[field]["findings"] if each["outcome"] == "broken"}
+
+
+def test_the_demo_has_a_budget_of_every_standing(run):
+    run("demo", "dairy")
+    budget = json.loads(run("budget", "dairy/farm.gpkg", "--year", 2027, "--format", "json").out)
+    fields = {each["field"]: each for each in budget["fields"]}
+    standings = {"Middle 80": "over", "Landing": "cannot-tell", "Home": "within", "Long Hay": "no-limit"}
+    assert {name: fields[name]["standing"] for name in standings} == standings
+    assert fields["Middle 80"]["n_remaining"] == 210 - 190 - 12 * 20 * 0.5 - 9
+    assert (fields["Landing"]["needs"], fields["Ledge"]["manure_values"]) == (["stand", "regrowth_in"], ["book"])
 
 
 def test_the_demo_runs_again_but_never_replaces_a_users_work(run, tmp_path):

@@ -14,14 +14,24 @@ from spreadable.land.site import Layer
 FARM, LOG = "farm.gpkg", "log.csv"
 _FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1"}
 _CONFIRMED = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+_TABLES = {
+    "sources.csv": "sources",
+    "crops.csv": "crops",
+    "soil-tests.csv": "soil-tests",
+    "fertilizer.csv": "fertilizer",
+    "log-2026.csv": "log",
+    LOG: "log",
+}
 
 
 def write_dairy(folder: Path) -> None:
-    for name in ("README.txt", "fields.csv", LOG):
+    for name in ("README.txt", "fields.csv", *_TABLES):
         (folder / name).write_bytes(files(__package__).joinpath(name).read_bytes())
     farm = Farm.create(folder / FARM, set=_FACTS)
     for layer, file in _layers(folder):
         farm.import_(layer, file)
+    for name, kind in _TABLES.items():
+        farm.import_(kind, folder / name)
     farm.confirm(*_CONFIRMED)
 
 

@@ -1,0 +1,94 @@
+"""Time the whole `spreadable budget` process on a made-up farm of 600 fields over 8 years.
+
+python bench/budget.py          each format
+python bench/budget.py DIR      only write the farm there, to profile it
+"""
+
+import csv
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from check import COMMAND
+
+from spreadable import Farm
+
+FIELDS, YEARS = [f"Field {number}" for number in range(600)], range(2020, 2028)
+GOAL_S, RUNS = 2, 5
+GOALS = {"corn silage": 22, "corn grain": 180, "soybean": 50, "wheat": 80, "alfalfa seeding": 2, "alfalfa": 5}
+ROTATION = ("corn silage", "corn grain", "soybean", "wheat", "corn silage", "alfalfa seeding", "alfalfa", "alfalfa")
+SOURCES = ("North pit", "South pit", "Lagoon")
+
+Row = dict[str, object]
+
+
+def records() -> Iterator[tuple[str, Row]]:
+    """Every field has fertilizer and two passes of manure each year, and five soil samples every fourth."""
+    draw = random.Random(1).randint
+    for source in SOURCES:
+        for year in YEARS:
+            analysis = {"solids_pct": draw(3, 9), "n": draw(14, 28), "p2o5": draw(4, 10), "k2o": draw(12, 24)}
+            yield (
+                "sources",
+                {"source": source, "date": f"{year - 1}-09-01", "species": "dairy", "form": "liquid"} | analysis,
+            )
+    for place, field in enumerate(FIELDS):
+        yield "fields", {"field": field, "field_acres": draw(10, 80), "soil_group": "loamy", "yield_potential": "high"}
+        for year in YEARS:
+            crop = ROTATION[(place + year) % len(ROTATION)]
+            stand = {"stand": "good", "regrowth_in": 6} if crop == "alfalfa" else {"stand": "", "regrowth_in": ""}
+            yield "crops", {"field": field, "crop_year": year, "crop": crop, "yield_goal": GOALS[crop]} | stand
+            yield "fertilizer", {"field": field, "date": f"{year}-05-01", "n_lb_ac": draw(5, 30), "p2o5_lb_ac": 20}
+            for day in (f"{year - 1}-11-{draw(1, 20):02}", f"{year}-04-{draw(1, 30):02}"):
+                job = {"source": SOURCES[draw(0, 2)], "rate_gal_ac": 100 * draw(30, 80), "method": "injected"}
+                yield "log", {"field": field, "date": day} | job
+        for year in [*YEARS[::4]] * 5:
+            results = {"p_ppm": draw(10, 90), "k_ppm": draw(70, 200), "om_pct": draw(20, 45) / 10}
+            yield "soil-tests", {"field": field, "date": f"{year - 1}-10-01"} | results
+
+
+def write_farm(folder: Path) -> Path:
+    tables: dict[str, list[Row]] = {}
+    for kind, row in records():
+        tables.setdefault(kind, []).append(row)
+    farm = Farm.create(folder / "farm.gpkg", {"cafo": "yes"})
+    for kind, rows in tables.items():
+        with (folder / f"{kind}.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+        farm.import_(kind, folder / f"{kind}.csv")
+    return farm.path
+
+
+def seconds(farm: Path, *options: str | Path) -> float:
+    """Bytecode is cached, as it is once installed."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(farm.parent / "bytecode")}
+    command = [COMMAND, "budget", farm, "--year", str(YEARS[-1]), *options]
+    start = time.perf_counter()
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        print(write_farm(Path(sys.argv[1])))
+        return
+    print("| Format | Seconds | Goal |\n|---|--:|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        farm = write_farm(Path(folder))
+        cases: dict[str, tuple[str | Path, ...]] = {name: ("--format", name) for name in ("text", "csv", "json")}
+        cases |= {name: ("-o", Path(folder, f"budget.{name}")) for name in ("html", "xlsx")}
+        for name, options in cases.items():
+            elapsed = statistics.median(seconds(farm, *options) for _ in range(RUNS))
+            print(f"| {name} | {elapsed:.2f} | {GOAL_S} s: {'met' if elapsed < GOAL_S else 'missed'} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The nutrient budget, for people and for programs."""

@@ -1,0 +1,69 @@
+"""The budget for other programs: JSON and CSV, unrounded and in the farm's order."""
+
+import csv
+import io
+import json
+import math
+import re
+from typing import Any, BinaryIO
+
+from spreadable.reports.budget.review import Account, Review
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def write_json(review: Review, out: BinaryIO) -> None:
+    document = {
+        "farm": review.farm,
+        "year": review.year,
+        "unit": "lb/ac",
+        "fields": [_summary(account) | _workings(account) for account in review.accounts],
+        "questions": {lack.fact: lack.question for lack in review.lacks},
+        "warnings": list(map(str, review.warnings)),
+    }
+    out.write(json.dumps(document, allow_nan=False).encode() + b"\n")
+
+
+def write_csv(review: Review, out: BinaryIO) -> None:
+    rows = list(map(_summary, review.accounts))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    out.write(text.getvalue().encode())
+
+
+def _summary(account: Account) -> dict[str, Any]:
+    return {
+        "field": account.name,
+        "crop": account.budget.crop,
+        **{figure.key: figure.number(amount) for figure, amount in account.amounts.items()},
+        "n_limit_binds": account.budget.n_limit_binds,
+        "standing": account.standing.value,
+        "manure_values": account.manure_values,
+        "needs": account.needs,
+    }
+
+
+def _workings(account: Account) -> dict[str, Any]:
+    amounts = account.amounts.items()
+    return {
+        "ranges": {figure.key: [_finite(amount.low), _finite(amount.high)] for figure, amount in amounts},
+        "arithmetic": {figure.key: amount.steps for figure, amount in amounts},
+    }
+
+
+def _finite(end: float) -> float | None:
+    return float(end) if math.isfinite(end) else None
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula, so it gets a leading apostrophe."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return "; ".join(value)
+        case str() if _FORMULA.match(value):
+            return f"'{value}"
+    return value

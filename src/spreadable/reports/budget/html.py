@@ -1,0 +1,21 @@
+"""The budget as one page that needs no network and runs no script."""
+
+from typing import BinaryIO
+
+from spreadable.reports.budget.chart import charts
+from spreadable.reports.budget.figures import NUTRIENTS, N, pounds
+from spreadable.reports.budget.review import CAVEAT, UNITS, Review
+from spreadable.reports.html import PAGES
+
+
+def write_html(review: Review, out: BinaryIO) -> None:
+    page = PAGES.get_template("budget.html").generate(
+        review=review,
+        charts=charts(review.accounts),
+        nutrients=NUTRIENTS,
+        remaining=N.remaining,
+        pounds=pounds,
+        units=UNITS,
+        disclaimer=CAVEAT,
+    )
+    out.writelines(part.encode() for part in page)

@@ -1,0 +1,167 @@
+"""What every view of the budget says: how each field stands, worst first, and what the records lack."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import StrEnum
+from functools import cached_property
+
+from spreadable.checking.budgets import Budgets
+from spreadable.errors import InputError
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.logic.columns import name_key
+from spreadable.nutrients import manure
+from spreadable.nutrients.amounts import Amount
+from spreadable.nutrients.budget import Budget, is_known
+from spreadable.reports.budget.figures import FIGURES, Figure
+
+UNITS = "Pounds an acre of available nutrient, averaged over the field, by UW-Extension A2809."
+KEY = (
+    "Need is the recommended rate. Earlier is what past years' manure still gives. Left is the limit less every"
+    " supply. Balance is what was applied less what was removed,"
+    " over the rotation so far. A legume's limit is only a caution."
+)
+CAVEAT = "A budget is not a verdict: spreadable check judges each application. This is not legal advice."
+_FIELDS_NAMED = 6
+
+
+class Standing(StrEnum):
+    """A field's N against its limit, worst first."""
+
+    OVER = "over"
+    CANNOT_TELL = "cannot-tell"
+    WITHIN = "within"
+    NO_LIMIT = "no-limit"
+
+    @property
+    def words(self) -> str:
+        return self.replace("-", " ")
+
+
+@dataclass(frozen=True)
+class Account:
+    """One field's budget, as it is shown."""
+
+    budget: Budget
+
+    @property
+    def name(self) -> str:
+        return self.budget.field.name
+
+    @property
+    def crop(self) -> str:
+        return self.budget.crop or "no crop listed"
+
+    @cached_property
+    def amounts(self) -> dict[Figure, Amount]:
+        return {figure: figure.of(self.budget) for figure in FIGURES}
+
+    def steps(self, figure: Figure) -> Sequence[str]:
+        return self.amounts[figure].steps or ("None is recorded",)
+
+    @cached_property
+    def standing(self) -> Standing:
+        """Credits alone may pass the limit. Only N that was applied puts a field over it."""
+        budget = self.budget
+        left, applied = budget.n_remaining, budget.manure_n + budget.fertilizer_n
+        if not budget.n_limit_binds:
+            return Standing.NO_LIMIT
+        if left.high < 0 < applied.low:
+            return Standing.OVER
+        return Standing.WITHIN if left.low >= 0 or not applied.high else Standing.CANNOT_TELL
+
+    @cached_property
+    def needs(self) -> list[str]:
+        return list(dict.fromkeys(name for amount in self.amounts.values() for name in amount.lacks))
+
+    @cached_property
+    def manure_values(self) -> list[str]:
+        """Where the contents of the credited manure come from: "analysis", "book", both or neither."""
+        budget = self.budget
+        earlier = (1, 2) if budget.practice.third_year_credit else (1,)
+        credited = [(each, nutrient) for each in budget.spreadings() for nutrient in ("n", "p2o5", "k2o")]
+        credited += [(each, "n") for years_since in earlier for each in budget.spreadings(years_since)]
+        contents = (manure.content(nutrient, each, budget.practice.analyses) for each, nutrient in credited)
+        return sorted({"book" if each.from_the_book else "analysis" for each in contents if is_known(each.per_unit)})
+
+    @property
+    def basis(self) -> str:
+        return " and ".join(self.manure_values)
+
+    @property
+    def soil_test(self) -> str:
+        test = self.budget.soil_test
+        if not test.samples:
+            return "none"
+        results = {"P {:.0f} ppm": test.p_ppm, "K {:.0f} ppm": test.k_ppm, "organic matter {:.1f}%": test.om_pct}
+        found = ", ".join(words.format(value) for words, value in results.items() if value is not None)
+        day = f"{test.date.day} {test.date:%b %Y}" if test.date else "undated"
+        return f"{found} ({day}, {_counted(test.samples, 'sample')})"
+
+
+@dataclass(frozen=True)
+class Lack:
+    fact: str
+    question: str
+    fields: Sequence[str]
+
+    @property
+    def where(self) -> str:
+        unnamed = len(self.fields) - _FIELDS_NAMED
+        return ", ".join(self.fields[:_FIELDS_NAMED]) + f" and {unnamed:,} more" * (unnamed > 0)
+
+
+class Review:
+    def __init__(self, budgets: Budgets, only: Sequence[str] = ()) -> None:
+        """`only` names the fields to show, which are then opened to their arithmetic."""
+        self.farm, self.year, self.warnings = budgets.farm, budgets.year, budgets.warnings
+        self.opened = bool(only)
+        self.accounts = list(map(Account, _chosen(budgets.fields, only) if only else budgets.fields))
+        """In the farm's order."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.farm}: nutrient budget for {self.year}"
+
+    @cached_property
+    def worst_first(self) -> list[Account]:
+        order = list(Standing)
+        return sorted(self.accounts, key=lambda each: (order.index(each.standing), each.budget.n_remaining.low))
+
+    @property
+    def headline(self) -> str:
+        counts = Counter(account.standing for account in self.accounts)
+        phrases = {
+            Standing.OVER: "over the N limit",
+            Standing.CANNOT_TELL: "that may be over it" if counts[Standing.OVER] else "that may be over the N limit",
+            Standing.WITHIN: "within the limit",
+            Standing.NO_LIMIT: "in a legume, for which A2809 sets no limit",
+        }
+        parts = (f"{counts[standing]:,} {words}" for standing, words in phrases.items() if counts[standing])
+        return f"{_counted(len(self.accounts), 'field')}: {'; '.join(parts)}."
+
+    @cached_property
+    def lacks(self) -> list[Lack]:
+        """Each fact once, the most widely wanted first."""
+        fields = defaultdict(list)
+        for account in self.worst_first:
+            for name in account.needs:
+                fields[name].append(account.name)
+        lacks = (Lack(name, EVERY_FACT[name].question, names) for name, names in fields.items())
+        return sorted(lacks, key=lambda lack: -len(lack.fields))
+
+
+def _chosen(budgets: Sequence[Budget], names: Iterable[str]) -> list[Budget]:
+    by_key = {name_key(budget.field.name): budget for budget in budgets}
+    wanted = {name_key(name): name for name in names}
+    for key, name in wanted.items():
+        if key not in by_key:
+            near = get_close_matches(key, by_key, n=1)
+            cure = f'Did you mean "{by_key[near[0]].field.name}"?' if near else "Leave out --field to list them all."
+            raise InputError(f'The farm has no field "{name}". {cure}')
+    return [by_key[key] for key in wanted]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,92 @@
+"""The budget as tables for the terminal."""
+
+from collections.abc import Container, Iterator, Sequence
+from typing import BinaryIO
+
+from spreadable.reports.budget.figures import K2O, NUTRIENTS, P2O5, Figure, N, pounds
+from spreadable.reports.budget.review import CAVEAT, KEY, UNITS, Account, Review, Standing
+from spreadable.reports.layout import columns, paragraph, plain
+
+SHOWN = 40
+_NAME_WIDTH = 24
+
+
+def lines(review: Review, shown: int | None = SHOWN) -> Iterator[str]:
+    """Tables of up to `shown` fields, or the arithmetic of the chosen ones."""
+    yield from (plain(review.title), review.headline, UNITS)
+    if review.opened:
+        for account in review.worst_first:
+            yield from _opened(account)
+    else:
+        yield from _tables(review.worst_first, shown)
+    if review.lacks:
+        yield from ("", "What the budget lacks")
+        yield from columns((lack.fact, f"{lack.question} For {lack.where}.") for lack in review.lacks)
+    for warning in review.warnings:
+        yield from ("", *paragraph(f"Warning: {warning}"))
+    yield from ("", CAVEAT)
+
+
+def write_text(review: Review, out: BinaryIO) -> None:
+    out.writelines(f"{line}\n".encode() for line in lines(review, shown=None))
+
+
+def _tables(accounts: Sequence[Account], shown: int | None) -> Iterator[str]:
+    yield from ("", "Nitrogen")
+    yield from _nitrogen(accounts[:shown])
+    yield from ("", "Phosphate and potash, highest soil test P first")
+    yield from _minerals(sorted(accounts, key=lambda each: -(each.budget.soil_test.p_ppm or 0))[:shown])
+    if shown and len(accounts) > shown:
+        yield f"  Each table leaves out {len(accounts) - shown:,} more. -o FILE.txt or -o FILE.xlsx lists every field."
+    yield from ("", *paragraph(f"{KEY} --field NAME shows the arithmetic."))
+
+
+def _nitrogen(accounts: Sequence[Account]) -> Iterator[str]:
+    rows = [["Field", "Crop", *(figure.heading for figure in N), "N standing", "Manure values"]]
+    rows += [[each.name, each.crop, *_cells(each, N), _standing(each), each.basis] for each in accounts]
+    return _aligned(rows, numbers=range(2, 2 + len(N)))
+
+
+def _minerals(accounts: Sequence[Account]) -> Iterator[str]:
+    headings = [figure.heading for figure in P2O5]
+    rows = [["", "Soil P", "P2O5", *[""] * (len(P2O5) - 1), "Soil K", "K2O", *[""] * (len(K2O) - 1)]]
+    rows += [["Field", "ppm", *headings, "ppm", *headings]]
+    for each in accounts:
+        test = each.budget.soil_test
+        rows += [[each.name, _ppm(test.p_ppm), *_cells(each, P2O5), _ppm(test.k_ppm), *_cells(each, K2O)]]
+    return _aligned(rows, numbers=range(1, len(rows[0])))
+
+
+def _opened(account: Account) -> Iterator[str]:
+    yield from ("", plain(f"{account.name} · {account.crop} · {_standing(account)}"))
+    yield from columns([("Soil test", account.soil_test), ("Manure values", account.basis or "none")])
+    for figures in NUTRIENTS.values():
+        yield ""
+        for figure in figures:
+            yield from columns([(figure.label, pounds(account.amounts[figure]))])
+            for step in account.steps(figure):
+                yield from paragraph(step, indent=6)
+
+
+def _cells(account: Account, figures: Sequence[Figure]) -> list[str]:
+    return [pounds(account.amounts[figure]) for figure in figures]
+
+
+def _standing(account: Account) -> str:
+    return "OVER" if account.standing is Standing.OVER else account.standing.words
+
+
+def _ppm(value: float | None) -> str:
+    return "none" if value is None else f"{value:.0f}"
+
+
+def _aligned(rows: Sequence[Sequence[str]], numbers: Container[int]) -> Iterator[str]:
+    """A long name gets a line of its own."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths[0] = min(widths[0], _NAME_WIDTH)
+    for name, *rest in rows:
+        if len(name) > _NAME_WIDTH:
+            yield f"  {plain(name)}"
+        cells = enumerate(zip([name * (len(name) <= _NAME_WIDTH), *rest], widths, strict=True))
+        padded = (cell.rjust(width) if place in numbers else cell.ljust(width) for place, (cell, width) in cells)
+        yield plain(f"  {'  '.join(padded)}").rstrip()
