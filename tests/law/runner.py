@@ -5,7 +5,10 @@ The expected answers are model-labelled, from the law's text and arithmetic. The
 A scenario starts from `base.toml`, then its file's `base`, then the changes named under `with`, then `given`. `""` is
 a blank. `earlier` and `later` are the log's lines above and below; each is the judged pass but for what it states.
 A list in place of a value makes several cases, read in step: `[below, on, above]`. Both editions are judged unless
-`edition` names one.
+`edition` names one. A file's `rules` names its books, if they are not `RULES`.
+
+A file with `tables` is judged on a farm, where each case has a field and a source of its own. `tables.KIND.ROW` is a
+row to import, under a name by which a scenario's own `tables` can change its cells.
 
 Under `expect`:
 
@@ -17,9 +20,11 @@ Under `expect`:
 - `max_rate` and `rate_cap` are a figure, or "none" where no rule caps the rate.
 """
 
+import csv
+import tempfile
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -31,8 +36,10 @@ from spreadable.judging.results import Result
 from spreadable.law.rule import Edition
 
 RULES = "nr151,nr243"
+STATE_RULES = "nr151,nr243,nrcs590"
+CITATIONS = ("NR ", "NRCS ")
 HERE = Path(__file__).parent
-SCENARIO_KEYS = {"name", "edition", "with", "given", "earlier", "later", "expect"}
+SCENARIO_KEYS = {"name", "edition", "with", "given", "earlier", "later", "tables", "expect"}
 LISTS = {"needs", "notes", "warnings"}
 EXPECT_KEYS = {"verdict", "evidence", "says", "max_rate", "rate_cap", *LISTS}
 
@@ -44,6 +51,7 @@ class Case:
     log: list[dict[str, Any]]
     judged: int
     expect: dict[str, Any]
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,11 +66,14 @@ class Scenario:
     file: str
     name: str
     cases: list[Case]
+    rules: str
 
 
-def read_scenario(entry: dict[str, Any], base: dict[str, Any], shared: dict[str, Any]) -> Iterator[Case]:
+def read_scenario(
+    entry: dict[str, Any], base: dict[str, Any], shared: dict[str, Any], tables: dict[str, Any] | None = None
+) -> Iterator[Case]:
     _refuse_unknown(entry.keys() - SCENARIO_KEYS)
-    _refuse_unknown({key for key in entry["expect"].keys() - EXPECT_KEYS if not key.startswith("NR ")})
+    _refuse_unknown({key for key in entry["expect"].keys() - EXPECT_KEYS if not key.startswith(CITATIONS)})
     for name in entry.get("with", ()):
         base = base | shared[name]
     varied = {key: value for key, value in entry.items() if key not in ("name", "with")}
@@ -75,9 +86,16 @@ def read_scenario(entry: dict[str, Any], base: dict[str, Any], shared: dict[str,
         earlier, later = ([judged | row for row in case.get(key, ())] for key in ("earlier", "later"))
         _refuse_unknown({fact for row in (*earlier, judged, *later) for fact in row} - FACTS.keys())
         for edition in [case["edition"]] if "edition" in case else Edition:
-            yield Case(
-                f"case {place + 1}, {edition}", edition, [*earlier, judged, *later], len(earlier), case["expect"]
-            )
+            label, log = f"case {place + 1}, {edition}", [*earlier, judged, *later]
+            yield Case(label, edition, log, len(earlier), case["expect"], _rows(tables or {}, case.get("tables", {})))
+
+
+def _rows(tables: dict[str, Any], changes: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    _refuse_unknown(changes.keys() - tables.keys())
+    _refuse_unknown({name for kind, rows in changes.items() for name in rows.keys() - tables[kind].keys()})
+    return {
+        kind: [row | changes.get(kind, {}).get(name, {}) for name, row in rows.items()] for kind, rows in tables.items()
+    }
 
 
 def _refuse_unknown(keys: set[str]) -> None:
@@ -112,22 +130,48 @@ def _read_all() -> Iterator[Scenario]:
     common = tomllib.loads((HERE / "base.toml").read_text(encoding="utf-8"))
     for path in sorted((HERE / "scenarios").rglob("*.toml")):
         file = tomllib.loads(path.read_text(encoding="utf-8"))
-        _refuse_unknown(file.keys() - {"base", "scenario"})
+        _refuse_unknown(file.keys() - {"base", "rules", "tables", "scenario"})
         name = path.relative_to(HERE / "scenarios").with_suffix("").as_posix()
         for entry in file["scenario"]:
-            cases = read_scenario(entry, common["base"] | file.get("base", {}), common["with"])
-            yield Scenario(name, entry["name"], list(cases))
+            cases = read_scenario(entry, common["base"] | file.get("base", {}), common["with"], file.get("tables"))
+            yield Scenario(name, entry["name"], list(cases), file.get("rules", RULES))
 
 
 SCENARIOS = list(_read_all())
 
 
+def _on_own_field(row: dict[str, Any], number: int) -> dict[str, Any]:
+    own = {"field": f"Field {number}", "source": f"Source {number}"}
+    return {name: own.get(name, value) for name, value in row.items() if name != "farm"}
+
+
+def _farm(folder: Path, cases: list[Case]) -> Path:
+    path = folder / "farm.gpkg"
+    farm = spreadable.Farm.create(path)
+    for kind in cases[0].tables:
+        key = "source" if kind == "sources" else "field"
+        rows = [_on_own_field({key: ""} | row, at) for at, case in enumerate(cases) for row in case.tables[kind]]
+        table = folder / f"{kind}.csv"
+        with table.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
+            writer.writeheader()
+            writer.writerows(rows)
+        farm.import_(kind, table)
+    return path
+
+
 @cache
 def answers(file: str, edition: str) -> dict[Case, Answer]:
     """A file's cases are judged as one log, each on a farm of its own, which is a hundred times quicker."""
-    cases = [case for each in SCENARIOS if each.file == file for case in each.cases if case.edition == edition]
-    log = [row | {"farm": f"{row['farm']} {number}"} for number, case in enumerate(cases) for row in case.log]
-    report = spreadable.check(log, rules=RULES, edition=edition)
+    scenarios = [each for each in SCENARIOS if each.file == file]
+    cases, rules = [case for each in scenarios for case in each.cases if case.edition == edition], scenarios[0].rules
+    if cases[0].tables:
+        log = [_on_own_field(row, number) for number, case in enumerate(cases) for row in case.log]
+        with tempfile.TemporaryDirectory() as folder:
+            report = spreadable.check(log, farm=_farm(Path(folder), cases), rules=rules, edition=edition)
+    else:
+        log = [row | {"farm": f"{row['farm']} {number}"} for number, case in enumerate(cases) for row in case.log]
+        report = spreadable.check(log, rules=rules, edition=edition)
     assert len(report.results) == len(log)
     results, found = iter(report.results), {}
     for case in cases:

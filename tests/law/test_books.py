@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import pytest
-from law.runner import RULES, SCENARIOS, answers
+from law.runner import SCENARIOS, STATE_RULES, answers
 
 import spreadable
 from spreadable.law.books import load
@@ -25,18 +25,20 @@ def results(edition):
 
 
 def test_provision_names_are_unique(edition):
-    assert repeated(provision.name for provision in load(RULES, edition).provisions) == []
+    assert repeated(provision.name for provision in load(STATE_RULES, edition).provisions) == []
 
 
 def test_the_scenarios_show_every_rule_met_and_broken_and_every_caution_and_duty(edition):
     outcomes = {Kind.LIMIT: ("met", "broken"), Kind.CAUTION: ("caution",), Kind.DUTY: ("duty",)}
-    wanted = {(each.name, word) for each in load(RULES, edition).provisions for word in outcomes.get(each.kind, ())}
+    wanted = {
+        (each.name, word) for each in load(STATE_RULES, edition).provisions for word in outcomes.get(each.kind, ())
+    }
     findings = (finding for result in results(edition) for finding in result.findings if not finding.jointly)
     assert sorted(wanted - {(finding.rule, finding.outcome.value) for finding in findings}) == []
 
 
 def test_the_scenarios_show_every_note(edition):
-    notes = {each.summary for each in load(RULES, edition).provisions if each.kind is Kind.NOTE}
+    notes = {each.summary for each in load(STATE_RULES, edition).provisions if each.kind is Kind.NOTE}
     assert {note for result in results(edition) for note in result.notes} == notes
 
 
@@ -45,7 +47,7 @@ def test_each_depth_of_soil_falls_under_exactly_one_band(edition):
     depths = sorted({*(step / 4 for step in range(1, 85)), *(e + h for e in (2, 3, 5, 20) for h in (-hair, hair))})
     pass_ = {"date": "2026-10-14", "silurian": "yes", "rate_gal_ac": 5000, "method": "surface"}
     log = [pass_ | {"field": f"Field {place}", "bedrock_ft": depth} for place, depth in enumerate(depths)]
-    report = spreadable.check(log, set={"crop_cover": "none", "no_till_years": 0}, rules=RULES, edition=edition)
+    report = spreadable.check(log, set={"crop_cover": "none", "no_till_years": 0}, rules=STATE_RULES, edition=edition)
     bands = {"NR 151.075(9)": 2 - hair, "NR 151.075(10)(b)2": 3, "NR 151.075(11)(b)2": 5, "NR 151.075(12)(a)2": 20}
     assert report.problems == []
     for depth, result in zip(depths, report.results, strict=True):
@@ -54,7 +56,7 @@ def test_each_depth_of_soil_falls_under_exactly_one_band(edition):
 
 
 def test_no_figure_is_defined_twice_under_one_citation(edition):
-    figures = {figure for provision in load(RULES, edition).provisions for figure in provision.figures}
+    figures = {figure for provision in load(STATE_RULES, edition).provisions for figure in provision.figures}
     assert repeated((each.cite, each.about) for each in figures) == []
     # The cells of a table may well be equal.
     outside_tables = (each for each in figures if "Table" not in each.cite)
@@ -62,7 +64,7 @@ def test_no_figure_is_defined_twice_under_one_citation(edition):
 
 
 def test_each_band_cites_its_own_paragraphs_for_its_figures(edition):
-    rules = [rule for rule in load(RULES, edition).rules if rule.topic.endswith(("placement", "rate"))]
+    rules = [rule for rule in load(STATE_RULES, edition).rules if rule.topic.endswith(("placement", "rate"))]
     assert len(rules) == 10
     for rule in rules:
         lettered = [each.cite for each in rule.figures if re.fullmatch(r"NR 151\.075\(\d+\)\(\S+", each.cite)]
@@ -71,6 +73,6 @@ def test_each_band_cites_its_own_paragraphs_for_its_figures(edition):
 
 
 def test_the_diagrams_stay_small_after_judging_a_blank_row(edition):
-    [result] = spreadable.check([{"field": "North 40", "rate_gal_ac": ""}], rules=RULES, edition=edition).results
+    [result] = spreadable.check([{"field": "North 40", "rate_gal_ac": ""}], rules=STATE_RULES, edition=edition).results
     assert result.verdict == "cannot-tell"
-    assert len(load(RULES, edition).diagrams.level) < MOST_NODES
+    assert len(load(STATE_RULES, edition).diagrams.level) < MOST_NODES

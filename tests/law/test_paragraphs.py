@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from law.runner import RULES
+from law.runner import RULES, STATE_RULES
 
 from spreadable.law.books import load
 from spreadable.law.rule import Edition, Kind
@@ -100,6 +100,6 @@ def test_summaries_paraphrase_the_law(shared, edition):
 
     copied = set().union(*(runs(path.read_text(encoding="utf-8")) for path in (shared / "law").glob("nr*.txt")))
     assert copied
-    assert [each.name for each in load(RULES, edition).provisions if runs(each.summary) & copied] == [
+    assert [each.name for each in load(STATE_RULES, edition).provisions if runs(each.summary) & copied] == [
         "silurian-bedrock"  # It lists the sixteen counties.
     ]

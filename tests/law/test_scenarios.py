@@ -1,5 +1,5 @@
 import pytest
-from law.runner import SCENARIOS, answers, read_scenario
+from law.runner import CITATIONS, SCENARIOS, answers, read_scenario
 
 WORST_FIRST = ("broken", "jointly", "unknown", "met")
 WORDS = {*WORST_FIRST, "absent", "caution", "duty"}
@@ -42,7 +42,7 @@ def one_each(fragments, texts):
 
 def faults(expect, answer):
     result, findings = answer.result, answer.result.findings
-    found, expected = outcomes(findings, {key: words for key, words in expect.items() if key.startswith("NR ")})
+    found, expected = outcomes(findings, {key: words for key, words in expect.items() if key.startswith(CITATIONS)})
     pairs = {citation: (found[citation], expected.get(citation, set())) for citation in found}
     pairs["problems"] = list(map(str, answer.problems)), []
     pairs["verdict"] = result.verdict.value, expect.get("verdict", implied_verdict(expected))

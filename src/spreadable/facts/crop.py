@@ -91,3 +91,10 @@ incorporation_required = ChoiceFact(
     level=Level.CROP,
     question="Does the plan, under NRCS 590, require manure to be incorporated on this field?",
 )
+winter_practices = ChoiceFact(
+    name="winter_practices",
+    label="the winter practices",
+    phrases=("fewer than two of the winter practices are followed", "two of the winter practices are followed"),
+    level=Level.CROP,
+    question="Does the field follow two of the practices that NRCS 590 lists for winter spreading on slopes?",
+)

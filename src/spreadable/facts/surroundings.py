@@ -106,3 +106,29 @@ swqma_approval = ChoiceFact(
     level=Level.FIELD,
     question="Has DNR approved, in writing, another practice for this field's ground near water?",
 )
+noncommunity_well = ChoiceFact(
+    name="noncommunity_well",
+    label="the kind of well",
+    phrases=("no nearby well is a non-community well", "a nearby well is a non-community well"),
+    behind=private_well_ft,
+    level=Level.FIELD,
+    question="Does a well beside the spread ground serve the public, as at a school, church or restaurant?",
+)
+drains_to_conduit = ChoiceFact(
+    name="drains_to_conduit",
+    label="an area mapped as draining to a conduit",
+    phrases=(
+        "the county has not mapped the ground as draining to a conduit",
+        "the county has mapped the ground as draining to a conduit",
+    ),
+    behind=conduit_ft,
+    level=Level.FIELD,
+    question="Has the county mapped this ground as draining to a sinkhole or other conduit to groundwater?",
+)
+well_compensation_area = ChoiceFact(
+    name="well_compensation_area",
+    label="a Well Compensation Area",
+    phrases=("the ground is outside any Well Compensation Area", "the ground is in a Well Compensation Area"),
+    level=Level.FIELD,
+    question="Does the NRCS 590 restriction map put this ground in a DNR Well Compensation Area?",
+)

@@ -8,8 +8,9 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.surroundings import NONE_NEAR, setbacks_kept
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import date, form, incorporation_hours, material, method, solids_pct
-from spreadable.law.rule import CHECKED, Figure
-from spreadable.law.totals import Earlier
+from spreadable.law.nutrients import budgeted, n_dose, n_room, p2o5_dose
+from spreadable.law.rule import CHECKED, RECALLED, Figure
+from spreadable.law.totals import Earlier, Period, earlier
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.derived import MonthDay, Vouched
 from spreadable.logic.terms import Number
@@ -18,6 +19,7 @@ from spreadable.logic.units import INCHES, MONTH_DAY, PERCENT, Quantity
 NO_INCHES = Quantity(0, INCHES)
 THE_WHOLE = Quantity(100, PERCENT)
 CAFO_SOLID = Figure(12, PERCENT, "solids from which a CAFO's manure is solid", "NR 243.03(58)", CHECKED)
+A2809_LIQUID = Figure(11, PERCENT, "solids up to which an unpermitted farm's manure is liquid", "UW A2809", RECALLED)
 
 day_of_year = MonthDay(label="the date", unit=MONTH_DAY, date=date)
 
@@ -63,20 +65,31 @@ def kept_from(distance: NumberFact) -> Number:
     )
 
 
+n_in_year = earlier("manure N", n_dose, Period.CROP_YEAR, counts=spread & budgeted.yes).with_this
+p2o5_in_year = earlier("manure P2O5", p2o5_dose, Period.CROP_YEAR, counts=spread & budgeted.yes).with_this
+within_budget = (
+    n_in_year.percent_of(n_room).called("the crop year's manure N, as a share of what the budget leaves for it,")
+    <= THE_WHOLE
+)
+
+
 @dataclass(frozen=True)
 class CropYear:
-    """The crop year's totals of liquid and of solid, which add up as shares of the plan's two rates."""
+    """The crop year's totals of liquid and of solid, which add up as shares of the plan's two rates.
+
+    Where the plan's rate is blank and there is a nutrient budget, the manure's N is compared with that instead.
+    """
 
     gallons: Earlier
     tons: Earlier
 
     @cached_property
     def liquid_within_plan(self) -> Condition:
-        return _within_plan(self.gallons.with_this, self.tons)
+        return when(budgeted.yes & ~a2809_gal_ac.stated, within_budget, _within_plan(self.gallons.with_this, self.tons))
 
     @cached_property
     def solid_within_plan(self) -> Condition:
-        return _within_plan(self.gallons, self.tons.with_this)
+        return when(budgeted.yes & ~a2809_ton_ac.stated, within_budget, _within_plan(self.gallons, self.tons.with_this))
 
     def within_plan(self, solid: Condition) -> Condition:
         return when(solid, self.solid_within_plan, self.liquid_within_plan)

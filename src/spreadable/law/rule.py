@@ -191,3 +191,5 @@ class Book:
     name: str
     title: str
     provisions: tuple[Provision, ...]
+    presumptions: tuple[Presumption, ...] = ()
+    """Made only when the book is chosen."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from spreadable.facts.fact import NumberFact
 from spreadable.logic.conditions import Condition
 from spreadable.logic.terms import ChoiceInput, Number, NumberInput
 
@@ -23,7 +22,7 @@ class Earlier(NumberInput):
     """What the worst spot under an application had from the earlier ones that count."""
 
     what: str
-    amount: NumberFact
+    amount: Number
     counts: Condition
     period: Period
 
@@ -32,7 +31,7 @@ class Earlier(NumberInput):
         return (self + self.amount).called(f"the {self.what} {self.period.value}")
 
 
-def earlier(what: str, amount: NumberFact, period: Period, *, counts: Condition) -> Earlier:
+def earlier(what: str, amount: Number, period: Period, *, counts: Condition) -> Earlier:
     label = f"the earlier {what} {period.value}"
     return Earlier(label=label, unit=amount.unit, what=what, amount=amount, counts=counts, period=period)
 

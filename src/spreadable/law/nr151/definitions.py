@@ -2,12 +2,13 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from functools import cache
 
 from spreadable.facts.crop import crop_cover
 from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, maquoketa, no_till_years, silurian
 from spreadable.facts.work import date, depth_in, method, pre_tillage_in, rate_gal_ac, rate_ton_ac, solids_pct
-from spreadable.law.common import CAFO_SOLID, CropYear, injected, is_solid, manure, spread, wastewater
+from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, CropYear, injected, is_solid, manure, spread, wastewater
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Definition, Edition, Figure, Note, Provision
 from spreadable.law.totals import Period, earlier
 from spreadable.logic.conditions import ALWAYS, when
@@ -17,7 +18,6 @@ START = Figure(day_number(dt.date(2018, 7, 1)), DATE, "the day the section took 
 DEEPEST = Figure(20, FEET, "the most soil that counts as Silurian bedrock", "NR 151.015(17)", CHECKED)
 PRE_TILLAGE_BELOW = Figure(2, INCHES, "how far below the manure pre-tillage reaches", "NR 151.015(15w)", CHECKED)
 PROPOSED_SOLID = Figure(12, PERCENT, "solids from which manure is solid", "NR 151.015(18r)", CHECKED)
-A2809_LIQUID = Figure(11, PERCENT, "solids up to which an unpermitted farm's manure is liquid", "UW A2809", RECALLED)
 
 COUNTIES = (
     *("Brown", "Calumet", "Dodge", "Door", "Fond du Lac", "Kenosha", "Kewaunee", "Manitowoc", "Milwaukee"),
@@ -63,6 +63,12 @@ class Terms:
             tons=earlier("solid manure", rate_ton_ac, Period.CROP_YEAR, counts=manure & spread & self.solid),
         )
         self.week = earlier("liquid manure", rate_gal_ac, Period.WEEK, counts=self.spread_liquid)
+
+
+@cache
+def terms_of(edition: Edition) -> Terms:
+    """Books that share these terms share their totals."""
+    return Terms(edition)
 
 
 def provisions(terms: Terms) -> Iterator[Provision]:

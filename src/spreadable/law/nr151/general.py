@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from spreadable.facts.soil import bedrock_ft, bedrock_source, in_plan, partly_silurian, risk_rank, water_table_in
 from spreadable.facts.weather import rain_24h_in
+from spreadable.law.allowances import nitrogen_cautions
 from spreadable.law.common import frozen_or_snowy, spread, stacked
 from spreadable.law.nr151.definitions import DEEPEST, Terms
 from spreadable.law.rule import CHECKED, Caution, Duty, Edition, Figure, Provision, Rule
@@ -75,6 +76,7 @@ def _planning(terms: Terms) -> Iterator[Provision]:
         evidence=CHECKED,
         applies=terms.in_scope & side_by_side.yes,
     )
+    yield from nitrogen_cautions("silurian", "NR 151.075(4)", terms.in_scope)
     for letter, (name, summary) in _PLAN_DUTIES.items():
         yield Duty(
             name=name, cite=f"NR 151.075(4)({letter})", summary=summary, evidence=CHECKED, applies=terms.in_scope

@@ -8,6 +8,7 @@ from spreadable.facts.soil import bedrock_ft, in_plan, silurian, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, private_well_ft
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, saturated, snowmelt_running
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
+from spreadable.law.allowances import nitrogen_cautions
 from spreadable.law.common import (
     NO_INCHES,
     CropYear,
@@ -21,6 +22,7 @@ from spreadable.law.common import (
 )
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.nr243.definitions import in_scope, liquid, solid, surface_applied
+from spreadable.law.nutrients import on_book_values, soil_test_age
 from spreadable.law.rule import (
     CHECKED,
     CORROBORATED,
@@ -35,7 +37,7 @@ from spreadable.law.rule import (
 )
 from spreadable.law.totals import SIDE_BY_SIDE, Period, earlier, side_by_side
 from spreadable.logic.conditions import ALWAYS, Condition, when
-from spreadable.logic.units import FEET, HOURS, INCHES
+from spreadable.logic.units import FEET, HOURS, INCHES, YEARS
 
 LEAST_SOIL = Figure(24, INCHES, "the least depth to groundwater or bedrock", "NR 243.14(2)(b)7", CORROBORATED)
 CONDUIT = Figure(100, FEET, "setback from a direct conduit", "NR 243.14(2)(b)8", RECALLED)
@@ -44,6 +46,7 @@ COMMUNITY_WELL = Figure(1_000, FEET, "setback from a community well", "NR 243.14
 WINTER_SOIL = Figure(60, INCHES, "soil up to which winter spreading is banned", "NR 243.14(2)(b)10", RECALLED)
 INCORPORATE_IN = Figure(48, HOURS, "time to incorporate where NRCS 590 asks", "NR 243.14(2)(b)12", CHECKED)
 FORECAST = Figure(24, HOURS, "how far ahead the forecast looks", "NR 243.14(2)(b)13", CHECKED)
+SOIL_TEST_LIFE = Figure(4, YEARS, "age up to which a soil test is current", "NRCS 590 soil tests", CORROBORATED)
 
 _reaches_the_plans_rain = (rain_24h_in - runoff_rain_in) >= NO_INCHES
 runoff_is_forecast = when(
@@ -185,6 +188,7 @@ def _timing() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & manure & incorporation_required.yes,
         requires=worked_in_within(INCORPORATE_IN),
+        reading="A stated `incorporation_required` decides. The book `nrcs590`, if it is chosen, settles a blank one.",
     )
     yield Rule(
         name="runoff-forecast",
@@ -219,6 +223,20 @@ def _planning() -> Iterator[Provision]:
     yield _duty(
         "rates-from-analyses", "(2)(f)", CHECKED, "Rates must rest on analyses of the manure, wastewater and soil."
     )
+    yield Caution(
+        name="rate-from-book-values",
+        cite="NR 243.14(2)(f)",
+        summary="The budget uses book values for this manure, but a CAFO's rates must rest on an analysis of it.",
+        evidence=CHECKED,
+        applies=in_scope & on_book_values.yes,
+    )
+    yield Caution(
+        name="rate-from-old-soil-test",
+        cite="NR 243.14(2)(f)",
+        summary=f"The field's soil test is over {SOIL_TEST_LIFE} old, and a CAFO's rates must rest on a current one.",
+        evidence=CORROBORATED,
+        applies=in_scope & (soil_test_age > SOIL_TEST_LIFE),
+    )
     yield Rule(
         name="credit-all-nutrients",
         cite="NR 243.14(3)",
@@ -229,6 +247,7 @@ def _planning() -> Iterator[Provision]:
         requires=year.within_plan(solid),
         reading="The plan's A2809 rate is taken to hold those credits, adjusted for actual yields. Wastewater counts.",
     )
+    yield from nitrogen_cautions("cafo", "NR 243.14(3)", in_scope)
     yield Caution(
         name="cafo-passes-side-by-side",
         cite="NR 243.14(3)",

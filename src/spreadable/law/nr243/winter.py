@@ -18,6 +18,7 @@ from spreadable.facts.surroundings import (
 )
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
+from spreadable.law.allowances import PLAN_RATE_READING, Allowance, use, within_p2o5_need
 from spreadable.law.common import day_of_year, frozen_or_snowy, injected, kept_from, manure, month_day, spread
 from spreadable.law.nr243.definitions import (
     SWQMA_CONDUIT,
@@ -30,10 +31,11 @@ from spreadable.law.nr243.definitions import (
     solid,
     surface_applied,
 )
+from spreadable.law.nutrients import budgeted, p2o5_dose
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Clause, Duty, Figure, Provision, Rule
 from spreadable.law.totals import Period, earlier
 from spreadable.logic.conditions import Condition, all_of
-from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, INCHES, MONTH_DAY, PERCENT
+from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, INCHES, LB_PER_ACRE, MONTH_DAY, PERCENT
 
 TABLE_4, TABLE_5 = "NR 243.14(6) Table 4", "NR 243.14(7) Table 5"
 SOLID_SOME_SNOW = Figure(1, INCHES, "snow from which the limits on solid begin", "NR 243.14(6)(b)2", CORROBORATED)
@@ -50,11 +52,14 @@ deep_snow = snow_in > DEEP_SNOW
 tilled_into_deep_snow = deep_snow & ~injected
 
 left_to_nr214 = ~manure & frozen_or_snowy & wastewater_winter_rule.is_("nr214")
-this_winter = earlier(
-    "surface liquid",
-    rate_gal_ac,
-    Period.WINTER,
-    counts=spread & liquid & ((surface_applied & (frozen_or_snowy | closed_season)) | tilled_into_deep_snow),
+_winter_liquid = liquid & ((surface_applied & (frozen_or_snowy | closed_season)) | tilled_into_deep_snow)
+_winter_solid = solid & surface_applied & wintry_for_solid
+this_winter = earlier("surface liquid", rate_gal_ac, Period.WINTER, counts=spread & _winter_liquid)
+_p2o5 = earlier("P2O5", p2o5_dose, Period.WINTER, counts=spread & budgeted.yes & (_winter_liquid | _winter_solid))
+winter_p2o5 = use(_p2o5.with_this)
+_P2O5_READING = (
+    "Winter passes of liquid and of solid add up. What the crop needs is A2809's rate, less the crop year's fertilizer "
+    f"and manure. {PLAN_RATE_READING}"
 )
 _SWQMA = {stream_ft: SWQMA_STREAM, lake_ft: SWQMA_LAKE, water_conduit_ft: SWQMA_CONDUIT}
 clear_of_swqma = all_of(*(kept_from(distance) > reach for distance, reach in _SWQMA.items()))
@@ -65,7 +70,7 @@ _SETBACK_READING = (
 
 def provisions() -> Iterator[Provision]:
     yield from _solid()
-    yield from _table_4(in_scope & solid & surface_applied & wintry_for_solid)
+    yield from _table_4(in_scope & _winter_solid)
     yield from _liquid()
     closed = frozen.yes | (snow_in >= SOME_SNOW) | closed_season
     needs_emergency = (surface_applied & closed) | tilled_into_deep_snow
@@ -143,6 +148,7 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
     flow = Figure(200, FEET, "setback from channelized flow and wetlands", TABLE_4, RECALLED)
     conduits = Figure(300, FEET, "setback from direct conduits", TABLE_4, RECALLED)
     drier = Figure(20, PERCENT, "solids to exceed in the second column", TABLE_4, RECALLED)
+    most_p2o5 = Figure(60, LB_PER_ACRE, "P2O5 in a winter", TABLE_4, RECALLED)
     lead = "Solid manure on the surface of frozen or snowy ground"
 
     def doubled(figure: Figure) -> Figure:
@@ -175,6 +181,15 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         (solids_pct > drier) & far_from_water & _clear_of(doubled(flow), doubled(conduits)),
         f"{lead}, on a slope over {gentle}, needs over {drier} solids and twice each setback.",
     )
+    p2o5 = Allowance((winter_p2o5 <= most_p2o5) & within_p2o5_need)
+    yield _table_rule(
+        TABLE_4,
+        "winter-solid-p2o5",
+        applies & p2o5.tested,
+        p2o5.kept,
+        f"{lead} may supply {most_p2o5} of P2O5 in a winter, and no more than the next crop still needs.",
+        _P2O5_READING,
+    )
     yield Duty(
         name="winter-solid-phosphorus",
         cite=TABLE_4,
@@ -191,6 +206,8 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
     on_slope = Figure(3_500, GAL_PER_ACRE, "liquid in a winter, second column", TABLE_5, RECALLED)
     flow = Figure(200, FEET, "setback from channelized flow and wetlands", TABLE_5, RECALLED)
     conduits = Figure(300, FEET, "setback from direct conduits", TABLE_5, RECALLED)
+    p2o5_on_level = Figure(60, LB_PER_ACRE, "P2O5 in a winter, first column", TABLE_5, RECALLED)
+    p2o5_on_slope = Figure(30, LB_PER_ACRE, "P2O5 in a winter, second column", TABLE_5, RECALLED)
     report_in = Figure(5, DAYS, "time to report an emergency in writing", "NR 243.14(7)(d)", RECALLED)
     lead = "Emergency liquid in winter"
     total = this_winter.with_this
@@ -213,6 +230,17 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         f"{lead} is limited to {on_level} from fall to spring, or {on_slope} on a slope over {level}.",
         "Every pass counts, lawful or not, that was left on frozen or snowy ground or in February or March, or was "
         "tilled into deep snow.",
+    )
+    within_cap = (winter_p2o5 <= p2o5_on_slope) | ((slope_pct <= level) & (winter_p2o5 <= p2o5_on_level))
+    p2o5 = Allowance(within_cap & within_p2o5_need)
+    yield _table_rule(
+        TABLE_5,
+        "emergency-p2o5",
+        applies & p2o5.tested,
+        p2o5.kept,
+        f"{lead} may supply {p2o5_on_level} of P2O5, or {p2o5_on_slope} on a slope over {level}, and no more than the "
+        "next crop still needs.",
+        _P2O5_READING,
     )
     yield _table_rule(
         TABLE_5,

@@ -1,0 +1,94 @@
+"""Ground near surface water or draining to a conduit, and so where the standard requires incorporation."""
+
+from collections.abc import Iterator
+
+from spreadable.facts.crop import incorporation_required, planting_date, residue_pct
+from spreadable.facts.soil import tiled
+from spreadable.facts.surroundings import NONE_NEAR, buffer_ft, conduit_ft, drains_to_conduit, filter_strip_ft
+from spreadable.facts.work import date, rate_gal_ac
+from spreadable.law.common import day_of_year, month_day, worked_in_within
+from spreadable.law.nr151.definitions import Terms, crop_growing
+from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
+from spreadable.law.rule import CHECKED, RECALLED, Caution, Duty, Figure, Presumption, Provision, Rule
+from spreadable.logic.derived import DaysAfter
+from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, HOURS, PERCENT, Quantity
+
+CITE, MAPPED = "NRCS 590 SWQMA", "NRCS 590 conduit areas"
+BURY_IN = Figure(24, HOURS, "time to bury manure that drains to a conduit", MAPPED, CHECKED)
+INCORPORATE_IN = Figure(72, HOURS, "time to incorporate in the SWQMA", CITE, CHECKED)
+COVER = Figure(30, PERCENT, "residue to exceed in the SWQMA", CITE, CHECKED)
+NEAR_PLANTING = Figure(7, DAYS, "time between spreading and planting", CITE, CHECKED)
+LIQUID = Figure(12_000, GAL_PER_ACRE, "unincorporated liquid in one pass", CITE, RECALLED)
+CONDUIT_NEAR = Quantity(300, FEET)
+NO_WIDTH = Quantity(0, FEET)
+
+in_mapped_area = drains_to_conduit.yes & (drains_to_conduit.stated | (conduit_ft <= CONDUIT_NEAR))
+incorporated_in_time = worked_in_within(INCORPORATE_IN)
+
+_after_planting = DaysAfter(label="the time since planting", unit=DAYS, date=date, start=planting_date)
+_near_planting = (
+    (planting_date.stated | day_of_year.between(month_day(4, 1), month_day(6, 30)))
+    & _after_planting.between(Quantity(-NEAR_PLANTING.value, DAYS), NEAR_PLANTING)
+).called(f"it went on within {NEAR_PLANTING} of planting", f"no planting is stated within {NEAR_PLANTING}")
+_buffered = ((buffer_ft > NO_WIDTH) | (filter_strip_ft > NO_WIDTH)).called(
+    "a vegetated buffer lines the water", "no vegetated buffer is stated"
+)
+another_practice = _buffered | (residue_pct > COVER) | crop_growing | _near_planting
+required = in_mapped_area | (in_swqma & ~another_practice)
+
+PRESUMPTIONS = (
+    Presumption("NRCS 590 leaves no other practice here", required, {incorporation_required: "yes"}),
+    Presumption("nothing in NRCS 590 calls for it here", ~required, {incorporation_required: "no"}),
+)
+
+
+def provisions(terms: Terms) -> Iterator[Provision]:
+    yield Rule(
+        name="590-mapped-conduit-area",
+        cite=MAPPED,
+        summary=f"Where the county has mapped ground as draining to a conduit, manure must be buried within {BURY_IN}.",
+        evidence=CHECKED,
+        applies=in_scope & in_mapped_area,
+        requires=worked_in_within(BURY_IN),
+        reading=f"A blank `drains_to_conduit` is asked for only where a conduit may lie within {CONDUIT_NEAR}, the "
+        "standard's widest setback from one. Farther off, this is a duty.",
+    )
+    yield Duty(
+        name="590-look-for-mapped-area",
+        cite=MAPPED,
+        summary=f"If the county has mapped this ground as draining to the conduit, bury the manure within {BURY_IN}.",
+        evidence=CHECKED,
+        applies=in_scope
+        & ~drains_to_conduit.stated
+        & (conduit_ft > CONDUIT_NEAR)
+        & (conduit_ft <= Quantity(round(NONE_NEAR.low), FEET)),
+    )
+    yield Rule(
+        name="590-swqma-practice",
+        cite=CITE,
+        summary=f"Near surface water, manure needs one of: a permanent buffer, over {COVER} residue, a crop, planting "
+        f"within {NEAR_PLANTING}, or incorporation within {INCORPORATE_IN}.",
+        evidence=CHECKED,
+        applies=in_scope & in_swqma & ~in_winter,
+        requires=incorporated_in_time | another_practice,
+        reading=f"A buffer or filter strip of any width counts. Planting within {NEAR_PLANTING} either side counts "
+        "with or without no-till, as a crop established promptly. From April to June a blank `planting_date` is "
+        "unknown. Where no other practice holds, the standard requires incorporation.",
+    )
+    yield Rule(
+        name="590-stated-incorporation",
+        cite="NRCS 590 plan",
+        summary=f"Where the plan requires incorporation, it must follow within {INCORPORATE_IN}.",
+        evidence=CHECKED,
+        applies=in_scope & incorporation_required.stated & incorporation_required.yes & ~required,
+        requires=incorporated_in_time,
+        reading="A stated `incorporation_required` is believed, and gets the standard's longest time. A blank one is "
+        "yes in a mapped conduit area, and in the SWQMA with no other practice; elsewhere it is no.",
+    )
+    yield Caution(
+        name="590-unincorporated-liquid",
+        cite=CITE,
+        summary=f"Near surface water or over tile, a pass of unincorporated liquid is thought to be held to {LIQUID}.",
+        evidence=RECALLED,
+        applies=in_scope & terms.liquid & (in_swqma | tiled.yes) & ~incorporated_in_time & (rate_gal_ac > LIQUID),
+    )

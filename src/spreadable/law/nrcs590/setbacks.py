@@ -1,0 +1,77 @@
+"""Where nothing may be spread in any season."""
+
+from collections.abc import Iterator
+
+from spreadable.facts.surroundings import community_well_ft, noncommunity_well, private_well_ft
+from spreadable.facts.weather import saturated
+from spreadable.facts.work import fecal_coliform, ran_off
+from spreadable.law.common import kept_from
+from spreadable.law.nr151.definitions import Terms
+from spreadable.law.nrcs590.definitions import clear_of_conduits, in_scope
+from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
+from spreadable.logic.units import COUNT, FEET, Quantity
+
+CITE, SITE = "NRCS 590 setbacks", "NRCS 590 site"
+CONDUIT = Figure(50, FEET, "setback from a direct conduit", CITE, CHECKED)
+COMMUNITY_WELL = Figure(1_000, FEET, "setback from a community well", CITE, CHECKED)
+NONCOMMUNITY_WELL = Figure(100, FEET, "setback from a non-community well", CITE, CHECKED)
+TREATED_UNDER = Quantity(500_000, COUNT)
+
+treated = fecal_coliform < TREATED_UNDER
+_TREATED_READING = f"Manure counts as treated under {TREATED_UNDER} fecal coliform, as in NR 151.075."
+
+
+def provisions(_terms: Terms) -> Iterator[Provision]:
+    yield Rule(
+        name="590-conduit",
+        cite=CITE,
+        summary=f"No manure within {CONDUIT} of a well or any other direct conduit to groundwater.",
+        evidence=CHECKED,
+        applies=in_scope,
+        requires=clear_of_conduits(CONDUIT),
+    )
+    yield Rule(
+        name="590-community-well",
+        cite=CITE,
+        summary=f"No manure within {COMMUNITY_WELL} of a community well, unless it was treated to cut pathogens.",
+        evidence=CHECKED,
+        applies=in_scope,
+        requires=kept_from(community_well_ft) > COMMUNITY_WELL,
+        unless=treated,
+        reading=_TREATED_READING,
+    )
+    yield Rule(
+        name="590-noncommunity-well",
+        cite=CITE,
+        summary=f"No manure within {NONCOMMUNITY_WELL} of a non-community well, such as a school's, unless it was "
+        "treated to cut pathogens.",
+        evidence=CHECKED,
+        applies=in_scope & noncommunity_well.yes,
+        requires=kept_from(private_well_ft) > NONCOMMUNITY_WELL,
+        unless=treated,
+        reading=f"`private_well_ft` covers these wells, so the kind is asked only that near. {_TREATED_READING}",
+    )
+    yield Duty(
+        name="590-closed-ground",
+        cite=SITE,
+        summary="No manure on water, grassed channels, unfarmed wetland, unharvested land, or a field that erodes "
+        "faster than is tolerable. If it ponds, runs off or reaches tile, stop and put that right.",
+        evidence=CORROBORATED,
+        applies=in_scope,
+    )
+    yield Rule(
+        name="590-ran-off",
+        cite=SITE,
+        summary="Manure may not run off the field during spreading or just after it.",
+        evidence=CORROBORATED,
+        applies=in_scope & ran_off.stated,
+        requires=ran_off.no,
+        reading="Runoff that the log records against an application is taken to have followed it closely.",
+    )
+    yield Caution(
+        name="590-saturated-soil",
+        cite=SITE,
+        summary="The standard is thought to forbid manure on saturated soil.",
+        evidence=RECALLED,
+        applies=in_scope & saturated.yes,
+    )

@@ -1,0 +1,163 @@
+"""Frozen or snowy ground, and February and March."""
+
+from collections.abc import Iterator
+
+from spreadable.facts.crop import winter_practices
+from spreadable.facts.soil import bedrock_ft, silurian, slope_pct
+from spreadable.facts.surroundings import lake_ft, stream_ft, well_compensation_area
+from spreadable.facts.work import rate_gal_ac
+from spreadable.law.allowances import PLAN_RATE_READING, Allowance, by_budget, use
+from spreadable.law.common import THE_WHOLE, day_of_year, frozen_or_snowy, kept_from, month_day
+from spreadable.law.nr151.definitions import Terms
+from spreadable.law.nrcs590.definitions import (
+    SWQMA_LAKE,
+    SWQMA_STREAM,
+    clear_of_conduits,
+    in_scope,
+    in_winter,
+    worked_in,
+)
+from spreadable.law.nutrients import budgeted, p2o5_dose, p2o5_removal
+from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
+from spreadable.law.totals import Period, earlier
+from spreadable.logic.conditions import Condition
+from spreadable.logic.units import FEET, GAL_PER_ACRE, LB_PER_ACRE, MONTH_DAY, PERCENT
+
+CITE, PRACTICES = "NRCS 590 winter", "NRCS 590 IV.A.2.d"
+CONDUIT = Figure(300, FEET, "winter setback from a direct conduit", CITE, CHECKED)
+THIN_SOIL = Figure(5, FEET, "soil over Silurian dolomite that is closed to liquid", CITE, CHECKED)
+CLOSED_FROM = Figure(month_day(2, 1).value, MONTH_DAY, "first day closed to liquid", CITE, CHECKED)
+CLOSED_TO = Figure(month_day(3, 31).value, MONTH_DAY, "last day closed to liquid", CITE, CHECKED)
+LIQUID = Figure(7_000, GAL_PER_ACRE, "liquid in a winter", CITE, CORROBORATED)
+P2O5 = Figure(60, LB_PER_ACRE, "P2O5 in a winter", CITE, RECALLED)
+STEEP = Figure(6, PERCENT, "slope over which two practices are needed", PRACTICES, CHECKED)
+
+wintry = in_scope & in_winter
+p2o5 = earlier("P2O5 left on frost or snow", p2o5_dose, Period.WINTER, counts=wintry & budgeted.yes).with_this
+within_removal = Allowance(
+    use(p2o5.percent_of(p2o5_removal), "the winter's P2O5, as a share of what the next crop removes,") <= THE_WHOLE
+)
+_TOTAL_READING = "The limit is on the winter's total, not on each pass."
+
+
+def provisions(terms: Terms) -> Iterator[Provision]:
+    yield from _places()
+    yield from _closed_months(terms.liquid)
+    yield from _rates(terms.liquid)
+
+
+def _places() -> Iterator[Provision]:
+    off_conduits = clear_of_conduits(CONDUIT)
+    off_water = (kept_from(stream_ft) > SWQMA_STREAM) & (kept_from(lake_ft) > SWQMA_LAKE)
+    yield Rule(
+        name="590-winter-conduit",
+        cite=CITE,
+        summary=f"On frozen or snowy ground, no manure within {CONDUIT} of a well or any other direct conduit.",
+        evidence=CHECKED,
+        applies=wintry,
+        requires=off_conduits,
+    )
+    yield Rule(
+        name="590-winter-swqma",
+        cite=CITE,
+        summary=f"On frozen or snowy ground, no manure within {SWQMA_STREAM} of a stream or {SWQMA_LAKE} of a lake.",
+        evidence=CORROBORATED,
+        applies=wintry,
+        requires=off_water,
+    )
+    yield Caution(
+        name="590-worked-into-frost",
+        cite=CITE,
+        summary="This ground is closed whenever frost or snow keeps manure from being worked in well.",
+        evidence=CHECKED,
+        applies=in_scope & frozen_or_snowy & worked_in & ~(off_conduits & off_water),
+    )
+    yield Rule(
+        name="590-winter-slope",
+        cite=PRACTICES,
+        summary=f"On frozen or snowy ground, a slope over {STEEP} needs two of the standard's practices.",
+        evidence=CHECKED,
+        applies=wintry & (slope_pct > STEEP),
+        requires=winter_practices.yes,
+        reading="The list of practices is not confirmed, so the farm's word is taken that it follows two.",
+    )
+    yield Duty(
+        name="590-winter-plan",
+        cite=PRACTICES,
+        summary="Winter spreading must follow a winter plan. A field with concentrated flow needs two of the "
+        f"standard's practices, and a slope over {STEEP} a record that no flatter field could be reached.",
+        evidence=CHECKED,
+        applies=wintry,
+    )
+
+
+def _closed_months(liquid: Condition) -> Iterator[Provision]:
+    closed = in_scope & liquid & day_of_year.between(CLOSED_FROM, CLOSED_TO)
+    ban = f"From {CLOSED_FROM} to {CLOSED_TO}, no liquid manure"
+    reading = (
+        "The state's summary of the rule makes no exception for injection or for thawed ground, so none is made, "
+        "though the standard itself may."
+    )
+    yield Rule(
+        name="590-liquid-over-silurian",
+        cite=CITE,
+        summary=f"{ban} where Silurian dolomite lies within {THIN_SOIL} of the surface.",
+        evidence=CHECKED,
+        applies=closed & silurian.yes,
+        requires=bedrock_ft > THIN_SOIL,
+        reading=reading,
+    )
+    asked = well_compensation_area.stated | ~worked_in
+    yield Rule(
+        name="590-liquid-in-compensation-area",
+        cite=CITE,
+        summary=f"{ban} in a DNR Well Compensation Area.",
+        evidence=CHECKED,
+        applies=closed & asked,
+        requires=well_compensation_area.no,
+        reading=f"{reading} A blank is asked for only where liquid is left on the surface; elsewhere this is a duty.",
+    )
+    yield Duty(
+        name="590-look-for-compensation-area",
+        cite=CITE,
+        summary=f"{ban} if the field is in a DNR Well Compensation Area.",
+        evidence=CHECKED,
+        applies=closed & ~asked,
+    )
+
+
+def _rates(liquid: Condition) -> Iterator[Provision]:
+    gallons = earlier("liquid left on frost or snow", rate_gal_ac, Period.WINTER, counts=wintry & liquid)
+    yield Rule(
+        name="590-winter-liquid",
+        cite=CITE,
+        summary=f"Frozen or snowy ground may get at most {LIQUID} of liquid manure.",
+        evidence=CORROBORATED,
+        applies=wintry & liquid,
+        requires=gallons.with_this <= LIQUID,
+        reading=_TOTAL_READING,
+    )
+    removal = "Liquid manure on frozen or snowy ground may supply no more P2O5 than the next crop removes."
+    yield Rule(
+        name="590-winter-phosphorus",
+        cite=CITE,
+        summary=removal,
+        evidence=CORROBORATED,
+        applies=wintry & liquid & within_removal.tested,
+        requires=within_removal.kept,
+        reading=f"{_TOTAL_READING} {PLAN_RATE_READING}",
+    )
+    yield Duty(
+        name="590-keep-winter-phosphorus",
+        cite=CITE,
+        summary=removal,
+        evidence=CORROBORATED,
+        applies=wintry & liquid & ~by_budget,
+    )
+    yield Caution(
+        name="590-winter-phosphorus-cap",
+        cite=CITE,
+        summary=f"Any manure in winter is thought to be held to {P2O5} of P2O5, and to what the next crop removes.",
+        evidence=RECALLED,
+        applies=wintry & budgeted.yes & ((p2o5 > P2O5) | (~liquid & ~within_removal.kept)),
+    )

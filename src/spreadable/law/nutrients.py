@@ -1,0 +1,99 @@
+"""What the nutrient budget tells the rules, and the totals of N and P2O5 that they compare with it.
+
+Every amount is available, not total, and in lb/ac. Without a farm file there is no budget, and all of it is unknown.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import Fact
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.work import rate_gal_ac, rate_ton_ac
+from spreadable.logic.columns import Mask, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Blame, ChoiceInput, Number, NumberInput, Rows, Term, TextInput
+from spreadable.logic.units import COUNT, LB_PER_ACRE, YEARS, Unit
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Budgeted(NumberInput):
+    """A figure from the budget. Where it is open, the facts that the budget lacks are to blame."""
+
+    lacks: TextInput
+    """Their names, with spaces between."""
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        lacks = rows[self.lacks]
+        for code in np.unique(lacks.codes[among]).tolist():
+            for name in lacks.labels[code].split():
+                fact: Fact[Any] = EVERY_FACT[name]
+                yield fact, among & (lacks.codes == code)
+
+
+def _budgeted(label: str, unit: Unit = LB_PER_ACRE) -> Budgeted:
+    return Budgeted(label=label, unit=unit, lacks=TextInput(label=f"what {label} lacks"))
+
+
+def _flag(label: str, no: str, yes: str) -> ChoiceInput:
+    return ChoiceInput(label=label, phrases=(no, yes), blank=("no",))
+
+
+budgeted = _flag("a budget", "there is no nutrient budget", "there is a nutrient budget")
+on_book_values = _flag("book values", "the manure was analysed", "the manure's nutrients are book values")
+on_a_legume = _flag("a legume", "the crop is not a legume", "the crop is a legume")
+by_the_ton = _flag("content by the ton", "its content is by the gallon", "its content is by the ton")
+soil_test_age = NumberInput(label="the soil test's age", unit=YEARS, blank=Range.exactly(0))
+"""0 where there is no dated test."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Dose(Number):
+    """How much of a nutrient one application supplies."""
+
+    content: Budgeted
+    """In a ton, or in 1,000 gal."""
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return self.content, rate_gal_ac, rate_ton_ac
+
+    def evaluate(self, rows: Rows) -> Numbers:
+        return rows[self.content] * rows[rate_ton_ac].where(_in_tons(rows), rows[rate_gal_ac].scaled(0.001, 0.001))
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield from self.content.blame(rows, among & rows[self.content].uncertain)
+        for rate, used in ((rate_ton_ac, _in_tons(rows)), (rate_gal_ac, ~_in_tons(rows))):
+            yield rate, among & used & rows[rate].uncertain
+
+
+def _in_tons(rows: Rows) -> Mask:
+    return rows[by_the_ton].may_be(by_the_ton.bits("yes"))
+
+
+n_dose = Dose(label="the N in this pass", unit=LB_PER_ACRE, content=_budgeted("the manure's available N", COUNT))
+p2o5_dose = Dose(
+    label="the P2O5 in this pass", unit=LB_PER_ACRE, content=_budgeted("the manure's available P2O5", COUNT)
+)
+
+n_room = _budgeted("the N that the budget leaves for manure")
+"""The limit, less legume credits, earlier years' manure and all of the crop year's fertilizer."""
+n_advised = _budgeted("the N that the recommended rate leaves for manure")
+"""Likewise from the recommended rate. For a legume, from a cap that is only recalled."""
+p2o5_room = _budgeted("the P2O5 that the crop needs beyond its fertilizer")
+p2o5_removal = _budgeted("the P2O5 that the crop removes")
+
+
+@dataclass(frozen=True)
+class Window:
+    """Some crop years that include the application's."""
+
+    years: int
+    elsewhere: Budgeted
+    """Their P2O5, apart from the manure of the application's own crop year."""
+    removal: Budgeted
+
+
+rotation = Window(8, _budgeted("the rotation's other P2O5"), _budgeted("the P2O5 that the rotation removes"))
+four_years = Window(4, _budgeted("the four years' other P2O5"), _budgeted("the P2O5 that the four years remove"))
