@@ -130,7 +130,7 @@ def test_every_option_and_offer_reads():
 
 @pytest.mark.parametrize("fact", [each for each in FACTS.values() if isinstance(each, NumberFact)], ids=str)
 def test_every_shape_of_range_reads_back_from_its_words(fact):
-    low = math.ceil(fact.plausible.low) + 2
+    low = math.ceil(fact.plausible.low) + 2 if fact.plausible.high > 2 else fact.plausible.low
     high = min(low + 1_500, fact.plausible.high)
     shapes = [exactly(low), Range(low), Range.over(low), Range(0, high), Range.under(high), Range.inside(low, high)]
     shapes += [Range(low + HAIR, high), Range(low, high - HAIR), *([] if fact.classes else [Range(low, high)])]

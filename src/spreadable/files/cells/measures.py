@@ -39,6 +39,7 @@ _SPELLINGS = {
     units.GAL_PER_ACRE: "gpa, g a, g ac",
     units.TON_PER_ACRE: "tpa",
     Unit("t/ha", "mass per area", 1_000 * _KILOGRAM / _HECTARE): "t ha, mg ha",
+    units.PPM: "ppm, mg kg",
     units.PERCENT: "%, pct, percent",
     units.COUNT: "load, loads, cfu, mpn, cfu g, mpn g, cfu 100 ml, mpn 100 ml",
 }

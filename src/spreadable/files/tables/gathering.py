@@ -1,6 +1,6 @@
 """Gathers the facts from a table's columns, some of which only make sense together."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -41,15 +41,15 @@ class Gatherer:
         self.understood: dict[str, list[str]] = {}
         self._first_column: dict[AnyFact, str] = {}
 
-    def read_columns(self) -> None:
-        headings = self.table.headings
+    def read_columns(self, but: Container[str] = ()) -> None:
+        headings = {name: heading for name, heading in self.table.headings.items() if name not in but}
         # Words come first, as the form of the manure may be needed to read an amount.
         words = [name for name, heading in headings.items() if heading.facts and not heading.numbers]
         numbers = [name for name, heading in headings.items() if heading.numbers]
         with ThreadPoolExecutor(_THREADS) as pool:
             each = pool.map if self.table.cells.height > _SAMPLE_ROWS else map
             for names in (words, numbers):
-                for name, columns in zip(names, list(each(self._read, names)), strict=True):
+                for name, columns in zip(names, list(each(self.read, names)), strict=True):
                     self.add(name, columns)
         for name, heading in headings.items():
             if heading.role is Role.TIME and isinstance(dates := self.facts.get(work.date), Numbers):
@@ -75,21 +75,21 @@ class Gatherer:
         self.account.complain(name, len(at), ((self.reader.lines[row], cells[int(row)], why) for row in at))
 
     @cached_property
-    def _decimal(self) -> Decimal:
+    def decimal(self) -> Decimal:
         names = [name for name, each in self.table.headings.items() if each.numbers and not _is_date(each)]
         if not self.table.grid.separator or not names:
             return Decimal.POINT
         sample = pl.concat([self.table.cells[name].head(_SAMPLE_ROWS) for name in names])
         return decimal_mark(sample.unique(), self.table.grid.separator)
 
-    def _read(self, name: str) -> Columns:
+    def read(self, name: str) -> Columns:
         cells, heading = self.table.cells[name], self.table.headings[name]
         if not heading.numbers:
             return self.reader.read(cells, reader_for(heading.facts[0]))
         if _is_date(heading):
             day_first = heading.day_first
             if day_first is None:
-                foreign = self._decimal is Decimal.COMMA or self._decimal is Decimal.EITHER
+                foreign = self.decimal is Decimal.COMMA or self.decimal is Decimal.EITHER
                 day_first, remark = date_order(cells, foreign=foreign)
                 if remark:
                     self.account.warn(remark, "Dates such as 2026-10-14 leave no doubt.", column=cells.name)
@@ -97,8 +97,8 @@ class Gatherer:
         return self._read_amounts(cells, heading)
 
     def _read_amounts(self, cells: pl.Series, heading: Heading) -> Columns:
-        reader = AmountReader(heading.numbers, heading.unit, self._decimal, self.table.grid.hides_percent)
-        if self._decimal is Decimal.LIKELY_POINT:
+        reader = AmountReader(heading.numbers, heading.unit, self.decimal, self.table.grid.hides_percent)
+        if self.decimal is Decimal.LIKELY_POINT:
             self._warn_of_points(cells.head(_SAMPLE_ROWS), reader)
         columns: Columns = {}
         for rows, each in self._readers(cells.name, reader):

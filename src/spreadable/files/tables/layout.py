@@ -18,6 +18,7 @@ from spreadable.files.tables.headers import Headers, Heading
 from spreadable.logic.columns import Ints, Mask
 
 _ROWS_SEARCHED = 100
+_POUNDS_PER = re.compile(r"(?i)\W*lbs?\.? ?(?:/|per )")
 
 Row = Sequence[str | None]
 
@@ -116,7 +117,8 @@ def _header_position(rows: dict[int, Row], headers: Headers) -> int:
 def _holds_units(row: Row) -> bool:
     """Whether the row under the header gives the columns' units, and so belongs to it."""
     texts = [cell.strip() for cell in row if cell and not is_blank(cell)]
-    units = [text for text in texts if unit_named(text) and not re.fullmatch(r"\d.*|[a-zA-Z]", text)]
+    units = [text for text in texts if unit_named(text) or _POUNDS_PER.match(text)]
+    units = [text for text in units if not re.fullmatch(r"\d.*|[a-zA-Z]", text)]
     return len(units) * 2 > len(texts) and not any(text[0].isdigit() for text in texts)
 
 

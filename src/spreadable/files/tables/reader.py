@@ -1,10 +1,10 @@
 """Reads users' tables into facts."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Frame(Protocol):
 
 
 Source = str | os.PathLike[str] | Frame | Iterable[Mapping[str, Any]]
+H = TypeVar("H", bound=Headers)
 _AS_NAMED: Mapping[str, str] = MappingProxyType({})
 
 
@@ -49,8 +50,16 @@ def read_fields(source: Source, columns: Mapping[str, str] = _AS_NAMED) -> list[
 
 
 def read_tables(kind: Kind, source: Source, columns: Mapping[str, str]) -> list[Records]:
-    headers = Headers(kind, columns)
-    grids = read_grids(source) if isinstance(source, str | os.PathLike) else [memory_grid(source)]
+    return read_sheets(grids_of(source), Headers(kind, columns), _read)
+
+
+def grids_of(source: Source) -> list[Grid]:
+    return read_grids(source) if isinstance(source, str | os.PathLike) else [memory_grid(source)]
+
+
+def read_sheets(grids: list[Grid], headers: H, read: Callable[[Table, H, str | None], Records]) -> list[Records]:
+    """Reads the sheets that are of the headers' kind, and warns of the others."""
+    kind = headers.kind
     tables = [table for grid in grids if (table := find_table(grid, headers))]
     if not tables:
         file = grids[0].file if grids else "The workbook"
@@ -62,7 +71,7 @@ def read_tables(kind: Kind, source: Source, columns: Mapping[str, str]) -> list[
         if table not in wanted
         for why in [f"does not look like a {kind.name}" if table.cells.height else "has no rows"]
     ]
-    first, *rest = (_read(table, headers, table.grid.sheet if len(tables) > 1 else None) for table in wanted)
+    first, *rest = (read(table, headers, table.grid.sheet if len(tables) > 1 else None) for table in wanted)
     return [replace(first, warnings=[*skipped, *first.warnings]), *rest]
 
 

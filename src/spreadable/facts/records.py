@@ -1,0 +1,100 @@
+"""Facts of the farm's tables of crops, soil tests, sources and fertilizer. No application has them."""
+
+from spreadable.facts.crop import ANY_DATE, PLAUSIBLE_DATES
+from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import COUNT, DATE, GALLONS, INCHES, LB_PER_ACRE, PERCENT, PPM, TONS, Unit
+
+
+def _number(name: str, label: str, unit: Unit, most: float, question: str, *aliases: str) -> NumberFact:
+    return NumberFact(
+        name=name,
+        label=label,
+        unit=unit,
+        plausible=Range(0, most),
+        level=Level.RECORD,
+        question=question,
+        aliases=aliases,
+    )
+
+
+def _content(name: str, nutrient: str) -> NumberFact:
+    question = f"How much {nutrient} in all does the source hold, in lb a ton of solid or in 1,000 gal of liquid?"
+    return _number(name, f"the total {nutrient}", COUNT, 250, question)
+
+
+def _dressing(nutrient: str) -> NumberFact:
+    question = f"How much {nutrient} does the fertilizer supply? Give it in the fertilizer table."
+    return _number(f"{nutrient.lower()}_lb_ac", f"the fertilizer {nutrient}", LB_PER_ACRE, 1_000, question)
+
+
+crop = TextFact(
+    name="crop", label="the crop", level=Level.RECORD, question="What is that year's crop? Give it in the crops table."
+)
+previous_crop = TextFact(
+    name="previous_crop",
+    label="the previous crop",
+    level=Level.RECORD,
+    question="What grew there the year before? Give that year in the crops table too.",
+)
+yield_goal = _number(
+    "yield_goal", "the yield goal", COUNT, 10_000, "What is the yield goal? Give it in the crops table."
+)
+actual_yield = _number("actual_yield", "the actual yield", COUNT, 10_000, "What did the crop yield?")
+harvest_date = NumberFact(
+    name="harvest_date",
+    label="the harvest date",
+    unit=DATE,
+    plausible=PLAUSIBLE_DATES,
+    blank=ANY_DATE,
+    level=Level.RECORD,
+    question="When was the crop's final harvest?",
+)
+stand = ChoiceFact(
+    name="stand",
+    label="the stand",
+    options=("good", "fair", "poor"),
+    level=Level.RECORD,
+    question="Was the forage legume's stand good, fair or poor in its last year? Give it in the crops table.",
+)
+regrowth_in = _number(
+    "regrowth_in", "the regrowth", INCHES, 60, "How tall was the legume's last regrowth? Give it in the crops table."
+)
+
+k_ppm = _number("k_ppm", "soil test K", PPM, 3_000, "What is the Bray 1 soil test K? Import the soil tests.")
+om_pct = _number("om_pct", "organic matter", PERCENT, 100, "What is the soil's organic matter? Import the soil tests.")
+ph = _number("ph", "the soil's pH", COUNT, 14, "What is the soil's pH?")
+
+species = ChoiceFact(
+    name="species",
+    label="the species",
+    options=("dairy", "beef", "veal", "swine", "chicken", "duck", "turkey", "goat", "horse", "sheep", "biosolids"),
+    spellings={
+        "dairy": ("dairy cow", "dairy cows", "dairy cattle", "dairy heifers", "milk cows", "dairy manure"),
+        "beef": ("beef cattle", "beef cows", "steer", "steers"),
+        "swine": ("hog", "hogs", "pig", "pigs", "sows"),
+        "chicken": ("chickens", "layer", "layers", "broiler", "broilers", "hens", "poultry"),
+        "duck": ("ducks", "poultry"),
+        "turkey": ("turkeys", "poultry"),
+        "goat": ("goats",),
+        "horse": ("horses",),
+        "biosolids": ("sewage sludge",),
+    },
+    level=Level.RECORD,
+    question="Which animals is the manure from? Name its source in the log, and list that in the sources table.",
+)
+manure_analysis = TextFact(
+    name="manure_analysis",
+    label="the manure's analysis",
+    level=Level.RECORD,
+    question="What does the manure's analysis show? Give it in the sources table.",
+)
+n, p2o5, k2o, nh4_n = _content("n", "N"), _content("p2o5", "P2O5"), _content("k2o", "K2O"), _content("nh4_n", "NH4-N")
+stored_gal = _number("stored_gal", "the liquid in store", GALLONS, 1e9, "How many gallons are in store?")
+stored_ton = _number("stored_ton", "the solid in store", TONS, 1e7, "How many tons are in store?")
+
+n_lb_ac, p2o5_lb_ac, k2o_lb_ac = map(_dressing, ("N", "P2O5", "K2O"))
+
+RECORD_FACTS: dict[str, AnyFact] = {
+    fact.name: fact for fact in list(globals().values()) if isinstance(fact, AnyFact) and fact.level is Level.RECORD
+}
