@@ -6,7 +6,7 @@ from spreadable.facts.crop import incorporation_required, planting_date, residue
 from spreadable.facts.soil import tiled
 from spreadable.facts.surroundings import NONE_NEAR, buffer_ft, conduit_ft, drains_to_conduit, filter_strip_ft
 from spreadable.facts.work import date, rate_gal_ac
-from spreadable.law.common import day_of_year, month_day, worked_in_within
+from spreadable.law.common import day_of_year, kept_from, month_day, worked_in_within
 from spreadable.law.nr151.definitions import Terms, crop_growing
 from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Duty, Figure, Presumption, Provision, Rule
@@ -22,7 +22,7 @@ LIQUID = Figure(12_000, GAL_PER_ACRE, "unincorporated liquid in one pass", CITE,
 CONDUIT_NEAR = Quantity(300, FEET)
 NO_WIDTH = Quantity(0, FEET)
 
-in_mapped_area = drains_to_conduit.yes & (drains_to_conduit.stated | (conduit_ft <= CONDUIT_NEAR))
+in_mapped_area = drains_to_conduit.yes & (drains_to_conduit.stated | (kept_from(conduit_ft) <= CONDUIT_NEAR))
 incorporated_in_time = worked_in_within(INCORPORATE_IN)
 
 _after_planting = DaysAfter(label="the time since planting", unit=DAYS, date=date, start=planting_date)
@@ -51,17 +51,18 @@ def provisions(terms: Terms) -> Iterator[Provision]:
         applies=in_scope & in_mapped_area,
         requires=worked_in_within(BURY_IN),
         reading=f"A blank `drains_to_conduit` is asked for only where a conduit may lie within {CONDUIT_NEAR}, the "
-        "standard's widest setback from one. Farther off, this is a duty.",
+        "standard's widest setback from one. Farther off, or where the farm's word settles a blank distance, "
+        "this is a duty.",
     )
     yield Duty(
         name="590-look-for-mapped-area",
         cite=MAPPED,
-        summary=f"If the county has mapped this ground as draining to the conduit, bury the manure within {BURY_IN}.",
+        summary=f"If the county has mapped this ground as draining to a conduit, bury the manure within {BURY_IN}.",
         evidence=CHECKED,
         applies=in_scope
         & ~drains_to_conduit.stated
-        & (conduit_ft > CONDUIT_NEAR)
-        & (conduit_ft <= Quantity(round(NONE_NEAR.low), FEET)),
+        & (kept_from(conduit_ft) > CONDUIT_NEAR)
+        & (~conduit_ft.stated | (conduit_ft <= Quantity(round(NONE_NEAR.low), FEET))),
     )
     yield Rule(
         name="590-swqma-practice",
