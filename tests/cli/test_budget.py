@@ -99,13 +99,14 @@ def test_what_is_unknown_is_null_and_never_zero(fields):
 def test_only_applied_n_puts_a_field_over_and_never_a_legume(fields):
     assert fields["Rested"]["n_remaining"] == 160 - 190
     assert not fields["Hay"]["n_limit_binds"]
-    standings = {AWKWARD: "over", "Sod": "cannot-tell", "Rested": "within", "Hay": "no-limit"}
+    standings = {AWKWARD: "over", "Sod": "cannot-tell", "Rested": "none-applied", "Hay": "no-limit"}
+    standings |= {"Home": "within", "Bare": "cannot-tell"}
     assert {name: fields[name]["standing"] for name in standings} == standings
 
 
 def test_the_table_is_worst_first_and_asks_each_question_once(budget):
     words = budget().words
-    assert f"{AWKWARD} corn silage 190 210 190 0 100 0 -80 OVER analysis Sod" in words
+    assert f"{AWKWARD} corn silage 190 210 190 0 100 0 -80 OVER analysis Bare" in words
     assert "Sod corn silage 190 210 130 to 190 0 54 0 -34 to 26 cannot tell book" in words
     assert words.count("What is the field's Bray 1 soil test P?") == 1
 
@@ -136,6 +137,7 @@ def test_no_name_becomes_a_formula(budget, tmp_path):
     assert (rows[f"'{AWKWARD}"]["n_remaining"], rows["Bare"]["n_limit"]) == ("-80.0", "")
     sheet = openpyxl.load_workbook(tmp_path / "b.xlsx")["Budget"]
     assert (sheet["A2"].value, sheet["A2"].data_type, sheet["J2"].value) == (AWKWARD, "s", -80)
+    assert (sheet["F4"].value, sheet["F4"].number_format) == (190, '#,##0" or less"')
     with ZipFile(tmp_path / "b.xlsx") as parts:
         assert "xl/charts/chart1.xml" in parts.namelist()
 

@@ -32,6 +32,7 @@ class Standing(StrEnum):
     OVER = "over"
     CANNOT_TELL = "cannot-tell"
     WITHIN = "within"
+    NONE_APPLIED = "none-applied"
     NO_LIMIT = "no-limit"
 
     @property
@@ -67,9 +68,13 @@ class Account:
         left, applied = budget.n_remaining, budget.manure_n + budget.fertilizer_n
         if not budget.n_limit_binds:
             return Standing.NO_LIMIT
+        if not is_known(budget.n_limit):
+            return Standing.CANNOT_TELL
+        if not applied.high:
+            return Standing.NONE_APPLIED
         if left.high < 0 < applied.low:
             return Standing.OVER
-        return Standing.WITHIN if left.low >= 0 or not applied.high else Standing.CANNOT_TELL
+        return Standing.WITHIN if left.low >= 0 else Standing.CANNOT_TELL
 
     @cached_property
     def needs(self) -> list[str]:
@@ -134,8 +139,9 @@ class Review:
         counts = Counter(account.standing for account in self.accounts)
         phrases = {
             Standing.OVER: "over the N limit",
-            Standing.CANNOT_TELL: "that may be over it" if counts[Standing.OVER] else "that may be over the N limit",
-            Standing.WITHIN: "within the limit",
+            Standing.CANNOT_TELL: "undecided for want of a fact",
+            Standing.WITHIN: "within the N limit",
+            Standing.NONE_APPLIED: "with no N applied",
             Standing.NO_LIMIT: "in a legume, for which A2809 sets no limit",
         }
         parts = (f"{counts[standing]:,} {words}" for standing, words in phrases.items() if counts[standing])

@@ -11,7 +11,7 @@ from spreadable.reports.budget.review import CAVEAT, KEY, UNITS, Review, Standin
 from spreadable.reports.excel import COLOURS, HEADER, Book, put
 
 CHARTED = 40
-_RANGES = "A figure in italics is the protective end of a range: the most supplied, or the least needed or left."
+_RANGES = "A cell holds the protective end of a range: the most supplied, or the least needed or left."
 _SHEET = "Budget"
 _LEADING = {"Field": 20, "Crop": 16, "N standing": 13}
 _TRAILING = {"Manure values": 17, "Lacks": 30}
@@ -44,8 +44,9 @@ def _figures(book: Book, review: Review) -> None:
         cells: list[tuple[str | float, Any]] = [(account.name, book.style()), (account.crop, book.style())]
         cells.append((account.standing.words, book.style(**tone)))
         for figure, amount in account.amounts.items():
-            number, ranged = figure.number(amount), amount.low != amount.high
-            style = book.style(num_format="#,##0", italic=ranged, **_RIGHT)
+            number = figure.number(amount)
+            beyond = "" if amount.low == amount.high else '" or more"' if number == amount.low else '" or less"'
+            style = book.style(num_format=f"#,##0{beyond}", **_RIGHT)
             cells.append(("unknown" if number is None else number, style))
         cells += [(account.basis, book.style()), ("; ".join(account.needs), book.style())]
         for column, (value, style) in enumerate(cells):
