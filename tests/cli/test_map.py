@@ -2,6 +2,7 @@
 
 A private well at the middle of the first closes a circle of 250 ft: 4.51 acres, and under 1% more for caution.
 As a conduit to groundwater it also closes the inner 100 ft, 0.72 acres, which leaves a ring of 3.8.
+NRCS 590 closes the innermost 50 ft, 0.18 acres.
 """
 
 import csv
@@ -66,7 +67,7 @@ def test_the_well_closes_its_circle_and_frost_closes_the_rest(run, farm):
     thawed, frozen, _ = ({field["field"]: field for field in job["fields"]}["Home"] for job in jobs)
     assert 35.44 <= thawed["acres"]["allowed"] <= 35.49
     lost = [(each["citation"], round(each["acres"], 1)) for each in thawed["lost"]]
-    assert lost == [("NR 151.075(13)(b)", 4.5), ("NR 151.075(13)(c)", 0.7)]
+    assert lost == [("NR 151.075(13)(b)", 4.5), ("NR 151.075(13)(c)", 0.7), ("NRCS 590 setbacks", 0.2)]
     assert thawed["max_rate"] == {"value": 13_500, "unit": "gal/ac", "citation": "NR 151.075(11)(b)3"}
     assert (frozen["lost"][0]["citation"], frozen["acres"]["prohibited"]) == ("NR 151.075(7)", 40)
 
@@ -102,7 +103,7 @@ def test_the_page_loads_nothing_and_keeps_names_as_text(run, farm, tmp_path):
     page.handle_data = texts.append
     page.feed((tmp_path / "map.html").read_text("utf-8"))
     assert not {"script", "src", "href", "b"} & set(tags)
-    assert tags.count("svg") == tags.count("input") == 2
+    assert tags.count("svg") == tags.count("input") == 3
     assert AWKWARD in texts
     assert any(text.startswith("Home: 3.8 acres prohibited.\nNR 151.075(13)(b)") for text in texts)
 
@@ -137,7 +138,7 @@ def test_fields_miles_apart_get_an_overview_and_a_sheet_each(run, tmp_path):
     run("map", make_farm(tmp_path, {"Home": square(), "Far": square(-8_000)}), *INJECTED, "-o", "map.pdf")
     pages = pages_of(tmp_path / "map.pdf")
     assert "Overview of the sheets" in pages[1]
-    assert sum("Sheet 2 of 2" in page for page in pages) == 2
+    assert sum("Sheet 2 of 2" in page for page in pages) == 3
 
 
 def test_neighbours_share_a_sheet():
