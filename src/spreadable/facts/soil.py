@@ -241,3 +241,12 @@ nr214_approval = ChoiceFact(
     level=Level.FIELD,
     question="Has DNR approved this field for wastewater despite its slope or thin soil?",
 )
+county_exemption = ChoiceFact(
+    name="county_exemption",
+    label="Kewaunee County's exemption",
+    phrases=("no written exemption is stated", "the county exempted it in writing"),
+    blank=("no",),
+    claim=True,
+    level=Level.FIELD,
+    question="Has Kewaunee County exempted this field from its winter ban, in writing?",
+)

@@ -1,10 +1,12 @@
 """The rule books, and a choice of them compiled for judging."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, cached_property
 
 from spreadable.errors import InputError
-from spreadable.law import nr151, nr243
+from spreadable.law import local, nr151, nr243, nrcs590
+from spreadable.law.local.entries import LocalRules, refuse_namesakes
 from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.rule import Book, Definition, Edition, Rule
 from spreadable.law.totals import Earlier
@@ -13,7 +15,12 @@ from spreadable.logic.diagrams import Diagrams
 from spreadable.logic.groups import Groups
 from spreadable.logic.terms import Rows
 
-BOOKS: dict[str, Callable[[Edition], Book]] = {"nr151": nr151.book, "nr243": nr243.book}
+BOOKS: dict[str, Callable[[Edition], Book]] = {
+    "nr151": nr151.book,
+    "nr243": nr243.book,
+    "nrcs590": nrcs590.book,
+    "local": local.book,
+}
 
 
 class Law:
@@ -24,12 +31,13 @@ class Law:
         self.books = tuple(books)
         self.provisions = tuple(provision for book in self.books for provision in book.provisions)
         self.rules = tuple(provision for provision in self.provisions if isinstance(provision, Rule))
+        self.presumptions = (*PRESUMPTIONS, *(each for book in self.books for each in book.presumptions))
         self.lawful = tuple(rule.lawful for rule in self.rules)
 
     @cached_property
     def diagrams(self) -> Diagrams:
         others = (each.applies for each in self.provisions if not isinstance(each, Rule | Definition))
-        return Diagrams(self.lawful, also=(*others, *(each.when for each in PRESUMPTIONS)))
+        return Diagrams(self.lawful, also=(*others, *(each.when for each in self.presumptions)))
 
     @cached_property
     def groups(self) -> Groups:
@@ -44,8 +52,13 @@ class Law:
         return Batch(self.groups, rows)
 
 
-def load(books: str | Iterable[str] | None = None, edition: str = Edition.IN_FORCE) -> Law:
-    """The law for book names, given as a list or with commas between. Every book is the default."""
+def load(
+    books: str | Iterable[str] | None = None, edition: str = Edition.IN_FORCE, local: Iterable[LocalRules] = ()
+) -> Law:
+    """The law for book names, given as a list or with commas between. Every book is the default.
+
+    `local` holds what was read from files of local rules. They join the book of that name.
+    """
     names = BOOKS if books is None else books.split(",") if isinstance(books, str) else books
     chosen = {name.strip().lower() for name in names} - {""}
     unknown = chosen - BOOKS.keys()
@@ -54,9 +67,17 @@ def load(books: str | Iterable[str] | None = None, edition: str = Edition.IN_FOR
         raise InputError(f"{named} Choose from {', '.join(BOOKS)}.")
     if edition not in list(Edition):
         raise InputError(f"There is no edition {edition!r}. Choose {' or '.join(Edition)}.")
-    return _load(tuple(name for name in BOOKS if name in chosen), Edition(edition))
+    entries = tuple(entry for file in dict.fromkeys(local) for entry in file)
+    if entries and "local" not in chosen:
+        raise InputError("A file of local rules is given, but the book local is switched off. Add local to --rules.")
+    return _load(tuple(name for name in BOOKS if name in chosen), Edition(edition), entries)
 
 
 @cache
-def _load(names: tuple[str, ...], edition: Edition) -> Law:
-    return Law(edition, (BOOKS[name](edition) for name in names))
+def _load(names: tuple[str, ...], edition: Edition, entries: LocalRules) -> Law:
+    books = {name: BOOKS[name](edition) for name in names}
+    if entries:
+        refuse_namesakes(entries, (each.name for book in books.values() for each in book.provisions))
+        added = (entry.rule() for entry in entries)
+        books["local"] = replace(books["local"], provisions=(*books["local"].provisions, *added))
+    return Law(edition, books.values())
