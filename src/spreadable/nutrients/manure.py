@@ -1,0 +1,164 @@
+"""What manure and biosolids supply (chapter 9): total content x share available x rate, unrounded."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from spreadable.logic.columns import name_key
+from spreadable.logic.ranges import Range
+from spreadable.nutrients.amounts import NOTHING, Amount, over
+from spreadable.nutrients.records import Analysis, Spreading
+from spreadable.nutrients.tables import rows
+
+AT_ONCE_HOURS, SOON_HOURS = 1, 72
+"""Both belong to the middle column of Table 9.1."""
+CREDITED_AS_LIQUID_PCT = 11
+BIOSOLIDS_AMMONIUM_ON_TOP = 0.5
+BIOSOLIDS_ORGANIC_N = (0.25, 0.12 * 0.75, 0.06 * 0.75 * 0.88)
+"""In the first, second and third year. Each later share is of the organic N that remains."""
+BIOSOLIDS_K2O = 0.8
+"""No share is published for P, so all of it counts."""
+_TIMING = {
+    "n_at_once": "injected or covered within 1 h",
+    "n_soon": "covered in 1 to 72 h",
+    "n_late": "not covered within 72 h",
+}
+_POULTRY = ("chicken", "duck", "turkey")
+
+
+@dataclass(frozen=True)
+class Content:
+    """What is available in a ton, or in 1,000 gal."""
+
+    per_unit: Amount
+    in_tons: bool
+    from_the_book: bool
+
+
+def latest_analysis(source: str, day: dt.date | None, analyses: Sequence[Analysis]) -> Analysis:
+    """The source's latest on or before the day. A later one says only what kind of manure it is."""
+    named = [each for each in analyses if name_key(each.source) == name_key(source)]
+    if earlier := [each for each in named if each.date is None or (day and each.date <= day)]:
+        return max(reversed(earlier), key=lambda each: (each.n is not None, each.date or dt.date.min))
+    return Analysis(source, None, named[0].species, named[0].form, named[0].solids_pct) if named else Analysis(source)
+
+
+def analysis_for(spreading: Spreading, analyses: Sequence[Analysis]) -> Analysis:
+    """A pass that names no source takes the farm's only source of its form, if there is just one."""
+    source = spreading.source
+    if not source:
+        alike = {name_key(each.source): each.source for each in analyses if set(each.form) & set(spreading.form)}
+        source = alike.popitem()[1] if len(alike) == 1 else ""
+    return latest_analysis(source, spreading.date, analyses)
+
+
+def content(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Content:
+    analysis = analysis_for(spreading, analyses)
+    forms = analysis.form if len(analysis.form) == 1 else spreading.form
+    return _content(
+        nutrient, analysis, forms, spreading.solids_pct or analysis.solids_pct, _timings(spreading.hours), years_since
+    )
+
+
+def supplied(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Amount:
+    """On the ground that it covered."""
+    found = content(nutrient, spreading, analyses, years_since)
+    rate = (
+        Amount.of(spreading.ton_ac, "rate_ton_ac")
+        if found.in_tons
+        else Amount.of(spreading.gal_ac, "rate_gal_ac") * 0.001
+    )
+    amount = found.per_unit * rate
+    day = f"{spreading.date.day} {spreading.date:%b %Y}" if spreading.date else "Undated"
+    unit = "ton" if found.in_tons else "thousand gal"
+    sum_ = f"{day}: {rate} {unit} x {found.per_unit} lb available = {amount}"
+    return amount.because(f"{sum_}. Available in each {unit}: {' x '.join(found.per_unit.steps)}")
+
+
+def _timings(hours: Range) -> tuple[str, ...]:
+    possible = (
+        hours.low < AT_ONCE_HOURS,
+        hours.low <= SOON_HOURS and hours.high >= AT_ONCE_HOURS,
+        hours.high > SOON_HOURS,
+    )
+    return tuple(name for name, may in zip(_TIMING, possible, strict=True) if may)
+
+
+@cache
+def _content(
+    nutrient: str,
+    analysis: Analysis,
+    forms: tuple[str, ...],
+    solids: Range | None,
+    timings: tuple[str, ...],
+    years_since: int,
+) -> Content:
+    """A test's unit goes with its source's form. Table 9.1's row goes by the solids, where they are known."""
+    in_tons, tested = forms == ("solid",), getattr(analysis, nutrient)
+    if len(forms) > 1 or (tested is None and "biosolids" in analysis.species):
+        return Content(Amount.unknown("form" if len(forms) > 1 else "manure_analysis"), in_tons, from_the_book=False)
+    by_solids = solids and {("liquid", "solid")[end > CREDITED_AS_LIQUID_PCT] for end in (solids.low, solids.high)}
+    if tested is None:
+        whole = _book_value(nutrient, analysis.species, forms[0], solids)
+    else:
+        dated = f" of {analysis.date.day} {analysis.date:%b %Y}" if analysis.date else ""
+        whole = Amount.of(tested, "manure_analysis")
+        whole = whole.because(f"{whole} lb in the analysis of {analysis.source}{dated}")
+    if analysis.species == ("biosolids",):
+        return Content(_biosolids(nutrient, whole, analysis, timings, years_since), in_tons, from_the_book=False)
+    options = {
+        "species": [each for each in analysis.species if each != "biosolids"],
+        "solids_pct": sorted(by_solids or forms),
+        "incorporation_hours": timings,
+    }
+    return Content(whole * _joined(over(partial(_share, nutrient, years_since), options)), in_tons, tested is None)
+
+
+def _joined(amount: Amount) -> Amount:
+    return amount.because(" to ".join(step.partition(": ")[2] or step for step in amount.steps))
+
+
+def _share(nutrient: str, years_since: int, species: str, form: str, timing: str) -> tuple[float, str]:
+    groups = {"dairy": f"cattle {form}", "beef": f"cattle {form}", "swine": "swine", "veal": "veal"}
+    first_year = groups.get(species, "poultry" if species in _POULTRY else "goat horse sheep")
+    name = (first_year, "second year", "third year")[years_since]
+    percent = rows("availability", row=name)[0][timing if nutrient == "n" else nutrient]
+    how = f", {_TIMING[timing]}" if nutrient == "n" and not years_since else ""
+    return float(percent) / 100, f"{percent}% ({name}{how}; Table 9.1)"
+
+
+def _book_value(nutrient: str, species: tuple[str, ...], form: str, solids: Range | None) -> Amount:
+    kinds = {"poultry" if each in _POULTRY and form == "liquid" else each for each in species}
+    low, high = (solids.low, solids.high) if solids else (0, 100)
+    found = [
+        (float(row[nutrient]), row["row"])
+        for row in rows("book_values", form=form)
+        if row["species"] in kinds and max(high, 0.01) > float(row["solids_from"]) and low <= float(row["solids_to"])
+    ]
+    if not found:
+        return Amount.unknown("manure_analysis")
+    words = " to ".join(
+        f"{value:g} lb ({name}; book value, Table 9.2)" for value, name in dict.fromkeys((min(found), max(found)))
+    )
+    lacks = ("species",) if len(kinds) > 1 else ("solids_pct",) if kinds == {"dairy"} else ("manure_analysis",)
+    return Amount(min(found)[0], max(found)[0], (words,), lacks * (min(found)[0] != max(found)[0]))
+
+
+def _biosolids(nutrient: str, whole: Amount, analysis: Analysis, timings: tuple[str, ...], years_since: int) -> Amount:
+    if nutrient != "n":
+        share = BIOSOLIDS_K2O if nutrient == "k2o" else 1
+        return NOTHING if years_since else whole * Amount.exactly(share, f"{share:.0%} (biosolids)")
+    ammonium = Amount.of(analysis.nh4_n or Range(0, whole.high), "nh4_n")
+    organic_share = BIOSOLIDS_ORGANIC_N[years_since]
+    kept = [0 if years_since else BIOSOLIDS_AMMONIUM_ON_TOP if each == "n_late" else 1 for each in timings]
+    ends = [
+        total * organic_share + part * (share - organic_share)
+        for total in (whole.low, whole.high)
+        for part in (min(ammonium.low, total), min(ammonium.high, total))
+        for share in kept
+    ]
+    share_kept = Amount(min(kept), max(kept)) * 100
+    words = f"{whole.steps[0]}: {share_kept}% of the ammonium N ({ammonium}), and {organic_share:.1%} of the rest"
+    lacks = (*whole.lacks, *ammonium.lacks, *("incorporation_hours",) * (len(set(kept)) > 1))
+    return Amount(round(min(ends), 9), round(max(ends), 9), (words,), lacks)

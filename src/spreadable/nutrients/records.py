@@ -1,0 +1,106 @@
+"""What a budget is made from. None is unknown, and a tuple holds everything that a fact may be."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from spreadable.logic.ranges import Range
+
+SOIL_GROUPS = ("loamy", "sandy", "organic")
+YIELD_POTENTIALS = ("high", "medium")
+STANDS = ("good", "fair", "poor")
+ANIMALS = ("dairy", "beef", "veal", "swine", "chicken", "duck", "turkey", "goat", "horse", "sheep")
+FORMS = ("liquid", "solid")
+
+
+@dataclass(frozen=True)
+class Planting:
+    year: int
+    crop: str | None
+    """One of `crops.CROPS`."""
+    yield_goal: float | None = None
+    actual_yield: float | None = None
+    planted: dt.date | None = None
+    harvested: dt.date | None = None
+    stand: tuple[str, ...] = STANDS
+    regrowth_in: Range = field(default_factory=Range)
+    p_index: float | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One soil sample: Bray 1, in ppm."""
+
+    date: dt.date | None
+    p_ppm: float | None = None
+    k_ppm: float | None = None
+    om_pct: float | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A source, as of a date. Contents are totals, in lb a ton of solid or in 1,000 gal of liquid."""
+
+    source: str
+    date: dt.date | None = None
+    species: tuple[str, ...] = ANIMALS
+    form: tuple[str, ...] = FORMS
+    solids_pct: Range | None = None
+    n: Range | None = None
+    p2o5: Range | None = None
+    k2o: Range | None = None
+    nh4_n: Range | None = None
+
+
+@dataclass(frozen=True)
+class Dressing:
+    """Fertilizer, applied or planned, in lb/ac."""
+
+    year: int
+    n: Range
+    p2o5: Range
+    k2o: Range
+    date: dt.date | None = None
+
+
+@dataclass(frozen=True)
+class Spreading:
+    """Manure, applied or planned."""
+
+    years: tuple[int, ...]
+    """The crop years that it may feed. None at all if it has no date."""
+    date: dt.date | None
+    source: str
+    form: tuple[str, ...]
+    gal_ac: Range
+    ton_ac: Range
+    hours: Range
+    """Until it was covered: 0 if injected, and endless if never."""
+    solids_pct: Range | None = None
+    share: Range = field(default_factory=lambda: Range.exactly(1))
+    """How much of the field it covered."""
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    soil_group: tuple[str, ...] = SOIL_GROUPS
+    yield_potential: tuple[str, ...] = YIELD_POTENTIALS
+    irrigated: tuple[bool, ...] = (False, True)
+    plantings: Sequence[Planting] = ()
+    """In the order grown."""
+    samples: Sequence[Sample] = ()
+    dressings: Sequence[Dressing] = ()
+    spreadings: Sequence[Spreading] = ()
+
+    def grown(self, year: int) -> list[Planting]:
+        return [planting for planting in self.plantings if planting.year == year]
+
+
+@dataclass(frozen=True)
+class Practice:
+    """What holds for the whole farm."""
+
+    analyses: Sequence[Analysis] = ()
+    price_ratio: float = 0.05
+    third_year_credit: bool = False

@@ -1,0 +1,139 @@
+"""The budget against UW-Extension A2809: its worked examples, its tables, and arithmetic on them."""
+
+import csv
+import datetime as dt
+import math
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.logic.ranges import Range
+from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.crops import CROPS
+from spreadable.nutrients.records import Analysis, Field, Planting, Practice, Sample, Spreading
+from spreadable.nutrients.soil_tests import average
+from spreadable.nutrients.tables import rows, table
+
+of = Range.exactly
+PACK = Analysis("Pack", None, ("dairy",), ("solid",), of(33), of(9), of(4), of(8))
+SLUDGE = Analysis("Sludge", None, ("biosolids",), ("solid",), None, of(20), nh4_n=of(4))
+TABLE_9_3 = list(csv.DictReader(Path(__file__).with_name("table_9_3.csv").read_text("utf-8").splitlines()[1:]))
+
+
+def tons(rate, year=2026, source="Pack", hours=math.inf, share=1):
+    return Spreading((year,), dt.date(year, 4, 1), source, ("solid",), Range(), of(rate), of(hours), None, of(share))
+
+
+def budget(*passes, crop="corn grain", after="corn grain", crops=None, soil="loamy", p=20, ratio=0.05):
+    crops = crops or [Planting(2025, after, stand=("good",), regrowth_in=of(10)), Planting(2026, crop, 180)]
+    field = Field("North", (soil,), ("high",), (False,), crops, [Sample(None, p, 120, 3)], (), passes)
+    return Budget(field, 2026, Practice([PACK, SLUDGE], ratio))
+
+
+def exact(*amounts):
+    assert all(each.low == each.high for each in amounts)
+    return [each.low for each in amounts]
+
+
+def test_the_worked_examples_of_page_76():
+    year = budget(tons(20, 2025), tons(15))
+    assert exact(year.manure_n, year.earlier_manure_n, year.manure("p2o5"), year.manure("k2o")) == [33.75, 18, 48, 96]
+    assert exact(year.n_remaining) == [210 - 51.75]
+
+
+def test_table_9_3_follows_from_tables_9_1_and_9_2():
+    groups = {"swine": "swine", "veal": "veal"} | dict.fromkeys(("goat", "horse", "sheep"), "goat horse sheep")
+    differ = []
+    for printed in TABLE_9_3:
+        [book] = rows("book_values", row=printed["row"], form=printed["form"])
+        cattle = book["species"] in ("dairy", "beef")
+        [share] = rows(
+            "availability", row=f"cattle {book['form']}" if cattle else groups.get(book["species"], "poultry")
+        )
+        for column in ("n_late", "n_soon", "n_at_once", "p2o5", "k2o", "s"):
+            available = Decimal(book[column.partition("_")[0]]) * Decimal(share[column]) / 100
+            if round(available) != int(printed[column]):
+                differ.append((book["species"], column))
+    assert len(TABLE_9_3) * 6 == 114
+    assert differ == [("dairy", "s"), ("veal", "s")]  # Printed as 1, though they are 0.44 and 0.33.
+
+
+def test_table_7_4_keeps_its_pattern():
+    for row in table("rates"):
+        [level] = {crop.level for crop in CROPS.values() if crop.rates_row == row["row"]}
+        p, k = int(row["p2o5_O"]), int(row["k2o_O"])
+        halves = [5 * math.floor(each / 5 + 0.5) for each in (p / 2, k / 2, k / 4)]
+        built_up = [p + 40, p + 30, *((k + 45, k + 30) if level == "1" else (k + 55, k + 40))]
+        columns = ("p2o5_VL", "p2o5_L", "k2o_VL", "k2o_L", "p2o5_H", "k2o_H", "k2o_VH")
+        assert [int(row[each]) for each in columns] == built_up + halves, row
+
+
+@pytest.mark.parametrize("crop", CROPS.values(), ids=CROPS)
+def test_every_crop_finds_its_rows(crop):
+    assert math.isfinite(budget(crop=crop.name).n_limit.high)
+    for name, row in (("rates", crop.rates_row), ("removal", crop.removal_row), ("removal", crop.straw_row)):
+        assert not row or rows(name, row=row)
+
+
+@pytest.mark.parametrize(
+    ("given", "rate_limit_and_credit"),
+    [
+        ({}, [190, 210, 0]),
+        ({"ratio": 0.1}, [165, 210, 0]),
+        ({"after": "soybean"}, [140, 160, 0]),
+        ({"after": "alfalfa"}, [190, 210, 190]),
+        ({"after": "red clover"}, [190, 210, 152]),
+        ({"after": "alfalfa", "soil": "sandy"}, [140, 150, 140]),
+        ({"after": "pea"}, [190, 210, 20]),
+        ({"crop": "wheat"}, [75, 85, 0]),
+        ({"crop": "spring wheat", "after": "soybean"}, [45, 55, 0]),
+        ({"crop": "oat", "after": "soybean"}, [40, 40, 20]),
+    ],
+)
+def test_nitrogen(given, rate_limit_and_credit):
+    year = budget(**given)
+    assert exact(year.n_recommended, year.n_limit, year.legume_n) == rate_limit_and_credit
+
+
+def test_the_second_year_after_alfalfa_and_after_an_unnamed_crop():
+    corn = [Planting(2025, "corn grain"), Planting(2026, "corn grain")]
+    known, open_ = (budget(crops=[Planting(2024, each, stand=("fair",)), *corn]).legume_n for each in ("alfalfa", None))
+    assert (exact(known), open_.low, open_.high) == ([50], 0, 50)
+
+
+def test_biosolids_lose_half_their_ammonium_on_the_surface():
+    assert exact(*(budget(tons(10, source="Sludge", hours=each)).manure_n for each in (0, math.inf))) == [80, 60]
+
+
+def test_two_crops_and_two_passes_add_up():
+    crops = [Planting(2025, "corn grain"), Planting(2026, "rye silage"), Planting(2026, "corn silage")]
+    year = budget(tons(20), tons(20, share=0.5), crops=crops)
+    assert exact(year.n_limit, year.manure_n) == [60 + 160, 45 + 22.5]
+
+
+def test_the_actual_yield_changes_the_next_years_balance():
+    year = budget(tons(15), crops=[Planting(2025, "corn grain", 200, 100), Planting(2026, "corn grain", 200)])
+    assert exact(year.balance("p2o5")) == [48 - 38 - 76]
+
+
+def test_a_high_sample_is_dropped_only_from_enough_samples_of_a_low_field():
+    assert [average(each, 35, 5) for each in ([10, 40], [10, 10, 40], [40, 40, 70])] == [25, 10, 50]
+
+
+def test_starter_goes_on_top_only_for_corn():
+    high, wheat = budget(p=31), budget(crop="wheat", p=90)
+    assert exact(high.starter("p2o5"), high.starter("n"), budget().starter("p2o5"), wheat.starter("p2o5")) == [
+        20,
+        20,
+        0,
+        0,
+    ]
+
+
+def test_what_is_unknown_is_open_and_names_a_fact():
+    year = Budget(Field("North", spreadings=[tons(10, source="")]), 2026, Practice())
+    for amount in (year.n_limit, year.legume_n, year.manure_n, year.recommended("k2o"), year.removal("p2o5")):
+        assert amount.low < amount.high
+        assert set() < set(amount.lacks) <= EVERY_FACT.keys()
