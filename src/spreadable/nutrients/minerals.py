@@ -17,7 +17,8 @@ OLD_ALFALFA_YEARS, OLD_ALFALFA_K2O = 3, 1.2
 
 def need(nutrient: str, field: Field, planting: Planting, ppm: float | None) -> Amount:
     if planting.crop is None or ppm is None:
-        return Amount.unknown("crop" if planting.crop is None else TESTS[nutrient])
+        given = {"crop": planting.crop, TESTS[nutrient]: ppm}
+        return Amount.unknown(*(name for name, value in given.items() if value is None))
     level = max(CROPS[each.crop].level for each in field.plantings if each.crop)
     amount = _need(
         nutrient,
