@@ -63,6 +63,7 @@ def five_columns(table):
             **{"crop_cover": "none", "incorporation_required": "no", "soil_condition": "dry", "rain_24h_in": "0 in"},
             **{"depth_in": "4 in or less", "pre_tillage_in": "6", "incorporation_hours": "over 0 to 1 h"},
             "planting_date": "2026-05-20",
+            "county": "Brown",
         }
     }
     rows, sizes = [], {f"Field {number}": chance.randrange(12, 80) for number in range(60)}
@@ -115,7 +116,7 @@ def test_drop_downs_offer_the_laws_own_ranges(run, table, tmp_path, harmless):
     del harmless["setbacks_kept"]
     run("check", table("log.csv", [harmless | {"field": "A"}]), "--questions", "sheet.xlsx")
     assert offered(tmp_path / "sheet.xlsx", "Fields", "private_well_ft") == [
-        *("100 ft or less", "over 100 to 250 ft", "over 250 to 300 ft", "over 300 ft", "don't know")
+        *("50 ft or less", "over 50 to 100 ft", "over 100 to 250 ft", "over 250 to 300 ft", "over 300 ft", "don't know")
     ]
     assert next(fact for _, _, fact, _ in cells(tmp_path / "sheet.xlsx")[0]) == "setbacks_kept"
 

@@ -48,7 +48,7 @@ def test_csv_has_a_line_for_each_application(run, table, harmless):
         {"field": "A", "rate_gal_ac": "", "form": "liquid"},
         {"field": "A"},
         {"field": "B", "bedrock_ft": 1},
-        {"field": "C", "bedrock_ft": 30},
+        {"field": "C", "bedrock_ft": 30, "a2809_gal_ac": ""},
     )
     out = run("check", table("log.csv", [harmless | each for each in changes]), "--format", "csv").out
     header, *rows = csv.reader(io.StringIO(out))

@@ -8,17 +8,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
+from spreadable.checking.plain import Row, each_row
 from spreadable.facts import crop, fertility, records, soil, work
-from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
+from spreadable.facts.fact import Fact
 from spreadable.farm.contents import Contents
 from spreadable.judging.known import Value
 from spreadable.judging.timeline import AFTER_HARVEST, Timeline
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
-from spreadable.logic.units import date_of
 from spreadable.nutrients.budget import Budget
 from spreadable.nutrients.crops import CROPS, PERENNIALS
 from spreadable.nutrients.records import Analysis, Dressing, Field, Planting, Practice, Sample, Spreading
@@ -28,39 +26,10 @@ _GROUPS = {"sand": "sandy", "loamy sand": "sandy", "muck": "organic", "peat": "o
 _NEVER = Range.exactly(math.inf)
 
 
-class Row:
-    """One row of facts, as plain values."""
-
-    def __init__(self, rows: Rows, place: int) -> None:
-        self._rows, self._place = rows, place
-
-    def range(self, fact: NumberFact) -> Range | None:
-        if fact in self._rows.columns and not math.isnan((value := self._rows.given(fact).at(self._place)).low):
-            return value
-        return None
-
-    def number(self, fact: NumberFact) -> float | None:
-        value = self.range(fact)
-        return value.low if value and value.low == value.high else None
-
-    def day(self, fact: NumberFact) -> dt.date | None:
-        value = self.range(fact)
-        return date_of(value.low) if value and value.high - value.low < 1 else None
-
-    def options(self, fact: ChoiceFact) -> tuple[str, ...]:
-        return tuple(fact.named(self._rows[fact].at(self._place)))
-
-    def text(self, fact: Fact[Any]) -> str:
-        return str(self._rows[fact].at(self._place))
-
-
-def each_row(rows: Rows) -> Iterator[Row]:
-    return (Row(rows, place) for place in range(rows.size))
-
-
 class Ledger:
     def __init__(self, farm: Contents, settings: Mapping[Fact[Any], Value]) -> None:
         self._tables = farm.tables
+        self.has_crops = farm.tables["crops"].size > 0
         ratio, third = (
             {**farm.settings, **settings}.get(fact) for fact in (fertility.n_price_ratio, fertility.third_year_credit)
         )
@@ -113,16 +82,16 @@ class Ledger:
 
     def enter(self, fields: Rows, applications: Rows) -> list[Spreading | None]:
         """Take in the fields' facts and the applications, and give each one's record. A stack or grazing has none."""
-        years = Timeline(applications)
+        years, rows = Timeline(applications), list(each_row(applications))
         spreadings = [
             _spreading(
                 row,
                 () if years.no_date[place] and not row.number(crop.crop_year) else _years(years.crop_year.at(place)),
             )
-            for place, row in enumerate(each_row(applications))
+            for place, row in enumerate(rows)
         ]
         on_field = defaultdict(list)
-        for row, spreading in zip(each_row(applications), spreadings, strict=True):
+        for row, spreading in zip(rows, spreadings, strict=True):
             if spreading:
                 on_field[name_key(row.text(soil.field))].append(spreading)
         anywhere = [replace(each, share=Range(0, 1)) for each in on_field[""]]
@@ -211,8 +180,7 @@ def _spreading(row: Row, years: tuple[int, ...]) -> Spreading | None:
     covered, whole = row.range(work.acres), row.range(soil.field_acres) or Range()
     share = Range.exactly(1)
     if covered:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            share = Range(*np.fmin(np.divide([covered.low, covered.high], [whole.high, whole.low]), 1).tolist())
+        share = Range(min(covered.low / whole.high, 1), min(covered.high / whole.low, 1) if whole.low else 1)
     return Spreading(
         years,
         row.day(work.date),

@@ -93,8 +93,8 @@ class Restrictions:
 _FROZEN: dict[str, object] = {"frozen": "yes", "snow_in": 0, "saturated": "no"}
 JOBS = {"liquid": ("injected", "incorporated", "surface"), "solid": ("incorporated", "surface")}
 SEASONS: dict[str, tuple[str, dict[str, object], str]] = {
-    "thawed ground": ("10-15", {"soil_condition": "dry"}, "dry, thawed ground outside February and March"),
-    "frozen ground": ("01-15", _FROZEN, "frozen, bare ground outside February and March"),
+    "thawed ground": ("10-15", {"soil_condition": "dry"}, "dry, thawed ground in October"),
+    "frozen ground": ("12-15", _FROZEN, "frozen, bare ground in December"),
     "February and March": ("02-15", _FROZEN, "frozen, bare ground in February or March"),
 }
 _WORKED_IN = {"depth_in": 4, "incorporation_hours": 0}

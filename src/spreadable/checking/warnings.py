@@ -9,8 +9,7 @@ from spreadable.facts.work import acres, form, solids_pct
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import zone_acres
-from spreadable.law.common import CAFO_SOLID
-from spreadable.law.nr151.definitions import A2809_LIQUID
+from spreadable.law.common import A2809_LIQUID, CAFO_SOLID
 from spreadable.law.presumptions import outside_the_counties
 from spreadable.logic.columns import Mask
 from spreadable.logic.terms import Rows

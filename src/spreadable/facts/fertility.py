@@ -57,7 +57,7 @@ p_ppm = NumberFact(
     unit=PPM,
     plausible=Range(0, 2_000),
     level=Level.CROP,
-    question="What is the field's Bray 1 soil test P?",
+    question="What is the Bray 1 soil test P? A farm file takes it from its soil tests.",
     aliases=("soil test p", "bray 1 p"),
 )
 p_index = _p_index("p_index", "the P Index", "for this crop year")
@@ -70,7 +70,7 @@ high_p_approval = ChoiceFact(
     blank=("no",),
     claim=True,
     level=Level.FIELD,
-    question="Has DNR approved manure on this field despite its very high soil test P?",
+    question="Has DNR approved manure on this field despite its very high soil test P? With a farm file, import the soil tests.",
 )
 n_restricted_soil = ChoiceFact(
     name="n_restricted_soil",

@@ -17,11 +17,10 @@ from spreadable.farm.holdings import counted
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.spelling import spell_rows
 from spreadable.files.maps.writer import write_features, write_raster
-from spreadable.files.saving import refuse_to_overwrite, replacing, saving
+from spreadable.files.saving import inert, refuse_to_overwrite, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 
 _RASTER_ENDINGS = (".tif", ".tiff")
-_FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
 _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
 """One of which a workbook keeps every digit."""
 
@@ -101,9 +100,9 @@ def write_layer(layer: Layer, features: Features, path: Path) -> None:
 
 def write_table(path: Path, columns: Mapping[str, Sequence[str | None]]) -> None:
     """A spreadsheet would run a cell that begins like a formula, so that gets a leading apostrophe."""
-    inert = [[cell and _FORMULA.sub("'", cell) for cell in cells] for cells in columns.values()]
+    guarded = [[cell and inert(cell) for cell in cells] for cells in columns.values()]
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as out:
-        csv.writer(out).writerows([list(columns), *zip(*inert, strict=True)])
+        csv.writer(out).writerows([list(columns), *zip(*guarded, strict=True)])
 
 
 def _write_workbook(path: Path, title: str, columns: Mapping[str, Sequence[str | None]]) -> None:

@@ -1,12 +1,15 @@
-"""Writing a file without ever leaving half of one."""
+"""Writing files safely: never half of one, never over an input, and no text that would run as a formula."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from spreadable.errors import InputError
+
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 @contextmanager
@@ -37,3 +40,8 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[Path | None]) -> None:
         raise InputError(f"{path} is one of the files being read. Choose another name to write to.")
     if path.suffix.lower() == ".gpkg" and path.exists():
         raise InputError(f"{path} exists, and may hold a farm or other layers. Choose another name.")
+
+
+def inert(text: str) -> str:
+    """Text for a CSV cell. A spreadsheet would run one that begins like a formula, so that gets an apostrophe."""
+    return f"'{text}" if re.match(FORMULA, text) else text

@@ -15,7 +15,6 @@ from spreadable.judging.timeline import Timeline
 from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
-from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.totals import Earlier, side_by_side
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -84,7 +83,7 @@ class Judgement:
 def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
     """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
     known, clashing_rates = with_rates(_tilled_in_later(stated))
-    for presumption in PRESUMPTIONS:
+    for presumption in law.presumptions:
         batch = law.batch(Rows(known.rows.size, known.rows.columns))
         where = batch.mask(batch.surely(presumption.when))
         known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -163,6 +164,7 @@ class Texts:
         return distinct.take(self.codes)
 
 
+@lru_cache(maxsize=65_536)
 def name_key(name: str) -> str:
     return "".join(name.casefold().split())
 

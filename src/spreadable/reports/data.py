@@ -13,6 +13,7 @@ from spreadable.checking.report import Report, heading, result_dict, workings
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
+from spreadable.files.saving import FORMULA
 from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded
 from spreadable.law.rule import Rule
@@ -20,7 +21,6 @@ from spreadable.logic.columns import Texts
 
 T = TypeVar("T")
 BETWEEN = "; "
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def write_json(report: Report, out: BinaryIO) -> None:
@@ -73,7 +73,7 @@ def _frame(applications: Applications, names: dict[str, pl.Series]) -> pl.LazyFr
 
 def _as_text(column: Texts) -> pl.Series:
     """A spreadsheet would run a cell that begins like a formula, so it gets a leading apostrophe."""
-    labels = pl.Series(column.labels, dtype=pl.String).str.replace(_FORMULA, "'$1")
+    labels = pl.Series(column.labels, dtype=pl.String).str.replace(FORMULA, "'$1")
     return labels.replace("", None).gather(np.ascontiguousarray(column.codes))
 
 

@@ -14,7 +14,8 @@ from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Finding, Limit, Outcome, Result, Verdict
-from spreadable.law.rule import RECALLED, Edition, Kind, Provision, marked
+from spreadable.law.books import Law
+from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
 
 DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
@@ -116,8 +117,7 @@ class Digest:
 
     @property
     def checked(self) -> str:
-        edition = {Edition.IN_FORCE: "as in force", Edition.PROPOSAL: "with NR 151.075 as proposed in 2017"}
-        return f"Checked against {' and '.join(book.title for book in self.law.books)}, {edition[self.law.edition]}."
+        return f"{checked_against(self.law)}."
 
     def remarks(self, kind: Kind) -> list[Line]:
         """The cautions, duties or notes that apply, in the law's order. A duty needs no count."""
@@ -209,6 +209,12 @@ class Digest:
         return ", ".join(part for part in [farm_name] * self.several_farms + parts if part not in ("", NOT_STATED))
 
 
+def checked_against(law: Law) -> str:
+    *most, last = (book.title for book in law.books)
+    edition = law.edition.pick(in_force="as in force", proposal="with NR 151.075 as proposed in 2017")
+    return f"Checked against {' and '.join(filter(None, (', '.join(most), last)))}, {edition}"
+
+
 def headline(report: Report) -> str:
     verdicts = workings(report).verdicts
     counts = dict(
@@ -264,7 +270,3 @@ def spoken_date(iso: str | None) -> str:
 
 def applications(count: int) -> str:
     return f"{count:,} application{'s' * (count != 1)}"
-
-
-def has_recalled(provision: Provision) -> bool:
-    return provision.has_recalled

@@ -23,7 +23,7 @@ from spreadable.files.cells.words import listed
 from spreadable.files.maps.drawn import shape_array
 from spreadable.files.maps.shapes import SORTS
 from spreadable.files.maps.systems import DEGREES, STATE, moved
-from spreadable.files.saving import replacing, saving
+from spreadable.files.saving import inert, replacing, saving
 from spreadable.files.sheets.frames import as_text
 from spreadable.land.site import EPSG, Raster, Shapes
 
@@ -134,8 +134,7 @@ def _csv(path: Path, _: str, shapes: Shapes, columns: Columns) -> None:
 
 
 def _inert(value: object) -> str | None:
-    """Text that a spreadsheet will not run as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else as_text(value)
+    return inert(value) if isinstance(value, str) else as_text(value)
 
 
 def _kml(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:

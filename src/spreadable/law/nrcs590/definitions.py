@@ -1,24 +1,27 @@
 """The standard's terms, and why it binds."""
 
+import datetime as dt
 from collections.abc import Iterator
 
 from spreadable.facts.fertility import n_restricted_soil
 from spreadable.facts.soil import bedrock_ft, texture, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, lake_ft, private_well_ft, stream_ft
+from spreadable.facts.work import date
 from spreadable.law.common import frozen_or_snowy, kept_from, manure, spread, worked_in_within
 from spreadable.law.nr151.definitions import Terms
-from spreadable.law.rule import CHECKED, CORROBORATED, Definition, Figure, Provision
+from spreadable.law.rule import CHECKED, CORROBORATED, Definition, Figure, Note, Provision
 from spreadable.logic.conditions import Condition, all_of
-from spreadable.logic.units import FEET, HOURS, INCHES, Quantity
+from spreadable.logic.units import DATE, FEET, HOURS, INCHES, Quantity, day_number
 
 CITE = "NRCS 590 terms"
 SWQMA_STREAM = Figure(300, FEET, "reach of the SWQMA from a stream", CITE, CORROBORATED)
 SWQMA_LAKE = Figure(1_000, FEET, "reach of the SWQMA from a lake or pond", CITE, CORROBORATED)
 R_SOIL = Figure(20, INCHES, "depth to bedrock under which a soil is R", CITE, CHECKED)
 W_SOIL = Figure(12, INCHES, "depth to the water table under which a soil is W", CITE, CHECKED)
+ISSUED = Figure(day_number(dt.date(2015, 12, 1)), DATE, "the month of this edition", "NRCS 590", CHECKED)
 SAME_DAY = Quantity(24, HOURS)
 
-in_scope = manure & spread
+in_scope = (date >= ISSUED) & manure & spread
 in_swqma = (stream_ft <= SWQMA_STREAM) | (lake_ft <= SWQMA_LAKE)
 worked_in = worked_in_within(SAME_DAY)
 in_winter = frozen_or_snowy & ~worked_in
@@ -41,9 +44,16 @@ def provisions(_terms: Terms) -> Iterator[Provision]:
         "that meets it, and NR 151.075(4) requires it again over Silurian bedrock.",
         evidence=CHECKED,
         means=in_scope,
-        reading="It is applied on any date, to manure spread by machine, which is liquid or solid as under NR 151. "
+        reading=f"It is applied from {ISSUED}, to manure spread by machine, which is liquid or solid as under NR 151. "
         "Its criteria are cited by subject where their numbers are not known. Rules known only from the 2005 edition "
         "are taken to stand. Fertilizer, wastewater and soil loss are not tested.",
+    )
+    yield Note(
+        name="590-not-yet-issued",
+        cite="NRCS 590",
+        summary=f"NRCS 590 is not checked before {ISSUED}, when an earlier edition held.",
+        evidence=CHECKED,
+        applies=date < ISSUED,
     )
     yield Definition(
         name="590-swqma",

@@ -4,12 +4,10 @@ import csv
 import io
 import json
 import math
-import re
 from typing import Any, BinaryIO
 
+from spreadable.files.saving import inert
 from spreadable.reports.budget.review import Account, Review
-
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def write_json(review: Review, out: BinaryIO) -> None:
@@ -64,6 +62,6 @@ def _cell(value: object) -> object:
             return "yes" if value else "no"
         case list():
             return "; ".join(value)
-        case str() if _FORMULA.match(value):
-            return f"'{value}"
+        case str():
+            return inert(value)
     return value

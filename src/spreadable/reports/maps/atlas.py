@@ -16,12 +16,11 @@ from spreadable.checking.restrictions import FieldAnswer, Job, Restriction, Rest
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.results import Verdict
 from spreadable.land.site import Zones
-from spreadable.law.rule import NOT_YET_CHECKED, Edition, Rule, marked
-from spreadable.reports.digest import Line, has_recalled, spoken_date
+from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked
+from spreadable.reports.digest import Line, checked_against, spoken_date
 
 OVERLAP = "Two rules may close the same ground, so the acres lost can add up to more than the acres prohibited."
 STAR = f"* {NOT_YET_CHECKED.capitalize()}."
-_EDITIONS = {Edition.IN_FORCE: "as in force", Edition.PROPOSAL: "with NR 151.075 as proposed in 2017"}
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 _NEEDS_NAMED = 3
 
@@ -119,8 +118,7 @@ class Atlas:
 
     @property
     def checked(self) -> str:
-        books = " and ".join(book.title for book in self.law.books)
-        return f"Checked against {books}, {_EDITIONS[self.law.edition]}, on {spoken_date(self.today.isoformat())}."
+        return f"{checked_against(self.law)}, on {spoken_date(self.today.isoformat())}."
 
     def totals(self, chapter: Chapter, name: str = "All fields") -> Row:
         allowed, prohibited, unknown = map(chapter.acres, (Verdict.ALLOWED, Verdict.PROHIBITED, Verdict.CANNOT_TELL))
@@ -179,11 +177,11 @@ def _acreages(allowed: float, prohibited: float, unknown: float) -> tuple[str, s
 
 def starred(rule: Rule) -> str:
     """Its citation, where there is no room to say that a figure is only recalled."""
-    return rule.cite + " *" * has_recalled(rule)
+    return rule.cite + " *" * rule.has_recalled
 
 
 def says(rule: Rule) -> str:
-    return marked(rule.summary, recalled=has_recalled(rule))
+    return marked(rule.summary, recalled=rule.has_recalled)
 
 
 def rounded_down(value: float, places: int) -> float:

@@ -8,7 +8,6 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.judging.results import Verdict
-from spreadable.reports.digest import has_recalled
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, Atlas, Chapter, Patch, rounded_down, says, spoken_rate, starred, tenths
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap
@@ -183,7 +182,7 @@ class _Map:
         if here:
             legend.heading("Prohibited by")
             legend.rules({letter: starred(rule) for rule, letter in self._letters.items() if rule in here})
-        if any(map(has_recalled, here)):
+        if any(rule.has_recalled for rule in here):
             legend.remark(*textwrap.wrap(STAR, 40))
         return legend
 

@@ -3,20 +3,19 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from spreadable.checking.restrictions import FieldAnswer, Job
+from spreadable.files.saving import inert
 from spreadable.judging.results import Verdict
 from spreadable.law.rule import Rule
-from spreadable.reports.digest import DISCLAIMER, has_recalled
+from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.maps.atlas import OVERLAP, Atlas, printed_rate, rounded_down, says
 
 Cell = str | float | None
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _JOB = {"form": 8, "method": 14, "season": 21}
 _COLUMNS = _JOB | {
     **{"field": 24, "acres": 9, "spreadable_acres": 18, "prohibited_acres": 18, "cannot_tell_acres": 19},
@@ -34,7 +33,7 @@ def write_json(atlas: Atlas, out: BinaryIO) -> None:
         "rules": [book.name for book in atlas.law.books],
         "jobs": [asdict(each.job) | {"fields": list(map(_field, each.fields))} for each in found.jobs],
         "cited": [
-            {"rule": rule.name, "citation": rule.cite, "summary": rule.summary, "not_yet_checked": has_recalled(rule)}
+            {"rule": rule.name, "citation": rule.cite, "summary": rule.summary, "not_yet_checked": rule.has_recalled}
             for rule in atlas.letters
         ],
         "missing": list(found.missing),
@@ -50,7 +49,7 @@ def write_csv(atlas: Atlas, out: BinaryIO) -> None:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(_COLUMNS)
     for row in _rows(atlas):
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+        writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in row)
     out.write(text.getvalue().encode())
 
 
@@ -135,4 +134,4 @@ def _citations(rules: Iterable[Rule]) -> str:
 
 
 def _unchecked(rules: Iterable[Rule]) -> str:
-    return _citations(filter(has_recalled, rules))
+    return _citations(rule for rule in rules if rule.has_recalled)

@@ -22,7 +22,7 @@ from reportlab.platypus import (
 )
 
 from spreadable import __version__
-from spreadable.reports.digest import DISCLAIMER, has_recalled
+from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.maps.atlas import HEADER, OVERLAP, STAR, Atlas, Chapter, starred
 from spreadable.reports.maps.cartography import Cartographer
 from spreadable.reports.maps.drawing import INK, SOFT, font, printable
@@ -108,7 +108,7 @@ def _chapter(atlas: Atlas, chapter: Chapter, maps: Cartographer) -> Iterator[Flo
     yield _table(cells, [130, 46, 56, 56, 56, 76, 300], figures=range(1, 6), bold={0, len(rows) - 1})
     yield Spacer(0, 4)
     key = [f"{letter}: {starred(rule)}" for rule, letter in atlas.letters.items() if rule in chapter.lost]
-    yield _words(" · ".join(key + [STAR] * any(map(has_recalled, chapter.lost))), _SMALL)
+    yield _words(" · ".join(key + [STAR] * any(rule.has_recalled for rule in chapter.lost)), _SMALL)
 
 
 def _notes(atlas: Atlas) -> Iterator[Flowable]:
