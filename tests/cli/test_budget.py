@@ -108,7 +108,7 @@ def test_the_table_is_worst_first_and_asks_each_question_once(budget):
     words = budget().words
     assert f"{AWKWARD} corn silage 190 210 190 0 100 0 -80 OVER analysis Bare" in words
     assert "Sod corn silage 190 210 130 to 190 0 54 0 -34 to 26 cannot tell book" in words
-    assert words.count("What is the field's Bray 1 soil test P?") == 1
+    assert words.count("What is the Bray 1 soil test P?") == 1
 
 
 def test_a_field_opens_to_its_arithmetic(budget):

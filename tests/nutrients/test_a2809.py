@@ -122,14 +122,59 @@ def test_a_high_sample_is_dropped_only_from_enough_samples_of_a_low_field():
     assert [average(each, 35, 5) for each in ([10, 40], [10, 10, 40], [40, 40, 70])] == [25, 10, 50]
 
 
-def test_starter_goes_on_top_only_for_corn():
-    high, wheat = budget(p=31), budget(crop="wheat", p=90)
-    assert exact(high.starter("p2o5"), high.starter("n"), budget().starter("p2o5"), wheat.starter("p2o5")) == [
-        20,
-        20,
-        0,
-        0,
-    ]
+def test_a_pre_sidedress_test_is_credited_once():
+    """The publication's example: 165 lb recommended, and a test of 16 ppm, leave 105."""
+    crops = [Planting(2025, "corn grain"), Planting(2026, "corn grain", 180, psnt_ppm=16)]
+    bare, manured = budget(crops=crops, ratio=0.10), budget(tons(15), crops=crops)
+    assert bare.n_recommended.low - (bare.n_limit - bare.n_remaining).low == 105
+    assert exact(manured.n_remaining) == [210 - 60]
+
+
+@pytest.mark.parametrize("printed", TABLE_9_3, ids=lambda row: f"{row['row']} {row['form']}")
+def test_a_budget_on_book_values_rounds_to_table_9_3(printed):
+    (book,) = rows("book_values", row=printed["row"], form=printed["form"])
+    species = "chicken" if book["species"] == "poultry" else book["species"]
+    solids = of(float(book["solids_to"]) if book["solids_to"] != "100" else 30 if book["form"] == "solid" else 6)
+    source = Analysis("Book", None, (species,), (book["form"],), solids)
+    for column, nutrient, hours in [
+        ("n_late", "n", 73),
+        ("n_soon", "n", 72),
+        ("n_soon", "n", 1),
+        ("n_at_once", "n", 0.9),
+        ("p2o5", "p2o5", 0),
+        ("k2o", "k2o", 0),
+    ]:
+        one_unit = Spreading((2026,), None, "Book", (book["form"],), of(1_000), of(1), of(hours))
+        found = Budget(Field("A", spreadings=[one_unit]), 2026, Practice([source])).manure(nutrient)
+        assert found.low - 0.5 <= float(printed[column]) <= found.high + 0.5
+        assert found.low == found.high or book["row"].startswith("swine f")
+
+
+def test_the_county_example_of_liquid_dairy_manure():
+    """Per 1,000 gal, tilled in between 1 hour and 3 days: printed as 10, 6 and 17."""
+    slurry = Practice([Analysis("Pit", None, ("dairy",), ("liquid",), Range(4.1, 11))])
+    spread = Spreading((2026,), None, "Pit", ("liquid",), of(1_000), Range(), Range(1, 72))
+    found = Budget(Field("A", spreadings=[spread]), 2026, slurry)
+    assert exact(*map(found.manure, ("n", "p2o5", "k2o"))) == [9.6, 6.4, 16.8]
+
+
+def test_the_third_year_is_credited_only_if_the_farm_says_so():
+    field = Field("A", spreadings=[tons(20, 2024), tons(20, 2025)])
+    credits = (
+        Budget(field, 2026, Practice([PACK], third_year_credit=third)).earlier_manure_n for third in (False, True)
+    )
+    assert exact(*credits) == [18, 18 + 9]
+
+
+@pytest.mark.parametrize(
+    ("p", "p2o5"), [(9, 110), (10, 100), (15, 100), (16, 70), (20, 70), (21, 35), (30, 35), (31, 0)]
+)
+def test_each_edge_of_the_soil_test_categories_for_corn(p, p2o5):
+    assert exact(budget(p=p).recommended("p2o5")) == [p2o5]
+
+
+def test_a_result_that_is_not_known_does_not_drop_out_of_the_average():
+    assert average([20, math.nan, 30], 35, 5) is None
 
 
 def test_what_is_unknown_is_open_and_names_a_fact():

@@ -121,9 +121,8 @@ def _across(entry: _Entry | None, of_budget: Callable[[Budget], float | None]) -
 
 def _p2o5_elsewhere(years: int) -> Callable[[Budget], Amount]:
     def elsewhere(budget: Budget) -> Amount:
-        window = budget.rotation(years)
-        others = (each.manure("p2o5") for each in window if each is not budget)
-        return total([*others, *(each.fertilizer("p2o5") for each in window)])
+        others = (each.applied("p2o5") for each in budget.rotation(years) if each is not budget)
+        return total(others) + budget.fertilizer("p2o5")
 
     return elsewhere
 

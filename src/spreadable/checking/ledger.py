@@ -149,11 +149,15 @@ def _planting(row: Row, year: int) -> Planting:
         row.options(records.stand),
         row.range(records.regrowth_in) or Range(),
         row.number(fertility.p_index),
+        row.number(records.psnt_ppm),
     )
 
 
 def _sample(row: Row) -> Sample:
-    return Sample(row.day(work.date), *map(row.number, (fertility.p_ppm, records.k_ppm, records.om_pct)))
+    """A result such as ">200" must not drop out of the average, so it leaves the whole test unknown."""
+    results = map(row.range, (fertility.p_ppm, records.k_ppm, records.om_pct))
+    p, k, om = (None if each is None else each.low if each.low == each.high else math.nan for each in results)
+    return Sample(row.day(work.date), p, k, om)
 
 
 def _analysis(row: Row) -> Analysis:

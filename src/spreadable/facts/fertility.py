@@ -70,7 +70,7 @@ high_p_approval = ChoiceFact(
     blank=("no",),
     claim=True,
     level=Level.FIELD,
-    question="Has DNR approved manure on this field despite its very high soil test P? With a farm file, import the soil tests.",
+    question="Has DNR approved manure on this field despite its very high soil test P?",
 )
 n_restricted_soil = ChoiceFact(
     name="n_restricted_soil",

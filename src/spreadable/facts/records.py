@@ -61,6 +61,8 @@ regrowth_in = _number(
     "regrowth_in", "the regrowth", INCHES, 60, "How tall was the legume's last regrowth? Give it in the crops table."
 )
 
+psnt_ppm = _number("psnt_ppm", "the pre-sidedress test", PPM, 200, "What did the pre-sidedress nitrate test find?")
+
 k_ppm = _number("k_ppm", "soil test K", PPM, 3_000, "What is the Bray 1 soil test K? Import the soil tests.")
 om_pct = _number("om_pct", "organic matter", PERCENT, 100, "What is the soil's organic matter? Import the soil tests.")
 ph = _number("ph", "the soil's pH", COUNT, 14, "What is the soil's pH?")

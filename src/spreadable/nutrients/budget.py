@@ -3,18 +3,16 @@
 import datetime as dt
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from spreadable.nutrients import manure, minerals, nitrogen
 from spreadable.nutrients.amounts import NOTHING, Amount, total
 from spreadable.nutrients.crops import CROPS
-from spreadable.nutrients.records import Field, Planting, Practice, Spreading
+from spreadable.nutrients.records import Dressing, Field, Planting, Practice, Spreading
 from spreadable.nutrients.soil_tests import SoilTest, latest
 
 ROTATION_YEARS = 8
-STARTER = 20
-_CORN = ("corn grain", "corn silage")
 
 
 @dataclass(frozen=True)
@@ -86,43 +84,35 @@ class Budget:
 
     @cached_property
     def n_remaining(self) -> Amount:
-        remaining = self.n_limit - self.other_n - self.manure_n
-        return remaining.because(
-            f"{self.n_limit} limit - {self.legume_n} legume - {self.earlier_manure_n} earlier manure"
-            f" - {self.manure_n} manure - {self.fertilizer_n} fertilizer = {remaining}"
-        )
+        supplies = {
+            "legume": self.legume_n,
+            "earlier manure": self.earlier_manure_n,
+            "manure": self.manure_n,
+            "fertilizer": self.fertilizer_n,
+        }
+        if tested := self._beyond_the_credits():
+            supplies["more by the soil nitrate test"] = tested
+        remaining = self.n_limit - total(supplies.values())
+        taken = "".join(f" - {_term(amount)} {name}" for name, amount in supplies.items())
+        return remaining.because(f"{_term(self.n_limit)} limit{taken} = {remaining}", *(tested.steps if tested else ()))
+
+    def _beyond_the_credits(self) -> Amount | None:
+        """A pre-sidedress test measures the N from manure and legumes, so only what it finds beyond them is new."""
+        found = nitrogen.sidedress_credit(self.field, self.plantings[-1], self.n_limit)
+        if found is None:
+            return None
+        beyond = found - (self.legume_n + self.earlier_manure_n + self.manure_n)
+        return Amount(max(beyond.low, 0), max(beyond.high, 0), found.steps, beyond.lacks)
 
     def recommended(self, nutrient: str) -> Amount:
         ppm = getattr(self.soil_test, minerals.TESTS[nutrient])
         return total(minerals.need(nutrient, self.field, planting, ppm) for planting in self.plantings)
 
-    def starter(self, nutrient: str) -> Amount:
-        """What corn may have as starter on top of its rate (chapter 10). No other figure includes it."""
-        takers = _CORN if nutrient == "n" else (*_CORN, "sweet corn")
-        if self.crop is None:
-            return Amount(0, STARTER, (f"Up to {STARTER} as starter, if the crop is corn",), ("crop",))
-        if not any(each.crop in takers for each in self.plantings):
-            return NOTHING
-        if nutrient == "n":
-            other, allowed_up_to, when = self.fertilizer_n, STARTER, "all other N is from manure and legumes"
-        else:
-            other, allowed_up_to, when = self.recommended(nutrient), 0, "the soil tests excessively high"
-        if other.low > allowed_up_to:
-            return NOTHING
-        step = f"{STARTER} as starter where {when} (chapter 10)"
-        return (
-            Amount.exactly(STARTER, step) if other.high <= allowed_up_to else Amount(0, STARTER, (step,), other.lacks)
-        )
-
     def manure(self, nutrient: str) -> Amount:
         return self._manure(nutrient)
 
     def fertilizer(self, nutrient: str) -> Amount:
-        amounts = [
-            (Amount.of(getattr(each, nutrient), f"{nutrient}_lb_ac"), each.date)
-            for each in self.field.dressings
-            if each.year == self.year
-        ]
+        amounts = [(Amount.of(getattr(each, nutrient), f"{nutrient}_lb_ac"), each.date) for each in self._dressings]
         return total(
             amount.because(f"{amount} in fertilizer{f' on {day.day} {day:%b %Y}' if day else ''}")
             for amount, day in amounts
@@ -135,10 +125,19 @@ class Budget:
     def balance(self, nutrient: str) -> Amount:
         """What was applied less what was removed, over the listed years up to this one."""
         years = [each for each in self.rotation() if each.year <= self.year]
-        nets = [(each, each.manure(nutrient) + each.fertilizer(nutrient), each.removal(nutrient)) for each in years]
+        nets = [(each.year, each.applied(nutrient), each.removal(nutrient)) for each in years]
         return total(
-            (put - taken).because(f"{each.year}: {put} applied - {taken} removed") for each, put, taken in nets
+            (put - taken).because(f"{year}: {_term(put)} applied - {_term(taken)} removed") for year, put, taken in nets
         )
+
+    def applied(self, nutrient: str) -> Amount:
+        """Manure and fertilizer together, without the arithmetic."""
+        amounts = [
+            self._on_the_field(each, manure.supplied(nutrient, each, self.practice.analyses))
+            for each in self.spreadings()
+        ]
+        amounts += [Amount.of(getattr(each, nutrient), f"{nutrient}_lb_ac") for each in self._dressings]
+        return total(amounts)
 
     def rotation(self, most: int = ROTATION_YEARS) -> list["Budget"]:
         """The years with a listed crop that run unbroken through this one: the latest of them, up to `most`."""
@@ -149,7 +148,11 @@ class Budget:
             while edge in listed and len(years) < most:
                 years.append(edge)
                 edge += step
-        return [self if year == self.year else Budget(self.field, year, self.practice) for year in sorted(years)]
+        return [self._other_years.setdefault(year, replace(self, year=year)) for year in sorted(years)]
+
+    @cached_property
+    def _other_years(self) -> dict[int, "Budget"]:
+        return {self.year: self}
 
     def spreadings(self, years_since: int = 0) -> Iterable[Spreading]:
         return (each for each in self.field.spreadings if self.year - years_since in each.years or not each.years)
@@ -157,14 +160,29 @@ class Budget:
     def _manure(self, nutrient: str, years_since: int = 0) -> Amount:
         amounts = NOTHING
         for spreading in self.spreadings(years_since):
-            amount = manure.supplied(nutrient, spreading, self.practice.analyses, years_since)
-            share = Amount.of(spreading.share, "field_acres")
-            if (share.low, share.high) != (1, 1):
-                amount = (amount * share).because(f"{amount.steps[0]}; on {share * 100}% of the field")
-            if len(spreading.years) != 1 and amount.high:
-                amount *= Amount(0, 1, ("if it fed that crop year",), ("crop_year" if spreading.years else "date",))
-            amounts += amount
+            supplied = manure.explained(nutrient, spreading, self.practice.analyses, years_since)
+            amount, share = self._on_the_field(spreading, supplied), Amount.of(spreading.share, "field_acres") * 100
+            where = f"; on {share}% of the field" * (share.low != 100)
+            when = "; if it fed that crop year" * (len(spreading.years) != 1)
+            amounts += amount.because(supplied.steps[0] + where + when)
         return amounts
+
+    @staticmethod
+    def _on_the_field(spreading: Spreading, supplied: Amount) -> Amount:
+        """Averaged over the field, in a crop year that it may or may not have fed."""
+        if spreading.share.low != 1:
+            supplied *= Amount.of(spreading.share, "field_acres")
+        if len(spreading.years) != 1:
+            supplied *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
+        return supplied
+
+    @cached_property
+    def _dressings(self) -> list[Dressing]:
+        return [each for each in self.field.dressings if each.year == self.year]
+
+
+def _term(amount: Amount) -> str:
+    return str(amount) if amount.low == amount.high else f"({amount})"
 
 
 def is_known(amount: Amount) -> bool:

@@ -64,11 +64,22 @@ def content(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], y
 def supplied(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Amount:
     """On the ground that it covered."""
     found = content(nutrient, spreading, analyses, years_since)
-    rate = (
+    return found.per_unit * _rate(spreading, found)
+
+
+def _rate(spreading: Spreading, found: Content) -> Amount:
+    """In tons, or in thousands of gallons."""
+    return (
         Amount.of(spreading.ton_ac, "rate_ton_ac")
         if found.in_tons
         else Amount.of(spreading.gal_ac, "rate_gal_ac") * 0.001
     )
+
+
+def explained(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Amount:
+    """What is `supplied`, with its arithmetic."""
+    found = content(nutrient, spreading, analyses, years_since)
+    rate = _rate(spreading, found)
     amount = found.per_unit * rate
     day = f"{spreading.date.day} {spreading.date:%b %Y}" if spreading.date else "Undated"
     unit = "ton" if found.in_tons else "thousand gal"
@@ -76,6 +87,7 @@ def supplied(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], 
     return amount.because(f"{sum_}. Available in each {unit}: {' x '.join(found.per_unit.steps)}")
 
 
+@cache
 def _timings(hours: Range) -> tuple[str, ...]:
     possible = (
         hours.low < AT_ONCE_HOURS,

@@ -174,3 +174,17 @@ def _second_year(group: str, stand: str) -> tuple[float, str]:
 def _grain_legume(crop: str, group: str) -> tuple[float, str]:
     credit = GRAIN_LEGUME_CREDIT * (group != "sandy")
     return credit, f"{credit} after {crop} on {group} soil (Table 9.6)"
+
+
+def sidedress_credit(field: Field, planting: Planting, limit: Amount) -> Amount | None:
+    """What a pre-sidedress nitrate test finds. It is calibrated for corn on loamy soil."""
+    if planting.psnt_ppm is None or field.soil_group != ("loamy",) or "corn" not in (planting.crop or "").split():
+        return None
+    ppm = planting.psnt_ppm
+    row = [each for each in rows("sidedress") if float(each["from"]) <= ppm + 0.5][-1]
+
+    def credit(potential: str) -> tuple[float, str]:
+        found = min(float(row[potential]), limit.high)
+        return found, f"{found:g} for a pre-sidedress test of {ppm:g} ppm at {potential} yield potential (Table 6.6)"
+
+    return over(credit, {"yield_potential": field.yield_potential})

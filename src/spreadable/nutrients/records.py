@@ -25,11 +25,13 @@ class Planting:
     stand: tuple[str, ...] = STANDS
     regrowth_in: Range = field(default_factory=Range)
     p_index: float | None = None
+    psnt_ppm: float | None = None
+    """The pre-sidedress nitrate test."""
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One soil sample: Bray 1, in ppm."""
+    """One soil sample: Bray 1, in ppm. None was not measured, and NaN was but is not known."""
 
     date: dt.date | None
     p_ppm: float | None = None

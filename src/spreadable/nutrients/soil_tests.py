@@ -1,6 +1,7 @@
 """A field's soil test for a crop year (chapter 2)."""
 
 import datetime as dt
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -42,7 +43,7 @@ def average(results: Sequence[float | None], up_to: float = 0, above: float = 0)
     That is one at most of three or four samples, and two of five or more.
     """
     values = sorted(value for value in results if value is not None)
-    if not values:
+    if not values or any(map(math.isnan, values)):
         return None
     mean, droppable = fmean(values), (len(values) >= 3) + (len(values) >= 5)
     high = sum(value > mean + above for value in values) if mean <= up_to else 0

@@ -18,7 +18,14 @@ _UNITS = part("units")
 _UNIT = r"(?: (?:bu|bushels?|t|tons?|cwt|lbs?|or|per|a|ac|acre|ha|dm|dry|wet))*"
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _YIELDS = (records.yield_goal, records.actual_yield)
-_DETAILS = (crop.planting_date, records.harvest_date, records.stand, records.regrowth_in, fertility.p_index)
+_DETAILS = (
+    crop.planting_date,
+    records.harvest_date,
+    records.stand,
+    records.regrowth_in,
+    fertility.p_index,
+    records.psnt_ppm,
+)
 
 TERMS = (
     *FIELD,
@@ -31,6 +38,7 @@ TERMS = (
     Term(records.stand, r"(?:legume |alfalfa )?stand(?: quality| rating| density)?"),
     Term(records.regrowth_in, r"regrowth(?: height)?(?: in| inches)?"),
     Term(fertility.p_index, r"(?:p|phosphorus) index|pi"),
+    Term(records.psnt_ppm, r"psnt(?: ppm)?"),
     Term(_UNITS, r"(?:yield (?:goal )?)?units?"),
     Term(records.previous_crop, r"(?:previous|prior|last year(?: s)?) crop"),
     Term(work.date, r"date"),

@@ -68,7 +68,14 @@ _FORMS = {
         crops.entries,
         needed=[soil.field, crop.crop_year],
         telling=[records.crop, records.yield_goal, records.actual_yield],
-        others=[crop.planting_date, records.harvest_date, records.stand, records.regrowth_in, fertility.p_index],
+        others=[
+            crop.planting_date,
+            records.harvest_date,
+            records.stand,
+            records.regrowth_in,
+            fertility.p_index,
+            records.psnt_ppm,
+        ],
         plain=crops.without_year,
     ),
     "soil-tests": _Form(
