@@ -55,7 +55,7 @@ def _from_tables(row: Row, ledger: Ledger) -> Iterator[tuple[Fact[Any], Value]]:
     if day and (planted := ledger.nearest_planting(name, day)):
         yield crop.planting_date, Range.exactly(day_number(planted))
     if source := row.text(work.source):
-        analysis = manure.latest_analysis(source, day, ledger.practice.analyses)
+        analysis = ledger.practice.analysis(source, day)
         if len(analysis.form) == 1:
             yield work.form, work.form.bits(*analysis.form)
         if analysis.solids_pct:
@@ -160,9 +160,7 @@ def _columns(entries: list[_Entry | None], ledger: Ledger) -> Iterator[tuple[Inp
         )
 
     for dose, nutrient in ((nutrients.p2o5_dose, "p2o5"), (nutrients.n_dose, "n")):
-        contents = [
-            manure.content(nutrient, entry.spreading, ledger.practice.analyses) if entry else None for entry in entries
-        ]
+        contents = [manure.content(nutrient, entry.spreading, ledger.practice) if entry else None for entry in entries]
         yield from _figure(dose.content, [each.per_unit if each else None for each in contents])
     yield _flags(nutrients.by_the_ton, [bool(each and each.in_tons) for each in contents])
     yield _flags(nutrients.on_book_values, [bool(each and each.from_the_book) for each in contents])

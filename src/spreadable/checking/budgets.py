@@ -9,12 +9,10 @@ import numpy as np
 import shapely
 
 from spreadable.checking.budgeting import main_soil, with_records
-from spreadable.checking.check import read_settings, today
-from spreadable.checking.gathering import SETTING
-from spreadable.checking.layers import layer, over
+from spreadable.checking.layers import joined, layer, over
 from spreadable.checking.ledger import Ledger
-from spreadable.checking.log import joined
 from spreadable.checking.mapping import on_the_map
+from spreadable.checking.options import SETTING, read_settings, today
 from spreadable.errors import InputError, Problem
 from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import Fact

@@ -1,30 +1,25 @@
 """The main job: gather the facts of a log, and judge them."""
 
-import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zoneinfo import ZoneInfo
 
 from spreadable.checking.answers import Answers, read_answers, with_answers
 from spreadable.checking.fields import FieldsTable
-from spreadable.checking.gathering import SETTING, Gatherer
+from spreadable.checking.gathering import Gatherer
 from spreadable.checking.log import Log
+from spreadable.checking.options import read_law, read_settings, today
 from spreadable.checking.report import ROWS_KEPT, Report, Workings
 from spreadable.checking.warnings import oddities
 from spreadable.errors import InputError
-from spreadable.facts.fact import Fact
 from spreadable.facts.work import date
-from spreadable.files.cells.values import Unreadable, read_value
-from spreadable.files.tables.headers import find_fact, header_key
+from spreadable.files.tables.headers import header_key
 from spreadable.files.tables.reader import read_fields, read_log
 from spreadable.files.tables.records import Records
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.known import Value
 from spreadable.judging.runs import Runs
-from spreadable.law import books
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 
@@ -107,38 +102,10 @@ def check(
     return Report(problems, [*warnings, *oddities(applications, judgement)], work)
 
 
-def read_law(
-    rules: str | Iterable[str] | None, edition: str, local: Iterable[str | PathLike[str]] | str | PathLike[str] = ()
-) -> books.Law:
-    paths = [local] if isinstance(local, str | PathLike) else list(local)
-    if not paths:
-        return books.load(rules, edition)
-    from spreadable.files.local_rules import read_local
-
-    return books.load(rules, edition, local=tuple(map(read_local, paths)))
-
-
 def _load_farm(path: str | PathLike[str]) -> "Contents":
     from spreadable.farm.contents import load
 
     return load(path)
-
-
-def today() -> dt.date:
-    return dt.datetime.now(ZoneInfo("America/Chicago")).date()
-
-
-def read_settings(settings: Mapping[str, object]) -> dict[Fact[Any], Value]:
-    values: dict[Fact[Any], Value] = {}
-    for name, text in settings.items():
-        fact = find_fact(name)
-        try:
-            value = read_value(fact, text)
-        except Unreadable as error:
-            raise InputError(f"{SETTING} {name}={text}: {error.message} {error.cure}") from None
-        if value is not None:
-            values[fact] = value
-    return values
 
 
 def _sources(log: Any) -> list[Any]:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.fields import FieldsTable
-from spreadable.checking.layers import layer, over, overridden
-from spreadable.checking.log import Log, joined
+from spreadable.checking.layers import joined, layer, over, overridden
+from spreadable.checking.log import Log
+from spreadable.checking.options import SETTING
 from spreadable.errors import Problem
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.farm import farm
@@ -16,8 +17,6 @@ from spreadable.judging.runs import Runs
 from spreadable.judging.timeline import on_record
 from spreadable.logic.columns import Ints, Mask, Texts
 from spreadable.logic.terms import Rows
-
-SETTING = "--set"
 
 
 class Gatherer:

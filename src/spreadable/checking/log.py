@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from spreadable.checking.layers import joined
 from spreadable.errors import Problem
 from spreadable.facts.farm import farm
 from spreadable.facts.work import id_
 from spreadable.files.tables.records import Records
 from spreadable.judging.known import Known
-from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
-from spreadable.logic.terms import Input, Rows
+from spreadable.logic.columns import Mask, Texts
+from spreadable.logic.terms import Rows
 
 LISTED = 20
 """How many rows one kind of warning names."""
@@ -70,22 +70,3 @@ class Log:
             yield self.warning(row, message, cure)
         if len(places) > LISTED:
             yield Problem(f"In {len(places) - LISTED:,} more rows too: {message}")
-
-
-def joined(tables: list[Rows]) -> Rows:
-    facts = dict.fromkeys(fact for table in tables for fact in table.columns)
-    return Rows(sum(table.size for table in tables), {fact: _joined(fact, tables) for fact in facts})
-
-
-def _joined(fact: Input[Any], tables: list[Rows]) -> Column:
-    columns = [table.given(fact) for table in tables]
-    first: Column = columns[0]
-    if len(columns) == 1:
-        return first
-    if isinstance(first, Numbers):
-        return Numbers(np.concatenate([each.low for each in columns]), np.concatenate([each.high for each in columns]))
-    if isinstance(first, Choices):
-        return Choices(np.concatenate([each.bits for each in columns]))
-    offsets = np.cumsum([0, *(len(each.labels) for each in columns)])
-    codes = [np.where(each.stated, each.codes + offset, 0) for each, offset in zip(columns, offsets, strict=False)]
-    return Texts(np.concatenate(codes), [label for each in columns for label in each.labels])

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.budgeting import Budgeting
-from spreadable.checking.check import read_law, read_settings, today
 from spreadable.checking.layers import layer, over
 from spreadable.checking.ledger import Ledger
 from spreadable.checking.mapping import Progress, cuts, on_the_map
+from spreadable.checking.options import read_law, read_settings, today
 from spreadable.errors import InputError
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, crop_cover
 from spreadable.facts.fact import ChoiceFact, Fact

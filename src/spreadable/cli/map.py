@@ -36,7 +36,7 @@ def map_(
     output: Path | None,
 ) -> None:
     """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
-    from spreadable.checking.check import today
+    from spreadable.checking.options import today
     from spreadable.checking.restrictions import restrictions
     from spreadable.cli import output as out
     from spreadable.cli.progress import zoning

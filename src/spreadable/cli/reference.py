@@ -26,7 +26,7 @@ def list_rules(
     """List the provisions, or show those under a citation such as "NR 151.075(11)(b)3" or a rule's name."""
     import polars as pl
 
-    from spreadable.checking.check import read_law
+    from spreadable.checking.options import read_law
     from spreadable.reports import reference
 
     found = reference.find(read_law(rules, edition, local), citation, unchecked=unchecked)

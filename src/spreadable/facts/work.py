@@ -20,7 +20,7 @@ from spreadable.logic.units import (
 )
 
 
-def _amount(name: str, label: str, unit: Unit, plausible: Range, question: str, *aliases: str) -> NumberFact:
+def _amount(name: str, label: str, unit: Unit, plausible: Range, question: str, aliases: str) -> NumberFact:
     return NumberFact(
         name=name,
         label=label,
@@ -29,7 +29,7 @@ def _amount(name: str, label: str, unit: Unit, plausible: Range, question: str, 
         zero_is_plausible=True,
         level=Level.PASS,
         question=question,
-        aliases=aliases,
+        aliases=tuple(aliases.split(", ")),
     )
 
 
@@ -153,27 +153,9 @@ rate_gal_ac = _amount(
     GAL_PER_ACRE,
     Range(100, 200_000),
     "How many gallons went on each acre?",
-    "rate",
-    "gpa",
-    "application rate",
-    "app rate",
-    "manure rate",
-    "rate applied",
-    "applied rate",
-    "actual rate",
-    "spread rate",
-    "rate per acre",
-    "amount per acre",
-    "liquid rate",
-    "total gal/ac",
-    "total gal/acre",
-    "total gallons per acre",
-    "amount",
-    "amount applied",
-    "quantity",
-    "qty",
-    "manure applied",
-    "applied",
+    "rate, gpa, application rate, app rate, manure rate, rate applied, applied rate, actual rate, spread rate, rate "
+    "per acre, amount per acre, liquid rate, total gal/ac, total gal/acre, total gallons per acre, amount, amount "
+    "applied, quantity, qty, manure applied, applied",
 )
 rate_ton_ac = _amount(
     "rate_ton_ac",
@@ -181,27 +163,9 @@ rate_ton_ac = _amount(
     TON_PER_ACRE,
     Range(0.1, 500),
     "How many tons went on each acre?",
-    "rate",
-    "application rate",
-    "app rate",
-    "manure rate",
-    "rate applied",
-    "applied rate",
-    "actual rate",
-    "spread rate",
-    "rate per acre",
-    "amount per acre",
-    "solid rate",
-    "total ton/ac",
-    "total tons/ac",
-    "total tons/acre",
-    "total tons per acre",
-    "amount",
-    "amount applied",
-    "quantity",
-    "qty",
-    "manure applied",
-    "applied",
+    "rate, application rate, app rate, manure rate, rate applied, applied rate, actual rate, spread rate, rate per "
+    "acre, amount per acre, solid rate, total ton/ac, total tons/ac, total tons/acre, total tons per acre, amount, "
+    "amount applied, quantity, qty, manure applied, applied",
 )
 total_gal = _amount(
     "total_gal",
@@ -209,25 +173,9 @@ total_gal = _amount(
     GALLONS,
     Range(100, 100_000_000),
     "How many gallons went on in all?",
-    "gallons",
-    "total",
-    "total gallons",
-    "gallons applied",
-    "gallons spread",
-    "gallons hauled",
-    "gallons pumped",
-    "total volume",
-    "volume",
-    "volume applied",
-    "total applied",
-    "total amount",
-    "total manure",
-    "amount",
-    "amount applied",
-    "quantity",
-    "qty",
-    "manure applied",
-    "applied",
+    "gallons, total, total gallons, gallons applied, gallons spread, gallons hauled, gallons pumped, total volume, "
+    "volume, volume applied, total applied, total amount, total manure, amount, amount applied, quantity, qty, "
+    "manure applied, applied",
 )
 total_ton = _amount(
     "total_ton",
@@ -235,22 +183,8 @@ total_ton = _amount(
     TONS,
     Range(0.1, 200_000),
     "How many tons went on in all?",
-    "tons",
-    "total",
-    "total tons",
-    "tons applied",
-    "tons spread",
-    "tons hauled",
-    "tonnage",
-    "total applied",
-    "total amount",
-    "total manure",
-    "amount",
-    "amount applied",
-    "quantity",
-    "qty",
-    "manure applied",
-    "applied",
+    "tons, total, total tons, tons applied, tons spread, tons hauled, tonnage, total applied, total amount, total "
+    "manure, amount, amount applied, quantity, qty, manure applied, applied",
 )
 loads = _amount(
     "loads",
@@ -258,15 +192,7 @@ loads = _amount(
     COUNT,
     Range(0.1, 20_000),
     "How many loads went on?",
-    "number of loads",
-    "# of loads",
-    "# loads",
-    "no of loads",
-    "no loads",
-    "load count",
-    "total loads",
-    "loads hauled",
-    "loads applied",
+    "number of loads, # of loads, # loads, no of loads, no loads, load count, total loads, loads hauled, loads applied",
 )
 load_gal = _amount(
     "load_gal",
@@ -274,17 +200,8 @@ load_gal = _amount(
     GALLONS,
     Range(100, 20_000),
     "How many gallons is a load?",
-    "load size",
-    "spreader volume",
-    "gal per load",
-    "gallons per load",
-    "gal load",
-    "gallons load",
-    "load volume",
-    "tank size",
-    "tanker size",
-    "spreader size",
-    "spreader capacity",
+    "load size, spreader volume, gal per load, gallons per load, gal load, gallons load, load volume, tank size, "
+    "tanker size, spreader size, spreader capacity",
 )
 load_ton = _amount(
     "load_ton",
@@ -292,14 +209,7 @@ load_ton = _amount(
     TONS,
     Range(0.1, 80),
     "How many tons is a load?",
-    "load size",
-    "spreader volume",
-    "tons per load",
-    "ton per load",
-    "ton load",
-    "tons load",
-    "load weight",
-    "spreader size",
+    "load size, spreader volume, tons per load, ton per load, ton load, tons load, load weight, spreader size, "
     "spreader capacity",
 )
 method = ChoiceFact(

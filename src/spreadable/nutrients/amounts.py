@@ -10,7 +10,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Amount:
     """A range, since a rate or a share may be known only within bounds."""
 
@@ -52,7 +52,7 @@ class Amount:
         return Amount(self.low, self.high, steps, self.lacks)
 
     def __str__(self) -> str:
-        return Range(self.low, self.high).words(COUNT) if self.low >= 0 else _signed(self)
+        return Range(self.low, self.high).words(COUNT) if 0 <= self.low != self.high else _signed(self)
 
 
 NOTHING = Amount(0, 0)
@@ -61,11 +61,18 @@ NOTHING = Amount(0, 0)
 def _signed(amount: Amount) -> str:
     if math.isinf(amount.low):
         return "unknown"
-    return " to ".join(dict.fromkeys(map(COUNT.digits, (amount.low, amount.high))))
+    return " to ".join(map(COUNT.digits, sorted({amount.low, amount.high})))
 
 
 def total(amounts: Iterable[Amount]) -> Amount:
-    return sum(amounts, NOTHING)
+    low = high = 0.0
+    steps: list[str] = []
+    lacks: list[str] = []
+    for amount in amounts:
+        low, high = low + amount.low, high + amount.high
+        steps += amount.steps
+        lacks += amount.lacks
+    return Amount(round(low, 9), round(high, 9), tuple(steps), tuple(dict.fromkeys(lacks)) if low != high else ())
 
 
 def over(look_up: Callable[..., tuple[float, str]], options: Mapping[str, Sequence[Any]]) -> Amount:

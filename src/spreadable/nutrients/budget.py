@@ -133,8 +133,7 @@ class Budget:
     def applied(self, nutrient: str) -> Amount:
         """Manure and fertilizer together, without the arithmetic."""
         amounts = [
-            self._on_the_field(each, manure.supplied(nutrient, each, self.practice.analyses))
-            for each in self.spreadings()
+            self._on_the_field(each, manure.supplied(nutrient, each, self.practice)) for each in self.spreadings()
         ]
         amounts += [Amount.of(getattr(each, nutrient), f"{nutrient}_lb_ac") for each in self._dressings]
         return total(amounts)
@@ -160,7 +159,7 @@ class Budget:
     def _manure(self, nutrient: str, years_since: int = 0) -> Amount:
         amounts = NOTHING
         for spreading in self.spreadings(years_since):
-            supplied = manure.explained(nutrient, spreading, self.practice.analyses, years_since)
+            supplied = manure.explained(nutrient, spreading, self.practice, years_since)
             amount, share = self._on_the_field(spreading, supplied), Amount.of(spreading.share, "field_acres") * 100
             where = f"; on {share}% of the field" * (share.low != 100)
             when = "; if it fed that crop year" * (len(spreading.years) != 1)

@@ -1,14 +1,12 @@
 """What manure and biosolids supply (chapter 9): total content x share available x rate, unrounded."""
 
-import datetime as dt
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.amounts import NOTHING, Amount, over
-from spreadable.nutrients.records import Analysis, Spreading
+from spreadable.nutrients.records import Analysis, Practice, Spreading
 from spreadable.nutrients.tables import rows
 
 AT_ONCE_HOURS, SOON_HOURS = 1, 72
@@ -36,34 +34,28 @@ class Content:
     from_the_book: bool
 
 
-def latest_analysis(source: str, day: dt.date | None, analyses: Sequence[Analysis]) -> Analysis:
-    """The source's latest on or before the day. A later one says only what kind of manure it is."""
-    named = [each for each in analyses if name_key(each.source) == name_key(source)]
-    if earlier := [each for each in named if each.date is None or (day and each.date <= day)]:
-        return max(reversed(earlier), key=lambda each: (each.n is not None, each.date or dt.date.min))
-    return Analysis(source, None, named[0].species, named[0].form, named[0].solids_pct) if named else Analysis(source)
-
-
-def analysis_for(spreading: Spreading, analyses: Sequence[Analysis]) -> Analysis:
+def analysis_for(spreading: Spreading, practice: Practice) -> Analysis:
     """A pass that names no source takes the farm's only source of its form, if there is just one."""
     source = spreading.source
     if not source:
-        alike = {name_key(each.source): each.source for each in analyses if set(each.form) & set(spreading.form)}
+        alike = {
+            name_key(each.source): each.source for each in practice.analyses if set(each.form) & set(spreading.form)
+        }
         source = alike.popitem()[1] if len(alike) == 1 else ""
-    return latest_analysis(source, spreading.date, analyses)
+    return practice.analysis(source, spreading.date)
 
 
-def content(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Content:
-    analysis = analysis_for(spreading, analyses)
+def content(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Content:
+    analysis = analysis_for(spreading, practice)
     forms = analysis.form if len(analysis.form) == 1 else spreading.form
     return _content(
         nutrient, analysis, forms, spreading.solids_pct or analysis.solids_pct, _timings(spreading.hours), years_since
     )
 
 
-def supplied(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Amount:
+def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
     """On the ground that it covered."""
-    found = content(nutrient, spreading, analyses, years_since)
+    found = content(nutrient, spreading, practice, years_since)
     return found.per_unit * _rate(spreading, found)
 
 
@@ -76,9 +68,9 @@ def _rate(spreading: Spreading, found: Content) -> Amount:
     )
 
 
-def explained(nutrient: str, spreading: Spreading, analyses: Sequence[Analysis], years_since: int = 0) -> Amount:
+def explained(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
     """What is `supplied`, with its arithmetic."""
-    found = content(nutrient, spreading, analyses, years_since)
+    found = content(nutrient, spreading, practice, years_since)
     rate = _rate(spreading, found)
     amount = found.per_unit * rate
     day = f"{spreading.date.day} {spreading.date:%b %Y}" if spreading.date else "Undated"

@@ -3,7 +3,9 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
+from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 
 SOIL_GROUPS = ("loamy", "sandy", "organic")
@@ -39,7 +41,7 @@ class Sample:
     om_pct: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     """A source, as of a date. Contents are totals, in lb a ton of solid or in 1,000 gal of liquid."""
 
@@ -106,3 +108,21 @@ class Practice:
     analyses: Sequence[Analysis] = ()
     price_ratio: float = 0.05
     third_year_credit: bool = False
+    _found: dict[tuple[str, dt.date | None], Analysis] = field(default_factory=dict, init=False)
+
+    def analysis(self, source: str, day: dt.date | None) -> Analysis:
+        """The source's latest on or before the day. A later one says only what kind of manure it is."""
+        if (source, day) not in self._found:
+            named = [each for each in self.analyses if name_key(each.source) == name_key(source)]
+            earlier = [each for each in named if each.date is None or (day and each.date <= day)]
+            untested = _untested(source, *named[:1])
+            latest = max(
+                reversed(earlier), key=lambda each: (each.n is not None, each.date or dt.date.min), default=untested
+            )
+            self._found[source, day] = latest
+        return self._found[source, day]
+
+
+@cache
+def _untested(source: str, like: Analysis | None = None) -> Analysis:
+    return Analysis(source, None, like.species, like.form, like.solids_pct) if like else Analysis(source)

@@ -87,7 +87,7 @@ class Account:
         earlier = (1, 2) if budget.practice.third_year_credit else (1,)
         credited = [(each, nutrient) for each in budget.spreadings() for nutrient in ("n", "p2o5", "k2o")]
         credited += [(each, "n") for years_since in earlier for each in budget.spreadings(years_since)]
-        contents = (manure.content(nutrient, each, budget.practice.analyses) for each, nutrient in credited)
+        contents = (manure.content(nutrient, each, budget.practice) for each, nutrient in credited)
         return sorted({"book" if each.from_the_book else "analysis" for each in contents if is_known(each.per_unit)})
 
     @property
