@@ -15,7 +15,7 @@ from spreadable.law.rule import RECALLED, Clause, Evidence, Figure, Kind, Provis
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.conditions import Among, AtMost, Condition
 from spreadable.logic.derived import Vouched
-from spreadable.logic.terms import Term
+from spreadable.logic.terms import Share, Term
 from spreadable.logic.wording import Narrator, Reason
 
 
@@ -82,6 +82,8 @@ def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
         yield from arrays(page.rows[term])
         if isinstance(term, Vouched):
             yield term.vouched(page.rows)
+        elif isinstance(term, Share):
+            yield from (array for operand in term.operands for array in arrays(page.rows[operand]))
 
 
 def _outcomes(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:

@@ -160,7 +160,7 @@ class Number(Term[Numbers]):
 
     def percent_of(self, whole: "Number") -> "Number":
         self._shared_unit(whole)
-        return _Share(label=f"{self.label} as a share of {whole.label}", unit=PERCENT, left=self, right=whole)
+        return Share(label=f"{self.label} as a share of {whole.label}", unit=PERCENT, left=self, right=whole)
 
     def called(self, label: str) -> "Number":
         return replace(self, label=label)
@@ -264,7 +264,7 @@ class _Difference(_Arithmetic):
             return rows[self.left] - rows[self.right]
 
 
-class _Share(_Arithmetic):
+class Share(_Arithmetic):
     def evaluate(self, rows: Rows) -> Numbers:
         return rows[self.left].scaled(100, 100) / rows[self.right]
 

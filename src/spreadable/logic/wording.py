@@ -1,6 +1,5 @@
 """Why a condition holds, fails or is open in one row, in words."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -10,8 +9,10 @@ from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Named, Not, When, WithinTable, Wrapper
 from spreadable.logic.derived import Vouched
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Choice, Number
+from spreadable.logic.terms import Choice, Number, Share
 from spreadable.logic.units import DATE, MONTH_DAY, Quantity
+
+_BEYOND_MEASURE = 1e15
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,9 @@ class Narrator:
         term = test.term
         if isinstance(term, Vouched) and term.vouched(self.batch.rows)[self.row]:
             return f"{term.label} is {term.note}"
+        if isinstance(term, Share):
+            part, whole = (f"{each.label} is {self._value(each)}" for each in term.operands)
+            return f"{part}, and {whole}"
         value = self._value(term)
         speaks_for_itself = self.batch.rows[term].uncertain[self.row] or value == str(test.limit)
         return f"{term.label} is {value}" + ("" if speaks_for_itself else f" ({_side(test, truth)})")
@@ -111,7 +115,7 @@ class Narrator:
 
     def _value(self, term: Number) -> str:
         value: Range = self.batch.rows[term].at(self.row)
-        return "without limit" if math.isinf(value.low) and value.low > 0 else value.words(term.unit)
+        return "without limit" if value.low >= _BEYOND_MEASURE else value.words(term.unit)
 
 
 @cache

@@ -88,7 +88,7 @@ def rules_page() -> Iterator[str]:
     in_force, proposal = (load(edition=edition) for edition in Edition)
     shown: set[Figure] = set()
     for book in in_force.books:
-        yield from ("", f"## {book.title}")
+        yield from ("", f"## {book.title[0].upper()}{book.title[1:]}")
         for provision in book.provisions:
             yield from _section(provision, shown)
     yield from ("", "## Where the 2017 proposal differs")

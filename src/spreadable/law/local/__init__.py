@@ -6,4 +6,4 @@ from spreadable.law.rule import Book, Edition
 
 def book(_: Edition) -> Book:
     """The ordinances that are built in. They are the same in every edition of the state's rules."""
-    return Book("local", "County ordinances and permit conditions", tuple(kewaunee.provisions()))
+    return Book("local", "local rules", tuple(kewaunee.provisions()))
