@@ -2,7 +2,8 @@ import pytest
 from files.helpers import UNKNOWN, places, told, warned
 
 from spreadable.errors import InputError
-from spreadable.facts.work import date, rate_gal_ac
+from spreadable.facts.work import date, part, rate_gal_ac
+from spreadable.files.cells.values import read_value
 from spreadable.files.tables.reader import read_fields
 
 
@@ -171,3 +172,47 @@ def test_a_fields_table_has_meanings_of_its_own(saved):
     assert (records.ignored, told(records, "county"), places(records)) == (["Date"], [None, None], [(2, "County")])
     with pytest.raises(InputError, match="no field column"):
         read_fields(saved("Acres,County\n40,Door\n"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("stacked", "stacked"),
+        ("headland stacking", "stacked"),
+        ("broadcast from the stack", "surface"),
+        ("spread from stack", None),
+        ("hauled from stacking pad", UNKNOWN),
+        ("spread on grazing land", None),
+        ("spread stockpile", "surface or incorporated or injected or stacked"),
+        ("surface on chiseled corn stalks", "surface or incorporated"),
+        ("surface; incorporated by rain", "surface"),
+        ("failed injection", "surface or injected"),
+    ],
+)
+def test_the_source_and_the_ground_are_not_the_method(log, cell, expected):
+    assert told(log("Field,Rate (ton/ac),Method", f"North,20,{cell}"), "method") == [expected]
+
+
+def test_wastewater_with_slurry_in_it_is_manure(log):
+    assert told(log("Field,Rate (gal/ac),Material", "North,9000,slurry with wastewater"), "material") == ["manure"]
+
+
+@pytest.mark.parametrize("cell", ['""""', "ditto", "Same", "same as above"])
+def test_a_ditto_is_not_a_field_of_its_own(log, cell):
+    records = log("Date,Field,Rate (gal/ac)", "2026-10-14,North,9000", f"2026-10-15,{cell},9000")
+    assert (told(records, "field"), places(records)) == (["North", None], [(3, "Field")])
+
+
+@pytest.mark.parametrize("cell", ["all", "Whole field", "entire", "100%"])
+def test_the_whole_field_overlaps_every_part(log, cell):
+    records = log("Field,Part,Rate (gal/ac)", "North,east,9000", f"North,{cell},9000")
+    assert (told(records, "part"), places(records)) == (["east", None], [])
+    assert read_value(part, cell) is None
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "alike"),
+    [("N-1", "N1", True), ("07", "7", True), ("7.0", "7", True), ("1-1", "11", False), ("N 1", "n1", False)],
+)
+def test_field_names_that_look_alike_are_pointed_out(log, one, other, alike):
+    assert warned(log("Field,Rate (gal/ac)", f"{one},9000", f"{other},9000"), "different fields") is alike

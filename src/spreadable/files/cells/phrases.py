@@ -29,6 +29,14 @@ _WAYS = {
     "stacked": r"\b(?:stack\w*|stockpil\w+|piled)",
     "grazed": r"\bgraz\w+",
 }
+_LEFT_LYING = {"stacked", "grazed"}
+_NOT_THE_WORK = re.compile(
+    r"\b(?:from|off|out of) (?:[\w-]+ ){0,2}?(?:stack|stockpil)\w*"
+    r"|\b(?:on|onto|over|after|before) (?:[\w-]+ ){0,2}?graz\w+"
+    r"|\b(?:incorp\w*|worked in) (?:by|with|via) (?:the )?(?:rain|snow|irrigat)\w*"
+)
+"""Where the manure came from, what it went on, and what the weather did."""
+_SPREAD = re.compile(r"\b(?:spread(?:ing)?|appl(?:y|ied|ying))\b")
 _NOT = r"(?:\b(?:no|not|never|without|w/o|cannot|unable to)\b|n't)(?:[ -](?!no.?till)\w+){0,2}?[ -]|\b(?:un|non-?)"
 _DEED = r"(?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*"
 _DENIED = re.compile(
@@ -37,8 +45,12 @@ _DENIED = re.compile(
 _EARLIER = re.compile(
     r"\b(?:pre.?till\w*|previous\w*|prior|before|after(?! \d|$| appl| spread)"
     r"|ahead|already|ground|earlier|last|first)\b"
+    r"|\b(?:on|onto|over) (?:[a-z]+[ -]){0,2}?(?:tilled|chisel+ed|dis[ck]ed|plowed|ripped|cultivated|harrowed)\b"
+    r"(?! (?:in|under)\b)"
 )
-_DOUBT = re.compile(r"\?|\b(?:or|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b")
+_DOUBT = re.compile(
+    r"\?|\b(?:or|fail\w*|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b"
+)
 _NOT_TILLAGE = re.compile(
     r"\b(?:rain\w*|snow\w*|frost|spac\w+|centers|rows?|tall|high|wide|hose|sweeps? of|plant\w*)\b"
 )
@@ -46,6 +58,7 @@ _DEPTH = re.compile(rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in(?! (?:the|a|an|[\
 _DELAY = re.compile(rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b")
 _NOT_A_DELAY = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
 _DELAY_WORDS = [word for word, hours in incorporation_hours.words.items() if math.isfinite(hours.high)]
+_MANURE_WORDS = {"manure", "slurry", "litter", "digestate", "compost", "pack"}
 _BELOW_GROUND = {"incorporated", "injected"}
 _EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|aerway|dribble bar)\b")
 
@@ -67,7 +80,7 @@ def _names(fact: ChoiceFact) -> re.Pattern[str]:
 def read_manure(text: str) -> dict[AnyFact, Value]:
     """What went on, from the likes of "liquid dairy manure". Wastewater with manure in it is manure."""
     values: dict[AnyFact, Value] = {fact: bits for fact in (form, material) if (bits := mentioned(fact, text))}
-    if "manure" in key(text).split() and material in values:
+    if material in values and _MANURE_WORDS & set(key(text).split()):
         values[material] = material.bits("manure")
     return values
 
@@ -81,7 +94,7 @@ def read_work(text: str) -> Reading:
     """The method that a phrase names, with the depth and the delay if it gives them."""
     text = tidy(text)
     denied = " ".join(_DENIED.findall(text))
-    clauses = CLAUSE_BREAK.split(_DENIED.sub(" ", text))
+    clauses = CLAUSE_BREAK.split(_NOT_THE_WORK.sub(" ", _DENIED.sub(" ", text)))
     ways = _ways(clauses, denied, doubtful=bool(_DOUBT.search(text)))
     if not ways:
         return Reading({})
@@ -122,6 +135,8 @@ def _ways(clauses: list[str], denied: str, *, doubtful: bool) -> set[str]:
     tillage = [clause for clause in clauses if re.search(_TILLAGE, clause)]
     if "injected" not in ways and not all(map(_is_earlier_tillage, tillage)):
         ways.add("incorporated")
+    if ways and ways <= _LEFT_LYING and any(map(_SPREAD.search, clauses)):
+        return ways | _BELOW_GROUND | {"surface"}  # "Spread stockpile" must not escape the rules for spreading.
     if doubtful:
         return ways | {"surface"} if len(ways) == 1 else ways
     if "incorporated" in ways:

@@ -1,17 +1,18 @@
 """The value of a fact, from one cell or one `--set`."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import table1_texture, texture
-from spreadable.facts.work import form, material, method
+from spreadable.facts.work import form, material, method, part
 from spreadable.files.cells.amounts import AmountReader
 from spreadable.files.cells.choices import not_an_option, read_name, spelled
 from spreadable.files.cells.dates import DateReader
 from spreadable.files.cells.phrases import mentioned, names_equipment, read_manure, read_work
 from spreadable.files.cells.reading import Reading, Unreadable, Value
-from spreadable.files.cells.words import is_blank, key, suggestion
+from spreadable.files.cells.words import WHOLE_FIELD, is_blank, key, suggestion
 from spreadable.files.sheets import limits
 from spreadable.files.sheets.frames import as_text
 from spreadable.logic.units import DATE
@@ -30,6 +31,8 @@ class WordReader:
 
     def read(self, text: str) -> Reading:
         fact = self.fact
+        if fact is part and re.match(WHOLE_FIELD, text):
+            return Reading({})
         if isinstance(fact, TextFact):
             return Reading({fact: read_name(fact, text)})
         if bits := spelled(fact, text):

@@ -11,6 +11,15 @@ BLANK = (
 )
 """A cell that says nothing. "None" says something. Both `re` and polars read this pattern."""
 
+DITTO = r"""(?i)^\s*(?:["'`\u2018\u2019\u201c\u201d\u2033\u3003^ ]+|ditto|same|(?:same )?(?:as |see )above)\.?\s*$"""
+"""A cell that points to the one above it."""
+
+WHOLE_FIELD = (
+    r"(?i)^\s*(?:(?:the )?(?:all|whole|entire|full|complete)(?: (?:of )?(?:the )?(?:field|it|acres))?"
+    r"|both|none|100 ?%)\s*$"
+)
+"""A part of a field that is no part. Taken for a name, it would overlap none of the others."""
+
 _BLANK = re.compile(BLANK)
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[<>%+#\u2713\u2714]")
 _PLAIN = str.maketrans(

@@ -1,5 +1,6 @@
 """Reads a whole column: plain cells at once, and each distinct one of the rest once."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -8,16 +9,21 @@ import numpy as np
 import polars as pl
 
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.facts.soil import field
+from spreadable.facts.work import part
 from spreadable.files.cells.amounts import BY_SIZE, AmountReader
 from spreadable.files.cells.reading import Reading, Unreadable, Value
 from spreadable.files.cells.values import Reader, WordReader, read_cell, unknown
-from spreadable.files.cells.words import BLANK
+from spreadable.files.cells.words import BLANK, DITTO, WHOLE_FIELD, listed
 from spreadable.files.tables.account import Account
-from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts, name_key
 
 Columns = dict[AnyFact, Column]
 _FEW_ROWS = 2_000
 """Below this, Python is done before polars has started."""
+_NAMES_COMPARED = 20_000
+_NAME_PARTS = re.compile(r"[^\W\d_]+|[1-9]\d*|0\b")
+_DITTO = Unreadable("This points to another row, and is not a name.", "Write the name out.")
 
 
 def distinct(cells: pl.Series) -> tuple[Ints, pl.Series]:
@@ -41,14 +47,30 @@ def column_of(fact: AnyFact, values: Sequence[Value | None]) -> Column:
     return Texts.of(text or "" for text in each)
 
 
-def read_names(cells: pl.Series) -> Texts:
-    """Free texts. Where most differ, as entries' numbers do, finding the repeats would cost more than it saves."""
+def _coded(cells: pl.Series) -> tuple[Ints, pl.Series]:
+    """Where most texts differ, as entries' numbers do, finding the repeats would cost more than it saves."""
     if len(cells) >= _FEW_ROWS and cast(int, cells.approx_n_unique()) > len(cells) / 2:
-        codes, texts = np.arange(1, len(cells) + 1), pl.Series([""]).append(cells.fill_null(""))
-    else:
-        codes, texts = distinct(cells)
-    blank = texts.str.contains(BLANK).to_numpy()
+        return np.arange(1, len(cells) + 1), pl.Series([""]).append(cells.fill_null(""))
+    return distinct(cells)
+
+
+def read_names(cells: pl.Series) -> Texts:
+    return _names(*_coded(cells))
+
+
+def _names(codes: Ints, texts: pl.Series, *unnamed: str) -> Texts:
+    """Free texts. Those that match a pattern of `unnamed` are blank."""
+    blank = np.any([texts.str.contains(pattern).to_numpy() for pattern in (BLANK, *unnamed)], axis=0)
     return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
+
+
+def _look_alike(names: Sequence[str]) -> list[str]:
+    """Distinct names that differ only in punctuation or idle zeros: "N-1" and "N1", "07" and "7"."""
+    alike: dict[tuple[str, ...], dict[str, str]] = {}
+    for name in names:
+        if parts := tuple(_NAME_PARTS.findall(name.casefold().removesuffix(".0"))):
+            alike.setdefault(parts, {}).setdefault(name_key(name), f'"{name}"')
+    return [listed(each.values()) for each in alike.values() if len(each) > 1]
 
 
 @dataclass(frozen=True)
@@ -61,7 +83,7 @@ class ColumnReader:
     def read(self, cells: pl.Series, reader: Reader) -> Columns:
         if isinstance(reader, WordReader):
             if isinstance(reader.fact, TextFact) and not reader.fact.allowed:
-                return {reader.fact: read_names(cells)}
+                return {reader.fact: self._read_names(cells, reader.fact)}
             return self.read_each(cells, lambda text: read_cell(reader, text), [reader.fact])
         plain = reader.read_plain(cells)
         left = cells.is_not_null().to_numpy()
@@ -75,6 +97,21 @@ class ColumnReader:
         others = rest.read_each(cells.gather(rows), lambda text: read_cell(reader, text), facts) if len(rows) else {}
         found: list[AnyFact] = [*plain, *(fact for fact in others if fact not in plain)]
         return {fact: _joined(plain, fact, rows, others, len(cells)) for fact in found}
+
+    def _read_names(self, cells: pl.Series, fact: TextFact) -> Texts:
+        """Totals are kept by field and part, so a name that is none would split them."""
+        if fact not in (field, part):
+            return read_names(cells)
+        codes, texts = _coded(cells)
+        rows = np.flatnonzero((texts.str.contains(DITTO) & ~texts.str.contains(BLANK)).to_numpy()[codes])
+        self.account.complain(cells.name, len(rows), ((self.lines[row], cells[int(row)], _DITTO) for row in rows))
+        if fact is part:
+            return _names(codes, texts, DITTO, WHOLE_FIELD)
+        names = _names(codes, texts, DITTO)
+        if alike := _look_alike(names.labels[:_NAMES_COMPARED]):
+            message = f"These count as different fields, whose totals are kept apart: {'; '.join(alike[:5])}."
+            self.account.warn(message, "Give one field one spelling.", column=cells.name)
+        return names
 
     def read_each(self, cells: pl.Series, read: Callable[[str], Reading], facts: Sequence[AnyFact]) -> Columns:
         """`facts` are those that an unreadable cell leaves unknown."""
