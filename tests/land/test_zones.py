@@ -16,6 +16,7 @@ from spreadable.facts.surroundings import (
     community_well_ft,
     conduit_ft,
     drains_to_depression,
+    noncommunity_well,
     private_well_ft,
     stream_ft,
     wetland_ft,
@@ -130,6 +131,50 @@ def test_a_well_counts_as_what_it_may_be(kinds, private, community):
 def test_ground_far_from_every_depression_drains_to_none(feet, complete, expected):
     farm = site(FIELD, layers={Layer.DEPRESSIONS: features(Point(400 + feet * FOOT, 0))}, complete=complete)
     assert values(zone(farm, {}), drains_to_depression) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("kinds", "complete", "expected"),
+    [
+        (["non-community"], True, "yes"),
+        (["non-community"], False, "yes"),
+        (["private"], True, "no"),
+        (["private"], False, BLANK),
+        (["private", "non-community"], True, BLANK),
+    ],
+)
+def test_a_wells_type_says_whether_it_is_non_community_within_100_ft(kinds, complete, expected):
+    wells = features(Point(0, 0), facts={well_type: Choices.of([well_type.bits(*kinds)])})
+    zones = zone(site(FIELD, layers={Layer.WELLS: wells}, complete=complete), {private_well_ft: [50, 100, 250]})
+    near = {noncommunity_well.bits(expected): circle(100)} if expected else {}
+    assert areas(zones, noncommunity_well) == about({**near, BLANK: WHOLE - sum(near.values())})
+
+
+def test_a_nearer_private_well_does_not_hide_a_non_community_one():
+    kinds = Choices.of([well_type.bits("private"), well_type.bits("non-community")])
+    wells = features(Point(0, 0), Point(25, 0), facts={well_type: kinds})
+    zones = zone(site(FIELD, layers={Layer.WELLS: wells}), {private_well_ft: [50, 100]})
+    assert areas(zones, noncommunity_well)[noncommunity_well.bits("yes")] == about(circle(100))
+
+
+@pytest.mark.parametrize(
+    ("mapped", "expected"),
+    [
+        (Range.inside(5, 20), Range.inside(5, 20)),
+        (Range.inside(2, 5), Range.inside(4, 5)),
+        (DEEP, DEEP),
+        (THIN, Range.over(4)),
+        (BLANK, Range.over(4)),
+    ],
+)
+def test_a_probe_that_met_no_rock_keeps_what_it_has_not_ruled_out(mapped, expected):
+    layers = bedrock((FIELD, mapped), (Point(0, 0), Range.over(4)))
+    assert values(zone(site(box(-5, -5, 5, 5), layers=layers), DEPTH_CUTS), bedrock_ft) == [expected]
+
+
+def test_a_short_rod_does_not_hide_the_rock_that_a_probe_beside_it_met():
+    layers = bedrock((FIELD, DEEP), (Point(0, 0), Range.over(2)), (Point(1, 0), Range(2.5, 2.5)))
+    assert values(zone(site(box(-5, -5, 5, 5), layers=layers), DEPTH_CUTS), bedrock_ft) == [Range(2.5, 2.5)]
 
 
 def test_ground_that_no_map_covers_is_blank():

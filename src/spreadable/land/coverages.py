@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.facts.soil import bedrock_ft, bedrock_source
 from spreadable.land.faces import Faces
 from spreadable.land.site import Features
 from spreadable.logic.columns import Choices, Floats, Ints, Numbers
@@ -16,8 +17,20 @@ Facts = dict[Input[Any], Numbers | Choices]
 def read(coverages: Sequence[Features], faces: Faces) -> Facts:
     """Each fact from the first coverage that states it at the face. It is blank where none does.
 
+    Probes come first. One that met no rock keeps whatever part of the map's depth it has not ruled out.
     Dust is read as its host, so that a hairline gap between two polygons is not taken for unmapped ground.
     """
+    facts = _first_stated(coverages, faces)
+    depth, source = facts.get(bedrock_ft), facts.get(bedrock_source)
+    if isinstance(depth, Numbers) and isinstance(source, Choices):
+        no_rock = np.isinf(depth.high) & (source.bits == bedrock_source.bits("infield"))
+        if no_rock.any() and isinstance(mapped := _first_stated(coverages[1:], faces).get(bedrock_ft), Numbers):
+            agreed = Numbers(np.fmax(depth.low, mapped.low), mapped.high)
+            facts[bedrock_ft] = agreed.where(no_rock & (agreed.low <= agreed.high), depth)
+    return {fact: column.take(faces.hosts) for fact, column in facts.items()}
+
+
+def _first_stated(coverages: Sequence[Features], faces: Faces) -> Facts:
     facts: Facts = {}
     for coverage in coverages:
         face, polygon = faces.inside(coverage.shapes)
@@ -26,7 +39,7 @@ def read(coverages: Sequence[Features], faces: Faces) -> Facts:
                 fill(facts, fact, _agreed_range(column.take(polygon), face, len(faces)))
             elif isinstance(column, Choices):
                 fill(facts, fact, _agreed_options(column.take(polygon), face, len(faces)))
-    return {fact: column.take(faces.hosts) for fact, column in facts.items()}
+    return facts
 
 
 def fill(facts: Facts, fact: Input[Any], values: Numbers | Choices) -> None:

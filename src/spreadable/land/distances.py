@@ -1,7 +1,7 @@
 """How far each piece of ground lies from wells, conduits and water, as a range between two cuts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -12,7 +12,7 @@ from spreadable.facts.features import well_type
 from spreadable.land.faces import Faces
 from spreadable.land.setbacks import MAP_SCALE, setbacks
 from spreadable.land.site import FOOT, Layer, Shapes, Site
-from spreadable.logic.columns import Ints, Mask, Numbers
+from spreadable.logic.columns import Choices, Ints, Mask, Numbers
 from spreadable.logic.ranges import HAIR
 
 LAYERS = {
@@ -27,6 +27,9 @@ LAYERS = {
     surroundings.wetland_ft: Layer.WETLANDS,
 }
 """The layer that each distance is measured to."""
+
+NONCOMMUNITY_FT = 100
+"""The distance within which it matters that a well is a non-community one."""
 
 _NOTHING: Shapes = np.empty(0, object)
 
@@ -77,6 +80,20 @@ def rings(site: Site, cuts: Mapping[NumberFact, Sequence[float]], fields: Ints) 
         if rising := sorted(set(cuts.get(fact, ()))):
             sure, doubtful = ([setbacks(each, cut, shapes) for cut in rising] for each in _features(site, fact))
             yield Rings(fact, rising, sure, doubtful, _complete(site, layer, fields))
+
+
+def beside_noncommunity_well(site: Site, wells: Rings, faces: Faces, fields: Ints) -> Choices:
+    """Whether a well within 100 ft is a non-community one. It is blank where there is no well that near."""
+    kinds, shapes = site.features[Layer.WELLS].facts[well_type], _shapes(site, Layer.WELLS)
+    may_be = kinds.may_be(well_type.bits("non-community"))
+    sure, doubtful = (
+        [setbacks(shapes[rows], NONCOMMUNITY_FT, site.fields.shapes[fields])]
+        for rows in (may_be & ~kinds.uncertain, may_be & kinds.uncertain)
+    )
+    feet = replace(wells, cuts=[NONCOMMUNITY_FT], sure=sure, doubtful=doubtful).read(faces)
+    yes = feet.high < NONCOMMUNITY_FT
+    no = (feet.low > NONCOMMUNITY_FT) & (wells.read(faces).high < NONCOMMUNITY_FT)
+    return Choices.flags(no, yes)
 
 
 def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:

@@ -11,11 +11,14 @@ REACH_FT = 75
 
 
 def probed(probes: Features, fields: Shapes) -> Features:
-    """A disc around each probe near the fields. Where discs overlap, the shallowest probe keeps the ground."""
+    """A disc around each probe near the fields. Where discs overlap, the shallowest probe keeps the ground.
+
+    One that met no rock comes after all that did, since its figure is only the length of the rod.
+    """
     _, near = shapely.STRtree(probes.shapes).query(fields, predicate="dwithin", distance=REACH_FT * FOOT)
     near = np.unique(near[probes.facts.stated(bedrock_ft)[near]])
     depth = probes.facts.given(bedrock_ft).take(near)
-    probes = probes.take(near[np.lexsort((depth.high, depth.low))])
+    probes = probes.take(near[np.lexsort((depth.high, depth.low, np.isinf(depth.high)))])
 
     discs = shapely.buffer(probes.shapes, REACH_FT * FOOT)
     tree, kept = shapely.STRtree(discs), discs.copy()

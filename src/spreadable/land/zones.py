@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.facts.soil import county
-from spreadable.facts.surroundings import drains_to_depression
+from spreadable.facts.surroundings import drains_to_depression, noncommunity_well, private_well_ft
 from spreadable.land import coverages, distances
 from spreadable.land.counties import county_of
 from spreadable.land.faces import cut
@@ -37,6 +37,9 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     faces = cut(shapes, polygons, progress or (lambda _: None))
 
     facts = coverages.read(maps, faces) | {each.fact: each.read(faces) for each in rings}
+    for each in rings:
+        if each.fact is private_well_ft and distances.NONCOMMUNITY_FT in each.cuts and Layer.WELLS in site.features:
+            facts[noncommunity_well] = distances.beside_noncommunity_well(site, each, faces, chosen)
     undrained = distances.none_near(site, Layer.DEPRESSIONS, chosen)[faces.field]
     coverages.fill(facts, drains_to_depression, Choices.flags(undrained, np.zeros_like(undrained)))
     facts = {fact: column for fact, column in facts.items() if isinstance(column, Choices) or fact in cuts}
