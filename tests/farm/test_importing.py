@@ -87,6 +87,12 @@ def test_removing_a_name_that_is_not_there_removes_nothing(farm, shapes):
     assert [origin.split(":")[0] for origin in load(farm.path).origins] == ["fields"]
 
 
+@pytest.mark.parametrize(("facts", "asked"), [({}, True), ({"silurian": "yes"}, False)])
+def test_a_bedrock_map_of_depths_alone_leaves_the_rock_to_be_named(farm, shapes, facts, asked):
+    farm.import_("bedrock", shapes("rock.geojson", {"Thin": square(0, side=400)}, bedrock_ft="2-5", **facts))
+    assert any("silurian=yes" in gap for gap in load(farm.path).missing) == asked
+
+
 @pytest.mark.parametrize(("side", "bare"), [(400, False), (300, True)])
 def test_a_field_partly_off_the_bedrock_map_is_listed(farm, shapes, side, bare):
     farm.import_("bedrock", shapes("rock.geojson", {"Thin": square(0, side=side)}, bedrock_ft="2-5"))

@@ -10,7 +10,7 @@ import shapely
 
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.farm import cafo
-from spreadable.facts.soil import bedrock_ft, silurian
+from spreadable.facts.soil import bedrock_ft, depth_class, silurian
 from spreadable.farm.completeness import CONFIRMABLE, reached
 from spreadable.farm.holdings import Holding, command, counted, some
 from spreadable.farm.kinds import TableKind
@@ -35,6 +35,9 @@ def gaps(contents: "Contents") -> Iterator[str]:
         yield f"No boundary for {some(unbounded)}: {add_fields}"
     if (bare := _without_depth(contents)).any():
         yield f"No depth to bedrock for all or part of {_named(site, bare)}: {command('import', path, 'bedrock FILE')}"
+    if _rock_is_unnamed(contents):
+        state = command("init", path, "--set silurian=yes")
+        yield f"Whether the bedrock is Silurian dolomite, which its map does not say: {state} (or silurian=no)"
     for layer in CONFIRMABLE:
         yield from _incomplete(path, site, layer, held[layer])
     for layer in (Layer.SOILS, Layer.ELEVATION):
@@ -46,6 +49,18 @@ def gaps(contents: "Contents") -> Iterator[str]:
             if not contents.tables[kind].size:
                 add = command("import", path, f"{kind} FILE")
                 yield f"No {kind.replace('-', ' ')}, from which to work out the A2809 rate: {add}"
+
+
+def _rock_is_unnamed(contents: "Contents") -> bool:
+    """Whether the bedrock layer gives depths alone, and some field has nothing else to name its rock."""
+    site = contents.site
+    maps = [raster.facts for raster in site.rasters.get(Layer.BEDROCK, ())]
+    if features := site.features.get(Layer.BEDROCK):
+        maps.append(features.facts)
+    if not maps or silurian in contents.settings or depth_class in contents.settings:
+        return False
+    of_fields, *of_maps = (facts.stated(silurian) | facts.stated(depth_class) for facts in (site.fields.facts, *maps))
+    return not of_fields.all() and not any(named.any() for named in of_maps)
 
 
 def _has_typed_rates(contents: "Contents") -> bool:

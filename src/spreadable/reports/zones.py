@@ -18,7 +18,8 @@ from spreadable.reports.data import BETWEEN, citations, unchecked
 def write_zones(report: Report, path: Path) -> None:
     work = workings(report)
     if work.zones is None or not len(work.zones.field):
-        raise InputError(f"{path.name} would hold zones, but no application is on a mapped field. Give --farm FARM.")
+        cure = "Give --farm FARM." if work.zones is None else "Name a field that has a boundary in the farm file."
+        raise InputError(f"{path.name} would hold zones, but no application is on a mapped field. {cure}")
     numbers, features = [], []
     for applications in work.pages():
         page = applications.page
