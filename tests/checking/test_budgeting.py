@@ -143,3 +143,8 @@ def test_the_real_diary_gives_a_budget_for_each_corn_year(farm, shared):
     assert n(2013) == [(134.4, 134.4), (33.6, 36), (39.6, 42)]
     assert n(2014) == [(134.4, 134.4), (33.6, 33.6), (42, 42)]
     assert n(2015) == [(144, 144), (33.6, 33.6), (32.4, 32.4)]
+
+
+def test_a_logged_pass_with_no_field_asks_for_the_field(farm):
+    (home,) = budgets(farm(log=[manure("2027-04-20", 10_000, field="")]), 2027).fields
+    assert (home.manure_n.low, home.manure_n.high, set(home.manure_n.lacks)) == (0, 120, {"field"})

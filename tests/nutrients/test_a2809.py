@@ -113,6 +113,21 @@ def test_two_crops_and_two_passes_add_up():
     assert exact(year.n_limit, year.manure_n) == [60 + 160, 45 + 22.5]
 
 
+def first_cut_then_corn(year):
+    hay = [Planting(each, "alfalfa", stand=("good",), regrowth_in=of(4)) for each in (year - 1, year)]
+    return [*hay, Planting(year, "corn silage")]
+
+
+def test_corn_after_a_first_cutting_keeps_its_limit_and_takes_one_credit():
+    year = budget(crops=first_cut_then_corn(2026))
+    assert year.n_limit_binds
+    assert exact(year.n_limit, year.legume_n, year.n_remaining) == [210, 150, 60]
+
+
+def test_a_stand_killed_after_a_first_cutting_gives_its_second_credit_a_year_later():
+    assert exact(budget(crops=[*first_cut_then_corn(2025), Planting(2026, "corn grain")]).legume_n) == [50]
+
+
 def test_the_actual_yield_changes_the_next_years_balance():
     year = budget(tons(15), crops=[Planting(2025, "corn grain", 200, 100), Planting(2026, "corn grain", 200)])
     assert exact(year.balance("p2o5")) == [48 - 38 - 76]

@@ -94,7 +94,7 @@ class Ledger:
         for row, spreading in zip(rows, spreadings, strict=True):
             if spreading:
                 on_field[name_key(row.text(soil.field))].append(spreading)
-        anywhere = [replace(each, share=Range(0, 1)) for each in on_field[""]]
+        anywhere = [replace(each, share=Range(0, 1), share_lacks=soil.field.name) for each in on_field[""]]
         samples, dressings = self._by_field("soil-tests"), self._by_field("fertilizer")
         for row in each_row(fields):
             name, key = row.text(soil.field), name_key(row.text(soil.field))

@@ -33,8 +33,10 @@ class Budget:
 
     @property
     def n_limit_binds(self) -> bool:
-        """A2809 sets no cap on the manure N that a legume may have."""
-        return not any(each.crop and CROPS[each.crop].fixes_nitrogen for each in self.plantings)
+        """A2809 sets no cap on the manure N that a legume may have, unless it is then killed for another crop."""
+        return nitrogen.follows_a_cutting(self.plantings) or not any(
+            each.crop and CROPS[each.crop].fixes_nitrogen for each in self.plantings
+        )
 
     @property
     def p_index(self) -> float | None:
@@ -58,7 +60,8 @@ class Budget:
 
     @cached_property
     def n_limit(self) -> Amount:
-        return total(limit for _, limit in self._n_needs)
+        needs = self._n_needs[-1:] if nitrogen.follows_a_cutting(self.plantings) else self._n_needs
+        return total(limit for _, limit in needs)
 
     @cached_property
     def legume_n(self) -> Amount:
@@ -160,7 +163,10 @@ class Budget:
         amounts = NOTHING
         for spreading in self.spreadings(years_since):
             supplied = manure.explained(nutrient, spreading, self.practice, years_since)
-            amount, share = self._on_the_field(spreading, supplied), Amount.of(spreading.share, "field_acres") * 100
+            amount, share = (
+                self._on_the_field(spreading, supplied),
+                Amount.of(spreading.share, spreading.share_lacks) * 100,
+            )
             where = f"; on {share}% of the field" * (share.low != 100)
             when = "; if it fed that crop year" * (len(spreading.years) != 1)
             amounts += amount.because(supplied.steps[0] + where + when)
@@ -170,7 +176,7 @@ class Budget:
     def _on_the_field(spreading: Spreading, supplied: Amount) -> Amount:
         """Averaged over the field, in a crop year that it may or may not have fed."""
         if spreading.share.low != 1:
-            supplied *= Amount.of(spreading.share, "field_acres")
+            supplied *= Amount.of(spreading.share, spreading.share_lacks)
         if len(spreading.years) != 1:
             supplied *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
         return supplied

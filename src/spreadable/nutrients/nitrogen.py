@@ -125,7 +125,9 @@ def legume_credit(field: Field, year: int) -> Amount:
     credit = NOTHING
     for earlier, later in zip([last[-1], *grown], grown or [Planting(year, None)], strict=False):
         credit += _first_year(field, earlier, later)
-    if before and _is_forage(before[-1]) and not any(map(_is_forage, last)):
+    if follows_a_cutting(last):
+        credit += over(_second_year, {"soil_group": field.soil_group, "stand": last[-2].stand})
+    elif before and _is_forage(before[-1]) and not any(map(_is_forage, last)):
         credit += over(_second_year, {"soil_group": field.soil_group, "stand": before[-1].stand})
     elif before and before[-1].crop is None and not any(map(_is_forage, last)):
         most = max(_second_year(group, "good")[0] for group in field.soil_group)
@@ -139,7 +141,16 @@ def _is_forage(planting: Planting) -> bool:
     return planting.crop is not None and CROPS[planting.crop].family in FORAGE_LEGUMES
 
 
+def follows_a_cutting(grown: Sequence[Planting]) -> bool:
+    """Whether a year's forage legume is killed for a summer crop, as when corn is planted after the first cut."""
+    if len(grown) < 2 or not _is_forage(grown[-2]) or grown[-1].crop is None:
+        return False
+    return CROPS[grown[-1].crop].family in ("corn", "other")
+
+
 def _first_year(field: Field, earlier: Planting, later: Planting) -> Amount:
+    if later.crop and CROPS[later.crop].fixes_nitrogen:
+        return NOTHING
     family = CROPS[earlier.crop].family if earlier.crop else ""
     if family in FORAGE_LEGUMES:
         regrowth = earlier.regrowth_in

@@ -83,6 +83,8 @@ class Spreading:
     solids_pct: Range | None = None
     share: Range = field(default_factory=lambda: Range.exactly(1))
     """How much of the field it covered."""
+    share_lacks: str = "field_acres"
+    """The fact that would settle an open share."""
 
 
 @dataclass(frozen=True)
