@@ -148,3 +148,14 @@ def test_the_real_diary_gives_a_budget_for_each_corn_year(farm, shared):
 def test_a_logged_pass_with_no_field_asks_for_the_field(farm):
     (home,) = budgets(farm(log=[manure("2027-04-20", 10_000, field="")]), 2027).fields
     assert (home.manure_n.low, home.manure_n.high, set(home.manure_n.lacks)) == (0, 120, {"field"})
+
+
+def test_a_farm_with_no_nutrient_tables_is_asked_only_for_the_plans_rate(farm, job):
+    (result,) = check(farm(crops=[], sources=[], soil_tests=[]), job)
+    assert result.needs == ("a2809_gal_ac",)
+
+
+def test_a_legume_after_wheat_does_not_lift_the_years_limit(farm, job):
+    """Wheat after corn may have 85 lb, and soybean is given its cap of 155."""
+    crops = [*CORN[:2], CORN[2] | {"crop": "wheat", "yield_goal": 80}, CORN[2] | {"crop": "soybean", "yield_goal": 40}]
+    assert check(farm(crops=crops), job)[0].max_rate.value == (85 + 155) / 12 * 1_000

@@ -119,3 +119,14 @@ def test_a_data_frame_is_a_log(harmless, frame):
 def test_unusable_input_is_refused_with_its_cause(options, said):
     with pytest.raises(spreadable.InputError, match=said):
         spreadable.check(**options)
+
+
+def test_a_farm_named_only_on_the_first_row_is_every_rows(harmless):
+    assert spreadable.check([{"farm": "Ash", "field": "A"}, {"field": "A"}], set=harmless).verdicts == [
+        "allowed",
+        "prohibited",
+    ]
+
+
+def test_stacked_liquid_gets_a_warning(harmless):
+    assert "cannot be stacked" in spreadable.check(set=harmless | {"method": "stacked"}).warnings[0].message

@@ -220,9 +220,9 @@ def test_real_laboratory_files(shared):
 
 def test_the_real_diary(shared):
     (fertilizer,) = read_table("fertilizer", shared / DIARY, settings={"field": "SW1"})
-    starter = (9, 23, 30)
-    assert rows(fertilizer, NPK) == [starter, (12, 16.8, 31.2), starter, (40, 0, 0), starter, (UNKNOWN, 0, 0)]
-    assert [problem.row for problem in fertilizer.problems] == [25]
+    starter, ammonia = (9, 23, 30), round(7 * 5.15 * 0.82, 3)
+    assert rows(fertilizer, NPK) == [starter, (12, 16.8, 31.2), starter, (40, 0, 0), starter, (ammonia, 0, 0)]
+    assert not fertilizer.problems
     (crops,) = read_table("crops", shared / DIARY, settings={"field": "SW1"})
     assert rows(crops, "crop_year crop harvest_date") == [
         (2011, "corn grain", None),

@@ -75,5 +75,5 @@ def test_what_is_missing_is_named_with_its_cure(propose, monkeypatch):
     with pytest.raises(InputError, match="Import a raster"):
         propose(Site(features([FIELD])))
     monkeypatch.setitem(sys.modules, "pyflwdir", None)
-    with pytest.raises(InputError, match=r"spreadable\[terrain\]"):
+    with pytest.raises(InputError, match="pip install pyflwdir"):
         propose(site(surface(valley), point(305, 105)))

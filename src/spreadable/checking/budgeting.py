@@ -168,7 +168,6 @@ def _columns(entries: list[_Entry | None], ledger: Ledger) -> Iterator[tuple[Inp
         nutrients.on_a_legume, [bool(each and each.budgets and not each.budgets[0].n_limit_binds) for each in entries]
     )
     yield _flags(nutrients.budgeted, [True] * len(entries))
-    yield _flags(nutrients.keeps_crop_plan, [ledger.has_crops] * len(entries))
     yield nutrients.soil_test_age, Numbers.of([_test_age(entry) if entry else None for entry in entries])
 
 

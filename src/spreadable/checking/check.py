@@ -84,7 +84,7 @@ def check(
     runs = placed.runs if placed else Runs.of_one(applications.size)
     stated, unmatched = with_answers(placed.known if placed else gathered.known, sheet)
     known = stated
-    if contents:
+    if contents and any(rows.size for kind, rows in contents.tables.items() if kind != "log"):
         known = budgeting.Budgeting(law, stated, runs, ledger.Ledger(contents, settings)).with_figures()
     judgement = Judgement(law, known, runs)
 

@@ -30,7 +30,10 @@ class Gatherer:
         given = Rows(log.size, {fact: constant(value, log.size) for fact, value in settings.items()})
         self._given = self._layer(given, SETTING)
         stated = over(self._own, self._given)
-        if stated.rows.stated(farm).any():
+        named = stated.rows[farm].take(np.flatnonzero(stated.rows.stated(farm)))
+        if len(log.tables) == 1 and _is_one_name(named):
+            stated = stated.filled(farm, Texts.constant(named.at(0), log.size), "the log's only farm")
+        elif len(named.codes):
             self._warn(~stated.rows.stated(farm), "No farm is named, so this row's totals are kept apart.", "Name it.")
         self.known = log.named(stated)
 

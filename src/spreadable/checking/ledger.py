@@ -29,7 +29,6 @@ _NEVER = Range.exactly(math.inf)
 class Ledger:
     def __init__(self, farm: Contents, settings: Mapping[Fact[Any], Value]) -> None:
         self._tables = farm.tables
-        self.has_crops = farm.tables["crops"].size > 0
         ratio, third = (
             {**farm.settings, **settings}.get(fact) for fact in (fertility.n_price_ratio, fertility.third_year_credit)
         )

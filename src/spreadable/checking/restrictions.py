@@ -169,7 +169,7 @@ def _jobs(settings: dict[Fact[Any], Value]) -> Iterator[tuple[Job, dict[Fact[Any
         clauses = "; ".join([weather, *usual_words, *chosen_words, "no earlier manure"])
         assumes = (
             f"Assumes {clauses}; and, unless the field says otherwise, a field in the plan with no growing crop. "
-            "The plan's rate also binds."
+            "The A2809 rate also binds, and is shown only where the plan's is typed."
         )
         job = Job(each, way, season, assumes)
         yield job, {**facts, farm_name: job.title, id_: job.title}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spreadable.checking.log import Log
 from spreadable.errors import Problem
 from spreadable.facts.soil import silurian
-from spreadable.facts.work import acres, form, solids_pct
+from spreadable.facts.work import acres, form, method, solids_pct
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import zone_acres
@@ -35,6 +35,11 @@ def oddities(log: Log, judgement: Judgement) -> Iterator[Problem]:
         too_many & mapped,
         "More acres are logged than the field has spreadable, so either a setback was spread or the rate was higher.",
         "Compare the acres with `spreadable map`.",
+    )
+    yield from warn(
+        (rows.given(form).bits == form.bits("liquid")) & ~rows[method].may_be(method.bits(*method.blank)),
+        "Liquid cannot be stacked or grazed, and the rules for spreading are not run on this row.",
+        "Check the method.",
     )
     solids, forms = rows.given(solids_pct), rows.given(form).bits
     for stated, tested, analysis in (

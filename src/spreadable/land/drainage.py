@@ -148,5 +148,5 @@ def _pyflwdir() -> Any:
     try:
         import pyflwdir
     except ImportError:
-        raise InputError('Tracing drainage needs pyflwdir. Install it: pip install "spreadable[terrain]"') from None
+        raise InputError("Tracing drainage needs the extra terrain. Install it with: pip install pyflwdir") from None
     return pyflwdir

@@ -1,6 +1,6 @@
 """What the nutrient budget tells the rules, and the totals of N and P2O5 that they compare with it.
 
-Every amount is available, not total, and in lb/ac. Without a farm file there is no budget, and all of it is unknown.
+Every amount is available, not total, and in lb/ac. Without a farm's nutrient tables there is no budget.
 """
 
 from dataclasses import dataclass
@@ -41,7 +41,6 @@ def _flag(label: str, no: str, yes: str) -> ChoiceInput:
 
 
 budgeted = _flag("a budget", "there is no nutrient budget", "there is a nutrient budget")
-keeps_crop_plan = _flag("a crop plan", "the farm file has no crops", "the farm file has crops")
 on_book_values = _flag("book values", "the manure was analysed", "the manure's nutrients are book values")
 on_a_legume = _flag("a legume", "the crop is not a legume", "the crop is a legume")
 by_the_ton = _flag("content by the ton", "its content is by the gallon", "its content is by the ton")

@@ -33,10 +33,8 @@ class Budget:
 
     @property
     def n_limit_binds(self) -> bool:
-        """A2809 sets no cap on the manure N that a legume may have, unless it is then killed for another crop."""
-        return nitrogen.follows_a_cutting(self.plantings) or not any(
-            each.crop and CROPS[each.crop].fixes_nitrogen for each in self.plantings
-        )
+        """A2809 sets no cap on the manure N that a legume may have, but a year with any other crop has a limit."""
+        return not all(each.crop and CROPS[each.crop].fixes_nitrogen for each in self.plantings)
 
     @property
     def p_index(self) -> float | None:

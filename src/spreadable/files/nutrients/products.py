@@ -27,7 +27,8 @@ _PRODUCTS: dict[str, Grade] = {
     r"tsp|triple super ?phosphate": (0, 46, 0),
     r"(?<!sulfate of )potash": (0, 0, 60),
 }
-_LB_PER_GAL: dict[Grade, float] = {(28, 0, 0): 10.6, (10, 34, 0): 11.6, (9, 18, 9): 11.1}
+_LB_PER_GAL: dict[Grade, float] = {(28, 0, 0): 10.6, (10, 34, 0): 11.6, (9, 18, 9): 11.1, (82, 0, 0): 5.15}
+"""From A2809, but for anhydrous ammonia, which is its density as a liquid at 60 F."""
 _SHARE = r"(\d\d?(?:\.\d+)?)"
 _GRADE = re.compile(rf"(?<![\d.-]){_SHARE}n? ?- ?{_SHARE}p? ?- ?{_SHARE}k?(?:-\d+[a-z]*)*(?!\d)")
 _FIGURE = r"(?:[1-9] \d{3}|\d[\d,.]*(?:e[-+]?\d+)?|\.\d+)"

@@ -19,7 +19,7 @@ from spreadable.law.allowances import (
 from spreadable.law.common import THE_WHOLE, day_of_year, month_day
 from spreadable.law.nr151.definitions import Terms, crop_growing
 from spreadable.law.nrcs590.definitions import in_scope, may_be_restricted, restricted_soil
-from spreadable.law.nutrients import budgeted, keeps_crop_plan, n_dose
+from spreadable.law.nutrients import budgeted, n_dose
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
 from spreadable.law.totals import Period, earlier
 from spreadable.logic.units import COUNT, LB_PER_ACRE, MONTH_DAY, PERCENT, PPM
@@ -41,7 +41,7 @@ fall_n = use(_fall_n.with_this, "the manure N of late summer and fall")
 
 
 def provisions(terms: Terms) -> Iterator[Provision]:
-    known = plan_rate.yes | keeps_crop_plan.yes
+    known = plan_rate.yes | budgeted.yes
     summary = "The crop year's manure must be within the A2809 rate, after credits for legumes and other N."
     yield Rule(
         name="590-nitrogen",
@@ -50,7 +50,7 @@ def provisions(terms: Terms) -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope & known,
         requires=terms.year.within_plan(terms.solid),
-        reading="With no plan rate and no crops in the farm file, this is a duty. A recalled allowance for crops "
+        reading="With neither the plan's rate nor a nutrient budget, this is a duty. A recalled allowance for crops "
         "fed wholly on manure and legumes is not added to A2809's own.",
     )
     yield Duty(name="590-keep-nitrogen", cite=RATES, summary=summary, evidence=CORROBORATED, applies=in_scope & ~known)
