@@ -74,6 +74,10 @@ class Needs:
         return ranked(self.weights, self._verdicts.batch.rows.size)
 
     @cached_property
+    def own_names(self) -> Coded[tuple[str, ...]]:
+        return Coded(self.own.codes, [tuple(fact.name for fact in facts) for facts in self.own.values])
+
+    @cached_property
     def weights(self) -> dict[Fact[Any], Weights]:
         """A fact weighs more in a row the more of the row's open rules turn on it."""
         batch = self._verdicts.batch

@@ -55,7 +55,7 @@ class Page:
         }
 
     def need_names(self, needs: Needs, row: int) -> tuple[str, ...]:
-        return (*(fact.name for fact in needs.own[row]), *needs.earlier.names(row, self.judgement.rows[id_]))
+        return (*needs.own_names[row], *needs.earlier.names(row, self.judgement.rows[id_]))
 
     @cached_property
     def suspected(self) -> dict[Rule, RowSet]:
