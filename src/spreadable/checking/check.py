@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spreadable.checking.answers import Answers, read_answers, with_answers
+from spreadable.checking.answers import Answers, read_answers
+from spreadable.checking.case import Case
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.gathering import Gatherer
 from spreadable.checking.log import Log
@@ -18,8 +19,6 @@ from spreadable.facts.work import date
 from spreadable.files.tables.headers import header_key
 from spreadable.files.tables.reader import read_fields, read_log
 from spreadable.files.tables.records import Records
-from spreadable.judging.judgement import Judgement
-from spreadable.judging.runs import Runs
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 
@@ -74,32 +73,16 @@ def check(
         applications = replace(applications, farms=[contents.name] * max(len(applications.tables), 1))
 
     gathered = Gatherer(applications, settings)
-    if contents:
-        from spreadable.checking import budgeting, ledger, on_farm
-
-        gathered.add_history(on_farm.logged_before(contents, gathered.known.rows, _sources(log)))
-    if field_rows.tables:
-        gathered.add_fields(FieldsTable(field_rows.rows, field_rows.tables[0].file, field_rows))
-    placed = on_farm.with_farm(law, gathered, contents, progress) if contents else None
-    runs = placed.runs if placed else Runs.of_one(applications.size)
-    stated, unmatched = with_answers(placed.known if placed else gathered.known, sheet)
-    known = stated
-    if contents and any(rows.size for kind, rows in contents.tables.items() if kind != "log"):
-        known = budgeting.Budgeting(law, stated, runs, ledger.Ledger(contents, settings)).with_figures()
-    judgement = Judgement(law, known, runs)
+    table = FieldsTable(field_rows.rows, field_rows.tables[0].file, field_rows) if field_rows.tables else None
+    case = Case.gather(
+        law, gathered, fields=table, farm=contents, answers=sheet, files=_sources(log), progress=progress
+    )
 
     problems = [*(each for table in tables for each in table.problems), *gathered.problems, *sheet.problems]
-    warnings = [*(each for table in tables for each in table.warnings), *gathered.warnings, *unmatched]
-    work = Workings(
-        applications,
-        tables,
-        sheet,
-        stated.rows,
-        judgement,
-        placed.zones if placed else None,
-        contents.missing if contents else [],
+    warnings = [*(each for table in tables for each in table.warnings), *gathered.warnings]
+    return Report(
+        problems, [*warnings, *oddities(applications, case.judgement)], Workings(applications, tables, sheet, case)
     )
-    return Report(problems, [*warnings, *oddities(applications, judgement)], work)
 
 
 def _load_farm(path: str | PathLike[str]) -> "Contents":

@@ -23,7 +23,7 @@ class Gatherer:
     """Lays one source after another under what is known. It starts with the log's rows, and then the settings."""
 
     def __init__(self, log: Log, settings: dict[Fact[Any], Value]) -> None:
-        self.log, self._settings = log, settings
+        self.log, self.settings = log, settings
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self._own = self._layer(log.rows, "the log")
@@ -41,7 +41,7 @@ class Gatherer:
         """Applications that count toward the totals and are not reported. They follow the log's own rows."""
         if not logged.size:
             return
-        standing = {fact: value for fact, value in self._settings.items() if fact.level in (Level.FARM, Level.FIELD)}
+        standing = {fact: value for fact, value in self.settings.items() if fact.level in (Level.FARM, Level.FIELD)}
         standing[farm] = self.known.rows[farm].at(0) if _is_one_name(self.known.rows[farm]) else self.log.farms[0]
         given = layer(
             Rows(logged.size, {fact: constant(value, logged.size) for fact, value in standing.items()}), SETTING

@@ -13,7 +13,7 @@ from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import Fact
 from spreadable.farm.contents import Contents
 from spreadable.judging.known import Value
-from spreadable.judging.timeline import AFTER_HARVEST, Timeline
+from spreadable.judging.timeline import AFTER_HARVEST, Timeline, on_trial
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
@@ -80,7 +80,10 @@ class Ledger:
         return min(dates, key=lambda planted: abs(planted - day), default=None)
 
     def enter(self, fields: Rows, applications: Rows) -> list[Spreading | None]:
-        """Take in the fields' facts and the applications, and give each one's record. A stack or grazing has none."""
+        """Take in the fields' facts and the applications, and give each one's record. A stack or grazing has none.
+
+        An application on trial is left out of its field's records, and a field is taken in only once.
+        """
         years, rows = Timeline(applications), list(each_row(applications))
         spreadings = [
             _spreading(
@@ -90,13 +93,16 @@ class Ledger:
             for place, row in enumerate(rows)
         ]
         on_field = defaultdict(list)
-        for row, spreading in zip(rows, spreadings, strict=True):
-            if spreading:
+        for row, spreading, tried in zip(rows, spreadings, applications.stated(on_trial).tolist(), strict=True):
+            if spreading and not tried:
                 on_field[name_key(row.text(soil.field))].append(spreading)
         anywhere = [replace(each, share=Range(0, 1), share_lacks=soil.field.name) for each in on_field[""]]
         samples, dressings = self._by_field("soil-tests"), self._by_field("fertilizer")
-        for row in each_row(fields):
-            name, key = row.text(soil.field), name_key(row.text(soil.field))
+        last = {name_key(row.text(soil.field)): row for row in each_row(fields)}
+        for key, row in last.items():
+            if key in self._fields:
+                continue
+            name = row.text(soil.field)
             by_texture = {_GROUPS.get(each, "loamy") for each in row.options(soil.texture)}
             stated = row.options(fertility.soil_group)
             self._fields[key] = Field(

@@ -1,7 +1,7 @@
 """The applications of one or more tables, end to end."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,24 +22,24 @@ LISTED = 20
 @dataclass(frozen=True)
 class Log:
     tables: Sequence[Records]
-    """None at all stands for one application, known only from settings."""
     farms: Sequence[str] = ()
     """For each table, the farm of the rows that name none."""
+    described: Rows = field(default_factory=lambda: Rows(1, {}))
+    """The applications, where there is no table."""
 
     @cached_property
     def size(self) -> int:
-        return sum(table.facts.size for table in self.tables) if self.tables else 1
+        return sum(table.facts.size for table in self.tables) if self.tables else self.described.size
 
     @cached_property
     def rows(self) -> Rows:
-        return joined([table.facts for table in self.tables]) if self.tables else Rows(1, {})
+        return joined([table.facts for table in self.tables]) if self.tables else self.described
 
     def named(self, known: Known) -> Known:
         """With the row's number for each blank `id`, and the log's name for each blank `farm`."""
         if not self.tables:
-            return known.assuming(
-                {id_: "1", farm: next(iter(self.farms), "the farm")}, "the default", np.ones(1, np.bool_)
-            )
+            known = known.filled(id_, Texts.of(map(str, range(1, self.size + 1))), "the default")
+            return known.filled(farm, Texts.constant(next(iter(self.farms), "the farm"), self.size), "the default")
         files = Texts.of(self.farms)
         table_of = np.repeat(np.arange(len(self.tables)), [table.facts.size for table in self.tables])
         known = known.filled(farm, files.take(table_of), "the log's name")

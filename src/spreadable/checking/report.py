@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.answers import Answers
+from spreadable.checking.case import Case
 from spreadable.checking.log import Log
 from spreadable.checking.questions import Question, questions
 from spreadable.errors import Problem
@@ -18,7 +19,6 @@ from spreadable.judging.applications import PAGE, Applications, pages
 from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.results import Finding, Result, Verdict
-from spreadable.land.site import Zones
 from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows
 
@@ -35,11 +35,20 @@ class Workings:
     tables: list[Records]
     """Every table read, the fields table too."""
     answers: Answers
-    stated: Rows
-    judgement: Judgement
-    zones: Zones | None
-    missing: Sequence[str]
-    """What the farm file lacks."""
+    case: Case
+
+    @property
+    def judgement(self) -> Judgement:
+        return self.case.judgement
+
+    @property
+    def stated(self) -> Rows:
+        return self.case.stated.rows
+
+    @property
+    def missing(self) -> Sequence[str]:
+        """What the farm file lacks."""
+        return self.case.farm.missing if self.case.farm else []
 
     def pages(self, size: int = PAGE) -> Iterator[Applications]:
         """A short log keeps its one page, and a long one its verdicts, so that several views share the work."""

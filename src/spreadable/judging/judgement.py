@@ -11,7 +11,7 @@ from spreadable.judging.amounts import at_rate, with_rates
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
 from spreadable.judging.runs import Runs, zone_acres
-from spreadable.judging.timeline import Timeline
+from spreadable.judging.timeline import Timeline, on_trial
 from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
@@ -67,8 +67,9 @@ class Judgement:
     def _counted(self) -> dict[Earlier, tuple[Mask, Mask]]:
         """The rows that surely count toward each total, and those that may."""
         batch = self.law.batch(Rows(self.size, self.known.rows.columns))
+        real = ~batch.rows.stated(on_trial)
         return {
-            term: (batch.mask(batch.surely(term.counts)), batch.mask(batch.possibly(term.counts)))
+            term: (real & batch.mask(batch.surely(term.counts)), real & batch.mask(batch.possibly(term.counts)))
             for term in self.law.totals
         }
 

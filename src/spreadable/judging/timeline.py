@@ -23,6 +23,8 @@ NEW_WINTER = 701
 
 on_record = ChoiceInput(label="an application in the farm's log")
 """Such a one came before any other of the same time, and is not reported."""
+on_trial = ChoiceInput(label="an application that is only tried")
+"""Such a one is judged after what came before it, and counts toward no other's totals or budget."""
 
 
 @dataclass(frozen=True)

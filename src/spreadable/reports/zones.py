@@ -17,8 +17,8 @@ from spreadable.reports.data import BETWEEN, citations, unchecked
 
 def write_zones(report: Report, path: Path) -> None:
     work = workings(report)
-    if work.zones is None or not len(work.zones.field):
-        cure = "Give --farm FARM." if work.zones is None else "Name a field that has a boundary in the farm file."
+    if work.case.zones is None or not len(work.case.zones.field):
+        cure = "Give --farm FARM." if work.case.zones is None else "Name a field that has a boundary in the farm file."
         raise InputError(f"{path.name} would hold zones, but no application is on a mapped field. {cure}")
     numbers, features = [], []
     for applications in work.pages():
@@ -35,10 +35,10 @@ def write_zones(report: Report, path: Path) -> None:
                 "unit": limit.unit,
                 "citations": citations(broken),
                 "needs": BETWEEN.join(page.need_names(page.needs, row)),
-                "acres": round(work.zones.acres.item(numbers[-1]), 4),
+                "acres": round(work.case.zones.acres.item(numbers[-1]), 4),
                 "not_yet_checked": unchecked(broken),
             }
             features.append(feature)
     write_features(
-        path, "zones", work.zones.shapes[numbers], {key: [each[key] for each in features] for key in feature}
+        path, "zones", work.case.zones.shapes[numbers], {key: [each[key] for each in features] for key in feature}
     )

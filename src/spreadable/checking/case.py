@@ -1,0 +1,83 @@
+"""Applications with their facts gathered from every source, ready to be judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from spreadable.checking.answers import Answers, with_answers
+from spreadable.checking.fields import FieldsTable
+from spreadable.checking.gathering import Gatherer
+from spreadable.facts.fact import Fact
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.known import Known, Value
+from spreadable.judging.runs import Runs
+from spreadable.land.site import Zones
+from spreadable.law.books import Law
+
+if TYPE_CHECKING:
+    from spreadable.checking.ledger import Ledger
+    from spreadable.checking.mapping import Progress
+    from spreadable.farm.contents import Contents
+
+
+@dataclass(frozen=True)
+class Case:
+    law: Law
+    stated: Known
+    """A row for each zone of each application: first those to report, and then the farm's earlier ones."""
+    runs: Runs
+    settings: Mapping[Fact[Any], Value]
+    farm: "Contents | None" = None
+    zones: Zones | None = None
+
+    @classmethod
+    def gather(
+        cls,
+        law: Law,
+        gathered: Gatherer,
+        *,
+        fields: FieldsTable | None = None,
+        farm: "Contents | None" = None,
+        answers: Answers | None = None,
+        files: Sequence[Any] = (),
+        progress: "Progress | None" = None,
+    ) -> Self:
+        """The farm's log counts toward the totals, apart from what it has from the `files` being checked."""
+        if farm:
+            from spreadable.checking import on_farm  # Loads the geometry.
+
+            gathered.add_history(on_farm.logged_before(farm, gathered.known.rows, files))
+        if fields:
+            gathered.add_fields(fields)
+        placed = on_farm.with_farm(law, gathered, farm, progress) if farm else None
+        stated, unmatched = with_answers(placed.known if placed else gathered.known, answers or Answers())
+        gathered.warnings += unmatched
+        runs = placed.runs if placed else Runs.of_one(stated.rows.size)
+        return cls(law, stated, runs, gathered.settings, farm, placed.zones if placed else None)
+
+    @cached_property
+    def known(self) -> Known:
+        return self.with_records(self.stated, self.runs)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return Judgement(self.law, self.known, self.runs)
+
+    def with_records(self, stated: Known, runs: Runs) -> Known:
+        """With what the farm's records say of each application's field and day: its forecast and its budget."""
+        if not self.farm:
+            return stated
+        from spreadable.checking.budgeting import Budgeting
+        from spreadable.checking.forecasts import with_forecasts
+
+        known = with_forecasts(stated, self.farm)
+        return Budgeting(self.law, known, runs, self._ledger).with_figures() if self._ledger else known
+
+    @cached_property
+    def _ledger(self) -> "Ledger | None":
+        from spreadable.checking.ledger import Ledger
+
+        if self.farm and any(self.farm.tables[kind].size for kind in ("sources", "crops", "soil-tests", "fertilizer")):
+            return Ledger(self.farm, self.settings)
+        return None
