@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import loopback
 import pytest
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -15,6 +16,20 @@ def shared():
         why = f"needs the legal texts and public data in {SHARED}, which are not distributed"
         (pytest.fail if os.environ.get("SPREADABLE_REQUIRE_SHARED") else pytest.skip)(why)
     return SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_public_service(tmp_path_factory):
+    """A test that asks a service without the `server` fixture gets 404 from this computer."""
+    with loopback.serving(tmp_path_factory.mktemp("services")):
+        yield
+
+
+@pytest.fixture
+def server(tmp_path_factory):
+    """Stands in for every public service. See `loopback`."""
+    with loopback.serving(tmp_path_factory.mktemp("services")) as server:
+        yield server
 
 
 @pytest.fixture

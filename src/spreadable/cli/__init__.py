@@ -10,6 +10,7 @@ import click
 
 from spreadable import __version__
 from spreadable.cli import budget, check, demo, farm, reference
+from spreadable.cli.fetch import fetch
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
 
@@ -20,7 +21,16 @@ def app() -> None:
     """May this manure go on this field: where, how much, and which Wisconsin rule says so? Not legal advice."""
 
 
-for command in (check.check, demo.demo, reference.list_rules, reference.template, *farm.COMMANDS, map_, budget.budget):
+for command in (
+    check.check,
+    demo.demo,
+    reference.list_rules,
+    reference.template,
+    *farm.COMMANDS,
+    fetch,
+    map_,
+    budget.budget,
+):
     app.add_command(command)
 
 

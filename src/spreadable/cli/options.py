@@ -52,6 +52,9 @@ columns = click.option(
     "--column", "columns", metavar="THEIRS=OURS", multiple=True, callback=_pairs, help="Say which fact a column holds."
 )
 printed = click.option("--format", "printed", type=click.Choice(Format, case_sensitive=False), help="Default: text.")
+services = click.option(
+    "--services", type=Path, metavar="FILE.toml", help="Other addresses or column names for the public services."
+)
 farm = click.argument("farm", type=Path)
 
 

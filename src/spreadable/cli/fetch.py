@@ -1,0 +1,53 @@
+"""The command that brings public layers into a farm."""
+
+from pathlib import Path
+
+import click
+
+from spreadable.cli import options
+from spreadable.cli.farm import _echo, _report
+from spreadable.errors import InputError
+
+
+@click.command(epilog="KIND is soils, streams, lakes, wetlands, wells or elevation. With none, all are fetched.")
+@click.argument("farm", type=Path, required=False)
+@click.argument("kinds", metavar="[KIND]...", nargs=-1)
+@click.option("--check", is_flag=True, help="Try each service on a sample place, with no farm.")
+@options.services
+def fetch(farm: Path | None, kinds: tuple[str, ...], check: bool, services: Path | None) -> None:
+    """Bring public maps of the ground around the fields, in place of those fetched before."""
+    if check and farm:
+        raise InputError("--check tries the services, and takes no farm. Run: spreadable fetch --check")
+    if not check and not farm:
+        raise InputError("Name the farm, as in: spreadable fetch farm.gpkg. Or try the services with --check.")
+    if not (_fetch(farm, kinds, services) if farm else _check(services)):
+        raise SystemExit(2)
+
+
+def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
+    """Whether every kind came. One that fails does not hold up the others."""
+    from spreadable.farm.farm import Farm
+    from spreadable.farm.fetching import fetchable
+    from spreadable.farm.holdings import command
+    from spreadable.services.errors import ServiceError
+
+    farm, failed = Farm(path), []
+    for kind in fetchable(kinds):
+        try:
+            _report(farm.fetch(kind, services=services))
+        except ServiceError as error:
+            _echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {error}"], err=True)
+            failed.append(kind)
+    if failed:
+        _echo([f"To try again: {command('fetch', path, ' '.join(failed))}"], err=True)
+    return not failed
+
+
+def _check(services: Path | None) -> bool:
+    from spreadable.services.trial import trials
+
+    passed = True
+    for trial in trials(services):
+        _echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{trial.account}"])
+        passed &= trial.passed
+    return passed

@@ -1,0 +1,1 @@
+"""Clients of public services. Nothing is sent to one but a place."""

@@ -1,0 +1,143 @@
+"""Asking a service: a whole reply, or an error that says why not."""
+
+import json
+import re
+import time
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+import httpx
+
+from spreadable import __version__
+from spreadable.services.errors import LATER, MOVED, ServiceError, unusable
+from spreadable.services.settings import Http
+
+Query = Mapping[str, str | int]
+
+PARALLEL = 4
+"""How many requests one service is sent at a time."""
+
+_BUSY = {408, 429, *range(500, 600)}
+_REDIRECTS = 3
+_LONGEST_COMPLAINT = 20_000
+"""A reply of more bytes than this is not searched for an error."""
+_QUOTED = 200
+
+
+class _NoAnswerError(ServiceError):
+    """The connection failed, or the reply did not come in time."""
+
+
+class Client(AbstractContextManager["Client"]):
+    """Threads may share one. `busy` adds to the statuses that are worth another try."""
+
+    def __init__(self, settings: Http, busy: Collection[int] = ()) -> None:
+        agent = f"spreadable/{__version__} ({settings.contact or 'Wisconsin manure rules'})"
+        self._settings, self._busy = settings, {*_BUSY, *busy}
+        self._http = httpx.Client(headers={"User-Agent": agent}, timeout=settings.timeout_s)
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def get(self, address: str, query: Query | None = None, headers: Mapping[str, str] | None = None) -> bytes:
+        return self._retried(address, self._http.build_request("GET", address, params=query, headers=headers))
+
+    def post(self, address: str, form: Query) -> bytes:
+        return self._retried(address, self._http.build_request("POST", address, data=form))
+
+    def _retried(self, address: str, request: httpx.Request) -> bytes:
+        for wait in self._settings.retry_waits_s:
+            try:
+                return self._once(address, request)
+            except ServiceError as error:
+                if not isinstance(error, _NoAnswerError) and error.status not in self._busy:
+                    raise
+            time.sleep(wait)
+        return self._once(address, request)
+
+    def _once(self, address: str, request: httpx.Request) -> bytes:
+        try:
+            status, body = self._exchange(address, request)
+        except httpx.TimeoutException:
+            raise _NoAnswerError(f"{address} gave no answer in {self._settings.timeout_s:g} s. {LATER}") from None
+        except httpx.HTTPError as error:
+            cure = "Check the internet connection, and try again."
+            raise _NoAnswerError(f"{address} could not be reached, or broke off: {_brief(error)}. {cure}") from None
+        inner = _error_within(body)
+        if status == httpx.codes.OK and not inner:
+            return body
+        status, words = inner or (status, _words(body))
+        cure = LATER if status in self._busy else MOVED
+        raise ServiceError(f"{address} answered with error {status}{words and f': {words}'}. {cure}", status)
+
+    def _exchange(self, address: str, request: httpx.Request) -> tuple[int, bytes]:
+        deadline, server = time.monotonic() + self._settings.timeout_s, _server(request.url)
+        for _ in range(1 + _REDIRECTS):
+            response = self._http.send(request, stream=True)
+            try:
+                if not response.next_request:
+                    return response.status_code, self._body(address, response, deadline)
+            finally:
+                response.close()
+            request = response.next_request
+            if _server(request.url) != server:
+                raise unusable(address, f"points to another server, {_server(request.url)}, which was not asked")
+        raise unusable(address, "redirects without end")
+
+    def _body(self, address: str, response: httpx.Response, deadline: float) -> bytes:
+        body, most = bytearray(), self._settings.largest_mb
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > most * 1e6:
+                raise unusable(address, f"sent over {most:g} MB", "If that is to be expected, raise http.largest_mb.")
+            if time.monotonic() > deadline:
+                raise httpx.ReadTimeout("")
+        return bytes(body)
+
+
+def as_object(address: str, body: bytes) -> dict[str, Any]:
+    """A reply that must be a JSON object. A notice of maintenance, or a network's sign-in page, is quoted."""
+    if (found := _parsed(body)) is None:
+        raise not_the_data(address, body)
+    return found
+
+
+def not_the_data(address: str, body: bytes) -> ServiceError:
+    sent = f'"{words}"' if (words := _words(body)) else "nothing"
+    return unusable(address, f"sent {sent} in place of its data", LATER)
+
+
+def _parsed(body: bytes) -> dict[str, Any] | None:
+    try:
+        found = json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _error_within(body: bytes) -> tuple[int, str] | None:
+    """ArcGIS and the Weather Service each describe an error in JSON, and HTTP may say 200 all the same."""
+    match _parsed(body) if len(body) <= _LONGEST_COMPLAINT else None:
+        case {"error": {"code": int(code), **rest}}:
+            details = rest.get("details")
+            return code, _brief(rest.get("message"), *(details if isinstance(details, list) else ()))
+        case {"status": int(code), "title": title, **rest} if code >= httpx.codes.BAD_REQUEST:
+            return code, _brief(title, rest.get("detail"))
+    return None
+
+
+def _words(body: bytes) -> str:
+    text = body[:_LONGEST_COMPLAINT].decode(errors="replace")
+    return _brief(re.sub(r"(?is)<(style|script)\b.*?</\1>|<[^<>]*>", " ", text))
+
+
+def _brief(*parts: object) -> str:
+    """A server's words as one short line, with nothing in it that a terminal would obey."""
+    text = ": ".join(str(part).rstrip(". ") for part in parts if part)
+    line = " ".join("".join(each if each.isprintable() else " " for each in text).split()).rstrip(".")
+    return line if len(line) <= _QUOTED else f"{line[:_QUOTED]}…"
+
+
+def _server(url: httpx.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
