@@ -1,16 +1,15 @@
 """Applications with their facts gathered from every source, ready to be judged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from spreadable.checking.answers import Answers, with_answers
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.gathering import Gatherer
-from spreadable.facts.fact import Fact
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.known import Known, Value
+from spreadable.judging.known import Known
 from spreadable.judging.runs import Runs
 from spreadable.land.site import Zones
 from spreadable.law.books import Law
@@ -27,7 +26,9 @@ class Case:
     stated: Known
     """A row for each zone of each application: first those to report, and then the farm's earlier ones."""
     runs: Runs
-    settings: Mapping[Fact[Any], Value]
+    gathered: Gatherer
+    regather: Callable[[Gatherer], "Case"]
+    """Makes a case of other applications, from the same tables, answers and farm."""
     farm: "Contents | None" = None
     zones: Zones | None = None
 
@@ -54,7 +55,8 @@ class Case:
         stated, unmatched = with_answers(placed.known if placed else gathered.known, answers or Answers())
         gathered.warnings += unmatched
         runs = placed.runs if placed else Runs.of_one(stated.rows.size)
-        return cls(law, stated, runs, gathered.settings, farm, placed.zones if placed else None)
+        regather = partial(cls.gather, law, fields=fields, farm=farm, answers=answers, files=files)
+        return cls(law, stated, runs, gathered, regather, farm, placed.zones if placed else None)
 
     @cached_property
     def known(self) -> Known:
@@ -79,5 +81,5 @@ class Case:
         from spreadable.checking.ledger import Ledger
 
         if self.farm and any(self.farm.tables[kind].size for kind in ("sources", "crops", "soil-tests", "fertilizer")):
-            return Ledger(self.farm, self.settings)
+            return Ledger(self.farm, self.gathered.settings)
         return None

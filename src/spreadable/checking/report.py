@@ -12,9 +12,9 @@ from spreadable.checking.answers import Answers
 from spreadable.checking.case import Case
 from spreadable.checking.log import Log
 from spreadable.checking.questions import Question, questions
+from spreadable.checking.remedies import remedied
 from spreadable.errors import Problem
 from spreadable.files.tables.records import Records
-from spreadable.judging.answers import results
 from spreadable.judging.applications import PAGE, Applications, pages
 from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
@@ -70,11 +70,11 @@ class Workings:
         """Of every application, or of those at some places in the log."""
         if index is None:
             for page in self.pages(_WORDED_AT_ONCE):
-                yield from results(page)
+                yield from remedied(self.case, page)
         elif self.is_short:
-            yield from results(self._only_page, np.isin(self._only_page.index, index))
+            yield from remedied(self.case, self._only_page, np.isin(self._only_page.index, index))
         else:
-            yield from results(Applications(self.judgement, index))
+            yield from remedied(self.case, Applications(self.judgement, index))
 
     @cached_property
     def _verdicts(self) -> Ints:
@@ -152,7 +152,9 @@ def result_dict(result: Result) -> dict[str, Any]:
         "needs": list(result.needs),
         "max_rate": dict(vars(result.max_rate)),
         "rate_cap": dict(vars(result.rate_cap)),
-        "remedies": [{"text": remedy.text, "set": dict(remedy.set)} for remedy in result.remedies],
+        "remedies": [vars(each) | {"set": dict(each.set), "needs": list(each.needs)} for each in result.remedies],
+        "advice": list(result.advice),
+        "other_fields": [vars(each) | {"needs": list(each.needs)} for each in result.other_fields],
         "notes": list(result.notes),
         "facts": {name: dict(vars(given)) for name, given in result.facts.items()},
     }

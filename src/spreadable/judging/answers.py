@@ -10,11 +10,11 @@ from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field
-from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
+from spreadable.facts.work import date, id_
 from spreadable.judging.applications import Applications
 from spreadable.judging.findings import arrays, findings, keys
 from spreadable.judging.known import words
-from spreadable.judging.results import Given, Limit, Remedy, Result, Verdict
+from spreadable.judging.results import Given, Result, Verdict
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
@@ -29,7 +29,6 @@ def results(applications: Applications, only: Mask | None = None) -> Iterator[Re
     stated = [fact for fact in FACTS.values() if fact in page.rows.columns and fact not in (id_, farm, field, date)]
     facts = {fact.name: _given(applications, fact, only) for fact in stated}
     highest, cap = applications.tightest(page.max_rate), applications.tightest(page.rate_cap)
-    has_barred_ground = runs.any(page.max_rate.value == 0)
     zones = page.verdicts
     acres = {
         Verdict.ALLOWED: applications.acres(zones.allowed),
@@ -38,8 +37,6 @@ def results(applications: Applications, only: Mask | None = None) -> Iterator[Re
     }
     for place in np.flatnonzero(only).tolist():
         row, verdict = runs.first.item(place), applications.verdict[place]
-        max_rate = page.max_rate[highest.item(place)]
-        curable = verdict in (Verdict.PROHIBITED, Verdict.PARTLY_ALLOWED) and not has_barred_ground[place]
         mapped = not np.isnan(acres[Verdict.ALLOWED][place])
         earlier = applications.earlier_needs.names(place, page.judgement.rows[id_])
         yield Result(
@@ -51,9 +48,8 @@ def results(applications: Applications, only: Mask | None = None) -> Iterator[Re
             doubt=applications.doubt[place],
             findings=tuple(found[place]),
             needs=(*(fact.name for fact in applications.needs[place]), *earlier),
-            max_rate=max_rate,
+            max_rate=page.max_rate[highest.item(place)],
             rate_cap=page.rate_cap[cap.item(place)],
-            remedies=_lower_rate(max_rate) if curable else (),
             notes=tuple(notes[place]),
             facts={name: given[place] for name, given in facts.items() if place in given},
             acres={each.value: round(sizes.item(place), 4) for each, sizes in acres.items()} if mapped else None,
@@ -85,10 +81,3 @@ def _over_the_field(applications: Applications, column: Column) -> Column:
     if isinstance(column, Numbers):
         return Numbers(runs.reduce(np.minimum, column.low), runs.reduce(np.maximum, column.high))
     return Choices(runs.reduce(np.bitwise_or, column.bits)) if isinstance(column, Choices) else column.take(runs.first)
-
-
-def _lower_rate(limit: Limit) -> tuple[Remedy, ...]:
-    if not limit.value:
-        return ()
-    fact = rate_gal_ac if limit.unit == rate_gal_ac.unit.symbol else rate_ton_ac
-    return (Remedy(f"Lower the rate to {Range.exactly(limit.value).words(fact.unit)}", {fact.name: limit.value}),)

@@ -4,8 +4,10 @@ It rests on one property of the rule books, which a test checks: a higher rate n
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +18,8 @@ from spreadable.judging.results import Limit
 from spreadable.judging.verdicts import Verdicts, union
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import Batch, RowSet, row_set
-from spreadable.logic.columns import Floats, Mask, Numbers
+from spreadable.logic.columns import Column, Floats, Mask, Numbers
+from spreadable.logic.terms import Input
 
 STEP = 0.01
 """Limits are rounded down to this."""
@@ -95,23 +98,11 @@ class Limits(ABC):
         return np.where(passes(_step_up(best)), _step_up(best), best)
 
     def _candidates(self, batch: Batch) -> Floats:
-        """For each row, in order: 0, a rate within a step below each at which a total meets a figure, and no limit.
-
-        Each total is a straight line in the rate, so two points on it give those rates.
-        """
-        size, far = batch.rows.size, 1e6
-        at_zero = batch.rows.changed(at_rate(batch.rows, np.zeros(size)))
-        at_far = batch.rows.changed(at_rate(batch.rows, np.full(size, far)))
-        candidates = [np.zeros(size), np.full(size, ENDLESS)]
-        for variable in batch.diagrams.variables:
-            if variable.term.reads(RATES):
-                start = self._end(at_zero[variable.term])
-                with np.errstate(invalid="ignore", divide="ignore"):
-                    per_unit = far / (self._end(at_far[variable.term]) - start)
-                    for edge in variable.edges:
-                        rate = np.floor((edge - start) * per_unit / STEP - 0.01) * STEP
-                        candidates.append(np.fmin(np.fmax(rate, 0), ENDLESS).round(2))
-        return np.sort(np.column_stack(candidates), axis=1)
+        """For each row, in order: 0, a rate within a step below each at which a total meets a figure, and no limit."""
+        size = batch.rows.size
+        rates = crossings(batch, partial(at_rate, batch.rows), self._end)
+        below = (np.fmin(np.fmax(np.floor(rate / STEP - 0.01) * STEP, 0), ENDLESS).round(2) for rate in rates)
+        return np.sort(np.column_stack([np.zeros(size), np.full(size, ENDLESS), *below]), axis=1)
 
 
 class MaxRate(Limits):
@@ -150,3 +141,23 @@ class RateCap(Limits):
 
 def _step_up(rates: Floats) -> Floats:
     return (rates + STEP).round(2)
+
+
+def crossings(
+    batch: Batch, at: Callable[[Floats], Mapping[Input[Any], Column]], *ends: Callable[[Numbers], Floats]
+) -> list[Floats]:
+    """Each setting at which an end of some term meets a figure. `at` gives the columns for a setting.
+
+    Each term is a straight line in the setting, so two points on it are enough. A flat one gives no finite setting.
+    """
+    far = 1e6
+    moved = at(np.zeros(batch.rows.size))
+    at_zero, at_far = batch.rows.changed(moved), batch.rows.changed(at(np.full(batch.rows.size, far)))
+    found: list[Floats] = []
+    with np.errstate(invalid="ignore", divide="ignore"):
+        for variable, end in product(batch.diagrams.variables, ends):
+            if variable.edges and variable.term.reads(moved):
+                start = end(at_zero[variable.term])
+                per_unit = far / (end(at_far[variable.term]) - start)
+                found += ((edge - start) * per_unit for edge in variable.edges)
+    return found

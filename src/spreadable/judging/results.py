@@ -62,7 +62,23 @@ class Limit:
 @dataclass(frozen=True)
 class Remedy:
     text: str
-    set: Mapping[str, float]
+    set: Mapping[str, float | str]
+    """The facts to change. With them, no rule is broken."""
+    verdict: Verdict
+    needs: tuple[str, ...]
+    """What would still be unknown."""
+
+
+@dataclass(frozen=True)
+class OtherField:
+    """Another field of the farm, on which the same job breaks no rule."""
+
+    field: str
+    miles: float
+    acres: float
+    """Its ground on which none is broken."""
+    needs: tuple[str, ...]
+    """What is still unknown there."""
 
 
 @dataclass(frozen=True)
@@ -83,9 +99,12 @@ class Result:
     needs: tuple[str, ...]
     max_rate: Limit
     rate_cap: Limit
-    remedies: tuple[Remedy, ...]
     notes: tuple[str, ...]
     """Why a body of law does not reach this application."""
     facts: Mapping[str, Given]
     acres: Mapping[str, float] | None = None
     """Of a mapped field: the acres with each verdict."""
+    remedies: tuple[Remedy, ...] = ()
+    advice: tuple[str, ...] = ()
+    """Ways out that no change of facts describes, such as waiting for a thaw; or that there is none."""
+    other_fields: tuple[OtherField, ...] = ()

@@ -12,6 +12,7 @@ from spreadable.checking.report import Report, workings
 from spreadable.checking.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
+from spreadable.judging.amounts import RATES
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Finding, Limit, Outcome, Result, Verdict
 from spreadable.law.books import Law
@@ -20,6 +21,7 @@ from spreadable.logic.columns import Ints
 
 DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
 _SUBJECTS_NAMED = 6
+_RATE_NAMES = {rate.name for rate in RATES}
 _PLURALS = {
     Level.FARM: "farms",
     Level.FIELD: "fields",
@@ -162,10 +164,9 @@ class Digest:
         )
         if result.needs and not any(each.suspect for each in result.findings):
             yield from _open_rules(result)
-        for remedy in result.remedies:
-            yield Line("Allowed if you", remedy.text[0].lower() + remedy.text[1:])
-        if not result.remedies:
+        if not any(_RATE_NAMES & remedy.set.keys() for remedy in result.remedies):
             yield from _limit_lines(result)
+        yield from ways_out(result)
 
     def _suspicions(self, findings: list[Finding]) -> Iterator[Line]:
         """Where the same thing is wrong in several bands of soil, the deepest speaks for them."""
@@ -235,8 +236,25 @@ def _open_rules(result: Result) -> Iterator[Line]:
                 f"{finding.message}  ({', '.join(each for each in finding.needs if each in result.needs)})",
             )
     else:
-        more = f" and {len(result.needs) - 4} more" if len(result.needs) > 4 else ""
-        yield Line(f"{len(open_)} rules are open", f"They need {', '.join(result.needs[:4])}{more}.")
+        yield Line(f"{len(open_)} rules are open", f"They need {_some(result.needs)}.")
+
+
+def ways_out(result: Result) -> Iterator[Line]:
+    for remedy in result.remedies:
+        change = remedy.text[0].lower() + remedy.text[1:]
+        if remedy.verdict is Verdict.ALLOWED:
+            yield Line("Allowed if you", change)
+        else:
+            yield Line("No breach if you", f"{change}. Still to find out: {_some(remedy.needs)}.")
+    yield from (Line("Otherwise" if result.remedies else "What helps", advice) for advice in result.advice)
+    for other in result.other_fields:
+        away = f"{other.miles:g} mi away" if other.miles else "next to it"
+        needs = f" Still to find out: {_some(other.needs)}." if other.needs else ""
+        yield Line("Another field", f"{other.field}, {away}, has room on {spoken_acres(other.acres)} acres.{needs}")
+
+
+def _some(needs: tuple[str, ...]) -> str:
+    return ", ".join(needs[:4]) + (f" and {len(needs) - 4} more" if len(needs) > 4 else "")
 
 
 def _limit_lines(result: Result) -> Iterator[Line]:

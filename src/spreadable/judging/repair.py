@@ -1,0 +1,190 @@
+"""The least movement of the levers that mends some applications.
+
+Every lever that a failing rule reads is moved all the way to its lenient value. If that mends an application, each
+lever is put back if it can be, and the rest are eased back as far as they will go. So no change is to spare. To find
+other ways, the same is done with one kind of lever held still.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from spreadable.judging.applications import Applications
+from spreadable.judging.known import Value, constant
+from spreadable.judging.levers import DELAY, LEVERS, Columns, Dial, Effort, Lever, Switch
+from spreadable.judging.limits import crossings
+from spreadable.judging.runs import Runs, zone_acres
+from spreadable.judging.verdicts import Verdicts, union
+from spreadable.law.books import Law
+from spreadable.law.rule import Rule
+from spreadable.logic.batch import Batch, row_set
+from spreadable.logic.columns import Floats, Ints, Mask
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What is asked of each of some applications."""
+
+    allowed: Mask
+    """Whether it must end up allowed. Otherwise it must break nothing, and settle what it can."""
+    may_stay_open: Mapping[Rule, Mask]
+    """By zone: the rules that need not be settled."""
+    may_wait: Mask
+    may_delay: Mask
+    """Whether its time to incorporation is to be chosen. It was tried with none, when the most N is kept."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    application: int
+    moves: Mapping[Lever, Value]
+    closed_acres: float
+    """The ground of a mapped field that it leaves prohibited."""
+
+
+def repairs(tried: Applications, goal: Goal) -> Iterator[Repair]:
+    """Some ways to mend each application, numbered by its place among those tried."""
+    owner, free = _searches(tried, goal)
+    zones = tried.runs.rows(owner)
+    may_stay_open = {rule: rows[zones] for rule, rows in goal.may_stay_open.items()}
+    runs, rows = Runs(tried.runs.lengths[owner]), tried.page.rows.take(zones)
+    delays = DELAY.fact.blanks(rows.size).where(goal.may_delay[owner][runs.owner], rows.given(DELAY.fact))
+    bench = _Bench(tried.page.law, rows.changed({DELAY.fact: delays}), runs, free)
+    hopeful = bench.aim(may_stay_open, goal.allowed[owner][runs.owner])
+    if not hopeful.any():
+        return
+
+    # The weather is put back last, so that a job that only has to wait stays as it is.
+    for lever in sorted(free, key=lambda lever: (lever.effort is Effort.WEATHER, -lever.effort)):
+        bench.put_back(lever, hopeful)
+    moved = {lever: among & hopeful for lever, among in bench.moved.items()}
+    settings = {lever: bench.ease(lever, among) for lever, among in moved.items() if among.any()}
+    closed = bench.runs.reduce(np.add, np.nan_to_num(bench.own.given(zone_acres).low) * bench.closed)
+    for search in np.flatnonzero(hopeful).tolist():
+        moves = {lever: values[search] for lever, values in settings.items() if search in values}
+        yield Repair(owner.item(search), moves, closed.item(search))
+
+
+def _searches(tried: Applications, goal: Goal) -> tuple[Ints, dict[Lever, Mask]]:
+    """The application of each search, and the searches in which each lever may move."""
+    verdicts, mask, rows = tried.page.verdicts, tried.page.batch.mask, tried.page.rows
+    strict = row_set(goal.allowed[tried.runs.owner])
+    failing = {
+        rule: verdicts.broken[rule] | doubted & (strict | ~row_set(goal.may_stay_open[rule]))
+        for rule, doubted in verdicts.in_doubt.items()
+        if doubted
+    }
+    useful: dict[Lever, Mask] = {}
+    for lever in LEVERS:
+        if lever is DELAY:
+            useful[lever] = goal.may_delay
+        elif read := union(zones for rule, zones in failing.items() if lever.fact in rule.inputs):
+            useful[lever] = tried.runs.any(mask(read) & lever.movable(rows))
+
+    def using(effort: Effort) -> Mask:
+        kind = [among for lever, among in useful.items() if lever.effort is effort]
+        return reduce(np.logical_or, kind, np.zeros(len(tried.runs), np.bool_))
+
+    still = {Effort.WEATHER: np.ones(len(tried.runs), np.bool_)}
+    still |= {effort: using(effort) for effort in Effort if effort not in (Effort.WEATHER, Effort.METHOD)}
+    chosen = [*still.values(), using(Effort.WEATHER) & goal.may_wait]
+    kind, owner = np.nonzero(chosen)
+    held, waiting = np.array([*still, 0])[kind], kind == len(still)
+    return owner, {
+        lever: among[owner] & (waiting if lever.effort is Effort.WEATHER else held != lever.effort)
+        for lever, among in useful.items()
+    }
+
+
+class _Bench:
+    """Many searches at once, each a run of zones. A lever has one setting for the whole of a run."""
+
+    def __init__(self, law: Law, rows: Rows, runs: Runs, free: Mapping[Lever, Mask]) -> None:
+        self.own, self.runs, self._rules = rows, runs, law.rules
+        self.moved = dict(free)
+        self._batch = law.batch(rows)
+        for lever, among in free.items():
+            self._batch = self._with(self._lenient(lever), among)
+        self._must_meet: dict[Rule, int] = {}
+        self.closed = np.zeros(rows.size, np.bool_)
+
+    def aim(self, may_stay_open: Mapping[Rule, Mask], allowed: Mask) -> Mask:
+        """Ask of each search as much as it can do with its levers at their most lenient. Returns those with hope."""
+        best, strict = Verdicts(self._rules, self._batch), row_set(allowed)
+        for rule, doubted in best.in_doubt.items():
+            self._must_meet[rule] = strict | self._batch.everyone & ~doubted & ~row_set(may_stay_open[rule])
+        failed = ~self._passing(self._batch)
+        self.closed = failed & ~allowed
+        return self.runs.any(~failed) & ~self.runs.any(failed & allowed)
+
+    def put_back(self, lever: Lever, among: Mask) -> None:
+        if (among := among & self.moved[lever]).any():
+            own: Columns = {fact: self.own.given(fact) for fact in self._lenient(lever)}
+            self.moved[lever] = self.moved[lever] & ~self._keep_if_passing(own, among)
+
+    def ease(self, lever: Lever, among: Mask) -> dict[int, Value]:
+        """The least lenient setting that will do, in each of these searches."""
+        if isinstance(lever, Switch):
+            return self._pick(lever, among)
+        steps = self._furthest(lever, among)
+        self._batch = self._with(lever.at(self.own, steps[self.runs.owner]), among)
+        values = lever.value(steps).tolist()
+        return {search: Range.exactly(values[search]) for search in np.flatnonzero(among).tolist()}
+
+    def _pick(self, switch: Switch, among: Mask) -> dict[int, Value]:
+        bits, left = np.full(len(among), switch.fact.bits(*switch.lenient)), among
+        for option in switch.lenient if len(switch.lenient) > 1 else ():
+            enough = self._keep_if_passing({switch.fact: constant(switch.fact.bits(option), self.own.size)}, left)
+            bits[enough], left = switch.fact.bits(option), left & ~enough
+        return {search: bits.item(search) for search in np.flatnonzero(among).tolist()}
+
+    def _furthest(self, dial: Dial, among: Mask) -> Floats:
+        """Each zone bisects over the settings at which one of its terms meets a figure. The strictest zone decides."""
+        at, wanted = partial(dial.at, self.own), among[self.runs.owner] & ~self.closed
+        met = np.floor(np.column_stack(crossings(self._batch, at, attrgetter("low"), attrgetter("high"))).round(4))
+        worst = self.runs.reduce(np.maximum, dial.worst(self.own))[self.runs.owner]
+        settings, count = _distinct(np.column_stack([met, met - 1]), below=np.where(wanted, worst, 0))
+        rows, good, bad = np.arange(len(count)), np.zeros_like(count), count
+        while (bad - good > 1).any():
+            middle = (good + bad) // 2
+            passed = self._passing(self._with(at(settings[rows, middle]), among))
+            good, bad = np.where(passed, middle, good), np.where(passed, bad, np.maximum(middle, good + 1))
+        return np.where(among, self.runs.reduce(np.minimum, np.where(wanted, settings[rows, good], np.inf)), 0)
+
+    def _keep_if_passing(self, columns: Columns, among: Mask) -> Mask:
+        passed = among & ~self.runs.any(~self._passing(self._with(columns, among)) & ~self.closed)
+        if passed.any():
+            self._batch = self._with(columns, passed)
+        return passed
+
+    def _passing(self, batch: Batch) -> Mask:
+        verdicts = Verdicts(self._rules, batch)
+        failing = union(rows & self._must_meet[rule] for rule, rows in verdicts.in_doubt.items())
+        open_ = batch.everyone & ~failing & ~verdicts.allowed & ~union(verdicts.surely_broken.values())
+        return batch.mask(
+            verdicts.allowed | batch.together((rule.lawful for rule in verdicts.bearing_on(open_)), open_)
+        )
+
+    def _lenient(self, lever: Lever) -> Columns:
+        if isinstance(lever, Dial):
+            return lever.at(self.own, np.zeros(self.own.size))
+        return {lever.fact: constant(lever.fact.bits(*lever.lenient), self.own.size)}
+
+    def _with(self, columns: Mapping[Any, Any], among: Mask) -> Batch:
+        here, rows = among[self.runs.owner], self._batch.rows
+        return self._batch.changed({fact: column.where(here, rows.given(fact)) for fact, column in columns.items()})
+
+
+def _distinct(settings: Floats, below: Floats) -> tuple[Floats, Ints]:
+    """Each row's settings from 0 up to a bound, in order and once each; and how many it has."""
+    inside = np.where((settings > 0) & (settings < below[:, None]), settings, np.inf)
+    inside.sort(axis=1)
+    inside[:, 1:][inside[:, 1:] == inside[:, :-1]] = np.inf
+    inside.sort(axis=1)
+    return np.column_stack([np.zeros(len(inside)), inside]), np.isfinite(inside).sum(axis=1) + 1
