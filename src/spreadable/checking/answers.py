@@ -1,6 +1,7 @@
 """An answer sheet read back, and laid under the log's own facts."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ ALL = "(all)"
 """In the first cell of the row that answers for every subject whose own cell is empty."""
 EVERY: Subject = ()
 NOT_ASKED = "·"
+DONT_KNOW = "don't know"
 MAY_NARROW = (Level.FIELD, Level.PASS)
 """The levels at which an answer for one subject may narrow a range that the log or the fields table gives."""
 
@@ -53,6 +55,25 @@ class Answers:
     """A subject's farm is blank if the sheet was written for a single farm."""
     problems: list[Problem] = field(default_factory=list)
     for_one_farm: bool = False
+
+    def adding(self, level: Level, subjects: Iterable[Subject], cells: Mapping[AnyFact, Answer]) -> "Answers":
+        """A copy with some more answers for each of the subjects, in the rows that they already have."""
+        tab = dict(self.given[level])
+        spelt = {self._key(subject): subject for subject in tab if subject != EVERY}
+        for subject in subjects:
+            alone = self.for_one_farm and level is Level.FARM
+            row = EVERY if alone else spelt.get(self._key(subject), subject)
+            tab[row] = {**tab.get(row, {}), **cells}
+        return replace(self, given={**self.given, level: tab})
+
+    def cover(self, fact: AnyFact, subjects: Iterable[Subject]) -> list[bool]:
+        """Whether each subject has an answer, if only "don't know"."""
+        answered = [subject for subject, cells in self.given[fact.level].items() if fact in cells]
+        keys, for_all = set(map(self._key, answered)), EVERY in answered
+        return [for_all or self._key(subject) in keys for subject in subjects]
+
+    def _key(self, subject: Subject) -> Subject:
+        return match_key(subject, one_farm=self.for_one_farm)
 
 
 def may_answer_for_all(fact: Fact[Any]) -> bool:

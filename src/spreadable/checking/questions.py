@@ -32,6 +32,8 @@ class Question:
     ranged: frozenset[Subject]
     """The subjects for which the fact is already stated, too loosely to decide."""
     choices: list[str]
+    rows: Ints
+    """The rows that wait on it."""
 
     @property
     def applications(self) -> int:
@@ -75,7 +77,7 @@ def questions(stated: Rows, pages: Iterable[Page]) -> list[Question]:
         blank_somewhere = set(subjects.codes[rows[~stated.stated(fact)[rows]]].tolist())
         ranged = frozenset(subjects.values[code] for code in order if code not in blank_somewhere)
         waiting = {subjects.values[code]: counts.item(code) for code in order}
-        found.append(Question(fact, waiting, short_cuts.get(fact, ()), ranged, choices(fact, open_rules)))
+        found.append(Question(fact, waiting, short_cuts.get(fact, ()), ranged, choices(fact, open_rules), rows))
     return found
 
 

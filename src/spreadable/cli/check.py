@@ -1,5 +1,6 @@
 """`spreadable check`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -8,6 +9,8 @@ from spreadable.cli import options
 from spreadable.cli.options import Format, Pairs, by_ending
 from spreadable.cli.progress import zoning
 from spreadable.errors import InputError
+
+_BEARING_ON_VERDICTS = ("fields", "farm", "settings", "columns", "rules", "edition", "local")
 
 
 @click.command()
@@ -18,6 +21,7 @@ from spreadable.errors import InputError
 @options.columns
 @click.option("--questions", type=Path, metavar="SHEET.xlsx", help="Write the open questions.")
 @click.option("--answers", type=Path, metavar="SHEET.xlsx", help="Read a filled-in sheet.")
+@click.option("--ask", is_flag=True, help="Ask the open questions here. With no log, about one application.")
 @options.law
 @click.option("--strict", is_flag=True, help="Exit with 1 unless everything is allowed.")
 @options.printed
@@ -30,6 +34,7 @@ def check(
     columns: Pairs,
     questions: Path | None,
     answers: Path | None,
+    ask: bool,
     rules: str | None,
     edition: str,
     local: tuple[str, ...],
@@ -38,12 +43,16 @@ def check(
     output: Path | None,
 ) -> None:
     """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
-    from spreadable.checking.check import check
+    from spreadable.checking.answers import Answers, read_answers
+    from spreadable.checking.inputs import Inputs
+    from spreadable.checking.options import read_law, read_settings
     from spreadable.cli import output as out
     from spreadable.files.saving import refuse_to_overwrite, saving
     from spreadable.reports.digest import headline
 
     inputs = [*map(Path, logs), fields, farm]
+    if ask and Path("-") in inputs:
+        raise InputError("--ask reads your answers from standard input, so a log cannot come that way. Name its file.")
     save = output and out.saver_for(output)
     if output:
         refuse_to_overwrite(output, [*inputs, answers])
@@ -51,26 +60,28 @@ def check(
         refuse_to_overwrite(questions, inputs)
         _refuse_to_lose_answers(questions, answers, output)
 
+    law, stated = read_law(rules, edition, local), read_settings(settings)
+    sheet, closing = read_answers(answers) if answers else Answers(), []
     with zoning() as progress:
-        report = check(
-            list(logs) or None,
-            fields=fields,
-            farm=farm,
-            set=settings,
-            columns=columns,
-            answers=answers,
-            rules=rules,
-            edition=edition,
-            local=local,
-            progress=progress,
-        )
-    if save:
-        save(report)
-    if questions:
+        read = Inputs.read(law, list(logs) or None, fields=fields, farm=farm, columns=columns, progress=progress)
+        if ask:
+            from spreadable.checking.interview import Interview
+
+            interview = Interview(read, stated, sheet)
+        report = interview.report if ask else read.check(stated, sheet)
+    if ask:
+        from spreadable.cli import ask as terminal
+
+        terminal.hold(interview)
+        report, questions = interview.report, terminal.keep(interview, questions, answers, output)
+        closing = terminal.how_to_repeat(interview, [*logs, *_options_to_repeat()], answers, questions)
+    elif questions:
         from spreadable.reports.answer_sheet import write_answer_sheet
 
         with saving(questions) as file:
             write_answer_sheet(report, file)
+    if save:
+        save(report)
 
     if printed or not output:
         out.show(report, printed or Format.TEXT)
@@ -79,7 +90,18 @@ def check(
     if printed is Format.CSV or (output and not printed):
         out.show_troubles(report)
     out.echo((f"Wrote {path}" for path in (output, questions) if path), err=True)
+    out.echo(closing, err=True)
     raise SystemExit(2 if report.problems else int(strict and set(report.verdicts) != {"allowed"}))
+
+
+def _options_to_repeat() -> Iterator[str]:
+    """Those given that bear on the verdicts, apart from --answers."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in _BEARING_ON_VERDICTS and (given := context.params[option.name]) not in (None, option.default):
+            pairs = map("=".join, given.items()) if isinstance(given, dict) else None
+            for value in pairs or (given if isinstance(given, tuple) else [given]):
+                yield from (option.opts[0], str(value))
 
 
 def _refuse_to_lose_answers(questions: Path, answers: Path | None, output: Path | None) -> None:

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 from spreadable.checking.answers import (
     ALL,
+    DONT_KNOW,
     EVERY,
     MAY_NARROW,
     NOT_ASKED,
@@ -23,7 +24,6 @@ from spreadable.facts.fact import AnyFact, Level, NumberFact
 from spreadable.reports.excel import HEADER, Book, put, workbook
 
 MOST_SUBJECTS = 20_000
-DONT_KNOW = "don't know"
 _INSTRUCTIONS = (
     "Each tab asks only what could change a verdict. The most decisive questions are on the left.",
     "Fill in the yellow cells that you can. Pick from the list, or type a figure of your own. Grey cells need nothing.",

@@ -1,0 +1,158 @@
+"""Which open question to put next, and about which field, day or way of spreading."""
+
+import datetime as dt
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from spreadable.checking.answers import MAY_NARROW, TABS
+from spreadable.checking.foreseen import foreseen
+from spreadable.checking.job import AMOUNTS, names
+from spreadable.checking.layers import narrows
+from spreadable.checking.options import today
+from spreadable.checking.prompts import Prompt, overlap
+from spreadable.checking.questions import Question
+from spreadable.checking.report import Workings
+from spreadable.checking.subjects import NOT_STATED, Subject, subjects_at
+from spreadable.facts.fact import AnyFact, Level, NumberFact
+from spreadable.facts.farm import cafo, farm, swqma_option
+from spreadable.facts.records import species
+from spreadable.facts.soil import county, depth_class, field, silurian
+from spreadable.facts.surroundings import setbacks_kept
+from spreadable.facts.work import date, form, method, source
+from spreadable.files.cells.values import read_value
+from spreadable.judging.known import Value, constant, words
+from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import day_number
+
+_FIRST: tuple[AnyFact, ...] = (date, field, *AMOUNTS, method, form, cafo, depth_class, county)
+"""What says which day, field and method a row belongs to, and then what says which law reaches it."""
+_LAST = (swqma_option,)
+"""Hard to answer, and moot unless water turns out to be near."""
+
+
+class Agenda:
+    def __init__(self, work: Workings, unanswered: Rows, described: Collection[AnyFact]) -> None:
+        """`described` is what the opening of the interview has already asked of the one application."""
+        self._work, self._stated, self._unanswered, self._described = work, work.stated, unanswered, described
+        self._open = {question.fact: question for question in work.questions}
+
+    def next(self, after: AnyFact | None) -> Prompt | None:
+        """One question is finished for every subject before another is begun, while the map or the plan is at hand."""
+        place = {**dict.fromkeys(_LAST, 1), **{fact: at - len(_FIRST) for at, fact in enumerate(_FIRST)}}
+        questions = sorted(self._questions(), key=lambda each: (each.fact is not after, place.get(each.fact, 0)))
+        return next(filter(None, map(self._prompt, questions)), None)
+
+    def _questions(self) -> Iterator[Question]:
+        """Those that an answer sheet can hold. A short cut to a single fact is no shorter."""
+        for fact, question in self._open.items():
+            if fact is silurian:
+                yield self._by_way_of(county, question, county.allowed)
+            elif fact is species and (held := self._work.case.farm):
+                yield self._by_way_of(source, question, names(source, [held.tables["sources"]]))
+            if fact.level in TABS and len(question.settles) != 1:
+                yield question
+
+    def _by_way_of(self, fact: AnyFact, question: Question, choices: tuple[str, ...]) -> Question:
+        """An easier question, whose answer may settle this one."""
+        rows = question.rows[~self._stated.stated(fact)[question.rows]]
+        return replace(question, fact=fact, choices=list(choices), rows=rows if choices else rows[:0])
+
+    def _prompt(self, question: Question) -> Prompt | None:
+        fact, rows = question.fact, self._answerable(question)
+        named = subjects_at(fact.level, self._unanswered if fact.level is Level.PASS else self._stated)
+        rows = rows[~np.array(self._work.answers.cover(fact, named.values))[named.codes[rows]]]
+        if not len(rows):
+            return None
+        codes, column = named.codes[rows], self._stated.given(fact).take(rows)
+        first = int(np.bincount(codes).argmax())
+        known = _hull(column.take(np.flatnonzero(codes == first)))
+        alike = ~column.stated if known is None else narrows(constant(known, len(rows)), column)
+        ahead = (self._stated[date].low[rows[codes == first]] >= day_number(today())).all()
+        return Prompt(
+            fact,
+            foreseen(fact) if ahead else fact.question,
+            _choices(question, known),
+            self._note(question, known, named.codes == first),
+            about=self._about(fact.level, named.values[first]),
+            subject=named.values[first],
+            others=tuple(named.values[code] for code in np.unique(codes[alike]).tolist() if code != first),
+            known=known,
+        )
+
+    def _answerable(self, question: Question) -> Ints:
+        fact, rows = question.fact, question.rows
+        if fact.level not in MAY_NARROW:
+            rows = rows[~self._unanswered.stated(fact)[rows]]
+        if fact.behind in self._open:
+            rows = np.setdiff1d(rows, self._open[fact.behind].rows)
+        return rows[rows >= self._work.case.runs.lengths[0]] if fact in self._described else rows
+
+    def _note(self, question: Question, known: Value | None, of_subject: Mask) -> str:
+        fact = question.fact
+        if fact is setbacks_kept and question.settles:
+            far = (self._open[each] for each in self._open if each in question.settles)
+            return "Far enough in any case: " + "; ".join(
+                f"{each.choices[-1]} from {each.fact.label.removeprefix('the distance to ')}" for each in far
+            )
+        if known is not None:
+            return f"Known so far: {words(fact, known)}."
+        if (
+            self._work.case.zones
+            and any(self._unanswered.stated(each)[of_subject].any() for each in (fact, *question.settles))
+            and fact.level is Level.FIELD
+        ):
+            return "The farm's map gives this for part of the field. The answer is for the rest."
+        return ""
+
+    def _about(self, level: Level, subject: Subject) -> str:
+        if len(self._work.case.runs) == 1 or (level is Level.FARM and self._work.answers.for_one_farm):
+            return ""
+        farm_name, *parts = subject
+        several_farms = len(np.unique(self._stated[farm].names().codes)) > 1
+        return " · ".join([farm_name] * several_farms + _spoken(level, *parts))
+
+
+def _spoken(level: Level, *parts: str) -> list[str]:
+    def told(part: str, shape: str, otherwise: str) -> str:
+        return otherwise if part == NOT_STATED else shape.format(part)
+
+    def day(part: str) -> str:
+        return "No date" if part == NOT_STATED else f"{dt.date.fromisoformat(part):%a %d %b %Y}".replace(" 0", " ")
+
+    match level, parts:
+        case Level.FIELD, [name]:
+            return [told(name, "{}", "No field named")]
+        case Level.CROP, [name, year]:
+            return [told(name, "{}", "No field named"), told(year, "the {} crop", "no date")]
+        case Level.METHOD, [way, manure]:
+            return [f"{told(manure, '{} manure', 'manure').capitalize()}, {told(way, '{}', 'method not stated')}"]
+        case Level.DAY, [iso]:
+            return [day(iso)]
+        case Level.PASS, [row, name, iso]:
+            return [told(row, "Row {}", "The farm's log"), told(name, "{}", "No field named"), day(iso)]
+    return []
+
+
+def _hull(column: Column) -> Value | None:
+    """The narrowest value that covers every row, or None if some row may be anything."""
+    if isinstance(column, Numbers) and column.stated.all():
+        hull = Range(column.low.min().item(), column.high.max().item())
+        return hull if hull.low > 0 or hull.high < np.inf else None
+    return reduce(or_, column.bits.tolist()) if isinstance(column, Choices) and column.stated.all() else None
+
+
+def _choices(question: Question, known: Value | None) -> tuple[str, ...]:
+    """Ranges are offered only for the ground. Other figures are added or compared, so a range would not settle them."""
+    fact = question.fact
+    if isinstance(fact, NumberFact) and fact.level not in (Level.FIELD, Level.CROP):
+        return ()
+    if known is None:
+        return tuple(question.choices)
+    values = (read_value(fact, choice) for choice in question.choices)
+    return tuple(words(fact, both) for value in values if value and (both := overlap(value, known)))
