@@ -165,7 +165,7 @@ def test_format_1_is_migrated_by_its_first_write_and_keeps_the_users_own_layers(
     sql(format_1, "CREATE TABLE crops AS SELECT 'mine' AS field")
     (tmp_path / "crops.csv").write_text("field,crop_year,crop\nHome,2026,alfalfa\n")
     Farm(format_1).import_("crops", tmp_path / "crops.csv")
-    assert sql(format_1, "SELECT format FROM spreadable_format") == [(1,), (2,)]
+    assert sql(format_1, "SELECT format FROM spreadable_format") == [(1,), (2,), (3,)]
     assert sql(format_1, "SELECT field, crop_year, crop FROM spreadable_crops") == [("Home", "2026", "alfalfa")]
     assert sql(format_1, "SELECT * FROM crops") == [("mine",)]
 

@@ -1,6 +1,6 @@
 """A farm as it stood at one moment. Loading it changes nothing, and needs neither GDAL nor PROJ."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -10,9 +10,10 @@ from typing import Any
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
-from spreadable.farm import database, settings
+from spreadable.farm import database, forecasts, settings
 from spreadable.farm.completeness import CONFIRMABLE, complete
 from spreadable.farm.fields import merged, with_boundaries
+from spreadable.farm.forecasts import Kept
 from spreadable.farm.gaps import gaps
 from spreadable.farm.holdings import Holding
 from spreadable.farm.kinds import TableKind
@@ -33,6 +34,8 @@ class Contents:
     """Every field's name and facts: first the site's, in its order, and then those with no boundary."""
     held: Mapping[Layer, Holding]
     held_tables: Mapping[TableKind, TableHolding]
+    forecasts: Sequence[Kept]
+    """In the order issued."""
 
     @cached_property
     def tables(self) -> Mapping[str, Rows]:
@@ -75,6 +78,7 @@ def load(path: str | PathLike[str]) -> Contents:
     with database.reading(Path(path)) as db:
         own, held = settings.read(db), {layer: Holding.read(db, layer) for layer in Layer}
         tables = {kind: TableHolding.read(db, kind) for kind in TableKind}
+        kept = forecasts.read(db)
     every_field = merged(held[Layer.FIELDS].table, held[Layer.FIELDS].imports)
     fields = with_boundaries(every_field)
     others = {layer: holding for layer, holding in held.items() if layer is not Layer.FIELDS}
@@ -88,4 +92,4 @@ def load(path: str | PathLike[str]) -> Contents:
             if layer in CONFIRMABLE
         },
     )
-    return Contents(Path(path), own, site, every_field.facts, held, tables)
+    return Contents(Path(path), own, site, every_field.facts, held, tables, kept)

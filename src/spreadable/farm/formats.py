@@ -44,7 +44,16 @@ def _the_tables(db: sqlite3.Connection) -> None:
         add_table(db, table, ", ".join(["import_id INTEGER", *(f'"{fact}" TEXT' for fact in facts.split())]), key="fid")
 
 
-STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map, _the_tables]
+def _the_forecasts(db: sqlite3.Connection) -> None:
+    add_table(
+        db,
+        "spreadable_forecasts",
+        """cell TEXT NOT NULL, issued DATETIME NOT NULL, source TEXT NOT NULL, fields TEXT NOT NULL,
+        digest TEXT NOT NULL UNIQUE, reply BLOB NOT NULL, time DATETIME NOT NULL, version TEXT NOT NULL""",
+    )
+
+
+STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map, _the_tables, _the_forecasts]
 """The first makes format 1 from an empty database, the second makes format 2 from format 1, and so on."""
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import shapely
 
+from spreadable.facts.forecast import local
 from spreadable.facts.soil import field, risk_rank
 from spreadable.farm.contents import Contents
 from spreadable.farm.holdings import counted
@@ -37,6 +38,10 @@ def as_dict(contents: Contents) -> dict[str, Any]:
         ],
         "layers": {layer: _layer_dict(contents, layer) for layer in Layer},
         "tables": {kind: _table_dict(holding) for kind, holding in contents.held_tables.items()},
+        "forecasts": [
+            {"cell": each.cell, "issued": local(each.issued).isoformat(), "source": each.source, "fields": each.fields}
+            for each in contents.forecasts
+        ],
         "missing": contents.missing,
     }
 
@@ -69,6 +74,7 @@ def lines(contents: Contents) -> Iterator[str]:
     yield from columns((fact.name, words(fact, value)) for fact, value in contents.settings.items())
     held = [line for layer in Layer for line in _layer_lines(contents, layer)]
     held += (line for kind, holding in contents.held_tables.items() for line in _table_lines(kind, holding))
+    held += _forecast_lines(contents)
     if held:
         yield "\nHolds"
         yield from columns(held)
@@ -100,6 +106,13 @@ def _table_lines(kind: TableKind, holding: TableHolding) -> Iterator[tuple[str, 
         fields = len(set(names.codes[names.stated].tolist()))
         yield kind, counted(holding.rows.size, "row") + (f" for {counted(fields, 'field')}" if fields else "")
         yield from map(_origin_line, holding.imports.values())
+
+
+def _forecast_lines(contents: Contents) -> Iterator[tuple[str, str]]:
+    if kept := contents.forecasts:
+        days = dict.fromkeys(f"{local(each.issued):%Y-%m-%d}" for each in (kept[0], kept[-1]))
+        cells = len({each.cell for each in kept})
+        yield "forecasts", f"{len(kept):,} kept for {counted(cells, 'grid cell')}, issued {' to '.join(days)}"
 
 
 def _origin_line(origin: Origin) -> tuple[str, str]:

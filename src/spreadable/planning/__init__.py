@@ -1,0 +1,1 @@
+"""What might be done next: the week ahead."""
