@@ -173,3 +173,38 @@ def test_the_restriction_map_agrees_with_the_check(farm, job):
     assert thawed.acres == pytest.approx(check(farm, job).results[0].acres, abs=0.001)
     assert (thawed.max_rate.value, jobs["Solid, incorporated, thawed ground"].max_rate.value) == (13_500, 15)
     assert next((rule.cite, acres) for rule, acres in frozen.lost.items()) == ("NR 151.075(7)", pytest.approx(40))
+
+
+def test_every_remedy_for_a_mapped_field_leaves_none_of_it_prohibited(farm, job):
+    del job["bedrock_ft"]
+    a_well(farm)
+    farm.add("bedrock", (box(0, 0.25), {"bedrock_ft": 2.5}), (box(0.25, 1), {"bedrock_ft": 12}))
+    farm.confirm(*THINGS)
+    job |= {"rate_gal_ac": 20_000, "upslope_of_well": "no"}
+    remedies = check(farm, job).results[0].remedies
+    assert remedies[0].set == {"private_well_ft": 251, "depth_in": 4, "rate_gal_ac": 13_500}
+    assert [check(farm, job, **remedy.set).verdicts for remedy in remedies] == [["allowed"]] * len(remedies)
+
+
+def test_ground_that_nothing_opens_is_left_out(farm, job):
+    del job["bedrock_ft"]
+    farm.add("bedrock", (box(0, 0.25), {"bedrock_ft": 1}), (box(0.25, 1), {"bedrock_ft": 4}))
+    farm.confirm(*THINGS)
+    (result,) = check(farm, job, rate_gal_ac=16_000).results
+    assert (result.remedies, result.other_fields) == ((), ())
+    assert result.advice == ("Keep off the 10.0 acres that no change opens, and lower the rate to 13,500 gal/ac.",)
+
+
+def test_where_nothing_helps_the_nearest_fields_that_take_the_load_are_named(farm, job):
+    """Each side is a quarter of a mile."""
+    del job["bedrock_ft"]
+    places = {"Home": (0, 1, 1), "Rocky": (1, 2, 1), "Small": (-0.5, 0, 4), "Far": (5, 6.5, 4), "Near": (3, 4.5, 4)}
+    farm.add("fields", *((box(a, b), {"field": name, "bedrock_ft": depth}) for name, (a, b, depth) in places.items()))
+    farm.confirm(*THINGS)
+    others = check(farm, job).results[0].other_fields
+    assert [(each.field, each.miles, each.takes_all) for each in others] == [
+        ("Near", 0.5, True),
+        ("Far", 1.0, True),
+        ("Small", 0, False),
+    ]
+    assert [each.acres for each in others] == pytest.approx([60, 60, 20], abs=0.11)

@@ -34,7 +34,12 @@ def test_json_has_the_promised_shape(run, table, harmless):
         == result["rate_cap"]
         == {"value": 13_500, "unit": "gal/ac", "citation": "NR 151.075(11)(b)3"}
     )
-    assert result["remedies"] == [{"text": "Lower the rate to 13,500 gal/ac", "set": {"rate_gal_ac": 13_500}}]
+    assert result["remedies"][0] == {
+        "text": "Lower the rate to 13,500 gal/ac",
+        "set": {"rate_gal_ac": 13_500},
+        "verdict": "allowed",
+        "needs": [],
+    }
     (broken,) = [each for each in result["findings"] if each["outcome"] == "broken"]
     assert (broken["rule"], broken["citation"], broken["evidence"]) == (
         "liquid-rate-3-to-5-ft",

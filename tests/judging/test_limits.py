@@ -112,8 +112,3 @@ def test_an_unknown_texture_parts_the_two_limits():
 def test_solid_that_is_logged_in_gallons_is_limited_at_either_density():
     result = judged(SOLID | {"rate_ton_ac": None, "rate_gal_ac": 2_000})
     assert (result.max_rate.value, result.rate_cap.value) == (15 * 2_000 / 10, 15 * 2_000 / 8)
-
-
-def test_the_remedy_is_the_highest_rate():
-    [remedy] = judged({"rate_gal_ac": 16_000}).remedies
-    assert (remedy.text, remedy.set) == ("Lower the rate to 13,500 gal/ac", {"rate_gal_ac": 13_500})

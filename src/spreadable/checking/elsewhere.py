@@ -1,6 +1,5 @@
 """The nearest other fields that would take a load which its own field cannot."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +21,7 @@ from spreadable.judging.applications import Applications
 from spreadable.judging.known import constant
 from spreadable.judging.results import OtherField
 from spreadable.judging.timeline import on_trial
+from spreadable.judging.verdicts import union
 from spreadable.land.site import FOOT
 from spreadable.logic.columns import Ints, Texts, name_key
 from spreadable.logic.terms import Rows
@@ -52,13 +52,15 @@ def other_fields(case: Case, farm: Contents, stuck: Sequence[int]) -> dict[int, 
 
     originals, others, _ = zip(*near, strict=True)
     tried = _tried(case, np.array(originals), [names[other] for other in others])
-    sure, open_ = (tried.acres(zones) for zones in (tried.page.verdicts.allowed, tried.page.verdicts.cannot_tell))
+    zones = tried.page.verdicts
+    sure, open_ = tried.acres(zones.allowed), tried.acres(zones.cannot_tell & ~union(tried.page.suspected.values()))
     fields: dict[int, list[OtherField]] = {application: [] for application in stuck}
+    load = {application: round(_acres(rows, first.item(application)), 1) for application in stuck}
     for place, (application, other, distance) in enumerate(near):
-        if (acres := math.floor((sure.item(place) or open_.item(place)) * 10) / 10) >= 1:
+        if (acres := round(sure.item(place) or open_.item(place), 1)) >= 1:
             needs = () if sure[place] else tuple(fact.name for fact in tried.needs[place])
-            fields[application].append(OtherField(names[other], distance, acres, needs))
-    return {each: _enough(found, _acres(rows, first.item(each))) for each, found in fields.items()}
+            fields[application].append(OtherField(names[other], distance, acres, acres >= load[application], needs))
+    return {each: _enough(found, load[each]) for each, found in fields.items()}
 
 
 def _tried(case: Case, originals: Ints, fields: list[str]) -> Applications:
@@ -96,6 +98,6 @@ def _acres(rows: Rows, row: int) -> float:
 
 def _enough(fields: list[OtherField], acres: float) -> tuple[OtherField, ...]:
     """Those that take the whole load come first. If none does, as many are named as it takes between them."""
-    fields = sorted(fields, key=lambda each: (bool(each.needs), each.acres < acres))
+    fields = sorted(fields, key=lambda each: (bool(each.needs), not each.takes_all))
     short = int(np.count_nonzero(np.cumsum([each.acres for each in fields]) < acres))
     return tuple(fields[: max(NAMED, short + 1)])

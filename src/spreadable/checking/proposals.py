@@ -95,7 +95,7 @@ class Proposal:
 
     @property
     def text(self) -> str:
-        said = _listed([*self._when(), *self._where(), *self._how()])
+        said = _listed([*self._when(), *self._where(), *self._how()], ", and ")
         return said[0].upper() + said[1:]
 
     def mooting(self, needs: Sequence[Fact[Any]]) -> str:
@@ -122,12 +122,12 @@ class Proposal:
 
     def _where(self) -> Iterator[str]:
         if self.closed_acres:
-            yield f"keep off the {math.ceil(self.closed_acres * 10) / 10:,.1f} acres that no change opens"
+            yield f"keep off the {max(self.closed_acres, 0.1):,.1f} acres that no change opens"
         if swqma_option in self.moves:
             yield f"have the plan name SWQMA option {self._words(swqma_option)}"
         distances = [fact for fact in self.moves if _EFFORTS[fact] is Effort.DISTANCE]
         setbacks = [
-            f"{distance} from {_listed([fact.label.removeprefix('the distance to ') for fact in facts], 'or')}"
+            f"{distance} from {_listed([fact.label.removeprefix('the distance to ') for fact in facts], ' or ')}"
             for distance, facts in groupby(sorted(distances, key=self._words), self._words)
         ]
         if setbacks:
@@ -177,7 +177,6 @@ def _as_written(fact: Fact[Any], value: Value) -> float | str:
     return int(value.low) if float(value.low).is_integer() else value.low
 
 
-def _listed(parts: Sequence[str], last: str = "and") -> str:
+def _listed(parts: Sequence[str], last: str = " and ") -> str:
     *most, final = parts
-    comma = "," * any(f" {last} " in part or "," in part for part in parts)
-    return f"{', '.join(most)}{comma} {last} {final}" if most else final
+    return f"{', '.join(most)}{last}{final}" if most else final

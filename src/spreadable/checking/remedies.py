@@ -17,7 +17,8 @@ from spreadable.checking.proposals import Proposal
 from spreadable.checking.retrials import Attempt, Changes, Retrials
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
-from spreadable.facts.work import before_rain, date, depth_in, id_, incorporation_hours, method
+from spreadable.facts.work import before_rain, date, depth_in, form, id_, incorporation_hours, method
+from spreadable.judging.amounts import weighed
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
 from spreadable.judging.dates import later_days
@@ -25,6 +26,7 @@ from spreadable.judging.levers import DELAY
 from spreadable.judging.repair import Goal, repairs
 from spreadable.judging.results import OtherField, Remedy, Result, Verdict
 from spreadable.judging.runs import Runs
+from spreadable.judging.verdicts import union
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.ranges import Range
@@ -81,6 +83,7 @@ class _Search:
         self._places = dict(zip(applications.index[places].tolist(), places.tolist(), strict=True))
         """By each application's place in the log, its place among `applications`."""
         self._breaks = applications.any(applications.page.verdicts.prohibited)
+        self._weighed = weighed(applications.page.rows)
 
     def ways_out(self) -> dict[int, _WaysOut]:
         found = {original: _WaysOut() for original in self._places}
@@ -134,13 +137,13 @@ class _Search:
         return found
 
     def _ways(self, original: int) -> Iterator[Changes]:
-        """The method as it is, and each other way to spread. A stack is not told to become a spreading."""
+        """The method as it is, and each other way to spread. A stack stays a stack, and a solid cannot be injected."""
         rows, row = self._all.page.rows, self._all.runs.first.item(self._places[original])
         methods = method.named(rows[method].at(row))
         yield {}
         if set(methods) <= set(method.blank):
             depth: Changes = {depth_in: None} if methods == ["surface"] else {}
-            if methods != ["injected"]:
+            if methods != ["injected"] and rows[form].at(row) != form.bits("solid") and not self._weighed[row]:
                 yield {method: method.bits("injected"), **depth}
             yield {method: method.bits("incorporated"), incorporation_hours: Range.exactly(0), **depth}
             if methods != ["surface"]:
@@ -159,8 +162,15 @@ class _Search:
 
     @cached_property
     def _merely_open(self) -> dict[Rule, Mask]:
+        """Where rules prohibit only jointly, it is not known which applies, so all that would fail are mended."""
         zones = self._all.page.verdicts
-        return {rule: zones.batch.mask(rows & ~zones.broken[rule]) for rule, rows in zones.in_doubt.items()}
+        jointly = union(zones.jointly_broken.values())
+        return {
+            rule: zones.batch.mask(
+                rows and rows & ~zones.broken[rule] & (~jointly | zones.batch.possibly(rule.requires))
+            )
+            for rule, rows in zones.in_doubt.items()
+        }
 
     def _better_dates(self) -> dict[int, Changes]:
         """For each application, the first later day on which it breaks the fewest rules, if that is fewer."""

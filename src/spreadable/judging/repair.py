@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.facts.work import depth_in
 from spreadable.judging.applications import Applications
 from spreadable.judging.known import Value, constant
 from spreadable.judging.levers import DELAY, LEVERS, Columns, Dial, Effort, Lever, Switch
@@ -60,11 +61,13 @@ def repairs(tried: Applications, goal: Goal) -> Iterator[Repair]:
     if not hopeful.any():
         return
 
+    settings = {}
     # The weather is put back last, so that a job that only has to wait stays as it is.
     for lever in sorted(free, key=lambda lever: (lever.effort is Effort.WEATHER, -lever.effort)):
         bench.put_back(lever, hopeful)
-    moved = {lever: among & hopeful for lever, among in bench.moved.items()}
-    settings = {lever: bench.ease(lever, among) for lever, among in moved.items() if among.any()}
+        if lever.effort is Effort.DISTANCE:  # At once, so that one wide setback does not stand in for two narrow ones.
+            settings[lever] = bench.ease(lever, hopeful)
+    settings |= {lever: bench.ease(lever, hopeful) for lever in free if lever not in settings}
     closed = bench.runs.reduce(np.add, np.nan_to_num(bench.own.given(zone_acres).low) * bench.closed)
     for search in np.flatnonzero(hopeful).tolist():
         moves = {lever: values[search] for lever, values in settings.items() if search in values}
@@ -93,6 +96,7 @@ def _searches(tried: Applications, goal: Goal) -> tuple[Ints, dict[Lever, Mask]]
 
     still = {Effort.WEATHER: np.ones(len(tried.runs), np.bool_)}
     still |= {effort: using(effort) for effort in Effort if effort not in (Effort.WEATHER, Effort.METHOD)}
+    still[Effort.DEPTH] &= tried.runs.any(rows.stated(depth_in))
     chosen = [*still.values(), using(Effort.WEATHER) & goal.may_wait]
     kind, owner = np.nonzero(chosen)
     held, waiting = np.array([*still, 0])[kind], kind == len(still)
@@ -129,7 +133,9 @@ class _Bench:
             self.moved[lever] = self.moved[lever] & ~self._keep_if_passing(own, among)
 
     def ease(self, lever: Lever, among: Mask) -> dict[int, Value]:
-        """The least lenient setting that will do, in each of these searches."""
+        """The least lenient setting that will do, in each of these searches that has moved it."""
+        if not (among := among & self.moved[lever]).any():
+            return {}
         if isinstance(lever, Switch):
             return self._pick(lever, among)
         steps = self._furthest(lever, among)

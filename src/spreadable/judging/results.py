@@ -77,6 +77,8 @@ class OtherField:
     miles: float
     acres: float
     """Its ground on which none is broken."""
+    takes_all: bool
+    """Whether that is as much ground as the job covers."""
     needs: tuple[str, ...]
     """What is still unknown there."""
 

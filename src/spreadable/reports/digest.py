@@ -250,7 +250,8 @@ def ways_out(result: Result) -> Iterator[Line]:
     for other in result.other_fields:
         away = f"{other.miles:g} mi away" if other.miles else "next to it"
         needs = f" Still to find out: {_some(other.needs)}." if other.needs else ""
-        yield Line("Another field", f"{other.field}, {away}, has room on {spoken_acres(other.acres)} acres.{needs}")
+        room = f"{'all' if other.takes_all else 'some'} of it, having {spoken_acres(other.acres)} acres open"
+        yield Line("Another field", f"{other.field}, {away}, would take {room}.{needs}")
 
 
 def _some(needs: tuple[str, ...]) -> str:

@@ -1,0 +1,56 @@
+"""Time what remedies add to a check of 300 made-up applications, every one of them prohibited.
+
+    python bench/remedies.py
+
+The same results are worked out with and without their remedies, and the difference is given.
+"""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable
+
+import logs
+import numpy as np
+import polars as pl
+
+import spreadable
+from spreadable.checking.remedies import remedied
+from spreadable.checking.report import Workings, workings
+from spreadable.judging.answers import results
+
+ROWS, RUNS, GOAL_S = 300, 5, 2
+
+
+def prohibited(shape: str) -> pl.DataFrame:
+    """The narrow log gets thin soil, so that its rates and methods break something."""
+    log = logs.SHAPES[shape](20 * ROWS)
+    if shape == "narrow":
+        log = log.with_columns(silurian=pl.lit("yes"), bedrock_ft=4, crop_cover=pl.lit("none"), texture=pl.lit("sand"))
+    for _ in range(2):  # Thinning the log lowers its totals, so the second round drops what that has mended.
+        log = log.filter(np.array(spreadable.check(log).verdicts) == "prohibited").head(ROWS + 100)
+    return log.head(ROWS)
+
+
+def seconds(log: pl.DataFrame, work: Callable[[Workings], Iterable[spreadable.Result]]) -> float:
+    def once() -> float:
+        checked, start = workings(spreadable.check(log)), time.perf_counter()
+        list(work(checked))
+        return time.perf_counter() - start
+
+    return statistics.median(once() for _ in range(RUNS))
+
+
+def main() -> None:
+    print("| Made-up log | Prohibited | With a remedy | Seconds more | Goal |")
+    print("|---|--:|--:|--:|---|")
+    for shape in logs.SHAPES:
+        log = prohibited(shape)
+        found = spreadable.check(log).results
+        bare = seconds(log, lambda checked: results(next(checked.pages())))
+        more = seconds(log, lambda checked: remedied(checked.case, next(checked.pages()))) - bare
+        counts = f"{sum(each.verdict == 'prohibited' for each in found)} | {sum(bool(each.remedies) for each in found)}"
+        print(f"| {shape} | {counts} | {more:.2f} | {GOAL_S} s: {'met' if more < GOAL_S else 'missed'} |")
+
+
+if __name__ == "__main__":
+    main()
