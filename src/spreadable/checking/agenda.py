@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import reduce
 from operator import or_
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from spreadable.checking.prompts import Prompt, overlap
 from spreadable.checking.questions import Question
 from spreadable.checking.report import Workings
 from spreadable.checking.subjects import NOT_STATED, Subject, subjects_at
-from spreadable.facts.fact import AnyFact, Level, NumberFact
+from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
 from spreadable.facts.farm import cafo, farm, swqma_option
 from spreadable.facts.records import species
 from spreadable.facts.soil import county, depth_class, field, silurian
@@ -32,7 +33,7 @@ from spreadable.logic.units import day_number
 
 _FIRST: tuple[AnyFact, ...] = (date, field, *AMOUNTS, method, form, cafo, depth_class, county)
 """What says which day, field and method a row belongs to, and then what says which law reaches it."""
-_LAST = (swqma_option,)
+_LAST: AnyFact = swqma_option
 """Hard to answer, and moot unless water turns out to be near."""
 
 
@@ -44,7 +45,7 @@ class Agenda:
 
     def next(self, after: AnyFact | None) -> Prompt | None:
         """One question is finished for every subject before another is begun, while the map or the plan is at hand."""
-        place = {**dict.fromkeys(_LAST, 1), **{fact: at - len(_FIRST) for at, fact in enumerate(_FIRST)}}
+        place = {fact: at - len(_FIRST) for at, fact in enumerate(_FIRST)} | {_LAST: 1}
         questions = sorted(self._questions(), key=lambda each: (each.fact is not after, place.get(each.fact, 0)))
         return next(filter(None, map(self._prompt, questions)), None)
 
@@ -69,7 +70,7 @@ class Agenda:
         rows = rows[~np.array(self._work.answers.cover(fact, named.values))[named.codes[rows]]]
         if not len(rows):
             return None
-        codes, column = named.codes[rows], self._stated.given(fact).take(rows)
+        codes, column = named.codes[rows], self._stated.given(cast(Fact[Any], fact)).take(rows)
         first = int(np.bincount(codes).argmax())
         known = _hull(column.take(np.flatnonzero(codes == first)))
         alike = ~column.stated if known is None else narrows(constant(known, len(rows)), column)

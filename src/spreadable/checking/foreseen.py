@@ -22,7 +22,7 @@ _AHEAD: dict[AnyFact, str] = {
     crop.residue_pct: "How much of the ground will crop residue cover?",
     soil.bedrock_ft: "How deep is the soil over bedrock, at its thinnest where manure will go?",
     soil.bedrock_source: "Does the depth to bedrock come from a map, from checks in the field, or neither?",
-    soil.depth_class: "What does the state's Silurian bedrock map (SnapMaps) show, at its thinnest where manure will go?",
+    soil.depth_class: "What does the Silurian bedrock map (SnapMaps) show, at its thinnest where manure will go?",
     soil.slope_pct: "How steep is the steepest ground to be spread?",
     soil.water_table_in: "How far down is the water table?",
     surroundings.setbacks_kept: "Will you keep every no-spread distance from wells, sinkholes, channels and water?",

@@ -1,23 +1,18 @@
 """The commands that make, change and show a farm file."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from spreadable.cli import options
+from spreadable.cli.echoing import echo, echo_receipt
 from spreadable.cli.options import Pairs
-
-if TYPE_CHECKING:
-    from spreadable.farm.changes import Receipt
 
 _KINDS = (
     "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
     "or elevation; or a plain table: sources, crops, soil-tests, fertilizer or log."
 )
-_TROUBLES_SHOWN = 20
 
 
 @click.command()
@@ -26,14 +21,14 @@ _TROUBLES_SHOWN = 20
 def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
     from spreadable.farm.farm import Farm
-    from spreadable.farm.holdings import command
+    from spreadable.farm.wording import command
 
     if settings and farm.is_file() and farm.stat().st_size:
         Farm(farm).set(settings)
-        _echo([f"Changed {', '.join(settings)} in {farm}."])
+        echo([f"Changed {', '.join(settings)} in {farm}."])
     else:
         Farm.create(farm, settings)
-        _echo([f"Made {farm}. Next: {command('import', farm, 'fields FILE')}"])
+        echo([f"Made {farm}. Next: {command('import', farm, 'fields FILE')}"])
 
 
 @click.command("import", epilog=_KINDS)
@@ -50,7 +45,7 @@ def import_(
     """Add a file to the farm, in place of whatever that file brought before."""
     from spreadable.farm.farm import Farm
 
-    _report(Farm(farm).import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer))
+    echo_receipt(Farm(farm).import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer))
 
 
 @click.command(epilog=_KINDS)
@@ -60,7 +55,7 @@ def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
     """State that the map holds every one of these near the fields, even if that is none."""
     from spreadable.farm.farm import Farm
 
-    _report(Farm(farm).confirm(*kinds))
+    echo_receipt(Farm(farm).confirm(*kinds))
 
 
 @click.command()
@@ -87,7 +82,7 @@ def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...]) -> N
     """Remove all of a kind from the farm, or some of it."""
     from spreadable.farm.farm import Farm
 
-    _report(Farm(farm).remove(kind, file=file, names=names))
+    echo_receipt(Farm(farm).remove(kind, file=file, names=names))
 
 
 @click.command(epilog=_KINDS)
@@ -98,7 +93,7 @@ def export(farm: Path, kind: str, output: Path) -> None:
     """Write one kind to a file that import reads back."""
     from spreadable.farm.farm import Farm
 
-    _report(Farm(farm).export(kind, output))
+    echo_receipt(Farm(farm).export(kind, output))
 
 
 @click.command()
@@ -113,33 +108,15 @@ def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None
     from spreadable.reports.inventory import proposal_lines
 
     if subject != "risk-rank":
-        _echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)
+        echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)
     proposal = propose(load(farm), subject)
-    _echo(proposal_lines(proposal))
+    echo(proposal_lines(proposal))
     if output:
-        _echo([proposal.save(output)])
+        echo([proposal.save(output)])
     if accept:
-        _report(proposal.accept())
+        echo_receipt(proposal.accept())
     elif not output:
-        _echo(["Nothing was stored. Add --accept to store it, or -o FILE to edit it first."])
-
-
-def _report(receipt: "Receipt") -> None:
-    _echo(receipt.notes)
-    for label, troubles in (("Problem", receipt.problems), ("Warning", receipt.warnings)):
-        _echo((f"{label}: {each}" for each in troubles[:_TROUBLES_SHOWN]), err=True)
-        if len(troubles) > _TROUBLES_SHOWN:
-            _echo([f"And {len(troubles) - _TROUBLES_SHOWN:,} more."], err=True)
-    if receipt.problems:
-        _echo(["What could not be read is stored as unknown. Correct the file, and import it again."], err=True)
-        raise SystemExit(2)
-
-
-def _echo(lines: Iterable[str], *, err: bool = False) -> None:
-    from spreadable.reports.layout import plain
-
-    for line in lines:
-        click.echo(plain(line), err=err)
+        echo(["Nothing was stored. Add --accept to store it, or -o FILE to edit it first."])
 
 
 COMMANDS = (init, import_, confirm, show, remove, export, propose)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from spreadable.cli import options
-from spreadable.cli.farm import _echo, _report
+from spreadable.cli.echoing import echo, echo_receipt
 from spreadable.errors import InputError
 
 
@@ -27,19 +27,19 @@ def fetch(farm: Path | None, kinds: tuple[str, ...], check: bool, services: Path
 def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
     """Whether every kind came. One that fails does not hold up the others."""
     from spreadable.farm.farm import Farm
-    from spreadable.farm.fetching import fetchable
-    from spreadable.farm.holdings import command
+    from spreadable.farm.wording import command
+    from spreadable.services.downloads import fetchable
     from spreadable.services.errors import ServiceError
 
     farm, failed = Farm(path), []
     for kind in fetchable(kinds):
         try:
-            _report(farm.fetch(kind, services=services))
+            echo_receipt(farm.fetch(kind, services=services))
         except ServiceError as error:
-            _echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {error}"], err=True)
+            echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {error}"], err=True)
             failed.append(kind)
     if failed:
-        _echo([f"To try again: {command('fetch', path, ' '.join(failed))}"], err=True)
+        echo([f"To try again: {command('fetch', path, ' '.join(failed))}"], err=True)
     return not failed
 
 
@@ -48,6 +48,6 @@ def _check(services: Path | None) -> bool:
 
     passed = True
     for trial in trials(services):
-        _echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{trial.account}"])
+        echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{trial.account}"])
         passed &= trial.passed
     return passed

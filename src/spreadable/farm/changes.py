@@ -13,10 +13,10 @@ import shapely
 from spreadable.errors import InputError, Problem
 from spreadable.facts.work import id_ as entry_id
 from spreadable.farm import completeness, fields, layers, origins, storage, tables
-from spreadable.farm.holdings import command, counted, some
 from spreadable.farm.kinds import Kind, TableKind, entry, name_column
 from spreadable.farm.origins import Origin
 from spreadable.farm.strangers import strangers
+from spreadable.farm.wording import command, counted, some
 from spreadable.land.site import ACRE, Features, Layer, Raster
 from spreadable.logic.columns import Mask, Texts, name_key
 from spreadable.logic.terms import Rows
@@ -160,10 +160,9 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Recei
 def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Features) -> None:
     for origin in origins.read(db, layer).values():
         if beyond := list(compress(present.names, ~completeness.reached([origin], present.shapes))):
-            again = command("import", farm, f"{layer} FILE")
             raise InputError(
                 f"The {layer} cannot be confirmed: {origin} was read only near the fields of that time, "
-                f"and not near {some(beyond)}. Import it again first: {again}"
+                f"and not near {some(beyond)}. Bring it in again first: {origin.renewal(farm)}"
             )
 
 

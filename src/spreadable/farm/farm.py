@@ -118,6 +118,16 @@ class Farm:
             stored = changes.store_table(db, self.path, origin, sheets)
         return _with_reading(stored, sheets)
 
+    def fetch(self, kind: str, *, services: str | PathLike[str] | None = None) -> Receipt:
+        """Bring a public layer of the ground around the fields, in place of the one fetched before.
+
+        `services` is a file of other addresses and column names.
+        """
+        from spreadable.farm.fetching import fetch  # Loads GDAL and the web client.
+        from spreadable.services.downloads import fetchable
+
+        return fetch(self.path, fetchable([kind])[0], Path(services) if services else None)
+
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))

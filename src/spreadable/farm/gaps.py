@@ -12,8 +12,9 @@ from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, depth_class, silurian
 from spreadable.farm.completeness import CONFIRMABLE, reached
-from spreadable.farm.holdings import Holding, command, counted, some
+from spreadable.farm.holdings import Holding
 from spreadable.farm.kinds import TableKind
+from spreadable.farm.wording import command, counted, some
 from spreadable.land.site import Features, Layer, Raster, Site
 from spreadable.logic.columns import Mask
 
@@ -87,10 +88,10 @@ def _incomplete(path: Path, site: Site, layer: Layer, holding: Holding) -> Itera
 
 
 def _unreached(path: Path, site: Site, held: Mapping[Layer, Holding]) -> Iterator[str]:
-    for layer, holding in held.items():
+    for holding in held.values():
         for origin in holding.imports.values():
             if (beyond := ~reached([origin], site.fields.shapes)).any():
-                yield f"{origin} was not read near {_named(site, beyond)}: {command('import', path, f'{layer} FILE')}"
+                yield f"{origin} was not read near {_named(site, beyond)}: {origin.renewal(path)}"
 
 
 def _named(site: Site, which: Mask) -> str:

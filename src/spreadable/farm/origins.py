@@ -12,6 +12,7 @@ import shapely
 from shapely import Geometry
 
 from spreadable import __version__
+from spreadable.farm.wording import command
 
 _SHAPEFILE = (".shp", ".dbf", ".prj")
 
@@ -27,11 +28,11 @@ class Origin:
     kind: str
     file: str
     folder: str | None = None
-    """From the farm file's own folder, so that the two can move together. None for a proposal of ours."""
+    """From the farm file's own folder, so that the two can move together. None if it was never a file."""
     layer: str | None = None
     """The layer that was asked for, if one was."""
     layers: tuple[str, ...] = ()
-    """The layers that were read."""
+    """The layers that were read, or the addresses that were asked."""
     digest: str | None = None
     crs: str | None = None
     time: str = field(default_factory=_now)
@@ -51,11 +52,19 @@ class Origin:
 
     @property
     def is_proposal(self) -> bool:
-        return self.folder is None
+        return self.folder is None and not self.layers
+
+    @property
+    def is_fetched(self) -> bool:
+        return self.folder is None and bool(self.layers)
 
     @property
     def path(self) -> str:
         return str(PurePosixPath(self.folder or "", self.file))
+
+    def renewal(self, farm: Path) -> str:
+        """The command that brings it again."""
+        return command("fetch", farm, self.kind) if self.is_fetched else command("import", farm, f"{self.kind} FILE")
 
     def resolved(self, farm: Path) -> Path:
         """Where the file is, if it has moved only along with the farm."""

@@ -13,8 +13,8 @@ from spreadable.farm import changes, database
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import Contents
 from spreadable.farm.exporting import write_layer, write_table
-from spreadable.farm.holdings import command, counted, some
 from spreadable.farm.origins import Origin
+from spreadable.farm.wording import command, counted, some
 from spreadable.files.saving import refuse_to_overwrite
 from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.ranking import propose_ranks

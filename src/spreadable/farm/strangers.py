@@ -11,8 +11,8 @@ from spreadable.facts.fact import TextFact
 from spreadable.facts.soil import field
 from spreadable.facts.work import source
 from spreadable.farm import storage
-from spreadable.farm.holdings import command, some
 from spreadable.farm.kinds import Kind, TableKind, name_column
+from spreadable.farm.wording import command, some
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 

@@ -46,21 +46,21 @@ class Reply:
     def forecast(self) -> Forecast:
         try:
             return _forecast(_document(self.body))
-        except _Unfit as why:
+        except _UnfitError as why:
             raise InputError(f"{self.source} is not a gridded forecast: {why}. {_CURE}") from None
 
 
-class _Unfit(Exception):
+class _UnfitError(Exception):
     """Why a reply cannot be used."""
 
 
 def _document(body: bytes) -> dict[str, Any]:
     if len(body) > LARGEST:
-        raise _Unfit("it is far too large")
+        raise _UnfitError("it is far too large")
     try:
         return _members(json.loads(body, parse_int=float))
     except (ValueError, RecursionError):
-        raise _Unfit("it is not JSON, or was cut short" if body.strip() else "it is empty") from None
+        raise _UnfitError("it is not JSON, or was cut short" if body.strip() else "it is empty") from None
 
 
 def _members(value: object) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def _forecast(document: dict[str, Any]) -> Forecast:
     """As GeoJSON the reply has its layers under `properties`, and as JSON-LD at the top."""
     layers = _members(document.get("properties", document))
     if _RAIN not in layers:
-        raise _Unfit(next((why for key, why in _LOOKALIKES.items() if key in layers), f"it has no {_RAIN}"))
+        raise _UnfitError(next((why for key, why in _LOOKALIKES.items() if key in layers), f"it has no {_RAIN}"))
     office, x, y = (layers.get(key) for key in ("gridId", "gridX", "gridY"))
     named = isinstance(office, str) and isinstance(x, float) and isinstance(y, float)
     return Forecast(
@@ -98,19 +98,21 @@ def _series(layers: dict[str, Any], name: str, unit: str, least: float) -> Serie
     layer = {} if layers.get(name) is None else layers[name]
     entries = layer.get("values", []) if isinstance(layer, dict) else None
     if not isinstance(entries, list):
-        raise _Unfit(f"its {name} is not a list of values")
+        raise _UnfitError(f"its {name} is not a list of values")
     if entries and str(layer.get("uom")).rpartition(":")[2] != unit:
-        raise _Unfit(f"the unit of its {name} is {_quoted(layer.get('uom'))}, not wmoUnit:{unit}")
+        raise _UnfitError(f"the unit of its {name} is {_quoted(layer.get('uom'))}, not wmoUnit:{unit}")
     blocks = set()
     for entry in map(_members, entries):
         period, value = _period(entry.get("validTime"), f"validTime in {name}"), entry.get("value")
         if value is not None:
             if not isinstance(value, float) or not least <= value < math.inf:
-                raise _Unfit(f"its {name} for {entry['validTime']} is {_quoted(value)}, which cannot be a measurement")
+                raise _UnfitError(
+                    f"its {name} for {entry['validTime']} is {_quoted(value)}, which cannot be a measurement"
+                )
             blocks.add((*period, value))
     start, end, values = np.array(sorted(blocks), float).reshape(-1, 3).T
     if (start[1:] < end[:-1]).any():
-        raise _Unfit(f"its {name} gives two values for one time")
+        raise _UnfitError(f"its {name} gives two values for one time")
     return Series(start, end, values)
 
 
@@ -119,7 +121,7 @@ def _period(text: object, what: str) -> tuple[float, float]:
     start, _, duration = str(text).partition("/")
     parts = found.groups(0) if (found := _DURATION.fullmatch(duration)) else ()
     if not (seconds := sum(int(part) * each for part, each in zip(parts, _SECONDS, strict=False))):
-        raise _Unfit(f"a {what} is {_quoted(text)}, not a start and a duration")
+        raise _UnfitError(f"a {what} is {_quoted(text)}, not a start and a duration")
     moment = _moment(start, what)
     return moment, moment + seconds
 
@@ -130,7 +132,7 @@ def _moment(text: object, what: str) -> float:
     except ValueError:
         time = None
     if not time or not time.tzinfo or not 2000 <= time.year < 3000:
-        raise _Unfit(f"its {what} is {_quoted(text)}, not a time with its offset from UTC")
+        raise _UnfitError(f"its {what} is {_quoted(text)}, not a time with its offset from UTC")
     return time.timestamp()
 
 

@@ -5,7 +5,7 @@ whose weather the rules cannot tell apart are judged once.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,7 +73,7 @@ class Answer:
 
 def judge(
     law: Law, farm: Contents, job: Job, calendar: Calendar, weather: Weather, progress: Progress | None
-) -> tuple[list[Sequence[Answer]], list[Problem]]:
+) -> tuple[list[list[Answer]], list[Problem]]:
     """Each field's answers by hour, and the warnings. `weather` has a row for each hour of each field in turn."""
     trials = Trials(law, farm, _daily(farm, job, calendar), {**job.assumed, **job.stated}, progress)
     trial_of = (np.arange(len(job.fields))[:, None] * len(calendar.days) + calendar.day_of).ravel()

@@ -8,11 +8,11 @@ import shapely
 from spreadable.facts.forecast import local
 from spreadable.facts.soil import field, risk_rank
 from spreadable.farm.contents import Contents
-from spreadable.farm.holdings import counted
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.origins import Origin
 from spreadable.farm.spelling import spell, spell_rows
 from spreadable.farm.tables import TableHolding
+from spreadable.farm.wording import counted
 from spreadable.judging.known import words
 from spreadable.land.site import ACRE, FOOT, Layer
 from spreadable.reports.layout import columns, paragraph, plain

@@ -1,0 +1,49 @@
+"""Bringing a public layer into a farm."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import shapely
+
+from spreadable.errors import InputError, Problem
+from spreadable.farm import changes, completeness, database, fields
+from spreadable.farm.changes import Receipt
+from spreadable.farm.origins import Origin
+from spreadable.farm.wording import command
+from spreadable.files.maps.drawn import shape_array
+from spreadable.files.maps.reader import read_layer
+from spreadable.land.site import EPSG, Features, Layer
+from spreadable.logic.terms import Rows
+from spreadable.services.downloads import download
+from spreadable.services.errors import LATER, ServiceError
+from spreadable.services.settings import read_settings
+
+
+def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
+    """The farm is not opened for writing until the whole layer has come."""
+    settings = read_settings(services)
+    with database.reading(farm) as db:
+        boundaries = fields.read(db).shapes
+    if (near := completeness.window(boundaries)) is None:
+        raise InputError(f"Layers are fetched around the fields, so first: {command('import', farm, 'fields FILE')}")
+    with TemporaryDirectory() as folder:
+        got = download(kind, shapely.union_all(boundaries), near, settings, Path(folder))
+        try:
+            read = got.file and read_layer(kind, got.file, near=near)
+        except InputError as error:
+            raise ServiceError(f"What came from {' and '.join(got.addresses)} cannot be used: {error}") from None
+    if read and read.placeless:
+        raise ServiceError(f"Some shapes from {' and '.join(got.addresses)} are damaged. {LATER}")
+
+    origin = Origin(kind=kind, file=f"fetched-{kind}", layers=tuple(got.addresses), crs=f"EPSG:{EPSG}")
+    features = read.features if read else Features(shape_array([]), [], Rows(0, {}))
+    with database.writing(farm) as db:
+        placed = replace(origin, extent=near, near=near, clipped=True)
+        stored = changes.store(db, farm, placed, features, read.raster if read else None)
+    warnings = [*got.warnings, *((*read.warnings, *read.problems) if read else ())]
+    if kind is Layer.WELLS:
+        message = "The state's map lacks older wells, and puts many others hundreds of feet from where they are."
+        cure = f"Correct it in QGIS, or import your own; and then: {command('confirm', farm, kind)}"
+        warnings.append(Problem(message, cure))
+    return Receipt(stored.notes, warnings)

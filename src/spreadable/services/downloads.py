@@ -1,0 +1,66 @@
+"""Public layers, saved as files that are imported like any other."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import shapely
+from shapely import Geometry
+
+from spreadable.errors import InputError, Problem
+from spreadable.files.maps.shapes import DIMENSIONS, sorts_of
+from spreadable.files.maps.writer import write_features, write_raster
+from spreadable.land.site import Layer
+from spreadable.services.arcgis import Feature, FeatureLayer
+from spreadable.services.client import Client
+from spreadable.services.elevation import heights
+from spreadable.services.errors import unusable
+from spreadable.services.settings import Settings
+from spreadable.services.soils import map_units
+
+KINDS = (Layer.SOILS, Layer.STREAMS, Layer.LAKES, Layer.WETLANDS, Layer.WELLS, Layer.ELEVATION)
+_SSURGO = {"name": "muname", "slope_pct": "slopegraddcp", "water_table_cm": "wtdepannmin", "bedrock_cm": "brockdepmin"}
+"""The headers by which an import knows the survey's columns."""
+
+
+@dataclass(frozen=True)
+class Download:
+    file: Path | None
+    """None if the services are sure that there is nothing near."""
+    addresses: list[str]
+    warnings: list[Problem]
+
+
+def fetchable(names: Iterable[str]) -> list[Layer]:
+    """With no names, every kind."""
+    kinds = [name.lower() for name in names]
+    if others := [name for name in kinds if name not in KINDS]:
+        raise InputError(f'"{others[0]}" cannot be fetched: import it from a file. These can: {", ".join(KINDS)}.')
+    return list(dict.fromkeys(map(Layer, kinds or KINDS)))
+
+
+def download(kind: Layer, fields: Geometry, near: Geometry, settings: Settings, folder: Path) -> Download:
+    """All of a kind on the ground `near` the fields. Raises `ServiceError` unless every source sends all it has."""
+    with Client(settings.http) as client:
+        if kind is Layer.ELEVATION:
+            write_raster(file := folder / f"{kind}.tif", heights(client, settings.elevation, near, fields))
+            return Download(file, settings.elevation, [])
+        if kind is Layer.SOILS:
+            units = map_units(client, settings.soils, shapely.buffer(fields, 30))
+            named = [Feature(each.shape, {_SSURGO[ours]: cell for ours, cell in each.cells.items()}) for each in units]
+            return Download(_saved(kind, named, folder), [settings.soils.address], [])
+        layers = [FeatureLayer(client, source) for source in settings.layers[kind]]
+        features = [feature for layer in layers for feature in layer.near(near)]
+    addresses = [source.address for source in settings.layers[kind]]
+    if any(shapely.get_dimensions(each.shape) not in DIMENSIONS[kind] for each in features):
+        raise unusable(" or ".join(addresses), f"sent shapes that are not {sorts_of(kind)}")
+    return Download(_saved(kind, features, folder), addresses, [each for layer in layers for each in layer.warnings])
+
+
+def _saved(kind: Layer, features: list[Feature], folder: Path) -> Path | None:
+    if not features:
+        return None
+    headers = dict.fromkeys(["name"] * (kind is not Layer.SOILS) + [name for each in features for name in each.cells])
+    columns = {header: [each.cells.get(header) for each in features] for header in headers}
+    write_features(file := folder / f"{kind}.gpkg", kind.value, [each.shape for each in features], columns)
+    return file

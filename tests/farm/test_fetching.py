@@ -1,0 +1,268 @@
+"""The services are stood in for on this computer. Their features are made up; `shared` replies were recorded."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+import shapely
+from farm.places import EAST, NORTH, dump, square
+from loopback import Reply
+from pyproj import Transformer
+from rasterio.io import MemoryFile
+from rasterio.transform import Affine
+
+import spreadable
+from spreadable.errors import InputError
+from spreadable.farm.contents import load
+
+STREAMS, WELLS, SOILS = "WATER_RESOURCES/MapServer/2", "Network_Ext/MapServer/0", "post.rest"
+COLUMNS = ("OBJECTID", "ROW_NAME", "WATERBODY_ROW_NAME", "WI_UNIQUE_WELL_NO", "OWNER_ADDRESS", "WELL_STREET_ADDRESS")
+
+
+class Layer:
+    """An ArcGIS layer of some features near the farm, and one far away. It sends at most `most` at a time."""
+
+    def __init__(self, *geometries, most=1_000):
+        self.geometries, self.most = dict(enumerate(geometries, 1)), most
+
+    def __call__(self, request):
+        query = request.query
+        if not request.path.endswith("/query"):
+            return {"geometryType": "esriGeometryPoint", "fields": [{"name": name} for name in COLUMNS]}
+        if "returnCountOnly" in query:
+            return {"count": len(self.geometries) + ("geometry" not in query)}
+        if "returnIdsOnly" in query:
+            return {"objectIdFieldName": "OBJECTID", "objectIds": list(self.geometries)}
+        ids = list(map(int, query["objectIds"].split(",")))
+        names = query["outFields"].split(",")[1:]
+        features = [
+            {"attributes": {"OBJECTID": id_} | dict.fromkeys(names, f"No. {id_}"), "geometry": self.geometries[id_]}
+            for id_ in ids[: self.most]
+        ]
+        return {"features": features, "exceededTransferLimit": len(ids) > self.most}
+
+
+def well(east=200, north=200):
+    return {"x": EAST + east, "y": NORTH + north}
+
+
+def stream(east=200):
+    return {"paths": [[[EAST + east, NORTH - 100], [EAST + east, NORTH + 500]]]}
+
+
+def soils(shape=None):
+    to_degrees = Transformer.from_crs(3071, 4326, always_xy=True)
+    wkt = shapely.transform(shape or square(-500, -500, 1_500), to_degrees.transform, interleaved=False).wkt
+    header = ["mupolygonkey", "geom", "muname", "slopegraddcp", "wtdepannmin", "brockdepmin"]
+    return {"Table": [header, ["1", wkt, "Made-up silt loam, 2 to 6 percent slopes", "4", "61", None]]}
+
+
+def image(request, height=230.0, shift=0):
+    west, _, east, north = map(float, request.query["bbox"].split(","))
+    width, rows = map(int, request.query["size"].split(","))
+    grid = Affine((east - west) / width, 0, west + shift, 0, (west - east) / width, north)
+    with MemoryFile() as memory:
+        with memory.open("GTiff", width, rows, 1, "EPSG:3071", grid, "float32", -9999) as dataset:
+            dataset.write(np.full((rows, width), height, np.float32), 1)
+        return memory.read()
+
+
+@pytest.fixture
+def public(server):
+    """Every service is up, and has nothing near the farm but its soil and its heights."""
+    server.on("MapServer", Layer())
+    server.on(SOILS, soils())
+    server.on("exportImage", image)
+    return server
+
+
+def test_boundaries_alone_bring_every_layer(public, farm, run):
+    public.on(STREAMS, Layer(stream()))
+    public.on(WELLS, Layer(well()))
+    done = run("fetch", farm.path)
+    assert done.code == 0
+    site = load(farm.path).site
+    assert {layer: list(each.names) for layer, each in site.features.items()} == {
+        "soils": ["Made-up silt loam, 2 to 6 percent slopes"],
+        "streams": ["No. 1"],
+        "wells": ["No. 1"],
+    }
+    assert np.nanmax(site.rasters["elevation"][0].values) == 230
+    facts = spreadable.check(farm=farm.path, set={"field": "Home", "rate_gal_ac": 1}).results[0].facts
+    assert facts["texture"].value == "silt loam"
+    assert facts["water_table_in"].value.startswith("24")
+
+
+def test_waters_are_complete_once_fetched_and_wells_only_once_confirmed(public, farm, harmless):
+    public.on(WELLS, Layer(well()))
+    for kind in ("streams", "lakes", "wetlands", "wells"):
+        farm.fetch(kind)
+    farm.confirm("conduits", "channels", "depressions", "water-conduits")
+    job = {name: value for name, value in harmless.items() if name != "setbacks_kept"} | {"field": "Home"}
+
+    def acres():
+        return spreadable.check(farm=farm.path, set=job, rules="nr151").results[0].acres
+
+    assert [layer for layer, fields in load(farm.path).site.complete.items() if not fields.all()] == ["wells"]
+    assert acres()["allowed"] == 0
+    assert acres()["prohibited"] == pytest.approx(math.pi * 250**2 / 43_560, rel=0.01)
+    farm.confirm("wells")
+    assert acres()["cannot-tell"] == 0 < acres()["allowed"]
+
+
+def test_only_a_place_and_the_named_columns_are_asked_for(public, farm):
+    public.on(WELLS, Layer(well()))
+    farm.fetch("wells")
+    assert {each.query.get("outFields") for each in public.asked(WELLS)} == {None, "OBJECTID,WI_UNIQUE_WELL_NO"}
+    box = next(each.query["geometry"] for each in public.asked(WELLS) if "geometry" in each.query)
+    assert shapely.box(*map(int, box.split(","))).covers(square(0).buffer(2_000 * 0.3048))
+    assert all(
+        each.headers["User-Agent"].startswith("spreadable/") and "Home" not in str(each) for each in public.asked()
+    )
+
+
+def test_short_pages_are_followed_to_the_end_and_fetching_again_replaces(public, farm):
+    public.on(WELLS, Layer(*(well(east) for east in range(450)), most=70))
+    farm.fetch("wells")
+    farm.fetch("wells")
+    assert len(load(farm.path).site.features["wells"]) == 450
+
+
+def test_a_pond_on_an_island_is_water_and_the_island_is_not(public, farm):
+    def ring(side, clockwise):
+        return shapely.get_coordinates(square(-side / 2, -side / 2, side))[:: -1 if clockwise else 1].tolist()
+
+    public.on("RESOURCES/MapServer/3", Layer({"rings": [ring(20, True), ring(100, False), ring(300, True)]}))
+    farm.fetch("lakes")
+    assert load(farm.path).site.features["lakes"].shapes[0].area == 300**2 - 100**2 + 20**2
+
+
+def test_a_field_added_later_is_not_covered(public, farm, shapes):
+    farm.fetch("streams")
+    farm.import_("fields", shapes("more.geojson", {"Far": square(5_000)}))
+    contents = load(farm.path)
+    assert contents.site.complete["streams"].tolist() == [True, False]
+    assert any(each.endswith(f"spreadable fetch {farm.path} streams") for each in contents.missing)
+
+
+def when(key, answer, otherwise):
+    return lambda request: answer if key in request.query else otherwise(request)
+
+
+FAULTS = {
+    "error 500": Reply(b"<html>Oops</html>", 500),
+    "error 499: Token Required": {"error": {"code": 499, "message": "Token Required", "details": []}},
+    '"Sign in" in place of its data': b"<html><h1>Sign in</h1></html>",
+    "sent nothing in place": b"",
+    "broke off": Reply(b'{"features": [', headers={"Content-Length": 500}),
+    "is not a layer of shapes": {"type": "Group Layer"},
+    "did not say how many": when("returnCountOnly", {}, Layer(stream())),
+    "holds no feature anywhere": when("returnCountOnly", {"count": 0}, Layer()),
+    "but lists 0": when("returnIdsOnly", {"objectIdFieldName": "OBJECTID", "objectIds": None}, Layer(stream())),
+    "left out 1 of": when("objectIds", {}, Layer(stream())),
+    "left out 2 of": Layer(stream(), stream(), most=0),
+    "with no shape": Layer(stream(), None),
+    "in another coordinate system": Layer({"paths": [[[-87.6, 44.5], [-87.6, 44.6]]]}),
+    "not lines or polygons": Layer(well()),
+}
+
+
+@pytest.mark.parametrize("said", FAULTS)
+def test_a_fault_in_one_source_stores_nothing_of_the_kind(public, farm, run, said):
+    public.on("WATER_RESOURCES/MapServer/0", Layer(stream(300)))
+    public.on(STREAMS, FAULTS[said])
+    before, done = dump(farm.path), run("fetch", farm.path, "streams")
+    assert (done.code, dump(farm.path)) == (2, before)
+    assert said in done.words
+    assert len(public.asked(f"{STREAMS}$")) <= 3
+
+
+@pytest.mark.parametrize(
+    ("key", "file", "said"),
+    [
+        ("objectIds", "error_400", "error 400: Unable to complete operation"),
+        ("returnCountOnly", "count", "counts 30,551 features by the farm, but lists 1"),
+        ("returnIdsOnly", "ids_only", "but lists 100"),
+        ("returnCountOnly", "count_zero", "holds no feature anywhere"),
+    ],
+)
+def test_recorded_replies_that_do_not_add_up_are_refused(public, farm, shared, key, file, said):
+    public.on(WELLS, when(key, (shared / f"data/arcgis/{file}.json").read_bytes(), Layer(well())))
+    with pytest.raises(InputError, match=said):
+        farm.fetch("wells")
+
+
+@pytest.mark.parametrize("file", ["layer_info_paging", "layer_info_no_paging"])
+def test_servers_old_and_new_are_read_and_a_missing_column_is_named(public, farm, shared, file):
+    public.on(WELLS, Layer(well()))
+    public.on(f"{WELLS}$", (shared / f"data/arcgis/{file}.json").read_bytes())
+    assert 'no column "WI_UNIQUE_WELL_NO"' in farm.fetch("wells").warnings[0].message
+    assert len(load(farm.path).site.features["wells"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "route", "answer", "said"),
+    [
+        ("soils", SOILS, {}, "no soils for 100.0%"),
+        ("soils", SOILS, soils(square(200, -500, 1_500)), "no soils for 50.0%"),
+        ("soils", SOILS, b"Site is under daily maintenance", "daily maintenance"),
+        ("soils", SOILS, Reply(b"<ServiceException>Invalid query</ServiceException>", 400), "400: Invalid query"),
+        ("soils", SOILS, {"Table": [["a"], ["1"]]}, "not the one asked for"),
+        ("elevation", "exportImage", {"href": "elsewhere"}, "in place of its data"),
+        ("elevation", "exportImage", lambda asked: image(asked)[:5_000], "damaged or cut short"),
+        ("elevation", "exportImage", lambda asked: image(asked, shift=900), "other ground"),
+        ("elevation", "exportImage", lambda asked: image(asked, -9999), "no heights for 100.0%"),
+        ("elevation", "exportImage", lambda asked: image(asked, 3), "below any ground"),
+    ],
+)
+def test_partial_soils_and_heights_are_refused(public, farm, kind, route, answer, said):
+    public.on(route, answer)
+    before = dump(farm.path)
+    with pytest.raises(InputError, match=said):
+        farm.fetch(kind)
+    assert dump(farm.path) == before
+
+
+def test_the_national_heights_stand_in_where_the_state_has_none(public, farm):
+    public.on("LiDAR", lambda asked: image(asked, -9999))
+    farm.fetch("elevation")
+    assert len(public.asked("3DEP")) == 1
+
+
+@pytest.mark.parametrize(
+    ("setting", "answer", "said"),
+    [
+        ("timeout_s = 0.05", Reply({}, delay=5), "no answer in 0.05 s"),
+        ("largest_mb = 0.001", b" " * 5_000, "sent over"),
+    ],
+)
+def test_a_slow_or_huge_reply_is_given_up(public, farm, tmp_path, setting, answer, said):
+    (tmp_path / "own.toml").write_text(f"[http]\n{setting}")
+    public.on(SOILS, answer)
+    with pytest.raises(InputError, match=said):
+        farm.fetch("soils", services=tmp_path / "own.toml")
+
+
+def test_one_kind_that_fails_holds_up_no_other_and_a_busy_service_is_asked_again(public, farm, run):
+    public.on(SOILS, Reply(status=503))
+    public.on("exportImage", Reply(status=503), image)
+    done = run("fetch", farm.path)
+    assert (done.code, len(public.asked(SOILS))) == (2, 3)
+    assert f"spreadable fetch {farm.path} soils" in done.words
+    assert load(farm.path).site.rasters["elevation"]
+
+
+def test_check_tries_each_service_and_says_which_failed(public, run):
+    public.on(SOILS, soils(square(4_000, 4_000, 3_000)))
+    public.on("/points/", json.dumps({"title": "Unexpected Problem", "status": 500}).encode())
+    done = run("fetch", "--check")
+    assert [line.split()[:2] for line in done.out.splitlines() if not line.startswith("ok")] == [["FAILED", "forecast"]]
+    assert (done.code, len(done.out.splitlines())) == (2, 12)
+
+
+@pytest.mark.parametrize(("arguments", "cure"), [(["bedrock"], "import it from a file"), ([], "fields FILE")])
+def test_what_cannot_be_fetched_is_refused_with_the_cure(server, empty, run, arguments, cure):
+    done = run("fetch", empty.path, *arguments)
+    assert (done.code, server.asked()) == (2, [])
+    assert cure in done.words
