@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 from farm.places import EAST, NORTH, dump, square
-from loopback import Reply
+from loopback import Loopback, Reply
 from pyproj import Transformer
 from rasterio.io import MemoryFile
 from rasterio.transform import Affine
@@ -89,13 +89,13 @@ def test_boundaries_alone_bring_every_layer(public, farm, run):
         "wells": ["No. 1"],
     }
     assert np.nanmax(site.rasters["elevation"][0].values) == 230
-    facts = spreadable.check(farm=farm.path, set={"field": "Home", "rate_gal_ac": 1}).results[0].facts
+    facts = spreadable.check(farm=farm.path, set={"field": "Home", "rate_gal_ac": 9_000}).results[0].facts
     assert facts["texture"].value == "silt loam"
     assert facts["water_table_in"].value.startswith("24")
 
 
 def test_waters_are_complete_once_fetched_and_wells_only_once_confirmed(public, farm, harmless):
-    public.on(WELLS, Layer(well()))
+    public.on(WELLS, Layer(well(0, 0)))
     for kind in ("streams", "lakes", "wetlands", "wells"):
         farm.fetch(kind)
     farm.confirm("conduits", "channels", "depressions", "water-conduits")
@@ -106,9 +106,10 @@ def test_waters_are_complete_once_fetched_and_wells_only_once_confirmed(public, 
 
     assert [layer for layer, fields in load(farm.path).site.complete.items() if not fields.all()] == ["wells"]
     assert acres()["allowed"] == 0
-    assert acres()["prohibited"] == pytest.approx(math.pi * 250**2 / 43_560, rel=0.01)
+    assert acres()["prohibited"] == pytest.approx(math.pi * 250**2 / 4 / 43_560, rel=0.01)
     farm.confirm("wells")
-    assert acres()["cannot-tell"] == 0 < acres()["allowed"]
+    # Its type is not known, so it may be a community well.
+    assert acres()["allowed"] == pytest.approx((400**2 - math.pi * 304.8**2 / 4) / 4_046.86, rel=0.01)
 
 
 def test_only_a_place_and_the_named_columns_are_asked_for(public, farm):
@@ -242,6 +243,13 @@ def test_a_slow_or_huge_reply_is_given_up(public, farm, tmp_path, setting, answe
     public.on(SOILS, answer)
     with pytest.raises(InputError, match=said):
         farm.fetch("soils", services=tmp_path / "own.toml")
+
+
+def test_a_redirect_to_another_server_is_not_followed(public, farm):
+    with Loopback() as other:
+        public.on(STREAMS, Reply(status=302, headers={"Location": other.url}))
+        with pytest.raises(InputError, match="points to another server"):
+            farm.fetch("streams")
 
 
 def test_one_kind_that_fails_holds_up_no_other_and_a_busy_service_is_asked_again(public, farm, run):

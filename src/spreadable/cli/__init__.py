@@ -9,7 +9,7 @@ import sys
 import click
 
 from spreadable import __version__
-from spreadable.cli import budget, check, demo, farm, reference
+from spreadable.cli import budget, check, demo, farm, reference, week
 from spreadable.cli.fetch import fetch
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
@@ -30,6 +30,7 @@ for command in (
     fetch,
     map_,
     budget.budget,
+    week.week,
 ):
     app.add_command(command)
 

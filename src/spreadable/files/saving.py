@@ -1,5 +1,7 @@
 """Writing files safely: never half of one, never over an input, and no text that would run as a formula."""
 
+import csv
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -45,3 +47,12 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[Path | None]) -> None:
 def inert(text: str) -> str:
     """Text for a CSV cell. A spreadsheet would run one that begins like a formula, so that gets an apostrophe."""
     return f"'{text}" if re.match(FORMULA, text) else text
+
+
+def write_rows(out: BinaryIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """As CSV."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows((inert(cell) if isinstance(cell, str) else cell for cell in row) for row in rows)
+    out.write(text.getvalue().encode())

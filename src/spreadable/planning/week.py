@@ -1,15 +1,13 @@
 """The week ahead: for each field and start hour, the rain to come, the verdict on a job, and the highest rate."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from spreadable.checking.mapping import Progress
-from spreadable.checking.options import read_law
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents, load
@@ -75,20 +73,18 @@ class Week:
 
 
 def week(
-    farm_path: str | PathLike[str],
+    farm_path: Path,
+    law: Law,
+    settings: Mapping[str, object],
     *,
     forecast: Path | None = None,
     now: str | None = None,
-    set: Mapping[str, object] | None = None,
-    rules: str | Iterable[str] | None = None,
-    edition: str = "in-force",
-    local: Iterable[str | PathLike[str]] = (),
     services: Path | None = None,
     progress: Progress | None = None,
 ) -> Week:
     """With no saved `forecast`, the Weather Service is asked for each field's. The farm keeps every reply used."""
-    law, farm, calendar = read_law(rules, edition, local), load(farm_path), Calendar.starting(now)
-    job = Job.on(farm, set or {})
+    farm, calendar = load(farm_path), Calendar.starting(now)
+    job = Job.on(farm, settings)
     names = {place: farm.fields[field].at(place) for place in job.fields}
     points = points_of(farm, job.fields)
     replies = dict.fromkeys(names, Reply.saved_in(forecast)) if forecast else fetched(points, services)

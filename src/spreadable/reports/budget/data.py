@@ -1,12 +1,10 @@
 """The budget for other programs: JSON and CSV, unrounded and in the farm's order."""
 
-import csv
-import io
 import json
 import math
 from typing import Any, BinaryIO
 
-from spreadable.files.saving import inert
+from spreadable.files.saving import write_rows
 from spreadable.reports.budget.review import Account, Review
 
 
@@ -24,11 +22,7 @@ def write_json(review: Review, out: BinaryIO) -> None:
 
 def write_csv(review: Review, out: BinaryIO) -> None:
     rows = list(map(_summary, review.accounts))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows(map(_cell, row.values()) for row in rows)
-    out.write(text.getvalue().encode())
+    write_rows(out, rows[0], (map(_cell, row.values()) for row in rows))
 
 
 def _summary(account: Account) -> dict[str, Any]:
@@ -56,12 +50,9 @@ def _finite(end: float) -> float | None:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run text that begins like a formula, so it gets a leading apostrophe."""
     match value:
         case bool():
             return "yes" if value else "no"
         case list():
             return "; ".join(value)
-        case str():
-            return inert(value)
     return value

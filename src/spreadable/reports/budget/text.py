@@ -1,14 +1,13 @@
 """The budget as tables for the terminal."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from spreadable.reports.budget.figures import K2O, NUTRIENTS, P2O5, Figure, N, pounds
 from spreadable.reports.budget.review import CAVEAT, KEY, UNITS, Account, Review, Standing
-from spreadable.reports.layout import columns, paragraph, plain
+from spreadable.reports.layout import columns, paragraph, plain, table
 
 SHOWN = 40
-_NAME_WIDTH = 24
 
 
 def lines(review: Review, shown: int | None = SHOWN) -> Iterator[str]:
@@ -44,7 +43,7 @@ def _tables(accounts: Sequence[Account], shown: int | None) -> Iterator[str]:
 def _nitrogen(accounts: Sequence[Account]) -> Iterator[str]:
     rows = [["Field", "Crop", *(figure.heading for figure in N), "N standing", "Manure values"]]
     rows += [[each.name, each.crop, *_cells(each, N), _standing(each), each.basis] for each in accounts]
-    return _aligned(rows, numbers=range(2, 2 + len(N)))
+    return table(rows, figures=range(2, 2 + len(N)))
 
 
 def _minerals(accounts: Sequence[Account]) -> Iterator[str]:
@@ -54,7 +53,7 @@ def _minerals(accounts: Sequence[Account]) -> Iterator[str]:
     for each in accounts:
         test = each.budget.soil_test
         rows += [[each.name, _ppm(test.p_ppm), *_cells(each, P2O5), _ppm(test.k_ppm), *_cells(each, K2O)]]
-    return _aligned(rows, numbers=range(1, len(rows[0])))
+    return table(rows, figures=range(1, len(rows[0])))
 
 
 def _opened(account: Account) -> Iterator[str]:
@@ -78,15 +77,3 @@ def _standing(account: Account) -> str:
 
 def _ppm(value: float | None) -> str:
     return "none" if value is None else f"{value:.0f}"
-
-
-def _aligned(rows: Sequence[Sequence[str]], numbers: Container[int]) -> Iterator[str]:
-    """A long name gets a line of its own."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    widths[0] = min(widths[0], _NAME_WIDTH)
-    for name, *rest in rows:
-        if len(name) > _NAME_WIDTH:
-            yield f"  {plain(name)}"
-        cells = enumerate(zip([name * (len(name) <= _NAME_WIDTH), *rest], widths, strict=True))
-        padded = (cell.rjust(width) if place in numbers else cell.ljust(width) for place, (cell, width) in cells)
-        yield plain(f"  {'  '.join(padded)}").rstrip()

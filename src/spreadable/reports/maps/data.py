@@ -1,7 +1,5 @@
 """The restrictions for other programs: JSON, CSV, a workbook and map layers. No job is merged with another."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -9,7 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from spreadable.checking.restrictions import FieldAnswer, Job
-from spreadable.files.saving import inert
+from spreadable.files.saving import write_rows
 from spreadable.judging.results import Verdict
 from spreadable.law.rule import Rule
 from spreadable.reports.digest import DISCLAIMER
@@ -44,13 +42,7 @@ def write_json(atlas: Atlas, out: BinaryIO) -> None:
 
 
 def write_csv(atlas: Atlas, out: BinaryIO) -> None:
-    """A spreadsheet would run a cell that begins like a formula, so it gets a leading apostrophe."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    for row in _rows(atlas):
-        writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in row)
-    out.write(text.getvalue().encode())
+    write_rows(out, _COLUMNS, _rows(atlas))
 
 
 def write_workbook(atlas: Atlas, out: BinaryIO) -> None:

@@ -1,0 +1,172 @@
+"""The week sorted for reading: fields by days, the best windows, and why the rest are shut."""
+
+import datetime as dt
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from spreadable.facts.fact import Fact
+from spreadable.facts.forecast import local
+from spreadable.facts.glossary import FACTS
+from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
+from spreadable.judging.known import Value, words
+from spreadable.judging.results import Verdict
+from spreadable.law.rule import Rule
+from spreadable.planning.hours import Answer
+from spreadable.planning.week import FieldWeek, Spell, Week
+from spreadable.reports.digest import Line, checked_against
+from spreadable.reports.maps.atlas import rounded_down, says, spoken_rate
+
+RUNOFF_RISK = "http://www.manureadvisorysystem.wi.gov/runoffrisk/index"
+KEY = (
+    "A cell gives the day's best start hours, and what the field can then take at its highest rate. * means only at a "
+    'lower rate than the job\'s, "no" that the job is prohibited all day, and "?" that a fact is missing.'
+)
+_OF_THE_GROUND = {fact.name for fact in soil_condition.implies["dry"]}
+_OF_THE_SKY = {rain_24h_in.name, runoff_forecast.name}
+_FIELDS_NAMED = 5
+
+
+class Cell(NamedTuple):
+    verdict: Verdict
+    hours: str
+    amount: str
+    why: str
+
+
+class Window(NamedTuple):
+    field: str
+    when: str
+    rate: str
+    acres: str
+    amount: str
+
+
+WINDOW_HEADER = Window("Field", "Start between", "Highest rate", "Acres", "Can take")
+
+
+class Grid:
+    def __init__(self, week: Week) -> None:
+        self.week, self._calendar = week, week.calendar
+        self.title = f"{week.farm.name}: the week ahead"
+        self.days = [_day(day) for day in week.calendar.days]
+
+    @property
+    def about(self) -> Iterator[str]:
+        job = self.week.job
+        yield f"{checked_against(self.week.law)}. Times are local."
+        if job.stated:
+            yield f"The job: {_facts(job.stated)}."
+        if job.assumed:
+            yield f"Assumed, unless you --set otherwise: {_facts(job.assumed)}."
+        if forecasts := [each.reply.forecast for each in self.week.outlooks if each.reply]:
+            yield f"From {forecasts[0]}" + f", and {len(forecasts) - 1} more" * (len(forecasts) > 1) + "."
+
+    @property
+    def rain(self) -> list[str]:
+        """For each day, the most that may fall in the 24 hours after a start, on any field."""
+
+        def on(hours: range) -> str:
+            highs = [each.rain.high[hour] for each in self.week.outlooks for hour in hours]
+            known = [high for high in highs if math.isfinite(high)]
+            return f"{math.ceil(round(max(known) * 100, 6)) / 100:.2f}" + " or ?" * (known != highs) if known else "?"
+
+        return list(map(on, self._calendar.days.values()))
+
+    def cells(self, field: FieldWeek) -> list[Cell]:
+        return [self._cell(field.best(hours), hours) for hours in self._calendar.days.values()]
+
+    def _cell(self, spell: Spell, day: range) -> Cell:
+        answer = spell.answer
+        why = "; ".join([*(rule.cite for rule in answer.broken), *(f"needs {need}" for need in answer.needs)])
+        if not (answer.is_open or answer.takes_some):
+            return Cell(answer.verdict, "no" if answer.verdict is Verdict.PROHIBITED else "?", "", why)
+        start, end = (self._calendar.times[hour].hour for hour in (spell.hours.start, spell.hours.stop))
+        hours = "all" if len(spell.hours) == len(day) >= 23 else f"{start}-{end or 24}"
+        verdict = answer.verdict if answer.is_open else Verdict.PARTLY_ALLOWED
+        return Cell(verdict, hours + "*" * (not answer.is_open), _brief(answer), why)
+
+    @property
+    def windows(self) -> list[Window]:
+        """Each field's best, soonest first."""
+        best = [(field.name, field.best()) for field in self.week.fields]
+        open_ = [(name, spell) for name, spell in best if spell.answer.is_open or spell.answer.takes_some]
+        open_.sort(key=lambda each: (each[1].hours.start, -(each[1].answer.capacity or 0)))
+        return [self._window(name, spell) for name, spell in open_]
+
+    def _window(self, name: str, spell: Spell) -> Window:
+        answer, limit = spell.answer, spell.answer.max_rate
+        when = " and ".join(_hour(self._calendar.times[hour]) for hour in (spell.hours[0], spell.hours[-1]))
+        acres = f"{rounded_down(answer.open_acres, 1):,.1f}" if answer.open_acres else "?"
+        amount = f"{math.floor(answer.capacity):,} {limit.unit.removesuffix('/ac')}" if answer.capacity else ""
+        return Window(name, when, spoken_rate(limit.value, limit.unit) + " *" * (not answer.is_open), acres, amount)
+
+    @property
+    def notes(self) -> dict[str, list[Line]]:
+        notes = {"What closes whole fields": list(self._closures()), "To find out": list(self._questions())}
+        return {heading: lines for heading, lines in notes.items() if lines}
+
+    def _closures(self) -> Iterator[Line]:
+        """A rule that a field also breaks while it is open, such as a setback, is not what shuts it."""
+        fields: dict[Rule, dict[str, None]] = defaultdict(dict)
+        hours: dict[Rule, set[int]] = defaultdict(set)
+        for field in self.week.fields:
+            spells = list(field.spells())
+            shut = [each for each in spells if each.answer.verdict is Verdict.PROHIBITED]
+            local_ = {rule for each in spells if each not in shut for rule in each.answer.broken}
+            for spell in shut:
+                for rule in set(spell.answer.broken) - local_:
+                    fields[rule][field.name] = None
+                    hours[rule].update(spell.hours)
+        for rule in sorted(fields, key=self.week.law.rules.index):
+            first, last = (self._calendar.times[end(hours[rule])] for end in (min, max))
+            when = "all week" if len(hours[rule]) == len(self._calendar.starts) else f"{_hour(first)} to {_hour(last)}"
+            names = list(fields[rule])
+            which = ", ".join(names) if len(names) <= _FIELDS_NAMED else f"{len(names):,} fields"
+            yield Line(rule.cite, f"{which}; {when}. {says(rule)}")
+
+    def _questions(self) -> Iterator[Line]:
+        needs = Counter(need for field in self.week.fields for each in field.spells() for need in each.answer.needs)
+        if _OF_THE_GROUND & needs.keys():
+            yield Line(soil_condition.name, " ".join(self._about_the_ground()))
+        if _OF_THE_SKY & needs.keys():
+            yield Line(
+                "the forecast",
+                "Its amounts end after about three days, and a block of rain that straddles the 24 hours may fall "
+                "inside them or not. Look again nearer the day.",
+            )
+        for need, _ in needs.most_common():
+            if need not in _OF_THE_GROUND | _OF_THE_SKY:
+                yield Line(need, FACTS[need].question if need in FACTS else "The farm's log does not say.")
+
+    def _about_the_ground(self) -> Iterator[str]:
+        onsets = {
+            "Frost": min(each.frost for each in self.week.outlooks),
+            "Snow": min(each.snow for each in self.week.outlooks),
+        }
+        for what, onset in onsets.items():
+            if onset <= self._calendar.starts[-1]:
+                yield f"{what} is forecast from {_hour(local(max(onset, self._calendar.now)))}."
+        yield "Look at the ground on the day, and say what you see, as in --set soil_condition=dry."
+
+
+def _facts(values: Mapping[Fact[Any], Value]) -> str:
+    return ", ".join(f"{fact.name} {words(fact, value)}" for fact, value in values.items())
+
+
+def _day(day: dt.date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
+
+
+def _hour(time: dt.datetime) -> str:
+    return f"{time:%a} {time.day} {time:%H:%M}"
+
+
+def _brief(answer: Answer) -> str:
+    """Rounded down."""
+    if not (amount := answer.capacity):
+        return ""
+    if answer.max_rate.unit == "ton/ac":
+        return f"{math.floor(amount)}t"
+    return f"{rounded_down(amount / 1e6, 2):.2f}M" if amount >= 1e6 else f"{math.floor(amount / 1e3)}k"
