@@ -1,21 +1,15 @@
 """Time the whole `spreadable budget` process on a made-up farm of 600 fields over 8 years.
 
-python bench/budget.py          each format
-python bench/budget.py DIR      only write the farm there, to profile it
+python bench/budget.py
 """
 
 import csv
-import os
 import random
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from check import COMMAND
+from timing import HEADER, apart, timed
 
 from spreadable import Farm
 
@@ -67,27 +61,13 @@ def write_farm(folder: Path) -> Path:
     return farm.path
 
 
-def seconds(farm: Path, *options: str | Path) -> float:
-    """Bytecode is cached, as it is once installed."""
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(farm.parent / "bytecode")}
-    command = [COMMAND, "budget", farm, "--year", str(YEARS[-1]), *options]
-    start = time.perf_counter()
-    subprocess.run(command, env=environment, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def main() -> None:
-    if sys.argv[1:]:
-        print(write_farm(Path(sys.argv[1])))
-        return
-    print("| Format | Seconds | Goal |\n|---|--:|---|")
+    print(HEADER)
     with tempfile.TemporaryDirectory() as folder:
-        farm = write_farm(Path(folder))
-        cases: dict[str, tuple[str | Path, ...]] = {name: ("--format", name) for name in ("text", "csv", "json")}
-        cases |= {name: ("-o", Path(folder, f"budget.{name}")) for name in ("html", "xlsx")}
-        for name, options in cases.items():
-            elapsed = statistics.median(seconds(farm, *options) for _ in range(RUNS))
-            print(f"| {name} | {elapsed:.2f} | {GOAL_S} s: {'met' if elapsed < GOAL_S else 'missed'} |", flush=True)
+        apart(write_farm, Path(folder))
+        for ending in ("txt", "csv", "json", "html", "xlsx"):
+            timing = timed(Path(folder), "budget", "farm.gpkg", "--year", YEARS[-1], "-o", f"budget.{ending}")
+            print(timing.row(f"Budget to {ending}", GOAL_S), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,22 @@
-"""Time the whole `spreadable check --farm` process on a made-up farm of 150 fields, with every kind of layer.
+"""Time whole commands on a made-up farm of 150 fields, with every kind of layer.
 
 python bench/farm.py
 """
 
-import multiprocessing
-import statistics
+import datetime as dt
+import json
 import tempfile
 from pathlib import Path
 
-from check import run
+from timing import HEADER, apart, timed
 
 ACROSS, DOWN, SIDE = 15, 10, 400
 WEST, SOUTH = 706_000, 446_000
-GOAL_S, GOAL_GB, RUNS = 3, 0.5, 5
+NOW = "2026-10-16T12:00:00+00:00"
+JOB = [
+    f"--set={each}"
+    for each in ("method=injected", "depth_in=4", "pre_tillage_in=6", "rate_gal_ac=6000", "soil_condition=dry")
+]
 
 
 def write_farm(folder: Path) -> None:
@@ -70,20 +74,38 @@ def write_farm(folder: Path) -> None:
     )
 
 
+def write_forecast(path: Path) -> None:
+    """Showers in blocks of six hours for the whole week, and a frost on the last night."""
+
+    def layer(unit: str, values: list[float]) -> dict[str, object]:
+        starts = (dt.datetime.fromisoformat(NOW) + dt.timedelta(hours=6 * block) for block in range(len(values)))
+        blocks = [
+            {"validTime": f"{at.isoformat()}/PT6H", "value": value} for at, value in zip(starts, values, strict=True)
+        ]
+        return {"uom": f"wmoUnit:{unit}", "values": blocks}
+
+    layers = {
+        "quantitativePrecipitation": layer("mm", [0, 0, 0, 0, 0, 3, 14, 15] * 4),
+        "temperature": layer("degC", [8] * 25 + [-2]),
+    }
+    path.write_text(json.dumps({"properties": {"updateTime": NOW, **layers}}))
+
+
 def main() -> None:
-    print("| Format | Seconds | CPU seconds | Peak GB | Goal |\n|---|--:|--:|--:|---|")
+    print(HEADER)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        maker = multiprocessing.Process(target=write_farm, args=(folder,))
-        maker.start()
-        maker.join()
+        apart(write_farm, folder)
+        write_forecast(folder / "forecast.json")
         for format_ in ("text", "csv", "json"):
-            runs = [run(folder / "log.csv", format_, "--farm", folder / "farm.gpkg") for _ in range(RUNS)]
-            elapsed, cpu, peak = map(statistics.median, zip(*runs, strict=True))
-            met = "met" if elapsed < GOAL_S and peak < GOAL_GB else "missed"
-            print(
-                f"| {format_} | {elapsed:.2f} | {cpu:.2f} | {peak:.2f} | {GOAL_S} s, {GOAL_GB} GB: {met} |", flush=True
+            timing = timed(folder, "check", "log.csv", "--farm", "farm.gpkg", "--format", format_)
+            print(timing.row(f"Check to {format_}", 3, 0.5), flush=True)
+        timed(folder, "import", "farm.gpkg", "log", "log.csv", runs=1)
+        for format_ in ("text", "json"):
+            timing = timed(
+                folder, "week", "farm.gpkg", "--forecast=forecast.json", "--now", NOW, *JOB, "--format", format_
             )
+            print(timing.row(f"Week to {format_}", 4), flush=True)
 
 
 if __name__ == "__main__":

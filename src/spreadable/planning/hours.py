@@ -47,6 +47,8 @@ class Answer:
 
     verdict: Verdict
     broken: tuple[Rule, ...]
+    closing: tuple[Rule, ...]
+    """Those of them that are broken all over the field."""
     needs: tuple[str, ...]
     acres: tuple[float, float, float] | None
     """Of a mapped field: allowed, prohibited and cannot-tell."""
@@ -128,13 +130,15 @@ def _is_of_the_day(term: Input[Any]) -> bool:
 def _answers(jobs: Applications) -> Iterator[Answer]:
     page, zones = jobs.page, jobs.page.verdicts
     by_verdict = np.column_stack([jobs.acres(rows) for rows in (zones.allowed, zones.prohibited, zones.cannot_tell)])
-    ids = page.judgement.rows[id_]
+    ids, everyone = page.judgement.rows[id_], page.batch.everyone
+    all_over = {rule: ~jobs.any(everyone ^ rows) for rule, rows in zones.broken.items() if rows}
     for place, (row, sizes, room) in enumerate(
         zip(jobs.tightest(page.max_rate).tolist(), by_verdict.tolist(), _open_acres(jobs).tolist(), strict=True)
     ):
         yield Answer(
             jobs.verdict[place],
             jobs.broken_rules[place],
+            tuple(rule for rule in jobs.broken_rules[place] if all_over[rule][place]),
             (*(fact.name for fact in jobs.needs[place]), *jobs.earlier_needs.names(place, ids)),
             None if math.isnan(sizes[0]) else tuple(sizes),
             page.max_rate[row],

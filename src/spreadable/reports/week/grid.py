@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from spreadable.checking.foreseen import foreseen
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import local
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
 from spreadable.judging.known import Value, words
 from spreadable.judging.results import Verdict
@@ -51,6 +52,7 @@ class Grid:
         self.week, self._calendar = week, week.calendar
         self.title = f"{week.farm.name}: the week ahead"
         self.days = [_day(day) for day in week.calendar.days]
+        self._needs = Counter(need for field in week.fields for each in field.spells() for need in each.answer.needs)
 
     @property
     def about(self) -> Iterator[str]:
@@ -62,6 +64,8 @@ class Grid:
             yield f"Assumed, unless you --set otherwise: {_facts(job.assumed)}."
         if forecasts := [each.reply.forecast for each in self.week.outlooks if each.reply]:
             yield f"From {forecasts[0]}" + f", and {len(forecasts) - 1} more" * (len(forecasts) > 1) + "."
+        if _OF_THE_GROUND & self._needs.keys():
+            yield " ".join(self._about_the_ground())
 
     @property
     def rain(self) -> list[str]:
@@ -75,15 +79,15 @@ class Grid:
         return list(map(on, self._calendar.days.values()))
 
     def cells(self, field: FieldWeek) -> list[Cell]:
-        return [self._cell(field.best(hours), hours) for hours in self._calendar.days.values()]
+        return [self._cell(field.best(hours)) for hours in self._calendar.days.values()]
 
-    def _cell(self, spell: Spell, day: range) -> Cell:
+    def _cell(self, spell: Spell) -> Cell:
         answer = spell.answer
         why = "; ".join([*(rule.cite for rule in answer.broken), *(f"needs {need}" for need in answer.needs)])
         if not (answer.is_open or answer.takes_some):
             return Cell(answer.verdict, "no" if answer.verdict is Verdict.PROHIBITED else "?", "", why)
         start, end = (self._calendar.times[hour].hour for hour in (spell.hours.start, spell.hours.stop))
-        hours = "all" if len(spell.hours) == len(day) >= 23 else f"{start}-{end or 24}"
+        hours = "all" if start == end else f"{start}-{end or 24}"
         verdict = answer.verdict if answer.is_open else Verdict.PARTLY_ALLOWED
         return Cell(verdict, hours + "*" * (not answer.is_open), _brief(answer), why)
 
@@ -108,15 +112,12 @@ class Grid:
         return {heading: lines for heading, lines in notes.items() if lines}
 
     def _closures(self) -> Iterator[Line]:
-        """A rule that a field also breaks while it is open, such as a setback, is not what shuts it."""
+        """A rule that closes only part of a field is named if no other closes all of it."""
         fields: dict[Rule, dict[str, None]] = defaultdict(dict)
         hours: dict[Rule, set[int]] = defaultdict(set)
         for field in self.week.fields:
-            spells = list(field.spells())
-            shut = [each for each in spells if each.answer.verdict is Verdict.PROHIBITED]
-            local_ = {rule for each in spells if each not in shut for rule in each.answer.broken}
-            for spell in shut:
-                for rule in set(spell.answer.broken) - local_:
+            for spell in (each for each in field.spells() if each.answer.verdict is Verdict.PROHIBITED):
+                for rule in spell.answer.closing or spell.answer.broken:
                     fields[rule][field.name] = None
                     hours[rule].update(spell.hours)
         for rule in sorted(fields, key=self.week.law.rules.index):
@@ -127,18 +128,15 @@ class Grid:
             yield Line(rule.cite, f"{which}; {when}. {says(rule)}")
 
     def _questions(self) -> Iterator[Line]:
-        needs = Counter(need for field in self.week.fields for each in field.spells() for need in each.answer.needs)
-        if _OF_THE_GROUND & needs.keys():
-            yield Line(soil_condition.name, " ".join(self._about_the_ground()))
-        if _OF_THE_SKY & needs.keys():
+        if _OF_THE_SKY & self._needs.keys():
             yield Line(
                 "the forecast",
                 "Its amounts end after about three days, and a block of rain that straddles the 24 hours may fall "
                 "inside them or not. Look again nearer the day.",
             )
-        for need, _ in needs.most_common():
+        for need, _ in self._needs.most_common():
             if need not in _OF_THE_GROUND | _OF_THE_SKY:
-                yield Line(need, FACTS[need].question if need in FACTS else "The farm's log does not say.")
+                yield Line(need, foreseen(EVERY_FACT[need]) if need in EVERY_FACT else "The farm's log does not say.")
 
     def _about_the_ground(self) -> Iterator[str]:
         onsets = {
@@ -148,7 +146,7 @@ class Grid:
         for what, onset in onsets.items():
             if onset <= self._calendar.starts[-1]:
                 yield f"{what} is forecast from {_hour(local(max(onset, self._calendar.now)))}."
-        yield "Look at the ground on the day, and say what you see, as in --set soil_condition=dry."
+        yield "The ground's state is unknown. Look at it on the day, and say what you see: --set soil_condition=dry"
 
 
 def _facts(values: Mapping[Fact[Any], Value]) -> str:
