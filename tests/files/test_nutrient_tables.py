@@ -7,8 +7,8 @@ import pytest
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.files.nutrients import modus
-from spreadable.files.nutrients.reader import read_table
+from spreadable.files.records import modus
+from spreadable.files.records.reader import read_table
 from spreadable.logic.units import DATE, date_of
 
 UNKNOWN = "unknown"

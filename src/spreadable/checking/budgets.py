@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from spreadable.checking.budgeting import main_soil, with_records
-from spreadable.checking.layers import joined, layer, over
+from spreadable.checking.layers import layer, over
 from spreadable.checking.ledger import Ledger
 from spreadable.checking.mapping import on_the_map
 from spreadable.checking.options import SETTING, read_settings, today
@@ -25,7 +25,7 @@ from spreadable.judging.runs import Runs
 from spreadable.land.site import ACRE, Layer
 from spreadable.law import books
 from spreadable.logic.columns import Numbers, Texts, name_key
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Rows, joined
 from spreadable.nutrients.budget import Budget
 
 

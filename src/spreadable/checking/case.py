@@ -48,7 +48,7 @@ class Case:
         if farm:
             from spreadable.checking import on_farm  # Loads the geometry.
 
-            gathered.add_history(on_farm.logged_before(farm, gathered.known.rows, files))
+            gathered.add_history(on_farm.logged_before(farm, gathered, files))
         if fields:
             gathered.add_fields(fields)
         placed = on_farm.with_farm(law, gathered, farm, progress) if farm else None
@@ -67,13 +67,14 @@ class Case:
         return Judgement(self.law, self.known, self.runs)
 
     def with_records(self, stated: Known, runs: Runs) -> Known:
-        """With what the farm's records say of each application's field and day: its forecast and its budget."""
+        """With what the farm's records say of each application's field and day: its weather and its budget."""
         if not self.farm:
             return stated
         from spreadable.checking.budgeting import Budgeting
         from spreadable.checking.forecasts import with_forecasts
+        from spreadable.checking.observations import with_observations
 
-        known = with_forecasts(stated, self.farm)
+        known = with_forecasts(with_observations(stated, self.farm), self.farm)
         return Budgeting(self.law, known, runs, self._ledger).with_figures() if self._ledger else known
 
     @cached_property

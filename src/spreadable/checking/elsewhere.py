@@ -8,7 +8,6 @@ import shapely
 
 from spreadable.checking.case import Case
 from spreadable.checking.gathering import Gatherer
-from spreadable.checking.layers import joined
 from spreadable.checking.log import Log
 from spreadable.facts import work
 from spreadable.facts.fact import Fact, Level
@@ -24,7 +23,7 @@ from spreadable.judging.timeline import on_trial
 from spreadable.judging.verdicts import union
 from spreadable.land.site import FOOT
 from spreadable.logic.columns import Ints, Texts, name_key
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Rows, joined
 
 TRIED, NAMED = 12, 3
 """How many of the nearest fields are judged, and how many are named unless the load needs more."""

@@ -63,6 +63,11 @@ def _standing(known: Known, fact: Fact[Any], farm: Contents) -> Mask:
     return np.array([each.endswith(("the farm file", farm.path.name)) for each in sources.labels])[sources.codes]
 
 
+def unsaid(known: Known, fact: Fact[Any], farm: Contents) -> Mask:
+    """The rows in which nothing is stated of the day itself."""
+    return ~known.rows.stated(fact) | _standing(known, fact, farm)
+
+
 class _Finding(NamedTuple):
     origin: str
     rain: Range
@@ -75,16 +80,16 @@ def with_forecasts(known: Known, farm: Contents) -> Known:
     if not farm.forecasts:
         return known
     findings, place = _findings(known.rows, farm.forecasts)
-    unsaid = {fact: ~known.rows.stated(fact) | _standing(known, fact, farm) for fact in (rain_24h_in, frozen, snow_in)}
+    open_ = {fact: unsaid(known, fact, farm) for fact in (rain_24h_in, frozen, snow_in)}
     for origin in dict.fromkeys(each.origin for each in findings if each):
         own = [each if each and each.origin == origin else None for each in findings]
         rain = Numbers.of([each.rain if each else None for each in own]).take(place)
         frost, snow = np.array([(each.frost, each.snow) if each else (False, False) for each in own])[place].T
         telling = (rain.low > 0) | (rain.high < np.inf) | known.rows.stated(rain_24h_in)
         weather = Weather(
-            rain.where(unsaid[rain_24h_in] & telling, rain_24h_in.blanks(len(place))),
-            frost & unsaid[frozen],
-            snow & unsaid[snow_in],
+            rain.where(open_[rain_24h_in] & telling, rain_24h_in.blanks(len(place))),
+            frost & open_[frozen],
+            snow & open_[snow_in],
         )
         known = with_weather(known, weather, origin, farm)
     return known

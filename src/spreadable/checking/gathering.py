@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.fields import FieldsTable
-from spreadable.checking.layers import joined, layer, over, overridden
+from spreadable.checking.layers import layer, over, overridden
 from spreadable.checking.log import Log
 from spreadable.checking.options import SETTING
 from spreadable.errors import Problem
@@ -16,7 +16,7 @@ from spreadable.judging.known import Known, Value, constant
 from spreadable.judging.runs import Runs
 from spreadable.judging.timeline import on_record
 from spreadable.logic.columns import Ints, Mask, Texts
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Rows, joined
 
 
 class Gatherer:

@@ -10,8 +10,8 @@ from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.facts.work import loads
 from spreadable.judging.amounts import GALLONS, RATES, TONS
 from spreadable.judging.known import Known
-from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
-from spreadable.logic.terms import Input, Rows
+from spreadable.logic.columns import Choices, Column, Mask, Numbers
+from spreadable.logic.terms import Rows
 
 
 @dataclass(frozen=True)
@@ -78,22 +78,3 @@ def narrows(a: Column, b: Column) -> Mask:
     if isinstance(a, Choices) and isinstance(b, Choices):
         return a.stated & ~(a.bits & ~b.bits).astype(np.bool_)
     return np.zeros_like(a.stated)
-
-
-def joined(tables: list[Rows]) -> Rows:
-    facts = dict.fromkeys(fact for table in tables for fact in table.columns)
-    return Rows(sum(table.size for table in tables), {fact: _joined(fact, tables) for fact in facts})
-
-
-def _joined(fact: Input[Any], tables: list[Rows]) -> Column:
-    columns = [table.given(fact) for table in tables]
-    first: Column = columns[0]
-    if len(columns) == 1:
-        return first
-    if isinstance(first, Numbers):
-        return Numbers(np.concatenate([each.low for each in columns]), np.concatenate([each.high for each in columns]))
-    if isinstance(first, Choices):
-        return Choices(np.concatenate([each.bits for each in columns]))
-    offsets = np.cumsum([0, *(len(each.labels) for each in columns)])
-    codes = [np.where(each.stated, each.codes + offset, 0) for each, offset in zip(columns, offsets, strict=False)]
-    return Texts(np.concatenate(codes), [label for each in columns for label in each.labels])

@@ -6,14 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from spreadable.checking.layers import joined
 from spreadable.errors import Problem
 from spreadable.facts.farm import farm
 from spreadable.facts.work import id_
 from spreadable.files.tables.records import Records
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Mask, Texts
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Rows, joined
 
 LISTED = 20
 """How many rows one kind of warning names."""

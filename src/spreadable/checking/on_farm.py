@@ -13,7 +13,10 @@ from spreadable.checking.mapping import Placed, Progress, cuts, farm_facts, on_t
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
-from spreadable.farm.origins import digest_of
+from spreadable.farm.history import spelled
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.matching import match
+from spreadable.farm.origins import Origin
 from spreadable.judging.runs import Runs
 from spreadable.law.books import Law
 from spreadable.logic.columns import Mask, Texts, name_key
@@ -31,18 +34,21 @@ def with_farm(law: Law, gathered: Gatherer, farm: Contents, progress: Progress |
     return placed
 
 
-def logged_before(farm: Contents, checked: Rows, sources: Sequence[Any]) -> Rows:
-    """The farm's logged applications that may share a field with those checked, apart from the same file's."""
-    log = farm.tables["log"]
+def logged_before(farm: Contents, checked: Gatherer, sources: Sequence[Any]) -> Rows:
+    """The farm's logged applications that may share a field with those checked, and are not among them."""
+    log, names = farm.tables["log"], checked.known.rows[field]
     if not log.size:
         return log
-    files = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_file()]
-    same = _among(farm.log_digests, set(map(digest_of, files))) | _among(
-        farm.log_paths, {str(each.resolve()) for each in files}
-    )
-    fields = {name_key(checked[field].labels[code]) for code in np.unique(checked[field].codes).tolist()}
+    fields = {name_key(names.labels[code]) for code in np.unique(names.codes).tolist()}
     shared = _among(log[field].names(), fields | {""}) | ("" in fields)
-    return log.take(np.flatnonzero(shared & ~same))
+    if files := [Path(each) for each in sources if isinstance(each, str | PathLike) and Path(each).is_file()]:
+        imports, origins = (
+            farm.held_tables[TableKind.LOG].imports,
+            [Origin.of("log", each, farm.path) for each in files],
+        )
+        same = match(farm.history, imports, origins, spelled(checked.log.rows)).pairs.values()
+        shared &= ~np.isin(farm.entries, [each.entry or 0 for each in same])
+    return log.take(np.flatnonzero(shared))
 
 
 def _among(column: Texts, texts: set[str]) -> Mask:

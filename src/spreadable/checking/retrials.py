@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.case import Case
-from spreadable.checking.layers import joined
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
@@ -19,6 +18,7 @@ from spreadable.judging.known import Known, Value, column_of, constant
 from spreadable.judging.runs import Runs
 from spreadable.judging.timeline import on_trial
 from spreadable.logic.columns import Ints, Texts
+from spreadable.logic.terms import joined
 
 Changes = Mapping[Fact[Any], Value | None]
 """None makes a fact blank."""

@@ -9,7 +9,7 @@ import sys
 import click
 
 from spreadable import __version__
-from spreadable.cli import budget, check, demo, farm, reference, week
+from spreadable.cli import budget, check, demo, farm, reference, report, week
 from spreadable.cli.fetch import fetch
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
@@ -31,6 +31,7 @@ for command in (
     map_,
     budget.budget,
     week.week,
+    report.report,
 ):
     app.add_command(command)
 

@@ -1,9 +1,9 @@
-"""Facts of the farm's tables of crops, soil tests, sources and fertilizer. No application has them."""
+"""Facts of the farm's tables other than its log. No application has them."""
 
 from spreadable.facts.crop import ANY_DATE, PLAUSIBLE_DATES
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import COUNT, DATE, GALLONS, INCHES, LB_PER_ACRE, PERCENT, PPM, TONS, Unit
+from spreadable.logic.units import COUNT, DATE, FEET, GALLONS, INCHES, LB_PER_ACRE, PERCENT, PPM, TONS, Unit
 
 
 def _number(name: str, label: str, unit: Unit, most: float, question: str, *aliases: str) -> NumberFact:
@@ -94,6 +94,39 @@ manure_analysis = TextFact(
 n, p2o5, k2o, nh4_n = _content("n", "N"), _content("p2o5", "P2O5"), _content("k2o", "K2O"), _content("nh4_n", "NH4-N")
 stored_gal = _number("stored_gal", "the liquid in store", GALLONS, 1e9, "How many gallons are in store?")
 stored_ton = _number("stored_ton", "the solid in store", TONS, 1e7, "How many tons are in store?")
+
+end_date = NumberFact(
+    name="end_date",
+    label="the last day",
+    unit=DATE,
+    plausible=PLAUSIBLE_DATES,
+    blank=ANY_DATE,
+    level=Level.RECORD,
+    question="On what day did the hauling end?",
+)
+removed_gal = _number(
+    "removed_gal", "the liquid taken out", GALLONS, 1e9, "How many gallons left storage for the fields?"
+)
+removed_ton = _number("removed_ton", "the solid taken out", TONS, 1e7, "How many tons left storage for the fields?")
+
+precipitation_in = _number("precipitation_in", "the precipitation", INCHES, 15, "How much rain and melted snow fell?")
+snowfall_in = _number("snowfall_in", "the snowfall", INCHES, 60, "How much snow fell that day?")
+snow_depth_in = _number("snow_depth_in", "the snow's depth", INCHES, 100, "How deep was the snow at the station?")
+high_f, low_f = (
+    NumberFact(
+        name=f"{end}_f",
+        label=f"the day's {end}",
+        unit=COUNT,
+        plausible=Range(-70, 125),
+        blank=Range(-70, 125),
+        level=Level.RECORD,
+        question=f"What was the day's {end}est temperature, in °F?",
+    )
+    for end in ("high", "low")
+)
+
+swath_ft = _number("swath_ft", "the swath", FEET, 200, "How wide is the strip that the machine spreads?")
+gps_error_ft = _number("gps_error_ft", "the GPS error", FEET, 100, "How far off may the track's positions be?")
 
 n_lb_ac, p2o5_lb_ac, k2o_lb_ac = map(_dressing, ("N", "P2O5", "K2O"))
 

@@ -1,6 +1,6 @@
-"""Facts about the day: the state of the ground, and the forecast."""
+"""Facts about the day: the state of the ground, the forecast, and the weather that came."""
 
-from spreadable.facts.fact import ChoiceFact, Level, NumberFact
+from spreadable.facts.fact import ChoiceFact, Level, NumberFact, TextFact
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import INCHES
 
@@ -84,6 +84,28 @@ rain_24h_in = NumberFact(
         "forecast precip",
         "precip forecast",
     ),
+)
+rain_fell_in = NumberFact(
+    name="rain_fell_in",
+    label="the rain that fell that day and the next",
+    unit=INCHES,
+    plausible=Range(0, 30),
+    level=Level.DAY,
+    question="How much rain fell on that day and the next?",
+)
+weather, weather_before, weather_after = (
+    TextFact(
+        name=name,
+        label=f"the weather {when}",
+        level=Level.DAY,
+        question=f"What was the weather {when}?",
+        aliases=aliases,
+    )
+    for name, when, aliases in (
+        ("weather", "during spreading", ("weather conditions", "weather during", "weather during application")),
+        ("weather_before", "in the 24 hours before", ("weather 24 h before", "weather 24 hours before")),
+        ("weather_after", "in the 24 hours after", ("weather 24 h after", "weather 24 hours after")),
+    )
 )
 runoff_forecast = ChoiceFact(
     name="runoff_forecast",

@@ -11,14 +11,13 @@ import numpy as np
 import shapely
 
 from spreadable.errors import InputError, Problem
-from spreadable.facts.work import id_ as entry_id
 from spreadable.farm import completeness, fields, layers, origins, storage, tables
 from spreadable.farm.kinds import Kind, TableKind, entry, name_column
 from spreadable.farm.origins import Origin
-from spreadable.farm.strangers import strangers
+from spreadable.farm.strangers import mentions, strangers
 from spreadable.farm.wording import command, counted, some
 from spreadable.land.site import ACRE, Features, Layer, Raster
-from spreadable.logic.columns import Mask, Texts, name_key
+from spreadable.logic.columns import Mask, name_key
 from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
@@ -36,6 +35,8 @@ class Receipt:
     warnings: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     """Cells that could not be read, and were stored as unknown."""
+    entries: list[int] = field(default_factory=list)
+    """The numbers of the log's entries that it added or corrected."""
 
 
 def store(
@@ -49,7 +50,7 @@ def store(
     """Add an import, in place of any earlier one of the same file."""
     layer, receipt = Layer(origin.kind), Receipt()
     receipt.notes.append(f"Imported {layer} from {origin}: {_amount(len(features), raster)}.")
-    _make_way(db, farm, layer, origin, receipt)
+    make_way(db, farm, layer, origin, receipt)
     placed = features.shapes[shapely.is_geometry(features.shapes)]
     if layer is Layer.FIELDS:
         receipt.warnings.extend(_overlaps(features, fields.read(db)))
@@ -73,22 +74,15 @@ def store_table(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequ
     """Add an import of a plain table, in place of any earlier one of the same file."""
     kind, size = TableKind(origin.kind), sum(sheet.facts.size for sheet in sheets)
     receipt = Receipt([f"Imported {kind} from {origin}: {counted(size, 'row')}."])
-    _make_way(db, farm, kind, origin, receipt)
+    make_way(db, farm, kind, origin, receipt)
     import_id = origins.record(db, origin)
     for sheet in sheets:
-        tables.insert(db, kind, import_id, _with_ids(sheet) if kind is TableKind.LOG else sheet.facts)
-    receipt.warnings.extend(strangers(db, farm, kind, sheets))
+        tables.insert(db, kind, import_id, sheet.facts)
+    receipt.warnings.extend(strangers(db, farm, kind, mentions(sheets)))
     return receipt
 
 
-def _with_ids(log: "Records") -> Rows:
-    """An application with no id is named for its place in the file, so that a later question can point to it."""
-    table = f"{log.file} sheet {log.sheet}" if log.sheet else log.file
-    places, own = Texts.of(f"{table} row {line}" for line in log.lines.tolist()), log.facts.given(entry_id)
-    return log.facts.changed({entry_id: own.where(own.stated, places)})
-
-
-def _make_way(db: sqlite3.Connection, farm: Path, kind: Kind, new: Origin, receipt: Receipt) -> None:
+def make_way(db: sqlite3.Connection, farm: Path, kind: Kind, new: Origin, receipt: Receipt) -> None:
     stored = storage.read(db, kind)
     for import_id, old in origins.read(db, kind).items():
         removal = command("remove", farm, f'{kind} --file "{old.path}"')
@@ -170,7 +164,7 @@ def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, nam
     stored, imports = storage.read(db, kind), origins.read(db, kind)
     going = np.ones(len(stored.ids), np.bool_)
     if file is not None:
-        imports = _of_file(imports, kind, file)
+        imports = of_file(imports, kind, file)
         going &= np.isin(stored.imports, list(imports))
     if names:
         going &= _with_names(stored, going, kind, names)
@@ -182,7 +176,7 @@ def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, nam
     return Receipt([f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}.", *_voided(db, farm, kind)])
 
 
-def _of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Origin]:
+def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Origin]:
     path = Path(file).as_posix()
     chosen = {id_: origin for id_, origin in imports.items() if origin.path == path}
     chosen = chosen or {id_: origin for id_, origin in imports.items() if origin.file == file}

@@ -2,26 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from spreadable.errors import InputError
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
-from spreadable.farm import database, forecasts, settings
+from spreadable.farm import database, forecasts, origins, settings, storage
 from spreadable.farm.completeness import CONFIRMABLE, complete
 from spreadable.farm.fields import merged, with_boundaries
 from spreadable.farm.forecasts import Kept
 from spreadable.farm.gaps import gaps
+from spreadable.farm.history import History
 from spreadable.farm.holdings import Holding
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.tables import TableHolding
+from spreadable.farm.tracks import unlogged
+from spreadable.farm.wording import command
 from spreadable.judging.known import Value
 from spreadable.land.site import Layer, Site
-from spreadable.logic.columns import Texts
-from spreadable.logic.terms import Rows
+from spreadable.logic.columns import Ints, name_key
+from spreadable.logic.terms import Rows, joined
 
 
 @dataclass(frozen=True)
@@ -36,21 +43,24 @@ class Contents:
     held_tables: Mapping[TableKind, TableHolding]
     forecasts: Sequence[Kept]
     """In the order issued."""
+    history: History
+    coverages: Sequence[object]
+    """For each row of the tracks, as it is stored."""
 
     @cached_property
     def tables(self) -> Mapping[str, Rows]:
-        """Each plain table by its kind, with the rows of all its imports in order."""
-        return {kind: holding.rows for kind, holding in self.held_tables.items()}
+        """Each plain table by its kind, with the rows of all its imports in order. The log ends with the passes that
+        only a track shows."""
+        tables: dict[str, Rows] = {kind: holding.rows for kind, holding in self.held_tables.items()}
+        if len(extra := unlogged(tables["track"], tables["log"])):
+            tables["log"] = joined([tables["log"], tables["track"].take(extra)])
+        return tables
 
     @property
-    def log_digests(self) -> Texts:
-        """For each row of the log, the SHA-256 of the file that it came from."""
-        return self.held_tables[TableKind.LOG].of_origins(lambda origin: origin.digest or "")
-
-    @property
-    def log_paths(self) -> Texts:
-        """For each row of the log, the resolved path of the file that it came from."""
-        return self.held_tables[TableKind.LOG].of_origins(lambda origin: str(origin.resolved(self.path)))
+    def entries(self) -> Ints:
+        """For each row of the log, the number of its entry. A track's pass has 0."""
+        numbers = self.held_tables[TableKind.LOG].ids
+        return np.pad(numbers, (0, self.tables["log"].size - len(numbers)))
 
     @property
     def name(self) -> str:
@@ -60,6 +70,18 @@ class Contents:
     def unbounded(self) -> list[str]:
         """The names of the fields that have no boundary."""
         return [self.fields[field].at(row) for row in range(len(self.site.fields), self.fields.size)]
+
+    def places_of(self, chosen: Sequence[str]) -> list[int]:
+        """Among the fields, by name. With no names, every one."""
+        names = [self.fields[field].at(row) for row in range(self.fields.size)]
+        if not names:
+            raise InputError(f"{self.path} has no fields. Add them with: {command('import', self.path, 'fields FILE')}")
+        places = {name_key(name): place for place, name in enumerate(names)}
+        for name in chosen:
+            if name_key(name) not in places:
+                (nearest,) = get_close_matches(name, names, 1, 0)
+                raise InputError(f'{self.path} has no field "{name}". The nearest is "{nearest}".')
+        return list(dict.fromkeys(places[name_key(name)] for name in chosen or names))
 
     @cached_property
     def missing(self) -> list[str]:
@@ -77,7 +99,9 @@ class Contents:
 def load(path: str | PathLike[str]) -> Contents:
     with database.reading(Path(path)) as db:
         own, held = settings.read(db), {layer: Holding.read(db, layer) for layer in Layer}
-        tables = {kind: TableHolding.read(db, kind) for kind in TableKind}
+        history = History.read(db)
+        stored = {kind: history.current if kind is TableKind.LOG else storage.read(db, kind) for kind in TableKind}
+        tables = {kind: TableHolding.of(rows, origins.read(db, kind)) for kind, rows in stored.items()}
         kept = forecasts.read(db)
     every_field = merged(held[Layer.FIELDS].table, held[Layer.FIELDS].imports)
     fields = with_boundaries(every_field)
@@ -92,4 +116,14 @@ def load(path: str | PathLike[str]) -> Contents:
             if layer in CONFIRMABLE
         },
     )
-    return Contents(Path(path), own, site, every_field.facts, held, tables, kept)
+    return Contents(
+        Path(path),
+        own,
+        site,
+        every_field.facts,
+        held,
+        tables,
+        kept,
+        history,
+        stored[TableKind.TRACK].column("coverage"),
+    )

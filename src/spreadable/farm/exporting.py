@@ -26,14 +26,14 @@ _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
 
 
 def export(contents: Contents, kind: Kind, path: Path) -> Receipt:
-    if contents.held[kind].is_empty if isinstance(kind, Layer) else not contents.tables[kind].columns:
+    if contents.held[kind].is_empty if isinstance(kind, Layer) else not contents.held_tables[kind].rows.columns:
         raise InputError(f"{contents.path} holds no {kind}, so there is nothing to export.")
     refuse_to_overwrite(path, [contents.path])
     return _export_layer(contents, kind, path) if isinstance(kind, Layer) else _export_table(contents, kind, path)
 
 
 def _export_table(contents: Contents, kind: TableKind, path: Path) -> Receipt:
-    rows = contents.tables[kind]
+    rows = contents.held_tables[kind].rows
     match path.suffix.lower():
         case ".csv":
             write_table(path, spell_rows(rows))

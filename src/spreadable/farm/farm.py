@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import changes, completeness, database, fields, layers, settings
+from spreadable.farm import changes, completeness, database, fields, layers, recording, settings
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import load
 from spreadable.farm.kinds import TableKind, kind_named
@@ -53,10 +53,10 @@ class Farm:
         crs: str | None = None,
         layer: str | None = None,
     ) -> Receipt:
-        """Add a file to the farm, in place of whatever that file brought before.
+        """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to.
 
         Args:
-            kind: What the file holds, such as "fields", "wells", "crops" or "log".
+            kind: What the file holds, such as "fields", "wells", "crops", "log" or "track".
             file: A GIS file, a raster or a table. A map of anything but fields is read only near the farm's fields.
             set: Facts for every feature or row that does not state its own.
             columns: The fact that each of your headers means, where its name does not say.
@@ -71,6 +71,10 @@ class Farm:
             raise InputError(f"{source} is the farm itself. Name the file to import.")
         if isinstance(ours, Layer):
             return self._import_layer(ours, source, set or {}, columns or {}, crs, layer)
+        if ours is TableKind.TRACK and layer is None:
+            from spreadable.farm.tracking import import_track  # Loads GDAL.
+
+            return import_track(self.path, source, set or {}, columns or {}, crs)
         if crs is not None or layer is not None:
             option = "--layer" if crs is None else "--crs"
             raise InputError(f"{option} is for maps, and {ours} is a plain table, with no shapes. Leave it out.")
@@ -108,15 +112,25 @@ class Farm:
     def _import_table(
         self, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str]
     ) -> Receipt:
-        from spreadable.files.nutrients.reader import read_table  # Loads polars.
+        from spreadable.files.records.reader import read_table  # Loads polars.
 
         sheets = read_table(kind.value, source, columns=columns, settings=facts)
         if not any(sheet.facts.size for sheet in sheets):
             raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
         origin = Origin.of(kind, source, self.path)
         with database.writing(self.path) as db:
-            stored = changes.store_table(db, self.path, origin, sheets)
+            store = recording.import_log if kind is TableKind.LOG else changes.store_table
+            stored = store(db, self.path, origin, sheets)
         return _with_reading(stored, sheets)
+
+    def record(self, facts: Mapping[str, object], *, correct: str | None = None, reason: str = "") -> Receipt:
+        """Add an application to the log, lawful or not. It needs its `field` and `date`.
+
+        With `correct`, which is an entry's id, and a `reason`, add a new version of that entry instead.
+        """
+        values = settings.understand(facts)
+        with database.writing(self.path) as db:
+            return recording.record(db, self.path, values, correct, reason)
 
     def fetch(self, kind: str, *, services: str | PathLike[str] | None = None) -> Receipt:
         """Bring a public layer of the ground around the fields, in place of the one fetched before.
@@ -134,13 +148,18 @@ class Farm:
         with database.writing(self.path) as db:
             return changes.confirm(db, self.path, wanted)
 
-    def remove(self, kind: str, *, file: str | None = None, names: str | Iterable[str] = ()) -> Receipt:
+    def remove(
+        self, kind: str, *, file: str | None = None, names: str | Iterable[str] = (), reason: str = ""
+    ) -> Receipt:
         """Remove all of a kind, or only what one file brought, or only what has one of some names.
 
         A source is named by its `source`, an application by its `id`, and any other row of a table by its `field`.
+        An application is only withdrawn: the log's history keeps it, with the `reason`.
         """
         ours, listed = kind_named(kind), [names] if isinstance(names, str) else list(names)
         with database.writing(self.path) as db:
+            if ours is TableKind.LOG:
+                return recording.withdraw(db, file, listed, reason)
             return changes.remove(db, self.path, ours, file, listed)
 
     def export(self, kind: str, file: str | PathLike[str]) -> Receipt:
@@ -169,4 +188,4 @@ def _with_reading(stored: Receipt, readings: Sequence[_Reading]) -> Receipt:
     unused = [f"Columns that were not used: {', '.join(ignored)}."] if ignored else []
     warnings = [warning for each in readings for warning in each.warnings]
     problems = [problem for each in readings for problem in each.problems]
-    return Receipt([*stored.notes, *unused], [*warnings, *stored.warnings], problems)
+    return Receipt([*stored.notes, *unused], [*warnings, *stored.warnings], problems, stored.entries)

@@ -44,7 +44,18 @@ def _the_tables(db: sqlite3.Connection) -> None:
         add_table(db, table, ", ".join(["import_id INTEGER", *(f'"{fact}" TEXT' for fact in facts.split())]), key="fid")
 
 
-def _the_forecasts(db: sqlite3.Connection) -> None:
+def _the_records(db: sqlite3.Connection) -> None:
+    if geopackage.columns_of(db, "spreadable_log"):
+        for column in ("entry INTEGER", "recorded DATETIME", "reason TEXT", "withdrawn BOOLEAN"):
+            db.execute(f"ALTER TABLE spreadable_log ADD COLUMN {column}")
+        for change in ("update", "delete"):
+            db.execute(
+                f"CREATE TRIGGER spreadable_log_no_{change} BEFORE {change} ON spreadable_log BEGIN SELECT "
+                "RAISE(ABORT, 'The log is append-only. Use spreadable record --correct, or spreadable remove.'); END"
+            )
+    add_table(db, "spreadable_weather", "import_id INTEGER, date TEXT", key="fid")
+    add_table(db, "spreadable_storage", "import_id INTEGER, source TEXT, date TEXT", key="fid")
+    add_table(db, "spreadable_track", "import_id INTEGER, field TEXT, date TEXT, coverage BLOB", key="fid")
     add_table(
         db,
         "spreadable_forecasts",
@@ -53,7 +64,7 @@ def _the_forecasts(db: sqlite3.Connection) -> None:
     )
 
 
-STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map, _the_tables, _the_forecasts]
+STEPS: list[Callable[[sqlite3.Connection], None]] = [_the_map, _the_tables, _the_records]
 """The first makes format 1 from an empty database, the second makes format 2 from format 1, and so on."""
 
 

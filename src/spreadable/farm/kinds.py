@@ -12,12 +12,19 @@ class TableKind(StrEnum):
     SOIL_TESTS = "soil-tests"
     FERTILIZER = "fertilizer"
     LOG = "log"
+    STORAGE = "storage"
+    WEATHER = "weather"
+    TRACK = "track"
 
 
 Kind = Layer | TableKind
 
 _KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
-_NAMED_BY = dict.fromkeys(TableKind, "field") | {TableKind.SOURCES: "source", TableKind.LOG: "id"}
+_NAMED_BY = dict.fromkeys(TableKind, "field") | {
+    TableKind.SOURCES: "source",
+    TableKind.STORAGE: "source",
+    TableKind.WEATHER: "date",
+}
 
 
 def kind_named(name: str) -> Kind:

@@ -17,7 +17,7 @@ from spreadable.farm.wording import command
 _SHAPEFILE = (".shp", ".dbf", ".prj")
 
 
-def _now() -> str:
+def now() -> str:
     return dt.datetime.now(dt.UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
@@ -35,7 +35,7 @@ class Origin:
     """The layers that were read, or the addresses that were asked."""
     digest: str | None = None
     crs: str | None = None
-    time: str = field(default_factory=_now)
+    time: str = field(default_factory=now)
     version: str = __version__
     extent: Geometry | None = None
     near: Geometry | None = None
@@ -66,10 +66,6 @@ class Origin:
         """The command that brings it again."""
         return command("fetch", farm, self.kind) if self.is_fetched else command("import", farm, f"{self.kind} FILE")
 
-    def resolved(self, farm: Path) -> Path:
-        """Where the file is, if it has moved only along with the farm."""
-        return (farm.resolve().parent / self.path).resolve()
-
     def is_same_file(self, other: "Origin") -> bool:
         return (self.folder, self.file) == (other.folder, other.file) or bool(
             self.digest and self.digest == other.digest
@@ -85,14 +81,16 @@ class Origin:
 _COLUMNS = [each.name for each in fields(Origin)]
 
 
-def record(db: sqlite3.Connection, origin: Origin) -> int:
+def record(db: sqlite3.Connection, origin: Origin, in_place_of: int | None = None) -> int:
     row = vars(origin) | {
+        "id": in_place_of,
         "layers": json.dumps(origin.layers),
         "extent": shapely.to_wkb(origin.extent),
         "near": shapely.to_wkb(origin.near),
     }
     marks = ", ".join(f":{name}" for name in _COLUMNS)
-    return db.execute(f"INSERT INTO spreadable_imports ({', '.join(_COLUMNS)}) VALUES ({marks})", row).lastrowid or 0
+    statement = f"REPLACE INTO spreadable_imports (id, {', '.join(_COLUMNS)}) VALUES (:id, {marks})"
+    return db.execute(statement, row).lastrowid or 0
 
 
 def forget(db: sqlite3.Connection, import_id: int) -> None:

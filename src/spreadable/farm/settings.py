@@ -1,7 +1,7 @@
 """The farm's own facts."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from spreadable.errors import InputError
@@ -10,14 +10,14 @@ from spreadable.farm.spelling import STORABLE, parse, spell
 from spreadable.judging.known import Value
 
 
-def understand(given: Mapping[str, object]) -> dict[AnyFact, Value | None]:
-    """What each `--set` says. None is a blank."""
+def understand(given: Mapping[str, object], also: Collection[AnyFact] = ()) -> dict[AnyFact, Value | None]:
+    """What each `--set` says, of the facts of an application and `also` of some others. None is a blank."""
     from spreadable.files.cells.values import Unreadable, read_value  # Slow to import, and loading has no use for them.
     from spreadable.files.tables.headers import find_fact
 
     values = {}
     for name, text in given.items():
-        fact = find_fact(name)
+        fact = next((each for each in also if each.name == name), None) or find_fact(name)
         try:
             values[fact] = read_value(fact, text)
         except Unreadable as error:

@@ -43,11 +43,11 @@ def read(db: sqlite3.Connection, kind: Kind) -> Stored:
     return Stored(np.array(cells.pop("rowid", ()), np.int64), cells)
 
 
-def add_columns(db: sqlite3.Connection, kind: Kind, texts: Iterable[str]) -> None:
-    """Whichever of these the table lacks, and `import_id`."""
+def add_columns(db: sqlite3.Connection, kind: Kind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:
+    """Whichever of these columns of text and of whole numbers the table lacks, and `import_id`."""
     table = table_name(kind)
     present = geopackage.columns_of(db, table)
-    for column, type_ in {**dict.fromkeys(texts, "TEXT"), "import_id": "INTEGER"}.items():
+    for column, type_ in {**dict.fromkeys(texts, "TEXT"), **dict.fromkeys([*whole, "import_id"], "INTEGER")}.items():
         if column not in present:
             db.execute(f'ALTER TABLE {table} ADD COLUMN "{column}" {type_}')
 

@@ -58,6 +58,25 @@ class Rows:
         return rows
 
 
+def joined(tables: list[Rows]) -> Rows:
+    facts = dict.fromkeys(fact for table in tables for fact in table.columns)
+    return Rows(sum(table.size for table in tables), {fact: _joined(fact, tables) for fact in facts})
+
+
+def _joined(fact: "Input[Any]", tables: list[Rows]) -> Column:
+    columns = [table.given(fact) for table in tables]
+    first: Column = columns[0]
+    if len(columns) == 1:
+        return first
+    if isinstance(first, Numbers):
+        return Numbers(np.concatenate([each.low for each in columns]), np.concatenate([each.high for each in columns]))
+    if isinstance(first, Choices):
+        return Choices(np.concatenate([each.bits for each in columns]))
+    offsets = np.cumsum([0, *(len(each.labels) for each in columns)])
+    codes = [np.where(each.stated, each.codes + offset, 0) for each, offset in zip(columns, offsets, strict=False)]
+    return Texts(np.concatenate(codes), [label for each in columns for label in each.labels])
+
+
 class _Taken(Mapping["Input[Any]", Column]):
     """Some rows of some columns. Most work reads few columns, so each is copied only when it is read."""
 

@@ -35,10 +35,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 from spreadable.logic.units import day_number
 from spreadable.planning.calendar import HOURS, Calendar
-from spreadable.planning.job import Job
-
-_LAST_MINUTE = 1 - 1 / (24 * 60)
-"""Of a day. A job is dated then, so that all that the log has for its day counts."""
+from spreadable.planning.job import LAST_MINUTE, Job
 
 
 @dataclass(frozen=True)
@@ -96,7 +93,7 @@ def judge(
 
 def _daily(farm: Contents, job: Job, calendar: Calendar) -> Rows:
     """A trial for each day of each field in turn. The ground that passes can share is that of a dry day."""
-    days = np.tile([day_number(day) + _LAST_MINUTE for day in calendar.days], len(job.fields))
+    days = np.tile([day_number(day) + LAST_MINUTE for day in calendar.days], len(job.fields))
     names = farm.fields[field].take(np.repeat(job.fields, len(calendar.days)))
     return Rows(len(days), {field: names, date: Numbers(days, days), rain_24h_in: constant(Range(0, 0), len(days))})
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from spreadable.checking.mapping import Progress
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
+from spreadable.facts.work import date
 from spreadable.farm.contents import Contents, load
 from spreadable.farm.forecasts import keep
 from spreadable.files.forecasts import Reply
@@ -85,6 +86,8 @@ def week(
     """With no saved `forecast`, the Weather Service is asked for each field's. The farm keeps every reply used."""
     farm, calendar = load(farm_path), Calendar.starting(now)
     job = Job.on(farm, settings)
+    if date in job.stated:
+        raise InputError("The week has its own dates, so leave out --set date. To start it later, use --now.")
     names = {place: farm.fields[field].at(place) for place in job.fields}
     points = points_of(farm, job.fields)
     replies = dict.fromkeys(names, Reply.saved_in(forecast)) if forecast else fetched(points, services)

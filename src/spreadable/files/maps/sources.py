@@ -92,7 +92,7 @@ def _sources(path: Path, scratch: Path, zips: int) -> Iterator[Source]:
             _parts(path, ".shx", ".dbf")
         yield Source(path, format_)
     elif zips:
-        yield from _sources(_unpacked(path, Path(mkdtemp(dir=scratch))), scratch, zips - 1)
+        yield from _sources(unpacked(path, Path(mkdtemp(dir=scratch))), scratch, zips - 1)
 
 
 def _is_geodatabase(path: Path) -> bool:
@@ -159,7 +159,7 @@ def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"{path.name} cannot be unzipped ({error}). Unzip it yourself, or get a new copy.") from None
 
 
-def _unpacked(path: Path, folder: Path) -> Path:
+def unpacked(path: Path, folder: Path) -> Path:
     with _archive(path) as archive:
         members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
         size = sum(member.file_size for member in members)

@@ -73,7 +73,7 @@ def transformer(source: CRS, target: CRS) -> Transformer:
 def moved(shapes: Shapes, source: CRS, target: CRS = STATE) -> Shapes:
     """Flat shapes in another system. One that has no place in it becomes None."""
     points, owners = shapely.get_coordinates(shapes, return_index=True)
-    points = _moved_points(points, source, target)
+    points = moved_points(points, source, target)
     lost = ~np.isfinite(points).all(axis=1)
     points[lost] = 0
     result: Shapes = shapely.set_coordinates(shapely.force_2d(shapes), points)
@@ -81,7 +81,7 @@ def moved(shapes: Shapes, source: CRS, target: CRS = STATE) -> Shapes:
     return result
 
 
-def _moved_points(points: Floats, source: CRS, target: CRS) -> Floats:
+def moved_points(points: Floats, source: CRS, target: CRS) -> Floats:
     if source == target:
         return points
     return np.column_stack(transformer(source, target).transform(*points.T.tolist()))
@@ -98,7 +98,7 @@ def slips(shapes: Shapes, crs: CRS) -> dict[str, Mask]:
     x, y = shapely.bounds(shapes)[:, :2].T
 
     def in_region(x: Floats, y: Floats) -> Mask:
-        return np.asarray(shapely.contains_xy(REGION, _moved_points(np.column_stack((x, y)), crs, STATE)))
+        return np.asarray(shapely.contains_xy(REGION, moved_points(np.column_stack((x, y)), crs, STATE)))
 
     astray = ~in_region(x, y)
     swapped = "Its axes seem to be swapped. Put longitude (x) first and latitude (y) second."
@@ -114,7 +114,7 @@ def slips(shapes: Shapes, crs: CRS) -> dict[str, Mask]:
 def outside(request: Request, shapes: Shapes, crs: CRS) -> InputError:
     """Why nothing in a layer lies in Wisconsin. The shapes are as the file has them."""
     cures = [cure for cure, rows in slips(shapes, crs).items() if rows.any()]
-    longitude, latitude = _moved_points(shapely.get_coordinates(shapes)[:1], crs, DEGREES)[0]
+    longitude, latitude = moved_points(shapely.get_coordinates(shapes)[:1], crs, DEGREES)[0]
     where = f", at latitude {latitude:.2f}, longitude {longitude:.2f}" if abs(latitude) <= 90 else ""
     other = "Check that it is the right file. If its coordinate system is another, name that with --crs."
     return request.refusal(f"Read as {label(crs)}, it lies outside Wisconsin{where}.", cures[0] if cures else other)

@@ -30,7 +30,7 @@ Dataset = Path | bytes
 
 def offers(request: Request, source: Source) -> list[Offer]:
     is_json = source.format is Format.GEOJSON
-    dataset = _geojson(request, source.path) if is_json else source.path
+    dataset = vetted_geojson(request, source.path) if is_json else source.path
     with _gdal(request):
         layers = pyogrio.list_layers(dataset)
     return [
@@ -41,7 +41,7 @@ def offers(request: Request, source: Source) -> list[Offer]:
     ]
 
 
-def _geojson(request: Request, path: Path) -> bytes:
+def vetted_geojson(request: Request, path: Path) -> bytes:
     """The file in UTF-8, once it is known to send GDAL nowhere else."""
     limits.check_bytes(request.file, path.stat().st_size)
     text = decoded(path.read_bytes())

@@ -30,7 +30,7 @@ from spreadable.land.site import EPSG, Raster, Shapes
 Columns = Mapping[str, Sequence[Any]]
 _DECIMALS = 8
 """Of a degree: about a millimetre."""
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def write_features(
@@ -59,13 +59,13 @@ def write_raster(path: Path, raster: Raster) -> None:
 
 
 def _geopackage(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
-    _through_gdal(path, name, shapes, columns, driver="GPKG", crs=f"EPSG:{EPSG}", dataset_options={"VERSION": "1.2"})
+    through_gdal(path, name, shapes, columns, driver="GPKG", crs=f"EPSG:{EPSG}", dataset_options={"VERSION": "1.2"})
 
 
 def _geojson(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
     options = {"RFC7946": "YES", "COORDINATE_PRECISION": _DECIMALS}
     in_degrees = moved(shapes, STATE, DEGREES)
-    _through_gdal(path, name, in_degrees, columns, driver="GeoJSON", crs="EPSG:4326", layer_options=options)
+    through_gdal(path, name, in_degrees, columns, driver="GeoJSON", crs="EPSG:4326", layer_options=options)
 
 
 def _shapefile(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
@@ -83,7 +83,7 @@ def _shapefile(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
                 dimensions == sort,
             )
             cells = {header: [values[row] for row in rows[among]] for header, values in columns.items()}
-            _through_gdal(file, file.stem, shapes[among], cells, driver="ESRI Shapefile", crs=f"EPSG:{EPSG}")
+            through_gdal(file, file.stem, shapes[among], cells, driver="ESRI Shapefile", crs=f"EPSG:{EPSG}")
         for file in sorted(Path(folder).iterdir()):
             archive.write(file, file.name)
 
@@ -94,7 +94,7 @@ def _unmixed(shape: shapely.Geometry | None) -> list[shapely.Geometry | None]:
     return [part for each in shape.geoms for part in _unmixed(each)] or [None]
 
 
-def _through_gdal(path: Path, name: str, shapes: Shapes, columns: Columns, **options: Any) -> None:
+def through_gdal(path: Path, name: str, shapes: Shapes, columns: Columns, **options: Any) -> None:
     types = sorted({shape.geom_type for shape in shapes if shape is not None}, key=len)
     is_uniform = len({each.removeprefix("Multi") for each in types}) == 1
     arrays = [_array(values) for values in columns.values()]
@@ -142,28 +142,28 @@ def _kml(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
     document = SubElement(root, "Document")
     SubElement(document, "name").text = name
     for row, shape in enumerate(moved(shapes, STATE, DEGREES)):
-        cells = {header: _NOT_XML.sub(" ", as_text(values[row]) or "") for header, values in columns.items()}
+        cells = {header: NOT_XML.sub(" ", as_text(values[row]) or "") for header, values in columns.items()}
         placemark = SubElement(document, "Placemark")
         SubElement(placemark, "name").text = cells.get("name") or cells.get("field")
         data = SubElement(placemark, "ExtendedData")
         for header, cell in cells.items():
             SubElement(SubElement(data, "Data", name=header), "value").text = cell
         if shape:
-            _draw(placemark, shape)
+            draw_in_kml(placemark, shape)
     indent(root)
     ElementTree(root).write(path, "utf-8", xml_declaration=True)
 
 
-def _draw(parent: Element, shape: Any) -> None:
+def draw_in_kml(parent: Element, shape: Any) -> None:
     if hasattr(shape, "geoms"):
         group = SubElement(parent, "MultiGeometry")
         for part in shape.geoms:
-            _draw(group, part)
+            draw_in_kml(group, part)
     elif isinstance(shape, shapely.Polygon):
         polygon = SubElement(parent, "Polygon")
-        _draw(SubElement(polygon, "outerBoundaryIs"), shape.exterior)
+        draw_in_kml(SubElement(polygon, "outerBoundaryIs"), shape.exterior)
         for hole in shape.interiors:
-            _draw(SubElement(polygon, "innerBoundaryIs"), hole)
+            draw_in_kml(SubElement(polygon, "innerBoundaryIs"), hole)
     else:
         points = (f"{x:.{_DECIMALS}f},{y:.{_DECIMALS}f}" for x, y in shape.coords)
         SubElement(SubElement(parent, shape.geom_type), "coordinates").text = " ".join(points)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from spreadable.facts.soil import bedrock_ft, bedrock_source, in_plan, partly_silurian, risk_rank, water_table_in
-from spreadable.facts.weather import rain_24h_in
+from spreadable.facts.weather import rain_24h_in, rain_fell_in
 from spreadable.law.allowances import nitrogen_cautions
 from spreadable.law.common import frozen_or_snowy, spread, stacked
 from spreadable.law.nr151.definitions import DEEPEST, Terms
@@ -147,6 +147,13 @@ def _thin_soil(terms: Terms) -> Iterator[Provision]:
         applies=terms.in_scope & (bedrock_ft < rain_soil),
         requires=rain_24h_in <= rain,
         reading="It turns on the forecast. Rain that has fallen does not count.",
+    )
+    yield Caution(
+        name="rain-fell-on-thin-soil",
+        cite=rain.cite,
+        summary=f"Over {rain} of rain fell that day and the next. Only the forecast could have made it a breach.",
+        evidence=evidence,
+        applies=terms.in_scope & (bedrock_ft < rain_soil) & (rain_fell_in > rain),
     )
     yield Caution(
         name="rain-on-deeper-soil",

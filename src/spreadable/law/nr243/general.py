@@ -6,7 +6,7 @@ from spreadable.facts.crop import incorporation_required
 from spreadable.facts.farm import runoff_rain_in
 from spreadable.facts.soil import bedrock_ft, in_plan, silurian, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, private_well_ft
-from spreadable.facts.weather import rain_24h_in, runoff_forecast, saturated, snowmelt_running
+from spreadable.facts.weather import rain_24h_in, rain_fell_in, runoff_forecast, saturated, snowmelt_running
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
 from spreadable.law.allowances import nitrogen_cautions
 from spreadable.law.common import (
@@ -199,6 +199,14 @@ def _timing() -> Iterator[Provision]:
         requires=~runoff_is_forecast,
         reading="The paragraph names no amount, and we invent none. `runoff_forecast` decides if it is given. Else a "
         "dry forecast is no, and `runoff_rain_in` or more is yes. The state's runoff risk map is advice only.",
+    )
+    yield Caution(
+        name="rain-fell-on-surface-manure",
+        cite=FORECAST.cite,
+        summary="Rain or snow fell on the day of this surface application, or the next. Only the forecast could have "
+        "made it a breach.",
+        evidence=CHECKED,
+        applies=in_scope & surface_applied & (rain_fell_in > NO_INCHES),
     )
 
 

@@ -22,7 +22,9 @@ _FINEST = 0.05
 
 
 class Basemap:
-    def __init__(self, site: Site, sheet: Sheet, closed: Mapping[int, BaseGeometry] | None = None) -> None:
+    def __init__(
+        self, site: Site, sheet: Sheet, closed: Mapping[int, BaseGeometry] | None = None, *, named: bool = True
+    ) -> None:
         """`closed` is ground of each field that its name should not hide."""
         self.site, self.sheet = site, sheet
         self.room = Room()
@@ -36,7 +38,7 @@ class Basemap:
         self._closed = {field: sheet.project(shape) for field, shape in (closed or {}).items()}
         self._drawn = shapely.STRtree([feature.geometry for feature in self.features])
         smallest_first = sorted(sheet.fields, key=lambda field: self.outlines[field].area)
-        self.names = [mark for field in smallest_first for mark in self._name(field)]
+        self.names = [mark for field in smallest_first if named for mark in self._name(field)]
 
     def _visible(self, shape: BaseGeometry) -> BaseGeometry:
         return self.sheet.project(shape.intersection(self.sheet.ground)).simplify(_FINEST)

@@ -61,8 +61,8 @@ class Legend:
 
 def furniture(sheet: Sheet) -> Iterator[Mark]:
     yield Shape(shapely.box(0.4, 0.4, WIDTH, HEIGHT - 0.4), symbols.BOUNDARY)
-    yield from _scale_bar(sheet, _LEFT, HEIGHT - 30)
-    yield from _north_arrow(FULL_WIDTH - 9, HEIGHT - 26)
+    yield from scale_bar(sheet, _LEFT, HEIGHT - 30)
+    yield from north_arrow(FULL_WIDTH - 9, HEIGHT - 26)
     yield Text(_LEFT, HEIGHT - 10, "Wisconsin Transverse Mercator", 6.5, colour=SOFT)
     yield Text(_LEFT, HEIGHT - 2, "(EPSG:3071). North is grid north.", 6.5, colour=SOFT)
 
@@ -75,7 +75,7 @@ def bar_length(feet: float) -> tuple[float, str]:
     return number * unit, f"{number:,} {name}"
 
 
-def _scale_bar(sheet: Sheet, x: float, y: float) -> Iterator[Mark]:
+def scale_bar(sheet: Sheet, x: float, y: float) -> Iterator[Mark]:
     feet_per_point = sheet.metres_per_point / FOOT
     feet, words = bar_length(_BAR * feet_per_point)
     length = feet / feet_per_point
@@ -85,7 +85,7 @@ def _scale_bar(sheet: Sheet, x: float, y: float) -> Iterator[Mark]:
     yield Text(x + length, y - 3, words, anchor="middle")
 
 
-def _north_arrow(x: float, y: float) -> Iterator[Mark]:
+def north_arrow(x: float, y: float) -> Iterator[Mark]:
     tip, notch = (x, y - 20), (x, y - 5)
     yield Shape(shapely.Polygon([tip, (x + 6, y), notch, (x - 6, y)]), symbols.BLANK)
     yield Shape(shapely.Polygon([tip, notch, (x - 6, y)]), symbols.SOLID)

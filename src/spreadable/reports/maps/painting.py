@@ -26,6 +26,11 @@ class Painting(Flowable):
         self.width, self.height = self._drawing.width * self._scale, self._drawing.height * self._scale
         return self.width, self.height
 
+    def paint(self, canvas: Canvas, left: float, bottom: float) -> None:
+        """At its full size, outside any flow of text."""
+        self.wrap(math.inf, math.inf)
+        self.drawOn(canvas, left, bottom)
+
     def draw(self) -> None:
         canvas = self.canv
         canvas.translate(0, self.height)

@@ -15,7 +15,7 @@ WIDTH, HEIGHT = 570.0, 485.0
 """Of the map inside its frame, in points."""
 _ROOM = np.array([WIDTH, HEIGHT]) - 2 * 20
 _METRES_PER_POINT = 0.0254 / 72
-_CLOSEST, _FARTHEST = 3_600 * _METRES_PER_POINT, 20_000 * _METRES_PER_POINT
+_FARTHEST = 20_000 * _METRES_PER_POINT
 """At 1:20,000 a square of 40 acres is 0.8 in across, and still holds its name."""
 
 
@@ -27,9 +27,10 @@ class Sheet:
     metres_per_point: float
 
     @classmethod
-    def around(cls, shapes: Shapes, fields: Sequence[int]) -> Self:
+    def around(cls, shapes: Shapes, fields: Sequence[int], closest: float = 3_600) -> Self:
+        """At a scale of no more than 1 to `closest`."""
         low, high = shapely.total_bounds(shapes[list(fields)]).reshape(2, 2)
-        scale = max(_CLOSEST, float(((high - low) / _ROOM).max()))
+        scale = max(closest * _METRES_PER_POINT, float(((high - low) / _ROOM).max()))
         x, y = (low + high) / 2
         return cls(fields, x - WIDTH / 2 * scale, y + HEIGHT / 2 * scale, scale)
 

@@ -13,11 +13,11 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import key, listed
-from spreadable.files.nutrients import crops, fertilizer, snapplus, soil_tests, sources
-from spreadable.files.nutrients.crop_names import crop_named
-from spreadable.files.nutrients.products import NUTRIENTS
-from spreadable.files.nutrients.sheet import Entry, Sheet, Values
-from spreadable.files.nutrients.vocabulary import Term, Vocabulary
+from spreadable.files.records import crops, fertilizer, snapplus, soil_tests, sources, storage, weather
+from spreadable.files.records.crop_names import crop_named
+from spreadable.files.records.products import NUTRIENTS
+from spreadable.files.records.sheet import Entry, Sheet, Values
+from spreadable.files.records.vocabulary import Term, Vocabulary
 from spreadable.files.sheets.grid import Grid
 from spreadable.files.tables.columns import column_of
 from spreadable.files.tables.headers import find_fact
@@ -96,6 +96,24 @@ _FORMS = {
         telling=[*NUTRIENTS, fertilizer.PRODUCT],
         others=[work.date, crop.crop_year],
     ),
+    "storage": _Form(
+        "storage table",
+        "Source, From, To and Gallons removed",
+        storage.TERMS,
+        storage.entries,
+        needed=[work.source, work.date],
+        telling=[records.removed_gal, records.removed_ton],
+        others=[records.end_date],
+    ),
+    "weather": _Form(
+        "weather table",
+        "DATE, PRCP, SNOW and SNWD",
+        weather.TERMS,
+        weather.entries,
+        needed=[work.date],
+        telling=weather.FACTS,
+        others=[],
+    ),
 }
 
 
@@ -128,7 +146,7 @@ def read_table(
 
 def _soil_grids(path: Source, form: _Form, columns: Mapping[str, str]) -> tuple[list[Grid], Mapping[str, str]]:
     if isinstance(path, str | os.PathLike) and _is_xml(file := Path(path).expanduser()):
-        from spreadable.files.nutrients.modus import read_modus  # Other tables need no XML parser.
+        from spreadable.files.records.modus import read_modus  # Other tables need no XML parser.
 
         return [read_modus(file)], columns
     grids = [snapplus.without_marks(grid) for grid in grids_of(path)]

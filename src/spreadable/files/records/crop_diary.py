@@ -4,9 +4,9 @@ import re
 
 from spreadable.facts import crop, records, soil, work
 from spreadable.files.cells.words import key
-from spreadable.files.nutrients.crop_names import crop_named, is_bare_corn
-from spreadable.files.nutrients.sheet import Entry, Sheet
-from spreadable.files.nutrients.vocabulary import NOTE
+from spreadable.files.records.crop_names import crop_named, is_bare_corn
+from spreadable.files.records.sheet import Entry, Sheet
+from spreadable.files.records.vocabulary import NOTE
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of

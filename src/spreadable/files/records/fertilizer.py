@@ -9,9 +9,9 @@ from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import key
-from spreadable.files.nutrients.products import NUTRIENTS, nutrients_in, read_dressing, speaks_of_fertilizer
-from spreadable.files.nutrients.sheet import Entry, Sheet
-from spreadable.files.nutrients.vocabulary import CROP_YEAR, FIELD, K2O, NOTE, NOTES, P2O5, K, N, P, Term, part
+from spreadable.files.records.products import NUTRIENTS, nutrients_in, read_dressing, speaks_of_fertilizer
+from spreadable.files.records.sheet import Entry, Sheet
+from spreadable.files.records.vocabulary import CROP_YEAR, FIELD, K2O, NOTE, NOTES, P2O5, K, N, P, Term, part
 
 PRODUCT, _RATE, _UNITS = part("product"), part("rate"), part("units")
 _NAMES = {records.n_lb_ac: (N, N), records.p2o5_lb_ac: (P2O5, P), records.k2o_lb_ac: (K2O, K)}

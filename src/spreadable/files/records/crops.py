@@ -8,10 +8,10 @@ from spreadable.facts import crop, fertility, records, work
 from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.words import key
-from spreadable.files.nutrients import crop_diary
-from spreadable.files.nutrients.crop_names import check_yield, crop_named, each_crop, is_bare_corn, yield_unit
-from spreadable.files.nutrients.sheet import Entry, Sheet
-from spreadable.files.nutrients.vocabulary import CROP_YEAR, FIELD, NOTE, NOTES, Term, part
+from spreadable.files.records import crop_diary
+from spreadable.files.records.crop_names import check_yield, crop_named, each_crop, is_bare_corn, yield_unit
+from spreadable.files.records.sheet import Entry, Sheet
+from spreadable.files.records.vocabulary import CROP_YEAR, FIELD, NOTE, NOTES, Term, part
 from spreadable.logic.ranges import Range
 
 _UNITS = part("units")

@@ -8,8 +8,8 @@ from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.words import key
-from spreadable.files.nutrients.sheet import Entry, Sheet
-from spreadable.files.nutrients.vocabulary import K2O, P2O5, K, N, P, Term, part
+from spreadable.files.records.sheet import Entry, Sheet
+from spreadable.files.records.vocabulary import K2O, P2O5, K, N, P, Term, part
 from spreadable.logic.ranges import Range
 
 _AMMONIUM = r"(?:nh 4(?: n)?|ammoni(?:um|a)(?: n| nitrogen)?)"

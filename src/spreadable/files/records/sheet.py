@@ -1,4 +1,4 @@
-"""One nutrient table while it is read: plain columns at once, and the rest row by row."""
+"""One plain table while it is read: plain columns at once, and the rest row by row."""
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from spreadable.files.cells.numerals import Decimal
 from spreadable.files.cells.reading import Unreadable, Value
 from spreadable.files.cells.values import read_cell, unknown
 from spreadable.files.cells.words import is_blank, tidy
-from spreadable.files.nutrients.vocabulary import Vocabulary
+from spreadable.files.records.vocabulary import Vocabulary
 from spreadable.files.sheets import limits
 from spreadable.files.tables.account import Account
 from spreadable.files.tables.asides import without_asides

@@ -1,4 +1,4 @@
-"""What the headers of a nutrient table mean."""
+"""What the headers of a plain table mean."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

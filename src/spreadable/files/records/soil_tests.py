@@ -8,8 +8,8 @@ from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import key
-from spreadable.files.nutrients.sheet import Entry, Sheet
-from spreadable.files.nutrients.vocabulary import FIELD, K, P, Term, part
+from spreadable.files.records.sheet import Entry, Sheet
+from spreadable.files.records.vocabulary import FIELD, K, P, Term, part
 
 _DEPTH, _METHOD = part("depth"), part("method")
 _NO_LEVEL = r"(?!.*(?:%|\b(?:pct|percent|sat|saturation|rec|rating|level|category|ratio|index|2 o|bs)\b))"

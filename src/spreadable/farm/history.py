@@ -1,0 +1,129 @@
+"""The log as it is stored. No row is ever changed: a correction or a withdrawal is a new version of its entry."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from spreadable.errors import InputError
+from spreadable.facts.glossary import FACTS
+from spreadable.farm import origins, storage, tables
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.spelling import spell_rows
+from spreadable.farm.storage import BY_HAND, Stored
+from spreadable.logic.columns import Ints, name_key
+from spreadable.logic.terms import Rows
+
+Spelled = Mapping[str, str]
+"""The facts that one application states, as they are stored."""
+
+
+@dataclass(frozen=True)
+class Version:
+    facts: Spelled
+    entry: int | None = None
+    """The entry's number, which is that of its first row. None for one that is yet to be stored."""
+    reason: str = ""
+    withdrawn: bool = False
+    import_id: int = BY_HAND
+    recorded: str = field(default_factory=origins.now)
+
+    @property
+    def name(self) -> str:
+        return self.facts.get("id") or f"entry {self.entry}"
+
+
+class History:
+    def __init__(self, stored: Stored) -> None:
+        self._stored = stored
+        firsts = zip(stored.column("entry"), stored.ids.tolist(), strict=True)
+        self._entries = [entry if isinstance(entry, int) else own for entry, own in firsts]
+
+    @classmethod
+    def read(cls, db: sqlite3.Connection) -> "History":
+        return cls(storage.read(db, TableKind.LOG))
+
+    @cached_property
+    def _standing(self) -> Ints:
+        """The latest row of each entry that is not withdrawn, in the order first entered."""
+        latest, withdrawn = (
+            dict(zip(self._entries, range(len(self._entries)), strict=True)),
+            self._stored.column("withdrawn"),
+        )
+        return np.array([row for row in latest.values() if not withdrawn[row]], np.int64)
+
+    @property
+    def current(self) -> Stored:
+        rows = self._standing.tolist()
+        cells = {name: [column[row] for row in rows] for name, column in self._stored.cells.items()}
+        numbers = [self._entries[row] for row in rows]
+        ids = [id_ or f"entry {number}" for id_, number in zip(cells.get("id", ()), numbers, strict=False)]
+        return Stored(np.array(numbers, np.int64), cells | {"id": ids})
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        stored = self._stored
+        facts = {name: cells for name, cells in stored.cells.items() if name in FACTS}
+        return [
+            Version({name: str(cells[row]) for name, cells in facts.items() if cells[row] is not None}, *about)
+            for row, about in enumerate(
+                zip(
+                    self._entries,
+                    stored.texts("reason"),
+                    map(bool, stored.column("withdrawn")),
+                    stored.imports.tolist(),
+                    stored.texts("recorded"),
+                    strict=True,
+                )
+            )
+        ]
+
+    @property
+    def standing(self) -> list[Version]:
+        return [self.versions[row] for row in self._standing.tolist()]
+
+    @cached_property
+    def latest(self) -> dict[int | None, Version]:
+        """By entry, withdrawn or not."""
+        return {each.entry: each for each in self.versions}
+
+    @cached_property
+    def as_imported(self) -> dict[int | None, Version]:
+        """By entry, what a file last said of it, whatever has been done to it by hand since."""
+        return {each.entry: each for each in self.versions if each.import_id != BY_HAND}
+
+    def named(self, name: str) -> list[Version]:
+        """The latest version of each entry that has an id, or a number such as "entry 12"."""
+        key = name_key(name)
+        found = [each for each in self.latest.values() if key in map(name_key, (each.name, f"entry {each.entry}"))]
+        if not found:
+            raise InputError(f'The log has no entry "{name}". `spreadable history FARM` lists them.')
+        return found
+
+    def the_one(self, name: str) -> Version:
+        first, *others = found = self.named(name)
+        if others:
+            numbers = " or ".join(f'"entry {each.entry}"' for each in found)
+            raise InputError(f'Several entries have the id "{name}". Name one by its number: {numbers}.')
+        return first
+
+
+def append(db: sqlite3.Connection, versions: Sequence[Version]) -> list[int]:
+    """Returns the number of each one's entry."""
+    facts = dict.fromkeys(name for each in versions for name in each.facts)
+    tables.provide(db, TableKind.LOG, [*facts, "recorded", "reason"], whole=["entry", "withdrawn"])
+    numbers = []
+    for each in versions:
+        about = {"entry": each.entry, "recorded": each.recorded, "reason": each.reason, "withdrawn": each.withdrawn}
+        storage.insert(
+            db, TableKind.LOG, each.import_id, {name: [cell] for name, cell in {**each.facts, **about}.items()}
+        )
+        numbers.append(each.entry or db.execute("SELECT last_insert_rowid()").fetchone()[0])
+    return numbers
+
+
+def spelled(rows: Rows) -> list[Spelled]:
+    columns = spell_rows(rows)
+    return [{name: cell for name, cells in columns.items() if (cell := cells[row])} for row in range(rows.size)]

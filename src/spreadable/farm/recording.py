@@ -1,0 +1,100 @@
+"""Adding to the log: a spreadsheet, one application, a correction or a withdrawal."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spreadable.errors import InputError, Problem
+from spreadable.facts.fact import AnyFact
+from spreadable.farm import origins
+from spreadable.farm.changes import Receipt, of_file
+from spreadable.farm.history import History, Spelled, Version, append, spelled
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.matching import Matches, match
+from spreadable.farm.origins import Origin
+from spreadable.farm.spelling import spell
+from spreadable.farm.strangers import mentions, strangers
+from spreadable.farm.wording import command, counted, some
+from spreadable.judging.known import Value
+
+if TYPE_CHECKING:
+    from spreadable.files.tables.records import Records
+
+
+def import_log(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["Records"]) -> Receipt:
+    history, imports = History.read(db), origins.read(db, TableKind.LOG)
+    rows = [row for sheet in sheets for row in spelled(sheet.facts)]
+    places = [
+        f"{sheet.file}{f' sheet {sheet.sheet}' if sheet.sheet else ''} row {line}"
+        for sheet in sheets
+        for line in sheet.lines.tolist()
+    ]
+    matches = match(history, imports, [origin], rows)
+    import_id = origins.record(db, origin, in_place_of=next(iter(matches.kin), None))
+
+    names, versions = {each.name for each in history.latest.values()}, []
+    for place, row in enumerate(rows):
+        old = matches.pairs.get(place)
+        if old is None:
+            versions.append(Version({"id": _unused(places[place], names), **row}, import_id=import_id))
+        elif (facts := {"id": old.name, **row}) != {"id": old.name, **old.facts}:
+            versions.append(Version(facts, old.entry, f"Changed in {places[place]}", import_id=import_id))
+    entries = append(db, versions)
+
+    new, same = len(rows) - len(matches.pairs), len(rows) - len(versions)
+    tally = f"{new:,} new, {len(versions) - new:,} corrected and {same:,} already in the log"
+    notes = [f"Imported log from {origin}: {counted(len(rows), 'row')}" + f"; {tally}" * bool(matches.pairs) + "."]
+    warnings = [*_misgivings(farm, origin, matches, places), *strangers(db, farm, TableKind.LOG, mentions(sheets))]
+    return Receipt(notes, warnings, entries=entries)
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    """An application with no id is named for its place in the file, where another may once have stood."""
+    return next(each for number in count(1) if (each := name + f" ({number})" * (number > 1)) not in taken)
+
+
+def _misgivings(farm: Path, origin: Origin, matches: Matches, places: Sequence[str]) -> Iterator[Problem]:
+    withdraw = command("remove", farm, "log --name ID --reason WHY")
+    if dropped := [each.name for each in matches.dropped]:
+        yield Problem(
+            f"It no longer has {some(dropped)}. The log keeps them.", f"To withdraw one: {withdraw}", origin.file
+        )
+    if twins := [f"{places[row]}, like {each.name}" for row, each in matches.twins.items()]:
+        message = f"Some new rows look like entries from elsewhere, and both are kept: {some(twins)}."
+        yield Problem(message, f"If they are one application: {withdraw}", origin.file)
+
+
+def record(
+    db: sqlite3.Connection, farm: Path, values: Mapping[AnyFact, Value | None], corrects: str | None, reason: str
+) -> Receipt:
+    """A correction keeps the facts that it does not name, and brings back an entry that was withdrawn."""
+    old = None if corrects is None else History.read(db).the_one(corrects)
+    if old and not reason.strip():
+        raise InputError('A correction needs its reason. Add one, as in --reason "The meter was misread".')
+    changes = {fact.name: None if value is None else spell(fact, value) for fact, value in values.items()}
+    facts: Spelled = {name: cell for name, cell in {**(old.facts if old else {}), **changes}.items() if cell}
+    if lacking := [name for name in ("field", "date") if name not in facts and not old]:
+        raise InputError(f"A record needs its {' and '.join(lacking)}. Add --set {lacking[0]}=...")
+    (entry,) = append(db, [Version(facts, old.entry if old else None, reason)])
+    name = Version(facts, entry).name
+    warnings = list(strangers(db, farm, TableKind.LOG, [(facts, None, None, None)]))
+    return Receipt([f'{"Corrected" if old else "Recorded"} "{name}".'], warnings, entries=[entry])
+
+
+def withdraw(db: sqlite3.Connection, file: str | None, names: Collection[str], reason: str) -> Receipt:
+    """An entry that is withdrawn by name stays so when its file is imported again. A whole file is forgotten."""
+    history, imports = History.read(db), origins.read(db, TableKind.LOG)
+    going = history.standing
+    if file is not None:
+        imports = of_file(imports, TableKind.LOG, file)
+        brought = {entry for entry, each in history.as_imported.items() if each.import_id in imports}
+        going = [each for each in going if each.entry in brought]
+    if names:
+        wanted = {each.entry for name in names for each in history.named(name)}
+        going, imports = [each for each in going if each.entry in wanted], {}
+    append(db, [Version(each.facts, each.entry, reason or "Removed", withdrawn=True) for each in going])
+    for import_id in imports:
+        origins.forget(db, import_id)
+    return Receipt([f"Withdrew from the log: {counted(len(going), 'application')}. Its history keeps them."])

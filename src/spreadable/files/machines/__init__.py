@@ -1,0 +1,1 @@
+"""The files of rate controllers: prescriptions for them, and their logs of what they did."""

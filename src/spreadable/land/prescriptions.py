@@ -1,0 +1,28 @@
+"""Ground by rate, in shapes simple enough for a rate controller."""
+
+from collections.abc import Mapping
+
+import shapely
+from shapely import Geometry
+
+_SHRUNK, _SMOOTHED = 0.25, 0.15
+"""In metres. An edge first gives up more than smoothing can win back."""
+_SURROUND = 100
+_LONGEST_EDGE = 200
+"""A controller draws an edge straight in degrees, and a long one would bow."""
+_SLIVER = 4
+
+
+def simplified(ground: Mapping[float, Geometry]) -> dict[float, Geometry]:
+    """No spot gains in rate. Rate 0 takes the rest of a box around it all, or a controller would use its default."""
+    frame = shapely.envelope(shapely.buffer(shapely.union_all(list(ground.values())), _SURROUND))
+    bands: dict[float, Geometry] = {}
+    taken: Geometry = shapely.Polygon()
+    for rate in sorted(filter(None, ground), reverse=True):
+        at_least = shapely.union_all([shape for other, shape in ground.items() if other >= rate])
+        inner = shapely.simplify(shapely.buffer(at_least, -_SHRUNK, quad_segs=2), _SMOOTHED)
+        parts = shapely.get_parts(shapely.difference(inner, taken))
+        bands[rate] = shapely.union_all(parts[shapely.area(parts) > _SLIVER])
+        taken = shapely.union(taken, bands[rate])
+    bands[0] = shapely.difference(frame, taken)
+    return {rate: shapely.segmentize(shape, _LONGEST_EDGE) for rate, shape in bands.items() if shape}

@@ -1,0 +1,1 @@
+"""A job, as the driver and the machine take it."""

@@ -1,0 +1,51 @@
+"""The whole job as one KMZ, for Google Earth or a phone."""
+
+import zipfile
+from html import escape
+from typing import BinaryIO
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import shapely
+
+from spreadable.files.maps.systems import DEGREES, STATE, moved
+from spreadable.files.maps.writer import NOT_XML, draw_in_kml
+from spreadable.planning.orders import Order, Orders
+from spreadable.reports.orders import wording
+
+_COLOURS = {"closed": "b00f1ddc", "lower": "70ea9e3e", "open": "40f8d0a0"}
+"""Alpha, blue, green and red."""
+
+
+def write_kmz(orders: Orders, out: BinaryIO) -> None:
+    """Some readers drop holes and multiple shapes. So each part stands alone, and closed ground is on top."""
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = _named(root, "Document", f"{orders.farm.name}: job")
+    for name, colour in _COLOURS.items():
+        SubElement(SubElement(SubElement(document, "Style", id=name), "PolyStyle"), "color").text = colour
+    for order in orders.each:
+        folder, told = _named(document, "Folder", order.field), _description(order)
+        for rate, ground in reversed(order.ground.items()):
+            for part in moved(shapely.get_parts(ground), STATE, DEGREES):
+                name = f"{order.field}: {wording.rate(order, rate) if rate else wording.NO_GO}"
+                mark = _named(folder, "Placemark", name)
+                SubElement(mark, "description").text = told if rate else str(wording.SPILL)
+                SubElement(mark, "styleUrl").text = (
+                    "#closed" if not rate else "#lower" if rate < order.rate else "#open"
+                )
+                draw_in_kml(mark, part)
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("doc.kml", tostring(root, "utf-8", xml_declaration=True))
+
+
+def _named(parent: Element, tag: str, name: str) -> Element:
+    element = SubElement(parent, tag)
+    SubElement(element, "name").text = NOT_XML.sub(" ", name)
+    return element
+
+
+def _description(order: Order) -> str:
+    lines = (
+        *(wording.day(order), *wording.way(order), wording.amount(order)),
+        *(wording.ONLY_IF, *wording.conditions(order), wording.STOP_IF, *wording.STOPS, wording.SPILL),
+    )
+    return "<br>".join(escape(str(line)) for line in lines)

@@ -1,0 +1,44 @@
+"""A job, in the files that a path's ending names."""
+
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spreadable.errors import InputError
+from spreadable.files.machines.prescriptions import Prescription, write_isoxml, write_shapefile
+from spreadable.files.saving import saving
+from spreadable.planning.orders import Orders
+from spreadable.reports.orders.kmz import write_kmz
+from spreadable.reports.orders.sheets import write_pdf
+
+
+def save(orders: Orders, path: Path) -> None:
+    if write := {".pdf": write_pdf, ".kmz": write_kmz}.get(path.suffix.lower()):
+        with saving(path) as out:
+            write(orders, out)
+    else:
+        _save_prescription(orders, path)
+
+
+def _save_prescription(orders: Orders, path: Path) -> None:
+    """A zip holds both formats. Nothing is written unless all of it can be."""
+    fields, ending = [Prescription(each.field, each.unit, each.ground) for each in orders.each], path.suffix.lower()
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        if ending != ".shp":
+            main = folder / ("TASKDATA/TASKDATA.XML" if ending == ".zip" else path.name)
+            main.parent.mkdir(exist_ok=True)
+            write_isoxml(main, orders.farm.name, fields)
+        if ending != ".xml":
+            write_shapefile(folder / f"{path.stem}.shp", fields)
+        files = sorted(each for each in folder.rglob("*") if each.is_file())
+        if ending == ".zip":
+            with saving(path) as out, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+                for file in files:
+                    archive.write(file, file.relative_to(folder))
+            return
+        if not path.exists() and (taken := [each.name for each in files if path.with_name(each.name).exists()]):
+            raise InputError(f"This also writes {taken[0]}, which exists beside {path.name}. Choose another folder.")
+        for file in files:
+            with saving(path.with_name(file.name)) as out:
+                out.write(file.read_bytes())

@@ -1,0 +1,176 @@
+"""Job sheets: a page for each field, placed on the earth so that a phone can show the driver on it."""
+
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO, Literal
+
+import numpy as np
+import shapely
+from reportlab.lib.pagesizes import letter
+from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFString
+from reportlab.pdfgen.canvas import Canvas
+from shapely import affinity
+
+from spreadable import __version__
+from spreadable.facts.work import source
+from spreadable.files.maps.systems import STATE, transformer
+from spreadable.land.site import EPSG
+from spreadable.planning.orders import Order, Orders
+from spreadable.reports.digest import DISCLAIMER, checked_against
+from spreadable.reports.maps import symbols
+from spreadable.reports.maps.atlas import STAR, starred
+from spreadable.reports.maps.basemap import Basemap
+from spreadable.reports.maps.drawing import INK, PAPER, SOFT, Drawing, Mark, Shape, Style, Text, width_of
+from spreadable.reports.maps.labels import inside
+from spreadable.reports.maps.margins import north_arrow, scale_bar
+from spreadable.reports.maps.painting import Painting
+from spreadable.reports.maps.sheets import HEIGHT, WIDTH, Sheet
+from spreadable.reports.orders import wording
+from spreadable.reports.orders.wording import Both
+
+_PAGE_WIDTH, _PAGE_HEIGHT = letter
+_LEFT, _TOP = (_PAGE_WIDTH - WIDTH) / 2, 114.0
+"""Of the map."""
+_MIDDLE, _RIGHT, _BELOW = _PAGE_WIDTH / 2, _LEFT + WIDTH, _TOP + HEIGHT
+_RED = "#8c1d0f"
+_FINEST = 0.05
+
+
+def write_pdf(orders: Orders, out: BinaryIO) -> None:
+    canvas = Canvas(out, letter, invariant=True)
+    canvas.setTitle(f"{orders.farm.name}: job sheets")
+    canvas.setAuthor("")
+    for number, order in enumerate(orders.each):
+        sheet = Sheet.around(orders.farm.site.fields.shapes, [order.place], closest=1_200)
+        base = Basemap(orders.farm.site, sheet, named=False)
+        words = [*_head(orders, order), *_key(base), *_instructions(order), *_foot(orders, order)]
+        Painting(Drawing(WIDTH, HEIGHT, list(_map(order, base)))).paint(canvas, _LEFT, _PAGE_HEIGHT - _BELOW)
+        Painting(Drawing(_PAGE_WIDTH, _PAGE_HEIGHT, words)).paint(canvas, 0, 0)
+        canvas.bookmarkPage(str(number))
+        canvas.addOutlineEntry(order.field, str(number))
+        canvas.showPage()
+        _place_on_earth(canvas, sheet)
+    canvas.save()
+
+
+def _place_on_earth(canvas: Canvas, sheet: Sheet) -> None:
+    """A viewport with a geospatial measure, as in ISO 32000-2, 12.10. ReportLab has no call for one."""
+    west, south, east, north = sheet.ground.bounds
+    to_degrees = transformer(STATE, STATE.geodetic_crs)
+    longitudes, latitudes = to_degrees.transform([west, west, east, east], [south, north, north, south])
+    corners = PDFArray([0, 0, 0, 1, 1, 1, 1, 0])
+    system = {"Type": PDFName("PROJCS"), "EPSG": EPSG, "WKT": PDFString(STATE.to_wkt("WKT1_ESRI"))}
+    measure = {
+        **{"Type": PDFName("Measure"), "Subtype": PDFName("GEO"), "Bounds": corners, "LPTS": corners},
+        "GPTS": PDFArray([f"{each:.9f}" for each in np.column_stack([latitudes, longitudes]).ravel()]),
+        "GCS": PDFDictionary(system),
+    }
+    box = PDFArray([_LEFT, _PAGE_HEIGHT - _BELOW, _RIGHT, _PAGE_HEIGHT - _TOP])
+    viewport = {"Type": PDFName("Viewport"), "BBox": box, "Measure": PDFDictionary(measure)}
+    page = canvas._doc.Pages.pages[-1]  # type: ignore[attr-defined]
+    page.VP, page.__NoDefault__ = PDFArray([PDFDictionary(viewport)]), [*page.__NoDefault__, "VP"]
+
+
+def _map(order: Order, base: Basemap) -> Iterator[Mark]:
+    yield Shape(shapely.box(0, 0, WIDTH, HEIGHT), symbols.OFF_THE_FIELD)
+    yield from (Shape(each.geometry, symbols.HAIRLINE) for each in base.neighbours)
+    drawn = {rate: base.sheet.project(shape).simplify(_FINEST) for rate, shape in order.ground.items()}
+    for rate, shape in reversed(drawn.items()):
+        yield Shape(
+            shape, symbols.PROHIBITED if not rate else symbols.SPREADABLE if rate >= order.rate else symbols.LOWER_RATE
+        )
+        yield Shape(shape, symbols.RATE_EDGE if rate else symbols.CLOSED_EDGE)
+    yield from (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())
+    yield from base.features
+    for rate, shape in drawn.items():
+        words = wording.rate(order, rate) if rate else "NO"
+        for part in shapely.get_parts(shape.buffer(-2)):
+            size = 15 if part.area > 8_000 else 9
+            if part.area > 20 and (at := base.room.take(inside(part), width_of(words, size, bold=True), size)):
+                yield Text(at[0], at[1] + size / 3, words, size, True, INK if rate else _RED, "middle", halo=True)
+    yield from scale_bar(base.sheet, 12, HEIGHT - 8)
+    yield from north_arrow(WIDTH - 10, 34)
+    yield Shape(shapely.box(0, 0, WIDTH, HEIGHT), symbols.BOUNDARY)
+
+
+def _fitted(
+    x: float,
+    y: float,
+    words: str,
+    size: float,
+    room: float,
+    *,
+    bold: bool = False,
+    colour: str = INK,
+    anchor: Literal["start", "middle", "end"] = "start",
+) -> Text:
+    """Smaller, if it would not fit."""
+    return Text(x, y, words, min(size, size * room / max(width_of(words, size, bold=bold), 1)), bold, colour, anchor)
+
+
+def _head(orders: Orders, order: Order) -> Iterator[Mark]:
+    half = WIDTH / 2 - 8
+    yield _fitted(_LEFT, 44, order.field[:80], 26, half, bold=True)
+    about = " · ".join(filter(None, (orders.farm.name[:40], order.facts.text(source)[:40], str(wording.day(order)))))
+    yield _fitted(_LEFT, 58, about, 9, WIDTH, colour=SOFT)
+    if not order.rate:
+        yield _fitted(_LEFT, 96, str(wording.NO_GO), 30, WIDTH, bold=True, colour=_RED)
+        return
+    yield _fitted(_RIGHT, 44, wording.rate(order, order.rate), 30, half, bold=True, anchor="end")
+    lines = [*wording.way(order), wording.amount(order)]
+    if min(order.acres) < order.rate:
+        lines.append(Both("Less where the map says so", "Menos donde lo indica el mapa"))
+    yield from _side_by_side(lines, 76, 13, 15, bold=True)
+
+
+def _side_by_side(lines: Sequence[Both], top: float, size: float, step: float, *, bold: bool = False) -> Iterator[Mark]:
+    for place, line in enumerate(lines):
+        for x, words in zip((_LEFT, _MIDDLE + 4), line, strict=True):
+            yield _fitted(x, top + place * step, words, size, WIDTH / 2 - 8, bold=bold)
+
+
+def _key(base: Basemap) -> Iterator[Mark]:
+    swatches = {symbols.SPREADABLE: wording.GO, symbols.PROHIBITED: wording.NO_GO, symbols.OFF_THE_FIELD: wording.NO_GO}
+    entries: list[tuple[Shape, Both | str]] = [
+        (Shape(symbols.SWATCH, style), words) for style, words in swatches.items()
+    ]
+    entries[1] = (entries[1][0], "")
+    for each in reversed(base.shown):
+        sample = Shape(each.sample, each.style) if each.sample else each.at((0, 0))
+        entries.append((sample, Both(each.name.split(" or ")[0], wording.FEATURES[each.name])))
+    x, y = _LEFT + 8, _BELOW + 9
+    for sample, words in entries:
+        width = 20 + width_of(str(words), 7) + 6 * bool(words)
+        if x + width > _RIGHT + 8:
+            x, y = _LEFT + 8, y + 9
+        yield Shape(affinity.translate(sample.geometry, x, y), sample.style)
+        yield Text(x + 11, y + 2.4, str(words))
+        x += width
+
+
+def _instructions(order: Order) -> Iterator[Mark]:
+    lists = {wording.ONLY_IF: list(wording.conditions(order)), wording.STOP_IF: wording.STOPS} if order.rate else {}
+    top = _BELOW + 32
+    step = min(11, (_PAGE_HEIGHT - 58 - top) / max(sum(map(len, lists.values())), 1))
+    for heading, lines in lists.items():
+        for x, words, said in zip((_LEFT, _MIDDLE + 4), heading, zip(*lines, strict=True), strict=False):
+            yield Text(x, top, words, 9.5, bold=True, colour=_RED)
+            yield from (
+                _fitted(x + 46, top + step * place, each, 9.5, WIDTH / 2 - 52) for place, each in enumerate(said)
+            )
+        top += step * len(lines) + 3
+    band = _PAGE_HEIGHT - 56
+    yield Shape(shapely.box(_LEFT, band, _RIGHT, band + 18), Style(_RED))
+    for x, words in zip((_LEFT + 4, _MIDDLE + 4), wording.SPILL, strict=True):
+        yield _fitted(x, band + 12.5, words, 11, WIDTH / 2 - 10, bold=True, colour=PAPER)
+
+
+def _foot(orders: Orders, order: Order) -> Iterator[Mark]:
+    cited = ", ".join(dict.fromkeys(map(starred, order.closed_by)))
+    reasons = (
+        cited and f"Closed by {cited}.",
+        STAR * any(rule.has_recalled for rule in order.closed_by),
+        order.needs and f"Closed until these are known: {', '.join(order.needs)}.",
+    )
+    about = f"{checked_against(orders.law)}. {DISCLAIMER} Spreadable {__version__}."
+    for y, words in ((-30, " ".join(str(each) for each in reasons if each)), (-22, about)):
+        yield _fitted(_LEFT, _PAGE_HEIGHT + y, words, 6.5, WIDTH, colour=SOFT)
