@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import Fact
 from spreadable.facts.fertility import soil_group
 from spreadable.facts.soil import field, field_acres, texture
-from spreadable.farm.contents import Contents, load
+from spreadable.farm.contents import Contents
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, Value, constant
 from spreadable.judging.runs import Runs
@@ -37,9 +36,9 @@ class Budgets:
     warnings: Sequence[Problem]
 
 
-def budgets(farm_path: str | PathLike[str], year: int, *, set: Mapping[str, object] | None = None) -> Budgets:
+def budgets(farm: Contents, year: int, *, set: Mapping[str, object] | None = None) -> Budgets:
     """Each field's, from the farm's tables and its log. `set` fills the blanks of the fields and of the log."""
-    farm, settings = load(farm_path), read_settings(set or {})
+    settings = read_settings(set or {})
     if not crop_year.plausible.low <= year <= crop_year.plausible.high:
         raise InputError(f"{year} is not a crop year. Give the year of the harvest, such as {today().year}.")
     ledger = Ledger(farm, settings)

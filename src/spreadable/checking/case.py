@@ -1,6 +1,6 @@
 """Applications with their facts gathered from every source, ready to be judged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any, Self
 from spreadable.checking.answers import Answers, with_answers
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.gathering import Gatherer
+from spreadable.checking.log import Log
+from spreadable.facts.fact import Fact
+from spreadable.facts.farm import farm as farm_name
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.known import Known
+from spreadable.judging.known import Known, Value
 from spreadable.judging.runs import Runs
 from spreadable.land.site import Zones
 from spreadable.law.books import Law
+from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
     from spreadable.checking.ledger import Ledger
@@ -42,13 +46,15 @@ class Case:
         farm: "Contents | None" = None,
         answers: Answers | None = None,
         files: Sequence[Any] = (),
+        with_history: bool = True,
         progress: "Progress | None" = None,
     ) -> Self:
         """The farm's log counts toward the totals, apart from what it has from the `files` being checked."""
         if farm:
             from spreadable.checking import on_farm  # Loads the geometry.
 
-            gathered.add_history(on_farm.logged_before(farm, gathered, files))
+            if with_history:
+                gathered.add_history(on_farm.logged_before(farm, gathered, files))
         if fields:
             gathered.add_fields(fields)
         placed = on_farm.with_farm(law, gathered, farm, progress) if farm else None
@@ -57,6 +63,16 @@ class Case:
         runs = placed.runs if placed else Runs.of_one(stated.rows.size)
         regather = partial(cls.gather, law, fields=fields, farm=farm, answers=answers, files=files)
         return cls(law, stated, runs, gathered, regather, farm, placed.zones if placed else None)
+
+    @classmethod
+    def of_the_log(
+        cls, law: Law, farm: "Contents", settings: Mapping[Fact[Any], Value], progress: "Progress | None" = None
+    ) -> Self:
+        """Every application that a farm has stored, in the order of its log."""
+        log = farm.tables["log"]
+        unnamed = Rows(log.size, {fact: column for fact, column in log.columns.items() if fact is not farm_name})
+        gathered = Gatherer(Log([], [farm.name], unnamed), dict(settings))
+        return cls.gather(law, gathered, farm=farm, with_history=False, progress=progress)
 
     @cached_property
     def known(self) -> Known:

@@ -61,7 +61,8 @@ class Log:
         if place := self.place(row):
             table, position = place
             return Problem(message, cure, table.file, table.sheet, table.lines.item(position))
-        return Problem(message, cure)
+        name = self.described.given(id_).at(row) if row < self.described.size else ""
+        return Problem(f'"{name}": {message}' if name else message, cure)
 
     def warnings(self, rows: Mask, message: str, cure: str) -> Iterator[Problem]:
         places = np.flatnonzero(rows[: self.size])

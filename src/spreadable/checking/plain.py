@@ -13,8 +13,8 @@ from spreadable.logic.units import date_of
 
 
 class Row:
-    def __init__(self, column: Callable[[Fact[Any]], list[Any]], place: int) -> None:
-        self._column, self._place = column, place
+    def __init__(self, rows: Rows, column: Callable[[Fact[Any]], list[Any]], place: int) -> None:
+        self._rows, self._column, self._place = rows, column, place
 
     def range(self, fact: NumberFact) -> Range | None:
         value: Range | None = self._column(fact)[self._place]
@@ -33,6 +33,10 @@ class Row:
         """Every one that it may be."""
         return tuple(self._column(fact)[self._place])
 
+    def stated(self, fact: ChoiceFact) -> tuple[str, ...]:
+        """Its options, or none if it is blank."""
+        return tuple(fact.named(self._rows.given(fact).at(self._place)))
+
     def text(self, fact: TextFact) -> str:
         return str(self._column(fact)[self._place])
 
@@ -48,4 +52,4 @@ def each_row(rows: Rows) -> Iterator[Row]:
             return list(map(cache(fact.named), rows[fact].bits.tolist()))
         return [rows[fact].labels[code] for code in rows[fact].codes.tolist()]
 
-    return (Row(column, place) for place in range(rows.size))
+    return (Row(rows, column, place) for place in range(rows.size))

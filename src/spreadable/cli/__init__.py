@@ -9,7 +9,7 @@ import sys
 import click
 
 from spreadable import __version__
-from spreadable.cli import budget, check, demo, farm, reference, report, week
+from spreadable.cli import audit, budget, check, demo, farm, log, reference, report, week
 from spreadable.cli.fetch import fetch
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
@@ -32,6 +32,9 @@ for command in (
     budget.budget,
     week.week,
     report.report,
+    log.record,
+    log.history,
+    audit.audit,
 ):
     app.add_command(command)
 

@@ -30,6 +30,7 @@ def budget(
 ) -> None:
     """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
     from spreadable.checking.budgets import budgets
+    from spreadable.farm.contents import load
     from spreadable.files.saving import refuse_to_overwrite, saving
     from spreadable.reports.budget import data, text
     from spreadable.reports.budget.review import Review
@@ -38,7 +39,7 @@ def budget(
     if output:
         refuse_to_overwrite(output, [farm])
         document = by_ending(output, _DOCUMENTS)
-    review = Review(budgets(farm, year, set=settings), only=fields)
+    review = Review(budgets(load(farm), year, set=settings), only=fields)
 
     if output and document:
         module, name = document

@@ -7,11 +7,12 @@ import click
 
 from spreadable.cli import options
 from spreadable.cli.echoing import echo, echo_receipt
+from spreadable.cli.log import echo_verdicts
 from spreadable.cli.options import Pairs
 
 _KINDS = (
     "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
-    "or elevation; or a plain table: sources, crops, soil-tests, fertilizer or log."
+    "or elevation; a plain table: sources, crops, soil-tests, fertilizer, log, storage or weather; or track."
 )
 
 
@@ -42,10 +43,17 @@ def init(farm: Path, settings: Pairs) -> None:
 def import_(
     farm: Path, kind: str, file: Path, settings: Pairs, columns: Pairs, crs: str | None, layer: str | None
 ) -> None:
-    """Add a file to the farm, in place of whatever that file brought before."""
+    """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to."""
     from spreadable.farm.farm import Farm
+    from spreadable.farm.kinds import TableKind, kind_named
+    from spreadable.law import books
 
-    echo_receipt(Farm(farm).import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer))
+    receipt = Farm(farm).import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer)
+    try:
+        echo_receipt(receipt)
+    finally:
+        if receipt.entries or kind_named(kind) is TableKind.TRACK:
+            echo_verdicts(farm, books.load(), receipt.entries or None)
 
 
 @click.command(epilog=_KINDS)
@@ -78,11 +86,12 @@ def show(farm: Path, printed: str) -> None:
 @click.argument("kind")
 @click.option("--file", metavar="NAME", help="Only what this file brought.")
 @click.option("--name", "names", metavar="NAME", multiple=True, help="Only those of this name, field or log id.")
-def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...]) -> None:
-    """Remove all of a kind from the farm, or some of it."""
+@click.option("--reason", metavar="TEXT", default="", help="Why an entry of the log is withdrawn.")
+def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reason: str) -> None:
+    """Remove all of a kind from the farm, or some of it. The log's history keeps what is removed from it."""
     from spreadable.farm.farm import Farm
 
-    echo_receipt(Farm(farm).remove(kind, file=file, names=names))
+    echo_receipt(Farm(farm).remove(kind, file=file, names=names, reason=reason))
 
 
 @click.command(epilog=_KINDS)

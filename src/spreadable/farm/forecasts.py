@@ -28,6 +28,7 @@ class Kept:
     cell: str
     issued: float
     source: str
+    digest: str
     _fields: str
     _packed: bytes
 
@@ -62,7 +63,9 @@ class Kept:
 def read(db: sqlite3.Connection) -> list[Kept]:
     """In the order issued, and then in the order kept."""
     moment = "CAST(strftime('%s', issued) AS REAL)"
-    query = f"SELECT id, cell, {moment} AS at, source, fields, reply FROM {TABLE} WHERE at NOT NULL ORDER BY at, id"
+    query = (
+        f"SELECT id, cell, {moment} AS at, source, digest, fields, reply FROM {TABLE} WHERE at NOT NULL ORDER BY at, id"
+    )
     return [Kept(*row) for row in db.execute(query)] if geopackage.columns_of(db, TABLE) else []
 
 

@@ -23,11 +23,12 @@ PAGE = 131_072
 
 
 class Applications:
-    def __init__(self, judgement: Judgement, index: Ints) -> None:
-        """`index` is their places in the log, in order."""
-        self.index = index
-        self.runs = Runs(judgement.runs.lengths[index])
-        self.page = Page(judgement, index if judgement.runs.single else judgement.runs.rows(index))
+    def __init__(self, judgement: Judgement, index: Ints, zones: Mask | None = None) -> None:
+        """`index` is their places in the log, in order. `zones` keeps only some rows, at least one of each."""
+        self.index, runs = index, Runs(judgement.runs.lengths[index])
+        rows = index if judgement.runs.single else judgement.runs.rows(index)
+        self.runs = runs if zones is None else Runs(runs.reduce(np.add, zones.astype(np.int64)))
+        self.page = Page(judgement, rows if zones is None else rows[zones])
 
     def any(self, rows: RowSet) -> Mask:
         return self.runs.any(self.page.batch.mask(rows))

@@ -110,3 +110,5 @@ class Result:
     advice: tuple[str, ...] = ()
     """Ways out that no change of facts describes, such as waiting for a thaw; or that there is none."""
     other_fields: tuple[OtherField, ...] = ()
+    tracked: bool = False
+    """Whether it was judged on the ground that a machine's track shows it to have covered."""

@@ -68,13 +68,12 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
 
 def _of_sheets(path: Path, system: CRS | None, columns: Mapping[str, str]) -> Iterator[Track]:
     for grid in read_grids(path):
-        for place, row in enumerate(grid.cells.head(_HEADER_WITHIN).iter_rows()):
-            meant = {found[0] for each in row if each and (found := meaning(columns.get(each, each)))}
-            if {"latitude", "longitude"} <= meant:
-                break
-        else:
+        top = grid.cells.head(_HEADER_WITHIN).rows()
+        meant = [{found[0] for each in row if each and (found := meaning(columns.get(each, each)))} for row in top]
+        place = next((at for at, names in enumerate(meant) if {"latitude", "longitude"} <= names), None)
+        if place is None:
             raise InputError(f'{grid.file} has no latitude and longitude. Name them, as in --column "North=latitude".')
-        headers = {header: column for header, column in zip(row, grid.cells.columns, strict=True) if header}
+        headers = {header: column for header, column in zip(top[place], grid.cells.columns, strict=True) if header}
         cells = grid.cells[place + 1 :].select(pl.col(column).alias(header) for header, column in headers.items())
         filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         lines = np.arange(cells.height)[filled.to_numpy()] + grid.first_line + place + 1
@@ -140,7 +139,7 @@ def _metadata(shapefile: Path) -> dict[str, object]:
 
 def _units(metadata: Mapping[str, object]) -> dict[str, str]:
     """Headers with their units, which are written as "gal1ac-1". A shapefile cuts a header to 10 letters."""
-    attributes, found = metadata.get("DataAttributes"), {}
+    attributes, found = metadata.get("DataAttributes"), dict[str, str]()
     for each in attributes if isinstance(attributes, list) else ():
         match each:
             case {"Name": str(name), "Unit": str(unit)} if not name.lower().startswith(("target", "control")):

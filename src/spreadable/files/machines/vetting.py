@@ -102,7 +102,7 @@ def _time(track: Track, given: Given, warnings: list[Problem]) -> Floats:
         ahead = float(np.median((clock - gps)[both]))
         time = np.where(np.isnan(gps), clock - ahead, gps)
         if abs(ahead) > HOUR / 2 and (clock[both] % DAY).any():
-            message = f"The terminal's clock is {abs(ahead) / HOUR:,.0f} hours {'ahead of' if ahead > 0 else 'behind'} GPS time."
+            message = f"The terminal's clock is {abs(ahead) / HOUR:,.0f} hours from GPS time."
             warnings.append(
                 Problem(f"{message} GPS time is used: {spoken_time(gps[both][0])}, Central.", file=track.file)
             )
@@ -119,7 +119,7 @@ def _is_timely(time: Floats, now: float) -> Mask:
 
 
 def _leaps(track: Track, points: Floats, time: Floats, order: Ints) -> Mask:
-    """Points that are far from both neighbours, while those are near each other; or an end that is so far from the rest."""
+    """Points that are far from both neighbours while those are near each other; or an end that is far from the rest."""
     wild = np.zeros(len(points), np.bool_)
     if len(order) < 4 or track.polygons is not None:
         return wild

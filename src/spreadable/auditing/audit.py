@@ -1,0 +1,182 @@
+"""The audit of one farm."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from spreadable.auditing.coverage import coverages
+from spreadable.auditing.digest import digest
+from spreadable.auditing.storage import Balance, balances
+from spreadable.auditing.tracks import Tracked, judge_tracks
+from spreadable.checking.case import Case
+from spreadable.checking.mapping import Progress
+from spreadable.checking.options import read_settings
+from spreadable.checking.warnings import oddities
+from spreadable.errors import Problem
+from spreadable.facts.crop import crop_year
+from spreadable.facts.farm import cafo
+from spreadable.facts.work import id_
+from spreadable.farm.contents import Contents
+from spreadable.judging.answers import results
+from spreadable.judging.applications import Applications
+from spreadable.judging.results import Doubt, Outcome, Result, Verdict
+from spreadable.judging.timeline import Timeline
+from spreadable.law.books import Law
+from spreadable.law.nr243.records import ITEMS, Item
+from spreadable.logic.columns import Ints, Numbers
+from spreadable.logic.terms import Rows
+
+
+class JudgedLog:
+    """A farm's stored applications under one law. All count toward the totals, and some are reported."""
+
+    def __init__(
+        self,
+        farm: Contents,
+        law: Law,
+        settings: Mapping[str, object],
+        year: int | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.farm, self.year = farm, year
+        self.case = Case.of_the_log(law, farm, read_settings(settings), progress) if farm.tables["log"].size else None
+
+    @cached_property
+    def _crop_years(self) -> Numbers:
+        """Blank for an application that has no date."""
+        rows = self.case.judgement.known.rows.take(self.case.runs.first) if self.case else Rows(0, {})
+        line = Timeline(rows)
+        return line.crop_year.where(~line.no_date | rows.stated(crop_year), crop_year.blanks(rows.size))
+
+    @property
+    def latest_year(self) -> int:
+        return int(np.nanmax(self._crop_years.high, initial=0))
+
+    @cached_property
+    def index(self) -> Ints:
+        """The places of those that may have fed the crop year."""
+        if self.year is None:
+            return np.arange(self.farm.tables["log"].size)
+        return np.flatnonzero(~(self._crop_years.low > self.year) & ~(self._crop_years.high < self.year))
+
+    @cached_property
+    def tracked(self) -> list[Tracked]:
+        if not self.case or not self.farm.tables["track"].size:
+            return []
+        found, reported = list(coverages(self.farm, self.case.judgement)), set(self.index.tolist())
+        wanted = [each for each in found if reported.intersection(each.entries)]
+        return sorted(judge_tracks(self.case, found, wanted), key=lambda each: each.coverage.entries)
+
+    @cached_property
+    def results(self) -> dict[int, Result]:
+        """By place in the log. A track speaks for its entries, unless it shows only a part of them, and no fault."""
+        if not self.case or not len(self.index):
+            return {}
+        found = dict(zip(self.index.tolist(), results(Applications(self.case.judgement, self.index)), strict=True))
+        for each in self.tracked:
+            for entry in filter(found.__contains__, each.coverage.entries):
+                logged = found[entry]
+                if each.result and (each.coverage.is_whole or each.result.verdict is Verdict.PROHIBITED):
+                    found[entry] = replace(each.result, id=logged.id, farm=logged.farm)
+                elif each.spots and logged.verdict is not Verdict.PROHIBITED:
+                    found[entry] = replace(logged, verdict=Verdict.CANNOT_TELL, doubt=Doubt.SUSPECT)
+        return found
+
+    def of_entries(self, numbers: Collection[int] | None) -> list[Result]:
+        """The results of some of the log's entries; or, given None, of those that have tracks."""
+        if numbers is None:
+            return [self.results[entry] for each in self.tracked for entry in each.coverage.entries]
+        self.index = np.flatnonzero(np.isin(self.farm.entries, list(numbers)))
+        return list(self.results.values())
+
+    @property
+    def warnings(self) -> Iterator[Problem]:
+        if self.case:
+            yield from self.case.gathered.warnings
+            yield from oddities(self.case.gathered.log, self.case.judgement)
+        for each in self.tracked:
+            if not each.coverage.is_whole:
+                name = self.farm.tables["log"][id_].at(each.coverage.entries[0])
+                message = f'The track of "{name}" shows less manure than the log, so it cannot clear that application.'
+                yield Problem(message, "Import the rest of the track, or correct the log.")
+
+    @property
+    def lacking(self) -> dict[Item, list[str]]:
+        """The ids of the applications that lack each record. A farm that has no permit needs none."""
+        if not self.case:
+            return {}
+        rows = self.case.known.rows.take(self.case.runs.first[self.index])
+        bound = rows[cafo].may_be(cafo.bits("yes"))
+        found = {item: np.flatnonzero(item.lacking(rows) & bound).tolist() for item in ITEMS}
+        return {item: list(map(rows[id_].at, places)) for item, places in found.items() if places}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """An application whose verdict differs under another edition."""
+
+    ours: Result
+    theirs: Result
+
+    def reasons(self, edition: str, other: str) -> list[str]:
+        """What each edition holds against it, and the other does not."""
+
+        def against(result: Result) -> dict[tuple[str, Outcome], str]:
+            faults = (each for each in result.findings if each.outcome in (Outcome.BROKEN, Outcome.UNKNOWN))
+            return {(each.rule, each.outcome): f"{each.citation} is {each.outcome}. {each.message}" for each in faults}
+
+        ours, theirs = against(self.ours), against(self.theirs)
+        return [
+            *(f"Only {edition}: {why}" for key, why in ours.items() if key not in theirs),
+            *(f"Only {other}: {why}" for key, why in theirs.items() if key not in ours),
+            *(
+                note
+                for note in (*self.ours.notes, *self.theirs.notes)
+                if (note in self.ours.notes) != (note in self.theirs.notes)
+            ),
+        ]
+
+
+@dataclass(frozen=True)
+class Audit:
+    farm: Contents
+    law: Law
+    year: int | None
+    digest: str
+    results: Sequence[Result]
+    tracked: Sequence[Tracked]
+    lacking: Mapping[Item, Sequence[str]]
+    storage: Sequence[Balance]
+    warnings: Sequence[Problem]
+    compared: Law | None
+    differences: Sequence[Difference]
+
+
+def audit(
+    farm: Contents,
+    law: Law,
+    settings: Mapping[str, object],
+    year: int | None = None,
+    compared: Law | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    log = JudgedLog(farm, law, settings, year, progress)
+    others = JudgedLog(farm, compared, settings, year).results if compared else {}
+    differences = [
+        Difference(log.results[at], each) for at, each in others.items() if each.verdict != log.results[at].verdict
+    ]
+    return Audit(
+        farm,
+        law,
+        year,
+        digest(farm, law, [dict(settings), year, compared and compared.edition]),
+        list(log.results.values()),
+        log.tracked,
+        log.lacking,
+        balances(farm, log.case.judgement if log.case else None, year),
+        list(dict.fromkeys(log.warnings)),
+        compared,
+        differences,
+    )

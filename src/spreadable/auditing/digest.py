@@ -1,0 +1,36 @@
+"""A digest of all that an audit reads. It does not change with the time of an import, or the name of a folder."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+
+import shapely
+
+from spreadable.farm.contents import Contents
+from spreadable.farm.spelling import spell, spell_rows
+from spreadable.law.books import Law
+
+
+def digest(farm: Contents, law: Law, choices: object) -> str:
+    """SHA-256. `choices` is anything else that bears on the result, in a form that JSON can hold."""
+    whole = hashlib.sha256()
+    for part in _parts(farm, law, choices):
+        data = part if isinstance(part, bytes) else json.dumps(part, sort_keys=True, default=str).encode()
+        whole.update(hashlib.sha256(data).digest())
+    return whole.hexdigest()
+
+
+def _parts(farm: Contents, law: Law, choices: object) -> Iterator[object]:
+    yield [choices, law.edition, [(each.name, each.cite, each.summary) for each in law.provisions]]
+    yield [farm.name, {fact.name: spell(fact, value) for fact, value in farm.settings.items()}]
+    yield {"fields": spell_rows(farm.fields)} | {kind: spell_rows(rows) for kind, rows in farm.tables.items()}
+    yield {layer: fields.tolist() for layer, fields in farm.site.complete.items()}
+    for layer, features in {"fields": farm.site.fields, **farm.site.features}.items():
+        yield [layer, features.names, spell_rows(features.facts)]
+        yield b"".join(shapely.to_wkb(features.shapes, byte_order=1))
+    for layer, rasters in farm.site.rasters.items():
+        for raster in rasters:
+            yield [layer, raster.west, raster.north, raster.cell, raster.values.shape, spell_rows(raster.facts)]
+            yield raster.values.astype("<f4").tobytes()
+    yield from farm.coverages
+    yield [(each.digest, each.fields) for each in farm.forecasts]

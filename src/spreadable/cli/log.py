@@ -1,0 +1,69 @@
+"""The commands of a farm's log, and the warnings that follow anything added to it."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from spreadable.cli import options
+from spreadable.cli.echoing import echo, echo_receipt
+from spreadable.cli.options import Format, Pairs
+from spreadable.cli.views import Views
+
+if TYPE_CHECKING:
+    from spreadable.law.books import Law
+
+_VIEWS = Views("documents", ".xlsx", ".pdf", ".csv", ".json", ".txt")
+
+
+@click.command()
+@options.farm
+@options.settings("A fact of the application. In a correction, FACT= clears one.")
+@click.option("--correct", metavar="ID", help="Add a new version of this entry.")
+@click.option("--reason", metavar="TEXT", default="", help="Why it is corrected.")
+@options.law
+def record(
+    farm: Path,
+    settings: Pairs,
+    correct: str | None,
+    reason: str,
+    rules: str | None,
+    edition: str,
+    local: tuple[str, ...],
+) -> None:
+    """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
+    from spreadable.checking.options import read_law
+    from spreadable.farm.farm import Farm
+
+    law = read_law(rules, edition, local)
+    receipt = Farm(farm).record(settings, correct=correct, reason=reason)
+    echo_receipt(receipt)
+    echo_verdicts(farm, law, receipt.entries)
+
+
+def echo_verdicts(farm: Path, law: "Law", entries: Collection[int] | None) -> None:
+    """Of some entries, or else of the applications that have tracks."""
+    from spreadable.auditing.audit import JudgedLog
+    from spreadable.farm.contents import load
+    from spreadable.reports.audit.added import warnings
+    from spreadable.reports.audit.summary import tally_of
+
+    log = JudgedLog(load(farm), law, {})
+    if results := log.of_entries(entries):
+        echo([tally_of(results)])
+        echo(warnings(log, results), err=True)
+
+
+@click.command()
+@options.farm
+@click.argument("entry", metavar="[ID]", required=False)
+@options.printed
+@options.output(_VIEWS.endings)
+def history(farm: Path, entry: str | None, printed: Format | None, output: Path | None) -> None:
+    """List every version of the log's entries, each with its time and its reason."""
+    from spreadable.farm.contents import load
+    from spreadable.reports.records import history
+
+    _VIEWS.vet(output, [farm])
+    _VIEWS.deliver(history(load(farm), entry), printed, output)

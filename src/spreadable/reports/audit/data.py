@@ -1,0 +1,107 @@
+"""An audit for other programs. Its JSON is that of a check, with more keys."""
+
+import json
+import math
+from typing import Any, BinaryIO
+
+import shapely
+
+from spreadable import __version__
+from spreadable.auditing.audit import Audit
+from spreadable.auditing.tracks import Spot
+from spreadable.checking.report import result_dict
+from spreadable.facts.work import id_
+from spreadable.files.saving import write_rows
+from spreadable.land.site import FOOT
+from spreadable.logic.ranges import Range
+from spreadable.reports.audit.summary import breaches, broken, by_field, open_facts, tally
+
+COLUMNS = ("id", "field", "date", "verdict", "broken", "needs", "max_rate", "unit", "farm")
+
+
+def as_dict(audit: Audit) -> dict[str, Any]:
+    ids = audit.farm.tables["log"][id_]
+    return {
+        "farm": audit.farm.name,
+        "version": __version__,
+        "edition": audit.law.edition,
+        "rules": [book.name for book in audit.law.books],
+        "digest": audit.digest,
+        "year": audit.year,
+        "problems": [],
+        "warnings": [vars(each) for each in audit.warnings],
+        "by_paragraph": [
+            {"citation": each.citation, "evidence": each.evidence, "ids": [result.id for result in each.results]}
+            for each in breaches(audit.results)
+        ],
+        "by_field": [
+            {"field": name, "verdicts": tally(results), "citations": [each.citation for each in breaches(results)]}
+            for name, results in by_field(audit.results).items()
+        ],
+        "cannot_show": [{"fact": need, "ids": names} for need, names in open_facts(audit.results).items()],
+        "missing_records": [
+            {"citation": item.cite, "what": item.what, "ids": names} for item, names in audit.lacking.items()
+        ],
+        "storage": [
+            {"source": each.source, "start": str(each.start), "end": str(each.end), "unit": each.unit}
+            | {
+                "removed": _ends(each.removed),
+                "logged": _ends(each.logged),
+                "gap": each.gap,
+                "disagrees": each.disagrees,
+            }
+            for each in audit.storage
+        ],
+        "tracks": [
+            {
+                "ids": list(map(ids.at, each.coverage.entries)),
+                "gps_error_ft": round(each.coverage.error_m / FOOT, 2),
+                "spots": list(map(_spot, each.spots)),
+            }
+            for each in audit.tracked
+        ],
+        "compared": audit.compared and audit.compared.edition,
+        "differences": [
+            {"id": each.ours.id, "field": each.ours.field, "date": each.ours.date, "verdict": each.ours.verdict}
+            | {"compared_verdict": each.theirs.verdict, "why": each.reasons(audit.law.edition, audit.compared.edition)}
+            for each in audit.differences
+            if audit.compared
+        ],
+        "results": list(map(result_dict, audit.results)),
+    }
+
+
+def _ends(amount: Range) -> list[float | None]:
+    return [end if math.isfinite(end) else None for end in (amount.low, amount.high)]
+
+
+def _spot(spot: Spot) -> dict[str, Any]:
+    from spreadable.files.maps.systems import DEGREES, STATE, moved_points  # Loads PROJ.
+
+    ((longitude, latitude),) = (
+        moved_points(shapely.get_coordinates(spot.shape.representative_point()), STATE, DEGREES).round(6).tolist()
+    )
+    citations = list(dict.fromkeys(rule.cite for rule in spot.rules))
+    return {
+        "fault": spot.fault,
+        "citations": citations,
+        "acres": round(spot.acres, 4),
+        "latitude": latitude,
+        "longitude": longitude,
+    }
+
+
+def write_json(audit: Audit, out: BinaryIO) -> None:
+    out.write(json.dumps(as_dict(audit), allow_nan=False).encode() + b"\n")
+
+
+def write_csv(audit: Audit, out: BinaryIO) -> None:
+    rows = (
+        (
+            *(each.id, each.field, each.date, each.verdict),
+            *("; ".join(dict.fromkeys(finding.citation for finding in broken(each))), "; ".join(each.needs)),
+            *(each.max_rate.value, each.max_rate.unit, each.farm),
+        )
+        for each in audit.results
+    )
+    write_rows(out, COLUMNS, rows)

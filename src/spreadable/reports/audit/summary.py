@@ -1,0 +1,239 @@
+"""An audit sorted for reading. The text, the page and the workbook all draw these tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from spreadable import __version__
+from spreadable.auditing.audit import Audit
+from spreadable.auditing.storage import Balance
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.work import id_
+from spreadable.judging.results import Finding, Outcome, Result, Verdict
+from spreadable.law.nr243.records import NOT_HELD, SECTION
+from spreadable.law.rule import RECALLED, Evidence
+from spreadable.logic.units import COUNT
+from spreadable.reports.digest import DISCLAIMER, applications, checked_against, spoken
+from spreadable.reports.documents import Cell, Document, Table
+
+_NAMED = 4
+_SHOWN_FACTS = {
+    **{"method": "Method", "snow_in": "Snow on the ground", "rain_24h_in": "Rain forecast"},
+    **{"rain_fell_in": "Rain that day and the next", "weather_before": "Weather the day before"},
+}
+
+
+@dataclass(frozen=True)
+class Breach:
+    citation: str
+    evidence: Evidence
+    results: list[Result]
+
+
+def broken(result: Result) -> list[Finding]:
+    return [each for each in result.findings if each.outcome is Outcome.BROKEN]
+
+
+def sure_breaches(result: Result) -> list[Finding]:
+    """Where no track shows the ground covered, an application may have kept out of a setback. So a rule that closes
+    only part of the field counts only if no rule closes all of it."""
+    if result.verdict is not Verdict.PROHIBITED:
+        return []
+    whole = sum((result.acres or {}).values())
+    everywhere = [each for each in broken(result) if each.acres is None or each.acres > whole - 0.001]
+    return broken(result) if result.tracked else everywhere or broken(result)
+
+
+def breaches(results: Iterable[Result]) -> list[Breach]:
+    """By paragraph, the commonest first."""
+    found: dict[tuple[str, bool], dict[int, Result]] = defaultdict(dict)
+    levels: dict[tuple[str, bool], list[Evidence]] = defaultdict(list)
+    for result in results:
+        for each in sure_breaches(result):
+            key = each.citation, each.evidence is RECALLED
+            found[key][id(result)] = result
+            levels[key].append(each.evidence)
+    ranked = sorted(found, key=lambda key: (key[1], -len(found[key])))
+    return [Breach(key[0], Evidence.weakest(*levels[key]), list(found[key].values())) for key in ranked]
+
+
+def by_field(results: Iterable[Result]) -> dict[str, list[Result]]:
+    """The worst first."""
+    found = defaultdict(list)
+    for result in results:
+        found[result.field or "(no field)"].append(result)
+    return dict(sorted(found.items(), key=lambda item: [-tally(item[1])[verdict] for verdict in Verdict][:2]))
+
+
+def tally(results: Iterable[Result]) -> Counter[Verdict]:
+    return Counter(each.verdict for each in results)
+
+
+def open_facts(results: Iterable[Result]) -> dict[str, list[str]]:
+    """The ids of the applications that wait on each fact, the commonest first."""
+    found = defaultdict(list)
+    for result in results:
+        for need in dict.fromkeys(need.partition(" (")[0] for need in result.needs):
+            found[need].append(result.id)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+def headline(audit: Audit) -> str:
+    if not audit.results:
+        year = f" for the {audit.year} crop, whose year starts after the {audit.year - 1} harvest" if audit.year else ""
+        return f"The log has no applications{year}."
+    return tally_of(audit.results)
+
+
+def tally_of(results: Sequence[Result]) -> str:
+    counts = tally(results)
+    return f"{applications(len(results))}: " + ", ".join(
+        f"{counts[each]:,} {spoken(each)}" for each in Verdict if counts[each]
+    )
+
+
+def document(audit: Audit) -> Document:
+    notes = [
+        headline(audit),
+        f"{checked_against(audit.law)}, each application under the law of its date. {DISCLAIMER}",
+        f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}",
+        *(f"Warning: {each}" for each in audit.warnings),
+    ]
+    if audit.compared:
+        notes.append(f"Under {audit.compared.edition}, the verdict differs for {applications(len(audit.differences))}.")
+    if not audit.storage:
+        notes.append(
+            "What left storage is not on record, so it was not compared with the log. To add it: import storage."
+        )
+    tables = [_applications(audit), *_breaches(audit), _tracks(audit), _differences(audit), *_gaps(audit)]
+    title = f"{audit.farm.name}: audit" + f" of crop year {audit.year}" * bool(audit.year)
+    return Document(title, notes, [each for place, each in enumerate(tables) if each.rows or not place])
+
+
+def _applications(audit: Audit) -> Table:
+    def row(result: Result) -> list[Cell]:
+        facts = {name: given.value for name, given in result.facts.items()}
+        rate = facts.get("rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac")
+        cautions = dict.fromkeys(each.citation for each in result.findings if each.outcome is Outcome.CAUTION)
+        return [
+            *(result.id, result.date, result.field, spoken(result.verdict), rate, *map(facts.get, _SHOWN_FACTS)),
+            *(
+                "; ".join(dict.fromkeys(each.citation for each in broken(result))),
+                "; ".join(result.needs),
+                "; ".join(cautions),
+            ),
+        ]
+
+    widths = {"Id": 20, "Date": 12, "Field": 18, "Verdict": 15, "Rate": 18} | dict.fromkeys(_SHOWN_FACTS.values(), 16)
+    return Table("Applications", widths | {"Broken": 40, "Needs": 36, "Cautions": 30}, list(map(row, audit.results)))
+
+
+def _breaches(audit: Audit) -> Iterator[Table]:
+    yield Table(
+        "Breaches by paragraph",
+        {"Paragraph": 24, "Applications": 14, "Evidence": 14, "Fields": 70},
+        [
+            [each.citation, len(each.results), each.evidence, _some([result.field or "" for result in each.results])]
+            for each in breaches(audit.results)
+        ],
+        'A "recalled" figure is not yet checked against the official code.',
+    )
+    yield Table(
+        "Breaches by field",
+        {"Field": 24, "Applications": 14, "Prohibited": 12, "Paragraphs": 70},
+        [
+            [name, len(results), count, "; ".join(dict.fromkeys(each.citation for each in breaches(results)))]
+            for name, results in by_field(audit.results).items()
+            if (count := tally(results)[Verdict.PROHIBITED])
+        ],
+    )
+    yield Table(
+        "Each breach",
+        {"Id": 20, "Date": 12, "Field": 18, "Paragraph": 24, "Finding": 100},
+        [
+            [result.id, result.date, result.field, each.citation, each.message]
+            for result in audit.results
+            for each in sure_breaches(result)
+        ],
+    )
+
+
+def _tracks(audit: Audit) -> Table:
+    ids = audit.farm.tables["log"][id_]
+    rows: list[list[Cell]] = [
+        [
+            ids.at(each.coverage.entries[0]),
+            spot.fault,
+            round(spot.acres, 2),
+            "; ".join(dict.fromkeys(rule.cite for rule in spot.rules)),
+        ]
+        for each in audit.tracked
+        for spot in each.spots
+    ]
+    about = "Manure that a machine's own track shows in the wrong place, by more than its GPS error."
+    return Table("On the tracks", {"Id": 40, "Manure": 20, "Acres": 9, "Paragraphs": 60}, rows, about)
+
+
+def _differences(audit: Audit) -> Table:
+    edition, other = audit.law.edition, audit.compared.edition if audit.compared else ""
+    rows: list[list[Cell]] = [
+        [
+            *(each.ours.id, each.ours.date, each.ours.field, spoken(each.ours.verdict), spoken(each.theirs.verdict)),
+            "\n".join(each.reasons(edition, other)),
+        ]
+        for each in audit.differences
+    ]
+    return Table("Editions compared", {"Id": 20, "Date": 12, "Field": 18, edition: 15, other: 15, "Why": 100}, rows)
+
+
+def _gaps(audit: Audit) -> Iterator[Table]:
+    unplaced = [each.id for each in audit.results if each.verdict is Verdict.PARTLY_ALLOWED]
+    where: list[Cell] = [
+        "the ground covered",
+        "Did it keep to the allowed ground? A track would show.",
+        len(unplaced),
+        _some(unplaced),
+    ]
+    yield Table(
+        "What the records cannot show",
+        {"Fact": 22, "Question": 70, "Applications": 14, "Ids": 50},
+        [
+            *([where] if unplaced else []),
+            *(
+                [need, EVERY_FACT[need].question, len(ids), _some(ids)]
+                for need, ids in open_facts(audit.results).items()
+            ),
+        ],
+    )
+    yield Table(
+        "Records that the log lacks",
+        {"Paragraph": 22, "Requires": 44, "Applications": 14, "Ids": 50},
+        [[item.cite, item.what, len(ids), _some(ids)] for item, ids in audit.lacking.items()],
+        f"{SECTION} binds a permitted farm. {NOT_HELD}",
+    )
+    yield Table(
+        "Storage against the log",
+        {"Source": 20, "From": 12, "To": 12, "Left storage": 22, "Logged": 26, "Finding": 60},
+        [
+            [
+                each.source,
+                str(each.start),
+                str(each.end),
+                *(f"{amount.words(COUNT)} {each.unit}" for amount in (each.removed, each.logged)),
+                _gap(each),
+            ]
+            for each in audit.storage
+        ],
+    )
+
+
+def _gap(balance: Balance) -> str:
+    if not balance.disagrees:
+        return "No gap can be shown"
+    amount = f"{abs(balance.gap):,.0f} {balance.unit}"
+    return f"The log is {amount} short" if balance.gap > 0 else f"The log has {amount} more than left storage"
+
+
+def _some(names: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(filter(None, names)))
+    return ", ".join(distinct[:_NAMED]) + f" and {len(distinct) - _NAMED:,} more" * (len(distinct) > _NAMED)

@@ -1,0 +1,31 @@
+"""An audit for the terminal."""
+
+from dataclasses import replace
+from typing import BinaryIO
+
+from spreadable.auditing.audit import Audit
+from spreadable.reports.audit.summary import document
+from spreadable.reports.documents import Table, text
+
+_SHOWN = 60
+_BRIEF = {"Date": "Date", "Field": "Field", "Verdict": "Verdict", "Rate": "Rate"} | {
+    "Snow on the ground": "Snow",
+    "Rain that day and the next": "Rain, that day and next",
+}
+
+
+def write_text(audit: Audit, out: BinaryIO) -> None:
+    whole = document(audit)
+    every, *rest = whole.tables
+    places = [list(every.widths).index(header) for header in _BRIEF]
+    brief = Table(
+        every.name, dict.fromkeys(_BRIEF.values(), 0), [[row[place] for place in places] for row in every.rows]
+    )
+    text.write_text(replace(whole, tables=list(map(_shortened, [*rest, brief]))), out)
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _SHOWN:
+        return table
+    more = f"The first {_SHOWN} of {len(table.rows):,}. -o FILE.html or -o FILE.xlsx has them all."
+    return replace(table, rows=table.rows[:_SHOWN], about=f"{table.about} {more}".strip())
