@@ -91,6 +91,26 @@ def write_forecast(path: Path) -> None:
     path.write_text(json.dumps({"properties": {"updateTime": NOW, **layers}}))
 
 
+def write_track(path: Path) -> None:
+    """Half a million points, a second and 2.5 m apart, with a jittery GPS and a noisy flow meter."""
+    import numpy as np
+    import polars as pl
+    from pyproj import Transformer
+
+    random, point = np.random.default_rng(2), np.arange(500_000)
+    field, row, step = point // (31 * 150), point // 150 % 31, point % 150
+    east = WEST + field // DOWN * SIDE + 8 + 2.5 * np.where(row % 2, 149 - step, step)
+    north = SOUTH + field % DOWN * SIDE + 10 + 12.2 * row
+    jitter = random.normal(0, 0.3, (2, len(point)))
+    longitude, latitude = Transformer.from_crs(3071, 4326, always_xy=True).transform(
+        *(jitter + np.array([east, north]))
+    )
+    times = np.datetime64("2026-10-20T13:00:00", "ms") + 1_000 * (point + field // 10 * (86_400 - 46_500))
+    rates = random.normal(9_000, 300, len(point)).round()
+    track = {"latitude": latitude, "longitude": longitude, "gps_time": times, "rate_gal_ac": rates, "swath_ft": 40}
+    pl.DataFrame(track).write_csv(path)
+
+
 def main() -> None:
     print(HEADER)
     with tempfile.TemporaryDirectory() as name:
@@ -106,6 +126,15 @@ def main() -> None:
                 folder, "week", "farm.gpkg", "--forecast=forecast.json", "--now", NOW, *JOB, "--format", format_
             )
             print(timing.row(f"Week to {format_}", 4), flush=True)
+        timing = timed(
+            folder, "report", "farm.gpkg", "job-sheet", *JOB, "--set=date=2026-10-26", "-o", "sheets.pdf", runs=3
+        )
+        print(timing.row("Job sheets", 30), flush=True)
+        apart(write_track, folder / "track.csv")
+        print(
+            timed(folder, "import", "farm.gpkg", "track", "track.csv", *JOB, runs=3).row("Track", 15, 1.5), flush=True
+        )
+        print(timed(folder, "audit", "farm.gpkg", "-o", "audit.json", runs=3).row("Audit with that track", 15, 1.5))
 
 
 if __name__ == "__main__":

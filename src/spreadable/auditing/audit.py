@@ -19,13 +19,14 @@ from spreadable.facts.crop import crop_year
 from spreadable.facts.farm import cafo
 from spreadable.facts.work import id_
 from spreadable.farm.contents import Contents
+from spreadable.farm.tracks import occasions
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Outcome, Result, Verdict
 from spreadable.judging.timeline import Timeline
 from spreadable.law.books import Law
 from spreadable.law.nr243.records import ITEMS, Item
-from spreadable.logic.columns import Ints, Numbers
+from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.terms import Rows
 
 
@@ -39,8 +40,10 @@ class JudgedLog:
         settings: Mapping[str, object],
         year: int | None = None,
         progress: Progress | None = None,
+        among: Mask | bool = True,
     ) -> None:
-        self.farm, self.year = farm, year
+        """Those are reported that are `among` some, and may have fed the crop `year`."""
+        self.farm, self._year, self._among = farm, year, among
         self.case = Case.of_the_log(law, farm, read_settings(settings), progress) if farm.tables["log"].size else None
 
     @cached_property
@@ -56,10 +59,9 @@ class JudgedLog:
 
     @cached_property
     def index(self) -> Ints:
-        """The places of those that may have fed the crop year."""
-        if self.year is None:
-            return np.arange(self.farm.tables["log"].size)
-        return np.flatnonzero(~(self._crop_years.low > self.year) & ~(self._crop_years.high < self.year))
+        """Their places in the log."""
+        years, year = self._crop_years, self._year or np.nan
+        return np.flatnonzero(self._among & ~(years.low > year) & ~(years.high < year))
 
     @cached_property
     def tracked(self) -> list[Tracked]:
@@ -83,13 +85,6 @@ class JudgedLog:
                 elif each.spots and logged.verdict is not Verdict.PROHIBITED:
                     found[entry] = replace(logged, verdict=Verdict.CANNOT_TELL, doubt=Doubt.SUSPECT)
         return found
-
-    def of_entries(self, numbers: Collection[int] | None) -> list[Result]:
-        """The results of some of the log's entries; or, given None, of those that have tracks."""
-        if numbers is None:
-            return [self.results[entry] for each in self.tracked for entry in each.coverage.entries]
-        self.index = np.flatnonzero(np.isin(self.farm.entries, list(numbers)))
-        return list(self.results.values())
 
     @property
     def warnings(self) -> Iterator[Problem]:
@@ -180,3 +175,12 @@ def audit(
         compared,
         differences,
     )
+
+
+def just_added(farm: Contents, law: Law, entries: Collection[int]) -> JudgedLog:
+    """Some of the log's entries; or, given none, the applications that have tracks."""
+    tracked = set(occasions(farm.tables["track"]))
+    among = (
+        np.isin(farm.entries, list(entries)) if entries else [each in tracked for each in occasions(farm.tables["log"])]
+    )
+    return JudgedLog(farm, law, {}, among=np.asarray(among))

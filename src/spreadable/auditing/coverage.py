@@ -19,6 +19,7 @@ from spreadable.land.grids import Edges, Grid
 from spreadable.land.site import ACRE, FOOT, Raster, Shapes
 from spreadable.logic.columns import Floats, Ints, Numbers
 from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
 
 _SHORTFALL = 1.1
 """A log that has over this many times what the track shows tells of spreading that was not tracked."""
@@ -45,10 +46,8 @@ class Coverage:
 
 
 def coverages(farm: Contents, judgement: Judgement) -> Iterator[Coverage]:
-    tracks, entries, passes = farm.tables["track"], defaultdict(list), defaultdict(list)
-    for places, rows in ((passes, tracks), (entries, farm.tables["log"])):
-        for place, occasion in enumerate(occasions(rows)):
-            places[occasion].append(place)
+    tracks = farm.tables["track"]
+    entries, passes = _by_occasion(farm.tables["log"]), _by_occasion(tracks)
     logged = judgement.known.rows.take(judgement.runs.first)
     amounts = {measure: hauled(judgement, measure).low for measure in (GALLONS, TONS)}
     is_sized = np.logical_or.reduce([logged.stated(fact) for fact in (acres, GALLONS.total, TONS.total)])
@@ -66,6 +65,13 @@ def coverages(farm: Contents, judgement: Judgement) -> Iterator[Coverage]:
         is_whole = bool((amounts[measure] * is_sized)[shown].sum() <= _SHORTFALL * tracked)
         error = np.nan_to_num(tracks.given(gps_error_ft).low[rows]).max().item() * FOOT
         yield Coverage(shown, *occasion, raster, measure, factor, error, is_whole)
+
+
+def _by_occasion(rows: Rows) -> dict[tuple[str, float], list[int]]:
+    places = defaultdict(list)
+    for place, occasion in enumerate(occasions(rows)):
+        places[occasion].append(place)
+    return places
 
 
 def _counted(raster: Raster) -> Raster:

@@ -8,6 +8,7 @@ import shapely
 
 from spreadable.farm.contents import Contents
 from spreadable.farm.spelling import spell, spell_rows
+from spreadable.land.site import Layer
 from spreadable.law.books import Law
 
 
@@ -25,7 +26,7 @@ def _parts(farm: Contents, law: Law, choices: object) -> Iterator[object]:
     yield [farm.name, {fact.name: spell(fact, value) for fact, value in farm.settings.items()}]
     yield {"fields": spell_rows(farm.fields)} | {kind: spell_rows(rows) for kind, rows in farm.tables.items()}
     yield {layer: fields.tolist() for layer, fields in farm.site.complete.items()}
-    for layer, features in {"fields": farm.site.fields, **farm.site.features}.items():
+    for layer, features in {Layer.FIELDS: farm.site.fields, **farm.site.features}.items():
         yield [layer, features.names, spell_rows(features.facts)]
         yield b"".join(shapely.to_wkb(features.shapes, byte_order=1))
     for layer, rasters in farm.site.rasters.items():

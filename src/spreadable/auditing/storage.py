@@ -48,8 +48,8 @@ def balances(farm: Contents, judgement: Judgement | None, year: int | None) -> l
     """An application that names no source, or no day, may belong to any period."""
     removed: dict[_Period, Range] = defaultdict(lambda: Range.exactly(0))
     spelling: dict[str, str] = {}
-    for (source, *rest), amount in (*_removals(farm), *_falls(farm)):
-        period = (spelling.setdefault(name_key(source), source), *rest)
+    for (source, measure, start, end), amount in (*_removals(farm), *_falls(farm)):
+        period = (spelling.setdefault(name_key(source), source), measure, start, end)
         removed[period] = Range(removed[period].low + amount.low, removed[period].high + amount.high)
     return [
         Balance(source, start, end, measure.total.unit.symbol, amount, _logged(judgement, source, measure, start, end))

@@ -53,7 +53,7 @@ def import_(
         echo_receipt(receipt)
     finally:
         if receipt.entries or kind_named(kind) is TableKind.TRACK:
-            echo_verdicts(farm, books.load(), receipt.entries or None)
+            echo_verdicts(farm, books.load(), receipt.entries)
 
 
 @click.command(epilog=_KINDS)

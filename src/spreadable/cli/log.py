@@ -42,15 +42,15 @@ def record(
     echo_verdicts(farm, law, receipt.entries)
 
 
-def echo_verdicts(farm: Path, law: "Law", entries: Collection[int] | None) -> None:
+def echo_verdicts(farm: Path, law: "Law", entries: Collection[int]) -> None:
     """Of some entries, or else of the applications that have tracks."""
-    from spreadable.auditing.audit import JudgedLog
+    from spreadable.auditing.audit import just_added
     from spreadable.farm.contents import load
     from spreadable.reports.audit.added import warnings
     from spreadable.reports.audit.summary import tally_of
 
-    log = JudgedLog(load(farm), law, {})
-    if results := log.of_entries(entries):
+    log = just_added(load(farm), law, entries)
+    if results := list(log.results.values()):
         echo([tally_of(results)])
         echo(warnings(log, results), err=True)
 

@@ -50,8 +50,8 @@ def daily_log(farm: Contents, settings: Mapping[str, object], fields: Sequence[s
         if (count := sum(map(ids.__contains__, lack)))
     ]
     notes = (
-        f"The letters are the items of {SECTION}2. An empty cell was not recorded. The weather is the log's own, or else "
-        "a station's for the calendar day, the day before and the day after.",
+        f"The letters are the items of {SECTION}2. An empty cell was not recorded. The weather is the log's own, "
+        "or else a station's for the calendar day, the day before and the day after.",
         "This is not DNR's form 3200-123A. A permitted farm needs DNR's approval to use another.",
         NOT_HELD,
     )
@@ -80,7 +80,7 @@ def _daily_row(row: Row) -> list[Cell]:
     states = {"frozen": choice(weather.frozen) == "yes", "saturated": choice(weather.saturated) == "yes"}
     soil = [name for name, holds in (states | {"snow covered": bool(snow and snow.low)}).items() if holds]
     return [
-        *(when and spell(work.date, when), row.text(field), figure(work.acres), row.text(work.source)),
+        *(spell(work.date, when) if when else None, row.text(field), figure(work.acres), row.text(work.source)),
         f"{choice(work.form)} {choice(work.material) or 'manure'}".strip(),
         *(figure(GALLONS.load, TONS.load), figure(work.loads)),
         *(figure(GALLONS.total, TONS.total), figure(GALLONS.rate, TONS.rate)),
@@ -114,8 +114,8 @@ def annual(farm: Contents, settings: Mapping[str, object], fields: Sequence[str]
         if amount.steps
     ]
     notes = (
-        f"The N and P applied to each field, with the calculation that {SECTION}4 asks for. Figures are lb/ac, averaged "
-        "over the field. Manure's are what is available in the first year, by UW A2809. A range lacks some fact.",
+        f"The N and P applied to each field, with the calculation that {SECTION}4 asks for. Figures are lb/ac, "
+        "averaged over the field. Manure's are what is available in the first year, by UW A2809.",
         "This is not DNR's form 3200-123, and is only a part of a permitted farm's annual report.",
         *map(str, found.warnings),
     )

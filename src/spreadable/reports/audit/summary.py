@@ -197,13 +197,8 @@ def _gaps(audit: Audit) -> Iterator[Table]:
     yield Table(
         "What the records cannot show",
         {"Fact": 22, "Question": 70, "Applications": 14, "Ids": 50},
-        [
-            *([where] if unplaced else []),
-            *(
-                [need, EVERY_FACT[need].question, len(ids), _some(ids)]
-                for need, ids in open_facts(audit.results).items()
-            ),
-        ],
+        [where] * bool(unplaced)
+        + [[need, EVERY_FACT[need].question, len(ids), _some(ids)] for need, ids in open_facts(audit.results).items()],
     )
     yield Table(
         "Records that the log lacks",
