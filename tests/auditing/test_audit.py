@@ -91,6 +91,11 @@ def test_breaches_are_listed_by_paragraph_and_field_under_the_law_of_their_date(
     assert [each["id"] for each in audit("--year=2027")["results"]] == ["after"]
 
 
+def test_a_setback_is_not_held_against_an_application_that_may_have_kept_it(record, audit):
+    record(depth_in=8, pre_tillage_in=10)
+    assert [each["citation"] for each in audit()["by_paragraph"]] == ["NR 151.075(11)(b)2"]
+
+
 def test_a_permitted_farm_is_told_which_records_it_lacks(farm, record, audit):
     record(acres=30, total_gal=300_000, weather="clear")
     assert audit()["missing_records"] == []

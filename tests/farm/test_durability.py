@@ -177,7 +177,7 @@ def test_format_1_opens_for_ever(format_1, migrated):
     format_1.chmod(0o444)
     before, contents = format_1.read_bytes(), load(format_1)
     assert format_1.read_bytes() == before
-    assert [rows.size for rows in contents.tables.values()] == [0] * 5
+    assert [rows.size for rows in contents.tables.values()] == [0] * 8
     site = contents.site
     assert (contents.name, site.fields.names) == ("Old Dairy", ["Home"])
     assert site.fields.facts[bedrock_ft].at(0) == Range.inside(2, 5)

@@ -1,4 +1,3 @@
-import hashlib
 import json
 
 import pyogrio
@@ -8,7 +7,7 @@ from farm.places import dump, sql, square
 from spreadable import InputError
 from spreadable.facts.records import n
 from spreadable.facts.work import date
-from spreadable.farm import tables
+from spreadable.farm import storage
 from spreadable.farm.contents import load
 from spreadable.farm.spelling import parse, spell, spell_rows
 from spreadable.logic.ranges import HAIR, Range
@@ -76,18 +75,16 @@ def test_a_date_loses_nothing_and_may_be_a_count_of_days():
 
 
 def test_the_same_file_replaces_its_rows_and_another_adds_to_them(farm, write):
-    farm.import_("log", write("spring.csv", "field,rate_gal_ac\nHome,1000\nHome,2000\n"))
-    fall = write("fall.csv", "field,rate_gal_ac\nHome,3000\n")
-    farm.import_("log", fall)
-    spring = write("spring.csv", "field,rate_gal_ac\nHome,4000\n")
-    assert "This replaces the earlier import of spring.csv and its 2 rows." in farm.import_("log", spring).notes
-    sql(farm.path, "INSERT INTO spreadable_log (field, rate_gal_ac) VALUES ('Home', '5,000 gal/ac')")
+    farm.import_("fertilizer", write("spring.csv", "field,n_lb_ac\nHome,10\nHome,20\n"))
+    farm.import_("fertilizer", write("fall.csv", "field,n_lb_ac\nHome,30\n"))
+    receipt = farm.import_("fertilizer", write("spring.csv", "field,n_lb_ac\nHome,40\n"))
+    assert "This replaces the earlier import of spring.csv and its 2 rows." in receipt.notes
+    assert held(farm, "fertilizer")["n_lb_ac"] == ["30", "40"]
 
-    contents = load(farm.path)
-    assert held(farm, "log")["rate_gal_ac"] == ["3000", "4000", "5000"]
-    assert list(map(contents.log_paths.at, range(3))) == [str(fall.resolve()), str(spring.resolve()), ""]
-    digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in (fall, spring)]
-    assert list(map(contents.log_digests.at, range(3))) == [*digests, ""]
+
+def test_an_application_typed_in_qgis_joins_the_log(farm):
+    sql(farm.path, "INSERT INTO spreadable_log (field, rate_gal_ac) VALUES ('Home', '5,000 gal/ac')")
+    assert held(farm, "log") == {"id": ["entry 1"], "field": ["Home"], "rate_gal_ac": ["5000"]}
 
 
 def test_an_interrupted_import_leaves_the_earlier_one(stocked, write, monkeypatch):
@@ -95,7 +92,7 @@ def test_an_interrupted_import_leaves_the_earlier_one(stocked, write, monkeypatc
         raise KeyboardInterrupt
 
     before = dump(stocked.path)
-    monkeypatch.setattr(tables, "insert", interrupted)
+    monkeypatch.setattr(storage, "insert", interrupted)
     with pytest.raises(KeyboardInterrupt):
         stocked.import_("log", write("log.csv", "field,rate_gal_ac\nHome,1000\n"))
     assert dump(stocked.path) == before

@@ -11,11 +11,13 @@ from spreadable.auditing.digest import digest
 from spreadable.auditing.storage import Balance, balances
 from spreadable.auditing.tracks import Tracked, judge_tracks
 from spreadable.checking.case import Case
-from spreadable.checking.mapping import Progress
+from spreadable.checking.mapping import OF_THE_GROUND, Progress
 from spreadable.checking.options import read_settings
 from spreadable.checking.warnings import oddities
 from spreadable.errors import Problem
+from spreadable.facts import surroundings
 from spreadable.facts.crop import crop_year
+from spreadable.facts.fact import NumberFact
 from spreadable.facts.farm import cafo
 from spreadable.facts.work import id_
 from spreadable.farm.contents import Contents
@@ -26,8 +28,11 @@ from spreadable.judging.results import Doubt, Outcome, Result, Verdict
 from spreadable.judging.timeline import Timeline
 from spreadable.law.books import Law
 from spreadable.law.nr243.records import ITEMS, Item
+from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.terms import Rows
+
+_DISTANCES = OF_THE_GROUND & {each for each in vars(surroundings).values() if isinstance(each, NumberFact)}
 
 
 class JudgedLog:
@@ -76,7 +81,9 @@ class JudgedLog:
         """By place in the log. A track speaks for its entries, unless it shows only a part of them, and no fault."""
         if not self.case or not len(self.index):
             return {}
-        found = dict(zip(self.index.tolist(), results(Applications(self.case.judgement, self.index)), strict=True))
+        of_places = {rule.name for rule in self.case.law.rules if _is_of_places(rule)}
+        by_the_log = (_excused(each, of_places) for each in results(Applications(self.case.judgement, self.index)))
+        found = dict(zip(self.index.tolist(), by_the_log, strict=True))
         for each in self.tracked:
             for entry in filter(found.__contains__, each.coverage.entries):
                 logged = found[entry]
@@ -106,6 +113,27 @@ class JudgedLog:
         bound = rows[cafo].may_be(cafo.bits("yes"))
         found = {item: np.flatnonzero(item.lacking(rows) & bound).tolist() for item in ITEMS}
         return {item: list(map(rows[id_].at, places)) for item, places in found.items() if places}
+
+
+def _is_of_places(rule: Rule) -> bool:
+    """Whether it is met by keeping away from something, or asks only about the ground."""
+    asked = {each for test in rule.requires.tests for each in test.term.inputs}
+    return asked <= OF_THE_GROUND or not rule.inputs.isdisjoint(_DISTANCES)
+
+
+def _excused(result: Result, of_places: Collection[str]) -> Result:
+    """A setback is not held against an application unless nothing else explains why it is prohibited."""
+    whole, broken = (
+        sum((result.acres or {}).values()),
+        [each for each in result.findings if each.outcome is Outcome.BROKEN],
+    )
+    partial = [each for each in broken if each.acres is not None and each.acres < whole - 0.001]
+    if result.verdict is Verdict.PROHIBITED and len(partial) == len(broken):
+        partial = [each for each in partial if each.rule in of_places]
+        partial = partial if len(partial) < len(broken) else []
+    return replace(
+        result, findings=tuple(replace(each, avoidable=True) if each in partial else each for each in result.findings)
+    )
 
 
 @dataclass(frozen=True)

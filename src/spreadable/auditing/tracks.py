@@ -28,7 +28,7 @@ from spreadable.judging.runs import Runs, zone_acres, zone_number
 from spreadable.land.grids import Grid, grown, shrunk
 from spreadable.land.site import ACRE
 from spreadable.law.rule import Rule
-from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts, name_key
+from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers, Texts, name_key
 from spreadable.logic.terms import Input, joined
 
 _REMEMBERED_DAYS = 550
@@ -48,8 +48,24 @@ class Fault(StrEnum):
 class Spot:
     fault: Fault
     rules: tuple[Rule, ...]
-    acres: float
-    shape: BaseGeometry
+    cells: Mask
+    grid: Grid
+
+    @property
+    def acres(self) -> float:
+        return int(np.count_nonzero(self.cells)) / ACRE
+
+    @property
+    def shape(self) -> BaseGeometry:
+        return self.grid.outline(self.cells)
+
+    @property
+    def place(self) -> Floats:
+        """The middle of one of its cells."""
+        rows, columns = np.nonzero(self.cells)
+        return np.array(
+            [[self.grid.west + columns[len(rows) // 2] + 0.5, self.grid.north - rows[len(rows) // 2] - 0.5]]
+        )
 
 
 @dataclass(frozen=True)
@@ -75,7 +91,7 @@ def judge_tracks(case: Case, coverages: Sequence[Coverage], wanted: Sequence[Cov
         ]
         pieces = Pieces(each, case.zones.shapes[zones[~np.isnan(zones)].astype(np.int64)], earlier)
         if not (pieces.covered & pieces.in_field).any():
-            yield Tracked(each, None, [_spot(Fault.OUTSIDE, (), pieces.covered, pieces.grid)])
+            yield Tracked(each, None, [Spot(Fault.OUTSIDE, (), pieces.covered, pieces.grid)])
             continue
         shown = {entry: other for other in (each, *earlier) for entry in other.entries}
         for entry in sorted([*by_field[each.field], *by_field[""]]):
@@ -167,10 +183,10 @@ def _standing(coverage: Coverage, pieces: Pieces, failing: dict[tuple[Rule, bool
     for fault in (Fault.CLOSED, Fault.TOO_MUCH):
         rules = tuple(rule for rule, is_sure in sure if is_sure and _is_of_amounts(rule) == (fault is Fault.TOO_MUCH))
         if rules:
-            spots.append(_spot(fault, rules, np.logical_or.reduce([sure[rule, True] for rule in rules]), pieces.grid))
+            spots.append(Spot(fault, rules, np.logical_or.reduce([sure[rule, True] for rule in rules]), pieces.grid))
     reach = coverage.error_m + _CELL
     if (astray := pieces.covered & shrunk(~pieces.in_field, reach)).any():
-        spots.append(_spot(Fault.OUTSIDE, (), grown(astray, reach) & pieces.covered & ~pieces.in_field, pieces.grid))
+        spots.append(Spot(Fault.OUTSIDE, (), grown(astray, reach) & pieces.covered & ~pieces.in_field, pieces.grid))
     return (kept if kept.any() else covered), spots
 
 
@@ -187,10 +203,6 @@ def _beyond_error(coverage: Coverage, pieces: Pieces, rule: Rule, failing: Mask)
 
 def _is_of_amounts(rule: Rule) -> bool:
     return not rule.inputs.isdisjoint(RATES)
-
-
-def _spot(fault: Fault, rules: tuple[Rule, ...], cells: Mask, grid: Grid) -> Spot:
-    return Spot(fault, rules, int(np.count_nonzero(cells)) / ACRE, grid.outline(cells))
 
 
 def _as_done(result: Result, spots: Sequence[Spot]) -> Result:

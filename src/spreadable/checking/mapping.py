@@ -28,7 +28,7 @@ Cuts = dict[NumberFact, list[float]]
 Progress = Callable[[int, int], None]
 """Is told how many more fields are zoned, and how many there are."""
 
-_OF_THE_GROUND = {
+OF_THE_GROUND = {
     *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
     *(soil.texture, soil.slope_pct, soil.water_table_in),
     *(fact for fact in vars(surroundings).values() if isinstance(fact, NumberFact) and not fact.claim),
@@ -99,7 +99,7 @@ def _with_thin_parts(known: Known, runs: Runs) -> Known:
 def cuts(law: Law, known: Known, farm: Contents) -> Cuts:
     """The figures that the ground is compared with, by the provisions that may reach these applications."""
     rows = over(known, farm_facts(farm, known.rows.size)).rows
-    anywhere = Rows(rows.size, {fact: column for fact, column in rows.columns.items() if fact not in _OF_THE_GROUND})
+    anywhere = Rows(rows.size, {fact: column for fact, column in rows.columns.items() if fact not in OF_THE_GROUND})
     anywhere = anywhere.changed({soil.partly_silurian: constant(soil.partly_silurian.anything, rows.size)})
     batch = law.batch(completed(law, Known(anywhere, {}))[0].rows)
     found: dict[NumberFact, set[float]] = defaultdict(set)
@@ -126,4 +126,4 @@ def _add_cuts(found: dict[NumberFact, set[float]], test: AtMost, rows: Rows) -> 
 
 def _ground_fact(term: Term[Any]) -> NumberFact | None:
     fact = term.of if isinstance(term, Vouched) else term
-    return fact if isinstance(fact, NumberFact) and fact in _OF_THE_GROUND else None
+    return fact if isinstance(fact, NumberFact) and fact in OF_THE_GROUND else None

@@ -49,6 +49,8 @@ class Finding:
     needs: tuple[str, ...] = ()
     acres: float | None = None
     """On a mapped field, the ground on which a rule is broken or open."""
+    avoidable: bool = False
+    """In an audit: it closes only a part of the field, and nothing shows that the manure went there."""
 
 
 @dataclass(frozen=True)

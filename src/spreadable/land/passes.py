@@ -13,6 +13,8 @@ from spreadable.logic.columns import Floats, Ints
 NO_FIELD = -1
 _BESIDE = 100
 """In metres. Manure this near a field is taken to have been meant for it."""
+_WORKED = 100
+"""A field with fewer strips than this may only have been strayed into."""
 _TILE = 2_000
 _FINE = 100
 """Rates are added up in whole hundredths."""
@@ -46,15 +48,16 @@ class Pass:
 
 
 def fields_under(centres: Floats, fields: Shapes) -> Ints:
-    """The field that holds each place, or else the nearest one beside it."""
+    """The field that holds each place, or else the nearest one beside it. One that the machine worked comes first."""
     found = np.full(len(centres), NO_FIELD)
     if len(fields):
         places = np.asarray(shapely.points(centres))
         field, place = shapely.STRtree(places).query(fields, "intersects")
         found[place] = field
-        rest = np.flatnonzero(found == NO_FIELD)
-        place, field = shapely.STRtree(fields).query_nearest(places[rest], _BESIDE, all_matches=False)
-        found[rest[place]] = field
+        for among in (np.flatnonzero(np.bincount(field) >= _WORKED), np.arange(len(fields))):
+            rest = np.flatnonzero(found == NO_FIELD)
+            place, nearest = shapely.STRtree(fields[among]).query_nearest(places[rest], _BESIDE, all_matches=False)
+            found[rest[place]] = among[nearest]
     return found
 
 

@@ -75,7 +75,7 @@ def _of_sheets(path: Path, system: CRS | None, columns: Mapping[str, str]) -> It
             raise InputError(f'{grid.file} has no latitude and longitude. Name them, as in --column "North=latitude".')
         headers = {header: column for header, column in zip(top[place], grid.cells.columns, strict=True) if header}
         cells = grid.cells[place + 1 :].select(pl.col(column).alias(header) for header, column in headers.items())
-        filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        filled = cells.select(pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != "")).to_series()
         lines = np.arange(cells.height)[filled.to_numpy()] + grid.first_line + place + 1
         if grid.widths is not None and len(lines) and grid.widths[lines[-1] - grid.first_line] < grid.widths[place]:
             raise InputError(
@@ -88,8 +88,10 @@ def _of_table(
     file: str, cells: pl.DataFrame, lines: np.ndarray, system: CRS | None, chosen: Mapping[str, str]
 ) -> Track:
     columns = Columns(file, cells, lines, chosen)
+    if not cells.height:
+        raise InputError(f"{file} holds no points. {_AGAIN}")
     points = np.column_stack([columns.numbers("longitude"), columns.numbers("latitude")])
-    if system is None and len(points) and np.median(np.abs(np.nan_to_num(points))) > 360:
+    if system is None and np.median(np.abs(np.nan_to_num(points))) > 360:
         raise InputError(f"{file}: Its coordinates are not degrees. {systems.NAME_IT}")
     return columns.described(Track(file, lines, points, system or systems.DEGREES))
 
@@ -107,7 +109,9 @@ def _of_layer(source: Source, request: Request, chosen: Mapping[str, str]) -> Tr
         raise InputError(f"{file} is cut off or damaged ({error}). {_AGAIN}") from None
     shapes = shapely.from_wkb(wkb, on_invalid="fix")
     sorts = set(shapely.get_dimensions(shapes).tolist())
-    if len(shapes) < count or (len(shapes) and shapes[-1] is None):
+    if not len(shapes):
+        raise InputError(f"{file} holds no points. {_AGAIN}")
+    if len(shapes) < count or shapes[-1] is None:
         raise InputError(f"{file} is cut off: some of its {count:,} records are missing. {_AGAIN}")
     if 1 in sorts or sorts >= {0, 2}:
         raise InputError(f"{file} must hold points or polygons, and only one of those. Export it so.")

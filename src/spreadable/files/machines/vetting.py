@@ -87,7 +87,10 @@ def vetted(track: Track, given: Given, now: float) -> Run:
 def _rates(track: Track) -> Floats:
     rates = np.ones(len(track.points)) if track.rates is None else track.rates
     rates = rates if track.working is None else np.where(track.working == 0, 0, rates)
-    most = (rate_ton_ac if track.unit == "ton/ac" else rate_gal_ac).plausible.high
+    plausible = (rate_ton_ac if track.unit == "ton/ac" else rate_gal_ac).plausible
+    if track.unit and 0 < np.nanmax(rates, initial=0) < plausible.low:
+        raise track.refusal(f"Its rates are too low to be {track.unit}.", "Check their unit, and their decimal mark.")
+    most = plausible.high
     if (absurd := ~((rates >= 0) & (rates <= most))).any():
         message = f"The rate is missing, or is not from 0 to {most:,} {track.unit}."
         raise track.refusal(message, "Correct it. Write 0 where the machine was off.", int(absurd.argmax()))

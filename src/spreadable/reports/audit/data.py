@@ -4,8 +4,6 @@ import json
 import math
 from typing import Any, BinaryIO
 
-import shapely
-
 from spreadable import __version__
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.tracks import Spot
@@ -78,9 +76,7 @@ def _ends(amount: Range) -> list[float | None]:
 def _spot(spot: Spot) -> dict[str, Any]:
     from spreadable.files.maps.systems import DEGREES, STATE, moved_points  # Loads PROJ.
 
-    ((longitude, latitude),) = (
-        moved_points(shapely.get_coordinates(spot.shape.representative_point()), STATE, DEGREES).round(6).tolist()
-    )
+    ((longitude, latitude),) = moved_points(spot.place, STATE, DEGREES).round(6).tolist()
     citations = list(dict.fromkeys(rule.cite for rule in spot.rules))
     return {
         "fault": spot.fault,

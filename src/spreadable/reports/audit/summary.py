@@ -35,13 +35,7 @@ def broken(result: Result) -> list[Finding]:
 
 
 def sure_breaches(result: Result) -> list[Finding]:
-    """Where no track shows the ground covered, an application may have kept out of a setback. So a rule that closes
-    only part of the field counts only if no rule closes all of it."""
-    if result.verdict is not Verdict.PROHIBITED:
-        return []
-    whole = sum((result.acres or {}).values())
-    everywhere = [each for each in broken(result) if each.acres is None or each.acres > whole - 0.001]
-    return broken(result) if result.tracked else everywhere or broken(result)
+    return [each for each in broken(result) if result.verdict is Verdict.PROHIBITED and not each.avoidable]
 
 
 def breaches(results: Iterable[Result]) -> list[Breach]:

@@ -7,7 +7,7 @@ from spreadable.auditing.audit import Audit
 from spreadable.reports.audit.summary import document
 from spreadable.reports.documents import Table, text
 
-_SHOWN = 60
+_SHOWN, _SHOWN_IF_WORDY = 60, 10
 _BRIEF = {"Date": "Date", "Field": "Field", "Verdict": "Verdict", "Rate": "Rate"} | {
     "Snow on the ground": "Snow",
     "Rain that day and the next": "Rain, that day and next",
@@ -25,7 +25,8 @@ def write_text(audit: Audit, out: BinaryIO) -> None:
 
 
 def _shortened(table: Table) -> Table:
-    if len(table.rows) <= _SHOWN:
+    shown = _SHOWN_IF_WORDY if max(table.widths.values()) >= 100 else _SHOWN
+    if len(table.rows) <= shown:
         return table
-    more = f"The first {_SHOWN} of {len(table.rows):,}. -o FILE.html or -o FILE.xlsx has them all."
-    return replace(table, rows=table.rows[:_SHOWN], about=f"{table.about} {more}".strip())
+    more = f"The first {shown} of {len(table.rows):,}. -o FILE.html or -o FILE.xlsx has them all."
+    return replace(table, rows=table.rows[:shown], about=f"{table.about} {more}".strip())

@@ -3,23 +3,20 @@
 from typing import Any, BinaryIO
 
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, SimpleDocTemplate, Spacer
+from reportlab.platypus import CondPageBreak, Flowable, SimpleDocTemplate, Spacer
 
 from spreadable import __version__
 from spreadable.reports.documents import Document
-from spreadable.reports.maps.drawing import SOFT, printable
+from spreadable.reports.maps.drawing import SOFT, printable, width_of
 from spreadable.reports.paper import HEADING, HEIGHT, MARGIN, MEASURE, SMALL, TITLE, WIDTH, prose, table
 
 
 def write_pdf(document: Document, out: BinaryIO) -> None:
     story: list[Flowable] = [prose(document.title, TITLE), *map(prose, document.notes)]
     for each in document.tables:
-        letters = sum(each.widths.values())
-        widths = [MEASURE * width / letters for width in each.widths.values()]
-        story += [prose(each.name, HEADING), prose(each.about, SMALL), Spacer(0, 3)]
-        story.append(
-            table([list(each.widths), *each.texts], widths, each.figures, bold={0}, size=8 if letters < 150 else 6)
-        )
+        cells, size = [list(each.widths), *each.texts], 8 if sum(each.widths.values()) < 150 else 6
+        story += [CondPageBreak(90), prose(each.name, HEADING), prose(each.about, SMALL), Spacer(0, 3)]
+        story.append(table(cells, _widths(cells, list(each.widths.values()), size), each.figures, bold={0}, size=size))
 
     def foot(canvas: Canvas, template: Any) -> None:
         canvas.setFont(SMALL.fontName, SMALL.fontSize)
@@ -30,3 +27,16 @@ def write_pdf(document: Document, out: BinaryIO) -> None:
     margins: dict[str, Any] = {f"{side}Margin": MARGIN - 6 for side in ("left", "right", "top", "bottom")}
     pages = SimpleDocTemplate(out, pagesize=(WIDTH, HEIGHT), title=document.title, author="", invariant=1, **margins)
     pages.build(story, onFirstPage=foot, onLaterPages=foot)
+
+
+def _widths(cells: list[list[str]], shares: list[int], size: float) -> list[float]:
+    """Room for each column's longest word, if it is not freakish, and then a share of what is left."""
+    words = (
+        {word for cell in column for word in cell.split() if len(word) < 16} for column in zip(*cells, strict=True)
+    )
+    least = [9 + max((width_of(word, size, bold=True) for word in each), default=0) for each in words]
+    wanted = [max(share * MEASURE / sum(shares) - width, 0) for share, width in zip(shares, least, strict=True)]
+    return [
+        width + more * max(MEASURE - sum(least), 0) / (sum(wanted) or 1)
+        for width, more in zip(least, wanted, strict=True)
+    ]
