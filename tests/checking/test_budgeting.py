@@ -147,7 +147,7 @@ def test_the_real_diary_gives_a_budget_for_each_corn_year(farm, shared):
 
 
 def test_a_logged_pass_with_no_field_asks_for_the_field(farm):
-    (home,) = budgets(farm(log=[manure("2027-04-20", 10_000, field="")]), 2027).fields
+    (home,) = budgets(load(farm(log=[manure("2027-04-20", 10_000, field="")])), 2027).fields
     assert (home.manure_n.low, home.manure_n.high, set(home.manure_n.lacks)) == (0, 120, {"field"})
 
 

@@ -91,10 +91,10 @@ class Case:
         from spreadable.checking.observations import with_observations
 
         known = with_forecasts(with_observations(stated, self.farm), self.farm)
-        return Budgeting(self.law, known, runs, self._ledger).with_figures() if self._ledger else known
+        return Budgeting(self.law, known, runs, self.ledger).with_figures() if self.ledger else known
 
     @cached_property
-    def _ledger(self) -> "Ledger | None":
+    def ledger(self) -> "Ledger | None":
         from spreadable.checking.ledger import Ledger
 
         if self.farm and any(self.farm.tables[kind].size for kind in ("sources", "crops", "soil-tests", "fertilizer")):

@@ -9,7 +9,7 @@ import sys
 import click
 
 from spreadable import __version__
-from spreadable.cli import audit, budget, check, demo, farm, log, reference, report, week
+from spreadable.cli import audit, budget, check, demo, farm, log, plan, reference, report, week
 from spreadable.cli.fetch import fetch
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
@@ -35,6 +35,7 @@ for command in (
     log.record,
     log.history,
     audit.audit,
+    plan.plan,
 ):
     app.add_command(command)
 

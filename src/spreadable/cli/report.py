@@ -22,6 +22,7 @@ _RECORDS = Views("documents", ".xlsx", ".pdf", ".csv", ".json", ".txt")
 @options.farm
 @click.argument("kind", type=click.Choice(["daily-log", "annual", *_FOR_THE_MACHINE]))
 @click.option("--field", "fields", metavar="NAME", multiple=True, help="Only this field.")
+@click.option("--plan", type=Path, metavar="LOG", help="Take the jobs from this log, such as a plan's CSV.")
 @click.option("--year", type=int, metavar="YEAR", help="The crop year, of a daily log or an annual report.")
 @options.settings("A fact of the job; or, in a record, of each application that lacks its own.")
 @options.law
@@ -31,6 +32,7 @@ def report(
     farm: Path,
     kind: str,
     fields: tuple[str, ...],
+    plan: Path | None,
     year: int | None,
     settings: Pairs,
     rules: str | None,
@@ -49,13 +51,15 @@ def report(
     if kind not in _FOR_THE_MACHINE:
         from spreadable.reports import records
 
+        if plan:
+            raise InputError(f"A {kind} report is of the farm's own log. Leave out --plan.")
         _RECORDS.vet(output, [farm])
         write = records.daily_log if kind == "daily-log" else records.annual
         _RECORDS.deliver(write(contents, settings, fields, year), printed, output)
         return
 
     from spreadable.planning.job import Job
-    from spreadable.planning.orders import orders
+    from spreadable.planning.orders import orders, planned
 
     if year or printed not in (None, Format.TEXT):
         raise InputError(f"A {kind} takes no --year or --format. Give its day with --set date=, and its file with -o.")
@@ -65,7 +69,10 @@ def report(
         raise InputError(f"{path} exists. Name the file to write with -o.")
     refuse_to_overwrite(path, [farm])
     with zoning() as progress:
-        found = orders(contents, law, Job.on(contents, settings, fields), progress)
+        if plan:
+            found = planned(contents, law, plan, settings, fields)
+        else:
+            found = orders(contents, law, Job.on(contents, settings, fields), progress)
     _write(found, path)
 
 

@@ -95,6 +95,23 @@ n, p2o5, k2o, nh4_n = _content("n", "N"), _content("p2o5", "P2O5"), _content("k2
 stored_gal = _number("stored_gal", "the liquid in store", GALLONS, 1e9, "How many gallons are in store?")
 stored_ton = _number("stored_ton", "the solid in store", TONS, 1e7, "How many tons are in store?")
 
+expected_gal = _number("expected_gal", "the liquid to come", GALLONS, 1e9, "How many more gallons will come in?")
+expected_ton = _number("expected_ton", "the solid to come", TONS, 1e7, "How many more tons will come in?")
+capacity_gal = _number("capacity_gal", "the storage's capacity", GALLONS, 1e9, "How many gallons can it hold?")
+capacity_ton = _number("capacity_ton", "the storage's capacity", TONS, 1e7, "How many tons can it hold?")
+latitude, longitude = (
+    NumberFact(
+        name=name,
+        label=f"the source's {name}",
+        unit=COUNT,
+        plausible=in_wisconsin,
+        blank=in_wisconsin,
+        level=Level.RECORD,
+        question=f"What is the source's {name}, in degrees?",
+    )
+    for name, in_wisconsin in (("latitude", Range(42, 48)), ("longitude", Range(-94, -86)))
+)
+
 end_date = NumberFact(
     name="end_date",
     label="the last day",

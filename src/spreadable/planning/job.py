@@ -16,7 +16,7 @@ from spreadable.logic.terms import Rows
 
 LAST_MINUTE = 1 - 1 / (24 * 60)
 """Of a day. A job is dated then, so that all that the log has for its day counts."""
-_USUAL_WAY = {"method": "incorporated", "incorporation_hours": 0, "depth_in": 4, "pre_tillage_in": 6}
+USUAL_WAY = {"method": "incorporated", "incorporation_hours": 0, "depth_in": 4, "pre_tillage_in": 6}
 _AMOUNTS = {*RATES, work.total_gal, work.total_ton, work.loads}
 _MANURE = {work.source, work.form, work.solids_pct, work.material}
 
@@ -43,7 +43,7 @@ class Job:
             first = sources[work.source].at(0) if sources.size and work.method not in given else ""
             usual = {"source": first} if first else {"form": "liquid"}
         if not has_rate and work.method not in given:
-            usual |= _USUAL_WAY
+            usual |= USUAL_WAY
         assumed = {fact: value for fact, value in read_settings(usual).items() if fact not in given}
         return cls(stated, assumed, has_rate, fields)
 

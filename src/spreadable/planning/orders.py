@@ -6,15 +6,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from spreadable.checking.answers import Answers
+from spreadable.checking.case import Case
+from spreadable.checking.inputs import Inputs
 from spreadable.checking.mapping import Progress
-from spreadable.checking.options import SETTING, today
+from spreadable.checking.options import SETTING, read_settings, today
 from spreadable.checking.plain import Row, each_row
+from spreadable.checking.report import workings
 from spreadable.checking.trials import Trials
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import Fact
@@ -33,7 +38,7 @@ from spreadable.judging.verdicts import Verdicts
 from spreadable.land.site import ACRE, Shapes
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
-from spreadable.logic.columns import Choices, Floats, Numbers
+from spreadable.logic.columns import Choices, Floats, Ints, Numbers, name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
@@ -113,23 +118,45 @@ def orders(farm: Contents, law: Law, job: Job, progress: Progress | None = None)
     trials = Trials(law, farm, jobs, {**job.assumed, **job.stated}, progress)
     unmapped = [farm.fields[field].at(place) for place in job.fields if place not in mapped]
     left_out = [Problem(f"Left out, having no boundary: {some(unmapped)}.")] if unmapped else []
-    return Orders(farm, law, job.assumed, from_trials(trials, job.has_rate), [*left_out, *trials.warnings])
+    return Orders(
+        farm,
+        law,
+        job.assumed,
+        _on_zones(trials.case, np.arange(len(mapped)), job.has_rate),
+        [*left_out, *trials.warnings],
+    )
 
 
-def from_trials(trials: Trials, has_rate: bool) -> list[Order]:
+def planned(farm: Contents, law: Law, log: Path, settings: Mapping[str, object], names: Sequence[str]) -> Orders:
+    """Each line of a log, after the lines before it. Ground that cannot take a line's whole rate gets none."""
+    report = Inputs.read(law, log, farm=farm.path).check(read_settings(settings), Answers())
+    if report.problems:
+        raise InputError(str(report.problems[0]))
+    case, chosen = workings(report).case, {name_key(farm.fields[field].at(place)) for place in farm.places_of(names)}
+    lines = case.stated.rows.take(case.runs.first[: case.gathered.log.size])
+    is_chosen = np.array([name_key(lines[field].at(row)) in chosen for row in range(lines.size)])
+    if not len(index := np.flatnonzero(is_chosen & lines.stated(zone_number))):
+        raise InputError(f"{log} has no line for those fields, or they have no boundaries. Check the names.")
+    unmapped = [lines[field].at(row) for row in np.flatnonzero(~lines.stated(zone_number)).tolist()]
+    left_out = [Problem(f"Left out, having no boundary: {some(unmapped)}.")] if unmapped else []
+    return Orders(farm, law, {}, _on_zones(case, index, has_rate=True, may_lower=False), [*left_out, *report.warnings])
+
+
+def _on_zones(case: Case, index: Ints, has_rate: bool, may_lower: bool = True) -> list[Order]:
     """Without a rate of its own, a job gets the highest that is allowed."""
-    case, count = trials.case, len(trials.applications.index)
     assert case.zones is not None
-    judgement = Judgement(case.law, on_a_fit_day(case.known, case.stated), case.runs)
+    judgement = Judgement(case.law, _on_a_fit_day(case.known, case.stated), case.runs)
     if not has_rate:
         judgement.rows = judgement.rows.changed(at_rate(judgement.rows, np.full(judgement.size, STEP)))
-    jobs = Applications(judgement, np.arange(count))
+    jobs = Applications(judgement, index)
     page, tons = jobs.page, jobs.page.max_rate.tons
     wanted = np.where(tons, page.rows[rate_ton_ac].low, page.rows[rate_gal_ac].low) if has_rate else np.inf
     step = np.where(tons, SETTABLE_TON, SETTABLE_GAL)
     caps = (np.floor((page.max_rate.value / step).round(6)) * step).round(1)
     caps[caps < np.where(tons, _LEAST_TON, _LEAST_GAL)] = 0
     rates = np.minimum(np.floor((wanted * np.where(tons, 10, 1)).round(6)) / np.where(tons, 10, 1), caps)
+    if not may_lower:
+        rates = np.where(page.max_rate.value >= wanted, wanted, 0)
     if np.isinf(rates).any():
         name = page.rows[field].at(int(np.isinf(rates).argmax()))
         raise InputError(f'No rule caps the rate on "{name}". Give the plan\'s, as in {SETTING} rate_gal_ac=12000.')
@@ -154,7 +181,7 @@ def from_trials(trials: Trials, has_rate: bool) -> list[Order]:
     ]
 
 
-def on_a_fit_day(known: Known, stated: Known) -> Known:
+def _on_a_fit_day(known: Known, stated: Known) -> Known:
     """With the best weather that may yet come. Whatever rests on this must state it as a condition."""
     rows, origin = known.rows, "the conditions"
     for number in (rain_24h_in, snow_in):

@@ -59,7 +59,7 @@ _FORMS = {
         sources.entries,
         needed=[work.source],
         telling=[records.species, work.solids_pct, records.stored_gal, records.stored_ton, records.nh4_n],
-        others=[work.date, work.form, records.n, records.p2o5, records.k2o],
+        others=[work.date, work.form, records.n, records.p2o5, records.k2o, *sources.FOR_PLANNING],
     ),
     "crops": _Form(
         "crops table",

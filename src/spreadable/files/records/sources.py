@@ -17,6 +17,14 @@ _NAMES = {records.nh4_n: _AMMONIUM, records.n: f"(?:{N}|tn|tkn)", records.p2o5: 
 _ELEMENTS = {records.p2o5: (P, "P2O5", 2.291), records.k2o: (K, "K2O", 1.205)}
 _BASIS = part("basis")
 _STORED = r"(?:stored|in store|in storage|on hand|inventory|volume|amount)"
+_TO_COME = {
+    records.expected_gal: ("expected", "gal(?:lon)?s?"),
+    records.expected_ton: ("expected", "tons?"),
+    records.capacity_gal: ("capacity", "gal(?:lon)?s?"),
+    records.capacity_ton: ("capacity", "tons?"),
+}
+_PLACE = (records.latitude, records.longitude)
+FOR_PLANNING = [*_TO_COME, *_PLACE]
 
 TERMS = (
     Term(work.source, r"(?:manure |nutrient )?source(?: name)?"),
@@ -28,6 +36,9 @@ TERMS = (
     Term(work.solids_pct, r"(?:% )?(?:(?:total )?solids|dry matter|dm)(?: %| pct| percent)*"),
     Term(records.stored_gal, rf"{_STORED} gal(?:lon)?s?|gal(?:lon)?s?(?: {_STORED})?"),
     Term(records.stored_ton, rf"{_STORED} tons?|tons?(?: {_STORED})?"),
+    *(Term(fact, rf"{name} {unit}|{unit} {name}") for fact, (name, unit) in _TO_COME.items()),
+    Term(records.latitude, "lat(?:itude)?"),
+    Term(records.longitude, "lon(?:g|gitude)?"),
     Term(_BASIS, r"(?:analysis |reporting )?(?:basis|units?)|uom"),
     *(Term(fact, rf"(?:.* )?{name}(?: .*)?") for fact, name in _NAMES.items()),
     *(Term(fact, rf"(?:.* )?{name}(?: .*)?") for fact, (name, _, _) in _ELEMENTS.items()),
@@ -52,7 +63,7 @@ class _Figure(NamedTuple):
 def entries(sheet: Sheet) -> list[Entry]:
     for fact in _NAMES:
         sheet.question(fact, partial(_doubt, fact))
-    sheet.gather(but=[*_NAMES, _BASIS])
+    sheet.gather(but=[*_NAMES, _BASIS, *_PLACE])
     return [_analysis(sheet, row) for row in sheet.rows]
 
 
@@ -85,8 +96,19 @@ def _figure(sheet: Sheet, row: int, column: str, fact: NumberFact) -> _Figure:
     return _Figure(column, amount, form)
 
 
+def _degrees(fact: NumberFact, text: str) -> Range:
+    least, most = fact.plausible.low, fact.plausible.high
+    if not re.fullmatch(r"-?\d+([.,]\d+)?", text) or not least <= (degrees := float(text.replace(",", "."))) <= most:
+        raise Unreadable(f'"{text}" is no {fact.name} in Wisconsin.', f"Give degrees, from {least:g} to {most:g}.")
+    return Range.exactly(degrees)
+
+
 def _analysis(sheet: Sheet, row: int) -> Entry:
     entry = Entry(row, {})
+    for fact in _PLACE:
+        for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):
+            with sheet.reading(entry, name, fact):
+                entry.values[fact] = _degrees(fact, sheet.text(row, name))
     figures: dict[NumberFact, list[_Figure]] = {}
     for fact in _NAMES:
         for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):

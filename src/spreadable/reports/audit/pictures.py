@@ -20,8 +20,8 @@ from spreadable.reports.digest import spoken
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import Basemap
 from spreadable.reports.maps.drawing import INK, SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
-from spreadable.reports.maps.margins import FULL_WIDTH, Legend, furniture
-from spreadable.reports.maps.sheets import HEIGHT, Sheet, sheets
+from spreadable.reports.maps.margins import FULL_WIDTH, Legend, framed
+from spreadable.reports.maps.sheets import Sheet, sheets
 
 _GROUND = {
     Verdict.PROHIBITED: symbols.PROHIBITED,
@@ -44,7 +44,14 @@ _FAULTS = {
 _NAMES, _LANE = 90, 11
 
 
-def field_maps(audit: Audit) -> Iterator[Drawing]:
+def pictures(audit: Audit) -> Iterator[tuple[str, Drawing]]:
+    if when := _timeline(audit):
+        yield "When", when
+    yield from (("Where", drawing) for drawing in _field_maps(audit))
+    yield from (_track_map(audit, each) for each in audit.tracked if each.spots)
+
+
+def _field_maps(audit: Audit) -> Iterator[Drawing]:
     site, results = audit.farm.site, {name_key(name): each for name, each in by_field(audit.results).items()}
     for sheet in sheets(site.fields.shapes):
         base, legend, marks = Basemap(site, sheet), Legend(), list[Mark]()
@@ -57,10 +64,10 @@ def field_maps(audit: Audit) -> Iterator[Drawing]:
         for verdict, style in _GROUND.items():
             legend.swatch(style, spoken(verdict).capitalize())
         legend.swatch(symbols.BLANK, "No applications")
-        yield _map(base, marks, legend)
+        yield framed(base, marks, legend)
 
 
-def track_map(audit: Audit, tracked: Tracked) -> tuple[str, Drawing]:
+def _track_map(audit: Audit, tracked: Tracked) -> tuple[str, Drawing]:
     site, raster = audit.farm.site, tracked.coverage.raster
     covered = Grid.of(raster).outline(raster.values > 0)
     fields = [place for place, name in enumerate(site.fields.names) if name_key(name) == tracked.coverage.field]
@@ -75,21 +82,11 @@ def track_map(audit: Audit, tracked: Tracked) -> tuple[str, Drawing]:
         title = "\n".join([f"{spot.acres:,.2f} acres, {spot.fault}", *(rule.cite for rule in spot.rules)])
         marks.append(Shape(frame.project(spot.shape), _FAULTS[spot.fault], title))
         legend.swatch(_FAULTS[spot.fault], f"{spot.fault.capitalize()}: {spot.acres:,.2f} acres")
-    return audit.farm.tables["log"][id_].at(tracked.coverage.entries[0]), _map(base, marks, legend)
+    name = audit.farm.tables["log"][id_].at(tracked.coverage.entries[0])
+    return f"The track of {name}", framed(base, marks, legend)
 
 
-def _map(base: Basemap, marks: list[Mark], legend: Legend) -> Drawing:
-    if base.shown:
-        legend.heading("On the ground")
-        legend.symbols(reversed(base.shown))
-    return Drawing(
-        FULL_WIDTH,
-        HEIGHT,
-        [*base.neighbours, *marks, *base.features, *base.names, *legend.marks, *furniture(base.sheet)],
-    )
-
-
-def timeline(audit: Audit) -> Drawing | None:
+def _timeline(audit: Audit) -> Drawing | None:
     """A lane for each field, with a mark for each dated application."""
     lanes = {
         name: dated

@@ -1,22 +1,26 @@
 """A document to print."""
 
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import CondPageBreak, Flowable, SimpleDocTemplate, Spacer
+from reportlab.platypus import CondPageBreak, Flowable, PageBreak, SimpleDocTemplate, Spacer
 
 from spreadable import __version__
 from spreadable.reports.documents import Document
-from spreadable.reports.maps.drawing import SOFT, printable, width_of
+from spreadable.reports.maps.drawing import SOFT, Drawing, printable, width_of
+from spreadable.reports.maps.painting import Painting
 from spreadable.reports.paper import HEADING, HEIGHT, MARGIN, MEASURE, SMALL, TITLE, WIDTH, prose, table
 
 
-def write_pdf(document: Document, out: BinaryIO) -> None:
+def write_pdf(document: Document, out: BinaryIO, pictures: Iterable[tuple[str, Drawing]] = ()) -> None:
     story: list[Flowable] = [prose(document.title, TITLE), *map(prose, document.notes)]
     for each in document.tables:
         cells, size = [list(each.widths), *each.texts], 8 if sum(each.widths.values()) < 150 else 6
         story += [CondPageBreak(90), prose(each.name, HEADING), prose(each.about, SMALL), Spacer(0, 3)]
         story.append(table(cells, _widths(cells, list(each.widths.values()), size), each.figures, bold={0}, size=size))
+    for heading, drawing in pictures:
+        story += [PageBreak(), prose(heading, HEADING), Painting(drawing)]
 
     def foot(canvas: Canvas, template: Any) -> None:
         canvas.setFont(SMALL.fontName, SMALL.fontSize)

@@ -8,7 +8,8 @@ from shapely import affinity
 
 from spreadable.land.site import FOOT
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.drawing import SOFT, Mark, Shape, Style, Text
+from spreadable.reports.maps.basemap import Basemap
+from spreadable.reports.maps.drawing import SOFT, Drawing, Mark, Shape, Style, Text
 from spreadable.reports.maps.sheets import HEIGHT, WIDTH, Sheet
 
 FULL_WIDTH = WIDTH + 150
@@ -57,6 +58,15 @@ class Legend:
         self._y += 11.5
         self.marks += [Shape(affinity.translate(each.geometry, _LEFT + 8, self._y), each.style) for each in samples]
         self.marks.append(Text(_LEFT + 21, self._y + 2.4, words))
+
+
+def framed(base: Basemap, ground: Iterable[Mark], legend: Legend, labels: Iterable[Mark] = ()) -> Drawing:
+    """A whole map: some ground under the base's features and names, with the legend beside it."""
+    if base.shown:
+        legend.heading("On the ground")
+        legend.symbols(reversed(base.shown))
+    marks = (*base.neighbours, *ground, *base.features, *base.names, *labels, *legend.marks, *furniture(base.sheet))
+    return Drawing(FULL_WIDTH, HEIGHT, marks)
 
 
 def furniture(sheet: Sheet) -> Iterator[Mark]:

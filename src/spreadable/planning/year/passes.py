@@ -1,0 +1,134 @@
+"""Every pass that might be planned: a source on a field, in a window, by a method."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spreadable.checking.ledger import Ledger
+from spreadable.checking.options import read_settings
+from spreadable.checking.plain import Row, each_row
+from spreadable.errors import InputError
+from spreadable.facts import crop, soil, work
+from spreadable.facts.fact import Fact
+from spreadable.farm.contents import Contents
+from spreadable.judging.known import Value, column_of, constant
+from spreadable.judging.timeline import WEEK
+from spreadable.logic.columns import name_key
+from spreadable.logic.terms import Rows
+from spreadable.nutrients.crops import CROPS, PERENNIALS
+from spreadable.planning.job import USUAL_WAY
+from spreadable.planning.year.supplies import Supply
+from spreadable.planning.year.terms import METHODS, Terms, Window
+
+_FIT_DAY = {"soil_condition": "dry", "rain_24h_in": 0}
+_OF_THE_WEATHER = {"soil_condition": ("frozen", "snow_in", "saturated"), "rain_24h_in": ("runoff_forecast",)}
+
+
+@dataclass(frozen=True)
+class Pass:
+    field: int
+    supply: int
+    window: int
+    method: str
+    facts: dict[str, object]
+    """Its line in a log, but for the amounts."""
+    day: dt.date
+
+
+def possible(farm: Contents, terms: Terms, sources: Sequence[Supply], ledger: Ledger) -> Iterator[Pass]:
+    """By every method, even one that the farm lacks, so that the plan can say what that would gain."""
+    given = read_settings(terms.facts)
+    if fixed := [
+        fact.name
+        for fact in (work.date, soil.field, work.source, work.acres, work.rate_gal_ac, work.rate_ton_ac)
+        if fact in given
+    ]:
+        raise InputError(f"The plan chooses the {fixed[0]}, so it cannot be set. To fix it for one field, use --pin.")
+    weather = {
+        name: value
+        for name, value in _FIT_DAY.items()
+        if not any(each in terms.facts for each in _OF_THE_WEATHER[name])
+    }
+    standing = {fact: constant(value, farm.fields.size) for fact, value in farm.settings.items()}
+    fields = Rows(farm.fields.size, {**standing, **farm.fields.columns}).changed(
+        {f: constant(v, farm.fields.size) for f, v in given.items()}
+    )
+    logged = _logged_days(farm)
+    for place, row in enumerate(each_row(fields)):
+        name = row.text(soil.field)
+        is_tilled = _is_tilled(row, ledger, terms.year)
+        for number, window in enumerate(terms.windows):
+            if not (day := _day(window, terms.year, name, ledger, logged[name_key(name)])):
+                continue
+            for supply, source in enumerate(sources):
+                for method in METHODS:
+                    if (method != "injected" or source.unit == "gal") and (method != "incorporated" or is_tilled):
+                        line = {"field": name, "date": day.isoformat(), "crop_year": terms.year, "source": source.name}
+                        way = {"form": source.form, **_way(method, is_tilled), **weather}
+                        yield Pass(place, supply, number, method, line | way | _applying(terms, method), day)
+
+
+def _way(method: str, is_tilled: bool) -> dict[str, object]:
+    if method == "surface":
+        return {"method": method, "pre_tillage_in": 0}
+    way = {
+        name: value for name, value in USUAL_WAY.items() if name != "incorporation_hours" or method == "incorporated"
+    }
+    return way | {"method": method} | ({} if is_tilled else {"pre_tillage_in": 0})
+
+
+def _applying(terms: Terms, method: str) -> dict[str, object]:
+    """A delay or a depth would say that a pass left on the surface was tilled in."""
+    foreign = {"surface": ("incorporation_hours", "depth_in"), "injected": ("incorporation_hours",)}.get(method, ())
+    return {name: value for name, value in terms.facts.items() if name not in foreign}
+
+
+def _is_tilled(field: Row, ledger: Ledger, year: int) -> bool:
+    """A plan never tills a standing crop, a stand of hay, or a field that is kept in no-till."""
+    plantings = ledger.plantings[name_key(field.text(soil.field))]
+    before, now = (
+        {CROPS[each.crop].family for each in plantings if each.crop and each.year == at} for at in (year - 1, year)
+    )
+    no_till = field.range(soil.no_till_years)
+    return (
+        "none" in field.options(crop.crop_cover)
+        and not before & now & set(PERENNIALS)
+        and not (no_till and no_till.low)
+    )
+
+
+def _logged_days(farm: Contents) -> dict[str, list[dt.date]]:
+    days = defaultdict(list)
+    for row in each_row(farm.tables["log"]):
+        if day := row.day(work.date):
+            days[name_key(row.text(soil.field))].append(day)
+    return days
+
+
+def _day(window: Window, year: int, field: str, ledger: Ledger, logged: Sequence[dt.date]) -> dt.date | None:
+    """Nearest the window's middle, after the last harvest and before an annual crop is planted.
+
+    It also comes a week after whatever the crop year's log holds, since a pass is judged only against earlier ones.
+    """
+    plantings, one_day = ledger.plantings[name_key(field)], dt.timedelta(days=1)
+    annuals = [each for each in plantings if not each.crop or CROPS[each.crop].family not in PERENNIALS]
+    harvests = [each.harvested + one_day for each in annuals if each.year == year - 1 and each.harvested]
+    passes = [day + WEEK * one_day for day in logged if day < dt.date(year, 8, 1)]
+    first = max([window.first, *harvests, *passes])
+    last = min([window.last, *[each.planted - one_day for each in annuals if each.year == year and each.planted][-1:]])
+    return min(max(window.middle, first), last) if first <= last else None
+
+
+def as_rows(passes: Sequence[Pass]) -> Rows:
+    """Each distinct value is read once."""
+    values: dict[tuple[str, object], dict[Fact[Any], Value]] = {}
+    lines: list[dict[Fact[Any], Value]] = []
+    for each in passes:
+        for pair in each.facts.items():
+            if pair not in values:
+                values[pair] = read_settings(dict([pair]))
+        lines.append({fact: value for pair in each.facts.items() for fact, value in values[pair].items()})
+    facts = dict.fromkeys(fact for read in values.values() for fact in read)
+    return Rows(len(lines), {fact: column_of(fact, [line.get(fact) for line in lines]) for fact in facts})

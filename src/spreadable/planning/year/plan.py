@@ -1,0 +1,210 @@
+"""A year's plan, solved and then checked like any other log."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spreadable.checking.answers import Answers
+from spreadable.checking.inputs import Inputs
+from spreadable.checking.ledger import Ledger
+from spreadable.checking.mapping import Progress
+from spreadable.checking.report import workings
+from spreadable.errors import InputError
+from spreadable.farm.contents import Contents
+from spreadable.farm.wording import some
+from spreadable.judging.applications import Applications
+from spreadable.judging.runs import zone_number
+from spreadable.land.site import Shapes
+from spreadable.law.books import Law
+from spreadable.logic.columns import Ints, Mask
+from spreadable.planning.year.choices import SIZES, Choices
+from spreadable.planning.year.nearest import nearest_first
+from spreadable.planning.year.obstacles import Obstacle, Obstacles
+from spreadable.planning.year.passes import Pass, possible
+from spreadable.planning.year.pins import read_pin
+from spreadable.planning.year.room import Room
+from spreadable.planning.year.solver import PinsClashError, solve
+from spreadable.planning.year.supplies import Supply, supplies
+from spreadable.planning.year.terms import Terms
+
+_TRIES = 4
+_FITS = 0.01
+"""A source fits if no more than this share of it is left, since round rates seldom come out even."""
+
+
+@dataclass(frozen=True)
+class Line:
+    of: Pass
+    unit: str
+    rate: float
+    acres: float
+    miles: float
+    is_risky: bool
+    ground: Shapes
+    """The zones that it covers, if its field is mapped."""
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """As a row of a log."""
+        rate, total = (
+            int(each) if each.is_integer() else each for each in (self.rate, round(self.rate * self.acres, 1))
+        )
+        return self.of.facts | {f"rate_{self.unit}_ac": rate, "acres": self.acres, f"total_{self.unit}": total}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of a way to haul."""
+
+    placed: Sequence[float]
+    """Of each source."""
+    overflow: Sequence[float]
+    value: float
+    miles: float
+    cost: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    farm: Contents
+    law: Law
+    terms: Terms
+    sources: Sequence[Supply]
+    lines: Sequence[Line]
+    outcome: Outcome
+    nearest_first: Outcome
+    gap: float
+    questions: Sequence[Obstacle]
+    rules: Sequence[Obstacle]
+    """Like `methods`, only for manure that does not fit."""
+    methods: Sequence[Obstacle]
+
+    @property
+    def left(self) -> dict[Supply, float]:
+        return {
+            each: max(each.total - placed, 0) for each, placed in zip(self.sources, self.outcome.placed, strict=True)
+        }
+
+    @property
+    def unplaced(self) -> dict[Supply, float]:
+        """Of the sources that do not fit."""
+        return {each: left for each, left in self.left.items() if left > _FITS * each.total}
+
+
+def choices_for(
+    farm: Contents, law: Law, terms: Terms, pins: Iterable[str], barred: Sequence[int], progress: Progress | None = None
+) -> Choices:
+    ledger = Ledger(farm, {})
+    sources = supplies(farm, terms, ledger.practice)
+    pinned = [read_pin(text, farm, terms, sources) for text in pins]
+    if both := [pin.text for pin in pinned if pin.field in barred]:
+        raise InputError(f'--pin "{both[0]}" names a field that is also barred. Drop one or the other.')
+    if not (passes := list(possible(farm, terms, sources, ledger))):
+        raise InputError(
+            f"No field is free in any window of crop year {terms.year}. Check --year, the crops and the log."
+        )
+    room = Room(law, farm, passes, [terms.spreader(each.unit) for each in sources], progress)
+    return Choices.within(room, farm, terms, sources, pinned, barred)
+
+
+def plan(
+    farm: Contents,
+    law: Law,
+    year: int,
+    settings: Mapping[str, object],
+    pins: Iterable[str] = (),
+    bars: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Plan:
+    terms, barred = Terms.of(year, settings), farm.places_of(bars)[: len(bars)]
+    choices = choices_for(farm, law, terms, pins, barred, progress)
+    chosen, gap, lines = _lawful(choices, law)
+    baseline = nearest_first(choices.allocation, choices.distance)
+    found = Plan(
+        farm,
+        law,
+        terms,
+        choices.sources,
+        lines,
+        *(_outcome(choices, each) for each in (chosen, baseline)),
+        gap,
+        [],
+        [],
+        [],
+    )
+    obstacles = {each.unit: Obstacles(choices, each.unit, barred) for each in choices.sources}
+    stuck = [obstacles[unit] for unit in dict.fromkeys(each.unit for each in found.unplaced)]
+    return replace(
+        found,
+        questions=[question for each in obstacles.values() for question in each.questions()],
+        rules=[rule for each in stuck for rule in each.rules()],
+        methods=[method for each in stuck for method in each.methods()],
+    )
+
+
+def _lawful(choices: Choices, law: Law) -> tuple[Ints, float, list[Line]]:
+    """Two passes can meet under a limit that binds only one of them alone. Such a field is then held to a single pass."""
+    problem = choices.allocation
+    for _ in range(_TRIES):
+        try:
+            solution = solve(problem)
+        except PinsClashError:
+            raise InputError(
+                f"The pins {some([pin.text for pin in choices.pins])} cannot all be met. They take more than a source "
+                "has by then, or than a field may have in a window or a year. Change or drop one."
+            ) from None
+        lines = sorted(
+            (_line(choices, each) for each in solution.chosen.tolist()), key=lambda each: (each.of.day, each.of.field)
+        )
+        lawful = _checked(choices.farm, law, lines)
+        if lawful.all():
+            return solution.chosen, solution.gap, _without_needless_tillage(choices, law, lines)
+        failing = [line.of for line, passed in zip(lines, lawful, strict=True) if not passed]
+        problem = replace(
+            problem, share=np.where(np.isin(problem.field, [each.field for each in failing]), 1, problem.share)
+        )
+    names = some([str(each.facts["field"]) for each in failing])
+    raise InputError(f"No plan is given, since its lines for {names} fail their check. Leave them out with --bar.")
+
+
+def _line(choices: Choices, column: int) -> Line:
+    room, place, rate = choices.room, choices.place.item(column), choices.rate.item(column)
+    each, rows, zones = room.passes[place], room.zones(place), room.trials.case.zones
+    numbers = room.page.rows.given(zone_number).low[rows][room.highest[rows] >= rate]
+    assert zones
+    ground = zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)]
+    sizes = choices.acres.item(column), choices.miles.item(column)
+    return Line(each, choices.sources[each.supply].unit, rate, *sizes, room.is_risky.item(place), ground)
+
+
+def _checked(farm: Contents, law: Law, lines: Sequence[Line]) -> Mask:
+    """Whether `check` allows each line on all of its acres."""
+    if not lines:
+        return np.ones(0, np.bool_)
+    report = Inputs.read(law, [each.facts for each in lines], farm=farm.path).check({}, Answers())
+    if report.problems:
+        raise InputError(f"No plan is given, since its own log cannot be read back: {report.problems[0]}")
+    checked = Applications(workings(report).judgement, np.arange(len(lines)))
+    allowed = checked.page.verdicts.allowed
+    return checked.any(allowed) & ~(checked.acres(allowed) < np.array([each.acres for each in lines]) - 1e-6)
+
+
+def _without_needless_tillage(choices: Choices, law: Law, lines: list[Line]) -> list[Line]:
+    if "pre_tillage_in" in choices.terms.facts:
+        return lines
+    untilled = [replace(each, of=replace(each.of, facts=each.of.facts | {"pre_tillage_in": 0})) for each in lines]
+    needless = _checked(choices.farm, law, untilled)
+    mixed = [bare if passed else line for line, bare, passed in zip(lines, untilled, needless, strict=True)]
+    return mixed if _checked(choices.farm, law, mixed).all() else lines
+
+
+def _outcome(choices: Choices, chosen: Ints) -> Outcome:
+    problem, sizes = choices.allocation, np.array([SIZES[each.unit] for each in choices.sources])
+    return Outcome(
+        (problem.hauled(chosen)[:, -1] / sizes).round(1).tolist(),
+        (problem.overflow(chosen).max(axis=1, initial=0) / sizes).round(1).tolist(),
+        problem.value(chosen),
+        float(choices.miles[chosen].sum()),
+        float(problem.cost[chosen].sum()),
+    )

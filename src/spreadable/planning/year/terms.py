@@ -1,0 +1,151 @@
+"""What the farm plans with: its seasons, its equipment and its prices. The defaults are ours, and are not law."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from spreadable.errors import InputError
+from spreadable.facts import work
+from spreadable.files.cells.values import Unreadable, read_value
+
+METHODS = ("injected", "incorporated", "surface")
+_SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}
+_FIRST_FALL_MONTH = 8
+_SPAN = re.compile(r"(\d\d?)[-/](\d\d?) ?(?:\.\.|to) ?(\d\d?)[-/](\d\d?)")
+
+
+@dataclass(frozen=True)
+class Window:
+    name: str
+    first: dt.date
+    last: dt.date
+
+    @property
+    def middle(self) -> dt.date:
+        return self.first + (self.last - self.first) / 2
+
+
+@dataclass(frozen=True)
+class Spreader:
+    """In gallons or in tons."""
+
+    unit: str
+    least: float
+    most: float
+    step: float
+    load: float
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Each can be set by its name."""
+
+    least_gal_ac: float = 3_000
+    most_gal_ac: float = 20_000
+    step_gal_ac: float = 500
+    load_gal: float = 7_000
+    least_ton_ac: float = 5
+    most_ton_ac: float = 40
+    step_ton_ac: float = 1
+    load_ton: float = 15
+    cost_per_mile: float = 4
+    road_factor: float = 1.3
+    unmapped_miles: float = 2
+    n_price: float = 0.6
+    p2o5_price: float = 0.65
+    k2o_price: float = 0.4
+
+
+_MAY_BE_ZERO = ("cost_per_mile", "unmapped_miles", "n_price", "p2o5_price", "k2o_price")
+_MOST_RATES = 200
+
+
+@dataclass(frozen=True)
+class Terms:
+    year: int
+    windows: tuple[Window, ...]
+    methods: tuple[str, ...]
+    figures: Figures
+    book_values: bool
+    facts: Mapping[str, object]
+    """The other settings, which hold for every line."""
+
+    @classmethod
+    def of(cls, year: int, settings: Mapping[str, object]) -> Self:
+        if not 1971 <= year <= 2099:
+            raise InputError(f"{year} is not a crop year. Give the year of the harvest.")
+        rest = dict(settings)
+        figures = Figures(
+            **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(Figures) if each.name in rest}
+        )
+        spans = {name: str(rest.pop(name)) for name in _SEASONS if name in rest}
+        seasons = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(_SEASONS))
+        windows = sorted(
+            (_window(name, spans.get(name, _SEASONS[name]), year) for name in seasons), key=lambda each: each.first
+        )
+        methods = _some("methods", rest.pop("methods", None) or _method(rest.pop("method", None)), METHODS)
+        terms = cls(
+            year,
+            tuple(windows),
+            methods,
+            figures,
+            str(rest.pop("book_values", "")).lower() in ("yes", "y", "true"),
+            rest,
+        )
+        for spreader in map(terms.spreader, ("gal", "ton")):
+            if not 0 <= (spreader.most - spreader.least) / spreader.step <= _MOST_RATES:
+                names = [f"{end}_{spreader.unit}_ac" for end in ("least", "most", "step")]
+                raise InputError("From {} up to {} must be at most 200 times {}. Correct one.".format(*names))
+        return terms
+
+    def spreader(self, unit: str) -> Spreader:
+        names = (f"least_{unit}_ac", f"most_{unit}_ac", f"step_{unit}_ac", f"load_{unit}")
+        return Spreader(unit, *(getattr(self.figures, name) for name in names))
+
+    @property
+    def prices(self) -> tuple[float, float, float]:
+        """Dollars for a pound of N, of P2O5 and of K2O."""
+        return self.figures.n_price, self.figures.p2o5_price, self.figures.k2o_price
+
+
+def _figure(name: str, given: Any) -> float:
+    text = str(given).strip().removeprefix("$")
+    is_number = re.fullmatch(r"\d{1,9}(\.\d+)?|\.\d+|\d{1,3}(,\d{3}){1,2}", text)
+    if not is_number or not (float(text.replace(",", "")) or name in _MAY_BE_ZERO):
+        raise InputError(
+            f"--set {name}={given}: Give a plain number, {'of 0 or more' if name in _MAY_BE_ZERO else 'over 0'}."
+        )
+    return float(text.replace(",", ""))
+
+
+def _some(name: str, given: object, options: tuple[str, ...]) -> tuple[str, ...]:
+    chosen = set(re.findall(r"\w+", str(given).lower()))
+    if not chosen or not chosen <= set(options):
+        raise InputError(f"--set {name}={given}: Name some of {', '.join(options)}, with commas.")
+    return tuple(each for each in options if each in chosen)
+
+
+def _method(given: object) -> str:
+    try:
+        bits = read_value(work.method, given)
+    except Unreadable as error:
+        raise InputError(f"--set method={given}: {error}") from None
+    return ",".join(work.method.named(bits) if isinstance(bits, int) else METHODS)
+
+
+def _window(name: str, span: str, year: int) -> Window:
+    """From August on, a day lies in the year before the harvest."""
+    try:
+        numbers = list(map(int, found.groups())) if (found := _SPAN.fullmatch(span.strip())) else [0] * 4
+        first, last = (
+            dt.date(year - (month >= _FIRST_FALL_MONTH), month, day) for month, day in (numbers[:2], numbers[2:])
+        )
+    except ValueError:
+        raise InputError(
+            f"--set {name}={span}: Give its first and last month and day, as in {_SEASONS[name]}."
+        ) from None
+    if last < first:
+        raise InputError(f"--set {name}={span}: It must lie between 1 August and the next 31 July.")
+    return Window(name, first, last)
