@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from spreadable.checking.budgeting import main_soil, with_records
-from spreadable.checking.layers import layer, over
+from spreadable.checking.layers import for_every_row, layer, over
 from spreadable.checking.ledger import Ledger
 from spreadable.checking.mapping import on_the_map
 from spreadable.checking.options import SETTING, read_settings, today
@@ -19,7 +19,7 @@ from spreadable.facts.fertility import soil_group
 from spreadable.facts.soil import field, field_acres, texture
 from spreadable.farm.contents import Contents
 from spreadable.judging.judgement import completed
-from spreadable.judging.known import Known, Value, constant
+from spreadable.judging.known import Value
 from spreadable.judging.runs import Runs
 from spreadable.land.site import ACRE, Layer
 from spreadable.law import books
@@ -53,10 +53,6 @@ def budgets(farm: Contents, year: int, *, set: Mapping[str, object] | None = Non
     return Budgets(farm.name, year, found, [Problem(message, "Import the log with --set field=NAME.")] * bool(unplaced))
 
 
-def _set(settings: Mapping[Fact[Any], Value], size: int) -> Known:
-    return layer(Rows(size, {fact: constant(value, size) for fact, value in settings.items()}), SETTING)[0]
-
-
 def _fields(farm: Contents, settings: Mapping[Fact[Any], Value]) -> Rows:
     """A row for every field that the farm or any of its tables names."""
     listed = {name_key(name): "" for name in farm.fields[field].labels} | {"": ""}
@@ -66,7 +62,7 @@ def _fields(farm: Contents, settings: Mapping[Fact[Any], Value]) -> Rows:
     others = [name for name in listed.values() if name]
     rows = joined([farm.fields, Rows(len(others), {field: Texts.of(others)})])
     known = over(
-        _set({fact: value for fact, value in settings.items() if fact is not field}, rows.size),
+        for_every_row({fact: value for fact, value in settings.items() if fact is not field}, rows.size, SETTING),
         layer(rows, "the field")[0],
     )
 
@@ -84,6 +80,6 @@ def _applications(farm: Contents, fields: Rows, settings: Mapping[Fact[Any], Val
         return log
     places = {name_key(fields[field].at(row)): row for row in range(fields.size)}
     place = np.array([places.get(name_key(name), -1) for name in log[field].labels])[log[field].codes]
-    known = over(layer(log, "the log")[0], _set(settings, log.size))
+    known = over(layer(log, "the log")[0], for_every_row(settings, log.size, SETTING))
     known = over(known, layer(fields.take(place).only_in(place >= 0), "the field")[0])
     return completed(books.load(), with_records(known, known.rows, Runs.of_one(log.size), ledger))[0].rows

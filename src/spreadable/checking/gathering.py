@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.fields import FieldsTable
-from spreadable.checking.layers import layer, over, overridden
+from spreadable.checking.layers import for_every_row, layer, over, overridden
 from spreadable.checking.log import Log
 from spreadable.checking.options import SETTING
 from spreadable.errors import Problem
@@ -43,9 +43,7 @@ class Gatherer:
             return
         standing = {fact: value for fact, value in self.settings.items() if fact.level in (Level.FARM, Level.FIELD)}
         standing[farm] = self.known.rows[farm].at(0) if _is_one_name(self.known.rows[farm]) else self.log.farms[0]
-        given = layer(
-            Rows(logged.size, {fact: constant(value, logged.size) for fact, value in standing.items()}), SETTING
-        )[0]
+        given = for_every_row(standing, logged.size, SETTING)
         unnamed = Rows(logged.size, {fact: each for fact, each in logged.columns.items() if fact is not farm})
         history = over(layer(unnamed, "the farm's log")[0], given)
         history = replace(history, rows=history.rows.changed({on_record: constant(on_record.bits("yes"), logged.size)}))

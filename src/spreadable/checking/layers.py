@@ -1,6 +1,6 @@
 """Facts from several sources, laid one under another. The first source to state a fact wins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.facts.work import loads
 from spreadable.judging.amounts import GALLONS, RATES, TONS
-from spreadable.judging.known import Known
+from spreadable.judging.known import Known, Value, constant
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.terms import Rows
 
@@ -36,6 +36,10 @@ def layer(rows: Rows, origin: str) -> tuple[Known, list[Contradiction]]:
                 contradictions.append(Contradiction(fact, summary, clash))
             known = known.filled(fact, column, f"{summary.name} in {origin}")
     return known, contradictions
+
+
+def for_every_row(values: Mapping[Fact[Any], Value], size: int, origin: str) -> Known:
+    return layer(Rows(size, {fact: constant(value, size) for fact, value in values.items()}), origin)[0]
 
 
 def over(upper: Known, lower: Known) -> Known:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.layers import layer, over
+from spreadable.checking.layers import for_every_row, layer, over
 from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.farm.contents import Contents
@@ -86,7 +86,7 @@ def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress
 
 
 def farm_facts(farm: Contents, size: int) -> Known:
-    return layer(Rows(size, {fact: constant(value, size) for fact, value in farm.settings.items()}), "the farm file")[0]
+    return for_every_row(farm.settings, size, "the farm file")
 
 
 def _with_thin_parts(known: Known, runs: Runs) -> Known:

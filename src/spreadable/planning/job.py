@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from spreadable.checking.layers import layer
+from spreadable.checking.layers import for_every_row
 from spreadable.checking.options import SETTING, read_settings
 from spreadable.facts import work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
 from spreadable.judging.amounts import RATES
-from spreadable.judging.known import Value, constant
-from spreadable.logic.terms import Rows
+from spreadable.judging.known import Value
 
 LAST_MINUTE = 1 - 1 / (24 * 60)
 """Of a day. A job is dated then, so that all that the log has for its day counts."""
@@ -49,5 +48,4 @@ class Job:
 
     def says(self, fact: Fact[Any]) -> bool:
         """Whether the user has set a fact, or another that implies it."""
-        rows = Rows(1, {each: constant(value, 1) for each, value in self.stated.items()})
-        return bool(layer(rows, SETTING)[0].rows.stated(fact).any())
+        return bool(for_every_row(self.stated, 1, SETTING).rows.stated(fact).any())

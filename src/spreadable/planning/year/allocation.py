@@ -8,8 +8,8 @@ import numpy as np
 
 from spreadable.logic.columns import Floats, Ints, Mask
 
-OVERFLOW, PLACED, HIGH_RISK = 100, 20, 4
-"""What each unit of manure counts for, as a multiple of the most that any unit can gain or cost in dollars."""
+OVERFLOW, ON_HIGH_RISK = 5, 0.8
+"""What a unit of manure counts against a plan if it overflows, and for it on a high-risk field. Else 1."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,12 @@ class Allocation:
     """Of each of these sets of columns, one must be chosen."""
 
     @cached_property
-    def stake(self) -> float:
-        """The most dollars that one unit of manure can gain or cost."""
-        return float(((self.pounds @ self.prices + self.cost) / self.amount).max(initial=0)) or 1
+    def merit(self) -> Floats:
+        return self.amount * np.where(self.is_risky, ON_HIGH_RISK, 1)
+
+    def placing(self, chosen: Ints) -> float:
+        """The score that comes before any dollars."""
+        return float(self.merit[chosen].sum() - OVERFLOW * self.overflow(chosen).sum())
 
     def hauled(self, chosen: Ints) -> Floats:
         """From each source, by the end of each window."""

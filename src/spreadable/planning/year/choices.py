@@ -94,7 +94,7 @@ class Choices:
         contents = [_contents(each, self.sources[each.supply], ledger, delay) for each in passes]
         return Allocation(
             *(field, source, window, self.quantity * sizes[source], self.share),
-            cost=self.miles * self.terms.figures.cost_per_mile,
+            cost=self.miles * self.terms.figures.cost_per_mile + self.acres * self.terms.figures.cost_per_acre,
             pounds=np.array(contents)[self.place] * self.quantity[:, None],
             is_risky=self.room.is_risky[self.place],
             needs=np.array([list(_needs(ledger, name, self.terms.year)) for name in names]) * acres[:, None],

@@ -38,7 +38,8 @@ class Obstacles:
         jobs, rows = room.at_best_rates(best), room.runs.rows(best)
         gains = (room.at_best - room.highest)[rows] * room.acres[rows]
         sure, hoped = np.zeros((2, self._field.max() + 1))
-        sure[self._field[known := self._best(room.highest, self._methods)]] = self._amounts(room.highest)[known]
+        known = self._best(room.highest, self._methods)
+        sure[self._field[known]] = self._amounts(room.highest)[known]
         hoped[self._field[best]] = self._amounts(room.at_best)[best]
         most = np.maximum(hoped - sure, 0)[self._field[best]]
         found = {
@@ -49,7 +50,7 @@ class Obstacles:
         return [*self._ranked(found), *[Obstacle(field_acres.name, 0, self._unit, unsized)] * bool(unsized)]
 
     def rules(self) -> list[Obstacle]:
-        """Each zone's loss, against the spreader's greatest rate, is laid to the rule that a little more would break."""
+        """Each zone's loss, against the spreader's greatest rate, is laid to the rule that caps it."""
         room, found = self._room, dict[str, Floats]()
         for row in room.runs.rows(self._best(room.highest, self._methods)).tolist():
             if (lost := (room.most[row] - room.at_best[row]) * room.acres[row]) > 0:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from spreadable.checking.layers import for_every_row, layer, over
 from spreadable.checking.ledger import Ledger
 from spreadable.checking.options import read_settings
 from spreadable.checking.plain import Row, each_row
@@ -13,7 +14,7 @@ from spreadable.errors import InputError
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Fact
 from spreadable.farm.contents import Contents
-from spreadable.judging.known import Value, column_of, constant
+from spreadable.judging.known import Value, column_of
 from spreadable.judging.timeline import WEEK
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
@@ -51,10 +52,8 @@ def possible(farm: Contents, terms: Terms, sources: Sequence[Supply], ledger: Le
         for name, value in _FIT_DAY.items()
         if not any(each in terms.facts for each in _OF_THE_WEATHER[name])
     }
-    standing = {fact: constant(value, farm.fields.size) for fact, value in farm.settings.items()}
-    fields = Rows(farm.fields.size, {**standing, **farm.fields.columns}).changed(
-        {f: constant(v, farm.fields.size) for f, v in given.items()}
-    )
+    standing, chosen = (for_every_row(each, farm.fields.size, "") for each in (farm.settings, given))
+    fields = over(chosen, over(layer(farm.fields, "the field")[0], standing)).rows
     logged = _logged_days(farm)
     for place, row in enumerate(each_row(fields)):
         name = row.text(soil.field)

@@ -17,14 +17,16 @@ from spreadable.judging.applications import Applications
 from spreadable.judging.runs import zone_number
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
+from spreadable.law.rule import Kind, Provision
 from spreadable.logic.columns import Ints, Mask
 from spreadable.planning.year.choices import SIZES, Choices
 from spreadable.planning.year.nearest import nearest_first
 from spreadable.planning.year.obstacles import Obstacle, Obstacles
 from spreadable.planning.year.passes import Pass, possible
 from spreadable.planning.year.pins import read_pin
+from spreadable.planning.year.programs import PinsClashError
 from spreadable.planning.year.room import Room
-from spreadable.planning.year.solver import PinsClashError, solve
+from spreadable.planning.year.solver import Solution, solve
 from spreadable.planning.year.supplies import Supply, supplies
 from spreadable.planning.year.terms import Terms
 
@@ -43,6 +45,7 @@ class Line:
     is_risky: bool
     ground: Shapes
     """The zones that it covers, if its field is mapped."""
+    cautions: tuple[Provision, ...] = ()
 
     @property
     def facts(self) -> dict[str, object]:
@@ -74,7 +77,7 @@ class Plan:
     lines: Sequence[Line]
     outcome: Outcome
     nearest_first: Outcome
-    gap: float
+    solution: Solution
     questions: Sequence[Obstacle]
     rules: Sequence[Obstacle]
     """Like `methods`, only for manure that does not fit."""
@@ -119,20 +122,10 @@ def plan(
 ) -> Plan:
     terms, barred = Terms.of(year, settings), farm.places_of(bars)[: len(bars)]
     choices = choices_for(farm, law, terms, pins, barred, progress)
-    chosen, gap, lines = _lawful(choices, law)
+    solution, lines = _lawful(choices, law)
     baseline = nearest_first(choices.allocation, choices.distance)
-    found = Plan(
-        farm,
-        law,
-        terms,
-        choices.sources,
-        lines,
-        *(_outcome(choices, each) for each in (chosen, baseline)),
-        gap,
-        [],
-        [],
-        [],
-    )
+    outcomes = _outcome(choices, solution.chosen), _outcome(choices, baseline)
+    found = Plan(farm, law, terms, choices.sources, lines, *outcomes, solution, [], [], [])
     obstacles = {each.unit: Obstacles(choices, each.unit, barred) for each in choices.sources}
     stuck = [obstacles[unit] for unit in dict.fromkeys(each.unit for each in found.unplaced)]
     return replace(
@@ -143,8 +136,8 @@ def plan(
     )
 
 
-def _lawful(choices: Choices, law: Law) -> tuple[Ints, float, list[Line]]:
-    """Two passes can meet under a limit that binds only one of them alone. Such a field is then held to a single pass."""
+def _lawful(choices: Choices, law: Law) -> tuple[Solution, list[Line]]:
+    """Two passes can meet under a limit that binds only one of them alone. Such a field then gets a single pass."""
     problem = choices.allocation
     for _ in range(_TRIES):
         try:
@@ -158,8 +151,8 @@ def _lawful(choices: Choices, law: Law) -> tuple[Ints, float, list[Line]]:
             (_line(choices, each) for each in solution.chosen.tolist()), key=lambda each: (each.of.day, each.of.field)
         )
         lawful = _checked(choices.farm, law, lines)
-        if lawful.all():
-            return solution.chosen, solution.gap, _without_needless_tillage(choices, law, lines)
+        if all(lawful):
+            return solution, _without_needless_tillage(choices, law, list(filter(None, lawful)))
         failing = [line.of for line, passed in zip(lines, lawful, strict=True) if not passed]
         problem = replace(
             problem, share=np.where(np.isin(problem.field, [each.field for each in failing]), 1, problem.share)
@@ -178,25 +171,29 @@ def _line(choices: Choices, column: int) -> Line:
     return Line(each, choices.sources[each.supply].unit, rate, *sizes, room.is_risky.item(place), ground)
 
 
-def _checked(farm: Contents, law: Law, lines: Sequence[Line]) -> Mask:
-    """Whether `check` allows each line on all of its acres."""
+def _checked(farm: Contents, law: Law, lines: Sequence[Line]) -> list[Line | None]:
+    """Each line with its cautions, or None unless `check` allows it on all of its acres."""
     if not lines:
-        return np.ones(0, np.bool_)
+        return []
     report = Inputs.read(law, [each.facts for each in lines], farm=farm.path).check({}, Answers())
     if report.problems:
         raise InputError(f"No plan is given, since its own log cannot be read back: {report.problems[0]}")
     checked = Applications(workings(report).judgement, np.arange(len(lines)))
     allowed = checked.page.verdicts.allowed
-    return checked.any(allowed) & ~(checked.acres(allowed) < np.array([each.acres for each in lines]) - 1e-6)
+    too_few: Mask = checked.acres(allowed) < np.array([each.acres for each in lines]) - 1e-6
+    cautions = {each: rows for each, rows in checked.remarks.items() if each.kind is Kind.CAUTION}
+    return [
+        replace(line, cautions=tuple(each for each, rows in cautions.items() if rows[place])) if passed else None
+        for place, (line, passed) in enumerate(zip(lines, checked.any(allowed) & ~too_few, strict=True))
+    ]
 
 
 def _without_needless_tillage(choices: Choices, law: Law, lines: list[Line]) -> list[Line]:
     if "pre_tillage_in" in choices.terms.facts:
         return lines
     untilled = [replace(each, of=replace(each.of, facts=each.of.facts | {"pre_tillage_in": 0})) for each in lines]
-    needless = _checked(choices.farm, law, untilled)
-    mixed = [bare if passed else line for line, bare, passed in zip(lines, untilled, needless, strict=True)]
-    return mixed if _checked(choices.farm, law, mixed).all() else lines
+    mixed = [bare or line for line, bare in zip(lines, _checked(choices.farm, law, untilled), strict=True)]
+    return mixed if all(_checked(choices.farm, law, mixed)) else lines
 
 
 def _outcome(choices: Choices, chosen: Ints) -> Outcome:

@@ -98,8 +98,8 @@ def _supply(rows: Sequence[Row], terms: Terms, practice: Practice) -> Supply | N
         )
     if not terms.book_values and not all(each and math.isfinite(each.high) for each in (analysis.n, analysis.p2o5)):
         raise InputError(
-            f'"{name}" has no analysis dated by {terms.windows[0].middle}. Add its N and P2O5 to the sources table; or, '
-            "to plan on the values in A2809, add --set book_values=yes."
+            f'"{name}" has no analysis dated by {terms.windows[0].middle}. Add its N and P2O5 to the sources table; '
+            "or, to plan on the values in A2809, add --set book_values=yes."
         )
     north, east = latest(records.latitude), latest(records.longitude)
     place = _placed(east, north) if east and north else None

@@ -51,6 +51,7 @@ class Figures:
     step_ton_ac: float = 1
     load_ton: float = 15
     cost_per_mile: float = 4
+    cost_per_acre: float = 10
     road_factor: float = 1.3
     unmapped_miles: float = 2
     n_price: float = 0.6
@@ -58,7 +59,7 @@ class Figures:
     k2o_price: float = 0.4
 
 
-_MAY_BE_ZERO = ("cost_per_mile", "unmapped_miles", "n_price", "p2o5_price", "k2o_price")
+_MAY_BE_ZERO = ("cost_per_mile", "cost_per_acre", "unmapped_miles", "n_price", "p2o5_price", "k2o_price")
 _MOST_RATES = 200
 
 

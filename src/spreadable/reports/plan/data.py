@@ -41,7 +41,8 @@ def as_dict(plan: Plan) -> dict[str, Any]:
             | {"overflow": overflow, "acres_to_find": round(to_find.get(each.name, 0), 1)}
             for each, placed, overflow in zip(plan.sources, plan.outcome.placed, plan.outcome.overflow, strict=True)
         ],
-        "gap": round(plan.gap, 6),
+        "gap": round(plan.solution.dollars_gap, 6),
+        "placing_gap": round(plan.solution.placing_gap, 6),
         **_worth(plan.outcome),
         "nearest_first": {"placed": plan.nearest_first.placed, **_worth(plan.nearest_first)},
         "questions": list(map(asdict, plan.questions)),

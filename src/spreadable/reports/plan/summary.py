@@ -1,12 +1,15 @@
 """A plan as tables."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from statistics import median
 
 from spreadable.checking.foreseen import foreseen
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.wording import some
+from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import Line, Outcome, Plan
@@ -47,7 +50,7 @@ def acres_to_find(plan: Plan) -> dict[str, float]:
 
 
 def document(plan: Plan) -> Document:
-    tables = [_lines(plan), _sources(plan), _comparison(plan), *_obstacles(plan), _terms(plan)]
+    tables = [_lines(plan), _sources(plan), _comparison(plan), _cautions(plan), *_obstacles(plan), _terms(plan)]
     return Document(
         f"{plan.farm.name}: manure plan for crop year {plan.terms.year}",
         list(_notes(plan)),
@@ -59,12 +62,14 @@ def _notes(plan: Plan) -> Iterator[str]:
     if not plan.unplaced:
         yield f"The manure fits, in {len(plan.lines):,} passes."
     for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
-        yield f"{source.name} does not fit: {amount(left, source.unit)} is left. That needs about {math.ceil(acres):,} more acres."
+        yield f"{source.name} does not fit: {amount(left, source.unit)} is left, for {math.ceil(acres):,} more acres."
     for source, overflow in zip(plan.sources, plan.outcome.overflow, strict=True):
         if overflow or source.stored > source.capacity:
             yield f"{source.name} overflows, by {amount(max(overflow, source.stored - source.capacity), source.unit)}."
-    yield f"No plan at these rates can score over {plan.gap:.2%} better."
-    yield f"{checked_against(plan.law)}: each line is allowed on its acres, on its date and under its conditions. {DISCLAIMER}"
+    gaps = plan.solution.placing_gap, plan.solution.dollars_gap
+    yield "It is within {:.2%} of the bound on manure placed, and {:.2%} of the bound on dollars.".format(*gaps)
+    yield f"{checked_against(plan.law)}. Each line is allowed on its acres and its date, under its conditions."
+    yield DISCLAIMER
 
 
 def _lines(plan: Plan) -> Table:
@@ -102,12 +107,24 @@ def _comparison(plan: Plan) -> Table:
         figures = (outcome.value, outcome.miles, outcome.cost, outcome.value - outcome.cost)
         return [name, " and ".join(amount(total, unit) for unit, total in totals.items()), *map(round, figures)]
 
-    widths = {"Way": 22, "Placed": 30, "Nutrients, $": 14, "Miles": 10, "Hauling, $": 14, "Net, $": 12}
+    widths = {"Way": 22, "Placed": 30, "Nutrients, $": 14, "Miles": 10, "Cost, $": 14, "Net, $": 12}
     return Table(
         "Beside the nearest fields first",
         widths,
         [row("This plan", plan.outcome), row("Nearest fields first", plan.nearest_first)],
     )
+
+
+def _cautions(plan: Plan) -> Table:
+    fields = defaultdict[Provision, dict[str, None]](dict)
+    for line in plan.lines:
+        for caution in line.cautions:
+            fields[caution][str(line.of.facts["field"])] = None
+    rows: list[list[Cell]] = [
+        [each.cite, marked(each.summary, recalled=each.has_recalled), some(list(names))]
+        for each, names in fields.items()
+    ]
+    return Table("Legal, but worth a look", {"Paragraph": 24, "Caution": 80, "Fields": 40}, rows)
 
 
 def _obstacles(plan: Plan) -> Iterator[Table]:
@@ -133,5 +150,6 @@ def _terms(plan: Plan) -> Table:
         if not ({"gal", "ton"} - units) & set(name.split("_"))
     }
     rows: list[list[Cell]] = [[each.name, f"{each.first} to {each.last}"] for each in terms.windows]
-    rows += [["methods", ", ".join(terms.methods)], *([name, COUNT.digits(value)] for name, value in figures.items())]
+    rows.append(["methods", ", ".join(terms.methods)])
+    rows += ([name, COUNT.digits(value)] for name, value in figures.items())
     return Table("Terms", {"Setting": 20, "Value": 40}, rows, "Change any with --set.")

@@ -1,0 +1,83 @@
+"""Time the planner on a made-up farm of 500 fields and 3 sources: the solving alone, and then the whole process.
+
+python bench/plan.py
+"""
+
+import csv
+import random
+import tempfile
+import time
+from pathlib import Path
+
+from timing import HEADER, apart, timed
+
+YEAR, FIELDS, ACROSS, SIDE = 2028, 500, 25, 400
+SUPPLIES = {"room to spare": 40e6, "more than fits": 250e6}
+"""Gallons in each of the two pits."""
+
+
+def write_farm(folder: Path, gallons: float) -> None:
+    from spreadable import Farm
+
+    pick, rows = random.Random(1), dict[str, list[dict[str, object]]]()
+    for number in range(FIELDS):
+        name, west, south = f"Field {number}", 702_000 + number % ACROSS * SIDE, 446_000 + number // ACROSS * SIDE
+        east, north = west + pick.randint(150, 390), south + 390
+        boundary = f"POLYGON(({west} {south},{east} {south},{east} {north},{west} {north},{west} {south}))"
+        soil = {
+            "bedrock_ft": pick.choice([2.5, 4, 12, 40, 40]),
+            "texture": pick.choice(["silt loam", "loam", "clay loam"]),
+        }
+        risk = pick.choice(["low"] * 9 + ["high"])
+        rows.setdefault("fields", []).append({"field": name, "wkt": boundary, "risk_rank": risk, **soil})
+        test = {"date": "2026-10-01", "p_ppm": pick.randint(10, 90), "k_ppm": pick.randint(70, 180), "om_pct": 3}
+        rows.setdefault("soil-tests", []).append({"field": name, **test})
+        for year in range(YEAR - 2, YEAR + 2):
+            crop, goal = pick.choice([("corn grain", 180), ("corn silage", 22), ("wheat", 70)])
+            rows.setdefault("crops", []).append({"field": name, "crop_year": year, "crop": crop, "yield_goal": goal})
+    liquid = {"species": "dairy", "form": "liquid", "stored_gal": gallons / 2, "expected_gal": gallons / 2}
+    rows["sources"] = [
+        {"source": "Pit", "n": 24, "p2o5": 8, "k2o": 19, "latitude": 44.48, "longitude": -87.69, **liquid},
+        {"source": "Lagoon", "n": 14, "p2o5": 4, "k2o": 14, "latitude": 44.52, "longitude": -87.61, **liquid},
+        {"source": "Pack", "n": 10, "p2o5": 5, "k2o": 9, "species": "dairy", "form": "solid", "stored_ton": 20_000},
+    ]
+    facts = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_source": "infield", "water_table_in": 60}
+    facts |= {"crop_cover": "none", "no_till_years": 0, "setbacks_kept": "yes", "yield_potential": "high"}
+    farm = Farm.create(folder / "farm.gpkg", facts)
+    for kind, table in rows.items():
+        with (folder / f"{kind}.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, list(dict.fromkeys(name for row in table for name in row)))
+            writer.writeheader()
+            writer.writerows(table)
+        farm.import_(kind, folder / f"{kind}.csv", crs="EPSG:3071" if kind == "fields" else None)
+
+
+def print_solving(folder: Path, case: str) -> None:
+    from spreadable.farm.contents import load
+    from spreadable.law import books
+    from spreadable.planning.year.plan import choices_for
+    from spreadable.planning.year.solver import solve
+    from spreadable.planning.year.terms import Terms
+
+    problem = choices_for(load(folder / "farm.gpkg"), books.load(), Terms.of(YEAR, {}), [], []).allocation
+    start = time.perf_counter()
+    solution = solve(problem)
+    seconds, net = time.perf_counter() - start, problem.value(solution.chosen) - problem.cost[solution.chosen].sum()
+    met = "met" if seconds < 5 and max(solution.placing_gap, solution.dollars_gap) < 0.01 else "missed"
+    work = f"Solving, {case}: {len(problem.amount):,} columns, ${net:,.0f} net, gaps "
+    work += f"{solution.placing_gap:.2%} and {solution.dollars_gap:.2%}"
+    print(f"| {work} | {seconds:.2f} | | | 5 s, 1%: {met} |")
+
+
+def main() -> None:
+    print(HEADER, flush=True)
+    for case, gallons in SUPPLIES.items():
+        with tempfile.TemporaryDirectory() as name:
+            apart(write_farm, Path(name), gallons)
+            apart(print_solving, Path(name), case)
+            timing = timed(Path(name), "plan", "farm.gpkg", "--year", YEAR, "-o", "plan.csv", runs=1)
+            print(timing.row(f"Whole process, {case}", 60, 1), flush=True)
+
+
+if __name__ == "__main__":
+    main()
