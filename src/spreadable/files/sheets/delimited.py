@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -25,6 +26,8 @@ _MARKS = {
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08]")
+_GUARDED = r"'(\s*[=+\-@])"
+"""The apostrophe with which a CSV file keeps a name from running as a formula. It is no part of the name."""
 _SAMPLE = 65_536
 _LINES_IN_A_CELL = 100
 _BATCH = 50_000
@@ -37,7 +40,10 @@ def read_delimited(name: str, data: bytes) -> Grid:
     if declared := _DECLARED.match(data):
         data = data[declared.end() :]  # A spreadsheet neither shows nor counts this line.
     separator, usual_width = _separator(data[:_SAMPLE], declared[1].decode() if declared else _SEPARATORS)
-    return _read_regular(name, data, separator) or _read_irregular(name, data, separator, usual_width)
+    grid = _read_regular(name, data, separator) or _read_irregular(name, data, separator, usual_width)
+    if re.search(_GUARDED.encode(), data):
+        return replace(grid, cells=grid.cells.select(pl.all().str.replace(f"^{_GUARDED}", "$1")))
+    return grid
 
 
 def _as_utf8(name: str, data: bytes) -> bytes:
