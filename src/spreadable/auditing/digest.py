@@ -24,7 +24,9 @@ def digest(farm: Contents, law: Law, choices: object) -> str:
 def _parts(farm: Contents, law: Law, choices: object) -> Iterator[object]:
     yield [choices, law.edition, [(each.name, each.cite, each.summary) for each in law.provisions]]
     yield [farm.name, {fact.name: spell(fact, value) for fact, value in farm.settings.items()}]
-    yield {"fields": spell_rows(farm.fields)} | {kind: spell_rows(rows) for kind, rows in farm.tables.items()}
+    yield {
+        kind: spell_rows(rows) for kind, rows in {"fields": farm.fields, "answers": farm.answers, **farm.tables}.items()
+    }
     yield {layer: fields.tolist() for layer, fields in farm.site.complete.items()}
     for layer, features in {Layer.FIELDS: farm.site.fields, **farm.site.features}.items():
         yield [layer, features.names, spell_rows(features.facts)]

@@ -68,7 +68,7 @@ class Inputs:
         log: Any = None,
         *,
         fields: Any = None,
-        farm: str | PathLike[str] | None = None,
+        farm: "str | PathLike[str] | Contents | None" = None,
         columns: Mapping[str, str] | None = None,
         progress: "Progress | None" = None,
     ) -> Self:
@@ -77,7 +77,7 @@ class Inputs:
         applications = _read_logs(sources, columns)
         field_rows = Log([] if fields is None else read_fields(fields, columns))
         _refuse_unused(columns, [*applications.tables, *field_rows.tables])
-        contents = None if farm is None else _load_farm(farm)
+        contents = _load_farm(farm) if isinstance(farm, str | PathLike) else farm
         if contents:
             applications = replace(applications, farms=[contents.name] * max(len(applications.tables), 1))
         return cls(law, sources, applications, field_rows, contents, progress)

@@ -19,7 +19,7 @@ from spreadable.land.zones import zone
 from spreadable.law.books import Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind
-from spreadable.logic.columns import Column, Ints, Numbers
+from spreadable.logic.columns import Column, Ints, Numbers, name_key
 from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import Vouched
 from spreadable.logic.terms import Input, Rows, Term
@@ -48,8 +48,27 @@ class Placed:
 def on_the_map(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
     """`fields` is each application's place among the farm's fields, or -1."""
     placed = _in_zones(known, farm, fields, cut_at, progress)
-    known = over(placed.known, farm_facts(farm, placed.known.rows.size))
+    known = over(_with_answers(placed.known, farm), farm_facts(farm, placed.known.rows.size))
     return replace(placed, known=_with_thin_parts(known, placed.runs))
+
+
+def zoned(law: Law, farm: Contents) -> Contents:
+    """The farm, cut once at every figure that any job could be compared with."""
+    size = max(farm.fields.size, 1)
+    known = layer(farm.fields, "the field")[0] if farm.fields.size else Known.nothing(size)
+    cut_at = cuts(law, known, farm, any_job=True)
+    return replace(farm, zoned=(cut_at, zone(farm.site, cut_at)))
+
+
+def _with_answers(known: Known, farm: Contents) -> Known:
+    if not farm.answers.size:
+        return known
+    rows, names = (
+        {name_key(farm.answers[soil.field].at(row)): row for row in range(farm.answers.size)},
+        known.rows[soil.field],
+    )
+    places = np.array([rows.get(name_key(name), -1) for name in names.labels])[names.codes]
+    return over(known, layer(farm.answers.take(places).only_in(places >= 0), "the farm's answers")[0])
 
 
 def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
@@ -59,7 +78,10 @@ def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress
         if progress:
             progress(done, len(mapped))
 
-    zones = zone(farm.site, cut_at, fields=mapped, progress=report)
+    if farm.zoned and all(set(figures) <= set(farm.zoned[0].get(fact, ())) for fact, figures in cut_at.items()):
+        zones = farm.zoned[1]
+    else:
+        zones = zone(farm.site, cut_at, fields=mapped, progress=report)
 
     first, last = (np.searchsorted(zones.field, fields, side) for side in ("left", "right"))
     runs = Runs(np.maximum(last - first, 1))
@@ -96,7 +118,7 @@ def _with_thin_parts(known: Known, runs: Runs) -> Known:
     return known.assuming({soil.partly_silurian: "yes"}, "the map", runs.any(thin)[runs.owner] & ~thin)
 
 
-def cuts(law: Law, known: Known, farm: Contents) -> Cuts:
+def cuts(law: Law, known: Known, farm: Contents, *, any_job: bool = False) -> Cuts:
     """The figures that the ground is compared with, by the provisions that may reach these applications."""
     rows = over(known, farm_facts(farm, known.rows.size)).rows
     anywhere = Rows(rows.size, {fact: column for fact, column in rows.columns.items() if fact not in OF_THE_GROUND})
@@ -107,7 +129,7 @@ def cuts(law: Law, known: Known, farm: Contents) -> Cuts:
         if (
             not isinstance(provision, Definition)
             and provision.kind is not Kind.NOTE
-            and batch.possibly(provision.applies)
+            and (any_job or batch.possibly(provision.applies))
         ):
             for test in (test for condition in provision.conditions for test in condition.tests):
                 if isinstance(test, AtMost):

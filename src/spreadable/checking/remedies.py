@@ -43,6 +43,7 @@ _ANOTHER_DAY: Changes = {fact: None for fact in FACTS.values() if fact.level is 
 @dataclass
 class _WaysOut:
     remedies: list[Remedy] = field(default_factory=list)
+    partial: list[Remedy] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
     other_fields: tuple[OtherField, ...] = ()
     is_stuck: bool = True
@@ -71,7 +72,11 @@ def remedied(case: Case, applications: Applications, only: Mask | None = None) -
     for place, result in zip(applications.index[only].tolist(), results(applications, only), strict=True):
         if ways := found.get(place):
             yield replace(
-                result, remedies=tuple(ways.remedies), advice=tuple(ways.advice), other_fields=ways.other_fields
+                result,
+                remedies=tuple(ways.remedies),
+                partial_remedies=tuple(ways.partial),
+                advice=tuple(ways.advice),
+                other_fields=ways.other_fields,
             )
         else:
             yield result
@@ -93,6 +98,7 @@ class _Search:
             if each.is_advice:
                 if each.waits or not ways.remedies:
                     ways.advice.append(f"{each.text}.")
+                    ways.partial += [] if each.waits else [Remedy(each.text, each.set, verdict, needs)]
                     ways.is_stuck &= each.waits
             elif len(ways.remedies) < OFFERED and (self._breaks[place] or verdict is Verdict.ALLOWED):
                 moot = () if self._breaks[place] else self._all.needs[place]

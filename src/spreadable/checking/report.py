@@ -147,6 +147,7 @@ def _table_dict(table: Records) -> dict[str, Any]:
 
 def result_dict(result: Result) -> dict[str, Any]:
     keys = {key: value for key, value in vars(result).items() if key not in ("acres", "tracked") or value}
+    del keys["partial_remedies"]
     return keys | {
         "findings": [_finding_dict(finding) for finding in result.findings],
         "needs": list(result.needs),

@@ -175,7 +175,7 @@ def keep(interview: Interview, named: Path | None, sheet: Path | None, taken: Pa
 
 
 def _saved(report: Report, path: Path) -> bool:
-    from spreadable.reports.answer_sheet import write_answer_sheet
+    from spreadable.reports.check.answer_sheet import write_answer_sheet
 
     try:
         with saving(path) as file:

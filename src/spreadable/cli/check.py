@@ -76,7 +76,7 @@ def check(
         report, questions = interview.report, terminal.keep(interview, questions, answers, output)
         closing = terminal.how_to_repeat(interview, [*logs, *_options_to_repeat()], answers, questions)
     elif questions:
-        from spreadable.reports.answer_sheet import write_answer_sheet
+        from spreadable.reports.check.answer_sheet import write_answer_sheet
 
         with saving(questions) as file:
             write_answer_sheet(report, file)

@@ -12,7 +12,7 @@ from spreadable.checking.report import Report
 from spreadable.cli.options import Format, by_ending
 from spreadable.files.saving import saving
 from spreadable.judging.results import Verdict
-from spreadable.reports import data, text
+from spreadable.reports.check import data, text
 
 _WRITERS = {
     ".xlsx": ("workbook", "write_workbook"),
@@ -35,7 +35,7 @@ def saver_for(path: Path) -> Callable[[Report], None]:
     module, name = by_ending(path, _WRITERS)
 
     def save(report: Report) -> None:
-        write = getattr(import_module(f"spreadable.reports.{module}"), name)
+        write = getattr(import_module(f"spreadable.reports.check.{module}"), name)
         with nullcontext(path) if module == "zones" else saving(path) as out:
             write(report, out)
 

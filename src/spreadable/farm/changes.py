@@ -53,7 +53,7 @@ def store(
     make_way(db, farm, layer, origin, receipt)
     placed = features.shapes[shapely.is_geometry(features.shapes)]
     if layer is Layer.FIELDS:
-        receipt.warnings.extend(_overlaps(features, fields.read(db)))
+        receipt.warnings.extend(overlaps(features, fields.read(db)))
         completeness.bind(db, placed)
     elif origin.near and not raster and not shapely.intersects(origin.near, placed).any():
         cure = "Check that it is the right file, in the right coordinate system."
@@ -66,7 +66,7 @@ def store(
     layers.insert(db, layer, import_id, _by_name_only(placeless))
     if raster:
         layers.insert_raster(db, layer, import_id, raster)
-    receipt.notes.extend(_voided(db, farm, layer))
+    receipt.notes.extend(voided(db, farm, layer))
     return receipt
 
 
@@ -107,7 +107,7 @@ def _amount(features: int, raster: Raster | None) -> str:
     return "a raster of {:,} by {:,} cells".format(*raster.values.shape) if raster else counted(features, "feature")
 
 
-def _overlaps(new: Features, old: Features) -> Iterator[Problem]:
+def overlaps(new: Features, old: Features) -> Iterator[Problem]:
     new = fields.with_boundaries(new)
     redrawn = set(map(name_key, new.names))
     old = old.take(np.flatnonzero([name_key(name) not in redrawn for name in old.names]))
@@ -121,7 +121,7 @@ def _overlaps(new: Features, old: Features) -> Iterator[Problem]:
             )
 
 
-def _voided(db: sqlite3.Connection, farm: Path, kind: Kind) -> Iterator[str]:
+def voided(db: sqlite3.Connection, farm: Path, kind: Kind) -> Iterator[str]:
     if completeness.void(db, kind):
         yield f"The {kind} have changed, so they are no longer confirmed. Renew it: {command('confirm', farm, kind)}"
 
@@ -173,7 +173,7 @@ def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, nam
     for import_id in imports:
         origins.forget(db, import_id)
     sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
-    return Receipt([f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}.", *_voided(db, farm, kind)])
+    return Receipt([f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}.", *voided(db, farm, kind)])
 
 
 def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Origin]:

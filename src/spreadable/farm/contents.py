@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from spreadable.errors import InputError
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
-from spreadable.farm import database, forecasts, origins, settings, storage
+from spreadable.farm import answers, database, forecasts, origins, settings, storage
 from spreadable.farm.completeness import CONFIRMABLE, complete
 from spreadable.farm.fields import merged, with_boundaries
 from spreadable.farm.forecasts import Kept
@@ -26,7 +26,7 @@ from spreadable.farm.tables import TableHolding
 from spreadable.farm.tracks import unlogged
 from spreadable.farm.wording import command
 from spreadable.judging.known import Value
-from spreadable.land.site import Layer, Site
+from spreadable.land.site import Layer, Site, Zones
 from spreadable.logic.columns import Ints, name_key
 from spreadable.logic.terms import Rows, joined
 
@@ -46,6 +46,9 @@ class Contents:
     history: History
     coverages: Sequence[object]
     """For each row of the tracks, as it is stored."""
+    answers: Rows
+    zoned: tuple[Mapping[NumberFact, Sequence[float]], Zones] | None = None
+    """Some cuts, and every field's zones at them, where many jobs are to be judged on one map."""
 
     @cached_property
     def tables(self) -> Mapping[str, Rows]:
@@ -102,7 +105,7 @@ def load(path: str | PathLike[str]) -> Contents:
         history = History.read(db)
         stored = {kind: history.current if kind is TableKind.LOG else storage.read(db, kind) for kind in TableKind}
         tables = {kind: TableHolding.of(rows, origins.read(db, kind)) for kind, rows in stored.items()}
-        kept = forecasts.read(db)
+        kept, answered = forecasts.read(db), answers.read(db)
     every_field = merged(held[Layer.FIELDS].table, held[Layer.FIELDS].imports)
     fields = with_boundaries(every_field)
     others = {layer: holding for layer, holding in held.items() if layer is not Layer.FIELDS}
@@ -126,4 +129,5 @@ def load(path: str | PathLike[str]) -> Contents:
         kept,
         history,
         stored[TableKind.TRACK].column("coverage"),
+        answered,
     )

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +15,11 @@ from spreadable.farm import formats, geopackage
 
 PATIENCE = 10.0
 """How many seconds to wait for another program's write."""
+
+WATCHER: ContextVar[Callable[[sqlite3.Connection], AbstractContextManager[object]]] = ContextVar(
+    "watcher", default=nullcontext
+)
+"""Is entered around each write, inside its transaction."""
 
 _NO_FARM = "is not a Spreadable farm file. Make one with: spreadable init FARM.gpkg"
 _TROUBLES = {
@@ -69,7 +75,8 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
             formats.advance(db)
             db.commit()
             db.execute("BEGIN IMMEDIATE")
-        yield db
+        with WATCHER.get()(db):
+            yield db
         db.commit()
 
 

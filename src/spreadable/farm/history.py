@@ -38,7 +38,9 @@ class Version:
 class History:
     def __init__(self, stored: Stored) -> None:
         self._stored = stored
-        firsts = zip(stored.column("entry"), stored.ids.tolist(), strict=True)
+        self.rowids: list[int] = stored.ids.tolist()
+        """One for each version."""
+        firsts = zip(stored.column("entry"), self.rowids, strict=True)
         self._entries = [entry if isinstance(entry, int) else own for entry, own in firsts]
 
     @classmethod

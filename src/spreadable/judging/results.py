@@ -109,6 +109,8 @@ class Result:
     acres: Mapping[str, float] | None = None
     """Of a mapped field: the acres with each verdict."""
     remedies: tuple[Remedy, ...] = ()
+    partial_remedies: tuple[Remedy, ...] = ()
+    """The changes behind the advice to keep off a part of the field."""
     advice: tuple[str, ...] = ()
     """Ways out that no change of facts describes, such as waiting for a thaw; or that there is none."""
     other_fields: tuple[OtherField, ...] = ()

@@ -21,7 +21,7 @@ SHORE_M = 1_000
 
 def county_of(shapes: Shapes) -> list[str]:
     """The county of each shape, or "" if it could be in either of two, or is in none."""
-    names, _ = _outlines()
+    names, _ = outlines()
     shape, county = _near(shapes, SOURCE_ERROR_M + SIMPLIFIED_M)
     alone = np.bincount(shape)[shape] == 1
     found = dict(zip(shape[alone].tolist(), county[alone].tolist(), strict=True))
@@ -36,13 +36,12 @@ def in_wisconsin(shapes: Shapes) -> Mask:
 
 def _near(shapes: Shapes, metres: float) -> tuple[Ints, Ints]:
     """Each pair of a shape and a county that are within this distance."""
-    _, outlines = _outlines()
-    county, shape = shapely.STRtree(shapes).query(outlines, predicate="dwithin", distance=metres)
+    county, shape = shapely.STRtree(shapes).query(outlines()[1], predicate="dwithin", distance=metres)
     return shape, county
 
 
 @cache
-def _outlines() -> tuple[tuple[str, ...], Shapes]:
+def outlines() -> tuple[tuple[str, ...], Shapes]:
     lines = files("spreadable.land").joinpath("counties.tsv").read_text("utf-8").splitlines()
     names, texts = zip(*(line.split("\t") for line in lines if not line.startswith("#")), strict=True)
     return names, shapely.transform(shapely.from_wkt(np.array(texts, object)), lambda units: units * UNIT_M)

@@ -1,17 +1,24 @@
 """A job to judge on some fields: what the user sets, and the usual job where they describe none."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from spreadable.checking.layers import for_every_row
-from spreadable.checking.options import SETTING, read_settings
+from spreadable.checking.options import SETTING, read_settings, today
+from spreadable.errors import InputError
 from spreadable.facts import work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
 from spreadable.judging.amounts import RATES
-from spreadable.judging.known import Value
+from spreadable.judging.known import Value, constant
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import day_number
 
 LAST_MINUTE = 1 - 1 / (24 * 60)
 """Of a day. A job is dated then, so that all that the log has for its day counts."""
@@ -45,6 +52,14 @@ class Job:
             usual |= USUAL_WAY
         assumed = {fact: value for fact, value in read_settings(usual).items() if fact not in given}
         return cls(stated, assumed, has_rate, fields)
+
+    def rows(self, farm: Contents, fields: Sequence[int]) -> Rows:
+        """A row for each of some fields, dated today unless the job has a day."""
+        when = self.stated.get(work.date, Range.exactly(day_number(today())))
+        if not isinstance(when, Range) or when.high - when.low >= 1:
+            raise InputError(f"A job is for one day. Give it as in {SETTING} date={today()}.")
+        last = constant(Range.exactly(math.floor(when.low) + LAST_MINUTE), len(fields))
+        return Rows(len(fields), {field: farm.fields[field].take(np.array(fields)), work.date: last})
 
     def says(self, fact: Fact[Any]) -> bool:
         """Whether the user has set a fact, or another that implies it."""

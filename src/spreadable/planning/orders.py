@@ -40,9 +40,7 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Choices, Floats, Ints, Numbers, name_key
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Rows
-from spreadable.logic.units import day_number
-from spreadable.planning.job import LAST_MINUTE, Job
+from spreadable.planning.job import Job
 
 SETTABLE_GAL, SETTABLE_TON = 50, 0.1
 """A rate that the law caps is rounded down to these."""
@@ -110,12 +108,7 @@ def orders(farm: Contents, law: Law, job: Job, progress: Progress | None = None)
     mapped = [place for place in job.fields if place < len(farm.site.fields)]
     if not mapped:
         raise InputError(f"That needs field boundaries. Add them with: {command('import', farm.path, 'fields FILE')}")
-    when = job.stated.get(date, Range.exactly(day_number(today())))
-    if not isinstance(when, Range) or when.high - when.low >= 1:
-        raise InputError(f"A job is for one day. Give it as in {SETTING} date={today()}.")
-    last = Range.exactly(math.floor(when.low) + LAST_MINUTE)
-    jobs = Rows(len(mapped), {field: farm.fields[field].take(np.array(mapped)), date: constant(last, len(mapped))})
-    trials = Trials(law, farm, jobs, {**job.assumed, **job.stated}, progress)
+    trials = Trials(law, farm, job.rows(farm, mapped), {**job.assumed, **job.stated}, progress)
     unmapped = [farm.fields[field].at(place) for place in job.fields if place not in mapped]
     left_out = [Problem(f"Left out, having no boundary: {some(unmapped)}.")] if unmapped else []
     return Orders(
@@ -129,7 +122,7 @@ def orders(farm: Contents, law: Law, job: Job, progress: Progress | None = None)
 
 def planned(farm: Contents, law: Law, log: Path, settings: Mapping[str, object], names: Sequence[str]) -> Orders:
     """Each line of a log, after the lines before it. Ground that cannot take a line's whole rate gets none."""
-    report = Inputs.read(law, log, farm=farm.path).check(read_settings(settings), Answers())
+    report = Inputs.read(law, log, farm=farm).check(read_settings(settings), Answers())
     if report.problems:
         raise InputError(str(report.problems[0]))
     case, chosen = workings(report).case, {name_key(farm.fields[field].at(place)) for place in farm.places_of(names)}

@@ -8,6 +8,7 @@ import shapely
 from spreadable.facts.forecast import local
 from spreadable.facts.soil import field, risk_rank
 from spreadable.farm.contents import Contents
+from spreadable.farm.history import spelled
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.origins import Origin
 from spreadable.farm.spelling import spell, spell_rows
@@ -42,6 +43,7 @@ def as_dict(contents: Contents) -> dict[str, Any]:
             {"cell": each.cell, "issued": local(each.issued).isoformat(), "source": each.source, "fields": each.fields}
             for each in contents.forecasts
         ],
+        "answers": spelled(contents.answers),
         "missing": contents.missing,
     }
 
@@ -75,6 +77,7 @@ def lines(contents: Contents) -> Iterator[str]:
     held = [line for layer in Layer for line in _layer_lines(contents, layer)]
     held += (line for kind, holding in contents.held_tables.items() for line in _table_lines(kind, holding))
     held += _forecast_lines(contents)
+    held += [("answers", f"for {counted(contents.answers.size, 'field')}")] * bool(contents.answers.size)
     if held:
         yield "\nHolds"
         yield from columns(held)

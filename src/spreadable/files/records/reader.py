@@ -9,7 +9,7 @@ from types import MappingProxyType
 from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact
-from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import key, listed
@@ -115,6 +115,14 @@ _FORMS = {
         others=[],
     ),
 }
+
+
+def names_in(kind: str) -> list[str]:
+    """The facts that a kind of table holds."""
+    if kind == "log":
+        return [*FACTS, "note"]
+    form = _FORMS[kind]
+    return [fact.name for fact in (*form.needed, *form.telling, *form.others)]
 
 
 def read_table(

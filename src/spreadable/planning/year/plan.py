@@ -175,7 +175,7 @@ def _checked(farm: Contents, law: Law, lines: Sequence[Line]) -> list[Line | Non
     """Each line with its cautions, or None unless `check` allows it on all of its acres."""
     if not lines:
         return []
-    report = Inputs.read(law, [each.facts for each in lines], farm=farm.path).check({}, Answers())
+    report = Inputs.read(law, [each.facts for each in lines], farm=farm).check({}, Answers())
     if report.problems:
         raise InputError(f"No plan is given, since its own log cannot be read back: {report.problems[0]}")
     checked = Applications(workings(report).judgement, np.arange(len(lines)))

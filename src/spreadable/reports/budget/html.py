@@ -5,7 +5,7 @@ from typing import BinaryIO
 from spreadable.reports.budget.chart import charts
 from spreadable.reports.budget.figures import NUTRIENTS, N, pounds
 from spreadable.reports.budget.review import CAVEAT, UNITS, Review
-from spreadable.reports.html import PAGES
+from spreadable.reports.pages import PAGES
 
 
 def write_html(review: Review, out: BinaryIO) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from spreadable.reports.documents import Document
-from spreadable.reports.html import PAGES
 from spreadable.reports.maps.drawing import Drawing
 from spreadable.reports.maps.svg import svg
+from spreadable.reports.pages import PAGES
 
 
 def write_html(document: Document, out: BinaryIO, pictures: Iterable[tuple[str, Drawing]] = ()) -> None:

@@ -2,10 +2,10 @@
 
 from typing import BinaryIO
 
-from spreadable.reports.html import PAGES
 from spreadable.reports.maps.atlas import HEADER, OVERLAP, Atlas
 from spreadable.reports.maps.cartography import Cartographer
 from spreadable.reports.maps.svg import svg
+from spreadable.reports.pages import PAGES
 
 
 def write_html(atlas: Atlas, out: BinaryIO) -> None:

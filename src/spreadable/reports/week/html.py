@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from spreadable.planning.week import Week
-from spreadable.reports.html import PAGES
+from spreadable.reports.pages import PAGES
 from spreadable.reports.week.grid import KEY, RUNOFF_RISK, WINDOW_HEADER, Grid
 
 

@@ -12,7 +12,7 @@ from spreadable.facts.work import date, id_
 from spreadable.files.maps.writer import write_features
 from spreadable.judging.answers import iso_date
 from spreadable.judging.runs import zone_number
-from spreadable.reports.data import BETWEEN, citations, unchecked
+from spreadable.reports.check.data import BETWEEN, citations, unchecked
 
 
 def write_zones(report: Report, path: Path) -> None:

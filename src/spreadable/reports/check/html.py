@@ -2,23 +2,12 @@
 
 from typing import BinaryIO
 
-import jinja2
-
-from spreadable import __version__
 from spreadable.checking.report import Report, workings
 from spreadable.law.rule import Kind
-from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken
+from spreadable.reports.digest import Digest, headline
+from spreadable.reports.pages import PAGES
 
 SHOWN = 500
-
-PAGES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__, "pages"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-PAGES.globals.update(version=__version__, disclaimer=DISCLAIMER, spoken=spoken)
 
 
 def write_html(report: Report, out: BinaryIO) -> None:

@@ -1,0 +1,100 @@
+"""Taking back one change to a farm, and leaving all that has been done to it since."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from spreadable.errors import InputError
+from spreadable.farm import database, geopackage, history
+from spreadable.farm.history import History, Version
+from spreadable.farm.kinds import TableKind, table_name
+from spreadable.land.site import Layer
+
+T = TypeVar("T")
+Cells = dict[str, object]
+
+_LOG = table_name(TableKind.LOG)
+_TABLES = (
+    *(table_name(kind) for kinds in (Layer, TableKind) for kind in kinds),
+    *(f"spreadable_{name}" for name in ("facts", "answers", "imports", "confirmations", "rasters")),
+)
+_OVERTAKEN = "That cannot be undone, because the same thing has been changed again since."
+
+
+class Edit(NamedTuple):
+    """What became of one row. None is no row."""
+
+    table: str
+    rowid: int
+    before: Cells | None
+    after: Cells | None
+
+
+def noting(change: Callable[[], T]) -> tuple[T, list[Edit]]:
+    """What a change returns, and the edits that it made."""
+    edits: list[Edit] = []
+
+    @contextmanager
+    def watch(db: sqlite3.Connection) -> Iterator[None]:
+        before = _rows(db)
+        yield
+        after = _rows(db)
+        edits.extend(
+            Edit(*key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
+        )
+
+    token = database.WATCHER.set(watch)
+    try:
+        return change(), edits
+    finally:
+        database.WATCHER.reset(token)
+
+
+def undo(farm: Path, edits: list[Edit]) -> None:
+    """The log is append-only, so it gets a new version of each entry."""
+    with database.writing(farm) as db:
+        present, others = _rows(db), [each for each in edits if each.table != _LOG]
+        if any(present.get((each.table, each.rowid)) != each.after for each in others):
+            raise InputError(_OVERTAKEN)
+        for each in others:
+            db.execute(f"DELETE FROM {each.table} WHERE rowid = ?", [each.rowid])
+        for table, _, before, _ in others:
+            if before:
+                names, marks = ", ".join(f'"{name}"' for name in before), ", ".join("?" * len(before))
+                try:
+                    db.execute(f"INSERT INTO {table} ({names}) VALUES ({marks})", list(before.values()))
+                except sqlite3.IntegrityError:
+                    raise InputError(_OVERTAKEN) from None
+        for table in {each.table for each in others}:
+            geopackage.mark_changed(db, table)
+        if added := {each.rowid for each in edits if each.table == _LOG}:
+            history.append(db, list(_earlier_versions(History.read(db), added)))
+
+
+def _earlier_versions(log: History, added: set[int]) -> Iterator[Version]:
+    versions = dict(zip(log.rowids, log.versions, strict=True))
+    first = min(added)
+    earlier = {each.entry: each for rowid, each in versions.items() if rowid < first}
+    for entry, ours in {versions[rowid].entry: versions[rowid] for rowid in sorted(added)}.items():
+        if (log.latest[entry].facts, log.latest[entry].withdrawn) != (ours.facts, ours.withdrawn):
+            raise InputError(_OVERTAKEN)
+        old = earlier.get(entry)
+        yield Version(
+            (old or ours).facts,
+            entry,
+            "Undone",
+            withdrawn=old is None or old.withdrawn,
+            import_id=old.import_id if old else 0,
+        )
+
+
+def _rows(db: sqlite3.Connection) -> dict[tuple[str, int], Cells]:
+    """Empty cells are left out, so that a new column changes no row."""
+    return {
+        (table, rowid): {name: cell for name, cell in zip(names, cells, strict=True) if cell is not None}
+        for table in _TABLES
+        if (names := geopackage.columns_of(db, table))
+        for rowid, *cells in db.execute(f"SELECT rowid, * FROM {table}")
+    }
