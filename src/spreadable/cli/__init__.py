@@ -9,7 +9,7 @@ import sys
 import click
 
 from spreadable import __version__
-from spreadable.cli import audit, budget, check, demo, farm, log, plan, reference, report, week
+from spreadable.cli import audit, budget, check, demo, farm, log, plan, reference, report, serve, week
 from spreadable.cli.fetch import fetch
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
@@ -36,6 +36,7 @@ for command in (
     log.history,
     audit.audit,
     plan.plan,
+    serve.serve,
 ):
     app.add_command(command)
 

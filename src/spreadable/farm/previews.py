@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import completeness, database, fields
+from spreadable.farm import completeness
+from spreadable.farm.contents import load
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.wording import counted
 from spreadable.files.machines.reader import read_tracks
@@ -56,7 +57,7 @@ def meanings(kind: Kind) -> list[str]:
 
 
 def preview(
-    farm: Path, kind: Kind, file: Path, columns: Mapping[str, str], crs: str | None, layer: str | None
+    farm: Path | None, kind: Kind, file: Path, columns: Mapping[str, str], crs: str | None, layer: str | None
 ) -> Preview:
     try:
         if kind is TableKind.TRACK:
@@ -68,8 +69,7 @@ def preview(
                 {name: facts for each in sheets for name, facts in _columns(each.understood, each.ignored).items()},
                 [trouble for each in sheets for trouble in (*each.problems, *each.warnings)],
             )
-        with database.reading(farm) as db:
-            near = None if kind is Layer.FIELDS else completeness.window(fields.read(db).shapes)
+        near = completeness.window(load(farm).site.fields.shapes) if farm and kind is not Layer.FIELDS else None
         read = read_layer(kind, file, near=near, crs=crs, layer=layer, columns=columns)
         summary = "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(

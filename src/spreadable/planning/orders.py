@@ -120,7 +120,13 @@ def orders(farm: Contents, law: Law, job: Job, progress: Progress | None = None)
     )
 
 
-def planned(farm: Contents, law: Law, log: Path, settings: Mapping[str, object], names: Sequence[str]) -> Orders:
+def planned(
+    farm: Contents,
+    law: Law,
+    log: Path | Sequence[Mapping[str, object]],
+    settings: Mapping[str, object],
+    names: Sequence[str],
+) -> Orders:
     """Each line of a log, after the lines before it. Ground that cannot take a line's whole rate gets none."""
     report = Inputs.read(law, log, farm=farm).check(read_settings(settings), Answers())
     if report.problems:
@@ -129,7 +135,7 @@ def planned(farm: Contents, law: Law, log: Path, settings: Mapping[str, object],
     lines = case.stated.rows.take(case.runs.first[: case.gathered.log.size])
     is_chosen = np.array([name_key(lines[field].at(row)) in chosen for row in range(lines.size)])
     if not len(index := np.flatnonzero(is_chosen & lines.stated(zone_number))):
-        raise InputError(f"{log} has no line for those fields, or they have no boundaries. Check the names.")
+        raise InputError("The plan has no line for those fields, or they have no boundaries. Check the names.")
     unmapped = [lines[field].at(row) for row in np.flatnonzero(~lines.stated(zone_number)).tolist()]
     left_out = [Problem(f"Left out, having no boundary: {some(unmapped)}.")] if unmapped else []
     return Orders(farm, law, {}, _on_zones(case, index, has_rate=True, may_lower=False), [*left_out, *report.warnings])

@@ -71,13 +71,14 @@ class Prospect:
         self._jobs, self._page = self._trials.applications, self._trials.applications.page
         self._mapped = np.flatnonzero(self._page.rows.stated(zone_number))
         """The page's rows that are zones."""
-        self.warnings = self._trials.warnings
+        self.cut = self._trials.case.zones
+        """Prospects on the same fields that share this have the same zones."""
 
     @cached_property
     def shapes(self) -> Shapes:
         """Of the zones."""
-        assert self._trials.case.zones
-        return self._trials.case.zones.shapes[self._page.rows.given(zone_number).low[self._mapped].astype(np.int64)]
+        assert self.cut
+        return self.cut.shapes[self._page.rows.given(zone_number).low[self._mapped].astype(np.int64)]
 
     @cached_property
     def verdicts(self) -> list[Verdict]:

@@ -165,7 +165,7 @@ class Digest:
         if result.needs and not any(each.suspect for each in result.findings):
             yield from _open_rules(result)
         if not any(_RATE_NAMES & remedy.set.keys() for remedy in result.remedies):
-            yield from _limit_lines(result)
+            yield from limit_lines(result)
         yield from ways_out(result)
 
     def _suspicions(self, findings: list[Finding]) -> Iterator[Line]:
@@ -258,7 +258,7 @@ def _some(needs: tuple[str, ...]) -> str:
     return ", ".join(needs[:4]) + (f" and {len(needs) - 4} more" if len(needs) > 4 else "")
 
 
-def _limit_lines(result: Result) -> Iterator[Line]:
+def limit_lines(result: Result) -> Iterator[Line]:
     if result.max_rate.value:
         sure = "Highest rate" if result.verdict is Verdict.ALLOWED else "Sure to be allowed"
         ground = ", on the ground that can take any" if result.acres and result.verdict is not Verdict.ALLOWED else ""

@@ -50,7 +50,7 @@ def details(provisions: list[Provision]) -> Iterator[str]:
         yield f"{provision.cite}  {provision.name}  ({provision.kind.value}, {provision.evidence})"
         yield from paragraph(marked(provision.summary, recalled=provision.evidence is RECALLED), indent=2)
         yield from columns([("Our reading", provision.reading)] if provision.reading else [])
-        yield from columns((str(figure), _about(figure)) for figure in provision.figures)
+        yield from columns((str(figure), about(figure)) for figure in provision.figures)
         yield from columns([("Facts", ", ".join(names))] if (names := _fact_names(provision)) else [])
         yield ""
 
@@ -72,7 +72,7 @@ def as_dict(provision: Provision) -> dict[str, Any]:
     }
 
 
-def _about(figure: Figure) -> str:
+def about(figure: Figure) -> str:
     evidence = f"recalled: {NOT_YET_CHECKED}" if figure.evidence is RECALLED else figure.evidence
     return f"{figure.about}; {figure.cite}; {evidence}"
 
@@ -110,7 +110,7 @@ def _section(provision: Provision, shown: set[Figure], suffix: str = "") -> Iter
     if provision.reading:
         yield from ("", f"*Reading:* {provision.reading}")
     if figures := [figure for figure in provision.figures if figure not in shown]:
-        yield from ("", *(f"- {figure}: {_about(figure)}" for figure in figures))
+        yield from ("", *(f"- {figure}: {about(figure)}" for figure in figures))
         shown.update(figures)
 
 

@@ -11,7 +11,7 @@ from spreadable.facts import work
 from spreadable.files.cells.values import Unreadable, read_value
 
 METHODS = ("injected", "incorporated", "surface")
-_SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}
+SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}
 _FIRST_FALL_MONTH = 8
 _SPAN = re.compile(r"(\d\d?)[-/](\d\d?) ?(?:\.\.|to) ?(\d\d?)[-/](\d\d?)")
 
@@ -81,10 +81,10 @@ class Terms:
         figures = Figures(
             **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(Figures) if each.name in rest}
         )
-        spans = {name: str(rest.pop(name)) for name in _SEASONS if name in rest}
-        seasons = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(_SEASONS))
+        spans = {name: str(rest.pop(name)) for name in SEASONS if name in rest}
+        seasons = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(SEASONS))
         windows = sorted(
-            (_window(name, spans.get(name, _SEASONS[name]), year) for name in seasons), key=lambda each: each.first
+            (_window(name, spans.get(name, SEASONS[name]), year) for name in seasons), key=lambda each: each.first
         )
         methods = _some("methods", rest.pop("methods", None) or _method(rest.pop("method", None)), METHODS)
         terms = cls(
@@ -145,7 +145,7 @@ def _window(name: str, span: str, year: int) -> Window:
         )
     except ValueError:
         raise InputError(
-            f"--set {name}={span}: Give its first and last month and day, as in {_SEASONS[name]}."
+            f"--set {name}={span}: Give its first and last month and day, as in {SEASONS[name]}."
         ) from None
     if last < first:
         raise InputError(f"--set {name}={span}: It must lie between 1 August and the next 31 July.")

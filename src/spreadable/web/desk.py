@@ -1,0 +1,91 @@
+"""What the server has open. Every tab shares it."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spreadable.checking.mapping import zoned
+from spreadable.errors import InputError
+from spreadable.farm.contents import Contents, load
+from spreadable.farm.farm import Farm
+from spreadable.planning.prospect import Prospect
+from spreadable.web.guard import Access
+from spreadable.web.tasks import LawChoice
+from spreadable.web.workers import Workers
+
+_JOBS_KEPT = 6
+_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+class OpenFarm:
+    """A farm file, read again whenever anything has changed it. Its methods are for `Workers.quick`."""
+
+    def __init__(self, path: Path, law: LawChoice) -> None:
+        self.path, self.law = Farm(path).path.absolute(), law
+        self._read: tuple[object, Contents] | None = None
+        self._prospects: dict[object, Prospect] = {}
+
+    @property
+    def stamp(self) -> object:
+        """Changes with every write. QGIS writes to a log beside the file."""
+        found: list[object] = []
+        for path in (self.path, self.path.with_name(f"{self.path.name}-wal")):
+            with suppress(OSError):
+                found += [path.stat().st_mtime_ns, path.stat().st_size]
+        return found
+
+    @property
+    def uploads(self) -> Path:
+        return self.path.with_name(f"{self.path.stem}-uploads")
+
+    def contents(self) -> Contents:
+        stamp = self.stamp
+        if not self._read or self._read[0] != stamp:
+            self._read, self._prospects = (stamp, load(self.path)), {}
+        return self._read[1]
+
+    def zoned(self) -> Contents:
+        if not (contents := self.contents()).zoned:
+            assert self._read
+            self._read = self._read[0], (contents := zoned(self.law.load(), contents))
+        return contents
+
+    def prospect(self, job: Mapping[str, str]) -> Prospect:
+        farm, key = self.zoned(), frozenset(job.items())
+        if key not in self._prospects:
+            self._prospects = dict(list(self._prospects.items())[1 - _JOBS_KEPT :])
+            self._prospects[key] = Prospect(self.law.load(), farm, job)
+        return self._prospects[key]
+
+
+@dataclass
+class Desk:
+    folder: Path
+    """Where new farms are made, and others are looked for."""
+    law: LawChoice
+    access: Access
+    farm: OpenFarm | None
+    workers: Workers = field(default_factory=Workers)
+    quit: Callable[[], None] = lambda: None
+
+    def farms(self) -> list[Path]:
+        def is_farm(path: Path) -> bool:
+            with suppress(InputError):
+                return bool(Farm(path))
+            return False
+
+        return list(filter(is_farm, sorted([*self.folder.glob("*.gpkg"), *self.folder.glob("demo/farm.gpkg")])))
+
+
+def key_of(farm: Path) -> str:
+    """Tells one farm file from another, without telling where it is."""
+    return hashlib.sha256(bytes(farm.resolve())).hexdigest()[:16]
+
+
+def file_name(text: str) -> str:
+    """A user's text as one file's name, on any system."""
+    name = re.sub(r"[^\w .()+,-]+", "_", text).strip(" ._-")[-100:].lstrip(" .") or "unnamed"
+    return f"_{name}" if _RESERVED.match(name) else name

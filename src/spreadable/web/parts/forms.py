@@ -1,0 +1,194 @@
+"""Controls for facts. Each is made from the glossary, and reads what is typed as a spreadsheet's cell is read."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from nicegui import ui
+
+from spreadable.checking.job import names
+from spreadable.checking.ledger import Ledger
+from spreadable.checking.options import today
+from spreadable.facts import work
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.facts.glossary import FACTS
+from spreadable.farm.contents import Contents
+from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.logic.units import DATE
+from spreadable.planning.job import USUAL_WAY
+from spreadable.web.parts.notices import box
+
+LOOK = "outlined dense stack-label hide-bottom-space"
+Control = ui.input | ui.select
+
+_LABELS = {
+    **{"method": "Method", "date": "Date", "depth_in": "Depth", "incorporation_hours": "Tilled in after"},
+    **{"pre_tillage_in": "Pre-tillage", "soil_condition": "Ground", "rain_24h_in": "Rain forecast, 24 h"},
+    **{
+        "acres": "Acres covered",
+        "cafo": "Permitted CAFO",
+        "well_type": "Kind of well",
+        "bedrock_ft": "Depth to bedrock",
+    },
+}
+_MATERIALS = {
+    "Liquid manure": {"form": "liquid"},
+    "Solid manure": {"form": "solid"},
+    "Process wastewater": {"form": "liquid", "material": "process wastewater"},
+}
+_OF_THE_MATERIAL = ("source", "form", "material")
+_RATES = {"rate_gal_ac": "gal/ac", "rate_ton_ac": "ton/ac"}
+_TOTALS = {"total_gal": "gal in all", "total_ton": "ton in all"}
+_ONLY_FOR = {"depth_in": ("injected", "incorporated"), "incorporation_hours": ("incorporated",)}
+OF_THE_DAY = ("date", "soil_condition", "rain_24h_in")
+OF_THE_WAY = ("method", "depth_in", "incorporation_hours", "pre_tillage_in")
+
+
+def label_of(fact: AnyFact) -> str:
+    words = _LABELS.get(fact.name) or fact.label.removeprefix("the ")
+    return words[0].upper() + words[1:]
+
+
+def fault(fact: AnyFact, typed: str | None) -> str | None:
+    try:
+        read_value(fact, typed)
+    except Unreadable as error:
+        return str(error)
+    return None
+
+
+def choice(options: Iterable[str] | Mapping[Any, str], label: str, value: Any = None, **more: Any) -> ui.select:
+    listed = dict(options) if isinstance(options, Mapping) else list(options)
+    return ui.select(listed, label=label, value=value, **more).props(f"{LOOK} options-dense")
+
+
+def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Iterable[str] = ()) -> Control:
+    """A blank is unknown."""
+    label = label or label_of(fact)
+    if options := fact.options if isinstance(fact, ChoiceFact) else fact.allowed if isinstance(fact, TextFact) else ():
+        listed = dict.fromkeys(filter(None, (*options, value)))
+        return choice(list(listed), label, value or None, clearable=True, with_input=len(listed) > 15)
+    typed = ui.input(label, value=value, validation=lambda typed: fault(fact, typed)).props(f"{LOOK} debounce=350")
+    if isinstance(fact, NumberFact) and fact.unit is DATE:
+        return typed.props("type=date" if len(value) in (0, len("2026-10-14")) else "")
+    if isinstance(fact, NumberFact):
+        typed.props["suffix"] = fact.unit.symbol
+    if hint := list(offers):
+        typed.props["hint"] = f"A figure, or a range such as {hint[-1]}"
+    return typed
+
+
+def usual_job(farm: Contents | None) -> dict[str, str]:
+    """Where the form starts. All of it is in plain sight."""
+    source = next((name for name, form in sources_of(farm).items() if form != "solid"), "")
+    job = {**USUAL_WAY, "rate_gal_ac": 9_000, "date": today(), "soil_condition": "dry", "rain_24h_in": 0}
+    return {name: str(value) for name, value in job.items()} | ({"source": source} if source else {"form": "liquid"})
+
+
+def sources_of(farm: Contents | None) -> dict[str, str]:
+    """Each source's form, if it has but one."""
+    if not farm:
+        return {}
+    practice = Ledger(farm, {}).practice
+    return {name: " ".join(practice.analysis(name, None).form) for name in names(work.source, [farm.tables["sources"]])}
+
+
+def stated(job: Mapping[str, str]) -> dict[str, str]:
+    """Without the blanks, and without what the method has no use for."""
+    method = job.get("method", "")
+    return {name: value for name, value in job.items() if value and method in _ONLY_FOR.get(name, (method,))}
+
+
+class JobForm:
+    """Edits a job in place. Any fact that has no control is shown as a chip, which can be taken off."""
+
+    def __init__(
+        self,
+        job: dict[str, str],
+        sources: Mapping[str, str],
+        changed: Callable[[], Any],
+        shown: Iterable[str] = (*OF_THE_WAY, *OF_THE_DAY),
+        *,
+        totals: bool = False,
+        apart: Iterable[str] = (),
+    ) -> None:
+        """The facts `apart` are shown elsewhere, or do not count here."""
+        self.job, self._sources, self._changed, self._shown = job, sources, changed, tuple(shown)
+        self._units, self._apart = _RATES | (_TOTALS if totals else {}), tuple(apart)
+        self._controls: dict[str, Control] = {}
+        self._box = box("form")
+        self._draw()
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return stated(self.job)
+
+    @property
+    def facts(self) -> dict[str, str] | None:
+        """None while something that was typed cannot be read."""
+        facts = self.typed
+        return None if any(fault(FACTS[name], value) for name, value in facts.items()) else facts
+
+    def put(self, facts: Mapping[str, object]) -> Any:
+        if not facts.keys().isdisjoint(self._units):
+            self._drop(self._units)
+        self.job.update({name: str(value) for name, value in facts.items()})
+        self._draw()
+        return self._changed()
+
+    def _draw(self) -> None:
+        job = self.job
+        with self._box.clear():
+            kinds = (
+                name
+                for name, facts in _MATERIALS.items()
+                if facts == {each: job[each] for each in ("form", "material") if job.get(each)}
+            )
+            chosen = job.get("source") or next(kinds, None)
+            materials = dict.fromkeys(filter(None, (*self._sources, chosen, *_MATERIALS)))
+            choice(
+                list(materials), "Material", chosen, on_change=lambda event: self._set_material(event.value)
+            ).classes("whole")
+            unit = next((name for name in self._units if name in job), "rate_gal_ac")
+            rate = fact_control(FACTS[unit], job.get(unit, ""), label="Amount" if unit in _TOTALS else "Rate")
+            self._bind(unit, rate.props("inputmode=decimal", remove="suffix"))
+            choice(self._units, "Unit", unit, on_change=lambda event: self.put({event.value: ""}))
+            for name in self._shown:
+                self._bind(name, fact_control(FACTS[name], job.get(name, "")))
+            self._fit_the_method()
+            others = job.keys() - {*self._shown, *self._units, *self._apart, *_OF_THE_MATERIAL}
+            with box("chips whole"):
+                for name in sorted(filter(job.get, others)):
+                    chip = ui.chip(f"{label_of(FACTS[name])}: {job[name]}", color=None, removable=True).props("outline")
+                    chip.on_value_change(partial(self.put, {name: ""}))
+
+    def _bind(self, name: str, control: Control) -> None:
+        def keep() -> Any:
+            self.job[name] = control.value or ""
+            self._fit_the_method()
+            return self._changed()
+
+        self._controls[name] = control
+        control.on_value_change(keep)
+
+    def _fit_the_method(self) -> None:
+        for name in _ONLY_FOR.keys() & self._controls.keys():
+            self._controls[name].set_visibility(self.job.get("method") in _ONLY_FOR[name])
+
+    def _set_material(self, name: str) -> Any:
+        """Gallons do not carry over to tons, and a solid cannot be injected."""
+        self._drop(_OF_THE_MATERIAL)
+        facts = dict(_MATERIALS[name]) if name in _MATERIALS and name not in self._sources else {"source": name}
+        form, in_tons = (
+            facts.get("form") or self._sources.get(name),
+            any("ton" in each for each in self._units if each in self.job),
+        )
+        if form == ("liquid" if in_tons else "solid"):
+            facts["rate_gal_ac" if in_tons else "rate_ton_ac"] = ""
+        if form == "solid" and self.job.get("method") == "injected":
+            facts["method"] = "incorporated"
+        return self.put(facts)
+
+    def _drop(self, facts: Iterable[str]) -> None:
+        for name in facts:
+            self.job.pop(name, None)
