@@ -1,5 +1,6 @@
 import csv
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,20 @@ def shared():
         why = f"needs the legal texts and public data in {SHARED}, which are not distributed"
         (pytest.fail if os.environ.get("SPREADABLE_REQUIRE_SHARED") else pytest.skip)(why)
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program that is not a Python package, by any of its names."""
+
+    def find(*names):
+        if not (found := next(filter(None, map(shutil.which, names)), None)):
+            (pytest.fail if os.environ.get("SPREADABLE_REQUIRE_SHARED") else pytest.skip)(
+                f"needs {names[0]} on the PATH"
+            )
+        return found
+
+    return find
 
 
 @pytest.fixture(scope="session", autouse=True)

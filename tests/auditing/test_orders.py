@@ -2,7 +2,6 @@
 
 import math
 import re
-import shutil
 import subprocess
 import zipfile
 from xml.etree import ElementTree
@@ -107,14 +106,13 @@ def test_a_stated_storm_closes_the_sheet(report):
     assert "gal/ac" not in words(report("job-sheet", "sheet.pdf", rain_24h_in=1.5).file)
 
 
-@pytest.mark.skipif(not shutil.which("gdallocationinfo"), reason="needs GDAL's own programs, which read PDF")
-def test_gdal_finds_the_ground_on_the_sheet(report):
+def test_gdal_finds_the_ground_on_the_sheet(report, program):
     file = report("job-sheet", "sheet.pdf").file
 
     def is_red_at(east, north):
         place = map(str, Transformer.from_crs(3071, 4326, always_xy=True).transform(*point(east, north).coords[0]))
         found = subprocess.run(
-            ["gdallocationinfo", "-wgs84", "-valonly", file, *place], capture_output=True, check=True
+            [program("gdallocationinfo"), "-wgs84", "-valonly", file, *place], capture_output=True, check=True
         )
         red, _, blue = map(int, found.stdout.split()[:3])
         return red > blue + 40

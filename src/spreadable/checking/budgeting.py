@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.ledger import Ledger
+from spreadable.checking.mapping import ANSWERED
 from spreadable.checking.plain import Row, each_row
 from spreadable.facts import crop, fertility, soil, work
 from spreadable.facts.fact import Fact
@@ -90,7 +91,9 @@ class Budgeting:
         ]
         for fact, of_budget in _FACTS.items():
             values = Numbers.of([_across(entry, of_budget) for entry in self._entries])
-            self.known = self.known.filled(fact, values.take(runs.owner), "the farm's tables")
+            column = values.take(runs.owner)
+            yielding = ~self.known.rows.stated(fact) | dict(self.known.origins.get(fact, ())).get(ANSWERED, False)
+            self.known = self.known.replaced(fact, column, "the farm's tables", column.stated & yielding)
 
     def with_figures(self) -> Known:
         columns = {term: each.take(self._runs.owner) for term, each in _columns(self._entries, self._ledger)}

@@ -28,6 +28,7 @@ Cuts = dict[NumberFact, list[float]]
 Progress = Callable[[int, int], None]
 """Is told how many more fields are zoned, and how many there are."""
 
+ANSWERED = "the farm's answers"
 OF_THE_GROUND = {
     *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
     *(soil.texture, soil.slope_pct, soil.water_table_in),
@@ -68,7 +69,7 @@ def _with_answers(known: Known, farm: Contents) -> Known:
         known.rows[soil.field],
     )
     places = np.array([rows.get(name_key(name), -1) for name in names.labels])[names.codes]
-    return over(known, layer(farm.answers.take(places).only_in(places >= 0), "the farm's answers")[0])
+    return over(known, layer(farm.answers.take(places).only_in(places >= 0), ANSWERED)[0])
 
 
 def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:

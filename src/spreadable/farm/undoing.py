@@ -16,9 +16,12 @@ T = TypeVar("T")
 Cells = dict[str, object]
 
 _LOG = table_name(TableKind.LOG)
+_CONFIRMATIONS = "spreadable_confirmations"
+"""A later confirmation is no obstacle: it lapses by itself when its layer changes."""
 _TABLES = (
+    _CONFIRMATIONS,
     *(table_name(kind) for kinds in (Layer, TableKind) for kind in kinds),
-    *(f"spreadable_{name}" for name in ("facts", "answers", "imports", "confirmations", "rasters")),
+    *(f"spreadable_{name}" for name in ("facts", "answers", "imports", "rasters")),
 )
 _OVERTAKEN = "That cannot be undone, because the same thing has been changed again since."
 
@@ -56,8 +59,10 @@ def undo(farm: Path, edits: list[Edit]) -> None:
     """The log is append-only, so it gets a new version of each entry."""
     with database.writing(farm) as db:
         present, others = _rows(db), [each for each in edits if each.table != _LOG]
-        if any(present.get((each.table, each.rowid)) != each.after for each in others):
+        overtaken = {each.table for each in others if present.get((each.table, each.rowid)) != each.after}
+        if overtaken - {_CONFIRMATIONS}:
             raise InputError(_OVERTAKEN)
+        others = [each for each in others if each.table not in overtaken]
         for each in others:
             db.execute(f"DELETE FROM {each.table} WHERE rowid = ?", [each.rowid])
         for table, _, before, _ in others:

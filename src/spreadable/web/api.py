@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from spreadable import __version__
 from spreadable.checking.answers import Answers
@@ -22,7 +22,8 @@ from spreadable.web.desk import Desk, OpenFarm, key_of
 from spreadable.web.tasks import LawChoice
 from spreadable.web.wording import for_the_page
 
-Application = dict[str, str | bool | int | float | None]
+Text = Annotated[str, StringConstraints(strict=True, max_length=10_000)]
+Application = dict[Text, Text | bool | int | float | None]
 _QUICK = 20
 """More applications than this are judged in another process."""
 _EXAMPLE = {"field": "North 40", "date": "2026-10-14", "rate_gal_ac": 16_000, "method": "injected"}

@@ -11,6 +11,7 @@ _CHANGES = {
     rf"spreadable remove {_FARM} [a-z-]+ --file {_QUOTE}[^<>\n]*?{_QUOTE}": "remove it on the Files page",
     rf"spreadable init {_FARM} --set ([\w=]+)(?: \(or \w+=no\))?": "answer it on the Questions page",
     r"spreadable check judges": "the Audit page judges",
+    r"To add it: import storage": "Add it on the Files page",
     r"Change any with --set\.": "Change them above.",
     r"Assumed, unless you --set otherwise": "Assumed",
     r"say what you see: --set soil_condition=dry": "say above what you see.",

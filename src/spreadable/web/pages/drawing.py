@@ -32,7 +32,8 @@ class Drawing:
         self._thing: dict[str, Any] = {}
         self._degrees: list[ui.input] = []
 
-    def begin(self, layer: Layer) -> None:
+    async def begin(self, layer: Layer) -> None:
+        await self._map.ready()
         self._map.call("draw", layer is Layer.FIELDS)
         if layer is Layer.FIELDS:
             self._ask({"layer": layer}, "Click each corner on the map, and then the first again.")

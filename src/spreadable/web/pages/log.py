@@ -43,7 +43,7 @@ class _LogPage:
         if not fields:
             empty("No fields yet", "A record needs its field, so add those first.", ("Add files", "/files"))
             return
-        usual = tab.memory.job or await tab.quick(usual_job, farm)
+        usual = tab.memory.job or await tab.quick(usual_job, farm) | {"rate_gal_ac": ""}
         job = {name: value for name, value in usual.items() if name in _OF_THE_WORK} | {"date": str(today())}
         with box("columns"):
             with box("card stack"):

@@ -83,20 +83,21 @@ class _MapPage:
             ui.switch("Aerial photo", on_change=lambda event: self._map.call("aerial", event.value)).props("dense")
         self._map.on(pick=self._pick, edit=drawing.edit, drawn=drawing.placed)
         tab.follow(self._refresh)
-        await self._side.show(self._first_view(), self._show, "Cutting the fields into zones…")
+        await self._refresh("Cutting the fields into zones…")
 
-    async def _first_view(self) -> View:
-        view = await self._tab.quick(self._view, self._form.facts or {})
-        await self._map.ready()
-        return view
+    async def _refresh(self, doing: str = "") -> None:
+        async def look(job: dict[str, str]) -> View:
+            view = await self._tab.quick(self._view, job)
+            await self._map.ready()
+            return view
 
-    async def _refresh(self) -> None:
         if (job := self._form.facts) is None:
+            await self._map.ready()
             self._map.call("paint", [])
             with self._side.reset():
                 empty("The job cannot be read", "Correct what is marked in the form.")
         else:
-            await self._side.show(self._tab.quick(self._view, job), self._show)
+            await self._side.show(look(job), self._show, doing)
 
     async def _pick(self, geometry: object) -> None:
         self._target = shapely.centroid(features.on_the_state_map(geometry))
@@ -145,17 +146,19 @@ class _MapPage:
             self._drawing.offer_to_go()
 
     def _show_fields(self, view: View) -> None:
-        text("Click anywhere on a field for its verdict, or choose one here.", "soft small")
+        text(
+            "Click anywhere on a field for its verdict, or choose one here. The acres are those allowed.", "soft small"
+        )
         if unknown := view.acres[Verdict.CANNOT_TELL]:
             ui.link(f"{spoken_acres(unknown)} acres wait on an answer", "/questions")
-        with box(""):
+        with box("fields"):
             for each in view.fields:
                 with box("line", "button").on("click", partial(self._choose, each.name)):
                     text(each.name, tag="span")
                     text(
                         "no boundary"
                         if each.open_acres is None
-                        else f"{each.open_acres:,.1f} ac open" * bool(each.open_acres),
+                        else f"{each.open_acres:,.1f} ac" * bool(each.open_acres),
                         "soft small",
                         "span",
                     )

@@ -9,7 +9,7 @@ from spreadable.checking.foreseen import foreseen
 from spreadable.errors import InputError
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
-from spreadable.facts.soil import bedrock_ft, silurian
+from spreadable.facts.soil import bedrock_ft
 from spreadable.farm import answers
 from spreadable.farm.contents import Contents
 from spreadable.farm.farm import Farm
@@ -123,9 +123,9 @@ class _QuestionsPage:
             if fact.level in (Level.FIELD, Level.CROP):
                 fields = choice(unknown.blank, "For these fields", list(unknown.blank), multiple=True, clearable=True)
             control = button("Save", save, main=True)
-        if fact.level is Level.CROP or fact is silurian:
+        if fact.level is Level.CROP:
             text(
-                "It fills only what the map and the tables leave blank, in every year, until you take it back.",
+                "It holds in every crop year, until you take it back.",
                 "soft small",
             )
         errors = error_line()

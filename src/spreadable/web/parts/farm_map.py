@@ -30,6 +30,7 @@ class FarmMap:
         options = {"zoomSnap": 0.25, "maxZoom": 19, "minZoom": 6, "doubleClickZoom": False}
         self._map = ui.leaflet((44.7, -89.8), 7, options=options, draw_control=_NO_TOOLBAR, hide_drawn_items=True)
         self._map.props("role=application aria-label=Map").clear_layers()
+        self._is_started = False
 
     def on(self, **handlers: Callable[[Any], Any]) -> None:
         """A handler is named for its event: `pick`, `edit` or `drawn`."""
@@ -38,7 +39,9 @@ class FarmMap:
 
     async def ready(self) -> None:
         await self._map.initialized()
-        self.call("start", self._map.id, _TILES, features.counties())
+        if not self._is_started:
+            self._is_started = True
+            self.call("start", self._map.id, _TILES, features.counties())
 
     def call(self, function: str, *arguments: object) -> Any:
         """Await it for the function's result."""

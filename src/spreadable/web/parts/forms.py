@@ -81,7 +81,7 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
 def usual_job(farm: Contents | None) -> dict[str, str]:
     """Where the form starts. All of it is in plain sight."""
     source = next((name for name, form in sources_of(farm).items() if form != "solid"), "")
-    job = {**USUAL_WAY, "rate_gal_ac": 9_000, "date": today(), "soil_condition": "dry", "rain_24h_in": 0}
+    job = {**USUAL_WAY, "rate_gal_ac": 3_000, "date": today(), "soil_condition": "dry", "rain_24h_in": 0}
     return {name: str(value) for name, value in job.items()} | ({"source": source} if source else {"form": "liquid"})
 
 

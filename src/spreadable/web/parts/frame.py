@@ -43,7 +43,7 @@ def framed(
                 for target, label in links.items():
                     ui.link(label, target).props("aria-current=page" * (target == path))
             tools = box("tools")
-        main = box("wide" if path == "/" and farm else "", "main")
+        main = box("page wide" if path == "/" and farm else "page")
         ui.skip_link("Skip to the page", target=main)
         await ui.context.client.connected(timeout=30)
         tab = Tab(desk, farm, app.storage.tab.setdefault(str(farm.path), Memory())) if farm else None

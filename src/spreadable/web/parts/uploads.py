@@ -36,12 +36,12 @@ def drop_zone(label: str, receive: Callable[[Path], Awaitable[object]], *, sever
 
     most = Guard.LARGEST_UPLOAD - 10**5
     zone = ui.upload(
-        label=label, multiple=several, auto_upload=True, max_total_size=most, on_multi_upload=arrive, on_rejected=refuse
+        multiple=several, auto_upload=True, max_total_size=most, on_multi_upload=arrive, on_rejected=refuse
     )
     zone.props("flat").classes("drop")
     zone.add_slot(
         "header",
-        """<q-btn flat no-caps stack icon="upload_file" :label="props.label" :loading="props.isUploading"
+        f"""<q-btn flat no-caps stack icon="upload_file" label="{label}" :loading="props.isUploading"
         @click="props.pickFiles">
         <q-uploader-add-trigger/></q-btn>""",
     )

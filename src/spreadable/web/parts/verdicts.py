@@ -50,10 +50,12 @@ def show_result(result: Result, title: str = "", try_: Try | None = None) -> Non
         for line in limit_lines(result):
             text(f"{line.lead}: {line.words}", "limit")
         worst = [each for each in result.findings if each.outcome is Outcome.BROKEN or each.suspect]
-        _findings(sorted(worst, key=lambda each: (each.suspect, -(each.acres or 0))))
         if result.needs:
             text(f"Still to find out: {spoken_needs(result.needs)}.")
         _ways_out(result, try_)
+        if worst:
+            text("Why", tag="h3")
+            _findings(sorted(worst, key=lambda each: (each.suspect, -(each.acres or 0))))
         for note in result.notes:
             text(note, "soft small")
         for outcome, heading in _FOLDED.items():

@@ -17,7 +17,6 @@ window.farmMap = (() => {
     "water-conduits": { color: WATER, weight: 2, dashArray: "8 4 1 4" },
     streams: { color: WATER, weight: 3 },
   };
-  const LABELS_FROM_ZOOM = 13.5;
   let map, imagery, ground, things, chosen, zones = [], fields, sketch, pen, isPlacing;
 
   const words = (text) => Object.assign(document.createElement("span"), { textContent: text });
@@ -44,7 +43,16 @@ window.farmMap = (() => {
       else if (!pen && !sketch.getLayers().length) emitEvent("pick", point);
     });
     map.on("draw:created", ({ layer }) => finish(layer.toGeoJSON(8).geometry));
-    map.on("zoomend", () => map.getPane("tooltipPane").classList.toggle("hidden", map.getZoom() < LABELS_FROM_ZOOM));
+    map.on("zoomend", fitNames);
+  }
+
+  function fitNames() {
+    const widths = (fields?.getLayers() ?? []).map((field) => {
+      const [west, east] = [field.getBounds().getNorthWest(), field.getBounds().getSouthEast()].map((each) => map.project(each).x);
+      const name = field.getTooltip().getElement();
+      return [name, name.offsetWidth <= east - west + 6];
+    });
+    for (const [name, fits] of widths) name.style.visibility = fits ? "" : "hidden";
   }
 
   function show(layers, shapes) {
@@ -69,6 +77,7 @@ window.farmMap = (() => {
       if (layer === "fields") fields = drawn;
     }
     if (isFirst && fields.getLayers().length) map.fitBounds(fields.getBounds(), { padding: [30, 30], maxZoom: 16, animate: false });
+    fitNames();
   }
 
   // One path for each verdict is quick to draw, and shows no seam between zones.

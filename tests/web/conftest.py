@@ -1,0 +1,83 @@
+import re
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from spreadable.demo import write_demo
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def serving(folder, *arguments):
+    """`spreadable serve` in a process of its own. It must log no error."""
+    command = [sys.executable, "-m", "spreadable", "serve", "--no-browser", "--port=0", *map(str, arguments)]
+    with (
+        (folder / "errors.txt").open("w+") as errors,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, encoding="utf-8") as process,
+    ):
+        try:
+            printed = ""
+            while not (found := re.search(r"running at (http://[^:]+:(\d+)/\S*)", printed)):
+                printed += (line := process.stdout.readline())
+                assert line, (folder / "errors.txt").read_text()
+            url = f"http://127.0.0.1:{found[2]}"
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as http:
+                yield SimpleNamespace(
+                    url=url, link=found[1], port=found[2], http=http, printed=printed, folder=folder, process=process
+                )
+        finally:
+            process.terminate()
+    assert "Traceback" not in (logged := (folder / "errors.txt").read_text()), logged
+
+
+@pytest.fixture
+def serve(tmp_path):
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(serving(tmp_path, *arguments))
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("app")
+    with serving(folder, farm := write_demo(folder / "demo")[1]) as app:
+        app.farm = farm
+        yield app
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
+        yield playwright.chromium.launch(
+            executable_path=program("chromium", "chromium-browser", "google-chrome"), args=quiet
+        )
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens tabs. None may log an error or ask for anything off this computer."""
+    faults = []
+
+    def guard(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    def visit(url, width=1400, height=900):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": height})
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: faults.append(dialog.message))
+        page.goto(url)
+        return page
+
+    with browser.new_context() as context:
+        context.route(re.compile(r"^(?!http://127\.0\.0\.1:|blob:|data:)"), guard)
+        yield visit
+    assert not faults

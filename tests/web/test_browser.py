@@ -1,0 +1,267 @@
+"""The app in Chromium, as a farmer would use it. Every farm is made up."""
+
+import json
+import math
+import re
+
+import openpyxl
+import pypdfium2
+import pytest
+from farm.places import point, square
+from playwright.sync_api import expect
+
+import spreadable
+from spreadable.farm.contents import load
+from spreadable.files.maps.writer import write_features
+
+SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
+FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}
+FACTS |= {"water_table_in": 60, "crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000}
+LAYERS = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+FIELD_ACRES = 400**2 / 4_046.856
+SETBACK_ACRES = math.pi * 250**2 / 43_560
+
+
+def choose(page, label, option):
+    page.get_by_label(label, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(page.get_by_role("listbox")).to_have_count(0)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def go(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+
+def downloaded(page, name):
+    with page.expect_download() as event:
+        press(page, name)
+    return event.value
+
+
+def acres(page, verdict):
+    return float(re.search(rf"{verdict}, ([\d.]+) ac", page.locator(".legend").inner_text())[1])
+
+
+def click_on_the_ground(page, across, down):
+    """At some shares of the box around all the fields."""
+    page.wait_for_selector("path.ground")
+    boxes = [each.bounding_box() for each in page.locator("path.ground").all()]
+    left, top = min(each["x"] for each in boxes), min(each["y"] for each in boxes)
+    right, bottom = max(each["x"] + each["width"] for each in boxes), max(each["y"] + each["height"] for each in boxes)
+    page.mouse.click(left + across * (right - left), top + down * (bottom - top))
+
+
+@pytest.fixture
+def farm(tmp_path, table):
+    farm = spreadable.Farm.create(tmp_path / "farm.gpkg", FACTS | {"cafo": "no", "texture": "silt loam"})
+    fields = [{"field": name, "wkt": square(east).wkt, "bedrock_ft": 4} for name, east in ((SCRIPT, 0), (FORMULA, 600))]
+    farm.import_("fields", table("fields.csv", fields), crs="EPSG:3071")
+    farm.confirm(*LAYERS)
+    return farm
+
+
+def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
+    (tmp_path / "mine").mkdir()
+    columns = {"field": [SCRIPT, FORMULA], "Dug to": ["4", "4"]} | {name: [value] * 2 for name, value in FACTS.items()}
+    write_features(boundaries := tmp_path / "mine" / "fields.geojson", "fields", [square(0), square(600)], columns)
+    page = visit(serve().url)
+    page.get_by_label("Farm name").fill("../Made-up <b>Farm")
+    choose(page, "Permitted CAFO", "no")
+    press(page, "Make the farm")
+
+    page.locator("input[type=file]").first.set_input_files(boundaries)
+    expect(page.get_by_text("Understood: 2 features")).to_be_visible()
+    page.get_by_label("Dug to").fill("bedrock_f")
+    page.get_by_role("option", name="bedrock_ft").click()
+    press(page, "Import")
+    expect(page.get_by_text("Fields: 2 features")).to_be_visible()
+
+    go(page, "Map")
+    page.get_by_label("Date").fill("2026-10-14")
+    choose(page, "Method", "injected")
+    press(page, "Draw a well")
+    page.wait_for_selector(".leaflet-container.drawing")
+    click_on_the_ground(page, 0.2, 0.5)
+    expect(page.get_by_label("Latitude")).to_have_value(re.compile(r"44\."))
+    choose(page, "Kind of well", "private")
+    press(page, "Save")
+    expect(page.get_by_role("button", name="Confirm the wells: This is the only one")).to_be_visible()
+    for left in range(len(LAYERS), 0, -1):
+        expect(buttons := page.get_by_role("button", name="Confirm the")).to_have_count(left)
+        buttons.first.click()
+    expect(page.get_by_text("every layer is confirmed")).to_be_visible()
+
+    page.get_by_label("Rate", exact=True).fill("12,000")
+    page.get_by_role("link", name=f"{2 * FIELD_ACRES - SETBACK_ACRES - 0.03:.1f} acres wait on an answer").click()
+    choose(page, "Answer", "silt loam")
+    press(page, "Save")
+    expect(page.get_by_text("Nothing is unknown")).to_be_visible()
+
+    go(page, "Map")
+    page.get_by_label("Rate", exact=True).fill("16,000")
+    expect(page.locator(".legend")).to_contain_text(f"Prohibited, {2 * FIELD_ACRES:.1f} ac")
+    click_on_the_ground(page, 0.05, 0.15)
+    verdict = page.get_by_role("region", name="Verdict")
+    expect(verdict).to_contain_text(SCRIPT)
+    expect(verdict.get_by_role("link", name="NR 151.075(11)(b)3").first).to_have_attribute("href", re.compile("/rules"))
+    page.get_by_role("button", name="lower the rate to 13,500 gal/ac").first.click()
+    expect(page.get_by_label("Rate", exact=True)).to_have_value("13500")
+    expect(verdict.get_by_role("status")).to_contain_text("allowed")
+    assert acres(page, "Prohibited") == pytest.approx(SETBACK_ACRES, abs=0.1)
+
+    sheet = downloaded(page, "Job sheet")
+    assert not set(sheet.suggested_filename) & set("<>/=")
+    with pypdfium2.PdfDocument(sheet.path()) as pdf:
+        assert "13,500 gal/ac" in (words := pdf[0].get_textpage().get_text_range())
+        assert "<script>" in words
+
+    page.get_by_role("link", name="Record it").click()
+    expect(page.get_by_label("Date")).to_be_visible()
+    page.get_by_label("Date").fill("2026-10-14")
+    choose(page, "Ground", "dry")
+    page.get_by_label("Rain forecast").fill("0")
+    expect(verdict.get_by_role("status")).to_contain_text("partly allowed")
+    press(page, "Save to the log")
+    expect(page.get_by_role("cell", name="13500 gal/ac")).to_be_visible()
+    (entry,) = load(tmp_path / "Made-up _b_Farm.gpkg").history.standing
+    assert (entry.facts["field"], entry.facts["date"], entry.facts["method"]) == (SCRIPT, "2026-10-14", "injected")
+
+    go(page, "Map")
+    page.get_by_role("button", name=FORMULA).click()
+    with pypdfium2.PdfDocument(downloaded(page, "Job sheet").path()) as pdf:
+        assert FORMULA in pdf[0].get_textpage().get_text_range()
+
+
+def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(serve, visit, farm):
+    url = serve(farm.path).url
+    tabs = visit(url), visit(url)
+    for page, across in zip(tabs, (0.2, 0.8), strict=True):
+        expect(page.locator(".legend")).to_contain_text("Prohibited, 0.0 ac")
+        press(page, "Draw a sinkhole")
+        page.wait_for_selector(".leaflet-container.drawing")
+        click_on_the_ground(page, across, 0.5)
+        page.get_by_label("Name").fill(f"At {across}")
+    for page in tabs:
+        press(page, "Save")
+    for page in tabs:
+        expect(page.locator(".leaflet-marker-icon.conduits")).to_have_count(2)
+        assert acres(page, "Allowed") > 60
+    press(tabs[0], "Undo")
+    expect(tabs[1].locator(".leaflet-marker-icon.conduits")).to_have_count(1)
+    assert load(farm.path).site.features["conduits"].names == ["At 0.8"]
+
+
+def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, table):
+    farm.import_("wells", table("wells.csv", [{"name": "Barn", "wkt": point(200, 200).wkt}]), crs="EPSG:3071")
+    page = visit(serve(farm.path).url)
+    page.get_by_title("Barn").press("Enter")
+    page.get_by_label("Latitude").fill("north")
+    press(page, "Save")
+    expect(page.get_by_role("alert").filter(has_text="in degrees")).to_be_visible()
+    page.get_by_label("Latitude").fill("44.6")
+    press(page, "Save")
+    expect(page.locator(".legend")).to_contain_text("Prohibited, 0.0 ac")
+
+    press(page, "Draw a field")
+    page.wait_for_selector(".leaflet-container.drawing")
+    for corner in ((0.42, 0.1), (0.58, 0.1), (0.58, 0.9), (0.42, 0.9), (0.42, 0.1)):
+        click_on_the_ground(page, *corner)
+        page.wait_for_timeout(150)
+    page.get_by_label("Name").fill("Between")
+    press(page, "Save")
+    page.get_by_role("button", name="Between").click()
+    before = load(farm.path).site.fields.shapes[-1].area
+    assert before == pytest.approx(160 * 320, rel=0.15)
+    press(page, "Edit field")
+    page.wait_for_timeout(600)
+    page.locator(".leaflet-editing-icon").first.hover()
+    page.mouse.down()
+    centre = page.locator(".leaflet-container").bounding_box()
+    page.mouse.move(centre["x"] + centre["width"] / 2, centre["y"] + centre["height"] / 2, steps=4)
+    page.mouse.up()
+    press(page, "Save")
+    expect(page.get_by_text('Changed "Between"')).to_be_visible()
+    assert load(farm.path).site.fields.shapes[-1].area < 0.8 * before
+
+
+def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve, visit, farm):
+    for name in (FORMULA, SCRIPT):
+        farm.record({"field": name, "date": "2026-10-14", "rate_gal_ac": 20_000, "method": "injected"})
+    page = visit(serve(farm.path).url + "/log", 380, 740)
+    press(page, "entry 1")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Rate", exact=True).fill("lots")
+    expect(dialog.get_by_role("alert").filter(has_text="lots")).to_be_visible()
+    dialog.get_by_label("Rate", exact=True).fill("2000")
+    press(page, "Save the correction")
+    expect(dialog.get_by_text("keeps the reason")).to_be_visible()
+    dialog.get_by_label("Reason").fill("The meter was misread")
+    press(page, "Save the correction")
+    expect(page.get_by_role("cell", name="2000 gal/ac", exact=True)).to_be_attached()
+    with downloaded(page, "Daily log, Excel").path().open("rb") as file:
+        cell = openpyxl.load_workbook(file).active["B2"]
+    assert (cell.value, cell.data_type) == (FORMULA, "s")
+    go(page, "Audit")
+    expect(page.get_by_role("cell", name=SCRIPT).first).to_be_attached()
+    expect(page.get_by_role("link", name="NR 151.075(11)(b)3").first).to_have_attribute("href", re.compile("/rules"))
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("/", "Allowed,"),
+        ("/start", "Open the demo"),
+        ("/questions", "Answers so far"),
+        ("/week", "When can it go out?"),
+        ("/budget", "Need against supply"),
+        ("/plan", "Where should it all go?"),
+        ("/log", "Entries (42)"),
+        ("/audit", "42 applications"),
+        ("/files", "Fields: 30 features"),
+        ("/check", "Still to find out"),
+        ("/rules?find=winter-on-thin-soil", "NR 151.075(7)"),
+    ],
+)
+def test_every_page_fits_a_phone(demo, visit, path, words):
+    page = visit(demo.url + path, 380, 740)
+    expect(page.get_by_text(words).first).to_be_visible()
+    page.wait_for_function("document.documentElement.scrollWidth <= 380")
+
+
+def test_the_plan_runs_while_another_tab_works(demo, visit):
+    planning, mapping = visit(demo.url + "/plan"), visit(demo.url)
+    choose(planning, "Crop year", "2028")
+    press(planning, "Make the plan")
+    mapping.get_by_role("button", name="North 80").click()
+    expect(mapping.get_by_role("region", name="Verdict")).to_contain_text("North 80")
+    expect(planning.get_by_text("manure plan for crop year 2028")).to_be_visible()
+    assert downloaded(planning, "Job sheets").path().read_bytes().startswith(b"%PDF")
+
+
+def test_the_week_takes_a_saved_forecast(serve, visit, farm, tmp_path):
+    page = visit(serve(farm.path).url + "/week")
+    press(page, "Get the forecast")
+    expect(page.get_by_role("alert").filter(has_text="404")).to_be_visible()
+    rain = {"uom": "wmoUnit:mm", "values": []}
+    reply = {"properties": {"updateTime": "2026-06-01T06:00Z", "quantitativePrecipitation": rain}}
+    (tmp_path / "saved.json").write_text(json.dumps(reply))
+    page.get_by_text("With no internet").click()
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "saved.json")
+    expect(page.get_by_role("cell", name=FORMULA)).to_be_visible()
+    assert b"'=1+1" in downloaded(page, "CSV").path().read_bytes()
+
+
+def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
+    page = visit(serve().url + "/check")
+    choose(page, "State map's depth class", "0-2 ft")
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text("prohibited")
+    log = table("log.csv", [{"date": "2026-10-14", "Where": SCRIPT, "rate_gal_ac": 9_000, "method": "injected"}])
+    page.locator("input[type=file]").first.set_input_files(log)
+    page.get_by_label("Where", exact=True).fill("fiel")
+    page.get_by_role("option", name="field", exact=True).click()
+    expect(page.get_by_text(SCRIPT).first).to_be_visible()
+    expect(page.get_by_text("1 application: 1 prohibited")).to_be_visible()
