@@ -3,6 +3,7 @@
 python bench/web.py
 """
 
+import os
 import re
 import shutil
 import statistics
@@ -38,7 +39,7 @@ def report(work: str, goal_s: float, act: Callable[[int], object], runs: int) ->
     print(f"| {work} | {seconds:.3f} | {goal_s:g} s: {'met' if seconds < goal_s else 'missed'} |", flush=True)
 
 
-def measure(url: str) -> None:
+def measure(url: str, farm: Path) -> None:
     with sync_playwright() as playwright, httpx.Client(base_url=url, trust_env=False) as http:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking", "--disable-gpu"]
@@ -46,6 +47,7 @@ def measure(url: str) -> None:
         page = browser.new_page()
 
         def first_map(_: int) -> None:
+            os.utime(farm)  # So that the server cuts the zones afresh.
             page.goto(url)
             page.wait_for_selector("path.ground")
 
@@ -55,7 +57,7 @@ def measure(url: str) -> None:
             page.keyboard.press("Enter")
             page.wait_for_function("before => document.querySelector('.legend').textContent != before", arg=before)
 
-        report("First map, with nothing cached", 3, first_map, 1)
+        report("First map, with the zones to cut", 3, first_map, 5)
         report("A change of job", 0.5, change_of_job, 9)
         browser.close()
         for name, facts in CHECKS.items():
@@ -76,7 +78,7 @@ def main() -> None:
         command = [COMMAND, "serve", "farm.gpkg", "--no-browser", "--port=0"]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             try:
-                measure(re.findall(r"http\S+", server.stdout.readline())[0])
+                measure(re.findall(r"http\S+", server.stdout.readline())[0], folder / "farm.gpkg")
             finally:
                 server.terminate()
 

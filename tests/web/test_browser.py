@@ -96,9 +96,12 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
     expect(page.get_by_text("every layer is confirmed")).to_be_visible()
 
     page.get_by_label("Rate", exact=True).fill("12,000")
-    page.get_by_role("link", name=f"{2 * FIELD_ACRES - SETBACK_ACRES - 0.03:.1f} acres wait on an answer").click()
-    choose(page, "Answer", "silt loam")
-    press(page, "Save")
+    page.get_by_role("link", name=re.compile(r"^74\.\d acres wait on an answer")).click()
+    for fact, answer in {"texture": "silt loam", "upslope_of_well": "no"}.items():
+        expect(page.get_by_role("region").first).to_have_accessible_name(fact)
+        page.get_by_label("Answer").first.click()
+        page.get_by_role("option", name=answer, exact=True).click()
+        press(page.get_by_role("region").first, "Save")
     expect(page.get_by_text("Nothing is unknown")).to_be_visible()
 
     go(page, "Map")

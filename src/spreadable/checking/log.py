@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -44,11 +45,7 @@ class Log:
         known = known.filled(farm, files.take(table_of), "the log's name")
         if known.rows[id_].stated.all():
             return known
-        numbers = [""]
-        for table in self.tables:
-            lines = map(str, table.lines.tolist())
-            numbers += (f"{table.sheet}!{line}" for line in lines) if table.sheet else lines
-        return known.filled(id_, Texts(np.arange(1, self.size + 1), numbers), "the row's number")
+        return known.filled(id_, Texts(np.arange(1, self.size + 1), _RowNumbers(self)), "the row's number")
 
     def place(self, row: int) -> tuple[Records, int] | None:
         for table in self.tables:
@@ -70,3 +67,25 @@ class Log:
             yield self.warning(row, message, cure)
         if len(places) > LISTED:
             yield Problem(f"In {len(places) - LISTED:,} more rows too: {message}")
+
+
+class _RowNumbers(Sequence[str]):
+    """A blank, and then each row's number, spelt only when it is asked for."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+
+    def __len__(self) -> int:
+        return self._log.size + 1
+
+    def __getitem__(self, code: Any) -> Any:
+        if not (place := self._log.place(code - 1) if code else None):
+            return [""][code]
+        table, position = place
+        return f"{table.sheet}!" * bool(table.sheet) + str(table.lines.item(position))
+
+    def __iter__(self) -> Iterator[str]:
+        yield ""
+        for table in self._log.tables:
+            lines = map(str, table.lines.tolist())
+            yield from (f"{table.sheet}!{line}" for line in lines) if table.sheet else lines

@@ -113,7 +113,7 @@ class Report:
     def verdicts(self) -> list[Verdict]:
         """The verdicts alone, which is much quicker for a very long log."""
         coded = self._workings.verdicts
-        return [coded.values[code] for code in coded.codes.tolist()]
+        return list(np.array(coded.values, object)[coded.codes])
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""

@@ -59,8 +59,9 @@ def _of_rule(applications: Applications, rule: Rule, only: Mask) -> Iterator[tup
         *map(batch.mask, (broken, broken ^ joint, suspected, open_ & verdicts.cannot_tell, open_, applies))
     )
     acres = np.where(applications.any(broken), applications.acres(broken), applications.acres(open_)).round(4).tolist()
-    values = keys(page.rows.size, _values(page, rule.satisfied))
-    scope = keys(page.rows.size, _outcomes(page, rule.applies))
+    may_share = len(reached) > 1
+    values = keys(page.rows.size, _values(page, rule.satisfied) if may_share else ())
+    scope = keys(page.rows.size, _outcomes(page, rule.applies) if may_share else ())
     made: dict[object, Finding] = {}
     evidence: dict[object, Evidence] = {}
     for place in reached:

@@ -47,10 +47,14 @@ class Limits(ABC):
         """Infinite if no rule caps it."""
         batch = self._verdicts.batch
         hopeless = union(rows for rule, rows in self._failing.items() if rule not in self._on_rate)
-        value = np.zeros(batch.rows.size)
-        if hopeful := batch.everyone ^ hopeless:
-            value[batch.mask(hopeful)] = self._highest(batch.only(hopeful))
+        value, unsettled = self._so_far()
+        if hopeful := unsettled & ~hopeless:
+            value[batch.mask(hopeful)] = self._highest(batch if hopeful == batch.everyone else batch.only(hopeful))
         return np.where(value < ENDLESS, value, np.inf)
+
+    def _so_far(self) -> tuple[Floats, RowSet]:
+        """A rate that each row is known to take, and the rows that may take more."""
+        return np.zeros(self._verdicts.batch.rows.size), self._verdicts.batch.everyone
 
     @property
     @abstractmethod
@@ -101,8 +105,12 @@ class Limits(ABC):
         """For each row, in order: 0, a rate within a step below each at which a total meets a figure, and no limit."""
         size = batch.rows.size
         rates = crossings(batch, partial(at_rate, batch.rows), self._end)
-        below = (np.fmin(np.fmax(np.floor(rate / STEP - 0.01) * STEP, 0), ENDLESS).round(2) for rate in rates)
-        return np.sort(np.column_stack([np.zeros(size), np.full(size, ENDLESS), *below]), axis=1)
+        found = np.column_stack(
+            [np.zeros(size), np.full(size, 2 * ENDLESS), *(rate for rate in rates if np.count_nonzero(rate > 0))]
+        )
+        found = np.sort(np.fmin(np.fmax(np.floor(found / STEP - 0.01) * STEP, 0), ENDLESS).round(2), axis=1)
+        found[:, 1:][found[:, 1:] == found[:, :-1]] = 0  # A repeat would only cost a trial.
+        return np.sort(found, axis=1)
 
 
 class MaxRate(Limits):
@@ -124,6 +132,17 @@ class MaxRate(Limits):
 
 class RateCap(Limits):
     """The highest rate that is not sure to be prohibited."""
+
+    def __init__(self, verdicts: Verdicts, sure: Limits) -> None:
+        super().__init__(verdicts)
+        self._sure = sure
+
+    def _so_far(self) -> tuple[Floats, RowSet]:
+        """Where all is known, a step over the rate that is sure to be allowed is prohibited."""
+        batch, sure = self._verdicts.batch, np.minimum(self._sure.value, ENDLESS)
+        if not sure.any():
+            return super()._so_far()
+        return sure, self._passing(batch.changed(at_rate(batch.rows, _step_up(sure)))) & row_set(sure < ENDLESS)
 
     @property
     def _failing(self) -> dict[Rule, RowSet]:

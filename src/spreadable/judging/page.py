@@ -38,7 +38,7 @@ class Page:
 
     @cached_property
     def rate_cap(self) -> limits.Limits:
-        return limits.RateCap(self.verdicts)
+        return limits.RateCap(self.verdicts, self.max_rate)
 
     @cached_property
     def needs(self) -> Needs:

@@ -1,13 +1,17 @@
 """The evaluator. It holds a set of rows as one bit for each in a Python integer, so one row costs what many do."""
 
 import heapq
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import count, permutations
+from math import isnan
+from operator import or_
 from typing import Any
 
 import numpy as np
 
-from spreadable.logic.columns import Choices, Column, Mask
+from spreadable.logic.columns import Choices, Column, Mask, is_constant
 from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import FALSE, TRUE, Node
 from spreadable.logic.groups import DEAD, Group, Groups
@@ -15,6 +19,8 @@ from spreadable.logic.terms import Input, Rows
 
 RowSet = int
 
+_FEW = 12
+"""Up to so many rows, Python sorts them into cells sooner than NumPy starts."""
 _PIECEMEAL_VISITS = 2
 """A group that is reached more often than this, by different rows, is settled for every row at once."""
 
@@ -28,17 +34,20 @@ class Batch:
         self._groups = groups
         self.diagrams = groups.diagrams
         self._takers: dict[tuple[int, int], RowSet] = {}
+        self._cells: dict[int, dict[int, RowSet]] = {}
         self._reachable: dict[Node, RowSet] = {FALSE: 0, TRUE: self.everyone}
-        self._sure: dict[Condition, RowSet] = {}
+        self._sure: dict[Condition, tuple[int, RowSet]] = {}
+        """With the support of each."""
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
         """The same rows with other values for some inputs. Work that those do not touch is kept."""
         batch = Batch(self._groups, self.rows.changed(columns))
-        stale = sum(each.term.reads(columns) << level for level, each in enumerate(self.diagrams.variables))
+        stale = reduce(or_, map(self.diagrams.readers.__getitem__, columns), 0)
         support = self.diagrams.support
         batch._takers = {key: rows for key, rows in self._takers.items() if not stale >> key[0] & 1}
         batch._reachable = {node: rows for node, rows in self._reachable.items() if not stale & support[node]}
+        batch._sure = {each: found for each, found in self._sure.items() if not stale & found[0]}
         batch._settled = {group: state for group, state in self._settled.items() if not stale & group.support}
         return batch
 
@@ -51,8 +60,9 @@ class Batch:
 
     def surely(self, condition: Condition) -> RowSet:
         if condition not in self._sure:
-            self._sure[condition] = self.everyone ^ self._reach(self.diagrams.negation(self.diagrams[condition]))
-        return self._sure[condition]
+            failing = self.diagrams.negation(self.diagrams[condition])
+            self._sure[condition] = self.diagrams.support[failing], self.everyone ^ self._reach(failing)
+        return self._sure[condition][1]
 
     def together(self, conditions: Iterable[Condition], among: RowSet) -> RowSet:
         """The rows in which the conditions can all hold at once."""
@@ -101,7 +111,9 @@ class Batch:
             variable = self.diagrams.variables[level]
             values = self.rows[variable.term]
             lowest = cells & -cells
-            if isinstance(values, Choices):
+            if self.rows.size <= _FEW or is_constant(values):
+                rows = sum(rows for own, rows in self._cells_of_few(level).items() if own & cells)
+            elif isinstance(values, Choices):
                 rows = row_set(values.may_be(cells))
             elif cells != lowest:
                 rows = self._taking(level, lowest) | self._taking(level, cells ^ lowest)
@@ -115,15 +127,36 @@ class Batch:
             self._takers[key] = rows
         return self._takers[key]
 
+    def _cells_of_few(self, level: int) -> dict[int, RowSet]:
+        """The rows, by the cells in which their value of a variable may lie. Either they are few, or all alike."""
+        if level not in self._cells:
+            variable, found = self.diagrams.variables[level], dict[int, RowSet]()
+            values, edges = self.rows[variable.term], variable.edges
+            values = values if self.rows.size <= _FEW else values.take(slice(1))
+            if isinstance(values, Choices):
+                sets = values.bits.tolist()
+            else:
+                ends = zip(values.low.tolist(), values.high.tolist(), strict=True)
+                sets = [
+                    (2 << (len(edges) if isnan(high) else bisect_left(edges, high))) - 1 & -1 << bisect_left(edges, low)
+                    for low, high in ends
+                ]
+            for row, cells in enumerate(sets):
+                found[cells] = found.get(cells, 0) | (1 << row if self.rows.size <= _FEW else self.everyone)
+            self._cells[level] = found
+        return self._cells[level]
+
     def _reach(self, node: Node) -> RowSet:
         """The rows that can get from a node to TRUE."""
-        if node not in self._reachable:
-            level, rows = self.diagrams.level[node], 0
-            for cells, child in self.diagrams.edges(node):
-                if child != FALSE and (takers := self._taking(level, cells)):
-                    rows |= takers & self._reach(child)
+        if (rows := self._reachable.get(node)) is None:
+            rows = 0
+            for key, child in self.diagrams.edges(node):
+                if (takers := self._takers.get(key)) is None:
+                    takers = self._taking(*key)
+                if takers:
+                    rows |= takers if child == TRUE else takers & self._reach(child)
             self._reachable[node] = rows
-        return self._reachable[node]
+        return rows
 
     def _satisfy(self, nodes: frozenset[Node], among: RowSet) -> RowSet:
         if not among or FALSE in nodes:

@@ -15,6 +15,9 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Index = Ints | slice
 
+_shared = lru_cache(maxsize=4_096)
+"""A constant column is read-only, and takes no room however long it is."""
+
 
 @dataclass(frozen=True)
 class Numbers:
@@ -29,10 +32,12 @@ class Numbers:
         high = np.array([np.nan if each is None else each.high for each in ranges], float)
         return cls(low, high)
 
-    @classmethod
-    def constant(cls, value: Range | None, size: int) -> Self:
-        one = cls.of([value])
-        return cls(np.broadcast_to(one.low, size), np.broadcast_to(one.high, size))
+    @staticmethod
+    @_shared
+    def constant(value: Range | None, size: int) -> "Numbers":
+        one = Numbers.of([value])
+        low = np.broadcast_to(one.low, size)
+        return Numbers(low, np.broadcast_to(one.high, size) if value and value.low != value.high else low)
 
     @property
     def stated(self) -> Mask:
@@ -46,20 +51,29 @@ class Numbers:
         return Range(self.low.item(row), self.high.item(row))
 
     def take(self, rows: Index) -> "Numbers":
+        if isinstance(rows, np.ndarray) and rows.dtype != np.bool_ and is_constant(self) and len(self.low):
+            return Numbers.constant(None if np.isnan(self.low[0]) else self.at(0), len(rows))
         low = self.low[rows]
         return Numbers(low, low if self.high is self.low else self.high[rows])
 
     def where(self, keep: Mask, other: "Numbers") -> "Numbers":
         """This column in the rows to keep, and the other in the rest."""
-        if keep.all() or not keep.any():
-            return self if keep.all() else other
-        return Numbers(np.where(keep, self.low, other.low), np.where(keep, self.high, other.high))
+        if (kept := np.count_nonzero(keep)) in (0, keep.size):
+            return self if kept == keep.size else other
+        low = np.where(keep, self.low, other.low)
+        return Numbers(low, low if self._both_exact(other) else np.where(keep, self.high, other.high))
+
+    def _both_exact(self, other: "Numbers") -> bool:
+        """Whether each keeps one array for both ends, so that half the work can be saved."""
+        return self.low is self.high and other.low is other.high
 
     def __add__(self, other: "Numbers") -> "Numbers":
-        return _tidy(self.low + other.low, self.high + other.high)
+        low = self.low + other.low
+        return _tidy(low, low if self._both_exact(other) else self.high + other.high)
 
     def __sub__(self, other: "Numbers") -> "Numbers":
-        return _tidy(self.low - other.high, self.high - other.low)
+        low = self.low - other.high
+        return _tidy(low, low if self._both_exact(other) else self.high - other.low)
 
     def __mul__(self, other: "Numbers") -> "Numbers":
         """For amounts, which are never negative. Nothing times anything is nothing."""
@@ -74,12 +88,15 @@ class Numbers:
             return _tidy(low, np.where(self.high == 0, 0, self.high / other.low))
 
     def scaled(self, low: float, high: float) -> "Numbers":
-        return _tidy(self.low * low, self.high * high)
+        scaled = self.low * low
+        return _tidy(scaled, scaled if self.low is self.high and low == high else self.high * high)
 
 
 def _tidy(low: Floats, high: Floats) -> Numbers:
     """Drop the noise of binary arithmetic, so that 476,550 gal on 35.3 acres is 13,500 gal/ac and no more."""
-    return Numbers(low.round(9, out=low), high.round(9, out=high))
+    for end in (low,) if low is high else (low, high):
+        np.divide(np.rint(np.multiply(end, 1e9, end), end), 1e9, end)
+    return Numbers(low, high)
 
 
 @dataclass(frozen=True)
@@ -92,9 +109,10 @@ class Choices:
     def of(cls, sets: Iterable[int]) -> Self:
         return cls(np.fromiter(sets, np.uint32))
 
-    @classmethod
-    def constant(cls, bits: int, size: int) -> Self:
-        return cls(np.broadcast_to(np.uint32(bits), size))
+    @staticmethod
+    @_shared
+    def constant(bits: int, size: int) -> "Choices":
+        return Choices(np.broadcast_to(np.uint32(bits), size))
 
     @classmethod
     def flags(cls, can_be_no: Mask, can_be_yes: Mask) -> Self:
@@ -119,8 +137,8 @@ class Choices:
 
     def where(self, keep: Mask, other: "Choices") -> "Choices":
         """This column in the rows to keep, and the other in the rest."""
-        if keep.all() or not keep.any():
-            return self if keep.all() else other
+        if (kept := np.count_nonzero(keep)) in (0, keep.size):
+            return self if kept == keep.size else other
         return Choices(np.where(keep, self.bits, other.bits))
 
 
@@ -153,8 +171,8 @@ class Texts:
 
     def where(self, keep: Mask, other: "Texts") -> "Texts":
         """This column in the rows to keep, and the other in the rest."""
-        if keep.all() or not keep.any():
-            return self if keep.all() else other
+        if (kept := np.count_nonzero(keep)) in (0, keep.size):
+            return self if kept == keep.size else other
         moved = np.where(other.stated, other.codes + len(self.labels), 0)
         return Texts(np.where(keep, self.codes, moved), [*self.labels, *other.labels])
 
@@ -170,3 +188,11 @@ def name_key(name: str) -> str:
 
 
 Column = Numbers | Choices | Texts
+
+
+def is_constant(column: Numbers | Choices) -> bool:
+    """Whether it was made by `constant`, and so holds its one value but once."""
+    return (column.bits.strides if isinstance(column, Choices) else column.low.strides + column.high.strides) in (
+        (0,),
+        (0, 0),
+    )

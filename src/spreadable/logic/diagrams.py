@@ -34,6 +34,10 @@ class Diagrams:
         """The order of the variables suits `conditions`, which must hold together. `also` are tested singly."""
         self.variables = _variables(conditions, also)
         self._levels = {variable.term: level for level, variable in enumerate(self.variables)}
+        self.readers: Counter[Term[Any]] = Counter()
+        """For each input, a bit for the level of every variable that reads it."""
+        for term, level in self._levels.items():
+            self.readers.update(dict.fromkeys(term.inputs, 1 << level))
         bottom = len(self.variables)
         self.level = [bottom, bottom]
         """The place in `variables` of the one that each node tests."""
@@ -42,7 +46,7 @@ class Diagrams:
         """A bit for the level of every variable that each node depends on."""
         self._nodes: dict[tuple[int, tuple[Node, ...]], Node] = {}
         self._compiled: dict[Condition, Node] = {}
-        self._edges: dict[Node, list[tuple[int, Node]]] = {}
+        self._edges: dict[Node, list[tuple[tuple[int, int], Node]]] = {}
         self._negations = {FALSE: TRUE, TRUE: FALSE}
         self._joins: dict[tuple[Node, Node, Node], Node] = {}
         self._exclusive: dict[tuple[Node, Node], bool] = {}
@@ -52,13 +56,13 @@ class Diagrams:
             self._compiled[condition] = self._compile(condition)
         return self._compiled[condition]
 
-    def edges(self, node: Node) -> list[tuple[int, Node]]:
-        """Each child of a node, after the set of cells that lead to it."""
+    def edges(self, node: Node) -> list[tuple[tuple[int, int], Node]]:
+        """Each child of a node but FALSE, after the node's level and the set of cells that lead to it."""
         if node not in self._edges:
             cells: dict[Node, int] = {}
             for cell, child in enumerate(self.children[node]):
                 cells[child] = cells.get(child, 0) | 1 << cell
-            self._edges[node] = [(bits, child) for child, bits in cells.items()]
+            self._edges[node] = [((self.level[node], bits), child) for child, bits in cells.items() if child != FALSE]
         return self._edges[node]
 
     def negation(self, node: Node) -> Node:

@@ -89,6 +89,9 @@ class _Taken(Mapping["Input[Any]", Column]):
             self._taken[term] = self._columns[term].take(self._rows)
         return self._taken[term]
 
+    def __contains__(self, term: object) -> bool:
+        return term in self._taken or term in self._columns
+
     def __iter__(self) -> Iterator["Input[Any]"]:
         return iter(dict.fromkeys((*self._columns, *self._taken)))
 
@@ -119,7 +122,11 @@ class Term(ABC, Generic[C]):
         return tuple(dict.fromkeys(own + tuple(each for operand in self.operands for each in operand.inputs)))
 
     def reads(self, inputs: Iterable["Input[Any]"]) -> bool:
-        return any(map(self.inputs.__contains__, inputs))
+        return not self._inputs.isdisjoint(inputs)
+
+    @cached_property
+    def _inputs(self) -> frozenset["Input[Any]"]:
+        return frozenset(self.inputs)
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         """The inputs that leave this term uncertain, each with the rows in which it does."""
@@ -223,8 +230,8 @@ class NumberInput(Number, Input[Numbers]):
         return Numbers.constant(None, size)
 
     def evaluate(self, rows: Rows) -> Numbers:
-        given = rows.given(self)
-        return given.where(given.stated, Numbers.constant(self.blank, rows.size))
+        blank = Numbers.constant(self.blank, rows.size)
+        return (given := rows.given(self)).where(given.stated, blank) if self in rows.columns else blank
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -236,8 +243,12 @@ class ChoiceInput(Choice, Input[Choices]):
         return Choices.constant(0, size)
 
     def evaluate(self, rows: Rows) -> Choices:
-        given = rows.given(self)
-        return given.where(given.stated, Choices.constant(self.bits(*self.blank or self.options), rows.size))
+        blank = Choices.constant(self._blank_bits, rows.size)
+        return (given := rows.given(self)).where(given.stated, blank) if self in rows.columns else blank
+
+    @cached_property
+    def _blank_bits(self) -> int:
+        return self.bits(*self.blank or self.options)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -37,6 +37,7 @@ def run(desk: Desk, listener: socket.socket, ready: Callable[[], None]) -> None:
     app.add_static_files(STATIC, Path(__file__).with_name("static"))
     app.colors(primary="#17506e", negative="#a3260f", positive="#0b4f77", warning="#f2cc55")
     app.on_startup(ready)
+    app.on_startup(desk.prepare)
     app.on_shutdown(desk.workers.close)
 
     whole = api(desk)

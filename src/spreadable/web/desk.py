@@ -71,6 +71,12 @@ class Desk:
     workers: Workers = field(default_factory=Workers)
     quit: Callable[[], None] = lambda: None
 
+    async def prepare(self) -> None:
+        """Cut the zones while the browser starts. Any error will be met again by a page, which can show it."""
+        if self.farm:
+            with suppress(InputError):
+                await self.workers.quick(self.farm.zoned)
+
     def farms(self) -> list[Path]:
         def is_farm(path: Path) -> bool:
             with suppress(InputError):

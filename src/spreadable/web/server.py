@@ -59,7 +59,9 @@ def _listening(host: str, port: int) -> socket.socket | None:
     except OSError:
         raise InputError(f"--host {host} is not an address of this computer. 0.0.0.0 stands for all of them.") from None
     with suppress(OSError):
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     return None
 
 

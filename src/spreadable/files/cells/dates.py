@@ -78,6 +78,8 @@ class DateReader:
             if layout.endswith("z"):
                 stamps = stamps.dt.convert_time_zone(WISCONSIN).dt.replace_time_zone(None)
             days = np.fmax(days, stamps.dt.epoch("s").to_numpy() / _DAY)
+            if stamps.null_count() == cells.null_count():
+                break
         plausible = (days >= self.fact.plausible.low) & (days <= self.fact.plausible.high)
         return {self.fact: np.where(plausible, days, np.nan)}
 

@@ -1,7 +1,8 @@
 """Tables that are already in memory, turned to text so that one reader serves them and files alike."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -46,7 +47,12 @@ def memory_grid(table: Any) -> Grid:
 
 def frame_grid(frame: pl.DataFrame, name: str) -> Grid:
     limits.check_shape(name, *frame.shape)
-    return _headed(name, frame.columns, [_column_text(column) for column in frame])
+    return _headed(name, frame.columns, _each(_column_text, frame.get_columns()))
+
+
+def _each(convert: Callable[[pl.Series], pl.Series], columns: list[pl.Series]) -> list[pl.Series]:
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(convert, columns))
 
 
 def _pandas_grid(frame: Any) -> Grid:

@@ -73,7 +73,7 @@ def _frame(applications: Applications, names: dict[str, pl.Series]) -> pl.LazyFr
 
 def _as_text(column: Texts) -> pl.Series:
     """A spreadsheet would run a cell that begins like a formula, so it gets a leading apostrophe."""
-    labels = pl.Series(column.labels, dtype=pl.String).str.replace(FORMULA, "'$1")
+    labels = pl.Series(list(column.labels), dtype=pl.String).str.replace(FORMULA, "'$1")
     return labels.replace("", None).gather(np.ascontiguousarray(column.codes))
 
 

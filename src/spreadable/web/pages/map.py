@@ -16,12 +16,13 @@ from spreadable.reports import features
 from spreadable.reports.digest import spoken, spoken_acres
 from spreadable.web import tasks
 from spreadable.web.pages.drawing import DRAWN, Drawing
-from spreadable.web.parts.farm_map import FarmMap, layers_of
+from spreadable.web.parts.farm_map import FarmMap, layers_of, packed
+from spreadable.web.parts.field_list import FieldList
 from spreadable.web.parts.forms import JobForm, sources_of, usual_job
 from spreadable.web.parts.layers import show_confirmations
 from spreadable.web.parts.notices import Pane, box, button, download, empty, text
 from spreadable.web.parts.tab import Tab
-from spreadable.web.parts.verdicts import badge, folded, show_result
+from spreadable.web.parts.verdicts import folded, show_result
 
 _SYMBOLS = {"wells": "Well", "community": "Community well", "conduits": "Sinkhole", "bedrock": "Probe"}
 
@@ -111,7 +112,7 @@ class _MapPage:
         """Off the event loop."""
         farm = self._tab.farm.zoned()
         if not farm.fields.size:
-            return View(farm, (layers_of(farm), []), None, [], {}, [], None)
+            return View(farm, (layers_of(farm), packed(farm.site.fields.shapes)), None, [], {}, [], None)
         prospect, target, picked = self._tab.farm.prospect(job), self._target, None
         if isinstance(target, shapely.Point) and (zone := prospect.zone_at(target)) is not None:
             result = prospect.of_zone(zone)
@@ -120,7 +121,7 @@ class _MapPage:
         elif isinstance(target, str) and target in [each.name for each in prospect.fields]:
             picked = Picked(prospect.of_field(target), target, _boundary(farm, target))
         is_drawn = self._drawn is not None and self._drawn[0] is farm and self._drawn[1] is prospect.cut
-        shapes = None if is_drawn else (layers_of(farm), features.geometries(prospect.shapes))
+        shapes = None if is_drawn else (layers_of(farm), packed(prospect.shapes))
         return View(farm, shapes, prospect.cut, prospect.verdicts, prospect.acres, prospect.fields, picked)
 
     def _show(self, view: View) -> None:
@@ -151,18 +152,7 @@ class _MapPage:
         )
         if unknown := view.acres[Verdict.CANNOT_TELL]:
             ui.link(f"{spoken_acres(unknown)} acres wait on an answer", "/questions")
-        with box("fields"):
-            for each in view.fields:
-                with box("line", "button").on("click", partial(self._choose, each.name)):
-                    text(each.name, tag="span")
-                    text(
-                        "no boundary"
-                        if each.open_acres is None
-                        else f"{each.open_acres:,.1f} ac" * bool(each.open_acres),
-                        "soft small",
-                        "span",
-                    )
-                    badge(each.verdict)
+        FieldList(view.fields, self._choose)
 
     def _show_picked(self, farm: Contents, picked: Picked) -> None:
         name = picked.result.field or ""

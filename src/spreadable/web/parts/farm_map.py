@@ -1,18 +1,24 @@
 """The Leaflet map. What it draws, and how, is in static/map.js."""
 
+import base64
 import json
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+import shapely
 from nicegui import ui
 
 from spreadable.farm.contents import Contents
-from spreadable.land.site import Layer
+from spreadable.files.maps.systems import DEGREES, STATE, moved_points
+from spreadable.land.site import Layer, Shapes
 from spreadable.reports import features
 from spreadable.reports.maps.symbols import SYMBOLS
 from spreadable.web.guard import IMAGERY
 
 _TILES = f"{IMAGERY}/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{{z}}/{{y}}/{{x}}"
+_DRAWN_TO_M = 0.3
+"""Only on the screen. A click is looked up in the zones themselves."""
 _NO_TOOLBAR = {
     "draw": dict.fromkeys(("polyline", "polygon", "rectangle", "circle", "marker", "circlemarker"), False),
     "edit": {"edit": False, "remove": False},
@@ -22,6 +28,18 @@ _NO_TOOLBAR = {
 def layers_of(farm: Contents) -> dict[str, features.Json]:
     return {Layer.FIELDS: features.fields(farm)} | {
         layer: features.things(farm, layer) for layer in (*SYMBOLS, Layer.BEDROCK)
+    }
+
+
+def packed(zones: Shapes) -> dict[str, object]:
+    """Much smaller than GeoJSON: the corners as whole numbers, and the size and the zone of each ring."""
+    parts, zone = shapely.get_parts(shapely.orient_polygons(shapely.simplify(zones, _DRAWN_TO_M)), return_index=True)
+    rings, part = shapely.get_rings(parts, return_index=True)
+    corners = moved_points(shapely.get_coordinates(rings), STATE, DEGREES) if len(rings) else np.zeros(0)
+    return {
+        "corners": base64.b64encode((corners * 1e7).round().astype("<i4").tobytes()).decode(),
+        "sizes": shapely.get_num_coordinates(rings).tolist(),
+        "zones": zone[part].tolist(),
     }
 
 

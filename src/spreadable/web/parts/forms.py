@@ -68,7 +68,7 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
     if options := fact.options if isinstance(fact, ChoiceFact) else fact.allowed if isinstance(fact, TextFact) else ():
         listed = dict.fromkeys(filter(None, (*options, value)))
         return choice(list(listed), label, value or None, clearable=True, with_input=len(listed) > 15)
-    typed = ui.input(label, value=value, validation=lambda typed: fault(fact, typed)).props(f"{LOOK} debounce=350")
+    typed = ui.input(label, value=value, validation=lambda typed: fault(fact, typed)).props(f"{LOOK} debounce=250")
     if isinstance(fact, NumberFact) and fact.unit is DATE:
         return typed.props("type=date" if len(value) in (0, len("2026-10-14")) else "")
     if isinstance(fact, NumberFact):

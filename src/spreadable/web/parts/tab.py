@@ -76,7 +76,7 @@ class Tab:
         await self._look(surely=True)
 
     async def _look(self, *, surely: bool = False) -> None:
-        if surely or self._seen != self.farm.stamp:
+        if surely or (self._client.has_socket_connection and self._seen != self.farm.stamp):
             self._seen = self.farm.stamp
             for refresh in self._followers:
                 await refresh()

@@ -14,7 +14,7 @@ from spreadable.web.parts.forms import label_of
 from spreadable.web.parts.notices import box, text
 
 Try = Callable[[Mapping[str, Any]], Any]
-_ICONS = {
+ICONS = {
     Verdict.ALLOWED: "check_circle",
     Verdict.PARTLY_ALLOWED: "contrast",
     Verdict.CANNOT_TELL: "help",
@@ -31,7 +31,7 @@ _NEEDS_NAMED = 5
 
 def badge(verdict: Verdict) -> None:
     with box(f"badge {verdict}", "span"):
-        ui.icon(_ICONS[verdict])
+        ui.icon(ICONS[verdict])
         text(spoken(verdict), tag="span")
 
 

@@ -26,6 +26,14 @@ window.farmMap = (() => {
     return L.marker(place, { icon: L.divIcon({ className: `symbol ${kind}`, iconSize: [18, 18] }), title: name || layer });
   };
 
+  function unpacked({ corners, sizes, zones }) {
+    const text = atob(corners);
+    const numbers = new Int32Array(new Uint8Array(text.length).map((_, at) => text.charCodeAt(at)).buffer);
+    let at = 0;
+    const corner = () => ((at += 2), L.latLng(numbers[at - 1] / 1e7, numbers[at - 2] / 1e7));
+    return sizes.map((length, ring) => ({ zone: zones[ring], ring: Array.from({ length }, corner) }));
+  }
+
   function start(id, tiles, counties) {
     map = getElement(id).map;
     document.body.insertAdjacentHTML("beforeend", PATTERNS);
@@ -58,7 +66,7 @@ window.farmMap = (() => {
   function show(layers, shapes) {
     const isFirst = !fields?.getLayers().length;
     things.clearLayers();
-    zones = shapes.map(rings);
+    zones = unpacked(shapes);
     for (const [layer, features] of Object.entries(layers)) {
       const drawn = L.geoJSON(features, {
         style: STYLES[layer] ?? { color: INK, weight: 2 },
@@ -84,7 +92,7 @@ window.farmMap = (() => {
   function paint(verdicts) {
     ground.clearLayers();
     for (const [verdict, fillColor] of Object.entries(FILLS)) {
-      const parts = zones.filter((_, zone) => verdicts[zone] === verdict).flat();
+      const parts = zones.filter(({ zone }) => verdicts[zone] === verdict).map(({ ring }) => ring);
       const style = { pane: "zones", className: `ground ${verdict}`, stroke: false, fillColor, fillOpacity: 1, fillRule: "nonzero" };
       if (parts.length) L.polygon(parts, { ...style, interactive: false, smoothFactor: 0.2 }).addTo(ground);
     }
