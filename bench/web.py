@@ -41,6 +41,14 @@ def report(work: str, goal_s: float, act: Callable[[int], object], runs: int) ->
 
 def measure(url: str, farm: Path) -> None:
     with sync_playwright() as playwright, httpx.Client(base_url=url, trust_env=False) as http:
+        for name, facts in CHECKS.items():
+            body = {"applications": [facts]}
+            report(
+                f"POST /api/check, {name}",
+                0.05,
+                lambda _, body=body: http.post("/api/check", json=body).raise_for_status(),
+                31,
+            )
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking", "--disable-gpu"]
         )
@@ -60,14 +68,6 @@ def measure(url: str, farm: Path) -> None:
         report("First map, with the zones to cut", 3, first_map, 5)
         report("A change of job", 0.5, change_of_job, 9)
         browser.close()
-        for name, facts in CHECKS.items():
-            body = {"applications": [facts]}
-            report(
-                f"POST /api/check, {name}",
-                0.05,
-                lambda _, body=body: http.post("/api/check", json=body).raise_for_status(),
-                31,
-            )
 
 
 def main() -> None:

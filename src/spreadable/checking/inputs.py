@@ -78,9 +78,11 @@ class Inputs:
         field_rows = Log([] if fields is None else read_fields(fields, columns))
         _refuse_unused(columns, [*applications.tables, *field_rows.tables])
         contents = _load_farm(farm) if isinstance(farm, str | PathLike) else farm
-        if contents:
-            applications = replace(applications, farms=[contents.name] * max(len(applications.tables), 1))
-        return cls(law, sources, applications, field_rows, contents, progress)
+        read = cls(law, sources, applications, field_rows, None, progress)
+        return read.on(contents) if contents else read
+
+    def on(self, farm: "Contents") -> Self:
+        return replace(self, log=replace(self.log, farms=[farm.name] * max(len(self.log.tables), 1)), farm=farm)
 
     def check(self, settings: Settings, answers: Answers) -> Report:
         if not self.sources and not settings:

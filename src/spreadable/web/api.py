@@ -104,7 +104,7 @@ def _check(law: LawChoice, applications: list[Application], farm: OpenFarm | Non
     inputs = Inputs.read(law.load(), applications)
     named = {name_key(name) for name in inputs.log.rows[field].labels} - {""}
     if farm and named & _fields(farm.contents()):
-        return Inputs.read(inputs.law, applications, farm=farm.zoned()).check({}, Answers()).to_dict()
+        return inputs.on(farm.zoned()).check({}, Answers()).to_dict()
     report = inputs.check({}, Answers())
     if farm:
         report.warnings.append(Problem("No field of the open farm is named, so its map and log were not used."))

@@ -93,6 +93,7 @@ def _show_link(desk: Desk) -> None:
 async def _quit(desk: Desk) -> None:
     await ui.run_javascript(
         "window.socket.io.reconnection(false);"
-        "document.body.textContent = 'Spreadable has stopped. You can close this tab.'"
+        "for (const part of document.body.children) part.style.display = 'none';"
+        "document.body.append('Spreadable has stopped. You can close this tab.')"
     )
     desk.quit()

@@ -70,7 +70,7 @@ window.farmMap = (() => {
     for (const [layer, features] of Object.entries(layers)) {
       const drawn = L.geoJSON(features, {
         style: STYLES[layer] ?? { color: INK, weight: 2 },
-        interactive: layer !== "fields",
+        interactive: layer === "conduits",
         bubblingMouseEvents: false,
         pointToLayer: ({ properties }, place) => marker(layer, properties, place),
         onEachFeature: ({ properties, geometry }, shape) => {
