@@ -1,139 +1,23 @@
 """The audit of one farm."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-import numpy as np
-
-from spreadable.auditing.coverage import coverages
-from spreadable.auditing.digest import digest
+from spreadable.auditing.digest import digest, digest_of_a_log
+from spreadable.auditing.judged import JudgedLog
 from spreadable.auditing.storage import Balance, balances
-from spreadable.auditing.tracks import Tracked, judge_tracks
-from spreadable.checking.case import Case
-from spreadable.checking.mapping import OF_THE_GROUND, Progress
+from spreadable.auditing.tracks import Tracked
+from spreadable.checking.inputs import Inputs
+from spreadable.checking.mapping import Progress
 from spreadable.checking.options import read_settings
-from spreadable.checking.warnings import oddities
 from spreadable.errors import Problem
-from spreadable.facts import surroundings
-from spreadable.facts.crop import crop_year
-from spreadable.facts.fact import NumberFact
-from spreadable.facts.farm import cafo
-from spreadable.facts.work import id_
 from spreadable.farm.contents import Contents
-from spreadable.farm.tracks import occasions
-from spreadable.judging.answers import results
-from spreadable.judging.applications import Applications
-from spreadable.judging.results import Doubt, Outcome, Result, Verdict
-from spreadable.judging.timeline import Timeline
+from spreadable.judging.results import Outcome, Result
 from spreadable.law.books import Law
-from spreadable.law.nr243.records import ITEMS, Item
-from spreadable.law.rule import Rule
-from spreadable.logic.columns import Ints, Mask, Numbers
-from spreadable.logic.terms import Rows
+from spreadable.law.nr243.records import Item
 
-_DISTANCES = OF_THE_GROUND & {each for each in vars(surroundings).values() if isinstance(each, NumberFact)}
-
-
-class JudgedLog:
-    """A farm's stored applications under one law. All count toward the totals, and some are reported."""
-
-    def __init__(
-        self,
-        farm: Contents,
-        law: Law,
-        settings: Mapping[str, object],
-        year: int | None = None,
-        progress: Progress | None = None,
-        among: Mask | bool = True,
-    ) -> None:
-        """Those are reported that are `among` some, and may have fed the crop `year`."""
-        self.farm, self._year, self._among = farm, year, among
-        self.case = Case.of_the_log(law, farm, read_settings(settings), progress) if farm.tables["log"].size else None
-
-    @cached_property
-    def _crop_years(self) -> Numbers:
-        """Blank for an application that has no date."""
-        rows = self.case.judgement.known.rows.take(self.case.runs.first) if self.case else Rows(0, {})
-        line = Timeline(rows)
-        return line.crop_year.where(~line.no_date | rows.stated(crop_year), crop_year.blanks(rows.size))
-
-    @property
-    def latest_year(self) -> int:
-        return int(np.nanmax(self._crop_years.high, initial=0))
-
-    @cached_property
-    def index(self) -> Ints:
-        """Their places in the log."""
-        years, year = self._crop_years, self._year or np.nan
-        return np.flatnonzero(self._among & ~(years.low > year) & ~(years.high < year))
-
-    @cached_property
-    def tracked(self) -> list[Tracked]:
-        if not self.case or not self.farm.tables["track"].size:
-            return []
-        found, reported = list(coverages(self.farm, self.case.judgement)), set(self.index.tolist())
-        wanted = [each for each in found if reported.intersection(each.entries)]
-        return sorted(judge_tracks(self.case, found, wanted), key=lambda each: each.coverage.entries)
-
-    @cached_property
-    def results(self) -> dict[int, Result]:
-        """By place in the log. A track speaks for its entries, unless it shows only a part of them, and no fault."""
-        if not self.case or not len(self.index):
-            return {}
-        of_places = {rule.name for rule in self.case.law.rules if _is_of_places(rule)}
-        by_the_log = (_excused(each, of_places) for each in results(Applications(self.case.judgement, self.index)))
-        found = dict(zip(self.index.tolist(), by_the_log, strict=True))
-        for each in self.tracked:
-            for entry in filter(found.__contains__, each.coverage.entries):
-                logged = found[entry]
-                if each.result and (each.coverage.is_whole or each.result.verdict is Verdict.PROHIBITED):
-                    found[entry] = replace(each.result, id=logged.id, farm=logged.farm)
-                elif each.spots and logged.verdict is not Verdict.PROHIBITED:
-                    found[entry] = replace(logged, verdict=Verdict.CANNOT_TELL, doubt=Doubt.SUSPECT)
-        return found
-
-    @property
-    def warnings(self) -> Iterator[Problem]:
-        if self.case:
-            yield from self.case.gathered.warnings
-            yield from oddities(self.case.gathered.log, self.case.judgement)
-        for each in self.tracked:
-            if not each.coverage.is_whole:
-                name = self.farm.tables["log"][id_].at(each.coverage.entries[0])
-                message = f'The track of "{name}" shows less manure than the log, so it cannot clear that application.'
-                yield Problem(message, "Import the rest of the track, or correct the log.")
-
-    @property
-    def lacking(self) -> dict[Item, list[str]]:
-        """The ids of the applications that lack each record. A farm that has no permit needs none."""
-        if not self.case:
-            return {}
-        rows = self.case.known.rows.take(self.case.runs.first[self.index])
-        bound = rows[cafo].may_be(cafo.bits("yes"))
-        found = {item: np.flatnonzero(item.lacking(rows) & bound).tolist() for item in ITEMS}
-        return {item: list(map(rows[id_].at, places)) for item, places in found.items() if places}
-
-
-def _is_of_places(rule: Rule) -> bool:
-    """Whether it is met by keeping away from something, or asks only about the ground."""
-    asked = {each for test in rule.requires.tests for each in test.term.inputs}
-    return asked <= OF_THE_GROUND or not rule.inputs.isdisjoint(_DISTANCES)
-
-
-def _excused(result: Result, of_places: Collection[str]) -> Result:
-    """A setback is not held against an application unless nothing else explains why it is prohibited."""
-    whole, broken = (
-        sum((result.acres or {}).values()),
-        [each for each in result.findings if each.outcome is Outcome.BROKEN],
-    )
-    partial = [each for each in broken if each.acres is not None and each.acres < whole - 0.001]
-    if result.verdict is Verdict.PROHIBITED and len(partial) == len(broken):
-        partial = [each for each in partial if each.rule in of_places]
-        partial = partial if len(partial) < len(broken) else []
-    return replace(
-        result, findings=tuple(replace(each, avoidable=True) if each in partial else each for each in result.findings)
-    )
+_NAME_THEM = "Say what one holds with --column THEIRS=OURS."
 
 
 @dataclass(frozen=True)
@@ -164,14 +48,20 @@ class Difference:
 
 @dataclass(frozen=True)
 class Audit:
-    farm: Contents
+    name: str
+    farm: Contents | None
+    """None for a plain log, which may hold several farms."""
     law: Law
     year: int | None
     digest: str
     results: Sequence[Result]
     tracked: Sequence[Tracked]
     lacking: Mapping[Item, Sequence[str]]
+    """The ids of the applications that lack each record."""
+    incomplete: Counter[str]
+    """How many of each farm's lack any."""
     storage: Sequence[Balance]
+    problems: Sequence[Problem]
     warnings: Sequence[Problem]
     compared: Law | None
     differences: Sequence[Difference]
@@ -185,30 +75,54 @@ def audit(
     compared: Law | None = None,
     progress: Progress | None = None,
 ) -> Audit:
-    log = JudgedLog(farm, law, settings, year, progress)
-    others = JudgedLog(farm, compared, settings, year).results if compared else {}
-    differences = [
-        Difference(log.results[at], each) for at, each in others.items() if each.verdict != log.results[at].verdict
-    ]
+    log = JudgedLog.of(farm, law, settings, year, progress)
+    found = _audit(farm.name, law, year, log, JudgedLog.of(farm, compared, settings, year) if compared else None)
+    return replace(
+        found,
+        farm=farm,
+        digest=digest(farm, law, [dict(settings), year, compared and compared.edition]),
+        storage=balances(farm, log.case.judgement if log.case else None, year),
+        compared=compared,
+    )
+
+
+def audit_log(inputs: Inputs, settings: Mapping[str, object], year: int | None, compared: Law | None) -> Audit:
+    stated, tables = read_settings(settings), inputs.log.tables
+    gathered = inputs.gather(stated)
+    other = JudgedLog(replace(inputs, law=compared).gather(stated).case, year) if compared else None
+    found = _audit(inputs.log.farms[0], inputs.law, year, JudgedLog(gathered.case, year), other)
+    ignored = (
+        Problem(f"These columns were ignored: {', '.join(each.ignored)}.", _NAME_THEM, each.file, each.sheet)
+        for each in tables
+        if each.ignored
+    )
+    return replace(
+        found,
+        digest=digest_of_a_log(inputs.log, inputs.law, [dict(settings), year, compared and compared.edition]),
+        problems=gathered.problems,
+        warnings=list(dict.fromkeys((*ignored, *gathered.warnings, *found.warnings))),
+        compared=compared,
+    )
+
+
+def _audit(name: str, law: Law, year: int | None, log: JudgedLog, other: JudgedLog | None) -> Audit:
+    """What the applications alone show."""
+    results, others = log.results, other.results if other else {}
     return Audit(
-        farm,
-        law,
-        year,
-        digest(farm, law, [dict(settings), year, compared and compared.edition]),
-        list(log.results.values()),
-        log.tracked,
-        log.lacking,
-        balances(farm, log.case.judgement if log.case else None, year),
-        list(dict.fromkeys(log.warnings)),
-        compared,
-        differences,
+        name=name,
+        farm=None,
+        law=law,
+        year=year,
+        digest="",
+        results=list(results.values()),
+        tracked=log.tracked,
+        lacking={item: [results[at].id for at in places] for item, places in log.lacking.items()},
+        incomplete=Counter(results[at].farm for at in set().union(*log.lacking.values())),
+        storage=[],
+        problems=[],
+        warnings=list(dict.fromkeys(log.warnings)),
+        compared=None,
+        differences=[
+            Difference(results[at], each) for at, each in others.items() if each.verdict != results[at].verdict
+        ],
     )
-
-
-def just_added(farm: Contents, law: Law, entries: Collection[int]) -> JudgedLog:
-    """Some of the log's entries; or, given none, the applications that have tracks."""
-    tracked = set(occasions(farm.tables["track"]))
-    among = (
-        np.isin(farm.entries, list(entries)) if entries else [each in tracked for each in occasions(farm.tables["log"])]
-    )
-    return JudgedLog(farm, law, {}, among=np.asarray(among))

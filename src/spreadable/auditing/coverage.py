@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from spreadable.auditing.hauled import hauled
 from spreadable.facts.records import gps_error_ft
-from spreadable.facts.work import acres, rate_ton_ac
+from spreadable.facts.work import acres, id_, rate_ton_ac
 from spreadable.farm.contents import Contents
 from spreadable.farm.tracks import occasions, unpacked
 from spreadable.judging.amounts import GALLONS, TONS, Measure, weighed
@@ -34,6 +34,7 @@ class Coverage:
 
     entries: list[int]
     """The places in the log of the applications that they show."""
+    ids: list[str]
     field: str
     day: float
     raster: Raster
@@ -64,7 +65,9 @@ def coverages(farm: Contents, judgement: Judgement) -> Iterator[Coverage]:
         tracked = float(raster.values.sum(dtype=float)) / ACRE * factor.high
         is_whole = bool((amounts[measure] * is_sized)[shown].sum() <= _SHORTFALL * tracked)
         error = np.nan_to_num(tracks.given(gps_error_ft).low[rows]).max().item() * FOOT
-        yield Coverage(shown, *occasion, raster, measure, factor, error, is_whole)
+        yield Coverage(
+            shown, list(map(farm.tables["log"][id_].at, shown)), *occasion, raster, measure, factor, error, is_whole
+        )
 
 
 def _by_occasion(rows: Rows) -> dict[tuple[str, float], list[int]]:

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import shapely
 
+from spreadable.checking.log import Log
 from spreadable.farm.contents import Contents
 from spreadable.farm.spelling import spell, spell_rows
 from spreadable.land.site import Layer
@@ -14,15 +16,23 @@ from spreadable.law.books import Law
 
 def digest(farm: Contents, law: Law, choices: object) -> str:
     """SHA-256. `choices` is anything else that bears on the result, in a form that JSON can hold."""
+    return _digest(law, choices, _parts(farm))
+
+
+def digest_of_a_log(log: Log, law: Law, choices: object) -> str:
+    return _digest(law, choices, [list(log.farms), spell_rows(log.rows)])
+
+
+def _digest(law: Law, choices: object, parts: Iterable[object]) -> str:
     whole = hashlib.sha256()
-    for part in _parts(farm, law, choices):
+    provisions = [(each.name, each.cite, each.summary) for each in law.provisions]
+    for part in chain([[choices, law.edition, provisions]], parts):
         data = part if isinstance(part, bytes) else json.dumps(part, sort_keys=True, default=str).encode()
         whole.update(hashlib.sha256(data).digest())
     return whole.hexdigest()
 
 
-def _parts(farm: Contents, law: Law, choices: object) -> Iterator[object]:
-    yield [choices, law.edition, [(each.name, each.cite, each.summary) for each in law.provisions]]
+def _parts(farm: Contents) -> Iterator[object]:
     yield [farm.name, {fact.name: spell(fact, value) for fact, value in farm.settings.items()}]
     yield {
         kind: spell_rows(rows) for kind, rows in {"fields": farm.fields, "answers": farm.answers, **farm.tables}.items()

@@ -16,8 +16,10 @@ from spreadable.checking.report import ROWS_KEPT, Report, Workings
 from spreadable.checking.warnings import oddities
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import Fact
+from spreadable.facts.glossary import FACTS
 from spreadable.facts.work import date
 from spreadable.files.tables.headers import header_key
+from spreadable.files.tables.kinds import LOG
 from spreadable.files.tables.reader import read_fields, read_log
 from spreadable.files.tables.records import Records
 from spreadable.judging.known import Value
@@ -80,6 +82,17 @@ class Inputs:
         contents = _load_farm(farm) if isinstance(farm, str | PathLike) else farm
         read = cls(law, sources, applications, field_rows, None, progress)
         return read.on(contents) if contents else read
+
+    @classmethod
+    def of_a_log(cls, law: Law, file: Path, columns: Mapping[str, str], farm: str | None = None) -> Self:
+        """One of many files, which need not have every one of the `columns`, and may not be a log at all."""
+        log = _read_logs([file], columns)
+        if not any(table.notes or LOG.suits(set(FACTS.values()) & set(table.facts.columns)) for table in log.tables):
+            lack = "does not look like a log of manure, as it has no rate, amount or method"
+            raise InputError(
+                f'{file} {lack}. If it is one, say what its headers mean, as in --column "Gals=total_gal".'
+            )
+        return cls(law, [file], replace(log, farms=[farm or file.stem] * len(log.tables)), Log([]), None, None)
 
     def on(self, farm: "Contents") -> Self:
         return replace(self, log=replace(self.log, farms=[farm.name] * max(len(self.log.tables), 1)), farm=farm)

@@ -44,15 +44,16 @@ def record(
 
 def echo_verdicts(farm: Path, law: "Law", entries: Collection[int]) -> None:
     """Of some entries, or else of the applications that have tracks."""
-    from spreadable.auditing.audit import just_added
+    from spreadable.auditing.breaches import tally
+    from spreadable.auditing.judged import just_added
     from spreadable.farm.contents import load
     from spreadable.reports.audit.added import warnings
     from spreadable.reports.audit.summary import tally_of
 
     log = just_added(load(farm), law, entries)
     if results := list(log.results.values()):
-        echo([tally_of(results)])
-        echo(warnings(log, results), err=True)
+        echo([tally_of(tally(results))])
+        echo(warnings(farm, log, results), err=True)
 
 
 @click.command()

@@ -2,24 +2,36 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-SHOWN_FROM = 200
+Progress = Callable[[int, int], None]
+"""Is told how many more are done, and of how many."""
+
+
+def zoning() -> AbstractContextManager[Progress]:
+    return counting("Cutting fields into zones", shown_from=200)
 
 
 @contextmanager
-def zoning() -> Iterator[Callable[[int, int], None]]:
+def counting(work: str, *, shown_from: int) -> Iterator[Progress]:
     done, line = 0, ""
 
-    def advance(more: int, fields: int) -> None:
+    def clear() -> None:
+        nonlocal line
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+        line = ""
+
+    def advance(more: int, total: int) -> None:
         nonlocal done, line
         done += more
-        if fields >= SHOWN_FROM and sys.stderr.isatty():
-            line = f"Cutting fields into zones: {done:,} of {fields:,}"
+        if done >= total:
+            clear()
+        elif total >= shown_from and sys.stderr.isatty():
+            line = f"{work}: {done:,} of {total:,}"
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
 
     try:
         yield advance
     finally:
-        if line:
-            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+        clear()

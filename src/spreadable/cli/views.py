@@ -26,15 +26,16 @@ class Views:
             by_ending(output, self._endings)
             refuse_to_overwrite(output, inputs)
 
-    def deliver(self, result: object, printed: Format | None, output: Path | None) -> None:
+    def deliver(self, result: object, printed: Format | None, *outputs: Path | None) -> None:
         from spreadable.files.saving import saving
         from spreadable.reports.writers import write
 
-        if output:
+        files = list(filter(None, outputs))
+        for output in files:
             with saving(output) as file:
                 write(self._package, result, output.suffix.lower(), file)
-        if printed or not output:
+        if printed or not files:
             write(self._package, result, _PRINTED[printed or Format.TEXT], sys.stdout.buffer)
             sys.stdout.flush()
-        if output:
+        for output in files:
             click.echo(f"Wrote {output}", err=True)

@@ -1,12 +1,12 @@
 """A farm as it stood at one moment. Loading it changes nothing, and needs neither GDAL nor PROJ."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -68,6 +68,10 @@ class Contents:
     @property
     def name(self) -> str:
         return str(self.settings.get(farm, self.path.stem))
+
+    def named(self, name: str | None) -> Self:
+        """Unless it has a name of its own."""
+        return replace(self, settings={farm: name, **self.settings}) if name and name != self.path.stem else self
 
     @property
     def unbounded(self) -> list[str]:

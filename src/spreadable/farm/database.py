@@ -4,7 +4,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from urllib.parse import quote
@@ -30,6 +30,15 @@ _TROUBLES = {
     sqlite3.SQLITE_CANTOPEN: "could not be opened. Check that its folder exists, and that you may use both.",
     sqlite3.SQLITE_NOTADB: _NO_FARM,
 }
+
+
+def is_database(path: Path) -> bool:
+    """By its name, since it may be damaged or missing; or else by its first bytes."""
+    with suppress(OSError):
+        if path.suffix.lower() != ".gpkg" and path.is_file():
+            with path.open("rb") as file:
+                return file.read(15) == b"SQLite format 3"
+    return path.suffix.lower() == ".gpkg"
 
 
 @contextmanager

@@ -41,7 +41,10 @@ _AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?\s*(\S+)")
 
 def read_local(path: str | PathLike[str]) -> LocalRules:
     """The file's entries, for `books.load`. Any mistake raises an `InputError` that names its line."""
-    text = _read_text(path)
+    return parse_local(str(path), read_text(path))
+
+
+def parse_local(path: str, text: str) -> LocalRules:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -49,7 +52,7 @@ def read_local(path: str | PathLike[str]) -> LocalRules:
         line = found[1] if (found := re.match(r"line (\d+)", where)) else len(text.splitlines())
         cure = 'Write each line as key = "value", once in an entry, and begin an entry with a line like [[setback]].'
         raise InputError(f"{path}, line {line}: This is not TOML. {cause}. {cure}") from None
-    top = _Table(str(path), dict(_lines(text)), (), document)
+    top = _Table(path, dict(_lines(text)), (), document)
     top.allow(NEEDED)
     entries = tuple(_entry(kind, table) for kind in document for table in top.tables(kind))
     if not entries:
@@ -58,7 +61,7 @@ def read_local(path: str | PathLike[str]) -> LocalRules:
     return entries
 
 
-def _read_text(path: str | PathLike[str]) -> str:
+def read_text(path: str | PathLike[str]) -> str:
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:

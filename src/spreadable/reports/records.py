@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from spreadable.auditing.audit import JudgedLog
+from spreadable.auditing.judged import JudgedLog
 from spreadable.checking.budgets import budgets
 from spreadable.checking.options import today
 from spreadable.checking.plain import Row, each_row
@@ -38,7 +38,7 @@ _NUTRIENTS = {"N": "n", "P2O5": "p2o5"}
 
 
 def daily_log(farm: Contents, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
-    log = JudgedLog(farm, books.load(), settings, year)
+    log = JudgedLog.of(farm, books.load(), settings, year)
     rows = list(each_row(log.case.known.rows.take(log.case.runs.first[log.index]))) if log.case else []
     chosen = {name_key(farm.fields[field].at(place)) for place in farm.places_of(fields)} if fields else None
     rows = [row for row in rows if chosen is None or name_key(row.text(field)) in chosen]
@@ -92,7 +92,7 @@ def _daily_row(row: Row) -> list[Cell]:
 
 def annual(farm: Contents, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
     """Without a year, for the latest crop year that had any manure."""
-    year = year or JudgedLog(farm, books.load(), settings).latest_year or today().year
+    year = year or JudgedLog.of(farm, books.load(), settings).latest_year or today().year
     found = budgets(farm, year, set=settings)
     chosen = [found.fields[place] for place in farm.places_of(fields)] if fields else found.fields
     headers = [f"{source} {name}" for name in _NUTRIENTS for source in ("Manure", "Fertilizer", "Total")]

@@ -7,6 +7,7 @@ _WRITERS = {
     ".txt": ("text", "write_text"),
     ".json": ("data", "write_json"),
     ".csv": ("data", "write_csv"),
+    ".parquet": ("data", "write_parquet"),
     ".html": ("html", "write_html"),
     ".xlsx": ("workbook", "write_workbook"),
     ".pdf": ("pdf", "write_pdf"),

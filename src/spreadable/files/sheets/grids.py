@@ -13,14 +13,14 @@ from spreadable.files.sheets.delimited import read_delimited
 from spreadable.files.sheets.frames import frame_grid
 from spreadable.files.sheets.grid import Grid
 
-__all__ = ["Grid", "read_grids"]
+__all__ = ["Grid", "read_bytes", "read_grids"]
 
 _ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 def read_grids(path: str | os.PathLike[str]) -> list[Grid]:
     """The visible sheets of a workbook, or the one table of another file. "-" is standard input."""
-    name, data = _load(path)
+    name, data = read_bytes(path)
     if data.startswith((_ZIP, _OLE)):
         from spreadable.files.sheets.workbooks import read_workbook  # Its imports would slow every check of a CSV file.
 
@@ -30,7 +30,7 @@ def read_grids(path: str | os.PathLike[str]) -> list[Grid]:
     return [read_delimited(name, data)]
 
 
-def _load(path: str | os.PathLike[str]) -> tuple[str, bytes]:
+def read_bytes(path: str | os.PathLike[str]) -> tuple[str, bytes]:
     if path == "-":
         name, data = "standard input", sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     else:

@@ -1,17 +1,17 @@
 """What is said of applications just after they are stored."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from spreadable.auditing.audit import JudgedLog
-from spreadable.facts.work import id_
+from spreadable.auditing.breaches import sure_breaches
+from spreadable.auditing.judged import JudgedLog
 from spreadable.farm.wording import command
 from spreadable.judging.results import Result
-from spreadable.reports.audit.summary import sure_breaches
 
 _SHOWN = 20
 
 
-def warnings(log: JudgedLog, results: Sequence[Result]) -> Iterator[str]:
+def warnings(farm: Path, log: JudgedLog, results: Sequence[Result]) -> Iterator[str]:
     ids, lines = {each.id for each in results}, []
     for each in results:
         if found := sure_breaches(each):
@@ -19,9 +19,9 @@ def warnings(log: JudgedLog, results: Sequence[Result]) -> Iterator[str]:
             cited = ", ".join(dict.fromkeys(finding.citation for finding in found))
             lines.append(f'"{each.id}" is prohibited by {cited}. It is stored all the same. {why}'.strip())
     for tracked in log.tracked:
-        if (name := log.farm.tables["log"][id_].at(tracked.coverage.entries[0])) in ids:
+        if (name := tracked.coverage.ids[0]) in ids:
             lines += (f'"{name}" has {spot.acres:,.2f} acres of manure {spot.fault}.' for spot in tracked.spots)
     yield from (f"Warning: {line}" for line in lines[:_SHOWN])
     if lines:
         more = f"And {len(lines) - _SHOWN:,} more. " * (len(lines) > _SHOWN)
-        yield f"{more}For the reasons and the maps: {command('audit', log.farm.path, '-o audit.html')}"
+        yield f"{more}For the reasons and the maps: {command('audit', farm, '-o audit.html')}"

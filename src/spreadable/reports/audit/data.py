@@ -6,27 +6,25 @@ from typing import Any, BinaryIO
 
 from spreadable import __version__
 from spreadable.auditing.audit import Audit
+from spreadable.auditing.breaches import breaches, by_field, open_facts, tally
 from spreadable.auditing.tracks import Spot
 from spreadable.checking.report import result_dict
-from spreadable.facts.work import id_
 from spreadable.files.saving import write_rows
 from spreadable.land.site import FOOT
 from spreadable.logic.ranges import Range
-from spreadable.reports.audit.summary import breaches, broken, by_field, open_facts, tally
 
 COLUMNS = ("id", "field", "date", "verdict", "broken", "needs", "max_rate", "unit", "farm")
 
 
 def as_dict(audit: Audit) -> dict[str, Any]:
-    ids = audit.farm.tables["log"][id_]
     return {
-        "farm": audit.farm.name,
+        "farm": audit.name,
         "version": __version__,
         "edition": audit.law.edition,
         "rules": [book.name for book in audit.law.books],
         "digest": audit.digest,
         "year": audit.year,
-        "problems": [],
+        "problems": [vars(each) for each in audit.problems],
         "warnings": [vars(each) for each in audit.warnings],
         "by_paragraph": [
             {"citation": each.citation, "evidence": each.evidence, "ids": [result.id for result in each.results]}
@@ -52,7 +50,7 @@ def as_dict(audit: Audit) -> dict[str, Any]:
         ],
         "tracks": [
             {
-                "ids": list(map(ids.at, each.coverage.entries)),
+                "ids": list(each.coverage.ids),
                 "gps_error_ft": round(each.coverage.error_m / FOOT, 2),
                 "spots": list(map(_spot, each.spots)),
             }
@@ -92,12 +90,13 @@ def write_json(audit: Audit, out: BinaryIO) -> None:
 
 
 def write_csv(audit: Audit, out: BinaryIO) -> None:
-    rows = (
-        (
-            *(each.id, each.field, each.date, each.verdict),
-            *("; ".join(dict.fromkeys(finding.citation for finding in broken(each))), "; ".join(each.needs)),
-            *(each.max_rate.value, each.max_rate.unit, each.farm),
-        )
-        for each in audit.results
+    write_rows(out, COLUMNS, (csv_row(result_dict(each)) for each in audit.results))
+
+
+def csv_row(result: dict[str, Any]) -> tuple[object, ...]:
+    broken = dict.fromkeys(each["citation"] for each in result["findings"] if each["outcome"] == "broken")
+    return (
+        *(result["id"], result["field"], result["date"], result["verdict"]),
+        *("; ".join(broken), "; ".join(result["needs"])),
+        *(result["max_rate"]["value"], result["max_rate"]["unit"], result["farm"]),
     )
-    write_rows(out, COLUMNS, rows)

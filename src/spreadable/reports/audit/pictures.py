@@ -9,13 +9,13 @@ from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.auditing.audit import Audit
+from spreadable.auditing.breaches import by_field, tally
 from spreadable.auditing.tracks import Fault, Tracked
-from spreadable.facts.work import id_
 from spreadable.judging.results import Verdict
 from spreadable.land.grids import Grid
+from spreadable.land.site import Site
 from spreadable.logic.columns import name_key
 from spreadable.logic.units import date_of, day_number
-from spreadable.reports.audit.summary import by_field, tally
 from spreadable.reports.digest import spoken
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import Basemap
@@ -47,12 +47,13 @@ _NAMES, _LANE = 90, 11
 def pictures(audit: Audit) -> Iterator[tuple[str, Drawing]]:
     if when := _timeline(audit):
         yield "When", when
-    yield from (("Where", drawing) for drawing in _field_maps(audit))
-    yield from (_track_map(audit, each) for each in audit.tracked if each.spots)
+    if audit.farm:
+        yield from (("Where", drawing) for drawing in _field_maps(audit, audit.farm.site))
+        yield from (_track_map(each, audit.farm.site) for each in audit.tracked if each.spots)
 
 
-def _field_maps(audit: Audit) -> Iterator[Drawing]:
-    site, results = audit.farm.site, {name_key(name): each for name, each in by_field(audit.results).items()}
+def _field_maps(audit: Audit, site: Site) -> Iterator[Drawing]:
+    results = {name_key(name): each for name, each in by_field(audit.results).items()}
     for sheet in sheets(site.fields.shapes):
         base, legend, marks = Basemap(site, sheet), Legend(), list[Mark]()
         for field, outline in base.outlines.items():
@@ -67,8 +68,8 @@ def _field_maps(audit: Audit) -> Iterator[Drawing]:
         yield framed(base, marks, legend)
 
 
-def _track_map(audit: Audit, tracked: Tracked) -> tuple[str, Drawing]:
-    site, raster = audit.farm.site, tracked.coverage.raster
+def _track_map(tracked: Tracked, site: Site) -> tuple[str, Drawing]:
+    raster = tracked.coverage.raster
     covered = Grid.of(raster).outline(raster.values > 0)
     fields = [place for place, name in enumerate(site.fields.names) if name_key(name) == tracked.coverage.field]
     shown = np.array([*site.fields.shapes[fields], covered], object)
@@ -82,8 +83,7 @@ def _track_map(audit: Audit, tracked: Tracked) -> tuple[str, Drawing]:
         title = "\n".join([f"{spot.acres:,.2f} acres, {spot.fault}", *(rule.cite for rule in spot.rules)])
         marks.append(Shape(frame.project(spot.shape), _FAULTS[spot.fault], title))
         legend.swatch(_FAULTS[spot.fault], f"{spot.fault.capitalize()}: {spot.acres:,.2f} acres")
-    name = audit.farm.tables["log"][id_].at(tracked.coverage.entries[0])
-    return f"The track of {name}", framed(base, marks, legend)
+    return f"The track of {tracked.coverage.ids[0]}", framed(base, marks, legend)
 
 
 def _timeline(audit: Audit) -> Drawing | None:

@@ -1,17 +1,15 @@
 """An audit sorted for reading. The text, the page and the workbook all draw these tables."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from spreadable import __version__
 from spreadable.auditing.audit import Audit
+from spreadable.auditing.breaches import breaches, broken, by_field, open_facts, sure_breaches, tally
 from spreadable.auditing.storage import Balance
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.facts.work import id_
-from spreadable.judging.results import Finding, Outcome, Result, Verdict
+from spreadable.judging.results import Outcome, Result, Verdict
 from spreadable.law.nr243.records import NOT_HELD, SECTION
-from spreadable.law.rule import RECALLED, Evidence
 from spreadable.logic.units import COUNT
 from spreadable.reports.digest import DISCLAIMER, applications, checked_against, spoken
 from spreadable.reports.documents import Cell, Document, Table
@@ -23,65 +21,15 @@ _SHOWN_FACTS = {
 }
 
 
-@dataclass(frozen=True)
-class Breach:
-    citation: str
-    evidence: Evidence
-    results: list[Result]
-
-
-def broken(result: Result) -> list[Finding]:
-    return [each for each in result.findings if each.outcome is Outcome.BROKEN]
-
-
-def sure_breaches(result: Result) -> list[Finding]:
-    return [each for each in broken(result) if result.verdict is Verdict.PROHIBITED and not each.avoidable]
-
-
-def breaches(results: Iterable[Result]) -> list[Breach]:
-    """By paragraph, the commonest first."""
-    found: dict[tuple[str, bool], dict[int, Result]] = defaultdict(dict)
-    levels: dict[tuple[str, bool], list[Evidence]] = defaultdict(list)
-    for result in results:
-        for each in sure_breaches(result):
-            key = each.citation, each.evidence is RECALLED
-            found[key][id(result)] = result
-            levels[key].append(each.evidence)
-    ranked = sorted(found, key=lambda key: (key[1], -len(found[key])))
-    return [Breach(key[0], Evidence.weakest(*levels[key]), list(found[key].values())) for key in ranked]
-
-
-def by_field(results: Iterable[Result]) -> dict[str, list[Result]]:
-    """The worst first."""
-    found = defaultdict(list)
-    for result in results:
-        found[result.field or "(no field)"].append(result)
-    return dict(sorted(found.items(), key=lambda item: [-tally(item[1])[verdict] for verdict in Verdict][:2]))
-
-
-def tally(results: Iterable[Result]) -> Counter[Verdict]:
-    return Counter(each.verdict for each in results)
-
-
-def open_facts(results: Iterable[Result]) -> dict[str, list[str]]:
-    """The ids of the applications that wait on each fact, the commonest first."""
-    found = defaultdict(list)
-    for result in results:
-        for need in dict.fromkeys(need.partition(" (")[0] for need in result.needs):
-            found[need].append(result.id)
-    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
-
-
 def headline(audit: Audit) -> str:
     if not audit.results:
         year = f" for the {audit.year} crop, whose year starts after the {audit.year - 1} harvest" if audit.year else ""
         return f"The log has no applications{year}."
-    return tally_of(audit.results)
+    return tally_of(tally(audit.results))
 
 
-def tally_of(results: Sequence[Result]) -> str:
-    counts = tally(results)
-    return f"{applications(len(results))}: " + ", ".join(
+def tally_of(counts: Counter[Verdict]) -> str:
+    return f"{applications(counts.total())}: " + ", ".join(
         f"{counts[each]:,} {spoken(each)}" for each in Verdict if counts[each]
     )
 
@@ -91,16 +39,17 @@ def document(audit: Audit) -> Document:
         headline(audit),
         f"{checked_against(audit.law)}, each application under the law of its date. {DISCLAIMER}",
         f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}",
+        *(f"Unreadable, and so unknown: {each}" for each in audit.problems),
         *(f"Warning: {each}" for each in audit.warnings),
     ]
     if audit.compared:
         notes.append(f"Under {audit.compared.edition}, the verdict differs for {applications(len(audit.differences))}.")
-    if not audit.storage:
+    if audit.farm and not audit.storage:
         notes.append(
             "What left storage is not on record, so it was not compared with the log. To add it: import storage."
         )
     tables = [_applications(audit), *_breaches(audit), _tracks(audit), _differences(audit), *_gaps(audit)]
-    title = f"{audit.farm.name}: audit" + f" of crop year {audit.year}" * bool(audit.year)
+    title = f"{audit.name}: audit" + f" of crop year {audit.year}" * bool(audit.year)
     return Document(title, notes, [each for place, each in enumerate(tables) if each.rows or not place])
 
 
@@ -153,10 +102,9 @@ def _breaches(audit: Audit) -> Iterator[Table]:
 
 
 def _tracks(audit: Audit) -> Table:
-    ids = audit.farm.tables["log"][id_]
     rows: list[list[Cell]] = [
         [
-            ids.at(each.coverage.entries[0]),
+            each.coverage.ids[0],
             spot.fault,
             round(spot.acres, 2),
             "; ".join(dict.fromkeys(rule.cite for rule in spot.rules)),

@@ -17,16 +17,9 @@ _BRIEF = {"Date": "Date", "Field": "Field", "Verdict": "Verdict", "Rate": "Rate"
 def write_text(audit: Audit, out: BinaryIO) -> None:
     whole = document(audit)
     every, *rest = whole.tables
-    places = [list(every.widths).index(header) for header in _BRIEF]
-    brief = Table(
-        every.name, dict.fromkeys(_BRIEF.values(), 0), [[row[place] for place in places] for row in every.rows]
-    )
+    brief = replace(every.only(*_BRIEF), widths=dict.fromkeys(_BRIEF.values(), 0))
     text.write_text(replace(whole, tables=list(map(_shortened, [*rest, brief]))), out)
 
 
 def _shortened(table: Table) -> Table:
-    shown = _SHOWN_IF_WORDY if max(table.widths.values()) >= 100 else _SHOWN
-    if len(table.rows) <= shown:
-        return table
-    more = f"The first {shown} of {len(table.rows):,}. -o FILE.html or -o FILE.xlsx has them all."
-    return replace(table, rows=table.rows[:shown], about=f"{table.about} {more}".strip())
+    return table.first(_SHOWN_IF_WORDY if max(table.widths.values()) >= 100 else _SHOWN)

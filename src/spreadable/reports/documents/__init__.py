@@ -1,7 +1,8 @@
 """A titled set of tables, which every format can hold."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 Cell = str | float | None
 
@@ -22,6 +23,17 @@ class Table:
     def figures(self) -> set[int]:
         """The columns that hold numbers."""
         return {place for row in self.rows for place, cell in enumerate(row) if isinstance(cell, int | float)}
+
+    def only(self, *headers: str) -> Self:
+        places = [list(self.widths).index(header) for header in headers]
+        rows = [[row[place] for place in places] for row in self.rows]
+        return replace(self, widths={header: self.widths[header] for header in headers}, rows=rows)
+
+    def first(self, count: int, rest: str = "-o FILE.html or -o FILE.xlsx has them all") -> Self:
+        if len(self.rows) <= count:
+            return self
+        about = f"{self.about} The first {count:,} of {len(self.rows):,}. {rest}."
+        return replace(self, rows=self.rows[:count], about=about.strip())
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The audit of many farms at once."""

@@ -1,0 +1,83 @@
+"""The files to review: finding them, and packing each so that any machine can audit it."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from spreadable.errors import InputError, Problem
+from spreadable.farm import database
+from spreadable.farm.origins import digest_of
+from spreadable.files.sheets.grids import read_bytes
+
+ENDINGS = (".gpkg", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    file: str
+    """As the reviewer knows it."""
+    name: str
+    """For a farm that has none of its own."""
+    data: bytes
+
+
+def find(paths: Sequence[Path], outputs: Collection[Path]) -> tuple[dict[Path, str], list[Problem]]:
+    """Each file once, with a name for its farm; and a warning for each file of a folder that is left out."""
+    named = {each.resolve(): each for each in paths if not each.is_dir()}
+    written = {each.resolve() for each in outputs}
+    inside = {each.resolve(): each for folder in paths if folder.is_dir() for each in _walk(folder)}
+    files = {real: path for real, path in (inside | named).items() if real in named or real not in written}
+    if not files:
+        raise InputError(f"{paths[0]} holds no farm file or log. Their names end in {', '.join(ENDINGS)}.")
+
+    imported = {digest: farm for farm in filter(database.is_database, files.values()) for digest in _imported(farm)}
+    kept, warnings = [], []
+    for real, path in sorted(files.items(), key=lambda item: item[1].as_posix()):
+        if imported and real not in named and (farm := imported.get(_digest(path))):
+            warnings.append(Problem(f"This was skipped, as {farm.as_posix()} has imported it.", file=path.as_posix()))
+        else:
+            kept.append(path)
+    stems = Counter(each.stem for each in kept)
+    return {each: each.stem if stems[each.stem] == 1 else _with_folder(each) for each in kept}, warnings
+
+
+def pack(path: Path, name: str) -> Parcel:
+    """A farm file goes as one snapshot, whoever else has it open."""
+    if not database.is_database(path):
+        return Parcel(path.as_posix(), name, read_bytes(path)[1])
+    with database.reading(path) as db:
+        return Parcel(path.as_posix(), name, db.serialize())
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Not what is hidden, a spreadsheet program's lock, or a copy that the app keeps of an upload."""
+    for path in folder.rglob("*"):
+        *folders, _ = parts = path.relative_to(folder).parts
+        litter = any(part.startswith((".", "~$", "__MACOSX")) for part in parts)
+        upload = any(part.endswith("-uploads") for part in folders) and _is_upload(path)
+        if path.suffix.lower() in ENDINGS and not path.is_dir() and not litter and not upload:
+            yield path
+
+
+def _is_upload(path: Path) -> bool:
+    folders = (each for each in path.parents if each.name.endswith("-uploads"))
+    return any(each.with_name(f"{each.name.removesuffix('-uploads')}.gpkg").exists() for each in folders)
+
+
+def _imported(farm: Path) -> list[str]:
+    with suppress(InputError, sqlite3.Error), database.reading(farm) as db:
+        return [digest for (digest,) in db.execute("SELECT digest FROM spreadable_imports WHERE digest NOT NULL")]
+    return []
+
+
+def _digest(path: Path) -> str:
+    with suppress(OSError):
+        return digest_of(path)
+    return ""
+
+
+def _with_folder(path: Path) -> str:
+    return f"{path.resolve().parent.name}/{path.stem}"

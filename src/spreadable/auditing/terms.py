@@ -1,0 +1,47 @@
+"""What an audit is asked to do, as plain values that can be sent to another machine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spreadable.auditing.audit import Audit, audit, audit_log
+from spreadable.checking.inputs import Inputs
+from spreadable.checking.mapping import Progress
+from spreadable.checking.options import read_settings
+from spreadable.errors import InputError
+from spreadable.farm.contents import load
+from spreadable.farm.database import is_database
+from spreadable.files.local_rules import parse_local
+from spreadable.law import books
+
+
+@dataclass(frozen=True)
+class Terms:
+    rules: str | None = None
+    edition: str = "in-force"
+    local: Mapping[str, str] = field(default_factory=dict)
+    """The text of each file of local rules, by its name."""
+    year: int | None = None
+    compare: str | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def vet(self) -> None:
+        """Raises now what would otherwise be held against every farm."""
+        if self.compare == self.edition:
+            raise InputError(f"--compare must name another edition than {self.edition}, which is the one audited.")
+        self._law(self.edition), self._law(self.compare or self.edition), read_settings(self.settings)
+
+    @property
+    def law(self) -> books.Law:
+        return self._law(self.edition)
+
+    def audit(self, file: Path, name: str | None = None, progress: Progress | None = None) -> Audit:
+        """Of a farm file or a plain log. A farm with no name of its own takes this one, or else the file's."""
+        compared = self._law(self.compare) if self.compare else None
+        if is_database(file):
+            return audit(load(file).named(name), self.law, self.settings, self.year, compared, progress)
+        return audit_log(Inputs.of_a_log(self.law, file, self.columns, name), self.settings, self.year, compared)
+
+    def _law(self, edition: str) -> books.Law:
+        return books.load(self.rules, edition, [parse_local(*file) for file in self.local.items()])
