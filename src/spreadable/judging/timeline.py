@@ -1,7 +1,7 @@
 """Which earlier applications may share ground, and a period, with each later one."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -31,16 +31,23 @@ on_trial = ChoiceInput(label="an application that is only tried")
 class Lanes:
     """Applications in order within lanes, a lane being ground that they share. One row may stand in several."""
 
-    row: Ints
+    order: Ints
+    """Every row of the log, in the timeline's order."""
+    place: Ints
+    """In that order."""
     windows: Windows
 
+    @cached_property
+    def row(self) -> Ints:
+        return self.order[self.place]
+
     def around(self, counted: Mask) -> "Lanes":
-        """Only the rows that have a counted one in their window, and the counted ones that lie in a window."""
-        kept = counted[self.row]
+        """Only the places that have a counted one in their window, and the counted ones that lie in a window."""
+        kept = counted[self.place]
         first, last = self.windows.span(kept)
         kept[:-1] &= self.windows.start[1:] < np.arange(1, len(kept))
         kept |= last > first
-        return Lanes(self.row[kept], self.windows.only(kept))
+        return self if kept.all() else Lanes(self.order, self.place[kept], self.windows.only(kept))
 
 
 class Timeline:
@@ -66,6 +73,11 @@ class Timeline:
         self._by_time = np.argsort(time, kind="stable")
         if on_record in rows.columns:
             self._by_time = np.lexsort((~rows.stated(on_record), time))
+        self.order = self._by_time[_stable_order(self.field[self._by_time])]
+        """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
+        self.place = np.empty_like(self.order)
+        self.place[self.order] = np.arange(rows.size)
+        self.in_order = cache(lambda term: rows[term].take(self.order))
         self._lanes: dict[Period, Lanes] = {}
         self._farm_lanes: dict[Period, Lanes] = {}
 
@@ -85,6 +97,10 @@ class Timeline:
         covered, whole = self.rows[acres], self.rows[field_acres]
         return Ground(covered, whole, self.rows.stated(acres) & ~self.rows.stated(part) & (covered.low < whole.high))
 
+    @cached_property
+    def ground_in_order(self) -> Ground:
+        return self.ground.take(self.order)
+
     def on_fields(self, period: Period) -> Lanes:
         """The applications with a date and a field, in a lane for each named part."""
         if period not in self._lanes:
@@ -95,38 +111,44 @@ class Timeline:
         """The applications with a date, in a lane for each farm."""
         if period not in self._farm_lanes:
             row = self._by_time[~self.no_date[self._by_time]]
-            self._farm_lanes[period] = self._arrange(row, self.farm[row], period)
+            self._farm_lanes[period] = self._arrange(self.place[row], self.farm[row], period)
         return self._farm_lanes[period]
 
     @cached_property
     def _by_part(self) -> tuple[Ints, Ints]:
         """A pass that names no part stands in the lane of every part of its field."""
-        row = self._by_time[~self.strays[self._by_time]]
-        parts = self.rows[part].names()
-        lane = self.field[row] * len(parts.labels) + parts.codes[row]
-        named = np.unique(lane[parts.stated[row]])
-        if len(named):
+        place = np.flatnonzero(~self.strays[self.order])
+        row = self.order[place]
+        if not self.rows.stated(part).any():
+            return place, _runs(self.field[row])
+        parts = self.rows[part].names().take(row)
+        lane = self.field[row] * len(parts.labels) + parts.codes
+        if len(named := np.unique(lane[parts.stated])):
             first = np.searchsorted(named, lane)
-            last = np.where(parts.stated[row], first, np.searchsorted(named, lane + len(parts.labels)))
-            copy, place = spread_out(first, np.maximum(last, first + 1))
-            row, lane = row[copy], np.where((last > first)[copy], named[np.minimum(place, len(named) - 1)], lane[copy])
+            last = np.where(parts.stated, first, np.searchsorted(named, lane + len(parts.labels)))
+            copy, at = spread_out(first, np.maximum(last, first + 1))
+            place, lane = place[copy], np.where((last > first)[copy], named[np.minimum(at, len(named) - 1)], lane[copy])
         order = _stable_order(lane)
-        return row[order], _runs(lane[order])
+        return place[order], _runs(lane[order])
 
-    def _arrange(self, row: Ints, lane: Ints, period: Period) -> Lanes:
-        """Rows come in order of time within each lane."""
+    def _arrange(self, place: Ints, lane: Ints, period: Period) -> Lanes:
+        """The places come in order of time within each lane."""
         if period is Period.CROP_YEAR:
-            years = self.crop_year.take(row)
-            copy, stamp = spread_out(years.low.astype(np.int64), years.high.astype(np.int64) + 1)
-            row, lane = row[copy], lane[copy]
+            first, last = (end.astype(np.int16)[self.order][place] for end in (self.crop_year.low, self.crop_year.high))
+            copy, stamp = spread_out(first.astype(np.int64), last.astype(np.int64) + 1)
+            place, lane = place[copy], lane[copy]
         elif period is Period.WINTER:
-            stamp = (self.year + (self.month_day >= NEW_WINTER)).astype(np.int64)[row]
+            stamp = (self.year + (self.month_day >= NEW_WINTER)).astype(np.int16)[self.order][place]
         else:
-            stamp = self.day[row]
+            stamp = self.day[self.order[place]]
         key = (lane << 32) + stamp
-        order = np.argsort(key, kind="stable")
-        key = key[order]
-        return Lanes(row[order], Windows(np.searchsorted(key, key - (WEEK - 1) * (period is Period.WEEK))))
+        if (key[1:] < key[:-1]).any():
+            order = np.argsort(key, kind="stable")
+            key, place = key[order], place[order]
+        if period is Period.WEEK:
+            return Lanes(self.order, place, Windows(np.searchsorted(key, key - (WEEK - 1))))
+        is_first = np.diff(key, prepend=key[:1]) != 0
+        return Lanes(self.order, place, Windows(np.maximum.accumulate(np.arange(len(key)) * is_first)))
 
 
 def _stable_order(keys: Ints) -> Ints:

@@ -24,35 +24,33 @@ class Total:
         self.beside = np.zeros(size, np.bool_)
         self.unplaced = np.zeros(size, np.bool_)
         if possibly.any():
-            self._add_up(timeline.rows[term.amount])
+            self._add_up()
 
     def is_same(self, term: Earlier, surely: Mask, possibly: Mask) -> bool:
         """Whether another total adds up the same amounts here, so that this one can serve for both."""
         alike = (term.amount, term.period) == (self.term.amount, self.term.period)
         return alike and all(np.array_equal(rows, self.surely) for rows in (surely, possibly, self.possibly))
 
-    def _add_up(self, rate: Numbers) -> None:
-        every = self.timeline.on_fields(self.term.period)
-        lanes, size = every.around(self.possibly), len(rate.low)
-        row = lanes.row
-        found = overlap(
-            lanes.windows,
-            rate.take(row),
-            (self.surely & ~self.year_open)[row],
-            self.possibly[row],
-            self.timeline.ground.take(row),
-        )
+    def _add_up(self) -> None:
+        line, size = self.timeline, len(self.surely)
+        surely, possibly, year_open = (rows[line.order] for rows in (self.surely, self.possibly, self.year_open))
+        every = line.on_fields(self.term.period)
+        lanes = every.around(possibly)
+        place, rate = lanes.place, line.in_order(self.term.amount)
+        counted = (surely & ~year_open)[place], possibly[place]
+        found = overlap(lanes.windows, rate.take(place), *counted, line.ground_in_order.take(place))
         low, high = np.zeros(size), np.zeros(size)
-        np.maximum.at(low, row, found.earlier.low)
-        np.maximum.at(high, row, found.earlier.high)
-        if self.year_open.any():
-            either_year = self.year_open[row]
-            np.minimum.at(low, row[either_year], found.earlier.low[either_year])
-            low[self.year_open & (np.bincount(row, minlength=size) < np.bincount(every.row, minlength=size))] = 0
-        self.beside[row[found.beside]] = True
-        self.unplaced[row[found.unplaced]] = True
-        if self.timeline.strays.any():
-            high += self._from_strays(np.where(self.possibly, rate.high, 0))
+        np.maximum.at(low, place, found.earlier.low)
+        np.maximum.at(high, place, found.earlier.high)
+        if year_open.any() and low.any():
+            either_year = year_open[place]
+            np.minimum.at(low, place[either_year], found.earlier.low[either_year])
+            low[year_open & (np.bincount(place, minlength=size) < np.bincount(every.place, minlength=size))] = 0
+        low, high = (sums[line.place] if sums.any() else sums for sums in (low, high))
+        self.beside[line.order[place[found.beside]]] = True
+        self.unplaced[line.order[place[found.unplaced]]] = True
+        if line.strays.any():
+            high += self._from_strays(np.where(self.possibly, line.rows[self.term.amount].high, 0))
         self.earlier = Numbers(low.round(DECIMALS, out=low), high.round(DECIMALS, out=high))
 
     def _from_strays(self, most: Floats) -> Floats:

@@ -1,9 +1,9 @@
 """What is known of one thing in each of many rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,14 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Index = Ints | slice
 
+_LONG = 4_096
 _shared = lru_cache(maxsize=4_096)
 """A constant column is read-only, and takes no room however long it is."""
+
+
+def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
+    """NumPy is slow on a long constant, so that is tested but once."""
+    return np.full(len(values), test(values[:1])) if len(values) > _LONG and values.strides == (0,) else test(values)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Numbers:
 
     @property
     def stated(self) -> Mask:
-        return ~np.isnan(self.low)
+        return _each(lambda low: ~np.isnan(low), self.low)
 
     @property
     def uncertain(self) -> Mask:
@@ -116,11 +122,11 @@ class Choices:
 
     @classmethod
     def flags(cls, can_be_no: Mask, can_be_yes: Mask) -> Self:
-        return cls(can_be_no.astype(np.uint32) | can_be_yes.astype(np.uint32) << np.uint32(1))
+        return cls((can_be_no + can_be_yes * np.uint8(2)).astype(np.uint32))
 
     @property
     def stated(self) -> Mask:
-        return np.not_equal(self.bits, 0)
+        return _each(lambda bits: bits != 0, self.bits)
 
     @property
     def uncertain(self) -> Mask:
@@ -130,7 +136,7 @@ class Choices:
         return self.bits.item(row)
 
     def may_be(self, bits: int) -> Mask:
-        return (self.bits & np.uint32(bits)).astype(np.bool_)
+        return _each(lambda own: own & np.uint32(bits) != 0, self.bits)
 
     def take(self, rows: Index) -> "Choices":
         return Choices(self.bits[rows])

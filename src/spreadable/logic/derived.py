@@ -136,4 +136,5 @@ def calendar(days: Floats) -> tuple[Floats, Floats]:
     months = span.astype("datetime64[M]")
     year, month = np.divmod(months.astype(np.int64), 12)
     month_day = (month + 1) * 100 + (span - months).astype(np.int64) + 1
-    return (year + 1970.0)[whole - first], (month_day * 1.0)[whole - first]
+    whole -= first
+    return (year + 1970.0)[whole], (month_day * 1.0)[whole]

@@ -89,8 +89,9 @@ def find_table(grid: Grid, headers: Headers) -> Table | None:
 def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
     """How many cells of each row are not empty."""
     counts = np.full(cells.height, cells.width, np.int16)
-    for empty in cells.select(pl.all().is_null()):
-        counts -= empty.to_numpy()
+    for column in cells:
+        if column.null_count():
+            counts -= column.is_null().to_numpy()
     return counts
 
 
