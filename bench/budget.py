@@ -1,20 +1,13 @@
-"""Time the whole `spreadable budget` process on a made-up farm of 600 fields over 8 years.
-
-python bench/budget.py
-"""
+"""The budget of a made-up farm of 600 fields over 8 years."""
 
 import csv
 import random
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import HEADER, apart, timed
+from timing import Timing, apart, command
 
-from spreadable import Farm
-
-FIELDS, YEARS = [f"Field {number}" for number in range(600)], range(2020, 2028)
-GOAL_S, RUNS = 2, 5
+FIELDS, YEARS = 600, range(2020, 2028)
 GOALS = {"corn silage": 22, "corn grain": 180, "soybean": 50, "wheat": 80, "alfalfa seeding": 2, "alfalfa": 5}
 ROTATION = ("corn silage", "corn grain", "soybean", "wheat", "corn silage", "alfalfa seeding", "alfalfa", "alfalfa")
 SOURCES = ("North pit", "South pit", "Lagoon")
@@ -22,7 +15,7 @@ SOURCES = ("North pit", "South pit", "Lagoon")
 Row = dict[str, object]
 
 
-def records() -> Iterator[tuple[str, Row]]:
+def records(fields: int) -> Iterator[tuple[str, Row]]:
     """Every field has fertilizer and two passes of manure each year, and five soil samples every fourth."""
     draw = random.Random(1).randint
     for source in SOURCES:
@@ -32,7 +25,8 @@ def records() -> Iterator[tuple[str, Row]]:
                 "sources",
                 {"source": source, "date": f"{year - 1}-09-01", "species": "dairy", "form": "liquid"} | analysis,
             )
-    for place, field in enumerate(FIELDS):
+    for place in range(fields):
+        field = f"Field {place}"
         yield "fields", {"field": field, "field_acres": draw(10, 80), "soil_group": "loamy", "yield_potential": "high"}
         for year in YEARS:
             crop = ROTATION[(place + year) % len(ROTATION)]
@@ -47,9 +41,11 @@ def records() -> Iterator[tuple[str, Row]]:
             yield "soil-tests", {"field": field, "date": f"{year - 1}-10-01"} | results
 
 
-def write_farm(folder: Path) -> Path:
+def write_farm(folder: Path, fields: int) -> None:
+    from spreadable import Farm
+
     tables: dict[str, list[Row]] = {}
-    for kind, row in records():
+    for kind, row in records(fields):
         tables.setdefault(kind, []).append(row)
     farm = Farm.create(folder / "farm.gpkg", {"cafo": "yes"})
     for kind, rows in tables.items():
@@ -58,17 +54,10 @@ def write_farm(folder: Path) -> Path:
             writer.writeheader()
             writer.writerows(rows)
         farm.import_(kind, folder / f"{kind}.csv")
-    return farm.path
 
 
-def main() -> None:
-    print(HEADER)
-    with tempfile.TemporaryDirectory() as folder:
-        apart(write_farm, Path(folder))
-        for ending in ("txt", "csv", "json", "html", "xlsx"):
-            timing = timed(Path(folder), "budget", "farm.gpkg", "--year", YEARS[-1], "-o", f"budget.{ending}")
-            print(timing.row(f"Budget to {ending}", GOAL_S), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def measure(folder: Path, scale: int) -> Iterator[Timing]:
+    apart(write_farm, folder, fields := FIELDS * scale)
+    for ending in ("json", "html", "xlsx"):
+        arguments = "budget", "farm.gpkg", "--year", YEARS[-1], "-o", f"budget.{ending}"
+        yield command(f"The budget of {fields:,} fields over 8 years, to {ending}", folder, *arguments).within(2)

@@ -1,27 +1,24 @@
-"""Time the planner on a made-up farm of 500 fields and 3 sources: the solving alone, and then the whole process.
-
-python bench/plan.py
-"""
+"""The plan of a made-up farm of 500 fields and 3 sources: the solving alone, and then the whole process."""
 
 import csv
 import random
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from timing import HEADER, apart, timed
+from timing import Timing, apart, command
 
-YEAR, FIELDS, ACROSS, SIDE = 2028, 500, 25, 400
+YEAR, FIELDS, DOWN, SIDE = 2028, 500, 20, 400
 SUPPLIES = {"room to spare": 40e6, "more than fits": 250e6}
 """Gallons in each of the two pits."""
 
 
-def write_farm(folder: Path, gallons: float) -> None:
+def write_farm(folder: Path, gallons: float, scale: int) -> None:
     from spreadable import Farm
 
     pick, rows = random.Random(1), dict[str, list[dict[str, object]]]()
-    for number in range(FIELDS):
-        name, west, south = f"Field {number}", 702_000 + number % ACROSS * SIDE, 446_000 + number // ACROSS * SIDE
+    for number in range(FIELDS * scale):
+        name, west, south = f"Field {number}", 712_000 - (number // DOWN + 1) * SIDE, 446_000 + number % DOWN * SIDE
         east, north = west + pick.randint(150, 390), south + 390
         boundary = f"POLYGON(({west} {south},{east} {south},{east} {north},{west} {north},{west} {south}))"
         soil = {
@@ -52,7 +49,7 @@ def write_farm(folder: Path, gallons: float) -> None:
         farm.import_(kind, folder / f"{kind}.csv", crs="EPSG:3071" if kind == "fields" else None)
 
 
-def print_solving(folder: Path, case: str) -> None:
+def solving(folder: Path) -> Timing:
     from spreadable.farm.contents import load
     from spreadable.law import books
     from spreadable.planning.year.plan import choices_for
@@ -62,22 +59,15 @@ def print_solving(folder: Path, case: str) -> None:
     problem = choices_for(load(folder / "farm.gpkg"), books.load(), Terms.of(YEAR, {}), [], []).allocation
     start = time.perf_counter()
     solution = solve(problem)
-    seconds, net = time.perf_counter() - start, problem.value(solution.chosen) - problem.cost[solution.chosen].sum()
-    met = "met" if seconds < 5 and max(solution.placing_gap, solution.dollars_gap) < 0.01 else "missed"
-    work = f"Solving, {case}: {len(problem.amount):,} columns, ${net:,.0f} net, gaps "
-    work += f"{solution.placing_gap:.2%} and {solution.dollars_gap:.2%}"
-    print(f"| {work} | {seconds:.2f} | | | 5 s, 1%: {met} |")
+    seconds, gap = time.perf_counter() - start, max(solution.placing_gap, solution.dollars_gap)
+    return Timing(f"Solving it, to within {gap:.2%} of the bound", seconds, 0, "5 s, 1%", seconds < 5 and gap < 0.01)
 
 
-def main() -> None:
-    print(HEADER, flush=True)
+def measure(folder: Path, scale: int) -> Iterator[Timing]:
     for case, gallons in SUPPLIES.items():
-        with tempfile.TemporaryDirectory() as name:
-            apart(write_farm, Path(name), gallons)
-            apart(print_solving, Path(name), case)
-            timing = timed(Path(name), "plan", "farm.gpkg", "--year", YEAR, "-o", "plan.csv", runs=1)
-            print(timing.row(f"Whole process, {case}", 60, 1), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        (own := folder / case).mkdir()
+        apart(write_farm, own, gallons * scale, scale)
+        work = f"The plan of {FIELDS * scale:,} fields, {case}"
+        timing = command(work, own, "plan", "farm.gpkg", "--year", YEAR, "-o", "plan.csv")
+        yield timing._replace(goal="1 GB", met=timing.peak_gb < 1)
+        yield apart(solving, own)

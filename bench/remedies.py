@@ -1,17 +1,14 @@
-"""Time what remedies add to a check of 300 made-up applications, every one of them prohibited.
-
-    python bench/remedies.py
-
-The same results are worked out with and without their remedies, and the difference is given.
-"""
+"""What remedies add to a check of 300 made-up applications, every one of them prohibited."""
 
 import statistics
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 import logs
 import numpy as np
 import polars as pl
+from timing import Timing
 
 import spreadable
 from spreadable.checking.remedies import remedied
@@ -40,17 +37,9 @@ def seconds(log: pl.DataFrame, work: Callable[[Workings], Iterable[spreadable.Re
     return statistics.median(once() for _ in range(RUNS))
 
 
-def main() -> None:
-    print("| Made-up log | Prohibited | With a remedy | Seconds more | Goal |")
-    print("|---|--:|--:|--:|---|")
+def measure(_folder: Path) -> Iterator[Timing]:
     for shape in logs.SHAPES:
         log = prohibited(shape)
-        found = spreadable.check(log).results
         bare = seconds(log, lambda checked: results(next(checked.pages())))
         more = seconds(log, lambda checked: remedied(checked.case, next(checked.pages()))) - bare
-        counts = f"{sum(each.verdict == 'prohibited' for each in found)} | {sum(bool(each.remedies) for each in found)}"
-        print(f"| {shape} | {counts} | {more:.2f} | {GOAL_S} s: {'met' if more < GOAL_S else 'missed'} |")
-
-
-if __name__ == "__main__":
-    main()
+        yield Timing(f"What remedies add to {log.height} prohibited {shape} rows", more).within(GOAL_S)

@@ -1,22 +1,16 @@
-"""Time the web app on the made-up farm of 150 fields, in Chromium.
-
-python bench/web.py
-"""
+"""The web app on the made-up farm of 150 fields, in Chromium."""
 
 import os
 import re
 import shutil
-import statistics
 import subprocess
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 
 import httpx
-from farm import write_farm
+from farm import import_log, write_farm
 from playwright.sync_api import sync_playwright
-from timing import COMMAND, apart, timed
+from timing import COMMAND, Timing, apart, seconds
 
 JOB = {"date": "2026-10-26", "method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry"}
 FIELD = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_ft": 4, "bedrock_source": "infield"}
@@ -29,26 +23,16 @@ CHECKS = {
 }
 
 
-def report(work: str, goal_s: float, act: Callable[[int], object], runs: int) -> None:
-    def once(run: int) -> float:
-        start = time.perf_counter()
-        act(run)
-        return time.perf_counter() - start
-
-    seconds = statistics.median(map(once, range(runs)))
-    print(f"| {work} | {seconds:.3f} | {goal_s:g} s: {'met' if seconds < goal_s else 'missed'} |", flush=True)
-
-
-def measure(url: str, farm: Path) -> None:
-    with sync_playwright() as playwright, httpx.Client(base_url=url, trust_env=False) as http:
+def of_the_api(url: str) -> Iterator[Timing]:
+    with httpx.Client(base_url=url, trust_env=False) as http:
         for name, facts in CHECKS.items():
             body = {"applications": [facts]}
-            report(
-                f"POST /api/check, {name}",
-                0.05,
-                lambda _, body=body: http.post("/api/check", json=body).raise_for_status(),
-                31,
-            )
+            taken = seconds(lambda _, body=body: http.post("/api/check", json=body).raise_for_status(), 31)
+            yield Timing(f"`POST /api/check`, {name}", taken).within(0.05)
+
+
+def of_the_map(url: str, farm: Path) -> Iterator[Timing]:
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking", "--disable-gpu"]
         )
@@ -65,23 +49,18 @@ def measure(url: str, farm: Path) -> None:
             page.keyboard.press("Enter")
             page.wait_for_function("before => document.querySelector('.legend').textContent != before", arg=before)
 
-        report("First map, with the zones to cut", 3, first_map, 5)
-        report("A change of job", 0.5, change_of_job, 9)
-        browser.close()
+        yield Timing("The app's first map, with the zones to cut", seconds(first_map, 5)).within(3)
+        yield Timing("A change of job", seconds(change_of_job, 9)).within(0.5)
 
 
-def main() -> None:
-    print("| Work | Seconds | Goal |\n|---|--:|---|")
-    with tempfile.TemporaryDirectory() as name:
-        apart(write_farm, folder := Path(name))
-        timed(folder, "import", "farm.gpkg", "log", "log.csv", runs=1)
-        command = [COMMAND, "serve", "farm.gpkg", "--no-browser", "--port=0"]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                measure(re.findall(r"http\S+", server.stdout.readline())[0], folder / "farm.gpkg")
-            finally:
-                server.terminate()
-
-
-if __name__ == "__main__":
-    main()
+def measure(folder: Path) -> Iterator[Timing]:
+    apart(write_farm, folder)
+    apart(import_log, folder)
+    command = [COMMAND, "serve", "farm.gpkg", "--no-browser", "--port=0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.findall(r"http\S+", server.stdout.readline())[0]
+            yield from of_the_api(url)
+            yield from of_the_map(url, folder / "farm.gpkg")
+        finally:
+            server.terminate()

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -36,6 +37,8 @@ class Confirmation:
     """As they were then."""
 
     def covers(self, fields: Shapes) -> Mask:
+        if len(fields) == len(self.fields) and shapely.equals_identical(fields, self.fields).all():
+            return np.ones(len(fields), np.bool_)
         unmoved = set(shapely.to_wkb(self.fields))
         covered = np.array([wkb in unmoved for wkb in shapely.to_wkb(fields)], np.bool_)
         if not covered.all():
@@ -68,8 +71,14 @@ def confirmation(db: sqlite3.Connection, layer: Layer, table: Table) -> Confirma
     query = "SELECT time, fields, fingerprint FROM spreadable_confirmations WHERE kind = ?"
     for time, fields, confirmed in db.execute(query, [layer]):
         if confirmed == fingerprint(table.rows.shapes):
-            return Confirmation(time, shapely.get_parts(shapely.from_wkb(fields)))
+            return Confirmation(time, _parts(fields))
     return None
+
+
+@lru_cache(maxsize=1)
+def _parts(collection: bytes | None) -> Shapes:
+    """Most layers are confirmed for the same fields."""
+    return shapely.get_parts(shapely.from_wkb(collection))
 
 
 def complete(

@@ -19,6 +19,7 @@ from spreadable.farm import geopackage, storage
 from spreadable.farm.kinds import table_name
 from spreadable.farm.spelling import parse_rows, spell_rows
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
+from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Ints, Mask
 
 VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
@@ -94,9 +95,10 @@ def _require_our_coordinates(db: sqlite3.Connection, table: str) -> None:
 
 
 def _mended(shapes: Shapes) -> Shapes:
-    shapes = shapely.force_2d(shapes)
+    if (tall := shapely.has_z(shapes) | shapely.has_m(shapes)).any():
+        shapes[tall] = shapely.force_2d(shapes[tall])
     shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
-    invalid = ~shapely.is_valid(shapes)
+    invalid = ~np.concatenate([valid for _, valid in in_batches(lambda at: shapely.is_valid(shapes[at]), len(shapes))])
     shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure")
     return shapes
 

@@ -138,7 +138,7 @@ class Timeline:
             copy, stamp = spread_out(first.astype(np.int64), last.astype(np.int64) + 1)
             place, lane = place[copy], lane[copy]
         elif period is Period.WINTER:
-            stamp = (self.year + (self.month_day >= NEW_WINTER)).astype(np.int16)[self.order][place]
+            stamp = (self.year + (self.month_day >= NEW_WINTER)).astype(np.int64)[self.order[place]]
         else:
             stamp = self.day[self.order[place]]
         key = (lane << 32) + stamp

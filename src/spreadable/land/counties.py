@@ -17,6 +17,8 @@ SOURCE_ERROR_M = 250
 """Half a millimetre at 1:500,000."""
 SHORE_M = 1_000
 """How far outside the outlines ground may lie and still pass as Wisconsin's."""
+OWN_WATERS = shapely.box(690_000, 230_000, 750_000, 505_000)
+"""The outlines stop at the shore. Whatever of this box they leave out is Wisconsin's side of Lake Michigan."""
 
 
 def county_of(shapes: Shapes) -> list[str]:

@@ -14,7 +14,9 @@ _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 def outlines(polygons: Shapes) -> Shapes:
     """Lines that run along every edge of the polygons."""
-    rings = shapely.get_rings(single_parts(polygons))
+    parts = single_parts(polygons)
+    holed = shapely.get_num_interior_rings(parts) > 0
+    rings = np.concatenate([parts[~holed], shapely.get_rings(parts[holed])])  # Copying is slow, and seldom needed.
     xy = shapely.get_coordinates(rings)
     leads_on = np.ones(len(xy), np.bool_)
     leads_on[np.cumsum(shapely.get_num_coordinates(rings)) - 1] = False
@@ -22,14 +24,14 @@ def outlines(polygons: Shapes) -> Shapes:
     follows = np.roll(leads_on, 1)
     drawn = leads_on | follows
     if not drawn.any():
-        return rings
+        return rings[:0]
     return np.asarray(shapely.linestrings(xy[drawn], indices=np.cumsum(~follows[drawn]) - 1))
 
 
 def single_parts(shapes: Shapes) -> Shapes:
     """The points, lines and polygons in these shapes, however deeply they are nested."""
-    while (shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
-        shapes = shapely.get_parts(shapes)
+    while (several := shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
+        shapes = np.concatenate([shapes[~several], shapely.get_parts(shapes[several])])
     return shapes[~shapely.is_empty(shapes)]
 
 

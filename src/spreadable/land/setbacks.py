@@ -23,6 +23,8 @@ _MANY_VERTICES = 1_000
 
 def setbacks(features: Shapes, feet: float, fields: Shapes) -> Shapes:
     """Polygons that hold all ground of the fields within this distance of a feature. They may overlap."""
+    if not len(features):
+        return features
     near = _parts_near(features, fields, feet * FOOT * _BEND_MARGIN)
     if feet == 0:
         return near[np.flatnonzero(shapely.get_dimensions(near) == 2)]

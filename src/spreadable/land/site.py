@@ -1,8 +1,9 @@
 """A farm's map. Every shape is valid, not empty, and in Wisconsin Transverse Mercator metres (EPSG:3071)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +76,12 @@ class Zones:
     """Pieces of fields, in the fields' order. They tile each field, and no two of one field have the same facts."""
 
     field: Ints
-    shapes: Shapes
+    draw: Callable[[], Shapes]
     acres: NDArray[np.float64]
     facts: Rows
     """What the map says of each. A blank is something that it does not know."""
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        """Verdicts need none, and drawing them is a quarter of the work."""
+        return self.draw()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from multiprocessing import cpu_count
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +10,8 @@ from spreadable.logic.columns import Ints
 
 T = TypeVar("T")
 
-_MOST_THREADS = 4
+_THREADS = 4
+"""Some steps keep the interpreter, so even two cores gain from this many."""
 _MOST_ROWS = 250
 _FEWEST_ROWS = 32
 
@@ -22,12 +22,12 @@ def in_batches(work: Callable[[Ints], T], size: int) -> Iterator[tuple[Ints, T]]
     The runs are the same on any machine. A prepared geometry builds its index on first use, so two runs must
     never share one.
     """
-    count = max(1, size // _MOST_ROWS, min(_MOST_THREADS, size // _FEWEST_ROWS))
+    count = max(1, size // _MOST_ROWS, min(_THREADS, size // _FEWEST_ROWS))
     batches = np.array_split(np.arange(size), count)
     if count == 1:
         yield batches[0], work(batches[0])
         return
-    pool = ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS))
+    pool = ThreadPoolExecutor(_THREADS)
     try:
         yield from zip(batches, pool.map(work, batches), strict=True)
     finally:

@@ -5,6 +5,7 @@ facts are read at one point of each face, and the faces whose facts fall between
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     chosen = np.arange(len(site.fields)) if fields is None else np.unique(fields)
     shapes = site.fields.shapes[chosen]
     if not len(chosen):
-        return Zones(chosen, shapes, np.zeros(0), Rows(0, {}))
+        return Zones(chosen, lambda: shapes, np.zeros(0), Rows(0, {}))
 
     maps = ground(site, cuts, chosen)
     rings = list(distances.rings(site, cuts, chosen))
@@ -51,7 +52,8 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
         for fact, column in facts.items()
     }
     columns[county] = Texts.of(county_of(shapes)).take(field)
-    return Zones(chosen[field], faces.joined(group), np.bincount(group, faces.areas) / ACRE, Rows(len(first), columns))
+    acres = np.bincount(group, faces.areas) / ACRE
+    return Zones(chosen[field], partial(faces.joined, group), acres, Rows(len(first), columns))
 
 
 def _distinctions(facts: coverages.Facts, cuts: Mapping[Any, Sequence[float]]) -> Iterator[Ints]:

@@ -37,6 +37,11 @@ def test_one_field_outside_wisconsin_is_refused_by_name(read):
         read(Layer.FIELDS, [square(), square(-100_000, -300_000)], field=["Home", "Illinois"])
 
 
+def test_a_field_on_our_side_of_lake_michigan_is_kept_with_a_warning(read):
+    fields = read(Layer.FIELDS, [square(), shapely.box(738_000, 435_000, 738_200, 435_200)], field=["Home", "Afloat"])
+    assert (len(fields.features), 'Lake Michigan: "Afloat"' in said(fields)) == (2, True)
+
+
 def test_pieces_with_one_name_become_one_field(read):
     columns = {"bedrock_ft": [3, 8], "texture": ["loam", "clay"], "slope_pct": [2, None], "acres": [79, 79]}
     fields = read(Layer.FIELDS, [square(), square(500)], field=["Home 1", "home1"], **columns)

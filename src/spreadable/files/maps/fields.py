@@ -16,7 +16,7 @@ from spreadable.files.maps import vocabulary as clue
 from spreadable.files.maps.drawn import shape_array
 from spreadable.files.maps.request import Request, quoted
 from spreadable.files.tables.columns import column_of
-from spreadable.land.counties import in_wisconsin
+from spreadable.land.counties import OWN_WATERS, in_wisconsin
 from spreadable.land.site import ACRE, Features
 from spreadable.logic.columns import Column, Texts, name_key
 from spreadable.logic.ranges import Range
@@ -83,9 +83,12 @@ def _cropland(request: Request, pieces: Features) -> Features:
 
 def _refuse_outsiders(request: Request, pieces: Features) -> None:
     drawn = pieces.take(np.flatnonzero(~shapely.is_missing(pieces.shapes)))
-    if len(drawn) and (outsiders := drawn.take(np.flatnonzero(~in_wisconsin(drawn.shapes))).names):
+    astray = drawn.take(np.flatnonzero(~in_wisconsin(drawn.shapes))) if len(drawn) else drawn
+    if outsiders := astray.take(np.flatnonzero(~shapely.intersects(OWN_WATERS, astray.shapes))).names:
         cure = "Wisconsin's rules do not reach them: correct their boundaries, or take them out of the file."
         raise request.refusal(f"These fields lie outside Wisconsin: {quoted(outsiders)}.", cure)
+    if len(astray):
+        request.warn(f"These fields lie in the waters of Lake Michigan: {quoted(astray.names)}.", "Check --crs.")
 
 
 def _compare_acres(request: Request, pieces: Features, groups: list[list[int]]) -> None:
