@@ -1,57 +1,28 @@
-"""Reads the scenario files, and judges their cases.
-
-The expected answers are model-labelled, from the law's text and arithmetic. They are not agency rulings.
-
-A scenario starts from `base.toml`, then its file's `base`, then the changes named under `with`, then `given`. `""` is
-a blank. `earlier` and `later` are the log's lines above and below; each is the judged pass but for what it states.
-A list in place of a value makes several cases, read in step: `[below, on, above]`. Both editions are judged unless
-`edition` names one. A file's `rules` names its books, if they are not `RULES`.
-
-A file with `tables` is judged on a farm, where each case has a field and a source of its own. `tables.KIND.ROW` is a
-row to import, under a name by which a scenario's own `tables` can change its cells.
-
-Under `expect`:
-
-- A citation maps to `broken`, `jointly`, `unknown`, `met` or `absent`, the worst among its rules, with `caution` or
-  `duty` after it or in its place. Every breach and every caution must be named.
-- `verdict` follows from those outcomes if it is left out.
-- `evidence` and `says` map a citation to its finding's evidence, and to words in its message.
-- `needs` lists facts in any order. `notes` and `warnings` list a few words of each; no other warning may appear.
-- `max_rate` and `rate_cap` are a figure, or "none" where no rule caps the rate.
-"""
+"""Judges the cases of a scenario file: as one log, each on a farm or a field of its own, which is far quicker."""
 
 import csv
 import tempfile
-import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+from law.cases import SCENARIOS
 
 import spreadable
+from spreadable.checking.answers import Answers
+from spreadable.checking.inputs import Inputs
+from spreadable.checking.report import workings
 from spreadable.errors import Problem
-from spreadable.facts.glossary import FACTS
+from spreadable.farm import contents
+from spreadable.judging.answers import results
+from spreadable.judging.applications import Applications
 from spreadable.judging.results import Result
-from spreadable.law.rule import Edition
+from spreadable.law.books import load
 
-RULES = "nr151,nr243"
-STATE_RULES = "nr151,nr243,nrcs590"
-CITATIONS = ("NR ", "NRCS ")
-HERE = Path(__file__).parent
-SCENARIO_KEYS = {"name", "edition", "with", "given", "earlier", "later", "tables", "expect"}
-LISTS = {"needs", "notes", "warnings"}
-EXPECT_KEYS = {"verdict", "evidence", "says", "max_rate", "rate_cap", *LISTS}
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    label: str
-    edition: str
-    log: list[dict[str, Any]]
-    judged: int
-    expect: dict[str, Any]
-    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+FILES = {scenario.file: scenario.rules for scenario in SCENARIOS}
+"""The rule books of each."""
 
 
 @dataclass(frozen=True)
@@ -61,122 +32,66 @@ class Answer:
     warnings: list[Problem]
 
 
-@dataclass(frozen=True)
-class Scenario:
-    file: str
-    name: str
-    cases: list[Case]
-    rules: str
+class Trial:
+    """Some cases of one file, under one law."""
+
+    def __init__(self, law, file, cases):
+        self.cases, numbers = cases, _numbers(file)
+        if cases[0].tables:
+            log = [_on_own_field(row, numbers[case]) for case in cases for row in case.log]
+        else:
+            log = [row | {"farm": f"{row['farm']} {numbers[case]}"} for case in cases for row in case.log]
+        self._report = Inputs.read(law, log, farm=_farm(file) if cases[0].tables else None).check({}, Answers())
+        self.judgement = workings(self._report).judgement
+        self._starts = list(accumulate((len(case.log) for case in cases), initial=0))
+        self.judged = np.array([start + case.judged for start, case in zip(self._starts, cases, strict=False)])
+        """Each case's own row."""
+        assert self.judgement.size == len(log)
+
+    @cached_property
+    def answers(self):
+        found = {}
+        judged = results(Applications(self.judgement, self.judged))
+        for case, result in zip(self.cases, judged, strict=True):
+            first = int(result.id) - case.judged
+            lines = {None, *range(first, first + len(case.log))}
+            said = (self._report.problems, self._report.warnings)
+            found[case] = Answer(result, *([each for each in some if each.row in lines] for some in said))
+        return found
 
 
-def read_scenario(
-    entry: dict[str, Any], base: dict[str, Any], shared: dict[str, Any], tables: dict[str, Any] | None = None
-) -> Iterator[Case]:
-    _refuse_unknown(entry.keys() - SCENARIO_KEYS)
-    _refuse_unknown({key for key in entry["expect"].keys() - EXPECT_KEYS if not key.startswith(CITATIONS)})
-    for name in entry.get("with", ()):
-        base = base | shared[name]
-    varied = {key: value for key, value in entry.items() if key not in ("name", "with")}
-    counts = set(_counts(varied))
-    if len(counts) > 1:
-        raise ValueError(f"The lists in {entry['name']!r} differ in length.")
-    for place in range(max(counts, default=1)):
-        case = _pick(varied, place)
-        judged = base | case.get("given", {})
-        earlier, later = ([judged | row for row in case.get(key, ())] for key in ("earlier", "later"))
-        _refuse_unknown({fact for row in (*earlier, judged, *later) for fact in row} - FACTS.keys())
-        for edition in [case["edition"]] if "edition" in case else Edition:
-            label, log = f"case {place + 1}, {edition}", [*earlier, judged, *later]
-            yield Case(label, edition, log, len(earlier), case["expect"], _rows(tables or {}, case.get("tables", {})))
+def cases_of(file, edition):
+    return [case for case in _numbers(file) if case.edition == edition]
 
 
-def _rows(tables: dict[str, Any], changes: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
-    _refuse_unknown(changes.keys() - tables.keys())
-    _refuse_unknown({name for kind, rows in changes.items() for name in rows.keys() - tables[kind].keys()})
-    return {
-        kind: [row | changes.get(kind, {}).get(name, {}) for name, row in rows.items()] for kind, rows in tables.items()
-    }
+@cache
+def answers(file, edition):
+    cases = cases_of(file, edition)
+    return Trial(load(FILES[file], edition), file, cases).answers if cases else {}
 
 
-def _refuse_unknown(keys: set[str]) -> None:
-    if keys:
-        raise ValueError(f"Unknown keys: {', '.join(sorted(keys))}.")
+@cache
+def _numbers(file):
+    cases = (case for scenario in SCENARIOS if scenario.file == file for case in scenario.cases)
+    return {case: number for number, case in enumerate(cases)}
 
 
-def _varies(key: str, value: Any) -> bool:
-    if not isinstance(value, list) or key in ("earlier", "later"):
-        return False
-    return key not in LISTS or any(isinstance(each, list) for each in value)
-
-
-def _counts(value: Any, key: str = "") -> Iterator[int]:
-    if _varies(key, value):
-        yield len(value)
-    elif isinstance(value, dict):
-        yield from (count for name, each in value.items() for count in _counts(each, name))
-    elif isinstance(value, list):
-        yield from (count for each in value for count in _counts(each))
-
-
-def _pick(value: Any, place: int, key: str = "") -> Any:
-    if _varies(key, value):
-        return value[place]
-    if isinstance(value, dict):
-        return {name: _pick(each, place, name) for name, each in value.items()}
-    return [_pick(each, place) for each in value] if isinstance(value, list) else value
-
-
-def _read_all() -> Iterator[Scenario]:
-    common = tomllib.loads((HERE / "base.toml").read_text(encoding="utf-8"))
-    for path in sorted((HERE / "scenarios").rglob("*.toml")):
-        file = tomllib.loads(path.read_text(encoding="utf-8"))
-        _refuse_unknown(file.keys() - {"base", "rules", "tables", "scenario"})
-        name = path.relative_to(HERE / "scenarios").with_suffix("").as_posix()
-        for entry in file["scenario"]:
-            cases = read_scenario(entry, common["base"] | file.get("base", {}), common["with"], file.get("tables"))
-            yield Scenario(name, entry["name"], list(cases), file.get("rules", RULES))
-
-
-SCENARIOS = list(_read_all())
-
-
-def _on_own_field(row: dict[str, Any], number: int) -> dict[str, Any]:
+def _on_own_field(row, number):
     own = {"field": f"Field {number}", "source": f"Source {number}"}
     return {name: own.get(name, value) for name, value in row.items() if name != "farm"}
 
 
-def _farm(folder: Path, cases: list[Case]) -> Path:
-    path = folder / "farm.gpkg"
-    farm = spreadable.Farm.create(path)
-    for kind in cases[0].tables:
-        key = "source" if kind == "sources" else "field"
-        rows = [_on_own_field({key: ""} | row, at) for at, case in enumerate(cases) for row in case.tables[kind]]
-        table = folder / f"{kind}.csv"
-        with table.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
-            writer.writeheader()
-            writer.writerows(rows)
-        farm.import_(kind, table)
-    return path
-
-
 @cache
-def answers(file: str, edition: str) -> dict[Case, Answer]:
-    """A file's cases are judged as one log, each on a farm of its own, which is a hundred times quicker."""
-    scenarios = [each for each in SCENARIOS if each.file == file]
-    cases, rules = [case for each in scenarios for case in each.cases if case.edition == edition], scenarios[0].rules
-    if cases[0].tables:
-        log = [_on_own_field(row, number) for number, case in enumerate(cases) for row in case.log]
-        with tempfile.TemporaryDirectory() as folder:
-            report = spreadable.check(log, farm=_farm(Path(folder), cases), rules=rules, edition=edition)
-    else:
-        log = [row | {"farm": f"{row['farm']} {number}"} for number, case in enumerate(cases) for row in case.log]
-        report = spreadable.check(log, rules=rules, edition=edition)
-    assert len(report.results) == len(log)
-    results, found = iter(report.results), {}
-    for case in cases:
-        own = [next(results) for _ in case.log]
-        lines = {None, *(int(result.id) for result in own)}
-        problems, warnings = ([x for x in each if x.row in lines] for each in (report.problems, report.warnings))
-        found[case] = Answer(own[case.judged], problems, warnings)
-    return found
+def _farm(file):
+    numbers = _numbers(file)
+    with tempfile.TemporaryDirectory() as folder:
+        farm = spreadable.Farm.create(Path(folder, "farm.gpkg"))
+        for kind in next(iter(numbers)).tables:
+            key = "source" if kind == "sources" else "field"
+            rows = [_on_own_field({key: ""} | row, at) for case, at in numbers.items() for row in case.tables[kind]]
+            with (table := Path(folder, f"{kind}.csv")).open("w", encoding="utf-8", newline="") as sheet:
+                writer = csv.DictWriter(sheet, list(dict.fromkeys(name for row in rows for name in row)))
+                writer.writeheader()
+                writer.writerows(rows)
+            farm.import_(kind, table)
+        return contents.load(farm.path)

@@ -1,7 +1,8 @@
 """A missing fact is never a pass: blanking a cell of a prohibited scenario does not make it allowed."""
 
 import pytest
-from law.runner import RULES, SCENARIOS, STATE_RULES, answers
+from law.cases import RULES, SCENARIOS, STATE_RULES
+from law.runner import answers
 
 import spreadable
 from spreadable.facts.glossary import FACTS

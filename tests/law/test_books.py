@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 import pytest
-from law.runner import SCENARIOS, STATE_RULES, answers
+from law.cases import STATE_RULES
+from law.runner import FILES, answers
 
 import spreadable
 from spreadable.law.books import load
@@ -20,8 +21,7 @@ def repeated(items):
 
 
 def results(edition):
-    files = dict.fromkeys(scenario.file for scenario in SCENARIOS)
-    return [answer.result for file in files for answer in answers(file, edition).values()]
+    return [answer.result for file in FILES for answer in answers(file, edition).values()]
 
 
 def test_provision_names_are_unique(edition):

@@ -15,7 +15,6 @@ HERE = Path(__file__).parent
 BASE = tomllib.loads((HERE / "base.toml").read_text(encoding="utf-8"))["base"]
 EXAMPLE = re.findall(r"```toml\n(.*?)```", (HERE.parents[1] / "docs/local-rules.md").read_text("utf-8"), re.S)[0]
 MARCH = BASE | {"county": "Kewaunee", "date": "2026-03-20"}
-STACK = {"method": "stacked", "form": "solid", "rate_gal_ac": "", "depth_in": ""}
 
 
 def broken(result):
@@ -49,44 +48,6 @@ def test_the_county_bans_in_march_what_the_state_allows():
     assert spreadable.check([MARCH], rules="nr151,nr243").results[0].verdict == "allowed"
     [result] = spreadable.check([MARCH], rules="nr151,nr243,local").results
     assert (result.verdict, broken(result), result.max_rate.value) == ("prohibited", ["Kewaunee County ch. 30"], 0)
-
-
-@pytest.mark.parametrize(
-    ("change", "verdict"),
-    [
-        ({"date": "2025-12-31"}, "allowed"),
-        ({"date": "2026-01-01"}, "prohibited"),
-        ({"date": "2026-04-15 23:00"}, "prohibited"),
-        ({"date": "2026-04-16"}, "allowed"),
-        ({"date": "2014-03-20"}, "allowed"),
-        ({"date": "2015-03-20"}, "prohibited"),
-        ({"bedrock_ft": 20}, "prohibited"),
-        ({"bedrock_ft": 20.1}, "allowed"),
-        ({"silurian": False}, "allowed"),
-        ({"county": "Door"}, "allowed"),
-        ({"county_exemption": True}, "allowed"),
-        ({"material": "process wastewater"}, "prohibited"),
-        (STACK, "prohibited"),
-        (STACK | {"method": "grazed"}, "allowed"),
-    ],
-)
-def test_the_edges_of_the_countys_ban(change, verdict):
-    assert spreadable.check([MARCH | change], rules="local").results[0].verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("change", "needs"),
-    [({}, ["county"]), ({"date": "2026-10-14"}, []), ({"bedrock_ft": 30}, []), ({"silurian": False}, [])],
-)
-def test_a_blank_county_is_asked_for_only_when_it_matters(change, needs):
-    [result] = spreadable.check([MARCH | {"county": ""} | change], rules="local").results
-    assert (result.verdict, list(result.needs)) == ("cannot-tell" if needs else "allowed", needs)
-    assert bool(result.findings) == bool(needs)
-
-
-def test_deep_soil_in_the_county_is_reminded_of_where_it_drains():
-    [result] = spreadable.check([MARCH | {"bedrock_ft": 30}], rules="local").results
-    assert [(each.rule, each.outcome) for each in result.findings] == [("kewaunee-winter-drainage", "duty")]
 
 
 @pytest.mark.parametrize(

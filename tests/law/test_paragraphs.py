@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from law.runner import RULES, STATE_RULES
+from law.cases import RULES, STATE_RULES
 
 from spreadable.law.books import load
 from spreadable.law.rule import Edition, Kind

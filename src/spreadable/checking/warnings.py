@@ -50,9 +50,9 @@ def oddities(log: Log, judgement: Judgement) -> Iterator[Problem]:
             f"The manure is marked {stated}, but its solids content makes it {tested}. The rules for {tested} run."
         )
         yield from warn((forms == form.bits(stated)) & analysis, message, "Check the analysis.")
+    batch = judgement.law.batch(rows)
     yield from warn(
-        rows[outside_the_counties].may_be(outside_the_counties.bits("yes"))
-        & (rows.given(silurian).bits == silurian.bits("yes")),
+        batch.mask(batch.surely(outside_the_counties)) & (rows.given(silurian).bits == silurian.bits("yes")),
         "The bedrock is given as Silurian in a county that the law does not list. NR 151.075 is applied.",
         "Check the county.",
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
+from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, planting_date
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.surroundings import NONE_NEAR, setbacks_kept
 from spreadable.facts.weather import frozen, snow_in
@@ -12,9 +12,9 @@ from spreadable.law.nutrients import budgeted, n_dose, n_room, p2o5_dose
 from spreadable.law.rule import CHECKED, RECALLED, Figure
 from spreadable.law.totals import Earlier, Period, earlier
 from spreadable.logic.conditions import Condition, when
-from spreadable.logic.derived import MonthDay, Vouched
+from spreadable.logic.derived import DaysAfter, MonthDay, Vouched
 from spreadable.logic.terms import Number
-from spreadable.logic.units import INCHES, MONTH_DAY, PERCENT, Quantity
+from spreadable.logic.units import DAYS, INCHES, MONTH_DAY, PERCENT, Quantity
 
 NO_INCHES = Quantity(0, INCHES)
 THE_WHOLE = Quantity(100, PERCENT)
@@ -22,6 +22,7 @@ CAFO_SOLID = Figure(12, PERCENT, "solids from which a CAFO's manure is solid", "
 A2809_LIQUID = Figure(11, PERCENT, "solids up to which an unpermitted farm's manure is liquid", "UW A2809", RECALLED)
 
 day_of_year = MonthDay(label="the date", unit=MONTH_DAY, date=date)
+days_after_planting = DaysAfter(label="the time since planting", unit=DAYS, date=date, start=planting_date)
 
 manure = material.is_("manure")
 wastewater = ~manure
@@ -44,6 +45,15 @@ def incorporated_within(hours: Quantity) -> Condition:
 def worked_in_within(hours: Quantity) -> Condition:
     return (injected | incorporated_within(hours)).called(
         f"it was injected, or incorporated within {hours}", f"it was neither injected nor incorporated within {hours}"
+    )
+
+
+def planted_within(days: Quantity) -> Condition:
+    """Before or after. Outside the planting season, a blank date of planting is no claim."""
+    planting_season = day_of_year.between(month_day(4, 1), month_day(6, 30))
+    near = days_after_planting.between(Quantity(-days.value, DAYS), days)
+    return ((planting_date.stated | planting_season) & near).called(
+        f"planting is within {days}", f"no planting is stated within {days}"
     )
 
 

@@ -3,49 +3,18 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
-import numpy as np
-
-from spreadable.facts.soil import bedrock_ft, county, silurian
+from spreadable.facts.soil import bedrock_ft, silurian
 from spreadable.facts.weather import frozen, saturated
 from spreadable.facts.work import date, method
 from spreadable.law.common import day_of_year, snowy, spread
+from spreadable.law.counties import in_counties
 from spreadable.law.nr243.definitions import liquid, solid
-from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.conditions import Condition, all_of, any_of
-from spreadable.logic.terms import Blame, Choice, Rows, Term
 from spreadable.logic.units import DATE, Quantity, day_number
 
 FORMS = {"liquid": liquid, "solid": solid}
 GROUNDS = {"frozen": frozen.yes, "snow-covered": snowy, "saturated": saturated.yes}
-
-
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class _InCounties(Choice):
-    """Of a blank county, it is unknown."""
-
-    names: tuple[str, ...]
-
-    @property
-    def operands(self) -> tuple[Term[Any], ...]:
-        return (county,)
-
-    def evaluate(self, rows: Rows) -> Choices:
-        counties = rows[county]
-        inside = np.array([name in self.names for name in counties.labels])[counties.codes]
-        return Choices.flags(~inside, inside | ~counties.stated)
-
-    def blame(self, rows: Rows, among: Mask) -> Blame:
-        yield county, among
-
-
-@cache
-def in_counties(*names: str) -> Condition:
-    place = f"{_either(names)} County"
-    phrases = (f"the field is not in {place}", f"the field is in {place}")
-    return _InCounties(label=f"whether {phrases[1]}", phrases=phrases, names=names).yes
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from spreadable.facts.crop import planting_date
 from spreadable.facts.soil import bedrock_ft, erosion_waiver, table1_texture, texture
-from spreadable.facts.work import date, depth_in, fecal_coliform, rate_gal_ac
-from spreadable.law.common import day_of_year, month_day, worked_in_within
+from spreadable.facts.work import depth_in, fecal_coliform, rate_gal_ac
+from spreadable.law.common import days_after_planting, planted_within, worked_in_within
 from spreadable.law.nr151.definitions import DEEPEST, Terms, crop_growing, pre_tilled
 from spreadable.law.nr151.general import least_soil
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Clause, Edition, Evidence, Figure, Provision, Rule
 from spreadable.law.totals import Earlier, Period, earlier
 from spreadable.logic.conditions import ALWAYS, Condition, within_table
-from spreadable.logic.derived import DaysAfter, Lookup
+from spreadable.logic.derived import Lookup
 from spreadable.logic.units import COUNT, DAYS, FEET, GAL_PER_ACRE, HOURS, INCHES, TON_PER_ACRE, Quantity
 
 TABLE_1 = {
@@ -35,8 +34,6 @@ table_row = Lookup(
     table={row: row for row in TABLE_1},
     otherwise=table1_texture,
 )
-days_after_planting = DaysAfter(label="the time since planting", unit=DAYS, date=date, start=planting_date)
-planting_season = day_of_year.between(month_day(4, 1), month_day(6, 30))
 
 
 @dataclass(frozen=True)
@@ -217,13 +214,10 @@ def _three_options(
     window = Figure(10, DAYS, "the time either side of planting", f"{cite}.b", evidence)
     treated = Figure(500_000, COUNT, "fecal coliform that treated manure is under", f"{cite}.c", evidence)
 
-    near_planting = (
-        (planting_date.stated | planting_season) & days_after_planting.between(Quantity(-window.value, DAYS), window)
-    ).called(f"planting is within {window}", f"no planting is stated within {window}")
     disinfected = (fecal_coliform < treated).called(
         f"it was treated to under {treated} fecal coliform", f"no treatment to under {treated} fecal coliform is stated"
     )
-    crop_will_use_it = (crop_growing | near_planting) & edition.pick(in_force=within_plan, proposal=ALWAYS)
+    crop_will_use_it = (crop_growing | planted_within(window)) & edition.pick(in_force=within_plan, proposal=ALWAYS)
     a = Clause(within_limit & within_plan, f"{cite}.a", evidence)
     b = Clause(crop_will_use_it, f"{cite}.b", band.evidence(edition, f"{form} option b"))
     c = Clause(disinfected, f"{cite}.c", evidence)

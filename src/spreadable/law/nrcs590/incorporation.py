@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from spreadable.facts.crop import incorporation_required, planting_date, residue_pct
+from spreadable.facts.crop import incorporation_required, residue_pct
 from spreadable.facts.soil import tiled
 from spreadable.facts.surroundings import NONE_NEAR, buffer_ft, conduit_ft, drains_to_conduit, filter_strip_ft
-from spreadable.facts.work import date, rate_gal_ac
-from spreadable.law.common import day_of_year, kept_from, month_day, worked_in_within
+from spreadable.facts.work import rate_gal_ac
+from spreadable.law.common import kept_from, planted_within, worked_in_within
 from spreadable.law.nr151.definitions import Terms, crop_growing
 from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Duty, Figure, Presumption, Provision, Rule
-from spreadable.logic.derived import DaysAfter
 from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, HOURS, PERCENT, Quantity
 
 CITE, MAPPED = "NRCS 590 SWQMA", "NRCS 590 conduit areas"
@@ -25,15 +24,10 @@ NO_WIDTH = Quantity(0, FEET)
 in_mapped_area = drains_to_conduit.yes & (drains_to_conduit.stated | (kept_from(conduit_ft) <= CONDUIT_NEAR))
 incorporated_in_time = worked_in_within(INCORPORATE_IN)
 
-_after_planting = DaysAfter(label="the time since planting", unit=DAYS, date=date, start=planting_date)
-_near_planting = (
-    (planting_date.stated | day_of_year.between(month_day(4, 1), month_day(6, 30)))
-    & _after_planting.between(Quantity(-NEAR_PLANTING.value, DAYS), NEAR_PLANTING)
-).called(f"it went on within {NEAR_PLANTING} of planting", f"no planting is stated within {NEAR_PLANTING}")
 _buffered = ((buffer_ft > NO_WIDTH) | (filter_strip_ft > NO_WIDTH)).called(
     "a vegetated buffer lines the water", "no vegetated buffer is stated"
 )
-another_practice = _buffered | (residue_pct > COVER) | crop_growing | _near_planting
+another_practice = _buffered | (residue_pct > COVER) | crop_growing | planted_within(NEAR_PLANTING)
 required = in_mapped_area | (in_swqma & ~another_practice)
 
 PRESUMPTIONS = (
