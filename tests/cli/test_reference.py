@@ -42,10 +42,21 @@ def test_a_provision_shows_its_figures_in_each_edition(run):
     )
 
 
-def test_unchecked_lists_only_what_is_recalled(run):
-    words = run("rules", "--unchecked").words
-    assert "NR 243.14(4) Table 3" in words
-    assert "silurian-water-table " not in words
+def test_the_checklist_has_each_recalled_figure_once_in_the_order_of_the_code(run, tmp_path):
+    words = run("rules", "--unchecked", "-o", "sheet.xlsx", "--format", "text").words
+    assert "NR 243.14(4) Table 3 [ ] 5,000 gal/ac: unincorporated liquid on fine soil [ ] 7,500 gal/ac" in words
+    assert words.index("NR 243.14(2)(b)8") < words.index("NR 243.14(2)(b)10") < words.index("NR 243.141")
+
+    rows = list(openpyxl.load_workbook(tmp_path / "sheet.xlsx")["Checklist"].values)
+    listed = sorted((citation, ours) for _, citation, kind, ours, *_ in rows if kind == "figure")
+    provisions = json.loads(run("rules", "--format", "json").out)["provisions"]
+    figures = [figure for each in provisions for figure in each["figures"] if figure["evidence"] == "recalled"]
+    assert listed == sorted({(each["citation"], f"{each['figure']}: {each['about']}") for each in figures})
+
+
+def test_unchecked_leaves_out_what_was_read_in_the_text(run):
+    found = {each["rule"] for each in json.loads(run("rules", "--unchecked", "--format", "json").out)["provisions"]}
+    assert ("swqma-option-2" in found, "silurian-water-table" in found) == (True, False)
 
 
 def test_the_template_reads_back_and_is_never_overwritten(run, tmp_path):

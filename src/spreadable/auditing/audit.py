@@ -9,13 +9,13 @@ from spreadable.auditing.judged import JudgedLog
 from spreadable.auditing.storage import Balance, balances
 from spreadable.auditing.tracks import Tracked
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.mapping import Progress
 from spreadable.checking.options import read_settings
 from spreadable.errors import Problem
 from spreadable.farm.contents import Contents
 from spreadable.judging.results import Outcome, Result
 from spreadable.law.books import Law
 from spreadable.law.nr243.records import Item
+from spreadable.progress import Progress
 
 _NAME_THEM = "Say what one holds with --column THEIRS=OURS."
 

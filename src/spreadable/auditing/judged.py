@@ -10,7 +10,7 @@ import numpy as np
 from spreadable.auditing.coverage import coverages
 from spreadable.auditing.tracks import Tracked, judge_tracks
 from spreadable.checking.case import Case
-from spreadable.checking.mapping import OF_THE_GROUND, Progress
+from spreadable.checking.mapping import OF_THE_GROUND
 from spreadable.checking.options import read_settings
 from spreadable.checking.warnings import oddities
 from spreadable.errors import Problem
@@ -29,6 +29,7 @@ from spreadable.law.nr243.records import ITEMS, Item
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.terms import Rows
+from spreadable.progress import Progress
 
 _AT_ONCE = 16_384
 _DISTANCES = OF_THE_GROUND & {each for each in vars(surroundings).values() if isinstance(each, NumberFact)}

@@ -20,8 +20,8 @@ from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
     from spreadable.checking.ledger import Ledger
-    from spreadable.checking.mapping import Progress
     from spreadable.farm.contents import Contents
+    from spreadable.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The main job: gather the facts of a log, and judge them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -8,6 +8,7 @@ from spreadable.checking.answers import Answers, read_answers
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import read_law, read_settings
 from spreadable.checking.report import Report
+from spreadable.progress import Progress
 
 
 def check(
@@ -21,7 +22,7 @@ def check(
     rules: str | Iterable[str] | None = None,
     edition: str = "in-force",
     local: Iterable[str | PathLike[str]] | str | PathLike[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Judge each application of a log.
 

@@ -28,8 +28,8 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 
 if TYPE_CHECKING:
-    from spreadable.checking.mapping import Progress
     from spreadable.farm.contents import Contents
+    from spreadable.progress import Progress
 
 Settings = Mapping[Fact[Any], Value]
 

@@ -1,7 +1,6 @@
 """Applications laid on the farm's map: a row for each zone of the field."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,10 +22,9 @@ from spreadable.logic.columns import Column, Ints, Numbers, name_key
 from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import Vouched
 from spreadable.logic.terms import Input, Rows, Term
+from spreadable.progress import Progress
 
 Cuts = dict[NumberFact, list[float]]
-Progress = Callable[[int, int], None]
-"""Is told how many more fields are zoned, and how many there are."""
 
 ANSWERED = "the farm's answers"
 OF_THE_GROUND = {

@@ -9,7 +9,7 @@ import numpy as np
 
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.gathering import Gatherer
-from spreadable.checking.mapping import Placed, Progress, cuts, farm_facts, on_the_map
+from spreadable.checking.mapping import Placed, cuts, farm_facts, on_the_map
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
@@ -21,6 +21,7 @@ from spreadable.judging.runs import Runs
 from spreadable.law.books import Law
 from spreadable.logic.columns import Mask, Texts, name_key
 from spreadable.logic.terms import Rows
+from spreadable.progress import Progress
 
 
 def with_farm(law: Law, gathered: Gatherer, farm: Contents, progress: Progress | None) -> Placed:

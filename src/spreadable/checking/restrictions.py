@@ -12,7 +12,7 @@ import numpy as np
 from spreadable.checking.budgeting import Budgeting
 from spreadable.checking.layers import layer, over
 from spreadable.checking.ledger import Ledger
-from spreadable.checking.mapping import Progress, cuts, on_the_map
+from spreadable.checking.mapping import cuts, on_the_map
 from spreadable.checking.options import read_law, read_settings, today
 from spreadable.errors import InputError
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, crop_cover
@@ -33,6 +33,7 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
+from spreadable.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ import numpy as np
 from spreadable.checking.case import Case
 from spreadable.checking.gathering import Gatherer
 from spreadable.checking.log import Log
-from spreadable.checking.mapping import Progress
 from spreadable.facts.fact import Fact
 from spreadable.farm.contents import Contents
 from spreadable.judging.applications import Applications
@@ -18,6 +17,7 @@ from spreadable.judging.timeline import on_trial
 from spreadable.law.books import Law
 from spreadable.logic.columns import Column, Ints
 from spreadable.logic.terms import Input, Rows
+from spreadable.progress import Progress
 
 
 class Trials:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from spreadable.cli import options
+from spreadable.cli.echoing import echo_troubles
 from spreadable.cli.options import Format, Pairs
 from spreadable.cli.progress import counting, zoning
 from spreadable.cli.views import Views
@@ -67,8 +68,5 @@ def audit(
         problems = list(found.problems)
 
     if printed is Format.CSV or (outputs and not printed):
-        from spreadable.cli.output import echo
-        from spreadable.reports.check.text import troubles
-
-        echo(troubles(problems), err=True)
+        echo_troubles(problems)
     raise SystemExit(2 if problems else 0)

@@ -6,10 +6,13 @@ from pathlib import Path
 import click
 
 from spreadable.cli import options
+from spreadable.cli.echoing import echo, echo_troubles, in_colour
 from spreadable.cli.options import Format, Pairs, by_ending
 from spreadable.cli.progress import zoning
+from spreadable.cli.views import Views
 from spreadable.errors import InputError
 
+_VIEWS = Views("check", ".xlsx", ".html", ".csv", ".json", ".txt", ".geojson", ".gpkg")
 _BEARING_ON_VERDICTS = ("fields", "farm", "settings", "columns", "rules", "edition", "local")
 
 
@@ -46,16 +49,13 @@ def check(
     from spreadable.checking.answers import Answers, read_answers
     from spreadable.checking.inputs import Inputs
     from spreadable.checking.options import read_law, read_settings
-    from spreadable.cli import output as out
     from spreadable.files.saving import refuse_to_overwrite, saving
     from spreadable.reports.digest import headline
 
     inputs = [*map(Path, logs), fields, farm]
     if ask and Path("-") in inputs:
         raise InputError("--ask reads your answers from standard input, so a log cannot come that way. Name its file.")
-    save = output and out.saver_for(output)
-    if output:
-        refuse_to_overwrite(output, [*inputs, answers])
+    _VIEWS.vet(output, [*inputs, answers])
     if questions:
         refuse_to_overwrite(questions, inputs)
         _refuse_to_lose_answers(questions, answers, output)
@@ -80,17 +80,11 @@ def check(
 
         with saving(questions) as file:
             write_answer_sheet(report, file)
-    if save:
-        save(report)
 
-    if printed or not output:
-        out.show(report, printed or Format.TEXT)
-    else:
-        click.echo(headline(report))
+    _VIEWS.deliver(report, printed, output, text=lambda: in_colour(report), brief=lambda: [headline(report)])
     if printed is Format.CSV or (output and not printed):
-        out.show_troubles(report)
-    out.echo((f"Wrote {path}" for path in (output, questions) if path), err=True)
-    out.echo(closing, err=True)
+        echo_troubles(report.problems + report.warnings)
+    echo([f"Wrote {questions}", *closing] if questions else closing, err=True)
     raise SystemExit(2 if report.problems else int(strict and set(report.verdicts) != {"allowed"}))
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 import click
 
 from spreadable.cli import options
+from spreadable.cli.echoing import in_colour
 from spreadable.cli.options import Format
+from spreadable.cli.views import Views
 
 
 @click.command()
@@ -15,10 +17,10 @@ from spreadable.cli.options import Format
 def demo(folder: Path, rules: str | None, edition: str, local: tuple[str, ...], printed: Format | None) -> None:
     """Write a made-up dairy's files and its farm file, and check its log."""
     from spreadable.checking.check import check
-    from spreadable.cli import output
     from spreadable.demo import write_demo
 
     log, farm = write_demo(folder)
     click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm}\n", err=True)
-    output.show(check(log, farm=farm, rules=rules, edition=edition, local=local), printed or Format.TEXT)
+    report = check(log, farm=farm, rules=rules, edition=edition, local=local)
+    Views("check").deliver(report, printed, text=lambda: in_colour(report))
     click.echo(f"\nTo draw its map: spreadable map {farm} -o {folder / 'map.pdf'}", err=True)

@@ -1,4 +1,4 @@
-"""Printing lines that hold users' text, and what a change to a farm did."""
+"""Printing lines that hold users' text: verdicts, troubles, and what a change to a farm did."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from spreadable.checking.report import Report
+    from spreadable.errors import Problem
     from spreadable.farm.changes import Receipt
 
 _TROUBLES_SHOWN = 20
+_INKS = {"prohibited": "red", "cannot-tell": "yellow", "allowed": "cyan", "partly-allowed": "magenta"}
 
 
 def echo(lines: Iterable[str], *, err: bool = False) -> None:
@@ -16,6 +19,19 @@ def echo(lines: Iterable[str], *, err: bool = False) -> None:
 
     for line in lines:
         click.echo(plain(line), err=err)
+
+
+def in_colour(report: "Report") -> Iterable[str]:
+    from spreadable.reports.check.text import lines
+
+    return lines(report, lambda words, verdict: click.style(words, verdict and _INKS[verdict], bold=True))
+
+
+def echo_troubles(found: "list[Problem]") -> None:
+    """For output that has no place for them."""
+    from spreadable.reports.check.text import troubles
+
+    echo(troubles(found), err=True)
 
 
 def echo_receipt(receipt: "Receipt") -> None:

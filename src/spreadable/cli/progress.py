@@ -1,11 +1,10 @@
 """Progress of long work, shown only on a terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-Progress = Callable[[int, int], None]
-"""Is told how many more are done, and of how many."""
+from spreadable.progress import Progress
 
 
 def zoning() -> AbstractContextManager[Progress]:

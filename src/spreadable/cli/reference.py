@@ -1,20 +1,23 @@
 """`spreadable rules` and `spreadable template`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from spreadable.cli import options
 from spreadable.cli.options import Format, by_ending
+from spreadable.cli.views import Views
 from spreadable.errors import InputError
+
+_SHEETS = Views("documents", ".xlsx", ".pdf", ".html", ".csv")
 
 
 @click.command("rules")
 @click.argument("citation", required=False)
-@click.option("--unchecked", is_flag=True, help="Only what is not yet checked against the official code.")
+@click.option("--unchecked", is_flag=True, help="A checklist of what is not yet checked against the official code.")
 @options.law
 @options.printed
+@options.output(_SHEETS.endings)
 def list_rules(
     citation: str | None,
     unchecked: bool,
@@ -22,23 +25,24 @@ def list_rules(
     edition: str,
     local: tuple[str, ...],
     printed: Format | None,
+    output: Path | None,
 ) -> None:
     """List the provisions, or show those under a citation such as "NR 151.075(11)(b)3" or a rule's name."""
-    import polars as pl
-
     from spreadable.checking.options import read_law
-    from spreadable.reports import reference
+    from spreadable.reports import checklist, reference
 
-    found = reference.find(read_law(rules, edition, local), citation, unchecked=unchecked)
-    if printed is Format.JSON:
-        click.echo(json.dumps({"edition": edition, "provisions": list(map(reference.as_dict, found))}, indent=1))
-    elif printed is Format.CSV:
-        keys = ("rule", "citation", "kind", "evidence", "summary", "reading")
-        click.echo(
-            pl.DataFrame(map(reference.as_dict, found), schema=dict.fromkeys(keys, pl.String)).write_csv(), nl=False
-        )
+    _SHEETS.vet(output, [])
+    found = reference.find(read_law(rules, edition, local), citation)
+    if unchecked:
+        items = checklist.items(found)
+        found = [each for each in found if each.has_recalled]
+        sheet, lines = checklist.document(items), checklist.lines(items)
     else:
-        click.echo("\n".join((reference.details if citation or unchecked else reference.listing)(found)))
+        sheet, lines = reference.document(found), (reference.details if citation else reference.listing)(found)
+
+    if printed is Format.JSON:
+        printed, lines = Format.TEXT, reference.as_json(edition, found)
+    _SHEETS.deliver(sheet, printed, output, text=lambda: lines)
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """Printing a result and saving it, in the form that `--format` and the ending of `-o` choose."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -9,6 +9,7 @@ import click
 from spreadable.cli.options import Format, by_ending
 
 _PRINTED = {Format.TEXT: ".txt", Format.JSON: ".json", Format.CSV: ".csv"}
+Lines = Callable[[], Iterable[str]]
 
 
 class Views:
@@ -23,19 +24,34 @@ class Views:
         from spreadable.files.saving import refuse_to_overwrite
 
         if output:
-            by_ending(output, self._endings)
             refuse_to_overwrite(output, inputs)
+            by_ending(output, self._endings)
 
-    def deliver(self, result: object, printed: Format | None, *outputs: Path | None) -> None:
-        from spreadable.files.saving import saving
-        from spreadable.reports.writers import write
+    def deliver(
+        self,
+        result: object,
+        printed: Format | None,
+        *outputs: Path | None,
+        text: Lines | None = None,
+        brief: Lines = list,
+    ) -> None:
+        """`text` is for the screen, where that differs from a file's. `brief` is printed beside files alone."""
+        from spreadable.reports.writers import save, write
 
         files = list(filter(None, outputs))
         for output in files:
-            with saving(output) as file:
-                write(self._package, result, output.suffix.lower(), file)
-        if printed or not files:
+            save(self._package, result, output)
+        if files and not printed:
+            _echo(brief())
+        elif text and printed in (None, Format.TEXT):
+            _echo(text())
+        else:
             write(self._package, result, _PRINTED[printed or Format.TEXT], sys.stdout.buffer)
             sys.stdout.flush()
         for output in files:
             click.echo(f"Wrote {output}", err=True)
+
+
+def _echo(lines: Iterable[str]) -> None:
+    if words := "\n".join(lines):
+        click.echo(words)

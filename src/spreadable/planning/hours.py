@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from spreadable.checking.forecasts import Weather, with_weather
-from spreadable.checking.mapping import Progress
 from spreadable.checking.trials import Trials
 from spreadable.errors import Problem
 from spreadable.facts.fact import Fact, Level
@@ -36,6 +35,7 @@ from spreadable.logic.terms import Input, Rows
 from spreadable.logic.units import day_number
 from spreadable.planning.calendar import HOURS, Calendar
 from spreadable.planning.job import LAST_MINUTE, Job
+from spreadable.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.checking.answers import Answers
 from spreadable.checking.case import Case
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.mapping import Progress
 from spreadable.checking.options import SETTING, read_settings, today
 from spreadable.checking.plain import Row, each_row
 from spreadable.checking.report import workings
@@ -41,6 +40,7 @@ from spreadable.law.rule import Rule
 from spreadable.logic.columns import Choices, Floats, Ints, Numbers, name_key
 from spreadable.logic.ranges import Range
 from spreadable.planning.job import Job
+from spreadable.progress import Progress
 
 SETTABLE_GAL, SETTABLE_TON = 50, 0.1
 """A rate that the law caps is rounded down to these."""

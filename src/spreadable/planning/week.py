@@ -7,7 +7,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from spreadable.checking.mapping import Progress
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
 from spreadable.facts.work import date
@@ -20,6 +19,7 @@ from spreadable.planning.calendar import HOURS, Calendar
 from spreadable.planning.hours import Answer, judge
 from spreadable.planning.job import Job
 from spreadable.planning.outlook import Outlook, fetched, hourly, misgivings, points_of
+from spreadable.progress import Progress
 
 
 class Spell(NamedTuple):

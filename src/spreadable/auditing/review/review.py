@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,6 +17,7 @@ from spreadable.auditing.terms import Terms
 from spreadable.errors import InputError, Problem
 from spreadable.law.rule import RECALLED, Evidence
 from spreadable.logic.columns import name_key
+from spreadable.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def reviewing(
     *,
     scheduler: str | None = None,
     outputs: Collection[Path] = (),
-    progress: Callable[[int, int], None] = lambda _more, _of: None,
+    progress: Progress = lambda _more, _of: None,
 ) -> Iterator[Review]:
     """The work is kept until the block ends well, so that a failure to write it out loses nothing either."""
     files, skipped = find(paths, outputs)

@@ -8,7 +8,6 @@ import numpy as np
 from spreadable.checking.answers import Answers
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.ledger import Ledger
-from spreadable.checking.mapping import Progress
 from spreadable.checking.report import workings
 from spreadable.errors import InputError
 from spreadable.farm.contents import Contents
@@ -29,6 +28,7 @@ from spreadable.planning.year.room import Room
 from spreadable.planning.year.solver import Solution, solve
 from spreadable.planning.year.supplies import Supply, supplies
 from spreadable.planning.year.terms import Terms
+from spreadable.progress import Progress
 
 _TRIES = 4
 _FITS = 0.01

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.mapping import Progress
 from spreadable.checking.trials import Trials
 from spreadable.facts import soil, work
 from spreadable.farm.contents import Contents
@@ -23,6 +22,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input
 from spreadable.planning.year.passes import Pass, as_rows
 from spreadable.planning.year.terms import Spreader
+from spreadable.progress import Progress
 
 _AS_IF_NONE = Range.exactly(-1e10)
 """An earlier total so low that its limit never binds."""
