@@ -29,6 +29,7 @@ BY_HAND = {
     "immediate_hours": [1, 2.9, 3, 24],
 }
 """Values for the facts that the rules compare with one another, and not only with figures."""
+IN_SUMS = BY_HAND.keys() - {"date", "method", "swqma_option"}
 SETTLED = {"field", "form", "solids_pct", "snowmelt_running", "runoff_forecast"}
 """A blank in one of these is not an unknown: other facts settle it."""
 
@@ -96,11 +97,21 @@ def test_the_verdict_is_that_of_every_concrete_value(trials):
     assert len({result.verdict for result, _, _ in trials}) == 3
 
 
+def deciding(open_, allowed):
+    return {name for axis, name in enumerate(open_) if (allowed.any(axis) != allowed.all(axis)).any()}
+
+
 def test_needs_miss_no_fact_that_can_decide(trials):
     for result, open_, allowed in trials:
-        deciding = {name for axis, name in enumerate(open_) if (allowed.any(axis) != allowed.all(axis)).any()}
-        assert deciding <= set(result.needs), (open_, result)
+        assert deciding(open_, allowed) <= set(result.needs), (open_, result)
         assert bool(result.needs) == (result.verdict == "cannot-tell")
+
+
+def test_each_need_can_change_the_verdict_unless_a_sum_is_uncertain(trials):
+    needless = [open_ for result, open_, allowed in trials if set(result.needs) - deciding(open_, allowed)]
+    assert [open_ for open_ in needless if not IN_SUMS & open_.keys()] == []
+    assert len(needless) < len(trials) / 50
+    assert sum(bool(result.needs) for result, open_, _ in trials if not IN_SUMS & open_.keys()) > 50
 
 
 def holds(condition, rows, row):
