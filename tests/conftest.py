@@ -10,6 +10,15 @@ import pytest
 SHARED = Path(__file__).parents[2] / "shared"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="Try every mutant of the law, and fuzz for far longer.")
+
+
+@pytest.fixture(scope="session")
+def thorough(pytestconfig):
+    return pytestconfig.getoption("thorough")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of legal texts and real public data, which is not part of a clone."""

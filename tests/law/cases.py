@@ -16,7 +16,7 @@ Under `expect`:
   `duty` after it or in its place. Every breach and every caution must be named.
 - `verdict` follows from those outcomes if it is left out.
 - `rule` maps a provision's name to its outcome, or `absent`, where several share a citation.
-- `duties` lists the name of every duty.
+- `duties` lists the name of every duty. `silent` lists how citations begin under which nothing at all is found.
 - `evidence` and `says` map a citation to its finding's evidence, and to words in its message.
 - `needs` lists facts in any order. `notes` and `warnings` list a few words of each; no other warning may appear.
 - `max_rate` and `rate_cap` are a figure, or "none" where no rule caps the rate.
@@ -36,7 +36,7 @@ STATE_RULES = "nr151,nr243,nrcs590"
 CITATIONS = ("NR ", "NRCS ", "Kewaunee ")
 HERE = Path(__file__).parent
 SCENARIO_KEYS = {"name", "edition", "with", "given", "earlier", "later", "tables", "expect"}
-LISTS = {"needs", "notes", "warnings", "duties"}
+LISTS = {"needs", "notes", "warnings", "duties", "silent"}
 EXPECT_KEYS = {"verdict", "evidence", "says", "rule", "max_rate", "rate_cap", *LISTS}
 
 

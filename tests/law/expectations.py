@@ -54,6 +54,8 @@ def faults(expect, answer):
             pairs[key] = "none" if limit.value is None else limit.value, expect[key]
     if "duties" in expect:
         pairs["duties"] = {each.rule for each in findings if each.outcome == "duty"}, set(expect["duties"])
+    for start in expect.get("silent", ()):
+        pairs[f"what is found under {start}"] = [each.rule for each in findings if each.citation.startswith(start)], []
     for name, wanted in expect.get("rule", {}).items():
         pairs[name] = next((word(each) for each in findings if each.rule == name), "absent"), wanted
     for citation, level in expect.get("evidence", {}).items():

@@ -36,7 +36,7 @@ class Trial:
     """Some cases of one file, under one law."""
 
     def __init__(self, law, file, cases):
-        self.cases, numbers = cases, _numbers(file)
+        self.law, self.cases, numbers = law, cases, _numbers(file)
         if cases[0].tables:
             log = [_on_own_field(row, numbers[case]) for case in cases for row in case.log]
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spreadable.checking.log import Log
 from spreadable.errors import Problem
 from spreadable.facts.soil import silurian
-from spreadable.facts.work import acres, form, method, solids_pct
+from spreadable.facts.work import acres, form, material, method, solids_pct
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import zone_acres
@@ -42,6 +42,7 @@ def oddities(log: Log, judgement: Judgement) -> Iterator[Problem]:
         "Check the method.",
     )
     solids, forms = rows.given(solids_pct), rows.given(form).bits
+    is_manure = rows[material].may_be(material.bits("manure"))
     for stated, tested, analysis in (
         ("solid", "liquid", solids.high <= A2809_LIQUID.value),
         ("liquid", "solid", solids.low >= CAFO_SOLID.value),
@@ -49,7 +50,7 @@ def oddities(log: Log, judgement: Judgement) -> Iterator[Problem]:
         message = (
             f"The manure is marked {stated}, but its solids content makes it {tested}. The rules for {tested} run."
         )
-        yield from warn((forms == form.bits(stated)) & analysis, message, "Check the analysis.")
+        yield from warn(is_manure & (forms == form.bits(stated)) & analysis, message, "Check the analysis.")
     batch = judgement.law.batch(rows)
     yield from warn(
         batch.mask(batch.surely(outside_the_counties)) & (rows.given(silurian).bits == silurian.bits("yes")),

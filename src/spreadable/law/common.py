@@ -1,5 +1,6 @@
 """Terms that more than one rule book uses."""
 
+import datetime as dt
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -16,6 +17,7 @@ from spreadable.logic.derived import DaysAfter, MonthDay, Vouched
 from spreadable.logic.terms import Number
 from spreadable.logic.units import DAYS, INCHES, MONTH_DAY, PERCENT, Quantity
 
+_A_LEAP_YEAR = 2000
 NO_INCHES = Quantity(0, INCHES)
 THE_WHOLE = Quantity(100, PERCENT)
 CAFO_SOLID = Figure(12, PERCENT, "solids from which a CAFO's manure is solid", "NR 243.03(58)", CHECKED)
@@ -35,7 +37,8 @@ frozen_or_snowy = frozen.yes | snowy
 
 
 def month_day(month: int, day: int) -> Quantity:
-    return Quantity(100 * month + day, MONTH_DAY)
+    """Raises `ValueError` for a day that no year has."""
+    return Quantity(int(f"{dt.date(_A_LEAP_YEAR, month, day):%m%d}"), MONTH_DAY)
 
 
 def incorporated_within(hours: Quantity) -> Condition:

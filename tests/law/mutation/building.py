@@ -17,6 +17,7 @@ from spreadable.logic.terms import Term
 
 _KEPT = {f"spreadable.law.{name}" for name in ("rule", "totals", "nutrients")}
 """What the engine knows by identity."""
+_WARNED = Presumption("a warning asks for this condition, and presumes nothing", presumptions.outside_the_counties, {})
 _PARTS = (Book, Presumption, Provision, Condition, Term)
 
 
@@ -30,7 +31,7 @@ class Version:
 
     def law(self, names=None):
         law = books.Law(self.edition, [self.books[name] for name in (names.split(",") if names else self.books)])
-        law.presumptions = (*self.presumptions, *(each for book in law.books for each in book.presumptions))
+        law.presumptions = (*self.presumptions, *(each for book in law.books for each in book.presumptions), _WARNED)
         return law
 
 

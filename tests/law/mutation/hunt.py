@@ -38,11 +38,13 @@ def changes(version):
 
 
 def _statements(version):
-    """When each provision is breached or remarked on, and each presumption made, keyed by all that it then says."""
+    """When each provision applies or is breached, and each presumption is made, keyed by all that it then says."""
     found = {}
     for name, book in version.books.items():
         for each in (each for each in book.provisions if not isinstance(each, Definition)):
-            found[name, each.name, each.cite, each.summary] = _breach(each) if isinstance(each, Rule) else each.applies
+            if isinstance(each, Rule):
+                found[name, each.name, each.cite, each.summary, "breached"] = _breach(each)
+            found[name, each.name, each.cite, each.summary] = each.applies
     for each in version.law().presumptions:
         found[None, each.because, *each.then.items()] = each.when
     return found
@@ -67,7 +69,7 @@ def catcher(version, found):
 
 def _suspects(edition, found):
     """The cases that a change could bear on, the likeliest first."""
-    for select in (_differing, _reached):
+    for select in (_differing, _reached, _asking):
         for file, rules in FILES.items():
             bearing = [each for each in found if each.book in (None, *rules.split(","))]
             if bearing and cases_of(file, edition):
@@ -80,7 +82,7 @@ def _suspects(edition, found):
 
 
 def _differing(trial, change):
-    if _totals(change.mutated) - _totals(change.true) or change.book is None:
+    if _has_new_total(trial, change) or change.book is None:
         return 0
     batch = Batch(_groups(change), trial.judgement.rows)
     return reduce(or_, (ask(change.true) ^ ask(change.mutated) for ask in (batch.surely, batch.possibly)))
@@ -88,13 +90,19 @@ def _differing(trial, change):
 
 def _reached(trial, change):
     """The judged rows already hold the true law's totals and presumptions, so they cannot show a change in those."""
-    cases = zip(trial.cases, trial.judged.tolist(), strict=True)
     if change.book is None:
         batch = Batch(_groups(change), trial.judgement.rows)
         return batch.surely(change.true) | batch.surely(change.mutated)
-    if _totals(change.mutated) - _totals(change.true):
-        return sum(1 << row for case, row in cases if len(case.log) > 1)
-    return sum(1 << row for case, row in cases if NEVER in (change.true, change.mutated) and "says" in case.expect)
+    return _rows(trial, lambda case: len(case.log) > 1) if _has_new_total(trial, change) else 0
+
+
+def _asking(trial, change):
+    """Where both are unknown, they may still turn on different facts."""
+    return _rows(trial, lambda case: case.expect.get("needs") or _has_new_total(trial, change))
+
+
+def _rows(trial, wanted):
+    return sum(1 << row for case, row in zip(trial.cases, trial.judged.tolist(), strict=True) if wanted(case))
 
 
 @lru_cache(256)
@@ -102,8 +110,10 @@ def _groups(change):
     return Groups(Diagrams([change.true, change.mutated]))
 
 
-def _totals(condition):
-    return {each for test in condition.tests for each in test.term.inputs if isinstance(each, Earlier)}
+@lru_cache(256)
+def _has_new_total(trial, change):
+    inputs = {each for test in change.mutated.tests for each in test.term.inputs}
+    return any(isinstance(each, Earlier) and each not in trial.law.totals for each in inputs)
 
 
 @cache

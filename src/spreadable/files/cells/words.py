@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+LONGEST_HEADER = 120
+"""Letters. Anything longer is prose, and reading it as a header would take long."""
 BLANK = (
     r"(?i)^[\s\u200b\ufeff]*(?:[-\u2010-\u2015?._]*|n\.?/?a\.?|<na>|nan|nat|null|\\N|nd|tbd|unk|unknown|unsure|missing"
     r"|\(?blank\)?|no data|not (?:known|sure|recorded|available|applicable)|(?:don['\u2019]?t|do not) know)\s*$"

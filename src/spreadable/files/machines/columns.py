@@ -9,7 +9,7 @@ import polars as pl
 
 from spreadable.errors import InputError, Problem
 from spreadable.files.cells.measures import unit_named
-from spreadable.files.cells.words import key, listed, squeezed
+from spreadable.files.cells.words import LONGEST_HEADER, key, listed, squeezed
 from spreadable.files.machines.track import Track, on_the_local_clock
 from spreadable.land.site import FOOT
 from spreadable.logic.columns import Floats
@@ -45,7 +45,7 @@ _LEAST_GALLONS = 300
 
 def meaning(header: str) -> tuple[str, int, Unit | None] | None:
     """What a header names, how surely, and its unit."""
-    words = key(header).split()
+    words = key(header).split() if len(header) <= LONGEST_HEADER else []
     for cut in range(len(words), -1, -1):
         unit = unit_named(" ".join(words[cut:])) if words[cut:] else None
         if unit or not words[cut:]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, Level, TextFact
-from spreadable.files.cells.words import key, listed, squeezed, suggestion
+from spreadable.files.cells.words import LONGEST_HEADER, key, listed, squeezed, suggestion
 from spreadable.files.tables.headers import Headers, Heading, Role, header_key
 from spreadable.files.tables.kinds import Kind
 
@@ -35,7 +35,6 @@ NOTE = part("note")
 NOTES = Term(NOTE, "|".join(f"{Role.ACTIVITY.value}, {Role.NOTE.value}".split(", ")))
 N, P, K = r"(?:n|nitrogen)", r"(?:p|phosphor(?:o?us)|phos)", r"(?:k|potassium)"
 P2O5, K2O = r"(?:p 2 o 5|p 205|phosphate)", r"(?:k 2 o|k 20|potash)"
-_LONGEST_HEADER = 120
 
 
 class Vocabulary(Headers):
@@ -49,7 +48,7 @@ class Vocabulary(Headers):
         self._chosen = {header_key(theirs): self._choice(ours) for theirs, ours in columns.items()}
 
     def read(self, header: str | None) -> Heading | None:
-        if not header or len(header) > _LONGEST_HEADER:
+        if not header or len(header) > LONGEST_HEADER:
             return None
         if chosen := self._chosen.get(header_key(header)):
             return chosen

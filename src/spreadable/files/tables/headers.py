@@ -12,7 +12,7 @@ from spreadable.facts.glossary import FACTS
 from spreadable.files.cells.amounts import facts_in
 from spreadable.files.cells.choices import spelled
 from spreadable.files.cells.measures import unit_named
-from spreadable.files.cells.words import key, listed, squeezed, suggestion, tidy
+from spreadable.files.cells.words import LONGEST_HEADER, key, listed, squeezed, suggestion, tidy
 from spreadable.files.tables.kinds import LOG, Kind
 from spreadable.logic.units import Unit
 
@@ -54,7 +54,6 @@ _HARMLESS = re.compile(r"y(?:es)? (?:or )?no?|optional|required|if (?:any|known)
 _DATE_LAYOUT = re.compile(r"(?:(?:d+|m+|y+) ?){3}")
 _UNIT_IN_NAME = re.compile(r"_(?:ft|in|pct|gal_ac|ton_ac)$")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_LONGEST_HEADER = 120
 
 
 def find_fact(name: str) -> AnyFact:
@@ -75,7 +74,7 @@ class Headers:
         self._chosen = {header_key(theirs): _chosen(theirs, ours, kind) for theirs, ours in columns.items()}
 
     def read(self, header: str | None) -> Heading | None:
-        if not header or len(header) > _LONGEST_HEADER:
+        if not header or len(header) > LONGEST_HEADER:
             return None
         return self._chosen.get(header_key(header)) or _heading(header, self.kind)
 
