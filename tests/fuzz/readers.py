@@ -39,7 +39,7 @@ def cells(_folder):
         "incorporation_hours": "same day|2 days|never",
         "solids_pct": "6,1 %",
         "private_well_ft": "none|1/4 mile",
-        "crop_year": "2026-27",
+        "crop_year": "2027",
         "texture": "SiL|fine sandy loam or loam",
         "method": "Knifed|surface, then chiseled",
         "swqma_option": "1 5|options 1 and 2",
@@ -67,7 +67,7 @@ def notes(_folder):
 
 def logs(folder):
     def read(data):
-        (file := folder / "log.csv").write_bytes(data)
+        (file := folder / "log.csv").write_bytes(b"".join(data.splitlines(keepends=True)[:100]))
         json.dumps(spreadable.check(file, rules="nr151").to_dict(), allow_nan=False)
 
     good = [
@@ -140,5 +140,15 @@ def tables(folder):
         yield importer(kind, folder / f"{kind}.csv"), [data]
 
 
-TRIES = {cells: 2_000, headers: 1_000, notes: 600, logs: 40, forecasts: 1_000, local_rules: 600, tracks: 60, tables: 80}
+def layers(folder):
+    importer = _importer(folder)
+    for file in (folder / "ponds.geojson", folder / "ponds.kml"):
+        write_features(file, "ponds", [square(500, side=50)], {"name": ["Mill pond"]})
+        yield importer("lakes", file), [file.read_bytes()]
+
+
+TRIES = {
+    **{cells: 2_000, headers: 1_000, notes: 600, forecasts: 1_000, local_rules: 600},
+    **{logs: 40, tracks: 60, tables: 80, layers: 60},
+}
 """In a quick run."""

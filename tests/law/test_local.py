@@ -40,6 +40,12 @@ def judge(write):
     return judge
 
 
+@pytest.mark.parametrize("value", ["[" * 5_000, "9" * 5_000], ids=["brackets", "digits"])
+def test_a_freakish_value_is_refused(write, value):
+    with pytest.raises(InputError, match="far too long, or brackets nested"):
+        read_local(write(entry("setback", f"within = {value}")))
+
+
 def entry(kind, *lines):
     return "\n".join((f"[[{kind}]]", 'name = "ours"', 'citation = "Permit 1"', *lines))
 

@@ -52,6 +52,8 @@ def parse_local(path: str, text: str) -> LocalRules:
         line = found[1] if (found := re.match(r"line (\d+)", where)) else len(text.splitlines())
         cure = 'Write each line as key = "value", once in an entry, and begin an entry with a line like [[setback]].'
         raise InputError(f"{path}, line {line}: This is not TOML. {cause}. {cure}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path} has a number far too long, or brackets nested far too deep. Correct it.") from None
     top = _Table(path, dict(_lines(text)), (), document)
     top.allow(NEEDED)
     entries = tuple(_entry(kind, table) for kind in document for table in top.tables(kind))

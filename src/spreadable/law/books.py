@@ -11,6 +11,7 @@ from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.rule import Book, Definition, Edition, Rule
 from spreadable.law.totals import Earlier
 from spreadable.logic.batch import Batch
+from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import Diagrams
 from spreadable.logic.groups import Groups
 from spreadable.logic.terms import Rows
@@ -36,8 +37,7 @@ class Law:
 
     @cached_property
     def diagrams(self) -> Diagrams:
-        others = (each.applies for each in self.provisions if not isinstance(each, Rule | Definition))
-        return Diagrams(self.lawful, also=(*others, *(each.when for each in self.presumptions)))
+        return Diagrams(self.lawful, also=(*self._other_conditions, *(total.counts for total in self.totals)))
 
     @cached_property
     def groups(self) -> Groups:
@@ -45,8 +45,13 @@ class Law:
 
     @cached_property
     def totals(self) -> tuple[Earlier, ...]:
-        inputs = (each for variable in self.diagrams.variables for each in variable.term.inputs)
-        return tuple(dict.fromkeys(each for each in inputs if isinstance(each, Earlier)))
+        tests = (test for condition in (*self.lawful, *self._other_conditions) for test in condition.tests)
+        return tuple(dict.fromkeys(each for test in tests for each in test.term.inputs if isinstance(each, Earlier)))
+
+    @cached_property
+    def _other_conditions(self) -> tuple[Condition, ...]:
+        remarks = (each.applies for each in self.provisions if not isinstance(each, Rule | Definition))
+        return (*remarks, *(each.when for each in self.presumptions))
 
     def batch(self, rows: Rows) -> Batch:
         return Batch(self.groups, rows)

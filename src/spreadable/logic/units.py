@@ -55,15 +55,20 @@ MONTH_DAY = Unit("", "day of the year")
 """100 times the month, plus the day: 331 is 31 March."""
 
 
+PLACES = 9
+"""The decimals that a conversion keeps."""
+
+
 @dataclass(frozen=True)
 class Quantity:
     value: float
     unit: Unit
 
     def to(self, unit: Unit) -> float:
+        """Rounded, so that a reading and a limit that are equal in one unit are equal in another."""
         if unit.dimension != self.unit.dimension:
             raise TypeError(f"{self} is a {self.unit.dimension}, not a {unit.dimension}")
-        return self.value * self.unit.size / unit.size
+        return self.value if unit.size == self.unit.size else round(self.value * self.unit.size / unit.size, PLACES)
 
     def __str__(self) -> str:
         return self._words

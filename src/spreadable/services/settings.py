@@ -81,7 +81,7 @@ def _read(file: Path) -> dict[str, Any]:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{file} could not be read: {error.strerror}. Check --services and {VARIABLE}.") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{file} is not TOML in UTF-8: {error}. Correct it.") from None
 
 

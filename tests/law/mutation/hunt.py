@@ -8,7 +8,7 @@ from law.expectations import faults
 from law.mutation.building import true_law
 from law.runner import FILES, Trial, cases_of
 
-from spreadable.law.rule import Definition, Rule
+from spreadable.law.rule import Clause, Definition, Rule
 from spreadable.law.totals import Earlier
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import NEVER, Condition
@@ -42,12 +42,19 @@ def _statements(version):
     found = {}
     for name, book in version.books.items():
         for each in (each for each in book.provisions if not isinstance(each, Definition)):
+            key = name, each.name, each.summary, _sources(each)
+            found[key] = each.applies
             if isinstance(each, Rule):
-                found[name, each.name, each.cite, each.summary, "breached"] = _breach(each)
-            found[name, each.name, each.cite, each.summary] = each.applies
+                found[*key, "breached"] = _breach(each)
     for each in version.law().presumptions:
         found[None, each.because, *each.then.items()] = each.when
     return found
+
+
+@lru_cache(2048)
+def _sources(provision):
+    clauses = (each for each in provision.walk() if isinstance(each, Clause))
+    return frozenset((each.cite, each.evidence) for each in (provision, *provision.figures, *clauses))
 
 
 @lru_cache(2048)

@@ -18,12 +18,12 @@ from spreadable.files.cells.spans import OF_NUMBERS, Span
 from spreadable.files.cells.words import key, listed, tidy
 from spreadable.logic.columns import Floats, Mask
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import INCHES, PERCENT, Quantity, Unit
+from spreadable.logic.units import INCHES, PERCENT, PLACES, Quantity, Unit
 
 BY_SIZE = "No unit is given, so each number was read in the only unit that it fits. State the unit to be sure."
 
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,/' ]*|\.)?\d(?:e[-+]?\d+)?)\.?( ?k\b)?[ -]?(.*)")
-_FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft|feet) ?(\d\d?) ?(?:\"|in|inches)")
+_FEET_AND_INCHES = re.compile(r"(\d{1,6}) ?(?:'|ft|feet) ?(\d\d?) ?(?:\"|in|inches)")
 _ABOUT = re.compile(r"^(?:~|about|approx(?:imately|\.)?|around|est\.?) ?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -143,7 +143,7 @@ def _word(fact: NumberFact, text: str) -> Range | None:
 
 
 def _converted(numbers: Floats, unit: Unit, to: Unit) -> Floats:
-    return numbers if unit.size == to.size else (numbers * (unit.size / to.size)).round(9)
+    return numbers if unit.size == to.size else (numbers * (unit.size / to.size)).round(PLACES)
 
 
 def _plausible(fact: NumberFact, values: Floats) -> Mask:
@@ -152,7 +152,7 @@ def _plausible(fact: NumberFact, values: Floats) -> Mask:
 
 
 def _range(fact: NumberFact, span: Span, low: float | None, high: float | None, unit: Unit) -> Range:
-    low, high = (None if end is None else round(Quantity(end, unit).to(fact.unit), 9) for end in (low, high))
+    low, high = (None if end is None else round(Quantity(end, unit).to(fact.unit), PLACES) for end in (low, high))
     if low and high and low < fact.plausible.low and high / 3 <= low * 1_000 <= high:
         low *= 1_000  # "14-15,000" writes its thousands once.
     if fact.classes and span.is_dashed and low != high:

@@ -46,10 +46,11 @@ def vetted_geojson(request: Request, path: Path) -> bytes:
     limits.check_bytes(request.file, path.stat().st_size)
     text = decoded(path.read_bytes())
     try:
-        document = json.loads(text, strict=False, object_pairs_hook=partial(_skim, request))
+        document = json.loads(text, strict=False, parse_int=float, object_pairs_hook=partial(_skim, request))
     except (json.JSONDecodeError, RecursionError) as error:
         raise request.refusal(f"It is not valid JSON ({error}).", "Export it again as GeoJSON.") from None
-    if not {"features", "geometry", "coordinates", "geometries"} & document.keys() or "command_line" in document:
+    keys = set(document) if isinstance(document, dict) else set()
+    if not {"features", "geometry", "coordinates", "geometries"} & keys or "command_line" in keys:
         raise request.refusal("It is JSON, but holds no features.", "Export it as GeoJSON.")
     return text.replace("<", r"\u003c").encode()  # Lest a text in it be taken for the XML of a VRT.
 
