@@ -9,7 +9,7 @@ from pathlib import Path
 from timing import Timing, apart, command
 
 YEAR, FIELDS, DOWN, SIDE = 2028, 500, 20, 400
-SUPPLIES = {"room to spare": 40e6, "more than fits": 250e6}
+SUPPLIES = {"room to spare": 40e6, "more than fits": 200e6}
 """Gallons in each of the two pits."""
 
 

@@ -63,6 +63,15 @@ def server(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """The made-up dairy's files. Copy it to change anything."""
+    from spreadable.demo import write_demo
+
+    write_demo(folder := tmp_path_factory.mktemp("demo"))
+    return folder
+
+
 @pytest.fixture
 def harmless():
     """Made-up facts under which injecting 10,000 gal/ac on 4 ft of silt loam breaks no rule."""

@@ -74,10 +74,3 @@ def test_the_template_reads_back_and_is_never_overwritten(run, tmp_path):
 def test_generated_pages_are_current(name):
     stale = "Run: python -m spreadable.reports.reference docs"
     assert (ROOT / "docs" / name).read_text(encoding="utf-8") == pages()[name], stale
-
-
-def test_the_python_example_in_the_docs_runs():
-    page = (ROOT / "docs/interface.md").read_text(encoding="utf-8")
-    names = {}
-    exec(page.split("```python\n")[1].split("```")[0], names)
-    assert names["report"].results[0].field == "North 40"

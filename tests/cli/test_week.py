@@ -11,11 +11,11 @@ import spreadable
 NOW = "2026-06-01T06:00Z"
 
 
-def forecast(rain, **layers):
-    """Blocks of six hours from `NOW`, in mm or degrees C."""
+def forecast(rain, now=NOW, **layers):
+    """Blocks of six hours from `now`, in mm or degrees C."""
 
     def layer(values, unit):
-        start = dt.datetime.fromisoformat(NOW)
+        start = dt.datetime.fromisoformat(now)
         times = (f"{(start + dt.timedelta(hours=6 * block)).isoformat()}/PT6H" for block in range(len(values)))
         return {
             "uom": f"wmoUnit:{unit}",
@@ -23,7 +23,7 @@ def forecast(rain, **layers):
         }
 
     others = {name: layer(values, "degC" if name == "temperature" else "mm") for name, values in layers.items()}
-    return json.dumps({"properties": {"updateTime": NOW, "quantitativePrecipitation": layer(rain, "mm"), **others}})
+    return json.dumps({"properties": {"updateTime": now, "quantitativePrecipitation": layer(rain, "mm"), **others}})
 
 
 @pytest.fixture

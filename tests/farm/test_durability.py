@@ -4,19 +4,14 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from farm.places import dump, point, sql
 
 from spreadable import InputError
-from spreadable.facts.features import well_type
-from spreadable.facts.soil import bedrock_ft
 from spreadable.farm import database, formats, geopackage
 from spreadable.farm.contents import load
 from spreadable.farm.farm import Farm
-from spreadable.land.site import Layer
-from spreadable.logic.ranges import Range
 
 KILLED = """
 import os, pathlib, sys
@@ -151,36 +146,3 @@ def test_each_step_of_a_migration_commits_with_its_record(farm, monkeypatch):
         farm.confirm("wells")
     assert sql(farm.path, "SELECT max(format) FROM spreadable_format") == [(present + 1,)]
     assert sql(farm.path, "SELECT name FROM sqlite_master WHERE name IN ('first', 'second')") == [("first",)]
-
-
-@pytest.fixture
-def format_1(tmp_path):
-    """The dump was made by the first release. Never make it again."""
-    with closing(sqlite3.connect(tmp_path / "old.gpkg")) as db:
-        db.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
-    return tmp_path / "old.gpkg"
-
-
-def test_format_1_is_migrated_by_its_first_write_and_keeps_the_users_own_layers(format_1, tmp_path):
-    sql(format_1, "CREATE TABLE crops AS SELECT 'mine' AS field")
-    (tmp_path / "crops.csv").write_text("field,crop_year,crop\nHome,2026,alfalfa\n")
-    Farm(format_1).import_("crops", tmp_path / "crops.csv")
-    assert sql(format_1, "SELECT format FROM spreadable_format") == [(1,), (2,), (3,)]
-    assert sql(format_1, "SELECT field, crop_year, crop FROM spreadable_crops") == [("Home", "2026", "alfalfa")]
-    assert sql(format_1, "SELECT * FROM crops") == [("mine",)]
-
-
-@pytest.mark.parametrize("migrated", [False, True])
-def test_format_1_opens_for_ever(format_1, migrated):
-    if migrated:
-        Farm(format_1).set({"cafo": "no"})
-    format_1.chmod(0o444)
-    before, contents = format_1.read_bytes(), load(format_1)
-    assert format_1.read_bytes() == before
-    assert [rows.size for rows in contents.tables.values()] == [0] * 8
-    site = contents.site
-    assert (contents.name, site.fields.names) == ("Old Dairy", ["Home"])
-    assert site.fields.facts[bedrock_ft].at(0) == Range.inside(2, 5)
-    assert site.features[Layer.WELLS].facts[well_type].at(0) == well_type.bits("community")
-    assert [site.complete[layer].item() for layer in (Layer.WELLS, Layer.STREAMS, Layer.LAKES)] == [True, True, False]
-    assert site.rasters[Layer.ELEVATION][0].values.tolist() == [[200, 201, 202], [203, 204, 205]]

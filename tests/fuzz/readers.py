@@ -94,7 +94,7 @@ def local_rules(folder):
         return [entry.rule().lawful for entry in read_local(file)]
 
     page = (Path(__file__).parents[2] / "docs/local-rules.md").read_bytes()
-    yield read, re.search(rb"```toml\r?\n(.*?)```", page, re.DOTALL)[1].replace(b"\r", b"").split(b"\n\n")
+    yield read, re.search(rb"```toml \S+\s+(.*?)```", page, re.DOTALL)[1].replace(b"\r", b"").split(b"\n\n")
 
 
 def _importer(folder):

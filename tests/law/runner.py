@@ -36,7 +36,8 @@ class Trial:
     """Some cases of one file, under one law."""
 
     def __init__(self, law, file, cases):
-        self.law, self.cases, numbers = law, cases, _numbers(file)
+        self.law, self.cases = law, cases
+        numbers = _numbers(file) or {case: number for number, case in enumerate(cases)}
         if cases[0].tables:
             log = [_on_own_field(row, numbers[case]) for case in cases for row in case.log]
         else:

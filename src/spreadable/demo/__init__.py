@@ -25,11 +25,11 @@ def write_demo(folder: Path) -> tuple[Path, Path]:
 
 def _move_in(drafts: list[Path], folder: Path) -> None:
     record = folder / _RECORD
-    ours = set(map(_digest, drafts)) | set(record.read_text(errors="replace").split() if record.exists() else ())
+    ours = set(map(_digest, drafts)) | set(record.read_text("ascii", "replace").split() if record.exists() else ())
     for path in (folder / draft.name for draft in drafts):
         if path.exists() and _digest(path) not in ours:
             raise InputError(f"{path} exists, and is not as the demo left it. Name another folder.")
-    with record.open("a") as out:
+    with record.open("a", encoding="ascii") as out:
         out.writelines(f"{_digest(draft)}\n" for draft in drafts)
     for draft in drafts:
         draft.replace(folder / draft.name)
