@@ -40,6 +40,10 @@ def test_units_may_stand_under_the_headers(log):
     assert told(log("Field,Bedrock,Slope", "-,(in),%", "A,48,3"), "bedrock_ft") == ["4 ft"]
 
 
+def test_a_row_of_dashes_is_no_application(log):
+    assert log("Date,Field,Acres,Loads", ",,-,-", "2026-10-14,A,10,20").lines.tolist() == [3]
+
+
 def test_a_second_table_is_not_read_under_the_first_ones_headers(log):
     records = log("Date,Field,Acres,Loads", "2026-10-14,A,10,20", "Date,Field,Loads,Acres", "2026-10-14,B,20,10")
     assert (records.lines.tolist(), places(records)) == ([2], [(3, None)])

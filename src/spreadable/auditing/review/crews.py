@@ -1,5 +1,6 @@
 """Sharing work among this machine's cores, or the workers of a Dask cluster. No task's failure stops another."""
 
+import logging
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -51,6 +52,7 @@ def on_a_cluster(address: str, work: Callable[[A], B], tasks: Iterable[A]) -> Ou
     except ImportError:
         raise InputError('--scheduler needs Dask. In a clone, install it with: pip install ".[cluster]"') from None
 
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs a traceback for each lost connection.
     try:
         client = Client(address, timeout=_PATIENCE_S, set_as_default=False)
     except (OSError, ValueError) as error:

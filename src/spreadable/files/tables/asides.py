@@ -85,7 +85,7 @@ def _why_no_entry(table: Table, row: Row) -> str | None:
         return _TOTALS
     if not table.grid.first_line:
         return None
-    if not stated or all(re.fullmatch(r"\s*[-=_*]{3,}\s*", cell) for cell in filled.values()):
+    if not stated or all(re.fullmatch(r"\s*[-=_*]+\s*", cell) for cell in filled.values()):
         return _NOTES
     if len(filled) == 1 < len(table.headings):
         heading, cell = stated[0]

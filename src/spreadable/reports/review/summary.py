@@ -16,7 +16,10 @@ from spreadable.reports.digest import DISCLAIMER, checked_against, spoken
 from spreadable.reports.documents import Cell, Document, Table
 
 _NAMED = 3
-_RECALLED = "These rest on a figure that is not yet checked against the official code. Check it before you act on one."
+_RECALLED = (
+    "These rest on a figure that is not yet checked against the official code, or close a field only together with a "
+    "rule that does. Check the figure before you act on one."
+)
 
 
 def headline(review: Review) -> str:
