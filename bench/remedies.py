@@ -11,7 +11,7 @@ import polars as pl
 from timing import Timing
 
 import spreadable
-from spreadable.checking.remedies import remedied
+from spreadable.checking.mending.remedies import remedied
 from spreadable.checking.report import Workings, workings
 from spreadable.judging.answers import results
 

@@ -8,7 +8,7 @@ from farm.places import dump, sql
 
 import spreadable
 from spreadable.farm.contents import load
-from spreadable.farm.spelling import spell_rows
+from spreadable.farm.store.spelling import spell_rows
 
 LOAD = {"date": "2026-10-14", "field": "Home", "rate_gal_ac": 4_000}
 SHEET = [LOAD, LOAD, LOAD | {"date": "2026-10-20"}, LOAD | {"date": "2026-10-30", "rate_gal_ac": 6_000}]

@@ -6,9 +6,9 @@ import shlex
 
 import pytest
 
-from spreadable.checking.answers import Answers
+from spreadable.checking.asking.answers import Answers
+from spreadable.checking.asking.interview import Interview
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.interview import Interview
 from spreadable.checking.options import read_law, read_settings
 
 PASSES = [

@@ -7,7 +7,7 @@ from farm.places import EAST, NORTH, point, square
 from spreadable.facts.soil import bedrock_ft, risk_rank
 from spreadable.farm import proposals
 from spreadable.farm.contents import load
-from spreadable.farm.spelling import spell_rows
+from spreadable.farm.store.spelling import spell_rows
 from spreadable.files.maps.writer import write_raster
 from spreadable.land.site import Layer, Raster
 from spreadable.logic.ranges import Range

@@ -9,13 +9,13 @@ import pytest
 from farm.places import dump, point, sql
 
 from spreadable import InputError
-from spreadable.farm import database, formats, geopackage
 from spreadable.farm.contents import load
 from spreadable.farm.farm import Farm
+from spreadable.farm.store import database, formats, geopackage
 
 KILLED = """
 import os, pathlib, sys
-from spreadable.farm import database
+from spreadable.farm.store import database
 with database.writing(pathlib.Path(sys.argv[1])) as db:
     db.execute("PRAGMA cache_size = 1")
     db.execute("DELETE FROM fields")

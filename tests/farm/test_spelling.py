@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spreadable.facts.fact import ChoiceFact, NumberFact
-from spreadable.farm.spelling import STORABLE, parse, spell
+from spreadable.farm.store.spelling import STORABLE, parse, spell
 from spreadable.logic.ranges import Range
 
 DEPTH, WELL = STORABLE["bedrock_ft"], STORABLE["private_well_ft"]

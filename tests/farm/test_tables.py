@@ -7,9 +7,9 @@ from farm.places import dump, sql, square
 from spreadable import InputError
 from spreadable.facts.records import n
 from spreadable.facts.work import date
-from spreadable.farm import storage
 from spreadable.farm.contents import load
-from spreadable.farm.spelling import parse, spell, spell_rows
+from spreadable.farm.store import storage
+from spreadable.farm.store.spelling import parse, spell, spell_rows
 from spreadable.logic.ranges import HAIR, Range
 
 FILES = {

@@ -11,7 +11,7 @@ import numpy as np
 from law.cases import SCENARIOS
 
 import spreadable
-from spreadable.checking.answers import Answers
+from spreadable.checking.asking.answers import Answers
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.report import workings
 from spreadable.errors import Problem

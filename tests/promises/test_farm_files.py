@@ -11,8 +11,8 @@ from farm.places import sql
 from spreadable import Farm
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft
-from spreadable.farm import formats
 from spreadable.farm.contents import load
+from spreadable.farm.store import formats
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
 

@@ -12,7 +12,7 @@ from spreadable.auditing.hauled import hauled
 from spreadable.facts.records import gps_error_ft
 from spreadable.facts.work import acres, id_, rate_ton_ac
 from spreadable.farm.contents import Contents
-from spreadable.farm.tracks import occasions, unpacked
+from spreadable.farm.log.tracks import occasions, unpacked
 from spreadable.judging.amounts import GALLONS, TONS, Measure, weighed
 from spreadable.judging.judgement import Judgement
 from spreadable.land.grids import Edges, Grid

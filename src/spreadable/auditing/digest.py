@@ -9,7 +9,7 @@ import shapely
 
 from spreadable.checking.log import Log
 from spreadable.farm.contents import Contents
-from spreadable.farm.spelling import spell, spell_rows
+from spreadable.farm.store.spelling import spell, spell_rows
 from spreadable.land.site import Layer
 from spreadable.law.books import Law
 

@@ -19,7 +19,7 @@ from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.farm import cafo
 from spreadable.farm.contents import Contents
-from spreadable.farm.tracks import occasions
+from spreadable.farm.log.tracks import occasions
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Outcome, Result, Verdict

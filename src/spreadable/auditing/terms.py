@@ -9,7 +9,7 @@ from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import read_settings
 from spreadable.errors import InputError
 from spreadable.farm.contents import load
-from spreadable.farm.database import is_database
+from spreadable.farm.store.database import is_database
 from spreadable.files.local_rules import parse_local
 from spreadable.law import books
 from spreadable.progress import Progress

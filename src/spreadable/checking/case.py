@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from spreadable.checking.answers import Answers, with_answers
+from spreadable.checking.asking.answers import Answers, with_answers
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.gathering import Gatherer
 from spreadable.checking.log import Log
@@ -19,7 +19,7 @@ from spreadable.law.books import Law
 from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
-    from spreadable.checking.ledger import Ledger
+    from spreadable.checking.budgeting.ledger import Ledger
     from spreadable.farm.contents import Contents
     from spreadable.progress import Progress
 
@@ -86,7 +86,7 @@ class Case:
         """With what the farm's records say of each application's field and day: its weather and its budget."""
         if not self.farm:
             return stated
-        from spreadable.checking.budgeting import Budgeting
+        from spreadable.checking.budgeting.facts import Budgeting
         from spreadable.checking.forecasts import with_forecasts
         from spreadable.checking.observations import with_observations
 
@@ -95,7 +95,7 @@ class Case:
 
     @cached_property
     def ledger(self) -> "Ledger | None":
-        from spreadable.checking.ledger import Ledger
+        from spreadable.checking.budgeting.ledger import Ledger
 
         if self.farm and any(self.farm.tables[kind].size for kind in ("sources", "crops", "soil-tests", "fertilizer")):
             return Ledger(self.farm, self.gathered.settings)

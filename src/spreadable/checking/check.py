@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
-from spreadable.checking.answers import Answers, read_answers
+from spreadable.checking.asking.answers import Answers, read_answers
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import read_law, read_settings
 from spreadable.checking.report import Report

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from spreadable.checking.asking.subjects import subjects
 from spreadable.checking.log import Log
-from spreadable.checking.subjects import subjects
 from spreadable.errors import Problem
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spreadable.facts.fact import ChoiceFact, Fact
-from spreadable.facts.forecast import HOUR, SHELF_LIFE, WISCONSIN
+from spreadable.facts.forecast import DAY, HOUR, SHELF_LIFE, WISCONSIN
 from spreadable.facts.soil import field
 from spreadable.facts.weather import frozen, rain_24h_in, runoff_forecast, snow_in, snowmelt_running
 from spreadable.facts.work import date
@@ -21,8 +21,6 @@ from spreadable.judging.known import Known
 from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
-
-_DAY = 24 * HOUR
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def with_forecasts(known: Known, farm: Contents) -> Known:
 def _findings(rows: Rows, kept: Sequence[Kept]) -> tuple[list[_Finding | None], Ints]:
     """The distinct findings, and each row's place among them. Fields that share their forecasts share the work."""
     dates, names = rows[date], rows[field]
-    first, last = kept[0].issued / _DAY - 2, (kept[-1].issued + SHELF_LIFE) / _DAY + 1
+    first, last = kept[0].issued / DAY - 2, (kept[-1].issued + SHELF_LIFE) / DAY + 1
     near = np.flatnonzero((dates.low >= first) & (dates.high <= last))
     cases, case = np.unique(np.column_stack([names.codes, dates.low, dates.high])[near], axis=0, return_inverse=True)
     serving = cache(lambda name: tuple(each for each in kept if each.served(name)))
@@ -131,8 +129,8 @@ def _finding(kept: Sequence[Kept], earliest: float, latest: float) -> _Finding |
 
 def _starts(earliest: float, latest: float) -> Floats:
     """The two ends, and every whole hour between. A date with no time lasts until its last minute."""
-    last = latest * _DAY + (_DAY - 60) * latest.is_integer()
-    start, end = min(_moments(earliest * _DAY)), max(_moments(last))
+    last = latest * DAY + (DAY - 60) * latest.is_integer()
+    start, end = min(_moments(earliest * DAY)), max(_moments(last))
     return np.unique([start, *np.arange(start // HOUR + 1, end // HOUR + 1) * HOUR, end])
 
 

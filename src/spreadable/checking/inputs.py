@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from spreadable.checking.answers import Answers, with_answers
+from spreadable.checking.asking.answers import Answers, with_answers
 from spreadable.checking.case import Case
 from spreadable.checking.fields import FieldsTable
 from spreadable.checking.gathering import Gatherer

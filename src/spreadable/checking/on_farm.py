@@ -13,10 +13,10 @@ from spreadable.checking.mapping import Placed, cuts, farm_facts, on_the_map
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
-from spreadable.farm.history import spelled
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.matching import match
-from spreadable.farm.origins import Origin
+from spreadable.farm.log.history import spelled
+from spreadable.farm.log.matching import match
+from spreadable.farm.store.origins import Origin
 from spreadable.judging.runs import Runs
 from spreadable.law.books import Law
 from spreadable.logic.columns import Mask, Texts, name_key

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.answers import Answers
+from spreadable.checking.asking.answers import Answers
+from spreadable.checking.asking.questions import Question, questions
 from spreadable.checking.case import Case
 from spreadable.checking.log import Log
-from spreadable.checking.questions import Question, questions
-from spreadable.checking.remedies import remedied
+from spreadable.checking.mending.remedies import remedied
 from spreadable.errors import Problem
 from spreadable.files.tables.records import Records
 from spreadable.judging.applications import PAGE, Applications, pages

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.budgeting import Budgeting
+from spreadable.checking.budgeting.facts import Budgeting
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import layer, over
-from spreadable.checking.ledger import Ledger
 from spreadable.checking.mapping import cuts, on_the_map
 from spreadable.checking.options import read_law, read_settings, today
 from spreadable.errors import InputError

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import click
 
-from spreadable.checking.interview import Interview
-from spreadable.checking.prompts import Prompt
+from spreadable.checking.asking.interview import Interview
+from spreadable.checking.asking.prompts import Prompt
 from spreadable.checking.report import Report
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, Level, NumberFact

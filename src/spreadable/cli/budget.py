@@ -23,13 +23,13 @@ def budget(
     farm: Path, year: int, fields: tuple[str, ...], settings: Pairs, printed: Format | None, output: Path | None
 ) -> None:
     """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
-    from spreadable.checking.budgets import budgets
+    from spreadable.checking.budgeting.budgets import budgets
     from spreadable.farm.contents import load
     from spreadable.reports.budget import text
-    from spreadable.reports.budget.review import Review
+    from spreadable.reports.budget.summary import Summary
 
     _VIEWS.vet(output, [farm])
-    review = Review(budgets(load(farm), year, set=settings), only=fields)
-    _VIEWS.deliver(review, printed, output, text=lambda: text.lines(review), brief=lambda: [review.headline])
+    summary = Summary(budgets(load(farm), year, set=settings), only=fields)
+    _VIEWS.deliver(summary, printed, output, text=lambda: text.lines(summary), brief=lambda: [summary.headline])
     if printed is Format.CSV or (output and not printed):
-        echo((f"Warning: {each}" for each in review.warnings), err=True)
+        echo((f"Warning: {each}" for each in summary.warnings), err=True)

@@ -11,6 +11,7 @@ from spreadable.logic.columns import Floats, Mask, Numbers
 
 WISCONSIN = ZoneInfo("America/Chicago")
 HOUR = 3_600
+DAY = 24 * HOUR
 AHEAD = 24 * HOUR
 """The period of `rain_24h_in`."""
 SHELF_LIFE = 36 * HOUR

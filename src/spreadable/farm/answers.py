@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from spreadable.facts.soil import field
-from spreadable.farm import database, geopackage, settings
+from spreadable.farm import settings
 from spreadable.farm.changes import Receipt
-from spreadable.farm.spelling import parse_rows, spell
+from spreadable.farm.store import database, geopackage
+from spreadable.farm.store.spelling import parse_rows, spell
 from spreadable.farm.wording import some
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows

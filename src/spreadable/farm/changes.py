@@ -11,9 +11,10 @@ import numpy as np
 import shapely
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import completeness, fields, layers, origins, storage, tables
+from spreadable.farm import completeness, fields
 from spreadable.farm.kinds import Kind, TableKind, entry, name_column
-from spreadable.farm.origins import Origin
+from spreadable.farm.store import layers, origins, storage, tables
+from spreadable.farm.store.origins import Origin
 from spreadable.farm.strangers import mentions, strangers
 from spreadable.farm.wording import command, counted, some
 from spreadable.land.site import ACRE, Features, Layer, Raster

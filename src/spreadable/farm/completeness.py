@@ -10,9 +10,9 @@ import shapely
 from shapely import Geometry
 
 from spreadable.facts.surroundings import NONE_NEAR
-from spreadable.farm.geopackage import NOW
-from spreadable.farm.layers import Table, fingerprint
-from spreadable.farm.origins import Origin
+from spreadable.farm.store.geopackage import NOW
+from spreadable.farm.store.layers import Table, fingerprint
+from spreadable.farm.store.origins import Origin
 from spreadable.land.site import FOOT, Layer, Shapes
 from spreadable.logic.columns import Mask
 

@@ -14,16 +14,17 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
-from spreadable.farm import answers, database, forecasts, origins, settings, storage
+from spreadable.farm import answers, forecasts, settings
 from spreadable.farm.completeness import CONFIRMABLE, complete
 from spreadable.farm.fields import merged, with_boundaries
 from spreadable.farm.forecasts import Kept
 from spreadable.farm.gaps import gaps
-from spreadable.farm.history import History
 from spreadable.farm.holdings import Holding
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.tables import TableHolding
-from spreadable.farm.tracks import unlogged
+from spreadable.farm.log.history import History
+from spreadable.farm.log.tracks import unlogged
+from spreadable.farm.store import database, origins, storage
+from spreadable.farm.store.tables import TableHolding
 from spreadable.farm.wording import command
 from spreadable.judging.known import Value
 from spreadable.land.site import Layer, Site, Zones

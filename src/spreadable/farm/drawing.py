@@ -10,9 +10,10 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
-from spreadable.farm import changes, completeness, database, fields, layers, origins, storage
+from spreadable.farm import changes, completeness, fields
 from spreadable.farm.changes import Receipt
-from spreadable.farm.storage import BY_HAND
+from spreadable.farm.store import database, layers, origins, storage
+from spreadable.farm.store.storage import BY_HAND
 from spreadable.files.maps.shapes import DIMENSIONS, sorts_of
 from spreadable.files.maps.vocabulary import read_settings
 from spreadable.judging.known import column_of

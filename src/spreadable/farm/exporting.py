@@ -14,7 +14,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import Contents
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.farm.spelling import spell_rows
+from spreadable.farm.store.spelling import spell_rows
 from spreadable.farm.wording import counted
 from spreadable.files.maps.writer import write_features, write_raster
 from spreadable.files.saving import inert, refuse_to_overwrite, replacing, saving

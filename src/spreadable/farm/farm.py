@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import changes, completeness, database, fields, layers, recording, settings
+from spreadable.farm import changes, completeness, fields, settings
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import load
 from spreadable.farm.kinds import TableKind, kind_named
-from spreadable.farm.origins import Origin
+from spreadable.farm.log import recording
+from spreadable.farm.store import database, layers
+from spreadable.farm.store.origins import Origin
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 
@@ -72,7 +74,7 @@ class Farm:
         if isinstance(ours, Layer):
             return self._import_layer(ours, source, set or {}, columns or {}, crs, layer)
         if ours is TableKind.TRACK and layer is None:
-            from spreadable.farm.tracking import import_track  # Loads GDAL.
+            from spreadable.farm.log.tracking import import_track  # Loads GDAL.
 
             return import_track(self.path, source, set or {}, columns or {}, crs)
         if crs is not None or layer is not None:

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 import shapely
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import changes, completeness, database, fields
+from spreadable.farm import changes, completeness, fields
 from spreadable.farm.changes import Receipt
-from spreadable.farm.origins import Origin
+from spreadable.farm.store import database
+from spreadable.farm.store.origins import Origin
 from spreadable.farm.wording import command
 from spreadable.files.maps.drawn import shape_array
 from spreadable.files.maps.reader import read_layer

@@ -11,10 +11,10 @@ from shapely import Geometry
 
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.soil import field
-from spreadable.farm import layers, origins
-from spreadable.farm.layers import Table
-from spreadable.farm.origins import Origin
-from spreadable.farm.spelling import unknown
+from spreadable.farm.store import layers, origins
+from spreadable.farm.store.layers import Table
+from spreadable.farm.store.origins import Origin
+from spreadable.farm.store.spelling import unknown
 from spreadable.judging.known import column_of
 from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import Column, Ints, Texts, name_key

@@ -13,7 +13,7 @@ from pathlib import Path
 from spreadable import __version__
 from spreadable.errors import InputError
 from spreadable.facts.forecast import Forecast
-from spreadable.farm import database, geopackage
+from spreadable.farm.store import database, geopackage
 from spreadable.files.forecasts import Reply
 from spreadable.logic.columns import name_key
 

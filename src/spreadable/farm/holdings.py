@@ -3,10 +3,11 @@
 import sqlite3
 from dataclasses import dataclass
 
-from spreadable.farm import completeness, layers, origins
+from spreadable.farm import completeness
 from spreadable.farm.completeness import Confirmation
-from spreadable.farm.layers import Table
-from spreadable.farm.origins import Origin
+from spreadable.farm.store import layers, origins
+from spreadable.farm.store.layers import Table
+from spreadable.farm.store.origins import Origin
 from spreadable.land.site import Layer, Raster
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from spreadable.errors import InputError
 from spreadable.facts.soil import risk_rank
-from spreadable.farm import changes, database
+from spreadable.farm import changes
 from spreadable.farm.changes import Receipt
 from spreadable.farm.contents import Contents
 from spreadable.farm.exporting import write_layer, write_table
-from spreadable.farm.origins import Origin
+from spreadable.farm.store import database
+from spreadable.farm.store.origins import Origin
 from spreadable.farm.wording import command, counted, some
 from spreadable.files.saving import refuse_to_overwrite
 from spreadable.land.drainage import propose_channels, propose_depressions

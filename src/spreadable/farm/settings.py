@@ -6,7 +6,7 @@ from typing import Any
 
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
-from spreadable.farm.spelling import STORABLE, parse, spell
+from spreadable.farm.store.spelling import STORABLE, parse, spell
 from spreadable.judging.known import Value
 
 

@@ -10,8 +10,8 @@ from spreadable.errors import Problem
 from spreadable.facts.fact import TextFact
 from spreadable.facts.soil import field
 from spreadable.facts.work import source
-from spreadable.farm import storage
 from spreadable.farm.kinds import Kind, TableKind, name_column
+from spreadable.farm.store import storage
 from spreadable.farm.wording import command, some
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from spreadable.errors import InputError
-from spreadable.farm import database, geopackage, history
-from spreadable.farm.history import History, Version
 from spreadable.farm.kinds import TableKind, table_name
+from spreadable.farm.log import history
+from spreadable.farm.log.history import History, Version
+from spreadable.farm.store import database, geopackage
 from spreadable.land.site import Layer
 
 T = TypeVar("T")

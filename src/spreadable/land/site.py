@@ -13,6 +13,7 @@ from spreadable.logic.terms import Rows
 
 EPSG = 3071
 FOOT = 0.3048
+MILE = 5_280 * FOOT
 ACRE = 4_046.8564224
 
 Shapes = NDArray[np.object_]

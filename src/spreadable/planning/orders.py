@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.checking.answers import Answers
+from spreadable.checking.asking.answers import Answers
 from spreadable.checking.case import Case
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import SETTING, read_settings, today

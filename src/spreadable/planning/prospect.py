@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from spreadable.checking.asking.questions import choices
 from spreadable.checking.mapping import OF_THE_GROUND
-from spreadable.checking.questions import choices
-from spreadable.checking.remedies import remedied
+from spreadable.checking.mending.remedies import remedied
 from spreadable.checking.trials import Trials
 from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT

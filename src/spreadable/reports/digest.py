@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spreadable.checking.questions import Question
+from spreadable.checking.asking.questions import Question
+from spreadable.checking.asking.subjects import NOT_STATED, Subject
 from spreadable.checking.report import Report, workings
-from spreadable.checking.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
 from spreadable.judging.amounts import RATES

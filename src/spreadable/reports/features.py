@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
 from spreadable.farm.contents import Contents
-from spreadable.farm.history import spelled
+from spreadable.farm.log.history import spelled
 from spreadable.files.maps.drawn import shape_array
 from spreadable.files.maps.systems import DEGREES, STATE, moved
 from spreadable.land.counties import outlines

@@ -8,11 +8,11 @@ import shapely
 from spreadable.facts.forecast import local
 from spreadable.facts.soil import field, risk_rank
 from spreadable.farm.contents import Contents
-from spreadable.farm.history import spelled
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.origins import Origin
-from spreadable.farm.spelling import spell, spell_rows
-from spreadable.farm.tables import TableHolding
+from spreadable.farm.log.history import spelled
+from spreadable.farm.store.origins import Origin
+from spreadable.farm.store.spelling import spell, spell_rows
+from spreadable.farm.store.tables import TableHolding
 from spreadable.farm.wording import counted
 from spreadable.judging.known import words
 from spreadable.land.site import ACRE, FOOT, Layer

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from spreadable.auditing.judged import JudgedLog
-from spreadable.checking.budgets import budgets
+from spreadable.checking.budgeting.budgets import budgets
 from spreadable.checking.options import today
 from spreadable.checking.plain import Row, each_row
 from spreadable.facts import weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
-from spreadable.farm.history import Version
-from spreadable.farm.spelling import spell
+from spreadable.farm.log.history import Version
+from spreadable.farm.store.spelling import spell
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.law import books
 from spreadable.law.nr243.records import NOT_HELD, SECTION

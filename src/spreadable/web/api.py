@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from spreadable import __version__
-from spreadable.checking.answers import Answers
+from spreadable.checking.asking.answers import Answers
 from spreadable.checking.inputs import Inputs
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field

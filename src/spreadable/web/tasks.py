@@ -40,10 +40,10 @@ def week(farm: Path, law: LawChoice, job: Facts, forecast: Path | None, ending: 
 
 
 def budget(farm: Path, year: int, ending: str) -> bytes:
-    from spreadable.checking.budgets import budgets
-    from spreadable.reports.budget.review import Review
+    from spreadable.checking.budgeting.budgets import budgets
+    from spreadable.reports.budget.summary import Summary
 
-    return _written("budget", Review(budgets(load(farm), year)), ending)
+    return _written("budget", Summary(budgets(load(farm), year)), ending)
 
 
 def plan(

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import database
-from spreadable.farm.origins import digest_of
+from spreadable.farm.store import database
+from spreadable.farm.store.origins import digest_of
 from spreadable.files.sheets.grids import read_bytes
 
 ENDINGS = (".gpkg", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")

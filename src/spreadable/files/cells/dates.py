@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from spreadable.facts.fact import NumberFact
+from spreadable.facts.forecast import DAY
 from spreadable.files.cells.reading import Reading, Unreadable
 from spreadable.files.cells.spans import OF_DATES, Span
 from spreadable.files.cells.words import tidy
@@ -16,7 +17,6 @@ from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number
 
 WISCONSIN = "America/Chicago"
-_DAY = 86_400
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 _MONTHS = "january february march april may june july august september october november december"
 _OFFSETS = {"z": "+00", "utc": "+00", "gmt": "+00", "cst": "-06", "cdt": "-05"}
@@ -77,7 +77,7 @@ class DateReader:
             stamps = cells.str.to_datetime(layout, strict=False, time_unit="us")
             if layout.endswith("z"):
                 stamps = stamps.dt.convert_time_zone(WISCONSIN).dt.replace_time_zone(None)
-            days = np.fmax(days, stamps.dt.epoch("s").to_numpy() / _DAY)
+            days = np.fmax(days, stamps.dt.epoch("s").to_numpy() / DAY)
             if stamps.null_count() == cells.null_count():
                 break
         plausible = (days >= self.fact.plausible.low) & (days <= self.fact.plausible.high)
@@ -93,7 +93,7 @@ class DateReader:
         if zone := stamp["zone"]:
             moment = dt.datetime.fromisoformat(moment.isoformat() + _OFFSETS.get(zone, zone))
             moment = moment.astimezone(ZoneInfo(WISCONSIN))
-        return (day_number(moment.date()) * _DAY + _seconds(moment.time())) / _DAY
+        return (day_number(moment.date()) * DAY + _seconds(moment.time())) / DAY
 
     def _day(self, text: str) -> dt.date:
         text = _WEEKDAY.sub("", text)
@@ -133,7 +133,7 @@ def time_of_day(text: str) -> float | None:
     """The fraction of a day that a time such as "14:30" or "2 pm" names."""
     match = _TIME.fullmatch(tidy(text))
     try:
-        return _seconds(_clock(match)) / _DAY if match else None
+        return _seconds(_clock(match)) / DAY if match else None
     except ValueError:
         return None
 

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from spreadable.errors import InputError, Problem
+from spreadable.facts.forecast import DAY
 from spreadable.files.machines.documents import parsed
 from spreadable.files.machines.quantities import RATES, WORK_STATE, WORKING_WIDTH_MM
-from spreadable.files.machines.track import DAY, Track, on_the_local_clock
+from spreadable.files.machines.track import Track, on_the_local_clock
 from spreadable.files.maps.systems import DEGREES
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number

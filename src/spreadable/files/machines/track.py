@@ -8,11 +8,9 @@ import polars as pl
 from pyproj import CRS
 
 from spreadable.errors import InputError, Problem
-from spreadable.facts.forecast import HOUR, WISCONSIN
+from spreadable.facts.forecast import WISCONSIN
 from spreadable.land.site import Shapes
 from spreadable.logic.columns import Floats, Ints
-
-DAY = 24 * HOUR
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 
 from spreadable.errors import Problem
-from spreadable.facts.forecast import HOUR
+from spreadable.facts.forecast import DAY, HOUR
 from spreadable.facts.records import swath_ft
 from spreadable.facts.work import rate_gal_ac, rate_ton_ac
-from spreadable.files.machines.track import DAY, Track, spoken_time
+from spreadable.files.machines.track import Track, spoken_time
 from spreadable.files.maps import systems
 from spreadable.land.site import FOOT, Shapes
 from spreadable.logic.columns import Floats, Ints, Mask

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spreadable.checking.ledger import Ledger
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.options import read_settings
 from spreadable.errors import InputError
 from spreadable.facts import soil, work

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import for_every_row, layer, over
-from spreadable.checking.ledger import Ledger
 from spreadable.checking.options import read_settings
 from spreadable.checking.plain import Row, each_row
 from spreadable.errors import InputError

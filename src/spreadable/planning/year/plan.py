@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spreadable.checking.answers import Answers
+from spreadable.checking.asking.answers import Answers
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.ledger import Ledger
 from spreadable.checking.report import workings
 from spreadable.errors import InputError
 from spreadable.farm.contents import Contents

@@ -15,7 +15,7 @@ from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.farm.contents import Contents
 from spreadable.farm.wording import command
-from spreadable.land.site import FOOT
+from spreadable.land.site import MILE
 from spreadable.logic.columns import Floats, name_key
 from spreadable.nutrients.records import Practice
 from spreadable.planning.year.terms import Terms
@@ -25,7 +25,6 @@ _AMOUNTS = {
     "ton": (records.stored_ton, records.expected_ton, records.capacity_ton),
 }
 _FORMS = {"gal": "liquid", "ton": "solid"}
-_MILE = 5_280 * FOOT
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Supply:
         )
         if len(centres):
             place = self.place or shapely.centroid(shapely.multipoints(centres))
-            miles[: len(centres)] = shapely.distance(place, centres) / _MILE * terms.figures.road_factor
+            miles[: len(centres)] = shapely.distance(place, centres) / MILE * terms.figures.road_factor
         return miles
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spreadable.nutrients.amounts import Amount, total
 from spreadable.reports.budget.figures import K2O, N_SUPPLIES, P2O5, Figure, N, pounds
-from spreadable.reports.budget.review import Account
+from spreadable.reports.budget.summary import Account
 
 
 class Span(NamedTuple):

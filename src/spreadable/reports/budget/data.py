@@ -5,23 +5,23 @@ import math
 from typing import Any, BinaryIO
 
 from spreadable.files.saving import write_rows
-from spreadable.reports.budget.review import Account, Review
+from spreadable.reports.budget.summary import Account, Summary
 
 
-def write_json(review: Review, out: BinaryIO) -> None:
+def write_json(summary: Summary, out: BinaryIO) -> None:
     document = {
-        "farm": review.farm,
-        "year": review.year,
+        "farm": summary.farm,
+        "year": summary.year,
         "unit": "lb/ac",
-        "fields": [_summary(account) | _workings(account) for account in review.accounts],
-        "questions": {lack.fact: lack.question for lack in review.lacks},
-        "warnings": list(map(str, review.warnings)),
+        "fields": [_summary(account) | _workings(account) for account in summary.accounts],
+        "questions": {lack.fact: lack.question for lack in summary.lacks},
+        "warnings": list(map(str, summary.warnings)),
     }
     out.write(json.dumps(document, allow_nan=False).encode() + b"\n")
 
 
-def write_csv(review: Review, out: BinaryIO) -> None:
-    rows = list(map(_summary, review.accounts))
+def write_csv(summary: Summary, out: BinaryIO) -> None:
+    rows = list(map(_summary, summary.accounts))
     write_rows(out, rows[0], (map(_cell, row.values()) for row in rows))
 
 

@@ -4,14 +4,14 @@ from typing import BinaryIO
 
 from spreadable.reports.budget.chart import charts
 from spreadable.reports.budget.figures import NUTRIENTS, N, pounds
-from spreadable.reports.budget.review import CAVEAT, UNITS, Review
+from spreadable.reports.budget.summary import CAVEAT, UNITS, Summary
 from spreadable.reports.pages import PAGES
 
 
-def write_html(review: Review, out: BinaryIO) -> None:
+def write_html(summary: Summary, out: BinaryIO) -> None:
     page = PAGES.get_template("budget.html").generate(
-        review=review,
-        charts=charts(review.accounts),
+        summary=summary,
+        charts=charts(summary.accounts),
         nutrients=NUTRIENTS,
         remaining=N.remaining,
         pounds=pounds,

@@ -4,30 +4,30 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from spreadable.reports.budget.figures import K2O, NUTRIENTS, P2O5, Figure, N, pounds
-from spreadable.reports.budget.review import CAVEAT, KEY, UNITS, Account, Review, Standing
+from spreadable.reports.budget.summary import CAVEAT, KEY, UNITS, Account, Standing, Summary
 from spreadable.reports.layout import columns, paragraph, plain, table
 
 SHOWN = 40
 
 
-def lines(review: Review, shown: int | None = SHOWN) -> Iterator[str]:
+def lines(summary: Summary, shown: int | None = SHOWN) -> Iterator[str]:
     """Tables of up to `shown` fields, or the arithmetic of the chosen ones."""
-    yield from (plain(review.title), review.headline, UNITS)
-    if review.opened:
-        for account in review.worst_first:
+    yield from (plain(summary.title), summary.headline, UNITS)
+    if summary.opened:
+        for account in summary.worst_first:
             yield from _opened(account)
     else:
-        yield from _tables(review.worst_first, shown)
-    if review.lacks:
+        yield from _tables(summary.worst_first, shown)
+    if summary.lacks:
         yield from ("", "What the budget lacks")
-        yield from columns((lack.fact, f"{lack.question} For {lack.where}.") for lack in review.lacks)
-    for warning in review.warnings:
+        yield from columns((lack.fact, f"{lack.question} For {lack.where}.") for lack in summary.lacks)
+    for warning in summary.warnings:
         yield from ("", *paragraph(f"Warning: {warning}"))
     yield from ("", CAVEAT)
 
 
-def write_text(review: Review, out: BinaryIO) -> None:
-    out.writelines(f"{line}\n".encode() for line in lines(review, shown=None))
+def write_text(summary: Summary, out: BinaryIO) -> None:
+    out.writelines(f"{line}\n".encode() for line in lines(summary, shown=None))
 
 
 def _tables(accounts: Sequence[Account], shown: int | None) -> Iterator[str]:

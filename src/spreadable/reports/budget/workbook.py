@@ -7,7 +7,7 @@ import xlsxwriter
 
 from spreadable.judging.results import Verdict
 from spreadable.reports.budget.figures import FIGURES, N_SUPPLIES, Figure, N, pounds
-from spreadable.reports.budget.review import CAVEAT, KEY, UNITS, Review, Standing
+from spreadable.reports.budget.summary import CAVEAT, KEY, UNITS, Standing, Summary
 from spreadable.reports.excel import COLOURS, HEADER, Book, put
 
 CHARTED = 40
@@ -21,25 +21,25 @@ _FILLS = ("#9CCF96", "#FBF1DA", "#C99A66", "#2A6C9B")
 _TONES = {Standing.OVER: COLOURS[Verdict.PROHIBITED], Standing.CANNOT_TELL: COLOURS[Verdict.CANNOT_TELL]}
 
 
-def write_workbook(review: Review, out: BinaryIO) -> None:
+def write_workbook(summary: Summary, out: BinaryIO) -> None:
     with xlsxwriter.Workbook(out, {"in_memory": True}) as file:
         book = Book(file)
-        _figures(book, review)
+        _figures(book, summary)
         sheet = file.add_chartsheet("Chart")
         sheet.set_landscape()
-        sheet.set_chart(_chart(file, review))
-        book.table("Arithmetic", {"Field": 20, "Figure": 23, "lb/ac": 12, "Arithmetic": 120}, _arithmetic(review))
-        book.table("Notes", {"Topic": 22, "Note": 90, "Fields": 60}, _notes(review))
+        sheet.set_chart(_chart(file, summary))
+        book.table("Arithmetic", {"Field": 20, "Figure": 23, "lb/ac": 12, "Arithmetic": 120}, _arithmetic(summary))
+        book.table("Notes", {"Topic": 22, "Note": 90, "Fields": 60}, _notes(summary))
 
 
-def _figures(book: Book, review: Review) -> None:
+def _figures(book: Book, summary: Summary) -> None:
     sheet = book.sheet(_SHEET)
     labels = dict.fromkeys((figure.label for figure in FIGURES), 17)
     for column, (header, width) in enumerate((_LEADING | labels | _TRAILING).items()):
         sheet.set_column(column, column, width)
         put(sheet, 0, column, header, book.style(**HEADER, **(_RIGHT if header in labels else {})))
     sheet.set_row(0, 32)
-    for row, account in enumerate(review.worst_first, 1):
+    for row, account in enumerate(summary.worst_first, 1):
         tone = dict(zip(("bg_color", "font_color"), _TONES.get(account.standing, ()), strict=False))
         cells: list[tuple[str | float, Any]] = [(account.name, book.style()), (account.crop, book.style())]
         cells.append((account.standing.words, book.style(**tone)))
@@ -52,19 +52,19 @@ def _figures(book: Book, review: Review) -> None:
         for column, (value, style) in enumerate(cells):
             put(sheet, row, column, value, style)
     sheet.freeze_panes(1, 1)
-    sheet.autofilter(0, 0, len(review.accounts), len(_LEADING | labels | _TRAILING) - 1)
+    sheet.autofilter(0, 0, len(summary.accounts), len(_LEADING | labels | _TRAILING) - 1)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
 
 
-def _chart(file: Any, review: Review) -> Any:
+def _chart(file: Any, summary: Summary) -> Any:
     """Stacked columns of supply, under marks for the need and the limit.
 
     It stops before the legumes, which have no limit.
     """
-    limited = sum(each.standing is not Standing.NO_LIMIT for each in review.accounts)
-    last = min(limited or len(review.accounts), CHARTED)
+    limited = sum(each.standing is not Standing.NO_LIMIT for each in summary.accounts)
+    last = min(limited or len(summary.accounts), CHARTED)
 
     def series(figure: Figure) -> dict[str, Any]:
         column = len(_LEADING) + FIGURES.index(figure)
@@ -78,8 +78,8 @@ def _chart(file: Any, review: Review) -> Any:
         marker = {"type": shape, "size": 9, "fill": {"color": ink}, "border": {"color": ink}}
         marks.add_series(series(figure) | {"line": {"none": True}, "marker": marker})
     columns.combine(marks)
-    which = f": the worst {last} of {len(review.accounts):,} fields" * (last < len(review.accounts))
-    columns.set_title({"name": f"N need against supply in {review.year}{which}", "name_font": {"size": 14}})
+    which = f": the worst {last} of {len(summary.accounts):,} fields" * (last < len(summary.accounts))
+    columns.set_title({"name": f"N need against supply in {summary.year}{which}", "name_font": {"size": 14}})
     columns.set_x_axis({"num_font": {"rotation": -45}, "interval_unit": 1})
     grid = {"visible": True, "line": {"color": "#D9DFE3"}}
     columns.set_y_axis({"name": "lb/ac; a supply that is a range is drawn at its most", "major_gridlines": grid})
@@ -87,14 +87,14 @@ def _chart(file: Any, review: Review) -> Any:
     return columns
 
 
-def _arithmetic(review: Review) -> Iterator[tuple[str, str, str, str]]:
-    for account in review.worst_first:
+def _arithmetic(summary: Summary) -> Iterator[tuple[str, str, str, str]]:
+    for account in summary.worst_first:
         yield account.name, "Soil test", "", account.soil_test
         for figure, amount in account.amounts.items():
             yield account.name, figure.label, pounds(amount), "\n".join(account.steps(figure))
 
 
-def _notes(review: Review) -> Iterator[tuple[str, str, str]]:
-    yield from (("About", words, "") for words in (review.title, review.headline, UNITS, KEY, _RANGES, CAVEAT))
-    yield from ((f"Lacks {lack.fact}", lack.question, lack.where) for lack in review.lacks)
-    yield from (("Warning", str(warning), "") for warning in review.warnings)
+def _notes(summary: Summary) -> Iterator[tuple[str, str, str]]:
+    yield from (("About", words, "") for words in (summary.title, summary.headline, UNITS, KEY, _RANGES, CAVEAT))
+    yield from ((f"Lacks {lack.fact}", lack.question, lack.where) for lack in summary.lacks)
+    yield from (("Warning", str(warning), "") for warning in summary.warnings)

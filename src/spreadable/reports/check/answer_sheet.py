@@ -1,9 +1,9 @@
-"""The open questions as a workbook to fill in. `checking.answers` reads it back."""
+"""The open questions as a workbook to fill in. `checking.asking.answers` reads it back."""
 
 from collections import Counter
 from typing import BinaryIO
 
-from spreadable.checking.answers import (
+from spreadable.checking.asking.answers import (
     ALL,
     DONT_KNOW,
     EVERY,
@@ -16,9 +16,9 @@ from spreadable.checking.answers import (
     match_key,
     may_answer_for_all,
 )
-from spreadable.checking.questions import Question, choices
+from spreadable.checking.asking.questions import Question, choices
+from spreadable.checking.asking.subjects import KEYS, Subject
 from spreadable.checking.report import Report, workings
-from spreadable.checking.subjects import KEYS, Subject
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Level, NumberFact
 from spreadable.reports.excel import HEADER, Book, put, workbook

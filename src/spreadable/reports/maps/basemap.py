@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.facts.features import well_type
 from spreadable.land.site import Layer, Site
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.drawing import Mark, Place, Shape, Text, width_of
+from spreadable.reports.maps.drawing import FINEST, Mark, Place, Shape, Text, width_of
 from spreadable.reports.maps.labels import Room, around, beside, box_at, heart, inside
 from spreadable.reports.maps.sheets import WIDTH, Sheet
 
@@ -18,7 +18,6 @@ NAME_SIZE, RATE_SIZE = 7.0, 6.0
 _RATE_WIDTH = width_of("13,500 to 27,000", RATE_SIZE)
 _TOO_SMALL = 5.0
 """A feature less than so many points across is drawn as its marker."""
-_FINEST = 0.05
 
 
 class Basemap:
@@ -41,7 +40,7 @@ class Basemap:
         self.names = [mark for field in smallest_first if named for mark in self._name(field)]
 
     def _visible(self, shape: BaseGeometry) -> BaseGeometry:
-        return self.sheet.project(shape.intersection(self.sheet.ground)).simplify(_FINEST)
+        return self.sheet.project(shape.intersection(self.sheet.ground)).simplify(FINEST)
 
     def _neighbours(self) -> Iterator[Shape]:
         fields = self.site.fields

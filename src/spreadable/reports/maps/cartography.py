@@ -11,14 +11,13 @@ from spreadable.judging.results import Verdict
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, Atlas, Chapter, Patch, rounded_down, says, spoken_rate, starred, tenths
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap
-from spreadable.reports.maps.drawing import Drawing, Mark, Shape, Style, Text, width_of
+from spreadable.reports.maps.drawing import FINEST, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps.labels import Room, around, beside, heart, inside
 from spreadable.reports.maps.margins import FULL_WIDTH, Legend, furniture
 from spreadable.reports.maps.sheets import HEIGHT, WIDTH, Sheet, sheets
 
 _WORTH_A_LABEL, _HIDDEN_BY_A_TAG = 20.0, 150.0
 """In square points."""
-_FINEST = 0.05
 
 
 class Cartographer:
@@ -75,7 +74,7 @@ class _Map:
         yield from base.neighbours
         for field in base.sheet.fields:
             yield from self._ground(field)
-        yield from (Shape(outline.simplify(_FINEST), symbols.BOUNDARY) for outline in base.outlines.values())
+        yield from (Shape(outline.simplify(FINEST), symbols.BOUNDARY) for outline in base.outlines.values())
         yield from base.features
         for field in base.sheet.fields:
             yield from self._rate_labels(field)
@@ -110,9 +109,9 @@ class _Map:
         ]
         for patches, style, edge in layers:
             for patch in patches:
-                yield Shape(self._drawn([patch]).simplify(_FINEST), style, self._title(field, patch))
+                yield Shape(self._drawn([patch]).simplify(FINEST), style, self._title(field, patch))
             if patches and edge:
-                yield Shape(self._drawn(patches).simplify(_FINEST), edge)
+                yield Shape(self._drawn(patches).simplify(FINEST), edge)
 
     def _shade(self, patch: Patch) -> Style:
         return symbols.LOWER_RATE if self._low_rate and _rate(patch) <= self._low_rate else symbols.SPREADABLE

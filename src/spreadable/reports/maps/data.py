@@ -1,18 +1,18 @@
 """The restrictions for other programs: JSON and CSV. No job is merged with another."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from spreadable.checking.restrictions import FieldAnswer, Job
 from spreadable.files.saving import write_rows
 from spreadable.judging.results import Verdict
-from spreadable.law.rule import Rule
+from spreadable.reports.check.data import unchecked
 from spreadable.reports.digest import DISCLAIMER
+from spreadable.reports.documents import Cell
 from spreadable.reports.maps.atlas import Atlas, printed_rate, rounded_down
 
-Cell = str | float | None
 JOB = {"form": 8, "method": 14, "season": 21}
 COLUMNS = JOB | {
     **{"field": 24, "acres": 9, "spreadable_acres": 18, "prohibited_acres": 18, "cannot_tell_acres": 19},
@@ -80,11 +80,3 @@ def job_cells(job: Job) -> tuple[str, str, str]:
 
 def printed_acres(acres: float, verdict: Verdict) -> float:
     return rounded_down(acres, 2) if verdict is Verdict.ALLOWED else round(acres, 2)
-
-
-def citations(rules: Iterable[Rule]) -> str:
-    return "; ".join(dict.fromkeys(rule.cite for rule in rules))
-
-
-def unchecked(rules: Iterable[Rule]) -> str:
-    return citations(rule for rule in rules if rule.has_recalled)

@@ -12,6 +12,8 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.reports.layout import plain
 
+FINEST = 0.05
+"""Detail smaller than this is not drawn."""
 INK, SOFT, PAPER = "#1d2b33", "#56656e", "#ffffff"
 
 Place = tuple[float, float]

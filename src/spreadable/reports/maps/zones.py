@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from spreadable.files.maps.writer import write_features
+from spreadable.reports.check.data import citations, unchecked
 from spreadable.reports.maps.atlas import Atlas, printed_rate
-from spreadable.reports.maps.data import JOB, citations, job_cells, printed_acres, unchecked
+from spreadable.reports.maps.data import JOB, job_cells, printed_acres
 
 
 def write_zones(atlas: Atlas, path: Path) -> None:

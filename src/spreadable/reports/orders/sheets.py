@@ -19,7 +19,7 @@ from spreadable.reports.digest import DISCLAIMER, checked_against
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, starred
 from spreadable.reports.maps.basemap import Basemap
-from spreadable.reports.maps.drawing import INK, PAPER, SOFT, Drawing, Mark, Shape, Style, Text, width_of
+from spreadable.reports.maps.drawing import FINEST, INK, PAPER, SOFT, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps.labels import inside
 from spreadable.reports.maps.margins import north_arrow, scale_bar
 from spreadable.reports.maps.painting import Painting
@@ -32,7 +32,6 @@ _LEFT, _TOP = (_PAGE_WIDTH - WIDTH) / 2, 114.0
 """Of the map."""
 _MIDDLE, _RIGHT, _BELOW = _PAGE_WIDTH / 2, _LEFT + WIDTH, _TOP + HEIGHT
 _RED = "#8c1d0f"
-_FINEST = 0.05
 
 
 def write_pdf(orders: Orders, out: BinaryIO) -> None:
@@ -73,7 +72,7 @@ def _place_on_earth(canvas: Canvas, sheet: Sheet) -> None:
 def _map(order: Order, base: Basemap) -> Iterator[Mark]:
     yield Shape(shapely.box(0, 0, WIDTH, HEIGHT), symbols.OFF_THE_FIELD)
     yield from (Shape(each.geometry, symbols.HAIRLINE) for each in base.neighbours)
-    drawn = {rate: base.sheet.project(shape).simplify(_FINEST) for rate, shape in order.ground.items()}
+    drawn = {rate: base.sheet.project(shape).simplify(FINEST) for rate, shape in order.ground.items()}
     for rate, shape in reversed(drawn.items()):
         yield Shape(
             shape, symbols.PROHIBITED if not rate else symbols.SPREADABLE if rate >= order.rate else symbols.LOWER_RATE

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from statistics import median
 
-from spreadable.checking.foreseen import foreseen
+from spreadable.checking.asking.foreseen import foreseen
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.wording import some
 from spreadable.law.rule import Provision, marked

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from spreadable.checking.foreseen import foreseen
+from spreadable.checking.asking.foreseen import foreseen
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT

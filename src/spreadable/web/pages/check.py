@@ -6,9 +6,9 @@ from typing import Any
 
 from nicegui import ui
 
+from spreadable.checking.asking.foreseen import foreseen
+from spreadable.checking.asking.questions import Question
 from spreadable.checking.check import check
-from spreadable.checking.foreseen import foreseen
-from spreadable.checking.questions import Question
 from spreadable.checking.report import workings
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS

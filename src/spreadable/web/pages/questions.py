@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.checking.foreseen import foreseen
+from spreadable.checking.asking.foreseen import foreseen
 from spreadable.errors import InputError
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
@@ -13,8 +13,8 @@ from spreadable.facts.soil import bedrock_ft
 from spreadable.farm import answers
 from spreadable.farm.contents import Contents
 from spreadable.farm.farm import Farm
-from spreadable.farm.history import spelled
-from spreadable.farm.spelling import spell
+from spreadable.farm.log.history import spelled
+from spreadable.farm.store.spelling import spell
 from spreadable.farm.wording import counted, some
 from spreadable.planning.prospect import Unknown
 from spreadable.web.parts.forms import JobForm, choice, fact_control, label_of, sources_of, usual_job

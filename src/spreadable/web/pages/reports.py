@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nicegui import ui
 
-from spreadable.checking.job import names
+from spreadable.checking.asking.job import names
 from spreadable.checking.options import today
 from spreadable.facts.soil import field
 from spreadable.facts.weather import soil_condition

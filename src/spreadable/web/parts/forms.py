@@ -6,8 +6,8 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.checking.job import names
-from spreadable.checking.ledger import Ledger
+from spreadable.checking.asking.job import names
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.options import today
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from spreadable import __version__
 from spreadable.errors import InputError
-from spreadable.farm import formats, geopackage
+from spreadable.farm.store import formats, geopackage
 
 PATIENCE = 10.0
 """How many seconds to wait for another program's write."""

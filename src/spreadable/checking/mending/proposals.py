@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, Self
 
 from spreadable.checking.case import Case
-from spreadable.checking.retrials import Attempt
+from spreadable.checking.mending.retrials import Attempt
 from spreadable.facts import weather, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import swqma_option

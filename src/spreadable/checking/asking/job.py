@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from spreadable.checking.answers import Answer
-from spreadable.checking.foreseen import foreseen
+from spreadable.checking.asking.answers import Answer
+from spreadable.checking.asking.foreseen import foreseen
+from spreadable.checking.asking.prompts import UNKNOWN, Prompt, Reply, is_unknown, read_amount
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import today
-from spreadable.checking.prompts import UNKNOWN, Prompt, Reply, is_unknown, read_amount
 from spreadable.facts.fact import Fact, TextFact
 from spreadable.facts.soil import field
 from spreadable.facts.work import acres, date, loads, method, rate_gal_ac, total_gal, total_ton

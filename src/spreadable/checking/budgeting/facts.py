@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.ledger import Ledger
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.mapping import ANSWERED
 from spreadable.checking.plain import Row, each_row
 from spreadable.facts import crop, fertility, soil, work

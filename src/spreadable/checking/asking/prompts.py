@@ -3,9 +3,9 @@
 import datetime as dt
 from dataclasses import dataclass
 
-from spreadable.checking.answers import DONT_KNOW, Answer, may_answer_for_all
+from spreadable.checking.asking.answers import DONT_KNOW, Answer, may_answer_for_all
+from spreadable.checking.asking.subjects import Subject
 from spreadable.checking.options import today
-from spreadable.checking.subjects import Subject
 from spreadable.facts.fact import AnyFact, NumberFact, TextFact
 from spreadable.files.cells.amounts import AmountReader
 from spreadable.files.cells.values import Unreadable, read_cell, read_value

@@ -13,8 +13,8 @@ from itertools import chain
 import numpy as np
 
 from spreadable.checking.case import Case
-from spreadable.checking.proposals import Proposal
-from spreadable.checking.retrials import Attempt, Changes, Retrials
+from spreadable.checking.mending.proposals import Proposal
+from spreadable.checking.mending.retrials import Attempt, Changes, Retrials
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.work import before_rain, date, depth_in, form, id_, incorporation_hours, method
@@ -65,7 +65,7 @@ def remedied(case: Case, applications: Applications, only: Mask | None = None) -
     for place in stuck:
         found[place].advice = found[place].advice or [NOTHING_HELPS]
     if stuck and case.farm:
-        from spreadable.checking.elsewhere import other_fields  # Loads the geometry.
+        from spreadable.checking.mending.elsewhere import other_fields  # Loads the geometry.
 
         for place, fields in other_fields(case, case.farm, stuck).items():
             found[place].other_fields = fields

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spreadable.farm import geopackage
 from spreadable.farm.kinds import Kind, table_name
+from spreadable.farm.store import geopackage
 from spreadable.logic.columns import Ints
 
 BY_HAND = 0

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import AnyFact
-from spreadable.farm import origins
 from spreadable.farm.changes import Receipt, of_file
-from spreadable.farm.history import History, Spelled, Version, append, spelled
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.matching import Matches, match
-from spreadable.farm.origins import Origin
-from spreadable.farm.spelling import spell
+from spreadable.farm.log.history import History, Spelled, Version, append, spelled
+from spreadable.farm.log.matching import Matches, match
+from spreadable.farm.store import origins
+from spreadable.farm.store.origins import Origin
+from spreadable.farm.store.spelling import spell
 from spreadable.farm.strangers import mentions, strangers
 from spreadable.farm.wording import command, counted, some
 from spreadable.judging.known import Value

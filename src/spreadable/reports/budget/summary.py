@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
 
-from spreadable.checking.budgets import Budgets
+from spreadable.checking.budgeting.budgets import Budgets
 from spreadable.errors import InputError
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.columns import name_key
@@ -117,7 +117,7 @@ class Lack:
         return ", ".join(self.fields[:_FIELDS_NAMED]) + f" and {unnamed:,} more" * (unnamed > 0)
 
 
-class Review:
+class Summary:
     def __init__(self, budgets: Budgets, only: Sequence[str] = ()) -> None:
         """`only` names the fields to show, which are then opened to their arithmetic."""
         self.farm, self.year, self.warnings = budgets.farm, budgets.year, budgets.warnings

@@ -9,15 +9,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from spreadable.checking.answers import MAY_NARROW, TABS
-from spreadable.checking.foreseen import foreseen
-from spreadable.checking.job import AMOUNTS, names
+from spreadable.checking.asking.answers import MAY_NARROW, TABS
+from spreadable.checking.asking.foreseen import foreseen
+from spreadable.checking.asking.job import AMOUNTS, names
+from spreadable.checking.asking.prompts import Prompt, overlap
+from spreadable.checking.asking.questions import Question
+from spreadable.checking.asking.subjects import NOT_STATED, Subject, subjects_at
 from spreadable.checking.layers import narrows
 from spreadable.checking.options import today
-from spreadable.checking.prompts import Prompt, overlap
-from spreadable.checking.questions import Question
 from spreadable.checking.report import Workings
-from spreadable.checking.subjects import NOT_STATED, Subject, subjects_at
 from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
 from spreadable.facts.farm import cafo, farm, swqma_option
 from spreadable.facts.records import species

@@ -11,7 +11,7 @@ import numpy as np
 from spreadable.facts import features
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact, TextFact
 from spreadable.facts.glossary import FACTS
-from spreadable.farm import moments
+from spreadable.farm.store import moments
 from spreadable.judging.known import Value, column_of, words
 from spreadable.logic.columns import Column
 from spreadable.logic.ranges import HAIR, Range

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.subjects import Subject, subjects_at
+from spreadable.checking.asking.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.facts.surroundings import setbacks_kept

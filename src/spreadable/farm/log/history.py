@@ -9,10 +9,10 @@ import numpy as np
 
 from spreadable.errors import InputError
 from spreadable.facts.glossary import FACTS
-from spreadable.farm import origins, storage, tables
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.spelling import spell_rows
-from spreadable.farm.storage import BY_HAND, Stored
+from spreadable.farm.store import origins, storage, tables
+from spreadable.farm.store.spelling import spell_rows
+from spreadable.farm.store.storage import BY_HAND, Stored
 from spreadable.logic.columns import Ints, name_key
 from spreadable.logic.terms import Rows
 

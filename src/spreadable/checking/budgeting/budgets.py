@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from spreadable.checking.budgeting import main_soil, with_records
+from spreadable.checking.budgeting.facts import main_soil, with_records
+from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import for_every_row, layer, over
-from spreadable.checking.ledger import Ledger
 from spreadable.checking.mapping import on_the_map
 from spreadable.checking.options import SETTING, read_settings, today
 from spreadable.errors import InputError, Problem

@@ -10,14 +10,16 @@ import shapely
 from spreadable.errors import InputError, Problem
 from spreadable.facts import records, soil, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level
-from spreadable.farm import database, fields, origins, settings, storage, tables, tracks
+from spreadable.facts.forecast import DAY
+from spreadable.farm import fields, settings
 from spreadable.farm.changes import Receipt, make_way
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.origins import Origin
-from spreadable.farm.spelling import spell
+from spreadable.farm.log import tracks
+from spreadable.farm.store import database, origins, storage, tables
+from spreadable.farm.store.origins import Origin
+from spreadable.farm.store.spelling import spell
 from spreadable.farm.wording import command, counted
 from spreadable.files.machines.reader import read_tracks
-from spreadable.files.machines.track import DAY
 from spreadable.files.machines.vetting import Given, Run, vetted
 from spreadable.judging.known import Value
 from spreadable.land.grids import Edges

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.checking.asking.subjects import KEYS, Subject, subjects_at
 from spreadable.checking.layers import layer, narrows, over
-from spreadable.checking.subjects import KEYS, Subject, subjects_at
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import AnyFact, Fact, Level
 from spreadable.facts.farm import farm

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.agenda import Agenda
-from spreadable.checking.answers import Answers, is_one_farm
+from spreadable.checking.asking.agenda import Agenda
+from spreadable.checking.asking.answers import Answers, is_one_farm
+from spreadable.checking.asking.job import opening, read_opening
+from spreadable.checking.asking.prompts import Prompt, Reply, is_unknown
 from spreadable.checking.inputs import Inputs, Settings, Unanswered
-from spreadable.checking.job import opening, read_opening
-from spreadable.checking.prompts import Prompt, Reply, is_unknown
 from spreadable.checking.report import Report, workings
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.files.cells.values import Unreadable

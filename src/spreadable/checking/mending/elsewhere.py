@@ -21,13 +21,12 @@ from spreadable.judging.known import constant
 from spreadable.judging.results import OtherField
 from spreadable.judging.timeline import on_trial
 from spreadable.judging.verdicts import union
-from spreadable.land.site import FOOT
+from spreadable.land.site import MILE
 from spreadable.logic.columns import Ints, Texts, name_key
 from spreadable.logic.terms import Rows, joined
 
 TRIED, NAMED = 12, 3
 """How many of the nearest fields are judged, and how many are named unless the load needs more."""
-MILE = 5_280 * FOOT
 
 _OF_THE_JOB: list[Fact[Any]] = [
     *(farm_name, work.date, work.source, work.material, work.form, work.method),

@@ -15,9 +15,9 @@ import numpy as np
 import shapely
 
 from spreadable.errors import InputError
-from spreadable.farm import geopackage, storage
 from spreadable.farm.kinds import table_name
-from spreadable.farm.spelling import parse_rows, spell_rows
+from spreadable.farm.store import geopackage, storage
+from spreadable.farm.store.spelling import parse_rows, spell_rows
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Ints, Mask

@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from spreadable.farm.history import History, Spelled, Version
-from spreadable.farm.origins import Origin
+from spreadable.farm.log.history import History, Spelled, Version
+from spreadable.farm.store.origins import Origin
 from spreadable.logic.columns import name_key
 
 _AMOUNTS = ("rate_gal_ac", "rate_ton_ac", "total_gal", "total_ton", "loads")

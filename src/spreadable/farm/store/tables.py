@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm import geopackage, storage
 from spreadable.farm.kinds import TableKind, table_name
-from spreadable.farm.origins import Origin
-from spreadable.farm.spelling import parse_rows, spell_rows
+from spreadable.farm.store import geopackage, storage
+from spreadable.farm.store.origins import Origin
+from spreadable.farm.store.spelling import parse_rows, spell_rows
 from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows
 

@@ -1,0 +1,1 @@
+"""The open questions, put as an answer sheet or as an interview."""

@@ -1,0 +1,1 @@
+"""A farm's tables, made into nutrient budgets and handed to the rules."""

@@ -1,0 +1,1 @@
+"""The ways from "no" to "yes": remedies, and other fields."""

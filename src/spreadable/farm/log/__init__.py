@@ -1,0 +1,1 @@
+"""What was spread: the append-only log, and the machines' tracks."""
