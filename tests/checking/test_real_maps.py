@@ -56,9 +56,8 @@ def test_plainfield_gets_its_setbacks_and_slopes(tmp_path, shared):
         farm.path, set={"cafo": "yes", "swqma_option": 5, "form": "solid", "method": "incorporated"}, rules="nr243"
     )
     lost = {rule.cite: acres for rule, acres in found.jobs[0].fields[0].lost.items()}
-    within_100_ft = [
-        layer.buffer(30.48, quad_segs=64).intersection(ground).area * HECTARE / 10_000 for layer in (wells, lakes)
-    ]
+    near = (layer.intersection(ground.buffer(50)) for layer in (wells, lakes))
+    within_100_ft = [each.buffer(30.48, quad_segs=64).intersection(ground).area * HECTARE / 10_000 for each in near]
     assert [lost["NR 243.14(2)(b)9"], lost["NR 243.14(4)(a)5"]] == pytest.approx(within_100_ft, rel=0.01)
 
     zones = restrictions(farm.path, set={"silurian": "yes"}, rules="nr151").zones
