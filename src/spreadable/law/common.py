@@ -15,11 +15,13 @@ from spreadable.law.totals import Earlier, Period, earlier
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.derived import DaysAfter, MonthDay, Vouched
 from spreadable.logic.terms import Number
-from spreadable.logic.units import DAYS, INCHES, MONTH_DAY, PERCENT, Quantity
+from spreadable.logic.units import COUNT, DAYS, INCHES, MONTH_DAY, PERCENT, Quantity
 
 _A_LEAP_YEAR = 2000
 NO_INCHES = Quantity(0, INCHES)
 THE_WHOLE = Quantity(100, PERCENT)
+TREATED_UNDER = Quantity(500_000, COUNT)
+"""Fecal coliform. Each band of NR 151.075 cites it for itself."""
 CAFO_SOLID = Figure(12, PERCENT, "solids from which a CAFO's manure is solid", "NR 243.03(58)", CHECKED)
 A2809_LIQUID = Figure(11, PERCENT, "solids up to which an unpermitted farm's manure is liquid", "UW A2809", RECALLED)
 

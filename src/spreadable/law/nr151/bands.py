@@ -9,7 +9,7 @@ from functools import cached_property
 
 from spreadable.facts.soil import bedrock_ft, erosion_waiver, table1_texture, texture
 from spreadable.facts.work import depth_in, fecal_coliform, rate_gal_ac
-from spreadable.law.common import days_after_planting, planted_within, worked_in_within
+from spreadable.law.common import TREATED_UNDER, days_after_planting, planted_within, worked_in_within
 from spreadable.law.nr151.definitions import DEEPEST, Terms, crop_growing, pre_tilled
 from spreadable.law.nr151.general import least_soil
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Clause, Edition, Evidence, Figure, Provision, Rule
@@ -212,7 +212,7 @@ def _three_options(
     cite = band.cite("a2" if form == "solid" else "b3")
     evidence = band.evidence(edition, f"{form} options")
     window = Figure(10, DAYS, "the time either side of planting", f"{cite}.b", evidence)
-    treated = Figure(500_000, COUNT, "fecal coliform that treated manure is under", f"{cite}.c", evidence)
+    treated = Figure(TREATED_UNDER.value, COUNT, "fecal coliform that treated manure is under", f"{cite}.c", evidence)
 
     disinfected = (fecal_coliform < treated).called(
         f"it was treated to under {treated} fecal coliform", f"no treatment to under {treated} fecal coliform is stated"

@@ -9,6 +9,7 @@ from spreadable.facts.work import rate_gal_ac
 from spreadable.law.common import kept_from, planted_within, worked_in_within
 from spreadable.law.nr151.definitions import Terms, crop_growing
 from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
+from spreadable.law.nrcs590.winter import CONDUIT as WINTER_SETBACK
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Duty, Figure, Presumption, Provision, Rule
 from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, HOURS, PERCENT, Quantity
 
@@ -18,7 +19,7 @@ INCORPORATE_IN = Figure(72, HOURS, "time to incorporate in the SWQMA", CITE, CHE
 COVER = Figure(30, PERCENT, "residue to exceed in the SWQMA", CITE, CHECKED)
 NEAR_PLANTING = Figure(7, DAYS, "time between spreading and planting", CITE, CHECKED)
 LIQUID = Figure(12_000, GAL_PER_ACRE, "unincorporated liquid in one pass", CITE, RECALLED)
-CONDUIT_NEAR = Quantity(300, FEET)
+CONDUIT_NEAR = Quantity(WINTER_SETBACK.value, FEET)
 NO_WIDTH = Quantity(0, FEET)
 
 in_mapped_area = drains_to_conduit.yes & (drains_to_conduit.stated | (kept_from(conduit_ft) <= CONDUIT_NEAR))

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from spreadable.facts.surroundings import community_well_ft, noncommunity_well, private_well_ft
 from spreadable.facts.weather import saturated
 from spreadable.facts.work import fecal_coliform, ran_off
-from spreadable.law.common import kept_from
+from spreadable.law.common import TREATED_UNDER, kept_from
 from spreadable.law.nr151.definitions import Terms
 from spreadable.law.nrcs590.definitions import clear_of_conduits, in_scope
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
-from spreadable.logic.units import COUNT, FEET, Quantity
+from spreadable.logic.units import FEET
 
 CITE, SITE = "NRCS 590 setbacks", "NRCS 590 site"
 CONDUIT = Figure(50, FEET, "setback from a direct conduit", CITE, CHECKED)
 COMMUNITY_WELL = Figure(1_000, FEET, "setback from a community well", CITE, CHECKED)
 NONCOMMUNITY_WELL = Figure(100, FEET, "setback from a non-community well", CITE, CHECKED)
-TREATED_UNDER = Quantity(500_000, COUNT)
 
 treated = fecal_coliform < TREATED_UNDER
 _TREATED_READING = f"Manure counts as treated under {TREATED_UNDER} fecal coliform, as in NR 151.075."
