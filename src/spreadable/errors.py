@@ -1,10 +1,16 @@
 """What can be wrong with the input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from spreadable.actions import Action
 
 
 class InputError(ValueError):
-    """Input that cannot be used at all. The message names the cause and the cure."""
+    """Input that cannot be used at all. The message names the cause and the cure, and `actions` carry the cure out."""
+
+    def __init__(self, message: str, *actions: Action) -> None:
+        super().__init__(message)
+        self.actions = actions
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,8 @@ class Problem:
     """As a spreadsheet counts: the file's first line is 1."""
     column: str | None = None
     value: str | None = None
+    actions: tuple[Action, ...] = field(default=(), kw_only=True)
+    """The steps that carry out the cure."""
 
     def __str__(self) -> str:
         place = (
@@ -29,3 +37,10 @@ class Problem:
         )
         where = ", ".join(filter(None, place))
         return " ".join(filter(None, (where and f"{where}:", self.message, self.cure)))
+
+    def error(self) -> InputError:
+        """Return this as an error to raise."""
+        return InputError(str(self), *self.actions)
+
+    def to_dict(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key != "actions"}

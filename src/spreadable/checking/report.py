@@ -128,8 +128,8 @@ def heading(report: Report) -> dict[str, Any]:
     return {
         "edition": report.edition,
         "rules": report.rules,
-        "problems": [vars(problem) for problem in report.problems],
-        "warnings": [vars(warning) for warning in report.warnings],
+        "problems": [problem.to_dict() for problem in report.problems],
+        "warnings": [warning.to_dict() for warning in report.warnings],
         "tables": [_table_dict(table) for table in report._workings.tables],
     }
 

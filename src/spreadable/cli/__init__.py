@@ -11,6 +11,7 @@ import click
 from spreadable import __version__
 from spreadable.cli import audit, budget, check, demo, farm, log, plan, reference, report, serve, week
 from spreadable.cli.fetch import fetch
+from spreadable.cli.flags import with_flags
 from spreadable.cli.map import map_
 from spreadable.errors import InputError
 
@@ -58,5 +59,5 @@ def main() -> None:
     except InputError as error:
         from spreadable.reports.layout import plain
 
-        click.echo(f"Error: {plain(str(error))}", err=True)
+        click.echo(plain(f"Error: {with_flags(str(error), error.actions)}"), err=True)
         sys.exit(2)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from spreadable.cli.flags import with_flags
+
 if TYPE_CHECKING:
     from spreadable.checking.report import Report
     from spreadable.errors import Problem
@@ -24,20 +26,20 @@ def echo(lines: Iterable[str], *, err: bool = False) -> None:
 def in_colour(report: "Report") -> Iterable[str]:
     from spreadable.reports.check.text import lines
 
-    return lines(report, lambda words, verdict: click.style(words, verdict and _INKS[verdict], bold=True))
+    return lines(report, lambda words, verdict: click.style(words, verdict and _INKS[verdict], bold=True), with_flags)
 
 
 def echo_troubles(found: "list[Problem]") -> None:
     """For output that has no place for them."""
     from spreadable.reports.check.text import troubles
 
-    echo(troubles(found), err=True)
+    echo(troubles(found, with_flags), err=True)
 
 
 def echo_receipt(receipt: "Receipt") -> None:
     echo(receipt.notes)
     for label, troubles in (("Problem", receipt.problems), ("Warning", receipt.warnings)):
-        echo((f"{label}: {each}" for each in troubles[:_TROUBLES_SHOWN]), err=True)
+        echo((f"{label}: {with_flags(str(each), each.actions)}" for each in troubles[:_TROUBLES_SHOWN]), err=True)
         if len(troubles) > _TROUBLES_SHOWN:
             echo([f"And {len(troubles) - _TROUBLES_SHOWN:,} more."], err=True)
     if receipt.problems:

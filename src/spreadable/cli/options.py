@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from spreadable.cli.flags import remember_farm
 from spreadable.errors import InputError
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ printed = click.option("--format", "printed", type=click.Choice(Format, case_sen
 services = click.option(
     "--services", type=Path, metavar="FILE.toml", help="Other addresses or column names for the public services."
 )
-farm = click.argument("farm", type=Path)
+farm = click.argument("farm", type=Path, callback=remember_farm)
 
 
 def by_ending(path: Path, kinds: Mapping[str, T]) -> T:

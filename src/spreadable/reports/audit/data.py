@@ -24,8 +24,8 @@ def as_dict(audit: Audit) -> dict[str, Any]:
         "rules": [book.name for book in audit.law.books],
         "digest": audit.digest,
         "year": audit.year,
-        "problems": [vars(each) for each in audit.problems],
-        "warnings": [vars(each) for each in audit.warnings],
+        "problems": [each.to_dict() for each in audit.problems],
+        "warnings": [each.to_dict() for each in audit.warnings],
         "by_paragraph": [
             {"citation": each.citation, "evidence": each.evidence, "ids": [result.id for result in each.results]}
             for each in breaches(audit.results)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
+from spreadable.actions import Action
 from spreadable.checking.report import Report, workings
 from spreadable.errors import Problem
 from spreadable.files.tables.records import Records
@@ -15,9 +16,11 @@ SHOWN, SHOWN_IF_ROUTINE, PROBLEMS_SHOWN = 25, 6, 30
 
 Paint = Callable[[str, Verdict | None], str]
 """Sets off a heading, or a verdict's name."""
+Cure = Callable[[str, Iterable[Action]], str]
+"""Adds to a sentence how to carry out its actions."""
 
 
-def lines(report: Report, paint: Paint = lambda text, _: text) -> Iterator[str]:
+def lines(report: Report, paint: Paint = lambda text, _: text, cure: Cure = lambda text, _: text) -> Iterator[str]:
     digest = Digest(report, SHOWN, SHOWN_IF_ROUTINE)
     yield paint(headline(report), None)
     yield digest.checked
@@ -27,7 +30,7 @@ def lines(report: Report, paint: Paint = lambda text, _: text) -> Iterator[str]:
         if body := list(body):
             yield from ("", paint(title, None), *body)
 
-    yield from block("Could not be read, and counted as unknown", troubles(report.problems))
+    yield from block("Could not be read, and counted as unknown", troubles(report.problems, cure))
     for section in digest.sections:
         yield from block(f"{section.heading.title} ({section.count:,})", _section(section, paint))
     yield from block("Legal, but worth a look", _table(digest.remarks(Kind.CAUTION)))
@@ -35,7 +38,7 @@ def lines(report: Report, paint: Paint = lambda text, _: text) -> Iterator[str]:
     lacks = workings(report).missing if digest.questions else ()
     yield from block("The farm file lacks", (line for each in lacks for line in paragraph(each, indent=2)))
     yield from block("Duties that remain, which no program can test", _table(digest.remarks(Kind.DUTY)))
-    yield from block("Warnings", troubles(report.warnings))
+    yield from block("Warnings", troubles(report.warnings, cure))
     for table in workings(report).tables:
         yield from block(
             plain(f"Read from {table.file}{f', sheet {table.sheet}' if table.sheet else ''}"), _account(table)
@@ -43,9 +46,9 @@ def lines(report: Report, paint: Paint = lambda text, _: text) -> Iterator[str]:
     yield from ("", DISCLAIMER)
 
 
-def troubles(problems: list[Problem]) -> Iterator[str]:
+def troubles(problems: list[Problem], cure: Cure) -> Iterator[str]:
     for problem in problems[:PROBLEMS_SHOWN]:
-        yield from paragraph(str(problem), indent=2)
+        yield from paragraph(cure(str(problem), problem.actions), indent=2)
     if len(problems) > PROBLEMS_SHOWN:
         yield f"  And {len(problems) - PROBLEMS_SHOWN:,} more. --format json lists them."
 

@@ -74,8 +74,8 @@ def _heading(review: Review) -> dict[str, Any]:
         "rules": [book.name for book in terms.law.books],
         "digest": review.digest,
         "year": terms.year,
-        "problems": [vars(each) for each in review.problems],
-        "warnings": [vars(each) for each in review.warnings],
+        "problems": [each.to_dict() for each in review.problems],
+        "warnings": [each.to_dict() for each in review.warnings],
         "not_audited": [each.file for each in review.failures],
         "farms": [_farm(*each) for each in enumerate(review.farms, 1)],
         "by_paragraph": [

@@ -20,7 +20,7 @@ def as_dict(week: Week) -> dict[str, Any]:
         "farm": week.farm.name,
         "edition": week.law.edition,
         "rules": [book.name for book in week.law.books],
-        "warnings": [vars(each) for each in week.warnings],
+        "warnings": [each.to_dict() for each in week.warnings],
         "runoff_risk": RUNOFF_RISK,
         "fields": [
             {
