@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 from spreadable.farm.farm import Farm
-from spreadable.nutrients.amounts import Amount
+from spreadable.nutrients.pounds import Amount
 from spreadable.reports.budget.figures import pounds
 
 AWKWARD = "=<b>Łąka & 田</b>"

@@ -11,7 +11,7 @@ from judging.logs import LAWFUL, SOLID, check, judged
 
 from spreadable.checking.report import workings
 from spreadable.judging.overlap import Ground, Windows, overlap
-from spreadable.law.totals import Period
+from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Numbers
 
 FIELD_ACRES = 40

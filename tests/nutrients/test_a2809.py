@@ -11,8 +11,8 @@ import pytest
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.budget_inputs import Analysis, Field, Planting, Practice, Sample, Spreading
 from spreadable.nutrients.crops import CROPS
-from spreadable.nutrients.records import Analysis, Field, Planting, Practice, Sample, Spreading
 from spreadable.nutrients.soil_tests import average
 from spreadable.nutrients.tables import rows, table
 

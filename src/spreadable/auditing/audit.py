@@ -14,7 +14,7 @@ from spreadable.errors import Problem
 from spreadable.farm.contents import Contents
 from spreadable.judging.results import Outcome, Result
 from spreadable.law.books import Law
-from spreadable.law.nr243.records import Item
+from spreadable.law.nr243.record_keeping import Item
 from spreadable.progress import Progress
 
 _NAME_THEM = "Say what one holds with --column THEIRS=OURS."

@@ -25,7 +25,7 @@ from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Outcome, Result, Verdict
 from spreadable.judging.timeline import Timeline
 from spreadable.law.books import Law
-from spreadable.law.nr243.records import ITEMS, Item
+from spreadable.law.nr243.record_keeping import ITEMS, Item
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.terms import Rows

@@ -44,7 +44,7 @@ def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
 
 
 def _check(services: Path | None) -> bool:
-    from spreadable.services.trial import trials
+    from spreadable.services.health_check import trials
 
     passed = True
     for trial in trials(services):

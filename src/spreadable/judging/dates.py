@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.facts.work import date
 from spreadable.judging.timeline import AFTER_HARVEST, NEW_WINTER, ON_BARE_GROUND, WEEK
 from spreadable.law.rule import Rule
-from spreadable.law.totals import Earlier, Period
+from spreadable.law.running_totals import Earlier, Period
 from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import DaysAfter, MonthDay, calendar
 from spreadable.logic.terms import Rows

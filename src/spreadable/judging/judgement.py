@@ -15,7 +15,7 @@ from spreadable.judging.timeline import Timeline, on_trial
 from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
-from spreadable.law.totals import Earlier, side_by_side
+from spreadable.law.running_totals import Earlier, side_by_side
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows

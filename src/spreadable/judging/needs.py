@@ -16,7 +16,7 @@ from spreadable.judging.doubts import Doubts
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
-from spreadable.law.totals import Earlier
+from spreadable.law.running_totals import Earlier
 from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Ints, Mask, Texts
 

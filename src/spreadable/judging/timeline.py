@@ -11,7 +11,7 @@ from spreadable.facts.soil import field, field_acres
 from spreadable.facts.work import acres, date, part
 from spreadable.judging.overlap import Ground, Windows
 from spreadable.judging.runs import spread_out, zone_number
-from spreadable.law.totals import Period
+from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
 from spreadable.logic.terms import ChoiceInput, Rows

@@ -4,7 +4,7 @@ import numpy as np
 
 from spreadable.judging.overlap import overlap
 from spreadable.judging.timeline import Timeline
-from spreadable.law.totals import Earlier, Period
+from spreadable.law.running_totals import Earlier, Period
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 

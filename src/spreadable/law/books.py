@@ -9,7 +9,7 @@ from spreadable.law import local, nr151, nr243, nrcs590
 from spreadable.law.local.entries import LocalRules, refuse_namesakes
 from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.rule import Book, Definition, Edition, Rule
-from spreadable.law.totals import Earlier
+from spreadable.law.running_totals import Earlier
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import Diagrams

@@ -9,9 +9,9 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.surroundings import NONE_NEAR, setbacks_kept
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import date, form, incorporation_hours, material, method, solids_pct
-from spreadable.law.nutrients import budgeted, n_dose, n_room, p2o5_dose
+from spreadable.law.budget_terms import budgeted, n_dose, n_room, p2o5_dose
 from spreadable.law.rule import CHECKED, RECALLED, Figure
-from spreadable.law.totals import Earlier, Period, earlier
+from spreadable.law.running_totals import Earlier, Period, earlier
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.derived import DaysAfter, MonthDay, Vouched
 from spreadable.logic.terms import Number

@@ -5,8 +5,8 @@ from functools import cache, partial
 
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
-from spreadable.nutrients.amounts import NOTHING, Amount, over
-from spreadable.nutrients.records import Analysis, Practice, Spreading
+from spreadable.nutrients.budget_inputs import Analysis, Practice, Spreading
+from spreadable.nutrients.pounds import NOTHING, Amount, over
 from spreadable.nutrients.tables import rows
 
 AT_ONCE_HOURS, SOON_HOURS = 1, 72

@@ -4,9 +4,9 @@ import math
 from functools import cache, partial
 from itertools import count, takewhile
 
-from spreadable.nutrients.amounts import Amount, over
+from spreadable.nutrients.budget_inputs import Field, Planting
 from spreadable.nutrients.crops import CROPS, Crop
-from spreadable.nutrients.records import Field, Planting
+from spreadable.nutrients.pounds import Amount, over
 from spreadable.nutrients.tables import rows
 
 CATEGORIES = {"VL": "very low", "L": "low", "O": "optimum", "H": "high", "VH": "very high", "EH": "excessively high"}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cache, partial
 
-from spreadable.nutrients.amounts import NOTHING, Amount, over
+from spreadable.nutrients.budget_inputs import Field, Planting
 from spreadable.nutrients.crops import CROPS, FORAGE_LEGUMES, Crop
-from spreadable.nutrients.records import Field, Planting
+from spreadable.nutrients.pounds import NOTHING, Amount, over
 from spreadable.nutrients.tables import rows
 
 _ORGANIC_MATTER = {"under_2": "under 2%", "under_10": "2 to 9.9%", "to_20": "10 to 20%", "over_20": "over 20%"}

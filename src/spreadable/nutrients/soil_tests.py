@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from spreadable.nutrients.records import Sample
+from spreadable.nutrients.budget_inputs import Sample
 
 ONE_SAMPLING = dt.timedelta(days=30)
 """Samples this close to the latest belong to the same test."""

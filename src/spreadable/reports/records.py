@@ -16,10 +16,10 @@ from spreadable.farm.log.history import Version
 from spreadable.farm.store.spelling import spell
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.law import books
-from spreadable.law.nr243.records import NOT_HELD, SECTION
+from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.columns import name_key
-from spreadable.nutrients.amounts import Amount
 from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.pounds import Amount
 from spreadable.reports.documents import Cell, Document, Table
 
 _DAILY = {

@@ -9,7 +9,7 @@ from law.mutation.building import true_law
 from law.runner import FILES, Trial, cases_of
 
 from spreadable.law.rule import Clause, Definition, Rule
-from spreadable.law.totals import Earlier
+from spreadable.law.running_totals import Earlier
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import NEVER, Condition
 from spreadable.logic.diagrams import Diagrams

@@ -15,17 +15,17 @@ from spreadable.facts.fact import Fact
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, Value, column_of
 from spreadable.judging.runs import Runs, zone_acres
-from spreadable.law import nutrients
+from spreadable.law import budget_terms
 from spreadable.law.books import Law
-from spreadable.law.nutrients import Budgeted
+from spreadable.law.budget_terms import Budgeted
 from spreadable.logic.columns import Choices, Column, Numbers, Texts
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import ChoiceInput, Input, Rows
 from spreadable.logic.units import day_number
 from spreadable.nutrients import manure
-from spreadable.nutrients.amounts import Amount, total
 from spreadable.nutrients.budget import Budget
-from spreadable.nutrients.records import Spreading
+from spreadable.nutrients.budget_inputs import Spreading
+from spreadable.nutrients.pounds import Amount, total
 
 NO_LIMIT = 1e18
 DAYS_IN_A_YEAR = 365.25
@@ -112,8 +112,8 @@ def _mean_p_index(years: int) -> Callable[[Budget], float | None]:
 _FACTS: dict[Fact[Any], Callable[[Budget], float | None]] = {
     fertility.p_ppm: lambda budget: budget.soil_test.p_ppm,
     fertility.p_index: lambda budget: budget.p_index,
-    fertility.rotation_p_index: _mean_p_index(nutrients.rotation.years),
-    fertility.four_year_p_index: _mean_p_index(nutrients.four_years.years),
+    fertility.rotation_p_index: _mean_p_index(budget_terms.rotation.years),
+    fertility.four_year_p_index: _mean_p_index(budget_terms.four_years.years),
 }
 
 
@@ -143,12 +143,12 @@ def _n_advised(budget: Budget) -> Amount:
 
 
 _FIGURES: dict[Budgeted, Callable[[Budget], Amount]] = {
-    nutrients.n_room: _n_room,
-    nutrients.n_advised: _n_advised,
-    nutrients.p2o5_room: lambda budget: budget.recommended("p2o5") - budget.fertilizer("p2o5"),
-    nutrients.p2o5_removal: lambda budget: budget.removal("p2o5"),
-    **{window.elsewhere: _p2o5_elsewhere(window.years) for window in (nutrients.rotation, nutrients.four_years)},
-    **{window.removal: _removed(window.years) for window in (nutrients.rotation, nutrients.four_years)},
+    budget_terms.n_room: _n_room,
+    budget_terms.n_advised: _n_advised,
+    budget_terms.p2o5_room: lambda budget: budget.recommended("p2o5") - budget.fertilizer("p2o5"),
+    budget_terms.p2o5_removal: lambda budget: budget.removal("p2o5"),
+    **{window.elsewhere: _p2o5_elsewhere(window.years) for window in (budget_terms.rotation, budget_terms.four_years)},
+    **{window.removal: _removed(window.years) for window in (budget_terms.rotation, budget_terms.four_years)},
 }
 
 
@@ -159,19 +159,20 @@ def _columns(entries: list[_Entry | None], ledger: Ledger) -> Iterator[tuple[Inp
             worked[id(budget)] = worked.get(id(budget)) or figure(budget)
         amounts = [_either([worked[id(each)] for each in entry.budgets]) if entry else None for entry in entries]
         yield from _figure(
-            term, list(map(_or_the_plans_rate, entries, amounts)) if term is nutrients.n_room else amounts
+            term, list(map(_or_the_plans_rate, entries, amounts)) if term is budget_terms.n_room else amounts
         )
 
-    for dose, nutrient in ((nutrients.p2o5_dose, "p2o5"), (nutrients.n_dose, "n")):
+    for dose, nutrient in ((budget_terms.p2o5_dose, "p2o5"), (budget_terms.n_dose, "n")):
         contents = [manure.content(nutrient, entry.spreading, ledger.practice) if entry else None for entry in entries]
         yield from _figure(dose.content, [each.per_unit if each else None for each in contents])
-    yield _flags(nutrients.by_the_ton, [bool(each and each.in_tons) for each in contents])
-    yield _flags(nutrients.on_book_values, [bool(each and each.from_the_book) for each in contents])
+    yield _flags(budget_terms.by_the_ton, [bool(each and each.in_tons) for each in contents])
+    yield _flags(budget_terms.on_book_values, [bool(each and each.from_the_book) for each in contents])
     yield _flags(
-        nutrients.on_a_legume, [bool(each and each.budgets and not each.budgets[0].n_limit_binds) for each in entries]
+        budget_terms.on_a_legume,
+        [bool(each and each.budgets and not each.budgets[0].n_limit_binds) for each in entries],
     )
-    yield _flags(nutrients.budgeted, [True] * len(entries))
-    yield nutrients.soil_test_age, Numbers.of([_test_age(entry) if entry else None for entry in entries])
+    yield _flags(budget_terms.budgeted, [True] * len(entries))
+    yield budget_terms.soil_test_age, Numbers.of([_test_age(entry) if entry else None for entry in entries])
 
 
 def _either(amounts: list[Amount]) -> Amount:

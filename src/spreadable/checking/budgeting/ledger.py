@@ -18,8 +18,8 @@ from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.budget_inputs import Analysis, Dressing, Field, Planting, Practice, Sample, Spreading
 from spreadable.nutrients.crops import CROPS, PERENNIALS
-from spreadable.nutrients.records import Analysis, Dressing, Field, Planting, Practice, Sample, Spreading
 
 _GROUPS = {"sand": "sandy", "loamy sand": "sandy", "muck": "organic", "peat": "organic"}
 """Every other texture is loamy."""

@@ -10,7 +10,7 @@ from spreadable.facts.work import rate_gal_ac, rate_ton_ac
 from spreadable.law.common import kept_from
 from spreadable.law.local.scope import Scope, Season
 from spreadable.law.rule import CHECKED, Evidence, Figure, Rule
-from spreadable.law.totals import Period, earlier
+from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.conditions import Condition, all_of
 from spreadable.logic.units import GAL_PER_ACRE, TON_PER_ACRE, Quantity
 

@@ -13,7 +13,7 @@ from spreadable.law.common import TREATED_UNDER, days_after_planting, planted_wi
 from spreadable.law.nr151.definitions import DEEPEST, Terms, crop_growing, pre_tilled
 from spreadable.law.nr151.general import least_soil
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Clause, Edition, Evidence, Figure, Provision, Rule
-from spreadable.law.totals import Earlier, Period, earlier
+from spreadable.law.running_totals import Earlier, Period, earlier
 from spreadable.logic.conditions import ALWAYS, Condition, within_table
 from spreadable.logic.derived import Lookup
 from spreadable.logic.units import COUNT, DAYS, FEET, GAL_PER_ACRE, HOURS, INCHES, TON_PER_ACRE, Quantity

@@ -10,7 +10,7 @@ from spreadable.facts.soil import bedrock_ft, maquoketa, no_till_years, silurian
 from spreadable.facts.work import date, depth_in, method, pre_tillage_in, rate_gal_ac, rate_ton_ac, solids_pct
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, CropYear, injected, is_solid, manure, spread, wastewater
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Definition, Edition, Figure, Note, Provision
-from spreadable.law.totals import Period, earlier
+from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.conditions import ALWAYS, when
 from spreadable.logic.units import DATE, FEET, INCHES, PERCENT, YEARS, date_of, day_number
 

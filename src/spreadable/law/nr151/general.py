@@ -9,7 +9,7 @@ from spreadable.law.allowances import nitrogen_cautions
 from spreadable.law.common import frozen_or_snowy, spread, stacked
 from spreadable.law.nr151.definitions import DEEPEST, Terms
 from spreadable.law.rule import CHECKED, Caution, Duty, Edition, Figure, Provision, Rule
-from spreadable.law.totals import SIDE_BY_SIDE, side_by_side
+from spreadable.law.running_totals import SIDE_BY_SIDE, side_by_side
 from spreadable.logic.units import FEET, HOURS, INCHES
 
 WATER_TABLE = Figure(24, INCHES, "a water table that is too shallow", "NR 151.075(3)", CHECKED)

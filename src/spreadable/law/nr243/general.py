@@ -9,6 +9,7 @@ from spreadable.facts.surroundings import community_well_ft, conduit_ft, private
 from spreadable.facts.weather import rain_24h_in, rain_fell_in, runoff_forecast, saturated, snowmelt_running
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
 from spreadable.law.allowances import nitrogen_cautions
+from spreadable.law.budget_terms import on_book_values, soil_test_age
 from spreadable.law.common import (
     NO_INCHES,
     CropYear,
@@ -22,7 +23,6 @@ from spreadable.law.common import (
 )
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.nr243.definitions import in_scope, liquid, solid, surface_applied
-from spreadable.law.nutrients import on_book_values, soil_test_age
 from spreadable.law.rule import (
     CHECKED,
     CORROBORATED,
@@ -35,7 +35,7 @@ from spreadable.law.rule import (
     Provision,
     Rule,
 )
-from spreadable.law.totals import SIDE_BY_SIDE, Period, earlier, side_by_side
+from spreadable.law.running_totals import SIDE_BY_SIDE, Period, earlier, side_by_side
 from spreadable.logic.conditions import ALWAYS, Condition, when
 from spreadable.logic.units import FEET, HOURS, INCHES, YEARS
 

@@ -13,9 +13,9 @@ from spreadable.law.allowances import (
     over_the_rotation,
     p_counts,
 )
+from spreadable.law.budget_terms import four_years
 from spreadable.law.common import THE_WHOLE
 from spreadable.law.nr243.definitions import in_scope
-from spreadable.law.nutrients import four_years
 from spreadable.law.rule import CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
 from spreadable.logic.units import COUNT, PERCENT, PPM
 

@@ -20,7 +20,7 @@ from spreadable.law.common import frozen_or_snowy, kept_from, spread, wastewater
 from spreadable.law.nr151.bands import table_row
 from spreadable.law.nr243.definitions import covered_at_once, in_scope
 from spreadable.law.rule import CHECKED, RECALLED, Duty, Evidence, Figure, Provision, Rule
-from spreadable.law.totals import Period, earlier
+from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.conditions import NEVER, Condition, all_of, when, within_table
 from spreadable.logic.units import FEET, GAL_PER_ACRE, INCHES, PERCENT, Quantity
 

@@ -19,6 +19,7 @@ from spreadable.facts.surroundings import (
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
 from spreadable.law.allowances import PLAN_RATE_READING, Allowance, use, within_p2o5_need
+from spreadable.law.budget_terms import budgeted, p2o5_dose
 from spreadable.law.common import day_of_year, frozen_or_snowy, injected, kept_from, manure, month_day, spread
 from spreadable.law.nr243.definitions import (
     SWQMA_CONDUIT,
@@ -31,9 +32,8 @@ from spreadable.law.nr243.definitions import (
     solid,
     surface_applied,
 )
-from spreadable.law.nutrients import budgeted, p2o5_dose
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Clause, Duty, Figure, Provision, Rule
-from spreadable.law.totals import Period, earlier
+from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.conditions import Condition, all_of
 from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, INCHES, LB_PER_ACRE, MONTH_DAY, PERCENT
 

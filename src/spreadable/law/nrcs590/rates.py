@@ -16,12 +16,12 @@ from spreadable.law.allowances import (
     use,
     within_p2o5_need,
 )
+from spreadable.law.budget_terms import budgeted, n_dose
 from spreadable.law.common import THE_WHOLE, day_of_year, month_day
 from spreadable.law.nr151.definitions import Terms, crop_growing
 from spreadable.law.nrcs590.definitions import in_scope, may_be_restricted, restricted_soil
-from spreadable.law.nutrients import budgeted, n_dose
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
-from spreadable.law.totals import Period, earlier
+from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.units import COUNT, LB_PER_ACRE, MONTH_DAY, PERCENT, PPM
 
 RATES, FALL, PHOSPHORUS = "NRCS 590 rates", "NRCS 590 fall N", "NRCS 590 phosphorus"

@@ -7,6 +7,7 @@ from spreadable.facts.soil import bedrock_ft, silurian, slope_pct
 from spreadable.facts.surroundings import lake_ft, stream_ft, well_compensation_area
 from spreadable.facts.work import rate_gal_ac
 from spreadable.law.allowances import PLAN_RATE_READING, Allowance, by_budget, use
+from spreadable.law.budget_terms import budgeted, p2o5_dose, p2o5_removal
 from spreadable.law.common import THE_WHOLE, day_of_year, frozen_or_snowy, kept_from, month_day
 from spreadable.law.nr151.definitions import Terms
 from spreadable.law.nrcs590.definitions import (
@@ -17,9 +18,8 @@ from spreadable.law.nrcs590.definitions import (
     in_winter,
     worked_in,
 )
-from spreadable.law.nutrients import budgeted, p2o5_dose, p2o5_removal
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
-from spreadable.law.totals import Period, earlier
+from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.conditions import Condition
 from spreadable.logic.units import FEET, GAL_PER_ACRE, LB_PER_ACRE, MONTH_DAY, PERCENT
 

@@ -16,7 +16,7 @@ from spreadable.judging.amounts import GALLONS_IN_A_TON
 from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.ranges import Range
 from spreadable.nutrients import manure
-from spreadable.nutrients.records import Spreading
+from spreadable.nutrients.budget_inputs import Spreading
 from spreadable.planning.year.allocation import Allocation
 from spreadable.planning.year.passes import Pass
 from spreadable.planning.year.pins import Pin

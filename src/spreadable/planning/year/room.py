@@ -16,7 +16,7 @@ from spreadable.judging.limits import MaxRate
 from spreadable.judging.runs import zone_acres
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
-from spreadable.law.totals import Period
+from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input

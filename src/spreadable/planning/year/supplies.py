@@ -17,7 +17,7 @@ from spreadable.farm.contents import Contents
 from spreadable.farm.wording import command
 from spreadable.land.site import MILE
 from spreadable.logic.columns import Floats, name_key
-from spreadable.nutrients.records import Practice
+from spreadable.nutrients.budget_inputs import Practice
 from spreadable.planning.year.terms import Terms
 
 _AMOUNTS = {

@@ -9,7 +9,7 @@ from spreadable.auditing.breaches import breaches, broken, by_field, open_facts,
 from spreadable.auditing.storage import Balance
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.results import Outcome, Result, Verdict
-from spreadable.law.nr243.records import NOT_HELD, SECTION
+from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT
 from spreadable.reports.digest import DISCLAIMER, applications, checked_against, spoken
 from spreadable.reports.documents import Cell, Document, Table

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spreadable.nutrients.amounts import Amount, total
+from spreadable.nutrients.pounds import Amount, total
 from spreadable.reports.budget.figures import K2O, N_SUPPLIES, P2O5, Figure, N, pounds
 from spreadable.reports.budget.summary import Account
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spreadable.nutrients.amounts import Amount
 from spreadable.nutrients.budget import Budget, is_known
+from spreadable.nutrients.pounds import Amount
 
 
 @dataclass(frozen=True, eq=False)

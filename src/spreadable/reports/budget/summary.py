@@ -12,8 +12,8 @@ from spreadable.errors import InputError
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.columns import name_key
 from spreadable.nutrients import manure
-from spreadable.nutrients.amounts import Amount
 from spreadable.nutrients.budget import Budget, is_known
+from spreadable.nutrients.pounds import Amount
 from spreadable.reports.budget.figures import FIGURES, Figure
 
 UNITS = "Pounds an acre of available nutrient, averaged over the field, by UW-Extension A2809."

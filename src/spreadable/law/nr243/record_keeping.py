@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.facts import weather, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
-from spreadable.law.nutrients import on_book_values
+from spreadable.law.budget_terms import on_book_values
 from spreadable.logic.columns import Mask
 from spreadable.logic.terms import Rows
 
