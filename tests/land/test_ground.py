@@ -7,7 +7,7 @@ import shapely
 from land.grids import box, features, grid, point, said
 
 from spreadable.facts.soil import bedrock_ft, bedrock_source, depth_class, silurian, texture, water_table_in
-from spreadable.land.ground import ground
+from spreadable.land.coverages import ground
 from spreadable.land.site import Layer, Raster, Site
 from spreadable.logic.ranges import Range
 

@@ -8,7 +8,7 @@ import pytest
 import shapely
 from land.awkward_shapes import FEATURES, PINHOLE_ORIGIN, PINHOLE_SEEDS, jittery_line, placed
 
-from spreadable.land.setbacks import setbacks
+from spreadable.land.distances import setbacks
 from spreadable.land.site import EPSG, FOOT
 
 ELLIPSOID = pyproj.Geod(ellps="GRS80")

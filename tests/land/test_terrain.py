@@ -7,7 +7,7 @@ from land.grids import box, features, point, said, surface
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import slope_pct
 from spreadable.facts.surroundings import conduit_ft, private_well_ft, upslope_of_conduit, upslope_of_well
-from spreadable.land.ground import ground
+from spreadable.land.coverages import ground
 from spreadable.land.site import Layer, Raster, Site
 from spreadable.logic.ranges import Range
 

@@ -10,8 +10,7 @@ import numpy as np
 from spreadable.logic.batch import Batch
 from spreadable.logic.columns import Choices, Numbers
 from spreadable.logic.conditions import Condition, all_of, any_of, when
-from spreadable.logic.diagrams import Diagrams
-from spreadable.logic.groups import Groups
+from spreadable.logic.diagrams import Diagrams, Groups
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import ChoiceInput, NumberInput, Rows
 from spreadable.logic.units import FEET, INCHES, Quantity

@@ -11,10 +11,8 @@ import pytest
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget import Budget
-from spreadable.nutrients.budget_inputs import Analysis, Field, Planting, Practice, Sample, Spreading
-from spreadable.nutrients.crops import CROPS
-from spreadable.nutrients.soil_tests import average
-from spreadable.nutrients.tables import rows, table
+from spreadable.nutrients.budget_inputs import Analysis, Field, Planting, Practice, Sample, Spreading, average
+from spreadable.nutrients.tables import CROPS, rows, table
 
 of = Range.exactly
 PACK = Analysis("Pack", None, ("dairy",), ("solid",), of(33), of(9), of(4), of(8))

@@ -3,7 +3,7 @@
 import pytest
 from loopback import Loopback, Reply
 
-from spreadable.services.errors import ServiceError
+from spreadable.services import ServiceError
 from spreadable.services.nws import grid_forecasts
 
 GREEN_BAY = (44.5013, -88.0622)

@@ -14,7 +14,7 @@ from spreadable.errors import Problem
 from spreadable.farm.contents import Contents
 from spreadable.judging.results import Outcome, Result
 from spreadable.law.books import Law
-from spreadable.law.nr243.record_keeping import Item
+from spreadable.law.nr243.record_keeping import RequiredEntry
 from spreadable.progress import Progress
 
 _NAME_THEM = "Say what one holds with --column THEIRS=OURS."
@@ -56,7 +56,7 @@ class Audit:
     digest: str
     results: Sequence[Result]
     tracked: Sequence[Tracked]
-    lacking: Mapping[Item, Sequence[str]]
+    lacking: Mapping[RequiredEntry, Sequence[str]]
     """The ids of the applications that lack each record."""
     incomplete: Counter[str]
     """How many of each farm's lack any."""

@@ -25,7 +25,7 @@ from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Outcome, Result, Verdict
 from spreadable.judging.timeline import Timeline
 from spreadable.law.books import Law
-from spreadable.law.nr243.record_keeping import ITEMS, Item
+from spreadable.law.nr243.record_keeping import ITEMS, RequiredEntry
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.terms import Rows
@@ -112,7 +112,7 @@ class JudgedLog:
                 yield Problem(message, "Import the rest of the track, or correct the log.")
 
     @property
-    def lacking(self) -> dict[Item, list[int]]:
+    def lacking(self) -> dict[RequiredEntry, list[int]]:
         """The places of the applications that lack each record. A farm that has no permit needs none."""
         if not self.case:
             return {}

@@ -28,8 +28,8 @@ def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
     """Whether every kind came. One that fails does not hold up the others."""
     from spreadable.farm.farm import Farm
     from spreadable.farm.wording import command
+    from spreadable.services import ServiceError
     from spreadable.services.downloads import fetchable
-    from spreadable.services.errors import ServiceError
 
     farm, failed = Farm(path), []
     for kind in fetchable(kinds):
@@ -44,10 +44,10 @@ def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
 
 
 def _check(services: Path | None) -> bool:
-    from spreadable.services.health_check import trials
+    from spreadable.services.health_check import check_services
 
     passed = True
-    for trial in trials(services):
+    for trial in check_services(services):
         echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{trial.account}"])
         passed &= trial.passed
     return passed

@@ -16,8 +16,8 @@ from spreadable.files.maps.drawn import shape_array
 from spreadable.files.maps.reader import read_layer
 from spreadable.land.site import EPSG, Features, Layer
 from spreadable.logic.terms import Rows
+from spreadable.services import LATER, ServiceError
 from spreadable.services.downloads import download
-from spreadable.services.errors import LATER, ServiceError
 from spreadable.services.settings import read_settings
 
 

@@ -20,8 +20,20 @@ from spreadable.files.cells.choices import read_name
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.words import listed, suggestion
 from spreadable.law.common import month_day
-from spreadable.law.local.entries import PERIODS, RATES, Closure, Entry, LocalRules, RateCap, Setback, refuse_namesakes
-from spreadable.law.local.scope import FORMS, GROUNDS, Scope, Season
+from spreadable.law.local.entries import (
+    FORMS,
+    GROUNDS,
+    PERIODS,
+    RATES,
+    Closure,
+    Entry,
+    LocalRateCap,
+    LocalRules,
+    Scope,
+    Season,
+    Setback,
+    refuse_namesakes,
+)
 from spreadable.logic.units import FEET, Quantity, Unit
 
 T = TypeVar("T")
@@ -146,7 +158,7 @@ def _entry(kind: str, table: _Table) -> Entry:
         within = table.need("within", _setback)
         return Setback(name=name, cite=cite, origin=origin, scope=scope, distances=distances, within=within)
     limit, per = table.need("limit", _amount(*RATES)), table.need("per", _one_of(PERIODS))
-    cap = RateCap(name=name, cite=cite, origin=origin, scope=scope, limit=limit, per=per)
+    cap = LocalRateCap(name=name, cite=cite, origin=origin, scope=scope, limit=limit, per=per)
     _check_cap(cap, table)
     return cap
 
@@ -164,7 +176,7 @@ def _scope(table: _Table) -> Scope:
     )
 
 
-def _check_cap(cap: RateCap, table: _Table) -> None:
+def _check_cap(cap: LocalRateCap, table: _Table) -> None:
     form, _ = RATES[cap.limit.unit]
     if cap.scope.form not in (None, form):
         raise table.error(f"A limit of {cap.limit} is for {form}.", "Change its unit, or leave out form.", "form")

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
 from spreadable.facts.surroundings import NONE_NEAR
-from spreadable.land.rasters import NO_CLASS, Window, meeting, outlines
+from spreadable.land.rasters import NO_CLASS, CellBlock, meeting, outlines
 from spreadable.land.site import ACRE, FOOT, Features, Layer, Shapes, Site
 from spreadable.land.terrain import merging
 from spreadable.logic.columns import Floats
@@ -59,18 +59,18 @@ def propose_channels(site: Site, *, acres: float = 5) -> Features:
     return _near_fields(site, [each for land in _lands(site) for each in _channels(land, inlets, names, acres)])
 
 
-def _lands(site: Site) -> Iterator[Window]:
+def _lands(site: Site) -> Iterator[CellBlock]:
     """The elevation around each cluster of fields."""
     if not (rasters := site.rasters.get(Layer.ELEVATION)):
         raise InputError("Tracing drainage needs the land's elevation. Import a raster of it as `elevation` first.")
     clusters = shapely.get_parts(shapely.union_all(shapely.buffer(shapely.envelope(site.fields.shapes), SURROUNDS_M)))
     for raster, row in meeting(rasters, clusters):
-        land = Window.on(raster, clusters[row], merge=merging(raster))
+        land = CellBlock.on(raster, clusters[row], merge=merging(raster))
         if not np.isnan(land.values).all():
             yield land
 
 
-def _basins(land: Window, depth_ft: float) -> Iterator[_Basin]:
+def _basins(land: CellBlock, depth_ft: float) -> Iterator[_Basin]:
     """Each basin that is at least this deep."""
     filled, _ = _flood(land.values)
     depths = replace(land, values=(filled - land.values) / FOOT)
@@ -86,7 +86,7 @@ def _basins(land: Window, depth_ft: float) -> Iterator[_Basin]:
         yield _Basin(brims[each], feet[deepest], places[deepest])
 
 
-def _channels(land: Window, inlets: Shapes, names: list[str], acres: float) -> Iterator[Proposal]:
+def _channels(land: CellBlock, inlets: Shapes, names: list[str], acres: float) -> Iterator[Proposal]:
     """Each inlet is a hole in the land, so that its basin does not fill, and water that reaches its rim ends there."""
     holed, rims = replace(land, values=land.values.copy()), np.full(land.values.shape, NO_CLASS)
     for inlet, shape in enumerate(inlets):
@@ -112,7 +112,7 @@ def _channels(land: Window, inlets: Shapes, names: list[str], acres: float) -> I
         yield path, f"Channel draining {drained[end]:,.0f} acres to {names[inlet] or 'a well or conduit'}"
 
 
-def _unplugged(land: Window) -> Floats:
+def _unplugged(land: CellBlock) -> Floats:
     """The heights with a hole at the bottom of each basin that keeps its water. Emptying one may bare others in it."""
     land = replace(land, values=land.values.copy())
     while bottoms := [basin.bottom for basin in _basins(land, HOLDING_FT)]:

@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import bedrock_ft, texture
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, private_well_ft
-from spreadable.land.ground import spelled_out
+from spreadable.land.coverages import spelled_out
 from spreadable.land.site import Layer, Site, Zones
 from spreadable.land.zones import zone
 from spreadable.logic.ranges import Range

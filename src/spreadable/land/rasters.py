@@ -17,7 +17,7 @@ _ON_EDGE = 1e-8
 
 
 @dataclass(frozen=True)
-class Window:
+class CellBlock:
     """A block of cells. Unlike a raster it may overhang the data, where it holds NaN."""
 
     values: Floats
@@ -34,7 +34,7 @@ class Window:
         margin: int = 0,
         merge: int = 1,
         by: Callable[..., Floats] = np.mean,
-    ) -> "Window":
+    ) -> "CellBlock":
         """The cells in a shape's box, and a margin of more. Each is `merge` by `merge` of the raster's, made one."""
         cell = raster.cell * merge
         west, south, east, north = shape.bounds
@@ -48,7 +48,7 @@ class Window:
             values = by(values.reshape(bottom - top, merge, right - left, merge), axis=(1, 3))
         return cls(values, raster.west + left * cell, raster.north - top * cell, cell)
 
-    def inner(self, values: Floats) -> "Window":
+    def inner(self, values: Floats) -> "CellBlock":
         """Other values, for all but the outermost ring of cells."""
         return replace(self, values=values, west=self.west + self.cell, north=self.north - self.cell)
 
@@ -106,7 +106,7 @@ def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster,
         yield from ((raster, row) for row in np.flatnonzero(across & down).tolist())
 
 
-def between_cuts(window: Window, field: BaseGeometry, cuts: Sequence[float]) -> tuple[Shapes, Numbers]:
+def between_cuts(window: CellBlock, field: BaseGeometry, cuts: Sequence[float]) -> tuple[Shapes, Numbers]:
     """The field's ground in each class, and the range of its cells. A value on a cut is in a class of its own."""
     edges, values = np.unique(cuts), window.values
     classes = np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
@@ -120,7 +120,7 @@ def between_cuts(window: Window, field: BaseGeometry, cuts: Sequence[float]) -> 
     return shapes, Numbers(np.array([each.min() for each in members]), np.array([each.max() for each in members]))
 
 
-def within(field: BaseGeometry, window: Window, classes: Ints) -> tuple[Shapes, Ints]:
+def within(field: BaseGeometry, window: CellBlock, classes: Ints) -> tuple[Shapes, Ints]:
     """One shape for the field's ground in each class, and those classes."""
     if len(present := np.unique(classes)) == 1:
         whole = present[present != NO_CLASS]
@@ -135,7 +135,7 @@ def within(field: BaseGeometry, window: Window, classes: Ints) -> tuple[Shapes, 
     return np.asarray(shapely.multipolygons(parts[ground][order], indices=places[order]), object), found
 
 
-def outlines(window: Window, classes: Ints) -> tuple[Shapes, Ints]:
+def outlines(window: CellBlock, classes: Ints) -> tuple[Shapes, Ints]:
     """A polygon for each patch of like cells that join side to side, and its class."""
     padded = np.full(np.add(classes.shape, 2), NO_CLASS)
     padded[1:-1, 1:-1] = classes

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.soil import slope_pct
-from spreadable.land.rasters import NO_CLASS, Window, between_cuts, meeting, within
+from spreadable.land.rasters import NO_CLASS, CellBlock, between_cuts, meeting, within
 from spreadable.land.site import FOOT, Features, Raster, Shapes
 from spreadable.logic.columns import Choices, Floats, Mask
 from spreadable.logic.terms import Rows
@@ -26,7 +26,7 @@ _REACH_MARGIN = 1.01
 def slopes(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> Iterator[Features]:
     """Each field's ground, by class of slope."""
     for raster, row in meeting(rasters, fields):
-        heights = Window.on(raster, fields[row], margin=1, merge=merging(raster))
+        heights = CellBlock.on(raster, fields[row], margin=1, merge=merging(raster))
         shapes, percent = between_cuts(heights.inner(_horn(heights)), fields[row], cuts)
         yield Features(shapes, [""] * len(shapes), Rows(len(shapes), {slope_pct: percent}))
 
@@ -45,7 +45,7 @@ def upslope(
         near = features[tree.query(field, predicate="dwithin", distance=reach)]
         if not len(near):
             continue
-        tops = Window.on(raster, field, merge=merging(raster), by=np.max)
+        tops = CellBlock.on(raster, field, merge=merging(raster), by=np.max)
         lowest, doubt = np.full(tops.values.shape, np.inf), np.full(tops.values.shape, not complete[row])
         for feature in near:
             reached, level = tops.near(feature, reach), height(feature)
@@ -63,7 +63,7 @@ def merging(raster: Raster) -> int:
     return max(1, round(WORKING_CELL_M / raster.cell))
 
 
-def _horn(heights: Window) -> Floats:
+def _horn(heights: CellBlock) -> Floats:
     """Percent slope of the inner cells, by Horn's weighted differences. Rounding drops the noise of 32-bit heights."""
     z = heights.values
     down, across = z[:-2] + 2 * z[1:-1] + z[2:], z[:, :-2] + 2 * z[:, 1:-1] + z[:, 2:]
@@ -74,5 +74,5 @@ def _horn(heights: Window) -> Floats:
 def _height(rasters: Sequence[Raster], feature: BaseGeometry) -> float:
     """The lowest cell under a feature, in the rasters that hold all of it. NaN if none does."""
     footprint = feature.buffer(0.01, quad_segs=1)
-    windows = (Window.on(raster, footprint) for raster, _ in meeting(rasters, np.array([footprint])))
+    windows = (CellBlock.on(raster, footprint) for raster, _ in meeting(rasters, np.array([footprint])))
     return float(np.fmin.reduce([each.values[each.under(footprint)].min() for each in windows], initial=np.nan))

@@ -14,8 +14,8 @@ from spreadable.facts.soil import county
 from spreadable.facts.surroundings import drains_to_depression, noncommunity_well, private_well_ft
 from spreadable.land import coverages, distances
 from spreadable.land.counties import county_of
+from spreadable.land.coverages import Cuts, ground
 from spreadable.land.faces import cut
-from spreadable.land.ground import Cuts, ground
 from spreadable.land.site import ACRE, Layer, Site, Zones
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
 from spreadable.logic.terms import Input, Rows

@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.fertility import p_ppm, rotation_p_index
 from spreadable.facts.work import form, rate_gal_ac, rate_ton_ac, solids_pct
-from spreadable.law.budget_terms import Window, budgeted, four_years, n_advised, on_a_legume, p2o5_room, rotation
+from spreadable.law.budget_terms import YearSpan, budgeted, four_years, n_advised, on_a_legume, p2o5_room, rotation
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, THE_WHOLE, n_in_year, p2o5_in_year, within_budget
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Provision
 from spreadable.logic.columns import Choices, Mask, Numbers
@@ -88,7 +88,7 @@ class Allowance:
         return budgeted.yes & (plan_rate.no | ~self.kept)
 
 
-def _share_of_removal(window: Window, name: str) -> Use:
+def _share_of_removal(window: YearSpan, name: str) -> Use:
     applied = p2o5_in_year + window.elsewhere
     return use(applied.percent_of(window.removal), f"the P2O5 of {name}, as a share of what the crops remove,")
 

@@ -12,8 +12,7 @@ from spreadable.law.rule import Book, Definition, Edition, Rule
 from spreadable.law.running_totals import Earlier
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import Condition
-from spreadable.logic.diagrams import Diagrams
-from spreadable.logic.groups import Groups
+from spreadable.logic.diagrams import Diagrams, Groups
 from spreadable.logic.terms import Rows
 
 BOOKS: dict[str, Callable[[Edition], Book]] = {

@@ -86,7 +86,7 @@ p2o5_removal = _budgeted("the P2O5 that the crop removes")
 
 
 @dataclass(frozen=True)
-class Window:
+class YearSpan:
     """Some crop years that include the application's."""
 
     years: int
@@ -95,5 +95,5 @@ class Window:
     removal: Budgeted
 
 
-rotation = Window(8, _budgeted("the rotation's other P2O5"), _budgeted("the P2O5 that the rotation removes"))
-four_years = Window(4, _budgeted("the four years' other P2O5"), _budgeted("the P2O5 that the four years remove"))
+rotation = YearSpan(8, _budgeted("the rotation's other P2O5"), _budgeted("the P2O5 that the rotation removes"))
+four_years = YearSpan(4, _budgeted("the four years' other P2O5"), _budgeted("the P2O5 that the four years remove"))

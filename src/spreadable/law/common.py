@@ -3,18 +3,23 @@
 import datetime as dt
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
 
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, planting_date
 from spreadable.facts.fact import NumberFact
+from spreadable.facts.soil import county
 from spreadable.facts.surroundings import NONE_NEAR, setbacks_kept
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import date, form, incorporation_hours, material, method, solids_pct
 from spreadable.law.budget_terms import budgeted, n_dose, n_room, p2o5_dose
 from spreadable.law.rule import CHECKED, RECALLED, Figure
 from spreadable.law.running_totals import Earlier, Period, earlier
+from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.derived import DaysAfter, MonthDay, Vouched
-from spreadable.logic.terms import Number
+from spreadable.logic.terms import Blame, Choice, Number, Rows, Term
 from spreadable.logic.units import COUNT, DAYS, INCHES, MONTH_DAY, PERCENT, Quantity
 
 _A_LEAP_YEAR = 2000
@@ -113,3 +118,29 @@ class CropYear:
 def _within_plan(gallons: Number, tons: Number) -> Condition:
     share = gallons.percent_of(a2809_gal_ac) + tons.percent_of(a2809_ton_ac)
     return share.called("the share of the plan's A2809 rate used in the crop year") <= THE_WHOLE
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class _InCounties(Choice):
+    """Of a blank county, it is unknown."""
+
+    names: tuple[str, ...]
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return (county,)
+
+    def evaluate(self, rows: Rows) -> Choices:
+        counties = rows[county]
+        inside = np.array([name in self.names for name in counties.labels])[counties.codes]
+        return Choices.flags(~inside, inside | ~counties.stated)
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield county, among
+
+
+@cache
+def in_counties(*names: str) -> Condition:
+    place = f"{' or '.join(names)} County"
+    phrases = (f"the field is not in {place}", f"the field is in {place}")
+    return _InCounties(label=f"whether {phrases[1]}", phrases=phrases, names=names).yes

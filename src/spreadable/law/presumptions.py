@@ -2,8 +2,7 @@
 
 from spreadable.facts.soil import silurian
 from spreadable.facts.weather import frozen, rain_24h_in, runoff_forecast, snow_in, snowmelt_running
-from spreadable.law.common import day_of_year, month_day, snowy
-from spreadable.law.counties import in_counties
+from spreadable.law.common import day_of_year, in_counties, month_day, snowy
 from spreadable.law.nr151.definitions import COUNTIES
 from spreadable.law.rule import Presumption
 from spreadable.logic.ranges import Range

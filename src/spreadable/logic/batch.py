@@ -13,8 +13,7 @@ import numpy as np
 
 from spreadable.logic.columns import Choices, Column, Mask, is_constant
 from spreadable.logic.conditions import Condition
-from spreadable.logic.diagrams import FALSE, TRUE, Node
-from spreadable.logic.groups import DEAD, Group, Groups
+from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node
 from spreadable.logic.terms import Input, Rows
 
 RowSet = int

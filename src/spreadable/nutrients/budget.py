@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from spreadable.nutrients import manure, minerals, nitrogen
-from spreadable.nutrients.budget_inputs import Dressing, Field, Planting, Practice, Spreading
-from spreadable.nutrients.crops import CROPS
+from spreadable.nutrients.budget_inputs import Dressing, Field, Planting, Practice, SoilTest, Spreading, latest
 from spreadable.nutrients.pounds import NOTHING, Amount, total
-from spreadable.nutrients.soil_tests import SoilTest, latest
+from spreadable.nutrients.tables import CROPS
 
 ROTATION_YEARS = 8
 

@@ -5,9 +5,8 @@ from functools import cache, partial
 from itertools import count, takewhile
 
 from spreadable.nutrients.budget_inputs import Field, Planting
-from spreadable.nutrients.crops import CROPS, Crop
 from spreadable.nutrients.pounds import Amount, over
-from spreadable.nutrients.tables import rows
+from spreadable.nutrients.tables import CROPS, Crop, rows
 
 CATEGORIES = {"VL": "very low", "L": "low", "O": "optimum", "H": "high", "VH": "very high", "EH": "excessively high"}
 TESTS = {"p2o5": "p_ppm", "k2o": "k_ppm"}

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from spreadable.nutrients.budget_inputs import Field, Planting
-from spreadable.nutrients.crops import CROPS, FORAGE_LEGUMES, Crop
 from spreadable.nutrients.pounds import NOTHING, Amount, over
-from spreadable.nutrients.tables import rows
+from spreadable.nutrients.tables import CROPS, FORAGE_LEGUMES, Crop, rows
 
 _ORGANIC_MATTER = {"under_2": "under 2%", "under_10": "2 to 9.9%", "to_20": "10 to 20%", "over_20": "over 20%"}
 _A_VALUE_IN_EACH = (1.0, 5.0, 10.0, 15.0, 25.0)

@@ -20,39 +20,41 @@ _RULES_NAMED = 2
 
 
 @dataclass(frozen=True)
-class Item:
+class ToConfirm:
     citation: str
     kind: str
     ours: str
 
 
-def items(provisions: Iterable[Provision]) -> dict[Item, list[str]]:
+def items(provisions: Iterable[Provision]) -> dict[ToConfirm, list[str]]:
     """Each once, in the order of the code, with the rules that rest on it."""
-    found: dict[Item, list[str]] = {}
-    worded: dict[str, Item] = {}
+    found: dict[ToConfirm, list[str]] = {}
+    worded: dict[str, ToConfirm] = {}
     for provision in provisions:
         for item in dict.fromkeys(_recalled(provision, worded)):
             found.setdefault(item, []).append(provision.name)
     return dict(sorted(found.items(), key=lambda pair: _order(pair[0].citation)))
 
 
-def _recalled(provision: Provision, worded: dict[str, Item]) -> Iterator[Item]:
+def _recalled(provision: Provision, worded: dict[str, ToConfirm]) -> Iterator[ToConfirm]:
     """A clause has no summary, so that of the first provision to hold it stands in."""
     if provision.evidence is RECALLED:
-        yield Item(provision.cite, "wording", provision.summary)
+        yield ToConfirm(provision.cite, "wording", provision.summary)
     for each in provision.walk():
         if isinstance(each, Clause) and each.evidence is RECALLED:
-            yield worded.setdefault(each.cite, Item(each.cite, "wording", f"Its part in this: {provision.summary}"))
+            yield worded.setdefault(
+                each.cite, ToConfirm(each.cite, "wording", f"Its part in this: {provision.summary}")
+            )
     for figure in provision.figures:
         if figure.evidence is RECALLED:
-            yield Item(figure.cite, "figure", f"{figure}: {figure.about}")
+            yield ToConfirm(figure.cite, "figure", f"{figure}: {figure.about}")
 
 
 def _order(citation: str) -> list[str]:
     return [part.zfill(4) if part.isdigit() else part for part in re.findall(r"\.\d+|\d+|[A-Za-z]+", citation)]
 
 
-def lines(found: dict[Item, list[str]]) -> Iterator[str]:
+def lines(found: dict[ToConfirm, list[str]]) -> Iterator[str]:
     yield TITLE
     for note in _notes(found):
         yield from paragraph(note)
@@ -62,12 +64,12 @@ def lines(found: dict[Item, list[str]]) -> Iterator[str]:
             yield from paragraph(f"{_BOX} {item.ours}", indent=2)
 
 
-def document(found: dict[Item, list[str]]) -> Document:
+def document(found: dict[ToConfirm, list[str]]) -> Document:
     rows = [("", *astuple(item), "", _some(names)) for item, names in found.items()]
     return Document(TITLE, _notes(found), [Table("Checklist", _COLUMNS, rows)])
 
 
-def _notes(found: dict[Item, list[str]]) -> list[str]:
+def _notes(found: dict[ToConfirm, list[str]]) -> list[str]:
     figures = sum(item.kind == "figure" for item in found)
     return [f"Figures: {figures}. Wordings: {len(found) - figures}.", _HOW]
 

@@ -1,21 +1,47 @@
-"""Layers of ArcGIS services.
+"""Features and heights from ArcGIS services.
 
 Features are asked for by their ids, a page at a time. Every server can do that, and a missing feature cannot go unseen.
 """
 
+import math
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
+from rasterio.errors import RasterioError
+from rasterio.features import geometry_mask
+from rasterio.io import MemoryFile
+from rasterio.transform import Affine
 from shapely import Geometry
 
-from spreadable.errors import Problem
-from spreadable.land.site import EPSG
-from spreadable.services.boxes import Box, boxes
-from spreadable.services.client import Client, Query, as_object
-from spreadable.services.errors import LATER, MOVED, unusable
-from spreadable.services.settings import Source
+from spreadable.errors import InputError, Problem
+from spreadable.files.maps.rasters import MOST_CELLS
+from spreadable.land.site import EPSG, Raster
+from spreadable.services import LATER, MOVED, ServiceError, unusable
+from spreadable.services.client import Client, Query, as_object, not_the_data
+from spreadable.services.settings import Endpoint
+
+Box = tuple[int, int, int, int]
+"""West, south, east and north, in whole metres of EPSG:3071."""
+
+
+def boxes(ground: Geometry, side: int, step: int = 1) -> Iterator[Box]:
+    """Together they cover the ground. None overlaps another or is over `side` across, and edges fall on `step`."""
+    west, south, east, north = rounded_out(ground, step)
+    for x in range(west, east, side):
+        for y in range(south, north, side):
+            if shapely.area(part := shapely.intersection(ground, shapely.box(x, y, x + side, y + side))):
+                yield rounded_out(part, step)
+
+
+def rounded_out(ground: Geometry, step: int) -> Box:
+    west, south, east, north = (each / step for each in shapely.bounds(ground))
+    return math.floor(west) * step, math.floor(south) * step, math.ceil(east) * step, math.ceil(north) * step
+
 
 _SIDE = 8_000
 _PAGE = 200
@@ -32,7 +58,7 @@ class Feature:
 
 
 class FeatureLayer:
-    def __init__(self, client: Client, source: Source) -> None:
+    def __init__(self, client: Client, source: Endpoint) -> None:
         self._client, self._address = client, source.address
         about = as_object(source.address, client.get(source.address, {"f": "json"}))
         if not about.get("geometryType") or not isinstance(about.get("fields"), list):
@@ -139,3 +165,56 @@ def _area(rings: list[shapely.Polygon]) -> Geometry:
         is_hole = ring.exterior.is_ccw and shapely.contains(area, shapely.point_on_surface(filled))
         area = shapely.difference(area, filled) if is_hole else shapely.union(area, filled)
     return area
+
+
+_FINE, _COARSE = 5, 10
+"""Metres to a cell."""
+_CELLS_ACROSS = 1_500
+_NO_DATA = -9999
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
+def heights(client: Client, addresses: Sequence[str], ground: Geometry, fields: Geometry) -> Raster:
+    """Of the ground, from the first service that has a height for every part of the fields."""
+    faults = []
+    for address in addresses:
+        try:
+            return _mosaic(client, address, ground, fields)
+        except ServiceError as error:
+            faults.append(str(error))
+    raise ServiceError(" ".join(faults))
+
+
+def _mosaic(client: Client, address: str, ground: Geometry, fields: Geometry) -> Raster:
+    area = shapely.envelope(ground).area
+    if area > MOST_CELLS * _COARSE**2:
+        raise InputError("The fields lie too far apart for one raster. Import a file of elevation for each group.")
+    cell = _FINE if area < MOST_CELLS / 4 * _FINE**2 else _COARSE
+    west, south, east, north = rounded_out(ground, cell)
+    values = np.full(((north - south) // cell, (east - west) // cell), np.nan, np.float32)
+    for box in boxes(ground, _CELLS_ACROSS * cell, cell):
+        tile, top, left = _tile(client, address, box, cell), (north - box[3]) // cell, (box[0] - west) // cell
+        values[top : top + len(tile), left : left + tile.shape[1]] = tile
+    in_fields = geometry_mask([fields], values.shape, Affine(cell, 0, west, 0, -cell, north), invert=True)
+    if (gaps := np.isnan(values[in_fields])).any():
+        raise unusable(address, f"has no heights for {gaps.mean():.1%} of the fields", LATER)
+    return Raster(values, west, north, cell)
+
+
+def _tile(client: Client, address: str, box: Box, cell: int) -> NDArray[np.float32]:
+    west, south, east, north = box
+    width, height = (east - west) // cell, (north - south) // cell
+    place: Query = {"bbox": ",".join(map(str, box)), "bboxSR": EPSG, "imageSR": EPSG, "size": f"{width},{height}"}
+    form: Query = {"format": "tiff", "pixelType": "F32", "noData": _NO_DATA, "f": "image"}
+    body = client.get(f"{address}/exportImage", {**place, **form})
+    if not body.startswith(_TIFF):
+        raise not_the_data(address, body)
+    try:
+        with warnings.catch_warnings(action="ignore"), MemoryFile(body) as file, file.open(driver="GTiff") as image:
+            if (image.count, *image.shape) != (1, height, width) or not np.allclose(image.bounds, box, 0, cell / 2):
+                raise unusable(address, "sent a picture of other ground than was asked for")
+            values: NDArray[np.float32] = image.read(1, masked=True).astype(np.float32).filled(np.nan)
+    except RasterioError:
+        raise unusable(address, "sent a picture that is damaged or cut short", LATER) from None
+    values[values <= 0] = np.nan
+    return values

@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 
 from spreadable import __version__
-from spreadable.services.errors import LATER, MOVED, ServiceError, unusable
+from spreadable.services import LATER, MOVED, ServiceError, unusable
 from spreadable.services.settings import Http
 
 Query = Mapping[str, str | int]

@@ -11,10 +11,9 @@ from spreadable.errors import InputError, Problem
 from spreadable.files.maps.shapes import DIMENSIONS, sorts_of
 from spreadable.files.maps.writer import write_features, write_raster
 from spreadable.land.site import Layer
-from spreadable.services.arcgis import Feature, FeatureLayer
+from spreadable.services import unusable
+from spreadable.services.arcgis import Feature, FeatureLayer, heights
 from spreadable.services.client import Client
-from spreadable.services.elevation import heights
-from spreadable.services.errors import unusable
 from spreadable.services.settings import Settings
 from spreadable.services.soils import map_units
 

@@ -11,12 +11,11 @@ import shapely
 
 from spreadable.errors import InputError
 from spreadable.files.forecasts import Reply
-from spreadable.services.arcgis import FeatureLayer
+from spreadable.services import LATER, unusable
+from spreadable.services.arcgis import FeatureLayer, heights
 from spreadable.services.client import Client
-from spreadable.services.elevation import heights
-from spreadable.services.errors import LATER, unusable
 from spreadable.services.nws import grid_forecasts
-from spreadable.services.settings import Source, read_settings
+from spreadable.services.settings import Endpoint, read_settings
 from spreadable.services.soils import map_units
 
 _PLACE = (44.55, -87.60)
@@ -26,13 +25,13 @@ _AROUND = shapely.envelope(_FIELD.buffer(1_500))
 
 
 @dataclass(frozen=True)
-class Trial:
+class ServiceHealth:
     kind: str
     passed: bool
     account: str
 
 
-def trials(services: Path | None) -> Iterator[Trial]:
+def check_services(services: Path | None) -> Iterator[ServiceHealth]:
     settings = read_settings(services)
     yield _tried("forecast", partial(_forecast, settings.forecast, services))
     with Client(settings.http) as client:
@@ -42,11 +41,11 @@ def trials(services: Path | None) -> Iterator[Trial]:
         yield from (_tried("elevation", partial(_elevation, client, address)) for address in settings.elevation)
 
 
-def _tried(kind: str, attempt: Callable[[], str]) -> Trial:
+def _tried(kind: str, attempt: Callable[[], str]) -> ServiceHealth:
     try:
-        return Trial(kind, True, attempt())
+        return ServiceHealth(kind, True, attempt())
     except InputError as error:
-        return Trial(kind, False, str(error))
+        return ServiceHealth(kind, False, str(error))
 
 
 def _forecast(address: str, services: Path | None) -> str:
@@ -56,11 +55,11 @@ def _forecast(address: str, services: Path | None) -> str:
     return f"{address} sent {forecast}."
 
 
-def _soils(client: Client, source: Source) -> str:
+def _soils(client: Client, source: Endpoint) -> str:
     return f"{source.address} sent {len(map_units(client, source, _FIELD)):,} polygons."
 
 
-def _layer(client: Client, source: Source) -> str:
+def _layer(client: Client, source: Endpoint) -> str:
     layer = FeatureLayer(client, source)
     if layer.warnings:
         raise InputError(str(layer.warnings[0]))

@@ -11,8 +11,8 @@ from typing import Any
 import shapely
 from shapely import Geometry
 
+from spreadable.services import LATER, ServiceError, unusable
 from spreadable.services.client import PARALLEL, Client, as_object
-from spreadable.services.errors import LATER, ServiceError, unusable
 from spreadable.services.settings import read_settings
 
 Point = tuple[float, float]

@@ -24,7 +24,7 @@ class Http:
 
 
 @dataclass(frozen=True)
-class Source:
+class Endpoint:
     address: str
     columns: Mapping[str, str]
     """The service's name for each column that we use, by ours."""
@@ -34,9 +34,9 @@ class Source:
 class Settings:
     http: Http
     forecast: str
-    soils: Source
+    soils: Endpoint
     elevation: list[str]
-    layers: Mapping[str, list[Source]]
+    layers: Mapping[str, list[Endpoint]]
     """ArcGIS layers, by the kind that they hold."""
 
 
@@ -55,8 +55,8 @@ def read_settings(path: Path | None = None) -> Settings:
     )
 
 
-def _source(table: dict[str, str]) -> Source:
-    return Source(table["address"].rstrip("/"), {ours: theirs for ours, theirs in table.items() if ours != "address"})
+def _source(table: dict[str, str]) -> Endpoint:
+    return Endpoint(table["address"].rstrip("/"), {ours: theirs for ours, theirs in table.items() if ours != "address"})
 
 
 def _override(tables: dict[str, Any], file: Path) -> None:

@@ -5,11 +5,10 @@ from shapely import Geometry
 
 from spreadable.files.maps.drawn import shape_array
 from spreadable.files.maps.systems import DEGREES, STATE, moved
-from spreadable.services.arcgis import Feature
-from spreadable.services.boxes import Box, boxes
+from spreadable.services import LATER, unusable
+from spreadable.services.arcgis import Box, Feature, boxes
 from spreadable.services.client import Client, as_object
-from spreadable.services.errors import LATER, unusable
-from spreadable.services.settings import Source
+from spreadable.services.settings import Endpoint
 
 _SIDE = 3_000
 """The service has no paging, and refuses a reply of over about 32 MB."""
@@ -17,7 +16,7 @@ _UNSURVEYED = 0.001
 """The share of the ground that may fall in cracks between the polygons. It stays unknown."""
 
 
-def map_units(client: Client, source: Source, ground: Geometry) -> list[Feature]:
+def map_units(client: Client, source: Endpoint, ground: Geometry) -> list[Feature]:
     """The whole state is surveyed, water too, so a reply that leaves ground out is a partial one."""
     units: dict[str, Feature] = {}
     for box in boxes(ground, _SIDE):
@@ -28,7 +27,7 @@ def map_units(client: Client, source: Source, ground: Geometry) -> list[Feature]
     return list(units.values())
 
 
-def _units(client: Client, source: Source, box: Box) -> dict[str, Feature]:
+def _units(client: Client, source: Endpoint, box: Box) -> dict[str, Feature]:
     """The query is built from our own numbers, and from column names that the settings have vetted."""
     outline = shapely.to_wkt(moved(shape_array([shapely.box(*box)]), STATE, DEGREES)[0], rounding_precision=6)
     query = (

@@ -16,7 +16,7 @@ from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
 from spreadable.logic.columns import name_key
 from spreadable.reports import features
-from spreadable.services.errors import ServiceError
+from spreadable.services import ServiceError
 from spreadable.web import tasks
 from spreadable.web.desk import Desk, OpenFarm, key_of
 from spreadable.web.tasks import LawChoice

@@ -12,8 +12,7 @@ from spreadable.law.rule import Clause, Definition, Rule
 from spreadable.law.running_totals import Earlier
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import NEVER, Condition
-from spreadable.logic.diagrams import Diagrams
-from spreadable.logic.groups import Groups
+from spreadable.logic.diagrams import Diagrams, Groups
 
 _AT_ONCE = 24
 

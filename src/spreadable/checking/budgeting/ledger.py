@@ -19,7 +19,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.nutrients.budget import Budget
 from spreadable.nutrients.budget_inputs import Analysis, Dressing, Field, Planting, Practice, Sample, Spreading
-from spreadable.nutrients.crops import CROPS, PERENNIALS
+from spreadable.nutrients.tables import CROPS, PERENNIALS
 
 _GROUPS = {"sand": "sandy", "loamy sand": "sandy", "muck": "organic", "peat": "organic"}
 """Every other texture is loamy."""

@@ -23,9 +23,8 @@ from spreadable.files.machines.reader import read_tracks
 from spreadable.files.machines.vetting import Given, Run, vetted
 from spreadable.judging.known import Value
 from spreadable.land.grids import Edges
-from spreadable.land.passes import NO_FIELD, Pass, Strips, fields_under, passes
+from spreadable.land.passes import NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
 from spreadable.land.site import Features
-from spreadable.land.swaths import swaths
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
@@ -81,7 +80,7 @@ def _exactly(fact: AnyFact, value: Value | None) -> float | None:
 
 def _passes(
     file: Path, runs: Sequence[Run], mapped: Features, named: Value | None, warnings: list[Problem]
-) -> list[Pass]:
+) -> list[TrackedPass]:
     strips = _end_to_end([_strips(run) for run in runs])
     if named is None:
         under = fields_under(strips.centres, mapped.shapes)
@@ -125,7 +124,7 @@ def _end_to_end(parts: Sequence[Strips]) -> Strips:
     return Strips(Edges(a, b, owner), *rest)
 
 
-def _row(file: Path, found: Pass, mapped: Features, unit: str | None, given: Facts) -> dict[str, str]:
+def _row(file: Path, found: TrackedPass, mapped: Features, unit: str | None, given: Facts) -> dict[str, str]:
     name = OFF_THE_MAP if found.field == NO_FIELD else mapped.names[found.field]
     facts: Facts = {
         work.id_: f"{file.name} {name} {date_of(found.start)}",
@@ -141,7 +140,7 @@ def _row(file: Path, found: Pass, mapped: Features, unit: str | None, given: Fac
     return {fact.name: spell(fact, value) for fact, value in facts.items()}
 
 
-def _summary(row: Mapping[str, str], found: Pass) -> str:
+def _summary(row: Mapping[str, str], found: TrackedPass) -> str:
     rates = {work.rate_gal_ac.name: "gal/ac", work.rate_ton_ac.name: "ton/ac"}
     rate = "".join(f" at {row[name]} {unit}" for name, unit in rates.items() if name in row)
     return f"  {row['field']}, {row['date']}: {found.acres:,.1f} acres{rate}"

@@ -10,7 +10,7 @@ from spreadable.files.records.vocabulary import NOTE
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
-from spreadable.nutrients.crops import CROPS, PERENNIALS
+from spreadable.nutrients.tables import CROPS, PERENNIALS
 
 BARE_CORN = (
     '"Corn" was read as corn grain. Its N is the same as silage\'s, but not its P and K.',

@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 from spreadable.files.cells.reading import Unreadable
 from spreadable.files.cells.words import key, suggestion
 from spreadable.logic.ranges import Range
-from spreadable.nutrients.crops import CROPS
-from spreadable.nutrients.tables import table
+from spreadable.nutrients.tables import CROPS, table
 
 _WORDS = {
     **dict.fromkeys(("sil", "silg", "slg", "forage", "chopped"), "silage"),

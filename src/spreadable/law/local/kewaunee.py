@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from spreadable.facts.soil import county, county_exemption
 from spreadable.law.common import month_day
-from spreadable.law.local.entries import Closure
-from spreadable.law.local.scope import Scope, Season
+from spreadable.law.local.entries import Closure, Scope, Season
 from spreadable.law.rule import CORROBORATED, RECALLED, Duty, Evidence, Figure, Provision
 from spreadable.logic.units import FEET
 

@@ -21,7 +21,7 @@ NOT_HELD = (
 
 
 @dataclass(frozen=True)
-class Item:
+class RequiredEntry:
     cite: str
     what: str
     lacking: Callable[[Rows], Mask]
@@ -55,18 +55,18 @@ _METERED = (work.total_gal, work.total_ton)
 """A dragline has no loads, so a metered total stands in for them."""
 
 ITEMS = (
-    Item(f"{SECTION}2.a", "the date", _without(work.date)),
-    Item(f"{SECTION}2.b", "the field", _without(field)),
-    Item(f"{SECTION}2.c", "the acres covered", _without(work.acres)),
-    Item(f"{SECTION}2.d", "the source of the manure", _without(work.source)),
-    Item(f"{SECTION}2.e", "the spreader's volume", _without(work.load_gal, work.load_ton, *_METERED)),
-    Item(f"{SECTION}2.f", "the number of loads", _without(work.loads, *_METERED)),
-    Item(f"{SECTION}2.g", "the soil's condition", _no_soil_condition),
-    Item(f"{SECTION}2.h", "the weather during spreading", _without(weather.weather)),
-    Item(f"{SECTION}2.i", "the method", _without(work.method)),
-    Item(f"{SECTION}2.k", "whether any ran off frozen or snowy ground", _no_word_of_runoff),
-    Item(f"{SECTION}3", "the weather of the 24 hours before", _without(weather.weather_before)),
-    Item(f"{SECTION}3", "the weather of the 24 hours after", _without(weather.weather_after)),
-    Item(f"{SECTION}5", "a lab's analysis of the manure", _no_analysis),
+    RequiredEntry(f"{SECTION}2.a", "the date", _without(work.date)),
+    RequiredEntry(f"{SECTION}2.b", "the field", _without(field)),
+    RequiredEntry(f"{SECTION}2.c", "the acres covered", _without(work.acres)),
+    RequiredEntry(f"{SECTION}2.d", "the source of the manure", _without(work.source)),
+    RequiredEntry(f"{SECTION}2.e", "the spreader's volume", _without(work.load_gal, work.load_ton, *_METERED)),
+    RequiredEntry(f"{SECTION}2.f", "the number of loads", _without(work.loads, *_METERED)),
+    RequiredEntry(f"{SECTION}2.g", "the soil's condition", _no_soil_condition),
+    RequiredEntry(f"{SECTION}2.h", "the weather during spreading", _without(weather.weather)),
+    RequiredEntry(f"{SECTION}2.i", "the method", _without(work.method)),
+    RequiredEntry(f"{SECTION}2.k", "whether any ran off frozen or snowy ground", _no_word_of_runoff),
+    RequiredEntry(f"{SECTION}3", "the weather of the 24 hours before", _without(weather.weather_before)),
+    RequiredEntry(f"{SECTION}3", "the weather of the 24 hours after", _without(weather.weather_after)),
+    RequiredEntry(f"{SECTION}5", "a lab's analysis of the manure", _no_analysis),
 )
-"""Item 2.j, the dates of winter emergencies, is the claim `emergency_approved`, and so is never lacking."""
+"""RequiredEntry 2.j, the dates of winter emergencies, is the claim `emergency_approved`, and so is never lacking."""

@@ -18,7 +18,7 @@ from spreadable.judging.known import Value, column_of
 from spreadable.judging.timeline import WEEK
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
-from spreadable.nutrients.crops import CROPS, PERENNIALS
+from spreadable.nutrients.tables import CROPS, PERENNIALS
 from spreadable.planning.job import USUAL_WAY
 from spreadable.planning.year.supplies import Supply
 from spreadable.planning.year.terms import METHODS, Terms, Window
