@@ -15,7 +15,7 @@ from spreadable.law.rule import Book, Edition, Presumption, Provision
 from spreadable.logic.conditions import Condition
 from spreadable.logic.terms import Term
 
-_KEPT = {f"spreadable.law.{name}" for name in ("rule", "totals", "nutrients")}
+_KEPT = {f"spreadable.law.{name}" for name in ("rule", "running_totals", "budget_terms")}
 """What the engine knows by identity."""
 _WARNED = Presumption("a warning asks for this condition, and presumes nothing", presumptions.outside_the_counties, {})
 _PARTS = (Book, Presumption, Provision, Condition, Term)

@@ -14,7 +14,7 @@ FILES = sorted(
     path.relative_to(LAW).as_posix()
     for pattern in ("allowances.py", "common.py", "presumptions.py", "local/kewaunee.py", "nr*/[a-z]*.py")
     for path in LAW.glob(pattern)
-    if path.name != "records.py"
+    if path.name != "record_keeping.py"
 )
 _FLIPS = {ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt), ast.GtE: (ast.Gt, ast.LtE)}
 _ARITHMETIC = {"evaluate", "blame", "operands", "_trusted", "_RATES", "_ABOVE_EVERY_LIMIT", "_A_LEAP_YEAR"}
