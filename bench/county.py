@@ -15,7 +15,7 @@ def write_farm(folder: Path) -> None:
     import polars as pl
 
     from spreadable import Farm
-    from spreadable.files.maps.writer import write_features
+    from spreadable.files.maps.layer_writer import write_features
 
     importlib.import_module("make_county").main(folder)
     county, farm = importlib.import_module("baseline_geopandas").load(folder), Farm.create(folder / "farm.gpkg", FACTS)

@@ -27,7 +27,7 @@ def write_farm(folder: Path, scale: int = 1) -> None:
     import shapely
 
     from spreadable import Farm
-    from spreadable.files.maps.writer import write_features, write_raster
+    from spreadable.files.maps.layer_writer import write_features, write_raster
     from spreadable.land.site import Raster
 
     random, size = np.random.default_rng(1), np.array([across := ACROSS * scale, DOWN]) * SIDE

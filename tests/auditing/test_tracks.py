@@ -13,7 +13,7 @@ from farm.places import EAST, NORTH, dump
 from pyproj import Transformer
 
 from spreadable import InputError
-from spreadable.files.machines.reader import read_tracks
+from spreadable.files.machines.track_reader import read_tracks
 from spreadable.land.grids import Edges, Grid, grown
 
 FOOT = 0.3048

@@ -9,7 +9,8 @@ import pytest
 from spreadable.checking.asking.answers import Answers
 from spreadable.checking.asking.interview import Interview
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.options import read_law, read_settings
+from spreadable.checking.options import read_law
+from spreadable.files.settings import read_settings
 
 PASSES = [
     {"date": "2026-10-14", "field": "North", "rate_gal_ac": 6_000},

@@ -18,7 +18,7 @@ import pytest
 import shapely
 
 from spreadable.farm.farm import Farm
-from spreadable.files.maps.writer import write_features
+from spreadable.files.maps.layer_writer import write_features
 from spreadable.land.site import Features, Site
 from spreadable.logic.terms import Rows
 from spreadable.reports.maps.atlas import rounded_down, spoken_rate

@@ -8,7 +8,7 @@ from spreadable.facts.soil import bedrock_ft, risk_rank
 from spreadable.farm import proposals
 from spreadable.farm.contents import load
 from spreadable.farm.store.spelling import spell_rows
-from spreadable.files.maps.writer import write_raster
+from spreadable.files.maps.layer_writer import write_raster
 from spreadable.land.site import Layer, Raster
 from spreadable.logic.ranges import Range
 

@@ -4,7 +4,7 @@ from files.helpers import UNKNOWN, places, told, warned
 from spreadable.errors import InputError
 from spreadable.facts.work import date, part, rate_gal_ac
 from spreadable.files.cells.values import read_value
-from spreadable.files.tables.reader import read_fields
+from spreadable.files.tables.table_reader import read_fields
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 from files.helpers import UNKNOWN, places, told, warned
 
-from spreadable.files.cells.notes import Entry, classify, read_note, summary
-from spreadable.files.tables.reader import read_log
+from spreadable.files.tables.diaries import NoteKind, classify, read_note, summary
+from spreadable.files.tables.table_reader import read_log
 
 
 def test_a_real_diary_gives_its_five_applications(shared):
@@ -46,7 +46,7 @@ def test_a_real_diary_gives_its_five_applications(shared):
     ],
 )
 def test_a_note_gives_what_it_says_and_no_more(note, read):
-    assert classify(note) is Entry.APPLICATION
+    assert classify(note) is NoteKind.APPLICATION
     assert summary(read_note(note)) == read
 
 
@@ -66,7 +66,7 @@ def test_a_note_gives_what_it_says_and_no_more(note, read):
     ],
 )
 def test_these_are_not_applications(note):
-    assert classify(note) is not Entry.APPLICATION
+    assert classify(note) is not NoteKind.APPLICATION
 
 
 def test_two_rates_in_a_note_are_a_problem_and_rows_left_out_are_named(log):

@@ -2,7 +2,7 @@ import pytest
 from files.helpers import UNKNOWN, places, told, warned
 
 from spreadable.errors import InputError
-from spreadable.files.tables.reader import read_log
+from spreadable.files.tables.table_reader import read_log
 
 HEADER = "Date,Field,Gallons"
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.glossary import FACTS
-from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.files.cells.values import read_value
+from spreadable.files.cells.words import Unreadable
 from spreadable.files.tables.headers import find_fact
 from spreadable.logic.ranges import HAIR, Range
 

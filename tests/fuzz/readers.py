@@ -14,13 +14,12 @@ from farm.places import square
 
 import spreadable
 from spreadable.facts.glossary import FACTS
-from spreadable.files.cells.notes import classify, read_note, summary
 from spreadable.files.cells.values import read_value
-from spreadable.files.forecasts import Reply
+from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.files.local_rules import read_local
-from spreadable.files.maps.writer import write_features
-from spreadable.files.tables.headers import Headers
-from spreadable.files.tables.kinds import LOG
+from spreadable.files.maps.layer_writer import write_features
+from spreadable.files.tables.diaries import classify, read_note, summary
+from spreadable.files.tables.headers import LOG, Headers
 
 
 def _text(data):
@@ -80,7 +79,7 @@ def logs(folder):
 
 def forecasts(_folder):
     def read(data):
-        found = Reply(data, "forecast.json").forecast
+        found = ForecastReply(data, "forecast.json").forecast
         return str(found), found.rain_24h_in(found.issued + 3_600 * np.arange(24.0)), found.first_frost()
 
     reply = json.loads(forecast([0, 2.5, None, 0, 30], temperature=[4, -1], snowfallAmount=[0]))

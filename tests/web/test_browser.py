@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import spreadable
 from spreadable.farm.contents import load
-from spreadable.files.maps.writer import write_features
+from spreadable.files.maps.layer_writer import write_features
 
 SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
 FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}

@@ -9,9 +9,9 @@ from spreadable.auditing.judged import JudgedLog
 from spreadable.auditing.storage import Balance, balances
 from spreadable.auditing.tracks import Tracked
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.options import read_settings
 from spreadable.errors import Problem
 from spreadable.farm.contents import Contents
+from spreadable.files.settings import read_settings
 from spreadable.judging.results import Outcome, Result
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import RequiredEntry

@@ -11,7 +11,6 @@ from spreadable.auditing.coverage import coverages
 from spreadable.auditing.tracks import Tracked, judge_tracks
 from spreadable.checking.case import Case
 from spreadable.checking.mapping import OF_THE_GROUND
-from spreadable.checking.options import read_settings
 from spreadable.checking.warnings import oddities
 from spreadable.errors import Problem
 from spreadable.facts import surroundings
@@ -20,6 +19,7 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.farm import cafo
 from spreadable.farm.contents import Contents
 from spreadable.farm.log.tracks import occasions
+from spreadable.files.settings import read_settings
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Doubt, Outcome, Result, Verdict

@@ -6,8 +6,9 @@ from typing import Any
 
 from spreadable.checking.asking.answers import Answers, read_answers
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.options import read_law, read_settings
+from spreadable.checking.options import read_law
 from spreadable.checking.report import Report
+from spreadable.files.settings import read_settings
 from spreadable.progress import Progress
 
 

@@ -18,10 +18,9 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import Fact
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.work import date
-from spreadable.files.tables.headers import header_key
-from spreadable.files.tables.kinds import LOG
-from spreadable.files.tables.reader import read_fields, read_log
-from spreadable.files.tables.records import Records
+from spreadable.files.tables.headers import LOG, header_key
+from spreadable.files.tables.parsed import ParsedTable
+from spreadable.files.tables.table_reader import read_fields, read_log
 from spreadable.judging.known import Value
 from spreadable.law.books import Law
 from spreadable.logic.ranges import Range
@@ -39,7 +38,7 @@ class Unanswered:
     """All that the files and the settings say, cut into zones. Laying answers under it is quick."""
 
     log: Log
-    tables: list[Records]
+    tables: list[ParsedTable]
     case: Case
     problems: list[Problem]
     warnings: list[Problem]
@@ -146,11 +145,11 @@ def _read_logs(sources: list[Any], columns: Mapping[str, str]) -> Log:
     )
 
 
-def _lightened(table: Records) -> Records:
+def _lightened(table: ParsedTable) -> ParsedTable:
     return replace(table, cells=table.cells.clear()) if table.facts.size > ROWS_KEPT else table
 
 
-def _refuse_unused(columns: Mapping[str, str], tables: list[Records]) -> None:
+def _refuse_unused(columns: Mapping[str, str], tables: list[ParsedTable]) -> None:
     headers = dict.fromkeys(header for table in tables for header in table.cells.columns)
     for theirs, ours in columns.items():
         if header_key(theirs) not in map(header_key, headers):

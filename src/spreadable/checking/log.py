@@ -10,7 +10,7 @@ import numpy as np
 from spreadable.errors import Problem
 from spreadable.facts.farm import farm
 from spreadable.facts.work import id_
-from spreadable.files.tables.records import Records
+from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Mask, Texts
 from spreadable.logic.terms import Rows, joined
@@ -21,7 +21,7 @@ LISTED = 20
 
 @dataclass(frozen=True)
 class Log:
-    tables: Sequence[Records]
+    tables: Sequence[ParsedTable]
     farms: Sequence[str] = ()
     """For each table, the farm of the rows that name none."""
     described: Rows = field(default_factory=lambda: Rows(1, {}))
@@ -47,7 +47,7 @@ class Log:
             return known
         return known.filled(id_, Texts(np.arange(1, self.size + 1), _RowNumbers(self)), "the row's number")
 
-    def place(self, row: int) -> tuple[Records, int] | None:
+    def place(self, row: int) -> tuple[ParsedTable, int] | None:
         for table in self.tables:
             if row < table.facts.size:
                 return table, row

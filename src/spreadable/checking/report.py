@@ -14,7 +14,7 @@ from spreadable.checking.case import Case
 from spreadable.checking.log import Log
 from spreadable.checking.mending.remedies import remedied
 from spreadable.errors import Problem
-from spreadable.files.tables.records import Records
+from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.applications import PAGE, Applications, pages
 from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
@@ -32,7 +32,7 @@ class Workings:
     """What the views of a report draw on. Not public."""
 
     log: Log
-    tables: list[Records]
+    tables: list[ParsedTable]
     """Every table read, the fields table too."""
     answers: Answers
     case: Case
@@ -134,7 +134,7 @@ def heading(report: Report) -> dict[str, Any]:
     }
 
 
-def _table_dict(table: Records) -> dict[str, Any]:
+def _table_dict(table: ParsedTable) -> dict[str, Any]:
     return {
         "file": table.file,
         "sheet": table.sheet,

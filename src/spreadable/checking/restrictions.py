@@ -13,7 +13,7 @@ from spreadable.checking.budgeting.facts import Budgeting
 from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import layer, over
 from spreadable.checking.mapping import cuts, on_the_map
-from spreadable.checking.options import read_law, read_settings, today
+from spreadable.checking.options import read_law, today
 from spreadable.errors import InputError
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac, crop_cover
 from spreadable.facts.fact import ChoiceFact, Fact
@@ -22,6 +22,7 @@ from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, in_plan
 from spreadable.facts.work import form, id_, method, rate_gal_ac, rate_ton_ac
 from spreadable.farm.contents import load
+from spreadable.files.settings import read_settings
 from spreadable.judging.applications import Applications
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Value, column_of

@@ -19,8 +19,8 @@ from spreadable.checking.asking.prompts import Prompt
 from spreadable.checking.report import Report
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, Level, NumberFact
-from spreadable.files.cells.values import Unreadable
-from spreadable.files.saving import saving
+from spreadable.files.cells.words import Unreadable
+from spreadable.files.safe_writing import saving
 from spreadable.judging.known import words
 from spreadable.judging.results import Verdict
 from spreadable.logic.terms import NO_YES

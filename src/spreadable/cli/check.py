@@ -48,8 +48,9 @@ def check(
     """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
     from spreadable.checking.asking.answers import Answers, read_answers
     from spreadable.checking.inputs import Inputs
-    from spreadable.checking.options import read_law, read_settings
-    from spreadable.files.saving import refuse_to_overwrite, saving
+    from spreadable.checking.options import read_law
+    from spreadable.files.safe_writing import refuse_to_overwrite, saving
+    from spreadable.files.settings import read_settings
     from spreadable.reports.digest import headline
 
     inputs = [*map(Path, logs), fields, farm]

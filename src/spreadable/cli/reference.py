@@ -49,7 +49,7 @@ def list_rules(
 @click.argument("file", type=Path)
 def template(file: Path) -> None:
     """Write a blank log: a new .xlsx with drop-down lists, or a .csv."""
-    from spreadable.files.saving import saving
+    from spreadable.files.safe_writing import saving
     from spreadable.reports.template import write_headers, write_template
 
     write = by_ending(file, {".xlsx": write_template, ".csv": write_headers})

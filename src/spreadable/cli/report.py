@@ -45,7 +45,7 @@ def report(
     from spreadable.checking.options import read_law
     from spreadable.cli.progress import zoning
     from spreadable.farm.contents import load
-    from spreadable.files.saving import refuse_to_overwrite
+    from spreadable.files.safe_writing import refuse_to_overwrite
 
     law, contents = read_law(rules, edition, local), load(farm)
     if kind not in _FOR_THE_MACHINE:

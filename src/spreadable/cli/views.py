@@ -21,7 +21,7 @@ class Views:
 
     def vet(self, output: Path | None, inputs: Iterable[Path | None]) -> None:
         """Before the work is done."""
-        from spreadable.files.saving import refuse_to_overwrite
+        from spreadable.files.safe_writing import refuse_to_overwrite
 
         if output:
             refuse_to_overwrite(output, inputs)

@@ -8,7 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.demo import landscape as land
 from spreadable.farm.farm import Farm
-from spreadable.files.maps.writer import write_features, write_raster
+from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.land.site import Layer
 
 FARM, LOG = "farm.gpkg", "log.csv"

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from spreadable.facts.soil import field
-from spreadable.farm import settings
 from spreadable.farm.changes import Receipt
 from spreadable.farm.store import database, geopackage
 from spreadable.farm.store.spelling import parse_rows, spell
 from spreadable.farm.wording import some
+from spreadable.files.settings import read_changes
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 
@@ -27,7 +27,7 @@ def read(db: sqlite3.Connection) -> Rows:
 
 def answer(farm: Path, fields: Collection[str], facts: Mapping[str, object]) -> Receipt:
     """A blank takes an answer back."""
-    values = settings.understand(facts)
+    values = read_changes(facts)
     with database.writing(farm) as db:
         if not _exists(db):
             geopackage.add_table(db, TABLE, "field TEXT NOT NULL, fact TEXT NOT NULL, value TEXT")

@@ -22,7 +22,7 @@ from spreadable.logic.columns import Mask, name_key
 from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
-    from spreadable.files.tables.records import Records
+    from spreadable.files.tables.parsed import ParsedTable
 
 _OVERLAP = 0.05 * ACRE
 """Neighbours that share less than this were merely drawn by different hands."""
@@ -71,7 +71,7 @@ def store(
     return receipt
 
 
-def store_table(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["Records"]) -> Receipt:
+def store_table(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["ParsedTable"]) -> Receipt:
     """Add an import of a plain table, in place of any earlier one of the same file."""
     kind, size = TableKind(origin.kind), sum(sheet.facts.size for sheet in sheets)
     receipt = Receipt([f"Imported {kind} from {origin}: {counted(size, 'row')}."])

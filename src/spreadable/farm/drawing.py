@@ -14,8 +14,8 @@ from spreadable.farm import changes, completeness, fields
 from spreadable.farm.changes import Receipt
 from spreadable.farm.store import database, layers, origins, storage
 from spreadable.farm.store.storage import BY_HAND
-from spreadable.files.maps.shapes import DIMENSIONS, sorts_of
-from spreadable.files.maps.vocabulary import read_settings
+from spreadable.files.maps.layer_columns import layer_settings
+from spreadable.files.maps.projections import DIMENSIONS, sorts_of
 from spreadable.judging.known import column_of
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import Features, Layer
@@ -43,7 +43,7 @@ class Sketch:
             raise InputError("That place is outside Wisconsin. Check the latitude and longitude.")
         if self.layer is Layer.FIELDS and not self.name.strip():
             raise InputError("A field needs a name: the one that the log uses for it.")
-        values = read_settings(self.layer, self.facts)
+        values = layer_settings(self.layer, self.facts)
         facts = Rows(1, {fact: column_of(fact, [value]) for fact, value in values.items()})
         return Features(shapes, [self.name.strip()], facts)
 

@@ -16,8 +16,8 @@ from spreadable.farm.contents import Contents
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.store.spelling import spell_rows
 from spreadable.farm.wording import counted
-from spreadable.files.maps.writer import write_features, write_raster
-from spreadable.files.saving import inert, refuse_to_overwrite, replacing, saving
+from spreadable.files.maps.layer_writer import write_features, write_raster
+from spreadable.files.safe_writing import inert, refuse_to_overwrite, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 
 _RASTER_ENDINGS = (".tif", ".tiff")

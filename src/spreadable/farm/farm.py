@@ -14,6 +14,7 @@ from spreadable.farm.kinds import TableKind, kind_named
 from spreadable.farm.log import recording
 from spreadable.farm.store import database, layers
 from spreadable.farm.store.origins import Origin
+from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 
@@ -32,7 +33,7 @@ class Farm:
     @classmethod
     def create(cls, path: str | PathLike[str], set: Mapping[str, object] | None = None) -> Self:
         """Make a new farm file, never over an existing one. `set` gives facts that hold for the whole farm."""
-        values = settings.understand(set or {})
+        values = read_changes(set or {})
         with database.creating(Path(path)) as db:
             for layer in layers.VECTOR_LAYERS:
                 layers.provide(db, layer)
@@ -41,7 +42,7 @@ class Farm:
 
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
-        values = settings.understand(facts)
+        values = read_changes(facts)
         with database.writing(self.path) as db:
             settings.write(db, values)
 
@@ -91,7 +92,7 @@ class Farm:
         crs: str | None,
         layer: str | None,
     ) -> Receipt:
-        from spreadable.files.maps.reader import read_layer  # Loads GDAL.
+        from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
         with database.reading(self.path) as db:
             near = None if kind is Layer.FIELDS else completeness.window(fields.read(db).shapes)
@@ -114,7 +115,7 @@ class Farm:
     def _import_table(
         self, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str]
     ) -> Receipt:
-        from spreadable.files.records.reader import read_table  # Loads polars.
+        from spreadable.files.records.record_reader import read_table  # Loads polars.
 
         sheets = read_table(kind.value, source, columns=columns, settings=facts)
         if not any(sheet.facts.size for sheet in sheets):
@@ -130,7 +131,7 @@ class Farm:
 
         With `correct`, which is an entry's id, and a `reason`, add a new version of that entry instead.
         """
-        values = settings.understand(facts)
+        values = read_changes(facts)
         with database.writing(self.path) as db:
             return recording.record(db, self.path, values, correct, reason)
 

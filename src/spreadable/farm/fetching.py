@@ -12,8 +12,8 @@ from spreadable.farm.changes import Receipt
 from spreadable.farm.store import database
 from spreadable.farm.store.origins import Origin
 from spreadable.farm.wording import command
-from spreadable.files.maps.drawn import shape_array
-from spreadable.files.maps.reader import read_layer
+from spreadable.files.maps.layer_reader import read_layer
+from spreadable.files.maps.layer_request import shape_array
 from spreadable.land.site import EPSG, Features, Layer
 from spreadable.logic.terms import Rows
 from spreadable.services import LATER, ServiceError

@@ -14,7 +14,7 @@ from spreadable import __version__
 from spreadable.errors import InputError
 from spreadable.facts.forecast import Forecast
 from spreadable.farm.store import database, geopackage
-from spreadable.files.forecasts import Reply
+from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.logic.columns import name_key
 
 TABLE = "spreadable_forecasts"
@@ -46,7 +46,7 @@ class Kept:
     @cached_property
     def forecast(self) -> Forecast:
         try:
-            return Reply(zlib.decompress(self._packed), self.source).forecast
+            return ForecastReply(zlib.decompress(self._packed), self.source).forecast
         except (zlib.error, TypeError, InputError):
             raise self._damaged() from None
 
@@ -69,7 +69,7 @@ def read(db: sqlite3.Connection) -> list[Kept]:
     return [Kept(*row) for row in db.execute(query)] if geopackage.columns_of(db, TABLE) else []
 
 
-def keep(farm: Path, served: Mapping[Reply, Iterable[str]]) -> None:
+def keep(farm: Path, served: Mapping[ForecastReply, Iterable[str]]) -> None:
     """A reply that is already kept only gains the fields that it has now served."""
     with database.writing(farm) as db:
         for reply, fields in served.items():

@@ -11,11 +11,11 @@ from spreadable.farm import completeness
 from spreadable.farm.contents import load
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.wording import counted
-from spreadable.files.machines.reader import read_tracks
-from spreadable.files.maps.reader import read_layer
-from spreadable.files.maps.vocabulary import facts_of
-from spreadable.files.records.reader import names_in, read_table
-from spreadable.files.sheets.grids import read_grids
+from spreadable.files.machines.track_reader import read_tracks
+from spreadable.files.maps.layer_columns import facts_of
+from spreadable.files.maps.layer_reader import read_layer
+from spreadable.files.records.record_reader import names_in, read_table
+from spreadable.files.tables.table_reader import read_grids
 from spreadable.land.site import Layer
 
 _HINTS: dict[str, Kind] = {

@@ -16,7 +16,7 @@ from spreadable.farm.exporting import write_layer, write_table
 from spreadable.farm.store import database
 from spreadable.farm.store.origins import Origin
 from spreadable.farm.wording import command, counted, some
-from spreadable.files.saving import refuse_to_overwrite
+from spreadable.files.safe_writing import refuse_to_overwrite
 from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.ranking import propose_ranks
 from spreadable.land.site import Features, Layer

@@ -1,28 +1,12 @@
 """The farm's own facts."""
 
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.farm.store.spelling import STORABLE, parse, spell
 from spreadable.judging.known import Value
-
-
-def understand(given: Mapping[str, object], also: Collection[AnyFact] = ()) -> dict[AnyFact, Value | None]:
-    """What each `--set` says, of the facts of an application and `also` of some others. None is a blank."""
-    from spreadable.files.cells.values import Unreadable, read_value  # Slow to import, and loading has no use for them.
-    from spreadable.files.tables.headers import find_fact
-
-    values = {}
-    for name, text in given.items():
-        fact = next((each for each in also if each.name == name), None) or find_fact(name)
-        try:
-            values[fact] = read_value(fact, text)
-        except Unreadable as error:
-            raise InputError(f"--set {name}={text}: {error.message} {error.cure}") from None
-    return values
 
 
 def write(db: sqlite3.Connection, values: Mapping[AnyFact, Value | None]) -> None:

@@ -17,7 +17,7 @@ from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 
 if TYPE_CHECKING:
-    from spreadable.files.tables.records import Records
+    from spreadable.files.tables.parsed import ParsedTable
 
 _SINGLED_OUT = 10
 
@@ -26,7 +26,7 @@ Mention = tuple[Mapping[str, str], str | None, str | None, int | None]
 """The names in one row, by fact; and its file, sheet and line."""
 
 
-def mentions(sheets: Iterable["Records"]) -> list[Mention]:
+def mentions(sheets: Iterable["ParsedTable"]) -> list[Mention]:
     return [
         ({fact.name: sheet.facts.given(fact).at(row) for fact in (field, source)}, sheet.file, sheet.sheet, line)
         for sheet in sheets

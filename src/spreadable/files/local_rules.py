@@ -16,9 +16,8 @@ from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import county
 from spreadable.facts.work import method
-from spreadable.files.cells.choices import read_name
-from spreadable.files.cells.reading import Unreadable
-from spreadable.files.cells.words import listed, suggestion
+from spreadable.files.cells.values import read_name
+from spreadable.files.cells.words import Unreadable, listed, suggestion
 from spreadable.law.common import month_day
 from spreadable.law.local.entries import (
     FORMS,

@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from spreadable.checking.layers import for_every_row
-from spreadable.checking.options import SETTING, read_settings, today
+from spreadable.checking.options import SETTING, today
 from spreadable.errors import InputError
 from spreadable.facts import work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
+from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import RATES
 from spreadable.judging.known import Value, constant
 from spreadable.logic.ranges import Range

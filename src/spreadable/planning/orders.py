@@ -16,7 +16,7 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.checking.asking.answers import Answers
 from spreadable.checking.case import Case
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.options import SETTING, read_settings, today
+from spreadable.checking.options import SETTING, today
 from spreadable.checking.plain import Row, each_row
 from spreadable.checking.report import workings
 from spreadable.checking.trials import Trials
@@ -27,6 +27,7 @@ from spreadable.facts.weather import frozen, rain_24h_in, saturated, snow_in, sn
 from spreadable.facts.work import date, rate_gal_ac, rate_ton_ac
 from spreadable.farm.contents import Contents
 from spreadable.farm.wording import command, some
+from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import at_rate
 from spreadable.judging.applications import Applications
 from spreadable.judging.judgement import Judgement

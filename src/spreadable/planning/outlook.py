@@ -15,7 +15,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import HOUR, Forecast, local
 from spreadable.facts.weather import frozen, rain_24h_in, snow_in
 from spreadable.farm.contents import Contents
-from spreadable.files.forecasts import Reply
+from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.logic.columns import Numbers
 from spreadable.logic.ranges import Range
 from spreadable.planning.calendar import HOURS, Calendar
@@ -33,7 +33,7 @@ Point = tuple[float, float]
 class Outlook:
     """The week's weather, for the fields that share a reply or have none."""
 
-    reply: Reply | None
+    reply: ForecastReply | None
     rain: Numbers
     """For each start hour."""
     frost: float = math.inf
@@ -41,7 +41,7 @@ class Outlook:
     snow: float = math.inf
 
     @classmethod
-    def of(cls, reply: Reply | None, calendar: Calendar, job: Job) -> "Outlook":
+    def of(cls, reply: ForecastReply | None, calendar: Calendar, job: Job) -> "Outlook":
         """Ground seen today is not frozen by today's frost, but it is covered by the next snow."""
         said = job.stated.get(rain_24h_in)
         rain = Numbers.constant(said if isinstance(said, Range) else Range(), HOURS)
@@ -68,13 +68,13 @@ def points_of(farm: Contents, fields: Sequence[int]) -> dict[int, Point]:
     mapped = [place for place in fields if place < len(farm.site.fields)]
     if not mapped:
         return {}
-    from spreadable.files.maps.systems import DEGREES, STATE, moved  # Loads PROJ.
+    from spreadable.files.maps.projections import DEGREES, STATE, moved  # Loads PROJ.
 
     inside = moved(shapely.point_on_surface(farm.site.fields.shapes[mapped]), STATE, DEGREES)
     return {place: (y, x) for place, (x, y) in zip(mapped, shapely.get_coordinates(inside).tolist(), strict=True)}
 
 
-def fetched(points: Mapping[int, Point], services: Path | None) -> dict[int, Reply]:
+def fetched(points: Mapping[int, Point], services: Path | None) -> dict[int, ForecastReply]:
     from spreadable.services.nws import grid_forecasts
 
     if not points:
@@ -83,18 +83,20 @@ def fetched(points: Mapping[int, Point], services: Path | None) -> dict[int, Rep
             "Import the boundaries, or give a saved reply with --forecast FILE."
         )
     bodies = grid_forecasts(list(points.values()), services)
-    replies = {body: Reply(body, SERVICE) for body in bodies}
+    replies = {body: ForecastReply(body, SERVICE) for body in bodies}
     return {place: replies[body] for place, body in zip(points, bodies, strict=True)}
 
 
-def misgivings(replies: Mapping[int, Reply], points: Mapping[int, Point], now: float, job: Job) -> Iterator[Problem]:
+def misgivings(
+    replies: Mapping[int, ForecastReply], points: Mapping[int, Point], now: float, job: Job
+) -> Iterator[Problem]:
     """Reasons to doubt that the replies are the forecast for these fields and this week."""
     if rain_24h_in in job.stated:
         yield Problem(f"{SETTING} rain_24h_in overrides the forecast, for every hour.", "Leave it out to use that.")
     if lacking := len(job.fields) - len(replies):
         message = f"With no boundary there is no forecast, so the rain is unknown for {lacking:,} of the fields."
         yield Problem(message, "Import their boundaries, or give a saved reply with --forecast FILE.")
-    served: dict[Reply, list[Point]] = defaultdict(list)
+    served: dict[ForecastReply, list[Point]] = defaultdict(list)
     for place, reply in replies.items():
         served[reply] += [points[place]] if place in points else []
     for reply, places in served.items():

@@ -12,7 +12,7 @@ from spreadable.facts.soil import field
 from spreadable.facts.work import date
 from spreadable.farm.contents import Contents, load
 from spreadable.farm.forecasts import keep
-from spreadable.files.forecasts import Reply
+from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.judging.results import Verdict
 from spreadable.law.books import Law
 from spreadable.planning.calendar import HOURS, Calendar
@@ -90,7 +90,7 @@ def week(
         raise InputError("The week has its own dates, so leave out --set date. To start it later, use --now.")
     names = {place: farm.fields[field].at(place) for place in job.fields}
     points = points_of(farm, job.fields)
-    replies = dict.fromkeys(names, Reply.saved_in(forecast)) if forecast else fetched(points, services)
+    replies = dict.fromkeys(names, ForecastReply.saved_in(forecast)) if forecast else fetched(points, services)
 
     shared = {reply: Outlook.of(reply, calendar, job) for reply in dict.fromkeys(map(replies.get, names))}
     outlooks = [shared[replies.get(place)] for place in names]
@@ -99,7 +99,7 @@ def week(
     return Week(farm, law, job, calendar, list(map(FieldWeek, names.values(), outlooks, answers)), warnings)
 
 
-def _keep(farm: Path, replies: Mapping[int, Reply], names: Mapping[int, str]) -> list[Problem]:
+def _keep(farm: Path, replies: Mapping[int, ForecastReply], names: Mapping[int, str]) -> list[Problem]:
     """A farm that cannot be written to still gets its answer."""
     served = defaultdict(list)
     for place, reply in replies.items():

@@ -11,8 +11,8 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.errors import InputError
 from spreadable.farm.contents import Contents
 from spreadable.farm.log.history import spelled
-from spreadable.files.maps.drawn import shape_array
-from spreadable.files.maps.systems import DEGREES, STATE, moved
+from spreadable.files.maps.layer_request import shape_array
+from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.land.counties import outlines
 from spreadable.land.site import ACRE, Layer, Shapes
 from spreadable.planning.prospect import Prospect

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from spreadable.files.saving import saving
+from spreadable.files.safe_writing import saving
 
 _WRITERS = {
     ".txt": ("text", "write_text"),

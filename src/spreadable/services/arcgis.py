@@ -19,7 +19,7 @@ from rasterio.transform import Affine
 from shapely import Geometry
 
 from spreadable.errors import InputError, Problem
-from spreadable.files.maps.rasters import MOST_CELLS
+from spreadable.files.maps.raster_files import MOST_CELLS
 from spreadable.land.site import EPSG, Raster
 from spreadable.services import LATER, MOVED, ServiceError, unusable
 from spreadable.services.client import Client, Query, as_object, not_the_data

@@ -8,8 +8,8 @@ import shapely
 from shapely import Geometry
 
 from spreadable.errors import InputError, Problem
-from spreadable.files.maps.shapes import DIMENSIONS, sorts_of
-from spreadable.files.maps.writer import write_features, write_raster
+from spreadable.files.maps.layer_writer import write_features, write_raster
+from spreadable.files.maps.projections import DIMENSIONS, sorts_of
 from spreadable.land.site import Layer
 from spreadable.services import unusable
 from spreadable.services.arcgis import Feature, FeatureLayer, heights

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from spreadable.errors import InputError
-from spreadable.files.forecasts import Reply
+from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.services import LATER, unusable
 from spreadable.services.arcgis import FeatureLayer, heights
 from spreadable.services.client import Client
@@ -49,7 +49,7 @@ def _tried(kind: str, attempt: Callable[[], str]) -> ServiceHealth:
 
 
 def _forecast(address: str, services: Path | None) -> str:
-    forecast = Reply(grid_forecasts([_PLACE], services)[0], address).forecast
+    forecast = ForecastReply(grid_forecasts([_PLACE], services)[0], address).forecast
     if forecast.is_stale(time.time()):
         raise unusable(address, f"sent {forecast}, which is stale", LATER)
     return f"{address} sent {forecast}."

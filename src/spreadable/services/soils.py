@@ -3,8 +3,8 @@
 import shapely
 from shapely import Geometry
 
-from spreadable.files.maps.drawn import shape_array
-from spreadable.files.maps.systems import DEGREES, STATE, moved
+from spreadable.files.maps.layer_request import shape_array
+from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.services import LATER, unusable
 from spreadable.services.arcgis import Box, Feature, boxes
 from spreadable.services.client import Client, as_object

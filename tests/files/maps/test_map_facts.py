@@ -7,7 +7,7 @@ from files.maps.made_up import EAST, NORTH, layer, point, said, square, text, va
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.features import well_type
-from spreadable.files.maps.reader import read_layer
+from spreadable.files.maps.layer_reader import read_layer
 from spreadable.land.site import Layer
 
 

@@ -9,9 +9,9 @@ from pyproj import Transformer
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.features import well_type
-from spreadable.files.maps import vectors
-from spreadable.files.maps.reader import read_layer
-from spreadable.files.maps.writer import write_features
+from spreadable.files.maps import vector_files
+from spreadable.files.maps.layer_reader import read_layer
+from spreadable.files.maps.layer_writer import write_features
 from spreadable.land.site import Layer
 
 WELL = shapely.Point(Transformer.from_crs(4326, 3071).transform(LATITUDE, LONGITUDE))
@@ -178,7 +178,7 @@ def test_a_well_just_over_the_border_counts(tmp_path):
 @pytest.mark.parametrize("few", [1, 100])
 @pytest.mark.parametrize("name", ["a.shp", "a.gpkg", "a.geojson", "a.gdb"])
 def test_only_what_is_near_is_read_and_that_whole(tmp_path, monkeypatch, name, few):
-    monkeypatch.setattr(vectors, "FEW_FEATURES", few)
+    monkeypatch.setattr(vector_files, "FEW_FEATURES", few)
     shapes = [square(side=5_000), square(-9_000), None, shapely.Polygon()]
     path = layer(tmp_path / name, shapes, crs=4326, name=["Near", "Far", "Lost", "Empty"])
     read = read_layer(Layer.LAKES, path, near=square())
@@ -189,7 +189,7 @@ def test_only_what_is_near_is_read_and_that_whole(tmp_path, monkeypatch, name, f
 
 
 def test_a_large_layer_needs_the_fields_first(tmp_path, monkeypatch):
-    monkeypatch.setattr(vectors, "MOST_FEATURES", 1)
+    monkeypatch.setattr(vector_files, "MOST_FEATURES", 1)
     with pytest.raises(InputError, match="Import the fields first"):
         read_layer(Layer.WELLS, layer(tmp_path / "a.gpkg", [point(), point(5)]))
 
@@ -224,5 +224,6 @@ def test_a_path_that_cannot_be_written_is_named(tmp_path, name):
 
 
 def test_reading_a_spreadsheet_loads_no_gis():
-    code = "import sys, spreadable.files.tables.reader; assert not {'shapely', 'pyproj', 'pyogrio'} & set(sys.modules)"
+    heavy = {"shapely", "pyproj", "pyogrio"}
+    code = f"import sys, spreadable.files.tables.table_reader; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

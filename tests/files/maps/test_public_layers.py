@@ -6,7 +6,7 @@ import shapely
 from files.maps.made_up import said
 
 from spreadable.errors import InputError
-from spreadable.files.maps.reader import read_layer
+from spreadable.files.maps.layer_reader import read_layer
 from spreadable.land.site import Layer
 
 

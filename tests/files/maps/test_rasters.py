@@ -3,9 +3,9 @@ import pytest
 from files.maps.made_up import EAST, LATITUDE, LONGITUDE, NORTH, geotiff, said, square
 
 from spreadable.errors import InputError
-from spreadable.files.maps import rasters
-from spreadable.files.maps.reader import read_layer
-from spreadable.files.maps.writer import write_raster
+from spreadable.files.maps import raster_files
+from spreadable.files.maps.layer_reader import read_layer
+from spreadable.files.maps.layer_writer import write_raster
 from spreadable.land.site import Layer
 
 
@@ -62,6 +62,6 @@ def test_rasters_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
         read_layer(Layer.BEDROCK, geotiff(tmp_path / "b.tif", np.ones((4, 4)), crs=None))
     with pytest.raises(InputError, match="outside Wisconsin"):
         read_layer(Layer.BEDROCK, path, crs="EPSG:26916")
-    monkeypatch.setattr(rasters, "MOST_CELLS", 10)
+    monkeypatch.setattr(raster_files, "MOST_CELLS", 10)
     with pytest.raises(InputError, match="Import the fields first"):
         read_layer(Layer.BEDROCK, path)

@@ -10,7 +10,7 @@ from pathlib import Path
 from spreadable.errors import InputError, Problem
 from spreadable.farm.store import database
 from spreadable.farm.store.origins import digest_of
-from spreadable.files.sheets.grids import read_bytes
+from spreadable.files.opening import read_bytes
 
 ENDINGS = (".gpkg", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 

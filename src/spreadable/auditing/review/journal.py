@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from spreadable import __version__
 from spreadable.auditing.review.abstract import Abstract
 from spreadable.auditing.review.files import Parcel
-from spreadable.files.saving import saving
+from spreadable.files.safe_writing import saving
 
 _KEPT_S = 30 * 24 * 3_600
 

@@ -15,8 +15,9 @@ from spreadable.facts.fact import AnyFact, Fact, Level
 from spreadable.facts.farm import farm
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
-from spreadable.files.cells.values import Unreadable, read_value
-from spreadable.files.sheets.grids import read_grids
+from spreadable.files.cells.values import read_value
+from spreadable.files.cells.words import Unreadable
+from spreadable.files.tables.table_reader import read_grids
 from spreadable.judging.known import Known, Value, column_of
 from spreadable.logic.columns import Column, Texts, name_key
 from spreadable.logic.terms import Input, Rows

@@ -14,7 +14,7 @@ from spreadable.checking.asking.prompts import Prompt, Reply, is_unknown
 from spreadable.checking.inputs import Inputs, Settings, Unanswered
 from spreadable.checking.report import Report, workings
 from spreadable.facts.fact import AnyFact, Fact
-from spreadable.files.cells.values import Unreadable
+from spreadable.files.cells.words import Unreadable
 from spreadable.judging.known import Value
 from spreadable.logic.columns import Ints
 

@@ -7,9 +7,9 @@ from spreadable.checking.asking.answers import DONT_KNOW, Answer, may_answer_for
 from spreadable.checking.asking.subjects import Subject
 from spreadable.checking.options import today
 from spreadable.facts.fact import AnyFact, NumberFact, TextFact
-from spreadable.files.cells.amounts import AmountReader
-from spreadable.files.cells.values import Unreadable, read_cell, read_value
-from spreadable.files.cells.words import is_blank, key, suggestion
+from spreadable.files.cells.number_cells import AmountReader
+from spreadable.files.cells.values import read_cell, read_value
+from spreadable.files.cells.words import Unreadable, is_blank, key, suggestion
 from spreadable.judging.amounts import RATES
 from spreadable.judging.known import Value, words
 from spreadable.logic.columns import name_key

@@ -11,13 +11,14 @@ from spreadable.checking.budgeting.facts import main_soil, with_records
 from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import for_every_row, layer, over
 from spreadable.checking.mapping import on_the_map
-from spreadable.checking.options import SETTING, read_settings, today
+from spreadable.checking.options import SETTING, today
 from spreadable.errors import InputError, Problem
 from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import Fact
 from spreadable.facts.fertility import soil_group
 from spreadable.facts.soil import field, field_acres, texture
 from spreadable.farm.contents import Contents
+from spreadable.files.settings import read_settings
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Value
 from spreadable.judging.runs import Runs

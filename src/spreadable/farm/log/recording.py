@@ -20,10 +20,10 @@ from spreadable.farm.wording import command, counted, some
 from spreadable.judging.known import Value
 
 if TYPE_CHECKING:
-    from spreadable.files.tables.records import Records
+    from spreadable.files.tables.parsed import ParsedTable
 
 
-def import_log(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["Records"]) -> Receipt:
+def import_log(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["ParsedTable"]) -> Receipt:
     history, imports = History.read(db), origins.read(db, TableKind.LOG)
     rows = [row for sheet in sheets for row in spelled(sheet.facts)]
     places = [

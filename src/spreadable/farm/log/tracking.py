@@ -3,15 +3,16 @@
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts import records, soil, work
-from spreadable.facts.fact import AnyFact, ChoiceFact, Level
+from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, Level
 from spreadable.facts.forecast import DAY
-from spreadable.farm import fields, settings
+from spreadable.farm import fields
 from spreadable.farm.changes import Receipt, make_way
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.log import tracks
@@ -19,8 +20,9 @@ from spreadable.farm.store import database, origins, storage, tables
 from spreadable.farm.store.origins import Origin
 from spreadable.farm.store.spelling import spell
 from spreadable.farm.wording import command, counted
-from spreadable.files.machines.reader import read_tracks
-from spreadable.files.machines.vetting import Given, Run, vetted
+from spreadable.files.machines.machine_track import CheckedTrack, TrackSettings, check_track
+from spreadable.files.machines.track_reader import read_tracks
+from spreadable.files.settings import read_settings
 from spreadable.judging.known import Value
 from spreadable.land.grids import Edges
 from spreadable.land.passes import NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
@@ -35,19 +37,18 @@ OFF_THE_MAP = "(no field)"
 _WIDEST_M = 5_000
 _SKIP = ChoiceFact(name="skip_wild_points", label="skipping wild points", level=Level.RECORD, question="")
 
-Facts = dict[AnyFact, Value]
+Facts = dict[Fact[Any], Value]
 
 
 def import_track(
     farm: Path, file: Path, given: Mapping[str, object], columns: Mapping[str, str], crs: str | None
 ) -> Receipt:
-    understood = settings.understand(given, also=(records.swath_ft, records.gps_error_ft, _SKIP))
-    facts: Facts = {fact: value for fact, value in understood.items() if value is not None}
+    facts = read_settings(given, also=(records.swath_ft, records.gps_error_ft, _SKIP))
     swath, day = (_exactly(fact, facts.pop(fact, None)) for fact in (records.swath_ft, work.date))
-    said = Given(swath, None if day is None else int(day), facts.pop(_SKIP, None) == _SKIP.bits("yes"))
+    said = TrackSettings(swath, None if day is None else int(day), facts.pop(_SKIP, None) == _SKIP.bits("yes"))
     error = _exactly(records.gps_error_ft, facts.setdefault(records.gps_error_ft, Range.exactly(GPS_ERROR_FT)))
 
-    runs = [vetted(track, said, time.time()) for track in read_tracks(file, crs, columns)]
+    runs = [check_track(track, said, time.time()) for track in read_tracks(file, crs, columns)]
     if len({run.unit for run in runs}) > 1:
         raise InputError(f"{file.name} holds logs in different units. Unzip it, and import them one at a time.")
     with database.reading(farm) as db:
@@ -79,7 +80,7 @@ def _exactly(fact: AnyFact, value: Value | None) -> float | None:
 
 
 def _passes(
-    file: Path, runs: Sequence[Run], mapped: Features, named: Value | None, warnings: list[Problem]
+    file: Path, runs: Sequence[CheckedTrack], mapped: Features, named: Value | None, warnings: list[Problem]
 ) -> list[TrackedPass]:
     strips = _end_to_end([_strips(run) for run in runs])
     if named is None:
@@ -101,7 +102,7 @@ def _passes(
     return found
 
 
-def _strips(run: Run) -> Strips:
+def _strips(run: CheckedTrack) -> Strips:
     if run.polygons is None:
         found = swaths(run.points, run.rates, run.widths, run.joined)
         return Strips(

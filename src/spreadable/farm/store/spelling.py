@@ -83,7 +83,8 @@ def _range(fact: NumberFact, text: str) -> Range | None:
 
 
 def _as_typed(fact: AnyFact, text: str) -> Value | None:
-    from spreadable.files.cells.values import Unreadable, read_value  # Slow to import, and seldom needed.
+    from spreadable.files.cells.values import read_value  # Slow to import, and seldom needed.
+    from spreadable.files.cells.words import Unreadable  # Slow to import, and seldom needed.
 
     try:
         return read_value(fact, text)

@@ -3,7 +3,12 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from spreadable.errors import InputError
+from spreadable.facts.fact import AnyFact
+from spreadable.judging.known import Value
 
 LONGEST_HEADER = 120
 """Letters. Anything longer is prose, and reading it as a header would take long."""
@@ -22,6 +27,10 @@ WHOLE_FIELD = (
 )
 """A part of a field that is no part. Taken for a name, it would overlap none of the others."""
 
+YES_NO = {
+    **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "x", "yep", "\u2713", "\u2714"), "yes"),
+    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "none", "nope"), "no"),
+}
 _BLANK = re.compile(BLANK)
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[<>%+#\u2713\u2714]")
 _PLAIN = str.maketrans(
@@ -69,3 +78,27 @@ def listed(items: Iterable[object], last: str = "and", most: int = 12) -> str:
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
     return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+class Unreadable(InputError):  # noqa: N818
+    """A value that is not understood, could mean two things, or cannot be true."""
+
+    def __init__(self, message: str, cure: str = "") -> None:
+        super().__init__(f"{message} {cure}".strip())
+        self.message = message
+        self.cure = cure
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The facts that one cell states."""
+
+    values: Mapping[AnyFact, Value]
+    remark: str = ""
+    """A choice made in reading it, which the user should be told of."""
+    trouble: Unreadable | None = None
+    """Why some of the values are their fact's `anything`."""
+
+
+def yes_or_no(text: str) -> str | None:
+    return YES_NO.get(key(text))

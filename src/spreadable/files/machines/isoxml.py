@@ -1,20 +1,63 @@
-"""ISOXML time logs: a header in XML that says which values each binary record holds."""
+"""The entries of the ISOBUS data dictionary (DDIs) that we use."""
 
 import datetime as dt
 import struct
+from dataclasses import dataclass
 from pathlib import Path
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
+import polars as pl
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import parse
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import DAY
-from spreadable.files.machines.documents import parsed
-from spreadable.files.machines.quantities import RATES, WORK_STATE, WORKING_WIDTH_MM
-from spreadable.files.machines.track import Track, on_the_local_clock
-from spreadable.files.maps.systems import DEGREES
+from spreadable.files import opening
+from spreadable.files.machines.machine_track import Track, on_the_local_clock
+from spreadable.files.maps.projections import DEGREES
+from spreadable.land.site import ACRE
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number
+
+LARGEST = 2**31 - 1
+WORKING_WIDTH_MM = 67
+WORK_STATE = 141
+
+
+@dataclass(frozen=True)
+class RateCodes:
+    setpoint: int
+    actual: int
+    steps: float
+    """In one of our units."""
+
+
+RATES = {
+    "gal/ac": RateCodes(1, 2, 3_785_411.784 * 100 / ACRE),  # A step is 0.01 mm³/m².
+    "ton/ac": RateCodes(6, 7, 907_184_740 / ACRE),  # A step is 1 mg/m².
+}
+
+
+def parse_xml(path: Path) -> Element:
+    opening.check_bytes(path.name, path.stat().st_size)
+    try:
+        root: Element | None = parse(path).getroot()
+    except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
+        raise InputError(f"{path.name} is cut off or damaged ({error}). Export it again.") from None
+    assert root is not None
+    return root
+
+
+def gpx_table(path: Path) -> pl.DataFrame:
+    """A row for each point. Each segment counts as a section, so that no swath joins two."""
+    rows = [
+        (point.get("lat"), point.get("lon"), point.findtext("{*}time"), str(number))
+        for number, segment in enumerate(parse_xml(path).iterfind(".//{*}trkseg"))
+        for point in segment.iterfind("{*}trkpt")
+    ]
+    return pl.DataFrame(rows, dict.fromkeys(("latitude", "longitude", "gps time", "section"), pl.String), orient="row")
+
 
 _POSITION = {"A": "i", "B": "i", "C": "i", "D": "B", "E": "H", "F": "H", "G": "B", "H": "I", "I": "H"}
 """North, east, up, status, two precisions, satellites, and the GPS's time and date. An empty one is in the records."""
@@ -31,7 +74,7 @@ def time_logs(folder: Path) -> list[Path]:
 def read_time_log(header: Path) -> Track:
     beside = list(header.parent.iterdir())
     binary = next((each for each in beside if each.stem == header.stem and _ends(each, ".bin")), None)
-    template = parsed(header)
+    template = parse_xml(header)
     position = template.find("PTN")
     if binary is None or position is None or position.get("A") != "" or position.get("B") != "":
         raise InputError(f"{header.name} {'logs no positions' if binary else 'has no .BIN beside it'}. {_AGAIN}")
@@ -102,7 +145,7 @@ def _seconds(days: Floats, millis: Floats) -> Floats:
 def _stated_widths(files: list[Path], size: int) -> list[Floats]:
     """From the description of the machine."""
     documents = (
-        parsed(each) for each in files if each.stem.upper().startswith(("DVC", "TASKDATA")) and _ends(each, ".xml")
+        parse_xml(each) for each in files if each.stem.upper().startswith(("DVC", "TASKDATA")) and _ends(each, ".xml")
     )
     properties = (each for document in documents for each in document.iter("DPT"))
     return [np.full(size, _number(each, "C")) for each in properties if _number(each, "B", 16) == WORKING_WIDTH_MM]

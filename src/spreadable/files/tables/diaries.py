@@ -1,22 +1,187 @@
-"""Tells a diary from an ordinary log, and keeps only a diary's applications."""
+"""A line of free text from a field diary: whether it tells of spreading manure, and what it says."""
+
+import re
+from enum import Enum, auto
 
 import numpy as np
 import polars as pl
 
 from spreadable.facts import work
-from spreadable.files.cells.notes import FIELDWORK, MANURE, Entry, classify, read_note, summary
-from spreadable.files.tables.account import Account
-from spreadable.files.tables.columns import distinct
-from spreadable.files.tables.gathering import Gatherer
-from spreadable.files.tables.headers import Role
-from spreadable.files.tables.kinds import AMOUNTS
-from spreadable.files.tables.layout import Table, filled_cells
+from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
+from spreadable.files import opening
+from spreadable.files.cells.values import AMOUNT, CLAUSE_BREAK, one_amount, read_manure, read_work
+from spreadable.files.cells.words import Reading, Unreadable, tidy
+from spreadable.files.tables.headers import AMOUNTS, Role
+from spreadable.files.tables.parsed import Feedback
+from spreadable.files.tables.table_columns import FactReader, distinct
+from spreadable.files.tables.table_layout import HeadedTable, filled_cells
+from spreadable.judging.known import Value
+from spreadable.logic.ranges import Range
+
+
+class NoteKind(Enum):
+    APPLICATION = auto()
+    ONLY_MENTION = auto()
+    """It speaks of manure, but none went on."""
+    OTHER_WORK = auto()
+    UNCLEAR = auto()
+
+
+_STUFF = r"(?:manure|slurry|litter|compost|digestate|bedded pack|pen pack|waste ?water|leachate)"
+MANURE = rf"(?i)\b{_STUFF}\b"
+_NAMED_STUFF = re.compile(rf"(?:[a-z-]+ ){{0,2}}{_STUFF}\b(?:,? (?:liquid|solid)\b)?")
+_APPLY = (
+    r"(?:appl(?:y|ied|ying|ications?)|spread(?:ing)?|inject\w*|knifed|broadcast\w*|top.?dress\w*|drag.?lined|stacked)"
+)
+_PLANNED = r"(?<!as )\b(?:planned|scheduled|proposed)\b(?! rate)"
+_NOT_DONE = re.compile(
+    rf"\b(?:no|without) (?:(?!till)\w+ )?{_STUFF}|\bgreen manure|(?:\bnot|n't|\bnever|\bunable to|\btoo \w+ to) "
+    rf"(?:be |get )?(?:appl|spread|haul)|\b(?:cancel+ed|postponed|skipped)\b"
+    rf"|\b(?:plan(?:s|ning|ned)? (?:to|on)|will|(?:going|needs?|intends?|scheduled) to|to be) (?:be )?(?:{_APPLY}|haul)"
+    rf"|{_PLANNED} (?:\w+ ){{0,2}}{_STUFF}|{_STUFF} (?:\w+ ){{0,2}}{_PLANNED}"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:sampl\w+|test\w*|analy\w+|agitat\w+|calibrat\w+|repair\w*|sold|export\w*|transfer\w*|credits?|"
+    r"away|off.?(?:site|farm)|to (?:the |a )?(?:neighbou?r|storage|pit|lagoon|digester)\w*)\b"
+)
+_DONE = re.compile(r"\b(?:applied|spread|injected|knifed|broadcast(?:ed)?|top.?dressed|drag.?lined|stacked)\b")
+_PRODUCT = re.compile(
+    r"\b(?:fertili[sz]\w+|starter|urea|uan|ammoni\w+|anhydrous|potash|lime|gypsum|dap|ams|herbicide|fungicide|roundup|"
+    r"glyphosate|spray\w*|instinct|seed|side.?dress\w*|yield\w*|harvested|planted|chopped|baled)\b"
+    r"|\b(?:28|32) ?%(?! (?:solids|dm|dry))|(?<!on )\b\d\d?-\d\d?-\d\d?\b"
+)
+FIELDWORK = r"\b(?:plant|harvest|cut|mow|bal[ei]|chop|combin|cultivat|till|plow|chisel|dis[ck]|scout|seed)"
+_SPREADING = re.compile(r"\b(?:spread(?!er)|inject(?!or)|drag.?lin)")
+
+_GALLONS, _TONS, _PER = r" ?(?:gal(?:lon)?s?\b\.?)", r" ?(?:tons?|t)\b", r" ?(?:/|per |an ) ?"
+_AREA = rf"{_PER}(?:acres?|ac|a|ha)\b"
+_OF_MANURE = re.compile(rf"(?<=[sln]) (?:of )?(?:\w+ ){{0,2}}{_STUFF}(?= ?(?:/|per ))")
+_A_LOAD = r"({0})(?: ?(?:/|per|a) ?load| each| tank| spreader)|loads (?:of|at|@|x) ?({0})"
+_FIGURES = {
+    work.rate_gal_ac: rf"({AMOUNT}(?:(?:{_GALLONS}| ?l| ?m3){_AREA}| ?gpa\b))",
+    work.rate_ton_ac: rf"({AMOUNT}(?:(?:{_TONS}| ?tonnes){_AREA}| ?tpa\b))",
+    work.load_gal: _A_LOAD.format(AMOUNT + _GALLONS),
+    work.load_ton: _A_LOAD.format(AMOUNT + _TONS),
+    work.total_gal: rf"({AMOUNT}{_GALLONS})(?!{_PER})",
+    work.total_ton: rf"({AMOUNT}{_TONS})(?!{_PER})",
+    work.acres: rf"\b(?:on|over|covered|covering|across) ({AMOUNT} ?(?:acres?|ac)\b)",
+    work.solids_pct: rf"({AMOUNT} ?%) (?:solids|dm|dry matter)",
+}
+_LOADS = re.compile(rf"({AMOUNT}) loads?\b(?!{_PER})")
+_RATES = {work.total_gal: work.rate_gal_ac, work.total_ton: work.rate_ton_ac}
+
+
+def classify(note: str) -> NoteKind:
+    """When in doubt whether manure went on, it did: a row wrongly kept is seen, and one wrongly dropped is not."""
+    text = tidy(note[: opening.CELL_CHARACTERS])
+    has_rate = any(re.search(_FIGURES[rate], text) for rate in _RATES.values())
+    if not re.search(MANURE, text):
+        if _PRODUCT.search(text) or _NOT_DONE.search(text):
+            return NoteKind.OTHER_WORK
+        if _SPREADING.search(text) or (has_rate and (_DONE.search(text) or not re.search(FIELDWORK, text))):
+            return NoteKind.APPLICATION
+        return NoteKind.OTHER_WORK if re.search(FIELDWORK, text) else NoteKind.UNCLEAR
+    done = [each for each in _clauses(text) if not _NOT_DONE.search(each) and not _is_other_product(each)]
+    if any(_DONE.search(each) for each in done):
+        return NoteKind.APPLICATION
+    if _NOT_DONE.search(text):
+        return NoteKind.ONLY_MENTION
+    if has_rate:
+        return NoteKind.APPLICATION
+    only_tilled = re.search(
+        rf"\b(?:incorporated|(?:tilled|worked|dis[ck]ed|chiseled) in) (?:\w+ ){{0,2}}{_STUFF}", text
+    )
+    return (
+        NoteKind.ONLY_MENTION
+        if _ELSEWHERE.search(text) or (only_tilled and "appl" not in text)
+        else NoteKind.APPLICATION
+    )
+
+
+def read_note(note: str) -> Reading:
+    """The facts in the note of an application."""
+    if len(note) > opening.CELL_CHARACTERS:
+        return Reading(
+            {}, trouble=Unreadable(f"The note is over {opening.CELL_CHARACTERS:,} characters.", "Shorten it.")
+        )
+    clauses = [each for each in _clauses(tidy(note)) if not _NOT_DONE.search(each) and not _is_other_product(each)]
+    start = next((place for place, each in enumerate(clauses) if re.search(MANURE, each) or _DONE.search(each)), 0)
+    how = read_work(", ".join(clauses[start:]))  # Tillage told of before the manure did not incorporate it.
+    values, trouble = dict(how.values), how.trouble
+    values |= read_manure(" ".join(_NAMED_STUFF.findall(", ".join(clauses))))
+    text = _OF_MANURE.sub("", ", ".join(clauses))
+    for fact, found in _figures(text).items():
+        try:
+            values |= one_amount(fact, found)
+            _check_total(fact, values, text)
+        except Unreadable as error:
+            values[fact], trouble = fact.anything, error
+    unnamed = not re.search(MANURE, note) and bool(values)
+    return Reading(values, "A note of spreading that names no product was taken for manure." * unnamed, trouble)
+
+
+def summary(reading: Reading) -> str:
+    """What was read, for example "liquid, 14,000 gal/ac, incorporated, 8 in deep"."""
+    order: tuple[ChoiceFact | NumberFact, ...]
+    order = (work.material, work.form, *_FIGURES, work.loads, work.method, work.depth_in, work.incorporation_hours)
+    values = {fact: reading.values[fact] for fact in order if fact in reading.values}
+    if values.get(work.material) == work.material.bits("manure"):
+        del values[work.material]
+    return ", ".join(_told(fact, value) for fact, value in values.items()) or "manure, but no rate or method"
+
+
+def _told(fact: ChoiceFact | NumberFact, value: Value) -> str:
+    if isinstance(fact, ChoiceFact):
+        assert isinstance(value, int)
+        return " or ".join(fact.named(value))
+    assert isinstance(value, Range)
+    if value == fact.anything:
+        return f"{fact.label} unclear"
+    shapes = {
+        **dict.fromkeys((work.total_gal, work.total_ton), "{} in all"),
+        **dict.fromkeys((work.load_gal, work.load_ton), "{} a load"),
+        work.loads: "{} loads",
+        work.solids_pct: "{} solids",
+        work.depth_in: "{} deep",
+        work.incorporation_hours: "delay {}",
+    }
+    return shapes.get(fact, "{}").format(value.words(fact.unit))
+
+
+def _clauses(text: str) -> list[str]:
+    return [each.strip() for each in CLAUSE_BREAK.split(text) if each.strip()]
+
+
+def _is_other_product(clause: str) -> bool:
+    return bool(_PRODUCT.search(clause)) and not re.search(MANURE, clause)
+
+
+def _figures(text: str) -> dict[NumberFact, set[str]]:
+    """The mentions of each fact. Each is taken out once found, so that a load's size is not also a total."""
+    figures = {work.loads: set(_LOADS.findall(text))}
+    for fact, pattern in _FIGURES.items():
+        figures[fact] = {match[match.lastindex or 0] for match in re.finditer(pattern, text)}
+        text = re.sub(pattern, " ", text)
+    return figures
+
+
+def _check_total(fact: NumberFact, values: dict[AnyFact, Value], text: str) -> None:
+    """People write "4,000 gal" for a rate, too."""
+    total, rate = values.get(fact), _RATES.get(fact)
+    if not rate or not isinstance(total, Range) or rate in values or total.low > rate.plausible.high:
+        return
+    if not re.search(r"\btotal|\bin all\b|\bloads\b", text):
+        raise Unreadable(
+            f"{total.words(fact.unit)} may be for each acre or for the whole field.",
+            f'Write "{rate.unit.symbol}" or "{fact.unit.symbol} total".',
+        )
+
 
 _WORK = AMOUNTS | {work.method}
 _PROSE = (Role.ACTIVITY, Role.NOTE)
 
 
-def diary_columns(table: Table) -> list[str]:
+def diary_columns(table: HeadedTable) -> list[str]:
     """The columns of free text that tell of the work. An ordinary log has none, whatever its notes say."""
     prose = {name: heading for name, heading in table.headings.items() if heading.role in _PROSE}
     if chosen := [name for name, heading in prose.items() if heading.chosen]:
@@ -27,32 +192,32 @@ def diary_columns(table: Table) -> list[str]:
     return list(prose) if any(table.cells[name].str.contains(signs).any() for name in telling) else []
 
 
-def _diary_text(table: Table, columns: list[str]) -> pl.Series:
+def _diary_text(table: HeadedTable, columns: list[str]) -> pl.Series:
     parts = [table.cells[name] for name in columns]
     return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series().alias(columns[0])
 
 
-def only_applications(table: Table, columns: list[str], account: Account) -> Table:
+def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback) -> HeadedTable:
     codes, notes = distinct(_diary_text(table, columns))
     entries = np.array([classify(note).value for note in notes])[codes]
     figures = [name for name, heading in table.headings.items() if _WORK & set(heading.facts)]
     has_figures = filled_cells(table.cells[figures]) > 0 if figures else False
-    keep = (entries == Entry.APPLICATION.value) | ((entries == Entry.UNCLEAR.value) & has_figures)
-    mentions = entries == Entry.ONLY_MENTION.value
-    account.warn_of_rows(
+    keep = (entries == NoteKind.APPLICATION.value) | ((entries == NoteKind.UNCLEAR.value) & has_figures)
+    mentions = entries == NoteKind.ONLY_MENTION.value
+    feedback.warn_of_rows(
         table.lines[mentions],
         "Left out, as manure is mentioned but none seems to have been spread",
         'Where it was spread, write "manure applied".',
     )
-    account.warn_of_rows(table.lines[~keep & ~mentions], "Left out of the diary as other work")
+    feedback.warn_of_rows(table.lines[~keep & ~mentions], "Left out of the diary as other work")
     return table.keep(keep)
 
 
-def read_diary(gatherer: Gatherer, columns: list[str]) -> dict[int, str]:
+def read_diary(fact_reader: FactReader, columns: list[str]) -> dict[int, str]:
     """Adds the facts in a diary's notes, and says what was read from each."""
-    texts = _diary_text(gatherer.table, columns)
+    texts = _diary_text(fact_reader.table, columns)
     readings = {text: read_note(text) for text in texts.unique()}
-    gatherer.add(texts.name, gatherer.reader.read_each(texts, readings.__getitem__, []))
-    gatherer.understood |= dict.fromkeys(columns, gatherer.understood[texts.name])
+    fact_reader.add(texts.name, fact_reader.reader.read_each(texts, readings.__getitem__, []))
+    fact_reader.understood |= dict.fromkeys(columns, fact_reader.understood[texts.name])
     summaries = {text: summary(reading) for text, reading in readings.items()}
     return {row: summaries[text] for row, text in enumerate(texts)}

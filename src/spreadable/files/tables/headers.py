@@ -1,20 +1,58 @@
-"""What a column's header means. A header that is not surely a fact is ignored."""
+"""The kinds of table that people keep, and how each reads its headers."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache, lru_cache
 
 from spreadable.errors import InputError
+from spreadable.facts import soil, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.facts.glossary import FACTS
-from spreadable.files.cells.amounts import facts_in
-from spreadable.files.cells.choices import spelled
-from spreadable.files.cells.measures import unit_named
+from spreadable.files.cells.number_cells import facts_in, unit_named
+from spreadable.files.cells.values import spelled
 from spreadable.files.cells.words import LONGEST_HEADER, key, listed, squeezed, suggestion, tidy
-from spreadable.files.tables.kinds import LOG, Kind
 from spreadable.logic.units import Unit
+
+AMOUNTS = frozenset(
+    {work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton, work.loads, work.load_gal, work.load_ton}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TableSchema:
+    name: str
+    example: str
+    """Headers to suggest when none is understood."""
+    suits: Callable[[Set[AnyFact]], bool]
+    """Whether a sheet with these facts is plainly of this kind. It picks among a workbook's sheets."""
+    required: AnyFact | None = None
+    meanings: Mapping[str, AnyFact | None] = field(default_factory=dict)
+    """Headers that mean something else here than in the glossary. None is nothing."""
+    may_be_diary: bool = False
+    admits: Callable[[AnyFact], bool] = lambda _: True
+    """Whether a header may mean this fact of the glossary."""
+
+
+def _records_spreading(facts: Set[AnyFact]) -> bool:
+    placed = work.date in facts or soil.field in facts
+    return bool(facts & AMOUNTS) or (placed and bool(facts & {work.method, work.form, work.material}))
+
+
+LOG = TableSchema("log", "Date, Field, Rate (gal/ac) and Method", _records_spreading, may_be_diary=True)
+FIELDS = TableSchema(
+    "fields table",
+    "Field, Acres, County and Bedrock (ft)",
+    lambda facts: soil.field in facts and not _records_spreading(facts),
+    required=soil.field,
+    meanings={
+        **dict.fromkeys(("acres", "area", "size", "ac", "acreage", "total acres", "hectares"), soil.field_acres),
+        "name": soil.field,
+        "depth": soil.bedrock_ft,
+        **dict.fromkeys(("id", "#", "date", "source", "type", "rate", "total", "amount"), None),
+    },
+)
 
 
 class Role(Enum):
@@ -29,7 +67,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnMeaning:
     facts: tuple[AnyFact, ...] = ()
     """Each cell states one of these. There are several where the unit decides, as under "Rate"."""
     unit: Unit | None = None
@@ -69,11 +107,11 @@ def find_fact(name: str) -> AnyFact:
 class Headers:
     """Reads the headers of one kind of table, given the user's `--column THEIRS=OURS`."""
 
-    def __init__(self, kind: Kind, columns: Mapping[str, str]) -> None:
+    def __init__(self, kind: TableSchema, columns: Mapping[str, str]) -> None:
         self.kind = kind
         self._chosen = {header_key(theirs): _chosen(theirs, ours, kind) for theirs, ours in columns.items()}
 
-    def read(self, header: str | None) -> Heading | None:
+    def read(self, header: str | None) -> ColumnMeaning | None:
         if not header or len(header) > LONGEST_HEADER:
             return None
         return self._chosen.get(header_key(header)) or _heading(header, self.kind)
@@ -84,9 +122,9 @@ def header_key(header: str) -> str:
     return squeezed(header) or header.strip()
 
 
-def _chosen(theirs: str, ours: str, kind: Kind) -> Heading:
+def _chosen(theirs: str, ours: str, kind: TableSchema) -> ColumnMeaning:
     if squeezed(ours) == "ignore":
-        return Heading(role=Role.NOTHING, chosen=True)
+        return ColumnMeaning(role=Role.NOTHING, chosen=True)
     heading = _heading(ours, kind) or _heading(ours, LOG)
     if not heading:
         raise _no_such_fact(ours, "note", "ignore")
@@ -103,7 +141,7 @@ def _no_such_fact(name: str, *others: str) -> InputError:
 
 
 @cache
-def _glossary(kind: Kind) -> dict[str, tuple[AnyFact, ...]]:
+def _glossary(kind: TableSchema) -> dict[str, tuple[AnyFact, ...]]:
     meanings: dict[str, tuple[AnyFact, ...]] = {}
     for fact in filter(kind.admits, FACTS.values()):
         for alias in set(map(squeezed, (_UNIT_IN_NAME.sub("", fact.name), *fact.aliases))):
@@ -119,10 +157,10 @@ def _words(header: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _heading(header: str, kind: Kind) -> Heading | None:
+def _heading(header: str, kind: TableSchema) -> ColumnMeaning | None:
     name = "_".join(tidy(header).split())
     if name in FACTS and name not in kind.meanings and kind.admits(FACTS[name]):
-        return Heading((FACTS[name],))
+        return ColumnMeaning((FACTS[name],))
     if heading := _named(_words(header), kind):
         return heading
     asides = _ASIDE.findall(tidy(header))
@@ -132,7 +170,7 @@ def _heading(header: str, kind: Kind) -> Heading | None:
     return heading
 
 
-def _named(words: list[str], kind: Kind) -> Heading | None:
+def _named(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
     """A name with a unit after it or before it, a name alone, or an amount's unit alone."""
     whole = "".join(words)
     if whole in _FELL_OR_FORECAST:
@@ -141,23 +179,23 @@ def _named(words: list[str], kind: Kind) -> Heading | None:
         if heading := _measured(words[:cut], words[cut:], kind) or _measured(words[cut:], words[:cut], kind):
             return heading
     if whole in _ROLES:
-        return Heading(role=_ROLES[whole])
+        return ColumnMeaning(role=_ROLES[whole])
     if facts := _glossary(kind).get(whole):
-        return Heading(facts, loose=whole in _LOOSE)
+        return ColumnMeaning(facts, loose=whole in _LOOSE)
     if words[-2:] in (["y", "n"], ["yes", "no"]):
         return _named(words[:-2], kind)
     return _measured(["amount"], words, kind) if whole not in _SELDOM_MANURE else None
 
 
-def _measured(name: list[str], unit_words: list[str], kind: Kind) -> Heading | None:
-    heading = Heading(_glossary(kind).get("".join(name), ()))
+def _measured(name: list[str], unit_words: list[str], kind: TableSchema) -> ColumnMeaning | None:
+    heading = ColumnMeaning(_glossary(kind).get("".join(name), ()))
     if not heading.numbers:
         return None
     unit = unit_named(" ".join(unit_words)) or (unit_words[:1] == ["in"] and unit_named(" ".join(unit_words[1:])))
     return replace(heading, unit=unit) if unit and facts_in(unit, heading.numbers) else None
 
 
-def _qualified(heading: Heading, aside: str) -> Heading | None:
+def _qualified(heading: ColumnMeaning, aside: str) -> ColumnMeaning | None:
     """The heading with what stands in brackets, which may show that it is something else: "Rate (lb N/ac)"."""
     if (unit := unit_named(aside)) and facts_in(unit, heading.numbers):
         return replace(heading, unit=unit)

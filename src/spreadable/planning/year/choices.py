@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from spreadable.checking.budgeting.ledger import Ledger
-from spreadable.checking.options import read_settings
 from spreadable.errors import InputError
 from spreadable.facts import soil, work
 from spreadable.farm.contents import Contents
+from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import GALLONS_IN_A_TON
 from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.ranges import Range

@@ -8,12 +8,12 @@ from typing import Any
 
 from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import for_every_row, layer, over
-from spreadable.checking.options import read_settings
 from spreadable.checking.plain import Row, each_row
 from spreadable.errors import InputError
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Fact
 from spreadable.farm.contents import Contents
+from spreadable.files.settings import read_settings
 from spreadable.judging.known import Value, column_of
 from spreadable.judging.timeline import WEEK
 from spreadable.logic.columns import name_key

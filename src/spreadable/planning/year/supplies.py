@@ -106,6 +106,6 @@ def _supply(rows: Sequence[Row], terms: Terms, practice: Practice) -> Supply | N
 
 
 def _placed(longitude: float, latitude: float) -> shapely.Point:
-    from spreadable.files.maps.systems import DEGREES, STATE, moved_points  # Loads PROJ.
+    from spreadable.files.maps.projections import DEGREES, STATE, moved_points  # Loads PROJ.
 
     return shapely.Point(moved_points(np.array([[longitude, latitude]]), DEGREES, STATE)[0])

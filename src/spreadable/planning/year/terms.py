@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from spreadable.errors import InputError
 from spreadable.facts import work
-from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.files.cells.values import read_value
+from spreadable.files.cells.words import Unreadable
 
 METHODS = ("injected", "incorporated", "surface")
 SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}

@@ -9,7 +9,7 @@ from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, by_field, open_facts, tally
 from spreadable.auditing.tracks import Spot
 from spreadable.checking.report import result_dict
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.land.site import FOOT
 from spreadable.logic.ranges import Range
 
@@ -72,7 +72,7 @@ def _ends(amount: Range) -> list[float | None]:
 
 
 def _spot(spot: Spot) -> dict[str, Any]:
-    from spreadable.files.maps.systems import DEGREES, STATE, moved_points  # Loads PROJ.
+    from spreadable.files.maps.projections import DEGREES, STATE, moved_points  # Loads PROJ.
 
     ((longitude, latitude),) = moved_points(spot.place, STATE, DEGREES).round(6).tolist()
     citations = list(dict.fromkeys(rule.cite for rule in spot.rules))

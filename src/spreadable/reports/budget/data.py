@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any, BinaryIO
 
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.reports.budget.summary import Account, Summary
 
 

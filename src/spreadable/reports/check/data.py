@@ -13,7 +13,7 @@ from spreadable.checking.report import Report, heading, result_dict, workings
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
-from spreadable.files.saving import FORMULA
+from spreadable.files.safe_writing import FORMULA
 from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded
 from spreadable.law.rule import Rule

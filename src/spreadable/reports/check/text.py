@@ -6,7 +6,7 @@ from typing import BinaryIO
 from spreadable.actions import Action
 from spreadable.checking.report import Report, workings
 from spreadable.errors import Problem
-from spreadable.files.tables.records import Records
+from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.results import Doubt, Verdict
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, Line, Section, headline, spoken
@@ -77,7 +77,7 @@ def _questions(digest: Digest) -> Iterator[str]:
             yield "Answer each with --set FACT=VALUE."
 
 
-def _account(table: Records) -> Iterator[str]:
+def _account(table: ParsedTable) -> Iterator[str]:
     understood = (
         header if list(facts) == [header] else f"{header} = {' and '.join(facts)}"
         for header, facts in table.understood.items()

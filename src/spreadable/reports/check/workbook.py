@@ -9,7 +9,7 @@ import polars as pl
 
 from spreadable.checking.report import ROWS_KEPT, Report, workings
 from spreadable.errors import InputError
-from spreadable.files.tables.records import Records
+from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.results import Doubt, Outcome, Result
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken
@@ -48,7 +48,7 @@ def write_workbook(report: Report, out: BinaryIO) -> None:
             book.table("Problems", {"Kind": 12, "What, where, and the cure": 130}, troubles)
 
 
-def _rows(book: Book, digest: Digest, table: Records | None, results: Iterator[Result]) -> None:
+def _rows(book: Book, digest: Digest, table: ParsedTable | None, results: Iterator[Result]) -> None:
     sheet = book.sheet(table.sheet if table and table.sheet else "Applications")
     own = {header: _width(table.cells[header]) for header in table.cells.columns} if table else {}
     answers = _ANSWER_WIDTHS | ({"Read from the note": 50} if table and table.notes else {})

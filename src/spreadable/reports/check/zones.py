@@ -9,7 +9,7 @@ from spreadable.checking.report import Report, workings
 from spreadable.errors import InputError
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_
-from spreadable.files.maps.writer import write_features
+from spreadable.files.maps.layer_writer import write_features
 from spreadable.judging.answers import iso_date
 from spreadable.judging.runs import zone_number
 from spreadable.reports.check.data import BETWEEN, citations, unchecked

@@ -3,7 +3,7 @@
 import json
 from typing import BinaryIO
 
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.reports.documents import Document
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from spreadable.checking.restrictions import FieldAnswer, Job
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.judging.results import Verdict
 from spreadable.reports.check.data import unchecked
 from spreadable.reports.digest import DISCLAIMER

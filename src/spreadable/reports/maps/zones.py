@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spreadable.files.maps.writer import write_features
+from spreadable.files.maps.layer_writer import write_features
 from spreadable.reports.check.data import citations, unchecked
 from spreadable.reports.maps.atlas import Atlas, printed_rate
 from spreadable.reports.maps.data import JOB, job_cells, printed_acres

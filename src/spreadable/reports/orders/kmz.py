@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import shapely
 
-from spreadable.files.maps.systems import DEGREES, STATE, moved
-from spreadable.files.maps.writer import NOT_XML, draw_in_kml
+from spreadable.files.maps.layer_writer import NOT_XML, draw_in_kml
+from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.planning.orders import Order, Orders
 from spreadable.reports.orders import wording
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spreadable.errors import InputError
-from spreadable.files.machines.prescriptions import Prescription, write_isoxml, write_shapefile
-from spreadable.files.saving import saving
+from spreadable.files.machines.prescription_files import Prescription, write_isoxml, write_shapefile
+from spreadable.files.safe_writing import saving
 from spreadable.planning.orders import Orders
 from spreadable.reports.orders.kmz import write_kmz
 from spreadable.reports.orders.sheets import write_pdf

@@ -12,7 +12,7 @@ from shapely import affinity
 
 from spreadable import __version__
 from spreadable.facts.work import source
-from spreadable.files.maps.systems import STATE, transformer
+from spreadable.files.maps.projections import STATE, transformer
 from spreadable.land.site import EPSG
 from spreadable.planning.orders import Order, Orders
 from spreadable.reports.digest import DISCLAIMER, checked_against

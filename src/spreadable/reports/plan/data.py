@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.planning.year.plan import Outcome, Plan
 from spreadable.reports.plan.summary import acres_to_find, conditions
 

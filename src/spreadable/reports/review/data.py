@@ -9,7 +9,7 @@ import polars as pl
 from spreadable import __version__
 from spreadable.auditing.review.abstract import Standing
 from spreadable.auditing.review.review import Review
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.judging.results import Verdict
 from spreadable.reports.audit.data import COLUMNS, csv_row
 

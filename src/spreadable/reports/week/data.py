@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, BinaryIO
 
-from spreadable.files.saving import write_rows
+from spreadable.files.safe_writing import write_rows
 from spreadable.planning.hours import Answer
 from spreadable.planning.week import FieldWeek, Week
 from spreadable.reports.week.grid import RUNOFF_RISK

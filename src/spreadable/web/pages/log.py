@@ -8,11 +8,12 @@ from nicegui import ui
 from spreadable.checking.asking.answers import Answers
 from spreadable.checking.asking.job import names
 from spreadable.checking.inputs import Inputs
-from spreadable.checking.options import read_settings, today
+from spreadable.checking.options import today
 from spreadable.facts.soil import field
 from spreadable.farm.contents import Contents
 from spreadable.farm.farm import Farm
 from spreadable.farm.log.history import Version
+from spreadable.files.settings import read_settings
 from spreadable.judging.results import Result, Verdict
 from spreadable.web import tasks
 from spreadable.web.parts.forms import LOOK, OF_THE_DAY, OF_THE_WAY, JobForm, choice, sources_of, stated, usual_job

@@ -10,7 +10,7 @@ import shapely
 from nicegui import ui
 
 from spreadable.farm.contents import Contents
-from spreadable.files.maps.systems import DEGREES, STATE, moved_points
+from spreadable.files.maps.projections import DEGREES, STATE, moved_points
 from spreadable.land.site import Layer, Shapes
 from spreadable.reports import features
 from spreadable.reports.maps.symbols import SYMBOLS

@@ -13,7 +13,8 @@ from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.glossary import FACTS
 from spreadable.farm.contents import Contents
-from spreadable.files.cells.values import Unreadable, read_value
+from spreadable.files.cells.values import read_value
+from spreadable.files.cells.words import Unreadable
 from spreadable.logic.units import DATE
 from spreadable.planning.job import USUAL_WAY
 from spreadable.web.parts.notices import box

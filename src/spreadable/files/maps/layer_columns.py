@@ -1,0 +1,253 @@
+"""What the columns of each kind of layer may mean."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+
+from spreadable.errors import InputError, Problem
+from spreadable.facts import soil
+from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
+from spreadable.facts.features import well_type
+from spreadable.facts.glossary import FACTS
+from spreadable.files.cells.values import read_value
+from spreadable.files.cells.words import Reading, Unreadable, key, listed, squeezed
+from spreadable.files.settings import read_settings
+from spreadable.files.tables.headers import FIELDS, TableSchema, find_fact
+from spreadable.files.tables.parsed import Feedback, ParsedTable
+from spreadable.files.tables.table_columns import ColumnReader, column_of, overlaid
+from spreadable.judging.known import Value
+from spreadable.land.site import Layer
+from spreadable.logic.columns import Column, Mask, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import ACRES
+
+_DBASE_NAME = 10
+"""A shapefile cuts the name of a column to this length."""
+
+
+def _clue(name: str, aliases: str) -> TextFact:
+    """A column that helps to read a layer, but is not handed on. Of two such columns, the earlier alias wins."""
+    label = f"the {name.replace('_', ' ')}"
+    return TextFact(name=name, label=label, level=Level.FIELD, question="", aliases=tuple(aliases.split(", ")))
+
+
+def _in_degrees(*names: str) -> str:
+    units = ("", " dd", " deg", " degrees", " decimal degrees", " dms", " wgs84", " n", " w")
+    return ", ".join(f"{source}{name}{unit}" for name in names for source in ("", "gps ", "well ") for unit in units)
+
+
+title = _clue("name", "well name, row name, waterbody name, gnis name, lake name, stream name, label, title")
+serial = _clue("id", "well id, well, well no, well number, wuwn, site, site id, site no, site seq0, point, probe")
+latitude = _clue("latitude", _in_degrees("latitude", "lat"))
+longitude = _clue("longitude", _in_degrees("longitude", "lon", "long", "lng"))
+position = _clue("coordinates", "lat lon, lat long, lat lng, latitude longitude, gps, gps coordinates")
+easting = _clue("x", "easting, point x, x coord, x coordinate, utm x, wtm x, x m, x ft")
+northing = _clue("y", "northing, point y, y coord, y coordinate, utm y, wtm y, y m, y ft")
+outline = _clue("wkt", "geometry, geom, the geom, wkt geom")
+outline_in_degrees = _clue("wkt_wgs84", "wkt 4326")
+tract = _clue("tract", "tractnbr, tract number, tract numb, tract nbr, tract no")
+land_unit = _clue("clu", "clunbr, clu number, clu nbr, clu no")
+land_class = _clue("land_class", "cluclscd, clu classification code, clu classi")
+map_unit = _clue("muname", "map unit name, mapunit name, soil name")
+surface_texture = _clue("texdesc", "texcl, surftex")
+water_table_cm = _clue("wtdepannmin", "wtdepannmi")
+bedrock_cm = _clue("brockdepmin", "brockdepmi")
+stated_acres = NumberFact(
+    name="stated_acres", label="the stated size", unit=ACRES, plausible=Range(), level=Level.FIELD, question=""
+)
+
+PLACES = (latitude, longitude, position, easting, northing, outline, outline_in_degrees)
+_CLUES = {
+    Layer.FIELDS: (title, tract, land_unit, land_class),
+    Layer.SOILS: (title, map_unit, surface_texture, water_table_cm, bedrock_cm),
+    Layer.BEDROCK: (title, serial, bedrock_cm),
+}
+_FACTS: dict[Layer, tuple[AnyFact, ...]] = {
+    Layer.FIELDS: (soil.field, *(f for f in FACTS.values() if f.level in (Level.FARM, Level.FIELD, Level.CROP))),
+    Layer.WELLS: (well_type,),
+    Layer.BEDROCK: (soil.bedrock_ft, soil.depth_class, soil.silurian, soil.maquoketa, soil.bedrock_source),
+    Layer.SOILS: (soil.texture, soil.table1_texture, soil.slope_pct, soil.water_table_in, soil.bedrock_ft),
+}
+_HEADERS: dict[Layer, Mapping[str, AnyFact | None]] = {
+    Layer.FIELDS: dict.fromkeys(("fld name", "field nm", "field nbr", "field num"), soil.field),
+    Layer.WELLS: dict.fromkeys((well_type.name, *well_type.aliases), well_type),
+    Layer.BEDROCK: dict.fromkeys(("depth", "probe depth", "rock depth", "dtb", "depth to refusal"), soil.bedrock_ft),
+    Layer.SOILS: dict.fromkeys(("slopegraddcp", "slopegradd", "slope r"), soil.slope_pct),
+}
+_ACRES = "acres, ac, acreage, field_acres, field acre, gis acres, calcacres, calculated acres, clu calculated acreage"
+
+
+def facts_of(kind: Layer) -> tuple[AnyFact, ...]:
+    """The facts that a layer of this kind hands on."""
+    return _FACTS.get(kind, ())
+
+
+@cache
+def attribute_kind(kind: Layer) -> TableSchema:
+    """For the columns that come with shapes. There, "area" is seldom in acres, nor "depth" a depth to bedrock."""
+    sizes: dict[str, AnyFact | None] = dict.fromkeys(_ACRES.split(", "), stated_acres) | {"field area": None}
+    return _kind(kind, sizes if kind is Layer.FIELDS else {})
+
+
+@cache
+def table_kind(kind: Layer) -> TableSchema:
+    """For a table whose own columns say where each row is."""
+    return _kind(kind, {**(FIELDS.meanings if kind is Layer.FIELDS else {}), **_by_header(PLACES)})
+
+
+def _kind(kind: Layer, more: Mapping[str, AnyFact | None]) -> TableSchema:
+    def suits(facts: Set[AnyFact]) -> bool:
+        return not facts.isdisjoint(PLACES) or (kind is Layer.FIELDS and not facts.isdisjoint({soil.field, title}))
+
+    own = facts_of(kind)
+    meanings = {**_cut_short(own), **_HEADERS.get(kind, {}), **more, **_by_header(_CLUES.get(kind, (title, serial)))}
+    example = FIELDS.example if kind is Layer.FIELDS else "Name, Latitude and Longitude"
+    return TableSchema(f"table of {kind}", example, suits, meanings=meanings, admits=own.__contains__)
+
+
+def _by_header(clues: Iterable[TextFact]) -> dict[str, AnyFact]:
+    return {header: clue for clue in clues for header in (clue.name, *clue.aliases)}
+
+
+def _cut_short(facts: Iterable[AnyFact]) -> dict[str, AnyFact]:
+    stumps = [(fact.name[:_DBASE_NAME], fact) for fact in facts if len(fact.name) > _DBASE_NAME]
+    counts = Counter(stump for stump, _ in stumps)
+    return {stump: fact for stump, fact in stumps if counts[stump] == 1 and not stump.endswith("_")}
+
+
+def layer_settings(kind: Layer, settings: Mapping[str, object]) -> dict[AnyFact, Value]:
+    """Return the facts that `settings` gives for every feature. Only those of this kind of layer are allowed."""
+
+    def find(name: str) -> AnyFact:
+        fact = well_type if squeezed(name) in ("welltype", "type") and kind is Layer.WELLS else find_fact(name)
+        if fact not in facts_of(kind):
+            known = listed(each.name for each in facts_of(kind))
+            cure = f"Set only {known}." if known else "Leave it out."
+            raise InputError(f'"{name}" is not a fact about {kind}. {cure}')
+        return fact
+
+    return cast(dict[AnyFact, Value], read_settings(settings, find=find))
+
+
+_CLASS = re.compile(r"silurian (\d+) (?:to )?(\d+)(?: ?ft)?$")
+_BOUND = re.compile(r"(?:silurian|bedrock) (lt|gt) (\d+)(?: ?ft)?$")
+_SLOPES = re.compile(r"(\d+) to (\d+) percent slopes")
+_TEXTURES = {
+    spelling: name
+    for name, others in soil.texture.spellings.items()
+    for spelling in (name, *(other for other in others if " " in other))
+}
+_TEXTURE = re.compile(rf"\b({'|'.join(sorted(_TEXTURES, key=len, reverse=True))})s?\b")
+
+
+@dataclass(frozen=True)
+class NamedDepth:
+    facts: Mapping[AnyFact, Value]
+    is_class: bool = False
+    """Whether it is one of a set of layers that together make up the state's Silurian map."""
+
+
+def depth_in_name(layer: str) -> NamedDepth:
+    """What a name such as SILURIAN_2_5 or NM_590_DEPTH_BEDROCK_LT5FT says of everything in the layer."""
+    words = key(layer)
+    if (match := _CLASS.search(words)) and int(match[1]) < int(match[2]) <= 100:
+        depth = Range.inside(int(match[1]), int(match[2]))
+    elif match := _BOUND.search(words):
+        depth = (Range.under if match[1] == "lt" else Range.over)(int(match[2]))
+    else:
+        return NamedDepth({})
+    facts: dict[AnyFact, Value] = {soil.bedrock_ft: depth, soil.bedrock_source: soil.bedrock_source.bits("map")}
+    if "silurian" not in words:
+        return NamedDepth(facts)
+    return NamedDepth(facts | {soil.silurian: soil.silurian.bits("yes")}, is_class=True)
+
+
+def filled(rows: Rows, columns: Mapping[AnyFact, Column]) -> Rows:
+    """The rows, with their blanks filled."""
+    return rows.changed({fact: overlaid(rows.given(cast(Any, fact)), column) for fact, column in columns.items()})
+
+
+def assuming(rows: Rows, values: Mapping[AnyFact, Value], among: Mask | None = None) -> Rows:
+    """The rows, with their blanks filled by values that hold for all of them, or for some."""
+    codes = (np.ones(rows.size, bool) if among is None else among).astype(np.int64)
+    return filled(rows, {fact: column_of(fact, [None, value]).take(codes) for fact, value in values.items()})
+
+
+def with_classes_spelled_out(rows: Rows) -> Rows:
+    """With the facts that a depth class implies in its place. Where a stated depth differs, either may be true."""
+    implied = Rows(rows.size, {})
+    for option, facts in soil.depth_class.implies.items():
+        values = {
+            fact: fact.bits(value) if isinstance(fact, ChoiceFact) and isinstance(value, str) else value
+            for fact, value in facts.items()
+        }
+        if (among := rows.given(soil.depth_class).bits == soil.depth_class.bits(option)).any():
+            implied = assuming(implied, cast(dict[AnyFact, Value], values), among)
+    stated, mapped = rows.given(soil.bedrock_ft), implied.given(soil.bedrock_ft)
+    either = Numbers(np.fmin(stated.low, mapped.low), np.fmax(stated.high, mapped.high))
+    depth = either.where((stated.high < mapped.low) | (stated.low > mapped.high), stated)
+    rest = {fact: column for fact, column in rows.columns.items() if fact is not soil.depth_class}
+    return filled(Rows(rows.size, rest | {soil.bedrock_ft: depth}), cast(dict[AnyFact, Column], implied.columns))
+
+
+def with_survey(records: ParsedTable) -> tuple[Rows, list[Problem]]:
+    """The facts, with their blanks filled from SSURGO's columns."""
+    rows, feedback = records.facts, Feedback(records.file, records.sheet)
+    reader = ColumnReader(records.lines, feedback)
+    for column, (facts, read) in _SURVEY.items():
+        if rows.stated(column).any():
+            header = next(header for header, names in records.understood.items() if column.name in names)
+            cells = pl.Series(header, [rows.given(column).at(row) for row in range(rows.size)], pl.String)
+            rows = filled(rows, reader.read_each(cells, read, facts))
+    return rows, feedback.problems
+
+
+def as_seasonal_high(rows: Rows) -> Rows:
+    """A map gives the water table at its highest. On any one day it lies that deep, or deeper."""
+    depth = rows.given(soil.water_table_in)
+    return rows.changed({soil.water_table_in: Numbers(depth.low, np.where(depth.stated, math.inf, math.nan))})
+
+
+def survey_facts(name: str) -> list[str]:
+    """The names of the facts that one of SSURGO's columns gives."""
+    return [fact.name for column, (facts, _) in _SURVEY.items() if column.name == name for fact in facts]
+
+
+def _centimetres(fact: NumberFact) -> Callable[[str], Reading]:
+    def read(text: str) -> Reading:
+        if text.startswith("-9999"):
+            return Reading({})
+        if (value := read_value(fact, f"{text} cm")) is None:
+            raise Unreadable(f'"{text}" is not a depth.', "Give centimetres.")
+        return Reading({fact: value})
+
+    return read
+
+
+def _read_texture(text: str) -> Reading:
+    """A complex of two soils may have either's texture. What follows a comma describes the ground below or around."""
+    found = {_TEXTURES[name] for name in _TEXTURE.findall(key(text.partition(",")[0]))}
+    return Reading({soil.texture: soil.texture.bits(*found)} if found else {})
+
+
+def _read_map_unit(text: str) -> Reading:
+    """From a name such as "Kewaunee silt loam, 2 to 6 percent slopes, eroded"."""
+    slopes = _SLOPES.search(key(text))
+    slope: dict[AnyFact, Value] = {soil.slope_pct: Range(int(slopes[1]), int(slopes[2]))} if slopes else {}
+    return Reading({**_read_texture(text).values, **slope})
+
+
+_SURVEY: dict[TextFact, tuple[list[AnyFact], Callable[[str], Reading]]] = {
+    water_table_cm: ([soil.water_table_in], _centimetres(soil.water_table_in)),
+    bedrock_cm: ([soil.bedrock_ft], _centimetres(soil.bedrock_ft)),
+    surface_texture: ([soil.texture], _read_texture),
+    map_unit: ([soil.texture, soil.slope_pct], _read_map_unit),
+}

@@ -1,0 +1,135 @@
+"""Reads a map layer from any of the formats that farms have."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, Protocol, TypeVar
+
+from shapely import Geometry
+
+from spreadable.files.cells.words import key, squeezed
+from spreadable.files.maps import projections, vector_files
+from spreadable.files.maps.datasets import Dataset, MapFormat, opened
+from spreadable.files.maps.layer_columns import depth_in_name, layer_settings
+from spreadable.files.maps.layer_features import read_features
+from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ParsedLayer, quoted
+from spreadable.files.maps.projections import DIMENSIONS
+from spreadable.files.maps.raster_files import ListedRaster, read_raster
+from spreadable.land.site import Layer
+
+_NONE: Mapping[str, Any] = MappingProxyType({})
+
+
+def read_layer(
+    kind: Layer,
+    path: str | os.PathLike[str],
+    *,
+    near: Geometry | None = None,
+    crs: str | None = None,
+    layer: str | None = None,
+    columns: Mapping[str, str] = _NONE,
+    settings: Mapping[str, object] = _NONE,
+) -> ParsedLayer:
+    """The features or the raster in a file, in EPSG:3071. Raises `InputError` if it cannot be used.
+
+    Only what touches `near` is read, and that whole. `crs` overrides the file's own coordinate system, `columns` maps
+    its headers to facts, and `settings` gives facts for every feature that lacks its own.
+    """
+    system = projections.named_system(crs) if crs else None
+    request = LayerRequest(kind, Path(path).name, near, system, columns, layer_settings(kind, settings))
+    with opened(path) as sources:
+        layers = chosen(request, [each for source in sources for each in _layers(request, source)], layer)
+        if images := [each for each in layers if isinstance(each, ListedRaster)]:
+            if len(layers) > 1:
+                names = quoted(each.name for each in layers)
+                raise request.refusal(f"It has the layers {names}.", "Import rasters one at a time, with --layer.")
+            return read_raster(request, images[0])
+        if kind is Layer.ELEVATION:
+            raise request.refusal("It is not a raster.", "Import elevation as a GeoTIFF (a DEM), not as contours.")
+        return read_features(request, [each.load() for each in layers if isinstance(each, ListedLayer)])
+
+
+def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | ListedRaster]:
+    match source.format:
+        case MapFormat.GEOTIFF:
+            return [ListedRaster(source.path.stem, source.path)]
+        case MapFormat.KML:
+            return vector_files.kml_layers(request, source.path)
+        case MapFormat.TABLE:
+            return vector_files.table_layers(request, source.path)
+        case _:
+            return vector_files.gdal_layers(request, source)
+
+
+_WORDS = {
+    Layer.FIELDS: r"fields?|boundar(?:y|ies)|clu|cropland",
+    Layer.WELLS: r"wells?",
+    Layer.BEDROCK: r"bedrock|silurian|probes?",
+    Layer.SOILS: r"soils?(?! depth)|ssurgo|mupolygon|soilmu a",
+    Layer.CONDUITS: r"(?<!water )conduits?|groundwater conduits?|sinkholes?|karst|swallets?|fractures?",
+    Layer.CHANNELS: r"channels?|concentrated flow|waterways?",
+    Layer.DEPRESSIONS: r"depressions?",
+    Layer.STREAMS: r"streams?|rivers?|creeks?|(?:nhd)?flowlines?|hydro (?:intermit\w*|perennial)",
+    Layer.LAKES: r"lakes?|ponds?|(?:nhd)?water ?bod(?:y|ies)|^water$",
+    Layer.WATER_CONDUITS: r"water conduits?|ditch(?:es)?|inlets?",
+    Layer.WETLANDS: r"wetlands?|nwi|wwi",
+    Layer.ELEVATION: r"elevation|dem|dtm",
+}
+_DERIVED = re.compile(r"\b(?:buffers?|setbacks?|swqma)\b")
+
+
+class _Choosable(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def dimension(self) -> int | None: ...
+    @property
+    def is_folder(self) -> bool: ...
+
+
+L = TypeVar("L", bound=_Choosable)
+
+
+def chosen(request: LayerRequest, layers: Sequence[L], name: str | None) -> Sequence[L]:
+    if not layers:
+        raise request.refusal("It holds no layer of shapes.", "Export the layer again, with its geometry.")
+    names = quoted((layer.name for layer in layers), most=40)
+    if name is not None:
+        exact = [layer for layer in layers if layer.name == name or layer.name.startswith(f"{name}/")]
+        if found := exact or [each for each in layers if squeezed(name) in map(squeezed, each.name.split("/"))]:
+            return found
+        raise request.refusal(f'It has no layer "{name}".', f"Its layers are {names}: name one with --layer.")
+    if len(layers) == 1:
+        return layers
+    found = _plainly_of(request.kind, layers)
+    if not found:
+        raise request.refusal(f"It has the layers {names}.", f"Say which holds the {request.kind} with --layer.")
+    if skipped := [layer.name for layer in layers if layer not in found]:
+        cure = f"If one holds {request.kind} too, import it with --layer."
+        request.warn(f"These layers were not read: {quoted(skipped)}.", cure)
+    return found
+
+
+def _plainly_of(kind: Layer, layers: Sequence[L]) -> list[L]:
+    if kind is Layer.BEDROCK and (classes := [each for each in layers if depth_in_name(each.name).is_class]):
+        return classes
+    fitting = [each for each in layers if each.dimension is None or each.dimension in DIMENSIONS[kind]]
+    named = [each for each in fitting if kind in _kinds(each.name)]
+    unclaimed = [each for each in fitting if not _kinds(each.name)]
+    if all(each.is_folder for each in layers):
+        # A polygon in a folder of any name is not surely a sinkhole, but a point is as likely a well as in any other.
+        takes_rest = not named or kind in (Layer.FIELDS, Layer.WELLS)
+        return [each for each in fitting if each in named or (takes_rest and each in unclaimed)]
+    return named or (unclaimed if len(fitting) == 1 else [])
+
+
+def _kinds(name: str) -> set[Layer]:
+    """What a layer's name says that it holds. A folder says more than the one around it."""
+    for part in reversed(name.split("/")):
+        words = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", part))
+        kinds = {kind for kind, pattern in _WORDS.items() if re.search(rf"\b(?:{pattern})\b", words)}
+        if kinds and not _DERIVED.search(words):
+            return kinds - {Layer.FIELDS} or kinds  # "Wetland boundaries" are not fields.
+    return set()

@@ -1,0 +1,96 @@
+"""What was asked of the reader, and what it has to say in return."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from pyproj import CRS
+from shapely import Geometry
+
+from spreadable.errors import InputError, Problem
+from spreadable.facts.fact import AnyFact
+from spreadable.files.cells.words import listed
+from spreadable.files.tables.parsed import ParsedTable
+from spreadable.judging.known import Value
+from spreadable.land.site import Features, Layer, Raster, Shapes
+
+
+@dataclass(frozen=True)
+class LayerRequest:
+    kind: Layer
+    file: str
+    """The name of the file that the user gave, without its folder."""
+    near: Geometry | None
+    crs: CRS | None
+    columns: Mapping[str, str]
+    settings: Mapping[AnyFact, Value]
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    def warn(self, message: str, cure: str = "") -> None:
+        if (warning := Problem(message, cure, self.file)) not in self.warnings:
+            self.warnings.append(warning)
+
+    def refusal(self, message: str, cure: str) -> InputError:
+        return InputError(f"{self.file}: {message} {cure}")
+
+    def too_large(self, count: str) -> InputError:
+        if self.near is None and self.kind is not Layer.FIELDS:
+            cure = "Import the fields first, so that only what lies near them is read."
+        else:
+            cure = "Cut it down to the farm's ground in a GIS, and import that."
+        return self.refusal(f"It holds {count}, which is too many to read at once.", cure)
+
+
+def quoted(names: Iterable[str], most: int = 12) -> str:
+    return listed((f'"{name}"' for name in names), most=most)
+
+
+@dataclass(frozen=True)
+class RawLayer:
+    name: str
+    shapes: Shapes
+    """In the file's own coordinates, unchecked."""
+    crs: CRS | None
+    """None for a table of fields that has no boundaries."""
+    records: ParsedTable
+    whole: Geometry | None = None
+    """The box around the whole layer in EPSG:3071, where only a part was loaded."""
+    typed: bool = False
+    """Whether people typed the coordinates, so that one far from Wisconsin is a slip."""
+
+
+@dataclass(frozen=True)
+class ListedLayer:
+    """A layer that has not been loaded yet."""
+
+    name: str
+    load: Callable[[], RawLayer]
+    dimension: int | None = None
+    """0 for points, 1 for lines and 2 for polygons, if the file says."""
+    is_folder: bool = False
+    """Whether it is only a way of sorting one map's features, as in KML."""
+
+
+def shape_array(shapes: Iterable[Geometry | None]) -> Shapes:
+    return np.fromiter(shapes, object)
+
+
+@dataclass(frozen=True)
+class ParsedLayer:
+    features: Features
+    """Rows of a fields table that has no boundaries come with None for a shape."""
+    raster: Raster | None
+    extent: Geometry | None
+    """The box around everything in the file, whether or not it was near enough to be read."""
+    clipped: bool
+    """Whether anything was left out for lying far from the fields."""
+    layers: Sequence[str]
+    """The layers of the file that were read."""
+    crs: str | None
+    understood: Mapping[str, Sequence[str]]
+    ignored: Sequence[str]
+    placeless: Sequence[str]
+    """The names of features that have no place."""
+    problems: Sequence[Problem]
+    warnings: Sequence[Problem]

@@ -1,0 +1,177 @@
+"""Writes features and rasters in formats that a GIS, Google Earth or a spreadsheet opens."""
+
+import csv
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+import numpy as np
+import pyogrio
+import shapely
+from numpy.typing import NDArray
+from pyogrio.errors import DataLayerError, DataSourceError
+from rasterio.io import MemoryFile
+from rasterio.transform import Affine
+
+from spreadable.errors import InputError
+from spreadable.files.cells.words import listed
+from spreadable.files.maps.layer_request import shape_array
+from spreadable.files.maps.projections import DEGREES, SORTS, STATE, moved
+from spreadable.files.safe_writing import inert, replacing, saving
+from spreadable.files.tables.cell_grid import as_text
+from spreadable.land.site import EPSG, Raster, Shapes
+
+Columns = Mapping[str, Sequence[Any]]
+_DECIMALS = 8
+"""Of a degree: about a millimetre."""
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def write_features(
+    path: Path, layer_name: str, shapes: Shapes | Sequence[shapely.Geometry | None], columns: Columns
+) -> None:
+    """Shapes in EPSG:3071, with a value in each column for each, in the format that the path's ending names."""
+    write = _WRITERS.get(path.suffix.lower())
+    if write is None:
+        raise InputError(f"{path.name} names no format for a map. End it in {listed(_WRITERS, 'or')}.")
+    with replacing(path) as draft:
+        draft.touch()  # Python says why a folder cannot be written to more plainly than GDAL does.
+        draft.unlink()
+        write(draft, layer_name, shape_array(shapes), columns)
+
+
+def write_raster(path: Path, raster: Raster) -> None:
+    if path.suffix.lower() not in (".tif", ".tiff"):
+        raise InputError(f"{path.name} names no format for a raster. End it in .tif.")
+    height, width = raster.values.shape
+    grid = Affine(raster.cell, 0, raster.west, 0, -raster.cell, raster.north)
+    profile = {"driver": "GTiff", "count": 1, "dtype": "float32", "nodata": np.nan, "compress": "deflate"}
+    with MemoryFile() as memory, saving(path) as out:
+        with memory.open(width=width, height=height, crs=f"EPSG:{EPSG}", transform=grid, **profile) as dataset:
+            dataset.write(raster.values, 1)
+        out.write(memory.read())
+
+
+def _geopackage(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
+    through_gdal(path, name, shapes, columns, driver="GPKG", crs=f"EPSG:{EPSG}", dataset_options={"VERSION": "1.2"})
+
+
+def _geojson(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
+    options = {"RFC7946": "YES", "COORDINATE_PRECISION": _DECIMALS}
+    in_degrees = moved(shapes, STATE, DEGREES)
+    through_gdal(path, name, in_degrees, columns, driver="GeoJSON", crs="EPSG:4326", layer_options=options)
+
+
+def _shapefile(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
+    """A shapefile holds one sort of shape, so the zip has one for each."""
+    parts = [(row, part) for row, shape in enumerate(shapes) for part in _unmixed(shape)]
+    rows, shapes = np.array([row for row, _ in parts], int), shape_array(part for _, part in parts)
+    dimensions = shapely.get_dimensions(shapes)
+    dimensions[dimensions < 0] = dimensions.max(initial=0)
+    sorts = np.unique(dimensions).tolist() or [0]
+    stem = re.sub(r"[^\w -]", "_", name)
+    with TemporaryDirectory() as folder, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for sort in sorts:
+            file, among = (
+                Path(folder, f"{stem}_{SORTS[sort]}.shp" if len(sorts) > 1 else f"{stem}.shp"),
+                dimensions == sort,
+            )
+            cells = {header: [values[row] for row in rows[among]] for header, values in columns.items()}
+            through_gdal(file, file.stem, shapes[among], cells, driver="ESRI Shapefile", crs=f"EPSG:{EPSG}")
+        for file in sorted(Path(folder).iterdir()):
+            archive.write(file, file.name)
+
+
+def _unmixed(shape: shapely.Geometry | None) -> list[shapely.Geometry | None]:
+    if not isinstance(shape, shapely.GeometryCollection):
+        return [shape]
+    return [part for each in shape.geoms for part in _unmixed(each)] or [None]
+
+
+def through_gdal(path: Path, name: str, shapes: Shapes, columns: Columns, **options: Any) -> None:
+    types = sorted({shape.geom_type for shape in shapes if shape is not None}, key=len)
+    is_uniform = len({each.removeprefix("Multi") for each in types}) == 1
+    arrays = [_array(values) for values in columns.values()]
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Of the names that a shapefile cuts short.
+            pyogrio.raw.write(
+                path,
+                shapely.to_wkb(shapes),
+                arrays,
+                list(columns),
+                layer=name,
+                geometry_type=types[-1] if is_uniform else "Unknown",
+                promote_to_multi=is_uniform and len(types) > 1,
+                **options,
+            )
+    except (DataSourceError, DataLayerError) as error:
+        raise OSError(str(error)) from None
+
+
+def _array(values: Sequence[Any]) -> NDArray[Any]:
+    """Numbers stay numbers. Anything else is text."""
+    stated = [value for value in values if value is not None]
+    if stated and all(isinstance(each, int | float | np.number) and not isinstance(each, bool) for each in stated):
+        return np.array(values, None if len(stated) == len(values) else float)
+    return np.array([as_text(value) for value in values], object)
+
+
+def _csv(path: Path, _: str, shapes: Shapes, columns: Columns) -> None:
+    shapes = moved(shapes, STATE, DEGREES)
+    places: dict[str, Any] = {"wkt_wgs84": shapely.to_wkt(shapes, rounding_precision=_DECIMALS)}
+    if all(shape is None or isinstance(shape, shapely.Point) for shape in shapes):
+        axes = {"latitude": shapely.get_y(shapes), "longitude": shapely.get_x(shapes)}
+        places = {name: ["" if np.isnan(each) else f"{each:.{_DECIMALS}f}" for each in axes[name]] for name in axes}
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        cells = [list(map(_inert, values)) for values in columns.values()]
+        csv.writer(file).writerows([[*columns, *places], *zip(*cells, *places.values(), strict=True)])
+
+
+def _inert(value: object) -> str | None:
+    return inert(value) if isinstance(value, str) else as_text(value)
+
+
+def _kml(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = SubElement(root, "Document")
+    SubElement(document, "name").text = name
+    for row, shape in enumerate(moved(shapes, STATE, DEGREES)):
+        cells = {header: NOT_XML.sub(" ", as_text(values[row]) or "") for header, values in columns.items()}
+        placemark = SubElement(document, "Placemark")
+        SubElement(placemark, "name").text = cells.get("name") or cells.get("field")
+        data = SubElement(placemark, "ExtendedData")
+        for header, cell in cells.items():
+            SubElement(SubElement(data, "Data", name=header), "value").text = cell
+        if shape:
+            draw_in_kml(placemark, shape)
+    indent(root)
+    ElementTree(root).write(path, "utf-8", xml_declaration=True)
+
+
+def draw_in_kml(parent: Element, shape: Any) -> None:
+    if hasattr(shape, "geoms"):
+        group = SubElement(parent, "MultiGeometry")
+        for part in shape.geoms:
+            draw_in_kml(group, part)
+    elif isinstance(shape, shapely.Polygon):
+        polygon = SubElement(parent, "Polygon")
+        draw_in_kml(SubElement(polygon, "outerBoundaryIs"), shape.exterior)
+        for hole in shape.interiors:
+            draw_in_kml(SubElement(polygon, "innerBoundaryIs"), hole)
+    else:
+        points = (f"{x:.{_DECIMALS}f},{y:.{_DECIMALS}f}" for x, y in shape.coords)
+        SubElement(SubElement(parent, shape.geom_type), "coordinates").text = " ".join(points)
+
+
+_WRITERS: dict[str, Callable[[Path, str, Shapes, Columns], None]] = {
+    ".geojson": _geojson,
+    ".gpkg": _geopackage,
+    ".kml": _kml,
+    ".zip": _shapefile,
+    ".csv": _csv,
+}

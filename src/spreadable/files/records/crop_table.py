@@ -1,0 +1,315 @@
+"""Crops and their yields, as people write them."""
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+
+from spreadable.errors import InputError
+from spreadable.facts import crop, fertility, records, soil, work
+from spreadable.facts.fact import AnyFact, NumberFact
+from spreadable.files.cells.words import Unreadable, key, suggestion
+from spreadable.files.records.record_sheet import (
+    CROP_YEAR,
+    FIELD,
+    NOTE,
+    NOTES,
+    HeaderPattern,
+    RecordRow,
+    RecordSheet,
+    part,
+)
+from spreadable.logic.columns import name_key
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import date_of
+from spreadable.nutrients.tables import CROPS, PERENNIALS, table
+
+_WORDS = {
+    **dict.fromkeys(("sil", "silg", "slg", "forage", "chopped"), "silage"),
+    **dict.fromkeys(("gr", "grn"), "grain"),
+    **dict.fromkeys(("seeded", "seedling", "new", "establishment"), "seeding"),
+    **dict.fromkeys(("alf", "alfa"), "alfalfa"),
+    **dict.fromkeys(("for", "with", "w", "and", "+", "the", "direct", "established", "est"), ""),
+    "potatoes": "potato",
+}
+_SPELLINGS = {
+    "corn grain": "corn, cg, field corn, shell corn, shelled corn, high moisture corn, hmc, hmsc",
+    "corn silage": "cs, csl",
+    "soybean": "soy, sb, soy bean, soybean grain",
+    "wheat": "winter wheat, ww, wheat grain, winter wheat grain",
+    "wheat with straw": "winter wheat straw, wheat grain straw",
+    "alfalfa": "alfalfa hay, alfalfa haylage",
+    "oat": "oat grain",
+    "barley": "barley grain",
+    "rye": "rye grain, winter rye, cereal rye",
+    "rye silage": "ryelage, winter rye silage",
+    "small grain silage": "oatlage, oat silage, barley silage, triticale silage, wheat silage",
+    "small grain silage with alfalfa": "oatlage alfalfa, oat silage alfalfa",
+    "sorghum-sudan": "sorghum sudangrass, sorghum sudan silage",
+    "grain sorghum": "milo",
+    "reed canarygrass": "reed canary grass",
+    "snap bean": "green bean",
+}
+_THEN = re.compile(r"(?<!\bw)/|[;,>]|\bthen\b|\bfollowed by\b|\bfb\b", re.IGNORECASE)
+_YIELD_UNITS = {"bu": "bu|bushels?", "ton": "t|tons?", "cwt": "cwt", "lb": "lbs?|pounds|#"}
+_MOST = {"bu": 400, "ton": 15, "cwt": 1_000, "lb": 10_000, "corn silage": 50}
+"""Yields above these are surely in another unit."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(
+        _WORDS.get(word, word).removesuffix("s") if word != "cs" else word for word in key(text).split()
+    ) - {""}
+
+
+_NAMES = {_words(each): name for name in CROPS for each in (name, *_SPELLINGS.get(name, name).split(", "))}
+
+
+def crop_named(text: str) -> str:
+    """The name in the tables, whatever the order of the words."""
+    if name := _NAMES.get(_words(text)):
+        return name
+    nearest = suggestion(text, CROPS, 0.3) or "See the page of tables for their names."
+    raise Unreadable(f'"{text.strip()}" is no crop in the tables of A2809.', nearest)
+
+
+@lru_cache(maxsize=1024)
+def each_crop(text: str) -> list[str]:
+    """The crops of a cell, still as written: "rye / corn silage" has two, and "corn, silage" one."""
+    parts = [part.strip(" -") for part in _THEN.split(text) if key(part)]
+    return [text] if _words(text) in _NAMES or not parts else parts
+
+
+def is_bare_corn(text: str) -> bool:
+    return key(text) == "corn"
+
+
+def yield_unit(text: str) -> str | None:
+    return next((unit for unit, names in _YIELD_UNITS.items() if re.search(rf"\b(?:{names})\b", key(text))), None)
+
+
+def check_yield(crop: str, amount: Range, unit: str) -> None:
+    """Raises unless the yield is in the unit of the crop's removal. `unit` is as written, or blank."""
+    wanted = _removal_units().get(CROPS[crop].removal_row)
+    if not wanted:
+        return
+    other_basis = re.search(
+        r"\b(?:ha|hectares?|dm|dry)\b" if crop == "corn silage" else r"\b(?:ha|hectares?|wet)\b", unit
+    )
+    cure = f"Give it in {wanted}/ac{' at 65% moisture' * (crop == 'corn silage')}, or correct the crop."
+    if unit and (yield_unit(unit) != wanted or other_basis):
+        raise Unreadable(f'"{unit}" is no unit for the yield of {crop}.', cure)
+    if amount.low > _MOST.get(crop, _MOST[wanted]):
+        raise Unreadable(f"{amount.low:g} {wanted}/ac is not plausible for {crop}.", cure)
+
+
+@cache
+def _removal_units() -> dict[str, str]:
+    return {row["row"]: row["unit"] for row in table("removal")}
+
+
+BARE_CORN = (
+    '"Corn" was read as corn grain. Its N is the same as silage\'s, but not its P and K.',
+    'Write "corn silage" where it is chopped.',
+)
+_PLANTING, _HARVEST = (
+    re.compile(r"\b(?:plant|seed|drill)(?:ed|ing)\b"),
+    re.compile(r"\b(?:harvest|chopp|combin)(?:ed|ing)?\b"),
+)
+_CUTTING, _COVER = re.compile(r"\bcut(?:ting)?\b"), re.compile(r"\bcover\b")
+_SOWN_FOR_NEXT_YEAR_FROM_MONTH = 8
+
+_Seasons = dict[tuple[str, int, str], RecordRow]
+"""By field, year and the crop as the diary calls it."""
+
+
+def is_diary(sheet: RecordSheet) -> bool:
+    return all((sheet.columns(work.date), sheet.columns(NOTE), sheet.columns(records.crop))) and not sheet.columns(
+        crop.crop_year
+    )
+
+
+def _diary_entries(sheet: RecordSheet) -> list[RecordRow]:
+    """Other entries tell nothing: in the fall, a diary's "current crop" may be the last one or the next."""
+    sheet.gather(but=[NOTE, records.crop, records.previous_crop, records.yield_goal, records.actual_yield])
+    for name in sheet.columns(records.yield_goal, records.actual_yield):
+        sheet.ignore(name)
+    seasons: _Seasons = {}
+    other_work = [row for row in sheet.rows if not _enter(sheet, row, seasons)]
+    sheet.feedback.warn_of_rows(sheet.table.lines[other_work], "Left out of the diary as no dated planting or harvest")
+    found = [*_years_before(sheet, seasons), *seasons.values()]
+    if any(entry.values[records.crop] == "corn grain" for entry in found):
+        sheet.feedback.warn(*BARE_CORN)
+    return found
+
+
+def _enter(sheet: RecordSheet, row: int, seasons: _Seasons) -> bool:
+    column = sheet.columns(records.crop)[0]
+    note, text, day = key(sheet.text(row, *sheet.columns(NOTE))), sheet.text(row, column), sheet.value(row, work.date)
+    planted, harvested = _PLANTING.search(note), _HARVEST.search(note)
+    if not (planted or harvested or _CUTTING.search(note)) or _COVER.search(note) or not text:
+        return False
+    if not isinstance(day, Range) or day.high - day.low >= 1:
+        return False
+    entry, date = _named(sheet, row, column), date_of(day.low)
+    name = str(entry.values[records.crop])
+    family = CROPS[name].family if name else ""
+    year = date.year + bool(planted and family == "small grain" and date.month >= _SOWN_FOR_NEXT_YEAR_FROM_MONTH)
+    values = seasons.setdefault((name_key(str(sheet.value(row, soil.field))), year, name), entry).values
+    values[crop.crop_year] = Range.exactly(year)
+    if planted:
+        values[crop.planting_date] = day
+        if f"{name} seeding" in CROPS:
+            values[records.crop] = f"{name} seeding"
+    elif harvested and family not in PERENNIALS:
+        values[records.harvest_date] = day
+    if is_bare_corn(text) and re.search(r"\b(?:silage|chopped)\b", note):
+        values[records.crop] = "corn silage"
+    return True
+
+
+def _named(sheet: RecordSheet, row: int, column: str) -> RecordRow:
+    entry = RecordRow(row, {})
+    with sheet.reading(entry, column, records.crop):
+        entry.values[records.crop] = crop_named(sheet.text(row, column))
+    return entry
+
+
+def _years_before(sheet: RecordSheet, seasons: _Seasons) -> list[RecordRow]:
+    """The previous crop, for each year that the diary does not tell of itself."""
+    told, found = {(field, year) for field, year, _ in seasons}, []
+    for (field, year, _), season in seasons.items():
+        for column in sheet.columns(records.previous_crop):
+            if (field, year - 1) not in told and sheet.text(season.row, column):
+                told.add((field, year - 1))
+                found.append(_named(sheet, season.row, column))
+                found[-1].values[crop.crop_year] = Range.exactly(year - 1)
+    return found
+
+
+_UNITS = part("units")
+_UNIT = r"(?: (?:bu|bushels?|t|tons?|cwt|lbs?|or|per|a|ac|acre|ha|dm|dry|wet))*"
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_YIELDS = (records.yield_goal, records.actual_yield)
+_DETAILS = (
+    crop.planting_date,
+    records.harvest_date,
+    records.stand,
+    records.regrowth_in,
+    fertility.p_index,
+    records.psnt_ppm,
+)
+
+TERMS = (
+    *FIELD,
+    HeaderPattern(crop.crop_year, CROP_YEAR),
+    HeaderPattern(records.crop, r"(?:current |planned )?crops?(?: name| grown)?"),
+    HeaderPattern(records.yield_goal, rf"(?:(?:yield|yld) ?goal|goal|(?:target|expected|planned) yield){_UNIT}"),
+    HeaderPattern(records.actual_yield, rf"(?:(?:actual |harvested )?yield|actual){_UNIT}"),
+    HeaderPattern(crop.planting_date, r"(?:planting|plant|seeding) date|(?:date )?planted"),
+    HeaderPattern(records.harvest_date, r"harvest date|(?:date )?harvested"),
+    HeaderPattern(records.stand, r"(?:legume |alfalfa )?stand(?: quality| rating| density)?"),
+    HeaderPattern(records.regrowth_in, r"regrowth(?: height)?(?: in| inches)?"),
+    HeaderPattern(fertility.p_index, r"(?:p|phosphorus) index|pi"),
+    HeaderPattern(records.psnt_ppm, r"psnt(?: ppm)?"),
+    HeaderPattern(_UNITS, r"(?:yield (?:goal )?)?units?"),
+    HeaderPattern(records.previous_crop, r"(?:previous|prior|last year(?: s)?) crop"),
+    HeaderPattern(work.date, r"date"),
+    NOTES,
+)
+
+
+def without_year(header: str) -> str:
+    """The words of a header, less its year. A year alone heads that year's crops."""
+    words = key(header)
+    return "crop" if _YEAR.fullmatch(words) else " ".join(_YEAR.sub("", words).split())
+
+
+def entries(sheet: RecordSheet) -> list[RecordRow]:
+    if not sheet.columns(records.crop) and records.crop not in sheet.settings:
+        raise InputError(f"{sheet.feedback.file} names no crop. Add a Crop column, or a column for each year.")
+    if is_diary(sheet):
+        return _diary_entries(sheet)
+    for name in sheet.columns(NOTE, work.date, records.previous_crop):
+        sheet.ignore(name)
+    years = _columns_by_year(sheet)
+    sheet.gather(but=[records.crop, _UNITS, *_YIELDS, *_DETAILS])
+    details = {name: sheet.fact_reader.read(name) for name in sheet.columns(*_DETAILS)}
+    found = []
+    for row in sheet.rows:
+        for year, columns in years.items():
+            grown = _plantings(sheet, row, columns)
+            for entry in grown:
+                if year:
+                    entry.values[crop.crop_year] = Range.exactly(year)
+                for fact in _DETAILS:
+                    for name in columns.get(fact, ()):
+                        if sheet.text(row, name) and fact in details[name]:
+                            entry.values[fact] = details[name][fact].at(row)
+            found += grown
+    return found
+
+
+def _columns_by_year(sheet: RecordSheet) -> dict[int | None, dict[AnyFact, list[str]]]:
+    """In a table with a row for each crop, the only year is None."""
+    years: dict[int | None, dict[AnyFact, list[str]]] = defaultdict(lambda: defaultdict(list))
+    facts = {name: fact for fact in (records.crop, *_YIELDS, *_DETAILS) for name in sheet.columns(fact)}
+    dated = {name: int(match[0]) for name in facts if (match := _YEAR.search(key(name)))}
+    planned: set[int | None] = {year for name, year in dated.items() if facts[name] is records.crop}
+    planned = planned or {None}
+    for name, fact in facts.items():
+        year = dated.get(name, next(iter(planned)) if len(planned) == 1 else None)
+        if year in planned:
+            years[year][fact].append(name)
+        else:
+            sheet.ignore(name)
+            cure = 'Head a crop and its yield with one year, as in "2026" and "2026 yield goal".'
+            sheet.feedback.warn("This column was ignored, as it belongs to no one year's crop.", cure, column=name)
+    return dict(years) or {None: {}}
+
+
+def _plantings(sheet: RecordSheet, row: int, columns: dict[AnyFact, list[str]]) -> list[RecordRow]:
+    names = columns.get(records.crop, [])
+    written = [(name, each) for name in names if (text := sheet.text(row, name)) for each in each_crop(text)]
+    if not written and records.crop in sheet.settings:
+        grown = [RecordRow(row, {records.crop: sheet.settings[records.crop]})]
+    else:
+        grown = [_planting(sheet, row, name, text) for name, text in written]
+    if len(grown) > 1:
+        cure = 'Write "rye silage" for a forage, "alfalfa seeding" for a new stand, and leave out a cover crop.'
+        sheet.feedback.warn("Two crops in a cell were read as two harvests in one year.", cure, column=names[0])
+    if not grown and any(sheet.text(row, *each) for each in columns.values()):
+        grown = [RecordRow(row, {})]
+        sheet.complain(row, names[0], Unreadable("The crop is blank.", "Fill it in."))
+    for fact in _YIELDS:
+        for name in columns.get(fact, ()):
+            if sheet.text(row, name):
+                _add_yields(sheet, grown, name, fact)
+    return grown
+
+
+def _planting(sheet: RecordSheet, row: int, column: str, text: str) -> RecordRow:
+    entry = RecordRow(row, {})
+    with sheet.reading(entry, column, records.crop):
+        entry.values[records.crop] = crop_named(text)
+    if is_bare_corn(text):
+        sheet.feedback.warn(*BARE_CORN, column=column)
+    return entry
+
+
+def _add_yields(sheet: RecordSheet, grown: list[RecordRow], column: str, fact: NumberFact) -> None:
+    row = grown[0].row
+    text = sheet.text(row, column)
+    figures = re.split(r"[/;] *(?=\d)", text) if len(grown) > 1 else [text]
+    if len(figures) != len(grown):
+        sheet.complain(row, column, Unreadable("It is unclear whose yield this is.", 'Give each crop\'s: "3 / 20".'))
+        for entry in grown:
+            entry.values[fact] = fact.anything
+        return
+    is_single = yield_unit(column) and not re.search(r"\bor\b", key(column))
+    usual = sheet.text(row, *sheet.columns(_UNITS)) or (key(column) if is_single else "")
+    for entry, figure in zip(grown, figures, strict=True):
+        with sheet.reading(entry, column, fact):
+            amount, unit = sheet.measure(figure, fact)
+            if name := entry.values.get(records.crop):
+                check_yield(str(name), amount, key(unit or usual))
+            entry.values[fact] = amount

@@ -1,0 +1,216 @@
+"""The soil tests table: a row for each sample, by the methods on which A2809 rests."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+import numpy as np
+import polars as pl
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from spreadable.errors import InputError
+from spreadable.facts import fertility, records, work
+from spreadable.facts.fact import NumberFact
+from spreadable.files import opening
+from spreadable.files.cells.values import unknown
+from spreadable.files.cells.words import Unreadable, key, squeezed
+from spreadable.files.records.record_sheet import FIELD, HeaderPattern, K, P, RecordRow, RecordSheet, part
+from spreadable.files.tables.cell_grid import CellGrid
+from spreadable.files.tables.headers import Headers
+from spreadable.files.tables.table_layout import Row, filled_cells, meanings
+
+_DEPTH, _METHOD = part("depth"), part("method")
+_NO_LEVEL = r"(?!.*(?:%|\b(?:pct|percent|sat|saturation|rec|rating|level|category|ratio|index|2 o|bs)\b))"
+
+TERMS = (
+    *FIELD,
+    HeaderPattern(work.date, r"(?:soil )?(?:sampl(?:e|ed|ing)|smpl) ?date|date ?sampl(?:ed)?|sampled"),
+    HeaderPattern(work.date, r"(?:soil )?(?:test )?date|date tested"),
+    HeaderPattern(work.date, r"(?:report|received|analysis|lab) date|date ?(?:sub|submitted|received|reported)"),
+    HeaderPattern(
+        records.om_pct,
+        r"(?!.* (?:kg|ppm))(?:% )?(?:s?om|o m|organic matter)(?: %| pct| percent| loi| s som .*| l modv .*)*",
+    ),
+    HeaderPattern(records.ph, r"(?:soil |water |1 1 )*p ?h(?: water| 1 1| s ph 1 1\b.*)*"),
+    HeaderPattern(_METHOD, r"(?:p |test |extraction )?(?:method|extractant|extraction|units?)"),
+    HeaderPattern(records.k_ppm, rf"{_NO_LEVEL}(?:.* )?(?:{K}|stk)(?: .*)?"),
+    HeaderPattern(fertility.p_ppm, rf"{_NO_LEVEL}(?:.* )?(?:{P}|stp|bray|olsen)(?: .*)?"),
+    HeaderPattern(_DEPTH, r"(?:sample )?depth(?: range)?(?: in)?"),
+)
+
+_BRAY_1 = r"\bs [pk] b 1 1 10[. \d]*|\bl modv 2 soil (?:p 004|k 007)\b|\bbray(?: [pk])?(?: 1| i)?\b|\bp 1\b"
+"""By its Modus method codes, or by name."""
+_HARMLESS = rf"\b(?:{P}|{K}|st[pk]|soil|test|avg|average|in|ppm|mg kg)\b"
+
+
+def entries(sheet: RecordSheet) -> list[RecordRow]:
+    for fact in (fertility.p_ppm, records.k_ppm):
+        filled = [name for name in sheet.columns(fact) if not sheet.is_empty(name)]
+        sheet.question(fact, partial(_doubt, fact, len(filled) > 1))
+        for name in set(filled) & set(sheet.columns(fact)):
+            if not sheet.is_chosen(name) and not _says_bray_1(fact, name):
+                cure = f'If it is by another method, add --column "{name}=ignore".'
+                sheet.feedback.warn("No method is named, so this was read as Bray 1, in ppm.", cure, column=name)
+    if not sheet.table.columns_of(fertility.p_ppm):
+        sheet.feedback.warn("No column gives soil test P.", 'If one does, name it, as in --column "Result=p_ppm".')
+    sheet.gather(but=[_DEPTH, _METHOD])
+    return [_sample(sheet, row) for row in _topsoil(sheet)]
+
+
+def _sample(sheet: RecordSheet, row: int) -> RecordRow:
+    """A column of methods or units speaks for the P and K beside it."""
+    entry = RecordRow(row, {})
+    for name in sheet.columns(_METHOD):
+        if _says_more(method := sheet.text(row, name)):
+            cure = f'Ask the laboratory for that test. If this is not about P, add --column "{name}=ignore".'
+            sheet.complain(row, name, Unreadable(f'"{method}" is not Bray 1 in ppm.', cure))
+            entry.values |= unknown([fertility.p_ppm, records.k_ppm])
+    return entry
+
+
+def _says_more(text: str) -> bool:
+    """Whether it says anything but P or K, Bray 1 and ppm."""
+    return bool(re.sub(_HARMLESS, "", re.sub(_BRAY_1, "", key(text))).strip())
+
+
+def _says_bray_1(fact: NumberFact, header: str) -> bool:
+    return header == fact.name or bool(re.search(_BRAY_1, key(header)))
+
+
+def _doubt(fact: NumberFact, has_rival: bool, header: str) -> Unreadable | None:
+    cure = f'If it is Bray 1 in ppm, add --column "{header}={fact.name}". If not, ask the laboratory for that test.'
+    if _says_more(header):
+        return Unreadable(f"This is not known to be {fact.label} by Bray 1, in ppm.", cure)
+    if has_rival and not _says_bray_1(fact, header):
+        return Unreadable(f"Several columns give {fact.label}, and this one names no method.", cure)
+    return None
+
+
+def _topsoil(sheet: RecordSheet) -> list[int]:
+    """Where some samples start at the surface, those that start below it are left out."""
+    columns = sheet.columns(_DEPTH)
+    spans = (re.match(r"([\d.]*\d) *(?:-|to) *\d", sheet.text(row, *columns)) for row in sheet.rows)
+    at_surface = [not span[1].strip("0.") if span else None for span in spans]
+    deep = {row for row in sheet.rows if at_surface[row] is False} if any(at_surface) else set()
+    sheet.feedback.warn_of_rows(sheet.table.lines[sorted(deep)], "Left out as a sample of the subsoil")
+    return [row for row in sheet.rows if row not in deep]
+
+
+_LEADING = ("ignore", "ignore", "date", "ignore", "ignore", "field")
+_DATE = re.compile(r"\s*(?:\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d)\b")
+_MISSING = r"^\s*-99(?:\.0*)?\s*$"
+
+
+def without_marks(grid: CellGrid) -> CellGrid:
+    """Comments and the -99 of a missing number become blanks. The rows keep their places."""
+    if not grid.cells.width:
+        return grid
+    comment = pl.first().str.contains(r"^\s*//").fill_null(False)
+    return replace(grid, cells=grid.cells.select(pl.when(~comment & ~pl.all().str.contains(_MISSING)).then(pl.all())))
+
+
+def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) -> tuple[CellGrid, Mapping[str, str]]:
+    """A grid with a header, and what its columns mean. One in another format comes back as it is."""
+    used = np.flatnonzero(filled_cells(grid.cells))
+    if not len(used) or grid.cells.width <= len(_LEADING):
+        return grid, columns
+    at = int(used[0])
+    first = grid.cells.row(at)
+    header = [f"column {place}" for place in range(1, len(first) + 1)]
+    if _is_header(first, headers):
+        header = [cell if cell and first.count(cell) == 1 else name for cell, name in zip(first, header, strict=True)]
+        grid = replace(grid, cells=pl.concat([grid.cells[:at], _row(grid, header), grid.cells[at + 1 :]]))
+    elif _DATE.match(first[2] or "") and first[5] and len(meanings(first, headers)) < 2:
+        if not columns:
+            raise InputError(
+                f"{grid.file} looks like SnapPlus's soil tests with no header, so it does not show which column is P. "
+                "Give the positions, counting from 1, as in --column 13=p_ppm --column 14=k_ppm --column 12=om_pct."
+            )
+        grid = _headed(grid, header)
+    else:
+        return grid, columns
+    places = {str(place): name for place, name in enumerate(header, 1)}
+    chosen = {places.get(theirs.strip(), theirs): ours for theirs, ours in columns.items()}
+    leading = {
+        name: ours for name, ours in zip(header, _LEADING, strict=False) if ours not in {*chosen.values()} - {"ignore"}
+    }
+    return grid, leading | chosen
+
+
+def _is_header(row: Row, headers: Headers) -> bool:
+    """A laboratory's own layout may start with LabID too, but its headers then contradict the positions."""
+    headings = map(headers.read, row)
+    return squeezed(row[0] or "") == "labid" and all(
+        not heading or heading.facts[0].name == ours for heading, ours in zip(headings, _LEADING, strict=False)
+    )
+
+
+def _row(grid: CellGrid, cells: list[str]) -> pl.DataFrame:
+    return pl.DataFrame([cells], grid.cells.schema, orient="row")
+
+
+def _headed(grid: CellGrid, header: list[str]) -> CellGrid:
+    return replace(
+        grid,
+        cells=pl.concat([_row(grid, header), grid.cells]),
+        first_line=grid.first_line - 1,
+        widths=None if grid.widths is None else np.insert(grid.widths, 0, len(header)),
+        unclosed=[position + 1 for position in grid.unclosed],
+    )
+
+
+MOST_BYTES = 50_000_000
+_ELEMENTS = ("p", "k", "om", "ph")
+
+
+def read_modus(path: Path) -> CellGrid:
+    """A row for each depth of each sample, numbered from 1."""
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB for XML. Export fewer fields.")
+    try:
+        root = fromstring(path.read_bytes().lstrip(), forbid_dtd=True)
+    except DefusedXmlException:
+        raise InputError(f"{path.name} declares a DTD or entities, which Modus has not. Take them out.") from None
+    except (ParseError, LookupError, ValueError) as error:
+        raise InputError(f"{path.name} is damaged XML ({error}). Export it again.") from None
+    samples = [sample for event in root.iterfind(".//{*}Event") for sample in _samples(event)]
+    if not samples:
+        raise InputError(f"{path.name} holds no Modus soil samples. Ask the laboratory for Modus 1 XML, or for CSV.")
+    header = list(dict.fromkeys(name for sample in samples for name, cell in sample.items() if cell))
+    opening.check_shape(path.name, len(samples), len(header))
+    rows = [header, *([sample.get(name) or None for name in header] for sample in samples)]
+    schema = dict.fromkeys(map(str, range(len(header))), pl.String)
+    return CellGrid(path.name, pl.DataFrame(rows, schema, orient="row"), first_line=0)
+
+
+def _text(element: Element, name: str) -> str:
+    return element.findtext(f".//{{*}}{name}", "").strip()
+
+
+def _samples(event: Element) -> Iterator[dict[str, str]]:
+    field = event.find(".//{*}FMISProfile/{*}Field")
+    shared = {
+        "Field": "" if field is None else (field.text or "").strip() or field.get("ID", ""),
+        "Date": (_text(event, "EventDate") or _text(event, "ReceivedDate"))[:10],
+    }
+    depths = {
+        each.get("DepthID"): f"{_text(each, 'StartingDepth')} to {_text(each, 'EndingDepth')}"
+        for each in event.iterfind(".//{*}DepthRef")
+    }
+    for sample in event.iterfind(".//{*}SoilSample"):
+        for depth in sample.iterfind(".//{*}Depth"):
+            place = {"Sample": _text(sample, "SampleNumber"), "Depth": depths.get(depth.get("DepthID"), "")}
+            yield shared | place | dict(_results(depth))
+
+
+def _results(depth: Element) -> Iterator[tuple[str, str]]:
+    for result in depth.iterfind(".//{*}NutrientResult"):
+        element, unit = _text(result, "Element"), _text(result, "ValueUnit")
+        if element.lower() in _ELEMENTS:
+            method = _text(result, "ModusTestID") or ("by no stated method" if len(element) == 1 else "")
+            header = f"{element} {method}" if unit.lower() in ("", "none") else f"{element} {method} ({unit})"
+            yield header, _text(result, "Value")

@@ -1,0 +1,40 @@
+"""Facts that the user sets by name, such as `{"method": "injected"}`, read into values."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from spreadable.errors import InputError
+from spreadable.facts.fact import AnyFact, Fact
+from spreadable.files.cells.words import Unreadable
+from spreadable.judging.known import Value
+
+
+def read_settings(
+    given: Mapping[str, object], *, also: Collection[AnyFact] = (), find: Callable[[str], AnyFact] | None = None
+) -> dict[Fact[Any], Value]:
+    """Return the value of each fact in `given`, as `read_changes` does, but leave out the blanks."""
+    return {fact: value for fact, value in read_changes(given, also=also, find=find).items() if value is not None}
+
+
+def read_changes(
+    given: Mapping[str, object], *, also: Collection[AnyFact] = (), find: Callable[[str], AnyFact] | None = None
+) -> dict[AnyFact, Value | None]:
+    """Return the value of each fact in `given`. A blank gives None, which clears a stored fact.
+
+    A name is looked up among `also`, and then by `find`, which defaults to the glossary of applications.
+    An unknown name or an unreadable value raises `InputError`.
+    """
+    if not given:
+        return {}
+    from spreadable.files.cells.values import read_value  # Loads Polars.
+    from spreadable.files.tables.headers import find_fact
+
+    extra = {fact.name: fact for fact in also}
+    values = {}
+    for name, text in given.items():
+        fact = extra.get(name) or (find or find_fact)(name)
+        try:
+            values[fact] = read_value(fact, text)
+        except Unreadable as error:
+            raise InputError(f"{name}={text}: {error}", *error.actions) from None
+    return values

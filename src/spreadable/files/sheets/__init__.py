@@ -1,1 +1,0 @@
-"""Any table file, as grids of text."""

@@ -1,0 +1,89 @@
+"""What a reader hands on: facts in columns, and an account of how they were read."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from spreadable.errors import Problem
+from spreadable.files import opening
+from spreadable.files.cells.words import Unreadable, listed
+from spreadable.logic.columns import Ints
+from spreadable.logic.terms import Rows
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class ParsedTable:
+    """The usable rows of one table: a text file, one sheet of a workbook, or a data frame."""
+
+    file: str
+    """The file's name, without its folder."""
+    sheet: str | None
+    """The sheet's name, where the workbook has more than one table."""
+    lines: Ints
+    """Each row's number, as a spreadsheet shows it."""
+    facts: Rows
+    """A blank cell is a blank. An unreadable one is the fact's `anything`, so that nothing else fills it in."""
+    cells: "pl.DataFrame"
+    """The same rows as the user wrote them, under the user's headers."""
+    understood: Mapping[str, Sequence[str]]
+    """The names of the facts read from each of the user's columns."""
+    ignored: Sequence[str]
+    problems: Sequence[Problem] = ()
+    """Cells that could not be read."""
+    warnings: Sequence[Problem] = ()
+    """Choices made in reading, and rows left out."""
+    notes: Mapping[int, str] = field(default_factory=dict)
+    """What was read from a diary's free text, by position among these rows."""
+
+
+_SHOWN_CHARACTERS = 200
+
+
+class Feedback:
+    """Columns may report from different threads. What comes out is sorted, so it does not depend on their timing."""
+
+    def __init__(self, file: str, sheet: str | None) -> None:
+        self.file, self.sheet = file, sheet
+        self._problems: list[Problem] = []
+        self._warnings: dict[tuple[str, str | None], Problem] = {}
+        self._counts: Counter[str | None] = Counter()
+
+    def complain(self, column: str | None, count: int, cells: Iterable[tuple[int, str | None, Unreadable]]) -> None:
+        """Adds `count` problems, each as its row, value and cause. `cells` is drawn on only for those listed."""
+        room = range(opening.LISTED_PROBLEMS - self._counts[column])
+        self._counts[column] += count
+        problems = [
+            Problem(why.message, why.cure, self.file, self.sheet, int(row), column, value and value[:_SHOWN_CHARACTERS])
+            for _, (row, value, why) in zip(room, cells, strict=False)
+        ]
+        self._problems.extend(problems)
+
+    def warn(self, message: str, cure: str = "", *, row: int | None = None, column: str | None = None) -> None:
+        """Each warning is given once for a column."""
+        self._warnings.setdefault((message, column), Problem(message, cure, self.file, self.sheet, row, column))
+
+    def warn_of_rows(self, rows: Sequence[int] | Ints, message: str, cure: str = "") -> None:
+        if len(rows) == 1:
+            self.warn(f"{message}.", cure, row=int(rows[0]))
+        elif len(rows):
+            self.warn(f"{message}: rows {listed(rows)}.", cure)
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return sorted(self._warnings.values(), key=lambda warning: warning.column or "")
+
+    @property
+    def problems(self) -> list[Problem]:
+        unlisted = [
+            Problem(
+                f"{more:,} more rows have problems.", "Mend those listed first.", self.file, self.sheet, None, column
+            )
+            for column, count in self._counts.items()
+            if (more := count - opening.LISTED_PROBLEMS) > 0
+        ]
+        return sorted(self._problems + unlisted, key=lambda problem: (problem.row or math.inf, problem.column or ""))

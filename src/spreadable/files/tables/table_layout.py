@@ -1,0 +1,316 @@
+"""Finds the table within a sheet: its header, and what each column is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from spreadable.facts.fact import AnyFact, ChoiceFact, TextFact
+from spreadable.facts.soil import field
+from spreadable.facts.work import date, method
+from spreadable.files.cells.number_cells import Decimal, plain_numerals, unit_named
+from spreadable.files.cells.values import read_cell, reader_for
+from spreadable.files.cells.words import Unreadable, is_blank, key, squeezed
+from spreadable.files.tables.cell_grid import CellGrid
+from spreadable.files.tables.headers import ColumnMeaning, Headers, Role
+from spreadable.files.tables.parsed import Feedback
+from spreadable.logic.columns import Ints, Mask
+
+_ROWS_SEARCHED = 100
+_POUNDS_PER = re.compile(r"(?i)\W*lbs?\.? ?(?:/|per )")
+
+Row = Sequence[str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class HeadedTable:
+    grid: CellGrid
+    header: Row
+    """As the user wrote it, a cell for each column."""
+    header_at: int
+    headings: dict[str, ColumnMeaning]
+    """The meaning of each column that has one."""
+    cells: pl.DataFrame
+    """The rows below the header, under distinct names."""
+    positions: Ints
+    """Where each of those rows is in the grid."""
+
+    @property
+    def lines(self) -> Ints:
+        return self.positions + self.grid.first_line
+
+    @property
+    def facts(self) -> set[AnyFact]:
+        return {fact for heading in self.headings.values() for fact in heading.facts}
+
+    @property
+    def shown(self) -> list[str]:
+        """The columns that have a header or a value."""
+        return [each.name for each, header in zip(self.cells, self.header, strict=True) if header or each.count()]
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether the sheet's name says that it adds up the others, and it has no dates to say otherwise."""
+        return date not in self.facts and bool(re.search("(?i)summar|total|pivot", self.grid.sheet or ""))
+
+    def columns_of(self, fact: AnyFact) -> list[str]:
+        return [name for name, heading in self.headings.items() if fact in heading.facts]
+
+    def keep(self, rows: Mask) -> "HeadedTable":
+        if rows.all():
+            return self
+        return replace(self, cells=self.cells.filter(rows), positions=self.positions[rows])
+
+
+def find_table(grid: CellGrid, headers: Headers) -> HeadedTable | None:
+    """The table under the row that names the most facts. None if the sheet is empty."""
+    filled = filled_cells(grid.cells) > 0
+    used = np.flatnonzero(filled)[:_ROWS_SEARCHED]
+    if not len(used):
+        return None
+    rows: dict[int, Row] = dict(zip(used.tolist(), grid.cells[used].rows(), strict=True))
+    at = 0 if grid.first_line == 0 else _header_position(rows, headers)
+    header, start = rows[at], at + 1
+    names = header
+    if grid.first_line and _holds_units(below := rows.get(start, ())):
+        names = [
+            f"{name or ''} ({unit.strip('()[] ')})" if unit and not is_blank(unit) else name
+            for name, unit in zip(header, below, strict=True)
+        ]
+        start += 1
+    distinct = _distinct(names)
+    headings = {name: heading for name, text in zip(distinct, names, strict=True) if (heading := headers.read(text))}
+    cells = grid.cells.rename(dict(zip(grid.cells.columns, distinct, strict=True)))[start:]
+    table = HeadedTable(grid, header, at, headings, cells, np.arange(start, grid.cells.height))
+    return table.keep(filled[start:])
+
+
+def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
+    """How many cells of each row are not empty."""
+    counts = np.full(cells.height, cells.width, np.int16)
+    for column in cells:
+        if column.null_count():
+            counts -= column.is_null().to_numpy()
+    return counts
+
+
+def meanings(row: Row, headers: Headers) -> set[ColumnMeaning]:
+    """The distinct things that a row would name, were it the header."""
+    return {heading for cell in row if (heading := headers.read(cell))}
+
+
+def _header_position(rows: dict[int, Row], headers: Headers) -> int:
+    """The first row that names the most facts, among those above the first row of figures that follows a header."""
+    best, most, width = next(iter(rows)), 0, 0
+    for position, row in rows.items():
+        texts = [cell.strip() for cell in row if cell and cell.strip()]
+        labels = [text for text in texts if not text[0].isdigit()]
+        if most >= 3 and len(labels) < len(texts) >= most:
+            break
+        is_form = sum(text.endswith(":") for text in texts) * 2 == len(texts)  # "Farm:", "Ash", "County:", "Door"
+        named = 0 if is_form else len(meanings(labels, headers))
+        if named > most or (named == most and width < 2 <= len(labels) == len(texts)):
+            best, most, width = position, named, len(labels)
+    return best
+
+
+def _holds_units(row: Row) -> bool:
+    """Whether the row under the header gives the columns' units, and so belongs to it."""
+    texts = [cell.strip() for cell in row if cell and not is_blank(cell)]
+    units = [text for text in texts if unit_named(text) or _POUNDS_PER.match(text)]
+    units = [text for text in units if not re.fullmatch(r"\d.*|[a-zA-Z]", text)]
+    return len(units) * 2 > len(texts) and not any(text[0].isdigit() for text in texts)
+
+
+def _distinct(names: Row) -> list[str]:
+    """A name for each column. One with no header is called by its number, and a repeated header is numbered."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for place, header in enumerate(names, 1):
+        name = " ".join((header or "").split()) or f"column {place}"
+        while (numbered := f"{name} ({seen[name] + 1})" if seen[name] else name) in distinct:
+            seen[name] += 1
+        distinct.append(numbered)
+    return distinct
+
+
+_SAMPLE_ROWS = 200
+
+
+def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
+    headings = {}
+    for name, heading in table.headings.items():
+        if heading.role is Role.TIME and date not in table.facts and _bears_out(table.cells[name], date):
+            headings[name] = ColumnMeaning((date,))
+        elif heading.loose and not _bears_out(table.cells[name], heading.facts[0]):
+            continue
+        elif better := _better_column(table, name):
+            message = f'This column was ignored, as "{better}" gives {heading.facts[0].label}.'
+            feedback.warn(message, f'To use it instead, add --column "{name}={heading.facts[0].name}".', column=name)
+        elif heading.role is not Role.NOTHING:
+            headings[name] = heading
+    return replace(table, headings=headings)
+
+
+def _bears_out(cells: pl.Series, fact: AnyFact) -> bool:
+    """Whether most of the column's distinct cells read as the fact."""
+    texts = [text for text in cells.drop_nulls().head(_SAMPLE_ROWS).unique() if not is_blank(text)]
+    readable = 0
+    for text in texts:
+        try:
+            readable += bool(read_cell(reader_for(fact), text))
+        except Unreadable:
+            continue
+    return readable * 2 >= len(texts) > 0
+
+
+def _better_column(table: HeadedTable, name: str) -> str | None:
+    """The user's choice beats a header. "Field name" and "Field ID" rightly differ: the earlier alias wins."""
+    facts = table.headings[name].facts
+    if not facts:
+        return None
+
+    def rank(column: str) -> tuple[bool, int]:
+        fact = facts[0]
+        names = [squeezed(each) for each in (fact.name, *fact.aliases)] if isinstance(fact, TextFact) else []
+        return not table.headings[column].chosen, names.index(squeezed(column)) if squeezed(column) in names else 0
+
+    best = min((each for each, heading in table.headings.items() if heading.facts == facts), key=rank)
+    return best if rank(best) < rank(name) else None
+
+
+_TOTAL = (
+    r"(?i)^\W*(?:(?:.*[ -])?(?:sub)?totals?|sum|average|avg|mean"
+    r"|(?:grand |sub ?-?)?totals?(?: ?[-:(\d]"
+    r"| (?:for|of|all|to|acres|gal|ton|load|appl|spread|manure|liquid|solid)).*)\W*$"
+)
+_REMARK = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
+_TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again", "Left out as a note"
+
+
+def only_entries(table: HeadedTable, headers: Headers, feedback: Feedback) -> HeadedTable:
+    """The table's entries. A row that may be one is always kept."""
+    keep = np.ones(table.cells.height, bool)
+    left_out: defaultdict[str, list[int]] = defaultdict(list)
+    lines, suspects = table.lines, _suspects(table)
+    for position, row in zip(suspects.tolist(), table.cells[suspects].iter_rows(), strict=True):
+        if not any(cell and cell.strip() for cell in row):
+            keep[position] = False
+        elif why := _why_no_entry(table, row):
+            keep[position] = False
+            left_out[why].append(lines[position])
+        elif table.grid.first_line and _is_another_header(row, headers):
+            keep[position:] = False
+            trouble = Unreadable(
+                "A table with other headers starts here, and was not read.", "Give it a sheet or a file of its own."
+            )
+            feedback.complain(None, 1, [(lines[position], None, trouble)])
+            break
+    table = table.keep(keep)
+    if _ends_in_sums(table):
+        left_out[_TOTALS].append(table.lines[-1])
+        table = table.keep(table.positions < table.positions[-1])
+    for why, rows in left_out.items():
+        feedback.warn_of_rows(rows, why)
+    return table
+
+
+def _suspects(table: HeadedTable) -> Ints:
+    """The few rows worth a closer look: those with no figures, with one cell, or with the word "total"."""
+    cells = table.cells
+    wordy = np.arange(cells.height)
+    for name, text in zip(cells.columns, table.header, strict=True):
+        if len(wordy) and name in table.headings and table.headings[name].numbers:
+            column = cells[name] if len(wordy) == cells.height else cells[name].gather(wordy)
+            wordy = wordy[~_true(column.str.contains(r"\d") & (column != (text or "")))]
+    suspect = filled_cells(cells[list(table.headings)]) <= min(1, len(table.headings) - 1)
+    suspect[wordy] = True
+    labelled = {*cells.columns[:2], *table.columns_of(field), *table.columns_of(date)}
+    for flags in cells[list(labelled)].select(pl.all().str.contains(r"(?i)total|\b(?:sum|average|avg|mean)\b")):
+        suspect |= _true(flags)
+    return np.flatnonzero(suspect)
+
+
+def _true(flags: pl.Series) -> Mask:
+    return flags.fill_null(False).to_numpy()
+
+
+def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
+    filled = {name: cell for name, cell in zip(table.cells.columns, row, strict=True) if cell and cell.strip()}
+    stated = [(table.headings[name], cell) for name, cell in filled.items() if name in table.headings]
+    if all(key(cell or "") == key(name or "") for cell, name in zip(row, table.header, strict=True)):
+        return _HEADERS
+    if any(heading.facts in ((date,), (method,)) and _is_readable(heading, cell) for heading, cell in stated):
+        return None
+    if any(re.match(_TOTAL, cell[:100]) for cell in list(filled.values())[:2]):
+        return _TOTALS
+    if not table.grid.first_line:
+        return None
+    if not stated or all(re.fullmatch(r"\s*[-=_*]+\s*", cell) for cell in filled.values()):
+        return _NOTES
+    if len(filled) == 1 < len(table.headings):
+        heading, cell = stated[0]
+        is_name = not heading.facts or isinstance(heading.facts[0], TextFact)
+        if heading.role is not Role.ACTIVITY and (_REMARK.search(cell) if is_name else not _is_readable(heading, cell)):
+            return _NOTES
+    return None
+
+
+def _is_readable(heading: ColumnMeaning, cell: str) -> bool:
+    for fact in heading.facts:
+        try:
+            return bool(read_cell(reader_for(fact), cell).values)
+        except Unreadable:
+            if not isinstance(fact, ChoiceFact) and re.search(r"\d", cell) and not re.search("[a-zA-Z]", cell):
+                return True  # A mistyped figure is still an entry's.
+    return False
+
+
+def _is_another_header(row: Row, headers: Headers) -> bool:
+    texts = [cell for cell in row if not is_blank(cell)]
+    named = [heading for heading in meanings(texts, headers) if heading.facts]
+    return len(named) >= 2 and len(named) * 2 > len(texts) and any(heading.numbers for heading in named)
+
+
+def _ends_in_sums(table: HeadedTable) -> bool:
+    """Whether the last row is a total that nobody labelled: no field, no date, and a figure that sums its column."""
+    names = table.columns_of(field) + table.columns_of(date)
+    if table.cells.height < 3 or not names or any(table.cells[name][-1] for name in names):
+        return False
+    columns = (
+        plain_numerals(table.cells[name], Decimal.POINT) for name, each in table.headings.items() if each.numbers
+    )
+    return any(each[-1] and each[:-1].count() > 1 and abs(each[:-1].sum() - each[-1]) < 0.01 for each in columns)
+
+
+def misaligned(table: HeadedTable, feedback: Feedback) -> Mask:
+    """The rows with too many cells or an unclosed quote. Too few is usual where the last are blank."""
+    grid = table.grid
+    if grid.widths is None or not len(table.positions):
+        return np.zeros(len(table.positions), bool)
+    widths, named = grid.widths[table.positions], int(grid.widths[table.header_at])
+    unclosed = np.isin(table.positions, grid.unclosed)
+    long = (widths > named) & ~unclosed
+    if long.any() and np.bincount(widths).argmax() > named:  # Every row may end in a separator.
+        long &= (filled_cells(table.cells[:, named:]) > 0) | (widths > np.bincount(widths).argmax())
+    mark = {",": "comma", ";": "semicolon", "\t": "tab"}.get(grid.separator, grid.separator)
+    unsure = "so its values count as unknown."
+    for rows, why in (
+        (
+            long,
+            Unreadable(f"The row has more cells than the header, {unsure}", f"Quote any value that holds a {mark}."),
+        ),
+        (unclosed, Unreadable(f"A quote in this row never closes, {unsure}", "Close it, or take it out.")),
+    ):
+        feedback.complain(None, int(rows.sum()), ((line, None, why) for line in table.lines[rows]))
+    last_named = max(place for place, header in enumerate(table.header, 1) if header)
+    feedback.warn_of_rows(
+        table.lines[(widths < last_named) & ~unclosed],
+        "Fewer cells than the header, so the last columns were taken as blank",
+        "Check that no value has slipped into the wrong column.",
+    )
+    return long | unclosed
