@@ -1,1 +1,0 @@
-"""What was spread: the append-only log, and the machines' tracks."""
