@@ -50,13 +50,13 @@ def write_farm(folder: Path, gallons: float, scale: int) -> None:
 
 
 def solving(folder: Path) -> Timing:
-    from spreadable.farm.contents import load
     from spreadable.law import books
     from spreadable.planning.year.plan import choices_for
     from spreadable.planning.year.solver import solve
     from spreadable.planning.year.terms import Terms
+    from spreadable.store.loading import load
 
-    problem = choices_for(load(folder / "farm.gpkg"), books.load(), Terms.of(YEAR, {}), [], []).allocation
+    problem = choices_for(load(folder / "farm.gpkg").snapshot, books.load(), Terms.of(YEAR, {}), [], []).allocation
     start = time.perf_counter()
     solution = solve(problem)
     seconds, gap = time.perf_counter() - start, max(solution.placing_gap, solution.dollars_gap)

@@ -23,9 +23,9 @@ from law.expectations import faults
 from law.runner import Trial
 from web.conftest import serving
 
-from spreadable.farm.contents import load
 from spreadable.law.books import Law
 from spreadable.law.rule import Book, Edition
+from spreadable.store.loading import load
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,7 +54,7 @@ def folder(demo_folder, tmp_path, table, server, monkeypatch):
     hauled.write_excel(tmp_path / "hauling.xlsx")
     table("USW00014898.csv", [{"DATE": "2026-10-14", "PRCP": 25, "SNWD": 0}])
     (tmp_path / "saved.json").write_text(forecast([0] * 28, now="2026-10-16T18:00Z"), encoding="utf-8")
-    fields = load(tmp_path / "farm.gpkg").site.fields
+    fields = load(tmp_path / "farm.gpkg").snapshot.site.fields
     middle = fields.shapes[fields.names.index("Home")].point_on_surface()
     table("as-applied.csv", points(rows_of(1, 2)[::8] / 8 + (middle.x - EAST, middle.y - NORTH)))
 

@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spreadable.api.farm import Farm
     from spreadable.checking.check import check
     from spreadable.checking.report import Report
     from spreadable.errors import InputError, Problem
-    from spreadable.farm.farm import Farm
     from spreadable.judging.results import Finding, Result
 
 __version__ = "0.1.0"
@@ -21,7 +21,7 @@ _HOMES = {
     "Report": "checking.report",
     "InputError": "errors",
     "Problem": "errors",
-    "Farm": "farm.farm",
+    "Farm": "api.farm",
     "Finding": "judging.results",
     "Result": "judging.results",
 }

@@ -7,8 +7,8 @@ import pytest
 from farm.places import dump, sql
 
 import spreadable
-from spreadable.farm.contents import load
-from spreadable.farm.store.spelling import spell_rows
+from spreadable.store.fact_text import spell_rows
+from spreadable.store.loading import load
 
 LOAD = {"date": "2026-10-14", "field": "Home", "rate_gal_ac": 4_000}
 SHEET = [LOAD, LOAD, LOAD | {"date": "2026-10-20"}, LOAD | {"date": "2026-10-30", "rate_gal_ac": 6_000}]
@@ -16,7 +16,7 @@ SHEET = [LOAD, LOAD, LOAD | {"date": "2026-10-20"}, LOAD | {"date": "2026-10-30"
 
 @pytest.fixture
 def rates(farm):
-    return lambda: list(map(int, spell_rows(load(farm.path).tables["log"]).get("rate_gal_ac", [])))
+    return lambda: list(map(int, spell_rows(load(farm.path).snapshot.tables["log"]).get("rate_gal_ac", [])))
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 
-from spreadable.farm.farm import Farm
+from spreadable.api.farm import Farm
 from spreadable.nutrients.pounds import Amount
 from spreadable.reports.budget.figures import pounds
 

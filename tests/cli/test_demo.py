@@ -1,6 +1,6 @@
 import json
 
-from spreadable.farm.farm import Farm
+from spreadable.api.farm import Farm
 
 
 def test_the_demo_has_something_to_find_in_each_field(run):

@@ -17,7 +17,7 @@ import pypdfium2
 import pytest
 import shapely
 
-from spreadable.farm.farm import Farm
+from spreadable.api.farm import Farm
 from spreadable.files.maps.layer_writer import write_features
 from spreadable.land.site import Features, Site
 from spreadable.logic.terms import Rows

@@ -4,7 +4,7 @@ import pytest
 from farm.places import square
 from shapely.geometry import mapping
 
-from spreadable.farm.farm import Farm
+from spreadable.api.farm import Farm
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import pytest
 from farm.places import EAST, NORTH, point, square
 
 from spreadable.facts.soil import bedrock_ft, risk_rank
-from spreadable.farm import proposals
-from spreadable.farm.contents import load
-from spreadable.farm.store.spelling import spell_rows
 from spreadable.files.maps.layer_writer import write_raster
 from spreadable.land.site import Layer, Raster
 from spreadable.logic.ranges import Range
+from spreadable.store import proposals
+from spreadable.store.fact_text import spell_rows
+from spreadable.store.loading import load
 
 
 def shown(run):
@@ -45,7 +45,7 @@ def test_init_harms_no_other_file_and_makes_none_from_bad_facts(run, tmp_path):
 def test_an_unreadable_cell_is_stored_as_unknown(run, farm, table):
     table("facts.csv", [{"field": "Home", "bedrock_ft": "deepish"}])
     assert run("import", "farm.gpkg", "fields", "facts.csv").code == 2
-    assert load(farm.path).fields.given(bedrock_ft).at(0) == Range()
+    assert load(farm.path).snapshot.fields.given(bedrock_ft).at(0) == Range()
 
 
 def test_show_lists_origins_and_placeless_features(run, farm, shapes):
@@ -73,11 +73,11 @@ def test_show_lists_origins_and_placeless_features(run, farm, shapes):
 def test_an_export_reads_back(run, empty, shapes, kind, ending):
     facts = {"well_type": "community"} if kind == "wells" else {"bedrock_ft": "2-5"}
     empty.import_(kind, shapes("in.geojson", {"One": point(5) if kind == "wells" else square(0)}, **facts))
-    before = load(empty.path).held[Layer(kind)].table.rows
+    before = load(empty.path).layers[Layer(kind)].table.rows
     assert run("export", "farm.gpkg", kind, "-o", f"out.{ending}").code == 0
     assert run("remove", "farm.gpkg", kind).code == 0
     assert run("import", "farm.gpkg", kind, f"out.{ending}").code == 0
-    after = load(empty.path).held[Layer(kind)].table.rows
+    after = load(empty.path).layers[Layer(kind)].table.rows
     assert (after.names, spell_rows(after.facts)) == (before.names, spell_rows(before.facts))
     assert after.shapes[0].hausdorff_distance(before.shapes[0]) < 0.05
 
@@ -95,13 +95,13 @@ def test_a_raster_reads_back(run, farm, bowl):
     assert run("export", "farm.gpkg", "elevation", "-o", "out.tif").code == 0
     farm.remove("elevation")
     assert run("import", "farm.gpkg", "elevation", "out.tif").code == 0
-    (raster,) = load(farm.path).site.rasters[Layer.ELEVATION]
+    (raster,) = load(farm.path).snapshot.site.rasters[Layer.ELEVATION]
     assert np.array_equal(raster.values, bowl)
 
 
 def test_an_export_cannot_overwrite_the_farm(run, farm):
     assert run("export", "farm.gpkg", "fields", "-o", "farm.gpkg").code == 2
-    assert load(farm.path).site.fields.names == ["Home"]
+    assert load(farm.path).snapshot.site.fields.names == ["Home"]
 
 
 def test_a_name_stays_text(run, empty, shapes, tmp_path):
@@ -116,14 +116,14 @@ def test_a_proposed_rank_never_overrides_the_users(run, empty, shapes, table):
     empty.import_("fields", shapes("fields.geojson", {"Mine": square(0), "Open": square(500)}, bedrock_ft=1))
     empty.import_("fields", table("ranks.csv", [{"field": "Mine", "risk_rank": "low"}]))
     assert "the method is ours, not the law's" in run("propose", "farm.gpkg", "risk-rank", "-o", "edit.csv").words
-    assert load(empty.path).fields.stated(risk_rank).tolist() == [True, False]
+    assert load(empty.path).snapshot.fields.stated(risk_rank).tolist() == [True, False]
     for _ in range(2):
         assert run("propose", "farm.gpkg", "risk-rank", "--accept").code == 0
     assert [each["facts"]["risk_rank"] for each in shown(run)["fields"]] == ["low", "high"]
     assert run("import", "farm.gpkg", "fields", "edit.csv").code == 0
     for file in ("edit.csv", "fields.geojson"):
         empty.remove("fields", file=file)
-    assert load(empty.path).unbounded == ["Mine"]
+    assert load(empty.path).snapshot.unbounded == ["Mine"]
 
 
 def test_accepting_depressions_does_not_confirm_them(run, farm, monkeypatch):

@@ -2,14 +2,14 @@ import pytest
 from farm.places import line, point, square
 
 from spreadable import InputError
-from spreadable.farm.contents import load
 from spreadable.land.site import Layer
+from spreadable.store.loading import load
 
 CREEK = {"Creek": line((-700, -700), (1_100, 1_100))}
 
 
 def complete(farm, kind):
-    return load(farm.path).site.complete[Layer(kind)].tolist()
+    return load(farm.path).snapshot.site.complete[Layer(kind)].tolist()
 
 
 def test_wells_are_complete_only_once_confirmed(farm, shapes):
@@ -87,4 +87,4 @@ def test_nor_after_one_was_removed(farm, shapes):
 
 def test_confirming_bedrock_changes_nothing(farm):
     assert "changes nothing" in farm.confirm("bedrock").notes[0]
-    assert Layer.BEDROCK not in load(farm.path).site.complete
+    assert Layer.BEDROCK not in load(farm.path).snapshot.site.complete

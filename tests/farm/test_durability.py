@@ -9,13 +9,13 @@ import pytest
 from farm.places import dump, point, sql
 
 from spreadable import InputError
-from spreadable.farm.contents import load
-from spreadable.farm.farm import Farm
-from spreadable.farm.store import database, formats, geopackage
+from spreadable.api.farm import Farm
+from spreadable.store import database, geopackage, migrations
+from spreadable.store.loading import load
 
 KILLED = """
 import os, pathlib, sys
-from spreadable.farm.store import database
+from spreadable.store import database
 with database.writing(pathlib.Path(sys.argv[1])) as db:
     db.execute("PRAGMA cache_size = 1")
     db.execute("DELETE FROM fields")
@@ -63,7 +63,7 @@ def test_loading_undoes_what_a_killed_process_half_wrote(farm):
     before = farm.path.read_bytes()
     assert subprocess.run([sys.executable, "-c", KILLED, farm.path], check=False).returncode == 9
     assert farm.path.read_bytes() != before
-    assert load(farm.path).site.fields.names == ["Home"]
+    assert load(farm.path).snapshot.site.fields.names == ["Home"]
     assert farm.path.read_bytes() == before
 
 
@@ -82,18 +82,20 @@ def test_a_second_writer_waits_and_then_gives_up(farm, monkeypatch):
             patch.setattr(database, "PATIENCE", 0.01)
             with pytest.raises(InputError, match="in use by another program"):
                 farm.set({"farm": "Impatient"})
-        assert load(farm.path).name == "farm"
+        assert load(farm.path).snapshot.name == "farm"
         finishing = threading.Timer(0.1, other.commit)
         finishing.start()
         farm.set({"farm": "Patient"})
         finishing.join()
-    assert load(farm.path).name == "Patient"
+    assert load(farm.path).snapshot.name == "Patient"
 
 
 def test_loading_a_read_only_file_changes_nothing_and_needs_no_gdal(farm):
     farm.path.chmod(0o444)
     before = farm.path.read_bytes()
-    script = "import sys; from spreadable.farm.contents import load; load(sys.argv[1]).missing; print(*sys.modules)"
+    script = (
+        "import sys; from spreadable.store.loading import load; load(sys.argv[1]).snapshot.missing; print(*sys.modules)"
+    )
     modules = subprocess.check_output([sys.executable, "-c", script, farm.path], text=True).split()
     assert not {"pyogrio", "rasterio", "pyproj"} & set(modules)
     assert farm.path.read_bytes() == before
@@ -117,20 +119,22 @@ def test_what_is_no_farm_is_refused(farm, tmp_path):
 
 
 def test_a_path_may_hold_any_character(tmp_path):
-    assert load(Farm.create(tmp_path / "Müller #2 100%.gpkg").path).name == "Müller #2 100%"
+    assert load(Farm.create(tmp_path / "Müller #2 100%.gpkg").path).snapshot.name == "Müller #2 100%"
 
 
 def test_a_newer_format_is_refused_by_name(farm):
     sql(farm.path, "INSERT INTO spreadable_format VALUES (NULL, 99, '2040-01-01T00:00:00.000Z', '7.1')")
-    for use in (lambda: load(farm.path), lambda: farm.confirm("wells")):
+    for use in (lambda: load(farm.path).snapshot, lambda: farm.confirm("wells")):
         with pytest.raises(InputError, match=r"format 99, from the newer Spreadable 7\.1"):
             use()
 
 
 def test_reading_migrates_only_a_copy(farm, monkeypatch):
     before = farm.path.read_bytes()
-    monkeypatch.setattr(formats, "STEPS", [*formats.STEPS, lambda db: db.execute("UPDATE fields SET name = 'Moved'")])
-    assert load(farm.path).site.fields.names == ["Moved"]
+    monkeypatch.setattr(
+        migrations, "STEPS", [*migrations.STEPS, lambda db: db.execute("UPDATE fields SET name = 'Moved'")]
+    )
+    assert load(farm.path).snapshot.site.fields.names == ["Moved"]
     assert farm.path.read_bytes() == before
 
 
@@ -139,9 +143,9 @@ def test_each_step_of_a_migration_commits_with_its_record(farm, monkeypatch):
         geopackage.add_table(db, "second", "name TEXT")
         raise KeyboardInterrupt
 
-    present = len(formats.STEPS)
-    steps = [*formats.STEPS, lambda db: geopackage.add_table(db, "first", "name TEXT"), interrupted]
-    monkeypatch.setattr(formats, "STEPS", steps)
+    present = len(migrations.STEPS)
+    steps = [*migrations.STEPS, lambda db: geopackage.add_table(db, "first", "name TEXT"), interrupted]
+    monkeypatch.setattr(migrations, "STEPS", steps)
     with pytest.raises(KeyboardInterrupt):
         farm.confirm("wells")
     assert sql(farm.path, "SELECT max(format) FROM spreadable_format") == [(present + 1,)]

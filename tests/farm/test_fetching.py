@@ -13,8 +13,9 @@ from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
 import spreadable
+from spreadable.actions import Fetch
 from spreadable.errors import InputError
-from spreadable.farm.contents import load
+from spreadable.store.loading import load
 
 STREAMS, WELLS, SOILS = "WATER_RESOURCES/MapServer/2", "Network_Ext/MapServer/0", "post.rest"
 COLUMNS = ("OBJECTID", "ROW_NAME", "WATERBODY_ROW_NAME", "WI_UNIQUE_WELL_NO", "OWNER_ADDRESS", "WELL_STREET_ADDRESS")
@@ -82,7 +83,7 @@ def test_boundaries_alone_bring_every_layer(public, farm, run):
     public.on(WELLS, Layer(well()))
     done = run("fetch", farm.path)
     assert done.code == 0
-    site = load(farm.path).site
+    site = load(farm.path).snapshot.site
     assert {layer: list(each.names) for layer, each in site.features.items()} == {
         "soils": ["Made-up silt loam, 2 to 6 percent slopes"],
         "streams": ["No. 1"],
@@ -104,7 +105,7 @@ def test_waters_are_complete_once_fetched_and_wells_only_once_confirmed(public, 
     def acres():
         return spreadable.check(farm=farm.path, set=job, rules="nr151").results[0].acres
 
-    assert [layer for layer, fields in load(farm.path).site.complete.items() if not fields.all()] == ["wells"]
+    assert [layer for layer, fields in load(farm.path).snapshot.site.complete.items() if not fields.all()] == ["wells"]
     assert acres()["allowed"] == 0
     assert acres()["prohibited"] == pytest.approx(math.pi * 250**2 / 4 / 43_560, rel=0.01)
     farm.confirm("wells")
@@ -127,7 +128,7 @@ def test_short_pages_are_followed_to_the_end_and_fetching_again_replaces(public,
     public.on(WELLS, Layer(*(well(east) for east in range(450)), most=70))
     farm.fetch("wells")
     farm.fetch("wells")
-    assert len(load(farm.path).site.features["wells"]) == 450
+    assert len(load(farm.path).snapshot.site.features["wells"]) == 450
 
 
 def test_a_pond_on_an_island_is_water_and_the_island_is_not(public, farm):
@@ -136,15 +137,15 @@ def test_a_pond_on_an_island_is_water_and_the_island_is_not(public, farm):
 
     public.on("RESOURCES/MapServer/3", Layer({"rings": [ring(20, True), ring(100, False), ring(300, True)]}))
     farm.fetch("lakes")
-    assert load(farm.path).site.features["lakes"].shapes[0].area == 300**2 - 100**2 + 20**2
+    assert load(farm.path).snapshot.site.features["lakes"].shapes[0].area == 300**2 - 100**2 + 20**2
 
 
 def test_a_field_added_later_is_not_covered(public, farm, shapes):
     farm.fetch("streams")
     farm.import_("fields", shapes("more.geojson", {"Far": square(5_000)}))
-    contents = load(farm.path)
+    contents = load(farm.path).snapshot
     assert contents.site.complete["streams"].tolist() == [True, False]
-    assert any(each.endswith(f"spreadable fetch {farm.path} streams") for each in contents.missing)
+    assert (Fetch("streams"),) in [each.actions for each in contents.missing]
 
 
 def when(key, answer, otherwise):
@@ -199,7 +200,7 @@ def test_servers_old_and_new_are_read_and_a_missing_column_is_named(public, farm
     public.on(WELLS, Layer(well()))
     public.on(f"{WELLS}$", (shared / f"data/arcgis/{file}.json").read_bytes())
     assert 'no column "WI_UNIQUE_WELL_NO"' in farm.fetch("wells").warnings[0].message
-    assert len(load(farm.path).site.features["wells"]) == 1
+    assert len(load(farm.path).snapshot.site.features["wells"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -258,7 +259,7 @@ def test_one_kind_that_fails_holds_up_no_other_and_a_busy_service_is_asked_again
     done = run("fetch", farm.path)
     assert (done.code, len(public.asked(SOILS))) == (2, 3)
     assert f"spreadable fetch {farm.path} soils" in done.words
-    assert load(farm.path).site.rasters["elevation"]
+    assert load(farm.path).snapshot.site.rasters["elevation"]
 
 
 def test_check_tries_each_service_and_says_which_failed(public, run):

@@ -5,21 +5,22 @@ import pytest
 from farm.places import point, square
 
 from spreadable import InputError
+from spreadable.actions import SetFarmFact
 from spreadable.facts.soil import bedrock_ft, field, texture
-from spreadable.farm.contents import load
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
+from spreadable.store.loading import load
 
 
 def wells(farm):
-    found = load(farm.path).site.features.get(Layer.WELLS)
+    found = load(farm.path).snapshot.site.features.get(Layer.WELLS)
     return list(found.names) if found else []
 
 
 def test_an_import_records_its_origin(farm, shapes):
     file = shapes("maps/wells.geojson", {"Barn": point(10)})
     farm.import_("wells", file)
-    (origin,) = load(farm.path).held[Layer.WELLS].imports.values()
+    (origin,) = load(farm.path).layers[Layer.WELLS].imports.values()
     assert (origin.path, origin.digest) == ("maps/wells.geojson", hashlib.sha256(file.read_bytes()).hexdigest())
     assert "3071" in origin.crs
     assert origin.near.equals(square(-762, -762, 400 + 2 * 762))
@@ -57,12 +58,12 @@ def test_fields_merge_by_name_and_the_later_import_wins(empty, shapes, table):
     )
     empty.import_("fields", shapes("b.geojson", {"north40": square(0)}, texture="loam", bedrock_ft=">20"))
     empty.import_("fields", shapes("c.geojson", {"NORTH 40": square(0, side=100)}))
-    contents = load(empty.path)
+    contents = load(empty.path).snapshot
     assert [contents.fields[field].at(row) for row in range(2)] == ["North 40", "Rented"]
     assert [contents.fields[bedrock_ft].at(row) for row in range(2)] == [Range.over(20), Range.exactly(9)]
     assert contents.site.fields.facts[texture].at(0) == texture.bits("loam")
     assert [shape.area for shape in contents.site.fields.shapes] == pytest.approx([10_000])
-    assert any(gap.startswith('No boundary for "Rented"') for gap in contents.missing)
+    assert any(gap.startswith('No boundary for "Rented"') for gap in map(str, contents.missing))
 
 
 def test_an_overlap_with_an_earlier_field_is_reported(farm, shapes):
@@ -84,16 +85,16 @@ def test_removing_a_name_that_is_not_there_removes_nothing(farm, shapes):
     farm.remove("wells", names="house")
     assert wells(farm) == ["Barn"]
     farm.remove("wells")
-    assert [origin.split(":")[0] for origin in load(farm.path).origins] == ["fields"]
+    assert [origin.split(":")[0] for origin in load(farm.path).snapshot.origins] == ["fields"]
 
 
 @pytest.mark.parametrize(("facts", "asked"), [({}, True), ({"silurian": "yes"}, False)])
 def test_a_bedrock_map_of_depths_alone_leaves_the_rock_to_be_named(farm, shapes, facts, asked):
     farm.import_("bedrock", shapes("rock.geojson", {"Thin": square(0, side=400)}, bedrock_ft="2-5", **facts))
-    assert any("silurian=yes" in gap for gap in load(farm.path).missing) == asked
+    assert any(SetFarmFact("silurian", "yes") in gap.actions for gap in load(farm.path).snapshot.missing) == asked
 
 
 @pytest.mark.parametrize(("side", "bare"), [(400, False), (300, True)])
 def test_a_field_partly_off_the_bedrock_map_is_listed(farm, shapes, side, bare):
     farm.import_("bedrock", shapes("rock.geojson", {"Thin": square(0, side=side)}, bedrock_ft="2-5"))
-    assert any("No depth to bedrock" in gap for gap in load(farm.path).missing) == bare
+    assert any("No depth to bedrock" in gap for gap in map(str, load(farm.path).snapshot.missing)) == bare

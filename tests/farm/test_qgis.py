@@ -8,9 +8,9 @@ from farm.places import EAST, NORTH, point, sql, square
 
 from spreadable import InputError
 from spreadable.facts.soil import bedrock_ft
-from spreadable.farm.contents import load
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
+from spreadable.store.loading import load
 
 
 def save(farm, layer, shape, *, crs="EPSG:3071", append=True, **cells):
@@ -34,7 +34,7 @@ def test_a_spatial_index_is_kept_up(farm, shapes):
     save(farm, "wells", point(10), append=False, name="Drawn")
     farm.import_("wells", shapes("wells.geojson", {"Barn": point(200, 100)}))
     assert sql(farm.path, "SELECT minx, maxy FROM rtree_wells_geom WHERE id = 2") == [(EAST + 200, NORTH + 100)]
-    assert load(farm.path).site.features[Layer.WELLS].names == ["Drawn", "Barn"]
+    assert load(farm.path).snapshot.site.features[Layer.WELLS].names == ["Drawn", "Barn"]
 
 
 @pytest.mark.parametrize("edit", ["DELETE FROM wells", "UPDATE wells SET geom = x'00'", "DROP TABLE wells"])
@@ -43,21 +43,21 @@ def test_losing_a_well_voids_the_confirmation(farm, shapes, edit):
     farm.import_("wells", file)
     farm.confirm("wells")
     sql(farm.path, edit)
-    assert not load(farm.path).site.complete[Layer.WELLS].any()
+    assert not load(farm.path).snapshot.site.complete[Layer.WELLS].any()
     farm.import_("wells", file)
-    assert load(farm.path).site.features[Layer.WELLS].names == ["Barn"]
+    assert load(farm.path).snapshot.site.features[Layer.WELLS].names == ["Barn"]
 
 
 def test_a_field_drawn_as_a_bow_tie_is_repaired(farm):
     save(farm, "fields", shapely.Polygon([point(0), point(100, 100), point(100), point(0, 100)]), name="Bow")
-    assert load(farm.path).site.fields.shapes[1].area == pytest.approx(5_000)
+    assert load(farm.path).snapshot.site.fields.shapes[1].area == pytest.approx(5_000)
 
 
 def test_the_parts_of_a_field_are_joined_and_what_they_dispute_is_unknown(empty):
     sql(empty.path, "ALTER TABLE fields ADD COLUMN bedrock_ft TEXT")
     save(empty, "fields", square(0), name="Home", bedrock_ft="1")
     save(empty, "fields", square(400), name="Home", bedrock_ft="30")
-    fields = load(empty.path).site.fields
+    fields = load(empty.path).snapshot.site.fields
     assert [shape.area for shape in fields.shapes] == [320_000]
     assert fields.facts.given(bedrock_ft).at(0) == Range()
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spreadable.facts.fact import ChoiceFact, NumberFact
-from spreadable.farm.store.spelling import STORABLE, parse, spell
 from spreadable.logic.ranges import Range
+from spreadable.store.fact_text import STORABLE, parse, spell
 
 DEPTH, WELL = STORABLE["bedrock_ft"], STORABLE["private_well_ft"]
 

@@ -7,10 +7,10 @@ from farm.places import dump, sql, square
 from spreadable import InputError
 from spreadable.facts.records import n
 from spreadable.facts.work import date
-from spreadable.farm.contents import load
-from spreadable.farm.store import storage
-from spreadable.farm.store.spelling import parse, spell, spell_rows
 from spreadable.logic.ranges import HAIR, Range
+from spreadable.store import table_rows
+from spreadable.store.fact_text import parse, spell, spell_rows
+from spreadable.store.loading import load
 
 FILES = {
     "sources": "source,species,form,n,p2o5,k2o\nPit,dairy,liquid,24,8.5,19\n",
@@ -40,7 +40,7 @@ def stocked(farm, write):
 
 
 def held(farm, kind):
-    return spell_rows(load(farm.path).tables[kind])
+    return spell_rows(load(farm.path).snapshot.tables[kind])
 
 
 def test_gdal_reads_the_log_as_it_was_written(stocked):
@@ -92,7 +92,7 @@ def test_an_interrupted_import_leaves_the_earlier_one(stocked, write, monkeypatc
         raise KeyboardInterrupt
 
     before = dump(stocked.path)
-    monkeypatch.setattr(storage, "insert", interrupted)
+    monkeypatch.setattr(table_rows, "insert", interrupted)
     with pytest.raises(KeyboardInterrupt):
         stocked.import_("log", write("log.csv", "field,rate_gal_ac\nHome,1000\n"))
     assert dump(stocked.path) == before
@@ -149,12 +149,12 @@ def test_a_table_deleted_in_qgis_is_made_again(stocked, tmp_path):
     sql(stocked.path, "DROP TABLE spreadable_sources")
     assert held(stocked, "sources") == {}
     stocked.import_("sources", tmp_path / "sources.csv")
-    assert load(stocked.path).tables["sources"][n].at(0) == Range.exactly(24)
+    assert load(stocked.path).snapshot.tables["sources"][n].at(0) == Range.exactly(24)
 
 
 def test_tables_are_missing_only_while_some_field_has_no_typed_rate(farm, write):
     def lacking():
-        return [gap.split(",")[0] for gap in load(farm.path).missing if "A2809" in gap]
+        return [gap.split(",")[0] for gap in map(str, load(farm.path).snapshot.missing) if "A2809" in gap]
 
     assert lacking() == ["No crops", "No soil tests", "No sources"]
     farm.import_("crops", write("crops.csv", FILES["crops"]))

@@ -15,11 +15,11 @@ from spreadable.checking.asking.answers import Answers
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.report import workings
 from spreadable.errors import Problem
-from spreadable.farm import contents
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Result
 from spreadable.law.books import load
+from spreadable.store import loading
 
 FILES = {scenario.file: scenario.rules for scenario in SCENARIOS}
 """The rule books of each."""
@@ -68,7 +68,7 @@ def cases_of(file, edition):
 @cache
 def answers(file, edition):
     cases = cases_of(file, edition)
-    return Trial(load(FILES[file], edition), file, cases).answers if cases else {}
+    return Trial(load(FILES[file], edition).snapshot, file, cases).answers if cases else {}
 
 
 @cache
@@ -95,4 +95,4 @@ def _farm(file):
                 writer.writeheader()
                 writer.writerows(rows)
             farm.import_(kind, table)
-        return contents.load(farm.path)
+        return loading.load(farm.path).snapshot

@@ -11,10 +11,10 @@ from farm.places import sql
 from spreadable import Farm
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft
-from spreadable.farm.contents import load
-from spreadable.farm.store import formats
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
+from spreadable.store import migrations
+from spreadable.store.loading import load
 
 
 def restored(number, folder):
@@ -29,8 +29,8 @@ def format_1(tmp_path):
 
 
 def test_the_present_format_has_a_dump(tmp_path):
-    assert sql(restored(len(formats.STEPS), tmp_path), "SELECT max(format) FROM spreadable_format") == [
-        (len(formats.STEPS),)
+    assert sql(restored(len(migrations.STEPS), tmp_path), "SELECT max(format) FROM spreadable_format") == [
+        (len(migrations.STEPS),)
     ]
 
 
@@ -38,7 +38,9 @@ def test_format_1_is_migrated_by_its_first_write_and_keeps_the_users_own_layers(
     sql(format_1, "CREATE TABLE crops AS SELECT 'mine' AS field")
     (tmp_path / "crops.csv").write_text("field,crop_year,crop\nHome,2026,alfalfa\n")
     Farm(format_1).import_("crops", tmp_path / "crops.csv")
-    assert sql(format_1, "SELECT format FROM spreadable_format") == [(each + 1,) for each in range(len(formats.STEPS))]
+    assert sql(format_1, "SELECT format FROM spreadable_format") == [
+        (each + 1,) for each in range(len(migrations.STEPS))
+    ]
     assert sql(format_1, "SELECT field, crop_year, crop FROM spreadable_crops") == [("Home", "2026", "alfalfa")]
     assert sql(format_1, "SELECT * FROM crops") == [("mine",)]
 
@@ -48,7 +50,7 @@ def test_format_1_opens_for_ever(format_1, migrated):
     if migrated:
         Farm(format_1).set({"cafo": "no"})
     format_1.chmod(0o444)
-    before, contents = format_1.read_bytes(), load(format_1)
+    before, contents = format_1.read_bytes(), load(format_1).snapshot
     assert format_1.read_bytes() == before
     assert [rows.size for rows in contents.tables.values()] == [0] * 8
     site = contents.site
@@ -65,7 +67,7 @@ def test_format_3_opens_for_ever(tmp_path, run, written_to):
     farm = restored(3, tmp_path)
     if written_to:
         Farm(farm).set({"swqma_option": "1"})
-    contents = load(farm)
+    contents = load(farm).snapshot
     assert (contents.name, contents.site.fields.names) == ("Kept Dairy", ["Home"])
     assert {kind: rows.size for kind, rows in contents.tables.items()} == {
         **dict.fromkeys(("sources", "crops", "soil-tests", "fertilizer", "storage", "weather", "track"), 1),

@@ -11,8 +11,8 @@ from farm.places import point, square
 from playwright.sync_api import expect
 
 import spreadable
-from spreadable.farm.contents import load
 from spreadable.files.maps.layer_writer import write_features
+from spreadable.store.loading import load
 
 SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
 FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}
@@ -155,7 +155,7 @@ def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(serve, visit, farm):
         assert acres(page, "Allowed") > 60
     press(tabs[0], "Undo")
     expect(tabs[1].locator(".leaflet-marker-icon.conduits")).to_have_count(1)
-    assert load(farm.path).site.features["conduits"].names == ["At 0.8"]
+    assert load(farm.path).snapshot.site.features["conduits"].names == ["At 0.8"]
 
 
 def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, table):
@@ -177,7 +177,7 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     page.get_by_label("Name").fill("Between")
     press(page, "Save")
     page.get_by_role("button", name="Between").click()
-    before = load(farm.path).site.fields.shapes[-1].area
+    before = load(farm.path).snapshot.site.fields.shapes[-1].area
     assert before == pytest.approx(160 * 320, rel=0.15)
     press(page, "Edit field")
     page.wait_for_timeout(600)
@@ -188,7 +188,7 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     page.mouse.up()
     press(page, "Save")
     expect(page.get_by_text('Changed "Between"')).to_be_visible()
-    assert load(farm.path).site.fields.shapes[-1].area < 0.8 * before
+    assert load(farm.path).snapshot.site.fields.shapes[-1].area < 0.8 * before
 
 
 def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve, visit, farm):

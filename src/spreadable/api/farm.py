@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import changes, completeness, fields, settings
-from spreadable.farm.changes import Receipt
-from spreadable.farm.contents import load
 from spreadable.farm.kinds import TableKind, kind_named
-from spreadable.farm.log import recording
-from spreadable.farm.store import database, layers
-from spreadable.farm.store.origins import Origin
 from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
+from spreadable.store import changes, completeness, database, farm_facts, map_layers, recording
+from spreadable.store.changes import Receipt
+from spreadable.store.loading import load
+from spreadable.store.provenance import Origin
 
 
 class Farm:
@@ -35,16 +33,16 @@ class Farm:
         """Make a new farm file, never over an existing one. `set` gives facts that hold for the whole farm."""
         values = read_changes(set or {})
         with database.creating(Path(path)) as db:
-            for layer in layers.VECTOR_LAYERS:
-                layers.provide(db, layer)
-            settings.write(db, values)
+            for layer in map_layers.VECTOR_LAYERS:
+                map_layers.provide(db, layer)
+            farm_facts.write_settings(db, values)
         return cls(path)
 
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
         values = read_changes(facts)
         with database.writing(self.path) as db:
-            settings.write(db, values)
+            farm_facts.write_settings(db, values)
 
     def import_(
         self,
@@ -75,7 +73,7 @@ class Farm:
         if isinstance(ours, Layer):
             return self._import_layer(ours, source, set or {}, columns or {}, crs, layer)
         if ours is TableKind.TRACK and layer is None:
-            from spreadable.farm.log.tracking import import_track  # Loads GDAL.
+            from spreadable.store.track_import import import_track  # Loads GDAL.
 
             return import_track(self.path, source, set or {}, columns or {}, crs)
         if crs is not None or layer is not None:
@@ -95,7 +93,7 @@ class Farm:
         from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
         with database.reading(self.path) as db:
-            near = None if kind is Layer.FIELDS else completeness.window(fields.read(db).shapes)
+            near = None if kind is Layer.FIELDS else completeness.window(map_layers.read_fields(db).shapes)
         read = read_layer(kind, source, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
         origin = replace(
             Origin.of(kind, source, self.path),
@@ -140,7 +138,7 @@ class Farm:
 
         `services` is a file of other addresses and column names.
         """
-        from spreadable.farm.fetching import fetch  # Loads GDAL and the web client.
+        from spreadable.api.fetching import fetch  # Loads GDAL and the web client.
         from spreadable.services.downloads import fetchable
 
         return fetch(self.path, fetchable([kind])[0], Path(services) if services else None)
@@ -167,7 +165,7 @@ class Farm:
 
     def export(self, kind: str, file: str | PathLike[str]) -> Receipt:
         """Write one kind to a file that `import_` reads back, in the format that its ending names."""
-        from spreadable.farm.exporting import export  # Loads GDAL.
+        from spreadable.store.exporting import export  # Loads GDAL.
 
         return export(load(self.path), kind_named(kind), Path(file))
 

@@ -7,11 +7,6 @@ from tempfile import TemporaryDirectory
 import shapely
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import changes, completeness, fields
-from spreadable.farm.changes import Receipt
-from spreadable.farm.store import database
-from spreadable.farm.store.origins import Origin
-from spreadable.farm.wording import command
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.files.maps.layer_request import shape_array
 from spreadable.land.site import EPSG, Features, Layer
@@ -19,13 +14,17 @@ from spreadable.logic.terms import Rows
 from spreadable.services import LATER, ServiceError
 from spreadable.services.downloads import download
 from spreadable.services.settings import read_settings
+from spreadable.store import changes, completeness, database, map_layers
+from spreadable.store.changes import Receipt
+from spreadable.store.commands import command
+from spreadable.store.provenance import Origin
 
 
 def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
     """The farm is not opened for writing until the whole layer has come."""
     settings = read_settings(services)
     with database.reading(farm) as db:
-        boundaries = fields.read(db).shapes
+        boundaries = map_layers.read_fields(db).shapes
     if (near := completeness.window(boundaries)) is None:
         raise InputError(f"Layers are fetched around the fields, so first: {command('import', farm, 'fields FILE')}")
     with TemporaryDirectory() as folder:

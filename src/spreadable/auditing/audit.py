@@ -10,12 +10,13 @@ from spreadable.auditing.storage import Balance, balances
 from spreadable.auditing.tracks import Tracked
 from spreadable.checking.inputs import Inputs
 from spreadable.errors import Problem
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.results import Outcome, Result
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import RequiredEntry
 from spreadable.progress import Progress
+from spreadable.store.loading import StoredFarm
 
 _NAME_THEM = "Say what one holds with --column THEIRS=OURS."
 
@@ -49,7 +50,7 @@ class Difference:
 @dataclass(frozen=True)
 class Audit:
     name: str
-    farm: Contents | None
+    farm: FarmSnapshot | None
     """None for a plain log, which may hold several farms."""
     law: Law
     year: int | None
@@ -68,19 +69,20 @@ class Audit:
 
 
 def audit(
-    farm: Contents,
+    stored: StoredFarm,
     law: Law,
     settings: Mapping[str, object],
     year: int | None = None,
     compared: Law | None = None,
     progress: Progress | None = None,
 ) -> Audit:
+    farm = stored.snapshot
     log = JudgedLog.of(farm, law, settings, year, progress)
     found = _audit(farm.name, law, year, log, JudgedLog.of(farm, compared, settings, year) if compared else None)
     return replace(
         found,
         farm=farm,
-        digest=digest(farm, law, [dict(settings), year, compared and compared.edition]),
+        digest=digest(stored, law, [dict(settings), year, compared and compared.edition]),
         storage=balances(farm, log.case.judgement if log.case else None, year),
         compared=compared,
     )

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from spreadable.auditing.hauled import hauled
 from spreadable.facts.records import gps_error_ft
 from spreadable.facts.work import acres, id_, rate_ton_ac
-from spreadable.farm.contents import Contents
-from spreadable.farm.log.tracks import occasions, unpacked
+from spreadable.farm.snapshot import FarmSnapshot, occasions
 from spreadable.judging.amounts import GALLONS, TONS, Measure, weighed
 from spreadable.judging.judgement import Judgement
 from spreadable.land.grids import Edges, Grid
@@ -46,14 +45,14 @@ class Coverage:
     """Whether it accounts for all that the log says was spread."""
 
 
-def coverages(farm: Contents, judgement: Judgement) -> Iterator[Coverage]:
+def coverages(farm: FarmSnapshot, judgement: Judgement) -> Iterator[Coverage]:
     tracks = farm.tables["track"]
     entries, passes = _by_occasion(farm.tables["log"]), _by_occasion(tracks)
     logged = judgement.known.rows.take(judgement.runs.first)
     amounts = {measure: hauled(judgement, measure).low for measure in (GALLONS, TONS)}
     is_sized = np.logical_or.reduce([logged.stated(fact) for fact in (acres, GALLONS.total, TONS.total)])
     for occasion, rows in passes.items():
-        rasters, has_rates = zip(*(unpacked(farm.coverages[row]) for row in rows), strict=True)
+        rasters, has_rates = zip(*(farm.coverages[row]() for row in rows), strict=True)
         if not (shown := entries[occasion]):
             continue
         in_tons = tracks.stated(rate_ton_ac)[rows[0]] if all(has_rates) else weighed(logged)[shown[0]]

@@ -8,13 +8,13 @@ from itertools import chain
 import shapely
 
 from spreadable.checking.log import Log
-from spreadable.farm.contents import Contents
-from spreadable.farm.store.spelling import spell, spell_rows
 from spreadable.land.site import Layer
 from spreadable.law.books import Law
+from spreadable.store.fact_text import spell, spell_rows
+from spreadable.store.loading import StoredFarm
 
 
-def digest(farm: Contents, law: Law, choices: object) -> str:
+def digest(farm: StoredFarm, law: Law, choices: object) -> str:
     """SHA-256. `choices` is anything else that bears on the result, in a form that JSON can hold."""
     return _digest(law, choices, _parts(farm))
 
@@ -32,7 +32,8 @@ def _digest(law: Law, choices: object, parts: Iterable[object]) -> str:
     return whole.hexdigest()
 
 
-def _parts(farm: Contents) -> Iterator[object]:
+def _parts(stored: StoredFarm) -> Iterator[object]:
+    farm = stored.snapshot
     yield [farm.name, {fact.name: spell(fact, value) for fact, value in farm.settings.items()}]
     yield {
         kind: spell_rows(rows) for kind, rows in {"fields": farm.fields, "answers": farm.answers, **farm.tables}.items()
@@ -45,5 +46,5 @@ def _parts(farm: Contents) -> Iterator[object]:
         for raster in rasters:
             yield [layer, raster.west, raster.north, raster.cell, raster.values.shape, spell_rows(raster.facts)]
             yield raster.values.astype("<f4").tobytes()
-    yield from farm.coverages
-    yield [(each.digest, each.fields) for each in farm.forecasts]
+    yield from stored.packed_coverages
+    yield [(each.digest, list(each.fields)) for each in farm.forecasts]

@@ -17,8 +17,7 @@ from spreadable.facts import surroundings
 from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.farm import cafo
-from spreadable.farm.contents import Contents
-from spreadable.farm.log.tracks import occasions
+from spreadable.farm.snapshot import FarmSnapshot, occasions
 from spreadable.files.settings import read_settings
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
@@ -45,7 +44,7 @@ class JudgedLog:
     @classmethod
     def of(
         cls,
-        farm: Contents,
+        farm: FarmSnapshot,
         law: Law,
         settings: Mapping[str, object],
         year: int | None = None,
@@ -142,7 +141,7 @@ def _excused(result: Result, of_places: Collection[str]) -> Result:
     )
 
 
-def just_added(farm: Contents, law: Law, entries: Collection[int]) -> JudgedLog:
+def just_added(farm: FarmSnapshot, law: Law, entries: Collection[int]) -> JudgedLog:
     """Some of the log's entries; or, given none, the applications that have tracks."""
     tracked = set(occasions(farm.tables["track"]))
     among = (

@@ -12,7 +12,7 @@ import numpy as np
 from spreadable.auditing.hauled import hauled
 from spreadable.checking.plain import each_row
 from spreadable.facts import records, work
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import AGREEMENT, GALLONS, TONS, Measure
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.timeline import AFTER_HARVEST
@@ -44,7 +44,7 @@ class Balance:
         return abs(self.gap) > (AGREEMENT - 1) * self.removed.low
 
 
-def balances(farm: Contents, judgement: Judgement | None, year: int | None) -> list[Balance]:
+def balances(farm: FarmSnapshot, judgement: Judgement | None, year: int | None) -> list[Balance]:
     """An application that names no source, or no day, may belong to any period."""
     removed: dict[_Period, Range] = defaultdict(lambda: Range.exactly(0))
     spelling: dict[str, str] = {}
@@ -58,7 +58,7 @@ def balances(farm: Contents, judgement: Judgement | None, year: int | None) -> l
     ]
 
 
-def _removals(farm: Contents) -> Iterator[tuple[_Period, Range]]:
+def _removals(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
     """Rows with no last day are added up over their crop year."""
     for row in each_row(farm.tables["storage"]):
         if start := row.day(work.date):
@@ -70,7 +70,7 @@ def _removals(farm: Contents) -> Iterator[tuple[_Period, Range]]:
                     yield (row.text(work.source), measure, min(start, end), max(start, end)), amount
 
 
-def _falls(farm: Contents) -> Iterator[tuple[_Period, Range]]:
+def _falls(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
     """A pit fills all the while, so a fall in what it holds is the least that left it."""
     for measure, (_, fact) in _MEASURES.items():
         levels = sorted(

@@ -7,12 +7,12 @@ from pathlib import Path
 from spreadable.auditing.audit import Audit, audit, audit_log
 from spreadable.checking.inputs import Inputs
 from spreadable.errors import InputError
-from spreadable.farm.contents import load
-from spreadable.farm.store.database import is_database
 from spreadable.files.local_rules import parse_local
 from spreadable.files.settings import read_settings
 from spreadable.law import books
 from spreadable.progress import Progress
+from spreadable.store.database import is_database
+from spreadable.store.loading import load
 
 
 @dataclass(frozen=True)

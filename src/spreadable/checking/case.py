@@ -20,7 +20,7 @@ from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
     from spreadable.checking.budgeting.ledger import Ledger
-    from spreadable.farm.contents import Contents
+    from spreadable.farm.snapshot import FarmSnapshot
     from spreadable.progress import Progress
 
 
@@ -33,7 +33,7 @@ class Case:
     gathered: Gatherer
     regather: Callable[[Gatherer], "Case"]
     """Makes a case of other applications, from the same tables, answers and farm."""
-    farm: "Contents | None" = None
+    farm: "FarmSnapshot | None" = None
     zones: Zones | None = None
 
     @classmethod
@@ -43,30 +43,30 @@ class Case:
         gathered: Gatherer,
         *,
         fields: FieldsTable | None = None,
-        farm: "Contents | None" = None,
+        farm: "FarmSnapshot | None" = None,
         answers: Answers | None = None,
-        files: Sequence[Any] = (),
+        repeated: Sequence[int] = (),
         with_history: bool = True,
         progress: "Progress | None" = None,
     ) -> Self:
-        """The farm's log counts toward the totals, apart from what it has from the `files` being checked."""
+        """The farm's log counts toward the totals, apart from the entries that are `repeated` in the check."""
         if farm:
             from spreadable.checking import on_farm  # Loads the geometry.
 
             if with_history:
-                gathered.add_history(on_farm.logged_before(farm, gathered, files))
+                gathered.add_history(on_farm.logged_before(farm, gathered, repeated))
         if fields:
             gathered.add_fields(fields)
         placed = on_farm.with_farm(law, gathered, farm, progress) if farm else None
         stated, unmatched = with_answers(placed.known if placed else gathered.known, answers or Answers())
         gathered.warnings += unmatched
         runs = placed.runs if placed else Runs.of_one(stated.rows.size)
-        regather = partial(cls.gather, law, fields=fields, farm=farm, answers=answers, files=files)
+        regather = partial(cls.gather, law, fields=fields, farm=farm, answers=answers, repeated=repeated)
         return cls(law, stated, runs, gathered, regather, farm, placed.zones if placed else None)
 
     @classmethod
     def of_the_log(
-        cls, law: Law, farm: "Contents", settings: Mapping[Fact[Any], Value], progress: "Progress | None" = None
+        cls, law: Law, farm: "FarmSnapshot", settings: Mapping[Fact[Any], Value], progress: "Progress | None" = None
     ) -> Self:
         """Every application that a farm has stored, in the order of its log."""
         log = farm.tables["log"]

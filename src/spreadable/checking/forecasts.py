@@ -15,8 +15,7 @@ from spreadable.facts.forecast import DAY, HOUR, SHELF_LIFE, WISCONSIN
 from spreadable.facts.soil import field
 from spreadable.facts.weather import frozen, rain_24h_in, runoff_forecast, snow_in, snowmelt_running
 from spreadable.facts.work import date
-from spreadable.farm.contents import Contents
-from spreadable.farm.forecasts import Kept
+from spreadable.farm.snapshot import FarmSnapshot, KeptForecast
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -37,7 +36,7 @@ class Weather:
         return Weather(self.rain.take(rows), self.frost[rows], self.snow[rows])
 
 
-def with_weather(known: Known, weather: Weather, origin: str, farm: Contents) -> Known:
+def with_weather(known: Known, weather: Weather, origin: str, farm: FarmSnapshot) -> Known:
     """Frost and snow only add to what the ground may be, so ground known to be frozen or white stays so."""
     rows = known.rows
     deeper = Numbers(np.nan_to_num(rows.given(snow_in).low), np.full(rows.size, np.inf))
@@ -55,13 +54,13 @@ def _or_yes(fact: ChoiceFact, rows: Rows) -> Choices:
     return Choices(rows[fact].bits | np.uint32(fact.bits("yes")))
 
 
-def _standing(known: Known, fact: Fact[Any], farm: Contents) -> Mask:
+def _standing(known: Known, fact: Fact[Any], farm: FarmSnapshot) -> Mask:
     """The rows that have a fact from the farm file or its fields, which speak of no day in particular."""
     sources = known.sources(fact, np.arange(known.rows.size))
-    return np.array([each.endswith(("the farm file", farm.path.name)) for each in sources.labels])[sources.codes]
+    return np.array([each.endswith(("the farm file", farm.file)) for each in sources.labels])[sources.codes]
 
 
-def unsaid(known: Known, fact: Fact[Any], farm: Contents) -> Mask:
+def unsaid(known: Known, fact: Fact[Any], farm: FarmSnapshot) -> Mask:
     """The rows in which nothing is stated of the day itself."""
     return ~known.rows.stated(fact) | _standing(known, fact, farm)
 
@@ -73,7 +72,7 @@ class _Finding(NamedTuple):
     snow: bool
 
 
-def with_forecasts(known: Known, farm: Contents) -> Known:
+def with_forecasts(known: Known, farm: FarmSnapshot) -> Known:
     """With the kept forecast that was in force at each application. What is stated of the day itself wins."""
     if not farm.forecasts:
         return known
@@ -93,7 +92,7 @@ def with_forecasts(known: Known, farm: Contents) -> Known:
     return known
 
 
-def _findings(rows: Rows, kept: Sequence[Kept]) -> tuple[list[_Finding | None], Ints]:
+def _findings(rows: Rows, kept: Sequence[KeptForecast]) -> tuple[list[_Finding | None], Ints]:
     """The distinct findings, and each row's place among them. Fields that share their forecasts share the work."""
     dates, names = rows[date], rows[field]
     first, last = kept[0].issued / DAY - 2, (kept[-1].issued + SHELF_LIFE) / DAY + 1
@@ -108,10 +107,10 @@ def _findings(rows: Rows, kept: Sequence[Kept]) -> tuple[list[_Finding | None], 
     return list(places), place
 
 
-def _finding(kept: Sequence[Kept], earliest: float, latest: float) -> _Finding | None:
+def _finding(kept: Sequence[KeptForecast], earliest: float, latest: float) -> _Finding | None:
     """All that the forecasts in force allow, over every hour at which an application may have started."""
     starts, issued = _starts(earliest, latest), [each.issued for each in kept]
-    in_force: dict[Kept, list[float]] = defaultdict(list)
+    in_force: dict[KeptForecast, list[float]] = defaultdict(list)
     for start in starts.tolist():
         if (place := bisect_right(issued, start)) and start - issued[place - 1] <= SHELF_LIFE:
             in_force[kept[place - 1]].append(start)

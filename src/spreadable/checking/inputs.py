@@ -1,6 +1,6 @@
 """The files of a check, read once, so that they can be judged again under other settings or answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -27,7 +27,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 
 if TYPE_CHECKING:
-    from spreadable.farm.contents import Contents
+    from spreadable.farm.snapshot import FarmSnapshot
     from spreadable.progress import Progress
 
 Settings = Mapping[Fact[Any], Value]
@@ -59,8 +59,10 @@ class Inputs:
     sources: list[Any]
     log: Log
     fields: Log
-    farm: "Contents | None"
+    farm: "FarmSnapshot | None"
     progress: "Progress | None"
+    repeated: Sequence[int] = ()
+    """The entries of the farm's log that the applications repeat."""
 
     @classmethod
     def read(
@@ -69,7 +71,7 @@ class Inputs:
         log: Any = None,
         *,
         fields: Any = None,
-        farm: "str | PathLike[str] | Contents | None" = None,
+        farm: "str | PathLike[str] | FarmSnapshot | None" = None,
         columns: Mapping[str, str] | None = None,
         progress: "Progress | None" = None,
     ) -> Self:
@@ -78,9 +80,13 @@ class Inputs:
         applications = _read_logs(sources, columns)
         field_rows = Log([] if fields is None else read_fields(fields, columns))
         _refuse_unused(columns, [*applications.tables, *field_rows.tables])
-        contents = _load_farm(farm) if isinstance(farm, str | PathLike) else farm
         read = cls(law, sources, applications, field_rows, None, progress)
-        return read.on(contents) if contents else read
+        if isinstance(farm, str | PathLike):
+            from spreadable.store.loading import load  # Loads the geometry.
+
+            stored = load(farm)
+            return replace(read, repeated=stored.entries_repeated_by(sources, applications.rows)).on(stored.snapshot)
+        return read.on(farm) if farm else read
 
     @classmethod
     def of_a_log(cls, law: Law, file: Path, columns: Mapping[str, str], farm: str | None = None) -> Self:
@@ -93,7 +99,7 @@ class Inputs:
             )
         return cls(law, [file], replace(log, farms=[farm or file.stem] * len(log.tables)), Log([]), None, None)
 
-    def on(self, farm: "Contents") -> Self:
+    def on(self, farm: "FarmSnapshot") -> Self:
         return replace(self, log=replace(self.log, farms=[farm.name] * max(len(self.log.tables), 1)), farm=farm)
 
     def check(self, settings: Settings, answers: Answers) -> Report:
@@ -107,17 +113,13 @@ class Inputs:
         undated: Settings = {} if self.sources else {date: Range(day_number(today()))}
         gathered, fields = Gatherer(self.log, {**undated, **settings}), self.fields
         table = FieldsTable(fields.rows, fields.tables[0].file, fields) if fields.tables else None
-        case = Case.gather(self.law, gathered, fields=table, farm=self.farm, files=self.sources, progress=self.progress)
+        case = Case.gather(
+            self.law, gathered, fields=table, farm=self.farm, repeated=self.repeated, progress=self.progress
+        )
         tables = [*self.log.tables, *fields.tables]
         problems = [*(each for table in tables for each in table.problems), *gathered.problems]
         warnings = [*(each for table in tables for each in table.warnings), *gathered.warnings]
         return Unanswered(self.log, tables, case, problems, warnings)
-
-
-def _load_farm(path: str | PathLike[str]) -> "Contents":
-    from spreadable.farm.contents import load
-
-    return load(path)
 
 
 def _sources(log: Any) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.checking.layers import for_every_row, layer, over
 from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import NumberFact
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
 from spreadable.judging.runs import Runs, spread_out, zone_acres, zone_number
@@ -44,14 +44,14 @@ class Placed:
     """The map's facts alone."""
 
 
-def on_the_map(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
+def on_the_map(known: Known, farm: FarmSnapshot, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
     """`fields` is each application's place among the farm's fields, or -1."""
     placed = _in_zones(known, farm, fields, cut_at, progress)
     known = over(_with_answers(placed.known, farm), farm_facts(farm, placed.known.rows.size))
     return replace(placed, known=_with_thin_parts(known, placed.runs))
 
 
-def zoned(law: Law, farm: Contents) -> Contents:
+def zoned(law: Law, farm: FarmSnapshot) -> FarmSnapshot:
     """The farm, cut once at every figure that any job could be compared with."""
     size = max(farm.fields.size, 1)
     known = layer(farm.fields, "the field")[0] if farm.fields.size else Known.nothing(size)
@@ -59,7 +59,7 @@ def zoned(law: Law, farm: Contents) -> Contents:
     return replace(farm, zoned=(cut_at, zone(farm.site, cut_at)))
 
 
-def _with_answers(known: Known, farm: Contents) -> Known:
+def _with_answers(known: Known, farm: FarmSnapshot) -> Known:
     if not farm.answers.size:
         return known
     rows, names = (
@@ -70,7 +70,7 @@ def _with_answers(known: Known, farm: Contents) -> Known:
     return over(known, layer(farm.answers.take(places).only_in(places >= 0), ANSWERED)[0])
 
 
-def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
+def _in_zones(known: Known, farm: FarmSnapshot, fields: Ints, cut_at: Cuts, progress: Progress | None) -> Placed:
     mapped = np.unique(fields[(fields >= 0) & (fields < len(farm.site.fields))])
 
     def report(done: int) -> None:
@@ -106,7 +106,7 @@ def _in_zones(known: Known, farm: Contents, fields: Ints, cut_at: Cuts, progress
     return Placed(Known(placed.rows.changed(hidden), placed.origins), runs, zones, of_the_map)
 
 
-def farm_facts(farm: Contents, size: int) -> Known:
+def farm_facts(farm: FarmSnapshot, size: int) -> Known:
     return for_every_row(farm.settings, size, "the farm file")
 
 
@@ -117,7 +117,7 @@ def _with_thin_parts(known: Known, runs: Runs) -> Known:
     return known.assuming({soil.partly_silurian: "yes"}, "the map", runs.any(thin)[runs.owner] & ~thin)
 
 
-def cuts(law: Law, known: Known, farm: Contents, *, any_job: bool = False) -> Cuts:
+def cuts(law: Law, known: Known, farm: FarmSnapshot, *, any_job: bool = False) -> Cuts:
     """The figures that the ground is compared with, by the provisions that may reach these applications."""
     rows = over(known, farm_facts(farm, known.rows.size)).rows
     anywhere = Rows(rows.size, {fact: column for fact, column in rows.columns.items() if fact not in OF_THE_GROUND})

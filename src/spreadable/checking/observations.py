@@ -13,7 +13,7 @@ from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.records import high_f, low_f, precipitation_in, snow_depth_in, snowfall_in
 from spreadable.facts.weather import rain_fell_in, snow_in, weather, weather_after, weather_before
 from spreadable.facts.work import date
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Known, Value, column_of
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
@@ -53,7 +53,7 @@ def days_of(table: Rows) -> dict[int, Day]:
     return days
 
 
-def with_observations(known: Known, farm: Contents) -> Known:
+def with_observations(known: Known, farm: FarmSnapshot) -> Known:
     """What is stated of the day itself wins."""
     if not farm.tables["weather"].size:
         return known

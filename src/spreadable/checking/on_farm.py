@@ -1,9 +1,6 @@
 """All that a farm file adds to a check: its log, its fields, its map and its nutrient budget."""
 
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,11 +9,7 @@ from spreadable.checking.gathering import Gatherer
 from spreadable.checking.mapping import Placed, cuts, farm_facts, on_the_map
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.soil import field
-from spreadable.farm.contents import Contents
-from spreadable.farm.kinds import TableKind
-from spreadable.farm.log.history import spelled
-from spreadable.farm.log.matching import match
-from spreadable.farm.store.origins import Origin
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.runs import Runs
 from spreadable.law.books import Law
 from spreadable.logic.columns import Mask, Texts, name_key
@@ -24,9 +17,9 @@ from spreadable.logic.terms import Rows
 from spreadable.progress import Progress
 
 
-def with_farm(law: Law, gathered: Gatherer, farm: Contents, progress: Progress | None) -> Placed:
+def with_farm(law: Law, gathered: Gatherer, farm: FarmSnapshot, progress: Progress | None) -> Placed:
     """Under what is gathered go the farm's facts for each field, then its map, and then its settings."""
-    file, size = farm.path.name, gathered.known.rows.size
+    file, size = farm.file, gathered.known.rows.size
     named = farm.fields.changed({farm_name: Texts.constant(farm.name, farm.fields.size)})
     places = gathered.add_fields(FieldsTable(named, file))
     placed = on_the_map(gathered.known, farm, places, cuts(law, gathered.known, farm), progress)
@@ -35,20 +28,14 @@ def with_farm(law: Law, gathered: Gatherer, farm: Contents, progress: Progress |
     return placed
 
 
-def logged_before(farm: Contents, checked: Gatherer, sources: Sequence[Any]) -> Rows:
+def logged_before(farm: FarmSnapshot, checked: Gatherer, repeated: Sequence[int]) -> Rows:
     """The farm's logged applications that may share a field with those checked, and are not among them."""
     log, names = farm.tables["log"], checked.known.rows[field]
     if not log.size:
         return log
     fields = {name_key(names.labels[code]) for code in np.unique(names.codes).tolist()}
     shared = _among(log[field].names(), fields | {""}) | ("" in fields)
-    if files := [Path(each) for each in sources if isinstance(each, str | PathLike) and Path(each).is_file()]:
-        imports, origins = (
-            farm.held_tables[TableKind.LOG].imports,
-            [Origin.of("log", each, farm.path) for each in files],
-        )
-        same = match(farm.history, imports, origins, spelled(checked.log.rows)).pairs.values()
-        shared &= ~np.isin(farm.entries, [each.entry or 0 for each in same])
+    shared &= ~np.isin(farm.entries, repeated)
     return log.take(np.flatnonzero(shared))
 
 

@@ -48,7 +48,7 @@ class Workings:
     @property
     def missing(self) -> Sequence[str]:
         """What the farm file lacks."""
-        return self.case.farm.missing if self.case.farm else []
+        return list(map(str, self.case.farm.missing)) if self.case.farm else []
 
     def pages(self, size: int = PAGE) -> Iterator[Applications]:
         """A short log keeps its one page, and a long one its verdicts, so that several views share the work."""

@@ -21,7 +21,6 @@ from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, in_plan
 from spreadable.facts.work import form, id_, method, rate_gal_ac, rate_ton_ac
-from spreadable.farm.contents import load
 from spreadable.files.settings import read_settings
 from spreadable.judging.applications import Applications
 from spreadable.judging.judgement import Judgement
@@ -35,6 +34,7 @@ from spreadable.law.rule import Rule
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.progress import Progress
+from spreadable.store.loading import load
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def restrictions(
     progress: Progress | None = None,
 ) -> Restrictions:
     """Judge the least manure there can be, in each job, on every zone of every mapped field."""
-    law, farm, settings = read_law(rules, edition, local), load(farm_path), read_settings(set or {})
+    law, farm, settings = read_law(rules, edition, local), load(farm_path).snapshot, read_settings(set or {})
     count = len(farm.site.fields)
     if not count:
         raise InputError(
@@ -150,7 +150,9 @@ def restrictions(
         _restriction(job, Applications(judgement, np.arange(place * count, (place + 1) * count)))
         for place, job in enumerate(jobs)
     ]
-    return Restrictions(farm.name, law, farm.site, placed.zones, found, farm.missing, farm.origins)
+    return Restrictions(
+        farm.name, law, farm.site, placed.zones, found, list(map(str, farm.missing)), list(farm.origins)
+    )
 
 
 def _jobs(settings: dict[Fact[Any], Value]) -> Iterator[tuple[Job, dict[Fact[Any], Value]]]:

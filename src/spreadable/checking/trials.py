@@ -10,7 +10,7 @@ from spreadable.checking.case import Case
 from spreadable.checking.gathering import Gatherer
 from spreadable.checking.log import Log
 from spreadable.facts.fact import Fact
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.applications import Applications
 from spreadable.judging.known import Value, constant
 from spreadable.judging.timeline import on_trial
@@ -24,7 +24,7 @@ class Trials:
     def __init__(
         self,
         law: Law,
-        farm: Contents,
+        farm: FarmSnapshot,
         jobs: Rows,
         settings: Mapping[Fact[Any], Value],
         progress: Progress | None = None,

@@ -24,12 +24,12 @@ def budget(
 ) -> None:
     """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
     from spreadable.checking.budgeting.budgets import budgets
-    from spreadable.farm.contents import load
     from spreadable.reports.budget import text
     from spreadable.reports.budget.summary import Summary
+    from spreadable.store.loading import load
 
     _VIEWS.vet(output, [farm])
-    summary = Summary(budgets(load(farm), year, set=settings), only=fields)
+    summary = Summary(budgets(load(farm).snapshot, year, set=settings), only=fields)
     _VIEWS.deliver(summary, printed, output, text=lambda: text.lines(summary), brief=lambda: [summary.headline])
     if printed is Format.CSV or (output and not printed):
         echo((f"Warning: {each}" for each in summary.warnings), err=True)

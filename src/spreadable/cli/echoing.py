@@ -10,7 +10,7 @@ from spreadable.cli.flags import with_flags
 if TYPE_CHECKING:
     from spreadable.checking.report import Report
     from spreadable.errors import Problem
-    from spreadable.farm.changes import Receipt
+    from spreadable.store.changes import Receipt
 
 _TROUBLES_SHOWN = 20
 _INKS = {"prohibited": "red", "cannot-tell": "yellow", "allowed": "cyan", "partly-allowed": "magenta"}

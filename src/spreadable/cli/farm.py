@@ -7,6 +7,7 @@ import click
 
 from spreadable.cli import options
 from spreadable.cli.echoing import echo, echo_receipt
+from spreadable.cli.flags import with_flags
 from spreadable.cli.log import echo_verdicts
 from spreadable.cli.options import Pairs
 
@@ -21,8 +22,8 @@ _KINDS = (
 @options.settings("A fact of the farm. FACT= clears one.")
 def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
-    from spreadable.farm.farm import Farm
-    from spreadable.farm.wording import command
+    from spreadable.api.farm import Farm
+    from spreadable.store.commands import command
 
     if settings and farm.is_file() and farm.stat().st_size:
         Farm(farm).set(settings)
@@ -44,7 +45,7 @@ def import_(
     farm: Path, kind: str, file: Path, settings: Pairs, columns: Pairs, crs: str | None, layer: str | None
 ) -> None:
     """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to."""
-    from spreadable.farm.farm import Farm
+    from spreadable.api.farm import Farm
     from spreadable.farm.kinds import TableKind, kind_named
     from spreadable.law import books
 
@@ -61,7 +62,7 @@ def import_(
 @click.argument("kinds", metavar="KIND...", nargs=-1, required=True)
 def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
     """State that the map holds every one of these near the fields, even if that is none."""
-    from spreadable.farm.farm import Farm
+    from spreadable.api.farm import Farm
 
     echo_receipt(Farm(farm).confirm(*kinds))
 
@@ -71,14 +72,14 @@ def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
 @click.option("--format", "printed", type=click.Choice(["text", "json"]), default="text")
 def show(farm: Path, printed: str) -> None:
     """Say what the farm holds, and what is missing."""
-    from spreadable.farm.contents import load
     from spreadable.reports import inventory
+    from spreadable.store.loading import load
 
     contents = load(farm)
     if printed == "json":
-        click.echo(json.dumps(inventory.as_dict(contents), indent=1))
+        click.echo(json.dumps(inventory.as_dict(contents, with_flags), indent=1))
     else:
-        click.echo("\n".join(inventory.lines(contents)))
+        click.echo("\n".join(inventory.lines(contents, with_flags)))
 
 
 @click.command(epilog=_KINDS)
@@ -89,7 +90,7 @@ def show(farm: Path, printed: str) -> None:
 @click.option("--reason", metavar="TEXT", default="", help="Why an entry of the log is withdrawn.")
 def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reason: str) -> None:
     """Remove all of a kind from the farm, or some of it. The log's history keeps what is removed from it."""
-    from spreadable.farm.farm import Farm
+    from spreadable.api.farm import Farm
 
     echo_receipt(Farm(farm).remove(kind, file=file, names=names, reason=reason))
 
@@ -100,7 +101,7 @@ def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reas
 @options.output(".gpkg, .geojson, .kml, .zip, .csv or .tif; for a table, .csv or .xlsx", required=True)
 def export(farm: Path, kind: str, output: Path) -> None:
     """Write one kind to a file that import reads back."""
-    from spreadable.farm.farm import Farm
+    from spreadable.api.farm import Farm
 
     echo_receipt(Farm(farm).export(kind, output))
 
@@ -112,9 +113,9 @@ def export(farm: Path, kind: str, output: Path) -> None:
 @click.option("--accept", is_flag=True, help="Store it in the farm as it is.")
 def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None:
     """Suggest closed depressions, flow channels or risk ranks, by our own method."""
-    from spreadable.farm.contents import load
-    from spreadable.farm.proposals import propose
     from spreadable.reports.inventory import proposal_lines
+    from spreadable.store.loading import load
+    from spreadable.store.proposals import propose
 
     if subject != "risk-rank":
         echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)

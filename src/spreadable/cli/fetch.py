@@ -26,10 +26,10 @@ def fetch(farm: Path | None, kinds: tuple[str, ...], check: bool, services: Path
 
 def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
     """Whether every kind came. One that fails does not hold up the others."""
-    from spreadable.farm.farm import Farm
-    from spreadable.farm.wording import command
+    from spreadable.api.farm import Farm
     from spreadable.services import ServiceError
     from spreadable.services.downloads import fetchable
+    from spreadable.store.commands import command
 
     farm, failed = Farm(path), []
     for kind in fetchable(kinds):

@@ -33,8 +33,8 @@ def record(
     local: tuple[str, ...],
 ) -> None:
     """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
+    from spreadable.api.farm import Farm
     from spreadable.checking.options import read_law
-    from spreadable.farm.farm import Farm
 
     law = read_law(rules, edition, local)
     receipt = Farm(farm).record(settings, correct=correct, reason=reason)
@@ -46,11 +46,11 @@ def echo_verdicts(farm: Path, law: "Law", entries: Collection[int]) -> None:
     """Of some entries, or else of the applications that have tracks."""
     from spreadable.auditing.breaches import tally
     from spreadable.auditing.judged import just_added
-    from spreadable.farm.contents import load
     from spreadable.reports.audit.added import warnings
     from spreadable.reports.audit.summary import tally_of
+    from spreadable.store.loading import load
 
-    log = just_added(load(farm), law, entries)
+    log = just_added(load(farm).snapshot, law, entries)
     if results := list(log.results.values()):
         echo([tally_of(tally(results))])
         echo(warnings(farm, log, results), err=True)
@@ -63,8 +63,8 @@ def echo_verdicts(farm: Path, law: "Law", entries: Collection[int]) -> None:
 @options.output(_VIEWS.endings)
 def history(farm: Path, entry: str | None, printed: Format | None, output: Path | None) -> None:
     """List every version of the log's entries, each with its time and its reason."""
-    from spreadable.farm.contents import load
     from spreadable.reports.records import history
+    from spreadable.store.loading import load
 
     _VIEWS.vet(output, [farm])
     _VIEWS.deliver(history(load(farm), entry), printed, output)

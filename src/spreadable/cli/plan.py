@@ -35,11 +35,11 @@ def plan(
     """Put all the manure somewhere legal, at the least cost. The CSV is a log that check reads back."""
     from spreadable.checking.options import read_law
     from spreadable.cli.progress import zoning
-    from spreadable.farm.contents import load
     from spreadable.planning.year.plan import plan
+    from spreadable.store.loading import load
 
     _VIEWS.vet(output, [farm])
     law = read_law(rules, edition, local)
     with zoning() as progress:
-        found = plan(load(farm), law, year, settings, pins, bars, progress)
+        found = plan(load(farm).snapshot, law, year, settings, pins, bars, progress)
     _VIEWS.deliver(found, printed, output)

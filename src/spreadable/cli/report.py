@@ -44,10 +44,10 @@ def report(
     """Write a job's sheets for the driver, or its prescription for the rate controller; or the farm's records."""
     from spreadable.checking.options import read_law
     from spreadable.cli.progress import zoning
-    from spreadable.farm.contents import load
     from spreadable.files.safe_writing import refuse_to_overwrite
+    from spreadable.store.loading import load
 
-    law, contents = read_law(rules, edition, local), load(farm)
+    law, contents = read_law(rules, edition, local), load(farm).snapshot
     if kind not in _FOR_THE_MACHINE:
         from spreadable.reports import records
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
+from spreadable.api.farm import Farm
 from spreadable.demo import landscape as land
-from spreadable.farm.farm import Farm
 from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.land.site import Layer
 

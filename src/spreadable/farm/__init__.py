@@ -1,1 +1,1 @@
-"""The farm file."""
+"""A farm as an immutable value. Pure: it knows no file."""

@@ -20,11 +20,6 @@ class TableKind(StrEnum):
 Kind = Layer | TableKind
 
 _KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
-_NAMED_BY = dict.fromkeys(TableKind, "field") | {
-    TableKind.SOURCES: "source",
-    TableKind.STORAGE: "source",
-    TableKind.WEATHER: "date",
-}
 
 
 def kind_named(name: str) -> Kind:
@@ -32,17 +27,6 @@ def kind_named(name: str) -> Kind:
         return _KINDS["-".join(name.lower().replace("_", " ").split())]
     except KeyError:
         raise InputError(f'A farm holds no "{name}". The kinds are: {", ".join(_KINDS)}.') from None
-
-
-def table_name(kind: Kind) -> str:
-    """Plain tables have a prefix, since a farm made before them may hold the user's own layer of "crops"."""
-    name = kind.replace("-", "_")
-    return name if isinstance(kind, Layer) else f"spreadable_{name}"
-
-
-def name_column(kind: Kind) -> str:
-    """The column by which a user picks out rows."""
-    return "name" if isinstance(kind, Layer) else _NAMED_BY[kind]
 
 
 def entry(kind: Kind) -> str:

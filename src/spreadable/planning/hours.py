@@ -18,7 +18,7 @@ from spreadable.facts.fact import Fact, Level
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.work import acres, date, id_, part
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import at_rate
 from spreadable.judging.applications import Applications
 from spreadable.judging.judgement import completed
@@ -71,7 +71,7 @@ class Answer:
 
 
 def judge(
-    law: Law, farm: Contents, job: Job, calendar: Calendar, weather: Weather, progress: Progress | None
+    law: Law, farm: FarmSnapshot, job: Job, calendar: Calendar, weather: Weather, progress: Progress | None
 ) -> tuple[list[list[Answer]], list[Problem]]:
     """Each field's answers by hour, and the warnings. `weather` has a row for each hour of each field in turn."""
     trials = Trials(law, farm, _daily(farm, job, calendar), {**job.assumed, **job.stated}, progress)
@@ -91,7 +91,7 @@ def judge(
     return answers[kind].reshape(-1, HOURS).tolist(), list(dict.fromkeys(trials.warnings))
 
 
-def _daily(farm: Contents, job: Job, calendar: Calendar) -> Rows:
+def _daily(farm: FarmSnapshot, job: Job, calendar: Calendar) -> Rows:
     """A trial for each day of each field in turn. The ground that passes can share is that of a dry day."""
     days = np.tile([day_number(day) + LAST_MINUTE for day in calendar.days], len(job.fields))
     names = farm.fields[field].take(np.repeat(job.fields, len(calendar.days)))
@@ -108,7 +108,7 @@ def _rain_cells(trials: Trials, trial_of: Ints, rain: Numbers) -> Iterator[Ints]
             yield from (np.searchsorted(variable.edges, end) for end in (values.low, values.high))
 
 
-def _in_weather(trials: Trials, farm: Contents, job: Job, chosen: Ints, weather: Weather) -> Applications:
+def _in_weather(trials: Trials, farm: FarmSnapshot, job: Job, chosen: Ints, weather: Weather) -> Applications:
     """The weather goes over what was stated, and the presumptions then fill only what is still blank."""
     case = trials.case
     place = np.minimum(np.searchsorted(chosen, case.runs.owner), len(chosen) - 1)

@@ -13,7 +13,7 @@ from spreadable.errors import InputError
 from spreadable.facts import work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import RATES
 from spreadable.judging.known import Value, constant
@@ -38,7 +38,7 @@ class Job:
     """Places among the farm's fields."""
 
     @classmethod
-    def on(cls, farm: Contents, settings: Mapping[str, object], names: Sequence[str] = ()) -> Self:
+    def on(cls, farm: FarmSnapshot, settings: Mapping[str, object], names: Sequence[str] = ()) -> Self:
         """On the fields that `names` or the settings name, or else on all."""
         stated = read_settings(settings)
         fields = farm.places_of([*names, *([str(stated.pop(field))] if field in stated else [])])
@@ -54,7 +54,7 @@ class Job:
         assumed = {fact: value for fact, value in read_settings(usual).items() if fact not in given}
         return cls(stated, assumed, has_rate, fields)
 
-    def rows(self, farm: Contents, fields: Sequence[int]) -> Rows:
+    def rows(self, farm: FarmSnapshot, fields: Sequence[int]) -> Rows:
         """A row for each of some fields, dated today unless the job has a day."""
         when = self.stated.get(work.date, Range.exactly(day_number(today())))
         if not isinstance(when, Range) or when.high - when.low >= 1:

@@ -13,6 +13,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from spreadable.actions import Import
 from spreadable.checking.asking.answers import Answers
 from spreadable.checking.case import Case
 from spreadable.checking.inputs import Inputs
@@ -25,8 +26,7 @@ from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
 from spreadable.facts.weather import frozen, rain_24h_in, saturated, snow_in, snowmelt_running
 from spreadable.facts.work import date, rate_gal_ac, rate_ton_ac
-from spreadable.farm.contents import Contents
-from spreadable.farm.wording import command, some
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import at_rate
 from spreadable.judging.applications import Applications
@@ -40,6 +40,7 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Choices, Floats, Ints, Numbers, name_key
 from spreadable.logic.ranges import Range
+from spreadable.phrases import some
 from spreadable.planning.job import Job
 from spreadable.progress import Progress
 
@@ -97,18 +98,18 @@ class Order:
 
 @dataclass(frozen=True)
 class Orders:
-    farm: Contents
+    farm: FarmSnapshot
     law: Law
     assumed: Mapping[Fact[Any], Value]
     each: Sequence[Order]
     warnings: Sequence[Problem]
 
 
-def orders(farm: Contents, law: Law, job: Job, progress: Progress | None = None) -> Orders:
+def orders(farm: FarmSnapshot, law: Law, job: Job, progress: Progress | None = None) -> Orders:
     """The job on each of its fields that has a boundary, today unless it has a date."""
     mapped = [place for place in job.fields if place < len(farm.site.fields)]
     if not mapped:
-        raise InputError(f"That needs field boundaries. Add them with: {command('import', farm.path, 'fields FILE')}")
+        raise InputError("That needs field boundaries. Import them first.", Import("fields"))
     trials = Trials(law, farm, job.rows(farm, mapped), {**job.assumed, **job.stated}, progress)
     unmapped = [farm.fields[field].at(place) for place in job.fields if place not in mapped]
     left_out = [Problem(f"Left out, having no boundary: {some(unmapped)}.")] if unmapped else []
@@ -122,7 +123,7 @@ def orders(farm: Contents, law: Law, job: Job, progress: Progress | None = None)
 
 
 def planned(
-    farm: Contents,
+    farm: FarmSnapshot,
     law: Law,
     log: Path | Sequence[Mapping[str, object]],
     settings: Mapping[str, object],

@@ -14,7 +14,7 @@ from spreadable.checking.options import SETTING
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import HOUR, Forecast, local
 from spreadable.facts.weather import frozen, rain_24h_in, snow_in
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.logic.columns import Numbers
 from spreadable.logic.ranges import Range
@@ -63,7 +63,7 @@ def hourly(outlooks: Sequence[Outlook], calendar: Calendar) -> Weather:
     )
 
 
-def points_of(farm: Contents, fields: Sequence[int]) -> dict[int, Point]:
+def points_of(farm: FarmSnapshot, fields: Sequence[int]) -> dict[int, Point]:
     """A point in each of these fields that has a boundary."""
     mapped = [place for place in fields if place < len(farm.site.fields)]
     if not mapped:

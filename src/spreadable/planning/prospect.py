@@ -15,7 +15,7 @@ from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.work import id_
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.answers import results
 from spreadable.judging.applications import Applications
 from spreadable.judging.results import Limit, Remedy, Result, Verdict
@@ -64,7 +64,7 @@ class Unknown:
 
 
 class Prospect:
-    def __init__(self, law: Law, farm: Contents, settings: Mapping[str, object]) -> None:
+    def __init__(self, law: Law, farm: FarmSnapshot, settings: Mapping[str, object]) -> None:
         """Nothing is assumed of the job but that it is today, if it has no date."""
         job = Job.on(farm, settings)
         self._trials = Trials(law, farm, job.rows(farm, job.fields), job.stated)

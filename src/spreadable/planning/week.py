@@ -10,8 +10,7 @@ from typing import NamedTuple
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
 from spreadable.facts.work import date
-from spreadable.farm.contents import Contents, load
-from spreadable.farm.forecasts import keep
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.judging.results import Verdict
 from spreadable.law.books import Law
@@ -20,6 +19,8 @@ from spreadable.planning.hours import Answer, judge
 from spreadable.planning.job import Job
 from spreadable.planning.outlook import Outlook, fetched, hourly, misgivings, points_of
 from spreadable.progress import Progress
+from spreadable.store.kept_forecasts import keep
+from spreadable.store.loading import load
 
 
 class Spell(NamedTuple):
@@ -61,7 +62,7 @@ class FieldWeek:
 
 @dataclass(frozen=True)
 class Week:
-    farm: Contents
+    farm: FarmSnapshot
     law: Law
     job: Job
     calendar: Calendar
@@ -84,7 +85,7 @@ def week(
     progress: Progress | None = None,
 ) -> Week:
     """With no saved `forecast`, the Weather Service is asked for each field's. The farm keeps every reply used."""
-    farm, calendar = load(farm_path), Calendar.starting(now)
+    farm, calendar = load(farm_path).snapshot, Calendar.starting(now)
     job = Job.on(farm, settings)
     if date in job.stated:
         raise InputError("The week has its own dates, so leave out --set date. To start it later, use --now.")
@@ -95,7 +96,7 @@ def week(
     shared = {reply: Outlook.of(reply, calendar, job) for reply in dict.fromkeys(map(replies.get, names))}
     outlooks = [shared[replies.get(place)] for place in names]
     answers, warnings = judge(law, farm, job, calendar, hourly(outlooks, calendar), progress)
-    warnings = [*misgivings(replies, points, calendar.now, job), *warnings, *_keep(farm.path, replies, names)]
+    warnings = [*misgivings(replies, points, calendar.now, job), *warnings, *_keep(Path(farm_path), replies, names)]
     return Week(farm, law, job, calendar, list(map(FieldWeek, names.values(), outlooks, answers)), warnings)
 
 

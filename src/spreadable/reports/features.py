@@ -9,13 +9,14 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
-from spreadable.farm.contents import Contents
-from spreadable.farm.log.history import spelled
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.maps.layer_request import shape_array
 from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.land.counties import outlines
 from spreadable.land.site import ACRE, Layer, Shapes
 from spreadable.planning.prospect import Prospect
+from spreadable.store.loading import StoredFarm
+from spreadable.store.log_entries import spelled
 
 Json = dict[str, Any]
 _PLACES = 7
@@ -45,7 +46,7 @@ def collection(shapes: Shapes, properties: Iterable[Mapping[str, object]]) -> Js
     }
 
 
-def fields(farm: Contents) -> Json:
+def fields(farm: FarmSnapshot) -> Json:
     """One with no boundary has no geometry."""
     shapes = shape_array([*farm.site.fields.shapes, *[None] * len(farm.unbounded)])
     return collection(
@@ -57,9 +58,9 @@ def fields(farm: Contents) -> Json:
     )
 
 
-def things(farm: Contents, layer: Layer) -> Json:
+def things(farm: StoredFarm, layer: Layer) -> Json:
     """Of any layer but the fields, each with the row that holds it. Of bedrock, only the probes."""
-    table = farm.held[layer].table
+    table = farm.layers[layer].table
     shown = (shapely.get_dimensions(table.rows.shapes) == 0 if layer is Layer.BEDROCK else table.has_place).nonzero()[0]
     rows = table.rows.take(shown)
     about = zip(table.ids[shown].tolist(), rows.names, spelled(rows.facts), strict=True)

@@ -1,34 +1,50 @@
 """What a farm holds and lacks, and what is proposed for it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import shapely
 
+from spreadable.actions import Action
 from spreadable.facts.forecast import local
 from spreadable.facts.soil import field, risk_rank
-from spreadable.farm.contents import Contents
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.log.history import spelled
-from spreadable.farm.store.origins import Origin
-from spreadable.farm.store.spelling import spell, spell_rows
-from spreadable.farm.store.tables import TableHolding
-from spreadable.farm.wording import counted
 from spreadable.judging.known import words
 from spreadable.land.site import ACRE, FOOT, Layer
+from spreadable.phrases import counted
 from spreadable.reports.layout import columns, paragraph, plain
+from spreadable.store.fact_text import spell, spell_rows
+from spreadable.store.loading import StoredFarm
+from spreadable.store.log_entries import spelled
+from spreadable.store.provenance import Origin
+from spreadable.store.table_rows import StoredTable
 
 if TYPE_CHECKING:
-    from spreadable.farm.proposals import Proposal
+    from spreadable.store.proposals import Proposal
 
 
-def as_dict(contents: Contents) -> dict[str, Any]:
-    facts = spell_rows(contents.fields)
+Wording = Callable[[str, Iterable[Action]], str]
+"""Joins a sentence and its actions, in the words of one front end."""
+
+
+def _sentence(text: str, _actions: Iterable[Action]) -> str:
+    return text
+
+
+def _missing(stored: StoredFarm, word: Wording) -> list[str]:
+    return [word(str(each), each.actions) for each in stored.snapshot.missing]
+
+
+def as_dict(stored: StoredFarm, word: Wording = _sentence) -> dict[str, Any]:
+    facts = spell_rows(stored.snapshot.fields)
     names = facts.pop(field.name, [])
-    acres = [*(shapely.area(contents.site.fields.shapes) / ACRE).tolist(), *[None] * len(contents.unbounded)]
+    acres = [
+        *(shapely.area(stored.snapshot.site.fields.shapes) / ACRE).tolist(),
+        *[None] * len(stored.snapshot.unbounded),
+    ]
     return {
-        "farm": contents.name,
-        "facts": {fact.name: spell(fact, value) for fact, value in contents.settings.items()},
+        "farm": stored.snapshot.name,
+        "facts": {fact.name: spell(fact, value) for fact, value in stored.snapshot.settings.items()},
         "fields": [
             {
                 "field": name,
@@ -37,32 +53,37 @@ def as_dict(contents: Contents) -> dict[str, Any]:
             }
             for row, name in enumerate(names)
         ],
-        "layers": {layer: _layer_dict(contents, layer) for layer in Layer},
-        "tables": {kind: _table_dict(holding) for kind, holding in contents.held_tables.items()},
+        "layers": {layer: _layer_dict(stored, layer) for layer in Layer},
+        "tables": {kind: _table_dict(held) for kind, held in stored.tables.items()},
         "forecasts": [
-            {"cell": each.cell, "issued": local(each.issued).isoformat(), "source": each.source, "fields": each.fields}
-            for each in contents.forecasts
+            {
+                "cell": each.cell,
+                "issued": local(each.issued).isoformat(),
+                "source": each.source,
+                "fields": list(each.fields),
+            }
+            for each in stored.snapshot.forecasts
         ],
-        "answers": spelled(contents.answers),
-        "missing": contents.missing,
+        "answers": spelled(stored.snapshot.answers),
+        "missing": _missing(stored, word),
     }
 
 
-def _layer_dict(contents: Contents, layer: Layer) -> dict[str, Any]:
-    holding, complete = contents.held[layer], contents.site.complete.get(layer)
+def _layer_dict(stored: StoredFarm, layer: Layer) -> dict[str, Any]:
+    held, complete = stored.layers[layer], stored.snapshot.site.complete.get(layer)
     is_fields = layer is Layer.FIELDS
     return {
-        "features": len(contents.site.fields) if is_fields else int(holding.table.has_place.sum()),
-        "rasters": len(holding.rasters),
-        "placeless": contents.unbounded if is_fields else holding.table.placeless,
-        "confirmed": holding.confirmation and holding.confirmation.time,
+        "features": len(stored.snapshot.site.fields) if is_fields else int(held.table.has_place.sum()),
+        "rasters": len(held.rasters),
+        "placeless": stored.snapshot.unbounded if is_fields else held.table.placeless,
+        "confirmed": held.confirmation and held.confirmation.time,
         "complete_for_fields": None if complete is None else int(complete.sum()),
-        "imports": list(map(_origin_dict, holding.imports.values())),
+        "imports": list(map(_origin_dict, held.imports.values())),
     }
 
 
-def _table_dict(holding: TableHolding) -> dict[str, Any]:
-    return {"rows": holding.rows.size, "imports": list(map(_origin_dict, holding.imports.values()))}
+def _table_dict(held: StoredTable) -> dict[str, Any]:
+    return {"rows": held.rows.size, "imports": list(map(_origin_dict, held.imports.values()))}
 
 
 def _origin_dict(origin: Origin) -> dict[str, Any]:
@@ -70,49 +91,49 @@ def _origin_dict(origin: Origin) -> dict[str, Any]:
     return {key: getattr(origin, key) for key in keys}
 
 
-def lines(contents: Contents) -> Iterator[str]:
-    acres = shapely.area(contents.site.fields.shapes).sum() / ACRE
-    yield plain(f"{contents.name}: {counted(contents.fields.size, 'field')}, {acres:,.1f} acres mapped")
-    yield from columns((fact.name, words(fact, value)) for fact, value in contents.settings.items())
-    held = [line for layer in Layer for line in _layer_lines(contents, layer)]
-    held += (line for kind, holding in contents.held_tables.items() for line in _table_lines(kind, holding))
-    held += _forecast_lines(contents)
-    held += [("answers", f"for {counted(contents.answers.size, 'field')}")] * bool(contents.answers.size)
+def lines(stored: StoredFarm, word: Wording = _sentence) -> Iterator[str]:
+    acres = shapely.area(stored.snapshot.site.fields.shapes).sum() / ACRE
+    yield plain(f"{stored.snapshot.name}: {counted(stored.snapshot.fields.size, 'field')}, {acres:,.1f} acres mapped")
+    yield from columns((fact.name, words(fact, value)) for fact, value in stored.snapshot.settings.items())
+    held = [line for layer in Layer for line in _layer_lines(stored, layer)]
+    held += (line for kind, held in stored.tables.items() for line in _table_lines(kind, held))
+    held += _forecast_lines(stored)
+    held += [("answers", f"for {counted(stored.snapshot.answers.size, 'field')}")] * bool(stored.snapshot.answers.size)
     if held:
         yield "\nHolds"
         yield from columns(held)
-    yield "\nMissing" if contents.missing else "\nNothing is missing."
-    yield from (f"  {plain(gap)}" for gap in contents.missing)  # Not wrapped, so that its command can be pasted.
+    yield "\nMissing" if stored.snapshot.missing else "\nNothing is missing."
+    yield from (f"  {plain(gap)}" for gap in _missing(stored, word))  # Not wrapped, so that its command can be pasted.
 
 
-def _layer_lines(contents: Contents, layer: Layer) -> Iterator[tuple[str, str]]:
-    holding, summary = contents.held[layer], _layer_dict(contents, layer)
-    if holding.is_empty and not holding.imports and not holding.confirmation:
+def _layer_lines(stored: StoredFarm, layer: Layer) -> Iterator[tuple[str, str]]:
+    held, summary = stored.layers[layer], _layer_dict(stored, layer)
+    if held.is_empty and not held.imports and not held.confirmation:
         return
     amounts = [counted(summary[f"{thing}s"], thing) for thing in ("feature", "raster") if summary[f"{thing}s"]]
     parts = amounts or ["none on the map"]
-    if holding.confirmation:
-        parts.append(f"confirmed {holding.confirmation.time[:10]}")
+    if held.confirmation:
+        parts.append(f"confirmed {held.confirmation.time[:10]}")
     if summary["complete_for_fields"]:
         parts.append(
-            f"complete for {summary['complete_for_fields']:,} of {counted(len(contents.site.fields), 'field')}"
+            f"complete for {summary['complete_for_fields']:,} of {counted(len(stored.snapshot.site.fields), 'field')}"
         )
     yield layer, ", ".join(parts)
-    yield from map(_origin_line, holding.imports.values())
+    yield from map(_origin_line, held.imports.values())
     if summary["placeless"]:
         yield "", f"with no place: {', '.join(summary['placeless'])}"
 
 
-def _table_lines(kind: TableKind, holding: TableHolding) -> Iterator[tuple[str, str]]:
-    if holding.rows.size or holding.imports:
-        names = holding.rows.given(field).names()
+def _table_lines(kind: TableKind, held: StoredTable) -> Iterator[tuple[str, str]]:
+    if held.rows.size or held.imports:
+        names = held.rows.given(field).names()
         fields = len(set(names.codes[names.stated].tolist()))
-        yield kind, counted(holding.rows.size, "row") + (f" for {counted(fields, 'field')}" if fields else "")
-        yield from map(_origin_line, holding.imports.values())
+        yield kind, counted(held.rows.size, "row") + (f" for {counted(fields, 'field')}" if fields else "")
+        yield from map(_origin_line, held.imports.values())
 
 
-def _forecast_lines(contents: Contents) -> Iterator[tuple[str, str]]:
-    if kept := contents.forecasts:
+def _forecast_lines(stored: StoredFarm) -> Iterator[tuple[str, str]]:
+    if kept := stored.snapshot.forecasts:
         days = dict.fromkeys(f"{local(each.issued):%Y-%m-%d}" for each in (kept[0], kept[-1]))
         cells = len({each.cell for each in kept})
         yield "forecasts", f"{len(kept):,} kept for {counted(cells, 'grid cell')}, issued {' to '.join(days)}"

@@ -11,9 +11,7 @@ from spreadable.checking.plain import Row, each_row
 from spreadable.facts import weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.soil import field
-from spreadable.farm.contents import Contents
-from spreadable.farm.log.history import Version
-from spreadable.farm.store.spelling import spell
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.law import books
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
@@ -21,6 +19,9 @@ from spreadable.logic.columns import name_key
 from spreadable.nutrients.budget import Budget
 from spreadable.nutrients.pounds import Amount
 from spreadable.reports.documents import Cell, Document, Table
+from spreadable.store.fact_text import spell
+from spreadable.store.loading import StoredFarm
+from spreadable.store.log_entries import Version
 
 _DAILY = {
     **{
@@ -37,7 +38,7 @@ _DAILY = {
 _NUTRIENTS = {"N": "n", "P2O5": "p2o5"}
 
 
-def daily_log(farm: Contents, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
+def daily_log(farm: FarmSnapshot, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
     log = JudgedLog.of(farm, books.load(), settings, year)
     rows = list(each_row(log.case.known.rows.take(log.case.runs.first[log.index]))) if log.case else []
     chosen = {name_key(farm.fields[field].at(place)) for place in farm.places_of(fields)} if fields else None
@@ -90,7 +91,7 @@ def _daily_row(row: Row) -> list[Cell]:
     ]
 
 
-def annual(farm: Contents, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
+def annual(farm: FarmSnapshot, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
     """Without a year, for the latest crop year that had any manure."""
     year = year or JudgedLog.of(farm, books.load(), settings).latest_year or today().year
     found = budgets(farm, year, set=settings)
@@ -139,7 +140,7 @@ def _pounds(amount: Amount) -> Cell:
     return round(amount.low, 1) if amount.low == amount.high else str(amount)
 
 
-def history(farm: Contents, name: str | None) -> Document:
+def history(farm: StoredFarm, name: str | None) -> Document:
     """Every version of every entry of the log, or of one."""
     wanted = {each.entry for each in farm.history.named(name)} if name else farm.history.latest.keys()
     before: dict[int | None, Version] = {}
@@ -150,7 +151,7 @@ def history(farm: Contents, name: str | None) -> Document:
             change = "withdrawn" if each.withdrawn else "corrected" if old else "recorded"
             rows.append([each.name, each.entry, each.recorded, change, ", ".join(_changes(old, each)), each.reason])
     widths = {"Id": 22, "Entry": 8, "Time (UTC)": 26, "Change": 12, "Facts": 70, "Reason": 36}
-    return Document(f"{farm.name}: the log's history", [], [Table("History", widths, rows)])
+    return Document(f"{farm.snapshot.name}: the log's history", [], [Table("History", widths, rows)])
 
 
 def _changes(old: Version | None, new: Version) -> Iterator[str]:

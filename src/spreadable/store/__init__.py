@@ -1,1 +1,1 @@
-"""How a farm lies in its GeoPackage: transactions, formats, and the spelling of rows."""
+"""The farm file, a GeoPackage: reading it into a snapshot, and every change to it."""

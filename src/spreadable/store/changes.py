@@ -1,7 +1,8 @@
 """The changes that can be made to a farm's map and tables. Each runs inside its caller's transaction."""
 
+import difflib
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -11,15 +12,17 @@ import numpy as np
 import shapely
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import completeness, fields
-from spreadable.farm.kinds import Kind, TableKind, entry, name_column
-from spreadable.farm.store import layers, origins, storage, tables
-from spreadable.farm.store.origins import Origin
-from spreadable.farm.strangers import mentions, strangers
-from spreadable.farm.wording import command, counted, some
+from spreadable.facts import soil, work
+from spreadable.facts.fact import TextFact
+from spreadable.farm.kinds import Kind, TableKind, entry
 from spreadable.land.site import ACRE, Features, Layer, Raster
 from spreadable.logic.columns import Mask, name_key
 from spreadable.logic.terms import Rows
+from spreadable.phrases import counted, some
+from spreadable.store import completeness, map_layers, provenance, table_rows
+from spreadable.store.commands import command
+from spreadable.store.provenance import Origin
+from spreadable.store.table_rows import name_column
 
 if TYPE_CHECKING:
     from spreadable.files.tables.parsed import ParsedTable
@@ -54,19 +57,19 @@ def store(
     make_way(db, farm, layer, origin, receipt)
     placed = features.shapes[shapely.is_geometry(features.shapes)]
     if layer is Layer.FIELDS:
-        receipt.warnings.extend(overlaps(features, fields.read(db)))
+        receipt.warnings.extend(overlaps(features, map_layers.read_fields(db)))
         completeness.bind(db, placed)
     elif origin.near and not raster and not shapely.intersects(origin.near, placed).any():
         cure = "Check that it is the right file, in the right coordinate system."
         receipt.warnings.append(Problem("Nothing in it lies near the fields.", cure, origin.file))
 
-    import_id = origins.record(
-        db, replace(origin, placeless=len(placeless), fingerprint=layers.fingerprint(features.shapes))
+    import_id = provenance.record(
+        db, replace(origin, placeless=len(placeless), fingerprint=map_layers.fingerprint(features.shapes))
     )
-    layers.insert(db, layer, import_id, features)
-    layers.insert(db, layer, import_id, _by_name_only(placeless))
+    map_layers.insert(db, layer, import_id, features)
+    map_layers.insert(db, layer, import_id, _by_name_only(placeless))
     if raster:
-        layers.insert_raster(db, layer, import_id, raster)
+        map_layers.insert_raster(db, layer, import_id, raster)
     receipt.notes.extend(voided(db, farm, layer))
     return receipt
 
@@ -76,21 +79,21 @@ def store_table(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequ
     kind, size = TableKind(origin.kind), sum(sheet.facts.size for sheet in sheets)
     receipt = Receipt([f"Imported {kind} from {origin}: {counted(size, 'row')}."])
     make_way(db, farm, kind, origin, receipt)
-    import_id = origins.record(db, origin)
+    import_id = provenance.record(db, origin)
     for sheet in sheets:
-        tables.insert(db, kind, import_id, sheet.facts)
-    receipt.warnings.extend(strangers(db, farm, kind, mentions(sheets)))
+        table_rows.insert_facts(db, kind, import_id, sheet.facts)
+    receipt.warnings.extend(unknown_names(db, farm, kind, mentions(sheets)))
     return receipt
 
 
 def make_way(db: sqlite3.Connection, farm: Path, kind: Kind, new: Origin, receipt: Receipt) -> None:
-    stored = storage.read(db, kind)
-    for import_id, old in origins.read(db, kind).items():
+    stored = table_rows.read(db, kind)
+    for import_id, old in provenance.read(db, kind).items():
         removal = command("remove", farm, f'{kind} --file "{old.path}"')
         if new.supersedes(old):
             brought = stored.ids[stored.imports == import_id]
-            storage.delete(db, kind, brought)
-            origins.forget(db, import_id)
+            table_rows.delete(db, kind, brought)
+            provenance.forget(db, import_id)
             amount = f" and its {counted(len(brought), entry(kind))}" if len(brought) else ""
             receipt.notes.append(f"This replaces the earlier import of {old}{amount}.")
         elif new.is_same_file(old) and set(new.layers) & set(old.layers):
@@ -109,7 +112,7 @@ def _amount(features: int, raster: Raster | None) -> str:
 
 
 def overlaps(new: Features, old: Features) -> Iterator[Problem]:
-    new = fields.with_boundaries(new)
+    new = map_layers.with_boundaries(new)
     redrawn = set(map(name_key, new.names))
     old = old.take(np.flatnonzero([name_key(name) not in redrawn for name in old.names]))
     ours, theirs = shapely.STRtree(old.shapes).query(new.shapes, "intersects")
@@ -128,7 +131,7 @@ def voided(db: sqlite3.Connection, farm: Path, kind: Kind) -> Iterator[str]:
 
 
 def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Receipt:
-    receipt, present = Receipt(), fields.read(db)
+    receipt, present = Receipt(), map_layers.read_fields(db)
     for layer in wanted:
         if isinstance(layer, TableKind):
             receipt.notes.append(f"Confirming {layer} changes nothing: a table is taken as it stands.")
@@ -139,7 +142,7 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Recei
             )
             continue
         _require_reach(db, farm, layer, present)
-        table = layers.read(db, layer)
+        table = map_layers.read(db, layer)
         completeness.confirm(db, layer, table, present.shapes)
         near = counted(len(present), "field") if len(present) else "the first fields that you import"
         held = f"the map holds every one ({table.has_place.sum():,})" if table.has_place.any() else "there are none"
@@ -153,16 +156,17 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Recei
 
 
 def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Features) -> None:
-    for origin in origins.read(db, layer).values():
+    for origin in provenance.read(db, layer).values():
         if beyond := list(compress(present.names, ~completeness.reached([origin], present.shapes))):
             raise InputError(
                 f"The {layer} cannot be confirmed: {origin} was read only near the fields of that time, "
-                f"and not near {some(beyond)}. Bring it in again first: {origin.renewal(farm)}"
+                f"and not near {some(beyond)}. Bring it in again first.",
+                origin.renewal,
             )
 
 
 def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, names: Collection[str]) -> Receipt:
-    stored, imports = storage.read(db, kind), origins.read(db, kind)
+    stored, imports = table_rows.read(db, kind), provenance.read(db, kind)
     going = np.ones(len(stored.ids), np.bool_)
     if file is not None:
         imports = of_file(imports, kind, file)
@@ -170,9 +174,9 @@ def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, nam
     if names:
         going &= _with_names(stored, going, kind, names)
         imports = {}
-    storage.delete(db, kind, stored.ids[going])
+    table_rows.delete(db, kind, stored.ids[going])
     for import_id in imports:
-        origins.forget(db, import_id)
+        provenance.forget(db, import_id)
     sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
     return Receipt([f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}.", *voided(db, farm, kind)])
 
@@ -187,7 +191,7 @@ def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Orig
     return chosen
 
 
-def _with_names(stored: storage.Stored, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
+def _with_names(stored: table_rows.Stored, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
     column = name_column(kind)
     keys = list(map(name_key, stored.texts(column)))
     held = set(compress(keys, among))
@@ -196,3 +200,48 @@ def _with_names(stored: storage.Stored, among: Mask, kind: Kind, names: Collecti
         raise InputError(f"None of {lack} {some(absent)}, so nothing was removed. Check the name.")
     wanted = set(map(name_key, names))
     return np.array([key in wanted for key in keys], np.bool_)
+
+
+_SINGLED_OUT = 10
+
+
+Mention = tuple[Mapping[str, str], str | None, str | None, int | None]
+"""The names in one row, by fact; and its file, sheet and line."""
+
+
+def mentions(sheets: Iterable["ParsedTable"]) -> list[Mention]:
+    return [
+        (
+            {fact.name: sheet.facts.given(fact).at(row) for fact in (soil.field, work.source)},
+            sheet.file,
+            sheet.sheet,
+            line,
+        )
+        for sheet in sheets
+        for row, line in enumerate(sheet.lines.tolist())
+    ]
+
+
+def unknown_names(db: sqlite3.Connection, farm: Path, kind: TableKind, rows: Sequence[Mention]) -> Iterator[Problem]:
+    yield from _unmatched(db, farm, rows, soil.field, Layer.FIELDS)
+    if kind is not TableKind.SOURCES:
+        yield from _unmatched(db, farm, rows, work.source, TableKind.SOURCES)
+
+
+def _unmatched(
+    db: sqlite3.Connection, farm: Path, rows: Sequence[Mention], fact: TextFact, among: Kind
+) -> Iterator[Problem]:
+    known = {name_key(name): name for name in table_rows.read(db, among).texts(name_column(among)) if name}
+    first: dict[str, tuple[str, Mention]] = {}
+    for row in rows:
+        if (name := row[0].get(fact.name)) and name_key(name) not in known:
+            first.setdefault(name_key(name), (name, row))
+    unknown, add = list(first.values()), command("import", farm, f"{among} FILE")
+    singled_out = unknown[:_SINGLED_OUT] if known else []
+    for name, (_, file, sheet, line) in singled_out:
+        (nearest,) = difflib.get_close_matches(name_key(name), known, n=1, cutoff=0)
+        message = f'The farm has no {fact.name} "{name}". The nearest is "{known[nearest]}".'
+        yield Problem(message, f"Correct the name, or add the {fact.name}: {add}", file, sheet, line)
+    if rest := [name for name, _ in unknown[len(singled_out) :]]:
+        lack = f"Nor has the farm the {among}" if known else f"The farm has no {among} yet, so it lacks"
+        yield Problem(f"{lack} {some(rest)}.", f"The rows are kept. Add the {among}: {add}", rows[0][1])

@@ -10,11 +10,12 @@ import shapely
 from shapely import Geometry
 
 from spreadable.facts.surroundings import NONE_NEAR
-from spreadable.farm.store.geopackage import NOW
-from spreadable.farm.store.layers import Table, fingerprint
-from spreadable.farm.store.origins import Origin
-from spreadable.land.site import FOOT, Layer, Shapes
+from spreadable.land.site import FOOT, Layer, Raster, Shapes
 from spreadable.logic.columns import Mask
+from spreadable.store import map_layers, provenance
+from spreadable.store.geopackage import NOW
+from spreadable.store.map_layers import Table, fingerprint
+from spreadable.store.provenance import Origin
 
 SURVEYED = (Layer.STREAMS, Layer.LAKES, Layer.WETLANDS)
 """Layers whose published maps hold every one. Maps of wells and sinkholes never do."""
@@ -121,3 +122,22 @@ def _inside(area: Geometry | None, fields: Shapes, margin: float) -> Mask:
 
 def _collected(fields: Shapes) -> bytes | None:
     return shapely.GeometryCollection(list(fields)).wkb if len(fields) else None
+
+
+@dataclass(frozen=True)
+class StoredLayer:
+    table: Table
+    imports: dict[int, Origin]
+    rasters: dict[int, Raster]
+    """By import."""
+    confirmation: Confirmation | None
+
+    @classmethod
+    def read(cls, db: sqlite3.Connection, layer: Layer) -> "StoredLayer":
+        table = map_layers.read(db, layer)
+        rasters = dict(map_layers.read_rasters(db, layer))
+        return cls(table, provenance.read(db, layer), rasters, confirmation(db, layer, table))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (len(self.table.rows) or self.rasters)

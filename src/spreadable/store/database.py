@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from spreadable import __version__
 from spreadable.errors import InputError
-from spreadable.farm.store import formats, geopackage
+from spreadable.store import geopackage, migrations
 
 PATIENCE = 10.0
 """How many seconds to wait for another program's write."""
@@ -51,7 +51,7 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
         db.execute("BEGIN IMMEDIATE")
         if db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise taken
-        while formats.advance(db):
+        while migrations.advance(db):
             pass
         yield db
         db.commit()
@@ -64,13 +64,13 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
     with _connected(path, "rw") as db:
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")
-        if _vetted_format(db, path) == len(formats.STEPS):
+        if _vetted_format(db, path) == len(migrations.STEPS):
             yield db
             return
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
             db.backup(copy)
             geopackage.add_functions(copy)
-            while formats.advance(copy):
+            while migrations.advance(copy):
                 pass
             yield copy
 
@@ -80,8 +80,8 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
     """All that the block writes is kept, or none. An older format is first migrated, a step to a transaction."""
     with _connected(path, "rw") as db:
         db.execute("BEGIN IMMEDIATE")
-        while _vetted_format(db, path) < len(formats.STEPS):
-            formats.advance(db)
+        while _vetted_format(db, path) < len(migrations.STEPS):
+            migrations.advance(db)
             db.commit()
             db.execute("BEGIN IMMEDIATE")
         with WATCHER.get()(db):
@@ -106,13 +106,13 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
 
 
 def _vetted_format(db: sqlite3.Connection, path: Path) -> int:
-    found, version = formats.format_of(db)
+    found, version = migrations.format_of(db)
     if not found:
         raise InputError(f"{path} {_NO_FARM}")
-    if found > len(formats.STEPS):
+    if found > len(migrations.STEPS):
         raise InputError(
             f"{path} is in format {found}, from the newer Spreadable {version}. This is Spreadable {__version__}, "
-            f"which reads up to format {len(formats.STEPS)}. Upgrade Spreadable."
+            f"which reads up to format {len(migrations.STEPS)}. Upgrade Spreadable."
         )
     (health,) = db.execute("PRAGMA quick_check(1)").fetchone()
     if health != "ok":

@@ -10,10 +10,6 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
-from spreadable.farm import changes, completeness, fields
-from spreadable.farm.changes import Receipt
-from spreadable.farm.store import database, layers, origins, storage
-from spreadable.farm.store.storage import BY_HAND
 from spreadable.files.maps.layer_columns import layer_settings
 from spreadable.files.maps.projections import DIMENSIONS, sorts_of
 from spreadable.judging.known import column_of
@@ -21,6 +17,9 @@ from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
+from spreadable.store import changes, completeness, database, map_layers, provenance, table_rows
+from spreadable.store.changes import Receipt
+from spreadable.store.table_rows import BY_HAND
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def draw(farm: Path, sketch: Sketch) -> Receipt:
     """A layer that held every one still does, so its confirmation stands."""
     layer, new = sketch.layer, sketch.features
     with database.writing(farm) as db:
-        present, receipt = fields.read(db), Receipt([f"Added {_called(sketch)}."])
+        present, receipt = map_layers.read_fields(db), Receipt([f"Added {_called(sketch)}."])
         if layer is Layer.FIELDS:
             if name_key(sketch.name) in map(name_key, present.names):
                 raise InputError(
@@ -60,10 +59,10 @@ def draw(farm: Path, sketch: Sketch) -> Receipt:
                 )
             receipt.warnings.extend(changes.overlaps(new, present))
             completeness.bind(db, new.shapes)
-        confirmed = completeness.confirmation(db, layer, layers.read(db, layer))
-        layers.insert(db, layer, BY_HAND, new)
+        confirmed = completeness.confirmation(db, layer, map_layers.read(db, layer))
+        map_layers.insert(db, layer, BY_HAND, new)
         if confirmed:
-            completeness.confirm(db, layer, layers.read(db, layer), confirmed.fields)
+            completeness.confirm(db, layer, map_layers.read(db, layer), confirmed.fields)
     return receipt
 
 
@@ -71,17 +70,17 @@ def redraw(farm: Path, sketch: Sketch) -> Receipt:
     """A field keeps its facts. A moved thing may have left a gap, so its layer must be confirmed again."""
     layer, new = sketch.layer, sketch.features
     with database.writing(farm) as db:
-        receipt, table = Receipt([f"Changed {_called(sketch)}."]), layers.read(db, layer)
+        receipt, table = Receipt([f"Changed {_called(sketch)}."]), map_layers.read(db, layer)
         if layer is Layer.FIELDS:
-            receipt.warnings.extend(changes.overlaps(new, fields.read(db)))
-            for row in np.flatnonzero(~np.isin(table.imports, list(origins.read(db, layer)))).tolist():
+            receipt.warnings.extend(changes.overlaps(new, map_layers.read_fields(db)))
+            for row in np.flatnonzero(~np.isin(table.imports, list(provenance.read(db, layer)))).tolist():
                 if name_key(table.rows.names[row]) == name_key(sketch.name):
                     db.execute("UPDATE fields SET geom = NULL WHERE rowid = ?", [table.ids.item(row)])
-            layers.insert(db, layer, BY_HAND, new)
+            map_layers.insert(db, layer, BY_HAND, new)
         else:
             import_id = _take_out(db, sketch)
-            layers.insert(db, layer, import_id, new)
-            if not completeness.confirmation(db, layer, layers.read(db, layer)):
+            map_layers.insert(db, layer, import_id, new)
+            if not completeness.confirmation(db, layer, map_layers.read(db, layer)):
                 receipt.notes.extend(changes.voided(db, farm, layer))
     return receipt
 
@@ -97,10 +96,10 @@ def erase(farm: Path, sketch: Sketch) -> Receipt:
 
 def _take_out(db: sqlite3.Connection, sketch: Sketch) -> int:
     """Returns the import that had brought it."""
-    stored = storage.read(db, sketch.layer)
+    stored = table_rows.read(db, sketch.layer)
     if not (found := stored.ids == sketch.id).any():
         raise InputError("That was changed or removed elsewhere in the meantime. Look at the map again.")
-    storage.delete(db, sketch.layer, stored.ids[found])
+    table_rows.delete(db, sketch.layer, stored.ids[found])
     return int(stored.imports[found][0])
 
 

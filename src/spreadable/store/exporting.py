@@ -11,29 +11,29 @@ import xlsxwriter
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.changes import Receipt
-from spreadable.farm.contents import Contents
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.farm.store.spelling import spell_rows
-from spreadable.farm.wording import counted
 from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.files.safe_writing import inert, refuse_to_overwrite, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
+from spreadable.phrases import counted
+from spreadable.store.changes import Receipt
+from spreadable.store.fact_text import spell_rows
+from spreadable.store.loading import StoredFarm
 
 _RASTER_ENDINGS = (".tif", ".tiff")
 _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
 """One of which a workbook keeps every digit."""
 
 
-def export(contents: Contents, kind: Kind, path: Path) -> Receipt:
-    if contents.held[kind].is_empty if isinstance(kind, Layer) else not contents.held_tables[kind].rows.columns:
-        raise InputError(f"{contents.path} holds no {kind}, so there is nothing to export.")
-    refuse_to_overwrite(path, [contents.path])
-    return _export_layer(contents, kind, path) if isinstance(kind, Layer) else _export_table(contents, kind, path)
+def export(stored: StoredFarm, kind: Kind, path: Path) -> Receipt:
+    if stored.layers[kind].is_empty if isinstance(kind, Layer) else not stored.tables[kind].rows.columns:
+        raise InputError(f"{stored.path} holds no {kind}, so there is nothing to export.")
+    refuse_to_overwrite(path, [stored.path])
+    return _export_layer(stored, kind, path) if isinstance(kind, Layer) else _export_table(stored, kind, path)
 
 
-def _export_table(contents: Contents, kind: TableKind, path: Path) -> Receipt:
-    rows = contents.held_tables[kind].rows
+def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Receipt:
+    rows = stored.tables[kind].rows
     match path.suffix.lower():
         case ".csv":
             write_table(path, spell_rows(rows))
@@ -44,9 +44,9 @@ def _export_table(contents: Contents, kind: TableKind, path: Path) -> Receipt:
     return Receipt([f"Wrote {path}: {counted(rows.size, 'row')}."])
 
 
-def _export_layer(contents: Contents, layer: Layer, path: Path) -> Receipt:
-    holding = contents.held[layer]
-    features, rasters = holding.table.rows, list(holding.rasters.values())
+def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> Receipt:
+    held = stored.layers[layer]
+    features, rasters = held.table.rows, list(held.rasters.values())
     as_raster = path.suffix.lower() in _RASTER_ENDINGS
     wanted, left_out = (rasters, features) if as_raster else (features, rasters)
     otherwise = "shapes: export to .gpkg or .geojson" if as_raster else "rasters: export to .tif"
@@ -55,7 +55,7 @@ def _export_layer(contents: Contents, layer: Layer, path: Path) -> Receipt:
     if as_raster:
         notes = _export_rasters(rasters, path)
     elif layer is Layer.FIELDS:
-        notes = _export_fields(contents, path)
+        notes = _export_fields(stored, path)
     else:
         write_layer(layer, features, path)
         notes = [f"Wrote {path}: {counted(len(features), 'feature')}."]
@@ -70,19 +70,19 @@ def _export_rasters(rasters: Sequence[Raster], path: Path) -> list[str]:
     return [f"Wrote {each}" for each in paths]
 
 
-def _export_fields(contents: Contents, path: Path) -> list[str]:
+def _export_fields(stored: StoredFarm, path: Path) -> list[str]:
     """Fields with no boundary get a table of their own, since their facts would not be read back from a map."""
-    mapped, notes = contents.site.fields, []
+    mapped, notes = stored.snapshot.site.fields, []
     table = path.with_name(f"{path.stem}-no-boundary.csv") if mapped or path.suffix.lower() != ".csv" else path
-    if contents.unbounded:
+    if stored.snapshot.unbounded:
         _refuse_unasked([] if table == path else [table])
     if mapped:
         write_layer(Layer.FIELDS, mapped, path)
         notes.append(f"Wrote {path}: {counted(len(mapped), 'field')}.")
-    if contents.unbounded:
-        facts = spell_rows(contents.fields.take(np.arange(len(mapped), contents.fields.size)))
-        write_table(table, {"field": contents.unbounded, **facts})
-        notes.append(f"Wrote {table}: {counted(len(contents.unbounded), 'field')} with no boundary.")
+    if stored.snapshot.unbounded:
+        facts = spell_rows(stored.snapshot.fields.take(np.arange(len(mapped), stored.snapshot.fields.size)))
+        write_table(table, {"field": stored.snapshot.unbounded, **facts})
+        notes.append(f"Wrote {table}: {counted(len(stored.snapshot.unbounded), 'field')} with no boundary.")
     return notes
 
 

@@ -1,8 +1,10 @@
 """Facts as text that a person can read and edit, and that gives back exactly the value that was stored."""
 
+import datetime as dt
 import math
 import re
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -10,19 +12,20 @@ import numpy as np
 
 from spreadable.facts import features
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact, TextFact
+from spreadable.facts.forecast import DAY
 from spreadable.facts.glossary import FACTS
-from spreadable.farm.store import moments
 from spreadable.judging.known import Value, column_of, words
 from spreadable.logic.columns import Column
 from spreadable.logic.ranges import HAIR, Range
 from spreadable.logic.terms import Rows
-from spreadable.logic.units import DATE
+from spreadable.logic.units import DATE, date_of, day_number
 
 STORABLE: dict[str, AnyFact] = FACTS | {
     fact.name: fact for fact in vars(features).values() if isinstance(fact, AnyFact)
 }
 
-_END = re.compile(rf"([<>]=?)?(?:({moments.PATTERN})|(-?(?:\d+(?:\.\d+)?|inf)))")
+_TIME = r"\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d(?:\.\d+)?)?)?"
+_END = re.compile(rf"([<>]=?)?(?:({_TIME})|(-?(?:\d+(?:\.\d+)?|inf)))")
 
 
 def spell(fact: Fact[Any], value: Value) -> str:
@@ -45,7 +48,7 @@ def _end(fact: NumberFact, sign: str, end: float, hair: float) -> str:
 
 def _digits(fact: NumberFact, number: float) -> str:
     if fact.unit is DATE and fact.plausible.low <= number <= fact.plausible.high:
-        return moments.spell(number)
+        return _spell_time(number)
     return np.format_float_positional(number, trim="-")
 
 
@@ -71,7 +74,7 @@ def _range(fact: NumberFact, text: str) -> Range | None:
     if fact.unit is not DATE and any(end and end[2] for end in ends):
         return None
     try:
-        signed = {end[1]: moments.parse(end[2]) if end[2] else float(end[3]) for end in ends if end}
+        signed = {end[1]: _parse_time(end[2]) if end[2] else float(end[3]) for end in ends if end}
     except ValueError:
         return None
     if len(signed) != len(ends) or (None in signed and len(ends) > 1):
@@ -121,3 +124,26 @@ def _parse_column(fact: AnyFact, cells: Sequence[object]) -> Column:
     places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
     distinct = column_of(fact, [parse(fact, cell) for cell in places])
     return distinct.take(np.fromiter(map(places.__getitem__, cells), np.int64, len(cells)))
+
+
+_PLACES = (0, 3, 9)
+"""Of a second. A float that counts the days since 1970 is coarser than the last."""
+
+
+def _spell_time(days: float) -> str:
+    """For example "2026-10-14", "2026-10-14 06:30" or "2026-10-14 06:30:15.250"."""
+    exact = Decimal(days) * DAY
+    rounded = [round(exact, places) for places in _PLACES]
+    whole_days, seconds = divmod(next((each for each in rounded if float(each / DAY) == days), rounded[-1]), DAY)
+    minutes, second = divmod(seconds, 60)
+    clock = " {:02}:{:02}".format(*divmod(int(minutes), 60)) if seconds else ""
+    return f"{date_of(int(whole_days))}{clock}" + (f":{'0' * (second < 10)}{second:f}" if second else "")
+
+
+def _parse_time(text: str) -> float:
+    """Text that matches `_TIME`. Raises `ValueError` if there is no such day or time."""
+    day = day_number(dt.date.fromisoformat(text[:10]))
+    if not (clock := text[11:]):
+        return float(day)
+    time = dt.time.fromisoformat(clock)
+    return float((day * DAY + 3_600 * time.hour + 60 * time.minute + Decimal(clock[6:] or 0)) / DAY)

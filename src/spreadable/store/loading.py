@@ -1,120 +1,93 @@
-"""A farm as it stood at one moment. Loading it changes nothing, and needs neither GDAL nor PROJ."""
+"""Reads a farm file. That changes nothing, and needs neither GDAL nor PROJ."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from functools import cached_property
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from spreadable.errors import InputError
-from spreadable.facts.fact import Fact, NumberFact
-from spreadable.facts.farm import farm
-from spreadable.facts.soil import field
-from spreadable.farm import answers, forecasts, settings
-from spreadable.farm.completeness import CONFIRMABLE, complete
-from spreadable.farm.fields import merged, with_boundaries
-from spreadable.farm.forecasts import Kept
-from spreadable.farm.gaps import gaps
-from spreadable.farm.holdings import Holding
+from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.log.history import History
-from spreadable.farm.log.tracks import unlogged
-from spreadable.farm.store import database, origins, storage
-from spreadable.farm.store.tables import TableHolding
-from spreadable.farm.wording import command
-from spreadable.judging.known import Value
-from spreadable.land.site import Layer, Site, Zones
-from spreadable.logic.columns import Ints, name_key
+from spreadable.farm.snapshot import FarmSnapshot, unlogged
+from spreadable.land.site import Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
+from spreadable.store import database, farm_facts, kept_forecasts, map_layers, provenance, table_rows
+from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
+from spreadable.store.log_entries import History, match, spelled
+from spreadable.store.missing import what_is_missing
+from spreadable.store.provenance import Origin
+from spreadable.store.table_rows import LazyList, StoredTable
 
 
-@dataclass(frozen=True)
-class Contents:
+@dataclass(frozen=True, eq=False)
+class StoredFarm:
+    """A farm's snapshot, with the record of where its parts came from."""
+
     path: Path
-    settings: dict[Fact[Any], Value]
-    """The farm's own facts, which yield to those from anywhere else."""
-    site: Site
-    fields: Rows
-    """Every field's name and facts: first the site's, in its order, and then those with no boundary."""
-    held: Mapping[Layer, Holding]
-    held_tables: Mapping[TableKind, TableHolding]
-    forecasts: Sequence[Kept]
-    """In the order issued."""
+    snapshot: FarmSnapshot
+    layers: Mapping[Layer, StoredLayer]
+    tables: Mapping[TableKind, StoredTable]
     history: History
-    coverages: Sequence[object]
-    """For each row of the tracks, as it is stored."""
-    answers: Rows
-    zoned: tuple[Mapping[NumberFact, Sequence[float]], Zones] | None = None
-    """Some cuts, and every field's zones at them, where many jobs are to be judged on one map."""
-
-    @cached_property
-    def tables(self) -> Mapping[str, Rows]:
-        """Each plain table by its kind, with the rows of all its imports in order. The log ends with the passes that
-        only a track shows."""
-        tables: dict[str, Rows] = {kind: holding.rows for kind, holding in self.held_tables.items()}
-        if len(extra := unlogged(tables["track"], tables["log"])):
-            tables["log"] = joined([tables["log"], tables["track"].take(extra)])
-        return tables
-
-    @property
-    def entries(self) -> Ints:
-        """For each row of the log, the number of its entry. A track's pass has 0."""
-        numbers = self.held_tables[TableKind.LOG].ids
-        return np.pad(numbers, (0, self.tables["log"].size - len(numbers)))
-
-    @property
-    def name(self) -> str:
-        return str(self.settings.get(farm, self.path.stem))
+    packed_coverages: Sequence[object]
+    """For each row of the track table, its coverage as it is stored."""
 
     def named(self, name: str | None) -> Self:
-        """Unless it has a name of its own."""
-        return replace(self, settings={farm: name, **self.settings}) if name and name != self.path.stem else self
+        """Return the farm under `name`, unless it has a name of its own."""
+        farm = self.snapshot
+        if not name or name == self.path.stem or farm_name in farm.settings:
+            return self
+        return replace(self, snapshot=replace(farm, name=name, settings={farm_name: name, **farm.settings}))
 
-    @property
-    def unbounded(self) -> list[str]:
-        """The names of the fields that have no boundary."""
-        return [self.fields[field].at(row) for row in range(len(self.site.fields), self.fields.size)]
+    def entries_repeated_by(self, sources: Iterable[object], rows: Rows) -> list[int]:
+        """Return the numbers of the log's entries that `rows` repeat, if any of their `sources` is a file."""
+        files = [Path(each) for each in sources if isinstance(each, str | PathLike) and Path(each).is_file()]
+        log = self.tables[TableKind.LOG]
+        if not files or not log.rows.size:
+            return []
+        origins = [Origin.of(TableKind.LOG, each, self.path) for each in files]
+        return [each.entry or 0 for each in match(self.history, log.imports, origins, spelled(rows)).pairs.values()]
 
-    def places_of(self, chosen: Sequence[str]) -> list[int]:
-        """Among the fields, by name. With no names, every one."""
-        names = [self.fields[field].at(row) for row in range(self.fields.size)]
-        if not names:
-            raise InputError(f"{self.path} has no fields. Add them with: {command('import', self.path, 'fields FILE')}")
-        places = {name_key(name): place for place, name in enumerate(names)}
-        for name in chosen:
-            if name_key(name) not in places:
-                (nearest,) = get_close_matches(name, names, 1, 0)
-                raise InputError(f'{self.path} has no field "{name}". The nearest is "{nearest}".')
-        return list(dict.fromkeys(places[name_key(name)] for name in chosen or names))
 
-    @cached_property
-    def missing(self) -> list[str]:
-        return list(gaps(self))
-
-    @property
-    def origins(self) -> list[str]:
-        return [
+def load(file: str | PathLike[str]) -> StoredFarm:
+    path = Path(file)
+    with database.reading(path) as db:
+        settings, answers = farm_facts.read_settings(db), farm_facts.read_answers(db)
+        layers, history = {layer: StoredLayer.read(db, layer) for layer in Layer}, History.read(db)
+        cells = {kind: history.current if kind is TableKind.LOG else table_rows.read(db, kind) for kind in TableKind}
+        tables = {kind: StoredTable.of(each, provenance.read(db, kind)) for kind, each in cells.items()}
+        forecasts = kept_forecasts.read(db)
+    fields = map_layers.merge_fields(layers[Layer.FIELDS].table, layers[Layer.FIELDS].imports)
+    rows: dict[str, Rows] = {kind: table.rows for kind, table in tables.items()}
+    if len(only_tracked := unlogged(rows["track"], rows["log"])):
+        rows["log"] = joined([rows["log"], rows["track"].take(only_tracked)])
+    packed = cells[TableKind.TRACK].column("coverage")
+    farm = FarmSnapshot(
+        name=str(settings.get(farm_name, path.stem)),
+        file=path.name,
+        settings=settings,
+        site=_site(map_layers.with_boundaries(fields), layers),
+        fields=fields.facts,
+        tables=rows,
+        entries=np.pad(tables[TableKind.LOG].ids, (0, len(only_tracked))),
+        answers=answers,
+        forecasts=forecasts,
+        coverages=[partial(map_layers.unpack_coverage, each) for each in packed],
+        origins=[
             f"{layer}: {origin} ({origin.time[:10]})"
-            for layer, holding in self.held.items()
-            for origin in holding.imports.values()
-        ]
+            for layer, stored in layers.items()
+            for origin in stored.imports.values()
+        ],
+    )
+    missing = LazyList(partial(what_is_missing, farm, layers))
+    return StoredFarm(path, replace(farm, missing=missing), layers, tables, history, packed)
 
 
-def load(path: str | PathLike[str]) -> Contents:
-    with database.reading(Path(path)) as db:
-        own, held = settings.read(db), {layer: Holding.read(db, layer) for layer in Layer}
-        history = History.read(db)
-        stored = {kind: history.current if kind is TableKind.LOG else storage.read(db, kind) for kind in TableKind}
-        tables = {kind: TableHolding.of(rows, origins.read(db, kind)) for kind, rows in stored.items()}
-        kept, answered = forecasts.read(db), answers.read(db)
-    every_field = merged(held[Layer.FIELDS].table, held[Layer.FIELDS].imports)
-    fields = with_boundaries(every_field)
-    others = {layer: holding for layer, holding in held.items() if layer is not Layer.FIELDS}
-    site = Site(
+def _site(fields: Features, layers: Mapping[Layer, StoredLayer]) -> Site:
+    others = {layer: each for layer, each in layers.items() if layer is not Layer.FIELDS}
+    return Site(
         fields,
         features={layer: each.table.placed for layer, each in others.items() if each.table.has_place.any()},
         rasters={layer: list(each.rasters.values()) for layer, each in others.items() if each.rasters},
@@ -123,16 +96,4 @@ def load(path: str | PathLike[str]) -> Contents:
             for layer, each in others.items()
             if layer in CONFIRMABLE
         },
-    )
-    return Contents(
-        Path(path),
-        own,
-        site,
-        every_field.facts,
-        held,
-        tables,
-        kept,
-        history,
-        stored[TableKind.TRACK].column("coverage"),
-        answered,
     )

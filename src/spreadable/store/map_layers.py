@@ -6,21 +6,30 @@ Anyone may have edited a feature table in QGIS, so reading one takes nothing in 
 import hashlib
 import json
 import sqlite3
+import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import shapely
+from shapely import Geometry
 
 from spreadable.errors import InputError
-from spreadable.farm.kinds import table_name
-from spreadable.farm.store import geopackage, storage
-from spreadable.farm.store.spelling import parse_rows, spell_rows
+from spreadable.facts.fact import AnyFact
+from spreadable.facts.soil import field
+from spreadable.judging.known import column_of
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
 from spreadable.land.threads import in_batches
-from spreadable.logic.columns import Ints, Mask
+from spreadable.logic.columns import Column, Ints, Mask, Texts, name_key
+from spreadable.logic.terms import Input, Rows
+from spreadable.store import geopackage, provenance, table_rows
+from spreadable.store.fact_text import parse_rows, spell_rows, unknown
+from spreadable.store.provenance import Origin
+from spreadable.store.table_rows import table_name
 
 VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
 
@@ -64,7 +73,7 @@ def provide(db: sqlite3.Connection, layer: Layer, facts: Iterable[str] = ()) -> 
     """Make the layer's table, and any column that it lacks."""
     if not geopackage.columns_of(db, table_name(layer)):
         geopackage.add_feature_table(db, table_name(layer), "name TEXT")
-    storage.add_columns(db, layer, ("name", *_USUAL_FACTS.get(layer, ()), *facts))
+    table_rows.add_columns(db, layer, ("name", *_USUAL_FACTS.get(layer, ()), *facts))
 
 
 def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Features) -> None:
@@ -74,11 +83,13 @@ def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Featu
     if layer is Layer.FIELDS:
         facts.pop("field", None)
     provide(db, layer, facts)
-    storage.insert(db, layer, import_id, {"geom": geopackage.encode(features.shapes), "name": features.names, **facts})
+    table_rows.insert(
+        db, layer, import_id, {"geom": geopackage.encode(features.shapes), "name": features.names, **facts}
+    )
 
 
 def read(db: sqlite3.Connection, layer: Layer) -> Table:
-    stored = storage.read(db, layer)
+    stored = table_rows.read(db, layer)
     if size := len(stored.ids):
         _require_our_coordinates(db, table_name(layer))
     shapes = _mended(geopackage.decode(stored.column("geom")))
@@ -122,3 +133,85 @@ def read_rasters(db: sqlite3.Connection, layer: Layer) -> Iterator[tuple[int, Ra
         values = np.frombuffer(zlib.decompress(cells), "<f4").astype(np.float32).reshape(-1, width)
         rows = parse_rows(1, {name: [text] for name, text in json.loads(facts).items()})
         yield import_id, Raster(values, west, north, cell, rows)
+
+
+_PROPOSED = -1
+
+
+def merge_fields(table: Table, imports: Mapping[int, Origin]) -> Features:
+    """Fields with a boundary, then those with None. A later import wins, and our own proposals yield to every other.
+
+    Rows of one name and one import are parts of a field, as after a split in QGIS. Their boundaries are joined, and a
+    fact on which they differ is unknown.
+    """
+    names = [name.strip() or f"Unnamed {id_}" for name, id_ in zip(table.rows.names, table.ids.tolist(), strict=True)]
+    standing = _standing(table, imports)
+    has_boundary = shapely.area(table.rows.shapes) > 0
+    rows_by_name: dict[str, list[int]] = {}
+    for row in np.argsort(standing == _PROPOSED, kind="stable").tolist():
+        if standing[row] != _PROPOSED or name_key(names[row]) in rows_by_name:
+            rows_by_name.setdefault(name_key(names[row]), []).append(row)
+    groups = sorted(rows_by_name.values(), key=lambda rows: not any(map(has_boundary.item, rows)))
+
+    def deciding(stated: list[bool]) -> list[list[int]]:
+        """For each field, the rows of highest standing that state a thing."""
+        stating = ([row for row in rows if stated[row]] for rows in groups)
+        return [rows if len(rows) < 2 else _highest(rows, standing) for rows in stating]
+
+    shapes = np.array([_joined(table.rows.shapes, rows) for rows in deciding(has_boundary.tolist())], object)
+    facts: dict[Input[Any], Column] = {
+        fact: _agreed(fact, column, deciding(column.stated.tolist()))
+        for fact, column in table.rows.facts.columns.items()
+        if isinstance(fact, AnyFact)
+    }
+    own_names = [names[rows[0]] for rows in groups]
+    return Features(shapes, own_names, Rows(len(groups), {**facts, field: Texts.of(own_names)}))
+
+
+def with_boundaries(fields: Features) -> Features:
+    return fields.take(np.flatnonzero(shapely.is_geometry(fields.shapes)))
+
+
+def read_fields(db: sqlite3.Connection) -> Features:
+    """The fields that have a boundary."""
+    return with_boundaries(merge_fields(read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS)))
+
+
+def _standing(table: Table, imports: Mapping[int, Origin]) -> Ints:
+    """What was drawn in QGIS comes after every import."""
+    by_import = {id_: _PROPOSED if origin.is_proposal else id_ for id_, origin in imports.items()}
+    drawn = max(imports, default=0) + 1
+    return np.array([by_import.get(id_, drawn) for id_ in table.imports.tolist()], np.int64)
+
+
+def _highest(rows: list[int], standing: Ints) -> list[int]:
+    top = max(map(standing.item, rows))
+    return [row for row in rows if standing.item(row) == top]
+
+
+def _joined(shapes: Shapes, rows: list[int]) -> Geometry | None:
+    return reduce(shapely.union, (shapes[row] for row in rows)) if rows else None
+
+
+def _agreed(fact: AnyFact, column: Column, deciding: list[list[int]]) -> Column:
+    said = ({column.at(row) for row in rows} for rows in deciding)
+    return column_of(fact, [unknown(fact) if len(values) > 1 else next(iter(values), None) for values in said])
+
+
+_HEAD = struct.Struct("<iii?")
+
+
+def pack_coverage(coverage: Raster, *, has_rates: bool) -> bytes:
+    head = _HEAD.pack(int(coverage.west), int(coverage.north), coverage.values.shape[1], has_rates)
+    return head + zlib.compress(coverage.values.astype("<f4").tobytes(), level=1)
+
+
+def unpack_coverage(blob: object) -> tuple[Raster, bool]:
+    """The coverage; and whether it holds rates, rather than how many times each spot was covered."""
+    try:
+        assert isinstance(blob, bytes)
+        west, north, width, has_rates = _HEAD.unpack_from(blob)
+        values = np.frombuffer(zlib.decompress(blob[_HEAD.size :]), "<f4").astype(np.float32).reshape(-1, width)
+    except (AssertionError, struct.error, zlib.error, ValueError):
+        raise InputError("A row of the farm's tracks is damaged. Remove the track, and import it again.") from None
+    return Raster(values, west, north, 1), has_rates

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Callable
 
 from spreadable import __version__
-from spreadable.farm.store import geopackage
-from spreadable.farm.store.geopackage import add_table
+from spreadable.store import geopackage
+from spreadable.store.geopackage import add_table
 
 
 def _the_map(db: sqlite3.Connection) -> None:

@@ -1,97 +1,90 @@
-"""What a farm lacks, each with the command that cures it."""
+"""What a farm lacks, each with the action that cures it."""
 
 from collections.abc import Iterator, Mapping
 from itertools import compress
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
+from spreadable.actions import Action, Confirm, Import, SetFarmFact
+from spreadable.errors import Problem
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, depth_class, silurian
-from spreadable.farm.completeness import CONFIRMABLE, reached
-from spreadable.farm.holdings import Holding
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.wording import command, counted, some
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import Features, Layer, Raster, Site
 from spreadable.logic.columns import Mask
-
-if TYPE_CHECKING:
-    from spreadable.farm.contents import Contents
+from spreadable.phrases import counted, some
+from spreadable.store.completeness import CONFIRMABLE, StoredLayer, reached
 
 _SLIVER = 0.01
 """The share of a field that may lie off the bedrock map without a word here. It is unknown all the same."""
 
 
-def gaps(contents: "Contents") -> Iterator[str]:
-    path, site, held = contents.path, contents.site, contents.held
-    if cafo not in contents.settings:
-        yield f"Whether the farm is a permitted CAFO: {command('init', path, '--set cafo=yes')} (or cafo=no)"
-    add_fields = command("import", path, "fields FILE")
-    if not contents.fields.size:
-        yield f"No fields: {add_fields}"
-    if unbounded := contents.unbounded:
-        yield f"No boundary for {some(unbounded)}: {add_fields}"
-    if (bare := _without_depth(contents)).any():
-        yield f"No depth to bedrock for all or part of {_named(site, bare)}: {command('import', path, 'bedrock FILE')}"
-    if _rock_is_unnamed(contents):
-        state = command("init", path, "--set silurian=yes")
-        yield f"Whether the bedrock is Silurian dolomite, which its map does not say: {state} (or silurian=no)"
+def what_is_missing(farm: FarmSnapshot, layers: Mapping[Layer, StoredLayer]) -> Iterator[Problem]:
+    site = farm.site
+    if cafo not in farm.settings:
+        yield _lack("Whether the farm is a permitted CAFO: yes or no.", SetFarmFact(cafo.name, "yes"))
+    if not farm.fields.size:
+        yield _lack("No fields.", Import(Layer.FIELDS))
+    if unbounded := farm.unbounded:
+        yield _lack(f"No boundary for {some(unbounded)}.", Import(Layer.FIELDS))
+    if (bare := _without_depth(farm)).any():
+        yield _lack(f"No depth to bedrock for all or part of {_named(site, bare)}.", Import(Layer.BEDROCK))
+    if _rock_is_unnamed(farm):
+        message = "Whether the bedrock is Silurian dolomite, which its map does not say: yes or no."
+        yield _lack(message, SetFarmFact(silurian.name, "yes"))
     for layer in CONFIRMABLE:
-        yield from _incomplete(path, site, layer, held[layer])
+        yield from _incomplete(site, layer, layers[layer])
     for layer in (Layer.SOILS, Layer.ELEVATION):
-        if held[layer].is_empty:
-            yield f"No {layer}: {command('import', path, f'{layer} FILE')}"
-    yield from _unreached(path, site, held)
-    if not _has_typed_rates(contents):
+        if layers[layer].is_empty:
+            yield _lack(f"No {layer}.", Import(layer))
+    for stored in layers.values():
+        for origin in stored.imports.values():
+            if (beyond := ~reached([origin], site.fields.shapes)).any():
+                yield _lack(f"{origin} was not read near {_named(site, beyond)}. Bring it in again.", origin.renewal)
+    if not _has_typed_rates(farm):
         for kind in (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.SOURCES):
-            if not contents.tables[kind].size:
-                add = command("import", path, f"{kind} FILE")
-                yield f"No {kind.replace('-', ' ')}, from which to work out the A2809 rate: {add}"
+            if not farm.tables[kind].size:
+                yield _lack(f"No {kind.replace('-', ' ')}, from which to work out the A2809 rate.", Import(kind))
 
 
-def _rock_is_unnamed(contents: "Contents") -> bool:
+def _lack(message: str, *actions: Action) -> Problem:
+    return Problem(message, actions=actions)
+
+
+def _rock_is_unnamed(farm: FarmSnapshot) -> bool:
     """Whether the bedrock layer gives depths alone, and some field has nothing else to name its rock."""
-    site = contents.site
+    site = farm.site
     maps = [raster.facts for raster in site.rasters.get(Layer.BEDROCK, ())]
     if features := site.features.get(Layer.BEDROCK):
         maps.append(features.facts)
-    if not maps or silurian in contents.settings or depth_class in contents.settings:
+    if not maps or silurian in farm.settings or depth_class in farm.settings:
         return False
     of_fields, *of_maps = (facts.stated(silurian) | facts.stated(depth_class) for facts in (site.fields.facts, *maps))
     return not of_fields.all() and not any(named.any() for named in of_maps)
 
 
-def _has_typed_rates(contents: "Contents") -> bool:
+def _has_typed_rates(farm: FarmSnapshot) -> bool:
     """Whether every field has an A2809 rate, its own or the farm's."""
-    if a2809_gal_ac in contents.settings or a2809_ton_ac in contents.settings:
+    if a2809_gal_ac in farm.settings or a2809_ton_ac in farm.settings:
         return True
-    typed = contents.fields.stated(a2809_gal_ac) | contents.fields.stated(a2809_ton_ac)
+    typed = farm.fields.stated(a2809_gal_ac) | farm.fields.stated(a2809_ton_ac)
     return bool(typed.size and typed.all())
 
 
-def _incomplete(path: Path, site: Site, layer: Layer, holding: Holding) -> Iterator[str]:
-    add, confirm = command("import", path, f"{layer} FILE"), command("confirm", path, layer)
+def _incomplete(site: Site, layer: Layer, stored: StoredLayer) -> Iterator[Problem]:
     lacking = ~site.complete[layer]
-    if placeless := holding.table.placeless:
-        yield f"No place for the {layer} {some(placeless)}. Locate them in their file, then: {add}"
-        return
-    if not lacking.any() and (len(lacking) or holding.confirmation):
-        return
-    if holding.is_empty and not holding.confirmation:
-        yield f"No {layer}: {add}; or, if there are none: {confirm}"
-    else:
+    if placeless := stored.table.placeless:
+        message = f"No place for the {layer} {some(placeless)}. Locate them in their file, and import it again."
+        yield _lack(message, Import(layer))
+    elif stored.is_empty and not stored.confirmation:
+        if lacking.any() or not len(lacking):
+            yield _lack(f"No {layer}. Import them, or confirm that there are none.", Import(layer), Confirm(layer))
+    elif lacking.any() or not (len(lacking) or stored.confirmation):
         near = f" near {_named(site, lacking)}" if lacking.any() else ""
-        yield f"The {layer} are not confirmed{near}. Once the map holds every one: {confirm}"
-
-
-def _unreached(path: Path, site: Site, held: Mapping[Layer, Holding]) -> Iterator[str]:
-    for holding in held.values():
-        for origin in holding.imports.values():
-            if (beyond := ~reached([origin], site.fields.shapes)).any():
-                yield f"{origin} was not read near {_named(site, beyond)}: {origin.renewal(path)}"
+        yield _lack(f"The {layer} are not confirmed{near}. Confirm them once the map holds every one.", Confirm(layer))
 
 
 def _named(site: Site, which: Mask) -> str:
@@ -100,10 +93,10 @@ def _named(site: Site, which: Mask) -> str:
     return some(list(compress(site.fields.names, which)))
 
 
-def _without_depth(contents: "Contents") -> Mask:
-    site, no = contents.site, silurian.bits("no")
+def _without_depth(farm: FarmSnapshot) -> Mask:
+    site, no = farm.site, silurian.bits("no")
     fields = site.fields
-    if bedrock_ft in contents.settings or contents.settings.get(silurian) == no:
+    if bedrock_ft in farm.settings or farm.settings.get(silurian) == no:
         return np.zeros(len(fields), np.bool_)
     bare = ~fields.facts.stated(bedrock_ft) & (fields.facts.given(silurian).bits != no)
     if mapped := site.features.get(Layer.BEDROCK):

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm import completeness
-from spreadable.farm.contents import load
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.farm.wording import counted
 from spreadable.files.machines.track_reader import read_tracks
 from spreadable.files.maps.layer_columns import facts_of
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.files.records.record_reader import names_in, read_table
 from spreadable.files.tables.table_reader import read_grids
 from spreadable.land.site import Layer
+from spreadable.phrases import counted
+from spreadable.store import completeness
+from spreadable.store.loading import load
 
 _HINTS: dict[str, Kind] = {
     r"soil.?test|modus": TableKind.SOIL_TESTS,
@@ -69,7 +69,9 @@ def preview(
                 {name: facts for each in sheets for name, facts in _columns(each.understood, each.ignored).items()},
                 [trouble for each in sheets for trouble in (*each.problems, *each.warnings)],
             )
-        near = completeness.window(load(farm).site.fields.shapes) if farm and kind is not Layer.FIELDS else None
+        near = (
+            completeness.window(load(farm).snapshot.site.fields.shapes) if farm and kind is not Layer.FIELDS else None
+        )
         read = read_layer(kind, file, near=near, crs=crs, layer=layer, columns=columns)
         summary = "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(

@@ -9,13 +9,6 @@ import numpy as np
 
 from spreadable.errors import InputError
 from spreadable.facts.soil import risk_rank
-from spreadable.farm import changes
-from spreadable.farm.changes import Receipt
-from spreadable.farm.contents import Contents
-from spreadable.farm.exporting import write_layer, write_table
-from spreadable.farm.store import database
-from spreadable.farm.store.origins import Origin
-from spreadable.farm.wording import command, counted, some
 from spreadable.files.safe_writing import refuse_to_overwrite
 from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.ranking import propose_ranks
@@ -23,6 +16,13 @@ from spreadable.land.site import Features, Layer
 from spreadable.law.nr151.general import RANKED_WITHIN
 from spreadable.logic.columns import Choices, name_key
 from spreadable.logic.terms import Rows
+from spreadable.phrases import counted, some
+from spreadable.store import changes, database
+from spreadable.store.changes import Receipt
+from spreadable.store.commands import command
+from spreadable.store.exporting import write_layer, write_table
+from spreadable.store.loading import StoredFarm
+from spreadable.store.provenance import Origin
 
 RANKS = "risk-rank"
 _TRACERS = {Layer.DEPRESSIONS: propose_depressions, Layer.CHANNELS: propose_channels}
@@ -57,26 +57,26 @@ class Proposal:
             return changes.store(db, self.farm, Origin(kind=self.layer, file=f"proposed-{self.subject}"), self.features)
 
 
-def propose(contents: Contents, subject: str) -> Proposal:
+def propose(stored: StoredFarm, subject: str) -> Proposal:
     if subject not in (*_TRACERS, RANKS):
         raise InputError(f'"{subject}" cannot be proposed. Choose {", ".join(_TRACERS)} or {RANKS}.')
-    if not contents.site.fields:
-        raise InputError(f"A proposal needs field boundaries: {command('import', contents.path, 'fields FILE')}")
-    return _ranks(contents) if subject == RANKS else _traced(contents, Layer(subject))
+    if not stored.snapshot.site.fields:
+        raise InputError(f"A proposal needs field boundaries: {command('import', stored.path, 'fields FILE')}")
+    return _ranks(stored) if subject == RANKS else _traced(stored, Layer(subject))
 
 
-def _traced(contents: Contents, layer: Layer) -> Proposal:
-    features = _TRACERS[layer](contents.site)
+def _traced(stored: StoredFarm, layer: Layer) -> Proposal:
+    features = _TRACERS[layer](stored.snapshot.site)
     remarks = [
         f"{counted(len(features), layer.removesuffix('s'))} traced from the elevation. The method is ours, "
         "not the law's, and it misses what the raster is too coarse to show.",
-        f"Accepting confirms nothing. After a look at the ground: {command('confirm', contents.path, layer)}",
+        f"Accepting confirms nothing. After a look at the ground: {command('confirm', stored.path, layer)}",
     ]
-    return Proposal(contents.path, layer, layer, features, [()] * len(features), remarks)
+    return Proposal(stored.path, layer, layer, features, [()] * len(features), remarks)
 
 
-def _ranks(contents: Contents) -> Proposal:
-    rankings, own = propose_ranks(contents.site, RANKED_WITHIN.value), _ranked_by_the_user(contents)
+def _ranks(stored: StoredFarm) -> Proposal:
+    rankings, own = propose_ranks(stored.snapshot.site, RANKED_WITHIN.value), _ranked_by_the_user(stored)
     kept = [each.field for each in rankings if name_key(each.field) in own]
     rankings = [each for each in rankings if name_key(each.field) not in own]
     features = Features(
@@ -90,13 +90,13 @@ def _ranks(contents: Contents) -> Proposal:
     ]
     if kept:
         remarks.append(f"Your own rank stands for {some(kept)}.")
-    return Proposal(contents.path, RANKS, Layer.FIELDS, features, [each.reasons for each in rankings], remarks)
+    return Proposal(stored.path, RANKS, Layer.FIELDS, features, [each.reasons for each in rankings], remarks)
 
 
-def _ranked_by_the_user(contents: Contents) -> set[str]:
-    if risk_rank in contents.settings:
-        return set(map(name_key, contents.site.fields.names))
-    holding = contents.held[Layer.FIELDS]
-    proposals = [import_id for import_id, origin in holding.imports.items() if origin.is_proposal]
-    own = holding.table.rows.facts.stated(risk_rank) & ~np.isin(holding.table.imports, proposals)
-    return set(map(name_key, compress(holding.table.rows.names, own)))
+def _ranked_by_the_user(stored: StoredFarm) -> set[str]:
+    if risk_rank in stored.snapshot.settings:
+        return set(map(name_key, stored.snapshot.site.fields.names))
+    held = stored.layers[Layer.FIELDS]
+    proposals = [import_id for import_id, origin in held.imports.items() if origin.is_proposal]
+    own = held.table.rows.facts.stated(risk_rank) & ~np.isin(held.table.imports, proposals)
+    return set(map(name_key, compress(held.table.rows.names, own)))

@@ -12,7 +12,7 @@ import shapely
 from shapely import Geometry
 
 from spreadable import __version__
-from spreadable.farm.wording import command
+from spreadable.actions import Action, Fetch, Import
 
 _SHAPEFILE = (".shp", ".dbf", ".prj")
 
@@ -62,9 +62,10 @@ class Origin:
     def path(self) -> str:
         return str(PurePosixPath(self.folder or "", self.file))
 
-    def renewal(self, farm: Path) -> str:
-        """The command that brings it again."""
-        return command("fetch", farm, self.kind) if self.is_fetched else command("import", farm, f"{self.kind} FILE")
+    @property
+    def renewal(self) -> Action:
+        """The action that brings it again."""
+        return Fetch(self.kind) if self.is_fetched else Import(self.kind)
 
     def is_same_file(self, other: "Origin") -> bool:
         return (self.folder, self.file) == (other.folder, other.file) or bool(

@@ -8,23 +8,22 @@ from typing import TYPE_CHECKING
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import AnyFact
-from spreadable.farm.changes import Receipt, of_file
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.log.history import History, Spelled, Version, append, spelled
-from spreadable.farm.log.matching import Matches, match
-from spreadable.farm.store import origins
-from spreadable.farm.store.origins import Origin
-from spreadable.farm.store.spelling import spell
-from spreadable.farm.strangers import mentions, strangers
-from spreadable.farm.wording import command, counted, some
 from spreadable.judging.known import Value
+from spreadable.phrases import counted, some
+from spreadable.store import provenance
+from spreadable.store.changes import Receipt, mentions, of_file, unknown_names
+from spreadable.store.commands import command
+from spreadable.store.fact_text import spell
+from spreadable.store.log_entries import History, Matches, Spelled, Version, append, match, spelled
+from spreadable.store.provenance import Origin
 
 if TYPE_CHECKING:
     from spreadable.files.tables.parsed import ParsedTable
 
 
 def import_log(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["ParsedTable"]) -> Receipt:
-    history, imports = History.read(db), origins.read(db, TableKind.LOG)
+    history, imports = History.read(db), provenance.read(db, TableKind.LOG)
     rows = [row for sheet in sheets for row in spelled(sheet.facts)]
     places = [
         f"{sheet.file}{f' sheet {sheet.sheet}' if sheet.sheet else ''} row {line}"
@@ -32,7 +31,7 @@ def import_log(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Seque
         for line in sheet.lines.tolist()
     ]
     matches = match(history, imports, [origin], rows)
-    import_id = origins.record(db, origin, in_place_of=next(iter(matches.kin), None))
+    import_id = provenance.record(db, origin, in_place_of=next(iter(matches.kin), None))
 
     names, versions = {each.name for each in history.latest.values()}, []
     for place, row in enumerate(rows):
@@ -46,7 +45,7 @@ def import_log(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Seque
     new, same = len(rows) - len(matches.pairs), len(rows) - len(versions)
     tally = f"{new:,} new, {len(versions) - new:,} corrected and {same:,} already in the log"
     notes = [f"Imported log from {origin}: {counted(len(rows), 'row')}" + f"; {tally}" * bool(matches.pairs) + "."]
-    warnings = [*_misgivings(farm, origin, matches, places), *strangers(db, farm, TableKind.LOG, mentions(sheets))]
+    warnings = [*_misgivings(farm, origin, matches, places), *unknown_names(db, farm, TableKind.LOG, mentions(sheets))]
     return Receipt(notes, warnings, entries=entries)
 
 
@@ -79,13 +78,13 @@ def record(
         raise InputError(f"A record needs its {' and '.join(lacking)}. Add --set {lacking[0]}=...")
     (entry,) = append(db, [Version(facts, old.entry if old else None, reason)])
     name = Version(facts, entry).name
-    warnings = list(strangers(db, farm, TableKind.LOG, [(facts, None, None, None)]))
+    warnings = list(unknown_names(db, farm, TableKind.LOG, [(facts, None, None, None)]))
     return Receipt([f'{"Corrected" if old else "Recorded"} "{name}".'], warnings, entries=[entry])
 
 
 def withdraw(db: sqlite3.Connection, file: str | None, names: Collection[str], reason: str) -> Receipt:
     """An entry that is withdrawn by name stays so when its file is imported again. A whole file is forgotten."""
-    history, imports = History.read(db), origins.read(db, TableKind.LOG)
+    history, imports = History.read(db), provenance.read(db, TableKind.LOG)
     going = history.standing
     if file is not None:
         imports = of_file(imports, TableKind.LOG, file)
@@ -96,5 +95,5 @@ def withdraw(db: sqlite3.Connection, file: str | None, names: Collection[str], r
         going, imports = [each for each in going if each.entry in wanted], {}
     append(db, [Version(each.facts, each.entry, reason or "Removed", withdrawn=True) for each in going])
     for import_id in imports:
-        origins.forget(db, import_id)
+        provenance.forget(db, import_id)
     return Receipt([f"Withdrew from the log: {counted(len(going), 'application')}. Its history keeps them."])

@@ -1,19 +1,61 @@
 """The rows of one kind in the file, whether they have shapes or not. Each knows the import that brought it."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
-from spreadable.farm.kinds import Kind, table_name
-from spreadable.farm.store import geopackage
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.kinds import Kind, TableKind
+from spreadable.land.site import Layer
 from spreadable.logic.columns import Ints
+from spreadable.logic.terms import Rows
+from spreadable.store import geopackage
+from spreadable.store.fact_text import parse_rows, spell_rows
+from spreadable.store.provenance import Origin
 
 BY_HAND = 0
 """The import of a row that no import brought."""
 
+T = TypeVar("T")
 Cells = Mapping[str, Sequence[object]]
+
+_NAMED_BY = dict.fromkeys(TableKind, "field") | {
+    TableKind.SOURCES: "source",
+    TableKind.STORAGE: "source",
+    TableKind.WEATHER: "date",
+}
+
+
+def table_name(kind: Kind) -> str:
+    """Plain tables have a prefix, since a farm made before them may hold the user's own layer of "crops"."""
+    name = kind.replace("-", "_")
+    return name if isinstance(kind, Layer) else f"spreadable_{name}"
+
+
+def name_column(kind: Kind) -> str:
+    """The column by which a user picks out rows."""
+    return "name" if isinstance(kind, Layer) else _NAMED_BY[kind]
+
+
+class LazyList(Sequence[T]):
+    """A list that is worked out when it is first used."""
+
+    def __init__(self, make: Callable[[], Iterable[T]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _items(self) -> list[T]:
+        return list(self._make())
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._items[place]
 
 
 @dataclass(frozen=True)
@@ -63,3 +105,30 @@ def delete(db: sqlite3.Connection, kind: Kind, ids: Ints) -> None:
     if len(ids):
         db.executemany(f"DELETE FROM {table_name(kind)} WHERE rowid = ?", zip(ids.tolist()))
         geopackage.mark_changed(db, table_name(kind))
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """All that a farm file holds of one plain table."""
+
+    rows: Rows
+    ids: Ints
+    """Each row's number in the file. For the log, that of its entry."""
+    imports: dict[int, Origin]
+
+    @classmethod
+    def of(cls, stored: Stored, imports: dict[int, Origin]) -> "StoredTable":
+        return cls(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids, imports)
+
+
+def provide(db: sqlite3.Connection, kind: TableKind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:
+    """Make whatever is lacking of the table, which may have been deleted in QGIS, and of some of its columns."""
+    if not geopackage.columns_of(db, table_name(kind)):
+        geopackage.add_table(db, table_name(kind), "import_id INTEGER", key="fid")
+    add_columns(db, kind, texts, whole)
+
+
+def insert_facts(db: sqlite3.Connection, kind: TableKind, import_id: int, rows: Rows) -> None:
+    if facts := spell_rows(rows):
+        provide(db, kind, facts)
+        insert(db, kind, import_id, facts)

@@ -12,14 +12,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import records, soil, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, Level
 from spreadable.facts.forecast import DAY
-from spreadable.farm import fields
-from spreadable.farm.changes import Receipt, make_way
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.log import tracks
-from spreadable.farm.store import database, origins, storage, tables
-from spreadable.farm.store.origins import Origin
-from spreadable.farm.store.spelling import spell
-from spreadable.farm.wording import command, counted
 from spreadable.files.machines.machine_track import CheckedTrack, TrackSettings, check_track
 from spreadable.files.machines.track_reader import read_tracks
 from spreadable.files.settings import read_settings
@@ -30,6 +23,12 @@ from spreadable.land.site import Features
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
+from spreadable.phrases import counted
+from spreadable.store import database, map_layers, provenance, table_rows
+from spreadable.store.changes import Receipt, make_way
+from spreadable.store.commands import command
+from spreadable.store.fact_text import spell
+from spreadable.store.provenance import Origin
 
 GPS_ERROR_FT = 10
 """Unless the user states another."""
@@ -52,7 +51,7 @@ def import_track(
     if len({run.unit for run in runs}) > 1:
         raise InputError(f"{file.name} holds logs in different units. Unzip it, and import them one at a time.")
     with database.reading(farm) as db:
-        mapped = fields.read(db)
+        mapped = map_layers.read_fields(db)
     if not len(mapped):
         raise InputError(f"A track is laid on the fields, so first: {command('import', farm, 'fields FILE')}")
     warnings = [each for run in runs for each in run.warnings]
@@ -65,11 +64,11 @@ def import_track(
     receipt = Receipt([*notes, *map(_summary, rows, found)], warnings)
     with database.writing(farm) as db:
         make_way(db, farm, TableKind.TRACK, origin, receipt)
-        import_id = origins.record(db, origin)
+        import_id = provenance.record(db, origin)
         for row, each in zip(rows, found, strict=True):
-            cells = {**row, "coverage": tracks.packed(each.coverage, has_rates=bool(runs[0].unit))}
-            tables.provide(db, TableKind.TRACK, cells)
-            storage.insert(db, TableKind.TRACK, import_id, {name: [cell] for name, cell in cells.items()})
+            cells = {**row, "coverage": map_layers.pack_coverage(each.coverage, has_rates=bool(runs[0].unit))}
+            table_rows.provide(db, TableKind.TRACK, cells)
+            table_rows.insert(db, TableKind.TRACK, import_id, {name: [cell] for name, cell in cells.items()})
     return receipt
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from spreadable.errors import InputError
-from spreadable.farm.kinds import TableKind, table_name
-from spreadable.farm.log import history
-from spreadable.farm.log.history import History, Version
-from spreadable.farm.store import database, geopackage
+from spreadable.farm.kinds import TableKind
 from spreadable.land.site import Layer
+from spreadable.store import database, geopackage, log_entries
+from spreadable.store.log_entries import History, Version
+from spreadable.store.table_rows import table_name
 
 T = TypeVar("T")
 Cells = dict[str, object]
@@ -76,7 +76,7 @@ def undo(farm: Path, edits: list[Edit]) -> None:
         for table in {each.table for each in others}:
             geopackage.mark_changed(db, table)
         if added := {each.rowid for each in edits if each.table == _LOG}:
-            history.append(db, list(_earlier_versions(History.read(db), added)))
+            log_entries.append(db, list(_earlier_versions(History.read(db), added)))
 
 
 def _earlier_versions(log: History, added: set[int]) -> Iterator[Version]:

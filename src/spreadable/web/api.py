@@ -13,7 +13,7 @@ from spreadable.checking.asking.answers import Answers
 from spreadable.checking.inputs import Inputs
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.columns import name_key
 from spreadable.reports import features
 from spreadable.services import ServiceError
@@ -111,7 +111,7 @@ def _check(law: LawChoice, applications: list[Application], farm: OpenFarm | Non
     return report.to_dict()
 
 
-def _fields(farm: Contents) -> set[str]:
+def _fields(farm: FarmSnapshot) -> set[str]:
     return set(map(name_key, farm.fields[field].labels))
 
 

@@ -4,14 +4,15 @@ import hashlib
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from spreadable.api.farm import Farm
 from spreadable.checking.mapping import zoned
 from spreadable.errors import InputError
-from spreadable.farm.contents import Contents, load
-from spreadable.farm.farm import Farm
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.planning.prospect import Prospect
+from spreadable.store.loading import StoredFarm, load
 from spreadable.web.guard import Access
 from spreadable.web.tasks import LawChoice
 from spreadable.web.workers import Workers
@@ -25,7 +26,7 @@ class OpenFarm:
 
     def __init__(self, path: Path, law: LawChoice) -> None:
         self.path, self.law = Farm(path).path.absolute(), law
-        self._read: tuple[object, Contents] | None = None
+        self._read: tuple[object, StoredFarm] | None = None
         self._prospects: dict[object, Prospect] = {}
 
     @property
@@ -41,16 +42,20 @@ class OpenFarm:
     def uploads(self) -> Path:
         return self.path.with_name(f"{self.path.stem}-uploads")
 
-    def contents(self) -> Contents:
+    def contents(self) -> FarmSnapshot:
+        return self.stored().snapshot
+
+    def stored(self) -> StoredFarm:
         stamp = self.stamp
         if not self._read or self._read[0] != stamp:
             self._read, self._prospects = (stamp, load(self.path)), {}
         return self._read[1]
 
-    def zoned(self) -> Contents:
+    def zoned(self) -> FarmSnapshot:
         if not (contents := self.contents()).zoned:
             assert self._read
-            self._read = self._read[0], (contents := zoned(self.law.load(), contents))
+            contents = zoned(self.law.load(), contents)
+            self._read = self._read[0], replace(self._read[1], snapshot=contents)
         return contents
 
     def prospect(self, job: Mapping[str, str]) -> Prospect:

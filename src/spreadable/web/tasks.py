@@ -7,13 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from spreadable.api.farm import Farm
 from spreadable.checking.options import read_law, today
 from spreadable.errors import InputError
-from spreadable.farm.changes import Receipt
-from spreadable.farm.contents import load
-from spreadable.farm.farm import Farm
 from spreadable.law.books import Law
 from spreadable.reports.writers import write
+from spreadable.store.changes import Receipt
+from spreadable.store.loading import load
 
 Facts = Mapping[str, str]
 
@@ -43,7 +43,7 @@ def budget(farm: Path, year: int, ending: str) -> bytes:
     from spreadable.checking.budgeting.budgets import budgets
     from spreadable.reports.budget.summary import Summary
 
-    return _written("budget", Summary(budgets(load(farm), year)), ending)
+    return _written("budget", Summary(budgets(load(farm).snapshot, year)), ending)
 
 
 def plan(
@@ -54,7 +54,7 @@ def plan(
     from spreadable.planning.year.plan import plan
     from spreadable.reports.orders.saving import save
 
-    contents = load(farm)
+    contents = load(farm).snapshot
     found = plan(contents, law.load(), year, terms, pins, bars)
     if ending != "-job-sheets.pdf":
         return _written("plan", found, ending)
@@ -74,7 +74,7 @@ def orders(farm: Path, law: LawChoice, job: Facts, fields: Sequence[str], ending
     from spreadable.planning.orders import orders
     from spreadable.reports.orders.saving import save
 
-    contents = load(farm)
+    contents = load(farm).snapshot
     found = orders(contents, law.load(), Job.on(contents, job, fields))
     return _saved(lambda path: save(found, path), f"prescription{ending}")
 
@@ -89,9 +89,9 @@ def restriction_maps(farm: Path, law: LawChoice, ending: str) -> bytes:
 def record(farm: Path, kind: str, ending: str) -> bytes:
     from spreadable.reports import records
 
-    contents = load(farm)
+    contents = load(farm).snapshot
     if kind == "history":
-        return _written("documents", records.history(contents, None), ending)
+        return _written("documents", records.history(load(farm), None), ending)
     return _written(
         "documents", (records.annual if kind == "annual" else records.daily_log)(contents, {}, [], None), ending
     )

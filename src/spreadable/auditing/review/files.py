@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm.store import database
-from spreadable.farm.store.origins import digest_of
 from spreadable.files.opening import read_bytes
+from spreadable.store import database
+from spreadable.store.provenance import digest_of
 
 ENDINGS = (".gpkg", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 

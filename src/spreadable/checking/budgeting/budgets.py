@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from spreadable.actions import Import
 from spreadable.checking.budgeting.facts import main_soil, with_records
 from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.layers import for_every_row, layer, over
@@ -17,7 +18,7 @@ from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import Fact
 from spreadable.facts.fertility import soil_group
 from spreadable.facts.soil import field, field_acres, texture
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Value
@@ -37,7 +38,7 @@ class Budgets:
     warnings: Sequence[Problem]
 
 
-def budgets(farm: Contents, year: int, *, set: Mapping[str, object] | None = None) -> Budgets:
+def budgets(farm: FarmSnapshot, year: int, *, set: Mapping[str, object] | None = None) -> Budgets:
     """Each field's, from the farm's tables and its log. `set` fills the blanks of the fields and of the log."""
     settings = read_settings(set or {})
     if not crop_year.plausible.low <= year <= crop_year.plausible.high:
@@ -45,7 +46,7 @@ def budgets(farm: Contents, year: int, *, set: Mapping[str, object] | None = Non
     ledger = Ledger(farm, settings)
     fields = _fields(farm, settings)
     if not fields.size:
-        raise InputError(f"{farm.path} has no fields. Add them with: spreadable import {farm.path} fields FILE")
+        raise InputError("The farm has no fields. Import them first.", Import("fields"))
     ledger.enter(fields, _applications(farm, fields, settings, ledger))
 
     found = [ledger.budget(fields[field].at(row), year) for row in range(fields.size)]
@@ -54,7 +55,7 @@ def budgets(farm: Contents, year: int, *, set: Mapping[str, object] | None = Non
     return Budgets(farm.name, year, found, [Problem(message, "Import the log with --set field=NAME.")] * bool(unplaced))
 
 
-def _fields(farm: Contents, settings: Mapping[Fact[Any], Value]) -> Rows:
+def _fields(farm: FarmSnapshot, settings: Mapping[Fact[Any], Value]) -> Rows:
     """A row for every field that the farm or any of its tables names."""
     listed = {name_key(name): "" for name in farm.fields[field].labels} | {"": ""}
     for table in farm.tables.values():
@@ -75,7 +76,7 @@ def _fields(farm: Contents, settings: Mapping[Fact[Any], Value]) -> Rows:
     return main_soil(placed.known.rows, placed.runs)
 
 
-def _applications(farm: Contents, fields: Rows, settings: Mapping[Fact[Any], Value], ledger: Ledger) -> Rows:
+def _applications(farm: FarmSnapshot, fields: Rows, settings: Mapping[Fact[Any], Value], ledger: Ledger) -> Rows:
     log = farm.tables["log"]
     if not log.size:
         return log

@@ -11,7 +11,7 @@ from typing import Any
 from spreadable.checking.plain import Row, each_row
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import Fact
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Value
 from spreadable.judging.timeline import AFTER_HARVEST, Timeline, on_trial
 from spreadable.logic.columns import name_key
@@ -27,7 +27,7 @@ _NEVER = Range.exactly(math.inf)
 
 
 class Ledger:
-    def __init__(self, farm: Contents, settings: Mapping[Fact[Any], Value]) -> None:
+    def __init__(self, farm: FarmSnapshot, settings: Mapping[Fact[Any], Value]) -> None:
         self._tables = farm.tables
         ratio, third = (
             {**farm.settings, **settings}.get(fact) for fact in (fertility.n_price_ratio, fertility.third_year_credit)

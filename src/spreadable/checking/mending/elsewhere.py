@@ -14,7 +14,7 @@ from spreadable.facts.fact import Fact, Level
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, field_acres
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import weighed
 from spreadable.judging.applications import Applications
 from spreadable.judging.known import constant
@@ -34,7 +34,7 @@ _OF_THE_JOB: list[Fact[Any]] = [
 ]
 
 
-def other_fields(case: Case, farm: Contents, stuck: Sequence[int]) -> dict[int, tuple[OtherField, ...]]:
+def other_fields(case: Case, farm: FarmSnapshot, stuck: Sequence[int]) -> dict[int, tuple[OtherField, ...]]:
     """By each application's place in the log: nearest first, those sure to be allowed before those still open."""
     names, shapes = [farm.fields[field].at(row) for row in range(len(farm.site.fields))], farm.site.fields.shapes
     places = {name_key(name): place for place, name in enumerate(names)}

@@ -10,7 +10,7 @@ import numpy as np
 from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.errors import InputError
 from spreadable.facts import soil, work
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import GALLONS_IN_A_TON
 from spreadable.logic.columns import Floats, Ints
@@ -34,7 +34,7 @@ _LEAST_ACRES = 0.5
 class Choices:
     """Each array has a value for each column."""
 
-    farm: Contents
+    farm: FarmSnapshot
     terms: Terms
     sources: Sequence[Supply]
     room: Room
@@ -49,7 +49,7 @@ class Choices:
     def within(
         cls,
         room: Room,
-        farm: Contents,
+        farm: FarmSnapshot,
         terms: Terms,
         sources: Sequence[Supply],
         pins: Sequence[Pin],

@@ -12,7 +12,7 @@ from spreadable.checking.plain import Row, each_row
 from spreadable.errors import InputError
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Fact
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Value, column_of
 from spreadable.judging.timeline import WEEK
@@ -38,7 +38,7 @@ class Pass:
     day: dt.date
 
 
-def possible(farm: Contents, terms: Terms, sources: Sequence[Supply], ledger: Ledger) -> Iterator[Pass]:
+def possible(farm: FarmSnapshot, terms: Terms, sources: Sequence[Supply], ledger: Ledger) -> Iterator[Pass]:
     """By every method, even one that the farm lacks, so that the plan can say what that would gain."""
     given = read_settings(terms.facts)
     if fixed := [
@@ -98,7 +98,7 @@ def _is_tilled(field: Row, ledger: Ledger, year: int) -> bool:
     )
 
 
-def _logged_days(farm: Contents) -> dict[str, list[dt.date]]:
+def _logged_days(farm: FarmSnapshot) -> dict[str, list[dt.date]]:
     days = defaultdict(list)
     for row in each_row(farm.tables["log"]):
         if day := row.day(work.date):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spreadable.errors import InputError
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.columns import name_key
 from spreadable.planning.year.passes import Pass
 from spreadable.planning.year.supplies import Supply
@@ -28,7 +28,7 @@ class Pin:
         return self.field == each.field and all(wanted in (None, own) for wanted, own in pairs)
 
 
-def read_pin(text: str, farm: Contents, terms: Terms, sources: Sequence[Supply]) -> Pin:
+def read_pin(text: str, farm: FarmSnapshot, terms: Terms, sources: Sequence[Supply]) -> Pin:
     """ "FIELD", or "FIELD=Main pit,fall,injected,12000" with any of those in any order."""
     name, _, rest = text.rpartition("=") if "=" in text.lstrip("=") else (text, "", "")
     names = {

@@ -10,14 +10,14 @@ from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.report import workings
 from spreadable.errors import InputError
-from spreadable.farm.contents import Contents
-from spreadable.farm.wording import some
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.applications import Applications
 from spreadable.judging.runs import zone_number
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
 from spreadable.law.rule import Kind, Provision
 from spreadable.logic.columns import Ints, Mask
+from spreadable.phrases import some
 from spreadable.planning.year.choices import SIZES, Choices
 from spreadable.planning.year.nearest import nearest_first
 from spreadable.planning.year.obstacles import Obstacle, Obstacles
@@ -70,7 +70,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Plan:
-    farm: Contents
+    farm: FarmSnapshot
     law: Law
     terms: Terms
     sources: Sequence[Supply]
@@ -96,7 +96,12 @@ class Plan:
 
 
 def choices_for(
-    farm: Contents, law: Law, terms: Terms, pins: Iterable[str], barred: Sequence[int], progress: Progress | None = None
+    farm: FarmSnapshot,
+    law: Law,
+    terms: Terms,
+    pins: Iterable[str],
+    barred: Sequence[int],
+    progress: Progress | None = None,
 ) -> Choices:
     ledger = Ledger(farm, {})
     sources = supplies(farm, terms, ledger.practice)
@@ -112,7 +117,7 @@ def choices_for(
 
 
 def plan(
-    farm: Contents,
+    farm: FarmSnapshot,
     law: Law,
     year: int,
     settings: Mapping[str, object],
@@ -171,7 +176,7 @@ def _line(choices: Choices, column: int) -> Line:
     return Line(each, choices.sources[each.supply].unit, rate, *sizes, room.is_risky.item(place), ground)
 
 
-def _checked(farm: Contents, law: Law, lines: Sequence[Line]) -> list[Line | None]:
+def _checked(farm: FarmSnapshot, law: Law, lines: Sequence[Line]) -> list[Line | None]:
     """Each line with its cautions, or None unless `check` allows it on all of its acres."""
     if not lines:
         return []

@@ -8,7 +8,7 @@ import numpy as np
 
 from spreadable.checking.trials import Trials
 from spreadable.facts import soil, work
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import at_rate
 from spreadable.judging.applications import Applications
 from spreadable.judging.known import constant
@@ -32,7 +32,12 @@ class Room:
     """Each array has a value for each zone of each pass, unless it says otherwise."""
 
     def __init__(
-        self, law: Law, farm: Contents, passes: Sequence[Pass], spreaders: Sequence[Spreader], progress: Progress | None
+        self,
+        law: Law,
+        farm: FarmSnapshot,
+        passes: Sequence[Pass],
+        spreaders: Sequence[Spreader],
+        progress: Progress | None,
     ) -> None:
         """`spreaders` has one for each source."""
         self.passes = passes

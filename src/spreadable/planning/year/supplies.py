@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from spreadable.actions import Import
 from spreadable.checking.plain import Row, each_row
 from spreadable.errors import InputError
 from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
-from spreadable.farm.contents import Contents
-from spreadable.farm.wording import command
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import MILE
 from spreadable.logic.columns import Floats, name_key
 from spreadable.nutrients.budget_inputs import Practice
@@ -50,7 +50,7 @@ class Supply:
         span = days[-1] - days[0]
         return [self.stored + self.expected * ((day - days[0]) / span if span else 1) for day in days]
 
-    def miles(self, farm: Contents, terms: Terms) -> Floats:
+    def miles(self, farm: FarmSnapshot, terms: Terms) -> Floats:
         """To each field by road, one way. A source with no place is taken to stand amid the fields."""
         miles, centres = (
             np.full(farm.fields.size, float(terms.figures.unmapped_miles)),
@@ -62,14 +62,15 @@ class Supply:
         return miles
 
 
-def supplies(farm: Contents, terms: Terms, practice: Practice) -> list[Supply]:
+def supplies(farm: FarmSnapshot, terms: Terms, practice: Practice) -> list[Supply]:
     rows: dict[str, list[Row]] = defaultdict(list)
     for row in sorted(each_row(farm.tables["sources"]), key=lambda row: row.day(work.date) or dt.date.min):
         rows[name_key(row.text(work.source))].append(row)
     found = sorted(filter(None, (_supply(each, terms, practice) for each in rows.values())), key=lambda each: each.name)
     if not found:
-        add = command("import", farm.path, "sources FILE")
-        raise InputError(f"There is no manure to place. Give each source its stored_gal or stored_ton, and then: {add}")
+        raise InputError(
+            "There is no manure to place. Give each source its stored_gal or stored_ton.", Import("sources")
+        )
     return found
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from spreadable.auditing.breaches import sure_breaches
 from spreadable.auditing.judged import JudgedLog
-from spreadable.farm.wording import command
 from spreadable.judging.results import Result
+from spreadable.store.commands import command
 
 _SHOWN = 20
 

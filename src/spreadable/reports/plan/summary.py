@@ -8,9 +8,9 @@ from statistics import median
 
 from spreadable.checking.asking.foreseen import foreseen
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.wording import some
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
+from spreadable.phrases import some
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import Line, Outcome, Plan
 from spreadable.reports.digest import DISCLAIMER, checked_against

@@ -9,8 +9,8 @@ from spreadable.auditing.review.abstract import Standing
 from spreadable.auditing.review.review import Review
 from spreadable.errors import Problem
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.wording import counted, some
 from spreadable.judging.results import Verdict
+from spreadable.phrases import counted, some
 from spreadable.reports.audit.summary import tally_of
 from spreadable.reports.digest import DISCLAIMER, checked_against, spoken
 from spreadable.reports.documents import Cell, Document, Table

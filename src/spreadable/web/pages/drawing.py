@@ -11,10 +11,10 @@ from spreadable.facts.fact import AnyFact
 from spreadable.facts.features import well_type
 from spreadable.facts.records import latitude, longitude
 from spreadable.facts.soil import bedrock_ft
-from spreadable.farm import drawing
-from spreadable.farm.drawing import Sketch
 from spreadable.land.site import Layer
 from spreadable.reports.features import on_the_state_map
+from spreadable.store import editing
+from spreadable.store.editing import Sketch
 from spreadable.web.parts.farm_map import FarmMap
 from spreadable.web.parts.forms import LOOK, Control, fact_control
 from spreadable.web.parts.notices import box, busy, button, error_line, text
@@ -76,12 +76,12 @@ class Drawing:
             with box("actions"):
                 save = button(
                     "Save",
-                    lambda: self._store(drawing.redraw if is_stored else drawing.draw, name, facts, save, errors),
+                    lambda: self._store(editing.redraw if is_stored else editing.draw, name, facts, save, errors),
                     main=True,
                 )
                 button("Cancel", self._close)
                 if is_stored:
-                    erase = button("Remove", lambda: self._store(drawing.erase, name, facts, erase, errors), "delete")
+                    erase = button("Remove", lambda: self._store(editing.erase, name, facts, erase, errors), "delete")
         self._box.client.run_javascript(f"getHtmlElement({self._box.id}).scrollIntoView({{block: 'nearest'}})")
 
     async def _store(

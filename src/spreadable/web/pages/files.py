@@ -6,13 +6,13 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.farm.contents import Contents
-from spreadable.farm.farm import Farm
+from spreadable.api.farm import Farm
 from spreadable.farm.kinds import Kind, TableKind, entry, kind_named
-from spreadable.farm.previews import Preview, likely_kind, meanings, preview
-from spreadable.farm.wording import counted
 from spreadable.land.site import Layer
+from spreadable.phrases import counted
 from spreadable.services.downloads import fetchable
+from spreadable.store.loading import StoredFarm
+from spreadable.store.previews import Preview, likely_kind, meanings, preview
 from spreadable.web import tasks
 from spreadable.web.parts.columns import show_preview
 from spreadable.web.parts.forms import LOOK, choice
@@ -53,20 +53,20 @@ class _FilesPage:
             await Arrival(self._tab, file).look()
 
     async def _refresh(self) -> None:
-        def look() -> tuple[Contents, list[str]]:
-            farm = self._tab.farm.contents()
-            return farm, farm.missing
+        def look() -> tuple[StoredFarm, list[str]]:
+            farm = self._tab.farm.stored()
+            return farm, list(map(str, farm.snapshot.missing))
 
         await self._held.show(self._tab.quick(look), lambda found: self._show(*found))
 
-    def _show(self, farm: Contents, missing: list[str]) -> None:
+    def _show(self, farm: StoredFarm, missing: list[str]) -> None:
         with box("columns"):
             with box("card stack"):
                 text("What the farm holds", tag="h2")
                 with box(""):
                     for kind in _KINDS:
                         self._show_kind(farm, kind)
-                if not farm.fields.size:
+                if not farm.snapshot.fields.size:
                     text("Nothing yet. Drop in your field boundaries, or draw them on the map.", "soft")
                 with box("actions"):
                     button("See the map", icon="map", main=True).props("href=/")
@@ -76,16 +76,16 @@ class _FilesPage:
                     text("Still missing" if missing else "Nothing is missing", tag="h2")
                     for gap in missing:
                         text(for_the_page(gap) + ".", "small")
-                if len(farm.site.fields):
+                if len(farm.snapshot.site.fields):
                     self._offer_public_layers()
 
-    def _show_kind(self, farm: Contents, kind: Kind) -> None:
+    def _show_kind(self, farm: StoredFarm, kind: Kind) -> None:
         tab = self._tab
         if isinstance(kind, Layer):
-            held = farm.held[kind]
-            count, imports = farm.fields.size if kind is Layer.FIELDS else len(held.table.rows), held.imports
+            held = farm.layers[kind]
+            count, imports = farm.snapshot.fields.size if kind is Layer.FIELDS else len(held.table.rows), held.imports
         else:
-            count, imports = farm.held_tables[kind].rows.size, farm.held_tables[kind].imports
+            count, imports = farm.tables[kind].rows.size, farm.tables[kind].imports
         if not count and not imports:
             return
         with (

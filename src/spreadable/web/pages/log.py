@@ -5,16 +5,16 @@ from typing import Any
 
 from nicegui import ui
 
+from spreadable.api.farm import Farm
 from spreadable.checking.asking.answers import Answers
 from spreadable.checking.asking.job import names
 from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import today
 from spreadable.facts.soil import field
-from spreadable.farm.contents import Contents
-from spreadable.farm.farm import Farm
-from spreadable.farm.log.history import Version
 from spreadable.files.settings import read_settings
 from spreadable.judging.results import Result, Verdict
+from spreadable.store.loading import StoredFarm
+from spreadable.store.log_entries import Version
 from spreadable.web import tasks
 from spreadable.web.parts.forms import LOOK, OF_THE_DAY, OF_THE_WAY, JobForm, choice, sources_of, stated, usual_job
 from spreadable.web.parts.notices import Pane, box, busy, button, downloads, empty, error_line, text
@@ -94,9 +94,9 @@ class _LogPage:
         show_result(result, facts["field"])
 
     async def _list(self) -> None:
-        await self._entries.show(self._tab.quick(self._tab.farm.contents), self._show_entries)
+        await self._entries.show(self._tab.quick(self._tab.farm.stored), self._show_entries)
 
-    def _show_entries(self, farm: Contents) -> None:
+    def _show_entries(self, farm: StoredFarm) -> None:
         entries = {each.entry: each for each in farm.history.standing}
         if not entries:
             empty(

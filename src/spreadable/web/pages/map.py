@@ -7,7 +7,7 @@ from urllib.parse import quote
 import shapely
 from nicegui import ui
 
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.results import Result, Verdict
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
@@ -34,7 +34,7 @@ class Picked(NamedTuple):
 
 
 class View(NamedTuple):
-    farm: Contents
+    farm: FarmSnapshot
     shapes: tuple[object, object] | None
     """The layers and the zones, unless the browser has them."""
     zones: object
@@ -52,7 +52,7 @@ class _MapPage:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
         self._target: str | shapely.Point | None = tab.query.get("field")
-        self._drawn: tuple[Contents, object] | None = None
+        self._drawn: tuple[FarmSnapshot, object] | None = None
 
     async def build(self) -> None:
         tab = self._tab
@@ -112,7 +112,9 @@ class _MapPage:
         """Off the event loop."""
         farm = self._tab.farm.zoned()
         if not farm.fields.size:
-            return View(farm, (layers_of(farm), packed(farm.site.fields.shapes)), None, [], {}, [], None)
+            return View(
+                farm, (layers_of(self._tab.farm.stored()), packed(farm.site.fields.shapes)), None, [], {}, [], None
+            )
         prospect, target, picked = self._tab.farm.prospect(job), self._target, None
         if isinstance(target, shapely.Point) and (zone := prospect.zone_at(target)) is not None:
             result = prospect.of_zone(zone)
@@ -121,7 +123,7 @@ class _MapPage:
         elif isinstance(target, str) and target in [each.name for each in prospect.fields]:
             picked = Picked(prospect.of_field(target), target, _boundary(farm, target))
         is_drawn = self._drawn is not None and self._drawn[0] is farm and self._drawn[1] is prospect.cut
-        shapes = None if is_drawn else (layers_of(farm), packed(prospect.shapes))
+        shapes = None if is_drawn else (layers_of(self._tab.farm.stored()), packed(prospect.shapes))
         return View(farm, shapes, prospect.cut, prospect.verdicts, prospect.acres, prospect.fields, picked)
 
     def _show(self, view: View) -> None:
@@ -129,7 +131,7 @@ class _MapPage:
             self._map.call("show", *view.shapes)
             self._drawn = view.farm, view.zones
             with self._layers.clear():
-                show_confirmations(self._tab, view.farm)
+                show_confirmations(self._tab, self._tab.farm.stored())
         self._map.call("paint", view.verdicts)
         self._map.call("outline", view.picked and view.picked.outline, isinstance(self._target, str))
         with self._legend.clear():
@@ -154,7 +156,7 @@ class _MapPage:
             ui.link(f"{spoken_acres(unknown)} acres wait on an answer", "/questions")
         FieldList(view.fields, self._choose)
 
-    def _show_picked(self, farm: Contents, picked: Picked) -> None:
+    def _show_picked(self, farm: FarmSnapshot, picked: Picked) -> None:
         name = picked.result.field or ""
         with box("actions apart"):
             button("All fields", partial(self._choose, None), "arrow_back").props("flat dense", remove="outline")
@@ -186,7 +188,7 @@ class _MapPage:
             download("Prescription", f"prescription, {stem}.zip", partial(orders, ".zip"))
 
 
-def _boundary(farm: Contents, name: str) -> features.Json | None:
+def _boundary(farm: FarmSnapshot, name: str) -> features.Json | None:
     fields = farm.site.fields
     places = [place for place, each in enumerate(fields.names) if name_key(each) == name_key(name)]
     return features.geometries(fields.shapes[places])[0] if places else None

@@ -5,18 +5,18 @@ from typing import Any
 
 from nicegui import ui
 
+from spreadable.api.farm import Farm
 from spreadable.checking.asking.foreseen import foreseen
 from spreadable.errors import InputError
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import bedrock_ft
-from spreadable.farm import answers
-from spreadable.farm.contents import Contents
-from spreadable.farm.farm import Farm
-from spreadable.farm.log.history import spelled
-from spreadable.farm.store.spelling import spell
-from spreadable.farm.wording import counted, some
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.phrases import counted, some
 from spreadable.planning.prospect import Unknown
+from spreadable.store import farm_facts
+from spreadable.store.fact_text import spell
+from spreadable.store.log_entries import spelled
 from spreadable.web.parts.forms import JobForm, choice, fact_control, label_of, sources_of, usual_job
 from spreadable.web.parts.layers import confirm_button, name_of
 from spreadable.web.parts.notices import Pane, box, busy, button, empty, error_line, text
@@ -48,13 +48,13 @@ class _QuestionsPage:
         await self._refresh("Looking for what is unknown…")
 
     async def _refresh(self, doing: str = "") -> None:
-        def look() -> tuple[Contents, list[Unknown], list[str]]:
+        def look() -> tuple[FarmSnapshot, list[Unknown], list[str]]:
             prospect = self._tab.farm.prospect(self._form.typed)
             return self._tab.farm.contents(), prospect.unknowns, prospect.gaps_in_the_log
 
         await self._pane.show(self._tab.quick(look), lambda found: self._show(*found), doing)
 
-    def _show(self, farm: Contents, unknowns: list[Unknown], gaps: list[str]) -> None:
+    def _show(self, farm: FarmSnapshot, unknowns: list[Unknown], gaps: list[str]) -> None:
         if not unknowns and not gaps:
             empty(
                 "Nothing is unknown", "For this job, every acre is either allowed or prohibited.", ("See the map", "/")
@@ -73,7 +73,7 @@ class _QuestionsPage:
                 ui.link("Correct those entries in the log", "/log")
         self._show_answers(farm)
 
-    def _ask(self, farm: Contents, unknown: Unknown) -> None:
+    def _ask(self, farm: FarmSnapshot, unknown: Unknown) -> None:
         fact, fields, layer = unknown.fact, list(dict.fromkeys(unknown.blank + unknown.loose)), unknown.layer
         unmapped = [name for name in unknown.blank if name in farm.unbounded]
         by_layer = layer is not None and len(unmapped) < len(fields) and not farm.site.complete[layer].all()
@@ -87,7 +87,7 @@ class _QuestionsPage:
             text(f"{unknown.acres:,.0f} acres · {counted(len(fields), 'field')}", "badge cannot-tell", "span")
         if layer and by_layer:
             with box("actions"):
-                confirm_button(self._tab, farm, layer)
+                confirm_button(self._tab, self._tab.farm.stored(), layer)
                 ui.link("Draw the others", "/")
                 ui.link("Add a file of them", "/files")
         elif fact.level is Level.RECORD:
@@ -112,7 +112,7 @@ class _QuestionsPage:
                 if not value.value or (fields and not fields.value):
                     raise InputError("Give an answer" + ", and choose its fields" * bool(fields) + ".")
                 if fields:
-                    await self._tab.change(partial(answers.answer, path, fields.value, {fact.name: value.value}))
+                    await self._tab.change(partial(farm_facts.answer, path, fields.value, {fact.name: value.value}))
                 elif fact.level is Level.FARM:
                     await self._tab.change(lambda: Farm(path).set({fact.name: value.value}), f"Changed {fact.label}.")
                 else:
@@ -130,7 +130,7 @@ class _QuestionsPage:
             )
         errors = error_line()
 
-    def _show_answers(self, farm: Contents) -> None:
+    def _show_answers(self, farm: FarmSnapshot) -> None:
         given: dict[tuple[str, str], list[str]] = {}
         for row in map(dict, spelled(farm.answers)):
             name = row.pop("field")
@@ -144,7 +144,7 @@ class _QuestionsPage:
         with box("card"), folded("Answers so far"):
             for (name, value), fields in (*own.items(), *given.items()):
                 path, blank = self._tab.farm.path, {name: ""}
-                clear = partial(answers.answer, path, fields, blank) if fields else partial(_clear, path, blank)
+                clear = partial(farm_facts.answer, path, fields, blank) if fields else partial(_clear, path, blank)
                 with box("line"):
                     text(f"{label_of(FACTS[name])}: {value}, for {some(fields) or 'the farm'}", tag="span")
                     button("Take back", partial(self._tab.attempt, clear, f"Took back {FACTS[name].label}.")).props(

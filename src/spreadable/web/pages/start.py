@@ -5,10 +5,10 @@ from pathlib import Path
 
 from nicegui import ui
 
+from spreadable.api.farm import Farm
 from spreadable.demo import write_demo
 from spreadable.errors import InputError
 from spreadable.facts.farm import cafo
-from spreadable.farm.farm import Farm
 from spreadable.reports.digest import DISCLAIMER
 from spreadable.web.desk import Desk, OpenFarm, file_name
 from spreadable.web.parts.forms import LOOK, fact_control

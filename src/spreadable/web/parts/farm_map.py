@@ -9,11 +9,11 @@ import numpy as np
 import shapely
 from nicegui import ui
 
-from spreadable.farm.contents import Contents
 from spreadable.files.maps.projections import DEGREES, STATE, moved_points
 from spreadable.land.site import Layer, Shapes
 from spreadable.reports import features
 from spreadable.reports.maps.symbols import SYMBOLS
+from spreadable.store.loading import StoredFarm
 from spreadable.web.guard import IMAGERY
 
 _TILES = f"{IMAGERY}/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{{z}}/{{y}}/{{x}}"
@@ -25,8 +25,8 @@ _NO_TOOLBAR = {
 }
 
 
-def layers_of(farm: Contents) -> dict[str, features.Json]:
-    return {Layer.FIELDS: features.fields(farm)} | {
+def layers_of(farm: StoredFarm) -> dict[str, features.Json]:
+    return {Layer.FIELDS: features.fields(farm.snapshot)} | {
         layer: features.things(farm, layer) for layer in (*SYMBOLS, Layer.BEDROCK)
     }
 

@@ -12,7 +12,7 @@ from spreadable.checking.options import today
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.glossary import FACTS
-from spreadable.farm.contents import Contents
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.logic.units import DATE
@@ -79,14 +79,14 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
     return typed
 
 
-def usual_job(farm: Contents | None) -> dict[str, str]:
+def usual_job(farm: FarmSnapshot | None) -> dict[str, str]:
     """Where the form starts. All of it is in plain sight."""
     source = next((name for name, form in sources_of(farm).items() if form != "solid"), "")
     job = {**USUAL_WAY, "rate_gal_ac": 3_000, "date": today(), "soil_condition": "dry", "rain_24h_in": 0}
     return {name: str(value) for name, value in job.items()} | ({"source": source} if source else {"form": "liquid"})
 
 
-def sources_of(farm: Contents | None) -> dict[str, str]:
+def sources_of(farm: FarmSnapshot | None) -> dict[str, str]:
     """Each source's form, if it has but one."""
     if not farm:
         return {}

@@ -4,10 +4,10 @@ from functools import partial
 
 from nicegui import ui
 
-from spreadable.farm.completeness import CONFIRMABLE
-from spreadable.farm.contents import Contents
-from spreadable.farm.farm import Farm
+from spreadable.api.farm import Farm
 from spreadable.land.site import Layer
+from spreadable.store.completeness import CONFIRMABLE
+from spreadable.store.loading import StoredFarm
 from spreadable.web.parts.notices import box, button, text
 from spreadable.web.parts.tab import Tab
 
@@ -23,23 +23,23 @@ def name_of(kind: str) -> str:
     return next((name for layer, name in _NAMES.items() if layer == kind), kind.replace("-", " "))
 
 
-def confirmation(farm: Contents, layer: Layer) -> str:
+def confirmation(farm: StoredFarm, layer: Layer) -> str:
     """What the user would be stating."""
-    return f"These {count:,} are all" if (count := int(farm.held[layer].table.has_place.sum())) else "There are none"
+    return f"These {count:,} are all" if (count := int(farm.layers[layer].table.has_place.sum())) else "There are none"
 
 
-def confirm_button(tab: Tab, farm: Contents, layer: Layer) -> ui.button:
+def confirm_button(tab: Tab, farm: StoredFarm, layer: Layer) -> ui.button:
     words = confirmation(farm, layer).replace("These 1 are all", "This is the only one")
     control = button(words, partial(tab.attempt, lambda: Farm(tab.farm.path).confirm(layer)))
     control.props["aria-label"] = f"Confirm the {name_of(layer)}: {words}"
     return control
 
 
-def show_confirmations(tab: Tab, farm: Contents) -> None:
-    if not len(farm.site.fields):
+def show_confirmations(tab: Tab, farm: StoredFarm) -> None:
+    if not len(farm.snapshot.site.fields):
         return
     text("Is everything on the map?", tag="h2")
-    lacking = [layer for layer in CONFIRMABLE if not farm.site.complete[layer].all()]
+    lacking = [layer for layer in CONFIRMABLE if not farm.snapshot.site.complete[layer].all()]
     if not lacking:
         text("Yes: every layer is confirmed near every field.", "soft small")
         return

@@ -7,7 +7,7 @@ from typing import TypeVar
 from nicegui import html, ui
 
 from spreadable.errors import InputError
-from spreadable.farm.changes import Receipt
+from spreadable.store.changes import Receipt
 from spreadable.web.desk import file_name
 from spreadable.web.wording import for_the_page
 

@@ -7,9 +7,9 @@ from typing import Any
 from nicegui import ui
 
 from spreadable.errors import InputError
-from spreadable.farm import undoing
-from spreadable.farm.changes import Receipt
-from spreadable.farm.undoing import Edit
+from spreadable.store import undo
+from spreadable.store.changes import Receipt
+from spreadable.store.undo import Edit
 from spreadable.web.desk import Desk, OpenFarm
 from spreadable.web.parts.notices import complain, tell
 from spreadable.web.wording import for_the_page
@@ -47,7 +47,7 @@ class Tab:
         then: Callable[[], object] = tuple,
     ) -> Receipt:
         """Makes a change that can be undone, and says so. `then` runs before the page follows it."""
-        receipt, edits = await (self.apart if is_long else self.quick)(undoing.noting, work)
+        receipt, edits = await (self.apart if is_long else self.quick)(undo.noting, work)
         receipt = receipt or Receipt([said])
         self.memory.done = [*self.memory.done, (for_the_page(receipt.notes[0]), edits)][-_UNDOS_KEPT:]
         with self._client:
@@ -69,7 +69,7 @@ class Tab:
             return
         said, edits = self.memory.done.pop()
         try:
-            await self.quick(undoing.undo, self.farm.path, edits)
+            await self.quick(undo.undo, self.farm.path, edits)
             tell(Receipt([f"Undone: {said}"]))
         except InputError as error:
             complain(error)

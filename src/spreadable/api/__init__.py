@@ -1,0 +1,1 @@
+"""The public interface: each job that the product does, as one method."""
