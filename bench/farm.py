@@ -17,10 +17,16 @@ JOB = [
 FACTS = {"cafo": "yes", "swqma_option": 1, "in_plan": "yes", "silurian": "yes", "risk_rank": "low"}
 FACTS |= {"a2809_gal_ac": 20_000, "crop_cover": "none"}
 LOGGED = {"method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry", "rain_24h_in": 0}
+ROTATION = (
+    {"crop": "corn silage", "yield_goal": 22},
+    {"crop": "corn grain", "yield_goal": 180},
+    {"crop": "soybean", "yield_goal": 50},
+    {"crop": "wheat", "yield_goal": 80},
+)
 LAYERS = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
 
 
-def write_farm(folder: Path, scale: int = 1) -> None:
+def write_farm(folder: Path, scale: int = 1, facts: dict[str, object] = FACTS) -> None:
     """A larger one reaches further west."""
     import numpy as np
     import polars as pl
@@ -31,7 +37,7 @@ def write_farm(folder: Path, scale: int = 1) -> None:
     from spreadable.land.site import Raster
 
     random, size = np.random.default_rng(1), np.array([across := ACROSS * scale, DOWN]) * SIDE
-    farm, west = Farm.create(folder / "farm.gpkg", FACTS), WEST - (across - ACROSS) * SIDE
+    farm, west = Farm.create(folder / "farm.gpkg", facts), WEST - (across - ACROSS) * SIDE
 
     def add(kind: str, shapes: object, **columns: object) -> None:
         write_features(folder / f"{kind}.gpkg", kind, np.asarray(shapes), columns)
@@ -74,6 +80,52 @@ def write_farm(folder: Path, scale: int = 1) -> None:
     log.with_columns(rate_gal_ac=rates, **{name: pl.lit(value) for name, value in LOGGED.items()}).write_csv(
         folder / "log.csv"
     )
+
+
+def decade(folder: Path) -> Path:
+    """Write a farm of 600 fields with ten years of crops, soil tests and 30,000 passes, and return its path."""
+    import numpy as np
+    import polars as pl
+
+    from spreadable import Farm
+
+    facts = {name: value for name, value in FACTS.items() if name != "a2809_gal_ac"}
+    write_farm(folder, 4, facts | {"soil_group": "loamy", "yield_potential": "high"})
+    farm, random = Farm(folder / "farm.gpkg"), np.random.default_rng(2)
+    names, years = [f"Field {number}" for number in range(ACROSS * DOWN * 4)], range(2017, 2027)
+
+    def add(kind: str, rows: list[dict[str, object]]) -> None:
+        pl.DataFrame(rows).write_csv(folder / f"{kind}.csv")
+        farm.import_(kind, folder / f"{kind}.csv")
+
+    analysis = {"species": "dairy", "form": "liquid", "solids_pct": 6, "n": 24, "p2o5": 9, "k2o": 20}
+    add("sources", [{"source": "Main pit", "date": f"{year}-01-15", **analysis} for year in years])
+    crops = [
+        {"field": name, "crop_year": year, **ROTATION[(place + year) % len(ROTATION)]}
+        for place, name in enumerate(names)
+        for year in range(years.start - 1, years.stop + 1)
+    ]
+    add("crops", crops)
+    tests = [
+        {"field": name, "date": f"{year}-10-01", "p_ppm": int(random.integers(15, 60)), "k_ppm": 120, "om_pct": 3}
+        for name in names
+        for year in (2016, 2020, 2024)
+    ]
+    add("soil-tests", tests)
+    passes = sorted(
+        (dt.date(year, month, int(random.integers(1, 29))), name, int(random.integers(4, 16)) * 250)
+        for name in names
+        for year in years
+        for month in (4, 5, 8, 9, 10)
+    )
+    add(
+        "log",
+        [
+            {"field": name, "date": day, "source": "Main pit", "rate_gal_ac": rate, **LOGGED}
+            for day, name, rate in passes
+        ],
+    )
+    return farm.path
 
 
 def write_forecast(path: Path) -> None:
