@@ -5,10 +5,11 @@ from collections import Counter
 
 import pytest
 from law.cases import STATE_RULES
+from law.mutation.mutants import LAW
 from law.runner import FILES, answers
 
 import spreadable
-from spreadable.law.books import load
+from spreadable.law.books import OVERLAYS, load
 from spreadable.law.rule import Edition, Kind
 
 MOST_NODES = 50_000
@@ -26,6 +27,21 @@ def results(edition):
 
 def test_provision_names_are_unique(edition):
     assert repeated(provision.name for provision in load(STATE_RULES, edition).provisions) == []
+
+
+def test_an_overlay_names_only_what_the_law_in_force_has(edition):
+    provisions = load().provisions
+    parts = {part for each in provisions for part in (*each.walk(), *each.figures)}
+    if overlay := OVERLAYS.get(edition):
+        assert {*overlay.without, *overlay.reworded} - {each.name for each in provisions} == set()
+        assert overlay.overrides.keys() - parts == set()
+
+
+def test_a_search_of_the_source_finds_every_citation(edition):
+    source = "".join(path.read_text(encoding="utf-8") for path in LAW.rglob("*.py"))
+    provisions = load(edition=edition).provisions
+    cites = {cite for each in provisions for cite in (*each.paragraphs, *(figure.cite for figure in each.figures))}
+    assert sorted(cite for cite in cites if f'"{cite}"' not in source) == []
 
 
 def test_the_scenarios_show_every_rule_met_and_broken_and_every_caution_and_duty(edition):

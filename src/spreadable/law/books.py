@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from spreadable.errors import InputError
 from spreadable.law import local, nr151, nr243, nrcs590
 from spreadable.law.local.entries import LocalRules, refuse_namesakes
+from spreadable.law.nr151.proposal_2017 import PROPOSAL_2017
 from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.rule import Book, Definition, Edition, Rule
 from spreadable.law.running_totals import Earlier
@@ -15,12 +16,15 @@ from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import Diagrams, Groups
 from spreadable.logic.terms import Rows
 
-BOOKS: dict[str, Callable[[Edition], Book]] = {
+BOOKS: dict[str, Callable[[], Book]] = {
     "nr151": nr151.book,
     "nr243": nr243.book,
     "nrcs590": nrcs590.book,
     "local": local.book,
 }
+"""The law in force."""
+OVERLAYS = {Edition.PROPOSAL: PROPOSAL_2017}
+"""How each other edition differs from it."""
 
 
 class Law:
@@ -79,7 +83,9 @@ def load(
 
 @cache
 def _load(names: tuple[str, ...], edition: Edition, entries: LocalRules) -> Law:
-    books = {name: BOOKS[name](edition) for name in names}
+    books = {name: BOOKS[name]() for name in names}
+    if edition in OVERLAYS:
+        books = {name: OVERLAYS[edition].applied_to(book) for name, book in books.items()}
     if entries:
         refuse_namesakes(entries, (each.name for book in books.values() for each in book.provisions))
         added = (entry.rule() for entry in entries)

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from spreadable.facts.fact import Fact
 from spreadable.logic.conditions import ALWAYS, NEVER, AtMost, Condition, Named, Wrapper
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input
 from spreadable.logic.units import Quantity
-
-T = TypeVar("T")
 
 
 class Evidence(StrEnum):
@@ -39,13 +37,10 @@ class Edition(StrEnum):
     IN_FORCE = "in-force"
     PROPOSAL = "proposal-2017"
 
-    def pick(self, *, in_force: T, proposal: T) -> T:
-        return in_force if self is Edition.IN_FORCE else proposal
-
     @property
-    def as_proposed(self) -> Evidence:
-        """The evidence for wording that was read in the proposal, and is believed to be unchanged in force."""
-        return self.pick(in_force=CORROBORATED, proposal=CHECKED)
+    def phrase(self) -> str:
+        """The words that follow a list of rule books."""
+        return "as in force" if self is Edition.IN_FORCE else "with NR 151.075 as proposed in 2017"
 
 
 @dataclass(frozen=True)

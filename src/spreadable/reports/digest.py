@@ -212,7 +212,7 @@ class Digest:
 
 def checked_against(law: Law) -> str:
     *most, last = (book.title for book in law.books)
-    edition = law.edition.pick(in_force="as in force", proposal="with NR 151.075 as proposed in 2017")
+    edition = law.edition.phrase
     return f"Checked against {' and '.join(filter(None, (', '.join(most), last)))}, {edition}"
 
 

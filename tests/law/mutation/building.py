@@ -15,7 +15,7 @@ from spreadable.law.rule import Book, Edition, Presumption, Provision
 from spreadable.logic.conditions import Condition
 from spreadable.logic.terms import Term
 
-_KEPT = {f"spreadable.law.{name}" for name in ("rule", "running_totals", "budget_terms")}
+_KEPT = {f"spreadable.law.{name}" for name in ("rule", "overlay", "running_totals", "budget_terms")}
 """What the engine knows by identity."""
 _WARNED = Presumption("a warning asks for this condition, and presumes nothing", presumptions.outside_the_counties, {})
 _PARTS = (Book, Presumption, Provision, Condition, Term)
@@ -37,20 +37,21 @@ class Version:
 
 @cache
 def true_law(edition):
-    return _version(edition, books.BOOKS, presumptions, _TRUE_PARTS)
+    return _version(edition, books, presumptions, _TRUE_PARTS)
 
 
 def mutated_law(mutant):
     importer = _Importer(mutant)
-    makers = {name: importer.module(f"spreadable.law.{name}").book for name in books.BOOKS}
+    mutated = importer.module(books.__name__)
     for edition in Edition:
         true_law(edition)
     parts = _Parts(_TRUE_PARTS)
-    return [_version(edition, makers, importer.module(presumptions.__name__), parts) for edition in Edition]
+    return [_version(edition, mutated, importer.module(presumptions.__name__), parts) for edition in Edition]
 
 
-def _version(edition, makers, module, parts):
-    return Version(edition, {name: parts(make(edition)) for name, make in makers.items()}, parts(module.PRESUMPTIONS))
+def _version(edition, books_module, presumed, parts):
+    loaded = books_module.load(edition=edition).books
+    return Version(edition, {book.name: parts(book) for book in loaded}, parts(presumed.PRESUMPTIONS))
 
 
 class _Parts:
@@ -92,8 +93,8 @@ class _Importer:
 
     def module(self, name):
         if name not in self._modules:
-            file = name.removeprefix("spreadable.law.").replace(".", "/")
-            file += "/__init__.py" if (LAW / file).is_dir() else ".py"
+            path = LAW.joinpath(*name.split(".")[2:])
+            file = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).relative_to(LAW).as_posix()
             module = self._modules[name] = ModuleType(name)
             module.__builtins__ = vars(builtins) | {"__import__": self._import}
             code = compile(self._mutant.tree(), file, "exec") if file == self._mutant.file else _compiled(file)
@@ -101,7 +102,7 @@ class _Importer:
         return self._modules[name]
 
     def _import(self, name, globals_=None, locals_=None, names=(), level=0):
-        if not name.startswith("spreadable.law.") or name in _KEPT:
+        if not f"{name}.".startswith("spreadable.law.") or name in _KEPT:
             return builtins.__import__(name, globals_, locals_, names, level)
         module = self.module(name)
         for each in names:

@@ -49,8 +49,8 @@ def test_each_explanation_is_of_a_mutant():
     ("mutant", "expected"),
     [
         ("nr151/bands.py, TABLE_1: 20000 to 20001", "caught"),
-        ("nr151/general.py, too-little-soil: bedrock_ft >= least to bedrock_ft > least", "caught"),
-        ("nr151/bands.py, bands: without bedrock_ft <= DEEPEST", "proven equivalent"),
+        ("nr151/general.py, too-little-soil: bedrock_ft >= LEAST_SOIL to bedrock_ft > LEAST_SOIL", "caught"),
+        ("nr151/soil_5_to_20_ft.py, in_band: without bedrock_ft <= DEEPEST", "proven equivalent"),
     ],
 )
 def test_a_known_mutant_meets_its_fate(mutant, expected):

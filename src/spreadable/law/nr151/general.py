@@ -7,8 +7,8 @@ from spreadable.facts.soil import bedrock_ft, bedrock_source, in_plan, partly_si
 from spreadable.facts.weather import rain_24h_in, rain_fell_in
 from spreadable.law.allowances import nitrogen_cautions
 from spreadable.law.common import frozen_or_snowy, spread, stacked
-from spreadable.law.nr151.definitions import DEEPEST, Terms
-from spreadable.law.rule import CHECKED, Caution, Duty, Edition, Figure, Provision, Rule
+from spreadable.law.nr151.definitions import DEEPEST, in_scope, manure_over_rock, solid, year
+from spreadable.law.rule import CHECKED, CORROBORATED, Caution, Duty, Figure, Provision, Rule
 from spreadable.law.running_totals import SIDE_BY_SIDE, side_by_side
 from spreadable.logic.units import FEET, HOURS, INCHES
 
@@ -16,22 +16,28 @@ WATER_TABLE = Figure(24, INCHES, "a water table that is too shallow", "NR 151.07
 LOCATED_WITHIN = Figure(5, FEET, "soil under which the rock must be located", "NR 151.075(5)", CHECKED)
 BACKFILL = Figure(72, HOURS, "time to refill a probe hole", "NR 151.075(5)", CHECKED)
 RANKED_WITHIN = Figure(5, FEET, "soil under which fields must be ranked", "NR 151.075(6)", CHECKED)
+LEAST_SOIL = Figure(2, FEET, "the least soil that may take manure", "NR 151.075(9)", CORROBORATED)
+
+located = bedrock_source.is_("map", "infield")
 
 _PLAN_DUTIES = {
-    "a": ("plan-meets-nr-151-07", "The plan must meet the state's nutrient standard, NR 151.07."),
-    "b": ("plan-meets-nrcs-590", "The plan must meet the December 2015 edition of NRCS 590."),
-    "c": ("plan-guards-groundwater", "The plan must be made and followed so as to keep pathogens from groundwater."),
-    "d": ("plan-marks-bedrock", "The plan must mark the Silurian bedrock in and beside each field."),
+    "NR 151.075(4)(a)": ("plan-meets-nr-151-07", "The plan must meet the state's nutrient standard, NR 151.07."),
+    "NR 151.075(4)(b)": ("plan-meets-nrcs-590", "The plan must meet the December 2015 edition of NRCS 590."),
+    "NR 151.075(4)(c)": (
+        "plan-guards-groundwater",
+        "The plan must be made and followed so as to keep pathogens from groundwater.",
+    ),
+    "NR 151.075(4)(d)": ("plan-marks-bedrock", "The plan must mark the Silurian bedrock in and beside each field."),
 }
 
 
-def provisions(terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     yield Duty(
         name="no-well-contamination",
         cite="NR 151.075(2)",
         summary="Manure must not put fecal contamination into a well.",
         evidence=CHECKED,
-        applies=terms.in_scope,
+        applies=in_scope,
     )
     water_table = Rule(
         name="silurian-water-table",
@@ -41,32 +47,31 @@ def provisions(terms: Terms) -> Iterator[Provision]:
         requires=water_table_in > WATER_TABLE,
         reading="A soil map gives the seasonal high, so give it as that depth or more: the map alone never bans.",
     )
-    yield from on_thin_ground_only(terms, water_table)
-    yield from _planning(terms)
-    yield from _thin_soil(terms)
+    yield from on_thin_ground_only(water_table)
+    yield from _planning()
+    yield from _thin_soil()
 
 
-def on_thin_ground_only(terms: Terms, rule: Rule) -> Iterator[Provision]:
+def on_thin_ground_only(rule: Rule) -> Iterator[Provision]:
     """The rule within the section's scope, and a caution for breaking it on the deeper rest of the same field."""
-    yield replace(rule, applies=terms.in_scope & rule.applies)
+    yield replace(rule, applies=in_scope & rule.applies)
     yield Caution(
         name=f"{rule.name}-on-deeper-ground",
         cite=rule.cite,
         summary=f"This ground is too deep for the section, but on the field's thinner part it says: {rule.summary}",
         evidence=rule.evidence,
-        applies=terms.manure_over_rock & spread & partly_silurian.yes & (bedrock_ft > DEEPEST) & ~rule.lawful,
+        applies=manure_over_rock & spread & partly_silurian.yes & (bedrock_ft > DEEPEST) & ~rule.lawful,
     )
 
 
-def _planning(terms: Terms) -> Iterator[Provision]:
-    edition = terms.edition
+def _planning() -> Iterator[Provision]:
     yield Rule(
         name="follow-the-plan",
         cite="NR 151.075(4)",
         summary="Manure must go on under a nutrient management plan, and within its A2809 rate for the crop year.",
         evidence=CHECKED,
-        applies=terms.in_scope,
-        requires=in_plan.yes & terms.year.within_plan(terms.solid),
+        applies=in_scope,
+        requires=in_plan.yes & year.within_plan(solid),
         reading="Liquid and solid add up as shares of their two rates.",
     )
     yield Caution(
@@ -74,34 +79,31 @@ def _planning(terms: Terms) -> Iterator[Provision]:
         cite="NR 151.075(4)",
         summary=SIDE_BY_SIDE,
         evidence=CHECKED,
-        applies=terms.in_scope & side_by_side.yes,
+        applies=in_scope & side_by_side.yes,
     )
-    yield from nitrogen_cautions("silurian", "NR 151.075(4)", terms.in_scope)
-    for letter, (name, summary) in _PLAN_DUTIES.items():
-        yield Duty(
-            name=name, cite=f"NR 151.075(4)({letter})", summary=summary, evidence=CHECKED, applies=terms.in_scope
-        )
+    yield from nitrogen_cautions("silurian", "NR 151.075(4)", in_scope)
+    for cite, (name, summary) in _PLAN_DUTIES.items():
+        yield Duty(name=name, cite=cite, summary=summary, evidence=CHECKED, applies=in_scope)
 
-    means = edition.pick(in_force="from a map or in the field", proposal="in the field")
     yield Rule(
         name="locate-shallow-rock",
         cite=LOCATED_WITHIN.cite,
-        summary=f"Before spreading, rock under less than {LOCATED_WITHIN} of soil must be located {means}.",
+        summary=f"Before spreading, rock under less than {LOCATED_WITHIN} of soil must be located from a map or in "
+        "the field.",
         evidence=CHECKED,
-        applies=terms.in_scope,
-        requires=bedrock_source.is_(*edition.pick(in_force=["map", "infield"], proposal=["infield"])),
+        applies=in_scope,
+        requires=located,
         reading="It binds on all of the section's ground, since only looking shows which part is shallow.",
     )
-    if edition is Edition.IN_FORCE:
-        yield Duty(
-            name="refill-probe-holes",
-            cite=BACKFILL.cite,
-            summary=f"Holes made to find the rock must be refilled with soil within {BACKFILL}.",
-            evidence=CHECKED,
-            applies=terms.in_scope & bedrock_source.is_("infield"),
-        )
+    yield Duty(
+        name="refill-probe-holes",
+        cite=BACKFILL.cite,
+        summary=f"Holes made to find the rock must be refilled with soil within {BACKFILL}.",
+        evidence=CHECKED,
+        applies=in_scope & bedrock_source.is_("infield"),
+    )
 
-    to_rank = terms.in_scope & (bedrock_ft < RANKED_WITHIN)
+    to_rank = in_scope & (bedrock_ft < RANKED_WITHIN)
     yield Rule(
         name="rank-the-field",
         cite=RANKED_WITHIN.cite,
@@ -119,32 +121,27 @@ def _planning(terms: Terms) -> Iterator[Provision]:
     )
 
 
-def least_soil(edition: Edition) -> Figure:
-    return Figure(2, FEET, "the least soil that may take manure", "NR 151.075(9)", edition.as_proposed)
-
-
-def _thin_soil(terms: Terms) -> Iterator[Provision]:
-    evidence = terms.edition.as_proposed
-    winter_soil = Figure(5, FEET, "soil up to which winter spreading is banned", "NR 151.075(7)", evidence)
+def _thin_soil() -> Iterator[Provision]:
+    winter_soil = Figure(5, FEET, "soil up to which winter spreading is banned", "NR 151.075(7)", CORROBORATED)
     yield Rule(
         name="winter-on-thin-soil",
         cite=winter_soil.cite,
         summary=f"No spreading or stacking on {winter_soil} of soil or less while it is frozen or under snow.",
-        evidence=evidence,
-        applies=terms.manure_over_rock & (bedrock_ft <= winter_soil) & (spread | stacked),
+        evidence=CORROBORATED,
+        applies=manure_over_rock & (bedrock_ft <= winter_soil) & (spread | stacked),
         requires=~frozen_or_snowy,
         reading="Any frost and any snow count.",
     )
 
-    rain_soil = Figure(5, FEET, "soil under which a wet forecast bans spreading", "NR 151.075(8)", evidence)
-    rain = Figure(1, INCHES, "the most rain that may be forecast", "NR 151.075(8)", evidence)
-    ahead = Figure(24, HOURS, "how far ahead the forecast looks", "NR 151.075(8)", evidence)
+    rain_soil = Figure(5, FEET, "soil under which a wet forecast bans spreading", "NR 151.075(8)", CORROBORATED)
+    rain = Figure(1, INCHES, "the most rain that may be forecast", "NR 151.075(8)", CORROBORATED)
+    ahead = Figure(24, HOURS, "how far ahead the forecast looks", "NR 151.075(8)", CORROBORATED)
     yield Rule(
         name="rain-on-thin-soil",
         cite=rain.cite,
         summary=f"No spreading on less than {rain_soil} of soil when over {rain} of rain is forecast within {ahead}.",
-        evidence=evidence,
-        applies=terms.in_scope & (bedrock_ft < rain_soil),
+        evidence=CORROBORATED,
+        applies=in_scope & (bedrock_ft < rain_soil),
         requires=rain_24h_in <= rain,
         reading="It turns on the forecast. Rain that has fallen does not count.",
     )
@@ -152,30 +149,29 @@ def _thin_soil(terms: Terms) -> Iterator[Provision]:
         name="rain-fell-on-thin-soil",
         cite=rain.cite,
         summary=f"Over {rain} of rain fell that day and the next. Only the forecast could have made it a breach.",
-        evidence=evidence,
-        applies=terms.in_scope & (bedrock_ft < rain_soil) & (rain_fell_in > rain),
+        evidence=CORROBORATED,
+        applies=in_scope & (bedrock_ft < rain_soil) & (rain_fell_in > rain),
     )
     yield Caution(
         name="rain-on-deeper-soil",
         cite=rain.cite,
         summary=f"Over {rain} of rain is forecast. The ban stops at {rain_soil} of soil; the risk of runoff does not.",
-        evidence=evidence,
-        applies=terms.in_scope & (bedrock_ft >= rain_soil) & (rain_24h_in > rain),
+        evidence=CORROBORATED,
+        applies=in_scope & (bedrock_ft >= rain_soil) & (rain_24h_in > rain),
     )
 
-    least = least_soil(terms.edition)
     yield Rule(
         name="too-little-soil",
-        cite=least.cite,
-        summary=f"No spreading on less than {least} of soil.",
-        evidence=evidence,
-        applies=terms.in_scope,
-        requires=bedrock_ft >= least,
+        cite=LEAST_SOIL.cite,
+        summary=f"No spreading on less than {LEAST_SOIL} of soil.",
+        evidence=CORROBORATED,
+        applies=in_scope,
+        requires=bedrock_ft >= LEAST_SOIL,
     )
     yield Caution(
         name="barely-enough-soil",
-        cite=least.cite,
-        summary=f"Exactly {least} of soil is legal, but any less is not.",
-        evidence=evidence,
-        applies=terms.in_scope & bedrock_ft.exactly(least),
+        cite=LEAST_SOIL.cite,
+        summary=f"Exactly {LEAST_SOIL} of soil is legal, but any less is not.",
+        evidence=CORROBORATED,
+        applies=in_scope & bedrock_ft.exactly(LEAST_SOIL),
     )

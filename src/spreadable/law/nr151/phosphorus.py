@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from spreadable.facts.fertility import p_index, rotation_p_index
 from spreadable.law.common import spread
-from spreadable.law.nr151.definitions import Terms
 from spreadable.law.rule import CHECKED, Duty, Figure, Provision, Rule
 from spreadable.logic.units import COUNT
 
@@ -18,7 +17,7 @@ _READING = (
 )
 
 
-def provisions(_terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     yield Rule(
         name="mean-p-index",
         cite=CITE,

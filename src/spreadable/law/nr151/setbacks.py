@@ -17,9 +17,9 @@ from spreadable.facts.surroundings import (
 from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.work import before_rain, incorporation_hours
 from spreadable.law.common import NO_INCHES, incorporated, incorporated_within, injected, kept_from, worked_in_within
-from spreadable.law.nr151.definitions import Terms
+from spreadable.law.nr151.definitions import cover, in_scope
 from spreadable.law.nr151.general import on_thin_ground_only
-from spreadable.law.rule import RECALLED, Caution, Clause, Duty, Evidence, Figure, Provision, Rule
+from spreadable.law.rule import CORROBORATED, RECALLED, Caution, Clause, Duty, Evidence, Figure, Provision, Rule
 from spreadable.logic.conditions import Condition
 from spreadable.logic.terms import Number
 from spreadable.logic.units import FEET, HOURS, PERCENT, Quantity
@@ -27,31 +27,34 @@ from spreadable.logic.units import FEET, HOURS, PERCENT, Quantity
 same_pass = incorporation_hours <= Quantity(0, HOURS)
 dry_forecast = rain_24h_in <= NO_INCHES
 ahead_of_rain = same_pass | dry_forecast | before_rain.yes
+before_rain_on_a_slope = injected | Clause(ahead_of_rain, "NR 151.075(15)", RECALLED)
+
+RAIN_READING = "`before_rain` matters only when rain is forecast and incorporation is not in the same pass."
 
 
-def provisions(terms: Terms) -> Iterator[Provision]:
-    for rule in _distances(terms):
-        yield from on_thin_ground_only(terms, rule)
-    for rule in _depressions(terms):
-        yield from on_thin_ground_only(terms, rule)
+def provisions() -> Iterator[Provision]:
+    for rule in _distances():
+        yield from on_thin_ground_only(rule)
+    for rule in _depressions():
+        yield from on_thin_ground_only(rule)
         if before_rain in rule.inputs:
-            yield _caught_by_rain(terms, rule)
+            yield _caught_by_rain(rule)
     yield Duty(
         name="manure-stays-put",
         cite="NR 151.075(16)",
         summary="Manure must stay where it was put, so that the setbacks still hold afterwards.",
-        evidence=terms.edition.as_proposed,
-        applies=terms.in_scope,
+        evidence=CORROBORATED,
+        applies=in_scope,
     )
 
 
-def _distances(terms: Terms) -> Iterator[Rule]:
-    evidence = terms.edition.as_proposed
-
+def _distances() -> Iterator[Rule]:
     def setback(name: str, figure: Figure, summary: str, requires: Condition, reading: str = "") -> Rule:
-        return Rule(name=name, cite=figure.cite, summary=summary, evidence=evidence, requires=requires, reading=reading)
+        return Rule(
+            name=name, cite=figure.cite, summary=summary, evidence=CORROBORATED, requires=requires, reading=reading
+        )
 
-    community = Figure(1_000, FEET, "setback from a community well", "NR 151.075(13)(a)", evidence)
+    community = Figure(1_000, FEET, "setback from a community well", "NR 151.075(13)(a)", CORROBORATED)
     yield setback(
         "silurian-community-well",
         community,
@@ -59,15 +62,15 @@ def _distances(terms: Terms) -> Iterator[Rule]:
         kept_from(community_well_ft) > community,
         reading='"Within" a distance includes that distance, here and in every setback.',
     )
-    private = Figure(250, FEET, "setback from a private well", "NR 151.075(13)(b)", evidence)
+    private = Figure(250, FEET, "setback from a private well", "NR 151.075(13)(b)", CORROBORATED)
     yield setback(
         "silurian-private-well",
         private,
         f"No spreading within {private} of a private or non-community well.",
         kept_from(private_well_ft) > private,
     )
-    upslope = Figure(300, FEET, "setback upslope of a conduit", "NR 151.075(13)(c)", evidence)
-    downslope = Figure(100, FEET, "setback downslope of a conduit", "NR 151.075(13)(c)", evidence)
+    upslope = Figure(300, FEET, "setback upslope of a conduit", "NR 151.075(13)(c)", CORROBORATED)
+    downslope = Figure(100, FEET, "setback downslope of a conduit", "NR 151.075(13)(c)", CORROBORATED)
     yield setback(
         "silurian-conduit",
         upslope,
@@ -75,7 +78,7 @@ def _distances(terms: Terms) -> Iterator[Rule]:
         clear_of_conduits(upslope, downslope, kept_from),
         reading="A well is a direct conduit too. Flat ground counts as upslope.",
     )
-    channel = Figure(100, FEET, "setback from a flow channel", "NR 151.075(13)(d)", evidence)
+    channel = Figure(100, FEET, "setback from a flow channel", "NR 151.075(13)(d)", CORROBORATED)
     yield setback(
         "silurian-channel",
         channel,
@@ -91,41 +94,37 @@ def clear_of_conduits(upslope: Figure, downslope: Figure, distance: Callable[[Nu
     )
 
 
-def _depressions(terms: Terms) -> Iterator[Rule]:
-    pick, evidence = terms.edition.pick, terms.edition.as_proposed
-    reading = "`before_rain` matters only when rain is forecast and incorporation is not in the same pass."
-
-    near = Figure(100, FEET, "reach of a closed depression", "NR 151.075(14)", evidence)
-    delay = Figure(24, HOURS, "time to incorporate near a closed depression", "NR 151.075(14)", evidence)
+def _depressions() -> Iterator[Rule]:
+    near = Figure(100, FEET, "reach of a closed depression", "NR 151.075(14)", CORROBORATED)
+    delay = Figure(24, HOURS, "time to incorporate near a closed depression", "NR 151.075(14)", CORROBORATED)
     yield Rule(
         name="near-closed-depression",
         cite=near.cite,
         summary=f"Within {near} of a closed depression, manure must be injected, or incorporated within {delay} and "
         "before rain, unless the field has cover.",
-        evidence=evidence,
+        evidence=CORROBORATED,
         applies=depression_ft <= near,
         requires=injected | (incorporated_within(delay) & ahead_of_rain),
-        unless=terms.cover,
-        reading=f"{reading} `setbacks_kept` does not settle this distance, since manure may go there.",
+        unless=cover,
+        reading=f"{RAIN_READING} `setbacks_kept` does not settle this distance, since manure may go there.",
     )
 
-    steep = Figure(6, PERCENT, "slope that drains to a closed depression", "NR 151.075(15)", evidence)
-    delay = Figure(24, HOURS, "time to incorporate on such a slope", "NR 151.075(15)", evidence)
-    in_time = worked_in_within(delay)
+    steep = Figure(6, PERCENT, "slope that drains to a closed depression", "NR 151.075(15)", CORROBORATED)
+    delay = Figure(24, HOURS, "time to incorporate on such a slope", "NR 151.075(15)", CORROBORATED)
     yield Rule(
         name="slope-to-closed-depression",
         cite=steep.cite,
         summary=f"On slopes of {steep} or more whose channels drain to a closed depression, manure must be worked in "
-        f"within {delay}{pick(in_force=' and before rain', proposal='')}, unless the field has cover.",
-        evidence=evidence,
+        f"within {delay} and before rain, unless the field has cover.",
+        evidence=CORROBORATED,
         applies=(slope_pct >= steep) & drains_to_depression.yes,
-        requires=pick(in_force=in_time & (injected | Clause(ahead_of_rain, steep.cite, RECALLED)), proposal=in_time),
-        unless=terms.cover,
-        reading=pick(in_force=reading, proposal=""),
+        requires=worked_in_within(delay) & before_rain_on_a_slope,
+        unless=cover,
+        reading=RAIN_READING,
     )
 
 
-def _caught_by_rain(terms: Terms, rule: Rule) -> Caution:
+def _caught_by_rain(rule: Rule) -> Caution:
     rained_on = incorporated & ~same_pass & dry_forecast & before_rain.no
     return Caution(
         name=f"{rule.name}-caught-by-rain",
@@ -133,5 +132,5 @@ def _caught_by_rain(terms: Terms, rule: Rule) -> Caution:
         summary="No rain was forecast, but the log says that rain came before the tillage. The paragraph speaks of "
         "rain, not of its forecast.",
         evidence=Evidence.weakest(rule.evidence, *(each.evidence for each in rule.walk() if isinstance(each, Clause))),
-        applies=terms.in_scope & rule.applies & rule.requires & ~rule.unless & rained_on,
+        applies=in_scope & rule.applies & rule.requires & ~rule.unless & rained_on,
     )

@@ -55,18 +55,18 @@ _METERED = (work.total_gal, work.total_ton)
 """A dragline has no loads, so a metered total stands in for them."""
 
 ITEMS = (
-    RequiredEntry(f"{SECTION}2.a", "the date", _without(work.date)),
-    RequiredEntry(f"{SECTION}2.b", "the field", _without(field)),
-    RequiredEntry(f"{SECTION}2.c", "the acres covered", _without(work.acres)),
-    RequiredEntry(f"{SECTION}2.d", "the source of the manure", _without(work.source)),
-    RequiredEntry(f"{SECTION}2.e", "the spreader's volume", _without(work.load_gal, work.load_ton, *_METERED)),
-    RequiredEntry(f"{SECTION}2.f", "the number of loads", _without(work.loads, *_METERED)),
-    RequiredEntry(f"{SECTION}2.g", "the soil's condition", _no_soil_condition),
-    RequiredEntry(f"{SECTION}2.h", "the weather during spreading", _without(weather.weather)),
-    RequiredEntry(f"{SECTION}2.i", "the method", _without(work.method)),
-    RequiredEntry(f"{SECTION}2.k", "whether any ran off frozen or snowy ground", _no_word_of_runoff),
-    RequiredEntry(f"{SECTION}3", "the weather of the 24 hours before", _without(weather.weather_before)),
-    RequiredEntry(f"{SECTION}3", "the weather of the 24 hours after", _without(weather.weather_after)),
-    RequiredEntry(f"{SECTION}5", "a lab's analysis of the manure", _no_analysis),
+    RequiredEntry("NR 243.19(2)(b)2.a", "the date", _without(work.date)),
+    RequiredEntry("NR 243.19(2)(b)2.b", "the field", _without(field)),
+    RequiredEntry("NR 243.19(2)(b)2.c", "the acres covered", _without(work.acres)),
+    RequiredEntry("NR 243.19(2)(b)2.d", "the source of the manure", _without(work.source)),
+    RequiredEntry("NR 243.19(2)(b)2.e", "the spreader's volume", _without(work.load_gal, work.load_ton, *_METERED)),
+    RequiredEntry("NR 243.19(2)(b)2.f", "the number of loads", _without(work.loads, *_METERED)),
+    RequiredEntry("NR 243.19(2)(b)2.g", "the soil's condition", _no_soil_condition),
+    RequiredEntry("NR 243.19(2)(b)2.h", "the weather during spreading", _without(weather.weather)),
+    RequiredEntry("NR 243.19(2)(b)2.i", "the method", _without(work.method)),
+    RequiredEntry("NR 243.19(2)(b)2.k", "whether any ran off frozen or snowy ground", _no_word_of_runoff),
+    RequiredEntry("NR 243.19(2)(b)3", "the weather of the 24 hours before", _without(weather.weather_before)),
+    RequiredEntry("NR 243.19(2)(b)3", "the weather of the 24 hours after", _without(weather.weather_after)),
+    RequiredEntry("NR 243.19(2)(b)5", "a lab's analysis of the manure", _no_analysis),
 )
 """RequiredEntry 2.j, the dates of winter emergencies, is the claim `emergency_approved`, and so is never lacking."""

@@ -24,12 +24,11 @@ from spreadable.logic.conditions import Condition, all_of, any_of, within_table
 from spreadable.logic.derived import Lists, Sole
 from spreadable.logic.units import FEET, GAL_PER_ACRE, PERCENT, Quantity
 
-CITE = "NR 243.14(4)(a)"
-STRIP = Figure(25, FEET, "no-spread strip of options 1 and 2", f"{CITE}1", CHECKED)
-RESIDUE = Figure(30, PERCENT, "the least residue under a surface application", f"{CITE}2.b", CHECKED)
-BUFFER = Figure(35, FEET, "width of a vegetated buffer", f"{CITE}3", CHECKED)
-FILTER_STRIP = Figure(21, FEET, "width of a filter strip", f"{CITE}4", CHECKED)
-SETBACK = Figure(100, FEET, "setback of option 5", f"{CITE}5", CHECKED)
+STRIP = Figure(25, FEET, "no-spread strip of options 1 and 2", "NR 243.14(4)(a)1", CHECKED)
+RESIDUE = Figure(30, PERCENT, "the least residue under a surface application", "NR 243.14(4)(a)2.b", CHECKED)
+BUFFER = Figure(35, FEET, "width of a vegetated buffer", "NR 243.14(4)(a)3", CHECKED)
+FILTER_STRIP = Figure(21, FEET, "width of a filter strip", "NR 243.14(4)(a)4", CHECKED)
+SETBACK = Figure(100, FEET, "setback of option 5", "NR 243.14(4)(a)5", CHECKED)
 
 _TEXTURE_GROUPS = (
     ("fine", 5_000, ("clay", "silty clay", "silty clay loam", "clay loam")),
@@ -51,11 +50,7 @@ enough_residue = residue_pct >= RESIDUE
 off_the_strip = all_of(*(kept_from(distance) > STRIP for distance in WATERS_AND_WETLANDS))
 
 
-def _clause(paragraph: str, condition: Condition) -> Clause:
-    return Clause(condition, f"{CITE}{paragraph}", CHECKED)
-
-
-def _behind(option: int, width: NumberFact, least: Figure) -> Condition:
+def _behind(width: NumberFact, least: Figure, cite_a: str, cite_b: str) -> Condition:
     """Options 3 and 4: a planted strip that gets no manure, and one of two practices on the rest."""
     past = (
         (kept_from(distance) - width).called(f"{distance.label}, less {width.label},")
@@ -65,12 +60,15 @@ def _behind(option: int, width: NumberFact, least: Figure) -> Condition:
     return (
         (width >= least)
         & all_of(*(margin >= Quantity(0, FEET) for margin in past))
-        & (_clause(f"{option}.a", covered_at_once) | _clause(f"{option}.b", on_residue))
+        & (Clause(covered_at_once, cite_a, CHECKED) | Clause(on_residue, cite_b, CHECKED))
     )
 
 
 _on_no_till = (
-    liquid & _clause("2.a", long_term_no_till) & _clause("2.b", enough_residue) & _clause("2.c", within_table_3)
+    liquid
+    & Clause(long_term_no_till, "NR 243.14(4)(a)2.a", CHECKED)
+    & Clause(enough_residue, "NR 243.14(4)(a)2.b", CHECKED)
+    & Clause(within_table_3, "NR 243.14(4)(a)2.c", CHECKED)
 )
 _ON_RESIDUE = f"inject or incorporate at once, or else have {RESIDUE} residue and keep within Table 3"
 _STRIP_READING = (
@@ -79,28 +77,37 @@ _STRIP_READING = (
 )
 OPTIONS = {
     "1": (
+        "NR 243.14(4)(a)1",
         off_the_strip & covered_at_once,
         f"stay over {STRIP} from water and wetlands, and inject or incorporate at once",
         "",
     ),
     "2": (
+        "NR 243.14(4)(a)2",
         off_the_strip & (covered_at_once | _on_no_till),
         f"stay over {STRIP} from water and wetlands, and put liquid only on long-term no-till with {RESIDUE} residue, "
         "within Table 3",
         "It never admits solids on the surface. Injection or immediate incorporation meets it, with a caution.",
     ),
-    "3": (_behind(3, buffer_ft, BUFFER), f"keep off a {BUFFER} vegetated buffer, and {_ON_RESIDUE}", _STRIP_READING),
+    "3": (
+        "NR 243.14(4)(a)3",
+        _behind(buffer_ft, BUFFER, "NR 243.14(4)(a)3.a", "NR 243.14(4)(a)3.b"),
+        f"keep off a {BUFFER} vegetated buffer, and {_ON_RESIDUE}",
+        _STRIP_READING,
+    ),
     "4": (
-        _behind(4, filter_strip_ft, FILTER_STRIP),
+        "NR 243.14(4)(a)4",
+        _behind(filter_strip_ft, FILTER_STRIP, "NR 243.14(4)(a)4.a", "NR 243.14(4)(a)4.b"),
         f"keep off a {FILTER_STRIP} filter strip built to NRCS 393, and {_ON_RESIDUE}",
         _STRIP_READING,
     ),
     "5": (
+        "NR 243.14(4)(a)5",
         all_of(*(kept_from(distance) > SETBACK for distance in WATERS)),
         f"stay over {SETBACK} from navigable water and its conduits",
         "It does not name wetlands, so spreading beside one is a caution.",
     ),
-    "6": (swqma_approval.yes, "follow another practice that DNR has approved in writing", ""),
+    "6": ("NR 243.14(4)(a)6", swqma_approval.yes, "follow another practice that DNR has approved in writing", ""),
 }
 
 sole_option = Sole(label="the plan's one SWQMA option", options=(*OPTIONS, "several, or not stated"), of=swqma_option)
@@ -114,20 +121,22 @@ names = {
 
 def provisions() -> Iterator[Provision]:
     inside = in_scope & in_swqma
-    met = {number: names[number] & _clause(number, condition) for number, (condition, _, _) in OPTIONS.items()}
+    met = {
+        number: names[number] & Clause(condition, cite, CHECKED) for number, (cite, condition, _, _) in OPTIONS.items()
+    }
     yield Rule(
         name="swqma-any-option",
-        cite=CITE,
+        cite="NR 243.14(4)(a)",
         summary="Near surface water (in the SWQMA), one of the options that the plan names must be met in full.",
         evidence=CHECKED,
         applies=inside & ~sole_option.is_(*OPTIONS),
         requires=any_of(*met.values()),
         reading="With no option named, it is prohibited if none could be met on the claims stated, and else open.",
     )
-    for number, (condition, summary, reading) in OPTIONS.items():
+    for number, (cite, condition, summary, reading) in OPTIONS.items():
         yield Rule(
             name=f"swqma-option-{number}",
-            cite=f"{CITE}{number}",
+            cite=cite,
             summary=f"Near surface water, under option {number}: {summary}.",
             evidence=CHECKED,
             applies=inside & sole_option.is_(number),
@@ -136,14 +145,14 @@ def provisions() -> Iterator[Provision]:
         )
     yield Caution(
         name="swqma-option-2-worked-in",
-        cite=f"{CITE}2",
+        cite="NR 243.14(4)(a)2",
         summary="Option 2 is for surface application. For manure that is worked in, the plan should name option 1.",
         evidence=CHECKED,
         applies=inside & met["2"] & covered_at_once & ~any_of(*(met[number] for number in met if number != "2")),
     )
     yield Caution(
         name="swqma-option-5-beside-wetland",
-        cite=f"{CITE}5",
+        cite="NR 243.14(4)(a)5",
         summary=f"Option 5 does not name wetlands, but options 1 and 2 keep {STRIP} from them, and this is nearer.",
         evidence=CHECKED,
         applies=inside & names["5"] & (wetland_ft <= STRIP),

@@ -98,27 +98,33 @@ def _solid() -> Iterator[Provision]:
 
 def _liquid() -> Iterator[Provision]:
     bans = (
-        ("frozen-ground", "(a)", frozen.yes, covered_at_once, "No liquid on the surface of frozen ground"),
+        ("frozen-ground", "NR 243.14(7)(a)", frozen.yes, covered_at_once, "No liquid on the surface of frozen ground"),
         (
             "snow",
-            "(b)2",
+            "NR 243.14(7)(b)2",
             snow_in.between(SOME_SNOW, DEEP_SNOW),
             covered_at_once,
             f"No liquid on the surface of {SOME_SNOW} to {DEEP_SNOW} of snow",
         ),
-        ("deep-snow", "(b)3", deep_snow, injected, f"Through over {DEEP_SNOW} of snow, liquid may only be injected"),
+        (
+            "deep-snow",
+            "NR 243.14(7)(b)3",
+            deep_snow,
+            injected,
+            f"Through over {DEEP_SNOW} of snow, liquid may only be injected",
+        ),
         (
             "february-and-march",
-            "(c)",
+            "NR 243.14(7)(c)",
             closed_season,
             covered_at_once,
             f"No liquid on the surface of any ground {SEASON}",
         ),
     )
-    for name, paragraph, ground, placed, ban in bans:
+    for name, cite, ground, placed, ban in bans:
         yield Rule(
             name=f"liquid-{name}",
-            cite=f"NR 243.14(7){paragraph}",
+            cite=cite,
             summary=f"{ban}, except in an emergency that DNR approves.",
             evidence=CHECKED,
             applies=in_scope & liquid & ~left_to_nr214 & ground,

@@ -1,11 +1,10 @@
 """Wisconsin's NRCS Standard 590 of December 2015. What is only recalled of it is a caution, never a rule."""
 
-from spreadable.law.nr151.definitions import terms_of
 from spreadable.law.nrcs590 import definitions, incorporation, rates, setbacks, winter
-from spreadable.law.rule import Book, Edition
+from spreadable.law.rule import Book
 
 
-def book(edition: Edition) -> Book:
+def book() -> Book:
     stretches = (definitions, setbacks, incorporation, winter, rates)
-    provisions = tuple(each for stretch in stretches for each in stretch.provisions(terms_of(edition)))
+    provisions = tuple(each for stretch in stretches for each in stretch.provisions())
     return Book("nrcs590", "NRCS 590", provisions, incorporation.PRESUMPTIONS)

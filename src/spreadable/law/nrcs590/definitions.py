@@ -8,7 +8,6 @@ from spreadable.facts.soil import bedrock_ft, texture, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, lake_ft, private_well_ft, stream_ft
 from spreadable.facts.work import date
 from spreadable.law.common import frozen_or_snowy, kept_from, manure, spread, worked_in_within
-from spreadable.law.nr151.definitions import Terms
 from spreadable.law.rule import CHECKED, CORROBORATED, Definition, Figure, Note, Provision
 from spreadable.logic.conditions import Condition, all_of
 from spreadable.logic.units import DATE, FEET, HOURS, INCHES, Quantity, day_number
@@ -36,7 +35,7 @@ def clear_of_conduits(setback: Figure) -> Condition:
     return all_of(*(kept_from(distance) > setback for distance in (conduit_ft, private_well_ft, community_well_ft)))
 
 
-def provisions(_terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     yield Definition(
         name="590-scope",
         cite="NRCS 590",

@@ -7,7 +7,7 @@ from spreadable.facts.soil import tiled
 from spreadable.facts.surroundings import NONE_NEAR, buffer_ft, conduit_ft, drains_to_conduit, filter_strip_ft
 from spreadable.facts.work import rate_gal_ac
 from spreadable.law.common import kept_from, planted_within, worked_in_within
-from spreadable.law.nr151.definitions import Terms, crop_growing
+from spreadable.law.nr151.definitions import crop_growing, liquid
 from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
 from spreadable.law.nrcs590.winter import CONDUIT as WINTER_SETBACK
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Duty, Figure, Presumption, Provision, Rule
@@ -37,7 +37,7 @@ PRESUMPTIONS = (
 )
 
 
-def provisions(terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     yield Rule(
         name="590-mapped-conduit-area",
         cite=MAPPED,
@@ -86,5 +86,5 @@ def provisions(terms: Terms) -> Iterator[Provision]:
         cite=CITE,
         summary=f"Near surface water or over tile, a pass of unincorporated liquid is thought to be held to {LIQUID}.",
         evidence=RECALLED,
-        applies=in_scope & terms.liquid & (in_swqma | tiled.yes) & ~incorporated_in_time & (rate_gal_ac > LIQUID),
+        applies=in_scope & liquid & (in_swqma | tiled.yes) & ~incorporated_in_time & (rate_gal_ac > LIQUID),
     )

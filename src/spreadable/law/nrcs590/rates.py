@@ -18,7 +18,7 @@ from spreadable.law.allowances import (
 )
 from spreadable.law.budget_terms import budgeted, n_dose
 from spreadable.law.common import THE_WHOLE, day_of_year, month_day
-from spreadable.law.nr151.definitions import Terms, crop_growing
+from spreadable.law.nr151.definitions import crop_growing, solid, year
 from spreadable.law.nrcs590.definitions import in_scope, may_be_restricted, restricted_soil
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
 from spreadable.law.running_totals import Period, earlier
@@ -40,7 +40,7 @@ _fall_n = earlier("fall N", n_dose, Period.WINTER, counts=in_scope & budgeted.ye
 fall_n = use(_fall_n.with_this, "the manure N of late summer and fall")
 
 
-def provisions(terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     known = plan_rate.yes | budgeted.yes
     summary = "The crop year's manure must be within the A2809 rate, after credits for legumes and other N."
     yield Rule(
@@ -49,7 +49,7 @@ def provisions(terms: Terms) -> Iterator[Provision]:
         summary=summary,
         evidence=CORROBORATED,
         applies=in_scope & known,
-        requires=terms.year.within_plan(terms.solid),
+        requires=year.within_plan(solid),
         reading="With neither the plan's rate nor a nutrient budget, this is a duty. A recalled allowance for crops "
         "fed wholly on manure and legumes is not added to A2809's own.",
     )

@@ -6,7 +6,6 @@ from spreadable.facts.surroundings import community_well_ft, noncommunity_well, 
 from spreadable.facts.weather import saturated
 from spreadable.facts.work import fecal_coliform, ran_off
 from spreadable.law.common import TREATED_UNDER, kept_from
-from spreadable.law.nr151.definitions import Terms
 from spreadable.law.nrcs590.definitions import clear_of_conduits, in_scope
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
 from spreadable.logic.units import FEET
@@ -20,7 +19,7 @@ treated = fecal_coliform < TREATED_UNDER
 _TREATED_READING = f"Manure counts as treated under {TREATED_UNDER} fecal coliform, as in NR 151.075."
 
 
-def provisions(_terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     yield Rule(
         name="590-conduit",
         cite=CITE,

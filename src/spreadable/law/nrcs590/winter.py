@@ -9,7 +9,7 @@ from spreadable.facts.work import rate_gal_ac
 from spreadable.law.allowances import PLAN_RATE_READING, Allowance, by_budget, use
 from spreadable.law.budget_terms import budgeted, p2o5_dose, p2o5_removal
 from spreadable.law.common import THE_WHOLE, day_of_year, frozen_or_snowy, kept_from, month_day
-from spreadable.law.nr151.definitions import Terms
+from spreadable.law.nr151.definitions import liquid
 from spreadable.law.nrcs590.definitions import (
     SWQMA_LAKE,
     SWQMA_STREAM,
@@ -20,7 +20,6 @@ from spreadable.law.nrcs590.definitions import (
 )
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
 from spreadable.law.running_totals import Period, earlier
-from spreadable.logic.conditions import Condition
 from spreadable.logic.units import FEET, GAL_PER_ACRE, LB_PER_ACRE, MONTH_DAY, PERCENT
 
 CITE, PRACTICES = "NRCS 590 winter", "NRCS 590 IV.A.2.d"
@@ -40,10 +39,10 @@ within_removal = Allowance(
 _TOTAL_READING = "The limit is on the winter's total, not on each pass."
 
 
-def provisions(terms: Terms) -> Iterator[Provision]:
+def provisions() -> Iterator[Provision]:
     yield from _places()
-    yield from _closed_months(terms.liquid)
-    yield from _rates(terms.liquid)
+    yield from _closed_months()
+    yield from _rates()
 
 
 def _places() -> Iterator[Provision]:
@@ -91,7 +90,7 @@ def _places() -> Iterator[Provision]:
     )
 
 
-def _closed_months(liquid: Condition) -> Iterator[Provision]:
+def _closed_months() -> Iterator[Provision]:
     closed = in_scope & liquid & day_of_year.between(CLOSED_FROM, CLOSED_TO)
     ban = f"From {CLOSED_FROM} to {CLOSED_TO}, no liquid manure"
     reading = (
@@ -126,7 +125,7 @@ def _closed_months(liquid: Condition) -> Iterator[Provision]:
     )
 
 
-def _rates(liquid: Condition) -> Iterator[Provision]:
+def _rates() -> Iterator[Provision]:
     gallons = earlier("liquid left on frost or snow", rate_gal_ac, Period.WINTER, counts=wintry & liquid)
     yield Rule(
         name="590-winter-liquid",

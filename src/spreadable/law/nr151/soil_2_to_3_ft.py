@@ -1,0 +1,146 @@
+"""NR 151.075(10): how manure may go on 2 to 3 ft of soil."""
+
+from collections.abc import Iterator
+
+from spreadable.facts.soil import bedrock_ft, erosion_waiver
+from spreadable.facts.work import depth_in, rate_gal_ac
+from spreadable.law.common import TREATED_UNDER, planted_within, worked_in_within
+from spreadable.law.nr151 import bands
+from spreadable.law.nr151.definitions import (
+    cover,
+    crop_growing,
+    in_scope,
+    liquid,
+    pre_tilled,
+    solid,
+    spread_liquid,
+    year,
+)
+from spreadable.law.nr151.general import LEAST_SOIL
+from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Clause, Figure, Provision, Rule
+from spreadable.law.running_totals import Period, earlier
+from spreadable.logic.units import COUNT, DAYS, FEET, GAL_PER_ACRE, HOURS, INCHES, TON_PER_ACRE
+
+THREE_FEET = Figure(3, FEET, "the top of the first band", "NR 151.075(10)", CHECKED)
+SPAN = f"{LEAST_SOIL.value} to {THREE_FEET}"
+SOLID_DELAY = Figure(72, HOURS, "time to incorporate solid", "NR 151.075(10)(a)1", CORROBORATED)
+DEEPEST_SOLID = Figure(4, INCHES, "the deepest placement of solid", "NR 151.075(10)(a)1", CORROBORATED)
+MOST_SOLID = Figure(15, TON_PER_ACRE, "the most solid in a year", "NR 151.075(10)(a)2.a", CORROBORATED)
+LIQUID_DELAY = Figure(24, HOURS, "time to incorporate liquid", "NR 151.075(10)(b)2", CORROBORATED)
+DEEPEST_LIQUID = Figure(4, INCHES, "the deepest placement of liquid", "NR 151.075(10)(b)2", CORROBORATED)
+SURFACE_CAP = Figure(6_750, GAL_PER_ACRE, "the most liquid in one surface pass", "NR 151.075(10)(c)", RECALLED)
+
+in_band = in_scope & bands.band(SPAN, bedrock_ft.between(LEAST_SOIL, THREE_FEET))
+under_cover = Clause(cover, "NR 151.075(10)(c)", CORROBORATED)
+waived = Clause(erosion_waiver.yes, "NR 151.075(10)(d)", RECALLED)
+
+_on_top = spread_liquid & ~worked_in_within(LIQUID_DELAY)
+on_top_that_day = earlier("liquid manure left on the surface", rate_gal_ac, Period.DAY, counts=_on_top)
+"""Subs. (11) and (12) allow the same time to incorporate, so they share this total."""
+
+
+def provisions() -> Iterator[Provision]:
+    yield from _solid()
+    yield from _liquid()
+    yield Rule(
+        name="surface-pass-2-to-3-ft",
+        topic="surface pass",
+        cite="NR 151.075(10)(c)",
+        summary=f"On {SPAN} of soil under cover, liquid that stays on the surface is limited to {SURFACE_CAP} a pass.",
+        evidence=RECALLED,
+        applies=in_band & cover & on_top_that_day.counts,
+        requires=on_top_that_day.with_this <= SURFACE_CAP,
+        reading=bands.SURFACE_READING,
+    )
+
+
+def _solid() -> Iterator[Provision]:
+    applies = in_band & solid
+    worked_in = worked_in_within(SOLID_DELAY)
+    yield Rule(
+        name="solid-placement-2-to-3-ft",
+        topic="solid placement",
+        cite="NR 151.075(10)(a)1",
+        summary=f"On {SPAN} of soil, solid must be injected or incorporated within {SOLID_DELAY}, and no deeper "
+        f"than {DEEPEST_SOLID}. Under cover it may stay on the surface.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=worked_in & (depth_in <= DEEPEST_SOLID),
+        unless=under_cover & ~worked_in,
+        reading=bands.PLACEMENT_READING,
+    )
+
+    window = Figure(10, DAYS, "the time either side of planting", "NR 151.075(10)(a)2.b", CORROBORATED)
+    coliform = Figure(
+        TREATED_UNDER.value, COUNT, "fecal coliform that treated manure is under", "NR 151.075(10)(a)2.c", CORROBORATED
+    )
+    within_limit = year.tons.with_this <= MOST_SOLID
+    for_a_crop = crop_growing | planted_within(window)
+    a = Clause(within_limit & year.solid_within_plan, "NR 151.075(10)(a)2.a", CORROBORATED)
+    b = Clause(for_a_crop & bands.solid_at_the_a2809_rate, "NR 151.075(10)(a)2.b", RECALLED)
+    c = Clause(bands.treated_to_under(coliform), "NR 151.075(10)(a)2.c", CORROBORATED)
+    rate = Rule(
+        name="solid-rate-2-to-3-ft",
+        topic="solid rate",
+        cite="NR 151.075(10)(a)2",
+        summary=f"On {SPAN} of soil, solid must stay within {MOST_SOLID} a year and the A2809 rate; or go on a "
+        f"growing crop or within {window} of planting at that rate; or be treated.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=a,
+        unless=b | c,
+        reading=bands.OPTIONS_READING,
+    )
+    yield from bands.with_cautions(rate, f"{MOST_SOLID} a year", within_limit, window, b, c)
+
+
+def _liquid() -> Iterator[Provision]:
+    applies = in_band & liquid
+    yield Rule(
+        name="liquid-pre-tillage-2-to-3-ft",
+        topic="liquid pre-tillage",
+        cite="NR 151.075(10)(b)1",
+        summary=f"On {SPAN} of soil, liquid needs pre-tillage, unless the field has cover or an erosion waiver.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=pre_tilled,
+        unless=under_cover | waived,
+        reading=bands.COVER_READING,
+    )
+
+    worked_in = worked_in_within(LIQUID_DELAY)
+    yield Rule(
+        name="liquid-placement-2-to-3-ft",
+        topic="liquid placement",
+        cite="NR 151.075(10)(b)2",
+        summary=f"On {SPAN} of soil, liquid must be injected or incorporated within {LIQUID_DELAY}, and no deeper "
+        f"than {DEEPEST_LIQUID}. Under cover it may stay on the surface.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=worked_in & (depth_in <= DEEPEST_LIQUID),
+        unless=under_cover & ~worked_in,
+        reading=bands.PLACEMENT_READING,
+    )
+
+    window = Figure(10, DAYS, "the time either side of planting", "NR 151.075(10)(b)3.b", CORROBORATED)
+    coliform = Figure(
+        TREATED_UNDER.value, COUNT, "fecal coliform that treated manure is under", "NR 151.075(10)(b)3.c", CORROBORATED
+    )
+    within_limit = bands.within_table_1(year.gallons, 0, SPAN)
+    for_a_crop = crop_growing | planted_within(window)
+    a = Clause(within_limit & year.liquid_within_plan, "NR 151.075(10)(b)3.a", CORROBORATED)
+    b = Clause(for_a_crop & bands.liquid_at_the_a2809_rate, "NR 151.075(10)(b)3.b", RECALLED)
+    c = Clause(bands.treated_to_under(coliform), "NR 151.075(10)(b)3.c", CORROBORATED)
+    rate = Rule(
+        name="liquid-rate-2-to-3-ft",
+        topic="liquid rate",
+        cite="NR 151.075(10)(b)3",
+        summary=f"On {SPAN} of soil, liquid must stay within Table 1 in the crop year and the A2809 rate; or go on a "
+        f"growing crop or within {window} of planting at that rate; or be treated.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=a,
+        unless=b | c,
+        reading=f"{bands.OPTIONS_READING} {bands.TABLE_1_READING}",
+    )
+    yield from bands.with_cautions(rate, "Table 1 in the crop year", within_limit, window, b, c)

@@ -1,0 +1,98 @@
+"""NR 151.075(12): how manure may go on 5 to 20 ft of soil. It sets no limit on solid manure."""
+
+from collections.abc import Iterator
+
+from spreadable.facts.soil import bedrock_ft, erosion_waiver
+from spreadable.facts.work import depth_in
+from spreadable.law.common import TREATED_UNDER, planted_within, worked_in_within
+from spreadable.law.nr151 import bands
+from spreadable.law.nr151.definitions import (
+    DEEPEST,
+    cover,
+    crop_growing,
+    in_scope,
+    liquid,
+    pre_tilled,
+    week,
+    year,
+)
+from spreadable.law.nr151.soil_2_to_3_ft import on_top_that_day
+from spreadable.law.nr151.soil_3_to_5_ft import FIVE_FEET
+from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Clause, Figure, Provision, Rule
+from spreadable.logic.units import COUNT, DAYS, GAL_PER_ACRE, HOURS, INCHES
+
+SPAN = f"{FIVE_FEET.value} to {DEEPEST}"
+LIQUID_DELAY = Figure(24, HOURS, "time to incorporate liquid", "NR 151.075(12)(a)2", CORROBORATED)
+DEEPEST_LIQUID = Figure(6, INCHES, "the deepest placement of liquid", "NR 151.075(12)(a)2", RECALLED)
+SURFACE_CAP = Figure(10_000, GAL_PER_ACRE, "the most liquid in one surface pass", "NR 151.075(12)(b)", RECALLED)
+
+in_band = in_scope & bands.band(SPAN, (bedrock_ft > FIVE_FEET) & (bedrock_ft <= DEEPEST))
+under_cover = Clause(cover, "NR 151.075(12)(b)", CORROBORATED)
+waived = Clause(erosion_waiver.yes, "NR 151.075(12)(c)", RECALLED)
+
+
+def provisions() -> Iterator[Provision]:
+
+    yield from _liquid()
+    yield Rule(
+        name="surface-pass-5-to-20-ft",
+        topic="surface pass",
+        cite="NR 151.075(12)(b)",
+        summary=f"On {SPAN} of soil under cover, liquid that stays on the surface is limited to {SURFACE_CAP} a pass.",
+        evidence=RECALLED,
+        applies=in_band & cover & on_top_that_day.counts,
+        requires=on_top_that_day.with_this <= SURFACE_CAP,
+        reading=bands.SURFACE_READING,
+    )
+
+
+def _liquid() -> Iterator[Provision]:
+    applies = in_band & liquid
+    yield Rule(
+        name="liquid-pre-tillage-5-to-20-ft",
+        topic="liquid pre-tillage",
+        cite="NR 151.075(12)(a)1",
+        summary=f"On {SPAN} of soil, liquid needs pre-tillage, unless the field has cover or an erosion waiver.",
+        evidence=CHECKED,
+        applies=applies,
+        requires=pre_tilled,
+        unless=under_cover | waived,
+        reading=bands.COVER_READING,
+    )
+
+    worked_in = worked_in_within(LIQUID_DELAY)
+    yield Rule(
+        name="liquid-placement-5-to-20-ft",
+        topic="liquid placement",
+        cite="NR 151.075(12)(a)2",
+        summary=f"On {SPAN} of soil, liquid must be injected or incorporated within {LIQUID_DELAY}, and no deeper "
+        f"than {DEEPEST_LIQUID}. Under cover it may stay on the surface.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=worked_in & (depth_in <= DEEPEST_LIQUID),
+        unless=under_cover & ~worked_in,
+        reading=bands.PLACEMENT_READING,
+    )
+
+    window = Figure(10, DAYS, "the time either side of planting", "NR 151.075(12)(a)3.b", CORROBORATED)
+    coliform = Figure(
+        TREATED_UNDER.value, COUNT, "fecal coliform that treated manure is under", "NR 151.075(12)(a)3.c", CORROBORATED
+    )
+    within_limit = bands.within_table_1(week, 2, SPAN)
+    for_a_crop = crop_growing | planted_within(window)
+    a = Clause(within_limit & year.liquid_within_plan, "NR 151.075(12)(a)3.a", CORROBORATED)
+    b = Clause(for_a_crop & bands.liquid_at_the_a2809_rate, "NR 151.075(12)(a)3.b", RECALLED)
+    c = Clause(bands.treated_to_under(coliform), "NR 151.075(12)(a)3.c", CORROBORATED)
+    rate = Rule(
+        name="liquid-rate-5-to-20-ft",
+        topic="liquid rate",
+        cite="NR 151.075(12)(a)3",
+        summary=f"On {SPAN} of soil, liquid must stay within Table 1 in 7 days and the A2809 rate; or go on a "
+        f"growing crop or within {window} of planting at that rate; or be treated.",
+        evidence=CORROBORATED,
+        applies=applies,
+        requires=a,
+        unless=b | c,
+        reading=f"{bands.OPTIONS_READING} {bands.TABLE_1_READING}",
+    )
+    yield from bands.with_cautions(rate, "Table 1 in 7 days", within_limit, window, b, c)
