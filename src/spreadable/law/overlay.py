@@ -16,7 +16,7 @@ Cited = Provision | Clause | Figure
 class Overlay:
     without: Collection[str]
     """The names of the provisions that the edition lacks."""
-    overrides: Mapping[Condition | Figure, Condition | Figure]
+    overrides: Mapping[object, Condition | Figure]
     """What stands in place of a clause or a figure, wherever it is used, running totals included."""
     reworded: Mapping[str, Mapping[str, str]]
     """By a provision's name, the phrases to change in its citation, summary and reading."""

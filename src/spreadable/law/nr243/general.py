@@ -61,8 +61,8 @@ year = CropYear(
 )
 
 
-def _duty(name: str, paragraph: str, evidence: Evidence, summary: str, applies: Condition = ALWAYS) -> Duty:
-    return Duty(name=name, cite=f"NR 243.14{paragraph}", summary=summary, evidence=evidence, applies=in_scope & applies)
+def _duty(name: str, cite: str, evidence: Evidence, summary: str, applies: Condition = ALWAYS) -> Duty:
+    return Duty(name=name, cite=cite, summary=summary, evidence=evidence, applies=in_scope & applies)
 
 
 def provisions() -> Iterator[Provision]:
@@ -74,7 +74,9 @@ def provisions() -> Iterator[Provision]:
 
 
 def _permit() -> Iterator[Provision]:
-    yield _duty("follow-the-permit", "(2)(a)", RECALLED, "Spreading must follow the permit and the approved plan.")
+    yield _duty(
+        "follow-the-permit", "NR 243.14(2)(a)", RECALLED, "Spreading must follow the permit and the approved plan."
+    )
     yield Caution(
         name="field-outside-the-plan",
         cite="NR 243.14(2)(a)",
@@ -87,7 +89,7 @@ def _permit() -> Iterator[Provision]:
 
 def _outcomes() -> Iterator[Provision]:
     escaped = ran_off.yes | tile_discharge.yes
-    yield _duty("prevent-ponding", "(2)(b)1", CORROBORATED, "It must not pond on the field.", ponding.no)
+    yield _duty("prevent-ponding", "NR 243.14(2)(b)1", CORROBORATED, "It must not pond on the field.", ponding.no)
     yield Rule(
         name="ponded",
         cite="NR 243.14(2)(b)1",
@@ -98,7 +100,11 @@ def _outcomes() -> Iterator[Provision]:
         reading="A duty before spreading, and broken once the log records it.",
     )
     yield _duty(
-        "prevent-dry-runoff", "(2)(b)2", CORROBORATED, "In dry weather, none may run off or leave by tile.", ~escaped
+        "prevent-dry-runoff",
+        "NR 243.14(2)(b)2",
+        CORROBORATED,
+        "In dry weather, none may run off or leave by tile.",
+        ~escaped,
     )
     yield Rule(
         name="left-the-field",
@@ -110,10 +116,10 @@ def _outcomes() -> Iterator[Provision]:
         unless=Clause(design_storm.yes, "NR 243.14(2)(b)4", RECALLED),
         reading="Subd. 2 covers dry weather and subd. 4 rain and snowmelt. A log seldom says which, so one rule does.",
     )
-    yield _duty("protect-wells", "(2)(b)3", RECALLED, "It must not put fecal contamination into a well.")
+    yield _duty("protect-wells", "NR 243.14(2)(b)3", RECALLED, "It must not put fecal contamination into a well.")
     yield _duty(
         "prevent-wet-runoff",
-        "(2)(b)4",
+        "NR 243.14(2)(b)4",
         RECALLED,
         "In rain or snowmelt short of a 25-year storm, none may run off or leave by tile.",
         ~escaped,
@@ -126,7 +132,9 @@ def _outcomes() -> Iterator[Provision]:
         applies=in_scope,
         requires=saturated.no,
     )
-    yield _duty("keep-it-for-the-crop", "(2)(b)6", RECALLED, "It must stay where it was put, and serve the crop.")
+    yield _duty(
+        "keep-it-for-the-crop", "NR 243.14(2)(b)6", RECALLED, "It must stay where it was put, and serve the crop."
+    )
 
 
 def _site() -> Iterator[Provision]:
@@ -213,23 +221,29 @@ def _timing() -> Iterator[Provision]:
 def _planning() -> Iterator[Provision]:
     yield _duty(
         "plan-for-wastewater",
-        "(2)(c)",
+        "NR 243.14(2)(c)",
         CHECKED,
         "The plan must cover wastewater, and name its winter rule.",
         wastewater,
     )
     yield _duty(
         "plan-names-incorporation",
-        "(2)(d)",
+        "NR 243.14(2)(d)",
         CHECKED,
         "The plan must name the method of any required incorporation.",
         incorporated,
     )
     yield _duty(
-        "plan-marks-tile", "(2)(e)", CHECKED, "The plan must identify the field's drain tile, as far as is practicable."
+        "plan-marks-tile",
+        "NR 243.14(2)(e)",
+        CHECKED,
+        "The plan must identify the field's drain tile, as far as is practicable.",
     )
     yield _duty(
-        "rates-from-analyses", "(2)(f)", CHECKED, "Rates must rest on analyses of the manure, wastewater and soil."
+        "rates-from-analyses",
+        "NR 243.14(2)(f)",
+        CHECKED,
+        "Rates must rest on analyses of the manure, wastewater and soil.",
     )
     yield Caution(
         name="rate-from-book-values",

@@ -47,12 +47,37 @@ WEEKLY = {
 }
 
 _DUTIES = (
-    ("site-approved", "(2)(a)", CHECKED, "DNR must first approve the site for wastewater."),
-    ("land-use", "(2)(e)", CHECKED, "The site must be cropland, hayland, pasture or a plantation, and not flooded."),
-    ("equipment", "(3)", CHECKED, "Equipment must spread wastewater evenly, and its storage must be approved."),
-    ("loads", "(4)", CHECKED, "Wastewater must keep within the limits on nitrogen, chloride and the permit's loads."),
-    ("monitoring", "(5)", RECALLED, "Each day's wastewater must be recorded, and analysed as the permit says."),
-    ("operation", "(6)", RECALLED, "Vehicles must not leak, must keep moving, and must follow the management plan."),
+    ("site-approved", "NR 214.17(2)(a)", CHECKED, "DNR must first approve the site for wastewater."),
+    (
+        "land-use",
+        "NR 214.17(2)(e)",
+        CHECKED,
+        "The site must be cropland, hayland, pasture or a plantation, and not flooded.",
+    ),
+    (
+        "equipment",
+        "NR 214.17(3)",
+        CHECKED,
+        "Equipment must spread wastewater evenly, and its storage must be approved.",
+    ),
+    (
+        "loads",
+        "NR 214.17(4)",
+        CHECKED,
+        "Wastewater must keep within the limits on nitrogen, chloride and the permit's loads.",
+    ),
+    (
+        "monitoring",
+        "NR 214.17(5)",
+        RECALLED,
+        "Each day's wastewater must be recorded, and analysed as the permit says.",
+    ),
+    (
+        "operation",
+        "NR 214.17(6)",
+        RECALLED,
+        "Vehicles must not leak, must keep moving, and must follow the management plan.",
+    ),
 )
 
 _WHEN = "It binds unless the plan names NR 243 for winter wastewater. If the plan names neither, both bind."
@@ -158,7 +183,5 @@ def provisions() -> Iterator[Provision]:
             _within_week(0, f"{SOIL} of soil or less"),
         ),
     )
-    for name, paragraph, evidence, summary in _DUTIES:
-        yield Duty(
-            name=f"wastewater-{name}", cite=f"NR 214.17{paragraph}", summary=summary, evidence=evidence, applies=applies
-        )
+    for name, cite, evidence, summary in _DUTIES:
+        yield Duty(name=f"wastewater-{name}", cite=cite, summary=summary, evidence=evidence, applies=applies)
