@@ -3,6 +3,7 @@
 import pytest
 from loopback import Loopback, Reply
 
+from spreadable.actions import GiveOption
 from spreadable.services import ServiceError
 from spreadable.services.nws import grid_forecasts
 
@@ -85,7 +86,7 @@ def test_a_failure_that_clears_by_the_third_try_is_not_noticed(server, status):
     [
         (problem(500, "Unexpected Problem"), "error 500: Unexpected Problem: Made up. Try again later", 3),
         (problem(503, "Forecast Grid Expired"), "error 503: Forecast Grid Expired", 3),
-        (problem(400, "Bad Request"), "error 400: Bad Request.*--services", 1),
+        (problem(400, "Bad Request"), "error 400: Bad Request.*correct them in a file of settings", 1),
         (Reply(problem(503, "Unavailable Web Service").body), "error 503", 3),
         (b"<html><h1>Sign in to the guest network</h1>", 'sent "Sign in to the guest network" in place of', 1),
         (b"", "sent nothing", 1),
@@ -95,9 +96,10 @@ def test_a_failure_that_clears_by_the_third_try_is_not_noticed(server, status):
 def test_a_lasting_failure_says_why(server, answer, words, tries):
     server.on("/points/", cell(server))
     server.on("/gridpoints/", answer)
-    with pytest.raises(ServiceError, match=words):
+    with pytest.raises(ServiceError, match=words) as failed:
         grid_forecasts([GREEN_BAY])
     assert len(server.asked("/gridpoints/")) == tries
+    assert failed.value.actions == (GiveOption("services", "FILE.toml"),) * ("settings" in words)
 
 
 def test_a_place_with_no_cell_is_an_error(server):

@@ -6,6 +6,7 @@ import click
 
 from spreadable.cli import options
 from spreadable.cli.echoing import echo, echo_receipt
+from spreadable.cli.flags import with_flags
 from spreadable.errors import InputError
 
 
@@ -36,7 +37,8 @@ def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
         try:
             echo_receipt(farm.fetch(kind, services=services))
         except ServiceError as error:
-            echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {error}"], err=True)
+            why = with_flags(str(error), error.actions)
+            echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {why}"], err=True)
             failed.append(kind)
     if failed:
         echo([f"To try again: {command('fetch', path, ' '.join(failed))}"], err=True)
@@ -48,6 +50,6 @@ def _check(services: Path | None) -> bool:
 
     passed = True
     for trial in check_services(services):
-        echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{trial.account}"])
+        echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{with_flags(trial.account, trial.actions)}"])
         passed &= trial.passed
     return passed

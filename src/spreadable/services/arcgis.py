@@ -18,10 +18,11 @@ from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 from shapely import Geometry
 
+from spreadable.actions import Import
 from spreadable.errors import InputError, Problem
 from spreadable.files.maps.raster_files import MOST_CELLS
 from spreadable.land.site import EPSG, Raster
-from spreadable.services import LATER, MOVED, ServiceError, unusable
+from spreadable.services import LATER, MOVED, NAME_SETTINGS, ServiceError, unusable
 from spreadable.services.client import Client, Query, as_object, not_the_data
 from spreadable.services.settings import Endpoint
 
@@ -67,7 +68,11 @@ class FeatureLayer:
         wanted = source.columns
         self._columns = {ours: held[theirs.casefold()] for ours, theirs in wanted.items() if theirs.casefold() in held}
         self.warnings = [
-            Problem(f'{source.address} has no column "{theirs}", so its features have no {ours}.', MOVED)
+            Problem(
+                f'{source.address} has no column "{theirs}", so its features have no {ours}.',
+                MOVED,
+                actions=(NAME_SETTINGS,),
+            )
             for ours, theirs in wanted.items()
             if ours not in self._columns
         ]
@@ -181,14 +186,17 @@ def heights(client: Client, addresses: Sequence[str], ground: Geometry, fields: 
         try:
             return _mosaic(client, address, ground, fields)
         except ServiceError as error:
-            faults.append(str(error))
-    raise ServiceError(" ".join(faults))
+            faults.append(error)
+    raise ServiceError(" ".join(map(str, faults)), *dict.fromkeys(each for fault in faults for each in fault.actions))
 
 
 def _mosaic(client: Client, address: str, ground: Geometry, fields: Geometry) -> Raster:
     area = shapely.envelope(ground).area
     if area > MOST_CELLS * _COARSE**2:
-        raise InputError("The fields lie too far apart for one raster. Import a file of elevation for each group.")
+        raise InputError(
+            "The fields lie too far apart for one raster. Import a file of elevation for each group.",
+            Import("elevation"),
+        )
     cell = _FINE if area < MOST_CELLS / 4 * _FINE**2 else _COARSE
     west, south, east, north = rounded_out(ground, cell)
     values = np.full(((north - south) // cell, (east - west) // cell), np.nan, np.float32)

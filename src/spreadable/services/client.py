@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import httpx
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
 
 from spreadable import __version__
 from spreadable.services import LATER, MOVED, ServiceError, unusable
@@ -47,14 +48,17 @@ class Client(AbstractContextManager["Client"]):
         return self._retried(address, self._http.build_request("POST", address, data=form))
 
     def _retried(self, address: str, request: httpx.Request) -> bytes:
-        for wait in self._settings.retry_waits_s:
-            try:
-                return self._once(address, request)
-            except ServiceError as error:
-                if not isinstance(error, _NoAnswerError) and error.status not in self._busy:
-                    raise
-            time.sleep(wait)
-        return self._once(address, request)
+        waits = self._settings.retry_waits_s
+        retrying = Retrying(
+            retry=retry_if_exception(self._may_pass),
+            wait=wait_chain(*map(wait_fixed, waits or [0])),
+            stop=stop_after_attempt(1 + len(waits)),
+            reraise=True,
+        )
+        return retrying(self._once, address, request)
+
+    def _may_pass(self, error: BaseException) -> bool:
+        return isinstance(error, _NoAnswerError) or (isinstance(error, ServiceError) and error.status in self._busy)
 
     def _once(self, address: str, request: httpx.Request) -> bytes:
         try:
@@ -69,7 +73,7 @@ class Client(AbstractContextManager["Client"]):
             return body
         status, words = inner or (status, _words(body))
         cure = LATER if status in self._busy else MOVED
-        raise ServiceError(f"{address} answered with error {status}{words and f': {words}'}. {cure}", status)
+        raise unusable(address, f"answered with error {status}{words and f': {words}'}", cure, status=status)
 
     def _exchange(self, address: str, request: httpx.Request) -> tuple[int, bytes]:
         deadline, server = time.monotonic() + self._settings.timeout_s, _server(request.url)

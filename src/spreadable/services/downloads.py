@@ -42,8 +42,8 @@ def download(kind: Layer, fields: Geometry, near: Geometry, settings: Settings, 
     """All of a kind on the ground `near` the fields. Raises `ServiceError` unless every source sends all it has."""
     with Client(settings.http) as client:
         if kind is Layer.ELEVATION:
-            write_raster(file := folder / f"{kind}.tif", heights(client, settings.elevation, near, fields))
-            return Download(file, settings.elevation, [])
+            write_raster(file := folder / f"{kind}.tif", heights(client, settings.elevation.addresses, near, fields))
+            return Download(file, settings.elevation.addresses, [])
         if kind is Layer.SOILS:
             units = map_units(client, settings.soils, shapely.buffer(fields, 30))
             named = [Feature(each.shape, {_SSURGO[ours]: cell for ours, cell in each.cells.items()}) for each in units]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from spreadable.actions import Action
 from spreadable.errors import InputError
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.services import LATER, unusable
@@ -29,23 +30,27 @@ class ServiceHealth:
     kind: str
     passed: bool
     account: str
+    """What the service sent, or what went wrong."""
+    actions: tuple[Action, ...] = ()
 
 
 def check_services(services: Path | None) -> Iterator[ServiceHealth]:
     settings = read_settings(services)
-    yield _tried("forecast", partial(_forecast, settings.forecast, services))
+    yield _tried("forecast", partial(_forecast, settings.forecast.address, services))
     with Client(settings.http) as client:
         yield _tried("soils", partial(_soils, client, settings.soils))
         for kind, sources in settings.layers.items():
             yield from (_tried(kind, partial(_layer, client, source)) for source in sources)
-        yield from (_tried("elevation", partial(_elevation, client, address)) for address in settings.elevation)
+        yield from (
+            _tried("elevation", partial(_elevation, client, address)) for address in settings.elevation.addresses
+        )
 
 
 def _tried(kind: str, attempt: Callable[[], str]) -> ServiceHealth:
     try:
         return ServiceHealth(kind, True, attempt())
     except InputError as error:
-        return ServiceHealth(kind, False, str(error))
+        return ServiceHealth(kind, False, str(error), error.actions)
 
 
 def _forecast(address: str, services: Path | None) -> str:
@@ -62,7 +67,7 @@ def _soils(client: Client, source: Endpoint) -> str:
 def _layer(client: Client, source: Endpoint) -> str:
     layer = FeatureLayer(client, source)
     if layer.warnings:
-        raise InputError(str(layer.warnings[0]))
+        raise layer.warnings[0].error()
     return f"{source.address} sent {len(layer.near(_AROUND)):,} features."
 
 

@@ -45,7 +45,7 @@ def grid_forecasts(points: Sequence[tuple[float, float]], services: Path | None 
     rounded = [(round(latitude, _DECIMALS), round(longitude, _DECIMALS)) for latitude, longitude in points]
     # The service may answer 403 when asked too fast.
     with Client(settings.http, busy=[HTTPStatus.FORBIDDEN]) as client, ThreadPoolExecutor(PARALLEL) as threads:
-        replies = _Grid(client, settings.forecast, threads).replies(list(dict.fromkeys(rounded)))
+        replies = _Grid(client, settings.forecast.address, threads).replies(list(dict.fromkeys(rounded)))
     return [replies[point] for point in rounded]
 
 

@@ -1,121 +1,123 @@
 """Where the services are, and what their columns are called: the defaults, under the user's own."""
 
-import math
 import os
-import re
 import tomllib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from spreadable.errors import InputError
 
 VARIABLE = "SPREADABLE_SERVICES"
 
+# Each description ends the sentence "This setting must be ...".
+Address = Annotated[
+    str,
+    Field(
+        pattern=r"^(?-u:https?://[\w.-]+(:\d{1,5})?(/[\w./%~()-]*)?)$",
+        description='an address in quotes, as in "https://example.org/path", with no "?"',
+    ),
+    AfterValidator(lambda address: address.rstrip("/")),
+]
+ColumnName = Annotated[
+    str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.]*$", description="the name of one column, in quotes")
+]
+"""It goes into a query, so it may hold nothing else."""
 
-@dataclass(frozen=True)
-class Http:
-    contact: str
-    timeout_s: float
-    retry_waits_s: list[float]
-    largest_mb: float
+
+class _Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-@dataclass(frozen=True)
-class Endpoint:
-    address: str
-    columns: Mapping[str, str]
-    """The service's name for each column that we use, by ours."""
+class Http(_Section):
+    contact: str = Field(pattern=r"^[ -~]*$", description="an email address, in quotes")
+    timeout_s: float = Field(gt=0, description="a number of seconds, over 0")
+    retry_waits_s: list[Annotated[float, Field(ge=0)]] = Field(description="a list of seconds, as in [1, 5]")
+    largest_mb: float = Field(gt=0, description="a number of megabytes, over 0")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Endpoint(_Section):
+    address: Address
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The service's name for each column that we use, by ours."""
+        return self.model_dump(exclude={"address"}, exclude_unset=True)
+
+
+class LayerEndpoint(Endpoint):
+    name: ColumnName = ""
+
+
+class WellsEndpoint(LayerEndpoint):
+    well_type: ColumnName = ""
+
+
+class SoilsEndpoint(LayerEndpoint):
+    slope_pct: ColumnName
+    water_table_cm: ColumnName
+    bedrock_cm: ColumnName
+
+
+class ImageServices(_Section):
+    addresses: list[Address] = Field(min_length=1, description='a list, as in ["https://example.org"]')
+
+
+class Settings(_Section):
     http: Http
-    forecast: str
-    soils: Endpoint
-    elevation: list[str]
-    layers: Mapping[str, list[Endpoint]]
-    """ArcGIS layers, by the kind that they hold."""
+    forecast: Endpoint
+    soils: SoilsEndpoint
+    elevation: ImageServices
+    streams: list[LayerEndpoint] = Field(min_length=1)
+    lakes: list[LayerEndpoint] = Field(min_length=1)
+    wetlands: list[LayerEndpoint] = Field(min_length=1)
+    wells: list[WellsEndpoint] = Field(min_length=1)
+
+    @property
+    def layers(self) -> Mapping[str, list[Endpoint]]:
+        """The ArcGIS layers, by the kind that they hold."""
+        return {kind: sources for kind, sources in self if isinstance(sources, list)}
 
 
 def read_settings(path: Path | None = None) -> Settings:
-    """The file at `path` comes first, then the one that the environment names, and then the defaults."""
+    """Return the defaults, overridden by the file that the environment names, and then by the file at `path`."""
     tables = tomllib.loads(files(__package__).joinpath("defaults.toml").read_text(encoding="utf-8"))
-    for file in (os.environ.get(VARIABLE), path):
-        if file:
-            _override(tables, Path(file).expanduser())
-    return Settings(
-        http=Http(**tables["http"]),
-        forecast=tables["forecast"]["address"].rstrip("/"),
-        soils=_source(tables["soils"]),
-        elevation=[address.rstrip("/") for address in tables["elevation"]["addresses"]],
-        layers={kind: list(map(_source, sources)) for kind, sources in tables.items() if isinstance(sources, list)},
-    )
-
-
-def _source(table: dict[str, str]) -> Endpoint:
-    return Endpoint(table["address"].rstrip("/"), {ours: theirs for ours, theirs in table.items() if ours != "address"})
-
-
-def _override(tables: dict[str, Any], file: Path) -> None:
-    for heading, own in _read(file).items():
-        if heading not in tables:
-            raise InputError(f'{file}: There is no service "{heading}". The headings are: {", ".join(tables)}.')
-        if isinstance(tables[heading], dict):
-            if not isinstance(own, dict):
-                raise InputError(f"{file}: Put the settings of {heading} under the heading [{heading}].")
-            _vet(file, heading, own, list(tables[heading]))
-            tables[heading] |= own
-        else:
-            if not _each(lambda source: isinstance(source, dict) and "address" in source)(own) or not own:
-                raise InputError(f"{file}: Give each source of {heading} the heading [[{heading}]] and an address.")
-            for source in own:
-                _vet(file, heading, source, ["address", "name", *["well_type"] * (heading == "wells")])
-            tables[heading] = own
+    for file in (Path(each).expanduser() for each in (os.environ.get(VARIABLE), path) if each):
+        for heading, own in _read(file).items():
+            default = tables.get(heading)
+            tables[heading] = default | own if isinstance(default, dict) and isinstance(own, dict) else own
+        try:
+            Settings.model_validate(tables)
+        except ValidationError as error:
+            raise InputError(f"{file}: {_complaint(error.errors()[0])}") from None
+    return Settings.model_validate(tables)
 
 
 def _read(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise InputError(f"{file} could not be read: {error.strerror}. Check --services and {VARIABLE}.") from None
+        cure = f"Check the name given for the services' settings, and {VARIABLE}."
+        raise InputError(f"{file} could not be read: {error.strerror}. {cure}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} is not TOML in UTF-8: {error}. Correct it.") from None
 
 
-def _vet(file: Path, heading: str, table: Mapping[str, object], keys: list[str]) -> None:
-    for key, value in table.items():
-        if key not in keys:
-            raise InputError(f'{file}: {heading} has no setting "{key}". It has: {", ".join(keys)}.')
-        suits, wanted = _VALUES.get(key, _COLUMN)
-        if not suits(value):
-            raise InputError(f"{file}: {heading}.{key} must be {wanted}.")
-
-
-_Test = Callable[[object], bool]
-
-
-def _text(pattern: str) -> _Test:
-    return lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value, re.ASCII))
-
-
-def _from(least: float) -> _Test:
-    return lambda value: isinstance(value, int | float) and not isinstance(value, bool) and least <= value < math.inf
-
-
-def _each(suits: _Test) -> _Test:
-    return lambda value: isinstance(value, list) and all(map(suits, value))
-
-
-_is_address = _text(r"https?://[\w.-]+(:\d{1,5})?(/[\w./%~()-]*)?")
-_COLUMN = _text(r"[A-Za-z_][\w.]*"), "the name of one column, in quotes"
-_VALUES: dict[str, tuple[_Test, str]] = {
-    "address": (_is_address, 'an address in quotes, as in "https://example.org/path", with no "?"'),
-    "addresses": (lambda value: bool(value) and _each(_is_address)(value), 'a list, as in ["https://example.org"]'),
-    "contact": (_text(r"[ -~]*"), "an email address, in quotes"),
-    "timeout_s": (_from(0.001), "a number of seconds, over 0"),
-    "retry_waits_s": (_each(_from(0)), "a list of seconds, as in [1, 5]"),
-    "largest_mb": (_from(0.001), "a number of megabytes, over 0"),
-}
+def _complaint(error: ErrorDetails) -> str:
+    """Return one of pydantic's findings in the file's own terms."""
+    heading, *keys = (step for step in error["loc"] if isinstance(step, str))
+    if heading not in Settings.model_fields:
+        return f'There is no service "{heading}". The headings are: {", ".join(Settings.model_fields)}.'
+    section: Any = Settings.model_fields[heading].annotation
+    if not keys or error["type"] == "missing":
+        if get_args(section):
+            return f"Give each source of {heading} the heading [[{heading}]] and an address."
+        return f"Put the settings of {heading} under the heading [{heading}]."
+    [key], [model] = keys, get_args(section) or [section]
+    if key not in model.model_fields:
+        return f'{heading} has no setting "{key}". It has: {", ".join(model.model_fields)}.'
+    return f"{heading}.{key} must be {model.model_fields[key].description}."
