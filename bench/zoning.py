@@ -16,8 +16,7 @@ from timing import Timing
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, slope_pct
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, lake_ft, private_well_ft, stream_ft
-from spreadable.land.coverages import Cuts
-from spreadable.land.site import ACRE, Features, Layer, Site, Zones
+from spreadable.land.site import ACRE, Cuts, Features, Layer, Site, Zones
 from spreadable.land.zones import zone
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range

@@ -12,6 +12,7 @@ from spreadable.land.site import Layer, Raster, Site
 from spreadable.logic.ranges import Range
 
 CUTS = {slope_pct: [2, 6, 9], private_well_ft: [100, 250, 300, 600], conduit_ft: [100, 300, 600]}
+CUTS |= {upslope_of_well: [300], upslope_of_conduit: [300]}
 FIELD = box(100, 100, 500, 500)
 
 

@@ -145,7 +145,10 @@ def test_ground_far_from_every_depression_drains_to_none(feet, complete, expecte
 )
 def test_a_wells_type_says_whether_it_is_non_community_within_100_ft(kinds, complete, expected):
     wells = features(Point(0, 0), facts={well_type: Choices.of([well_type.bits(*kinds)])})
-    zones = zone(site(FIELD, layers={Layer.WELLS: wells}, complete=complete), {private_well_ft: [50, 100, 250]})
+    zones = zone(
+        site(FIELD, layers={Layer.WELLS: wells}, complete=complete),
+        {private_well_ft: [50, 100, 250], noncommunity_well: [100]},
+    )
     near = {noncommunity_well.bits(expected): circle(100)} if expected else {}
     assert areas(zones, noncommunity_well) == about({**near, BLANK: WHOLE - sum(near.values())})
 
@@ -153,7 +156,7 @@ def test_a_wells_type_says_whether_it_is_non_community_within_100_ft(kinds, comp
 def test_a_nearer_private_well_does_not_hide_a_non_community_one():
     kinds = Choices.of([well_type.bits("private"), well_type.bits("non-community")])
     wells = features(Point(0, 0), Point(25, 0), facts={well_type: kinds})
-    zones = zone(site(FIELD, layers={Layer.WELLS: wells}), {private_well_ft: [50, 100]})
+    zones = zone(site(FIELD, layers={Layer.WELLS: wells}), {private_well_ft: [50, 100], noncommunity_well: [100]})
     assert areas(zones, noncommunity_well)[noncommunity_well.bits("yes")] == about(circle(100))
 
 

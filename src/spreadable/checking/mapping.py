@@ -15,7 +15,7 @@ from spreadable.judging.known import Known, constant
 from spreadable.judging.runs import Runs, spread_out, zone_acres, zone_number
 from spreadable.land.site import Zones
 from spreadable.land.zones import zone
-from spreadable.law.books import Law
+from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind
 from spreadable.logic.columns import Column, Ints, Numbers, name_key
@@ -24,7 +24,7 @@ from spreadable.logic.derived import Vouched
 from spreadable.logic.terms import Input, Rows, Term
 from spreadable.progress import Progress
 
-Cuts = dict[NumberFact, list[float]]
+Cuts = dict[Any, list[float]]
 
 ANSWERED = "the farm's answers"
 OF_THE_GROUND = {
@@ -133,7 +133,7 @@ def cuts(law: Law, known: Known, farm: FarmSnapshot, *, any_job: bool = False) -
             for test in (test for condition in provision.conditions for test in condition.tests):
                 if isinstance(test, AtMost):
                     _add_cuts(found, test, rows)
-    return {fact: sorted(figures) for fact, figures in found.items() if figures}
+    return {fact: sorted(figures) for fact, figures in found.items() if figures} | REACHES
 
 
 def _add_cuts(found: dict[NumberFact, set[float]], test: AtMost, rows: Rows) -> None:

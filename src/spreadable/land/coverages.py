@@ -1,26 +1,24 @@
 """What the map says of the ground itself: layers of polygons with facts, and what they say of each face."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import shapely
 
-from spreadable.facts.fact import ChoiceFact, NumberFact
+from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, bedrock_source, depth_class, slope_pct, water_table_in
 from spreadable.facts.surroundings import conduit_ft, private_well_ft, upslope_of_conduit, upslope_of_well
 from spreadable.land.faces import Faces
 from spreadable.land.rasters import CellBlock, between_cuts, meeting
-from spreadable.land.site import FOOT, Features, Layer, Raster, Shapes, Site
+from spreadable.land.site import FOOT, Cuts, Features, Layer, Raster, Shapes, Site
 from spreadable.land.terrain import slopes, upslope
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
-
-Cuts = Mapping[NumberFact, Sequence[float]]
 
 _UPSLOPE = ((upslope_of_well, private_well_ft, Layer.WELLS), (upslope_of_conduit, conduit_ft, Layer.CONDUITS))
 _NOTHING = Features(np.empty(0, object), [], Rows(0, {}))
@@ -28,12 +26,9 @@ _POINTS, _POLYGONS = 0, 2
 """Their dimensions."""
 
 
-def ground(site: Site, cuts: Cuts, fields: Ints, *, upslope_ft: float = 300) -> list[Features]:
-    """Coverages for these fields. For each fact, the first that states it at a place is to be believed there.
-
-    Being upslope of a well or conduit matters out to the largest cut that is not over `upslope_ft`.
-    """
-    coverages = (*_bedrock(site, cuts, fields), *_terrain(site, cuts, fields, upslope_ft), _soils(site))
+def ground(site: Site, cuts: Cuts, fields: Ints) -> list[Features]:
+    """Return the layers of polygons that describe these fields. Where two state a fact, the earlier one wins."""
+    coverages = (*_bedrock(site, cuts, fields), *_terrain(site, cuts, fields), _soils(site))
     return [coverage for coverage in coverages if len(coverage)]
 
 
@@ -57,7 +52,7 @@ def _depths(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) ->
         yield Features(shapes, [""] * len(shapes), facts.changed({bedrock_ft: depth}))
 
 
-def _terrain(site: Site, cuts: Cuts, fields: Ints, upslope_ft: float) -> Iterator[Features]:
+def _terrain(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
     rasters, shapes = site.rasters.get(Layer.ELEVATION), site.fields.shapes[fields]
     if not rasters:
         return
@@ -65,7 +60,8 @@ def _terrain(site: Site, cuts: Cuts, fields: Ints, upslope_ft: float) -> Iterato
         batches = in_batches(lambda rows: list(slopes(rasters, shapes[rows], cuts[slope_pct])), len(shapes))
         yield _joined(part for _, parts in batches for part in parts)
     for fact, distance, layer in _UPSLOPE:
-        if reach := max((cut for cut in cuts.get(distance, ()) if cut <= upslope_ft), default=0):
+        farthest = max(cuts.get(fact, ()), default=0)
+        if reach := max((cut for cut in cuts.get(distance, ()) if cut <= farthest), default=0):
             complete = site.complete.get(layer, np.zeros(len(site.fields), np.bool_))[fields]
             yield _joined(upslope(fact, rasters, shapes, complete, _measured_to(site, layer), reach))
 

@@ -1,7 +1,7 @@
 """How far each piece of ground lies from wells, conduits and water, as a range between two cuts."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.features import well_type
 from spreadable.land.faces import Faces, single_parts
-from spreadable.land.site import FOOT, Layer, Shapes, Site
+from spreadable.land.site import FOOT, Cuts, Layer, Shapes, Site
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Choices, Ints, Mask, Numbers
 from spreadable.logic.ranges import HAIR
@@ -28,9 +28,6 @@ LAYERS = {
     surroundings.wetland_ft: Layer.WETLANDS,
 }
 """The layer that each distance is measured to."""
-
-NONCOMMUNITY_FT = 100
-"""The distance within which it matters that a well is a non-community one."""
 
 _NOTHING: Shapes = np.empty(0, object)
 
@@ -74,7 +71,7 @@ class Rings:
         return ring
 
 
-def rings(site: Site, cuts: Mapping[NumberFact, Sequence[float]], fields: Ints) -> Iterator[Rings]:
+def rings(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Rings]:
     """The rings of each distance that has cuts, near these fields."""
     shapes = site.fields.shapes[fields]
     for fact, layer in LAYERS.items():
@@ -83,17 +80,17 @@ def rings(site: Site, cuts: Mapping[NumberFact, Sequence[float]], fields: Ints) 
             yield Rings(fact, rising, sure, doubtful, _complete(site, layer, fields))
 
 
-def beside_noncommunity_well(site: Site, wells: Rings, faces: Faces, fields: Ints) -> Choices:
-    """Whether a well within 100 ft is a non-community one. It is blank where there is no well that near."""
+def beside_noncommunity_well(site: Site, wells: Rings, reach: float, faces: Faces, fields: Ints) -> Choices:
+    """Return whether a well within `reach` feet of each face is non-community. It is blank where none is that near."""
     kinds, shapes = site.features[Layer.WELLS].facts[well_type], _shapes(site, Layer.WELLS)
     may_be = kinds.may_be(well_type.bits("non-community"))
     sure, doubtful = (
-        [setbacks(shapes[rows], NONCOMMUNITY_FT, site.fields.shapes[fields])]
+        [setbacks(shapes[rows], reach, site.fields.shapes[fields])]
         for rows in (may_be & ~kinds.uncertain, may_be & kinds.uncertain)
     )
-    feet = replace(wells, cuts=[NONCOMMUNITY_FT], sure=sure, doubtful=doubtful).read(faces)
-    yes = feet.high < NONCOMMUNITY_FT
-    no = (feet.low > NONCOMMUNITY_FT) & (wells.read(faces).high < NONCOMMUNITY_FT)
+    feet = replace(wells, cuts=[reach], sure=sure, doubtful=doubtful).read(faces)
+    yes = feet.high < reach
+    no = (feet.low > reach) & (wells.read(faces).high < reach)
     return Choices.flags(no, yes)
 
 

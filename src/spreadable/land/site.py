@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,10 @@ MILE = 5_280 * FOOT
 ACRE = 4_046.8564224
 
 Shapes = NDArray[np.object_]
+
+Cuts = Mapping[Any, Sequence[float]]
+"""For a number, the figures that the rules compare it with, in its own unit. For a yes or no about a feature, such as
+lying upslope of it, the feet within which that matters."""
 
 
 class Layer(StrEnum):

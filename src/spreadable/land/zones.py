@@ -4,7 +4,7 @@ Every setback and every polygon of the ground's maps lends its outline. The outl
 facts are read at one point of each face, and the faces whose facts fall between the same cuts are joined.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -14,18 +14,17 @@ from spreadable.facts.soil import county
 from spreadable.facts.surroundings import drains_to_depression, noncommunity_well, private_well_ft
 from spreadable.land import coverages, distances
 from spreadable.land.counties import county_of
-from spreadable.land.coverages import Cuts, ground
+from spreadable.land.coverages import ground
 from spreadable.land.faces import cut
-from spreadable.land.site import ACRE, Layer, Site, Zones
+from spreadable.land.site import ACRE, Cuts, Layer, Site, Zones
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
 
 def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callable[[int], None] | None = None) -> Zones:
-    """The zones of the site's fields, or of some of them.
+    """Return the zones of the site's fields, or of some of them.
 
-    `cuts` holds the figures that the rules compare each number against, in its own unit. A number without any stays
-    blank. `progress` is told how many more fields have been cut.
+    A fact that has no `cuts` stays blank. `progress` is told how many more fields have been cut.
     """
     chosen = np.arange(len(site.fields)) if fields is None else np.unique(fields)
     shapes = site.fields.shapes[chosen]
@@ -38,9 +37,10 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     faces = cut(shapes, polygons, progress or (lambda _: None))
 
     facts = coverages.read(maps, faces) | {each.fact: each.read(faces) for each in rings}
+    reach = max(cuts.get(noncommunity_well, ()), default=None)
     for each in rings:
-        if each.fact is private_well_ft and distances.NONCOMMUNITY_FT in each.cuts and Layer.WELLS in site.features:
-            facts[noncommunity_well] = distances.beside_noncommunity_well(site, each, faces, chosen)
+        if each.fact is private_well_ft and reach and reach in each.cuts and Layer.WELLS in site.features:
+            facts[noncommunity_well] = distances.beside_noncommunity_well(site, each, reach, faces, chosen)
     undrained = distances.none_near(site, Layer.DEPRESSIONS, chosen)[faces.field]
     coverages.fill(facts, drains_to_depression, Choices.flags(undrained, np.zeros_like(undrained)))
     facts = {fact: column for fact, column in facts.items() if isinstance(column, Choices) or fact in cuts}
@@ -56,7 +56,7 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     return Zones(chosen[field], partial(faces.joined, group), acres, Rows(len(first), columns))
 
 
-def _distinctions(facts: coverages.Facts, cuts: Mapping[Any, Sequence[float]]) -> Iterator[Ints]:
+def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:
     """All that a rule could see of each face: its options, and the cells in which its ranges begin and end."""
     for fact, column in facts.items():
         if isinstance(column, Numbers):

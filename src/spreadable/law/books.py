@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import Any
 
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
+from spreadable.facts.fact import Fact
+from spreadable.facts.surroundings import noncommunity_well, upslope_of_conduit, upslope_of_well
 from spreadable.law import local, nr151, nr243, nrcs590
 from spreadable.law.local.entries import LocalRules, refuse_namesakes
 from spreadable.law.nr151.proposal_2017 import PROPOSAL_2017
+from spreadable.law.nr151.setbacks import UPSLOPE
+from spreadable.law.nrcs590.setbacks import NONCOMMUNITY_WELL
 from spreadable.law.presumptions import PRESUMPTIONS
 from spreadable.law.rule import Book, Definition, Edition, Rule
 from spreadable.law.running_totals import Earlier
@@ -15,6 +21,7 @@ from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import Diagrams, Groups
 from spreadable.logic.terms import Rows
+from spreadable.logic.units import FEET
 
 BOOKS: dict[str, Callable[[], Book]] = {
     "nr151": nr151.book,
@@ -25,6 +32,13 @@ BOOKS: dict[str, Callable[[], Book]] = {
 """The law in force."""
 OVERLAYS = {Edition.PROPOSAL: PROPOSAL_2017}
 """How each other edition differs from it."""
+
+REACHES: dict[Fact[Any], list[float]] = {
+    upslope_of_well: [UPSLOPE.to(FEET)],
+    upslope_of_conduit: [UPSLOPE.to(FEET)],
+    noncommunity_well: [NONCOMMUNITY_WELL.to(FEET)],
+}
+"""How many feet from a feature each of these facts matters. Zoning needs them among its cuts to read them off a map."""
 
 
 class Law:
@@ -77,7 +91,8 @@ def load(
         raise InputError(f"There is no edition {edition!r}. Choose {' or '.join(Edition)}.")
     entries = tuple(entry for file in dict.fromkeys(local) for entry in file)
     if entries and "local" not in chosen:
-        raise InputError("A file of local rules is given, but the book local is switched off. Add local to --rules.")
+        message = "A file of local rules is given, but the book local is switched off. Add local to the rule books."
+        raise InputError(message, GiveOption("rules", ",".join(name for name in BOOKS if name in {*chosen, "local"})))
     return _load(tuple(name for name in BOOKS if name in chosen), Edition(edition), entries)
 
 

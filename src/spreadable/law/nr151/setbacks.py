@@ -24,6 +24,8 @@ from spreadable.logic.conditions import Condition
 from spreadable.logic.terms import Number
 from spreadable.logic.units import FEET, HOURS, PERCENT, Quantity
 
+UPSLOPE = Figure(300, FEET, "setback upslope of a conduit", "NR 151.075(13)(c)", CORROBORATED)
+
 same_pass = incorporation_hours <= Quantity(0, HOURS)
 dry_forecast = rain_24h_in <= NO_INCHES
 ahead_of_rain = same_pass | dry_forecast | before_rain.yes
@@ -69,13 +71,12 @@ def _distances() -> Iterator[Rule]:
         f"No spreading within {private} of a private or non-community well.",
         kept_from(private_well_ft) > private,
     )
-    upslope = Figure(300, FEET, "setback upslope of a conduit", "NR 151.075(13)(c)", CORROBORATED)
     downslope = Figure(100, FEET, "setback downslope of a conduit", "NR 151.075(13)(c)", CORROBORATED)
     yield setback(
         "silurian-conduit",
-        upslope,
-        f"No spreading within {upslope} upslope, or {downslope} downslope, of a direct conduit to groundwater.",
-        clear_of_conduits(upslope, downslope, kept_from),
+        UPSLOPE,
+        f"No spreading within {UPSLOPE} upslope, or {downslope} downslope, of a direct conduit to groundwater.",
+        clear_of_conduits(UPSLOPE, downslope, kept_from),
         reading="A well is a direct conduit too. Flat ground counts as upslope.",
     )
     channel = Figure(100, FEET, "setback from a flow channel", "NR 151.075(13)(d)", CORROBORATED)
