@@ -42,6 +42,31 @@ def test_a_provision_shows_its_figures_in_each_edition(run):
     )
 
 
+@pytest.mark.parametrize(
+    ("rule", "edition", "said"),
+    [
+        ("too-little-soil", "in-force", "Applies if NR 151.075 applies (see silurian-scope) Requires that the soil"),
+        (
+            "winter-on-thin-soil",
+            "in-force",
+            "all of these hold: - the ground was not frozen - no snow lay on the ground",
+        ),
+        ("liquid-rate-3-to-5-ft", "in-force", "- the soil over bedrock is over 3 ft but 5 ft or less - the manure is"),
+        ("liquid-rate-3-to-5-ft", "in-force", "to under 500,000 fecal coliform, under NR 151.075(11)(b)3.c"),
+        (
+            "liquid-pre-tillage-2-to-3-ft",
+            "in-force",
+            "pre-tilled (see pre-tillage) Unless at least one of these holds:",
+        ),
+        ("liquid-pre-tillage-2-to-3-ft", "proposal-2017", "(see pre-tillage) Unless the field has a growing crop or"),
+        ("liquid-manure", "proposal-2017", "if the solids content is stated, then the solids content is under 12%"),
+        ("rain-on-thin-soil", "proposal-2017", "(see silurian-scope) - the soil over bedrock is under 5 ft Requires"),
+    ],
+)
+def test_a_rules_page_shows_the_condition_that_runs(run, rule, edition, said):
+    assert said in run("rules", rule, "--edition", edition).words
+
+
 def test_the_checklist_has_each_recalled_figure_once_in_the_order_of_the_code(run, tmp_path):
     words = run("rules", "--unchecked", "-o", "sheet.xlsx", "--format", "text").words
     assert "NR 243.14(4) Table 3 [ ] 5,000 gal/ac: unincorporated liquid on fine soil [ ] 7,500 gal/ac" in words

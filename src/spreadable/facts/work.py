@@ -37,7 +37,7 @@ def _mishap(name: str, what: str, question: str, *aliases: str) -> ChoiceFact:
     return ChoiceFact(
         name=name,
         label=what,
-        phrases=(f"the log records no {what}", f"the log records {what}"),
+        phrases=(f"the log records no {what.removeprefix('a ')}", f"the log records {what}"),
         blank=("no",),
         claim=True,
         level=Level.PASS,

@@ -82,6 +82,8 @@ class Provision:
     applies: Condition = ALWAYS
     reading: str = ""
     """The choice made where the text is ambiguous."""
+    defines: tuple[tuple[Condition, str, str], ...] = ()
+    """Conditions that other rules' pages name and do not spell out, each with its words for holding and for failing."""
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

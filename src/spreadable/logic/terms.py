@@ -149,7 +149,7 @@ class Input(Term[C]):
 
     @cached_property
     def stated(self) -> Condition:
-        return _Stated(label=f"whether {self.label} is stated", of=self).yes.called(
+        return Stated(label=f"whether {self.label} is stated", of=self).yes.called(
             f"{self.label} is stated", f"{self.label} is not stated"
         )
 
@@ -261,7 +261,7 @@ class TextInput(Input[Texts]):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class _Stated(Choice):
+class Stated(Choice):
     of: Input[Any]
 
     @property

@@ -59,7 +59,7 @@ class Narrator:
                 for reason in self.reasons(inner, truth):
                     yield Reason(reason.words, (condition, *reason.rests_on))
             case Among(term):
-                yield Reason(_statement(term, self.batch.rows[term].at(self.row)), ())
+                yield Reason(statement(term, self.batch.rows[term].at(self.row)), ())
 
     def supposing(self, condition: Condition, truth: bool = True, *, nested: bool = False) -> str:
         """What would make an open condition true, or false. The parts that are already so are left out."""
@@ -83,9 +83,9 @@ class Narrator:
                 words = (" and " if isinstance(condition, All) == truth else " or ").join(clauses)
                 return f"({words})" if nested and len(clauses) > 1 else words
             case AtMost(term):
-                return f"{term.label} is {_side(condition, truth)}"
+                return f"{term.label} is {side(condition, truth)}"
             case Among(term, bits):
-                return _statement(term, self.batch.rows[term].at(self.row) & (bits if truth else ~bits))
+                return statement(term, self.batch.rows[term].at(self.row) & (bits if truth else ~bits))
         raise TypeError(condition)
 
     def _without_repeats(self, parts: list[Condition]) -> list[Condition]:
@@ -101,7 +101,7 @@ class Narrator:
             return f"{part}, and {whole}"
         value = self._value(term)
         speaks_for_itself = self.batch.rows[term].uncertain[self.row] or value == str(test.limit)
-        return f"{term.label} is {value}" + ("" if speaks_for_itself else f" ({_side(test, truth)})")
+        return f"{term.label} is {value}" + ("" if speaks_for_itself else f" ({side(test, truth)})")
 
     def _table(self, table: WithinTable, truth: bool) -> Reason:
         rows = table.by.named(self.batch.rows[table.by].at(self.row))
@@ -119,7 +119,8 @@ class Narrator:
 
 
 @cache
-def _side(test: AtMost, truth: bool) -> str:
+def side(test: AtMost, truth: bool) -> str:
+    """Return the values that pass a test, or fail it, in words: "5 ft or less", "after 31 March"."""
     forms = (
         (("after {}", "{} or earlier"), ("{} or later", "before {}"))
         if test.term.unit in (DATE, MONTH_DAY)
@@ -128,7 +129,8 @@ def _side(test: AtMost, truth: bool) -> str:
     return forms[test.strict][truth].format(test.limit)
 
 
-def _statement(term: Choice, bits: int) -> str:
+def statement(term: Choice, bits: int) -> str:
+    """Return the statement that a choice is one of some options."""
     options = term.named(bits)
     if term.phrases:
         return " or ".join(term.phrases[term.options.index(option)] for option in options)

@@ -97,6 +97,7 @@ def provisions() -> Iterator[Provision]:
         summary=f"Pre-tillage mixes the soil before spreading, to at least {PRE_TILLAGE_BELOW} below the manure.",
         evidence=CHECKED,
         means=pre_tilled,
+        defines=((pre_tilled, "the ground was pre-tilled", "the ground was not pre-tilled"),),
         reading="A pass that is left on the surface has depth 0.",
     )
     yield Definition(
@@ -133,6 +134,7 @@ def _scope() -> Iterator[Provision]:
         summary="The section binds every producer who spreads manure over Silurian bedrock, or has it spread.",
         evidence=CHECKED,
         means=in_scope,
+        defines=((in_scope, "NR 151.075 applies", "NR 151.075 does not apply"),),
         reading="Process wastewater alone is not manure.",
     )
     yield Note(

@@ -73,6 +73,10 @@ def _planning() -> Iterator[Provision]:
         applies=in_scope,
         requires=in_plan.yes & year.within_plan(solid),
         reading="Liquid and solid add up as shares of their two rates.",
+        defines=tuple(
+            (each, "the crop year's total is within the A2809 rate", "the crop year's total is over the A2809 rate")
+            for each in (year.liquid_within_plan, year.solid_within_plan)
+        ),
     )
     yield Caution(
         name="silurian-passes-side-by-side",

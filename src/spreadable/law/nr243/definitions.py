@@ -56,6 +56,7 @@ def provisions() -> Iterator[Provision]:
         f"{SWQMA_LAKE} of a lake or pond, or {SWQMA_CONDUIT} of a conduit to navigable water.",
         evidence=CHECKED,
         means=in_swqma,
+        defines=((in_swqma, "the ground is in the SWQMA", "the ground is outside the SWQMA"),),
     )
     yield Definition(
         name="immediate-incorporation",

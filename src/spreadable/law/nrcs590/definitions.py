@@ -43,6 +43,7 @@ def provisions() -> Iterator[Provision]:
         "that meets it, and NR 151.075(4) requires it again over Silurian bedrock.",
         evidence=CHECKED,
         means=in_scope,
+        defines=((in_scope, "NRCS 590 applies", "NRCS 590 does not apply"),),
         reading=f"It is applied from {ISSUED}, to manure spread by machine, which is liquid or solid as under NR 151. "
         "Its criteria are cited by subject where their numbers are not known. Rules known only from the 2005 edition "
         "are taken to stand. Fertilizer, wastewater and soil loss are not tested.",
@@ -60,6 +61,7 @@ def provisions() -> Iterator[Provision]:
         summary=f"The SWQMA lies within {SWQMA_STREAM} of a stream, or {SWQMA_LAKE} of a lake or pond.",
         evidence=CORROBORATED,
         means=in_swqma,
+        defines=((in_swqma, "the ground is in the SWQMA", "the ground is outside the SWQMA"),),
         reading="Every navigable stream counts. A ditch does not, as it does under NR 243.",
     )
     yield Definition(
@@ -68,6 +70,7 @@ def provisions() -> Iterator[Provision]:
         summary="It is winter whenever frost or snow keeps manure from being worked in well, whatever the date.",
         evidence=CHECKED,
         means=in_winter,
+        defines=((in_winter, "it is a winter application", "it is not a winter application"),),
         reading=f"Any frost and any snow count, unless the manure was injected, or incorporated within {SAME_DAY}.",
     )
     yield Definition(
@@ -77,6 +80,7 @@ def provisions() -> Iterator[Provision]:
         f"than {W_SOIL} down.",
         evidence=CHECKED,
         means=restricted_soil,
+        defines=((restricted_soil, "the soil is N-restricted", "the soil is not N-restricted"),),
         reading="`n_restricted_soil` decides if it is given. Else shallow rock or water makes it one; on sand, loamy "
         "sand, muck or peat it is asked; and any other soil is presumed not to be one.",
     )
