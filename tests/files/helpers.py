@@ -1,3 +1,6 @@
+import pytest
+
+from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.glossary import FACTS
 
@@ -25,3 +28,10 @@ def places(records):
 
 def warned(records, text):
     return any(text in str(warning) for warning in records.warnings)
+
+
+def refusal(read, *arguments, **options):
+    """The error that a reader raises."""
+    with pytest.raises(InputError) as caught:
+        read(*arguments, **options)
+    return caught.value

@@ -38,6 +38,13 @@ def test_text_files(saved, encoding, separator, end):
     assert_is_the_sample(saved(TEXT.replace(",", separator).replace("\n", end).encode(encoding), "log.xls"))
 
 
+@pytest.mark.parametrize("name", ["\u22642", "\u226520 \u2713", "Pe\u00f1a\u2019s", "\u00c4"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_one_odd_character_in_a_short_file_is_read(saved, name, encoding):
+    (records,) = read_log(saved(f"Field,Acres\n{name},40\n".encode(encoding)))
+    assert told(records, "field") == [name]
+
+
 def test_a_declared_separator(saved):
     assert_is_the_sample(saved("sep=;\n" + TEXT.replace(",", ";")))
 
@@ -167,7 +174,7 @@ import sys
 sys.modules["pyarrow"] = None
 from spreadable.files.tables.table_reader import read_log
 read_log(sys.argv[1])
-assert not {"fastexcel", "charset_normalizer", "pandas"} & set(sys.modules)
+assert not {"fastexcel", "pydantic", "pandas"} & set(sys.modules)
 read_log(sys.argv[2])
 import pandas
 read_log(pandas.DataFrame({"field": ["A", None], "acres": [1.5, None], "date": pandas.to_datetime(["2026-10-14"] * 2)}))

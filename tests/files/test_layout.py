@@ -1,6 +1,7 @@
 import pytest
-from files.helpers import UNKNOWN, places, told, warned
+from files.helpers import UNKNOWN, places, refusal, told, warned
 
+from spreadable.actions import NameColumn
 from spreadable.errors import InputError
 from spreadable.files.tables.table_reader import read_log
 
@@ -85,7 +86,7 @@ def test_cells_may_hold_line_breaks_and_inch_marks(log):
         ("", "is empty"),
         ("\n,,\n", "is empty"),
         ("Date,Field\n", '"Date" and "Field", but no rows'),
-        ("Foo,Bar\n1,2\n", '"Foo" and "Bar".*--column'),
+        ("Foo,Bar\n1,2\n", '"Foo" and "Bar".*say what yours mean'),
         ("Soil type,Bar\nKnB,2\n", "no column that is understood"),
         (b"%PDF-1.7\n", "not a table"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
@@ -103,3 +104,7 @@ def test_a_missing_file_or_a_folder_is_refused(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(InputError, match=path.name):
             read_log(path)
+
+
+def test_unknown_headers_can_be_named(saved):
+    assert refusal(read_log, saved("Foo,Bar\n1,2\n")).actions == (NameColumn("Parcel", "field"),)

@@ -3,7 +3,9 @@
 import math
 
 import pytest
+from files.helpers import refusal
 
+from spreadable.actions import NameColumn, SetFact
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
@@ -47,16 +49,15 @@ def test_settings_fill_only_a_logs_blanks_and_it_has_no_record_facts(table):
 @pytest.mark.parametrize(
     ("kind", "lines", "cure"),
     [
-        ("crops", ["Year,Crop", "2026,CS"], "--set field="),
-        ("soil-tests", ["Date,P", "2024-10-01,30"], "--set field="),
-        ("fertilizer", ["Field,Year,N", ",2026,30"], "--set field="),
-        ("sources", ["Species,N", "dairy,24"], "--set source="),
-        ("soil-tests", [SAMPLE], "--column 13=p_ppm"),
+        ("crops", ["Year,Crop", "2026,CS"], SetFact("field", "NAME")),
+        ("soil-tests", ["Date,P", "2024-10-01,30"], SetFact("field", "NAME")),
+        ("fertilizer", ["Field,Year,N", ",2026,30"], SetFact("field", "NAME")),
+        ("sources", ["Species,N", "dairy,24"], SetFact("source", "NAME")),
+        ("soil-tests", [SAMPLE], NameColumn("13", "p_ppm")),
     ],
 )
 def test_refusals_name_their_cure(table, kind, lines, cure):
-    with pytest.raises(InputError, match=cure):
-        table(kind, *lines)
+    assert cure in refusal(table, kind, *lines).actions
 
 
 def test_a_sources_form_comes_from_its_cell_its_unit_or_its_solids(table):
@@ -83,7 +84,7 @@ def test_only_total_oxide_as_received_is_taken_unasked(table, header, fact):
     lines = f"Source,Form,{header}", "Pack,solid,4"
     doubted = table("sources", *lines)
     assert rows(doubted, fact) == [(UNKNOWN,)]
-    assert f'--column "{header}={fact}"' in doubted.problems[0].cure
+    assert doubted.problems[0].actions == (NameColumn(header, fact),)
     assert rows(table("sources", *lines, columns={header: fact}), fact) == [(4,)]
 
 

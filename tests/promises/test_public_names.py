@@ -15,7 +15,7 @@ from cli.test_week import NOW, forecast
 import spreadable
 from spreadable.cli import app
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.files.local_rules import FEATURES, LIMITS, NEEDED
+from spreadable.files.local_rule_keys import FEATURES, KEYS
 from spreadable.law.books import load
 from spreadable.law.rule import Edition
 from spreadable.web.api import api
@@ -93,7 +93,7 @@ def test_rules():
 
 
 def test_local_rules():
-    keys = ((kind, key) for kind, needed in NEEDED.items() for key in (*needed, *LIMITS))
+    keys = ((kind, key) for kind, known in KEYS.items() for key in known if key not in ("name", "citation"))
     assert_promised("local", (*keys, *(("features", each) for each in FEATURES)))
 
 

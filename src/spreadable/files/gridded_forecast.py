@@ -1,26 +1,24 @@
-"""The National Weather Service's reply to `/gridpoints/OFFICE/X,Y`."""
+"""Reads the National Weather Service's reply to `/gridpoints/OFFICE/X,Y`."""
 
 import datetime as dt
 import json
 import math
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import isodate
 import numpy as np
 
 from spreadable.errors import InputError
-from spreadable.facts.forecast import HOUR, Forecast, Series
+from spreadable.facts.forecast import Forecast, Series
 
 LARGEST = 20_000_000
 """Bytes. A real reply is a hundredth of this."""
 
-_CURE = "Save https://api.weather.gov/gridpoints/OFFICE/X,Y for the farm, as it comes; or leave out --forecast."
+_CURE = "Save https://api.weather.gov/gridpoints/OFFICE/X,Y for the farm, as it comes; or give no file, to fetch one."
 _RAIN = "quantitativePrecipitation"
-_DURATION = re.compile(r"P(?:(\d{1,3})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,5})M)?(?:(\d{1,7})S)?)?")
-_SECONDS = (24 * HOUR, HOUR, 60, 1)
 _LOOKALIKES = {
     "forecastGridData": "it only looks up a point, and its forecastGridData is the address to save",
     "periods": "it is the forecast in words, which has no amounts of rain",
@@ -68,7 +66,7 @@ def _members(value: object) -> dict[str, Any]:
 
 
 def _forecast(document: dict[str, Any]) -> Forecast:
-    """As GeoJSON the reply has its layers under `properties`, and as JSON-LD at the top."""
+    """Return the forecast in a reply. GeoJSON has its layers under `properties`, and JSON-LD at the top."""
     layers = _members(document.get("properties", document))
     if _RAIN not in layers:
         raise _UnfitError(next((why for key, why in _LOOKALIKES.items() if key in layers), f"it has no {_RAIN}"))
@@ -94,7 +92,7 @@ def _centre(geometry: object) -> tuple[float, float] | None:
 
 
 def _series(layers: dict[str, Any], name: str, unit: str, least: float) -> Series:
-    """A null is left out, and so is unknown."""
+    """Return one layer's values over time. A null is left out, and so is unknown."""
     layer = {} if layers.get(name) is None else layers[name]
     entries = layer.get("values", []) if isinstance(layer, dict) else None
     if not isinstance(entries, list):
@@ -117,13 +115,16 @@ def _series(layers: dict[str, Any], name: str, unit: str, least: float) -> Serie
 
 
 def _period(text: object, what: str) -> tuple[float, float]:
-    """A start and a duration, such as "2026-10-16T13:00:00+00:00/P1DT5H"."""
+    """Return the start and end, in seconds since 1970, of the likes of "2026-10-16T13:00:00+00:00/P1DT5H"."""
     start, _, duration = str(text).partition("/")
-    parts = found.groups(0) if (found := _DURATION.fullmatch(duration)) else ()
-    if not (seconds := sum(int(part) * each for part, each in zip(parts, _SECONDS, strict=False))):
+    try:
+        length = isodate.parse_duration(duration)
+    except (ValueError, OverflowError):
+        length = None
+    if not isinstance(length, dt.timedelta) or length <= dt.timedelta(0):  # Months and years have no one length.
         raise _UnfitError(f"a {what} is {_quoted(text)}, not a start and a duration")
     moment = _moment(start, what)
-    return moment, moment + seconds
+    return moment, moment + length.total_seconds()
 
 
 def _moment(text: object, what: str) -> float:

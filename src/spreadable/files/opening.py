@@ -1,6 +1,7 @@
-"""How large a table may be. Each limit lies well above real use, and is tested before the work that it guards."""
+"""Opens users' files: their bytes, their text, and the limits on their size, which lie well above real use."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -16,6 +17,7 @@ CELL_CHARACTERS = 2_000
 LISTED_PROBLEMS = 200
 """For each column. The rest are counted."""
 
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SMALL_BYTES, _SWELLING = 50_000_000, 200
 _SMALL_AREA, _EMPTINESS = 5_000_000, 50
 
@@ -26,7 +28,7 @@ def check_bytes(name: str, size: int) -> None:
 
 
 def check_unpacked(name: str, packed: int, unpacked: int) -> None:
-    """Real workbooks unpack to some 10 to 30 times their size."""
+    """Refuse a workbook that would swell too far. Real ones unpack to some 10 to 30 times their size."""
     if unpacked > min(UNPACKED_BYTES, max(_SMALL_BYTES, packed * _SWELLING)):
         raise InputError(
             f"{name} would swell from {packed:,} to {unpacked:,} bytes when unpacked, which is over the limit. "
@@ -43,7 +45,7 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 
 def check_sheet(name: str, rows: int, columns: int, filled: int) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell can cost gigabytes."""
+    """Refuse a sheet that is too large or nearly empty. It loads as a rectangle, so a stray cell can cost gigabytes."""
     check_shape(name, rows, columns)
     if rows * columns > max(_SMALL_AREA, filled * _EMPTINESS):
         raise InputError(
@@ -67,3 +69,17 @@ def read_bytes(path: str | os.PathLike[str]) -> tuple[str, bytes]:
             raise InputError(f"{file} cannot be opened: {error.strerror}. {cure}") from None
     check_bytes(name, len(data))
     return name, data
+
+
+def decode(data: bytes) -> str:
+    """Return the text of a file that was saved as Unicode or as Windows-1252."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=FILE_BYTES, include_encodings=_ENCODINGS)
+    return data.decode(found["encoding"] or "utf-8", "replace")
+
+
+def first_characters(path: Path) -> str:
+    """Return the printable ASCII at the start of a file, which is enough to tell XML and JSON from a table."""
+    with path.open("rb") as file:
+        return re.sub(rb"[^ -~\s]", b"", file.read(4096)).decode("ascii").lstrip()

@@ -16,7 +16,7 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A path to write at, beside the real one. It takes the real one's place only once it is whole."""
+    """Yield a draft path beside `path`. The draft replaces `path` only if the block ends without an error."""
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield draft
@@ -45,12 +45,12 @@ def refuse_to_overwrite(path: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def inert(text: str) -> str:
-    """Text for a CSV cell. A spreadsheet would run one that begins like a formula, so that gets an apostrophe."""
+    """Return text for a CSV cell, behind an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{text}" if re.match(FORMULA, text) else text
 
 
 def write_rows(out: BinaryIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    """As CSV."""
+    """Write a header and rows as CSV."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header)

@@ -2,8 +2,10 @@ from math import inf
 
 import pytest
 import shapely
+from files.helpers import refusal
 from files.maps.made_up import EAST, NORTH, layer, point, said, square, text, values, zipped
 
+from spreadable.actions import SetFact
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.features import well_type
@@ -98,8 +100,9 @@ def test_datcp_layers_are_read_together_with_the_depth_in_their_names(tmp_path):
         assert values(bedrock, soil.bedrock_ft) == [(0, 2), (2, 5)]
         assert values(bedrock, soil.silurian) == [{"yes"}, {"yes"}]
     assert read_layer(Layer.LAKES, path).layers == ["WATER"]
-    with pytest.raises(InputError, match=r"no depth to bedrock.*--set bedrock_ft"):
-        read_layer(Layer.BEDROCK, path, layer="NM_590_SHALLOW_SILURIAN")
+    error = refusal(read_layer, Layer.BEDROCK, path, layer="NM_590_SHALLOW_SILURIAN")
+    assert "no depth to bedrock" in str(error)
+    assert error.actions == (SetFact("bedrock_ft", "2-5"),)
 
 
 def test_a_depth_class_gives_depth_and_rock(read):

@@ -3,9 +3,11 @@ import sys
 
 import pytest
 import shapely
+from files.helpers import refusal
 from files.maps.made_up import LATITUDE, LONGITUDE, geojson, layer, point, said, square, text, values, zipped
 from pyproj import Transformer
 
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.features import well_type
@@ -53,7 +55,9 @@ def test_a_zip_may_have_folders_litter_and_capitals(tmp_path):
     assert read_layer(Layer.FIELDS, path).features.names == ["Home"]
 
 
-@pytest.mark.parametrize(("ending", "words"), [(".dbf", "lacks a.dbf"), (".shx", "lacks a.shx"), (".prj", "--crs")])
+@pytest.mark.parametrize(
+    ("ending", "words"), [(".dbf", "lacks a.dbf"), (".shx", "lacks a.shx"), (".prj", "no coordinate system")]
+)
 def test_a_missing_part_of_a_shapefile_is_named(tmp_path, ending, words):
     path = layer(tmp_path / "a.shp", [square()], field=["Home"])
     path.with_suffix(ending).unlink()
@@ -151,8 +155,7 @@ def test_coordinates_as_people_type_them(tmp_path, content):
 
 def test_x_and_y_need_a_system(tmp_path):
     path = text(tmp_path / "a.csv", 'name,x,y\nBarn,"703,500",463800')
-    with pytest.raises(InputError, match="--crs"):
-        read_layer(Layer.WELLS, path)
+    assert refusal(read_layer, Layer.WELLS, path).actions == (GiveOption("crs"),)
     assert read_layer(Layer.WELLS, path, crs="3071").features.shapes[0] == point()
 
 

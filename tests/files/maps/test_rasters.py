@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from files.helpers import refusal
 from files.maps.made_up import EAST, LATITUDE, LONGITUDE, NORTH, geotiff, said, square
 
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.files.maps import raster_files
 from spreadable.files.maps.layer_reader import read_layer
@@ -58,8 +60,9 @@ def test_rasters_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
         read_layer(Layer.WELLS, path)
     with pytest.raises(InputError, match="below any ground"):
         read_layer(Layer.ELEVATION, path)
-    with pytest.raises(InputError, match="--crs"):
-        read_layer(Layer.BEDROCK, geotiff(tmp_path / "b.tif", np.ones((4, 4)), crs=None))
+    assert refusal(read_layer, Layer.BEDROCK, geotiff(tmp_path / "b.tif", np.ones((4, 4)), crs=None)).actions == (
+        GiveOption("crs"),
+    )
     with pytest.raises(InputError, match="outside Wisconsin"):
         read_layer(Layer.BEDROCK, path, crs="EPSG:26916")
     monkeypatch.setattr(raster_files, "MOST_CELLS", 10)

@@ -1,1 +1,1 @@
-"""What one cell says."""
+"""Readers of single cells."""

@@ -1,21 +1,19 @@
-"""Dates and times of day, as local days."""
+"""Reads a date, a time of day or a range of dates from a cell, as local days."""
 
 import datetime as dt
 import re
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from spreadable.facts.fact import NumberFact
-from spreadable.facts.forecast import DAY
+from spreadable.facts.forecast import DAY, WISCONSIN
 from spreadable.files.cells.number_cells import OF_DATES, TextRange
 from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number
 
-WISCONSIN = "America/Chicago"
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 _MONTHS = "january february march april may june july august september october november december"
 _OFFSETS = {"z": "+00", "utc": "+00", "gmt": "+00", "cst": "-06", "cdt": "-05"}
@@ -63,7 +61,7 @@ class DateReader:
         return Reading({self.fact: days}, "Bare numbers were read as Excel's count of days." if counted else "")
 
     def read_plain(self, cells: pl.Series) -> dict[NumberFact, Floats]:
-        """The layouts that machines write, for a whole column at once. NaN is left for `read`."""
+        """Return the days of a column's cells in the usual machine layouts. Cells left as NaN need `read`."""
         layouts = ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"]
         layouts += ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
         if self.day_first is False:
@@ -75,7 +73,7 @@ class DateReader:
                 continue
             stamps = cells.str.to_datetime(layout, strict=False, time_unit="us")
             if layout.endswith("z"):
-                stamps = stamps.dt.convert_time_zone(WISCONSIN).dt.replace_time_zone(None)
+                stamps = stamps.dt.convert_time_zone(WISCONSIN.key).dt.replace_time_zone(None)
             days = np.fmax(days, stamps.dt.epoch("s").to_numpy() / DAY)
             if stamps.null_count() == cells.null_count():
                 break
@@ -91,7 +89,7 @@ class DateReader:
         moment = dt.datetime.combine(self._day(stamp["day"]), _clock(stamp))
         if zone := stamp["zone"]:
             moment = dt.datetime.fromisoformat(moment.isoformat() + _OFFSETS.get(zone, zone))
-            moment = moment.astimezone(ZoneInfo(WISCONSIN))
+            moment = moment.astimezone(WISCONSIN)
         return (day_number(moment.date()) * DAY + _seconds(moment.time())) / DAY
 
     def _day(self, text: str) -> dt.date:
@@ -111,7 +109,7 @@ class DateReader:
 
 
 def date_order(cells: pl.Series, *, foreign: bool) -> tuple[bool | None, str]:
-    """Whether a column's dates have the day first (None if that is in doubt), and what to tell the user.
+    """Return whether a column's dates have the day first (None if in doubt), and what to tell the user.
 
     `foreign` says that the table has other habits of a place where the day comes first.
     """
@@ -129,7 +127,7 @@ def date_order(cells: pl.Series, *, foreign: bool) -> tuple[bool | None, str]:
 
 
 def time_of_day(text: str) -> float | None:
-    """The fraction of a day that a time such as "14:30" or "2 pm" names."""
+    """Return the fraction of a day for a time such as "14:30" or "2 pm", or None."""
     match = _TIME.fullmatch(tidy(text))
     try:
         return _seconds(_clock(match)) / DAY if match else None

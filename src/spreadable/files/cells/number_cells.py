@@ -1,4 +1,4 @@
-"""Digits with points, commas and spaces among them."""
+"""Reads a number or a range from a cell: its digits, its decimal mark and its unit."""
 
 import math
 import re
@@ -38,7 +38,7 @@ _FRACTION = re.compile(r"(?:(\d+) )?([1-7])/([248])")
 
 
 def read_numeral(text: str, decimal: Decimal) -> float | None:
-    """The number that the text spells. `decimal` settles those that can be read two ways."""
+    """Return the number in `text`, or None. `decimal` settles the likes of "13,500"."""
     if fraction := _FRACTION.fullmatch(text):
         whole, above, below = map(float, fraction.groups("0"))
         return whole + above / below if above < below else None
@@ -51,7 +51,7 @@ def read_numeral(text: str, decimal: Decimal) -> float | None:
 
 
 def plain_numerals(cells: pl.Series, decimal: Decimal) -> pl.Series:
-    """The same for a whole column at once. Null is left for `read_numeral`, wherever a cell is more than digits."""
+    """Return a column's bare numbers, and null for every other cell."""
     if decimal is Decimal.COMMA:
         digits = cells.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
         return digits.cast(pl.Float64, strict=False).set(~cells.str.contains(f"^{_WITH_COMMA}$"), None)
@@ -65,7 +65,7 @@ def plain_numerals(cells: pl.Series, decimal: Decimal) -> pl.Series:
 
 
 def decimal_mark(cells: pl.Series, separator: str) -> Decimal:
-    """What a sample of a text file's numbers shows of its decimal mark."""
+    """Return the decimal mark that a sample of a text file's cells shows."""
     numerals = cells.str.extract(r"(\d[\d.,]*\d)").drop_nulls()
     pointed, commaed = (numerals.str.contains(f"^{digits}$") for digits in (_WITH_POINT, _WITH_COMMA))
     point, comma = (pointed & ~commaed).any(), (commaed & ~pointed).any()
@@ -119,7 +119,7 @@ _MORE_LIKELY_FERTILIZER = ("lb", "kg")
 
 @lru_cache(maxsize=4096)
 def unit_named(text: str) -> Unit | None:
-    """The unit that the whole text names: "gal/acre", "Tons per A", "1000 gal/ac", "m3/ha", or an inch mark."""
+    """Return the unit that the whole text names, such as "gal/acre", "1000 gal/ac" or an inch mark, or None."""
     marks = {'"': units.INCHES, "''": units.INCHES, "'": units.FEET}
     name = " ".join(_FILLER.sub("", key(text)).split())
     if not name:
@@ -139,7 +139,7 @@ def unit_named(text: str) -> Unit | None:
 
 
 def per_acre(unit: Unit) -> Unit:
-    """What "13,500 gal" or "20 tons" means where a rate is asked for. Other units stay as they are."""
+    """Return gal/ac for gallons and ton/ac for tons. Other units stay as they are."""
     return {units.GALLONS: units.GAL_PER_ACRE, units.TONS: units.TON_PER_ACRE}.get(unit, unit)
 
 
@@ -183,7 +183,7 @@ class TextRange:
 
     @classmethod
     def of(cls, text: str, shapes: list[re.Pattern[str]]) -> "TextRange":
-        """Text in none of the shapes is one value, which is both ends."""
+        """Split `text` by the first of `shapes` that fits. If none does, it is one value, and so both ends."""
         for shape in shapes:
             if match := shape.fullmatch(text):
                 part = match.groupdict("")
@@ -197,7 +197,7 @@ class TextRange:
         return bool(self.low and self.high) and not (self.open_low or self.open_high or self.closed)
 
     def between(self, low: float | None, high: float | None) -> Range:
-        """The range, given the values of its ends."""
+        """Return the range, given the values of its ends."""
         return Range(
             0 if low is None else low + HAIR * self.open_low,
             math.inf if high is None else high - HAIR * self.open_high,
@@ -213,7 +213,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def facts_in(unit: Unit, facts: Sequence[NumberFact]) -> list[tuple[NumberFact, Unit]]:
-    """Those of the facts that the unit can measure, each with the unit as it is then meant."""
+    """Return the facts that `unit` can measure, each with the unit as meant: under a rate, "gal" means gal/ac."""
     for meant in (unit, per_acre(unit)):
         if found := [(fact, meant) for fact in facts if fact.unit.dimension == meant.dimension]:
             return found
@@ -234,7 +234,7 @@ class AmountReader:
     """What a cell measures if no unit tells: "volume" where the manure is liquid."""
 
     def candidates(self, unit: Unit | None = None) -> list[tuple[NumberFact, Unit]]:
-        """The facts that a cell may state, each with the unit that its number is then in."""
+        """Return the facts that a cell may state, each with the unit that its number is then in."""
         if unit := unit or self.unit:
             return facts_in(unit, self.facts)
         return [(fact, fact.unit) for fact in self.facts if fact.unit.dimension.startswith(self.likely)]
@@ -259,7 +259,7 @@ class AmountReader:
         return by_point._read(text)
 
     def read_plain(self, cells: pl.Series) -> dict[NumberFact, Floats]:
-        """The bare numbers that fit one fact alone, for a whole column at once. NaN is left for `read`."""
+        """Return a column's bare numbers, each under the one fact that it fits. Cells left as NaN need `read`."""
         numbers = plain_numerals(cells, self.decimal).to_numpy()
         values = {fact: _converted(numbers, unit, fact.unit) for fact, unit in self.candidates()}
         fits = {fact: _plausible(fact, each) for fact, each in values.items()}

@@ -1,4 +1,4 @@
-"""One of a fact's options, or one of its allowed names."""
+"""Reads any fact's value from a cell, and the choices in phrases such as "broadcast, disked in 4 in"."""
 
 import math
 import re
@@ -38,7 +38,7 @@ _COUNTY = re.compile(r"(?: (?:county|co|cty))?(?: (?:wi|wis|wisconsin))?$")
 
 @cache
 def spellings(fact: ChoiceFact) -> dict[str, int]:
-    """The bits that each key stands for. A spelling listed under two options stands for either."""
+    """Return the option bits for each spelling's key. A spelling listed under two options stands for either."""
     bits: dict[str, int] = {}
     for option in fact.options:
         for spelling in map(key, (option, *fact.spellings.get(option, ()))):
@@ -49,7 +49,7 @@ def spellings(fact: ChoiceFact) -> dict[str, int]:
 
 
 def spelled(fact: ChoiceFact, text: str) -> int:
-    """The options that the text spells out, or 0 if any part of it is something else."""
+    """Return the bits of the options that `text` lists, or 0 if any part of it is not an option."""
     known = spellings(fact)
 
     def one(part: str) -> int:
@@ -134,7 +134,7 @@ _EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)
 
 
 def mentioned(fact: ChoiceFact, text: str) -> int:
-    """Every option that the text names in full. Nothing, if a word such as "not" may alter them."""
+    """Return the bits of the options named within a phrase, or 0 if a word such as "not" may alter them."""
     pattern, words = _names(fact), key(text)
     if _QUALIFIER.search(pattern.sub("", words)):
         return 0
@@ -148,7 +148,7 @@ def _names(fact: ChoiceFact) -> re.Pattern[str]:
 
 
 def read_manure(text: str) -> dict[AnyFact, Value]:
-    """What went on, from the likes of "liquid dairy manure". Wastewater with manure in it is manure."""
+    """Return the form and material in a phrase such as "liquid dairy manure". Wastewater with manure is manure."""
     values: dict[AnyFact, Value] = {fact: bits for fact in (form, material) if (bits := mentioned(fact, text))}
     if material in values and _MANURE_WORDS & set(key(text).split()):
         values[material] = material.bits("manure")
@@ -156,12 +156,12 @@ def read_manure(text: str) -> dict[AnyFact, Value]:
 
 
 def names_equipment(text: str) -> bool:
-    """Whether it names a machine that can inject or not."""
+    """Return whether `text` names a machine, such as a drag line, that does not settle the method."""
     return bool(_EQUIPMENT.search(tidy(text)))
 
 
 def read_work(text: str) -> Reading:
-    """The method that a phrase names, with the depth and the delay if it gives them."""
+    """Return the method that a phrase names, with the depth and the delay if it gives them."""
     text = tidy(text)
     denied = " ".join(_DENIED.findall(text))
     clauses = CLAUSE_BREAK.split(_NOT_THE_WORK.sub(" ", _DENIED.sub(" ", text)))
@@ -185,7 +185,7 @@ def read_work(text: str) -> Reading:
 
 
 def one_amount(fact: NumberFact, found: set[str]) -> dict[AnyFact, Value]:
-    """The value of a fact from its mentions in a phrase, which must agree."""
+    """Return the value of `fact` from its mentions in a phrase. Raises `Unreadable` if they disagree."""
     values = {AmountReader([fact]).read(text).values[fact] for text in found}
     if len(values) > 1:
         figures = " and ".join(sorted(found))
@@ -194,7 +194,7 @@ def one_amount(fact: NumberFact, found: set[str]) -> dict[AnyFact, Value]:
 
 
 def _is_earlier_tillage(clause: str) -> bool:
-    """Tillage before the manure went on does not incorporate it."""
+    """Return whether a clause tells of tillage before the manure went on, which does not incorporate it."""
     if "pretill" in clause.replace("-", "").replace(" ", ""):
         return True
     return bool(_EARLIER.search(clause)) and not any(re.search(_WAYS[way], clause) for way in _BELOW_GROUND)
@@ -249,7 +249,7 @@ Reader = AmountReader | DateReader | WordReader
 
 
 def read_value(fact: AnyFact, value: object) -> Value | None:
-    """What the value says of the fact, or None if it is blank. Raises `Unreadable`."""
+    """Return the value of `fact` in a text or a Python value, or None if it is blank. Raises `Unreadable`."""
     text, reader = as_text(value) or "", reader_for(fact)
     if isinstance(reader, DateReader) and "." in text:
         reader = DateReader(reader.fact, day_first=None)
@@ -269,12 +269,12 @@ def read_cell(reader: Reader, text: str) -> Reading:
 
 
 def unknown(facts: Iterable[AnyFact]) -> dict[AnyFact, Value]:
-    """What stands for a cell that could not be read."""
+    """Return the values that stand for an unreadable cell: each fact may be anything."""
     return {fact: "" if isinstance(fact, TextFact) else fact.anything for fact in facts}
 
 
 def _texture(fact: ChoiceFact, text: str) -> int:
-    """Sought among all the textures, lest "silty clay loam" be taken for Table 1's "clay loam"."""
+    """Return the bits of the textures in a phrase, or 0. "Silty clay loam" never counts as Table 1's "clay loam"."""
     unknown_words = set(key(text).split()) - _TEXTURE_WORDS
     if any(word.isalpha() and (len(word) <= 3 or suggestion(word, _GRAINS, 0.7)) for word in unknown_words):
         return 0  # "Slit loam" and "sdy loam" are not loam.

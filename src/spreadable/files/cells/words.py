@@ -1,4 +1,4 @@
-"""Comparing what people write, whatever its case, spacing and punctuation."""
+"""What every reader of cells shares: comparing words whatever their case and punctuation, and a cell's outcome."""
 
 import difflib
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from spreadable.actions import Action
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
 from spreadable.judging.known import Value
@@ -49,31 +50,31 @@ def is_blank(text: str | None) -> bool:
 
 
 def tidy(text: str) -> str:
-    """In lower case, with single spaces and a typewriter's dashes and quotes."""
+    """Return the text in lower case, with single spaces and plain dashes and quotes."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_PLAIN))
     return " ".join(text.casefold().split())
 
 
 def key(text: str) -> str:
-    """Only the words: "No-Till " and "no till" have one key."""
+    """Return only the words, in lower case: "No-Till " and "no till" have one key."""
     return " ".join(_WORD.findall(tidy(text)))
 
 
 def squeezed(text: str) -> str:
-    """The key without its spaces, so that "FieldName" meets "field_name"."""
+    """Return the key without its spaces, so that "FieldName" matches "field_name"."""
     return key(text).replace(" ", "")
 
 
 def suggestion(text: str, names: Iterable[str], likeness: float = 0.6) -> str:
-    """A question that offers the nearest of the names, or nothing if none is near."""
+    """Return 'Did you mean "x"?' for the nearest of `names`, or "" if none is near."""
     by_key = {key(name): name for name in names}
     nearest = difflib.get_close_matches(key(text), by_key, n=1, cutoff=likeness)
     return f'Did you mean "{by_key[nearest[0]]}"?' if nearest else ""
 
 
 def listed(items: Iterable[object], last: str = "and", most: int = 12) -> str:
-    """For example "a, b and c", or "a, b and 7 more"."""
+    """Return the items in words: "a, b and c", or "a, b and 7 more"."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
@@ -83,8 +84,8 @@ def listed(items: Iterable[object], last: str = "and", most: int = 12) -> str:
 class Unreadable(InputError):  # noqa: N818
     """A value that is not understood, could mean two things, or cannot be true."""
 
-    def __init__(self, message: str, cure: str = "") -> None:
-        super().__init__(f"{message} {cure}".strip())
+    def __init__(self, message: str, cure: str = "", *actions: Action) -> None:
+        super().__init__(f"{message} {cure}".strip(), *actions)
         self.message = message
         self.cure = cure
 

@@ -1,4 +1,4 @@
-"""The entries of the ISOBUS data dictionary (DDIs) that we use."""
+"""Reads ISOXML time logs and GPX tracks, and lists the ISOBUS data codes (DDIs) that are used."""
 
 import datetime as dt
 import struct
@@ -50,7 +50,7 @@ def parse_xml(path: Path) -> Element:
 
 
 def gpx_table(path: Path) -> pl.DataFrame:
-    """A row for each point. Each segment counts as a section, so that no swath joins two."""
+    """Return a row for each point of a GPX file. Each segment counts as a section, so that no swath joins two."""
     rows = [
         (point.get("lat"), point.get("lon"), point.findtext("{*}time"), str(number))
         for number, segment in enumerate(parse_xml(path).iterfind(".//{*}trkseg"))
@@ -72,6 +72,7 @@ def time_logs(folder: Path) -> list[Path]:
 
 
 def read_time_log(header: Path) -> Track:
+    """Return the track in a time log. Its XML header says which values each binary record holds."""
     beside = list(header.parent.iterdir())
     binary = next((each for each in beside if each.stem == header.stem and _ends(each, ".bin")), None)
     template = parse_xml(header)
@@ -116,7 +117,7 @@ def read_time_log(header: Path) -> Track:
 
 
 def _records(file: Path, layout: dict[str, str], listed: int) -> tuple[dict[str, Floats], list[Floats]]:
-    """The fixed part of each record, and each listed value. A value holds until it is logged again."""
+    """Return the fixed part of each record, and each listed value. A value holds until it is logged again."""
     data, head = file.read_bytes(), struct.Struct(f"<{''.join(layout.values())}B")
     heads, changes, at = [], [], 0
     try:
@@ -143,7 +144,7 @@ def _seconds(days: Floats, millis: Floats) -> Floats:
 
 
 def _stated_widths(files: list[Path], size: int) -> list[Floats]:
-    """From the description of the machine."""
+    """Return the working widths in the machine's description, in mm, each repeated for `size` points."""
     documents = (
         parse_xml(each) for each in files if each.stem.upper().startswith(("DVC", "TASKDATA")) and _ends(each, ".xml")
     )

@@ -1,4 +1,4 @@
-"""A machine's log, as each format's reader hands it on."""
+"""A machine's log as it was read, and then checked: where, when, how wide and how much at every point."""
 
 import datetime as dt
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ import polars as pl
 import shapely
 from pyproj import CRS
 
+from spreadable.actions import Action, SetFact
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import DAY, HOUR, WISCONSIN
 from spreadable.facts.records import swath_ft
@@ -38,12 +39,13 @@ class Track:
     sections: Ints | None = None
     warnings: list[Problem] = field(default_factory=list)
 
-    def refusal(self, message: str, cure: str, point: int | None = None) -> InputError:
-        return InputError(str(Problem(message, cure, self.file, row=None if point is None else self.lines.item(point))))
+    def refusal(self, message: str, cure: str, *actions: Action, point: int | None = None) -> InputError:
+        row = None if point is None else self.lines.item(point)
+        return Problem(message, cure, self.file, row=row, actions=actions).error()
 
 
 def on_the_local_clock(utc: Floats) -> Floats:
-    """From seconds since 1970 in UTC. NaN stays NaN, and so becomes a time that no calendar has."""
+    """Convert seconds since 1970 from UTC to Wisconsin's clock. A time that no calendar has becomes NaN."""
     millis = pl.Series(np.where(np.abs(utc) < 1e11, utc, np.nan) * 1_000, nan_to_null=True).cast(pl.Int64)
     local = millis.cast(pl.Datetime("ms", "UTC")).dt.convert_time_zone(WISCONSIN.key).dt.replace_time_zone(None)
     return np.asarray(local.cast(pl.Int64).cast(pl.Float64).to_numpy() / 1_000)
@@ -59,7 +61,7 @@ _LEAST_LEAP = 50
 _EARLIEST = 946_684_800
 """The year 2000. A receiver that has lost count of its weeks is about 20 years behind."""
 _LONGEST_PAUSE = 180 * DAY
-_SKIP = "To leave out such points, add --set skip_wild_points=yes"
+_SKIP = SetFact("skip_wild_points", "yes")
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class TrackSettings:
 
 @dataclass(frozen=True)
 class CheckedTrack:
-    """In the order driven, one section after another."""
+    """A track's usable points in EPSG:3071, in the order driven, one section after another."""
 
     points: Floats
     polygons: Shapes | None
@@ -88,6 +90,7 @@ class CheckedTrack:
 
 
 def check_track(track: Track, given: TrackSettings, now: float) -> CheckedTrack:
+    """Return the track with a place, time, rate and width at each point. Wild points are refused or skipped."""
     warnings = list(track.warnings)
     rates, time = _rates(track), _time(track, given, warnings)
     points = projections.moved_points(track.points, track.crs, projections.STATE)
@@ -111,8 +114,10 @@ def check_track(track: Track, given: TrackSettings, now: float) -> CheckedTrack:
             first, count = int(wild_and_on.argmax()), int(wild_and_on.sum())
             if not given.skip_wild_points:
                 more = f" So do {count - 1:,} more." * (count > 1)
-                clock = "If the clock was wrong, give the day with --set date=. " * ("time," in fault)
-                raise track.refusal(f"This point {fault}.{more}", clock + _SKIP, first)
+                clock = "If the clock was wrong, give the job's date. " * ("time," in fault)
+                raise track.refusal(
+                    f"This point {fault}.{more}", f"{clock}Such points can be left out.", _SKIP, point=first
+                )
             message = f"Left out: {count:,} of the points, like this one, which {fault}."
             warnings.append(Problem(message, file=track.file, row=track.lines.item(first)))
         order = order[~wild[order]]
@@ -132,12 +137,12 @@ def _rates(track: Track) -> Floats:
     most = plausible.high
     if (absurd := ~((rates >= 0) & (rates <= most))).any():
         message = f"The rate is missing, or is not from 0 to {most:,} {track.unit}."
-        raise track.refusal(message, "Correct it. Write 0 where the machine was off.", int(absurd.argmax()))
+        raise track.refusal(message, "Correct it. Write 0 where the machine was off.", point=int(absurd.argmax()))
     return rates
 
 
 def _time(track: Track, given: TrackSettings, warnings: list[Problem]) -> Floats:
-    """The GPS's time wins over the terminal's clock, and the user's date over both."""
+    """Return each point's time: the user's date, or else the GPS's time, or else the terminal's clock."""
     gps, clock = (None if each is None or np.isnan(each).all() else each for each in (track.gps_time, track.clock))
     time = clock if gps is None else gps
     if gps is not None and clock is not None and (both := np.isfinite(gps + clock)).any():
@@ -151,7 +156,7 @@ def _time(track: Track, given: TrackSettings, warnings: list[Problem]) -> Floats
     if given.day is not None:
         return np.full(len(track.points), float(given.day * DAY))
     if time is None:
-        raise track.refusal("It has no times.", "Give its day, as in --set date=2026-10-14.")
+        raise track.refusal("It has no times.", "Give its day.", SetFact("date", "2026-10-14"))
     return time
 
 
@@ -161,7 +166,7 @@ def _is_timely(time: Floats, now: float) -> Mask:
 
 
 def _leaps(track: Track, points: Floats, time: Floats, order: Ints) -> Mask:
-    """Points that are far from both neighbours while those are near each other; or an end that is far from the rest."""
+    """Return the points that are far from both neighbours while those are near each other, and any far-off end."""
     wild = np.zeros(len(points), np.bool_)
     if len(order) < 4 or track.polygons is not None:
         return wild
@@ -177,11 +182,11 @@ def _leaps(track: Track, points: Floats, time: Floats, order: Ints) -> Mask:
 def _widths(track: Track, given: TrackSettings, rates: Floats) -> Floats:
     if track.polygons is not None:
         return np.zeros(len(rates))
-    cure = "Give it, as in --set swath_ft=40."
+    cure = "Give the swath, in feet.", SetFact(swath_ft.name, "40")
     if track.widths_m is None and not given.swath_ft:
-        raise track.refusal("It does not say how wide the machine spreads.", cure)
+        raise track.refusal("It does not say how wide the machine spreads.", *cure)
     widths = np.zeros(len(rates)) if track.widths_m is None else track.widths_m
     widths = np.where(widths > 0, widths, (given.swath_ft or 0) * FOOT)
     if (absurd := (rates > 0) & ((widths <= 0) | (widths > swath_ft.plausible.high * FOOT))).any():
-        raise track.refusal("The swath is missing, or too wide to be true.", cure, int(absurd.argmax()))
+        raise track.refusal("The swath is missing, or too wide to be true.", *cure, point=int(absurd.argmax()))
     return widths

@@ -1,4 +1,4 @@
-"""Prescriptions, as a shapefile and as ISOXML (ISO 11783-10, version 3)."""
+"""Writes prescriptions, as a shapefile and as ISOXML (ISO 11783-10, version 3)."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ from rasterio.transform import Affine
 from shapely import Geometry
 
 from spreadable import __version__
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.files.machines.isoxml import LARGEST, RATES
 from spreadable.files.maps.layer_request import shape_array
@@ -39,9 +40,11 @@ class Prescription:
 
 
 def write_shapefile(path: Path, fields: Sequence[Prescription]) -> None:
-    """Plain polygons in WGS 84 that leave no gap, with the unit in the name of the rate's column."""
+    """Write plain polygons in WGS 84 that leave no gap, with the unit in the name of the rate's column."""
     if len({each.unit for each in fields}) > 1:
-        raise InputError("A shapefile holds gallons or tons, but not both. Choose fields of one kind with --field.")
+        raise InputError(
+            "A shapefile holds gallons or tons, but not both. Choose fields of one kind.", GiveOption("fields")
+        )
     parts = [
         (each.field, rate, part)
         for each in fields
@@ -62,11 +65,13 @@ def _refuse_overlaps(parts: Sequence[tuple[str, float, Geometry]]) -> None:
     shapes = shape_array(part for _, _, part in parts)
     for one, other in shapely.STRtree(shapes).query(shapes, "intersects").T.tolist():
         if parts[one][0] < parts[other][0] and shapely.intersection(shapes[one], shapes[other]).area > 1:
-            raise InputError(f'"{parts[one][0]}" overlaps "{parts[other][0]}". Write each its own file, with --field.')
+            name = parts[one][0]
+            message = f'"{name}" overlaps "{parts[other][0]}". Write each its own file.'
+            raise InputError(message, GiveOption("fields", name))
 
 
 def write_isoxml(path: Path, farm: str, fields: Sequence[Prescription]) -> None:
-    """A task for each field, with its grid in a file beside this one."""
+    """Write a task for each field, with its grid in a file beside `path`."""
     root = Element(
         "ISO11783_TaskData",
         VersionMajor="3",
@@ -101,12 +106,12 @@ def _add_field(root: Element, number: int, field: Prescription) -> None:
 
 
 def _add_task(root: Element, number: int, field: Prescription, folder: Path) -> None:
-    """Zone 0 has rate 0, and serves too outside the field and when the position is lost."""
+    """Add a field's task and write its grid. Zone 0 has rate 0, and serves outside the field and with no GPS fix."""
     quantity, rates = RATES[field.unit], sorted({0.0, *field.ground})
     if rates[-1] * quantity.steps > LARGEST or len(rates) > _MOST_ZONES:
         raise InputError(
             f'ISOXML holds at most {math.floor(LARGEST / quantity.steps):,} {field.unit}, and "{field.field}" needs '
-            f"{rates[-1]:,g}. Set a lower rate, or write only a shapefile: -o FILE.shp"
+            f"{rates[-1]:,g}. Set a lower rate, or write only a shapefile, to a name that ends in .shp."
         )
     about = {"B": _designator(field.field), "C": "CTR1", "D": "FRM1", "E": f"PFD{number}"}
     task = SubElement(root, "TSK", about, A=f"TSK{number}", G="1", H="0", I="0", J="0")

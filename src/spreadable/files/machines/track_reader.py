@@ -1,4 +1,4 @@
-"""The columns of an as-applied table or shapefile, under the names that terminals give them."""
+"""Reads a machine's as-applied file, whatever its format and the names that its terminal gives the columns."""
 
 import json
 import re
@@ -16,20 +16,25 @@ import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
+from spreadable.actions import Action, NameColumn
 from spreadable.errors import InputError, Problem
 from spreadable.files.cells.number_cells import unit_named
-from spreadable.files.cells.words import LONGEST_HEADER, key, listed, squeezed
+from spreadable.files.cells.words import key, squeezed
 from spreadable.files.machines.isoxml import gpx_table, read_time_log, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
-from spreadable.files.maps.datasets import Dataset, MapFormat, decoded, opened, unpacked
+from spreadable.files.maps.datasets import Dataset, MapFormat, opened, unpacked
 from spreadable.files.maps.layer_request import LayerRequest
 from spreadable.files.maps.vector_files import safe_geojson
+from spreadable.files.opening import decode
+from spreadable.files.tables.headers import HeaderPattern, Headers, TableSchema, part
+from spreadable.files.tables.table_layout import meanings
 from spreadable.files.tables.table_reader import read_grids
 from spreadable.land.site import FOOT, Layer
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import FEET, GAL_PER_ACRE, TON_PER_ACRE, Quantity, Unit
 
+_TARGET = "(?:target|tgt|control)(?:rate?)?"
 _NAMES = {
     "latitude": ("lat(?:itude)?(?:deg|dd)?", "y|northing"),
     "longitude": ("(?:lon|lng|long|longitude)(?:deg|dd)?", "x|easting"),
@@ -40,7 +45,7 @@ _NAMES = {
     "rate": (
         "(?:as)?applied(?:rate?)?|actual(?:rate?)?|app(?:lication)?rate|rtapd(?:liq|ms)?",
         "rate|",
-        "(?:target|tgt|control)(?:rate?)?",
+        _TARGET,
     ),
     "swath": ("(?:swath|spread|working|implement|boom)(?:wi?dth|wid)?|swthwdth|width",),
     "section": ("section(?:id)?",),
@@ -56,19 +61,22 @@ _STAMPS = (
 )
 _OFFSET = r"(?:Z|UTC|[+-]\d\d:?\d\d)$"
 _LEAST_GALLONS = 300
+_SAY_UNIT = "If it is not, name its unit."
 
 
-def meaning(header: str) -> tuple[str, int, Unit | None] | None:
-    """What a header names, how surely, and its unit."""
-    words = key(header).split() if len(header) <= LONGEST_HEADER else []
+def _header_words(header: str) -> Iterator[tuple[str, Unit | None]]:
+    """Yield the header run together, and then without each unit that it may end in. Only a rate's unit stands alone."""
+    words = key(header).split()
     for cut in range(len(words), -1, -1):
         unit = unit_named(" ".join(words[cut:])) if words[cut:] else None
-        if unit or not words[cut:]:
-            for name, patterns in _NAMES.items():
-                for rank, pattern in enumerate(patterns):
-                    if re.fullmatch(pattern, "".join(words[:cut])) and (cut or _is_rate(unit)):
-                        return name, rank, unit
-    return None
+        if (unit or not words[cut:]) and (cut or _is_rate(unit)):
+            yield "".join(words[:cut]), unit
+
+
+_PATTERNS = [HeaderPattern(part(name), pattern) for name, patterns in _NAMES.items() for pattern in patterns]
+_TRACK = TableSchema(
+    "track", "Latitude, Longitude and Rate", bool, patterns=_PATTERNS, words=_header_words, chosen_by_pattern=True
+)
 
 
 def _is_rate(unit: Unit | None) -> bool:
@@ -79,23 +87,19 @@ class _TrackColumns:
     def __init__(self, file: str, cells: pl.DataFrame, lines: np.ndarray, chosen: Mapping[str, str]) -> None:
         """`chosen` says what some headers mean, as in "rate (L/ha)"."""
         self._file, self._cells, self._lines = file, cells, lines
-        theirs = {squeezed(header): ours for header, ours in chosen.items()}
         self._found: dict[str, tuple[int, str, Unit | None]] = {}
+        headers = Headers(_TRACK, chosen)
         for header in cells.columns:
-            ours = theirs.get(squeezed(header))
-            if found := meaning(ours or header):
-                name, rank, unit = found
-                best = (-1 if ours else rank, header, unit)
+            if (meaning := headers.read(header)) and meaning.facts:
+                name, best = meaning.facts[0].name, (meaning.rank, header, meaning.unit)
                 self._found[name] = min(self._found.get(name, best), best, key=lambda each: each[0])
-            elif ours and squeezed(ours) != "ignore":
-                raise InputError(f'A track has no column "{ours}". Name {listed(_NAMES, "or")}, and any unit.')
         self.warnings: list[Problem] = []
 
     def __contains__(self, name: str) -> bool:
         return name in self._found
 
     def numbers(self, name: str) -> Floats:
-        """NaN where a cell is empty."""
+        """Return a column as numbers, with NaN for an empty cell."""
         cells = self._cells[self._found[name][1]]
         if cells.dtype.is_numeric():
             return cells.cast(pl.Float64).to_numpy().copy()
@@ -109,10 +113,10 @@ class _TrackColumns:
     def _refuse(self, texts: pl.Series, values: pl.Series, fault: str) -> None:
         if len(bad := (texts.is_not_null() & values.is_null()).arg_true()):
             message, row = f'"{texts[bad[0]][:40]}" {fault}.', self._lines.item(bad[0])
-            raise InputError(str(Problem(message, "Correct it, or delete the row.", self._file, None, row, texts.name)))
+            raise Problem(message, "Correct it, or delete the row.", self._file, None, row, texts.name).error()
 
     def described(self, track: Track) -> Track:
-        """With all that the columns say of each point."""
+        """Return `track` with the times, rates, widths and sections in the columns."""
         gps_time, clock = self._times("gps_date", "gps_time", utc=True), self._times("date", "time", utc=False)
         rates, unit = self._rates() if "rate" in self else (None, None)
         working = ~self._texts("working").str.to_lowercase().is_in(_OFF).fill_null(False) if "working" in self else None
@@ -132,7 +136,7 @@ class _TrackColumns:
         return self._cells[self._found[name][1]].cast(pl.String).str.strip_chars().replace("", None)
 
     def _times(self, day: str, time: str, *, utc: bool) -> Floats | None:
-        """A stamp with an offset is taken at its word, whatever its column."""
+        """Return local seconds since 1970. A stamp's own offset overrules `utc`."""
         if time in self and (day in self or (utc and "date" in self)):
             days, times = self._texts(day if day in self else "date"), self._texts(time)
             texts = times if times.str.contains(r"\d{4}[-/]|/\d{4}").any() else (days + " " + times).alias(times.name)
@@ -157,11 +161,11 @@ class _TrackColumns:
 
     def _rates(self) -> tuple[Floats, str]:
         (rank, header, unit), rates = self._found["rate"], self.numbers("rate")
-        if rank == len(_NAMES["rate"]) - 1:
-            self._warn(f'"{header}" is the rate that was asked for, not one that was measured.', "")
+        if rank >= 0 and _PATTERNS[rank].pattern == _TARGET:
+            self._warn(f'"{header}" is the rate that was asked for, not one that was measured.')
         if unit is None or not _is_rate(unit):
             unit = GAL_PER_ACRE if np.nanmax(rates, initial=0) >= _LEAST_GALLONS else TON_PER_ACRE
-            self._warn(f'"{header}" was read as {unit.symbol}.', f'If it is not: --column "{header}=rate (L/ha)"')
+            self._warn(f'"{header}" was read as {unit.symbol}.', _SAY_UNIT, NameColumn(header, "rate (L/ha)"))
         ours = GAL_PER_ACRE if unit.dimension == GAL_PER_ACRE.dimension else TON_PER_ACRE
         return rates * Quantity(1, unit).to(ours), ours.symbol
 
@@ -170,12 +174,12 @@ class _TrackColumns:
         if unit is None or unit.dimension != FEET.dimension:
             in_metres = squeezed(header) == _TRIMBLE_SWATH
             said, other = ("metres", "ft") if in_metres else ("feet", "m")
-            self._warn(f'"{header}" was read as {said}.', f'If it is not: --column "{header}=swath ({other})"')
+            self._warn(f'"{header}" was read as {said}.', _SAY_UNIT, NameColumn(header, f"swath ({other})"))
             return self.numbers("swath") * (1 if in_metres else FOOT)
         return self.numbers("swath") * Quantity(1, unit).to(FEET) * FOOT
 
-    def _warn(self, message: str, cure: str) -> None:
-        self.warnings.append(Problem(message, cure, self._file))
+    def _warn(self, message: str, cure: str = "", *actions: Action) -> None:
+        self.warnings.append(Problem(message, cure, self._file, actions=actions))
 
 
 _HEADER_WITHIN = 30
@@ -183,7 +187,7 @@ _AGAIN = "Export it from the terminal again."
 
 
 def read_tracks(path: Path, crs: str | None = None, columns: Mapping[str, str] | None = None) -> list[Track]:
-    """Every log in a file, a folder or a zip. Raises `InputError` unless all of them are whole."""
+    """Return every log in a file, a folder or a zip. Raises `InputError` unless all of them are whole."""
     with TemporaryDirectory(prefix="spreadable-", ignore_cleanup_errors=True) as scratch:
         is_zip = path.suffix.lower() == ".zip" and zipfile.is_zipfile(path)
         try:
@@ -220,10 +224,13 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
 def _of_sheets(path: Path, system: CRS | None, columns: Mapping[str, str]) -> Iterator[Track]:
     for grid in read_grids(path):
         top = grid.cells.head(_HEADER_WITHIN).rows()
-        meant = [{found[0] for each in row if each and (found := meaning(columns.get(each, each)))} for row in top]
+        meant = [{fact.name for each in meanings(row, Headers(_TRACK, columns)) for fact in each.facts} for row in top]
         place = next((at for at, names in enumerate(meant) if {"latitude", "longitude"} <= names), None)
         if place is None:
-            raise InputError(f'{grid.file} has no latitude and longitude. Name them, as in --column "North=latitude".')
+            raise InputError(
+                f"{grid.file} has no latitude and longitude. Say which columns hold them.",
+                NameColumn("North", "latitude"),
+            )
         headers = {header: column for header, column in zip(top[place], grid.cells.columns, strict=True) if header}
         cells = grid.cells[place + 1 :].select(pl.col(column).alias(header) for header, column in headers.items())
         filled = cells.select(pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != "")).to_series()
@@ -243,7 +250,7 @@ def _of_table(
         raise InputError(f"{file} holds no points. {_AGAIN}")
     points = np.column_stack([columns.numbers("longitude"), columns.numbers("latitude")])
     if system is None and np.median(np.abs(np.nan_to_num(points))) > 360:
-        raise InputError(f"{file}: Its coordinates are not degrees. {projections.NAME_IT}")
+        raise InputError(f"{file}: Its coordinates are not degrees. {projections.NAME_IT}", projections.GIVE_CRS)
     return columns.described(Track(file, lines, points, system or projections.DEGREES))
 
 
@@ -280,25 +287,25 @@ def _series(name: str, column: np.ndarray) -> pl.Series:
 
 
 def _metadata(shapefile: Path) -> dict[str, object]:
-    """John Deere's exports give their units only in a file beside the shapefile."""
+    """Return the JSON that John Deere's exports put beside a shapefile, which alone gives their units."""
     beside = (
         each
         for each in shapefile.parent.iterdir()
         if each.name.lower() == f"{shapefile.stem}-deere-metadata.json".lower()
     )
     try:
-        return dict(json.loads(decoded(next(beside).read_bytes())))
+        return dict(json.loads(decode(next(beside).read_bytes())))
     except (StopIteration, ValueError, TypeError, RecursionError):
         return {}
 
 
 def _units(metadata: Mapping[str, object]) -> dict[str, str]:
-    """Headers with their units, which are written as "gal1ac-1". A shapefile cuts a header to 10 letters."""
+    """Return each column's header with its unit from that JSON, also under the 10 letters that a shapefile keeps."""
     attributes, found = metadata.get("DataAttributes"), dict[str, str]()
     for each in attributes if isinstance(attributes, list) else ():
         match each:
             case {"Name": str(name), "Unit": str(unit)} if not name.lower().startswith(("target", "control")):
                 plain = re.sub(r"1([A-Za-z]+)-1$", r"/\1", unit)
-                if meaning(header := f"{name} ({plain})"):
+                if Headers(_TRACK, {}).read(header := f"{name} ({plain})"):
                     found |= {name: header, name[:10]: header}
     return found

@@ -1,6 +1,5 @@
 """Finds the data sets in a file, a folder or a zip. Content tells the format, so GDAL opens only what we name."""
 
-import codecs
 import os
 import re
 import shutil
@@ -15,6 +14,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from spreadable.errors import InputError
 from spreadable.files.cells.words import listed
+from spreadable.files.opening import first_characters
 
 UNPACKED_BYTES, MEMBERS = 20_000_000_000, 20_000
 _SMALL_BYTES, _SWELLING = 100_000_000, 200
@@ -50,7 +50,7 @@ class Dataset:
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[list[Dataset]]:
-    """The data sets at a path. Those from a zip last until the block ends."""
+    """Yield the data sets at a path. Those from a zip last until the block ends."""
     if re.match(r"(?i)[a-z][a-z+]+:[/\\]|[/\\]vsi", os.fspath(path)):
         raise InputError(f"{path} is not a file on this computer. Download it, and import the copy.")
     file = Path(path).expanduser().absolute()
@@ -67,18 +67,8 @@ def opened(path: str | os.PathLike[str]) -> Iterator[list[Dataset]]:
         yield sources
 
 
-def decoded(data: bytes) -> str:
-    """Text as Windows or anything else saved it."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
-
-
 def _sources(path: Path, scratch: Path, zips: int) -> Iterator[Dataset]:
-    """`zips` is how deep zips may still lie within zips."""
+    """Yield the data sets in a file or folder. `zips` is how deep zips may still lie within zips."""
     if _is_geodatabase(path):
         named = path if path.suffix.lower() == ".gdb" else shutil.copytree(path, Path(mkdtemp(dir=scratch), "map.gdb"))
         yield Dataset(named, MapFormat.GEODATABASE)
@@ -104,7 +94,7 @@ def _is_litter(parts: tuple[str, ...]) -> bool:
 
 
 def _contents(folder: Path) -> list[Path]:
-    """The maps in a folder and below it; failing those, the tables, or what is left of a shapefile."""
+    """Return the maps in and below a folder; failing those, the tables, or a stray part of a shapefile."""
     paths = sorted(path for path in folder.rglob("*") if not _is_litter(path.relative_to(folder).parts))
     paths = [path for path in paths if path.is_file() or _is_geodatabase(path)]
     maps = [path for path in paths if (path.suffix.lower() in _MAP_ENDINGS and not _is_metadata(path)) or path.is_dir()]
@@ -113,8 +103,8 @@ def _contents(folder: Path) -> list[Path]:
 
 
 def _is_metadata(path: Path) -> bool:
-    """Exports from farm software put a JSON file that is no map beside each shapefile."""
-    return path.suffix.lower() == ".json" and not re.search('"(?:features|coordinates)"', decoded(_head(path)))
+    """Return whether it is a JSON file with no shapes, such as farm software puts beside a shapefile."""
+    return path.suffix.lower() == ".json" and not re.search('"(?:features|coordinates)"', first_characters(path))
 
 
 def _parts(path: Path, *endings: str) -> list[Path]:
@@ -127,20 +117,16 @@ def _parts(path: Path, *endings: str) -> list[Path]:
     return [beside[ending] for ending in endings]
 
 
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4096)
-
-
 def _format(path: Path) -> MapFormat:
-    head = _head(path)
+    with path.open("rb") as file:
+        head = file.read(16)
     for format_, signatures in _SIGNATURES.items():
         if head.startswith(signatures):
             return format_
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         with _archive(path) as archive:
             return MapFormat.TABLE if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()) else MapFormat.ZIP
-    text = decoded(head).removeprefix("ï»¿").lstrip()
+    text = first_characters(path)
     if text.startswith("{"):
         return MapFormat.GEOJSON
     if text.startswith("<") and re.search(r"<(?:\w+:)?(?:kml|Document|Folder|Placemark)\b", text):

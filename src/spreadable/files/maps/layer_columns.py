@@ -1,4 +1,4 @@
-"""What the columns of each kind of layer may mean."""
+"""What the columns and the name of each kind of map layer mean, including SSURGO's and DATCP's."""
 
 import math
 import re
@@ -34,7 +34,7 @@ _DBASE_NAME = 10
 
 
 def _clue(name: str, aliases: str) -> TextFact:
-    """A column that helps to read a layer, but is not handed on. Of two such columns, the earlier alias wins."""
+    """Return a stand-in fact for a column that only helps to read a layer. Of two columns, the earlier alias wins."""
     label = f"the {name.replace('_', ' ')}"
     return TextFact(name=name, label=label, level=Level.FIELD, question="", aliases=tuple(aliases.split(", ")))
 
@@ -86,20 +86,20 @@ _ACRES = "acres, ac, acreage, field_acres, field acre, gis acres, calcacres, cal
 
 
 def facts_of(kind: Layer) -> tuple[AnyFact, ...]:
-    """The facts that a layer of this kind hands on."""
+    """Return the facts that the features of this kind of layer may have."""
     return _FACTS.get(kind, ())
 
 
 @cache
 def attribute_kind(kind: Layer) -> TableSchema:
-    """For the columns that come with shapes. There, "area" is seldom in acres, nor "depth" a depth to bedrock."""
+    """Return the schema for columns that come with shapes, where "area" is seldom in acres."""
     sizes: dict[str, AnyFact | None] = dict.fromkeys(_ACRES.split(", "), stated_acres) | {"field area": None}
     return _kind(kind, sizes if kind is Layer.FIELDS else {})
 
 
 @cache
 def table_kind(kind: Layer) -> TableSchema:
-    """For a table whose own columns say where each row is."""
+    """Return the schema for a table whose own columns say where each row is."""
     return _kind(kind, {**(FIELDS.meanings if kind is Layer.FIELDS else {}), **_by_header(PLACES)})
 
 
@@ -156,7 +156,7 @@ class NamedDepth:
 
 
 def depth_in_name(layer: str) -> NamedDepth:
-    """What a name such as SILURIAN_2_5 or NM_590_DEPTH_BEDROCK_LT5FT says of everything in the layer."""
+    """Return the facts in a layer's name, such as SILURIAN_2_5 or NM_590_DEPTH_BEDROCK_LT5FT."""
     words = key(layer)
     if (match := _CLASS.search(words)) and int(match[1]) < int(match[2]) <= 100:
         depth = Range.inside(int(match[1]), int(match[2]))
@@ -171,18 +171,18 @@ def depth_in_name(layer: str) -> NamedDepth:
 
 
 def filled(rows: Rows, columns: Mapping[AnyFact, Column]) -> Rows:
-    """The rows, with their blanks filled."""
+    """Return `rows`, with their blanks filled from `columns`."""
     return rows.changed({fact: overlaid(rows.given(cast(Any, fact)), column) for fact, column in columns.items()})
 
 
 def assuming(rows: Rows, values: Mapping[AnyFact, Value], among: Mask | None = None) -> Rows:
-    """The rows, with their blanks filled by values that hold for all of them, or for some."""
+    """Return `rows`, with their blanks filled by `values`: in every row, or in those that `among` marks."""
     codes = (np.ones(rows.size, bool) if among is None else among).astype(np.int64)
     return filled(rows, {fact: column_of(fact, [None, value]).take(codes) for fact, value in values.items()})
 
 
 def with_classes_spelled_out(rows: Rows) -> Rows:
-    """With the facts that a depth class implies in its place. Where a stated depth differs, either may be true."""
+    """Replace each depth class by the facts that it implies. Where a stated depth differs, either may be true."""
     implied = Rows(rows.size, {})
     for option, facts in soil.depth_class.implies.items():
         values = {
@@ -199,7 +199,7 @@ def with_classes_spelled_out(rows: Rows) -> Rows:
 
 
 def with_survey(records: ParsedTable) -> tuple[Rows, list[Problem]]:
-    """The facts, with their blanks filled from SSURGO's columns."""
+    """Return the facts with their blanks filled from SSURGO's columns, and the problems in those columns."""
     rows, feedback = records.facts, Feedback(records.file, records.sheet)
     reader = ColumnReader(records.lines, feedback)
     for column, (facts, read) in _SURVEY.items():
@@ -211,13 +211,13 @@ def with_survey(records: ParsedTable) -> tuple[Rows, list[Problem]]:
 
 
 def as_seasonal_high(rows: Rows) -> Rows:
-    """A map gives the water table at its highest. On any one day it lies that deep, or deeper."""
+    """Turn each water table depth into "this deep or deeper", since a map gives it at its highest."""
     depth = rows.given(soil.water_table_in)
     return rows.changed({soil.water_table_in: Numbers(depth.low, np.where(depth.stated, math.inf, math.nan))})
 
 
 def survey_facts(name: str) -> list[str]:
-    """The names of the facts that one of SSURGO's columns gives."""
+    """Return the names of the facts that one of SSURGO's columns gives."""
     return [fact.name for column, (facts, _) in _SURVEY.items() if column.name == name for fact in facts]
 
 
@@ -233,13 +233,13 @@ def _centimetres(fact: NumberFact) -> Callable[[str], Reading]:
 
 
 def _read_texture(text: str) -> Reading:
-    """A complex of two soils may have either's texture. What follows a comma describes the ground below or around."""
+    """Read the textures before the first comma. A complex of two soils may have either's."""
     found = {_TEXTURES[name] for name in _TEXTURE.findall(key(text.partition(",")[0]))}
     return Reading({soil.texture: soil.texture.bits(*found)} if found else {})
 
 
 def _read_map_unit(text: str) -> Reading:
-    """From a name such as "Kewaunee silt loam, 2 to 6 percent slopes, eroded"."""
+    """Read the texture and slope in a name such as "Kewaunee silt loam, 2 to 6 percent slopes, eroded"."""
     slopes = _SLOPES.search(key(text))
     slope: dict[AnyFact, Value] = {soil.slope_pct: Range(int(slopes[1]), int(slopes[2]))} if slopes else {}
     return Reading({**_read_texture(text).values, **slope})

@@ -1,4 +1,4 @@
-"""Turns the layers that were loaded into one set of named features with their facts."""
+"""Turns loaded layers into named features with their facts, and field boundaries into one field for each name."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 import shapely
 
+from spreadable.actions import GiveOption, NameColumn, SetFact
 from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, ChoiceFact, TextFact
@@ -95,7 +96,7 @@ def _part(request: LayerRequest, drawn: RawLayer, *, several: bool) -> _LayerPar
 
 
 def _of_those_kept(problems: list[Problem], drawn: RawLayer, names: list[str], kept: Mask) -> Iterator[Problem]:
-    """A bad cell far from the farm is no problem of the farm's."""
+    """Yield the problems of the features that are kept, each with its feature's name."""
     rows = {line: row for row, line in enumerate(drawn.records.lines.tolist())}
     for problem in problems:
         row = rows.get(problem.row)
@@ -106,7 +107,7 @@ def _of_those_kept(problems: list[Problem], drawn: RawLayer, names: list[str], k
 
 
 def _is_about_a_name(warning: Problem) -> bool:
-    """Public layers have several columns of names and numbers, and which one is used changes no verdict."""
+    """Return whether a warning is only about which column gave the names, which changes no verdict."""
     return warning.message.endswith((f"gives {layer_columns.title.label}.", f"gives {layer_columns.serial.label}."))
 
 
@@ -118,7 +119,7 @@ def _name(kind: Layer, rows: Rows, row: int) -> str:
 
 
 def _facts(request: LayerRequest, drawn: RawLayer, places: PlacedShapes, rows: Rows) -> Rows:
-    """A feature's own facts come first, then what its layer's name says, and then the settings."""
+    """Return each feature's facts: its own, then those in its layer's name, and then the settings."""
     if request.kind is Layer.BEDROCK:
         rows, named = layer_columns.with_classes_spelled_out(rows), layer_columns.depth_in_name(drawn.name)
         if named.is_class:  # A figure in such a layer is the class's code or one of its ends, not a measurement.
@@ -130,8 +131,8 @@ def _facts(request: LayerRequest, drawn: RawLayer, places: PlacedShapes, rows: R
     match request.kind:
         case Layer.SOILS:
             if places.kept.any() and not any(rows.stated(fact).any() for fact in layer_columns.facts_of(Layer.SOILS)):
-                cure = "Join SSURGO's muaggatt table to it by mukey, or say what its columns mean with --column."
-                request.warn("It gives no texture, slope or water table.", cure)
+                cure = "Join SSURGO's muaggatt table to it by mukey, or say what its columns mean."
+                request.warn("It gives no texture, slope or water table.", cure, NameColumn("TEX", "texture"))
             return layer_columns.as_seasonal_high(rows)
         case Layer.BEDROCK:
             rows = layer_columns.with_classes_spelled_out(rows)
@@ -150,11 +151,12 @@ def _account_for_the_rest(request: LayerRequest, parts: list[_LayerPart], placel
         dimensions = {
             each for part in parts for each in shapely.get_dimensions(part.drawn.shapes[part.places.unsuited])
         }
-        cure = f"Draw them as {wanted}, or import the file as another kind."
-        if request.kind is Layer.FIELDS and parts[0].drawn.typed:
-            cure = 'For a table with no boundaries, leave out its places, as in --column "latitude=ignore".'
         held = listed(SORTS[each] for each in sorted(dimensions))
-        raise request.refusal(f"It holds {held} ({quoted(unsuited, 5)}), but {request.kind} must be {wanted}.", cure)
+        message = f"It holds {held} ({quoted(unsuited, 5)}), but {request.kind} must be {wanted}."
+        if request.kind is Layer.FIELDS and parts[0].drawn.typed:
+            cure = "For a table with no boundaries, ignore its places."
+            raise request.refusal(message, cure, NameColumn("latitude", "ignore"))
+        raise request.refusal(message, f"Draw them as {wanted}, or import the file as another kind.")
     if not found and request.kind is Layer.FIELDS:
         lacking = f" These have no place: {quoted(placeless)}." if placeless else ""
         raise request.refusal(f"It holds no field.{lacking}", "Export it again, with the boundaries.")
@@ -196,23 +198,24 @@ def _require_depths(request: LayerRequest, drawn: RawLayer, rows: Rows) -> None:
         headers = quoted(drawn.records.cells.columns, 20) or "none"
         raise request.refusal(
             f'The layer "{drawn.name}" gives no depth to bedrock. Its columns are {headers}.',
-            'Name the column, as in --column "THICK=bedrock_ft", or give one depth for all: --set bedrock_ft=2-5.',
+            "Say which column holds it, or give one depth for all.",
+            SetFact(bedrock_ft.name, "2-5"),
         )
 
 
 def _check_depth_unit(request: LayerRequest, drawn: RawLayer, shapes: Shapes) -> None:
-    """Inches read as feet would turn thin soil into deep."""
+    """Warn of depths with no unit, and refuse them if they may be inches: read as feet, thin soil would be deep."""
     records, told = drawn.records, set(map(header_key, request.columns))
     long_probes = (shapely.get_dimensions(shapes) == POINTS) & (records.facts.given(bedrock_ft).low.round() > _PROBE_FT)
     for header, facts in records.understood.items():
         if bedrock_ft.name not in facts or header_key(header) in told or _UNIT.search(header):
             continue
         bare = records.cells[header].str.contains(_NO_UNIT).fill_null(False).to_numpy()
-        cure = f'Say which, with --column "{header}=bedrock_ft" or --column "{header}=bedrock (in)".'
+        cure = "Say which of the two.", NameColumn(header, bedrock_ft.name), NameColumn(header, "bedrock (in)")
         if (bare & long_probes).any():
-            raise request.refusal(f'The depths under "{header}" have no unit, and may be feet or inches.', cure)
+            raise request.refusal(f'The depths under "{header}" have no unit, and may be feet or inches.', *cure)
         if bare.any():
-            request.warn(f'The depths under "{header}" have no unit, and were read as feet rather than inches.', cure)
+            request.warn(f'The depths under "{header}" have no unit, and were read as feet rather than inches.', *cure)
 
 
 _CROPLAND = ("", "2", "cropland")
@@ -222,7 +225,7 @@ _SLIVER_ACRES = 0.01
 
 
 def field_name(rows: Rows, row: int) -> str:
-    """The farmer's name for it; else FSA's, in which a field's number is unique only within its tract."""
+    """Return the farmer's name for a field, or else FSA's tract and field number."""
     name, title = (rows.given(fact).at(row) for fact in (field, layer_columns.title))
     tract, unit, number = (
         _whole(text)
@@ -234,7 +237,7 @@ def field_name(rows: Rows, row: int) -> str:
 
 
 def _whole(text: str) -> str:
-    """FSA's numbers arrive as 1234.0 and as 0012."""
+    """Return a number such as "1234.0" or "0012" as plain digits."""
     return match[1] if (match := re.fullmatch(r"0*(\d+)(?:\.0*)?", text)) else text
 
 
@@ -258,8 +261,8 @@ def _numbered(request: LayerRequest, pieces: Features) -> Features:
     numbers = (str(number) for number in count(1) if str(number) not in taken)
     names = [name or next(numbers) for name in pieces.names]
     if given := [new for new, old in zip(names, pieces.names, strict=True) if not old]:
-        cure = 'If a column holds their names, say which, as in --column "Parcel=field".'
-        request.warn(f"Fields without a name were given the numbers {listed(given)}.", cure)
+        cure = "If a column holds their names, say which.", NameColumn("Parcel", field.name)
+        request.warn(f"Fields without a name were given the numbers {listed(given)}.", *cure)
     return Features(pieces.shapes, names, pieces.facts)
 
 
@@ -267,11 +270,11 @@ def _cropland(request: LayerRequest, pieces: Features) -> Features:
     classes = pieces.facts.given(layer_columns.land_class)
     is_cropland = np.array([_whole(classes.at(row)).lower() in _CROPLAND for row in range(len(pieces))], bool)
     if not is_cropland.all():
-        cure = 'To keep them, ignore the column of land classes, as in --column "CLUCLSCD=ignore".'
+        cure = "To keep them, ignore the column of land classes.", NameColumn("CLUCLSCD", "ignore")
         if not is_cropland.any():
-            raise request.refusal("FSA classes none of these fields as cropland.", cure)
+            raise request.refusal("FSA classes none of these fields as cropland.", *cure)
         others = pieces.take(np.flatnonzero(~is_cropland)).names
-        request.warn(f"Left out, as FSA does not class them as cropland: {quoted(others)}.", cure)
+        request.warn(f"Left out, as FSA does not class them as cropland: {quoted(others)}.", *cure)
     return pieces.take(np.flatnonzero(is_cropland))
 
 
@@ -282,11 +285,15 @@ def _refuse_outsiders(request: LayerRequest, pieces: Features) -> None:
         cure = "Wisconsin's rules do not reach them: correct their boundaries, or take them out of the file."
         raise request.refusal(f"These fields lie outside Wisconsin: {quoted(outsiders)}.", cure)
     if len(astray):
-        request.warn(f"These fields lie in the waters of Lake Michigan: {quoted(astray.names)}.", "Check --crs.")
+        request.warn(
+            f"These fields lie in the waters of Lake Michigan: {quoted(astray.names)}.",
+            "Check the coordinate system.",
+            GiveOption("crs"),
+        )
 
 
 def _compare_acres(request: LayerRequest, pieces: Features, groups: list[list[int]]) -> None:
-    """Each piece may state its own size, or the whole field's."""
+    """Warn where stated acres fit neither the piece's boundary nor the whole field's."""
     typed, exported = pieces.facts.given(field_acres), pieces.facts.given(layer_columns.stated_acres)
     stated, measured = typed.where(typed.stated, exported), shapely.area(pieces.shapes) / ACRE
 
@@ -330,7 +337,7 @@ def _values(column: Column, rows: list[int]) -> list[Value | None]:
 
 
 def _span(fact: AnyFact, values: Sequence[Any]) -> Value | None:
-    """What holds of every piece. One that is blank may be anything, so it must not be filled in as the whole."""
+    """Return the value that covers all of a field's pieces. If one piece is blank, the field may be anything."""
     if len(set(values)) == 1:
         return cast(Value | None, values[0])
     if isinstance(fact, TextFact) or (fact.claim and None in values):

@@ -1,4 +1,4 @@
-"""Reads a map layer from any of the formats that farms have."""
+"""Reads a map layer from any of the formats that farms have, and chooses among a file's layers."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from shapely import Geometry
 
+from spreadable.actions import GiveOption
 from spreadable.files.cells.words import key, squeezed
 from spreadable.files.maps import projections, vector_files
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened
@@ -32,7 +33,7 @@ def read_layer(
     columns: Mapping[str, str] = _NONE,
     settings: Mapping[str, object] = _NONE,
 ) -> ParsedLayer:
-    """The features or the raster in a file, in EPSG:3071. Raises `InputError` if it cannot be used.
+    """Return the features or the raster in a file, in EPSG:3071. Raises `InputError` if it cannot be used.
 
     Only what touches `near` is read, and that whole. `crs` overrides the file's own coordinate system, `columns` maps
     its headers to facts, and `settings` gives facts for every feature that lacks its own.
@@ -44,7 +45,9 @@ def read_layer(
         if images := [each for each in layers if isinstance(each, ListedRaster)]:
             if len(layers) > 1:
                 names = quoted(each.name for each in layers)
-                raise request.refusal(f"It has the layers {names}.", "Import rasters one at a time, with --layer.")
+                raise request.refusal(
+                    f"It has the layers {names}.", "Import rasters one at a time.", GiveOption("layer", images[0].name)
+                )
             return read_raster(request, images[0])
         if kind is Layer.ELEVATION:
             raise request.refusal("It is not a raster.", "Import elevation as a GeoTIFF (a DEM), not as contours.")
@@ -100,15 +103,17 @@ def chosen(request: LayerRequest, layers: Sequence[L], name: str | None) -> Sequ
         exact = [layer for layer in layers if layer.name == name or layer.name.startswith(f"{name}/")]
         if found := exact or [each for each in layers if squeezed(name) in map(squeezed, each.name.split("/"))]:
             return found
-        raise request.refusal(f'It has no layer "{name}".', f"Its layers are {names}: name one with --layer.")
+        raise request.refusal(f'It has no layer "{name}".', f"Its layers are {names}: name one.", GiveOption("layer"))
     if len(layers) == 1:
         return layers
     found = _plainly_of(request.kind, layers)
     if not found:
-        raise request.refusal(f"It has the layers {names}.", f"Say which holds the {request.kind} with --layer.")
+        raise request.refusal(
+            f"It has the layers {names}.", f"Say which holds the {request.kind}.", GiveOption("layer")
+        )
     if skipped := [layer.name for layer in layers if layer not in found]:
-        cure = f"If one holds {request.kind} too, import it with --layer."
-        request.warn(f"These layers were not read: {quoted(skipped)}.", cure)
+        cure = f"If one holds {request.kind} too, import that layer by its name."
+        request.warn(f"These layers were not read: {quoted(skipped)}.", cure, GiveOption("layer"))
     return found
 
 
@@ -126,7 +131,7 @@ def _plainly_of(kind: Layer, layers: Sequence[L]) -> list[L]:
 
 
 def _kinds(name: str) -> set[Layer]:
-    """What a layer's name says that it holds. A folder says more than the one around it."""
+    """Return the kinds that a layer's name suggests. The innermost folder that suggests any decides."""
     for part in reversed(name.split("/")):
         words = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", part))
         kinds = {kind for kind, pattern in _WORDS.items() if re.search(rf"\b(?:{pattern})\b", words)}

@@ -1,4 +1,4 @@
-"""What was asked of the reader, and what it has to say in return."""
+"""What goes into and comes out of the reading of a map layer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ import numpy as np
 from pyproj import CRS
 from shapely import Geometry
 
+from spreadable.actions import Action, Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import AnyFact
 from spreadable.files.cells.words import listed
@@ -17,6 +18,8 @@ from spreadable.land.site import Features, Layer, Raster, Shapes
 
 @dataclass(frozen=True)
 class LayerRequest:
+    """What the user asked to read, with the problems and warnings gathered so far."""
+
     kind: Layer
     file: str
     """The name of the file that the user gave, without its folder."""
@@ -27,19 +30,19 @@ class LayerRequest:
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
-    def warn(self, message: str, cure: str = "") -> None:
-        if (warning := Problem(message, cure, self.file)) not in self.warnings:
+    def warn(self, message: str, cure: str = "", *actions: Action) -> None:
+        if (warning := Problem(message, cure, self.file, actions=actions)) not in self.warnings:
             self.warnings.append(warning)
 
-    def refusal(self, message: str, cure: str) -> InputError:
-        return InputError(f"{self.file}: {message} {cure}")
+    def refusal(self, message: str, cure: str, *actions: Action) -> InputError:
+        return InputError(f"{self.file}: {message} {cure}", *actions)
 
     def too_large(self, count: str) -> InputError:
+        message = f"It holds {count}, which is too many to read at once."
         if self.near is None and self.kind is not Layer.FIELDS:
             cure = "Import the fields first, so that only what lies near them is read."
-        else:
-            cure = "Cut it down to the farm's ground in a GIS, and import that."
-        return self.refusal(f"It holds {count}, which is too many to read at once.", cure)
+            return self.refusal(message, cure, Import(Layer.FIELDS))
+        return self.refusal(message, "Cut it down to the farm's ground in a GIS, and import that.")
 
 
 def quoted(names: Iterable[str], most: int = 12) -> str:
@@ -48,6 +51,8 @@ def quoted(names: Iterable[str], most: int = 12) -> str:
 
 @dataclass(frozen=True)
 class RawLayer:
+    """One layer of a file, as its format's reader loaded it."""
+
     name: str
     shapes: Shapes
     """In the file's own coordinates, unchecked."""
@@ -78,6 +83,8 @@ def shape_array(shapes: Iterable[Geometry | None]) -> Shapes:
 
 @dataclass(frozen=True)
 class ParsedLayer:
+    """The features or the raster that were read, in EPSG:3071."""
+
     features: Features
     """Rows of a fields table that has no boundaries come with None for a shape."""
     raster: Raster | None

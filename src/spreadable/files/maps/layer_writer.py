@@ -35,7 +35,7 @@ NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 def write_features(
     path: Path, layer_name: str, shapes: Shapes | Sequence[shapely.Geometry | None], columns: Columns
 ) -> None:
-    """Shapes in EPSG:3071, with a value in each column for each, in the format that the path's ending names."""
+    """Write shapes in EPSG:3071 and their columns, in the format that the path's ending names."""
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(f"{path.name} names no format for a map. End it in {listed(_WRITERS, 'or')}.")
@@ -68,7 +68,7 @@ def _geojson(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
 
 
 def _shapefile(path: Path, name: str, shapes: Shapes, columns: Columns) -> None:
-    """A shapefile holds one sort of shape, so the zip has one for each."""
+    """Write a zip with a shapefile each for points, lines and polygons, as one cannot mix them."""
     parts = [(row, part) for row, shape in enumerate(shapes) for part in _unmixed(shape)]
     rows, shapes = np.array([row for row, _ in parts], int), shape_array(part for _, part in parts)
     dimensions = shapely.get_dimensions(shapes)
@@ -114,7 +114,7 @@ def through_gdal(path: Path, name: str, shapes: Shapes, columns: Columns, **opti
 
 
 def _array(values: Sequence[Any]) -> NDArray[Any]:
-    """Numbers stay numbers. Anything else is text."""
+    """Return the values as numbers if all are, and else as text."""
     stated = [value for value in values if value is not None]
     if stated and all(isinstance(each, int | float | np.number) and not isinstance(each, bool) for each in stated):
         return np.array(values, None if len(stated) == len(values) else float)

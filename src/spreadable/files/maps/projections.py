@@ -1,4 +1,4 @@
-"""Coordinate systems, and the ways in which a file gets them wrong."""
+"""Puts shapes on the state's map: their coordinate system, the usual mistakes in it, and which shapes are kept."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from pyproj import CRS, Transformer, network
 from pyproj.exceptions import ProjError
 from shapely import Geometry, Polygon
 
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.files.cells.words import listed
 from spreadable.files.maps.layer_request import LayerRequest, RawLayer, quoted
@@ -21,9 +22,10 @@ STATE, DEGREES = CRS.from_epsg(EPSG), CRS.from_epsg(4326)
 REGION = shapely.box(285_000, 215_000, 785_000, 770_000)
 """The box around Wisconsin, with some 10 km to spare."""
 NAME_IT = (
-    "Ask its maker which it uses, and name it: --crs EPSG:4326 for GPS degrees, "
+    "Ask its maker which it uses, and name it: EPSG:4326 for GPS degrees, "
     "EPSG:3071 for Wisconsin Transverse Mercator, or EPSG:26916 for UTM zone 16."
 )
+GIVE_CRS = GiveOption("crs")
 
 Box = tuple[float, float, float, float]
 
@@ -34,12 +36,12 @@ def named_system(text: str) -> CRS:
     except ProjError:
         crs = None
     if crs is None or not _is_on_earth(crs):
-        raise InputError(f'--crs "{text}" is no known coordinate system. Give its EPSG code, as in --crs EPSG:3071.')
+        raise InputError(f'"{text}" is no known coordinate system. Give its EPSG code.', GiveOption("crs", "EPSG:3071"))
     return crs
 
 
 def system_of(request: LayerRequest, declared: str | CRS | None) -> CRS:
-    """The system that the user named, or else the file's own. It is never guessed."""
+    """Return the coordinate system that the user named, or else the file's own. It is never guessed."""
     try:
         own = CRS.from_user_input(declared) if declared else None
     except ProjError:
@@ -47,9 +49,11 @@ def system_of(request: LayerRequest, declared: str | CRS | None) -> CRS:
     own = own if own and _is_on_earth(own) else None
     crs = request.crs or own
     if crs is None:
-        raise request.refusal("It names no coordinate system. A shapefile keeps that in its .prj file.", NAME_IT)
+        raise request.refusal(
+            "It names no coordinate system. A shapefile keeps that in its .prj file.", NAME_IT, GIVE_CRS
+        )
     if own and not crs.equals(own, ignore_axis_order=True):
-        request.warn(f"It was read as {label(crs)}, as --crs says, and not as its own {label(own)}.")
+        request.warn(f"It was read as {label(crs)}, as you said, and not as its own {label(own)}.")
     if crs.datum and "1927" in crs.datum.name:
         request.warn("Its datum is NAD27, so places may be some 30 ft off.", "Convert it to NAD83 in a GIS.")
     return crs
@@ -70,12 +74,12 @@ def transformer(source: CRS, target: CRS) -> Transformer:
     try:
         return Transformer.from_crs(source.to_2d(), target.to_2d(), always_xy=True)
     except ProjError:
-        cure = "Name the right coordinate system with --crs."
-        raise InputError(f"{label(source)} cannot be converted to {label(target)}. {cure}") from None
+        cure = "Name the right coordinate system."
+        raise InputError(f"{label(source)} cannot be converted to {label(target)}. {cure}", GIVE_CRS) from None
 
 
 def moved(shapes: Shapes, source: CRS, target: CRS = STATE) -> Shapes:
-    """Flat shapes in another system. One that has no place in it becomes None."""
+    """Return 2D shapes in the `target` system, and None for one that has no place in it."""
     points, owners = shapely.get_coordinates(shapes, return_index=True)
     points = moved_points(points, source, target)
     lost = ~np.isfinite(points).all(axis=1)
@@ -92,13 +96,13 @@ def moved_points(points: Floats, source: CRS, target: CRS) -> Floats:
 
 
 def moved_box(box: Box, source: CRS, target: CRS = STATE) -> Polygon | None:
-    """The box around a box, in another system."""
+    """Return the bounding box of `box` in the `target` system, or None."""
     bounds = box if source == target else transformer(source, target).transform_bounds(*box, densify_pts=50)
     return shapely.box(*bounds) if np.isfinite(bounds).all() else None
 
 
 def slips(shapes: Shapes, crs: CRS) -> dict[str, Mask]:
-    """The shapes that would lie in Wisconsin but for a common mistake, by the cure for each."""
+    """Return, by its cure, which shapes each common mistake has put outside Wisconsin."""
     x, y = shapely.bounds(shapes)[:, :2].T
 
     def in_region(x: Floats, y: Floats) -> Mask:
@@ -116,12 +120,13 @@ def slips(shapes: Shapes, crs: CRS) -> dict[str, Mask]:
 
 
 def outside(request: LayerRequest, shapes: Shapes, crs: CRS) -> InputError:
-    """Why nothing in a layer lies in Wisconsin. The shapes are as the file has them."""
+    """Return the error for a layer with nothing in Wisconsin. `shapes` are in the file's own system."""
     cures = [cure for cure, rows in slips(shapes, crs).items() if rows.any()]
     longitude, latitude = moved_points(shapely.get_coordinates(shapes)[:1], crs, DEGREES)[0]
     where = f", at latitude {latitude:.2f}, longitude {longitude:.2f}" if abs(latitude) <= 90 else ""
-    other = "Check that it is the right file. If its coordinate system is another, name that with --crs."
-    return request.refusal(f"Read as {label(crs)}, it lies outside Wisconsin{where}.", cures[0] if cures else other)
+    cure = cures[0] if cures else "Check that it is the right file. If its coordinate system is another, name that."
+    actions = [GIVE_CRS] if not cures or NAME_IT in cure else []
+    return request.refusal(f"Read as {label(crs)}, it lies outside Wisconsin{where}.", cure, *actions)
 
 
 POINTS, LINES, POLYGONS = range(3)
@@ -139,7 +144,7 @@ _GATHER = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)
 
 @dataclass(frozen=True)
 class PlacedShapes:
-    """Each feature of a layer is kept, or left out for one reason."""
+    """A layer's shapes in EPSG:3071. Each is kept, or left out as placeless, unsuited or far."""
 
     shapes: Shapes
     kept: Mask
@@ -187,7 +192,7 @@ def _is_near(request: LayerRequest, shapes: Shapes) -> Mask:
 
 
 def _located(request: LayerRequest, drawn: RawLayer, crs: CRS) -> Shapes:
-    """The shapes in state coordinates. One that a slip has put far away is None: it may belong beside a field."""
+    """Return the shapes in EPSG:3071. One that a mistake has put far away is None: it may belong beside a field."""
     shapes = moved(drawn.shapes, crs)
     boxes = shapely.envelope(shapes)
     in_region = shapely.intersects(REGION, boxes)
@@ -203,7 +208,7 @@ def _located(request: LayerRequest, drawn: RawLayer, crs: CRS) -> Shapes:
 
 
 def _suited(shapes: Shapes, dimensions: tuple[int, ...]) -> Shapes:
-    """Of a collection, such as a field with the pin for its label, the parts that suit."""
+    """Return the shapes of these dimensions, and None for the rest. A collection keeps the parts that suit."""
     mixed = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
     suited = np.where(np.isin(shapely.get_dimensions(shapes), dimensions), shapes, np.array(None))
     for row in np.flatnonzero(mixed):

@@ -1,4 +1,4 @@
-"""GeoTIFFs of elevation and of depth to bedrock."""
+"""Reads GeoTIFFs of elevation and of depth to bedrock."""
 
 import math
 import warnings
@@ -58,9 +58,7 @@ def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
             f"It is a raster, but {request.kind} must be shapes.", "Import it as bedrock or elevation."
         )
     if request.settings.keys() & {soil.bedrock_ft, soil.depth_class}:
-        raise request.refusal(
-            "A raster gives its own depths, and its gaps are unknown.", "Take the depth out of --set."
-        )
+        raise request.refusal("A raster gives its own depths, and its gaps are unknown.", "Set no depth for it.")
     try:
         with warnings.catch_warnings(action="ignore"), rasterio.open(image.path, driver="GTiff") as dataset:
             return _read(request, image.name, dataset)
@@ -113,7 +111,7 @@ def _box(transform: Affine, window: Window) -> projections.Box:
 
 
 def _window(dataset: Any, near: shapely.Geometry, crs: CRS) -> Window | None:
-    """The cells that touch the box around what is near, and one more on each side."""
+    """Return the cells that touch the box around `near`, with one more on each side."""
     box = projections.moved_box(tuple(shapely.bounds(near)), projections.STATE, crs)
     columns, rows = ~dataset.transform * tuple(shapely.get_coordinates(box).T)
     left, right = max(math.floor(columns.min()) - 1, 0), min(math.ceil(columns.max()) + 1, dataset.width)
@@ -122,7 +120,7 @@ def _window(dataset: Any, near: shapely.Geometry, crs: CRS) -> Window | None:
 
 
 def _is_state(crs: CRS, box: projections.Box) -> bool:
-    """By what it does, since Wisconsin Transverse Mercator goes by several names, and often by none."""
+    """Return whether `crs` places `box` as EPSG:3071 does. That system has several names, and often none."""
     corners = np.asarray(shapely.points([box[:2], box[2:]]))
     return bool((shapely.distance(corners, projections.moved(corners, crs)) < 0.01).all())
 
@@ -156,7 +154,7 @@ def _raster(request: LayerRequest, dataset: Any, crs: CRS, window: Window) -> Ra
 
 
 def _cell_size(grid: Affine, box: projections.Box, crs: CRS) -> float:
-    """The shorter side of a cell, in metres."""
+    """Return the shorter side of a cell, in metres."""
     x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
     corner, *ends = projections.moved(
         np.asarray(shapely.points([x, x + grid.a, x + grid.b], [y, y + grid.d, y + grid.e])), crs
@@ -177,7 +175,7 @@ def _fitting_cell(request: LayerRequest, native: float, area: float) -> float:
 
 
 def _values(request: LayerRequest, dataset: Any, window: Window, step: int) -> tuple[Cells, Affine]:
-    """About every `step`th cell. Gaps are cleared before any blending, as a file may not declare them."""
+    """Return about every `step`th cell, with NaN for gaps whether or not the file declares them, and their grid."""
     height, width = math.ceil(window.height / step), math.ceil(window.width / step)
     band = dataset.read(1, window=window, out_shape=(height, width), masked=True, resampling=Resampling.nearest)
     values: Cells = band.astype(np.float32).filled(np.nan)
@@ -191,7 +189,7 @@ def _values(request: LayerRequest, dataset: Any, window: Window, step: int) -> t
 
 
 def _unit(dataset: Any, crs: CRS) -> float | None:
-    """The metres in one unit of the values, if the file says."""
+    """Return the metres in one unit of the values, if the file says."""
     upward = (axis.unit_conversion_factor for axis in crs.axis_info if axis.direction == "up")
     return _METRES_IN.get(squeezed(dataset.units[0] or "")) or next(upward, None)
 

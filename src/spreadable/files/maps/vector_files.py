@@ -1,4 +1,4 @@
-"""Shapefiles, GeoPackages, geodatabases and GeoJSON, through GDAL."""
+"""Lists and loads layers of shapes: GIS formats through GDAL, KML, and tables of coordinates."""
 
 import json
 import math
@@ -22,12 +22,13 @@ from pyproj import CRS
 from shapely import Geometry
 from shapely.errors import ShapelyError
 
+from spreadable.actions import GiveOption, NameColumn
 from spreadable.facts.fact import TextFact
 from spreadable.facts.soil import field
 from spreadable.files import opening
 from spreadable.files.cells.words import tidy
 from spreadable.files.maps import layer_columns, projections
-from spreadable.files.maps.datasets import Dataset, MapFormat, decoded
+from spreadable.files.maps.datasets import Dataset, MapFormat
 from spreadable.files.maps.layer_columns import attribute_kind
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, quoted, shape_array
 from spreadable.files.tables.cell_grid import as_text, frame_grid
@@ -59,9 +60,9 @@ def gdal_layers(request: LayerRequest, source: Dataset) -> list[ListedLayer]:
 
 
 def safe_geojson(request: LayerRequest, path: Path) -> bytes:
-    """The file in UTF-8, once it is known to send GDAL nowhere else."""
+    """Return a GeoJSON file as UTF-8 bytes. Refuse one that would make GDAL open another file or address."""
     opening.check_bytes(request.file, path.stat().st_size)
-    text = decoded(path.read_bytes())
+    text = opening.decode(path.read_bytes())
     try:
         document = json.loads(text, strict=False, parse_int=float, object_pairs_hook=partial(_skim, request))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -73,18 +74,20 @@ def safe_geojson(request: LayerRequest, path: Path) -> bytes:
 
 
 def _skim(request: LayerRequest, members: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A JSON object without its lists, which are nearly all of its bulk."""
+    """Check one JSON object, and return it without its lists, which are nearly all of its bulk."""
     skimmed = {name.lower(): None if isinstance(value, list) else value for name, value in members}
     crs = skimmed.get("crs")
     if isinstance(crs, dict) and str(crs.get("type")).lower().startswith(("link", "url")):
-        raise request.refusal('Its "crs" is a link, which is not followed.', "Delete it, and name one with --crs.")
+        raise request.refusal(
+            'Its "crs" is a link, which is not followed.', "Delete it, and name the system.", GiveOption("crs")
+        )
     if str(skimmed.get("type")).lower() == "featurecollection":
         _check_features(request, dict(members).get("features"))
     return skimmed
 
 
 def _check_features(request: LayerRequest, features: object) -> None:
-    """GDAL passes over a member whose type is misspelled, without a word."""
+    """Refuse a feature whose type is misspelled, which GDAL would skip in silence."""
     if not isinstance(features, list):
         raise request.refusal('It has no list of "features".', "Export it again as GeoJSON.")
     for number, feature in enumerate(features, 1):
@@ -138,14 +141,14 @@ def _extent(request: LayerRequest, bounds: projections.Box, crs: CRS) -> shapely
 
 
 def _mask(near: shapely.Geometry, crs: CRS) -> shapely.Geometry | None:
-    """A little more than what is near, as straight edges bend in another system."""
+    """Return `near` in `crs`, widened a little, as straight edges bend in another system."""
     widened = shapely.segmentize(shapely.buffer(near, 10, quad_segs=2), 500)
     mask = projections.moved(shape_array([widened]), projections.STATE, crs)[0]
     return shapely.make_valid(mask) if mask else None
 
 
 def _has_no_place(info: dict[str, Any]) -> str:
-    """A spatial filter passes over such features without a word."""
+    """Return the SQL filter for features with no geometry, which a spatial filter would skip in silence."""
     if info["driver"] == "GeoJSON":
         return "OGR_GEOMETRY IS NULL OR OGR_GEOM_WKT LIKE '%EMPTY'"
     if info["driver"] != "GPKG":
@@ -159,9 +162,9 @@ _PREFIX = re.compile(r"(?<=<)(/?)\w+:|\sxsi:\w+=\"[^\"]*\"")
 
 
 def kml_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
-    """A layer for each folder that holds placemarks."""
+    """Return a layer for each KML folder. GDAL is not used, as not every build of it reads ExtendedData."""
     opening.check_bytes(request.file, path.stat().st_size)
-    text = decoded(path.read_bytes()).lstrip()
+    text = opening.decode(path.read_bytes()).lstrip()
     if "<!ENTITY" in text:
         raise request.refusal("It defines XML entities, which KML does not use.", "Save it again from Google Earth.")
     try:
@@ -182,7 +185,7 @@ def kml_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
 
 
 def _placemarks(root: Element, file: str) -> Iterator[tuple[str, Element]]:
-    """Each placemark, with the path of its folder."""
+    """Yield each placemark, with the path of its folder."""
     stack: list[tuple[tuple[str, ...], Element]] = [((), root)]
     while stack:
         folders, element = stack.pop()
@@ -204,7 +207,7 @@ def _load_kml(request: LayerRequest, name: str, placemarks: list[Element]) -> Ra
 
 
 def _data(placemark: Element) -> dict[str, str]:
-    """ArcGIS writes its columns as an HTML table in the description."""
+    """Return a placemark's attributes, including the HTML table that ArcGIS writes in its description."""
     cells = [
         *_TABLE_ROW.findall(placemark.findtext("description", "").replace("&lt;Null&gt;", "")),
         *((each.get("name", ""), each.findtext("value", "")) for each in placemark.iter("Data")),
@@ -215,7 +218,7 @@ def _data(placemark: Element) -> dict[str, str]:
 
 
 def _shape(placemark: Element) -> Geometry | None:
-    """None if any part cannot be read."""
+    """Return a placemark's shape, or None if any part of it cannot be read."""
     try:
         parts: list[Geometry] = [
             *(shapely.Point(*points) for each in placemark.iter("Point") if (points := _kml_points(each))),
@@ -261,7 +264,7 @@ def table_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
 
 
 def read_angle(text: str) -> float:
-    """Degrees from "-87.68", "87°40'48\"W" or "N 44 37.74". NaN if it is none of those."""
+    """Return the degrees in "-87.68", "87°40'48\"W" or "N 44 37.74". NaN if it is none of those."""
     text = _LEDGER_MINUS.sub(r"-\1\2", tidy(text).replace(",", "."))
     if not (match := _ANGLE.fullmatch(text)):
         return float(text) if _EXPONENT.fullmatch(text) else math.nan
@@ -313,17 +316,18 @@ def _places(request: LayerRequest, records: ParsedTable) -> tuple[Shapes, CRS | 
         return _points(request, [x for _, x in pairs], [y for y, _ in pairs], crs), crs
     if request.kind is Layer.FIELDS and (has(field) or has(layer_columns.title) or has(layer_columns.land_unit)):
         return np.full(records.facts.size, None), None
-    lack, example = "gives both latitude and longitude, or both x and y, or WKT", "North=latitude"
+    lack, example = "gives both latitude and longitude, or both x and y, or WKT", NameColumn("North", "latitude")
     if request.kind is Layer.FIELDS:
-        lack, example = "names the field", "Parcel=field"
+        lack, example = "names the field", NameColumn("Parcel", "field")
     raise request.refusal(
         f"No column {lack}. Its headers are {quoted(records.cells.columns, 20)}.",
-        f'Say what yours mean, as in --column "{example}".',
+        "Say what yours mean.",
+        example,
     )
 
 
 def _outlines(request: LayerRequest, texts: list[str], declared: CRS | None) -> tuple[Shapes, CRS]:
-    """Well-known text, which PostGIS heads with the code of its system."""
+    """Return the shapes in well-known text, and their system, which PostGIS writes before each as SRID."""
     codes = {match[1] for text in texts if (match := re.match(r"SRID=(\d+);", text))}
     crs = projections.system_of(request, f"EPSG:{codes.pop()}" if len(codes) == 1 else declared)
     bare = np.array([text.rpartition(";")[2] or None for text in texts], object)

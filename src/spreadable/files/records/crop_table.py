@@ -1,4 +1,4 @@
-"""Crops and their yields, as people write them."""
+"""Reads the crops table: a row for each crop, a plan with a column for each year, or a diary."""
 
 import re
 from collections import defaultdict
@@ -8,16 +8,8 @@ from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.files.cells.words import Unreadable, key, suggestion
-from spreadable.files.records.record_sheet import (
-    CROP_YEAR,
-    FIELD,
-    NOTE,
-    NOTES,
-    HeaderPattern,
-    RecordRow,
-    RecordSheet,
-    part,
-)
+from spreadable.files.records.record_sheet import CROP_YEAR, FIELD, NOTE, NOTES, RecordRow, RecordSheet
+from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
@@ -65,7 +57,7 @@ _NAMES = {_words(each): name for name in CROPS for each in (name, *_SPELLINGS.ge
 
 
 def crop_named(text: str) -> str:
-    """The name in the tables, whatever the order of the words."""
+    """Return the crop's name in the A2809 tables, whatever the order of its words. Raises `Unreadable`."""
     if name := _NAMES.get(_words(text)):
         return name
     nearest = suggestion(text, CROPS, 0.3) or "See the page of tables for their names."
@@ -74,7 +66,7 @@ def crop_named(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def each_crop(text: str) -> list[str]:
-    """The crops of a cell, still as written: "rye / corn silage" has two, and "corn, silage" one."""
+    """Split a cell into its crops, as written: "rye / corn silage" has two, and "corn, silage" one."""
     parts = [part.strip(" -") for part in _THEN.split(text) if key(part)]
     return [text] if _words(text) in _NAMES or not parts else parts
 
@@ -88,7 +80,7 @@ def yield_unit(text: str) -> str | None:
 
 
 def check_yield(crop: str, amount: Range, unit: str) -> None:
-    """Raises unless the yield is in the unit of the crop's removal. `unit` is as written, or blank."""
+    """Raise `Unreadable` unless the yield is in the unit of the crop's removal. `unit` is as written, or blank."""
     wanted = _removal_units().get(CROPS[crop].removal_row)
     if not wanted:
         return
@@ -129,7 +121,7 @@ def is_diary(sheet: RecordSheet) -> bool:
 
 
 def _diary_entries(sheet: RecordSheet) -> list[RecordRow]:
-    """Other entries tell nothing: in the fall, a diary's "current crop" may be the last one or the next."""
+    """Return each year's crops from a diary's plantings and harvests. On other days, "current crop" is ambiguous."""
     sheet.gather(but=[NOTE, records.crop, records.previous_crop, records.yield_goal, records.actual_yield])
     for name in sheet.columns(records.yield_goal, records.actual_yield):
         sheet.ignore(name)
@@ -175,7 +167,7 @@ def _named(sheet: RecordSheet, row: int, column: str) -> RecordRow:
 
 
 def _years_before(sheet: RecordSheet, seasons: _Seasons) -> list[RecordRow]:
-    """The previous crop, for each year that the diary does not tell of itself."""
+    """Return the crops in a "previous crop" column, for the years that the diary does not cover itself."""
     told, found = {(field, year) for field, year, _ in seasons}, []
     for (field, year, _), season in seasons.items():
         for column in sheet.columns(records.previous_crop):
@@ -199,7 +191,7 @@ _DETAILS = (
     records.psnt_ppm,
 )
 
-TERMS = (
+PATTERNS = (
     *FIELD,
     HeaderPattern(crop.crop_year, CROP_YEAR),
     HeaderPattern(records.crop, r"(?:current |planned )?crops?(?: name| grown)?"),
@@ -218,10 +210,10 @@ TERMS = (
 )
 
 
-def without_year(header: str) -> str:
-    """The words of a header, less its year. A year alone heads that year's crops."""
+def without_year(header: str) -> list[tuple[str, None]]:
+    """Return the words of a header, less its year. A year alone heads that year's crops."""
     words = key(header)
-    return "crop" if _YEAR.fullmatch(words) else " ".join(_YEAR.sub("", words).split())
+    return [("crop" if _YEAR.fullmatch(words) else " ".join(_YEAR.sub("", words).split()), None)]
 
 
 def entries(sheet: RecordSheet) -> list[RecordRow]:
@@ -250,7 +242,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
 
 
 def _columns_by_year(sheet: RecordSheet) -> dict[int | None, dict[AnyFact, list[str]]]:
-    """In a table with a row for each crop, the only year is None."""
+    """Return each year's columns, by fact. In a table with a row for each crop, the only year is None."""
     years: dict[int | None, dict[AnyFact, list[str]]] = defaultdict(lambda: defaultdict(list))
     facts = {name: fact for fact in (records.crop, *_YIELDS, *_DETAILS) for name in sheet.columns(fact)}
     dated = {name: int(match[0]) for name in facts if (match := _YEAR.search(key(name)))}

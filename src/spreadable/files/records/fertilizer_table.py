@@ -1,9 +1,10 @@
-"""What a fertilizer supplies, from words such as "9-23-30 at 100 lb". Grades and densities are those of A2809."""
+"""Reads the fertilizer table: lb of each nutrient, or words such as "9-23-30 at 100 lb". Grades are A2809's."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
+from spreadable.actions import NameColumn
 from spreadable.errors import InputError
 from spreadable.facts import crop, records, work
 from spreadable.facts.fact import AnyFact, NumberFact
@@ -17,14 +18,13 @@ from spreadable.files.records.record_sheet import (
     NOTE,
     NOTES,
     P2O5,
-    HeaderPattern,
     K,
     N,
     P,
     RecordRow,
     RecordSheet,
-    part,
 )
+from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.ranges import Range
 
 NUTRIENTS = (records.n_lb_ac, records.p2o5_lb_ac, records.k2o_lb_ac)
@@ -69,20 +69,20 @@ class _ProductRate:
 
 
 def speaks_of_fertilizer(text: str) -> bool:
-    """Units of N in an entry on manure are the manure's, which the log counts."""
+    """Return whether a diary's note is about fertilizer. Units of N in a note on manure are the manure's."""
     text = tidy(text)
     return bool(_SIGNS.search(text) or _grades(text)[0] or (_NUTRIENT.search(text) and "manure" not in text))
 
 
 def nutrients_in(text: str) -> list[AnyFact]:
-    """Those that the products named are known to hold."""
+    """Return the nutrients that the products in `text` are known to hold."""
     grades, _ = _grades(tidy(text))
     return [fact for at, fact in enumerate(NUTRIENTS) if any(grade[at] for grade in grades)]
 
 
 @lru_cache(maxsize=1024)
 def read_dressing(text: str, decimal: Decimal) -> Reading:
-    """The lb/ac of each nutrient. One that the grade lacks is 0 even where the rate cannot be read."""
+    """Return the lb/ac of each nutrient. One that the grade lacks is 0 even where the rate cannot be read."""
     text = tidy(text)
     parts = _AND.split(text) if len(_RATE_TEXT.findall(text)) > 1 else [text]
     low, high, trouble = [0.0] * 3, [0.0] * 3, None
@@ -104,7 +104,7 @@ def read_dressing(text: str, decimal: Decimal) -> Reading:
 
 
 def _grades(text: str) -> tuple[set[Grade], str]:
-    """The grades named, and the text without them. A grade in figures overrules the usual one of its product."""
+    """Return the grades named, and the text without them. A grade in figures overrules its product's usual one."""
     written = {tuple(map(float, match.groups())) for match in _GRADE.finditer(text)}
     text, named = _GRADE.sub(" @ ", text), set()
     for pattern, grade in _PRODUCTS.items():
@@ -128,7 +128,7 @@ def _read_rate(text: str, decimal: Decimal) -> _ProductRate:
 
 
 def _pounds_for_each(rate: _ProductRate, grades: set[Grade]) -> list[float]:
-    """The lb of each nutrient in one of the rate's units."""
+    """Return the lb of each nutrient in one of the rate's units."""
     if len(grades) > 1:
         raise Unreadable("There are several products, but one rate.", "Give each a row of its own.")
     grade = next(iter(grades), None)
@@ -145,7 +145,7 @@ def _pounds_for_each(rate: _ProductRate, grades: set[Grade]) -> list[float]:
 
 
 def _by_nutrient(nutrient: str | None, grade: Grade | None) -> list[float]:
-    """For a rate in lb of one nutrient, which a "unit" is. The grade tells what comes with it."""
+    """Return the lb of each nutrient that come with 1 lb, or one "unit", of `nutrient`."""
     if nutrient and nutrient not in _PLACES:
         raise Unreadable(f'"{nutrient.upper()}" may be the element or the oxide.', "Give it in lb of P2O5 or K2O.")
     held = [place for place, share in enumerate(grade or ()) if share]
@@ -165,7 +165,7 @@ _NAMES = {records.n_lb_ac: (N, N), records.p2o5_lb_ac: (P2O5, P), records.k2o_lb
 _POUNDS = r"(?:lbs?|pounds|units?|#)"
 _PER_ACRE = r"(?:per )?(?:a|ac|acre)"
 
-TERMS = (
+PATTERNS = (
     *FIELD,
     HeaderPattern(work.date, r"(?:application |app )?date(?: applied| spread)?|applied"),
     HeaderPattern(crop.crop_year, CROP_YEAR),
@@ -202,17 +202,17 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
 
 def _doubt(fact: NumberFact, beside_rate: bool, header: str) -> Unreadable | None:
     (sold, element), words = _NAMES[fact], key(header)
-    cure = f'If it is {fact.label} in lb/ac, add --column "{header}={fact.name}".'
+    cure, claim = f"If it is {fact.label} in lb/ac, say so.", NameColumn(header, fact.name)
     harmless = rf"\b(?:{sold}|{element}|{_POUNDS}|{_PER_ACRE}|actual|applied|rate|fertilizer|of)\b|#"
     if re.sub(harmless, "", words).strip() or (beside_rate and not re.search(_POUNDS, words)):
-        return Unreadable("This may be a grade or a total, rather than lb/ac.", cure)
+        return Unreadable("This may be a grade or a total, rather than lb/ac.", cure, claim)
     if not re.search(rf"\b{sold}\b", words):
-        return Unreadable("This may be the element rather than the oxide.", cure)
+        return Unreadable("This may be the element rather than the oxide.", cure, claim)
     return None
 
 
 def _dressing(sheet: RecordSheet, row: int, prose: list[str]) -> RecordRow:
-    """A nutrient's own column overrules what the product and rate come to."""
+    """Read one row. A nutrient's own column overrules what the product and rate come to."""
     entry = RecordRow(row, {})
     for fact in NUTRIENTS:
         for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):
@@ -235,7 +235,7 @@ def _dressing(sheet: RecordSheet, row: int, prose: list[str]) -> RecordRow:
 
 
 def _rate(sheet: RecordSheet, row: int) -> str:
-    """With its unit: its own, or else that of the column of units, or of its header."""
+    """Return a row's rate as text, with its own unit, or else that of the column of units or of its header."""
     rates = []
     for name in sheet.columns(_RATE):
         if text := sheet.text(row, name):

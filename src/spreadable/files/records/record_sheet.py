@@ -1,4 +1,4 @@
-"""What the headers of a plain table mean."""
+"""One sheet of farm records while it is read, and the header patterns that several kinds share."""
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
@@ -8,44 +8,24 @@ from functools import lru_cache
 
 import numpy as np
 
-from spreadable.errors import InputError
+from spreadable.actions import SetFact
 from spreadable.facts import crop, soil, work
-from spreadable.facts.fact import AnyFact, Level, NumberFact, TextFact
+from spreadable.facts.fact import AnyFact, NumberFact, TextFact
 from spreadable.files import opening
 from spreadable.files.cells.number_cells import AmountReader, Decimal
 from spreadable.files.cells.values import read_cell, unknown
 from spreadable.files.cells.words import (
-    LONGEST_HEADER,
     Unreadable,
     is_blank,
-    key,
-    listed,
-    squeezed,
-    suggestion,
     tidy,
 )
-from spreadable.files.tables.headers import ColumnMeaning, Headers, Role, TableSchema, header_key
+from spreadable.files.tables.headers import HeaderPattern, Headers, Role, part
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.table_columns import Columns, FactReader, column_of, overlaid, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable, misaligned, only_entries
 from spreadable.judging.known import Value
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
-
-
-@dataclass(frozen=True)
-class HeaderPattern:
-    """Headers that speak of one fact. Where two columns give a name or a date, the earlier term wins."""
-
-    fact: AnyFact
-    pattern: str
-    """What the header's `key` must match in full. There "P2O5 (lb/ac)" is "p 2 o 5 lb ac"."""
-
-
-def part(name: str) -> TextFact:
-    """A column that is no fact, but from which facts are worked out."""
-    return TextFact(name=name, label=f"the {name}", level=Level.RECORD, question="")
-
 
 FIELD = (
     HeaderPattern(soil.field, r"field(?: ?name)?|fld|field name (?:or number|#)"),
@@ -56,49 +36,6 @@ NOTE = part("note")
 NOTES = HeaderPattern(NOTE, "|".join(f"{Role.ACTIVITY.value}, {Role.NOTE.value}".split(", ")))
 N, P, K = r"(?:n|nitrogen)", r"(?:p|phosphor(?:o?us)|phos)", r"(?:k|potassium)"
 P2O5, K2O = r"(?:p 2 o 5|p 205|phosphate)", r"(?:k 2 o|k 20|potash)"
-
-
-class Vocabulary(Headers):
-    """Reads headers by a kind's own terms, rather than by the glossary of applications."""
-
-    def __init__(
-        self,
-        kind: TableSchema,
-        terms: Sequence[HeaderPattern],
-        columns: Mapping[str, str],
-        plain: Callable[[str], str] = key,
-    ) -> None:
-        super().__init__(kind, {})
-        self._terms, self._plain = terms, plain
-        self._chosen = {header_key(theirs): self._choice(ours) for theirs, ours in columns.items()}
-
-    def read(self, header: str | None) -> ColumnMeaning | None:
-        if not header or len(header) > LONGEST_HEADER:
-            return None
-        if chosen := self._chosen.get(header_key(header)):
-            return chosen
-        rank = self.rank(header)
-        return ColumnMeaning((self._terms[rank].fact,)) if rank < len(self._terms) else None
-
-    def rank(self, header: str) -> int:
-        """The place of the first term that the header matches."""
-        words = self._plain(header)
-        matches = (place for place, term in enumerate(self._terms) if re.fullmatch(term.pattern, words))
-        return next(matches, len(self._terms))
-
-    def fact(self, name: str) -> AnyFact:
-        """The fact that `--set` or `--column` names."""
-        facts = {term.fact.name: term.fact for term in self._terms}
-        for fact in facts.values():
-            if squeezed(name) == squeezed(fact.name):
-                return fact
-        cure = suggestion(name, facts) or f"Name {listed(facts, 'or')}."
-        raise InputError(f'A {self.kind.name} has no fact called "{name}". {cure}')
-
-    def _choice(self, ours: str) -> ColumnMeaning:
-        if squeezed(ours) == "ignore":
-            return ColumnMeaning(role=Role.NOTHING, chosen=True)
-        return ColumnMeaning((self.fact(ours),), chosen=True)
 
 
 Values = dict[AnyFact, Value]
@@ -115,13 +52,15 @@ class RecordRow:
 
 
 class RecordSheet:
+    """Reads the plain columns of a sheet at once, and lets each kind of table read the rest row by row."""
+
     def __init__(
-        self, table: HeadedTable, words: Vocabulary, name: str | None, settings: Mapping[AnyFact, Value]
+        self, table: HeadedTable, headers: Headers, name: str | None, settings: Mapping[AnyFact, Value]
     ) -> None:
         self.feedback = Feedback(table.grid.file, name)
         self.settings = settings
         filled = np.array([not all(map(is_blank, row)) for row in table.cells.iter_rows()], bool)
-        self.table = only_entries(_one_column_each(table.keep(filled), words), words, self.feedback)
+        self.table = only_entries(_one_column_each(table.keep(filled)), headers, self.feedback)
         self.rows = range(self.table.cells.height)
         self.fact_reader = FactReader(self.table, self.feedback)
         self._texts = {name: self.table.cells[name].to_list() for name in self.table.headings}
@@ -141,7 +80,7 @@ class RecordSheet:
         self._unused.add(column)
 
     def question(self, fact: AnyFact, doubt: Callable[[str], Unreadable | None]) -> None:
-        """Sets aside the columns that may not be the fact. Where no sound one stands in, the fact is unknown."""
+        """Ignore the columns of `fact` whose header `doubt` objects to. Rows that only they fill become unknown."""
         names = self.columns(fact)
         chosen = [name for name in names if self.is_chosen(name)]
         doubts = {} if chosen else {name: why for name in names if (why := doubt(name))}
@@ -154,12 +93,12 @@ class RecordSheet:
                 self._doubted.append((fact, name))
 
     def gather(self, but: Container[AnyFact] = ()) -> None:
-        """Reads the plain columns."""
+        """Read the plain columns, which are all but those of the facts in `but`."""
         special = {name for name, heading in self.table.headings.items() if heading.facts[0] in but}
         self.fact_reader.read_columns(but=special | self._unused)
 
     def value(self, row: int, fact: AnyFact) -> Value | None:
-        """What the plain columns or the settings say."""
+        """Return a row's value of `fact` from the plain columns, or else from the settings."""
         column = self.fact_reader.facts.get(fact)
         return column.at(row) if column and _is_stated(column.at(row)) else self.settings.get(fact)
 
@@ -168,7 +107,7 @@ class RecordSheet:
         return "; ".join(cell.strip()[: opening.CELL_CHARACTERS] for cell in cells if not is_blank(cell))
 
     def measure(self, text: str, fact: NumberFact) -> tuple[Range, str]:
-        """A cell's figure, and whatever it gives as its unit."""
+        """Return a cell's figure, and the text of its unit."""
         return _measure(text, fact, self.fact_reader.decimal)
 
     def complain(self, row: int, column: str, why: Unreadable) -> None:
@@ -176,7 +115,7 @@ class RecordSheet:
 
     @contextmanager
     def reading(self, entry: RecordRow, column: str, *facts: AnyFact) -> Iterator[None]:
-        """If what is read within is unreadable, that is a problem, and the facts are unknown."""
+        """Turn an `Unreadable` in the block into a problem, and make `facts` unknown in `entry`."""
         try:
             yield
         except Unreadable as why:
@@ -184,7 +123,7 @@ class RecordSheet:
             entry.values |= unknown(facts)
 
     def records(self, entries: Sequence[RecordRow], facts: Sequence[AnyFact], needed: Sequence[AnyFact]) -> ParsedTable:
-        """`needed` are the facts that say whose entry it is."""
+        """Return the finished table of `facts`. A row that lacks one of `needed` is a problem."""
         table, rows = self.table, np.array([entry.row for entry in entries], np.int64)
         shifted = misaligned(table, self.feedback)[rows]
         found: Columns = {}
@@ -201,7 +140,9 @@ class RecordSheet:
                     column, column_of(fact, [None if fact in each.values else self.settings[fact] for each in entries])
                 )
             if fact in needed:
-                why = Unreadable(f"The row does not give {fact.label}.", f"Fill it in, or add --set {fact.name}=...")
+                why = Unreadable(
+                    f"The row does not give {fact.label}.", "Fill it in, or give one for all.", SetFact(fact.name)
+                )
                 lines = np.unique(table.lines[rows[~column.stated]])
                 self.feedback.complain(None, len(lines), ((line, None, why) for line in lines))
             if column.stated.any():
@@ -232,12 +173,12 @@ def _measure(text: str, fact: NumberFact, decimal: Decimal) -> tuple[Range, str]
     return value, unit
 
 
-def _one_column_each(table: HeadedTable, words: Vocabulary) -> HeadedTable:
-    """A field's name and its number rightly differ, as do the dates of sampling and of testing. One of each is kept."""
+def _one_column_each(table: HeadedTable) -> HeadedTable:
+    """Return the table with only the best column each for the field, the source, the date and the crop year."""
     headings = {name: heading for name, heading in table.headings.items() if heading.facts}
 
     def rank(name: str) -> tuple[bool, bool, int]:
-        return not table.headings[name].chosen, all(map(is_blank, table.cells[name])), words.rank(name)
+        return not table.headings[name].chosen, all(map(is_blank, table.cells[name])), headings[name].rank
 
     for fact in _ONE_COLUMN:
         for name in sorted(table.columns_of(fact), key=rank)[1:]:

@@ -1,4 +1,4 @@
-"""The soil tests table: a row for each sample, by the methods on which A2809 rests."""
+"""Reads soil tests by the methods on which A2809 rests, from a table, SnapPlus's CSV or Modus 1 XML."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,21 +12,22 @@ import polars as pl
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
+from spreadable.actions import NameColumn
 from spreadable.errors import InputError
 from spreadable.facts import fertility, records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.files import opening
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Unreadable, key, squeezed
-from spreadable.files.records.record_sheet import FIELD, HeaderPattern, K, P, RecordRow, RecordSheet, part
+from spreadable.files.records.record_sheet import FIELD, K, P, RecordRow, RecordSheet
 from spreadable.files.tables.cell_grid import CellGrid
-from spreadable.files.tables.headers import Headers
+from spreadable.files.tables.headers import HeaderPattern, Headers, part
 from spreadable.files.tables.table_layout import Row, filled_cells, meanings
 
 _DEPTH, _METHOD = part("depth"), part("method")
 _NO_LEVEL = r"(?!.*(?:%|\b(?:pct|percent|sat|saturation|rec|rating|level|category|ratio|index|2 o|bs)\b))"
 
-TERMS = (
+PATTERNS = (
     *FIELD,
     HeaderPattern(work.date, r"(?:soil )?(?:sampl(?:e|ed|ing)|smpl) ?date|date ?sampl(?:ed)?|sampled"),
     HeaderPattern(work.date, r"(?:soil )?(?:test )?date|date tested"),
@@ -53,27 +54,28 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
         sheet.question(fact, partial(_doubt, fact, len(filled) > 1))
         for name in set(filled) & set(sheet.columns(fact)):
             if not sheet.is_chosen(name) and not _says_bray_1(fact, name):
-                cure = f'If it is by another method, add --column "{name}=ignore".'
-                sheet.feedback.warn("No method is named, so this was read as Bray 1, in ppm.", cure, column=name)
+                message = "No method is named, so this was read as Bray 1, in ppm."
+                cure = "If it is by another method, ignore the column."
+                sheet.feedback.warn(message, cure, NameColumn(name, "ignore"), column=name)
     if not sheet.table.columns_of(fertility.p_ppm):
-        sheet.feedback.warn("No column gives soil test P.", 'If one does, name it, as in --column "Result=p_ppm".')
+        sheet.feedback.warn("No column gives soil test P.", "If one does, say which.", NameColumn("Result", "p_ppm"))
     sheet.gather(but=[_DEPTH, _METHOD])
     return [_sample(sheet, row) for row in _topsoil(sheet)]
 
 
 def _sample(sheet: RecordSheet, row: int) -> RecordRow:
-    """A column of methods or units speaks for the P and K beside it."""
+    """Read one row. If a column of methods or units names anything but Bray 1 in ppm, its P and K are unknown."""
     entry = RecordRow(row, {})
     for name in sheet.columns(_METHOD):
         if _says_more(method := sheet.text(row, name)):
-            cure = f'Ask the laboratory for that test. If this is not about P, add --column "{name}=ignore".'
-            sheet.complain(row, name, Unreadable(f'"{method}" is not Bray 1 in ppm.', cure))
+            cure = "Ask the laboratory for that test. If this is not about P, ignore the column."
+            sheet.complain(row, name, Unreadable(f'"{method}" is not Bray 1 in ppm.', cure, NameColumn(name, "ignore")))
             entry.values |= unknown([fertility.p_ppm, records.k_ppm])
     return entry
 
 
 def _says_more(text: str) -> bool:
-    """Whether it says anything but P or K, Bray 1 and ppm."""
+    """Return whether `text` says anything but P or K, Bray 1 and ppm."""
     return bool(re.sub(_HARMLESS, "", re.sub(_BRAY_1, "", key(text))).strip())
 
 
@@ -82,16 +84,17 @@ def _says_bray_1(fact: NumberFact, header: str) -> bool:
 
 
 def _doubt(fact: NumberFact, has_rival: bool, header: str) -> Unreadable | None:
-    cure = f'If it is Bray 1 in ppm, add --column "{header}={fact.name}". If not, ask the laboratory for that test.'
+    cure = "Ask the laboratory for that test, or say so if this is Bray 1 in ppm."
+    claim = NameColumn(header, fact.name)
     if _says_more(header):
-        return Unreadable(f"This is not known to be {fact.label} by Bray 1, in ppm.", cure)
+        return Unreadable(f"This is not known to be {fact.label} by Bray 1, in ppm.", cure, claim)
     if has_rival and not _says_bray_1(fact, header):
-        return Unreadable(f"Several columns give {fact.label}, and this one names no method.", cure)
+        return Unreadable(f"Several columns give {fact.label}, and this one names no method.", cure, claim)
     return None
 
 
 def _topsoil(sheet: RecordSheet) -> list[int]:
-    """Where some samples start at the surface, those that start below it are left out."""
+    """Return the rows to keep. Where some samples start at the surface, those that start below it are left out."""
     columns = sheet.columns(_DEPTH)
     spans = (re.match(r"([\d.]*\d) *(?:-|to) *\d", sheet.text(row, *columns)) for row in sheet.rows)
     at_surface = [not span[1].strip("0.") if span else None for span in spans]
@@ -106,7 +109,7 @@ _MISSING = r"^\s*-99(?:\.0*)?\s*$"
 
 
 def without_marks(grid: CellGrid) -> CellGrid:
-    """Comments and the -99 of a missing number become blanks. The rows keep their places."""
+    """Return the grid with blanks for SnapPlus's comments and for its -99, which is a missing number."""
     if not grid.cells.width:
         return grid
     comment = pl.first().str.contains(r"^\s*//").fill_null(False)
@@ -114,7 +117,7 @@ def without_marks(grid: CellGrid) -> CellGrid:
 
 
 def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) -> tuple[CellGrid, Mapping[str, str]]:
-    """A grid with a header, and what its columns mean. One in another format comes back as it is."""
+    """Return SnapPlus's CSV with a header, and the meanings of its first six columns. Other grids are unchanged."""
     used = np.flatnonzero(filled_cells(grid.cells))
     if not len(used) or grid.cells.width <= len(_LEADING):
         return grid, columns
@@ -128,7 +131,10 @@ def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) ->
         if not columns:
             raise InputError(
                 f"{grid.file} looks like SnapPlus's soil tests with no header, so it does not show which column is P. "
-                "Give the positions, counting from 1, as in --column 13=p_ppm --column 14=k_ppm --column 12=om_pct."
+                "Name the columns by their positions, counting from 1.",
+                NameColumn("13", "p_ppm"),
+                NameColumn("14", "k_ppm"),
+                NameColumn("12", "om_pct"),
             )
         grid = _headed(grid, header)
     else:
@@ -142,7 +148,7 @@ def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) ->
 
 
 def _is_header(row: Row, headers: Headers) -> bool:
-    """A laboratory's own layout may start with LabID too, but its headers then contradict the positions."""
+    """Return whether a row is SnapPlus's header. A laboratory's may start with LabID too, but then differs."""
     headings = map(headers.read, row)
     return squeezed(row[0] or "") == "labid" and all(
         not heading or heading.facts[0].name == ours for heading, ours in zip(headings, _LEADING, strict=False)
@@ -168,7 +174,7 @@ _ELEMENTS = ("p", "k", "om", "ph")
 
 
 def read_modus(path: Path) -> CellGrid:
-    """A row for each depth of each sample, numbered from 1."""
+    """Return Modus 1 XML as a grid, with a row for each depth of each sample, and method codes in the headers."""
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB for XML. Export fewer fields.")
     try:

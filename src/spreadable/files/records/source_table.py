@@ -1,13 +1,15 @@
-"""The sources table: what each pit or pack holds, in total lb as received."""
+"""Reads the sources table (what each pit or pack holds, in total lb as received) and the storage table (what left)."""
 
 import re
 from functools import partial
 from typing import NamedTuple
 
+from spreadable.actions import NameColumn
 from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.words import Unreadable, key
-from spreadable.files.records.record_sheet import K2O, P2O5, HeaderPattern, K, N, P, RecordRow, RecordSheet, part
+from spreadable.files.records.record_sheet import K2O, P2O5, K, N, P, RecordRow, RecordSheet
+from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.ranges import Range
 
 _AMMONIUM = r"(?:nh 4(?: n)?|ammoni(?:um|a)(?: n| nitrogen)?)"
@@ -24,7 +26,7 @@ _TO_COME = {
 _PLACE = (records.latitude, records.longitude)
 FOR_PLANNING = [*_TO_COME, *_PLACE]
 
-TERMS = (
+PATTERNS = (
     HeaderPattern(work.source, r"(?:manure |nutrient )?source(?: name)?"),
     HeaderPattern(work.source, r"pit|storage|lagoon|name|manure"),
     HeaderPattern(work.date, r"(?:sampl(?:e|ed|ing) )?date|date sampled|sampled"),
@@ -66,14 +68,14 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
 
 
 def _doubt(fact: NumberFact, header: str) -> Unreadable | None:
-    words, claim = key(header), f'--column "{header}={fact.name}"'
+    words, claim = key(header), NameColumn(header, fact.name)
     element, oxide, factor = _ELEMENTS.get(fact, (_NAMES[fact], "", 1))
     if re.sub(rf"\b(?:{'|'.join(_UNITS.values())}|{_NAMES[fact]}|{element}|{_HARMLESS})\b|#", "", words).strip():
         message = f"This may not be {fact.label} in lb as received, but a percentage, a dry basis or what is available."
-        return Unreadable(message, f"{_CURE} If it is just that, add {claim}.")
+        return Unreadable(message, f"{_CURE} If it is just that, say so.", claim)
     if not re.search(rf"\b{_NAMES[fact]}\b", words):
-        cure = f"If it is {oxide}, add {claim}. If it is the element, multiply it by {factor} and head it {oxide}."
-        return Unreadable(f"This may be the element rather than {oxide}.", cure)
+        cure = f"If it is the element, multiply it by {factor} and head it {oxide}. If it is {oxide}, say so."
+        return Unreadable(f"This may be the element rather than {oxide}.", cure, claim)
     return None
 
 
@@ -124,13 +126,14 @@ def _analysis(sheet: RecordSheet, row: int) -> RecordRow:
             if not fitting:
                 raise Unreadable(f"The unit does not suit {form} manure.", f"Correct the form, or the unit. {_CURE}")
             if len(fitting) > 1:
-                raise Unreadable(f"Two columns disagree on {fact.label}.", 'Leave one out with --column "NAME=ignore".')
+                ignore = NameColumn(given[-1].column, "ignore")
+                raise Unreadable(f"Two columns disagree on {fact.label}.", "Ignore one of them.", ignore)
             entry.values.setdefault(fact, fitting.pop())
     return entry
 
 
 def _form(sheet: RecordSheet, row: int, by_units: set[str]) -> str | None:
-    """As it is stated, else as the units show, else as the solids do."""
+    """Return a row's form as it is stated, else as its units show, else as its solids do."""
     stated, solids = sheet.value(row, work.form), sheet.value(row, work.solids_pct)
     if isinstance(stated, int) and len(forms := list(work.form.named(stated))) == 1:
         return forms[0]
@@ -143,7 +146,7 @@ def _form(sheet: RecordSheet, row: int, by_units: set[str]) -> str | None:
 
 _REMOVED = r"(?:removed|pumped|hauled|withdrawn|emptied|out)"
 
-STORAGE_TERMS = (
+STORAGE_PATTERNS = (
     HeaderPattern(work.source, r"(?:manure )?source|pit|storage|lagoon"),
     HeaderPattern(work.date, r"(?:start |first )?(?:date|day)|from|start"),
     HeaderPattern(records.end_date, r"(?:end|last) (?:date|day)|to|until|end"),

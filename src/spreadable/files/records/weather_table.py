@@ -1,4 +1,4 @@
-"""The weather table: a station's daily observations, as GHCN-Daily gives them."""
+"""Reads the weather table: a station's daily observations, as GHCN-Daily gives them."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import MM_IN_AN_INCH
 from spreadable.files.cells.words import Unreadable, key
-from spreadable.files.records.record_sheet import HeaderPattern, RecordRow, RecordSheet, part
+from spreadable.files.records.record_sheet import RecordRow, RecordSheet
+from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.ranges import Range
 
 _MISSING = re.compile(r"-9999(\.0+)?|m", re.IGNORECASE)
@@ -29,7 +30,7 @@ class _Element:
         return found and found[1]
 
     def ours(self, figure: float, unit: str | None) -> float:
-        """In inches or °F, rounded as the station measured them: it gives 1 in of snow as 25 mm."""
+        """Return a figure in inches or °F, rounded as the station measured it: GHCN gives 1 in of snow as 25 mm."""
         if unit in ("in", "f"):
             return figure
         metric = figure / 10 if self.tenths and not unit else figure
@@ -45,7 +46,7 @@ _ELEMENTS = {
     records.low_f: _Element("tmin", "low", tenths=True, is_heat=True),
 }
 FACTS = list(_ELEMENTS)
-TERMS = (
+PATTERNS = (
     HeaderPattern(work.date, r"date|day"),
     HeaderPattern(_FLAGS, rf"(?:{'|'.join(each.code for each in _ELEMENTS.values())}) attributes"),
     *(
@@ -75,7 +76,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
 
 
 def _refuse_other_units(sheet: RecordSheet, name: str, element: _Element, unit: str | None) -> None:
-    """NOAA's order form uses the same headers for inches. Read as tenths of a millimetre, a storm would be nothing."""
+    """Refuse a column with no unit unless it is in GHCN's. NOAA's order form uses the same headers for inches."""
     is_ghcn = key(name) == element.code and not any(re.search(r"\d[.,]\d", sheet.text(row, name)) for row in sheet.rows)
     if not unit and not is_ghcn:
         ours, metric = ("F", "C") if element.is_heat else ("in", "mm")

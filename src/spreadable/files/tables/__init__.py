@@ -1,1 +1,1 @@
-"""From a grid to facts: its header, its rows and its columns."""
+"""Readers of table files: their cells, headers, rows and columns."""

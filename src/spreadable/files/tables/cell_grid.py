@@ -1,13 +1,11 @@
-"""A table as it lies in a file, before any of it is interpreted."""
+"""A table's cells as text, from a CSV file or a data frame, before any of it is interpreted."""
 
-import codecs
 import csv
 import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -40,7 +38,7 @@ class CellGrid:
 
 
 def as_text(value: object) -> str | None:
-    """A Python value as a person would have typed it."""
+    """Return a Python value as a person would have typed it."""
     match value:
         case None | str():
             return value
@@ -57,7 +55,7 @@ def as_text(value: object) -> str | None:
 
 
 def memory_grid(table: Any) -> CellGrid:
-    """From a polars frame, a pandas frame, or an iterable of dicts."""
+    """Return the grid of a polars frame, a pandas frame, or an iterable of dicts."""
     if isinstance(table, pl.LazyFrame | pl.DataFrame):
         return frame_grid(table.lazy().collect(), "data frame")
     if hasattr(table, "iloc") and hasattr(table, "columns"):
@@ -115,12 +113,6 @@ def _headed(file: str, names: Sequence[object], columns: Sequence[pl.Series]) ->
     return CellGrid(file, pl.DataFrame(cells), first_line=0)
 
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08]")
@@ -132,7 +124,9 @@ _BATCH = 50_000
 
 
 def read_delimited(name: str, data: bytes) -> CellGrid:
-    data = _as_utf8(name, data)
+    data = opening.decode(data).rstrip("\x00\x1a").encode()
+    if data.startswith(b"%PDF") or len(_CONTROL.findall(data[:_SAMPLE])) > 1 + min(len(data), _SAMPLE) / 500:
+        raise InputError(f"{name} is not a table. Save it as CSV, xlsx, xls, ods or Parquet.")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if declared := _DECLARED.match(data):
@@ -144,29 +138,8 @@ def read_delimited(name: str, data: bytes) -> CellGrid:
     return grid
 
 
-def _as_utf8(name: str, data: bytes) -> bytes:
-    sample = data[:_SAMPLE]
-    wide = next((encoding for mark, encoding in _MARKS.items() if data.startswith(mark)), None)
-    if not wide and sample.count(0) > len(sample) / 4:
-        wide = "utf-16-le" if sample[1::2].count(0) > sample[::2].count(0) else "utf-16-be"
-    if wide:
-        data = data.decode(wide, "replace").encode()
-    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x00\x1a")
-    if data.startswith(b"%PDF") or len(_CONTROL.findall(data[:_SAMPLE])) > 1 + len(sample) / 500:
-        raise InputError(f"{name} is not a table. Save it as CSV, xlsx, xls, ods or Parquet.")
-    if data.isascii():
-        return data
-    for encoding in ("utf-8", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding).encode()
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data).best()
-    return data.decode(guess.encoding if guess else "latin-1", "replace").encode()
-
-
 def _separator(sample: bytes, candidates: str) -> tuple[str, int]:
-    """The separator that parts most lines alike, and into how many cells."""
+    """Return the separator that splits most lines alike, and the usual number of cells in a line."""
     lines = re.sub(r'"[^"\n]*"', "", sample.decode(errors="ignore")).split("\n")[:200]
 
     def usual(separator: str) -> tuple[int, int, int]:
@@ -182,7 +155,7 @@ def _separator(sample: bytes, candidates: str) -> tuple[str, int]:
 
 
 def _read_regular(name: str, data: bytes, separator: str) -> CellGrid | None:
-    """By polars, which is fast but needs every quote in its place."""
+    """Return the grid as polars reads it, or None if a quote is out of place."""
     widths = _widths(data, separator)
     if widths is None:
         return None
@@ -198,7 +171,7 @@ def _read_regular(name: str, data: bytes, separator: str) -> CellGrid | None:
 
 
 def _widths(data: bytes, separator: str) -> Ints | None:
-    """The number of cells in each line, or None unless each line is plainly one row."""
+    """Return the number of cells in each line, or None unless each line is plainly one row."""
     skeleton = data.translate(None, bytes(set(range(256)) - set(f'{separator}"\n'.encode())))
     if b'"' in skeleton:
         skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton.replace(b'""', b""))
@@ -225,7 +198,7 @@ def _read_irregular(name: str, data: bytes, separator: str, usual_width: int) ->
 
 
 def _rows(lines: list[str], separator: str, usual_width: int, unclosed: list[int]) -> Iterator[list[str]]:
-    """Each row's cells. A row whose quote would swallow the rows below it ends with its line, and is noted."""
+    """Yield each row's cells. A row whose quote never closes ends with its line, and is added to `unclosed`."""
     at = position = 0
     while at < len(lines):
         found = _quoted_row(lines, at, separator, usual_width) if '"' in lines[at] else None
@@ -237,7 +210,7 @@ def _rows(lines: list[str], separator: str, usual_width: int, unclosed: list[int
 
 
 def _quoted_row(lines: list[str], at: int, separator: str, usual_width: int) -> tuple[list[str], int] | None:
-    """The row that starts at a line, and how many lines it takes."""
+    """Return the row that starts at line `at` and how many lines it takes, or None if its quote never closes."""
 
     def parse(most: int, *, strict: bool) -> tuple[list[str], int]:
         window = (lines[each] + "\n" for each in range(at, min(at + most, len(lines))))

@@ -1,4 +1,4 @@
-"""A line of free text from a field diary: whether it tells of spreading manure, and what it says."""
+"""Reads field diaries: which lines of free text tell of spreading manure, and what they say."""
 
 import re
 from enum import Enum, auto
@@ -72,7 +72,7 @@ _RATES = {work.total_gal: work.rate_gal_ac, work.total_ton: work.rate_ton_ac}
 
 
 def classify(note: str) -> NoteKind:
-    """When in doubt whether manure went on, it did: a row wrongly kept is seen, and one wrongly dropped is not."""
+    """Return what a note tells of. In doubt it is an application, since a row wrongly dropped goes unseen."""
     text = tidy(note[: opening.CELL_CHARACTERS])
     has_rate = any(re.search(_FIGURES[rate], text) for rate in _RATES.values())
     if not re.search(MANURE, text):
@@ -99,7 +99,7 @@ def classify(note: str) -> NoteKind:
 
 
 def read_note(note: str) -> Reading:
-    """The facts in the note of an application."""
+    """Return the facts in the note of an application."""
     if len(note) > opening.CELL_CHARACTERS:
         return Reading(
             {}, trouble=Unreadable(f"The note is over {opening.CELL_CHARACTERS:,} characters.", "Shorten it.")
@@ -121,7 +121,7 @@ def read_note(note: str) -> Reading:
 
 
 def summary(reading: Reading) -> str:
-    """What was read, for example "liquid, 14,000 gal/ac, incorporated, 8 in deep"."""
+    """Return a reading in words, such as "liquid, 14,000 gal/ac, incorporated, 8 in deep"."""
     order: tuple[ChoiceFact | NumberFact, ...]
     order = (work.material, work.form, *_FIGURES, work.loads, work.method, work.depth_in, work.incorporation_hours)
     values = {fact: reading.values[fact] for fact in order if fact in reading.values}
@@ -157,7 +157,7 @@ def _is_other_product(clause: str) -> bool:
 
 
 def _figures(text: str) -> dict[NumberFact, set[str]]:
-    """The mentions of each fact. Each is taken out once found, so that a load's size is not also a total."""
+    """Return the mentions of each figure. Each is taken out once found, so that a load's size is not also a total."""
     figures = {work.loads: set(_LOADS.findall(text))}
     for fact, pattern in _FIGURES.items():
         figures[fact] = {match[match.lastindex or 0] for match in re.finditer(pattern, text)}
@@ -166,7 +166,7 @@ def _figures(text: str) -> dict[NumberFact, set[str]]:
 
 
 def _check_total(fact: NumberFact, values: dict[AnyFact, Value], text: str) -> None:
-    """People write "4,000 gal" for a rate, too."""
+    """Raise `Unreadable` if a total such as "4,000 gal" may have been meant for each acre."""
     total, rate = values.get(fact), _RATES.get(fact)
     if not rate or not isinstance(total, Range) or rate in values or total.low > rate.plausible.high:
         return
@@ -182,7 +182,7 @@ _PROSE = (Role.ACTIVITY, Role.NOTE)
 
 
 def diary_columns(table: HeadedTable) -> list[str]:
-    """The columns of free text that tell of the work. An ordinary log has none, whatever its notes say."""
+    """Return the columns of free text that tell of the work. An ordinary log has none, whatever its notes say."""
     prose = {name: heading for name, heading in table.headings.items() if heading.role in _PROSE}
     if chosen := [name for name, heading in prose.items() if heading.chosen]:
         return chosen
@@ -214,7 +214,7 @@ def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback
 
 
 def read_diary(fact_reader: FactReader, columns: list[str]) -> dict[int, str]:
-    """Adds the facts in a diary's notes, and says what was read from each."""
+    """Add the facts in a diary's notes to `fact_reader`, and return a summary of each row's note."""
     texts = _diary_text(fact_reader.table, columns)
     readings = {text: read_note(text) for text in texts.unique()}
     fact_reader.add(texts.name, fact_reader.reader.read_each(texts, readings.__getitem__, []))

@@ -1,14 +1,14 @@
-"""The kinds of table that people keep, and how each reads its headers."""
+"""Matches headers and set names to facts, for every kind of table. A header that is not surely a fact is ignored."""
 
 import re
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache, lru_cache
 
 from spreadable.errors import InputError
 from spreadable.facts import soil, work
-from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
+from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
 from spreadable.facts.glossary import FACTS
 from spreadable.files.cells.number_cells import facts_in, unit_named
 from spreadable.files.cells.values import spelled
@@ -20,8 +20,32 @@ AMOUNTS = frozenset(
 )
 
 
+@dataclass(frozen=True)
+class HeaderPattern:
+    """The headers that mean one fact. Where two columns give one thing, the earlier pattern wins."""
+
+    fact: AnyFact
+    pattern: str
+    """What the header's words must match in full. By `key`, "P2O5 (lb/ac)" is "p 2 o 5 lb ac"."""
+
+
+HeaderWords = Callable[[str], Iterable[tuple[str, Unit | None]]]
+"""Gives the ways to read a header, the best first: the words to match, and any unit that was taken off them."""
+
+
+def all_words(header: str) -> list[tuple[str, None]]:
+    return [(key(header), None)]
+
+
+def part(name: str) -> TextFact:
+    """Return a stand-in fact for a column from which facts are worked out, such as a product or a unit."""
+    return TextFact(name=name, label=f"the {name}", level=Level.RECORD, question="")
+
+
 @dataclass(frozen=True, eq=False)
 class TableSchema:
+    """One kind of table, and how its headers are read."""
+
     name: str
     example: str
     """Headers to suggest when none is understood."""
@@ -33,6 +57,11 @@ class TableSchema:
     may_be_diary: bool = False
     admits: Callable[[AnyFact], bool] = lambda _: True
     """Whether a header may mean this fact of the glossary."""
+    patterns: Sequence[HeaderPattern] = ()
+    """If there are any, headers are matched by these instead of the glossary."""
+    words: HeaderWords = all_words
+    chosen_by_pattern: bool = False
+    """Whether the user may name a column by anything that a pattern matches, and not only by a fact's name."""
 
 
 def _records_spreading(facts: Set[AnyFact]) -> bool:
@@ -77,6 +106,8 @@ class ColumnMeaning:
     """Whether the user said what the column is."""
     loose: bool = False
     """Whether such a header often heads something else, so that the cells must bear it out."""
+    rank: int = field(default=0, compare=False)
+    """The place of the pattern that matched."""
 
     @property
     def numbers(self) -> list[NumberFact]:
@@ -95,7 +126,7 @@ _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 
 
 def find_fact(name: str) -> AnyFact:
-    """The fact that a name or an alias means, for `--set`."""
+    """Return the fact of an application that a name or an alias means, or raise `InputError`."""
     facts = _glossary(LOG).get(squeezed(name), ())
     if len(facts) > 1:
         raise InputError(f'"{name}" may be {listed((fact.name for fact in facts), "or")}. Name one of them.')
@@ -105,33 +136,54 @@ def find_fact(name: str) -> AnyFact:
 
 
 class Headers:
-    """Reads the headers of one kind of table, given the user's `--column THEIRS=OURS`."""
+    """Matches the headers of one kind of table to facts. `columns` holds the user's choices, by header."""
 
     def __init__(self, kind: TableSchema, columns: Mapping[str, str]) -> None:
         self.kind = kind
-        self._chosen = {header_key(theirs): _chosen(theirs, ours, kind) for theirs, ours in columns.items()}
+        self._chosen = {header_key(theirs): self._choice(theirs, ours) for theirs, ours in columns.items()}
 
     def read(self, header: str | None) -> ColumnMeaning | None:
+        """Return what a header means, or None if that is not sure."""
         if not header or len(header) > LONGEST_HEADER:
             return None
-        return self._chosen.get(header_key(header)) or _heading(header, self.kind)
+        if chosen := self._chosen.get(header_key(header)):
+            return chosen
+        return self._by_pattern(header) if self.kind.patterns else _by_glossary(header, self.kind)
+
+    def fact(self, name: str) -> AnyFact:
+        """Return the fact of that name among those of the patterns, or raise `InputError`."""
+        facts = {each.fact.name: each.fact for each in self.kind.patterns}
+        for fact in facts.values():
+            if squeezed(name) == squeezed(fact.name):
+                return fact
+        cure = suggestion(name, facts) or f"Name {listed(facts, 'or')}."
+        raise InputError(f'A {self.kind.name} has no fact called "{name}". {cure}')
+
+    def _by_pattern(self, header: str) -> ColumnMeaning | None:
+        for words, unit in self.kind.words(header):
+            for rank, each in enumerate(self.kind.patterns):
+                if re.fullmatch(each.pattern, words):
+                    return ColumnMeaning((each.fact,), unit, rank=rank)
+        return None
+
+    def _choice(self, theirs: str, ours: str) -> ColumnMeaning:
+        if squeezed(ours) == "ignore":
+            return ColumnMeaning(role=Role.NOTHING, chosen=True)
+        if self.kind.patterns:
+            matched = self._by_pattern(ours) if self.kind.chosen_by_pattern else None
+            return replace(matched or ColumnMeaning((self.fact(ours),)), chosen=True, rank=-1)
+        meaning = _by_glossary(ours, self.kind) or _by_glossary(ours, LOG)
+        if not meaning:
+            raise _no_such_fact(ours, "note", "ignore")
+        words = _words(theirs)
+        units = (unit_named(" ".join(words[start:])) for start in range(len(words)))
+        unit = next((each for each in units if each and facts_in(each, meaning.numbers)), None)
+        return replace(meaning, unit=meaning.unit or unit, chosen=True, loose=False)
 
 
 def header_key(header: str) -> str:
-    """What must match for THEIRS to name a column."""
+    """Return the form in which a file's header is compared with one that the user names."""
     return squeezed(header) or header.strip()
-
-
-def _chosen(theirs: str, ours: str, kind: TableSchema) -> ColumnMeaning:
-    if squeezed(ours) == "ignore":
-        return ColumnMeaning(role=Role.NOTHING, chosen=True)
-    heading = _heading(ours, kind) or _heading(ours, LOG)
-    if not heading:
-        raise _no_such_fact(ours, "note", "ignore")
-    words = _words(theirs)
-    units = (unit_named(" ".join(words[start:])) for start in range(len(words)))
-    unit = next((each for each in units if each and facts_in(each, heading.numbers)), None)
-    return replace(heading, unit=heading.unit or unit, chosen=True, loose=False)
 
 
 def _no_such_fact(name: str, *others: str) -> InputError:
@@ -157,7 +209,7 @@ def _words(header: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _heading(header: str, kind: TableSchema) -> ColumnMeaning | None:
+def _by_glossary(header: str, kind: TableSchema) -> ColumnMeaning | None:
     name = "_".join(tidy(header).split())
     if name in FACTS and name not in kind.meanings and kind.admits(FACTS[name]):
         return ColumnMeaning((FACTS[name],))
@@ -171,7 +223,7 @@ def _heading(header: str, kind: TableSchema) -> ColumnMeaning | None:
 
 
 def _named(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
-    """A name with a unit after it or before it, a name alone, or an amount's unit alone."""
+    """Return the meaning of a name with a unit after or before it, a name alone, or an amount's unit alone."""
     whole = "".join(words)
     if whole in _FELL_OR_FORECAST:
         return None
@@ -196,12 +248,12 @@ def _measured(name: list[str], unit_words: list[str], kind: TableSchema) -> Colu
 
 
 def _qualified(heading: ColumnMeaning, aside: str) -> ColumnMeaning | None:
-    """The heading with what stands in brackets, which may show that it is something else: "Rate (lb N/ac)"."""
+    """Apply a header's words in brackets to its meaning. Return None if they contradict it: "Rate (lb N/ac)"."""
     if (unit := unit_named(aside)) and facts_in(unit, heading.numbers):
         return replace(heading, unit=unit)
     if _DATE_LAYOUT.fullmatch(key(aside)):
         return replace(heading, day_first=aside.startswith("d"))
-    units = [unit_named(part) for part in re.split(r" or |, ", aside)]
+    units = [unit_named(each) for each in re.split(r" or |, ", aside)]
     lists_units = len(heading.numbers) > 1 and all(unit and facts_in(unit, heading.numbers) for unit in units)
     lists_options = any(isinstance(fact, ChoiceFact) and spelled(fact, aside) for fact in heading.facts)
     return heading if lists_units or lists_options or _HARMLESS.fullmatch(key(aside)) else None

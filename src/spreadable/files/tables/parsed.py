@@ -1,4 +1,4 @@
-"""What a reader hands on: facts in columns, and an account of how they were read."""
+"""A table as it was read: facts in columns, with the problems and warnings that arose."""
 
 import math
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from spreadable.actions import Action
 from spreadable.errors import Problem
 from spreadable.files import opening
 from spreadable.files.cells.words import Unreadable, listed
@@ -45,7 +46,7 @@ _SHOWN_CHARACTERS = 200
 
 
 class Feedback:
-    """Columns may report from different threads. What comes out is sorted, so it does not depend on their timing."""
+    """Collects one table's problems and warnings. They come out sorted, as columns may report from several threads."""
 
     def __init__(self, file: str, sheet: str | None) -> None:
         self.file, self.sheet = file, sheet
@@ -54,18 +55,19 @@ class Feedback:
         self._counts: Counter[str | None] = Counter()
 
     def complain(self, column: str | None, count: int, cells: Iterable[tuple[int, str | None, Unreadable]]) -> None:
-        """Adds `count` problems, each as its row, value and cause. `cells` is drawn on only for those listed."""
+        """Add `count` problems, each as its row, value and cause. Only the first few of `cells` are listed."""
         room = range(opening.LISTED_PROBLEMS - self._counts[column])
         self._counts[column] += count
-        problems = [
-            Problem(why.message, why.cure, self.file, self.sheet, int(row), column, value and value[:_SHOWN_CHARACTERS])
-            for _, (row, value, why) in zip(room, cells, strict=False)
-        ]
-        self._problems.extend(problems)
+        for _, (row, value, why) in zip(room, cells, strict=False):
+            place = self.file, self.sheet, int(row), column, value and value[:_SHOWN_CHARACTERS]
+            self._problems.append(Problem(why.message, why.cure, *place, actions=why.actions))
 
-    def warn(self, message: str, cure: str = "", *, row: int | None = None, column: str | None = None) -> None:
-        """Each warning is given once for a column."""
-        self._warnings.setdefault((message, column), Problem(message, cure, self.file, self.sheet, row, column))
+    def warn(
+        self, message: str, cure: str = "", *actions: Action, row: int | None = None, column: str | None = None
+    ) -> None:
+        """Add a warning, unless the column has it already."""
+        warning = Problem(message, cure, self.file, self.sheet, row, column, actions=actions)
+        self._warnings.setdefault((message, column), warning)
 
     def warn_of_rows(self, rows: Sequence[int] | Ints, message: str, cure: str = "") -> None:
         if len(rows) == 1:

@@ -1,4 +1,4 @@
-"""Reads a whole column: plain cells at once, and each distinct one of the rest once."""
+"""Reads a table's columns into facts: plain cells all at once, and each distinct one of the rest once."""
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from spreadable.actions import NameColumn
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import field
@@ -30,6 +31,7 @@ from spreadable.files.cells.words import BLANK, DITTO, WHOLE_FIELD, Reading, Unr
 from spreadable.files.tables.headers import ColumnMeaning, Role
 from spreadable.files.tables.parsed import Feedback
 from spreadable.files.tables.table_layout import HeadedTable
+from spreadable.judging import known
 from spreadable.judging.known import Value
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts, name_key
 from spreadable.logic.units import DATE, Unit
@@ -43,7 +45,7 @@ _DITTO = Unreadable("This points to another row, and is not a name.", "Write the
 
 
 def distinct(cells: pl.Series) -> tuple[Ints, pl.Series]:
-    """Each cell's place among the column's distinct texts, and those texts. The first is "", for an empty cell."""
+    """Return each cell's index among the column's distinct texts, and those texts. The first is "", for no text."""
     if len(cells) < _FEW_ROWS:
         texts = Texts.of(cell or "" for cell in cells.to_list())
         return texts.codes, pl.Series(texts.labels)
@@ -54,17 +56,15 @@ def distinct(cells: pl.Series) -> tuple[Ints, pl.Series]:
 
 
 def column_of(fact: AnyFact, values: Sequence[Value | None]) -> Column:
-    each = cast(Sequence[Any], values)
-    if isinstance(fact, NumberFact):
-        numbers = Numbers.of(each)
-        return Numbers(numbers.low, numbers.low) if np.array_equal(numbers.low, numbers.high, True) else numbers
-    if isinstance(fact, ChoiceFact):
-        return Choices.of(bits or 0 for bits in each)
-    return Texts.of(text or "" for text in each)
+    """Return a column in which None is a blank. Exact numbers share one array for both ends, to save memory."""
+    column = known.column_of(fact, values)
+    if isinstance(column, Numbers) and np.array_equal(column.low, column.high, equal_nan=True):
+        return Numbers(column.low, column.low)
+    return column
 
 
 def _coded(cells: pl.Series) -> tuple[Ints, pl.Series]:
-    """Where most texts differ, as entries' numbers do, finding the repeats would cost more than it saves."""
+    """Return codes and texts as `distinct` does, but seek no repeats where most texts differ."""
     if len(cells) >= _FEW_ROWS and cast(int, cells.approx_n_unique()) > len(cells) / 2:
         return np.arange(1, len(cells) + 1), pl.Series([""]).append(cells.fill_null(""))
     return distinct(cells)
@@ -75,13 +75,13 @@ def read_names(cells: pl.Series) -> Texts:
 
 
 def _names(codes: Ints, texts: pl.Series, *unnamed: str) -> Texts:
-    """Free texts. Those that match a pattern of `unnamed` are blank."""
+    """Return a column of free text, with blanks for the texts that match a pattern of `unnamed`."""
     blank = np.any([texts.str.contains(pattern).to_numpy() for pattern in (BLANK, *unnamed)], axis=0)
     return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
 
 
 def _look_alike(names: Sequence[str]) -> list[str]:
-    """Distinct names that differ only in punctuation or idle zeros: "N-1" and "N1", "07" and "7"."""
+    """Return the groups of names that differ only in punctuation or leading zeros: "N-1" and "N1", "07" and "7"."""
     alike: dict[tuple[str, ...], dict[str, str]] = {}
     for name in names:
         if parts := tuple(_NAME_PARTS.findall(name.casefold().removesuffix(".0"))):
@@ -91,7 +91,7 @@ def _look_alike(names: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class ColumnReader:
-    """Reads the columns of one table, and enters what goes wrong in its feedback."""
+    """Reads single columns of one table, and reports unreadable cells to `feedback`."""
 
     lines: Ints
     feedback: Feedback
@@ -115,7 +115,7 @@ class ColumnReader:
         return {fact: _joined(plain, fact, rows, others, len(cells)) for fact in found}
 
     def _read_names(self, cells: pl.Series, fact: TextFact) -> Texts:
-        """Totals are kept by field and part, so a name that is none would split them."""
+        """Return a column of names. A ditto mark for a field or a part is a problem, as it would split the totals."""
         if fact not in (field, part):
             return read_names(cells)
         codes, texts = _coded(cells)
@@ -130,7 +130,7 @@ class ColumnReader:
         return names
 
     def read_each(self, cells: pl.Series, read: Callable[[str], Reading], facts: Sequence[AnyFact]) -> Columns:
-        """`facts` are those that an unreadable cell leaves unknown."""
+        """Apply `read` to each distinct cell. An unreadable one leaves `facts` unknown."""
         codes, texts = distinct(cells)
         readings = [Reading({}), *(_attempt(read, text, facts) for text in texts.to_list()[1:])]
         troubled = np.flatnonzero(np.array([bool(each.trouble) for each in readings])[codes])
@@ -153,7 +153,7 @@ def _attempt(read: Callable[[str], Reading], text: str, facts: Sequence[AnyFact]
 
 
 def _joined(plain: Mapping[Any, Floats], fact: AnyFact, rows: Ints, others: Columns, size: int) -> Numbers:
-    """The plain cells' values, with the others' put in their rows."""
+    """Return the plain cells' values of `fact`, with those of `others` put in at `rows`."""
     low = high = plain[fact] if fact in plain else np.full(size, np.nan)
     if isinstance(other := others.get(fact), Numbers):
         low[rows] = other.low
@@ -168,7 +168,7 @@ _ROUNDING = 0.005
 
 
 def merged(fact: AnyFact, one: Column, other: Column) -> tuple[Column, Mask]:
-    """What the two say together, and the rows in which they contradict each other. Those become unknown."""
+    """Return two columns of one fact as one, and the rows in which they disagree. Those become unknown."""
     both = one.stated & other.stated
     together: Column
     match fact, one, other:
@@ -186,7 +186,7 @@ def merged(fact: AnyFact, one: Column, other: Column) -> tuple[Column, Mask]:
 
 
 def overlaid(one: Column, other: Column) -> Column:
-    """The first column, with its blanks filled from the second."""
+    """Return the first column, with its blanks filled from the second."""
     return one.where(one.stated, cast(Any, other))
 
 
@@ -207,7 +207,7 @@ _MEASURES = {"liquid": "volume", "solid": "mass"}
 
 
 class FactReader:
-    """Builds up one table's `facts`, and which of them each column gave."""
+    """Reads all the columns of one table into `facts`, and records in `understood` which facts each gave."""
 
     def __init__(self, table: HeadedTable, feedback: Feedback) -> None:
         self.table, self.feedback = table, feedback
@@ -233,7 +233,7 @@ class FactReader:
                 self._add_incorporation(self.table.cells[name])
 
     def add(self, name: str, columns: Columns) -> None:
-        """Takes in what one of the user's columns states."""
+        """Add the facts read from the column `name`. Disagreement with an earlier column is a problem."""
         stated = {fact: column for fact, column in columns.items() if column.stated.any()}
         self.understood[name] = [fact.name for fact in stated or columns or self.table.headings[name].facts]
         for fact, column in stated.items():
@@ -242,8 +242,9 @@ class FactReader:
                 self.facts[fact] = column
                 continue
             self.facts[fact], clash = merged(fact, self.facts[fact], column)
-            cure = f'Correct one of them, or leave one out with --column "{name}=ignore".'
-            self._complain(name, clash, Unreadable(f'This and column "{first}" disagree on {fact.label}.', cure))
+            message = f'This and column "{first}" disagree on {fact.label}.'
+            why = Unreadable(message, "Correct one of them, or ignore this one.", NameColumn(name, "ignore"))
+            self._complain(name, clash, why)
 
     def _complain(self, name: str, rows: Mask, why: Unreadable) -> None:
         cells, at = self.table.cells[name], np.flatnonzero(rows)
@@ -282,8 +283,9 @@ class FactReader:
                 columns[fact] = overlaid(columns[fact], column) if fact in columns else column
         totals = [columns[fact].stated.any() for fact in (work.total_gal, work.total_ton) if fact in columns]
         if any(totals) and work.rate_gal_ac in heading.facts and not heading.unit:
-            cure = f'If they are for each acre, add --column "{cells.name}=rate".'
-            self.feedback.warn("Gallons and tons were read as totals for the field.", cure, column=cells.name)
+            message = "Gallons and tons were read as totals for the field."
+            cure = "If they are for each acre, name the column a rate."
+            self.feedback.warn(message, cure, NameColumn(cells.name, "rate"), column=cells.name)
         return columns
 
     def _warn_of_points(self, cells: pl.Series, reader: AmountReader) -> None:
@@ -295,7 +297,7 @@ class FactReader:
             self.feedback.warn(message, "If it sets off thousands, take it out.", column=cells.name)
 
     def _readers(self, name: str, reader: AmountReader) -> Iterator[tuple[Mask, AmountReader]]:
-        """The rows that are read alike. A column of units tells a bare number's unit; failing that, the form does."""
+        """Yield groups of rows, each with the reader for its unit: from a column of units, or else from the form."""
         left = np.ones(self.table.cells.height, bool)
         if units_name := self._units_column(name):
             self.understood[units_name] = [fact.name for fact in reader.facts]
@@ -314,7 +316,7 @@ class FactReader:
             yield left, reader
 
     def _units_column(self, name: str) -> str | None:
-        """The column of units that belongs to a column of numbers: the nearest that its units can measure."""
+        """Return the column of units for the column `name`. It serves the nearest column that it can measure."""
         headings, place = self.table.headings, self.table.cells.columns.index
         for units_name in (each for each, heading in headings.items() if heading.role is Role.UNITS):
             units = set(filter(None, _units(self.table.cells[units_name])[1]))
@@ -336,12 +338,12 @@ class FactReader:
         self.facts[work.date] = Numbers(dates.low + times, dates.high + times)
 
     def _add_incorporation(self, cells: pl.Series) -> None:
-        """A column of yes and no, which tells what became of manure that was not injected."""
+        """Narrow the method by a yes-or-no column such as "Incorporated"."""
         codes, texts = distinct(cells)
         answers = np.array([yes_or_no(text) or ("" if is_blank(text) else "?") for text in texts])[codes]
         bits = work.method.bits
-        known = self.facts.get(work.method)
-        old = known.bits if isinstance(known, Choices) else np.zeros(len(cells), np.uint32)
+        methods = self.facts.get(work.method)
+        old = methods.bits if isinstance(methods, Choices) else np.zeros(len(cells), np.uint32)
         yes, no = answers == "yes", answers == "no"
         unclear = (answers == "?") | (no & (old == bits("incorporated")))
         new = np.select(

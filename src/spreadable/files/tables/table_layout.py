@@ -1,4 +1,4 @@
-"""Finds the table within a sheet: its header, and what each column is."""
+"""Finds the table within a sheet: its header, what each column means, and which rows are entries."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from spreadable.actions import NameColumn
 from spreadable.facts.fact import AnyFact, ChoiceFact, TextFact
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, method
@@ -67,7 +68,7 @@ class HeadedTable:
 
 
 def find_table(grid: CellGrid, headers: Headers) -> HeadedTable | None:
-    """The table under the row that names the most facts. None if the sheet is empty."""
+    """Return the table under the row that names the most facts, or None if the sheet is empty."""
     filled = filled_cells(grid.cells) > 0
     used = np.flatnonzero(filled)[:_ROWS_SEARCHED]
     if not len(used):
@@ -90,7 +91,7 @@ def find_table(grid: CellGrid, headers: Headers) -> HeadedTable | None:
 
 
 def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
-    """How many cells of each row are not empty."""
+    """Return how many cells of each row are not empty."""
     counts = np.full(cells.height, cells.width, np.int16)
     for column in cells:
         if column.null_count():
@@ -99,12 +100,12 @@ def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
 
 
 def meanings(row: Row, headers: Headers) -> set[ColumnMeaning]:
-    """The distinct things that a row would name, were it the header."""
+    """Return the distinct things that a row would name if it were the header."""
     return {heading for cell in row if (heading := headers.read(cell))}
 
 
 def _header_position(rows: dict[int, Row], headers: Headers) -> int:
-    """The first row that names the most facts, among those above the first row of figures that follows a header."""
+    """Return the first row that names the most facts. The search stops at the figures under a likely header."""
     best, most, width = next(iter(rows)), 0, 0
     for position, row in rows.items():
         texts = [cell.strip() for cell in row if cell and cell.strip()]
@@ -119,7 +120,7 @@ def _header_position(rows: dict[int, Row], headers: Headers) -> int:
 
 
 def _holds_units(row: Row) -> bool:
-    """Whether the row under the header gives the columns' units, and so belongs to it."""
+    """Return whether a row gives the columns' units, and so belongs to the header above it."""
     texts = [cell.strip() for cell in row if cell and not is_blank(cell)]
     units = [text for text in texts if unit_named(text) or _POUNDS_PER.match(text)]
     units = [text for text in units if not re.fullmatch(r"\d.*|[a-zA-Z]", text)]
@@ -127,7 +128,7 @@ def _holds_units(row: Row) -> bool:
 
 
 def _distinct(names: Row) -> list[str]:
-    """A name for each column. One with no header is called by its number, and a repeated header is numbered."""
+    """Return a unique name for each column: "column 3" for one with no header, and "Rate (2)" for a repeat."""
     seen: Counter[str] = Counter()
     distinct = []
     for place, header in enumerate(names, 1):
@@ -142,6 +143,7 @@ _SAMPLE_ROWS = 200
 
 
 def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
+    """Return the table without the column meanings that its cells, or a better column, speak against."""
     headings = {}
     for name, heading in table.headings.items():
         if heading.role is Role.TIME and date not in table.facts and _bears_out(table.cells[name], date):
@@ -150,14 +152,15 @@ def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
             continue
         elif better := _better_column(table, name):
             message = f'This column was ignored, as "{better}" gives {heading.facts[0].label}.'
-            feedback.warn(message, f'To use it instead, add --column "{name}={heading.facts[0].name}".', column=name)
+            use = NameColumn(name, heading.facts[0].name)
+            feedback.warn(message, "To use it instead, say what it holds.", use, column=name)
         elif heading.role is not Role.NOTHING:
             headings[name] = heading
     return replace(table, headings=headings)
 
 
 def _bears_out(cells: pl.Series, fact: AnyFact) -> bool:
-    """Whether most of the column's distinct cells read as the fact."""
+    """Return whether at least half of a column's distinct cells read as `fact`."""
     texts = [text for text in cells.drop_nulls().head(_SAMPLE_ROWS).unique() if not is_blank(text)]
     readable = 0
     for text in texts:
@@ -169,7 +172,7 @@ def _bears_out(cells: pl.Series, fact: AnyFact) -> bool:
 
 
 def _better_column(table: HeadedTable, name: str) -> str | None:
-    """The user's choice beats a header. "Field name" and "Field ID" rightly differ: the earlier alias wins."""
+    """Return another column that gives the same fact better: one that the user chose, or with an earlier alias."""
     facts = table.headings[name].facts
     if not facts:
         return None
@@ -193,7 +196,7 @@ _TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again
 
 
 def only_entries(table: HeadedTable, headers: Headers, feedback: Feedback) -> HeadedTable:
-    """The table's entries. A row that may be one is always kept."""
+    """Return the table without its totals, footnotes and repeated headers. A row that may be an entry is kept."""
     keep = np.ones(table.cells.height, bool)
     left_out: defaultdict[str, list[int]] = defaultdict(list)
     lines, suspects = table.lines, _suspects(table)
@@ -220,7 +223,7 @@ def only_entries(table: HeadedTable, headers: Headers, feedback: Feedback) -> He
 
 
 def _suspects(table: HeadedTable) -> Ints:
-    """The few rows worth a closer look: those with no figures, with one cell, or with the word "total"."""
+    """Return the rows that may not be entries: those with no figures, with one cell, or with the word "total"."""
     cells = table.cells
     wordy = np.arange(cells.height)
     for name, text in zip(cells.columns, table.header, strict=True):
@@ -277,7 +280,7 @@ def _is_another_header(row: Row, headers: Headers) -> bool:
 
 
 def _ends_in_sums(table: HeadedTable) -> bool:
-    """Whether the last row is a total that nobody labelled: no field, no date, and a figure that sums its column."""
+    """Return whether the last row is an unlabelled total: no field, no date, and a figure that sums its column."""
     names = table.columns_of(field) + table.columns_of(date)
     if table.cells.height < 3 or not names or any(table.cells[name][-1] for name in names):
         return False
@@ -288,7 +291,7 @@ def _ends_in_sums(table: HeadedTable) -> bool:
 
 
 def misaligned(table: HeadedTable, feedback: Feedback) -> Mask:
-    """The rows with too many cells or an unclosed quote. Too few is usual where the last are blank."""
+    """Report and return the rows of a text file that have too many cells or an unclosed quote."""
     grid = table.grid
     if grid.widths is None or not len(table.positions):
         return np.zeros(len(table.positions), bool)

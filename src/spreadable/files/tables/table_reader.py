@@ -1,15 +1,16 @@
-"""Reads users' tables into facts."""
+"""Reads a log or a fields table from a file or a data frame. A file's content tells its format."""
 
 import io
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 
+from spreadable.actions import NameColumn
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import TextFact
 from spreadable.files import opening
@@ -32,17 +33,16 @@ class Frame(Protocol):
 
 
 TableSource = str | os.PathLike[str] | Frame | Iterable[Mapping[str, Any]]
-H = TypeVar("H", bound=Headers)
 _AS_NAMED: Mapping[str, str] = MappingProxyType({})
 
 
 def read_log(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> list[ParsedTable]:
-    """The applications in each sheet of a log or a diary. `columns` maps the user's headers to facts."""
+    """Return the applications in each sheet of a log or a diary. `columns` maps the user's headers to facts."""
     return read_tables(LOG, source, columns)
 
 
 def read_fields(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> list[ParsedTable]:
-    """What each sheet of a fields table says of each field."""
+    """Return the facts of the fields in each sheet of a fields table."""
     return read_tables(FIELDS, source, columns)
 
 
@@ -55,9 +55,9 @@ def grids_of(source: TableSource) -> list[CellGrid]:
 
 
 def read_sheets(
-    grids: list[CellGrid], headers: H, read: Callable[[HeadedTable, H, str | None], ParsedTable]
+    grids: list[CellGrid], headers: Headers, read: Callable[[HeadedTable, Headers, str | None], ParsedTable]
 ) -> list[ParsedTable]:
-    """Reads the sheets that are of the headers' kind, and warns of the others."""
+    """Apply `read` to the sheets that are of the headers' kind, and warn of the others."""
     kind = headers.kind
     tables = [table for grid in grids if (table := find_table(grid, headers))]
     if not tables:
@@ -75,7 +75,7 @@ def read_sheets(
 
 
 def read_attributes(kind: TableSchema, grid: CellGrid, columns: Mapping[str, str]) -> ParsedTable:
-    """A table that a program wrote: its first row is the header, and every other is an entry, even if empty."""
+    """Read a map layer's attributes. The first row is the header, and every other is an entry, even if empty."""
     headers, feedback = Headers(kind, columns), Feedback(grid.file, grid.sheet)
     names = grid.cells.row(0) if grid.cells.width else ()
     cells = grid.cells.rename(dict(zip(grid.cells.columns, names, strict=True)))[1:]
@@ -85,7 +85,7 @@ def read_attributes(kind: TableSchema, grid: CellGrid, columns: Mapping[str, str
 
 
 def _wanted(kind: TableSchema, tables: list[HeadedTable]) -> list[HeadedTable]:
-    """The sheets that are plainly of the kind. If none is, those in which most is understood."""
+    """Return the sheets that are plainly of `kind`, or else those in which most columns are understood."""
     diaries = [table for table in tables if kind.may_be_diary and diary_columns(table)]
     usable = [
         each for each in tables if (kind.required in each.facts if kind.required else each.facts) or each in diaries
@@ -109,7 +109,8 @@ def _not_understood(kind: TableSchema, table: HeadedTable) -> InputError:
     lack = f"has no {kind.required.name} column" if kind.required else "has no column that is understood"
     return InputError(
         f"{table.grid.file} {lack}. Its headers are {_seen(table)}. Use headers such as {kind.example}, "
-        f'or say what yours mean, as in --column "Parcel=field".'
+        "or say what yours mean.",
+        NameColumn("Parcel", "field"),
     )
 
 
@@ -159,7 +160,7 @@ _ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 def read_grids(path: str | os.PathLike[str]) -> list[CellGrid]:
-    """The visible sheets of a workbook, or the one table of another file. "-" is standard input."""
+    """Return the visible sheets of a workbook, or the one table of another file. "-" is standard input."""
     name, data = read_bytes(path)
     if data.startswith((_ZIP, _OLE)):
         from spreadable.files.tables.workbooks import read_workbook  # Its imports would slow every check of a CSV file.

@@ -1,6 +1,7 @@
-"""A look at a workbook's XML before it is loaded: how far each sheet reaches, and what the loader would lose.
+"""Reads xlsx, xls and ods workbooks.
 
-The loader gives a cell shown as 8% as 0.08, and a failed formula as a blank. Either could pass for a lawful value.
+The loader gives a cell shown as 8% as 0.08, and a failed formula as a blank. Either could pass for a lawful value,
+so a workbook's XML is scanned first for those cells, and for its size.
 """
 
 import io
@@ -30,7 +31,7 @@ _REPEATED = re.compile(r'-repeated="(\d+)"')
 
 @dataclass
 class _LostCells:
-    """The cells of one sheet that need mending, by their row and column from 0."""
+    """One sheet's percentages and failed formulas, by row and column from 0."""
 
     first_column: int = opening.COLUMNS
     """The loader starts at the first column that has a value."""
@@ -111,7 +112,7 @@ def _percent_styles(archive: ZipFile) -> list[str]:
 
 
 def _scan_ods(name: str, archive: ZipFile) -> None:
-    """An ods file can repeat a row or a cell any number of times in a few bytes."""
+    """Refuse an ods file that is too large. It can repeat a row or a cell any number of times in a few bytes."""
     row = column = height = rows = columns = filled = 0
     for chunk in _chunks(archive, "content.xml"):
         for kind, attributes in _ODS_TAG.findall(chunk):
@@ -129,7 +130,7 @@ def _scan_ods(name: str, archive: ZipFile) -> None:
 
 
 def _chunks(archive: ZipFile, part: str) -> Iterator[str]:
-    """The part's text in pieces, each cut just before a row."""
+    """Yield the text of a file in the archive, in pieces that are cut between rows."""
     rest = b""
     with archive.open(part) as stream:
         while block := stream.read(_CHUNK):
@@ -169,7 +170,7 @@ def _visible_sheets(name: str, data: bytes) -> Iterator[CellGrid]:
 
 
 def _scan(name: str, data: bytes) -> dict[str, _LostCells] | None:
-    """Refuses a zipped workbook that is too large to load. For xlsx, finds what loading will lose."""
+    """Refuse a zipped workbook that is too large. For xlsx, return the cells that loading will lose, by sheet."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         opening.check_unpacked(name, len(data), sum(part.file_size for part in archive.infolist()))
         if "xl/workbook.xml" in archive.namelist():
