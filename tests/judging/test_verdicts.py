@@ -13,7 +13,8 @@ from spreadable.facts.glossary import FACTS
 from spreadable.judging.answers import results
 from spreadable.judging.applications import pages
 from spreadable.law import books
-from spreadable.logic.conditions import All, Among, AnyOf, AtMost, Not
+from spreadable.logic.conditions import All, AnyOf, Not
+from spreadable.logic.terms import Among, AtMost
 
 SEASONS = "01-31", "02-01", "03-31", "04-01", "05-01", "06-30", "07-01"
 BY_HAND = {

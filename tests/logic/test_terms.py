@@ -9,10 +9,9 @@ import pytest
 from logic.toy import colour, depth, one_row, wet, width
 
 from spreadable.logic.columns import Texts
-from spreadable.logic.conditions import within_table
 from spreadable.logic.derived import DaysAfter, Lists, Lookup, MonthDay, Vouched, calendar
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import ChoiceInput, NumberInput
+from spreadable.logic.terms import ChoiceInput, NumberInput, within_table
 from spreadable.logic.units import DATE, DAYS, FEET, HOURS, INCHES, MONTH_DAY, PERCENT, Quantity, day_number
 
 INF = math.inf

@@ -6,8 +6,9 @@ import math
 import pytest
 from logic.toy import cold, colour, depth, one_row, wet, width
 
-from spreadable.logic.conditions import when, within_table
+from spreadable.logic.conditions import when
 from spreadable.logic.ranges import Range
+from spreadable.logic.terms import within_table
 from spreadable.logic.units import DATE, FEET, GAL_PER_ACRE, MONTH_DAY, PERCENT, YEAR, Quantity, day_number
 from spreadable.logic.wording import Narrator
 

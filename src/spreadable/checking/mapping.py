@@ -19,9 +19,8 @@ from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind
 from spreadable.logic.columns import Column, Ints, Numbers, name_key
-from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import Vouched
-from spreadable.logic.terms import Input, Rows, Term
+from spreadable.logic.terms import AtMost, Input, Rows, Term
 from spreadable.progress import Progress
 
 Cuts = dict[Any, list[float]]

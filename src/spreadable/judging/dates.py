@@ -10,9 +10,8 @@ from spreadable.facts.work import date
 from spreadable.judging.timeline import AFTER_HARVEST, NEW_WINTER, ON_BARE_GROUND, WEEK
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier, Period
-from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import DaysAfter, MonthDay, calendar
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import AtMost, Rows
 
 LONGEST_WAIT = 200
 """Days. From late fall, that reaches spring planting."""

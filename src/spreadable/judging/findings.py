@@ -13,9 +13,9 @@ from spreadable.judging.page import Page
 from spreadable.judging.results import Finding, Outcome
 from spreadable.law.rule import RECALLED, Clause, Evidence, Figure, Kind, Provision, Rule, marked
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
-from spreadable.logic.conditions import Among, AtMost, Condition
+from spreadable.logic.conditions import Condition
 from spreadable.logic.derived import Vouched
-from spreadable.logic.terms import Share, Term
+from spreadable.logic.terms import Among, AtMost, Share, Term
 from spreadable.logic.wording import Narrator, Reason
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from spreadable.facts.fact import Fact
-from spreadable.logic.conditions import ALWAYS, NEVER, AtMost, Condition, Named, Wrapper
+from spreadable.logic.conditions import ALWAYS, NEVER, Condition, Named, Wrapper
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Input
+from spreadable.logic.terms import AtMost, Input
 from spreadable.logic.units import Quantity
 
 

@@ -1,15 +1,11 @@
 """Statements that are true or false of a row, built with `&`, `|` and `~`."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn
+from typing import Any, Generic, NoReturn, TypeVar
 
-from spreadable.logic.units import Quantity
-
-if TYPE_CHECKING:
-    from spreadable.logic.terms import Choice, Number
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +31,9 @@ class Condition:
         return Named(self, holds, fails)
 
     @cached_property
-    def tests(self) -> tuple["AtMost | Among", ...]:
+    def tests(self) -> tuple["Comparison[Any]", ...]:
         """The comparisons within this condition, in the order written."""
-        if isinstance(self, AtMost | Among):
+        if isinstance(self, Comparison):
             return (self,)
         return tuple(dict.fromkeys(test for child in self.children for test in child.tests))
 
@@ -53,27 +49,10 @@ class Condition:
 
 
 @dataclass(frozen=True, eq=False)
-class AtMost(Condition):
-    """Every comparison is this one or its negation."""
+class Comparison(Condition, Generic[T]):
+    """A test of one term. `terms` has the two kinds."""
 
-    term: "Number"
-    limit: Quantity
-    strict: bool = False
-
-    def __post_init__(self) -> None:
-        self.limit.to(self.term.unit)
-
-    @property
-    def edge(self) -> float:
-        """The greatest value that passes."""
-        value = self.limit.to(self.term.unit)
-        return math.nextafter(value, -math.inf) if self.strict else value
-
-
-@dataclass(frozen=True, eq=False)
-class Among(Condition):
-    term: "Choice"
-    bits: int
+    term: T
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,16 +94,6 @@ class Named(Wrapper):
 
 
 @dataclass(frozen=True, eq=False)
-class WithinTable(Wrapper):
-    """A number is at most the limit in the row of a table that `by` picks."""
-
-    term: "Number"
-    by: "Choice"
-    limits: Mapping[str, Quantity]
-    title: str
-
-
-@dataclass(frozen=True, eq=False)
 class When(Wrapper):
     test: Condition
     then: Condition
@@ -145,10 +114,3 @@ def any_of(*conditions: Condition) -> Condition:
 
 def when(test: Condition, then: Condition, otherwise: Condition) -> Condition:
     return When((test & then) | (~test & otherwise), test, then, otherwise)
-
-
-def within_table(term: "Number", by: "Choice", limits: Mapping[str, Quantity], title: str) -> WithinTable:
-    if set(limits) != set(by.options):
-        raise ValueError(f"{title} needs one limit for each {by.label}")
-    rows = (by.is_(option) & (term <= limit) for option, limit in limits.items())
-    return WithinTable(any_of(*rows), term, by, limits, title)

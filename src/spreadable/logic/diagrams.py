@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NewType
 
-from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Not, Wrapper
-from spreadable.logic.terms import Choice, Term
+from spreadable.logic.conditions import All, Condition, Junction, Not, Wrapper
+from spreadable.logic.terms import Among, AtMost, Choice, Term
 
 Node = NewType("Node", int)
 FALSE, TRUE = Node(0), Node(1)

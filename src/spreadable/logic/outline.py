@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Named, Not, When, WithinTable, Wrapper
-from spreadable.logic.terms import Choice, Stated
+from spreadable.logic.conditions import All, Condition, Junction, Named, Not, When, Wrapper
+from spreadable.logic.terms import Among, AtMost, Choice, Stated, WithinTable
 from spreadable.logic.wording import side, statement
 
 ALL, ANY, CASES = "all of these hold", "at least one of these holds", "the case that fits holds"

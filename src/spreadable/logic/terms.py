@@ -4,6 +4,7 @@ A worked-out term counts as a variable of its own, free of the inputs behind it.
 there are, so it can add a question but never make a verdict false. Terms compare by identity: build each one once.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 
 from spreadable.logic.columns import Choices, Column, Index, Mask, Numbers, Texts
-from spreadable.logic.conditions import Among, AtMost, Condition
+from spreadable.logic.conditions import Comparison, Condition, Wrapper, any_of
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import PERCENT, Quantity, Unit
 
@@ -300,3 +301,44 @@ class Share(_Arithmetic):
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         return super().blame(rows, among & rows[self].uncertain)
+
+
+@dataclass(frozen=True, eq=False)
+class AtMost(Comparison[Number]):
+    """A number is within a limit. Every comparison of a number is this one or its negation."""
+
+    limit: Quantity
+    strict: bool = False
+
+    def __post_init__(self) -> None:
+        self.limit.to(self.term.unit)
+
+    @property
+    def edge(self) -> float:
+        """The greatest value that passes."""
+        value = self.limit.to(self.term.unit)
+        return math.nextafter(value, -math.inf) if self.strict else value
+
+
+@dataclass(frozen=True, eq=False)
+class Among(Comparison[Choice]):
+    """A choice is one of the options in `bits`."""
+
+    bits: int
+
+
+@dataclass(frozen=True, eq=False)
+class WithinTable(Wrapper):
+    """A number is at most the limit in the row of a table that `by` picks."""
+
+    term: Number
+    by: Choice
+    limits: Mapping[str, Quantity]
+    title: str
+
+
+def within_table(term: Number, by: Choice, limits: Mapping[str, Quantity], title: str) -> WithinTable:
+    if set(limits) != set(by.options):
+        raise ValueError(f"{title} needs one limit for each {by.label}")
+    rows = (by.is_(option) & (term <= limit) for option, limit in limits.items())
+    return WithinTable(any_of(*rows), term, by, limits, title)

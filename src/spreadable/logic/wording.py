@@ -6,10 +6,10 @@ from functools import cache
 from itertools import islice
 
 from spreadable.logic.batch import Batch
-from spreadable.logic.conditions import All, Among, AtMost, Condition, Junction, Named, Not, When, WithinTable, Wrapper
+from spreadable.logic.conditions import All, Condition, Junction, Named, Not, When, Wrapper
 from spreadable.logic.derived import Vouched
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Choice, Number, Share
+from spreadable.logic.terms import Among, AtMost, Choice, Number, Share, WithinTable
 from spreadable.logic.units import DATE, MONTH_DAY, Quantity
 
 _BEYOND_MEASURE = 1e15

@@ -15,10 +15,9 @@ from spreadable.facts.surroundings import setbacks_kept
 from spreadable.judging.page import Page
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints
-from spreadable.logic.conditions import AtMost
 from spreadable.logic.derived import Vouched
 from spreadable.logic.ranges import HAIR, Range
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import AtMost, Rows
 from spreadable.logic.units import DATE
 
 

@@ -11,8 +11,9 @@ from spreadable.law.common import days_after_planting
 from spreadable.law.nr151.definitions import crop_growing, year
 from spreadable.law.rule import CHECKED, Caution, Figure, Rule
 from spreadable.law.running_totals import Earlier
-from spreadable.logic.conditions import Condition, Wrapper, within_table
+from spreadable.logic.conditions import Condition, Wrapper
 from spreadable.logic.derived import Lookup
+from spreadable.logic.terms import within_table
 from spreadable.logic.units import DAYS, GAL_PER_ACRE, Quantity
 
 TABLE_1 = {

@@ -20,8 +20,9 @@ from spreadable.law.common import kept_from, spread
 from spreadable.law.nr243.definitions import covered_at_once, in_scope, in_swqma, liquid, long_term_no_till, solid
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Clause, Duty, Figure, Provision, Rule
 from spreadable.law.running_totals import Period, earlier
-from spreadable.logic.conditions import Condition, all_of, any_of, within_table
+from spreadable.logic.conditions import Condition, all_of, any_of
 from spreadable.logic.derived import Lists, Sole
+from spreadable.logic.terms import within_table
 from spreadable.logic.units import FEET, GAL_PER_ACRE, PERCENT, Quantity
 
 STRIP = Figure(25, FEET, "no-spread strip of options 1 and 2", "NR 243.14(4)(a)1", CHECKED)

@@ -21,7 +21,8 @@ from spreadable.law.nr151.bands import table_row
 from spreadable.law.nr243.definitions import covered_at_once, in_scope
 from spreadable.law.rule import CHECKED, RECALLED, Duty, Evidence, Figure, Provision, Rule
 from spreadable.law.running_totals import Period, earlier
-from spreadable.logic.conditions import NEVER, Condition, all_of, when, within_table
+from spreadable.logic.conditions import NEVER, Condition, all_of, when
+from spreadable.logic.terms import within_table
 from spreadable.logic.units import FEET, GAL_PER_ACRE, INCHES, PERCENT, Quantity
 
 DWELLING = Figure(500, FEET, "distance from a dwelling", "NR 214.17(2)(b)", CHECKED)
