@@ -14,7 +14,7 @@ from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
 from spreadable.farm.kinds import TableKind
 from spreadable.judging.results import Result
-from spreadable.store.previews import Preview, meanings, preview
+from spreadable.store.importing import Preview, meanings, preview
 from spreadable.web import tasks
 from spreadable.web.desk import Desk
 from spreadable.web.parts.columns import show_preview

@@ -11,8 +11,8 @@ from spreadable.farm.kinds import Kind, TableKind, entry, kind_named
 from spreadable.land.site import Layer
 from spreadable.phrases import counted
 from spreadable.services.downloads import fetchable
+from spreadable.store.importing import Preview, likely_kind, meanings, preview
 from spreadable.store.loading import StoredFarm
-from spreadable.store.previews import Preview, likely_kind, meanings, preview
 from spreadable.web import tasks
 from spreadable.web.parts.columns import show_preview
 from spreadable.web.parts.forms import LOOK, choice

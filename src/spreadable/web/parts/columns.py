@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui.events import ValueChangeEventArguments
 
-from spreadable.store.previews import Preview
+from spreadable.store.importing import Preview
 from spreadable.web.parts.forms import choice
 from spreadable.web.parts.notices import box, text
 from spreadable.web.wording import for_the_page
