@@ -42,9 +42,10 @@ class SetFarmFact:
 
 @dataclass(frozen=True)
 class Import:
-    """Import a file of one kind, such as "wells" or "crops"."""
+    """Import a file of one kind, such as "wells" or "crops". `file` is blank unless one is in mind."""
 
     kind: str
+    file: str = ""
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def test_an_import_or_a_removal_voids_it(farm, shapes):
     file = shapes("wells.geojson", {"Barn": point(10), "House": point(20)})
     for change in (lambda: farm.import_("wells", file), lambda: farm.remove("wells", names="Barn")):
         farm.confirm("wells")
-        assert any("no longer confirmed" in note for note in change().notes)
+        assert any("no longer confirmed" in step.message for step in change().next_steps)
         assert complete(farm, "wells") == [False]
 
 

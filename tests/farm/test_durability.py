@@ -10,7 +10,7 @@ from farm.places import dump, point, sql
 
 from spreadable import InputError
 from spreadable.api.farm import Farm
-from spreadable.store import database, geopackage, migrations
+from spreadable.store import database, geopackage
 from spreadable.store.loading import load
 
 KILLED = """
@@ -131,9 +131,7 @@ def test_a_newer_format_is_refused_by_name(farm):
 
 def test_reading_migrates_only_a_copy(farm, monkeypatch):
     before = farm.path.read_bytes()
-    monkeypatch.setattr(
-        migrations, "STEPS", [*migrations.STEPS, lambda db: db.execute("UPDATE fields SET name = 'Moved'")]
-    )
+    monkeypatch.setattr(database, "STEPS", [*database.STEPS, lambda db: db.execute("UPDATE fields SET name = 'Moved'")])
     assert load(farm.path).snapshot.site.fields.names == ["Moved"]
     assert farm.path.read_bytes() == before
 
@@ -143,9 +141,9 @@ def test_each_step_of_a_migration_commits_with_its_record(farm, monkeypatch):
         geopackage.add_table(db, "second", "name TEXT")
         raise KeyboardInterrupt
 
-    present = len(migrations.STEPS)
-    steps = [*migrations.STEPS, lambda db: geopackage.add_table(db, "first", "name TEXT"), interrupted]
-    monkeypatch.setattr(migrations, "STEPS", steps)
+    present = len(database.STEPS)
+    steps = [*database.STEPS, lambda db: geopackage.add_table(db, "first", "name TEXT"), interrupted]
+    monkeypatch.setattr(database, "STEPS", steps)
     with pytest.raises(KeyboardInterrupt):
         farm.confirm("wells")
     assert sql(farm.path, "SELECT max(format) FROM spreadable_format") == [(present + 1,)]

@@ -14,11 +14,10 @@ from spreadable.land.site import Layer
 from spreadable.law import books
 from spreadable.planning.prospect import Prospect
 from spreadable.reports.inventory import as_dict
-from spreadable.store import editing, farm_facts, undo
+from spreadable.store import editing
 from spreadable.store.editing import Sketch
 from spreadable.store.loading import load
 
-WELL = Sketch(Layer.WELLS, point(200, 200), "Barn", {"well_type": "private"})
 ENTRY = {"field": "Home", "date": "2026-10-14", "rate_gal_ac": 9_000}
 
 
@@ -38,12 +37,12 @@ def state(farm):
 
 
 def test_a_drawn_well_keeps_the_confirmation_and_a_moved_one_does_not(farm):
-    editing.draw(farm.path, WELL)
+    farm.draw("wells", point(200, 200), name="Barn", facts={"well_type": "private"})
     assert load(farm.path).snapshot.site.complete[Layer.WELLS].all()
-    editing.redraw(farm.path, Sketch(Layer.WELLS, point(0, 0), "Barn", id=1))
+    farm.redraw("wells", point(0, 0), name="Barn", id=1)
     assert not load(farm.path).snapshot.site.complete[Layer.WELLS].any()
     with pytest.raises(InputError, match="in the meantime"):
-        editing.erase(farm.path, Sketch(Layer.WELLS, point(0, 0), id=1))
+        farm.erase("wells", id=1)
 
 
 def test_a_redrawn_field_keeps_its_facts_and_has_only_its_last_boundary(farm):
@@ -75,22 +74,22 @@ def test_a_bad_sketch_is_refused(farm, sketch, said):
 def test_an_answer_never_overrides_the_map(farm, table, harmless):
     west = {"wkt": square(-200).wkt, "bedrock_ft": 1}
     farm.import_("bedrock", table("rock.csv", [west]), crs="EPSG:3071")
-    farm_facts.answer(farm.path, ["HOME"], {"bedrock_ft": 30})
+    farm.answer(["HOME"], {"bedrock_ft": 30})
     job = {name: value for name, value in harmless.items() if name != "bedrock_ft"}
     acres = spreadable.check([job | {"field": "Home"}], farm=farm.path).results[0].acres
     assert acres == pytest.approx({"allowed": 19.77, "prohibited": 19.77, "cannot-tell": 0}, abs=0.01)
 
 
 def test_an_answer_yields_to_a_later_soil_test(farm, table):
-    farm_facts.answer(farm.path, ["Home"], {"p_ppm": 20})
+    farm.answer(["Home"], {"p_ppm": 20})
     farm.import_("soil-tests", table("tests.csv", [{"field": "Home", "date": "2026-04-01", "p_ppm": 150}]))
     assert spreadable.check([ENTRY], farm=farm.path).results[0].facts["p_ppm"].value == "150 ppm"
 
 
 CHANGES = {
-    "draw": lambda farm, _: editing.draw(farm.path, WELL),
-    "erase": lambda farm, _: editing.erase(farm.path, Sketch(Layer.FIELDS, square(0), "Home")),
-    "answer": lambda farm, _: farm_facts.answer(farm.path, ["Home"], {"texture": "loam"}),
+    "draw": lambda farm, _: farm.draw("wells", point(200, 200), name="Barn", facts={"well_type": "private"}),
+    "erase": lambda farm, _: farm.erase("fields", name="Home"),
+    "answer": lambda farm, _: farm.answer(["Home"], {"texture": "loam"}),
     "set": lambda farm, _: farm.set({"cafo": "yes"}),
     "confirm": lambda farm, _: farm.confirm("wells", "lakes"),
     "record": lambda farm, _: farm.record(ENTRY),
@@ -107,21 +106,21 @@ CHANGES = {
 def test_every_change_can_be_undone(farm, table, change):
     farm.record(ENTRY)
     before = state(farm)
-    _, edits = undo.noting(partial(CHANGES[change], farm, table))
+    receipt = farm.revertible(partial(CHANGES[change], farm, table))
     assert state(farm) != before
-    undo.undo(farm.path, edits)
+    farm.revert(receipt)
     assert state(farm) == before
 
 
 @pytest.mark.parametrize("change", ["set", "correct"])
 def test_an_undo_leaves_what_was_changed_again(farm, table, change):
     farm.record(ENTRY)
-    _, edits = undo.noting(partial(CHANGES[change], farm, table))
+    receipt = farm.revertible(partial(CHANGES[change], farm, table))
     farm.set({"cafo": "no"})
     farm.record({"rate_gal_ac": 700}, correct="entry 1", reason="Another slip")
     after = state(farm)
     with pytest.raises(InputError, match="changed again"):
-        undo.undo(farm.path, edits)
+        farm.revert(receipt)
     assert state(farm) == after
 
 

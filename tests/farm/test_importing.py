@@ -5,7 +5,7 @@ import pytest
 from farm.places import point, square
 
 from spreadable import InputError
-from spreadable.actions import SetFarmFact
+from spreadable.actions import Remove, SetFarmFact
 from spreadable.facts.soil import bedrock_ft, field, texture
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
@@ -45,7 +45,7 @@ def test_namesakes_from_two_folders_are_both_kept(farm, shapes):
     farm.import_("wells", shapes("east/wells.geojson", {"East": point(10)}))
     (warning,) = farm.import_("wells", shapes("west/wells.geojson", {"West": point(20)})).warnings[-1:]
     assert wells(farm) == ["East", "West"]
-    assert '--file "east/wells.geojson"' in warning.cure
+    assert warning.actions == (Remove("wells", file="east/wells.geojson"),)
     with pytest.raises(InputError, match=r"east/wells\.geojson, west/wells\.geojson"):
         farm.remove("wells", file="wells.geojson")
     farm.remove("wells", file="east/wells.geojson")

@@ -8,7 +8,7 @@ from spreadable import InputError
 from spreadable.facts.records import n
 from spreadable.facts.work import date
 from spreadable.logic.ranges import HAIR, Range
-from spreadable.store import table_rows
+from spreadable.store import geopackage
 from spreadable.store.fact_text import parse, spell, spell_rows
 from spreadable.store.loading import load
 
@@ -92,7 +92,7 @@ def test_an_interrupted_import_leaves_the_earlier_one(stocked, write, monkeypatc
         raise KeyboardInterrupt
 
     before = dump(stocked.path)
-    monkeypatch.setattr(table_rows, "insert", interrupted)
+    monkeypatch.setattr(geopackage, "insert", interrupted)
     with pytest.raises(KeyboardInterrupt):
         stocked.import_("log", write("log.csv", "field,rate_gal_ac\nHome,1000\n"))
     assert dump(stocked.path) == before
@@ -138,7 +138,7 @@ def test_what_is_for_maps_does_nothing_to_a_table(stocked, tmp_path):
     before = dump(stocked.path)
     assert "changes nothing" in stocked.confirm("soil tests").notes[0]
     for option in ("crs", "layer"):
-        with pytest.raises(InputError, match=f"--{option} is for maps"):
+        with pytest.raises(InputError, match={"crs": "coordinate system", "layer": "layer"}[option] + " is for maps"):
             stocked.import_("crops", tmp_path / "crops.csv", **{option: "EPSG:3071"})
     with pytest.raises(InputError, match=r"End it in \.csv or \.xlsx"):
         stocked.export("crops", tmp_path / "crops.kml")

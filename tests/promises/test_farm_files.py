@@ -13,7 +13,7 @@ from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
-from spreadable.store import migrations
+from spreadable.store import database
 from spreadable.store.loading import load
 
 
@@ -29,8 +29,8 @@ def format_1(tmp_path):
 
 
 def test_the_present_format_has_a_dump(tmp_path):
-    assert sql(restored(len(migrations.STEPS), tmp_path), "SELECT max(format) FROM spreadable_format") == [
-        (len(migrations.STEPS),)
+    assert sql(restored(len(database.STEPS), tmp_path), "SELECT max(format) FROM spreadable_format") == [
+        (len(database.STEPS),)
     ]
 
 
@@ -38,9 +38,7 @@ def test_format_1_is_migrated_by_its_first_write_and_keeps_the_users_own_layers(
     sql(format_1, "CREATE TABLE crops AS SELECT 'mine' AS field")
     (tmp_path / "crops.csv").write_text("field,crop_year,crop\nHome,2026,alfalfa\n")
     Farm(format_1).import_("crops", tmp_path / "crops.csv")
-    assert sql(format_1, "SELECT format FROM spreadable_format") == [
-        (each + 1,) for each in range(len(migrations.STEPS))
-    ]
+    assert sql(format_1, "SELECT format FROM spreadable_format") == [(each + 1,) for each in range(len(database.STEPS))]
     assert sql(format_1, "SELECT field, crop_year, crop FROM spreadable_crops") == [("Home", "2026", "alfalfa")]
     assert sql(format_1, "SELECT * FROM crops") == [("mine",)]
 

@@ -1,20 +1,31 @@
 """A farm: its facts, its map and its tables, in one file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Self
 
-from spreadable.errors import InputError, Problem
+from shapely import Point
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.errors import InputError
 from spreadable.farm.kinds import TableKind, kind_named
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
-from spreadable.logic.columns import name_key
-from spreadable.store import changes, completeness, database, farm_facts, map_layers, recording
+from spreadable.store import changes, database, editing, importing, map_layers, recording, undo
 from spreadable.store.changes import Receipt
-from spreadable.store.loading import load
-from spreadable.store.provenance import Origin
+from spreadable.store.editing import Sketch
+from spreadable.store.fact_text import to_frame
+from spreadable.store.importing import Preview
+from spreadable.store.loading import StoredFarm, load
+from spreadable.store.log_entries import Version
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from spreadable.store.proposals import Proposal
 
 
 class Farm:
@@ -25,6 +36,7 @@ class Farm:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
+        self._loaded: tuple[database.Stamp, StoredFarm] | None = None
         with database.reading(self.path):
             pass
 
@@ -35,14 +47,58 @@ class Farm:
         with database.creating(Path(path)) as db:
             for layer in map_layers.VECTOR_LAYERS:
                 map_layers.provide(db, layer)
-            farm_facts.write_settings(db, values)
+            editing.write_settings(db, values)
         return cls(path)
+
+    @property
+    def stamp(self) -> object:
+        """A value that changes whenever the file does, whichever program wrote to it."""
+        return database.stamp(self.path)
+
+    @property
+    def stored(self) -> StoredFarm:
+        """All that the file holds, and where each part came from. It is the same object until the file changes."""
+        stamp, loaded = database.stamp(self.path), self._loaded
+        if loaded is None or loaded[0] != stamp:
+            self._loaded = loaded = stamp, load(self.path)
+        return loaded[1]
+
+    @property
+    def snapshot(self) -> FarmSnapshot:
+        """The farm as it stands, as an immutable value. It is the same object until the file changes."""
+        return self.stored.snapshot
+
+    @property
+    def fields(self) -> list[str]:
+        """The name of every field, those with a boundary first."""
+        return [*self.snapshot.site.fields.names, *self.snapshot.unbounded]
+
+    def table(self, kind: str) -> "pl.DataFrame":
+        """Return a table, or a layer's attributes, with a column for each fact that any row states.
+
+        A column of exact numbers or dates has that type. One that holds a range is text, such as ">20".
+        The log has its standing entries, each with its `entry` number.
+        """
+        ours, stored = kind_named(kind), self.stored
+        if ours is Layer.FIELDS:
+            return to_frame(stored.snapshot.fields, {"field": self.fields})
+        if isinstance(ours, Layer):
+            features = stored.layers[ours].table.rows
+            return to_frame(features.facts, {"name": features.names})
+        table = stored.tables[ours]
+        return to_frame(table.rows, {"entry": table.ids.tolist()} if ours is TableKind.LOG else {})
+
+    def history(self, entry: str | None = None) -> list[Version]:
+        """Return every version of the log's entries, oldest first; or those of the entry with one id."""
+        log = self.stored.history
+        wanted = {each.entry for each in log.named(entry)} if entry else log.latest
+        return [each for each in log.versions if each.entry in wanted]
 
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
         values = read_changes(facts)
         with database.writing(self.path) as db:
-            farm_facts.write_settings(db, values)
+            editing.write_settings(db, values)
 
     def import_(
         self,
@@ -67,62 +123,20 @@ class Farm:
         Returns:
             What was done. A bad cell raises nothing: it is stored as unknown, and listed in `problems`.
         """
-        ours, source = kind_named(kind), Path(file).expanduser()
-        if source.exists() and source.samefile(self.path):
-            raise InputError(f"{source} is the farm itself. Name the file to import.")
-        if isinstance(ours, Layer):
-            return self._import_layer(ours, source, set or {}, columns or {}, crs, layer)
-        if ours is TableKind.TRACK and layer is None:
-            from spreadable.store.track_import import import_track  # Loads GDAL.
+        source = Path(file).expanduser()
+        return importing.import_file(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer)
 
-            return import_track(self.path, source, set or {}, columns or {}, crs)
-        if crs is not None or layer is not None:
-            option = "--layer" if crs is None else "--crs"
-            raise InputError(f"{option} is for maps, and {ours} is a plain table, with no shapes. Leave it out.")
-        return self._import_table(ours, source, set or {}, columns or {})
-
-    def _import_layer(
+    def preview(
         self,
-        kind: Layer,
-        source: Path,
-        facts: Mapping[str, object],
-        columns: Mapping[str, str],
-        crs: str | None,
-        layer: str | None,
-    ) -> Receipt:
-        from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
-
-        with database.reading(self.path) as db:
-            near = None if kind is Layer.FIELDS else completeness.window(map_layers.read_fields(db).shapes)
-        read = read_layer(kind, source, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
-        origin = replace(
-            Origin.of(kind, source, self.path),
-            layer=layer,
-            layers=tuple(read.layers),
-            crs=read.crs,
-            extent=read.extent,
-            near=near,
-            clipped=read.clipped,
-        )
-        have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
-        placeless = [name for name in read.placeless if name_key(name) not in have_rows]
-        with database.writing(self.path) as db:
-            stored = changes.store(db, self.path, origin, read.features, read.raster, placeless)
-        return _with_reading(stored, [read])
-
-    def _import_table(
-        self, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str]
-    ) -> Receipt:
-        from spreadable.files.records.record_reader import read_table  # Loads polars.
-
-        sheets = read_table(kind.value, source, columns=columns, settings=facts)
-        if not any(sheet.facts.size for sheet in sheets):
-            raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
-        origin = Origin.of(kind, source, self.path)
-        with database.writing(self.path) as db:
-            store = recording.import_log if kind is TableKind.LOG else changes.store_table
-            stored = store(db, self.path, origin, sheets)
-        return _with_reading(stored, sheets)
+        kind: str,
+        file: str | PathLike[str],
+        *,
+        columns: Mapping[str, str] | None = None,
+        crs: str | None = None,
+        layer: str | None = None,
+    ) -> Preview:
+        """Say what `import_` would make of a file, or why it would refuse it. Nothing is stored."""
+        return importing.preview(self.path, kind_named(kind), Path(file).expanduser(), columns or {}, crs, layer)
 
     def record(self, facts: Mapping[str, object], *, correct: str | None = None, reason: str = "") -> Receipt:
         """Add an application to the log, lawful or not. It needs its `field` and `date`.
@@ -131,7 +145,7 @@ class Farm:
         """
         values = read_changes(facts)
         with database.writing(self.path) as db:
-            return recording.record(db, self.path, values, correct, reason)
+            return recording.record(db, values, correct, reason)
 
     def fetch(self, kind: str, *, services: str | PathLike[str] | None = None) -> Receipt:
         """Bring a public layer of the ground around the fields, in place of the one fetched before.
@@ -147,7 +161,7 @@ class Farm:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))
         with database.writing(self.path) as db:
-            return changes.confirm(db, self.path, wanted)
+            return changes.confirm(db, wanted)
 
     def remove(
         self, kind: str, *, file: str | None = None, names: str | Iterable[str] = (), reason: str = ""
@@ -157,36 +171,77 @@ class Farm:
         A source is named by its `source`, an application by its `id`, and any other row of a table by its `field`.
         An application is only withdrawn: the log's history keeps it, with the `reason`.
         """
-        ours, listed = kind_named(kind), [names] if isinstance(names, str) else list(names)
+        ours, listed = kind_named(kind), _listed(names)
         with database.writing(self.path) as db:
             if ours is TableKind.LOG:
                 return recording.withdraw(db, file, listed, reason)
-            return changes.remove(db, self.path, ours, file, listed)
+            return changes.remove(db, ours, file, listed)
 
     def export(self, kind: str, file: str | PathLike[str]) -> Receipt:
         """Write one kind to a file that `import_` reads back, in the format that its ending names."""
         from spreadable.store.exporting import export  # Loads GDAL.
 
-        return export(load(self.path), kind_named(kind), Path(file))
+        return export(self.stored, kind_named(kind), Path(file))
+
+    def answer(self, fields: str | Iterable[str], facts: Mapping[str, object]) -> Receipt:
+        """State facts of some fields, for wherever their own facts and the map are blank. None or "" clears one."""
+        return editing.answer(self.path, _listed(fields), facts)
+
+    def draw(
+        self, kind: str, shape: BaseGeometry, *, name: str = "", facts: Mapping[str, str] | None = None
+    ) -> Receipt:
+        """Add one Shapely shape, in EPSG:3071, to a layer. A confirmation of the layer stands."""
+        return editing.draw(self.path, Sketch(_layer_named(kind), shape, name, facts or {}))
+
+    def redraw(
+        self,
+        kind: str,
+        shape: BaseGeometry,
+        *,
+        name: str = "",
+        facts: Mapping[str, str] | None = None,
+        id: int | None = None,
+    ) -> Receipt:
+        """Give the field called `name` a new boundary; or replace the feature of another layer whose fid is `id`."""
+        return editing.redraw(self.path, Sketch(_layer_named(kind), shape, name, facts or {}, id))
+
+    def erase(self, kind: str, *, name: str = "", id: int | None = None) -> Receipt:
+        """Remove the field called `name`, or the feature of another layer whose fid is `id`."""
+        return editing.erase(self.path, Sketch(_layer_named(kind), Point(), name, id=id))
+
+    def propose(self, subject: str) -> "Proposal":
+        """Suggest "depressions", "channels" or "risk-rank" from the map. The proposal can `save` or `accept` itself."""
+        from spreadable.store.proposals import propose  # Loads GDAL.
+
+        return propose(self.stored, subject)
+
+    def revertible(self, change: Callable[[], Receipt | None]) -> Receipt:
+        """Call `change`, which changes this farm, and return a receipt that `revert` takes."""
+        receipt, edits = undo.noting(change)
+        return replace(receipt or Receipt(), edits=edits)
+
+    def revert(self, receipt: Receipt) -> None:
+        """Take back a `revertible` change and keep all later ones. It is refused if they touched the same rows."""
+        if not receipt.edits:
+            raise InputError("There is nothing to undo: that changed nothing, or was not made revertible.")
+        undo.undo(self.path, receipt.edits)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Only the path goes to another process."""
+        return {"path": self.path, "_loaded": None}
 
     def __repr__(self) -> str:
         return f"Farm({str(self.path)!r})"
 
 
-class _Reading(Protocol):
-    """A reader's account of a layer or a sheet."""
-
-    @property
-    def ignored(self) -> Sequence[str]: ...
-    @property
-    def warnings(self) -> Sequence[Problem]: ...
-    @property
-    def problems(self) -> Sequence[Problem]: ...
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
-def _with_reading(stored: Receipt, readings: Sequence[_Reading]) -> Receipt:
-    ignored = dict.fromkeys(column for each in readings for column in each.ignored)
-    unused = [f"Columns that were not used: {', '.join(ignored)}."] if ignored else []
-    warnings = [warning for each in readings for warning in each.warnings]
-    problems = [problem for each in readings for problem in each.problems]
-    return Receipt([*stored.notes, *unused], [*warnings, *stored.warnings], problems, stored.entries)
+def _layer_named(name: str) -> Layer:
+    if not isinstance(kind := kind_named(name), Layer) or kind not in map_layers.VECTOR_LAYERS:
+        raise InputError(f"The {kind} cannot be drawn. Choose from: {', '.join(map_layers.VECTOR_LAYERS)}.")
+    return kind

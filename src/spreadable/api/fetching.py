@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import shapely
 
+from spreadable.actions import Confirm, Import
 from spreadable.errors import InputError, Problem
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.files.maps.layer_request import shape_array
@@ -16,17 +17,16 @@ from spreadable.services.downloads import download
 from spreadable.services.settings import read_settings
 from spreadable.store import changes, completeness, database, map_layers
 from spreadable.store.changes import Receipt
-from spreadable.store.commands import command
 from spreadable.store.provenance import Origin
 
 
 def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
-    """The farm is not opened for writing until the whole layer has come."""
+    """Download a layer and store it. The farm is not opened for writing until the whole layer has come."""
     settings = read_settings(services)
     with database.reading(farm) as db:
         boundaries = map_layers.read_fields(db).shapes
     if (near := completeness.window(boundaries)) is None:
-        raise InputError(f"Layers are fetched around the fields, so first: {command('import', farm, 'fields FILE')}")
+        raise InputError("Layers are fetched around the fields, so import those first.", Import(Layer.FIELDS))
     with TemporaryDirectory() as folder:
         got = download(kind, shapely.union_all(boundaries), near, settings, Path(folder))
         try:
@@ -40,10 +40,10 @@ def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
     features = read.features if read else Features(shape_array([]), [], Rows(0, {}))
     with database.writing(farm) as db:
         placed = replace(origin, extent=near, near=near, clipped=True)
-        stored = changes.store(db, farm, placed, features, read.raster if read else None)
+        stored = changes.store(db, placed, features, read.raster if read else None)
     warnings = [*got.warnings, *((*read.warnings, *read.problems) if read else ())]
     if kind is Layer.WELLS:
         message = "The state's map lacks older wells, and puts many others hundreds of feet from where they are."
-        cure = f"Correct it in QGIS, or import your own; and then: {command('confirm', farm, kind)}"
-        warnings.append(Problem(message, cure))
-    return Receipt(stored.notes, warnings)
+        cure = "Correct it in QGIS, or import your own. Then confirm the wells."
+        warnings.append(Problem(message, cure, actions=(Confirm(kind),)))
+    return replace(stored, warnings=warnings)

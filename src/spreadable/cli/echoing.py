@@ -38,6 +38,7 @@ def echo_troubles(found: "list[Problem]") -> None:
 
 def echo_receipt(receipt: "Receipt") -> None:
     echo(receipt.notes)
+    echo(with_flags(str(each), each.actions) for each in receipt.next_steps)
     for label, troubles in (("Problem", receipt.problems), ("Warning", receipt.warnings)):
         echo((f"{label}: {with_flags(str(each), each.actions)}" for each in troubles[:_TROUBLES_SHOWN]), err=True)
         if len(troubles) > _TROUBLES_SHOWN:

@@ -7,7 +7,7 @@ import click
 
 from spreadable.cli import options
 from spreadable.cli.echoing import echo, echo_receipt
-from spreadable.cli.flags import with_flags
+from spreadable.cli.flags import command, with_flags
 from spreadable.cli.log import echo_verdicts
 from spreadable.cli.options import Pairs
 
@@ -23,14 +23,13 @@ _KINDS = (
 def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
     from spreadable.api.farm import Farm
-    from spreadable.store.commands import command
 
     if settings and farm.is_file() and farm.stat().st_size:
         Farm(farm).set(settings)
         echo([f"Changed {', '.join(settings)} in {farm}."])
     else:
         Farm.create(farm, settings)
-        echo([f"Made {farm}. Next: {command('import', farm, 'fields FILE')}"])
+        echo([f"Made {farm}. Next: {command('import', 'fields FILE')}"])
 
 
 @click.command("import", epilog=_KINDS)
@@ -72,14 +71,14 @@ def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
 @click.option("--format", "printed", type=click.Choice(["text", "json"]), default="text")
 def show(farm: Path, printed: str) -> None:
     """Say what the farm holds, and what is missing."""
+    from spreadable.api.farm import Farm
     from spreadable.reports import inventory
-    from spreadable.store.loading import load
 
-    contents = load(farm)
+    stored = Farm(farm).stored
     if printed == "json":
-        click.echo(json.dumps(inventory.as_dict(contents, with_flags), indent=1))
+        click.echo(json.dumps(inventory.as_dict(stored, with_flags), indent=1))
     else:
-        click.echo("\n".join(inventory.lines(contents, with_flags)))
+        click.echo("\n".join(inventory.lines(stored, with_flags)))
 
 
 @click.command(epilog=_KINDS)
@@ -113,16 +112,15 @@ def export(farm: Path, kind: str, output: Path) -> None:
 @click.option("--accept", is_flag=True, help="Store it in the farm as it is.")
 def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None:
     """Suggest closed depressions, flow channels or risk ranks, by our own method."""
+    from spreadable.api.farm import Farm
     from spreadable.reports.inventory import proposal_lines
-    from spreadable.store.loading import load
-    from spreadable.store.proposals import propose
 
     if subject != "risk-rank":
         echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)
-    proposal = propose(load(farm), subject)
-    echo(proposal_lines(proposal))
+    proposal = Farm(farm).propose(subject)
+    echo(proposal_lines(proposal, with_flags))
     if output:
-        echo([proposal.save(output)])
+        echo_receipt(proposal.save(output))
     if accept:
         echo_receipt(proposal.accept())
     elif not output:

@@ -6,12 +6,12 @@ import click
 
 from spreadable.cli import options
 from spreadable.cli.echoing import echo, echo_receipt
-from spreadable.cli.flags import with_flags
+from spreadable.cli.flags import command, remember_farm, with_flags
 from spreadable.errors import InputError
 
 
 @click.command(epilog="KIND is soils, streams, lakes, wetlands, wells or elevation. With none, all are fetched.")
-@click.argument("farm", type=Path, required=False)
+@click.argument("farm", type=Path, required=False, callback=remember_farm)
 @click.argument("kinds", metavar="[KIND]...", nargs=-1)
 @click.option("--check", is_flag=True, help="Try each service on a sample place, with no farm.")
 @options.services
@@ -30,7 +30,6 @@ def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
     from spreadable.api.farm import Farm
     from spreadable.services import ServiceError
     from spreadable.services.downloads import fetchable
-    from spreadable.store.commands import command
 
     farm, failed = Farm(path), []
     for kind in fetchable(kinds):
@@ -41,7 +40,7 @@ def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
             echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {why}"], err=True)
             failed.append(kind)
     if failed:
-        echo([f"To try again: {command('fetch', path, ' '.join(failed))}"], err=True)
+        echo([f"To try again: {command('fetch', *failed)}"], err=True)
     return not failed
 
 

@@ -51,8 +51,8 @@ def _typed(action: Action) -> str:
             return command("init")
         case to.SetFarmFact(name, value):
             return command("init", _typed(to.SetFact(name, value)))
-        case to.Import(kind):
-            return command("import", kind, "FILE")
+        case to.Import(kind, file):
+            return command("import", kind, quoted(file or "FILE"))
         case to.Fetch(kind):
             return command("fetch", kind)
         case to.Confirm(kind):

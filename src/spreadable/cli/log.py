@@ -8,6 +8,7 @@ import click
 
 from spreadable.cli import options
 from spreadable.cli.echoing import echo, echo_receipt
+from spreadable.cli.flags import command
 from spreadable.cli.options import Format, Pairs
 from spreadable.cli.views import Views
 
@@ -53,7 +54,8 @@ def echo_verdicts(farm: Path, law: "Law", entries: Collection[int]) -> None:
     log = just_added(load(farm).snapshot, law, entries)
     if results := list(log.results.values()):
         echo([tally_of(tally(results))])
-        echo(warnings(farm, log, results), err=True)
+        if lines := list(warnings(log, results)):
+            echo([*lines[:-1], f"{lines[-1]} Run: {command('audit', '-o audit.html')}"], err=True)
 
 
 @click.command()

@@ -30,5 +30,5 @@ def kind_named(name: str) -> Kind:
 
 
 def entry(kind: Kind) -> str:
-    """What one of them is called."""
+    """Return what one item of a kind is called: "feature" or "row"."""
     return "feature" if isinstance(kind, Layer) else "row"

@@ -14,10 +14,10 @@ from spreadable.land.site import ACRE, FOOT, Layer
 from spreadable.phrases import counted
 from spreadable.reports.layout import columns, paragraph, plain
 from spreadable.store.fact_text import spell, spell_rows
+from spreadable.store.geopackage import StoredTable
 from spreadable.store.loading import StoredFarm
 from spreadable.store.log_entries import spelled
 from spreadable.store.provenance import Origin
-from spreadable.store.table_rows import StoredTable
 
 if TYPE_CHECKING:
     from spreadable.store.proposals import Proposal
@@ -144,7 +144,7 @@ def _origin_line(origin: Origin) -> tuple[str, str]:
     return "", "from " + " · ".join(each for each in details if each)
 
 
-def proposal_lines(proposal: "Proposal") -> Iterator[str]:
+def proposal_lines(proposal: "Proposal", word: Wording = _sentence) -> Iterator[str]:
     features = proposal.features
     for row, (shape, name) in enumerate(zip(features.shapes, features.names, strict=True)):
         if shape is None:
@@ -155,3 +155,4 @@ def proposal_lines(proposal: "Proposal") -> Iterator[str]:
         for reason in proposal.reasons[row]:
             yield from paragraph(reason, indent=2)
     yield from map(plain, proposal.remarks)
+    yield from (plain(word(str(each), each.actions)) for each in proposal.next_steps)

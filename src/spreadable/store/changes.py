@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import shapely
 
+from spreadable.actions import Confirm, Import, Remove
 from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
 from spreadable.facts.fact import TextFact
@@ -19,10 +20,9 @@ from spreadable.land.site import ACRE, Features, Layer, Raster
 from spreadable.logic.columns import Mask, name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
-from spreadable.store import completeness, map_layers, provenance, table_rows
-from spreadable.store.commands import command
+from spreadable.store import completeness, geopackage, map_layers, provenance
+from spreadable.store.geopackage import name_column
 from spreadable.store.provenance import Origin
-from spreadable.store.table_rows import name_column
 
 if TYPE_CHECKING:
     from spreadable.files.tables.parsed import ParsedTable
@@ -41,11 +41,23 @@ class Receipt:
     """Cells that could not be read, and were stored as unknown."""
     entries: list[int] = field(default_factory=list)
     """The numbers of the log's entries that it added or corrected."""
+    next_steps: list[Problem] = field(default_factory=list)
+    """What the change leaves for the user to do."""
+    edits: Sequence["Edit"] = field(default=(), repr=False)
+    """The rows that it changed, if it was made so that it can be reverted."""
+
+
+class Edit(NamedTuple):
+    """One row's cells before and after a change. None is no row."""
+
+    table: str
+    rowid: int
+    before: dict[str, object] | None
+    after: dict[str, object] | None
 
 
 def store(
     db: sqlite3.Connection,
-    farm: Path,
     origin: Origin,
     features: Features,
     raster: Raster | None = None,
@@ -54,7 +66,7 @@ def store(
     """Add an import, in place of any earlier one of the same file."""
     layer, receipt = Layer(origin.kind), Receipt()
     receipt.notes.append(f"Imported {layer} from {origin}: {_amount(len(features), raster)}.")
-    make_way(db, farm, layer, origin, receipt)
+    replace_earlier(db, layer, origin, receipt)
     placed = features.shapes[shapely.is_geometry(features.shapes)]
     if layer is Layer.FIELDS:
         receipt.warnings.extend(overlaps(features, map_layers.read_fields(db)))
@@ -70,37 +82,42 @@ def store(
     map_layers.insert(db, layer, import_id, _by_name_only(placeless))
     if raster:
         map_layers.insert_raster(db, layer, import_id, raster)
-    receipt.notes.extend(voided(db, farm, layer))
+    receipt.next_steps.extend(voided(db, layer))
     return receipt
 
 
-def store_table(db: sqlite3.Connection, farm: Path, origin: Origin, sheets: Sequence["ParsedTable"]) -> Receipt:
+def store_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["ParsedTable"]) -> Receipt:
     """Add an import of a plain table, in place of any earlier one of the same file."""
     kind, size = TableKind(origin.kind), sum(sheet.facts.size for sheet in sheets)
     receipt = Receipt([f"Imported {kind} from {origin}: {counted(size, 'row')}."])
-    make_way(db, farm, kind, origin, receipt)
+    replace_earlier(db, kind, origin, receipt)
     import_id = provenance.record(db, origin)
     for sheet in sheets:
-        table_rows.insert_facts(db, kind, import_id, sheet.facts)
-    receipt.warnings.extend(unknown_names(db, farm, kind, mentions(sheets)))
+        geopackage.insert_facts(db, kind, import_id, sheet.facts)
+    receipt.warnings.extend(unknown_names(db, kind, mentions(sheets)))
     return receipt
 
 
-def make_way(db: sqlite3.Connection, farm: Path, kind: Kind, new: Origin, receipt: Receipt) -> None:
-    stored = table_rows.read(db, kind)
+def replace_earlier(db: sqlite3.Connection, kind: Kind, new: Origin, receipt: Receipt) -> None:
+    """Remove the earlier imports that `new` supersedes, and say so in `receipt`."""
+    stored = geopackage.read(db, kind)
     for import_id, old in provenance.read(db, kind).items():
-        removal = command("remove", farm, f'{kind} --file "{old.path}"')
+        removal = Remove(kind, file=old.path)
         if new.supersedes(old):
             brought = stored.ids[stored.imports == import_id]
-            table_rows.delete(db, kind, brought)
+            geopackage.delete(db, kind, brought)
             provenance.forget(db, import_id)
             amount = f" and its {counted(len(brought), entry(kind))}" if len(brought) else ""
             receipt.notes.append(f"This replaces the earlier import of {old}{amount}.")
         elif new.is_same_file(old) and set(new.layers) & set(old.layers):
-            raise InputError(f"That layer came in with others of {old}. Leave out --layer, or first run: {removal}")
+            raise InputError(
+                f"That layer came in with others of {old}. Name no layer, or remove that import first.", removal
+            )
         elif new.file == old.file and not new.is_same_file(old):
             message = f"The farm also holds {old}, a different file of the same name. Both are kept."
-            receipt.warnings.append(Problem(message, f"If that one is out of date: {removal}", new.path))
+            receipt.warnings.append(
+                Problem(message, "Remove that one if it is out of date.", new.path, actions=(removal,))
+            )
 
 
 def _by_name_only(names: Sequence[str]) -> Features:
@@ -112,6 +129,7 @@ def _amount(features: int, raster: Raster | None) -> str:
 
 
 def overlaps(new: Features, old: Features) -> Iterator[Problem]:
+    """Warn of each new field that overlaps an old one of another name."""
     new = map_layers.with_boundaries(new)
     redrawn = set(map(name_key, new.names))
     old = old.take(np.flatnonzero([name_key(name) not in redrawn for name in old.names]))
@@ -125,12 +143,18 @@ def overlaps(new: Features, old: Features) -> Iterator[Problem]:
             )
 
 
-def voided(db: sqlite3.Connection, farm: Path, kind: Kind) -> Iterator[str]:
+def voided(db: sqlite3.Connection, kind: Kind) -> Iterator[Problem]:
+    """Void the confirmation of a kind that has changed, and yield the step that renews it."""
     if completeness.void(db, kind):
-        yield f"The {kind} have changed, so they are no longer confirmed. Renew it: {command('confirm', farm, kind)}"
+        yield Problem(
+            f"The {kind} have changed, so they are no longer confirmed.",
+            "Confirm them again.",
+            actions=(Confirm(kind),),
+        )
 
 
-def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Receipt:
+def confirm(db: sqlite3.Connection, wanted: Sequence[Kind]) -> Receipt:
+    """Record that the map holds every feature of the `wanted` kinds near the present fields."""
     receipt, present = Receipt(), map_layers.read_fields(db)
     for layer in wanted:
         if isinstance(layer, TableKind):
@@ -141,7 +165,7 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Recei
                 f"Confirming {layer} changes nothing: ground that the layer does not cover stays unknown."
             )
             continue
-        _require_reach(db, farm, layer, present)
+        _require_reach(db, layer, present)
         table = map_layers.read(db, layer)
         completeness.confirm(db, layer, table, present.shapes)
         near = counted(len(present), "field") if len(present) else "the first fields that you import"
@@ -151,11 +175,15 @@ def confirm(db: sqlite3.Connection, farm: Path, wanted: Sequence[Kind]) -> Recei
             message = (
                 f"The {layer} {some(table.placeless)} have no place, so no distance from one can allow anything yet."
             )
-            receipt.warnings.append(Problem(message, "Locate each and import its file again, or remove it by --name."))
+            cure = "Locate each and import its file again, or remove it."
+            receipt.warnings.append(
+                Problem(message, cure, actions=(Import(layer), Remove(layer, name=table.placeless[0])))
+            )
     return receipt
 
 
-def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Features) -> None:
+def _require_reach(db: sqlite3.Connection, layer: Layer, present: Features) -> None:
+    """Raise `InputError` if some import of `layer` was not read near every present field."""
     for origin in provenance.read(db, layer).values():
         if beyond := list(compress(present.names, ~completeness.reached([origin], present.shapes))):
             raise InputError(
@@ -165,8 +193,9 @@ def _require_reach(db: sqlite3.Connection, farm: Path, layer: Layer, present: Fe
             )
 
 
-def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, names: Collection[str]) -> Receipt:
-    stored, imports = table_rows.read(db, kind), provenance.read(db, kind)
+def remove(db: sqlite3.Connection, kind: Kind, file: str | None, names: Collection[str]) -> Receipt:
+    """Delete all of a kind, or what one file brought, or what has one of `names`."""
+    stored, imports = geopackage.read(db, kind), provenance.read(db, kind)
     going = np.ones(len(stored.ids), np.bool_)
     if file is not None:
         imports = of_file(imports, kind, file)
@@ -174,14 +203,17 @@ def remove(db: sqlite3.Connection, farm: Path, kind: Kind, file: str | None, nam
     if names:
         going &= _with_names(stored, going, kind, names)
         imports = {}
-    table_rows.delete(db, kind, stored.ids[going])
+    geopackage.delete(db, kind, stored.ids[going])
     for import_id in imports:
         provenance.forget(db, import_id)
     sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
-    return Receipt([f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}.", *voided(db, farm, kind)])
+    return Receipt(
+        [f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}."], next_steps=list(voided(db, kind))
+    )
 
 
 def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Origin]:
+    """Return the imports of the one file that `file` names, by its path or its name."""
     path = Path(file).as_posix()
     chosen = {id_: origin for id_, origin in imports.items() if origin.path == path}
     chosen = chosen or {id_: origin for id_, origin in imports.items() if origin.file == file}
@@ -191,7 +223,7 @@ def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Orig
     return chosen
 
 
-def _with_names(stored: table_rows.Stored, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
+def _with_names(stored: geopackage.Stored, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
     column = name_column(kind)
     keys = list(map(name_key, stored.texts(column)))
     held = set(compress(keys, among))
@@ -222,26 +254,25 @@ def mentions(sheets: Iterable["ParsedTable"]) -> list[Mention]:
     ]
 
 
-def unknown_names(db: sqlite3.Connection, farm: Path, kind: TableKind, rows: Sequence[Mention]) -> Iterator[Problem]:
-    yield from _unmatched(db, farm, rows, soil.field, Layer.FIELDS)
+def unknown_names(db: sqlite3.Connection, kind: TableKind, rows: Sequence[Mention]) -> Iterator[Problem]:
+    """Warn of fields and sources in `rows` that the farm lacks. A slip in one would lose a crop or a credit."""
+    yield from _unmatched(db, rows, soil.field, Layer.FIELDS)
     if kind is not TableKind.SOURCES:
-        yield from _unmatched(db, farm, rows, work.source, TableKind.SOURCES)
+        yield from _unmatched(db, rows, work.source, TableKind.SOURCES)
 
 
-def _unmatched(
-    db: sqlite3.Connection, farm: Path, rows: Sequence[Mention], fact: TextFact, among: Kind
-) -> Iterator[Problem]:
-    known = {name_key(name): name for name in table_rows.read(db, among).texts(name_column(among)) if name}
+def _unmatched(db: sqlite3.Connection, rows: Sequence[Mention], fact: TextFact, among: Kind) -> Iterator[Problem]:
+    known = {name_key(name): name for name in geopackage.read(db, among).texts(name_column(among)) if name}
     first: dict[str, tuple[str, Mention]] = {}
     for row in rows:
         if (name := row[0].get(fact.name)) and name_key(name) not in known:
             first.setdefault(name_key(name), (name, row))
-    unknown, add = list(first.values()), command("import", farm, f"{among} FILE")
+    unknown, add = list(first.values()), (Import(among),)
     singled_out = unknown[:_SINGLED_OUT] if known else []
     for name, (_, file, sheet, line) in singled_out:
         (nearest,) = difflib.get_close_matches(name_key(name), known, n=1, cutoff=0)
         message = f'The farm has no {fact.name} "{name}". The nearest is "{known[nearest]}".'
-        yield Problem(message, f"Correct the name, or add the {fact.name}: {add}", file, sheet, line)
+        yield Problem(message, f"Correct the name, or add the {fact.name}.", file, sheet, line, actions=add)
     if rest := [name for name, _ in unknown[len(singled_out) :]]:
         lack = f"Nor has the farm the {among}" if known else f"The farm has no {among} yet, so it lacks"
-        yield Problem(f"{lack} {some(rest)}.", f"The rows are kept. Add the {among}: {add}", rows[0][1])
+        yield Problem(f"{lack} {some(rest)}.", f"The rows are kept. Add the {among}.", rows[0][1], actions=add)

@@ -1,29 +1,35 @@
-"""Things drawn on the map by hand. They are stored as those drawn in QGIS are."""
+"""What is entered by hand: the farm's own facts, answers about its fields, and shapes drawn on the map."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
-from spreadable.files.maps.layer_columns import layer_settings
-from spreadable.files.maps.projections import DIMENSIONS, sorts_of
-from spreadable.judging.known import column_of
+from spreadable.facts import soil
+from spreadable.facts.fact import AnyFact, Fact
+from spreadable.files.settings import read_changes
+from spreadable.judging.known import Value, column_of
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
-from spreadable.store import changes, completeness, database, map_layers, provenance, table_rows
+from spreadable.phrases import some
+from spreadable.store import changes, completeness, database, geopackage, map_layers, provenance
 from spreadable.store.changes import Receipt
-from spreadable.store.table_rows import BY_HAND
+from spreadable.store.fact_text import STORABLE, parse, parse_rows, spell
+from spreadable.store.geopackage import BY_HAND
 
 
 @dataclass(frozen=True)
 class Sketch:
+    """A shape drawn by hand, in EPSG:3071. It is stored as one drawn in QGIS is."""
+
     layer: Layer
     shape: BaseGeometry
     name: str = ""
@@ -33,7 +39,10 @@ class Sketch:
 
     @property
     def features(self) -> Features:
-        """Raises `InputError` if it cannot be stored."""
+        """The sketch as one valid feature. Raises `InputError` if it cannot be stored."""
+        from spreadable.files.maps.layer_columns import layer_settings
+        from spreadable.files.maps.projections import DIMENSIONS, sorts_of  # Loads GDAL.
+
         shape = shapely.make_valid(self.shape, method="structure", keep_collapsed=False)
         if shape.is_empty or shapely.get_dimensions(shape) not in DIMENSIONS[self.layer]:
             raise InputError(f"The {self.layer} must be {sorts_of(self.layer)}. Draw it again.")
@@ -48,7 +57,7 @@ class Sketch:
 
 
 def draw(farm: Path, sketch: Sketch) -> Receipt:
-    """A layer that held every one still does, so its confirmation stands."""
+    """Add a shape. A layer that held every feature still does, so its confirmation stands."""
     layer, new = sketch.layer, sketch.features
     with database.writing(farm) as db:
         present, receipt = map_layers.read_fields(db), Receipt([f"Added {_called(sketch)}."])
@@ -67,7 +76,7 @@ def draw(farm: Path, sketch: Sketch) -> Receipt:
 
 
 def redraw(farm: Path, sketch: Sketch) -> Receipt:
-    """A field keeps its facts. A moved thing may have left a gap, so its layer must be confirmed again."""
+    """Replace a shape. A field keeps its facts. Moving anything else voids its layer's confirmation."""
     layer, new = sketch.layer, sketch.features
     with database.writing(farm) as db:
         receipt, table = Receipt([f"Changed {_called(sketch)}."]), map_layers.read(db, layer)
@@ -78,28 +87,28 @@ def redraw(farm: Path, sketch: Sketch) -> Receipt:
                     db.execute("UPDATE fields SET geom = NULL WHERE rowid = ?", [table.ids.item(row)])
             map_layers.insert(db, layer, BY_HAND, new)
         else:
-            import_id = _take_out(db, sketch)
+            import_id = _delete(db, sketch)
             map_layers.insert(db, layer, import_id, new)
             if not completeness.confirmation(db, layer, map_layers.read(db, layer)):
-                receipt.notes.extend(changes.voided(db, farm, layer))
+                receipt.next_steps.extend(changes.voided(db, layer))
     return receipt
 
 
 def erase(farm: Path, sketch: Sketch) -> Receipt:
     with database.writing(farm) as db:
         if sketch.layer is Layer.FIELDS:
-            changes.remove(db, farm, sketch.layer, None, [sketch.name])
+            changes.remove(db, sketch.layer, None, [sketch.name])
         else:
-            _take_out(db, sketch)
-        return Receipt([f"Removed {_called(sketch)}.", *changes.voided(db, farm, sketch.layer)])
+            _delete(db, sketch)
+        return Receipt([f"Removed {_called(sketch)}."], next_steps=list(changes.voided(db, sketch.layer)))
 
 
-def _take_out(db: sqlite3.Connection, sketch: Sketch) -> int:
-    """Returns the import that had brought it."""
-    stored = table_rows.read(db, sketch.layer)
+def _delete(db: sqlite3.Connection, sketch: Sketch) -> int:
+    """Delete the sketch's stored row, and return the id of the import that brought it."""
+    stored = geopackage.read(db, sketch.layer)
     if not (found := stored.ids == sketch.id).any():
         raise InputError("That was changed or removed elsewhere in the meantime. Look at the map again.")
-    table_rows.delete(db, sketch.layer, stored.ids[found])
+    geopackage.delete(db, sketch.layer, stored.ids[found])
     return int(stored.imports[found][0])
 
 
@@ -109,3 +118,49 @@ def _called(sketch: Sketch) -> str:
         if sketch.name
         else f"one of the {sketch.layer}" + " points" * (sketch.layer is Layer.BEDROCK)
     )
+
+
+def write_settings(db: sqlite3.Connection, values: Mapping[AnyFact, Value | None]) -> None:
+    for fact, value in values.items():
+        db.execute("DELETE FROM spreadable_facts WHERE fact = ?", [fact.name])
+        if value is not None:
+            db.execute("INSERT INTO spreadable_facts (fact, value) VALUES (?, ?)", [fact.name, spell(fact, value)])
+
+
+def read_settings(db: sqlite3.Connection) -> dict[Fact[Any], Value]:
+    rows = db.execute("SELECT fact, value FROM spreadable_facts ORDER BY fact")
+    values = {STORABLE[name]: parse(STORABLE[name], text) for name, text in rows if name in STORABLE}
+    return {fact: value for fact, value in values.items() if value is not None}
+
+
+_ANSWERS = "spreadable_answers"
+
+
+def read_answers(db: sqlite3.Connection) -> Rows:
+    """Return a row for each field that has answers."""
+    fields: dict[str, dict[str, object]] = {}
+    for name, fact, value in db.execute(f"SELECT field, fact, value FROM {_ANSWERS}") if _has_answers(db) else ():
+        fields.setdefault(name_key(str(name)), {soil.field.name: name})[fact] = value
+    facts = dict.fromkeys(fact for each in fields.values() for fact in each)
+    return parse_rows(len(fields), {fact: [each.get(fact) for each in fields.values()] for fact in facts})
+
+
+def answer(farm: Path, fields: Collection[str], facts: Mapping[str, object]) -> Receipt:
+    """Store facts of `fields` that fill only what their own facts and the map leave blank. A blank clears one."""
+    values = read_changes(facts)
+    with database.writing(farm) as db:
+        if not _has_answers(db):
+            geopackage.add_table(db, _ANSWERS, "field TEXT NOT NULL, fact TEXT NOT NULL, value TEXT")
+        for name in fields:
+            for fact, value in values.items():
+                db.execute(
+                    f"DELETE FROM {_ANSWERS} WHERE name_key(field) = name_key(?) AND fact = ?", [name, fact.name]
+                )
+                if value is not None:
+                    db.execute(f"INSERT INTO {_ANSWERS} VALUES (NULL, ?, ?, ?)", [name, fact.name, spell(fact, value)])
+    return Receipt([f"Changed {', '.join(fact.label for fact in values)} for {some(list(fields))}."])
+
+
+def _has_answers(db: sqlite3.Connection) -> bool:
+    """Return whether there is a table of answers. It is made with the first one."""
+    return bool(geopackage.columns_of(db, _ANSWERS))

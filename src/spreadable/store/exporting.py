@@ -71,7 +71,7 @@ def _export_rasters(rasters: Sequence[Raster], path: Path) -> list[str]:
 
 
 def _export_fields(stored: StoredFarm, path: Path) -> list[str]:
-    """Fields with no boundary get a table of their own, since their facts would not be read back from a map."""
+    """Write the boundaries to `path`, and any fields that have none to a table beside it."""
     mapped, notes = stored.snapshot.site.fields, []
     table = path.with_name(f"{path.stem}-no-boundary.csv") if mapped or path.suffix.lower() != ".csv" else path
     if stored.snapshot.unbounded:
@@ -87,7 +87,7 @@ def _export_fields(stored: StoredFarm, path: Path) -> list[str]:
 
 
 def _refuse_unasked(companions: Sequence[Path]) -> None:
-    """Only the file that the user named may be overwritten."""
+    """Raise `InputError` if any of these exists. Only the file that the user named may be overwritten."""
     for each in companions:
         if each.exists():
             raise InputError(f"This export also writes {each}, which exists. Delete it, or choose another name.")
@@ -99,14 +99,14 @@ def write_layer(layer: Layer, features: Features, path: Path) -> None:
 
 
 def write_table(path: Path, columns: Mapping[str, Sequence[str | None]]) -> None:
-    """A spreadsheet would run a cell that begins like a formula, so that gets a leading apostrophe."""
+    """Write a CSV file. A cell that begins like a formula gains an apostrophe, so that it is not run."""
     guarded = [[cell and inert(cell) for cell in cells] for cells in columns.values()]
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as out:
         csv.writer(out).writerows([list(columns), *zip(*guarded, strict=True)])
 
 
 def _write_workbook(path: Path, title: str, columns: Mapping[str, Sequence[str | None]]) -> None:
-    """A name stays text, though it look like a number or a formula."""
+    """Write one sheet, in which only amounts are numbers: a name stays text, whatever it looks like."""
     with saving(path) as out, xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         sheet = book.add_worksheet(title)
         sheet.write_row(0, 0, list(columns), book.add_format({"bold": True}))

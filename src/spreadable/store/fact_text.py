@@ -5,20 +5,23 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spreadable.facts import features
+from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact, TextFact
 from spreadable.facts.forecast import DAY
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.known import Value, column_of, words
-from spreadable.logic.columns import Column
+from spreadable.logic.columns import Column, Numbers, Texts
 from spreadable.logic.ranges import HAIR, Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import DATE, date_of, day_number
+
+if TYPE_CHECKING:
+    import polars as pl
 
 STORABLE: dict[str, AnyFact] = FACTS | {
     fact.name: fact for fact in vars(features).values() if isinstance(fact, AnyFact)
@@ -29,7 +32,7 @@ _END = re.compile(rf"([<>]=?)?(?:({_TIME})|(-?(?:\d+(?:\.\d+)?|inf)))")
 
 
 def spell(fact: Fact[Any], value: Value) -> str:
-    """For example "4", ">20", ">2 to <5", ">=6 to <=12", "none", "2026-10-14" or "loam or silt loam"."""
+    """Return a value as text: "4", ">20", ">2 to <5", "none", "2026-10-14" or "loam or silt loam"."""
     if not (isinstance(fact, NumberFact) and isinstance(value, Range)):
         return words(fact, value)
     if math.isinf(value.high):
@@ -53,7 +56,7 @@ def _digits(fact: NumberFact, number: float) -> str:
 
 
 def parse(fact: AnyFact, cell: object) -> Value | None:
-    """Text that `spell` did not write was typed in QGIS. It is read as in a spreadsheet, or else is unknown."""
+    """Return a stored cell's value. Text that was typed in QGIS is read as in a spreadsheet, or else is unknown."""
     if cell is None:
         return None
     text = str(cell)
@@ -96,11 +99,12 @@ def _as_typed(fact: AnyFact, text: str) -> Value | None:
 
 
 def unknown(fact: AnyFact) -> Value | None:
+    """Return the value that stands for anything that `fact` could be."""
     return None if isinstance(fact, TextFact) else fact.anything
 
 
 def spell_rows(rows: Rows) -> dict[str, list[str | None]]:
-    """A column for each fact that any row states."""
+    """Return a column of text for each fact that any row states."""
     return {
         fact.name: _spell_column(fact, column)
         for fact, column in rows.columns.items()
@@ -109,12 +113,39 @@ def spell_rows(rows: Rows) -> dict[str, list[str | None]]:
 
 
 def _spell_column(fact: Fact[Any], column: Column) -> list[str | None]:
-    spelt = cache(lambda value: spell(fact, value))
-    return [spelt(column.at(row)) if stated else None for row, stated in enumerate(column.stated.tolist())]
+    """Each distinct value is spelled once."""
+    rows = np.flatnonzero(column.stated)
+    if isinstance(column, Numbers):
+        keys = np.column_stack([column.low, column.high]).astype(float)[rows].view(complex).ravel()
+    else:
+        keys = (column.codes if isinstance(column, Texts) else column.bits)[rows]
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    cells = np.full(len(column.stated), None)
+    cells[rows] = np.array([spell(fact, column.at(row)) for row in rows[firsts].tolist()], object)[places]
+    return list(cells)
+
+
+def to_frame(rows: Rows, first: Mapping[str, Sequence[object]]) -> "pl.DataFrame":
+    """Return the `first` columns, and then one for each stated fact: numbers or dates if all are exact, else text."""
+    import polars as pl
+
+    frame = {name: pl.Series(cells) for name, cells in first.items()}
+    for fact, column in rows.columns.items():
+        if not isinstance(fact, Fact) or fact.name in frame or not (stated := column.stated).any():
+            continue
+        if isinstance(fact, NumberFact) and isinstance(column, Numbers) and (column.low == column.high)[stated].all():
+            series = pl.Series(np.where(stated, column.low, np.nan), nan_to_null=True)
+            if fact.unit is DATE:
+                series = (series * DAY * 1_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+                series = series if (column.low[stated] % 1).any() else series.cast(pl.Date)
+            frame[fact.name] = series.cast(pl.Int64) if fact is crop_year else series
+        else:
+            frame[fact.name] = pl.Series(_spell_column(fact, column), dtype=pl.String)
+    return pl.DataFrame(frame)
 
 
 def parse_rows(size: int, columns: Mapping[str, Sequence[object]], facts: Mapping[str, AnyFact] = STORABLE) -> Rows:
-    """Columns that name none of the facts, or hold nothing, are left out."""
+    """Return the facts in columns of stored cells. Columns that name no fact, or hold nothing, are left out."""
     parsed = {facts[name]: _parse_column(facts[name], cells) for name, cells in columns.items() if name in facts}
     return Rows(size, {fact: column for fact, column in parsed.items() if column.stated.any()})
 
@@ -122,7 +153,12 @@ def parse_rows(size: int, columns: Mapping[str, Sequence[object]], facts: Mappin
 def _parse_column(fact: AnyFact, cells: Sequence[object]) -> Column:
     """Each distinct cell is parsed once."""
     places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    distinct = column_of(fact, [parse(fact, cell) for cell in places])
+    if isinstance(fact, TextFact) and not fact.allowed:
+        distinct: Column = Texts.of("" if cell is None else str(cell) for cell in places)
+    else:
+        distinct = column_of(fact, [parse(fact, cell) for cell in places])
+    if len(places) == 1:
+        return distinct.take(np.zeros(len(cells), np.int64))
     return distinct.take(np.fromiter(map(places.__getitem__, cells), np.int64, len(cells)))
 
 
@@ -131,7 +167,7 @@ _PLACES = (0, 3, 9)
 
 
 def _spell_time(days: float) -> str:
-    """For example "2026-10-14", "2026-10-14 06:30" or "2026-10-14 06:30:15.250"."""
+    """Return days since 1970 as "2026-10-14" or "2026-10-14 06:30", precise enough to read back exactly."""
     exact = Decimal(days) * DAY
     rounded = [round(exact, places) for places in _PLACES]
     whole_days, seconds = divmod(next((each for each in rounded if float(each / DAY) == days), rounded[-1]), DAY)
@@ -141,7 +177,7 @@ def _spell_time(days: float) -> str:
 
 
 def _parse_time(text: str) -> float:
-    """Text that matches `_TIME`. Raises `ValueError` if there is no such day or time."""
+    """Return the days since 1970 of text that matches `_TIME`. Raises `ValueError` if there is no such time."""
     day = day_number(dt.date.fromisoformat(text[:10]))
     if not (clock := text[11:]):
         return float(day)

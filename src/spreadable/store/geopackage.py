@@ -1,14 +1,22 @@
-"""As much of the GeoPackage standard (OGC 12-128, version 1.3) as it takes to write one with sqlite3."""
+"""The tables and rows of a GeoPackage (OGC 12-128, version 1.3), read and written with sqlite3 alone."""
 
 import sqlite3
 import struct
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 import shapely
 
-from spreadable.land.site import EPSG, Shapes
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.kinds import Kind, TableKind
+from spreadable.land.site import EPSG, Layer, Shapes
+from spreadable.logic.columns import Ints, name_key
+from spreadable.logic.terms import Rows
+from spreadable.store.fact_text import parse_rows, spell_rows
+from spreadable.store.provenance import Origin
 
 APPLICATION_ID = int.from_bytes(b"GPKG")
 NOW = "strftime('%Y-%m-%dT%H:%M:%fZ','now')"
@@ -50,12 +58,13 @@ _CORE = (
 
 
 def start(db: sqlite3.Connection) -> None:
+    """Make an empty database a GeoPackage."""
     for statement in _CORE:
         db.execute(statement)
 
 
 def add_table(db: sqlite3.Connection, table: str, columns: str, key: str = "id") -> None:
-    """A table with no shapes."""
+    """Create and register a table with no shapes."""
     db.execute(f"CREATE TABLE {table} ({key} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, {columns})")
     db.execute("REPLACE INTO gpkg_contents (table_name, data_type, identifier) VALUES (?1, 'attributes', ?1)", [table])
 
@@ -70,12 +79,12 @@ def add_feature_table(db: sqlite3.Connection, table: str, columns: str) -> None:
 
 
 def columns_of(db: sqlite3.Connection, table: str) -> list[str]:
-    """None at all, if there is no such table."""
+    """Return a table's column names in lower case; or an empty list, if there is no such table."""
     return [name.lower() for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", [table])]
 
 
 def mark_changed(db: sqlite3.Connection, table: str) -> None:
-    """Readers work a table's bounds out afresh when it states none."""
+    """Note the time of a change, and clear the table's stated bounds so that a GIS works them out again."""
     db.execute(
         f"UPDATE gpkg_contents SET last_change = {NOW}, min_x = NULL, min_y = NULL, max_x = NULL, max_y = NULL "
         "WHERE table_name = ?",
@@ -88,7 +97,7 @@ def encode(shapes: Shapes) -> list[bytes | None]:
 
 
 def decode(blobs: Iterable[object]) -> Shapes:
-    """None stands for a shape that is missing, empty or beyond reading."""
+    """Return the shape in each blob. None stands for one that is missing, empty or unreadable."""
     with np.errstate(invalid="ignore"):
         shapes: Shapes = shapely.from_wkb(np.array(list(map(_wkb, blobs)), object), on_invalid="ignore")
     shapes[shapely.is_empty(shapes)] = None
@@ -102,7 +111,8 @@ def _wkb(blob: object) -> bytes | None:
 
 
 def add_functions(db: sqlite3.Connection) -> None:
-    """The triggers of a spatial index call these, and QGIS may add such an index at any time."""
+    """Define `name_key`, and the SQL functions of a spatial index, which QGIS may add at any time."""
+    db.create_function("name_key", 1, lambda name: name_key(str(name or "")), deterministic=True)
     db.create_function("ST_IsEmpty", 1, lambda blob: decode([blob])[0] is None, deterministic=True)
     for side, name in enumerate(("ST_MinX", "ST_MinY", "ST_MaxX", "ST_MaxY")):
         db.create_function(name, 1, partial(_bound, side), deterministic=True)
@@ -110,3 +120,120 @@ def add_functions(db: sqlite3.Connection) -> None:
 
 def _bound(side: int, blob: object) -> float:
     return float(shapely.bounds(decode([blob]))[0, side])
+
+
+BY_HAND = 0
+"""The import of a row that no import brought."""
+
+T = TypeVar("T")
+Cells = Mapping[str, Sequence[object]]
+
+_NAMED_BY = dict.fromkeys(TableKind, "field") | {
+    TableKind.SOURCES: "source",
+    TableKind.STORAGE: "source",
+    TableKind.WEATHER: "date",
+}
+
+
+def table_name(kind: Kind) -> str:
+    """Return a kind's table. Plain tables have a prefix, so as not to clash with a user's own layer of crops."""
+    name = kind.replace("-", "_")
+    return name if isinstance(kind, Layer) else f"spreadable_{name}"
+
+
+def name_column(kind: Kind) -> str:
+    """The column by which a user picks out rows."""
+    return "name" if isinstance(kind, Layer) else _NAMED_BY[kind]
+
+
+class LazyList(Sequence[T]):
+    """A list that is worked out when it is first used."""
+
+    def __init__(self, make: Callable[[], Iterable[T]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _items(self) -> list[T]:
+        return list(self._make())
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._items[place]
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Rows as SQLite holds them. Anyone may have edited them in QGIS, so a cell may hold anything."""
+
+    ids: Ints
+    cells: Cells
+
+    def column(self, name: str) -> Sequence[object]:
+        return self.cells.get(name, (None,) * len(self.ids))
+
+    def texts(self, name: str) -> list[str]:
+        return [str(cell or "") for cell in self.column(name)]
+
+    @property
+    def imports(self) -> Ints:
+        return np.array([cell if isinstance(cell, int) else BY_HAND for cell in self.column("import_id")], np.int64)
+
+
+def read(db: sqlite3.Connection, kind: Kind, where: str = "1", *values: object) -> Stored:
+    """Return a kind's rows that meet the SQL condition `where`. A table that was deleted has none."""
+    table = table_name(kind)
+    names = columns_of(db, table)
+    rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where} ORDER BY rowid", values).fetchall() if names else []
+    cells = dict(zip(("rowid", *names), zip(*rows, strict=True), strict=False))
+    return Stored(np.array(cells.pop("rowid", ()), np.int64), cells)
+
+
+def add_columns(db: sqlite3.Connection, kind: Kind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:
+    """Add whichever the table lacks of these text and integer columns, and of `import_id`."""
+    table = table_name(kind)
+    present = columns_of(db, table)
+    for column, type_ in {**dict.fromkeys(texts, "TEXT"), **dict.fromkeys([*whole, "import_id"], "INTEGER")}.items():
+        if column not in present:
+            db.execute(f'ALTER TABLE {table} ADD COLUMN "{column}" {type_}')
+
+
+def insert(db: sqlite3.Connection, kind: Kind, import_id: int, cells: Cells) -> None:
+    table, names, marks = table_name(kind), ", ".join(f'"{name}"' for name in cells), ", ".join("?" * len(cells))
+    rows = ((import_id, *row) for row in zip(*cells.values(), strict=True))
+    db.executemany(f"INSERT INTO {table} (import_id, {names}) VALUES (?, {marks})", rows)
+    mark_changed(db, table)
+
+
+def delete(db: sqlite3.Connection, kind: Kind, ids: Ints) -> None:
+    if len(ids):
+        db.executemany(f"DELETE FROM {table_name(kind)} WHERE rowid = ?", zip(ids.tolist()))
+        mark_changed(db, table_name(kind))
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """One plain table, with the imports that brought its rows."""
+
+    rows: Rows
+    ids: Ints
+    """Each row's number in the file. For the log, that of its entry."""
+    imports: dict[int, Origin]
+
+    @classmethod
+    def of(cls, stored: Stored, imports: dict[int, Origin]) -> "StoredTable":
+        return cls(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids, imports)
+
+
+def provide(db: sqlite3.Connection, kind: TableKind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:
+    """Create the table if it was deleted in QGIS, and add whichever of these columns it lacks."""
+    if not columns_of(db, table_name(kind)):
+        add_table(db, table_name(kind), "import_id INTEGER", key="fid")
+    add_columns(db, kind, texts, whole)
+
+
+def insert_facts(db: sqlite3.Connection, kind: TableKind, import_id: int, rows: Rows) -> None:
+    if facts := spell_rows(rows):
+        provide(db, kind, facts)
+        insert(db, kind, import_id, facts)

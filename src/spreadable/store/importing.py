@@ -1,22 +1,23 @@
-"""What would be made of a file, before it is imported."""
+"""Imports a user's file, or previews what an import would make of it."""
 
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Protocol
 
+from shapely import Geometry
+
+from spreadable.actions import Action
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.files.machines.track_reader import read_tracks
-from spreadable.files.maps.layer_columns import facts_of
-from spreadable.files.maps.layer_reader import read_layer
-from spreadable.files.records.record_reader import names_in, read_table
-from spreadable.files.tables.table_reader import read_grids
 from spreadable.land.site import Layer
+from spreadable.logic.columns import name_key
 from spreadable.phrases import counted
-from spreadable.store import completeness
-from spreadable.store.loading import load
+from spreadable.store import changes, completeness, database, map_layers, recording
+from spreadable.store.changes import Receipt
+from spreadable.store.provenance import Origin
 
 _HINTS: dict[str, Kind] = {
     r"soil.?test|modus": TableKind.SOIL_TESTS,
@@ -36,21 +37,124 @@ _HEADER_ROWS = 20
 
 @dataclass(frozen=True)
 class Preview:
+    """What would be read from a file."""
+
     summary: str = ""
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The facts read from each of the file's columns. An ignored column has none."""
     troubles: Sequence[Problem] = ()
     refusal: str = ""
     """Why it cannot be imported as it is."""
+    actions: Sequence[Action] = ()
+    """What would cure the refusal."""
+
+
+def import_file(
+    farm: Path,
+    kind: Kind,
+    source: Path,
+    facts: Mapping[str, object],
+    columns: Mapping[str, str],
+    crs: str | None,
+    layer: str | None,
+) -> Receipt:
+    """Read `source` and store it. The farm is not opened for writing until the whole file has been read."""
+    if source.exists() and source.samefile(farm):
+        raise InputError(f"{source} is the farm itself. Name the file to import.")
+    if isinstance(kind, Layer):
+        return _import_layer(farm, kind, source, facts, columns, crs, layer)
+    if kind is TableKind.TRACK and layer is None:
+        from spreadable.store.track_import import import_track  # Loads GDAL.
+
+        return import_track(farm, source, facts, columns, crs)
+    if crs is not None or layer is not None:
+        option = "A layer" if crs is None else "A coordinate system"
+        raise InputError(f"{option} is for maps, and {kind} is a plain table, with no shapes. Leave it out.")
+    return _import_table(farm, kind, source, facts, columns)
+
+
+def _import_layer(
+    farm: Path,
+    kind: Layer,
+    source: Path,
+    facts: Mapping[str, object],
+    columns: Mapping[str, str],
+    crs: str | None,
+    layer: str | None,
+) -> Receipt:
+    from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
+
+    near = _window(farm, kind)
+    read = read_layer(kind, source, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
+    origin = replace(
+        Origin.of(kind, source, farm),
+        layer=layer,
+        layers=tuple(read.layers),
+        crs=read.crs,
+        extent=read.extent,
+        near=near,
+        clipped=read.clipped,
+    )
+    have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
+    placeless = [name for name in read.placeless if name_key(name) not in have_rows]
+    with database.writing(farm) as db:
+        stored = changes.store(db, origin, read.features, read.raster, placeless)
+    return _with_reading(stored, [read])
+
+
+def _import_table(
+    farm: Path, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str]
+) -> Receipt:
+    from spreadable.files.records.record_reader import read_table  # Loads polars.
+
+    sheets = read_table(kind.value, source, columns=columns, settings=facts)
+    if not any(sheet.facts.size for sheet in sheets):
+        raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
+    origin = Origin.of(kind, source, farm)
+    with database.writing(farm) as db:
+        store = recording.import_log if kind is TableKind.LOG else changes.store_table
+        stored = store(db, origin, sheets)
+    return _with_reading(stored, sheets)
+
+
+class _Reading(Protocol):
+    """A reader's account of a layer or a sheet."""
+
+    @property
+    def ignored(self) -> Sequence[str]: ...
+    @property
+    def warnings(self) -> Sequence[Problem]: ...
+    @property
+    def problems(self) -> Sequence[Problem]: ...
+
+
+def _with_reading(stored: Receipt, readings: Sequence[_Reading]) -> Receipt:
+    """Return `stored`, with the readers' ignored columns, warnings and problems."""
+    ignored = dict.fromkeys(column for each in readings for column in each.ignored)
+    unused = [f"Columns that were not used: {', '.join(ignored)}."] if ignored else []
+    warnings = [warning for each in readings for warning in each.warnings]
+    problems = [problem for each in readings for problem in each.problems]
+    return replace(stored, notes=[*stored.notes, *unused], warnings=[*warnings, *stored.warnings], problems=problems)
+
+
+def _window(farm: Path | None, kind: Layer) -> Geometry | None:
+    """Return the ground on which to read a layer. None is everywhere."""
+    if farm is None or kind is Layer.FIELDS:
+        return None
+    with database.reading(farm) as db:
+        return completeness.window(map_layers.read_fields(db).shapes)
 
 
 def likely_kind(name: str) -> Kind | None:
-    """By a file's name."""
+    """Return the kind that a file's name suggests."""
     return next((kind for hint, kind in _HINTS.items() if re.search(hint, name.lower().replace("_", " "))), None)
 
 
 def meanings(kind: Kind) -> list[str]:
-    """What a column of this kind of file may be said to hold."""
+    """Return the names that a column of this kind of file may be given."""
+    from spreadable.files.maps.layer_columns import facts_of  # Loads GDAL.
+    from spreadable.files.records.record_reader import names_in  # Loads Polars.
+
     if isinstance(kind, Layer):
         return [*(fact.name for fact in facts_of(kind)), "name", "latitude", "longitude"]
     return [] if kind is TableKind.TRACK else names_in(kind)
@@ -59,19 +163,24 @@ def meanings(kind: Kind) -> list[str]:
 def preview(
     farm: Path | None, kind: Kind, file: Path, columns: Mapping[str, str], crs: str | None, layer: str | None
 ) -> Preview:
+    """Read `file` as an import would, and store nothing. With a `farm`, a layer is read only near its fields."""
     try:
         if kind is TableKind.TRACK:
+            from spreadable.files.machines.track_reader import read_tracks  # Loads GDAL.
+
             return Preview(counted(len(read_tracks(file, crs, columns)), "track"))
         if isinstance(kind, TableKind):
+            from spreadable.files.records.record_reader import read_table  # Loads Polars.
+
             sheets = read_table(kind, file, columns=columns)
             return Preview(
                 counted(sum(each.facts.size for each in sheets), "row"),
                 {name: facts for each in sheets for name, facts in _columns(each.understood, each.ignored).items()},
                 [trouble for each in sheets for trouble in (*each.problems, *each.warnings)],
             )
-        near = (
-            completeness.window(load(farm).snapshot.site.fields.shapes) if farm and kind is not Layer.FIELDS else None
-        )
+        from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
+
+        near = _window(farm, kind)
         read = read_layer(kind, file, near=near, crs=crs, layer=layer, columns=columns)
         summary = "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(
@@ -80,7 +189,7 @@ def preview(
             [*read.problems, *read.warnings],
         )
     except InputError as error:
-        return Preview(columns=dict.fromkeys(_headers(file), ()), refusal=str(error))
+        return Preview(columns=dict.fromkeys(_headers(file), ()), refusal=str(error), actions=error.actions)
 
 
 def _columns(understood: Mapping[str, Sequence[str]], ignored: Sequence[str]) -> dict[str, Sequence[str]]:
@@ -88,7 +197,9 @@ def _columns(understood: Mapping[str, Sequence[str]], ignored: Sequence[str]) ->
 
 
 def _headers(file: Path) -> list[str]:
-    """Of a table that was not understood: the first of its fullest rows."""
+    """Return the likely headers of a table that was not understood: the first of its fullest rows."""
+    from spreadable.files.tables.table_reader import read_grids  # Loads Polars.
+
     with suppress(InputError):
         if file.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
             rows = (row for grid in read_grids(file) for row in grid.cells.head(_HEADER_ROWS).rows())

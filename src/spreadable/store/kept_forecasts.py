@@ -15,7 +15,7 @@ from spreadable.facts.forecast import Forecast
 from spreadable.farm.snapshot import KeptForecast
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.store import database, geopackage
-from spreadable.store.table_rows import LazyList
+from spreadable.store.geopackage import LazyList
 
 TABLE = "spreadable_forecasts"
 
@@ -56,7 +56,7 @@ def _damaged(row: int) -> InputError:
 
 
 def keep(farm: Path, served: Mapping[ForecastReply, Iterable[str]]) -> None:
-    """A reply that is already kept only gains the fields that it has now served."""
+    """Store each reply with the names of the fields that it served. One that is already kept only gains names."""
     with database.writing(farm) as db:
         for reply, fields in served.items():
             digest, names = hashlib.sha256(reply.body).hexdigest(), list(fields)

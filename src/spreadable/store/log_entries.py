@@ -1,36 +1,44 @@
-"""The log as it is stored. No row is ever changed: a correction or a withdrawal is a new version of its entry."""
+"""The log as it is stored, and which of its entries a spreadsheet's rows repeat.
+
+No row is ever changed: a correction or a withdrawal is a new version of its entry.
+"""
 
 import sqlite3
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
+from spreadable.actions import Open
 from spreadable.errors import InputError
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.farm.kinds import TableKind
 from spreadable.logic.columns import Ints, name_key
 from spreadable.logic.terms import Rows
-from spreadable.store import provenance, table_rows
+from spreadable.store import geopackage, provenance
 from spreadable.store.fact_text import spell_rows
+from spreadable.store.geopackage import BY_HAND, Stored
 from spreadable.store.provenance import Origin
-from spreadable.store.table_rows import BY_HAND, Stored
 
 Spelled = Mapping[str, str]
 """The facts that one application states, as they are stored."""
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(NamedTuple):
+    """One row of the stored log: an entry as it was recorded, corrected or withdrawn."""
+
     facts: Spelled
     entry: int | None = None
     """The entry's number, which is that of its first row. None for one that is yet to be stored."""
     reason: str = ""
     withdrawn: bool = False
     import_id: int = BY_HAND
-    recorded: str = field(default_factory=provenance.now)
+    recorded: str = ""
+    """When it was stored, in UTC."""
 
     @property
     def name(self) -> str:
@@ -38,6 +46,8 @@ class Version:
 
 
 class History:
+    """Every version of the log's entries."""
+
     def __init__(self, stored: Stored) -> None:
         self._stored = stored
         self.rowids: list[int] = stored.ids.tolist()
@@ -47,7 +57,17 @@ class History:
 
     @classmethod
     def read(cls, db: sqlite3.Connection) -> "History":
-        return cls(table_rows.read(db, TableKind.LOG))
+        return cls(geopackage.read(db, TableKind.LOG))
+
+    @classmethod
+    def read_named(cls, db: sqlite3.Connection, name: str) -> "History":
+        """Read only the entries that have, or once had, an id or a number."""
+        _provide(db, ["id"])
+        entry = "CASE typeof(entry) WHEN 'integer' THEN entry ELSE rowid END"
+        named = f"SELECT {entry} FROM {geopackage.table_name(TableKind.LOG)} WHERE name_key(id) = ?1"
+        return cls(
+            geopackage.read(db, TableKind.LOG, f"{entry} IN ({named}) OR 'entry' || {entry} = ?1", name_key(name))
+        )
 
     @cached_property
     def _standing(self) -> Ints:
@@ -60,8 +80,11 @@ class History:
 
     @property
     def current(self) -> Stored:
+        """The cells of the standing entries, by entry number."""
         rows = self._standing.tolist()
-        cells = {name: [column[row] for row in rows] for name, column in self._stored.cells.items()}
+        cells = dict(self._stored.cells)
+        if len(rows) < len(self.rowids):
+            cells = {name: [column[row] for row in rows] for name, column in cells.items() if name in EVERY_FACT}
         numbers = [self._entries[row] for row in rows]
         ids = [id_ or f"entry {number}" for id_, number in zip(cells.get("id", ()), numbers, strict=False)]
         return Stored(np.array(numbers, np.int64), cells | {"id": ids})
@@ -69,28 +92,20 @@ class History:
     @cached_property
     def versions(self) -> list[Version]:
         stored = self._stored
-        facts = {name: cells for name, cells in stored.cells.items() if name in FACTS}
-        return [
-            Version({name: str(cells[row]) for name, cells in facts.items() if cells[row] is not None}, *about)
-            for row, about in enumerate(
-                zip(
-                    self._entries,
-                    stored.texts("reason"),
-                    map(bool, stored.column("withdrawn")),
-                    stored.imports.tolist(),
-                    stored.texts("recorded"),
-                    strict=True,
-                )
-            )
-        ]
+        facts = _by_row(len(self.rowids), {name: cells for name, cells in stored.cells.items() if name in FACTS})
+        withdrawn, imports = map(bool, stored.column("withdrawn")), stored.imports.tolist()
+        return list(
+            map(Version, facts, self._entries, stored.texts("reason"), withdrawn, imports, stored.texts("recorded"))
+        )
 
     @property
     def standing(self) -> list[Version]:
+        """The latest version of each entry that is not withdrawn."""
         return [self.versions[row] for row in self._standing.tolist()]
 
     @cached_property
     def latest(self) -> dict[int | None, Version]:
-        """By entry, withdrawn or not."""
+        """The latest version of each entry, withdrawn or not, by its number."""
         return {each.entry: each for each in self.versions}
 
     @cached_property
@@ -99,14 +114,15 @@ class History:
         return {each.entry: each for each in self.versions if each.import_id != BY_HAND}
 
     def named(self, name: str) -> list[Version]:
-        """The latest version of each entry that has an id, or a number such as "entry 12"."""
+        """Return the latest version of each entry that has the id `name`, or a number such as "entry 12"."""
         key = name_key(name)
         found = [each for each in self.latest.values() if key in map(name_key, (each.name, f"entry {each.entry}"))]
         if not found:
-            raise InputError(f'The log has no entry "{name}". `spreadable history FARM` lists them.')
+            raise InputError(f'The log has no entry "{name}". Its history lists them.', Open("history"))
         return found
 
     def the_one(self, name: str) -> Version:
+        """Return the latest version of the entry called `name`, which must be the only one."""
         first, *others = found = self.named(name)
         if others:
             numbers = " or ".join(f'"entry {each.entry}"' for each in found)
@@ -115,22 +131,35 @@ class History:
 
 
 def append(db: sqlite3.Connection, versions: Sequence[Version]) -> list[int]:
-    """Returns the number of each one's entry."""
-    facts = dict.fromkeys(name for each in versions for name in each.facts)
-    table_rows.provide(db, TableKind.LOG, [*facts, "recorded", "reason"], whole=["entry", "withdrawn"])
-    numbers = []
-    for each in versions:
-        about = {"entry": each.entry, "recorded": each.recorded, "reason": each.reason, "withdrawn": each.withdrawn}
-        table_rows.insert(
-            db, TableKind.LOG, each.import_id, {name: [cell] for name, cell in {**each.facts, **about}.items()}
-        )
-        numbers.append(each.entry or db.execute("SELECT last_insert_rowid()").fetchone()[0])
+    """Store `versions`, and return the number of each one's entry."""
+    facts, now, numbers = dict.fromkeys(name for each in versions for name in each.facts), provenance.now(), []
+    _provide(db, facts)
+    for import_id, group in groupby(versions, lambda each: each.import_id):
+        batch = list(group)
+        cells: dict[str, Sequence[object]] = {name: [each.facts.get(name) for each in batch] for name in facts}
+        cells |= {name: [getattr(each, name) for each in batch] for name in ("entry", "reason", "withdrawn")}
+        geopackage.insert(db, TableKind.LOG, import_id, cells | {"recorded": [now] * len(batch)})
+        (last,) = db.execute("SELECT last_insert_rowid()").fetchone()
+        numbers += [each.entry or rowid for rowid, each in enumerate(batch, last - len(batch) + 1)]
     return numbers
 
 
+def _provide(db: sqlite3.Connection, facts: Iterable[str]) -> None:
+    geopackage.provide(db, TableKind.LOG, [*facts, "recorded", "reason"], whole=["entry", "withdrawn"])
+
+
 def spelled(rows: Rows) -> list[Spelled]:
-    columns = spell_rows(rows)
-    return [{name: cell for name, cells in columns.items() if (cell := cells[row])} for row in range(rows.size)]
+    """Return each row's stated facts, as they are stored."""
+    return _by_row(rows.size, spell_rows(rows))
+
+
+def _by_row(size: int, columns: Mapping[str, Sequence[object]]) -> list[Spelled]:
+    rows: list[dict[str, str]] = [{} for _ in range(size)]
+    for name, cells in columns.items():
+        for row, cell in zip(rows, cells, strict=True):
+            if cell is not None:
+                row[name] = str(cell)
+    return [*rows]
 
 
 _AMOUNTS = ("rate_gal_ac", "rate_ton_ac", "total_gal", "total_ton", "loads")
@@ -139,19 +168,19 @@ _Key = Callable[[Spelled], Hashable]
 """Rows with the same key are one application. None matches nothing."""
 
 
-def _key(*parts: str) -> _Key:
-    def key(facts: Spelled) -> Hashable:
-        values: dict[str, Hashable] = {
-            "id": name_key(facts.get("id", "")),
-            "day": facts.get("date", "")[:10],
-            "field": name_key(facts.get("field", "")),
-            "amount": tuple((name, facts[name]) for name in _AMOUNTS if name in facts),
-            "all": frozenset(each for each in facts.items() if each[0] != "id"),
-        }
-        vital = [part for part in parts if part == "id"] or parts[:1]
-        return tuple(values[part] for part in parts) if all(values[part] for part in vital) else None
+_PARTS: dict[str, _Key] = {
+    "id": lambda facts: name_key(facts.get("id", "")),
+    "day": lambda facts: facts.get("date", "")[:10],
+    "field": lambda facts: name_key(facts.get("field", "")),
+    "amount": lambda facts: tuple((name, facts[name]) for name in _AMOUNTS if name in facts),
+    "all": lambda facts: frozenset(facts.items() - {("id", facts.get("id"))}),
+}
 
-    return key
+
+def _key(*parts: str) -> _Key:
+    """Return the key of these parts. A row that lacks the first has none."""
+    first, *others = (_PARTS[part] for part in parts)
+    return lambda facts: (value, *[part(facts) for part in others]) if (value := first(facts)) else None
 
 
 _NAMED = _key("id", "day", "field")
@@ -162,51 +191,61 @@ _MISTYPED = (_key("id"), _key("day", "amount"), _key("field", "amount"))
 
 @dataclass(frozen=True)
 class Matches:
+    """How a spreadsheet's rows line up with the log's entries."""
+
     pairs: dict[int, Version]
     """By each row's place, the entry as it was last imported, or else as it stands."""
-    kin: list[int]
+    earlier_imports: list[int]
     """The imports that are earlier versions of the spreadsheet."""
     dropped: list[Version]
     """Their standing entries that it no longer has."""
-    twins: dict[int, Version]
+    lookalikes: dict[int, Version]
     """For rows that are new, entries from elsewhere that look the same."""
 
 
 def match(history: History, imports: Mapping[int, Origin], files: Sequence[Origin], rows: Sequence[Spelled]) -> Matches:
-    """An earlier version of a spreadsheet is the same file, or any file of which it repeats half the rows or more."""
+    """Pair `rows`, which were read from `files`, with the entries that they repeat or correct, one to one.
+
+    An earlier version of a spreadsheet is the same file, or any file of which it repeats half the rows or more.
+    """
     by_import = defaultdict(list)
     for each in history.as_imported.values():
         if each.import_id in imports:
             by_import[each.import_id].append(each)
-    kin = [
+    earlier_imports = [
         import_id
         for import_id, origin in imports.items()
-        if any(file.is_same_file(origin) for file in files)
-        or 2 * len(_paired({}, by_import[import_id], rows, *_ALIKE)) >= max(len(by_import[import_id]), 1)
+        if any(file.is_same_file(origin) for file in files) or _repeat_half(rows, by_import[import_id])
     ]
-    earlier, standing = [each for import_id in kin for each in by_import[import_id]], history.standing
+    earlier, standing = [each for import_id in earlier_imports for each in by_import[import_id]], history.standing
     theirs = {each.entry for each in earlier}
-    others = [each for each in standing if each.entry not in theirs]
+    days = set(map(_PARTS["day"], rows))
+    others = [each for each in standing if each.entry not in theirs and _PARTS["day"](each.facts) in days]
 
     pairs = _paired(_paired({}, [*earlier, *others], rows, _NAMED), earlier, rows, *_ALIKE, *_CORRECTED)
     if 2 * len(pairs) >= len(earlier):  # Or else the file's name was used again, for other applications.
         pairs = _paired(pairs, earlier, rows, *_MISTYPED)
     unmatched = theirs - {each.entry for each in pairs.values()}
-    twins = {row: each for row, each in _paired(pairs, others, rows, *_ALIKE).items() if row not in pairs}
-    return Matches(pairs, kin, [each for each in standing if each.entry in unmatched], twins)
+    lookalikes = {row: each for row, each in sorted(_paired(pairs, others, rows, *_ALIKE).items()) if row not in pairs}
+    return Matches(pairs, earlier_imports, [each for each in standing if each.entry in unmatched], lookalikes)
+
+
+def _repeat_half(rows: Sequence[Spelled], entries: Sequence[Version]) -> bool:
+    return 2 * len(rows) >= len(entries) > 0 and 2 * len(_paired({}, entries, rows, *_ALIKE)) >= len(entries)
 
 
 def _paired(
     pairs: Mapping[int, Version], entries: Sequence[Version], rows: Sequence[Spelled], *keys: _Key
 ) -> dict[int, Version]:
-    """With more pairs, by each key in turn."""
+    """Return `pairs`, and those that each key in turn finds among the rows and entries that are left."""
     pairs = dict(pairs)
-    for key in keys:
-        taken, free = {each.entry for each in pairs.values()}, defaultdict[Hashable, deque[Version]](deque)
-        for each in entries:
-            if each.entry not in taken and (value := key(each.facts)):
-                free[value].append(each)
-        for place, row in enumerate(rows if free else ()):
-            if place not in pairs and (alike := free.get(key(row))):
-                pairs[place] = alike.popleft()
+    for key in keys if entries else ():
+        unpaired = defaultdict[Hashable, deque[int]](deque)
+        for place, row in enumerate(rows):
+            if place not in pairs and (value := key(row)):
+                unpaired[value].append(place)
+        taken = {each.entry for each in pairs.values()}
+        for each in entries if unpaired else ():
+            if each.entry not in taken and (alike := unpaired.get(key(each.facts))):
+                pairs[alike.popleft()] = each
     return pairs

@@ -26,10 +26,10 @@ from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Column, Ints, Mask, Texts, name_key
 from spreadable.logic.terms import Input, Rows
-from spreadable.store import geopackage, provenance, table_rows
+from spreadable.store import geopackage, provenance
 from spreadable.store.fact_text import parse_rows, spell_rows, unknown
+from spreadable.store.geopackage import table_name
 from spreadable.store.provenance import Origin
-from spreadable.store.table_rows import table_name
 
 VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
 
@@ -65,7 +65,7 @@ class Table:
 
 
 def fingerprint(shapes: Shapes) -> str:
-    """Changes when any shape is added, moved or deleted."""
+    """Return a hash that changes when any shape is added, moved or deleted."""
     return hashlib.sha256(b"".join(sorted(blob or b"-" for blob in geopackage.encode(shapes)))).hexdigest()
 
 
@@ -73,7 +73,7 @@ def provide(db: sqlite3.Connection, layer: Layer, facts: Iterable[str] = ()) -> 
     """Make the layer's table, and any column that it lacks."""
     if not geopackage.columns_of(db, table_name(layer)):
         geopackage.add_feature_table(db, table_name(layer), "name TEXT")
-    table_rows.add_columns(db, layer, ("name", *_USUAL_FACTS.get(layer, ()), *facts))
+    geopackage.add_columns(db, layer, ("name", *_USUAL_FACTS.get(layer, ()), *facts))
 
 
 def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Features) -> None:
@@ -83,16 +83,16 @@ def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Featu
     if layer is Layer.FIELDS:
         facts.pop("field", None)
     provide(db, layer, facts)
-    table_rows.insert(
+    geopackage.insert(
         db, layer, import_id, {"geom": geopackage.encode(features.shapes), "name": features.names, **facts}
     )
 
 
 def read(db: sqlite3.Connection, layer: Layer) -> Table:
-    stored = table_rows.read(db, layer)
+    stored = geopackage.read(db, layer)
     if size := len(stored.ids):
         _require_our_coordinates(db, table_name(layer))
-    shapes = _mended(geopackage.decode(stored.column("geom")))
+    shapes = _repaired(geopackage.decode(stored.column("geom")))
     return Table(Features(shapes, stored.texts("name"), parse_rows(size, stored.cells)), stored.ids, stored.imports)
 
 
@@ -105,7 +105,8 @@ def _require_our_coordinates(db: sqlite3.Connection, table: str) -> None:
         )
 
 
-def _mended(shapes: Shapes) -> Shapes:
+def _repaired(shapes: Shapes) -> Shapes:
+    """Return `shapes` flat and valid, with None for any whose coordinates are not finite."""
     if (tall := shapely.has_z(shapes) | shapely.has_m(shapes)).any():
         shapes[tall] = shapely.force_2d(shapes[tall])
     shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
@@ -125,7 +126,7 @@ def insert_raster(db: sqlite3.Connection, layer: Layer, import_id: int, raster: 
 
 
 def read_rasters(db: sqlite3.Connection, layer: Layer) -> Iterator[tuple[int, Raster]]:
-    """Each with its import, earliest first."""
+    """Yield each of a layer's rasters with its import's id, earliest first."""
     query = (
         "SELECT import_id, west, north, cell, width, facts, cells FROM spreadable_rasters WHERE kind = ? ORDER BY id"
     )
@@ -139,24 +140,24 @@ _PROPOSED = -1
 
 
 def merge_fields(table: Table, imports: Mapping[int, Origin]) -> Features:
-    """Fields with a boundary, then those with None. A later import wins, and our own proposals yield to every other.
+    """Return one feature for each field: those with a boundary, and then those with None.
 
-    Rows of one name and one import are parts of a field, as after a split in QGIS. Their boundaries are joined, and a
-    fact on which they differ is unknown.
+    A later import wins, and our own proposals yield to every other. Rows of one name and one import are parts of a
+    field, as after a split in QGIS. Their boundaries are joined, and a fact on which they differ is unknown.
     """
     names = [name.strip() or f"Unnamed {id_}" for name, id_ in zip(table.rows.names, table.ids.tolist(), strict=True)]
-    standing = _standing(table, imports)
+    precedence = _precedence(table, imports)
     has_boundary = shapely.area(table.rows.shapes) > 0
     rows_by_name: dict[str, list[int]] = {}
-    for row in np.argsort(standing == _PROPOSED, kind="stable").tolist():
-        if standing[row] != _PROPOSED or name_key(names[row]) in rows_by_name:
+    for row in np.argsort(precedence == _PROPOSED, kind="stable").tolist():
+        if precedence[row] != _PROPOSED or name_key(names[row]) in rows_by_name:
             rows_by_name.setdefault(name_key(names[row]), []).append(row)
     groups = sorted(rows_by_name.values(), key=lambda rows: not any(map(has_boundary.item, rows)))
 
     def deciding(stated: list[bool]) -> list[list[int]]:
-        """For each field, the rows of highest standing that state a thing."""
+        """For each field, the rows of highest precedence that state a thing."""
         stating = ([row for row in rows if stated[row]] for rows in groups)
-        return [rows if len(rows) < 2 else _highest(rows, standing) for rows in stating]
+        return [rows if len(rows) < 2 else _highest(rows, precedence) for rows in stating]
 
     shapes = np.array([_joined(table.rows.shapes, rows) for rows in deciding(has_boundary.tolist())], object)
     facts: dict[Input[Any], Column] = {
@@ -173,20 +174,20 @@ def with_boundaries(fields: Features) -> Features:
 
 
 def read_fields(db: sqlite3.Connection) -> Features:
-    """The fields that have a boundary."""
+    """Return the fields that have a boundary."""
     return with_boundaries(merge_fields(read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS)))
 
 
-def _standing(table: Table, imports: Mapping[int, Origin]) -> Ints:
-    """What was drawn in QGIS comes after every import."""
+def _precedence(table: Table, imports: Mapping[int, Origin]) -> Ints:
+    """Return each row's precedence: a proposal's is lowest, then imports in order, then what was drawn."""
     by_import = {id_: _PROPOSED if origin.is_proposal else id_ for id_, origin in imports.items()}
     drawn = max(imports, default=0) + 1
     return np.array([by_import.get(id_, drawn) for id_ in table.imports.tolist()], np.int64)
 
 
-def _highest(rows: list[int], standing: Ints) -> list[int]:
-    top = max(map(standing.item, rows))
-    return [row for row in rows if standing.item(row) == top]
+def _highest(rows: list[int], precedence: Ints) -> list[int]:
+    top = max(map(precedence.item, rows))
+    return [row for row in rows if precedence.item(row) == top]
 
 
 def _joined(shapes: Shapes, rows: list[int]) -> Geometry | None:
@@ -194,6 +195,7 @@ def _joined(shapes: Shapes, rows: list[int]) -> Geometry | None:
 
 
 def _agreed(fact: AnyFact, column: Column, deciding: list[list[int]]) -> Column:
+    """Return each field's value of `fact` from its deciding rows. It is unknown where they differ."""
     said = ({column.at(row) for row in rows} for rows in deciding)
     return column_of(fact, [unknown(fact) if len(values) > 1 else next(iter(values), None) for values in said])
 
@@ -207,7 +209,7 @@ def pack_coverage(coverage: Raster, *, has_rates: bool) -> bytes:
 
 
 def unpack_coverage(blob: object) -> tuple[Raster, bool]:
-    """The coverage; and whether it holds rates, rather than how many times each spot was covered."""
+    """Return a track's coverage, and whether its cells are rates rather than counts of passes."""
     try:
         assert isinstance(blob, bytes)
         west, north, width, has_rates = _HEAD.unpack_from(blob)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from spreadable.errors import InputError
+from spreadable.actions import Confirm, Import
+from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import risk_rank
 from spreadable.files.safe_writing import refuse_to_overwrite
 from spreadable.land.drainage import propose_channels, propose_depressions
@@ -19,7 +20,6 @@ from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
 from spreadable.store import changes, database
 from spreadable.store.changes import Receipt
-from spreadable.store.commands import command
 from spreadable.store.exporting import write_layer, write_table
 from spreadable.store.loading import StoredFarm
 from spreadable.store.provenance import Origin
@@ -30,6 +30,8 @@ _TRACERS = {Layer.DEPRESSIONS: propose_depressions, Layer.CHANNELS: propose_chan
 
 @dataclass(frozen=True)
 class Proposal:
+    """Suggested features of one layer, or suggested ranks of the fields."""
+
     farm: Path
     subject: str
     layer: Layer
@@ -37,9 +39,10 @@ class Proposal:
     reasons: Sequence[Sequence[str]]
     """Some sentences for each feature."""
     remarks: Sequence[str]
+    next_steps: Sequence[Problem] = ()
 
-    def save(self, path: Path) -> str:
-        """Write a file to edit and import. Returns a line that says so."""
+    def save(self, path: Path) -> Receipt:
+        """Write a file to edit and import."""
         refuse_to_overwrite(path, [self.farm])
         if self.subject != RANKS:
             write_layer(self.layer, self.features, path)
@@ -49,19 +52,22 @@ class Proposal:
             write_table(path, {"field": self.features.names, risk_rank.name: ranks, "reasons": reasons})
         else:
             raise InputError(f"Ranks are written as a table, so {path.name} must end in .csv.")
-        return f"Wrote {path}. Edit it, then: {command('import', self.farm, f'{self.layer} {path}')}"
+        return Receipt(
+            [f"Wrote {path}."],
+            next_steps=[Problem("Edit it, and then import it.", actions=(Import(self.layer, str(path)),))],
+        )
 
     def accept(self) -> Receipt:
         """Store it as an import, in place of any earlier proposal of its subject. That confirms nothing."""
         with database.writing(self.farm) as db:
-            return changes.store(db, self.farm, Origin(kind=self.layer, file=f"proposed-{self.subject}"), self.features)
+            return changes.store(db, Origin(kind=self.layer, file=f"proposed-{self.subject}"), self.features)
 
 
 def propose(stored: StoredFarm, subject: str) -> Proposal:
     if subject not in (*_TRACERS, RANKS):
         raise InputError(f'"{subject}" cannot be proposed. Choose {", ".join(_TRACERS)} or {RANKS}.')
     if not stored.snapshot.site.fields:
-        raise InputError(f"A proposal needs field boundaries: {command('import', stored.path, 'fields FILE')}")
+        raise InputError("A proposal needs field boundaries. Import them first.", Import(Layer.FIELDS))
     return _ranks(stored) if subject == RANKS else _traced(stored, Layer(subject))
 
 
@@ -70,9 +76,9 @@ def _traced(stored: StoredFarm, layer: Layer) -> Proposal:
     remarks = [
         f"{counted(len(features), layer.removesuffix('s'))} traced from the elevation. The method is ours, "
         "not the law's, and it misses what the raster is too coarse to show.",
-        f"Accepting confirms nothing. After a look at the ground: {command('confirm', stored.path, layer)}",
     ]
-    return Proposal(stored.path, layer, layer, features, [()] * len(features), remarks)
+    step = Problem("Accepting confirms nothing.", "Confirm them after a look at the ground.", actions=(Confirm(layer),))
+    return Proposal(stored.path, layer, layer, features, [()] * len(features), remarks, [step])
 
 
 def _ranks(stored: StoredFarm) -> Proposal:

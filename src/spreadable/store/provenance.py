@@ -73,6 +73,7 @@ class Origin:
         )
 
     def supersedes(self, old: "Origin") -> bool:
+        """Return whether this import replaces `old`: it is the same file, and covers the same layers."""
         return self.is_same_file(old) and (self.layer == old.layer or set(old.layers) <= set(self.layers))
 
     def __str__(self) -> str:
@@ -83,6 +84,7 @@ _COLUMNS = [each.name for each in fields(Origin)]
 
 
 def record(db: sqlite3.Connection, origin: Origin, in_place_of: int | None = None) -> int:
+    """Store an import, and return its id."""
     row = vars(origin) | {
         "id": in_place_of,
         "layers": json.dumps(origin.layers),
@@ -95,12 +97,13 @@ def record(db: sqlite3.Connection, origin: Origin, in_place_of: int | None = Non
 
 
 def forget(db: sqlite3.Connection, import_id: int) -> None:
+    """Delete an import and its raster."""
     db.execute("DELETE FROM spreadable_rasters WHERE import_id = ?", [import_id])
     db.execute("DELETE FROM spreadable_imports WHERE id = ?", [import_id])
 
 
 def read(db: sqlite3.Connection, kind: str) -> dict[int, Origin]:
-    """By id, earliest first."""
+    """Return a kind's imports by id, earliest first."""
     found = {}
     query = f"SELECT id, {', '.join(_COLUMNS)} FROM spreadable_imports WHERE kind = ? ORDER BY id"
     for import_id, *cells in db.execute(query, [kind]):
@@ -112,6 +115,7 @@ def read(db: sqlite3.Connection, kind: str) -> dict[int, Origin]:
 
 
 def folder_of(file: Path, farm: Path) -> str:
+    """Return the folder of `file`, relative to the farm's if it can be."""
     folder = file.resolve().parent
     try:
         return Path(os.path.relpath(folder, farm.resolve().parent)).as_posix()
@@ -120,7 +124,7 @@ def folder_of(file: Path, farm: Path) -> str:
 
 
 def digest_of(file: Path) -> str:
-    """A file's SHA-256. For a shapefile or a folder, the SHA-256 of those of its parts."""
+    """Return a file's SHA-256. For a shapefile or a folder, that of its parts' SHA-256s."""
     if file.is_dir():
         parts = [part for part in file.rglob("*") if part.is_file()]
     elif file.suffix.lower() in _SHAPEFILE:

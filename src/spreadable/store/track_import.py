@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from spreadable.actions import Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts import records, soil, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, Level
@@ -24,9 +25,8 @@ from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
 from spreadable.phrases import counted
-from spreadable.store import database, map_layers, provenance, table_rows
-from spreadable.store.changes import Receipt, make_way
-from spreadable.store.commands import command
+from spreadable.store import database, geopackage, map_layers, provenance
+from spreadable.store.changes import Receipt, replace_earlier
 from spreadable.store.fact_text import spell
 from spreadable.store.provenance import Origin
 
@@ -53,7 +53,7 @@ def import_track(
     with database.reading(farm) as db:
         mapped = map_layers.read_fields(db)
     if not len(mapped):
-        raise InputError(f"A track is laid on the fields, so first: {command('import', farm, 'fields FILE')}")
+        raise InputError("A track is laid on the fields, so import those first.", Import("fields"))
     warnings = [each for run in runs for each in run.warnings]
     found = _passes(file, runs, mapped, facts.pop(soil.field, None), warnings)
 
@@ -63,18 +63,18 @@ def import_track(
     notes = [f"Imported track from {origin}: {points}, allowing for a GPS error of {error:g} ft."]
     receipt = Receipt([*notes, *map(_summary, rows, found)], warnings)
     with database.writing(farm) as db:
-        make_way(db, farm, TableKind.TRACK, origin, receipt)
+        replace_earlier(db, TableKind.TRACK, origin, receipt)
         import_id = provenance.record(db, origin)
         for row, each in zip(rows, found, strict=True):
             cells = {**row, "coverage": map_layers.pack_coverage(each.coverage, has_rates=bool(runs[0].unit))}
-            table_rows.provide(db, TableKind.TRACK, cells)
-            table_rows.insert(db, TableKind.TRACK, import_id, {name: [cell] for name, cell in cells.items()})
+            geopackage.provide(db, TableKind.TRACK, cells)
+            geopackage.insert(db, TableKind.TRACK, import_id, {name: [cell] for name, cell in cells.items()})
     return receipt
 
 
 def _exactly(fact: AnyFact, value: Value | None) -> float | None:
     if isinstance(value, Range) and value.high - value.low >= 1:
-        raise InputError(f"--set {fact.name} must be one value for a track, not a range.")
+        raise InputError(f"{fact.name} must be one value for a track, not a range.")
     return value.low if isinstance(value, Range) else None
 
 
@@ -88,7 +88,7 @@ def _passes(
         place = keys.index(key)
         under = np.where(fields_under(strips.centres, mapped.shapes[place : place + 1]) == NO_FIELD, NO_FIELD, place)
     else:
-        raise InputError(f'The farm has no boundary for "{named}". Leave out --set field: the track shows its field.')
+        raise InputError(f'The farm has no boundary for "{named}". Name no field: the track shows its own.')
     if np.abs(strips.edges.a - strips.centres[strips.edges.owner]).max(initial=0) > _WIDEST_M / 2:
         raise InputError(f"{file.name} has a swath that is miles long. Check its coordinates.")
     found = list(passes(strips, under))

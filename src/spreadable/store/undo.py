@@ -1,17 +1,18 @@
 """Taking back one change to a farm, and leaving all that has been done to it since."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from spreadable.errors import InputError
 from spreadable.farm.kinds import TableKind
 from spreadable.land.site import Layer
 from spreadable.store import database, geopackage, log_entries
+from spreadable.store.changes import Edit
+from spreadable.store.geopackage import table_name
 from spreadable.store.log_entries import History, Version
-from spreadable.store.table_rows import table_name
 
 T = TypeVar("T")
 Cells = dict[str, object]
@@ -21,33 +22,25 @@ _CONFIRMATIONS = "spreadable_confirmations"
 """A later confirmation is no obstacle: it lapses by itself when its layer changes."""
 _TABLES = (
     _CONFIRMATIONS,
-    *(table_name(kind) for kinds in (Layer, TableKind) for kind in kinds),
+    *(table_name(kind) for kinds in (Layer, TableKind) for kind in kinds if kind is not TableKind.LOG),
     *(f"spreadable_{name}" for name in ("facts", "answers", "imports", "rasters")),
 )
 _OVERTAKEN = "That cannot be undone, because the same thing has been changed again since."
 
 
-class Edit(NamedTuple):
-    """What became of one row. None is no row."""
-
-    table: str
-    rowid: int
-    before: Cells | None
-    after: Cells | None
-
-
 def noting(change: Callable[[], T]) -> tuple[T, list[Edit]]:
-    """What a change returns, and the edits that it made."""
+    """Call `change`, and return its result and the edits that it made."""
     edits: list[Edit] = []
 
     @contextmanager
     def watch(db: sqlite3.Connection) -> Iterator[None]:
-        before = _rows(db)
+        before, last = _rows(db), max(_log_rows(db), default=0)
         yield
         after = _rows(db)
         edits.extend(
             Edit(*key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
         )
+        edits.extend(Edit(_LOG, rowid, None, {}) for rowid in _log_rows(db) if rowid > last)
 
     token = database.WATCHER.set(watch)
     try:
@@ -56,8 +49,8 @@ def noting(change: Callable[[], T]) -> tuple[T, list[Edit]]:
         database.WATCHER.reset(token)
 
 
-def undo(farm: Path, edits: list[Edit]) -> None:
-    """The log is append-only, so it gets a new version of each entry."""
+def undo(farm: Path, edits: Sequence[Edit]) -> None:
+    """Reverse `edits`. The log is append-only, so it gets a new version of each entry instead."""
     with database.writing(farm) as db:
         present, others = _rows(db), [each for each in edits if each.table != _LOG]
         overtaken = {each.table for each in others if present.get((each.table, each.rowid)) != each.after}
@@ -96,8 +89,13 @@ def _earlier_versions(log: History, added: set[int]) -> Iterator[Version]:
         )
 
 
+def _log_rows(db: sqlite3.Connection) -> list[int]:
+    """Return the log's row numbers. It only ever grows, so its cells need no comparing."""
+    return [rowid for (rowid,) in db.execute(f"SELECT rowid FROM {_LOG}")] if geopackage.columns_of(db, _LOG) else []
+
+
 def _rows(db: sqlite3.Connection) -> dict[tuple[str, int], Cells]:
-    """Empty cells are left out, so that a new column changes no row."""
+    """Return every row outside the log. Empty cells are left out, so that a new column changes no row."""
     return {
         (table, rowid): {name: cell for name, cell in zip(names, cells, strict=True) if cell is not None}
         for table in _TABLES

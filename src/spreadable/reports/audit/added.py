@@ -1,17 +1,15 @@
 """What is said of applications just after they are stored."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from spreadable.auditing.breaches import sure_breaches
 from spreadable.auditing.judged import JudgedLog
 from spreadable.judging.results import Result
-from spreadable.store.commands import command
 
 _SHOWN = 20
 
 
-def warnings(farm: Path, log: JudgedLog, results: Sequence[Result]) -> Iterator[str]:
+def warnings(log: JudgedLog, results: Sequence[Result]) -> Iterator[str]:
     ids, lines = {each.id for each in results}, []
     for each in results:
         if found := sure_breaches(each):
@@ -24,4 +22,4 @@ def warnings(farm: Path, log: JudgedLog, results: Sequence[Result]) -> Iterator[
     yield from (f"Warning: {line}" for line in lines[:_SHOWN])
     if lines:
         more = f"And {len(lines) - _SHOWN:,} more. " * (len(lines) > _SHOWN)
-        yield f"{more}For the reasons and the maps: {command('audit', farm, '-o audit.html')}"
+        yield f"{more}The audit has the reasons and the maps."

@@ -14,7 +14,7 @@ from spreadable.facts.soil import bedrock_ft
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.phrases import counted, some
 from spreadable.planning.prospect import Unknown
-from spreadable.store import farm_facts
+from spreadable.store import editing
 from spreadable.store.fact_text import spell
 from spreadable.store.log_entries import spelled
 from spreadable.web.parts.forms import JobForm, choice, fact_control, label_of, sources_of, usual_job
@@ -112,7 +112,7 @@ class _QuestionsPage:
                 if not value.value or (fields and not fields.value):
                     raise InputError("Give an answer" + ", and choose its fields" * bool(fields) + ".")
                 if fields:
-                    await self._tab.change(partial(farm_facts.answer, path, fields.value, {fact.name: value.value}))
+                    await self._tab.change(partial(editing.answer, path, fields.value, {fact.name: value.value}))
                 elif fact.level is Level.FARM:
                     await self._tab.change(lambda: Farm(path).set({fact.name: value.value}), f"Changed {fact.label}.")
                 else:
@@ -144,7 +144,7 @@ class _QuestionsPage:
         with box("card"), folded("Answers so far"):
             for (name, value), fields in (*own.items(), *given.items()):
                 path, blank = self._tab.farm.path, {name: ""}
-                clear = partial(farm_facts.answer, path, fields, blank) if fields else partial(_clear, path, blank)
+                clear = partial(editing.answer, path, fields, blank) if fields else partial(_clear, path, blank)
                 with box("line"):
                     text(f"{label_of(FACTS[name])}: {value}, for {some(fields) or 'the farm'}", tag="span")
                     button("Take back", partial(self._tab.attempt, clear, f"Took back {FACTS[name].label}.")).props(

@@ -17,7 +17,7 @@ _TOLD = 3
 
 def tell(receipt: Receipt) -> None:
     ui.notify(for_the_page(" ".join(receipt.notes)), multi_line=True, timeout=4_000, classes="passing")
-    for trouble in [*receipt.problems, *receipt.warnings][:_TOLD]:
+    for trouble in [*receipt.next_steps, *receipt.problems, *receipt.warnings][:_TOLD]:
         ui.notify(for_the_page(str(trouble)), type="warning", multi_line=True, close_button="OK", timeout=15_000)
 
 

@@ -8,8 +8,7 @@ from nicegui import ui
 
 from spreadable.errors import InputError
 from spreadable.store import undo
-from spreadable.store.changes import Receipt
-from spreadable.store.undo import Edit
+from spreadable.store.changes import Edit, Receipt
 from spreadable.web.desk import Desk, OpenFarm
 from spreadable.web.parts.notices import complain, tell
 from spreadable.web.wording import for_the_page
