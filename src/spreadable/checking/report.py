@@ -46,9 +46,9 @@ class Workings:
         return self.case.stated.rows
 
     @property
-    def missing(self) -> Sequence[str]:
+    def missing(self) -> Sequence[Problem]:
         """What the farm file lacks."""
-        return list(map(str, self.case.farm.missing)) if self.case.farm else []
+        return self.case.farm.missing if self.case.farm else []
 
     def pages(self, size: int = PAGE) -> Iterator[Applications]:
         """A short log keeps its one page, and a long one its verdicts, so that several views share the work."""

@@ -223,7 +223,7 @@ def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Orig
     return chosen
 
 
-def _with_names(stored: geopackage.Stored, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
+def _with_names(stored: geopackage.RawRows, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
     column = name_column(kind)
     keys = list(map(name_key, stored.texts(column)))
     held = set(compress(keys, among))

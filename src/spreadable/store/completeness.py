@@ -23,7 +23,7 @@ from spreadable.logic.columns import Mask
 from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
 from spreadable.store.geopackage import NOW
-from spreadable.store.map_layers import Table, fingerprint
+from spreadable.store.map_layers import LayerRows, fingerprint
 from spreadable.store.provenance import Origin
 
 SURVEYED = (Layer.STREAMS, Layer.LAKES, Layer.WETLANDS)
@@ -62,7 +62,7 @@ class Confirmation:
         return covered
 
 
-def confirm(db: sqlite3.Connection, layer: Layer, table: Table, fields: Shapes) -> None:
+def confirm(db: sqlite3.Connection, layer: Layer, table: LayerRows, fields: Shapes) -> None:
     db.execute(
         f"REPLACE INTO spreadable_confirmations (kind, time, fields, fingerprint) VALUES (?, {NOW}, ?, ?)",
         [layer, _collected(fields), fingerprint(table.rows.shapes)],
@@ -79,7 +79,7 @@ def void(db: sqlite3.Connection, kind: str) -> bool:
     return db.execute("DELETE FROM spreadable_confirmations WHERE kind = ?", [kind]).rowcount > 0
 
 
-def confirmation(db: sqlite3.Connection, layer: Layer, table: Table) -> Confirmation | None:
+def confirmation(db: sqlite3.Connection, layer: Layer, table: LayerRows) -> Confirmation | None:
     """Return a layer's confirmation; or None if it has none, or its shapes have changed since."""
     query = "SELECT time, fields, fingerprint FROM spreadable_confirmations WHERE kind = ?"
     for time, fields, confirmed in db.execute(query, [layer]):
@@ -95,7 +95,7 @@ def _parts(collection: bytes | None) -> Shapes:
 
 
 def complete(
-    layer: Layer, table: Table, imports: Mapping[int, Origin], confirmed: Confirmation | None, fields: Shapes
+    layer: Layer, table: LayerRows, imports: Mapping[int, Origin], confirmed: Confirmation | None, fields: Shapes
 ) -> Mask:
     """Return the fields near which a layer holds every feature, by a confirmation or as a published map."""
     covered = np.zeros(len(fields), np.bool_)
@@ -141,7 +141,7 @@ def _collected(fields: Shapes) -> bytes | None:
 class StoredLayer:
     """One layer, with its imports, rasters and confirmation."""
 
-    table: Table
+    table: LayerRows
     imports: dict[int, Origin]
     rasters: dict[int, Raster]
     """By import."""

@@ -164,7 +164,7 @@ class LazyList(Sequence[T]):
 
 
 @dataclass(frozen=True)
-class Stored:
+class RawRows:
     """Rows as SQLite holds them. Anyone may have edited them in QGIS, so a cell may hold anything."""
 
     ids: Ints
@@ -181,13 +181,13 @@ class Stored:
         return np.array([cell if isinstance(cell, int) else BY_HAND for cell in self.column("import_id")], np.int64)
 
 
-def read(db: sqlite3.Connection, kind: Kind, where: str = "1", *values: object) -> Stored:
+def read(db: sqlite3.Connection, kind: Kind, where: str = "1", *values: object) -> RawRows:
     """Return a kind's rows that meet the SQL condition `where`. A table that was deleted has none."""
     table = table_name(kind)
     names = columns_of(db, table)
     rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where} ORDER BY rowid", values).fetchall() if names else []
     cells = dict(zip(("rowid", *names), zip(*rows, strict=True), strict=False))
-    return Stored(np.array(cells.pop("rowid", ()), np.int64), cells)
+    return RawRows(np.array(cells.pop("rowid", ()), np.int64), cells)
 
 
 def add_columns(db: sqlite3.Connection, kind: Kind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:
@@ -222,7 +222,7 @@ class StoredTable:
     imports: dict[int, Origin]
 
     @classmethod
-    def of(cls, stored: Stored, imports: dict[int, Origin]) -> "StoredTable":
+    def of(cls, stored: RawRows, imports: dict[int, Origin]) -> "StoredTable":
         return cls(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids, imports)
 
 

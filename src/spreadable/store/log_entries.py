@@ -21,7 +21,7 @@ from spreadable.logic.columns import Ints, name_key
 from spreadable.logic.terms import Rows
 from spreadable.store import geopackage, provenance
 from spreadable.store.fact_text import spell_rows
-from spreadable.store.geopackage import BY_HAND, Stored
+from spreadable.store.geopackage import BY_HAND, RawRows
 from spreadable.store.provenance import Origin
 
 Spelled = Mapping[str, str]
@@ -48,7 +48,7 @@ class Version(NamedTuple):
 class History:
     """Every version of the log's entries."""
 
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, stored: RawRows) -> None:
         self._stored = stored
         self.rowids: list[int] = stored.ids.tolist()
         """One for each version."""
@@ -79,7 +79,7 @@ class History:
         return np.array([row for row in latest.values() if not withdrawn[row]], np.int64)
 
     @property
-    def current(self) -> Stored:
+    def current(self) -> RawRows:
         """The cells of the standing entries, by entry number."""
         rows = self._standing.tolist()
         cells = dict(self._stored.cells)
@@ -87,7 +87,7 @@ class History:
             cells = {name: [column[row] for row in rows] for name, column in cells.items() if name in EVERY_FACT}
         numbers = [self._entries[row] for row in rows]
         ids = [id_ or f"entry {number}" for id_, number in zip(cells.get("id", ()), numbers, strict=False)]
-        return Stored(np.array(numbers, np.int64), cells | {"id": ids})
+        return RawRows(np.array(numbers, np.int64), cells | {"id": ids})
 
     @cached_property
     def versions(self) -> list[Version]:

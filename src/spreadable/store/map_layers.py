@@ -41,7 +41,7 @@ _USUAL_FACTS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class LayerRows:
     """Every row of a layer. A row that has no place has None for a shape."""
 
     rows: Features
@@ -88,12 +88,12 @@ def insert(db: sqlite3.Connection, layer: Layer, import_id: int, features: Featu
     )
 
 
-def read(db: sqlite3.Connection, layer: Layer) -> Table:
+def read(db: sqlite3.Connection, layer: Layer) -> LayerRows:
     stored = geopackage.read(db, layer)
     if size := len(stored.ids):
         _require_our_coordinates(db, table_name(layer))
     shapes = _repaired(geopackage.decode(stored.column("geom")))
-    return Table(Features(shapes, stored.texts("name"), parse_rows(size, stored.cells)), stored.ids, stored.imports)
+    return LayerRows(Features(shapes, stored.texts("name"), parse_rows(size, stored.cells)), stored.ids, stored.imports)
 
 
 def _require_our_coordinates(db: sqlite3.Connection, table: str) -> None:
@@ -139,7 +139,7 @@ def read_rasters(db: sqlite3.Connection, layer: Layer) -> Iterator[tuple[int, Ra
 _PROPOSED = -1
 
 
-def merge_fields(table: Table, imports: Mapping[int, Origin]) -> Features:
+def merge_fields(table: LayerRows, imports: Mapping[int, Origin]) -> Features:
     """Return one feature for each field: those with a boundary, and then those with None.
 
     A later import wins, and our own proposals yield to every other. Rows of one name and one import are parts of a
@@ -178,7 +178,7 @@ def read_fields(db: sqlite3.Connection) -> Features:
     return with_boundaries(merge_fields(read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS)))
 
 
-def _precedence(table: Table, imports: Mapping[int, Origin]) -> Ints:
+def _precedence(table: LayerRows, imports: Mapping[int, Origin]) -> Ints:
     """Return each row's precedence: a proposal's is lowest, then imports in order, then what was drawn."""
     by_import = {id_: _PROPOSED if origin.is_proposal else id_ for id_, origin in imports.items()}
     drawn = max(imports, default=0) + 1

@@ -35,7 +35,7 @@ def lines(report: Report, paint: Paint = lambda text, _: text, cure: Cure = lamb
         yield from block(f"{section.heading.title} ({section.count:,})", _section(section, paint))
     yield from block("Legal, but worth a look", _table(digest.remarks(Kind.CAUTION)))
     yield from block("To find out, most decisive first", _questions(digest))
-    lacks = workings(report).missing if digest.questions else ()
+    lacks = [cure(str(each), each.actions) for each in workings(report).missing] if digest.questions else ()
     yield from block("The farm file lacks", (line for each in lacks for line in paragraph(each, indent=2)))
     yield from block("Duties that remain, which no program can test", _table(digest.remarks(Kind.DUTY)))
     yield from block("Warnings", troubles(report.warnings, cure))
