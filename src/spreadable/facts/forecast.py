@@ -28,14 +28,14 @@ class Series:
     value: Floats
 
     def total(self, start: Floats, end: Floats) -> Numbers:
-        """The amount in each period. A block that straddles an end of it may fall inside, or outside."""
+        """Return the amount in each period, as a range: a block across either end may fall inside or outside."""
         shared = np.minimum(self.end, end[:, None]) - np.maximum(self.start, start[:, None])
         inside, touched = shared == self.end - self.start, shared > 0
         covered = (shared * touched).sum(axis=1) >= end - start
         return Numbers(inside @ self.value, np.where(covered, touched @ self.value, np.inf))
 
     def onset(self, among: Mask, after: float) -> float:
-        """The first moment, from `after` on, that lies in any of some blocks. Infinite if there is none."""
+        """Return the first moment, from `after` on, that lies in any of some blocks. Infinite if there is none."""
         return max(float(self.start[among & (self.end > after)].min(initial=math.inf)), after)
 
 
@@ -57,7 +57,7 @@ class Forecast:
         return at - self.issued > SHELF_LIFE
 
     def rain_24h_in(self, starts: Floats) -> Numbers:
-        """Rounded, since the service sends an inch as 25.400001 mm, and the law asks whether it is over an inch."""
+        """Return the inches of rain in the 24 hours from each start, rounded: an inch arrives as 25.400001 mm."""
         mm = self.rain_mm.total(starts, starts + AHEAD)
         return Numbers((mm.low / MM_IN_AN_INCH).round(4), (mm.high / MM_IN_AN_INCH).round(4))
 

@@ -22,7 +22,7 @@ OWN_WATERS = shapely.box(690_000, 230_000, 750_000, 505_000)
 
 
 def county_of(shapes: Shapes) -> list[str]:
-    """The county of each shape, or "" if it could be in either of two, or is in none."""
+    """Return the county of each shape, or "" if it could be in either of two, or is in none."""
     names, _ = outlines()
     shape, county = _near(shapes, SOURCE_ERROR_M + SIMPLIFIED_M)
     alone = np.bincount(shape)[shape] == 1
@@ -31,13 +31,13 @@ def county_of(shapes: Shapes) -> list[str]:
 
 
 def in_wisconsin(shapes: Shapes) -> Mask:
-    """Whether each shape reaches the state, with the benefit of the doubt along its shores and borders."""
+    """Return whether each shape reaches the state, with the benefit of the doubt along its shores and borders."""
     shape, _ = _near(shapes, SHORE_M)
     return np.isin(np.arange(len(shapes)), shape)
 
 
 def _near(shapes: Shapes, metres: float) -> tuple[Ints, Ints]:
-    """Each pair of a shape and a county that are within this distance."""
+    """Return each pair of a shape and a county that are within this distance."""
     county, shape = shapely.STRtree(shapes).query(outlines()[1], predicate="dwithin", distance=metres)
     return shape, county
 

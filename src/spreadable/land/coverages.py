@@ -33,7 +33,7 @@ def ground(site: Site, cuts: Cuts, fields: Ints) -> list[Features]:
 
 
 def _bedrock(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
-    """The probes; then all the maps as one, so that none of them overrules another."""
+    """Yield the probes, and then all the bedrock maps as one layer, so that no map overrules another."""
     layer, shapes = site.features.get(Layer.BEDROCK, _NOTHING), site.fields.shapes[fields]
     maps = [_of_dimension(layer, _POLYGONS)]
     if bedrock_ft in cuts:
@@ -67,13 +67,13 @@ def _terrain(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
 
 
 def _measured_to(site: Site, layer: Layer) -> Shapes:
-    """A layer's features, less the community wells, which have a distance of their own."""
+    """Return a layer's features, less the community wells, which have a distance of their own."""
     features = site.features.get(layer, _NOTHING)
     return features.shapes[np.not_equal(features.facts[well_type].bits, well_type.bits("community"))]
 
 
 def _soils(site: Site) -> Features:
-    """A soil map gives the water table at its seasonal high, so on any one day it is that far down or further."""
+    """Return the soil map. Its water table is the seasonal high, so it is read as that depth or more."""
     soils = _of_dimension(site.features.get(Layer.SOILS, _NOTHING), _POLYGONS)
     highest = soils.facts.given(water_table_in)
     if highest.stated.any():
@@ -88,7 +88,7 @@ def _of_dimension(features: Features, dimension: int) -> Features:
 
 
 def _sourced(features: Features, source: str) -> Features:
-    """Say where each depth came from, unless that is stated."""
+    """Return the features with `source` as their `bedrock_source`, where that is blank."""
     return replace(features, facts=_filled(features.facts, features.facts.stated(bedrock_ft), bedrock_source, source))
 
 
@@ -141,10 +141,10 @@ Facts = dict[Input[Any], Numbers | Choices]
 
 
 def read(coverages: Sequence[Features], faces: Faces) -> Facts:
-    """Each fact from the first coverage that states it at the face. It is blank where none does.
+    """Return each fact from the first coverage that states it at the face. It is blank where none does.
 
     Probes come first. One that met no rock keeps whatever part of the map's depth it has not ruled out.
-    Dust is read as its host, so that a hairline gap between two polygons is not taken for unmapped ground.
+    A sliver is read as its host, so that a hairline gap between two polygons is not taken for unmapped ground.
     """
     facts = _first_stated(coverages, faces)
     depth, source = facts.get(bedrock_ft), facts.get(bedrock_source)
@@ -175,18 +175,18 @@ def fill(facts: Facts, fact: Input[Any], values: Numbers | Choices) -> None:
 
 
 def span(ranges: Numbers, group: Ints, size: int) -> Numbers:
-    """For each group, the range that holds all of its ranges."""
+    """Return, for each group, the range that holds all of its ranges."""
     return Numbers(_fold(np.fmin, ranges.low, group, size), _fold(np.fmax, ranges.high, group, size))
 
 
 def _agreed_range(said: Numbers, face: Ints, size: int) -> Numbers:
-    """What the polygons over each face have in common, or else the range between them."""
+    """Return what the polygons over each face have in common, or else the range between them."""
     common = Numbers(_fold(np.fmax, said.low, face, size), _fold(np.fmin, said.high, face, size))
     return common.where(common.low <= common.high, span(said, face, size))
 
 
 def _agreed_options(said: Choices, face: Ints, size: int) -> Choices:
-    """The options that the polygons over each face have in common, or else all of theirs."""
+    """Return the options that the polygons over each face have in common, or else all of theirs."""
     face, bits = face[said.stated], said.bits[said.stated]
     either = np.zeros(size, np.uint32)
     np.bitwise_or.at(either, face, bits)
@@ -206,7 +206,7 @@ REACH_FT = 75
 
 
 def probed(probes: Features, fields: Shapes) -> Features:
-    """A disc around each probe near the fields. Where discs overlap, the shallowest probe keeps the ground.
+    """Return a disc around each probe near the fields. Where discs overlap, the shallowest probe keeps the ground.
 
     One that met no rock comes after all that did, since its figure is only the length of the rod.
     """

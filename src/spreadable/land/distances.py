@@ -59,7 +59,7 @@ class Rings:
         return Numbers(low, high).where(complete | np.isfinite(high), Numbers.constant(None, len(faces)))
 
     def _ring(self, faces: Faces, within: Sequence[Shapes]) -> Ints:
-        """How many cuts each face lies beyond. Dust may join a setback but never leave one.
+        """Return how many cuts each face lies beyond. A sliver may join a setback but never leave one.
 
         A cut of 0 is no setback: it is the feature's own edge, along which the field's was often drawn.
         """
@@ -72,7 +72,7 @@ class Rings:
 
 
 def rings(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Rings]:
-    """The rings of each distance that has cuts, near these fields."""
+    """Yield the rings of each distance that has cuts, near these fields."""
     shapes = site.fields.shapes[fields]
     for fact, layer in LAYERS.items():
         if rising := sorted(set(cuts.get(fact, ()))):
@@ -95,7 +95,7 @@ def beside_noncommunity_well(site: Site, wells: Rings, reach: float, faces: Face
 
 
 def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
-    """Which of these fields surely have nothing of the layer within 2,000 ft."""
+    """Return which of these fields surely have nothing of the layer within 2,000 ft."""
     reach = surroundings.NONE_NEAR.low * FOOT * MAP_SCALE
     clear = _complete(site, layer, fields)
     near, _ = shapely.STRtree(_shapes(site, layer)).query(site.fields.shapes[fields], "dwithin", reach)
@@ -104,7 +104,10 @@ def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
 
 
 def _features(site: Site, fact: NumberFact) -> tuple[Shapes, Shapes]:
-    """The features that count toward a distance, and those that may. A well of doubtful type is a private one."""
+    """Return the features that count toward a distance, and those that may.
+
+    A well of doubtful type is a private one.
+    """
     shapes = _shapes(site, LAYERS[fact])
     if LAYERS[fact] is not Layer.WELLS or not len(shapes):
         return shapes, _NOTHING
@@ -137,7 +140,7 @@ _MANY_VERTICES = 1_000
 
 
 def setbacks(features: Shapes, feet: float, fields: Shapes) -> Shapes:
-    """Polygons that hold all ground of the fields within this distance of a feature. They may overlap."""
+    """Return polygons that hold all ground of the fields within this distance of a feature. They may overlap."""
     if not len(features):
         return features
     near = _parts_near(features, fields, feet * FOOT * _BEND_MARGIN)
@@ -151,12 +154,12 @@ def setbacks(features: Shapes, feet: float, fields: Shapes) -> Shapes:
 
 
 def _boxes(shapes: Shapes, margin: float) -> Shapes:
-    """Each shape's bounding box, with a margin all round."""
+    """Return each shape's bounding box, with a margin all round."""
     return np.asarray(shapely.box(*(shapely.bounds(shapes) + margin * np.array([-1, -1, 1, 1])).T))
 
 
 def _parts_near(features: Shapes, fields: Shapes, metres: float) -> Shapes:
-    """The parts of features that may lie this near a field. Of a Great Lake, that is only a stretch of shore."""
+    """Return the parts of features that may lie this near a field. Of a Great Lake, that is only a stretch of shore."""
     parts, windows = single_parts(features), _boxes(fields, metres + 1)
     window, part = shapely.STRtree(parts).query(windows)
     near = np.unique(part)
@@ -166,7 +169,7 @@ def _parts_near(features: Shapes, fields: Shapes, metres: float) -> Shapes:
 
 
 def _checked_buffers(parts: Shapes, metres: float) -> Shapes:
-    """GEOS now and then leaves a notch or a false pinhole in the buffer of a jittery line, so each is measured."""
+    """Return each part's buffer, measured and redrawn if need be: GEOS can leave a notch or a false pinhole."""
     buffers = shapely.buffer(parts, metres * _BEND_MARGIN, quad_segs=_QUARTER_SIDES)
     edges = shapely.boundary(buffers)
     shapely.prepare(edges)
@@ -182,7 +185,7 @@ def _first_points(parts: Shapes) -> Shapes:
 
 
 def _buffer_by_segments(part: shapely.Geometry, radius: float) -> shapely.Geometry:
-    """Slow but sure: the buffer of one straight segment has no bend to get wrong."""
+    """Return a buffer as the union of each segment's. It is slow, but a straight segment has no bend to get wrong."""
     lines = shapely.get_rings(part) if isinstance(part, shapely.Polygon) else [part]
     corners = [shapely.get_coordinates(line) for line in lines]
     segments = shapely.linestrings(np.concatenate([np.stack([xy[:-1], xy[1:]], axis=1) for xy in corners]))

@@ -41,7 +41,7 @@ class _Basin(NamedTuple):
 
 
 def propose_depressions(site: Site, *, depth_ft: float = 1, acres: float = 0.25) -> Features:
-    """The basins near the fields that are at least this deep and large, each outlined where it would spill."""
+    """Return the basins near the fields that are at least this deep and large, each outlined where it would spill."""
     proposals = [
         (basin.brim, f"Depression {basin.depth_ft:.1f} ft deep, {basin.brim.area / ACRE:,.1f} acres")
         for land in _lands(site)
@@ -52,7 +52,7 @@ def propose_depressions(site: Site, *, depth_ft: float = 1, acres: float = 0.25)
 
 
 def propose_channels(site: Site, *, acres: float = 5) -> Features:
-    """The flow paths near the fields that drain at least this much land, and lead to a mapped well or conduit."""
+    """Return the flow paths near the fields that drain at least `acres`, and lead to a mapped well or conduit."""
     layers = [site.features[layer] for layer in (Layer.WELLS, Layer.CONDUITS) if layer in site.features]
     inlets = np.concatenate([np.empty(0, object), *(layer.shapes for layer in layers)])
     names = [name for layer in layers for name in layer.names]
@@ -60,7 +60,7 @@ def propose_channels(site: Site, *, acres: float = 5) -> Features:
 
 
 def _lands(site: Site) -> Iterator[CellBlock]:
-    """The elevation around each cluster of fields."""
+    """Yield the elevation around each cluster of fields."""
     if not (rasters := site.rasters.get(Layer.ELEVATION)):
         raise InputError("Tracing drainage needs the land's elevation. Import a raster of it as `elevation` first.")
     clusters = shapely.get_parts(shapely.union_all(shapely.buffer(shapely.envelope(site.fields.shapes), SURROUNDS_M)))
@@ -71,7 +71,7 @@ def _lands(site: Site) -> Iterator[CellBlock]:
 
 
 def _basins(land: CellBlock, depth_ft: float) -> Iterator[_Basin]:
-    """Each basin that is at least this deep."""
+    """Yield each basin that is at least this deep."""
     filled, _ = _flood(land.values)
     depths = replace(land, values=(filled - land.values) / FOOT)
     deep = np.argwhere(depths.values >= depth_ft)
@@ -87,7 +87,7 @@ def _basins(land: CellBlock, depth_ft: float) -> Iterator[_Basin]:
 
 
 def _channels(land: CellBlock, inlets: Shapes, names: list[str], acres: float) -> Iterator[Proposal]:
-    """Each inlet is a hole in the land, so that its basin does not fill, and water that reaches its rim ends there."""
+    """Yield the flow paths that end at an inlet, which is treated as a hole, so that its basin does not fill."""
     holed, rims = replace(land, values=land.values.copy()), np.full(land.values.shape, NO_CLASS)
     for inlet, shape in enumerate(inlets):
         holed.values[land.near(shape, 0)] = np.nan
@@ -113,7 +113,7 @@ def _channels(land: CellBlock, inlets: Shapes, names: list[str], acres: float) -
 
 
 def _unplugged(land: CellBlock) -> Floats:
-    """The heights with a hole at the bottom of each basin that keeps its water. Emptying one may bare others in it."""
+    """Return the heights with a hole at the bottom of each basin that keeps its water, nested basins included."""
     land = replace(land, values=land.values.copy())
     while bottoms := [basin.bottom for basin in _basins(land, HOLDING_FT)]:
         column, row = land.to_grid(np.array(bottoms)).astype(np.int64).T
@@ -122,7 +122,7 @@ def _unplugged(land: CellBlock) -> Floats:
 
 
 def _downhill(heights: Floats) -> Any:
-    """The steepest way out of each cell. Flooding finds the lowest, which favours diagonals, so it serves on flats."""
+    """Return the steepest way out of each cell. On flats, use the way that flooding finds."""
     filled, directions = _flood(heights)
     around, steepest = np.pad(filled, 1, constant_values=np.nan), np.zeros_like(filled)
     for code, (down, across) in _STEPS.items():
@@ -133,7 +133,7 @@ def _downhill(heights: Floats) -> Any:
 
 
 def _flood(heights: Floats) -> tuple[Floats, Any]:
-    """The land with each basin filled to its brim, and the way that water leaves each cell."""
+    """Return the land with each basin filled to its brim, and the way that water leaves each cell."""
     filled, directions = _pyflwdir().dem.fill_depressions(heights.astype(np.float32), nodata=np.nan)
     return filled, directions
 

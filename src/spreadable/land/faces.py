@@ -17,11 +17,11 @@ from spreadable.land.site import Shapes
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Floats, Ints, Mask
 
-DUST_AREA = 0.05
-DUST_WIDTH = 0.005
+SLIVER_AREA = 0.05
+SLIVER_WIDTH = 0.005
 """A face under this many square metres, or metres wide, comes of two edges that were meant to be one."""
 
-_DUST_REACH = 0.5
+_SLIVER_REACH = 0.5
 _STRIP_WIDTH = 5_000
 """Fields are cut a strip of this many metres at a time, since neighbours share outlines."""
 _GRIDS = (1e-6, 1e-4, 1e-3)
@@ -43,7 +43,7 @@ class Faces:
         return shapely.area(self.shapes)
 
     def inside(self, polygons: Shapes) -> tuple[Ints, Ints]:
-        """Each pair of a face and a polygon that holds it."""
+        """Return each pair of a face and a polygon that holds it."""
         tree = self._tree
         batches = in_batches(lambda rows: tree.query(polygons[rows], "intersects"), len(polygons))
         polygon, face = np.hstack([(rows[pairs[0]], pairs[1]) for rows, pairs in batches])
@@ -55,12 +55,12 @@ class Faces:
 
     @cached_property
     def hosts(self) -> Ints:
-        """The face that speaks for each one: itself, or for dust the nearest in its field that is not dust."""
-        is_dust = self.areas < np.maximum(DUST_AREA, DUST_WIDTH * shapely.length(self.shapes) / 2)
-        dust, solid = np.flatnonzero(is_dust), np.flatnonzero(~is_dust)
-        solid = solid[np.isin(self.field[solid], self.field[dust])]
-        pairs = shapely.STRtree(self.shapes[solid]).query(self.points[dust], "dwithin", _DUST_REACH)
-        speck, host = dust[pairs[0]], solid[pairs[1]]
+        """The face whose facts each one takes: itself, or for a sliver the nearest larger face in its field."""
+        is_sliver = self.areas < np.maximum(SLIVER_AREA, SLIVER_WIDTH * shapely.length(self.shapes) / 2)
+        slivers, solid = np.flatnonzero(is_sliver), np.flatnonzero(~is_sliver)
+        solid = solid[np.isin(self.field[solid], self.field[slivers])]
+        pairs = shapely.STRtree(self.shapes[solid]).query(self.points[slivers], "dwithin", _SLIVER_REACH)
+        speck, host = slivers[pairs[0]], solid[pairs[1]]
         same_field = self.field[speck] == self.field[host]
         speck, host = speck[same_field], host[same_field]
         by_distance = np.argsort(shapely.distance(self.points[speck], self.shapes[host]), kind="stable")
@@ -70,7 +70,7 @@ class Faces:
         return hosts
 
     def joined(self, group: Ints) -> Shapes:
-        """One shape for each group. Groups are numbered from 0, and each lies in one field."""
+        """Return one shape for each group. Groups are numbered from 0, and each lies in one field."""
         order = np.argsort(group, kind="stable")
         sizes = np.bincount(group)
         shapes: Shapes = self.shapes[order[np.cumsum(sizes) - sizes]]
@@ -84,7 +84,7 @@ class Faces:
 
 
 def cut(fields: Shapes, polygons: Shapes, progress: Callable[[int], None]) -> Faces:
-    """The faces into which the polygons' outlines cut the fields."""
+    """Return the faces into which the polygons' outlines cut the fields."""
     tree = shapely.STRtree(polygons)
     west, south, _, _ = shapely.bounds(fields).T
     by_place = np.lexsort((south, west // _STRIP_WIDTH))
@@ -109,7 +109,7 @@ def _cut(fields: Shapes, polygons: shapely.STRtree) -> Faces:
 
 
 def _linework(fields: Shapes, edges: shapely.STRtree) -> Shapes:
-    """For each field, its own outline and the stretches of the others that pass through its bounding box."""
+    """Return, for each field, its own outline and the stretches of the others that pass through its bounding box."""
     field, edge = edges.query(fields)
     nearby = np.split(edges.geometries[edge], np.searchsorted(field, np.arange(1, len(fields))))
     windows = shapely.bounds(fields) + np.array([-1, -1, 1, 1])
@@ -140,7 +140,7 @@ def _faces_by_any_means(field: Shapes, lines: Shapes) -> Faces:
 
 
 def _unions(heaps: Shapes) -> Shapes:
-    """Faces share their edges exactly, so the quick union for coverages nearly always serves."""
+    """Return the union of each heap of faces. They share edges exactly, so the quick coverage union is tried first."""
     try:
         return np.asarray(shapely.coverage_union_all(heaps[:, None], axis=1))
     except GEOSException:
@@ -151,7 +151,7 @@ _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 def outlines(polygons: Shapes) -> Shapes:
-    """Lines that run along every edge of the polygons."""
+    """Return lines that run along every edge of the polygons."""
     parts = single_parts(polygons)
     holed = shapely.get_num_interior_rings(parts) > 0
     rings = np.concatenate([parts[~holed], shapely.get_rings(parts[holed])])  # Copying is slow, and seldom needed.
@@ -167,14 +167,14 @@ def outlines(polygons: Shapes) -> Shapes:
 
 
 def single_parts(shapes: Shapes) -> Shapes:
-    """The points, lines and polygons in these shapes, however deeply they are nested."""
+    """Return the points, lines and polygons in these shapes, however deeply they are nested."""
     while (several := shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
         shapes = np.concatenate([shapes[~several], shapely.get_parts(shapes[several])])
     return shapes[~shapely.is_empty(shapes)]
 
 
 def _repeated(xy: Floats, is_edge: Mask) -> Mask:
-    """For each vertex but the last, whether an earlier edge joins the same two points as the edge that leaves it."""
+    """Return, for each vertex but the last, whether the edge that leaves it repeats an earlier edge."""
     x_bits, y_bits = xy.view(np.uint64).T
     vertex_hash = x_bits * _SCRAMBLE + y_bits
     edges = np.flatnonzero(is_edge)

@@ -17,7 +17,7 @@ _EDGES_AT_ONCE = 200_000
 
 @dataclass(frozen=True)
 class Edges:
-    """Of polygons whose outer rings run counter-clockwise."""
+    """The edges of polygons whose outer rings run counter-clockwise."""
 
     a: Floats
     b: Floats
@@ -44,7 +44,7 @@ class Edges:
 
 @dataclass(frozen=True)
 class Grid:
-    """Its edges lie on whole metres, so that any two grids line up."""
+    """A grid of square metres. Its edges lie on whole metres, so that any two grids line up."""
 
     west: int
     north: int
@@ -62,7 +62,7 @@ class Grid:
         return cls(int(raster.west) - margin, int(raster.north) + margin, height + 2 * margin, width + 2 * margin)
 
     def painted(self, edges: Edges, values: Floats) -> Floats:
-        """In each cell, the sum of the values of the polygons that hold its centre. Whole numbers add exactly.
+        """Return, for each cell, the sum of the values of the polygons that hold its centre. Whole numbers add exactly.
 
         An edge changes the sum where it crosses a row, and the changes are then added up from west to east.
         """
@@ -82,7 +82,7 @@ class Grid:
         return np.cumsum(changes.reshape(self.height, -1), axis=1)[:, :-1]
 
     def laid(self, raster: Raster) -> NDArray[np.float32]:
-        """A raster's values on this grid, and 0 beyond it."""
+        """Return a raster's values on this grid, and 0 beyond it."""
         top, left, cells = self.north - int(raster.north), int(raster.west) - self.west, raster.values
         found = np.zeros((self.height, self.width), np.float32)
         part = cells[max(-top, 0) : max(self.height - top, 0), max(-left, 0) : max(self.width - left, 0)]
@@ -96,12 +96,12 @@ class Grid:
 
 
 def shrunk(cells: Mask, radius: float) -> Mask:
-    """The cells from which every other within the radius is among them too. So is everything beyond the grid."""
+    """Return `cells` less those within `radius` of a cell outside them. Ground beyond the grid counts as inside."""
     return ~grown(~cells, radius)
 
 
 def grown(cells: Mask, radius: float) -> Mask:
-    """A disc is a stack of rows, so the cells are widened a step at a time, and moved up and down."""
+    """Return `cells` and every cell within `radius` of them."""
     found, widened, reach = np.zeros_like(cells), cells.copy(), 0
     for rise in range(int(radius), -1, -1):
         while reach + 1 <= math.sqrt(radius**2 - rise**2):

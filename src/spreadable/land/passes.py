@@ -30,7 +30,7 @@ class Swaths:
 
 
 def swaths(points: Floats, rates: Floats, widths: Floats, joined: Mask) -> Swaths:
-    """`joined` says of each point but the last whether the next follows it, on the same day and the same boom.
+    """Return the strips behind a track. `joined` says whether the next point follows each, on the same day and boom.
 
     Manure lies between two points only if both have a rate. A point that is alone gets a square.
     """
@@ -56,13 +56,13 @@ def swaths(points: Floats, rates: Floats, widths: Floats, joined: Mask) -> Swath
 
 
 def _between(rates: Floats) -> Floats:
-    """Across a real change of rate, the lower: it is not known where the change came."""
+    """Return the rate between each two points: their mean, or the lower where the rate really changed."""
     low, high = np.minimum(rates[:-1], rates[1:]), np.maximum(rates[:-1], rates[1:])
     return np.where(high > 1.2 * low, low, (low + high) / 2)
 
 
 def _merged(steps: Floats, on: Mask) -> tuple[Ints, Ints]:
-    """The first and last point of each stretch, of a step's length or more, over which the machine was on."""
+    """Return the first and last point of each stretch, of a step's length or more, over which the machine was on."""
     reached = np.append(0, np.cumsum(steps)) // _STEP
     before, after = np.append(False, on), np.append(on, False)
     is_corner = (before != after) | (before & (np.diff(reached, prepend=0) > 0))
@@ -70,7 +70,7 @@ def _merged(steps: Floats, on: Mask) -> tuple[Ints, Ints]:
 
 
 def _strips(a: Floats, b: Floats, width_a: Floats, width_b: Floats, meets_next: Mask) -> tuple[Floats, Mask]:
-    """Their corners; and which to keep, since a hop from the end of one row to the start of the next is no strip."""
+    """Return each strip's corners, and which to keep: a hop from the end of one row to the next is no strip."""
     lengths = np.hypot(*(b - a).T)
     ahead = (b - a) / lengths[:, None]
     kept = np.ones(len(a), np.bool_)
@@ -98,7 +98,7 @@ _FINE = 100
 
 @dataclass(frozen=True)
 class Strips:
-    """Polygons of manure."""
+    """The polygons that a machine covered, each with its rate and time."""
 
     edges: Edges
     centres: Floats
@@ -124,7 +124,10 @@ class TrackedPass:
 
 
 def fields_under(centres: Floats, fields: Shapes) -> Ints:
-    """The field that holds each place, or else the nearest one beside it. One that the machine worked comes first."""
+    """Return the field that holds each place, or else the nearest one beside it.
+
+    One that the machine worked comes first.
+    """
     found = np.full(len(centres), NO_FIELD)
     if len(fields):
         places = np.asarray(shapely.points(centres))
@@ -138,7 +141,7 @@ def fields_under(centres: Floats, fields: Shapes) -> Ints:
 
 
 def passes(strips: Strips, fields: Ints) -> Iterator[TrackedPass]:
-    """Ground that is beside no field makes a pass for each tile of it."""
+    """Yield a pass for each field and day. Ground that is beside no field makes a pass for each tile of it."""
     tiles = np.where(fields == NO_FIELD, strips.centres[:, 0] // _TILE * 1_000 + strips.centres[:, 1] // _TILE, 0)
     _, group = np.unique(np.column_stack([np.floor(strips.times), fields, tiles]), axis=0, return_inverse=True)
     of_edge, values = group[strips.edges.owner], np.rint(strips.rates * _FINE)

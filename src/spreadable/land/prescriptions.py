@@ -14,7 +14,10 @@ _SLIVER = 4
 
 
 def simplified(ground: Mapping[float, Geometry]) -> dict[float, Geometry]:
-    """No spot gains in rate. Rate 0 takes the rest of a box around it all, or a controller would use its default."""
+    """Return simpler shapes for each rate, in which no spot gains.
+
+    Rate 0 fills a box around them, or a controller would use its default there.
+    """
     frame = shapely.envelope(shapely.buffer(shapely.union_all(list(ground.values())), _SURROUND))
     bands: dict[float, Geometry] = {}
     taken: Geometry = shapely.Polygon()

@@ -51,7 +51,7 @@ class _Score(NamedTuple):
 
 
 def propose_ranks(site: Site, thin_ft: float) -> list[Ranking]:
-    """A rank for each field that may have soil under `thin_ft` deep, by the riskiest spot on that soil."""
+    """Return a rank for each field that may have soil under `thin_ft` deep, by the riskiest spot on that soil."""
     cuts = {bedrock_ft: (*DEPTHS_FT, thin_ft), **dict.fromkeys(_DISTANCES, DISTANCES_FT)}
     zones = zone(replace(site, rasters={Layer.BEDROCK: site.rasters.get(Layer.BEDROCK, ())}), cuts)
     facts = _own_first(site, zones)
@@ -62,7 +62,7 @@ def propose_ranks(site: Site, thin_ft: float) -> list[Ranking]:
 
 
 def _own_first(site: Site, zones: Zones) -> Rows:
-    """Each zone's facts: its field's own where they are stated, and else the map's."""
+    """Return each zone's facts: its field's own where they are stated, and else the map's."""
     own = spelled_out(site.fields.facts).take(zones.field)
     facts: tuple[Input[Any], ...] = (bedrock_ft, texture, *_DISTANCES)
     return Rows(own.size, {fact: own.given(fact).where(own.stated(fact), zones.facts.given(fact)) for fact in facts})

@@ -35,7 +35,10 @@ class CellBlock:
         merge: int = 1,
         by: Callable[..., Floats] = np.mean,
     ) -> "CellBlock":
-        """The cells in a shape's box, and a margin of more. Each is `merge` by `merge` of the raster's, made one."""
+        """Return the cells in a shape's box, and a margin of more.
+
+        Each is `merge` by `merge` of the raster's, made one.
+        """
         cell = raster.cell * merge
         west, south, east, north = shape.bounds
         left, right = math.floor((west - raster.west) / cell) - margin, math.ceil((east - raster.west) / cell) + margin
@@ -49,32 +52,32 @@ class CellBlock:
         return cls(values, raster.west + left * cell, raster.north - top * cell, cell)
 
     def inner(self, values: Floats) -> "CellBlock":
-        """Other values, for all but the outermost ring of cells."""
+        """Return a block of `values` that covers all but this block's outermost ring of cells."""
         return replace(self, values=values, west=self.west + self.cell, north=self.north - self.cell)
 
     def to_map(self, places: Floats) -> Floats:
-        """Eastings and northings, from columns and rows."""
+        """Return eastings and northings, from columns and rows."""
         return np.asarray(places * (self.cell, -self.cell) + np.array([self.west, self.north]))
 
     def to_grid(self, points: Floats) -> Floats:
         return np.asarray((points - np.array([self.west, self.north])) / (self.cell, -self.cell))
 
     def centres(self) -> tuple[Floats, Floats]:
-        """A row of eastings and a column of northings."""
+        """Return a row of eastings and a column of northings."""
         rows, columns = self.values.shape
         eastings = self.west + (np.arange(columns, dtype=np.float64) + 0.5) * self.cell
         northings = self.north - (np.arange(rows, dtype=np.float64) + 0.5) * self.cell
         return eastings[None, :], northings[:, None]
 
     def under(self, polygon: BaseGeometry) -> Mask:
-        """The cells that share any area with a polygon."""
+        """Return the cells that share any area with a polygon."""
         shared: Mask = shapely.contains_xy(polygon, *self.centres())
         column, row = self._crossed(polygon.boundary).T
         shared[row, column] = True
         return shared
 
     def near(self, shape: BaseGeometry, metres: float) -> Mask:
-        """The cells of which any part may be within this distance of a shape."""
+        """Return the cells of which any part may be within this distance of a shape."""
         reach, (eastings, northings) = metres + self.cell * math.sqrt(0.5), self.centres()
         around = shape.buffer(reach)
         west, south, east, north = around.bounds
@@ -84,7 +87,7 @@ class CellBlock:
         return near
 
     def _crossed(self, lines: BaseGeometry) -> Ints:
-        """The column and row of each cell that lines pass through."""
+        """Return the column and row of each cell that lines pass through."""
         points, line = shapely.get_coordinates(shapely.get_parts(lines.segmentize(self.cell)), return_index=True)
         places, joined = self.to_grid(points), line[1:] == line[:-1]
         start, end = places[:-1][joined], places[1:][joined]
@@ -97,7 +100,7 @@ class CellBlock:
 
 
 def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster, int]]:
-    """Each raster, with the row of each shape that it may reach."""
+    """Yield each raster, with the row of each shape that it may reach."""
     west, south, east, north = shapely.bounds(shapes).T
     for raster in rasters:
         height, width = np.multiply(raster.values.shape, raster.cell)
@@ -107,7 +110,10 @@ def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster,
 
 
 def between_cuts(window: CellBlock, field: BaseGeometry, cuts: Sequence[float]) -> tuple[Shapes, Numbers]:
-    """The field's ground in each class, and the range of its cells. A value on a cut is in a class of its own."""
+    """Return the field's ground in each class, and the range of its cells.
+
+    A value on a cut is in a class of its own.
+    """
     edges, values = np.unique(cuts), window.values
     classes = np.searchsorted(edges, values, "left") + np.searchsorted(edges, values, "right")
     classes[np.isnan(values)] = NO_CLASS
@@ -121,7 +127,7 @@ def between_cuts(window: CellBlock, field: BaseGeometry, cuts: Sequence[float]) 
 
 
 def within(field: BaseGeometry, window: CellBlock, classes: Ints) -> tuple[Shapes, Ints]:
-    """One shape for the field's ground in each class, and those classes."""
+    """Return one shape for the field's ground in each class, and those classes."""
     if len(present := np.unique(classes)) == 1:
         whole = present[present != NO_CLASS]
         return np.full(len(whole), field, object), whole
@@ -136,7 +142,7 @@ def within(field: BaseGeometry, window: CellBlock, classes: Ints) -> tuple[Shape
 
 
 def outlines(window: CellBlock, classes: Ints) -> tuple[Shapes, Ints]:
-    """A polygon for each patch of like cells that join side to side, and its class."""
+    """Return a polygon for each patch of like cells that join side to side, and its class."""
     padded = np.full(np.add(classes.shape, 2), NO_CLASS)
     padded[1:-1, 1:-1] = classes
     walls = np.concatenate([_walls(padded), _walls(padded.T)[..., ::-1]])
@@ -147,7 +153,7 @@ def outlines(window: CellBlock, classes: Ints) -> tuple[Shapes, Ints]:
 
 
 def _walls(padded: Ints) -> Floats:
-    """The two ends of each level wall between unlike cells. A wall ends wherever an upright one meets it."""
+    """Return the two ends of each level wall between unlike cells. A wall ends wherever an upright one meets it."""
     level = padded[:-1, 1:-1] != padded[1:, 1:-1]
     upright = padded[:, :-1] != padded[:, 1:]
     corner = upright[:-1] | upright[1:]

@@ -89,5 +89,5 @@ class Zones:
 
     @cached_property
     def shapes(self) -> Shapes:
-        """Verdicts need none, and drawing them is a quarter of the work."""
+        """The zones' outlines, drawn on first use: verdicts need none, and they are a quarter of the work."""
         return self.draw()

@@ -24,7 +24,7 @@ _REACH_MARGIN = 1.01
 
 
 def slopes(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> Iterator[Features]:
-    """Each field's ground, by class of slope."""
+    """Yield each field's ground, by class of slope."""
     for raster, row in meeting(rasters, fields):
         heights = CellBlock.on(raster, fields[row], margin=1, merge=merging(raster))
         shapes, percent = between_cuts(heights.inner(_horn(heights)), fields[row], cuts)
@@ -34,7 +34,7 @@ def slopes(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> 
 def upslope(
     fact: ChoiceFact, rasters: Sequence[Raster], fields: Shapes, complete: Mask, features: Shapes, reach_ft: float
 ) -> Iterator[Features]:
-    """Each field's ground within reach of a feature, by whether it is upslope of any that is in reach.
+    """Yield each field's ground within reach of a feature, by whether it is upslope of any that is in reach.
 
     Only a `complete` field, near which no feature is missing, can have ground that is upslope of none.
     """
@@ -59,7 +59,7 @@ def upslope(
 
 
 def merging(raster: Raster) -> int:
-    """How many of a raster's cells make the side of a working cell."""
+    """Return how many of a raster's cells make the side of a working cell."""
     return max(1, round(WORKING_CELL_M / raster.cell))
 
 
@@ -72,7 +72,7 @@ def _horn(heights: CellBlock) -> Floats:
 
 
 def _height(rasters: Sequence[Raster], feature: BaseGeometry) -> float:
-    """The lowest cell under a feature, in the rasters that hold all of it. NaN if none does."""
+    """Return the lowest cell under a feature, in the rasters that hold all of it. NaN if none does."""
     footprint = feature.buffer(0.01, quad_segs=1)
     windows = (CellBlock.on(raster, footprint) for raster, _ in meeting(rasters, np.array([footprint])))
     return float(np.fmin.reduce([each.values[each.under(footprint)].min() for each in windows], initial=np.nan))

@@ -17,7 +17,7 @@ _FEWEST_ROWS = 32
 
 
 def in_batches(work: Callable[[Ints], T], size: int) -> Iterator[tuple[Ints, T]]:
-    """Each run of rows from 0 to `size`, in order, with what `work` makes of it. There is always at least one.
+    """Yield each run of rows from 0 to `size`, in order, with what `work` returns for it. There is at least one.
 
     The runs are the same on any machine. A prepared geometry builds its index on first use, so two runs must
     never share one.

@@ -57,7 +57,7 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
 
 
 def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:
-    """All that a rule could see of each face: its options, and the cells in which its ranges begin and end."""
+    """Yield all that a rule could see of each face: its options, and the cells in which its ranges begin and end."""
     for fact, column in facts.items():
         if isinstance(column, Numbers):
             figures = np.unique(cuts[fact])
@@ -68,12 +68,12 @@ def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:
 
 
 def _cells(values: Floats, figures: Floats) -> Ints:
-    """Each figure is a cell, and so is each stretch between two. A blank is -1."""
+    """Return each value's cell: each figure is one, and so is each stretch between two. A blank is -1."""
     return np.where(np.isnan(values), -1, figures.searchsorted(values, "left") + figures.searchsorted(values, "right"))
 
 
 def _alike(*keys: Ints) -> tuple[Ints, Ints]:
-    """Groups the rows that agree in every key, ordered by key. Gives a row of each group, and each row's group."""
+    """Group the rows that agree in every key, in key order. Return one row of each group, and each row's group."""
     order = np.lexsort(keys[::-1])
     starts = np.append(True, np.diff(np.array(keys)[:, order]).any(axis=0))
     group = np.empty_like(order)

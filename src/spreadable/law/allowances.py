@@ -109,7 +109,7 @@ _over_advised = n_in_year.percent_of(n_advised) > THE_WHOLE
 
 
 def nitrogen_cautions(prefix: str, cite: str, in_scope: Condition) -> tuple[Provision, ...]:
-    """For a paragraph that caps manure at the A2809 rate."""
+    """Return the cautions about N for a paragraph that caps manure at the A2809 rate."""
     applies = in_scope & budgeted.yes
     return (
         Caution(

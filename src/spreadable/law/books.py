@@ -77,7 +77,7 @@ class Law:
 def load(
     books: str | Iterable[str] | None = None, edition: str = Edition.IN_FORCE, local: Iterable[LocalRules] = ()
 ) -> Law:
-    """The law for book names, given as a list or with commas between. Every book is the default.
+    """Return the law for book names, given as a list or with commas between. Every book is the default.
 
     `local` holds what was read from files of local rules. They join the book of that name.
     """

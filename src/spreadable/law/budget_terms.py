@@ -19,7 +19,7 @@ from spreadable.logic.units import COUNT, LB_PER_ACRE, YEARS, Unit
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Budgeted(NumberInput):
-    """A figure from the budget. Where it is open, the facts that the budget lacks are to blame."""
+    """A figure from the budget. Where it is uncertain, the user is asked for the facts that the budget lacks."""
 
     lacks: TextInput
     """Their names, with spaces between."""

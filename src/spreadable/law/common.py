@@ -44,7 +44,7 @@ frozen_or_snowy = frozen.yes | snowy
 
 
 def month_day(month: int, day: int) -> Quantity:
-    """Raises `ValueError` for a day that no year has."""
+    """Return a day of the year to compare dates with. Raises `ValueError` for a day that no year has."""
     return Quantity(int(f"{dt.date(_A_LEAP_YEAR, month, day):%m%d}"), MONTH_DAY)
 
 
@@ -59,7 +59,7 @@ def worked_in_within(hours: Quantity) -> Condition:
 
 
 def planted_within(days: Quantity) -> Condition:
-    """Before or after. Outside the planting season, a blank date of planting is no claim."""
+    """Return the test that planting is within `days`, before or after. Out of season a blank date is no claim."""
     planting_season = day_of_year.between(month_day(4, 1), month_day(6, 30))
     near = days_after_planting.between(Quantity(-days.value, DAYS), days)
     return ((planting_date.stated | planting_season) & near).called(
@@ -68,13 +68,13 @@ def planted_within(days: Quantity) -> Condition:
 
 
 def is_solid(by_analysis: Condition) -> Condition:
-    """A known solids content decides. Failing that, the stated form does."""
+    """Return the test that manure is solid: `by_analysis` if the solids are stated, and else its stated form."""
     return when(solids_pct.stated, by_analysis, form.is_("solid")).called("the manure is solid", "the manure is liquid")
 
 
 @cache
 def kept_from(distance: NumberFact) -> Number:
-    """A distance that is compared with a no-spread setback. The farm's word settles it where it is blank."""
+    """Return a distance to compare with a no-spread setback. Where it is blank, `setbacks_kept` settles it."""
     return Vouched(
         label=distance.label,
         unit=distance.unit,
@@ -122,7 +122,7 @@ def _within_plan(gallons: Number, tons: Number) -> Condition:
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class _InCounties(Choice):
-    """Of a blank county, it is unknown."""
+    """Whether the field lies in one of some counties. It is unknown where the county is blank."""
 
     names: tuple[str, ...]
 

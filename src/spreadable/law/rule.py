@@ -138,7 +138,7 @@ class Rule(Provision):
         return (self.lawful,)
 
     def _sources(self) -> Iterator[Figure | Clause]:
-        """Those of the requirement and the exemption, apart from those of the defined terms that they use."""
+        """Yield the figures and clauses of the requirement and the exemption, but not those inside named terms."""
         stack = [self.satisfied]
         while stack:
             condition = stack.pop()

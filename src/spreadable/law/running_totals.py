@@ -19,7 +19,7 @@ class Period(Enum):
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Earlier(NumberInput):
-    """What the worst spot under an application had from the earlier ones that count."""
+    """The total of the earlier applications that `counts` picks, at the spot under this one that got the most."""
 
     what: str
     amount: Number

@@ -40,7 +40,7 @@ class Batch:
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
-        """The same rows with other values for some inputs. Work that those do not touch is kept."""
+        """Return the same rows with other values for some inputs. Work that those do not touch is kept."""
         batch = Batch(self._groups, self.rows.changed(columns))
         stale = reduce(or_, map(self.diagrams.readers.__getitem__, columns), 0)
         support = self.diagrams.support
@@ -51,7 +51,7 @@ class Batch:
         return batch
 
     def only(self, among: RowSet) -> "Batch":
-        """Some of the rows on their own. That pays when they are few and the work on them is long."""
+        """Return a batch of the rows `among` alone. That pays when they are few and the work on them is long."""
         return Batch(self._groups, self.rows.take(np.flatnonzero(self.mask(among))))
 
     def possibly(self, condition: Condition) -> RowSet:
@@ -64,11 +64,11 @@ class Batch:
         return self._sure[condition][1]
 
     def together(self, conditions: Iterable[Condition], among: RowSet) -> RowSet:
-        """The rows in which the conditions can all hold at once."""
+        """Return the rows in which the conditions can all hold at once."""
         return self._satisfy(self._nodes(conditions), among)
 
     def needs(self, conditions: Iterable[Condition], among: RowSet) -> dict[Input[Any], RowSet]:
-        """Each input that could decide whether the conditions all hold, with the rows in which it could."""
+        """Return each input that could decide whether the conditions all hold, with the rows in which it could."""
         needs: dict[Input[Any], RowSet] = {}
         for level, rows in sorted(self._deciders(self._nodes(conditions), among).items()):
             for each, blamed in self.diagrams.variables[level].term.blame(self.rows, self.mask(rows)):
@@ -77,7 +77,7 @@ class Batch:
         return needs
 
     def conflicts(self, conditions: Sequence[Condition], among: RowSet) -> Iterator[tuple[tuple[int, ...], RowSet]]:
-        """For rows in which the conditions cannot all hold: the places of some that cannot, with none to spare.
+        """Yield, for rows in which the conditions cannot all hold, the indices of a minimal set that cannot.
 
         The last of them ends the shortest run from the start that cannot hold; the others are found the same way
         among those before it. So a row's answer does not depend on the other rows.
@@ -104,7 +104,10 @@ class Batch:
         return frozenset(self.diagrams[condition] for condition in conditions)
 
     def _taking(self, level: int, cells: int) -> RowSet:
-        """The rows whose value of a variable may lie in any of these cells. An end that is NaN rules nothing out."""
+        """Return the rows whose value of a variable may lie in any of these cells.
+
+        An end that is NaN rules nothing out.
+        """
         key = level, cells
         if key not in self._takers:
             variable = self.diagrams.variables[level]
@@ -127,7 +130,10 @@ class Batch:
         return self._takers[key]
 
     def _cells_of_few(self, level: int) -> dict[int, RowSet]:
-        """The rows, by the cells in which their value of a variable may lie. Either they are few, or all alike."""
+        """Return the rows, by the cells in which their value of a variable may lie.
+
+        Either they are few, or all alike.
+        """
         if level not in self._cells:
             variable, found = self.diagrams.variables[level], dict[int, RowSet]()
             values, edges = self.rows[variable.term], variable.edges
@@ -146,7 +152,7 @@ class Batch:
         return self._cells[level]
 
     def _reach(self, node: Node) -> RowSet:
-        """The rows that can get from a node to TRUE."""
+        """Return the rows that can get from a node to TRUE."""
         if (rows := self._reachable.get(node)) is None:
             rows = 0
             for key, child in self.diagrams.edges(node):
@@ -183,14 +189,14 @@ class Batch:
         return among & able
 
     def _deciders(self, nodes: frozenset[Node], among: RowSet) -> dict[int, RowSet]:
-        """By level, the rows in which changing that variable alone can take the nodes from all true to not."""
+        """Return, by level, the rows in which changing that variable alone can take the nodes from all true to not."""
         deciders: dict[int, RowSet] = {}
         live: dict[Group, RowSet] = {}
         queue: list[tuple[int, int, Group]] = []
         ticket = count()
 
         def enter(left: frozenset[Node], rows: RowSet) -> RowSet:
-            """Send on the rows for which all that is left can hold."""
+            """Pass on, and return, the rows in which every node of `left` can hold."""
             if rows := self._satisfy(left, rows):
                 for part in self._groups.split(left):
                     if part not in live:
@@ -213,7 +219,7 @@ class Batch:
         return deciders
 
     def _escape(self, hold: frozenset[Node], others: frozenset[Node], among: RowSet) -> RowSet:
-        """The rows in which some nodes can all hold while one of the others fails."""
+        """Return the rows in which some nodes can all hold while one of the others fails."""
         pending, unshared = among, hold - others
         for node in others - hold:
             if not pending:

@@ -21,7 +21,7 @@ _shared = lru_cache(maxsize=4_096)
 
 
 def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
-    """NumPy is slow on a long constant, so that is tested but once."""
+    """Return `test` of each value. A constant array is tested only once, since NumPy is slow on it."""
     return np.full(len(values), test(values[:1])) if len(values) > _LONG and values.strides == (0,) else test(values)
 
 
@@ -63,14 +63,14 @@ class Numbers:
         return Numbers(low, low if self.high is self.low else self.high[rows])
 
     def where(self, keep: Mask, other: "Numbers") -> "Numbers":
-        """This column in the rows to keep, and the other in the rest."""
+        """Return this column in the rows to keep, and the other in the rest."""
         if (kept := np.count_nonzero(keep)) in (0, keep.size):
             return self if kept == keep.size else other
         low = np.where(keep, self.low, other.low)
         return Numbers(low, low if self._both_exact(other) else np.where(keep, self.high, other.high))
 
     def _both_exact(self, other: "Numbers") -> bool:
-        """Whether each keeps one array for both ends, so that half the work can be saved."""
+        """Return whether both columns use one array for low and high, so that half the work can be saved."""
         return self.low is self.high and other.low is other.high
 
     def __add__(self, other: "Numbers") -> "Numbers":
@@ -82,13 +82,13 @@ class Numbers:
         return _tidy(low, low if self._both_exact(other) else self.high - other.low)
 
     def __mul__(self, other: "Numbers") -> "Numbers":
-        """For amounts, which are never negative. Nothing times anything is nothing."""
+        """Multiply ranges that are never negative. Zero times an unknown is zero."""
         with np.errstate(invalid="ignore"):
             high = np.where((self.high == 0) | (other.high == 0), 0, self.high * other.high)
             return _tidy(self.low * other.low, high)
 
     def __truediv__(self, other: "Numbers") -> "Numbers":
-        """For amounts, which are never negative. Nothing over anything is nothing."""
+        """Divide ranges that are never negative. Zero over an unknown is zero."""
         with np.errstate(invalid="ignore", divide="ignore"):
             low = np.where(self.low == 0, 0, self.low / other.high)
             return _tidy(low, np.where(self.high == 0, 0, self.high / other.low))
@@ -142,7 +142,7 @@ class Choices:
         return Choices(self.bits[rows])
 
     def where(self, keep: Mask, other: "Choices") -> "Choices":
-        """This column in the rows to keep, and the other in the rest."""
+        """Return this column in the rows to keep, and the other in the rest."""
         if (kept := np.count_nonzero(keep)) in (0, keep.size):
             return self if kept == keep.size else other
         return Choices(np.where(keep, self.bits, other.bits))
@@ -176,14 +176,14 @@ class Texts:
         return Texts(self.codes[rows], self.labels)
 
     def where(self, keep: Mask, other: "Texts") -> "Texts":
-        """This column in the rows to keep, and the other in the rest."""
+        """Return this column in the rows to keep, and the other in the rest."""
         if (kept := np.count_nonzero(keep)) in (0, keep.size):
             return self if kept == keep.size else other
         moved = np.where(other.stated, other.codes + len(self.labels), 0)
         return Texts(np.where(keep, self.codes, moved), [*self.labels, *other.labels])
 
     def names(self) -> "Texts":
-        """The same column with one label for each name, however it was capitalised and spaced."""
+        """Return the same column with one label for each name, however it was capitalised and spaced."""
         distinct = Texts.of(map(name_key, self.labels))
         return distinct.take(self.codes)
 
@@ -197,7 +197,7 @@ Column = Numbers | Choices | Texts
 
 
 def is_constant(column: Numbers | Choices) -> bool:
-    """Whether it was made by `constant`, and so holds its one value but once."""
+    """Return whether a column was made by `constant`, and so stores its one value only once."""
     return (column.bits.strides if isinstance(column, Choices) else column.low.strides + column.high.strides) in (
         (0,),
         (0, 0),

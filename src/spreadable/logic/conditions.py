@@ -27,7 +27,7 @@ class Condition:
         raise TypeError("Join conditions with &, | and ~. A chained comparison needs an & too.")
 
     def called(self, holds: str, fails: str) -> "Named":
-        """The same condition, explained by one of two phrases instead of by its parts."""
+        """Return the same condition, explained by one of two phrases instead of by its parts."""
         return Named(self, holds, fails)
 
     @cached_property
@@ -38,7 +38,7 @@ class Condition:
         return tuple(dict.fromkeys(test for child in self.children for test in child.tests))
 
     def walk(self) -> Iterator["Condition"]:
-        """This condition and every one within it, in the order written, each once."""
+        """Yield this condition and every one within it, in the order written, each once."""
         seen, stack = set(), [self]
         while stack:
             condition = stack.pop()

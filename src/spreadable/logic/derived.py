@@ -127,7 +127,7 @@ class Sole(Choice):
 
 
 def calendar(days: Floats) -> tuple[Floats, Floats]:
-    """The year, and the month and day as `MONTH_DAY`, of each date."""
+    """Return the year, and the month and day as `MONTH_DAY`, of each date."""
     if not len(days):
         return days, days
     whole = np.floor(days).astype(np.int64)

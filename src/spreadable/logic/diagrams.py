@@ -32,7 +32,7 @@ class Diagrams:
     """The diagrams of some conditions and of their parts. Equal functions are the same node."""
 
     def __init__(self, conditions: Sequence[Condition], also: Sequence[Condition] = ()) -> None:
-        """The order of the variables suits `conditions`, which must hold together. `also` are tested singly."""
+        """Order the variables to suit `conditions`, which must hold together. Those in `also` are tested singly."""
         self.variables = _variables(conditions, also)
         self._levels = {variable.term: level for level, variable in enumerate(self.variables)}
         self.readers: Counter[Term[Any]] = Counter()
@@ -58,7 +58,7 @@ class Diagrams:
         return self._compiled[condition]
 
     def edges(self, node: Node) -> list[tuple[tuple[int, int], Node]]:
-        """Each child of a node but FALSE, after the node's level and the set of cells that lead to it."""
+        """Return each child of a node but FALSE, paired with the node's level and the cells that lead to that child."""
         if node not in self._edges:
             cells: dict[Node, int] = {}
             for cell, child in enumerate(self.children[node]):
@@ -76,7 +76,7 @@ class Diagrams:
         return self.excludes(self[a], self.negation(self[b]))
 
     def excludes(self, a: Node, b: Node) -> bool:
-        """Whether no values make both true."""
+        """Return whether no values make both true."""
         if a > b:
             a, b = b, a
         if a <= TRUE or not self.support[a] & self.support[b]:
@@ -110,7 +110,7 @@ class Diagrams:
         return self._node(level, tuple(Node(passing >> cell & 1) for cell in range(self.variables[level].cells)))
 
     def _join(self, decisive: Node, a: Node, b: Node) -> Node:
-        """`a and b` where FALSE is decisive; `a or b` where TRUE is."""
+        """Return `a and b` if `decisive` is FALSE, and `a or b` if it is TRUE."""
         if a > b:
             a, b = b, a
         if a == decisive:
@@ -145,7 +145,7 @@ class Diagrams:
 
 
 def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> list[Variable]:
-    """The terms that most conditions share come first: once they are decided, the rest fall apart into groups."""
+    """Return the variables, most shared first: once those are decided, the rest fall apart into groups."""
     uses = Counter(term for condition in conditions for term in dict.fromkeys(test.term for test in condition.tests))
     edges: dict[Term[Any], set[float]] = {term: set() for term, _ in uses.most_common()}
     for condition in (*conditions, *also):
@@ -164,7 +164,7 @@ class Groups:
         return len(self._groups)
 
     def split(self, nodes: frozenset[Node]) -> tuple["Group", ...]:
-        """The independent groups among nodes that hold no FALSE, smallest first."""
+        """Return the independent groups among nodes that hold no FALSE, smallest first."""
         if nodes not in self._splits:
             clusters: dict[int, list[Node]] = {}
             for node in nodes - {TRUE}:

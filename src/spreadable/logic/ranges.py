@@ -30,11 +30,11 @@ class Range:
 
     @classmethod
     def inside(cls, low: float, high: float) -> "Range":
-        """Between two values, both left out."""
+        """Return the range between two values, both left out."""
         return cls(low + HAIR, high - HAIR)
 
     def words(self, unit: Unit) -> str:
-        """For example "4 ft", "over 20 ft", "6 in or less" or "over 100 to 250 ft"."""
+        """Return the range in words, such as "4 ft", "over 20 ft", "6 in or less" or "over 100 to 250 ft"."""
         if self.low == self.high:
             return unit.after(unit.digits(self.low))
         open_low, open_high = _moved(self.low, HAIR), _moved(self.high, -HAIR)

@@ -38,7 +38,7 @@ class Rows:
         return cast(C, self._values[term])
 
     def given(self, term: "Input[C]") -> C:
-        """The column as it was stated, with its blanks."""
+        """Return the column as it was stated, with its blanks."""
         return cast(C, self.columns[term]) if term in self.columns else term.blanks(self.size)
 
     def stated(self, term: "Input[Any]") -> Mask:
@@ -49,7 +49,7 @@ class Rows:
         return Rows(size, _Taken(self.columns, rows))
 
     def only_in(self, rows: Mask) -> "Rows":
-        """With every other row blank."""
+        """Return a copy in which every row but `rows` is blank."""
         columns: Mapping[Input[Any], Any] = self.columns
         return Rows(self.size, {term: each.where(rows, term.blanks(self.size)) for term, each in columns.items()})
 
@@ -130,7 +130,7 @@ class Term(ABC, Generic[C]):
         return frozenset(self.inputs)
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
-        """The inputs that leave this term uncertain, each with the rows in which it does."""
+        """Yield the inputs that leave this term uncertain, each with the rows in which it does."""
         for operand in self.operands:
             yield from operand.blame(rows, among & rows[operand].uncertain)
 
@@ -172,7 +172,7 @@ class Number(Term[Numbers]):
         return ~(self < limit)
 
     def between(self, low: Quantity, high: Quantity) -> Condition:
-        """Both ends included."""
+        """Return the test that this number is from `low` to `high`, both included."""
         return (self >= low) & (self <= high)
 
     def exactly(self, value: Quantity) -> Condition:

@@ -17,7 +17,7 @@ class Unit:
     size: float = 1
 
     def digits(self, value: float) -> str:
-        """The value as people write it, without the symbol."""
+        """Return the value as people write it, without the symbol."""
         if math.isinf(value):
             return "endless"
         if self is DATE:
@@ -65,7 +65,7 @@ class Quantity:
     unit: Unit
 
     def to(self, unit: Unit) -> float:
-        """Rounded, so that a reading and a limit that are equal in one unit are equal in another."""
+        """Return the value in `unit`, rounded so that two amounts that are equal in one unit are equal in another."""
         if unit.dimension != self.unit.dimension:
             raise TypeError(f"{self} is a {self.unit.dimension}, not a {unit.dimension}")
         return self.value if unit.size == self.unit.size else round(self.value * self.unit.size / unit.size, PLACES)

@@ -36,7 +36,7 @@ class Narrator:
         return not self.is_sure(condition) and not self.is_sure(condition, False)
 
     def reasons(self, condition: Condition, truth: bool = True) -> Iterator[Reason]:
-        """What makes a condition surely true, or surely false. Nothing, if no one part of it does."""
+        """Yield what makes a condition surely true, or surely false. Yield nothing if no one part of it does."""
         match condition:
             case AtMost():
                 yield Reason(self._comparison(condition, truth), (condition.limit,))
@@ -62,7 +62,7 @@ class Narrator:
                 yield Reason(statement(term, self.batch.rows[term].at(self.row)), ())
 
     def supposing(self, condition: Condition, truth: bool = True, *, nested: bool = False) -> str:
-        """What would make an open condition true, or false. The parts that are already so are left out."""
+        """Return what would make an open condition true, or false. The parts that are already so are left out."""
         match condition:
             case Not(inner):
                 return self.supposing(inner, not truth, nested=nested)

@@ -16,7 +16,7 @@ ROTATION_YEARS = 8
 
 @dataclass(frozen=True)
 class Budget:
-    """Every amount is in lb/ac, averaged over the field. Two crops in one year add up."""
+    """One field's needs and credits for one crop year, in lb/ac over the field. Two crops in one year add up."""
 
     field: Field
     year: int
@@ -32,7 +32,7 @@ class Budget:
 
     @property
     def n_limit_binds(self) -> bool:
-        """A2809 sets no cap on the manure N that a legume may have, but a year with any other crop has a limit."""
+        """Whether the year has a crop other than a legume. A2809 sets no cap on a legume's manure N."""
         return not all(each.crop and CROPS[each.crop].fixes_nitrogen for each in self.plantings)
 
     @property
@@ -97,7 +97,7 @@ class Budget:
         return remaining.because(f"{_term(self.n_limit)} limit{taken} = {remaining}", *(tested.steps if tested else ()))
 
     def _beyond_the_credits(self) -> Amount | None:
-        """A pre-sidedress test measures the N from manure and legumes, so only what it finds beyond them is new."""
+        """Return the N that a pre-sidedress test finds beyond the manure and legume credits, which it includes."""
         found = nitrogen.sidedress_credit(self.field, self.plantings[-1], self.n_limit)
         if found is None:
             return None
@@ -123,7 +123,7 @@ class Budget:
         return total(minerals.removal(nutrient, planting) for planting in self.plantings)
 
     def balance(self, nutrient: str) -> Amount:
-        """What was applied less what was removed, over the listed years up to this one."""
+        """Return what was applied less what was removed, over the listed years up to this one."""
         years = [each for each in self.rotation() if each.year <= self.year]
         nets = [(each.year, each.applied(nutrient), each.removal(nutrient)) for each in years]
         return total(
@@ -131,7 +131,7 @@ class Budget:
         )
 
     def applied(self, nutrient: str) -> Amount:
-        """Manure and fertilizer together, without the arithmetic."""
+        """Return the pounds of a nutrient from manure and fertilizer together, without the arithmetic."""
         amounts = [
             self._on_the_field(each, manure.supplied(nutrient, each, self.practice)) for each in self.spreadings()
         ]
@@ -139,7 +139,7 @@ class Budget:
         return total(amounts)
 
     def rotation(self, most: int = ROTATION_YEARS) -> list["Budget"]:
-        """The years with a listed crop that run unbroken through this one: the latest of them, up to `most`."""
+        """Return the budgets of the unbroken run of listed crop years around this one: the latest, up to `most`."""
         listed = {planting.year for planting in self.field.plantings}
         years = [self.year]
         for step in (1, -1):
@@ -171,7 +171,10 @@ class Budget:
 
     @staticmethod
     def _on_the_field(spreading: Spreading, supplied: Amount) -> Amount:
-        """Averaged over the field, in a crop year that it may or may not have fed."""
+        """Return what a pass `supplied`, averaged over the field.
+
+        It starts at 0 if the pass's crop year is in doubt.
+        """
         if spreading.share.low != 1:
             supplied *= Amount.of(spreading.share, spreading.share_lacks)
         if len(spreading.years) != 1:

@@ -115,7 +115,7 @@ class Practice:
     _found: dict[tuple[str, dt.date | None], Analysis] = field(default_factory=dict, init=False)
 
     def analysis(self, source: str, day: dt.date | None) -> Analysis:
-        """The source's latest on or before the day. A later one says only what kind of manure it is."""
+        """Return the source's latest analysis on or before `day`. A later one says only what kind of manure it is."""
         if (source, day) not in self._found:
             named = [each for each in self.analyses if name_key(each.source) == name_key(source)]
             earlier = [each for each in named if each.date is None or (day and each.date <= day)]
@@ -146,7 +146,7 @@ class SoilTest:
 
 
 def latest(samples: Sequence[Sample], until: dt.date) -> SoilTest:
-    """The average of the last sampling up to a date. With none so early, the first one after it; else the undated."""
+    """Return the average of the last sampling up to `until`; else of the first after it; else of the undated."""
     dates = [sample.date for sample in samples if sample.date]
     day = max((each for each in dates if each <= until), default=min(dates, default=None))
     chosen = [
@@ -162,7 +162,7 @@ def latest(samples: Sequence[Sample], until: dt.date) -> SoilTest:
 
 
 def average(results: Sequence[float | None], up_to: float = 0, above: float = 0) -> float | None:
-    """Where the mean is `up_to` a level, the highest samples that lie more than `above` over it are left out.
+    """Return the mean result. If it is at most `up_to`, leave out the highest that lie more than `above` over it.
 
     That is one at most of three or four samples, and two of five or more.
     """

@@ -35,7 +35,7 @@ class Content:
 
 
 def analysis_for(spreading: Spreading, practice: Practice) -> Analysis:
-    """A pass that names no source takes the farm's only source of its form, if there is just one."""
+    """Return a pass's analysis. One that names no source takes the farm's source of its form, if there is just one."""
     source = spreading.source
     if not source:
         alike = {
@@ -54,13 +54,13 @@ def content(nutrient: str, spreading: Spreading, practice: Practice, years_since
 
 
 def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
-    """On the ground that it covered."""
+    """Return the lb/ac of a nutrient that a pass supplies to the ground that it covered, `years_since` years on."""
     found = content(nutrient, spreading, practice, years_since)
     return found.per_unit * _rate(spreading, found)
 
 
 def _rate(spreading: Spreading, found: Content) -> Amount:
-    """In tons, or in thousands of gallons."""
+    """Return a pass's rate per acre, in tons or in thousands of gallons."""
     return (
         Amount.of(spreading.ton_ac, "rate_ton_ac")
         if found.in_tons
@@ -69,7 +69,7 @@ def _rate(spreading: Spreading, found: Content) -> Amount:
 
 
 def explained(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
-    """What is `supplied`, with its arithmetic."""
+    """Return the same amount as `supplied`, with its arithmetic."""
     found = content(nutrient, spreading, practice, years_since)
     rate = _rate(spreading, found)
     amount = found.per_unit * rate
@@ -98,7 +98,7 @@ def _content(
     timings: tuple[str, ...],
     years_since: int,
 ) -> Content:
-    """A test's unit goes with its source's form. Table 9.1's row goes by the solids, where they are known."""
+    """Return the available content. A test's unit follows its source's form, and Table 9.1's row the solids."""
     in_tons, tested = forms == ("solid",), getattr(analysis, nutrient)
     if len(forms) > 1 or (tested is None and "biosolids" in analysis.species):
         return Content(Amount.unknown("form" if len(forms) > 1 else "manure_analysis"), in_tons, from_the_book=False)

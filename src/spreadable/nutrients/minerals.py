@@ -68,7 +68,7 @@ def category(nutrient: str, ppm: int, level: str, group: str) -> str:
 def _rate(
     nutrient: str, crop: Crop, goal: float | None, ppm: int, level: str, group: str, irrigated: bool
 ) -> tuple[float, str]:
-    """The rotation's most demanding crop sets the level. Irrigation raises level 1 to 2."""
+    """Return the recommended lb/ac and its source. Irrigation raises demand level 1 to 2."""
     level = max(level, "2") if irrigated else level
     name = category(nutrient, ppm, level, group)
     table = "7.1" if nutrient == "p2o5" else "7.2"
@@ -89,7 +89,7 @@ def _rate(
 
 
 def removal(nutrient: str, planting: Planting) -> Amount:
-    """By the actual yield once it is known, and until then by the goal."""
+    """Return the lb/ac that the harvest removes: by the actual yield once it is known, and until then by the goal."""
     harvest = planting.yield_goal if planting.actual_yield is None else planting.actual_yield
     if planting.crop is None or harvest is None:
         return Amount.unknown("crop" if planting.crop is None else "yield_goal")

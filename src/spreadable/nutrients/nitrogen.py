@@ -21,7 +21,7 @@ LEGUME_CAPS = {"seeding": 100, "established": 155}
 def need(
     field: Field, planting: Planting, before: Planting | None, om_pct: float | None, ratio: float
 ) -> tuple[Amount, Amount]:
-    """The recommended rate, and the most that may be supplied."""
+    """Return the recommended rate, and the most that may be supplied."""
     if planting.crop is None:
         return Amount.unknown("crop"), Amount.unknown("crop")
     previous = CROPS[before.crop].family if before and before.crop else None
@@ -72,7 +72,7 @@ def _by_organic_matter(crop: Crop, om_pct: float, goal: float | None) -> tuple[f
 
 
 def _mrtn(name: str, soil: str, after: str, ratio: float, end: str) -> tuple[float, str]:
-    """A ratio between two columns takes the nearer."""
+    """Return the MRTN rate and its source. A price ratio between two columns takes the nearer."""
     row = min(rows(name, soil=soil, after=after), key=lambda each: abs(float(each["ratio"]) - ratio))
     which = {"rate": "the MRTN rate", "low": "the low end of the range", "high": "the top of the range"}[end]
     return float(row[end]), f"{row[end]}, {which} at a price ratio of {row['ratio']}"
@@ -111,7 +111,7 @@ def _wheat(crop: Crop, ratio: float, end: str, group: str, after: str, om_pct: f
 
 
 def legume_credit(field: Field, year: int) -> Amount:
-    """The first year's credit from last year's last crop, and the second year's from the forage before that."""
+    """Return the first year's credit from last year's last crop, and the second year's from the forage before that."""
     grown, last, before = field.grown(year), field.grown(year - 1), field.grown(year - 2)
     crops = [CROPS[each.crop] for each in grown if each.crop]
     if crops and all(crop.fixes_nitrogen for crop in crops):
@@ -141,7 +141,7 @@ def _is_forage(planting: Planting) -> bool:
 
 
 def follows_a_cutting(grown: Sequence[Planting]) -> bool:
-    """Whether a year's forage legume is killed for a summer crop, as when corn is planted after the first cut."""
+    """Return whether a year's forage legume is killed for a summer crop, as when corn follows the first cut."""
     if len(grown) < 2 or not _is_forage(grown[-2]) or grown[-1].crop is None:
         return False
     return CROPS[grown[-1].crop].family in ("corn", "other")
@@ -164,7 +164,7 @@ def _first_year(field: Field, earlier: Planting, later: Planting) -> Amount:
 
 
 def _column(group: str, *, tall: bool) -> str:
-    """Organic soils have no column, and take the higher credit of loamy ones."""
+    """Return the column of the legume table. Organic soils have none, and take the higher credit of loamy ones."""
     return f"{'sandy' if group == 'sandy' else 'loamy'}_{'tall' if tall else 'short'}"
 
 
@@ -187,7 +187,7 @@ def _grain_legume(crop: str, group: str) -> tuple[float, str]:
 
 
 def sidedress_credit(field: Field, planting: Planting, limit: Amount) -> Amount | None:
-    """What a pre-sidedress nitrate test finds. It is calibrated for corn on loamy soil."""
+    """Return what a pre-sidedress nitrate test finds. It is calibrated for corn on loamy soil."""
     if planting.psnt_ppm is None or field.soil_group != ("loamy",) or "corn" not in (planting.crop or "").split():
         return None
     ppm = planting.psnt_ppm

@@ -12,7 +12,7 @@ from spreadable.logic.units import COUNT
 
 @dataclass(frozen=True, slots=True)
 class Amount:
-    """A range, since a rate or a share may be known only within bounds."""
+    """Pounds an acre, as a range, since a rate or a share may be known only within bounds."""
 
     low: float
     high: float
@@ -40,7 +40,7 @@ class Amount:
         return self._with(other, self.low - other.high, self.high - other.low)
 
     def __mul__(self, other: "Amount | float") -> "Amount":
-        """Nothing times anything is nothing."""
+        """Multiply two amounts. Zero times an unknown is zero."""
         factor = other if isinstance(other, Amount) else Amount(other, other)
         return self._with(factor, self.low * factor.low, self.high and factor.high and self.high * factor.high)
 
@@ -76,7 +76,7 @@ def total(amounts: Iterable[Amount]) -> Amount:
 
 
 def over(look_up: Callable[..., tuple[float, str]], options: Mapping[str, Sequence[Any]]) -> Amount:
-    """A figure and its source for every combination of what some facts may be, in the order of `options`.
+    """Return the range of what `look_up` gives over every combination of the values in `options`.
 
     A fact is lacking only if changing it alone can change the figure.
     """

@@ -27,7 +27,7 @@ class ToConfirm:
 
 
 def items(provisions: Iterable[Provision]) -> dict[ToConfirm, list[str]]:
-    """Each once, in the order of the code, with the rules that rest on it."""
+    """Return each recalled figure or wording once, in the order of the code, with the rules that rest on it."""
     found: dict[ToConfirm, list[str]] = {}
     worded: dict[str, ToConfirm] = {}
     for provision in provisions:
@@ -37,7 +37,7 @@ def items(provisions: Iterable[Provision]) -> dict[ToConfirm, list[str]]:
 
 
 def _recalled(provision: Provision, worded: dict[str, ToConfirm]) -> Iterator[ToConfirm]:
-    """A clause has no summary, so that of the first provision to hold it stands in."""
+    """Yield a provision's recalled parts. A clause borrows the summary of the first provision that holds it."""
     if provision.evidence is RECALLED:
         yield ToConfirm(provision.cite, "wording", provision.summary)
     for each in provision.walk():

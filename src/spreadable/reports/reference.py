@@ -154,7 +154,7 @@ def _substance(provision: Provision) -> object:
 
 
 def _section(provision: Provision, shown: set[Figure], suffix: str = "") -> Iterator[str]:
-    """A figure is listed under the first provision that uses it."""
+    """Yield a provision's Markdown. Figures already `shown` are left out, and the rest are added to it."""
     yield from ("", f"### {provision.name}{suffix}", "")
     yield f"**{provision.cite}**, {provision.kind.value}, {provision.evidence}. {provision.summary}"
     if lines := [line for each in conditions(provision) for line in each.lines()]:

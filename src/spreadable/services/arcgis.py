@@ -31,7 +31,7 @@ Box = tuple[int, int, int, int]
 
 
 def boxes(ground: Geometry, side: int, step: int = 1) -> Iterator[Box]:
-    """Together they cover the ground. None overlaps another or is over `side` across, and edges fall on `step`."""
+    """Yield boxes that cover the ground without overlap, at most `side` across, with edges on multiples of `step`."""
     west, south, east, north = rounded_out(ground, step)
     for x in range(west, east, side):
         for y in range(south, north, side):
@@ -78,7 +78,7 @@ class FeatureLayer:
         ]
 
     def near(self, ground: Geometry) -> list[Feature]:
-        """Every feature that touches the ground, and some beside it."""
+        """Return every feature that touches the ground, and some beside it."""
         asked, keyed = list(boxes(ground, _SIDE)), dict[int, str]()
         for box in asked:
             keyed |= self._ids(box)
@@ -100,7 +100,7 @@ class FeatureLayer:
         raise unusable(self._address, "did not say how many features it has", LATER)
 
     def _ids(self, box: Box) -> dict[int, str]:
-        """Each with the name of the column that holds it."""
+        """Return the ids of the features in a box, each with the name of the column that holds ids."""
         within: Query = {
             "geometry": ",".join(map(str, box)),
             "geometryType": "esriGeometryEnvelope",
@@ -117,7 +117,7 @@ class FeatureLayer:
         return dict.fromkeys(ids, str(key))
 
     def _features(self, ids: list[int], key: str) -> Iterator[Feature]:
-        """A server may cut a page short, and is then asked for the rest."""
+        """Yield the features with these ids. A server that cuts a page short is asked for the rest."""
         while ids:
             page = self._page(ids[:_PAGE], key)
             if not page:
@@ -163,7 +163,7 @@ def _flat(points: list[Any]) -> list[tuple[float, float]]:
 
 
 def _area(rings: list[shapely.Polygon]) -> Geometry:
-    """Outer rings and holes come mixed. A hole runs counter-clockwise, inside a larger ring."""
+    """Return the area that mixed outer rings and holes enclose. A hole runs counter-clockwise, inside a larger ring."""
     area: Geometry = shapely.Polygon()
     for ring in sorted(rings, key=lambda ring: -ring.area):
         filled = shapely.make_valid(ring, method="structure")
@@ -180,7 +180,7 @@ _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 def heights(client: Client, addresses: Sequence[str], ground: Geometry, fields: Geometry) -> Raster:
-    """Of the ground, from the first service that has a height for every part of the fields."""
+    """Return a raster of the ground's heights, from the first service that has one for every part of the fields."""
     faults = []
     for address in addresses:
         try:

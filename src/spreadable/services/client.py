@@ -31,7 +31,7 @@ class _NoAnswerError(ServiceError):
 
 
 class Client(AbstractContextManager["Client"]):
-    """Threads may share one. `busy` adds to the statuses that are worth another try."""
+    """An HTTP client that retries, which threads may share. `busy` adds to the statuses worth another try."""
 
     def __init__(self, settings: Http, busy: Collection[int] = ()) -> None:
         agent = f"spreadable/{__version__} ({settings.contact or 'Wisconsin manure rules'})"
@@ -101,7 +101,7 @@ class Client(AbstractContextManager["Client"]):
 
 
 def as_object(address: str, body: bytes) -> dict[str, Any]:
-    """A reply that must be a JSON object. A notice of maintenance, or a network's sign-in page, is quoted."""
+    """Return a reply as a JSON object, or raise an error that quotes what came instead, such as a sign-in page."""
     if (found := _parsed(body)) is None:
         raise not_the_data(address, body)
     return found
@@ -121,7 +121,7 @@ def _parsed(body: bytes) -> dict[str, Any] | None:
 
 
 def _error_within(body: bytes) -> tuple[int, str] | None:
-    """ArcGIS and the Weather Service each describe an error in JSON, and HTTP may say 200 all the same."""
+    """Return the code and words of an error described in a JSON reply, which may come with HTTP 200."""
     match _parsed(body) if len(body) <= _LONGEST_COMPLAINT else None:
         case {"error": {"code": int(code), **rest}}:
             details = rest.get("details")
@@ -137,7 +137,7 @@ def _words(body: bytes) -> str:
 
 
 def _brief(*parts: object) -> str:
-    """A server's words as one short line, with nothing in it that a terminal would obey."""
+    """Return a server's words as one short line, with nothing in it that a terminal would obey."""
     text = ": ".join(str(part).rstrip(". ") for part in parts if part)
     line = " ".join("".join(each if each.isprintable() else " " for each in text).split()).rstrip(".")
     return line if len(line) <= _QUOTED else f"{line[:_QUOTED]}…"

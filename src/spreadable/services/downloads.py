@@ -31,7 +31,7 @@ class Download:
 
 
 def fetchable(names: Iterable[str]) -> list[Layer]:
-    """With no names, every kind."""
+    """Return the layers with these names, or all if there is none. Raises `InputError` for one with no service."""
     kinds = [name.lower() for name in names]
     if others := [name for name in kinds if name not in KINDS]:
         raise InputError(f'"{others[0]}" cannot be fetched: import it from a file. These can: {", ".join(KINDS)}.')
@@ -39,7 +39,7 @@ def fetchable(names: Iterable[str]) -> list[Layer]:
 
 
 def download(kind: Layer, fields: Geometry, near: Geometry, settings: Settings, folder: Path) -> Download:
-    """All of a kind on the ground `near` the fields. Raises `ServiceError` unless every source sends all it has."""
+    """Save a layer for the ground `near` the fields in `folder`. Raises `ServiceError` if any reply is partial."""
     with Client(settings.http) as client:
         if kind is Layer.ELEVATION:
             write_raster(file := folder / f"{kind}.tif", heights(client, settings.elevation.addresses, near, fields))

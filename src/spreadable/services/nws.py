@@ -37,7 +37,7 @@ class _Forecast:
 
 
 def grid_forecasts(points: Sequence[tuple[float, float]], services: Path | None = None) -> list[bytes]:
-    """For each (latitude, longitude), the gridpoints reply of its cell. Points in one cell get the same object.
+    """Return, for each (latitude, longitude), the gridpoints reply of its cell. Points in one cell get the same object.
 
     `services` is a file of settings. Raises `ServiceError` unless every point has its reply.
     """
@@ -56,7 +56,7 @@ class _Grid:
         """By address. None for a cell that is no more."""
 
     def replies(self, waiting: list[Point]) -> dict[Point, bytes]:
-        """A few points are looked up at a time. The rest of those in their cells then need no request."""
+        """Return each point's forecast. A few are looked up at a time, and others in their cells need no request."""
         found: dict[Point, bytes] = {}
         while waiting:
             asked = waiting[:: -(len(waiting) // -PARALLEL)]
@@ -68,7 +68,7 @@ class _Grid:
         return found
 
     def _renumbered(self, point: Point) -> _Forecast:
-        """Cells get new numbers now and then, and a cache on the way may still give out the old one."""
+        """Return a point's forecast, bypassing caches, which may still give a renumbered cell's old number."""
         (forecast,) = self._forecasts([point], {"Cache-Control": "no-cache"})
         if forecast is None:
             raise unusable(self._address, f"has no forecast for the cell that it names for {_spelled(point)}", LATER)
@@ -81,7 +81,10 @@ class _Grid:
         return [self._cells[cell] for cell in cells]
 
     def _cell_of(self, point: Point, headers: dict[str, str] | None) -> str:
-        """Only the path is taken from the reply, so no reply can send us to another server."""
+        """Return the address of a point's cell.
+
+        Only the path is taken from the reply, so it stays on the same server.
+        """
         address = f"{self._address}/points/{_spelled(point)}"
         match as_object(address, self._client.get(address, headers=headers)):
             case {"properties": {"forecastGridData": str(link)}} if path := _CELL.search(link):

@@ -17,7 +17,7 @@ _UNSURVEYED = 0.001
 
 
 def map_units(client: Client, source: Endpoint, ground: Geometry) -> list[Feature]:
-    """The whole state is surveyed, water too, so a reply that leaves ground out is a partial one."""
+    """Return the soil polygons on the ground. All of the state is surveyed, so a gap raises `ServiceError`."""
     units: dict[str, Feature] = {}
     for box in boxes(ground, _SIDE):
         units |= _units(client, source, box)
@@ -28,7 +28,7 @@ def map_units(client: Client, source: Endpoint, ground: Geometry) -> list[Featur
 
 
 def _units(client: Client, source: Endpoint, box: Box) -> dict[str, Feature]:
-    """The query is built from our own numbers, and from column names that the settings have vetted."""
+    """Return the soil polygons in a box, by key. The query holds only our own numbers and vetted column names."""
     outline = shapely.to_wkt(moved(shape_array([shapely.box(*box)]), STATE, DEGREES)[0], rounding_precision=6)
     query = (
         f"SELECT p.mupolygonkey, p.mupolygongeo.STAsText() AS geom, a.{', a.'.join(source.columns.values())} "

@@ -82,7 +82,7 @@ class Scope:
             yield self.season.holds
 
     def sentence(self, demand: str) -> str:
-        """A demand such as "no {} within 300 ft of a lake", with its subject and its limits put in."""
+        """Return `demand`, such as "no {} within 300 ft of a lake", with its subject and its limits put in."""
         subject = " ".join(filter(None, (_either(self.methods), self.form, "application")))
         bedrock = "Silurian bedrock" if self.silurian else "bedrock"
         words = (
@@ -157,7 +157,7 @@ class Closure(Entry):
     season: Season
 
     def rule(self) -> Rule:
-        """It applies only in its season, so that it is not listed as met for the rest of the year."""
+        """Return the rule. It applies only in its season, so that it is not listed as met for the rest of the year."""
         first, last = self.season.first, self.season.last
         closed = Season(self._figure(first, "first closed day"), self._figure(last, "last closed day"))
         scope = replace(self.scope, season=closed)
@@ -170,7 +170,7 @@ class LocalRateCap(Entry):
     per: str
 
     def rule(self) -> Rule:
-        """Earlier passes count if they are of the kind that is capped, even from before the rule was in force."""
+        """Return the rule. Earlier passes of the capped kind count, even from before it was in force."""
         (form, rate), period = RATES[self.limit.unit], PERIODS[self.per]
         scope, limit = replace(self.scope, form=form), self._figure(self.limit, f"{form} in a {self.per}")
         total = earlier(form, rate, period, counts=scope.covers).with_this if period else rate
@@ -182,7 +182,7 @@ LocalRules = tuple[Entry, ...]
 
 
 def refuse_namesakes(entries: Iterable[Entry], built_in: Iterable[str] = ()) -> None:
-    """A finding is known by its rule's name, so no two rules may share one."""
+    """Raise `InputError` if two rules share a name, since a finding is known by its rule's name."""
     taken = dict.fromkeys(built_in, "by a built-in rule")
     for entry in entries:
         if entry.name in taken:

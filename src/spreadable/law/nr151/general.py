@@ -53,7 +53,7 @@ def provisions() -> Iterator[Provision]:
 
 
 def on_thin_ground_only(rule: Rule) -> Iterator[Provision]:
-    """The rule within the section's scope, and a caution for breaking it on the deeper rest of the same field."""
+    """Yield the rule within the section's scope, and a caution for breaking it on a deeper part of the field."""
     yield replace(rule, applies=in_scope & rule.applies)
     yield Caution(
         name=f"{rule.name}-on-deeper-ground",

@@ -52,7 +52,7 @@ off_the_strip = all_of(*(kept_from(distance) > STRIP for distance in WATERS_AND_
 
 
 def _behind(width: NumberFact, least: Figure, cite_a: str, cite_b: str) -> Condition:
-    """Options 3 and 4: a planted strip that gets no manure, and one of two practices on the rest."""
+    """Return option 3 or 4: a planted strip that gets no manure, and one of two practices on the rest."""
     past = (
         (kept_from(distance) - width).called(f"{distance.label}, less {width.label},")
         for distance in WATERS_AND_WETLANDS
