@@ -18,7 +18,18 @@ FILES = sorted(
 )
 _FLIPS = {ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt), ast.GtE: (ast.Gt, ast.LtE)}
 _ARITHMETIC = {"evaluate", "blame", "operands", "_trusted", "_RATES", "_ABOVE_EVERY_LIMIT", "_A_LEAP_YEAR"}
-_WORDING = {"summary", "reading", "label", "phrases", "means", "defines", "annotation", "returns", "decorator_list"}
+_WORDING = {
+    "summary",
+    "reading",
+    "label",
+    "phrases",
+    "means",
+    "defines",
+    "reworded",
+    "annotation",
+    "returns",
+    "decorator_list",
+}
 """A definition's `means` only lists figures and facts on its page."""
 
 
