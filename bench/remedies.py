@@ -11,9 +11,9 @@ import polars as pl
 from timing import Timing
 
 import spreadable
-from spreadable.checking.mending.remedies import remedied
-from spreadable.checking.report import Workings, workings
+from spreadable.auditing.checked_log import Workings, workings
 from spreadable.judging.answers import results
+from spreadable.remedies.search import remedied
 
 ROWS, RUNS, GOAL_S = 300, 5, 2
 

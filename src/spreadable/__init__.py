@@ -7,23 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spreadable.api.checking import Report, check
     from spreadable.api.farm import Farm
-    from spreadable.checking.check import check
-    from spreadable.checking.report import Report
     from spreadable.errors import InputError, Problem
-    from spreadable.judging.results import Finding, Result
+    from spreadable.evaluate.results import Result
+    from spreadable.judging.outcomes import Finding
 
 __version__ = "0.1.0"
 __all__ = ["Farm", "Finding", "InputError", "Problem", "Report", "Result", "__version__", "check"]
 
 _HOMES = {
-    "check": "checking.check",
-    "Report": "checking.report",
+    "check": "api.checking",
+    "Report": "api.checking",
     "InputError": "errors",
     "Problem": "errors",
     "Farm": "api.farm",
-    "Finding": "judging.results",
-    "Result": "judging.results",
+    "Finding": "judging.outcomes",
+    "Result": "evaluate.results",
 }
 
 

@@ -43,4 +43,4 @@ class Problem:
         return InputError(str(self), *self.actions)
 
     def to_dict(self) -> dict[str, object]:
-        return {key: value for key, value in vars(self).items() if key != "actions"}
+        return vars(self) | {"actions": [{"action": type(each).__name__, **vars(each)} for each in self.actions]}

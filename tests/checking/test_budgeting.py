@@ -3,7 +3,7 @@
 import pytest
 
 import spreadable
-from spreadable.checking.budgeting.budgets import budgets
+from spreadable.planning.field_budgets import budgets
 from spreadable.store.loading import load
 
 CORN = [{"field": "Home", "crop_year": year, "crop": "corn grain", "yield_goal": 180} for year in (2025, 2026, 2027)]

@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 import spreadable
-from spreadable.checking.restrictions import restrictions
+from spreadable.planning.farm_maps import restrictions
 
 WEST, SOUTH, SIDE = 710_000, 450_000, 1_320 * 0.3048
 """A quarter of a quarter section: 40 acres."""

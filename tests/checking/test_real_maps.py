@@ -7,8 +7,8 @@ import pytest
 import shapely
 
 import spreadable
-from spreadable.checking.restrictions import restrictions
 from spreadable.facts.soil import slope_pct
+from spreadable.planning.farm_maps import restrictions
 
 HECTARE = 10_000 / 4_046.8564224
 

@@ -6,11 +6,11 @@ import shlex
 
 import pytest
 
-from spreadable.checking.asking.answers import Answers
-from spreadable.checking.asking.interview import Interview
-from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import read_law
+from spreadable.evaluate.answers import Answers
+from spreadable.files.job_logs import Inputs
 from spreadable.files.settings import read_settings
+from spreadable.questions.interview import Interview
 
 PASSES = [
     {"date": "2026-10-14", "field": "North", "rate_gal_ac": 6_000},

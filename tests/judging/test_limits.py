@@ -7,7 +7,7 @@ import pytest
 from judging.logs import EMERGENCY, SOLID, SURFACE, apart, check, judged, random_pass
 
 from spreadable.judging.amounts import RATES
-from spreadable.judging.results import Limit
+from spreadable.judging.outcomes import Limit
 from spreadable.law import books
 from spreadable.logic.diagrams import TRUE
 

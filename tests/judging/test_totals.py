@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from judging.logs import LAWFUL, SOLID, check, judged
 
-from spreadable.checking.report import workings
+from spreadable.auditing.checked_log import workings
 from spreadable.judging.overlap import Ground, Windows, overlap
 from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Numbers

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from judging.logs import LAWFUL, SOLID, SURFACE, apart, check, judged, random_log, random_pass
 
-from spreadable.checking.report import workings
+from spreadable.auditing.checked_log import workings
 from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.answers import results

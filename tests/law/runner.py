@@ -11,13 +11,11 @@ import numpy as np
 from law.cases import SCENARIOS
 
 import spreadable
-from spreadable.checking.asking.answers import Answers
-from spreadable.checking.inputs import Inputs
-from spreadable.checking.report import workings
 from spreadable.errors import Problem
-from spreadable.judging.answers import results
-from spreadable.judging.applications import Applications
-from spreadable.judging.results import Result
+from spreadable.evaluate.evaluation import evaluate
+from spreadable.evaluate.results import Result
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.job_logs import read_job_logs
 from spreadable.law.books import load
 from spreadable.store import loading
 
@@ -42,21 +40,21 @@ class Trial:
             log = [_on_own_field(row, numbers[case]) for case in cases for row in case.log]
         else:
             log = [row | {"farm": f"{row['farm']} {numbers[case]}"} for case in cases for row in case.log]
-        self._report = Inputs.read(law, log, farm=_farm(file) if cases[0].tables else None).check({}, Answers())
-        self.judgement = workings(self._report).judgement
+        self._logs = read_job_logs(log)
+        self.evaluation = evaluate(law, _farm(file) if cases[0].tables else FarmSnapshot(), self._logs.jobs)
         self._starts = list(accumulate((len(case.log) for case in cases), initial=0))
         self.judged = np.array([start + case.judged for start, case in zip(self._starts, cases, strict=False)])
         """Each case's own row."""
-        assert self.judgement.size == len(log)
+        assert self.evaluation.jobs.size == len(log)
 
     @cached_property
     def answers(self):
         found = {}
-        judged = results(Applications(self.judgement, self.judged))
+        judged = self.evaluation.results(self.judged)
         for case, result in zip(self.cases, judged, strict=True):
             first = int(result.id) - case.judged
             lines = {None, *range(first, first + len(case.log))}
-            said = (self._report.problems, self._report.warnings)
+            said = (self._logs.problems + self.evaluation.problems, self._logs.warnings + self.evaluation.warnings)
             found[case] = Answer(result, *([each for each in some if each.row in lines] for some in said))
         return found
 
@@ -68,7 +66,7 @@ def cases_of(file, edition):
 @cache
 def answers(file, edition):
     cases = cases_of(file, edition)
-    return Trial(load(FILES[file], edition).snapshot, file, cases).answers if cases else {}
+    return Trial(load(FILES[file], edition), file, cases).answers if cases else {}
 
 
 @cache

@@ -1,24 +1,30 @@
 """The audit of one farm."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from spreadable.auditing.digest import digest, digest_of_a_log
-from spreadable.auditing.judged import JudgedLog
-from spreadable.auditing.storage import Balance, balances
-from spreadable.auditing.tracks import Tracked
-from spreadable.checking.inputs import Inputs
+import numpy as np
+
+from spreadable.actions import NameColumn
+from spreadable.auditing.fingerprint import digest, digest_of_a_log
+from spreadable.auditing.storage_balance import Balance, balances
 from spreadable.errors import Problem
-from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.results import Result, detached
+from spreadable.evaluate.tracks import JudgedTrack
+from spreadable.facts.farm import cafo
+from spreadable.farm.snapshot import FarmSnapshot, occasions
+from spreadable.files.job_logs import JobLogs
 from spreadable.files.settings import read_settings
-from spreadable.judging.results import Outcome, Result
+from spreadable.judging.known import Settings
+from spreadable.judging.outcomes import Outcome
 from spreadable.law.books import Law
-from spreadable.law.nr243.record_keeping import RequiredEntry
+from spreadable.law.nr243.record_keeping import ITEMS, RequiredEntry
+from spreadable.logic.columns import Ints
 from spreadable.progress import Progress
 from spreadable.store.loading import StoredFarm
-
-_NAME_THEM = "Say what one holds with --column THEIRS=OURS."
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class Audit:
     year: int | None
     digest: str
     results: Sequence[Result]
-    tracked: Sequence[Tracked]
+    tracked: Sequence[JudgedTrack]
     lacking: Mapping[RequiredEntry, Sequence[str]]
     """The ids of the applications that lack each record."""
     incomplete: Counter[str]
@@ -69,62 +75,98 @@ class Audit:
 
 
 def audit(
-    stored: StoredFarm,
     law: Law,
+    stored: StoredFarm,
     settings: Mapping[str, object],
     year: int | None = None,
     compared: Law | None = None,
     progress: Progress | None = None,
 ) -> Audit:
-    farm = stored.snapshot
-    log = JudgedLog.of(farm, law, settings, year, progress)
-    found = _audit(farm.name, law, year, log, JudgedLog.of(farm, compared, settings, year) if compared else None)
+    """Return the audit of a farm's log, or of the passes that may have fed one crop `year`."""
+    farm, stated = stored.snapshot, read_settings(settings)
+    whole = evaluate_log(law, farm, stated, progress)
+    log = whole if year is None else evaluate(law, farm, Jobs.logged(farm, in_crop_year(whole, year), stated))
     return replace(
-        found,
+        _audit(farm.name, log, np.arange(log.jobs.size), year, compared),
         farm=farm,
         digest=digest(stored, law, [dict(settings), year, compared and compared.edition]),
-        storage=balances(farm, log.case.judgement if log.case else None, year),
-        compared=compared,
+        storage=balances(whole, year),
     )
 
 
-def audit_log(inputs: Inputs, settings: Mapping[str, object], year: int | None, compared: Law | None) -> Audit:
-    stated, tables = read_settings(settings), inputs.log.tables
-    gathered = inputs.gather(stated)
-    other = JudgedLog(replace(inputs, law=compared).gather(stated).case, year) if compared else None
-    found = _audit(inputs.log.farms[0], inputs.law, year, JudgedLog(gathered.case, year), other)
+def audit_log(law: Law, logs: JobLogs, settings: Mapping[str, object], year: int | None, compared: Law | None) -> Audit:
+    """Return the audit of a plain log."""
+    log = evaluate(law, FarmSnapshot(), replace(logs.jobs, settings=read_settings(settings)))
+    found = _audit(logs.jobs.tables[0].farm, log, in_crop_year(log, year), year, compared)
+    naming = (NameColumn("THEIRS", "OURS"),)
     ignored = (
-        Problem(f"These columns were ignored: {', '.join(each.ignored)}.", _NAME_THEM, each.file, each.sheet)
-        for each in tables
+        Problem(
+            f"These columns were ignored: {', '.join(each.ignored)}.",
+            "Say what one holds.",
+            each.file,
+            each.sheet,
+            actions=naming,
+        )
+        for each in logs.logs
         if each.ignored
     )
     return replace(
         found,
-        digest=digest_of_a_log(inputs.log, inputs.law, [dict(settings), year, compared and compared.edition]),
-        problems=gathered.problems,
-        warnings=list(dict.fromkeys((*ignored, *gathered.warnings, *found.warnings))),
-        compared=compared,
+        digest=digest_of_a_log(logs.jobs, law, [dict(settings), year, compared and compared.edition]),
+        problems=[*logs.problems, *log.problems],
+        warnings=list(dict.fromkeys((*ignored, *logs.warnings, *found.warnings))),
     )
 
 
-def _audit(name: str, law: Law, year: int | None, log: JudgedLog, other: JudgedLog | None) -> Audit:
-    """What the applications alone show."""
-    results, others = log.results, other.results if other else {}
+def evaluate_log(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progress | None = None) -> Evaluation:
+    """Evaluate every entry of the farm's log."""
+    return evaluate(law, farm, Jobs.logged(farm, np.arange(farm.log.size), settings), progress=progress)
+
+
+def evaluate_entries(law: Law, farm: FarmSnapshot, entries: Collection[int]) -> Evaluation:
+    """Evaluate some of the log's entries, by their numbers; or, given none, the passes that have tracks."""
+    if entries:
+        chosen = np.isin(farm.entries, list(entries))
+    else:
+        tracked = set(occasions(farm.tables["track"], farm.field_names))
+        chosen = np.array([each in tracked for each in occasions(farm.log, farm.field_names)])
+    return evaluate(law, farm, Jobs.logged(farm, np.flatnonzero(chosen), {}))
+
+
+def in_crop_year(log: Evaluation, year: int | None) -> Ints:
+    """Return the places of the passes that may have fed a crop `year`, or of all."""
+    return np.flatnonzero(~(log.crop_years.low > (year or np.nan)) & ~(log.crop_years.high < (year or np.nan)))
+
+
+def missing_records(log: Evaluation, places: Ints) -> dict[RequiredEntry, list[int]]:
+    """Return which of the passes at `places` lack each record. A farm that has no permit needs none."""
+    rows = log.recorded.take(places)
+    bound = rows[cafo].may_be(cafo.bits("yes"))
+    return {item: lacking for item in ITEMS if (lacking := places[item.lacking(rows) & bound].tolist())}
+
+
+def _audit(name: str, log: Evaluation, places: Ints, year: int | None, compared: Law | None) -> Audit:
+    """Return what the passes alone show."""
+    results = dict(zip(places.tolist(), detached(log.results(places)), strict=True))
+    lacking, differences = missing_records(log, places), []
+    if compared:
+        other = evaluate(compared, log.farm, log.jobs)
+        differing = places[other.verdicts.codes[places] != log.verdicts.codes[places]]
+        theirs = detached(other.results(differing))
+        differences = [Difference(results[at], each) for at, each in zip(differing.tolist(), theirs, strict=True)]
     return Audit(
         name=name,
         farm=None,
-        law=law,
+        law=log.law,
         year=year,
         digest="",
         results=list(results.values()),
-        tracked=log.tracked,
-        lacking={item: [results[at].id for at in places] for item, places in log.lacking.items()},
-        incomplete=Counter(results[at].farm for at in set().union(*log.lacking.values())),
+        tracked=log.tracks,
+        lacking={item: [results[at].id for at in own] for item, own in lacking.items()},
+        incomplete=Counter(results[at].farm for at in set().union(*lacking.values())),
         storage=[],
         problems=[],
         warnings=list(dict.fromkeys(log.warnings)),
-        compared=None,
-        differences=[
-            Difference(results[at], each) for at, each in others.items() if each.verdict != results[at].verdict
-        ],
+        compared=compared,
+        differences=differences,
     )

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from spreadable.judging.results import Finding, Outcome, Result, Verdict
+from spreadable.evaluate.results import Result
+from spreadable.judging.outcomes import Finding, Outcome, Verdict
 from spreadable.law.rule import RECALLED, Evidence
 
 

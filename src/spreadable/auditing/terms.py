@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from spreadable.auditing.audit import Audit, audit, audit_log
-from spreadable.checking.inputs import Inputs
 from spreadable.errors import InputError
+from spreadable.files.job_logs import read_one_of_many
 from spreadable.files.local_rules import parse_local
 from spreadable.files.settings import read_settings
 from spreadable.law import books
@@ -29,7 +29,7 @@ class Terms:
     def vet(self) -> None:
         """Raises now what would otherwise be held against every farm."""
         if self.compare == self.edition:
-            raise InputError(f"--compare must name another edition than {self.edition}, which is the one audited.")
+            raise InputError(f"The edition to compare must be another than {self.edition}, which is the one audited.")
         self._law(self.edition), self._law(self.compare or self.edition), read_settings(self.settings)
 
     @property
@@ -40,8 +40,8 @@ class Terms:
         """Of a farm file or a plain log. A farm with no name of its own takes this one, or else the file's."""
         compared = self._law(self.compare) if self.compare else None
         if is_database(file):
-            return audit(load(file).named(name), self.law, self.settings, self.year, compared, progress)
-        return audit_log(Inputs.of_a_log(self.law, file, self.columns, name), self.settings, self.year, compared)
+            return audit(self.law, load(file).named(name), self.settings, self.year, compared, progress)
+        return audit_log(self.law, read_one_of_many(file, self.columns, name), self.settings, self.year, compared)
 
     def _law(self, edition: str) -> books.Law:
         return books.load(self.rules, edition, [parse_local(*file) for file in self.local.items()])

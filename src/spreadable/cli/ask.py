@@ -14,17 +14,17 @@ from pathlib import Path
 
 import click
 
-from spreadable.checking.asking.interview import Interview
-from spreadable.checking.asking.prompts import Prompt
-from spreadable.checking.report import Report
+from spreadable.auditing.checked_log import Report
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, Level, NumberFact
 from spreadable.files.cells.words import Unreadable
 from spreadable.files.safe_writing import saving
 from spreadable.judging.known import words
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.logic.terms import NO_YES
 from spreadable.logic.units import DATE
+from spreadable.questions.interview import Interview
+from spreadable.questions.prompts import Prompt
 from spreadable.reports.digest import headline
 from spreadable.reports.layout import WIDTH, plain
 

@@ -23,7 +23,7 @@ def budget(
     farm: Path, year: int, fields: tuple[str, ...], settings: Pairs, printed: Format | None, output: Path | None
 ) -> None:
     """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
-    from spreadable.checking.budgeting.budgets import budgets
+    from spreadable.planning.field_budgets import budgets
     from spreadable.reports.budget import text
     from spreadable.reports.budget.summary import Summary
     from spreadable.store.loading import load

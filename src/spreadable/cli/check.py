@@ -46,9 +46,9 @@ def check(
     output: Path | None,
 ) -> None:
     """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
-    from spreadable.checking.asking.answers import Answers, read_answers
-    from spreadable.checking.inputs import Inputs
     from spreadable.checking.options import read_law
+    from spreadable.evaluate.answers import Answers, read_answers
+    from spreadable.files.job_logs import Inputs
     from spreadable.files.safe_writing import refuse_to_overwrite, saving
     from spreadable.files.settings import read_settings
     from spreadable.reports.digest import headline
@@ -66,7 +66,7 @@ def check(
     with zoning() as progress:
         read = Inputs.read(law, list(logs) or None, fields=fields, farm=farm, columns=columns, progress=progress)
         if ask:
-            from spreadable.checking.asking.interview import Interview
+            from spreadable.questions.interview import Interview
 
             interview = Interview(read, stated, sheet)
         report = interview.report if ask else read.check(stated, sheet)
@@ -100,7 +100,7 @@ def _options_to_repeat() -> Iterator[str]:
 
 
 def _refuse_to_lose_answers(questions: Path, answers: Path | None, output: Path | None) -> None:
-    from spreadable.checking.asking.answers import read_answers
+    from spreadable.evaluate.answers import read_answers
 
     by_ending(questions, {".xlsx": None})
     if output and output.resolve() == questions.resolve():

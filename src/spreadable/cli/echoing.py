@@ -8,7 +8,7 @@ import click
 from spreadable.cli.flags import with_flags
 
 if TYPE_CHECKING:
-    from spreadable.checking.report import Report
+    from spreadable.auditing.checked_log import Report
     from spreadable.errors import Problem
     from spreadable.store.changes import Receipt
 

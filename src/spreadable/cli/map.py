@@ -29,7 +29,7 @@ def map_(
 ) -> None:
     """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
     from spreadable.checking.options import today
-    from spreadable.checking.restrictions import restrictions
+    from spreadable.planning.farm_maps import restrictions
     from spreadable.reports.maps import text
     from spreadable.reports.maps.atlas import Atlas
 

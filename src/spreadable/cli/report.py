@@ -12,7 +12,7 @@ from spreadable.cli.views import Views
 from spreadable.errors import InputError
 
 if TYPE_CHECKING:
-    from spreadable.planning.orders import Orders
+    from spreadable.planning.job_sheets import Orders
 
 _FOR_THE_MACHINE = {"job-sheet": (".pdf", ".kmz"), "prescription": (".zip", ".shp", ".xml")}
 _RECORDS = Views("documents", ".xlsx", ".pdf", ".csv", ".json", ".txt")
@@ -58,8 +58,8 @@ def report(
         _RECORDS.deliver(write(contents, settings, fields, year), printed, output)
         return
 
-    from spreadable.planning.job import Job
-    from spreadable.planning.orders import orders, planned
+    from spreadable.planning.job_sheets import orders, planned
+    from spreadable.planning.usual_job import Job
 
     if year or printed not in (None, Format.TEXT):
         raise InputError(f"A {kind} takes no --year or --format. Give its day with --set date=, and its file with -o.")

@@ -70,3 +70,8 @@ class Forecast:
 
 def local(moment: float) -> dt.datetime:
     return dt.datetime.fromtimestamp(moment, WISCONSIN)
+
+
+def today() -> dt.date:
+    """Return the date in Wisconsin."""
+    return dt.datetime.now(WISCONSIN).date()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +10,14 @@ import numpy as np
 from spreadable.actions import Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
-from spreadable.facts.fact import Fact, NumberFact
+from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import Forecast
+from spreadable.farm.agronomy import Agronomy
 from spreadable.farm.kinds import TableKind
+from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.known import Value
-from spreadable.land.site import Features, Raster, Site, Zones
-from spreadable.logic.columns import Ints, name_key
+from spreadable.land.site import Features, Raster, Site
+from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows
 
 
@@ -36,13 +37,6 @@ class KeptForecast:
     def forecast(self) -> Forecast:
         return self.unpack()
 
-    def served(self, name: str) -> bool:
-        return name_key(name) in self._keys
-
-    @cached_property
-    def _keys(self) -> set[str]:
-        return set(map(name_key, self.fields))
-
 
 def _no_rows() -> Rows:
     return Rows(0, {})
@@ -53,8 +47,6 @@ class FarmSnapshot:
     """All that a verdict may rest on. `FarmSnapshot()` is a farm that holds nothing."""
 
     name: str = ""
-    file: str = ""
-    """The name of the farm's file, which an answer gives as the source of a field's facts."""
     settings: Mapping[Fact[Any], Value] = field(default_factory=dict)
     """The farm's own facts, which yield to those from anywhere else."""
     site: Site = field(default_factory=lambda: Site(Features(np.empty(0, object), [], _no_rows())))
@@ -74,8 +66,34 @@ class FarmSnapshot:
     """What the farm lacks."""
     origins: Sequence[str] = ()
     """A line for each import of a layer, with its file and date."""
-    zoned: tuple[Mapping[NumberFact, Sequence[float]], Zones] | None = None
-    """Some cuts, and every field's zones at them, where many jobs are to be judged on one map."""
+
+    @property
+    def log(self) -> Rows:
+        return self.tables[TableKind.LOG]
+
+    @cached_property
+    def field_names(self) -> Names:
+        """The fields in their order, and then every other name that a table gives a field."""
+        listed = Names(self.fields[soil.field].at(row) for row in range(self.fields.size))
+        return listed.adding(*(rows[soil.field] for rows in self.tables.values()))
+
+    @cached_property
+    def source_names(self) -> Names:
+        return Names().adding(*(rows[work.source] for rows in self.tables.values()))
+
+    @cached_property
+    def log_fields(self) -> Ints:
+        """For each row of the log, the place of its field."""
+        return self.field_names.places(self.log[soil.field])
+
+    @cached_property
+    def served_by(self) -> dict[KeptForecast, set[int]]:
+        """The places of the fields that each forecast served."""
+        return {each: set(map(self.field_names.place, each.fields)) - {NOWHERE} for each in self.forecasts}
+
+    @cached_property
+    def agronomy(self) -> Agronomy:
+        return Agronomy(self.tables, self.field_names, self.source_names)
 
     @property
     def unbounded(self) -> list[str]:
@@ -84,24 +102,23 @@ class FarmSnapshot:
 
     def places_of(self, chosen: Sequence[str]) -> list[int]:
         """Return the rows of `fields` that have the chosen names; or every row, if none is chosen."""
-        names = [self.fields[soil.field].at(row) for row in range(self.fields.size)]
-        if not names:
+        if not self.fields.size:
             raise InputError("The farm has no fields. Import them first.", Import("fields"))
-        places = {name_key(name): place for place, name in enumerate(names)}
-        for name in chosen:
-            if name_key(name) not in places:
-                (nearest,) = get_close_matches(name, names, 1, 0)
+        places = list(map(self.field_names.place, chosen))
+        for name, place in zip(chosen, places, strict=True):
+            if not 0 <= place < self.fields.size:
+                nearest = Names().adding(self.fields[soil.field]).nearest(name)
                 raise InputError(f'The farm has no field "{name}". The nearest is "{nearest}".')
-        return list(dict.fromkeys(places[name_key(name)] for name in chosen or names))
+        return list(dict.fromkeys(places or range(self.fields.size)))
 
 
-def occasions(rows: Rows) -> list[tuple[str, float]]:
-    """Return each row's field and day. A track and an entry of the log that share them are one application."""
-    days, names = np.floor(rows[work.date].low).tolist(), rows[soil.field]
-    return [(name_key(names.at(row)), day) for row, day in enumerate(days)]
+def occasions(rows: Rows, fields: Names) -> list[tuple[int, float]]:
+    """Return each row's place among `fields`, and its day. A track and an entry that share both are one pass."""
+    return list(zip(fields.places(rows[soil.field]).tolist(), np.floor(rows[work.date].low).tolist(), strict=True))
 
 
-def unlogged(tracks: Rows, log: Rows) -> Ints:
+def unlogged(tracks: Rows, log: Rows, fields: Sequence[str]) -> Ints:
     """Return the rows of `tracks` that the log has no entry for. They count as applications of their own."""
-    logged = set(occasions(log)) if tracks.size else set()
-    return np.flatnonzero([each not in logged for each in occasions(tracks)])
+    names = Names(fields).adding(tracks[soil.field])
+    logged = set(occasions(log, names)) if tracks.size else set()
+    return np.flatnonzero([each not in logged for each in occasions(tracks, names)])

@@ -57,6 +57,23 @@ TONS = Measure(rate_ton_ac, total_ton, load_ton)
 RATES = (rate_gal_ac, rate_ton_ac)
 
 
+def has_amount(rows: Rows) -> Mask:
+    """Return the rows that say in any form how much was spread."""
+    return GALLONS.given(rows) | TONS.given(rows) | rows.stated(loads)
+
+
+def hauled(rows: Rows, open_acres: Numbers, measure: Measure) -> Numbers:
+    """Return how much each row took in all: its total, or else its loads, or else its rate on its acres.
+
+    With no acres, that is at least all the `open_acres`, and at most the whole field.
+    """
+    whole = Numbers(np.nan_to_num(open_acres.low), rows[field_acres].high)
+    total = rows[measure.rate] * rows.given(acres).where(rows.stated(acres), whole)
+    for stated in (rows.given(loads) * rows.given(measure.load), rows.given(measure.total)):
+        total = stated.where(stated.low > 0, total)
+    return total
+
+
 def with_rates(known: Known) -> tuple[Known, Mask]:
     """Fill in the rate in both units, and the form where only the unit tells it. Also the rows whose figures clash."""
     stated = known.rows

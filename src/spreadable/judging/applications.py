@@ -1,6 +1,5 @@
 """Some applications of a judged log, each with the answers of its zones taken together."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -11,15 +10,12 @@ from spreadable.judging.coded import Coded, ranked
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.limits import Limits
 from spreadable.judging.needs import EarlierNeeds
+from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.judging.page import Page
-from spreadable.judging.results import Doubt, Verdict
 from spreadable.judging.runs import Runs, zone_acres
-from spreadable.judging.timeline import on_record
 from spreadable.law.rule import Kind, Provision, Rule
 from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Floats, Ints, Mask
-
-PAGE = 131_072
 
 
 class Applications:
@@ -91,11 +87,3 @@ class Applications:
             for provision, rows in self.page.remarks.items()
             if rows
         }
-
-
-def pages(judgement: Judgement, size: int = PAGE) -> Iterator[Applications]:
-    """The whole log, about `size` rows at a time."""
-    first = judgement.runs.first
-    reported = np.flatnonzero(~judgement.known.rows.stated(on_record)[first])
-    for index in np.split(reported, np.flatnonzero(np.diff(first[reported] // size)) + 1):
-        yield Applications(judgement, index)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spreadable.judging.applications import Applications
+from spreadable.judging.outcomes import Finding, Outcome
 from spreadable.judging.page import Page
-from spreadable.judging.results import Finding, Outcome
 from spreadable.law.rule import RECALLED, Clause, Evidence, Figure, Kind, Provision, Rule, marked
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.conditions import Condition

@@ -1,20 +1,23 @@
 """A whole log, judged."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
+from spreadable.facts import fertility
 from spreadable.facts.soil import field_acres
 from spreadable.facts.work import incorporation_hours, method
 from spreadable.judging.amounts import at_rate, with_rates
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
-from spreadable.judging.runs import Runs, zone_acres
-from spreadable.judging.timeline import Timeline, on_trial
+from spreadable.judging.runs import Runs, on_trial, zone_acres
+from spreadable.judging.timeline import Timeline
 from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
+from spreadable.law.budget_terms import Budgeted
+from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier, side_by_side
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -35,7 +38,7 @@ class Judgement:
 
     @cached_property
     def room(self) -> Numbers:
-        """The acres that passes can lie on. Of a mapped field, those that could take some of this manure."""
+        """The acres that passes can lie on. Of a mapped field, those that would take this manure if the crop could."""
         rows = Rows(self.size, self.known.rows.columns)
         if zone_acres not in rows.columns:
             return rows.given(field_acres)
@@ -43,7 +46,7 @@ class Judgement:
             self.law.totals, Numbers.constant(Range.exactly(0), self.size)
         )
         batch = self.law.batch(rows.changed(untouched | at_rate(rows, np.zeros(self.size))))
-        zones = Verdicts(self.law.rules, batch)
+        zones = Verdicts([rule for rule in self.law.rules if not _reads_the_budget(rule)], batch)
         least, most = (
             self.runs.reduce(np.add, rows.given(zone_acres).low * batch.mask(open_))[self.runs.owner]
             for open_ in (zones.allowed, zones.allowed | zones.cannot_tell)
@@ -84,11 +87,22 @@ class Judgement:
 def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
     """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
     known, clashing_rates = with_rates(_tilled_in_later(stated))
+    return presumed(law, known), clashing_rates
+
+
+def presumed(law: Law, known: Known) -> Known:
+    """Return `known` with what goes without saying, such as no snow in July."""
     for presumption in law.presumptions:
         batch = law.batch(Rows(known.rows.size, known.rows.columns))
         where = batch.mask(batch.surely(presumption.when))
         known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)
-    return Known(Rows(known.rows.size, known.rows.columns), known.origins), clashing_rates
+    return Known(Rows(known.rows.size, known.rows.columns), known.origins)
+
+
+@cache
+def _reads_the_budget(rule: Rule) -> bool:
+    of_the_budget = (fertility.p_ppm, fertility.p_index, fertility.rotation_p_index, fertility.four_year_p_index)
+    return any(isinstance(each, Budgeted) or each in of_the_budget for each in rule.inputs)
 
 
 def _tilled_in_later(known: Known) -> Known:

@@ -10,10 +10,12 @@ import numpy as np
 from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Input, Rows, joined
 
 Value = Range | int | str
 """One value of a fact: a range, the bits of some options, or a text."""
+Settings = Mapping[Fact[Any], Value]
+"""A value for each of some facts."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,22 @@ class Known:
         """With a fact's blanks taken from a column."""
         return self.replaced(fact, column, origin, column.stated & ~self.rows.stated(fact) & where)
 
-    def assuming(self, values: Mapping[Fact[Any], Range | str], origin: str, where: Mask) -> "Known":
+    def assuming(self, values: Settings, origin: str, where: Mask) -> "Known":
         """With the blanks of some rows filled in. A choice is given by its option."""
         known = self
         for fact, value in values.items():
             bits = fact.bits(value) if isinstance(fact, ChoiceFact) and isinstance(value, str) else value
             known = known.filled(fact, constant(bits, self.rows.size), origin, where)
         return known
+
+    def with_columns(self, columns: Mapping[Input[Any], Column]) -> "Known":
+        """Return it with columns that are no facts, and so have no origin."""
+        return Known(self.rows.changed(columns), self.origins)
+
+    def came_from(self, fact: Fact[Any], *origins: str) -> Mask:
+        """Return the rows in which one of `origins` gave a fact, or gave another that implies it."""
+        sources = self.sources(fact, np.arange(self.rows.size))
+        return np.array([each.endswith(origins) for each in sources.labels])[sources.codes]
 
     def take(self, rows: Ints) -> "Known":
         origins = {fact: tuple((name, where[rows]) for name, where in each) for fact, each in self.origins.items()}
@@ -54,6 +65,21 @@ class Known:
         for code, (_, supplied) in enumerate(origins, 1):
             codes[supplied[rows]] = code
         return Texts(codes, ["", *(origin for origin, _ in origins)])
+
+
+def end_to_end(parts: Sequence[Known]) -> Known:
+    """Return the rows of all the `parts`, with where each fact came from."""
+    rows, start = joined([each.rows for each in parts]), 0
+    origins: dict[Fact[Any], dict[tuple[int, str], Mask]] = {}
+    for each in parts:
+        for fact, sources in each.origins.items():
+            for turn, (origin, supplied) in enumerate(sources):
+                own = origins.setdefault(fact, {})
+                if (turn, origin) not in own:
+                    own[turn, origin] = np.zeros(rows.size, np.bool_)
+                own[turn, origin][start : start + each.rows.size] = supplied
+        start += each.rows.size
+    return Known(rows, {fact: tuple((key[1], own[key]) for key in sorted(own)) for fact, own in origins.items()})
 
 
 def constant(value: Value, size: int) -> Column:

@@ -14,7 +14,7 @@ import numpy as np
 from spreadable.facts.work import rate_gal_ac, rate_ton_ac
 from spreadable.judging.amounts import RATES, at_rate, weighed
 from spreadable.judging.coded import Coded
-from spreadable.judging.results import Limit
+from spreadable.judging.outcomes import Limit
 from spreadable.judging.verdicts import Verdicts, union
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import Batch, RowSet, row_set

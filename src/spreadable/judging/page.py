@@ -1,5 +1,6 @@
 """Some rows of a judged log. Each answer is worked out for all of them at once, and only when it is asked for."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,11 +14,12 @@ from spreadable.judging import limits
 from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.needs import Needs
-from spreadable.judging.results import Doubt
+from spreadable.judging.outcomes import Doubt
 from spreadable.judging.verdicts import Verdicts, union
 from spreadable.law.rule import Kind, Provision, Rule
 from spreadable.logic.batch import RowSet, row_set
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Column, Ints
+from spreadable.logic.terms import Input
 
 _REACH = {cafo, silurian, bedrock_ft}
 """The facts that say which law reaches a field."""
@@ -31,6 +33,18 @@ class Page:
         self.rows = judgement.rows.take(slice(index[0], index[-1] + 1) if unbroken else index)
         self.batch = self.law.batch(self.rows)
         self.verdicts = Verdicts(self.law.rules, self.batch)
+
+    def changed(self, columns: Mapping[Input[Any], Column]) -> "Page":
+        """Return the same rows with other values for inputs that bear on no other row."""
+        page = object.__new__(Page)
+        page.judgement, page.index, page.law, page.batch = (
+            self.judgement,
+            self.index,
+            self.law,
+            self.batch.changed(columns),
+        )
+        page.rows, page.verdicts = page.batch.rows, Verdicts(self.law.rules, page.batch)
+        return page
 
     @cached_property
     def max_rate(self) -> limits.Limits:

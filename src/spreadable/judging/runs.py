@@ -1,4 +1,7 @@
-"""An application on a mapped field is judged as a run of rows, one for each zone. Any other is a run of one."""
+"""A pass on a mapped field is judged as a run of rows, one for each zone. Any other is a run of one.
+
+The inputs here are no facts. `evaluate` supplies them, to say which rows share ground and which count.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,12 +10,21 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from spreadable.judging.known import Known
 from spreadable.logic.columns import Ints, Mask
-from spreadable.logic.terms import NumberInput
+from spreadable.logic.terms import ChoiceInput, NumberInput, TextInput
 from spreadable.logic.units import ACRES, COUNT
 
 A = TypeVar("A", bound=NDArray[Any])
 
+farm_number = NumberInput(label="the farm", unit=COUNT)
+field_number = NumberInput(label="the field", unit=COUNT)
+"""Blank for a pass that names no field."""
+field_name = TextInput(label="the field's name, as the farm spells it")
+sequence = NumberInput(label="the order of entry", unit=COUNT)
+"""It orders passes of the same time. Without it, they are in the order of their rows."""
+on_trial = ChoiceInput(label="a pass that is only tried")
+"""Such a one is judged after what came before it, and counts toward no other's totals or budget."""
 zone_number = NumberInput(label="the zone", unit=COUNT)
 zone_acres = NumberInput(label="the zone's size", unit=ACRES)
 
@@ -44,6 +56,10 @@ class Runs:
 
     def rows(self, applications: Ints) -> Ints:
         return spread_out(self.first[applications], (self.first + self.lengths)[applications])[1]
+
+    def spread(self, known: Known) -> Known:
+        """Return each pass's facts for every row of its run."""
+        return known if self.single else known.take(self.owner)
 
     def reduce(self, by: np.ufunc, values: A) -> A:
         return values if self.single else cast(A, by.reduceat(values, self.first))

@@ -1,30 +1,25 @@
 """Which earlier applications may share ground, and a period, with each later one."""
 
+import datetime as dt
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
 
 from spreadable.facts.crop import crop_cover, crop_year
-from spreadable.facts.farm import farm
-from spreadable.facts.soil import field, field_acres
+from spreadable.facts.soil import field_acres
 from spreadable.facts.work import acres, date, part
 from spreadable.judging.overlap import Ground, Windows
-from spreadable.judging.runs import spread_out, zone_number
+from spreadable.judging.runs import farm_number, field_number, on_trial, sequence, spread_out, zone_number
 from spreadable.law.running_totals import Period
-from spreadable.logic.columns import Ints, Mask, Numbers
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
-from spreadable.logic.terms import ChoiceInput, Rows
+from spreadable.logic.terms import Rows
 
 WEEK = 7
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
 """When the next crop year starts, as month and day, if the record does not say."""
 NEW_WINTER = 701
-
-on_record = ChoiceInput(label="an application in the farm's log")
-"""Such a one came before any other of the same time, and is not reported."""
-on_trial = ChoiceInput(label="an application that is only tried")
-"""Such a one is judged after what came before it, and counts toward no other's totals or budget."""
 
 
 @dataclass(frozen=True)
@@ -53,15 +48,15 @@ class Lanes:
 class Timeline:
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        self.farm = rows[farm].names().codes
-        names = rows[field].names()
-        self.field = self.farm * len(names.labels) + names.codes
+        self.farm = rows[farm_number].low.astype(np.int64)
+        fields = np.nan_to_num(rows.given(field_number).low + 1).astype(np.int64)
+        self.field = self.farm * (fields.max(initial=0) + 1) + fields
         """Each zone of a mapped field counts as a field of its own."""
         if zone_number in rows.columns:
             zones = np.nan_to_num(rows.given(zone_number).low).astype(np.int64)
             self.field = np.unique(self.field * (zones.max() + 1) + zones, return_inverse=True)[1]
-        names_fields = np.bincount(self.farm, names.stated) > 0
-        self.no_field: Mask = ~names.stated & names_fields[self.farm]
+        names_fields = np.bincount(self.farm, fields > 0) > 0
+        self.no_field: Mask = (fields == 0) & names_fields[self.farm]
         """A farm that names no field at all has one."""
 
         dates = rows[date]
@@ -70,9 +65,12 @@ class Timeline:
         time = np.where(self.no_date, 0, dates.low)
         self.day = np.floor(time).astype(np.int64)
         self.year, self.month_day = calendar(time)
-        self._by_time = np.argsort(time, kind="stable")
-        if on_record in rows.columns:
-            self._by_time = np.lexsort((~rows.stated(on_record), time))
+        entered = np.argsort(rows[sequence].low, kind="stable") if sequence in rows.columns else None
+        if (time != self.day).any():
+            time = self._after_the_days_others(time, np.arange(rows.size) if entered is None else entered)
+        self._by_time = (
+            np.argsort(time, kind="stable") if entered is None else entered[np.argsort(time[entered], kind="stable")]
+        )
         self.order = self._by_time[_stable_order(self.field[self._by_time])]
         """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
         self.place = np.empty_like(self.order)
@@ -81,16 +79,26 @@ class Timeline:
         self._lanes: dict[Period, Lanes] = {}
         self._farm_lanes: dict[Period, Lanes] = {}
 
+    def _after_the_days_others(self, time: Floats, entered: Ints) -> Floats:
+        """Return `time`, with each pass that has no hour put after those entered before it on its ground and day."""
+        counted = np.where(self.rows.stated(on_trial), 0, time - self.day)
+
+        def latest(group: Ints, hours: Floats) -> Floats:
+            order = entered[np.lexsort((self.day[entered], group[entered]))]
+            starts = _runs(group[order]) + _runs(self.day[order])
+            distinct, rank = np.unique(hours, return_inverse=True)
+            found = np.empty(len(order))
+            found[order] = distinct[np.maximum.accumulate(starts * len(distinct) + rank[order]) % len(distinct)]
+            return found
+
+        hours = np.maximum(latest(self.field, counted), latest(self.farm, counted * self.no_field))
+        if self.no_field.any():
+            hours = np.where(self.no_field, latest(self.farm, counted), hours)
+        return np.where(time == self.day, self.day + hours, time)
+
     @cached_property
     def crop_year(self) -> Numbers:
-        """One year, or several where it is stated loosely or turns on a cover that is not known."""
-        cover, bare = self.rows[crop_cover], crop_cover.bits("none")
-        earliest = np.where(cover.bits == bare, ON_BARE_GROUND, AFTER_HARVEST)
-        latest = np.where(cover.may_be(bare), ON_BARE_GROUND, AFTER_HARVEST)
-        by_date = Numbers(self.year + (self.month_day >= earliest), self.year + (self.month_day >= latest))
-        stated = self.rows.given(crop_year)
-        near = Numbers(*(np.clip(end, self.year - 1, self.year + 1) for end in (stated.low, stated.high)))
-        return stated.where(~stated.uncertain, near.where(stated.stated, by_date))
+        return _crop_years(self.rows, self.year, self.month_day)
 
     @cached_property
     def ground(self) -> Ground:
@@ -149,6 +157,30 @@ class Timeline:
             return Lanes(self.order, place, Windows(np.searchsorted(key, key - (WEEK - 1))))
         is_first = np.diff(key, prepend=key[:1]) != 0
         return Lanes(self.order, place, Windows(np.maximum.accumulate(np.arange(len(key)) * is_first)))
+
+
+def crop_year_of(day: dt.date) -> int:
+    """Return the crop year that `day` feeds, where nothing else is known."""
+    return day.year + (100 * day.month + day.day >= AFTER_HARVEST)
+
+
+def crop_years(rows: Rows) -> Numbers:
+    """Return each row's crop year. It is blank where neither that nor the day is known."""
+    dates = rows[date]
+    has_day = np.floor(dates.low) == np.floor(dates.high)
+    years = _crop_years(rows, *calendar(np.where(has_day, dates.low, 0)))
+    return years.where(has_day | ~rows.given(crop_year).uncertain, crop_year.blanks(rows.size))
+
+
+def _crop_years(rows: Rows, year: Floats, month_day: Floats) -> Numbers:
+    """Return one year for each row, or several where it is stated loosely or turns on a cover that is not known."""
+    cover, bare = rows[crop_cover], crop_cover.bits("none")
+    earliest = np.where(cover.bits == bare, ON_BARE_GROUND, AFTER_HARVEST)
+    latest = np.where(cover.may_be(bare), ON_BARE_GROUND, AFTER_HARVEST)
+    by_date = Numbers(year + (month_day >= earliest), year + (month_day >= latest))
+    stated = rows.given(crop_year)
+    near = Numbers(*(np.clip(end, year - 1, year + 1) for end in (stated.low, stated.high)))
+    return stated.where(~stated.uncertain, near.where(stated.stated, by_date))
 
 
 def _stable_order(keys: Ints) -> Ints:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from spreadable.judging.coded import Coded, ranked
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import Batch, RowSet, row_set
 

@@ -38,6 +38,10 @@ class Numbers:
         high = np.array([np.nan if each is None else each.high for each in ranges], float)
         return cls(low, high)
 
+    @classmethod
+    def exactly(cls, values: NDArray[Any]) -> Self:
+        return cls(*[values.astype(float, copy=False)] * 2)
+
     @staticmethod
     @_shared
     def constant(value: Range | None, size: int) -> "Numbers":

@@ -84,3 +84,9 @@ def day_number(day: dt.date) -> int:
 
 def date_of(number: float) -> dt.date:
     return EPOCH + dt.timedelta(days=math.floor(number))
+
+
+def iso_day(first: float, last: float) -> str | None:
+    """Return the day on which two counts of days both fall, as in "2026-10-14", or None if there is no one day."""
+    known = math.isfinite(first) and math.isfinite(last) and math.floor(first) == math.floor(last)
+    return date_of(first).isoformat() if known else None

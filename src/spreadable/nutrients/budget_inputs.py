@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from statistics import fmean
 
-from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 
 SOIL_GROUPS = ("loamy", "sandy", "organic")
@@ -117,7 +116,7 @@ class Practice:
     def analysis(self, source: str, day: dt.date | None) -> Analysis:
         """Return the source's latest analysis on or before `day`. A later one says only what kind of manure it is."""
         if (source, day) not in self._found:
-            named = [each for each in self.analyses if name_key(each.source) == name_key(source)]
+            named = [each for each in self.analyses if each.source == source]
             earlier = [each for each in named if each.date is None or (day and each.date <= day)]
             untested = _untested(source, *named[:1])
             latest = max(

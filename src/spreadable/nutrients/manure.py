@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache, partial
 
-from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget_inputs import Analysis, Practice, Spreading
 from spreadable.nutrients.pounds import NOTHING, Amount, over
@@ -38,10 +37,8 @@ def analysis_for(spreading: Spreading, practice: Practice) -> Analysis:
     """Return a pass's analysis. One that names no source takes the farm's source of its form, if there is just one."""
     source = spreading.source
     if not source:
-        alike = {
-            name_key(each.source): each.source for each in practice.analyses if set(each.form) & set(spreading.form)
-        }
-        source = alike.popitem()[1] if len(alike) == 1 else ""
+        alike = {each.source for each in practice.analyses if set(each.form) & set(spreading.form)}
+        source = alike.pop() if len(alike) == 1 else ""
     return practice.analysis(source, spreading.date)
 
 

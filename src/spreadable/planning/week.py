@@ -1,44 +1,51 @@
 """The week ahead: for each field and start hour, the rain to come, the verdict on a job, and the highest rate."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError, Problem
-from spreadable.facts.soil import field
+from spreadable.evaluate.assumptions import Assumptions
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.results import Result
+from spreadable.evaluate.weather_facts import Weather, rain_figures
 from spreadable.facts.work import date
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.gridded_forecast import ForecastReply
-from spreadable.judging.results import Verdict
+from spreadable.judging.known import Settings
+from spreadable.judging.outcomes import Verdict
 from spreadable.law.books import Law
-from spreadable.planning.calendar import HOURS, Calendar
-from spreadable.planning.hours import Answer, judge
-from spreadable.planning.job import Job
-from spreadable.planning.outlook import Outlook, fetched, hourly, misgivings, points_of
+from spreadable.logic.columns import Ints, Numbers
+from spreadable.logic.units import day_number
+from spreadable.planning.usual_job import chosen_fields, usual_job
+from spreadable.planning.week_forecast import HOURS, Calendar, Outlook, fetched, forecast_warnings, hourly, points_of
 from spreadable.progress import Progress
-from spreadable.store.kept_forecasts import keep
-from spreadable.store.loading import load
 
 
 class Spell(NamedTuple):
     """Start hours on end that have one answer."""
 
     hours: range
-    answer: Answer
+    result: Result
 
     @property
     def merit(self) -> tuple[float, ...]:
         """First whether the job may be done, then how much the field can take, and then for how long."""
-        answer = self.answer
+        result = self.result
         return (
-            answer.is_open,
-            answer.takes_some,
-            answer.max_rate.value is None,
-            answer.capacity or answer.open_acres or answer.max_rate.value or 0,
-            answer.verdict is not Verdict.PROHIBITED,
+            result.is_open,
+            result.max_rate.value != 0,
+            result.max_rate.value is None,
+            result.capacity or result.open_acres or result.max_rate.value or 0,
+            result.verdict is not Verdict.PROHIBITED,
             len(self.hours),
         )
 
@@ -47,24 +54,31 @@ class Spell(NamedTuple):
 class FieldWeek:
     name: str
     outlook: Outlook
-    answers: Sequence[Answer]
+    results: Sequence[Result]
     """For each start hour."""
 
     def spells(self, hours: range = range(HOURS)) -> Iterator[Spell]:
-        for answer, alike in groupby(hours, self.answers.__getitem__):
+        for _, alike in groupby(hours, self._answers.__getitem__):
             run = list(alike)
-            yield Spell(range(run[0], run[-1] + 1), answer)
+            yield Spell(range(run[0], run[-1] + 1), self.results[run[0]])
 
     def best(self, hours: range = range(HOURS)) -> Spell:
-        """The earliest of those with most merit."""
+        """Return the earliest of the spells with most merit."""
         return max(self.spells(hours), key=lambda spell: spell.merit)
+
+    @cached_property
+    def _answers(self) -> list[object]:
+        distinct = {id(each): each for each in self.results}
+        answers = {
+            key: (each.verdict, set(each.broken), each.needs, each.acres, each.max_rate, each.open_acres)
+            for key, each in distinct.items()
+        }
+        return [answers[id(each)] for each in self.results]
 
 
 @dataclass(frozen=True)
 class Week:
-    farm: FarmSnapshot
-    law: Law
-    job: Job
+    evaluation: Evaluation
     calendar: Calendar
     fields: Sequence[FieldWeek]
     warnings: Sequence[Problem]
@@ -73,40 +87,61 @@ class Week:
     def outlooks(self) -> list[Outlook]:
         return list(dict.fromkeys(each.outlook for each in self.fields))
 
+    @property
+    def served(self) -> dict[ForecastReply, list[str]]:
+        """The names of the fields that each reply served, for the farm to keep."""
+        served = defaultdict(list)
+        for each in self.fields:
+            if each.outlook.reply:
+                served[each.outlook.reply].append(each.name)
+        return served
+
 
 def week(
-    farm_path: Path,
     law: Law,
-    settings: Mapping[str, object],
+    farm: FarmSnapshot,
+    settings: Settings,
     *,
     forecast: Path | None = None,
     now: str | None = None,
     services: Path | None = None,
     progress: Progress | None = None,
 ) -> Week:
-    """With no saved `forecast`, the Weather Service is asked for each field's. The farm keeps every reply used."""
-    farm, calendar = load(farm_path).snapshot, Calendar.starting(now)
-    job = Job.on(farm, settings)
-    if date in job.stated:
-        raise InputError("The week has its own dates, so leave out --set date. To start it later, use --now.")
-    names = {place: farm.fields[field].at(place) for place in job.fields}
-    points = points_of(farm, job.fields)
-    replies = dict.fromkeys(names, ForecastReply.saved_in(forecast)) if forecast else fetched(points, services)
+    """Judge a job on each field at each hour. With no saved `forecast`, the Weather Service is asked."""
+    calendar, places = Calendar.starting(now), chosen_fields(farm, settings)
+    if date in settings:
+        raise InputError(
+            "The week has its own dates, so leave the date out. It can start later.", GiveOption("now", "TIME")
+        )
+    points = points_of(farm, places)
+    replies = dict.fromkeys(places, ForecastReply.saved_in(forecast)) if forecast else fetched(points, services)
+    shared = {reply: Outlook.of(reply, calendar, settings) for reply in dict.fromkeys(map(replies.get, places))}
+    outlooks = [shared[replies.get(place)] for place in places]
 
-    shared = {reply: Outlook.of(reply, calendar, job) for reply in dict.fromkeys(map(replies.get, names))}
-    outlooks = [shared[replies.get(place)] for place in names]
-    answers, warnings = judge(law, farm, job, calendar, hourly(outlooks, calendar), progress)
-    warnings = [*misgivings(replies, points, calendar.now, job), *warnings, *_keep(Path(farm_path), replies, names)]
-    return Week(farm, law, job, calendar, list(map(FieldWeek, names.values(), outlooks, answers)), warnings)
+    jobs, job_of = _hourly_jobs(law, farm, settings, places, calendar, hourly(outlooks, calendar))
+    evaluation = evaluate(law, farm, jobs, Assumptions(usual_job(farm, settings), any_rate=True), progress)
+    results = list(evaluation.whole)
+    fields = [
+        FieldWeek(farm.field_names[place], outlook, [results[job] for job in hours])
+        for place, outlook, hours in zip(places, outlooks, job_of.reshape(-1, HOURS).tolist(), strict=True)
+    ]
+    warnings = [*forecast_warnings(replies, points, calendar.now, settings, len(places)), *evaluation.stated.warnings]
+    return Week(evaluation, calendar, fields, list(dict.fromkeys(warnings)))
 
 
-def _keep(farm: Path, replies: Mapping[int, ForecastReply], names: Mapping[int, str]) -> list[Problem]:
-    """A farm that cannot be written to still gets its answer."""
-    served = defaultdict(list)
-    for place, reply in replies.items():
-        served[reply].append(names[place])
-    try:
-        keep(farm, served)
-    except InputError as error:
-        return [Problem("The forecast was not kept, so a later check cannot use it.", str(error))]
-    return []
+def _hourly_jobs(
+    law: Law, farm: FarmSnapshot, settings: Settings, places: Sequence[int], calendar: Calendar, weather: Weather
+) -> tuple[Jobs, Ints]:
+    """Return the jobs to judge, and which of them stands for each hour of each field in turn.
+
+    The hours of one field and day share a job where no rule could tell their weather apart.
+    """
+    fields = np.repeat(places, HOURS)
+    days = np.tile(np.array(list(map(day_number, calendar.days)))[calendar.day_of], len(places))
+    figures, rain = rain_figures(law, farm, settings), (weather.rain.low, weather.rain.high)
+    cells = (figures.searchsorted(end, "left") + figures.searchsorted(end, "right") for end in rain)
+    kinds = np.column_stack([fields, days, weather.frost, weather.snow, *cells])
+    _, example, job_of = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
+    jobs = Jobs.on_fields(farm, fields[example], settings)
+    rows = jobs.rows.changed({date: Numbers.exactly(days[example])})
+    return replace(jobs, rows=rows, weather=weather.take(example)), job_of

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spreadable.checking.asking.questions import Question
-from spreadable.checking.asking.subjects import NOT_STATED, Subject
-from spreadable.checking.report import Report, workings
+from spreadable.auditing.checked_log import Report, workings
+from spreadable.evaluate.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
 from spreadable.judging.amounts import RATES
 from spreadable.judging.applications import Applications
-from spreadable.judging.results import Doubt, Finding, Limit, Outcome, Result, Verdict
+from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Result, Verdict
 from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
+from spreadable.questions.open_questions import Question
 
 DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
 _SUBJECTS_NAMED = 6

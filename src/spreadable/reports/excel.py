@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 
 COLOURS = {
     Verdict.PROHIBITED: ("#F8D7D2", "#8C1D0F"),

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from spreadable.auditing.judged import JudgedLog
-from spreadable.checking.budgeting.budgets import budgets
 from spreadable.checking.options import today
-from spreadable.checking.plain import Row, each_row
 from spreadable.facts import weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
+from spreadable.facts.row import Row, each_row
 from spreadable.facts.soil import field
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS
@@ -18,6 +17,7 @@ from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.columns import name_key
 from spreadable.nutrients.budget import Budget
 from spreadable.nutrients.pounds import Amount
+from spreadable.planning.field_budgets import budgets
 from spreadable.reports.documents import Cell, Document, Table
 from spreadable.store.fact_text import spell
 from spreadable.store.loading import StoredFarm

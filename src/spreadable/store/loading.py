@@ -40,14 +40,16 @@ class StoredFarm:
             return self
         return replace(self, snapshot=replace(farm, name=name, settings={farm_name: name, **farm.settings}))
 
-    def entries_repeated_by(self, sources: Iterable[object], rows: Rows) -> list[int]:
-        """Return the numbers of the log's entries that `rows` repeat, if any of their `sources` is a file."""
+    def entries_repeated_by(self, sources: Iterable[object], rows: Rows) -> dict[int, int]:
+        """Return the place in the log of the entry that each of `rows` repeats, if any of their `sources` is a file."""
         files = [Path(each) for each in sources if isinstance(each, str | PathLike) and Path(each).is_file()]
         log = self.tables[TableKind.LOG]
         if not files or not log.rows.size:
-            return []
+            return {}
         origins = [Origin.of(TableKind.LOG, each, self.path) for each in files]
-        return [each.entry or 0 for each in match(self.history, log.imports, origins, spelled(rows)).pairs.values()]
+        pairs = match(self.history, log.imports, origins, spelled(rows)).pairs
+        places = {entry: place for place, entry in enumerate(self.snapshot.entries.tolist())}
+        return {row: places[each.entry] for row, each in pairs.items() if each.entry in places}
 
 
 def load(file: str | PathLike[str]) -> StoredFarm:
@@ -60,12 +62,11 @@ def load(file: str | PathLike[str]) -> StoredFarm:
         forecasts = kept_forecasts.read(db)
     fields = map_layers.merge_fields(layers[Layer.FIELDS].table, layers[Layer.FIELDS].imports)
     rows: dict[str, Rows] = {kind: table.rows for kind, table in tables.items()}
-    if len(only_tracked := unlogged(rows["track"], rows["log"])):
+    if len(only_tracked := unlogged(rows["track"], rows["log"], fields.names)):
         rows["log"] = joined([rows["log"], rows["track"].take(only_tracked)])
     packed = cells[TableKind.TRACK].column("coverage")
     farm = FarmSnapshot(
         name=str(settings.get(farm_name, path.stem)),
-        file=path.name,
         settings=settings,
         site=_site(map_layers.with_boundaries(fields), layers),
         fields=fields.facts,

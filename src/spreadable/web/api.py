@@ -9,11 +9,11 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from spreadable import __version__
-from spreadable.checking.asking.answers import Answers
-from spreadable.checking.inputs import Inputs
 from spreadable.errors import InputError, Problem
+from spreadable.evaluate.answers import Answers
 from spreadable.facts.soil import field
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.job_logs import Inputs
 from spreadable.logic.columns import name_key
 from spreadable.reports import features
 from spreadable.services import ServiceError

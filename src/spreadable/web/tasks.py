@@ -40,7 +40,7 @@ def week(farm: Path, law: LawChoice, job: Facts, forecast: Path | None, ending: 
 
 
 def budget(farm: Path, year: int, ending: str) -> bytes:
-    from spreadable.checking.budgeting.budgets import budgets
+    from spreadable.planning.field_budgets import budgets
     from spreadable.reports.budget.summary import Summary
 
     return _written("budget", Summary(budgets(load(farm).snapshot, year)), ending)
@@ -50,7 +50,7 @@ def plan(
     farm: Path, law: LawChoice, year: int, terms: Facts, pins: Sequence[str], bars: Sequence[str], ending: str
 ) -> bytes:
     """Its job sheets have the ending of no view."""
-    from spreadable.planning.orders import planned
+    from spreadable.planning.job_sheets import planned
     from spreadable.planning.year.plan import plan
     from spreadable.reports.orders.saving import save
 
@@ -70,8 +70,8 @@ def audit(farm: Path, law: LawChoice, year: int | None, compare: str | None, end
 
 
 def orders(farm: Path, law: LawChoice, job: Facts, fields: Sequence[str], ending: str) -> bytes:
-    from spreadable.planning.job import Job
-    from spreadable.planning.orders import orders
+    from spreadable.planning.job_sheets import orders
+    from spreadable.planning.usual_job import Job
     from spreadable.reports.orders.saving import save
 
     contents = load(farm).snapshot
@@ -80,7 +80,7 @@ def orders(farm: Path, law: LawChoice, job: Facts, fields: Sequence[str], ending
 
 
 def restriction_maps(farm: Path, law: LawChoice, ending: str) -> bytes:
-    from spreadable.checking.restrictions import restrictions
+    from spreadable.planning.farm_maps import restrictions
     from spreadable.reports.maps.atlas import Atlas
 
     return _written("maps", Atlas(restrictions(farm, **law._asdict()), today()), ending)

@@ -90,14 +90,14 @@ def _suspects(edition, found):
 def _differing(trial, change):
     if _has_new_total(trial, change) or change.book is None:
         return 0
-    batch = Batch(_groups(change), trial.judgement.rows)
+    batch = Batch(_groups(change), trial.evaluation.whole.page.rows)
     return reduce(or_, (ask(change.true) ^ ask(change.mutated) for ask in (batch.surely, batch.possibly)))
 
 
 def _reached(trial, change):
     """The judged rows already hold the true law's totals and presumptions, so they cannot show a change in those."""
     if change.book is None:
-        batch = Batch(_groups(change), trial.judgement.rows)
+        batch = Batch(_groups(change), trial.evaluation.whole.page.rows)
         return batch.surely(change.true) | batch.surely(change.mutated)
     return _rows(trial, lambda case: len(case.log) > 1) if _has_new_total(trial, change) else 0
 

@@ -15,9 +15,9 @@ from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import open_facts, sure_breaches, tally
 from spreadable.auditing.review.files import Parcel
 from spreadable.auditing.terms import Terms
-from spreadable.checking.report import result_dict
 from spreadable.errors import InputError, Problem
-from spreadable.judging.results import Doubt, Result, Verdict
+from spreadable.evaluate.results import Result
+from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.law.rule import RECALLED, Evidence
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -87,7 +87,7 @@ class Abstract:
 
     @classmethod
     def of(cls, audit: Audit, file: str) -> "Abstract":
-        lines = (json.dumps(result_dict(each) | {"file": file}, allow_nan=False) for each in audit.results)
+        lines = (json.dumps(each.to_dict() | {"file": file}, allow_nan=False) for each in audit.results)
         farms: dict[str, list[Result]] = defaultdict(list) if audit.results else {audit.name: []}
         for each in audit.results:
             farms[each.farm].append(each)
@@ -114,7 +114,7 @@ def abstract(parcel: Parcel, terms: Terms, version: str) -> Abstract:
         try:
             return Abstract.of(terms.audit(copy, parcel.name), parcel.file)
         except InputError as error:
-            raise InputError(str(error).replace(str(copy), parcel.file)) from None
+            raise InputError(str(error).replace(str(copy), parcel.file), *error.actions) from None
 
 
 def _standing(audit: Audit, file: str, farm: str, results: Sequence[Result]) -> Standing:

@@ -50,7 +50,7 @@ def on_a_cluster(address: str, work: Callable[[A], B], tasks: Iterable[A]) -> Ou
         import dask
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask. In a clone, install it with: pip install ".[cluster]"') from None
+        raise InputError('A scheduler needs Dask. In a clone, install it with: pip install ".[cluster]"') from None
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs a traceback for each lost connection.
     try:

@@ -143,6 +143,6 @@ def reviewing(
 
 def _failure(file: str, error: BaseException) -> Problem:
     if isinstance(error, InputError):
-        return Problem(str(error), file=file)
+        return Problem(str(error), file=file, actions=error.actions)
     why = f"This could not be audited ({type(error).__name__}: {str(error)[:300]})."
     return Problem(why, "It may be damaged, or too large for the memory. Audit it alone to see more.", file)

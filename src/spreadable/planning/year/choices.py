@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from spreadable.checking.budgeting.ledger import Ledger
 from spreadable.errors import InputError
-from spreadable.facts import soil, work
+from spreadable.facts import work
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import GALLONS_IN_A_TON
 from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.ranges import Range
 from spreadable.nutrients import manure
-from spreadable.nutrients.budget_inputs import Spreading
+from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.budget_inputs import Practice, Spreading
 from spreadable.planning.year.allocation import Allocation
 from spreadable.planning.year.passes import Pass
 from spreadable.planning.year.pins import Pin
@@ -84,20 +84,21 @@ class Choices:
 
     @cached_property
     def allocation(self) -> Allocation:
-        passes, ledger = self.room.passes, self.room.trials.case.ledger
-        assert ledger
+        passes, practice = self.room.passes, self.farm.agronomy.practice(self.farm.settings)
         field, source, window = np.array([(each.field, each.supply, each.window) for each in passes])[self.place].T
         sizes, acres = np.array([SIZES[each.unit] for each in self.sources]), np.zeros(self.farm.fields.size)
         np.maximum.at(acres, field, self.acres)
-        names = map(self.farm.fields[soil.field].at, range(len(acres)))
+        needs = np.zeros((len(acres), len(_NUTRIENTS)))
+        for own, place in {each.field: place for place, each in enumerate(passes)}.items():
+            needs[own] = list(_needs(self.room.evaluation.budget(place, self.terms.year)))
         delay = read_settings(self.terms.facts).get(work.incorporation_hours)
-        contents = [_contents(each, self.sources[each.supply], ledger, delay) for each in passes]
+        contents = [_contents(each, self.sources[each.supply], practice, delay) for each in passes]
         return Allocation(
             *(field, source, window, self.quantity * sizes[source], self.share),
             cost=self.miles * self.terms.figures.cost_per_mile + self.acres * self.terms.figures.cost_per_acre,
             pounds=np.array(contents)[self.place] * self.quantity[:, None],
             is_risky=self.room.is_risky[self.place],
-            needs=np.array([list(_needs(ledger, name, self.terms.year)) for name in names]) * acres[:, None],
+            needs=needs * acres[:, None],
             prices=np.array(self.terms.prices),
             arrived=np.array([each.by_each_window(self.terms) for each in self.sources]) * sizes[:, None],
             capacity=np.array([each.capacity for each in self.sources]) * sizes,
@@ -115,7 +116,7 @@ class Choices:
             return columns
         if not suited:
             raise InputError(
-                f'--pin "{pin.text}": The field has no such pass. Its crop or its log may close the window.'
+                f'The pin "{pin.text}" names no pass that the field can have. Its crop or its log may close the window.'
             )
         rows = self.room.runs.rows(np.array(suited))
         best = rows[np.lexsort((-self.room.acres[rows], -self.room.page.max_rate.value[rows]))[0]].item()
@@ -126,7 +127,7 @@ class Choices:
             else f"By {limit.citation}, at most {limit.value:,g} {limit.unit} is sure to be lawful"
         )
         raise InputError(
-            f'--pin "{pin.text}" cannot be met. {law}, and the spreader runs from {spreader}. Change or drop the pin.'
+            f'The pin "{pin.text}" cannot be met. {law}, and the spreader runs from {spreader}. Change or drop the pin.'
         )
 
 
@@ -142,18 +143,17 @@ def _columns(room: Room, place: int, spreader: Spreader, pinned: Sequence[float]
     return np.array([np.full(len(rates), place), rates, acres, shares])[:, acres >= _LEAST_ACRES]
 
 
-def _contents(each: Pass, source: Supply, ledger: Ledger, delay: object) -> list[float]:
+def _contents(each: Pass, source: Supply, practice: Practice, delay: object) -> list[float]:
     """The pounds that are sure to be available in a gallon or a ton."""
     tilled = delay if isinstance(delay, Range) else Range.exactly(0)
     hours = {"injected": Range.exactly(0), "incorporated": tilled, "surface": Range.exactly(math.inf)}[each.method]
     spreading = Spreading((), each.day, source.name, (source.form,), Range(), Range(), hours)
-    found = (manure.content(nutrient, spreading, ledger.practice) for nutrient in _NUTRIENTS)
+    found = (manure.content(nutrient, spreading, practice) for nutrient in _NUTRIENTS)
     return [content.per_unit.low / (1 if content.in_tons else 1_000) for content in found]
 
 
-def _needs(ledger: Ledger, field: str, year: int) -> Iterator[float]:
+def _needs(budget: Budget) -> Iterator[float]:
     """The pounds an acre that the crop is sure still to need."""
-    budget = ledger.budget(field, year)
     yield max((budget.n_recommended - budget.other_n - budget.manure_n).low, 0)
     for nutrient in _NUTRIENTS[1:]:
         yield max((budget.recommended(nutrient) - budget.applied(nutrient)).low, 0)

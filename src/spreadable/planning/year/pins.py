@@ -45,5 +45,5 @@ def read_pin(text: str, farm: FarmSnapshot, terms: Terms, sources: Sequence[Supp
             found["rate"] = float(part.replace(",", ""))
         else:
             choices = ", ".join(option for options in names.values() for option in options)
-            raise InputError(f'--pin "{text}": "{part}" is not a rate, or one of {choices}.')
+            raise InputError(f'In the pin "{text}", "{part}" is not a rate, or one of {choices}.')
     return Pin(text, farm.places_of([name.strip()])[0], **found)  # type: ignore[arg-type]

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spreadable.checking.asking.answers import Answers
-from spreadable.checking.budgeting.ledger import Ledger
-from spreadable.checking.inputs import Inputs
-from spreadable.checking.report import workings
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
+from spreadable.evaluate.evaluation import evaluate
+from spreadable.evaluate.jobs import Jobs
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.applications import Applications
 from spreadable.judging.runs import zone_number
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
@@ -21,7 +19,7 @@ from spreadable.phrases import some
 from spreadable.planning.year.choices import SIZES, Choices
 from spreadable.planning.year.nearest import nearest_first
 from spreadable.planning.year.obstacles import Obstacle, Obstacles
-from spreadable.planning.year.passes import Pass, possible
+from spreadable.planning.year.passes import Pass, as_rows, possible
 from spreadable.planning.year.pins import read_pin
 from spreadable.planning.year.programs import PinsClashError
 from spreadable.planning.year.room import Room
@@ -103,14 +101,13 @@ def choices_for(
     barred: Sequence[int],
     progress: Progress | None = None,
 ) -> Choices:
-    ledger = Ledger(farm, {})
-    sources = supplies(farm, terms, ledger.practice)
+    sources = supplies(farm, terms, farm.agronomy.practice(farm.settings))
     pinned = [read_pin(text, farm, terms, sources) for text in pins]
     if both := [pin.text for pin in pinned if pin.field in barred]:
-        raise InputError(f'--pin "{both[0]}" names a field that is also barred. Drop one or the other.')
-    if not (passes := list(possible(farm, terms, sources, ledger))):
+        raise InputError(f'The pin "{both[0]}" names a field that is also barred. Drop one or the other.')
+    if not (passes := list(possible(farm, terms, sources))):
         raise InputError(
-            f"No field is free in any window of crop year {terms.year}. Check --year, the crops and the log."
+            f"No field is free in any window of crop year {terms.year}. Check the year, the crops and the log."
         )
     room = Room(law, farm, passes, [terms.spreader(each.unit) for each in sources], progress)
     return Choices.within(room, farm, terms, sources, pinned, barred)
@@ -163,27 +160,25 @@ def _lawful(choices: Choices, law: Law) -> tuple[Solution, list[Line]]:
             problem, share=np.where(np.isin(problem.field, [each.field for each in failing]), 1, problem.share)
         )
     names = some([str(each.facts["field"]) for each in failing])
-    raise InputError(f"No plan is given, since its lines for {names} fail their check. Leave them out with --bar.")
+    raise InputError(
+        f"No plan is given, since its lines for {names} fail their check. Bar those fields.", GiveOption("bars")
+    )
 
 
 def _line(choices: Choices, column: int) -> Line:
     room, place, rate = choices.room, choices.place.item(column), choices.rate.item(column)
-    each, rows, zones = room.passes[place], room.zones(place), room.trials.case.zones
+    each, rows, zones = room.passes[place], room.zones(place), room.evaluation.stated.zones
     numbers = room.page.rows.given(zone_number).low[rows][room.highest[rows] >= rate]
-    assert zones
     ground = zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)]
     sizes = choices.acres.item(column), choices.miles.item(column)
     return Line(each, choices.sources[each.supply].unit, rate, *sizes, room.is_risky.item(place), ground)
 
 
 def _checked(farm: FarmSnapshot, law: Law, lines: Sequence[Line]) -> list[Line | None]:
-    """Each line with its cautions, or None unless `check` allows it on all of its acres."""
+    """Each line with its cautions, or None unless it is allowed on all of its acres."""
     if not lines:
         return []
-    report = Inputs.read(law, [each.facts for each in lines], farm=farm).check({}, Answers())
-    if report.problems:
-        raise InputError(f"No plan is given, since its own log cannot be read back: {report.problems[0]}")
-    checked = Applications(workings(report).judgement, np.arange(len(lines)))
+    checked = evaluate(law, farm, Jobs(as_rows(each.facts for each in lines))).whole
     allowed = checked.page.verdicts.allowed
     too_few: Mask = checked.acres(allowed) < np.array([each.acres for each in lines]) - 1e-6
     cautions = {each: rows for each, rows in checked.remarks.items() if each.kind is Kind.CAUTION}

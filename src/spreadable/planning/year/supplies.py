@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from spreadable.actions import Import
-from spreadable.checking.plain import Row, each_row
+from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError
 from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
+from spreadable.facts.row import Row, each_row
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import MILE
-from spreadable.logic.columns import Floats, name_key
+from spreadable.logic.columns import Floats
 from spreadable.nutrients.budget_inputs import Practice
 from spreadable.planning.year.terms import Terms
 
@@ -65,8 +65,8 @@ class Supply:
 def supplies(farm: FarmSnapshot, terms: Terms, practice: Practice) -> list[Supply]:
     rows: dict[str, list[Row]] = defaultdict(list)
     for row in sorted(each_row(farm.tables["sources"]), key=lambda row: row.day(work.date) or dt.date.min):
-        rows[name_key(row.text(work.source))].append(row)
-    found = sorted(filter(None, (_supply(each, terms, practice) for each in rows.values())), key=lambda each: each.name)
+        rows[farm.source_names.spelling(row.text(work.source))].append(row)
+    found = sorted(filter(None, (_supply(*each, terms, practice) for each in rows.items())), key=lambda each: each.name)
     if not found:
         raise InputError(
             "There is no manure to place. Give each source its stored_gal or stored_ton.", Import("sources")
@@ -74,9 +74,8 @@ def supplies(farm: FarmSnapshot, terms: Terms, practice: Practice) -> list[Suppl
     return found
 
 
-def _supply(rows: Sequence[Row], terms: Terms, practice: Practice) -> Supply | None:
+def _supply(name: str, rows: Sequence[Row], terms: Terms, practice: Practice) -> Supply | None:
     """Each figure is the latest that is stated."""
-    name = rows[-1].text(work.source)
 
     def latest(fact: NumberFact) -> float | None:
         value = next(filter(None, (row.range(fact) for row in reversed(rows))), None)
@@ -99,7 +98,8 @@ def _supply(rows: Sequence[Row], terms: Terms, practice: Practice) -> Supply | N
     if not terms.book_values and not all(each and math.isfinite(each.high) for each in (analysis.n, analysis.p2o5)):
         raise InputError(
             f'"{name}" has no analysis dated by {terms.windows[0].middle}. Add its N and P2O5 to the sources table; '
-            "or, to plan on the values in A2809, add --set book_values=yes."
+            "or plan on the values in A2809.",
+            SetFact("book_values", "yes"),
         )
     north, east = latest(records.latitude), latest(records.longitude)
     place = _placed(east, north) if east and north else None

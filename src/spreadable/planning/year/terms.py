@@ -117,7 +117,7 @@ def _figure(name: str, given: Any) -> float:
     is_number = re.fullmatch(r"\d{1,9}(\.\d+)?|\.\d+|\d{1,3}(,\d{3}){1,2}", text)
     if not is_number or not (float(text.replace(",", "")) or name in _MAY_BE_ZERO):
         raise InputError(
-            f"--set {name}={given}: Give a plain number, {'of 0 or more' if name in _MAY_BE_ZERO else 'over 0'}."
+            f"{name}={given}: Give a plain number, {'of 0 or more' if name in _MAY_BE_ZERO else 'over 0'}."
         )
     return float(text.replace(",", ""))
 
@@ -125,7 +125,7 @@ def _figure(name: str, given: Any) -> float:
 def _some(name: str, given: object, options: tuple[str, ...]) -> tuple[str, ...]:
     chosen = set(re.findall(r"\w+", str(given).lower()))
     if not chosen or not chosen <= set(options):
-        raise InputError(f"--set {name}={given}: Name some of {', '.join(options)}, with commas.")
+        raise InputError(f"{name}={given}: Name some of {', '.join(options)}, with commas.")
     return tuple(each for each in options if each in chosen)
 
 
@@ -133,7 +133,7 @@ def _method(given: object) -> str:
     try:
         bits = read_value(work.method, given)
     except Unreadable as error:
-        raise InputError(f"--set method={given}: {error}") from None
+        raise InputError(f"method={given}: {error}") from None
     return ",".join(work.method.named(bits) if isinstance(bits, int) else METHODS)
 
 
@@ -145,9 +145,7 @@ def _window(name: str, span: str, year: int) -> Window:
             dt.date(year - (month >= _FIRST_FALL_MONTH), month, day) for month, day in (numbers[:2], numbers[2:])
         )
     except ValueError:
-        raise InputError(
-            f"--set {name}={span}: Give its first and last month and day, as in {SEASONS[name]}."
-        ) from None
+        raise InputError(f"{name}={span}: Give its first and last month and day, as in {SEASONS[name]}.") from None
     if last < first:
-        raise InputError(f"--set {name}={span}: It must lie between 1 August and the next 31 July.")
+        raise InputError(f"{name}={span}: It must lie between 1 August and the next 31 July.")
     return Window(name, first, last)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from spreadable.auditing.breaches import sure_breaches
 from spreadable.auditing.judged import JudgedLog
-from spreadable.judging.results import Result
+from spreadable.judging.outcomes import Result
 
 _SHOWN = 20
 

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 from spreadable import __version__
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, by_field, open_facts, tally
-from spreadable.auditing.tracks import Spot
-from spreadable.checking.report import result_dict
+from spreadable.auditing.checked_log import result_dict
+from spreadable.evaluate.tracks import Spot
 from spreadable.files.safe_writing import write_rows
 from spreadable.land.site import FOOT
 from spreadable.logic.ranges import Range

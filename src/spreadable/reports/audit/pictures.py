@@ -10,8 +10,8 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import by_field, tally
-from spreadable.auditing.tracks import Fault, Tracked
-from spreadable.judging.results import Verdict
+from spreadable.evaluate.tracks import Fault, Tracked
+from spreadable.judging.outcomes import Verdict
 from spreadable.land.grids import Grid
 from spreadable.land.site import Site
 from spreadable.logic.columns import name_key

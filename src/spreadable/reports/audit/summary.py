@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from spreadable import __version__
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, broken, by_field, open_facts, sure_breaches, tally
-from spreadable.auditing.storage import Balance
+from spreadable.auditing.storage_balance import Balance
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.judging.results import Outcome, Result, Verdict
+from spreadable.judging.outcomes import Outcome, Result, Verdict
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT
 from spreadable.reports.digest import DISCLAIMER, applications, checked_against, spoken

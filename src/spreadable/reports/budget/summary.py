@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
 
-from spreadable.checking.budgeting.budgets import Budgets
 from spreadable.errors import InputError
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.columns import name_key
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount
+from spreadable.planning.field_budgets import Budgets
 from spreadable.reports.budget.figures import FIGURES, Figure
 
 UNITS = "Pounds an acre of available nutrient, averaged over the field, by UW-Extension A2809."

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import xlsxwriter
 
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.reports.budget.figures import FIGURES, N_SUPPLIES, Figure, N, pounds
 from spreadable.reports.budget.summary import CAVEAT, KEY, UNITS, Standing, Summary
 from spreadable.reports.excel import COLOURS, HEADER, Book, put

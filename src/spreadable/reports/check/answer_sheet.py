@@ -3,7 +3,9 @@
 from collections import Counter
 from typing import BinaryIO
 
-from spreadable.checking.asking.answers import (
+from spreadable.auditing.checked_log import Report, workings
+from spreadable.errors import InputError
+from spreadable.evaluate.answers import (
     ALL,
     DONT_KNOW,
     EVERY,
@@ -16,11 +18,9 @@ from spreadable.checking.asking.answers import (
     match_key,
     may_answer_for_all,
 )
-from spreadable.checking.asking.questions import Question, choices
-from spreadable.checking.asking.subjects import KEYS, Subject
-from spreadable.checking.report import Report, workings
-from spreadable.errors import InputError
+from spreadable.evaluate.subjects import KEYS, Subject
 from spreadable.facts.fact import AnyFact, Level, NumberFact
+from spreadable.questions.open_questions import Question, choices
 from spreadable.reports.excel import HEADER, Book, put, workbook
 
 MOST_SUBJECTS = 20_000

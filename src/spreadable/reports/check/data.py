@@ -9,7 +9,7 @@ from typing import BinaryIO, TypeVar
 import numpy as np
 import polars as pl
 
-from spreadable.checking.report import Report, heading, result_dict, workings
+from spreadable.auditing.checked_log import Report, heading, result_dict, workings
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac

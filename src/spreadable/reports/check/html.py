@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from spreadable.checking.report import Report, workings
+from spreadable.auditing.checked_log import Report, workings
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import Digest, headline
 from spreadable.reports.pages import PAGES

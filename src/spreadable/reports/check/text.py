@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from spreadable.actions import Action
-from spreadable.checking.report import Report, workings
+from spreadable.auditing.checked_log import Report, workings
 from spreadable.errors import Problem
 from spreadable.files.tables.parsed import ParsedTable
-from spreadable.judging.results import Doubt, Verdict
+from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, Line, Section, headline, spoken
 from spreadable.reports.layout import columns, paragraph, plain

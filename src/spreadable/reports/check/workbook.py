@@ -7,10 +7,10 @@ from typing import BinaryIO
 
 import polars as pl
 
-from spreadable.checking.report import ROWS_KEPT, Report, workings
+from spreadable.auditing.checked_log import ROWS_KEPT, Report, workings
 from spreadable.errors import InputError
 from spreadable.files.tables.parsed import ParsedTable
-from spreadable.judging.results import Doubt, Outcome, Result
+from spreadable.judging.outcomes import Doubt, Outcome, Result
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken
 from spreadable.reports.excel import COLOURS, HEADER, Book, fit_height, put, workbook

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.checking.report import Report, workings
+from spreadable.auditing.checked_log import Report, workings
 from spreadable.errors import InputError
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.checking.restrictions import FieldAnswer, Job, Restriction, Restrictions, ZoneAnswer
 from spreadable.facts.glossary import FACTS
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.land.site import Zones
 from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked
+from spreadable.planning.farm_maps import FieldAnswer, Job, Restriction, Restrictions, ZoneAnswer
 from spreadable.reports.digest import Line, checked_against, spoken_date
 
 OVERLAP = "Two rules may close the same ground, so the acres lost can add up to more than the acres prohibited."

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, Atlas, Chapter, Patch, rounded_down, says, spoken_rate, starred, tenths
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap

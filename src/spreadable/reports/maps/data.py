@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
-from spreadable.checking.restrictions import FieldAnswer, Job
 from spreadable.files.safe_writing import write_rows
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
+from spreadable.planning.farm_maps import FieldAnswer, Job
 from spreadable.reports.check.data import unchecked
 from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.documents import Cell

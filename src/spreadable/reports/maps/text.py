@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.layout import WIDTH, columns, paragraph, plain
 from spreadable.reports.maps.atlas import HEADER, OVERLAP, Atlas, Chapter, Row

@@ -9,7 +9,7 @@ import shapely
 
 from spreadable.files.maps.layer_writer import NOT_XML, draw_in_kml
 from spreadable.files.maps.projections import DEGREES, STATE, moved
-from spreadable.planning.orders import Order, Orders
+from spreadable.planning.job_sheets import Order, Orders
 from spreadable.reports.orders import wording
 
 _COLOURS = {"closed": "b00f1ddc", "lower": "70ea9e3e", "open": "40f8d0a0"}

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from spreadable.errors import InputError
 from spreadable.files.machines.prescription_files import Prescription, write_isoxml, write_shapefile
 from spreadable.files.safe_writing import saving
-from spreadable.planning.orders import Orders
+from spreadable.planning.job_sheets import Orders
 from spreadable.reports.orders.kmz import write_kmz
 from spreadable.reports.orders.sheets import write_pdf
 

@@ -14,7 +14,7 @@ from spreadable import __version__
 from spreadable.facts.work import source
 from spreadable.files.maps.projections import STATE, transformer
 from spreadable.land.site import EPSG
-from spreadable.planning.orders import Order, Orders
+from spreadable.planning.job_sheets import Order, Orders
 from spreadable.reports.digest import DISCLAIMER, checked_against
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, starred

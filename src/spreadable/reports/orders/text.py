@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from spreadable.judging.known import words
-from spreadable.planning.orders import Order, Orders
+from spreadable.planning.job_sheets import Order, Orders
 from spreadable.reports.layout import columns, paragraph
 from spreadable.reports.orders import wording
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spreadable.facts import weather, work
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
-from spreadable.planning.orders import Order
+from spreadable.planning.job_sheets import Order
 from spreadable.reports.maps.atlas import rounded_down
 
 SPILL_NUMBER = "1-800-943-0003"

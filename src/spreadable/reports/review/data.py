@@ -10,7 +10,7 @@ from spreadable import __version__
 from spreadable.auditing.review.abstract import Standing
 from spreadable.auditing.review.review import Review
 from spreadable.files.safe_writing import write_rows
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.reports.audit.data import COLUMNS, csv_row
 
 _COUNTS = ("in_breach", "only_recalled", "suspect", "missing_records", "storage_gaps")

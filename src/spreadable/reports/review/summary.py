@@ -9,7 +9,7 @@ from spreadable.auditing.review.abstract import Standing
 from spreadable.auditing.review.review import Review
 from spreadable.errors import Problem
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import counted, some
 from spreadable.reports.audit.summary import tally_of
 from spreadable.reports.digest import DISCLAIMER, checked_against, spoken

@@ -12,7 +12,7 @@ from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
 from spreadable.judging.known import Value, words
-from spreadable.judging.results import Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.planning.hours import Answer
 from spreadable.planning.week import FieldWeek, Spell, Week

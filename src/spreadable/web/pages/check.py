@@ -6,14 +6,14 @@ from typing import Any
 
 from nicegui import ui
 
+from spreadable.auditing.checked_log import workings
 from spreadable.checking.asking.foreseen import foreseen
-from spreadable.checking.asking.questions import Question
 from spreadable.checking.check import check
-from spreadable.checking.report import workings
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
 from spreadable.farm.kinds import TableKind
-from spreadable.judging.results import Result
+from spreadable.judging.outcomes import Result
+from spreadable.questions.open_questions import Question
 from spreadable.store.importing import Preview, meanings, preview
 from spreadable.web import tasks
 from spreadable.web.desk import Desk

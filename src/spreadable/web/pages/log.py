@@ -6,13 +6,13 @@ from typing import Any
 from nicegui import ui
 
 from spreadable.api.farm import Farm
-from spreadable.checking.asking.answers import Answers
 from spreadable.checking.asking.job import names
-from spreadable.checking.inputs import Inputs
 from spreadable.checking.options import today
+from spreadable.evaluate.answers import Answers
 from spreadable.facts.soil import field
+from spreadable.files.job_logs import Inputs
 from spreadable.files.settings import read_settings
-from spreadable.judging.results import Result, Verdict
+from spreadable.judging.outcomes import Result, Verdict
 from spreadable.store.loading import StoredFarm
 from spreadable.store.log_entries import Version
 from spreadable.web import tasks

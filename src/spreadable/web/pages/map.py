@@ -8,7 +8,7 @@ import shapely
 from nicegui import ui
 
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.results import Result, Verdict
+from spreadable.judging.outcomes import Result, Verdict
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 from spreadable.planning.prospect import FieldProspect

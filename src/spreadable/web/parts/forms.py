@@ -16,7 +16,7 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.logic.units import DATE
-from spreadable.planning.job import USUAL_WAY
+from spreadable.planning.usual_job import USUAL_WAY
 from spreadable.web.parts.notices import box
 
 LOOK = "outlined dense stack-label hide-bottom-space"

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from nicegui import ui
 
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.judging.results import Finding, Outcome, Remedy, Result, Verdict
+from spreadable.judging.outcomes import Finding, Outcome, Remedy, Result, Verdict
 from spreadable.reports.digest import limit_lines, spoken, spoken_acres
 from spreadable.web.parts.forms import label_of
 from spreadable.web.parts.notices import box, text

@@ -1,0 +1,70 @@
+"""The check of a log, or of one job: what was read, its evaluation, the remedies and the open questions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from spreadable.errors import Problem
+from spreadable.evaluate.answers import Answers
+from spreadable.evaluate.assumptions import Assumptions
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.results import Result
+from spreadable.facts.forecast import today
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.job_logs import JobLogs
+from spreadable.judging.known import Settings
+from spreadable.law.books import Law
+from spreadable.logic.columns import Ints
+from spreadable.progress import Progress
+from spreadable.questions.open_questions import Question, open_questions
+from spreadable.remedies.search import with_remedies
+
+if TYPE_CHECKING:
+    from spreadable.store.loading import StoredFarm
+
+
+@dataclass(frozen=True)
+class LogChecker:
+    """Logs that were read once, and can be evaluated under any settings and answers."""
+
+    law: Law
+    logs: JobLogs
+    farm: FarmSnapshot
+    progress: Progress | None = None
+
+    @classmethod
+    def of(cls, law: Law, logs: JobLogs, farm: "StoredFarm | None", progress: Progress | None = None) -> "LogChecker":
+        """A row that the farm has already imported stands in the place of its entry, and does not count twice."""
+        if farm is None:
+            return cls(law, logs, FarmSnapshot(), progress)
+        jobs = replace(logs.jobs, in_place_of=farm.entries_repeated_by(logs.sources, logs.jobs.rows))
+        return cls(law, replace(logs, jobs=jobs), farm.snapshot, progress)
+
+    def evaluate(self, settings: Settings, answers: Answers) -> Evaluation:
+        """With no log, the job that `settings` describes is for today unless it has a date."""
+        jobs = replace(self.logs.jobs, settings=settings, answers=answers)
+        return evaluate(self.law, self.farm, jobs, Assumptions(today=None if jobs.tables else today()), self.progress)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CheckedLog:
+    logs: JobLogs
+    evaluation: Evaluation
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Cells that could not be read, and so count as unknown."""
+        return [*self.logs.problems, *self.evaluation.problems]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [*self.logs.warnings, *self.evaluation.warnings]
+
+    def results(self, places: Ints | None = None) -> Iterator[Result]:
+        """Yield the result of every row, or of those at some `places`, with its remedies."""
+        return with_remedies(self.evaluation, places)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return open_questions(self.evaluation)

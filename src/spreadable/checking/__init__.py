@@ -1,1 +1,0 @@
-"""Gathers facts from files and options, and has them judged."""

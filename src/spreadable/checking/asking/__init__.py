@@ -1,1 +1,0 @@
-"""The open questions, put as an answer sheet or as an interview."""

@@ -1,1 +1,0 @@
-"""A farm's tables, made into nutrient budgets and handed to the rules."""

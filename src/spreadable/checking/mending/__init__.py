@@ -1,1 +1,0 @@
-"""The ways from "no" to "yes": remedies, and other fields."""

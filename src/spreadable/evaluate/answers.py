@@ -1,0 +1,154 @@
+"""Answers to the open questions, and how they are laid under the other facts."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from spreadable.errors import InputError, Problem
+from spreadable.evaluate.layering import layer, narrows, over
+from spreadable.evaluate.subjects import Subject, subjects_at
+from spreadable.facts.fact import AnyFact, Fact, Level
+from spreadable.facts.farm import farm
+from spreadable.facts.soil import field
+from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
+from spreadable.judging.known import Known, Value, column_of
+from spreadable.logic.columns import Column, Texts, name_key
+from spreadable.logic.terms import Input, Rows
+
+TABS = {
+    Level.FARM: "Farm",
+    Level.FIELD: "Fields",
+    Level.CROP: "Crops",
+    Level.DAY: "Days",
+    Level.METHOD: "Methods",
+    Level.PASS: "Applications",
+}
+EVERY: Subject = ()
+"""The subject of an answer for all that have none of their own."""
+DONT_KNOW = "don't know"
+MAY_NARROW = (Level.FIELD, Level.PASS)
+"""The levels at which an answer for one subject may narrow a range that the log or the fields table gives."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    value: Value | None
+    """None for "don't know", and for text that could not be read. Neither takes the answer for all."""
+
+
+@dataclass
+class Answers:
+    file: str = ""
+    given: dict[Level, dict[Subject, dict[AnyFact, Answer]]] = dataclasses.field(
+        default_factory=lambda: {level: {} for level in TABS}
+    )
+    """A subject's farm is blank if the sheet was written for a single farm."""
+    problems: list[Problem] = dataclasses.field(default_factory=list)
+    for_one_farm: bool = False
+
+    def adding(self, level: Level, subjects: Iterable[Subject], cells: Mapping[AnyFact, Answer]) -> "Answers":
+        """A copy with some more answers for each of the subjects, in the rows that they already have."""
+        tab = dict(self.given[level])
+        spelt = {self._key(subject): subject for subject in tab if subject != EVERY}
+        for subject in subjects:
+            alone = self.for_one_farm and level is Level.FARM
+            row = EVERY if alone else spelt.get(self._key(subject), subject)
+            tab[row] = {**tab.get(row, {}), **cells}
+        return replace(self, given={**self.given, level: tab})
+
+    def cover(self, fact: AnyFact, subjects: Iterable[Subject]) -> list[bool]:
+        """Whether each subject has an answer, if only "don't know"."""
+        answered = [subject for subject, cells in self.given[fact.level].items() if fact in cells]
+        keys, for_all = set(map(self._key, answered)), EVERY in answered
+        return [for_all or self._key(subject) in keys for subject in subjects]
+
+    def _key(self, subject: Subject) -> Subject:
+        return match_key(subject, one_farm=self.for_one_farm)
+
+
+def may_answer_for_all(fact: Fact[Any]) -> bool:
+    """One answer must not turn every pass's liquid into solid, or give all of them one rate."""
+    return fact in (method, load_gal, load_ton) or (fact.level is not Level.PASS and fact is not solids_pct)
+
+
+def answered_fields(rows: Rows, answers: Answers) -> Texts:
+    """Return each row's field, from `answers` where the row names none."""
+    if not any(field in cells for cells in answers.given[Level.PASS].values()):
+        return rows[field]
+    return rows[field].where(rows.stated(field), _columns(rows, Level.PASS, answers)[0][field])
+
+
+def with_answers(known: Known, answers: Answers) -> tuple[Known, list[Problem]]:
+    """Applications come first, since their answers say which day, field and method a row belongs to."""
+    warnings = []
+    for level in sorted(TABS, key=lambda level: level is not Level.PASS):
+        if answers.given[level]:
+            own, for_all, unmatched = _columns(known.rows, level, answers)
+            known = _narrowed(known, own, answers.file) if level in MAY_NARROW else known
+            for rows in (own, for_all):
+                known = over(known, layer(rows, answers.file)[0])
+            if unmatched:
+                example = ", ".join(filter(None, unmatched[0]))
+                message = f"{len(unmatched)} of the answered rows match nothing in the log, such as {example}."
+                warnings.append(Problem(message, "They are kept, and not used.", answers.file, TABS[level]))
+    return known, warnings
+
+
+def match_key(subject: Subject, *, one_farm: bool) -> Subject:
+    """With one farm its name does not matter, so that a log may be renamed."""
+    return tuple(name_key(part) for part in subject[one_farm:])
+
+
+def is_one_farm(rows: Rows, answers: Answers) -> bool:
+    logged = len(np.unique(rows[farm].names().codes))
+    if logged > 1 and answers.for_one_farm:
+        raise InputError(
+            f"{answers.file} was written for one farm, and these logs hold {logged}. Write a new sheet for them."
+        )
+    return logged == 1 and (answers.for_one_farm or not any(answers.given.values()))
+
+
+def _columns(rows: Rows, level: Level, answers: Answers) -> tuple[Rows, Rows, list[Subject]]:
+    one_farm, tab = is_one_farm(rows, answers), answers.given[level]
+    by_key = {match_key(subject, one_farm=one_farm): cells for subject, cells in tab.items() if subject != EVERY}
+    logged = subjects_at(level, rows)
+    keys = [match_key(subject, one_farm=one_farm) for subject in logged.values]
+    found = [by_key.get(key, {}) for key in keys]
+
+    own: dict[Input[Any], Column] = {}
+    for fact in dict.fromkeys(fact for cells in found for fact in cells):
+        own[fact] = column_of(fact, [cells[fact].value if fact in cells else None for cells in found]).take(
+            logged.codes
+        )
+    for_all: dict[Input[Any], Column] = {
+        fact: column_of(fact, [None if fact in cells else answer.value for cells in found]).take(logged.codes)
+        for fact, answer in tab.get(EVERY, {}).items()
+    }
+    for columns in (own, for_all):
+        _keep_surface_passes_on_top(rows, columns)
+    matched = set(keys)
+    unmatched = [
+        subject for subject in tab if subject != EVERY and match_key(subject, one_farm=one_farm) not in matched
+    ]
+    return Rows(rows.size, own), Rows(rows.size, for_all), unmatched
+
+
+def _keep_surface_passes_on_top(rows: Rows, columns: dict[Input[Any], Any]) -> None:
+    """A time to incorporation would say that they were tilled in, which the answer did not mean."""
+    if incorporation_hours in columns:
+        worked_in = ~rows[method].may_be(method.bits("surface"))
+        columns[incorporation_hours] = columns[incorporation_hours].where(
+            worked_in, incorporation_hours.blanks(rows.size)
+        )
+
+
+def _narrowed(known: Known, answered: Rows, origin: str) -> Known:
+    for fact, column in answered.columns.items():
+        given = known.rows.given(fact)
+        if isinstance(fact, Fact) and not isinstance(given, Texts):
+            known = known.replaced(fact, column, origin, narrows(column, given) & given.uncertain)
+    return known

@@ -1,0 +1,97 @@
+"""What is taken to be so where nobody has said. Nothing else in the product supposes a fact."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from spreadable.evaluate.layering import for_every_row, narrows
+from spreadable.facts import crop, weather, work
+from spreadable.facts.fact import ChoiceFact
+from spreadable.judging.amounts import RATES, has_amount
+from spreadable.judging.known import Known, Settings, words
+from spreadable.judging.limits import ENDLESS, STEP
+from spreadable.law.budget_terms import n_room
+from spreadable.logic.columns import Mask
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import day_number
+
+ASSUMED = "assumed"
+"""The origin of an assumed fact."""
+
+GOOD_DAY: Settings = {weather.soil_condition: weather.soil_condition.bits("dry"), weather.rain_24h_in: Range.exactly(0)}
+"""Dry, thawed ground, and no rain in the forecast."""
+
+_TILLED: Settings = {work.depth_in: Range.exactly(4), work.pre_tillage_in: Range.exactly(6)}
+USUAL_WAYS: dict[str, Settings] = {
+    "injected": _TILLED,
+    "incorporated": {work.incorporation_hours: Range.exactly(0), **_TILLED},
+    "surface": {work.pre_tillage_in: _TILLED[work.pre_tillage_in]},
+}
+"""How each method is usually carried out. These figures are ours, and are not law."""
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """They fill what everything else leaves open, and hold for the jobs alone, never for the farm's log."""
+
+    facts: Settings = field(default_factory=dict)
+    today: dt.date | None = None
+    """The date of a job that has none."""
+    any_rate: bool = False
+    """A job with no amount spreads the least that there can be, so its verdict says whether any rate will do."""
+    within_plan: bool = False
+    """Where no nutrient budget can be made, the rate is taken to be within the plan's."""
+
+    @property
+    def dated(self) -> Settings:
+        return {work.date: Range.exactly(day_number(self.today))} if self.today else {}
+
+    def laid_under(self, known: Known, stated: Rows, jobs: Mask) -> Known:
+        """Return `known` with the assumed facts, wherever `stated` is blank and what else is known admits them."""
+        assumed = for_every_row(self.facts, known.rows.size, ASSUMED).rows
+        for fact in (each for each in for_every_row(self.facts, 1, ASSUMED).origins if not _is_summary(each)):
+            column, given = assumed.given(fact), known.rows.given(fact)
+            open_ = ~given.stated | (~stated.stated(fact) & narrows(column, given) & ~narrows(given, column))
+            known = known.replaced(fact, column, ASSUMED, jobs & open_)
+        if self.any_rate:
+            known = known.assuming(dict.fromkeys(RATES, Range.exactly(STEP)), ASSUMED, jobs & ~has_amount(known.rows))
+        return known
+
+    def laid_under_budget(self, known: Known, jobs: Mask) -> Known:
+        if not self.within_plan:
+            return known
+        endless: Settings = dict.fromkeys((crop.a2809_gal_ac, crop.a2809_ton_ac), Range.exactly(ENDLESS**2))
+        return known.assuming(endless, ASSUMED, jobs & np.isinf(known.rows[n_room].high))
+
+    def in_effect(self, known: Known) -> "Assumptions":
+        """Return those of the assumptions that some row of `known` rests on."""
+        used = {fact for fact, origins in known.origins.items() if any(name == ASSUMED for name, _ in origins)}
+        return Assumptions(
+            {
+                fact: value
+                for fact, value in self.facts.items()
+                if not used.isdisjoint(for_every_row({fact: value}, 1, ASSUMED).origins)
+            },
+            self.today if work.date in used else None,
+            self.any_rate and not used.isdisjoint(RATES),
+            self.within_plan and not used.isdisjoint((crop.a2809_gal_ac, crop.a2809_ton_ac)),
+        )
+
+    def to_dict(self) -> dict[str, str]:
+        """Return each assumption as a fact's name and its value."""
+        return {
+            **({work.date.name: self.today.isoformat()} if self.today else {}),
+            **{fact.name: words(fact, value) for fact, value in self.facts.items()},
+            **({"rate": "any"} if self.any_rate else {}),
+            **({"a2809_rate": "the plan's, where no budget can be made"} if self.within_plan else {}),
+        }
+
+
+NOTHING_ASSUMED = Assumptions()
+
+
+def _is_summary(fact: object) -> bool:
+    """Whether a fact only stands for others, as the soil's condition does for frost, snow and saturation."""
+    return isinstance(fact, ChoiceFact) and bool(fact.implies)

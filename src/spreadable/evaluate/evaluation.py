@@ -1,0 +1,222 @@
+"""`evaluate`, and the one immutable value that it returns."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spreadable.errors import Problem
+from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
+from spreadable.evaluate.inconsistencies import inconsistencies
+from spreadable.evaluate.jobs import Jobs, Relation
+from spreadable.evaluate.results import Result, Results
+from spreadable.evaluate.stated_facts import StatedFacts, stated_facts
+from spreadable.evaluate.substitutes import Attempt, Substitutes
+from spreadable.evaluate.weather_facts import with_forecasts, with_observations, with_weather
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.amounts import Measure, hauled
+from spreadable.judging.coded import Coded
+from spreadable.judging.judgement import Judgement, presumed
+from spreadable.judging.known import Known
+from spreadable.judging.outcomes import Verdict
+from spreadable.judging.runs import Runs
+from spreadable.judging.timeline import crop_years
+from spreadable.law.books import Law
+from spreadable.logic.columns import Ints, Mask, Numbers
+from spreadable.logic.terms import Rows
+from spreadable.progress import Progress
+
+if TYPE_CHECKING:
+    from spreadable.evaluate.budget_facts import BudgetedPasses
+    from spreadable.evaluate.tracks import JudgedTrack
+    from spreadable.nutrients.budget import Budget
+
+PAGE = 131_072
+"""How many rows are judged at once."""
+WORDED_PAGE = 16_384
+"""Likewise, where their findings are put into words."""
+
+
+def evaluate(
+    law: Law,
+    farm: FarmSnapshot,
+    jobs: Jobs,
+    assumptions: Assumptions = NOTHING_ASSUMED,
+    progress: Progress | None = None,
+) -> "Evaluation":
+    """Judge `jobs` on `farm` by `law`. For a plain log, the farm is `FarmSnapshot()`.
+
+    Facts are gathered and zones cut at once, with `progress` told of each field. The rest waits until it is read.
+    """
+    return Evaluation(law, farm, jobs, assumptions, stated_facts(law, farm, jobs, assumptions, progress))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """The answers for some jobs. A job is known by its place among them."""
+
+    law: Law
+    farm: FarmSnapshot
+    jobs: Jobs
+    assumptions: Assumptions
+    stated: StatedFacts
+
+    def results(self, places: Ints | None = None) -> Iterator[Result]:
+        """Yield the result of every job, or of those at some `places`, in order."""
+        for page, wanted in self.pages_with(places):
+            for place, result in zip(page.index[wanted].tolist(), page.some(wanted), strict=True):
+                yield self._by_tracks.get(place, result)
+
+    def pages(self, rows: int = PAGE) -> Iterator[Results]:
+        """Yield the jobs' answers in columns, about so many `rows` at a time. They take no account of tracks."""
+        pages = [self.whole] if self._is_short else map(self.columns, self._split(np.arange(self.jobs.size), rows))
+        for page in pages:
+            self._verdicts[page.index] = page.verdict.codes
+            yield page
+
+    def pages_with(self, places: Ints | None) -> Iterator[tuple[Results, Ints]]:
+        """Yield pages that hold the jobs at `places`, or all, each with where in it those jobs stand."""
+        if places is None:
+            yield from ((page, np.arange(len(page))) for page in self.pages(WORDED_PAGE))
+        elif self._is_short and len(places) > 1:
+            yield self.whole, places
+        else:
+            yield from ((self.columns(each), np.arange(len(each))) for each in self._split(places, WORDED_PAGE))
+
+    def columns(self, places: Ints, only: Mask | None = None) -> Results:
+        """Return the answers for the jobs at `places`, which are in order, on all their zones or `only` some."""
+        return Results(
+            self._judgement, places, self.stated.zones, done=self.jobs.relation is Relation.LOGGED, only=only
+        )
+
+    @cached_property
+    def whole(self) -> Results:
+        """The answers for all the jobs, as one page."""
+        return self.columns(np.arange(self.jobs.size))
+
+    @cached_property
+    def verdicts(self) -> Coded[Verdict]:
+        """Each job's verdict alone, which is much quicker for a long log."""
+        if (self._verdicts < 0).any():
+            deque(self.pages(), maxlen=0)
+        codes, verdicts = self._verdicts.copy(), list(Verdict)
+        for place, result in self._by_tracks.items():
+            codes[place] = verdicts.index(result.verdict)
+        return Coded(codes, verdicts)
+
+    def instead(self, attempts: Sequence[Attempt]) -> Results:
+        """Return the answers for jobs changed as `attempts` say, each judged in the place of its original."""
+        changed, runs = self._substitutes.changed(attempts)
+        known = self._completed(changed, runs, len(attempts))
+        if self.farm.agronomy:
+            known = self._budgeted(known, runs, self._budgets).with_figures(len(attempts))
+        judgement, index = self._substitutes.judged(attempts, known, self._known)
+        return Results(judgement, index, self.stated.zones)
+
+    def budget(self, place: int, year: int) -> "Budget":
+        """Return a crop year's nutrient budget for the field of the job at `place`."""
+        return self._budgets.budget(place, year)
+
+    @cached_property
+    def assumed(self) -> Assumptions:
+        """Those of the assumptions that some answer rests on."""
+        return self.assumptions.in_effect(self._known)
+
+    @cached_property
+    def facts(self) -> Rows:
+        """A row for each job, with all that is known of it. A fact that differs between zones is the first zone's."""
+        return self._judgement.known.rows.take(self.stated.runs.first[: self.jobs.size])
+
+    @cached_property
+    def recorded(self) -> Rows:
+        """The same, without what is only presumed or worked out."""
+        return self._known.rows.take(self.stated.runs.first[: self.jobs.size])
+
+    @cached_property
+    def crop_years(self) -> Numbers:
+        """Each job's crop year. It is blank for one with neither that nor a date."""
+        return crop_years(self.facts)
+
+    def hauled(self, measure: Measure) -> Numbers:
+        """Return how much each job takes in all, in gallons or in tons."""
+        return hauled(self.facts, self._judgement.room.take(self.stated.runs.first[: self.jobs.size]), measure)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What was stated and could not be used."""
+        return [*self.stated.problems, *self.jobs.answers.problems]
+
+    @cached_property
+    def warnings(self) -> list[Problem]:
+        of_tracks = (each.warning for each in self.tracks if each.warning)
+        return [*self.stated.warnings, *inconsistencies(self.jobs, self._judgement), *of_tracks]
+
+    @cached_property
+    def tracks(self) -> "list[JudgedTrack]":
+        """The tracks of the jobs, if they are entries of the farm's log."""
+        if self.jobs.relation is not Relation.LOGGED or not self.farm.tables["track"].size:
+            return []
+        from spreadable.evaluate.tracks import judge_tracks  # Loads Shapely.
+
+        entries = np.concatenate([list(self.jobs.in_place_of.values()), self.stated.history]).astype(np.int64)
+        return judge_tracks(self.farm, self._judgement, self.stated.zones, entries, self.jobs.size)
+
+    @cached_property
+    def _by_tracks(self) -> dict[int, Result]:
+        return {place: result for each in self.tracks for place, result in each.results.items()}
+
+    @cached_property
+    def _judgement(self) -> Judgement:
+        return Judgement(self.law, self._known, self.stated.runs)
+
+    @cached_property
+    def _known(self) -> Known:
+        """Everything that is known before any total is added up."""
+        known = self._budgets.with_figures(self.jobs.size) if self.farm.agronomy else self._before_budgets
+        return self.assumptions.laid_under_budget(known, self.stated.runs.owner < self.jobs.size)
+
+    @cached_property
+    def _before_budgets(self) -> Known:
+        return self._completed(self.stated.known, self.stated.runs, self.jobs.size)
+
+    def _completed(self, stated: Known, runs: Runs, jobs: int) -> Known:
+        """Return `stated` with the weather and the assumptions. The first `jobs` of its passes are jobs."""
+        known = with_observations(stated, self.farm)
+        if self.jobs.weather is None:
+            known = with_forecasts(known, self.farm)
+        else:
+            is_job = runs.owner < jobs
+            known = with_forecasts(known, self.farm, ~is_job)
+            known = with_weather(known, self.jobs.weather.take(runs.owner * is_job).only_in(is_job), "the forecast")
+        if not self.assumptions.facts and not self.assumptions.any_rate:
+            return known
+        return self.assumptions.laid_under(presumed(self.law, known), stated.rows, runs.owner < jobs)
+
+    @cached_property
+    def _budgets(self) -> "BudgetedPasses":
+        return self._budgeted(self._before_budgets, self.stated.runs, None)
+
+    def _budgeted(self, known: Known, runs: Runs, among: "BudgetedPasses | None") -> "BudgetedPasses":
+        from spreadable.evaluate.budget_facts import BudgetedPasses  # Reads the A2809 tables.
+
+        return BudgetedPasses(self.law, self.farm, self.jobs.settings, known, runs, among)
+
+    @cached_property
+    def _substitutes(self) -> Substitutes:
+        return Substitutes(self.law, self.stated.known, self.stated.runs)
+
+    @cached_property
+    def _verdicts(self) -> Ints:
+        """Filled in as pages are judged, so that several views of a long log share the work."""
+        return np.full(self.jobs.size, -1)
+
+    def _split(self, places: Ints, rows: int) -> list[Ints]:
+        pages = np.cumsum(self.stated.runs.lengths[places]) // rows
+        return np.split(places, np.flatnonzero(np.diff(pages)) + 1) if len(places) else []
+
+    @property
+    def _is_short(self) -> bool:
+        return bool(0 < self.stated.runs.lengths[: self.jobs.size].sum() <= WORDED_PAGE)

@@ -1,0 +1,59 @@
+"""Records that can be read, but do not add up."""
+
+from collections.abc import Iterator
+
+from spreadable.errors import Problem
+from spreadable.evaluate.jobs import Jobs
+from spreadable.facts.soil import silurian
+from spreadable.facts.work import acres, form, material, method, solids_pct
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.overlap import SLACK
+from spreadable.judging.runs import zone_acres
+from spreadable.law.common import A2809_LIQUID, CAFO_SOLID
+from spreadable.law.presumptions import outside_the_counties
+from spreadable.logic.columns import Mask
+from spreadable.logic.terms import Rows
+
+
+def inconsistencies(jobs: Jobs, judgement: Judgement) -> Iterator[Problem]:
+    def warn(rows: Mask, message: str, cure: str) -> Iterator[Problem]:
+        return jobs.problems(judgement.runs.any(rows), message, cure)
+
+    rows = Rows(judgement.size, judgement.known.rows.columns)
+    yield from warn(
+        judgement.clashing_rates,
+        "The rate, and the total or loads over the acres, disagree. The range between them is judged.",
+        "Correct whichever is wrong.",
+    )
+    too_many, mapped = rows.given(acres).low > judgement.room.high * SLACK, rows.stated(zone_acres)
+    yield from warn(
+        too_many & ~mapped,
+        "More acres are logged than the field has, so either other ground was spread or the rate was higher.",
+        "Check acres and field_acres.",
+    )
+    yield from warn(
+        too_many & mapped,
+        "More acres are logged than the field has spreadable, so either a setback was spread or the rate was higher.",
+        "Compare the acres with the map.",
+    )
+    yield from warn(
+        (rows.given(form).bits == form.bits("liquid")) & ~rows[method].may_be(method.bits(*method.blank)),
+        "Liquid cannot be stacked or grazed, and the rules for spreading are not run on this row.",
+        "Check the method.",
+    )
+    solids, forms = rows.given(solids_pct), rows.given(form).bits
+    is_manure = rows[material].may_be(material.bits("manure"))
+    for stated, tested, analysis in (
+        ("solid", "liquid", solids.high <= A2809_LIQUID.value),
+        ("liquid", "solid", solids.low >= CAFO_SOLID.value),
+    ):
+        message = (
+            f"The manure is marked {stated}, but its solids content makes it {tested}. The rules for {tested} run."
+        )
+        yield from warn(is_manure & (forms == form.bits(stated)) & analysis, message, "Check the analysis.")
+    batch = judgement.law.batch(rows)
+    yield from warn(
+        batch.mask(batch.surely(outside_the_counties)) & (rows.given(silurian).bits == silurian.bits("yes")),
+        "The bedrock is given as Silurian in a county that the law does not list. NR 151.075 is applied.",
+        "Check the county.",
+    )

@@ -1,0 +1,142 @@
+"""What is to be judged: some applications, how they relate, and all that the user says about them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Self
+
+import numpy as np
+
+from spreadable.errors import Problem
+from spreadable.evaluate.answers import Answers
+from spreadable.evaluate.weather_facts import Weather
+from spreadable.facts import soil
+from spreadable.facts.work import id_
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Settings
+from spreadable.logic.columns import Ints, Mask, Texts
+from spreadable.logic.terms import Rows
+
+LISTED = 20
+"""How many rows one kind of warning names."""
+
+
+class Relation(Enum):
+    """How jobs stand to each other. The farm's log always counts toward their totals."""
+
+    IN_TURN = auto()
+    """Each counts toward the later ones, as in a log or a plan."""
+    ALONE = auto()
+    """Each is only tried, and counts toward no other, as on a map or in a week."""
+    LOGGED = auto()
+    """They are entries of the farm's own log, and are judged on their tracks where they have any."""
+
+
+@dataclass(frozen=True)
+class TablePlace:
+    """Where some rows stand in a user's file."""
+
+    file: str
+    sheet: str | None
+    lines: Ints
+    farm: str = ""
+    """For the rows that name none."""
+
+
+@dataclass(frozen=True)
+class PlacedRows:
+    """Rows of facts, with the tables that they were read from, end to end. Rows made by a program have no tables."""
+
+    rows: Rows
+    tables: Sequence[TablePlace] = ()
+
+    @property
+    def size(self) -> int:
+        return self.rows.size
+
+    def place(self, row: int) -> tuple[TablePlace, int] | None:
+        """Return a row's table, and its line there."""
+        for table in self.tables:
+            if row < len(table.lines):
+                return table, table.lines.item(row)
+            row -= len(table.lines)
+        return None
+
+    def problem(self, row: int, message: str, cure: str) -> Problem:
+        if place := self.place(row):
+            return Problem(message, cure, place[0].file, place[0].sheet, place[1])
+        name = self.rows.given(id_).at(row) if row < self.size else ""
+        return Problem(f'"{name}": {message}' if name else message, cure)
+
+    def problems(self, rows: Mask, message: str, cure: str) -> Iterator[Problem]:
+        """Yield the same problem for each of the first few `rows`, and then a count of the rest."""
+        places = np.flatnonzero(rows[: self.size])
+        for row in places[:LISTED].tolist():
+            yield self.problem(row, message, cure)
+        if len(places) > LISTED:
+            yield Problem(f"In {len(places) - LISTED:,} more rows too: {message}")
+
+    @property
+    def numbers(self) -> Texts:
+        """Each row's number, as its file shows it."""
+        return Texts(np.arange(1, self.size + 1), _RowNumbers(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Jobs(PlacedRows):
+    relation: Relation = Relation.IN_TURN
+    counted: int = 0
+    """Of jobs that stand alone, how many at the start count toward the rest all the same."""
+    settings: Settings = field(default_factory=dict)
+    """Facts for every job that does not state its own. Those of the farm or a field hold for the log too."""
+    settings_fill_log: bool = False
+    """Whether all of the settings hold for the farm's log."""
+    fields: PlacedRows | None = None
+    """A table of facts about each field."""
+    answers: Answers = field(default_factory=Answers)
+    in_place_of: Mapping[int, int] = field(default_factory=dict)
+    """For each job that restates an entry of the farm's log, that entry's place. The entry then does not count."""
+    weather: Weather | None = None
+    """A forecast for each job, in place of those that the farm keeps."""
+
+    @classmethod
+    def on_fields(cls, farm: FarmSnapshot, places: Sequence[int] | Ints, settings: Settings) -> Self:
+        """Return the job that `settings` describes, tried alone on each of some of the farm's fields."""
+        names = farm.field_names.column(np.array(places, np.int64))
+        own = {fact: value for fact, value in settings.items() if fact is not soil.field}
+        return cls(Rows(len(places), {soil.field: names}), relation=Relation.ALONE, settings=own)
+
+    @classmethod
+    def logged(cls, farm: FarmSnapshot, places: Ints, settings: Settings) -> Self:
+        """Return some entries of the farm's log, given by their places in it, in order."""
+        return cls(
+            farm.log.take(places),
+            relation=Relation.LOGGED,
+            settings=settings,
+            settings_fill_log=True,
+            in_place_of=dict(enumerate(places.tolist())),
+        )
+
+
+class _RowNumbers(Sequence[str]):
+    """A blank, and then each row's number. A million of them are spelt only if they are asked for."""
+
+    def __init__(self, rows: PlacedRows) -> None:
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return self._rows.size + 1
+
+    def __getitem__(self, code: Any) -> Any:
+        if not 0 < code <= self._rows.size:
+            return [""][code]
+        table, line = self._rows.place(code - 1) or (None, code)
+        return f"{table.sheet}!{line}" if table and table.sheet else str(line)
+
+    def __iter__(self) -> Iterator[str]:
+        yield ""
+        if not self._rows.tables:
+            yield from map(str, range(1, len(self)))
+        for table in self._rows.tables:
+            lines = map(str, table.lines.tolist())
+            yield from (f"{table.sheet}!{line}" for line in lines) if table.sheet else lines

@@ -1,0 +1,91 @@
+"""Facts from several sources, laid one under another. The first source to state a fact wins."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import ChoiceFact, Fact
+from spreadable.judging.amounts import RATES, has_amount
+from spreadable.judging.known import Known, Value, constant
+from spreadable.logic.columns import Choices, Column, Mask, Numbers
+from spreadable.logic.terms import Rows
+
+SETTINGS, FARM_FIELDS, FARM_ANSWERS, FARM_FILE = (
+    "what you set",
+    "the farm's fields",
+    "the farm's answers",
+    "the farm file",
+)
+"""The origins that are told apart later on."""
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    fact: Fact[Any]
+    by: ChoiceFact
+    rows: Mask
+
+
+def layer(rows: Rows, origin: str) -> tuple[Known, list[Contradiction]]:
+    """One source's facts, and what they imply. Where a fact contradicts what is implied, either may be true."""
+    stated = {fact: ((origin, column.stated),) for fact, column in rows.columns.items() if isinstance(fact, Fact)}
+    known, contradictions = Known(rows, stated), []
+    for summary in (fact for fact in stated if isinstance(fact, ChoiceFact) and fact.implies):
+        implied = Known.nothing(rows.size)
+        for option, values in summary.implies.items():
+            implied = implied.assuming(values, origin, rows.given(summary).bits == summary.bits(option))
+        for fact in implied.origins:
+            column, given = implied.rows.given(fact), rows.given(fact)
+            if (clash := differ(given, column)).any():
+                known = known.replaced(fact, either(given, column), f"{origin}, which contradicts itself", clash)
+                contradictions.append(Contradiction(fact, summary, clash))
+            known = known.filled(fact, column, f"{summary.name} in {origin}")
+    return known, contradictions
+
+
+def for_every_row(values: Mapping[Fact[Any], Value], size: int, origin: str) -> Known:
+    return layer(Rows(size, {fact: constant(value, size) for fact, value in values.items()}), origin)[0]
+
+
+def over(upper: Known, lower: Known) -> Known:
+    """The upper facts, with their blanks filled from the lower. A rate yields to an amount in any form."""
+    measured = has_amount(upper.rows) if any(rate in lower.origins for rate in RATES) else np.False_
+    for fact, origins in lower.origins.items():
+        for origin, rows in reversed(origins):
+            upper = upper.filled(fact, lower.rows.given(fact), origin, rows & ~measured if fact in RATES else rows)
+    return upper
+
+
+def overridden(upper: Known, lower: Known, standing: Known) -> Iterator[tuple[Fact[Any], Mask]]:
+    """Where the upper facts displace different lower ones, and the standing ones displace neither."""
+    for fact in upper.origins:
+        if fact in lower.origins:
+            rows = differ(upper.rows.given(fact), lower.rows.given(fact)) & ~standing.rows.stated(fact)
+            if rows.any():
+                yield fact, rows
+
+
+def differ(a: Column, b: Column) -> Mask:
+    """The rows in which both are stated, and cannot both be true."""
+    if isinstance(a, Numbers) and isinstance(b, Numbers):
+        return (a.high < b.low) | (b.high < a.low)
+    if isinstance(a, Choices) and isinstance(b, Choices):
+        return a.stated & b.stated & ~(a.bits & b.bits).astype(np.bool_)
+    return np.zeros_like(a.stated)
+
+
+def either(a: Column, b: Column) -> Column:
+    if isinstance(a, Numbers) and isinstance(b, Numbers):
+        return Numbers(np.minimum(a.low, b.low), np.maximum(a.high, b.high))
+    return Choices(a.bits | b.bits) if isinstance(a, Choices) and isinstance(b, Choices) else a
+
+
+def narrows(a: Column, b: Column) -> Mask:
+    """The rows in which the first is stated, and lies within the second."""
+    if isinstance(a, Numbers) and isinstance(b, Numbers):
+        return (a.low >= b.low) & (a.high <= b.high)
+    if isinstance(a, Choices) and isinstance(b, Choices):
+        return a.stated & ~(a.bits & ~b.bits).astype(np.bool_)
+    return np.zeros_like(a.stated)

@@ -1,0 +1,138 @@
+"""Lays passes on the farm's map: a row for each zone of a pass's field, with what the map says of that zone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from spreadable.evaluate.layering import layer
+from spreadable.facts import soil, surroundings
+from spreadable.facts.fact import NumberFact
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Known, constant
+from spreadable.judging.runs import Runs, spread_out, zone_acres, zone_number
+from spreadable.land.site import Zones
+from spreadable.law.books import REACHES, Law
+from spreadable.law.nr151.definitions import DEEPEST
+from spreadable.law.rule import Definition, Kind
+from spreadable.logic.columns import Column, Ints, Mask, Numbers
+from spreadable.logic.derived import Vouched
+from spreadable.logic.terms import AtMost, Input, Rows, Term, joined
+from spreadable.progress import Progress
+
+Figures = frozenset[tuple[NumberFact, float]]
+"""Each fact of the ground, with each figure that it is compared with."""
+
+DISTANCES = {fact for fact in vars(surroundings).values() if isinstance(fact, NumberFact) and not fact.claim}
+OF_THE_GROUND = {
+    *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
+    *(soil.texture, soil.slope_pct, soil.water_table_in),
+    *DISTANCES,
+}
+"""The facts in which one zone of a field may differ from the next."""
+
+_NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
+_already_cut: WeakKeyDictionary[FarmSnapshot, dict[Figures, list[Zones]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class MapFacts:
+    known: Known
+    runs: Runs
+    zones: Zones
+    zone_columns: Mapping[Input[Any], Column]
+    """Each row's zone and its acres. Both are blank off the map."""
+
+
+def on_the_map(
+    law: Law, farm: FarmSnapshot, places: Ints, by_zone: Mask, stated: Sequence[Rows], progress: Progress | None
+) -> MapFacts:
+    """Return the map's facts for passes at `places` among the farm's fields.
+
+    A pass that is not wanted `by_zone` gets one zone only. `stated` may hold widths that the map must be cut at.
+    """
+    is_mapped = (places >= 0) & (places < len(farm.site.fields))
+    if not is_mapped.any():
+        return MapFacts(Known.nothing(len(places)), Runs.of_one(len(places)), _NO_ZONES, {})
+    own = Rows(1, {fact: constant(value, 1) for fact, value in farm.settings.items()})
+    zones = _zones(farm, _cuts(law, [*stated, farm.fields, own]), np.unique(places[is_mapped]), progress)
+    first, last = (np.searchsorted(zones.field, places, side) for side in ("left", "right"))
+    runs = Runs(np.where(is_mapped & by_zone, last - first, 1))
+    owner, number = spread_out(first, first + runs.lengths)
+    columns: dict[Input[Any], Column] = {
+        soil.field_acres: Numbers.exactly(np.bincount(zones.field, zones.acres)[zones.field]),
+        zone_acres: Numbers.exactly(zones.acres),
+        zone_number: Numbers.exactly(np.arange(len(zones.field))),
+    }
+    rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
+    return MapFacts(
+        layer(rows, "the map")[0], runs, zones, {each: rows.given(each) for each in (zone_acres, zone_number)}
+    )
+
+
+def with_thin_parts(known: Known, runs: Runs) -> Known:
+    """Return `known` with `partly_silurian` for the deep zones of a field that NR 151.075 reaches elsewhere."""
+    if runs.single:
+        return known
+    rows = known.rows
+    thin = (rows[soil.silurian].bits == soil.silurian.bits("yes")) & (rows[soil.bedrock_ft].high <= DEEPEST.value)
+    return known.assuming({soil.partly_silurian: "yes"}, "the map", runs.any(thin)[runs.owner] & ~thin)
+
+
+def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
+    """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as the snapshot lives."""
+    batches = _already_cut.setdefault(farm, {}).setdefault(cuts, [])
+    if len(uncut := np.setdiff1d(fields, np.concatenate([fields[:0], *(each.field for each in batches)]))):
+        from spreadable.land.zones import zone  # Loads Shapely.
+
+        figures = {fact: sorted(figure for each, figure in cuts if each is fact) for fact in _in_order(cuts)}
+        report = (lambda done: progress(done, len(uncut))) if progress else None
+        batches.append(zone(farm.site, {**figures, **REACHES}, fields=uncut, progress=report))
+    wanted = [each for each in batches if np.isin(each.field, fields).any()]
+    if len(wanted) == 1:
+        return wanted[0]
+    owners = np.concatenate([each.field for each in wanted])
+    order = np.argsort(owners, kind="stable")
+    return Zones(
+        owners[order],
+        lambda: np.concatenate([each.shapes for each in wanted])[order],
+        np.concatenate([each.acres for each in wanted])[order],
+        joined([each.facts for each in wanted]).take(order),
+    )
+
+
+def _in_order(cuts: Figures) -> list[NumberFact]:
+    return sorted({fact for fact, _ in cuts}, key=lambda fact: fact.name)
+
+
+def _cuts(law: Law, stated: Sequence[Rows]) -> Figures:
+    """Return the law's own figures, and the widths of buffers and strips that `stated` gives."""
+    figures, widths = _comparisons(law)
+    given = ((fact, np.unique(rows[width].high)) for fact, width in widths for rows in stated if width in rows.columns)
+    return figures | {(fact, each) for fact, ends in given for each in ends.tolist() if 0 < each < np.inf}
+
+
+@cache
+def _comparisons(law: Law) -> tuple[Figures, set[tuple[NumberFact, Term[Any]]]]:
+    """Return what the law compares each fact of the ground with: figures, and widths that a farm states."""
+    figures, widths = set(), set()
+    for test in _tests(law):
+        if fact := _ground_fact(test.term):
+            figures.add((fact, test.limit.to(fact.unit)))
+        elif len(test.term.operands) == 2 and (fact := _ground_fact(test.term.operands[0])):
+            widths.add((fact, test.term.operands[1]))
+    return frozenset(figures), widths
+
+
+def _tests(law: Law) -> Iterator[AtMost]:
+    for provision in law.provisions:
+        if not isinstance(provision, Definition) and provision.kind is not Kind.NOTE:
+            yield from (test for each in provision.conditions for test in each.tests if isinstance(test, AtMost))
+
+
+def _ground_fact(term: Term[Any]) -> NumberFact | None:
+    fact = term.of if isinstance(term, Vouched) else term
+    return fact if isinstance(fact, NumberFact) and fact in OF_THE_GROUND else None

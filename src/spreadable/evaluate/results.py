@@ -1,0 +1,424 @@
+"""The answers of an evaluation: in columns for many jobs at once, and as one `Result` for each."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from spreadable.evaluate.map_facts import DISTANCES, OF_THE_GROUND
+from spreadable.facts import soil, work
+from spreadable.facts.fact import Fact
+from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.glossary import FACTS
+from spreadable.facts.row import Row, each_row
+from spreadable.facts.weather import rain_24h_in
+from spreadable.judging.amounts import at_rate
+from spreadable.judging.applications import Applications
+from spreadable.judging.findings import arrays, findings, keys
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.known import constant, words
+from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
+from spreadable.judging.runs import field_number, zone_acres, zone_number
+from spreadable.land.site import Shapes, Zones
+from spreadable.law.rule import Rule
+from spreadable.law.running_totals import Period
+from spreadable.logic.batch import row_set
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Input
+from spreadable.logic.units import iso_day
+
+_AS_IF_NONE = Range.exactly(-1e10)
+"""An earlier total so low that its limit never binds."""
+_SLIVER = 0.001
+"""Acres."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """A fact's value in words, and where it came from."""
+
+    value: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Remedy:
+    text: str
+    set: Mapping[str, float | str]
+    """The facts to change. With them, no rule is broken."""
+    verdict: Verdict
+    needs: tuple[str, ...]
+    """What would still be unknown."""
+
+
+@dataclass(frozen=True)
+class OtherField:
+    """Another field of the farm, on which the same job breaks no rule."""
+
+    field: str
+    miles: float
+    acres: float
+    """Its ground on which none is broken."""
+    takes_all: bool
+    """Whether that is as much ground as the job covers."""
+    needs: tuple[str, ...]
+    """What is still unknown there."""
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A job's answer on one piece of its field."""
+
+    number: int
+    """Its place among the evaluation's zones."""
+    acres: float
+    verdict: Verdict
+    """Never partly allowed."""
+    broken: tuple[Rule, ...]
+    needs: tuple[str, ...]
+    max_rate: Limit
+
+
+class Results(Applications):
+    """Some jobs of an evaluation. Each column is worked out for all of them at once, when it is first read."""
+
+    tracked = False
+
+    def __init__(
+        self, judgement: Judgement, index: Ints, zones: Zones, *, done: bool = False, only: Mask | None = None
+    ) -> None:
+        """`done` says that the jobs are past passes. `only` keeps some of their rows, at least one of each."""
+        super().__init__(judgement, index, only)
+        self.zones, self.done = zones, done
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, place: int) -> "Result":
+        return self._result(place, self._explained)
+
+    def __iter__(self) -> Iterator["Result"]:
+        return map(self.__getitem__, range(len(self)))
+
+    def some(self, places: Ints) -> list["Result"]:
+        """Return a few of the results. The findings of the rest are then never put into words."""
+        explained = _Explanations(self, np.isin(np.arange(len(self)), places))
+        return [self._result(place, explained) for place in places.tolist()]
+
+    def at_rates(self, rates: Floats) -> Self:
+        """Return the same jobs with another rate on each zone, in the unit of each job's own."""
+        return self._changed(at_rate(self.page.rows, rates))
+
+    def in_rain(self, inches: Range) -> Self:
+        """Return the same jobs under another forecast for the next 24 hours."""
+        return self._changed({rain_24h_in: constant(inches, self.page.rows.size)})
+
+    def ignoring(self, periods: Collection[Period]) -> Self:
+        """Return the same jobs, as if the limits on the totals of some periods did not bind."""
+        totals = (total for total in self.page.law.totals if total.period in periods)
+        return self._changed(dict.fromkeys(totals, constant(_AS_IF_NONE, self.page.rows.size)))
+
+    @cached_property
+    def acres_by_verdict(self) -> dict[Verdict, Floats]:
+        """NaN for a field that is not mapped."""
+        zones = self.page.verdicts
+        return {
+            Verdict.ALLOWED: self.acres(zones.allowed),
+            Verdict.PROHIBITED: self.acres(zones.prohibited),
+            Verdict.CANNOT_TELL: self.acres(zones.cannot_tell),
+        }
+
+    @cached_property
+    def open_acres(self) -> Floats:
+        """The ground that can take each job's highest rate, or NaN. A job on some acres has a rate only for those."""
+        rows, first = self.page.rows, self.runs.first
+        takes = self.page.max_rate.value > 0
+        unmapped = np.where(takes, rows.given(soil.field_acres).low, 0)[first]
+        room = np.where(rows.stated(zone_acres)[first], self.acres(row_set(takes)), unmapped)
+        whole = np.where(rows.stated(work.part)[first], np.nan, room)
+        return np.where(rows.stated(work.acres)[first], np.fmin(room, rows.given(work.acres).low[first]), whole)
+
+    @cached_property
+    def row_acres(self) -> Floats:
+        """The acres of each zone, or of a whole field that is not mapped. 0 where they are not known."""
+        rows = self.page.rows
+        return np.nan_to_num(rows.given(zone_acres).where(rows.stated(zone_acres), rows.given(soil.field_acres)).low)
+
+    def notes_of(self, place: int) -> tuple[str, ...]:
+        """Return what there is to say of a job beyond the law's own notes."""
+        return ()
+
+    @cached_property
+    def _highest(self) -> Ints:
+        return self.tightest(self.page.max_rate)
+
+    @cached_property
+    def _capping(self) -> Ints:
+        return self.tightest(self.page.rate_cap)
+
+    @cached_property
+    def _lost(self) -> dict[Rule, Floats]:
+        return {rule: self.acres(rows) for rule, rows in self.page.verdicts.broken.items() if rows}
+
+    @cached_property
+    def _all_over(self) -> dict[Rule, Mask]:
+        everyone = self.page.batch.everyone
+        return {rule: ~self.any(everyone ^ rows) for rule, rows in self.page.verdicts.broken.items() if rows}
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return list(each_row(self.page.rows.take(self.runs.first)))
+
+    @cached_property
+    def _explained(self) -> "_Explanations":
+        return _Explanations(self, np.ones(len(self), np.bool_))
+
+    def _result(self, place: int, explained: "_Explanations") -> "Result":
+        row, rows = self.runs.first.item(place), self.page.rows
+        names = rows[work.id_].at(row), rows[farm_name].at(row), rows[soil.field].at(row) or None
+        day = iso_day(rows[work.date].low.item(row), rows[work.date].high.item(row))
+        return Result(*names, day, _of=self, _place=place, _explained=explained)
+
+    def _changed(self, columns: Mapping[Input[Any], Column]) -> Self:
+        changed = object.__new__(type(self))
+        vars(changed).update(index=self.index, runs=self.runs, zones=self.zones, done=self.done)
+        changed.page = self.page.changed(columns)
+        return changed
+
+
+class _Explanations:
+    """The findings, notes and facts of `only` some results, in words."""
+
+    def __init__(self, results: Results, only: Mask) -> None:
+        self._results, self._only = results, only
+
+    @cached_property
+    def findings_and_notes(self) -> tuple[list[list[Finding]], list[list[str]]]:
+        return findings(self._results, self._only)
+
+    @cached_property
+    def rules_of_places(self) -> set[str]:
+        """The rules that are met by keeping away from something, or that ask only about the ground."""
+        return {
+            rule.name
+            for rule in self._results.page.law.rules
+            if not rule.inputs.isdisjoint(DISTANCES)
+            or {each for test in rule.requires.tests for each in test.term.inputs} <= OF_THE_GROUND
+        }
+
+    @cached_property
+    def facts(self) -> dict[str, dict[int, Given]]:
+        unsaid = (work.id_, farm_name, soil.field, work.date)
+        columns = self._results.page.rows.columns
+        return {fact.name: self._given(fact) for fact in FACTS.values() if fact in columns and fact not in unsaid}
+
+    def _given(self, fact: Fact[Any]) -> dict[int, Given]:
+        page, runs = self._results.page, self._results.runs
+        column = page.rows.given(fact)
+        if isinstance(column, Numbers):
+            column = Numbers(runs.reduce(np.minimum, column.low), runs.reduce(np.maximum, column.high))
+        elif isinstance(column, Choices):
+            column = Choices(runs.reduce(np.bitwise_or, column.bits))
+        else:
+            column = column.take(runs.first)
+        sources = page.judgement.known.sources(fact, page.index[runs.first])
+        alike = keys(len(runs), [*arrays(column), sources.codes])
+        made: dict[bytes, Given] = {}
+        given = {}
+        for place in np.flatnonzero(self._only & ~runs.any(~page.rows.stated(fact))).tolist():
+            if alike[place] not in made:
+                made[alike[place]] = Given(words(fact, column.at(place)), sources.at(place))
+            given[place] = made[alike[place]]
+        return given
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The answer for one job on one field. Each part of it is worked out when it is first read."""
+
+    id: str
+    farm: str
+    field: str | None
+    date: str | None
+    _of: Results
+    _place: int
+    _explained: _Explanations
+    remedies: tuple[Remedy, ...] = ()
+    partial_remedies: tuple[Remedy, ...] = ()
+    """The changes behind the advice to keep off a part of the field."""
+    advice: tuple[str, ...] = ()
+    """Ways out that no change of facts describes, such as waiting for a thaw; or that there is none."""
+    other_fields: tuple[OtherField, ...] = ()
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self._of.verdict[self._place]
+
+    @cached_property
+    def doubt(self) -> Doubt | None:
+        return self._of.doubt[self._place]
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        found = tuple(self._explained.findings_and_notes[0][self._place])
+        return self._excusing_setbacks(found) if self._of.done and not self.tracked else found
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        """The facts that could settle what is open, most decisive first."""
+        earlier = self._of.earlier_needs.names(self._place, self._of.page.judgement.rows[work.id_])
+        return (*(fact.name for fact in self._of.needs[self._place]), *earlier)
+
+    @cached_property
+    def max_rate(self) -> Limit:
+        """The highest rate that is sure to be allowed on all the ground that can take any."""
+        return self._of.page.max_rate[self._of._highest.item(self._place)]
+
+    @cached_property
+    def rate_cap(self) -> Limit:
+        """The highest rate that is not sure to be prohibited."""
+        return self._of.page.rate_cap[self._of._capping.item(self._place)]
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Why a body of law does not reach this job."""
+        return (*self._explained.findings_and_notes[1][self._place], *self._of.notes_of(self._place))
+
+    @cached_property
+    def facts(self) -> Mapping[str, Given]:
+        return {name: given[self._place] for name, given in self._explained.facts.items() if self._place in given}
+
+    @cached_property
+    def acres(self) -> Mapping[str, float] | None:
+        """The acres with each verdict, if the field is mapped."""
+        sizes = {verdict.value: each.item(self._place) for verdict, each in self._of.acres_by_verdict.items()}
+        return None if math.isnan(sizes[Verdict.ALLOWED]) else {key: round(size, 4) for key, size in sizes.items()}
+
+    @cached_property
+    def tracked(self) -> bool:
+        """Whether it was judged on the ground that a machine's track shows it to have covered."""
+        return self._of.tracked
+
+    @cached_property
+    def broken(self) -> Mapping[Rule, float]:
+        """The acres that each broken rule closes, most first. NaN if the field is not mapped."""
+        lost = {rule: self._of._lost[rule].item(self._place) for rule in self._of.broken_rules[self._place]}
+        return dict(sorted(lost.items(), key=lambda each: -each[1]))
+
+    @property
+    def closing(self) -> tuple[Rule, ...]:
+        """The rules that are broken all over the field."""
+        return tuple(rule for rule in self._of.broken_rules[self._place] if self._of._all_over[rule][self._place])
+
+    @property
+    def open_acres(self) -> float | None:
+        """The ground that can take `max_rate`, if its size is known."""
+        return None if math.isnan(acres := self._of.open_acres.item(self._place)) else acres
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the job may be done as it is, on at least some of the field."""
+        return self.verdict in (Verdict.ALLOWED, Verdict.PARTLY_ALLOWED)
+
+    @property
+    def capacity(self) -> float | None:
+        """The gallons or tons that the field can take. None if no rule caps that, or the acres are not known."""
+        rate = self.max_rate.value
+        return rate and self.open_acres and rate * self.open_acres
+
+    @cached_property
+    def zones(self) -> tuple[Zone, ...]:
+        """Empty if the field is not mapped."""
+        page = self._of.page
+        return tuple(
+            Zone(
+                int(page.rows[zone_number].low.item(row)),
+                page.rows[zone_acres].low.item(row),
+                page.verdicts.verdict[row],
+                page.verdicts.broken_rules[row],
+                page.need_names(page.needs, row),
+                page.max_rate[row],
+            )
+            for row in (self._zone_rows if self.acres else ())
+        )
+
+    @property
+    def shapes(self) -> Shapes:
+        """The outline of each of `zones`."""
+        numbers = self._of.page.rows.given(zone_number).low[self._zone_rows]
+        return self._of.zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)]
+
+    @property
+    def row(self) -> Row:
+        """The job's facts as values. One that differs between zones is the first zone's."""
+        return self._of._rows[self._place]
+
+    @property
+    def field_place(self) -> int | None:
+        """The place of its field among the farm's names."""
+        number = self.row.number(field_number)
+        return None if number is None else int(number)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return it as JSON holds it."""
+        return {
+            **{key: getattr(self, key) for key in ("id", "farm", "field", "date", "verdict", "doubt")},
+            "findings": [{key: _listed(value) for key, value in vars(each).items() if value} for each in self.findings],
+            "needs": list(self.needs),
+            "max_rate": dict(vars(self.max_rate)),
+            "rate_cap": dict(vars(self.rate_cap)),
+            "notes": list(self.notes),
+            "facts": {name: dict(vars(given)) for name, given in self.facts.items()},
+            **({"acres": dict(self.acres)} if self.acres else {}),
+            "remedies": [vars(each) | {"set": dict(each.set), "needs": list(each.needs)} for each in self.remedies],
+            "advice": list(self.advice),
+            "other_fields": [vars(each) | {"needs": list(each.needs)} for each in self.other_fields],
+            **({"tracked": True} if self.tracked else {}),
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.farm, self.field, self.date))
+
+    def __repr__(self) -> str:
+        return f"Result(id={self.id!r}, field={self.field!r}, date={self.date!r}, verdict={self.verdict.value!r})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy holds all that `to_dict` gives, and none of the columns behind it."""
+        own = (each.name for each in fields(self) if not each.name.startswith("_"))
+        return {name: getattr(self, name) for name in (*own, *_WORKED_OUT)}
+
+    @property
+    def _zone_rows(self) -> range:
+        first = self._of.runs.first.item(self._place)
+        return range(first, first + self._of.runs.lengths.item(self._place))
+
+    def _excusing_setbacks(self, found: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        """Mark as avoidable what closes only part of the field, unless nothing else explains a prohibition."""
+        whole = sum((self.acres or {}).values()) - _SLIVER
+        broken = [each for each in found if each.outcome is Outcome.BROKEN]
+        partial = [each for each in broken if each.acres is not None and each.acres < whole]
+        if self.verdict is Verdict.PROHIBITED and len(partial) == len(broken):
+            partial = [each for each in partial if each.rule in self._explained.rules_of_places]
+            partial = partial if len(partial) < len(broken) else []
+        excused = {each.rule for each in partial}
+        return tuple(replace(each, avoidable=True) if each.rule in excused else each for each in found)
+
+
+_WORKED_OUT = ("verdict", "doubt", "findings", "needs", "max_rate", "rate_cap", "notes", "facts", "acres", "tracked")
+
+
+def detached(results: Iterable[Result]) -> list[Result]:
+    """Return copies that hold only what JSON does, so that the columns behind a long log can be let go."""
+    return list(map(copy, results))
+
+
+def _listed(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value

@@ -1,0 +1,102 @@
+"""Jobs with some facts changed, each judged in the place of its original."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import Fact
+from spreadable.facts.work import date
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.known import Known, Value, column_of, constant
+from spreadable.judging.runs import Runs, farm_number, field_number, on_trial
+from spreadable.law.books import Law
+from spreadable.logic.columns import Ints, Numbers
+from spreadable.logic.terms import joined
+
+Changes = Mapping[Fact[Any], Value | None]
+"""None makes a fact blank."""
+
+LONGEST_COPY = 500
+"""A field with more passes than this is not copied for one of them. The original then counts against an attempt
+at a later date, which can lose a remedy but never offers a false one."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    original: int
+    """A job's place."""
+    changes: Changes
+
+
+class Substitutes:
+    """An attempt goes just before its original, so that it sees the same past.
+
+    One whose date is new or unknown would see the original too, so it gets a copy of its field's passes without that.
+    Attempts come in the order of their originals.
+    """
+
+    def __init__(self, law: Law, stated: Known, runs: Runs) -> None:
+        self._law, self._stated, self._runs = law, stated, runs
+
+    def changed(self, attempts: Sequence[Attempt]) -> tuple[Known, Runs]:
+        """Return the stated facts of `attempts`, a run of rows for each."""
+        originals = np.array([attempt.original for attempt in attempts])
+        runs, known = Runs(self._runs.lengths[originals]), self._stated.take(self._runs.rows(originals))
+        for fact in dict.fromkeys(fact for attempt in attempts for fact in attempt.changes):
+            column = column_of(fact, [attempt.changes.get(fact) for attempt in attempts])
+            changed = np.array([fact in attempt.changes for attempt in attempts])
+            known = known.replaced(fact, column.take(runs.owner), "the remedy", changed[runs.owner])
+        return known.with_columns({on_trial: constant(on_trial.bits("yes"), known.rows.size)}), runs
+
+    def judged(self, attempts: Sequence[Attempt], tried: Known, passes: Known) -> tuple[Judgement, Ints]:
+        """Return a judgement of the `tried` rows among the `passes` on their fields, and the attempts' places in it."""
+        copies: dict[tuple[int, int], Ints] = {}
+        keys = [self._copy_for(attempt, copies) for attempt in attempts]
+        number = {key: place for place, key in enumerate(copies)}
+        past = np.concatenate(list(copies.values()))
+        places = np.concatenate([[attempt.original for attempt in attempts], past])
+        copy = np.concatenate(
+            [[number[key] for key in keys], np.repeat(np.arange(len(copies)), list(map(len, copies.values())))]
+        )
+        order, runs = np.argsort(places, kind="stable"), Runs(self._runs.lengths[places])
+        rows = joined([tried.rows, passes.rows.take(self._runs.rows(past))])
+        rows = rows.changed({farm_number: Numbers.exactly(copy[runs.owner])}).take(runs.rows(order))
+        return Judgement(self._law, Known(rows, {}), Runs(runs.lengths[order])), np.flatnonzero(order < len(attempts))
+
+    def _copy_for(self, attempt: Attempt, copies: dict[tuple[int, int], Ints]) -> tuple[int, int]:
+        """Add to `copies` the passes that an attempt is to be judged among, and return their key."""
+        original = attempt.original
+        shared = self._fields.item(original), -1
+        sharing = copies[shared] if shared in copies else self._sharing(original)
+        if (date in attempt.changes or self._undated[original]) and len(sharing) <= LONGEST_COPY:
+            copies[shared[0], original] = sharing[sharing != original]
+            return shared[0], original
+        copies[shared] = sharing
+        return shared
+
+    def _sharing(self, place: int) -> Ints:
+        """Return the passes that may lie on one's field. Those that name no field sort first among a farm's."""
+        order, fields = self._by_field
+        own = self._fields.item(place)
+        unnamed = own >> 32 << 32
+        spans = [(unnamed, unnamed + (1 << 32))] if own == unnamed else [(unnamed, unnamed + 1), (own, own + 1)]
+        return np.concatenate([order[slice(*np.searchsorted(fields, span))] for span in spans])
+
+    @cached_property
+    def _fields(self) -> Ints:
+        rows = self._stated.rows.take(self._runs.first)
+        farms, fields = rows[farm_number].low, np.nan_to_num(rows.given(field_number).low + 1)
+        return np.asarray(farms.astype(np.int64) << 32 | fields.astype(np.int64))
+
+    @cached_property
+    def _by_field(self) -> tuple[Ints, Ints]:
+        order = np.argsort(self._fields, kind="stable")
+        return order, self._fields[order]
+
+    @cached_property
+    def _undated(self) -> list[bool]:
+        dates = self._stated.rows[date].take(self._runs.first)
+        return list(np.floor(dates.low) != np.floor(dates.high))

@@ -1,0 +1,131 @@
+"""What the tracks say of the log's applications: the ground that each covered, cut into pieces that had one history."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spreadable.facts.records import gps_error_ft
+from spreadable.facts.work import acres, id_, rate_ton_ac
+from spreadable.farm.snapshot import FarmSnapshot, occasions
+from spreadable.judging.amounts import GALLONS, TONS, Measure, hauled, weighed
+from spreadable.judging.judgement import Judgement
+from spreadable.land.grids import Edges, Grid
+from spreadable.land.site import ACRE, FOOT, Raster, Shapes
+from spreadable.logic.columns import Floats, Ints, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+
+_SHORTFALL = 1.1
+"""A log that has over this many times what the track shows tells of spreading that was not tracked."""
+_MOST_PIECES = 1_500
+_FINEST_STEP = 1.05
+"""Rates within this ratio of each other may share a piece."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrackCoverage:
+    """The tracks of one field and day."""
+
+    entries: list[int]
+    """The places, among the passes judged, of those that they show."""
+    ids: list[str]
+    field: int
+    day: float
+    raster: Raster
+    measure: Measure
+    factor: Range
+    """What turns the raster's values into rates: 1, or the log's rate where the machine logged none."""
+    error_m: float
+    is_whole: bool
+    """Whether it accounts for all that the log says was spread."""
+
+
+def coverages(farm: FarmSnapshot, judgement: Judgement, log_places: Ints) -> Iterator[TrackCoverage]:
+    """Yield the coverage of the passes in `judgement`. `log_places` has each one's place in the farm's log."""
+    tracks, first = farm.tables["track"], judgement.runs.first
+    entries, passes = _by_occasion(farm.log.take(log_places), farm), _by_occasion(tracks, farm)
+    logged = judgement.known.rows.take(first)
+    amounts = {measure: hauled(logged, judgement.room.take(first), measure).low for measure in (GALLONS, TONS)}
+    is_sized = np.logical_or.reduce([logged.stated(fact) for fact in (acres, GALLONS.total, TONS.total)])
+    for occasion, rows in passes.items():
+        if not (shown := sorted(entries[occasion], key=log_places.item)):
+            continue
+        rasters, has_rates = zip(*(farm.coverages[row]() for row in rows), strict=True)
+        in_tons = tracks.stated(rate_ton_ac)[rows[0]] if all(has_rates) else weighed(logged)[shown[0]]
+        measure = TONS if in_tons else GALLONS
+        if not all(has_rates):
+            rasters = tuple(_counted(each) if rated else each for each, rated in zip(rasters, has_rates, strict=True))
+        raster = _added(rasters)
+        factor = Range.exactly(1) if all(has_rates) else logged[measure.rate].at(shown[0])
+        tracked = float(raster.values.sum(dtype=float)) / ACRE * factor.high
+        is_whole = bool((amounts[measure] * is_sized)[shown].sum() <= _SHORTFALL * tracked)
+        error = np.nan_to_num(tracks.given(gps_error_ft).low[rows]).max().item() * FOOT
+        yield TrackCoverage(
+            shown, list(map(logged[id_].at, shown)), *occasion, raster, measure, factor, error, is_whole
+        )
+
+
+def _by_occasion(rows: Rows, farm: FarmSnapshot) -> dict[tuple[int, float], list[int]]:
+    places = defaultdict(list)
+    for place, occasion in enumerate(occasions(rows, farm.field_names)):
+        places[occasion].append(place)
+    return places
+
+
+def _counted(raster: Raster) -> Raster:
+    return Raster((raster.values > 0).astype(np.float32), raster.west, raster.north, raster.cell)
+
+
+def _added(rasters: Sequence[Raster]) -> Raster:
+    grids = list(map(Grid.of, rasters))
+    grid = Grid.around(
+        np.array([corner for g in grids for corner in ((g.west, g.north), (g.west + g.width, g.north - g.height))])
+    )
+    return Raster(np.sum([grid.laid(each) for each in rasters], axis=0), grid.west, grid.north, 1)
+
+
+class Pieces:
+    """The ground in and around one coverage. All of a piece is in one zone, and had about one rate from each pass."""
+
+    def __init__(self, coverage: TrackCoverage, zones: Shapes, earlier: Sequence[TrackCoverage]) -> None:
+        self.grid = Grid.of(coverage.raster, margin=math.ceil(coverage.error_m) + 2)
+        layers = {each: self.grid.laid(each.raster) for each in (coverage, *earlier)}
+        self.covered = layers[coverage] > 0
+        zone_of = self.grid.painted(Edges.of_shapes(zones), np.arange(1.0, len(zones) + 1)).astype(np.int64)
+        self.in_field = (zone_of > 0) & (zone_of <= len(zones))
+        zone_of, values = zone_of[self.in_field] - 1, {each: cells[self.in_field] for each, cells in layers.items()}
+
+        step = _FINEST_STEP
+        while (labels := _labelled(zone_of, list(values.values()), step)).max(initial=0) > _MOST_PIECES and step < 10:
+            step *= step
+        self._labels, self.cells = labels, np.bincount(labels)
+        self.zone: Ints = np.rint(np.bincount(labels, zone_of) / self.cells).astype(np.int64)
+        self._means = {each: (np.bincount(labels, cells) / self.cells).round(2) for each, cells in values.items()}
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def rates(self, coverage: TrackCoverage) -> Numbers:
+        means = self._means[coverage]
+        return Numbers(means, means) * Numbers.constant(coverage.factor, len(means))
+
+    def ground(self, pieces: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        cells = np.zeros_like(self.in_field)
+        cells[self.in_field] = pieces[self._labels]
+        return cells
+
+    def touching(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return np.bincount(self._labels[cells[self.in_field]], minlength=len(self)) > 0
+
+
+def _labelled(zones: Ints, layers: Sequence[NDArray[np.float32]], step: float) -> Ints:
+    labels = zones
+    for rates in layers:
+        levels: Floats = np.log1p(rates * 100, dtype=float) / math.log(step)
+        keys = labels * (int(levels.max(initial=0)) + 2) + np.ceil(levels).astype(np.int64)
+        labels = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+    return labels

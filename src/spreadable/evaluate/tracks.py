@@ -1,0 +1,253 @@
+"""Tracked applications, judged by the ground that they covered and the rate that each spot got.
+
+A piece of ground takes the place of a zone, so the same rules and totals judge it. What a GPS error could explain is
+then set aside.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.errors import Problem
+from spreadable.evaluate.results import Result, Results
+from spreadable.evaluate.track_coverage import Pieces, TrackCoverage, coverages
+from spreadable.facts import work
+from spreadable.farm.names import NOWHERE, grouped
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.amounts import GALLONS, RATES, TONS
+from spreadable.judging.applications import Applications
+from spreadable.judging.coded import Coded
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.known import Known, end_to_end
+from spreadable.judging.outcomes import Doubt, Verdict
+from spreadable.judging.runs import Runs, farm_number, field_number, zone_acres, zone_number
+from spreadable.land.grids import Grid, grown, shrunk
+from spreadable.land.site import ACRE, Zones
+from spreadable.law.rule import Rule
+from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers
+from spreadable.logic.terms import Input
+
+_REMEMBERED_DAYS = 550
+"""An older pass is in no total, and is taken as the log has it."""
+_SIZES = (work.acres, work.part, work.loads, GALLONS.total, TONS.total, *RATES)
+_CELL = 1
+"""In metres. An edge is known only to a cell, and the driver gets the benefit of that too."""
+
+
+class Fault(StrEnum):
+    CLOSED = "on prohibited ground"
+    TOO_MUCH = "over a limit"
+    OUTSIDE = "outside the field"
+
+
+@dataclass(frozen=True)
+class Spot:
+    fault: Fault
+    rules: tuple[Rule, ...]
+    cells: Mask
+    grid: Grid
+
+    @property
+    def acres(self) -> float:
+        return int(np.count_nonzero(self.cells)) / ACRE
+
+    @property
+    def shape(self) -> BaseGeometry:
+        return self.grid.outline(self.cells)
+
+    @property
+    def place(self) -> Floats:
+        """The middle of one of its cells."""
+        rows, columns = np.nonzero(self.cells)
+        return np.array(
+            [[self.grid.west + columns[len(rows) // 2] + 0.5, self.grid.north - rows[len(rows) // 2] - 0.5]]
+        )
+
+
+@dataclass(frozen=True)
+class JudgedTrack:
+    coverage: TrackCoverage
+    result: Result | None
+    """Of the ground that it covered. None if none of that lies on a mapped field."""
+    spots: list[Spot]
+    results: Mapping[int, Result]
+    """The results of the jobs that it speaks for, by their places."""
+
+    @property
+    def warning(self) -> Problem | None:
+        if self.coverage.is_whole:
+            return None
+        message = f'The track of "{self.coverage.ids[0]}" shows less manure than the log, so it cannot clear that pass.'
+        return Problem(message, "Import the rest of the track, or correct the log.")
+
+
+class _TrackResults(Results):
+    """Passes whose tracks show a fault or may. Of the ground outside the field, nothing is known."""
+
+    def __init__(
+        self, judgement: Judgement, index: Ints, zones: Zones, has_spots: Mask, pieces: Mask | None = None
+    ) -> None:
+        """`pieces` are the rows that count, if the passes are judged on their tracks. Each of those was spread."""
+        super().__init__(judgement, index, zones, done=True, only=pieces)
+        self.tracked, self._has_spots = pieces is not None, has_spots
+
+    @cached_property
+    def verdict(self) -> Coded[Verdict]:
+        zones, verdicts = self.page.verdicts, list(Verdict)
+        banned = self.any(zones.prohibited) if self.tracked else ~self.any(zones.allowed | zones.cannot_tell)
+        cases = {Verdict.PROHIBITED: banned, Verdict.CANNOT_TELL: self._has_spots | self.any(zones.cannot_tell)}
+        codes = np.select(list(cases.values()), list(map(verdicts.index, cases)), verdicts.index(Verdict.ALLOWED))
+        return Coded(codes, verdicts)
+
+    @cached_property
+    def doubt(self) -> Coded[Doubt | None]:
+        found = super().doubt
+        return Coded(
+            np.where(self._has_spots & (found.codes > 0), found.values.index(Doubt.SUSPECT), found.codes), found.values
+        )
+
+    def notes_of(self, place: int) -> tuple[str, ...]:
+        astray = self.tracked and self._has_spots[place] and self.verdict[place] is Verdict.CANNOT_TELL
+        return ("The track shows manure outside the field, on ground of which nothing is known.",) * bool(astray)
+
+
+def judge_tracks(
+    farm: FarmSnapshot, judgement: Judgement, zones: Zones, log_places: Ints, jobs: int
+) -> list[JudgedTrack]:
+    """Judge the tracks of the first `jobs` passes of `judgement`. `log_places` has each pass's place in the log."""
+    every = list(coverages(farm, judgement, log_places))
+    wanted = sorted((each for each in every if min(each.entries) < jobs), key=lambda each: each.entries)
+    on_pieces = dict(_on_their_pieces(judgement, zones, every, wanted))
+    ids = judgement.rows[work.id_].take(judgement.runs.first)
+    found = []
+    for each in wanted:
+        result, spots = on_pieces[each]
+        places = np.array(sorted(place for place in each.entries if place < jobs))
+        results: dict[int, Result] = {}
+        if result and (each.is_whole or result.verdict is Verdict.PROHIBITED):
+            results = {place: replace(result, id=ids.at(place)) for place in places.tolist()}
+        elif spots:
+            by_the_log = _TrackResults(judgement, places, zones, np.ones(len(places), np.bool_))
+            results = dict(zip(places.tolist(), by_the_log, strict=True))
+        found.append(JudgedTrack(each, result, spots, results))
+    return found
+
+
+_OnPieces = Iterator[tuple[TrackCoverage, tuple[Result | None, list[Spot]]]]
+
+
+def _on_their_pieces(
+    judgement: Judgement, zones: Zones, every: Sequence[TrackCoverage], wanted: Sequence[TrackCoverage]
+) -> _OnPieces:
+    """All in one judgement, in which each of the `wanted` has a copy of its field's passes."""
+    numbers, runs = judgement.rows.given(zone_number).low, judgement.runs
+    by_field = grouped(np.nan_to_num(judgement.rows.given(field_number).low[runs.first], nan=NOWHERE).astype(np.int64))
+    placed: list[tuple[TrackCoverage, Pieces]] = []
+    logs: list[Known] = []
+    index = []
+    for each in wanted:
+        own = numbers[runs.rows(np.array([min(each.entries)]))]
+        earlier = [o for o in every if o.field == each.field and o.is_whole and 0 < each.day - o.day < _REMEMBERED_DAYS]
+        pieces = Pieces(each, zones.shapes[own[~np.isnan(own)].astype(np.int64)], earlier)
+        if not (pieces.covered & pieces.in_field).any():
+            yield each, (None, [Spot(Fault.OUTSIDE, (), pieces.covered, pieces.grid)])
+            continue
+        shown = {entry: other for other in (each, *earlier) for entry in other.entries}
+        for entry in sorted([*by_field[each.field], *by_field.get(NOWHERE, ())]):
+            if entry == each.entries[0]:
+                index.append(len(logs))
+            if entry not in shown or entry == shown[entry].entries[0]:
+                logs.append(_on_pieces(judgement, entry, pieces, shown.get(entry), len(placed)))
+        placed.append((each, pieces))
+    if placed:
+        copies = Judgement(judgement.law, end_to_end(logs), Runs(np.array([each.rows.size for each in logs])))
+        yield from _allowing_for_error(copies, np.array(index), zones, placed)
+
+
+def _on_pieces(judgement: Judgement, entry: int, pieces: Pieces, coverage: TrackCoverage | None, copy: int) -> Known:
+    """Return a pass's facts on each of `pieces`, at the rates of its `coverage` if it has one."""
+    known, first = judgement.known, judgement.runs.first.item(entry)
+    zones = np.minimum(pieces.zone, judgement.runs.lengths[entry] - 1)
+    known = known.take(first + zones if known.rows.stated(field_number)[first] else np.array([first]))
+    size = known.rows.size
+    columns: dict[Input[Any], Column] = {farm_number: Numbers.exactly(np.full(size, copy))}
+    if known.rows.stated(zone_number).all():
+        numbers, areas = np.arange(size, dtype=float), pieces.cells / ACRE
+        columns |= {zone_number: Numbers(numbers, numbers), zone_acres: Numbers(areas, areas)}
+    if coverage is None:
+        return known.with_columns(columns)
+    rates = pieces.rates(coverage)
+    columns |= {fact: fact.blanks(size) for fact in _SIZES}
+    columns |= {fact: rates.where(rates.high == 0, fact.blanks(size)) for fact in RATES}
+    known = known.with_columns(columns)
+    return known.replaced(coverage.measure.rate, rates, "the track", np.ones(size, np.bool_))
+
+
+def _allowing_for_error(
+    judgement: Judgement, index: Ints, zones: Zones, placed: Sequence[tuple[TrackCoverage, Pieces]]
+) -> _OnPieces:
+    everywhere = Applications(judgement, index)
+    verdicts, mask = everywhere.page.verdicts, everywhere.page.batch.mask
+    failing = {
+        (rule, is_sure): mask(rows)
+        for is_sure, of_rules in ((True, verdicts.broken), (False, verdicts.in_doubt))
+        for rule, rows in of_rules.items()
+        if rows
+    }
+    kept, spots = [], []
+    for first, (coverage, pieces) in zip(everywhere.runs.first.tolist(), placed, strict=True):
+        own = {key: rows[first : first + len(pieces)] for key, rows in failing.items()}
+        counted, found = _counted_pieces(coverage, pieces, own)
+        kept.append(counted)
+        spots.append(found)
+    results = _TrackResults(judgement, index, zones, np.array(list(map(bool, spots))), np.concatenate(kept))
+    for result, (coverage, _), found in zip(results, placed, spots, strict=True):
+        yield coverage, (result, found)
+
+
+def _counted_pieces(
+    coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[Rule, bool], Mask]
+) -> tuple[Mask, list[Spot]]:
+    """The pieces that count, and the faults. `failing` has those that surely break each rule, and those that may."""
+    covered = pieces.touching(pieces.covered)
+    failing = {key: rows for key, rows in failing.items() if (rows & covered).any()}
+    sure = {(rule, is_sure): _beyond_error(coverage, pieces, rule, rows) for (rule, is_sure), rows in failing.items()}
+    sure = {key: cells for key, cells in sure.items() if cells.any()}
+
+    def any_of(keys: Any) -> Mask:
+        return np.asarray(np.logical_or.reduce([np.zeros_like(covered), *(failing[key] for key in keys)]))
+
+    faulty = pieces.touching(np.logical_or.reduce([np.zeros_like(pieces.covered), *sure.values()]))
+    only_faulty = faulty & ~any_of(key for key in failing if key[1] and key not in sure)
+    shows_all = all((failing[key] & only_faulty).any() for key in sure)
+    kept = covered & (~any_of(failing) | (only_faulty if shows_all else faulty))
+
+    spots = []
+    for fault in (Fault.CLOSED, Fault.TOO_MUCH):
+        rules = tuple(rule for rule, is_sure in sure if is_sure and _is_of_amounts(rule) == (fault is Fault.TOO_MUCH))
+        if rules:
+            spots.append(Spot(fault, rules, np.logical_or.reduce([sure[rule, True] for rule in rules]), pieces.grid))
+    reach = coverage.error_m + _CELL
+    if (astray := pieces.covered & shrunk(~pieces.in_field, reach)).any():
+        spots.append(Spot(Fault.OUTSIDE, (), grown(astray, reach) & pieces.covered & ~pieces.in_field, pieces.grid))
+    return (kept if kept.any() else covered), spots
+
+
+def _beyond_error(coverage: TrackCoverage, pieces: Pieces, rule: Rule, failing: Mask) -> Mask:
+    """The covered ground that would still fail a rule if the track were off by its error; or all that fails, if that is
+    most of the pass. Where two swaths overlap, each may be off."""
+    ground, of_amounts = pieces.ground(failing), _is_of_amounts(rule)
+    failed = ground & pieces.covered
+    if 2 * np.count_nonzero(failed) > np.count_nonzero(pieces.covered):
+        return failed
+    reach = coverage.error_m + _CELL * (not of_amounts)
+    return grown(shrunk(ground if of_amounts else ground | ~pieces.in_field, reach) & failed, reach) & failed
+
+
+def _is_of_amounts(rule: Rule) -> bool:
+    return not rule.inputs.isdisjoint(RATES)

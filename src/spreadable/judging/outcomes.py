@@ -1,0 +1,60 @@
+"""The values that an answer is made of: a verdict, findings and limits."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spreadable.law.rule import Evidence
+
+
+class Verdict(StrEnum):
+    PROHIBITED = "prohibited"
+    CANNOT_TELL = "cannot-tell"
+    ALLOWED = "allowed"
+    PARTLY_ALLOWED = "partly-allowed"
+    """Of a mapped field: some of its zones are allowed, and some are not."""
+
+
+class Outcome(StrEnum):
+    MET = "met"
+    BROKEN = "broken"
+    UNKNOWN = "unknown"
+    CAUTION = "caution"
+    DUTY = "duty"
+
+
+class Doubt(StrEnum):
+    """Why an application is a cannot-tell."""
+
+    SUSPECT = "suspect"
+    """The record breaks a rule, if the rule reaches this farm and field and no exemption holds."""
+    FARM_OR_FIELD = "farm-or-field-facts"
+    """Every open rule waits on a fact about the farm, the field or the way of spreading."""
+    RECORDS = "records-cannot-show"
+    """A rule waits only on facts about the day or the pass."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    citation: str
+    outcome: Outcome
+    message: str
+    evidence: Evidence
+    jointly: bool = False
+    """No one rule is surely broken, but this and the others so marked cannot all be met."""
+    suspect: bool = False
+    condition: str | None = None
+    """When a joint or suspect finding is broken."""
+    needs: tuple[str, ...] = ()
+    acres: float | None = None
+    """On a mapped field, the ground on which a rule is broken or open."""
+    avoidable: bool = False
+    """In an audit: it closes only a part of the field, and nothing shows that the manure went there."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    value: float | None
+    """0 if no rate will do. None if no rule caps it."""
+    unit: str
+    citation: str | None

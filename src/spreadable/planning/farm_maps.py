@@ -1,0 +1,239 @@
+"""Where on each field manure may go: for one dated job, or for the usual ways and seasons of spreading."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+import shapely
+
+from spreadable.actions import Import
+from spreadable.errors import InputError
+from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.layering import SETTINGS, for_every_row
+from spreadable.evaluate.map_facts import OF_THE_GROUND
+from spreadable.evaluate.results import Remedy, Result, Results
+from spreadable.facts import crop, weather, work
+from spreadable.facts.fact import ChoiceFact, Fact
+from spreadable.facts.forecast import today
+from spreadable.facts.glossary import FACTS
+from spreadable.farm.names import Names
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Settings, Value, words
+from spreadable.judging.outcomes import Verdict
+from spreadable.judging.runs import zone_number
+from spreadable.land.site import Shapes
+from spreadable.law.books import Law
+from spreadable.logic.columns import Ints
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import day_number
+from spreadable.nutrients import manure
+from spreadable.nutrients.budget_inputs import Spreading
+from spreadable.planning.usual_job import chosen_fields, require_one_day
+from spreadable.progress import Progress
+from spreadable.remedies.search import with_remedies
+
+WAYS = {"liquid": ("injected", "incorporated", "surface"), "solid": ("incorporated", "surface")}
+"""The methods that the standing map draws for each form."""
+
+
+@dataclass(frozen=True)
+class Season:
+    name: str
+    month: int
+    day: int
+    is_frozen: bool
+
+    @property
+    def next_date(self) -> dt.date:
+        date = dt.date(today().year, self.month, self.day)
+        return date if date >= today() else date.replace(year=date.year + 1)
+
+
+SEASONS = (
+    Season("thawed ground", 10, 15, is_frozen=False),
+    Season("frozen ground", 12, 15, is_frozen=True),
+    Season("February and March", 2, 15, is_frozen=True),
+)
+_IN_THE_TITLE = (work.form, work.method, work.date, weather.frozen)
+_FROST = {"yes": "frozen ground", "no": "thawed ground"}
+_ASSUMED_WORDS: dict[Fact[Any], str] = {
+    work.source: "manure from {}",
+    weather.soil_condition: "no snow or saturated soil",
+    weather.rain_24h_in: "no rain forecast",
+    work.pre_tillage_in: "pre-tillage to {}",
+    work.depth_in: "manure worked in to {}",
+    work.incorporation_hours: "no delay in working it in",
+    crop.crop_cover: "no growing crop, unless the field has one",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class JobMap:
+    """One job on some fields, each tried alone after all that the farm has logged."""
+
+    evaluation: Evaluation
+    season: str
+    """For a job with a date, that date."""
+
+    @property
+    def results(self) -> Results:
+        return self.evaluation.whole
+
+    @property
+    def form(self) -> str:
+        return self._named(work.form)
+
+    @property
+    def method(self) -> str:
+        return self._named(work.method)
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.form.capitalize() or "Manure", self.method, self.season)))
+
+    @cached_property
+    def assumes(self) -> str:
+        """The conditions under which its answers hold, in words."""
+        assumed, settings = self.evaluation.assumed, self.evaluation.jobs.settings
+        day = self.results[0].row.day(work.date)
+        clauses = [
+            *([f"spreading on {day.day} {day:%B %Y}, after all that the log holds"] if day else []),
+            *(_FROST[each] for each in _FROST if settings.get(weather.frozen) == weather.frozen.bits(each)),
+            *(_ASSUMED_WORDS[fact].format(words(fact, value)) for fact, value in assumed.facts.items()),
+            *(f"{fact.label}: {words(fact, value)}" for fact, value in settings.items() if fact not in _IN_THE_TITLE),
+            *(["a rate within the plan's, where the farm's tables give no budget"] if assumed.within_plan else []),
+        ]
+        return f"Assumes {'; '.join(clauses)}."
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        """The outline of every zone of every field, in order."""
+        numbers = self.results.page.rows.given(zone_number).low[self._zone_rows]
+        return self.results.zones.shapes[numbers.astype(np.int64)]
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        """The verdict on each of `shapes`."""
+        return list(map(self.results.page.verdicts.verdict.__getitem__, self._zone_rows.tolist()))
+
+    def zone_at(self, point: shapely.Point) -> int | None:
+        """Return the place among `shapes` of the zone at `point`. Where several meet, that is the strictest."""
+        under = np.flatnonzero(shapely.intersects(self.shapes, point)).tolist()
+        return min(under, key=lambda zone: list(Verdict).index(self.verdicts[zone]), default=None)
+
+    def on_field(self, place: int) -> Result:
+        """Return one of `results` with its remedies. None sets a distance, since the map shows where to keep off."""
+        (result,) = with_remedies(self.evaluation, np.array([place]))
+        if not result.acres:
+            return result
+        return replace(result, remedies=_of_job(result.remedies), partial_remedies=_of_job(result.partial_remedies))
+
+    def on_zone(self, zone: int) -> Result:
+        """Return the result on one of `shapes`, with the remedies of its whole field."""
+        row, runs = self._zone_rows.item(zone), self.results.runs
+        place = runs.owner[[row]]
+        (result,) = self.evaluation.columns(place, only=runs.rows(place) == row)
+        if result.verdict is Verdict.ALLOWED:
+            return result
+        whole = self.on_field(place.item())
+        ways = {name: getattr(whole, name) for name in ("remedies", "partial_remedies", "advice", "other_fields")}
+        return replace(result, **ways)
+
+    @cached_property
+    def _zone_rows(self) -> Ints:
+        return np.flatnonzero(self.results.page.rows.stated(zone_number))
+
+    def _named(self, fact: ChoiceFact) -> str:
+        return " or ".join(self.results[0].row.stated(fact))
+
+
+@dataclass(frozen=True, eq=False)
+class FarmMap:
+    farm: FarmSnapshot
+    law: Law
+    jobs: Sequence[JobMap]
+    """They share their fields and zones."""
+
+
+def farm_map(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progress | None = None) -> FarmMap:
+    """Return the map of the job that `settings` describes if it has a date, or else the standing restriction map."""
+    mapped = [place for place in chosen_fields(farm, settings) if place < len(farm.site.fields)]
+    if not mapped:
+        raise InputError("A map needs field boundaries. Import them first.", Import("fields"))
+    if work.date in settings:
+        return FarmMap(farm, law, [job_map(law, farm, settings, mapped, progress)])
+    jobs = [
+        JobMap(evaluate(law, farm, Jobs.on_fields(farm, mapped, job), assumptions, progress), season.name)
+        for season, job, assumptions in _standing_jobs(farm, settings)
+    ]
+    return FarmMap(farm, law, jobs)
+
+
+def job_map(
+    law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[int], progress: Progress | None = None
+) -> JobMap:
+    """Return the job that a check would judge, on each of `fields`. Only its day is assumed, if it has none."""
+    require_one_day(settings)
+    evaluation = evaluate(law, farm, Jobs.on_fields(farm, fields, settings), Assumptions(today=today()), progress)
+    return JobMap(evaluation, words(work.date, settings.get(work.date, Range.exactly(day_number(today())))))
+
+
+def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Season, Settings, Assumptions]]:
+    """Yield each way and season that `settings` allows. Each is judged on its next date, under that year's budget."""
+    said = for_every_row(settings, 1, SETTINGS).rows
+    forms, methods = work.form.named(said[work.form].at(0)), work.method.named(said[work.method].at(0))
+    if work.source in settings:
+        forms = [each for each in forms if each in _analysis_forms(farm, str(settings[work.source]))] or forms
+    ways = [(form, method) for form in forms for method in WAYS[form] if method in methods]
+    if not ways:
+        drawn = "; ".join(f"{form} {', '.join(each)}" for form, each in WAYS.items())
+        raise InputError(f"No map is drawn for that form and method. The maps are: {drawn}.")
+    frost = weather.frozen.named(said[weather.frozen].at(0))
+    for (form, method), season in product(ways, SEASONS):
+        if (state := "yes" if season.is_frozen else "no") not in frost:
+            continue
+        job: dict[Fact[Any], Value] = {
+            **settings,
+            work.form: work.form.bits(form),
+            work.method: work.method.bits(method),
+            work.date: Range.exactly(day_number(season.next_date)),
+            weather.frozen: weather.frozen.bits(state),
+        }
+        facts = {
+            **_richest_source(farm, form, season),
+            **GOOD_DAY,
+            **USUAL_WAYS[method],
+            crop.crop_cover: crop.crop_cover.bits("none"),
+        }
+        yield season, job, Assumptions(facts, any_rate=True, within_plan=True)
+
+
+def _analysis_forms(farm: FarmSnapshot, source: str) -> tuple[str, ...]:
+    return farm.agronomy.practice(farm.settings).analysis(farm.source_names.spelling(source), None).form
+
+
+def _richest_source(farm: FarmSnapshot, form: str, season: Season) -> Settings:
+    """Return the farm's source of `form` that has the most N, so that the rate shown holds for the others too."""
+    practice = farm.agronomy.practice(farm.settings)
+
+    def nitrogen(source: str) -> float:
+        spreading = Spreading((), season.next_date, source, (form,), Range(), Range(), Range.exactly(0))
+        return manure.content("n", spreading, practice).per_unit.high
+
+    sources = Names().adding(farm.tables["sources"][work.source])
+    of_form = [each for each in sources if _analysis_forms(farm, each) == (form,)]
+    return {work.source: max(of_form, key=nitrogen)} if of_form else {}
+
+
+def _of_job(remedies: tuple[Remedy, ...]) -> tuple[Remedy, ...]:
+    of_the_ground = {name for name, fact in FACTS.items() if fact in OF_THE_GROUND}
+    return tuple(
+        replace(each, set={name: value for name, value in each.set.items() if name not in of_the_ground})
+        for each in remedies
+    )

@@ -1,0 +1,159 @@
+"""A job made ready for the machine: on each field, the rate for every piece of ground, and when that holds."""
+
+import datetime as dt
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.actions import Import, SetFact
+from spreadable.errors import InputError, Problem
+from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.results import Result, Results
+from spreadable.evaluate.weather_facts import rain_figures
+from spreadable.facts.forecast import today
+from spreadable.facts.soil import field
+from spreadable.facts.weather import rain_24h_in
+from spreadable.facts.work import date, rate_gal_ac, rate_ton_ac
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Settings
+from spreadable.judging.limits import STEP
+from spreadable.judging.runs import field_number, zone_number
+from spreadable.land.site import ACRE
+from spreadable.law.books import Law
+from spreadable.law.rule import Rule
+from spreadable.logic.columns import Floats
+from spreadable.logic.ranges import Range
+from spreadable.phrases import some
+from spreadable.planning.usual_job import chosen_fields, require_one_day, usual_job
+from spreadable.progress import Progress
+
+SETTABLE_GAL, SETTABLE_TON = 50, 0.1
+"""A rate that the law caps is rounded down to these."""
+_LEAST_GAL, _LEAST_TON = 500, 1
+"""Ground that can take less than this is left out, as no spreader goes so low."""
+
+
+@dataclass(frozen=True)
+class JobSheet:
+    """What to tell the driver of one field: its result, and the rate to set on each of the result's zones."""
+
+    result: Result
+    rates: Floats
+    """0 where the job is prohibited, or may be."""
+    most_rain_in: float
+    """The greatest forecast for 24 hours under which those rates hold. It may be infinite."""
+
+    @property
+    def day(self) -> dt.date:
+        return self.result.row.day(date) or today()
+
+    @property
+    def unit(self) -> str:
+        return self.result.max_rate.unit
+
+    @property
+    def closed_by(self) -> tuple[Rule, ...]:
+        """The rules that close the ground which gets nothing."""
+        closed = (zone for zone, rate in zip(self.result.zones, self.rates, strict=True) if not rate)
+        return tuple(dict.fromkeys(rule for zone in closed for rule in zone.broken))
+
+    @cached_property
+    def ground(self) -> dict[float, BaseGeometry]:
+        """By rate, lowest first."""
+        shapes = self.result.shapes
+        return {rate: shapely.union_all(shapes[self.rates == rate]) for rate in np.unique(self.rates).tolist()}
+
+    @cached_property
+    def acres(self) -> dict[float, float]:
+        """By rate, of the ground that takes any."""
+        return {rate: shapely.area(shape) / ACRE for rate, shape in self.ground.items() if rate}
+
+    @property
+    def rate(self) -> float:
+        """That of most of the open ground."""
+        return max(self.acres, key=self.acres.__getitem__, default=0)
+
+    @property
+    def amount(self) -> float:
+        """Gallons or tons."""
+        return sum(rate * acres for rate, acres in self.acres.items())
+
+
+@dataclass(frozen=True)
+class JobSheets:
+    evaluation: Evaluation
+    sheets: Sequence[JobSheet]
+    warnings: Sequence[Problem]
+
+
+def job_sheets(
+    law: Law, farm: FarmSnapshot, settings: Settings, names: Sequence[str] = (), progress: Progress | None = None
+) -> JobSheets:
+    """Return the job on each of the named fields, or on all, at the highest rate up to its own that is allowed."""
+    require_one_day(settings)
+    places = chosen_fields(farm, settings, names)
+    if not (mapped := [place for place in places if place < len(farm.site.fields)]):
+        raise InputError("That needs field boundaries. Import them first.", Import("fields"))
+    assumptions = Assumptions({**usual_job(farm, settings), **GOOD_DAY}, today(), any_rate=True)
+    evaluation = evaluate(law, farm, Jobs.on_fields(farm, mapped, settings), assumptions, progress)
+    results = evaluation.whole
+    warnings = [
+        *_left_out([farm.field_names[each] for each in places if each not in mapped]),
+        *evaluation.stated.warnings,
+    ]
+    return JobSheets(evaluation, _sheets(evaluation, results, _lowered_rates(results)), warnings)
+
+
+def planned_sheets(
+    law: Law, farm: FarmSnapshot, lines: Jobs, settings: Settings, names: Sequence[str] = ()
+) -> JobSheets:
+    """Return each line of a plan, after the lines before it. Ground that cannot take a line's whole rate gets none."""
+    evaluation = evaluate(law, farm, replace(lines, settings=settings), Assumptions(GOOD_DAY))
+    facts = evaluation.facts
+    is_mapped = facts.stated(zone_number)
+    if not len(places := np.flatnonzero(np.isin(facts.given(field_number).low, farm.places_of(names)) & is_mapped)):
+        raise InputError("The plan has no line for those fields, or they have no boundaries. Check the names.")
+    results = evaluation.columns(places)
+    wanted = _own_rates(results)
+    sheets = _sheets(evaluation, results, np.where(results.page.max_rate.value >= wanted, wanted, 0))
+    unmapped = [facts[field].at(row) for row in np.flatnonzero(~is_mapped).tolist()]
+    return JobSheets(evaluation, sheets, [*_left_out(unmapped), *evaluation.warnings])
+
+
+def _left_out(names: Sequence[str]) -> list[Problem]:
+    return [Problem(f"Left out, having no boundary: {some(names)}.", actions=(Import("fields"),))] if names else []
+
+
+def _own_rates(results: Results) -> Floats:
+    rows = results.page.rows
+    return np.where(results.page.max_rate.tons, rows[rate_ton_ac].low, rows[rate_gal_ac].low)
+
+
+def _lowered_rates(results: Results) -> Floats:
+    """Return each zone's rate: the job's own, or else the highest allowed that a spreader can be set to."""
+    limits, own = results.page.max_rate, _own_rates(results)
+    step, finest = np.where(limits.tons, SETTABLE_TON, SETTABLE_GAL), np.where(limits.tons, 10, 1)
+    caps = (np.floor((limits.value / step).round(6)) * step).round(1)
+    caps[caps < np.where(limits.tons, _LEAST_TON, _LEAST_GAL)] = 0
+    rates = np.where(own == STEP, caps, np.minimum(np.floor((own * finest).round(6)) / finest, caps))
+    if np.isinf(rates).any():
+        name = results.page.rows[field].at(int(np.isinf(rates).argmax()))
+        raise InputError(f'No rule caps the rate on "{name}". Give the plan\'s.', SetFact("rate_gal_ac", "12000"))
+    return rates
+
+
+def _sheets(evaluation: Evaluation, results: Results, rates: Floats) -> list[JobSheet]:
+    """The most rain is found by trying each amount at which an answer may change."""
+    most, at_rates = results.page.rows[rain_24h_in].high[results.runs.first], results.at_rates(rates)
+    for figure in (*rain_figures(evaluation.law, evaluation.farm, evaluation.jobs.settings).tolist(), math.inf):
+        page = at_rates.in_rain(Range(0, figure)).page
+        spoilt = results.runs.any(~page.batch.mask(page.verdicts.allowed) & (rates > 0))
+        most = np.where(spoilt, most, np.maximum(most, figure))
+    return list(map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist()))

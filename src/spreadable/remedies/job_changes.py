@@ -1,0 +1,186 @@
+"""A change to one application: how large it is, and how it is said."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, Self
+
+from spreadable.evaluate.evaluation import Evaluation
+from spreadable.evaluate.substitutes import Attempt
+from spreadable.facts import weather, work
+from spreadable.facts.fact import Fact
+from spreadable.facts.farm import swqma_option
+from spreadable.facts.soil import field_acres
+from spreadable.judging.amounts import GALLONS, RATES, TONS
+from spreadable.judging.known import Value, words
+from spreadable.judging.levers import LEVERS, Effort
+from spreadable.judging.repair import Repair
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import date_of
+
+_EFFORTS: dict[Fact[Any], Effort] = {
+    work.date: Effort.DATE,
+    work.method: Effort.METHOD,
+    **{lever.fact: lever.effort for lever in LEVERS},
+}
+_WAITING_FOR: dict[Fact[Any], str] = {
+    weather.frozen: "the ground is not frozen",
+    weather.saturated: "the soil is not saturated",
+    weather.snowmelt_running: "no snowmelt is running",
+    weather.runoff_forecast: "the forecast rain cannot cause runoff",
+    weather.snow_in: "{} snow lies on the field",
+    weather.rain_24h_in: "{} rain is forecast for 24 hours",
+}
+_NAMED_AS_MOOT = 3
+
+
+@dataclass(frozen=True)
+class JobChange:
+    original: int
+    moves: Mapping[Fact[Any], Value]
+    """What the farmer would do differently."""
+    amounts: Mapping[Fact[Any], Value]
+    """The totals that go with a new rate, where the record has them."""
+    closed_acres: float
+    rate_was_stated: bool
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, attempt: Attempt, repair: Repair) -> Self:
+        rows, row, stated = evaluation.facts, attempt.original, evaluation.stated
+        moves = {fact: value for fact, value in attempt.changes.items() if value is not None}
+        moves |= {lever.fact: value for lever, value in repair.moves.items()}
+        if (
+            moves.get(work.method)
+            == rows[work.method].at(row)
+            == stated.known.rows[work.method].at(stated.runs.first.item(row))
+        ):
+            del moves[work.method]
+        has_rate = math.isfinite(rows[work.rate_gal_ac].at(row).high)
+        return cls(attempt.original, moves, dict(_amounts(moves, rows, row)), repair.closed_acres, has_rate)
+
+    @cached_property
+    def changes(self) -> dict[Fact[Any], Value]:
+        return {**self.moves, **self.amounts}
+
+    @property
+    def set(self) -> dict[str, float | str]:
+        return {fact.name: _as_written(fact, value) for fact, value in self.changes.items()}
+
+    @cached_property
+    def efforts(self) -> frozenset[Effort]:
+        """The depth of a new method is part of that change."""
+        efforts = frozenset(_EFFORTS[fact] for fact in self.moves)
+        return efforts - {Effort.DEPTH} if work.method in self.moves else efforts
+
+    @property
+    def waits(self) -> bool:
+        return Effort.WEATHER in self.efforts
+
+    @property
+    def is_advice(self) -> bool:
+        """Whether it needs more than a change of the farmer's own facts."""
+        return self.waits or self.closed_acres > 0
+
+    @property
+    def size(self) -> tuple[float, ...]:
+        return self.closed_acres, len(self.efforts), sum(self.efforts), -self._rate, len(self.moves)
+
+    @property
+    def _rate(self) -> float:
+        return min((value.low for fact in RATES if isinstance(value := self.moves.get(fact), Range)), default=math.inf)
+
+    def is_within(self, other: "JobChange") -> bool:
+        """Whether the other asks for all that this does."""
+        same = all(other.moves.get(fact) == value for fact, value in self.moves.items() if fact not in RATES)
+        return same and self._rate >= other._rate and self.closed_acres <= other.closed_acres
+
+    @property
+    def text(self) -> str:
+        said = _listed([*self._when(), *self._where(), *self._how()], ", and ")
+        return said[0].upper() + said[1:]
+
+    def settled_questions(self, needs: Sequence[Fact[Any]]) -> str:
+        """What to add to the text, to say which questions then fall away."""
+        labels = [fact.label for fact in needs if fact not in self.changes and fact.behind not in needs]
+        if len(labels) > _NAMED_AS_MOOT:
+            return "; then the open questions do not matter"
+        return f"; then {_listed(labels)} {'does' if len(labels) == 1 else 'do'} not matter" if labels else ""
+
+    def _words(self, fact: Fact[Any]) -> str:
+        return words(fact, self.moves[fact])
+
+    def _when(self) -> Iterator[str]:
+        fair = [
+            phrase.format("no" if self.moves[fact] == Range.exactly(0) else f"at most {self._words(fact)} of")
+            for fact, phrase in _WAITING_FOR.items()
+            if fact in self.moves
+        ]
+        day = self._words(work.date) if work.date in self.moves else ""
+        if fair:
+            yield f"wait for a day{day and f' from {day}'} when {_listed(fair)}"
+        elif day:
+            yield f"wait until {day}"
+
+    def _where(self) -> Iterator[str]:
+        if self.closed_acres:
+            yield f"keep off the {max(self.closed_acres, 0.1):,.1f} acres that no change opens"
+        if swqma_option in self.moves:
+            yield f"have the plan name SWQMA option {self._words(swqma_option)}"
+        distances = [fact for fact in self.moves if _EFFORTS[fact] is Effort.DISTANCE]
+        setbacks = [
+            f"{distance} from {_listed([fact.label.removeprefix('the distance to ') for fact in facts], ' or ')}"
+            for distance, facts in groupby(sorted(distances, key=self._words), self._words)
+        ]
+        if setbacks:
+            yield f"stay at least {_listed(setbacks)}"
+
+    def _how(self) -> Iterator[str]:
+        moves = self.moves
+        if work.pre_tillage_in in moves:
+            yield f"pre-till to {self._words(work.pre_tillage_in)}"
+        depth = f" no deeper than {self._words(work.depth_in)}" if work.depth_in in moves else ""
+        method, delay = self._words(work.method) if work.method in moves else "", moves.get(work.incorporation_hours)
+        if method == "surface":
+            yield "leave it on the surface"
+        elif method == "injected":
+            yield f"inject it{depth}"
+        elif delay is not None:
+            soon = (
+                "in the same pass" if delay == Range.exactly(0) else f"within {self._words(work.incorporation_hours)}"
+            )
+            yield f"incorporate it {soon}{depth and f',{depth}'}"
+        elif depth:
+            yield f"work it in{depth}"
+        if work.before_rain in moves:
+            yield "finish the tillage before it rains"
+        for rate in RATES:
+            if rate in moves:
+                yield f"{'lower' if self.rate_was_stated else 'keep'} the rate to {self._words(rate)}"
+
+
+def _amounts(moves: Mapping[Fact[Any], Value], rows: Rows, row: int) -> Iterator[tuple[Fact[Any], Value]]:
+    """Left as they were, a record's total and loads would contradict a new rate."""
+    for measure in (GALLONS, TONS):
+        if isinstance(rate := moves.get(measure.rate), Range):
+            total = rate.low * rows[work.acres if rows.stated(work.acres)[row] else field_acres].at(row).low
+            load = rows[measure.load].at(row).high
+            if total and rows.stated(measure.total)[row]:
+                yield measure.total, Range.exactly(math.floor(total * 10) / 10)
+            if total and rows.stated(work.loads)[row] and 0 < load < math.inf:
+                yield work.loads, Range.exactly(math.floor(total / load * 100) / 100)
+
+
+def _as_written(fact: Fact[Any], value: Value) -> float | str:
+    if not isinstance(value, Range) or math.isinf(value.low):
+        return words(fact, value)
+    if fact is work.date:
+        return date_of(value.low).isoformat()
+    return int(value.low) if float(value.low).is_integer() else value.low
+
+
+def _listed(parts: Sequence[str], last: str = " and ") -> str:
+    *most, final = parts
+    return f"{', '.join(most)}{last}{final}" if most else final
