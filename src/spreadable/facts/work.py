@@ -106,6 +106,15 @@ acres = NumberFact(
         "acres treated",
     ),
 )
+was_spread = ChoiceFact(
+    name="was_spread",
+    label="whether it was really spread",
+    level=Level.PASS,
+    question="Was this manure really spread, as a pass of its own?",
+    phrases=("it was not spread", "it was spread"),
+    blank=("yes",),
+)
+"""A reader gives both options to a row that may not be a pass, which then counts only possibly toward any total."""
 part = TextFact(
     name="part",
     label="the part of the field",

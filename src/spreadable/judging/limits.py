@@ -15,9 +15,9 @@ from spreadable.facts.work import rate_gal_ac, rate_ton_ac
 from spreadable.judging.amounts import RATES, at_rate, weighed
 from spreadable.judging.coded import Coded
 from spreadable.judging.outcomes import Limit
-from spreadable.judging.verdicts import Verdicts, union
+from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
-from spreadable.logic.batch import Batch, RowSet, row_set
+from spreadable.logic.batch import Batch, RowSet, row_set, union
 from spreadable.logic.columns import Column, Floats, Mask, Numbers
 from spreadable.logic.terms import Input
 

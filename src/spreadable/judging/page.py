@@ -15,9 +15,9 @@ from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.needs import Needs
 from spreadable.judging.outcomes import Doubt
-from spreadable.judging.verdicts import Verdicts, union
+from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Kind, Provision, Rule
-from spreadable.logic.batch import RowSet, row_set
+from spreadable.logic.batch import RowSet, row_set, union
 from spreadable.logic.columns import Column, Ints
 from spreadable.logic.terms import Input
 

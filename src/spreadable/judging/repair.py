@@ -19,10 +19,10 @@ from spreadable.judging.known import Value, constant
 from spreadable.judging.levers import DELAY, LEVERS, Columns, Dial, Effort, Lever, Switch
 from spreadable.judging.limits import crossings
 from spreadable.judging.runs import Runs, zone_acres
-from spreadable.judging.verdicts import Verdicts, union
+from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
-from spreadable.logic.batch import Batch, row_set
+from spreadable.logic.batch import Batch, row_set, union
 from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows

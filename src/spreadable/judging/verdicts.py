@@ -1,6 +1,6 @@
 """Verdicts, and the rules that each prohibition rests on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from spreadable.judging.coded import Coded, ranked
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
-from spreadable.logic.batch import Batch, RowSet, row_set
+from spreadable.logic.batch import Batch, RowSet, row_set, union
 
 
 class Verdicts:
@@ -73,10 +73,3 @@ class Verdicts:
     def bearing_on(self, rows: RowSet) -> list[Rule]:
         """The rules that any of these rows may break. The rest cannot change their verdicts."""
         return [rule for rule, doubted in self.in_doubt.items() if doubted & rows]
-
-
-def union(sets: Iterable[RowSet]) -> RowSet:
-    rows = 0
-    for each in sets:
-        rows |= each
-    return rows

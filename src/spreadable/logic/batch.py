@@ -232,3 +232,10 @@ class Batch:
 
 def row_set(mask: Mask) -> RowSet:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def union(sets: Iterable[RowSet]) -> RowSet:
+    rows = 0
+    for each in sets:
+        rows |= each
+    return rows

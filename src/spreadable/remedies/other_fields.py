@@ -17,8 +17,8 @@ from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, field_acres
 from spreadable.judging.amounts import weighed
 from spreadable.judging.runs import field_number
-from spreadable.judging.verdicts import union
 from spreadable.land.site import MILE
+from spreadable.logic.batch import union
 from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows, joined
 

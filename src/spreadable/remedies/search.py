@@ -23,8 +23,8 @@ from spreadable.judging.levers import DELAY
 from spreadable.judging.outcomes import Verdict
 from spreadable.judging.repair import Goal, repairs
 from spreadable.judging.runs import Runs
-from spreadable.judging.verdicts import union
 from spreadable.law.rule import Rule
+from spreadable.logic.batch import union
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.ranges import Range
 from spreadable.remedies.job_changes import JobChange
