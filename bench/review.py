@@ -10,7 +10,7 @@ from timing import Timing, apart, command
 def write_state(folder: Path, each: int) -> None:
     import logs
 
-    from spreadable.demo import write_demo
+    from spreadable import demo as write_demo
 
     (state := folder / "state").mkdir()
     farm, log = write_demo(folder / "demo")[1], logs.wide(100 * each)

@@ -66,7 +66,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_folder(tmp_path_factory):
     """The made-up dairy's files. Copy it to change anything."""
-    from spreadable.demo import write_demo
+    from spreadable import demo as write_demo
 
     write_demo(folder := tmp_path_factory.mktemp("demo"))
     return folder

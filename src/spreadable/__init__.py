@@ -7,28 +7,81 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from spreadable.api.checking import Report, check
+    from spreadable.api.audit_files import audit
+    from spreadable.api.base_report import BaseReport
+    from spreadable.api.checking import check, interview
     from spreadable.api.farm import Farm
+    from spreadable.api.fetching import check_services
+    from spreadable.api.new_files import demo, template
+    from spreadable.api.report_types import (
+        AuditReport,
+        BudgetReport,
+        HistoryReport,
+        InventoryReport,
+        JobSheetReport,
+        MapReport,
+        PlanReport,
+        PrescriptionReport,
+        RankingReport,
+        RecordReport,
+        Report,
+        RulesReport,
+        WeekReport,
+    )
+    from spreadable.api.rule_books import rules
     from spreadable.errors import InputError, Problem
     from spreadable.evaluate.results import Result
     from spreadable.judging.outcomes import Finding
 
 __version__ = "0.1.0"
-__all__ = ["Farm", "Finding", "InputError", "Problem", "Report", "Result", "__version__", "check"]
+__all__ = [
+    "AuditReport",
+    "BaseReport",
+    "BudgetReport",
+    "Farm",
+    "Finding",
+    "HistoryReport",
+    "InputError",
+    "InventoryReport",
+    "JobSheetReport",
+    "MapReport",
+    "PlanReport",
+    "PrescriptionReport",
+    "Problem",
+    "RankingReport",
+    "RecordReport",
+    "Report",
+    "Result",
+    "RulesReport",
+    "WeekReport",
+    "__version__",
+    "audit",
+    "check",
+    "check_services",
+    "demo",
+    "interview",
+    "rules",
+    "template",
+]
 
 _HOMES = {
-    "check": "api.checking",
-    "Report": "api.checking",
-    "InputError": "errors",
-    "Problem": "errors",
-    "Farm": "api.farm",
-    "Finding": "judging.outcomes",
-    "Result": "evaluate.results",
+    "api.audit_files": ("audit",),
+    "api.base_report": ("BaseReport",),
+    "api.checking": ("check", "interview"),
+    "api.farm": ("Farm",),
+    "api.fetching": ("check_services",),
+    "api.new_files": ("demo", "template"),
+    "api.rule_books": ("rules",),
+    "errors": ("InputError", "Problem"),
+    "evaluate.results": ("Result",),
+    "judging.outcomes": ("Finding",),
 }
+"""The module that defines each name. The rest are types of report."""
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that `spreadable --version` loads nothing heavy."""
-    if name not in _HOMES:
+    """Import on first use, so that importing the package loads nothing heavy."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    home = next((module for module, names in _HOMES.items() if name in names), "api.report_types")
+    return getattr(import_module(f"{__name__}.{home}"), name)

@@ -78,4 +78,11 @@ class Open:
     view: str
 
 
-Action = SetFact | NameColumn | GiveOption | CreateFarm | SetFarmFact | Import | Fetch | Confirm | Remove | Open
+@dataclass(frozen=True)
+class Save:
+    """Save the result in hand as a file with some ending, such as ".xlsx"."""
+
+    ending: str
+
+
+Action = SetFact | NameColumn | GiveOption | CreateFarm | SetFarmFact | Import | Fetch | Confirm | Remove | Open | Save

@@ -13,6 +13,15 @@ class InputError(ValueError):
         self.actions = actions
 
 
+class ServiceError(InputError):
+    """A service gave no whole answer. The message names the cause and the cure."""
+
+    def __init__(self, message: str, *actions: Action, status: int | None = None) -> None:
+        super().__init__(message, *actions)
+        self.status = status
+        """The code of a refusal, from HTTP or from inside the reply."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """Something wrong with, or worth saying about, one place in the input."""

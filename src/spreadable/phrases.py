@@ -1,8 +1,41 @@
-"""Lists and counts as they read in a sentence."""
+"""Lists, counts and users' text as they read in a sentence, and a front end's own way of wording."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from spreadable.actions import Action
+from spreadable.errors import Problem
 
 _NAMED = 5
+_CONTROL = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], " ")
+
+
+class Wording(NamedTuple):
+    """What a front end adds to plain text. `Wording()` adds nothing."""
+
+    cure: Callable[[str, Iterable[Action]], str] = lambda text, _actions: text
+    """Adds to a sentence how to carry out its actions."""
+    paint: Callable[[str, str | None], str] = lambda text, _verdict: text
+    """Sets off a heading, or a verdict's name."""
+
+    def hint(self, text: str, *actions: Action) -> str:
+        return self.cure(text, actions)
+
+    def said(self, note: str | Problem) -> str:
+        return note if isinstance(note, str) else self.cure(str(note), note.actions)
+
+
+PLAIN = Wording()
+
+
+def plain(text: str) -> str:
+    """Return a user's text with nothing in it that a terminal would obey."""
+    return text.translate(_CONTROL)
+
+
+def labelled(label: str, problem: Problem) -> Problem:
+    """Return a problem that reads "`label`: `problem`", and has the same actions."""
+    return Problem(f"{label}: {problem}", actions=problem.actions)
 
 
 def some(names: Sequence[str]) -> str:

@@ -5,14 +5,14 @@ from functools import partial
 import pytest
 import shapely
 from farm.places import point, square
+from spreadable.checking.mapping import zoned
+from spreadable.planning.prospect import Prospect
 
 import spreadable
 from spreadable import InputError
-from spreadable.checking.mapping import zoned
-from spreadable.demo import write_demo
+from spreadable import demo as write_demo
 from spreadable.land.site import Layer
 from spreadable.law import books
-from spreadable.planning.prospect import Prospect
 from spreadable.reports.inventory import as_dict
 from spreadable.store import editing
 from spreadable.store.editing import Sketch

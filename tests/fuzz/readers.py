@@ -27,7 +27,7 @@ def _text(data):
 
 
 def _demo(name, lines=5):
-    return b"".join(files("spreadable.demo").joinpath(name).read_bytes().splitlines(keepends=True)[:lines])
+    return b"".join(files("spreadable.demo_dairy").joinpath(name).read_bytes().splitlines(keepends=True)[:lines])
 
 
 def cells(_folder):

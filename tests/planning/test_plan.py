@@ -8,7 +8,7 @@ import pytest
 from farm.places import point, square
 
 import spreadable
-from spreadable.demo import write_demo
+from spreadable import demo as write_demo
 
 PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "n": 20, "p2o5": 8, "k2o": 18}
 FACTS = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_source": "infield", "risk_rank": "low"}

@@ -4,7 +4,7 @@ import pytest
 from loopback import Loopback, Reply
 
 from spreadable.actions import GiveOption
-from spreadable.services import ServiceError
+from spreadable.errors import ServiceError
 from spreadable.services.nws import grid_forecasts
 
 GREEN_BAY = (44.5013, -88.0622)

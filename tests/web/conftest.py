@@ -8,7 +8,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from spreadable.demo import write_demo
+from spreadable import demo as write_demo
 
 expect.set_options(timeout=30_000)
 

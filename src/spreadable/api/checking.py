@@ -1,80 +1,84 @@
-"""`check`: the main job."""
+"""`check`, which is the main job; and `interview`, which is a check that asks what it lacks."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
-from os import PathLike
-from typing import Any
-
-import numpy as np
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from spreadable.actions import SetFact
+from spreadable.api.base_report import AnyPath
+from spreadable.api.report_types import Report
+from spreadable.api.rule_books import Books, Paths, read_law
 from spreadable.auditing.checked_log import CheckedLog, LogChecker
-from spreadable.errors import InputError, Problem
+from spreadable.errors import InputError
 from spreadable.evaluate.answers import Answers
-from spreadable.evaluate.results import Result, detached
+from spreadable.evaluate.evaluation import Evaluation
 from spreadable.files.job_logs import read_job_logs
 from spreadable.files.settings import read_settings
-from spreadable.judging.outcomes import Verdict
-from spreadable.law import books
+from spreadable.judging.known import Settings, words
+from spreadable.law.books import Law
 from spreadable.progress import Progress
 from spreadable.questions.answer_sheet_reader import read_answers
-
-Paths = Iterable[str | PathLike[str]] | str | PathLike[str]
-
-
-def read_law(rules: str | Iterable[str] | None = None, edition: str = "in-force", local: Paths = ()) -> books.Law:
-    paths = [local] if isinstance(local, str | PathLike) else list(local)
-    if not paths:
-        return books.load(rules, edition)
-    from spreadable.files.local_rules import read_local  # Loads Pydantic.
-
-    return books.load(rules, edition, local=tuple(map(read_local, paths)))
+from spreadable.questions.interview import Interview
 
 
-class Report:
-    """The outcome of a check."""
+class _Inputs(NamedTuple):
+    """The files of a check, read once."""
 
-    def __init__(self, checked: CheckedLog) -> None:
-        self._checked = checked
+    checker: LogChecker
+    sources: list[object]
+    answers: AnyPath | None
 
-    @property
-    def edition(self) -> str:
-        return self._checked.evaluation.law.edition.value
+    @classmethod
+    def read(
+        cls,
+        law: Law,
+        log: Any,
+        fields: Any,
+        farm: AnyPath | None,
+        columns: Mapping[str, str] | None,
+        answers: AnyPath | None,
+        progress: Progress | None,
+    ) -> "_Inputs":
+        logs, stored = read_job_logs(log, fields, columns), None
+        if farm is not None:
+            from spreadable.api.farm_file import FarmFile  # Loads Shapely.
 
-    @property
-    def rules(self) -> list[str]:
-        return [book.name for book in self._checked.evaluation.law.books]
-
-    @property
-    def problems(self) -> list[Problem]:
-        """Cells that could not be read, and so count as unknown."""
-        return self._checked.problems
+            stored = (farm if isinstance(farm, FarmFile) else FarmFile(farm)).stored
+        return cls(LogChecker.of(law, logs, stored, progress), [*logs.sources, fields, farm], answers)
 
     @property
-    def warnings(self) -> list[Problem]:
-        return self._checked.warnings
+    def sheet(self) -> Answers:
+        return read_answers(self.answers) if self.answers else Answers()
 
-    @cached_property
-    def results(self) -> list[Result]:
-        """One for each application, in the log's order."""
-        return detached(self._checked.results())
+    def report(self, evaluation: Evaluation) -> Report:
+        return Report(CheckedLog(self.checker.logs, evaluation), self.sources, self.answers)
 
-    @cached_property
-    def verdicts(self) -> list[Verdict]:
-        """The verdicts alone, which is much quicker for a very long log."""
-        coded = self._checked.evaluation.verdicts
-        return list(np.array(coded.values, object)[coded.codes])
+
+class CheckInterview(Interview):
+    """Show `prompt` and pass the text to `reply`, until `prompt` is None. `report` holds at any point."""
+
+    def __init__(self, inputs: _Inputs, settings: Settings) -> None:
+        super().__init__(inputs.checker.evaluate, settings, inputs.sheet)
+        self._inputs = inputs
+
+    @property
+    def report(self) -> Report:
+        return self._inputs.report(self.evaluation)
+
+    def reply(self, text: str, *, for_all: bool = False) -> str:
+        """Do as `answer` does, and return in words what the reply was taken to mean. "Don't know" is blank."""
+        taken = self.answer(text, for_all=for_all)
+        return ", ".join(words(fact, each.value) for fact, each in taken.items() if each.value is not None)
 
 
 def check(
     log: Any = None,
     *,
     fields: Any = None,
-    farm: str | PathLike[str] | None = None,
+    farm: AnyPath | None = None,
     set: Mapping[str, object] | None = None,
     columns: Mapping[str, str] | None = None,
-    answers: str | PathLike[str] | None = None,
-    rules: str | Iterable[str] | None = None,
+    answers: AnyPath | None = None,
+    rules: Books = None,
     edition: str = "in-force",
     local: Paths = (),
     progress: Progress | None = None,
@@ -99,13 +103,28 @@ def check(
     """
     law, settings = read_law(rules, edition, local), read_settings(set or {})
     if log is None and not settings:
-        raise InputError(
-            "There is nothing to check. Give a log, or describe one application.", SetFact("FACT", "VALUE")
-        )
-    logs, stored = read_job_logs(log, fields, columns), None
-    if farm is not None:
-        from spreadable.api.farm import Farm  # Loads Shapely.
+        nothing = "There is nothing to check. Give a log, or describe one application."
+        raise InputError(nothing, SetFact("FACT", "VALUE"))
+    inputs = _Inputs.read(law, log, fields, farm, columns, answers, progress)
+    return inputs.report(inputs.checker.evaluate(settings, inputs.sheet))
 
-        stored = (farm if isinstance(farm, Farm) else Farm(farm)).stored
-    checker = LogChecker.of(law, logs, stored, progress)
-    return Report(CheckedLog(logs, checker.evaluate(settings, read_answers(answers) if answers else Answers())))
+
+def interview(
+    log: Any = None,
+    *,
+    fields: Any = None,
+    farm: AnyPath | None = None,
+    set: Mapping[str, object] | None = None,
+    columns: Mapping[str, str] | None = None,
+    answers: AnyPath | None = None,
+    rules: Books = None,
+    edition: str = "in-force",
+    local: Paths = (),
+    progress: Progress | None = None,
+) -> CheckInterview:
+    """Start a check that asks its open questions one at a time. With no log, it first asks what the job is.
+
+    The arguments are those of `check`.
+    """
+    law, settings = read_law(rules, edition, local), read_settings(set or {})
+    return CheckInterview(_Inputs.read(law, log, fields, farm, columns, answers, progress), settings)

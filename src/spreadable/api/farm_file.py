@@ -1,4 +1,4 @@
-"""A farm: its facts, its map and its tables, in one file."""
+"""The part of `Farm` that reads and changes its file."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -20,7 +20,6 @@ from spreadable.store.editing import Sketch
 from spreadable.store.fact_text import to_frame
 from spreadable.store.importing import Preview
 from spreadable.store.loading import StoredFarm, load
-from spreadable.store.log_entries import Version
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,11 +27,8 @@ if TYPE_CHECKING:
     from spreadable.store.proposals import Proposal
 
 
-class Farm:
-    """A farm file. It is open only during a call, and each call takes effect wholly or not at all.
-
-    Every call raises `InputError`, with the cure, when it cannot be carried out.
-    """
+class FarmFile:
+    """A farm's facts, its map and its tables, in one file. It stores, and does not judge."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
@@ -87,12 +83,6 @@ class Farm:
             return to_frame(features.facts, {"name": features.names})
         table = stored.tables[ours]
         return to_frame(table.rows, {"entry": table.ids.tolist()} if ours is TableKind.LOG else {})
-
-    def history(self, entry: str | None = None) -> list[Version]:
-        """Return every version of the log's entries, oldest first; or those of the entry with one id."""
-        log = self.stored.history
-        wanted = {each.entry for each in log.named(entry)} if entry else log.latest
-        return [each for each in log.versions if each.entry in wanted]
 
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
@@ -157,6 +147,13 @@ class Farm:
 
         return fetch(self.path, fetchable([kind])[0], Path(services) if services else None)
 
+    @staticmethod
+    def fetchable(*kinds: str) -> list[str]:
+        """Return the kinds that `fetch` can bring: all of them, or these. Raises `InputError` for any other."""
+        from spreadable.services.downloads import fetchable
+
+        return list(fetchable(kinds))
+
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))
@@ -171,7 +168,7 @@ class Farm:
         A source is named by its `source`, an application by its `id`, and any other row of a table by its `field`.
         An application is only withdrawn: the log's history keeps it, with the `reason`.
         """
-        ours, listed = kind_named(kind), _listed(names)
+        ours, listed = kind_named(kind), as_names(names)
         with database.writing(self.path) as db:
             if ours is TableKind.LOG:
                 return recording.withdraw(db, file, listed, reason)
@@ -185,7 +182,7 @@ class Farm:
 
     def answer(self, fields: str | Iterable[str], facts: Mapping[str, object]) -> Receipt:
         """State facts of some fields, for wherever their own facts and the map are blank. None or "" clears one."""
-        return editing.answer(self.path, _listed(fields), facts)
+        return editing.answer(self.path, as_names(fields), facts)
 
     def draw(
         self, kind: str, shape: BaseGeometry, *, name: str = "", facts: Mapping[str, str] | None = None
@@ -234,10 +231,10 @@ class Farm:
         return {"path": self.path, "_loaded": None}
 
     def __repr__(self) -> str:
-        return f"Farm({str(self.path)!r})"
+        return f"{type(self).__name__}({str(self.path)!r})"
 
 
-def _listed(names: str | Iterable[str]) -> list[str]:
+def as_names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 

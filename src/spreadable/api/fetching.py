@@ -1,5 +1,6 @@
-"""Bringing a public layer into a farm."""
+"""Bringing a public layer into a farm, and trying the services that hold them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,17 +8,23 @@ from tempfile import TemporaryDirectory
 import shapely
 
 from spreadable.actions import Confirm, Import
-from spreadable.errors import InputError, Problem
+from spreadable.api.base_report import AnyPath
+from spreadable.errors import InputError, Problem, ServiceError
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.files.maps.layer_request import shape_array
 from spreadable.land.site import EPSG, Features, Layer
 from spreadable.logic.terms import Rows
-from spreadable.services import LATER, ServiceError
+from spreadable.services import LATER, health_check
 from spreadable.services.downloads import download
 from spreadable.services.settings import read_settings
 from spreadable.store import changes, completeness, database, map_layers
 from spreadable.store.changes import Receipt
 from spreadable.store.provenance import Origin
+
+
+def check_services(services: AnyPath | None = None) -> Iterator[health_check.ServiceHealth]:
+    """Try each public service on a sample place, and yield how it did. `services` is a file of other addresses."""
+    return health_check.check_services(Path(services) if services else None)
 
 
 def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:

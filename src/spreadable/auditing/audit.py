@@ -10,6 +10,7 @@ from spreadable.actions import NameColumn
 from spreadable.auditing.fingerprint import digest, digest_of_a_log
 from spreadable.auditing.storage_balance import Balance, balances
 from spreadable.errors import Problem
+from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, detached
@@ -61,6 +62,7 @@ class Audit:
     law: Law
     year: int | None
     digest: str
+    assumed: Assumptions
     results: Sequence[Result]
     tracked: Sequence[JudgedTrack]
     lacking: Mapping[RequiredEntry, Sequence[str]]
@@ -118,19 +120,19 @@ def audit_log(law: Law, logs: JobLogs, settings: Mapping[str, object], year: int
     )
 
 
+def audit_entries(law: Law, farm: FarmSnapshot, entries: Collection[int], *, tracked: bool = False) -> Audit:
+    """Return the audit of some of the log's entries, by their numbers; or else of the passes that have tracks."""
+    chosen = np.isin(farm.entries, list(entries))
+    if tracked:
+        tracks = set(occasions(farm.tables["track"], farm.field_names))
+        chosen = np.array([each in tracks for each in occasions(farm.log, farm.field_names)])
+    log = evaluate(law, farm, Jobs.logged(farm, np.flatnonzero(chosen), {}))
+    return replace(_audit(farm.name, log, np.arange(log.jobs.size), None, None), farm=farm)
+
+
 def evaluate_log(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progress | None = None) -> Evaluation:
     """Evaluate every entry of the farm's log."""
     return evaluate(law, farm, Jobs.logged(farm, np.arange(farm.log.size), settings), progress=progress)
-
-
-def evaluate_entries(law: Law, farm: FarmSnapshot, entries: Collection[int]) -> Evaluation:
-    """Evaluate some of the log's entries, by their numbers; or, given none, the passes that have tracks."""
-    if entries:
-        chosen = np.isin(farm.entries, list(entries))
-    else:
-        tracked = set(occasions(farm.tables["track"], farm.field_names))
-        chosen = np.array([each in tracked for each in occasions(farm.log, farm.field_names)])
-    return evaluate(law, farm, Jobs.logged(farm, np.flatnonzero(chosen), {}))
 
 
 def in_crop_year(log: Evaluation, year: int | None) -> Ints:
@@ -160,6 +162,7 @@ def _audit(name: str, log: Evaluation, places: Ints, year: int | None, compared:
         law=log.law,
         year=year,
         digest="",
+        assumed=log.assumed,
         results=list(results.values()),
         tracked=log.tracks,
         lacking={item: [results[at].id for at in own] for item, own in lacking.items()},

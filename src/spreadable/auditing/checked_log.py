@@ -61,6 +61,10 @@ class CheckedLog:
     def warnings(self) -> list[Problem]:
         return [*self.logs.warnings, *self.evaluation.warnings]
 
+    @property
+    def size(self) -> int:
+        return self.evaluation.jobs.size
+
     def results(self, places: Ints | None = None) -> Iterator[Result]:
         """Yield the result of every row, or of those at some `places`, with its remedies."""
         return with_remedies(self.evaluation, places)

@@ -12,7 +12,7 @@ from spreadable.files.settings import read_settings
 from spreadable.law import books
 from spreadable.progress import Progress
 from spreadable.store.database import is_database
-from spreadable.store.loading import load
+from spreadable.store.loading import StoredFarm, load
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Terms:
     """The text of each file of local rules, by its name."""
     year: int | None = None
     compare: str | None = None
-    settings: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, object] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
 
     def vet(self) -> None:
@@ -38,10 +38,16 @@ class Terms:
 
     def audit(self, file: Path, name: str | None = None, progress: Progress | None = None) -> Audit:
         """Of a farm file or a plain log. A farm with no name of its own takes this one, or else the file's."""
-        compared = self._law(self.compare) if self.compare else None
         if is_database(file):
-            return audit(self.law, load(file).named(name), self.settings, self.year, compared, progress)
-        return audit_log(self.law, read_one_of_many(file, self.columns, name), self.settings, self.year, compared)
+            return self.audit_farm(load(file).named(name), progress)
+        return audit_log(self.law, read_one_of_many(file, self.columns, name), self.settings, self.year, self._compared)
+
+    def audit_farm(self, farm: StoredFarm, progress: Progress | None = None) -> Audit:
+        return audit(self.law, farm, self.settings, self.year, self._compared, progress)
+
+    @property
+    def _compared(self) -> books.Law | None:
+        return self._law(self.compare) if self.compare else None
 
     def _law(self, edition: str) -> books.Law:
         return books.load(self.rules, edition, [parse_local(*file) for file in self.local.items()])

@@ -1,4 +1,4 @@
-"""The command line. It only translates, and each command imports what it needs when it runs."""
+"""The command line. It only translates: each command calls the public interface, and prints what that returns."""
 
 import atexit
 import gc
@@ -9,11 +9,10 @@ import sys
 import click
 
 from spreadable import __version__
-from spreadable.cli import audit, budget, check, demo, farm, log, plan, reference, report, serve, week
-from spreadable.cli.fetch import fetch
+from spreadable.cli import check_commands, farm_commands, planning_commands, record_commands, serve
 from spreadable.cli.flags import with_flags
-from spreadable.cli.map import map_
 from spreadable.errors import InputError
+from spreadable.phrases import plain
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -22,24 +21,10 @@ def app() -> None:
     """May this manure go on this field: where, how much, and which Wisconsin rule says so? Not legal advice."""
 
 
-for command in (
-    check.check,
-    demo.demo,
-    reference.list_rules,
-    reference.template,
-    *farm.COMMANDS,
-    fetch,
-    map_,
-    budget.budget,
-    week.week,
-    report.report,
-    log.record,
-    log.history,
-    audit.audit,
-    plan.plan,
-    serve.serve,
-):
-    app.add_command(command)
+for module in (check_commands, farm_commands, planning_commands, record_commands):
+    for command in module.COMMANDS:
+        app.add_command(command)
+app.add_command(serve.serve)
 
 
 def _save_needless_work() -> None:
@@ -57,7 +42,5 @@ def main() -> None:
     try:
         app(prog_name="spreadable")
     except InputError as error:
-        from spreadable.reports.layout import plain
-
         click.echo(plain(f"Error: {with_flags(str(error), error.actions)}"), err=True)
         sys.exit(2)

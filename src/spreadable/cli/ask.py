@@ -11,24 +11,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from spreadable.auditing.checked_log import Report
+from spreadable.api.checking import CheckInterview
+from spreadable.api.report_types import Report
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, Level, NumberFact
-from spreadable.files.cells.words import Unreadable
-from spreadable.files.safe_writing import saving
-from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
 from spreadable.logic.terms import NO_YES
 from spreadable.logic.units import DATE
-from spreadable.questions.interview import Interview
-from spreadable.questions.prompts import Prompt
-from spreadable.reports.digest import headline
-from spreadable.reports.layout import WIDTH, plain
+from spreadable.phrases import plain
+
+if TYPE_CHECKING:
+    from spreadable.questions.prompts import Prompt
 
 LONGEST_MENU = 26
+_WIDEST = 118
 _HELP = (
     'Type an answer or pick one. "?" is don\'t know, "back" takes back the last answer, and "stop" ends the questions.'
 )
@@ -36,7 +36,7 @@ _FOR_ALL = re.compile(r"(?i)(?:for )?all[:,]? +(.+)|(.+?),? +(?:for )?all")
 _NOUNS = {Level.CROP: "crop", Level.METHOD: "way of spreading"}
 
 
-def hold(interview: Interview) -> None:
+def hold(interview: CheckInterview) -> None:
     """Asks until nothing is open, the user stops, or the input ends."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
@@ -48,10 +48,10 @@ def hold(interview: Interview) -> None:
         while (prompt := interview.prompt) and _ask(interview, prompt):
             pass
     _say()
-    _say(headline(interview.report), bold=True)
+    _say(interview.report.headline, bold=True)
 
 
-def _ask(interview: Interview, prompt: Prompt) -> bool:
+def _ask(interview: CheckInterview, prompt: "Prompt") -> bool:
     """Whether to go on."""
     menu = _menu(prompt)
     _show(interview, prompt, menu)
@@ -69,18 +69,17 @@ def _ask(interview: Interview, prompt: Prompt) -> bool:
         shared = _FOR_ALL.fullmatch(typed) if prompt.fact.level is not Level.PASS or prompt.others else None
         text = shared[1] or shared[2] if shared else typed
         try:
-            reply = interview.answer(menu.get(text.casefold().rstrip(".)"), text), for_all=bool(shared))
-        except Unreadable as error:
-            _say(f"{error.message} {error.cure}", indent=2)
+            taken = interview.reply(menu.get(text.casefold().rstrip(".)"), text), for_all=bool(shared))
+        except InputError as error:
+            _say(str(error), indent=2)
             continue
-        taken = ", ".join(words(fact, each.value) for fact, each in reply.items() if each.value is not None)
         taken = (taken or "don't know") + f", for all {len(prompt.others) + 1:,}" * bool(shared and prompt.others)
         if taken.casefold() != typed.casefold():
             _say(f"= {taken}", indent=2)
         return True
 
 
-def _menu(prompt: Prompt) -> dict[str, str]:
+def _menu(prompt: "Prompt") -> dict[str, str]:
     """Choices are numbered, or lettered where a number could itself be the answer."""
     choices = prompt.choices
     if not 1 < len(choices) <= LONGEST_MENU or choices == NO_YES or _lists_several(prompt):
@@ -91,11 +90,11 @@ def _menu(prompt: Prompt) -> dict[str, str]:
     return {} if any(each.casefold() in menu for each in choices) else menu
 
 
-def _lists_several(prompt: Prompt) -> bool:
+def _lists_several(prompt: "Prompt") -> bool:
     return isinstance(prompt.fact, ChoiceFact) and prompt.fact.several
 
 
-def _show(interview: Interview, prompt: Prompt, menu: dict[str, str]) -> None:
+def _show(interview: CheckInterview, prompt: "Prompt", menu: dict[str, str]) -> None:
     _say()
     if interview.has_log:
         verdicts = interview.report.verdicts
@@ -130,7 +129,7 @@ def _in_columns(items: list[str]) -> Iterator[str]:
     return ("".join(item.ljust(width) for item in items[row::down]).rstrip() for row in range(down))
 
 
-def _hint(prompt: Prompt, menu: dict[str, str]) -> str:
+def _hint(prompt: "Prompt", menu: dict[str, str]) -> str:
     fact = prompt.fact
     if prompt.default:
         return f"[{prompt.default}]"
@@ -144,7 +143,7 @@ def _hint(prompt: Prompt, menu: dict[str, str]) -> str:
     return ""
 
 
-def keep(interview: Interview, named: Path | None, sheet: Path | None, taken: Path | None) -> Path | None:
+def keep(interview: CheckInterview, named: Path | None, sheet: Path | None, taken: Path | None) -> Path | None:
     """Saves the answers in the file `named`, or else offers to. Returns where they went.
 
     The `sheet` that was read may be brought up to date, and no other file is replaced. `taken` is soon to be written.
@@ -175,18 +174,15 @@ def keep(interview: Interview, named: Path | None, sheet: Path | None, taken: Pa
 
 
 def _saved(report: Report, path: Path) -> bool:
-    from spreadable.reports.check.answer_sheet import write_answer_sheet
-
     try:
-        with saving(path) as file:
-            write_answer_sheet(report, file)
+        report.save_questions(path)
     except InputError as error:
         _say(str(error), indent=2)
         return False
     return True
 
 
-def how_to_repeat(interview: Interview, options: list[str], sheet: Path | None, saved: Path | None) -> list[str]:
+def how_to_repeat(interview: CheckInterview, options: list[str], sheet: Path | None, saved: Path | None) -> list[str]:
     """The command that gives the same verdicts with no questions. `options` are the others that were given."""
     settings = None if interview.has_log else interview.as_settings()
     if settings is None:
@@ -229,4 +225,4 @@ def _say(text: str = "", *, indent: int = 0, bold: bool = False) -> None:
 
 
 def _width() -> int:
-    return min(shutil.get_terminal_size((WIDTH, 24)).columns - 1, WIDTH)
+    return min(shutil.get_terminal_size((_WIDEST, 24)).columns - 1, _WIDEST)

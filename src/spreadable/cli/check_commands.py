@@ -1,25 +1,26 @@
-"""`spreadable check`."""
+"""The commands that need no farm file: `check`, `demo`, `rules` and `template`."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, Unpack
 
 import click
 
+import spreadable
+from spreadable.api.report_types import Report, RulesReport
 from spreadable.cli import options
-from spreadable.cli.echoing import echo, echo_troubles, in_colour
-from spreadable.cli.options import Format, Pairs, by_ending
-from spreadable.cli.progress import zoning
-from spreadable.cli.views import Views
+from spreadable.cli.flags import remember_farm
+from spreadable.cli.options import Format, LawOptions, Pairs
+from spreadable.cli.printing import deliver, echo, echo_troubles, hides_troubles, zoning
 from spreadable.errors import InputError
 
-_VIEWS = Views("check", ".xlsx", ".html", ".csv", ".json", ".txt", ".geojson", ".gpkg")
 _BEARING_ON_VERDICTS = ("fields", "farm", "settings", "columns", "rules", "edition", "local")
 
 
 @click.command()
 @click.argument("logs", metavar="[LOG]...", nargs=-1)
 @click.option("--fields", type=Path, metavar="TABLE", help="A table of facts about each field.")
-@click.option("--farm", type=Path, metavar="FARM", help="Judge each zone of the farm's map.")
+@click.option("--farm", type=Path, metavar="FARM", callback=remember_farm, help="Judge each zone of the farm's map.")
 @options.settings()
 @options.columns
 @click.option("--questions", type=Path, metavar="SHEET.xlsx", help="Write the open questions.")
@@ -38,53 +39,42 @@ def check(
     questions: Path | None,
     answers: Path | None,
     ask: bool,
-    rules: str | None,
-    edition: str,
-    local: tuple[str, ...],
     strict: bool,
     printed: Format | None,
     output: Path | None,
+    **law: Unpack[LawOptions],
 ) -> None:
     """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
-    from spreadable.checking.options import read_law
-    from spreadable.evaluate.answers import Answers, read_answers
-    from spreadable.files.job_logs import Inputs
-    from spreadable.files.safe_writing import refuse_to_overwrite, saving
-    from spreadable.files.settings import read_settings
-    from spreadable.reports.digest import headline
-
     inputs = [*map(Path, logs), fields, farm]
     if ask and Path("-") in inputs:
         raise InputError("--ask reads your answers from standard input, so a log cannot come that way. Name its file.")
-    _VIEWS.vet(output, [*inputs, answers])
+    if output:
+        Report.vet(output, [*inputs, answers])
+    if output and questions and output.resolve() == questions.resolve():
+        raise InputError(f"-o and --questions both name {questions}. Give them a file each.")
     if questions:
-        refuse_to_overwrite(questions, inputs)
-        _refuse_to_lose_answers(questions, answers, output)
+        Report.vet_questions(questions, inputs, answers)
 
-    law, stated = read_law(rules, edition, local), read_settings(settings)
-    sheet, closing = read_answers(answers) if answers else Answers(), []
-    with zoning() as progress:
-        read = Inputs.read(law, list(logs) or None, fields=fields, farm=farm, columns=columns, progress=progress)
-        if ask:
-            from spreadable.questions.interview import Interview
-
-            interview = Interview(read, stated, sheet)
-        report = interview.report if ask else read.check(stated, sheet)
+    given: dict[str, Any] = {"fields": fields, "farm": farm, "set": settings, "columns": columns, "answers": answers}
+    closing: list[str] = []
     if ask:
         from spreadable.cli import ask as terminal
 
+        with zoning() as progress:
+            interview = spreadable.interview(list(logs) or None, progress=progress, **given, **law)
         terminal.hold(interview)
         report, questions = interview.report, terminal.keep(interview, questions, answers, output)
         closing = terminal.how_to_repeat(interview, [*logs, *_options_to_repeat()], answers, questions)
-    elif questions:
-        from spreadable.reports.check.answer_sheet import write_answer_sheet
+    else:
+        with zoning() as progress:
+            report = spreadable.check(list(logs) or None, progress=progress, **given, **law)
+        if questions:
+            report.save_questions(questions)
 
-        with saving(questions) as file:
-            write_answer_sheet(report, file)
-
-    _VIEWS.deliver(report, printed, output, text=lambda: in_colour(report), brief=lambda: [headline(report)])
-    if printed is Format.CSV or (output and not printed):
-        echo_troubles(report.problems + report.warnings)
+    deliver(report, printed, output, brief=lambda: [report.headline])
+    if hides_troubles(printed, output):
+        echo_troubles("Problem", report.problems)
+        echo_troubles("Warning", report.warnings)
     echo([f"Wrote {questions}", *closing] if questions else closing, err=True)
     raise SystemExit(2 if report.problems else int(strict and set(report.verdicts) != {"allowed"}))
 
@@ -99,18 +89,37 @@ def _options_to_repeat() -> Iterator[str]:
                 yield from (option.opts[0], str(value))
 
 
-def _refuse_to_lose_answers(questions: Path, answers: Path | None, output: Path | None) -> None:
-    from spreadable.evaluate.answers import read_answers
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=Path, default="demo")
+@options.law
+@options.printed
+def demo(folder: Path, printed: Format | None, **law: Unpack[LawOptions]) -> None:
+    """Write a made-up dairy's files and its farm file, and check its log."""
+    log, farm = spreadable.demo(folder)
+    click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm.path}\n", err=True)
+    deliver(farm.check(log, **law), printed, None)
+    click.echo(f"\nTo draw its map: spreadable map {farm.path} -o {folder / 'map.pdf'}", err=True)
 
-    by_ending(questions, {".xlsx": None})
-    if output and output.resolve() == questions.resolve():
-        raise InputError(f"-o and --questions both name {questions}. Give them a file each.")
-    if questions.exists() and not (answers and answers.exists() and questions.samefile(answers)):
-        try:
-            filled = any(read_answers(questions).given.values())
-        except InputError:
-            raise InputError(f"{questions} exists, and is not an answer sheet. Choose another name.") from None
-        if filled:
-            raise InputError(
-                f"{questions} holds answers. Add --answers {questions} to keep them, or choose another name."
-            )
+
+@click.command("rules")
+@click.argument("citation", required=False)
+@click.option("--unchecked", is_flag=True, help="A checklist of what is not yet checked against the official code.")
+@options.law
+@options.printed
+@options.output(RulesReport.endings)
+def list_rules(
+    citation: str | None, unchecked: bool, printed: Format | None, output: Path | None, **law: Unpack[LawOptions]
+) -> None:
+    """List the provisions, or show those under a citation such as "NR 151.075(11)(b)3" or a rule's name."""
+    deliver(spreadable.rules(citation, unchecked=unchecked, **law), printed, output)
+
+
+@click.command()
+@click.argument("file", type=Path)
+def template(file: Path) -> None:
+    """Write a blank log: a new .xlsx with drop-down lists, or a .csv."""
+    spreadable.template(file)
+    click.echo(f"Wrote {file}")
+
+
+COMMANDS = (check, demo, list_rules, template)

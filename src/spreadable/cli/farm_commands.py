@@ -1,15 +1,17 @@
 """The commands that make, change and show a farm file."""
 
-import json
 from pathlib import Path
 
 import click
 
+import spreadable
+from spreadable.api.report_types import InventoryReport
 from spreadable.cli import options
-from spreadable.cli.echoing import echo, echo_receipt
-from spreadable.cli.flags import command, with_flags
-from spreadable.cli.log import echo_verdicts
-from spreadable.cli.options import Pairs
+from spreadable.cli.flags import command, remember_farm, with_flags
+from spreadable.cli.options import Format, Pairs
+from spreadable.cli.printing import TERMINAL, deliver, echo, echo_receipt
+from spreadable.cli.record_commands import echo_verdicts
+from spreadable.errors import InputError, ServiceError
 
 _KINDS = (
     "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
@@ -22,13 +24,11 @@ _KINDS = (
 @options.settings("A fact of the farm. FACT= clears one.")
 def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
-    from spreadable.api.farm import Farm
-
     if settings and farm.is_file() and farm.stat().st_size:
-        Farm(farm).set(settings)
+        spreadable.Farm(farm).set(settings)
         echo([f"Changed {', '.join(settings)} in {farm}."])
     else:
-        Farm.create(farm, settings)
+        spreadable.Farm.create(farm, settings)
         echo([f"Made {farm}. Next: {command('import', 'fields FILE')}"])
 
 
@@ -44,16 +44,13 @@ def import_(
     farm: Path, kind: str, file: Path, settings: Pairs, columns: Pairs, crs: str | None, layer: str | None
 ) -> None:
     """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to."""
-    from spreadable.api.farm import Farm
-    from spreadable.farm.kinds import TableKind, kind_named
-    from spreadable.law import books
-
-    receipt = Farm(farm).import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer)
+    opened = spreadable.Farm(farm)
+    receipt = opened.import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer)
     try:
         echo_receipt(receipt)
     finally:
-        if receipt.entries or kind_named(kind) is TableKind.TRACK:
-            echo_verdicts(farm, books.load(), receipt.entries)
+        if receipt.entries or receipt.tracked:
+            echo_verdicts(opened.audit_added(receipt))
 
 
 @click.command(epilog=_KINDS)
@@ -61,24 +58,16 @@ def import_(
 @click.argument("kinds", metavar="KIND...", nargs=-1, required=True)
 def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
     """State that the map holds every one of these near the fields, even if that is none."""
-    from spreadable.api.farm import Farm
-
-    echo_receipt(Farm(farm).confirm(*kinds))
+    echo_receipt(spreadable.Farm(farm).confirm(*kinds))
 
 
 @click.command()
 @options.farm
-@click.option("--format", "printed", type=click.Choice(["text", "json"]), default="text")
-def show(farm: Path, printed: str) -> None:
+@options.printed
+@options.output(InventoryReport.endings)
+def show(farm: Path, printed: Format | None, output: Path | None) -> None:
     """Say what the farm holds, and what is missing."""
-    from spreadable.api.farm import Farm
-    from spreadable.reports import inventory
-
-    stored = Farm(farm).stored
-    if printed == "json":
-        click.echo(json.dumps(inventory.as_dict(stored, with_flags), indent=1))
-    else:
-        click.echo("\n".join(inventory.lines(stored, with_flags)))
+    deliver(spreadable.Farm(farm).show(), printed, output)
 
 
 @click.command(epilog=_KINDS)
@@ -89,9 +78,7 @@ def show(farm: Path, printed: str) -> None:
 @click.option("--reason", metavar="TEXT", default="", help="Why an entry of the log is withdrawn.")
 def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reason: str) -> None:
     """Remove all of a kind from the farm, or some of it. The log's history keeps what is removed from it."""
-    from spreadable.api.farm import Farm
-
-    echo_receipt(Farm(farm).remove(kind, file=file, names=names, reason=reason))
+    echo_receipt(spreadable.Farm(farm).remove(kind, file=file, names=names, reason=reason))
 
 
 @click.command(epilog=_KINDS)
@@ -100,9 +87,7 @@ def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reas
 @options.output(".gpkg, .geojson, .kml, .zip, .csv or .tif; for a table, .csv or .xlsx", required=True)
 def export(farm: Path, kind: str, output: Path) -> None:
     """Write one kind to a file that import reads back."""
-    from spreadable.api.farm import Farm
-
-    echo_receipt(Farm(farm).export(kind, output))
+    echo_receipt(spreadable.Farm(farm).export(kind, output))
 
 
 @click.command()
@@ -112,13 +97,10 @@ def export(farm: Path, kind: str, output: Path) -> None:
 @click.option("--accept", is_flag=True, help="Store it in the farm as it is.")
 def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None:
     """Suggest closed depressions, flow channels or risk ranks, by our own method."""
-    from spreadable.api.farm import Farm
-    from spreadable.reports.inventory import proposal_lines
-
     if subject != "risk-rank":
         echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)
-    proposal = Farm(farm).propose(subject)
-    echo(proposal_lines(proposal, with_flags))
+    proposal = spreadable.Farm(farm).propose(subject)
+    echo(proposal.lines(TERMINAL))
     if output:
         echo_receipt(proposal.save(output))
     if accept:
@@ -127,4 +109,43 @@ def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None
         echo(["Nothing was stored. Add --accept to store it, or -o FILE to edit it first."])
 
 
-COMMANDS = (init, import_, confirm, show, remove, export, propose)
+@click.command(epilog="KIND is soils, streams, lakes, wetlands, wells or elevation. With none, all are fetched.")
+@click.argument("farm", type=Path, required=False, callback=remember_farm)
+@click.argument("kinds", metavar="[KIND]...", nargs=-1)
+@click.option("--check", is_flag=True, help="Try each service on a sample place, with no farm.")
+@options.services
+def fetch(farm: Path | None, kinds: tuple[str, ...], check: bool, services: Path | None) -> None:
+    """Bring public maps of the ground around the fields, in place of those fetched before."""
+    if check and farm:
+        raise InputError("--check tries the services, and takes no farm. Run: spreadable fetch --check")
+    if not check and not farm:
+        raise InputError("Name the farm, as in: spreadable fetch farm.gpkg. Or try the services with --check.")
+    if not (_fetch(farm, kinds, services) if farm else _try_services(services)):
+        raise SystemExit(2)
+
+
+def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
+    """Return whether every kind came. One that fails does not hold up the others."""
+    farm, failed = spreadable.Farm(path), []
+    for kind in farm.fetchable(*kinds):
+        try:
+            echo_receipt(farm.fetch(kind, services=services))
+        except ServiceError as error:
+            why = with_flags(str(error), error.actions)
+            echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {why}"], err=True)
+            failed.append(kind)
+    if failed:
+        echo([f"To try again: {command('fetch', *failed)}"], err=True)
+    return not failed
+
+
+def _try_services(services: Path | None) -> bool:
+    """Return whether every service answered."""
+    passed = True
+    for trial in spreadable.check_services(services):
+        echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{with_flags(trial.account, trial.actions)}"])
+        passed &= trial.passed
+    return passed
+
+
+COMMANDS = (init, import_, confirm, show, remove, export, propose, fetch)

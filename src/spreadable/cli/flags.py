@@ -23,10 +23,22 @@ def remember_farm(_context: click.Context, _parameter: click.Parameter, farm: Pa
 
 def with_flags(text: str, actions: Iterable[Action]) -> str:
     """Return `text`, followed by what to type to carry out `actions`."""
-    typed = list(map(_typed, actions))
-    flags = " ".join(each for each in typed if each.startswith("-"))
-    commands = "; or ".join(each for each in typed if not each.startswith("-"))
-    return " ".join(filter(None, (text, flags and f"Add: {flags}", commands and f"Run: {commands}")))
+    flags, commands, last = "", [], None
+    for action in actions:
+        if not (typed := _typed(action)).startswith("-"):
+            commands.append(typed)
+            continue
+        flags += ("; or " if _subject(action) == last else " ") * bool(flags) + typed
+        last = _subject(action)
+    run = "; or ".join(commands)
+    if flags:
+        return f"{text} Add: {flags}" + f"; or run: {run}" * bool(run)
+    return f"{text} Run: {run}" if run else text
+
+
+def _subject(action: Action) -> object:
+    """Return what a flag speaks of. Two that speak of the same thing are alternatives, and others go together."""
+    return action.header if isinstance(action, to.NameColumn) else to.Save if isinstance(action, to.Save) else action
 
 
 def command(name: str, *rest: str) -> str:
@@ -60,5 +72,7 @@ def _typed(action: Action) -> str:
         case to.Remove(kind, file, name):
             which = ["--file", quoted(file)] * bool(file) + ["--name", quoted(name)] * bool(name)
             return command("remove", kind, *which, *["--reason", "WHY"] * (kind == "log"))
+        case to.Save(ending):
+            return f"-o FILE{ending}"
         case to.Open(view):
             return "spreadable rules" if view == "rules" else command(view)

@@ -1,18 +1,25 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import click
 
 from spreadable.cli.flags import remember_farm
 from spreadable.errors import InputError
 
-T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 Pairs = dict[str, str]
+
+
+class LawOptions(TypedDict):
+    """What `law` hands to a command, as keywords to pass on."""
+
+    rules: str | None
+    edition: str
+    local: tuple[str, ...]
 
 
 class Format(StrEnum):
@@ -25,7 +32,8 @@ def settings(meaning: str = "A fact for every row that lacks its own.") -> Calla
     return click.option("--set", "settings", metavar="FACT=VALUE", multiple=True, callback=_pairs, help=meaning)
 
 
-def output(kinds: str, *, required: bool = False) -> Callable[[F], F]:
+def output(endings: Iterable[str], *, required: bool = False) -> Callable[[F], F]:
+    kinds = endings if isinstance(endings, str) else ", ".join(endings)
     return click.option("-o", "--output", type=Path, metavar="FILE", required=required, help=f"Write {kinds}.")
 
 
@@ -57,9 +65,3 @@ services = click.option(
     "--services", type=Path, metavar="FILE.toml", help="Other addresses or column names for the public services."
 )
 farm = click.argument("farm", type=Path, callback=remember_farm)
-
-
-def by_ending(path: Path, kinds: Mapping[str, T]) -> T:
-    if path.suffix.lower() not in kinds:
-        raise InputError(f"{path.name} must end in one of {', '.join(kinds)}, which says what kind of file to write.")
-    return kinds[path.suffix.lower()]

@@ -1,15 +1,52 @@
-"""`spreadable week`."""
+"""The commands that look ahead: `map`, `budget`, `week` and `plan`."""
 
 from pathlib import Path
+from typing import Unpack
 
 import click
 
+import spreadable
+from spreadable.api.report_types import BudgetReport, MapReport, PlanReport, WeekReport
 from spreadable.cli import options
-from spreadable.cli.echoing import echo
-from spreadable.cli.options import Format, Pairs
-from spreadable.cli.views import Views
+from spreadable.cli.options import Format, LawOptions, Pairs
+from spreadable.cli.printing import deliver, echo_troubles, hides_troubles, zoning
 
-_VIEWS = Views("week", ".html", ".csv", ".json", ".txt")
+_YEAR = click.option("--year", type=int, metavar="YEAR", required=True, help="The crop year: the year of the harvest.")
+
+
+@click.command("map")
+@options.farm
+@options.settings("A fact of every job. With a date, the map is of that one job.")
+@options.law
+@options.printed
+@options.output(MapReport.endings)
+def map_(farm: Path, settings: Pairs, printed: Format | None, output: Path | None, **law: Unpack[LawOptions]) -> None:
+    """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
+    if output:
+        MapReport.vet(output, [farm])
+    with zoning() as progress:
+        report = spreadable.Farm(farm).map(set=settings, progress=progress, **law)
+    deliver(report, printed, output, brief=report.totals)
+    echo_troubles("Warning", report.warnings)
+
+
+@click.command()
+@options.farm
+@_YEAR
+@click.option("--field", "fields", metavar="NAME", multiple=True, help="Only this field, with its arithmetic.")
+@options.settings("A fact of the farm, of every field, or of each logged application that lacks its own.")
+@options.printed
+@options.output(BudgetReport.endings)
+def budget(
+    farm: Path, year: int, fields: tuple[str, ...], settings: Pairs, printed: Format | None, output: Path | None
+) -> None:
+    """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
+    if output:
+        BudgetReport.vet(output, [farm])
+    report = spreadable.Farm(farm).budget(year, fields=fields, set=settings)
+    deliver(report, printed, output, brief=lambda: [report.headline])
+    if hides_troubles(printed, output):
+        echo_troubles("Warning", report.warnings)
 
 
 @click.command()
@@ -20,27 +57,53 @@ _VIEWS = Views("week", ".html", ".csv", ".json", ".txt")
 @options.law
 @options.services
 @options.printed
-@options.output(_VIEWS.endings)
+@options.output(WeekReport.endings)
 def week(
     farm: Path,
     forecast: Path | None,
     now: str | None,
     settings: Pairs,
-    rules: str | None,
-    edition: str,
-    local: tuple[str, ...],
     services: Path | None,
     printed: Format | None,
     output: Path | None,
+    **law: Unpack[LawOptions],
 ) -> None:
     """Show when in the next seven days a job may be done on each field, and how much each can take."""
-    from spreadable.checking.options import read_law
-    from spreadable.cli.progress import zoning
-    from spreadable.planning.week import week
-
-    _VIEWS.vet(output, [farm, forecast])
-    law = read_law(rules, edition, local)
+    if output:
+        WeekReport.vet(output, [farm, forecast])
     with zoning() as progress:
-        found = week(farm, law, settings, forecast=forecast, now=now, services=services, progress=progress)
-    _VIEWS.deliver(found, printed, output)
-    echo((f"Warning: {each}" for each in found.warnings), err=True)
+        report = spreadable.Farm(farm).week(
+            forecast=forecast, now=now, set=settings, services=services, progress=progress, **law
+        )
+    deliver(report, printed, output)
+    echo_troubles("Warning", report.warnings)
+
+
+@click.command()
+@options.farm
+@_YEAR
+@click.option("--pin", "pins", metavar="FIELD[=SOURCE,WINDOW,METHOD,RATE]", multiple=True, help="It must have a pass.")
+@click.option("--bar", "bars", metavar="FIELD", multiple=True, help="It gets nothing.")
+@options.settings("A term of the plan, such as methods=injected; or a fact of every pass.")
+@options.law
+@options.printed
+@options.output(PlanReport.endings)
+def plan(
+    farm: Path,
+    year: int,
+    pins: tuple[str, ...],
+    bars: tuple[str, ...],
+    settings: Pairs,
+    printed: Format | None,
+    output: Path | None,
+    **law: Unpack[LawOptions],
+) -> None:
+    """Put all the manure somewhere legal, at the least cost. The CSV is a log that check reads back."""
+    if output:
+        PlanReport.vet(output, [farm])
+    with zoning() as progress:
+        report = spreadable.Farm(farm).plan(year, pins=pins, bars=bars, set=settings, progress=progress, **law)
+    deliver(report, printed, output)
+
+
+COMMANDS = (map_, budget, week, plan)

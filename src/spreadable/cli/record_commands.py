@@ -1,21 +1,34 @@
-"""The commands of a farm's log, and the warnings that follow anything added to it."""
+"""The commands of a farm's records: `record`, `history`, `audit` and `report`."""
 
-from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Unpack
 
 import click
 
+import spreadable
+from spreadable.api.report_types import (
+    REPORT_KINDS,
+    AuditReport,
+    HistoryReport,
+    JobSheetReport,
+    RankingReport,
+    RecordReport,
+)
 from spreadable.cli import options
-from spreadable.cli.echoing import echo, echo_receipt
 from spreadable.cli.flags import command
-from spreadable.cli.options import Format, Pairs
-from spreadable.cli.views import Views
-
-if TYPE_CHECKING:
-    from spreadable.law.books import Law
-
-_VIEWS = Views("documents", ".xlsx", ".pdf", ".csv", ".json", ".txt")
+from spreadable.cli.options import Format, LawOptions, Pairs
+from spreadable.cli.printing import (
+    TERMINAL,
+    deliver,
+    echo,
+    echo_receipt,
+    echo_troubles,
+    hides_troubles,
+    progress_bar,
+    show,
+    zoning,
+)
+from spreadable.errors import InputError
 
 
 @click.command()
@@ -24,49 +37,126 @@ _VIEWS = Views("documents", ".xlsx", ".pdf", ".csv", ".json", ".txt")
 @click.option("--correct", metavar="ID", help="Add a new version of this entry.")
 @click.option("--reason", metavar="TEXT", default="", help="Why it is corrected.")
 @options.law
-def record(
-    farm: Path,
-    settings: Pairs,
-    correct: str | None,
-    reason: str,
-    rules: str | None,
-    edition: str,
-    local: tuple[str, ...],
-) -> None:
+def record(farm: Path, settings: Pairs, correct: str | None, reason: str, **law: Unpack[LawOptions]) -> None:
     """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
-    from spreadable.api.farm import Farm
-    from spreadable.checking.options import read_law
+    from spreadable.api.rule_books import read_law
 
-    law = read_law(rules, edition, local)
-    receipt = Farm(farm).record(settings, correct=correct, reason=reason)
+    read_law(**law)  # A wrong option is refused before anything is stored.
+    opened = spreadable.Farm(farm)
+    receipt = opened.record(settings, correct=correct, reason=reason)
     echo_receipt(receipt)
-    echo_verdicts(farm, law, receipt.entries)
+    echo_verdicts(opened.audit_added(receipt, **law))
 
 
-def echo_verdicts(farm: Path, law: "Law", entries: Collection[int]) -> None:
-    """Of some entries, or else of the applications that have tracks."""
-    from spreadable.auditing.breaches import tally
-    from spreadable.auditing.judged import just_added
-    from spreadable.reports.audit.added import warnings
-    from spreadable.reports.audit.summary import tally_of
-    from spreadable.store.loading import load
-
-    log = just_added(load(farm).snapshot, law, entries)
-    if results := list(log.results.values()):
-        echo([tally_of(tally(results))])
-        if lines := list(warnings(log, results)):
-            echo([*lines[:-1], f"{lines[-1]} Run: {command('audit', '-o audit.html')}"], err=True)
+def echo_verdicts(added: AuditReport) -> None:
+    """Print the tally of what was just stored, and warn of each breach."""
+    if added.results:
+        echo([added.headline])
+    if breaches := added.breaches:
+        echo_troubles("Warning", breaches)
+        echo([f"The audit has the reasons and the maps. Run: {command('audit', '-o audit.html')}"], err=True)
 
 
 @click.command()
 @options.farm
 @click.argument("entry", metavar="[ID]", required=False)
 @options.printed
-@options.output(_VIEWS.endings)
+@options.output(HistoryReport.endings)
 def history(farm: Path, entry: str | None, printed: Format | None, output: Path | None) -> None:
     """List every version of the log's entries, each with its time and its reason."""
-    from spreadable.reports.records import history
-    from spreadable.store.loading import load
+    deliver(spreadable.Farm(farm).history(entry), printed, output)
 
-    _VIEWS.vet(output, [farm])
-    _VIEWS.deliver(history(load(farm), entry), printed, output)
+
+@click.command()
+@click.argument("paths", metavar="FARM|LOG|FOLDER...", type=Path, nargs=-1, required=True)
+@click.option("--year", type=int, metavar="YEAR", help="Only this crop year: the year of the harvest.")
+@click.option("--compare", metavar="EDITION", help="List the verdicts that differ under another edition.")
+@click.option("--scheduler", metavar="ADDRESS", help="Do the work on a Dask cluster.")
+@options.settings()
+@options.columns
+@options.law
+@options.printed
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=Path,
+    metavar="FILE",
+    multiple=True,
+    help=f"Write {', '.join(RankingReport.endings)}.",
+)
+def audit(
+    paths: tuple[Path, ...],
+    year: int | None,
+    compare: str | None,
+    scheduler: str | None,
+    settings: Pairs,
+    columns: Pairs,
+    printed: Format | None,
+    outputs: tuple[Path, ...],
+    **law: Unpack[LawOptions],
+) -> None:
+    """Judge all that a farm has spread, with its tracks, weather and records. Of many farms, rank them."""
+    is_one_file = len(paths) == 1 and not paths[0].is_dir() and not scheduler
+    with zoning() if is_one_file else progress_bar("Files audited", shown_from=2) as progress:
+        found = spreadable.audit(
+            paths,
+            year=year,
+            compare=compare,
+            scheduler=scheduler,
+            set=settings,
+            columns=columns,
+            outputs=outputs,
+            progress=progress,
+            **law,
+        )
+    if isinstance(found, RankingReport) and found.resumed:
+        echo([f"An interrupted run had done {found.resumed:,} of the files."], err=True)
+    show(found, printed, outputs)
+    if hides_troubles(printed, outputs):
+        echo_troubles("Problem", found.problems)
+    raise SystemExit(2 if found.problems else 0)
+
+
+@click.command()
+@options.farm
+@click.argument("kind", type=click.Choice(list(REPORT_KINDS)))
+@click.option("--field", "fields", metavar="NAME", multiple=True, help="Only this field.")
+@click.option("--plan", type=Path, metavar="LOG", help="Take the jobs from this log, such as a plan's CSV.")
+@click.option("--year", type=int, metavar="YEAR", help="The crop year, of a daily log or an annual report.")
+@options.settings("A fact of the job; or, in a record, of each application that lacks its own.")
+@options.law
+@options.printed
+@options.output(
+    f"a job sheet: .pdf, .kmz. A prescription: .zip, .shp, .xml. A record: {', '.join(RecordReport.endings)}"
+)
+def report(
+    farm: Path,
+    kind: str,
+    fields: tuple[str, ...],
+    plan: Path | None,
+    year: int | None,
+    settings: Pairs,
+    printed: Format | None,
+    output: Path | None,
+    **law: Unpack[LawOptions],
+) -> None:
+    """Write a job's sheets for the driver, or its prescription for the rate controller; or the farm's records."""
+    report_type = REPORT_KINDS[kind]
+    is_job = issubclass(report_type, JobSheetReport)
+    if is_job and not output and printed in (None, Format.TEXT):
+        output = Path(kind + report_type.endings[0])
+        if output.exists():
+            raise InputError(f"{output} exists. Name the file to write with -o.")
+    if output:
+        report_type.vet(output, [farm, plan])
+    with zoning() as progress:
+        found = spreadable.Farm(farm).report(
+            kind, fields=fields, plan=plan, year=year, set=settings, progress=progress, **law
+        )
+    deliver(found, printed, output, brief=lambda: found.lines(TERMINAL) if is_job else ())
+    if is_job or hides_troubles(printed, output):
+        echo_troubles("Warning", found.warnings)
+
+
+COMMANDS = (record, history, audit, report)

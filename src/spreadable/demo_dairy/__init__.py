@@ -1,26 +1,27 @@
 """A made-up dairy to try things on."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from spreadable.demo.dairy import FARM, LOG, write_dairy
 from spreadable.errors import InputError
 
 _RECORD = ".demo-digests"
 """What the demo last wrote. GIS files hold the time of writing, so a fresh copy cannot vouch for an old one."""
 
 
-def write_demo(folder: Path) -> tuple[Path, Path]:
-    """Its log and its farm file. A file that the demo did not write, or that has changed since, is never replaced."""
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """Yield a folder to write the demo in, and then move its files to `folder`, over none but the demo's own."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".demo-", dir=folder) as draft:
-            write_dairy(Path(draft))
+            yield Path(draft)
             _move_in(sorted(Path(draft).iterdir()), folder)
     except OSError as error:
         raise InputError(f"The demo could not be written in {folder}: {error.strerror}. Name another folder.") from None
-    return folder / LOG, folder / FARM
 
 
 def _move_in(drafts: list[Path], folder: Path) -> None:

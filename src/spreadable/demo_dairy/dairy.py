@@ -1,4 +1,4 @@
-"""The files that the made-up dairy's adviser would have, and the farm file made from them."""
+"""The files that the made-up dairy's adviser would have."""
 
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
@@ -6,14 +6,13 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.api.farm import Farm
-from spreadable.demo import landscape as land
+from spreadable.demo_dairy import landscape as land
 from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.land.site import Layer
 
 FARM, LOG = "farm.gpkg", "log.csv"
-_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1"}
-_CONFIRMED = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+FARM_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1"}
+CONFIRMED = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
 _TABLES = {
     "sources.csv": "sources",
     "crops.csv": "crops",
@@ -24,15 +23,11 @@ _TABLES = {
 }
 
 
-def write_dairy(folder: Path) -> None:
+def write_dairy(folder: Path) -> list[tuple[str, Path]]:
+    """Write the files, and return those to import, each after its kind."""
     for name in ("README.txt", "fields.csv", *_TABLES):
         (folder / name).write_bytes(files(__package__).joinpath(name).read_bytes())
-    farm = Farm.create(folder / FARM, set=_FACTS)
-    for layer, file in _layers(folder):
-        farm.import_(layer, file)
-    for name, kind in _TABLES.items():
-        farm.import_(kind, folder / name)
-    farm.confirm(*_CONFIRMED)
+    return [*_layers(folder), *((kind, folder / name) for name, kind in _TABLES.items())]
 
 
 def _layers(folder: Path) -> Iterator[tuple[Layer, Path]]:

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from spreadable.actions import Import
-from spreadable.errors import InputError
+from spreadable.errors import InputError, Problem
 from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
@@ -159,6 +159,10 @@ class FarmMap:
     law: Law
     jobs: Sequence[JobMap]
     """They share their fields and zones."""
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return list(dict.fromkeys(each for job in self.jobs for each in job.evaluation.stated.warnings))
 
 
 def farm_map(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progress | None = None) -> FarmMap:

@@ -51,6 +51,10 @@ class JobSheet:
     """The greatest forecast for 24 hours under which those rates hold. It may be infinite."""
 
     @property
+    def field(self) -> str:
+        return self.result.field or ""
+
+    @property
     def day(self) -> dt.date:
         return self.result.row.day(date) or today()
 

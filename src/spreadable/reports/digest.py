@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spreadable.auditing.checked_log import Report, workings
+from spreadable.actions import SetFact
+from spreadable.auditing.checked_log import CheckedLog
+from spreadable.errors import Problem
+from spreadable.evaluate.assumptions import Assumptions
+from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
 from spreadable.judging.amounts import RATES
-from spreadable.judging.applications import Applications
-from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Result, Verdict
+from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
 from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
@@ -87,28 +90,28 @@ class Section:
 
 
 class Digest:
-    def __init__(self, report: Report, shown: int, shown_if_routine: int) -> None:
+    def __init__(self, checked: CheckedLog, shown: int, shown_if_routine: int) -> None:
         """Each section lists up to `shown` applications or `shown_if_routine`."""
-        self.report, self._work = report, workings(report)
-        self.law = self._work.judgement.law
+        self._checked, evaluation = checked, checked.evaluation
+        self.law, self.assumed = evaluation.law, assumed_notes(evaluation.assumed)
         self._provisions = {provision.name: provision for provision in self.law.provisions}
-        self.several_farms = len(np.unique(self._work.stated[farm].names().codes)) > 1
+        self.several_farms = len(np.unique(evaluation.stated.known.rows[farm].names().codes)) > 1
         self._remarks: Counter[Provision] = Counter()
-        sorted_rows = np.concatenate([self._sort(page) for page in self._work.pages()])
+        sorted_rows = np.concatenate([self._sort(page) for page in evaluation.pages()])
 
         members = [np.flatnonzero(sorted_rows == place) for place in range(len(HEADINGS))]
         listed = [
             rows[: shown_if_routine if each.routine else shown] for each, rows in zip(HEADINGS, members, strict=True)
         ]
         index = np.sort(np.concatenate(listed))
-        found = dict(zip(index.tolist(), self._work.results(index), strict=True))
+        found = dict(zip(index.tolist(), checked.results(index), strict=True))
         self.sections = [
             Section(heading, len(rows), [self.entry(found[row]) for row in some.tolist()])
             for heading, rows, some in zip(HEADINGS, members, listed, strict=True)
             if len(rows)
         ]
 
-    def _sort(self, page: Applications) -> Ints:
+    def _sort(self, page: Results) -> Ints:
         self._remarks.update({provision: int(rows.sum()) for provision, rows in page.remarks.items()})
         places = np.zeros(len(page.index), np.int64)
         verdict, doubt = page.verdict, page.doubt
@@ -126,7 +129,7 @@ class Digest:
         lines = []
         for provision in self.law.provisions:
             if provision.kind is kind and (count := self._remarks[provision]):
-                reach = "" if kind is Kind.DUTY or self._work.log.size == 1 else f" ({applications(count)})"
+                reach = "" if kind is Kind.DUTY or self._checked.size == 1 else f" ({applications(count)})"
                 lines.append(
                     Line(provision.cite, marked(provision.summary, recalled=provision.evidence is RECALLED) + reach)
                 )
@@ -138,7 +141,7 @@ class Digest:
     def _title(self, result: Result) -> str:
         unit = "rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac"
         job = ", ".join(result.facts[name].value for name in (unit, "method") if name in result.facts)
-        row = f"row {result.id}" if self._work.log.tables else ""
+        row = f"row {result.id}" if self._checked.logs.logs else ""
         parts = (result.farm if self.several_farms else "", result.field, spoken_date(result.date), job, row)
         return " · ".join(filter(None, parts)) or "This application"
 
@@ -183,7 +186,7 @@ class Digest:
     @property
     def questions(self) -> list[Line]:
         """Each open question once. A short cut stands for the questions that it settles."""
-        asked = self._work.questions
+        asked = self._checked.questions
         settled = {fact for question in asked if len(question.settles) > 1 for fact in question.settles}
         return [
             Line(question.fact.name, self._question(question))
@@ -195,7 +198,7 @@ class Digest:
         level = question.fact.level
         names = [name for subject in question.subjects if (name := self._name(level, subject))]
         which = f"{len(names):,} {_PLURALS[level]}" if len(names) > _SUBJECTS_NAMED else "; ".join(names)
-        where = f" For {which}." if names and self._work.log.size > 1 else ""
+        where = f" For {which}." if names and self._checked.size > 1 else ""
         settles = f" It settles {', '.join(fact.name for fact in question.settles)}." if question.settles else ""
         return f"{question.fact.question}{settles}{where}"
 
@@ -216,8 +219,16 @@ def checked_against(law: Law) -> str:
     return f"Checked against {' and '.join(filter(None, (', '.join(most), last)))}, {edition}"
 
 
-def headline(report: Report) -> str:
-    verdicts = workings(report).verdicts
+def assumed_notes(assumed: Assumptions) -> list[Problem]:
+    """Return a sentence that lists the assumptions, or nothing if there are none."""
+    listed = ", ".join(f"{name} {value}" for name, value in assumed.to_dict().items())
+    return [Problem(f"Assumed, unless you say otherwise: {listed}.", actions=(SetFact("FACT", "VALUE"),))] * bool(
+        listed
+    )
+
+
+def headline(checked: CheckedLog) -> str:
+    verdicts = checked.evaluation.verdicts
     counts = dict(
         zip(verdicts.values, np.bincount(verdicts.codes, minlength=len(verdicts.values)).tolist(), strict=True)
     )

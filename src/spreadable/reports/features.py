@@ -14,7 +14,7 @@ from spreadable.files.maps.layer_request import shape_array
 from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.land.counties import outlines
 from spreadable.land.site import ACRE, Layer, Shapes
-from spreadable.planning.prospect import Prospect
+from spreadable.planning.farm_maps import JobMap
 from spreadable.store.loading import StoredFarm
 from spreadable.store.log_entries import spelled
 
@@ -67,8 +67,20 @@ def things(farm: StoredFarm, layer: Layer) -> Json:
     return collection(rows.shapes, ({"id": id_, "name": name, "facts": facts} for id_, name, facts in about))
 
 
-def zones(prospect: Prospect) -> Json:
-    return collection(prospect.shapes, (asdict(each) | {"acres": round(each.acres, 4)} for each in prospect.zones))
+def zones(job: JobMap) -> Json:
+    about = (
+        {
+            "field": result.field,
+            "acres": round(zone.acres, 4),
+            "verdict": zone.verdict,
+            "citations": list(dict.fromkeys(rule.cite for rule in zone.broken)),
+            "needs": zone.needs,
+            "max_rate": asdict(zone.max_rate),
+        }
+        for result in job.results
+        for zone in result.zones
+    )
+    return collection(job.shapes, about)
 
 
 def counties() -> Json:

@@ -1,41 +1,26 @@
-"""What a farm holds and lacks, and what is proposed for it."""
+"""What a farm holds and lacks."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 import shapely
 
-from spreadable.actions import Action
 from spreadable.facts.forecast import local
-from spreadable.facts.soil import field, risk_rank
+from spreadable.facts.soil import field
 from spreadable.farm.kinds import TableKind
+from spreadable.files.safe_writing import write_rows
 from spreadable.judging.known import words
-from spreadable.land.site import ACRE, FOOT, Layer
-from spreadable.phrases import counted
-from spreadable.reports.layout import columns, paragraph, plain
+from spreadable.land.site import ACRE, Layer
+from spreadable.phrases import PLAIN, Wording, counted, plain
+from spreadable.reports.layout import columns
 from spreadable.store.fact_text import spell, spell_rows
 from spreadable.store.geopackage import StoredTable
 from spreadable.store.loading import StoredFarm
 from spreadable.store.log_entries import spelled
 from spreadable.store.provenance import Origin
 
-if TYPE_CHECKING:
-    from spreadable.store.proposals import Proposal
 
-
-Wording = Callable[[str, Iterable[Action]], str]
-"""Joins a sentence and its actions, in the words of one front end."""
-
-
-def _sentence(text: str, _actions: Iterable[Action]) -> str:
-    return text
-
-
-def _missing(stored: StoredFarm, word: Wording) -> list[str]:
-    return [word(str(each), each.actions) for each in stored.snapshot.missing]
-
-
-def as_dict(stored: StoredFarm, word: Wording = _sentence) -> dict[str, Any]:
+def as_dict(stored: StoredFarm) -> dict[str, Any]:
     facts = spell_rows(stored.snapshot.fields)
     names = facts.pop(field.name, [])
     acres = [
@@ -65,8 +50,17 @@ def as_dict(stored: StoredFarm, word: Wording = _sentence) -> dict[str, Any]:
             for each in stored.snapshot.forecasts
         ],
         "answers": spelled(stored.snapshot.answers),
-        "missing": _missing(stored, word),
+        "missing": list(map(str, stored.snapshot.missing)),
+        "next_steps": [each.to_dict() for each in stored.snapshot.missing],
     }
+
+
+def write_csv(stored: StoredFarm, out: BinaryIO) -> None:
+    """Write a row for each field, with its mapped acres and its own facts."""
+    fields = as_dict(stored)["fields"]
+    facts = dict.fromkeys(name for each in fields for name in each["facts"])
+    rows = ((each["field"], each["acres"], *map(each["facts"].get, facts)) for each in fields)
+    write_rows(out, ("field", "acres", *facts), rows)
 
 
 def _layer_dict(stored: StoredFarm, layer: Layer) -> dict[str, Any]:
@@ -91,7 +85,7 @@ def _origin_dict(origin: Origin) -> dict[str, Any]:
     return {key: getattr(origin, key) for key in keys}
 
 
-def lines(stored: StoredFarm, word: Wording = _sentence) -> Iterator[str]:
+def lines(stored: StoredFarm, wording: Wording = PLAIN) -> Iterator[str]:
     acres = shapely.area(stored.snapshot.site.fields.shapes).sum() / ACRE
     yield plain(f"{stored.snapshot.name}: {counted(stored.snapshot.fields.size, 'field')}, {acres:,.1f} acres mapped")
     yield from columns((fact.name, words(fact, value)) for fact, value in stored.snapshot.settings.items())
@@ -103,7 +97,8 @@ def lines(stored: StoredFarm, word: Wording = _sentence) -> Iterator[str]:
         yield "\nHolds"
         yield from columns(held)
     yield "\nMissing" if stored.snapshot.missing else "\nNothing is missing."
-    yield from (f"  {plain(gap)}" for gap in _missing(stored, word))  # Not wrapped, so that its command can be pasted.
+    for gap in stored.snapshot.missing:
+        yield f"  {plain(wording.said(gap))}"  # Not wrapped, so that its command can be pasted.
 
 
 def _layer_lines(stored: StoredFarm, layer: Layer) -> Iterator[tuple[str, str]]:
@@ -142,17 +137,3 @@ def _forecast_lines(stored: StoredFarm) -> Iterator[tuple[str, str]]:
 def _origin_line(origin: Origin) -> tuple[str, str]:
     details = (str(origin), origin.crs, origin.time[:10], origin.clipped and "read only near the fields")
     return "", "from " + " · ".join(each for each in details if each)
-
-
-def proposal_lines(proposal: "Proposal", word: Wording = _sentence) -> Iterator[str]:
-    features = proposal.features
-    for row, (shape, name) in enumerate(zip(features.shapes, features.names, strict=True)):
-        if shape is None:
-            gist = words(risk_rank, features.facts.given(risk_rank).at(row))
-        else:
-            gist = f"{shape.area / ACRE:,.2f} acres" if shape.area else f"{shape.length / FOOT:,.0f} ft long"
-        yield plain(f"{name}: {gist}")
-        for reason in proposal.reasons[row]:
-            yield from paragraph(reason, indent=2)
-    yield from map(plain, proposal.remarks)
-    yield from (plain(word(str(each), each.actions)) for each in proposal.next_steps)

@@ -3,14 +3,10 @@
 import textwrap
 from collections.abc import Container, Iterable, Iterator, Sequence
 
+from spreadable.phrases import plain
+
 WIDTH = 118
 LEAD = 24
-_CONTROL = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], " ")
-
-
-def plain(text: str) -> str:
-    """A user's text, with nothing in it that a terminal would obey."""
-    return text.translate(_CONTROL)
 
 
 def paragraph(text: str, indent: int = 0) -> Iterator[str]:

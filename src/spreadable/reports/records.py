@@ -1,26 +1,26 @@
 """The records that a permitted farm keeps: its daily log, and each year's N and P. Also the log's own history."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spreadable.auditing.judged import JudgedLog
-from spreadable.checking.options import today
+from spreadable.auditing.audit import evaluate_log, in_crop_year, missing_records
+from spreadable.errors import Problem
 from spreadable.facts import weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
+from spreadable.facts.forecast import today
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.soil import field
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS
-from spreadable.law import books
+from spreadable.judging.known import Settings
+from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
-from spreadable.logic.columns import name_key
 from spreadable.nutrients.budget import Budget
 from spreadable.nutrients.pounds import Amount
-from spreadable.planning.field_budgets import budgets
+from spreadable.planning.field_budgets import farm_budget
 from spreadable.reports.documents import Cell, Document, Table
 from spreadable.store.fact_text import spell
-from spreadable.store.loading import StoredFarm
 from spreadable.store.log_entries import Version
 
 _DAILY = {
@@ -38,18 +38,14 @@ _DAILY = {
 _NUTRIENTS = {"N": "n", "P2O5": "p2o5"}
 
 
-def daily_log(farm: FarmSnapshot, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
-    log = JudgedLog.of(farm, books.load(), settings, year)
-    rows = list(each_row(log.case.known.rows.take(log.case.runs.first[log.index]))) if log.case else []
-    chosen = {name_key(farm.fields[field].at(place)) for place in farm.places_of(fields)} if fields else None
-    rows = [row for row in rows if chosen is None or name_key(row.text(field)) in chosen]
+def daily_log(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[str], year: int | None) -> Document:
+    log = evaluate_log(law, farm, settings)
+    places = in_crop_year(log, year)
+    if fields:
+        places = places[np.isin(farm.log_fields[places], farm.places_of(fields))]
+    rows = list(each_row(log.recorded.take(places)))
     rows.sort(key=lambda row: when.low if (when := row.range(work.date)) else np.inf)
-    ids = {row.text(work.id_) for row in rows}
-    gaps = [
-        (item.cite, item.what, count)
-        for item, lack in log.lacking.items()
-        if (count := sum(map(ids.__contains__, lack)))
-    ]
+    gaps = [(item.cite, item.what, len(lacking)) for item, lacking in missing_records(log, places).items()]
     notes = (
         f"The letters are the items of {SECTION}2. An empty cell was not recorded. The weather is the log's own, "
         "or else a station's for the calendar day, the day before and the day after.",
@@ -91,10 +87,10 @@ def _daily_row(row: Row) -> list[Cell]:
     ]
 
 
-def annual(farm: FarmSnapshot, settings: Mapping[str, object], fields: Sequence[str], year: int | None) -> Document:
+def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[str], year: int | None) -> Document:
     """Without a year, for the latest crop year that had any manure."""
-    year = year or JudgedLog.of(farm, books.load(), settings).latest_year or today().year
-    found = budgets(farm, year, set=settings)
+    year = year or int(np.nanmax(evaluate_log(law, farm, settings).crop_years.high, initial=0)) or today().year
+    found = farm_budget(farm, year, settings)
     chosen = [found.fields[place] for place in farm.places_of(fields)] if fields else found.fields
     headers = [f"{source} {name}" for name in _NUTRIENTS for source in ("Manure", "Fertilizer", "Total")]
     amounts = [[amount for nutrient in _NUTRIENTS.values() for amount in _applied(each, nutrient)] for each in chosen]
@@ -114,11 +110,11 @@ def annual(farm: FarmSnapshot, settings: Mapping[str, object], fields: Sequence[
         for header, amount in zip(headers, figures, strict=True)
         if amount.steps
     ]
-    notes = (
+    notes: tuple[str | Problem, ...] = (
         f"The N and P applied to each field, with the calculation that {SECTION}4 asks for. Figures are lb/ac, "
         "averaged over the field. Manure's are what is available in the first year, by UW A2809.",
         "This is not DNR's form 3200-123, and is only a part of a permitted farm's annual report.",
-        *map(str, found.warnings),
+        *found.warnings,
     )
     widths = {"Field": 22, "Crop": 18} | dict.fromkeys([*headers, "N credits", "N limit"], 13)
     return Document(
@@ -140,18 +136,16 @@ def _pounds(amount: Amount) -> Cell:
     return round(amount.low, 1) if amount.low == amount.high else str(amount)
 
 
-def history(farm: StoredFarm, name: str | None) -> Document:
-    """Every version of every entry of the log, or of one."""
-    wanted = {each.entry for each in farm.history.named(name)} if name else farm.history.latest.keys()
+def history(farm: FarmSnapshot, versions: Sequence[Version]) -> Document:
+    """Return a table of some versions of the log's entries, with what each changed."""
     before: dict[int | None, Version] = {}
     rows: list[list[Cell]] = []
-    for each in farm.history.versions:
-        if each.entry in wanted:
-            old, before[each.entry] = before.get(each.entry), each
-            change = "withdrawn" if each.withdrawn else "corrected" if old else "recorded"
-            rows.append([each.name, each.entry, each.recorded, change, ", ".join(_changes(old, each)), each.reason])
+    for each in versions:
+        old, before[each.entry] = before.get(each.entry), each
+        change = "withdrawn" if each.withdrawn else "corrected" if old else "recorded"
+        rows.append([each.name, each.entry, each.recorded, change, ", ".join(_changes(old, each)), each.reason])
     widths = {"Id": 22, "Entry": 8, "Time (UTC)": 26, "Change": 12, "Facts": 70, "Reason": 36}
-    return Document(f"{farm.snapshot.name}: the log's history", [], [Table("History", widths, rows)])
+    return Document(f"{farm.name}: the log's history", [], [Table("History", widths, rows)])
 
 
 def _changes(old: Version | None, new: Version) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """The rule books and the glossary, written out from the code: as lists, as a page for each rule, and as the docs."""
 
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -101,8 +100,8 @@ def document(provisions: list[Provision]) -> Document:
     return Document("Rules", ["Each is a paraphrase, not the law's own words."], [Table("Rules", widths, rows)])
 
 
-def as_json(edition: str, provisions: list[Provision]) -> Iterator[str]:
-    yield json.dumps({"edition": edition, "provisions": list(map(_described, provisions))}, indent=1)
+def as_dict(edition: str, provisions: list[Provision]) -> dict[str, Any]:
+    return {"edition": edition, "provisions": list(map(_described, provisions))}
 
 
 def _described(provision: Provision) -> dict[str, Any]:

@@ -19,10 +19,10 @@ from rasterio.transform import Affine
 from shapely import Geometry
 
 from spreadable.actions import Import
-from spreadable.errors import InputError, Problem
+from spreadable.errors import InputError, Problem, ServiceError
 from spreadable.files.maps.raster_files import MOST_CELLS
 from spreadable.land.site import EPSG, Raster
-from spreadable.services import LATER, MOVED, NAME_SETTINGS, ServiceError, unusable
+from spreadable.services import LATER, MOVED, NAME_SETTINGS, unusable
 from spreadable.services.client import Client, Query, as_object, not_the_data
 from spreadable.services.settings import Endpoint
 

@@ -11,7 +11,8 @@ import httpx
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
 
 from spreadable import __version__
-from spreadable.services import LATER, MOVED, ServiceError, unusable
+from spreadable.errors import ServiceError
+from spreadable.services import LATER, MOVED, unusable
 from spreadable.services.settings import Http
 
 Query = Mapping[str, str | int]

@@ -11,7 +11,8 @@ from typing import Any
 import shapely
 from shapely import Geometry
 
-from spreadable.services import LATER, ServiceError, unusable
+from spreadable.errors import ServiceError
+from spreadable.services import LATER, unusable
 from spreadable.services.client import PARALLEL, Client, as_object
 from spreadable.services.settings import read_settings
 

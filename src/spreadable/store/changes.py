@@ -41,6 +41,8 @@ class Receipt:
     """Cells that could not be read, and were stored as unknown."""
     entries: list[int] = field(default_factory=list)
     """The numbers of the log's entries that it added or corrected."""
+    tracked: bool = False
+    """Whether it added a machine's track."""
     next_steps: list[Problem] = field(default_factory=list)
     """What the change leaves for the user to do."""
     edits: Sequence["Edit"] = field(default=(), repr=False)

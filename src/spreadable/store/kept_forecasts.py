@@ -12,6 +12,7 @@ from pathlib import Path
 from spreadable import __version__
 from spreadable.errors import InputError
 from spreadable.facts.forecast import Forecast
+from spreadable.farm.names import NOWHERE, Names
 from spreadable.farm.snapshot import KeptForecast
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.store import database, geopackage
@@ -61,7 +62,8 @@ def keep(farm: Path, served: Mapping[ForecastReply, Iterable[str]]) -> None:
         for reply, fields in served.items():
             digest, names = hashlib.sha256(reply.body).hexdigest(), list(fields)
             if kept := next((each for each in read(db) if each.digest == digest), None):
-                if more := [name for name in names if not kept.served(name)]:
+                served_before = Names(kept.fields)
+                if more := [name for name in names if served_before.place(name) == NOWHERE]:
                     db.execute(
                         f"UPDATE {TABLE} SET fields = ? WHERE digest = ?", [json.dumps([*kept.fields, *more]), digest]
                     )

@@ -1,6 +1,6 @@
 """What Spreadable can suggest from the map, for the user to accept or change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
@@ -11,13 +11,14 @@ from spreadable.actions import Confirm, Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import risk_rank
 from spreadable.files.safe_writing import refuse_to_overwrite
+from spreadable.judging.known import words
 from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.ranking import propose_ranks
-from spreadable.land.site import Features, Layer
+from spreadable.land.site import ACRE, FOOT, Features, Layer
 from spreadable.law.nr151.general import RANKED_WITHIN
 from spreadable.logic.columns import Choices, name_key
 from spreadable.logic.terms import Rows
-from spreadable.phrases import counted, some
+from spreadable.phrases import PLAIN, Wording, counted, some
 from spreadable.store import changes, database
 from spreadable.store.changes import Receipt
 from spreadable.store.exporting import write_layer, write_table
@@ -40,6 +41,19 @@ class Proposal:
     """Some sentences for each feature."""
     remarks: Sequence[str]
     next_steps: Sequence[Problem] = ()
+
+    def lines(self, wording: Wording = PLAIN) -> Iterator[str]:
+        """Yield a line for each feature, with its reasons under it, and then the remarks and next steps."""
+        features = self.features
+        for row, (shape, name) in enumerate(zip(features.shapes, features.names, strict=True)):
+            if shape is None:
+                gist = words(risk_rank, features.facts.given(risk_rank).at(row))
+            else:
+                gist = f"{shape.area / ACRE:,.2f} acres" if shape.area else f"{shape.length / FOOT:,.0f} ft long"
+            yield f"{name}: {gist}"
+            yield from (f"  {reason}" for reason in self.reasons[row])
+        yield from self.remarks
+        yield from map(wording.said, self.next_steps)
 
     def save(self, path: Path) -> Receipt:
         """Write a file to edit and import."""

@@ -61,7 +61,7 @@ def import_track(
     points = counted(sum(len(run.points) for run in runs), "point" if runs[0].polygons is None else "polygon")
     origin = Origin.of(TableKind.TRACK, file, farm)
     notes = [f"Imported track from {origin}: {points}, allowing for a GPS error of {error:g} ft."]
-    receipt = Receipt([*notes, *map(_summary, rows, found)], warnings)
+    receipt = Receipt([*notes, *map(_summary, rows, found)], warnings, tracked=True)
     with database.writing(farm) as db:
         replace_earlier(db, TableKind.TRACK, origin, receipt)
         import_id = provenance.record(db, origin)

@@ -9,14 +9,13 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from spreadable import __version__
-from spreadable.errors import InputError, Problem
+from spreadable.errors import InputError, Problem, ServiceError
 from spreadable.evaluate.answers import Answers
 from spreadable.facts.soil import field
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.job_logs import Inputs
 from spreadable.logic.columns import name_key
 from spreadable.reports import features
-from spreadable.services import ServiceError
 from spreadable.web import tasks
 from spreadable.web.desk import Desk, OpenFarm, key_of
 from spreadable.web.tasks import LawChoice

@@ -7,6 +7,7 @@ import numpy as np
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
+from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.farm.snapshot import FarmSnapshot
@@ -80,6 +81,12 @@ class Plan:
     rules: Sequence[Obstacle]
     """Like `methods`, only for manure that does not fit."""
     methods: Sequence[Obstacle]
+
+    @property
+    def assumed(self) -> Assumptions:
+        """The weather that its lines take for granted."""
+        filled = {name for line in self.lines for name in line.of.facts} - set(self.terms.facts)
+        return Assumptions({fact: value for fact, value in GOOD_DAY.items() if fact.name in filled})
 
     @property
     def left(self) -> dict[Supply, float]:

@@ -7,7 +7,6 @@ from typing import Any, BinaryIO
 from spreadable import __version__
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, by_field, open_facts, tally
-from spreadable.auditing.checked_log import result_dict
 from spreadable.evaluate.tracks import Spot
 from spreadable.files.safe_writing import write_rows
 from spreadable.land.site import FOOT
@@ -22,6 +21,7 @@ def as_dict(audit: Audit) -> dict[str, Any]:
         "version": __version__,
         "edition": audit.law.edition,
         "rules": [book.name for book in audit.law.books],
+        "assumed": audit.assumed.to_dict(),
         "digest": audit.digest,
         "year": audit.year,
         "problems": [each.to_dict() for each in audit.problems],
@@ -63,7 +63,7 @@ def as_dict(audit: Audit) -> dict[str, Any]:
             for each in audit.differences
             if audit.compared
         ],
-        "results": list(map(result_dict, audit.results)),
+        "results": [each.to_dict() for each in audit.results],
     }
 
 
@@ -90,7 +90,7 @@ def write_json(audit: Audit, out: BinaryIO) -> None:
 
 
 def write_csv(audit: Audit, out: BinaryIO) -> None:
-    write_rows(out, COLUMNS, (csv_row(result_dict(each)) for each in audit.results))
+    write_rows(out, COLUMNS, (csv_row(each.to_dict()) for each in audit.results))
 
 
 def csv_row(result: dict[str, Any]) -> tuple[object, ...]:

@@ -10,11 +10,11 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import by_field, tally
-from spreadable.evaluate.tracks import Fault, Tracked
+from spreadable.evaluate.tracks import Fault, JudgedTrack
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.grids import Grid
 from spreadable.land.site import Site
-from spreadable.logic.columns import name_key
 from spreadable.logic.units import date_of, day_number
 from spreadable.reports.digest import spoken
 from spreadable.reports.maps import symbols
@@ -48,16 +48,17 @@ def pictures(audit: Audit) -> Iterator[tuple[str, Drawing]]:
     if when := _timeline(audit):
         yield "When", when
     if audit.farm:
-        yield from (("Where", drawing) for drawing in _field_maps(audit, audit.farm.site))
+        yield from (("Where", drawing) for drawing in _field_maps(audit, audit.farm))
         yield from (_track_map(each, audit.farm.site) for each in audit.tracked if each.spots)
 
 
-def _field_maps(audit: Audit, site: Site) -> Iterator[Drawing]:
-    results = {name_key(name): each for name, each in by_field(audit.results).items()}
+def _field_maps(audit: Audit, farm: FarmSnapshot) -> Iterator[Drawing]:
+    site = farm.site
+    results = {farm.field_names.place(name): each for name, each in by_field(audit.results).items()}
     for sheet in sheets(site.fields.shapes):
         base, legend, marks = Basemap(site, sheet), Legend(), list[Mark]()
         for field, outline in base.outlines.items():
-            counts = tally(results.get(name_key(site.fields.names[field]), ()))
+            counts = tally(results.get(field, ()))
             worst = next((style for verdict, style in _GROUND.items() if counts[verdict]), symbols.BLANK)
             told = ", ".join(f"{count} {spoken(verdict)}" for verdict, count in counts.items()) or "no applications"
             marks += [Shape(outline, worst, f"{site.fields.names[field]}: {told}"), Shape(outline, symbols.BOUNDARY)]
@@ -68,10 +69,10 @@ def _field_maps(audit: Audit, site: Site) -> Iterator[Drawing]:
         yield framed(base, marks, legend)
 
 
-def _track_map(tracked: Tracked, site: Site) -> tuple[str, Drawing]:
+def _track_map(tracked: JudgedTrack, site: Site) -> tuple[str, Drawing]:
     raster = tracked.coverage.raster
     covered = Grid.of(raster).outline(raster.values > 0)
-    fields = [place for place, name in enumerate(site.fields.names) if name_key(name) == tracked.coverage.field]
+    fields = [tracked.coverage.field] * (0 <= tracked.coverage.field < len(site.fields))
     shown = np.array([*site.fields.shapes[fields], covered], object)
     frame = Sheet.around(shown, range(len(shown)), closest=1_200)
     base, legend = Basemap(site, Sheet(fields, frame.west, frame.north, frame.metres_per_point)), Legend()

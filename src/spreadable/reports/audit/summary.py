@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from spreadable import __version__
+from spreadable.actions import Import
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, broken, by_field, open_facts, sure_breaches, tally
 from spreadable.auditing.storage_balance import Balance
+from spreadable.errors import Problem
+from spreadable.evaluate.results import Result
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.judging.outcomes import Outcome, Result, Verdict
+from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT
+from spreadable.phrases import labelled
 from spreadable.reports.digest import DISCLAIMER, applications, checked_against, spoken
 from spreadable.reports.documents import Cell, Document, Table
 
@@ -35,19 +39,18 @@ def tally_of(counts: Counter[Verdict]) -> str:
 
 
 def document(audit: Audit) -> Document:
-    notes = [
+    notes: list[str | Problem] = [
         headline(audit),
         f"{checked_against(audit.law)}, each application under the law of its date. {DISCLAIMER}",
         f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}",
-        *(f"Unreadable, and so unknown: {each}" for each in audit.problems),
-        *(f"Warning: {each}" for each in audit.warnings),
+        *(labelled("Unreadable, and so unknown", each) for each in audit.problems),
+        *(labelled("Warning", each) for each in audit.warnings),
     ]
     if audit.compared:
         notes.append(f"Under {audit.compared.edition}, the verdict differs for {applications(len(audit.differences))}.")
     if audit.farm and not audit.storage:
-        notes.append(
-            "What left storage is not on record, so it was not compared with the log. To add it: import storage."
-        )
+        lack = "What left storage is not on record, so it was not compared with the log."
+        notes.append(Problem(lack, "Import the storage records to add it.", actions=(Import("storage"),)))
     tables = [_applications(audit), *_breaches(audit), _tracks(audit), _differences(audit), *_gaps(audit)]
     title = f"{audit.name}: audit" + f" of crop year {audit.year}" * bool(audit.year)
     return Document(title, notes, [each for place, each in enumerate(tables) if each.rows or not place])

@@ -3,17 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
 
 from spreadable.errors import InputError
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.logic.columns import name_key
+from spreadable.farm.names import NOWHERE
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount
-from spreadable.planning.field_budgets import Budgets
+from spreadable.planning.field_budgets import FarmBudget
 from spreadable.reports.budget.figures import FIGURES, Figure
 
 UNITS = "Pounds an acre of available nutrient, averaged over the field, by UW-Extension A2809."
@@ -22,7 +21,7 @@ KEY = (
     " supply. Balance is what was applied less what was removed,"
     " over the rotation so far. A legume's limit is only a caution."
 )
-CAVEAT = "A budget is not a verdict: spreadable check judges each application. This is not legal advice."
+CAVEAT = "A budget is not a verdict: a check judges each application. This is not legal advice."
 _FIELDS_NAMED = 6
 
 
@@ -118,11 +117,11 @@ class Lack:
 
 
 class Summary:
-    def __init__(self, budgets: Budgets, only: Sequence[str] = ()) -> None:
+    def __init__(self, budgets: FarmBudget, only: Sequence[str] = ()) -> None:
         """`only` names the fields to show, which are then opened to their arithmetic."""
-        self.farm, self.year, self.warnings = budgets.farm, budgets.year, budgets.warnings
+        self.farm, self.year, self.warnings = budgets.farm.name, budgets.year, budgets.warnings
         self.opened = bool(only)
-        self.accounts = list(map(Account, _chosen(budgets.fields, only) if only else budgets.fields))
+        self.accounts = list(map(Account, _chosen(budgets, only) if only else budgets.fields))
         """In the farm's order."""
 
     @property
@@ -158,15 +157,14 @@ class Summary:
         return sorted(lacks, key=lambda lack: -len(lack.fields))
 
 
-def _chosen(budgets: Sequence[Budget], names: Iterable[str]) -> list[Budget]:
-    by_key = {name_key(budget.field.name): budget for budget in budgets}
-    wanted = {name_key(name): name for name in names}
-    for key, name in wanted.items():
-        if key not in by_key:
-            near = get_close_matches(key, by_key, n=1)
-            cure = f'Did you mean "{by_key[near[0]].field.name}"?' if near else "Leave out --field to list them all."
-            raise InputError(f'The farm has no field "{name}". {cure}')
-    return [by_key[key] for key in wanted]
+def _chosen(budgets: FarmBudget, names: Iterable[str]) -> list[Budget]:
+    fields = budgets.farm.field_names
+    places = {fields.place(name): name for name in names}
+    if NOWHERE in places:
+        raise InputError(
+            f'The farm has no field "{places[NOWHERE]}". The nearest is "{fields.nearest(places[NOWHERE])}".'
+        )
+    return [budgets.fields[place] for place in places]
 
 
 def _counted(count: int, noun: str) -> str:

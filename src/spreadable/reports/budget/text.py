@@ -3,26 +3,28 @@
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
+from spreadable.actions import GiveOption, Save
+from spreadable.phrases import PLAIN, Wording, labelled, plain
 from spreadable.reports.budget.figures import K2O, NUTRIENTS, P2O5, Figure, N, pounds
 from spreadable.reports.budget.summary import CAVEAT, KEY, UNITS, Account, Standing, Summary
-from spreadable.reports.layout import columns, paragraph, plain, table
+from spreadable.reports.layout import columns, paragraph, table
 
 SHOWN = 40
 
 
-def lines(summary: Summary, shown: int | None = SHOWN) -> Iterator[str]:
+def lines(summary: Summary, wording: Wording = PLAIN, shown: int | None = SHOWN) -> Iterator[str]:
     """Tables of up to `shown` fields, or the arithmetic of the chosen ones."""
     yield from (plain(summary.title), summary.headline, UNITS)
     if summary.opened:
         for account in summary.worst_first:
             yield from _opened(account)
     else:
-        yield from _tables(summary.worst_first, shown)
+        yield from _tables(summary.worst_first, wording, shown)
     if summary.lacks:
         yield from ("", "What the budget lacks")
         yield from columns((lack.fact, f"{lack.question} For {lack.where}.") for lack in summary.lacks)
     for warning in summary.warnings:
-        yield from ("", *paragraph(f"Warning: {warning}"))
+        yield from ("", *paragraph(wording.said(labelled("Warning", warning))))
     yield from ("", CAVEAT)
 
 
@@ -30,14 +32,18 @@ def write_text(summary: Summary, out: BinaryIO) -> None:
     out.writelines(f"{line}\n".encode() for line in lines(summary, shown=None))
 
 
-def _tables(accounts: Sequence[Account], shown: int | None) -> Iterator[str]:
+def _tables(accounts: Sequence[Account], wording: Wording, shown: int | None) -> Iterator[str]:
     yield from ("", "Nitrogen")
     yield from _nitrogen(accounts[:shown])
     yield from ("", "Phosphate and potash, highest soil test P first")
     yield from _minerals(sorted(accounts, key=lambda each: -(each.budget.soil_test.p_ppm or 0))[:shown])
     if shown and len(accounts) > shown:
-        yield f"  Each table leaves out {len(accounts) - shown:,} more. -o FILE.txt or -o FILE.xlsx lists every field."
-    yield from ("", *paragraph(f"{KEY} --field NAME shows the arithmetic."))
+        more = f"  Each table leaves out {len(accounts) - shown:,} more. A file lists every field."
+        yield wording.hint(more, Save(".txt"), Save(".xlsx"))
+    yield from (
+        "",
+        *paragraph(wording.hint(f"{KEY} Choose a field to see its arithmetic.", GiveOption("fields", "NAME"))),
+    )
 
 
 def _nitrogen(accounts: Sequence[Account]) -> Iterator[str]:

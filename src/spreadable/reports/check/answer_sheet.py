@@ -1,17 +1,14 @@
-"""The open questions as a workbook to fill in. `checking.asking.answers` reads it back."""
+"""The open questions as a workbook to fill in. `questions.answer_sheet_reader` reads it back."""
 
 from collections import Counter
 from typing import BinaryIO
 
-from spreadable.auditing.checked_log import Report, workings
+from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import InputError
 from spreadable.evaluate.answers import (
-    ALL,
     DONT_KNOW,
     EVERY,
     MAY_NARROW,
-    NOT_ASKED,
-    READ_ME,
     TABS,
     Answer,
     is_one_farm,
@@ -20,6 +17,7 @@ from spreadable.evaluate.answers import (
 )
 from spreadable.evaluate.subjects import KEYS, Subject
 from spreadable.facts.fact import AnyFact, Level, NumberFact
+from spreadable.questions.answer_sheet_reader import ALL, NOT_ASKED, READ_ME
 from spreadable.questions.open_questions import Question, choices
 from spreadable.reports.excel import HEADER, Book, put, workbook
 
@@ -31,7 +29,7 @@ _INSTRUCTIONS = (
     f'For an exception that you cannot answer, pick "{DONT_KNOW}".',
     "A green column is a short cut: one answer there settles the columns that it names, which can then stay empty.",
     "An answer fills blanks. It never overrules the log or the fields table.",
-    "You need not finish. Check again with --answers and --questions both naming this file: the new sheet keeps your "
+    "You need not finish. Check again with these answers, and write the questions to this same file: it keeps your "
     "answers, and drops the questions that no longer matter.",
 )
 _BORDER = {"border": 1, "border_color": "#C9CED1", "num_format": "@"}
@@ -40,14 +38,14 @@ Cells = dict[Subject, dict[AnyFact, Answer | None]]
 """For each row of a tab, its cells: an answer to keep, or None for an open question."""
 
 
-def write_answer_sheet(report: Report, out: BinaryIO) -> None:
-    work = workings(report)
-    one_farm = is_one_farm(work.stated, work.answers)
+def write_answer_sheet(checked: CheckedLog, out: BinaryIO) -> None:
+    evaluation = checked.evaluation
+    one_farm = is_one_farm(evaluation.stated.unanswered, evaluation.jobs.answers)
     with workbook(out) as book:
         book.table(READ_ME, {"How to answer": 120}, ([line] for line in _INSTRUCTIONS))
         for level, name in TABS.items():
-            asked = [question for question in work.questions if question.fact.level is level]
-            cells = _cells(asked, work.answers.given[level], one_farm=one_farm)
+            asked = [question for question in checked.questions if question.fact.level is level]
+            cells = _cells(asked, evaluation.jobs.answers.given[level], one_farm=one_farm)
             if len(cells) > MOST_SUBJECTS:
                 raise InputError(
                     f"The tab {name} would need {len(cells):,} rows. Write a sheet for one farm at a time."
@@ -61,7 +59,7 @@ def write_answer_sheet(report: Report, out: BinaryIO) -> None:
                     if any(fact in row for row in cells.values())
                 ]
                 columns = [
-                    (fact, offered.get(fact) or choices(fact, work.judgement.law.rules), settles.get(fact, ()))
+                    (fact, offered.get(fact) or choices(fact, evaluation.law.rules), settles.get(fact, ()))
                     for fact in facts
                 ]
                 _tab(book, level, columns, cells, one_farm=one_farm)

@@ -4,17 +4,18 @@ import io
 import json
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import polars as pl
 
-from spreadable.auditing.checked_log import Report, heading, result_dict, workings
+from spreadable.auditing.checked_log import CheckedLog
+from spreadable.evaluate.results import Results
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
 from spreadable.files.safe_writing import FORMULA
-from spreadable.judging.applications import Applications
+from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.coded import Coded
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Texts
@@ -23,21 +24,44 @@ T = TypeVar("T")
 BETWEEN = "; "
 
 
-def write_json(report: Report, out: BinaryIO) -> None:
+def write_json(checked: CheckedLog, out: BinaryIO) -> None:
     """A line for each result."""
-    out.write(json.dumps(heading(report))[:-1].encode() + b', "results": [')
-    for place, result in enumerate(workings(report).results()):
-        out.write((b",\n" if place else b"\n") + json.dumps(result_dict(result), allow_nan=False).encode())
+    out.write(json.dumps(_heading(checked))[:-1].encode() + b', "results": [')
+    for place, result in enumerate(checked.results()):
+        out.write((b",\n" if place else b"\n") + json.dumps(result.to_dict(), allow_nan=False).encode())
     out.write(b"\n]}\n")
 
 
-def write_csv(report: Report, out: BinaryIO) -> None:
+def _heading(checked: CheckedLog) -> dict[str, Any]:
+    law = checked.evaluation.law
+    return {
+        "edition": law.edition,
+        "rules": [book.name for book in law.books],
+        "assumed": checked.evaluation.assumed.to_dict(),
+        "problems": [each.to_dict() for each in checked.problems],
+        "warnings": [each.to_dict() for each in checked.warnings],
+        "tables": list(map(_table_dict, checked.logs.tables)),
+    }
+
+
+def _table_dict(table: ParsedTable) -> dict[str, Any]:
+    return {
+        "file": table.file,
+        "sheet": table.sheet,
+        "rows": table.facts.size,
+        "understood": {column: list(facts) for column, facts in table.understood.items()},
+        "ignored": list(table.ignored),
+        "diary": [{"row": table.lines.item(row), "read": read} for row, read in table.notes.items()],
+    }
+
+
+def write_csv(checked: CheckedLog, out: BinaryIO) -> None:
     """One page is written while the next is judged."""
-    work = workings(report)
-    names = {fact.name: _as_text(work.judgement.rows[fact]) for fact in (id_, field, farm)}
+    evaluation = checked.evaluation
+    names = {fact.name: _as_text(evaluation.stated.known.rows[fact]) for fact in (id_, field, farm)}
     with ThreadPoolExecutor(1) as writer:
         written = writer.submit(out.flush)
-        for place, applications in enumerate(work.pages()):
+        for place, applications in enumerate(evaluation.pages()):
             frame = _frame(applications, names)
             written.result()
             written = writer.submit(_write, frame, out, header=not place)
@@ -50,7 +74,7 @@ def _write(frame: pl.LazyFrame, out: BinaryIO, *, header: bool) -> None:
     out.write(text.getbuffer())
 
 
-def _frame(applications: Applications, names: dict[str, pl.Series]) -> pl.LazyFrame:
+def _frame(applications: Results, names: dict[str, pl.Series]) -> pl.LazyFrame:
     page, first = applications.page, applications.runs.first
     own = {name: pl.lit(column).gather(page.index[first]) for name, column in names.items()}
     days, tightest = page.rows[date].take(first), applications.tightest(page.max_rate)
@@ -89,7 +113,7 @@ def unchecked(rules: Iterable[Rule]) -> str:
     return citations(rule for rule in rules if rule.has_recalled)
 
 
-def _needs(applications: Applications, ids: pl.Series) -> pl.Expr:
+def _needs(applications: Results, ids: pl.Series) -> pl.Expr:
     own = _spelt(applications.needs, lambda facts: BETWEEN.join([fact.name for fact in facts]))
     earlier = applications.earlier_needs
     if not len(earlier.row):

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from spreadable.auditing.checked_log import Report, workings
+from spreadable.auditing.checked_log import CheckedLog
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import Digest, headline
 from spreadable.reports.pages import PAGES
@@ -10,11 +10,11 @@ from spreadable.reports.pages import PAGES
 SHOWN = 500
 
 
-def write_html(report: Report, out: BinaryIO) -> None:
+def write_html(checked: CheckedLog, out: BinaryIO) -> None:
     page = PAGES.get_template("check.html")
-    digest = Digest(report, SHOWN, SHOWN)
+    digest = Digest(checked, SHOWN, SHOWN)
     out.write(
         page.render(
-            report=report, digest=digest, headline=headline(report), tables=workings(report).tables, Kind=Kind
+            report=checked, digest=digest, headline=headline(checked), tables=checked.logs.tables, Kind=Kind
         ).encode()
     )

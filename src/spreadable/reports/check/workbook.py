@@ -7,10 +7,13 @@ from typing import BinaryIO
 
 import polars as pl
 
-from spreadable.auditing.checked_log import ROWS_KEPT, Report, workings
+from spreadable.actions import Save
+from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import InputError
+from spreadable.evaluate.results import Result
+from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
-from spreadable.judging.outcomes import Doubt, Outcome, Result
+from spreadable.judging.outcomes import Doubt, Outcome
 from spreadable.law.rule import Kind
 from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken
 from spreadable.reports.excel import COLOURS, HEADER, Book, fit_height, put, workbook
@@ -19,30 +22,32 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d{0,9}[1-9])?", re.ASCII)
 _ANSWER_WIDTHS = {"Verdict": 20, "Why": 90, "Still to find out": 40, "Highest rate": 11, "At most": 11, "Unit": 8}
 
 
-def write_workbook(report: Report, out: BinaryIO) -> None:
-    work = workings(report)
-    if work.log.size > ROWS_KEPT:
-        raise InputError(f"A workbook is written for up to {ROWS_KEPT:,} applications. For more, use -o FILE.csv.")
-    digest, results = Digest(report, 1, 1), work.results()
+def write_workbook(checked: CheckedLog, out: BinaryIO) -> None:
+    if checked.size > ROWS_KEPT:
+        raise InputError(
+            f"A workbook is written for up to {ROWS_KEPT:,} applications. For more, write CSV.", Save(".csv")
+        )
+    digest, results = Digest(checked, 1, 1), checked.results()
     with workbook(out) as book:
-        for table in work.log.tables:
+        for table in checked.logs.logs:
             _rows(book, digest, table, islice(results, table.facts.size))
-        if not work.log.tables:
+        if not checked.logs.logs:
             _rows(book, digest, None, results)
         summary = [
-            ("Result", headline(report)),
+            ("Result", headline(checked)),
             ("Rules", digest.checked),
+            *(("Assumed", str(each)) for each in digest.assumed),
             *((line.lead, line.words) for line in digest.remarks(Kind.NOTE)),
             *((f"Duty: {line.lead}", line.words) for line in digest.remarks(Kind.DUTY)),
-            *((f"Ignored in {table.file}", ", ".join(table.ignored)) for table in work.tables if table.ignored),
+            *((f"Ignored in {table.file}", ", ".join(table.ignored)) for table in checked.logs.tables if table.ignored),
             ("", DISCLAIMER),
         ]
         book.table("Summary", {"Summary": 30, "": 110}, summary)
         if questions := digest.questions:
             book.table("To find out", {"Fact": 26, "Question": 120}, ((line.lead, line.words) for line in questions))
         troubles = [
-            *(("Not read", str(each)) for each in report.problems),
-            *(("Warning", str(each)) for each in report.warnings),
+            *(("Not read", str(each)) for each in checked.problems),
+            *(("Warning", str(each)) for each in checked.warnings),
         ]
         if troubles:
             book.table("Problems", {"Kind": 12, "What, where, and the cure": 130}, troubles)

@@ -5,23 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.auditing.checked_log import Report, workings
+from spreadable.actions import GiveOption
+from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import InputError
 from spreadable.facts.soil import field
 from spreadable.facts.work import date, id_
 from spreadable.files.maps.layer_writer import write_features
-from spreadable.judging.answers import iso_date
 from spreadable.judging.runs import zone_number
+from spreadable.logic.units import iso_day
 from spreadable.reports.check.data import BETWEEN, citations, unchecked
 
 
-def write_zones(report: Report, path: Path) -> None:
-    work = workings(report)
-    if work.case.zones is None or not len(work.case.zones.field):
-        cure = "Give --farm FARM." if work.case.zones is None else "Name a field that has a boundary in the farm file."
-        raise InputError(f"{path.name} would hold zones, but no application is on a mapped field. {cure}")
+def write_zones(checked: CheckedLog, path: Path) -> None:
+    evaluation = checked.evaluation
+    zones = evaluation.stated.zones
+    if not evaluation.facts.stated(zone_number).any():
+        empty = f"{path.name} would hold zones, but no application is on a mapped field."
+        if not evaluation.farm.name:
+            raise InputError(f"{empty} Check it on a farm.", GiveOption("farm", "FARM"))
+        raise InputError(f"{empty} Name a field that has a boundary in the farm file.")
     numbers, features = [], []
-    for applications in work.pages():
+    for applications in evaluation.pages():
         page = applications.page
         for row in np.flatnonzero(page.rows.stated(zone_number)).tolist():
             numbers.append(int(page.rows[zone_number].low[row]))
@@ -29,16 +33,14 @@ def write_zones(report: Report, path: Path) -> None:
             feature: dict[str, Any] = {
                 "id": page.rows[id_].at(row),
                 "field": page.rows[field].at(row),
-                "date": iso_date(page.rows[date].at(row)),
+                "date": iso_day(page.rows[date].low.item(row), page.rows[date].high.item(row)),
                 "verdict": page.verdicts.verdict[row].value,
                 "max_rate": None if limit.value is None else float(limit.value),
                 "unit": limit.unit,
                 "citations": citations(broken),
                 "needs": BETWEEN.join(page.need_names(page.needs, row)),
-                "acres": round(work.case.zones.acres.item(numbers[-1]), 4),
+                "acres": round(zones.acres.item(numbers[-1]), 4),
                 "not_yet_checked": unchecked(broken),
             }
             features.append(feature)
-    write_features(
-        path, "zones", work.case.zones.shapes[numbers], {key: [each[key] for each in features] for key in feature}
-    )
+    write_features(path, "zones", zones.shapes[numbers], {key: [each[key] for each in features] for key in feature})

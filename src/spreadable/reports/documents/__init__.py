@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from spreadable.actions import Action, Save
+from spreadable.errors import Problem
+
 Cell = str | float | None
 
 
@@ -14,6 +17,8 @@ class Table:
     """Each header, with the width of its column in letters."""
     rows: Sequence[Sequence[Cell]]
     about: str = ""
+    actions: tuple[Action, ...] = ()
+    """They follow `about`."""
 
     @property
     def texts(self) -> list[list[str]]:
@@ -29,19 +34,24 @@ class Table:
         rows = [[row[place] for place in places] for row in self.rows]
         return replace(self, widths={header: self.widths[header] for header in headers}, rows=rows)
 
-    def first(self, count: int, rest: str = "-o FILE.html or -o FILE.xlsx has them all") -> Self:
+    def first(self, count: int, rest: str = "A page or a workbook has them all") -> Self:
         if len(self.rows) <= count:
             return self
         about = f"{self.about} The first {count:,} of {len(self.rows):,}. {rest}."
-        return replace(self, rows=self.rows[:count], about=about.strip())
+        return replace(self, rows=self.rows[:count], about=about.strip(), actions=(Save(".html"), Save(".xlsx")))
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
-    notes: Sequence[str]
+    notes: Sequence[str | Problem]
     tables: Sequence[Table]
     """The main one first."""
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those of its notes that warn of something."""
+        return [each for each in self.notes if isinstance(each, Problem)]
 
 
 def spoken(cell: Cell) -> str:

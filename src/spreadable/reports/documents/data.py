@@ -14,4 +14,5 @@ def write_csv(document: Document, out: BinaryIO) -> None:
 
 def write_json(document: Document, out: BinaryIO) -> None:
     tables = {each.name: [dict(zip(each.widths, row, strict=True)) for row in each.rows] for each in document.tables}
-    out.write(json.dumps({"title": document.title, "notes": document.notes, "tables": tables}).encode() + b"\n")
+    notes = list(map(str, document.notes))
+    out.write(json.dumps({"title": document.title, "notes": notes, "tables": tables}).encode() + b"\n")

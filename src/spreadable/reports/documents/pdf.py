@@ -14,7 +14,7 @@ from spreadable.reports.paper import HEADING, HEIGHT, MARGIN, MEASURE, SMALL, TI
 
 
 def write_pdf(document: Document, out: BinaryIO, pictures: Iterable[tuple[str, Drawing]] = ()) -> None:
-    story: list[Flowable] = [prose(document.title, TITLE), *map(prose, document.notes)]
+    story: list[Flowable] = [prose(document.title, TITLE), *(prose(str(note)) for note in document.notes)]
     for each in document.tables:
         cells, size = [list(each.widths), *each.texts], 8 if sum(each.widths.values()) < 150 else 6
         story += [CondPageBreak(90), prose(each.name, HEADING), prose(each.about, SMALL), Spacer(0, 3)]

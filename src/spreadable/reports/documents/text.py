@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from spreadable.phrases import PLAIN, Wording, plain
 from spreadable.reports.documents import Document, Table
-from spreadable.reports.layout import WIDTH, paragraph, plain, table
+from spreadable.reports.layout import WIDTH, paragraph, table
 
 
-def lines(document: Document) -> Iterator[str]:
+def lines(document: Document, wording: Wording = PLAIN) -> Iterator[str]:
     yield plain(document.title)
     for note in document.notes:
-        yield from paragraph(note)
+        yield from paragraph(wording.said(note))
     for each in document.tables:
         if each.rows:
             yield from ("", each.name)
-            yield from paragraph(each.about) if each.about else ()
+            yield from paragraph(wording.cure(each.about, each.actions)) if each.about else ()
             yield from _rows(each)
 
 

@@ -25,7 +25,7 @@ class Cartographer:
         self._atlas = atlas
         self._basemaps = [
             Basemap(atlas.site, sheet, {field: _always_closed(atlas, field) for field in sheet.fields})
-            for sheet in sheets(atlas.site.fields.shapes)
+            for sheet in sheets(atlas.site.fields.shapes, atlas.places)
         ]
 
     def overview(self) -> Drawing | None:
@@ -117,7 +117,7 @@ class _Map:
         return symbols.LOWER_RATE if self._low_rate and _rate(patch) <= self._low_rate else symbols.SPREADABLE
 
     def _title(self, field: int, patch: Patch) -> str:
-        name, answer = self._chapter.answers.fields[field].field, patch.answer
+        name, answer = self._chapter.fields[field].field, patch.answer
         if answer.verdict is Verdict.ALLOWED:
             rate = spoken_rate(answer.max_rate, self._chapter.unit)
             return f"{name}: {rounded_down(patch.acres, 1):,.1f} acres spreadable. Highest rate: {rate}."
@@ -145,7 +145,7 @@ class _Map:
     def _reasons(self, field: int) -> Iterator[Mark]:
         """A letter on each piece of closed ground. Of rules that overlap, the one that closes most speaks."""
         unexplained = self._with(field, Verdict.PROHIBITED)
-        for rule in self._chapter.answers.fields[field].lost:
+        for rule in self._chapter.fields[field].broken:
             closed = [patch for patch in unexplained if rule in patch.answer.broken]
             unexplained = [patch for patch in unexplained if rule not in patch.answer.broken]
             for part in _parts(self._drawn(closed)) if closed else ():
@@ -177,7 +177,7 @@ class _Map:
         if base.shown:
             legend.heading("On the ground")
             legend.symbols(reversed(base.shown))
-        here = {rule for field in base.sheet.fields for rule in self._chapter.answers.fields[field].lost}
+        here = {rule for field in base.sheet.fields for rule in self._chapter.fields[field].broken}
         if here:
             legend.heading("Prohibited by")
             legend.rules({letter: starred(rule) for rule, letter in self._letters.items() if rule in here})
@@ -187,15 +187,17 @@ class _Map:
 
 
 def _always_closed(atlas: Atlas, field: int) -> BaseGeometry:
-    zones, jobs = atlas.restrictions.zones, atlas.restrictions.jobs
-    own = (zones.field == field).nonzero()[0].tolist()
-    closed = [zone for zone in own if all(job.zones[zone].verdict is Verdict.PROHIBITED for job in jobs)]
-    return shapely.union_all(zones.shapes[closed])
+    results = [chapter.fields[field] for chapter in atlas.chapters]
+    answers = zip(*(each.zones for each in results), strict=True)
+    closed = [all(each.verdict is Verdict.PROHIBITED for each in zone) for zone in answers]
+    return shapely.union_all(results[0].shapes[closed])
 
 
 def _low_rate(chapter: Chapter) -> float:
     """The highest rate that holds part of a field below the rest of it. Rates up to this are shaded on every field."""
-    fields = ({_rate(each) for each in field if each.answer.verdict is Verdict.ALLOWED} for field in chapter.patches)
+    fields = (
+        {_rate(each) for each in field if each.answer.verdict is Verdict.ALLOWED} for field in chapter.patches.values()
+    )
     return max((rate for rates in fields for rate in sorted(rates)[:-1]), default=0)
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
+from spreadable.evaluate.results import Result
 from spreadable.files.safe_writing import write_rows
 from spreadable.judging.outcomes import Verdict
-from spreadable.planning.farm_maps import FieldAnswer, Job
+from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.check.data import unchecked
 from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.documents import Cell
-from spreadable.reports.maps.atlas import Atlas, printed_rate, rounded_down
+from spreadable.reports.maps.atlas import Atlas, acres_of, printed_rate, rounded_down
 
 JOB = {"form": 8, "method": 14, "season": 21}
 COLUMNS = JOB | {
@@ -22,19 +23,25 @@ COLUMNS = JOB | {
 
 
 def write_json(atlas: Atlas, out: BinaryIO) -> None:
-    found = atlas.restrictions
+    jobs = list(map(_job, atlas.jobs))
     document = {
         "farm": atlas.farm,
         "date": atlas.today.isoformat(),
         "edition": atlas.law.edition,
         "rules": [book.name for book in atlas.law.books],
-        "jobs": [asdict(each.job) | {"fields": list(map(_field, each.fields))} for each in found.jobs],
+        "assumed": {
+            name: value
+            for name, value in jobs[0]["assumed"].items()
+            if all(each["assumed"].get(name) == value for each in jobs)
+        },
+        "jobs": jobs,
         "cited": [
             {"rule": rule.name, "citation": rule.cite, "summary": rule.summary, "not_yet_checked": rule.has_recalled}
             for rule in atlas.letters
         ],
-        "missing": list(found.missing),
-        "origins": list(found.origins),
+        "missing": list(map(str, atlas.missing)),
+        "next_steps": [each.to_dict() for each in atlas.missing],
+        "origins": list(atlas.origins),
         "disclaimer": DISCLAIMER,
     }
     out.write(json.dumps(document, allow_nan=False).encode() + b"\n")
@@ -44,13 +51,23 @@ def write_csv(atlas: Atlas, out: BinaryIO) -> None:
     write_rows(out, COLUMNS, rows(atlas))
 
 
-def _field(field: FieldAnswer) -> dict[str, Any]:
+def _job(job: JobMap) -> dict[str, Any]:
+    return {
+        **dict(zip(JOB, job_cells(job), strict=True)),
+        "assumes": job.assumes,
+        "assumed": job.evaluation.assumed.to_dict(),
+        "fields": list(map(_field, job.results)),
+    }
+
+
+def _field(field: Result) -> dict[str, Any]:
     limit = field.max_rate
     return {
         "field": field.field,
-        "acres": {verdict.value: printed_acres(acres, verdict) for verdict, acres in field.acres.items()},
+        "verdict": field.verdict,
+        "acres": {verdict.value: printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()},
         "lost": [
-            {"rule": rule.name, "citation": rule.cite, "acres": round(acres, 2)} for rule, acres in field.lost.items()
+            {"rule": rule.name, "citation": rule.cite, "acres": round(acres, 2)} for rule, acres in field.broken.items()
         ],
         "max_rate": asdict(limit) | {"value": printed_rate(limit.value, limit.unit)},
         "needs": field.needs,
@@ -58,23 +75,22 @@ def _field(field: FieldAnswer) -> dict[str, Any]:
 
 
 def rows(atlas: Atlas) -> Iterator[list[Cell]]:
-    verdicts = (Verdict.ALLOWED, Verdict.PROHIBITED, Verdict.CANNOT_TELL)
-    for each in atlas.restrictions.jobs:
-        for field in each.fields:
+    for job in atlas.jobs:
+        for field in job.results:
             limit = field.max_rate
             yield [
-                *job_cells(each.job),
+                *job_cells(job),
                 field.field,
-                round(sum(field.acres.values()), 2),
-                *(printed_acres(field.acres.get(verdict, 0), verdict) for verdict in verdicts),
+                round(sum(acres_of(field).values()), 2),
+                *(printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()),
                 *(printed_rate(limit.value, limit.unit), limit.unit, limit.citation),
-                "; ".join(f"{rule.cite}: {acres:.2f}" for rule, acres in field.lost.items()),
+                "; ".join(f"{rule.cite}: {acres:.2f}" for rule, acres in field.broken.items()),
                 "; ".join(field.needs),
-                unchecked(field.lost),
+                unchecked(field.broken),
             ]
 
 
-def job_cells(job: Job) -> tuple[str, str, str]:
+def job_cells(job: JobMap) -> tuple[str, str, str]:
     return job.form, job.method, job.season
 
 

@@ -10,7 +10,7 @@ import shapely
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.reports.layout import plain
+from spreadable.phrases import plain
 
 FINEST = 0.05
 """Detail smaller than this is not drawn."""

@@ -69,7 +69,7 @@ class _Part(PageTemplate):
 
 
 def _summary(atlas: Atlas) -> Iterator[Flowable]:
-    count = len(atlas.site.fields)
+    count = len(atlas.places)
     yield prose(
         f"Each job below has a map and a table of the farm's {count:,} field{'s' * (count != 1)}, and holds only under "
         "the assumptions at the head of its pages. Jobs with the same answer everywhere are shown together. A letter "
@@ -81,15 +81,15 @@ def _summary(atlas: Atlas) -> Iterator[Flowable]:
     rows = [atlas.totals(chapter, chapter.title) for chapter in atlas.chapters]
     cells = [(*row[:5], row.why) for row in (HEADER._replace(field="Job"), *rows)]
     yield table(cells, [230, 46, 56, 56, 56, 276], figures=range(1, 5), bold={0})
-    if missing := atlas.restrictions.missing:
+    if missing := atlas.missing:
         yield prose("What the farm file lacks", HEADING)
-        yield table([[words] for words in missing], [MEASURE])
+        yield table([[str(each)] for each in missing], [MEASURE])
 
 
 def _chapter(atlas: Atlas, chapter: Chapter, maps: Cartographer) -> Iterator[Flowable]:
     for drawing in maps.maps(chapter):
         yield from (Painting(drawing), PageBreak())
-    rows = [HEADER, *map(atlas.row, chapter.answers.fields), atlas.totals(chapter)]
+    rows = [HEADER, *map(atlas.row, chapter.fields.values()), atlas.totals(chapter)]
     cells = [row._replace(field=_short(row.field)) for row in rows]
     yield table(cells, [130, 46, 56, 56, 56, 76, 300], figures=range(1, 6), bold={0, len(rows) - 1})
     yield Spacer(0, 4)
@@ -98,7 +98,7 @@ def _chapter(atlas: Atlas, chapter: Chapter, maps: Cartographer) -> Iterator[Flo
 
 
 def _notes(atlas: Atlas) -> Iterator[Flowable]:
-    for heading, lines in atlas.notes.items():
+    for heading, lines in atlas.notes().items():
         yield prose(heading, HEADING)
         if any(line.lead for line in lines):
             yield table([(line.lead, line.words) for line in lines], [130, MEASURE - 130])

@@ -45,10 +45,10 @@ class Sheet:
         return affinity.affine_transform(shape, [scale, 0, 0, -scale, -self.west * scale, self.north * scale])
 
 
-def sheets(shapes: Shapes) -> list[Sheet]:
-    """From north to south. Each takes the northernmost field left, then the nearest that fit legibly."""
+def sheets(shapes: Shapes, fields: Sequence[int] = ()) -> list[Sheet]:
+    """Return sheets for some `fields`, or all. Each takes the northernmost one left, then the nearest that fit."""
     bounds = shapely.bounds(shapes)
-    left, found = set(range(len(shapes))), []
+    left, found = set(fields or range(len(shapes))), []
     while left:
         first = max(sorted(left), key=lambda field: bounds[field, 3])
         members, low, high = [first], bounds[first, :2], bounds[first, 2:]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup, escape
 
-from spreadable.reports.layout import plain
+from spreadable.phrases import plain
 from spreadable.reports.maps.drawing import HALO, Drawing, Hatch, Pen, Shape, Text
 
 

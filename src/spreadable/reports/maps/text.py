@@ -4,16 +4,18 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
+from spreadable.actions import Save
 from spreadable.judging.outcomes import Verdict
+from spreadable.phrases import PLAIN, Wording, plain
 from spreadable.reports.digest import DISCLAIMER
-from spreadable.reports.layout import WIDTH, columns, paragraph, plain
+from spreadable.reports.layout import WIDTH, columns, paragraph
 from spreadable.reports.maps.atlas import HEADER, OVERLAP, Atlas, Chapter, Row
 
 SHOWN = 40
 _NAME_WIDTH = 24
 
 
-def lines(atlas: Atlas, shown: int | None = SHOWN) -> Iterator[str]:
+def lines(atlas: Atlas, wording: Wording = PLAIN, shown: int | None = SHOWN) -> Iterator[str]:
     """Up to `shown` fields for each job."""
     yield plain(f"{atlas.farm}: where manure may go")
     yield from (atlas.checked, "")
@@ -27,8 +29,8 @@ def lines(atlas: Atlas, shown: int | None = SHOWN) -> Iterator[str]:
         yield ""
         yield from paragraph(chapter.title)
         yield from paragraph(chapter.assumptions, indent=2)
-        yield from _fields(atlas, chapter, shown)
-    for heading, notes in atlas.notes.items():
+        yield from _fields(atlas, chapter, wording, shown)
+    for heading, notes in atlas.notes(wording).items():
         yield from ("", heading)
         for note in notes:
             yield from columns([(note.lead, note.words)]) if note.lead else paragraph(note.words, indent=2)
@@ -44,14 +46,16 @@ def summary(atlas: Atlas) -> Iterator[str]:
         yield from _hanging(f"  {row.spreadable:>10} {row.prohibited:>11} {row.unknown:>12}  ", row.field)
 
 
-def _fields(atlas: Atlas, chapter: Chapter, shown: int | None) -> Iterator[str]:
-    fields = chapter.answers.fields
-    if shown and not chapter.acres(Verdict.ALLOWED) + chapter.acres(Verdict.CANNOT_TELL):
+def _fields(atlas: Atlas, chapter: Chapter, wording: Wording, shown: int | None) -> Iterator[str]:
+    fields = list(chapter.fields.values())
+    is_open = chapter.acres(Verdict.ALLOWED) + chapter.acres(Verdict.CANNOT_TELL)
+    if shown and not is_open and not any(each.max_rate.value for each in fields):
         yield from paragraph(f"Every acre is prohibited. {HEADER.why}: {atlas.totals(chapter).why}", indent=2)
         return
     yield from _table([HEADER, *map(atlas.row, fields[:shown]), atlas.totals(chapter)])
     if shown and len(fields) > shown:
-        yield f"  The totals include {len(fields) - shown:,} more fields. -o FILE.txt or -o FILE.xlsx lists them."
+        more = f"  The totals include {len(fields) - shown:,} more fields. A file lists them."
+        yield wording.hint(more, Save(".txt"), Save(".xlsx"))
 
 
 def _table(rows: Sequence[Row]) -> Iterator[str]:

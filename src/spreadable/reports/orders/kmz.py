@@ -9,20 +9,20 @@ import shapely
 
 from spreadable.files.maps.layer_writer import NOT_XML, draw_in_kml
 from spreadable.files.maps.projections import DEGREES, STATE, moved
-from spreadable.planning.job_sheets import Order, Orders
+from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports.orders import wording
 
 _COLOURS = {"closed": "b00f1ddc", "lower": "70ea9e3e", "open": "40f8d0a0"}
 """Alpha, blue, green and red."""
 
 
-def write_kmz(orders: Orders, out: BinaryIO) -> None:
+def write_kmz(orders: JobSheets, out: BinaryIO) -> None:
     """Some readers drop holes and multiple shapes. So each part stands alone, and closed ground is on top."""
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
-    document = _named(root, "Document", f"{orders.farm.name}: job")
+    document = _named(root, "Document", f"{orders.evaluation.farm.name}: job")
     for name, colour in _COLOURS.items():
         SubElement(SubElement(SubElement(document, "Style", id=name), "PolyStyle"), "color").text = colour
-    for order in orders.each:
+    for order in orders.sheets:
         folder, told = _named(document, "Folder", order.field), _description(order)
         for rate, ground in reversed(order.ground.items()):
             for part in moved(shapely.get_parts(ground), STATE, DEGREES):
@@ -43,7 +43,7 @@ def _named(parent: Element, tag: str, name: str) -> Element:
     return element
 
 
-def _description(order: Order) -> str:
+def _description(order: JobSheet) -> str:
     lines = (
         *(wording.day(order), *wording.way(order), wording.amount(order)),
         *(wording.ONLY_IF, *wording.conditions(order), wording.STOP_IF, *wording.STOPS, wording.SPILL),

@@ -14,7 +14,7 @@ from spreadable import __version__
 from spreadable.facts.work import source
 from spreadable.files.maps.projections import STATE, transformer
 from spreadable.land.site import EPSG
-from spreadable.planning.job_sheets import Order, Orders
+from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports.digest import DISCLAIMER, checked_against
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, starred
@@ -34,13 +34,13 @@ _MIDDLE, _RIGHT, _BELOW = _PAGE_WIDTH / 2, _LEFT + WIDTH, _TOP + HEIGHT
 _RED = "#8c1d0f"
 
 
-def write_pdf(orders: Orders, out: BinaryIO) -> None:
-    canvas = Canvas(out, letter, invariant=True)
-    canvas.setTitle(f"{orders.farm.name}: job sheets")
+def write_pdf(orders: JobSheets, out: BinaryIO) -> None:
+    canvas, farm = Canvas(out, letter, invariant=True), orders.evaluation.farm
+    canvas.setTitle(f"{farm.name}: job sheets")
     canvas.setAuthor("")
-    for number, order in enumerate(orders.each):
-        sheet = Sheet.around(orders.farm.site.fields.shapes, [order.place], closest=1_200)
-        base = Basemap(orders.farm.site, sheet, named=False)
+    for number, order in enumerate(orders.sheets):
+        sheet = Sheet.around(farm.site.fields.shapes, [farm.field_names.place(order.field)], closest=1_200)
+        base = Basemap(farm.site, sheet, named=False)
         words = [*_head(orders, order), *_key(base), *_instructions(order), *_foot(orders, order)]
         Painting(Drawing(WIDTH, HEIGHT, list(_map(order, base)))).paint(canvas, _LEFT, _PAGE_HEIGHT - _BELOW)
         Painting(Drawing(_PAGE_WIDTH, _PAGE_HEIGHT, words)).paint(canvas, 0, 0)
@@ -69,7 +69,7 @@ def _place_on_earth(canvas: Canvas, sheet: Sheet) -> None:
     page.VP, page.__NoDefault__ = PDFArray([PDFDictionary(viewport)]), [*page.__NoDefault__, "VP"]
 
 
-def _map(order: Order, base: Basemap) -> Iterator[Mark]:
+def _map(order: JobSheet, base: Basemap) -> Iterator[Mark]:
     yield Shape(shapely.box(0, 0, WIDTH, HEIGHT), symbols.OFF_THE_FIELD)
     yield from (Shape(each.geometry, symbols.HAIRLINE) for each in base.neighbours)
     drawn = {rate: base.sheet.project(shape).simplify(FINEST) for rate, shape in order.ground.items()}
@@ -106,10 +106,12 @@ def _fitted(
     return Text(x, y, words, min(size, size * room / max(width_of(words, size, bold=bold), 1)), bold, colour, anchor)
 
 
-def _head(orders: Orders, order: Order) -> Iterator[Mark]:
+def _head(orders: JobSheets, order: JobSheet) -> Iterator[Mark]:
     half = WIDTH / 2 - 8
     yield _fitted(_LEFT, 44, order.field[:80], 26, half, bold=True)
-    about = " · ".join(filter(None, (orders.farm.name[:40], order.facts.text(source)[:40], str(wording.day(order)))))
+    about = " · ".join(
+        filter(None, (orders.evaluation.farm.name[:40], order.result.row.text(source)[:40], str(wording.day(order))))
+    )
     yield _fitted(_LEFT, 58, about, 9, WIDTH, colour=SOFT)
     if not order.rate:
         yield _fitted(_LEFT, 96, str(wording.NO_GO), 30, WIDTH, bold=True, colour=_RED)
@@ -146,7 +148,7 @@ def _key(base: Basemap) -> Iterator[Mark]:
         x += width
 
 
-def _instructions(order: Order) -> Iterator[Mark]:
+def _instructions(order: JobSheet) -> Iterator[Mark]:
     lists = {wording.ONLY_IF: list(wording.conditions(order)), wording.STOP_IF: wording.STOPS} if order.rate else {}
     top = _BELOW + 32
     step = min(11, (_PAGE_HEIGHT - 58 - top) / max(sum(map(len, lists.values())), 1))
@@ -163,13 +165,13 @@ def _instructions(order: Order) -> Iterator[Mark]:
         yield _fitted(x, band + 12.5, words, 11, WIDTH / 2 - 10, bold=True, colour=PAPER)
 
 
-def _foot(orders: Orders, order: Order) -> Iterator[Mark]:
+def _foot(orders: JobSheets, order: JobSheet) -> Iterator[Mark]:
     cited = ", ".join(dict.fromkeys(map(starred, order.closed_by)))
     reasons = (
         cited and f"Closed by {cited}.",
         STAR * any(rule.has_recalled for rule in order.closed_by),
-        order.needs and f"Closed until these are known: {', '.join(order.needs)}.",
+        order.result.needs and f"Closed until these are known: {', '.join(order.result.needs)}.",
     )
-    about = f"{checked_against(orders.law)}. {DISCLAIMER} Spreadable {__version__}."
+    about = f"{checked_against(orders.evaluation.law)}. {DISCLAIMER} Spreadable {__version__}."
     for y, words in ((-30, " ".join(str(each) for each in reasons if each)), (-22, about)):
         yield _fitted(_LEFT, _PAGE_HEIGHT + y, words, 6.5, WIDTH, colour=SOFT)

@@ -1,4 +1,4 @@
-"""A job, in the files that a path's ending names."""
+"""A job as a prescription for the rate controller, in the files that a path's ending names."""
 
 import zipfile
 from pathlib import Path
@@ -7,28 +7,18 @@ from tempfile import TemporaryDirectory
 from spreadable.errors import InputError
 from spreadable.files.machines.prescription_files import Prescription, write_isoxml, write_shapefile
 from spreadable.files.safe_writing import saving
-from spreadable.planning.job_sheets import Orders
-from spreadable.reports.orders.kmz import write_kmz
-from spreadable.reports.orders.sheets import write_pdf
+from spreadable.planning.job_sheets import JobSheets
 
 
-def save(orders: Orders, path: Path) -> None:
-    if write := {".pdf": write_pdf, ".kmz": write_kmz}.get(path.suffix.lower()):
-        with saving(path) as out:
-            write(orders, out)
-    else:
-        _save_prescription(orders, path)
-
-
-def _save_prescription(orders: Orders, path: Path) -> None:
+def save_prescription(orders: JobSheets, path: Path) -> None:
     """A zip holds both formats. Nothing is written unless all of it can be."""
-    fields, ending = [Prescription(each.field, each.unit, each.ground) for each in orders.each], path.suffix.lower()
+    fields, ending = [Prescription(each.field, each.unit, each.ground) for each in orders.sheets], path.suffix.lower()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if ending != ".shp":
             main = folder / ("TASKDATA/TASKDATA.XML" if ending == ".zip" else path.name)
             main.parent.mkdir(exist_ok=True)
-            write_isoxml(main, orders.farm.name, fields)
+            write_isoxml(main, orders.evaluation.farm.name, fields)
         if ending != ".xml":
             write_shapefile(folder / f"{path.stem}.shp", fields)
         files = sorted(each for each in folder.rglob("*") if each.is_file())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spreadable.facts import weather, work
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
-from spreadable.planning.job_sheets import Order
+from spreadable.planning.job_sheets import JobSheet
 from spreadable.reports.maps.atlas import rounded_down
 
 SPILL_NUMBER = "1-800-943-0003"
@@ -47,29 +47,29 @@ FEATURES = {
 }
 
 
-def rate(order: Order, value: float) -> str:
+def rate(order: JobSheet, value: float) -> str:
     return f"{COUNT.digits(value)} {order.unit}"
 
 
-def day(order: Order) -> Both:
+def day(order: JobSheet) -> Both:
     when = order.day
     return Both(
         f"For {when.day} {when:%B %Y}", f"Para el {when.day} de {_MONTHS.split()[when.month - 1]} de {when.year}"
     )
 
 
-def amount(order: Order) -> Both:
+def amount(order: JobSheet) -> Both:
     """Loads are rounded down, and to the tenth, since a whole last load may be too much."""
     in_tons, acres = order.unit == "ton/ac", f"{rounded_down(sum(order.acres.values()), 1):,.1f} acres"
     total = f"{math.floor(order.amount):,} {'ton' if in_tons else 'gal'}"
-    if not (load := order.facts.number(work.load_ton if in_tons else work.load_gal)):
+    if not (load := order.result.row.number(work.load_ton if in_tons else work.load_gal)):
         return Both(f"{total} on {acres}", f"{total} en {acres}")
     loads, size = COUNT.digits(rounded_down(order.amount / load, 1)), COUNT.digits(load)
     return Both(f"{loads} loads of {size}: {total} on {acres}", f"{loads} cargas de {size}: {total} en {acres}")
 
 
-def way(order: Order) -> Iterator[Both]:
-    facts = order.facts
+def way(order: JobSheet) -> Iterator[Both]:
+    facts = order.result.row
     methods, depth = facts.options(work.method), facts.range(work.depth_in)
     deep = Both(f", {_inches(depth)} in deep", f", a {_inches(depth)} pulg") if depth else Both("", "")
     if methods == ("injected",):
@@ -83,8 +83,8 @@ def way(order: Order) -> Iterator[Both]:
         yield Both("Leave on the surface", "Déjelo en la superficie")
 
 
-def conditions(order: Order) -> Iterator[Both]:
-    facts = order.facts
+def conditions(order: JobSheet) -> Iterator[Both]:
+    facts = order.result.row
     is_thawed, snow = facts.options(weather.frozen) == ("no",), (facts.range(weather.snow_in) or Range()).high
     if is_thawed and not snow:
         yield Both("The ground is not frozen, and has no snow", "El suelo no está congelado ni tiene nieve")

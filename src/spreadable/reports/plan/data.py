@@ -35,6 +35,7 @@ def as_dict(plan: Plan) -> dict[str, Any]:
         "year": plan.terms.year,
         "edition": plan.law.edition,
         "rules": [book.name for book in plan.law.books],
+        "assumed": plan.assumed.to_dict(),
         "applications": log(plan),
         "sources": [
             {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from statistics import median
 
-from spreadable.checking.asking.foreseen import foreseen
+from spreadable.actions import SetFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.phrases import some
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import Line, Outcome, Plan
+from spreadable.questions.prompts import question_ahead
 from spreadable.reports.digest import DISCLAIMER, checked_against
 from spreadable.reports.documents import Cell, Document, Table
 
@@ -136,7 +137,8 @@ def _obstacles(plan: Plan) -> Iterator[Table]:
     yield Table("Rules that bind most", {"Paragraph": 26, "Holds back": 18, "Fields": 8}, rows(plan.rules))
     yield Table("Methods that would help", {"Method": 26, "Room for": 18, "Fields": 8}, rows(plan.methods))
     questions = [
-        [*row, foreseen(EVERY_FACT[each.name])] for row, each in zip(rows(plan.questions), plan.questions, strict=False)
+        [*row, question_ahead(EVERY_FACT[each.name])]
+        for row, each in zip(rows(plan.questions), plan.questions, strict=False)
     ]
     about = "Unknown ground gets nothing. Where two questions hold the same ground, both must be answered."
     yield Table("Open questions", {"Fact": 22, "Frees up to": 18, "Fields": 8, "Question": 80}, questions, about)
@@ -152,4 +154,6 @@ def _terms(plan: Plan) -> Table:
     rows: list[list[Cell]] = [[each.name, f"{each.first} to {each.last}"] for each in terms.windows]
     rows.append(["methods", ", ".join(terms.methods)])
     rows += ([name, COUNT.digits(value)] for name, value in figures.items())
-    return Table("Terms", {"Setting": 20, "Value": 40}, rows, "Change any with --set.")
+    return Table(
+        "Terms", {"Setting": 20, "Value": 40}, rows, "Any of these can be changed.", (SetFact("NAME", "VALUE"),)
+    )

@@ -9,6 +9,7 @@ import polars as pl
 from spreadable import __version__
 from spreadable.auditing.review.abstract import Standing
 from spreadable.auditing.review.review import Review
+from spreadable.evaluate.assumptions import NOTHING_ASSUMED
 from spreadable.files.safe_writing import write_rows
 from spreadable.judging.outcomes import Verdict
 from spreadable.reports.audit.data import COLUMNS, csv_row
@@ -72,6 +73,7 @@ def _heading(review: Review) -> dict[str, Any]:
         "version": __version__,
         "edition": terms.edition,
         "rules": [book.name for book in terms.law.books],
+        "assumed": NOTHING_ASSUMED.to_dict(),
         "digest": review.digest,
         "year": terms.year,
         "problems": [each.to_dict() for each in review.problems],

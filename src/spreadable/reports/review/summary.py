@@ -10,7 +10,7 @@ from spreadable.auditing.review.review import Review
 from spreadable.errors import Problem
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Verdict
-from spreadable.phrases import counted, some
+from spreadable.phrases import counted, labelled, some
 from spreadable.reports.audit.summary import tally_of
 from spreadable.reports.digest import DISCLAIMER, checked_against, spoken
 from spreadable.reports.documents import Cell, Document, Table
@@ -38,11 +38,11 @@ def headline(review: Review) -> str:
 def document(review: Review) -> Document:
     """The rankings. They stay short enough to read, however many breaches there are."""
     terms = review.terms
-    notes = [
+    notes: list[str | Problem] = [
         headline(review),
         f"{checked_against(terms.law)}, each application under the law of its date. {DISCLAIMER}",
         f"Spreadable {__version__}, edition {terms.edition}, inputs {review.digest}",
-        *(f"Warning: {each}" for each in review.divided),
+        *(labelled("Warning", each) for each in review.divided),
     ]
     if review.skipped:
         notes.append(

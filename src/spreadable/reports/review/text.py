@@ -1,9 +1,11 @@
 """A review for the terminal."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import BinaryIO
 
 from spreadable.auditing.review.review import Review
+from spreadable.phrases import PLAIN, Wording
 from spreadable.reports.documents import text
 from spreadable.reports.review.summary import document
 
@@ -17,7 +19,11 @@ _BRIEF = {
 }
 
 
-def write_text(review: Review, out: BinaryIO) -> None:
+def lines(review: Review, wording: Wording = PLAIN) -> Iterator[str]:
     whole = document(review)
     tables = [each.only(*_BRIEF[each.name]).first(_SHOWN) if each.name in _BRIEF else each for each in whole.tables]
-    text.write_text(replace(whole, tables=tables), out)
+    return text.lines(replace(whole, tables=tables), wording)
+
+
+def write_text(review: Review, out: BinaryIO) -> None:
+    out.writelines(f"{line}\n".encode() for line in lines(review))

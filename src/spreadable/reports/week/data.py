@@ -3,11 +3,10 @@
 import json
 import math
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, BinaryIO
 
+from spreadable.evaluate.results import Result
 from spreadable.files.safe_writing import write_rows
-from spreadable.planning.hours import Answer
 from spreadable.planning.week import FieldWeek, Week
 from spreadable.reports.week.grid import RUNOFF_RISK
 
@@ -17,9 +16,10 @@ _COLUMNS = ("field", "start", "rain_24h_in", "verdict", "broken", "needs", "max_
 def as_dict(week: Week) -> dict[str, Any]:
     starts = [time.isoformat() for time in week.calendar.times]
     return {
-        "farm": week.farm.name,
-        "edition": week.law.edition,
-        "rules": [book.name for book in week.law.books],
+        "farm": week.evaluation.farm.name,
+        "edition": week.evaluation.law.edition,
+        "rules": [book.name for book in week.evaluation.law.books],
+        "assumed": week.evaluation.assumed.to_dict(),
         "warnings": [each.to_dict() for each in week.warnings],
         "runoff_risk": RUNOFF_RISK,
         "fields": [
@@ -34,21 +34,21 @@ def as_dict(week: Week) -> dict[str, Any]:
 
 
 def _windows(field: FieldWeek, starts: list[str]) -> Iterator[dict[str, Any]]:
-    rain, keys = field.outlook.rain, cache(_keys)
-    for start, low, high, answer in zip(starts, rain.low.tolist(), rain.high.tolist(), field.answers, strict=False):
+    rain, distinct = field.outlook.rain, {id(each): each for each in field.results}
+    keys = {key: _keys(each) for key, each in distinct.items()}
+    for start, low, high, result in zip(starts, rain.low.tolist(), rain.high.tolist(), field.results, strict=False):
         most = high if math.isfinite(high) else None
-        yield {"start": start, "rain_24h_in": most, "least_rain_24h_in": low, **keys(answer)}
+        yield {"start": start, "rain_24h_in": most, "least_rain_24h_in": low, **keys[id(result)]}
 
 
-def _keys(answer: Answer) -> dict[str, Any]:
-    acres = answer.acres and dict(zip(("allowed", "prohibited", "cannot-tell"), answer.acres, strict=True))
+def _keys(result: Result) -> dict[str, Any]:
     return {
-        "verdict": answer.verdict,
-        "broken": list(dict.fromkeys(rule.cite for rule in answer.broken)),
-        "needs": answer.needs,
-        "max_rate": vars(answer.max_rate),
-        "can_take": answer.capacity and math.floor(answer.capacity),
-    } | ({"acres": {verdict: round(size, 4) for verdict, size in acres.items()}} if acres else {})
+        "verdict": result.verdict,
+        "broken": list(dict.fromkeys(rule.cite for rule in result.broken)),
+        "needs": result.needs,
+        "max_rate": vars(result.max_rate),
+        "can_take": result.capacity and math.floor(result.capacity),
+    } | ({"acres": result.acres} if result.acres else {})
 
 
 def write_json(week: Week, out: BinaryIO) -> None:

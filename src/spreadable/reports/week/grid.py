@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from spreadable.checking.asking.foreseen import foreseen
+from spreadable.actions import SetFact
+from spreadable.errors import Problem
+from spreadable.evaluate.results import Result
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT
@@ -14,9 +16,9 @@ from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_conditio
 from spreadable.judging.known import Value, words
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
-from spreadable.planning.hours import Answer
 from spreadable.planning.week import FieldWeek, Spell, Week
-from spreadable.reports.digest import Line, checked_against
+from spreadable.questions.prompts import question_ahead
+from spreadable.reports.digest import Line, assumed_notes, checked_against
 from spreadable.reports.maps.atlas import rounded_down, says, spoken_rate
 
 RUNOFF_RISK = "http://www.manureadvisorysystem.wi.gov/runoffrisk/index"
@@ -50,22 +52,21 @@ WINDOW_HEADER = Window("Field", "Start between", "Highest rate", "Acres", "Can t
 class Grid:
     def __init__(self, week: Week) -> None:
         self.week, self._calendar = week, week.calendar
-        self.title = f"{week.farm.name}: the week ahead"
+        self.title = f"{week.evaluation.farm.name}: the week ahead"
         self.days = [_day(day) for day in week.calendar.days]
-        self._needs = Counter(need for field in week.fields for each in field.spells() for need in each.answer.needs)
+        self._needs = Counter(need for field in week.fields for each in field.spells() for need in each.result.needs)
 
     @property
-    def about(self) -> Iterator[str]:
-        job = self.week.job
-        yield f"{checked_against(self.week.law)}. Times are local."
-        if job.stated:
-            yield f"The job: {_facts(job.stated)}."
-        if job.assumed:
-            yield f"Assumed, unless you --set otherwise: {_facts(job.assumed)}."
+    def about(self) -> Iterator[str | Problem]:
+        evaluation = self.week.evaluation
+        yield f"{checked_against(evaluation.law)}. Times are local."
+        if evaluation.jobs.settings:
+            yield f"The job: {_facts(evaluation.jobs.settings)}."
+        yield from assumed_notes(evaluation.assumed)
         if forecasts := [each.reply.forecast for each in self.week.outlooks if each.reply]:
             yield f"From {forecasts[0]}" + f", and {len(forecasts) - 1} more" * (len(forecasts) > 1) + "."
         if _OF_THE_GROUND & self._needs.keys():
-            yield " ".join(self._about_the_ground())
+            yield Problem(" ".join(self._about_the_ground()), actions=(SetFact("soil_condition", "dry"),))
 
     @property
     def rain(self) -> list[str]:
@@ -82,29 +83,29 @@ class Grid:
         return [self._cell(field.best(hours)) for hours in self._calendar.days.values()]
 
     def _cell(self, spell: Spell) -> Cell:
-        answer = spell.answer
-        why = "; ".join([*(rule.cite for rule in answer.broken), *(f"needs {need}" for need in answer.needs)])
-        if not (answer.is_open or answer.takes_some):
-            return Cell(answer.verdict, "no" if answer.verdict is Verdict.PROHIBITED else "?", "", why)
+        result = spell.result
+        why = "; ".join([*(rule.cite for rule in result.broken), *(f"needs {need}" for need in result.needs)])
+        if not _takes_some(result):
+            return Cell(result.verdict, "no" if result.verdict is Verdict.PROHIBITED else "?", "", why)
         start, end = (self._calendar.times[hour].hour for hour in (spell.hours.start, spell.hours.stop))
         hours = "all" if start == end else f"{start}-{end or 24}"
-        verdict = answer.verdict if answer.is_open else Verdict.PARTLY_ALLOWED
-        return Cell(verdict, hours + "*" * (not answer.is_open), _brief(answer), why)
+        verdict = result.verdict if result.is_open else Verdict.PARTLY_ALLOWED
+        return Cell(verdict, hours + "*" * (not result.is_open), _brief(result), why)
 
     @property
     def windows(self) -> list[Window]:
         """Each field's best, soonest first."""
         best = [(field.name, field.best()) for field in self.week.fields]
-        open_ = [(name, spell) for name, spell in best if spell.answer.is_open or spell.answer.takes_some]
-        open_.sort(key=lambda each: (each[1].hours.start, -(each[1].answer.capacity or 0)))
+        open_ = [(name, spell) for name, spell in best if _takes_some(spell.result)]
+        open_.sort(key=lambda each: (each[1].hours.start, -(each[1].result.capacity or 0)))
         return [self._window(name, spell) for name, spell in open_]
 
     def _window(self, name: str, spell: Spell) -> Window:
-        answer, limit = spell.answer, spell.answer.max_rate
+        result, limit = spell.result, spell.result.max_rate
         when = " and ".join(_hour(self._calendar.times[hour]) for hour in (spell.hours[0], spell.hours[-1]))
-        acres = f"{rounded_down(answer.open_acres, 1):,.1f}" if answer.open_acres else "?"
-        amount = f"{math.floor(answer.capacity):,} {limit.unit.removesuffix('/ac')}" if answer.capacity else ""
-        return Window(name, when, spoken_rate(limit.value, limit.unit) + " *" * (not answer.is_open), acres, amount)
+        acres = f"{rounded_down(result.open_acres, 1):,.1f}" if result.open_acres else "?"
+        amount = f"{math.floor(result.capacity):,} {limit.unit.removesuffix('/ac')}" if result.capacity else ""
+        return Window(name, when, spoken_rate(limit.value, limit.unit) + " *" * (not result.is_open), acres, amount)
 
     @property
     def notes(self) -> dict[str, list[Line]]:
@@ -116,11 +117,11 @@ class Grid:
         fields: dict[Rule, dict[str, None]] = defaultdict(dict)
         hours: dict[Rule, set[int]] = defaultdict(set)
         for field in self.week.fields:
-            for spell in (each for each in field.spells() if each.answer.verdict is Verdict.PROHIBITED):
-                for rule in spell.answer.closing or spell.answer.broken:
+            for spell in (each for each in field.spells() if each.result.verdict is Verdict.PROHIBITED):
+                for rule in spell.result.closing or spell.result.broken:
                     fields[rule][field.name] = None
                     hours[rule].update(spell.hours)
-        for rule in sorted(fields, key=self.week.law.rules.index):
+        for rule in sorted(fields, key=self.week.evaluation.law.rules.index):
             first, last = (self._calendar.times[end(hours[rule])] for end in (min, max))
             when = "all week" if len(hours[rule]) == len(self._calendar.starts) else f"{_hour(first)} to {_hour(last)}"
             names = list(fields[rule])
@@ -136,7 +137,9 @@ class Grid:
             )
         for need, _ in self._needs.most_common():
             if need not in _OF_THE_GROUND | _OF_THE_SKY:
-                yield Line(need, foreseen(EVERY_FACT[need]) if need in EVERY_FACT else "The farm's log does not say.")
+                yield Line(
+                    need, question_ahead(EVERY_FACT[need]) if need in EVERY_FACT else "The farm's log does not say."
+                )
 
     def _about_the_ground(self) -> Iterator[str]:
         onsets = {
@@ -146,7 +149,11 @@ class Grid:
         for what, onset in onsets.items():
             if onset <= self._calendar.starts[-1]:
                 yield f"{what} is forecast from {_hour(local(max(onset, self._calendar.now)))}."
-        yield "The ground's state is unknown. Look at it on the day, and say what you see: --set soil_condition=dry"
+        yield "The ground's state is unknown. Look at it on the day, and say what you see."
+
+
+def _takes_some(result: Result) -> bool:
+    return result.is_open or result.max_rate.value != 0
 
 
 def _facts(values: Mapping[Fact[Any], Value]) -> str:
@@ -161,10 +168,10 @@ def _hour(time: dt.datetime) -> str:
     return f"{time:%a} {time.day} {time:%H:%M}"
 
 
-def _brief(answer: Answer) -> str:
+def _brief(result: Result) -> str:
     """Rounded down."""
-    if not (amount := answer.capacity):
+    if not (amount := result.capacity):
         return ""
-    if answer.max_rate.unit == "ton/ac":
+    if result.max_rate.unit == "ton/ac":
         return f"{math.floor(amount)}t"
     return f"{rounded_down(amount / 1e6, 2):.2f}M" if amount >= 1e6 else f"{math.floor(amount / 1e3)}k"

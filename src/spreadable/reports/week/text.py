@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from spreadable.phrases import PLAIN, Wording, plain
 from spreadable.planning.week import Week
 from spreadable.reports.digest import DISCLAIMER
-from spreadable.reports.layout import columns, paragraph, plain, table
+from spreadable.reports.layout import columns, paragraph, table
 from spreadable.reports.week.grid import KEY, RUNOFF_RISK, WINDOW_HEADER, Grid
 
 
-def lines(week: Week) -> Iterator[str]:
+def lines(week: Week, wording: Wording = PLAIN) -> Iterator[str]:
     grid = Grid(week)
     yield plain(grid.title)
     for words in grid.about:
-        yield from paragraph(words)
+        yield from paragraph(wording.said(words))
     yield ""
     cells = [[each.name, *(f"{cell.hours} {cell.amount}".strip() for cell in grid.cells(each))] for each in week.fields]
     yield from table([["", *grid.days], ["Rain in 24 h, in", *grid.rain], *cells])

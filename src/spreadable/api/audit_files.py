@@ -1,0 +1,81 @@
+"""`audit`: of farm files and plain logs, one or many."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from spreadable.api.report_types import AuditReport, RankingReport
+from spreadable.api.rule_books import Books, Paths, listed
+from spreadable.auditing.review.abstract import Abstract
+from spreadable.auditing.review.review import Review, reviewing
+from spreadable.auditing.terms import Terms
+from spreadable.errors import InputError
+from spreadable.progress import Progress
+
+
+def audit(
+    files: Paths,
+    *,
+    year: int | None = None,
+    compare: str | None = None,
+    scheduler: str | None = None,
+    set: Mapping[str, object] | None = None,
+    columns: Mapping[str, str] | None = None,
+    outputs: Paths = (),
+    rules: Books = None,
+    edition: str = "in-force",
+    local: Paths = (),
+    progress: Progress | None = None,
+) -> AuditReport | RankingReport:
+    """Judge all that some farms have spread. Return one farm's audit, or else a ranking of the farms.
+
+    Args:
+        files: Farm files, plain logs, and folders of them.
+        year: Only this crop year.
+        compare: Another edition, under which to list the verdicts that differ.
+        scheduler: The address of a Dask cluster to do the work. Without it, many files go to other processes.
+        outputs: Files to save the result to. They are not audited, and the work so far is kept until all are
+            written, so that the same call goes on after an interruption. A .parquet is always a ranking.
+        progress: Is told how many more files are done; or, of one farm, how many fields are cut into zones.
+
+    The rest are as in `check`.
+    """
+    paths, targets = list(map(Path, listed(files))), list(map(Path, listed(outputs)))
+    if not paths:
+        raise InputError("There is nothing to audit. Name a farm file, a log or a folder.")
+    terms = audit_terms(year, compare, set, columns, rules, edition, local)
+    for target in targets:
+        RankingReport.vet(target, paths)
+    if len(paths) > 1 or paths[0].is_dir() or scheduler:
+        advance = progress or (lambda _more, _of: None)
+        with reviewing(paths, terms, scheduler=scheduler, outputs=targets, progress=advance) as review:
+            audited = [each.file for each in review.farms] + [each.file or "" for each in review.failures]
+            return _saved(RankingReport(review, [*paths, *audited]), targets)
+    found = terms.audit(paths[0], progress=progress)
+    if len({each.farm for each in found.results}) > 1 or any(each.suffix.lower() == ".parquet" for each in targets):
+        return _saved(RankingReport(Review(terms, [Abstract.of(found, paths[0].as_posix())]), paths), targets)
+    return _saved(AuditReport(found, paths), targets)
+
+
+def audit_terms(
+    year: int | None,
+    compare: str | None,
+    facts: Mapping[str, object] | None,
+    columns: Mapping[str, str] | None,
+    rules: Books,
+    edition: str,
+    local: Paths,
+) -> Terms:
+    """Return the options of an audit as plain values. Raises `InputError` if they cannot be used."""
+    from spreadable.files.local_rules import read_text
+
+    names = rules if rules is None or isinstance(rules, str) else ",".join(rules)
+    texts = {str(path): read_text(path) for path in listed(local)}
+    terms = Terms(names, edition, texts, year, compare, dict(facts or {}), dict(columns or {}))
+    terms.vet()
+    return terms
+
+
+def _saved(report: AuditReport | RankingReport, targets: list[Path]) -> AuditReport | RankingReport:
+    for target in targets:
+        report.save(target)
+    return report

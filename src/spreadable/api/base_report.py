@@ -1,0 +1,142 @@
+"""What every result of the public interface can do: be read, be converted, and be saved."""
+
+import html
+import io
+import json
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic, TypeVar
+
+from spreadable.errors import InputError, Problem
+from spreadable.files.safe_writing import FORMULA, refuse_to_overwrite, saving
+from spreadable.phrases import PLAIN, Wording
+from spreadable.reports import writers
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Content = TypeVar("Content")
+AnyPath = str | PathLike[str]
+
+_LONGEST_REPR = 300
+_SEVERAL_FILES = (".shp", ".xml")
+_NAMES = ("id", "field", "farm", "file", "source", "Id", "Field", "Entry", "Source (d)", "Field (b)")
+"""Columns that are text even where they look like numbers."""
+_FIGURES = ("max_rate", "rain_24h_in", "can_take", "acres", "rate", "rate_gal_ac", "rate_ton_ac")
+"""Columns that are numbers even where they are empty, or all whole."""
+
+
+class BaseReport(Generic[Content]):
+    """The result of one job. It holds exactly what the command of the same name prints and writes."""
+
+    endings: ClassVar[tuple[str, ...]]
+    """The kinds of file that it can be saved as."""
+    _views: ClassVar[str]
+    """The package of `reports` that writes it."""
+
+    def __init__(
+        self,
+        content: Content,
+        inputs: Iterable[object] = (),
+        problems: Sequence[Problem] = (),
+        warnings: Sequence[Problem] = (),
+    ) -> None:
+        """Those of the `inputs` that are paths are never written over."""
+        self._content, self._problems, self._warnings = content, list(problems), list(warnings)
+        self._inputs = _paths(inputs)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What could not be read, and so counts as unknown."""
+        return self._problems
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return self._warnings
+
+    @property
+    def headline(self) -> str:
+        """What it is, in one line."""
+        return next(iter(self.lines()), "")
+
+    def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
+        """Return the text for a screen. `wording` adds a front end's colours, and its words for actions."""
+        return writers.lines(self._views, self._content, wording)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return its JSON."""
+        found: dict[str, Any] = json.loads(self._as_bytes(".json"))
+        return found
+
+    def to_frame(self) -> "pl.DataFrame":
+        """Return its CSV as a Polars frame, with numbers and dates in their own types."""
+        import polars as pl
+
+        table = self._as_bytes(".csv")
+        types = {**dict.fromkeys(_NAMES, pl.String), **dict.fromkeys(_FIGURES, pl.Float64), "date": pl.Date}
+        cells = pl.read_csv(table, infer_schema=False)
+        inferred = pl.read_csv(table, infer_schema_length=None, try_parse_dates=True)
+        frame = inferred.with_columns(
+            typed for name in cells.columns if name in types and (typed := _cast(cells[name], types[name])) is not None
+        )
+        return frame.with_columns(pl.col(pl.String).str.replace(FORMULA.replace("^", "^'"), "$1"))
+
+    @classmethod
+    def vet(cls, path: AnyPath, inputs: Iterable[object] = ()) -> None:
+        """Raise now what `save` would raise for `path`, before a long job on `inputs` is done in vain."""
+        refuse_to_overwrite(Path(path), _paths(inputs))
+        cls._require(Path(path).suffix.lower(), Path(path).name)
+
+    def save(self, path: AnyPath) -> None:
+        """Write a file of the kind that its ending names. It never replaces one that was read, nor a GeoPackage."""
+        self.vet(path, self._inputs)
+        file = Path(path)
+        if (ending := file.suffix.lower()) in writers.PATH_WRITERS:
+            writers.write(self._views, self._content, ending, file)
+            return
+        with saving(file) as stream:
+            self._write(stream, ending)
+
+    def write(self, stream: BinaryIO, ending: str) -> None:
+        """Write to an open stream what `save` would write to a file with that ending."""
+        self._require(ending, "The file")
+        if ending in _SEVERAL_FILES:
+            raise InputError(f"A {ending} comes with other files. Save it to a path, or write a .zip.")
+        if ending not in writers.PATH_WRITERS:
+            self._write(stream, ending)
+            return
+        with TemporaryDirectory() as folder:
+            self.save(file := Path(folder, f"spreadable{ending}"))
+            stream.write(file.read_bytes())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.headline[:_LONGEST_REPR]}>"
+
+    def _repr_html_(self) -> str:
+        text = "\n".join(self.lines())
+        return f"<pre>{html.escape(text)}</pre>"
+
+    def _write(self, stream: BinaryIO, ending: str) -> None:
+        writers.write(self._views, self._content, ending, stream)
+
+    def _as_bytes(self, ending: str) -> bytes:
+        self._write(stream := io.BytesIO(), ending)
+        return stream.getvalue()
+
+    @classmethod
+    def _require(cls, ending: str, name: str) -> None:
+        if ending not in cls.endings:
+            endings = ", ".join(cls.endings)
+            raise InputError(f"{name} must end in one of {endings}, which says what kind of file to write.")
+
+
+def _paths(inputs: Iterable[object]) -> list[Path]:
+    return [Path(each).absolute() for each in inputs if isinstance(each, str | PathLike)]
+
+
+def _cast(cells: "pl.Series", to: "type[pl.DataType]") -> "pl.Series | None":
+    """Return text as another type, or None if any cell is not of that type, as a range is not."""
+    typed = cells.cast(to, strict=False)
+    return typed if typed.null_count() == cells.null_count() else None

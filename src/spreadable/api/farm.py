@@ -1,0 +1,248 @@
+"""`Farm`: a farm file, and every job that can be done on it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spreadable.actions import SetFact
+from spreadable.api.base_report import AnyPath
+from spreadable.api.farm_file import FarmFile, as_names
+from spreadable.api.report_types import (
+    REPORT_KINDS,
+    AuditReport,
+    BudgetReport,
+    HistoryReport,
+    InventoryReport,
+    JobSheetReport,
+    MapReport,
+    PlanReport,
+    RecordReport,
+    Report,
+    WeekReport,
+)
+from spreadable.api.rule_books import Books, Paths, read_law
+from spreadable.errors import InputError, Problem
+from spreadable.facts.forecast import today
+from spreadable.files.settings import read_settings
+from spreadable.progress import Progress
+from spreadable.store import kept_forecasts
+from spreadable.store.changes import Receipt
+
+if TYPE_CHECKING:
+    from spreadable.planning.farm_maps import JobMap
+
+Facts = Mapping[str, object] | None
+Fields = str | Iterable[str]
+
+
+class Farm(FarmFile):
+    """A farm file. It is open only during a call, and each call takes effect wholly or not at all.
+
+    Every call raises `InputError`, with the cure, when it cannot be carried out. Those that judge take `rules`,
+    `edition`, `local` and `progress`, as `spreadable.check` does. Each loads what it needs when it is first called.
+    """
+
+    def show(self) -> InventoryReport:
+        """Say what the farm holds, and what is missing."""
+        return InventoryReport(self.stored, [self.path])
+
+    def history(self, entry: str | None = None) -> HistoryReport:
+        """List every version of the log's entries, or those of the entry with one id."""
+        from spreadable.reports.records import history
+
+        stored = self.stored
+        wanted = {each.entry for each in stored.history.named(entry)} if entry else stored.history.latest
+        versions = [each for each in stored.history.versions if each.entry in wanted]
+        return HistoryReport(history(stored.snapshot, versions), [self.path], versions)
+
+    def check(
+        self,
+        log: Any = None,
+        *,
+        fields: Any = None,
+        set: Facts = None,
+        columns: Mapping[str, str] | None = None,
+        answers: AnyPath | None = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> Report:
+        """Judge a log, or the one job that `set` describes, after all that the farm has logged. Nothing is stored."""
+        from spreadable.api.checking import check
+
+        law: dict[str, Any] = {"rules": rules, "edition": edition, "local": local, "progress": progress}
+        return check(log, fields=fields, farm=self, set=set, columns=columns, answers=answers, **law)
+
+    def map(
+        self,
+        *,
+        set: Facts = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> MapReport:
+        """Draw where manure may go: for the job that `set` describes if it has a date, or else for the usual jobs."""
+        from spreadable.planning.farm_maps import farm_map
+        from spreadable.reports.maps.atlas import Atlas
+
+        drawn = farm_map(read_law(rules, edition, local), self.snapshot, read_settings(set or {}), progress)
+        return MapReport(Atlas(drawn, today()), [self.path], warnings=drawn.warnings)
+
+    def job_map(
+        self,
+        *,
+        set: Facts = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> "JobMap":
+        """Try one job on every field, mapped or not, or on the one that it names. With no date, it is for today."""
+        from spreadable.planning.farm_maps import job_map
+        from spreadable.planning.usual_job import chosen_fields
+
+        farm, settings = self.snapshot, read_settings(set or {})
+        return job_map(read_law(rules, edition, local), farm, settings, chosen_fields(farm, settings), progress)
+
+    def budget(self, year: int, *, fields: Fields = (), set: Facts = None) -> BudgetReport:
+        """Work out each field's N, P2O5 and K2O for a crop year. Chosen `fields` are shown with their arithmetic."""
+        from spreadable.planning.field_budgets import farm_budget
+        from spreadable.reports.budget.summary import Summary
+
+        found = farm_budget(self.snapshot, year, read_settings(set or {}))
+        return BudgetReport(Summary(found, as_names(fields)), [self.path], warnings=found.warnings)
+
+    def week(
+        self,
+        *,
+        forecast: AnyPath | None = None,
+        now: str | None = None,
+        set: Facts = None,
+        services: AnyPath | None = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> WeekReport:
+        """Judge a job on each field from each hour of the next seven days. The farm keeps each forecast that is used.
+
+        Args:
+            forecast: A saved reply of the Weather Service. Without one, the service is asked.
+            now: The time to start from, in ISO 8601. It is local unless it has an offset.
+            services: A file of other addresses for the public services.
+        """
+        from spreadable.planning.week import week
+
+        law, settings = read_law(rules, edition, local), read_settings(set or {})
+        saved, addresses = (Path(each) if each else None for each in (forecast, services))
+        found = week(law, self.snapshot, settings, forecast=saved, now=now, services=addresses, progress=progress)
+        try:
+            kept_forecasts.keep(self.path, found.served)
+        except InputError as error:
+            lost = Problem("The forecast was not kept, so a later check cannot use it.", str(error))
+            found = replace(found, warnings=[*found.warnings, replace(lost, actions=error.actions)])
+        return WeekReport(found, [self.path, forecast], warnings=found.warnings)
+
+    def plan(
+        self,
+        year: int,
+        *,
+        pins: Fields = (),
+        bars: Fields = (),
+        set: Facts = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> PlanReport:
+        """Put all of a crop year's manure somewhere legal, at the least cost.
+
+        Args:
+            pins: Passes that the plan must have, each as "FIELD" or "FIELD=SOURCE,WINDOW,METHOD,RATE".
+            bars: Fields that get nothing.
+            set: Terms of the plan, such as `methods`, and facts of every pass.
+        """
+        from spreadable.planning.year.plan import plan
+
+        law = read_law(rules, edition, local)
+        found = plan(self.snapshot, law, year, set or {}, as_names(pins), as_names(bars), progress)
+        return PlanReport(found, [self.path])
+
+    def audit(
+        self,
+        year: int | None = None,
+        *,
+        compare: str | None = None,
+        set: Facts = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> AuditReport:
+        """Judge the farm's log, or one crop year of it. With `compare`, list what another edition judges otherwise."""
+        from spreadable.api.audit_files import audit_terms
+
+        terms = audit_terms(year, compare, set, None, rules, edition, local)
+        return AuditReport(terms.audit_farm(self.stored, progress), [self.path])
+
+    def audit_added(
+        self, receipt: Receipt, *, rules: Books = None, edition: str = "in-force", local: Paths = ()
+    ) -> AuditReport:
+        """Judge only the applications that `record` or `import_` has just stored, given its receipt."""
+        from spreadable.auditing.audit import audit_entries
+
+        law = read_law(rules, edition, local)
+        return AuditReport(audit_entries(law, self.snapshot, receipt.entries, tracked=receipt.tracked), [self.path])
+
+    def report(
+        self,
+        kind: str,
+        *,
+        fields: Fields = (),
+        plan: Any = None,
+        year: int | None = None,
+        set: Facts = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> RecordReport | JobSheetReport:
+        """Make a record ("daily-log" or "annual"), or get a job ready ("job-sheet" or "prescription").
+
+        Args:
+            fields: Only these fields.
+            plan: The jobs to get ready: a `PlanReport`, or any log that `check` takes. Else `set` describes one.
+            year: The crop year of a record.
+        """
+        if kind not in REPORT_KINDS:
+            raise InputError(f'There is no report "{kind}". Choose from: {", ".join(REPORT_KINDS)}.')
+        law, farm, settings = read_law(rules, edition, local), self.snapshot, read_settings(set or {})
+        report_type = REPORT_KINDS[kind]
+        if not issubclass(report_type, JobSheetReport):
+            from spreadable.reports import records
+
+            if plan is not None:
+                raise InputError(f"A {kind} report is of the farm's own log. Leave out the plan.")
+            write = records.daily_log if kind == "daily-log" else records.annual
+            document = write(law, farm, settings, as_names(fields), year)
+            return RecordReport(document, [self.path], warnings=document.problems)
+
+        from spreadable.auditing.checked_log import LogChecker
+        from spreadable.files.job_logs import read_job_logs
+        from spreadable.planning.job_sheets import job_sheets, planned_sheets
+
+        if year:
+            raise InputError(f"A {kind} is for one day, and takes no year. Give its date.", SetFact("date"))
+        if plan is None:
+            sheets = job_sheets(law, farm, settings, as_names(fields), progress)
+        else:
+            logs = read_job_logs([each.facts for each in plan.applications] if isinstance(plan, PlanReport) else plan)
+            if logs.problems:
+                raise logs.problems[0].error()
+            lines = LogChecker.of(law, logs, self.stored).logs.jobs
+            sheets = planned_sheets(law, farm, lines, settings, as_names(fields))
+            sheets = replace(sheets, warnings=[*logs.warnings, *sheets.warnings])
+        return report_type(sheets, [self.path, plan], warnings=sheets.warnings)

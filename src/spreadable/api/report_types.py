@@ -1,0 +1,341 @@
+"""The result of each job. The module imports nothing heavy, so that a front end can list their endings at once."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
+
+from spreadable.actions import GiveOption
+from spreadable.api.base_report import AnyPath, BaseReport
+from spreadable.errors import InputError, Problem
+from spreadable.files.safe_writing import refuse_to_overwrite, saving
+from spreadable.phrases import PLAIN, Wording, counted
+
+if TYPE_CHECKING:
+    from spreadable.auditing.audit import Audit
+    from spreadable.auditing.checked_log import CheckedLog
+    from spreadable.auditing.review.abstract import Standing
+    from spreadable.auditing.review.review import Review
+    from spreadable.evaluate.results import Result
+    from spreadable.files.tables.parsed import ParsedTable
+    from spreadable.judging.outcomes import Verdict
+    from spreadable.law.books import Law
+    from spreadable.law.rule import Provision
+    from spreadable.nutrients.budget import Budget
+    from spreadable.planning.farm_maps import JobMap
+    from spreadable.planning.job_sheets import JobSheet, JobSheets
+    from spreadable.planning.week import FieldWeek, Week
+    from spreadable.planning.year.plan import Line, Plan
+    from spreadable.questions.open_questions import Question
+    from spreadable.reports.budget.summary import Summary
+    from spreadable.reports.documents import Document
+    from spreadable.reports.maps.atlas import Atlas
+    from spreadable.store.loading import StoredFarm
+    from spreadable.store.log_entries import Version
+
+_DATA = (".csv", ".json", ".txt")
+
+
+class Report(BaseReport["CheckedLog"]):
+    """The outcome of a check."""
+
+    endings, _views = (".xlsx", ".html", *_DATA, ".geojson", ".gpkg"), "check"
+
+    def __init__(self, checked: "CheckedLog", inputs: Sequence[object] = (), answers: AnyPath | None = None) -> None:
+        super().__init__(checked, [*inputs, answers], checked.problems, checked.warnings)
+        self._answers = answers and Path(answers).absolute()
+
+    @property
+    def edition(self) -> str:
+        return self._content.evaluation.law.edition.value
+
+    @property
+    def rules(self) -> list[str]:
+        return [book.name for book in self._content.evaluation.law.books]
+
+    @cached_property
+    def results(self) -> "list[Result]":
+        """One for each application, in the log's order."""
+        from spreadable.evaluate.results import detached
+
+        return detached(self._content.results())
+
+    @cached_property
+    def verdicts(self) -> "list[Verdict]":
+        """The verdicts alone, which is much quicker for a very long log."""
+        coded = self._content.evaluation.verdicts
+        return list(map(coded.values.__getitem__, coded.codes.tolist()))
+
+    @property
+    def questions(self) -> "list[Question]":
+        """What is still to find out, most decisive first."""
+        return self._content.questions
+
+    @property
+    def tables(self) -> "list[ParsedTable]":
+        """Each table that was read, with the columns that were understood and ignored."""
+        return self._content.logs.tables
+
+    @property
+    def headline(self) -> str:
+        from spreadable.reports.digest import headline
+
+        return headline(self._content)
+
+    @staticmethod
+    def vet_questions(path: AnyPath, inputs: Iterable[AnyPath | None] = (), answers: AnyPath | None = None) -> None:
+        """Raise now what `save_questions` would raise for `path`, after a check of `inputs` with `answers`."""
+        from spreadable.questions.answer_sheet_reader import read_answers
+
+        sheet = Path(path)
+        refuse_to_overwrite(sheet, map(Path, filter(None, inputs)))
+        if sheet.suffix.lower() != ".xlsx":
+            raise InputError(f"{sheet.name} must end in .xlsx, as an answer sheet is a workbook.")
+        if not sheet.exists() or (answers and Path(answers).exists() and sheet.samefile(answers)):
+            return
+        try:
+            is_filled = any(read_answers(sheet).given.values())
+        except InputError:
+            raise InputError(f"{sheet} exists, and is not an answer sheet. Choose another name.") from None
+        if is_filled:
+            message = f"{sheet} holds answers. Choose another name, or read them in so that they are kept."
+            raise InputError(message, GiveOption("answers", str(sheet)))
+
+    def save_questions(self, path: AnyPath) -> None:
+        """Write the open questions as a workbook to fill in. It keeps the answers that the check was given."""
+        from spreadable.reports.check.answer_sheet import write_answer_sheet
+
+        self.vet_questions(path, [each for each in self._inputs if each != self._answers], self._answers)
+        with saving(Path(path)) as stream:
+            write_answer_sheet(self._content, stream)
+
+
+class MapReport(BaseReport["Atlas"]):
+    """Where on each field manure may go."""
+
+    endings, _views = (".pdf", ".html", ".xlsx", *_DATA, ".geojson", ".gpkg"), "maps"
+
+    @property
+    def jobs(self) -> "Sequence[JobMap]":
+        """One for each way and season of the standing map, or else the one dated job."""
+        return self._content.jobs
+
+    def totals(self) -> Iterable[str]:
+        """Return a table of each job's acres on the whole farm, as text."""
+        from spreadable.reports.maps.text import summary
+
+        return summary(self._content)
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """GeoJSON, with a feature for each job, field and answer."""
+        from spreadable.files.maps.layer_request import shape_array
+        from spreadable.reports.features import collection
+        from spreadable.reports.maps.zones import zone_features
+
+        shapes, properties = zip(*zone_features(self._content), strict=True)
+        return collection(shape_array(shapes), properties)
+
+
+class BudgetReport(BaseReport["Summary"]):
+    """Each field's nutrients for one crop year."""
+
+    endings, _views = (".xlsx", ".html", *_DATA), "budget"
+
+    @property
+    def fields(self) -> "list[Budget]":
+        return [each.budget for each in self._content.accounts]
+
+    @property
+    def headline(self) -> str:
+        return self._content.headline
+
+
+class WeekReport(BaseReport["Week"]):
+    """A job on each field, from each start hour of the coming week."""
+
+    endings, _views = (".html", *_DATA), "week"
+
+    @property
+    def fields(self) -> "Sequence[FieldWeek]":
+        return self._content.fields
+
+
+class PlanReport(BaseReport["Plan"]):
+    """A year's plan. Its CSV is a log."""
+
+    endings, _views = (".html", ".pdf", ".xlsx", *_DATA), "plan"
+
+    @property
+    def applications(self) -> "Sequence[Line]":
+        return self._content.lines
+
+
+class AuditReport(BaseReport["Audit"]):
+    """The verdicts on all that one farm has spread, and what its records lack."""
+
+    endings, _views = (".html", ".xlsx", *_DATA), "audit"
+
+    def __init__(self, audit: "Audit", inputs: Sequence[object]) -> None:
+        super().__init__(audit, inputs, audit.problems, audit.warnings)
+
+    @property
+    def results(self) -> "Sequence[Result]":
+        """One for each application, in the log's order."""
+        return self._content.results
+
+    @property
+    def headline(self) -> str:
+        from spreadable.reports.audit.summary import headline
+
+        return headline(self._content)
+
+    @property
+    def breaches(self) -> list[Problem]:
+        """A sentence for each prohibited application, and for each place where a track strays."""
+        from spreadable.reports.audit.added import breach_warnings
+
+        return list(breach_warnings(self._content))
+
+
+class RankingReport(BaseReport["Review"]):
+    """The audits of many farms, worst first."""
+
+    endings, _views = (".html", ".xlsx", ".parquet", *_DATA), "review"
+
+    def __init__(self, review: "Review", inputs: Sequence[object]) -> None:
+        super().__init__(review, inputs, review.problems, review.warnings)
+
+    @property
+    def farms(self) -> "list[Standing]":
+        return self._content.farms
+
+    @property
+    def resumed(self) -> int:
+        """How many of the files an interrupted run had already done."""
+        return self._content.resumed
+
+    @property
+    def headline(self) -> str:
+        from spreadable.reports.review.summary import headline
+
+        return headline(self._content)
+
+
+class RecordReport(BaseReport["Document"]):
+    """A record that a farm keeps: its daily log, or a year's nutrients."""
+
+    endings, _views = (".xlsx", ".pdf", ".html", *_DATA), "documents"
+
+    @property
+    def headline(self) -> str:
+        return self._content.title
+
+
+class HistoryReport(RecordReport):
+    """Every version of the log's entries."""
+
+    def __init__(self, document: "Document", inputs: Sequence[object], versions: "Sequence[Version]") -> None:
+        super().__init__(document, inputs)
+        self._versions = versions
+
+    @property
+    def versions(self) -> "Sequence[Version]":
+        """Oldest first."""
+        return self._versions
+
+
+class JobSheetReport(BaseReport["JobSheets"]):
+    """A job made ready for the driver."""
+
+    endings: ClassVar[tuple[str, ...]] = (".pdf", ".kmz", *_DATA)
+    _views = "orders"
+
+    @property
+    def sheets(self) -> "Sequence[JobSheet]":
+        """One for each field, or for each line of a plan."""
+        return self._content.sheets
+
+    @property
+    def headline(self) -> str:
+        open_ = sum(bool(each.rate) for each in self.sheets)
+        return f"{self._content.evaluation.farm.name}: {open_:,} of {counted(len(self.sheets), 'job')} may be done"
+
+
+class PrescriptionReport(JobSheetReport):
+    """A job made ready for the rate controller."""
+
+    endings = (".zip", ".shp", ".xml", *_DATA)
+
+
+class InventoryReport(BaseReport["StoredFarm"]):
+    """What a farm holds, and what it lacks."""
+
+    endings = _DATA
+
+    @property
+    def missing(self) -> list[Problem]:
+        return list(self._content.snapshot.missing)
+
+    def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
+        from spreadable.reports import inventory
+
+        return inventory.lines(self._content, wording)
+
+    def _write(self, stream: BinaryIO, ending: str) -> None:
+        from spreadable.reports import inventory
+
+        if ending == ".csv":
+            inventory.write_csv(self._content, stream)
+        else:
+            _write_lines(stream, self.lines() if ending == ".txt" else _json(inventory.as_dict(self._content)))
+
+
+class RulesReport(BaseReport["Document"]):
+    """Some provisions of the law."""
+
+    endings, _views = (".xlsx", ".pdf", ".html", *_DATA), "documents"
+
+    def __init__(self, law: "Law", provisions: "list[Provision]", table: "Document", text: Iterable[str]) -> None:
+        super().__init__(table)
+        self._law, self._provisions, self._text = law, provisions, list(text)
+
+    @property
+    def provisions(self) -> "list[Provision]":
+        return self._provisions
+
+    @property
+    def headline(self) -> str:
+        from spreadable.reports.digest import checked_against
+
+        return f"{counted(len(self.provisions), 'provision')}. {checked_against(self._law)}."
+
+    def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
+        return self._text
+
+    def _write(self, stream: BinaryIO, ending: str) -> None:
+        from spreadable.reports.reference import as_dict
+
+        if ending == ".json":
+            _write_lines(stream, _json(as_dict(self._law.edition, self.provisions)))
+        elif ending == ".txt":
+            _write_lines(stream, self.lines())
+        else:
+            super()._write(stream, ending)
+
+
+REPORT_KINDS: dict[str, type[RecordReport | JobSheetReport]] = {
+    "daily-log": RecordReport,
+    "annual": RecordReport,
+    "job-sheet": JobSheetReport,
+    "prescription": PrescriptionReport,
+}
+
+
+def _json(document: dict[str, Any]) -> list[str]:
+    return [json.dumps(document, indent=1)]
+
+
+def _write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
+    stream.writelines(f"{line}\n".encode() for line in lines)
