@@ -25,7 +25,7 @@ _SEVERAL_FILES = (".shp", ".xml")
 _NAMES = ("id", "field", "farm", "file", "source", "Id", "Field", "Entry", "Source (d)", "Field (b)")
 """Columns that are text even where they look like numbers."""
 _FIGURES = ("max_rate", "rain_24h_in", "can_take", "acres", "rate", "rate_gal_ac", "rate_ton_ac")
-"""Columns that are numbers even where they are empty, or all whole."""
+"""Columns that are numbers even where they are empty."""
 
 
 class BaseReport(Generic[Content]):
@@ -75,13 +75,14 @@ class BaseReport(Generic[Content]):
         import polars as pl
 
         table = self._as_bytes(".csv")
-        types = {**dict.fromkeys(_NAMES, pl.String), **dict.fromkeys(_FIGURES, pl.Float64), "date": pl.Date}
-        cells = pl.read_csv(table, infer_schema=False)
-        inferred = pl.read_csv(table, infer_schema_length=None, try_parse_dates=True)
-        frame = inferred.with_columns(
-            typed for name in cells.columns if name in types and (typed := _cast(cells[name], types[name])) is not None
+        names = {name: pl.String for name in pl.read_csv(table, n_rows=0).columns if name in _NAMES}
+        frame = pl.read_csv(table, schema_overrides=names, infer_schema_length=None, try_parse_dates=True)
+        types = {**dict.fromkeys(_FIGURES, pl.Float64), "date": pl.Date}
+        empty = [name for name in frame.columns if name in types and frame[name].is_null().all()]
+        return frame.with_columns(pl.lit(None, types[name]).alias(name) for name in empty).with_columns(
+            pl.col(pl.String).str.replace(FORMULA.replace("^", "^'"), "$1"),
+            pl.col(pl.Datetime(time_zone="*")).dt.convert_time_zone("America/Chicago"),
         )
-        return frame.with_columns(pl.col(pl.String).str.replace(FORMULA.replace("^", "^'"), "$1"))
 
     @classmethod
     def vet(cls, path: AnyPath, inputs: Iterable[object] = ()) -> None:
@@ -134,9 +135,3 @@ class BaseReport(Generic[Content]):
 
 def _paths(inputs: Iterable[object]) -> list[Path]:
     return [Path(each).absolute() for each in inputs if isinstance(each, str | PathLike)]
-
-
-def _cast(cells: "pl.Series", to: "type[pl.DataType]") -> "pl.Series | None":
-    """Return text as another type, or None if any cell is not of that type, as a range is not."""
-    typed = cells.cast(to, strict=False)
-    return typed if typed.null_count() == cells.null_count() else None
