@@ -98,6 +98,8 @@ class Jobs(PlacedRows):
     """For each job that restates an entry of the farm's log, that entry's place. The entry then does not count."""
     weather: Weather | None = None
     """A forecast for each job, in place of those that the farm keeps."""
+    to_vary: bool = False
+    """Whether other jobs will follow on the same fields. Those are then cut once, at every figure of the law."""
 
     @classmethod
     def on_fields(cls, farm: FarmSnapshot, places: Sequence[int] | Ints, settings: Settings) -> Self:

@@ -1,6 +1,6 @@
 """Lays passes on the farm's map: a row for each zone of a pass's field, with what the map says of that zone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -12,12 +12,13 @@ from spreadable.evaluate.layering import layer
 from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
 from spreadable.judging.runs import Runs, spread_out, zone_acres, zone_number
 from spreadable.land.site import Zones
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
-from spreadable.law.rule import Definition, Kind
+from spreadable.law.rule import Definition, Kind, Provision
 from spreadable.logic.columns import Column, Ints, Mask, Numbers
 from spreadable.logic.derived import Vouched
 from spreadable.logic.terms import AtMost, Input, Rows, Term, joined
@@ -48,17 +49,16 @@ class MapFacts:
 
 
 def on_the_map(
-    law: Law, farm: FarmSnapshot, places: Ints, by_zone: Mask, stated: Sequence[Rows], progress: Progress | None
+    farm: FarmSnapshot, places: Ints, by_zone: Mask, figures: Figures, progress: Progress | None
 ) -> MapFacts:
-    """Return the map's facts for passes at `places` among the farm's fields.
+    """Return the map's facts for passes at `places` among the farm's fields, cut at least at `figures`.
 
-    A pass that is not wanted `by_zone` gets one zone only. `stated` may hold widths that the map must be cut at.
+    A pass that is not wanted `by_zone` gets one zone only.
     """
     is_mapped = (places >= 0) & (places < len(farm.site.fields))
     if not is_mapped.any():
         return MapFacts(Known.nothing(len(places)), Runs.of_one(len(places)), _NO_ZONES, {})
-    own = Rows(1, {fact: constant(value, 1) for fact, value in farm.settings.items()})
-    zones = _zones(farm, _cuts(law, [*stated, farm.fields, own]), np.unique(places[is_mapped]), progress)
+    zones = _zones(farm, figures, np.unique(places[is_mapped]), progress)
     first, last = (np.searchsorted(zones.field, places, side) for side in ("left", "right"))
     runs = Runs(np.where(is_mapped & by_zone, last - first, 1))
     owner, number = spread_out(first, first + runs.lengths)
@@ -84,8 +84,10 @@ def with_thin_parts(known: Known, runs: Runs) -> Known:
 
 def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
     """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as the snapshot lives."""
-    batches = _already_cut.setdefault(farm, {}).setdefault(cuts, [])
-    if len(uncut := np.setdiff1d(fields, np.concatenate([fields[:0], *(each.field for each in batches)]))):
+    kept = _already_cut.setdefault(farm, {})
+    enough = (each for each in kept if each > cuts and not len(_uncut(fields, kept[each])))
+    batches = kept.setdefault(cuts if cuts in kept else next(enough, cuts), [])
+    if len(uncut := _uncut(fields, batches)):
         from spreadable.land.zones import zone  # Loads Shapely.
 
         figures = {fact: sorted(figure for each, figure in cuts if each is fact) for fact in _in_order(cuts)}
@@ -104,33 +106,41 @@ def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress |
     )
 
 
+def _uncut(fields: Ints, batches: Sequence[Zones]) -> Ints:
+    return np.setdiff1d(fields, np.concatenate([fields[:0], *(each.field for each in batches)]))
+
+
 def _in_order(cuts: Figures) -> list[NumberFact]:
     return sorted({fact for fact, _ in cuts}, key=lambda fact: fact.name)
 
 
-def _cuts(law: Law, stated: Sequence[Rows]) -> Figures:
-    """Return the law's own figures, and the widths of buffers and strips that `stated` gives."""
-    figures, widths = _comparisons(law)
-    given = ((fact, np.unique(rows[width].high)) for fact, width in widths for rows in stated if width in rows.columns)
-    return figures | {(fact, each) for fact, ends in given for each in ends.tolist() if 0 < each < np.inf}
+def figures_for(law: Law, passes: Rows, *, any_job: bool) -> Figures:
+    """Return the figures that the ground is compared with, by the provisions that may reach `passes` or `any_job`."""
+    anywhere = Rows(passes.size, {fact: each for fact, each in passes.columns.items() if fact not in OF_THE_GROUND})
+    anywhere = anywhere.changed({soil.partly_silurian: constant(soil.partly_silurian.anything, passes.size)})
+    batch = None if any_job else law.batch(completed(law, Known(anywhere, {}))[0].rows)
+    found: set[tuple[NumberFact, float]] = set()
+    for provision, (figures, widths) in _comparisons(law).items():
+        if batch is None or batch.possibly(provision.applies):
+            ends = ((fact, np.unique(passes[width].high).tolist()) for fact, width in widths)
+            found.update(figures, ((fact, each) for fact, stated in ends for each in stated if 0 < each < np.inf))
+    return frozenset(found)
 
 
 @cache
-def _comparisons(law: Law) -> tuple[Figures, set[tuple[NumberFact, Term[Any]]]]:
-    """Return what the law compares each fact of the ground with: figures, and widths that a farm states."""
-    figures, widths = set(), set()
-    for test in _tests(law):
-        if fact := _ground_fact(test.term):
-            figures.add((fact, test.limit.to(fact.unit)))
-        elif len(test.term.operands) == 2 and (fact := _ground_fact(test.term.operands[0])):
-            widths.add((fact, test.term.operands[1]))
-    return frozenset(figures), widths
-
-
-def _tests(law: Law) -> Iterator[AtMost]:
+def _comparisons(law: Law) -> dict[Provision, tuple[Figures, set[tuple[NumberFact, Term[Any]]]]]:
+    """Return what each provision compares the facts of the ground with: figures, and widths that a farm states."""
+    found = {}
     for provision in law.provisions:
-        if not isinstance(provision, Definition) and provision.kind is not Kind.NOTE:
-            yield from (test for each in provision.conditions for test in each.tests if isinstance(test, AtMost))
+        figures, widths = set(), set()
+        for test in (test for each in provision.conditions for test in each.tests if isinstance(test, AtMost)):
+            if fact := _ground_fact(test.term):
+                figures.add((fact, test.limit.to(fact.unit)))
+            elif len(test.term.operands) == 2 and (fact := _ground_fact(test.term.operands[0])):
+                widths.add((fact, test.term.operands[1]))
+        if (figures or widths) and not isinstance(provision, Definition) and provision.kind is not Kind.NOTE:
+            found[provision] = frozenset(figures), widths
+    return found
 
 
 def _ground_fact(term: Term[Any]) -> NumberFact | None:

@@ -12,7 +12,7 @@ from spreadable.evaluate.answers import answered_fields, with_answers
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
 from spreadable.evaluate.jobs import Jobs, PlacedRows, Relation
 from spreadable.evaluate.layering import FARM_FILE, SETTINGS, for_every_row, layer, over, overridden
-from spreadable.evaluate.map_facts import on_the_map, with_thin_parts
+from spreadable.evaluate.map_facts import Figures, figures_for, on_the_map, with_thin_parts
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm as farm_name
@@ -77,7 +77,10 @@ def stated_facts(
     of_farm = for_every_row(farm.settings, known.rows.size, FARM_FILE)
     answered = field_facts.kept_answers(farm, places)
     near = _near_in_time(known.rows, jobs.size)
-    placed = on_the_map(law, farm, places, near, [known.rows, answered.rows], progress)
+    figures = Figures()
+    if len(farm.site.fields):
+        figures = figures_for(law, over(over(known, answered), of_farm).rows, any_job=jobs.to_vary)
+    placed = on_the_map(farm, places, near, figures, progress)
     runs = placed.runs
     warnings += _overrides(own, chosen, placed.known, "the map", runs)
     warnings += _overrides(own, chosen, of_farm, FARM_FILE, single)

@@ -19,6 +19,7 @@ from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import Batch, RowSet, row_set, union
 from spreadable.logic.columns import Column, Floats, Mask, Numbers
+from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input
 
 STEP = 0.01
@@ -32,7 +33,8 @@ class Limits(ABC):
 
     def __init__(self, verdicts: Verdicts) -> None:
         self._verdicts = verdicts
-        self._on_rate = [rule for rule in verdicts.rules if not rule.inputs.isdisjoint(RATES)]
+        self._rules = verdicts.at_stake(dict.fromkeys(RATES, Numbers.constant(Range(), verdicts.batch.rows.size)))
+        self._on_rate = [rule for rule in self._rules if not rule.inputs.isdisjoint(RATES)]
         self.tons = weighed(verdicts.batch.rows)
 
     def __getitem__(self, row: int) -> Limit:
@@ -76,7 +78,7 @@ class Limits(ABC):
     @cached_property
     def _rule(self) -> Coded[Rule]:
         """The rule that a little more would break."""
-        rules, batch = self._verdicts.rules, self._verdicts.batch
+        rules, batch = self._rules, self._verdicts.batch
         just_over = batch.changed(at_rate(batch.rows, _step_up(np.minimum(self.value, ENDLESS))))
         places, unblamed = np.zeros(batch.rows.size, np.int64), row_set(self.value < ENDLESS)
         for rule, rows in self._suspects(Verdicts(rules, just_over)):
@@ -104,7 +106,7 @@ class Limits(ABC):
     def _candidates(self, batch: Batch) -> Floats:
         """For each row, in order: 0, a rate within a step below each at which a total meets a figure, and no limit."""
         size = batch.rows.size
-        rates = crossings(batch, partial(at_rate, batch.rows), self._end)
+        rates = crossings(batch, self._on_rate, partial(at_rate, batch.rows), self._end)
         found = np.column_stack(
             [np.zeros(size), np.full(size, 2 * ENDLESS), *(rate for rate in rates if np.count_nonzero(rate > 0))]
         )
@@ -149,7 +151,7 @@ class RateCap(Limits):
         return self._verdicts.surely_broken
 
     def _passing(self, trial: Batch) -> RowSet:
-        return trial.everyone ^ Verdicts(self._verdicts.rules, trial).prohibited
+        return trial.everyone ^ Verdicts(self._rules, trial).prohibited
 
     def _end(self, total: Numbers) -> Floats:
         return total.low
@@ -163,9 +165,12 @@ def _step_up(rates: Floats) -> Floats:
 
 
 def crossings(
-    batch: Batch, at: Callable[[Floats], Mapping[Input[Any], Column]], *ends: Callable[[Numbers], Floats]
+    batch: Batch,
+    rules: Sequence[Rule],
+    at: Callable[[Floats], Mapping[Input[Any], Column]],
+    *ends: Callable[[Numbers], Floats],
 ) -> list[Floats]:
-    """Each setting at which an end of some term meets a figure. `at` gives the columns for a setting.
+    """Each setting at which an end of a term of `rules` meets a figure. `at` gives the columns for a setting.
 
     Each term is a straight line in the setting, so two points on it are enough. A flat one gives no finite setting.
     """
@@ -174,7 +179,7 @@ def crossings(
     at_zero, at_far = batch.rows.changed(moved), batch.rows.changed(at(np.full(batch.rows.size, far)))
     found: list[Floats] = []
     with np.errstate(invalid="ignore", divide="ignore"):
-        for variable, end in product(batch.diagrams.variables, ends):
+        for variable, end in product(batch.diagrams.variables_of(rule.lawful for rule in rules), ends):
             if variable.edges and variable.term.reads(moved):
                 start = end(at_zero[variable.term])
                 per_unit = far / (end(at_far[variable.term]) - start)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.work import depth_in
 from spreadable.judging.applications import Applications
 from spreadable.judging.known import Value, constant
@@ -56,19 +57,19 @@ def repairs(tried: Applications, goal: Goal) -> Iterator[Repair]:
     may_stay_open = {rule: rows[zones] for rule, rows in goal.may_stay_open.items()}
     runs, rows = Runs(tried.runs.lengths[owner]), tried.page.rows.take(zones)
     delays = DELAY.fact.blanks(rows.size).where(goal.may_delay[owner][runs.owner], rows.given(DELAY.fact))
-    bench = _Bench(tried.page.law, rows.changed({DELAY.fact: delays}), runs, free)
-    hopeful = bench.aim(may_stay_open, goal.allowed[owner][runs.owner])
+    searches = _Searches(tried.page.law, rows.changed({DELAY.fact: delays}), runs, free)
+    hopeful = searches.aim(may_stay_open, goal.allowed[owner][runs.owner])
     if not hopeful.any():
         return
 
     settings = {}
     # The weather is put back last, so that a job that only has to wait stays as it is.
     for lever in sorted(free, key=lambda lever: (lever.effort is Effort.WEATHER, -lever.effort)):
-        bench.put_back(lever, hopeful)
+        searches.put_back(lever, hopeful)
         if lever.effort is Effort.DISTANCE:  # At once, so that one wide setback does not stand in for two narrow ones.
-            settings[lever] = bench.ease(lever, hopeful)
-    settings |= {lever: bench.ease(lever, hopeful) for lever in free if lever not in settings}
-    closed = bench.runs.reduce(np.add, np.nan_to_num(bench.own.given(zone_acres).low) * bench.closed)
+            settings[lever] = searches.ease(lever, hopeful)
+    settings |= {lever: searches.ease(lever, hopeful) for lever in free if lever not in settings}
+    closed = searches.runs.reduce(np.add, np.nan_to_num(searches.own.given(zone_acres).low) * searches.closed)
     for search in np.flatnonzero(hopeful).tolist():
         moves = {lever: values[search] for lever, values in settings.items() if search in values}
         yield Repair(owner.item(search), moves, closed.item(search))
@@ -106,13 +107,14 @@ def _searches(tried: Applications, goal: Goal) -> tuple[Ints, dict[Lever, Mask]]
     }
 
 
-class _Bench:
+class _Searches:
     """Many searches at once, each a run of zones. A lever has one setting for the whole of a run."""
 
     def __init__(self, law: Law, rows: Rows, runs: Runs, free: Mapping[Lever, Mask]) -> None:
-        self.own, self.runs, self._rules = rows, runs, law.rules
-        self.moved = dict(free)
-        self._batch = law.batch(rows)
+        self.own, self.runs, self.moved, self._batch = rows, runs, dict(free), law.batch(rows)
+        facts = (fact for lever in free for fact in self._lenient(lever) if isinstance(fact, NumberFact | ChoiceFact))
+        anything: Columns = {fact: constant(fact.anything, rows.size) for fact in facts}
+        self._rules = Verdicts(law.rules, self._batch).at_stake(anything)
         for lever, among in free.items():
             self._batch = self._with(self._lenient(lever), among)
         self._must_meet: dict[Rule, int] = {}
@@ -153,7 +155,8 @@ class _Bench:
     def _furthest(self, dial: Dial, among: Mask) -> Floats:
         """Each zone bisects over the settings at which one of its terms meets a figure. The strictest zone decides."""
         at, wanted = partial(dial.at, self.own), among[self.runs.owner] & ~self.closed
-        met = np.floor(np.column_stack(crossings(self._batch, at, attrgetter("low"), attrgetter("high"))).round(4))
+        found = crossings(self._batch, self._rules, at, attrgetter("low"), attrgetter("high"))
+        met = np.floor(np.column_stack([np.zeros(self.own.size), *found]).round(4))
         worst = self.runs.reduce(np.maximum, dial.worst(self.own))[self.runs.owner]
         settings, count = _distinct(np.column_stack([met, met - 1]), below=np.where(wanted, worst, 0))
         rows, good, bad = np.arange(len(count)), np.zeros_like(count), count

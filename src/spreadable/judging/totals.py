@@ -36,6 +36,8 @@ class Total:
         surely, possibly, year_open = (rows[line.order] for rows in (self.surely, self.possibly, self.year_open))
         every = line.on_fields(self.term.period)
         lanes = every.around(possibly)
+        if not len(lanes.place) and not line.strays.any():
+            return
         place, rate = lanes.place, line.in_order(self.term.amount)
         counted = (surely & ~year_open)[place], possibly[place]
         found = overlap(lanes.windows, rate.take(place), *counted, line.ground_in_order.take(place))

@@ -1,7 +1,8 @@
 """Verdicts, and the rules that each prohibition rests on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from spreadable.judging.coded import Coded, ranked
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import Batch, RowSet, row_set, union
+from spreadable.logic.columns import Column
+from spreadable.logic.terms import Input
 
 
 class Verdicts:
@@ -69,6 +72,11 @@ class Verdicts:
     def broken_rules(self) -> Coded[tuple[Rule, ...]]:
         weights = {rule: self.batch.mask(rows).view(np.uint8) for rule, rows in self.broken.items() if rows}
         return ranked(weights, self.batch.rows.size)
+
+    def at_stake(self, columns: Mapping[Input[Any], Column]) -> list[Rule]:
+        """Return the rules that some row may break, as it is or with any of the values in `columns`."""
+        varied = self.batch.changed(columns)
+        return [rule for rule, rows in self.in_doubt.items() if rows or varied.surely(rule.lawful) != varied.everyone]
 
     def bearing_on(self, rows: RowSet) -> list[Rule]:
         """The rules that any of these rows may break. The rest cannot change their verdicts."""

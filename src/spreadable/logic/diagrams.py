@@ -7,7 +7,8 @@ one term and has a child for each cell.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, NewType
 
 from spreadable.logic.conditions import All, Condition, Junction, Not, Wrapper
@@ -65,6 +66,11 @@ class Diagrams:
                 cells[child] = cells.get(child, 0) | 1 << cell
             self._edges[node] = [((self.level[node], bits), child) for child, bits in cells.items() if child != FALSE]
         return self._edges[node]
+
+    def variables_of(self, conditions: Iterable[Condition]) -> list[Variable]:
+        """Return the variables that any of `conditions` turns on."""
+        levels = reduce(or_, (self.support[self[condition]] for condition in conditions), 0)
+        return [variable for level, variable in enumerate(self.variables) if levels >> level & 1]
 
     def negation(self, node: Node) -> Node:
         if node not in self._negations:

@@ -173,7 +173,7 @@ def farm_map(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progres
     if work.date in settings:
         return FarmMap(farm, law, [job_map(law, farm, settings, mapped, progress)])
     jobs = [
-        JobMap(evaluate(law, farm, Jobs.on_fields(farm, mapped, job), assumptions, progress), season.name)
+        JobMap(evaluate(law, farm, _on_fields(farm, mapped, job), assumptions, progress), season.name)
         for season, job, assumptions in _standing_jobs(farm, settings)
     ]
     return FarmMap(farm, law, jobs)
@@ -184,8 +184,12 @@ def job_map(
 ) -> JobMap:
     """Return the job that a check would judge, on each of `fields`. Only its day is assumed, if it has none."""
     require_one_day(settings)
-    evaluation = evaluate(law, farm, Jobs.on_fields(farm, fields, settings), Assumptions(today=today()), progress)
+    evaluation = evaluate(law, farm, _on_fields(farm, fields, settings), Assumptions(today=today()), progress)
     return JobMap(evaluation, words(work.date, settings.get(work.date, Range.exactly(day_number(today())))))
+
+
+def _on_fields(farm: FarmSnapshot, fields: Sequence[int], settings: Settings) -> Jobs:
+    return replace(Jobs.on_fields(farm, fields, settings), to_vary=True)
 
 
 def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Season, Settings, Assumptions]]:
