@@ -9,7 +9,7 @@ from spreadable.errors import Problem
 from spreadable.evaluate.answers import Answers
 from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
-from spreadable.evaluate.results import Result
+from spreadable.evaluate.results import Result, detached
 from spreadable.facts.forecast import today
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.job_logs import JobLogs
@@ -68,6 +68,11 @@ class CheckedLog:
     def results(self, places: Ints | None = None) -> Iterator[Result]:
         """Yield the result of every row, or of those at some `places`, with its remedies."""
         return with_remedies(self.evaluation, places)
+
+    @cached_property
+    def all_results(self) -> list[Result]:
+        """A long log's are worked out at once, so that its pages need not be kept."""
+        return list(self.results()) if self.evaluation.is_short else detached(self.results())
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 PAGE = 131_072
 """How many rows are judged at once."""
-WORDED_PAGE = 16_384
+WORDED_PAGE = 65_536
 """Likewise, where their findings are put into words."""
 
 
@@ -72,7 +72,7 @@ class Evaluation:
 
     def pages(self, rows: int = PAGE) -> Iterator[Results]:
         """Yield the jobs' answers in columns, about so many `rows` at a time. They take no account of tracks."""
-        pages = [self.whole] if self._is_short else map(self.columns, self._split(np.arange(self.jobs.size), rows))
+        pages = [self.whole] if self.is_short else map(self.columns, self._split(np.arange(self.jobs.size), rows))
         for page in pages:
             self._verdicts[page.index] = page.verdict.codes
             yield page
@@ -81,7 +81,7 @@ class Evaluation:
         """Yield pages that hold the jobs at `places`, or all, each with where in it those jobs stand."""
         if places is None:
             yield from ((page, np.arange(len(page))) for page in self.pages(WORDED_PAGE))
-        elif self._is_short and len(places) > 1:
+        elif self.is_short and len(places) > 1:
             yield self.whole, places
         else:
             yield from ((self.columns(each), np.arange(len(each))) for each in self._split(places, WORDED_PAGE))
@@ -218,5 +218,6 @@ class Evaluation:
         return np.split(places, np.flatnonzero(np.diff(pages)) + 1) if len(places) else []
 
     @property
-    def _is_short(self) -> bool:
+    def is_short(self) -> bool:
+        """Whether all the jobs fit on one page, which every view then shares."""
         return bool(0 < self.stated.runs.lengths[: self.jobs.size].sum() <= WORDED_PAGE)

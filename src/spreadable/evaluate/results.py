@@ -1,7 +1,7 @@
 """The answers of an evaluation: in columns for many jobs at once, and as one `Result` for each."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -68,6 +68,17 @@ class OtherField:
     """Whether that is as much ground as the job covers."""
     needs: tuple[str, ...]
     """What is still unknown there."""
+
+
+@dataclass(frozen=True)
+class WaysOut:
+    """What could be done about a job that is not allowed."""
+
+    remedies: tuple[Remedy, ...] = ()
+    partial_remedies: tuple[Remedy, ...] = ()
+    """The changes behind the advice to keep off a part of the field."""
+    advice: tuple[str, ...] = ()
+    other_fields: tuple[OtherField, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -248,12 +259,32 @@ class Result:
     _of: Results
     _place: int
     _explained: _Explanations
-    remedies: tuple[Remedy, ...] = ()
-    partial_remedies: tuple[Remedy, ...] = ()
-    """The changes behind the advice to keep off a part of the field."""
-    advice: tuple[str, ...] = ()
-    """Ways out that no change of facts describes, such as waiting for a thaw; or that there is none."""
-    other_fields: tuple[OtherField, ...] = ()
+    _search: Callable[[], WaysOut] = WaysOut
+
+    def with_ways_out(self, search: Callable[[], WaysOut]) -> "Result":
+        """Return it with the remedies that `search` finds, when they are first read."""
+        return replace(self, _search=search)
+
+    @cached_property
+    def ways_out(self) -> WaysOut:
+        return self._search()
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return self.ways_out.remedies
+
+    @property
+    def partial_remedies(self) -> tuple[Remedy, ...]:
+        return self.ways_out.partial_remedies
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """Ways out that no change of facts describes, such as waiting for a thaw; or that there is none."""
+        return self.ways_out.advice
+
+    @property
+    def other_fields(self) -> tuple[OtherField, ...]:
+        return self.ways_out.other_fields
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -412,7 +443,19 @@ class Result:
         return tuple(replace(each, avoidable=True) if each.rule in excused else each for each in found)
 
 
-_WORKED_OUT = ("verdict", "doubt", "findings", "needs", "max_rate", "rate_cap", "notes", "facts", "acres", "tracked")
+_WORKED_OUT = (
+    "verdict",
+    "doubt",
+    "findings",
+    "needs",
+    "max_rate",
+    "rate_cap",
+    "notes",
+    "facts",
+    "acres",
+    "tracked",
+    "ways_out",
+)
 
 
 def detached(results: Iterable[Result]) -> list[Result]:

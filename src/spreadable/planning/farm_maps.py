@@ -130,9 +130,10 @@ class JobMap:
     def on_field(self, place: int) -> Result:
         """Return one of `results` with its remedies. None sets a distance, since the map shows where to keep off."""
         (result,) = with_remedies(self.evaluation, np.array([place]))
-        if not result.acres:
-            return result
-        return replace(result, remedies=_of_job(result.remedies), partial_remedies=_of_job(result.partial_remedies))
+        ways = result.ways_out
+        if result.acres:
+            ways = replace(ways, remedies=_of_job(ways.remedies), partial_remedies=_of_job(ways.partial_remedies))
+        return result.with_ways_out(lambda: ways)
 
     def on_zone(self, zone: int) -> Result:
         """Return the result on one of `shapes`, with the remedies of its whole field."""
@@ -141,9 +142,8 @@ class JobMap:
         (result,) = self.evaluation.columns(place, only=runs.rows(place) == row)
         if result.verdict is Verdict.ALLOWED:
             return result
-        whole = self.on_field(place.item())
-        ways = {name: getattr(whole, name) for name in ("remedies", "partial_remedies", "advice", "other_fields")}
-        return replace(result, **ways)
+        ways = self.on_field(place.item()).ways_out
+        return result.with_ways_out(lambda: ways)
 
     @cached_property
     def _zone_rows(self) -> Ints:

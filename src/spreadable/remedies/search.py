@@ -5,15 +5,15 @@ other levers. Whatever it finds is judged afresh before it is offered.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from itertools import chain
 
 import numpy as np
 
 from spreadable.evaluate.evaluation import Evaluation
-from spreadable.evaluate.results import OtherField, Remedy, Result, Results
+from spreadable.evaluate.results import Remedy, Result, Results, WaysOut
 from spreadable.evaluate.substitutes import Attempt, Changes
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
@@ -40,35 +40,29 @@ _ANOTHER_DAY: Changes = {fact: None for fact in FACTS.values() if fact.level is 
 
 
 @dataclass
-class _WaysOut:
+class _Found:
     remedies: list[Remedy] = field(default_factory=list)
     partial: list[Remedy] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
-    other_fields: tuple[OtherField, ...] = ()
     is_stuck: bool = True
     """Whether no change was found that lets any of the field take manure in that weather."""
 
 
 def with_remedies(evaluation: Evaluation, places: Ints | None = None) -> Iterator[Result]:
-    """Yield the result of every job, or of those at some `places`, each with its remedies."""
+    """Yield the result of every job, or of those at some `places`. A page's remedies are sought when one is read."""
     for page, wanted in evaluation.pages_with(places):
-        found = _ways_out(evaluation, page, np.isin(np.arange(len(page)), wanted))
+        search = cache(partial(_ways_out, evaluation, page, np.isin(np.arange(len(page)), wanted)))
         for place, result in zip(page.index[wanted].tolist(), page.some(wanted), strict=True):
-            if ways := found.get(place):
-                yield replace(
-                    result,
-                    remedies=tuple(ways.remedies),
-                    partial_remedies=tuple(ways.partial),
-                    advice=tuple(ways.advice),
-                    other_fields=ways.other_fields,
-                )
-            else:
-                yield result
+            yield result.with_ways_out(partial(_of_job, search, place))
 
 
-def _ways_out(evaluation: Evaluation, page: Results, only: Mask) -> dict[int, _WaysOut]:
+def _of_job(search: Callable[[], dict[int, WaysOut]], place: int) -> WaysOut:
+    return search().get(place, WaysOut())
+
+
+def _ways_out(evaluation: Evaluation, page: Results, only: Mask) -> dict[int, WaysOut]:
     """Return the ways out for each of `only` some jobs that is not allowed, by its place in the evaluation."""
-    zones, found = page.page.verdicts, dict[int, _WaysOut]()
+    zones, found = page.page.verdicts, dict[int, _Found]()
     wanted = np.flatnonzero(only & page.any(zones.prohibited | zones.cannot_tell))
     batches = np.cumsum(page.runs.lengths[wanted]) // _ZONES_AT_ONCE
     for places in np.split(wanted, np.flatnonzero(np.diff(batches)) + 1) if len(wanted) else ():
@@ -77,12 +71,15 @@ def _ways_out(evaluation: Evaluation, page: Results, only: Mask) -> dict[int, _W
     stuck = [place for place in page.index[prohibited].tolist() if found[place].is_stuck]
     for place in stuck:
         found[place].advice = found[place].advice or [NOTHING_HELPS]
+    elsewhere = {}
     if stuck and len(evaluation.farm.site.fields):
         from spreadable.remedies.other_fields import other_fields  # Loads Shapely.
 
-        for place, fields in other_fields(evaluation, stuck).items():
-            found[place].other_fields = fields
-    return found
+        elsewhere = other_fields(evaluation, stuck)
+    return {
+        place: WaysOut(tuple(each.remedies), tuple(each.partial), tuple(each.advice), elsewhere.get(place, ()))
+        for place, each in found.items()
+    }
 
 
 class _Search:
@@ -93,8 +90,8 @@ class _Search:
         self._breaks = applications.any(applications.page.verdicts.prohibited)
         self._weighed = weighed(applications.page.rows)
 
-    def ways_out(self) -> dict[int, _WaysOut]:
-        found = {original: _WaysOut() for original in self._places}
+    def ways_out(self) -> dict[int, _Found]:
+        found = {original: _Found() for original in self._places}
         proposals = self._proposals()
         for each, verdict, needs in self._verified([each for at in self._places for each in _shortlist(proposals[at])]):
             ways, place = found[each.original], self._places[each.original]
