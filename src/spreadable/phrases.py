@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spreadable.actions import Action
 from spreadable.errors import Problem
 
+DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
 _NAMED = 5
 _CONTROL = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], " ")
 
@@ -46,3 +47,11 @@ def some(names: Sequence[str]) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def spoken(verdict: str) -> str:
+    return verdict.replace("-", " ")
+
+
+def spoken_acres(acres: float) -> str:
+    return f"{acres:,.1f}" if acres >= 0.05 else "under 0.1"

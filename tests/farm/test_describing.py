@@ -88,6 +88,13 @@ def test_a_preview_stores_nothing_and_an_import_says_what_is_left_to_do(farm, sh
     assert [each.actions for each in farm.import_("wells", wells).next_steps] == [(Confirm("wells"),)]
 
 
+def test_a_preview_takes_the_facts_that_an_import_would(farm, table):
+    tests = table("tests.csv", [{"date": "2026-04-01", "p_ppm": 30}])
+    assert farm.preview("soil-tests", tests).refusal
+    found = farm.preview("soil-tests", tests, set={"field": "Home"})
+    assert (found.summary, "k_ppm" in found.meanings) == ("1 row", True)
+
+
 def test_only_a_layer_of_shapes_can_be_drawn(farm):
     with pytest.raises(InputError, match="cannot be drawn"):
         farm.draw("crops", point(1))

@@ -121,12 +121,14 @@ class FarmFile:
         kind: str,
         file: str | PathLike[str],
         *,
+        set: Mapping[str, object] | None = None,
         columns: Mapping[str, str] | None = None,
         crs: str | None = None,
         layer: str | None = None,
     ) -> Preview:
         """Say what `import_` would make of a file, or why it would refuse it. Nothing is stored."""
-        return importing.preview(self.path, kind_named(kind), Path(file).expanduser(), columns or {}, crs, layer)
+        source = Path(file).expanduser()
+        return importing.preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer)
 
     def record(self, facts: Mapping[str, object], *, correct: str | None = None, reason: str = "") -> Receipt:
         """Add an application to the log, lawful or not. It needs its `field` and `date`.

@@ -54,6 +54,11 @@ class Report(BaseReport["CheckedLog"]):
     def rules(self) -> list[str]:
         return [book.name for book in self._content.evaluation.law.books]
 
+    @property
+    def assumed(self) -> dict[str, str]:
+        """Each fact that was taken to be so where nothing stated it, with its value."""
+        return self._content.evaluation.assumed.to_dict()
+
     @cached_property
     def results(self) -> "list[Result]":
         """One for each application, in the log's order."""

@@ -2,14 +2,24 @@
 
 from collections.abc import Iterable
 from os import PathLike
+from typing import NamedTuple
 
 from spreadable.api.base_report import AnyPath
 from spreadable.api.report_types import RulesReport
 from spreadable.law import books
+from spreadable.law.rule import Provision
+from spreadable.logic.outline import Outline
 
 Books = str | Iterable[str] | None
 """The names of rule books, in a list or with commas between. None is all of them."""
 Paths = AnyPath | Iterable[AnyPath]
+
+
+class ProvisionDetails(NamedTuple):
+    conditions: list[Outline]
+    """The conditions that run, in words: when it applies, what it requires, and what exempts."""
+    figures: list[str]
+    """Each figure, with its citation and its evidence."""
 
 
 def listed(paths: Paths) -> list[AnyPath]:
@@ -47,3 +57,11 @@ def rules(
         return RulesReport(law, recalled, checklist.document(items), checklist.lines(items))
     text = reference.details(found) if citation else reference.listing(found)
     return RulesReport(law, found, reference.document(found), text)
+
+
+def provision_details(provision: Provision) -> ProvisionDetails:
+    """Return what a rule's page shows beneath its summary and its reading."""
+    from spreadable.reports import reference
+
+    figures = [f"{figure}: {reference.about(figure)}" for figure in provision.figures]
+    return ProvisionDetails(reference.conditions(provision), figures)

@@ -20,9 +20,9 @@ from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
 from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
+from spreadable.phrases import spoken, spoken_acres
 from spreadable.questions.open_questions import Question
 
-DISCLAIMER = '"Allowed" means that no rule checked here is broken. This is not legal advice.'
 _SUBJECTS_NAMED = 6
 _RATE_NAMES = {rate.name for rate in RATES}
 _PLURALS = {
@@ -283,14 +283,6 @@ def spoken_limit(limit: Limit) -> str:
     tenths = int(round((limit.value or 0) * 10, 6))
     amount = f"{tenths / 10:,g}" if limit.unit == "ton/ac" else f"{tenths // 10:,}"
     return f"{amount} {limit.unit}, by {limit.citation}"
-
-
-def spoken_acres(acres: float) -> str:
-    return f"{acres:,.1f}" if acres >= 0.05 else "under 0.1"
-
-
-def spoken(verdict: Verdict) -> str:
-    return verdict.value.replace("-", " ")
 
 
 def spoken_date(iso: str | None) -> str:

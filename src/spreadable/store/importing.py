@@ -47,6 +47,8 @@ class Preview:
     """Why it cannot be imported as it is."""
     actions: Sequence[Action] = ()
     """What would cure the refusal."""
+    meanings: Sequence[str] = ()
+    """The names that a column of this kind of file may be given."""
 
 
 def import_file(
@@ -150,20 +152,17 @@ def likely_kind(name: str) -> Kind | None:
     return next((kind for hint, kind in _HINTS.items() if re.search(hint, name.lower().replace("_", " "))), None)
 
 
-def meanings(kind: Kind) -> list[str]:
-    """Return the names that a column of this kind of file may be given."""
-    from spreadable.files.maps.layer_columns import facts_of  # Loads GDAL.
-    from spreadable.files.records.record_reader import names_in  # Loads Polars.
-
-    if isinstance(kind, Layer):
-        return [*(fact.name for fact in facts_of(kind)), "name", "latitude", "longitude"]
-    return [] if kind is TableKind.TRACK else names_in(kind)
-
-
 def preview(
-    farm: Path | None, kind: Kind, file: Path, columns: Mapping[str, str], crs: str | None, layer: str | None
+    farm: Path | None,
+    kind: Kind,
+    file: Path,
+    facts: Mapping[str, object],
+    columns: Mapping[str, str],
+    crs: str | None,
+    layer: str | None,
 ) -> Preview:
     """Read `file` as an import would, and store nothing. With a `farm`, a layer is read only near its fields."""
+    meanings = _meanings(kind)
     try:
         if kind is TableKind.TRACK:
             from spreadable.files.machines.track_reader import read_tracks  # Loads GDAL.
@@ -172,24 +171,37 @@ def preview(
         if isinstance(kind, TableKind):
             from spreadable.files.records.record_reader import read_table  # Loads Polars.
 
-            sheets = read_table(kind, file, columns=columns)
+            sheets = read_table(kind, file, columns=columns, settings=facts)
             return Preview(
                 counted(sum(each.facts.size for each in sheets), "row"),
                 {name: facts for each in sheets for name, facts in _columns(each.understood, each.ignored).items()},
                 [trouble for each in sheets for trouble in (*each.problems, *each.warnings)],
+                meanings=meanings,
             )
         from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
         near = _window(farm, kind)
-        read = read_layer(kind, file, near=near, crs=crs, layer=layer, columns=columns)
+        read = read_layer(kind, file, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
         summary = "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(
             summary + f", in {read.crs}" * bool(read.crs),
             _columns(read.understood, read.ignored),
             [*read.problems, *read.warnings],
+            meanings=meanings,
         )
     except InputError as error:
-        return Preview(columns=dict.fromkeys(_headers(file), ()), refusal=str(error), actions=error.actions)
+        headers = dict.fromkeys(_headers(file), ())
+        return Preview(columns=headers, refusal=str(error), actions=error.actions, meanings=meanings)
+
+
+def _meanings(kind: Kind) -> list[str]:
+    if isinstance(kind, Layer):
+        from spreadable.files.maps.layer_columns import facts_of  # Loads GDAL.
+
+        return [*(fact.name for fact in facts_of(kind)), "name", "latitude", "longitude"]
+    from spreadable.files.records.record_reader import names_in  # Loads Polars.
+
+    return [] if kind is TableKind.TRACK else names_in(kind)
 
 
 def _columns(understood: Mapping[str, Sequence[str]], ignored: Sequence[str]) -> dict[str, Sequence[str]]:

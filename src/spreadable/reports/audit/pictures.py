@@ -16,7 +16,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.land.grids import Grid
 from spreadable.land.site import Site
 from spreadable.logic.units import date_of, day_number
-from spreadable.reports.digest import spoken
+from spreadable.phrases import spoken
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import Basemap
 from spreadable.reports.maps.drawing import INK, SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text

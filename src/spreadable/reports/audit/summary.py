@@ -14,8 +14,8 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT
-from spreadable.phrases import labelled
-from spreadable.reports.digest import DISCLAIMER, applications, checked_against, spoken
+from spreadable.phrases import DISCLAIMER, labelled, spoken
+from spreadable.reports.digest import applications, checked_against
 from spreadable.reports.documents import Cell, Document, Table
 
 _NAMED = 4

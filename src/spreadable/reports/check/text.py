@@ -9,8 +9,8 @@ from spreadable.errors import Problem
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.law.rule import Kind
-from spreadable.phrases import PLAIN, Wording, plain
-from spreadable.reports.digest import DISCLAIMER, Digest, Line, Section, headline, spoken
+from spreadable.phrases import DISCLAIMER, PLAIN, Wording, plain, spoken
+from spreadable.reports.digest import Digest, Line, Section, headline
 from spreadable.reports.layout import columns, paragraph
 
 SHOWN, SHOWN_IF_ROUTINE, PROBLEMS_SHOWN = 25, 6, 30

@@ -15,7 +15,8 @@ from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.outcomes import Doubt, Outcome
 from spreadable.law.rule import Kind
-from spreadable.reports.digest import DISCLAIMER, Digest, headline, spoken
+from spreadable.phrases import DISCLAIMER, spoken
+from spreadable.reports.digest import Digest, headline
 from spreadable.reports.excel import COLOURS, HEADER, Book, fit_height, put, workbook
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d{0,9}[1-9])?", re.ASCII)

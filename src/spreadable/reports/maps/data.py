@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 from spreadable.evaluate.results import Result
 from spreadable.files.safe_writing import write_rows
 from spreadable.judging.outcomes import Verdict
+from spreadable.phrases import DISCLAIMER
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.check.data import unchecked
-from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.documents import Cell
 from spreadable.reports.maps.atlas import Atlas, acres_of, printed_rate, rounded_down
 

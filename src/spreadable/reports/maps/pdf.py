@@ -16,7 +16,7 @@ from reportlab.platypus import (
 )
 
 from spreadable import __version__
-from spreadable.reports.digest import DISCLAIMER
+from spreadable.phrases import DISCLAIMER
 from spreadable.reports.maps.atlas import HEADER, OVERLAP, STAR, Atlas, Chapter, starred
 from spreadable.reports.maps.cartography import Cartographer
 from spreadable.reports.maps.drawing import SOFT

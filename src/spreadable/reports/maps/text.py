@@ -6,8 +6,7 @@ from typing import BinaryIO
 
 from spreadable.actions import Save
 from spreadable.judging.outcomes import Verdict
-from spreadable.phrases import PLAIN, Wording, plain
-from spreadable.reports.digest import DISCLAIMER
+from spreadable.phrases import DISCLAIMER, PLAIN, Wording, plain
 from spreadable.reports.layout import WIDTH, columns, paragraph
 from spreadable.reports.maps.atlas import HEADER, OVERLAP, Atlas, Chapter, Row
 

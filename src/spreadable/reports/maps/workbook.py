@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from spreadable.reports.digest import DISCLAIMER
+from spreadable.phrases import DISCLAIMER
 from spreadable.reports.excel import workbook
 from spreadable.reports.maps.atlas import OVERLAP, Atlas, says
 from spreadable.reports.maps.data import COLUMNS, JOB, job_cells, rows

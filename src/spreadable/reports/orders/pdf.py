@@ -14,8 +14,9 @@ from spreadable import __version__
 from spreadable.facts.work import source
 from spreadable.files.maps.projections import STATE, transformer
 from spreadable.land.site import EPSG
+from spreadable.phrases import DISCLAIMER
 from spreadable.planning.job_sheets import JobSheet, JobSheets
-from spreadable.reports.digest import DISCLAIMER, checked_against
+from spreadable.reports.digest import checked_against
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.atlas import STAR, starred
 from spreadable.reports.maps.basemap import Basemap

@@ -3,7 +3,7 @@
 import jinja2
 
 from spreadable import __version__
-from spreadable.reports.digest import DISCLAIMER, spoken
+from spreadable.phrases import DISCLAIMER, spoken
 
 PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader(__name__, "."),

@@ -10,11 +10,11 @@ from spreadable.actions import SetFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
-from spreadable.phrases import some
+from spreadable.phrases import DISCLAIMER, some
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import Line, Outcome, Plan
 from spreadable.questions.prompts import question_ahead
-from spreadable.reports.digest import DISCLAIMER, checked_against
+from spreadable.reports.digest import checked_against
 from spreadable.reports.documents import Cell, Document, Table
 
 _LISTED = 8

@@ -10,9 +10,9 @@ from spreadable.auditing.review.review import Review
 from spreadable.errors import Problem
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Verdict
-from spreadable.phrases import counted, labelled, some
+from spreadable.phrases import DISCLAIMER, counted, labelled, some, spoken
 from spreadable.reports.audit.summary import tally_of
-from spreadable.reports.digest import DISCLAIMER, checked_against, spoken
+from spreadable.reports.digest import checked_against
 from spreadable.reports.documents import Cell, Document, Table
 
 _NAMED = 3

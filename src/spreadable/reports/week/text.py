@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from spreadable.phrases import PLAIN, Wording, plain
+from spreadable.phrases import DISCLAIMER, PLAIN, Wording, plain
 from spreadable.planning.week import Week
-from spreadable.reports.digest import DISCLAIMER
 from spreadable.reports.layout import columns, paragraph, table
 from spreadable.reports.week.grid import KEY, RUNOFF_RISK, WINDOW_HEADER, Grid
 

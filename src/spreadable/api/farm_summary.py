@@ -1,0 +1,105 @@
+"""What a farm holds, as plain values that a front end can show without reading the file again."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from spreadable.api.farm_file import FarmFile
+from spreadable.facts import soil, work
+from spreadable.facts.farm import farm as farm_name
+from spreadable.farm.kinds import Kind, entry
+from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.job_logs import read_job_logs
+from spreadable.land.site import Layer
+from spreadable.phrases import counted
+from spreadable.store.completeness import CONFIRMABLE
+from spreadable.store.fact_text import spell
+from spreadable.store.loading import StoredFarm
+from spreadable.store.log_entries import Version, spelled
+from spreadable.store.provenance import Origin
+
+
+class Holding(NamedTuple):
+    """What the farm has of one kind."""
+
+    size: int
+    """Its features or rows."""
+    amount: str
+    """Such as "30 features" or "a raster"."""
+    imports: list[Origin]
+
+
+class StoredAnswer(NamedTuple):
+    fact: str
+    value: str
+    fields: list[str]
+    """Empty for a fact of the whole farm."""
+
+
+@dataclass(frozen=True)
+class FarmSummary:
+    name: str
+    fields: list[str]
+    has_boundaries: bool
+    sources: dict[str, str]
+    """Each source's form: "liquid", "solid", or both with a space between."""
+    holdings: dict[Kind, Holding]
+    """Only the kinds of which it has something."""
+    unconfirmed: dict[Layer, int]
+    """The layers that may lack a feature near some field, each with how many it has on the map."""
+    answers: list[StoredAnswer]
+
+
+def summary(farm: FarmFile) -> FarmSummary:
+    stored = farm.stored
+    snapshot = stored.snapshot
+    practice = snapshot.agronomy.practice(snapshot.settings)
+    sources = Names().adding(snapshot.tables["sources"][work.source])
+    return FarmSummary(
+        snapshot.name,
+        farm.fields,
+        bool(len(snapshot.site.fields)),
+        {name: " ".join(practice.analysis(name, None).form) for name in sources},
+        _holdings(stored),
+        {
+            layer: int(stored.layers[layer].table.has_place.sum())
+            for layer in CONFIRMABLE
+            if not snapshot.site.complete[layer].all()
+        },
+        _answers(snapshot),
+    )
+
+
+def standing_entries(farm: FarmFile) -> list[Version]:
+    """Return the latest version of each entry of the log that is not withdrawn."""
+    return list(farm.stored.history.standing)
+
+
+def names_a_field(farm: FarmFile, log: Any) -> bool:
+    """Return whether any row of `log`, which is as `check` takes it, is on a field that the farm knows."""
+    return bool((farm.snapshot.field_names.places(read_job_logs(log).jobs.rows[soil.field]) != NOWHERE).any())
+
+
+def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:
+    held: dict[Kind, tuple[int, list[Origin]]] = {}
+    for layer, each in farm.layers.items():
+        size = farm.snapshot.fields.size if layer is Layer.FIELDS else len(each.table.rows)
+        held[layer] = size, list(each.imports.values())
+    for kind, table in farm.tables.items():
+        held[kind] = table.rows.size, list(table.imports.values())
+    rasters = farm.snapshot.site.rasters
+    return {
+        kind: Holding(size, "a raster" if kind in rasters and not size else counted(size, entry(kind)), imports)
+        for kind, (size, imports) in held.items()
+        if size or imports
+    }
+
+
+def _answers(farm: FarmSnapshot) -> list[StoredAnswer]:
+    of_fields: dict[tuple[str, str], list[str]] = {}
+    for row in map(dict, spelled(farm.answers)):
+        name = row.pop(soil.field.name)
+        for answer in row.items():
+            of_fields.setdefault(answer, []).append(name)
+    own = ((fact.name, spell(fact, value)) for fact, value in farm.settings.items() if fact is not farm_name)
+    return [*(StoredAnswer(*each, []) for each in own), *(StoredAnswer(*each, on) for each, on in of_fields.items())]

@@ -1,0 +1,70 @@
+"""What a form starts with, and what it makes of a typed value or a dropped file."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS
+from spreadable.facts.fact import AnyFact
+from spreadable.facts.forecast import today
+from spreadable.farm.kinds import TableKind
+from spreadable.files.cells.values import read_value
+from spreadable.files.cells.words import Unreadable
+from spreadable.judging.timeline import crop_year_of
+from spreadable.planning.year.terms import METHODS, SEASONS, Figures
+from spreadable.store import importing
+from spreadable.store.fact_text import spell
+from spreadable.store.importing import Preview
+
+_METHOD = "incorporated"
+
+
+class PlanDefaults(NamedTuple):
+    """The terms that `Farm.plan` takes in `set`."""
+
+    methods: tuple[str, ...]
+    seasons: Mapping[str, str]
+    """The dates of each window."""
+    figures: Mapping[str, float]
+
+
+def unreadable(fact: AnyFact, typed: str | None) -> str | None:
+    """Return why `typed` is no value of `fact`, or None if it is one. It is read as a spreadsheet's cell is."""
+    try:
+        read_value(fact, typed)
+    except Unreadable as error:
+        return str(error)
+    return None
+
+
+def starting_job(sources: Mapping[str, str]) -> dict[str, str]:
+    """Return a light pass of liquid manure, today and in good weather. `sources` gives the form of each source."""
+    source = next((name for name, form in sources.items() if form != "solid"), "")
+    return {
+        **({"source": source} if source else {"form": "liquid"}),
+        "rate_gal_ac": f"{Figures().least_gal_ac:g}",
+        "method": _METHOD,
+        "date": today().isoformat(),
+        **{fact.name: spell(fact, value) for fact, value in {**USUAL_WAYS[_METHOD], **GOOD_DAY}.items()},
+    }
+
+
+def plan_defaults() -> PlanDefaults:
+    return PlanDefaults(METHODS, SEASONS, asdict(Figures()))
+
+
+def present_crop_year() -> int:
+    """Return the year of the crop that manure spread today would feed."""
+    return crop_year_of(today())
+
+
+def likely_kind(file: Path) -> str | None:
+    """Return the kind, as `Farm.import_` takes it, that a file's name suggests."""
+    kind = importing.likely_kind(file.name)
+    return kind and kind.value
+
+
+def preview_log(file: Path, facts: Mapping[str, object], columns: Mapping[str, str]) -> Preview:
+    """Say what a check with no farm would make of a log, or why it would refuse it."""
+    return importing.preview(None, TableKind.LOG, file, facts, columns, None, None)

@@ -1,0 +1,121 @@
+"""A job's answer in the parts that a screen shows. All of it is worked out before it is returned."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from spreadable.api.geojson import state_shape
+from spreadable.api.report_types import Report
+from spreadable.evaluate.results import Result, detached
+from spreadable.facts.fact import AnyFact, Level, NumberFact
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.outcomes import Verdict
+from spreadable.land.distances import LAYERS
+from spreadable.land.site import Layer
+from spreadable.planning.farm_maps import JobMap
+from spreadable.questions.open_questions import OpenFact, open_facts
+from spreadable.questions.prompts import question_ahead
+from spreadable.reports.digest import limit_lines
+from spreadable.reports.features import Json, geometries
+
+
+class FieldVerdict(NamedTuple):
+    name: str
+    verdict: Verdict
+    allowed_acres: float | None
+    """None if it has no boundary."""
+
+
+class PickedGround(NamedTuple):
+    """The answer on one field, or on one of its zones."""
+
+    result: Result
+    boundary: Json | None
+    """The field's, as GeoJSON."""
+    zone: Json | None = None
+
+
+class JobQuestion(NamedTuple):
+    """A fact to find out before a job is done."""
+
+    fact: AnyFact
+    words: str
+    choices: list[str]
+    ground: OpenFact | None = None
+    """On a farm, the acres and the fields that wait on it."""
+    layer: Layer | None = None
+    """The layer that would settle it, once confirmed."""
+
+
+def field_verdicts(job: JobMap) -> list[FieldVerdict]:
+    return [
+        FieldVerdict(each.field or "", each.verdict, each.acres[Verdict.ALLOWED] if each.acres else None)
+        for each in job.results
+    ]
+
+
+def acres_by_verdict(job: JobMap) -> dict[Verdict, float]:
+    """Return the mapped acres that are allowed, prohibited and in doubt, on all the fields together."""
+    return {verdict: float(np.nansum(acres)) for verdict, acres in job.results.acres_by_verdict.items()}
+
+
+def pick_field(job: JobMap, name: str) -> PickedGround | None:
+    """Return the answer on the field called `name`, with its remedies; or None if the job has no such field."""
+    farm = job.evaluation.farm
+    wanted, places = farm.field_names.place(name), [each.field_place for each in job.results]
+    if wanted not in places:
+        return None
+    (result,) = detached([job.on_field(places.index(wanted))])
+    return PickedGround(result, _boundary(farm, wanted))
+
+
+def pick_zone(job: JobMap, geometry: object) -> PickedGround | None:
+    """Return the answer on the zone at the centre of a GeoJSON geometry; or None if no field is there."""
+    if (zone := job.zone_at(shapely.centroid(state_shape(geometry)))) is None:
+        return None
+    result = job.on_zone(zone)
+    boundary = _boundary(job.evaluation.farm, result.field_place)
+    return PickedGround(detached([result])[0], boundary, geometries(job.shapes[[zone]])[0])
+
+
+def _boundary(farm: FarmSnapshot, place: int | None) -> Json | None:
+    fields = farm.site.fields
+    return geometries(fields.shapes[[place]])[0] if place is not None and place < len(fields) else None
+
+
+def rate_limits(result: Result) -> list[str]:
+    """Return a line for the highest rate that is sure to be allowed, and one for the highest that may be."""
+    return [f"{line.lead}: {line.words}" for line in limit_lines(result)]
+
+
+def map_questions(job: JobMap) -> list[JobQuestion]:
+    """Return what the job's ground waits on, by the acres that wait, most first. A layer is asked about once."""
+    questions: dict[object, JobQuestion] = {}
+    for each in open_facts(job.results):
+        layer = _settling_layer(job.evaluation.farm, each)
+        question = JobQuestion(each.fact, question_ahead(each.fact), each.choices, each, layer)
+        questions.setdefault(layer or each.fact, question)
+    return list(questions.values())
+
+
+def _settling_layer(farm: FarmSnapshot, open_fact: OpenFact) -> Layer | None:
+    layer = LAYERS.get(open_fact.fact) if isinstance(open_fact.fact, NumberFact) else None
+    is_mapped = not {*open_fact.blank, *open_fact.loose} <= set(farm.unbounded)
+    return layer if layer and is_mapped and not farm.site.complete[layer].all() else None
+
+
+def log_gaps(job: JobMap) -> list[str]:
+    """Return what the job needs to know of earlier entries in the log, as `Result.needs` names it."""
+    return list(dict.fromkeys(need for each in job.results for need in each.needs if need not in EVERY_FACT))
+
+
+def check_questions(report: Report) -> list[JobQuestion]:
+    """Return what to ask about one job with no farm. A short cut stands for the questions that it settles."""
+    settled = {fact for each in report.questions if len(each.settles) > 1 for fact in each.settles}
+    return [
+        JobQuestion(each.fact, question_ahead(each.fact), each.choices)
+        for each in report.questions
+        if each.fact.level is not Level.RECORD and len(each.settles) != 1 and (each.fact not in settled or each.ranged)
+    ]
