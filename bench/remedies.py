@@ -11,9 +11,12 @@ import polars as pl
 from timing import Timing
 
 import spreadable
-from spreadable.auditing.checked_log import Workings, workings
-from spreadable.judging.answers import results
-from spreadable.remedies.search import remedied
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.results import detached
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.job_logs import read_job_logs
+from spreadable.law import books
+from spreadable.remedies.search import with_remedies
 
 ROWS, RUNS, GOAL_S = 300, 5, 2
 
@@ -28,10 +31,10 @@ def prohibited(shape: str) -> pl.DataFrame:
     return log.head(ROWS)
 
 
-def seconds(log: pl.DataFrame, work: Callable[[Workings], Iterable[spreadable.Result]]) -> float:
+def seconds(log: pl.DataFrame, work: Callable[[Evaluation], Iterable[spreadable.Result]]) -> float:
     def once() -> float:
-        checked, start = workings(spreadable.check(log)), time.perf_counter()
-        list(work(checked))
+        evaluation, start = evaluate(books.load(), FarmSnapshot(), read_job_logs(log).jobs), time.perf_counter()
+        detached(work(evaluation))
         return time.perf_counter() - start
 
     return statistics.median(once() for _ in range(RUNS))
@@ -40,6 +43,6 @@ def seconds(log: pl.DataFrame, work: Callable[[Workings], Iterable[spreadable.Re
 def measure(_folder: Path) -> Iterator[Timing]:
     for shape in logs.SHAPES:
         log = prohibited(shape)
-        bare = seconds(log, lambda checked: results(next(checked.pages())))
-        more = seconds(log, lambda checked: remedied(checked.case, next(checked.pages()))) - bare
+        bare = seconds(log, Evaluation.results)
+        more = seconds(log, with_remedies) - bare
         yield Timing(f"What remedies add to {log.height} prohibited {shape} rows", more).within(GOAL_S)

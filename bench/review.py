@@ -10,10 +10,10 @@ from timing import Timing, apart, command
 def write_state(folder: Path, each: int) -> None:
     import logs
 
-    from spreadable import demo as write_demo
+    from spreadable import demo
 
     (state := folder / "state").mkdir()
-    farm, log = write_demo(folder / "demo")[1], logs.wide(100 * each)
+    farm, log = demo(folder / "demo").farm.path, logs.wide(100 * each)
     for number in range(each):
         shutil.copy(farm, state / f"farm {number}.gpkg")
         log[number::each].write_csv(state / f"log {number}.csv")

@@ -66,9 +66,9 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_folder(tmp_path_factory):
     """The made-up dairy's files. Copy it to change anything."""
-    from spreadable import demo as write_demo
+    from spreadable import demo
 
-    write_demo(folder := tmp_path_factory.mktemp("demo"))
+    demo(folder := tmp_path_factory.mktemp("demo"))
     return folder
 
 

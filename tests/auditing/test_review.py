@@ -135,7 +135,7 @@ def test_namesakes_are_kept_apart_and_a_farm_in_two_files_is_flagged(run, tmp_pa
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["state", "--set=cafo=perhaps"], "--set cafo=perhaps"),
+        (["state", "--set=cafo=perhaps"], "cafo=perhaps"),
         (["state", "--compare=1999"], "no edition '1999'"),
         (["state", "-o", "all.doc"], "must end in"),
         (["state/worst.csv", "state/next.csv", "-o", "state/next.csv"], "one of the files being read"),

@@ -6,11 +6,7 @@ import shlex
 
 import pytest
 
-from spreadable.checking.options import read_law
-from spreadable.evaluate.answers import Answers
-from spreadable.files.job_logs import Inputs
-from spreadable.files.settings import read_settings
-from spreadable.questions.interview import Interview
+import spreadable
 
 PASSES = [
     {"date": "2026-10-14", "field": "North", "rate_gal_ac": 6_000},
@@ -85,8 +81,7 @@ def test_with_no_log_it_is_an_interview_that_stops_once_the_verdict_is_sure(ask)
 
 @pytest.mark.parametrize("choice", [0, -1])
 def test_answering_everything_settles_every_verdict_and_repeats_no_question(harmless, choice):
-    inputs = Inputs.read(read_law(None, "in-force"), PASSES)
-    interview, asked = Interview(inputs, read_settings({"method": "injected"}), Answers()), []
+    interview, asked = spreadable.interview(PASSES, set={"method": "injected"}), []
     while prompt := interview.prompt:
         asked.append((prompt.fact, prompt.subject, prompt.known))
         interview.answer(prompt.choices[choice] if prompt.choices else str(harmless.get(prompt.fact.name, 1)))

@@ -119,7 +119,7 @@ def test_a_field_opens_to_its_arithmetic(budget):
 
 def test_a_misspelt_field_is_refused(budget):
     ran = budget("--field", "Hom")
-    assert (ran.code, 'Did you mean "Home"?' in ran.err) == (2, True)
+    assert (ran.code, 'The nearest is "Home".' in ran.err) == (2, True)
 
 
 def test_the_page_loads_nothing_and_keeps_names_as_text(budget, tmp_path):

@@ -3,8 +3,6 @@
 import pytest
 
 import spreadable
-from spreadable.planning.field_budgets import budgets
-from spreadable.store.loading import load
 
 CORN = [{"field": "Home", "crop_year": year, "crop": "corn grain", "yield_goal": 180} for year in (2025, 2026, 2027)]
 PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "solids_pct": 6, "n": 24, "p2o5": 8, "k2o": 21}
@@ -123,7 +121,7 @@ def test_two_crops_and_two_passes_in_one_year(farm):
         CORN[2] | {"crop": "corn silage", "yield_goal": 22},
     ]
     path = farm(crops=crops, log=[manure("2026-09-20", 5_000), manure("2027-05-25", 10_000)])
-    (budget,) = budgets(load(path).snapshot, 2027).fields
+    (budget,) = spreadable.Farm(path).budget(2027).fields
     assert (budget.n_recommended.low, budget.manure_n.low) == (60 + 140, 60 + 120)
 
 
@@ -137,7 +135,7 @@ def test_the_real_diary_gives_a_budget_for_each_corn_year(farm, shared):
     spreadable.Farm(path).import_("log", diary, set={"field": "Home", "incorporation_hours": 24})
 
     def n(year):
-        (budget,) = budgets(load(path).snapshot, year).fields
+        (budget,) = spreadable.Farm(path).budget(year).fields
         return [(each.low, each.high) for each in (budget.manure_n, budget.earlier_manure_n, budget.n_remaining)]
 
     assert n(2012) == [(134.4, 144), (0, 0), (66, 75.6)]
@@ -147,7 +145,7 @@ def test_the_real_diary_gives_a_budget_for_each_corn_year(farm, shared):
 
 
 def test_a_logged_pass_with_no_field_asks_for_the_field(farm):
-    (home,) = budgets(load(farm(log=[manure("2027-04-20", 10_000, field="")])), 2027).fields
+    (home,) = spreadable.Farm(farm(log=[manure("2027-04-20", 10_000, field="")])).budget(2027).fields
     assert (home.manure_n.low, home.manure_n.high, set(home.manure_n.lacks)) == (0, 120, {"field"})
 
 

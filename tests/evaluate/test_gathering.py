@@ -16,9 +16,9 @@ def test_a_row_wins_over_a_setting_and_a_setting_over_the_field(harmless):
     fields = [{"field": "A", "bedrock_ft": 30}, {"field": "B", "bedrock_ft": 1}]
     report = spreadable.check(log, fields=fields, set=harmless)
     assert report.verdicts == ["prohibited", "allowed"]
-    assert [result.facts["bedrock_ft"].origin for result in report.results] == ["the log", "--set"]
+    assert [result.facts["bedrock_ft"].origin for result in report.results] == ["the log", "what you set"]
     assert [warning.message for warning in report.warnings] == [
-        "--set overrides the bedrock_ft in rows, for 1 of the rows."
+        "What you set overrides the bedrock_ft in rows, for 1 of the rows."
     ]
 
 
@@ -110,10 +110,10 @@ def test_a_data_frame_is_a_log(harmless, frame):
     [
         ({}, "nothing to check"),
         ({"set": {"bedrok_ft": 4}}, "bedrock_ft"),
-        ({"set": {"bedrock_ft": "-4"}}, "--set bedrock_ft=-4"),
+        ({"set": {"bedrock_ft": "-4"}}, "bedrock_ft=-4"),
         ({"set": {"cafo": "no"}, "rules": "nr999"}, "no rule book 'nr999'"),
         ({"set": {"cafo": "no"}, "edition": "2030"}, "in-force or proposal-2017"),
-        ({"log": [{"field": "A"}], "columns": {"Gals": "total_gal"}}, "no table has that column"),
+        ({"log": [{"field": "A"}], "columns": {"Gals": "total_gal"}}, "No table has the column"),
     ],
 )
 def test_unusable_input_is_refused_with_its_cause(options, said):

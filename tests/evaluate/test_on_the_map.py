@@ -9,7 +9,6 @@ import pytest
 import shapely
 
 import spreadable
-from spreadable.planning.farm_maps import restrictions
 
 WEST, SOUTH, SIDE = 710_000, 450_000, 1_320 * 0.3048
 """A quarter of a quarter section: 40 acres."""
@@ -168,11 +167,11 @@ def test_the_restriction_map_agrees_with_the_check(farm, job):
             for name in ("cafo", "silurian", "bedrock_ft", "bedrock_source", "risk_rank", "texture", "water_table_in")
         }
     )
-    jobs = {each.job.title: each.fields[0] for each in restrictions(farm.file, rules="nr151,nr243").jobs}
+    jobs = {each.title: each.results[0] for each in spreadable.Farm(farm.file).map(rules="nr151,nr243").jobs}
     thawed, frozen = jobs["Liquid, injected, thawed ground"], jobs["Liquid, injected, frozen ground"]
     assert thawed.acres == pytest.approx(check(farm, job).results[0].acres, abs=0.001)
     assert (thawed.max_rate.value, jobs["Solid, incorporated, thawed ground"].max_rate.value) == (13_500, 15)
-    assert next((rule.cite, acres) for rule, acres in frozen.lost.items()) == ("NR 151.075(7)", pytest.approx(40))
+    assert next((rule.cite, acres) for rule, acres in frozen.broken.items()) == ("NR 151.075(7)", pytest.approx(40))
 
 
 def test_every_remedy_for_a_mapped_field_leaves_none_of_it_prohibited(farm, job):

@@ -8,7 +8,6 @@ import shapely
 
 import spreadable
 from spreadable.facts.soil import slope_pct
-from spreadable.planning.farm_maps import restrictions
 
 HECTARE = 10_000 / 4_046.8564224
 
@@ -52,15 +51,13 @@ def test_plainfield_gets_its_setbacks_and_slopes(tmp_path, shared):
     farm.import_("elevation", data / "dem10m.tif")
     farm.confirm("wells", "lakes")
 
-    found = restrictions(
-        farm.path, set={"cafo": "yes", "swqma_option": 5, "form": "solid", "method": "incorporated"}, rules="nr243"
-    )
-    lost = {rule.cite: acres for rule, acres in found.jobs[0].fields[0].lost.items()}
+    found = farm.map(set={"cafo": "yes", "swqma_option": 5, "form": "solid", "method": "incorporated"}, rules="nr243")
+    lost = {rule.cite: acres for rule, acres in found.jobs[0].results[0].broken.items()}
     near = (layer.intersection(ground.buffer(50)) for layer in (wells, lakes))
     within_100_ft = [each.buffer(30.48, quad_segs=64).intersection(ground).area * HECTARE / 10_000 for each in near]
     assert [lost["NR 243.14(2)(b)9"], lost["NR 243.14(4)(a)5"]] == pytest.approx(within_100_ft, rel=0.01)
 
-    zones = restrictions(farm.path, set={"silurian": "yes"}, rules="nr151").zones
+    zones = farm.map(set={"silurian": "yes"}, rules="nr151").jobs[0].results.zones
     slopes = zones.facts.given(slope_pct)
     assert slopes.stated.all()
     assert 0 < zones.acres[slopes.low >= 6].sum() < zones.acres[slopes.high < 6].sum()

@@ -47,7 +47,7 @@ def test_the_log_shows_what_stands_and_the_history_every_version(farm):
         (1, "C", dt.datetime(2026, 10, 14), 8_000),
         (2, "B", dt.datetime(2026, 10, 15, 6, 30), None),
     ]
-    assert [(each.name, each.reason) for each in farm.history("C")] == [("A", ""), ("C", "A slip")]
+    assert [(each.name, each.reason) for each in farm.history("C").versions] == [("A", ""), ("C", "A slip")]
     with pytest.raises(InputError, match="no entry"):
         farm.record({"rate_gal_ac": 1_000}, correct="A", reason="Its id has changed")
 

@@ -5,14 +5,10 @@ from functools import partial
 import pytest
 import shapely
 from farm.places import point, square
-from spreadable.checking.mapping import zoned
-from spreadable.planning.prospect import Prospect
 
 import spreadable
-from spreadable import InputError
-from spreadable import demo as write_demo
+from spreadable import InputError, demo
 from spreadable.land.site import Layer
-from spreadable.law import books
 from spreadable.reports.inventory import as_dict
 from spreadable.store import editing
 from spreadable.store.editing import Sketch
@@ -133,11 +129,11 @@ def test_an_undo_leaves_what_was_changed_again(farm, table, change):
     ],
 )
 def test_a_map_cut_once_for_every_job_agrees_with_check(tmp_path, job):
-    farm, law = write_demo(tmp_path)[1], books.load()
+    farm = demo(tmp_path).farm
     job = {"date": "2026-12-01", "soil_condition": "dry", "rain_24h_in": 0} | job
-    prospect = Prospect(law, zoned(law, load(farm).snapshot), job)
-    checked = spreadable.check([job | {"field": each.name} for each in prospect.fields], farm=farm).results
-    assert [each.verdict for each in prospect.fields] == [each.verdict for each in checked]
-    assert [each.open_acres for each in prospect.fields] == pytest.approx(
+    mapped = list(farm.job_map(set=job).results)
+    checked = spreadable.check([job | {"field": each.field} for each in mapped], farm=farm).results
+    assert [each.verdict for each in mapped] == [each.verdict for each in checked]
+    assert [each.acres["allowed"] for each in mapped] == pytest.approx(
         [each.acres["allowed"] for each in checked], abs=0.05
     )

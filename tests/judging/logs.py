@@ -3,7 +3,12 @@
 import datetime as dt
 
 import spreadable
+from spreadable.evaluate.evaluation import evaluate
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.job_logs import read_job_logs
+from spreadable.law import books
 
+BOOKS = "nr151,nr243"
 FAR = 5_000
 LAWFUL = {
     "cafo": "no",
@@ -81,13 +86,20 @@ VARIATIONS = (
 )
 
 
-def check(rows, **options):
+def numbered(rows):
     """Rows are numbered from 1. A fact that is None in every row is no column of the log."""
-    numbered = [
+    return [
         {"id": number} | {name: value for name, value in row.items() if value is not None}
         for number, row in enumerate(rows, 1)
     ]
-    return spreadable.check(numbered, rules="nr151,nr243", **options)
+
+
+def check(rows, **options):
+    return spreadable.check(numbered(rows), rules=BOOKS, **options)
+
+
+def evaluated(rows):
+    return evaluate(books.load(BOOKS), FarmSnapshot(), read_job_logs(numbered(rows)).jobs)
 
 
 def apart(rows):

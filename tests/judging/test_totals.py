@@ -7,9 +7,8 @@ from random import Random
 
 import numpy as np
 import pytest
-from judging.logs import LAWFUL, SOLID, check, judged
+from judging.logs import LAWFUL, SOLID, check, evaluated, judged
 
-from spreadable.auditing.checked_log import workings
 from spreadable.judging.overlap import Ground, Windows, overlap
 from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Numbers
@@ -107,8 +106,8 @@ def worst_spot(log, place, period):
 
 def totals(log):
     """Each total of liquid that the law declares."""
-    judgement = workings(check([each.row for each in log])).judgement
-    found = [(term.period, judgement.rows[term]) for term in judgement.law.totals if "liquid" in term.what]
+    page = evaluated([each.row for each in log]).whole.page
+    found = [(term.period, page.rows[term]) for term in page.law.totals if "liquid" in term.what]
     assert {period for period, _ in found} == set(Period)
     return found
 

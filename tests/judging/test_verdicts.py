@@ -5,13 +5,10 @@ from random import Random
 
 import numpy as np
 import pytest
-from judging.logs import LAWFUL, SOLID, SURFACE, apart, check, judged, random_log, random_pass
+from judging.logs import LAWFUL, SOLID, SURFACE, apart, check, evaluated, judged, random_log, random_pass
 
-from spreadable.auditing.checked_log import workings
 from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.glossary import FACTS
-from spreadable.judging.answers import results
-from spreadable.judging.applications import pages
 from spreadable.law import books
 from spreadable.logic.conditions import All, AnyOf, Not
 from spreadable.logic.terms import Among, AtMost
@@ -115,6 +112,11 @@ def test_each_need_can_change_the_verdict_unless_a_sum_is_uncertain(trials):
     assert sum(bool(result.needs) for result, open_, _ in trials if not IN_SUMS & open_.keys()) > 50
 
 
+def in_pages(evaluation, size):
+    places = np.arange(evaluation.jobs.size)
+    return [result for page in np.split(places, places[size::size]) for result in evaluation.columns(page)]
+
+
 def holds(condition, rows, row):
     match condition:
         case AtMost(term, limit, strict):
@@ -132,7 +134,7 @@ def holds(condition, rows, row):
 def test_with_every_fact_known_the_broken_rules_are_those_that_read_as_false():
     random = Random(0)
     rows = [random.choice(list(worlds(*blurred(random, random_pass(random))))) for _ in range(150)]
-    [page] = (each.page for each in workings(check(apart(rows))).pages())
+    page = evaluated(apart(rows)).whole.page
     for row in range(len(rows)):
         broken = tuple(rule for rule in page.law.rules if not holds(rule.lawful, page.rows, row))
         assert page.verdicts.broken_rules[row] == broken
@@ -204,14 +206,12 @@ def test_only_a_distance_that_the_farm_vouches_for_is_said_to_be_its_word():
 def test_a_row_has_the_same_findings_alone_as_among_others():
     random = Random(4)
     rows = apart([blurred(random, random_pass(random))[0] for _ in range(80)])
-    judgement = workings(check(rows)).judgement
-    [whole] = pages(judgement)
-    assert [result for page in pages(judgement, 1) for result in results(page)] == list(results(whole))
+    evaluation = evaluated(rows)
+    assert in_pages(evaluation, 1) == list(evaluation.whole)
 
 
 def test_a_log_gives_the_same_answers_in_small_pages():
-    judgement = workings(check(random_log(Random(3), 150))).judgement
-    [whole] = pages(judgement)
-    expected = list(results(whole))
-    assert [result for page in pages(judgement, 17) for result in results(page)] == expected
+    evaluation = evaluated(random_log(Random(3), 150))
+    expected = list(evaluation.whole)
+    assert in_pages(evaluation, 17) == expected
     assert any("(row" in need for result in expected for need in result.needs)

@@ -8,7 +8,7 @@ import pytest
 from farm.places import point, square
 
 import spreadable
-from spreadable import demo as write_demo
+from spreadable import demo
 
 PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "n": 20, "p2o5": 8, "k2o": 18}
 FACTS = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_source": "infield", "risk_rank": "low"}
@@ -106,8 +106,8 @@ def test_pins_and_bars_are_kept(plan):
         (["--pin=Thin=winter"], {}, '"winter" is not'),
         (["--bar=Think"], {}, 'nearest is "Thin"'),
         (["--set=cost_per_mile=-1"], {}, "cost_per_mile"),
-        (["--set=fall=11-15..10-01"], {}, "--set fall"),
-        (["--set=rate_gal_ac=5000"], {}, "use --pin"),
+        (["--set=fall=11-15..10-01"], {}, "fall=11-15..10-01"),
+        (["--set=rate_gal_ac=5000"], {}, "Add: --pin"),
     ],
 )
 def test_bad_input_is_named(plan, options, pit, said):
@@ -125,7 +125,7 @@ def assert_reads_back(run, farm, tmp_path):
 
 @pytest.mark.parametrize("year", [2027, 2028])
 def test_the_demos_plan_is_lawful_and_beats_the_nearest_fields(run, tmp_path, year):
-    _, farm = write_demo(tmp_path / "demo")
+    farm = demo(tmp_path / "demo").farm.path
     found = json.loads(run("plan", farm, "--year", year, "-o", "plan.csv", "--format=json").out)
     assert len(assert_reads_back(run, farm, tmp_path)) == len(found["applications"]) > 10
     assert found["value"] - found["cost"] > found["nearest_first"]["value"] - found["nearest_first"]["cost"]

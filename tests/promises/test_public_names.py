@@ -18,7 +18,6 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.local_rule_keys import FEATURES, KEYS
 from spreadable.law.books import load
 from spreadable.law.rule import Edition
-from spreadable.web.api import api
 
 LINES = Path(__file__).with_name("public.txt").read_text(encoding="utf-8").splitlines()
 PROMISED = {(owner, name) for owner, names in (line.split(": ") for line in LINES) for name in names.split("; ")}
@@ -31,10 +30,15 @@ RUNS = {
     "week": ["week", "farm.gpkg", "--forecast=saved.json", f"--now={NOW}", "--set=field=Home"],
     "plan": ["plan", "farm.gpkg", "--year=2027", "--set=methods=injected", "--set=windows=spring"],
     "audit": ["audit", "farm.gpkg", "--compare=proposal-2017"],
+    "job-sheet": ["report", "farm.gpkg", "job-sheet", "--field=Home", "--set=date=2027-10-15"],
     "audits": ["audit", "log.csv", "--output=ranking.parquet"],
 }
-INTERNAL = {"partial_remedies"}
-KEYED_BY_DATA = {"facts", "set", "understood", "diary", "verdicts", "layers", "tables", "questions"}
+INTERNAL = {
+    *("partial_remedies", "zones", "row", "broken", "closing", "shapes", "field_place"),
+    *("open_acres", "is_open", "capacity"),
+}
+"""What only the views read of a `Result`."""
+KEYED_BY_DATA = {"facts", "set", "understood", "diary", "assumed", "verdicts", "layers", "tables", "questions"}
 
 
 def assert_promised(topic, pairs):
@@ -56,7 +60,10 @@ def test_python():
                 yield f"{owner}()", f"{position}{each.name}{'=' * (each.default is not each.empty)}"
         elif inspect.isclass(value):
             fields = [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-            for name in (name for name in (*vars(value), *fields) if name[0] != "_" and name not in INTERNAL):
+            ours = [each for each in value.__mro__ if each.__module__.startswith("spreadable")]
+            heirs_own = (each for each in ours if each is value or each.__name__ not in spreadable.__all__)
+            names = (*(name for each in heirs_own for name in vars(each)), *fields)
+            for name in (name for name in names if name[0] != "_" and name not in INTERNAL):
                 yield owner, name
                 yield from members(f"{owner}.{name}", getattr(value, name, None))
 
@@ -74,6 +81,8 @@ def test_commands():
 
 
 def test_routes():
+    from spreadable.web.api import api
+
     paths = api(None).openapi()["paths"]
     assert_promised("route", ((method, path) for path, methods in paths.items() for method in methods))
 
@@ -110,8 +119,7 @@ def keys(value, path):
 def test_json_keys_and_columns(name, demo_folder, tmp_path, run):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
     (tmp_path / "saved.json").write_text(forecast([0] * 8), encoding="utf-8")
-    to_csv = ["--output=table.csv"] * (name != "show")
-    found = set(keys(json.loads(run(*RUNS[name], *to_csv, "--format=json").out), "json"))
+    found = set(keys(json.loads(run(*RUNS[name], "--output=table.csv", "--format=json").out), "json"))
     for file in (*tmp_path.glob("table.csv"), *tmp_path.glob("*.parquet")):
         table = pl.read_csv(file, infer_schema=False) if file.suffix == ".csv" else pl.read_parquet(file)
         found |= {(file.suffix[1:], column) for column in table.columns}
