@@ -81,9 +81,9 @@ def test_commands():
 
 
 def test_routes():
-    from spreadable.web.api import api
+    from spreadable.web.routes import routes
 
-    paths = api(None).openapi()["paths"]
+    paths = routes(None).openapi()["paths"]
     assert_promised("route", ((method, path) for path, methods in paths.items() for method in methods))
 
 

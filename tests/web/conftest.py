@@ -8,7 +8,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from spreadable import demo as write_demo
+import spreadable
 
 expect.set_options(timeout=30_000)
 
@@ -45,7 +45,7 @@ def serve(tmp_path):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
-    with serving(folder, farm := write_demo(folder / "demo")[1]) as app:
+    with serving(folder, farm := spreadable.demo(folder / "demo").farm.path) as app:
         app.farm = farm
         yield app
 

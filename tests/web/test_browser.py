@@ -12,7 +12,6 @@ from playwright.sync_api import expect
 
 import spreadable
 from spreadable.files.maps.layer_writer import write_features
-from spreadable.store.loading import load
 
 SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
 FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}
@@ -130,7 +129,7 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
     expect(verdict.get_by_role("status")).to_contain_text("partly allowed")
     press(page, "Save to the log")
     expect(page.get_by_role("cell", name="13500 gal/ac")).to_be_visible()
-    (entry,) = load(tmp_path / "Made-up _b_Farm.gpkg").history.standing
+    (entry,) = spreadable.Farm(tmp_path / "Made-up _b_Farm.gpkg").history().versions
     assert (entry.facts["field"], entry.facts["date"], entry.facts["method"]) == (SCRIPT, "2026-10-14", "injected")
 
     go(page, "Map")
@@ -155,7 +154,7 @@ def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(serve, visit, farm):
         assert acres(page, "Allowed") > 60
     press(tabs[0], "Undo")
     expect(tabs[1].locator(".leaflet-marker-icon.conduits")).to_have_count(1)
-    assert load(farm.path).snapshot.site.features["conduits"].names == ["At 0.8"]
+    assert farm.snapshot.site.features["conduits"].names == ["At 0.8"]
 
 
 def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, table):
@@ -177,7 +176,7 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     page.get_by_label("Name").fill("Between")
     press(page, "Save")
     page.get_by_role("button", name="Between").click()
-    before = load(farm.path).snapshot.site.fields.shapes[-1].area
+    before = farm.snapshot.site.fields.shapes[-1].area
     assert before == pytest.approx(160 * 320, rel=0.15)
     press(page, "Edit field")
     page.wait_for_timeout(600)
@@ -188,7 +187,7 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     page.mouse.up()
     press(page, "Save")
     expect(page.get_by_text('Changed "Between"')).to_be_visible()
-    assert load(farm.path).snapshot.site.fields.shapes[-1].area < 0.8 * before
+    assert farm.snapshot.site.fields.shapes[-1].area < 0.8 * before
 
 
 def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve, visit, farm):
@@ -226,13 +225,16 @@ def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve,
         ("/audit", "42 applications"),
         ("/files", "Fields: 30 features"),
         ("/check", "Still to find out"),
-        ("/rules?find=winter-on-thin-soil", "NR 151.075(7)"),
+        ("/rules?find=winter-on-thin-soil", "Requires that"),
     ],
 )
 def test_every_page_fits_a_phone(demo, visit, path, words):
     page = visit(demo.url + path, 380, 740)
     expect(page.get_by_text(words).first).to_be_visible()
     page.wait_for_function("document.documentElement.scrollWidth <= 380")
+    if path in ("/", "/questions", "/budget", "/audit", "/check"):
+        expect(page.locator(".assumes")).to_contain_text("Assumes")
+    expect(page.locator(".page")).not_to_contain_text(re.compile(r"--[a-z]|spreadable [a-z]+ \S+\.gpkg"))
 
 
 def test_the_plan_runs_while_another_tab_works(demo, visit):
@@ -268,3 +270,56 @@ def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
     page.get_by_role("option", name="field", exact=True).click()
     expect(page.get_by_text(SCRIPT).first).to_be_visible()
     expect(page.get_by_text("1 application: 1 prohibited")).to_be_visible()
+
+
+def test_a_pass_with_no_hour_comes_after_the_mornings_on_the_map_and_by_the_route(serve, visit, tmp_path):
+    """NR 151.075(11)(b)3 allows Knoll 13,500 gal/ac in a week, of which the morning's pass leaves 4,500."""
+    farm = spreadable.demo(tmp_path / "demo").farm
+    job = {"field": "Knoll", "source": "Main pit", "rate_gal_ac": 9_000, "method": "injected", "depth_in": 4}
+    job |= {"pre_tillage_in": 6, "soil_condition": "dry", "rain_24h_in": 0}
+    farm.record(job | {"date": "2027-10-15 08:00"})
+    app = serve(farm.path)
+    (second,) = app.http.post("/api/check", json={"applications": [job | {"date": "2027-10-15"}]}).json()["results"]
+    assert (second["verdict"], second["max_rate"]["value"]) == ("prohibited", 4_500)
+
+    page = visit(app.url + "/?field=Knoll")
+    page.get_by_label("Date").fill("2027-10-15")
+    choose(page, "Method", "injected")
+    page.get_by_label("Rate", exact=True).fill("9000")
+    verdict = page.get_by_role("region", name="Verdict")
+    expect(verdict).to_contain_text(re.compile("Assumes spreading on 15 October 2027.*Main pit"))
+    expect(verdict.locator(".assumes")).to_contain_text("9,000 gal/ac")
+    expect(verdict.locator(".assumes")).to_contain_text("injected")
+    expect(verdict.get_by_role("status")).to_contain_text("prohibited")
+    expect(verdict).to_contain_text("Sure to be allowed: 4,500 gal/ac")
+
+
+def test_what_the_farm_lacks_is_supplied_by_its_controls(serve, visit, tmp_path, table):
+    farm = spreadable.Farm.create(tmp_path / "farm.gpkg")
+    page = visit(serve(farm.path).url + "/files")
+    choose(page, "Permitted CAFO", "yes")
+    expect(page.get_by_text("a permitted CAFO")).to_have_count(0)
+    page.get_by_role("link", name="Add a file of fields").click()
+    expect(page.get_by_text("Drop the fields here")).to_be_visible()
+    page.locator("input[type=file]").first.set_input_files(table("a.csv", [{"field": "Home", "wkt": square(0).wkt}]))
+    press(page, "Give the coordinate system")
+    expect(page.get_by_role("alert")).not_to_contain_text("spreadable-")
+    page.keyboard.type("EPSG:3071")
+    press(page, "Import")
+    expect(page.get_by_text("Fields: 1 feature")).to_be_visible()
+    press(page, "Confirm: the map has all the sinkholes")
+    expect(page.get_by_role("button", name="all the sinkholes")).to_have_count(0)
+    held = farm.show().to_dict()
+    assert (held["facts"]["cafo"], held["layers"]["conduits"]["complete_for_fields"]) == ("yes", 1)
+
+
+def test_a_refused_table_is_put_right_by_its_controls(serve, visit, farm, table):
+    page = visit(serve(farm.path).url + "/files")
+    page.locator("input[type=file]").first.set_input_files(
+        table("soil tests.csv", [{"date": "2026-04-01", "p_ppm": 30}])
+    )
+    page.get_by_label("for every row").fill(FORMULA)
+    page.keyboard.press("Enter")
+    press(page, "Import")
+    expect(page.get_by_text("Soil tests: 1 row")).to_be_visible()
+    assert farm.table("soil-tests")["field"].to_list() == [FORMULA]

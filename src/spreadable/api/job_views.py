@@ -1,5 +1,6 @@
 """A job's answer in the parts that a screen shows. All of it is worked out before it is returned."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import shapely
 
 from spreadable.api.geojson import state_shape
 from spreadable.api.report_types import Report
+from spreadable.errors import Problem
 from spreadable.evaluate.results import Result, detached
 from spreadable.facts.fact import AnyFact, Level, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
@@ -43,8 +45,12 @@ class JobQuestion(NamedTuple):
     fact: AnyFact
     words: str
     choices: list[str]
-    ground: OpenFact | None = None
-    """On a farm, the acres and the fields that wait on it."""
+    acres: float = 0
+    """On a farm, the ground that waits on it."""
+    blank: Sequence[str] = ()
+    """The fields on which some of that ground has no value for it at all."""
+    loose: Sequence[str] = ()
+    """Those on which it has one, but too wide to decide."""
     layer: Layer | None = None
     """The layer that would settle it, once confirmed."""
 
@@ -59,6 +65,11 @@ def field_verdicts(job: JobMap) -> list[FieldVerdict]:
 def acres_by_verdict(job: JobMap) -> dict[Verdict, float]:
     """Return the mapped acres that are allowed, prohibited and in doubt, on all the fields together."""
     return {verdict: float(np.nansum(acres)) for verdict, acres in job.results.acres_by_verdict.items()}
+
+
+def job_warnings(job: JobMap) -> list[Problem]:
+    """Return what there is to say of the job's facts, such as one that a field's own did not yield to."""
+    return list(job.evaluation.stated.warnings)
 
 
 def pick_field(job: JobMap, name: str) -> PickedGround | None:
@@ -95,7 +106,8 @@ def map_questions(job: JobMap) -> list[JobQuestion]:
     questions: dict[object, JobQuestion] = {}
     for each in open_facts(job.results):
         layer = _settling_layer(job.evaluation.farm, each)
-        question = JobQuestion(each.fact, question_ahead(each.fact), each.choices, each, layer)
+        words = question_ahead(each.fact)
+        question = JobQuestion(each.fact, words, each.choices, each.acres, each.blank, each.loose, layer)
         questions.setdefault(layer or each.fact, question)
     return list(questions.values())
 

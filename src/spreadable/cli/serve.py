@@ -1,7 +1,7 @@
 """`spreadable serve`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -28,10 +28,9 @@ def serve(
 ) -> None:
     """Open the app in a browser. With no FARM, it offers those in this folder, the demo, or a new one."""
     from spreadable.web.server import serve
-    from spreadable.web.tasks import LawChoice
 
-    law = LawChoice(rules, edition, local)
-    serve(Path.cwd(), farm, law=law, host=host, port=port, browser=not no_browser, announce=_announce)
+    law: dict[str, Any] = {"rules": rules, "edition": edition, "local": local}
+    serve(Path.cwd(), farm, host=host, port=port, browser=not no_browser, announce=_announce, **law)
 
 
 def _announce(access: "Access | str") -> None:

@@ -1,8 +1,8 @@
-"""The web app and its API. It only translates."""
+"""The web app and its routes for other programs. It calls `api`, and draws what that returns."""
 
 
 def main() -> None:
-    """The launcher that needs no terminal. Its farms are kept in the user's documents."""
+    """Start the app with no terminal, keeping its farms in the user's documents."""
     from platformdirs import user_documents_path
 
     from spreadable.web.server import serve

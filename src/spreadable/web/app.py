@@ -1,60 +1,137 @@
-"""The pages and the API, put together and run."""
+"""Puts the pages, their frame and the routes together, and runs them."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import segno
 import uvicorn
 from nicegui import app, ui
 
-from spreadable.web.api import api
-from spreadable.web.desk import Desk
+from spreadable import __version__
+from spreadable.errors import InputError
+from spreadable.phrases import DISCLAIMER
+from spreadable.web.app_state import AppState
 from spreadable.web.guard import Guard
-from spreadable.web.pages import check, files, log, questions, reports, rules, start
-from spreadable.web.pages import map as map_
-from spreadable.web.parts.frame import STATIC, Show, framed
+from spreadable.web.pages import check_page, files_page, log_page, map_page, questions_page, report_pages, rules_page
+from spreadable.web.pages.start_page import offer_shortcut, show_start
+from spreadable.web.parts.session import FarmSession
+from spreadable.web.parts.widgets import box, button, empty, text
+from spreadable.web.routes import routes
 
-PAGES: dict[str, Show] = {
-    "/": map_.show,
-    "/questions": questions.show,
-    "/week": reports.week,
-    "/budget": reports.budget,
-    "/plan": reports.plan,
-    "/log": log.show,
-    "/audit": reports.audit,
-    "/files": files.show,
+_STATIC, _STATIC_FOLDER = f"/static-{__version__}", Path(__file__).with_name("static")
+_FARM_PAGES: dict[str, tuple[str, Callable[[FarmSession], Awaitable[None]]]] = {
+    "/": ("Map", map_page.show_map),
+    "/questions": ("Questions", questions_page.show_questions),
+    "/week": ("Week", report_pages.show_week),
+    "/budget": ("Budget", report_pages.show_budget),
+    "/plan": ("Plan", report_pages.show_plan),
+    "/log": ("Log", log_page.show_log),
+    "/audit": ("Audit", report_pages.show_audit),
+    "/files": ("Files", files_page.show_files),
 }
-"""Those that need a farm."""
+"""Each address with its link's label, and what builds it. With no farm open, each shows the start page."""
+_OTHER_PAGES: dict[str, tuple[str, Callable[[AppState], Awaitable[None]]]] = {
+    "/check": ("Quick check", check_page.show_check),
+    "/rules": ("Rules", rules_page.show_rules),
+}
 
 
-def run(desk: Desk, listener: socket.socket, ready: Callable[[], None]) -> None:
-    for path, show in PAGES.items():
-        ui.page(path)(framed(desk, path, show, without_a_farm=partial(start.show, desk)))
-    for path, page in {"/start": start.show, "/check": check.show, "/rules": rules.show}.items():
-        ui.page(path)(framed(desk, path, None, without_a_farm=partial(page, desk)))
-    app.add_static_files(STATIC, Path(__file__).with_name("static"))
+def run(state: AppState, listener: socket.socket, ready: Callable[[], None]) -> None:
+    """Serve on `listener` until the app is stopped. `ready` is called once it answers."""
+    for path in (*_FARM_PAGES, *_OTHER_PAGES, "/start"):
+        ui.page(path)(_page(state, path))
+    app.add_static_files(_STATIC, _STATIC_FOLDER)
     app.colors(primary="#17506e", negative="#a3260f", positive="#0b4f77", warning="#f2cc55")
     app.on_startup(ready)
-    app.on_startup(desk.prepare)
-    app.on_shutdown(desk.workers.close)
+    app.on_startup(state.warm_up)
+    app.on_shutdown(state.workers.close)
 
-    whole = api(desk)
-    icon = Path(__file__).with_name("static") / "icon.svg"
+    whole = routes(state)
     ui.run_with(
         whole,
         title="Spreadable",
-        favicon=icon,
+        favicon=_STATIC_FOLDER / "icon.svg",
         language="en-US",
         tailwind=False,
         reconnect_timeout=30,
         show_welcome_message=False,
     )
     config = uvicorn.Config(
-        Guard(whole, desk.access), log_config=None, ws_max_size=Guard.LARGEST, timeout_graceful_shutdown=2
+        Guard(whole, state.access), log_config=None, ws_max_size=Guard.LARGEST, timeout_graceful_shutdown=2
     )
     server = uvicorn.Server(config)
-    desk.quit = partial(setattr, server, "should_exit", True)
+    state.quit = partial(setattr, server, "should_exit", True)
     with suppress(KeyboardInterrupt):
         server.run([listener])
+
+
+def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
+    """Return what builds the page at `path`, under the bar of links."""
+
+    async def page() -> None:
+        farm = state.farm
+        labels = {address: label for address, (label, _) in _FARM_PAGES.items()} if farm else {"/": "Start"}
+        labels |= {address: label for address, (label, _) in _OTHER_PAGES.items()}
+        ui.add_head_html(
+            f'<link rel="stylesheet" href="{_STATIC}/style.css"><script defer src="{_STATIC}/map.js"></script>'
+        )
+        ui.page_title(f"{labels.get(path, 'Start')} · Spreadable")
+        with box("bar", "header"):
+            with ui.link(target="/start").classes("brand"):
+                ui.element("img").props(f'src={_STATIC}/icon.svg alt=""')
+                name = ui.label("Spreadable")
+            with box("", "nav"):
+                for address, label in labels.items():
+                    ui.link(label, address).props("aria-current=page" * (address == path))
+            tools = box("tools")
+        main = box("page wide" if path == "/" and farm else "page")
+        ui.skip_link("Skip to the page", target=main)
+        await ui.context.client.connected(timeout=30)
+        session = await FarmSession.open(state, farm) if farm else None
+        with tools:
+            _tools(state, session)
+        with main:
+            try:
+                if session and path in _FARM_PAGES:
+                    name.set_text(await session.name())
+                    await _FARM_PAGES[path][1](session)
+                else:
+                    await (_OTHER_PAGES[path][1] if path in _OTHER_PAGES else show_start)(state)
+            except InputError as error:
+                empty("The farm cannot be read", str(error), ("Open another", "/start"))
+
+    return page
+
+
+def _tools(state: AppState, session: FarmSession | None) -> None:
+    if session:
+        undo = ui.button("Undo", icon="undo", on_click=session.undo, color=None).props("flat no-caps")
+        undo.bind_enabled_from(session.memory, "changes", bool)
+    with ui.button(icon="more_vert", color=None).props("flat round aria-label=Menu"), ui.menu():
+        ui.menu_item("Open another farm", lambda: ui.navigate.to("/start"))
+        ui.menu_item("Put a shortcut on the desktop", offer_shortcut)
+        if state.access.token:
+            ui.menu_item("Open on a phone", lambda: _show_link(state.access.link))
+        ui.menu_item("Quit Spreadable", lambda: _quit(state))
+        text(f"Version {__version__}. {DISCLAIMER}", "soft small about")
+
+
+def _show_link(link: str) -> None:
+    with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
+        text("Open on a phone", tag="h2")
+        code = segno.make(link, micro=False).svg_data_uri(scale=6)
+        ui.element("img").props("alt='A QR code of the link'").props["src"] = code
+        text(link, "small")
+        button("Close", dialog.close)
+
+
+async def _quit(state: AppState) -> None:
+    await ui.run_javascript(
+        "window.socket.io.reconnection(false);"
+        "for (const part of document.body.children) part.style.display = 'none';"
+        "document.body.append('Spreadable has stopped. You can close this tab.')"
+    )
+    state.quit()

@@ -25,6 +25,8 @@ _HEADERS = {
 
 @dataclass(frozen=True)
 class Access:
+    """Where the app is reached."""
+
     host: str
     port: int
     token: str = ""
@@ -43,7 +45,7 @@ class Access:
         return f"http://{host}:{self.port}/" + f"?token={self.token}" * bool(self.token)
 
     def knows(self, name: str) -> bool:
-        """Another site can point its own name at this computer, but it cannot go by a bare address."""
+        """Whether `name` may be a request's Host. Another site could point its own name here, but no bare address."""
         address = _address(name)
         if self.token:
             return bool(address) or name.removesuffix(".local") in (
@@ -69,7 +71,7 @@ def _own_address() -> str:
 
 
 class Guard:
-    """Stands before every request and every socket."""
+    """Refuses each request or socket that is foreign, lacks the token or is too large, and passes on the rest."""
 
     LARGEST = 2_000_000
     LARGEST_UPLOAD = 200_000_000
@@ -98,15 +100,15 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        answer = self._instead(request)
+        answer = self._refusal_or_welcome(request)
         if not answer and int(request.headers.get("content-length", 0)) > room:
             answer = _refusal(413, too_large)
         if answer and scope["type"] == "websocket":
             return await send({"type": "websocket.close", "code": 1008})
         return await (answer or self._app)(scope, capped, with_headers)
 
-    def _instead(self, request: HTTPConnection) -> Response | None:
-        """The answer to a request that may not pass."""
+    def _refusal_or_welcome(self, request: HTTPConnection) -> Response | None:
+        """Return the answer to a request that does not reach the app, or None to let it through."""
         headers, is_api = request.headers, request.scope["path"].startswith("/api/")
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]

@@ -1,4 +1,4 @@
-"""Starting the app, or finding the one that is already running."""
+"""Starts the app, or finds the one that is already running."""
 
 import socket
 import webbrowser
@@ -8,10 +8,13 @@ from pathlib import Path
 
 import httpx
 
+from spreadable.actions import GiveOption
+from spreadable.api.farm import Farm
+from spreadable.api.rule_books import Books, read_law
 from spreadable.errors import InputError
-from spreadable.web.desk import Desk, OpenFarm, key_of
+from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.guard import LOOPBACK, Access
-from spreadable.web.tasks import LawChoice
+from spreadable.web.workers import LawOptions
 
 PORTS = range(8590, 8600)
 
@@ -20,14 +23,21 @@ def serve(
     folder: Path,
     farm: Path | None = None,
     *,
-    law: LawChoice = LawChoice(),  # noqa: B008
+    rules: Books = None,
+    edition: str = "in-force",
+    local: tuple[str, ...] = (),
     host: str = LOOPBACK,
     port: int | None = None,
     browser: bool = True,
     announce: Callable[[Access | str], None] = lambda _: None,
 ) -> None:
-    """Runs until it is stopped. `announce` is told how to reach it, or the address of the one that was there first."""
-    opened, _ = farm and OpenFarm(farm, law), law.load()
+    """Run the app until it is stopped, with `farm` open. New farms are made in `folder`.
+
+    `announce` is told how to reach it. If it is already running, that is told the address, and this returns.
+    """
+    law = LawOptions(rules=rules, edition=edition, local=local)
+    read_law(**law)
+    opened = Farm(farm.absolute()) if farm else None
     for each in PORTS if port is None else [port]:
         if listener := _listening(host, each):
             break
@@ -37,7 +47,9 @@ def serve(
                 webbrowser.open(link)
             return
     else:
-        raise InputError(f"Port {port or PORTS[0]} on {host} is taken. Name another with --port.")
+        raise InputError(
+            f"Port {port or PORTS[0]} on {host} is taken. Name another.", GiveOption("port", str(PORTS.stop))
+        )
 
     from spreadable.web.app import run  # Slow to import.
 
@@ -49,15 +61,17 @@ def serve(
             webbrowser.open(access.link)
 
     with listener:
-        run(Desk(folder, law, access, opened or None), listener, ready)
+        run(AppState(folder, law, access, opened), listener, ready)
 
 
 def _listening(host: str, port: int) -> socket.socket | None:
+    """Return a socket that listens on `port`, or None if that is taken."""
     try:
         family = socket.getaddrinfo(host, port)[0][0]
         socket.create_server((host, 0), family=family).close()
     except OSError:
-        raise InputError(f"--host {host} is not an address of this computer. 0.0.0.0 stands for all of them.") from None
+        message = f"{host} is not an address of this computer. 0.0.0.0 stands for all of them."
+        raise InputError(message, GiveOption("host")) from None
     with suppress(OSError):
         listener = socket.create_server((host, port), family=family)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -69,5 +83,5 @@ def _is_ours(link: str, farm: Path | None) -> bool:
     """Whether Spreadable answers there, with the farm open if one is wanted."""
     with suppress(httpx.HTTPError, ValueError, AttributeError):
         about = httpx.get(f"{link}api/about", timeout=8, trust_env=False).json()
-        return bool(about.get("app") == "spreadable" and (farm is None or about.get("key") == key_of(farm)))
+        return bool(about.get("app") == "spreadable" and (farm is None or about.get("key") == farm_key(farm)))
     return False

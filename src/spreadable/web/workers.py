@@ -1,30 +1,56 @@
-"""Where work is done, so that none of it holds up another tab."""
+"""Runs work off the event loop, so that none of it holds up another tab.
+
+The functions here are what the other processes run, so this module imports nothing of the web stack.
+"""
 
 import asyncio
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from typing import ParamSpec, TypeVar
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar
 
 from spreadable import processes
-from spreadable.errors import InputError
+from spreadable.actions import Action
+from spreadable.api.base_report import BaseReport
+from spreadable.api.checking import check
+from spreadable.api.farm import Farm
+from spreadable.api.farm_summary import names_a_field
+from spreadable.api.rule_books import Books
+from spreadable.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from spreadable.store.changes import Receipt
 
 P = ParamSpec("P")
 T = TypeVar("T")
+MakeReport = Callable[[], BaseReport[Any]]
+"""A call of the interface with all its arguments, which can be sent to another process."""
+
 _PROCESSES = 4
+
+
+class LawOptions(TypedDict):
+    """The keywords by which every call that judges chooses its law."""
+
+    rules: Books
+    edition: str
+    local: tuple[str, ...]
 
 
 class Workers:
     def __init__(self) -> None:
         self._thread, self._processes = ThreadPoolExecutor(1), processes.pool(_PROCESSES)
 
-    async def quick(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """On one thread, which alone touches the compiled law and the farm's zones."""
+    async def in_thread(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run short work on the one thread that touches the open farm and the compiled law."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, partial(work, *args, **kwargs))
 
-    async def apart(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """In another process, for what is long or reads a user's file."""
+    async def in_process(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run work that is long, or reads a user's file, in another process."""
         pool = self._processes
         try:
             return await asyncio.get_running_loop().run_in_executor(pool, partial(work, *args, **kwargs))
@@ -38,3 +64,51 @@ class Workers:
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
         processes.abandon(self._processes)
+
+
+def saved_bytes(save: Callable[[Path], object], name: str) -> bytes:
+    """Return what `save` writes, given the path of a scratch file called `name`."""
+    with TemporaryDirectory() as folder:
+        save(path := Path(folder, name))
+        return path.read_bytes()
+
+
+def report_bytes(make: MakeReport, ending: str, stem: str = "report") -> bytes:
+    """Return a report as a file with `ending`. `stem` names the files inside a zip."""
+    return saved_bytes(make().save, stem + ending)
+
+
+def report_page(make: MakeReport) -> tuple[str, list[Action]]:
+    """Return a report's HTML, and the actions that would cure its problems and warnings."""
+    report = make()
+    actions = (action for each in (*report.problems, *report.warnings) for action in each.actions)
+    return saved_bytes(report.save, "report.html").decode(), list(dict.fromkeys(actions))
+
+
+def plan_sheets(farm: Farm, law: LawOptions, make_plan: MakeReport) -> BaseReport[Any]:
+    """Return a job sheet for each line of a plan."""
+    return farm.report("job-sheet", plan=make_plan(), **law)
+
+
+def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[dict[str, Any], list[Problem]]:
+    """Return a check's JSON and its problems. The farm counts only if some application names one of its fields."""
+    is_on_farm = farm is not None and names_a_field(farm, applications)
+    report = check(applications, farm=farm if is_on_farm else None, **law)
+    found = report.to_dict()
+    if farm and not is_on_farm:
+        unused = Problem("No field of the open farm is named, so its map and log were not used.")
+        found["warnings"].append(unused.to_dict())
+    return found, report.problems
+
+
+def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any]) -> "Receipt":
+    """Copy `file` to a folder beside the farm, and import the copy. A later file of that name then replaces it."""
+    folder = farm.path.with_name(f"{farm.path.stem}-uploads") / kind
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for part in file.parent.iterdir():
+            if part == file or (file.suffix.lower() == ".shp" and part.stem == file.stem):
+                shutil.copyfile(part, folder / part.name)
+    except OSError as error:
+        raise InputError(f"{file.name} could not be kept beside the farm: {error.strerror}. Make room.") from None
+    return farm.import_(kind, folder / file.name, **options)

@@ -1,4 +1,4 @@
-"""Controls for facts. Each is made from the glossary, and reads what is typed as a spreadsheet's cell is read."""
+"""Controls for facts, made from the glossary; and the form for a job."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -6,31 +6,26 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.checking.asking.job import names
-from spreadable.checking.budgeting.ledger import Ledger
-from spreadable.checking.options import today
-from spreadable.facts import work
+from spreadable.api.form_values import unreadable
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
-from spreadable.facts.glossary import FACTS
-from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.cells.values import read_value
-from spreadable.files.cells.words import Unreadable
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.logic.units import DATE
-from spreadable.planning.usual_job import USUAL_WAY
-from spreadable.web.parts.notices import box
+from spreadable.web.parts.widgets import LOOK, box, choice
 
-LOOK = "outlined dense stack-label hide-bottom-space"
 Control = ui.input | ui.select
 
 _LABELS = {
-    **{"method": "Method", "date": "Date", "depth_in": "Depth", "incorporation_hours": "Tilled in after"},
-    **{"pre_tillage_in": "Pre-tillage", "soil_condition": "Ground", "rain_24h_in": "Rain forecast, 24 h"},
-    **{
-        "acres": "Acres covered",
-        "cafo": "Permitted CAFO",
-        "well_type": "Kind of well",
-        "bedrock_ft": "Depth to bedrock",
-    },
+    "method": "Method",
+    "date": "Date",
+    "depth_in": "Depth",
+    "incorporation_hours": "Tilled in after",
+    "pre_tillage_in": "Pre-tillage",
+    "soil_condition": "Ground",
+    "rain_24h_in": "Rain forecast, 24 h",
+    "acres": "Acres covered",
+    "cafo": "Permitted CAFO",
+    "well_type": "Kind of well",
+    "bedrock_ft": "Depth to bedrock",
 }
 _MATERIALS = {
     "Liquid manure": {"form": "liquid"},
@@ -45,31 +40,20 @@ OF_THE_DAY = ("date", "soil_condition", "rain_24h_in")
 OF_THE_WAY = ("method", "depth_in", "incorporation_hours", "pre_tillage_in")
 
 
-def label_of(fact: AnyFact) -> str:
-    words = _LABELS.get(fact.name) or fact.label.removeprefix("the ")
+def label_of(name: str) -> str:
+    """Return the label for the fact, or the keyword, called `name`."""
+    fact = EVERY_FACT.get(name)
+    words = _LABELS.get(name) or (fact.label.removeprefix("the ") if fact else name.replace("_", " "))
     return words[0].upper() + words[1:]
 
 
-def fault(fact: AnyFact, typed: str | None) -> str | None:
-    try:
-        read_value(fact, typed)
-    except Unreadable as error:
-        return str(error)
-    return None
-
-
-def choice(options: Iterable[str] | Mapping[Any, str], label: str, value: Any = None, **more: Any) -> ui.select:
-    listed = dict(options) if isinstance(options, Mapping) else list(options)
-    return ui.select(listed, label=label, value=value, **more).props(f"{LOOK} options-dense")
-
-
 def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Iterable[str] = ()) -> Control:
-    """A blank is unknown."""
-    label = label or label_of(fact)
+    """Add a list or a box for `fact`, in which a blank is unknown. The last of `offers` is hinted at."""
+    label = label or label_of(fact.name)
     if options := fact.options if isinstance(fact, ChoiceFact) else fact.allowed if isinstance(fact, TextFact) else ():
         listed = dict.fromkeys(filter(None, (*options, value)))
         return choice(list(listed), label, value or None, clearable=True, with_input=len(listed) > 15)
-    typed = ui.input(label, value=value, validation=lambda typed: fault(fact, typed)).props(f"{LOOK} debounce=250")
+    typed = ui.input(label, value=value, validation=partial(unreadable, fact)).props(f"{LOOK} debounce=250")
     if isinstance(fact, NumberFact) and fact.unit is DATE:
         return typed.props("type=date" if len(value) in (0, len("2026-10-14")) else "")
     if isinstance(fact, NumberFact):
@@ -79,23 +63,27 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
     return typed
 
 
-def usual_job(farm: FarmSnapshot | None) -> dict[str, str]:
-    """Where the form starts. All of it is in plain sight."""
-    source = next((name for name, form in sources_of(farm).items() if form != "solid"), "")
-    job = {**USUAL_WAY, "rate_gal_ac": 3_000, "date": today(), "soil_condition": "dry", "rain_24h_in": 0}
-    return {name: str(value) for name, value in job.items()} | ({"source": source} if source else {"form": "liquid"})
+def on_answer(control: Control, answer: Callable[[str], Any]) -> Control:
+    """Call `answer` with the control's value, once the user has chosen one or finished typing one that can be read."""
+
+    def finish() -> Any:
+        return answer(control.value) if control.value and control.validate() else None
+
+    if isinstance(control, ui.select):
+        return control.on_value_change(finish)
+    return control.props(remove="debounce").on("blur", finish).on("keydown.enter", finish)
 
 
-def sources_of(farm: FarmSnapshot | None) -> dict[str, str]:
-    """Each source's form, if it has but one."""
-    if not farm:
-        return {}
-    practice = Ledger(farm, {}).practice
-    return {name: " ".join(practice.analysis(name, None).form) for name in names(work.source, [farm.tables["sources"]])}
+def fact_chips(facts: Mapping[str, str], remove: Callable[[str], Any]) -> None:
+    """Add a chip for each fact. Taking one off calls `remove` with its name."""
+    with box("chips whole"):
+        for name, value in sorted(facts.items()):
+            chip = ui.chip(f"{label_of(name)}: {value}", color=None, removable=True).props("outline")
+            chip.on_value_change(partial(remove, name))
 
 
 def stated(job: Mapping[str, str]) -> dict[str, str]:
-    """Without the blanks, and without what the method has no use for."""
+    """Return `job` without its blanks, and without what its method has no use for."""
     method = job.get("method", "")
     return {name: value for name, value in job.items() if value and method in _ONLY_FOR.get(name, (method,))}
 
@@ -113,10 +101,11 @@ class JobForm:
         totals: bool = False,
         apart: Iterable[str] = (),
     ) -> None:
-        """The facts `apart` are shown elsewhere, or do not count here."""
+        """`sources` gives each source's form. `totals` offers whole amounts as units. The facts `apart` get no chip."""
         self.job, self._sources, self._changed, self._shown = job, sources, changed, tuple(shown)
         self._units, self._apart = _RATES | (_TOTALS if totals else {}), tuple(apart)
-        self._controls: dict[str, Control] = {}
+        self.controls: dict[str, Control] = {}
+        """By fact. It is the same dictionary after the form is drawn again."""
         self._box = box("form")
         self._draw()
 
@@ -126,11 +115,12 @@ class JobForm:
 
     @property
     def facts(self) -> dict[str, str] | None:
-        """None while something that was typed cannot be read."""
+        """What is typed, or None while some of it cannot be read."""
         facts = self.typed
-        return None if any(fault(FACTS[name], value) for name, value in facts.items()) else facts
+        return None if any(unreadable(FACTS[name], value) for name, value in facts.items()) else facts
 
     def put(self, facts: Mapping[str, object]) -> Any:
+        """Change some facts, and return what `changed` does. A blank takes one out."""
         if not facts.keys().isdisjoint(self._units):
             self._drop(self._units)
         self.job.update({name: str(value) for name, value in facts.items()})
@@ -139,6 +129,7 @@ class JobForm:
 
     def _draw(self) -> None:
         job = self.job
+        self.controls.clear()
         with self._box.clear():
             kinds = (
                 name
@@ -147,9 +138,8 @@ class JobForm:
             )
             chosen = job.get("source") or next(kinds, None)
             materials = dict.fromkeys(filter(None, (*self._sources, chosen, *_MATERIALS)))
-            choice(
-                list(materials), "Material", chosen, on_change=lambda event: self._set_material(event.value)
-            ).classes("whole")
+            material = choice(list(materials), "Material", chosen).classes("whole")
+            material.on_value_change(lambda event: self._set_material(event.value))
             unit = next((name for name in self._units if name in job), "rate_gal_ac")
             rate = fact_control(FACTS[unit], job.get(unit, ""), label="Amount" if unit in _TOTALS else "Rate")
             self._bind(unit, rate.props("inputmode=decimal", remove="suffix"))
@@ -158,10 +148,7 @@ class JobForm:
                 self._bind(name, fact_control(FACTS[name], job.get(name, "")))
             self._fit_the_method()
             others = job.keys() - {*self._shown, *self._units, *self._apart, *_OF_THE_MATERIAL}
-            with box("chips whole"):
-                for name in sorted(filter(job.get, others)):
-                    chip = ui.chip(f"{label_of(FACTS[name])}: {job[name]}", color=None, removable=True).props("outline")
-                    chip.on_value_change(partial(self.put, {name: ""}))
+            fact_chips({name: job[name] for name in others if job[name]}, lambda name: self.put({name: ""}))
 
     def _bind(self, name: str, control: Control) -> None:
         def keep() -> Any:
@@ -169,21 +156,19 @@ class JobForm:
             self._fit_the_method()
             return self._changed()
 
-        self._controls[name] = control
+        self.controls[name] = control
         control.on_value_change(keep)
 
     def _fit_the_method(self) -> None:
-        for name in _ONLY_FOR.keys() & self._controls.keys():
-            self._controls[name].set_visibility(self.job.get("method") in _ONLY_FOR[name])
+        for name in _ONLY_FOR.keys() & self.controls.keys():
+            self.controls[name].set_visibility(self.job.get("method") in _ONLY_FOR[name])
 
     def _set_material(self, name: str) -> Any:
         """Gallons do not carry over to tons, and a solid cannot be injected."""
         self._drop(_OF_THE_MATERIAL)
         facts = dict(_MATERIALS[name]) if name in _MATERIALS and name not in self._sources else {"source": name}
-        form, in_tons = (
-            facts.get("form") or self._sources.get(name),
-            any("ton" in each for each in self._units if each in self.job),
-        )
+        form = facts.get("form") or self._sources.get(name)
+        in_tons = any("ton" in each for each in self._units if each in self.job)
         if form == ("liquid" if in_tons else "solid"):
             facts["rate_gal_ac" if in_tons else "rate_ton_ac"] = ""
         if form == "solid" and self.job.get("method") == "injected":

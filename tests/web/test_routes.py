@@ -10,10 +10,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import spreadable
-from spreadable.web.desk import file_name
+from spreadable.web.app_state import file_name
 from spreadable.web.guard import Access, Guard
 from spreadable.web.shortcut import shortcut
-from spreadable.web.wording import for_the_page
 
 SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
 
@@ -168,8 +167,3 @@ def test_a_shortcut_quotes_its_launcher(platform, line):
 )
 def test_a_users_text_names_one_file(given, name):
     assert file_name(given) == name
-
-
-def test_a_cure_names_a_page_and_no_folder():
-    said = 'No wells: spreadable import "/my farms/a.gpkg" wells FILE. /my farms/a.gpkg takes 9,000 gal/ac.'
-    assert for_the_page(said) == "No wells: add the wells on the Files page. a.gpkg takes 9,000 gal/ac."

@@ -1,6 +1,7 @@
 """The routes for other programs."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Request
@@ -9,17 +10,11 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from spreadable import __version__
-from spreadable.errors import InputError, Problem, ServiceError
-from spreadable.evaluate.answers import Answers
-from spreadable.facts.soil import field
-from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.job_logs import Inputs
-from spreadable.logic.columns import name_key
-from spreadable.reports import features
-from spreadable.web import tasks
-from spreadable.web.desk import Desk, OpenFarm, key_of
-from spreadable.web.tasks import LawChoice
-from spreadable.web.wording import for_the_page
+from spreadable.api import geojson
+from spreadable.api.farm import Farm
+from spreadable.errors import InputError, ServiceError
+from spreadable.web.app_state import AppState, farm_key
+from spreadable.web.workers import check_json, report_bytes
 
 Text = Annotated[str, StringConstraints(strict=True, max_length=10_000)]
 Application = dict[Text, Text | bool | int | float | None]
@@ -30,7 +25,7 @@ _A_JOB = "Each query parameter is a fact of the job, as in `?method=injected&rat
 Chosen = Annotated[str | None, Query(description="Only this field.")]
 
 
-class Check(BaseModel):
+class CheckRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     applications: list[Application] = Field(min_length=1, max_length=5_000, examples=[[_EXAMPLE]])
@@ -42,55 +37,47 @@ class Refusal(BaseModel):
     detail: str
 
 
-def api(desk: Desk) -> FastAPI:
+def routes(state: AppState) -> FastAPI:
     app = FastAPI(
         title="Spreadable", version=__version__, docs_url=None, redoc_url=None, responses={"4XX": {"model": Refusal}}
     )
     app.add_exception_handler(InputError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
 
-    def opened() -> OpenFarm:
-        if not desk.farm:
+    def opened() -> Farm:
+        if not state.farm:
             raise HTTPException(409, "No farm is open. Open one in the app.")
-        return desk.farm
+        return state.farm
 
     @app.get("/api/about")
     async def about() -> dict[str, str | None]:
         """The version, and a key that tells which farm is open."""
-        return {"app": "spreadable", "version": __version__, "key": key_of(desk.farm.path) if desk.farm else None}
+        return {"app": "spreadable", "version": __version__, "key": farm_key(state.farm.path) if state.farm else None}
 
     @app.post("/api/check", response_model=dict[str, Any])
-    async def check(asked: Check) -> Response:
+    async def check(asked: CheckRequest) -> Response:
         """Judge applications. If any names a field of the open farm, its map and its log count. Nothing is stored."""
-        rules = ",".join(asked.rules) if isinstance(asked.rules, list) else asked.rules
-        law = desk.law._replace(
-            rules=desk.law.rules if rules is None else rules, edition=asked.edition or desk.law.edition
-        )
-        if len(asked.applications) <= _QUICK:
-            report = await desk.workers.quick(_check, law, asked.applications, desk.farm)
-        else:
-            report = await desk.workers.apart(
-                _check, law, asked.applications, desk.farm and OpenFarm(desk.farm.path, law)
-            )
-        if problems := report["problems"]:
-            return JSONResponse({"detail": str(Problem(**problems[0])), **report}, 422)
-        return JSONResponse(report)
+        law = state.law.copy()
+        law["rules"] = law["rules"] if asked.rules is None else asked.rules
+        law["edition"] = asked.edition or law["edition"]
+        run = state.workers.in_thread if len(asked.applications) <= _QUICK else state.workers.in_process
+        report, problems = await run(check_json, asked.applications, state.farm, law)
+        return JSONResponse({"detail": str(problems[0]), **report}, 422) if problems else JSONResponse(report)
 
     @app.get("/api/fields", response_model=dict[str, Any])
     async def fields() -> Response:
         """The farm's fields, as GeoJSON."""
-        farm = opened()
-        return JSONResponse(await desk.workers.quick(lambda: features.fields(farm.contents())))
+        return JSONResponse(await state.workers.in_thread(geojson.fields, opened()))
 
     @app.get("/api/zones", response_model=dict[str, Any], description=f"A job's zones, as GeoJSON. {_A_JOB}")
     async def zones(request: Request, field: Chosen = None) -> Response:
-        farm = opened()
-        return JSONResponse(await desk.workers.quick(lambda: features.zones(farm.prospect(_job(request)))))
+        judge = partial(opened().job_map, set=_job(request), **state.law)
+        return JSONResponse(await state.workers.in_thread(lambda: geojson.zones(judge())))
 
     @app.get("/api/week", response_model=dict[str, Any], description=f"Asks the Weather Service. {_A_JOB}")
     async def week(request: Request, field: Chosen = None) -> Response:
-        found = await desk.workers.apart(tasks.week, opened().path, desk.law, _job(request), None, ".json")
-        return Response(found, media_type="application/json")
+        make = partial(opened().week, set=_job(request), **state.law)
+        return Response(await state.workers.in_process(report_bytes, make, ".json"), media_type="application/json")
 
     return app
 
@@ -99,27 +86,11 @@ def _job(request: Request) -> dict[str, str]:
     return {name: value for name, value in request.query_params.items() if name != "token"}
 
 
-def _check(law: LawChoice, applications: list[Application], farm: OpenFarm | None) -> dict[str, Any]:
-    inputs = Inputs.read(law.load(), applications)
-    named = {name_key(name) for name in inputs.log.rows[field].labels} - {""}
-    if farm and named & _fields(farm.contents()):
-        return inputs.on(farm.zoned()).check({}, Answers()).to_dict()
-    report = inputs.check({}, Answers())
-    if farm:
-        report.warnings.append(Problem("No field of the open farm is named, so its map and log were not used."))
-    return report.to_dict()
-
-
-def _fields(farm: FarmSnapshot) -> set[str]:
-    return set(map(name_key, farm.fields[field].labels))
-
-
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first: Mapping[str, Any] = error.errors()[0]
         why = f"{'.'.join(map(str, first['loc'][:4]))}: {first['msg']}."
     else:
-        why = for_the_page(str(error).removeprefix("--set "))
-    return JSONResponse(
-        {"detail": why.encode(errors="replace").decode()}, 424 if isinstance(error, ServiceError) else 422
-    )
+        why = str(error)
+    status = 424 if isinstance(error, ServiceError) else 422
+    return JSONResponse({"detail": why.encode(errors="replace").decode()}, status)

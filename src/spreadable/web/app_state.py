@@ -1,0 +1,55 @@
+"""What the server has open, which every tab shares; and the naming of its files."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spreadable.api.farm import Farm
+from spreadable.api.farm_summary import summary
+from spreadable.api.form_values import starting_job
+from spreadable.errors import InputError
+from spreadable.web.guard import Access
+from spreadable.web.workers import LawOptions, Workers
+
+_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+"""Names that Windows gives no file."""
+
+
+@dataclass
+class AppState:
+    folder: Path
+    """Where new farms are made, and others are looked for."""
+    law: LawOptions
+    access: Access
+    farm: Farm | None
+    """Reading it takes a lock, so only `workers` may call it."""
+    workers: Workers = field(default_factory=Workers)
+    quit: Callable[[], None] = lambda: None
+
+    async def warm_up(self) -> None:
+        """Cut the zones while the browser starts. Any error will be met again by a page, which can show it."""
+        if farm := self.farm:
+            with suppress(InputError):
+                await self.workers.in_thread(lambda: farm.job_map(set=starting_job(summary(farm).sources), **self.law))
+
+    def farms(self) -> list[Farm]:
+        """Return the farms in the folder, and its demo."""
+        found = []
+        for path in sorted([*self.folder.glob("*.gpkg"), *self.folder.glob("demo/farm.gpkg")]):
+            with suppress(InputError):
+                found.append(Farm(path))
+        return found
+
+
+def farm_key(path: Path) -> str:
+    """Return a text that tells one farm file from another, without telling where it is."""
+    return hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
+
+
+def file_name(text: str) -> str:
+    """Return a user's text as the name of one file, on any system."""
+    name = re.sub(r"[^\w .()+,-]+", "_", text).strip(" ._-")[-100:].lstrip(" .") or "unnamed"
+    return f"_{name}" if _RESERVED.match(name) else name

@@ -1,0 +1,149 @@
+"""Shows work while it is under way, and then its result, its file or its error."""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Self, TypeVar
+
+from nicegui import ui
+
+from spreadable.actions import Action
+from spreadable.api.rule_books import read_law
+from spreadable.errors import InputError
+from spreadable.web.app_state import AppState, file_name
+from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.widgets import box, button, text
+from spreadable.web.workers import MakeReport, report_bytes, report_page
+
+T = TypeVar("T")
+_ACTIONS_OFFERED = 6
+
+
+class Pane(ui.element):
+    """The place for some work's result or error. Only the latest work that it was given is shown."""
+
+    def __init__(self, cures: Cures, classes: str = "") -> None:
+        super().__init__()
+        self.classes(f"pane {classes}")
+        self.cures, self._turn = cures, 0
+
+    @property
+    def is_busy(self) -> bool:
+        return "aria-busy" in self.props
+
+    async def show(self, work: Awaitable[T], draw: Callable[[T], object], doing: str = "") -> None:
+        """Await `work`, and draw its result. Meanwhile the pane is dimmed, or shows the words `doing` if given."""
+        turn = self._turn = self._turn + 1
+        self.props("aria-busy=true")
+        if doing:
+            with self.clear(), box("empty").props("role=status"):
+                ui.spinner(size="lg")
+                text(doing, "soft")
+        try:
+            found: T | InputError = await work
+        except InputError as error:
+            found = error
+        if turn == self._turn and not self.is_deleted:
+            with self.reset():
+                if isinstance(found, InputError):
+                    self.cures.show(found)
+                else:
+                    draw(found)
+
+    def reset(self) -> Self:
+        """Empty the pane, and disregard any work that is under way."""
+        self._turn += 1
+        return self.clear().props(remove="aria-busy")
+
+
+@contextmanager
+def busy(control: ui.button, errors: Pane | Cures) -> Iterator[None]:
+    """Spin `control` while the block runs. An `InputError` is shown in the pane, or else pinned to the window."""
+    control.props("loading")
+    client = control.client
+    if isinstance(errors, Pane):
+        errors.reset()
+    try:
+        yield
+    except InputError as error:
+        if isinstance(errors, Pane) and not errors.is_deleted:
+            with errors.reset():
+                errors.cures.show(error)
+        else:
+            with client:
+                (errors.cures if isinstance(errors, Pane) else errors).pin([error])
+    finally:
+        if not control.is_deleted:
+            control.props(remove="loading")
+
+
+def download(label: str, name: str, make: Callable[[], Awaitable[bytes]], cures: Cures) -> ui.button:
+    """Add a button that sends the browser what `make` returns, as a file called `name`."""
+
+    async def send() -> None:
+        client = control.client
+        with busy(control, cures):
+            client.download(await make(), file_name(name))
+
+    control = button(label, send, "download")
+    return control
+
+
+def downloads(state: AppState, make: MakeReport, stem: str, endings: Mapping[str, str], cures: Cures) -> ui.element:
+    """Add a row with a `download` of one report for each label in `endings`, as a file of that label's ending."""
+    with box("actions") as row:
+        for label, ending in endings.items():
+            download(label, stem + ending, partial(state.workers.in_process, report_bytes, make, ending), cures)
+    return row
+
+
+class ReportPane(Pane):
+    """The place for one of the interface's reports, with its downloads."""
+
+    def __init__(self, state: AppState, cures: Cures) -> None:
+        super().__init__(cures)
+        self._state = state
+
+    async def run(
+        self,
+        make: MakeReport,
+        stem: str,
+        endings: Mapping[str, str],
+        doing: str,
+        assumes: str,
+        pdfs: Mapping[str, MakeReport] | None = None,
+    ) -> None:
+        """Make the report in another process, and show it under the sentence `assumes`.
+
+        `stem` and `endings` are as `downloads` takes them. `pdfs` are other reports to download, by their labels.
+        """
+        workers = self._state.workers
+
+        def citations() -> set[str]:
+            return {cite for each in read_law(**self._state.law).provisions for cite in each.paragraphs}
+
+        async def work() -> tuple[str, list[Action], set[str]]:
+            return *await workers.in_process(report_page, make), await workers.in_thread(citations)
+
+        def draw(found: tuple[str, list[Action], set[str]]) -> None:
+            page, actions, cited = found
+            with downloads(self._state, make, stem, endings, self.cures):
+                for label, other in (pdfs or {}).items():
+                    pdf = partial(workers.in_process, report_bytes, other, ".pdf")
+                    download(label, f"{stem}, {label.lower()}.pdf", pdf, self.cures)
+            text(assumes, "assumes")
+            self.cures.offer(actions[:_ACTIONS_OFFERED])
+            _ReportView(page, cited)
+
+        await self.show(work(), draw, doing)
+
+
+class _ReportView(ui.element, component="report.js"):
+    """A report's HTML inside the page, with each of `citations` linked to its rule."""
+
+    def __init__(self, page: str, citations: set[str]) -> None:
+        """`page` must come from our own templates, which escape every user's text."""
+        super().__init__()
+        self._props["page"] = page
+        self._props["citations"] = sorted(citations, key=len, reverse=True)
+        self.classes("card")

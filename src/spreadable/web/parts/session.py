@@ -1,0 +1,123 @@
+"""One browser tab's work on the open farm: its job, its changes and their undoing, and following other changes."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+from nicegui import app, ui
+
+from spreadable.api.farm import Farm
+from spreadable.api.farm_summary import FarmSummary, summary
+from spreadable.api.form_values import starting_job
+from spreadable.errors import InputError
+from spreadable.web.app_state import AppState
+from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.widgets import button, kind_name
+
+if TYPE_CHECKING:
+    from spreadable.store.changes import Receipt
+
+_UNDOS_KEPT = 20
+
+
+@dataclass
+class TabMemory:
+    """What a tab keeps from page to page."""
+
+    job: dict[str, str] = field(default_factory=dict)
+    changes: list[tuple[str, "Receipt"]] = field(default_factory=list)
+    """Those that can be undone, oldest first, each with what was said of it."""
+
+
+class FarmSession:
+    def __init__(self, state: AppState, farm: Farm, stamp: object) -> None:
+        self.state, self.farm, self.law, self.cures = state, farm, state.law, Cures(self)
+        self.memory: TabMemory = app.storage.tab.setdefault(str(farm.path), TabMemory())
+        self.query = ui.context.client.request.query_params
+        self.in_thread, self.in_process = state.workers.in_thread, state.workers.in_process
+        self._client, self._seen = ui.context.client, stamp
+        self._followers: list[Callable[[], Awaitable[object]]] = []
+        ui.timer(1, self._follow_changes, immediate=False)
+
+    @classmethod
+    async def open(cls, state: AppState, farm: Farm) -> Self:
+        return cls(state, farm, await state.workers.in_thread(lambda: farm.stamp))
+
+    async def name(self) -> str:
+        return await self.in_thread(lambda: self.farm.snapshot.name)
+
+    async def summary(self) -> FarmSummary:
+        return await self.in_thread(summary, self.farm)
+
+    def job(self, farm: FarmSummary) -> dict[str, str]:
+        """Return the job that the tab's pages share, to be edited in place."""
+        self.memory.job = self.memory.job or starting_job(farm.sources)
+        return self.memory.job
+
+    def follow(self, refresh: Callable[[], Awaitable[object]]) -> None:
+        """Await `refresh` after each change to the farm, by this tab or by anything else."""
+        self._followers.append(refresh)
+
+    async def change(
+        self,
+        work: Callable[[], "Receipt | None"],
+        said: str = "",
+        *,
+        is_long: bool = False,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """Call `work`, which changes the farm, and tell the user what it did. It can then be undone.
+
+        `said` is for work that gives no notes of its own. `then` runs before the page is refreshed.
+        """
+        receipt = await (self.in_process if is_long else self.in_thread)(partial(self.farm.revertible, work))
+        notes = receipt.notes or [said]
+        if receipt.edits:
+            self.memory.changes = [*self.memory.changes, (notes[0], receipt)][-_UNDOS_KEPT:]
+        with self._client:
+            _say(" ".join(notes))
+            self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings])
+            if then:
+                then()
+            await self._follow_changes(surely=True)
+
+    async def attempt(self, work: Callable[[], "Receipt | None"], said: str = "") -> None:
+        """Do as `change` does, but pin any error to the window."""
+        try:
+            await self.change(work, said)
+        except InputError as error:
+            with self._client:
+                self.cures.pin([error])
+
+    def confirm_button(self, layer: str, count: int) -> ui.button:
+        """Add a button by which the user states that the `count` features of `layer` on the map are all there are."""
+        words = {0: "There are none", 1: "This is the only one"}.get(count, f"These {count:,} are all")
+        control = button(words, partial(self.attempt, partial(self.farm.confirm, layer)))
+        control.props["aria-label"] = f"Confirm the {kind_name(layer)}: {words}"
+        return control
+
+    async def undo(self) -> None:
+        if not self.memory.changes:
+            return
+        said, receipt = self.memory.changes.pop()
+        try:
+            await self.in_thread(self.farm.revert, receipt)
+            _say(f"Undone: {said}")
+            self.cures.pin([])
+        except InputError as error:
+            self.cures.pin([error])
+        await self._follow_changes(surely=True)
+
+    async def _follow_changes(self, *, surely: bool = False) -> None:
+        if not (surely or self._client.has_socket_connection):
+            return
+        stamp = await self.in_thread(lambda: self.farm.stamp)
+        if surely or stamp != self._seen:
+            self._seen = stamp
+            for refresh in self._followers:
+                await refresh()
+
+
+def _say(words: str) -> None:
+    ui.notify(words, multi_line=True, timeout=4_000, classes="passing")
