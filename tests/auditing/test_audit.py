@@ -120,7 +120,7 @@ def test_gallons_that_left_the_pit_and_are_not_in_the_log_are_reported(run, farm
     ]
     farm.import_("sources", table("sources.csv", levels))
     assert [(each["source"], each["gap"], each["disagrees"]) for each in audit()["storage"]] == [
-        ("pit", 1_900_000, True),
+        ("Pit", 1_900_000, True),
         ("Lagoon", 800_000, True),
     ]
     assert "The log is 1,900,000 gal short" in run("audit", farm.path).words

@@ -34,18 +34,29 @@ RUNS = {
     "audits": ["audit", "log.csv", "--output=ranking.parquet"],
 }
 INTERNAL = {
-    *("partial_remedies", "zones", "row", "broken", "closing", "shapes", "field_place"),
-    *("open_acres", "is_open", "capacity"),
+    "Result": {"partial_remedies", "zones", "row", "broken", "closing", "shapes", "field_place"}
+    | {"open_acres", "is_open", "capacity", "ways_out", "with_ways_out"}
 }
-"""What only the views read of a `Result`."""
-KEYED_BY_DATA = {"facts", "set", "understood", "diary", "assumed", "verdicts", "layers", "tables", "questions"}
+"""What only the views read."""
+INHERITED = {"Farm": ["FarmFile"], "Report": ["BaseReport"]}
+KEYED_BY_DATA = {
+    "facts",
+    "set",
+    "understood",
+    "diary",
+    "assumed",
+    "verdicts",
+    "layers",
+    "tables",
+    "questions",
+}
 
 
 def assert_promised(topic, pairs):
     """`pairs` are each name, after what it belongs to."""
     present = {(f"{topic} {owner}".strip(), name) for owner, name in pairs}
     promised = {(owner, name) for owner, name in PROMISED if owner.split()[0] == topic}
-    assert not promised - present, "A promise is broken."
+    assert not (broken := sorted(promised - present)), f"A promise is broken: {broken}"
     new = defaultdict(list)
     for owner, name in sorted(present - promised):
         new[owner].append(name)
@@ -60,10 +71,9 @@ def test_python():
                 yield f"{owner}()", f"{position}{each.name}{'=' * (each.default is not each.empty)}"
         elif inspect.isclass(value):
             fields = [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-            ours = [each for each in value.__mro__ if each.__module__.startswith("spreadable")]
-            heirs_own = (each for each in ours if each is value or each.__name__ not in spreadable.__all__)
-            names = (*(name for each in heirs_own for name in vars(each)), *fields)
-            for name in (name for name in names if name[0] != "_" and name not in INTERNAL):
+            shown = [each for each in value.__mro__ if each is value or each.__name__ in INHERITED.get(owner, ())]
+            names = (*(name for each in shown for name in vars(each)), *fields)
+            for name in (name for name in names if name[0] != "_" and name not in INTERNAL.get(owner, ())):
                 yield owner, name
                 yield from members(f"{owner}.{name}", getattr(value, name, None))
 

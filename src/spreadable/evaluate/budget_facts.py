@@ -291,7 +291,7 @@ def _or_the_plans_rate(budgets: Sequence[Budget], spreading: Spreading, room: Am
 
 
 def _figure(term: terms.Budgeted, amounts: Sequence[Amount | None]) -> Iterator[tuple[Input[Any], Column]]:
-    ends = np.array([(each.low, each.high) if each else (np.nan, np.nan) for each in amounts], float)
+    ends = np.array([(each.low, each.high) if each else (np.nan, np.nan) for each in amounts], float).reshape(-1, 2)
     yield term, Numbers(*ends.T.copy())
     yield term.lacks, Texts.of(" ".join(each.lacks) if each else "" for each in amounts)
 
