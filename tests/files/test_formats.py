@@ -133,8 +133,8 @@ def test_each_kind_of_table_finds_its_own_sheets(tmp_path):
     book["Old"].sheet_state = "hidden"
     book.save(tmp_path / "farm.xlsx")
     logs = read_log(tmp_path / "farm.xlsx")
-    assert [each.sheet for each in logs] == ["2025", "2026"]
-    assert [warning.sheet for warning in logs[0].warnings] == list(skipped)
+    assert [(each.sheet, each.facts.size) for each in logs] == [("2025", 1), ("2026", 1), ("Old", 0), ("Summary", 0)]
+    assert [warning.sheet for warning in logs[0].warnings] == ["Notes", "Lists", "Fields", "2027"]
     assert warned(logs[0], "no rows")
     assert [each.sheet for each in read_fields(tmp_path / "farm.xlsx")] == ["Fields"]
 

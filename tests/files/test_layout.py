@@ -45,9 +45,9 @@ def test_a_row_of_dashes_is_no_application(log):
     assert log("Date,Field,Acres,Loads", ",,-,-", "2026-10-14,A,10,20").lines.tolist() == [3]
 
 
-def test_a_second_table_is_not_read_under_the_first_ones_headers(log):
-    records = log("Date,Field,Acres,Loads", "2026-10-14,A,10,20", "Date,Field,Loads,Acres", "2026-10-14,B,20,10")
-    assert (records.lines.tolist(), places(records)) == ([2], [(3, None)])
+def test_a_second_table_is_not_read_under_the_first_ones_headers(saved):
+    tables = read_log(saved("Date,Field,Acres,Loads\n2026-10-14,A,10,20\nDate,Field,Loads,Acres\n2026-10-14,B,20,10"))
+    assert [(each.lines.tolist(), told(each, "loads")) for each in tables] == [([2], ["20"]), ([4], ["20"])]
 
 
 def test_a_row_with_too_many_cells_is_unknown(log):

@@ -14,7 +14,7 @@ from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number
 
-_EXCEL_EPOCH = dt.date(1899, 12, 30)
+_EPOCH, _EPOCH_1904 = dt.date(1899, 12, 30), dt.date(1904, 1, 1)
 _MONTHS = "january february march april may june july august september october november december"
 _OFFSETS = {"z": "+00", "utc": "+00", "gmt": "+00", "cst": "-06", "cdt": "-05"}
 
@@ -35,6 +35,19 @@ _SHAPES = [
         r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]+)\.?,?[-/ ]?'?(?P<year>\d{4}|\d\d)",
     )
 ]
+_TO = r" ?(?:-|to|thru|through|&|and) ?"
+_SHORT_SPANS = {
+    re.compile(shape): whole
+    for shape, whole in {
+        rf"([a-z]+\.? )(\d\d?){_TO}(\d\d?)(,? \d{{4}})": r"\1\2\4 to \1\3\4",
+        rf"([a-z]+\.? \d\d?){_TO}([a-z]+\.? \d\d?)(,? \d{{4}})": r"\1\3 to \2\3",
+        rf"(\d\d?){_TO}(\d\d?)( [a-z]+,? \d{{4}})": r"\1\3 to \2\3",
+        rf"(\d\d?/\d\d?){_TO}(\d\d?/\d\d?)(/\d{{2,4}})": r"\1\3 to \2\3",
+        rf"(\d\d?/)(\d\d?){_TO}(\d\d?)(/\d{{2,4}})": r"\1\2\4 to \1\3\4",
+        rf"(\d\d?/\d\d?/\d{{2,4}}){_TO}(\d\d?/\d\d?/\d{{2,4}})": r"\1 to \2",
+        r"(\d{4}-\d\d-\d\d)(?:-|/|\.\.)(\d{4}-\d\d-\d\d)": r"\1 to \2",
+    }.items()
+}
 _SERIAL = re.compile(r"(\d{5})(?:[.,](\d+))?")
 _CURE = "Write the day, month and year, as 2026-10-14 or Oct 14, 2026."
 
@@ -44,9 +57,11 @@ class DateReader:
     fact: NumberFact
     day_first: bool | None = False
     """How to take 3/4/2026. None refuses it."""
+    from_1904: bool = False
+    """Whether a bare number counts the days from 1904."""
 
     def read(self, text: str) -> Reading:
-        span = TextRange.of(tidy(text), OF_DATES)
+        span = TextRange.of(_spelt_out(tidy(text)), OF_DATES)
         try:
             days = span.between(*(self._moment(end) if end else None for end in (span.low, span.high)))
         except Unreadable:
@@ -82,7 +97,7 @@ class DateReader:
 
     def _moment(self, text: str) -> float:
         if serial := _SERIAL.fullmatch(text):
-            return day_number(_EXCEL_EPOCH) + float(f"{serial[1]}.{serial[2] or 0}")
+            return day_number(_EPOCH_1904 if self.from_1904 else _EPOCH) + float(f"{serial[1]}.{serial[2] or 0}")
         stamp = _STAMP.fullmatch(text)
         if not stamp:
             return day_number(self._day(text))
@@ -106,6 +121,13 @@ class DateReader:
             if match := shape.fullmatch(text):
                 return dt.date(_year(match["year"]), _month(match["month"]), int(match["day"]))
         raise ValueError(text)
+
+
+def _spelt_out(text: str) -> str:
+    """Return a span such as "oct 14-16, 2026" with both of its dates in full. Other text is unchanged."""
+    return next(
+        (match.expand(whole) for shape, whole in _SHORT_SPANS.items() if (match := shape.fullmatch(text))), text
+    )
 
 
 def date_order(cells: pl.Series, *, foreign: bool) -> tuple[bool | None, str]:

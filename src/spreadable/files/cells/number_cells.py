@@ -7,12 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 import polars as pl
 
+from spreadable.facts import work
 from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.words import Reading, Unreadable, key, listed, tidy, yes_or_no
+from spreadable.files.cells.work_cells import PASS_WORDS, without_passes
 from spreadable.logic import units
 from spreadable.logic.columns import Floats, Mask
 from spreadable.logic.ranges import HAIR, Range
@@ -209,6 +212,8 @@ BY_SIZE = "No unit is given, so each number was read in the only unit that it fi
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,/' ]*|\.)?\d(?:e[-+]?\d+)?)\.?( ?k\b)?[ -]?(.*)")
 _FEET_AND_INCHES = re.compile(r"(\d{1,6}) ?(?:'|ft|feet) ?(\d\d?) ?(?:\"|in|inches)")
 _ABOUT = re.compile(r"^(?:~|about|approx(?:imately|\.)?|around|est\.?) ?")
+_REPEATABLE = (work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton, work.loads)
+"""Amounts that may come with a count of passes, as in "9000 x2"."""
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -242,6 +247,12 @@ class AmountReader:
     def read(self, text: str) -> Reading:
         if words := {fact: value for fact in self.facts if (value := _word(fact, text))}:
             return Reading(dict(words.items()))
+        if self.facts[0] in _REPEATABLE and re.search(PASS_WORDS, text):
+            once, passes = without_passes(text)
+            if once and once != tidy(text):
+                each = self.read(once)
+                amounts = cast(dict[NumberFact, Range], each.values).items()
+                return replace(each, values={fact: Range(one.low * passes, one.high * passes) for fact, one in amounts})
         if self.decimal is not Decimal.EITHER:
             return self._read(text)
         by_point, by_comma = (replace(self, decimal=mark) for mark in (Decimal.POINT, Decimal.COMMA))

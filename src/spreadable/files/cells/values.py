@@ -9,7 +9,7 @@ from operator import or_
 
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import table1_texture, texture
-from spreadable.facts.work import depth_in, form, incorporation_hours, material, method, part
+from spreadable.facts.work import depth_in, form, incorporation_hours, material, method, part, was_spread
 from spreadable.files import opening
 from spreadable.files.cells.date_cells import DateReader
 from spreadable.files.cells.number_cells import AmountReader
@@ -26,6 +26,7 @@ from spreadable.files.cells.words import (
     tidy,
     yes_or_no,
 )
+from spreadable.files.cells.work_cells import read_status
 from spreadable.files.tables.cell_grid import as_text
 from spreadable.judging.known import Value
 from spreadable.logic.terms import NO_YES
@@ -236,6 +237,8 @@ class WordReader:
             return Reading({fact: read_name(fact, text)})
         if bits := spelled(fact, text):
             return Reading({fact: bits})
+        if fact is was_spread:
+            return Reading({fact: read_status(text)})
         if fact in (texture, table1_texture) and (bits := _texture(fact, text)):
             return Reading({fact: bits})
         if fact in (form, material) and (values := read_manure(text)):

@@ -36,7 +36,7 @@ _BLANK = re.compile(BLANK)
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[<>%+#\u2713\u2714]")
 _PLAIN = str.maketrans(
     {
-        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\u02d7\u2796", "-"),
         **dict.fromkeys("\u2018\u2019\u2032", "'"),
         **dict.fromkeys("\u201c\u201d\u2033", '"'),
         **dict.fromkeys("\u200b\ufeff\u00ad", ""),

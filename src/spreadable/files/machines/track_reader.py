@@ -222,7 +222,7 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
 
 
 def _of_sheets(path: Path, system: CRS | None, columns: Mapping[str, str]) -> Iterator[Track]:
-    for grid in read_grids(path):
+    for grid in (each for each in read_grids(path) if not each.hidden):
         top = grid.cells.head(_HEADER_WITHIN).rows()
         meant = [{fact.name for each in meanings(row, Headers(_TRACK, columns)) for fact in each.facts} for row in top]
         place = next((at for at, names in enumerate(meant) if {"latitude", "longitude"} <= names), None)

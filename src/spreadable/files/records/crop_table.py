@@ -1,5 +1,6 @@
 """Reads the crops table: a row for each crop, a plan with a column for each year, or a diary."""
 
+import datetime as dt
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
@@ -10,6 +11,7 @@ from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.files.cells.words import Unreadable, key, suggestion
 from spreadable.files.records.record_sheet import CROP_YEAR, FIELD, NOTE, NOTES, RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, part
+from spreadable.judging.known import Value
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
@@ -238,7 +240,35 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
                         if sheet.text(row, name) and fact in details[name]:
                             entry.values[fact] = details[name][fact].at(row)
             found += grown
+    for entry in found:
+        _date_by_harvest(sheet, entry)
     return found
+
+
+def _date_by_harvest(sheet: RecordSheet, entry: RecordRow) -> None:
+    """Give a crop the year of its harvest, where the row gives none or gives the year in which it was sown."""
+    stated = entry.values.get(crop.crop_year) or sheet.value(entry.row, crop.crop_year)
+    sown, harvested = (_day(entry.values.get(fact)) for fact in (crop.planting_date, records.harvest_date))
+    family = CROPS[name].family if (name := str(entry.values.get(records.crop, ""))) else ""
+    if family in PERENNIALS:
+        return
+    overwinters = sown and family == "small grain" and sown.month >= _SOWN_FOR_NEXT_YEAR_FROM_MONTH
+    year = harvested.year if harvested else sown.year + 1 if sown and overwinters and "oat" not in name else None
+    if year is None or stated == Range.exactly(year):
+        return
+    if stated is None or (family == "small grain" and stated == Range.exactly(year - 1)):
+        entry.values[crop.crop_year] = Range.exactly(year)
+        if stated:
+            message = f"A crop's year is that of its harvest, so this one was put in {year}."
+            sheet.feedback.warn(message, row=int(sheet.table.lines[entry.row]))
+    elif harvested and isinstance(stated, Range) and not stated.low <= year <= stated.high + (harvested.month <= 4):
+        why = Unreadable(f"The crop year is not that of the harvest, {year}.", "Correct one of them.")
+        sheet.complain(entry.row, sheet.columns(records.harvest_date)[0], why)
+        entry.values[crop.crop_year] = Range(min(stated.low, year), max(stated.high, year))
+
+
+def _day(value: Value | None) -> dt.date | None:
+    return date_of(value.low) if isinstance(value, Range) and value.high - value.low < 31 else None
 
 
 def _columns_by_year(sheet: RecordSheet) -> dict[int | None, dict[AnyFact, list[str]]]:

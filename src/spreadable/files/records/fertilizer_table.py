@@ -231,6 +231,8 @@ def _dressing(sheet: RecordSheet, row: int, prose: list[str]) -> RecordRow:
     if reading.trouble and (missing or not figures):
         sheet.complain(row, next(iter([*prose, *sheet.table.headings])), reading.trouble)
         entry.values |= unknown(missing)
+    if nutrients_in(product) and not _AND.search(tidy(product)):  # One known grade tells what the product lacks.
+        entry.values = dict.fromkeys(set(NUTRIENTS) - figures, Range.exactly(0)) | entry.values
     return entry
 
 

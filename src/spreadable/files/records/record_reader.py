@@ -52,7 +52,11 @@ class _RecordKind:
         def suits(facts: Set[AnyFact]) -> bool:
             return not facts.isdisjoint(self.telling)
 
-        return Headers(TableSchema(self.name, self.example, suits, patterns=self.patterns, words=self.words), columns)
+        dated = work.date in self.facts
+        schema = TableSchema(
+            self.name, self.example, suits, reads_hidden=dated, patterns=self.patterns, words=self.words
+        )
+        return Headers(schema, columns)
 
 
 _KINDS = {
@@ -144,8 +148,8 @@ def read_table(
         values[records.crop] = crop_named(str(values[records.crop]))
     grids, columns = _soil_grids(path, spec, columns) if kind == "soil-tests" else (grids_of(path), columns)
 
-    def read(table: HeadedTable, headers: Headers, name: str | None) -> ParsedTable:
-        sheet = RecordSheet(table, headers, name, values)
+    def read(table: HeadedTable, _: Headers, name: str | None) -> ParsedTable:
+        sheet = RecordSheet(table, name, values)
         owner = spec.needed[0]
         if owner not in values and all(map(sheet.is_empty, sheet.columns(owner))):
             raise InputError(

@@ -19,10 +19,10 @@ from spreadable.files.cells.words import (
     is_blank,
     tidy,
 )
-from spreadable.files.tables.headers import HeaderPattern, Headers, Role, part
+from spreadable.files.tables.headers import HeaderPattern, Role, part
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.table_columns import Columns, FactReader, column_of, overlaid, unknown_in
-from spreadable.files.tables.table_layout import HeadedTable, misaligned, only_entries
+from spreadable.files.tables.table_layout import HeadedTable, misaligned, sort_rows
 from spreadable.judging.known import Value
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
@@ -54,13 +54,11 @@ class RecordRow:
 class RecordSheet:
     """Reads the plain columns of a sheet at once, and lets each kind of table read the rest row by row."""
 
-    def __init__(
-        self, table: HeadedTable, headers: Headers, name: str | None, settings: Mapping[AnyFact, Value]
-    ) -> None:
+    def __init__(self, table: HeadedTable, name: str | None, settings: Mapping[AnyFact, Value]) -> None:
         self.feedback = Feedback(table.grid.file, name)
         self.settings = settings
         filled = np.array([not all(map(is_blank, row)) for row in table.cells.iter_rows()], bool)
-        self.table = only_entries(_one_column_each(table.keep(filled)), headers, self.feedback)
+        self.table = sort_rows(_one_column_each(table.keep(filled)), self.feedback).entries
         self.rows = range(self.table.cells.height)
         self.fact_reader = FactReader(self.table, self.feedback)
         self._texts = {name: self.table.cells[name].to_list() for name in self.table.headings}

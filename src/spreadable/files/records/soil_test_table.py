@@ -105,7 +105,7 @@ def _topsoil(sheet: RecordSheet) -> list[int]:
 
 _LEADING = ("ignore", "ignore", "date", "ignore", "ignore", "field")
 _DATE = re.compile(r"\s*(?:\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d)\b")
-_MISSING = r"^\s*-99(?:\.0*)?\s*$"
+_MISSING = r"^\s*[-\u2212\u2013]99(?:\.0*)?\s*$"
 
 
 def without_marks(grid: CellGrid) -> CellGrid:

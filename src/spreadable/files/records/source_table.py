@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spreadable.actions import NameColumn
 from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
-from spreadable.files.cells.words import Unreadable, key
+from spreadable.files.cells.words import Unreadable, key, tidy
 from spreadable.files.records.record_sheet import K2O, P2O5, K, N, P, RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.ranges import Range
@@ -108,7 +108,7 @@ def _analysis(sheet: RecordSheet, row: int) -> RecordRow:
     for fact in _PLACE:
         for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):
             with sheet.reading(entry, name, fact):
-                entry.values[fact] = _degrees(fact, sheet.text(row, name))
+                entry.values[fact] = _degrees(fact, tidy(sheet.text(row, name)).replace("- ", "-"))
     figures: dict[NumberFact, list[_Figure]] = {}
     for fact in _NAMES:
         for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):

@@ -7,7 +7,8 @@ from spreadable.errors import InputError
 from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import MM_IN_AN_INCH
-from spreadable.files.cells.words import Unreadable, key
+from spreadable.files.cells.number_cells import OF_NUMBERS, TextRange
+from spreadable.files.cells.words import Unreadable, key, tidy
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.ranges import Range
@@ -68,7 +69,8 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
         _refuse_other_units(sheet, name, element, unit)
         flags = [each for each in sheet.columns(_FLAGS) if key(each).startswith(element.code)]
         for entry in found:
-            text, failed_a_check = sheet.text(entry.row, name), re.match(r"[^,]*,\w", sheet.text(entry.row, *flags))
+            text = tidy(sheet.text(entry.row, name))
+            failed_a_check = re.match(r"[^,]*,\w", sheet.text(entry.row, *flags))
             if text and not _MISSING.fullmatch(text) and not failed_a_check:
                 with sheet.reading(entry, name, fact):
                     entry.values[fact] = _value(fact, text, unit)
@@ -90,10 +92,13 @@ def _value(fact: NumberFact, text: str, unit: str | None) -> Range:
     element = _ELEMENTS[fact]
     if text.upper() == "T" and not element.is_heat:
         return _TRACE
+    span = TextRange(text, text) if re.fullmatch(r"-?[\d.,]+", text) else TextRange.of(text, OF_NUMBERS)
     try:
-        value = element.ours(float(text.replace(",", ".")), unit)
+        low, high = (element.ours(float(end.replace(",", ".")), unit) if end else None for end in (span.low, span.high))
     except (ValueError, OverflowError):
         raise Unreadable(f'"{text}" is not a number.', "Correct it, or leave it empty.") from None
-    if not fact.plausible.low <= value <= fact.plausible.high:
+    least, most = fact.plausible.low, fact.plausible.high
+    value = span.between(least if low is None else low, most if high is None else high)
+    if not least <= value.low <= value.high <= most:
         raise Unreadable(f'"{text}" is not plausible for {fact.label}.', "Check it, and the column's unit.")
-    return Range.exactly(value)
+    return value

@@ -35,6 +35,13 @@ class CellGrid:
     """The positions of the rows in which a quote opens and never closes."""
     hides_percent: bool = False
     """Whether a cell shown as 8% arrives as 0.08."""
+    hidden: bool = False
+    merged: Sequence[tuple[range, range]] = ()
+    """The rows and columns of each merged cell. Only its first cell holds the text."""
+    from_1904: bool = False
+    """Whether the workbook counts its days from 1904, as Excel for the Mac once did."""
+    first_column: int = 0
+    """Where these cells start, if they are one of several tables side by side."""
 
 
 def as_text(value: object) -> str | None:

@@ -1,7 +1,11 @@
 """Reads field diaries: which lines of free text tell of spreading manure, and what they say."""
 
 import re
+from collections.abc import Set
+from contextlib import suppress
 from enum import Enum, auto
+from functools import cache
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -11,11 +15,13 @@ from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.files import opening
 from spreadable.files.cells.values import AMOUNT, CLAUSE_BREAK, one_amount, read_manure, read_work
 from spreadable.files.cells.words import Reading, Unreadable, tidy
+from spreadable.files.cells.work_cells import CALLED_OFF, PASS_WORDS, POSSIBLY, SPREAD, passes_in_note, status_in_note
 from spreadable.files.tables.headers import AMOUNTS, Role
 from spreadable.files.tables.parsed import Feedback
 from spreadable.files.tables.table_columns import FactReader, distinct
 from spreadable.files.tables.table_layout import HeadedTable, filled_cells
 from spreadable.judging.known import Value
+from spreadable.logic.columns import Choices, Numbers
 from spreadable.logic.ranges import Range
 
 
@@ -71,6 +77,61 @@ _LOADS = re.compile(rf"({AMOUNT}) loads?\b(?!{_PER})")
 _RATES = {work.total_gal: work.rate_gal_ac, work.total_ton: work.rate_ton_ac}
 
 
+_MANURE_FROM = {work.rate_gal_ac: 500, work.rate_ton_ac: 4, work.total_gal: 5_000, work.total_ton: 40, work.loads: 1}
+"""Sprays, fertilizer and lime go on in lesser amounts than these."""
+_NOT_MANURE = re.compile(
+    r"\b(?:yield|harvest|chop|bal[ei]|silage|hay|grain|straw|stone|rock|gravel|lime|gypsum|irrigat)"
+)
+_CROP_GROUND = re.compile(r"\b(?:on|onto|after|before|following) (?:\w+ ){0,2}?(?:harvest|chop|silage|hay|grain)\w*")
+_GONE = re.compile(r"\b(?:sold|export\w*|transfer\w*|to (?:the |a )?(?:storage|pit|lagoon|digester))\b")
+_ADVICE = re.compile(
+    r"\b(?:limit\w*|max\w*|most|never|not|must|should|may|allowed|means|example|e\.g|totals?|average)\b"
+)
+
+
+def _great_amounts(text: str) -> set[NumberFact]:
+    """Return the amounts in a tidy text that are great enough to be manure."""
+    great = set()
+    for fact, mentions in _figures(_OF_MANURE.sub("", text)).items():
+        for mention in mentions if fact in _MANURE_FROM else ():
+            with suppress(Unreadable):
+                if cast(Range, one_amount(fact, {mention})[fact]).high >= _MANURE_FROM[fact]:
+                    great.add(fact)
+    return great
+
+
+def tells_of_a_pass(note: str) -> bool:
+    """Return whether a remark outside any diary says that an amount of manure was spread."""
+    text = tidy(note[: opening.CELL_CHARACTERS])
+    acted = _DONE.search(text) or re.search(r"\b(?:hauled|put|went|got)\b", text)
+    return bool(acted and not _ADVICE.search(text) and status_of(text, set()))
+
+
+def status_of(note: str, in_columns: Set[NumberFact]) -> int:
+    """Return the value of `was_spread` for a row of a diary, or 0 if the row is no pass and has no amount of manure.
+
+    `in_columns` holds the amounts in the row's other cells that are great enough to be manure.
+    """
+    text, kind = tidy(note[: opening.CELL_CHARACTERS]), classify(note)
+    amounts = _great_amounts(text) | in_columns
+    bare = re.sub(rf"{_STUFF}|\b(?:liquid|solid|dairy|application|spreading|hauling|injected|surface)\b", " ", text)
+    status = status_in_note(re.sub("|".join((*_FIGURES.values(), _LOADS.pattern)), " ", bare))
+    if kind is NoteKind.APPLICATION:
+        return status or SPREAD
+    if not amounts:
+        return 0
+    if status or _NOT_DONE.search(text):
+        return status or POSSIBLY
+    has_rate = bool(amounts & set(_RATES.values()))
+    if kind is NoteKind.ONLY_MENTION:
+        if _GONE.search(text):
+            return POSSIBLY if has_rate else CALLED_OFF
+        return SPREAD if has_rate and "haul" in text else POSSIBLY
+    if work.rate_gal_ac in amounts:
+        return POSSIBLY if re.search(r"irrigat|\bwater", text) else SPREAD
+    return 0 if _NOT_MANURE.search(_CROP_GROUND.sub("", text)) and work.total_gal not in amounts else POSSIBLY
+
+
 def classify(note: str) -> NoteKind:
     """Return what a note tells of. In doubt it is an application, since a row wrongly dropped goes unseen."""
     text = tidy(note[: opening.CELL_CHARACTERS])
@@ -104,7 +165,10 @@ def read_note(note: str) -> Reading:
         return Reading(
             {}, trouble=Unreadable(f"The note is over {opening.CELL_CHARACTERS:,} characters.", "Shorten it.")
         )
-    clauses = [each for each in _clauses(tidy(note)) if not _NOT_DONE.search(each) and not _is_other_product(each)]
+    every = _clauses(tidy(note))
+    clauses = [each for each in every if not _NOT_DONE.search(each) and not _is_other_product(each)]
+    if not any(map(_great_amounts, clauses)):
+        clauses = [each for each in every if each in clauses or _may_hold_manure(each)]
     start = next((place for place, each in enumerate(clauses) if re.search(MANURE, each) or _DONE.search(each)), 0)
     how = read_work(", ".join(clauses[start:]))  # Tillage told of before the manure did not incorporate it.
     values, trouble = dict(how.values), how.trouble
@@ -116,6 +180,11 @@ def read_note(note: str) -> Reading:
             _check_total(fact, values, text)
         except Unreadable as error:
             values[fact], trouble = fact.anything, error
+    if (counted := next((each for each in clauses if re.search(PASS_WORDS, each)), None)) is not None:
+        passes = passes_in_note(re.sub("|".join((*_FIGURES.values(), _STUFF, r"\b(?:of|at|liquid)\b")), " ", counted))
+        for rate in _RATES.values():
+            if isinstance(once := values.get(rate), Range):
+                values[rate] = Range(once.low * passes.low, once.high * passes.high)
     unnamed = not re.search(MANURE, note) and bool(values)
     return Reading(values, "A note of spreading that names no product was taken for manure." * unnamed, trouble)
 
@@ -154,6 +223,11 @@ def _clauses(text: str) -> list[str]:
 
 def _is_other_product(clause: str) -> bool:
     return bool(_PRODUCT.search(clause)) and not re.search(MANURE, clause)
+
+
+def _may_hold_manure(clause: str) -> bool:
+    amounts = _great_amounts(clause)
+    return work.rate_gal_ac in amounts or bool(amounts and not _NOT_MANURE.search(_CROP_GROUND.sub("", clause)))
 
 
 def _figures(text: str) -> dict[NumberFact, set[str]]:
@@ -197,20 +271,34 @@ def _diary_text(table: HeadedTable, columns: list[str]) -> pl.Series:
     return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series().alias(columns[0])
 
 
-def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback) -> HeadedTable:
+def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback) -> tuple[HeadedTable, Choices]:
+    """Return the rows of a diary that are passes or hold an amount of manure, and whether each was spread."""
     codes, notes = distinct(_diary_text(table, columns))
-    entries = np.array([classify(note).value for note in notes])[codes]
+    kinds = np.array([classify(note).value for note in notes])[codes]
+    status = np.array([status_of(note, set()) for note in notes], np.uint32)[codes]
     figures = [name for name, heading in table.headings.items() if _WORK & set(heading.facts)]
-    has_figures = filled_cells(table.cells[figures]) > 0 if figures else False
-    keep = (entries == NoteKind.APPLICATION.value) | ((entries == NoteKind.UNCLEAR.value) & has_figures)
-    mentions = entries == NoteKind.ONLY_MENTION.value
+    has_figures = filled_cells(table.cells[figures]) > 0 if figures else np.zeros(len(codes), bool)
+    status[(status == 0) & has_figures & (kinds == NoteKind.UNCLEAR.value)] = SPREAD
+    mentions = kinds == NoteKind.ONLY_MENTION.value
+    if (misfiled := (status == 0) & has_figures).any():
+        reader = FactReader(table.keep(misfiled), Feedback(table.grid.file, None))
+        reader.read_columns()
+        amounts = {fact: cast(Numbers, reader.facts[fact]) for fact in _MANURE_FROM if fact in reader.facts}
+        settle = cache(status_of)
+        for place, row in enumerate(np.flatnonzero(misfiled).tolist()):
+            # An unreadable amount may be great, where the row speaks of manure.
+            ends = {fact: (each.high if mentions[row] else each.low)[place] for fact, each in amounts.items()}
+            great = frozenset(fact for fact, end in ends.items() if end >= _MANURE_FROM[fact])
+            status[row] = settle(notes[int(codes[row])], great)
+    keep = status > 0
+    mentions &= ~keep
     feedback.warn_of_rows(
         table.lines[mentions],
         "Left out, as manure is mentioned but none seems to have been spread",
         'Where it was spread, write "manure applied".',
     )
     feedback.warn_of_rows(table.lines[~keep & ~mentions], "Left out of the diary as other work")
-    return table.keep(keep)
+    return table.keep(keep), Choices(np.where(status == SPREAD, np.uint32(0), status)[keep])
 
 
 def read_diary(fact_reader: FactReader, columns: list[str]) -> dict[int, str]:

@@ -54,7 +54,9 @@ class TableSchema:
     required: AnyFact | None = None
     meanings: Mapping[str, AnyFact | None] = field(default_factory=dict)
     """Headers that mean something else here than in the glossary. None is nothing."""
-    may_be_diary: bool = False
+    is_log: bool = False
+    reads_hidden: bool = False
+    """Whether hidden sheets are read. They are where each row is an event, which no other sheet puts out of date."""
     admits: Callable[[AnyFact], bool] = lambda _: True
     """Whether a header may mean this fact of the glossary."""
     patterns: Sequence[HeaderPattern] = ()
@@ -69,7 +71,7 @@ def _records_spreading(facts: Set[AnyFact]) -> bool:
     return bool(facts & AMOUNTS) or (placed and bool(facts & {work.method, work.form, work.material}))
 
 
-LOG = TableSchema("log", "Date, Field, Rate (gal/ac) and Method", _records_spreading, may_be_diary=True)
+LOG = TableSchema("log", "Date, Field, Rate (gal/ac) and Method", _records_spreading, is_log=True, reads_hidden=True)
 FIELDS = TableSchema(
     "fields table",
     "Field, Acres, County and Bedrock (ft)",
@@ -90,6 +92,16 @@ class Role(Enum):
     ACTIVITY = "activity, activities, field activity, activity group, activity type, field operation, work, work done"
     NOTE = "note, notes, comment, comments, remarks, description, details, operation, event, task, entry, diary"
     TIME = "time, start time, time of day, time applied, time started, application time"
+    START = "start, started, from, begin, began, date started, begin date, from date, date from, first day, start day"
+    END = (
+        "end date, end, ended, to, until, through, thru, finish, finish date, stop, stop date, last day, end day, "
+        "date ended, date finished, date completed, completion date, completed date, to date, date to, end time"
+    )
+    STATUS = "status, job status, work status, application status, order status, done, completed, complete, finished"
+    CANCELLED = "cancelled, canceled, void, voided, called off, abandoned"
+    PASSES = (
+        "passes, number of passes, # of passes, # passes, no of passes, no passes, pass count, times applied, times"
+    )
     UNITS = "unit, units, uom, rate unit, rate units, amount unit, amount units, unit of measure, total units"
     INCORPORATED = "incorporated, incorporation, incorp, worked in, tilled in, manure incorporated"
     NOTHING = ""
@@ -115,6 +127,7 @@ class ColumnMeaning:
 
 
 _ROLES = {squeezed(header): role for role in Role for header in role.value.split(", ") if header}
+_ONLY_IN_LOGS = (Role.START, Role.END, Role.STATUS, Role.CANCELLED, Role.PASSES)
 _LOOSE = {"soil", "soiltype", "type", "product", "forecast", "cover", "conditions", "well", "runoff", "application"}
 _FELL_OR_FORECAST = {"rain24h", "rain24hin"}
 _SELDOM_MANURE = {"t", "tn", "l", "lb", "lbs", "pounds", "kg", "ga"}
@@ -230,7 +243,7 @@ def _named(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
     for cut in reversed(range(1, len(words))):
         if heading := _measured(words[:cut], words[cut:], kind) or _measured(words[cut:], words[:cut], kind):
             return heading
-    if whole in _ROLES:
+    if whole in _ROLES and (kind.is_log or _ROLES[whole] not in _ONLY_IN_LOGS):
         return ColumnMeaning(role=_ROLES[whole])
     if facts := _glossary(kind).get(whole):
         return ColumnMeaning(facts, loose=whole in _LOOSE)

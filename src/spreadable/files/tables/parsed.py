@@ -3,14 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from spreadable.actions import Action
 from spreadable.errors import Problem
 from spreadable.files import opening
 from spreadable.files.cells.words import Unreadable, listed
-from spreadable.logic.columns import Ints
+from spreadable.files.tables.tally import Tally, tally_of
+from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
 if TYPE_CHECKING:
@@ -40,6 +44,34 @@ class ParsedTable:
     """Choices made in reading, and rows left out."""
     notes: Mapping[int, str] = field(default_factory=dict)
     """What was read from a diary's free text, by position among these rows."""
+    left_out: Sequence[Rows] = ()
+    """The facts of the rows that are totals or copies of others."""
+    is_guessed: bool = False
+    """Whether its headers were not understood, so that its facts were told from the cells."""
+
+    @cached_property
+    def tally(self) -> Tally:
+        return tally_of(self.facts, self.left_out, understood=not self.is_guessed)
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
+
+    def without(self, repeats: Mask, why: str) -> "ParsedTable":
+        """Return the table with some rows left out, and a warning that says `why`."""
+        kept, feedback = np.flatnonzero(~repeats), Feedback(self.file, self.sheet)
+        feedback.warn_of_rows(gone := self.lines[repeats], why)
+        lines = set(gone.tolist())
+        return replace(
+            self,
+            lines=self.lines[kept],
+            facts=self.facts.take(kept),
+            cells=self.cells[kept],
+            problems=[each for each in self.problems if len(kept) and each.row not in lines],
+            warnings=[*(self.warnings if len(kept) else ()), *feedback.warnings],
+            notes={new: self.notes[old] for new, old in enumerate(kept.tolist()) if old in self.notes},
+            left_out=[*self.left_out, self.facts.take(np.flatnonzero(repeats))],
+        )
 
 
 _SHOWN_CHARACTERS = 200

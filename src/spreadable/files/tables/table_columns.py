@@ -227,7 +227,7 @@ class FactReader:
                 for name, columns in zip(names, list(each(self.read, names)), strict=True):
                     self.add(name, columns)
         for name, heading in headings.items():
-            if heading.role is Role.TIME and isinstance(dates := self.facts.get(work.date), Numbers):
+            if heading.role in (Role.TIME, Role.START) and isinstance(dates := self.facts.get(work.date), Numbers):
                 self._add_times(self.table.cells[name], dates)
             elif heading.role is Role.INCORPORATED:
                 self._add_incorporation(self.table.cells[name])
@@ -244,9 +244,9 @@ class FactReader:
             self.facts[fact], clash = merged(fact, self.facts[fact], column)
             message = f'This and column "{first}" disagree on {fact.label}.'
             why = Unreadable(message, "Correct one of them, or ignore this one.", NameColumn(name, "ignore"))
-            self._complain(name, clash, why)
+            self.complain(name, clash, why)
 
-    def _complain(self, name: str, rows: Mask, why: Unreadable) -> None:
+    def complain(self, name: str, rows: Mask, why: Unreadable) -> None:
         cells, at = self.table.cells[name], np.flatnonzero(rows)
         self.feedback.complain(name, len(at), ((self.reader.lines[row], cells[int(row)], why) for row in at))
 
@@ -258,19 +258,25 @@ class FactReader:
         sample = pl.concat([self.table.cells[name].head(_SAMPLE_ROWS) for name in names])
         return decimal_mark(sample.unique(), self.table.grid.separator)
 
-    def read(self, name: str) -> Columns:
-        cells, heading = self.table.cells[name], self.table.headings[name]
+    def read(self, name: str, heading: ColumnMeaning | None = None) -> Columns:
+        """Return the facts in one column, read by `heading` or else by its own."""
+        cells, heading = self.table.cells[name], heading or self.table.headings[name]
         if not heading.numbers:
             return self.reader.read(cells, reader_for(heading.facts[0]))
         if _is_date(heading):
             day_first = heading.day_first
             if day_first is None:
                 foreign = self.decimal is Decimal.COMMA or self.decimal is Decimal.EITHER
-                day_first, remark = date_order(cells, foreign=foreign)
+                day_first, remark = date_order(self._with_other_dates(cells), foreign=foreign)
                 if remark:
                     self.feedback.warn(remark, "Dates such as 2026-10-14 leave no doubt.", column=cells.name)
-            return self.reader.read(cells, DateReader(heading.numbers[0], day_first))
+            return self.reader.read(cells, DateReader(heading.numbers[0], day_first, self.table.grid.from_1904))
         return self._read_amounts(cells, heading)
+
+    def _with_other_dates(self, cells: pl.Series) -> pl.Series:
+        """Return a column of dates with the table's others after it, as they all put the day in the same place."""
+        dated = (name for name, each in self.table.headings.items() if each.role is Role.END or work.date in each.facts)
+        return pl.concat([cells, *(self.table.cells[name] for name in dated if name != cells.name)])
 
     def _read_amounts(self, cells: pl.Series, heading: ColumnMeaning) -> Columns:
         reader = AmountReader(heading.numbers, heading.unit, self.decimal, self.table.grid.hides_percent)
@@ -352,7 +358,7 @@ class FactReader:
             old.astype(np.int64),
         )
         why = Unreadable("It is unclear whether the manure was incorporated.", "Write yes or no, to suit the method.")
-        self._complain(cells.name, unclear, why)
+        self.complain(cells.name, unclear, why)
         self.understood[cells.name] = [work.method.name]
         self.facts[work.method] = Choices(new.astype(np.uint32))
 

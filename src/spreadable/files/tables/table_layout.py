@@ -1,9 +1,10 @@
-"""Finds the table within a sheet: its header, what each column means, and which rows are entries."""
+"""Lays out one table of a sheet: its header, what each column means, and which rows are entries."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,12 @@ from spreadable.files.tables.parsed import Feedback
 from spreadable.logic.columns import Ints, Mask
 
 _ROWS_SEARCHED = 100
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE_LIKE = rf"(?i)^\D{{0,11}}(?:\d+[-/.]\d\d?[-/.]\d+|\d\d?/\d\d?\b|{_MONTH}[ -]\d\d?\b|\d\d?[ -]{_MONTH})"
 _POUNDS_PER = re.compile(r"(?i)\W*lbs?\.? ?(?:/|per )")
+
+SUMMARY_TITLE = r"(?i:summar|total|pivot|recap|roll.?up)"
+PLAN_TITLE = r"(?i:\b(?:plan(?:s|ned)?|proposed|schedule[ds]?|draft|to.?do|what.?if|cancell?ed|examples?)\b)"
 
 Row = Sequence[str | None]
 
@@ -39,6 +45,14 @@ class HeadedTable:
     """The rows below the header, under distinct names."""
     positions: Ints
     """Where each of those rows is in the grid."""
+    title: str = ""
+    """The line above the header."""
+    is_preamble: bool = False
+    """Whether these are only the lines above another table's header."""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.grid.sheet or ''} {self.title}".strip()
 
     @property
     def lines(self) -> Ints:
@@ -55,8 +69,8 @@ class HeadedTable:
 
     @property
     def is_summary(self) -> bool:
-        """Whether the sheet's name says that it adds up the others, and it has no dates to say otherwise."""
-        return date not in self.facts and bool(re.search("(?i)summar|total|pivot", self.grid.sheet or ""))
+        """Whether its caption says that it adds up other tables, and it has no dates to say otherwise."""
+        return date not in self.facts and bool(re.search(SUMMARY_TITLE, self.caption))
 
     def columns_of(self, fact: AnyFact) -> list[str]:
         return [name for name, heading in self.headings.items() if fact in heading.facts]
@@ -67,14 +81,18 @@ class HeadedTable:
         return replace(self, cells=self.cells.filter(rows), positions=self.positions[rows])
 
 
-def find_table(grid: CellGrid, headers: Headers) -> HeadedTable | None:
-    """Return the table under the row that names the most facts, or None if the sheet is empty."""
-    filled = filled_cells(grid.cells) > 0
-    used = np.flatnonzero(filled)[:_ROWS_SEARCHED]
+def find_table(grid: CellGrid, headers: Headers, at: int | None = None, stop: int | None = None) -> HeadedTable | None:
+    """Return the table whose header is `at`, or else is the row that names the most facts. None if all is empty.
+
+    It runs to the end of the sheet, or up to `stop`.
+    """
+    filled = filled_cells(grid.cells[:stop]) > 0
+    used = np.flatnonzero(filled[at:])[:_ROWS_SEARCHED] + (at or 0)
     if not len(used):
         return None
     rows: dict[int, Row] = dict(zip(used.tolist(), grid.cells[used].rows(), strict=True))
-    at = 0 if grid.first_line == 0 else _header_position(rows, headers)
+    if at is None:
+        at = 0 if grid.first_line == 0 else _header_position(rows, headers)
     header, start = rows[at], at + 1
     names = header
     if grid.first_line and _holds_units(below := rows.get(start, ())):
@@ -85,8 +103,8 @@ def find_table(grid: CellGrid, headers: Headers) -> HeadedTable | None:
         start += 1
     distinct = _distinct(names)
     headings = {name: heading for name, text in zip(distinct, names, strict=True) if (heading := headers.read(text))}
-    cells = grid.cells.rename(dict(zip(grid.cells.columns, distinct, strict=True)))[start:]
-    table = HeadedTable(grid, header, at, headings, cells, np.arange(start, grid.cells.height))
+    cells = grid.cells.rename(dict(zip(grid.cells.columns, distinct, strict=True)))[start:stop]
+    table = HeadedTable(grid, header, at, headings, cells, np.arange(start, len(filled)))
     return table.keep(filled[start:])
 
 
@@ -140,15 +158,18 @@ def _distinct(names: Row) -> list[str]:
 
 
 _SAMPLE_ROWS = 200
+_MAY_BE_DATES = (Role.TIME, Role.START, Role.END, Role.STATUS)
 
 
 def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
     """Return the table without the column meanings that its cells, or a better column, speak against."""
     headings = {}
     for name, heading in table.headings.items():
-        if heading.role is Role.TIME and date not in table.facts and _bears_out(table.cells[name], date):
-            headings[name] = ColumnMeaning((date,))
-        elif heading.loose and not _bears_out(table.cells[name], heading.facts[0]):
+        dated = date in table.facts or ColumnMeaning((date,)) in headings.values()
+        if heading.role in _MAY_BE_DATES and _bears_out(table.cells[name], date):
+            is_end = heading.role in (Role.END, Role.STATUS)
+            headings[name] = (ColumnMeaning(role=Role.END) if is_end else heading) if dated else ColumnMeaning((date,))
+        elif _is_belied(heading, table.cells[name]):
             continue
         elif better := _better_column(table, name):
             message = f'This column was ignored, as "{better}" gives {heading.facts[0].label}.'
@@ -157,6 +178,13 @@ def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
         elif heading.role is not Role.NOTHING:
             headings[name] = heading
     return replace(table, headings=headings)
+
+
+def _is_belied(heading: ColumnMeaning, cells: pl.Series) -> bool:
+    """Return whether the cells show that a header of several uses has another here, as "End" over a meter's readings."""
+    if heading.role is Role.END:
+        return not holds_dates(cells)
+    return heading.loose and not _bears_out(cells, heading.facts[0])
 
 
 def _bears_out(cells: pl.Series, fact: AnyFact) -> bool:
@@ -169,6 +197,12 @@ def _bears_out(cells: pl.Series, fact: AnyFact) -> bool:
         except Unreadable:
             continue
     return readable * 2 >= len(texts) > 0
+
+
+def holds_dates(cells: pl.Series) -> bool:
+    """Return whether a column is mostly dates, with or without their year. Bare numbers are not taken for dates."""
+    sample = cells.drop_nulls().head(_SAMPLE_ROWS)
+    return int(sample.str.contains(_DATE_LIKE).sum()) * 2 >= len(sample) > 0
 
 
 def _better_column(table: HeadedTable, name: str) -> str | None:
@@ -191,45 +225,54 @@ _TOTAL = (
     r"|(?:grand |sub ?-?)?totals?(?: ?[-:(\d]"
     r"| (?:for|of|all|to|acres|gal|ton|load|appl|spread|manure|liquid|solid)).*)\W*$"
 )
+_ONLY_TOTAL = r"(?i)^\W*(?:grand |sub ?-?|da(?:y|ily) |week(?:ly)? )?totals?\W*$"
 _REMARK = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
 _TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again", "Left out as a note"
 
 
-def only_entries(table: HeadedTable, headers: Headers, feedback: Feedback) -> HeadedTable:
-    """Return the table without its totals, footnotes and repeated headers. A row that may be an entry is kept."""
+class SortedRows(NamedTuple):
+    entries: HeadedTable
+    totals: HeadedTable
+    notes: HeadedTable
+
+
+def sort_rows(table: HeadedTable, feedback: Feedback) -> SortedRows:
+    """Part a table's entries from its totals, footnotes and repeated headers. A row that may be an entry is one."""
     keep = np.ones(table.cells.height, bool)
     left_out: defaultdict[str, list[int]] = defaultdict(list)
-    lines, suspects = table.lines, _suspects(table)
+    suspects = _suspects(table)
     for position, row in zip(suspects.tolist(), table.cells[suspects].iter_rows(), strict=True):
         if not any(cell and cell.strip() for cell in row):
             keep[position] = False
         elif why := _why_no_entry(table, row):
             keep[position] = False
-            left_out[why].append(lines[position])
-        elif table.grid.first_line and _is_another_header(row, headers):
-            keep[position:] = False
-            trouble = Unreadable(
-                "A table with other headers starts here, and was not read.", "Give it a sheet or a file of its own."
-            )
-            feedback.complain(None, 1, [(lines[position], None, trouble)])
-            break
-    table = table.keep(keep)
-    if _ends_in_sums(table):
-        left_out[_TOTALS].append(table.lines[-1])
-        table = table.keep(table.positions < table.positions[-1])
+            left_out[why].append(position)
+    entries = table.keep(keep)
+    if _ends_in_sums(entries):
+        left_out[_TOTALS].append(int(np.flatnonzero(keep)[-1]))
+        entries = entries.keep(entries.positions < entries.positions[-1])
     for why, rows in left_out.items():
-        feedback.warn_of_rows(rows, why)
-    return table
+        feedback.warn_of_rows(table.lines[rows], why)
+    totals, notes = (np.array(left_out[why], np.int64) for why in (_TOTALS, _NOTES))
+    return SortedRows(
+        entries, *(replace(table, cells=table.cells[at], positions=table.positions[at]) for at in (totals, notes))
+    )
 
 
-def _suspects(table: HeadedTable) -> Ints:
-    """Return the rows that may not be entries: those with no figures, with one cell, or with the word "total"."""
+def wordy_rows(table: HeadedTable) -> Ints:
+    """Return the rows that have no figure in any column of numbers or dates."""
     cells = table.cells
     wordy = np.arange(cells.height)
     for name, text in zip(cells.columns, table.header, strict=True):
         if len(wordy) and name in table.headings and table.headings[name].numbers:
             column = cells[name] if len(wordy) == cells.height else cells[name].gather(wordy)
             wordy = wordy[~_true(column.str.contains(r"\d") & (column != (text or "")))]
+    return wordy
+
+
+def _suspects(table: HeadedTable) -> Ints:
+    """Return the rows that may not be entries: those with no figures, with one cell, or with the word "total"."""
+    cells, wordy = table.cells, wordy_rows(table)
     suspect = filled_cells(cells[list(table.headings)]) <= min(1, len(table.headings) - 1)
     suspect[wordy] = True
     labelled = {*cells.columns[:2], *table.columns_of(field), *table.columns_of(date)}
@@ -247,7 +290,9 @@ def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
     stated = [(table.headings[name], cell) for name, cell in filled.items() if name in table.headings]
     if all(key(cell or "") == key(name or "") for cell, name in zip(row, table.header, strict=True)):
         return _HEADERS
-    if any(heading.facts in ((date,), (method,)) and _is_readable(heading, cell) for heading, cell in stated):
+    if any(heading.facts == (field,) and re.match(_ONLY_TOTAL, cell) for heading, cell in stated):
+        return _TOTALS
+    if any(heading.facts in ((date,), (method,)) and is_readable(heading, cell) for heading, cell in stated):
         return None
     if any(re.match(_TOTAL, cell[:100]) for cell in list(filled.values())[:2]):
         return _TOTALS
@@ -258,12 +303,12 @@ def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
     if len(filled) == 1 < len(table.headings):
         heading, cell = stated[0]
         is_name = not heading.facts or isinstance(heading.facts[0], TextFact)
-        if heading.role is not Role.ACTIVITY and (_REMARK.search(cell) if is_name else not _is_readable(heading, cell)):
+        if heading.role is not Role.ACTIVITY and (_REMARK.search(cell) if is_name else not is_readable(heading, cell)):
             return _NOTES
     return None
 
 
-def _is_readable(heading: ColumnMeaning, cell: str) -> bool:
+def is_readable(heading: ColumnMeaning, cell: str) -> bool:
     for fact in heading.facts:
         try:
             return bool(read_cell(reader_for(fact), cell).values)
@@ -273,16 +318,10 @@ def _is_readable(heading: ColumnMeaning, cell: str) -> bool:
     return False
 
 
-def _is_another_header(row: Row, headers: Headers) -> bool:
-    texts = [cell for cell in row if not is_blank(cell)]
-    named = [heading for heading in meanings(texts, headers) if heading.facts]
-    return len(named) >= 2 and len(named) * 2 > len(texts) and any(heading.numbers for heading in named)
-
-
 def _ends_in_sums(table: HeadedTable) -> bool:
     """Return whether the last row is an unlabelled total: no field, no date, and a figure that sums its column."""
     names = table.columns_of(field) + table.columns_of(date)
-    if table.cells.height < 3 or not names or any(table.cells[name][-1] for name in names):
+    if table.cells.height < 3 or not names or any(table.cells[name][-1] for name in names + table.columns_of(method)):
         return False
     columns = (
         plain_numerals(table.cells[name], Decimal.POINT) for name, each in table.headings.items() if each.numbers

@@ -2,8 +2,10 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Protocol
 
@@ -12,16 +14,22 @@ import polars as pl
 
 from spreadable.actions import NameColumn
 from spreadable.errors import InputError, Problem
+from spreadable.facts import records, soil, work
 from spreadable.facts.fact import TextFact
 from spreadable.files import opening
-from spreadable.files.cells.words import listed
+from spreadable.files.cells.words import listed, squeezed
+from spreadable.files.cells.work_cells import CALLED_OFF, POSSIBLY
 from spreadable.files.opening import read_bytes
+from spreadable.files.tables import repeats, stray_amounts
 from spreadable.files.tables.cell_grid import CellGrid, frame_grid, memory_grid, read_delimited
 from spreadable.files.tables.diaries import diary_columns, only_applications, read_diary
-from spreadable.files.tables.headers import FIELDS, LOG, Headers, TableSchema
+from spreadable.files.tables.headers import AMOUNTS, FIELDS, LOG, Headers, TableSchema
+from spreadable.files.tables.log_columns import in_doubt, read_qualifiers
 from spreadable.files.tables.parsed import Feedback, ParsedTable
+from spreadable.files.tables.sheet_tables import find_tables
 from spreadable.files.tables.table_columns import FactReader, unknown_in
-from spreadable.files.tables.table_layout import HeadedTable, find_table, misaligned, only_entries, with_sure_headings
+from spreadable.files.tables.table_layout import PLAN_TITLE, HeadedTable, misaligned, sort_rows, with_sure_headings
+from spreadable.logic.columns import Numbers
 from spreadable.logic.terms import Rows
 
 
@@ -37,8 +45,25 @@ _AS_NAMED: Mapping[str, str] = MappingProxyType({})
 
 
 def read_log(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> list[ParsedTable]:
-    """Return the applications in each sheet of a log or a diary. `columns` maps the user's headers to facts."""
-    return read_tables(LOG, source, columns)
+    """Return the applications in each table of a log or a diary. `columns` maps the user's headers to facts.
+
+    A table that only adds up or copies the others has no rows, and is there for its tally.
+    """
+    headers = Headers(LOG, columns)
+    found = _FileTables(grids_of(source), headers)
+    logs = _logs_among(found.wanted(), found.tables)
+    read: dict[HeadedTable, ParsedTable] = {}
+    notes = []
+    for table in _fullest_first(logs):
+        log, footnotes = _read(table, headers, found.label(table), alone=len(logs) == 1)
+        read[table] = _beside(table, log, list(read.values())) if len(logs) > 1 or table.grid.hidden else log
+        notes.append(replace(footnotes, headings={}))
+    sure = list(read.values())
+    for table in found.tables:
+        if table not in read and (strays := _strays(table, found.label(table), sure)):
+            read[table] = strays
+    noted = (stray_amounts.read_strays(each, [], found.label(each)) for each in notes if each.cells.height)
+    return [_with_statuses_named(each) for each in (*found.in_order(read), *filter(None, noted))]
 
 
 def read_fields(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> list[ParsedTable]:
@@ -47,7 +72,7 @@ def read_fields(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> 
 
 
 def read_tables(kind: TableSchema, source: TableSource, columns: Mapping[str, str]) -> list[ParsedTable]:
-    return read_sheets(grids_of(source), Headers(kind, columns), _read)
+    return read_sheets(grids_of(source), Headers(kind, columns), lambda *table: _read(*table)[0])
 
 
 def grids_of(source: TableSource) -> list[CellGrid]:
@@ -57,21 +82,147 @@ def grids_of(source: TableSource) -> list[CellGrid]:
 def read_sheets(
     grids: list[CellGrid], headers: Headers, read: Callable[[HeadedTable, Headers, str | None], ParsedTable]
 ) -> list[ParsedTable]:
-    """Apply `read` to the sheets that are of the headers' kind, and warn of the others."""
-    kind = headers.kind
-    tables = [table for grid in grids if (table := find_table(grid, headers))]
-    if not tables:
-        file = grids[0].file if grids else "The workbook"
-        raise InputError(f"{file} is empty. A {kind.name} needs headers such as {kind.example}, and rows below them.")
-    wanted = _wanted(kind, tables)
-    skipped = [
-        Problem(f"This sheet was skipped, as it {why}.", file=table.grid.file, sheet=table.grid.sheet)
-        for table in tables
-        if table not in wanted
-        for why in [f"does not look like a {kind.name}" if table.cells.height else "has no rows"]
+    """Apply `read` to the tables that are of the headers' kind, leave out copies, and warn of the other tables."""
+    found = _FileTables(grids, headers)
+    parsed: dict[HeadedTable, ParsedTable] = {}
+    for table in _fullest_first(found.wanted()):
+        each = read(table, headers, found.label(table))
+        copied = repeats.copied_rows(each, list(parsed.values()) if headers.kind.reads_hidden else [])
+        if copied.any() and repeats.is_plainly_a_copy(table, copied):
+            each = each.without(copied, _COPY)
+        parsed[table] = replace(each, facts=_possibly_applied(each.facts)) if table.grid.hidden else each
+    return found.in_order(parsed)
+
+
+def _possibly_applied(rows: Rows) -> Rows:
+    """Return the rows with each amount of fertilizer as anything from nothing up to itself."""
+    stated = filter(rows.columns.__contains__, (records.n_lb_ac, records.p2o5_lb_ac, records.k2o_lb_ac))
+    return rows.changed({fact: Numbers(rows.given(fact).low * 0, rows.given(fact).high) for fact in stated})
+
+
+class _FileTables:
+    """Every table in one file."""
+
+    def __init__(self, grids: list[CellGrid], headers: Headers) -> None:
+        self.kind = kind = headers.kind
+        self.tables = [table for grid in grids for table in find_tables(grid, headers)]
+        if not self.tables:
+            file = grids[0].file if grids else "The workbook"
+            raise InputError(
+                f"{file} is empty. A {kind.name} needs headers such as {kind.example}, and rows below them."
+            )
+        self._several_sheets = len({table.grid.sheet for table in self.tables}) > 1
+
+    def wanted(self) -> list[HeadedTable]:
+        visible = [each for each in self.tables if self.kind.reads_hidden or not each.grid.hidden]
+        return _wanted(self.kind, visible or self.tables)
+
+    def label(self, table: HeadedTable) -> str | None:
+        """Return what tells a table's rows from others of the same numbers: its sheet, and its place across it."""
+        grid = table.grid
+        if grid.first_column:
+            return f"{grid.sheet or Path(grid.file).stem} (column {grid.first_column + 1})"
+        return grid.sheet if self._several_sheets else None
+
+    def in_order(self, read: Mapping[HeadedTable, ParsedTable]) -> list[ParsedTable]:
+        """Return the tables that were `read`, in the file's order. The first warns of those that were not."""
+        skipped = [self._skipped(table) for table in self.tables if table not in read and not table.is_preamble]
+        first, *rest = (read[table] for table in self.tables if table in read)
+        return [replace(first, warnings=[*skipped, *first.warnings]), *rest]
+
+    def _skipped(self, table: HeadedTable) -> Problem:
+        why = f"does not look like a {self.kind.name}" if table.cells.height else "has no rows"
+        why = "is hidden" if table.grid.hidden and not self.kind.reads_hidden else why
+        grid = table.grid
+        if sum(each.grid.sheet == grid.sheet and not each.is_preamble for each in self.tables) == 1:
+            return Problem(f"This sheet was skipped, as it {why}.", file=grid.file, sheet=grid.sheet)
+        row = table.header_at + grid.first_line
+        return Problem(f"The table that starts here was skipped, as it {why}.", "", grid.file, self.label(table), row)
+
+
+def _fullest_first(tables: list[HeadedTable]) -> list[HeadedTable]:
+    """Return the tables in an order in which a copy or a summary comes after what it repeats."""
+    return sorted(
+        tables,
+        key=lambda each: (
+            each.grid.hidden,
+            _is_plan(each),
+            not {soil.field, work.date} <= each.facts,
+            -len(each.cells),
+        ),
+    )
+
+
+def _is_plan(table: HeadedTable) -> bool:
+    return bool(re.search(PLAN_TITLE, table.caption))
+
+
+_COPY, _SUMS = "Left out as a copy of other rows", "Left out as the totals of other rows"
+
+
+def _logs_among(wanted: list[HeadedTable], tables: list[HeadedTable]) -> list[HeadedTable]:
+    """Return the tables to read as logs. Beside one with dates and fields, a table of other amounts is not one."""
+    if len(tables) == 1:
+        return wanted
+    sure = {table: with_sure_headings(table, Feedback(table.grid.file, None)) for table in wanted}
+    logs = [
+        table
+        for table, each in sure.items()
+        if diary_columns(each)
+        or (
+            LOG.suits(each.facts)
+            and each.facts & {soil.field, work.date}
+            and not stray_amounts.is_of_other_things(each)
+        )
     ]
-    first, *rest = (read(table, headers, table.grid.sheet if len(tables) > 1 else None) for table in wanted)
-    return [replace(first, warnings=[*skipped, *first.warnings]), *rest]
+    return logs if any(work.date in sure[table].facts for table in logs) else wanted
+
+
+def _beside(table: HeadedTable, log: ParsedTable, others: Sequence[ParsedTable]) -> ParsedTable:
+    """Return a `log` without what repeats the file's `others`, and with what may not be passes in doubt."""
+    if not log.facts.size:
+        return log
+    if repeats.adds_up(log.facts, repeats.figures_of(log.facts), others):
+        return log.without(np.ones(log.facts.size, bool), _SUMS)
+    copied = repeats.copied_rows(log, others)
+    if copied.any() and (repeats.is_plainly_a_copy(table, copied) or _is_plan(table)):
+        log, copied = log.without(copied, _COPY), copied[~copied]
+    undated = work.date not in log.facts.columns and any(work.date in each.facts.columns for each in others)
+    if table.grid.hidden or undated or (others and _is_plan(table)):
+        return replace(log, facts=in_doubt(log.facts))
+    return replace(log, facts=in_doubt(log.facts, copied)) if 0 < copied.sum() >= len(copied) / 2 else log
+
+
+def _strays(table: HeadedTable, sheet: str | None, logs: Sequence[ParsedTable]) -> ParsedTable | None:
+    """Return what seem to be amounts of manure in a table that is no log, or None if it has none."""
+    quiet = Feedback(table.grid.file, sheet)
+    ignored = [name for name, heading in table.headings.items() if heading.chosen and not heading.facts]
+    fields = {squeezed(name) for log in logs for name in log.facts.given(soil.field).labels} - {""}
+    table = with_sure_headings(table, quiet)
+    if table.is_summary and table.facts & AMOUNTS:
+        summary = _records(table, quiet, sheet)
+        return summary.without(np.ones(summary.facts.size, bool), _SUMS)
+    if table.is_summary or stray_amounts.is_of_other_things(table):
+        return None
+    table = stray_amounts.guessed(table, fields)
+    columns = [name for name in stray_amounts.amount_columns(table) if name not in ignored]
+    strays = stray_amounts.read_strays(table, columns, sheet)
+    if strays and repeats.adds_up(strays.facts, [stray_amounts.figures(strays.cells[name]) for name in columns], logs):
+        return strays.without(np.ones(strays.facts.size, bool), _SUMS)
+    return strays
+
+
+def _with_statuses_named(log: ParsedTable) -> ParsedTable:
+    if work.was_spread not in log.facts.columns or log.is_guessed:
+        return log
+    status, feedback = log.facts.given(work.was_spread).bits, Feedback(log.file, log.sheet)
+    feedback.warn_of_rows(log.lines[status == CALLED_OFF], "Not counted, as it was called off or not spread here")
+    feedback.warn_of_rows(
+        log.lines[status == POSSIBLY],
+        "Only possibly counted, as it may not be a pass of its own",
+        'Put each real pass on a visible sheet of the log, with its date, and give the rest the status "cancelled".',
+    )
+    return replace(log, warnings=[*log.warnings, *feedback.warnings])
 
 
 def read_attributes(kind: TableSchema, grid: CellGrid, columns: Mapping[str, str]) -> ParsedTable:
@@ -81,12 +232,12 @@ def read_attributes(kind: TableSchema, grid: CellGrid, columns: Mapping[str, str
     cells = grid.cells.rename(dict(zip(grid.cells.columns, names, strict=True)))[1:]
     headings = {name: heading for name in names if (heading := headers.read(name))}
     table = HeadedTable(grid, names, 0, headings, cells, np.arange(1, cells.height + 1))
-    return _records(with_sure_headings(table, feedback), feedback, grid.sheet, [])
+    return _records(with_sure_headings(table, feedback), feedback, grid.sheet)
 
 
 def _wanted(kind: TableSchema, tables: list[HeadedTable]) -> list[HeadedTable]:
-    """Return the sheets that are plainly of `kind`, or else those in which most columns are understood."""
-    diaries = [table for table in tables if kind.may_be_diary and diary_columns(table)]
+    """Return the tables that are plainly of `kind`, or else those in which most columns are understood."""
+    diaries = [table for table in tables if kind.is_log and diary_columns(table)]
     usable = [
         each for each in tables if (kind.required in each.facts if kind.required else each.facts) or each in diaries
     ]
@@ -118,24 +269,33 @@ def _no_rows(table: HeadedTable) -> InputError:
     return InputError(f"{table.grid.file} has the headers {_seen(table)}, but no rows. Add the entries below them.")
 
 
-def _read(table: HeadedTable, headers: Headers, sheet: str | None) -> ParsedTable:
+def _read(
+    table: HeadedTable, headers: Headers, sheet: str | None, *, alone: bool = True
+) -> tuple[ParsedTable, HeadedTable]:
+    """Return a table's entries, and its footnotes. One that is `alone` in its file must have entries."""
     feedback = Feedback(table.grid.file, sheet)
     table = with_sure_headings(table, feedback)
     if not table.headings:
         raise _not_understood(headers.kind, table)
-    table = only_entries(table, headers, feedback)
-    if not table.cells.height and sheet is None:
+    table, totals, notes = sort_rows(table, feedback)
+    if not table.cells.height and sheet is None and alone:
         raise _no_rows(table)
-    diary = diary_columns(table) if headers.kind.may_be_diary else []
-    if diary:
-        table = only_applications(table, diary, feedback)
-    return _records(table, feedback, sheet, diary)
+    parsed = _records(table, feedback, sheet, is_log=headers.kind.is_log)
+    if totals.cells.height:
+        parsed = replace(parsed, left_out=[_records(totals, Feedback(table.grid.file, sheet), sheet).facts])
+    return parsed, notes
 
 
-def _records(table: HeadedTable, feedback: Feedback, sheet: str | None, diary: list[str]) -> ParsedTable:
+def _records(table: HeadedTable, feedback: Feedback, sheet: str | None, *, is_log: bool = False) -> ParsedTable:
+    diary = diary_columns(table) if is_log else []
+    table, status = only_applications(table, diary, feedback) if diary else (table, None)
     fact_reader = FactReader(table, feedback)
+    if status and status.stated.any():
+        fact_reader.add(diary[0], {work.was_spread: status})
     fact_reader.read_columns()
     notes = read_diary(fact_reader, diary) if diary else {}
+    if is_log:
+        read_qualifiers(fact_reader, is_diary=bool(diary))
     shifted = misaligned(table, feedback)
     facts = {
         fact: column if isinstance(fact, TextFact) else unknown_in(shifted, fact, column)
@@ -160,7 +320,7 @@ _ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 def read_grids(path: str | os.PathLike[str]) -> list[CellGrid]:
-    """Return the visible sheets of a workbook, or the one table of another file. "-" is standard input."""
+    """Return the sheets of a workbook, or the one table of another file. "-" is standard input."""
     name, data = read_bytes(path)
     if data.startswith((_ZIP, _OLE)):
         from spreadable.files.tables.workbooks import read_workbook  # Its imports would slow every check of a CSV file.

@@ -1,7 +1,8 @@
 """Reads xlsx, xls and ods workbooks.
 
 The loader gives a cell shown as 8% as 0.08, and a failed formula as a blank. Either could pass for a lawful value,
-so a workbook's XML is scanned first for those cells, and for its size.
+so a workbook's XML is scanned first for those cells, and for its size. The scan also finds what the loader does not
+report: merged cells, and the year from which days are counted.
 """
 
 import io
@@ -10,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile
@@ -27,17 +29,27 @@ _BUILT_IN_PERCENT = {"9", "10"}
 _XLSX_CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>(?:<(?:\w+:)?f[ >][^<]*</(?:\w+:)?f>(?:<v ?/>|<v></v>|</c>))?"
 _ODS_TAG = re.compile(r"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*)?>")
 _REPEATED = re.compile(r'-repeated="(\d+)"')
+_MERGED = re.compile(r'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
+_XLS_FROM_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00"
+"""An xls file's Date1904 record when it is set, and the start of the record that always follows."""
 
 
 @dataclass
 class _LostCells:
-    """One sheet's percentages and failed formulas, by row and column from 0."""
+    """One sheet's percentages, failed formulas and merged cells, by row and column from 0."""
 
     first_column: int = opening.COLUMNS
     """The loader starts at the first column that has a value."""
     cells: list[pl.DataFrame] = field(default_factory=list)
+    merged: list[tuple[range, range]] = field(default_factory=list)
+
+    def merged_as_loaded(self) -> list[tuple[range, range]]:
+        first = self.first_column
+        return [(rows, range(columns.start - first, columns.stop - first)) for rows, columns in self.merged]
 
     def restore(self, cells: pl.DataFrame) -> pl.DataFrame:
+        if not self.cells:
+            return cells
         lost = pl.concat(self.cells).filter(pl.col("row") < cells.height)
         for (column, failed), group in lost.group_by("column", "failed"):
             if 0 <= column - self.first_column < cells.width:
@@ -49,12 +61,16 @@ class _LostCells:
         return cells
 
 
-def _scan_xlsx(name: str, archive: ZipFile) -> dict[str, _LostCells]:
+def _scan_xlsx(name: str, archive: ZipFile) -> list[_LostCells]:
     percent_styles = _percent_styles(archive)
-    found = {}
+    found = []
     for title, part in _sheet_parts(archive):
         lost, rows, columns, filled = _LostCells(), 0, 0, 0
         for chunk in _chunks(archive, part):
+            lost.merged += [
+                (range(int(top) - 1, int(bottom)), range(_column_number(left), _column_number(right) + 1))
+                for left, top, right, bottom in _MERGED.findall(chunk)
+            ]
             cells = _xlsx_cells(chunk, percent_styles)
             if cells.height:
                 row, column = cells["row"].to_numpy(), cells["column"].to_numpy()
@@ -64,8 +80,7 @@ def _scan_xlsx(name: str, archive: ZipFile) -> dict[str, _LostCells]:
                 lost.first_column = np.min(column[~cells["unsaved"].to_numpy()], initial=lost.first_column)
                 lost.cells.append(cells.filter(pl.col("failed") | pl.col("percent")))
         opening.check_sheet(f"{name}, sheet {title},", rows, columns, filled)
-        if filled:
-            found[title] = lost
+        found.append(lost)
     return found
 
 
@@ -111,8 +126,9 @@ def _percent_styles(archive: ZipFile) -> list[str]:
     return [str(place) for place, style in enumerate(cell_styles) if style.get("numFmtId") in formats]
 
 
-def _scan_ods(name: str, archive: ZipFile) -> None:
-    """Refuse an ods file that is too large. It can repeat a row or a cell any number of times in a few bytes."""
+def _scan_ods(name: str, archive: ZipFile) -> list[_LostCells]:
+    """Return each sheet's merged cells, or refuse a file that is too large: a few bytes can repeat a row endlessly."""
+    sheets: list[_LostCells] = []
     row = column = height = rows = columns = filled = 0
     for chunk in _chunks(archive, "content.xml"):
         for kind, attributes in _ODS_TAG.findall(chunk):
@@ -120,13 +136,19 @@ def _scan_ods(name: str, archive: ZipFile) -> None:
             if kind == "table":
                 opening.check_sheet(name, rows, columns, filled)
                 row = rows = columns = filled = 0
+                sheets.append(_LostCells())
             elif kind == "table-row":
                 row, column, height = row + times, 0, times
             else:
                 column += times
-                if "value-type" in attributes:
+                if "value-type" in attributes and sheets:
+                    sheets[-1].first_column = min(sheets[-1].first_column, column - times)
+                    if spans := dict(re.findall(r'(rows|columns)-spanned="(\d+)"', attributes)):
+                        tall, wide = (int(spans.get(way, 1)) for way in ("rows", "columns"))
+                        sheets[-1].merged.append((range(row - 1, row - 1 + tall), range(column - 1, column - 1 + wide)))
                     rows, columns, filled = row, max(columns, column), filled + min(times * height, opening.COLUMNS)
     opening.check_sheet(name, rows, columns, filled)
+    return sheets
 
 
 def _chunks(archive: ZipFile, part: str) -> Iterator[str]:
@@ -148,7 +170,7 @@ _DAMAGE = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ParseError,
 
 def read_workbook(name: str, data: bytes) -> list[CellGrid]:
     try:
-        return list(_visible_sheets(name, data))
+        return list(_sheets(name, data))
     except _DAMAGE as error:
         raise InputError(
             f"{name} cannot be read as a workbook ({str(error).partition(chr(10))[0]}). "
@@ -156,26 +178,41 @@ def read_workbook(name: str, data: bytes) -> list[CellGrid]:
         ) from None
 
 
-def _visible_sheets(name: str, data: bytes) -> Iterator[CellGrid]:
-    lost = _scan(name, data) if data.startswith(b"PK") else None
+@dataclass(frozen=True)
+class _Scan:
+    sheets: list[_LostCells]
+    """In the workbook's order. None is known of an xls file."""
+    from_1904: bool
+    hides_percent: bool
+
+
+def _sheets(name: str, data: bytes) -> Iterator[CellGrid]:
+    scan = _scan(name, data) if data.startswith(b"PK") else _Scan([], _XLS_FROM_1904 in data, hides_percent=True)
     book = fastexcel.read_excel(data)
-    for title in book.sheet_names:
+    for title, lost in zip(book.sheet_names, chain(scan.sheets, repeat(_LostCells())), strict=False):
         sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-        if sheet.visible == "visible":
-            cells = pl.DataFrame(sheet).rename(lambda column: re.sub(r"\D", "", column))
-            cells = cells.select(pl.all().str.replace(_MIDNIGHT_OR_NO_DAY, "${1}${2}").replace("", None))
-            if lost and title in lost:
-                cells = lost[title].restore(cells)
-            yield CellGrid(name, cells, title, hides_percent=lost is None)
+        cells = pl.DataFrame(sheet).rename(lambda column: re.sub(r"\D", "", column))
+        cells = cells.select(pl.all().str.replace(_MIDNIGHT_OR_NO_DAY, "${1}${2}").replace("", None))
+        yield CellGrid(
+            name,
+            lost.restore(cells),
+            title,
+            hides_percent=scan.hides_percent,
+            hidden=sheet.visible != "visible",
+            merged=lost.merged_as_loaded(),
+            from_1904=scan.from_1904,
+        )
 
 
-def _scan(name: str, data: bytes) -> dict[str, _LostCells] | None:
-    """Refuse a zipped workbook that is too large. For xlsx, return the cells that loading will lose, by sheet."""
+def _scan(name: str, data: bytes) -> _Scan:
+    """Return what loading a zipped workbook will lose, or refuse one that is too large."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         opening.check_unpacked(name, len(data), sum(part.file_size for part in archive.infolist()))
         if "xl/workbook.xml" in archive.namelist():
-            return _scan_xlsx(name, archive)
+            from_1904 = re.search(rb'date1904="(?:1|true)"', archive.read("xl/workbook.xml"))
+            return _Scan(_scan_xlsx(name, archive), bool(from_1904), hides_percent=False)
         if "content.xml" in archive.namelist():
-            _scan_ods(name, archive)
-            return None
+            sheets = _scan_ods(name, archive)
+            settings = next(_chunks(archive, "content.xml"))
+            return _Scan(sheets, bool(re.search('null-date [^>]*"1904-', settings)), hides_percent=True)
     raise InputError(f"{name} is a zip file, but no xlsx or ods workbook. Unpack it, or save the table as xlsx or CSV.")

@@ -1,0 +1,176 @@
+"""Reads the columns of a log that qualify the others: a status, a last day, a count of passes, a tanker's size."""
+
+import math
+import re
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from spreadable.actions import NameColumn
+from spreadable.facts import work
+from spreadable.facts.fact import NumberFact
+from spreadable.files.cells.number_cells import AmountReader
+from spreadable.files.cells.values import read_cell
+from spreadable.files.cells.words import Reading, Unreadable, is_blank, yes_or_no
+from spreadable.files.cells.work_cells import (
+    CALLED_OFF,
+    PASS_WORDS,
+    POSSIBLY,
+    SPREAD,
+    STATUS_WORDS,
+    passes_in_note,
+    read_status,
+    status_in_note,
+)
+from spreadable.files.tables.headers import ColumnMeaning, Role
+from spreadable.files.tables.table_columns import FactReader, distinct
+from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure
+from spreadable.logic.columns import Choices, Mask, Numbers
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import COUNT
+
+_PASSES = NumberFact(
+    name="passes", label="the number of passes", unit=COUNT, plausible=Range(1, 20), level=work.loads.level, question=""
+)
+_LOAD_SIZES = {GALLONS: Range(500, 12_000), TONS: Range(1, 35)}
+"""What a spreader or a tanker holds. They are our figures, and only tell a load from a total."""
+
+
+def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
+    """Amend the facts in `reader` by the columns that qualify them. A diary's notes have been read already."""
+    for name, heading in reader.table.headings.items():
+        if heading.role in (Role.STATUS, Role.CANCELLED):
+            _add_status(reader, name, _status if heading.role is Role.STATUS else _cancellation)
+        elif heading.role is Role.END:
+            _add_last_day(reader, name)
+        elif heading.role is Role.NOTE and not is_diary and _mentions(reader.table.cells[name], STATUS_WORDS):
+            _add_status(reader, name, lambda note: _spread(status_in_note(note)))
+    _add_passes(reader, is_diary=is_diary)
+    for measure in _LOAD_SIZES:
+        _tell_loads_from_totals(reader, measure)
+
+
+def _mentions(cells: pl.Series, pattern: str) -> bool:
+    return bool(cells.str.contains(pattern).any())
+
+
+def _spread(bits: int) -> Reading:
+    return Reading({work.was_spread: bits} if bits else {})
+
+
+def _status(text: str) -> Reading:
+    return _spread(read_status(text))
+
+
+def _cancellation(text: str) -> Reading:
+    """Read a cell under a header such as "Cancelled"."""
+    answer = yes_or_no(text)
+    return _spread(CALLED_OFF if answer == "yes" else 0) if answer or is_blank(text) else _status(text)
+
+
+def _add_status(reader: FactReader, name: str, read: Callable[[str], Reading]) -> None:
+    found = reader.reader.read_each(reader.table.cells[name], read, [work.was_spread]).get(work.was_spread)
+    if found or reader.table.headings[name].role is not Role.NOTE:
+        reader.understood[name] = [work.was_spread.name]
+    if isinstance(found, Choices):
+        earlier = reader.facts.get(work.was_spread)
+        reader.facts[work.was_spread] = both_statuses(earlier, found) if isinstance(earlier, Choices) else found
+
+
+def both_statuses(one: Choices, other: Choices) -> Choices:
+    """Return what two columns of `was_spread` say together: called off if one says so and the other doesn't deny it."""
+    off, done = ((one.bits == bits) | (other.bits == bits) for bits in (CALLED_OFF, SPREAD))
+    return Choices(np.where(off & ~done, CALLED_OFF, one.bits | other.bits).astype(np.uint32))
+
+
+def in_doubt(rows: Rows, where: Mask | bool = True) -> Rows:
+    """Return the rows with those `where` says only possibly spread, unless they were called off."""
+    bits = rows.given(work.was_spread).bits
+    return rows.changed({work.was_spread: Choices(np.where(where & (bits != CALLED_OFF), np.uint32(POSSIBLY), bits))})
+
+
+def _add_last_day(reader: FactReader, name: str) -> None:
+    """Stretch each date to the day in the column `name`. With no first day, the work began at any time before."""
+    last = reader.read(name, ColumnMeaning((work.date,))).get(work.date)
+    reader.understood[name] = [work.date.name]
+    if not isinstance(last, Numbers):
+        return
+    first = reader.facts.get(work.date)
+    first = first if isinstance(first, Numbers) else work.date.blanks(len(last.low))
+    readable = last.low > work.date.anything.low
+    backward = np.floor(last.high) < np.floor(first.low)
+    reader.complain(name, backward, Unreadable("The work ends before it starts.", "Correct one of the two dates."))
+    low = np.where(first.stated, first.low, np.where(last.stated, work.date.anything.low, np.nan))
+    reader.facts[work.date] = Numbers(np.where(backward & readable, last.low, low), np.fmax(first.high, last.high))
+
+
+def _add_passes(reader: FactReader, *, is_diary: bool) -> None:
+    """Multiply each rate by its count of passes, from a column of them, or else from the method or a note."""
+    table, counts = reader.table, None
+    for name, heading in table.headings.items():
+        cells, found = table.cells[name], None
+        is_prose = heading.role is Role.NOTE and not is_diary
+        if heading.role is Role.PASSES:
+            found = reader.reader.read_each(cells, _read_passes, [_PASSES]).get(_PASSES)
+        elif (is_prose or work.method in heading.facts) and _mentions(cells.unique(), PASS_WORDS):
+            codes, texts = distinct(cells)
+            found = Numbers.of([passes_in_note(text) for text in texts]).take(codes)
+        if isinstance(found, Numbers):
+            reader.understood[name] = [*reader.understood.get(name, ()), _PASSES.name]
+            counts = Numbers(np.fmax(found.low, counts.low), np.fmax(found.high, counts.high)) if counts else found
+    if counts is None:
+        return
+    # A rate that gave its own count, as "9000 x2" does, has been multiplied already.
+    rate_cells = [table.cells[name] for rate in RATES for name in table.columns_of(rate)]
+    repeated = np.any([cells.str.contains(PASS_WORDS).fill_null(False).to_numpy() for cells in rate_cells], axis=0)
+    times = Numbers(*(np.where(repeated, 1, np.fmax(end, 1)) for end in (counts.low, counts.high)))
+    for rate in RATES:
+        if isinstance(each_pass := reader.facts.get(rate), Numbers):
+            reader.facts[rate] = each_pass * times
+
+
+def _read_passes(text: str) -> Reading:
+    figure = re.sub(r"(?i)pass(?:es)?|times?|[x\u00d7]", "", text)
+    words = {"once": "1", "one": "1", "single": "1", "twice": "2", "two": "2", "double": "2", "three": "3"}
+    return read_cell(AmountReader([_PASSES]), words.get(figure.strip().lower(), figure))
+
+
+def _tell_loads_from_totals(reader: FactReader, measure: Measure) -> None:
+    """Read gallons or tons beside a count of loads as a load's size, where they are too few to be the total.
+
+    The other rows settle a figure that could be either. Failing that, the total is a range that holds both readings.
+    """
+    if work.loads not in reader.facts or measure.total not in reader.facts:
+        return
+    rows, size = Rows(reader.table.cells.height, dict(reader.facts.items())), _LOAD_SIZES[measure]
+    total, loads = rows.given(measure.total), rows.given(work.loads)
+    paired = (total.low > 0) & (loads.high > 1) & ~rows.stated(measure.load)
+    if not (small := paired & (total.low <= size.high)).any():
+        return
+    name = reader.table.columns_of(measure.total)[0]
+    by_rate = (rows.given(measure.rate) * rows.given(work.acres)).low
+    are_totals = (total.low > size.high) | ((by_rate <= total.high * AGREEMENT) & (total.low <= by_rate * AGREEMENT))
+    are_loads = small & ~are_totals & (total.high < size.low * loads.low)
+    says_total = reader.table.headings[name].chosen or bool(re.search("(?i)total", name))
+    varied = len(np.unique(loads.low[paired])) > 1
+    one_size = varied and np.ptp(total.low[paired] / np.fmax(loads.low[paired], 1)) < 0.01 * size.low
+    if says_total or one_size:
+        are_loads, unclear = np.zeros_like(small), are_loads & (not one_size)
+    elif are_totals.any():
+        unclear = small & ~are_totals & ~are_loads & (are_loads.any() | (loads.high == math.inf))
+    elif are_loads.any() or (varied and not np.ptp(total.low[paired])):
+        are_loads, unclear = total.stated & loads.stated & ~rows.stated(measure.load), np.zeros_like(small)
+    else:
+        unclear = small
+    blank = measure.total.blanks(rows.size)
+    reader.facts[measure.total] = blank.where(are_loads, Numbers(total.low, (total * loads).high).where(unclear, total))
+    if are_loads.any():
+        reader.facts[measure.load] = total.where(are_loads, rows.given(measure.load))
+        reader.understood[name] = [measure.load.name, *[measure.total.name] * bool((total.stated & ~are_loads).any())]
+        message = "These figures are too small to be the total of their loads, so they were read as a load's size."
+        reader.feedback.warn(message, column=name)
+    if unclear.any():
+        message = "Some figures may be a load's size or the total of the loads, so the range between the two is judged."
+        reader.feedback.warn(message, "Say which they are.", NameColumn(name, measure.load.name), column=name)
