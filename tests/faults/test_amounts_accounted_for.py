@@ -91,6 +91,11 @@ def test_a_status_says_whether_a_row_counts(csv, header, cell, fate):
     assert fates(csv([*HEADER, header], [*FIRST, cell], [*SECOND, ""])) == [fate, "counted"]
 
 
+def test_what_cannot_be_seen_in_a_name_is_no_part_of_it(csv):
+    names = ["North\u00a040", "North 40\u200b", "North 40\x00"]
+    assert column(csv("Field,Gallons", *(f"{name},9000" for name in names), ""), "field") == ["North 40"] * 3
+
+
 def test_a_fields_status_is_not_that_of_a_pass(csv):
     (fields,) = read_fields(csv("Field,Acres,Status", "Home,40,abandoned"))
     assert (fields.ignored, fields.problems) == (["Status"], [])
@@ -373,6 +378,7 @@ def test_a_crops_year_is_that_of_its_harvest(csv, row, year):
         ("fertilizer", "Field,Year,N,P2O5", "Home,2027,3O,40", "n_lb_ac", 0, float("inf")),
         ("fertilizer", "Field,Year,N", "Home,2027,30-50", "n_lb_ac", 30, 50),
         ("storage", "Source,Date,Gallons", "Pit,2027-04-01,lots", "removed_gal", 0, float("inf")),
+        ("storage", "Source,Date,Gallons", "Pit,2027-04-01,", "removed_gal", 0, float("inf")),
         ("weather", "DATE,TMIN (F)", "2027-01-05,\u221212", "low_f", -12, -12),
         ("weather", "DATE,SNWD (in)", "2027-01-05,1-2", "snow_depth_in", 1, 2),
     ],

@@ -22,6 +22,7 @@ from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Outcome
 from spreadable.law.books import Law
+from spreadable.files.tables.tally import TableTally
 from spreadable.law.nr243.record_keeping import ITEMS, RequiredEntry
 from spreadable.logic.columns import Ints
 from spreadable.progress import Progress
@@ -74,6 +75,8 @@ class Audit:
     warnings: Sequence[Problem]
     compared: Law | None
     differences: Sequence[Difference]
+    tables: Sequence[TableTally] = ()
+    """Those of a plain log. A farm's were accounted for when they were imported."""
 
 
 def audit(
@@ -116,6 +119,7 @@ def audit_log(law: Law, logs: JobLogs, settings: Mapping[str, object], year: int
         found,
         digest=digest_of_a_log(logs.jobs, law, [dict(settings), year, compared and compared.edition]),
         problems=[*logs.problems, *log.problems],
+        tables=[each.tallied for each in logs.logs],
         warnings=list(dict.fromkeys((*ignored, *logs.warnings, *found.warnings))),
     )
 

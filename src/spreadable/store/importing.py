@@ -13,6 +13,7 @@ from spreadable.actions import Action
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.land.site import Layer
+from spreadable.files.tables.tally import tally_lines
 from spreadable.logic.columns import name_key
 from spreadable.phrases import counted
 from spreadable.store import changes, completeness, database, map_layers, recording
@@ -116,7 +117,8 @@ def _import_table(
     with database.writing(farm) as db:
         store = recording.import_log if kind is TableKind.LOG else changes.store_table
         stored = store(db, origin, sheets)
-    return _with_reading(stored, sheets)
+    tallies = tally_lines(sheet.tallied for sheet in sheets)
+    return _with_reading(replace(stored, notes=[*stored.notes, *tallies]), sheets)
 
 
 class _Reading(Protocol):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spreadable.actions import NameColumn
 from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
+from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Unreadable, key, tidy
 from spreadable.files.records.record_sheet import K2O, P2O5, K, N, P, RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, part
@@ -156,5 +157,10 @@ STORAGE_PATTERNS = (
 
 
 def storage_entries(sheet: RecordSheet) -> list[RecordRow]:
+    """Return the rows of the storage table. One with no amount may have taken any, which a sum must not pass over."""
     sheet.gather()
-    return [RecordRow(row, {}) for row in sheet.rows]
+    amounts = [fact for fact in (records.removed_gal, records.removed_ton) if sheet.columns(fact)]
+    return [
+        RecordRow(row, {} if any(sheet.value(row, fact) for fact in amounts) else unknown(amounts))
+        for row in sheet.rows
+    ]

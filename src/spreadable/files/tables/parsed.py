@@ -13,7 +13,7 @@ from spreadable.actions import Action
 from spreadable.errors import Problem
 from spreadable.files import opening
 from spreadable.files.cells.words import Unreadable, listed
-from spreadable.files.tables.tally import Tally, tally_of
+from spreadable.files.tables.tally import TableTally, Tally, tally_of
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
@@ -54,8 +54,8 @@ class ParsedTable:
         return tally_of(self.facts, self.left_out, understood=not self.is_guessed)
 
     @property
-    def name(self) -> str:
-        return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
+    def tallied(self) -> TableTally:
+        return TableTally(self.file, self.sheet, self.tally)
 
     def without(self, repeats: Mask, why: str) -> "ParsedTable":
         """Return the table with some rows left out, and a warning that says `why`."""

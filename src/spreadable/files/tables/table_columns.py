@@ -41,6 +41,8 @@ _FEW_ROWS = 2_000
 """Below this, Python is done before polars has started."""
 _NAMES_COMPARED = 20_000
 _NAME_PARTS = re.compile(r"[^\W\d_]+|[1-9]\d*|0\b")
+_UNSEEN = r"\x1b\[[\d;]*m|[\x00-\x08\u00ad\u200b\u200e\u200f\u2060\ufeff]"
+"""What pasting and exports leave in a name. No one sees it, yet it would make two fields of one."""
 _DITTO = Unreadable("This points to another row, and is not a name.", "Write the name out.")
 
 
@@ -76,6 +78,8 @@ def read_names(cells: pl.Series) -> Texts:
 
 def _names(codes: Ints, texts: pl.Series, *unnamed: str) -> Texts:
     """Return a column of free text, with blanks for the texts that match a pattern of `unnamed`."""
+    if texts.str.contains(r"[^ -~]").any():
+        texts = texts.str.replace_all(_UNSEEN, "").str.replace_all(r"\p{Zs}", " ")
     blank = np.any([texts.str.contains(pattern).to_numpy() for pattern in (BLANK, *unnamed)], axis=0)
     return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
 

@@ -181,7 +181,7 @@ def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
 
 
 def _is_belied(heading: ColumnMeaning, cells: pl.Series) -> bool:
-    """Return whether the cells show that a header of several uses has another here, as "End" over a meter's readings."""
+    """Return whether the cells show that a header means something else here, as "End" does over a meter's readings."""
     if heading.role is Role.END:
         return not holds_dates(cells)
     return heading.loose and not _bears_out(cells, heading.facts[0])

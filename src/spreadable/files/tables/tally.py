@@ -1,6 +1,6 @@
 """Accounts for a table's amounts: how much it holds, and what became of each row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -66,6 +66,26 @@ class Tally:
         parts = [f"{share.rows:,} {name}{_size(share)}" for name, share in filled.items()]
         fate = f"all {next(iter(filled))}" if len(filled) == 1 else ", ".join(parts)
         return f"{counted(self.whole.rows, 'row')} with an amount{_size(self.whole)}" + f": {fate}" * bool(fate) + "."
+
+
+@dataclass(frozen=True)
+class TableTally:
+    """A tally, and the table that it is of."""
+
+    file: str
+    sheet: str | None
+    tally: Tally
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"file": self.file, "sheet": self.sheet, "tally": self.tally.to_dict()}
+
+    def __str__(self) -> str:
+        return f"{self.file}{f', sheet {self.sheet}' if self.sheet else ''}: {self.tally}"
+
+
+def tally_lines(tables: Iterable[TableTally]) -> list[str]:
+    """Return a line for each table that holds an amount."""
+    return [str(each) for each in tables if each.tally.whole.rows]
 
 
 def _size(share: Share) -> str:

@@ -26,6 +26,7 @@ def as_dict(audit: Audit) -> dict[str, Any]:
         "year": audit.year,
         "problems": [each.to_dict() for each in audit.problems],
         "warnings": [each.to_dict() for each in audit.warnings],
+        "tables": [each.to_dict() for each in audit.tables],
         "by_paragraph": [
             {"citation": each.citation, "evidence": each.evidence, "ids": [result.id for result in each.results]}
             for each in breaches(audit.results)

@@ -11,6 +11,7 @@ from spreadable.auditing.storage_balance import Balance
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.files.tables.tally import tally_lines
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT
@@ -43,6 +44,7 @@ def document(audit: Audit) -> Document:
         headline(audit),
         f"{checked_against(audit.law)}, each application under the law of its date. {DISCLAIMER}",
         f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}",
+        *tally_lines(audit.tables),
         *(labelled("Unreadable, and so unknown", each) for each in audit.problems),
         *(labelled("Warning", each) for each in audit.warnings),
     ]

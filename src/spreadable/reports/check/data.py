@@ -51,6 +51,7 @@ def _table_dict(table: ParsedTable) -> dict[str, Any]:
         "rows": table.facts.size,
         "understood": {column: list(facts) for column, facts in table.understood.items()},
         "ignored": list(table.ignored),
+        "tally": table.tally.to_dict(),
         "diary": [{"row": table.lines.item(row), "read": read} for row, read in table.notes.items()],
     }
 

@@ -83,6 +83,8 @@ def _account(table: ParsedTable, wording: Wording) -> Iterator[str]:
         header if list(facts) == [header] else f"{header} = {' and '.join(facts)}"
         for header, facts in table.understood.items()
     )
+    if table.tally.whole.rows:
+        yield from paragraph(str(table.tally), indent=2)
     yield from columns([("Understood", ", ".join(understood))])
     if table.ignored:
         ignored = f"{', '.join(table.ignored)}. If one holds a fact, say which."

@@ -13,6 +13,7 @@ from spreadable.errors import InputError
 from spreadable.evaluate.results import Result
 from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
+from spreadable.files.tables.tally import tally_lines
 from spreadable.judging.outcomes import Doubt, Outcome
 from spreadable.law.rule import Kind
 from spreadable.phrases import DISCLAIMER, spoken
@@ -30,7 +31,7 @@ def write_workbook(checked: CheckedLog, out: BinaryIO) -> None:
         )
     digest, results = Digest(checked, 1, 1), checked.results()
     with workbook(out) as book:
-        for table in checked.logs.logs:
+        for table in (each for each in checked.logs.logs if each.facts.size):
             _rows(book, digest, table, islice(results, table.facts.size))
         if not checked.logs.logs:
             _rows(book, digest, None, results)
@@ -40,6 +41,7 @@ def write_workbook(checked: CheckedLog, out: BinaryIO) -> None:
             *(("Assumed", str(each)) for each in digest.assumed),
             *((line.lead, line.words) for line in digest.remarks(Kind.NOTE)),
             *((f"Duty: {line.lead}", line.words) for line in digest.remarks(Kind.DUTY)),
+            *(("Amounts", line) for line in tally_lines(table.tallied for table in checked.logs.logs)),
             *((f"Ignored in {table.file}", ", ".join(table.ignored)) for table in checked.logs.tables if table.ignored),
             ("", DISCLAIMER),
         ]
