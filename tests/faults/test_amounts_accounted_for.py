@@ -9,8 +9,12 @@ import random
 import openpyxl
 import pytest
 from files.helpers import UNKNOWN, told
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import CoveredTableCell, Table, TableCell, TableRow
+from odf.text import P
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
+import spreadable
 from spreadable.files.records.record_reader import read_table
 from spreadable.files.tables.table_reader import read_fields, read_log
 from spreadable.logic.ranges import Range
@@ -203,6 +207,19 @@ def test_a_merged_cell_holds_for_every_entry_that_it_spans(xlsx):
     assert column(path, "rate_gal_ac") == ["9,000 gal/ac", "9,000 gal/ac", "8,000 gal/ac"]
 
 
+def test_a_cell_may_be_merged_in_ods(tmp_path):
+    book, sheet = OpenDocumentSpreadsheet(), Table(name="Log")
+    for texts in (["Field", "Gallons"], ["Home", "9000"], [None, "8000"]):
+        sheet.addElement(row := TableRow())
+        for text in texts:
+            spans = {"numberrowsspanned": 2} if text == "Home" else {}
+            row.addElement(cell := TableCell(valuetype="string", **spans) if text else CoveredTableCell())
+            cell.addElement(P(text=text))
+    book.spreadsheet.addElement(sheet)
+    book.save(tmp_path / "log.ods")
+    assert column(tmp_path / "log.ods", "field") == ["Home", "Home"]
+
+
 def test_entries_that_share_a_merged_total_do_not_each_have_it_all(xlsx):
     rows = [["Date", "Field", "Gallons"], ["2027-04-19", "Home", 90000], ["2027-04-19", "Church"]]
     assert column(xlsx({"Log": rows}, merged=["C2:C3"]), "total_gal") == ["90,000 gal or less"] * 2
@@ -342,6 +359,23 @@ def test_the_tally_is_one_line(csv):
     (table,) = read_log(csv([*HEADER, "Status"], [*FIRST, "void"], [*CHURCH, "done"]))
     line = "2 rows with an amount (440,000 gal): 1 counted (80,000 gal), 1 called off (360,000 gal)."
     assert str(table.tally) == line
+
+
+def test_every_report_gives_the_tally(csv, tmp_path):
+    path = csv([*HEADER, "Status"], [*FIRST, "void"], [*CHURCH, "done"])
+    line = "1 counted (80,000 gal), 1 called off (360,000 gal)."
+    for report in (spreadable.check(path), spreadable.audit(path)):
+        assert report.to_dict()["tables"][0]["tally"]["in"]["gallons"] == 440_000
+        for name in ("report.txt", "report.html"):
+            report.save(tmp_path / name)
+            assert line in " ".join((tmp_path / name).read_text(encoding="utf-8").split())
+        report.save(tmp_path / "report.xlsx")
+        cells = (
+            cell for sheet in openpyxl.load_workbook(tmp_path / "report.xlsx") for row in sheet.values for cell in row
+        )
+        assert any(line in str(cell) for cell in cells)
+    imported = spreadable.Farm.create(tmp_path / "farm.gpkg").import_("log", path)
+    assert any(line in note for note in imported.notes)
 
 
 def value(path, kind, name):

@@ -19,10 +19,10 @@ from spreadable.facts.farm import cafo
 from spreadable.farm.snapshot import FarmSnapshot, occasions
 from spreadable.files.job_logs import JobLogs
 from spreadable.files.settings import read_settings
+from spreadable.files.tables.tally import TableTally
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Outcome
 from spreadable.law.books import Law
-from spreadable.files.tables.tally import TableTally
 from spreadable.law.nr243.record_keeping import ITEMS, RequiredEntry
 from spreadable.logic.columns import Ints
 from spreadable.progress import Progress

@@ -12,8 +12,8 @@ from shapely import Geometry
 from spreadable.actions import Action
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.land.site import Layer
 from spreadable.files.tables.tally import tally_lines
+from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 from spreadable.phrases import counted
 from spreadable.store import changes, completeness, database, map_layers, recording

@@ -46,7 +46,7 @@ def _side_by_side(grid: CellGrid, headers: Headers) -> list[CellGrid]:
             cuts.add(start)
     if table := find_table(top, headers):
         pairs = list(pairwise(key(name or "") for name in table.header))
-        first = next((pair for pair in pairs if all(pair)), ())
+        first = next((pair for pair in pairs if all(pair)), ("", ""))
         if any(headers.read(name) for name in first) and first[0] != first[1]:
             cuts.update([place for place, pair in enumerate(pairs) if pair == first][1:])
     if len(cuts) == 1:

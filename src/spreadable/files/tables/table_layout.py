@@ -163,7 +163,7 @@ _MAY_BE_DATES = (Role.TIME, Role.START, Role.END, Role.STATUS)
 
 def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
     """Return the table without the column meanings that its cells, or a better column, speak against."""
-    headings = {}
+    headings: dict[str, ColumnMeaning] = {}
     for name, heading in table.headings.items():
         dated = date in table.facts or ColumnMeaning((date,)) in headings.values()
         if heading.role in _MAY_BE_DATES and _bears_out(table.cells[name], date):
