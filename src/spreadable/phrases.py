@@ -55,3 +55,9 @@ def spoken(verdict: str) -> str:
 
 def spoken_acres(acres: float) -> str:
     return f"{acres:,.1f}" if acres >= 0.05 else "under 0.1"
+
+
+def one_of(names: Sequence[str]) -> str:
+    """Return the first few names as alternatives: "N1, N2 or N3"."""
+    *most, last = [*names[:_NAMED], *["another"] * (len(names) > _NAMED)]
+    return f"{', '.join(most)} or {last}" if most else last

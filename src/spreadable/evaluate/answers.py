@@ -1,7 +1,7 @@
 """Answers to the open questions, and how they are laid under the other facts."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +12,10 @@ from spreadable.evaluate.layering import layer, narrows, over
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, Fact, Level
 from spreadable.facts.farm import farm
-from spreadable.facts.soil import field
+from spreadable.facts.soil import field, field_meant
 from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
 from spreadable.judging.known import Known, Value, column_of
-from spreadable.logic.columns import Column, Texts, name_key
+from spreadable.logic.columns import Column, Texts, loose_key
 from spreadable.logic.terms import Input, Rows
 
 TABS = {
@@ -72,7 +72,9 @@ class Answers:
 
 def may_answer_for_all(fact: Fact[Any]) -> bool:
     """One answer must not turn every pass's liquid into solid, or give all of them one rate."""
-    return fact in (method, load_gal, load_ton) or (fact.level is not Level.PASS and fact is not solids_pct)
+    return fact in (method, load_gal, load_ton) or (
+        fact.level is not Level.PASS and fact not in (solids_pct, field_meant)
+    )
 
 
 def answered_fields(rows: Rows, answers: Answers) -> Texts:
@@ -80,6 +82,13 @@ def answered_fields(rows: Rows, answers: Answers) -> Texts:
     if not any(field in cells for cells in answers.given[Level.PASS].values()):
         return rows[field]
     return rows[field].where(rows.stated(field), _columns(rows, Level.PASS, answers)[0][field])
+
+
+def fields_meant(answers: Answers) -> Iterator[tuple[str, str]]:
+    """Yield each doubtful name that `answers` settles, with the field that it means."""
+    for subject, cells in answers.given[Level.FIELD].items():
+        if subject != EVERY and field_meant in cells:
+            yield subject[-1], cells[field_meant].text
 
 
 def with_answers(known: Known, answers: Answers) -> tuple[Known, list[Problem]]:
@@ -100,7 +109,7 @@ def with_answers(known: Known, answers: Answers) -> tuple[Known, list[Problem]]:
 
 def match_key(subject: Subject, *, one_farm: bool) -> Subject:
     """With one farm its name does not matter, so that a log may be renamed."""
-    return tuple(name_key(part) for part in subject[one_farm:])
+    return tuple(loose_key(part) for part in subject[one_farm:])
 
 
 def is_one_farm(rows: Rows, answers: Answers) -> bool:

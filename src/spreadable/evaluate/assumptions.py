@@ -13,6 +13,7 @@ from spreadable.judging.known import Known, Settings, words
 from spreadable.judging.limits import ENDLESS, STEP
 from spreadable.law.budget_terms import n_room
 from spreadable.logic.columns import Mask
+from spreadable.logic.derived import calendar
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
@@ -22,6 +23,10 @@ ASSUMED = "assumed"
 
 GOOD_DAY: Settings = {weather.soil_condition: weather.soil_condition.bits("dry"), weather.rain_24h_in: Range.exactly(0)}
 """Dry, thawed ground, and no rain in the forecast."""
+
+GROUND_STATE = (weather.frozen, weather.snow_in, weather.saturated, weather.snowmelt_running)
+_COLD_FROM, _COLD_UNTIL = 1101, 415
+"""Between these, as month and day, someone must look at the ground. The dates are ours, and are not law."""
 
 _TILLED: Settings = {work.depth_in: Range.exactly(4), work.pre_tillage_in: Range.exactly(6)}
 USUAL_WAYS: dict[str, Settings] = {
@@ -44,6 +49,9 @@ class Assumptions:
     within_plan: bool = False
     """Where no nutrient budget can be made, the rate is taken to be within the plan's."""
 
+    in_any_season: bool = False
+    """Whether the ground's state may be assumed even from 1 November to 15 April."""
+
     @property
     def dated(self) -> Settings:
         return {work.date: Range.exactly(day_number(self.today))} if self.today else {}
@@ -51,10 +59,13 @@ class Assumptions:
     def laid_under(self, known: Known, stated: Rows, jobs: Mask) -> Known:
         """Return `known` with the assumed facts, wherever `stated` is blank and what else is known admits them."""
         assumed = for_every_row(self.facts, known.rows.size, ASSUMED).rows
+        dates = known.rows[work.date]
+        month_day = calendar(np.where(np.isfinite(dates.low), dates.low, 0))[1]
+        is_mild = self.in_any_season | ((month_day > _COLD_UNTIL) & (month_day < _COLD_FROM))
         for fact in (each for each in for_every_row(self.facts, 1, ASSUMED).origins if not _is_summary(each)):
             column, given = assumed.given(fact), known.rows.given(fact)
             open_ = ~given.stated | (~stated.stated(fact) & narrows(column, given) & ~narrows(given, column))
-            known = known.replaced(fact, column, ASSUMED, jobs & open_)
+            known = known.replaced(fact, column, ASSUMED, jobs & open_ & (is_mild | (fact not in GROUND_STATE)))
         if self.any_rate:
             known = known.assuming(dict.fromkeys(RATES, Range.exactly(STEP)), ASSUMED, jobs & ~has_amount(known.rows))
         return known

@@ -10,8 +10,9 @@ import numpy as np
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
-from spreadable.evaluate.inconsistencies import inconsistencies
+from spreadable.evaluate.inconsistencies import impossible_acres, inconsistencies
 from spreadable.evaluate.jobs import Jobs, Relation
+from spreadable.evaluate.resolving import one_field_each
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.stated_facts import StatedFacts, stated_facts
 from spreadable.evaluate.substitutes import Attempt, Substitutes
@@ -51,6 +52,7 @@ def evaluate(
 
     Facts are gathered and zones cut at once, with `progress` told of each field. The rest waits until it is read.
     """
+    jobs = one_field_each(jobs, farm)
     return Evaluation(law, farm, jobs, assumptions, stated_facts(law, farm, jobs, assumptions, progress))
 
 
@@ -147,7 +149,11 @@ class Evaluation:
     @property
     def problems(self) -> list[Problem]:
         """What was stated and could not be used."""
-        return [*self.stated.problems, *self.jobs.answers.problems]
+        return [
+            *self.stated.problems,
+            *impossible_acres(self.jobs, self.stated.known.rows, self.stated.runs),
+            *self.jobs.answers.problems,
+        ]
 
     @cached_property
     def warnings(self) -> list[Problem]:
@@ -206,7 +212,7 @@ class Evaluation:
 
     @cached_property
     def _substitutes(self) -> Substitutes:
-        return Substitutes(self.law, self.stated.known, self.stated.runs)
+        return Substitutes(self.law, self.stated.known, self.stated.mapped, self.stated.runs)
 
     @cached_property
     def _verdicts(self) -> Ints:

@@ -8,13 +8,14 @@ import numpy as np
 from spreadable.errors import Problem
 from spreadable.evaluate.jobs import Jobs, PlacedRows
 from spreadable.evaluate.layering import FARM_ANSWERS, FARM_FIELDS, layer
+from spreadable.evaluate.resolving import ResolvedNames
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.soil import field
 from spreadable.facts.work import id_
-from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Known
-from spreadable.judging.runs import farm_number, field_name
+from spreadable.judging.runs import farm_number, field_name, fields_meant
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
@@ -32,17 +33,23 @@ class FieldFacts:
     problems: Sequence[Problem] = ()
 
 
-def tables(farm: FarmSnapshot, jobs: Jobs, names: Names, passes: Rows, places: Ints) -> Iterator[FieldFacts]:
+def tables(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, passes: Rows, places: Ints) -> Iterator[FieldFacts]:
     """Yield the facts from the jobs' own table of fields, and then from the farm's.
 
-    `places` has each pass's place among `names`, or `NOWHERE` if it is not of this farm.
+    `places` has each pass's place among the names, or `NOWHERE` if it is not of this farm.
     """
     if jobs.fields:
-        yield _from_table(jobs.fields, jobs, names, passes)
+        yield _from_table(jobs.fields, jobs, resolved.names, passes)
     if farm.name:
         rows = np.where(places < farm.fields.size, places, NOWHERE)
-        lacking = _lacking("The farm", Names().adding(farm.fields[field]), jobs, passes, rows == NOWHERE)
+        lacking = _lacking("The farm", Names(used(farm.fields[field])), jobs, passes, rows == NOWHERE)
         yield FieldFacts(FARM_FIELDS, _facts_at(farm.fields, rows), list(lacking))
+
+
+def of_fields(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, fields: Ints) -> Iterator[Rows]:
+    """Yield all the rows that any table has for some `fields`, with what they imply."""
+    for table in (farm.fields, farm.answers, *([jobs.fields.rows] if jobs.fields else [])):
+        yield layer(table.take(np.flatnonzero(np.isin(resolved.names.places(table[field]), fields))), "")[0].rows
 
 
 def kept_answers(farm: FarmSnapshot, places: Ints) -> Known:
@@ -85,7 +92,7 @@ def _from_table(table: PlacedRows, jobs: Jobs, names: Names, passes: Rows) -> Fi
         for key in listed
         if key in contested
     ]
-    lacking = _lacking(file, Names().adding(table.rows[field]), jobs, passes, is_lacking)
+    lacking = _lacking(file, Names(used(table.rows[field])), jobs, passes, is_lacking)
     return FieldFacts(file, _facts_at(table.rows, rows), list(lacking), problems)
 
 
@@ -103,7 +110,7 @@ def _facts_at(table: Rows, rows: Ints) -> Rows:
 
 def _lacking(source: str, listed: Names, jobs: Jobs, passes: Rows, is_lacking: Mask) -> Iterator[Problem]:
     """Yield a warning for the first job on each field that `source` lacks."""
-    rows = np.flatnonzero(is_lacking[: jobs.size])
+    rows = np.flatnonzero((is_lacking & ~passes.stated(fields_meant))[: jobs.size])
     fields = passes[farm_number].low[rows] * len(passes[field_name].labels) + passes[field_name].codes[rows]
     firsts = np.sort(rows[np.unique(fields, return_index=True)[1]])
     for row in firsts[:LISTED].tolist():

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from spreadable.errors import Problem
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts.soil import silurian
-from spreadable.facts.work import acres, form, material, method, solids_pct
+from spreadable.facts.work import form, material, method, solids_pct
+from spreadable.judging.amounts import WELL_OVER, too_many_acres
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK
-from spreadable.judging.runs import zone_acres
+from spreadable.judging.runs import Runs
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID
 from spreadable.law.presumptions import outside_the_counties
 from spreadable.logic.columns import Mask
@@ -25,16 +26,10 @@ def inconsistencies(jobs: Jobs, judgement: Judgement) -> Iterator[Problem]:
         "The rate, and the total or loads over the acres, disagree. The range between them is judged.",
         "Correct whichever is wrong.",
     )
-    too_many, mapped = rows.given(acres).low > judgement.room.high * SLACK, rows.stated(zone_acres)
     yield from warn(
-        too_many & ~mapped,
+        too_many_acres(rows, SLACK),
         "More acres are logged than the field has, so either other ground was spread or the rate was higher.",
-        "Check acres and field_acres.",
-    )
-    yield from warn(
-        too_many & mapped,
-        "More acres are logged than the field has spreadable, so either a setback was spread or the rate was higher.",
-        "Compare the acres with the map.",
+        "Check the acres of both.",
     )
     yield from warn(
         (rows.given(form).bits == form.bits("liquid")) & ~rows[method].may_be(method.bits(*method.blank)),
@@ -57,3 +52,9 @@ def inconsistencies(jobs: Jobs, judgement: Judgement) -> Iterator[Problem]:
         "The bedrock is given as Silurian in a county that the law does not list. NR 151.075 is applied.",
         "Check the county.",
     )
+
+
+def impossible_acres(jobs: Jobs, rows: Rows, runs: Runs) -> Iterator[Problem]:
+    """Yield a problem for each job whose acres are well over its field's."""
+    message = "These acres are far more than the field has, so they count as unknown."
+    return jobs.problems(runs.any(too_many_acres(rows, WELL_OVER)), message, "Correct them, or the field's.")

@@ -98,6 +98,8 @@ class Jobs(PlacedRows):
     """For each job that restates an entry of the farm's log, that entry's place. The entry then does not count."""
     weather: Weather | None = None
     """A forecast for each job, in place of those that the farm keeps."""
+    read_from: Ints | None = None
+    """Where rows that named several fields were split, the row that each job came from."""
     to_vary: bool = False
     """Whether other jobs will follow on the same fields. Those are then cut once, at every figure of the law."""
 

@@ -1,6 +1,6 @@
 """Facts from several sources, laid one under another. The first source to state a fact wins."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,15 +56,6 @@ def over(upper: Known, lower: Known) -> Known:
         for origin, rows in reversed(origins):
             upper = upper.filled(fact, lower.rows.given(fact), origin, rows & ~measured if fact in RATES else rows)
     return upper
-
-
-def overridden(upper: Known, lower: Known, standing: Known) -> Iterator[tuple[Fact[Any], Mask]]:
-    """Where the upper facts displace different lower ones, and the standing ones displace neither."""
-    for fact in upper.origins:
-        if fact in lower.origins:
-            rows = differ(upper.rows.given(fact), lower.rows.given(fact)) & ~standing.rows.stated(fact)
-            if rows.any():
-                yield fact, rows
 
 
 def differ(a: Column, b: Column) -> Mask:

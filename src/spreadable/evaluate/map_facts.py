@@ -9,12 +9,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from spreadable.evaluate.layering import layer
-from spreadable.facts import soil, surroundings
+from spreadable.facts import soil
 from spreadable.facts.fact import NumberFact
+from spreadable.facts.glossary import OF_THE_GROUND
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
-from spreadable.judging.runs import Runs, spread_out, zone_acres, zone_number
+from spreadable.judging.runs import Runs, smallest_share, spread_out, zone_acres, zone_number
 from spreadable.land.site import Zones
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
@@ -27,14 +28,7 @@ from spreadable.progress import Progress
 Figures = frozenset[tuple[NumberFact, float]]
 """Each fact of the ground, with each figure that it is compared with."""
 
-DISTANCES = {fact for fact in vars(surroundings).values() if isinstance(fact, NumberFact) and not fact.claim}
-OF_THE_GROUND = {
-    *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
-    *(soil.texture, soil.slope_pct, soil.water_table_in),
-    *DISTANCES,
-}
-"""The facts in which one zone of a field may differ from the next."""
-
+THE_MAP = "the map"
 _NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
 _already_cut: WeakKeyDictionary[FarmSnapshot, dict[Figures, list[Zones]]] = WeakKeyDictionary()
 
@@ -67,9 +61,14 @@ def on_the_map(
         zone_acres: Numbers.exactly(zones.acres),
         zone_number: Numbers.exactly(np.arange(len(zones.field))),
     }
+    if (shares := farm.site.smallest_piece_share).min() < 1:
+        columns[smallest_share] = Numbers.exactly(shares[zones.field])
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
     return MapFacts(
-        layer(rows, "the map")[0], runs, zones, {each: rows.given(each) for each in (zone_acres, zone_number)}
+        layer(rows, THE_MAP)[0],
+        runs,
+        zones,
+        {each: rows.given(each) for each in (zone_acres, zone_number, smallest_share) if each in columns},
     )
 
 
@@ -79,7 +78,7 @@ def with_thin_parts(known: Known, runs: Runs) -> Known:
         return known
     rows = known.rows
     thin = (rows[soil.silurian].bits == soil.silurian.bits("yes")) & (rows[soil.bedrock_ft].high <= DEEPEST.value)
-    return known.assuming({soil.partly_silurian: "yes"}, "the map", runs.any(thin)[runs.owner] & ~thin)
+    return known.assuming({soil.partly_silurian: "yes"}, THE_MAP, runs.any(thin)[runs.owner] & ~thin)
 
 
 def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:

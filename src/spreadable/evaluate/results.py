@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from spreadable.evaluate.map_facts import DISTANCES, OF_THE_GROUND
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm as farm_name
@@ -19,7 +18,7 @@ from spreadable.facts.weather import rain_24h_in
 from spreadable.judging.amounts import at_rate
 from spreadable.judging.applications import Applications
 from spreadable.judging.findings import arrays, findings, keys
-from spreadable.judging.judgement import Judgement
+from spreadable.judging.judgement import Judgement, is_of_places
 from spreadable.judging.known import constant, words
 from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
 from spreadable.judging.runs import field_number, zone_acres, zone_number
@@ -161,8 +160,25 @@ class Results(Applications):
         return np.nan_to_num(rows.given(zone_acres).where(rows.stated(zone_acres), rows.given(soil.field_acres)).low)
 
     def notes_of(self, place: int) -> tuple[str, ...]:
-        """Return what there is to say of a job beyond the law's own notes."""
-        return ()
+        """Return what there is to say of a job's ground, beyond the law's own notes."""
+        if self._kept_off[place]:
+            return (f"It kept off the {self._kept_off[place]:,.1f} closed acres, as stated by the farm.",)
+        if not self._oversized[place]:
+            return ()
+        logged, row = self.page.rows[work.acres].low, self.runs.first[place]
+        room = sum(self.acres_by_verdict[each][place] for each in (Verdict.ALLOWED, Verdict.CANNOT_TELL))
+        return (f"It covers {logged[row]:,.1f} acres, and no more than {room:,.1f} can take it.",)
+
+    @cached_property
+    def _kept_off(self) -> Floats:
+        return np.nan_to_num(self.acres(row_set(~self.covered)))
+
+    @cached_property
+    def _oversized(self) -> Mask:
+        """The jobs that are prohibited only because their acres do not fit on the ground that is open."""
+        zones = self.page.verdicts
+        is_prohibited = self.verdict.codes == self.verdict.values.index(Verdict.PROHIBITED)
+        return is_prohibited & self.any(zones.allowed | zones.cannot_tell) & (not self.tracked)
 
     @cached_property
     def _highest(self) -> Ints:
@@ -214,13 +230,7 @@ class _Explanations:
 
     @cached_property
     def rules_of_places(self) -> set[str]:
-        """The rules that are met by keeping away from something, or that ask only about the ground."""
-        return {
-            rule.name
-            for rule in self._results.page.law.rules
-            if not rule.inputs.isdisjoint(DISTANCES)
-            or {each for test in rule.requires.tests for each in test.term.inputs} <= OF_THE_GROUND
-        }
+        return {rule.name for rule in self._results.page.law.rules if is_of_places(rule)}
 
     @cached_property
     def facts(self) -> dict[str, dict[int, Given]]:
@@ -297,7 +307,8 @@ class Result:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         found = tuple(self._explained.findings_and_notes[0][self._place])
-        return self._excusing_setbacks(found) if self._of.done and not self.tracked else found
+        may_excuse = self._of.done and not self.tracked and not self._of._oversized[self._place]
+        return self._excusing_setbacks(found) if may_excuse else found
 
     @cached_property
     def needs(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Lays each source of stated facts under the last: the row, the settings, the field, the map, the farm, the answers."""
+"""Lays each source of stated facts under the last: the row, the field, the map, the settings, the farm, the answers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,20 +6,33 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.actions import SetFact
 from spreadable.errors import Problem
 from spreadable.evaluate import field_facts
-from spreadable.evaluate.answers import answered_fields, with_answers
+from spreadable.evaluate.answers import with_answers
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
+from spreadable.evaluate.hazards import on_any_of, with_mapped_hazards
 from spreadable.evaluate.jobs import Jobs, PlacedRows, Relation
-from spreadable.evaluate.layering import FARM_FILE, SETTINGS, for_every_row, layer, over, overridden
+from spreadable.evaluate.layering import FARM_FILE, SETTINGS, differ, for_every_row, layer, over
 from spreadable.evaluate.map_facts import Figures, figures_for, on_the_map, with_thin_parts
-from spreadable.facts import crop, soil, work
+from spreadable.evaluate.resolving import ResolvedNames, doubtful_names, resolve
+from spreadable.facts import crop, work
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.known import Known, constant, end_to_end
-from spreadable.judging.runs import Runs, farm_number, field_name, field_number, on_trial, sequence
+from spreadable.judging.known import Known, constant, end_to_end, words
+from spreadable.judging.runs import (
+    Runs,
+    farm_number,
+    farm_unnamed,
+    field_name,
+    field_number,
+    fields_meant,
+    on_any_field,
+    on_trial,
+    sequence,
+)
 from spreadable.land.site import Zones
 from spreadable.law.books import Law
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers, Texts
@@ -40,7 +53,10 @@ class StatedFacts:
     """The same rows, without the answer sheet."""
     history: Ints
     """The places in the farm's log of the passes after the jobs."""
+    mapped: Rows
+    """What the map alone says of each row."""
     zones: Zones
+    names: ResolvedNames
     problems: list[Problem]
     warnings: list[Problem]
 
@@ -51,44 +67,64 @@ def stated_facts(
     warnings: list[Problem] = []
     own = _layer(jobs, "the log", warnings)
     given = Rows(jobs.size, {fact: constant(value, jobs.size) for fact, value in jobs.settings.items()})
-    chosen = _layer(PlacedRows(given, jobs.tables), SETTINGS, warnings)
-    known = _named(over(own, chosen), farm, jobs, warnings)
-    known = known.assuming(assumptions.dated, ASSUMED, np.ones(jobs.size, np.bool_))
+    of_job, of_field = _by_level(_layer(PlacedRows(given, jobs.tables), SETTINGS, warnings))
+    own = _named(over(own, of_job), farm, jobs, warnings)
+    own = own.assuming(assumptions.dated, ASSUMED, np.ones(jobs.size, np.bool_))
 
-    names, places, on_farm = _resolved(known.rows, farm, jobs)
-    history = _history(farm, jobs, places[on_farm])
+    resolved = resolve(over(own, of_field).rows, farm, jobs)
+    history = _history(farm, jobs, resolved)
+    places, on_farm = resolved.jobs, resolved.on_farm
     if len(history):
-        home = known.rows[farm_name].at(int(on_farm.argmax()))
-        known = end_to_end([known, _logged(farm, jobs, history, home)])
-        own, chosen = (end_to_end([each, Known.nothing(len(history))]) for each in (own, chosen))
-        places = np.concatenate([places, farm.log_fields[history]])
+        logged, of_logged_field = _logged(farm, jobs, history, own.rows[farm_name].at(int(on_farm.argmax())))
+        own, of_field = end_to_end([own, logged]), end_to_end([of_field, of_logged_field])
+        places = np.concatenate([places, resolved.log[history]])
         on_farm = np.pad(on_farm, (0, len(history)), constant_values=True)
-    known = known.with_columns(_bookkeeping(known.rows, jobs, names, places, on_farm, history))
+    own = own.with_columns(_bookkeeping(own, farm, jobs, resolved, places, on_farm, history))
+    warnings += doubtful_names(resolved, places)
     places = np.where(on_farm, places, NOWHERE)
 
-    problems: list[Problem] = []
-    single = Runs.of_one(known.rows.size)
-    for table in field_facts.tables(farm, jobs, names, known.rows, places):
-        of_fields = _layer(PlacedRows(table.rows, jobs.tables), table.origin, warnings)
+    known, problems = own, list[Problem]()
+    for table in field_facts.tables(farm, jobs, resolved, own.rows, places):
+        known = over(known, _layer(PlacedRows(table.rows, jobs.tables), table.origin, warnings))
         problems += table.problems
-        warnings += [*table.warnings, *_overrides(own, chosen, of_fields, table.origin, single)]
-        known = over(known, of_fields)
+        warnings += table.warnings
 
-    of_farm = for_every_row(farm.settings, known.rows.size, FARM_FILE)
-    answered = field_facts.kept_answers(farm, places)
-    near = _near_in_time(known.rows, jobs.size)
+    lowest = over(field_facts.kept_answers(farm, places), for_every_row(farm.settings, own.rows.size, FARM_FILE))
     figures = Figures()
     if len(farm.site.fields):
-        figures = figures_for(law, over(over(known, answered), of_farm).rows, any_job=jobs.to_vary)
-    placed = on_the_map(farm, places, near, figures, progress)
-    runs = placed.runs
-    warnings += _overrides(own, chosen, placed.known, "the map", runs)
-    warnings += _overrides(own, chosen, of_farm, FARM_FILE, single)
-    known = over(over(over(runs.spread(known), placed.known), runs.spread(answered)), runs.spread(of_farm))
-    known = with_thin_parts(known.with_columns(placed.zone_columns), runs)
+        figures = figures_for(law, over(over(known, of_field), lowest).rows, any_job=jobs.to_vary)
+    placed = on_the_map(farm, places, _near_in_time(own.rows, jobs.size), figures, progress)
+    runs, own_rows = placed.runs, placed.runs.spread(own).rows
+    known = over(runs.spread(known), placed.known).with_columns(placed.zone_columns)
+    if placed.known.origins:
+        known = with_mapped_hazards(known, placed.known.rows, own_rows)
+    warnings += _not_replaced(runs.spread(of_field), known, own_rows, runs, jobs.size)
+    known = with_thin_parts(over(over(known, runs.spread(of_field)), runs.spread(lowest)), runs)
 
     with_sheet, unmatched = with_answers(known, jobs.answers)
-    return StatedFacts(with_sheet, runs, known.rows, history, placed.zones, problems, [*warnings, *unmatched])
+    for rows, fields in _doubtful(with_sheet.rows, resolved, runs.owner < jobs.size):
+        mapped = on_the_map(farm, fields, np.ones(len(fields), np.bool_), figures, progress).known.rows
+        with_sheet = on_any_of(
+            with_sheet, rows, own_rows, [*field_facts.of_fields(farm, jobs, resolved, fields), mapped]
+        )
+    return StatedFacts(
+        with_sheet, runs, known.rows, history, placed.known.rows, placed.zones, resolved, problems, warnings + unmatched
+    )
+
+
+def _by_level(settings: Known) -> tuple[Known, Known]:
+    """Return the settings that are of the job itself, and those that yield to a field's own facts and its map."""
+    standing = {fact for fact in settings.origins if fact.level in (Level.FARM, Level.FIELD, Level.CROP)}
+    return settings.only(settings.origins.keys() - standing), settings.only(standing)
+
+
+def _doubtful(rows: Rows, resolved: ResolvedNames, is_job: Mask) -> Iterator[tuple[Mask, Ints]]:
+    """Yield the rows of jobs that have each doubtful name, or none, with the places of the fields they may be on."""
+    if (unnamed := rows.stated(on_any_field) & is_job).any():
+        yield unnamed, np.array(resolved.listed)
+    meant = rows[fields_meant]
+    for code in np.unique(meant.codes[meant.stated & is_job]).tolist():
+        yield (meant.codes == code) & is_job, np.array(meant.labels[code].split(), np.int64)
 
 
 def _layer(source: PlacedRows, origin: str, warnings: list[Problem]) -> Known:
@@ -101,59 +137,57 @@ def _layer(source: PlacedRows, origin: str, warnings: list[Problem]) -> Known:
 
 def _named(known: Known, farm: FarmSnapshot, jobs: Jobs, warnings: list[Problem]) -> Known:
     """Return `known` with a farm and an id for every job that names none."""
-    has_farm = known.rows.stated(farm_name)
     named = Names().adding(known.rows[farm_name])
-    if len(jobs.tables) == 1 and len(named) == 1:
+    if (len(jobs.tables) == 1 or farm.name) and len(named) == 1:
         known = known.filled(farm_name, Texts.constant(named[0], jobs.size), "the log's only farm")
-    elif len(named):
-        warnings += jobs.problems(~has_farm, "No farm is named, so this row's totals are kept apart.", "Name it.")
     if farm.name or not jobs.tables:
         farms = Texts.constant(farm.name or "the farm", jobs.size)
     else:
         table_of = np.repeat(np.arange(len(jobs.tables)), [len(table.lines) for table in jobs.tables])
         farms = Texts.of(table.farm for table in jobs.tables).take(table_of)
-    return known.filled(farm_name, farms, "the log's name").filled(work.id_, jobs.numbers, "the row's number")
+    has_farm, known = known.rows.stated(farm_name), known.filled(farm_name, farms, "the log's name")
+    if not has_farm.all() and len(Names().adding(known.rows[farm_name])) > 1:
+        message = "Some rows name no farm, so they may be of the same farm as any other."
+        warnings.append(Problem(message, "Name each row's farm.", actions=(SetFact(farm_name.name, "NAME"),)))
+        known = known.with_columns({farm_unnamed: Choices.flags(np.zeros_like(has_farm), ~has_farm)})
+    return known.filled(work.id_, jobs.numbers, "the row's number")
 
 
-def _resolved(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> tuple[Names, Ints, Mask]:
-    """Return the names of all the fields in question, each job's place among them, and whether it is of this farm.
-
-    Jobs that are all of one farm are of this one, whatever they call it.
-    """
-    typed = answered_fields(rows, jobs.answers)
-    names = farm.field_names.adding(*([jobs.fields.rows[soil.field]] if jobs.fields else []), typed)
-    farms = Names().adding(rows[farm_name])
-    on_farm = (farms.places(rows[farm_name]) == farms.place(farm.name)) | (len(farms) == 1)
-    return names, names.places(typed), on_farm
-
-
-def _history(farm: FarmSnapshot, jobs: Jobs, fields: Ints) -> Ints:
-    """Return the places of the logged passes that may share ground with a job on one of `fields`."""
-    if not farm.log.size or not len(fields):
+def _history(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames) -> Ints:
+    """Return the places of the logged passes that may share ground with a job, and that no job restates."""
+    if not farm.log.size or not resolved.on_farm.any():
         return np.zeros(0, np.int64)
-    shared = np.isin(farm.log_fields, [*np.unique(fields), NOWHERE]) | (NOWHERE in fields)
-    shared[list(jobs.in_place_of.values())] = False
+    shared, restated = resolved.sharing(resolved.jobs[resolved.on_farm]), list(jobs.in_place_of.values())
+    shared[restated] = False
+    if jobs.relation is not Relation.LOGGED:  # An entry that names several fields has a row for each.
+        shared &= ~np.isin(farm.entries, farm.entries[restated]) | (farm.entries == 0)
     return np.flatnonzero(shared)
 
 
-def _logged(farm: FarmSnapshot, jobs: Jobs, history: Ints, home: str) -> Known:
+def _logged(farm: FarmSnapshot, jobs: Jobs, history: Ints, home: str) -> tuple[Known, Known]:
+    """Return the facts of some logged passes, and the settings that hold for their fields."""
     standing = (Level.FARM, Level.FIELD)
     settings = {fact: each for fact, each in jobs.settings.items() if jobs.settings_fill_log or fact.level in standing}
-    given = for_every_row({**settings, farm_name: home}, len(history), SETTINGS)
-    return over(layer(farm.log.take(history), "the farm's log")[0], given)
+    of_job, of_field = _by_level(for_every_row({**settings, farm_name: home}, len(history), SETTINGS))
+    return over(layer(farm.log.take(history), "the farm's log")[0], of_job), of_field
 
 
 def _bookkeeping(
-    rows: Rows, jobs: Jobs, names: Names, places: Ints, on_farm: Mask, history: Ints
+    own: Known, farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, places: Ints, on_farm: Mask, history: Ints
 ) -> dict[Input[Any], Column]:
     """Return the columns that tell `judging` which passes share ground, which count, and in what order."""
+    rows, names = own.rows, resolved.names
     farms = Names().adding(rows[farm_name]).places(rows[farm_name])
-    fields = np.where(places == NOWHERE, np.nan, places + len(names) * ~on_farm)
+    fields = np.where(places == NOWHERE, np.nan, places + len(names) * (~on_farm & bool(farm.name)))
     columns: dict[Input[Any], Column] = {
         farm_number: Numbers.exactly(farms),
         field_number: Numbers.exactly(fields),
         field_name: names.column(places),
     }
+    if resolved.meanings and (meant := resolved.meant(places)).stated.any():
+        columns[fields_meant] = meant
+    if resolved.listed and (unnamed := places == NOWHERE).any():
+        columns[on_any_field] = Choices.flags(np.zeros_like(unnamed), unnamed)
     if len(history) or jobs.in_place_of:
         order = np.arange(jobs.size) + max([*history[-1:], *jobs.in_place_of.values()]) + 1
         order[list(jobs.in_place_of)] = list(jobs.in_place_of.values())
@@ -176,9 +210,15 @@ def _near_in_time(rows: Rows, jobs: int) -> Mask:
     return np.asarray(near | ~is_dated)
 
 
-def _overrides(own: Known, chosen: Known, lower: Known, source: str, runs: Runs) -> Iterator[Problem]:
-    if not chosen.origins or not lower.origins:
-        return
-    for fact, rows in overridden(runs.spread(chosen), lower, runs.spread(own)):
-        message = f"What you set overrides the {fact.name} in {source}, for {runs.any(rows).sum():,} of the rows."
-        yield Problem(message, "Leave it out to use the known value.")
+def _not_replaced(settings: Known, known: Known, own: Rows, runs: Runs, jobs: int) -> Iterator[Problem]:
+    """Yield a warning for each setting that a field's own value, or the map's, stands in the way of."""
+    for fact in settings.origins:
+        rows = differ(settings.rows.given(fact), known.rows.given(fact)) & ~own.stated(fact) & (runs.owner < jobs)
+        if rows.any():
+            row = int(rows.argmax())
+            value, source = words(fact, known.rows.given(fact).at(row)), known.sources(fact, np.array([row])).at(0)
+            yield Problem(
+                f"What you set did not replace {fact.label} ({fact.name}), which is {value} in {source}, "
+                f"for {runs.any(rows).sum():,} of the rows.",
+                "To try another value, put it in the row.",
+            )

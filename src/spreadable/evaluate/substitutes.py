@@ -7,14 +7,24 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.evaluate.hazards import with_mapped_hazards
 from spreadable.facts.fact import Fact
 from spreadable.facts.work import date
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Known, Value, column_of, constant
-from spreadable.judging.runs import Runs, farm_number, field_number, on_trial
+from spreadable.judging.runs import (
+    Runs,
+    copy_number,
+    farm_number,
+    farm_unnamed,
+    field_number,
+    fields_meant,
+    on_trial,
+    whole_numbers,
+)
 from spreadable.law.books import Law
-from spreadable.logic.columns import Ints, Numbers
-from spreadable.logic.terms import joined
+from spreadable.logic.columns import Column, Ints, Numbers
+from spreadable.logic.terms import Input, Rows, joined
 
 Changes = Mapping[Fact[Any], Value | None]
 """None makes a fact blank."""
@@ -38,17 +48,23 @@ class Substitutes:
     Attempts come in the order of their originals.
     """
 
-    def __init__(self, law: Law, stated: Known, runs: Runs) -> None:
-        self._law, self._stated, self._runs = law, stated, runs
+    def __init__(self, law: Law, stated: Known, mapped: Rows, runs: Runs) -> None:
+        self._law, self._stated, self._mapped, self._runs = law, stated, mapped, runs
 
     def changed(self, attempts: Sequence[Attempt]) -> tuple[Known, Runs]:
         """Return the stated facts of `attempts`, a run of rows for each."""
         originals = np.array([attempt.original for attempt in attempts])
         runs, known = Runs(self._runs.lengths[originals]), self._stated.take(self._runs.rows(originals))
+        typed: dict[Input[Any], Column] = {}
         for fact in dict.fromkeys(fact for attempt in attempts for fact in attempt.changes):
             column = column_of(fact, [attempt.changes.get(fact) for attempt in attempts])
             changed = np.array([fact in attempt.changes for attempt in attempts])
-            known = known.replaced(fact, column.take(runs.owner), "the remedy", changed[runs.owner])
+            typed[fact] = column.take(runs.owner)
+            known = known.replaced(fact, typed[fact], "the remedy", changed[runs.owner])
+        if self._mapped.columns:
+            known = with_mapped_hazards(
+                known, self._mapped.take(self._runs.rows(originals)), Rows(known.rows.size, typed)
+            )
         return known.with_columns({on_trial: constant(on_trial.bits("yes"), known.rows.size)}), runs
 
     def judged(self, attempts: Sequence[Attempt], tried: Known, passes: Known) -> tuple[Judgement, Ints]:
@@ -63,7 +79,7 @@ class Substitutes:
         )
         order, runs = np.argsort(places, kind="stable"), Runs(self._runs.lengths[places])
         rows = joined([tried.rows, passes.rows.take(self._runs.rows(past))])
-        rows = rows.changed({farm_number: Numbers.exactly(copy[runs.owner])}).take(runs.rows(order))
+        rows = rows.changed({copy_number: Numbers.exactly(copy[runs.owner])}).take(runs.rows(order))
         return Judgement(self._law, Known(rows, {}), Runs(runs.lengths[order])), np.flatnonzero(order < len(attempts))
 
     def _copy_for(self, attempt: Attempt, copies: dict[tuple[int, int], Ints]) -> tuple[int, int]:
@@ -78,7 +94,7 @@ class Substitutes:
         return shared
 
     def _sharing(self, place: int) -> Ints:
-        """Return the passes that may lie on one's field. Those that name no field sort first among a farm's."""
+        """Return the passes that may lie on one's field. Those with no sure field sort first among a farm's."""
         order, fields = self._by_field
         own = self._fields.item(place)
         unnamed = own >> 32 << 32
@@ -88,8 +104,8 @@ class Substitutes:
     @cached_property
     def _fields(self) -> Ints:
         rows = self._stated.rows.take(self._runs.first)
-        farms, fields = rows[farm_number].low, np.nan_to_num(rows.given(field_number).low + 1)
-        return np.asarray(farms.astype(np.int64) << 32 | fields.astype(np.int64))
+        farms = whole_numbers(rows, farm_number) * (farm_unnamed not in rows.columns)
+        return farms << 32 | (whole_numbers(rows, field_number) + 1) * ~rows.stated(fields_meant)
 
     @cached_property
     def _by_field(self) -> tuple[Ints, Ints]:

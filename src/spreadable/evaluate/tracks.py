@@ -25,7 +25,7 @@ from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Known, end_to_end
 from spreadable.judging.outcomes import Doubt, Verdict
-from spreadable.judging.runs import Runs, farm_number, field_number, zone_acres, zone_number
+from spreadable.judging.runs import Runs, copy_number, field_number, kept_off, zone_acres, zone_number
 from spreadable.land.grids import Grid, grown, shrunk
 from spreadable.land.site import ACRE, Zones
 from spreadable.law.rule import Rule
@@ -175,7 +175,10 @@ def _on_pieces(judgement: Judgement, entry: int, pieces: Pieces, coverage: Track
     zones = np.minimum(pieces.zone, judgement.runs.lengths[entry] - 1)
     known = known.take(first + zones if known.rows.stated(field_number)[first] else np.array([first]))
     size = known.rows.size
-    columns: dict[Input[Any], Column] = {farm_number: Numbers.exactly(np.full(size, copy))}
+    columns: dict[Input[Any], Column] = {
+        copy_number: Numbers.exactly(np.full(size, copy)),
+        kept_off: kept_off.blanks(size),
+    }
     if known.rows.stated(zone_number).all():
         numbers, areas = np.arange(size, dtype=float), pieces.cells / ACRE
         columns |= {zone_number: Numbers(numbers, numbers), zone_acres: Numbers(areas, areas)}

@@ -22,6 +22,7 @@ from spreadable.facts.weather import (
     rain_24h_in,
     rain_fell_in,
     runoff_forecast,
+    saturated,
     snow_in,
     snowmelt_running,
     weather_after,
@@ -53,12 +54,15 @@ class Weather:
     frost: Mask
     """Whether frost may have come since the ground was last seen."""
     snow: Mask
+    soaked: Mask
+    """Likewise an inch of rain."""
 
     def take(self, rows: Ints) -> "Weather":
-        return Weather(self.rain.take(rows), self.frost[rows], self.snow[rows])
+        return Weather(self.rain.take(rows), self.frost[rows], self.snow[rows], self.soaked[rows])
 
     def only_in(self, rows: Mask) -> "Weather":
-        return Weather(self.rain.where(rows, rain_24h_in.blanks(len(rows))), self.frost & rows, self.snow & rows)
+        rain = self.rain.where(rows, rain_24h_in.blanks(len(rows)))
+        return Weather(rain, self.frost & rows, self.snow & rows, self.soaked & rows)
 
 
 def rain_figures(law: Law, farm: FarmSnapshot, settings: Settings) -> Floats:
@@ -79,6 +83,7 @@ def with_weather(known: Known, weather: Weather, origin: str) -> Known:
         known.replaced(rain_24h_in, weather.rain, origin, weather.rain.stated)
         .replaced(runoff_forecast, runoff_forecast.blanks(rows.size), origin, outdated)
         .replaced(frozen, _or_yes(frozen, rows), f"frost in {origin}", weather.frost)
+        .replaced(saturated, _or_yes(saturated, rows), f"rain in {origin}", weather.soaked)
         .replaced(snow_in, deeper, f"snow in {origin}", weather.snow)
         .replaced(snowmelt_running, _or_yes(snowmelt_running, rows), f"snow in {origin}", weather.snow)
     )
@@ -98,6 +103,7 @@ class _InForce(NamedTuple):
     rain: Range
     frost: bool
     snow: bool
+    soaked: bool
 
 
 def with_forecasts(known: Known, farm: FarmSnapshot, among: Mask | bool = True) -> Known:
@@ -105,16 +111,19 @@ def with_forecasts(known: Known, farm: FarmSnapshot, among: Mask | bool = True) 
     if not farm.forecasts:
         return known
     forecasts, place = _in_force(known.rows, farm)
-    open_ = {fact: _unsaid(known, fact) & among for fact in (rain_24h_in, frozen, snow_in)}
+    open_ = {fact: _unsaid(known, fact) & among for fact in (rain_24h_in, frozen, snow_in, saturated)}
     for origin in dict.fromkeys(each.origin for each in forecasts if each):
         own = [each if each and each.origin == origin else None for each in forecasts]
         rain = Numbers.of([each.rain if each else None for each in own]).take(place)
-        frost, snow = np.array([(each.frost, each.snow) if each else (False, False) for each in own])[place].T
+        frost, snow, soaked = np.array(
+            [(each.frost, each.snow, each.soaked) if each else (False,) * 3 for each in own]
+        )[place].T
         telling = (rain.low > 0) | (rain.high < np.inf) | known.rows.stated(rain_24h_in)
         weather = Weather(
             rain.where(open_[rain_24h_in] & telling, rain_24h_in.blanks(len(place))),
             frost & open_[frozen],
             snow & open_[snow_in],
+            soaked & open_[saturated],
         )
         known = with_weather(known, weather, origin)
     return known
@@ -151,6 +160,7 @@ def _forecast_at(kept: Sequence[KeptForecast], earliest: float, latest: float) -
         rain if sum(map(len, in_force.values())) == len(starts) else Range(),
         any(each.forecast.first_frost() <= times[-1] for each, times in in_force.items()),
         any(each.forecast.first_snow() <= times[-1] for each, times in in_force.items()),
+        any(each.forecast.soaked(each.issued, np.array(times[-1:]))[0] for each, times in in_force.items()),
     )
 
 

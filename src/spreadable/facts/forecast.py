@@ -17,6 +17,8 @@ AHEAD = 24 * HOUR
 SHELF_LIFE = 36 * HOUR
 """An older forecast is stale. It is long enough that a look at the forecast each day leaves no gap."""
 MM_IN_AN_INCH = 25.4
+SOAKING_IN = 1
+"""After so much rain, what was seen of the ground no longer holds. The figure is ours, and is not law."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,16 @@ class Forecast:
 
     def rain_24h_in(self, starts: Floats) -> Numbers:
         """Return the inches of rain in the 24 hours from each start, rounded: an inch arrives as 25.400001 mm."""
-        mm = self.rain_mm.total(starts, starts + AHEAD)
+        return self.rain_in(starts, starts + AHEAD)
+
+    def rain_in(self, starts: Floats, ends: Floats) -> Numbers:
+        mm = self.rain_mm.total(starts, ends)
         return Numbers((mm.low / MM_IN_AN_INCH).round(4), (mm.high / MM_IN_AN_INCH).round(4))
+
+    def soaked(self, since: float, starts: Floats) -> Mask:
+        """Return the starts by which a soaking may have come `since` the ground was seen."""
+        first = max(since, self.rain_mm.start.min(initial=math.inf))
+        return (starts > first) & (self.rain_in(np.minimum(first, starts), starts).high >= SOAKING_IN)
 
     def first_frost(self, after: float = -math.inf) -> float:
         return self.air_c.onset(self.air_c.value <= 0, after)

@@ -12,3 +12,11 @@ FACTS: dict[str, AnyFact] = {
 }
 """Those that an application may have."""
 EVERY_FACT = FACTS | RECORD_FACTS
+
+
+OF_THE_GROUND = {
+    *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
+    *(soil.texture, soil.slope_pct, soil.water_table_in),
+    *surroundings.DISTANCES,
+}
+"""The facts in which one zone of a field may differ from the next."""

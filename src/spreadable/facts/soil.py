@@ -45,6 +45,12 @@ field = TextFact(
         "field name #",
     ),
 )
+field_meant = TextFact(
+    name="field_meant",
+    label="the field that a doubtful name means",
+    level=Level.FIELD,
+    question='Which of the listed fields does this name mean? Answer "none" if it is other ground.',
+)
 field_acres = NumberFact(
     name="field_acres",
     label="the field's size",

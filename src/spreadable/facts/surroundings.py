@@ -132,3 +132,6 @@ well_compensation_area = ChoiceFact(
     level=Level.FIELD,
     question="Does the NRCS 590 restriction map put this ground in a DNR Well Compensation Area?",
 )
+
+
+DISTANCES = tuple(fact for fact in list(vars().values()) if isinstance(fact, NumberFact) and not fact.claim)

@@ -1,25 +1,33 @@
 """Matches the names that people type to a farm's fields or sources. No other module compares such names."""
 
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher, get_close_matches
+from functools import cached_property
 
 import numpy as np
 
-from spreadable.logic.columns import Ints, Texts, name_key
+from spreadable.logic.columns import Ints, Texts, loose_key, name_key, name_tokens
 
 NOWHERE = -1
 """The place of a blank, or of a name that is not listed."""
+_ALIKE = 0.75
+"""How much of two names' letters must agree for one to be a possible slip for the other."""
 
 
 class Names(Sequence[str]):
-    """Distinct names in their first spelling, each known by its place. Case and spacing do not matter."""
+    """Distinct names in their first spelling, each known by its place.
 
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        spellings: dict[str, str] = {}
-        for name in filter(None, names):
-            spellings.setdefault(name_key(name), name)
-        self._names = list(spellings.values())
-        self._places = {key: place for place, key in enumerate(spellings)}
+    A name matches whatever its case, spacing, punctuation and leading zeros, unless both spellings are listed.
+    """
+
+    def __init__(self, listed: Iterable[str] = ()) -> None:
+        self._names: list[str] = []
+        self._exact: dict[str, int] = {}
+        self._loose: dict[str, list[int]] = {}
+        for name in listed:
+            if name and name_key(name) not in self._exact:
+                self._add(name)
 
     def __len__(self) -> int:
         return len(self._names)
@@ -28,7 +36,10 @@ class Names(Sequence[str]):
         return self._names[place]
 
     def place(self, name: str) -> int:
-        return self._places.get(name_key(name), NOWHERE)
+        if (place := self._exact.get(name_key(name))) is not None:
+            return place
+        alike = self._loose.get(loose_key(name), ())
+        return alike[0] if len(alike) == 1 else NOWHERE
 
     def places(self, column: Texts) -> Ints:
         """Return the place of each row's name."""
@@ -43,15 +54,44 @@ class Names(Sequence[str]):
         return Texts(places + 1, ["", *self._names])
 
     def adding(self, *columns: Texts) -> "Names":
-        """Return these names, followed by those in `columns` that are not among them."""
-        used = (each.labels[code] for each in columns for code in np.flatnonzero(np.bincount(each.codes)).tolist())
-        new = [name for name in used if name and self.place(name) == NOWHERE]
-        return Names([*self._names, *new]) if new else self
+        """Return these names, followed by those in `columns` that match none before them."""
+        if not (new := [name for column in columns for name in used(column) if self.place(name) == NOWHERE]):
+            return self
+        names = Names(self._names)
+        for name in new:
+            if names.place(name) == NOWHERE:
+                names._add(name)
+        return names
 
     def nearest(self, name: str) -> str:
         """Return the listed name most like `name`, or "" if none is listed."""
-        found = get_close_matches(name_key(name), self._places, 1, 0)
-        return self._names[self._places[found[0]]] if found else ""
+        found = get_close_matches(name_key(name), self._exact, 1, 0)
+        return self._names[self._exact[found[0]]] if found else ""
+
+    def could_mean(self, name: str) -> list[int]:
+        """Return the places of the names that an unlisted `name` may stand for. N1 never stands for N11."""
+        words, numbers = _words_and_numbers(name)
+        ends = re.fullmatch(r"\D*(\d+)\s*(?:-|\u2013|to|thru|through)\D*(\d+)\D*", name.casefold())
+        return [
+            place
+            for place, (own_words, own_numbers) in enumerate(self._parsed)
+            if _may_be_one(words, numbers, own_words, own_numbers)
+            or (ends and len(own_numbers) == 1 and int(ends[1]) <= int(own_numbers[0]) <= int(ends[2]))
+        ]
+
+    @cached_property
+    def _parsed(self) -> list[tuple[list[str], list[str]]]:
+        return list(map(_words_and_numbers, self._names))
+
+    def _add(self, name: str) -> None:
+        self._exact[name_key(name)] = len(self._names)
+        self._loose.setdefault(loose_key(name), []).append(len(self._names))
+        self._names.append(name)
+
+
+def used(column: Texts) -> Iterator[str]:
+    """Yield each text that some row of `column` has, but for the blank."""
+    return filter(None, map(column.labels.__getitem__, np.flatnonzero(np.bincount(column.codes)).tolist()))
 
 
 def grouped(places: Ints) -> dict[int, list[int]]:
@@ -60,3 +100,27 @@ def grouped(places: Ints) -> dict[int, list[int]]:
     for row, place in enumerate(places.tolist()):
         rows.setdefault(place, []).append(row)
     return rows
+
+
+def _words_and_numbers(name: str) -> tuple[list[str], list[str]]:
+    tokens = name_tokens(name)
+    return [each for each in tokens if not each.isdigit()], [each for each in tokens if each.isdigit()]
+
+
+def _may_be_one(words: list[str], numbers: list[str], other_words: list[str], other_numbers: list[str]) -> bool:
+    """Whether a typed name may mean a listed one: by a slip, a shortening, or with something added."""
+    ours, theirs = "".join(words), "".join(other_words)
+    if numbers and other_numbers:
+        if numbers == other_numbers:
+            return not ours or not theirs or max(len(ours), len(theirs)) <= 2 or _similar(words, other_words)
+        return set(other_numbers) < set(numbers) and set(other_words) <= set(words)
+    return bool(ours and theirs) and _similar(words, other_words)
+
+
+def _similar(words: list[str], other_words: list[str]) -> bool:
+    short, long = sorted(("".join(words), "".join(other_words)), key=len)
+    letters = iter(long)
+    is_shortened = short[0] == long[0] and all(letter in letters for letter in short)
+    has_its_words = set(words) <= set(other_words) or set(other_words) <= set(words)
+    is_anagram = sorted(short) == sorted(long)
+    return is_shortened or has_its_words or is_anagram or SequenceMatcher(None, short, long).ratio() >= _ALIKE

@@ -28,6 +28,8 @@ from spreadable.logic.terms import ChoiceInput, Input, Rows
 
 AGREEMENT = 1.05
 """Two figures for one rate disagree when the greater is over this many times the lesser."""
+WELL_OVER = 1.25
+"""Acres over this many times the field's are a slip, and count as unknown."""
 GALLONS_IN_A_TON = 2_000 / 10, 2_000 / 8
 """At 8 to 10 lb a gallon."""
 
@@ -78,7 +80,8 @@ def with_rates(known: Known) -> tuple[Known, Mask]:
     """Fill in the rate in both units, and the form where only the unit tells it. Also the rows whose figures clash."""
     stated = known.rows
     by_volume, by_weight = GALLONS.given(stated), TONS.given(stated)
-    known, clashes = _from_totals(known)
+    known, clashes = _from_totals(_without_impossible_acres(known))
+    known = _on_the_field_alone(known, stated)
 
     # A 0 is often a way to leave a cell empty. It does not outweigh a count of loads, or speak for the other unit.
     unmeasured = (stated.given(loads).high > 0) & ~by_volume & ~by_weight
@@ -104,6 +107,30 @@ def with_rates(known: Known) -> tuple[Known, Mask]:
     )
     by_tons = only_tons | (~only_gallons & solid)
     return Known(known.rows.changed({in_tons: Choices.flags(~by_tons, by_tons)}), known.origins), clashes
+
+
+def too_many_acres(rows: Rows, by: float) -> Mask:
+    """Return the rows whose acres are surely over `by` times their field's."""
+    return rows.given(acres).low > rows[field_acres].high * by
+
+
+def _without_impossible_acres(known: Known) -> Known:
+    if acres not in known.rows.columns:
+        return known
+    size = known.rows.size
+    unknown = Numbers(np.zeros(size), known.rows[field_acres].high)
+    return known.replaced(acres, unknown, "acres that the field cannot hold", too_many_acres(known.rows, WELL_OVER))
+
+
+def _on_the_field_alone(known: Known, stated: Rows) -> Known:
+    """Where more acres are logged than the field has, either other ground was spread or the rate was higher."""
+    if acres not in stated.columns or not (over := too_many_acres(stated, AGREEMENT)).any():
+        return known
+    for rate in RATES:
+        given = known.rows.given(rate)
+        higher = Numbers(given.low, (given * stated.given(acres) / stated[field_acres]).high)
+        known = known.replaced(rate, higher, "the same amount on the field's own acres, at most", over & given.stated)
+    return known
 
 
 def _from_totals(known: Known) -> tuple[Known, Mask]:

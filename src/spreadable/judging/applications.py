@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.facts import work
 from spreadable.facts.fact import Fact
+from spreadable.facts.soil import field_acres
 from spreadable.judging.coded import Coded, ranked
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.limits import Limits
 from spreadable.judging.needs import EarlierNeeds
 from spreadable.judging.outcomes import Doubt, Verdict
+from spreadable.judging.overlap import SLACK
 from spreadable.judging.page import Page
 from spreadable.judging.runs import Runs, zone_acres
 from spreadable.law.rule import Kind, Provision, Rule
@@ -26,8 +29,19 @@ class Applications:
         self.runs = runs if zones is None else Runs(runs.reduce(np.add, zones.astype(np.int64)))
         self.page = Page(judgement, rows if zones is None else rows[zones])
 
+    @cached_property
+    def covered(self) -> Mask:
+        """The zones that the passes may have covered: all but the closed ground that they say they kept off."""
+        return ~self.page.judgement.left_out[self.page.index]
+
     def any(self, rows: RowSet) -> Mask:
-        return self.runs.any(self.page.batch.mask(rows))
+        """Return the applications that may have covered any of these zones."""
+        return self.runs.any(self.page.batch.mask(rows) & self.covered)
+
+    def exceed(self, rows: RowSet) -> Mask:
+        """Return the applications whose own acres do not fit on these zones, by over 5% of the field."""
+        given, first = self.page.rows.given, self.runs.first
+        return given(work.acres).low[first] > self.acres(rows) + (SLACK - 1) * given(field_acres).low[first]
 
     def acres(self, rows: RowSet) -> Floats:
         """How much of each field these zones make up. NaN where it is not mapped."""
@@ -35,9 +49,12 @@ class Applications:
 
     @cached_property
     def verdict(self) -> Coded[Verdict]:
-        """Partly allowed if some zones are allowed and some are not. Prohibited only if all are."""
+        """Partly allowed if some zones are allowed and some are not, and the pass's acres fit on the allowed ones."""
         zones, verdicts = self.page.verdicts, list(Verdict)
         allowed, open_, banned = map(self.any, (zones.allowed, zones.cannot_tell, zones.prohibited))
+        if work.acres in self.page.rows.columns and zone_acres in self.page.rows.columns:
+            must_break = banned & self.exceed(zones.allowed | zones.cannot_tell)
+            allowed, open_ = allowed & ~must_break & ~(open_ & self.exceed(zones.allowed)), open_ & ~must_break
         cases = {
             Verdict.PARTLY_ALLOWED: allowed & (open_ | banned),
             Verdict.ALLOWED: allowed,
@@ -61,7 +78,9 @@ class Applications:
 
     @cached_property
     def needs(self) -> Coded[tuple[Fact[Any], ...]]:
-        weights = {fact: self.runs.reduce(np.maximum, each) for fact, each in self.page.needs.weights.items()}
+        weights = {
+            fact: self.runs.reduce(np.maximum, each * self.covered) for fact, each in self.page.needs.weights.items()
+        }
         return ranked(weights, len(self.index))
 
     @cached_property
@@ -71,12 +90,13 @@ class Applications:
         if log.single:
             return found
         triples = np.column_stack([self.runs.owner[found.row], log.first[log.owner[found.at]], found.fact.codes])
+        triples = triples[self.covered[found.row]]
         row, at, fact = np.unique(triples, axis=0).T
         return EarlierNeeds(row, Coded(fact, found.fact.values), at)
 
     def tightest(self, limits: Limits) -> Ints:
         """Each application's zone with the lowest limit, of those that can take any manure."""
-        return self.runs.best(limits.value > 0, -limits.value)
+        return self.runs.best(self.covered, limits.value > 0, -limits.value)
 
     @cached_property
     def remarks(self) -> dict[Provision, Mask]:

@@ -56,7 +56,8 @@ def _of_rule(applications: Applications, rule: Rule, only: Mask) -> Iterator[tup
     broken, joint, suspected = verdicts.broken[rule], verdicts.jointly_broken[rule], page.suspected[rule]
     open_ = verdicts.in_doubt[rule] ^ verdicts.surely_broken[rule]
     worst = applications.runs.best(
-        *map(batch.mask, (broken, broken ^ joint, suspected, open_ & verdicts.cannot_tell, open_, applies))
+        applications.covered,
+        *map(batch.mask, (broken, broken ^ joint, suspected, open_ & verdicts.cannot_tell, open_, applies)),
     )
     acres = np.where(applications.any(broken), applications.acres(broken), applications.acres(open_)).round(4).tolist()
     may_share = len(reached) > 1

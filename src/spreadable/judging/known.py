@@ -1,7 +1,7 @@
 """What is known of some applications, and where each value came from."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,6 +49,12 @@ class Known:
     def with_columns(self, columns: Mapping[Input[Any], Column]) -> "Known":
         """Return it with columns that are no facts, and so have no origin."""
         return Known(self.rows.changed(columns), self.origins)
+
+    def only(self, facts: Collection[Fact[Any]]) -> "Known":
+        columns: dict[Input[Any], Column] = {fact: self.rows.given(fact) for fact in self.origins if fact in facts}
+        return Known(
+            Rows(self.rows.size, columns), {fact: each for fact, each in self.origins.items() if fact in facts}
+        )
 
     def came_from(self, fact: Fact[Any], *origins: str) -> Mask:
         """Return the rows in which one of `origins` gave a fact, or gave another that implies it."""

@@ -86,12 +86,11 @@ Lever = Dial | Switch
 SHALLOWEST_IN, DEEPEST_TILLAGE_IN = 3, 12
 """What ordinary machines can do. These are not law."""
 _OUT_OF_REACH = np.floor(surroundings.NONE_NEAR.low) + 1
-_DISTANCES = [fact for fact in vars(surroundings).values() if isinstance(fact, NumberFact) and not fact.claim]
 
 DELAY = Dial(Effort.METHOD, work.incorporation_hours, 0, 1)
 LEVERS: tuple[Lever, ...] = (
     Switch(Effort.PLAN, swqma_option, swqma_option.options),
-    *(Dial(Effort.DISTANCE, fact, _OUT_OF_REACH, -1) for fact in _DISTANCES),
+    *(Dial(Effort.DISTANCE, fact, _OUT_OF_REACH, -1) for fact in surroundings.DISTANCES),
     DELAY,
     Switch(Effort.METHOD, work.before_rain, ("yes",)),
     Dial(Effort.DEPTH, work.depth_in, SHALLOWEST_IN, 0.5),

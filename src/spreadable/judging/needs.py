@@ -8,18 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.facts.fact import Fact, Level, NumberFact
+from spreadable.facts.fact import ChoiceFact, Fact, Level, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.soil import field, field_meant
 from spreadable.judging.amounts import RATES, missing_for
 from spreadable.judging.coded import Coded, Weights, ranked
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.judgement import Judgement
+from spreadable.judging.runs import fields_meant, on_any_field
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier
 from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Ints, Mask, Texts
 
+_FIRST = np.uint8(255)
+"""The weight of a doubt about the field, which every other fact of the ground waits on."""
 _ALL_FACTS: list[Fact[Any]] = list(EVERY_FACT.values())
 
 
@@ -62,10 +66,13 @@ class Needs:
                 place, own = np.searchsorted(index, later), later == at
                 if fact.level is Level.RECORD:
                     own[:] = True
-                elif fact.level in (Level.FARM, Level.FIELD):
+                elif fact.level in (Level.FARM, Level.FIELD) and isinstance(fact, NumberFact | ChoiceFact):
                     own |= batch.rows[fact].uncertain[place]
                 found[fact][place[own]] = True
                 self._elsewhere.append(((place * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])
+        for fact, doubtful in ((field_meant, fields_meant), (field, on_any_field)):
+            if doubtful in batch.rows.columns:
+                found[fact] |= batch.rows.stated(doubtful) & batch.mask(among)
         self.by_fact = {fact: found[fact] for fact in _ALL_FACTS if fact in found and found[fact].any()}
 
     @cached_property
@@ -85,6 +92,7 @@ class Needs:
         weights = {}
         for fact, needed in self.by_fact.items():
             weight = sum((open_ for rule, open_ in open_rules.items() if fact in rule.inputs), np.uint8(1))
+            weight = _FIRST if fact in (field, field_meant) else weight
             asked = needed & ~self.by_fact[fact.behind] if fact.behind in self.by_fact else needed
             weights[fact] = asked.view(np.uint8) * weight
         return weights

@@ -57,7 +57,7 @@ def repairs(tried: Applications, goal: Goal) -> Iterator[Repair]:
     may_stay_open = {rule: rows[zones] for rule, rows in goal.may_stay_open.items()}
     runs, rows = Runs(tried.runs.lengths[owner]), tried.page.rows.take(zones)
     delays = DELAY.fact.blanks(rows.size).where(goal.may_delay[owner][runs.owner], rows.given(DELAY.fact))
-    searches = _Searches(tried.page.law, rows.changed({DELAY.fact: delays}), runs, free)
+    searches = _Searches(tried.page.law, rows.changed({DELAY.fact: delays}), runs, free, ~tried.covered[zones])
     hopeful = searches.aim(may_stay_open, goal.allowed[owner][runs.owner])
     if not hopeful.any():
         return
@@ -89,7 +89,7 @@ def _searches(tried: Applications, goal: Goal) -> tuple[Ints, dict[Lever, Mask]]
         if lever is DELAY:
             useful[lever] = goal.may_delay
         elif read := union(zones for rule, zones in failing.items() if lever.fact in rule.inputs):
-            useful[lever] = tried.runs.any(mask(read) & lever.movable(rows))
+            useful[lever] = tried.runs.any(mask(read) & lever.movable(rows) & tried.covered)
 
     def using(effort: Effort) -> Mask:
         kind = [among for lever, among in useful.items() if lever.effort is effort]
@@ -110,7 +110,8 @@ def _searches(tried: Applications, goal: Goal) -> tuple[Ints, dict[Lever, Mask]]
 class _Searches:
     """Many searches at once, each a run of zones. A lever has one setting for the whole of a run."""
 
-    def __init__(self, law: Law, rows: Rows, runs: Runs, free: Mapping[Lever, Mask]) -> None:
+    def __init__(self, law: Law, rows: Rows, runs: Runs, free: Mapping[Lever, Mask], left_out: Mask) -> None:
+        self._left_out = left_out
         self.own, self.runs, self.moved, self._batch = rows, runs, dict(free), law.batch(rows)
         facts = (fact for lever in free for fact in self._lenient(lever) if isinstance(fact, NumberFact | ChoiceFact))
         anything: Columns = {fact: constant(fact.anything, rows.size) for fact in facts}
@@ -127,7 +128,7 @@ class _Searches:
             self._must_meet[rule] = strict | self._batch.everyone & ~doubted & ~row_set(may_stay_open[rule])
         failed = ~self._passing(self._batch)
         self.closed = failed & ~allowed
-        return self.runs.any(~failed) & ~self.runs.any(failed & allowed)
+        return self.runs.any(~failed & ~self._left_out) & ~self.runs.any(failed & allowed)
 
     def put_back(self, lever: Lever, among: Mask) -> None:
         if (among := among & self.moved[lever]).any():
@@ -154,7 +155,7 @@ class _Searches:
 
     def _furthest(self, dial: Dial, among: Mask) -> Floats:
         """Each zone bisects over the settings at which one of its terms meets a figure. The strictest zone decides."""
-        at, wanted = partial(dial.at, self.own), among[self.runs.owner] & ~self.closed
+        at, wanted = partial(dial.at, self.own), among[self.runs.owner] & ~self.closed & ~self._left_out
         found = crossings(self._batch, self._rules, at, attrgetter("low"), attrgetter("high"))
         met = np.floor(np.column_stack([np.zeros(self.own.size), *found]).round(4))
         worst = self.runs.reduce(np.maximum, dial.worst(self.own))[self.runs.owner]
@@ -176,7 +177,7 @@ class _Searches:
         verdicts = Verdicts(self._rules, batch)
         failing = union(rows & self._must_meet[rule] for rule, rows in verdicts.in_doubt.items())
         open_ = batch.everyone & ~failing & ~verdicts.allowed & ~union(verdicts.surely_broken.values())
-        return batch.mask(
+        return self._left_out | batch.mask(
             verdicts.allowed | batch.together((rule.lawful for rule in verdicts.bearing_on(open_)), open_)
         )
 

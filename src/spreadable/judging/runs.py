@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Ints, Mask
-from spreadable.logic.terms import ChoiceInput, NumberInput, TextInput
+from spreadable.logic.terms import ChoiceInput, NumberInput, Rows, TextInput
 from spreadable.logic.units import ACRES, COUNT
 
 A = TypeVar("A", bound=NDArray[Any])
@@ -20,6 +20,13 @@ A = TypeVar("A", bound=NDArray[Any])
 farm_number = NumberInput(label="the farm", unit=COUNT)
 field_number = NumberInput(label="the field", unit=COUNT)
 """Blank for a pass that names no field."""
+fields_meant = TextInput(label="the numbers of the fields that a doubtful name may mean")
+on_any_field = ChoiceInput(label="a pass that names none of the listed fields")
+farm_unnamed = ChoiceInput(label="a pass that may be of any farm")
+copy_number = NumberInput(label="the copy", unit=COUNT)
+"""Passes of different copies never share ground, so that one judgement can try many alternatives."""
+kept_off = ChoiceInput(label="ground nearer to something than the pass says it came", blank=("no",))
+smallest_share = NumberInput(label="the share of the field in its smallest far-apart piece", unit=COUNT)
 field_name = TextInput(label="the field's name, as the farm spells it")
 sequence = NumberInput(label="the order of entry", unit=COUNT)
 """It orders passes of the same time. Without it, they are in the order of their rows."""
@@ -80,3 +87,8 @@ def spread_out(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     lengths = last - first
     place = np.repeat(np.arange(len(first)), lengths)
     return place, np.arange(len(place)) - (np.cumsum(lengths) - last)[place]
+
+
+def whole_numbers(rows: Rows, term: NumberInput) -> Ints:
+    """Return one of the numbers above for each row, with -1 for a blank."""
+    return np.nan_to_num(rows.given(term).low, nan=-1).astype(np.int64)

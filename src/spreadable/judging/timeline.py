@@ -9,10 +9,20 @@ import numpy as np
 from spreadable.facts.crop import crop_cover, crop_year
 from spreadable.facts.soil import field_acres
 from spreadable.facts.work import acres, date, part
-from spreadable.judging.overlap import Ground, Windows
-from spreadable.judging.runs import farm_number, field_number, on_trial, sequence, spread_out, zone_number
+from spreadable.judging.overlap import SLACK, Ground, Windows
+from spreadable.judging.runs import (
+    copy_number,
+    farm_number,
+    farm_unnamed,
+    field_number,
+    on_trial,
+    sequence,
+    spread_out,
+    whole_numbers,
+    zone_number,
+)
 from spreadable.law.running_totals import Period
-from spreadable.logic.columns import Floats, Ints, Mask, Numbers
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers, Texts, loose_key
 from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Rows
 
@@ -46,16 +56,19 @@ class Lanes:
 
 
 class Timeline:
+    """The rows in order of time, in lanes of those that surely share a field."""
+
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        self.farm = rows[farm_number].low.astype(np.int64)
-        fields = np.nan_to_num(rows.given(field_number).low + 1).astype(np.int64)
+        self.farm, fields = whole_numbers(rows, farm_number), whole_numbers(rows, field_number) + 1
+        if copy_number in rows.columns:
+            self.farm = np.unique(whole_numbers(rows, copy_number) << 32 | self.farm, return_inverse=True)[1]
         self.field = self.farm * (fields.max(initial=0) + 1) + fields
         """Each zone of a mapped field counts as a field of its own."""
         if zone_number in rows.columns:
             zones = np.nan_to_num(rows.given(zone_number).low).astype(np.int64)
             self.field = np.unique(self.field * (zones.max() + 1) + zones, return_inverse=True)[1]
-        names_fields = np.bincount(self.farm, fields > 0) > 0
+        names_fields = (np.bincount(self.farm, fields > 0) > 0) | (farm_unnamed in rows.columns and fields.any())
         self.no_field: Mask = (fields == 0) & names_fields[self.farm]
         """A farm that names no field at all has one."""
 
@@ -77,7 +90,6 @@ class Timeline:
         self.place[self.order] = np.arange(rows.size)
         self.in_order = cache(lambda term: rows[term].take(self.order))
         self._lanes: dict[Period, Lanes] = {}
-        self._farm_lanes: dict[Period, Lanes] = {}
 
     def _after_the_days_others(self, time: Floats, entered: Ints) -> Floats:
         """Return `time`, with each pass that has no hour put after those entered before it on its ground and day."""
@@ -97,8 +109,38 @@ class Timeline:
         return np.where(time == self.day, self.day + hours, time)
 
     @cached_property
+    def turn(self) -> Ints:
+        """Each row's place in the order of time."""
+        turn = np.empty_like(self._by_time)
+        turn[self._by_time] = np.arange(len(turn))
+        return turn
+
+    @cached_property
     def crop_year(self) -> Numbers:
-        return _crop_years(self.rows, self.year, self.month_day)
+        """Of no use for a row with no date."""
+        return _crop_years(self.rows, (self.year, self.month_day), (self.year, self.month_day))
+
+    @cached_property
+    def crowded_parts(self) -> Mask:
+        """The rows of named parts whose acres, in a crop year, do not fit in their field. Such parts overlap."""
+        sized = np.flatnonzero(self.rows.stated(part) & self.rows.stated(acres) & ~self.strays)
+        crowded = np.zeros(self.rows.size, np.bool_)
+        if len(sized):
+            years = np.unique(
+                self.field[sized] << 16 | self.crop_year.high[sized].astype(np.int64), return_inverse=True
+            )[1]
+            _, example, parts = np.unique(
+                years << 32 | self._parts.codes[sized], return_index=True, return_inverse=True
+            )
+            sizes = np.zeros(len(example))
+            np.maximum.at(sizes, parts, self.rows[acres].high[sized])
+            room = self.rows[field_acres].low[sized]
+            crowded[sized] = (np.bincount(years[example], sizes)[years] > room * SLACK + 1e-7) & (room > 0)
+        return crowded
+
+    @cached_property
+    def _parts(self) -> Texts:
+        return self.rows[part].names(loose_key)
 
     @cached_property
     def ground(self) -> Ground:
@@ -115,13 +157,6 @@ class Timeline:
             self._lanes[period] = self._arrange(*self._by_part, period)
         return self._lanes[period]
 
-    def on_farms(self, period: Period) -> Lanes:
-        """The applications with a date, in a lane for each farm."""
-        if period not in self._farm_lanes:
-            row = self._by_time[~self.no_date[self._by_time]]
-            self._farm_lanes[period] = self._arrange(self.place[row], self.farm[row], period)
-        return self._farm_lanes[period]
-
     @cached_property
     def _by_part(self) -> tuple[Ints, Ints]:
         """A pass that names no part stands in the lane of every part of its field."""
@@ -129,7 +164,7 @@ class Timeline:
         row = self.order[place]
         if not self.rows.stated(part).any():
             return place, _runs(self.field[row])
-        parts = self.rows[part].names().take(row)
+        parts = self._parts.take(row)
         lane = self.field[row] * len(parts.labels) + parts.codes
         if len(named := np.unique(lane[parts.stated])):
             first = np.searchsorted(named, lane)
@@ -165,21 +200,21 @@ def crop_year_of(day: dt.date) -> int:
 
 
 def crop_years(rows: Rows) -> Numbers:
-    """Return each row's crop year. It is blank where neither that nor the day is known."""
+    """Return each row's crop year, or the years that it may be. It is blank where nothing bounds it."""
     dates = rows[date]
-    has_day = np.floor(dates.low) == np.floor(dates.high)
-    years = _crop_years(rows, *calendar(np.where(has_day, dates.low, 0)))
-    return years.where(has_day | ~rows.given(crop_year).uncertain, crop_year.blanks(rows.size))
+    is_bounded = np.isfinite(dates.low) & np.isfinite(dates.high)
+    years = _crop_years(rows, *(calendar(np.where(is_bounded, end, 0)) for end in (dates.low, dates.high)))
+    return years.where(is_bounded | ~rows.given(crop_year).uncertain, crop_year.blanks(rows.size))
 
 
-def _crop_years(rows: Rows, year: Floats, month_day: Floats) -> Numbers:
-    """Return one year for each row, or several where it is stated loosely or turns on a cover that is not known."""
+def _crop_years(rows: Rows, first: tuple[Floats, Floats], last: tuple[Floats, Floats]) -> Numbers:
+    """`first` and `last` are the year, and the month and day, of each row's earliest and latest date."""
     cover, bare = rows[crop_cover], crop_cover.bits("none")
     earliest = np.where(cover.bits == bare, ON_BARE_GROUND, AFTER_HARVEST)
     latest = np.where(cover.may_be(bare), ON_BARE_GROUND, AFTER_HARVEST)
-    by_date = Numbers(year + (month_day >= earliest), year + (month_day >= latest))
+    by_date = Numbers(first[0] + (first[1] >= earliest), last[0] + (last[1] >= latest))
     stated = rows.given(crop_year)
-    near = Numbers(*(np.clip(end, year - 1, year + 1) for end in (stated.low, stated.high)))
+    near = Numbers(*(np.clip(end, first[0] - 1, last[0] + 1) for end in (stated.low, stated.high)))
     return stated.where(~stated.uncertain, near.where(stated.stated, by_date))
 
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from spreadable.judging.loose_passes import LoosePasses
 from spreadable.judging.overlap import overlap
 from spreadable.judging.timeline import Timeline
 from spreadable.law.running_totals import Earlier, Period
-from spreadable.logic.columns import Floats, Ints, Mask, Numbers
+from spreadable.logic.columns import Mask, Numbers
 from spreadable.logic.ranges import Range
 
 DECIMALS = 7
@@ -15,9 +16,10 @@ DECIMALS = 7
 class Total:
     """One running total over a whole log."""
 
-    def __init__(self, timeline: Timeline, term: Earlier, surely: Mask, possibly: Mask) -> None:
+    def __init__(self, timeline: Timeline, loose: LoosePasses, term: Earlier, surely: Mask, possibly: Mask) -> None:
         """`surely` and `possibly` are the rows that count toward it."""
         self.timeline, self.term, self.surely, self.possibly = timeline, term, surely, possibly
+        self.loose = loose
         size = timeline.rows.size
         self.year_open = timeline.crop_year.uncertain & (term.period is Period.CROP_YEAR)
         self.earlier = Numbers.constant(Range.exactly(0), size)
@@ -36,7 +38,7 @@ class Total:
         surely, possibly, year_open = (rows[line.order] for rows in (self.surely, self.possibly, self.year_open))
         every = line.on_fields(self.term.period)
         lanes = every.around(possibly)
-        if not len(lanes.place) and not line.strays.any():
+        if not len(lanes.place) and not self.loose:
             return
         place, rate = lanes.place, line.in_order(self.term.amount)
         counted = (surely & ~year_open)[place], possibly[place]
@@ -51,33 +53,13 @@ class Total:
         low, high = (sums[line.place] if sums.any() else sums for sums in (low, high))
         self.beside[line.order[place[found.beside]]] = True
         self.unplaced[line.order[place[found.unplaced]]] = True
-        if line.strays.any():
-            high += self._from_strays(np.where(self.possibly, line.rows[self.term.amount].high, 0))
+        if self.loose:
+            more = self.loose.earlier(self.term.period, line.rows[self.term.amount], self.surely, self.possibly)
+            low, high = low + more.low, high + more.high
         self.earlier = Numbers(low.round(DECIMALS, out=low), high.round(DECIMALS, out=high))
 
-    def _from_strays(self, most: Floats) -> Floats:
-        """A pass with no date may have come just before any other, and one with no field may lie under any."""
-        line = self.timeline
-        fields = np.unique(line.field, return_inverse=True)[1]
-
-        def others(group: Ints, counted: Mask) -> Floats:
-            values = np.where(counted, most, 0)
-            finite, endless = np.where(np.isinf(values), 0, values), np.isinf(values)
-            rest = np.bincount(group, finite)[group] - finite
-            return np.where(np.bincount(group, endless)[group] > endless, np.inf, rest)
-
-        def in_period(counted: Mask) -> Floats:
-            lanes, sums = line.on_farms(self.term.period), np.zeros(len(most))
-            np.maximum.at(sums, lanes.row, lanes.windows.sum(most[lanes.row], counted[lanes.row]))
-            return sums
-
-        anyone = np.ones(len(most), np.bool_)
-        return np.select(
-            [line.no_date & line.no_field, line.no_date, line.no_field],
-            [
-                others(line.farm, anyone),
-                others(fields, anyone) + others(line.farm, line.no_field),
-                in_period(anyone) + others(line.farm, line.no_date),
-            ],
-            in_period(line.no_field) + others(fields, line.no_date) + others(line.farm, line.no_date & line.no_field),
-        )
+    def widen(self, other: "Total", rows: Mask) -> None:
+        """Raise this total, in some `rows`, to one that lays the passes out in another way."""
+        ours, theirs = self.earlier, other.earlier
+        self.earlier = Numbers(np.maximum(ours.low, theirs.low), np.maximum(ours.high, theirs.high)).where(rows, ours)
+        self.unplaced |= other.unplaced & rows

@@ -1,5 +1,7 @@
 """What is known of one thing in each of many rows."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -186,15 +188,28 @@ class Texts:
         moved = np.where(other.stated, other.codes + len(self.labels), 0)
         return Texts(np.where(keep, self.codes, moved), [*self.labels, *other.labels])
 
-    def names(self) -> "Texts":
+    def names(self, key: Callable[[str], str] | None = None) -> "Texts":
         """Return the same column with one label for each name, however it was capitalised and spaced."""
-        distinct = Texts.of(map(name_key, self.labels))
+        distinct = Texts.of(map(key or name_key, self.labels))
         return distinct.take(self.codes)
 
 
 @lru_cache(maxsize=65_536)
 def name_key(name: str) -> str:
     return "".join(name.casefold().split())
+
+
+def name_tokens(name: str) -> list[str]:
+    """Return a name's words and numbers, without case, punctuation, leading zeros or a word such as "field"."""
+    found = re.findall(r"\d+|[^\W\d_]+|[½¼¾]", unicodedata.normalize("NFC", name).casefold())
+    tokens = [each.lstrip("0") or "0" if each.isdigit() else each for each in found]
+    return [each for each in tokens if each not in ("field", "fld", "the")] or tokens
+
+
+@lru_cache(maxsize=65_536)
+def loose_key(name: str) -> str:
+    """Return what two spellings of one name share. Only a gap between numbers is kept, so that 1-1 is not 11."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name_tokens(name))) or name_key(name)
 
 
 Column = Numbers | Choices | Texts

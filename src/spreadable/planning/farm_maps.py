@@ -16,12 +16,11 @@ from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.layering import SETTINGS, for_every_row
-from spreadable.evaluate.map_facts import OF_THE_GROUND
 from spreadable.evaluate.results import Remedy, Result, Results
 from spreadable.facts import crop, soil, weather, work
 from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.facts.forecast import today
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import FACTS, OF_THE_GROUND
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings, Value, words
@@ -221,7 +220,7 @@ def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Sea
             crop.crop_cover: crop.crop_cover.bits("none"),
             soil.in_plan: soil.in_plan.bits("yes"),
         }
-        yield season, job, Assumptions(facts, any_rate=True, within_plan=True)
+        yield season, job, Assumptions(facts, any_rate=True, within_plan=True, in_any_season=True)
 
 
 def _analysis_forms(farm: FarmSnapshot, source: str) -> tuple[str, ...]:

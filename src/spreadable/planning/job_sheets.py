@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
-from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
+from spreadable.evaluate.assumptions import GOOD_DAY, GROUND_STATE, Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, Results
@@ -155,6 +155,13 @@ def _lowered_rates(results: Results) -> Floats:
 
 def _sheets(evaluation: Evaluation, results: Results, rates: Floats) -> list[JobSheet]:
     """The most rain is found by trying each amount at which an answer may change."""
+    for result in results:
+        if not {fact.name for fact in GROUND_STATE}.isdisjoint(result.needs):
+            raise InputError(
+                f'Look at the ground on "{result.field}" first, and say whether it is dry, wet, saturated, frozen or '
+                "snow covered. From 1 November to 15 April that is never assumed.",
+                SetFact("soil_condition", "dry"),
+            )
     most, at_rates = results.page.rows[rain_24h_in].high[results.runs.first], results.at_rates(rates)
     for figure in (*rain_figures(evaluation.law, evaluation.farm, evaluation.jobs.settings).tolist(), math.inf):
         page = at_rates.in_rain(Range(0, figure)).page

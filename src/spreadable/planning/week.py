@@ -17,6 +17,7 @@ from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result
 from spreadable.evaluate.weather_facts import Weather, rain_figures
+from spreadable.facts.forecast import SOAKING_IN
 from spreadable.facts.work import date
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.gridded_forecast import ForecastReply
@@ -28,6 +29,9 @@ from spreadable.logic.units import day_number
 from spreadable.planning.usual_job import chosen_fields, usual_job
 from spreadable.planning.week_forecast import HOURS, Calendar, Outlook, fetched, forecast_warnings, hourly, points_of
 from spreadable.progress import Progress
+
+_STORM = 4
+"""The wetness of an hour with an inch of rain ahead."""
 
 
 class Spell(NamedTuple):
@@ -63,8 +67,26 @@ class FieldWeek:
             yield Spell(range(run[0], run[-1] + 1), self.results[run[0]])
 
     def best(self, hours: range = range(HOURS)) -> Spell:
-        """Return the earliest of the spells with most merit."""
-        return max(self.spells(hours), key=lambda spell: spell.merit)
+        """Return the safest start hours on which the job may be done: the driest first, and then by merit."""
+        wetness = self._wetness
+        runs = (list(run) for spell in self.spells(hours) for _, run in groupby(spell.hours, wetness.__getitem__))
+        spells = (Spell(range(run[0], run[-1] + 1), self.results[run[0]]) for run in runs)
+        return max(spells, key=lambda each: (*each.merit[:2], -wetness[each.hours.start], *each.merit[2:]))
+
+    @property
+    def best_window(self) -> Spell | None:
+        """The week's best start hours, unless the field is closed all week or open only on the eve of a storm."""
+        spell = self.best()
+        is_open = spell.result.is_open or spell.result.max_rate.value != 0
+        return spell if is_open and self._wetness[spell.hours.start] < _STORM else None
+
+    @cached_property
+    def _wetness(self) -> list[int]:
+        """For each start hour, a rank of the rain in the two days after it. Unknown rain ranks above light rain."""
+        rain = self.outlook.ahead
+        most = np.where(np.isfinite(rain.high), rain.high, rain.low)
+        ranks = {_STORM: most >= SOAKING_IN, 3: most >= SOAKING_IN / 4, 2: np.isinf(rain.high), 1: most > 0}
+        return list(np.select(list(ranks.values()), list(ranks)).tolist())
 
     @cached_property
     def _answers(self) -> list[object]:
@@ -140,7 +162,7 @@ def _hourly_jobs(
     days = np.tile(np.array(list(map(day_number, calendar.days)))[calendar.day_of], len(places))
     figures, rain = rain_figures(law, farm, settings), (weather.rain.low, weather.rain.high)
     cells = (figures.searchsorted(end, "left") + figures.searchsorted(end, "right") for end in rain)
-    kinds = np.column_stack([fields, days, weather.frost, weather.snow, *cells])
+    kinds = np.column_stack([fields, days, weather.frost, weather.snow, weather.soaked, *cells])
     _, example, job_of = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
     jobs = Jobs.on_fields(farm, fields[example], settings)
     rows = jobs.rows.changed({date: Numbers.exactly(days[example])})

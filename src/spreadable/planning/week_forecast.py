@@ -16,12 +16,12 @@ from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.layering import SETTINGS, for_every_row
 from spreadable.evaluate.weather_facts import Weather
-from spreadable.facts.forecast import HOUR, WISCONSIN, Forecast, local
+from spreadable.facts.forecast import DAY, HOUR, SOAKING_IN, WISCONSIN, Forecast, local
 from spreadable.facts.weather import frozen, rain_24h_in, snow_in
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.judging.known import Settings
-from spreadable.logic.columns import Floats, Ints, Numbers
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 
 SERVICE = "the National Weather Service"
@@ -86,6 +86,10 @@ class Outlook:
     reply: ForecastReply | None
     rain: Numbers
     """For each start hour."""
+    ahead: Numbers
+    """Likewise, over two days."""
+    soaked: Mask
+    """The start hours by which an inch of rain may have come."""
     frost: float = math.inf
     """The moment from which frost leaves the ground's state unknown."""
     snow: float = math.inf
@@ -95,13 +99,23 @@ class Outlook:
         """Ground seen today is not frozen by today's frost, but it is covered by the next snow."""
         said, seen = settings.get(rain_24h_in), for_every_row(settings, 1, SETTINGS).rows
         rain = Numbers.constant(said if isinstance(said, Range) else Range(), HOURS)
+        days = np.ceil((calendar.starts - calendar.now) / DAY)
+        ahead, soaked = rain + rain, (rain * Numbers.exactly(days)).high >= SOAKING_IN
         if not reply:
-            return cls(reply, rain)
+            return cls(reply, rain, ahead, soaked)
         forecast = reply.forecast
         if said is None and not forecast.is_stale(calendar.now):
-            rain = forecast.rain_24h_in(calendar.starts)
+            rain, ahead = (forecast.rain_in(calendar.starts, calendar.starts + DAY * each) for each in (1, 2))
+            soaked = forecast.soaked(calendar.now, calendar.starts)
         frost = forecast.first_frost(calendar.midnight if seen.stated(frozen)[0] else -math.inf)
-        return cls(reply, rain, frost, forecast.first_snow(calendar.now + 1 if seen.stated(snow_in)[0] else -math.inf))
+        return cls(
+            reply,
+            rain,
+            ahead,
+            soaked,
+            frost,
+            forecast.first_snow(calendar.now + 1 if seen.stated(snow_in)[0] else -math.inf),
+        )
 
 
 def hourly(outlooks: Sequence[Outlook], calendar: Calendar) -> Weather:
@@ -110,6 +124,7 @@ def hourly(outlooks: Sequence[Outlook], calendar: Calendar) -> Weather:
         Numbers(*np.concatenate([(each.rain.low, each.rain.high) for each in outlooks], axis=1)),
         np.concatenate([calendar.starts >= each.frost for each in outlooks]),
         np.concatenate([calendar.starts >= each.snow for each in outlooks]),
+        np.concatenate([each.soaked for each in outlooks]),
     )
 
 

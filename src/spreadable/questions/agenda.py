@@ -17,7 +17,7 @@ from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
 from spreadable.facts.farm import cafo, farm, swqma_option
 from spreadable.facts.forecast import today
 from spreadable.facts.records import species
-from spreadable.facts.soil import county, depth_class, field, silurian
+from spreadable.facts.soil import county, depth_class, field, field_meant, silurian
 from spreadable.facts.surroundings import setbacks_kept
 from spreadable.facts.work import date, form, method, source
 from spreadable.farm.names import Names
@@ -26,10 +26,11 @@ from spreadable.judging.known import Value, constant, words
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
+from spreadable.phrases import one_of
 from spreadable.questions.open_questions import Question, open_questions
 from spreadable.questions.prompts import AMOUNTS, Prompt, overlap, question_ahead
 
-_FIRST: tuple[AnyFact, ...] = (date, field, *AMOUNTS, method, form, cafo, depth_class, county)
+_FIRST: tuple[AnyFact, ...] = (date, field, field_meant, *AMOUNTS, method, form, cafo, depth_class, county)
 """What says which day, field and method a row belongs to, and then what says which law reaches it."""
 _LAST: AnyFact = swqma_option
 """Hard to answer, and moot unless water turns out to be near."""
@@ -75,10 +76,15 @@ class Agenda:
         known = _hull(column.take(np.flatnonzero(codes == first)))
         alike = ~column.stated if known is None else narrows(constant(known, len(rows)), column)
         ahead = (self._stated[date].low[rows[codes == first]] >= day_number(today())).all()
+        asked, offered = question_ahead(fact) if ahead else fact.question, _choices(question, known)
+        if fact is field_meant:
+            resolved, name = self._evaluation.stated.names, named.values[first][-1]
+            meant = [resolved.names[each] for each in resolved.meanings[resolved.names.place(name)]]
+            asked, offered = f'Is "{name}" the field {one_of(meant)}?', (*meant, "none")
         return Prompt(
             fact,
-            question_ahead(fact) if ahead else fact.question,
-            _choices(question, known),
+            asked,
+            offered,
             self._note(question, known, named.codes == first),
             about=self._about(fact.level, named.values[first]),
             subject=named.values[first],

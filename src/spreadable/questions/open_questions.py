@@ -13,7 +13,10 @@ from spreadable.evaluate.results import Results
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
+from spreadable.facts.soil import field_meant
 from spreadable.facts.surroundings import setbacks_kept
+from spreadable.farm.names import used
+from spreadable.judging.runs import fields_meant
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints
 from spreadable.logic.derived import Vouched
@@ -107,8 +110,15 @@ def open_questions(evaluation: Evaluation) -> list[Question]:
         blank_somewhere = set(subjects.codes[rows[~stated.stated(fact)[rows]]].tolist())
         ranged = frozenset(subjects.values[code] for code in order if code not in blank_somewhere)
         waiting = {subjects.values[code]: counts.item(code) for code in order}
-        found.append(Question(fact, waiting, short_cuts.get(fact, ()), ranged, choices(fact, open_rules), rows))
+        offered = _meanings(evaluation, rows) if fact is field_meant else choices(fact, open_rules)
+        found.append(Question(fact, waiting, short_cuts.get(fact, ()), ranged, offered, rows))
     return found
+
+
+def _meanings(evaluation: Evaluation, rows: Ints) -> list[str]:
+    """Return the fields that the doubtful names in `rows` may mean, and "none"."""
+    meant, names = evaluation.stated.known.rows[fields_meant].take(rows), evaluation.stated.names.names
+    return [*dict.fromkeys(names[int(place)] for each in used(meant) for place in each.split()), "none"]
 
 
 def _implied(summary: ChoiceFact) -> set[Fact[Any]]:

@@ -84,6 +84,8 @@ class Prompt:
     def read(self, text: str) -> Reply:
         """Raises `Unreadable`."""
         fact, text = self.fact, text.strip()
+        if fact is soil.field_meant and key(text) in ("yes", "y", "no", "n"):
+            text = "none" if key(text)[0] == "n" else self.choices[0] if len(self.choices) == 2 else text
         if named := [each for each in self.choices if name_key(each) == name_key(text)]:
             text = named[0]
         elif is_unknown(text):

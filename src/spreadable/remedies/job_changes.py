@@ -7,16 +7,20 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Self
 
+import numpy as np
+
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.substitutes import Attempt
 from spreadable.facts import weather, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import swqma_option
 from spreadable.facts.soil import field_acres
+from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.amounts import GALLONS, RATES, TONS
 from spreadable.judging.known import Value, words
 from spreadable.judging.levers import LEVERS, Effort
 from spreadable.judging.repair import Repair
+from spreadable.judging.runs import zone_acres
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of
@@ -59,7 +63,9 @@ class JobChange:
         ):
             del moves[work.method]
         has_rate = math.isfinite(rows[work.rate_gal_ac].at(row).high)
-        return cls(attempt.original, moves, dict(_amounts(moves, rows, row)), repair.closed_acres, has_rate)
+        covered = _acres_left(evaluation, row, moves)
+        amounts = dict(_amounts(moves, rows, row, covered))
+        return cls(attempt.original, moves, amounts, repair.closed_acres, has_rate)
 
     @cached_property
     def changes(self) -> dict[Fact[Any], Value]:
@@ -161,11 +167,30 @@ class JobChange:
                 yield f"{'lower' if self.rate_was_stated else 'keep'} the rate to {self._words(rate)}"
 
 
-def _amounts(moves: Mapping[Fact[Any], Value], rows: Rows, row: int) -> Iterator[tuple[Fact[Any], Value]]:
-    """Left as they were, a record's total and loads would contradict a new rate."""
+def _acres_left(evaluation: Evaluation, job: int, moves: Mapping[Fact[Any], Value]) -> float | None:
+    """Return the acres of a mapped field beyond the distances in `moves`, if the job states more than those."""
+    stated = evaluation.stated
+    zones = stated.runs.rows(np.array([job]))
+    mapped, logged = stated.mapped.take(zones), stated.known.rows.given(work.acres).high[zones[0]]
+    is_nearer = [
+        mapped.given(fact).high < value.low for fact in DISTANCES if isinstance(value := moves.get(fact), Range)
+    ]
+    beyond = mapped.given(zone_acres).low[~np.logical_or.reduce([np.zeros(len(zones), np.bool_), *is_nearer])].sum()
+    left = min(beyond, evaluation.facts.given(work.acres).high[job])
+    return math.floor(left * 10) / 10 if left < logged - 0.1 else None
+
+
+def _amounts(
+    moves: Mapping[Fact[Any], Value], rows: Rows, row: int, covered: float | None
+) -> Iterator[tuple[Fact[Any], Value]]:
+    """Yield the acres, total and loads that go with a new rate or with fewer acres `covered`."""
+    if covered:
+        yield work.acres, Range.exactly(covered)
     for measure in (GALLONS, TONS):
-        if isinstance(rate := moves.get(measure.rate), Range):
-            total = rate.low * rows[work.acres if rows.stated(work.acres)[row] else field_acres].at(row).low
+        if isinstance(rate := moves.get(measure.rate, covered and rows[measure.rate].at(row)), Range):
+            total = rate.low * (
+                covered or rows[work.acres if rows.stated(work.acres)[row] else field_acres].at(row).low
+            )
             load = rows[measure.load].at(row).high
             if total and rows.stated(measure.total)[row]:
                 yield measure.total, Range.exactly(math.floor(total * 10) / 10)

@@ -11,6 +11,8 @@ import numpy as np
 
 from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.kinds import TableKind
+from spreadable.farm.names import Names
+from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.site import Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
@@ -48,7 +50,7 @@ class StoredFarm:
             return {}
         origins = [Origin.of(TableKind.LOG, each, self.path) for each in files]
         pairs = match(self.history, log.imports, origins, spelled(rows)).pairs
-        places = {entry: place for place, entry in enumerate(self.snapshot.entries.tolist())}
+        places = {entry: place for place, entry in reversed(list(enumerate(self.snapshot.entries.tolist())))}
         return {row: places[each.entry] for row, each in pairs.items() if each.entry in places}
 
 
@@ -62,6 +64,10 @@ def load(file: str | PathLike[str]) -> StoredFarm:
         forecasts = kept_forecasts.read(db)
     fields = map_layers.merge_fields(layers[Layer.FIELDS].table, layers[Layer.FIELDS].imports)
     rows: dict[str, Rows] = {kind: table.rows for kind, table in tables.items()}
+    entries, listed = tables[TableKind.LOG].ids, Names(fields.names)
+    for kind in (TableKind.LOG, TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER):
+        rows[kind], origin = on_each_field(rows[kind], listed)
+        entries = entries[origin] if kind is TableKind.LOG and origin is not None else entries
     if len(only_tracked := unlogged(rows["track"], rows["log"], fields.names)):
         rows["log"] = joined([rows["log"], rows["track"].take(only_tracked)])
     packed = cells[TableKind.TRACK].column("coverage")
@@ -71,7 +77,7 @@ def load(file: str | PathLike[str]) -> StoredFarm:
         site=_site(map_layers.with_boundaries(fields), layers),
         fields=fields.facts,
         tables=rows,
-        entries=np.pad(tables[TableKind.LOG].ids, (0, len(only_tracked))),
+        entries=np.pad(entries, (0, len(only_tracked))),
         answers=answers,
         forecasts=forecasts,
         coverages=[partial(map_layers.unpack_coverage, each) for each in packed],

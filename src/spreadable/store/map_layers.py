@@ -21,10 +21,11 @@ from shapely import Geometry
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.soil import field
+from spreadable.farm.names import Names
 from spreadable.judging.known import column_of
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
 from spreadable.land.threads import in_batches
-from spreadable.logic.columns import Column, Ints, Mask, Texts, name_key
+from spreadable.logic.columns import Column, Ints, Mask, Texts
 from spreadable.logic.terms import Input, Rows
 from spreadable.store import geopackage, provenance
 from spreadable.store.fact_text import parse_rows, spell_rows, unknown
@@ -148,10 +149,11 @@ def merge_fields(table: LayerRows, imports: Mapping[int, Origin]) -> Features:
     names = [name.strip() or f"Unnamed {id_}" for name, id_ in zip(table.rows.names, table.ids.tolist(), strict=True)]
     precedence = _precedence(table, imports)
     has_boundary = shapely.area(table.rows.shapes) > 0
-    rows_by_name: dict[str, list[int]] = {}
+    known = Names(compress(names, has_boundary)).adding(Texts.of(names))
+    rows_by_name: dict[int, list[int]] = {}
     for row in np.argsort(precedence == _PROPOSED, kind="stable").tolist():
-        if precedence[row] != _PROPOSED or name_key(names[row]) in rows_by_name:
-            rows_by_name.setdefault(name_key(names[row]), []).append(row)
+        if precedence[row] != _PROPOSED or known.place(names[row]) in rows_by_name:
+            rows_by_name.setdefault(known.place(names[row]), []).append(row)
     groups = sorted(rows_by_name.values(), key=lambda rows: not any(map(has_boundary.item, rows)))
 
     def deciding(stated: list[bool]) -> list[list[int]]:
@@ -165,7 +167,7 @@ def merge_fields(table: LayerRows, imports: Mapping[int, Origin]) -> Features:
         for fact, column in table.rows.facts.columns.items()
         if isinstance(fact, AnyFact)
     }
-    own_names = [names[rows[0]] for rows in groups]
+    own_names = [known.spelling(names[rows[0]]) for rows in groups]
     return Features(shapes, own_names, Rows(len(groups), {**facts, field: Texts.of(own_names)}))
 
 

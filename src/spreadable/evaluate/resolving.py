@@ -1,0 +1,134 @@
+"""Resolves each pass's farm and field once: to the one that it names, or to the several that a doubtful name may mean."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spreadable.actions import SetFact
+from spreadable.errors import Problem
+from spreadable.evaluate.answers import answered_fields, fields_meant
+from spreadable.evaluate.jobs import Jobs
+from spreadable.facts import soil
+from spreadable.facts.farm import farm as farm_name
+from spreadable.farm.names import NOWHERE, Names, used
+from spreadable.farm.several_fields import on_each_field, pieces
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.logic.columns import Ints, Mask, Texts
+from spreadable.logic.terms import Rows
+from spreadable.phrases import one_of
+
+_NO = {"no", "n", "none", "neither", "other"}
+_YES = {"yes", "y"}
+
+
+@dataclass(frozen=True)
+class ResolvedNames:
+    names: Names
+    """The farm's fields, and then every other name in question."""
+    listed: list[int]
+    """The places of those that the farm or the jobs' table of fields lists."""
+    meanings: Mapping[int, tuple[int, ...]]
+    """For each doubtful name, the places of the fields that it may mean. It may also be a field of its own."""
+    jobs: Ints
+    """The place of each job's field."""
+    on_farm: Mask
+    """Whether each job is of the farm in hand."""
+    log: Ints
+    """The place of the field of each row of the farm's log."""
+
+    def sharing(self, fields: Ints) -> Mask:
+        """Return the rows of the log that may lie on any of `fields`."""
+        own = set(np.unique(fields).tolist())
+        meant = own.union(*(self.meanings.get(each, ()) for each in own))
+        doubtful = (name for name, fields in self.meanings.items() if meant.intersection(fields))
+        return np.isin(self.log, [*meant, *doubtful, NOWHERE]) | (NOWHERE in own)
+
+    def meant(self, places: Ints) -> Texts:
+        """Return what each of `places` may mean, as the places of those fields with spaces between."""
+        labels = Texts.of(" ".join(map(str, self.meanings.get(place, ()))) for place in range(NOWHERE, len(self.names)))
+        return labels.take(places + 1)
+
+
+def one_field_each(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
+    """Return `jobs`, with one for each field of a row that names several."""
+    rows, origin = on_each_field(jobs.rows, Names(map(_listed(farm, jobs).spelling, _listed_names(farm, jobs))))
+    if origin is None:
+        return jobs
+    ends = np.cumsum([0, *(len(table.lines) for table in jobs.tables)])
+    tables = [
+        replace(table, lines=table.lines[origin[(origin >= start) & (origin < end)] - start])
+        for table, start, end in zip(jobs.tables, ends, ends[1:], strict=False)
+    ]
+    entries = {job: jobs.in_place_of[row] for job, row in enumerate(origin.tolist()) if row in jobs.in_place_of}
+    return replace(jobs, rows=rows, tables=tables, in_place_of=entries, read_from=origin)
+
+
+def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
+    """Resolve the names in `rows`, which are the jobs with their settings, and those in the farm's log.
+
+    Jobs that are all of one farm are of the one in hand, whatever they call it.
+    """
+    typed, names = answered_fields(rows, jobs.answers), _listed(farm, jobs)
+    listed = sorted(set(map(names.place, _listed_names(farm, jobs))))
+    names = names.adding(typed)
+    names, meanings = _meanings(names, listed)
+    final = np.append(np.arange(len(names)), NOWHERE)
+    for name, answer in _answers(rows.changed({soil.field: typed}), farm, jobs):
+        place, meant = names.place(name), names.place(answer)
+        if place in meanings and meant == NOWHERE and answer.casefold() in _YES and len(meanings[place]) == 1:
+            (meant,) = meanings[place]
+        if place != NOWHERE and place not in listed and (meant != NOWHERE or answer.casefold() in _NO):
+            meanings.pop(place, None)
+            final[place] = place if meant == NOWHERE else meant
+    farms = Names().adding(rows[farm_name])
+    on_farm = (farms.places(rows[farm_name]) == farms.place(farm.name)) | (len(farms) == 1)
+    return ResolvedNames(names, listed, meanings, final[names.places(typed)], on_farm, final[farm.log_fields])
+
+
+def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:
+    """Yield the question that each doubtful name among `places` raises."""
+    for place in sorted(resolved.meanings.keys() & set(np.unique(places).tolist()) if resolved.meanings else ()):
+        name, meant = resolved.names[place], [resolved.names[each] for each in resolved.meanings[place]]
+        cure = "Correct the name, or say which it is. Until then it may count on either."
+        yield Problem(
+            f'Is "{name}" the field {one_of(meant)}?', cure, actions=(SetFact(soil.field_meant.name, meant[0]),)
+        )
+
+
+def _listed_names(farm: FarmSnapshot, jobs: Jobs) -> list[str]:
+    return [*used(farm.fields[soil.field]), *(used(jobs.fields.rows[soil.field]) if jobs.fields else ())]
+
+
+def _listed(farm: FarmSnapshot, jobs: Jobs) -> Names:
+    """Return the farm's names, and those of the jobs' table of fields. That table may list two spellings as two."""
+    if not jobs.fields:
+        return farm.field_names
+    new = (name for name in used(jobs.fields.rows[soil.field]) if farm.field_names.place(name) == NOWHERE)
+    return Names([*farm.field_names, *new])
+
+
+def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[int, ...]]]:
+    """Return what each unlisted name may mean. With no list, only names such as "A, B" and "A, C" may share a field."""
+    fields, others = Names(names[place] for place in listed), sorted(set(range(len(names))) - set(listed))
+    parts = {place: found for place in others if len(found := pieces(names[place], fields)) > 1}
+    if listed:
+        meant = {
+            place: {listed[at] for each in (names[place], *parts.get(place, ())) for at in fields.could_mean(each)}
+            for place in others
+        }
+    else:
+        worded = Texts.of(each for found in parts.values() for each in found if not each.isdigit())
+        shared = {worded.labels[code] for code in np.flatnonzero(np.bincount(worded.codes) > 1).tolist()}
+        names = names.adding(Texts.of(sorted(shared)))
+        meant = {place: set(map(names.place, shared.intersection(found))) for place, found in parts.items()}
+    return names, {place: tuple(sorted(each)) for place, each in meant.items() if each}
+
+
+def _answers(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> Iterator[tuple[str, str]]:
+    """Yield each name that someone has said the meaning of, with that meaning."""
+    for table in (rows, farm.log, farm.answers):
+        if soil.field_meant in table.columns:
+            said = np.flatnonzero(table.stated(soil.field_meant)).tolist()
+            yield from dict.fromkeys((table[soil.field].at(row), table[soil.field_meant].at(row)) for row in said)
+    yield from fields_meant(jobs.answers)

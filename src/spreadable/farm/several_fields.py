@@ -1,0 +1,64 @@
+"""A row that names several fields, such as "Home, Church" or "N1 & 2", is on each of them."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts import soil, work
+from spreadable.farm.names import NOWHERE, Names, used
+from spreadable.judging.amounts import GALLONS, TONS, with_rates
+from spreadable.judging.known import Known
+from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts
+from spreadable.logic.terms import Input, Rows
+
+_BETWEEN = re.compile(r"(?i)\s*(?:[,;&+\n]|/|\band\b)[\s,&]*(?:and\b\s*)?")
+
+
+def pieces(name: str, names: Names) -> list[str]:
+    """Return the names in a list. A bare number takes the letters of the name before it, unless it is among `names`."""
+    found: list[str] = []
+    for piece in filter(None, _BETWEEN.split(name.strip())):
+        letters = re.fullmatch(r"(\D+)\d+", found[-1]) if found and piece.isdigit() else None
+        lettered = letters[1] + piece if letters else piece
+        found.append(piece if names.place(piece) != NOWHERE and names.place(lettered) == NOWHERE else lettered)
+    return list(dict.fromkeys(found))
+
+
+def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
+    """Return `rows` with one for each field named, and the row that each came from; or None if none was split.
+
+    Where fields are `listed`, a name is split if all of its pieces are. Where none is, if one of them stands alone.
+    """
+    column = rows[soil.field]
+    lists = [name for name in used(column) if _BETWEEN.search(name) and listed.place(name) == NOWHERE]
+    if not lists:
+        return rows, None
+    alone = listed or Names(set(used(column)) - set(lists))
+    enough = all if listed else any
+    split = {
+        name: found
+        for name in lists
+        if len(found := pieces(name, alone)) > 1 and enough(alone.place(each) != NOWHERE for each in found)
+    }
+    if not split:
+        return rows, None
+    names = [split.get(label, [label]) for label in column.labels]
+    counts = np.array(list(map(len, names)))[column.codes]
+    origin = np.repeat(np.arange(rows.size), counts)
+    fields = Texts.of(name for code in column.codes.tolist() for name in names[code])
+    return rows.changed(_shared_out(rows, counts > 1)).take(origin).changed({soil.field: fields}), origin
+
+
+def _shared_out(rows: Rows, shared: Mask) -> dict[Input[Any], Column]:
+    """Return the amounts of the `shared` rows as a rate. Nothing says how their acres and totals fall between fields."""
+    sizes = (work.acres, work.loads, GALLONS.total, TONS.total)
+    if not any(fact in rows.columns for fact in sizes):
+        return {}
+    unsized = Rows(rows.size, {fact: each for fact, each in rows.columns.items() if fact is not soil.field_acres})
+    rated = with_rates(Known(unsized, {}))[0].rows
+    columns: dict[Input[Any], Column] = {}
+    for measure in (GALLONS, TONS):
+        rate: Numbers = rated.given(measure.rate)
+        columns[measure.rate] = rate.where(shared & measure.given(rows), rows.given(measure.rate))
+    return columns | {fact: fact.blanks(rows.size).where(shared, rows.given(fact)) for fact in sizes}

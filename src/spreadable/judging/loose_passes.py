@@ -1,0 +1,224 @@
+"""Passes whose day, field or farm is in doubt. Each may lie under any pass that it could share ground and a period with.
+
+Passes meet in pools. A guest is in a pool only by its doubt: it may lie under any member, and any member under it. Each
+sum is the difference of two running sums over a pool, so the work grows no faster than the log.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from spreadable.facts.fact import Fact
+from spreadable.facts.farm import farm
+from spreadable.facts.soil import field, field_meant
+from spreadable.facts.work import date, part
+from spreadable.judging.runs import Runs, farm_unnamed, field_number, fields_meant, spread_out, whole_numbers
+from spreadable.judging.runs import copy_number as copy
+from spreadable.judging.timeline import AFTER_HARVEST, NEW_WINTER, WEEK, Timeline, crop_years
+from spreadable.law.running_totals import Period
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers
+from spreadable.logic.derived import calendar
+
+NAMED = 5
+"""How many doubtful passes are named behind one total, from each end of its period."""
+_LAST_DAY = 100_000
+"""After every date."""
+_SCALE, _VAST = 10_000, 1e9
+"""Amounts are added as whole ten-thousandths, which is exact. A greater amount than the second is added as that much."""
+
+
+@dataclass(frozen=True)
+class _Pools:
+    """A member for each pass in each of its pools."""
+
+    fact: Fact[Any]
+    """What the guests leave in doubt."""
+    member: Ints
+    pool: Ints
+    is_guest: Mask
+
+
+class LoosePasses:
+    """Each array here has a value for each pass. The methods take and give one for each row."""
+
+    def __init__(self, timeline: Timeline, runs: Runs) -> None:
+        self._line, self._runs, self._rows = timeline, runs, timeline.rows.take(runs.first)
+        self._lane = np.unique(timeline.farm[runs.first] << 32 | self._numbers(field_number) + 1, return_inverse=True)[
+            1
+        ]
+        self._windows = cache(self._window)
+
+    def __bool__(self) -> bool:
+        return bool(self._pools)
+
+    def earlier(self, period: Period, amount: Numbers, surely: Mask, possibly: Mask) -> Numbers:
+        """Return what the loose passes add to each row's total, and what the rest add to a loose one's."""
+        most = self._runs.reduce(np.maximum, np.where(possibly, amount.high, 0))
+        covers_all = surely & ~self._line.ground.partial & ~self._line.rows.stated(part)
+        least = self._runs.reduce(np.minimum, np.where(covers_all, amount.low, 0))
+        high = sum((self._most(pools, period, most) for pools in self._pools), np.zeros(len(most)))
+        return Numbers(self._least(period, least), high).take(self._runs.owner)
+
+    def in_doubt(self, period: Period, possibly: Mask) -> Iterator[tuple[Fact[Any], Mask]]:
+        """Yield each fact, with the rows whose own doubt about it may put a counted pass under them."""
+        counted = self._runs.any(possibly).astype(float)
+        for pools in self._pools:
+            is_guest = np.isin(np.arange(len(counted)), pools.member[pools.is_guest])
+            yield pools.fact, (is_guest & (self._most(pools, period, counted) > 0))[self._runs.owner]
+
+    def behind(self, period: Period, possibly: Mask, asked: Mask) -> Iterator[tuple[Fact[Any], Ints, Ints]]:
+        """Yield each fact, with pairs of rows: one that is `asked` about, and a counted guest that may lie under it."""
+        (first, last), (opens, expires) = self._times, self._windows(period)
+        for pools in self._pools:
+            guests = np.flatnonzero(pools.is_guest & self._runs.any(possibly)[pools.member])
+            hosts = np.flatnonzero(self._runs.any(asked)[pools.member])
+            for some in (guests[first[pools.member[guests]] == 0], guests[first[pools.member[guests]] > 0]):
+                for keys, bounds, back in ((first, last, NAMED), (expires, opens, 0)):
+                    index = _Index(pools.pool[some], keys[pools.member[some]])
+                    start, at, end = index.around(pools.pool[hosts], bounds[pools.member[hosts]])
+                    host, place = spread_out(np.maximum(at - back, start), np.minimum(at - back + NAMED, end))
+                    later, earlier = pools.member[hosts[host]], pools.member[some[index.order[place]]]
+                    meet = (first[earlier] < last[later]) & (expires[earlier] >= opens[later]) & (earlier != later)
+                    meet &= (self._lane[earlier] != self._lane[later]) | (pools.fact is date)
+                    pair, rows = spread_out(
+                        *(self._runs.first[later[meet]] + each for each in (0, self._runs.lengths[later[meet]]))
+                    )
+                    yield pools.fact, rows[asked[rows]], self._runs.first[earlier[meet]][pair][asked[rows]]
+
+    @cached_property
+    def _pools(self) -> list[_Pools]:
+        line, first = self._line, self._runs.first
+        if not (line.strays.any() or fields_meant in line.rows.columns or farm_unnamed in line.rows.columns):
+            return []
+        everyone, fields, no_field = np.arange(len(first)), self._numbers(field_number), line.no_field[first]
+        unnamed = self._rows.stated(farm_unnamed)
+        farms = self._numbers(copy) + 1 if unnamed.any() else line.farm[first]
+        on_field = farms << 32 | fields + 1
+        meant = [list(map(int, label.split())) for label in self._rows[fields_meant].labels]
+        doubtful = np.flatnonzero(self._rows.stated(fields_meant))
+        guests = np.repeat(doubtful, [len(meant[code]) for code in self._rows[fields_meant].codes[doubtful]])
+        pools = np.array([each for code in self._rows[fields_meant].codes[doubtful] for each in meant[code]], np.int64)
+        found = (
+            _Pools(date, everyone, self._lane, line.no_date[first] & ~no_field),
+            _Pools(field, everyone, farms, no_field),
+            _Pools(farm, everyone, on_field, unnamed & ~no_field),
+            _Pools(
+                field_meant,
+                np.concatenate([everyone, guests]),
+                np.concatenate([on_field, farms[guests] << 32 | pools + 1]),
+                np.arange(len(first) + len(guests)) >= len(first),
+            ),
+        )
+        return [
+            _Pools(each.fact, each.member, np.unique(each.pool, return_inverse=True)[1], each.is_guest)
+            for each in found
+            if each.is_guest.any()
+        ]
+
+    def _most(self, pools: _Pools, period: Period, amounts: Floats) -> Floats:
+        """Return the most that can lie under each pass by way of `pools`, beyond what its own lane has counted."""
+        member, guest = pools.member, pools.is_guest[:, None]
+        steps = np.ceil((np.minimum(amounts, _VAST) * _SCALE).round(3)).astype(np.int64)
+        values = np.column_stack([steps, np.isinf(amounts)])[member]
+        sums = np.where(
+            guest,
+            self._before(period, member, pools.pool, values),
+            self._before(period, member, pools.pool, values * guest),
+        )
+        if pools.fact in (farm, field_meant):
+            lanes = np.unique(pools.pool << 32 | self._lane[member], return_inverse=True)[1]
+            sums -= self._before(period, member, lanes, values) * guest
+        most = np.zeros(len(amounts))
+        np.maximum.at(most, member, np.where(sums[:, 1] > 0, np.inf, sums[:, 0] / _SCALE))
+        return most
+
+    def _before(self, period: Period, member: Ints, pool: Ints, values: Ints) -> Ints:
+        """Return the sum of `values` over the other members of each one's pool that may come before it in its period."""
+        first, last, opens, expires = (each[member] for each in (*self._times, *self._windows(period)))
+        begun, expired = _Index(pool, first).below(pool, last, values), _Index(pool, expires).below(pool, opens, values)
+        return begun - expired - values * (first < last)[:, None]
+
+    def _least(self, period: Period, amounts: Floats) -> Floats:
+        """Return what surely lies under each pass where it or the other has a span of dates, wholly within the period."""
+        spans, pool = self._line.no_date[self._runs.first], self._lane
+        amounts = amounts * ~self._line.no_field[self._runs.first]
+        if not (amounts.any() and (spans & (self._days[0] > 0)).any()):
+            return np.zeros(len(amounts))
+        (first, last), opens = self._times, self._at(self._start(period, self._days[1]))
+        if period is Period.CROP_YEAR:
+            years = crop_years(self._rows)
+            own = np.where(years.uncertain, -1 - np.arange(len(pool)), years.low).astype(np.int64)
+            pool, opens = np.unique(pool << 32 | own & 0xFFFF_FFFF, return_inverse=True)[1], np.zeros_like(opens)
+        steps = np.floor((np.minimum(amounts, _VAST) * _SCALE).round(3)).astype(np.int64)
+        values = np.column_stack([steps, steps * spans])
+        sums = _Index(pool, last).below(pool, first, values) - _Index(pool, first).below(pool, opens, values)
+        return np.asarray(np.maximum(np.where(spans, sums[:, 0], sums[:, 1]), 0) / _SCALE)
+
+    @cached_property
+    def _days(self) -> tuple[Ints, Ints]:
+        """Each pass's earliest and latest day."""
+        dates = self._rows[date]
+        low, high = (np.floor(np.clip(end, 0, _LAST_DAY)).astype(np.int64) for end in (dates.low, dates.high))
+        return low, high
+
+    @cached_property
+    def _times(self) -> tuple[Ints, Ints]:
+        """Each pass's earliest and latest place in time. Those of one known day are in the timeline's order."""
+        turn = np.argsort(np.argsort(self._line.turn[self._runs.first])) + 1
+        (low, high), is_loose = self._days, self._line.no_date[self._runs.first]
+        return self._at(low) + turn * ~is_loose, np.where(is_loose, self._at(high + 1) - 1, self._at(high) + turn)
+
+    def _window(self, period: Period) -> tuple[Ints, Ints]:
+        """Return when each pass's period may open, and the last time at which it may still be in another's."""
+        low, high = self._days
+        if period is Period.CROP_YEAR:
+            years = crop_years(self._rows)
+            low = np.fmin(low, _day(years.low - 1, AFTER_HARVEST)).astype(np.int64)
+            high = np.fmax(high, _day(years.high, AFTER_HARVEST) - 1).astype(np.int64)
+        return self._at(self._start(period, low)), self._at(high + 1) - 1
+
+    @staticmethod
+    def _start(period: Period, days: Ints) -> Ints:
+        if period is Period.WINTER:
+            year, month_day = calendar(days.astype(float))
+            days = _day(year - (month_day < NEW_WINTER), NEW_WINTER).astype(np.int64)
+        return np.maximum(days - (WEEK - 1) * (period is Period.WEEK), 0)
+
+    def _at(self, days: Ints) -> Ints:
+        return days * (len(self._runs) + 2)
+
+    def _numbers(self, term: Any) -> Ints:
+        return whole_numbers(self._rows, term)
+
+
+class _Index:
+    """Some keys, sorted within their pools."""
+
+    def __init__(self, pool: Ints, keys: Ints) -> None:
+        self._distinct, rank = np.unique(keys, return_inverse=True)
+        self.order = np.lexsort((rank, pool))
+        self._sorted = (pool << 32 | rank)[self.order]
+
+    def around(self, pool: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
+        """Return where each pool starts, where its keys reach the bound, and where it ends."""
+        start, at, end = (
+            self._sorted.searchsorted(each)
+            for each in (pool << 32, pool << 32 | self._distinct.searchsorted(bounds), pool + 1 << 32)
+        )
+        return start, at, end
+
+    def below(self, pool: Ints, bounds: Ints, values: Ints) -> Ints:
+        """Return the sum of `values` over the keys of each pool that are under the bound."""
+        sums = np.pad(np.cumsum(values[self.order], axis=0), ((1, 0), (0, 0)))
+        start, at, _ = self.around(pool, bounds)
+        return np.asarray(sums[at] - sums[start])
+
+
+def _day(years: Floats, month_day: int) -> Floats:
+    """Return the number of a day of each year. It is NaN where the year is."""
+    month, day = divmod(month_day, 100)
+    months = ((np.nan_to_num(years, nan=1970) - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    return np.where(np.isnan(years), np.nan, months.astype("datetime64[D]").astype(np.int64) + day - 1)
