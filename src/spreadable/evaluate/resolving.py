@@ -1,4 +1,4 @@
-"""Resolves each pass's farm and field once: to the one that it names, or to the several that a doubtful name may mean."""
+"""Resolves each pass's farm and field once: to the one that it names, or to the several that it may mean."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace

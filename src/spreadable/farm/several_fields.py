@@ -51,7 +51,7 @@ def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
 
 
 def _shared_out(rows: Rows, shared: Mask) -> dict[Input[Any], Column]:
-    """Return the amounts of the `shared` rows as a rate. Nothing says how their acres and totals fall between fields."""
+    """Return the amounts of the `shared` rows as a rate. Nothing says how their acres fall between the fields."""
     sizes = (work.acres, work.loads, GALLONS.total, TONS.total)
     if not any(fact in rows.columns for fact in sizes):
         return {}

@@ -1,4 +1,4 @@
-"""Passes whose day, field or farm is in doubt. Each may lie under any pass that it could share ground and a period with.
+"""Passes whose day, field or farm is in doubt. Each may lie under any that could share its ground and period.
 
 Passes meet in pools. A guest is in a pool only by its doubt: it may lie under any member, and any member under it. Each
 sum is the difference of two running sums over a pool, so the work grows no faster than the log.
@@ -27,7 +27,7 @@ NAMED = 5
 _LAST_DAY = 100_000
 """After every date."""
 _SCALE, _VAST = 10_000, 1e9
-"""Amounts are added as whole ten-thousandths, which is exact. A greater amount than the second is added as that much."""
+"""Amounts are added as whole ten-thousandths, which is exact. One over the second figure is added as that."""
 
 
 @dataclass(frozen=True)
@@ -136,13 +136,13 @@ class LoosePasses:
         return most
 
     def _before(self, period: Period, member: Ints, pool: Ints, values: Ints) -> Ints:
-        """Return the sum of `values` over the other members of each one's pool that may come before it in its period."""
+        """Return the sum of `values` over the others in each member's pool that may come before it in its period."""
         first, last, opens, expires = (each[member] for each in (*self._times, *self._windows(period)))
         begun, expired = _Index(pool, first).below(pool, last, values), _Index(pool, expires).below(pool, opens, values)
         return begun - expired - values * (first < last)[:, None]
 
     def _least(self, period: Period, amounts: Floats) -> Floats:
-        """Return what surely lies under each pass where it or the other has a span of dates, wholly within the period."""
+        """Return what surely lies under each pass, where one of the two has a span of dates within the period."""
         spans, pool = self._line.no_date[self._runs.first], self._lane
         amounts = amounts * ~self._line.no_field[self._runs.first]
         if not (amounts.any() and (spans & (self._days[0] > 0)).any()):
