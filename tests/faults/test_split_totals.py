@@ -143,3 +143,17 @@ def test_far_apart_pieces_of_one_name_are_not_taken_to_lie_side_by_side(tmp_path
     add_layer(farm, "fields", (box(), {"field": "N1"}), (box(20, 21), {"field": "N1"}))
     farm.confirm(*THINGS)
     assert farm.check([FIRST | {"acres": 39}, SECOND | {"acres": 39}]).verdicts[1] == "cannot-tell"
+
+
+@pytest.mark.parametrize(
+    ("name", "verdicts"),
+    [
+        ("two-fields.csv", ["allowed", "allowed", "prohibited", "allowed"]),
+        ("gallons-beside-loads.csv", ["prohibited"]),
+        ("end-date.csv", ["allowed", "cannot-tell"]),
+        ("merged-name.xlsx", ["allowed", "prohibited"]),
+        ("abandoned.csv", ["allowed"]),
+    ],
+)
+def test_ordinary_files_get_their_verdicts(shared, name, verdicts):
+    assert spreadable.check(shared / "faults" / "logs" / name, set=THIN).verdicts == verdicts

@@ -12,7 +12,7 @@ from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
 from spreadable.evaluate.inconsistencies import impossible_acres, inconsistencies
 from spreadable.evaluate.jobs import Jobs, Relation
-from spreadable.evaluate.resolving import one_field_each
+from spreadable.evaluate.resolving import as_passes
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.stated_facts import StatedFacts, stated_facts
 from spreadable.evaluate.substitutes import Attempt, Substitutes
@@ -52,7 +52,7 @@ def evaluate(
 
     Facts are gathered and zones cut at once, with `progress` told of each field. The rest waits until it is read.
     """
-    jobs = one_field_each(jobs, farm)
+    jobs = as_passes(jobs, farm)
     return Evaluation(law, farm, jobs, assumptions, stated_facts(law, farm, jobs, assumptions, progress))
 
 

@@ -99,7 +99,7 @@ class Jobs(PlacedRows):
     weather: Weather | None = None
     """A forecast for each job, in place of those that the farm keeps."""
     read_from: Ints | None = None
-    """Where rows that named several fields were split, the row that each job came from."""
+    """Where rows were split among their fields or left out as called off, the row that each job came from."""
     to_vary: bool = False
     """Whether other jobs will follow on the same fields. Those are then cut once, at every figure of the law."""
 

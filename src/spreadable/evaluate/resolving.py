@@ -1,5 +1,6 @@
 """Resolves each pass's farm and field once: to the one that it names, or to the several that it may mean."""
 
+from spreadable.facts.work import was_spread
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -50,9 +51,12 @@ class ResolvedNames:
         return labels.take(places + 1)
 
 
-def one_field_each(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
-    """Return `jobs`, with one for each field of a row that names several."""
+def as_passes(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
+    """Return `jobs` with one for each field of a row that names several, and none for work that was called off."""
     rows, origin = on_each_field(jobs.rows, Names(map(_listed(farm, jobs).spelling, _listed_names(farm, jobs))))
+    if (called_off := rows.given(was_spread).bits == was_spread.bits("no")).any():
+        kept = np.flatnonzero(~called_off)
+        rows, origin = rows.take(kept), kept if origin is None else origin[kept]
     if origin is None:
         return jobs
     ends = np.cumsum([0, *(len(table.lines) for table in jobs.tables)])
