@@ -49,11 +49,9 @@ def _parts(column: Column) -> Sequence[NDArray[Any] | pl.Series]:
     return [column.low, column.high] if isinstance(column, Numbers) else [column.bits]
 
 
-def is_plainly_a_copy(source: HeadedTable, copied: Mask) -> bool:
-    """Return whether `copied` rows are surely copies. Two drivers' sheets may well have a load in common."""
-    if source.grid.hidden or _COPY_TITLE.search(source.caption):
-        return True
-    return bool(copied.all()) and source.cells.n_unique() > 1
+def is_plainly_a_copy(source: HeadedTable) -> bool:
+    """Return whether rows of `source` that repeat others are surely copies. Two drivers' sheets may well be alike."""
+    return source.grid.hidden or bool(_COPY_TITLE.search(source.caption))
 
 
 def figures_of(rows: Rows) -> list[Floats]:

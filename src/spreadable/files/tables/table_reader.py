@@ -88,7 +88,7 @@ def read_sheets(
     for table in _fullest_first(found.wanted()):
         each = read(table, headers, found.label(table))
         copied = repeats.copied_rows(each, list(parsed.values()) if headers.kind.reads_hidden else [])
-        if copied.any() and repeats.is_plainly_a_copy(table, copied):
+        if copied.any() and repeats.is_plainly_a_copy(table):
             each = each.without(copied, _COPY)
         parsed[table] = replace(each, facts=_possibly_applied(each.facts)) if table.grid.hidden else each
     return found.in_order(parsed)
@@ -185,7 +185,7 @@ def _beside(table: HeadedTable, log: ParsedTable, others: Sequence[ParsedTable])
     if repeats.adds_up(log.facts, repeats.figures_of(log.facts), others):
         return log.without(np.ones(log.facts.size, bool), _SUMS)
     copied = repeats.copied_rows(log, others)
-    if copied.any() and (repeats.is_plainly_a_copy(table, copied) or _is_plan(table)):
+    if copied.any() and (repeats.is_plainly_a_copy(table) or _is_plan(table)):
         log, copied = log.without(copied, _COPY), copied[~copied]
     undated = work.date not in log.facts.columns and any(work.date in each.facts.columns for each in others)
     if table.grid.hidden or undated or (others and _is_plan(table)):
