@@ -79,7 +79,8 @@ def harmless():
         **{"date": "2026-10-14", "rate_gal_ac": 10_000, "method": "injected", "depth_in": 6, "pre_tillage_in": 8},
         **{"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_ft": 4, "bedrock_source": "infield"},
         **{"risk_rank": "low", "texture": "silt loam", "water_table_in": 60, "setbacks_kept": "yes"},
-        **{"crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000},
+        **{"crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000, "p_ppm": 20, "p_index": 2},
+        **{"drains_to_conduit": "no", "well_compensation_area": "no"},
         **{"soil_condition": "dry", "rain_24h_in": 0},
     }
 

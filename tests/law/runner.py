@@ -37,7 +37,7 @@ class Trial:
         self.law, self.cases = law, cases
         numbers = _numbers(file) or {case: number for number, case in enumerate(cases)}
         if cases[0].tables:
-            log = [_on_own_field(row, numbers[case]) for case in cases for row in case.log]
+            log = [on_own_field(row, numbers[case]) for case in cases for row in case.log]
         else:
             log = [row | {"farm": f"{row['farm']} {numbers[case]}"} for case in cases for row in case.log]
         self._logs = read_job_logs(log)
@@ -75,19 +75,23 @@ def _numbers(file):
     return {case: number for number, case in enumerate(cases)}
 
 
-def _on_own_field(row, number):
+def on_own_field(row, number):
     own = {"field": f"Field {number}", "source": f"Source {number}"}
     return {name: own.get(name, value) for name, value in row.items() if name != "farm"}
 
 
 @cache
 def _farm(file):
-    numbers = _numbers(file)
+    return farm_of(_numbers(file))
+
+
+def farm_of(numbers):
+    """A farm on which each case has the field and the source of its number."""
     with tempfile.TemporaryDirectory() as folder:
         farm = spreadable.Farm.create(Path(folder, "farm.gpkg"))
         for kind in next(iter(numbers)).tables:
             key = "source" if kind == "sources" else "field"
-            rows = [_on_own_field({key: ""} | row, at) for case, at in numbers.items() for row in case.tables[kind]]
+            rows = [on_own_field({key: ""} | row, at) for case, at in numbers.items() for row in case.tables[kind]]
             with (table := Path(folder, f"{kind}.csv")).open("w", encoding="utf-8", newline="") as sheet:
                 writer = csv.DictWriter(sheet, list(dict.fromkeys(name for row in rows for name in row)))
                 writer.writeheader()

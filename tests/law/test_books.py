@@ -11,6 +11,8 @@ from law.runner import FILES, answers
 import spreadable
 from spreadable.law.books import OVERLAYS, load
 from spreadable.law.rule import Edition, Kind
+from spreadable.logic.conditions import all_of
+from spreadable.logic.derived import Undecided
 
 MOST_NODES = 50_000
 
@@ -46,11 +48,22 @@ def test_a_search_of_the_source_finds_every_citation(edition):
 
 def test_the_scenarios_show_every_rule_met_and_broken_and_every_caution_and_duty(edition):
     outcomes = {Kind.LIMIT: ("met", "broken"), Kind.CAUTION: ("caution",), Kind.DUTY: ("duty",)}
-    wanted = {
-        (each.name, word) for each in load(STATE_RULES, edition).provisions for word in outcomes.get(each.kind, ())
-    }
+    law = load(STATE_RULES, edition)
+    wanted = {(each.name, word) for each in law.provisions for word in outcomes.get(each.kind, ())}
+    for rule in (each for each in law.rules if not each.bans):
+        wanted ^= {(rule.name, "broken"), (rule.name, "unknown")}
+    # Whether a pass is past is no fact that a scenario can state: tests/faults has this rule's cases.
+    wanted -= {("rate-from-a-recent-sample", word) for word in outcomes[Kind.LIMIT]}
     findings = (finding for result in results(edition) for finding in result.findings if not finding.jointly)
     assert sorted(wanted - {(finding.rule, finding.outcome.value) for finding in findings}) == []
+
+
+def test_no_facts_can_surely_break_a_rule_that_never_bans(edition):
+    law = load(STATE_RULES, edition)
+    for rule in (each for each in law.rules if not each.bans):
+        undecided = [test for test in rule.unless.tests if isinstance(test.term, Undecided)]
+        assert undecided
+        assert law.diagrams.implies(all_of(*undecided), rule.lawful), rule.name
 
 
 def test_the_scenarios_show_every_note(edition):

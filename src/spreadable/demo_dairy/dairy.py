@@ -11,7 +11,7 @@ from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.land.site import Layer
 
 FARM, LOG = "farm.gpkg", "log.csv"
-FARM_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1"}
+FARM_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1", "plan_followed": "yes"}
 CONFIRMED = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
 _TABLES = {
     "sources.csv": "sources",

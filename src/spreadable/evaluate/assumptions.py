@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from spreadable.evaluate.layering import for_every_row, narrows
-from spreadable.facts import crop, weather, work
+from spreadable.facts import crop, fertility, weather, work
 from spreadable.facts.fact import ChoiceFact
 from spreadable.judging.amounts import RATES, has_amount
 from spreadable.judging.known import Known, Settings, words
 from spreadable.judging.limits import ENDLESS, STEP
-from spreadable.law.budget_terms import n_room
-from spreadable.logic.columns import Mask
+from spreadable.law.budget_terms import n_room, rate_is_proposed
+from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
@@ -42,7 +42,9 @@ class Assumptions:
     any_rate: bool = False
     """A job with no amount spreads the least that there can be, so its verdict says whether any rate will do."""
     within_plan: bool = False
-    """Where no nutrient budget can be made, the rate is taken to be within the plan's."""
+    """The job is taken to follow the approved plan, and to be within its rate where no budget can be made."""
+    proposed: bool = False
+    """The jobs' rates are ours, so the farm's word on its plan does not carry them past a recalled figure."""
 
     @property
     def dated(self) -> Settings:
@@ -56,13 +58,17 @@ class Assumptions:
             open_ = ~given.stated | (~stated.stated(fact) & narrows(column, given) & ~narrows(given, column))
             known = known.replaced(fact, column, ASSUMED, jobs & open_)
         if self.any_rate:
-            known = known.assuming(dict.fromkeys(RATES, Range.exactly(STEP)), ASSUMED, jobs & ~has_amount(known.rows))
+            blank = jobs & ~has_amount(known.rows)
+            known = _proposing(known.assuming(dict.fromkeys(RATES, Range.exactly(STEP)), ASSUMED, blank), blank)
         return known
 
     def laid_under_budget(self, known: Known, jobs: Mask) -> Known:
+        if self.proposed:
+            known = _proposing(known, jobs)
         if not self.within_plan:
             return known
         endless: Settings = dict.fromkeys((crop.a2809_gal_ac, crop.a2809_ton_ac), Range.exactly(ENDLESS**2))
+        known = known.assuming({fertility.plan_followed: "yes"}, ASSUMED, jobs)
         return known.assuming(endless, ASSUMED, jobs & np.isinf(known.rows[n_room].high))
 
     def in_effect(self, known: Known) -> "Assumptions":
@@ -76,7 +82,7 @@ class Assumptions:
             },
             self.today if work.date in used else None,
             self.any_rate and not used.isdisjoint(RATES),
-            self.within_plan and not used.isdisjoint((crop.a2809_gal_ac, crop.a2809_ton_ac)),
+            self.within_plan and not used.isdisjoint((crop.a2809_gal_ac, crop.a2809_ton_ac, fertility.plan_followed)),
         )
 
     def to_dict(self) -> dict[str, str]:
@@ -86,10 +92,15 @@ class Assumptions:
             **{fact.name: words(fact, value) for fact, value in self.facts.items()},
             **({"rate": "any"} if self.any_rate else {}),
             **({"a2809_rate": "the plan's, where no budget can be made"} if self.within_plan else {}),
+            **({fertility.plan_followed.name: "yes"} if self.within_plan else {}),
         }
 
 
 NOTHING_ASSUMED = Assumptions()
+
+
+def _proposing(known: Known, rows: Mask) -> Known:
+    return known.with_columns({rate_is_proposed: Choices.flags(~rows, rows)})
 
 
 def _is_summary(fact: object) -> bool:

@@ -75,6 +75,15 @@ water_conduit_ft = _distance(
     "water_conduit_ft", "conduit to navigable water", "ditch, tile inlet, grassed waterway", aliases=("ditch",)
 )
 wetland_ft = _distance("wetland_ft", "wetland", aliases=("wetland",))
+farmed_wetland = ChoiceFact(
+    name="farmed_wetland",
+    label="a farmed wetland",
+    phrases=("the wetland is not stated to be farmed", "the wetland is farmed"),
+    blank=("no",),
+    claim=True,
+    level=Level.FIELD,
+    question="Is all the wetland in this field farmed wetland, which is cropped and harvested?",
+)
 drainageway_ft = _distance("drainageway_ft", "drainageway or vegetated buffer downslope", aliases=("drainageway",))
 dwelling_ft = _distance("dwelling_ft", "dwelling", "a house that is lived in", aliases=("dwelling",))
 dwelling_consent = ChoiceFact(
@@ -121,7 +130,6 @@ drains_to_conduit = ChoiceFact(
         "the county has not mapped the ground as draining to a conduit",
         "the county has mapped the ground as draining to a conduit",
     ),
-    behind=conduit_ft,
     level=Level.FIELD,
     question="Has the county mapped this ground as draining to a sinkhole or other conduit to groundwater?",
 )

@@ -124,7 +124,8 @@ def _finding(
         waiting = (test.limit for test in rule.requires.tests if isinstance(test, AtMost) and narrator.is_open(test))
         evidence = Evidence.weakest(evidence, *(limit.evidence for limit in waiting if isinstance(limit, Figure)))
     outcome = Outcome.MET if met else Outcome.BROKEN if broken else Outcome.UNKNOWN
-    message = " ".join(filter(None, (said, condition and f"Prohibited {condition}.", rule.summary)))
+    ruling = condition and f"{'Prohibited' if rule.bans else 'Probably not allowed,'} {condition}."
+    message = " ".join(filter(None, (said, ruling, rule.summary)))
     return Finding(
         rule.name,
         rule.cite,

@@ -1,27 +1,24 @@
-"""Limits that only the nutrient budget can test, and what becomes of them where the plan's own rate is given."""
+"""Limits that only the nutrient budget can test."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
-from spreadable.facts.fertility import p_ppm, rotation_p_index
-from spreadable.facts.work import form, rate_gal_ac, rate_ton_ac, solids_pct
+from spreadable.facts.fertility import rotation_p_index
+from spreadable.facts.work import form, solids_pct
+from spreadable.law.approved_plan import open_until, recalled_limit
 from spreadable.law.budget_terms import YearSpan, budgeted, four_years, n_advised, on_a_legume, p2o5_room, rotation
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, THE_WHOLE, n_in_year, p2o5_in_year, within_budget
-from spreadable.law.rule import CHECKED, RECALLED, Caution, Provision
-from spreadable.logic.columns import Choices, Mask, Numbers
-from spreadable.logic.conditions import Condition
-from spreadable.logic.terms import Blame, Choice, Number, Rows, Term
-
-_RATES = (rate_gal_ac, rate_ton_ac)
-_ABOVE_EVERY_LIMIT = 1e12
+from spreadable.law.rule import CHECKED, Caution, Provision, Rule
+from spreadable.logic.columns import Choices
+from spreadable.logic.conditions import Condition, when
+from spreadable.logic.terms import Choice, Number, Rows, Term
 
 PLAN_RATE_READING = (
-    "It is tested only with a nutrient budget, in available nutrients. Where the plan's own A2809 rate is given, that "
-    "rate is taken to hold this limit unless the budget shows that it is surely broken."
+    "It is tested in available nutrients, and whatever the budget lacks is asked for. With no nutrient tables, the "
+    "plan's rate is taken to hold this limit. `plan_followed` settles what turns on a crop that is not listed."
 )
 
 
@@ -42,74 +39,47 @@ class _PlanRate(Choice):
 
 
 plan_rate = _PlanRate(label="the plan's own rate", phrases=("the plan's rate is not given", "the plan's rate is given"))
-by_budget = budgeted.yes & plan_rate.no
-"""The budget alone sets the rate, so whatever it lacks is asked for."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Use(Number):
-    """How much of a limit is used. Under the plan's own rate, what the budget leaves open counts for the farm."""
-
-    of: Number
-
-    @property
-    def operands(self) -> tuple[Term[Any], ...]:
-        return self.of, plan_rate
-
-    def evaluate(self, rows: Rows) -> Numbers:
-        used, trusted = rows[self.of], _trusted(rows)
-        if not (trusted & rows[budgeted].may_be(budgeted.bits("yes"))).any():
-            return used
-        tops = {rate: np.minimum(rows[rate].high, _ABOVE_EVERY_LIMIT) for rate in _RATES}
-        at_top = rows.changed({rate: Numbers(top, top) for rate, top in tops.items()})[self.of]
-        return Numbers(used.low, at_top.low).where(trusted, used)
-
-    def blame(self, rows: Rows, among: Mask) -> Blame:
-        for term, open_ in self.of.blame(rows, among):
-            yield term, open_ if any(term is rate for rate in _RATES) else open_ & ~_trusted(rows)
-
-
-def _trusted(rows: Rows) -> Mask:
-    return rows[plan_rate].may_be(plan_rate.bits("yes"))
-
-
-def use(amount: Number, label: str = "") -> Use:
-    return Use(label=label or amount.label, unit=amount.unit, of=amount)
-
-
-@dataclass(frozen=True)
-class Allowance:
-    """A limit on some `Use`. A rule requires `kept` where it is `tested`."""
-
-    kept: Condition
-
-    @cached_property
-    def tested(self) -> Condition:
-        return budgeted.yes & (plan_rate.no | ~self.kept)
-
-
-def _share_of_removal(window: YearSpan, name: str) -> Use:
+def _share_of_removal(window: YearSpan, name: str) -> Number:
     applied = p2o5_in_year + window.elsewhere
-    return use(applied.percent_of(window.removal), f"the P2O5 of {name}, as a share of what the crops remove,")
+    return applied.percent_of(window.removal).called(f"the P2O5 of {name}, as a share of what the crops remove,")
 
 
 over_the_rotation = _share_of_removal(rotation, "the rotation")
 over_four_years = _share_of_removal(four_years, f"{four_years.years} years")
 within_p2o5_need = (
-    use(p2o5_in_year.percent_of(p2o5_room), "the crop year's manure P2O5, as a share of what the crop still needs,")
+    p2o5_in_year.percent_of(p2o5_room).called("the crop year's manure P2O5, as a share of what the crop still needs,")
     <= THE_WHOLE
 )
 
-p_counts = p_ppm.stated | by_budget
-"""A stated soil test always binds. A blank one is asked for only where the budget sets the rate."""
 by_p_index = rotation_p_index.stated
 STRATEGY_READING = "A plan that gives the rotation's P Index is taken to use it, and any other to use the soil test."
 
-_over_advised = n_in_year.percent_of(n_advised) > THE_WHOLE
+_within_advice = (
+    n_in_year.percent_of(n_advised).called("the crop year's manure N, as a share of what is advised,") <= THE_WHOLE
+)
+_rate_may_allow = {
+    rate: open_until(rate, "the plan's own rate allows it", "the plan's own rate does not allow it")
+    for rate in (a2809_gal_ac, a2809_ton_ac)
+}
 
 
-def nitrogen_cautions(prefix: str, cite: str, in_scope: Condition) -> tuple[Provision, ...]:
-    """Return the cautions about N for a paragraph that caps manure at the A2809 rate."""
+def legume_cap(prefix: str, cite: str, in_scope: Condition, solid: Condition) -> Rule:
+    """Return the cap on N ahead of a legume, for a paragraph that holds manure to the A2809 rate."""
+    return recalled_limit(
+        name=f"{prefix}-n-on-a-legume",
+        cite=cite,
+        summary="The crop year's manure may supply no more N than the legume is thought to remove.",
+        applies=in_scope & on_a_legume.yes & plan_rate.no,
+        requires=_within_advice,
+        unless=when(solid, _rate_may_allow[a2809_ton_ac], _rate_may_allow[a2809_gal_ac]),
+        reading="The plan's own rate settles it, and `plan_followed` does not.",
+    )
+
+
+def nitrogen_limits(prefix: str, cite: str, in_scope: Condition, solid: Condition) -> tuple[Provision, ...]:
+    """Return the legume's cap and the cautions about N, for a paragraph that holds manure to the A2809 rate."""
     applies = in_scope & budgeted.yes
     return (
         Caution(
@@ -117,15 +87,9 @@ def nitrogen_cautions(prefix: str, cite: str, in_scope: Condition) -> tuple[Prov
             cite=cite,
             summary="The crop year's N is within A2809's limit, but over the rate that it recommends.",
             evidence=CHECKED,
-            applies=applies & on_a_legume.no & within_budget & _over_advised,
+            applies=applies & on_a_legume.no & within_budget & ~_within_advice,
         ),
-        Caution(
-            name=f"{prefix}-n-on-a-legume",
-            cite=cite,
-            summary="The crop year's manure N is more than this legume is thought to remove, which NRCS 590 forbids.",
-            evidence=RECALLED,
-            applies=applies & on_a_legume.yes & _over_advised,
-        ),
+        legume_cap(prefix, cite, in_scope, solid),
         Caution(
             name=f"{prefix}-plan-rate-over-budget",
             cite=cite,

@@ -13,6 +13,7 @@ from spreadable.facts.soil import county
 from spreadable.facts.surroundings import NONE_NEAR, setbacks_kept
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import date, form, incorporation_hours, material, method, solids_pct
+from spreadable.law.approved_plan import ON_ITS_WORD, as_planned, budget_binds, planned_gallons, planned_tons
 from spreadable.law.budget_terms import budgeted, n_dose, n_room, p2o5_dose
 from spreadable.law.rule import CHECKED, RECALLED, Figure
 from spreadable.law.running_totals import Earlier, Period, earlier
@@ -81,7 +82,7 @@ def kept_from(distance: NumberFact) -> Number:
         of=distance,
         by=setbacks_kept,
         value=NONE_NEAR,
-        note="beyond the setback, as stated by the farm",
+        note=f"beyond the setback, {ON_ITS_WORD}",
     )
 
 
@@ -105,19 +106,24 @@ class CropYear:
 
     @cached_property
     def liquid_within_plan(self) -> Condition:
-        return when(budgeted.yes & ~a2809_gal_ac.stated, within_budget, _within_plan(self.gallons.with_this, self.tons))
+        return _within_plan(a2809_gal_ac, self.gallons.with_this, self.tons)
 
     @cached_property
     def solid_within_plan(self) -> Condition:
-        return when(budgeted.yes & ~a2809_ton_ac.stated, within_budget, _within_plan(self.gallons, self.tons.with_this))
+        return _within_plan(a2809_ton_ac, self.gallons, self.tons.with_this)
 
     def within_plan(self, solid: Condition) -> Condition:
         return when(solid, self.solid_within_plan, self.liquid_within_plan)
 
 
-def _within_plan(gallons: Number, tons: Number) -> Condition:
-    share = gallons.percent_of(a2809_gal_ac) + tons.percent_of(a2809_ton_ac)
-    return share.called("the share of the plan's A2809 rate used in the crop year") <= THE_WHOLE
+def _within_plan(rate: NumberFact, gallons: Number, tons: Number) -> Condition:
+    share = gallons.percent_of(planned_gallons) + tons.percent_of(planned_tons)
+    within = share.called("the share of the plan's A2809 rate used in the crop year") <= THE_WHOLE
+    on_its_word = within.called(
+        f"the crop year's total is within the plan's rate, {ON_ITS_WORD}",
+        "the crop year's total is over the plan's rate",
+    )
+    return when(budget_binds.yes & ~rate.stated, within_budget, when(as_planned(rate), on_its_word, within))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -122,6 +122,8 @@ class Rule(Provision):
     kind: Kind = Kind.LIMIT
     requires: Condition
     unless: Condition = NEVER
+    bans: bool = True
+    """If not, it is too doubtful to be surely broken, and a pass that fails it is "probably not allowed"."""
     topic: str = ""
     """Shared by rules that ask the same of ever deeper soil."""
 

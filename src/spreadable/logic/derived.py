@@ -8,7 +8,7 @@ import numpy as np
 
 from spreadable.logic.columns import Choices, Floats, Mask, Numbers
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Blame, Choice, ChoiceInput, Number, NumberInput, Rows, Term
+from spreadable.logic.terms import Blame, C, Choice, ChoiceInput, Input, Number, NumberInput, Rows, Term
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -45,27 +45,60 @@ class DaysAfter(Number):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Vouched(Number):
-    """An input whose blanks take a value where someone vouches for them."""
+class Vouching(Term[C]):
+    """A term that turns on whether an input is blank where someone vouches for it."""
 
-    of: NumberInput
+    of: Input[Any]
     by: Choice
-    value: Range
-    note: str
-    """What to say in place of a figure."""
 
     @property
     def operands(self) -> tuple[Term[Any], ...]:
         return self.of, self.by
 
-    def blame(self, rows: Rows, among: Mask) -> Blame:
-        yield self.of, among
-
     def vouched(self, rows: Rows) -> Mask:
         return ~rows.stated(self.of) & ~rows[self.by].may_be(self.by.bits("no"))
 
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Vouched(Vouching[Numbers], Number):
+    """An input whose blanks take a value where someone vouches for them."""
+
+    of: NumberInput
+    value: Range
+    note: str
+    """What to say in place of a figure."""
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield self.of, among
+
     def evaluate(self, rows: Rows) -> Numbers:
         return rows[self.of].where(~self.vouched(rows), Numbers.constant(self.value, rows.size))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Waived(Vouching[Choices], Choice):
+    """Whether an input is blank, and someone vouches for it."""
+
+    def evaluate(self, rows: Rows) -> Choices:
+        no, yes = (Choices.constant(self.bits(option), rows.size) for option in self.options)
+        return yes.where(self.vouched(rows), no)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Undecided(Choice):
+    """A choice that may always be any of its options. Where it matters, an input is asked for."""
+
+    asks: Input[Any]
+
+    @property
+    def operands(self) -> tuple[Term[Any], ...]:
+        return (self.asks,)
+
+    def evaluate(self, rows: Rows) -> Choices:
+        return Choices.constant(self.bits(*self.options), rows.size)
+
+    def blame(self, rows: Rows, among: Mask) -> Blame:
+        yield self.asks, among
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -108,7 +108,11 @@ class JobMap:
             *(_FROST[each] for each in _FROST if settings.get(weather.frozen) == weather.frozen.bits(each)),
             *(_ASSUMED_WORDS[fact].format(words(fact, value)) for fact, value in assumed.facts.items()),
             *(f"{fact.label}: {words(fact, value)}" for fact, value in settings.items() if fact not in _IN_THE_TITLE),
-            *(["a rate within the plan's, where the farm's tables give no budget"] if assumed.within_plan else []),
+            *(
+                ["spreading as the approved plan says, where the farm's tables and maps are silent"]
+                if assumed.within_plan
+                else []
+            ),
         ]
         return f"Assumes {'; '.join(clauses)}."
 

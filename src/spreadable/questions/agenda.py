@@ -15,6 +15,7 @@ from spreadable.evaluate.layering import narrows
 from spreadable.evaluate.subjects import NOT_STATED, Subject, subjects_at
 from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
 from spreadable.facts.farm import cafo, farm, swqma_option
+from spreadable.facts.fertility import plan_followed
 from spreadable.facts.forecast import today
 from spreadable.facts.records import species
 from spreadable.facts.soil import county, depth_class, field, silurian
@@ -49,14 +50,14 @@ class Agenda:
         return next(filter(None, map(self._prompt, questions)), None)
 
     def _questions(self) -> Iterator[Question]:
-        """Those that an answer sheet can hold. A short cut to a single fact is no shorter."""
+        """Those that an answer sheet can hold. A short cut to a single fact is no shorter, though it may be easier."""
         for fact, question in self._open.items():
             if fact is silurian:
                 yield self._by_way_of(county, question, county.allowed)
             elif fact is species:
                 sources = Names().adding(self._evaluation.farm.tables["sources"][source])
                 yield self._by_way_of(source, question, tuple(sources))
-            if fact.level in TABS and len(question.settles) != 1:
+            if fact.level in TABS and (len(question.settles) != 1 or fact is plan_followed):
                 yield question
 
     def _by_way_of(self, fact: AnyFact, question: Question, choices: tuple[str, ...]) -> Question:

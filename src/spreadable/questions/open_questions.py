@@ -13,12 +13,11 @@ from spreadable.evaluate.results import Results
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
-from spreadable.facts.surroundings import setbacks_kept
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints
-from spreadable.logic.derived import Vouched
+from spreadable.logic.derived import Vouched, Vouching, Waived
 from spreadable.logic.ranges import HAIR, Range
-from spreadable.logic.terms import AtMost
+from spreadable.logic.terms import AtMost, Term
 from spreadable.logic.units import DATE
 
 
@@ -86,8 +85,8 @@ def open_questions(evaluation: Evaluation) -> list[Question]:
 
     rows_of = {fact: np.unique(np.concatenate(asked[fact])) for fact in EVERY_FACT.values() if fact in asked}
     settles = {fact: _implied(fact) for fact in FACTS.values() if isinstance(fact, ChoiceFact) and fact.implies}
-    settles[setbacks_kept] = _vouched_for(open_rules)
-    still_asked = settles[setbacks_kept] & {test.term for rule in open_rules for test in rule.lawful.tests}
+    vouched, still_asked = _vouched_for(open_rules)
+    settles |= vouched
     short_cuts: dict[AnyFact, tuple[AnyFact, ...]] = {}
     for short_cut, facts in settles.items():
         blank = {fact: rows[~stated.stated(fact)[rows]] for fact, rows in rows_of.items() if fact in facts}
@@ -96,7 +95,8 @@ def open_questions(evaluation: Evaluation) -> list[Question]:
             short_cuts[short_cut] = tuple(
                 fact for fact, open_ in blank.items() if len(open_) and fact not in still_asked
             )
-            rows_of[short_cut], weight[short_cut] = rows, sum(weight[fact] for fact in blank) + 1
+            rows_of[short_cut] = np.union1d(rows, rows_of.get(short_cut, rows))
+            weight[short_cut] += sum(weight[fact] for fact in blank) + 1
 
     named = {level: subjects_at(level, stated) for level in {fact.level for fact in rows_of}}
     found = []
@@ -115,9 +115,17 @@ def _implied(summary: ChoiceFact) -> set[Fact[Any]]:
     return {fact for values in summary.implies.values() for fact in values}
 
 
-def _vouched_for(rules: Iterable[Rule]) -> set[Fact[Any]]:
-    terms = (each for rule in rules for test in rule.lawful.tests for each in (test.term, *test.term.operands))
-    return {term.of for term in terms if isinstance(term, Vouched) and isinstance(term.of, Fact)}
+def _vouched_for(rules: Iterable[Rule]) -> tuple[dict[ChoiceFact, set[Fact[Any]]], set[Term[Any]]]:
+    """Return each claim with the facts that it settles in `rules`, and those of them that some rule asks regardless."""
+    settles: dict[ChoiceFact, set[Fact[Any]]] = defaultdict(set)
+    asked: set[Term[Any]] = set()
+    for rule in rules:
+        tested = {test.term for test in rule.lawful.tests}
+        for term in tested.union(*(each.operands for each in tested)):
+            if isinstance(term, Vouching) and isinstance(term.of, Fact) and isinstance(term.by, ChoiceFact):
+                settles[term.by].add(term.of)
+        asked |= tested - {term.of for term in tested if isinstance(term, Waived)}
+    return settles, {fact for facts in settles.values() for fact in facts if fact in asked}
 
 
 def choices(fact: AnyFact, rules: Iterable[Rule]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spreadable.evaluate.answers import DONT_KNOW, Answer, may_answer_for_all
 from spreadable.evaluate.subjects import Subject
-from spreadable.facts import crop, soil, surroundings, weather, work
+from spreadable.facts import crop, fertility, soil, surroundings, weather, work
 from spreadable.facts.fact import AnyFact, NumberFact, TextFact
 from spreadable.facts.forecast import today
 from spreadable.files.cells.number_cells import AmountReader
@@ -49,6 +49,7 @@ _AHEAD: dict[AnyFact, str] = {
     soil.slope_pct: "How steep is the steepest ground to be spread?",
     soil.water_table_in: "How far down is the water table?",
     surroundings.setbacks_kept: "Will you keep every no-spread distance from wells, sinkholes, channels and water?",
+    fertility.plan_followed: "Will the manure go on as the farm's approved nutrient management plan says?",
     weather.frozen: "Will the ground be frozen?",
     weather.snow_in: "How much snow will lie on the ground, if any?",
     weather.saturated: "Will the soil be saturated?",

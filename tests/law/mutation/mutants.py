@@ -12,12 +12,19 @@ import spreadable.law
 LAW = Path(spreadable.law.__file__).parent
 FILES = sorted(
     path.relative_to(LAW).as_posix()
-    for pattern in ("allowances.py", "common.py", "presumptions.py", "local/kewaunee.py", "nr*/[a-z]*.py")
+    for pattern in (
+        "allowances.py",
+        "approved_plan.py",
+        "common.py",
+        "presumptions.py",
+        "local/kewaunee.py",
+        "nr*/[a-z]*.py",
+    )
     for path in LAW.glob(pattern)
     if path.name != "record_keeping.py"
 )
 _FLIPS = {ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt), ast.GtE: (ast.Gt, ast.LtE)}
-_ARITHMETIC = {"evaluate", "blame", "operands", "_trusted", "_RATES", "_ABOVE_EVERY_LIMIT", "_A_LEAP_YEAR"}
+_ARITHMETIC = {"evaluate", "blame", "operands", "_may_be", "_A_LEAP_YEAR"}
 _WORDING = {
     "summary",
     "reading",

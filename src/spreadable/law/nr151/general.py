@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from spreadable.facts.soil import bedrock_ft, bedrock_source, in_plan, partly_silurian, risk_rank, water_table_in
 from spreadable.facts.weather import rain_24h_in, rain_fell_in
-from spreadable.law.allowances import nitrogen_cautions
+from spreadable.law.allowances import nitrogen_limits
+from spreadable.law.approved_plan import RATE_READING
 from spreadable.law.common import frozen_or_snowy, spread, stacked
 from spreadable.law.nr151.definitions import DEEPEST, in_scope, manure_over_rock, solid, year
 from spreadable.law.rule import CHECKED, CORROBORATED, Caution, Duty, Figure, Provision, Rule
@@ -72,7 +73,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=in_plan.yes & year.within_plan(solid),
-        reading="Liquid and solid add up as shares of their two rates.",
+        reading=f"Liquid and solid add up as shares of their two rates. {RATE_READING}",
         defines=tuple(
             (each, "the crop year's total is within the A2809 rate", "the crop year's total is over the A2809 rate")
             for each in (year.liquid_within_plan, year.solid_within_plan)
@@ -85,7 +86,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & side_by_side.yes,
     )
-    yield from nitrogen_cautions("silurian", "NR 151.075(4)", in_scope)
+    yield from nitrogen_limits("silurian", "NR 151.075(4)", in_scope, solid)
     for cite, (name, summary) in _PLAN_DUTIES.items():
         yield Duty(name=name, cite=cite, summary=summary, evidence=CHECKED, applies=in_scope)
 

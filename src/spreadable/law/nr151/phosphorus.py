@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from spreadable.facts.fertility import p_index, rotation_p_index
+from spreadable.law.approved_plan import MEAN_INDEX_READING, as_planned, mean_p_index_within
 from spreadable.law.common import spread
 from spreadable.law.rule import CHECKED, Duty, Figure, Provision, Rule
+from spreadable.logic.conditions import when
 from spreadable.logic.units import COUNT
 
 CITE = "NR 151.04(2)"
@@ -23,17 +25,19 @@ def provisions() -> Iterator[Provision]:
         cite=CITE,
         summary=f"A field's P Index must average {MEAN} or less over the accounting period.",
         evidence=CHECKED,
-        applies=spread & rotation_p_index.stated,
-        requires=rotation_p_index <= MEAN,
-        reading=f"The rotation stands for the accounting period. {_READING}",
+        applies=spread,
+        requires=mean_p_index_within(MEAN),
+        unless=as_planned(rotation_p_index),
+        reading=f"The rotation stands for the accounting period. {MEAN_INDEX_READING} {_READING}",
     )
     yield Rule(
         name="yearly-p-index",
         cite=CITE,
         summary=f"A field's P Index may not pass {ANY_YEAR} in any year.",
         evidence=CHECKED,
-        applies=spread & p_index.stated,
+        applies=spread,
         requires=p_index <= ANY_YEAR,
+        unless=as_planned(p_index),
         reading=f"Only the application's own crop year is tested. {_READING}",
     )
     yield Duty(
@@ -41,5 +45,5 @@ def provisions() -> Iterator[Provision]:
         cite=CITE,
         summary=f"The field's P Index must average {MEAN} or less, and never pass {ANY_YEAR} in a year.",
         evidence=CHECKED,
-        applies=spread & ~(rotation_p_index.stated & p_index.stated),
+        applies=spread & when(p_index.stated, ~rotation_p_index.stated, as_planned(p_index)),
     )

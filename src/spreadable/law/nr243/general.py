@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from spreadable.facts.crop import incorporation_required
 from spreadable.facts.farm import runoff_rain_in
+from spreadable.facts.records import manure_analysis
 from spreadable.facts.soil import bedrock_ft, in_plan, silurian, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, private_well_ft
 from spreadable.facts.weather import rain_24h_in, rain_fell_in, runoff_forecast, saturated, snowmelt_running
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
-from spreadable.law.allowances import nitrogen_cautions
-from spreadable.law.budget_terms import on_book_values, soil_test_age
+from spreadable.law.allowances import nitrogen_limits
+from spreadable.law.approved_plan import RATE_READING, open_until
+from spreadable.law.budget_terms import manure_sample_age, on_book_values, soil_test_age
 from spreadable.law.common import (
     NO_INCHES,
     CropYear,
@@ -37,7 +39,7 @@ from spreadable.law.rule import (
 )
 from spreadable.law.running_totals import SIDE_BY_SIDE, Period, earlier, side_by_side
 from spreadable.logic.conditions import ALWAYS, Condition, when
-from spreadable.logic.units import FEET, HOURS, INCHES, YEARS
+from spreadable.logic.units import FEET, HOURS, INCHES, YEARS, Quantity
 
 LEAST_SOIL = Figure(24, INCHES, "the least depth to groundwater or bedrock", "NR 243.14(2)(b)7", CORROBORATED)
 CONDUIT = Figure(100, FEET, "setback from a direct conduit", "NR 243.14(2)(b)8", RECALLED)
@@ -47,6 +49,7 @@ WINTER_SOIL = Figure(60, INCHES, "soil up to which winter spreading is banned", 
 INCORPORATE_IN = Figure(48, HOURS, "time to incorporate where NRCS 590 asks", "NR 243.14(2)(b)12", CHECKED)
 FORECAST = Figure(24, HOURS, "how far ahead the forecast looks", "NR 243.14(2)(b)13", CHECKED)
 SOIL_TEST_LIFE = Figure(4, YEARS, "age up to which a soil test is current", "NRCS 590 soil tests", CORROBORATED)
+SAMPLE_LIFE = Quantity(1, YEARS)
 
 _reaches_the_plans_rain = (rain_24h_in - runoff_rain_in) >= NO_INCHES
 runoff_is_forecast = when(
@@ -245,6 +248,16 @@ def _planning() -> Iterator[Provision]:
         CHECKED,
         "Rates must rest on analyses of the manure, wastewater and soil.",
     )
+    yield Rule(
+        name="rate-from-a-recent-sample",
+        cite="NR 243.14(2)(f)",
+        summary=f"A CAFO's rate must rest on an analysis, but this manure has no sample within {SAMPLE_LIFE}.",
+        evidence=CHECKED,
+        applies=in_scope & (manure_sample_age > SAMPLE_LIFE),
+        requires=open_until(manure_analysis, "the manure was analysed", "the manure was not analysed"),
+        reading="It is asked only of a past pass, on a farm with nutrient tables. The paragraph sets no age, so the "
+        "year is ours: it asks for the analysis, and never bans.",
+    )
     yield Caution(
         name="rate-from-book-values",
         cite="NR 243.14(2)(f)",
@@ -267,9 +280,10 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=year.within_plan(solid),
-        reading="The plan's A2809 rate is taken to hold those credits, adjusted for actual yields. Wastewater counts.",
+        reading="The plan's A2809 rate is taken to hold those credits, adjusted for actual yields. Wastewater counts. "
+        + RATE_READING,
     )
-    yield from nitrogen_cautions("cafo", "NR 243.14(3)", in_scope)
+    yield from nitrogen_limits("cafo", "NR 243.14(3)", in_scope, solid)
     yield Caution(
         name="cafo-passes-side-by-side",
         cite="NR 243.14(3)",

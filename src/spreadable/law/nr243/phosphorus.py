@@ -6,13 +6,11 @@ from spreadable.facts.fertility import four_year_p_index, high_p_approval, p_ppm
 from spreadable.law.allowances import (
     PLAN_RATE_READING,
     STRATEGY_READING,
-    Allowance,
-    by_budget,
     by_p_index,
     over_four_years,
     over_the_rotation,
-    p_counts,
 )
+from spreadable.law.approved_plan import MEAN_INDEX_READING, as_planned, budget_binds, mean_p_index_within
 from spreadable.law.budget_terms import four_years
 from spreadable.law.common import THE_WHOLE
 from spreadable.law.nr243.definitions import in_scope
@@ -38,7 +36,7 @@ def provisions() -> Iterator[Provision]:
         summary=f"The rate must keep to the plan's phosphorus limits. From {HIGH} of soil test P that means a P Index "
         f"of {HIGH_INDEX} or less and {HIGH_SHARE} of removal, and from {VERY_HIGH} DNR's approval too.",
         evidence=CORROBORATED,
-        applies=in_scope & ~by_budget,
+        applies=in_scope & budget_binds.no,
     )
 
 
@@ -51,14 +49,14 @@ def _methods() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope,
     )
-    balance = Allowance(over_the_rotation <= THE_WHOLE)
     yield Rule(
         name="cafo-soil-test-method",
         cite=BALANCED_FROM.cite,
         summary=f"From {BALANCED_FROM} of soil test P, a rotation may get no more P2O5 than its crops remove.",
         evidence=RECALLED,
-        applies=in_scope & ~by_p_index & p_counts & (p_ppm >= BALANCED_FROM) & balance.tested,
-        requires=balance.kept,
+        applies=in_scope & ~by_p_index & (p_ppm >= BALANCED_FROM) & budget_binds.yes,
+        requires=over_the_rotation <= THE_WHOLE,
+        unless=as_planned(p_ppm),
         reading=f"{STRATEGY_READING} The book `nrcs590` tests the lower share on richer soil. {PLAN_RATE_READING}",
     )
     yield Rule(
@@ -66,23 +64,25 @@ def _methods() -> Iterator[Provision]:
         cite=MEAN_INDEX.cite,
         summary=f"No spreading where the rotation's mean P Index is over {MEAN_INDEX}.",
         evidence=CORROBORATED,
-        applies=in_scope & by_p_index,
-        requires=rotation_p_index <= MEAN_INDEX,
-        reading=STRATEGY_READING,
+        applies=in_scope,
+        requires=mean_p_index_within(MEAN_INDEX),
+        unless=as_planned(rotation_p_index),
+        reading=MEAN_INDEX_READING,
     )
 
 
 def _high_soil() -> Iterator[Provision]:
-    high = in_scope & p_counts & (p_ppm >= HIGH)
+    high = in_scope & (p_ppm >= HIGH)
     reach = f"Exactly {HIGH} is included, and so is a field that DNR has approved at {VERY_HIGH} or more."
     yield Rule(
         name="high-p-index",
         cite=HIGH.cite,
         summary=f"From {HIGH} of soil test P, the P Index must average {HIGH_INDEX} or less over {_YEARS}.",
         evidence=CORROBORATED,
-        applies=high & (four_year_p_index.stated | by_budget),
+        applies=high,
         requires=four_year_p_index <= HIGH_INDEX,
-        reading=f"{reach} A blank index is asked for only where the budget sets the rate.",
+        unless=as_planned(p_ppm) | as_planned(four_year_p_index),
+        reading=reach,
     )
     yield Caution(
         name="high-p-index-on-the-line",
@@ -91,14 +91,14 @@ def _high_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=high & four_year_p_index.exactly(HIGH_INDEX),
     )
-    drawdown = Allowance(over_four_years <= HIGH_SHARE)
     yield Rule(
         name="high-p-drawdown",
         cite=HIGH.cite,
         summary=f"From {HIGH} of soil test P, {_YEARS} may get only {HIGH_SHARE} of the P2O5 that their crops remove.",
         evidence=CORROBORATED,
-        applies=high & drawdown.tested,
-        requires=drawdown.kept,
+        applies=high & budget_binds.yes,
+        requires=over_four_years <= HIGH_SHARE,
+        unless=as_planned(p_ppm),
         reading=f"{reach} Fertilizer counts with the manure. {PLAN_RATE_READING}",
     )
     yield Rule(
@@ -106,8 +106,7 @@ def _high_soil() -> Iterator[Provision]:
         cite=VERY_HIGH.cite,
         summary=f"From {VERY_HIGH} of soil test P, nothing may be spread without DNR's approval.",
         evidence=CORROBORATED,
-        applies=in_scope & p_counts,
+        applies=in_scope,
         requires=p_ppm < VERY_HIGH,
-        unless=high_p_approval.yes,
-        reading="A blank soil test is asked for only where the budget sets the rate. Elsewhere this is a duty.",
+        unless=high_p_approval.yes | as_planned(p_ppm),
     )

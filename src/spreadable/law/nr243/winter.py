@@ -18,7 +18,8 @@ from spreadable.facts.surroundings import (
 )
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
-from spreadable.law.allowances import PLAN_RATE_READING, Allowance, use, within_p2o5_need
+from spreadable.law.allowances import PLAN_RATE_READING, within_p2o5_need
+from spreadable.law.approved_plan import budget_binds
 from spreadable.law.budget_terms import budgeted, p2o5_dose
 from spreadable.law.common import day_of_year, frozen_or_snowy, injected, kept_from, manure, month_day, spread
 from spreadable.law.nr243.definitions import (
@@ -56,7 +57,8 @@ _winter_liquid = liquid & ((surface_applied & (frozen_or_snowy | closed_season))
 _winter_solid = solid & surface_applied & wintry_for_solid
 this_winter = earlier("surface liquid", rate_gal_ac, Period.WINTER, counts=spread & _winter_liquid)
 _p2o5 = earlier("P2O5", p2o5_dose, Period.WINTER, counts=spread & budgeted.yes & (_winter_liquid | _winter_solid))
-winter_p2o5 = use(_p2o5.with_this)
+winter_p2o5 = _p2o5.with_this
+_within_need = budget_binds.no | within_p2o5_need
 _P2O5_READING = (
     "Winter passes of liquid and of solid add up. What the crop needs is A2809's rate, less the crop year's fertilizer "
     f"and manure. {PLAN_RATE_READING}"
@@ -187,12 +189,11 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         (solids_pct > drier) & far_from_water & _clear_of(doubled(flow), doubled(conduits)),
         f"{lead}, on a slope over {gentle}, needs over {drier} solids and twice each setback.",
     )
-    p2o5 = Allowance((winter_p2o5 <= most_p2o5) & within_p2o5_need)
     yield _table_rule(
         TABLE_4,
         "winter-solid-p2o5",
-        applies & p2o5.tested,
-        p2o5.kept,
+        applies & budgeted.yes,
+        (winter_p2o5 <= most_p2o5) & _within_need,
         f"{lead} may supply {most_p2o5} of P2O5 in a winter, and no more than the next crop still needs.",
         _P2O5_READING,
     )
@@ -238,12 +239,11 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         "tilled into deep snow.",
     )
     within_cap = (winter_p2o5 <= p2o5_on_slope) | ((slope_pct <= level) & (winter_p2o5 <= p2o5_on_level))
-    p2o5 = Allowance(within_cap & within_p2o5_need)
     yield _table_rule(
         TABLE_5,
         "emergency-p2o5",
-        applies & p2o5.tested,
-        p2o5.kept,
+        applies & budgeted.yes,
+        within_cap & _within_need,
         f"{lead} may supply {p2o5_on_level} of P2O5, or {p2o5_on_slope} on a slope over {level}, and no more than the "
         "next crop still needs.",
         _P2O5_READING,

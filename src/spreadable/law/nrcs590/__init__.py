@@ -1,4 +1,4 @@
-"""Wisconsin's NRCS Standard 590 of December 2015. What is only recalled of it is a caution, never a rule."""
+"""Wisconsin's NRCS Standard 590 of December 2015. What is only recalled of it never bans, and never allows."""
 
 from spreadable.law.nrcs590 import definitions, incorporation, rates, setbacks, winter
 from spreadable.law.rule import Book

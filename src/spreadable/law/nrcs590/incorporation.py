@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from spreadable.facts.crop import incorporation_required, residue_pct
 from spreadable.facts.soil import tiled
-from spreadable.facts.surroundings import NONE_NEAR, buffer_ft, conduit_ft, drains_to_conduit, filter_strip_ft
+from spreadable.facts.surroundings import buffer_ft, drains_to_conduit, filter_strip_ft
 from spreadable.facts.work import rate_gal_ac
-from spreadable.law.common import kept_from, planted_within, worked_in_within
+from spreadable.law.approved_plan import as_planned, plan_allows_rate, recalled_limit
+from spreadable.law.common import planted_within, worked_in_within
 from spreadable.law.nr151.definitions import crop_growing, liquid
 from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
-from spreadable.law.nrcs590.winter import CONDUIT as WINTER_SETBACK
-from spreadable.law.rule import CHECKED, RECALLED, Caution, Duty, Figure, Presumption, Provision, Rule
+from spreadable.law.rule import CHECKED, RECALLED, Duty, Figure, Presumption, Provision, Rule
 from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, HOURS, PERCENT, Quantity
 
 CITE, MAPPED = "NRCS 590 SWQMA", "NRCS 590 conduit areas"
@@ -19,10 +19,9 @@ INCORPORATE_IN = Figure(72, HOURS, "time to incorporate in the SWQMA", CITE, CHE
 COVER = Figure(30, PERCENT, "residue to exceed in the SWQMA", CITE, CHECKED)
 NEAR_PLANTING = Figure(7, DAYS, "time between spreading and planting", CITE, CHECKED)
 LIQUID = Figure(12_000, GAL_PER_ACRE, "unincorporated liquid in one pass", CITE, RECALLED)
-CONDUIT_NEAR = Quantity(WINTER_SETBACK.value, FEET)
 NO_WIDTH = Quantity(0, FEET)
 
-in_mapped_area = drains_to_conduit.yes & (drains_to_conduit.stated | (kept_from(conduit_ft) <= CONDUIT_NEAR))
+in_mapped_area = drains_to_conduit.yes & ~as_planned(drains_to_conduit)
 incorporated_in_time = worked_in_within(INCORPORATE_IN)
 
 _buffered = ((buffer_ft > NO_WIDTH) | (filter_strip_ft > NO_WIDTH)).called(
@@ -43,21 +42,16 @@ def provisions() -> Iterator[Provision]:
         cite=MAPPED,
         summary=f"Where the county has mapped ground as draining to a conduit, manure must be buried within {BURY_IN}.",
         evidence=CHECKED,
-        applies=in_scope & in_mapped_area,
+        applies=in_scope & drains_to_conduit.yes,
         requires=worked_in_within(BURY_IN),
-        reading=f"A blank `drains_to_conduit` is asked for only where a conduit may lie within {CONDUIT_NEAR}, the "
-        "standard's widest setback from one. Farther off, or where the farm's word settles a blank distance, "
-        "this is a duty.",
+        unless=as_planned(drains_to_conduit),
     )
     yield Duty(
         name="590-look-for-mapped-area",
         cite=MAPPED,
         summary=f"If the county has mapped this ground as draining to a conduit, bury the manure within {BURY_IN}.",
         evidence=CHECKED,
-        applies=in_scope
-        & ~drains_to_conduit.stated
-        & (kept_from(conduit_ft) > CONDUIT_NEAR)
-        & (~conduit_ft.stated | (conduit_ft <= Quantity(round(NONE_NEAR.low), FEET))),
+        applies=in_scope & as_planned(drains_to_conduit) & ~worked_in_within(BURY_IN),
     )
     yield Rule(
         name="590-swqma-practice",
@@ -81,10 +75,11 @@ def provisions() -> Iterator[Provision]:
         reading="A stated `incorporation_required` is believed, and gets the standard's longest time. A blank one is "
         "yes in a mapped conduit area, and in the SWQMA with no other practice; elsewhere it is no.",
     )
-    yield Caution(
+    yield recalled_limit(
         name="590-unincorporated-liquid",
         cite=CITE,
         summary=f"Near surface water or over tile, a pass of unincorporated liquid is thought to be held to {LIQUID}.",
-        evidence=RECALLED,
-        applies=in_scope & liquid & (in_swqma | tiled.yes) & ~incorporated_in_time & (rate_gal_ac > LIQUID),
+        applies=in_scope & liquid & (in_swqma | tiled.yes) & ~incorporated_in_time,
+        requires=rate_gal_ac <= LIQUID,
+        unless=plan_allows_rate,
     )

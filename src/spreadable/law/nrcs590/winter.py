@@ -6,7 +6,8 @@ from spreadable.facts.crop import winter_practices
 from spreadable.facts.soil import bedrock_ft, silurian, slope_pct
 from spreadable.facts.surroundings import lake_ft, stream_ft, well_compensation_area
 from spreadable.facts.work import rate_gal_ac
-from spreadable.law.allowances import PLAN_RATE_READING, Allowance, by_budget, use
+from spreadable.law.allowances import PLAN_RATE_READING
+from spreadable.law.approved_plan import as_planned, budget_binds, plan_allows_rate, recalled_limit
 from spreadable.law.budget_terms import budgeted, p2o5_dose, p2o5_removal
 from spreadable.law.common import THE_WHOLE, day_of_year, frozen_or_snowy, kept_from, month_day
 from spreadable.law.nr151.definitions import liquid
@@ -33,8 +34,8 @@ STEEP = Figure(6, PERCENT, "slope over which two practices are needed", PRACTICE
 
 wintry = in_scope & in_winter
 p2o5 = earlier("P2O5 left on frost or snow", p2o5_dose, Period.WINTER, counts=wintry & budgeted.yes).with_this
-within_removal = Allowance(
-    use(p2o5.percent_of(p2o5_removal), "the winter's P2O5, as a share of what the next crop removes,") <= THE_WHOLE
+within_removal = (
+    p2o5.percent_of(p2o5_removal).called("the winter's P2O5, as a share of what the next crop removes,") <= THE_WHOLE
 )
 _TOTAL_READING = "The limit is on the winter's total, not on each pass."
 
@@ -106,22 +107,22 @@ def _closed_months() -> Iterator[Provision]:
         requires=bedrock_ft > THIN_SOIL,
         reading=reading,
     )
-    asked = well_compensation_area.stated | ~worked_in
     yield Rule(
         name="590-liquid-in-compensation-area",
         cite=CITE,
         summary=f"{ban} in a DNR Well Compensation Area.",
         evidence=CHECKED,
-        applies=closed & asked,
+        applies=closed,
         requires=well_compensation_area.no,
-        reading=f"{reading} A blank is asked for only where liquid is left on the surface; elsewhere this is a duty.",
+        unless=as_planned(well_compensation_area),
+        reading=reading,
     )
     yield Duty(
         name="590-look-for-compensation-area",
         cite=CITE,
         summary=f"{ban} if the field is in a DNR Well Compensation Area.",
         evidence=CHECKED,
-        applies=closed & ~asked,
+        applies=closed & as_planned(well_compensation_area),
     )
 
 
@@ -142,8 +143,8 @@ def _rates() -> Iterator[Provision]:
         cite=CITE,
         summary=removal,
         evidence=CORROBORATED,
-        applies=wintry & liquid & within_removal.tested,
-        requires=within_removal.kept,
+        applies=wintry & liquid & budget_binds.yes,
+        requires=within_removal,
         reading=f"{_TOTAL_READING} {PLAN_RATE_READING}",
     )
     yield Duty(
@@ -151,12 +152,13 @@ def _rates() -> Iterator[Provision]:
         cite=CITE,
         summary=removal,
         evidence=CORROBORATED,
-        applies=wintry & liquid & ~by_budget,
+        applies=wintry & liquid & budget_binds.no,
     )
-    yield Caution(
+    yield recalled_limit(
         name="590-winter-phosphorus-cap",
         cite=CITE,
         summary=f"Any manure in winter is thought to be held to {P2O5} of P2O5, and to what the next crop removes.",
-        evidence=RECALLED,
-        applies=wintry & budgeted.yes & ((p2o5 > P2O5) | (~liquid & ~within_removal.kept)),
+        applies=wintry & budgeted.yes,
+        requires=(p2o5 <= P2O5) & (liquid | budget_binds.no | within_removal),
+        unless=plan_allows_rate,
     )

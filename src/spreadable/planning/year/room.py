@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs, Relation
 from spreadable.evaluate.results import Results
@@ -40,7 +41,7 @@ class Room:
             for fact in (work.rate_gal_ac, work.rate_ton_ac)
         }
         jobs = Jobs(as_rows(each.facts for each in passes).changed(rates), relation=Relation.ALONE)
-        self.evaluation = evaluate(law, farm, jobs, progress=progress)
+        self.evaluation = evaluate(law, farm, jobs, Assumptions(proposed=True), progress)
         self.page, self.runs = self.evaluation.whole.page, self.evaluation.whole.runs
         self.least, self.most = least[supply][self.runs.owner], most[supply][self.runs.owner]
         self.acres, rows = self.evaluation.whole.row_acres, self.page.rows
