@@ -163,13 +163,13 @@ def test_the_ten_acres_inside_mapped_water_take_no_manure(farm, kind, cafo):
     assert farmed.verdict == ("allowed" if kind == "wetlands" else "partly-allowed")
 
 
-def spreadable_acres(farm):
+def on_the_map(farm):
     job = DEEP | {"cafo": "no", "texture": "loam", "water_table_in": 60, "form": "liquid", "method": "injected"}
     return farm.map(set=job | {"frozen": "no"}).to_dict()["jobs"][0]["fields"][0]
 
 
 def test_the_standing_map_needs_no_nutrient_tables_but_keeps_to_a_budget(farm):
-    without = spreadable_acres(farm)
-    assert (without["spreadable"], without["max_rate"]["value"]) == (pytest.approx(40, abs=0.05), None)
+    without = on_the_map(farm)
+    assert (without["acres"]["allowed"], without["max_rate"]["value"]) == (pytest.approx(40, abs=0.05), None)
     farm.grow("corn grain", 180, p_index=13)
-    assert spreadable_acres(farm)["spreadable"] == 0
+    assert on_the_map(farm)["acres"]["allowed"] == 0

@@ -48,7 +48,9 @@ class Needs:
         self._elsewhere = [np.zeros(0, np.int64)]
         self._size = judgement.size
         open_totals: dict[Doubts, RowSet] = defaultdict(int)
-        for term, rows in batch.needs((rule.lawful for rule in rules), among).items():
+        # A rule that never bans cannot clash with another, and is far quicker to ask about alone.
+        apart = [[rule.lawful for rule in rules if rule.bans], *([rule.lawful] for rule in rules if not rule.bans)]
+        for term, rows in (each for conditions in apart for each in batch.needs(conditions, among).items()):
             if isinstance(term, Earlier):
                 open_totals[judgement.doubts[term]] |= rows
             elif isinstance(term, NumberFact) and term in RATES:

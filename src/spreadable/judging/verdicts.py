@@ -36,7 +36,7 @@ class Verdicts:
     @cached_property
     def cannot_tell(self) -> RowSet:
         open_ = self.batch.everyone ^ self.allowed ^ union(self.surely_broken.values())
-        return self.batch.together((rule.lawful for rule in self.bearing_on(open_)), open_)
+        return self.batch.together((rule.lawful for rule in self.bearing_on(open_) if rule.bans), open_)
 
     @cached_property
     def prohibited(self) -> RowSet:

@@ -12,7 +12,7 @@ from operator import or_
 from typing import Any, NewType
 
 from spreadable.logic.conditions import All, Condition, Junction, Not, Wrapper
-from spreadable.logic.terms import Among, AtMost, Choice, Term
+from spreadable.logic.terms import Among, AtMost, Choice, Stated, Term
 
 Node = NewType("Node", int)
 FALSE, TRUE = Node(0), Node(1)
@@ -151,8 +151,13 @@ class Diagrams:
 
 
 def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> list[Variable]:
-    """Return the variables, most shared first: once those are decided, the rest fall apart into groups."""
+    """Return the variables, most shared first: once those are decided, the rest fall apart into groups.
+
+    Whether an input is stated comes no later than the input, since a blank one is then often not read at all.
+    """
     uses = Counter(term for condition in conditions for term in dict.fromkeys(test.term for test in condition.tests))
+    for term in (term for term in uses if isinstance(term, Stated)):
+        uses[term] = max(uses[term], uses[term.of] + 1)
     edges: dict[Term[Any], set[float]] = {term: set() for term, _ in uses.most_common()}
     for condition in (*conditions, *also):
         for test in condition.tests:
