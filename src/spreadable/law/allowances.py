@@ -59,10 +59,8 @@ STRATEGY_READING = "A plan that gives the rotation's P Index is taken to use it,
 _within_advice = (
     n_in_year.percent_of(n_advised).called("the crop year's manure N, as a share of what is advised,") <= THE_WHOLE
 )
-_rate_may_allow = {
-    rate: open_until(rate, "the plan's own rate allows it", "the plan's own rate does not allow it")
-    for rate in (a2809_gal_ac, a2809_ton_ac)
-}
+_OWN_RATE = "the plan's own rate allows it", "the plan's own rate does not allow it"
+_gallons_may_allow, _tons_may_allow = open_until(a2809_gal_ac, *_OWN_RATE), open_until(a2809_ton_ac, *_OWN_RATE)
 
 
 def legume_cap(prefix: str, cite: str, in_scope: Condition, solid: Condition) -> Rule:
@@ -73,7 +71,7 @@ def legume_cap(prefix: str, cite: str, in_scope: Condition, solid: Condition) ->
         summary="The crop year's manure may supply no more N than the legume is thought to remove.",
         applies=in_scope & on_a_legume.yes & plan_rate.no,
         requires=_within_advice,
-        unless=when(solid, _rate_may_allow[a2809_ton_ac], _rate_may_allow[a2809_gal_ac]),
+        unless=when(solid, _tons_may_allow, _gallons_may_allow),
         reading="The plan's own rate settles it, and `plan_followed` does not.",
     )
 

@@ -24,7 +24,7 @@ FILES = sorted(
     if path.name != "record_keeping.py"
 )
 _FLIPS = {ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt), ast.GtE: (ast.Gt, ast.LtE)}
-_ARITHMETIC = {"evaluate", "blame", "operands", "_may_be", "_A_LEAP_YEAR"}
+_ARITHMETIC = {"evaluate", "blame", "operands", "_may_be", "_OWN_RATE", "_A_LEAP_YEAR"}
 _WORDING = {
     "summary",
     "reading",
