@@ -42,6 +42,8 @@ LAWFUL = {
     "dwelling_ft": FAR,
     "a2809_gal_ac": 40_000,
     "a2809_ton_ac": 40,
+    "p_ppm": 20,
+    "p_index": 2,
     "crop_cover": "none",
     "residue_pct": 40,
     "fall_tillage": "chisel",
