@@ -1,6 +1,5 @@
 """Resolves each pass's farm and field once: to the one that it names, or to the several that it may mean."""
 
-from spreadable.facts.work import was_spread
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -12,6 +11,7 @@ from spreadable.evaluate.answers import answered_fields, fields_meant
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts import soil
 from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.work import was_spread
 from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.farm.several_fields import on_each_field, pieces
 from spreadable.farm.snapshot import FarmSnapshot
