@@ -74,7 +74,7 @@ def test_following_the_prescription_is_clean_and_30_ft_toward_the_well_is_not(
     )
 
     track(points(path + np.array([0, 30 * FOOT]), rates), gps_error_ft=35)
-    assert audit()["results"][0]["verdict"] == "allowed"
+    assert audit()["results"][0]["verdict"] == "cannot-tell"
 
 
 def test_a_pass_has_its_acres_and_its_local_day(track, audit):

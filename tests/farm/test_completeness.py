@@ -62,29 +62,6 @@ def test_nor_can_an_early_confirmation_vouch_for_what_was_clipped(farm, shapes):
     assert complete(farm, "wells") == [False]
 
 
-@pytest.mark.parametrize(("spare", "whole"), [(310, True), (300, False)])
-def test_a_map_of_streams_is_complete_1000_ft_inside_its_extent(farm, shapes, spare, whole):
-    farm.import_("streams", shapes("streams.geojson", {"Creek": line((-spare, -700), (1_100, 1_100))}))
-    assert complete(farm, "streams") == [whole]
-
-
-def test_but_not_beyond_its_window(farm, shapes):
-    farm.import_("streams", shapes("streams.geojson", CREEK | {"Far": line((-12_000, -900), (-9_000, 900))}))
-    farm.import_("fields", shapes("more.geojson", {"New": square(-9_000)}))
-    assert complete(farm, "streams") == [True, False]
-
-
-def test_nor_with_a_placeless_stream(farm, shapes):
-    farm.import_("streams", shapes("streams.geojson", CREEK | {"Lost": None}))
-    assert complete(farm, "streams") == [False]
-
-
-def test_nor_after_one_was_removed(farm, shapes):
-    farm.import_("streams", shapes("streams.geojson", CREEK | {"Ditch": line((0, 0), (50, 0))}))
-    farm.remove("streams", names="Ditch")
-    assert complete(farm, "streams") == [False]
-
-
 def test_confirming_bedrock_changes_nothing(farm):
     assert "changes nothing" in farm.confirm("bedrock").notes[0]
     assert Layer.BEDROCK not in load(farm.path).snapshot.site.complete

@@ -15,6 +15,8 @@ from rasterio.transform import Affine
 import spreadable
 from spreadable.actions import Fetch
 from spreadable.errors import InputError
+from spreadable.facts.soil import bedrock_ft
+from spreadable.logic.ranges import Range
 from spreadable.store.loading import load
 
 STREAMS, WELLS, SOILS = "WATER_RESOURCES/MapServer/2", "Network_Ext/MapServer/0", "post.rest"
@@ -93,13 +95,29 @@ def test_boundaries_alone_bring_every_layer(public, farm, run):
     facts = spreadable.check(farm=farm.path, set={"field": "Home", "rate_gal_ac": 9_000}).results[0].facts
     assert facts["texture"].value == "silt loam"
     assert facts["water_table_in"].value.startswith("24")
+    assert site.features["soils"].facts[bedrock_ft].at(0) == Range.over(5)  # The survey found no rock in its 60 in.
+
+
+def test_a_fetched_layer_is_not_complete_beside_a_stream_with_no_place_or_once_one_is_removed(public, farm, shapes):
+    def is_complete():
+        return farm.snapshot.site.complete["streams"].item()
+
+    public.on(STREAMS, Layer(stream()))
+    farm.fetch("streams")
+    assert is_complete()
+    farm.import_("streams", shapes("own.geojson", {"Lost": None}))
+    assert not is_complete()
+    farm.remove("streams", file="own.geojson")
+    assert is_complete()
+    farm.remove("streams", names="No. 1")
+    assert not is_complete()
 
 
 def test_waters_are_complete_once_fetched_and_wells_only_once_confirmed(public, farm, harmless):
     public.on(WELLS, Layer(well(0, 0)))
     for kind in ("streams", "lakes", "wetlands", "wells"):
         farm.fetch(kind)
-    farm.confirm("conduits", "channels", "depressions", "water-conduits")
+    farm.confirm("conduits", "channels", "depressions", "water-conduits", "well-compensation-areas", "conduit-drainage")
     job = {name: value for name, value in harmless.items() if name != "setbacks_kept"} | {"field": "Home"}
 
     def acres():

@@ -55,7 +55,7 @@ def test_format_1_opens_for_ever(format_1, migrated):
     assert (contents.name, site.fields.names) == ("Old Dairy", ["Home"])
     assert site.fields.facts[bedrock_ft].at(0) == Range.inside(2, 5)
     assert site.features[Layer.WELLS].facts[well_type].at(0) == well_type.bits("community")
-    assert [site.complete[layer].item() for layer in (Layer.WELLS, Layer.STREAMS, Layer.LAKES)] == [True, True, False]
+    assert [site.complete[layer].item() for layer in (Layer.WELLS, Layer.STREAMS, Layer.LAKES)] == [True, False, False]
     assert site.rasters[Layer.ELEVATION][0].values.tolist() == [[200, 201, 202], [203, 204, 205]]
 
 

@@ -99,6 +99,7 @@ class FarmFile:
         columns: Mapping[str, str] | None = None,
         crs: str | None = None,
         layer: str | None = None,
+        unit: str | None = None,
     ) -> Receipt:
         """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to.
 
@@ -109,12 +110,13 @@ class FarmFile:
             columns: The fact that each of your headers means, where its name does not say.
             crs: The coordinate system of a map that names none, such as "EPSG:3071".
             layer: Which of a map's layers to read.
+            unit: "ft", "in", "cm" or "m", for a map whose depths name no unit.
 
         Returns:
             What was done. A bad cell raises nothing: it is stored as unknown, and listed in `problems`.
         """
         source = Path(file).expanduser()
-        return importing.import_file(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer)
+        return importing.import_file(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
 
     def preview(
         self,
@@ -125,10 +127,11 @@ class FarmFile:
         columns: Mapping[str, str] | None = None,
         crs: str | None = None,
         layer: str | None = None,
+        unit: str | None = None,
     ) -> Preview:
         """Say what `import_` would make of a file, or why it would refuse it. Nothing is stored."""
         source = Path(file).expanduser()
-        return importing.preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer)
+        return importing.preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
 
     def record(self, facts: Mapping[str, object], *, correct: str | None = None, reason: str = "") -> Receipt:
         """Add an application to the log, lawful or not. It needs its `field` and `date`.

@@ -35,11 +35,12 @@ def demo(folder: AnyPath = "demo") -> Demo:
     """Write a made-up dairy's files and its farm file. A file that is not as the demo left it is never replaced."""
     from spreadable.api.farm import Farm  # Loads Shapely.
     from spreadable.demo_dairy import drafting
-    from spreadable.demo_dairy.dairy import CONFIRMED, FARM, FARM_FACTS, LOG, write_dairy
+    from spreadable.demo_dairy.dairy import FARM, FARM_FACTS, LOG, write_dairy
+    from spreadable.store.completeness import CONFIRMABLE
 
     with drafting(Path(folder)) as draft:
         farm = Farm.create(draft / FARM, set=FARM_FACTS)
         for kind, file in write_dairy(draft):
             farm.import_(kind, file)
-        farm.confirm(*CONFIRMED)
+        farm.confirm(*CONFIRMABLE)
     return Demo(Path(folder, LOG), Farm(Path(folder, FARM)))

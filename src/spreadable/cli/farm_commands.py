@@ -14,8 +14,9 @@ from spreadable.cli.record_commands import echo_verdicts
 from spreadable.errors import InputError, ServiceError
 
 _KINDS = (
-    "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands "
-    "or elevation; a plain table: sources, crops, soil-tests, fertilizer, log, storage or weather; or track."
+    "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands, "
+    "well-compensation-areas, conduit-drainage or elevation; a plain table: sources, crops, soil-tests, fertilizer, "
+    "log, storage or weather; or track."
 )
 
 
@@ -40,12 +41,20 @@ def init(farm: Path, settings: Pairs) -> None:
 @options.columns
 @click.option("--crs", metavar="CRS", help="A map's coordinates, as in EPSG:3071.")
 @click.option("--layer", metavar="NAME", help="Which of a map's layers to read.")
+@click.option("--unit", metavar="ft|in|cm|m", help="Of a map's depths, if it names none.")
 def import_(
-    farm: Path, kind: str, file: Path, settings: Pairs, columns: Pairs, crs: str | None, layer: str | None
+    farm: Path,
+    kind: str,
+    file: Path,
+    settings: Pairs,
+    columns: Pairs,
+    crs: str | None,
+    layer: str | None,
+    unit: str | None,
 ) -> None:
     """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to."""
     opened = spreadable.Farm(farm)
-    receipt = opened.import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer)
+    receipt = opened.import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer, unit=unit)
     try:
         echo_receipt(receipt)
     finally:

@@ -12,7 +12,6 @@ from spreadable.land.site import Layer
 
 FARM, LOG = "farm.gpkg", "log.csv"
 FARM_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1"}
-CONFIRMED = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
 _TABLES = {
     "sources.csv": "sources",
     "crops.csv": "crops",

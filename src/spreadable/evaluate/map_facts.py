@@ -14,8 +14,9 @@ from spreadable.facts.fact import NumberFact
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
+from spreadable.judging.page import Page
 from spreadable.judging.runs import Runs, spread_out, zone_acres, zone_number
-from spreadable.land.site import Zones
+from spreadable.land.site import Zones, probed_ft, untyped_well
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind, Provision
@@ -31,9 +32,13 @@ DISTANCES = {fact for fact in vars(surroundings).values() if isinstance(fact, Nu
 OF_THE_GROUND = {
     *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
     *(soil.texture, soil.slope_pct, soil.water_table_in),
+    *(surroundings.well_compensation_area, surroundings.drains_to_conduit),
     *DISTANCES,
 }
 """The facts in which one zone of a field may differ from the next."""
+
+OF_A_WELLS_KIND = (surroundings.community_well_ft, surroundings.noncommunity_well)
+"""The facts that a well of unknown kind leaves open."""
 
 _NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
 _already_cut: WeakKeyDictionary[FarmSnapshot, dict[Figures, list[Zones]]] = WeakKeyDictionary()
@@ -45,7 +50,7 @@ class MapFacts:
     runs: Runs
     zones: Zones
     zone_columns: Mapping[Input[Any], Column]
-    """Each row's zone and its acres. Both are blank off the map."""
+    """What is no fact: each row's zone, its acres, its probe and its well of unknown kind. All are blank off the map."""
 
 
 def on_the_map(
@@ -68,9 +73,17 @@ def on_the_map(
         zone_number: Numbers.exactly(np.arange(len(zones.field))),
     }
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
-    return MapFacts(
-        layer(rows, "the map")[0], runs, zones, {each: rows.given(each) for each in (zone_acres, zone_number)}
-    )
+    carried = (each for each in (zone_acres, zone_number, probed_ft, untyped_well) if each in rows.columns)
+    return MapFacts(layer(rows, "the map")[0], runs, zones, {each: rows.given(each) for each in carried})
+
+
+def untyped_wells(page: Page, rows: slice = slice(None)) -> list[str]:
+    """Return the names of the wells on whose kind some of the `rows` wait."""
+    if untyped_well not in page.rows.columns:
+        return []
+    waiting = (page.needs.by_fact[fact][rows] for fact in OF_A_WELLS_KIND if fact in page.needs.by_fact)
+    names = page.rows.given(untyped_well).take(rows)
+    return list(dict.fromkeys(names.labels[code] for each in waiting for code in names.codes[each].tolist() if code))
 
 
 def with_thin_parts(known: Known, runs: Runs) -> Known:

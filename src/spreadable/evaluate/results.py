@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from spreadable.evaluate.map_facts import DISTANCES, OF_THE_GROUND
+from spreadable.evaluate.map_facts import DISTANCES, OF_THE_GROUND, untyped_wells
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.features import well_type
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import rain_24h_in
@@ -303,7 +304,9 @@ class Result:
     def needs(self) -> tuple[str, ...]:
         """The facts that could settle what is open, most decisive first."""
         earlier = self._of.earlier_needs.names(self._place, self._of.page.judgement.rows[work.id_])
-        return (*(fact.name for fact in self._of.needs[self._place]), *earlier)
+        wells = untyped_wells(self._of.page, slice(self._zone_rows.start, self._zone_rows.stop))
+        kinds = (f"{well_type.name} ({name})" for name in wells)
+        return (*kinds, *(fact.name for fact in self._of.needs[self._place]), *earlier)
 
     @cached_property
     def max_rate(self) -> Limit:

@@ -13,7 +13,7 @@ from spreadable.facts.work import acres, id_, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot, occasions
 from spreadable.judging.amounts import GALLONS, TONS, Measure, hauled, weighed
 from spreadable.judging.judgement import Judgement
-from spreadable.land.grids import Edges, Grid
+from spreadable.land.grids import Edges, Grid, grown, shrunk
 from spreadable.land.site import ACRE, FOOT, Raster, Shapes
 from spreadable.logic.columns import Floats, Ints, Numbers
 from spreadable.logic.ranges import Range
@@ -94,7 +94,8 @@ class Pieces:
     def __init__(self, coverage: TrackCoverage, zones: Shapes, earlier: Sequence[TrackCoverage]) -> None:
         self.grid = Grid.of(coverage.raster, margin=math.ceil(coverage.error_m) + 2)
         layers = {each: self.grid.laid(each.raster) for each in (coverage, *earlier)}
-        self.covered = layers[coverage] > 0
+        self._own, self._earlier, self._error = layers[coverage], [layers[each] for each in earlier], coverage.error_m
+        self.covered = self._own > 0
         zone_of = self.grid.painted(Edges.of_shapes(zones), np.arange(1.0, len(zones) + 1)).astype(np.int64)
         self.in_field = (zone_of > 0) & (zone_of <= len(zones))
         zone_of, values = zone_of[self.in_field] - 1, {each: cells[self.in_field] for each, cells in layers.items()}
@@ -120,6 +121,16 @@ class Pieces:
 
     def touching(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
         return np.bincount(self._labels[cells[self.in_field]], minlength=len(self)) > 0
+
+    def less_seams(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Return covered `cells`, less the strips in which swaths overlap by no more than both may be off."""
+        for earlier in self._earlier:
+            if (cells & (shared := self.covered & (earlier > 0))).any():
+                cells = cells & (~shared | self._broad(shared))
+        return cells & self._broad(self._own >= self._own[cells].min() / _FINEST_STEP**2) if cells.any() else cells
+
+    def _broad(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return grown(shrunk(cells, self._error), self._error)
 
 
 def _labelled(zones: Ints, layers: Sequence[NDArray[np.float32]], step: float) -> Ints:

@@ -1,7 +1,7 @@
 """Tracked applications, judged by the ground that they covered and the rate that each spot got.
 
-A piece of ground takes the place of a zone, so the same rules and totals judge it. What a GPS error could explain is
-then set aside.
+A piece of ground takes the place of a zone, so the same rules and totals judge it. What turns on the GPS's error is
+neither a breach nor allowed.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,13 +36,14 @@ _REMEMBERED_DAYS = 550
 """An older pass is in no total, and is taken as the log has it."""
 _SIZES = (work.acres, work.part, work.loads, GALLONS.total, TONS.total, *RATES)
 _CELL = 1
-"""In metres. An edge is known only to a cell, and the driver gets the benefit of that too."""
+"""In metres. An edge is known only to a cell, so a sure fault must lie that much deeper."""
 
 
 class Fault(StrEnum):
     CLOSED = "on prohibited ground"
     TOO_MUCH = "over a limit"
     OUTSIDE = "outside the field"
+    IN_DOUBT = "too near a limit's edge for the GPS to tell"
 
 
 @dataclass(frozen=True)
@@ -90,11 +91,12 @@ class _TrackResults(Results):
     """Passes whose tracks show a fault or may. Of the ground outside the field, nothing is known."""
 
     def __init__(
-        self, judgement: Judgement, index: Ints, zones: Zones, has_spots: Mask, pieces: Mask | None = None
+        self, judgement: Judgement, index: Ints, zones: Zones, spots: Sequence[list[Spot]], pieces: Mask | None = None
     ) -> None:
         """`pieces` are the rows that count, if the passes are judged on their tracks. Each of those was spread."""
         super().__init__(judgement, index, zones, done=True, only=pieces)
-        self.tracked, self._has_spots = pieces is not None, has_spots
+        self.tracked, self._spots = pieces is not None, spots
+        self._has_spots = np.array(list(map(bool, spots)), np.bool_)
 
     @cached_property
     def verdict(self) -> Coded[Verdict]:
@@ -112,8 +114,13 @@ class _TrackResults(Results):
         )
 
     def notes_of(self, place: int) -> tuple[str, ...]:
-        astray = self.tracked and self._has_spots[place] and self.verdict[place] is Verdict.CANNOT_TELL
-        return ("The track shows manure outside the field, on ground of which nothing is known.",) * bool(astray)
+        spots = self._spots[place] if self.tracked and self.verdict[place] is Verdict.CANNOT_TELL else []
+        return tuple(
+            f"The track's GPS error leaves it open whether {spot.rules[0].cite} was kept."
+            if spot.rules
+            else "The track shows manure outside the field, on ground of which nothing is known."
+            for spot in spots
+        )
 
 
 def judge_tracks(
@@ -132,7 +139,7 @@ def judge_tracks(
         if result and (each.is_whole or result.verdict is Verdict.PROHIBITED):
             results = {place: replace(result, id=ids.at(place)) for place in places.tolist()}
         elif spots:
-            by_the_log = _TrackResults(judgement, places, zones, np.ones(len(places), np.bool_))
+            by_the_log = _TrackResults(judgement, places, zones, [spots] * len(places))
             results = dict(zip(places.tolist(), by_the_log, strict=True))
         found.append(JudgedTrack(each, result, spots, results))
     return found
@@ -205,7 +212,7 @@ def _allowing_for_error(
         counted, found = _counted_pieces(coverage, pieces, own)
         kept.append(counted)
         spots.append(found)
-    results = _TrackResults(judgement, index, zones, np.array(list(map(bool, spots))), np.concatenate(kept))
+    results = _TrackResults(judgement, index, zones, spots, np.concatenate(kept))
     for result, (coverage, _), found in zip(results, placed, spots, strict=True):
         yield coverage, (result, found)
 
@@ -215,7 +222,7 @@ def _counted_pieces(
 ) -> tuple[Mask, list[Spot]]:
     """The pieces that count, and the faults. `failing` has those that surely break each rule, and those that may."""
     covered = pieces.touching(pieces.covered)
-    failing = {key: rows for key, rows in failing.items() if (rows & covered).any()}
+    every, failing = failing, {key: rows for key, rows in failing.items() if (rows & covered).any()}
     sure = {(rule, is_sure): _beyond_error(coverage, pieces, rule, rows) for (rule, is_sure), rows in failing.items()}
     sure = {key: cells for key, cells in sure.items() if cells.any()}
 
@@ -232,10 +239,29 @@ def _counted_pieces(
         rules = tuple(rule for rule, is_sure in sure if is_sure and _is_of_amounts(rule) == (fault is Fault.TOO_MUCH))
         if rules:
             spots.append(Spot(fault, rules, np.logical_or.reduce([sure[rule, True] for rule in rules]), pieces.grid))
+    if not spots:
+        spots += _within_error(
+            coverage, pieces, {key: rows for key, rows in every.items() if (key[0], False) not in sure}
+        )
     reach = coverage.error_m + _CELL
     if (astray := pieces.covered & shrunk(~pieces.in_field, reach)).any():
         spots.append(Spot(Fault.OUTSIDE, (), grown(astray, reach) & pieces.covered & ~pieces.in_field, pieces.grid))
     return (kept if kept.any() else covered), spots
+
+
+def _within_error(coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[Rule, bool], Mask]) -> list[Spot]:
+    """Return the covered ground that may fail a rule or not, as the track is off one way or the other."""
+    doubtful: dict[Rule, Mask] = {}
+    for (rule, is_sure), rows in failing.items():
+        ground = pieces.ground(rows)
+        if _is_of_amounts(rule):
+            cells = pieces.less_seams(ground & pieces.covered)
+        else:
+            cells = (grown(ground, coverage.error_m) if is_sure else ground) & pieces.covered
+        if cells.any():
+            doubtful[rule] = doubtful.get(rule, cells) | cells
+    cells = np.logical_or.reduce(list(doubtful.values()))
+    return [Spot(Fault.IN_DOUBT, tuple(doubtful), cells, pieces.grid)] if doubtful else []
 
 
 def _beyond_error(coverage: TrackCoverage, pieces: Pieces, rule: Rule, failing: Mask) -> Mask:

@@ -2,6 +2,7 @@
 
 from spreadable.facts import crop, farm, fertility, soil, surroundings, weather, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.facts.features import well_type
 from spreadable.facts.records import RECORD_FACTS
 
 FACTS: dict[str, AnyFact] = {
@@ -11,4 +12,4 @@ FACTS: dict[str, AnyFact] = {
     if isinstance(fact, NumberFact | ChoiceFact | TextFact)
 }
 """Those that an application may have."""
-EVERY_FACT = FACTS | RECORD_FACTS
+EVERY_FACT = FACTS | RECORD_FACTS | {well_type.name: well_type}

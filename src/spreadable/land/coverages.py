@@ -10,38 +10,59 @@ import shapely
 from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, bedrock_source, depth_class, slope_pct, water_table_in
-from spreadable.facts.surroundings import conduit_ft, private_well_ft, upslope_of_conduit, upslope_of_well
+from spreadable.facts.surroundings import (
+    conduit_ft,
+    drains_to_conduit,
+    private_well_ft,
+    upslope_of_conduit,
+    upslope_of_well,
+    well_compensation_area,
+)
 from spreadable.land.faces import Faces
 from spreadable.land.rasters import CellBlock, between_cuts, meeting
-from spreadable.land.site import FOOT, Cuts, Features, Layer, Raster, Shapes, Site
+from spreadable.land.site import FOOT, Cuts, Features, Layer, Raster, Shapes, Site, probed_ft
 from spreadable.land.terrain import slopes, upslope
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
+AREAS = {Layer.WELL_COMPENSATION_AREAS: well_compensation_area, Layer.CONDUIT_DRAINAGE: drains_to_conduit}
+"""The layers whose polygons say yes to a fact. Where such a layer is complete, the ground outside them says no."""
+
 _UPSLOPE = ((upslope_of_well, private_well_ft, Layer.WELLS), (upslope_of_conduit, conduit_ft, Layer.CONDUITS))
 _NOTHING = Features(np.empty(0, object), [], Rows(0, {}))
-_POINTS, _POLYGONS = 0, 2
-"""Their dimensions."""
+_POLYGONS = 2
+"""Their dimension."""
 
 
 def ground(site: Site, cuts: Cuts, fields: Ints) -> list[Features]:
     """Return the layers of polygons that describe these fields. Where two state a fact, the earlier one wins."""
-    coverages = (*_bedrock(site, cuts, fields), *_terrain(site, cuts, fields), _soils(site))
+    coverages = (*_bedrock(site, cuts, fields), *_terrain(site, cuts, fields), _soils(site), *_areas(site))
     return [coverage for coverage in coverages if len(coverage)]
 
 
 def _bedrock(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
     """Yield the probes, and then all the bedrock maps as one layer, so that no map overrules another."""
     layer, shapes = site.features.get(Layer.BEDROCK, _NOTHING), site.fields.shapes[fields]
-    maps = [_of_dimension(layer, _POLYGONS)]
+    is_probe = _are_probes(layer)
+    maps = [_only(layer, ~is_probe)]
     if bedrock_ft in cuts:
-        if len(probes := _of_dimension(layer, _POINTS)):
-            yield _sourced(probed(probes, shapes), "infield")
+        if is_probe.any():
+            discs = probed(_only(layer, is_probe), shapes)
+            facts = discs.facts.changed({probed_ft: discs.facts.given(bedrock_ft)})
+            yield _sourced(replace(discs, facts=facts), "infield")
         maps += _depths(site.rasters.get(Layer.BEDROCK, ()), shapes, cuts[bedrock_ft])
     mapped = _joined(maps)
     yield _sourced(replace(mapped, facts=spelled_out(mapped.facts)), "map")
+
+
+def _are_probes(bedrock: Features) -> Mask:
+    """Return the points, the lines, and the polygons that were verified in the field and are no larger than a disc."""
+    is_probe = shapely.get_dimensions(bedrock.shapes) < _POLYGONS
+    verified = np.flatnonzero(bedrock.facts.given(bedrock_source).bits == bedrock_source.bits("infield"))
+    is_probe[verified] |= shapely.area(bedrock.shapes[verified]) <= np.pi * (REACH_FT * FOOT) ** 2
+    return np.asarray(is_probe)
 
 
 def _depths(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> Iterator[Features]:
@@ -74,7 +95,7 @@ def _measured_to(site: Site, layer: Layer) -> Shapes:
 
 def _soils(site: Site) -> Features:
     """Return the soil map. Its water table is the seasonal high, so it is read as that depth or more."""
-    soils = _of_dimension(site.features.get(Layer.SOILS, _NOTHING), _POLYGONS)
+    soils = _polygons(site, Layer.SOILS)
     highest = soils.facts.given(water_table_in)
     if highest.stated.any():
         on_the_day = Numbers(highest.low, np.where(highest.stated, np.inf, np.nan))
@@ -82,8 +103,18 @@ def _soils(site: Site) -> Features:
     return _sourced(soils, "map")
 
 
-def _of_dimension(features: Features, dimension: int) -> Features:
-    wanted = shapely.get_dimensions(features.shapes) == dimension
+def _areas(site: Site) -> Iterator[Features]:
+    for layer, fact in AREAS.items():
+        areas = _polygons(site, layer)
+        yield replace(areas, facts=Rows(len(areas), {fact: Choices.constant(fact.bits("yes"), len(areas))}))
+
+
+def _polygons(site: Site, layer: Layer) -> Features:
+    features = site.features.get(layer, _NOTHING)
+    return _only(features, shapely.get_dimensions(features.shapes) == _POLYGONS)
+
+
+def _only(features: Features, wanted: Mask) -> Features:
     return features if wanted.all() else features.take(np.flatnonzero(wanted))
 
 
@@ -147,9 +178,9 @@ def read(coverages: Sequence[Features], faces: Faces) -> Facts:
     A sliver is read as its host, so that a hairline gap between two polygons is not taken for unmapped ground.
     """
     facts = _first_stated(coverages, faces)
-    depth, source = facts.get(bedrock_ft), facts.get(bedrock_source)
-    if isinstance(depth, Numbers) and isinstance(source, Choices):
-        no_rock = np.isinf(depth.high) & (source.bits == bedrock_source.bits("infield"))
+    depth, probe = facts.get(bedrock_ft), facts.get(probed_ft)
+    if isinstance(depth, Numbers) and isinstance(probe, Numbers):
+        no_rock = np.isinf(probe.high)
         if no_rock.any() and isinstance(mapped := _first_stated(coverages[1:], faces).get(bedrock_ft), Numbers):
             agreed = Numbers(np.fmax(depth.low, mapped.low), mapped.high)
             facts[bedrock_ft] = agreed.where(no_rock & (agreed.low <= agreed.high), depth)

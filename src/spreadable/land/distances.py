@@ -11,9 +11,9 @@ from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.features import well_type
 from spreadable.land.faces import Faces, single_parts
-from spreadable.land.site import FOOT, Cuts, Layer, Shapes, Site
+from spreadable.land.site import FOOT, Cuts, Features, Layer, Shapes, Site
 from spreadable.land.threads import in_batches
-from spreadable.logic.columns import Choices, Ints, Mask, Numbers
+from spreadable.logic.columns import Choices, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import HAIR
 
 LAYERS = {
@@ -77,7 +77,7 @@ def rings(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Rings]:
     for fact, layer in LAYERS.items():
         if rising := sorted(set(cuts.get(fact, ()))):
             sure, doubtful = ([setbacks(each, cut, shapes) for cut in rising] for each in _features(site, fact))
-            yield Rings(fact, rising, sure, doubtful, _complete(site, layer, fields))
+            yield Rings(fact, rising, sure, doubtful, complete_near(site, layer, fields))
 
 
 def beside_noncommunity_well(site: Site, wells: Rings, reach: float, faces: Faces, fields: Ints) -> Choices:
@@ -94,10 +94,26 @@ def beside_noncommunity_well(site: Site, wells: Rings, reach: float, faces: Face
     return Choices.flags(no, yes)
 
 
+def untyped(wells: Features) -> Features:
+    """Return the wells whose kind is open, where that could change a setback."""
+    kinds = wells.facts[well_type]
+    return wells.take(np.flatnonzero(kinds.uncertain & kinds.may_be(well_type.bits("community", "non-community"))))
+
+
+def nearest_untyped(wells: Features, points: Shapes, feet: float) -> Texts:
+    """Return the name of the nearest of `wells` to each point, or a blank if none is within so many feet."""
+    point, well = shapely.STRtree(wells.shapes).query_nearest(points, feet * FOOT * _BEND_MARGIN, all_matches=False)
+    codes = np.zeros(len(points), np.int64)
+    codes[point] = well + 1
+    return Texts(codes, ["", *(name or "no name" for name in wells.names)])
+
+
 def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
     """Return which of these fields surely have nothing of the layer within 2,000 ft."""
     reach = surroundings.NONE_NEAR.low * FOOT * MAP_SCALE
-    clear = _complete(site, layer, fields)
+    clear = complete_near(site, layer, fields)
+    if not clear.any():
+        return clear
     near, _ = shapely.STRtree(_shapes(site, layer)).query(site.fields.shapes[fields], "dwithin", reach)
     clear[near] = False
     return clear
@@ -123,7 +139,8 @@ def _shapes(site: Site, layer: Layer) -> Shapes:
     return site.features[layer].shapes if layer in site.features else _NOTHING
 
 
-def _complete(site: Site, layer: Layer, fields: Ints) -> Mask:
+def complete_near(site: Site, layer: Layer, fields: Ints) -> Mask:
+    """Return near which of these fields the layer holds every feature."""
     return site.complete[layer][fields] if layer in site.complete else np.zeros(len(fields), np.bool_)
 
 

@@ -11,6 +11,9 @@ from spreadable.land.grids import Edges, Grid
 from spreadable.land.site import ACRE, Raster, Shapes
 from spreadable.logic.columns import Floats, Ints, Mask
 
+GPS_ERROR_FT = 10
+"""Unless the user states another."""
+
 _STEP = 3.0
 """In metres. Nearer points are merged, since the GPS's own jitter would set the heading."""
 _GAP = 3

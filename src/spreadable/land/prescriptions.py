@@ -5,6 +5,9 @@ from collections.abc import Mapping
 import shapely
 from shapely import Geometry
 
+from spreadable.land.passes import GPS_ERROR_FT
+from spreadable.land.site import FOOT
+
 _SHRUNK, _SMOOTHED = 0.25, 0.15
 """In metres. An edge first gives up more than smoothing can win back."""
 _SURROUND = 100
@@ -16,13 +19,15 @@ _SLIVER = 4
 def simplified(ground: Mapping[float, Geometry]) -> dict[float, Geometry]:
     """Return simpler shapes for each rate, in which no spot gains.
 
-    Rate 0 fills a box around them, or a controller would use its default there.
+    They keep the usual GPS error away from a field's closed ground. Rate 0 fills a box around them, or a controller
+    would use its default there.
     """
     frame = shapely.envelope(shapely.buffer(shapely.union_all(list(ground.values())), _SURROUND))
+    closed = shapely.buffer(ground.get(0, shapely.Polygon()), GPS_ERROR_FT * FOOT, quad_segs=4)
     bands: dict[float, Geometry] = {}
     taken: Geometry = shapely.Polygon()
     for rate in sorted(filter(None, ground), reverse=True):
-        at_least = shapely.union_all([shape for other, shape in ground.items() if other >= rate])
+        at_least = shapely.union_all([shape for other, shape in ground.items() if other >= rate]).difference(closed)
         inner = shapely.simplify(shapely.buffer(at_least, -_SHRUNK, quad_segs=2), _SMOOTHED)
         parts = shapely.get_parts(shapely.difference(inner, taken))
         bands[rate] = shapely.union_all(parts[shapely.area(parts) > _SLIVER])

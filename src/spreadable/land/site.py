@@ -9,19 +9,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spreadable.logic.columns import Ints, Mask
-from spreadable.logic.terms import Rows
+from spreadable.logic.columns import Floats, Ints, Mask
+from spreadable.logic.terms import NumberInput, Rows, TextInput
+from spreadable.logic.units import FEET
 
 EPSG = 3071
 FOOT = 0.3048
 MILE = 5_280 * FOOT
 ACRE = 4_046.8564224
+FAR_APART = MILE / 2
+"""Pieces of one field that lie farther apart than this may be two fields of one name."""
 
 Shapes = NDArray[np.object_]
 
 Cuts = Mapping[Any, Sequence[float]]
 """For a number, the figures that the rules compare it with, in its own unit. For a yes or no about a feature, such as
 lying upslope of it, the feet within which that matters."""
+
+probed_ft = NumberInput(label="the depth that a probe found", unit=FEET)
+"""Of a zone within a probe's reach, and blank elsewhere. It has no upper end where the probe met no rock."""
+untyped_well = TextInput(label="a well of unknown kind")
+"""Of a zone near enough to such a well for its kind to matter, once the wells are complete: the well's name."""
 
 
 class Layer(StrEnum):
@@ -37,6 +45,9 @@ class Layer(StrEnum):
     LAKES = "lakes"
     WATER_CONDUITS = "water-conduits"
     WETLANDS = "wetlands"
+    WELL_COMPENSATION_AREAS = "well-compensation-areas"
+    CONDUIT_DRAINAGE = "conduit-drainage"
+    """Ground that is mapped as draining to a conduit to groundwater."""
     ELEVATION = "elevation"
 
 
@@ -75,6 +86,26 @@ class Site:
     rasters: Mapping[Layer, Sequence[Raster]] = field(default_factory=dict)
     complete: Mapping[Layer, Mask] = field(default_factory=dict)
     """For a layer of things to keep away from: the fields near which it holds every one, even if that is none."""
+
+    @cached_property
+    def smallest_piece_share(self) -> Floats:
+        """For each field, the share of its area in the smallest of its far-apart pieces. It is 1 if it has none."""
+        return smallest_piece_share(self.fields.shapes)
+
+
+def smallest_piece_share(fields: Shapes) -> Floats:
+    """Return the share of each field's area in its smallest piece, where parts within `FAR_APART` are one piece."""
+    shares = np.ones(len(fields))
+    if not len(fields):
+        return shares
+    import shapely  # A farm with no map must not load it.
+
+    for row in np.flatnonzero(shapely.get_num_geometries(fields) > 1):
+        parts = shapely.get_parts(fields[row])
+        pieces = shapely.get_parts(shapely.union_all(shapely.buffer(parts, FAR_APART / 2)))
+        areas = shapely.intersects(pieces[:, None], parts) @ shapely.area(parts)
+        shares[row] = areas[areas > 0].min() / areas.sum()
+    return shares
 
 
 @dataclass(frozen=True)

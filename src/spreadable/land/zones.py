@@ -10,14 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.facts.soil import county
-from spreadable.facts.surroundings import drains_to_depression, noncommunity_well, private_well_ft
+from spreadable.facts.soil import bedrock_ft, county
+from spreadable.facts.surroundings import (
+    community_well_ft,
+    drains_to_conduit,
+    drains_to_depression,
+    noncommunity_well,
+    private_well_ft,
+)
 from spreadable.land import coverages, distances
 from spreadable.land.counties import county_of
-from spreadable.land.coverages import ground
+from spreadable.land.coverages import AREAS, ground
 from spreadable.land.faces import cut
-from spreadable.land.site import ACRE, Cuts, Layer, Site, Zones
-from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
+from spreadable.land.site import ACRE, Cuts, Layer, Site, Zones, probed_ft, untyped_well
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
 
@@ -41,8 +47,10 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     for each in rings:
         if each.fact is private_well_ft and reach and reach in each.cuts and Layer.WELLS in site.features:
             facts[noncommunity_well] = distances.beside_noncommunity_well(site, each, reach, faces, chosen)
-    undrained = distances.none_near(site, Layer.DEPRESSIONS, chosen)[faces.field]
-    coverages.fill(facts, drains_to_depression, Choices.flags(undrained, np.zeros_like(undrained)))
+    for fact, denied in _denials(site, chosen):
+        if denied.any():
+            coverages.fill(facts, fact, Choices.flags(denied, np.zeros_like(denied)).take(faces.field))
+    cuts = {**cuts, probed_ft: cuts.get(bedrock_ft, ())}
     facts = {fact: column for fact, column in facts.items() if isinstance(column, Choices) or fact in cuts}
 
     first, group = _alike(faces.field, *_distinctions(facts, cuts))
@@ -52,8 +60,21 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
         for fact, column in facts.items()
     }
     columns[county] = Texts.of(county_of(shapes)).take(field)
+    farthest = max((*cuts.get(community_well_ft, ()), reach or 0))
+    if farthest and Layer.WELLS in site.features and len(wells := distances.untyped(site.features[Layer.WELLS])):
+        names = distances.nearest_untyped(wells, faces.points[first], farthest)
+        complete = distances.complete_near(site, Layer.WELLS, chosen)[field]
+        columns[untyped_well] = names.where(complete, untyped_well.blanks(len(first)))
     acres = np.bincount(group, faces.areas) / ACRE
     return Zones(chosen[field], partial(faces.joined, group), acres, Rows(len(first), columns))
+
+
+def _denials(site: Site, fields: Ints) -> Iterator[tuple[Input[Any], Mask]]:
+    """Yield facts, each with the fields on which it is no wherever the map does not say yes."""
+    yield drains_to_depression, distances.none_near(site, Layer.DEPRESSIONS, fields)
+    yield drains_to_conduit, distances.none_near(site, Layer.CONDUITS, fields)
+    for layer, fact in AREAS.items():
+        yield fact, distances.complete_near(site, layer, fields)
 
 
 def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:

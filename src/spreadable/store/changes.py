@@ -38,7 +38,7 @@ class Receipt:
     notes: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    """Cells that could not be read, and were stored as unknown."""
+    """Cells that could not be read, features that could not be placed, and layers that could not be confirmed."""
     entries: list[int] = field(default_factory=list)
     """The numbers of the log's entries that it added or corrected."""
     tracked: bool = False
@@ -169,18 +169,15 @@ def confirm(db: sqlite3.Connection, wanted: Sequence[Kind]) -> Receipt:
             continue
         _require_reach(db, layer, present)
         table = map_layers.read(db, layer)
+        if lost := completeness.lost(layer, table):
+            message = f"The {layer} cannot be confirmed, since these have no place on the map: {some(lost)}."
+            cure = "Locate each and import its file again, or remove it."
+            receipt.problems.append(Problem(message, cure, actions=(Import(layer), Remove(layer, name=lost[0]))))
+            continue
         completeness.confirm(db, layer, table, present.shapes)
         near = counted(len(present), "field") if len(present) else "the first fields that you import"
         held = f"the map holds every one ({table.has_place.sum():,})" if table.has_place.any() else "there are none"
         receipt.notes.append(f"Confirmed {layer}: {held} near {near}.")
-        if table.placeless:
-            message = (
-                f"The {layer} {some(table.placeless)} have no place, so no distance from one can allow anything yet."
-            )
-            cure = "Locate each and import its file again, or remove it."
-            receipt.warnings.append(
-                Problem(message, cure, actions=(Import(layer), Remove(layer, name=table.placeless[0])))
-            )
     return receipt
 
 

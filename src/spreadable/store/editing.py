@@ -41,10 +41,10 @@ class Sketch:
     def features(self) -> Features:
         """The sketch as one valid feature. Raises `InputError` if it cannot be stored."""
         from spreadable.files.maps.layer_columns import layer_settings
-        from spreadable.files.maps.projections import DIMENSIONS, sorts_of  # Loads GDAL.
+        from spreadable.files.maps.projections import kept_dimensions, sorts_of  # Loads GDAL.
 
         shape = shapely.make_valid(self.shape, method="structure", keep_collapsed=False)
-        if shape.is_empty or shapely.get_dimensions(shape) not in DIMENSIONS[self.layer]:
+        if shape.is_empty or shapely.get_dimensions(shape) not in kept_dimensions(self.layer):
             raise InputError(f"The {self.layer} must be {sorts_of(self.layer)}. Draw it again.")
         shapes = np.array([shape], object)
         if not in_wisconsin(shapes).all():

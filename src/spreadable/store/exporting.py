@@ -53,7 +53,7 @@ def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> Receipt:
     if not wanted:
         raise InputError(f"The farm holds {layer} only as {otherwise}.")
     if as_raster:
-        notes = _export_rasters(rasters, path)
+        notes = _export_rasters(rasters, path, "ft" if layer is Layer.BEDROCK else "m")
     elif layer is Layer.FIELDS:
         notes = _export_fields(stored, path)
     else:
@@ -62,11 +62,11 @@ def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> Receipt:
     return Receipt(notes, [Problem(f"The farm also holds {layer} as {otherwise}.")] if left_out else [])
 
 
-def _export_rasters(rasters: Sequence[Raster], path: Path) -> list[str]:
+def _export_rasters(rasters: Sequence[Raster], path: Path, unit: str) -> list[str]:
     paths = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(rasters) + 1))]
     _refuse_unasked(paths[1:])
     for each, raster in zip(paths, rasters, strict=True):
-        write_raster(each, raster)
+        write_raster(each, raster, unit)
     return [f"Wrote {each}" for each in paths]
 
 

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+import shapely
 from shapely import Geometry
 
 from spreadable.actions import Action
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.files.tables.tally import tally_lines
-from spreadable.land.site import Layer
+from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import name_key
-from spreadable.phrases import counted
+from spreadable.phrases import counted, some
 from spreadable.store import changes, completeness, database, map_layers, recording
 from spreadable.store.changes import Receipt
 from spreadable.store.provenance import Origin
@@ -23,6 +25,8 @@ from spreadable.store.provenance import Origin
 _HINTS: dict[str, Kind] = {
     r"soil.?test|modus": TableKind.SOIL_TESTS,
     r"\blog|spreading|applic|diary": TableKind.LOG,
+    r"well.?comp": Layer.WELL_COMPENSATION_AREAS,
+    r"(conduit|sinkhole|karst).?drain|drain\w*.to": Layer.CONDUIT_DRAINAGE,
     r"ditch|inlet|water.?conduit": Layer.WATER_CONDUITS,
     r"sinkhole|karst": Layer.CONDUITS,
     r"probe|silurian": Layer.BEDROCK,
@@ -34,6 +38,8 @@ _HINTS: dict[str, Kind] = {
     r"field|boundar|\bclu": Layer.FIELDS,
 }
 _HEADER_ROWS = 20
+_SAME_OUTLINE = 1.0
+"""In metres."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +66,15 @@ def import_file(
     columns: Mapping[str, str],
     crs: str | None,
     layer: str | None,
+    unit: str | None,
 ) -> Receipt:
     """Read `source` and store it. The farm is not opened for writing until the whole file has been read."""
     if source.exists() and source.samefile(farm):
         raise InputError(f"{source} is the farm itself. Name the file to import.")
     if isinstance(kind, Layer):
-        return _import_layer(farm, kind, source, facts, columns, crs, layer)
+        return _import_layer(farm, kind, source, facts, columns, crs, layer, unit)
+    if unit is not None:
+        raise InputError(f"A unit is for the depths on a map. For {kind}, put it in the column's name.")
     if kind is TableKind.TRACK and layer is None:
         from spreadable.store.track_import import import_track  # Loads GDAL.
 
@@ -84,11 +93,12 @@ def _import_layer(
     columns: Mapping[str, str],
     crs: str | None,
     layer: str | None,
+    unit: str | None,
 ) -> Receipt:
     from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
     near = _window(farm, kind)
-    read = read_layer(kind, source, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
+    read = read_layer(kind, source, near=near, crs=crs, layer=layer, unit=unit, columns=columns, settings=facts)
     origin = replace(
         Origin.of(kind, source, farm),
         layer=layer,
@@ -101,8 +111,34 @@ def _import_layer(
     have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
     placeless = [name for name in read.placeless if name_key(name) not in have_rows]
     with database.writing(farm) as db:
-        stored = changes.store(db, origin, read.features, read.raster, placeless)
-    return _with_reading(stored, [read])
+        features, remarks = _less_fields(origin, read.features, map_layers.read_fields(db).shapes)
+        stored = changes.store(db, origin, features, read.raster, placeless)
+    return _with_reading(replace(stored, warnings=[*remarks, *stored.warnings]), [read])
+
+
+def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Features, list[Problem]]:
+    """Return the features, and warnings of those with an unusual shape. A field's own boundary is no well."""
+    from spreadable.files.maps.projections import DIMENSIONS, sorts_of  # Loads GDAL.
+
+    kind, shapes = Layer(origin.kind), features.shapes
+    odd = np.flatnonzero(~np.isin(shapely.get_dimensions(shapes), DIMENSIONS[kind]) & shapely.is_geometry(shapes))
+    near, field_ = shapely.STRtree(fields).query(shapes[odd], "intersects")
+    own = np.unique(odd[near[shapely.hausdorff_distance(shapes[odd[near]], fields[field_]) < _SAME_OUTLINE]])
+    if 0 < len(own) == len(features):
+        raise InputError(f"{origin.file} holds the farm's fields, and no {kind}. Check the file and its kind.")
+    remarks = [
+        Problem(f"{message}: {some([name or '(no name)' for name in features.take(rows).names])}.", cure, origin.file)
+        for rows, message, cure in (
+            (own, "Left out, as they are the farm's fields", ""),
+            (
+                np.setdiff1d(odd, own),
+                f"These are not {sorts_of(kind)}, and count from their nearest edge",
+                "Remove any that do not belong.",
+            ),
+        )
+        if len(rows)
+    ]
+    return features.take(np.setdiff1d(np.arange(len(features)), own)) if len(own) else features, remarks
 
 
 def _import_table(
@@ -162,6 +198,7 @@ def preview(
     columns: Mapping[str, str],
     crs: str | None,
     layer: str | None,
+    unit: str | None,
 ) -> Preview:
     """Read `file` as an import would, and store nothing. With a `farm`, a layer is read only near its fields."""
     meanings = _meanings(kind)
@@ -183,7 +220,7 @@ def preview(
         from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
         near = _window(farm, kind)
-        read = read_layer(kind, file, near=near, crs=crs, layer=layer, columns=columns, settings=facts)
+        read = read_layer(kind, file, near=near, crs=crs, layer=layer, unit=unit, columns=columns, settings=facts)
         summary = "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(
             summary + f", in {read.crs}" * bool(read.crs),

@@ -15,10 +15,12 @@ from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.site import Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
 from spreadable.store import database, editing, geopackage, kept_forecasts, map_layers, provenance
-from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete, what_is_missing
+from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
 from spreadable.store.geopackage import LazyList, StoredTable
 from spreadable.store.log_entries import History, match, spelled
+from spreadable.store.missing import what_is_missing
 from spreadable.store.provenance import Origin
+from spreadable.store.repeated_tracks import without_repeats
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,7 @@ def load(file: str | PathLike[str]) -> StoredFarm:
         settings, answers = editing.read_settings(db), editing.read_answers(db)
         layers, history = {layer: StoredLayer.read(db, layer) for layer in Layer}, History.read(db)
         cells = {kind: history.current if kind is TableKind.LOG else geopackage.read(db, kind) for kind in TableKind}
+        cells[TableKind.TRACK] = without_repeats(cells[TableKind.TRACK])
         tables = {kind: StoredTable.of(each, provenance.read(db, kind)) for kind, each in cells.items()}
         forecasts = kept_forecasts.read(db)
     fields = map_layers.merge_fields(layers[Layer.FIELDS].table, layers[Layer.FIELDS].imports)

@@ -19,7 +19,7 @@ from spreadable.files.machines.track_reader import read_tracks
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Value
 from spreadable.land.grids import Edges
-from spreadable.land.passes import NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
+from spreadable.land.passes import GPS_ERROR_FT, NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
 from spreadable.land.site import Features
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
@@ -29,9 +29,8 @@ from spreadable.store import database, geopackage, map_layers, provenance
 from spreadable.store.changes import Receipt, replace_earlier
 from spreadable.store.fact_text import spell
 from spreadable.store.provenance import Origin
+from spreadable.store.repeated_tracks import without_repeats
 
-GPS_ERROR_FT = 10
-"""Unless the user states another."""
 OFF_THE_MAP = "(no field)"
 _WIDEST_M = 5_000
 _SKIP = ChoiceFact(name="skip_wild_points", label="skipping wild points", level=Level.RECORD, question="")
@@ -47,7 +46,8 @@ def import_track(
     said = TrackSettings(swath, None if day is None else int(day), facts.pop(_SKIP, None) == _SKIP.bits("yes"))
     error = _exactly(records.gps_error_ft, facts.setdefault(records.gps_error_ft, Range.exactly(GPS_ERROR_FT)))
 
-    runs = [check_track(track, said, time.time()) for track in read_tracks(file, crs, columns)]
+    checked = (check_track(track, said, time.time()) for track in read_tracks(file, crs, columns))
+    runs = list({run.fingerprint: run for run in checked}.values())  # A folder may hold one log twice.
     if len({run.unit for run in runs}) > 1:
         raise InputError(f"{file.name} holds logs in different units. Unzip it, and import them one at a time.")
     with database.reading(farm) as db:
@@ -69,6 +69,9 @@ def import_track(
             cells = {**row, "coverage": map_layers.pack_coverage(each.coverage, has_rates=bool(runs[0].unit))}
             geopackage.provide(db, TableKind.TRACK, cells)
             geopackage.insert(db, TableKind.TRACK, import_id, {name: [cell] for name, cell in cells.items()})
+        held = geopackage.read(db, TableKind.TRACK)
+    if len(without_repeats(held).ids) < len(held.ids):
+        receipt.notes.append("A pass that two of the farm's tracks show counts once.")
     return receipt
 
 

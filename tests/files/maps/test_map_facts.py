@@ -118,7 +118,7 @@ def test_probes_in_inches(tmp_path):
     probes = read_layer(Layer.BEDROCK, text(tmp_path / "a.csv", f"lat,lon,depth_in\n{rows}"))
     assert values(probes, soil.bedrock_ft) == [(1.5, 1.5), (4, inf)]
     bare = text(tmp_path / "b.csv", f"lat,lon,Depth\n{rows}")
-    with pytest.raises(InputError, match="feet or inches"):
+    with pytest.raises(InputError, match="have no unit"):
         read_layer(Layer.BEDROCK, bare)
     told = read_layer(Layer.BEDROCK, bare, columns={"Depth": "bedrock (in)"})
     assert values(told, soil.bedrock_ft) == [(1.5, 1.5), (4, inf)]
@@ -136,6 +136,6 @@ def test_ssurgo_is_in_centimetres_and_its_water_table_is_the_highest(tmp_path, n
     soils = read_layer(Layer.SOILS, layer(tmp_path / name, [square()] * 3, **columns))
     assert values(soils, soil.texture) == [{"silt loam"}, {"loamy sand"}, None]
     assert values(soils, soil.slope_pct) == [(1, 6), (9, 9), None]
-    assert values(soils, soil.water_table_in) == [(24.016, inf), (0, inf), None]
-    assert values(soils, soil.bedrock_ft) == [(1, 1), None, None]
+    assert values(soils, soil.water_table_in) == [(24.016, inf), (0, inf) if name == "a.gpkg" else None, None]
+    assert values(soils, soil.bedrock_ft) == [(1, 1), (5, inf), None]
     assert not soils.problems

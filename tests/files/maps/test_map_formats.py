@@ -117,9 +117,9 @@ def test_a_kmz_gives_each_kind_what_suits_it(tmp_path):
     fields, wells, wetlands = (read_layer(kind, path) for kind in (Layer.FIELDS, Layer.WELLS, Layer.WETLANDS))
     assert (fields.features.names, values(fields, soil.bedrock_ft)) == (["Home"], [(4, 4)])
     assert 'not polygons: "Barn"' in said(fields)
-    assert (wells.features.names, wetlands.features.names) == (["Barn"], ["Marsh"])
-    assert wells.features.shapes[0].distance(WELL) < 0.01
-    assert not wells.features.shapes[0].has_z
+    assert (wells.features.names, wetlands.features.names) == (["Home", "Barn"], ["Marsh"])  # An import drops Home.
+    assert wells.features.shapes[1].distance(WELL) < 0.01
+    assert not wells.features.shapes[1].has_z
 
 
 def test_layers_are_chosen_by_name_or_listed(tmp_path):

@@ -12,15 +12,15 @@ from spreadable.land.site import Layer
 
 
 def test_gaps_are_unknown_and_survive_writing(tmp_path):
-    path = geotiff(tmp_path / "a.tif", [[0, 4.5, -9999.990234375], [-1, np.nan, 99]], nodata=99)
-    write_raster(tmp_path / "b.tif", read_layer(Layer.BEDROCK, path).raster)
+    path = geotiff(tmp_path / "a.tif", [[0, 4.5, -9999.990234375], [-1, np.nan, 99]], nodata=99, unit="ft")
+    write_raster(tmp_path / "b.tif", read_layer(Layer.BEDROCK, path).raster, "ft")
     raster = read_layer(Layer.BEDROCK, tmp_path / "b.tif").raster
     np.testing.assert_array_equal(raster.values, [[0, 4.5, np.nan], [np.nan] * 3])
     assert (raster.west, raster.north, raster.cell) == (EAST, NORTH, 10)
 
 
 def test_only_the_window_near_the_fields_is_read(tmp_path):
-    path = geotiff(tmp_path / "a.tif", np.arange(400).reshape(20, 20))
+    path = geotiff(tmp_path / "a.tif", np.arange(400).reshape(20, 20), unit="ft")
     read = read_layer(Layer.BEDROCK, path, near=square(55, -75, 10))
     assert (read.raster.values.shape, read.raster.values[0, 0], read.clipped) == ((4, 4), 104, True)
     assert (read.raster.west, read.raster.north) == (EAST + 40, NORTH - 50)
@@ -30,7 +30,7 @@ def test_only_the_window_near_the_fields_is_read(tmp_path):
 
 
 def test_depths_are_never_blended(tmp_path):
-    path = geotiff(tmp_path / "a.tif", [[1, 30] * 5] * 10, cell=0.001, crs="EPSG:4326", corner=(LONGITUDE, LATITUDE))
+    path = geotiff(tmp_path / "a_ft.tif", [[1, 30] * 5] * 10, cell=0.001, crs="EPSG:4326", corner=(LONGITUDE, LATITUDE))
     raster = read_layer(Layer.BEDROCK, path).raster
     assert set(raster.values[~np.isnan(raster.values)]) == {1, 30}
     assert raster.cell == pytest.approx(79.4, abs=0.2)  # A thousandth of a degree of longitude here.
@@ -55,7 +55,7 @@ def test_fine_elevation_is_coarsened_and_keeps_its_slope(tmp_path):
 
 
 def test_rasters_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
-    path = geotiff(tmp_path / "a.tif", np.ones((4, 4)))
+    path = geotiff(tmp_path / "a.tif", np.ones((4, 4)), unit="ft")
     with pytest.raises(InputError, match="must be shapes"):
         read_layer(Layer.WELLS, path)
     with pytest.raises(InputError, match="below any ground"):

@@ -1,6 +1,7 @@
 """A machine's log as it was read, and then checked: where, when, how wide and how much at every point."""
 
 import datetime as dt
+import hashlib
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -87,6 +88,12 @@ class CheckedTrack:
     joined: Mask
     """Whether each point but the last is followed by the next."""
     warnings: list[Problem]
+
+    @property
+    def fingerprint(self) -> bytes:
+        """A hash that is the same for two copies of one log, however each was saved."""
+        columns = (self.points.round(1), self.time.round(), self.rates.round(2), self.widths.round(2))
+        return hashlib.sha256(b"".join(each.astype(float).tobytes() for each in columns)).digest()
 
 
 def check_track(track: Track, given: TrackSettings, now: float) -> CheckedTrack:

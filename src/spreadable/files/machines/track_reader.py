@@ -104,6 +104,7 @@ class _TrackColumns:
         if cells.dtype.is_numeric():
             return cells.cast(pl.Float64).to_numpy().copy()
         texts = cells.cast(pl.String).str.strip_chars().replace(["", "NA", "NaN", "null", "NULL"], None)
+        texts = texts.str.replace("^[\u2010-\u2014\u2212]", "-")
         grouped = texts.str.contains(r"^\d{1,3}(,\d{3})+(\.\d*)?$") & (name == "rate")
         plain = texts.str.replace_all(",", "").zip_with(grouped.fill_null(False), texts.str.replace(",", "."))
         values = plain.cast(pl.Float64, strict=False)

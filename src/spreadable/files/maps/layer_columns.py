@@ -1,27 +1,23 @@
 """What the columns and the name of each kind of map layer mean, including SSURGO's and DATCP's."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, cast
 
 import numpy as np
-import polars as pl
 
-from spreadable.errors import InputError, Problem
+from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
 from spreadable.facts.features import well_type
 from spreadable.facts.glossary import FACTS
-from spreadable.files.cells.values import read_value
-from spreadable.files.cells.words import Reading, Unreadable, key, listed, squeezed
+from spreadable.files.cells.words import key, listed, squeezed
 from spreadable.files.settings import read_settings
 from spreadable.files.tables.headers import FIELDS, TableSchema, find_fact
-from spreadable.files.tables.parsed import Feedback, ParsedTable
-from spreadable.files.tables.table_columns import ColumnReader, column_of, overlaid
+from spreadable.files.tables.table_columns import column_of, overlaid
 from spreadable.judging.known import Value
 from spreadable.land.site import Layer
 from spreadable.logic.columns import Column, Mask, Numbers
@@ -29,7 +25,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import ACRES
 
-_DBASE_NAME = 10
+DBASE_NAME = 10
 """A shapefile cuts the name of a column to this length."""
 
 
@@ -118,7 +114,7 @@ def _by_header(clues: Iterable[TextFact]) -> dict[str, AnyFact]:
 
 
 def _cut_short(facts: Iterable[AnyFact]) -> dict[str, AnyFact]:
-    stumps = [(fact.name[:_DBASE_NAME], fact) for fact in facts if len(fact.name) > _DBASE_NAME]
+    stumps = [(fact.name[:DBASE_NAME], fact) for fact in facts if len(fact.name) > DBASE_NAME]
     counts = Counter(stump for stump, _ in stumps)
     return {stump: fact for stump, fact in stumps if counts[stump] == 1 and not stump.endswith("_")}
 
@@ -139,13 +135,6 @@ def layer_settings(kind: Layer, settings: Mapping[str, object]) -> dict[AnyFact,
 
 _CLASS = re.compile(r"silurian (\d+) (?:to )?(\d+)(?: ?ft)?$")
 _BOUND = re.compile(r"(?:silurian|bedrock) (lt|gt) (\d+)(?: ?ft)?$")
-_SLOPES = re.compile(r"(\d+) to (\d+) percent slopes")
-_TEXTURES = {
-    spelling: name
-    for name, others in soil.texture.spellings.items()
-    for spelling in (name, *(other for other in others if " " in other))
-}
-_TEXTURE = re.compile(rf"\b({'|'.join(sorted(_TEXTURES, key=len, reverse=True))})s?\b")
 
 
 @dataclass(frozen=True)
@@ -196,58 +185,3 @@ def with_classes_spelled_out(rows: Rows) -> Rows:
     depth = either.where((stated.high < mapped.low) | (stated.low > mapped.high), stated)
     rest = {fact: column for fact, column in rows.columns.items() if fact is not soil.depth_class}
     return filled(Rows(rows.size, rest | {soil.bedrock_ft: depth}), cast(dict[AnyFact, Column], implied.columns))
-
-
-def with_survey(records: ParsedTable) -> tuple[Rows, list[Problem]]:
-    """Return the facts with their blanks filled from SSURGO's columns, and the problems in those columns."""
-    rows, feedback = records.facts, Feedback(records.file, records.sheet)
-    reader = ColumnReader(records.lines, feedback)
-    for column, (facts, read) in _SURVEY.items():
-        if rows.stated(column).any():
-            header = next(header for header, names in records.understood.items() if column.name in names)
-            cells = pl.Series(header, [rows.given(column).at(row) for row in range(rows.size)], pl.String)
-            rows = filled(rows, reader.read_each(cells, read, facts))
-    return rows, feedback.problems
-
-
-def as_seasonal_high(rows: Rows) -> Rows:
-    """Turn each water table depth into "this deep or deeper", since a map gives it at its highest."""
-    depth = rows.given(soil.water_table_in)
-    return rows.changed({soil.water_table_in: Numbers(depth.low, np.where(depth.stated, math.inf, math.nan))})
-
-
-def survey_facts(name: str) -> list[str]:
-    """Return the names of the facts that one of SSURGO's columns gives."""
-    return [fact.name for column, (facts, _) in _SURVEY.items() if column.name == name for fact in facts]
-
-
-def _centimetres(fact: NumberFact) -> Callable[[str], Reading]:
-    def read(text: str) -> Reading:
-        if text.startswith("-9999"):
-            return Reading({})
-        if (value := read_value(fact, f"{text} cm")) is None:
-            raise Unreadable(f'"{text}" is not a depth.', "Give centimetres.")
-        return Reading({fact: value})
-
-    return read
-
-
-def _read_texture(text: str) -> Reading:
-    """Read the textures before the first comma. A complex of two soils may have either's."""
-    found = {_TEXTURES[name] for name in _TEXTURE.findall(key(text.partition(",")[0]))}
-    return Reading({soil.texture: soil.texture.bits(*found)} if found else {})
-
-
-def _read_map_unit(text: str) -> Reading:
-    """Read the texture and slope in a name such as "Kewaunee silt loam, 2 to 6 percent slopes, eroded"."""
-    slopes = _SLOPES.search(key(text))
-    slope: dict[AnyFact, Value] = {soil.slope_pct: Range(int(slopes[1]), int(slopes[2]))} if slopes else {}
-    return Reading({**_read_texture(text).values, **slope})
-
-
-_SURVEY: dict[TextFact, tuple[list[AnyFact], Callable[[str], Reading]]] = {
-    water_table_cm: ([soil.water_table_in], _centimetres(soil.water_table_in)),
-    bedrock_cm: ([soil.bedrock_ft], _centimetres(soil.bedrock_ft)),
-    surface_texture: ([soil.texture], _read_texture),
-    map_unit: ([soil.texture, soil.slope_pct], _read_map_unit),
-}

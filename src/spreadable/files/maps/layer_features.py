@@ -16,17 +16,20 @@ from spreadable.facts.fact import AnyFact, ChoiceFact, TextFact
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, field, field_acres, silurian
 from spreadable.files.cells.words import listed
-from spreadable.files.maps import layer_columns, projections
+from spreadable.files.maps import layer_columns, projections, soil_survey
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, RawLayer, quoted, shape_array
 from spreadable.files.maps.projections import POINTS, SORTS, PlacedShapes, box_around, placed, sorts_of
-from spreadable.files.tables.headers import header_key
 from spreadable.files.tables.table_columns import column_of
 from spreadable.judging.known import Value
 from spreadable.land.counties import OWN_WATERS, in_wisconsin
-from spreadable.land.site import ACRE, Features, Layer, Shapes
+from spreadable.land.site import ACRE, FAR_APART, MILE, Features, Layer, smallest_piece_share
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts, name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
+
+_ANY_GAP_SHOWS = (Layer.FIELDS, Layer.SOILS)
+"""Kinds of which a feature that is left out leaves ground unknown. Of any other, it would hide a hazard."""
+_PROBES = re.compile(r"prob(?:e|ing)|boring|refusal", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,15 @@ def read_features(request: LayerRequest, layers: Sequence[RawLayer]) -> ParsedLa
     _account_for_the_rest(request, parts, placeless, found=bool(len(features)) or clipped)
     if request.kind is Layer.FIELDS:
         features = as_fields(request, features)
+    elif request.kind not in _ANY_GAP_SHOWS:
+        placeless += [label for part in parts for label in part.labels_of(part.places.unsuited)]
     facts = {
         fact: features.facts.columns[fact]
         for fact in layer_columns.facts_of(request.kind)
         if features.facts.stated(fact).any()
     }
     understood = {
-        header: [fact for name in names for fact in layer_columns.survey_facts(name) or [name]]
+        header: [fact for name in names for fact in soil_survey.survey_facts(name) or [name]]
         for drawn in layers
         for header, names in drawn.records.understood.items()
     }
@@ -85,14 +90,29 @@ def _part(request: LayerRequest, drawn: RawLayer, *, several: bool) -> _LayerPar
     noun, where = "row" if drawn.typed else "feature", f" of {drawn.name}" * several
     labels = [name or f"{noun} {line}{where}" for name, line in zip(names, records.lines, strict=True)]
     if drawn.crs:
-        places = placed(request, drawn, drawn.crs, labels)
+        places = placed(
+            request, drawn, drawn.crs, labels, probes=_are_probes(request, drawn) or _has_probes(request, drawn)
+        )
     else:
         named = np.array([bool(name) for name in names], bool)
         places = PlacedShapes(drawn.shapes, named, ~named, named & False, named & False, None)
-    surveyed, problems = layer_columns.with_survey(records)
-    request.problems.extend(_of_those_kept([*records.problems, *problems], drawn, names, places.kept))
-    request.warnings.extend(each for each in records.warnings if not _is_about_a_name(each))
+    surveyed, feedback = soil_survey.with_survey(records)
+    request.problems.extend(_of_those_kept([*records.problems, *feedback.problems], drawn, names, places.kept))
+    request.warnings.extend(each for each in (*records.warnings, *feedback.warnings) if not _is_about_a_name(each))
     return _LayerPart(drawn, places, Features(places.shapes, names, _facts(request, drawn, places, surveyed)), labels)
+
+
+def _are_probes(request: LayerRequest, drawn: RawLayer) -> bool:
+    """Return whether a layer of bedrock is said to be probes: by its name, its column of depths or the settings."""
+    if request.kind is not Layer.BEDROCK:
+        return False
+    depths = (header for header, facts in drawn.records.understood.items() if bedrock_ft.name in facts)
+    is_verified = request.settings.get(soil.bedrock_source) == soil.bedrock_source.bits("infield")
+    return is_verified or any(map(_PROBES.search, (drawn.name, *depths)))
+
+
+def _has_probes(request: LayerRequest, drawn: RawLayer) -> bool:
+    return request.kind is Layer.BEDROCK and POINTS in shapely.get_dimensions(drawn.shapes)
 
 
 def _of_those_kept(problems: list[Problem], drawn: RawLayer, names: list[str], kept: Mask) -> Iterator[Problem]:
@@ -124,8 +144,6 @@ def _facts(request: LayerRequest, drawn: RawLayer, places: PlacedShapes, rows: R
         rows, named = layer_columns.with_classes_spelled_out(rows), layer_columns.depth_in_name(drawn.name)
         if named.is_class:  # A figure in such a layer is the class's code or one of its ends, not a measurement.
             rows = rows.changed({soil.bedrock_ft: soil.bedrock_ft.blanks(rows.size)})
-        else:
-            _check_depth_unit(request, drawn, places.shapes)
         rows = layer_columns.assuming(rows, named.facts)
     rows = layer_columns.assuming(rows, request.settings)
     match request.kind:
@@ -133,10 +151,15 @@ def _facts(request: LayerRequest, drawn: RawLayer, places: PlacedShapes, rows: R
             if places.kept.any() and not any(rows.stated(fact).any() for fact in layer_columns.facts_of(Layer.SOILS)):
                 cure = "Join SSURGO's muaggatt table to it by mukey, or say what its columns mean."
                 request.warn("It gives no texture, slope or water table.", cure, NameColumn("TEX", "texture"))
-            return layer_columns.as_seasonal_high(rows)
+            return soil_survey.as_seasonal_high(rows)
         case Layer.BEDROCK:
             rows = layer_columns.with_classes_spelled_out(rows)
             _require_depths(request, drawn, rows)
+            if _are_probes(request, drawn):
+                outlined = shapely.area(places.shapes) > 0
+                return layer_columns.assuming(
+                    rows, {soil.bedrock_source: soil.bedrock_source.bits("infield")}, outlined
+                )
         case Layer.WELLS:
             types = rows.given(well_type)
             if (unread := types.bits == well_type.anything).any():
@@ -160,11 +183,12 @@ def _account_for_the_rest(request: LayerRequest, parts: list[_LayerPart], placel
     if not found and request.kind is Layer.FIELDS:
         lacking = f" These have no place: {quoted(placeless)}." if placeless else ""
         raise request.refusal(f"It holds no field.{lacking}", "Export it again, with the boundaries.")
+    report = request.warn if request.kind in _ANY_GAP_SHOWS else request.complain
     if unsuited:
-        request.warn(f"Left out, as they are not {wanted}: {quoted(unsuited)}.", "Import them as what they are.")
+        report(f"Left out, as they are not {wanted}: {quoted(unsuited)}.", f"Draw them as {wanted}, or delete them.")
     if placeless:
         cure = "Give each its place in Wisconsin, and import the file again. Until then, no distance to it is known."
-        request.warn(f"These have no place, and are not on the map: {quoted(placeless)}.", cure)
+        report(f"These have no place, and are not on the map: {quoted(placeless)}.", cure)
     elif not found:
         request.warn("It holds no features. That means not mapped, rather than none.")
 
@@ -186,12 +210,6 @@ def _end_to_end(columns: list[Any]) -> Column:
     return Texts.of(each.labels[code] for each in columns for code in each.codes)
 
 
-_PROBE_FT = 5
-"""A hand probe is no longer, so a greater figure with no unit may well be inches."""
-_UNIT = re.compile(r"""(?i)(?:ft|feet|inch(?:es)?|cm|met(?:er|re)s?|(?<![a-z])(?:in|m)|(?-i:In))(?![a-z])|['"]""")
-_NO_UNIT = r"""^[^a-zA-Z'"]+$"""
-
-
 def _require_depths(request: LayerRequest, drawn: RawLayer, rows: Rows) -> None:
     not_silurian = rows.given(silurian).bits == silurian.bits("no")
     if rows.size and not (rows.stated(bedrock_ft) | not_silurian).any():
@@ -201,21 +219,6 @@ def _require_depths(request: LayerRequest, drawn: RawLayer, rows: Rows) -> None:
             "Say which column holds it, or give one depth for all.",
             SetFact(bedrock_ft.name, "2-5"),
         )
-
-
-def _check_depth_unit(request: LayerRequest, drawn: RawLayer, shapes: Shapes) -> None:
-    """Warn of depths with no unit, and refuse them if they may be inches: read as feet, thin soil would be deep."""
-    records, told = drawn.records, set(map(header_key, request.columns))
-    long_probes = (shapely.get_dimensions(shapes) == POINTS) & (records.facts.given(bedrock_ft).low.round() > _PROBE_FT)
-    for header, facts in records.understood.items():
-        if bedrock_ft.name not in facts or header_key(header) in told or _UNIT.search(header):
-            continue
-        bare = records.cells[header].str.contains(_NO_UNIT).fill_null(False).to_numpy()
-        cure = "Say which of the two.", NameColumn(header, bedrock_ft.name), NameColumn(header, "bedrock (in)")
-        if (bare & long_probes).any():
-            raise request.refusal(f'The depths under "{header}" have no unit, and may be feet or inches.', *cure)
-        if bare.any():
-            request.warn(f'The depths under "{header}" have no unit, and were read as feet rather than inches.', *cure)
 
 
 _CROPLAND = ("", "2", "cropland")
@@ -250,6 +253,7 @@ def as_fields(request: LayerRequest, pieces: Features) -> Features:
     _compare_acres(request, pieces, list(groups.values()))
     fields = _joined(request, pieces, list(groups.values()))
     _report_overlaps(request, fields)
+    _report_far_pieces(request, fields)
     acres = fields.facts.given(field_acres).where(shapely.is_missing(fields.shapes), field_acres.blanks(len(fields)))
     return Features(
         fields.shapes, fields.names, fields.facts.changed({field: Texts.of(fields.names), field_acres: acres})
@@ -347,6 +351,14 @@ def _span(fact: AnyFact, values: Sequence[Any]) -> Value | None:
     if isinstance(fact, ChoiceFact):
         return int(np.bitwise_or.reduce(values))
     return Range(min(each.low for each in values), max(each.high for each in values))
+
+
+def _report_far_pieces(request: LayerRequest, fields: Features) -> None:
+    if names := fields.take(np.flatnonzero(smallest_piece_share(fields.shapes) < 1)).names:
+        request.warn(
+            f"These fields have pieces over {FAR_APART / MILE:g} miles apart, and may each be two: {quoted(names)}.",
+            "If so, give each its own name. Until then, passes on one are not taken to lie side by side.",
+        )
 
 
 def _report_overlaps(request: LayerRequest, fields: Features) -> None:

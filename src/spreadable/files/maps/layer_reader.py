@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Protocol, TypeVar
@@ -13,10 +14,11 @@ from spreadable.actions import GiveOption
 from spreadable.files.cells.words import key, squeezed
 from spreadable.files.maps import projections, vector_files
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened
+from spreadable.files.maps.depth_units import given_unit, unitless_columns
 from spreadable.files.maps.layer_columns import depth_in_name, layer_settings
 from spreadable.files.maps.layer_features import read_features
-from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ParsedLayer, quoted
-from spreadable.files.maps.projections import DIMENSIONS
+from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ParsedLayer, RawLayer, quoted
+from spreadable.files.maps.projections import DIMENSIONS, kept_dimensions
 from spreadable.files.maps.raster_files import ListedRaster, read_raster
 from spreadable.land.site import Layer
 
@@ -30,18 +32,21 @@ def read_layer(
     near: Geometry | None = None,
     crs: str | None = None,
     layer: str | None = None,
+    unit: str | None = None,
     columns: Mapping[str, str] = _NONE,
     settings: Mapping[str, object] = _NONE,
 ) -> ParsedLayer:
     """Return the features or the raster in a file, in EPSG:3071. Raises `InputError` if it cannot be used.
 
     Only what touches `near` is read, and that whole. `crs` overrides the file's own coordinate system, `columns` maps
-    its headers to facts, and `settings` gives facts for every feature that lacks its own.
+    its headers to facts, and `settings` gives facts for every feature that lacks its own. `unit` is that of depths or
+    heights which name none.
     """
     system = projections.named_system(crs) if crs else None
-    request = LayerRequest(kind, Path(path).name, near, system, columns, layer_settings(kind, settings))
+    values, unit = layer_settings(kind, settings), given_unit(kind, unit)
+    request = LayerRequest(kind, Path(path).name, near, system, columns, values, unit)
     with opened(path) as sources:
-        layers = chosen(request, [each for source in sources for each in _layers(request, source)], layer)
+        layers = _wanted(request, sources, layer)
         if images := [each for each in layers if isinstance(each, ListedRaster)]:
             if len(layers) > 1:
                 names = quoted(each.name for each in layers)
@@ -51,7 +56,21 @@ def read_layer(
             return read_raster(request, images[0])
         if kind is Layer.ELEVATION:
             raise request.refusal("It is not a raster.", "Import elevation as a GeoTIFF (a DEM), not as contours.")
-        return read_features(request, [each.load() for each in layers if isinstance(each, ListedLayer)])
+        loaded = _loaded(layers)
+        if meanings := unitless_columns(request, loaded):
+            request = replace(request, columns={**columns, **meanings}, problems=[], warnings=[])
+            loaded = _loaded(_wanted(request, sources, layer))
+        return read_features(request, loaded)
+
+
+def _wanted(
+    request: LayerRequest, sources: Sequence[Dataset], name: str | None
+) -> Sequence[ListedLayer | ListedRaster]:
+    return chosen(request, [each for source in sources for each in _layers(request, source)], name)
+
+
+def _loaded(layers: Sequence[ListedLayer | ListedRaster]) -> list[RawLayer]:
+    return [each.load() for each in layers if isinstance(each, ListedLayer)]
 
 
 def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | ListedRaster]:
@@ -68,7 +87,7 @@ def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | Li
 
 _WORDS = {
     Layer.FIELDS: r"fields?|boundar(?:y|ies)|clu|cropland",
-    Layer.WELLS: r"wells?",
+    Layer.WELLS: r"wells?(?! comp)",
     Layer.BEDROCK: r"bedrock|silurian|probes?",
     Layer.SOILS: r"soils?(?! depth)|ssurgo|mupolygon|soilmu a",
     Layer.CONDUITS: r"(?<!water )conduits?|groundwater conduits?|sinkholes?|karst|swallets?|fractures?",
@@ -78,9 +97,11 @@ _WORDS = {
     Layer.LAKES: r"lakes?|ponds?|(?:nhd)?water ?bod(?:y|ies)|^water$",
     Layer.WATER_CONDUITS: r"water conduits?|ditch(?:es)?|inlets?",
     Layer.WETLANDS: r"wetlands?|nwi|wwi",
+    Layer.WELL_COMPENSATION_AREAS: r"well comp\w*",
+    Layer.CONDUIT_DRAINAGE: r"(?:conduit|sinkhole|karst) drainage|drain\w* to \w+",
     Layer.ELEVATION: r"elevation|dem|dtm",
 }
-_DERIVED = re.compile(r"\b(?:buffers?|setbacks?|swqma)\b")
+_DERIVED = re.compile(r"\b(?:buff(?:ers?)?|setbacks?|swqma|contours?)\b")
 
 
 class _Choosable(Protocol):
@@ -121,12 +142,12 @@ def _plainly_of(kind: Layer, layers: Sequence[L]) -> list[L]:
     if kind is Layer.BEDROCK and (classes := [each for each in layers if depth_in_name(each.name).is_class]):
         return classes
     fitting = [each for each in layers if each.dimension is None or each.dimension in DIMENSIONS[kind]]
-    named = [each for each in fitting if kind in _kinds(each.name)]
+    named = [each for each in layers if kind in _kinds(each.name) and each.dimension in (None, *kept_dimensions(kind))]
     unclaimed = [each for each in fitting if not _kinds(each.name)]
     if all(each.is_folder for each in layers):
         # A polygon in a folder of any name is not surely a sinkhole, but a point is as likely a well as in any other.
         takes_rest = not named or kind in (Layer.FIELDS, Layer.WELLS)
-        return [each for each in fitting if each in named or (takes_rest and each in unclaimed)]
+        return [each for each in layers if each in named or (takes_rest and each in unclaimed)]
     return named or (unclaimed if len(fitting) == 1 else [])
 
 
@@ -136,5 +157,7 @@ def _kinds(name: str) -> set[Layer]:
         words = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", part))
         kinds = {kind for kind, pattern in _WORDS.items() if re.search(rf"\b(?:{pattern})\b", words)}
         if kinds and not _DERIVED.search(words):
+            if Layer.CONDUIT_DRAINAGE in kinds:
+                return {Layer.CONDUIT_DRAINAGE}
             return kinds - {Layer.FIELDS} or kinds  # "Wetland boundaries" are not fields.
     return set()

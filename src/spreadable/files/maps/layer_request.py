@@ -27,12 +27,17 @@ class LayerRequest:
     crs: CRS | None
     columns: Mapping[str, str]
     settings: Mapping[AnyFact, Value]
+    unit: str | None = None
+    """Of the depths or heights that name none."""
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
     def warn(self, message: str, cure: str = "", *actions: Action) -> None:
         if (warning := Problem(message, cure, self.file, actions=actions)) not in self.warnings:
             self.warnings.append(warning)
+
+    def complain(self, message: str, cure: str, *actions: Action) -> None:
+        self.problems.append(Problem(message, cure, self.file, actions=actions))
 
     def refusal(self, message: str, cure: str, *actions: Action) -> InputError:
         return InputError(f"{self.file}: {message} {cure}", *actions)
@@ -98,6 +103,6 @@ class ParsedLayer:
     understood: Mapping[str, Sequence[str]]
     ignored: Sequence[str]
     placeless: Sequence[str]
-    """The names of features that have no place."""
+    """The names of features that have no place, or a shape that the layer cannot keep."""
     problems: Sequence[Problem]
     warnings: Sequence[Problem]

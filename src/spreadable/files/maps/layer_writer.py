@@ -45,7 +45,8 @@ def write_features(
         write(draft, layer_name, shape_array(shapes), columns)
 
 
-def write_raster(path: Path, raster: Raster) -> None:
+def write_raster(path: Path, raster: Raster, unit: str = "m") -> None:
+    """Write a GeoTIFF, tagged with the `unit` of its values."""
     if path.suffix.lower() not in (".tif", ".tiff"):
         raise InputError(f"{path.name} names no format for a raster. End it in .tif.")
     height, width = raster.values.shape
@@ -54,6 +55,7 @@ def write_raster(path: Path, raster: Raster) -> None:
     with MemoryFile() as memory, saving(path) as out:
         with memory.open(width=width, height=height, crs=f"EPSG:{EPSG}", transform=grid, **profile) as dataset:
             dataset.write(raster.values, 1)
+            dataset.units = (unit,)
         out.write(memory.read())
 
 

@@ -15,6 +15,8 @@ from spreadable.errors import InputError
 from spreadable.files.cells.words import listed
 from spreadable.files.maps.layer_request import LayerRequest, RawLayer, quoted
 from spreadable.land.counties import in_wisconsin
+from spreadable.land.coverages import AREAS
+from spreadable.land.faces import single_parts
 from spreadable.land.site import EPSG, Layer, Shapes
 from spreadable.logic.columns import Floats, Mask
 
@@ -131,14 +133,18 @@ def outside(request: LayerRequest, shapes: Shapes, crs: CRS) -> InputError:
 
 POINTS, LINES, POLYGONS = range(3)
 SORTS = ("points", "lines", "polygons")
+_ONLY_POLYGONS = (Layer.FIELDS, Layer.SOILS, *AREAS)
 DIMENSIONS: dict[Layer, tuple[int, ...]] = {
     **dict.fromkeys(Layer, (POINTS, LINES, POLYGONS)),
-    **dict.fromkeys((Layer.FIELDS, Layer.SOILS), (POLYGONS,)),
+    **dict.fromkeys(_ONLY_POLYGONS, (POLYGONS,)),
     **dict.fromkeys((Layer.STREAMS, Layer.CHANNELS, Layer.LAKES), (LINES, POLYGONS)),
     Layer.WELLS: (POINTS,),
     Layer.BEDROCK: (POINTS, POLYGONS),
 }
-_GROUND = (Layer.FIELDS, Layer.SOILS, Layer.BEDROCK)
+"""How each kind is usually drawn."""
+_GROUND = (*_ONLY_POLYGONS, Layer.BEDROCK)
+_ENCLOSING = (Layer.LAKES, Layer.WETLANDS, Layer.DEPRESSIONS, Layer.CONDUITS, *AREAS)
+"""Kinds of which a closed line is the outline."""
 _GATHER = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)
 
 
@@ -154,10 +160,18 @@ class PlacedShapes:
     extent: Geometry | None
 
 
-def placed(request: LayerRequest, drawn: RawLayer, crs: CRS, names: Sequence[str]) -> PlacedShapes:
+def kept_dimensions(kind: Layer) -> tuple[int, ...]:
+    """Return the dimensions of the shapes that a layer keeps. A distance can be measured to any shape."""
+    return DIMENSIONS[kind] if kind in _GROUND else (POINTS, LINES, POLYGONS)
+
+
+def placed(request: LayerRequest, drawn: RawLayer, crs: CRS, names: Sequence[str], *, probes: bool) -> PlacedShapes:
+    """Return where a layer's shapes lie. `probes` says that its lines are rows of probes, and not contours."""
     shapes = _located(request, drawn, crs)
     located = _present(shapes)
-    shapes = _suited(shapes, DIMENSIONS[request.kind])
+    if request.kind in _ENCLOSING:
+        shapes = _enclosed(shapes)
+    shapes = _suited(shapes, (POINTS, LINES, POLYGONS) if probes else kept_dimensions(request.kind), request.kind)
     suited = _present(shapes)
     extent = drawn.whole or box_around(shapes)
     far = suited & ~_is_near(request, shapely.envelope(shapes))
@@ -207,18 +221,26 @@ def _located(request: LayerRequest, drawn: RawLayer, crs: CRS) -> Shapes:
     return shapes
 
 
-def _suited(shapes: Shapes, dimensions: tuple[int, ...]) -> Shapes:
+def _enclosed(shapes: Shapes) -> Shapes:
+    """Return the shapes with each closed line made into the ground that it encloses."""
+    for row in np.flatnonzero(shapely.get_dimensions(shapes) == LINES):
+        parts = single_parts(shapes[[row]])
+        if (closed := shapely.is_closed(parts)).any() and (
+            area := shapely.build_area(shapely.union_all(parts[closed]))
+        ):
+            shapes[row] = area if closed.all() else shapely.GeometryCollection([area, *parts[~closed]])
+    return shapes
+
+
+def _suited(shapes: Shapes, dimensions: tuple[int, ...], kind: Layer) -> Shapes:
     """Return the shapes of these dimensions, and None for the rest. A collection keeps the parts that suit."""
     mixed = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
     suited = np.where(np.isin(shapely.get_dimensions(shapes), dimensions), shapes, np.array(None))
     for row in np.flatnonzero(mixed):
-        parts = shapely.get_parts(shapes[row])
-        while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
-            parts = shapely.get_parts(parts)
-        parts = parts[_present(parts)]
+        parts = single_parts(shapes[[row]])
         sorts = [(each, parts[shapely.get_dimensions(parts) == each]) for each in dimensions]
         groups = [group[0] if len(group) == 1 else _GATHER[each](group) for each, group in sorts if len(group)]
-        if POLYGONS in dimensions and LINES not in dimensions:
+        if kind is Layer.BEDROCK and groups and shapely.get_dimensions(groups[-1]) == POLYGONS:
             groups = groups[-1:]  # The pin on a polygon of bedrock is no probe.
         suited[row] = groups[0] if len(groups) == 1 else shapely.GeometryCollection(groups)
     return suited

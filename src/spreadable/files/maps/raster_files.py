@@ -18,8 +18,7 @@ from rasterio.warp import reproject
 from rasterio.windows import Window
 
 from spreadable.facts import soil
-from spreadable.files.cells.words import squeezed
-from spreadable.files.maps import layer_columns, projections
+from spreadable.files.maps import depth_units, layer_columns, projections
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, shape_array
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import EPSG, FOOT, Features, Layer, Raster
@@ -32,12 +31,6 @@ _LOWEST_M, _HIGHEST_M = 150, 600
 """Wisconsin runs from Lake Michigan, at 176 m, to Timms Hill, at 595 m."""
 _DEEPEST_FT = 450
 """A map on which most depths are greater shows the height of the rock above the sea."""
-_METRES_IN = {
-    **dict.fromkeys(("m", "metre", "meter", "metres", "meters"), 1.0),
-    **dict.fromkeys(("ft", "foot", "feet", "ftus", "usft", "ussurveyfoot", "footus", "ussurveyfeet"), FOOT),
-    **dict.fromkeys(("cm", "centimetre", "centimeter", "centimetres", "centimeters"), 0.01),
-    **dict.fromkeys(("in", "inch", "inches"), FOOT / 12),
-}
 
 Cells = NDArray[np.float32]
 
@@ -78,7 +71,7 @@ def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
     if extent is None or not (is_close or _reaches_wisconsin(extent)):
         raise projections.outside(request, shape_array([shapely.box(*own_box).centroid]), crs)
     window = whole if request.near is None else _window(dataset, request.near, crs) if is_close else None
-    raster = _raster(request, dataset, crs, window) if window else None
+    raster = _raster(request, dataset, crs, window, _unit(request, name, dataset, crs)) if window else None
     if raster is None or np.isnan(raster.values).all():
         request.warn(f"It has no value near the fields, so their {request.kind} stays unknown.")
     return ParsedLayer(
@@ -125,13 +118,13 @@ def _is_state(crs: CRS, box: projections.Box) -> bool:
     return bool((shapely.distance(corners, projections.moved(corners, crs)) < 0.01).all())
 
 
-def _raster(request: LayerRequest, dataset: Any, crs: CRS, window: Window) -> Raster:
+def _raster(request: LayerRequest, dataset: Any, crs: CRS, window: Window, unit: float | None) -> Raster:
     own_box = _box(dataset.transform, window)
     box = projections.moved_box(own_box, crs) or projections.REGION
     native = _cell_size(dataset.transform, own_box, crs)
     cell = _fitting_cell(request, native, box.area)
     values, grid = _values(request, dataset, window, step=max(1, int(cell / native)))
-    values = (_as_metres if request.kind is Layer.ELEVATION else _as_feet)(request, values, _unit(dataset, crs))
+    values = (_as_metres if request.kind is Layer.ELEVATION else _as_feet)(request, values, unit)
     facts = layer_columns.assuming(Rows(1, {}), request.settings)
     is_upright = grid.b == grid.d == 0 < grid.a and math.isclose(grid.a, -grid.e, rel_tol=1e-7)
     if cell == native and is_upright and _is_state(crs, own_box):
@@ -188,10 +181,17 @@ def _values(request: LayerRequest, dataset: Any, window: Window, step: int) -> t
     return values, dataset.transform * Affine.translation(window.col_off, window.row_off) * shrunk
 
 
-def _unit(dataset: Any, crs: CRS) -> float | None:
-    """Return the metres in one unit of the values, if the file says."""
-    upward = (axis.unit_conversion_factor for axis in crs.axis_info if axis.direction == "up")
-    return _METRES_IN.get(squeezed(dataset.units[0] or "")) or next(upward, None)
+def _unit(request: LayerRequest, name: str, dataset: Any, crs: CRS) -> float | None:
+    """Return the metres in one unit of the values, if the file or the user says. Depths must have one."""
+    tags = (text for tag, text in (dataset.tags() | dataset.tags(1)).items() if tag.lower() in ("unit", "units"))
+    stated = [*map(depth_units.length_named, (dataset.units[0], *tags))]
+    if request.kind is Layer.BEDROCK:
+        stated.append(depth_units.unit_in_name(name) or depth_units.unit_in_name(Path(request.file).stem))
+    if unit := depth_units.settled(request, stated):
+        return depth_units.METRES_IN[unit]
+    if request.kind is Layer.BEDROCK:
+        raise request.refusal("Its depths have no unit.", depth_units.SAY_UNIT, depth_units.GIVE_UNIT)
+    return next((axis.unit_conversion_factor for axis in crs.axis_info if axis.direction == "up"), None)
 
 
 def _median(values: Cells) -> float:
@@ -214,10 +214,10 @@ def _as_metres(request: LayerRequest, values: Cells, unit: float | None) -> Cell
 
 def _as_feet(request: LayerRequest, values: Cells, unit: float | None) -> Cells:
     if unit and not math.isclose(unit, FOOT, rel_tol=1e-4):
-        request.warn("Its depths were converted to feet, from the unit that it names.")
+        request.warn("Its depths were converted to feet.")
         values *= unit / FOOT
     if _median(values) > _DEEPEST_FT:
-        cure = "Import the depth of soil over bedrock, in feet."
+        cure = "Import the depth of soil over bedrock, and check its unit."
         raise request.refusal("Its values look like heights above sea level, not depths.", cure)
     values[values > soil.bedrock_ft.plausible.high] = np.nan
     return values

@@ -219,11 +219,16 @@ def _data(placemark: Element) -> dict[str, str]:
 
 def _shape(placemark: Element) -> Geometry | None:
     """Return a placemark's shape, or None if any part of it cannot be read."""
+    bounding = placemark.findall(".//Polygon//LinearRing")
     try:
         parts: list[Geometry] = [
             *(shapely.Point(*points) for each in placemark.iter("Point") if (points := _kml_points(each))),
             *(shapely.LineString(_kml_points(each)) for each in placemark.iter("LineString")),
-            *(shapely.LineString(_kml_points(each)) for each in placemark.findall("LinearRing")),
+            *(
+                shapely.LineString(_kml_points(each))
+                for each in placemark.iterfind(".//LinearRing")
+                if each not in bounding
+            ),
             *(_polygon(each) for each in placemark.iter("Polygon")),
         ]
     except (ValueError, TypeError, ShapelyError):
@@ -239,8 +244,17 @@ def _polygon(element: Element) -> Geometry:
 
 
 def _kml_points(element: Element) -> list[tuple[float, float]]:
-    tuples = re.sub(r"\s*,\s*", ",", element.findtext("coordinates", "")).split()
-    return [(float(x), float(y)) for x, y, *_ in (each.split(",") for each in tuples)]
+    """Return the longitudes and latitudes in an element, whether commas or spaces part its points.
+
+    Where they are not parted as KML asks, each of Wisconsin's longitudes begins a point.
+    """
+    text = element.findtext("coordinates", "")
+    tuples = [each.split(",") for each in re.sub(r"\s*,\s*", ",", text).strip(", \t\n").split()]
+    if any(len(each) not in (2, 3) for each in tuples):
+        tuples = [each.split() for each in re.split(r"\s(?=-[89]\d\.)", text.replace(",", " ").strip())]
+    if any(len(each) > 3 for each in tuples):
+        raise ValueError(text)
+    return [(float(x), float(y)) for x, y, *_ in tuples]
 
 
 _PART = r"(\d+(?:\.\d*)?)"

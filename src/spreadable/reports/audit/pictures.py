@@ -39,6 +39,7 @@ _MARKERS: dict[Verdict, tuple[BaseGeometry, str]] = {
 _FAULTS = {
     Fault.CLOSED: Style("#d6402a", Pen("#8c1d0f", 0.8)),
     Fault.TOO_MUCH: Style("#f2cc55", Pen("#4d3800", 0.8), Hatch(Pen("#4d3800", 0.5), 2.5, 90)),
+    Fault.IN_DOUBT: Style("#f7e7b0", Pen("#4d3800", 0.8), Hatch(Pen("#4d3800", 0.5), 2.5, 45)),
     Fault.OUTSIDE: Style("#c9b6e4", Pen("#50307a", 0.8), Hatch(Pen("#50307a", 0.5), 2.5, 0)),
 }
 _NAMES, _LANE = 90, 11

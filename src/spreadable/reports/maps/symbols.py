@@ -47,6 +47,10 @@ _TRIANGLE = shapely.Polygon([(-3.6, -2.4), (3.6, -2.4), (0, 3.8)])
 
 COMMUNITY_WELL = Symbol("Community well", Style(INK, Pen(PAPER, 0.7)), shapely.box(-3.2, -3.2, 3.2, 3.2))
 SYMBOLS = {
+    Layer.WELL_COMPENSATION_AREAS: Symbol(
+        "Well Compensation Area", Style(pen=Pen("#7a4a00", 1.2, (7, 2, 2, 2))), _DIAMOND, SWATCH
+    ),
+    Layer.CONDUIT_DRAINAGE: Symbol("Drains to a conduit", Style(pen=Pen("#8a2b6b", 1.2, (8, 4))), _DIAMOND, SWATCH),
     Layer.WETLANDS: Symbol(
         "Wetland", Style(PAPER, Pen(_MARSH, 0.6), Hatch(Pen(_MARSH, 0.4), 2.5, 90)), _DIAMOND, SWATCH
     ),

@@ -1,0 +1,172 @@
+"""What a farm lacks, each thing with the actions that would supply it."""
+
+from collections.abc import Iterator, Mapping
+from itertools import compress
+
+import numpy as np
+import shapely
+
+from spreadable.actions import Action, Confirm, Import, SetFarmFact
+from spreadable.errors import Problem
+from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
+from spreadable.facts.fact import AnyFact
+from spreadable.facts.farm import cafo
+from spreadable.facts.soil import bedrock_ft, depth_class, field, silurian, slope_pct, texture, water_table_in
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.land import distances
+from spreadable.land.coverages import AREAS
+from spreadable.land.site import Features, Layer, Raster, Site
+from spreadable.logic.columns import Mask
+from spreadable.phrases import counted, some
+from spreadable.store.completeness import CONFIRMABLE, StoredLayer, lost, reached
+
+_SLIVER = 0.01
+"""The share of a field that may lie off a map without a word here. It is unknown all the same."""
+
+
+def what_is_missing(farm: FarmSnapshot, layers: Mapping[Layer, StoredLayer]) -> Iterator[Problem]:
+    """Yield each thing that the farm lacks, with the actions that would supply it."""
+    site = farm.site
+    if cafo not in farm.settings:
+        yield _lack("Whether the farm is a permitted CAFO: yes or no.", SetFarmFact(cafo.name, "yes"))
+    if not farm.fields.size:
+        yield _lack("No fields.", Import(Layer.FIELDS))
+    if unbounded := farm.unbounded:
+        yield _lack(f"No boundary for {some(unbounded)}.", Import(Layer.FIELDS))
+    if (bare := _without_depth(farm)).any():
+        yield _lack(f"No depth to bedrock for all or part of {_named(site, bare)}.", Import(Layer.BEDROCK))
+    if _rock_is_unnamed(farm):
+        message = "Whether the bedrock is Silurian dolomite, which its map does not say: yes or no."
+        yield _lack(message, SetFarmFact(silurian.name, "yes"))
+    for layer in CONFIRMABLE:
+        yield from _incomplete(farm, layer, layers[layer])
+    yield from _placeless(Layer.BEDROCK, layers[Layer.BEDROCK])
+    if Layer.WELLS in site.features and (wells := distances.untyped(site.features[Layer.WELLS]).names):
+        named = some([name or "(no name)" for name in wells])
+        message = f"The kind of well for {named}: private, non-community, community or irrigation."
+        yield _lack(f"{message} Give it on the map, or as well_type in a file of wells.", Import(Layer.WELLS))
+    if Layer.SOILS in site.features:
+        yield from _gaps_in_soils(farm, site.features[Layer.SOILS])
+    for layer in (Layer.SOILS, Layer.ELEVATION):
+        if layers[layer].is_empty:
+            yield _lack(f"No {layer}.", Import(layer))
+    for stored in layers.values():
+        for origin in stored.imports.values():
+            if (beyond := ~reached([origin], site.fields.shapes)).any():
+                yield _lack(f"{origin} was not read near {_named(site, beyond)}. Bring it in again.", origin.renewal)
+    if not _has_typed_rates(farm):
+        for kind in (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.SOURCES):
+            if not farm.tables[kind].size:
+                yield _lack(f"No {kind.replace('-', ' ')}, from which to work out the A2809 rate.", Import(kind))
+
+
+def _lack(message: str, *actions: Action) -> Problem:
+    return Problem(message, actions=actions)
+
+
+def _rock_is_unnamed(farm: FarmSnapshot) -> bool:
+    """Whether the bedrock layer gives depths alone, and some field has nothing else to name its rock."""
+    site = farm.site
+    maps = [raster.facts for raster in site.rasters.get(Layer.BEDROCK, ())]
+    if features := site.features.get(Layer.BEDROCK):
+        maps.append(features.facts)
+    if not maps or silurian in farm.settings or depth_class in farm.settings:
+        return False
+    of_fields, *of_maps = (facts.stated(silurian) | facts.stated(depth_class) for facts in (site.fields.facts, *maps))
+    return not of_fields.all() and not any(named.any() for named in of_maps)
+
+
+def _has_typed_rates(farm: FarmSnapshot) -> bool:
+    """Whether every field has an A2809 rate, its own or the farm's."""
+    if a2809_gal_ac in farm.settings or a2809_ton_ac in farm.settings:
+        return True
+    typed = farm.fields.stated(a2809_gal_ac) | farm.fields.stated(a2809_ton_ac)
+    return bool(typed.size and typed.all())
+
+
+def _gaps_in_soils(farm: FarmSnapshot, soils: Features) -> Iterator[Problem]:
+    """Name the fields on which the soil map leaves a fact blank that nothing else states."""
+    site = farm.site
+    for fact in (texture, water_table_in, *([] if Layer.ELEVATION in site.rasters else [slope_pct])):
+        bare = ~_is_typed(farm, fact)
+        bare[bare] = ~_under_polygons(site.fields.take(np.flatnonzero(bare)), soils, fact)
+        if bare.any():
+            blank = soils.take(np.flatnonzero(~soils.facts.stated(fact)))
+            _, under = shapely.STRtree(blank.shapes).query(site.fields.shapes[bare], "intersects")
+            units = list(dict.fromkeys(filter(None, blank.take(np.unique(under)).names)))
+            where = f", where it shows {some(units)}" if units else ""
+            message = f"The soil map does not give {fact.label} for all or part of {_named(site, bare)}{where}."
+            yield _lack(f"{message} State {fact.name} in a table of fields.", Import(Layer.FIELDS))
+
+
+def _is_typed(farm: FarmSnapshot, fact: AnyFact) -> Mask:
+    """Return the mapped fields for which the farm, the field or an answer states a fact."""
+    fields = farm.site.fields
+    answered = farm.field_names.places(farm.answers[field])[farm.answers.stated(fact)]
+    return np.asarray(fields.facts.stated(fact) | np.isin(np.arange(len(fields)), answered) | (fact in farm.settings))
+
+
+def _placeless(layer: Layer, stored: StoredLayer) -> list[Problem]:
+    names = lost(layer, stored.table)
+    message = f"No place for the {layer} {some(names)}. Locate them in their file, and import it again."
+    return [_lack(message, Import(layer))] if names else []
+
+
+def _incomplete(farm: FarmSnapshot, layer: Layer, stored: StoredLayer) -> Iterator[Problem]:
+    site = farm.site
+    lacking = ~site.complete[layer]
+    if layer in AREAS:
+        lacking &= ~_is_typed(farm, AREAS[layer])
+    if layer is Layer.CONDUIT_DRAINAGE:
+        lacking &= ~distances.none_near(site, Layer.CONDUITS, np.arange(len(lacking)))
+    if placeless := _placeless(layer, stored):
+        yield from placeless
+    elif stored.is_empty and not stored.confirmation:
+        if lacking.any() or not len(lacking):
+            yield _lack(f"No {layer}. Import them, or confirm that there are none.", Import(layer), Confirm(layer))
+    elif lacking.any() or not (len(lacking) or stored.confirmation):
+        near = f" near {_named(site, lacking)}" if lacking.any() else ""
+        yield _lack(f"The {layer} are not confirmed{near}. Confirm them once the map holds every one.", Confirm(layer))
+
+
+def _named(site: Site, which: Mask) -> str:
+    if which.all() and len(which) > 1:
+        return f"the {counted(len(which), 'field')}"
+    return some(list(compress(site.fields.names, which)))
+
+
+def _without_depth(farm: FarmSnapshot) -> Mask:
+    """Return the mapped fields that have no depth to bedrock for some of their ground."""
+    site, no = farm.site, silurian.bits("no")
+    fields = site.fields
+    if bedrock_ft in farm.settings or farm.settings.get(silurian) == no:
+        return np.zeros(len(fields), np.bool_)
+    bare = ~fields.facts.stated(bedrock_ft) & (fields.facts.given(silurian).bits != no)
+    if mapped := site.features.get(Layer.BEDROCK):
+        bare[bare] = ~_under_polygons(fields.take(np.flatnonzero(bare)), mapped, bedrock_ft)
+    for raster in site.rasters.get(Layer.BEDROCK, ()):
+        bare[bare] = [not _has_values(raster, *box) for box in shapely.bounds(fields.shapes[bare])]
+    return np.asarray(bare)
+
+
+def _under_polygons(fields: Features, mapped: Features, fact: AnyFact) -> Mask:
+    """Return the fields that polygons with a fact cover. Overlaps count twice, but no verdict rests on this."""
+    polygons = mapped.shapes[mapped.facts.stated(fact)]
+    tree = shapely.STRtree(fields.shapes)
+    covered = np.zeros(len(fields), np.bool_)
+    covered[tree.query(polygons, "covers")[1]] = True
+    polygon, field = tree.query(polygons, "intersects")
+    polygon, field = polygon[~covered[field]], field[~covered[field]]
+    shared = shapely.area(shapely.intersection(polygons[polygon], fields.shapes[field]))
+    return np.asarray(
+        covered | (np.bincount(field, shared, len(fields)) >= (1 - _SLIVER) * shapely.area(fields.shapes))
+    )
+
+
+def _has_values(raster: Raster, west: float, south: float, east: float, north: float) -> bool:
+    left, right = int((west - raster.west) // raster.cell), -int((raster.west - east) // raster.cell)
+    top, bottom = int((raster.north - north) // raster.cell), -int((south - raster.north) // raster.cell)
+    height, width = raster.values.shape
+    within = left >= 0 and top >= 0 and right <= width and bottom <= height
+    return within and not np.isnan(raster.values[top:bottom, left:right]).any()
