@@ -42,9 +42,10 @@ def words(path):
 def test_a_prescription_gives_the_setback_and_the_outside_nothing_and_never_enlarges_the_rest(report):
     ground = rates(report("prescription", "rx.shp").file)
     assert set(ground) == {0, 10_000}
-    assert ground[10_000].distance(point(200, 200)) > SETBACK
+    assert ground[10_000].distance(point(200, 200)) > SETBACK + 10 * 0.3048
     assert square(0).covers(ground[10_000])
-    assert ground[10_000].area / 4_046.856 == pytest.approx(OPEN_ACRES, rel=0.01)
+    for_the_gps = 0.44  # A ring 10 ft wide, 305 ft from the well.
+    assert ground[10_000].area / 4_046.856 == pytest.approx(OPEN_ACRES - for_the_gps, rel=0.01)
     assert (ground[0] | ground[10_000]).buffer(0.001).covers(square(0).buffer(90))
 
 

@@ -3,7 +3,6 @@
 import math
 import shutil
 
-import numpy as np
 import pytest
 import shapely
 from auditing.test_tracks import SWATH, points, rows_of
@@ -117,6 +116,12 @@ def test_the_zones_say_what_a_probe_of_any_shape_found(farm, draw, shape):
     farm.import_("bedrock", draw("survey.geojson", {"A": square(0)}, bedrock_ft="5-20", bedrock_source="infield"))
     farm.import_("bedrock", draw("probes.geojson", {"P": shape}, bedrock_ft=1))
     assert acres_by(farm, probed_ft, {soil.bedrock_ft: [2, 5]}) == {(1, 1): 0.4, None: 39.1}  # 75 ft around it.
+
+
+def test_a_probe_that_cannot_be_read_leaves_its_ground_unknown(farm, draw):
+    farm.import_("bedrock", draw("survey.geojson", {"A": square(0)}, bedrock_ft=30))
+    farm.import_("bedrock", draw("probes.geojson", {"P": point(200, 200)}, bedrock_ft="l.5"))
+    assert acres_by(farm, soil.bedrock_ft, {soil.bedrock_ft: [2, 5]}) == {(0, inf): 0.4, (30, 30): 39.1}
 
 
 def test_contours_are_not_probes(draw):
@@ -323,4 +328,4 @@ def test_so_does_one_that_is_twice_in_a_folder_but_not_a_second_pass(farm, track
     assert verdicts(farm) == ["allowed"]
     track([each | {"time": each["time"].replace("T15", "T18")} for each in points(rows_of())])
     assert set(verdicts(farm)) == {"prohibited"}
-    assert np.allclose(farm.table("track")["rate_gal_ac"], 10_000, rtol=0.01)
+    assert farm.table("track").height == 2

@@ -50,7 +50,7 @@ class MapFacts:
     runs: Runs
     zones: Zones
     zone_columns: Mapping[Input[Any], Column]
-    """What is no fact: each row's zone, its acres, its probe and its well of unknown kind. All are blank off the map."""
+    """What is no fact: each row's zone, its acres, its probe and its well of unknown kind. Blank off the map."""
 
 
 def on_the_map(

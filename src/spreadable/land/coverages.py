@@ -180,7 +180,7 @@ def read(coverages: Sequence[Features], faces: Faces) -> Facts:
     facts = _first_stated(coverages, faces)
     depth, probe = facts.get(bedrock_ft), facts.get(probed_ft)
     if isinstance(depth, Numbers) and isinstance(probe, Numbers):
-        no_rock = np.isinf(probe.high)
+        no_rock = np.isinf(probe.high) & (probe.low > 0)  # One that could not be read leaves its ground unknown.
         if no_rock.any() and isinstance(mapped := _first_stated(coverages[1:], faces).get(bedrock_ft), Numbers):
             agreed = Numbers(np.fmax(depth.low, mapped.low), mapped.high)
             facts[bedrock_ft] = agreed.where(no_rock & (agreed.low <= agreed.high), depth)

@@ -27,7 +27,8 @@ Cuts = Mapping[Any, Sequence[float]]
 lying upslope of it, the feet within which that matters."""
 
 probed_ft = NumberInput(label="the depth that a probe found", unit=FEET)
-"""Of a zone within a probe's reach, and blank elsewhere. It has no upper end where the probe met no rock."""
+"""Of a zone within a probe's reach, and blank elsewhere. It has no upper end where the probe met no rock, and no
+lower end either where its depth could not be read."""
 untyped_well = TextInput(label="a well of unknown kind")
 """Of a zone near enough to such a well for its kind to matter, once the wells are complete: the well's name."""
 
