@@ -297,6 +297,12 @@ def test_so_is_a_high_rate_just_inside_thin_soil_but_not_an_overlap(farm, draw, 
     assert verdicts(farm) == [verdict]
 
 
+def test_a_column_called_working_is_the_machines_state_and_not_its_width(farm, track):
+    rows = points(rows_of(1, 2))
+    track([each | {"working": int(place < len(rows) / 2)} for place, each in enumerate(rows)])
+    assert farm.table("track")["acres"].item() == pytest.approx(360 * SWATH / ACRE, rel=0.02)
+
+
 def test_an_overlap_with_the_day_before_is_no_doubt(farm, track):
     track(points(rows_of(1, 4, SWATH - 1.5)))
     later = points(rows_of(5, 8, SWATH - 1.5))

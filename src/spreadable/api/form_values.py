@@ -67,4 +67,4 @@ def likely_kind(file: Path) -> str | None:
 
 def preview_log(file: Path, facts: Mapping[str, object], columns: Mapping[str, str]) -> Preview:
     """Say what a check with no farm would make of a log, or why it would refuse it."""
-    return importing.preview(None, TableKind.LOG, file, facts, columns, None, None)
+    return importing.preview(None, TableKind.LOG, file, facts, columns, None, None, None)

@@ -73,7 +73,7 @@ def on_the_map(
         zone_number: Numbers.exactly(np.arange(len(zones.field))),
     }
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
-    carried = (each for each in (zone_acres, zone_number, probed_ft, untyped_well) if each in rows.columns)
+    carried = (each for each in rows.columns if each in {zone_acres, zone_number, probed_ft, untyped_well})
     return MapFacts(layer(rows, "the map")[0], runs, zones, {each: rows.given(each) for each in carried})
 
 

@@ -88,7 +88,8 @@ def _has_typed_rates(farm: FarmSnapshot) -> bool:
 def _gaps_in_soils(farm: FarmSnapshot, soils: Features) -> Iterator[Problem]:
     """Name the fields on which the soil map leaves a fact blank that nothing else states."""
     site = farm.site
-    for fact in (texture, water_table_in, *([] if Layer.ELEVATION in site.rasters else [slope_pct])):
+    facts: list[AnyFact] = [texture, water_table_in, *([] if Layer.ELEVATION in site.rasters else [slope_pct])]
+    for fact in facts:
         bare = ~_is_typed(farm, fact)
         bare[bare] = ~_under_polygons(site.fields.take(np.flatnonzero(bare)), soils, fact)
         if bare.any():

@@ -47,7 +47,7 @@ _NAMES = {
         "rate|",
         _TARGET,
     ),
-    "swath": ("(?:swath|spread|working|implement|boom)(?:wi?dth|wid)?|swthwdth|width",),
+    "swath": ("(?:swath|spread|implement|boom)(?:wi?dth|wid)?|working(?:wi?dth|wid)|swthwdth|width",),
     "section": ("section(?:id)?",),
     "working": ("(?:work|applying|spreading|master|section)?(?:state|status)|working|applying|spreading|on|onoff",),
 }

@@ -100,4 +100,4 @@ def _depth_columns(request: LayerRequest, drawn: RawLayer) -> Iterator[tuple[str
                 name = squeezed(told.get(header_key(header), header))
                 is_our_name = name in (squeezed(fact.name), squeezed(fact.name[:DBASE_NAME]))
                 unit = meaning.unit or (fact.unit if is_our_name else None)
-                yield header, fact, unit and unit.symbol
+                yield header, fact, unit.symbol if unit else None

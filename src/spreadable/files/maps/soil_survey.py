@@ -102,7 +102,7 @@ def _measured(depths: pl.Series, truly_zero: Mask, feedback: Feedback) -> pl.Ser
 
 def _is_joined(records: ParsedTable) -> Mask:
     """Return the rows that the survey's table was joined to. A polygon that it missed is blank in every column."""
-    wanted = {each.name for each in (*_SURVEY, soil.texture, soil.slope_pct)}
+    wanted = {soil.texture.name, soil.slope_pct.name, *(each.name for each in _SURVEY)}
     found = {header: names for header, names in records.understood.items() if wanted.intersection(names)}
     if all(name in {each.name for each in _DEPTHS} for names in found.values() for name in names):
         return np.ones(records.facts.size, np.bool_)
