@@ -23,7 +23,18 @@ ROTATION = (
     {"crop": "soybean", "yield_goal": 50},
     {"crop": "wheat", "yield_goal": 80},
 )
-LAYERS = ("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+LAYERS = (
+    "wells",
+    "conduits",
+    "channels",
+    "depressions",
+    "streams",
+    "lakes",
+    "water-conduits",
+    "wetlands",
+    "well-compensation-areas",
+    "conduit-drainage",
+)
 
 
 def write_farm(folder: Path, scale: int = 1, facts: dict[str, object] = FACTS) -> None:

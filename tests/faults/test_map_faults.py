@@ -13,11 +13,13 @@ from files.maps.made_up import geotiff, layer, said, text, values
 
 import spreadable
 from spreadable.actions import Confirm, GiveOption
+from spreadable.api.job_views import map_questions
 from spreadable.facts import soil
 from spreadable.facts.surroundings import drains_to_conduit, lake_ft, stream_ft, well_compensation_area, wetland_ft
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.land.site import ACRE, FOOT, Layer, probed_ft
 from spreadable.land.zones import zone
+from spreadable.reports.maps.symbols import SYMBOLS
 from spreadable.store.completeness import CONFIRMABLE
 
 OF_THE_JOB = ("date", "rate_gal_ac", "method", "depth_in", "pre_tillage_in", "soil_condition", "rain_24h_in")
@@ -167,6 +169,8 @@ def test_a_mapped_area_says_yes_inside_and_once_confirmed_no_outside(farm, draw,
     assert acres_by(farm, fact) == {"yes": 9.9, "no": 29.7}
     farm.export(kind, tmp_path / "out.gpkg")
     assert read_layer(Layer(kind), tmp_path / "out.gpkg").features.names == ["Area"]
+    farm.map().save(tmp_path / "map.html")
+    assert f"{SYMBOLS[Layer(kind)].name}: Area" in (tmp_path / "map.html").read_text(encoding="utf-8")
 
 
 def test_ground_with_no_conduit_near_drains_to_none(farm):
@@ -254,6 +258,7 @@ def test_a_longitude_may_have_a_typographic_minus(tmp_path, minus):
 def test_a_well_with_no_kind_asks_for_its_kind(farm, job):
     farm.draw("wells", point(200, 200), name="Barn")
     assert judged(farm, job).needs[0] == "well_type (Barn)"
+    assert map_questions(farm.map(set=job).subject)[0].words == 'What kind of well is "Barn"?'
     assert 'The kind of well for "Barn"' in missing(farm)
 
 

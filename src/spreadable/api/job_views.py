@@ -10,17 +10,21 @@ from spreadable.api.geojson import state_shape
 from spreadable.api.report_types import Report
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result, detached
-from spreadable.facts.fact import AnyFact, Level, NumberFact
-from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.fact import AnyFact, Level
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.outcomes import Verdict
+from spreadable.land.coverages import AREAS
 from spreadable.land.distances import LAYERS
 from spreadable.land.site import Layer
+from spreadable.phrases import some
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
 from spreadable.questions.prompts import question_ahead
 from spreadable.reports.digest import limit_lines
 from spreadable.reports.features import Json, geometries
+
+_LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])
+"""The layer that gives each fact."""
 
 
 class FieldVerdict(NamedTuple):
@@ -53,6 +57,8 @@ class JobQuestion(NamedTuple):
     """Those on which it has one, but too wide to decide."""
     layer: Layer | None = None
     """The layer that would settle it, once confirmed."""
+    wells: Sequence[str] = ()
+    """The wells whose kind would settle it."""
 
 
 def field_verdicts(job: JobMap) -> list[FieldVerdict]:
@@ -106,21 +112,21 @@ def map_questions(job: JobMap) -> list[JobQuestion]:
     questions: dict[object, JobQuestion] = {}
     for each in open_facts(job.results):
         layer = _settling_layer(job.evaluation.farm, each)
-        words = question_ahead(each.fact)
-        question = JobQuestion(each.fact, words, each.choices, each.acres, each.blank, each.loose, layer)
-        questions.setdefault(layer or each.fact, question)
+        words = f"What kind of well is {some(each.wells)}?" if each.wells else question_ahead(each.fact)
+        question = JobQuestion(each.fact, words, each.choices, each.acres, each.blank, each.loose, layer, each.wells)
+        questions.setdefault(layer or tuple(each.wells) or each.fact, question)
     return list(questions.values())
 
 
 def _settling_layer(farm: FarmSnapshot, open_fact: OpenFact) -> Layer | None:
-    layer = LAYERS.get(open_fact.fact) if isinstance(open_fact.fact, NumberFact) else None
+    layer = _LAYERS.get(open_fact.fact)
     is_mapped = not {*open_fact.blank, *open_fact.loose} <= set(farm.unbounded)
     return layer if layer and is_mapped and not farm.site.complete[layer].all() else None
 
 
 def log_gaps(job: JobMap) -> list[str]:
     """Return what the job needs to know of earlier entries in the log, as `Result.needs` names it."""
-    return list(dict.fromkeys(need for each in job.results for need in each.needs if need not in EVERY_FACT))
+    return list(dict.fromkeys(need for each in job.results for need in each.needs if " (row " in need))
 
 
 def check_questions(report: Report) -> list[JobQuestion]:

@@ -52,6 +52,10 @@ class Layer(StrEnum):
     ELEVATION = "elevation"
 
 
+MEASURED = (Layer.BEDROCK, Layer.SOILS, Layer.ELEVATION)
+"""The layers that hold depths or heights, which have a unit."""
+
+
 @dataclass(frozen=True)
 class Features:
     shapes: Shapes

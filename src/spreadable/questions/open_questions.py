@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.evaluate.evaluation import Evaluation
+from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
 from spreadable.evaluate.results import Results
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
@@ -51,6 +52,8 @@ class OpenFact:
     loose: list[str]
     """Those on which it has one, but too wide to decide."""
     choices: list[str]
+    wells: list[str]
+    """The wells whose kind would settle it."""
 
 
 def open_facts(results: Results) -> list[OpenFact]:
@@ -65,7 +68,8 @@ def open_facts(results: Results) -> list[OpenFact]:
                 for rows in (~stated, stated)
             )
             acres = float(results.row_acres[waiting].sum())
-            found.append(OpenFact(fact, acres, blank, loose, choices(fact, open_rules)))
+            wells = untyped_wells(page) if fact in OF_A_WELLS_KIND else []
+            found.append(OpenFact(fact, acres, blank, loose, choices(fact, open_rules), wells))
     return sorted(found, key=lambda each: (-round(each.acres, 1), -len(each.blank + each.loose)))
 
 

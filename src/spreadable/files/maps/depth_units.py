@@ -11,11 +11,9 @@ from spreadable.files.cells.words import key, listed, squeezed
 from spreadable.files.maps.layer_columns import DBASE_NAME, attribute_kind, depth_in_name
 from spreadable.files.maps.layer_request import LayerRequest, RawLayer
 from spreadable.files.tables.headers import Headers, header_key
-from spreadable.land.site import FOOT, Layer
+from spreadable.land.site import FOOT, MEASURED, Layer
 
 METRES_IN = {"ft": FOOT, "in": FOOT / 12, "cm": 0.01, "m": 1.0}
-MEASURED = (Layer.BEDROCK, Layer.SOILS, Layer.ELEVATION)
-"""The kinds for which a unit may be given."""
 GIVE_UNIT = GiveOption("unit", "|".join(METRES_IN))
 SAY_UNIT = "Say whether they are in feet, inches, centimetres or metres."
 

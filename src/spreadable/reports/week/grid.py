@@ -137,9 +137,8 @@ class Grid:
             )
         for need, _ in self._needs.most_common():
             if need not in _OF_THE_GROUND | _OF_THE_SKY:
-                yield Line(
-                    need, question_ahead(EVERY_FACT[need]) if need in EVERY_FACT else "The farm's log does not say."
-                )
+                fact = EVERY_FACT[need.partition(" (")[0]]
+                yield Line(need, "The farm's log does not say." if " (row " in need else question_ahead(fact))
 
     def _about_the_ground(self) -> Iterator[str]:
         onsets = {

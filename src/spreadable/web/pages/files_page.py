@@ -11,7 +11,7 @@ from spreadable.api.form_values import likely_kind
 from spreadable.api.new_files import template
 from spreadable.errors import Problem
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.land.site import Layer
+from spreadable.land.site import MEASURED, Layer
 from spreadable.web.parts.cures import Cures, DroppedFile
 from spreadable.web.parts.panes import Pane, busy, download
 from spreadable.web.parts.session import FarmSession
@@ -22,6 +22,7 @@ from spreadable.web.workers import import_copy, saved_bytes
 if TYPE_CHECKING:
     from spreadable.store.importing import Preview
 
+_UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
 _KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
 _FORMATS = "shapefile, KML, GeoJSON, GeoPackage, GeoTIFF, CSV or Excel"
 
@@ -118,7 +119,8 @@ class _PendingImport:
                     ui.input(label, on_change=self.preview).props(f"{LOOK} debounce=700")
                     for label in ("Coordinate system, if it names none", "Layer, if it has several")
                 )
-            self._cures = Cures(session, {"crs": self._crs, "layer": self._layer}, self._file)
+                self._unit = choice(_UNITS, "Unit, if it names none", on_change=self.preview, clearable=True)
+            self._cures = Cures(session, {"crs": self._crs, "layer": self._layer, "unit": self._unit}, self._file)
             self._pane = Pane(self._cures)
             with box("actions"):
                 self._import = button("Import", self._store, "check", main=True)
@@ -135,6 +137,7 @@ class _PendingImport:
         session, kind = self._session, _KINDS.get(self._kind.value)
         self._crs.set_visibility(isinstance(kind, Layer) or kind is TableKind.TRACK)
         self._layer.set_visibility(isinstance(kind, Layer))
+        self._unit.set_visibility(kind in MEASURED)
         if kind:
             reading = session.in_process(session.farm.preview, kind, self._file.path, **self._options)
             await self._pane.show(reading, draw, "Reading it…")
@@ -145,7 +148,8 @@ class _PendingImport:
     @property
     def _options(self) -> dict[str, Any]:
         crs, layer = (each.value.strip() or None if each.visible else None for each in (self._crs, self._layer))
-        return {"set": dict(self._file.facts), "columns": dict(self._file.columns), "crs": crs, "layer": layer}
+        of_a_map = {"crs": crs, "layer": layer, "unit": self._unit.value if self._unit.visible else None}
+        return {"set": dict(self._file.facts), "columns": dict(self._file.columns), **of_a_map}
 
     async def _start_over(self) -> None:
         self._file.columns, self._file.facts = {}, {}

@@ -31,6 +31,7 @@ _VIEWS = {
 _OPTIONS = {
     "crs": "Give the coordinate system",
     "layer": "Name the layer",
+    "unit": "Give the unit",
     "reason": "Give the reason",
     "forecast": "Drop in a saved forecast",
     "now": "Change the start",

@@ -65,7 +65,7 @@ def show_result(result: Result, assumes: str, title: str = "", try_: Try | None 
 
 def spoken_needs(needs: Sequence[str]) -> str:
     """Return the first few of `Result.needs` in words."""
-    parts = [need.partition(" (row ") for need in needs[:_NEEDS_NAMED]]
+    parts = [need.replace(" (row ", " (", 1).partition(" (") for need in needs[:_NEEDS_NAMED]]
     said = "; ".join(EVERY_FACT[name].label + f" (of {entry}" * bool(entry) for name, _, entry in parts)
     return said + f"; and {len(needs) - _NEEDS_NAMED} more" * (len(needs) > _NEEDS_NAMED)
 

@@ -15,6 +15,7 @@ _KIND_NAMES: dict[str, str] = {
     Layer.CHANNELS: "flow channels",
     Layer.DEPRESSIONS: "closed depressions",
     Layer.WATER_CONDUITS: "ditches and tile inlets",
+    Layer.CONDUIT_DRAINAGE: "areas that drain to a sinkhole",
 }
 
 

@@ -10,6 +10,8 @@ window.farmMap = (() => {
       <rect width="7" height="7" fill="#f6d977"/><circle cx="3.5" cy="3.5" r="1.1" fill="#4d3800"/></pattern></defs></svg>`;
   const STYLES = {
     fields: { color: INK, weight: 1.4, fill: false },
+    "well-compensation-areas": { color: "#7a4a00", weight: 2, dashArray: "14 4 4 4", fill: false },
+    "conduit-drainage": { color: "#8a2b6b", weight: 2, dashArray: "16 8", fill: false },
     wetlands: { color: "#1b6648", weight: 1, fillColor: "#b9dcc4", fillOpacity: 0.8 },
     lakes: { color: WATER, weight: 1, fillColor: "#3b78b5", fillOpacity: 1 },
     depressions: { color: "#50307a", weight: 2, dashArray: "6 4", fill: false },
