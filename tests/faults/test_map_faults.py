@@ -258,7 +258,7 @@ def test_a_longitude_may_have_a_typographic_minus(tmp_path, minus):
 def test_a_well_with_no_kind_asks_for_its_kind(farm, job):
     farm.draw("wells", point(200, 200), name="Barn")
     assert judged(farm, job).needs[0] == "well_type (Barn)"
-    assert map_questions(farm.map(set=job).subject)[0].words == 'What kind of well is "Barn"?'
+    assert map_questions(farm.job_map(set=job))[0].words == 'What kind of well is "Barn"?'
     assert 'The kind of well for "Barn"' in missing(farm)
 
 
