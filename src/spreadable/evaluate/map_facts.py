@@ -9,14 +9,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from spreadable.evaluate.layering import layer
-from spreadable.facts import soil
+from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import OF_THE_GROUND
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
+from spreadable.judging.page import Page
 from spreadable.judging.runs import Runs, smallest_share, spread_out, zone_acres, zone_number
-from spreadable.land.site import Zones
+from spreadable.land.site import Zones, probed_ft, untyped_well
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind, Provision
@@ -29,6 +30,9 @@ Figures = frozenset[tuple[NumberFact, float]]
 """Each fact of the ground, with each figure that it is compared with."""
 
 THE_MAP = "the map"
+OF_A_WELLS_KIND = (surroundings.community_well_ft, surroundings.noncommunity_well)
+"""The facts that a well of unknown kind leaves open."""
+
 _NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
 _already_cut: WeakKeyDictionary[FarmSnapshot, dict[Figures, list[Zones]]] = WeakKeyDictionary()
 
@@ -39,7 +43,7 @@ class MapFacts:
     runs: Runs
     zones: Zones
     zone_columns: Mapping[Input[Any], Column]
-    """Each row's zone and its acres. Both are blank off the map."""
+    """What is no fact: each row's zone, its acres, its probe and its well of unknown kind. Blank off the map."""
 
 
 def on_the_map(
@@ -64,12 +68,17 @@ def on_the_map(
     if (shares := farm.site.smallest_piece_share).min() < 1:
         columns[smallest_share] = Numbers.exactly(shares[zones.field])
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
-    return MapFacts(
-        layer(rows, THE_MAP)[0],
-        runs,
-        zones,
-        {each: rows.given(each) for each in (zone_acres, zone_number, smallest_share) if each in columns},
-    )
+    carried = (each for each in rows.columns if each in {zone_acres, zone_number, smallest_share, probed_ft, untyped_well})
+    return MapFacts(layer(rows, THE_MAP)[0], runs, zones, {each: rows.given(each) for each in carried})
+
+
+def untyped_wells(page: Page, rows: slice = slice(None)) -> list[str]:
+    """Return the names of the wells on whose kind some of the `rows` wait."""
+    if untyped_well not in page.rows.columns:
+        return []
+    waiting = (page.needs.by_fact[fact][rows] for fact in OF_A_WELLS_KIND if fact in page.needs.by_fact)
+    names = page.rows.given(untyped_well).take(rows)
+    return list(dict.fromkeys(names.labels[code] for each in waiting for code in names.codes[each].tolist() if code))
 
 
 def with_thin_parts(known: Known, runs: Runs) -> Known:

@@ -2,6 +2,7 @@
 
 from spreadable.facts import crop, farm, fertility, soil, surroundings, weather, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
+from spreadable.facts.features import well_type
 from spreadable.facts.records import RECORD_FACTS
 
 FACTS: dict[str, AnyFact] = {
@@ -11,12 +12,12 @@ FACTS: dict[str, AnyFact] = {
     if isinstance(fact, NumberFact | ChoiceFact | TextFact)
 }
 """Those that an application may have."""
-EVERY_FACT = FACTS | RECORD_FACTS
-
+EVERY_FACT = FACTS | RECORD_FACTS | {well_type.name: well_type}
 
 OF_THE_GROUND = {
     *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),
     *(soil.texture, soil.slope_pct, soil.water_table_in),
+    *(surroundings.well_compensation_area, surroundings.drains_to_conduit),
     *surroundings.DISTANCES,
 }
 """The facts in which one zone of a field may differ from the next."""
