@@ -43,7 +43,7 @@ class LogChecker:
 
     def evaluate(self, settings: Settings, answers: Answers) -> Evaluation:
         """With no log, the job that `settings` describes is for today unless it has a date."""
-        jobs = replace(self.logs.jobs, settings=settings, answers=answers)
+        jobs = replace(self.logs.jobs, settings=settings, answers=answers, today=today())
         return evaluate(self.law, self.farm, jobs, Assumptions(today=None if jobs.tables else today()), self.progress)
 
 

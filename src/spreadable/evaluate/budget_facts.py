@@ -1,51 +1,45 @@
-"""Makes the nutrient budgets that some passes draw on, and hands their figures to the rules."""
+"""Hands the rules the figures of the nutrient budgets that some passes draw on.
+
+A pass may draw on several budgets, one for each field and crop year that it may feed, and its figures span them all.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
-from statistics import fmean
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from spreadable.evaluate.layering import FARM_ANSWERS
-from spreadable.facts import crop, fertility, soil, work
-from spreadable.facts.fact import Fact
-from spreadable.facts.row import Row, each_row
+from spreadable.evaluate.amount_columns import BITS, Amounts, distinct, flat
+from spreadable.evaluate.layering import FARM_ANSWERS, FARM_FILE, SETTINGS, narrows
+from spreadable.evaluate.manure_facts import DAYS_IN_A_YEAR, ManurePasses, with_sources_table
+from spreadable.evaluate.table_facts import CROPS_TABLE, main_soil, with_crops_table
+from spreadable.facts import crop, fertility, records, work
+from spreadable.facts.fact import NumberFact
+from spreadable.farm.agronomy import Agronomy
 from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
-from spreadable.judging.known import Known, Settings, Value, column_of
-from spreadable.judging.runs import Runs, field_name, field_number, on_trial, zone_acres
-from spreadable.judging.timeline import crop_years
+from spreadable.judging.known import Known, Settings
+from spreadable.judging.runs import Runs, field_name, field_number, spread_out
 from spreadable.law import budget_terms as terms
 from spreadable.law.books import Law
-from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import ChoiceInput, Input, Rows
-from spreadable.logic.units import day_number
-from spreadable.nutrients import manure
-from spreadable.nutrients.budget import Budget
-from spreadable.nutrients.budget_inputs import Field, Practice, Spreading
-from spreadable.nutrients.pounds import Amount, total
+from spreadable.logic.terms import Input
+from spreadable.nutrients.budget import Budget, CropNeeds
+from spreadable.nutrients.budget_inputs import Field, Practice
+from spreadable.nutrients.pounds import Amount, either, total
 
 NO_LIMIT = 1e18
-DAYS_IN_A_YEAR = 365.25
-_SOIL_GROUPS = {"sand": "sandy", "loamy sand": "sandy", "muck": "organic", "peat": "organic"}
-"""Every other texture is loamy."""
-_NEVER = Range.exactly(math.inf)
-_FROM_TABLES: dict[Fact[Any], str] = {
-    crop.crop_year: "the crops table",
-    crop.planting_date: "the crops table",
-    work.form: "the sources table",
-    work.solids_pct: "the sources table",
-}
+_WINDOWS = (terms.rotation, terms.four_years)
+_Flat = tuple[float, float, int]
 
 
 class BudgetedPasses:
-    """Some passes, each with its record for the budget and with the budgets of its field."""
+    """Some passes, with what the farm's tables say of them, and the budgets of their fields."""
 
     def __init__(
         self,
@@ -59,249 +53,251 @@ class BudgetedPasses:
         """The passes that are not on trial make up the budgets, unless these are to draw on those of `among`."""
         self._farm, self._runs = farm, runs
         self.practice: Practice = farm.agronomy.practice({**farm.settings, **settings})
-        self._soils = list(each_row(_main_soil(known.rows, runs)))
-        self._fields: list[int] = (
-            np.nan_to_num(known.rows.given(field_number).low[runs.first], nan=NOWHERE).astype(int).tolist()
-        )
-        self.known = self._with_tables(known)
-        passes = completed(law, Known(self.known.rows.take(runs.first), {}))[0].rows
-        years = crop_years(passes)
-        self._spreadings = [
-            _spreading(row, farm.source_names.spelling(row.text(work.source)), first, last)
-            for row, first, last in zip(each_row(passes), years.low.tolist(), years.high.tolist(), strict=True)
-        ]
-        self._on_fields: dict[int, list[Spreading]] = (
-            among._on_fields if among else self._by_field(~passes.stated(on_trial))
-        )
-        self._budgets: dict[object, Budget] = among._budgets if among else {}
+        self._fields = np.nan_to_num(known.rows.given(field_number).low[runs.first], nan=NOWHERE).astype(np.int64)
+        self._lying_on = np.arange(len(runs)), self._fields
+        """Each pass, in order, beside each field that it may lie on."""
+        known = with_crops_table(known, runs, farm.agronomy, self._fields)
+        self._known = with_sources_table(known, runs, farm.source_names, self.practice)
+        self._passes = completed(law, Known(self._known.rows.take(runs.first), {}))[0].rows
+        self._manure = ManurePasses(self._passes, self._lying_on, farm.source_names, self.practice)
+        self._spread: ManurePasses = among._spread if among else self._manure
+        self._budgets = cache(self._budget)
 
     def budget(self, place: int, year: int) -> Budget:
-        """Return a crop year's budget for the field under one of the passes."""
-        number, row = self._fields[place], self._soils[place]
-        key = number, year, *(row.options(fact) for fact in _OF_THE_SOIL)
-        if key not in self._budgets:
-            agronomy = self._farm.agronomy
-            field = Field(
-                row.text(field_name),
-                _soil_groups(row),
-                row.options(fertility.yield_potential),
-                tuple(each == "yes" for each in row.options(fertility.irrigated)),
-                agronomy.plantings(number),
-                agronomy.samples(number),
-                agronomy.dressings(number),
-                self._on_fields[number] + self._anywhere * (number != NOWHERE),
-            )
-            self._budgets[key] = Budget(field, year, self.practice)
-        return self._budgets[key]
+        """Return a crop year's budget, with its arithmetic, for the field under one of the passes."""
+        soil = (each.item(place) for each in self._soils)
+        return self._budgets(self._passes[field_name].at(place), self._fields.item(place), *soil).in_year(year)
 
-    def with_figures(self, judged: int) -> Known:
-        """Return the passes with what their manure holds, and the first `judged` of them with their budgets too."""
-        budgets = [
-            tuple(self.budget(place, year) for year in each.years) if each else None
-            for place, each in enumerate(self._spreadings[:judged])
-        ]
-        kinds: dict[object, int] = {None: 0}
-        cases: list[tuple[Sequence[Budget], Spreading] | None] = [None]
-        kind = np.zeros(len(self._spreadings), np.int64)
-        for place, (own, spreading) in enumerate(zip(budgets, self._spreadings, strict=False)):
-            if own is not None and spreading:
-                if (key := (*map(id, own), spreading.form)) not in kinds:
-                    kinds[key] = len(cases)
-                    cases.append((own, spreading))
-                kind[place] = kinds[key]
-        known, rows = self.known, kind[self._runs.owner]
-        for fact, of_budget in _FACTS.items():
-            column = Numbers.of([case and _across(case[0], of_budget) for case in cases]).take(rows)
-            yielding = ~known.rows.stated(fact) | known.came_from(fact, FARM_ANSWERS)
-            known = known.replaced(fact, column, "the farm's tables", column.stated & yielding)
-        ages = [_test_age(own, each) for own, each in zip(budgets, self._spreadings, strict=False)]
-        by_pass = {**dict(self._contents()), terms.soil_test_age: Numbers.of(ages + [None] * (len(kind) - judged))}
-        return known.with_columns(
-            {term: column.take(rows) for term, column in _figures(cases)}
-            | {term: column.take(self._runs.owner) for term, column in by_pass.items()}
-            | {terms.budgeted: Choices.constant(terms.budgeted.bits("yes"), known.rows.size)}
+    def _budget(self, name: str, number: int, *soil: int) -> Budget:
+        field = replace(
+            _field(self._farm.agronomy, number, *soil), name=name, spreadings=self._spread.spreadings(number)
         )
-
-    def _with_tables(self, known: Known) -> Known:
-        """Return `known` with each pass's crop year, planting date and kind of manure, where the tables tell them."""
-        found = [dict(self._from_tables(field, row)) for field, row in zip(self._fields, self._soils, strict=True)]
-        for fact, origin in _FROM_TABLES.items():
-            column = column_of(fact, [each.get(fact) for each in found])
-            known = known.filled(fact, column.take(self._runs.owner), origin)
-        return known
-
-    def _from_tables(self, field: int, row: Row) -> Iterator[tuple[Fact[Any], Value]]:
-        agronomy, day = self._farm.agronomy, row.day(work.date)
-        if day and (year := agronomy.year_by_harvest(field, day)):
-            yield crop.crop_year, Range.exactly(year)
-        if day and (planted := agronomy.nearest_planting(field, day)):
-            yield crop.planting_date, Range.exactly(day_number(planted))
-        if source := row.text(work.source):
-            analysis = self.practice.analysis(self._farm.source_names.spelling(source), day)
-            if len(analysis.form) == 1:
-                yield work.form, work.form.bits(*analysis.form)
-            if analysis.solids_pct:
-                yield work.solids_pct, analysis.solids_pct
-
-    def _by_field(self, counted: Mask) -> dict[int, list[Spreading]]:
-        found = defaultdict(list)
-        for field, spreading, counts in zip(self._fields, self._spreadings, counted.tolist(), strict=True):
-            if spreading and counts:
-                found[field].append(spreading)
-        return found
+        return Budget(field, 0, self.practice)
 
     @cached_property
-    def _anywhere(self) -> list[Spreading]:
-        """The passes that name no field. Each may have covered any share of any."""
-        return [replace(each, share=Range(0, 1), share_lacks=soil.field.name) for each in self._on_fields[NOWHERE]]
+    def _soils(self) -> tuple[Any, Any, Any]:
+        """The options of each pass's soil group, yield potential and irrigation."""
+        groups, potentials = main_soil(self._known.rows, self._runs)
+        return groups.bits, potentials.bits, self._passes[fertility.irrigated].bits
 
-    def _contents(self) -> Iterator[tuple[Input[Any], Column]]:
-        for dose, nutrient in ((terms.p2o5_dose, "p2o5"), (terms.n_dose, "n")):
-            contents = [manure.content(nutrient, each, self.practice) if each else None for each in self._spreadings]
-            yield from _figure(dose.content, [each.per_unit if each else None for each in contents])
-        yield _flags(terms.by_the_ton, [bool(each and each.in_tons) for each in contents])
-        yield _flags(terms.on_book_values, [bool(each and each.from_the_book) for each in contents])
+    def with_figures(self, judged: int, is_past: Mask) -> Known:
+        """Return the passes with what their manure holds, and the first `judged` of them with their budgets too.
+
+        `is_past` says which of those have been made already.
+        """
+        owner, is_judged = self._runs.owner, np.arange(len(self._runs)) < judged
+        known = self._manure.with_analyses(self._known, owner, is_judged)
+        columns = dict(self._manure.columns(np.pad(is_past, (0, len(is_judged) - judged)), owner))
+        columns[terms.budgeted] = Choices.constant(terms.budgeted.bits("yes"), known.rows.size)
+
+        drawing = is_judged & self._manure.is_spread
+        draws = self._draws(drawing)
+        for fact in _FACTS:
+            known = _with_fact(known, fact, draws.fact(fact, self._follows_plan).take(owner))
+        columns |= self._figures(draws, drawing & ~self._manure.years.stated)
+        return self._with_unlisted_crops(known, draws).with_columns(columns)
+
+    @cached_property
+    def _follows_plan(self) -> Mask:
+        return np.asarray(self._passes[fertility.plan_followed].bits == fertility.plan_followed.bits("yes"))
+
+    def _draws(self, drawing: Mask) -> "_Draws":
+        """Return the budgets that some passes may draw on. One with no date or crop year has none."""
+        years, (passes, fields) = self._manure.years, self._lying_on
+        passes, fields = (each[(drawing & years.stated)[passes]] for each in (passes, fields))
+        pair, year = spread_out(years.low[passes].astype(np.int64), years.high[passes].astype(np.int64) + 1)
+        passes, fields = passes[pair], fields[pair]
+        standing = _standing(self._farm.agronomy, self.practice)
+        found = distinct(standing, year, fields, *(each[passes] for each in self._soils))
+        table = np.array(found.values).reshape(-1, len(_STANDING), 3)[found.codes]
+        return _Draws(len(drawing), passes, fields, year, table)
+
+    def _figures(self, draws: "_Draws", undated: Mask) -> Iterator[tuple[Input[Any], Column]]:
+        owner, spread, practice = self._runs.owner, self._spread, self.practice
+        figures = {term: draws.figure(term) for term in _STANDING if isinstance(term, terms.Budgeted)}
+        for years_since in practice.credited_years:
+            earlier = spread.supplied("n", years_since, draws.fields, draws.years - years_since)
+            for term in (terms.n_room, terms.n_advised):
+                figures[term] -= earlier
+        binds = draws.figure("binds")
+        figures[terms.n_room] = _or_no_limit(figures[terms.n_room], binds)
+        for window in _WINDOWS:
+            figures[window.elsewhere] += self._p2o5_of_other_years(draws, draws.figure(window))
+
+        no_crop = draws.span(draws.figure("has a crop")).low == 0
+        for term, figure in figures.items():
+            amounts = draws.span(figure).where(~undated, Amounts.of([flat(Amount.unknown(work.date.name))]))
+            if term is terms.n_room:
+                solid = self._passes[work.form].bits == work.form.bits("solid")
+                amounts = amounts.also_lacking(crop.a2809_ton_ac.name, no_crop & solid)
+                amounts = amounts.also_lacking(crop.a2809_gal_ac.name, no_crop & ~solid)
+            yield from amounts.columns(term, owner)
+        binds = draws.span(binds)
+        yield terms.on_a_legume, Choices.flags(binds.high != 0, binds.low == 0).take(owner)
+        age = self._passes[work.date] - draws.span(draws.figure("tested"), least=-math.inf).numbers
+        age = Numbers(*(np.maximum(end, 0) / DAYS_IN_A_YEAR for end in (age.low, age.high)))
+        yield terms.soil_test_age, age.take(owner)
+
+    def _p2o5_of_other_years(self, draws: "_Draws", window: Amounts) -> Amounts:
+        """Return the manure P2O5 of each budget's `window` of years, less its own year's."""
+        draw, year = spread_out(window.low.astype(np.int64), window.high.astype(np.int64) + 1)
+        draw, year = (each[year != draws.years[draw]] for each in (draw, year))
+        return self._spread.supplied("p2o5", 0, draws.fields[draw], year).summed(draw, len(draws.years))
+
+    def _with_unlisted_crops(self, known: Known, draws: "_Draws") -> Known:
+        """Return `known` with the year of each earlier crop that leaves a pass's N open, for its result to show."""
+        lacks, years = draws.span(draws.figure(terms.n_advised)).lacks, self._manure.years
+        for back, fact in enumerate((records.previous_crop, records.crop_before_last), 1):
+            if (open_ := lacks & BITS[fact.name] != 0).any():
+                found = distinct(_not_known_for, *(np.where(open_, end - back, 0) for end in (years.low, years.high)))
+                known = known.filled(fact, Texts.of(found.values).take(found.codes[self._runs.owner]), CROPS_TABLE)
+        return known
 
 
-_OF_THE_SOIL = (soil.texture, fertility.soil_group, fertility.yield_potential, fertility.irrigated)
+def _not_known_for(first: float, last: float) -> str:
+    return f"not known for {' or '.join(map(str, range(int(first), int(last) + 1)))}" if first else ""
 
 
-def _main_soil(rows: Rows, runs: Runs) -> Rows:
-    """Return, for each pass, a zone of the texture that covers most of its field."""
-    if runs.single:
-        return rows
-    kind = np.unique(runs.owner << 32 | rows.given(soil.texture).bits, return_inverse=True)[1]
-    return rows.take(runs.best(np.bincount(kind, np.nan_to_num(rows.given(zone_acres).low))[kind]))
+def _with_fact(known: Known, fact: NumberFact, column: Numbers) -> Known:
+    """Return `known` with a fact from the tables. It yields to the row and the field, and to an answer within it."""
+    answered = known.came_from(fact, FARM_ANSWERS) & ~narrows(known.rows.given(fact), column)
+    yielding = ~known.rows.stated(fact) | known.came_from(fact, SETTINGS, FARM_FILE) | answered
+    return known.replaced(fact, column, "the farm's tables", column.stated & yielding)
 
 
-def _soil_groups(row: Row) -> tuple[str, ...]:
-    by_texture = {_SOIL_GROUPS.get(each, "loamy") for each in row.options(soil.texture)}
-    stated = row.options(fertility.soil_group)
-    return stated if len(stated) == 1 else tuple(each for each in stated if each in by_texture) or stated
+def _or_no_limit(room: Amounts, binds: Amounts) -> Amounts:
+    """Return `room`, which is endless wherever the crop may be a legume."""
+    low, high = np.where(binds.high == 0, NO_LIMIT, room.low), np.where(binds.low == 0, NO_LIMIT, room.high)
+    return Amounts(low, high, room.lacks * (binds.high != 0) | binds.lacks)
 
 
-def _spreading(row: Row, source: str, first_year: float, last_year: float) -> Spreading | None:
-    """Return a pass as the budget knows it. A stack or grazing is nothing to it."""
-    delays = {
-        "injected": Range.exactly(0),
-        "incorporated": row.range(work.incorporation_hours) or Range(),
-        "surface": _NEVER,
-    }
-    methods = row.options(work.method)
-    if not (hours := [delays[each] for each in methods if each in delays]):
-        return None
-    covered, whole = row.range(work.acres), row.range(soil.field_acres) or Range()
-    share = Range.exactly(1)
-    if covered:
-        share = Range(min(covered.low / whole.high, 1), min(covered.high / whole.low, 1) if whole.low else 1)
-    return Spreading(
-        () if math.isnan(first_year) else tuple(range(int(first_year), int(last_year) + 1)),
-        row.day(work.date),
-        source,
-        row.options(work.form),
-        row.range(work.rate_gal_ac) or Range(),
-        row.range(work.rate_ton_ac) or Range(),
-        Range(min(each.low for each in hours), max(each.high for each in hours)),
-        row.range(work.solids_pct),
-        share if len(hours) == len(methods) else Range(0, share.high),
+class _Draws(NamedTuple):
+    """A row for each budget that each pass may draw on, in the order of the passes."""
+
+    size: int
+    """How many passes there are, with or without a budget."""
+    passes: Ints
+    fields: Ints
+    years: Ints
+    table: Floats
+    """The figures of `_STANDING`."""
+
+    def figure(self, key: object) -> Amounts:
+        return Amounts.of(self.table[:, list(_STANDING).index(key)])
+
+    def span(self, amounts: Amounts, least: float = 0) -> Amounts:
+        """Return, for each pass, the span of a figure over its budgets. What is left is never under nothing."""
+        low, high = np.maximum(amounts.low, least), np.maximum(amounts.high, least)
+        found = Amounts(self._fold(np.fmin, low), self._fold(np.fmax, high), np.zeros(self.size, np.int64))
+        np.bitwise_or.at(found.lacks, self.passes, amounts.lacks)
+        differs = (self._fold(np.fmax, low) > found.low) | (self._fold(np.fmin, high) < found.high)
+        for name, values in (("crop_year", self.years), ("field", self.fields)):
+            found = found.also_lacking(name, differs & (self._fold(np.fmin, values) != self._fold(np.fmax, values)))
+        return found
+
+    def fact(self, fact: NumberFact, follows_plan: Mask) -> Numbers:
+        """Return a fact for each pass. A part that is blank may be anything, unless the farm vouches for its plan."""
+        amounts = self.figure(fact)
+        has_blank = (self.span(amounts).lacks & BITS["p_index"] != 0) | (self._fold(np.fmax, np.isnan(amounts.low)) > 0)
+        low, high = self._fold(np.fmin, np.nan_to_num(amounts.low)), self._fold(np.fmax, amounts.high)
+        found = Numbers(low, np.where(has_blank & ~follows_plan, math.inf, high))
+        return found.where(~np.isnan(high), fact.blanks(self.size))
+
+    def _fold(self, pick: np.ufunc, values: Any) -> Floats:
+        found, starts = np.full(self.size, np.nan), np.flatnonzero(np.diff(self.passes, prepend=-1))
+        found[self.passes[starts]] = pick.reduceat(values, starts)
+        return found
+
+
+def _field(agronomy: Agronomy, number: int, groups: int, potentials: int, irrigated: int) -> Field:
+    return Field(
+        "",
+        tuple(fertility.soil_group.named(groups)),
+        tuple(fertility.yield_potential.named(potentials)),
+        tuple(each == "yes" for each in fertility.irrigated.named(irrigated)),
+        agronomy.crops(number),
+        agronomy.samples(number),
+        agronomy.dressings(number),
     )
 
 
-def _mean_p_index(years: int) -> Callable[[Budget], float | None]:
-    def mean(budget: Budget) -> float | None:
-        """Years for which the plan gives none are left out."""
-        indexes = [index for each in budget.rotation(years) if (index := each.p_index) is not None]
-        return fmean(indexes) if indexes else None
+_worked_out: WeakKeyDictionary[Agronomy, dict[tuple[Any, ...], Floats]] = WeakKeyDictionary()
+
+
+def _standing(agronomy: Agronomy, practice: Practice) -> Callable[..., Floats]:
+    """Return what gives the figures of `_STANDING` for a year, a field and its soil. Each is found once for a farm."""
+    kept = _worked_out.setdefault(agronomy, {})
+    needs = cache(lambda *field: CropNeeds(_field(agronomy, *field), 0, practice))
+
+    def figures(year: int, *field: int) -> Floats:
+        if (key := (practice.price_ratio, year, *field)) not in kept:
+            kept[key] = np.array([figure(needs(*field).in_year(year)) for figure in _STANDING.values()], float)
+        return kept[key]
+
+    return figures
+
+
+def _ends(value: Range | None) -> _Flat:
+    return (value.low, value.high, 0) if value else (math.nan, math.nan, 0)
+
+
+def _mean_p_index(years: int) -> Callable[[CropNeeds], _Flat]:
+    def mean(needs: CropNeeds) -> _Flat:
+        """A year with none counts as 0 at the low end. The high end leaves it out, and says that it is lacking."""
+        every = [each.p_index for each in needs.rotation(years)]
+        if not (given := [each for each in every if each]):
+            return _ends(None)
+        low, high = sum(each.low for each in given) / len(every), sum(each.high for each in given) / len(given)
+        return round(low, 9), round(high, 9), BITS["p_index"] * (len(given) < len(every))
 
     return mean
 
 
-_FACTS: dict[Fact[Any], Callable[[Budget], float | None]] = {
-    fertility.p_ppm: lambda budget: budget.soil_test.p_ppm,
-    fertility.p_index: lambda budget: budget.p_index,
+def _removed(years: int) -> Callable[[CropNeeds], _Flat]:
+    def removed(needs: CropNeeds) -> _Flat:
+        """A goal that is only a band is asked for where the removal could tip a verdict."""
+        low, high, lacks = flat(total(each.p2o5_removal for each in needs.rotation(years)))
+        return low, high, lacks or BITS["yield_goal"] * (low < high < math.inf)
+
+    return removed
+
+
+def _fertilizer_p2o5(years: int) -> Callable[[CropNeeds], _Flat]:
+    return lambda needs: flat(total(each.dressed("p2o5") for each in needs.rotation(years) if needs.field.dressings))
+
+
+def _years(years: int) -> Callable[[CropNeeds], _Flat]:
+    return lambda needs: (needs.rotation_years(years)[0], needs.rotation_years(years)[-1], 0)
+
+
+def _n_advised(needs: CropNeeds) -> _Flat:
+    n = needs.nitrogen
+    rates = [n.recommended_less_legume if binds else n.limit_less_legume for binds in n.binds]
+    return flat(either(rates, records.field_and_year.name) - needs.dressed("n"))
+
+
+def _binds(needs: CropNeeds) -> _Flat:
+    binds = needs.nitrogen.binds
+    return all(binds), any(binds), BITS[records.field_and_year.name] * (len(binds) > 1)
+
+
+_FACTS: dict[NumberFact, Callable[[CropNeeds], _Flat]] = {
+    fertility.p_ppm: lambda needs: _ends(needs.soil_test.p_ppm),
+    fertility.p_index: lambda needs: _ends(needs.p_index),
     fertility.rotation_p_index: _mean_p_index(terms.rotation.years),
     fertility.four_year_p_index: _mean_p_index(terms.four_years.years),
 }
-
-
-def _across(budgets: Sequence[Budget], of_budget: Callable[[Budget], float | None]) -> Range | None:
-    values = [value for budget in budgets if (value := of_budget(budget)) is not None]
-    return Range(min(values), max(values)) if values and len(values) == len(budgets) else None
-
-
-def _p2o5_elsewhere(years: int) -> Callable[[Budget], Amount]:
-    def elsewhere(budget: Budget) -> Amount:
-        others = (each.applied("p2o5") for each in budget.rotation(years) if each is not budget)
-        return total(others) + budget.fertilizer("p2o5")
-
-    return elsewhere
-
-
-def _removed(years: int) -> Callable[[Budget], Amount]:
-    return lambda budget: total(each.removal("p2o5") for each in budget.rotation(years))
-
-
-def _n_room(budget: Budget) -> Amount:
-    return budget.n_limit - budget.other_n if budget.n_limit_binds else Amount.exactly(NO_LIMIT)
-
-
-def _n_advised(budget: Budget) -> Amount:
-    return (budget.n_recommended if budget.n_limit_binds else budget.n_limit) - budget.other_n
-
-
-_FIGURES: dict[terms.Budgeted, Callable[[Budget], Amount]] = {
-    terms.n_room: _n_room,
+_STANDING: dict[object, Callable[[CropNeeds], _Flat]] = {
+    terms.n_room: lambda needs: flat(needs.nitrogen.limit_less_legume - needs.dressed("n")),
     terms.n_advised: _n_advised,
-    terms.p2o5_room: lambda budget: budget.recommended("p2o5") - budget.fertilizer("p2o5"),
-    terms.p2o5_removal: lambda budget: budget.removal("p2o5"),
-    **{window.elsewhere: _p2o5_elsewhere(window.years) for window in (terms.rotation, terms.four_years)},
-    **{window.removal: _removed(window.years) for window in (terms.rotation, terms.four_years)},
+    terms.p2o5_room: lambda needs: flat(needs.recommended("p2o5") - needs.dressed("p2o5")),
+    terms.p2o5_removal: _removed(1),
+    **{window.elsewhere: _fertilizer_p2o5(window.years) for window in _WINDOWS},
+    **{window.removal: _removed(window.years) for window in _WINDOWS},
+    **{window: _years(window.years) for window in _WINDOWS},
+    **dict(_FACTS.items()),
+    "binds": _binds,
+    "has a crop": lambda needs: (bool(needs.crop), bool(needs.crop), 0),
+    "tested": lambda needs: _ends(needs.soil_test.days),
 }
-
-
-def _figures(cases: Sequence[tuple[Sequence[Budget], Spreading] | None]) -> Iterator[tuple[Input[Any], Column]]:
-    """Yield each figure's columns, for passes given with the budget of each crop year that they may feed."""
-    budgets = {id(each): each for case in cases if case for each in case[0]}
-    for term, figure in _FIGURES.items():
-        worked = {key: figure(budget) for key, budget in budgets.items()}
-        amounts = [case and _either([worked[id(each)] for each in case[0]]) for case in cases]
-        if term is terms.n_room:
-            amounts = [
-                case and room and _or_the_plans_rate(*case, room) for case, room in zip(cases, amounts, strict=True)
-            ]
-        yield from _figure(term, amounts)
-    yield _flags(terms.on_a_legume, [bool(case and case[0] and not case[0][0].n_limit_binds) for case in cases])
-
-
-def _either(amounts: list[Amount]) -> Amount:
-    """Return the span of a figure over the crop years that a pass may feed. What is left is never under nothing."""
-    if not amounts:
-        return Amount.unknown(work.date.name)
-    low, high = max(min(each.low for each in amounts), 0), max(*(each.high for each in amounts), 0)
-    open_year = (crop.crop_year.name,) * (len({(each.low, each.high) for each in amounts}) > 1)
-    return Amount(low, high, (), (*(name for each in amounts for name in each.lacks), *open_year))
-
-
-def _or_the_plans_rate(budgets: Sequence[Budget], spreading: Spreading, room: Amount) -> Amount:
-    """Where there is no crop to make a budget of, the plan's own rate would settle `room` as well."""
-    if all(budget.crop for budget in budgets):
-        return room
-    rate = crop.a2809_ton_ac if spreading.form == ("solid",) else crop.a2809_gal_ac
-    return replace(room, lacks=(*room.lacks, rate.name))
-
-
-def _figure(term: terms.Budgeted, amounts: Sequence[Amount | None]) -> Iterator[tuple[Input[Any], Column]]:
-    ends = np.array([(each.low, each.high) if each else (np.nan, np.nan) for each in amounts], float).reshape(-1, 2)
-    yield term, Numbers(*ends.T.copy())
-    yield term.lacks, Texts.of(" ".join(each.lacks) if each else "" for each in amounts)
-
-
-def _flags(term: ChoiceInput, values: list[bool]) -> tuple[Input[Any], Column]:
-    yes = np.array(values, np.bool_)
-    return term, Choices.flags(~yes, yes)
-
-
-def _test_age(budgets: Sequence[Budget] | None, spreading: Spreading | None) -> Range | None:
-    if not budgets or not spreading or not spreading.date or not (tested := budgets[0].soil_test.date):
-        return None
-    return Range.exactly(max((spreading.date - tested).days, 0) / DAYS_IN_A_YEAR)
+"""Each figure of a budget as it stands before any manure."""

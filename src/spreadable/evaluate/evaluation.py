@@ -16,6 +16,7 @@ from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.stated_facts import StatedFacts, stated_facts
 from spreadable.evaluate.substitutes import Attempt, Substitutes
 from spreadable.evaluate.weather_facts import with_forecasts, with_observations, with_weather
+from spreadable.facts import work
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import Measure, hauled
 from spreadable.judging.coded import Coded
@@ -27,6 +28,7 @@ from spreadable.judging.timeline import crop_years
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.terms import Rows
+from spreadable.logic.units import day_number
 from spreadable.progress import Progress
 
 if TYPE_CHECKING:
@@ -112,7 +114,9 @@ class Evaluation:
         changed, runs = self._substitutes.changed(attempts)
         known = self._completed(changed, runs, len(attempts))
         if self.farm.agronomy:
-            known = self._budgeted(known, runs, self._budgets).with_figures(len(attempts))
+            known = self._budgeted(known, runs, self._budgets).with_figures(
+                len(attempts), self._is_past(known, runs, np.array([each.original for each in attempts]))
+            )
         judgement, index = self._substitutes.judged(attempts, known, self._known)
         return Results(judgement, index, self.stated.zones)
 
@@ -175,8 +179,17 @@ class Evaluation:
     @cached_property
     def _known(self) -> Known:
         """Everything that is known before any total is added up."""
-        known = self._budgets.with_figures(self.jobs.size) if self.farm.agronomy else self._before_budgets
+        known = self._before_budgets
+        if self.farm.agronomy:
+            is_past = self._is_past(known, self.stated.runs, np.arange(self.jobs.size))
+            known = self._budgets.with_figures(self.jobs.size, is_past)
         return self.assumptions.laid_under_budget(known, self.stated.runs.owner < self.jobs.size)
+
+    def _is_past(self, known: Known, runs: Runs, jobs: Ints) -> Mask:
+        """Return which of the first passes, which stand for `jobs`, are entries of the log or may be before today."""
+        today = self.jobs.today or self.assumptions.today
+        dates = known.rows.given(work.date).low[runs.first[: len(jobs)]]
+        return np.isin(jobs, list(self.jobs.in_place_of)) | (dates < (day_number(today) if today else -np.inf))
 
     @cached_property
     def _before_budgets(self) -> Known:

@@ -1,5 +1,6 @@
 """What is to be judged: some applications, how they relate, and all that the user says about them."""
 
+import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -100,6 +101,8 @@ class Jobs(PlacedRows):
     """A forecast for each job, in place of those that the farm keeps."""
     to_vary: bool = False
     """Whether other jobs will follow on the same fields. Those are then cut once, at every figure of the law."""
+    today: dt.date | None = None
+    """A job that is dated before this has been done."""
 
     @classmethod
     def on_fields(cls, farm: FarmSnapshot, places: Sequence[int] | Ints, settings: Settings) -> Self:

@@ -13,7 +13,7 @@ from spreadable.evaluate.map_facts import DISTANCES, OF_THE_GROUND
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm as farm_name
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import rain_24h_in
 from spreadable.judging.amounts import at_rate
@@ -226,7 +226,7 @@ class _Explanations:
     def facts(self) -> dict[str, dict[int, Given]]:
         unsaid = (work.id_, farm_name, soil.field, work.date)
         columns = self._results.page.rows.columns
-        return {fact.name: self._given(fact) for fact in FACTS.values() if fact in columns and fact not in unsaid}
+        return {fact.name: self._given(fact) for fact in EVERY_FACT.values() if fact in columns and fact not in unsaid}
 
     def _given(self, fact: Fact[Any]) -> dict[int, Given]:
         page, runs = self._results.page, self._results.runs

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
 from spreadable.facts.farm import runoff_rain_in
 from spreadable.facts.forecast import DAY, HOUR, SHELF_LIFE, WISCONSIN
 from spreadable.facts.records import high_f, low_f, precipitation_in, snow_depth_in, snowfall_in
-from spreadable.facts.row import each_row
+from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import (
     frozen,
     rain_24h_in,
@@ -34,14 +34,18 @@ from spreadable.farm.snapshot import FarmSnapshot, KeptForecast
 from spreadable.judging.known import Known, Settings, Value, column_of
 from spreadable.judging.runs import field_number
 from spreadable.law.books import Law
+from spreadable.law.presumptions import SUMMER
 from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
-from spreadable.logic.units import INCHES
+from spreadable.logic.units import INCHES, date_of
 
 _OF_NO_DAY = (FARM_FILE, FARM_FIELDS)
 _STATION = "the weather station"
 _ELEMENTS = (precipitation_in, snowfall_in, snow_depth_in, low_f, high_f)
+SNOWLESS_F = 40
+"""Our own figure: no snow lies after a day whose low is this warm."""
+_TRACE_IN = 0.01
 
 
 @dataclass(frozen=True)
@@ -172,9 +176,11 @@ class Observed:
     """Where two stations or files speak of one day, each value spans them both."""
 
     values: dict[NumberFact, Range]
+    """With `snow_in`, all the snow that may have lain at some hour of the day."""
 
     def __str__(self) -> str:
-        rain, fall, depth, low, high = map(self.values.get, _ELEMENTS)
+        readable = {fact: value for fact, value in self.values.items() if value != fact.anything}
+        rain, fall, depth, low, high = map(readable.get, _ELEMENTS)
         parts = (
             rain and (f"{rain.words(INCHES)} of precipitation" if rain.high else "no precipitation"),
             fall and fall.high and f"{fall.words(INCHES)} of new snow",
@@ -184,17 +190,34 @@ class Observed:
         return ", ".join(str(each) for each in parts if each)
 
 
+@lru_cache(maxsize=4)
 def days_of(table: Rows) -> dict[int, Observed]:
-    """By the day's number. A day that was not observed is empty."""
+    """Return each day's observations, by the day's number. A day that was not observed is empty."""
     days: dict[int, Observed] = defaultdict(lambda: Observed({}))
     for row in each_row(table):
         if (when := row.range(date)) and when.high - when.low < 1:
             values = days[math.floor(when.low)].values
-            for fact in _ELEMENTS:
-                if (value := row.range(fact)) and math.isfinite(value.high):
+            own = {fact: row.range(fact) for fact in _ELEMENTS} | {snow_in: _snow_lying(row, date_of(when.low))}
+            for fact, value in own.items():
+                if value:
                     other = values.get(fact, value)
                     values[fact] = Range(min(value.low, other.low), max(value.high, other.high))
     return days
+
+
+def _snow_lying(row: Row, day: dt.date) -> Range | None:
+    """Return the snow that may have lain during a day, or None if the row says nothing of it.
+
+    Depth is read in the morning, so the day's new snow may have come before the manure or after it. Where the
+    snowfall is blank, any may have fallen unless the day was dry or warm. A trace may be none on the field.
+    """
+    depth, fall, wet, low = map(row.range, (snow_depth_in, snowfall_in, precipitation_in, low_f))
+    is_summer = SUMMER[0].value <= 100 * day.month + day.day <= SUMMER[1].value
+    if not fall and (is_summer or (wet and not wet.high) or (low and low.low >= SNOWLESS_F)):
+        fall = Range.exactly(0)
+    if depth:
+        return Range(depth.low if depth.high >= _TRACE_IN else 0, depth.high + (fall or Range()).high)
+    return Range() if (fall.high if fall else wet and low) else None
 
 
 def with_observations(known: Known, farm: FarmSnapshot) -> Known:
@@ -212,10 +235,9 @@ def with_observations(known: Known, farm: FarmSnapshot) -> Known:
 
 
 def _observed_facts(before: Observed, day: Observed, after: Observed) -> dict[Fact[Any], Value]:
-    """Depth is read in the morning, so the day's new snow may have come before the manure or after it."""
     facts: dict[Fact[Any], Value] = {weather_before: str(before), days_weather: str(day), weather_after: str(after)}
-    if depth := day.values.get(snow_depth_in):
-        facts[snow_in] = Range(depth.low, depth.high + day.values.get(snowfall_in, Range.exactly(0)).high)
+    if snow := day.values.get(snow_in):
+        facts[snow_in] = snow
     if precipitation_in in day.values or precipitation_in in after.values:
         first, second = (each.values.get(precipitation_in, Range()) for each in (day, after))
         facts[rain_fell_in] = Range(round(first.low + second.low, 2), round(first.high + second.high, 2))

@@ -72,6 +72,15 @@ high_p_approval = ChoiceFact(
     level=Level.FIELD,
     question="Has DNR approved manure on this field despite its very high soil test P?",
 )
+plan_followed = ChoiceFact(
+    name="plan_followed",
+    label="the farm's word on its plan",
+    phrases=("the farm does not state that it follows its plan", "the farm states that it follows its plan"),
+    blank=("no",),
+    claim=True,
+    level=Level.FIELD,
+    question="Does the farm state that its manure went on as its approved nutrient management plan says?",
+)
 n_restricted_soil = ChoiceFact(
     name="n_restricted_soil",
     label="a P, R or W soil",

@@ -24,7 +24,7 @@ def _content(name: str, nutrient: str) -> NumberFact:
 
 
 def _dressing(nutrient: str) -> NumberFact:
-    question = f"How much {nutrient} does the fertilizer supply? Give it in the fertilizer table."
+    question = f"How much {nutrient} does the fertilizer supply? Give it in the fertilizer table, as 0 if none."
     return _number(f"{nutrient.lower()}_lb_ac", f"the fertilizer {nutrient}", LB_PER_ACRE, 1_000, question)
 
 
@@ -36,6 +36,18 @@ previous_crop = TextFact(
     label="the previous crop",
     level=Level.RECORD,
     question="What grew there the year before? Give that year in the crops table too.",
+)
+crop_before_last = TextFact(
+    name="crop_before_last",
+    label="the crop of two years before",
+    level=Level.RECORD,
+    question="What grew there two years before? Alfalfa still leaves N, so give that year in the crops table too.",
+)
+field_and_year = TextFact(
+    name="field_and_year",
+    label="the field and year of a record",
+    level=Level.RECORD,
+    question="A row of the crops or fertilizer table has no clear field or year. Correct it, and import it again.",
 )
 yield_goal = _number(
     "yield_goal", "the yield goal", COUNT, 10_000, "What is the yield goal? Give it in the crops table."

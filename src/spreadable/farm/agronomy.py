@@ -2,129 +2,173 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Any
 
 from spreadable.facts import crop, fertility, records, soil, work
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.row import Row, each_row
-from spreadable.farm.names import Names, grouped
+from spreadable.farm.crop_calendar import Calendar, calendar_of
+from spreadable.farm.names import NOWHERE, Names, grouped
 from spreadable.judging.known import Value
 from spreadable.judging.timeline import crop_year_of
+from spreadable.logic.columns import Floats
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
-from spreadable.nutrients.budget_inputs import Analysis, Dressing, Planting, Practice, Sample
-from spreadable.nutrients.tables import CROPS, PERENNIALS
+from spreadable.logic.units import date_of, day_number
+from spreadable.nutrients.budget_inputs import Crops, Dressing, Planting, Practice, StrayPlanting
+from spreadable.nutrients.samples import ANY_DAY, Analyses, Sample, SourceRow
+from spreadable.nutrients.tables import CROPS
 
 _TABLES = ("sources", "crops", "soil-tests", "fertilizer")
 
 
 class Agronomy:
-    """A field is known by its place among the farm's names. Its rows are read when they are first asked for."""
+    """A field is known by its place among the farm's names. Its rows are read when they are first asked for.
+
+    A row that names no field may be any field's, and one with no clear year may be any year's.
+    """
 
     def __init__(self, tables: Mapping[str, Rows], fields: Names, sources: Names) -> None:
         self._tables, self._fields, self._sources = tables, fields, sources
         self._rows = cache(self._rows_by_field)
         self._practice = cache(lambda ratio, third: Practice(self._analyses, ratio, third))
-        self.plantings = cache(self._plantings)
+        self.crops = cache(self._crops)
         self.samples = cache(self._samples)
         self.dressings = cache(self._dressings)
+        self.calendar = cache(self._calendar)
 
     def __bool__(self) -> bool:
         """Whether the farm has any of the tables that a budget is made from."""
         return any(self._tables[kind].size for kind in _TABLES)
 
     def practice(self, settings: Mapping[Fact[Any], Value]) -> Practice:
-        """Return what holds for every field's budget, given the farm's own facts."""
+        """Return what holds for every field's budget, given the farm's own facts. Of a range, the stricter end."""
         ratio = settings.get(fertility.n_price_ratio)
-        third_year = settings.get(fertility.third_year_credit) == fertility.third_year_credit.bits("yes")
-        return self._practice((ratio if isinstance(ratio, Range) else fertility.n_price_ratio.blank).low, third_year)
-
-    def year_by_harvest(self, field: int, day: dt.date) -> int | None:
-        """Return the crop year that `day` feeds, if that year's final harvest is known. A cutting of hay is none."""
-        plantings = self.plantings(field)
-        grown = [each for each in plantings if each.year == day.year]
-        if not grown or not grown[-1].harvested:
-            return None
-        family = CROPS[grown[-1].crop].family if grown[-1].crop else None
-        following = [each.crop for each in plantings if each.year == day.year + 1][:1]
-        if family in PERENNIALS and all(name is None or CROPS[name].family == family for name in following):
-            return None
-        return day.year + (day >= grown[-1].harvested)
-
-    def nearest_planting(self, field: int, day: dt.date) -> dt.date | None:
-        """Return the planting date nearest to `day` in its calendar year."""
-        dates = (each.planted for each in self.plantings(field) if each.planted and each.planted.year == day.year)
-        return min(dates, key=lambda planted: abs(planted - day), default=None)
+        credit = settings.get(fertility.third_year_credit)
+        third_year = isinstance(credit, int) and bool(credit & fertility.third_year_credit.bits("yes"))
+        stated = ratio if isinstance(ratio, Range) else fertility.n_price_ratio.blank
+        return self._practice(min(stated.high, fertility.n_price_ratio.plausible.high), third_year)
 
     def _rows_by_field(self, kind: str) -> dict[int, list[Row]]:
         rows = list(each_row(self._tables[kind]))
         places = grouped(self._fields.places(self._tables[kind][soil.field]))
         return {field: [rows[row] for row in own] for field, own in places.items()}
 
-    @cached_property
-    def _analyses(self) -> list[Analysis]:
-        return [_analysis(row, self._sources) for row in each_row(self._tables["sources"])]
+    def _possible_rows(self, kind: str, field: int) -> list[tuple[Row, bool]]:
+        """Return the rows of a table that may be a field's, each with whether it may be another's."""
+        if field == NOWHERE:
+            return []
+        rows = self._rows(kind)
+        return [*((row, False) for row in rows.get(field, ())), *((row, True) for row in rows.get(NOWHERE, ()))]
 
-    def _plantings(self, field: int) -> list[Planting]:
-        """In the order grown: by their dates where all of a year's have one, else as listed."""
-        rows = self._rows("crops").get(field, ())
-        listed = [_planting(row, int(year)) for row in rows if (year := row.number(crop.crop_year))]
-        undated = {each.year for each in listed if not (each.planted or each.harvested)}
-        return sorted(
-            listed, key=lambda each: (each.year, each.year not in undated and (each.planted or each.harvested))
-        )
+    @cached_property
+    def _analyses(self) -> Analyses:
+        return Analyses([_source_row(row, self._sources) for row in each_row(self._tables["sources"])])
+
+    def _crops(self, field: int) -> Crops:
+        """A year's crops are ordered by their dates where all have one, and else as listed."""
+        listed, strays = [], []
+        for row, is_stray in self._possible_rows("crops", field):
+            if (year := row.number(crop.crop_year)) and not is_stray:
+                listed.append(_planting(row, int(year)))
+            else:
+                strays.append(StrayPlanting(row.range(crop.crop_year) or Range(), _planting(row, 0)))
+        undated = {each.year for each in listed if math.isinf(_start(each))}
+        return Crops(sorted(listed, key=lambda each: (each.year, each.year not in undated and _start(each))), strays)
+
+    def _calendar(self, field: int, year: int) -> Floats:
+        return calendar_of(self.crops(field), year)
 
     def _samples(self, field: int) -> list[Sample]:
-        return list(map(_sample, self._rows("soil-tests").get(field, ())))
+        return [
+            Sample(
+                _days(row, work.date),
+                row.range(fertility.p_ppm),
+                row.range(records.k_ppm),
+                row.range(records.om_pct),
+                is_stray,
+            )
+            for row, is_stray in self._possible_rows("soil-tests", field)
+        ]
 
     def _dressings(self, field: int) -> list[Dressing]:
-        return [each for row in self._rows("fertilizer").get(field, ()) for each in self._dressings_of(field, row)]
+        found = []
+        for row, is_stray in self._possible_rows("fertilizer", field):
+            years, pounds = self._years_fed(field, row), self._pounds(row)
+            found.append(Dressing(years, *pounds, row.day(work.date), is_stray or years.low != years.high))
+        return found
 
-    def _dressings_of(self, field: int, row: Row) -> Iterator[Dressing]:
-        """A blank nutrient is none, as on a fertilizer's label. A row with no year may fall in any."""
-        n, p2o5, k2o = [
-            row.range(fact) or Range.exactly(0) for fact in (records.n_lb_ac, records.p2o5_lb_ac, records.k2o_lb_ac)
-        ]
-        day, year = row.day(work.date), row.number(crop.crop_year)
-        if day and not year:
-            year = self.year_by_harvest(field, day) or crop_year_of(day)
-        if year:
-            yield Dressing(int(year), n, p2o5, k2o, day)
-        else:
-            for any_year in {each.year for each in self.plantings(field)}:
-                yield Dressing(any_year, Range(0, n.high), Range(0, p2o5.high), Range(0, k2o.high))
+    def _pounds(self, row: Row) -> tuple[Range, Range, Range]:
+        """Return a dressing's N, P2O5 and K2O. A blank is unknown, unless the whole table gives nothing but N."""
+        minerals = (records.p2o5_lb_ac, records.k2o_lb_ac)
+        n = row.range(records.n_lb_ac)
+        blank = Range.exactly(0) if n and self._gives_only_n else Range()
+        p2o5, k2o = (row.range(fact) or blank for fact in minerals)
+        return n or Range(), p2o5, k2o
+
+    @cached_property
+    def _gives_only_n(self) -> bool:
+        table = self._tables["fertilizer"]
+        return not (table.stated(records.p2o5_lb_ac) | table.stated(records.k2o_lb_ac)).any()
+
+    def _years_fed(self, field: int, row: Row) -> Range:
+        """Return the crop years that a dressing may feed."""
+        stated, days = row.range(crop.crop_year), _days(row, work.date)
+        if not days or math.isinf(days.high - days.low) or (stated and math.isfinite(stated.high)):
+            return stated or Range()
+        first, last = date_of(days.low), date_of(days.high)
+        if stated:
+            return Range(first.year, last.year + 1)
+        starts = self._harvest(field, first).harvest_by, self._harvest(field, last).harvest_from
+        low, high = (
+            crop_year_of(day) if math.isnan(start) else day.year + (number >= start)
+            for day, number, start in zip((first, last), (days.low, days.high), map(float, starts), strict=True)
+        )
+        return Range(low, high)
+
+    def _harvest(self, field: int, day: dt.date) -> Calendar:
+        return Calendar(*self.calendar(field, day.year))
+
+
+def _days(row: Row, fact: NumberFact) -> Range | None:
+    """Return the first and the last whole day that a date may be."""
+    if not (date := row.range(fact)):
+        return None
+    low, high = (end if math.isinf(end) else math.floor(end) for end in (date.low, date.high))
+    return Range(low, high)
+
+
+def _start(planting: Planting) -> float:
+    return (planting.planted or planting.harvested or ANY_DAY).low
 
 
 def _planting(row: Row, year: int) -> Planting:
     name = row.text(records.crop)
+    planted = _days(row, crop.planting_date)
+    if year and planted and math.isinf(planted.high - planted.low):
+        earliest, latest = (day_number(dt.date(each, 1, 1)) for each in (year - 1, year + 1))
+        planted = Range(min(max(planted.low, earliest), planted.high), max(min(planted.high, latest - 1), planted.low))
     return Planting(
         year,
         name if name in CROPS else None,
-        row.number(records.yield_goal),
-        row.number(records.actual_yield),
-        row.day(crop.planting_date),
-        row.day(records.harvest_date),
+        row.range(records.yield_goal),
+        row.range(records.actual_yield),
+        planted,
+        _days(row, records.harvest_date),
         row.options(records.stand),
         row.range(records.regrowth_in) or Range(),
-        row.number(fertility.p_index),
+        row.range(fertility.p_index),
         row.number(records.psnt_ppm),
     )
 
 
-def _sample(row: Row) -> Sample:
-    """A result such as ">200" must not drop out of the average, so it leaves the whole test unknown."""
-    results = map(row.range, (fertility.p_ppm, records.k_ppm, records.om_pct))
-    p, k, om = (None if each is None else each.low if each.low == each.high else math.nan for each in results)
-    return Sample(row.day(work.date), p, k, om)
-
-
-def _analysis(row: Row, sources: Names) -> Analysis:
+def _source_row(row: Row, sources: Names) -> SourceRow:
     species = row.options(records.species)
-    return Analysis(
+    return SourceRow(
+        _days(row, work.date),
         sources.spelling(row.text(work.source)),
-        row.day(work.date),
         species if len(species) == 1 else tuple(each for each in species if each != "biosolids"),
         row.options(work.form),
         *map(row.range, (work.solids_pct, records.n, records.p2o5, records.k2o, records.nh4_n)),

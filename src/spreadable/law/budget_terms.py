@@ -46,6 +46,8 @@ on_a_legume = _flag("a legume", "the crop is not a legume", "the crop is a legum
 by_the_ton = _flag("content by the ton", "its content is by the gallon", "its content is by the ton")
 soil_test_age = NumberInput(label="the soil test's age", unit=YEARS, blank=Range.exactly(0))
 """0 where there is no dated test."""
+manure_sample_age = NumberInput(label="the time to the manure's nearest sample", unit=YEARS, blank=Range.exactly(0))
+"""Endless where the source has no sample, and 0 for a job that is not past."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

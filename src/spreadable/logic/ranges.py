@@ -33,6 +33,9 @@ class Range:
         """Return the range between two values, both left out."""
         return cls(low + HAIR, high - HAIR)
 
+    def __contains__(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
     def words(self, unit: Unit) -> str:
         """Return the range in words, such as "4 ft", "over 20 ft", "6 in or less" or "over 100 to 250 ft"."""
         if self.low == self.high:

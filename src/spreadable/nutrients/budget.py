@@ -2,76 +2,138 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
-from spreadable.nutrients import manure, minerals, nitrogen
-from spreadable.nutrients.budget_inputs import Dressing, Field, Planting, Practice, SoilTest, Spreading, latest
-from spreadable.nutrients.pounds import NOTHING, Amount, total
-from spreadable.nutrients.tables import CROPS
+from spreadable.logic.ranges import Range
+from spreadable.nutrients import manure, minerals
+from spreadable.nutrients.budget_inputs import Dressing, Field, Grown, Planting, Practice, Spreading
+from spreadable.nutrients.nitrogen import Nitrogen, nitrogen, sidedress_credit
+from spreadable.nutrients.pounds import NOTHING, Amount, either, total
+from spreadable.nutrients.samples import SoilTest, hull, soil_test
 
 ROTATION_YEARS = 8
+LONGEST_GAP = 2
+"""A rotation runs on over this many years that are not listed, and their crops are unknown."""
+_STRAY = "field_and_year"
 
 
-@dataclass(frozen=True)
-class Budget:
-    """One field's needs and credits for one crop year, in lb/ac over the field. Two crops in one year add up."""
+@dataclass(frozen=True, eq=False)
+class CropNeeds:
+    """The part of a budget that no manure changes, in lb/ac over the field. Two crops in one year add up."""
 
     field: Field
     year: int
     practice: Practice
+    _years: dict[int, Self] = field(default_factory=dict, repr=False)
+    """The same field's other years, which all share this."""
+
+    def in_year(self, year: int) -> Self:
+        if year not in self._years:
+            self._years[year] = type(self)(self.field, year, self.practice, self._years)
+        return self._years[year]
+
+    def rotation_years(self, most: int) -> range:
+        """Return the run of listed crop years around this one: the latest, up to `most`."""
+        first, last = self._listed_run
+        last = min(last, self.year + most - 1)
+        return range(max(first, last - most + 1), last + 1)
+
+    def rotation(self, most: int = ROTATION_YEARS) -> list[Self]:
+        return [self.in_year(year) for year in self.rotation_years(most)]
 
     @cached_property
-    def plantings(self) -> list[Planting]:
-        return self.field.grown(self.year) or [Planting(self.year, None)]
+    def _listed_run(self) -> tuple[int, int]:
+        first = last = self.year
+        listed = [each.year for each in self.field.crops.plantings]
+        for later, earlier in zip(listed, reversed(listed), strict=True):
+            last = later if 0 < later - last <= LONGEST_GAP + 1 else last
+            first = earlier if 0 < first - earlier <= LONGEST_GAP + 1 else first
+        return first, last
+
+    @cached_property
+    def _versions(self) -> list[Grown]:
+        return [each or (Planting(self.year, None),) for each in self.field.crops.versions(self.year)]
+
+    @property
+    def plantings(self) -> Grown:
+        return self._versions[0]
 
     @property
     def crop(self) -> str | None:
         return " + ".join(each.crop for each in self.plantings if each.crop) or None
 
-    @property
-    def n_limit_binds(self) -> bool:
-        """Whether the year has a crop other than a legume. A2809 sets no cap on a legume's manure N."""
-        return not all(each.crop and CROPS[each.crop].fixes_nitrogen for each in self.plantings)
-
-    @property
-    def p_index(self) -> float | None:
-        return max((each.p_index for each in self.plantings if each.p_index is not None), default=None)
+    @cached_property
+    def p_index(self) -> Range | None:
+        """The plan's P Index for the year: the higher, of two crops."""
+        given = [[each.p_index for each in version if each.p_index] for version in self._versions]
+        if not given[0]:
+            return Range() if any(given) else None
+        return hull(Range(max(each.low for each in own), max(each.high for each in own)) for own in given)
 
     @cached_property
     def soil_test(self) -> SoilTest:
-        return latest(self.field.samples, dt.date(self.year, 6, 30))
+        return soil_test(self.field.samples, dt.date(self.year, 6, 30))
 
     @cached_property
-    def _n_needs(self) -> list[tuple[Amount, Amount]]:
-        before = [None, *self.field.grown(self.year - 1)][-1]
-        return [
-            nitrogen.need(self.field, planting, previous, self.soil_test.om_pct, self.practice.price_ratio)
-            for planting, previous in zip(self.plantings, [before, *self.plantings], strict=False)
-        ]
+    def nitrogen(self) -> Nitrogen:
+        return nitrogen(self.field, self.year, self.soil_test.om_pct, self.practice.price_ratio)
 
-    @cached_property
+    @property
+    def n_limit_binds(self) -> bool:
+        """Whether the year may have a crop other than a legume. A2809 sets no cap on a legume's manure N."""
+        return any(self.nitrogen.binds)
+
+    @property
     def n_recommended(self) -> Amount:
-        return total(recommended for recommended, _ in self._n_needs)
+        return self.nitrogen.recommended
 
-    @cached_property
+    @property
     def n_limit(self) -> Amount:
-        needs = self._n_needs[-1:] if nitrogen.follows_a_cutting(self.plantings) else self._n_needs
-        return total(limit for _, limit in needs)
+        return self.nitrogen.limit
+
+    @property
+    def legume_n(self) -> Amount:
+        return self.nitrogen.legume
+
+    def recommended(self, nutrient: str) -> Amount:
+        ppm = getattr(self.soil_test, minerals.TESTS[nutrient])
+        needs = [total(minerals.need(nutrient, self.field, each, ppm) for each in own) for own in self._versions]
+        return either(needs, _STRAY)
+
+    def removal(self, nutrient: str) -> Amount:
+        return either([total(minerals.removal(nutrient, each) for each in own) for own in self._versions], _STRAY)
 
     @cached_property
-    def legume_n(self) -> Amount:
-        return nitrogen.legume_credit(self.field, self.year)
+    def p2o5_removal(self) -> Amount:
+        return self.removal("p2o5")
+
+    def dressed(self, nutrient: str) -> Amount:
+        """Return the pounds of a nutrient in the year's fertilizer, without the arithmetic."""
+        return total(_dressed(each, nutrient) for each in self._dressings) if self._dressings else NOTHING
+
+    @cached_property
+    def _dressings(self) -> list[Dressing]:
+        return [each for each in self.field.dressings if self.year in each.years]
+
+
+def _dressed(dressing: Dressing, nutrient: str) -> Amount:
+    amount = Amount.of(getattr(dressing, nutrient), f"{nutrient}_lb_ac")
+    return amount * Amount(0, 1, (), (_STRAY,)) if dressing.stray else amount
+
+
+class Budget(CropNeeds):
+    """A field's needs and all its credits for one crop year, each with its arithmetic."""
 
     @cached_property
     def earlier_manure_n(self) -> Amount:
-        years = (1, 2) if self.practice.third_year_credit else (1,)
-        return total(self._manure("n", years_since) for years_since in years)
+        return total(self.manure("n", years_since) for years_since in self.practice.credited_years)
 
     @cached_property
     def manure_n(self) -> Amount:
-        return self._manure("n")
+        return self.manure("n")
 
     @cached_property
     def fertilizer_n(self) -> Amount:
@@ -84,43 +146,28 @@ class Budget:
 
     @cached_property
     def n_remaining(self) -> Amount:
-        supplies = {
-            "legume": self.legume_n,
-            "earlier manure": self.earlier_manure_n,
-            "manure": self.manure_n,
-            "fertilizer": self.fertilizer_n,
-        }
+        supplies = {"earlier manure": self.earlier_manure_n, "manure": self.manure_n, "fertilizer": self.fertilizer_n}
         if tested := self._beyond_the_credits():
             supplies["more by the soil nitrate test"] = tested
-        remaining = self.n_limit - total(supplies.values())
-        taken = "".join(f" - {_term(amount)} {name}" for name, amount in supplies.items())
+        remaining = self.nitrogen.limit_less_legume - total(supplies.values())
+        taken = "".join(f" - {_term(amount)} {name}" for name, amount in {"legume": self.legume_n, **supplies}.items())
         return remaining.because(f"{_term(self.n_limit)} limit{taken} = {remaining}", *(tested.steps if tested else ()))
 
     def _beyond_the_credits(self) -> Amount | None:
         """Return the N that a pre-sidedress test finds beyond the manure and legume credits, which it includes."""
-        found = nitrogen.sidedress_credit(self.field, self.plantings[-1], self.n_limit)
+        found = sidedress_credit(self.field, self.plantings[-1], self.n_limit)
         if found is None:
             return None
         beyond = found - (self.legume_n + self.earlier_manure_n + self.manure_n)
         return Amount(max(beyond.low, 0), max(beyond.high, 0), found.steps, beyond.lacks)
 
-    def recommended(self, nutrient: str) -> Amount:
-        ppm = getattr(self.soil_test, minerals.TESTS[nutrient])
-        return total(minerals.need(nutrient, self.field, planting, ppm) for planting in self.plantings)
-
-    def manure(self, nutrient: str) -> Amount:
-        return self._manure(nutrient)
-
     def fertilizer(self, nutrient: str) -> Amount:
-        amounts = [(Amount.of(getattr(each, nutrient), f"{nutrient}_lb_ac"), each.date) for each in self._dressings]
+        amounts = [(_dressed(each, nutrient), each.date) for each in self._dressings]
         return total(
             amount.because(f"{amount} in fertilizer{f' on {day.day} {day:%b %Y}' if day else ''}")
             for amount, day in amounts
             if amount.high
         )
-
-    def removal(self, nutrient: str) -> Amount:
-        return total(minerals.removal(nutrient, planting) for planting in self.plantings)
 
     def balance(self, nutrient: str) -> Amount:
         """Return what was applied less what was removed, over the listed years up to this one."""
@@ -131,59 +178,26 @@ class Budget:
         )
 
     def applied(self, nutrient: str) -> Amount:
-        """Return the pounds of a nutrient from manure and fertilizer together, without the arithmetic."""
-        amounts = [
-            self._on_the_field(each, manure.supplied(nutrient, each, self.practice)) for each in self.spreadings()
-        ]
-        amounts += [Amount.of(getattr(each, nutrient), f"{nutrient}_lb_ac") for each in self._dressings]
-        return total(amounts)
+        """Return the pounds of a nutrient from manure and fertilizer together."""
+        return self.manure(nutrient) + self.dressed(nutrient)
 
-    def rotation(self, most: int = ROTATION_YEARS) -> list["Budget"]:
-        """Return the budgets of the unbroken run of listed crop years around this one: the latest, up to `most`."""
-        listed = {planting.year for planting in self.field.plantings}
-        years = [self.year]
-        for step in (1, -1):
-            edge = self.year + step
-            while edge in listed and len(years) < most:
-                years.append(edge)
-                edge += step
-        return [self._other_years.setdefault(year, replace(self, year=year)) for year in sorted(years)]
-
-    @cached_property
-    def _other_years(self) -> dict[int, "Budget"]:
-        return {self.year: self}
-
-    def spreadings(self, years_since: int = 0) -> Iterable[Spreading]:
+    def spreadings(self, years_since: int = 0) -> Iterator[Spreading]:
         return (each for each in self.field.spreadings if self.year - years_since in each.years or not each.years)
 
-    def _manure(self, nutrient: str, years_since: int = 0) -> Amount:
-        amounts = NOTHING
-        for spreading in self.spreadings(years_since):
-            supplied = manure.explained(nutrient, spreading, self.practice, years_since)
-            amount, share = (
-                self._on_the_field(spreading, supplied),
-                Amount.of(spreading.share, spreading.share_lacks) * 100,
-            )
-            where = f"; on {share}% of the field" * (share.low != 100)
-            when = "; if it fed that crop year" * (len(spreading.years) != 1)
-            amounts += amount.because(supplied.steps[0] + where + when)
-        return amounts
+    def manure(self, nutrient: str, years_since: int = 0) -> Amount:
+        """Return what the manure of `years_since` years ago supplies to this year, averaged over the field."""
+        return total(self._from_one_pass(nutrient, each, years_since) for each in self.spreadings(years_since))
 
-    @staticmethod
-    def _on_the_field(spreading: Spreading, supplied: Amount) -> Amount:
-        """Return what a pass `supplied`, averaged over the field.
-
-        It starts at 0 if the pass's crop year is in doubt.
-        """
-        if spreading.share.low != 1:
-            supplied *= Amount.of(spreading.share, spreading.share_lacks)
+    def _from_one_pass(self, nutrient: str, spreading: Spreading, years_since: int) -> Amount:
+        supplied = manure.supplied(nutrient, spreading, self.practice, years_since)
+        share = Amount(spreading.share.low, spreading.share.high, (), spreading.share_lacks)
+        amount, words = supplied * share, supplied.steps[0]
+        if share.low != 1:
+            words += f"; on {share * 100}% of the field"
         if len(spreading.years) != 1:
-            supplied *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
-        return supplied
-
-    @cached_property
-    def _dressings(self) -> list[Dressing]:
-        return [each for each in self.field.dressings if each.year == self.year]
+            amount *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
+            words += "; if it fed that crop year"
+        return amount.because(words)
 
 
 def _term(amount: Amount) -> str:

@@ -1,71 +1,69 @@
-"""What a budget is made from. None is unknown, and a tuple holds everything that a fact may be."""
+"""What a budget is made from. A tuple holds everything that a fact may be, and a number is a range.
+
+None is a blank. A cell that could not be read is a range that holds every value.
+"""
 
 import datetime as dt
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from statistics import fmean
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
 
 from spreadable.logic.ranges import Range
+from spreadable.nutrients.samples import FORMS, Analyses, Analysis, Sample
 
 SOIL_GROUPS = ("loamy", "sandy", "organic")
+GROUPS_BY_TEXTURE = {"sand": "sandy", "loamy sand": "sandy", "muck": "organic", "peat": "organic"}
+"""Every other texture is loamy."""
 YIELD_POTENTIALS = ("high", "medium")
 STANDS = ("good", "fair", "poor")
-ANIMALS = ("dairy", "beef", "veal", "swine", "chicken", "duck", "turkey", "goat", "horse", "sheep")
-FORMS = ("liquid", "solid")
+MOST_STRAYS = 3
+"""Where more rows than this may belong to a year, its crop is taken to be unknown."""
+_ANY = Range()
+_WHOLE = Range.exactly(1)
 
 
 @dataclass(frozen=True)
 class Planting:
     year: int
     crop: str | None
-    """One of `crops.CROPS`."""
-    yield_goal: float | None = None
-    actual_yield: float | None = None
-    planted: dt.date | None = None
-    harvested: dt.date | None = None
+    """One of `tables.CROPS`."""
+    yield_goal: Range | None = None
+    actual_yield: Range | None = None
+    planted: Range | None = None
+    """In days since 1970, as is `harvested`."""
+    harvested: Range | None = None
     stand: tuple[str, ...] = STANDS
-    regrowth_in: Range = field(default_factory=Range)
-    p_index: float | None = None
+    regrowth_in: Range = _ANY
+    p_index: Range | None = None
     psnt_ppm: float | None = None
     """The pre-sidedress nitrate test."""
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One soil sample: Bray 1, in ppm. None was not measured, and NaN was but is not known."""
+class StrayPlanting:
+    """A row of the crops table whose field or year is in doubt."""
 
-    date: dt.date | None
-    p_ppm: float | None = None
-    k_ppm: float | None = None
-    om_pct: float | None = None
+    years: Range
+    planting: Planting
 
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    """A source, as of a date. Contents are totals, in lb a ton of solid or in 1,000 gal of liquid."""
-
-    source: str
-    date: dt.date | None = None
-    species: tuple[str, ...] = ANIMALS
-    form: tuple[str, ...] = FORMS
-    solids_pct: Range | None = None
-    n: Range | None = None
-    p2o5: Range | None = None
-    k2o: Range | None = None
-    nh4_n: Range | None = None
+Grown = tuple[Planting, ...]
+"""A year's crops, in the order grown."""
 
 
 @dataclass(frozen=True)
 class Dressing:
     """Fertilizer, applied or planned, in lb/ac."""
 
-    year: int
+    years: Range
+    """The crop years that it may feed."""
     n: Range
     p2o5: Range
     k2o: Range
     date: dt.date | None = None
+    stray: bool = False
+    """Whether its field or its year is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -73,19 +71,52 @@ class Spreading:
     """Manure, applied or planned."""
 
     years: tuple[int, ...]
-    """The crop years that it may feed. None at all if it has no date."""
+    """The crop years that it may feed. None at all if it may feed any."""
     date: dt.date | None
     source: str
-    form: tuple[str, ...]
-    gal_ac: Range
-    ton_ac: Range
-    hours: Range
+    form: tuple[str, ...] = FORMS
+    gal_ac: Range = _ANY
+    ton_ac: Range = _ANY
+    hours: Range = _ANY
     """Until it was covered: 0 if injected, and endless if never."""
     solids_pct: Range | None = None
-    share: Range = field(default_factory=lambda: Range.exactly(1))
+    share: Range = _WHOLE
     """How much of the field it covered."""
-    share_lacks: str = "field_acres"
-    """The fact that would settle an open share."""
+    share_lacks: tuple[str, ...] = ()
+    """The facts that would settle an open share."""
+    last_date: dt.date | None = None
+    """The last day on which it may have been spread, if that is after `date`."""
+
+
+@dataclass(frozen=True)
+class Crops:
+    """A field's rows of the crops table."""
+
+    plantings: Sequence[Planting] = ()
+    """In the order grown."""
+    strays: Sequence[StrayPlanting] = ()
+
+    def grown(self, year: int) -> Grown:
+        """Return the crops that are surely listed for a year."""
+        return self._by_year.get(year, ())
+
+    def versions(self, year: int) -> list[Grown]:
+        """Return all that a year's crops may be: first as listed, and then with each stray row before or after them."""
+        listed = self.grown(year)
+        if not self.strays:
+            return [listed]
+        rows = {replace(each.planting, year=year): None for each in self.strays if year in each.years}
+        if len(rows) > MOST_STRAYS:
+            rows = {Planting(year, None, harvested=_ANY, p_index=_ANY): None}
+        orders = (((row, *listed), (*listed, row))[last] for row, last in product(rows, (False, True)))
+        return list(dict.fromkeys([listed, *orders]))
+
+    @cached_property
+    def _by_year(self) -> dict[int, Grown]:
+        years: dict[int, Grown] = {}
+        for each in self.plantings:
+            years[each.year] = (*years.get(each.year, ()), each)
+        return years
 
 
 @dataclass(frozen=True)
@@ -94,80 +125,25 @@ class Field:
     soil_group: tuple[str, ...] = SOIL_GROUPS
     yield_potential: tuple[str, ...] = YIELD_POTENTIALS
     irrigated: tuple[bool, ...] = (False, True)
-    plantings: Sequence[Planting] = ()
-    """In the order grown."""
+    crops: Crops = field(default_factory=Crops)
     samples: Sequence[Sample] = ()
     dressings: Sequence[Dressing] = ()
     spreadings: Sequence[Spreading] = ()
 
-    def grown(self, year: int) -> list[Planting]:
-        return [planting for planting in self.plantings if planting.year == year]
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Practice:
     """What holds for the whole farm."""
 
-    analyses: Sequence[Analysis] = ()
+    analyses: Analyses = field(default_factory=Analyses)
     price_ratio: float = 0.05
     third_year_credit: bool = False
-    _found: dict[tuple[str, dt.date | None], Analysis] = field(default_factory=dict, init=False)
+
+    @property
+    def credited_years(self) -> tuple[int, ...]:
+        """How many years after a pass its manure still gives N."""
+        return (1, 2) if self.third_year_credit else (1,)
 
     def analysis(self, source: str, day: dt.date | None) -> Analysis:
-        """Return the source's latest analysis on or before `day`. A later one says only what kind of manure it is."""
-        if (source, day) not in self._found:
-            named = [each for each in self.analyses if each.source == source]
-            earlier = [each for each in named if each.date is None or (day and each.date <= day)]
-            untested = _untested(source, *named[:1])
-            latest = max(
-                reversed(earlier), key=lambda each: (each.n is not None, each.date or dt.date.min), default=untested
-            )
-            self._found[source, day] = latest
-        return self._found[source, day]
-
-
-@cache
-def _untested(source: str, like: Analysis | None = None) -> Analysis:
-    return Analysis(source, None, like.species, like.form, like.solids_pct) if like else Analysis(source)
-
-
-ONE_SAMPLING = dt.timedelta(days=30)
-"""Samples this close to the latest belong to the same test."""
-
-
-@dataclass(frozen=True)
-class SoilTest:
-    date: dt.date | None = None
-    p_ppm: float | None = None
-    k_ppm: float | None = None
-    om_pct: float | None = None
-    samples: int = 0
-
-
-def latest(samples: Sequence[Sample], until: dt.date) -> SoilTest:
-    """Return the average of the last sampling up to `until`; else of the first after it; else of the undated."""
-    dates = [sample.date for sample in samples if sample.date]
-    day = max((each for each in dates if each <= until), default=min(dates, default=None))
-    chosen = [
-        each for each in samples if each.date == day or (day and each.date and day - ONE_SAMPLING <= each.date <= day)
-    ]
-    return SoilTest(
-        day,
-        average([each.p_ppm for each in chosen], up_to=35, above=5),
-        average([each.k_ppm for each in chosen], up_to=175, above=20),
-        average([each.om_pct for each in chosen]),
-        len(chosen),
-    )
-
-
-def average(results: Sequence[float | None], up_to: float = 0, above: float = 0) -> float | None:
-    """Return the mean result. If it is at most `up_to`, leave out the highest that lie more than `above` over it.
-
-    That is one at most of three or four samples, and two of five or more.
-    """
-    values = sorted(value for value in results if value is not None)
-    if not values or any(map(math.isnan, values)):
-        return None
-    mean, droppable = fmean(values), (len(values) >= 3) + (len(values) >= 5)
-    high = sum(value > mean + above for value in values) if mean <= up_to else 0
-    return fmean(values[: len(values) - min(high, droppable)])
+        """Return a source's analysis on a day; or, given none, all that it may be on any day."""
+        return self.analyses.of(source, day, day)

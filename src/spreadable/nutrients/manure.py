@@ -1,11 +1,14 @@
 """What manure and biosolids supply (chapter 9): total content x share available x rate, unrounded."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from spreadable.logic.ranges import Range
-from spreadable.nutrients.budget_inputs import Analysis, Practice, Spreading
-from spreadable.nutrients.pounds import NOTHING, Amount, over
+from spreadable.nutrients.budget_inputs import Practice, Spreading
+from spreadable.nutrients.pounds import NOTHING, Amount, either, over
+from spreadable.nutrients.samples import Analysis
 from spreadable.nutrients.tables import rows
 
 AT_ONCE_HOURS, SOON_HOURS = 1, 72
@@ -33,27 +36,34 @@ class Content:
     from_the_book: bool
 
 
-def analysis_for(spreading: Spreading, practice: Practice) -> Analysis:
-    """Return a pass's analysis. One that names no source takes the farm's source of its form, if there is just one."""
-    source = spreading.source
-    if not source:
-        alike = {each.source for each in practice.analyses if set(each.form) & set(spreading.form)}
-        source = alike.pop() if len(alike) == 1 else ""
-    return practice.analysis(source, spreading.date)
-
-
 def content(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Content:
-    analysis = analysis_for(spreading, practice)
-    forms = analysis.form if len(analysis.form) == 1 else spreading.form
-    return _content(
-        nutrient, analysis, forms, spreading.solids_pct or analysis.solids_pct, _timings(spreading.hours), years_since
-    )
+    """Return what is available of a nutrient in a pass's manure, `years_since` years on."""
+    analyses, last = practice.analyses, spreading.last_date or spreading.date
+    sources = analyses.possible_sources(spreading.source, spreading.form)
+    found = [analyses.of(source, spreading.date, last) for source in sources]
+    return content_by(nutrient, found, spreading.form, spreading.solids_pct, spreading.hours, years_since)
 
 
-def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
-    """Return the lb/ac of a nutrient that a pass supplies to the ground that it covered, `years_since` years on."""
-    found = content(nutrient, spreading, practice, years_since)
-    return found.per_unit * _rate(spreading, found)
+def content_by(
+    nutrient: str,
+    analyses: Sequence[Analysis],
+    forms: tuple[str, ...],
+    solids: Range | None,
+    hours: Range,
+    years_since: int,
+) -> Content:
+    """Return the same, given the analysis of each source that the pass may be from."""
+    timings = _timings(hours)
+    found = [
+        _content(
+            nutrient, each, each.form if len(each.form) == 1 else forms, solids or each.solids_pct, timings, years_since
+        )
+        for each in analyses
+    ]
+    if len({each.in_tons for each in found}) > 1:
+        return Content(Amount.unknown("form"), in_tons=False, from_the_book=False)
+    per_unit = either([each.per_unit.because(" x ".join(each.per_unit.steps)) for each in found], "source")
+    return Content(_joined(per_unit), found[0].in_tons, any(each.from_the_book for each in found))
 
 
 def _rate(spreading: Spreading, found: Content) -> Amount:
@@ -65,15 +75,16 @@ def _rate(spreading: Spreading, found: Content) -> Amount:
     )
 
 
-def explained(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
-    """Return the same amount as `supplied`, with its arithmetic."""
+def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:
+    """Return the lb/ac of a nutrient that a pass supplies to the ground that it covered, `years_since` years on."""
     found = content(nutrient, spreading, practice, years_since)
     rate = _rate(spreading, found)
     amount = found.per_unit * rate
-    day = f"{spreading.date.day} {spreading.date:%b %Y}" if spreading.date else "Undated"
+    days = (f"{each.day} {each:%b %Y}" for each in (spreading.date, spreading.last_date) if each)
+    day = " to ".join(days) or "Undated"
     unit = "ton" if found.in_tons else "thousand gal"
     sum_ = f"{day}: {rate} {unit} x {found.per_unit} lb available = {amount}"
-    return amount.because(f"{sum_}. Available in each {unit}: {' x '.join(found.per_unit.steps)}")
+    return amount.because(f"{sum_}. Available in each {unit}: {found.per_unit.steps[0]}")
 
 
 @cache
@@ -86,7 +97,7 @@ def _timings(hours: Range) -> tuple[str, ...]:
     return tuple(name for name, may in zip(_TIMING, possible, strict=True) if may)
 
 
-@cache
+@lru_cache(maxsize=16_384)
 def _content(
     nutrient: str,
     analysis: Analysis,
@@ -103,9 +114,8 @@ def _content(
     if tested is None:
         whole = _book_value(nutrient, analysis.species, forms[0], solids)
     else:
-        dated = f" of {analysis.date.day} {analysis.date:%b %Y}" if analysis.date else ""
         whole = Amount.of(tested, "manure_analysis")
-        whole = whole.because(f"{whole} lb in the analysis of {analysis.source}{dated}")
+        whole = whole.because(f"{whole} lb in {analysis.source} by {analysis.origin}")
     if analysis.species == ("biosolids",):
         return Content(_biosolids(nutrient, whole, analysis, timings, years_since), in_tons, from_the_book=False)
     options = {
@@ -117,7 +127,9 @@ def _content(
 
 
 def _joined(amount: Amount) -> Amount:
-    return amount.because(" to ".join(step.partition(": ")[2] or step for step in amount.steps))
+    return amount.because(
+        " to ".join(step.removeprefix("At least: ").removeprefix("At most: ") for step in amount.steps)
+    )
 
 
 def _share(nutrient: str, years_since: int, species: str, form: str, timing: str) -> tuple[float, str]:
@@ -150,11 +162,11 @@ def _biosolids(nutrient: str, whole: Amount, analysis: Analysis, timings: tuple[
     if nutrient != "n":
         share = BIOSOLIDS_K2O if nutrient == "k2o" else 1
         return NOTHING if years_since else whole * Amount.exactly(share, f"{share:.0%} (biosolids)")
-    ammonium = Amount.of(analysis.nh4_n or Range(0, whole.high), "nh4_n")
+    ammonium = Amount.of(analysis.nh4_n or Range(), "nh4_n")
     organic_share = BIOSOLIDS_ORGANIC_N[years_since]
     kept = [0 if years_since else BIOSOLIDS_AMMONIUM_ON_TOP if each == "n_late" else 1 for each in timings]
     ends = [
-        total * organic_share + part * (share - organic_share)
+        total * organic_share + part * (share - organic_share) if math.isfinite(total) else total
         for total in (whole.low, whole.high)
         for part in (min(ammonium.low, total), min(ammonium.high, total))
         for share in kept

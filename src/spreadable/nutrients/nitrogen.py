@@ -1,72 +1,168 @@
 """How much N a crop needs (chapter 6), and what earlier legumes leave for it (chapter 9)."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from itertools import product
+from typing import NamedTuple
 
-from spreadable.nutrients.budget_inputs import Field, Planting
-from spreadable.nutrients.pounds import NOTHING, Amount, over
+from spreadable.logic.ranges import HAIR, Range
+from spreadable.nutrients.budget_inputs import STANDS, Field, Planting
+from spreadable.nutrients.pounds import NOTHING, Amount, across, either, over, total
 from spreadable.nutrients.tables import CROPS, FORAGE_LEGUMES, Crop, rows
 
 _ORGANIC_MATTER = {"under_2": "under 2%", "under_10": "2 to 9.9%", "to_20": "10 to 20%", "over_20": "over 20%"}
-_A_VALUE_IN_EACH = (1.0, 5.0, 10.0, 15.0, 25.0)
+_A_VALUE_IN_EACH = {
+    1.0: Range.under(2),
+    5.0: Range(2, 10 - HAIR),
+    10.0: Range.exactly(10),
+    15.0: Range(10 + HAIR, 20),
+    25.0: Range.over(20),
+}
+"""The stretches of organic matter that the tables tell apart."""
 _POTATO_ROWS = {350: "250-350", 450: "351-450", 550: "451-550", 650: "551-650"}
+_EITHER_ROW = ("corn", "soybean")
 LOWEST_RATIO = 0.05
 TALL_REGROWTH_IN = 8
 CLOVER_SHARE = 0.8
 GRAIN_LEGUME_CREDIT = 20
 LEGUME_CAPS = {"seeding": 100, "established": 155}
-"""Manure N that a legume can take up. A2809 sets no cap: these come from a Wisconsin field model, and only caution."""
+"""Manure N that a legume can take up. A2809 sets no cap: these come from a Wisconsin field model, and never ban."""
 
 
-def need(
-    field: Field, planting: Planting, before: Planting | None, om_pct: float | None, ratio: float
-) -> tuple[Amount, Amount]:
-    """Return the recommended rate, and the most that may be supplied."""
-    if planting.crop is None:
-        return Amount.unknown("crop"), Amount.unknown("crop")
-    previous = CROPS[before.crop].family if before and before.crop else None
-    after = (
-        ("corn", "soybean") if previous is None else ("soybean" if previous in ("soybean", "small grain") else "corn",)
-    )
-    goal = planting.yield_goal if planting.crop == "potato" else None
-    return _need(
-        CROPS[planting.crop], field.soil_group, field.yield_potential, field.irrigated, after, om_pct, goal, ratio
-    )
+class _Soil(NamedTuple):
+    """All that each fact of a field's main soil may be."""
+
+    groups: tuple[str, ...]
+    potentials: tuple[str, ...]
+    irrigated: tuple[bool, ...]
+    matter: tuple[float, ...]
+
+
+class _Sown(NamedTuple):
+    """All of a planting that bears on N."""
+
+    crop: str | None
+    stand: tuple[str, ...] = STANDS
+    tall: tuple[bool, ...] = (False, True)
+    goals: tuple[int, ...] = (0,)
+    """For potato, the top of each band that its goal may lie in."""
+
+
+_Year = tuple[_Sown, ...]
+_STAND_INS = (_Sown("corn grain"), _Sown("soybean"), _Sown("alfalfa", ("good",), (True,)))
+"""Between them these leave the least and the most N that any earlier crop can."""
+
+
+class Nitrogen(NamedTuple):
+    """A crop year's N, before any manure or fertilizer."""
+
+    recommended: Amount
+    limit: Amount
+    """The most that may be supplied."""
+    legume: Amount
+    recommended_less_legume: Amount
+    """Narrower than the difference where an earlier crop is unknown, since it sets both the rate and the credit."""
+    limit_less_legume: Amount
+    binds: tuple[bool, ...]
+    """Whether the year has a crop other than a legume; both, if that is in doubt."""
+
+
+def nitrogen(field: Field, year: int, om_pct: Range | None, ratio: float) -> Nitrogen:
+    """Return a year's N over all that its crops, and those of the two years before, may be."""
+    soil = _Soil(field.soil_group, field.yield_potential, field.irrigated, _matter(om_pct or Range()))
+    years = (tuple(tuple(map(_sown, each)) for each in field.crops.versions(year - back)) for back in range(3))
+    return _over_histories(soil, ratio, year, *years)
 
 
 @cache
-def _need(
-    crop: Crop,
-    groups: tuple[str, ...],
-    potentials: tuple[str, ...],
-    irrigated: tuple[bool, ...],
-    after: tuple[str, ...],
-    om_pct: float | None,
-    goal: float | None,
-    ratio: float,
-) -> tuple[Amount, Amount]:
-    matter = _A_VALUE_IN_EACH if om_pct is None else (om_pct,)
+def _matter(om_pct: Range) -> tuple[float, ...]:
+    return tuple(
+        value for value, each in _A_VALUE_IN_EACH.items() if om_pct.low <= each.high and each.low <= om_pct.high
+    )
+
+
+def _sown(planting: Planting) -> _Sown:
+    if planting.crop == "potato":
+        goal, tops = planting.yield_goal or Range(), list(_POTATO_ROWS)
+        first, last = (next((top for top in tops if end <= top), tops[-1]) for end in (goal.low, goal.high))
+        return _Sown(planting.crop, goals=tuple(top for top in tops if first <= top <= last))
+    regrowth = planting.regrowth_in
+    return _Sown(
+        planting.crop, planting.stand, tuple({regrowth.low >= TALL_REGROWTH_IN, regrowth.high >= TALL_REGROWTH_IN})
+    )
+
+
+@lru_cache(maxsize=16_384)
+def _over_histories(soil: _Soil, ratio: float, year: int, *versions: tuple[_Year, ...]) -> Nitrogen:
+    names = ["crop", "previous_crop", "crop_before_last"]
+    now = [each or (_Sown(None),) for each in versions[0]]
+    earlier = [list(dict.fromkeys(case for each in own for case in _filled_in(each))) for own in versions[1:]]
+    unlisted = [back for back in (1, 2) if not versions[back][0] or not all(each.crop for each in versions[back][0])]
+    options = dict(zip(names, [now, *earlier], strict=True))
+
+    def span(figure: Callable[[Nitrogen], Amount]) -> Amount:
+        amount = across(lambda *history: figure(_in_one_history(soil, ratio, *history)), options)
+        open_ = [back for back in unlisted if names[back] in amount.lacks]
+        strayed = {names[back] for back in range(3) if len(versions[back]) > 1 and back not in unlisted}
+        lacks = dict.fromkeys("field_and_year" if name in strayed else name for name in amount.lacks)
+        notes = (f"The crop of {year - back} is not known, so add it to the crops table" for back in open_)
+        return Amount(amount.low, amount.high, (*notes, *amount.steps), tuple(lacks))
+
+    return Nitrogen(
+        span(lambda each: each.recommended),
+        span(lambda each: each.limit),
+        span(lambda each: each.legume),
+        span(lambda each: each.recommended_less_legume),
+        span(lambda each: each.limit_less_legume),
+        tuple({_binds(each) for each in now}),
+    )
+
+
+def _filled_in(year: _Year) -> Iterator[_Year]:
+    """Yield a past year's crops, with each stand-in for every one that is not known."""
+    return product(*([each] if each.crop else _STAND_INS for each in year or (_Sown(None),)))
+
+
+def _family(sown: _Sown) -> str:
+    return CROPS[sown.crop].family if sown.crop else ""
+
+
+def _binds(year: _Year) -> bool:
+    return not all(each.crop and CROPS[each.crop].fixes_nitrogen for each in year)
+
+
+@lru_cache(maxsize=16_384)
+def _in_one_history(soil: _Soil, ratio: float, now: _Year, last: _Year, before: _Year) -> Nitrogen:
+    needs = [_need(soil, ratio, each, earlier) for earlier, each in zip([last[-1], *now], now, strict=False)]
+    recommended = total(rate for rate, _ in needs)
+    limit = total(most for _, most in (needs[-1:] if _follows_a_cutting(now) else needs))
+    legume = _legume_credit(soil, now, last, before)
+    return Nitrogen(recommended, limit, legume, recommended - legume, limit - legume, (_binds(now),))
+
+
+@cache
+def _need(soil: _Soil, ratio: float, sown: _Sown, earlier: _Sown) -> tuple[Amount, Amount]:
+    """Return the recommended rate, and the most that may be supplied."""
+    if sown.crop is None:
+        return Amount.unknown("crop"), Amount.unknown("crop")
+    crop = CROPS[sown.crop]
     if crop.n_row not in ("corn", "wheat"):
-        goals = (goal,) if goal or crop.name != "potato" else tuple(_POTATO_ROWS)
-        rate = over(partial(_by_organic_matter, crop), {"om_pct": matter, "yield_goal": goals})
+        rate = over(partial(_by_organic_matter, crop), {"om_pct": soil.matter, "yield_goal": sown.goals})
         if not crop.fixes_nitrogen:
             return rate, rate
         cap = LEGUME_CAPS["seeding" if "seeding" in crop.name else "established"]
-        return rate, Amount.exactly(cap, f"{cap} for {crop.name}: not from A2809, and only a caution")
-    options: dict[str, Sequence[object]] = {"soil_group": groups, "previous_crop": after, "om_pct": matter}
+        return rate, Amount.exactly(cap, f"{cap} for {crop.name}: not from A2809, and the plan's own rate overrules it")
+    after = ("soybean" if _family(earlier) in ("soybean", "small grain") else "corn",) if earlier.crop else _EITHER_ROW
+    options: dict[str, Sequence[object]] = {"soil_group": soil.groups, "crop": after, "om_pct": soil.matter}
     if crop.n_row == "corn":
-        options |= {"yield_potential": potentials, "irrigated": irrigated}
+        options |= {"yield_potential": soil.potentials, "irrigated": soil.irrigated}
     look_up = _corn if crop.n_row == "corn" else partial(_wheat, crop)
     return over(partial(look_up, ratio, "rate"), options), over(partial(look_up, LOWEST_RATIO, "high"), options)
 
 
-def _by_organic_matter(crop: Crop, om_pct: float, goal: float | None) -> tuple[float, str]:
+def _by_organic_matter(crop: Crop, om_pct: float, goal: int) -> tuple[float, str]:
     column = list(_ORGANIC_MATTER)[(om_pct >= 2) + (om_pct >= 10) + (om_pct > 20)]
-    name = crop.n_row
-    if goal:
-        name = (
-            f"potato, {_POTATO_ROWS[min((top for top in _POTATO_ROWS if goal <= top), default=max(_POTATO_ROWS))]} cwt"
-        )
+    name = f"potato, {_POTATO_ROWS[goal]} cwt" if goal else crop.n_row
     rate = rows("other_n", row=name)[0][column]
     return float(rate), f"{rate} for {name} at {_ORGANIC_MATTER[column]} organic matter (Table 6.3)"
 
@@ -110,56 +206,38 @@ def _wheat(crop: Crop, ratio: float, end: str, group: str, after: str, om_pct: f
     ), f"{words}, for wheat on {group} soil {_after(after)}{changed} (Table 6.2)"
 
 
-def legume_credit(field: Field, year: int) -> Amount:
+def _legume_credit(soil: _Soil, now: _Year, last: _Year, before: _Year) -> Amount:
     """Return the first year's credit from last year's last crop, and the second year's from the forage before that."""
-    grown, last, before = field.grown(year), field.grown(year - 1), field.grown(year - 2)
-    crops = [CROPS[each.crop] for each in grown if each.crop]
-    if crops and all(crop.fixes_nitrogen for crop in crops):
+    if not _binds(now):
         return NOTHING.because("A legume takes no legume credit")
-    if not last or last[-1].crop is None:
-        most = max(float(row["loamy_tall"]) for row in rows("legumes"))
-        return Amount(
-            0, most, (f"Anything up to {most:g}, since the crop of {year - 1} is not known",), ("previous_crop",)
-        )
-    credit = NOTHING
-    for earlier, later in zip([last[-1], *grown], grown or [Planting(year, None)], strict=False):
-        credit += _first_year(field, earlier, later)
-    if follows_a_cutting(last):
-        credit += over(_second_year, {"soil_group": field.soil_group, "stand": last[-2].stand})
-    elif before and _is_forage(before[-1]) and not any(map(_is_forage, last)):
-        credit += over(_second_year, {"soil_group": field.soil_group, "stand": before[-1].stand})
-    elif before and before[-1].crop is None and not any(map(_is_forage, last)):
-        most = max(_second_year(group, "good")[0] for group in field.soil_group)
-        credit += Amount(0, most, (f"Up to {most:g}, since the crop of {year - 2} is not known",), ("previous_crop",))
-    if not before:
-        credit += NOTHING.because(f"No crop is listed for {year - 2}, so it is taken not to have been a forage legume")
+    credit = total(_first_year(soil, earlier, later) for earlier, later in zip([last[-1], *now], now, strict=False))
+    if _follows_a_cutting(last):
+        credit += over(_second_year, {"soil_group": soil.groups, "stand": last[-2].stand})
+    elif _is_forage(before[-1]) and not any(map(_is_forage, last)):
+        credit += over(_second_year, {"soil_group": soil.groups, "stand": before[-1].stand})
     return credit if credit.high else credit.because("No legume credit is due", *credit.steps)
 
 
-def _is_forage(planting: Planting) -> bool:
-    return planting.crop is not None and CROPS[planting.crop].family in FORAGE_LEGUMES
+def _is_forage(sown: _Sown) -> bool:
+    return _family(sown) in FORAGE_LEGUMES
 
 
-def follows_a_cutting(grown: Sequence[Planting]) -> bool:
+def _follows_a_cutting(year: _Year) -> bool:
     """Return whether a year's forage legume is killed for a summer crop, as when corn follows the first cut."""
-    if len(grown) < 2 or not _is_forage(grown[-2]) or grown[-1].crop is None:
-        return False
-    return CROPS[grown[-1].crop].family in ("corn", "other")
+    return len(year) >= 2 and _is_forage(year[-2]) and _family(year[-1]) in ("corn", "other")
 
 
-def _first_year(field: Field, earlier: Planting, later: Planting) -> Amount:
+def _first_year(soil: _Soil, earlier: _Sown, later: _Sown) -> Amount:
     if later.crop and CROPS[later.crop].fixes_nitrogen:
         return NOTHING
-    family = CROPS[earlier.crop].family if earlier.crop else ""
-    if family in FORAGE_LEGUMES:
-        regrowth = earlier.regrowth_in
-        tall = tuple({regrowth.low >= TALL_REGROWTH_IN, regrowth.high >= TALL_REGROWTH_IN})
-        return over(
-            partial(_forage, family), {"soil_group": field.soil_group, "stand": earlier.stand, "regrowth_in": tall}
-        )
+    if earlier.crop is None:
+        return either([_first_year(soil, each, later) for each in _STAND_INS], "crop")
+    if (family := _family(earlier)) in FORAGE_LEGUMES:
+        options = {"soil_group": soil.groups, "stand": earlier.stand, "regrowth_in": earlier.tall}
+        return over(partial(_forage, family), options)
     in_the_rate = family == "soybean" and later.crop is not None and CROPS[later.crop].n_row in ("corn", "wheat")
     if family in ("soybean", "vegetable legume") and not in_the_rate:
-        return over(partial(_grain_legume, earlier.crop or ""), {"soil_group": field.soil_group})
+        return over(partial(_grain_legume, earlier.crop), {"soil_group": soil.groups})
     return NOTHING
 
 

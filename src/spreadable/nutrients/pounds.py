@@ -76,17 +76,33 @@ def total(amounts: Iterable[Amount]) -> Amount:
 
 
 def over(look_up: Callable[..., tuple[float, str]], options: Mapping[str, Sequence[Any]]) -> Amount:
-    """Return the range of what `look_up` gives over every combination of the values in `options`.
+    """Return the range of the figure that `look_up` gives, with its source, over every combination of `options`."""
+    return across(lambda *case: Amount.exactly(*look_up(*case)), options)
 
-    A fact is lacking only if changing it alone can change the figure.
+
+def across(work_out: Callable[..., Amount], options: Mapping[str, Sequence[Any]]) -> Amount:
+    """Return the span of what `work_out` gives over every combination of the values in `options`.
+
+    A fact is lacking only if changing it alone can change the amount.
     """
-    found = {case: look_up(*case) for case in product(*options.values())}
+    found = {case: work_out(*case) for case in product(*options.values())}
     lacks = []
     for place, name in enumerate(options):
-        seen: dict[tuple[Any, ...], float] = {}
-        rests = ((case[:place] + case[place + 1 :], value) for case, (value, _) in found.items())
-        if any(seen.setdefault(rest, value) != value for rest, value in rests):
+        seen: dict[tuple[Any, ...], tuple[float, float]] = {}
+        rests = ((case[:place] + case[place + 1 :], (each.low, each.high)) for case, each in found.items())
+        if any(seen.setdefault(rest, ends) != ends for rest, ends in rests):
             lacks.append(name)
-    (low, least), (high, most) = min(found.values()), max(found.values())
-    steps = (least,) if low == high else (f"At least: {least}", f"At most: {most}")
-    return Amount(low, high, steps, tuple(lacks))
+    return either(list(found.values()), *lacks)
+
+
+def either(amounts: Sequence[Amount], *lacks: str) -> Amount:
+    """Return the span of some amounts, of which one is true. `lacks` would tell which."""
+    if len(amounts) == 1:
+        return amounts[0]
+    least = min(amounts, key=lambda each: (each.low, each.steps))
+    most = max(amounts, key=lambda each: (each.high, each.steps))
+    own = tuple(dict.fromkeys(name for each in amounts for name in each.lacks))
+    if all((each.low, each.high) == (least.low, most.high) for each in amounts):
+        return Amount(least.low, most.high, least.steps, own)
+    steps = (*(f"At least: {step}" for step in least.steps), *(f"At most: {step}" for step in most.steps))
+    return Amount(least.low, most.high, steps, tuple(dict.fromkeys((*lacks, *own))))

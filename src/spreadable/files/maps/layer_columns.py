@@ -18,6 +18,7 @@ from spreadable.facts.features import well_type
 from spreadable.facts.glossary import FACTS
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Reading, Unreadable, key, listed, squeezed
+from spreadable.files.maps.soil_classes import CLASS_COLUMNS, SOIL_CLASSES
 from spreadable.files.settings import read_settings
 from spreadable.files.tables.headers import FIELDS, TableSchema, find_fact
 from spreadable.files.tables.parsed import Feedback, ParsedTable
@@ -67,14 +68,21 @@ stated_acres = NumberFact(
 PLACES = (latitude, longitude, position, easting, northing, outline, outline_in_degrees)
 _CLUES = {
     Layer.FIELDS: (title, tract, land_unit, land_class),
-    Layer.SOILS: (title, map_unit, surface_texture, water_table_cm, bedrock_cm),
+    Layer.SOILS: (title, map_unit, surface_texture, water_table_cm, bedrock_cm, *CLASS_COLUMNS),
     Layer.BEDROCK: (title, serial, bedrock_cm),
 }
 _FACTS: dict[Layer, tuple[AnyFact, ...]] = {
     Layer.FIELDS: (soil.field, *(f for f in FACTS.values() if f.level in (Level.FARM, Level.FIELD, Level.CROP))),
     Layer.WELLS: (well_type,),
     Layer.BEDROCK: (soil.bedrock_ft, soil.depth_class, soil.silurian, soil.maquoketa, soil.bedrock_source),
-    Layer.SOILS: (soil.texture, soil.table1_texture, soil.slope_pct, soil.water_table_in, soil.bedrock_ft),
+    Layer.SOILS: (
+        soil.texture,
+        soil.table1_texture,
+        soil.slope_pct,
+        soil.water_table_in,
+        soil.bedrock_ft,
+        *SOIL_CLASSES,
+    ),
 }
 _HEADERS: dict[Layer, Mapping[str, AnyFact | None]] = {
     Layer.FIELDS: dict.fromkeys(("fld name", "field nm", "field nbr", "field num"), soil.field),

@@ -19,6 +19,7 @@ from spreadable.files.cells.words import listed
 from spreadable.files.maps import layer_columns, projections
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, RawLayer, quoted, shape_array
 from spreadable.files.maps.projections import POINTS, SORTS, PlacedShapes, box_around, placed, sorts_of
+from spreadable.files.maps.soil_classes import with_soil_classes
 from spreadable.files.tables.headers import header_key
 from spreadable.files.tables.table_columns import column_of
 from spreadable.judging.known import Value
@@ -133,7 +134,7 @@ def _facts(request: LayerRequest, drawn: RawLayer, places: PlacedShapes, rows: R
             if places.kept.any() and not any(rows.stated(fact).any() for fact in layer_columns.facts_of(Layer.SOILS)):
                 cure = "Join SSURGO's muaggatt table to it by mukey, or say what its columns mean."
                 request.warn("It gives no texture, slope or water table.", cure, NameColumn("TEX", "texture"))
-            return layer_columns.as_seasonal_high(rows)
+            return layer_columns.as_seasonal_high(with_soil_classes(rows, layer_columns.map_unit))
         case Layer.BEDROCK:
             rows = layer_columns.with_classes_spelled_out(rows)
             _require_depths(request, drawn, rows)

@@ -1,6 +1,7 @@
 """Every pass that might be planned: a source on a field, in a window, by a method."""
 
 import datetime as dt
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from spreadable.judging.known import Settings, Value, column_of, words
 from spreadable.judging.timeline import WEEK
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
+from spreadable.logic.units import date_of
 from spreadable.nutrients.budget_inputs import Planting
 from spreadable.nutrients.tables import CROPS, PERENNIALS
 from spreadable.planning.year.supplies import Supply
@@ -59,7 +61,7 @@ def possible(farm: FarmSnapshot, terms: Terms, sources: Sequence[Supply]) -> Ite
     fields = over(chosen, over(layer(farm.fields, "the field")[0], standing)).rows
     logged = _logged_days(farm)
     for place, row in enumerate(each_row(fields)):
-        name, plantings = row.text(soil.field), farm.agronomy.plantings(place)
+        name, plantings = row.text(soil.field), farm.agronomy.crops(place).plantings
         is_tilled = _is_tilled(row, plantings, terms.year)
         for number, window in enumerate(terms.windows):
             if not (day := _day(window, terms.year, plantings, logged[place])):
@@ -117,10 +119,16 @@ def _day(window: Window, year: int, plantings: Sequence[Planting], logged: Seque
     """
     one_day = dt.timedelta(days=1)
     annuals = [each for each in plantings if not each.crop or CROPS[each.crop].family not in PERENNIALS]
-    harvests = [each.harvested + one_day for each in annuals if each.year == year - 1 and each.harvested]
+    dates = [each.harvested.high for each in annuals if each.year == year - 1 and each.harvested]
+    harvests = [date_of(day) + one_day if math.isfinite(day) else dt.date(year, 1, 1) for day in dates]
     passes = [day + WEEK * one_day for day in logged if day < dt.date(year, 8, 1)]
     first = max([window.first, *harvests, *passes])
-    last = min([window.last, *[each.planted - one_day for each in annuals if each.year == year and each.planted][-1:]])
+    last = min(
+        [
+            window.last,
+            *[date_of(each.planted.low) - one_day for each in annuals if each.year == year and each.planted][-1:],
+        ]
+    )
     return min(max(window.middle, first), last) if first <= last else None
 
 

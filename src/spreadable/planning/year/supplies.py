@@ -97,8 +97,7 @@ def _supply(name: str, rows: Sequence[Row], terms: Terms, practice: Practice) ->
         )
     if not terms.book_values and not all(each and math.isfinite(each.high) for each in (analysis.n, analysis.p2o5)):
         raise InputError(
-            f'"{name}" has no analysis dated by {terms.windows[0].middle}. Add its N and P2O5 to the sources table; '
-            "or plan on the values in A2809.",
+            f'"{name}" has no analysis. Add its N and P2O5 to the sources table; or plan on the values in A2809.',
             SetFact("book_values", "yes"),
         )
     north, east = latest(records.latitude), latest(records.longitude)
