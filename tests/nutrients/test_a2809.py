@@ -11,12 +11,13 @@ import pytest
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget import Budget
-from spreadable.nutrients.budget_inputs import Analysis, Field, Planting, Practice, Sample, Spreading, average
+from spreadable.nutrients.budget_inputs import Crops, Field, Planting, Practice, Spreading
+from spreadable.nutrients.samples import Analyses, Sample, SourceRow, average
 from spreadable.nutrients.tables import CROPS, rows, table
 
 of = Range.exactly
-PACK = Analysis("Pack", None, ("dairy",), ("solid",), of(33), of(9), of(4), of(8))
-SLUDGE = Analysis("Sludge", None, ("biosolids",), ("solid",), None, of(20), nh4_n=of(4))
+PACK = SourceRow(None, "Pack", ("dairy",), ("solid",), of(33), of(9), of(4), of(8))
+SLUDGE = SourceRow(None, "Sludge", ("biosolids",), ("solid",), None, of(20), nh4_n=of(4))
 TABLE_9_3 = list(csv.DictReader(Path(__file__).with_name("table_9_3.csv").read_text("utf-8").splitlines()[1:]))
 
 
@@ -25,9 +26,13 @@ def tons(rate, year=2026, source="Pack", hours=math.inf, share=1):
 
 
 def budget(*passes, crop="corn grain", after="corn grain", crops=None, soil="loamy", p=20, ratio=0.05):
-    crops = crops or [Planting(2025, after, stand=("good",), regrowth_in=of(10)), Planting(2026, crop, 180)]
-    field = Field("North", (soil,), ("high",), (False,), crops, [Sample(None, p, 120, 3)], (), passes)
-    return Budget(field, 2026, Practice([PACK, SLUDGE], ratio))
+    last = Planting(2025, after, stand=("good",), regrowth_in=of(10))
+    crops = crops or [last, Planting(2026, crop, of(180))]
+    crops = crops if crops[0].year < 2025 else [Planting(2024, "corn grain", of(0)), *crops]
+    field = Field(
+        "North", (soil,), ("high",), (False,), Crops(crops), [Sample(None, of(p), of(120), of(3))], (), passes
+    )
+    return Budget(field, 2026, Practice(Analyses([PACK, SLUDGE]), ratio))
 
 
 def exact(*amounts):
@@ -127,17 +132,19 @@ def test_a_stand_killed_after_a_first_cutting_gives_its_second_credit_a_year_lat
 
 
 def test_the_actual_yield_changes_the_next_years_balance():
-    year = budget(tons(15), crops=[Planting(2025, "corn grain", 200, 100), Planting(2026, "corn grain", 200)])
+    year = budget(
+        tons(15), crops=[Planting(2025, "corn grain", of(200), of(100)), Planting(2026, "corn grain", of(200))]
+    )
     assert exact(year.balance("p2o5")) == [48 - 38 - 76]
 
 
 def test_a_high_sample_is_dropped_only_from_enough_samples_of_a_low_field():
-    assert [average(each, 35, 5) for each in ([10, 40], [10, 10, 40], [40, 40, 70])] == [25, 10, 50]
+    assert exact(*(average([*map(of, each)], 35, 5) for each in ([10, 40], [10, 10, 40], [40, 40, 70]))) == [25, 10, 50]
 
 
 def test_a_pre_sidedress_test_is_credited_once():
     """The publication's example: 165 lb recommended, and a test of 16 ppm, leave 105."""
-    crops = [Planting(2025, "corn grain"), Planting(2026, "corn grain", 180, psnt_ppm=16)]
+    crops = [Planting(2025, "corn grain"), Planting(2026, "corn grain", of(180), psnt_ppm=16)]
     bare, manured = budget(crops=crops, ratio=0.10), budget(tons(15), crops=crops)
     assert bare.n_recommended.low - (bare.n_limit - bare.n_remaining).low == 105
     assert exact(manured.n_remaining) == [210 - 60]
@@ -148,7 +155,7 @@ def test_a_budget_on_book_values_rounds_to_table_9_3(printed):
     (book,) = rows("book_values", row=printed["row"], form=printed["form"])
     species = "chicken" if book["species"] == "poultry" else book["species"]
     solids = of(float(book["solids_to"]) if book["solids_to"] != "100" else 30 if book["form"] == "solid" else 6)
-    source = Analysis("Book", None, (species,), (book["form"],), solids)
+    source = SourceRow(None, "Book", (species,), (book["form"],), solids)
     for column, nutrient, hours in [
         ("n_late", "n", 73),
         ("n_soon", "n", 72),
@@ -158,14 +165,14 @@ def test_a_budget_on_book_values_rounds_to_table_9_3(printed):
         ("k2o", "k2o", 0),
     ]:
         one_unit = Spreading((2026,), None, "Book", (book["form"],), of(1_000), of(1), of(hours))
-        found = Budget(Field("A", spreadings=[one_unit]), 2026, Practice([source])).manure(nutrient)
+        found = Budget(Field("A", spreadings=[one_unit]), 2026, Practice(Analyses([source]))).manure(nutrient)
         assert found.low - 0.5 <= float(printed[column]) <= found.high + 0.5
         assert found.low == found.high or book["row"].startswith("swine f")
 
 
 def test_the_county_example_of_liquid_dairy_manure():
     """Per 1,000 gal, tilled in between 1 hour and 3 days: printed as 10, 6 and 17."""
-    slurry = Practice([Analysis("Pit", None, ("dairy",), ("liquid",), Range(4.1, 11))])
+    slurry = Practice(Analyses([SourceRow(None, "Pit", ("dairy",), ("liquid",), Range(4.1, 11))]))
     spread = Spreading((2026,), None, "Pit", ("liquid",), of(1_000), Range(), Range(1, 72))
     found = Budget(Field("A", spreadings=[spread]), 2026, slurry)
     assert exact(*map(found.manure, ("n", "p2o5", "k2o"))) == [9.6, 6.4, 16.8]
@@ -174,7 +181,8 @@ def test_the_county_example_of_liquid_dairy_manure():
 def test_the_third_year_is_credited_only_if_the_farm_says_so():
     field = Field("A", spreadings=[tons(20, 2024), tons(20, 2025)])
     credits = (
-        Budget(field, 2026, Practice([PACK], third_year_credit=third)).earlier_manure_n for third in (False, True)
+        Budget(field, 2026, Practice(Analyses([PACK]), third_year_credit=third)).earlier_manure_n
+        for third in (False, True)
     )
     assert exact(*credits) == [18, 18 + 9]
 
@@ -187,7 +195,7 @@ def test_each_edge_of_the_soil_test_categories_for_corn(p, p2o5):
 
 
 def test_a_result_that_is_not_known_does_not_drop_out_of_the_average():
-    assert average([20, math.nan, 30], 35, 5) is None
+    assert average([of(120), Range(), of(30)], 35, 5) == Range(50)
 
 
 def test_what_is_unknown_is_open_and_names_a_fact():

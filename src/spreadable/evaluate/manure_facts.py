@@ -45,6 +45,7 @@ def with_sources_table(known: Known, runs: Runs, sources: Names, practice: Pract
     return known.filled(work.solids_pct, solids.take(rows), "the sources table", named)
 
 
+@cache
 def _date(day: float) -> dt.date | None:
     return date_of(day) if math.isfinite(day) else None
 

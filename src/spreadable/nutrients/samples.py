@@ -7,7 +7,7 @@ import datetime as dt
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from statistics import fmean
 
@@ -69,7 +69,7 @@ def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
     doubtful = [
         each for each in samples if (each.stray or each.day is None) and each not in chosen and _may_be_in(each, rivals)
     ]
-    return _tested(chosen, doubtful, samples)
+    return _tested(tuple(chosen), tuple(doubtful), tuple(samples))
 
 
 def _one_sampling(samples: Sequence[Sample]) -> bool:
@@ -78,6 +78,7 @@ def _one_sampling(samples: Sequence[Sample]) -> bool:
     return days is not None and days.high - days.low <= ONE_SAMPLING
 
 
+@lru_cache(maxsize=256)
 def _tested(chosen: Sequence[Sample], doubtful: Sequence[Sample], every: Sequence[Sample]) -> SoilTest:
     def result(name: str, up_to: float = 0, above: float = 0) -> Range | None:
         if not any(getattr(each, name) for each in every):
