@@ -102,7 +102,8 @@ class ManurePasses:
         """Return the passes that may lie on a field, for a budget that shows its arithmetic."""
         passes, fields, shares = self._placed
         return [
-            self._spreading(passes.item(at), shares, at) for at in np.flatnonzero(np.isin(fields, [field, NOWHERE]))
+            self._spreading(passes.item(at), shares, at)
+            for at in np.flatnonzero(np.isin(fields, [field, NOWHERE])).tolist()
         ]
 
     def _spreading(self, place: int, shares: Amounts, at: int) -> Spreading:

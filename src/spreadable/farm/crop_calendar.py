@@ -41,12 +41,12 @@ def calendar_of(crops: Crops, year: int) -> Floats:
     unsaid = Range(_day(year, ON_BARE_GROUND), _day(year, AFTER_HARVEST))
     whole_year = Range(_day(year, 101), _day(year + 1, 101) - 1)
     dates = (each.planted for step in (0, 1) for each in crops.grown(year + step) if each.planted)
-    planted = [each for each in dates if each.low <= whole_year.high and each.high >= whole_year.low] or [None]
+    planted = [each for each in dates if each.low <= whole_year.high and each.high >= whole_year.low]
     stands = [_stand(year, *case) for case in product(last, now, following)]
     ranges = (
         hull(each or unsaid for each in harvests) if any(harvests) else None,
-        planted[0],
-        planted[-1],
+        planted[0] if planted else None,
+        planted[-1] if planted else None,
         Range(max(each.low for each in stands), min(each.high for each in stands)),
     )
     return np.array([end for each in ranges for end in ((each.low, each.high) if each else (math.nan, math.nan))])

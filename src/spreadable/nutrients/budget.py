@@ -1,11 +1,12 @@
 """One field's budget for one crop year."""
 
+import dataclasses
 import datetime as dt
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, cast
 
 from spreadable.logic.ranges import Range
 from spreadable.nutrients import manure, minerals
@@ -27,13 +28,13 @@ class CropNeeds:
     field: Field
     year: int
     practice: Practice
-    _years: dict[int, Self] = field(default_factory=dict, repr=False)
+    _years: dict[int, Any] = dataclasses.field(default_factory=dict, repr=False)
     """The same field's other years, which all share this."""
 
     def in_year(self, year: int) -> Self:
         if year not in self._years:
             self._years[year] = type(self)(self.field, year, self.practice, self._years)
-        return self._years[year]
+        return cast(Self, self._years[year])
 
     def rotation_years(self, most: int) -> range:
         """Return the run of listed crop years around this one: the latest, up to `most`."""
