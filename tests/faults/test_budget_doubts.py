@@ -164,6 +164,13 @@ def test_a_crop_with_no_clear_year_or_field_may_be_any(corn, stray):
     assert "field_and_year" in result["needs"]
 
 
+@pytest.mark.parametrize("spoilt", [crop(2027, "cron"), crop("2O27")])
+def test_the_farms_word_does_not_settle_a_crop_that_could_not_be_read(corn, spoilt):
+    result = judged(corn({"plan_followed": "yes"}, crops=[crop(2025), crop(2026), spoilt]), rate_gal_ac=20_000)
+    assert result["verdict"] == "cannot-tell"
+    assert "crop" in result["needs"]
+
+
 def test_a_stray_crop_of_a_distant_year_changes_nothing(corn):
     assert rates(corn(crops=[*CORN["crops"], hay(2020, field="")])) == (17_500, 17_500)
 

@@ -270,6 +270,12 @@ def _years(years: int) -> Callable[[CropNeeds], _Flat]:
     return lambda needs: (needs.rotation_years(years)[0], needs.rotation_years(years)[-1], 0)
 
 
+def _n_room(needs: CropNeeds) -> _Flat:
+    """Only a year with no row at all is endless, since the farm's word on its plan may stand in for that alone."""
+    low, high, lacks = flat(needs.nitrogen.limit_less_legume - needs.dressed("n"))
+    return low, min(high, NO_LIMIT) if any(needs.field.crops.versions(needs.year)) else high, lacks
+
+
 def _n_advised(needs: CropNeeds) -> _Flat:
     n = needs.nitrogen
     rates = [n.recommended_less_legume if binds else n.limit_less_legume for binds in n.binds]
@@ -288,7 +294,7 @@ _FACTS: dict[NumberFact, Callable[[CropNeeds], _Flat]] = {
     fertility.four_year_p_index: _mean_p_index(terms.four_years.years),
 }
 _STANDING: dict[object, Callable[[CropNeeds], _Flat]] = {
-    terms.n_room: lambda needs: flat(needs.nitrogen.limit_less_legume - needs.dressed("n")),
+    terms.n_room: _n_room,
     terms.n_advised: _n_advised,
     terms.p2o5_room: lambda needs: flat(needs.recommended("p2o5") - needs.dressed("p2o5")),
     terms.p2o5_removal: _removed(1),

@@ -97,12 +97,12 @@ def _over_histories(soil: _Soil, ratio: float, year: int, *versions: tuple[_Year
     names = ["crop", "previous_crop", "crop_before_last"]
     now = [each or (_Sown(None),) for each in versions[0]]
     earlier = [list(dict.fromkeys(case for each in own for case in _filled_in(each))) for own in versions[1:]]
-    unlisted = [back for back in (1, 2) if not versions[back][0] or not all(each.crop for each in versions[back][0])]
+    unlisted = [back for back in range(3) if not versions[back][0] or not all(each.crop for each in versions[back][0])]
     options = dict(zip(names, [now, *earlier], strict=True))
 
     def span(figure: Callable[[Nitrogen], Amount]) -> Amount:
         amount = across(lambda *history: figure(_in_one_history(soil, ratio, *history)), options)
-        open_ = [back for back in unlisted if names[back] in amount.lacks]
+        open_ = [back for back in unlisted if back and names[back] in amount.lacks]
         strayed = {names[back] for back in range(3) if len(versions[back]) > 1 and back not in unlisted}
         lacks = dict.fromkeys("field_and_year" if name in strayed else name for name in amount.lacks)
         notes = (f"The crop of {year - back} is not known, so add it to the crops table" for back in open_)
