@@ -29,6 +29,7 @@ TABLES = {
         Pit,2025-09-01,dairy,liquid,5,20,10,25
         Pack,,dairy,solid,30,,,""",
     "crops": f"""field,crop_year,crop,yield_goal,stand,regrowth_in
+        Home,2025,corn silage,0,,
         Home,2026,corn silage,20,,
         Home,2027,corn silage,20,,
         Sod,2026,alfalfa,5,,10
@@ -113,7 +114,7 @@ def test_the_table_is_worst_first_and_asks_each_question_once(budget):
 
 def test_a_field_opens_to_its_arithmetic(budget):
     words = budget("--field", "home", "--set", "n_price_ratio=0.10").words
-    assert all(each in words for each in ("N recommended 165", "Table 6.1", "analysis of Pit of 1 Sep 2025", "= 57.55"))
+    assert all(each in words for each in ("N recommended 165", "Table 6.1", "Pit by the sample of 1 Sep 2025", "= 57.55"))
     assert "Sod" not in words
 
 

@@ -128,7 +128,7 @@ def test_two_crops_and_two_passes_in_one_year(farm):
 def test_the_real_diary_gives_a_budget_for_each_corn_year(farm, shared):
     """Slurry at 24 lb N is 40% available when tilled in within 3 days, and 10% in the next year."""
     crops = [
-        {"field": "Home", "crop_year": year, "crop": "corn silage", "yield_goal": 22} for year in range(2011, 2016)
+        {"field": "Home", "crop_year": year, "crop": "corn silage", "yield_goal": 22} for year in range(2010, 2016)
     ]
     path = farm(crops=crops, sources=[{name: PIT[name] for name in ("source", "species", "form", "solids_pct")}])
     diary = shared / "data/manure_logs/sw1_field_activity.csv"

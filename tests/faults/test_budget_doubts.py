@@ -1,6 +1,6 @@
 """Doubt in the farm's tables reaches the verdict, and what the tables settle is not asked. All data is made up.
 
-Corn on loam of high yield potential may have 210 lb of N. Half of an injected 24 lb is available, so that is 17,500 gal.
+Corn on loam of high yield potential may have 210 lb of N. Half of an injected 24 lb is available: 17,500 gal.
 """
 
 import json

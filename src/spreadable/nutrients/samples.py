@@ -12,7 +12,7 @@ from itertools import groupby
 from statistics import fmean
 
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import date_of, day_number
+from spreadable.logic.units import COUNT, date_of, day_number
 
 ANIMALS = ("dairy", "beef", "veal", "swine", "chicken", "duck", "turkey", "goat", "horse", "sheep")
 FORMS = ("liquid", "solid")
@@ -54,6 +54,11 @@ class SoilTest:
     @property
     def date(self) -> dt.date | None:
         return date_of(self.days.low) if self.days and self.days.low == self.days.high else None
+
+
+def rounded(result: Range | None, places: int = 0) -> str:
+    """Return a result of a soil test in words, such as "20", "210 to 250", "200 or more" or "none"."""
+    return Range(round(float(result.low), places), round(float(result.high), places)).words(COUNT) if result else "none"
 
 
 def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:

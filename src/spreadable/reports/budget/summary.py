@@ -12,6 +12,7 @@ from spreadable.farm.names import NOWHERE
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount
+from spreadable.nutrients.samples import rounded
 from spreadable.planning.field_budgets import FarmBudget
 from spreadable.reports.budget.figures import FIGURES, Figure
 
@@ -98,8 +99,8 @@ class Account:
         test = self.budget.soil_test
         if not test.samples:
             return "none"
-        results = {"P {:.0f} ppm": test.p_ppm, "K {:.0f} ppm": test.k_ppm, "organic matter {:.1f}%": test.om_pct}
-        found = ", ".join(words.format(value) for words, value in results.items() if value is not None)
+        results = {"P {} ppm": (test.p_ppm, 0), "K {} ppm": (test.k_ppm, 0), "organic matter {}%": (test.om_pct, 1)}
+        found = ", ".join(words.format(rounded(*result)) for words, result in results.items() if result[0])
         day = f"{test.date.day} {test.date:%b %Y}" if test.date else "undated"
         return f"{found} ({day}, {_counted(test.samples, 'sample')})"
 

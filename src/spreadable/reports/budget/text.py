@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from spreadable.actions import GiveOption, Save
+from spreadable.logic.ranges import Range
+from spreadable.nutrients.samples import rounded
 from spreadable.phrases import PLAIN, Wording, labelled, plain
 from spreadable.reports.budget.figures import K2O, NUTRIENTS, P2O5, Figure, N, pounds
 from spreadable.reports.budget.summary import CAVEAT, KEY, UNITS, Account, Standing, Summary
@@ -36,7 +38,7 @@ def _tables(accounts: Sequence[Account], wording: Wording, shown: int | None) ->
     yield from ("", "Nitrogen")
     yield from _nitrogen(accounts[:shown])
     yield from ("", "Phosphate and potash, highest soil test P first")
-    yield from _minerals(sorted(accounts, key=lambda each: -(each.budget.soil_test.p_ppm or 0))[:shown])
+    yield from _minerals(sorted(accounts, key=lambda each: -(each.budget.soil_test.p_ppm or Range(0, 0)).high)[:shown])
     if shown and len(accounts) > shown:
         more = f"  Each table leaves out {len(accounts) - shown:,} more. A file lists every field."
         yield wording.hint(more, Save(".txt"), Save(".xlsx"))
@@ -58,7 +60,7 @@ def _minerals(accounts: Sequence[Account]) -> Iterator[str]:
     rows += [["Field", "ppm", *headings, "ppm", *headings]]
     for each in accounts:
         test = each.budget.soil_test
-        rows += [[each.name, _ppm(test.p_ppm), *_cells(each, P2O5), _ppm(test.k_ppm), *_cells(each, K2O)]]
+        rows += [[each.name, rounded(test.p_ppm), *_cells(each, P2O5), rounded(test.k_ppm), *_cells(each, K2O)]]
     return table(rows, figures=range(1, len(rows[0])))
 
 
@@ -79,7 +81,3 @@ def _cells(account: Account, figures: Sequence[Figure]) -> list[str]:
 
 def _standing(account: Account) -> str:
     return "OVER" if account.standing is Standing.OVER else account.standing.words
-
-
-def _ppm(value: float | None) -> str:
-    return "none" if value is None else f"{value:.0f}"
