@@ -8,8 +8,6 @@ import openpyxl
 import pytest
 from made_up_farms import RandomFarm, write_csv
 
-import spreadable
-
 
 def respell(pick, farm):
     row = pick.choice(farm.log + farm.tables["fertilizer"] + farm.tables["soil-tests"] + farm.tables["crops"][:9])

@@ -93,7 +93,7 @@ class FarmSnapshot:
 
     @cached_property
     def agronomy(self) -> Agronomy:
-        return Agronomy(self.tables, self.field_names, self.source_names)
+        return Agronomy(self.tables, self.field_names, self.source_names, self.answers, self.fields.size)
 
     @property
     def unbounded(self) -> list[str]:

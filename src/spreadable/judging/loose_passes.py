@@ -15,7 +15,15 @@ from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm
 from spreadable.facts.soil import field, field_meant
 from spreadable.facts.work import date, part
-from spreadable.judging.runs import Runs, farm_unnamed, field_number, fields_meant, spread_out, whole_numbers
+from spreadable.judging.runs import (
+    Runs,
+    farm_unnamed,
+    field_number,
+    fields_meant,
+    meant_fields,
+    spread_out,
+    whole_numbers,
+)
 from spreadable.judging.runs import copy_number as copy
 from spreadable.judging.timeline import AFTER_HARVEST, NEW_WINTER, WEEK, Timeline, crop_years
 from spreadable.law.running_totals import Period
@@ -97,10 +105,7 @@ class LoosePasses:
         unnamed = self._rows.stated(farm_unnamed)
         farms = self._numbers(copy) + 1 if unnamed.any() else line.farm[first]
         on_field = farms << 32 | fields + 1
-        meant = [list(map(int, label.split())) for label in self._rows[fields_meant].labels]
-        doubtful = np.flatnonzero(self._rows.stated(fields_meant))
-        guests = np.repeat(doubtful, [len(meant[code]) for code in self._rows[fields_meant].codes[doubtful]])
-        pools = np.array([each for code in self._rows[fields_meant].codes[doubtful] for each in meant[code]], np.int64)
+        guests, pools = meant_fields(self._rows)
         found = (
             _Pools(date, everyone, self._lane, line.no_date[first] & ~no_field),
             _Pools(field, everyone, farms, no_field),

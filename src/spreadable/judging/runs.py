@@ -92,3 +92,10 @@ def spread_out(first: Ints, last: Ints) -> tuple[Ints, Ints]:
 def whole_numbers(rows: Rows, term: NumberInput) -> Ints:
     """Return one of the numbers above for each row, with -1 for a blank."""
     return np.nan_to_num(rows.given(term).low, nan=-1).astype(np.int64)
+
+
+def meant_fields(rows: Rows) -> tuple[Ints, Ints]:
+    """Return each row that has a doubtful name, beside the number of each field that it may mean."""
+    names, doubtful = rows[fields_meant], np.flatnonzero(rows.stated(fields_meant))
+    meant = [list(map(int, names.at(row).split())) for row in doubtful.tolist()]
+    return doubtful.repeat(list(map(len, meant))), np.array([each for fields in meant for each in fields], np.int64)
