@@ -83,7 +83,17 @@ class RandomFarm:
         }
         crops = ("corn grain", "corn silage", "alfalfa")
         tables = {
-            "sources": [{"source": "Pit", "date": "2026-09-20", "species": "dairy", "form": "liquid", "n": pick.choice([12, 24]), "p2o5": 6, "k2o": 15}],
+            "sources": [
+                {
+                    "source": "Pit",
+                    "date": "2026-09-20",
+                    "species": "dairy",
+                    "form": "liquid",
+                    "n": pick.choice([12, 24]),
+                    "p2o5": 6,
+                    "k2o": 15,
+                }
+            ],
             "crops": [
                 {"field": name, "crop_year": year, "crop": crop, "yield_goal": goal, "stand": "good", "regrowth_in": 4}
                 for name in NAMES
@@ -92,11 +102,17 @@ class RandomFarm:
                 for goal in [{"corn grain": 180, "corn silage": 22, "alfalfa": 5}[crop]]
             ],
             "soil-tests": [
-                {"field": name, "date": "2025-10-01", "p_ppm": pick.choice([15, 30, 30, 250]), "k_ppm": 100, "om_pct": 3}
+                {
+                    "field": name,
+                    "date": "2025-10-01",
+                    "p_ppm": pick.choice([15, 30, 30, 250]),
+                    "k_ppm": 100,
+                    "om_pct": 3,
+                }
                 for name in NAMES
             ],
             "fertilizer": [{"field": pick.choice(NAMES), "date": "2027-05-01", "n_lb_ac": 60}],
-        }  # fmt: skip
+        }
         return cls(facts, layers, tables, [random_pass(pick) for _ in range(10)])
 
     def written(self, path):

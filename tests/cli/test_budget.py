@@ -114,7 +114,8 @@ def test_the_table_is_worst_first_and_asks_each_question_once(budget):
 
 def test_a_field_opens_to_its_arithmetic(budget):
     words = budget("--field", "home", "--set", "n_price_ratio=0.10").words
-    assert all(each in words for each in ("N recommended 165", "Table 6.1", "Pit by the sample of 1 Sep 2025", "= 57.55"))
+    shown = ("N recommended 165", "Table 6.1", "Pit by the sample of 1 Sep 2025", "= 57.55")
+    assert all(each in words for each in shown)
     assert "Sod" not in words
 
 

@@ -128,7 +128,7 @@ def test_dry_ground_lasts_only_until_an_inch_of_rain(bare):
 
 
 def test_the_best_window_is_never_the_eve_of_a_storm(bare):
-    """An inch and a half falls from hour 72 to 78, which closes the thin half and leaves the deep one its higher rate."""
+    """An inch and a half falls from hour 72 to 78, which closes the thin half, and leaves the deep one its rate."""
     bare.set({"bedrock_ft": ""})
     add_layer(bare, "bedrock", (box(0, 0.5), {"bedrock_ft": 2.5}), (box(0.5, 1), {"bedrock_ft": 30}))
     (field,) = week(bare, [0] * 12 + [38.1] + [0] * 25)._content.fields

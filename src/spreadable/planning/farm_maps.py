@@ -17,7 +17,7 @@ from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.layering import SETTINGS, for_every_row
 from spreadable.evaluate.results import Remedy, Result, Results
-from spreadable.facts import crop, soil, weather, work
+from spreadable.facts import crop, weather, work
 from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import FACTS, OF_THE_GROUND
@@ -69,7 +69,6 @@ _ASSUMED_WORDS: dict[Fact[Any], str] = {
     work.depth_in: "manure worked in to {}",
     work.incorporation_hours: "no delay in working it in",
     crop.crop_cover: "no growing crop, unless the field has one",
-    soil.in_plan: "a field in the plan, unless it says otherwise",
 }
 
 
@@ -222,7 +221,6 @@ def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Sea
             **GOOD_DAY,
             **USUAL_WAYS[method],
             crop.crop_cover: crop.crop_cover.bits("none"),
-            soil.in_plan: soil.in_plan.bits("yes"),
         }
         yield season, job, Assumptions(facts, any_rate=True, within_plan=True, in_any_season=True)
 

@@ -152,7 +152,7 @@ def _facts(request: LayerRequest, drawn: RawLayer, places: PlacedShapes, rows: R
             if places.kept.any() and not any(rows.stated(fact).any() for fact in layer_columns.facts_of(Layer.SOILS)):
                 cure = "Join SSURGO's muaggatt table to it by mukey, or say what its columns mean."
                 request.warn("It gives no texture, slope or water table.", cure, NameColumn("TEX", "texture"))
-            return soil_survey.as_seasonal_high(with_soil_classes(rows, soil_survey.map_unit))
+            return soil_survey.as_seasonal_high(with_soil_classes(rows, layer_columns.map_unit))
         case Layer.BEDROCK:
             rows = layer_columns.with_classes_spelled_out(rows)
             _require_depths(request, drawn, rows)
