@@ -20,7 +20,7 @@ _LACKED = (
     *("stand", "regrowth_in", "soil_group", "yield_potential", "irrigated", "om_pct", "p_ppm", "p_index"),
     *("n_lb_ac", "p2o5_lb_ac", "source", "manure_analysis", "species", "form", "solids_pct", "nh4_n"),
     *("field", "date", "crop_year", "was_spread", "method", "incorporation_hours", "acres", "field_acres"),
-    *("rate_gal_ac", "rate_ton_ac", "a2809_gal_ac", "a2809_ton_ac"),
+    *("rate_gal_ac", "rate_ton_ac", "a2809_gal_ac", "a2809_ton_ac", "field_meant"),
 )
 BITS = {name: 1 << place for place, name in enumerate(_LACKED)}
 """A bit for each fact that a budget may lack."""
