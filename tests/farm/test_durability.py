@@ -10,7 +10,7 @@ from farm.places import dump, point, sql
 
 from spreadable import InputError
 from spreadable.api.farm import Farm
-from spreadable.store import database, geopackage
+from spreadable.store import database, geopackage, migrations
 from spreadable.store.loading import load
 
 KILLED = """
@@ -131,20 +131,22 @@ def test_a_newer_format_is_refused_by_name(farm):
 
 def test_reading_migrates_only_a_copy(farm, monkeypatch):
     before = farm.path.read_bytes()
-    monkeypatch.setattr(database, "STEPS", [*database.STEPS, lambda db: db.execute("UPDATE fields SET name = 'Moved'")])
+    monkeypatch.setattr(
+        migrations, "STEPS", migrations.STEPS | {99: lambda db: db.execute("UPDATE fields SET name = 'Moved'")}
+    )
     assert load(farm.path).snapshot.site.fields.names == ["Moved"]
     assert farm.path.read_bytes() == before
 
 
-def test_each_step_of_a_migration_commits_with_its_record(farm, monkeypatch):
+def test_an_interrupted_migration_leaves_nothing(farm, monkeypatch):
     def interrupted(db):
         geopackage.add_table(db, "second", "name TEXT")
         raise KeyboardInterrupt
 
-    present = len(database.STEPS)
-    steps = [*database.STEPS, lambda db: geopackage.add_table(db, "first", "name TEXT"), interrupted]
-    monkeypatch.setattr(database, "STEPS", steps)
+    before = dump(farm.path)
+    steps = {98: lambda db: geopackage.add_table(db, "first", "name TEXT"), 99: interrupted}
+    monkeypatch.setattr(migrations, "STEPS", migrations.STEPS | steps)
     with pytest.raises(KeyboardInterrupt):
         farm.confirm("wells")
-    assert sql(farm.path, "SELECT max(format) FROM spreadable_format") == [(present + 1,)]
-    assert sql(farm.path, "SELECT name FROM sqlite_master WHERE name IN ('first', 'second')") == [("first",)]
+    assert dump(farm.path) == before
+    assert not list(farm.path.parent.glob("*.bak"))

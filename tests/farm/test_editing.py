@@ -1,7 +1,5 @@
 """Drawing, answering and undoing, on a made-up farm."""
 
-from functools import partial
-
 import pytest
 import shapely
 from farm.places import point, square
@@ -29,7 +27,7 @@ def farm(tmp_path, table):
 
 def state(farm):
     contents = load(farm.path)
-    return as_dict(contents), [dict(each.facts, id="") for each in contents.history.standing]
+    return as_dict(contents) | {"changes": None}, [dict(each.facts, id="") for each in contents.history.standing]
 
 
 def test_a_drawn_well_keeps_the_confirmation_and_a_moved_one_does_not(farm):
@@ -102,22 +100,10 @@ CHANGES = {
 def test_every_change_can_be_undone(farm, table, change):
     farm.record(ENTRY)
     before = state(farm)
-    receipt = farm.revertible(partial(CHANGES[change], farm, table))
+    CHANGES[change](farm, table)
     assert state(farm) != before
-    farm.revert(receipt)
+    spreadable.Farm(farm.path).undo()
     assert state(farm) == before
-
-
-@pytest.mark.parametrize("change", ["set", "correct"])
-def test_an_undo_leaves_what_was_changed_again(farm, table, change):
-    farm.record(ENTRY)
-    receipt = farm.revertible(partial(CHANGES[change], farm, table))
-    farm.set({"cafo": "no"})
-    farm.record({"rate_gal_ac": 700}, correct="entry 1", reason="Another slip")
-    after = state(farm)
-    with pytest.raises(InputError, match="changed again"):
-        farm.revert(receipt)
-    assert state(farm) == after
 
 
 @pytest.mark.parametrize(

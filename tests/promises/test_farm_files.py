@@ -6,14 +6,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from farm.places import sql
+from farm.places import dump, sql
 
-from spreadable import Farm
-from spreadable.facts.features import well_type
-from spreadable.facts.soil import bedrock_ft
+from spreadable import Farm, InputError
 from spreadable.land.site import Layer
-from spreadable.logic.ranges import Range
-from spreadable.store import database
+from spreadable.store import migrations
 from spreadable.store.loading import load
 
 
@@ -23,40 +20,35 @@ def restored(number, folder):
     return folder / "old.gpkg"
 
 
-@pytest.fixture
-def format_1(tmp_path):
-    return restored(1, tmp_path)
+def test_every_earlier_format_has_a_dump():
+    assert all(Path(__file__).with_name(f"format_{each}.sql").exists() for each in list(migrations.STEPS)[:-1])
 
 
-def test_the_present_format_has_a_dump(tmp_path):
-    assert sql(restored(len(database.STEPS), tmp_path), "SELECT max(format) FROM spreadable_format") == [
-        (len(database.STEPS),)
-    ]
+def test_format_3_is_migrated_by_its_first_write_with_a_copy_and_loses_no_row(tmp_path):
+    farm = restored(3, tmp_path)
+    sql(farm, "CREATE TABLE crops AS SELECT 'mine' AS field")
+    (tmp_path / "old.gpkg.format3.bak").write_text("Mine")
+    stored, rows = farm.read_bytes(), dump(farm)
+    counts = {
+        name: sql(farm, f"SELECT count(*) FROM {name}")
+        for (name,) in sql(farm, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    }
+    Farm(farm).show().to_dict()
+    with pytest.raises(InputError, match="nothing to undo"):
+        Farm(farm).undo()
+    assert (farm.read_bytes(), len(list(tmp_path.iterdir()))) == (stored, 2)
+
+    Farm(farm).set({"swqma_option": "1"})
+    assert sql(farm, "SELECT max(format) FROM spreadable_format") == [(4,)]
+    assert all(sql(farm, f"SELECT count(*) FROM {name}") >= count for name, count in counts.items())
+    assert (tmp_path / "old.gpkg.format3.bak").read_text() == "Mine"
+    assert dump(tmp_path / "old.gpkg.format3-2.bak") == rows
 
 
-def test_format_1_is_migrated_by_its_first_write_and_keeps_the_users_own_layers(format_1, tmp_path):
-    sql(format_1, "CREATE TABLE crops AS SELECT 'mine' AS field")
-    (tmp_path / "crops.csv").write_text("field,crop_year,crop\nHome,2026,alfalfa\n")
-    Farm(format_1).import_("crops", tmp_path / "crops.csv")
-    assert sql(format_1, "SELECT format FROM spreadable_format") == [(each + 1,) for each in range(len(database.STEPS))]
-    assert sql(format_1, "SELECT field, crop_year, crop FROM spreadable_crops") == [("Home", "2026", "alfalfa")]
-    assert sql(format_1, "SELECT * FROM crops") == [("mine",)]
-
-
-@pytest.mark.parametrize("migrated", [False, True])
-def test_format_1_opens_for_ever(format_1, migrated):
-    if migrated:
-        Farm(format_1).set({"cafo": "no"})
-    format_1.chmod(0o444)
-    before, contents = format_1.read_bytes(), load(format_1).snapshot
-    assert format_1.read_bytes() == before
-    assert [rows.size for rows in contents.tables.values()] == [0] * 8
-    site = contents.site
-    assert (contents.name, site.fields.names) == ("Old Dairy", ["Home"])
-    assert site.fields.facts[bedrock_ft].at(0) == Range.inside(2, 5)
-    assert site.features[Layer.WELLS].facts[well_type].at(0) == well_type.bits("community")
-    assert [site.complete[layer].item() for layer in (Layer.WELLS, Layer.STREAMS, Layer.LAKES)] == [True, False, False]
-    assert site.rasters[Layer.ELEVATION][0].values.tolist() == [[200, 201, 202], [203, 204, 205]]
+def test_a_format_that_was_never_released_is_refused(tmp_path):
+    sql(farm := restored(3, tmp_path), "DELETE FROM spreadable_format WHERE format = 3")
+    with pytest.raises(InputError, match="format 2, which was never released"):
+        Farm(farm)
 
 
 @pytest.mark.parametrize("written_to", [False, True])

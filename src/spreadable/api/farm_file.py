@@ -1,7 +1,7 @@
 """The part of `Farm` that reads and changes its file."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -14,7 +14,9 @@ from spreadable.farm.kinds import TableKind, kind_named
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
-from spreadable.store import changes, database, editing, importing, map_layers, recording, undo
+from spreadable.phrases import some
+from spreadable.store import change_journal, changes, database, editing, importing, map_layers, recording, undo
+from spreadable.store.change_journal import Change
 from spreadable.store.changes import Receipt
 from spreadable.store.editing import Sketch
 from spreadable.store.fact_text import to_frame
@@ -87,7 +89,7 @@ class FarmFile:
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
         values = read_changes(facts)
-        with database.writing(self.path) as db:
+        with database.writing(self.path, f"Changed the farm's {', '.join(fact.name for fact in values)}") as db:
             editing.write_settings(db, values)
 
     def import_(
@@ -139,7 +141,10 @@ class FarmFile:
         With `correct`, which is an entry's id, and a `reason`, add a new version of that entry instead.
         """
         values = read_changes(facts)
-        with database.writing(self.path) as db:
+        said = ", ".join(str(facts[name]) for name in ("field", "date") if name in facts)
+        with database.writing(
+            self.path, f'Corrected "{correct}"' if correct else f"Recorded {said or 'an entry'}"
+        ) as db:
             return recording.record(db, values, correct, reason)
 
     def fetch(self, kind: str, *, services: str | PathLike[str] | None = None) -> Receipt:
@@ -162,7 +167,7 @@ class FarmFile:
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))
-        with database.writing(self.path) as db:
+        with database.writing(self.path, f"Confirmed {', '.join(wanted)}") as db:
             return changes.confirm(db, wanted)
 
     def remove(
@@ -174,7 +179,7 @@ class FarmFile:
         An application is only withdrawn: the log's history keeps it, with the `reason`.
         """
         ours, listed = kind_named(kind), as_names(names)
-        with database.writing(self.path) as db:
+        with database.writing(self.path, f"Removed {some(listed) or file or 'everything'} from {ours}") as db:
             if ours is TableKind.LOG:
                 return recording.withdraw(db, file, listed, reason)
             return changes.remove(db, ours, file, listed)
@@ -217,16 +222,24 @@ class FarmFile:
 
         return propose(self.stored, subject)
 
-    def revertible(self, change: Callable[[], Receipt | None]) -> Receipt:
-        """Call `change`, which changes this farm, and return a receipt that `revert` takes."""
-        receipt, edits = undo.noting(change)
-        return replace(receipt or Receipt(), edits=edits)
+    def undo(self) -> Receipt:
+        """Take back the last change that is not yet undone, whoever made it. The log only gains versions.
 
-    def revert(self, receipt: Receipt) -> None:
-        """Take back a `revertible` change and keep all later ones. It is refused if they touched the same rows."""
-        if not receipt.edits:
-            raise InputError("There is nothing to undo: that changed nothing, or was not made revertible.")
-        undo.undo(self.path, receipt.edits)
+        It is refused if there is none, or if another program has since changed the same rows.
+        """
+        change = undo.undo(self.path)
+        return Receipt([f"Undid: {change.what} ({change.who}, {change.local_time})."])
+
+    def last_changes(self, limit: int = 10, *, to_undo: bool = False) -> list[Change]:
+        """Return the last changes, newest first; or only those that `undo` can still take back."""
+        with database.reading(self.path) as db:
+            return change_journal.latest(db, limit, to_undo=to_undo)
+
+    @contextmanager
+    def one_change(self) -> Iterator[None]:
+        """Make all that a `with` block does to the farm one change, of which nothing is stored if the block fails."""
+        with database.one_change(self.path):
+            yield
 
     def __fspath__(self) -> str:
         return str(self.path)

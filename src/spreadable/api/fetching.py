@@ -45,7 +45,7 @@ def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
 
     origin = Origin(kind=kind, file=f"fetched-{kind}", layers=tuple(got.addresses), crs=f"EPSG:{EPSG}")
     features = read.features if read else Features(shape_array([]), [], Rows(0, {}))
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Fetched {kind}") as db:
         placed = replace(origin, extent=near, near=near, clipped=True)
         stored = changes.store(db, placed, features, read.raster if read else None)
     warnings = [*got.warnings, *((*read.warnings, *read.problems) if read else ())]

@@ -42,5 +42,11 @@ def main() -> None:
     try:
         app(prog_name="spreadable")
     except InputError as error:
-        click.echo(plain(f"Error: {with_flags(str(error), error.actions)}"), err=True)
-        sys.exit(2)
+        _fail(with_flags(str(error), error.actions))
+    except MemoryError:
+        _fail("The computer ran out of memory, so nothing was stored. Close other programs, or take less at a time.")
+
+
+def _fail(message: str) -> None:
+    click.echo(plain(f"Error: {message}"), err=True)
+    sys.exit(2)

@@ -10,7 +10,7 @@ from spreadable.cli import options
 from spreadable.cli.flags import command, remember_farm, with_flags
 from spreadable.cli.options import Format, Pairs
 from spreadable.cli.printing import TERMINAL, deliver, echo, echo_receipt
-from spreadable.cli.record_commands import echo_verdicts
+from spreadable.cli.record_commands import echo_verdicts, verdicts_on
 from spreadable.errors import InputError, ServiceError
 
 _KINDS = (
@@ -54,12 +54,13 @@ def import_(
 ) -> None:
     """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to."""
     opened = spreadable.Farm(farm)
-    receipt = opened.import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer, unit=unit)
+    with opened.one_change():
+        receipt = opened.import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer, unit=unit)
+        verdicts = verdicts_on(opened, receipt)
     try:
         echo_receipt(receipt)
     finally:
-        if receipt.entries or receipt.tracked:
-            echo_verdicts(opened.audit_added(receipt))
+        echo_verdicts(*verdicts)
 
 
 @click.command(epilog=_KINDS)
@@ -88,6 +89,13 @@ def show(farm: Path, printed: Format | None, output: Path | None) -> None:
 def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reason: str) -> None:
     """Remove all of a kind from the farm, or some of it. The log's history keeps what is removed from it."""
     echo_receipt(spreadable.Farm(farm).remove(kind, file=file, names=names, reason=reason))
+
+
+@click.command()
+@options.farm
+def undo(farm: Path) -> None:
+    """Take back the last change that is not yet undone. The log keeps every version."""
+    echo_receipt(spreadable.Farm(farm).undo())
 
 
 @click.command(epilog=_KINDS)
@@ -157,4 +165,4 @@ def _try_services(services: Path | None) -> bool:
     return passed
 
 
-COMMANDS = (init, import_, confirm, show, remove, export, propose, fetch)
+COMMANDS = (init, import_, confirm, show, remove, undo, export, propose, fetch)

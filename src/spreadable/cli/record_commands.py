@@ -1,14 +1,13 @@
 """The commands of a farm's records: `record`, `history`, `audit` and `report`."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import click
 
 import spreadable
 from spreadable.api.report_types import (
     REPORT_KINDS,
-    AuditReport,
     HistoryReport,
     JobSheetReport,
     RankingReport,
@@ -28,7 +27,10 @@ from spreadable.cli.printing import (
     show,
     zoning,
 )
-from spreadable.errors import InputError
+from spreadable.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from spreadable.store.changes import Receipt
 
 
 @click.command()
@@ -39,20 +41,25 @@ from spreadable.errors import InputError
 @options.law
 def record(farm: Path, settings: Pairs, correct: str | None, reason: str, **law: Unpack[LawOptions]) -> None:
     """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
-    from spreadable.api.rule_books import read_law
-
-    read_law(**law)  # A wrong option is refused before anything is stored.
     opened = spreadable.Farm(farm)
-    receipt = opened.record(settings, correct=correct, reason=reason)
+    with opened.one_change():
+        receipt = opened.record(settings, correct=correct, reason=reason)
+        verdicts = verdicts_on(opened, receipt, **law)
     echo_receipt(receipt)
-    echo_verdicts(opened.audit_added(receipt, **law))
+    echo_verdicts(*verdicts)
 
 
-def echo_verdicts(added: AuditReport) -> None:
-    """Print the tally of what was just stored, and warn of each breach."""
-    if added.results:
-        echo([added.headline])
-    if breaches := added.breaches:
+def verdicts_on(farm: "spreadable.Farm", receipt: "Receipt", **law: Any) -> tuple[list[str], list[Problem]]:
+    """Judge what has just been stored, and return its tally and its breaches."""
+    if not (receipt.entries or receipt.tracked):
+        return [], []
+    added = farm.audit_added(receipt, **law)
+    return [added.headline] if added.results else [], added.breaches
+
+
+def echo_verdicts(tally: list[str], breaches: list[Problem]) -> None:
+    echo(tally)
+    if breaches:
         echo_troubles("Warning", breaches)
         echo([f"The audit has the reasons and the maps. Run: {command('audit', '-o audit.html')}"], err=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -45,17 +45,6 @@ class Receipt:
     """Whether it added a machine's track."""
     next_steps: list[Problem] = field(default_factory=list)
     """What the change leaves for the user to do."""
-    edits: Sequence["Edit"] = field(default=(), repr=False)
-    """The rows that it changed, if it was made so that it can be reverted."""
-
-
-class Edit(NamedTuple):
-    """One row's cells before and after a change. None is no row."""
-
-    table: str
-    rowid: int
-    before: dict[str, object] | None
-    after: dict[str, object] | None
 
 
 def store(

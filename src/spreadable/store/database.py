@@ -1,30 +1,26 @@
-"""Opens a farm file, one transaction at a time, and migrates it from each format that it has had."""
+"""Opens a farm file, one transaction at a time."""
 
 import os
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from spreadable import __version__
 from spreadable.actions import CreateFarm
 from spreadable.errors import InputError
-from spreadable.store import geopackage
-from spreadable.store.geopackage import add_table
+from spreadable.files.safe_writing import replacing
+from spreadable.store import change_journal, geopackage, migrations
 
 Stamp = tuple[object, ...]
 
 PATIENCE = 10.0
 """How many seconds to wait for another program's write."""
-
-WATCHER: ContextVar[Callable[[sqlite3.Connection], AbstractContextManager[object]]] = ContextVar(
-    "watcher", default=nullcontext
-)
-"""Is entered around each write, inside its transaction."""
 
 _HEADER_BYTES = 100
 _IN_USE = threading.RLock()
@@ -32,15 +28,27 @@ _IN_USE = threading.RLock()
 _SOUND: dict[Path, Stamp] = {}
 """Each file as it was when it last passed SQLite's check for damage."""
 
-_NO_FARM = "is not a Spreadable farm file."
 _TROUBLES = {
     sqlite3.SQLITE_BUSY: "is in use by another program, so nothing was done. Let it finish, or close it; then retry.",
     sqlite3.SQLITE_FULL: "was left as it was, because the disk is full. Make room, and try again.",
     sqlite3.SQLITE_IOERR: "was left as it was, because the disk failed or is full. Make room, and try again.",
     sqlite3.SQLITE_READONLY: "is read-only, and was left as it was. Copy it to a folder that you may write in.",
     sqlite3.SQLITE_CANTOPEN: "could not be opened. Check that its folder exists, and that you may use both.",
-    sqlite3.SQLITE_NOTADB: _NO_FARM,
+    sqlite3.SQLITE_NOTADB: "is not a Spreadable farm file.",
 }
+
+
+@dataclass(eq=False)
+class _PendingChange:
+    """A change whose transaction begins with its first write, and ends with `ending`."""
+
+    ending: ExitStack
+    db: sqlite3.Connection | None = None
+    said: list[str] = field(default_factory=list)
+    writes: int = 0
+
+
+_PENDING: ContextVar[Mapping[Path, _PendingChange]] = ContextVar("pending")
 
 
 def is_database(path: Path) -> bool:
@@ -58,6 +66,8 @@ def stamp(path: Path) -> Stamp:
     A file's time may be too coarse to show a write, so this holds SQLite's header, which counts the commits. QGIS
     commits to a write-ahead log instead, which leaves the header alone.
     """
+    if (change := _pending(path)) and change.db:
+        return change, change.db.total_changes
     found: list[object] = []
     with _IN_USE, suppress(OSError), path.open("rb") as file:
         status = os.fstat(file.fileno())
@@ -77,8 +87,7 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
         db.execute("BEGIN IMMEDIATE")
         if db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise taken
-        while advance(db):
-            pass
+        migrations.migrate(db)
         yield db
         db.commit()
 
@@ -86,33 +95,90 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """Open a farm to read, in one transaction. An older format is migrated in memory, and stays as it is on disk."""
+    if (change := _pending(path)) and change.db:
+        yield change.db
+        return
     # Not "ro", in which SQLite cannot undo a write that was killed. "rw" opens a read-only file too.
     with _checked(path) as db:
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")
-        if _known_format(db, path) == len(STEPS):
+        if not migrations.is_outdated(db, path):
             yield db
             return
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
             db.backup(copy)
             geopackage.add_functions(copy)
-            while advance(copy):
-                pass
+            migrations.migrate(copy)
             yield copy
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open a farm to change: all that the block writes is kept, or none. An older format is migrated first."""
-    with _checked(path) as db:
-        db.execute("BEGIN IMMEDIATE")
-        while _known_format(db, path) < len(STEPS):
-            advance(db)
-            db.commit()
-            db.execute("BEGIN IMMEDIATE")
-        with WATCHER.get()(db):
+def writing(path: Path, what: str = "") -> Iterator[sqlite3.Connection]:
+    """Open a farm to change: all that the block writes is kept, or none, and can be undone.
+
+    `what` goes in the journal, as in "Imported wells from wells.csv". Without it, the journal names the tables.
+    """
+    with one_change(path) as change:
+        if change.db is None:
+            change.db = change.ending.enter_context(transaction(path))
+            change.ending.enter_context(change_journal.recording(change.db, change.said))
+        change.writes += 1
+        db, savepoint = change.db, f"write_{change.writes}"
+        db.execute(f"SAVEPOINT {savepoint}")
+        try:
             yield db
-        db.commit()
+        except BaseException:
+            if db.in_transaction:
+                db.execute(f"ROLLBACK TO {savepoint}")
+            raise
+        change.said += [what] if what else []
+
+
+@contextmanager
+def one_change(path: Path) -> Iterator[_PendingChange]:
+    """Make every `writing` in the block one transaction, which an error abandons. `reading` sees it meanwhile."""
+    if change := _pending(path):
+        yield change
+        return
+    with ExitStack() as ending:
+        change = _PendingChange(ending)
+        token = _PENDING.set({**_PENDING.get({}), path.resolve(): change})
+        try:
+            yield change
+        finally:
+            _PENDING.reset(token)
+
+
+def _pending(path: Path) -> _PendingChange | None:
+    return _PENDING.get({}).get(path.resolve())
+
+
+@contextmanager
+def transaction(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a farm for a write that is not one to undo. An older format is migrated in the same transaction."""
+    if (change := _pending(path)) and change.db:
+        raise InputError("That cannot be done in the middle of another change. Finish that one first.")
+    with _checked(path) as db, ExitStack() as on_failure:
+        db.execute("BEGIN IMMEDIATE")
+        if migrations.is_outdated(db, path):
+            copy = _keep_copy(path, migrations.format_of(db)[0])
+            on_failure.callback(copy.unlink)
+            migrations.migrate(db)
+            change_journal.note(db, f"Moved to format {max(migrations.STEPS)}, and kept the old file as {copy.name}")
+        yield db
+        if db.in_transaction:
+            db.commit()
+            on_failure.pop_all()
+
+
+def _keep_copy(path: Path, old_format: int) -> Path:
+    """Copy the farm to a new file beside it, whose ending keeps it out of an audit of the folder."""
+    names = (path.with_name(f"{path.name}.format{old_format}{f'-{each}' * (each > 1)}.bak") for each in count(1))
+    copy = next(each for each in names if not os.path.lexists(each))
+    with replacing(copy) as draft, _connected(path, "rw") as old, closing(sqlite3.connect(draft)) as new:
+        new.execute("PRAGMA journal_mode = OFF")
+        old.backup(new)
+    return copy
 
 
 @contextmanager
@@ -120,7 +186,11 @@ def _checked(path: Path) -> Iterator[sqlite3.Connection]:
     """Open an existing file. Checking it for damage reads all of it, so that is done only if another changed it."""
     is_sound = _SOUND.get(path) == stamp(path)
     with _connected(path, "rw") as db:
-        if not is_sound and format_of(db)[0] and (health := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        if (
+            not is_sound
+            and migrations.format_of(db)[0]
+            and (health := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok"
+        ):
             raise sqlite3.DatabaseError(health.splitlines()[-1])
         yield db
     _SOUND[path] = stamp(path)
@@ -140,93 +210,3 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
         damaged = f"is damaged ({error}). Restore it from a backup, or make a new farm and import its files again."
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         raise InputError(f"{path} {_TROUBLES.get(primary_code, damaged)}") from None
-
-
-def _known_format(db: sqlite3.Connection, path: Path) -> int:
-    found, version = format_of(db)
-    if not found:
-        raise InputError(f"{path} {_NO_FARM}")
-    if found > len(STEPS):
-        raise InputError(
-            f"{path} is in format {found}, from the newer Spreadable {version}. This is Spreadable {__version__}, "
-            f"which reads up to format {len(STEPS)}. Upgrade Spreadable."
-        )
-    return found
-
-
-def _format_1(db: sqlite3.Connection) -> None:
-    geopackage.start(db)
-    add_table(db, "spreadable_format", "format INTEGER NOT NULL UNIQUE, time DATETIME NOT NULL, version TEXT NOT NULL")
-    add_table(db, "spreadable_facts", "fact TEXT NOT NULL UNIQUE, value TEXT")
-    add_table(
-        db,
-        "spreadable_imports",
-        """kind TEXT NOT NULL, file TEXT NOT NULL, folder TEXT, layer TEXT, layers TEXT NOT NULL, digest TEXT, crs TEXT,
-        time DATETIME NOT NULL, version TEXT NOT NULL, extent BLOB, near BLOB, clipped BOOLEAN NOT NULL,
-        placeless INTEGER NOT NULL, fingerprint TEXT NOT NULL""",
-    )
-    add_table(
-        db,
-        "spreadable_confirmations",
-        "kind TEXT NOT NULL UNIQUE, time DATETIME NOT NULL, fields BLOB, fingerprint TEXT NOT NULL",
-    )
-    add_table(
-        db,
-        "spreadable_rasters",
-        """import_id INTEGER NOT NULL, kind TEXT NOT NULL, west DOUBLE NOT NULL, north DOUBLE NOT NULL,
-        cell DOUBLE NOT NULL, width INTEGER NOT NULL, facts TEXT NOT NULL, cells BLOB NOT NULL""",
-    )
-
-
-def _format_2(db: sqlite3.Connection) -> None:
-    """An import adds a column for any other fact that it states. The key is `fid`, since `id` is a fact of the log."""
-    for table, facts in {
-        "spreadable_sources": "source date species form solids_pct n p2o5 k2o",
-        "spreadable_crops": "field crop_year crop yield_goal actual_yield",
-        "spreadable_soil_tests": "field date p_ppm k_ppm om_pct ph",
-        "spreadable_fertilizer": "field date n_lb_ac p2o5_lb_ac k2o_lb_ac",
-        "spreadable_log": "id field date source method rate_gal_ac rate_ton_ac",
-    }.items():
-        add_table(db, table, ", ".join(["import_id INTEGER", *(f'"{fact}" TEXT' for fact in facts.split())]), key="fid")
-
-
-def _format_3(db: sqlite3.Connection) -> None:
-    if geopackage.columns_of(db, "spreadable_log"):
-        for column in ("entry INTEGER", "recorded DATETIME", "reason TEXT", "withdrawn BOOLEAN"):
-            db.execute(f"ALTER TABLE spreadable_log ADD COLUMN {column}")
-        for change in ("update", "delete"):
-            db.execute(
-                f"CREATE TRIGGER spreadable_log_no_{change} BEFORE {change} ON spreadable_log BEGIN SELECT "
-                "RAISE(ABORT, 'The log is append-only. Use spreadable record --correct, or spreadable remove.'); END"
-            )
-    add_table(db, "spreadable_weather", "import_id INTEGER, date TEXT", key="fid")
-    add_table(db, "spreadable_storage", "import_id INTEGER, source TEXT, date TEXT", key="fid")
-    add_table(db, "spreadable_track", "import_id INTEGER, field TEXT, date TEXT, coverage BLOB", key="fid")
-    add_table(
-        db,
-        "spreadable_forecasts",
-        """cell TEXT NOT NULL, issued DATETIME NOT NULL, source TEXT NOT NULL, fields TEXT NOT NULL,
-        digest TEXT NOT NULL UNIQUE, reply BLOB NOT NULL, time DATETIME NOT NULL, version TEXT NOT NULL""",
-    )
-
-
-STEPS: list[Callable[[sqlite3.Connection], None]] = [_format_1, _format_2, _format_3]
-"""The first makes format 1 from an empty database, the second makes format 2 from format 1, and so on.
-A step that has been released is never edited: append another."""
-
-
-def format_of(db: sqlite3.Connection) -> tuple[int, str]:
-    """Return the file's format, and the release that gave it that. The format is 0 if the file is no farm."""
-    if not geopackage.columns_of(db, "spreadable_format"):
-        return 0, ""
-    return db.execute("SELECT format, version FROM spreadable_format ORDER BY format DESC").fetchone() or (0, "")
-
-
-def advance(db: sqlite3.Connection) -> bool:
-    """Migrate by one format, in the caller's transaction. Return False if the file is up to date."""
-    reached, _ = format_of(db)
-    if reached >= len(STEPS):
-        return False
-    STEPS[reached](db)
-    db.execute(f"INSERT INTO spreadable_format VALUES (NULL, ?, {geopackage.NOW}, ?)", [reached + 1, __version__])
-    return True

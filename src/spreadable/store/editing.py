@@ -59,7 +59,7 @@ class Sketch:
 def draw(farm: Path, sketch: Sketch) -> Receipt:
     """Add a shape. A layer that held every feature still does, so its confirmation stands."""
     layer, new = sketch.layer, sketch.features
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Added {_called(sketch)}") as db:
         present, receipt = map_layers.read_fields(db), Receipt([f"Added {_called(sketch)}."])
         if layer is Layer.FIELDS:
             if name_key(sketch.name) in map(name_key, present.names):
@@ -78,7 +78,7 @@ def draw(farm: Path, sketch: Sketch) -> Receipt:
 def redraw(farm: Path, sketch: Sketch) -> Receipt:
     """Replace a shape. A field keeps its facts. Moving anything else voids its layer's confirmation."""
     layer, new = sketch.layer, sketch.features
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Changed {_called(sketch)}") as db:
         receipt, table = Receipt([f"Changed {_called(sketch)}."]), map_layers.read(db, layer)
         if layer is Layer.FIELDS:
             receipt.warnings.extend(changes.overlaps(new, map_layers.read_fields(db)))
@@ -95,7 +95,7 @@ def redraw(farm: Path, sketch: Sketch) -> Receipt:
 
 
 def erase(farm: Path, sketch: Sketch) -> Receipt:
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Removed {_called(sketch)}") as db:
         if sketch.layer is Layer.FIELDS:
             changes.remove(db, sketch.layer, None, [sketch.name])
         else:
@@ -148,7 +148,8 @@ def read_answers(db: sqlite3.Connection) -> Rows:
 def answer(farm: Path, fields: Collection[str], facts: Mapping[str, object]) -> Receipt:
     """Store facts of `fields` that fill only what their own facts and the map leave blank. A blank clears one."""
     values = read_changes(facts)
-    with database.writing(farm) as db:
+    what = f"Changed {', '.join(fact.label for fact in values)} for {some(list(fields))}"
+    with database.writing(farm, what) as db:
         if not _has_answers(db):
             geopackage.add_table(db, _ANSWERS, "field TEXT NOT NULL, fact TEXT NOT NULL, value TEXT")
         for name in fields:
@@ -158,7 +159,7 @@ def answer(farm: Path, fields: Collection[str], facts: Mapping[str, object]) -> 
                 )
                 if value is not None:
                     db.execute(f"INSERT INTO {_ANSWERS} VALUES (NULL, ?, ?, ?)", [name, fact.name, spell(fact, value)])
-    return Receipt([f"Changed {', '.join(fact.label for fact in values)} for {some(list(fields))}."])
+    return Receipt([f"{what}."])
 
 
 def _has_answers(db: sqlite3.Connection) -> bool:

@@ -1,5 +1,6 @@
 """The tables and rows of a GeoPackage (OGC 12-128, version 1.3), read and written with sqlite3 alone."""
 
+import re
 import sqlite3
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -21,6 +22,14 @@ from spreadable.store.provenance import Origin
 APPLICATION_ID = int.from_bytes(b"GPKG")
 NOW = "strftime('%Y-%m-%dT%H:%M:%fZ','now')"
 
+USUAL_SHAPES = {
+    **dict.fromkeys(("wells", "conduits", "bedrock"), "POINT"),
+    **dict.fromkeys(("channels", "streams", "water_conduits"), "LINESTRING"),
+    **dict.fromkeys(("fields", "soils", "depressions", "lakes", "wetlands"), "POLYGON"),
+}
+"""What a GIS offers to draw on each layer while it is empty."""
+
+_ANY_SHAPE = "GEOMETRY"
 _HEADER = b"GP\0\1" + struct.pack("<i", EPSG)
 _ENVELOPE_BYTES = (0, 32, 48, 48, 64, 0, 0, 0)
 _DEGREES = 'PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]'
@@ -70,12 +79,53 @@ def add_table(db: sqlite3.Connection, table: str, columns: str, key: str = "id")
 
 
 def add_feature_table(db: sqlite3.Connection, table: str, columns: str) -> None:
-    db.execute(f"CREATE TABLE {table} (fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, geom GEOMETRY, {columns})")
+    shape = USUAL_SHAPES.get(table, _ANY_SHAPE)
+    db.execute(f"CREATE TABLE {table} (fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, geom {shape}, {columns})")
     db.execute(
         "REPLACE INTO gpkg_contents (table_name, data_type, identifier, srs_id) VALUES (?, 'features', ?, ?)",
         [table, table, EPSG],
     )
-    db.execute("REPLACE INTO gpkg_geometry_columns VALUES (?, 'geom', 'GEOMETRY', ?, 0, 0)", [table, EPSG])
+    db.execute("REPLACE INTO gpkg_geometry_columns VALUES (?, 'geom', ?, ?, 0, 0)", [table, shape, EPSG])
+
+
+def declare_shape_types(db: sqlite3.Connection, tables: Iterable[str]) -> None:
+    """Keep these layers' declared types true, and fit to draw on.
+
+    A GeoPackage layer that declares one type may hold no other. But QGIS learns the type of one that allows any
+    shape from its rows, and cannot draw on it while it has none.
+    """
+    types = "SELECT lower(table_name), geometry_type_name FROM gpkg_geometry_columns WHERE column_name = 'geom'"
+    declared = dict(db.execute(types))
+    for table in USUAL_SHAPES.keys() & declared.keys() & set(tables):
+        if "geom" not in columns_of(db, table):
+            continue
+        query = f"SELECT geom FROM {table} WHERE geom NOT NULL"
+        if declared[table] != _ANY_SHAPE:
+            held = set(shapely.get_type_id(decode(blob for (blob,) in db.execute(query))).tolist())
+            if {shapely.GeometryType(each).name for each in held} - {declared[table], "MISSING"}:
+                _declare(db, table, _ANY_SHAPE)
+        elif not db.execute(f"{query} LIMIT 1").fetchone():
+            _declare(db, table, USUAL_SHAPES[table])
+
+
+def _declare(db: sqlite3.Connection, table: str, shape: str) -> None:
+    """Build a feature table anew, with its rows, indexes and triggers, since SQLite cannot alter a column's type."""
+    parts = "SELECT sql FROM sqlite_master WHERE lower(tbl_name) = ? AND sql NOT NULL ORDER BY type != 'table'"
+    creation, *others = [sql for (sql,) in db.execute(parts, [table])]
+    rows = db.execute(f"SELECT * FROM {table}").fetchall()
+    counter = db.execute("SELECT name, seq FROM sqlite_sequence WHERE name = ?", [table]).fetchall()
+    db.execute(f"DROP TABLE {table}")
+    db.execute(re.sub(r'\b(geom"?\s+)\w+', rf"\1{shape}", creation, count=1))
+    db.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", counter)
+    db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns_of(db, table)))})", rows)
+    for statement in others:
+        db.execute(statement)
+    db.execute("UPDATE gpkg_geometry_columns SET geometry_type_name = ? WHERE lower(table_name) = ?", [shape, table])
+
+
+def quoted(name: str) -> str:
+    """Return the name of a table or a column, fit for SQL."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def columns_of(db: sqlite3.Connection, table: str) -> list[str]:

@@ -110,7 +110,7 @@ def _import_layer(
     )
     have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
     placeless = [name for name in read.placeless if name_key(name) not in have_rows]
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Imported {kind} from {origin}") as db:
         features, remarks = _less_fields(origin, read.features, map_layers.read_fields(db).shapes)
         stored = changes.store(db, origin, features, read.raster, placeless)
     return _with_reading(replace(stored, warnings=[*remarks, *stored.warnings]), [read])
@@ -150,7 +150,7 @@ def _import_table(
     if not any(sheet.facts.size for sheet in sheets):
         raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
     origin = Origin.of(kind, source, farm)
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Imported {kind} from {origin}") as db:
         store = recording.import_log if kind is TableKind.LOG else changes.store_table
         stored = store(db, origin, sheets)
     tallies = tally_lines(sheet.tallied for sheet in sheets)

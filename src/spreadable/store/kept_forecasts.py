@@ -58,7 +58,7 @@ def _damaged(row: int) -> InputError:
 
 def keep(farm: Path, served: Mapping[ForecastReply, Iterable[str]]) -> None:
     """Store each reply with the names of the fields that it served. One that is already kept only gains names."""
-    with database.writing(farm) as db:
+    with database.transaction(farm) as db:
         for reply, fields in served.items():
             digest, names = hashlib.sha256(reply.body).hexdigest(), list(fields)
             if kept := next((each for each in read(db) if each.digest == digest), None):

@@ -73,7 +73,7 @@ class Proposal:
 
     def accept(self) -> Receipt:
         """Store it as an import, in place of any earlier proposal of its subject. That confirms nothing."""
-        with database.writing(self.farm) as db:
+        with database.writing(self.farm, f"Accepted the proposed {self.subject}") as db:
             return changes.store(db, Origin(kind=self.layer, file=f"proposed-{self.subject}"), self.features)
 
 

@@ -62,7 +62,7 @@ def import_track(
     origin = Origin.of(TableKind.TRACK, file, farm)
     notes = [f"Imported track from {origin}: {points}, allowing for a GPS error of {error:g} ft."]
     receipt = Receipt([*notes, *map(_summary, rows, found)], warnings, tracked=True)
-    with database.writing(farm) as db:
+    with database.writing(farm, f"Imported track from {origin}") as db:
         replace_earlier(db, TableKind.TRACK, origin, receipt)
         import_id = provenance.record(db, origin)
         for row, each in zip(rows, found, strict=True):

@@ -1,104 +1,90 @@
-"""Taking back one change to a farm, and leaving all that has been done to it since."""
+"""Takes back the last change to a farm."""
 
+import json
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from spreadable.errors import InputError
 from spreadable.farm.kinds import TableKind
-from spreadable.land.site import Layer
-from spreadable.store import database, geopackage, log_entries
-from spreadable.store.changes import Edit
-from spreadable.store.geopackage import table_name
-from spreadable.store.log_entries import History, Version
+from spreadable.store import change_journal, database, geopackage, provenance
+from spreadable.store.change_journal import Change, Row, RowChange
+from spreadable.store.geopackage import BY_HAND, quoted
 
-T = TypeVar("T")
-Cells = dict[str, object]
-
-_LOG = table_name(TableKind.LOG)
-_CONFIRMATIONS = "spreadable_confirmations"
-"""A later confirmation is no obstacle: it lapses by itself when its layer changes."""
-_TABLES = (
-    _CONFIRMATIONS,
-    *(table_name(kind) for kinds in (Layer, TableKind) for kind in kinds if kind is not TableKind.LOG),
-    *(f"spreadable_{name}" for name in ("facts", "answers", "imports", "rasters")),
-)
-_OVERTAKEN = "That cannot be undone, because the same thing has been changed again since."
+_LOG = geopackage.table_name(TableKind.LOG)
+_ENTRY = "CASE typeof(entry) WHEN 'integer' THEN entry ELSE rowid END"
+_BOOKKEEPING = ("fid", "entry", "import_id", "recorded", "reason")
+_NO_IMPORT = -1
+"""The import of a version which says that no file has brought its entry after all, so that one can again."""
 
 
-def noting(change: Callable[[], T]) -> tuple[T, list[Edit]]:
-    """Call `change`, and return its result and the edits that it made."""
-    edits: list[Edit] = []
-
-    @contextmanager
-    def watch(db: sqlite3.Connection) -> Iterator[None]:
-        before, last = _rows(db), max(_log_rows(db), default=0)
-        yield
-        after = _rows(db)
-        edits.extend(
-            Edit(*key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
+def undo(farm: Path) -> Change:
+    """Take back the last change that is not yet undone, and return it."""
+    with database.transaction(farm) as db:
+        if not (last := change_journal.latest(db, 1, to_undo=True)):
+            raise InputError(f"There is nothing to undo in {farm}.")
+        (change,) = last
+        overtaken = InputError(
+            f'"{change.what}" cannot be undone, because another program, such as QGIS, has changed the same rows '
+            "since. Nothing was changed. Correct them by hand."
         )
-        edits.extend(Edit(_LOG, rowid, None, {}) for rowid in _log_rows(db) if rowid > last)
-
-    token = database.WATCHER.set(watch)
-    try:
-        return change(), edits
-    finally:
-        database.WATCHER.reset(token)
-
-
-def undo(farm: Path, edits: Sequence[Edit]) -> None:
-    """Reverse `edits`. The log is append-only, so it gets a new version of each entry instead."""
-    with database.writing(farm) as db:
-        present, others = _rows(db), [each for each in edits if each.table != _LOG]
-        overtaken = {each.table for each in others if present.get((each.table, each.rowid)) != each.after}
-        if overtaken - {_CONFIRMATIONS}:
-            raise InputError(_OVERTAKEN)
-        others = [each for each in others if each.table not in overtaken]
-        for each in others:
-            db.execute(f"DELETE FROM {each.table} WHERE rowid = ?", [each.rowid])
-        for table, _, before, _ in others:
-            if before:
-                names, marks = ", ".join(f'"{name}"' for name in before), ", ".join("?" * len(before))
-                try:
-                    db.execute(f"INSERT INTO {table} ({names}) VALUES ({marks})", list(before.values()))
-                except sqlite3.IntegrityError:
-                    raise InputError(_OVERTAKEN) from None
-        for table in {each.table for each in others}:
-            geopackage.mark_changed(db, table)
-        if added := {each.rowid for each in edits if each.table == _LOG}:
-            log_entries.append(db, list(_earlier_versions(History.read(db), added)))
+        if (tables := change_journal.rows_of(db, change)) is None:
+            raise overtaken
+        try:
+            for table, rows in tables.items():
+                if table == _LOG:
+                    _insert(db, _LOG, list(_earlier_versions(db, {each.rowid for each in rows}, change, overtaken)))
+                else:
+                    _restore(db, table, rows)
+                geopackage.mark_changed(db, table)
+        except sqlite3.IntegrityError:
+            raise overtaken from None
+        geopackage.declare_shape_types(db, tables)
+        change_journal.mark_undone(db, change)
+    return change
 
 
-def _earlier_versions(log: History, added: set[int]) -> Iterator[Version]:
-    versions = dict(zip(log.rowids, log.versions, strict=True))
-    first = min(added)
-    earlier = {each.entry: each for rowid, each in versions.items() if rowid < first}
-    for entry, ours in {versions[rowid].entry: versions[rowid] for rowid in sorted(added)}.items():
-        if (log.latest[entry].facts, log.latest[entry].withdrawn) != (ours.facts, ours.withdrawn):
-            raise InputError(_OVERTAKEN)
-        old = earlier.get(entry)
-        yield Version(
-            (old or ours).facts,
-            entry,
-            "Undone",
-            withdrawn=old is None or old.withdrawn,
-            import_id=old.import_id if old else 0,
-        )
+def _restore(db: sqlite3.Connection, table: str, rows: Sequence[RowChange]) -> None:
+    db.executemany(f"DELETE FROM {quoted(table)} WHERE rowid = ?", [(each.rowid,) for each in rows])
+    _insert(db, table, [each.before for each in rows if each.before])
 
 
-def _log_rows(db: sqlite3.Connection) -> list[int]:
-    """Return the log's row numbers. It only ever grows, so its cells need no comparing."""
-    return [rowid for (rowid,) in db.execute(f"SELECT rowid FROM {_LOG}")] if geopackage.columns_of(db, _LOG) else []
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
+    for row in rows:
+        names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
+        db.execute(f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})", list(row.values()))
 
 
-def _rows(db: sqlite3.Connection) -> dict[tuple[str, int], Cells]:
-    """Return every row outside the log. Empty cells are left out, so that a new column changes no row."""
-    return {
-        (table, rowid): {name: cell for name, cell in zip(names, cells, strict=True) if cell is not None}
-        for table in _TABLES
-        if (names := geopackage.columns_of(db, table))
-        for rowid, *cells in db.execute(f"SELECT rowid, * FROM {table}")
-    }
+def _earlier_versions(
+    db: sqlite3.Connection, added: Collection[int], change: Change, overtaken: InputError
+) -> Iterator[Row]:
+    """Yield the versions that put the log's entries as they were before the rows `added`. The log loses no row."""
+    stamp = {"reason": f"Undid: {change.what}", "recorded": provenance.now()}
+    for entry, versions in _versions_by_entry(db, added).items():
+        ours = [rowid for rowid in versions if rowid in added]
+        if _content(versions[ours[-1]]) != _content(versions[max(versions)]):
+            raise overtaken
+        earlier = [row for rowid, row in versions.items() if rowid < ours[0]]
+        restored = [earlier[-1] if earlier else versions[ours[-1]] | {"withdrawn": 1, "import_id": BY_HAND}]
+        if any(versions[rowid].get("import_id") for rowid in ours) and not restored[0].get("import_id"):
+            # A later import is compared with what a file last said of the entry, so that is put back too.
+            imported = [row for row in earlier if row.get("import_id")]
+            restored = [imported[-1], *restored] if imported else [restored[0] | {"import_id": _NO_IMPORT}]
+        for row in restored:
+            yield row | stamp | {"fid": None, "entry": entry}
+
+
+def _versions_by_entry(db: sqlite3.Connection, rowids: Collection[int]) -> dict[int, dict[int, Row]]:
+    """Return every version, oldest first, of each entry that has one among `rowids`."""
+    wanted = f"SELECT {_ENTRY} FROM {_LOG} WHERE rowid IN (SELECT value FROM json_each(?))"
+    query = f"SELECT rowid, {_ENTRY} FROM {_LOG} WHERE {_ENTRY} IN ({wanted}) ORDER BY rowid"
+    entries = dict(db.execute(query, [json.dumps(list(rowids))]))
+    rows, found = change_journal.read_rows(db, _LOG, entries), dict[int, dict[int, Row]]()
+    for rowid, entry in entries.items():
+        found.setdefault(entry, {})[rowid] = rows[rowid]
+    return found
+
+
+def _content(version: Row) -> Row:
+    """Return what a version says of its entry, apart from how it came to be stored."""
+    return {name: cell for name, cell in version.items() if cell and name not in _BOOKKEEPING}

@@ -108,8 +108,7 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
 
 def _tools(state: AppState, session: FarmSession | None) -> None:
     if session:
-        undo = ui.button("Undo", icon="undo", on_click=session.undo, color=None).props("flat no-caps")
-        undo.bind_enabled_from(session.memory, "changes", bool)
+        ui.button("Undo", icon="undo", on_click=session.undo, color=None).props("flat no-caps")
     with ui.button(icon="more_vert", color=None).props("flat round aria-label=Menu"), ui.menu():
         ui.menu_item("Open another farm", lambda: ui.navigate.to("/start"))
         ui.menu_item("Put a shortcut on the desktop", offer_shortcut)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from nicegui import app, ui
 
@@ -11,14 +11,10 @@ from spreadable.api.farm import Farm
 from spreadable.api.farm_summary import FarmSummary, summary
 from spreadable.api.form_values import starting_job
 from spreadable.errors import InputError
+from spreadable.store.changes import Receipt
 from spreadable.web.app_state import AppState
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.widgets import button, kind_name
-
-if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
-
-_UNDOS_KEPT = 20
 
 
 @dataclass
@@ -26,8 +22,6 @@ class TabMemory:
     """What a tab keeps from page to page."""
 
     job: dict[str, str] = field(default_factory=dict)
-    changes: list[tuple[str, "Receipt"]] = field(default_factory=list)
-    """Those that can be undone, oldest first, each with what was said of it."""
 
 
 class FarmSession:
@@ -71,12 +65,9 @@ class FarmSession:
 
         `said` is for work that gives no notes of its own. `then` runs before the page is refreshed.
         """
-        receipt = await (self.in_process if is_long else self.in_thread)(partial(self.farm.revertible, work))
-        notes = receipt.notes or [said]
-        if receipt.edits:
-            self.memory.changes = [*self.memory.changes, (notes[0], receipt)][-_UNDOS_KEPT:]
+        receipt = await (self.in_process if is_long else self.in_thread)(work) or Receipt()
         with self._client:
-            _say(" ".join(notes))
+            _say(" ".join(receipt.notes or [said]))
             self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings])
             if then:
                 then()
@@ -98,12 +89,8 @@ class FarmSession:
         return control
 
     async def undo(self) -> None:
-        if not self.memory.changes:
-            return
-        said, receipt = self.memory.changes.pop()
         try:
-            await self.in_thread(self.farm.revert, receipt)
-            _say(f"Undone: {said}")
+            _say(" ".join((await self.in_thread(self.farm.undo)).notes))
             self.cures.pin([])
         except InputError as error:
             self.cures.pin([error])
