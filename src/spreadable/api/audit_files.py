@@ -21,6 +21,7 @@ def audit(
     set: Mapping[str, object] | None = None,
     columns: Mapping[str, str] | None = None,
     outputs: Paths = (),
+    force: bool = False,
     rules: Books = None,
     edition: str = "in-force",
     local: Paths = (),
@@ -35,6 +36,7 @@ def audit(
         scheduler: The address of a Dask cluster to do the work. Without it, many files go to other processes.
         outputs: Files to save the result to. They are not audited, and the work so far is kept until all are
             written, so that the same call goes on after an interruption. A .parquet is always a ranking.
+        force: Let them replace files that are not as Spreadable wrote them, as in `save`.
         progress: Is told how many more files are done; or, of one farm, how many fields are cut into zones.
 
     The rest are as in `check`.
@@ -44,16 +46,16 @@ def audit(
         raise InputError("There is nothing to audit. Name a farm file, a log or a folder.")
     terms = audit_terms(year, compare, set, columns, rules, edition, local)
     for target in targets:
-        RankingReport.vet(target, paths)
+        RankingReport.vet(target, paths, force=force)
     if len(paths) > 1 or paths[0].is_dir() or scheduler:
         advance = progress or (lambda _more, _of: None)
         with reviewing(paths, terms, scheduler=scheduler, outputs=targets, progress=advance) as review:
             audited = [each.file for each in review.farms] + [each.file or "" for each in review.failures]
-            return _saved(RankingReport(review, [*paths, *audited]), targets)
+            return _saved(RankingReport(review, [*paths, *audited]), targets, force)
     found = terms.audit(paths[0], progress=progress)
     if len({each.farm for each in found.results}) > 1 or any(each.suffix.lower() == ".parquet" for each in targets):
-        return _saved(RankingReport(Review(terms, [Abstract.of(found, paths[0].as_posix())]), paths), targets)
-    return _saved(AuditReport(found, paths), targets)
+        return _saved(RankingReport(Review(terms, [Abstract.of(found, paths[0].as_posix())]), paths), targets, force)
+    return _saved(AuditReport(found, paths), targets, force)
 
 
 def audit_terms(
@@ -75,7 +77,7 @@ def audit_terms(
     return terms
 
 
-def _saved(report: AuditReport | RankingReport, targets: list[Path]) -> AuditReport | RankingReport:
+def _saved(report: AuditReport | RankingReport, targets: list[Path], force: bool) -> AuditReport | RankingReport:
     for target in targets:
-        report.save(target)
+        report.save(target, force=force)
     return report

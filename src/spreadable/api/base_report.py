@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic, TypeVar
 
 from spreadable.errors import InputError, Problem
-from spreadable.files.safe_writing import FORMULA, refuse_to_overwrite, saving
+from spreadable.files.safe_writing import FORMULA, output, refuse_to_overwrite, saving
 from spreadable.phrases import PLAIN, Wording
 from spreadable.reports import writers
 
@@ -85,20 +85,19 @@ class BaseReport(Generic[Content]):
         )
 
     @classmethod
-    def vet(cls, path: AnyPath, inputs: Iterable[object] = ()) -> None:
+    def vet(cls, path: AnyPath, inputs: Iterable[object] = (), *, force: bool = False) -> None:
         """Raise now what `save` would raise for `path`, before a long job on `inputs` is done in vain."""
-        refuse_to_overwrite(Path(path), _paths(inputs))
+        refuse_to_overwrite(Path(path), _paths(inputs), force=force)
         cls._require(Path(path).suffix.lower(), Path(path).name)
 
-    def save(self, path: AnyPath) -> None:
-        """Write a file of the kind that its ending names. It never replaces one that was read, nor a GeoPackage."""
-        self.vet(path, self._inputs)
-        file = Path(path)
-        if (ending := file.suffix.lower()) in writers.PATH_WRITERS:
-            writers.write(self._views, self._content, ending, file)
-            return
-        with saving(file) as stream:
-            self._write(stream, ending)
+    def save(self, path: AnyPath, *, force: bool = False) -> None:
+        """Write a file of the kind that its ending names, whole or not at all.
+
+        It replaces only a file that is as Spreadable wrote it. With `force` it replaces any, but a farm or an input.
+        """
+        self.vet(path, self._inputs, force=force)
+        with output(Path(path), self._inputs, force=force) as draft:
+            self._write_file(draft)
 
     def write(self, stream: BinaryIO, ending: str) -> None:
         """Write to an open stream what `save` would write to a file with that ending."""
@@ -109,7 +108,7 @@ class BaseReport(Generic[Content]):
             self._write(stream, ending)
             return
         with TemporaryDirectory() as folder:
-            self.save(file := Path(folder, f"spreadable{ending}"))
+            self._write_file(file := Path(folder, f"spreadable{ending}"))
             stream.write(file.read_bytes())
 
     def __repr__(self) -> str:
@@ -118,6 +117,13 @@ class BaseReport(Generic[Content]):
     def _repr_html_(self) -> str:
         text = "\n".join(self.lines())
         return f"<pre>{html.escape(text)}</pre>"
+
+    def _write_file(self, file: Path) -> None:
+        if (ending := file.suffix.lower()) in writers.PATH_WRITERS:
+            writers.write(self._views, self._content, ending, file)
+            return
+        with saving(file) as stream:
+            self._write(stream, ending)
 
     def _write(self, stream: BinaryIO, ending: str) -> None:
         writers.write(self._views, self._content, ending, stream)

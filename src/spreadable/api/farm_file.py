@@ -184,11 +184,11 @@ class FarmFile:
                 return recording.withdraw(db, file, listed, reason)
             return changes.remove(db, ours, file, listed)
 
-    def export(self, kind: str, file: str | PathLike[str]) -> Receipt:
-        """Write one kind to a file that `import_` reads back, in the format that its ending names."""
+    def export(self, kind: str, file: str | PathLike[str], *, force: bool = False) -> Receipt:
+        """Write one kind to a file that `import_` reads back, in the format that its ending names. See `save`."""
         from spreadable.store.exporting import export  # Loads GDAL.
 
-        return export(self.stored, kind_named(kind), Path(file))
+        return export(self.stored, kind_named(kind), Path(file), force=force)
 
     def answer(self, fields: str | Iterable[str], facts: Mapping[str, object]) -> Receipt:
         """State facts of some fields, for wherever their own facts and the map are blank. None or "" clears one."""

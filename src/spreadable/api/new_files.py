@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spreadable.api.base_report import AnyPath
 from spreadable.errors import InputError
-from spreadable.files.safe_writing import saving
+from spreadable.files.safe_writing import output, saving
 
 if TYPE_CHECKING:
     from spreadable.api.farm import Farm
@@ -18,16 +18,14 @@ class Demo(NamedTuple):
     farm: "Farm"
 
 
-def template(file: AnyPath) -> None:
-    """Write a blank log to a new file: an .xlsx with drop-down lists, or a .csv."""
+def template(file: AnyPath, *, force: bool = False) -> None:
+    """Write a blank log as `save` writes a report: an .xlsx with drop-down lists, or a .csv."""
     from spreadable.reports.template import write_headers, write_template
 
     path = Path(file)
     if not (write := {".xlsx": write_template, ".csv": write_headers}.get(path.suffix.lower())):
         raise InputError(f"{path.name} must end in one of .xlsx, .csv, which says what kind of file to write.")
-    if path.exists():
-        raise InputError(f"{path} exists, and may hold records. Choose another name.")
-    with saving(path) as stream:
+    with output(path, force=force) as draft, saving(draft) as stream:
         write(stream)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 from spreadable.actions import GiveOption
 from spreadable.api.base_report import AnyPath, BaseReport
 from spreadable.errors import InputError, Problem
-from spreadable.files.safe_writing import refuse_to_overwrite, saving
+from spreadable.files.safe_writing import output, refuse_to_overwrite, saving
 from spreadable.phrases import PLAIN, Wording, counted
 
 if TYPE_CHECKING:
@@ -89,30 +89,35 @@ class Report(BaseReport["CheckedLog"]):
         return headline(self._content)
 
     @staticmethod
-    def vet_questions(path: AnyPath, inputs: Iterable[AnyPath | None] = (), answers: AnyPath | None = None) -> None:
+    def vet_questions(
+        path: AnyPath, inputs: Iterable[AnyPath | None] = (), answers: AnyPath | None = None, *, force: bool = False
+    ) -> None:
         """Raise now what `save_questions` would raise for `path`, after a check of `inputs` with `answers`."""
         from spreadable.questions.answer_sheet_reader import read_answers
 
         sheet = Path(path)
-        refuse_to_overwrite(sheet, map(Path, filter(None, inputs)))
+        read = [Path(each) for each in inputs if each]
+        refuse_to_overwrite(sheet, read, force=True)
         if sheet.suffix.lower() != ".xlsx":
             raise InputError(f"{sheet.name} must end in .xlsx, as an answer sheet is a workbook.")
-        if not sheet.exists() or (answers and Path(answers).exists() and sheet.samefile(answers)):
+        if force or not sheet.exists() or (answers and Path(answers).exists() and sheet.samefile(answers)):
             return
         try:
             is_filled = any(read_answers(sheet).given.values())
         except InputError:
-            raise InputError(f"{sheet} exists, and is not an answer sheet. Choose another name.") from None
+            message = f"{sheet} exists, and is not an answer sheet. Choose another name, or say to replace it."
+            raise InputError(message, GiveOption("force")) from None
         if is_filled:
             message = f"{sheet} holds answers. Choose another name, or read them in so that they are kept."
             raise InputError(message, GiveOption("answers", str(sheet)))
+        refuse_to_overwrite(sheet, read)
 
-    def save_questions(self, path: AnyPath) -> None:
+    def save_questions(self, path: AnyPath, *, force: bool = False) -> None:
         """Write the open questions as a workbook to fill in. It keeps the answers that the check was given."""
         from spreadable.reports.check.answer_sheet import write_answer_sheet
 
-        self.vet_questions(path, [each for each in self._inputs if each != self._answers], self._answers)
-        with saving(Path(path)) as stream:
+        self.vet_questions(path, [each for each in self._inputs if each != self._answers], self._answers, force=force)
+        with output(Path(path), force=True) as draft, saving(draft) as stream:
             write_answer_sheet(self._content, stream)
 
 

@@ -17,6 +17,7 @@ import click
 
 from spreadable.api.checking import CheckInterview
 from spreadable.api.report_types import Report
+from spreadable.cli.options import Outputs
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, Level, NumberFact
 from spreadable.judging.outcomes import Verdict
@@ -143,16 +144,16 @@ def _hint(prompt: "Prompt", menu: dict[str, str]) -> str:
     return ""
 
 
-def keep(interview: CheckInterview, named: Path | None, sheet: Path | None, taken: Path | None) -> Path | None:
+def keep(interview: CheckInterview, named: Path | None, sheet: Path | None, taken: Outputs) -> Path | None:
     """Saves the answers in the file `named`, or else offers to. Returns where they went.
 
     The `sheet` that was read may be brought up to date, and no other file is replaced. `taken` is soon to be written.
     """
 
     def is_free(path: Path) -> bool:
-        return not path.exists() and not (taken and path.resolve() == taken.resolve())
+        return not path.exists() and path.resolve() not in map(Path.resolve, taken.paths)
 
-    if named and _saved(interview.report, named):
+    if named and _saved(interview.report, named, force=taken.force):
         return named
     if not interview.has_answers_to_save:
         return None
@@ -173,9 +174,9 @@ def keep(interview: CheckInterview, named: Path | None, sheet: Path | None, take
         return fresh if _saved(interview.report, fresh) else None
 
 
-def _saved(report: Report, path: Path) -> bool:
+def _saved(report: Report, path: Path, *, force: bool = False) -> bool:
     try:
-        report.save_questions(path)
+        report.save_questions(path, force=force)
     except InputError as error:
         _say(str(error), indent=2)
         return False

@@ -10,7 +10,7 @@ import spreadable
 from spreadable.api.report_types import Report, RulesReport
 from spreadable.cli import options
 from spreadable.cli.flags import remember_farm
-from spreadable.cli.options import Format, LawOptions, Pairs
+from spreadable.cli.options import Format, LawOptions, Outputs, Pairs
 from spreadable.cli.printing import deliver, echo, echo_troubles, hides_troubles, zoning
 from spreadable.errors import InputError
 
@@ -41,19 +41,18 @@ def check(
     ask: bool,
     strict: bool,
     printed: Format | None,
-    output: Path | None,
+    output: Outputs,
     **law: Unpack[LawOptions],
 ) -> None:
     """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
     inputs = [*map(Path, logs), fields, farm]
     if ask and Path("-") in inputs:
         raise InputError("--ask reads your answers from standard input, so a log cannot come that way. Name its file.")
-    if output:
-        Report.vet(output, [*inputs, answers])
-    if output and questions and output.resolve() == questions.resolve():
+    output.vet(Report, [*inputs, answers])
+    if questions and questions.resolve() in map(Path.resolve, output.paths):
         raise InputError(f"-o and --questions both name {questions}. Give them a file each.")
     if questions:
-        Report.vet_questions(questions, inputs, answers)
+        Report.vet_questions(questions, inputs, answers, force=output.force)
 
     given: dict[str, Any] = {"fields": fields, "farm": farm, "set": settings, "columns": columns, "answers": answers}
     closing: list[str] = []
@@ -69,7 +68,7 @@ def check(
         with zoning() as progress:
             report = spreadable.check(list(logs) or None, progress=progress, **given, **law)
         if questions:
-            report.save_questions(questions)
+            report.save_questions(questions, force=output.force)
 
     deliver(report, printed, output, brief=lambda: [report.headline])
     if hides_troubles(printed, output):
@@ -97,7 +96,7 @@ def demo(folder: Path, printed: Format | None, **law: Unpack[LawOptions]) -> Non
     """Write a made-up dairy's files and its farm file, and check its log."""
     log, farm = spreadable.demo(folder)
     click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm.path}\n", err=True)
-    deliver(farm.check(log, **law), printed, None)
+    deliver(farm.check(log, **law), printed, Outputs())
     click.echo(f"\nTo draw its map: spreadable map {farm.path} -o {folder / 'map.pdf'}", err=True)
 
 
@@ -108,7 +107,7 @@ def demo(folder: Path, printed: Format | None, **law: Unpack[LawOptions]) -> Non
 @options.printed
 @options.output(RulesReport.endings)
 def list_rules(
-    citation: str | None, unchecked: bool, printed: Format | None, output: Path | None, **law: Unpack[LawOptions]
+    citation: str | None, unchecked: bool, printed: Format | None, output: Outputs, **law: Unpack[LawOptions]
 ) -> None:
     """List the provisions, or show those under a citation such as "NR 151.075(11)(b)3" or a rule's name."""
     deliver(spreadable.rules(citation, unchecked=unchecked, **law), printed, output)
@@ -116,9 +115,10 @@ def list_rules(
 
 @click.command()
 @click.argument("file", type=Path)
-def template(file: Path) -> None:
-    """Write a blank log: a new .xlsx with drop-down lists, or a .csv."""
-    spreadable.template(file)
+@options.force()
+def template(file: Path, force: bool) -> None:
+    """Write a blank log: an .xlsx with drop-down lists, or a .csv."""
+    spreadable.template(file, force=force)
     click.echo(f"Wrote {file}")
 
 

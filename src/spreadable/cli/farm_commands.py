@@ -8,7 +8,7 @@ import spreadable
 from spreadable.api.report_types import InventoryReport
 from spreadable.cli import options
 from spreadable.cli.flags import command, remember_farm, with_flags
-from spreadable.cli.options import Format, Pairs
+from spreadable.cli.options import Format, Outputs, Pairs
 from spreadable.cli.printing import TERMINAL, deliver, echo, echo_receipt
 from spreadable.cli.record_commands import echo_verdicts, verdicts_on
 from spreadable.errors import InputError, ServiceError
@@ -25,12 +25,14 @@ _KINDS = (
 @options.settings("A fact of the farm. FACT= clears one.")
 def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
+    from spreadable.store.changes import Receipt  # Loads Shapely.
+
     if settings and farm.is_file() and farm.stat().st_size:
         spreadable.Farm(farm).set(settings)
-        echo([f"Changed {', '.join(settings)} in {farm}."])
+        echo_receipt(Receipt([f"Changed {', '.join(settings)} in {farm}."]))
     else:
         spreadable.Farm.create(farm, settings)
-        echo([f"Made {farm}. Next: {command('import', 'fields FILE')}"])
+        echo_receipt(Receipt([f"Made {farm}. Next: {command('import', 'fields FILE')}"]))
 
 
 @click.command("import", epilog=_KINDS)
@@ -75,7 +77,7 @@ def confirm(farm: Path, kinds: tuple[str, ...]) -> None:
 @options.farm
 @options.printed
 @options.output(InventoryReport.endings)
-def show(farm: Path, printed: Format | None, output: Path | None) -> None:
+def show(farm: Path, printed: Format | None, output: Outputs) -> None:
     """Say what the farm holds, and what is missing."""
     deliver(spreadable.Farm(farm).show(), printed, output)
 
@@ -102,9 +104,11 @@ def undo(farm: Path) -> None:
 @options.farm
 @click.argument("kind")
 @options.output(".gpkg, .geojson, .kml, .zip, .csv or .tif; for a table, .csv or .xlsx", required=True)
-def export(farm: Path, kind: str, output: Path) -> None:
+def export(farm: Path, kind: str, output: Outputs) -> None:
     """Write one kind to a file that import reads back."""
-    echo_receipt(spreadable.Farm(farm).export(kind, output))
+    opened = spreadable.Farm(farm)
+    for path in output.paths:
+        echo_receipt(opened.export(kind, path, force=output.force))
 
 
 @click.command()
@@ -112,14 +116,14 @@ def export(farm: Path, kind: str, output: Path) -> None:
 @click.argument("subject", metavar="depressions|channels|risk-rank")
 @options.output("it to a file, to edit and import")
 @click.option("--accept", is_flag=True, help="Store it in the farm as it is.")
-def propose(farm: Path, subject: str, output: Path | None, accept: bool) -> None:
+def propose(farm: Path, subject: str, output: Outputs, accept: bool) -> None:
     """Suggest closed depressions, flow channels or risk ranks, by our own method."""
     if subject != "risk-rank":
         echo(["Tracing the flow of water. The first time takes about half a minute."], err=True)
     proposal = spreadable.Farm(farm).propose(subject)
     echo(proposal.lines(TERMINAL))
-    if output:
-        echo_receipt(proposal.save(output))
+    for path in output.paths:
+        echo_receipt(proposal.save(path, force=output.force))
     if accept:
         echo_receipt(proposal.accept())
     elif not output:

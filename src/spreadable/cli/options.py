@@ -1,12 +1,14 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
 import click
 
+from spreadable.api.base_report import BaseReport
 from spreadable.cli.flags import remember_farm
 from spreadable.errors import InputError
 
@@ -32,9 +34,41 @@ def settings(meaning: str = "A fact for every row that lacks its own.") -> Calla
     return click.option("--set", "settings", metavar="FACT=VALUE", multiple=True, callback=_pairs, help=meaning)
 
 
+@dataclass(frozen=True)
+class Outputs:
+    """The files that `-o` names. It is false if there are none."""
+
+    paths: tuple[Path, ...] = ()
+    force: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.paths)
+
+    def vet(self, kind: type[BaseReport[Any]], inputs: Sequence[object]) -> None:
+        """Raise now what saving a report of that kind would raise."""
+        for path in self.paths:
+            kind.vet(path, inputs, force=self.force)
+
+
 def output(endings: Iterable[str], *, required: bool = False) -> Callable[[F], F]:
+    """Return the options `-o` and `--force`, which reach a command together, as `Outputs`."""
     kinds = endings if isinstance(endings, str) else ", ".join(endings)
-    return click.option("-o", "--output", type=Path, metavar="FILE", required=required, help=f"Write {kinds}.")
+    files = click.option(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        multiple=True,
+        required=required,
+        callback=lambda context, _, paths: Outputs(paths, context.meta["force"]),
+        help=f"Write {kinds}. May be repeated.",
+    )
+    forced = force(is_eager=True, expose_value=False, callback=lambda context, _, on: context.meta.update(force=on))
+    return lambda command: files(forced(command))
+
+
+def force(**how: Any) -> Callable[[F], F]:
+    return click.option("--force", is_flag=True, help="Replace a file that is not as Spreadable wrote it.", **how)
 
 
 def law(command: F) -> F:

@@ -8,7 +8,7 @@ import click
 import spreadable
 from spreadable.api.report_types import BudgetReport, MapReport, PlanReport, WeekReport
 from spreadable.cli import options
-from spreadable.cli.options import Format, LawOptions, Pairs
+from spreadable.cli.options import Format, LawOptions, Outputs, Pairs
 from spreadable.cli.printing import deliver, echo_troubles, hides_troubles, zoning
 
 _YEAR = click.option("--year", type=int, metavar="YEAR", required=True, help="The crop year: the year of the harvest.")
@@ -20,10 +20,9 @@ _YEAR = click.option("--year", type=int, metavar="YEAR", required=True, help="Th
 @options.law
 @options.printed
 @options.output(MapReport.endings)
-def map_(farm: Path, settings: Pairs, printed: Format | None, output: Path | None, **law: Unpack[LawOptions]) -> None:
+def map_(farm: Path, settings: Pairs, printed: Format | None, output: Outputs, **law: Unpack[LawOptions]) -> None:
     """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
-    if output:
-        MapReport.vet(output, [farm])
+    output.vet(MapReport, [farm])
     with zoning() as progress:
         report = spreadable.Farm(farm).map(set=settings, progress=progress, **law)
     deliver(report, printed, output, brief=report.totals)
@@ -38,11 +37,10 @@ def map_(farm: Path, settings: Pairs, printed: Format | None, output: Path | Non
 @options.printed
 @options.output(BudgetReport.endings)
 def budget(
-    farm: Path, year: int, fields: tuple[str, ...], settings: Pairs, printed: Format | None, output: Path | None
+    farm: Path, year: int, fields: tuple[str, ...], settings: Pairs, printed: Format | None, output: Outputs
 ) -> None:
     """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
-    if output:
-        BudgetReport.vet(output, [farm])
+    output.vet(BudgetReport, [farm])
     report = spreadable.Farm(farm).budget(year, fields=fields, set=settings)
     deliver(report, printed, output, brief=lambda: [report.headline])
     if hides_troubles(printed, output):
@@ -65,12 +63,11 @@ def week(
     settings: Pairs,
     services: Path | None,
     printed: Format | None,
-    output: Path | None,
+    output: Outputs,
     **law: Unpack[LawOptions],
 ) -> None:
     """Show when in the next seven days a job may be done on each field, and how much each can take."""
-    if output:
-        WeekReport.vet(output, [farm, forecast])
+    output.vet(WeekReport, [farm, forecast])
     with zoning() as progress:
         report = spreadable.Farm(farm).week(
             forecast=forecast, now=now, set=settings, services=services, progress=progress, **law
@@ -95,12 +92,11 @@ def plan(
     bars: tuple[str, ...],
     settings: Pairs,
     printed: Format | None,
-    output: Path | None,
+    output: Outputs,
     **law: Unpack[LawOptions],
 ) -> None:
     """Put all the manure somewhere legal, at the least cost. The CSV is a log that check reads back."""
-    if output:
-        PlanReport.vet(output, [farm])
+    output.vet(PlanReport, [farm])
     with zoning() as progress:
         report = spreadable.Farm(farm).plan(year, pins=pins, bars=bars, set=settings, progress=progress, **law)
     deliver(report, printed, output)

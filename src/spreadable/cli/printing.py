@@ -1,5 +1,6 @@
 """Printing results, troubles and progress, and saving a result where `-o` says."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -11,7 +12,7 @@ import click
 
 from spreadable.api.base_report import BaseReport
 from spreadable.cli.flags import with_flags
-from spreadable.cli.options import Format
+from spreadable.cli.options import Format, Outputs
 from spreadable.errors import Problem
 from spreadable.phrases import Wording, plain
 from spreadable.progress import Progress
@@ -30,6 +31,11 @@ def echo(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(plain(line), err=err)
 
 
+def discard_output() -> None:
+    """Send the rest of standard output nowhere, so that it does not fail again as the program ends."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def echo_troubles(label: str, troubles: Sequence[Problem]) -> None:
     echo((f"{label}: {TERMINAL.said(each)}" for each in troubles[:_TROUBLES_SHOWN]), err=True)
     if len(troubles) > _TROUBLES_SHOWN:
@@ -37,8 +43,12 @@ def echo_troubles(label: str, troubles: Sequence[Problem]) -> None:
 
 
 def echo_receipt(receipt: "Receipt") -> None:
-    echo(receipt.notes)
-    echo(map(TERMINAL.said, receipt.next_steps))
+    """Print what was done. It stays done if that cannot be printed, so the command must not then seem to fail."""
+    try:
+        echo([*receipt.notes, *map(TERMINAL.said, receipt.next_steps)])
+    except OSError as error:
+        discard_output()
+        echo([f"Warning: This was done, but could not be printed: {error.strerror}.", *receipt.notes], err=True)
     echo_troubles("Problem", receipt.problems)
     echo_troubles("Warning", receipt.warnings)
     if receipt.problems:
@@ -47,12 +57,13 @@ def echo_receipt(receipt: "Receipt") -> None:
 
 
 def deliver(
-    report: BaseReport[Any], printed: Format | None, output: Path | None, brief: Callable[[], Iterable[str]] = list
+    report: BaseReport[Any], printed: Format | None, output: Outputs, brief: Callable[[], Iterable[str]] = list
 ) -> None:
-    """Save `report` to `output`, if there is one, and `show` it."""
-    if output:
-        report.save(output)
-    show(report, printed, [output] if output else [], brief)
+    """Save `report` to each file of `output`, and `show` it."""
+    output.vet(type(report), [])
+    for path in output.paths:
+        report.save(path, force=output.force)
+    show(report, printed, output.paths, brief)
 
 
 def show(

@@ -15,7 +15,7 @@ from spreadable.api.report_types import (
 )
 from spreadable.cli import options
 from spreadable.cli.flags import command
-from spreadable.cli.options import Format, LawOptions, Pairs
+from spreadable.cli.options import Format, LawOptions, Outputs, Pairs
 from spreadable.cli.printing import (
     TERMINAL,
     deliver,
@@ -27,7 +27,7 @@ from spreadable.cli.printing import (
     show,
     zoning,
 )
-from spreadable.errors import InputError, Problem
+from spreadable.errors import Problem
 
 if TYPE_CHECKING:
     from spreadable.store.changes import Receipt
@@ -69,7 +69,7 @@ def echo_verdicts(tally: list[str], breaches: list[Problem]) -> None:
 @click.argument("entry", metavar="[ID]", required=False)
 @options.printed
 @options.output(HistoryReport.endings)
-def history(farm: Path, entry: str | None, printed: Format | None, output: Path | None) -> None:
+def history(farm: Path, entry: str | None, printed: Format | None, output: Outputs) -> None:
     """List every version of the log's entries, each with its time and its reason."""
     deliver(spreadable.Farm(farm).history(entry), printed, output)
 
@@ -83,15 +83,7 @@ def history(farm: Path, entry: str | None, printed: Format | None, output: Path 
 @options.columns
 @options.law
 @options.printed
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    type=Path,
-    metavar="FILE",
-    multiple=True,
-    help=f"Write {', '.join(RankingReport.endings)}.",
-)
+@options.output(RankingReport.endings)
 def audit(
     paths: tuple[Path, ...],
     year: int | None,
@@ -100,7 +92,7 @@ def audit(
     settings: Pairs,
     columns: Pairs,
     printed: Format | None,
-    outputs: tuple[Path, ...],
+    output: Outputs,
     **law: Unpack[LawOptions],
 ) -> None:
     """Judge all that a farm has spread, with its tracks, weather and records. Of many farms, rank them."""
@@ -113,14 +105,15 @@ def audit(
             scheduler=scheduler,
             set=settings,
             columns=columns,
-            outputs=outputs,
+            outputs=output.paths,
+            force=output.force,
             progress=progress,
             **law,
         )
     if isinstance(found, RankingReport) and found.resumed:
         echo([f"An interrupted run had done {found.resumed:,} of the files."], err=True)
-    show(found, printed, outputs)
-    if hides_troubles(printed, outputs):
+    show(found, printed, output.paths)
+    if hides_troubles(printed, output):
         echo_troubles("Problem", found.problems)
     raise SystemExit(2 if found.problems else 0)
 
@@ -145,18 +138,15 @@ def report(
     year: int | None,
     settings: Pairs,
     printed: Format | None,
-    output: Path | None,
+    output: Outputs,
     **law: Unpack[LawOptions],
 ) -> None:
     """Write a job's sheets for the driver, or its prescription for the rate controller; or the farm's records."""
     report_type = REPORT_KINDS[kind]
     is_job = issubclass(report_type, JobSheetReport)
     if is_job and not output and printed in (None, Format.TEXT):
-        output = Path(kind + report_type.endings[0])
-        if output.exists():
-            raise InputError(f"{output} exists. Name the file to write with -o.")
-    if output:
-        report_type.vet(output, [farm, plan])
+        output = Outputs((Path(kind + report_type.endings[0]),), output.force)
+    output.vet(report_type, [farm, plan])
     with zoning() as progress:
         found = spreadable.Farm(farm).report(
             kind, fields=fields, plan=plan, year=year, set=settings, progress=progress, **law

@@ -13,26 +13,32 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.files.maps.layer_writer import write_features, write_raster
-from spreadable.files.safe_writing import inert, refuse_to_overwrite, replacing, saving
+from spreadable.files.safe_writing import inert, output, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 from spreadable.phrases import counted
 from spreadable.store.changes import Receipt
 from spreadable.store.fact_text import spell_rows
 from spreadable.store.loading import StoredFarm
 
+Written = dict[Path, str]
+"""Each file that was written, with how much it holds."""
+
 _RASTER_ENDINGS = (".tif", ".tiff")
 _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
 """One of which a workbook keeps every digit."""
 
 
-def export(stored: StoredFarm, kind: Kind, path: Path) -> Receipt:
+def export(stored: StoredFarm, kind: Kind, path: Path, *, force: bool = False) -> Receipt:
     if stored.layers[kind].is_empty if isinstance(kind, Layer) else not stored.tables[kind].rows.columns:
         raise InputError(f"{stored.path} holds no {kind}, so there is nothing to export.")
-    refuse_to_overwrite(path, [stored.path])
-    return _export_layer(stored, kind, path) if isinstance(kind, Layer) else _export_table(stored, kind, path)
+    with output(path, [stored.path], force=force) as draft:
+        written, warnings = (
+            _export_layer(stored, kind, draft) if isinstance(kind, Layer) else (_export_table(stored, kind, draft), [])
+        )
+    return Receipt([f"Wrote {path.with_name(file.name)}: {amount}." for file, amount in written.items()], warnings)
 
 
-def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Receipt:
+def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Written:
     rows = stored.tables[kind].rows
     match path.suffix.lower():
         case ".csv":
@@ -41,10 +47,10 @@ def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Receipt:
             _write_workbook(path, kind, spell_rows(rows))
         case _:
             raise InputError(f"{path.name} names no format for a table. End it in .csv or .xlsx.")
-    return Receipt([f"Wrote {path}: {counted(rows.size, 'row')}."])
+    return {path: counted(rows.size, "row")}
 
 
-def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> Receipt:
+def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> tuple[Written, list[Problem]]:
     held = stored.layers[layer]
     features, rasters = held.table.rows, list(held.rasters.values())
     as_raster = path.suffix.lower() in _RASTER_ENDINGS
@@ -53,44 +59,34 @@ def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> Receipt:
     if not wanted:
         raise InputError(f"The farm holds {layer} only as {otherwise}.")
     if as_raster:
-        notes = _export_rasters(rasters, path, "ft" if layer is Layer.BEDROCK else "m")
+        written = _export_rasters(rasters, path, "ft" if layer is Layer.BEDROCK else "m")
     elif layer is Layer.FIELDS:
-        notes = _export_fields(stored, path)
+        written = _export_fields(stored, path)
     else:
         write_layer(layer, features, path)
-        notes = [f"Wrote {path}: {counted(len(features), 'feature')}."]
-    return Receipt(notes, [Problem(f"The farm also holds {layer} as {otherwise}.")] if left_out else [])
+        written = {path: counted(len(features), "feature")}
+    return written, [Problem(f"The farm also holds {layer} as {otherwise}.")] if left_out else []
 
 
-def _export_rasters(rasters: Sequence[Raster], path: Path, unit: str) -> list[str]:
+def _export_rasters(rasters: Sequence[Raster], path: Path, unit: str) -> Written:
     paths = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(rasters) + 1))]
-    _refuse_unasked(paths[1:])
     for each, raster in zip(paths, rasters, strict=True):
         write_raster(each, raster, unit)
-    return [f"Wrote {each}" for each in paths]
+    return dict.fromkeys(paths, "a raster")
 
 
-def _export_fields(stored: StoredFarm, path: Path) -> list[str]:
+def _export_fields(stored: StoredFarm, path: Path) -> Written:
     """Write the boundaries to `path`, and any fields that have none to a table beside it."""
-    mapped, notes = stored.snapshot.site.fields, []
+    mapped, written = stored.snapshot.site.fields, {}
     table = path.with_name(f"{path.stem}-no-boundary.csv") if mapped or path.suffix.lower() != ".csv" else path
-    if stored.snapshot.unbounded:
-        _refuse_unasked([] if table == path else [table])
     if mapped:
         write_layer(Layer.FIELDS, mapped, path)
-        notes.append(f"Wrote {path}: {counted(len(mapped), 'field')}.")
+        written[path] = counted(len(mapped), "field")
     if stored.snapshot.unbounded:
         facts = spell_rows(stored.snapshot.fields.take(np.arange(len(mapped), stored.snapshot.fields.size)))
         write_table(table, {"field": stored.snapshot.unbounded, **facts})
-        notes.append(f"Wrote {table}: {counted(len(stored.snapshot.unbounded), 'field')} with no boundary.")
-    return notes
-
-
-def _refuse_unasked(companions: Sequence[Path]) -> None:
-    """Raise `InputError` if any of these exists. Only the file that the user named may be overwritten."""
-    for each in companions:
-        if each.exists():
-            raise InputError(f"This export also writes {each}, which exists. Delete it, or choose another name.")
+        written[table] = f"{counted(len(stored.snapshot.unbounded), 'field')} with no boundary"
+    return written
 
 
 def write_layer(layer: Layer, features: Features, path: Path) -> None:

@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 import numpy as np
 import shapely
 
+from spreadable.errors import InputError
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
+from spreadable.files import nesting
 from spreadable.land.site import EPSG, Layer, Shapes
 from spreadable.logic.columns import Ints, name_key
 from spreadable.logic.terms import Rows
@@ -157,7 +159,10 @@ def decode(blobs: Iterable[object]) -> Shapes:
 def _wkb(blob: object) -> bytes | None:
     if not isinstance(blob, bytes) or len(blob) < len(_HEADER) or not blob.startswith(b"GP"):
         return None
-    return blob[len(_HEADER) + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]
+    wkb = blob[len(_HEADER) + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]
+    if nesting.wkb_is_too_deep(wkb):
+        raise InputError(f"{nesting.TOO_DEEP} Delete it from the farm in QGIS, or restore a backup.")
+    return wkb
 
 
 def add_functions(db: sqlite3.Connection) -> None:

@@ -93,7 +93,10 @@ def read(db: sqlite3.Connection, layer: Layer) -> LayerRows:
     stored = geopackage.read(db, layer)
     if size := len(stored.ids):
         _require_our_coordinates(db, table_name(layer))
-    shapes = _repaired(geopackage.decode(stored.column("geom")))
+    try:
+        shapes = _repaired(geopackage.decode(stored.column("geom")))
+    except InputError as error:
+        raise InputError(f'The farm\'s layer "{table_name(layer)}" cannot be read. {error}') from None
     return LayerRows(Features(shapes, stored.texts("name"), parse_rows(size, stored.cells)), stored.ids, stored.imports)
 
 

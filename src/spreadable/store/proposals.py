@@ -10,7 +10,7 @@ import numpy as np
 from spreadable.actions import Confirm, Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import risk_rank
-from spreadable.files.safe_writing import refuse_to_overwrite
+from spreadable.files.safe_writing import output
 from spreadable.judging.known import words
 from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.ranking import propose_ranks
@@ -55,17 +55,17 @@ class Proposal:
         yield from self.remarks
         yield from map(wording.said, self.next_steps)
 
-    def save(self, path: Path) -> Receipt:
-        """Write a file to edit and import."""
-        refuse_to_overwrite(path, [self.farm])
-        if self.subject != RANKS:
-            write_layer(self.layer, self.features, path)
-        elif path.suffix.lower() == ".csv":
-            ranks = [risk_rank.named(bits)[0] for bits in self.features.facts.given(risk_rank).bits.tolist()]
-            reasons = [" ".join(each) for each in self.reasons]
-            write_table(path, {"field": self.features.names, risk_rank.name: ranks, "reasons": reasons})
-        else:
-            raise InputError(f"Ranks are written as a table, so {path.name} must end in .csv.")
+    def save(self, path: Path, *, force: bool = False) -> Receipt:
+        """Write a file to edit and import, as a report's `save` does."""
+        with output(Path(path), [self.farm], force=force) as draft:
+            if self.subject != RANKS:
+                write_layer(self.layer, self.features, draft)
+            elif draft.suffix.lower() == ".csv":
+                ranks = [risk_rank.named(bits)[0] for bits in self.features.facts.given(risk_rank).bits.tolist()]
+                reasons = [" ".join(each) for each in self.reasons]
+                write_table(draft, {"field": self.features.names, risk_rank.name: ranks, "reasons": reasons})
+            else:
+                raise InputError(f"Ranks are written as a table, so {draft.name} must end in .csv.")
         return Receipt(
             [f"Wrote {path}."],
             next_steps=[Problem("Edit it, and then import it.", actions=(Import(self.layer, str(path)),))],

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from spreadable.errors import InputError, Problem
 from spreadable.files.opening import read_bytes
+from spreadable.files.safe_writing import RECORD_ENDINGS
 from spreadable.store import database
 from spreadable.store.provenance import digest_of
-
-ENDINGS = (".gpkg", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ def find(paths: Sequence[Path], outputs: Collection[Path]) -> tuple[dict[Path, s
     inside = {each.resolve(): each for folder in paths if folder.is_dir() for each in _walk(folder)}
     files = {real: path for real, path in (inside | named).items() if real in named or real not in written}
     if not files:
-        raise InputError(f"{paths[0]} holds no farm file or log. Their names end in {', '.join(ENDINGS)}.")
+        raise InputError(f"{paths[0]} holds no farm file or log. Their names end in {', '.join(RECORD_ENDINGS)}.")
 
     imported = {digest: farm for farm in filter(database.is_database, files.values()) for digest in _imported(farm)}
     kept, warnings = [], []
@@ -58,7 +57,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         *folders, _ = parts = path.relative_to(folder).parts
         litter = any(part.startswith((".", "~$", "__MACOSX")) for part in parts)
         upload = any(part.endswith("-uploads") for part in folders) and _is_upload(path)
-        if path.suffix.lower() in ENDINGS and not path.is_dir() and not litter and not upload:
+        if path.suffix.lower() in RECORD_ENDINGS and not path.is_dir() and not litter and not upload:
             yield path
 
 

@@ -46,6 +46,8 @@ _SIGNATURES = {
 class Dataset:
     path: Path
     format: MapFormat
+    for_gdal: Path
+    """The same data, at a path that GDAL cannot mistake."""
 
 
 @contextmanager
@@ -71,7 +73,7 @@ def _sources(path: Path, scratch: Path, zips: int) -> Iterator[Dataset]:
     """Yield the data sets in a file or folder. `zips` is how deep zips may still lie within zips."""
     if _is_geodatabase(path):
         named = path if path.suffix.lower() == ".gdb" else shutil.copytree(path, Path(mkdtemp(dir=scratch), "map.gdb"))
-        yield Dataset(named, MapFormat.GEODATABASE)
+        yield Dataset(named, MapFormat.GEODATABASE, _plainly_named(named, scratch))
     elif path.is_dir():
         for each in _contents(path):
             yield from _sources(each, scratch, zips)
@@ -80,9 +82,23 @@ def _sources(path: Path, scratch: Path, zips: int) -> Iterator[Dataset]:
     elif (format_ := _format(path)) is not MapFormat.ZIP:
         if format_ is MapFormat.SHAPEFILE:
             _parts(path, ".shx", ".dbf")
-        yield Dataset(path, format_)
+        is_for_gdal = format_ in (MapFormat.SHAPEFILE, MapFormat.GEOPACKAGE)
+        yield Dataset(path, format_, _plainly_named(path, scratch) if is_for_gdal else path)
     elif zips:
         yield from _sources(unpacked(path, Path(mkdtemp(dir=scratch))), scratch, zips - 1)
+
+
+def _plainly_named(path: Path, scratch: Path) -> Path:
+    """Return `path`; or a copy, with its other parts, if pyogrio would take it for a member of an archive."""
+    if "!" not in str(path):
+        return path
+    copy = Path(mkdtemp(dir=scratch), path.name.replace("!", "_"))
+    if path.is_dir():
+        return shutil.copytree(path, copy)
+    for each in path.parent.iterdir():
+        if each.is_file() and (each.stem == path.stem or each.name == f"{path.name}-wal"):
+            shutil.copyfile(each, copy.with_name(each.name.replace("!", "_")))
+    return copy
 
 
 def _is_geodatabase(path: Path) -> bool:

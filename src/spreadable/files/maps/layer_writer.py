@@ -1,10 +1,12 @@
 """Writes features and rasters in formats that a GIS, Google Earth or a spreadsheet opens."""
 
 import csv
+import io
 import re
 import warnings
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -40,8 +42,6 @@ def write_features(
     if write is None:
         raise InputError(f"{path.name} names no format for a map. End it in {listed(_WRITERS, 'or')}.")
     with replacing(path) as draft:
-        draft.touch()  # Python says why a folder cannot be written to more plainly than GDAL does.
-        draft.unlink()
         write(draft, layer_name, shape_array(shapes), columns)
 
 
@@ -96,23 +96,42 @@ def _unmixed(shape: shapely.Geometry | None) -> list[shapely.Geometry | None]:
 
 
 def through_gdal(path: Path, name: str, shapes: Shapes, columns: Columns, **options: Any) -> None:
+    """Write with GDAL, which never sees `path`: it misreads one that holds a "!", and may not notice a full disk."""
     types = sorted({shape.geom_type for shape in shapes if shape is not None}, key=len)
     is_uniform = len({each.removeprefix("Multi") for each in types}) == 1
-    arrays = [_array(values) for values in columns.values()]
+    write = partial(
+        pyogrio.raw.write,
+        geometry=shapely.to_wkb(shapes),
+        field_data=[_array(values) for values in columns.values()],
+        fields=list(columns),
+        layer=name,
+        geometry_type=types[-1] if is_uniform else "Unknown",
+        promote_to_multi=is_uniform and len(types) > 1,
+        **options,
+    )
     try:
         with warnings.catch_warnings(action="ignore"):  # Of the names that a shapefile cuts short.
-            pyogrio.raw.write(
-                path,
-                shapely.to_wkb(shapes),
-                arrays,
-                list(columns),
-                layer=name,
-                geometry_type=types[-1] if is_uniform else "Unknown",
-                promote_to_multi=is_uniform and len(types) > 1,
-                **options,
-            )
+            if path.suffix.lower() == ".shp":
+                _write_parts(path, write)
+            else:
+                write(memory := io.BytesIO())
+                path.write_bytes(memory.getbuffer())
     except (DataSourceError, DataLayerError) as error:
         raise OSError(str(error)) from None
+
+
+def _write_parts(path: Path, write: Callable[..., None]) -> None:
+    """Write a shapefile, which cannot go to a stream. Its parts are checked against the lengths that they state."""
+    with TemporaryDirectory() as folder:
+        write(Path(folder, "layer.shp"))
+        parts = {each.suffix: each.read_bytes() for each in Path(folder).iterdir()}
+    shp, shx, dbf, prj = (parts.get(ending, b"") for ending in (".shp", ".shx", ".dbf", ".prj"))
+    rows, header, row = (int.from_bytes(dbf[start:end], "little") for start, end in ((4, 8), (8, 10), (10, 12)))
+    shapes_are_whole = all(each and len(each) == 2 * int.from_bytes(each[24:28]) for each in (shp, shx))
+    if not (shapes_are_whole and len(shx) == 100 + 8 * rows and len(dbf) >= header + rows * row and prj.endswith(b"]")):
+        raise OSError("the disk that holds temporary files is full")
+    for ending, data in parts.items():
+        (path if ending == ".shp" else path.with_suffix(ending)).write_bytes(data)
 
 
 def _array(values: Sequence[Any]) -> NDArray[Any]:

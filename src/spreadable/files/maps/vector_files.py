@@ -23,9 +23,10 @@ from shapely import Geometry
 from shapely.errors import ShapelyError
 
 from spreadable.actions import GiveOption, NameColumn
+from spreadable.errors import InputError
 from spreadable.facts.fact import TextFact
 from spreadable.facts.soil import field
-from spreadable.files import opening
+from spreadable.files import nesting, opening
 from spreadable.files.cells.words import tidy
 from spreadable.files.maps import layer_columns, projections
 from spreadable.files.maps.datasets import Dataset, MapFormat
@@ -43,12 +44,16 @@ FEW_FEATURES = 5_000
 MOST_FEATURES = 200_000
 _DIMENSIONS = {"Point": 0, "LineString": 1, "Polygon": 2}
 
+_DEPTH = "DEPTH"
+"""Where a skimmed collection notes how deep it goes. Its own keys are in lower case."""
+_DEEPEST_KML = 64
+
 _GdalInput = Path | bytes
 
 
 def gdal_layers(request: LayerRequest, source: Dataset) -> list[ListedLayer]:
     is_json = source.format is MapFormat.GEOJSON
-    dataset = safe_geojson(request, source.path) if is_json else source.path
+    dataset = safe_geojson(request, source.path) if is_json else source.for_gdal
     with _gdal(request):
         layers = pyogrio.list_layers(dataset)
     return [
@@ -65,7 +70,9 @@ def safe_geojson(request: LayerRequest, path: Path) -> bytes:
     text = opening.decode(path.read_bytes())
     try:
         document = json.loads(text, strict=False, parse_int=float, object_pairs_hook=partial(_skim, request))
-    except (json.JSONDecodeError, RecursionError) as error:
+    except RecursionError:
+        raise _too_deep(request) from None
+    except json.JSONDecodeError as error:
         raise request.refusal(f"It is not valid JSON ({error}).", "Export it again as GeoJSON.") from None
     keys = set(document) if isinstance(document, dict) else set()
     if not {"features", "geometry", "coordinates", "geometries"} & keys or "command_line" in keys:
@@ -83,7 +90,16 @@ def _skim(request: LayerRequest, members: list[tuple[str, Any]]) -> dict[str, An
         )
     if str(skimmed.get("type")).lower() == "featurecollection":
         _check_features(request, dict(members).get("features"))
+    if isinstance(parts := {name.lower(): value for name, value in members}.get("geometries"), list):
+        depths = (part.get(_DEPTH, 0) for part in parts if isinstance(part, dict))
+        skimmed[_DEPTH] = 1 + max(depths, default=0)
+        if skimmed[_DEPTH] > nesting.DEEPEST:
+            raise _too_deep(request)
     return skimmed
+
+
+def _too_deep(request: LayerRequest) -> InputError:
+    return request.refusal(nesting.TOO_DEEP, "Delete that shape, or export the file again.")
 
 
 def _check_features(request: LayerRequest, features: object) -> None:
@@ -171,6 +187,11 @@ def kml_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
         root = ElementTree.fromstring(_PREFIX.sub(r"\1", text))  # Google Earth uses prefixes that it never declares.
     except ElementTree.ParseError as error:
         raise request.refusal(f"It is not valid KML ({error}).", "Save it again from Google Earth.") from None
+    level = [root]
+    for _ in range(_DEEPEST_KML):
+        level = [child for element in level for child in element]
+    if level:
+        raise _too_deep(request)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     if root.find(".//NetworkLink") is not None:
@@ -344,6 +365,8 @@ def _outlines(request: LayerRequest, texts: list[str], declared: CRS | None) -> 
     """Return the shapes in well-known text, and their system, which PostGIS writes before each as SRID."""
     codes = {match[1] for text in texts if (match := re.match(r"SRID=(\d+);", text))}
     crs = projections.system_of(request, f"EPSG:{codes.pop()}" if len(codes) == 1 else declared)
+    if any(map(nesting.wkt_is_too_deep, texts)):
+        raise _too_deep(request)
     bare = np.array([text.rpartition(";")[2] or None for text in texts], object)
     try:
         return shapely.from_wkt(bare, on_invalid="fix"), crs

@@ -4,7 +4,6 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from spreadable.errors import InputError
 from spreadable.files.machines.prescription_files import Prescription, write_isoxml, write_shapefile
 from spreadable.files.safe_writing import saving
 from spreadable.planning.job_sheets import JobSheets
@@ -27,8 +26,6 @@ def save_prescription(orders: JobSheets, path: Path) -> None:
                 for file in files:
                     archive.write(file, file.relative_to(folder))
             return
-        if not path.exists() and (taken := [each.name for each in files if path.with_name(each.name).exists()]):
-            raise InputError(f"This also writes {taken[0]}, which exists beside {path.name}. Choose another folder.")
         for file in files:
             with saving(path.with_name(file.name)) as out:
                 out.write(file.read_bytes())
