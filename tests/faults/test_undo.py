@@ -111,3 +111,17 @@ def test_an_empty_layer_has_a_type_to_draw_and_a_full_one_takes_any_shape(farm):
     farm.undo()
     farm.undo()
     assert types()["conduits"] == "Point"
+
+
+def test_every_audit_says_what_was_withdrawn_or_corrected_and_why(farm, run, tmp_path):
+    farm.record(PASS)
+    farm.record({"rate_gal_ac": 900}, correct="A", reason="A slip")
+    farm.remove("log", names="A", reason="Never spread")
+    corrected, withdrawn = farm.audit(2027).to_dict()["amendments"]
+    assert (corrected["detail"], corrected["reason"]) == ("rate_gal_ac from 9000 to 900", "A slip")
+    assert (withdrawn["id"], withdrawn["change"], withdrawn["reason"]) == ("A", "withdrawn", "Never spread")
+    assert farm.audit(2024).to_dict()["amendments"] == []
+    for audited in (farm.path, tmp_path):
+        assert "Never spread" in run("audit", audited, "-o", "a.html", "--format=text").words
+        assert "Never spread" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "Removed A from log" in run("show", farm.path).words

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spreadable.actions import NameColumn
+from spreadable.auditing.amendments import Amendment, amendments
 from spreadable.auditing.fingerprint import digest, digest_of_a_log
 from spreadable.auditing.storage_balance import Balance, balances
 from spreadable.errors import Problem
@@ -75,6 +76,7 @@ class Audit:
     warnings: Sequence[Problem]
     compared: Law | None
     differences: Sequence[Difference]
+    amendments: Sequence[Amendment] = ()
     tables: Sequence[TableTally] = ()
     """Those of a plain log. A farm's were accounted for when they were imported."""
 
@@ -96,6 +98,7 @@ def audit(
         farm=farm,
         digest=digest(stored, law, [dict(settings), year, compared and compared.edition]),
         storage=balances(whole, year),
+        amendments=list(amendments(stored.history, year)),
     )
 
 

@@ -50,6 +50,7 @@ def as_dict(stored: StoredFarm) -> dict[str, Any]:
             for each in stored.snapshot.forecasts
         ],
         "answers": spelled(stored.snapshot.answers),
+        "changes": [each._asdict() for each in stored.changes],
         "missing": list(map(str, stored.snapshot.missing)),
         "next_steps": [each.to_dict() for each in stored.snapshot.missing],
     }
@@ -96,6 +97,10 @@ def lines(stored: StoredFarm, wording: Wording = PLAIN) -> Iterator[str]:
     if held:
         yield "\nHolds"
         yield from columns(held)
+    if stored.changes:
+        yield "\nLast changes"
+        for each in stored.changes:
+            yield plain(f"  {each.local_time}  {each.who}  {each.what}{' (undone)' * each.undone}")
     yield "\nMissing" if stored.snapshot.missing else "\nNothing is missing."
     for gap in stored.snapshot.missing:
         yield f"  {plain(wording.said(gap))}"  # Not wrapped, so that its command can be pasted.

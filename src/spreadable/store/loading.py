@@ -16,7 +16,7 @@ from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.site import Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
-from spreadable.store import database, editing, geopackage, kept_forecasts, map_layers, provenance
+from spreadable.store import change_journal, database, editing, geopackage, kept_forecasts, map_layers, provenance
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
 from spreadable.store.geopackage import LazyList, StoredTable
 from spreadable.store.log_entries import History, match, spelled
@@ -36,6 +36,8 @@ class StoredFarm:
     history: History
     packed_coverages: Sequence[object]
     """For each row of the track table, its coverage as it is stored."""
+    changes: Sequence[change_journal.Change] = ()
+    """The last few, newest first."""
 
     def named(self, name: str | None) -> Self:
         """Return the farm under `name`, unless it has a name of its own."""
@@ -64,7 +66,7 @@ def load(file: str | PathLike[str]) -> StoredFarm:
         cells = {kind: history.current if kind is TableKind.LOG else geopackage.read(db, kind) for kind in TableKind}
         cells[TableKind.TRACK] = without_repeats(cells[TableKind.TRACK])
         tables = {kind: StoredTable.of(each, provenance.read(db, kind)) for kind, each in cells.items()}
-        forecasts = kept_forecasts.read(db)
+        forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
     fields = map_layers.merge_fields(layers[Layer.FIELDS].table, layers[Layer.FIELDS].imports)
     rows: dict[str, Rows] = {kind: table.rows for kind, table in tables.items()}
     entries, listed = tables[TableKind.LOG].ids, Names(fields.names)
@@ -91,7 +93,7 @@ def load(file: str | PathLike[str]) -> StoredFarm:
         ],
     )
     missing = LazyList(partial(what_is_missing, farm, layers))
-    return StoredFarm(path, replace(farm, missing=missing), layers, tables, history, packed)
+    return StoredFarm(path, replace(farm, missing=missing), layers, tables, history, packed, changes)
 
 
 def _site(fields: Features, layers: Mapping[Layer, StoredLayer]) -> Site:

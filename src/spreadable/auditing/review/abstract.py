@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from spreadable import __version__
+from spreadable.auditing.amendments import Amendment
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import open_facts, sure_breaches, tally
 from spreadable.auditing.review.files import Parcel
@@ -67,6 +68,7 @@ class Standing:
     """Of its applications, how many lack a record that a permitted farm must keep."""
     storage_gaps: int
     changes: Sequence[Change]
+    amendments: Sequence[Amendment]
 
     @property
     def in_breach(self) -> int:
@@ -140,4 +142,5 @@ def _standing(audit: Audit, file: str, farm: str, results: Sequence[Result]) -> 
         audit.incomplete[farm],
         sum(each.disagrees for each in audit.storage),
         changes,
+        audit.amendments,
     )

@@ -363,10 +363,10 @@ def _places(request: LayerRequest, records: ParsedTable) -> tuple[Shapes, CRS | 
 
 def _outlines(request: LayerRequest, texts: list[str], declared: CRS | None) -> tuple[Shapes, CRS]:
     """Return the shapes in well-known text, and their system, which PostGIS writes before each as SRID."""
-    codes = {match[1] for text in texts if (match := re.match(r"SRID=(\d+);", text))}
-    crs = projections.system_of(request, f"EPSG:{codes.pop()}" if len(codes) == 1 else declared)
     if any(map(nesting.wkt_is_too_deep, texts)):
         raise _too_deep(request)
+    codes = {match[1] for text in texts if (match := re.match(r"SRID=(\d+);", text))}
+    crs = projections.system_of(request, f"EPSG:{codes.pop()}" if len(codes) == 1 else declared)
     bare = np.array([text.rpartition(";")[2] or None for text in texts], object)
     try:
         return shapely.from_wkt(bare, on_invalid="fix"), crs

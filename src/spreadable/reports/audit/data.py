@@ -57,6 +57,7 @@ def as_dict(audit: Audit) -> dict[str, Any]:
             }
             for each in audit.tracked
         ],
+        "amendments": [each._asdict() for each in audit.amendments],
         "compared": audit.compared and audit.compared.edition,
         "differences": [
             {"id": each.ours.id, "field": each.ours.field, "date": each.ours.date, "verdict": each.ours.verdict}

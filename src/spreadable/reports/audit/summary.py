@@ -19,6 +19,7 @@ from spreadable.phrases import DISCLAIMER, labelled, spoken
 from spreadable.reports.digest import applications, checked_against
 from spreadable.reports.documents import Cell, Document, Table
 
+AMENDED = {"Id": 20, "Date": 12, "Field": 18, "Change": 11, "What": 40, "Why": 40, "When (UTC)": 26}
 _NAMED = 4
 _SHOWN_FACTS = {
     **{"method": "Method", "snow_in": "Snow on the ground", "rain_24h_in": "Rain forecast"},
@@ -53,7 +54,14 @@ def document(audit: Audit) -> Document:
     if audit.farm and not audit.storage:
         lack = "What left storage is not on record, so it was not compared with the log."
         notes.append(Problem(lack, "Import the storage records to add it.", actions=(Import("storage"),)))
-    tables = [_applications(audit), *_breaches(audit), _tracks(audit), _differences(audit), *_gaps(audit)]
+    tables = [
+        _applications(audit),
+        *_breaches(audit),
+        _amended(audit),
+        _tracks(audit),
+        _differences(audit),
+        *_gaps(audit),
+    ]
     title = f"{audit.name}: audit" + f" of crop year {audit.year}" * bool(audit.year)
     return Document(title, notes, [each for place, each in enumerate(tables) if each.rows or not place])
 
@@ -104,6 +112,10 @@ def _breaches(audit: Audit) -> Iterator[Table]:
             for each in sure_breaches(result)
         ],
     )
+
+
+def _amended(audit: Audit) -> Table:
+    return Table("Withdrawn or corrected", AMENDED, [list(each) for each in audit.amendments])
 
 
 def _tracks(audit: Audit) -> Table:

@@ -11,7 +11,7 @@ from spreadable.errors import Problem
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import DISCLAIMER, counted, labelled, some, spoken
-from spreadable.reports.audit.summary import tally_of
+from spreadable.reports.audit.summary import AMENDED, tally_of
 from spreadable.reports.digest import checked_against
 from spreadable.reports.documents import Cell, Document, Table
 
@@ -52,6 +52,8 @@ def document(review: Review) -> Document:
         changed = counted(sum(len(each.changes) for each in review.farms), "application")
         notes.append(f"Under {terms.compare}, the verdict differs for {changed}.")
     tables = [_troubles("Not audited", review.failures), *_paragraphs(review), _farms(review), _gaps(review)]
+    amended: list[list[Cell]] = [[farm.farm, *each] for farm in review.farms for each in farm.amendments]
+    tables.append(Table("Withdrawn or corrected", {"Farm": 26} | AMENDED, amended))
     tables.append(_troubles("Unreadable cells", review.unreadable))
     title = "Audit of many farms" + f", crop year {terms.year}" * bool(terms.year)
     return Document(title, notes, [each for each in tables if each.rows])

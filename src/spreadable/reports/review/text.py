@@ -13,6 +13,7 @@ _SHOWN = 15
 _BRIEF = {
     "Farms": ("Rank", "Farm", "Applications", "In breach", "Only by a recalled figure", "Cannot tell", "Suspect"),
     "Unreadable cells": ("File", "Why"),
+    "Withdrawn or corrected": ("Farm", "Id", "Change", "Why"),
     "Paragraphs": ("Paragraph", "Applications", "Farms", "Evidence"),
     "Recalled paragraphs": ("Paragraph", "Applications", "Farms"),
     "What the records cannot show": ("Fact", "Applications", "Farms"),
