@@ -124,4 +124,4 @@ def test_every_audit_says_what_was_withdrawn_or_corrected_and_why(farm, run, tmp
     for audited in (farm.path, tmp_path):
         assert "Never spread" in run("audit", audited, "-o", "a.html", "--format=text").words
         assert "Never spread" in (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert "Removed A from log" in run("show", farm.path).words
+    assert 'Removed "A" from log' in run("show", farm.path).words

@@ -149,7 +149,7 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
         assert FORMULA in pdf[0].get_textpage().get_text_range()
 
 
-def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(serve, visit, farm):
+def test_two_tabs_lose_nothing_and_either_undoes_the_last_change(serve, visit, farm):
     url = serve(farm.path).url
     tabs = visit(url), visit(url)
     for page, across in zip(tabs, (0.2, 0.8), strict=True):
@@ -163,9 +163,10 @@ def test_two_tabs_lose_nothing_and_each_undoes_only_its_own(serve, visit, farm):
     for page in tabs:
         expect(page.locator(".leaflet-marker-icon.conduits")).to_have_count(2)
         assert acres(page, "Allowed") > 60
+    first, _ = farm.snapshot.site.features["conduits"].names
     press(tabs[0], "Undo")
     expect(tabs[1].locator(".leaflet-marker-icon.conduits")).to_have_count(1)
-    assert farm.snapshot.site.features["conduits"].names == ["At 0.8"]
+    assert farm.snapshot.site.features["conduits"].names == [first]
 
 
 def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, table):

@@ -85,6 +85,7 @@ def _heading(review: Review) -> dict[str, Any]:
             | {"applications": each.applications, "farms": len(each.farms)}
             for each in review.paragraphs
         ],
+        "amendments": [{"farm": farm.farm, **each._asdict()} for farm in review.farms for each in farm.amendments],
         "compared": terms.compare,
         "differences": [{"farm": farm.farm, **each._asdict()} for farm in review.farms for each in farm.changes],
     }
