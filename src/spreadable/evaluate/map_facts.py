@@ -68,10 +68,9 @@ def on_the_map(
     if (shares := farm.site.smallest_piece_share).min() < 1:
         columns[smallest_share] = Numbers.exactly(shares[zones.field])
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
-    carried = (
-        each for each in rows.columns if each in {zone_acres, zone_number, smallest_share, probed_ft, untyped_well}
-    )
-    return MapFacts(layer(rows, THE_MAP)[0], runs, zones, {each: rows.given(each) for each in carried})
+    no_facts = {zone_acres, zone_number, smallest_share, probed_ft, untyped_well}
+    carried = {each: rows.columns[each] for each in rows.columns if each in no_facts}
+    return MapFacts(layer(rows, THE_MAP)[0], runs, zones, carried)
 
 
 def untyped_wells(page: Page, rows: slice = slice(None)) -> list[str]:
