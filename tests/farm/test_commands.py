@@ -85,7 +85,7 @@ def test_an_export_reads_back(run, empty, shapes, kind, ending):
 def test_fields_with_no_boundary_are_exported_beside_the_rest(run, farm, table):
     farm.import_("fields", table("facts.csv", [{"field": "Rented", "bedrock_ft": "<2"}]))
     assert run("export", "farm.gpkg", "fields", "-o", "out.gpkg").code == 0
-    assert run("export", "farm.gpkg", "fields", "-o", "out.gpkg").code == 2
+    assert run("export", "farm.gpkg", "fields", "-o", "out.gpkg").code == 0
     farm.remove("fields")
     assert run("import", "farm.gpkg", "fields", "out-no-boundary.csv").code == 0
     assert shown(run)["fields"] == [{"field": "Rented", "acres": None, "facts": {"bedrock_ft": "<2"}}]

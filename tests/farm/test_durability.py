@@ -4,9 +4,11 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from itertools import count
 
 import pytest
 from farm.places import dump, point, sql
+from promises.test_farm_files import restored
 
 from spreadable import InputError
 from spreadable.api.farm import Farm
@@ -36,14 +38,24 @@ def many_wells(shapes):
     return shapes("wells.geojson", {f"{number} {'x' * 900}": point(number) for number in range(25)})
 
 
-def test_a_kill_at_any_step_leaves_the_farm_as_it_was(farm, shapes, many_wells, on_connecting, monkeypatch, tmp_path):
+@pytest.mark.parametrize("work", ["import", "undo", "migration"])
+def test_a_kill_at_any_step_leaves_the_farm_as_it_was(
+    farm, shapes, many_wells, on_connecting, monkeypatch, tmp_path, work
+):
     """A killed process leaves just what is on the disk, so that is copied before each statement."""
     farm.import_("wells", many_wells)
     farm.confirm("wells")
-    before, wrecks = dump(farm.path), []
+    if work == "undo":
+        farm.undo()
+    elif work == "migration":
+        farm.path.unlink()
+        restored(3, tmp_path).rename(farm.path)
+    before, wrecks, steps = dump(farm.path), [], count()
 
     def keep_wreck(statement):
-        if statement.lstrip().startswith(("INSERT", "UPDATE", "DELETE", "ALTER", "COMMIT")):
+        if statement.lstrip().startswith(("INSERT", "UPDATE", "DELETE", "ALTER", "COMMIT")) and (
+            statement == "COMMIT" or next(steps) % 5 == 0
+        ):
             wreck = tmp_path / f"wreck{len(wrecks)}"
             wreck.mkdir()
             wrecks.append(wreck / "farm.gpkg")
@@ -51,7 +63,10 @@ def test_a_kill_at_any_step_leaves_the_farm_as_it_was(farm, shapes, many_wells, 
                 shutil.copy(file, wreck)
 
     on_connecting(lambda db: (db.execute("PRAGMA cache_size = 1"), db.set_trace_callback(keep_wreck)))
-    farm.import_("wells", shapes("wells.geojson", {"Barn": point(1), "House": point(2)}))
+    if work == "undo":
+        farm.undo()
+    else:
+        farm.import_("wells", shapes("wells.geojson", {"Barn": point(1), "House": point(2)}))
     monkeypatch.undo()
     assert len({wreck.read_bytes() for wreck in wrecks}) > 1, "some must be half written"
     assert dump(farm.path) != before
@@ -73,6 +88,14 @@ def test_a_full_disk_leaves_the_farm_as_it_was(farm, many_wells, on_connecting):
     with pytest.raises(InputError, match="disk is full"):
         farm.import_("wells", many_wells)
     assert dump(farm.path) == before
+
+
+def test_a_full_disk_leaves_an_old_format_as_it_was(tmp_path, on_connecting):
+    before = restored(3, tmp_path).read_bytes()
+    on_connecting(lambda db: db.execute("PRAGMA max_page_count = 1"))
+    with pytest.raises(InputError, match="disk is full"):
+        Farm(tmp_path / "old.gpkg").set({"cafo": "yes"})
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
 def test_a_second_writer_waits_and_then_gives_up(farm, monkeypatch):

@@ -144,6 +144,8 @@ def test_a_farm_with_a_shape_nested_absurdly_deep_is_refused(farm):
     sql(farm.path, "UPDATE wells SET geom = ?", blob)
     with pytest.raises(InputError, match=r'"wells".*nested more than'):
         farm.show()
+    with pytest.raises(InputError, match="nested more than"):
+        Farm.create(farm.path.with_name("new.gpkg")).import_("wells", farm.path, layer="wells")
 
 
 @pytest.mark.parametrize("flavor", ["iso", "extended"])

@@ -7,6 +7,7 @@ from itertools import accumulate
 DEEPEST = 24
 TOO_DEEP = f"A shape is nested more than {DEEPEST} deep, which no real one is."
 
+_HEADER_BYTES, _ENVELOPE_BYTES = 8, (0, 32, 48, 48, 64, 0, 0, 0)
 _POINT, _LINE, _POLYGON, _ARC = 1, 2, 3, 8
 _HAS_Z, _HAS_M, _HAS_SRID = 1 << 31, 1 << 30, 1 << 29
 
@@ -15,6 +16,13 @@ def wkt_is_too_deep(text: str) -> bool:
     if text.count("(") <= DEEPEST:
         return False
     return max(accumulate(1 if each == "(" else -1 for each in re.findall(r"[()]", text))) > DEEPEST
+
+
+def wkb_in(blob: object) -> bytes:
+    """Return the well-known binary in a GeoPackage's cell. It is empty if the cell holds no shape."""
+    if not isinstance(blob, bytes) or len(blob) < _HEADER_BYTES or not blob.startswith(b"GP"):
+        return b""
+    return blob[_HEADER_BYTES + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]
 
 
 def wkb_is_too_deep(wkb: bytes) -> bool:

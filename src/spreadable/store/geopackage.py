@@ -33,7 +33,6 @@ USUAL_SHAPES = {
 
 _ANY_SHAPE = "GEOMETRY"
 _HEADER = b"GP\0\1" + struct.pack("<i", EPSG)
-_ENVELOPE_BYTES = (0, 32, 48, 48, 64, 0, 0, 0)
 _DEGREES = 'PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]'
 _WGS_84 = (
     f'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],{_DEGREES},AUTHORITY["EPSG","4326"]]'
@@ -157,12 +156,9 @@ def decode(blobs: Iterable[object]) -> Shapes:
 
 
 def _wkb(blob: object) -> bytes | None:
-    if not isinstance(blob, bytes) or len(blob) < len(_HEADER) or not blob.startswith(b"GP"):
-        return None
-    wkb = blob[len(_HEADER) + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]
-    if nesting.wkb_is_too_deep(wkb):
+    if nesting.wkb_is_too_deep(wkb := nesting.wkb_in(blob)):
         raise InputError(f"{nesting.TOO_DEEP} Delete it from the farm in QGIS, or restore a backup.")
-    return wkb
+    return wkb or None
 
 
 def add_functions(db: sqlite3.Connection) -> None:

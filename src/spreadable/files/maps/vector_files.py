@@ -3,9 +3,10 @@
 import json
 import math
 import re
+import sqlite3
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -143,9 +144,22 @@ def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str
     wkb = np.concatenate(shapes)[rows]
     if len(wkb) > MOST_FEATURES:
         raise request.too_large(f"over {MOST_FEATURES:,} features near the fields")
+    if isinstance(dataset, Path) and info["driver"] == "GPKG":
+        _refuse_deep_shapes(request, dataset, info, np.concatenate(ids)[rows][~wkb.astype(bool)].tolist())
     cells = (shape_array(cell for batch in column for cell in batch)[rows] for column in zip(*values, strict=True))
     records = _attributes(request, name, len(wkb), dict(zip(metas[0]["fields"], cells, strict=True)))
     return RawLayer(name, shapely.from_wkb(wkb, on_invalid="fix"), crs, records, whole)
+
+
+def _refuse_deep_shapes(request: LayerRequest, path: Path, info: Mapping[str, Any], shapeless: list[int]) -> None:
+    """Look into the rows of a GeoPackage for which GDAL gave no shape. It drops one that is too deep in silence."""
+    column, table = (info[name].replace('"', '""') for name in ("geometry_name", "layer_name"))
+    query = f'SELECT "{column}" FROM "{table}" WHERE rowid = ?'
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+        if any(
+            nesting.wkb_is_too_deep(nesting.wkb_in(blob)) for row in shapeless for (blob,) in db.execute(query, [row])
+        ):
+            raise _too_deep(request)
 
 
 def _extent(request: LayerRequest, bounds: projections.Box, crs: CRS) -> shapely.Geometry:
