@@ -160,6 +160,7 @@ def test_naming_a_column_gives_no_unit_and_units_that_disagree_are_refused(draw,
     ("kind", "fact"), [("well-compensation-areas", well_compensation_area), ("conduit-drainage", drains_to_conduit)]
 )
 def test_a_mapped_area_says_yes_inside_and_once_confirmed_no_outside(farm, draw, tmp_path, kind, fact):
+    farm.set({fact.name: None})
     sql(farm.path, f"DROP TABLE {kind.replace('-', '_')}")
     farm.import_("conduits", draw("sinkholes.geojson", {"Swallet": point(-300)}))
     farm.import_(kind, draw("areas.geojson", {"Area": square(-100, -100, 300)}))
