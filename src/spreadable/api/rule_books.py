@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spreadable.api.base_report import AnyPath
 from spreadable.api.report_types import RulesReport
-from spreadable.law import books
-from spreadable.law.rule import Provision
-from spreadable.logic.outline import Outline
+
+if TYPE_CHECKING:
+    from spreadable.law.books import Law
+    from spreadable.law.rule import Provision
+    from spreadable.logic.outline import Outline
 
 Books = str | Iterable[str] | None
 """The names of rule books, in a list or with commas between. None is all of them."""
@@ -16,7 +18,7 @@ Paths = AnyPath | Iterable[AnyPath]
 
 
 class ProvisionDetails(NamedTuple):
-    conditions: list[Outline]
+    conditions: "list[Outline]"
     """The conditions that run, in words: when it applies, what it requires, and what exempts."""
     figures: list[str]
     """Each figure, with its citation and its evidence."""
@@ -26,8 +28,10 @@ def listed(paths: Paths) -> list[AnyPath]:
     return [paths] if isinstance(paths, str | PathLike) else list(paths)
 
 
-def read_law(rules: Books = None, edition: str = "in-force", local: Paths = ()) -> books.Law:
+def read_law(rules: Books = None, edition: str = "in-force", local: Paths = ()) -> "Law":
     """Return the law that the three options of every job that judges choose."""
+    from spreadable.law import books  # A farm that only stores needs no law.
+
     if not (paths := listed(local)):
         return books.load(rules, edition)
     from spreadable.files.local_rules import read_local  # Loads Pydantic.
@@ -59,7 +63,7 @@ def rules(
     return RulesReport(law, found, reference.document(found), text)
 
 
-def provision_details(provision: Provision) -> ProvisionDetails:
+def provision_details(provision: "Provision") -> ProvisionDetails:
     """Return what a rule's page shows beneath its summary and its reading."""
     from spreadable.reports import reference
 

@@ -10,7 +10,7 @@ import spreadable
 from spreadable.api.report_types import Report, RulesReport
 from spreadable.cli import options
 from spreadable.cli.flags import remember_farm
-from spreadable.cli.options import Format, LawOptions, Outputs, Pairs
+from spreadable.cli.options import Format, LawFlags, Outputs, Pairs
 from spreadable.cli.printing import deliver, echo, echo_troubles, hides_troubles, zoning
 from spreadable.errors import InputError
 
@@ -42,7 +42,7 @@ def check(
     strict: bool,
     printed: Format | None,
     output: Outputs,
-    **law: Unpack[LawOptions],
+    **law: Unpack[LawFlags],
 ) -> None:
     """Judge each application in a log, or the one that --set describes. A LOG of - is standard input."""
     inputs = [*map(Path, logs), fields, farm]
@@ -92,7 +92,7 @@ def _options_to_repeat() -> Iterator[str]:
 @click.argument("folder", metavar="[DIR]", type=Path, default="demo")
 @options.law
 @options.printed
-def demo(folder: Path, printed: Format | None, **law: Unpack[LawOptions]) -> None:
+def demo(folder: Path, printed: Format | None, **law: Unpack[LawFlags]) -> None:
     """Write a made-up dairy's files and its farm file, and check its log."""
     log, farm = spreadable.demo(folder)
     click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm.path}\n", err=True)
@@ -107,7 +107,7 @@ def demo(folder: Path, printed: Format | None, **law: Unpack[LawOptions]) -> Non
 @options.printed
 @options.output(RulesReport.endings)
 def list_rules(
-    citation: str | None, unchecked: bool, printed: Format | None, output: Outputs, **law: Unpack[LawOptions]
+    citation: str | None, unchecked: bool, printed: Format | None, output: Outputs, **law: Unpack[LawFlags]
 ) -> None:
     """List the provisions, or show those under a citation such as "NR 151.075(11)(b)3" or a rule's name."""
     deliver(spreadable.rules(citation, unchecked=unchecked, **law), printed, output)

@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Pairs = dict[str, str]
 
 
-class LawOptions(TypedDict):
+class LawFlags(TypedDict):
     """What `law` hands to a command, as keywords to pass on."""
 
     rules: str | None

@@ -8,7 +8,7 @@ import click
 import spreadable
 from spreadable.api.report_types import BudgetReport, MapReport, PlanReport, WeekReport
 from spreadable.cli import options
-from spreadable.cli.options import Format, LawOptions, Outputs, Pairs
+from spreadable.cli.options import Format, LawFlags, Outputs, Pairs
 from spreadable.cli.printing import deliver, echo_troubles, hides_troubles, zoning
 
 _YEAR = click.option("--year", type=int, metavar="YEAR", required=True, help="The crop year: the year of the harvest.")
@@ -20,7 +20,7 @@ _YEAR = click.option("--year", type=int, metavar="YEAR", required=True, help="Th
 @options.law
 @options.printed
 @options.output(MapReport.endings)
-def map_(farm: Path, settings: Pairs, printed: Format | None, output: Outputs, **law: Unpack[LawOptions]) -> None:
+def map_(farm: Path, settings: Pairs, printed: Format | None, output: Outputs, **law: Unpack[LawFlags]) -> None:
     """Show where on each field manure may go, and how much. --set form= and --set method= choose the jobs."""
     output.vet(MapReport, [farm])
     with zoning() as progress:
@@ -64,7 +64,7 @@ def week(
     services: Path | None,
     printed: Format | None,
     output: Outputs,
-    **law: Unpack[LawOptions],
+    **law: Unpack[LawFlags],
 ) -> None:
     """Show when in the next seven days a job may be done on each field, and how much each can take."""
     output.vet(WeekReport, [farm, forecast])
@@ -93,7 +93,7 @@ def plan(
     settings: Pairs,
     printed: Format | None,
     output: Outputs,
-    **law: Unpack[LawOptions],
+    **law: Unpack[LawFlags],
 ) -> None:
     """Put all the manure somewhere legal, at the least cost. The CSV is a log that check reads back."""
     output.vet(PlanReport, [farm])

@@ -15,7 +15,7 @@ from spreadable.api.report_types import (
 )
 from spreadable.cli import options
 from spreadable.cli.flags import command
-from spreadable.cli.options import Format, LawOptions, Outputs, Pairs
+from spreadable.cli.options import Format, LawFlags, Outputs, Pairs
 from spreadable.cli.printing import (
     TERMINAL,
     deliver,
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 @click.option("--correct", metavar="ID", help="Add a new version of this entry.")
 @click.option("--reason", metavar="TEXT", default="", help="Why it is corrected.")
 @options.law
-def record(farm: Path, settings: Pairs, correct: str | None, reason: str, **law: Unpack[LawOptions]) -> None:
+def record(farm: Path, settings: Pairs, correct: str | None, reason: str, **law: Unpack[LawFlags]) -> None:
     """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
     opened = spreadable.Farm(farm)
     with opened.one_change():
@@ -93,7 +93,7 @@ def audit(
     columns: Pairs,
     printed: Format | None,
     output: Outputs,
-    **law: Unpack[LawOptions],
+    **law: Unpack[LawFlags],
 ) -> None:
     """Judge all that a farm has spread, with its tracks, weather and records. Of many farms, rank them."""
     is_one_file = len(paths) == 1 and not paths[0].is_dir() and not scheduler
@@ -139,7 +139,7 @@ def report(
     settings: Pairs,
     printed: Format | None,
     output: Outputs,
-    **law: Unpack[LawOptions],
+    **law: Unpack[LawFlags],
 ) -> None:
     """Write a job's sheets for the driver, or its prescription for the rate controller; or the farm's records."""
     report_type = REPORT_KINDS[kind]
