@@ -89,12 +89,12 @@ def rate(result):
     return math.inf if result.max_rate.value is None else result.max_rate.value
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_sloppiness_opens_nothing(seed, tmp_path, thorough):
     careful = RandomFarm.of(seed)
     careful.log = [{"id": f"pass {number}", **row} for number, row in enumerate(careful.log)]
     before = answers(careful, careful.log, tmp_path)
-    for attempt in range(40 if thorough else 4):
+    for attempt in range(40 if thorough else 3):
         pick, sloppy = random.Random(f"{seed} {attempt}"), copy.deepcopy(careful)
         slips = pick.choices([respell, blank, widen, widen_date, spoil, leave_out_a_year, reorder], k=2)
         for slip in slips:

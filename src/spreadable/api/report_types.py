@@ -62,9 +62,7 @@ class Report(BaseReport["CheckedLog"]):
     @cached_property
     def results(self) -> "list[Result]":
         """One for each application, in the log's order."""
-        from spreadable.evaluate.results import detached
-
-        return detached(self._content.results())
+        return self._content.all_results
 
     @cached_property
     def verdicts(self) -> "list[Verdict]":

@@ -13,7 +13,7 @@ from spreadable.logic.terms import Blame, C, Choice, ChoiceInput, Input, Number,
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class MonthDay(Number):
-    """The day of the year. Of an uncertain date, it is unknown."""
+    """The day of the year. Of a span of dates that runs over a new year, it is unknown."""
 
     date: Number
 
@@ -23,9 +23,12 @@ class MonthDay(Number):
 
     def evaluate(self, rows: Rows) -> Numbers:
         dates = rows[self.date]
-        known = np.floor(dates.low) == np.floor(dates.high)
-        _, month_day = calendar(np.where(known, dates.low, 0))
-        return Numbers(month_day, month_day).where(known, Numbers.constant(Range(101, 1231), rows.size))
+        is_bounded = np.isfinite(dates.low) & np.isfinite(dates.high)
+        year, first = calendar(np.where(is_bounded, dates.low, 0))
+        last_year, last = (year, first) if dates.high is dates.low else calendar(np.where(is_bounded, dates.high, 0))
+        return Numbers(first, last).where(
+            is_bounded & (year == last_year), Numbers.constant(Range(101, 1231), rows.size)
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
