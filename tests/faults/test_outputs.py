@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import shapely
@@ -38,7 +39,8 @@ def disk_full_after(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        with patch("sys.dont_write_bytecode", True):  # It would be cut off too.
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 

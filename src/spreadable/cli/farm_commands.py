@@ -9,7 +9,7 @@ from spreadable.api.report_types import InventoryReport
 from spreadable.cli import options
 from spreadable.cli.flags import command, remember_farm, with_flags
 from spreadable.cli.options import Format, Outputs, Pairs
-from spreadable.cli.printing import TERMINAL, deliver, echo, echo_receipt
+from spreadable.cli.printing import TERMINAL, deliver, echo, echo_done, echo_receipt
 from spreadable.cli.record_commands import echo_verdicts, verdicts_on
 from spreadable.errors import InputError, ServiceError
 
@@ -25,14 +25,12 @@ _KINDS = (
 @options.settings("A fact of the farm. FACT= clears one.")
 def init(farm: Path, settings: Pairs) -> None:
     """Make a farm file; or, with --set, change the facts of one."""
-    from spreadable.store.changes import Receipt  # Loads Shapely.
-
     if settings and farm.is_file() and farm.stat().st_size:
         spreadable.Farm(farm).set(settings)
-        echo_receipt(Receipt([f"Changed {', '.join(settings)} in {farm}."]))
+        echo_done([f"Changed {', '.join(settings)} in {farm}."])
     else:
         spreadable.Farm.create(farm, settings)
-        echo_receipt(Receipt([f"Made {farm}. Next: {command('import', 'fields FILE')}"]))
+        echo_done([f"Made {farm}. Next: {command('import', 'fields FILE')}"])
 
 
 @click.command("import", epilog=_KINDS)

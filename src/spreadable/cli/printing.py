@@ -42,13 +42,17 @@ def echo_troubles(label: str, troubles: Sequence[Problem]) -> None:
         echo([f"And {len(troubles) - _TROUBLES_SHOWN:,} more."], err=True)
 
 
-def echo_receipt(receipt: "Receipt") -> None:
+def echo_done(lines: Sequence[str]) -> None:
     """Print what was done. It stays done if that cannot be printed, so the command must not then seem to fail."""
     try:
-        echo([*receipt.notes, *map(TERMINAL.said, receipt.next_steps)])
+        echo(lines)
     except OSError as error:
         discard_output()
-        echo([f"Warning: This was done, but could not be printed: {error.strerror}.", *receipt.notes], err=True)
+        echo([f"Warning: This was done, but could not be printed: {error.strerror}.", *lines], err=True)
+
+
+def echo_receipt(receipt: "Receipt") -> None:
+    echo_done([*receipt.notes, *map(TERMINAL.said, receipt.next_steps)])
     echo_troubles("Problem", receipt.problems)
     echo_troubles("Warning", receipt.warnings)
     if receipt.problems:

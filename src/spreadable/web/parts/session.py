@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from nicegui import app, ui
 
@@ -11,10 +11,12 @@ from spreadable.api.farm import Farm
 from spreadable.api.farm_summary import FarmSummary, summary
 from spreadable.api.form_values import starting_job
 from spreadable.errors import InputError
-from spreadable.store.changes import Receipt
 from spreadable.web.app_state import AppState
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.widgets import button, kind_name
+
+if TYPE_CHECKING:
+    from spreadable.store.changes import Receipt
 
 
 @dataclass
@@ -65,10 +67,10 @@ class FarmSession:
 
         `said` is for work that gives no notes of its own. `then` runs before the page is refreshed.
         """
-        receipt = await (self.in_process if is_long else self.in_thread)(work) or Receipt()
+        receipt = await (self.in_process if is_long else self.in_thread)(work)
         with self._client:
-            _say(" ".join(receipt.notes or [said]))
-            self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings])
+            _say(" ".join(receipt.notes) if receipt and receipt.notes else said)
+            self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings] if receipt else [])
             if then:
                 then()
             await self._follow_changes(surely=True)
