@@ -122,6 +122,30 @@ part = TextFact(
     question="Which part of the field did it cover? Use one name for the same ground, and another for other ground.",
     aliases=("field part", "subfield", "section of field", "strip"),
 )
+job = TextFact(
+    name="job",
+    label="the job",
+    level=Level.PASS,
+    question="Which job was it part of? Give one name to the loads that together covered the field once.",
+    aliases=("job id", "job no", "job number", "job #"),
+)
+driver = TextFact(
+    name="driver",
+    label="the driver",
+    level=Level.PASS,
+    question="Who spread it?",
+    aliases=("driver name", "hauler", "operator", "applicator", "applied by", "spread by", "hauled by"),
+)
+notes = TextFact(
+    name="notes", label="the notes", level=Level.PASS, question="Is there anything to add?", aliases=("kept notes",)
+)
+"""A log's notes are read for what they say of the work, and then kept. Under the alias they are only kept."""
+restates = TextFact(
+    name="restates",
+    label="the entry's number",
+    level=Level.PASS,
+    question="Which entry of the farm's log does this row restate? An export of the log says so.",
+)
 material = ChoiceFact(
     name="material",
     label="the material",
@@ -342,6 +366,28 @@ emergency_approved = ChoiceFact(
     level=Level.PASS,
     question="Did DNR approve this as an emergency application?",
     aliases=("approved emergency",),
+)
+emergency_approved_by = TextFact(
+    name="emergency_approved_by",
+    label="who approved the emergency",
+    level=Level.PASS,
+    question="Who at DNR approved the emergency?",
+    aliases=("approved by",),
+)
+emergency_approved_on, emergency_report_due = (
+    NumberFact(
+        name=name,
+        label=label,
+        unit=DATE,
+        plausible=PLAUSIBLE_DATES,
+        blank=ANY_DATE,
+        level=Level.PASS,
+        question=question,
+    )
+    for name, label, question in (
+        ("emergency_approved_on", "when the emergency was approved", "When did DNR approve the emergency?"),
+        ("emergency_report_due", "the written account's due date", "By what day must DNR have the written account?"),
+    )
 )
 ponding = _mishap("ponding", "ponding", "Did it pond on the field?", "ponded", "ponding observed")
 ran_off = _mishap(

@@ -82,6 +82,7 @@ FIELDS = TableSchema(
         "name": soil.field,
         "depth": soil.bedrock_ft,
         **dict.fromkeys(("id", "#", "date", "source", "type", "rate", "total", "amount"), None),
+        **dict.fromkeys(("job", "driver", *work.driver.aliases), None),
     },
 )
 
@@ -224,7 +225,7 @@ def _words(header: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _by_glossary(header: str, kind: TableSchema) -> ColumnMeaning | None:
     name = "_".join(tidy(header).split())
-    if name in FACTS and name not in kind.meanings and kind.admits(FACTS[name]):
+    if name in FACTS and name not in kind.meanings and name != work.notes.name and kind.admits(FACTS[name]):
         return ColumnMeaning((FACTS[name],))
     if heading := _named(_words(header), kind):
         return heading

@@ -24,7 +24,7 @@ from spreadable.files.cells.work_cells import (
     status_in_note,
 )
 from spreadable.files.tables.headers import ColumnMeaning, Role
-from spreadable.files.tables.table_columns import FactReader, distinct
+from spreadable.files.tables.table_columns import FactReader, distinct, read_names
 from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure
 from spreadable.logic.columns import Choices, Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -50,6 +50,19 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     _add_passes(reader, is_diary=is_diary)
     for measure in _LOAD_SIZES:
         _tell_loads_from_totals(reader, measure)
+    _keep_notes(reader)
+
+
+def _keep_notes(reader: FactReader) -> None:
+    """Keep the text of the columns of notes, as one fact."""
+    table = reader.table
+    names = [name for name, heading in table.headings.items() if heading.role is Role.NOTE]
+    if names and work.notes not in reader.facts:
+        notes = read_names(table.cells.select(pl.concat_str(names, separator="; ", ignore_nulls=True)).to_series())
+        if notes.stated.any():
+            reader.facts[work.notes] = notes
+        for name in names:
+            reader.understood[name] = [*reader.understood.get(name, ()), work.notes.name]
 
 
 def _mentions(cells: pl.Series, pattern: str) -> bool:

@@ -39,6 +39,7 @@ from spreadable.logic.conditions import Condition, all_of
 from spreadable.logic.units import DAYS, FEET, GAL_PER_ACRE, INCHES, LB_PER_ACRE, MONTH_DAY, PERCENT
 
 TABLE_4, TABLE_5 = "NR 243.14(6) Table 4", "NR 243.14(7) Table 5"
+EMERGENCY_REPORT_IN = Figure(5, DAYS, "time to report an emergency in writing", "NR 243.14(7)(d)", RECALLED)
 SOLID_SOME_SNOW = Figure(1, INCHES, "snow from which the limits on solid begin", "NR 243.14(6)(b)2", CORROBORATED)
 SOLID_DEEP_SNOW = Figure(4, INCHES, "snow over which solid may not be tilled in", "NR 243.14(6)(b)3", RECALLED)
 SOME_SNOW = Figure(1, INCHES, "snow from which the limits on liquid begin", "NR 243.14(7)(b)2", CHECKED)
@@ -215,7 +216,6 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
     conduits = Figure(300, FEET, "setback from direct conduits", TABLE_5, RECALLED)
     p2o5_on_level = Figure(60, LB_PER_ACRE, "P2O5 in a winter, first column", TABLE_5, RECALLED)
     p2o5_on_slope = Figure(30, LB_PER_ACRE, "P2O5 in a winter, second column", TABLE_5, RECALLED)
-    report_in = Figure(5, DAYS, "time to report an emergency in writing", "NR 243.14(7)(d)", RECALLED)
     lead = "Emergency liquid in winter"
     total = this_winter.with_this
 
@@ -258,9 +258,9 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
     )
     yield Duty(
         name="emergency-conditions",
-        cite=report_in.cite,
+        cite=EMERGENCY_REPORT_IN.cite,
         summary=f"{lead} must go on an approved field, follow the contour, keep within Table 5's cap on P2O5, and "
-        f"be reported to DNR in writing within {report_in}.",
+        f"be reported to DNR in writing within {EMERGENCY_REPORT_IN}.",
         evidence=RECALLED,
         applies=applies,
     )
