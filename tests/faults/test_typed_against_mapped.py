@@ -133,3 +133,10 @@ def test_the_best_window_is_never_the_eve_of_a_storm(bare):
     add_layer(bare, "bedrock", (box(0, 0.5), {"bedrock_ft": 2.5}), (box(0.5, 1), {"bedrock_ft": 30}))
     (field,) = week(bare, [0] * 12 + [38.1] + [0] * 25)._content.fields
     assert field.best_window.hours[-1] + 48 <= 72 or field.best_window.hours[0] >= 78
+
+
+def test_a_survey_that_met_no_rock_does_not_displace_a_typed_depth(bare):
+    """The farm's own depth is 4 ft, where Table 1 allows 13,500 gal/ac."""
+    add_layer(bare, "soils", (box(-1, 2, -1, 2), {"muname": "Made-up loam", "wtdepannmin": 150, "brockdepmin": None}))
+    result = judged(bare, soil_condition="dry", rain_24h_in=0)
+    assert (result.facts["bedrock_ft"].value, result.max_rate.value) == ("4 ft", 13_500)

@@ -138,6 +138,8 @@ class BudgetedPasses:
                 amounts = amounts.also_lacking(crop.a2809_ton_ac.name, no_crop & solid)
                 amounts = amounts.also_lacking(crop.a2809_gal_ac.name, no_crop & ~solid)
             yield from amounts.columns(term, owner)
+        listed = draws.span(draws.figure("lists crops")).high > 0
+        yield terms.crops_listed, Choices.flags(~listed, listed).take(owner)
         binds = draws.span(binds)
         yield terms.on_a_legume, Choices.flags(binds.high != 0, binds.low == 0).take(owner)
         age = self._passes[work.date] - draws.span(draws.figure("tested"), least=-math.inf).numbers
@@ -318,6 +320,7 @@ _STANDING: dict[object, Callable[[CropNeeds], _Flat]] = {
     **dict(_FACTS.items()),
     "binds": _binds,
     "has a crop": lambda needs: (bool(needs.crop), bool(needs.crop), 0),
+    "lists crops": lambda needs: (bool(needs.field.crops.plantings), bool(needs.field.crops.plantings), 0),
     "tested": lambda needs: _ends(needs.soil_test.days),
 }
 """Each figure of a budget as it stands before any manure."""

@@ -12,6 +12,7 @@ from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.known import Known, constant
 from spreadable.judging.runs import kept_off
 from spreadable.land.site import probed_ft
+from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
@@ -42,6 +43,15 @@ def with_mapped_hazards(known: Known, mapped: Rows, own: Rows) -> Known:
     thinner = Numbers(probed.low, np.minimum(probed.high, typed_depth.high))
     known = known.replaced(soil.bedrock_ft, thinner, "a probe", is_thinner)
     return known.with_columns({kept_off: Choices.flags(~nearer, nearer)}) if nearer.any() else known
+
+
+def with_typed_depth(known: Known, typed: Known) -> Known:
+    """Return `known` with the `typed` depth to rock, wherever the map says only that a soil survey met none."""
+    depth, given = soil.bedrock_ft, known.rows.given(soil.bedrock_ft)
+    is_open = known.came_from(depth, THE_MAP) & np.isinf(given.high) & (given.low < DEEPEST.value)
+    for origin, rows in typed.origins.get(depth, ()):
+        known = known.replaced(depth, typed.rows.given(depth), origin, rows & is_open & ~known.rows.stated(probed_ft))
+    return known
 
 
 def on_any_of(known: Known, rows: Mask, own: Rows, candidates: Sequence[Rows]) -> Known:

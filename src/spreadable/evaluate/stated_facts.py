@@ -11,12 +11,12 @@ from spreadable.errors import Problem
 from spreadable.evaluate import field_facts
 from spreadable.evaluate.answers import with_answers
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
-from spreadable.evaluate.hazards import on_any_of, with_mapped_hazards
+from spreadable.evaluate.hazards import on_any_of, with_mapped_hazards, with_typed_depth
 from spreadable.evaluate.jobs import Jobs, PlacedRows, Relation
 from spreadable.evaluate.layering import FARM_FILE, SETTINGS, differ, for_every_row, layer, over
 from spreadable.evaluate.map_facts import Figures, figures_for, on_the_map, with_thin_parts
 from spreadable.evaluate.resolving import ResolvedNames, doubtful_names, resolve
-from spreadable.facts import crop, work
+from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.names import NOWHERE, Names
@@ -97,6 +97,7 @@ def stated_facts(
     runs, own_rows = placed.runs, placed.runs.spread(own).rows
     known = over(runs.spread(known), placed.known).with_columns(placed.zone_columns)
     if placed.known.origins:
+        known = with_typed_depth(known, runs.spread(over(of_field, lowest).only([soil.bedrock_ft])))
         known = with_mapped_hazards(known, placed.known.rows, own_rows)
     warnings += _not_replaced(runs.spread(of_field), known, own_rows, runs, jobs.size)
     known = with_thin_parts(over(over(known, runs.spread(of_field)), runs.spread(lowest)), runs)

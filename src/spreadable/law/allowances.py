@@ -18,7 +18,7 @@ from spreadable.logic.terms import Choice, Number, Rows, Term
 
 PLAN_RATE_READING = (
     "It is tested in available nutrients, and whatever the budget lacks is asked for. With no nutrient tables, the "
-    "plan's rate is taken to hold this limit. `plan_followed` settles what turns on a crop that is not listed."
+    "plan's rate is taken to hold this limit. `plan_followed` settles it where no crop is listed."
 )
 
 

@@ -11,7 +11,7 @@ from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.fertility import p_index, plan_followed, rotation_p_index
 from spreadable.facts.soil import field
 from spreadable.facts.work import date
-from spreadable.law.budget_terms import budgeted, n_room, rate_is_proposed
+from spreadable.law.budget_terms import budgeted, crops_listed, n_room, rate_is_proposed
 from spreadable.law.rule import RECALLED, Rule
 from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.conditions import Condition, when
@@ -25,7 +25,7 @@ MOST_GALLONS, MOST_TONS = Quantity(40_000, GAL_PER_ACRE), Quantity(60, TON_PER_A
 """The most in a crop year that the farm's word settles. These figures are ours, and never ban."""
 RATE_READING = (
     f"`plan_followed` settles a blank rate up to {MOST_GALLONS} or {MOST_TONS} in the crop year, unless a nutrient "
-    "budget gives the rate. Those figures are ours: past them the plan's rate is asked for."
+    "budget lists the field's crops. Those figures are ours: past them the plan's rate is asked for."
 )
 MEAN_INDEX_READING = "A blank mean is taken to be no higher than this year's index."
 
@@ -58,12 +58,13 @@ def mean_p_index_within(limit: Quantity) -> Condition:
 class _BudgetBinds(Choice):
     """Whether there is a budget that the farm's word does not replace.
 
-    It replaces only one that can set no N limit, as with no crop listed. A rate that we propose needs the plan's too.
+    It replaces only one that can set no N limit. That needs the plan's rate too, where the rate is one that we propose,
+    or where the field's crops are listed and this year is left out.
     """
 
     @property
     def operands(self) -> tuple[Term[Any], ...]:
-        return budgeted, plan_followed, n_room, date, field, rate_is_proposed, a2809_gal_ac, a2809_ton_ac
+        return budgeted, plan_followed, n_room, date, field, rate_is_proposed, crops_listed, a2809_gal_ac, a2809_ton_ac
 
     def evaluate(self, rows: Rows) -> Choices:
         binds = _may_be(rows, budgeted, "yes")
@@ -71,7 +72,8 @@ class _BudgetBinds(Choice):
             return Choices.constant(self.bits("no"), rows.size)
         no_limit = np.isinf(rows[n_room].high) & rows.stated(field) & np.isfinite(rows[date].high)
         typed = rows.stated(a2809_gal_ac) | rows.stated(a2809_ton_ac)
-        vouched = ~_may_be(rows, plan_followed, "no") & (typed | _may_be(rows, rate_is_proposed, "no"))
+        by_word_alone = _may_be(rows, rate_is_proposed, "no") & _may_be(rows, crops_listed, "no")
+        vouched = ~_may_be(rows, plan_followed, "no") & (typed | by_word_alone)
         binds = binds & ~(no_limit & vouched)
         return Choices.flags(~binds, binds)
 

@@ -48,6 +48,7 @@ soil_test_age = NumberInput(label="the soil test's age", unit=YEARS, blank=Range
 """0 where there is no dated test."""
 manure_sample_age = NumberInput(label="the time to the manure's nearest sample", unit=YEARS, blank=Range.exactly(0))
 """Endless where the source has no sample, and 0 for a job that is not past."""
+crops_listed = _flag("listed crops", "no crop is listed for the field", "some crop is listed for the field")
 rate_is_proposed = _flag("a proposed rate", "the rate is the farm's own", "the rate is one that we propose")
 
 
