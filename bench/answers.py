@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import openpyxl
@@ -33,12 +34,14 @@ FARMS = {
     "No permit, over Silurian bedrock": {"cafo": "no", "depth_class": "5-20 ft"},
     "No permit, elsewhere": {"cafo": "no", "depth_class": "not Silurian"},
 }
+RATES = {"Light": (3_000, 4_000, 5_000, 6_000), "Heavy": (4_000, 6_000, 9_000, 15_000)}
+"""The gal/ac of a pass. In the heavy log, many fields get more in a year than the plan allows."""
 _MOST_ROUNDS = 8
 
 Facts = dict[str, str]
 
 
-def write_log(path: Path) -> dict[str, Facts]:
+def write_log(path: Path, rates: tuple[int, ...]) -> dict[str, Facts]:
     """Write 200 passes, and return the facts in which each field differs from the usual."""
     chance = random.Random(7)
     sizes = {f"Made-up {number}": chance.randrange(12, 80) for number in range(60)}
@@ -48,7 +51,7 @@ def write_log(path: Path) -> dict[str, Facts]:
         log.writerow(["Date", "Field", "Gallons", "Acres", "Method"])
         for field in [*sizes, *chance.choices(list(sizes), k=140)]:
             day = chance.choice(seasons) + dt.timedelta(chance.randrange(25))
-            gallons = sizes[field] * chance.choice([4_000, 6_000, 9_000, 15_000])
+            gallons = sizes[field] * chance.choice(rates)
             log.writerow([day, field, gallons, sizes[field], chance.choice(["Injected", "Incorporated", "Surface"])])
     return {
         field: {"field_acres": str(acres)} | ({"texture": "clay loam"} if chance.random() < 0.3 else {})
@@ -72,8 +75,8 @@ def fill(path: Path, usual: Facts, fields: dict[str, Facts]) -> int:
     return len(chosen)
 
 
-def count(command: str, folder: Path, usual: Facts) -> int:
-    fields, sheet, answers = write_log(folder / "log.csv"), folder / "sheet.xlsx", 0
+def count(command: str, folder: Path, usual: Facts, rates: tuple[int, ...]) -> int:
+    fields, sheet, answers = write_log(folder / "log.csv", rates), folder / "sheet.xlsx", 0
     for _ in range(_MOST_ROUNDS):
         arguments = [
             "check",
@@ -91,10 +94,10 @@ def count(command: str, folder: Path, usual: Facts) -> int:
 
 
 def main(command: str = str(COMMAND)) -> None:
-    print("| Farm | Answers |\n|---|--:|")
-    for name, facts in FARMS.items():
+    print("| Farm | Log | Answers |\n|---|---|--:|")
+    for (name, facts), (log, rates) in product(FARMS.items(), RATES.items()):
         with tempfile.TemporaryDirectory() as folder:
-            print(f"| {name} | {count(command, Path(folder), USUAL | facts)} |", flush=True)
+            print(f"| {name} | {log} | {count(command, Path(folder), USUAL | facts, rates)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,8 @@ LAWFUL = {
     "a2809_ton_ac": 40,
     "p_ppm": 20,
     "p_index": 2,
+    "rotation_p_index": 2,
+    "four_year_p_index": 2,
     "crop_cover": "none",
     "residue_pct": 40,
     "fall_tillage": "chisel",

@@ -28,7 +28,7 @@ BY_HAND = {
 }
 """Values for the facts that the rules compare with one another, and not only with figures."""
 IN_SUMS = BY_HAND.keys() - {"date", "method", "swqma_option"}
-SETTLED = {"field", "form", "solids_pct", "snowmelt_running", "runoff_forecast"}
+SETTLED = {"field", "form", "solids_pct", "snowmelt_running", "runoff_forecast", "rotation_p_index"}
 """A blank in one of these is not an unknown: other facts settle it."""
 
 

@@ -52,8 +52,7 @@ def test_the_scenarios_show_every_rule_met_and_broken_and_every_caution_and_duty
     wanted = {(each.name, word) for each in law.provisions for word in outcomes.get(each.kind, ())}
     for rule in (each for each in law.rules if not each.bans):
         wanted ^= {(rule.name, "broken"), (rule.name, "unknown")}
-    # Whether a pass is past is no fact that a scenario can state: tests/faults has this rule's cases.
-    wanted -= {("rate-from-a-recent-sample", word) for word in outcomes[Kind.LIMIT]}
+    wanted -= {("rate-from-a-recent-sample", "met")}  # It applies only where there is none.
     findings = (finding for result in results(edition) for finding in result.findings if not finding.jointly)
     assert sorted(wanted - {(finding.rule, finding.outcome.value) for finding in findings}) == []
 
@@ -61,7 +60,7 @@ def test_the_scenarios_show_every_rule_met_and_broken_and_every_caution_and_duty
 def test_no_facts_can_surely_break_a_rule_that_never_bans(edition):
     law = load(STATE_RULES, edition)
     for rule in (each for each in law.rules if not each.bans):
-        undecided = [test for test in rule.unless.tests if isinstance(test.term, Undecided)]
+        undecided = [test for test in rule.satisfied.tests if isinstance(test.term, Undecided)]
         assert undecided
         assert law.diagrams.implies(all_of(*undecided), rule.lawful), rule.name
 

@@ -255,6 +255,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & (manure_sample_age > SAMPLE_LIFE),
         requires=open_until(manure_analysis, "the manure was analysed", "the manure was not analysed"),
+        bans=False,
         reading="It is asked only of a past pass, on a farm with nutrient tables. The paragraph sets no age, so the "
         "year is ours: it asks for the analysis, and never bans.",
     )
