@@ -1,8 +1,9 @@
 """Judges the cases of a scenario file: as one log, each on a farm or a field of its own, which is far quicker."""
 
 import csv
+import datetime as dt
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -19,6 +20,8 @@ from spreadable.files.job_logs import read_job_logs
 from spreadable.law.books import load
 from spreadable.store import loading
 
+TODAY = dt.date(2026, 1, 1)
+"""A pass before this day is past."""
 FILES = {scenario.file: scenario.rules for scenario in SCENARIOS}
 """The rule books of each."""
 
@@ -41,7 +44,8 @@ class Trial:
         else:
             log = [row | {"farm": f"{row['farm']} {numbers[case]}"} for case in cases for row in case.log]
         self._logs = read_job_logs(log)
-        self.evaluation = evaluate(law, _farm(file) if cases[0].tables else FarmSnapshot(), self._logs.jobs)
+        jobs = replace(self._logs.jobs, today=TODAY)
+        self.evaluation = evaluate(law, _farm(file) if cases[0].tables else FarmSnapshot(), jobs)
         self._starts = list(accumulate((len(case.log) for case in cases), initial=0))
         self.judged = np.array([start + case.judged for start, case in zip(self._starts, cases, strict=False)])
         """Each case's own row."""
