@@ -1,6 +1,7 @@
 """What a user can do about an error or a warning, as data. The command line shows a flag, and the app a control."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,29 @@ class Confirm:
 
 @dataclass(frozen=True)
 class Remove:
-    """Remove what one file brought, or the rows of one name."""
+    """Remove what one file brought, or the row of one name, or `all`."""
 
     kind: str
     file: str = ""
     name: str = ""
+    all: bool = False
+
+
+@dataclass(frozen=True)
+class SetRow:
+    """Add a row to a table, or change the one with the key among `facts`."""
+
+    kind: str
+    facts: Mapping[str, str] = field(hash=False)
+
+
+@dataclass(frozen=True)
+class Correct:
+    """Correct some entries of the log."""
+
+    entries: Sequence[str] = field(hash=False)
+    facts: Mapping[str, str] = field(hash=False)
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -85,4 +104,18 @@ class Save:
     ending: str
 
 
-Action = SetFact | NameColumn | GiveOption | CreateFarm | SetFarmFact | Import | Fetch | Confirm | Remove | Open | Save
+Action = (
+    SetFact
+    | NameColumn
+    | GiveOption
+    | CreateFarm
+    | SetFarmFact
+    | Import
+    | Fetch
+    | Confirm
+    | Remove
+    | SetRow
+    | Correct
+    | Open
+    | Save
+)

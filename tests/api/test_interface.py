@@ -204,7 +204,7 @@ main()
 
 
 def test_a_farm_with_crops_and_no_log_has_empty_records(farm):
-    farm.remove("log", reason="Starting afresh")
+    farm.remove("log", reason="Starting afresh", all=True)
     assert farm.audit().results == farm.audit(2027, compare="proposal-2017").results == []
     assert farm.report("daily-log").to_frame().is_empty()
     assert farm.report("annual").to_frame()["Manure N"].sum() == 0

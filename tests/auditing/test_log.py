@@ -39,7 +39,7 @@ def test_a_sheet_that_has_grown_and_been_corrected_adds_only_what_is_new(logged,
         SHEET[2] | {"rate_gal_ac": 4_500},
         SHEET[3],
     ]
-    assert "2 new, 1 corrected and 3 already" in logged(rows, name).notes[0]
+    assert "2 added, 1 changed, 3 the same" in logged(rows, name).notes[0]
     assert rates() == [4_000, 4_000, 4_500, 6_000, 1_000, 4_000]
     assert logged(rows, name).entries == []
 
@@ -56,8 +56,8 @@ def test_a_row_that_leaves_the_sheet_stays_in_the_log(logged, rates):
     assert rates() == [4_000, 4_000, 4_000, 6_000, 4_000]
 
 
-def test_another_haulers_identical_load_is_kept_with_a_warning(logged, rates):
-    assert "both are kept" in logged([LOAD, LOAD | {"date": "2026-11-14"}], "other.csv").warnings[0].message
+def test_another_haulers_identical_load_is_kept_and_asked_about(logged, rates):
+    assert "a pass of its own?" in logged([LOAD, LOAD | {"date": "2026-11-14"}], "other.csv").next_steps[0].message
     assert len(rates()) == 6
 
 

@@ -56,7 +56,7 @@ def test_a_rate_is_capped_after_what_the_field_has_had_and_rounds_down(report, f
 
 
 def test_unknown_ground_gets_nothing(report, farm):
-    farm.remove("wells")
+    farm.remove("wells", all=True)
     done = report("prescription", "rx.shp")
     assert set(rates(done.file)) == {0}
     assert "private_well_ft" in done.words

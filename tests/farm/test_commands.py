@@ -75,7 +75,7 @@ def test_an_export_reads_back(run, empty, shapes, kind, ending):
     empty.import_(kind, shapes("in.geojson", {"One": point(5) if kind == "wells" else square(0)}, **facts))
     before = load(empty.path).layers[Layer(kind)].table.rows
     assert run("export", "farm.gpkg", kind, "-o", f"out.{ending}").code == 0
-    assert run("remove", "farm.gpkg", kind).code == 0
+    assert run("remove", "farm.gpkg", kind, "--all").code == 0
     assert run("import", "farm.gpkg", kind, f"out.{ending}").code == 0
     after = load(empty.path).layers[Layer(kind)].table.rows
     assert (after.names, spell_rows(after.facts)) == (before.names, spell_rows(before.facts))
@@ -86,14 +86,14 @@ def test_fields_with_no_boundary_are_exported_beside_the_rest(run, farm, table):
     farm.import_("fields", table("facts.csv", [{"field": "Rented", "bedrock_ft": "<2"}]))
     assert run("export", "farm.gpkg", "fields", "-o", "out.gpkg").code == 0
     assert run("export", "farm.gpkg", "fields", "-o", "out.gpkg").code == 0
-    farm.remove("fields")
+    farm.remove("fields", all=True)
     assert run("import", "farm.gpkg", "fields", "out-no-boundary.csv").code == 0
     assert shown(run)["fields"] == [{"field": "Rented", "acres": None, "facts": {"bedrock_ft": "<2"}}]
 
 
 def test_a_raster_reads_back(run, farm, bowl):
     assert run("export", "farm.gpkg", "elevation", "-o", "out.tif").code == 0
-    farm.remove("elevation")
+    farm.remove("elevation", all=True)
     assert run("import", "farm.gpkg", "elevation", "out.tif").code == 0
     (raster,) = load(farm.path).snapshot.site.rasters[Layer.ELEVATION]
     assert np.array_equal(raster.values, bowl)

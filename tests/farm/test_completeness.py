@@ -56,7 +56,7 @@ def test_a_clipped_import_must_reach_the_fields(farm, shapes):
 
 def test_nor_can_an_early_confirmation_vouch_for_what_was_clipped(farm, shapes):
     farm.import_("wells", shapes("wells.geojson", {"Barn": point(10), "Far": point(-9_000)}))
-    farm.remove("fields")
+    farm.remove("fields", all=True)
     farm.confirm("wells")
     farm.import_("fields", shapes("more.geojson", {"New": square(-9_000)}))
     assert complete(farm, "wells") == [False]

@@ -88,7 +88,7 @@ CHANGES = {
     "confirm": lambda farm, _: farm.confirm("wells", "lakes"),
     "record": lambda farm, _: farm.record(ENTRY),
     "correct": lambda farm, _: farm.record({"rate_gal_ac": 500}, correct="entry 1", reason="A slip"),
-    "withdraw": lambda farm, _: farm.remove("log"),
+    "withdraw": lambda farm, _: farm.remove("log", all=True),
     "import a log": lambda farm, table: farm.import_("log", table("log.csv", [ENTRY | {"date": "2026-05-01"}])),
     "import again": lambda farm, table: farm.import_(
         "fields", table("fields.csv", [{"field": "Other", "tiled": "yes"}])

@@ -84,7 +84,7 @@ def test_removing_a_name_that_is_not_there_removes_nothing(farm, shapes):
         farm.remove("wells", names=["Barn", "Shed"])
     farm.remove("wells", names="house")
     assert wells(farm) == ["Barn"]
-    farm.remove("wells")
+    farm.remove("wells", all=True)
     assert [origin.split(":")[0] for origin in load(farm.path).snapshot.origins] == ["fields"]
 
 

@@ -74,14 +74,6 @@ def test_a_date_loses_nothing_and_may_be_a_count_of_days():
     assert parse(date, "2026-02-30") == date.anything
 
 
-def test_the_same_file_replaces_its_rows_and_another_adds_to_them(farm, write):
-    farm.import_("fertilizer", write("spring.csv", "field,n_lb_ac\nHome,10\nHome,20\n"))
-    farm.import_("fertilizer", write("fall.csv", "field,n_lb_ac\nHome,30\n"))
-    receipt = farm.import_("fertilizer", write("spring.csv", "field,n_lb_ac\nHome,40\n"))
-    assert "This replaces the earlier import of spring.csv and its 2 rows." in receipt.notes
-    assert held(farm, "fertilizer")["n_lb_ac"] == ["30", "40"]
-
-
 def test_an_application_typed_in_qgis_joins_the_log(farm):
     sql(farm.path, "INSERT INTO spreadable_log (field, rate_gal_ac) VALUES ('Home', '5,000 gal/ac')")
     assert held(farm, "log") == {"id": ["entry 1"], "field": ["Home"], "rate_gal_ac": ["5000"]}
@@ -103,7 +95,7 @@ def test_an_export_reads_back(stocked, tmp_path, ending):
     for kind in FILES:
         before, path = held(stocked, kind), tmp_path / f"out-{kind}.{ending}"
         stocked.export(kind, path)
-        stocked.remove(kind)
+        stocked.remove(kind, all=True)
         assert held(stocked, kind) == {}
         assert stocked.import_(kind, path).problems == []
         assert held(stocked, kind) == before

@@ -175,7 +175,7 @@ def test_a_mapped_area_says_yes_inside_and_once_confirmed_no_outside(farm, draw,
 
 
 def test_ground_with_no_conduit_near_drains_to_none(farm):
-    farm.remove("conduit-drainage")
+    farm.remove("conduit-drainage", all=True)
     assert acres_by(farm, drains_to_conduit) == {"no": 39.5}
     assert "conduit-drainage" not in missing(farm)
 

@@ -1,7 +1,8 @@
 """The part of `Farm` that reads and changes its file."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -9,13 +10,26 @@ from typing import TYPE_CHECKING, Self
 from shapely import Point
 from shapely.geometry.base import BaseGeometry
 
+from spreadable.actions import Correct, Import, SetFact
 from spreadable.errors import InputError
-from spreadable.farm.kinds import TableKind, kind_named
+from spreadable.facts.fact import AnyFact
+from spreadable.farm.kinds import Kind, TableKind, kind_named
+from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
 from spreadable.phrases import some
-from spreadable.store import change_journal, changes, database, editing, importing, map_layers, recording, undo
+from spreadable.store import (
+    change_journal,
+    changes,
+    database,
+    editing,
+    importing,
+    keyed_rows,
+    map_layers,
+    recording,
+    undo,
+)
 from spreadable.store.change_journal import Change
 from spreadable.store.changes import Receipt
 from spreadable.store.editing import Sketch
@@ -58,7 +72,7 @@ class FarmFile:
         """All that the file holds, and where each part came from. It is the same object until the file changes."""
         stamp, loaded = database.stamp(self.path), self._loaded
         if loaded is None or loaded[0] != stamp:
-            self._loaded = loaded = stamp, load(self.path)
+            self._loaded = loaded = stamp, load(self.path, loaded and loaded[1])
         return loaded[1]
 
     @property
@@ -75,16 +89,25 @@ class FarmFile:
         """Return a table, or a layer's attributes, with a column for each fact that any row states.
 
         A column of exact numbers or dates has that type. One that holds a range is text, such as ">20".
-        The log has its standing entries, each with its `entry` number.
+        `row` is the number that `set_row` and `remove` take. The log has its standing entries, by `entry` number.
         """
         ours, stored = kind_named(kind), self.stored
         if ours is Layer.FIELDS:
-            return to_frame(stored.snapshot.fields, {"field": self.fields})
+            held, names = stored.layers[ours].table, Names(self.fields)
+            places = (
+                names.place(name.strip() or f"Unnamed {id_}")
+                for name, id_ in zip(held.rows.names, held.ids, strict=True)
+            )
+            first = dict(reversed(list(zip(places, held.ids.tolist(), strict=True))))
+            return to_frame(
+                stored.snapshot.fields,
+                {"row": [first[names.place(each)] for each in self.fields], "field": self.fields},
+            )
         if isinstance(ours, Layer):
             features = stored.layers[ours].table.rows
-            return to_frame(features.facts, {"name": features.names})
+            return to_frame(features.facts, {"row": stored.layers[ours].table.ids.tolist(), "name": features.names})
         table = stored.tables[ours]
-        return to_frame(table.rows, {"entry": table.ids.tolist()} if ours is TableKind.LOG else {})
+        return to_frame(table.rows, {"entry" if ours is TableKind.LOG else "row": table.ids.tolist()})
 
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
@@ -102,23 +125,31 @@ class FarmFile:
         crs: str | None = None,
         layer: str | None = None,
         unit: str | None = None,
+        dry_run: bool = False,
+        replace: bool = False,
     ) -> Receipt:
-        """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to.
+        """Add a file to the farm. Its rows take the place of those with the same keys. A log is only ever added to.
 
         Args:
             kind: What the file holds, such as "fields", "wells", "crops", "log" or "track".
             file: A GIS file, a raster or a table. A map of anything but fields is read only near the farm's fields.
             set: Facts for every feature or row that does not state its own.
-            columns: The fact that each of your headers means, where its name does not say.
+            columns: The fact that each of your headers means, where its name does not say. The farm remembers.
             crs: The coordinate system of a map that names none, such as "EPSG:3071".
             layer: Which of a map's layers to read.
             unit: "ft", "in", "cm" or "m", for a map whose depths name no unit.
+            dry_run: Say what would be done, and store nothing.
+            replace: Drop all else of this kind.
 
         Returns:
             What was done. A bad cell raises nothing: it is stored as unknown, and listed in `problems`.
         """
         source = Path(file).expanduser()
-        return importing.import_file(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
+        with database.rehearsing(self.path) if dry_run else nullcontext():
+            receipt = importing.import_file(
+                self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit, only=replace
+            )
+        return receipt.rehearsed if dry_run else receipt
 
     def preview(
         self,
@@ -135,17 +166,47 @@ class FarmFile:
         source = Path(file).expanduser()
         return importing.preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
 
-    def record(self, facts: Mapping[str, object], *, correct: str | None = None, reason: str = "") -> Receipt:
-        """Add an application to the log, lawful or not. It needs its `field` and `date`.
+    def set_row(self, kind: str, facts: Mapping[str, object], *, row: int | None = None, add: bool = False) -> Receipt:
+        """Add a row to a table, or change the one whose key is among `facts`. None or "" clears a cell.
 
-        With `correct`, which is an entry's id, and a `reason`, add a new version of that entry instead.
+        Args:
+            kind: Any table but the log, or a layer, whose features are known by `name`.
+            facts: The key, and the cells to change.
+            row: The row to change, by its number in `table`. A key that has several rows needs it.
+            add: Add a row to its key's others: a second crop, or another sample.
         """
-        values = read_changes(facts)
+        ours, given = kind_named(kind), dict(facts)
+        if ours in (TableKind.LOG, TableKind.TRACK, Layer.ELEVATION):
+            if ours is TableKind.LOG:
+                raise InputError(
+                    "The log is only added to. Record or correct an entry.", Correct(["ID"], {"FACT": "VALUE"})
+                )
+            raise InputError(f"The {ours} has no rows to set. Import a file.", Import(ours))
+        row, values = _row_number(given, row), _read_cells(ours, given)
+        if not values:
+            raise InputError("There is nothing to set. Give the row's key and its facts.", SetFact("FACT", "VALUE"))
+        with database.writing(self.path, f"Set {', '.join(map(str, given.values()))} in {ours}") as db:
+            return keyed_rows.set_row(db, ours, values, row, add=add)
+
+    def record(
+        self,
+        facts: Mapping[str, object],
+        *,
+        correct: str | Iterable[str] | None = None,
+        reason: str = "",
+        restore: bool = False,
+    ) -> Receipt:
+        """Add an application to the log, lawful or not. It needs its `field` and `date`, and any `id` must be new.
+
+        With `correct`, which is one or several entries' ids, and a `reason`, add a new version of each instead.
+        A withdrawn entry is corrected only with `restore`, which brings it back.
+        """
+        values, corrects = read_changes(facts), as_names(() if correct is None else correct)
         said = ", ".join(str(facts[name]) for name in ("field", "date") if name in facts)
         with database.writing(
-            self.path, f'Corrected "{correct}"' if correct else f"Recorded {said or 'an entry'}"
+            self.path, f"Corrected {some(corrects)}" if corrects else f"Recorded {said or 'an entry'}"
         ) as db:
-            return recording.record(db, values, correct, reason)
+            return recording.record(db, values, corrects, reason, restore=restore)
 
     def fetch(self, kind: str, *, services: str | PathLike[str] | None = None) -> Receipt:
         """Bring a public layer of the ground around the fields, in place of the one fetched before.
@@ -171,18 +232,31 @@ class FarmFile:
             return changes.confirm(db, wanted)
 
     def remove(
-        self, kind: str, *, file: str | None = None, names: str | Iterable[str] = (), reason: str = ""
+        self,
+        kind: str,
+        *,
+        file: str | None = None,
+        names: str | Iterable[str] = (),
+        set: Mapping[str, object] | None = None,
+        row: int | None = None,
+        all: bool = False,
+        reason: str = "",
     ) -> Receipt:
-        """Remove all of a kind, or only what one file brought, or only what has one of some names.
+        """Remove one row or feature: by its name, by the key in `set`, or by its `row` number. Or all of a `file`.
 
         A source is named by its `source`, an application by its `id`, and any other row of a table by its `field`.
+        It takes `all` to remove the several rows of one name or key, or the whole kind.
         An application is only withdrawn: the log's history keeps it, with the `reason`.
         """
-        ours, listed = kind_named(kind), as_names(names)
-        with database.writing(self.path, f"Removed {some(listed) or file or 'everything'} from {ours}") as db:
-            if ours is TableKind.LOG:
-                return recording.withdraw(db, file, listed, reason)
-            return changes.remove(db, ours, file, listed)
+        ours, listed, key = kind_named(kind), as_names(names), dict(set or {})
+        row = _row_number(key, row)
+        chosen = keyed_rows.Selection(file, listed, _read_cells(ours, key), row, all)
+        chosen.vet(ours)
+        what = some([*listed, *map(str, key.values())]) or file or ("everything" if row is None else f"row {row}")
+        with database.writing(self.path, f"Removed {what} from {ours}") as db:
+            return (
+                recording.withdraw(db, chosen, reason) if ours is TableKind.LOG else keyed_rows.remove(db, ours, chosen)
+            )
 
     def export(self, kind: str, file: str | PathLike[str], *, force: bool = False) -> Receipt:
         """Write one kind to a file that `import_` reads back, in the format that its ending names. See `save`."""
@@ -254,6 +328,36 @@ class FarmFile:
 
 def as_names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _row_number(facts: dict[str, object], row: int | None) -> int | None:
+    """Return `row`, or else the `row` that is among `facts`, as in a row of `table`. It is taken out of them."""
+    text = str(facts.pop("row", row))
+    if not text.isdecimal() and text != "None":
+        raise InputError(f'"{text}" is not the number of a row.')
+    return row if row is not None or text == "None" else int(text)
+
+
+def _read_cells(kind: Kind, facts: Mapping[str, object]) -> keyed_rows.Changes:
+    """Return the values of `facts`, which must be those of a table or a layer of this kind."""
+    if not facts or kind in (TableKind.LOG, TableKind.TRACK, Layer.FIELDS):
+        return read_changes(
+            {"field" if name == "name" else name: cell for name, cell in facts.items()},
+            find=None if isinstance(kind, TableKind) else _fact_of_fields,
+        )
+    if isinstance(kind, Layer):
+        from spreadable.files.maps.layer_columns import layer_fact  # Loads GDAL.
+
+        return read_changes(facts, also=[keyed_rows.NAME], find=partial(layer_fact, kind))
+    from spreadable.files.records.record_reader import read_cells  # Loads Polars.
+
+    return read_cells(kind, facts)
+
+
+def _fact_of_fields(name: str) -> AnyFact:
+    from spreadable.files.tables.headers import FIELDS, find_fact  # Loads Polars.
+
+    return FIELDS.meanings.get(name) or find_fact(name)
 
 
 def _layer_named(name: str) -> Layer:

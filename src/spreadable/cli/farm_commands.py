@@ -42,6 +42,8 @@ def init(farm: Path, settings: Pairs) -> None:
 @click.option("--crs", metavar="CRS", help="A map's coordinates, as in EPSG:3071.")
 @click.option("--layer", metavar="NAME", help="Which of a map's layers to read.")
 @click.option("--unit", metavar="ft|in|cm|m", help="Of a map's depths, if it names none.")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and store nothing.")
+@click.option("--replace", is_flag=True, help="Drop all else of this kind.")
 def import_(
     farm: Path,
     kind: str,
@@ -51,16 +53,34 @@ def import_(
     crs: str | None,
     layer: str | None,
     unit: str | None,
+    dry_run: bool,
+    replace: bool,
 ) -> None:
-    """Add a file to the farm, in place of whatever that file brought before. A log is only ever added to."""
+    """Add a file to the farm. Its rows take the place of those with the same keys. A log is only ever added to."""
     opened = spreadable.Farm(farm)
     with opened.one_change():
-        receipt = opened.import_(kind, file, set=settings, columns=columns, crs=crs, layer=layer, unit=unit)
+        receipt = opened.import_(
+            kind, file, set=settings, columns=columns, crs=crs, layer=layer, unit=unit, dry_run=dry_run, replace=replace
+        )
         verdicts = verdicts_on(opened, receipt)
     try:
         echo_receipt(receipt)
     finally:
         echo_verdicts(*verdicts)
+
+
+@click.command(
+    "set",
+    epilog="The key is the field or the source, with the crop_year of a crop, or the date of a test or a dressing.",
+)
+@options.farm
+@click.argument("kind")
+@options.settings("The row's key, or a cell. FACT= clears one.")
+@click.option("--row", type=int, metavar="NUMBER", help="Which row, where its key has several.")
+@click.option("--add", is_flag=True, help="Add a row to its key's others: a second crop, or another sample.")
+def set_row(farm: Path, kind: str, settings: Pairs, row: int | None, add: bool) -> None:
+    """Add a row to a table, or change the one with that key."""
+    echo_receipt(spreadable.Farm(farm).set_row(kind, settings, row=row, add=add))
 
 
 @click.command(epilog=_KINDS)
@@ -84,11 +104,25 @@ def show(farm: Path, printed: Format | None, output: Outputs) -> None:
 @options.farm
 @click.argument("kind")
 @click.option("--file", metavar="NAME", help="Only what this file brought.")
-@click.option("--name", "names", metavar="NAME", multiple=True, help="Only those of this name, field or log id.")
+@click.option("--name", "names", metavar="NAME", multiple=True, help="The one of this name, field or log id.")
 @click.option("--reason", metavar="TEXT", default="", help="Why an entry of the log is withdrawn.")
-def remove(farm: Path, kind: str, file: str | None, names: tuple[str, ...], reason: str) -> None:
-    """Remove all of a kind from the farm, or some of it. The log's history keeps what is removed from it."""
-    echo_receipt(spreadable.Farm(farm).remove(kind, file=file, names=names, reason=reason))
+@options.settings("Part of the key of the row to remove.")
+@click.option("--row", type=int, metavar="NUMBER", help="The row or feature of this number.")
+@click.option("--all", "all_", is_flag=True, help="Every row of that name or key; or, with neither, of the kind.")
+def remove(
+    farm: Path,
+    kind: str,
+    file: str | None,
+    names: tuple[str, ...],
+    reason: str,
+    settings: Pairs,
+    row: int | None,
+    all_: bool,
+) -> None:
+    """Remove one row or feature, or what one file brought. The log's history keeps what is removed from it."""
+    echo_receipt(
+        spreadable.Farm(farm).remove(kind, file=file, names=names, set=settings, row=row, all=all_, reason=reason)
+    )
 
 
 @click.command()
@@ -167,4 +201,4 @@ def _try_services(services: Path | None) -> bool:
     return passed
 
 
-COMMANDS = (init, import_, confirm, show, remove, undo, export, propose, fetch)
+COMMANDS = (init, import_, set_row, confirm, show, remove, undo, export, propose, fetch)

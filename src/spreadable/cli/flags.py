@@ -59,6 +59,8 @@ def _typed(action: Action) -> str:
             return f'--column "{header}={meaning}"'
         case to.GiveOption("force"):
             return "--force"
+        case to.GiveOption("restore"):
+            return "--restore"
         case to.GiveOption(name, value):
             return f"--{_FLAGS.get(name, name)} {quoted(value or _FLAGS.get(name, name).upper())}"
         case to.CreateFarm():
@@ -71,8 +73,14 @@ def _typed(action: Action) -> str:
             return command("fetch", kind)
         case to.Confirm(kind):
             return command("confirm", kind)
-        case to.Remove(kind, file, name):
-            which = ["--file", quoted(file)] * bool(file) + ["--name", quoted(name)] * bool(name)
+        case to.SetRow(kind, facts):
+            return command("set", kind, *(_typed(to.SetFact(*each)) for each in facts.items()))
+        case to.Correct(entries, facts, reason):
+            named = (f"--correct {quoted(each)}" for each in entries)
+            settings = (_typed(to.SetFact(*each)) for each in facts.items())
+            return command("record", *named, *settings, "--reason", quoted(reason or "WHY"))
+        case to.Remove(kind, file, name, all_):
+            which = ["--file", quoted(file)] * bool(file) + ["--name", quoted(name)] * bool(name) + ["--all"] * all_
             return command("remove", kind, *which, *["--reason", "WHY"] * (kind == "log"))
         case to.Save(ending):
             return f"-o FILE{ending}"

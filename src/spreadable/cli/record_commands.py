@@ -36,14 +36,17 @@ if TYPE_CHECKING:
 @click.command()
 @options.farm
 @options.settings("A fact of the application. In a correction, FACT= clears one.")
-@click.option("--correct", metavar="ID", help="Add a new version of this entry.")
+@click.option("--correct", metavar="ID", multiple=True, help="Add a new version of this entry.")
+@click.option("--restore", is_flag=True, help="Bring back the withdrawn entry that is corrected.")
 @click.option("--reason", metavar="TEXT", default="", help="Why it is corrected.")
 @options.law
-def record(farm: Path, settings: Pairs, correct: str | None, reason: str, **law: Unpack[LawFlags]) -> None:
+def record(
+    farm: Path, settings: Pairs, correct: tuple[str, ...], restore: bool, reason: str, **law: Unpack[LawFlags]
+) -> None:
     """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
     opened = spreadable.Farm(farm)
     with opened.one_change():
-        receipt = opened.record(settings, correct=correct, reason=reason)
+        receipt = opened.record(settings, correct=correct, reason=reason, restore=restore)
         verdicts = verdicts_on(opened, receipt, **law)
     echo_receipt(receipt)
     echo_verdicts(*verdicts)

@@ -2,16 +2,18 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
+from spreadable.evaluate.hauling_jobs import OF_THE_JOB, TOTALS, job_offers, with_jobs
 from spreadable.evaluate.inconsistencies import impossible_acres, inconsistencies
-from spreadable.evaluate.jobs import Jobs, Relation
+from spreadable.evaluate.jobs import LISTED, Jobs, Relation
 from spreadable.evaluate.resolving import as_passes
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.stated_facts import StatedFacts, stated_facts
@@ -24,7 +26,7 @@ from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement, presumed
 from spreadable.judging.known import Known
 from spreadable.judging.outcomes import Verdict
-from spreadable.judging.runs import Runs
+from spreadable.judging.runs import Runs, farm_number, field_number, whole_numbers
 from spreadable.judging.timeline import crop_years
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Mask, Numbers
@@ -55,7 +57,8 @@ def evaluate(
     Facts are gathered and zones cut at once, with `progress` told of each field. The rest waits until it is read.
     """
     jobs = as_passes(jobs, farm)
-    return Evaluation(law, farm, jobs, assumptions, stated_facts(law, farm, jobs, assumptions, progress))
+    evaluation = Evaluation(law, farm, jobs, assumptions, stated_facts(law, farm, jobs, assumptions, progress))
+    return evaluation.by_job if evaluation.stated.known.rows.stated(work.job).any() else evaluation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,6 +129,13 @@ class Evaluation:
         """Return a crop year's nutrient budget for the field of the job at `place`."""
         return self._budgets.budget(place, year)
 
+    @property
+    def by_job(self) -> "Evaluation":
+        """The same, with the open acres of each field shared out among the rows that name one `job`."""
+        known, runs = self.stated.known, self.stated.runs
+        open_acres = Judgement(self.law, self._before_budgets, runs).room
+        return replace(self, stated=replace(self.stated, known=with_jobs(known, runs, open_acres)))
+
     @cached_property
     def assumed(self) -> Assumptions:
         """Those of the assumptions that some answer rests on."""
@@ -139,7 +149,12 @@ class Evaluation:
     @cached_property
     def recorded(self) -> Rows:
         """The same, without what is only presumed or worked out."""
-        return self._known.rows.take(self.stated.runs.first[: self.jobs.size])
+        rows = self._known.rows
+        if work.job in rows.columns:
+            rows = rows.changed(
+                {work.acres: rows.only_in(~self._known.came_from(work.acres, OF_THE_JOB)).given(work.acres)}
+            )
+        return rows.take(self.stated.runs.first[: self.jobs.size])
 
     @cached_property
     def crop_years(self) -> Numbers:
@@ -162,7 +177,21 @@ class Evaluation:
     @cached_property
     def warnings(self) -> list[Problem]:
         of_tracks = (each.warning for each in self.tracks if each.warning)
-        return [*self.stated.warnings, *inconsistencies(self.jobs, self._judgement), *of_tracks]
+        return [*self.stated.warnings, *inconsistencies(self.jobs, self._judgement), *of_tracks, *self._likely_jobs]
+
+    @property
+    def _likely_jobs(self) -> list[Problem]:
+        """The first few runs of loads that may have been one job."""
+        rows, first = self.stated.known.rows, self.stated.runs.first[: self.jobs.size]
+        if self.jobs.relation is Relation.ALONE or not any(each in rows.columns for each in TOTALS):
+            return []
+        rows, is_logged = rows.take(first), self.jobs.relation is Relation.LOGGED
+        fields = whole_numbers(rows, field_number)
+        fields = np.where(fields < 0, fields, whole_numbers(rows, farm_number) << 32 | fields)
+        entries = (
+            [f"entry {self.farm.entries[place]}" for place in self.jobs.in_place_of.values()] if is_logged else None
+        )
+        return list(islice(job_offers(rows, fields, entries), LISTED))
 
     @cached_property
     def tracks(self) -> "list[JudgedTrack]":

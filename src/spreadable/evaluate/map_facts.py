@@ -17,7 +17,7 @@ from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
 from spreadable.judging.page import Page
 from spreadable.judging.runs import Runs, smallest_share, spread_out, zone_acres, zone_number
-from spreadable.land.site import Zones, probed_ft, untyped_well
+from spreadable.land.site import Site, Zones, probed_ft, untyped_well
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind, Provision
@@ -34,7 +34,7 @@ OF_A_WELLS_KIND = (surroundings.community_well_ft, surroundings.noncommunity_wel
 """The facts that a well of unknown kind leaves open."""
 
 _NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
-_already_cut: WeakKeyDictionary[FarmSnapshot, dict[Figures, list[Zones]]] = WeakKeyDictionary()
+_already_cut: WeakKeyDictionary[Site, dict[Figures, list[Zones]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def with_thin_parts(known: Known, runs: Runs) -> Known:
 
 
 def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
-    """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as the snapshot lives."""
-    kept = _already_cut.setdefault(farm, {})
+    """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as its map lives."""
+    kept = _already_cut.setdefault(farm.site, {})
     enough = (each for each in kept if each > cuts and not len(_uncut(fields, kept[each])))
     batches = kept.setdefault(cuts if cuts in kept else next(enough, cuts), [])
     if len(uncut := _uncut(fields, batches)):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from spreadable.judging.runs import spread_out
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 
 SLACK = 1.05
@@ -113,6 +114,31 @@ def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, groun
 
     unplaced = np.where(fits, last - first > REMEMBERED, partial | (last - first > 1)) & (low + _NOISE < high)
     return Overlap(Numbers(least + np.minimum(low, high), most + high), beside, unplaced)
+
+
+def overlap_with_jobs(
+    windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground, job: Ints
+) -> Overlap:
+    """Do as `overlap` does, where the passes of each `job` count once, and not toward each other. -1 is no job."""
+    alone = job < 0
+    found = overlap(windows, rate, surely & alone, possibly & alone, ground)
+    low = _of_other_jobs(windows, job, surely & ~alone, rate.low, np.fmin)
+    high = _of_other_jobs(windows, job, possibly & ~alone, rate.high, np.fmax)
+    return Overlap(Numbers(found.earlier.low + low, found.earlier.high + high), found.beside, found.unplaced)
+
+
+def _of_other_jobs(windows: Windows, job: Ints, counted: Mask, rate: Floats, pick: np.ufunc) -> Floats:
+    """For each pass, the sum of one rate for each other job that has a counted pass in its window."""
+    places = np.flatnonzero(counted)
+    places = places[np.argsort(job[places], kind="stable")]
+    rates = np.full(job.max(initial=0) + 1, np.nan)
+    pick.at(rates, job[places], rate[places])
+    reach = np.searchsorted(windows.start, places, "right")
+    handed_on = np.flatnonzero(np.diff(job[places]) == 0)
+    reach[handed_on] = np.minimum(reach[handed_on], places[handed_on + 1] + 1)
+    source, later = spread_out(places + 1, reach)
+    theirs = job[places[source]]
+    return np.bincount(later, np.where(job[later] == theirs, 0, rates[theirs]), len(job)).astype(float)
 
 
 def _least_under(windows: Windows, among: Mask, chosen: Mask, rate: Floats, ground: Ground) -> Floats:

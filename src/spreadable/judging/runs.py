@@ -28,6 +28,8 @@ copy_number = NumberInput(label="the copy", unit=COUNT)
 kept_off = ChoiceInput(label="ground nearer to something than the pass says it came", blank=("no",))
 smallest_share = NumberInput(label="the share of the field in its smallest far-apart piece", unit=COUNT)
 field_name = TextInput(label="the field's name, as the farm spells it")
+job_number = NumberInput(label="the job", unit=COUNT)
+"""Passes that share one lie side by side, and together cover their field once."""
 sequence = NumberInput(label="the order of entry", unit=COUNT)
 """It orders passes of the same time. Without it, they are in the order of their rows."""
 on_trial = ChoiceInput(label="a pass that is only tried")

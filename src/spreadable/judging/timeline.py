@@ -15,6 +15,7 @@ from spreadable.judging.runs import (
     farm_number,
     farm_unnamed,
     field_number,
+    job_number,
     on_trial,
     sequence,
     spread_out,
@@ -145,7 +146,8 @@ class Timeline:
     @cached_property
     def ground(self) -> Ground:
         covered, whole = self.rows[acres], self.rows[field_acres]
-        return Ground(covered, whole, self.rows.stated(acres) & ~self.rows.stated(part) & (covered.low < whole.high))
+        is_placed = self.rows.stated(part) | self.rows.stated(job_number)
+        return Ground(covered, whole, self.rows.stated(acres) & ~is_placed & (covered.low < whole.high))
 
     @cached_property
     def ground_in_order(self) -> Ground:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from spreadable.judging.loose_passes import LoosePasses
-from spreadable.judging.overlap import overlap
+from spreadable.judging.overlap import overlap, overlap_with_jobs
+from spreadable.judging.runs import job_number, whole_numbers
 from spreadable.judging.timeline import Timeline
 from spreadable.law.running_totals import Earlier, Period
 from spreadable.logic.columns import Mask, Numbers
@@ -42,7 +43,11 @@ class Total:
             return
         place, rate = lanes.place, line.in_order(self.term.amount)
         counted = (surely & ~year_open)[place], possibly[place]
-        found = overlap(lanes.windows, rate.take(place), *counted, line.ground_in_order.take(place))
+        on_lanes = lanes.windows, rate.take(place), *counted, line.ground_in_order.take(place)
+        if job_number in line.rows.columns:
+            found = overlap_with_jobs(*on_lanes, whole_numbers(line.rows, job_number)[lanes.row])
+        else:
+            found = overlap(*on_lanes)
         low, high = np.zeros(size), np.zeros(size)
         np.maximum.at(low, place, found.earlier.low)
         np.maximum.at(high, place, found.earlier.high)

@@ -83,7 +83,7 @@ class Raster:
     """One row, which holds for every cell that has a value."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Site:
     fields: Features
     features: Mapping[Layer, Features] = field(default_factory=dict)

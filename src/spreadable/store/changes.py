@@ -1,12 +1,12 @@
 """The changes that can be made to a farm's map and tables. Each runs inside its caller's transaction."""
 
-import difflib
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import shapely
@@ -16,12 +16,14 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
 from spreadable.facts.fact import TextFact
 from spreadable.farm.kinds import Kind, TableKind, entry
+from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.site import ACRE, Features, Layer, Raster
-from spreadable.logic.columns import Mask, name_key
+from spreadable.logic.columns import Texts, name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
 from spreadable.store import completeness, geopackage, map_layers, provenance
-from spreadable.store.geopackage import name_column
+from spreadable.store.fact_text import spelled
+from spreadable.store.map_layers import LayerRows
 from spreadable.store.provenance import Origin
 
 if TYPE_CHECKING:
@@ -29,6 +31,24 @@ if TYPE_CHECKING:
 
 _OVERLAP = 0.05 * ACRE
 """Neighbours that share less than this were merely drawn by different hands."""
+
+
+class RowCounts(NamedTuple):
+    """What became of the rows of one kind."""
+
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    left: int = 0
+    """Stored rows that the change did not speak of."""
+
+    def __str__(self) -> str:
+        removed = f", {self.removed:,} removed" * bool(self.removed)
+        return (
+            f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} the same{removed}, "
+            f"and {counted(self.left, 'other')} left alone"
+        )
 
 
 @dataclass(frozen=True)
@@ -45,6 +65,15 @@ class Receipt:
     """Whether it added a machine's track."""
     next_steps: list[Problem] = field(default_factory=list)
     """What the change leaves for the user to do."""
+    counts: RowCounts = field(default_factory=RowCounts)
+
+    @property
+    def rehearsed(self) -> "Receipt":
+        """The receipt of an import that was only tried. It offers no step, since there is nothing to take one on."""
+        first, *others = self.notes
+        notes = [first.replace("Imported", "Would import", 1), *others, "That was a dry run: nothing was stored."]
+        steps = [Problem(each.message) for each in self.next_steps]
+        return replace(self, notes=notes, next_steps=steps, entries=[], tracked=False)
 
 
 def store(
@@ -53,11 +82,21 @@ def store(
     features: Features,
     raster: Raster | None = None,
     placeless: Sequence[str] = (),
+    *,
+    only: bool = False,
 ) -> Receipt:
-    """Add an import, in place of any earlier one of the same file."""
+    """Add an import, in place of any earlier one of the same file; or, if it is to be the `only` one, of all."""
     layer, receipt = Layer(origin.kind), Receipt()
-    receipt.notes.append(f"Imported {layer} from {origin}: {_amount(len(features), raster)}.")
-    replace_earlier(db, layer, origin, receipt)
+    before = map_layers.read(db, layer)
+    confirmed = completeness.confirmation(db, layer, before)
+    if only:
+        remove_all(db, layer)
+    elif layer is Layer.FIELDS and not origin.is_proposal:
+        _replace_fields(db, origin, [*features.names, *placeless], receipt)
+    else:
+        replace_earlier(db, layer, origin, receipt)
+    if layer in completeness.CONFIRMABLE and layer not in completeness.SURVEYED:
+        _replace_same_features(db, layer, features)
     placed = features.shapes[shapely.is_geometry(features.shapes)]
     if layer is Layer.FIELDS:
         receipt.warnings.extend(overlaps(features, map_layers.read_fields(db)))
@@ -73,20 +112,83 @@ def store(
     map_layers.insert(db, layer, import_id, _by_name_only(placeless))
     if raster:
         map_layers.insert_raster(db, layer, import_id, raster)
+    after = map_layers.read(db, layer)
+    if confirmed and _nothing_moved(before, after):
+        completeness.confirm(db, layer, after, confirmed.fields)
     receipt.next_steps.extend(voided(db, layer))
-    return receipt
+    counts = _counts(layer, before, after, import_id)
+    tally = f"; {counts}" * bool(len(before.ids) and not raster)
+    receipt.notes.insert(0, f"Imported {layer} from {origin}: {_amount(len(features), raster)}{tally}.")
+    return replace(receipt, counts=counts)
 
 
-def store_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["ParsedTable"]) -> Receipt:
-    """Add an import of a plain table, in place of any earlier one of the same file."""
-    kind, size = TableKind(origin.kind), sum(sheet.facts.size for sheet in sheets)
-    receipt = Receipt([f"Imported {kind} from {origin}: {counted(size, 'row')}."])
-    replace_earlier(db, kind, origin, receipt)
-    import_id = provenance.record(db, origin)
-    for sheet in sheets:
-        geopackage.insert_facts(db, kind, import_id, sheet.facts)
-    receipt.warnings.extend(unknown_names(db, kind, mentions(sheets)))
-    return receipt
+def remove_all(db: sqlite3.Connection, kind: Kind) -> None:
+    geopackage.delete(db, kind, geopackage.read(db, kind).ids)
+    for import_id in provenance.read(db, kind):
+        provenance.forget(db, import_id)
+
+
+def _replace_fields(db: sqlite3.Connection, new: Origin, names: Sequence[str], receipt: Receipt) -> None:
+    """Remove what earlier imports of the same file said of the fields with these `names`. Their other fields stay."""
+    stored = geopackage.read(db, Layer.FIELDS)
+    theirs, ours = Texts.of(stored.texts("name")), Texts.of(names)
+    known = map_layers.field_names(db).adding(ours)
+    is_named = np.isin(known.places(theirs), known.places(ours))
+    for import_id, old in provenance.read(db, Layer.FIELDS).items():
+        if new.supersedes(old):
+            brought = stored.imports == import_id
+            geopackage.delete(db, Layer.FIELDS, stored.ids[brought & is_named])
+            if kept := list(compress(stored.texts("name"), brought & ~is_named)):
+                message, removal = (
+                    f"It no longer has {some(kept)}. The farm keeps them.",
+                    Remove("fields", name=kept[0]),
+                )
+                receipt.warnings.append(Problem(message, "Remove any that is wrong.", new.file, actions=(removal,)))
+            else:
+                provenance.forget(db, import_id)
+
+
+def _replace_same_features(db: sqlite3.Connection, layer: Layer, new: Features) -> None:
+    """Remove each stored feature that a new one restates: in the same place, with its name or else its facts."""
+    held = map_layers.read(db, layer)
+    ours, theirs = spelled(new.facts), spelled(held.rows.facts)
+    restated = [
+        old
+        for row, old in zip(*map_layers.same_shapes(new.shapes, held.rows.shapes), strict=True)
+        if name_key(new.names[row]) == name_key(held.rows.names[old]) or ours[row] == theirs[old]
+    ]
+    geopackage.delete(db, layer, held.ids[restated])
+
+
+def _nothing_moved(before: LayerRows, after: LayerRows) -> bool:
+    old, new = map_layers.same_shapes(before.rows.shapes, after.rows.shapes)
+    has_all = (len(set(old)), len(set(new))) == (before.has_place.sum(), after.has_place.sum())
+    return has_all and sorted(before.placeless) == sorted(after.placeless)
+
+
+def _counts(layer: Layer, before: LayerRows, after: LayerRows, import_id: int) -> RowCounts:
+    """Compare an import's features with those that the layer held: fields by name, and any others by place."""
+    new, old = after.rows.take(np.flatnonzero(after.imports == import_id)), before.rows
+    unmoved = dict(zip(*(each.tolist() for each in map_layers.same_shapes(new.shapes, old.shapes)), strict=True))
+    ours, theirs = spelled(new.facts), spelled(old.facts)
+    if layer is Layer.FIELDS:
+        names = Names(old.names).adding(Texts.of(new.names))
+        held, given, kept = (set(map(names.place, each.names)) for each in (old, new, after.rows))
+        latest = {
+            (names.place(name), *cell) for name, own in zip(old.names, theirs, strict=True) for cell in own.items()
+        }
+        differing = {
+            names.place(name)
+            for row, name in enumerate(new.names)
+            if (new.shapes[row] is not None and row not in unmoved)
+            or any((names.place(name), *cell) not in latest for cell in ours[row].items())
+        }
+        both = given & held
+        return RowCounts(*map(len, (given - held, both & differing, both - differing, held - kept, kept - given)))
+    same = sum((new.names[row], ours[row]) == (old.names[at], theirs[at]) for row, at in unmoved.items())
+    others = np.setdiff1d(before.ids, before.ids[list(unmoved.values())])
+    left = int(np.isin(others, after.ids).sum())
+    return RowCounts(len(new) - len(unmoved), len(unmoved) - same, same, len(others) - left, left)
 
 
 def replace_earlier(db: sqlite3.Connection, kind: Kind, new: Origin, receipt: Receipt) -> None:
@@ -135,7 +237,9 @@ def overlaps(new: Features, old: Features) -> Iterator[Problem]:
 
 
 def voided(db: sqlite3.Connection, kind: Kind) -> Iterator[Problem]:
-    """Void the confirmation of a kind that has changed, and yield the step that renews it."""
+    """Void the confirmation of a kind whose shapes have changed, and yield the step that renews it."""
+    if isinstance(kind, TableKind) or completeness.confirmation(db, kind, map_layers.read(db, kind)):
+        return
     if completeness.void(db, kind):
         yield Problem(
             f"The {kind} have changed, so they are no longer confirmed.",
@@ -181,25 +285,6 @@ def _require_reach(db: sqlite3.Connection, layer: Layer, present: Features) -> N
             )
 
 
-def remove(db: sqlite3.Connection, kind: Kind, file: str | None, names: Collection[str]) -> Receipt:
-    """Delete all of a kind, or what one file brought, or what has one of `names`."""
-    stored, imports = geopackage.read(db, kind), provenance.read(db, kind)
-    going = np.ones(len(stored.ids), np.bool_)
-    if file is not None:
-        imports = of_file(imports, kind, file)
-        going &= np.isin(stored.imports, list(imports))
-    if names:
-        going &= _with_names(stored, going, kind, names)
-        imports = {}
-    geopackage.delete(db, kind, stored.ids[going])
-    for import_id in imports:
-        provenance.forget(db, import_id)
-    sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
-    return Receipt(
-        [f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}."], next_steps=list(voided(db, kind))
-    )
-
-
 def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Origin]:
     """Return the imports of the one file that `file` names, by its path or its name."""
     path = Path(file).as_posix()
@@ -209,17 +294,6 @@ def of_file(imports: dict[int, Origin], kind: Kind, file: str) -> dict[int, Orig
         held = ", ".join(dict.fromkeys(origin.path for origin in imports.values())) or "none"
         raise InputError(f'"{file}" does not name one of the files of {kind}. They are: {held}.')
     return chosen
-
-
-def _with_names(stored: geopackage.RawRows, among: Mask, kind: Kind, names: Collection[str]) -> Mask:
-    column = name_column(kind)
-    keys = list(map(name_key, stored.texts(column)))
-    held = set(compress(keys, among))
-    if absent := [name for name in names if name_key(name) not in held]:
-        lack = f"those {kind} is called" if isinstance(kind, Layer) else f"those rows of {kind} has the {column}"
-        raise InputError(f"None of {lack} {some(absent)}, so nothing was removed. Check the name.")
-    wanted = set(map(name_key, names))
-    return np.array([key in wanted for key in keys], np.bool_)
 
 
 _SINGLED_OUT = 10
@@ -250,16 +324,16 @@ def unknown_names(db: sqlite3.Connection, kind: TableKind, rows: Sequence[Mentio
 
 
 def _unmatched(db: sqlite3.Connection, rows: Sequence[Mention], fact: TextFact, among: Kind) -> Iterator[Problem]:
-    known = {name_key(name): name for name in geopackage.read(db, among).texts(name_column(among)) if name}
+    known = map_layers.field_names(db) if among is Layer.FIELDS else Names(geopackage.read(db, among).texts(fact.name))
     first: dict[str, tuple[str, Mention]] = {}
+    place = cache(known.place)
     for row in rows:
-        if (name := row[0].get(fact.name)) and name_key(name) not in known:
+        if (name := row[0].get(fact.name)) and place(name) == NOWHERE:
             first.setdefault(name_key(name), (name, row))
     unknown, add = list(first.values()), (Import(among),)
     singled_out = unknown[:_SINGLED_OUT] if known else []
     for name, (_, file, sheet, line) in singled_out:
-        (nearest,) = difflib.get_close_matches(name_key(name), known, n=1, cutoff=0)
-        message = f'The farm has no {fact.name} "{name}". The nearest is "{known[nearest]}".'
+        message = f'The farm has no {fact.name} "{name}". The nearest is "{known.nearest(name)}".'
         yield Problem(message, f"Correct the name, or add the {fact.name}.", file, sheet, line, actions=add)
     if rest := [name for name, _ in unknown[len(singled_out) :]]:
         lack = f"Nor has the farm the {among}" if known else f"The farm has no {among} yet, so it lacks"

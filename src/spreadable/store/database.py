@@ -149,6 +149,22 @@ def one_change(path: Path) -> Iterator[_PendingChange]:
             _PENDING.reset(token)
 
 
+@contextmanager
+def rehearsing(path: Path) -> Iterator[None]:
+    """Send all that the block reads and writes to a copy of the farm in memory, which is then thrown away."""
+    if (change := _pending(path)) and change.db:
+        raise InputError("A dry run cannot be made in the middle of another change. Finish that one first.")
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        with reading(path) as db:
+            db.backup(copy)
+        geopackage.add_functions(copy)
+        token = _PENDING.set({**_PENDING.get({}), path.resolve(): _PendingChange(ExitStack(), copy)})
+        try:
+            yield
+        finally:
+            _PENDING.reset(token)
+
+
 def _pending(path: Path) -> _PendingChange | None:
     return _PENDING.get({}).get(path.resolve())
 

@@ -20,9 +20,9 @@ from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import some
-from spreadable.store import changes, completeness, database, geopackage, map_layers, provenance
+from spreadable.store import changes, completeness, database, geopackage, keyed_rows, map_layers, provenance
 from spreadable.store.changes import Receipt
-from spreadable.store.fact_text import STORABLE, parse, parse_rows, spell
+from spreadable.store.fact_text import STORABLE, parse, parse_rows, spell, spell_rows, spelled
 from spreadable.store.geopackage import BY_HAND
 
 
@@ -87,29 +87,30 @@ def redraw(farm: Path, sketch: Sketch) -> Receipt:
                     db.execute("UPDATE fields SET geom = NULL WHERE rowid = ?", [table.ids.item(row)])
             map_layers.insert(db, layer, BY_HAND, new)
         else:
-            import_id = _delete(db, sketch)
-            map_layers.insert(db, layer, import_id, new)
-            if not completeness.confirmation(db, layer, map_layers.read(db, layer)):
-                receipt.next_steps.extend(changes.voided(db, layer))
+            own = np.flatnonzero(table.ids == _stored_id(db, sketch))
+            cells: dict[str, object] = dict.fromkeys(spell_rows(table.rows.facts.take(own)))
+            cells |= {"name": new.names[0], **spelled(new.facts)[0]}
+            map_layers.provide(db, layer, cells)
+            if not len(map_layers.same_shapes(new.shapes, table.rows.shapes[own])[0]):
+                cells["geom"] = geopackage.encode(new.shapes)[0]
+            geopackage.update(db, layer, table.ids[own].tolist(), cells)
+            receipt.next_steps.extend(changes.voided(db, layer))
     return receipt
 
 
 def erase(farm: Path, sketch: Sketch) -> Receipt:
     with database.writing(farm, f"Removed {_called(sketch)}") as db:
         if sketch.layer is Layer.FIELDS:
-            changes.remove(db, sketch.layer, None, [sketch.name])
+            keyed_rows.remove(db, sketch.layer, keyed_rows.Selection(names=[sketch.name]))
         else:
-            _delete(db, sketch)
+            geopackage.delete(db, sketch.layer, np.array([_stored_id(db, sketch)]))
         return Receipt([f"Removed {_called(sketch)}."], next_steps=list(changes.voided(db, sketch.layer)))
 
 
-def _delete(db: sqlite3.Connection, sketch: Sketch) -> int:
-    """Delete the sketch's stored row, and return the id of the import that brought it."""
-    stored = geopackage.read(db, sketch.layer)
-    if not (found := stored.ids == sketch.id).any():
+def _stored_id(db: sqlite3.Connection, sketch: Sketch) -> int:
+    if sketch.id is None or sketch.id not in geopackage.read(db, sketch.layer).ids:
         raise InputError("That was changed or removed elsewhere in the meantime. Look at the map again.")
-    geopackage.delete(db, sketch.layer, stored.ids[found])
-    return int(stored.imports[found][0])
+    return sketch.id
 
 
 def _called(sketch: Sketch) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import xlsxwriter
 
 from spreadable.errors import InputError, Problem
+from spreadable.facts import work
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
@@ -23,6 +24,8 @@ from spreadable.store.loading import StoredFarm
 Written = dict[Path, str]
 """Each file that was written, with how much it holds."""
 
+(_KEPT_NOTES,) = work.notes.aliases
+"""Under this header a note such as "two passes" is not read into the rate a second time."""
 _RASTER_ENDINGS = (".tif", ".tiff")
 _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
 """One of which a workbook keeps every digit."""
@@ -40,11 +43,15 @@ def export(stored: StoredFarm, kind: Kind, path: Path, *, force: bool = False) -
 
 def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Written:
     rows = stored.tables[kind].rows
+    columns = spell_rows(rows)
+    if kind is TableKind.LOG:
+        columns = {_KEPT_NOTES if name == work.notes.name else name: cells for name, cells in columns.items()}
+        columns[work.restates.name] = [f"entry {each}" for each in stored.tables[kind].ids.tolist()]
     match path.suffix.lower():
         case ".csv":
-            write_table(path, spell_rows(rows))
+            write_table(path, columns)
         case ".xlsx":
-            _write_workbook(path, kind, spell_rows(rows))
+            _write_workbook(path, kind, columns)
         case _:
             raise InputError(f"{path.name} names no format for a table. End it in .csv or .xlsx.")
     return {path: counted(rows.size, "row")}
@@ -107,7 +114,7 @@ def _write_workbook(path: Path, title: str, columns: Mapping[str, Sequence[str |
         sheet = book.add_worksheet(title)
         sheet.write_row(0, 0, list(columns), book.add_format({"bold": True}))
         for place, (name, cells) in enumerate(columns.items()):
-            is_amount = isinstance(EVERY_FACT[name], NumberFact)
+            is_amount = isinstance(EVERY_FACT.get(name), NumberFact)
             for row, cell in enumerate(cells, 1):
                 if cell and is_amount and _SHORT_NUMBER.fullmatch(cell):
                     sheet.write_number(row, place, float(cell))

@@ -183,3 +183,21 @@ def _parse_time(text: str) -> float:
         return float(day)
     time = dt.time.fromisoformat(clock)
     return float((day * DAY + 3_600 * time.hour + 60 * time.minute + Decimal(clock[6:] or 0)) / DAY)
+
+
+Spelled = Mapping[str, str]
+"""The facts that one row states, as they are stored."""
+
+
+def spelled(rows: Rows) -> list[Spelled]:
+    """Return each row's stated facts, as they are stored."""
+    return by_row(rows.size, spell_rows(rows))
+
+
+def by_row(size: int, columns: Mapping[str, Sequence[object]]) -> list[Spelled]:
+    rows: list[dict[str, str]] = [{} for _ in range(size)]
+    for name, cells in columns.items():
+        for row, cell in zip(rows, cells, strict=True):
+            if cell is not None:
+                row[name] = str(cell)
+    return [*rows]

@@ -257,6 +257,16 @@ def insert(db: sqlite3.Connection, kind: Kind, import_id: int, cells: Cells) -> 
     mark_changed(db, table)
 
 
+def update(db: sqlite3.Connection, kind: Kind, ids: Iterable[int], cells: Mapping[str, object]) -> None:
+    """Give some rows the same new `cells`."""
+    if cells:
+        statement = (
+            f"UPDATE {table_name(kind)} SET {', '.join(f'{quoted(name)} = ?' for name in cells)} WHERE rowid = ?"
+        )
+        db.executemany(statement, [(*cells.values(), id_) for id_ in ids])
+        mark_changed(db, table_name(kind))
+
+
 def delete(db: sqlite3.Connection, kind: Kind, ids: Ints) -> None:
     if len(ids):
         db.executemany(f"DELETE FROM {table_name(kind)} WHERE rowid = ?", zip(ids.tolist()))
@@ -271,10 +281,12 @@ class StoredTable:
     ids: Ints
     """Each row's number in the file. For the log, that of its entry."""
     imports: dict[int, Origin]
+    brought_by: Ints
+    """Each row's import."""
 
     @classmethod
     def of(cls, stored: RawRows, imports: dict[int, Origin]) -> "StoredTable":
-        return cls(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids, imports)
+        return cls(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids, imports, stored.imports)
 
 
 def provide(db: sqlite3.Connection, kind: TableKind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -18,8 +19,9 @@ from spreadable.files.tables.tally import tally_lines
 from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import name_key
 from spreadable.phrases import counted, some
-from spreadable.store import changes, completeness, database, map_layers, recording
+from spreadable.store import changes, completeness, database, keyed_rows, map_layers, recording
 from spreadable.store.changes import Receipt
+from spreadable.store.column_choices import read_as_before, remember
 from spreadable.store.provenance import Origin
 
 _HINTS: dict[str, Kind] = {
@@ -67,22 +69,27 @@ def import_file(
     crs: str | None,
     layer: str | None,
     unit: str | None,
+    *,
+    only: bool,
 ) -> Receipt:
-    """Read `source` and store it. The farm is not opened for writing until the whole file has been read."""
+    """Read `source` and store it; if it is to be the `only` one of its kind, in place of all else.
+
+    The farm is not opened for writing until the whole file has been read.
+    """
     if source.exists() and source.samefile(farm):
         raise InputError(f"{source} is the farm itself. Name the file to import.")
     if isinstance(kind, Layer):
-        return _import_layer(farm, kind, source, facts, columns, crs, layer, unit)
+        return _import_layer(farm, kind, source, facts, columns, crs, layer, unit, only=only)
     if unit is not None:
         raise InputError(f"A unit is for the depths on a map. For {kind}, put it in the column's name.")
     if kind is TableKind.TRACK and layer is None:
         from spreadable.store.track_import import import_track  # Loads GDAL.
 
-        return import_track(farm, source, facts, columns, crs)
+        return import_track(farm, source, facts, columns, crs, only=only)
     if crs is not None or layer is not None:
         option = "A layer" if crs is None else "A coordinate system"
         raise InputError(f"{option} is for maps, and {kind} is a plain table, with no shapes. Leave it out.")
-    return _import_table(farm, kind, source, facts, columns)
+    return _import_table(farm, kind, source, facts, columns, only=only)
 
 
 def _import_layer(
@@ -94,11 +101,14 @@ def _import_layer(
     crs: str | None,
     layer: str | None,
     unit: str | None,
+    *,
+    only: bool,
 ) -> Receipt:
     from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
     near = _window(farm, kind)
-    read = read_layer(kind, source, near=near, crs=crs, layer=layer, unit=unit, columns=columns, settings=facts)
+    reader = partial(read_layer, kind, source, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
+    (read,), choices = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
     origin = replace(
         Origin.of(kind, source, farm),
         layer=layer,
@@ -112,8 +122,12 @@ def _import_layer(
     placeless = [name for name in read.placeless if name_key(name) not in have_rows]
     with database.writing(farm, f"Imported {kind} from {origin}") as db:
         features, remarks = _less_fields(origin, read.features, map_layers.read_fields(db).shapes)
-        stored = changes.store(db, origin, features, read.raster, placeless)
-    return _with_reading(replace(stored, warnings=[*remarks, *stored.warnings]), [read])
+        stored = changes.store(db, origin, features, read.raster, placeless, only=only)
+        remember(db, kind, [read], choices)
+    return _with_reading(
+        replace(stored, notes=[*stored.notes, *_as_before(choices, columns)], warnings=[*remarks, *stored.warnings]),
+        [read],
+    )
 
 
 def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Features, list[Problem]]:
@@ -142,19 +156,27 @@ def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Fe
 
 
 def _import_table(
-    farm: Path, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str]
+    farm: Path, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str], *, only: bool
 ) -> Receipt:
     from spreadable.files.records.record_reader import read_table  # Loads polars.
 
-    sheets = read_table(kind.value, source, columns=columns, settings=facts)
+    sheets, choices = read_as_before(
+        farm, kind, columns, lambda chosen: read_table(kind.value, source, columns=chosen, settings=facts)
+    )
     if not any(sheet.facts.size for sheet in sheets):
         raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
     origin = Origin.of(kind, source, farm)
     with database.writing(farm, f"Imported {kind} from {origin}") as db:
-        store = recording.import_log if kind is TableKind.LOG else changes.store_table
-        stored = store(db, origin, sheets)
+        store = recording.import_log if kind is TableKind.LOG else keyed_rows.import_table
+        stored = store(db, origin, sheets, replace=only)
+        remember(db, kind, sheets, choices)
     tallies = tally_lines(sheet.tallied for sheet in sheets)
-    return _with_reading(replace(stored, notes=[*stored.notes, *tallies]), sheets)
+    return _with_reading(replace(stored, notes=[*stored.notes, *_as_before(choices, columns), *tallies]), sheets)
+
+
+def _as_before(used: Mapping[str, str], given: Mapping[str, str]) -> list[str]:
+    kept = [f'"{header}" as {meaning}' for header, meaning in used.items() if header not in given]
+    return [f"Read as you chose before: {', '.join(kept)}."] if kept else []
 
 
 class _Reading(Protocol):
@@ -210,7 +232,9 @@ def preview(
         if isinstance(kind, TableKind):
             from spreadable.files.records.record_reader import read_table  # Loads Polars.
 
-            sheets = read_table(kind, file, columns=columns, settings=facts)
+            sheets, _ = read_as_before(
+                farm, kind, columns, lambda chosen: read_table(kind, file, columns=chosen, settings=facts)
+            )
             return Preview(
                 counted(sum(each.facts.size for each in sheets), "row"),
                 {name: facts for each in sheets for name, facts in _columns(each.understood, each.ignored).items()},
@@ -220,7 +244,8 @@ def preview(
         from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
         near = _window(farm, kind)
-        read = read_layer(kind, file, near=near, crs=crs, layer=layer, unit=unit, columns=columns, settings=facts)
+        reader = partial(read_layer, kind, file, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
+        (read,), _ = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
         summary = "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(
             summary + f", in {read.crs}" * bool(read.crs),

@@ -1,28 +1,41 @@
 """Reads a farm file. That changes nothing, and needs neither GDAL nor PROJ."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
+from spreadable.actions import Import, SetRow
+from spreadable.errors import Problem
+from spreadable.facts import soil
 from spreadable.facts.farm import farm as farm_name
-from spreadable.farm.kinds import TableKind
+from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.names import Names
+from spreadable.farm.row_keys import doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.site import Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
+from spreadable.phrases import some
 from spreadable.store import change_journal, database, editing, geopackage, kept_forecasts, map_layers, provenance
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
+from spreadable.store.fact_text import spelled
 from spreadable.store.geopackage import LazyList, StoredTable
-from spreadable.store.log_entries import History, match, spelled
+from spreadable.store.log_entries import History, doubt_about
+from spreadable.store.log_matching import match
 from spreadable.store.missing import what_is_missing
 from spreadable.store.provenance import Origin
 from spreadable.store.repeated_tracks import without_repeats
+
+T = TypeVar("T")
+_Parts = dict[object, tuple[object, Any]]
+"""Each part of a farm, with what it was made from."""
+_OF_FIELDS = (TableKind.LOG, TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +51,8 @@ class StoredFarm:
     """For each row of the track table, its coverage as it is stored."""
     changes: Sequence[change_journal.Change] = ()
     """The last few, newest first."""
+    parts: _Parts = field(default_factory=dict, repr=False)
+    """What the next load may use again."""
 
     def named(self, name: str | None) -> Self:
         """Return the farm under `name`, unless it has a name of its own."""
@@ -53,33 +68,57 @@ class StoredFarm:
         if not files or not log.rows.size:
             return {}
         origins = [Origin.of(TableKind.LOG, each, self.path) for each in files]
-        pairs = match(self.history, log.imports, origins, spelled(rows)).pairs
+        pairs = match(self.history, log.imports, origins, spelled(rows), self.snapshot.field_names).pairs
         places = {entry: place for place, entry in reversed(list(enumerate(self.snapshot.entries.tolist())))}
         return {row: places[each.entry] for row, each in pairs.items() if each.entry in places}
 
 
-def load(file: str | PathLike[str]) -> StoredFarm:
-    path = Path(file)
+def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFarm:
+    """Read a farm. Each part that is as it was in the `last` reading is that same object, with all that it caches."""
+    path, parts = Path(file), _Parts()
+
+    def part(name: object, source: object, make: Callable[[], T]) -> T:
+        kept = last.parts.get(name) if last else None
+        parts[name] = kept if kept and kept[0] == source else (source, make())
+        return cast(T, parts[name][1])
+
     with database.reading(path) as db:
         settings, answers = editing.read_settings(db), editing.read_answers(db)
-        layers, history = {layer: StoredLayer.read(db, layer) for layer in Layer}, History.read(db)
-        cells = {kind: history.current if kind is TableKind.LOG else geopackage.read(db, kind) for kind in TableKind}
-        cells[TableKind.TRACK] = without_repeats(cells[TableKind.TRACK])
-        tables = {kind: StoredTable.of(each, provenance.read(db, kind)) for kind, each in cells.items()}
+        layers = {layer: part(layer, _source(db, layer), partial(StoredLayer.read, db, layer)) for layer in Layer}
+        history = part("history", log_source := _source(db, TableKind.LOG), partial(History.read, db))
+        tracks = part(
+            "tracks", _source(db, TableKind.TRACK), lambda: without_repeats(geopackage.read(db, TableKind.TRACK))
+        )
+
+        def table(kind: TableKind) -> StoredTable:
+            cells = (
+                history.current
+                if kind is TableKind.LOG
+                else tracks
+                if kind is TableKind.TRACK
+                else geopackage.read(db, kind)
+            )
+            return StoredTable.of(cells, provenance.read(db, kind))
+
+        sources = {kind: log_source if kind is TableKind.LOG else _source(db, kind) for kind in TableKind}
+        tables = {kind: part(kind, source, partial(table, kind)) for kind, source in sources.items()}
         forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
-    fields = map_layers.merge_fields(layers[Layer.FIELDS].table, layers[Layer.FIELDS].imports)
-    rows: dict[str, Rows] = {kind: table.rows for kind, table in tables.items()}
+    own = layers[Layer.FIELDS]
+    fields = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
+    site = part("site", [parts[layer][0] for layer in Layer], lambda: _site(map_layers.with_boundaries(fields), layers))
     entries, listed = tables[TableKind.LOG].ids, Names(fields.names)
-    for kind in (TableKind.LOG, TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER):
+    doubles = {kind: doubled(kind, {soil.field: listed}, each.rows, each.brought_by) for kind, each in tables.items()}
+    rows: dict[str, Rows] = {kind: in_doubt(kind, each.rows, doubles[kind]) for kind, each in tables.items()}
+    for kind in _OF_FIELDS:
         rows[kind], origin = on_each_field(rows[kind], listed)
         entries = entries[origin] if kind is TableKind.LOG and origin is not None else entries
     if len(only_tracked := unlogged(rows["track"], rows["log"], fields.names)):
         rows["log"] = joined([rows["log"], rows["track"].take(only_tracked)])
-    packed = cells[TableKind.TRACK].column("coverage")
+    packed = tracks.column("coverage")
     farm = FarmSnapshot(
         name=str(settings.get(farm_name, path.stem)),
         settings=settings,
-        site=_site(map_layers.with_boundaries(fields), layers),
+        site=site,
         fields=fields.facts,
         tables=rows,
         entries=np.pad(entries, (0, len(only_tracked))),
@@ -92,8 +131,43 @@ def load(file: str | PathLike[str]) -> StoredFarm:
             for origin in stored.imports.values()
         ],
     )
-    missing = LazyList(partial(what_is_missing, farm, layers))
-    return StoredFarm(path, replace(farm, missing=missing), layers, tables, history, packed, changes)
+    missing = LazyList(lambda: [*what_is_missing(farm, layers), *_doubts(tables, doubles, history)])
+    return StoredFarm(path, replace(farm, missing=missing), layers, tables, history, packed, changes, parts)
+
+
+def _source(db: sqlite3.Connection, kind: Kind) -> object:
+    """Return a value that differs whenever anything stored of a kind does, and is much quicker to read than parse.
+
+    While the log's triggers keep it append-only, its length and its last row stand for the whole.
+    """
+    table, where = geopackage.table_name(kind), "1"
+    schema = db.execute("SELECT type, sql FROM sqlite_master WHERE tbl_name = ?", [table]).fetchall()
+    if kind is TableKind.LOG and sum("RAISE(ABORT" in (sql or "") for _, sql in schema) == 2:
+        schema += db.execute(f"SELECT count(*) FROM {table}")
+        where = f"rowid = (SELECT max(rowid) FROM {table})"
+    queries = (
+        "SELECT * FROM spreadable_imports WHERE kind = ?1",
+        "SELECT * FROM spreadable_confirmations WHERE kind = ?1",
+        "SELECT id, west, north, cell, width, facts, length(cells) FROM spreadable_rasters WHERE kind = ?1",
+        "SELECT * FROM gpkg_geometry_columns WHERE lower(table_name) = replace(?1, '-', '_')",
+    )
+    rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where}").fetchall() if schema else []
+    return schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
+
+
+def _doubts(
+    tables: Mapping[TableKind, StoredTable], doubles: Mapping[TableKind, list[list[list[int]]]], history: History
+) -> Iterator[Problem]:
+    """Yield the rows and entries that count as doubtful until they are settled."""
+    for kind, copies in doubles.items():
+        if keys := [key_facts(kind, tables[kind].rows, each[-1][0]) for each in copies]:
+            yield Problem(
+                f"Which {kind.replace('-', ' ')} are right for {some([' '.join(key.values()) for key in keys])}? "
+                "Several imports brought each, so they count as doubtful.",
+                "Import a file that has the right rows, or set each one to keep its latest.",
+                actions=(Import(kind), SetRow(kind, keys[0])),
+            )
+    yield from map(doubt_about, history.in_doubt)
 
 
 def _site(fields: Features, layers: Mapping[Layer, StoredLayer]) -> Site:

@@ -1,31 +1,28 @@
-"""The log as it is stored, and which of its entries a spreadsheet's rows repeat.
+"""The log as it is stored.
 
 No row is ever changed: a correction or a withdrawal is a new version of its entry.
 """
 
 import sqlite3
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from spreadable.actions import Open
-from spreadable.errors import InputError
+from spreadable.actions import Correct, Open, Remove
+from spreadable.errors import InputError, Problem
 from spreadable.facts.glossary import EVERY_FACT, FACTS
+from spreadable.facts.work import was_spread
 from spreadable.farm.kinds import TableKind
 from spreadable.logic.columns import Ints, name_key
-from spreadable.logic.terms import Rows
 from spreadable.store import geopackage, provenance
-from spreadable.store.fact_text import spell_rows
+from spreadable.store.fact_text import Spelled, by_row, spell
 from spreadable.store.geopackage import BY_HAND, RawRows
-from spreadable.store.provenance import Origin
 
-Spelled = Mapping[str, str]
-"""The facts that one application states, as they are stored."""
+AMOUNTS = ("rate_gal_ac", "rate_ton_ac", "total_gal", "total_ton", "loads")
+_MAY_REPEAT = "May repeat or correct"
 
 
 class Version(NamedTuple):
@@ -43,6 +40,10 @@ class Version(NamedTuple):
     @property
     def name(self) -> str:
         return self.facts.get("id") or f"entry {self.entry}"
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.reason.startswith(_MAY_REPEAT)
 
 
 class History:
@@ -92,7 +93,7 @@ class History:
     @cached_property
     def versions(self) -> list[Version]:
         stored = self._stored
-        facts = _by_row(len(self.rowids), {name: cells for name, cells in stored.cells.items() if name in FACTS})
+        facts = by_row(len(self.rowids), {name: cells for name, cells in stored.cells.items() if name in FACTS})
         withdrawn, imports = map(bool, stored.column("withdrawn")), stored.imports.tolist()
         return list(
             map(Version, facts, self._entries, stored.texts("reason"), withdrawn, imports, stored.texts("recorded"))
@@ -102,6 +103,17 @@ class History:
     def standing(self) -> list[Version]:
         """The latest version of each entry that is not withdrawn."""
         return [self.versions[row] for row in self._standing.tolist()]
+
+    @cached_property
+    def in_doubt(self) -> list[Version]:
+        """The standing entries that may repeat another, each with the reason that says which."""
+        if was_spread.name not in self._stored.cells or not any(
+            _MAY_REPEAT in each for each in self._stored.texts("reason")
+        ):
+            return []
+        reasons = {each.entry: each.reason for each in self.versions if each.is_doubted}
+        unsettled = (each for each in self.standing if " or " in each.facts.get(was_spread.name, ""))
+        return [each._replace(reason=reasons[each.entry]) for each in unsettled if each.entry in reasons]
 
     @cached_property
     def latest(self) -> dict[int | None, Version]:
@@ -122,8 +134,9 @@ class History:
         return found
 
     def the_one(self, name: str) -> Version:
-        """Return the latest version of the entry called `name`, which must be the only one."""
-        first, *others = found = self.named(name)
+        """Return the latest version of the entry called `name`, which must be the only one that stands."""
+        named = self.named(name)
+        first, *others = found = [each for each in named if not each.withdrawn] or named
         if others:
             numbers = " or ".join(f'"entry {each.entry}"' for each in found)
             raise InputError(f'Several entries have the id "{name}". Name one by its number: {numbers}.')
@@ -148,104 +161,18 @@ def _provide(db: sqlite3.Connection, facts: Iterable[str]) -> None:
     geopackage.provide(db, TableKind.LOG, [*facts, "recorded", "reason"], whole=["entry", "withdrawn"])
 
 
-def spelled(rows: Rows) -> list[Spelled]:
-    """Return each row's stated facts, as they are stored."""
-    return _by_row(rows.size, spell_rows(rows))
+def doubted(version: Version, other: Version) -> Version:
+    """Return `version` as a pass that possibly counts, since it may be the `other` again."""
+    facts = {**version.facts, was_spread.name: spell(was_spread, was_spread.anything)}
+    return version._replace(facts=facts, reason=f'{_MAY_REPEAT} "{other.name}"')
 
 
-def _by_row(size: int, columns: Mapping[str, Sequence[object]]) -> list[Spelled]:
-    rows: list[dict[str, str]] = [{} for _ in range(size)]
-    for name, cells in columns.items():
-        for row, cell in zip(rows, cells, strict=True):
-            if cell is not None:
-                row[name] = str(cell)
-    return [*rows]
-
-
-_AMOUNTS = ("rate_gal_ac", "rate_ton_ac", "total_gal", "total_ton", "loads")
-
-_Key = Callable[[Spelled], Hashable]
-"""Rows with the same key are one application. None matches nothing."""
-
-
-_PARTS: dict[str, _Key] = {
-    "id": lambda facts: name_key(facts.get("id", "")),
-    "day": lambda facts: facts.get("date", "")[:10],
-    "field": lambda facts: name_key(facts.get("field", "")),
-    "amount": lambda facts: tuple((name, facts[name]) for name in _AMOUNTS if name in facts),
-    "all": lambda facts: frozenset(facts.items() - {("id", facts.get("id"))}),
-}
-
-
-def _key(*parts: str) -> _Key:
-    """Return the key of these parts. A row that lacks the first has none."""
-    first, *others = (_PARTS[part] for part in parts)
-    return lambda facts: (value, *[part(facts) for part in others]) if (value := first(facts)) else None
-
-
-_NAMED = _key("id", "day", "field")
-_ALIKE = (_key("all"), _key("day", "field", "amount"))
-_CORRECTED = (_key("id", "field"), _key("id", "day"), _key("day", "field"))
-_MISTYPED = (_key("id"), _key("day", "amount"), _key("field", "amount"))
-
-
-@dataclass(frozen=True)
-class Matches:
-    """How a spreadsheet's rows line up with the log's entries."""
-
-    pairs: dict[int, Version]
-    """By each row's place, the entry as it was last imported, or else as it stands."""
-    earlier_imports: list[int]
-    """The imports that are earlier versions of the spreadsheet."""
-    dropped: list[Version]
-    """Their standing entries that it no longer has."""
-    lookalikes: dict[int, Version]
-    """For rows that are new, entries from elsewhere that look the same."""
-
-
-def match(history: History, imports: Mapping[int, Origin], files: Sequence[Origin], rows: Sequence[Spelled]) -> Matches:
-    """Pair `rows`, which were read from `files`, with the entries that they repeat or correct, one to one.
-
-    An earlier version of a spreadsheet is the same file, or any file of which it repeats half the rows or more.
-    """
-    by_import = defaultdict(list)
-    for each in history.as_imported.values():
-        if each.import_id in imports:
-            by_import[each.import_id].append(each)
-    earlier_imports = [
-        import_id
-        for import_id, origin in imports.items()
-        if any(file.is_same_file(origin) for file in files) or _repeat_half(rows, by_import[import_id])
-    ]
-    earlier, standing = [each for import_id in earlier_imports for each in by_import[import_id]], history.standing
-    theirs = {each.entry for each in earlier}
-    days = set(map(_PARTS["day"], rows))
-    others = [each for each in standing if each.entry not in theirs and _PARTS["day"](each.facts) in days]
-
-    pairs = _paired(_paired({}, [*earlier, *others], rows, _NAMED), earlier, rows, *_ALIKE, *_CORRECTED)
-    if 2 * len(pairs) >= len(earlier):  # Or else the file's name was used again, for other applications.
-        pairs = _paired(pairs, earlier, rows, *_MISTYPED)
-    unmatched = theirs - {each.entry for each in pairs.values()}
-    lookalikes = {row: each for row, each in sorted(_paired(pairs, others, rows, *_ALIKE).items()) if row not in pairs}
-    return Matches(pairs, earlier_imports, [each for each in standing if each.entry in unmatched], lookalikes)
-
-
-def _repeat_half(rows: Sequence[Spelled], entries: Sequence[Version]) -> bool:
-    return 2 * len(rows) >= len(entries) > 0 and 2 * len(_paired({}, entries, rows, *_ALIKE)) >= len(entries)
-
-
-def _paired(
-    pairs: Mapping[int, Version], entries: Sequence[Version], rows: Sequence[Spelled], *keys: _Key
-) -> dict[int, Version]:
-    """Return `pairs`, and those that each key in turn finds among the rows and entries that are left."""
-    pairs = dict(pairs)
-    for key in keys if entries else ():
-        unpaired = defaultdict[Hashable, deque[int]](deque)
-        for place, row in enumerate(rows):
-            if place not in pairs and (value := key(row)):
-                unpaired[value].append(place)
-        taken = {each.entry for each in pairs.values()}
-        for each in entries if unpaired else ():
-            if each.entry not in taken and (alike := unpaired.get(key(each.facts))):
-                pairs[alike.popleft()] = each
-    return pairs
+def doubt_about(version: Version) -> Problem:
+    """Return the question that an entry in doubt raises, with the ways to settle it."""
+    name, (day, field) = f"entry {version.entry}", (version.facts.get(each, "?") for each in ("date", "field"))
+    return Problem(
+        f'Is "{version.name}" ({field}, {day}) a pass of its own? It {version.reason[0].lower()}{version.reason[1:]}, '
+        "so it counts only possibly.",
+        "Say that it is, or withdraw it. If it corrects the other, do the first and withdraw the other.",
+        actions=(Correct([name], {was_spread.name: "yes"}, "A pass of its own"), Remove(TableKind.LOG, name=name)),
+    )

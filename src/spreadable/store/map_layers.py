@@ -34,6 +34,9 @@ from spreadable.store.provenance import Origin
 
 VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
 
+_UNMOVED = 0.15
+"""In metres. Degrees to six places are this coarse."""
+
 _USUAL_FACTS = {
     Layer.WELLS: ("well_type",),
     Layer.BEDROCK: ("bedrock_ft", "bedrock_source"),
@@ -181,6 +184,22 @@ def with_boundaries(fields: Features) -> Features:
 def read_fields(db: sqlite3.Connection) -> Features:
     """Return the fields that have a boundary."""
     return with_boundaries(merge_fields(read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS)))
+
+
+def field_names(db: sqlite3.Connection) -> Names:
+    """Return the fields' names, without the cost of reading their shapes."""
+    stored = geopackage.read(db, Layer.FIELDS)
+    names = [name.strip() for name in stored.texts("name")]
+    return Names(compress(names, stored.column("geom"))).adding(Texts.of(names))
+
+
+def same_shapes(ours: Shapes, theirs: Shapes) -> tuple[Ints, Ints]:
+    """Return the places of each pair that are one shape, but for the rounding of another coordinate system."""
+    one, other = shapely.STRtree(theirs).query(ours, "dwithin", _UNMOVED)
+    near = np.abs(shapely.bounds(ours[one]) - shapely.bounds(theirs[other])).max(axis=1, initial=0) <= _UNMOVED
+    one, other = one[near], other[near]
+    same = shapely.equals_exact(shapely.normalize(ours[one]), shapely.normalize(theirs[other]), _UNMOVED)
+    return one[same], other[same]
 
 
 def _precedence(table: LayerRows, imports: Mapping[int, Origin]) -> Ints:

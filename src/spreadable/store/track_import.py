@@ -26,7 +26,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
 from spreadable.phrases import counted
 from spreadable.store import database, geopackage, map_layers, provenance
-from spreadable.store.changes import Receipt, replace_earlier
+from spreadable.store.changes import Receipt, remove_all, replace_earlier
 from spreadable.store.fact_text import spell
 from spreadable.store.provenance import Origin
 from spreadable.store.repeated_tracks import without_repeats
@@ -39,7 +39,7 @@ Facts = dict[Fact[Any], Value]
 
 
 def import_track(
-    farm: Path, file: Path, given: Mapping[str, object], columns: Mapping[str, str], crs: str | None
+    farm: Path, file: Path, given: Mapping[str, object], columns: Mapping[str, str], crs: str | None, *, only: bool
 ) -> Receipt:
     facts = read_settings(given, also=(records.swath_ft, records.gps_error_ft, _SKIP))
     swath, day = (_exactly(fact, facts.pop(fact, None)) for fact in (records.swath_ft, work.date))
@@ -63,6 +63,8 @@ def import_track(
     notes = [f"Imported track from {origin}: {points}, allowing for a GPS error of {error:g} ft."]
     receipt = Receipt([*notes, *map(_summary, rows, found)], warnings, tracked=True)
     with database.writing(farm, f"Imported track from {origin}") as db:
+        if only:
+            remove_all(db, TableKind.TRACK)
         replace_earlier(db, TableKind.TRACK, origin, receipt)
         import_id = provenance.record(db, origin)
         for row, each in zip(rows, found, strict=True):

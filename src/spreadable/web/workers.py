@@ -4,11 +4,13 @@ The functions here are what the other processes run, so this module imports noth
 """
 
 import asyncio
+import filecmp
 import shutil
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar
@@ -102,13 +104,18 @@ def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[d
 
 
 def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any]) -> "Receipt":
-    """Copy `file` to a folder beside the farm, and import the copy. A later file of that name then replaces it."""
+    """Copy `file` to a folder beside the farm, and import the copy. An earlier copy of that name is put aside."""
     folder = farm.path.with_name(f"{farm.path.stem}-uploads") / kind
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for part in file.parent.iterdir():
             if part == file or (file.suffix.lower() == ".shp" and part.stem == file.stem):
-                shutil.copyfile(part, folder / part.name)
+                if (copy := folder / part.name).exists() and not filecmp.cmp(part, copy, shallow=False):
+                    earlier = (folder / f"earlier-{number}" / part.name for number in count(1))
+                    aside = next(each for each in earlier if not each.exists())
+                    aside.parent.mkdir(exist_ok=True)
+                    copy.rename(aside)
+                shutil.copyfile(part, copy)
     except OSError as error:
         raise InputError(f"{file.name} could not be kept beside the farm: {error.strerror}. Make room.") from None
     return farm.import_(kind, folder / file.name, **options)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 import numpy as np
@@ -127,18 +127,19 @@ def _cut_short(facts: Iterable[AnyFact]) -> dict[str, AnyFact]:
     return {stump: fact for stump, fact in stumps if counts[stump] == 1 and not stump.endswith("_")}
 
 
+def layer_fact(kind: Layer, name: str) -> AnyFact:
+    """Return the fact of this kind of layer that `name` means, or raise `InputError`."""
+    fact = well_type if squeezed(name) in ("welltype", "type") and kind is Layer.WELLS else find_fact(name)
+    if fact not in facts_of(kind):
+        known = listed(each.name for each in facts_of(kind))
+        cure = f"Set only {known}." if known else "Leave it out."
+        raise InputError(f'"{name}" is not a fact about {kind}. {cure}')
+    return fact
+
+
 def layer_settings(kind: Layer, settings: Mapping[str, object]) -> dict[AnyFact, Value]:
     """Return the facts that `settings` gives for every feature. Only those of this kind of layer are allowed."""
-
-    def find(name: str) -> AnyFact:
-        fact = well_type if squeezed(name) in ("welltype", "type") and kind is Layer.WELLS else find_fact(name)
-        if fact not in facts_of(kind):
-            known = listed(each.name for each in facts_of(kind))
-            cure = f"Set only {known}." if known else "Leave it out."
-            raise InputError(f'"{name}" is not a fact about {kind}. {cure}')
-        return fact
-
-    return cast(dict[AnyFact, Value], read_settings(settings, find=find))
+    return cast(dict[AnyFact, Value], read_settings(settings, find=partial(layer_fact, kind)))
 
 
 _CLASS = re.compile(r"silurian (\d+) (?:to )?(\d+)(?: ?ft)?$")

@@ -12,19 +12,20 @@ from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
-from spreadable.files.cells.words import listed
+from spreadable.files.cells.words import Unreadable, listed, squeezed
 from spreadable.files.opening import first_characters
 from spreadable.files.records import crop_table, fertilizer_table, soil_test_table, source_table, weather_table
 from spreadable.files.records.crop_table import crop_named
 from spreadable.files.records.fertilizer_table import NUTRIENTS
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet, Values
-from spreadable.files.settings import read_settings
+from spreadable.files.settings import read_changes, read_settings
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import HeaderPattern, Headers, HeaderWords, TableSchema, all_words
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_columns import column_of, overlaid
 from spreadable.files.tables.table_layout import HeadedTable
 from spreadable.files.tables.table_reader import TableSource, grids_of, read_log, read_sheets
+from spreadable.judging.known import Value
 from spreadable.logic.terms import Rows
 
 _NONE: Mapping[str, str] = MappingProxyType({})
@@ -131,6 +132,25 @@ def names_in(kind: str) -> list[str]:
         return [*FACTS, "note"]
     spec = _KINDS[kind]
     return [fact.name for fact in spec.facts]
+
+
+def read_cells(kind: str, given: Mapping[str, object]) -> dict[AnyFact, Value | None]:
+    """Return the values of cells that were typed for one row of a table. A blank gives None."""
+    facts = {squeezed(fact.name): fact for fact in _KINDS[kind].facts if fact.name in EVERY_FACT}
+
+    def find(name: str) -> AnyFact:
+        if not (fact := facts.get(squeezed(name))):
+            names = [each.name for each in facts.values()]
+            raise InputError(f'A {_KINDS[kind].name} has no fact called "{name}". Name {listed(names, "or")}.')
+        return fact
+
+    values = read_changes(given, find=find)
+    if name := values.get(records.crop):
+        try:
+            values[records.crop] = crop_named(str(name))
+        except Unreadable as error:
+            raise InputError(f"crop={name}: {error}") from None
+    return values
 
 
 def read_table(

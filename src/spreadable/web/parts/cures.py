@@ -148,6 +148,13 @@ class Cures:
             case to.Confirm(kind) if editor:
                 confirm = partial(editor.farm.confirm, kind)
                 return button(f"Confirm: the map has all the {kind_name(kind)}", partial(editor.attempt, confirm))
+            case to.Correct(entries, facts, reason) if editor and reason:
+                correct = partial(editor.farm.record, facts, correct=entries, reason=reason)
+                return button(reason, partial(editor.attempt, correct))
+            case to.SetRow(kind, facts) if editor:
+                return button(
+                    "Keep the latest import", partial(editor.attempt, partial(editor.farm.set_row, kind, facts))
+                )
             case to.Remove("log"):
                 return link_button("Choose it in the log", "/log")
             case to.Remove(kind, path, name) if editor and (path or name):

@@ -1,0 +1,302 @@
+"""Changes the rows of a farm's tables by their keys. Each function runs inside its caller's transaction."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress, zip_longest
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spreadable.actions import GiveOption, Import, Remove, SetFact
+from spreadable.errors import InputError
+from spreadable.facts import crop, records, soil, work
+from spreadable.facts.fact import AnyFact, TextFact
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.kinds import Kind, TableKind, entry
+from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.row_keys import (
+    KEYS,
+    SIDE_BY_SIDE,
+    Key,
+    Listed,
+    by_import,
+    by_key,
+    is_unreadable,
+    key_facts,
+    keys_of,
+)
+from spreadable.judging.known import Value
+from spreadable.land.site import Layer
+from spreadable.logic.columns import Ints, Mask, name_key
+from spreadable.logic.terms import Rows, joined
+from spreadable.phrases import counted
+from spreadable.store import geopackage, map_layers, provenance
+from spreadable.store.changes import Receipt, RowCounts, mentions, of_file, unknown_names, voided
+from spreadable.store.fact_text import parse_rows, spell, spelled
+from spreadable.store.geopackage import BY_HAND, RawRows
+from spreadable.store.provenance import Origin
+
+if TYPE_CHECKING:
+    from spreadable.files.tables.parsed import ParsedTable
+
+Changes = Mapping[AnyFact, Value | None]
+"""New values. None clears a cell."""
+
+NAME = TextFact(name="name", label="the name", level=soil.field.level, question="")
+"""A feature's name, which is no fact of the law."""
+
+
+@dataclass(frozen=True)
+class _Table:
+    """The stored rows of one kind, with their facts."""
+
+    kind: Kind
+    stored: RawRows
+    rows: Rows
+    listed: Listed
+
+    @classmethod
+    def read(cls, db: sqlite3.Connection, kind: Kind) -> "_Table":
+        stored = geopackage.read(db, kind)
+        cells = {**stored.cells, "field": stored.column("name")} if kind is Layer.FIELDS else stored.cells
+        rows = parse_rows(len(stored.ids), cells, EVERY_FACT)
+        return cls(kind, stored, rows, {soil.field: map_layers.field_names(db)})
+
+    def group_of(self, wanted: Rows) -> list[int]:
+        """Return the rows that have the key of the one row of `wanted`."""
+        keys, (key,) = keys_of(self.kind, self.listed, self.rows, wanted)
+        return [row for row, each in enumerate(keys) if each == key]
+
+    def numbered(self, number: int) -> int:
+        """Return the place of the row that has a number."""
+        if not len(found := np.flatnonzero(self.stored.ids == number)):
+            raise InputError(f"The {self.kind} have no row {number}. It may have been removed in the meantime.")
+        return int(found[0])
+
+    def named(self, name: str) -> list[int]:
+        """Return the rows that have a name: a feature's own, or that of their field or source."""
+        column = geopackage.name_column(self.kind)
+        if self.kind is Layer.FIELDS or column in (soil.field.name, work.source.name):
+            fact = work.source if column == work.source.name else soil.field
+            names = self.listed.get(fact, Names()).adding(self.rows.given(fact))
+            place = names.place(name)
+            return [] if place == NOWHERE else np.flatnonzero(names.places(self.rows.given(fact)) == place).tolist()
+        return [row for row, each in enumerate(self.stored.texts(column)) if name_key(each) == name_key(name)]
+
+    def which(self, rows: Sequence[int], called: str, *, may_take_all: bool = False) -> InputError:
+        """Return the error for a choice that fits several `rows`. It shows how they differ."""
+        cells = spelled(self.rows.take(np.array(rows)))
+        shared = set(cells[0].items()).intersection(*(each.items() for each in cells))
+        told = (
+            ", ".join(f"{name} {cell}" for name, cell in own.items() if (name, cell) not in shared) for own in cells
+        )
+        numbers = self.stored.ids[list(rows)].tolist()
+        listing = [f"row {number}" + f" ({words})" * bool(words) for number, words in zip(numbers, told, strict=True)]
+        return InputError(
+            f"The {self.kind} have {counted(len(rows), entry(self.kind))} for {called}: {'; '.join(listing[:10])}. "
+            f"Say which{', or that all of them are to go' * may_take_all}.",
+            GiveOption("row", str(numbers[0])),
+        )
+
+
+def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["ParsedTable"], *, replace: bool) -> Receipt:
+    """Store a file's rows in place of the stored rows of the same keys; or, with `replace`, of all."""
+    kind, new = TableKind(origin.kind), joined([sheet.facts for sheet in sheets])
+    table, imports = _Table.read(db, kind), provenance.read(db, kind)
+    same_file = next((id_ for id_, old in imports.items() if old.path == origin.path), None)
+    import_id = provenance.record(db, origin, in_place_of=same_file)
+    stored_groups, new_groups = map(by_key, keys_of(kind, table.listed, table.rows, new))
+    old_cells, new_cells, ids, brought_by = spelled(table.rows), spelled(new), table.stored.ids, table.stored.imports
+    geopackage.provide(db, kind, {name: None for cells in new_cells for name in cells})
+
+    tally, added, going = Counter[str](), list[int](), list[int]()
+    for key, group in new_groups.items():
+        old = stored_groups.get(key, [])
+        if not replace and (kind in SIDE_BY_SIDE or is_unreadable(key)):
+            own = [new_cells[row] for row in group]
+            old = [row for row in old if brought_by[row] == import_id or old_cells[row] in own]
+        is_same = [old_cells[row] for row in old] == [new_cells[row] for row in group]
+        if is_same and len(by_import(kind, old, brought_by)) == 1:
+            tally["unchanged"] += len(group)
+        else:
+            for before, after in zip_longest(old, group):
+                if before is None or after is None:
+                    (added if before is None else going).append(after if before is None else before)
+                    continue
+                tally["unchanged" if old_cells[before] == new_cells[after] else "changed"] += 1
+                cells = {**dict.fromkeys(old_cells[before]), **new_cells[after], "import_id": import_id}
+                geopackage.update(db, kind, [ids.item(before)], cells)
+    others = {key: group for key, group in stored_groups.items() if key not in new_groups}
+    mended = _mended(stored_groups, new_groups, brought_by == import_id)
+    going += [row for group in others.values() for row in group] if replace else mended
+    geopackage.delete(db, kind, ids[going])
+    geopackage.insert_facts(db, kind, import_id, new.take(np.array(sorted(added), np.int64)))
+    _forget_empty_imports(db, kind)
+
+    left = len(ids) - len(going) - tally.total()
+    counts = RowCounts(len(added), tally["changed"], tally["unchanged"], len(going), left)
+    note = f"Imported {kind} from {origin}: {counted(new.size, 'row')}" + f"; {counts}" * bool(len(ids)) + "."
+    return Receipt([note], list(unknown_names(db, kind, mentions(sheets))), counts=counts)
+
+
+def _mended(stored: Mapping[Key, list[int]], new: Collection[Key], of_this_file: Mask) -> list[int]:
+    """Return the rows with an unreadable key that a corrected copy of their file no longer has."""
+    own = {key: rows for key, group in stored.items() if (rows := [row for row in group if of_this_file[row]])}
+    readable = [key for key in own if not is_unreadable(key)]
+    if readable and not any(key in new for key in readable):  # The file's name was used again, for other rows.
+        return []
+    return [row for key, rows in own.items() if is_unreadable(key) and key not in new for row in rows]
+
+
+def _forget_empty_imports(db: sqlite3.Connection, kind: TableKind) -> None:
+    held = {each for (each,) in db.execute(f"SELECT DISTINCT import_id FROM {geopackage.table_name(kind)}")}
+    for import_id in provenance.read(db, kind).keys() - held:
+        provenance.forget(db, import_id)
+
+
+def set_row(db: sqlite3.Connection, kind: Kind, values: Changes, number: int | None, *, add: bool) -> Receipt:
+    """Change the row that has a `number`, or else the key in `values`. Add one if there is none, or if told to."""
+    table = _Table.read(db, kind)
+    cells = {fact.name: None if value is None else spell(fact, value) for fact, value in values.items()}
+    if isinstance(kind, Layer):
+        return _set_feature(db, table, cells, number)
+    place = None if number is None else table.numbered(number)
+    before = {} if place is None else spelled(table.rows.take(np.array([place])))[0]
+    after = {name: cell for name, cell in {**before, **cells}.items() if cell}
+    wanted = parse_rows(1, {name: [cell] for name, cell in after.items()}, EVERY_FACT)
+    group = _group_to_set(table, wanted, is_numbered=place is not None)
+    called = ", ".join(key_facts(kind, wanted, 0).values())
+
+    copies = by_import(kind, group, table.stored.imports)
+    kept = next((each for each in copies if place in each), copies[-1])
+    if place is None and kept and not add:
+        alike = [row for row in kept if table.rows.given(records.crop).at(row) == after.get(records.crop.name)]
+        if len(kept) > 1 and len(alike) != 1:
+            raise table.which(kept, called)
+        place = alike[0] if len(kept) > 1 else kept[0]
+    geopackage.provide(db, kind, cells)
+    if place is None:
+        geopackage.insert(db, kind, BY_HAND, {name: [cell] for name, cell in after.items()})
+    else:
+        moved = {} if place in group else {"import_id": BY_HAND}
+        geopackage.update(db, kind, [table.stored.ids.item(place)], {**cells, **moved})
+    notes = [f"{'Added to' if place is None else 'Changed in'} {kind}: {called}."]
+    if dropped := sorted(set(group) - set(kept)):
+        geopackage.delete(db, kind, table.stored.ids[dropped])
+        notes.append(f"That settles it: {counted(len(dropped), 'row')} of other imports no longer count.")
+    counts = RowCounts(added=place is None, changed=place is not None, removed=len(dropped))
+    return Receipt(notes, list(unknown_names(db, kind, [(after, None, None, None)])), counts=counts)
+
+
+def _group_to_set(table: _Table, wanted: Rows, *, is_numbered: bool) -> list[int]:
+    """Return the rows of the key in `wanted`. Where it has no date, that is its name's only key, if it has but one."""
+    first, *others = KEYS[table.kind]
+    needed = [first, *(fact for fact in others if fact is not work.date)]
+    if lacking := [fact.name for fact in needed if not wanted.stated(fact)[0]]:
+        raise InputError(f"A row of {table.kind} needs its {' and '.join(lacking)}.", *map(SetFact, lacking))
+    group = table.group_of(wanted)
+    is_dated = all(wanted.stated(fact)[0] for fact in others) or wanted.stated(crop.crop_year)[0]
+    if group or is_numbered or is_dated:
+        return group
+    name = str(wanted.given(first).at(0))
+    if len(named := table.named(name)) > 1 or (named and table.kind is not TableKind.SOURCES):
+        raise InputError(f'The {table.kind} of "{name}" are known by their dates. Give one.', SetFact(work.date.name))
+    return named
+
+
+def _set_feature(db: sqlite3.Connection, table: _Table, cells: dict[str, str | None], number: int | None) -> Receipt:
+    """Change a feature's facts where it stands. A field has a row for each import, and all of them are changed."""
+    layer = Layer(table.kind)
+    name = cells.pop(soil.field.name, None) if layer is Layer.FIELDS else cells.get(NAME.name)
+    if number is not None:
+        rows = [table.numbered(number)]
+        own = table.stored.texts(NAME.name)[rows[0]]
+        if layer is Layer.FIELDS and own:
+            rows = table.named(own)
+            if name and table.named(name) != rows:
+                raise InputError(
+                    f'That row is the field "{own}". Rename the field instead, so that its records follow.'
+                )
+        name = name or own
+    elif not name:
+        needed = soil.field.name if layer is Layer.FIELDS else NAME.name
+        raise InputError(f"Say which of the {layer} to change.", SetFact(needed))
+    else:
+        rows = table.named(name)
+        if layer is not Layer.FIELDS and not rows:
+            raise InputError(f'None of the {layer} is called "{name}". A new one needs its place.', Import(layer))
+        if layer is not Layer.FIELDS and len(rows) > 1:
+            raise table.which(rows, f'"{name}"')
+    map_layers.provide(db, layer, cells)
+    if rows:
+        geopackage.update(db, layer, table.stored.ids[rows].tolist(), cells)
+    else:
+        geopackage.insert(db, layer, BY_HAND, {NAME.name: [name], **{fact: [cell] for fact, cell in cells.items()}})
+    note = f"{'Changed in' if rows else 'Added to'} {layer}: {name or f'row {number}'}."
+    return Receipt([note], counts=RowCounts(added=not rows, changed=bool(rows)))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which rows to remove: those that meet all that is given."""
+
+    file: str | None = None
+    names: Collection[str] = ()
+    key: Changes | None = None
+    number: int | None = None
+    all: bool = False
+    """Whether a name or a key may take several rows, and an empty selection every row."""
+
+    def vet(self, kind: Kind) -> None:
+        if not (self.all or self.names or self.key) and self.file is None and self.number is None:
+            raise InputError(
+                f"Say which {entry(kind)} of {kind} to remove, or that all are to go. Nothing was removed.",
+                Remove(kind, name="NAME"),
+                Remove(kind, all=True),
+            )
+
+
+def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
+    """Delete the chosen rows of a table, or features of a layer."""
+    table, imports = _Table.read(db, kind), provenance.read(db, kind)
+    going = np.ones(table.rows.size, np.bool_)
+    if chosen.file is not None:
+        imports = of_file(imports, kind, chosen.file)
+        going &= np.isin(table.stored.imports, list(imports))
+    if chosen.number is not None:
+        row = table.numbered(chosen.number)
+        name = table.stored.texts(NAME.name)[row] if kind is Layer.FIELDS else ""
+        going &= np.isin(table.stored.ids, table.stored.ids[table.named(name) if name else [row]])
+    picks = list(_picks(table, chosen, np.flatnonzero(going)))
+    if picks or chosen.number is not None:
+        going &= np.isin(np.arange(len(going)), np.concatenate(picks)) if picks else True
+        imports = {}
+    geopackage.delete(db, kind, table.stored.ids[going])
+    for import_id in imports:
+        provenance.forget(db, import_id)
+    sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
+    note = f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}."
+    return Receipt([note], next_steps=list(voided(db, kind)), counts=RowCounts(removed=int(going.sum())))
+
+
+def _picks(table: _Table, chosen: Selection, among: Ints) -> Iterator[Ints]:
+    """Yield the rows that each name picks out together with the key, or that the key does alone."""
+    key = {fact: value for fact, value in (chosen.key or {}).items() if value is not None}
+    column = geopackage.name_column(table.kind)
+    naming = [fact for fact in key if isinstance(fact, TextFact) and fact.name in (column, soil.field.name)]
+    names = [*chosen.names, *(str(key.pop(fact)) for fact in naming)]
+    for fact, value in key.items():
+        cells = [spell(fact, value), *table.stored.texts(fact.name)]
+        wanted, *held = (cell[:10] if fact is work.date else name_key(cell) for cell in cells)
+        among = np.intersect1d(among, list(compress(range(len(held)), map(wanted.__eq__, held))))
+    for name in names or [""] * bool(key):
+        rows = np.intersect1d(among, table.named(name) if name else among).astype(np.int64)
+        called = ", ".join([f'"{name}"'] * bool(name) + [spell(fact, value) for fact, value in key.items()])
+        if not len(rows):
+            lack = "is called" if isinstance(table.kind, Layer) else f"has the {column}" if name else "is for"
+            raise InputError(f"None of those {table.kind} {lack} {called}, so nothing was removed. Check the name.")
+        if len(rows) > 1 and not chosen.all and table.kind is not Layer.FIELDS:
+            raise table.which(rows.tolist(), called, may_take_all=True)
+        yield rows
