@@ -9,7 +9,20 @@ from pathlib import Path
 
 from timing import HEADER, Timing, apart
 
-NAMES = ("check", "million", "remedies", "farm", "track", "budget", "plan", "review", "web", "county", "zoning")
+NAMES = (
+    "check",
+    "million",
+    "remedies",
+    "farm",
+    "decade",
+    "track",
+    "budget",
+    "plan",
+    "review",
+    "web",
+    "county",
+    "zoning",
+)
 SCALED = {"check": (1, 10), "million": (0.1, 1), "farm": (1, 10), "budget": (1, 10), "plan": (1, 10), "review": (1, 10)}
 """The usual size, and ten times that. A size of 1 has goals of its own."""
 MOST_GROWTH = 12

@@ -13,9 +13,9 @@ from spreadable.files.job_logs import read_job_logs
 from spreadable.land.site import Layer
 from spreadable.phrases import counted
 from spreadable.store.completeness import CONFIRMABLE
-from spreadable.store.fact_text import spell
+from spreadable.store.fact_text import spell, spelled
 from spreadable.store.loading import StoredFarm
-from spreadable.store.log_entries import Version, spelled
+from spreadable.store.log_entries import Version
 from spreadable.store.provenance import Origin
 
 

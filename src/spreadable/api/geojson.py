@@ -18,8 +18,8 @@ from spreadable.logic.columns import Floats
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.features import Json, collection
 from spreadable.reports.maps.symbols import SYMBOLS
+from spreadable.store.fact_text import spelled
 from spreadable.store.loading import StoredFarm
-from spreadable.store.log_entries import spelled
 
 _COUNTY_TOLERANCE_M, _ZONE_TOLERANCE_M = 300, 0.3
 

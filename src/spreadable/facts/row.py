@@ -46,6 +46,8 @@ class Row:
 def each_row(rows: Rows) -> Iterator[Row]:
     @cache
     def column(fact: Input[Any]) -> list[Any]:
+        if isinstance(fact, NumberInput) and fact not in rows.columns:
+            return [None] * rows.size
         if isinstance(fact, NumberInput):
             numbers, ranged = rows.given(fact), cache(Range)
             ends = zip(numbers.low.tolist(), numbers.high.tolist(), strict=True)

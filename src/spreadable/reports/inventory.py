@@ -13,10 +13,9 @@ from spreadable.judging.known import words
 from spreadable.land.site import ACRE, Layer
 from spreadable.phrases import PLAIN, Wording, counted, plain
 from spreadable.reports.layout import columns
-from spreadable.store.fact_text import spell, spell_rows
+from spreadable.store.fact_text import spell, spell_rows, spelled
 from spreadable.store.geopackage import StoredTable
 from spreadable.store.loading import StoredFarm
-from spreadable.store.log_entries import spelled
 from spreadable.store.provenance import Origin
 
 
