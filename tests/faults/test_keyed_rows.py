@@ -13,7 +13,7 @@ from spreadable.store import geopackage, migrations
 
 CROPS = "field,crop_year,crop,yield_goal\nN1,2026,corn grain,180\nN2,2026,corn grain,170\nN1,2025,corn grain,180\n"
 THIN = {"silurian": "yes", "bedrock_ft": 4, "texture": "silt loam", "method": "injected", "depth_in": 4}
-THIN |= {"in_plan": "yes", "pre_tillage_in": 6, "solids_pct": 3, "crop_cover": "none"}
+THIN |= {"in_plan": "yes", "pre_tillage_in": 6, "solids_pct": 3, "crop_cover": "none", "a2809_gal_ac": 30_000}
 WEEKLY = "NR 151.075(11)(b)3"
 """13,500 gal/ac in a week."""
 
@@ -174,7 +174,7 @@ def test_an_emergency_holds_its_approval_and_the_day_its_account_is_due(farm):
 
 def test_the_loads_of_one_job_cover_the_field_once(farm, bring):
     """480,000 gal on 40 acres is 12,000 gal/ac. At 10 lb of N in 1,000 gal, half available, that is 60 lb."""
-    bring("crops", "crops.csv", CROPS)
+    farm.set_row("crops", {"field": "N1", "crop_year": 2026, "crop": "corn grain", "planting_date": "2026-05-20"})
     farm.set_row("sources", {"source": "Pit", "species": "dairy", "form": "liquid", "solids_pct": 3, "n": 10})
     loads = "date,field,loads,load_gal\n2026-04-14,N1,40,6000\n2026-04-15,N1,30,6000\n2026-04-17,N1,10,6000\n"
     (offer,) = bring("log", "log.csv", loads, set=THIN | {"source": "Pit"}).next_steps
@@ -185,6 +185,15 @@ def test_the_loads_of_one_job_cover_the_field_once(farm, bring):
     assert farm.budget(2026).to_dict()["fields"][0]["manure_n"] == pytest.approx(60)
     later = [THIN | {"field": "N1", "date": "2026-04-22", "rate_gal_ac": rate} for rate in (1_500, 1_501)]
     assert [weekly(farm.check(set=job, rules="nr151")) for job in later] == [["met"], ["broken"]]
+
+
+def test_a_job_is_judged_over_the_open_acres(farm):
+    """The field has 39.5 acres, and 250 ft around the well closes 4.5. At 13,500 gal/ac the rest take 472,500 gal."""
+    farm.draw("fields", shapely.box(700_000, 450_000, 700_400, 450_400), name="Home")
+    farm.draw("wells", shapely.Point(700_200, 450_200), facts={"well_type": "private"})
+    for gallons, outcome in ((230_000, "met"), (240_000, "broken")):
+        loads = [{"field": "Home", "job": "1", "date": f"2026-10-1{day}", "total_gal": gallons} for day in (4, 5)]
+        assert weekly(farm.check(loads, set=THIN, rules="nr151")) == [outcome] * 2
 
 
 def test_two_jobs_add_up_and_each_counts_once():

@@ -176,11 +176,11 @@ class FarmFile:
             add: Add a row to its key's others: a second crop, or another sample.
         """
         ours, given = kind_named(kind), dict(facts)
-        if ours in (TableKind.LOG, TableKind.TRACK, Layer.ELEVATION):
-            if ours is TableKind.LOG:
-                raise InputError(
-                    "The log is only added to. Record or correct an entry.", Correct(["ID"], {"FACT": "VALUE"})
-                )
+        if ours is TableKind.LOG:
+            raise InputError(
+                "The log is only added to. Record or correct an entry.", Correct(["ID"], {"FACT": "VALUE"})
+            )
+        if ours in (TableKind.TRACK, Layer.ELEVATION):
             raise InputError(f"The {ours} has no rows to set. Import a file.", Import(ours))
         row, values = _row_number(given, row), _read_cells(ours, given)
         if not values:
@@ -332,19 +332,20 @@ def as_names(names: str | Iterable[str]) -> list[str]:
 
 def _row_number(facts: dict[str, object], row: int | None) -> int | None:
     """Return `row`, or else the `row` that is among `facts`, as in a row of `table`. It is taken out of them."""
-    text = str(facts.pop("row", row))
-    if not text.isdecimal() and text != "None":
-        raise InputError(f'"{text}" is not the number of a row.')
-    return row if row is not None or text == "None" else int(text)
+    given = facts.pop("row", None)
+    if given is None or row is not None:
+        return row
+    if not str(given).isdecimal():
+        raise InputError(f'"{given}" is not the number of a row.')
+    return int(str(given))
 
 
 def _read_cells(kind: Kind, facts: Mapping[str, object]) -> keyed_rows.Changes:
     """Return the values of `facts`, which must be those of a table or a layer of this kind."""
-    if not facts or kind in (TableKind.LOG, TableKind.TRACK, Layer.FIELDS):
-        return read_changes(
-            {"field" if name == "name" else name: cell for name, cell in facts.items()},
-            find=None if isinstance(kind, TableKind) else _fact_of_fields,
-        )
+    if not facts or kind in (TableKind.LOG, TableKind.TRACK):
+        return read_changes(facts)
+    if kind is Layer.FIELDS:
+        return read_changes(facts, find=_fact_of_fields)
     if isinstance(kind, Layer):
         from spreadable.files.maps.layer_columns import layer_fact  # Loads GDAL.
 

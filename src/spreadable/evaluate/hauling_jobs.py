@@ -37,7 +37,7 @@ def with_jobs(known: Known, runs: Runs, open_acres: Numbers) -> Known:
     job = _in_spells(passes, named, LONGEST_PAUSE, *owners, names)
 
     def total(values: Floats, rows: Mask) -> Floats:
-        return np.bincount(job + 1, np.where(rows, values, 0))[job + 1]
+        return np.bincount(job + 1, np.where(rows, values, 0)).astype(float)[job + 1]
 
     in_tons = total(np.ones(passes.size), GALLONS.given(passes)) == 0
     tons, gallons = (_hauled(passes, measure) for measure in (TONS, GALLONS))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.facts import crop, soil, work
-from spreadable.facts.fact import AnyFact, Fact, NumberFact, TextFact
+from spreadable.facts.fact import Fact, NumberFact, TextFact
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.known import Value, column_of, words
@@ -17,7 +17,7 @@ from spreadable.logic.columns import Column, Ints, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows, joined
 
-KEYS: dict[Kind, tuple[AnyFact, ...]] = {
+KEYS: dict[Kind, tuple[Fact[Any], ...]] = {
     Layer.FIELDS: (soil.field,),
     TableKind.SOURCES: (work.source, work.date),
     TableKind.CROPS: (soil.field, crop.crop_year),
@@ -45,7 +45,7 @@ def keys_of(kind: Kind, listed: Listed, *tables: Rows) -> list[list[Key]]:
         if isinstance(fact, TextFact)
     }
 
-    def part(rows: Rows, fact: AnyFact) -> Sequence[Any]:
+    def part(rows: Rows, fact: Fact[Any]) -> Sequence[Any]:
         if isinstance(fact, TextFact):
             return [None if each == NOWHERE else each for each in names[fact].places(rows.given(fact)).tolist()]
         assert isinstance(fact, NumberFact)

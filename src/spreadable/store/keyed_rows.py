@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, zip_longest
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -121,10 +121,9 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
         if is_same and len(by_import(kind, old, brought_by)) == 1:
             tally["unchanged"] += len(group)
         else:
-            for before, after in zip_longest(old, group):
-                if before is None or after is None:
-                    (added if before is None else going).append(after if before is None else before)
-                    continue
+            added += group[len(old) :]
+            going += old[len(group) :]
+            for before, after in zip(old, group, strict=False):
                 tally["unchanged" if old_cells[before] == new_cells[after] else "changed"] += 1
                 cells = {**dict.fromkeys(old_cells[before]), **new_cells[after], "import_id": import_id}
                 geopackage.update(db, kind, [ids.item(before)], cells)
@@ -270,8 +269,9 @@ def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
         name = table.stored.texts(NAME.name)[row] if kind is Layer.FIELDS else ""
         going &= np.isin(table.stored.ids, table.stored.ids[table.named(name) if name else [row]])
     picks = list(_picks(table, chosen, np.flatnonzero(going)))
+    if picks:
+        going &= np.isin(np.arange(len(going)), np.concatenate(picks))
     if picks or chosen.number is not None:
-        going &= np.isin(np.arange(len(going)), np.concatenate(picks)) if picks else True
         imports = {}
     geopackage.delete(db, kind, table.stored.ids[going])
     for import_id in imports:
