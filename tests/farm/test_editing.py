@@ -35,6 +35,7 @@ def test_a_drawn_well_keeps_the_confirmation_and_a_moved_one_does_not(farm):
     assert load(farm.path).snapshot.site.complete[Layer.WELLS].all()
     farm.redraw("wells", point(0, 0), name="Barn", id=1)
     assert not load(farm.path).snapshot.site.complete[Layer.WELLS].any()
+    farm.erase("wells", id=1)
     with pytest.raises(InputError, match="in the meantime"):
         farm.erase("wells", id=1)
 
