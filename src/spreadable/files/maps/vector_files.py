@@ -93,8 +93,8 @@ def _skim(request: LayerRequest, members: list[tuple[str, Any]]) -> dict[str, An
         _check_features(request, dict(members).get("features"))
     if isinstance(parts := {name.lower(): value for name, value in members}.get("geometries"), list):
         depths = (part.get(_DEPTH, 0) for part in parts if isinstance(part, dict))
-        skimmed[_DEPTH] = 1 + max(depths, default=0)
-        if skimmed[_DEPTH] > nesting.DEEPEST:
+        skimmed[_DEPTH] = depth = 1 + max(depths, default=0)
+        if depth > nesting.DEEPEST:
             raise _too_deep(request)
     return skimmed
 
