@@ -73,6 +73,11 @@ def acres_by_verdict(job: JobMap) -> dict[Verdict, float]:
     return {verdict: float(np.nansum(acres)) for verdict, acres in job.results.acres_by_verdict.items()}
 
 
+def job_conditions(job: JobMap) -> str:
+    """Return the job's form and method, and then all else under which its answers hold, in words."""
+    return f"{', '.join(filter(None, (job.form.capitalize() or 'Manure', job.method)))}. {job.assumes}"
+
+
 def job_warnings(job: JobMap) -> list[Problem]:
     """Return what there is to say of the job's facts, such as one that a field's own did not yield to."""
     return list(job.evaluation.stated.warnings)

@@ -135,7 +135,8 @@ class _MapPage:
     def _judge(self, stamp: object, facts: dict[str, str]) -> _Judged:
         job = self._session.farm.job_map(set=facts, **self._session.law)
         acres, fields = job_views.acres_by_verdict(job), job_views.field_verdicts(job)
-        return _Judged(stamp, facts, job, job.verdicts, acres, fields, job.assumes, job_views.job_warnings(job))
+        assumes, warnings = job_views.job_conditions(job), job_views.job_warnings(job)
+        return _Judged(stamp, facts, job, job.verdicts, acres, fields, assumes, warnings)
 
     def _show(self, screen: _Screen) -> None:
         judged, ground, picked = screen

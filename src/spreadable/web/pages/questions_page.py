@@ -51,7 +51,8 @@ class _QuestionsPage:
     async def refresh(self, doing: str = "") -> None:
         def look(facts: dict[str, str]) -> _Unknowns:
             job = session.farm.job_map(set=facts, **session.law)
-            return _Unknowns(summary(session.farm), job.assumes, job_views.map_questions(job), job_views.log_gaps(job))
+            questions, gaps = job_views.map_questions(job), job_views.log_gaps(job)
+            return _Unknowns(summary(session.farm), job_views.job_conditions(job), questions, gaps)
 
         session = self._session
         if (facts := self._form.facts) is None:
