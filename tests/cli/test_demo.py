@@ -32,7 +32,8 @@ def test_the_demo_has_a_budget_of_every_standing(run):
     standings = {"Middle 80": "over", "Landing": "cannot-tell", "Home": "within", "Long Hay": "no-limit"}
     assert {name: fields[name]["standing"] for name in standings} == standings
     assert fields["Middle 80"]["n_remaining"] == 210 - 190 - 12 * 20 * 0.5 - 9
-    assert (fields["Landing"]["needs"], fields["Ledge"]["manure_values"]) == (["stand", "regrowth_in"], ["book"])
+    assert fields["Landing"]["needs"] == ["stand", "regrowth_in"]
+    assert fields["Heifer Barn"]["manure_values"] == ["analysis", "book"]
 
 
 def test_the_demo_runs_again_but_never_replaces_a_users_work(run, tmp_path):
