@@ -75,9 +75,10 @@ def test_two_rates_in_a_note_are_a_problem_and_rows_left_out_are_named(log):
     assert warned(records, "row 2: Left out")
 
 
-def test_an_ordinary_logs_notes_are_ignored(log):
+def test_an_ordinary_logs_notes_are_only_kept(log):
     records = log("Field,Gallons,Notes", "A,9000,manure injected", "B,8000,windy")
-    assert (records.facts.size, records.ignored, records.notes) == (2, ["Notes"], {})
+    assert (records.facts.size, records.ignored, records.notes) == (2, [], {})
+    assert records.understood["Notes"] == ["notes"]
 
 
 def test_a_diary_may_keep_its_figures_in_columns(log):
