@@ -166,8 +166,8 @@ def test_the_daily_log_holds_every_item_and_the_annual_report_its_arithmetic(
             assert "This is not DNR's form" in document[0].get_textpage().get_text_range()
 
     _, row = openpyxl.load_workbook(tmp_path / "daily-log.xlsx")["Daily log"].values
-    assert row == (
-        *("2026-10-14", "Home", 40, "Pit", "liquid manure", "8,000 gal", 50, None, "10,000 gal/ac", "dry"),
+    assert row[:17] == (
+        *("2026-10-14", "Home", 40, "Pit", "liquid manure", "8,000 gal", 50, "400,000 gal", "10,000 gal/ac", "dry"),
         *("no precipitation", "injected", "no", "no", "0.2 in of precipitation", "1 in of precipitation", "entry 1"),
     )
     book = openpyxl.load_workbook(tmp_path / "annual.xlsx")

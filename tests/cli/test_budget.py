@@ -14,7 +14,7 @@ import pytest
 
 from spreadable.api.farm import Farm
 from spreadable.nutrients.pounds import Amount
-from spreadable.reports.budget.figures import pounds
+from spreadable.reports.budget_figures import pounds
 
 AWKWARD = "=<b>Łąka & 田</b>"
 TABLES = {
@@ -106,10 +106,17 @@ def test_only_applied_n_puts_a_field_over_and_never_a_legume(fields):
 
 
 def test_the_table_is_worst_first_and_asks_each_question_once(budget):
-    words = budget().words
+    words = budget("--details").words
     assert f"{AWKWARD} corn silage 190 210 190 0 100 0 -80 OVER analysis Bare" in words
     assert "Sod corn silage 190 210 130 to 190 0 54 0 -34 to 26 cannot tell book" in words
     assert words.count("What is the Bray 1 soil test P?") == 1
+
+
+def test_the_short_text_leads_with_what_to_do_and_names_no_fact(budget):
+    words = budget().words
+    assert f"budget for 2027 Put no more N on {AWKWARD}." in words
+    assert f"{AWKWARD} corn silage OVER 210 290 -80" in words
+    assert "_" not in words
 
 
 def test_a_field_opens_to_its_arithmetic(budget):
@@ -131,7 +138,7 @@ def test_the_page_loads_nothing_and_keeps_names_as_text(budget, tmp_path):
     page.handle_data = texts.append
     page.feed((tmp_path / "budget.html").read_text("utf-8"))
     assert not {"script", "src", "href"} & set(tags)
-    assert {AWKWARD, "N from manure: 123", "N in all: 184 to 244", "N limit: 210"} <= set(texts)
+    assert {AWKWARD, "N from manure: 123", "Possibly more: 60", "N limit: 210"} <= set(texts)
 
 
 def test_no_name_becomes_a_formula(budget, tmp_path):

@@ -21,11 +21,9 @@ from spreadable.api.farm import Farm
 from spreadable.files.maps.layer_writer import write_features
 from spreadable.land.site import Features, Site
 from spreadable.logic.terms import Rows
-from spreadable.reports.maps.atlas import rounded_down, spoken_rate
-from spreadable.reports.maps.basemap import Basemap
-from spreadable.reports.maps.drawing import Text, printable, width_of
-from spreadable.reports.maps.margins import bar_length
-from spreadable.reports.maps.sheets import Sheet, sheets
+from spreadable.reports.drawing import Text, printable, width_of
+from spreadable.reports.maps.basemap import Basemap, Sheet, bar_length, sheets
+from spreadable.reports.sentences import rounded_down, spoken_rate
 
 X, Y, SIDE = 707_000, 451_000, 402.336
 AWKWARD = "=<b>Łąka & 田</b>"
@@ -91,7 +89,7 @@ def test_every_page_of_the_pdf_can_stand_alone(run, farm, tmp_path):
     assert all("as in force" in page and "not legal advice" in page for page in pages)
     assert all("Liquid, injected, thawed ground Assumes" in page for page in (thawed, table))
     assert all(words in thawed for words in ("Home", "13,500", "Prohibited", "NR 151.075(13)(b)", "grid north"))
-    assert printable(AWKWARD) == "=<b>[0141]aka & [7530]</b>"
+    assert printable(AWKWARD) == "=<b>Łąka & [7530]</b>"
     assert printable(AWKWARD) in table
     assert "wells.gpkg" in notes
 

@@ -125,7 +125,7 @@ def test_a_later_check_uses_the_kept_forecast(week, farm, job):
 
 def test_the_grid_and_the_page_show_the_windows_and_keep_names_as_text(week, tmp_path):
     reply = forecast([0] * 8 + [30.48] + [0] * 23)
-    done = week(reply, "--format=text", "-o", "week.html")
+    done = week(reply, "--format=text", "--details", "-o", "week.html")
     assert "Thin 1-24 540k 0-2 540k 7-24 540k all 540k" in done.words
     page = (tmp_path / "week.html").read_text()
     assert "=Deep &lt;b&gt;" in page

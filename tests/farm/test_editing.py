@@ -7,7 +7,7 @@ from farm.places import point, square
 import spreadable
 from spreadable import InputError, demo
 from spreadable.land.site import Layer
-from spreadable.reports.inventory import as_dict
+from spreadable.reports.inventory_report import as_json
 from spreadable.store import editing
 from spreadable.store.editing import Sketch
 from spreadable.store.loading import load
@@ -27,7 +27,7 @@ def farm(tmp_path, table):
 
 def state(farm):
     contents = load(farm.path)
-    return as_dict(contents) | {"changes": None}, [dict(each.facts, id="") for each in contents.history.standing]
+    return as_json(contents) | {"changes": None}, [dict(each.facts, id="") for each in contents.history.standing]
 
 
 def test_a_drawn_well_keeps_the_confirmation_and_a_moved_one_does_not(farm):
@@ -43,7 +43,7 @@ def test_a_drawn_well_keeps_the_confirmation_and_a_moved_one_does_not(farm):
 def test_a_redrawn_field_keeps_its_facts_and_has_only_its_last_boundary(farm):
     for side in (300, 100):
         editing.redraw(farm.path, Sketch(Layer.FIELDS, square(0, side=side), "home"))
-    (field,) = as_dict(load(farm.path))["fields"]
+    (field,) = as_json(load(farm.path))["fields"]
     assert (field["field"], field["acres"], field["facts"]) == (
         "Home",
         pytest.approx(2.471, abs=0.001),

@@ -1,26 +1,32 @@
 """What every result of the public interface can do: be read, be converted, and be saved."""
 
+import copy
 import html
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic, Protocol, Self, TypeVar
 
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import FORMULA, output, refuse_to_overwrite, saving
 from spreadable.phrases import PLAIN, Wording
-from spreadable.reports import writers
+from spreadable.reports.document import Document
+from spreadable.reports.serialiser import CsvRows, write_csv, write_json
+from spreadable.reports.text_renderer import text_lines
 
 if TYPE_CHECKING:
     import polars as pl
 
 Content = TypeVar("Content")
+_Given = TypeVar("_Given", contravariant=True)
 AnyPath = str | PathLike[str]
 
 _LONGEST_REPR = 300
+USUAL_ENDINGS = (".pdf", ".html", ".xlsx", ".csv", ".json", ".txt")
 _SEVERAL_FILES = (".shp", ".xml")
 _NAMES = ("id", "field", "farm", "file", "source", "Id", "Field", "Entry", "Source (d)", "Field (b)")
 """Columns that are text even where they look like numbers."""
@@ -28,13 +34,21 @@ _FIGURES = ("max_rate", "rain_24h_in", "can_take", "acres", "rate", "rate_gal_ac
 """Columns that are numbers even where they are empty."""
 
 
+class Builder(Protocol[_Given]):
+    """A module of `reports` that makes one kind of result into a document, and into data."""
+
+    def document(self, content: _Given, /) -> Document: ...
+    def as_json(self, content: _Given, /) -> Mapping[str, object]: ...
+    def as_csv(self, content: _Given, /) -> "CsvRows | Iterator[pl.LazyFrame]": ...
+
+
 class BaseReport(Generic[Content]):
     """The result of one job. It holds exactly what the command of the same name prints and writes."""
 
-    endings: ClassVar[tuple[str, ...]]
+    endings: ClassVar[tuple[str, ...]] = USUAL_ENDINGS
     """The kinds of file that it can be saved as."""
-    _views: ClassVar[str]
-    """The package of `reports` that writes it."""
+    _path_endings: ClassVar[tuple[str, ...]] = ()
+    """Those that `_write_path` writes, since GDAL wants a path."""
 
     def __init__(
         self,
@@ -46,6 +60,7 @@ class BaseReport(Generic[Content]):
         """Those of the `inputs` that are paths are never written over."""
         self._content, self._problems, self._warnings = content, list(problems), list(warnings)
         self._inputs = _paths(inputs)
+        self._details = False
 
     @property
     def problems(self) -> list[Problem]:
@@ -59,11 +74,17 @@ class BaseReport(Generic[Content]):
     @property
     def headline(self) -> str:
         """What it is, in one line."""
-        return next(iter(self.lines()), "")
+        return self._document.title
+
+    def detailed(self) -> Self:
+        """Return the same report, which prints and saves everything in place of the short answer."""
+        twin = copy.copy(self)
+        twin._details = True
+        return twin
 
     def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
         """Return the text for a screen. `wording` adds a front end's colours, and its words for actions."""
-        return writers.lines(self._views, self._content, wording)
+        return text_lines(self._document, wording, details=self._details)
 
     def to_dict(self) -> dict[str, Any]:
         """Return its JSON."""
@@ -104,7 +125,7 @@ class BaseReport(Generic[Content]):
         self._require(ending, "The file")
         if ending in _SEVERAL_FILES:
             raise InputError(f"A {ending} comes with other files. Save it to a path, or write a .zip.")
-        if ending not in writers.PATH_WRITERS:
+        if ending not in self._path_endings:
             self._write(stream, ending)
             return
         with TemporaryDirectory() as folder:
@@ -118,15 +139,50 @@ class BaseReport(Generic[Content]):
         text = "\n".join(self.lines())
         return f"<pre>{html.escape(text)}</pre>"
 
+    def _builder(self) -> Builder[Content]:
+        """Import and return the module that builds it."""
+        raise NotImplementedError
+
+    @cached_property
+    def _document(self) -> Document:
+        return self._builder().document(self._content)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the document, whose parts are functions."""
+        return {name: value for name, value in vars(self).items() if name != "_document"}
+
     def _write_file(self, file: Path) -> None:
-        if (ending := file.suffix.lower()) in writers.PATH_WRITERS:
-            writers.write(self._views, self._content, ending, file)
+        if (ending := file.suffix.lower()) in self._path_endings:
+            self._write_path(file)
             return
         with saving(file) as stream:
             self._write(stream, ending)
 
     def _write(self, stream: BinaryIO, ending: str) -> None:
-        writers.write(self._views, self._content, ending, stream)
+        """Each renderer's library is slow to import, and is loaded only when it is used."""
+        match ending:
+            case ".json":
+                write_json(self._builder().as_json(self._content), stream)
+            case ".csv":
+                write_csv(self._builder().as_csv(self._content), stream)
+            case ".txt":
+                lines = text_lines(self._document, details=self._details, every_row=True)
+                stream.writelines(f"{line}\n".encode() for line in lines)
+            case ".html":
+                from spreadable.reports.html_renderer import write_html
+
+                write_html(self._document, stream, details=self._details)
+            case ".pdf":
+                from spreadable.reports.pdf_renderer import write_pdf
+
+                write_pdf(self._document, stream, details=self._details)
+            case ".xlsx":
+                from spreadable.reports.workbook_renderer import write_workbook
+
+                write_workbook(self._document, stream, details=self._details)
+
+    def _write_path(self, path: Path) -> None:
+        raise NotImplementedError
 
     def _as_bytes(self, ending: str) -> bytes:
         self._write(stream := io.BytesIO(), ending)

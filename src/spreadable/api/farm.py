@@ -49,7 +49,7 @@ class Farm(FarmFile):
 
     def history(self, entry: str | None = None) -> HistoryReport:
         """List every version of the log's entries, or those of the entry with one id."""
-        from spreadable.reports.records import history
+        from spreadable.reports.record_reports import history
 
         stored = self.stored
         wanted = {each.entry for each in stored.history.named(entry)} if entry else stored.history.latest
@@ -86,10 +86,10 @@ class Farm(FarmFile):
     ) -> MapReport:
         """Draw where manure may go: for the job that `set` describes if it has a date, or else for the usual jobs."""
         from spreadable.planning.farm_maps import farm_map
-        from spreadable.reports.maps.atlas import Atlas
+        from spreadable.reports.maps.restrictions import Restrictions
 
         drawn = farm_map(read_law(rules, edition, local), self.snapshot, read_settings(set or {}), progress)
-        return MapReport(Atlas(drawn, today()), [self.path], warnings=drawn.warnings)
+        return MapReport(Restrictions(drawn, today()), [self.path], warnings=drawn.warnings)
 
     def job_map(
         self,
@@ -110,10 +110,10 @@ class Farm(FarmFile):
     def budget(self, year: int, *, fields: Fields = (), set: Facts = None) -> BudgetReport:
         """Work out each field's N, P2O5 and K2O for a crop year. Chosen `fields` are shown with their arithmetic."""
         from spreadable.planning.field_budgets import farm_budget
-        from spreadable.reports.budget.summary import Summary
+        from spreadable.reports.budget_report import Accounts
 
         found = farm_budget(self.snapshot, year, read_settings(set or {}))
-        return BudgetReport(Summary(found, as_names(fields)), [self.path], warnings=found.warnings)
+        return BudgetReport(Accounts(found, as_names(fields)), [self.path], warnings=found.warnings)
 
     def week(
         self,
@@ -222,13 +222,13 @@ class Farm(FarmFile):
         law, farm, settings = read_law(rules, edition, local), self.snapshot, read_settings(set or {})
         report_type = REPORT_KINDS[kind]
         if not issubclass(report_type, JobSheetReport):
-            from spreadable.reports import records
+            from spreadable.reports import annual_report, record_reports
 
             if plan is not None:
                 raise InputError(f"A {kind} report is of the farm's own log. Leave out the plan.")
-            write = records.daily_log if kind == "daily-log" else records.annual
-            document = write(law, farm, settings, as_names(fields), year)
-            return RecordReport(document, [self.path], warnings=document.problems)
+            write = record_reports.daily_log if kind == "daily-log" else annual_report.annual
+            document, warnings = write(law, farm, settings, as_names(fields), year)
+            return RecordReport(document, [self.path], warnings=warnings)
 
         from spreadable.auditing.checked_log import LogChecker
         from spreadable.files.job_logs import read_job_logs

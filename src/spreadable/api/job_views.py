@@ -20,7 +20,7 @@ from spreadable.phrases import some
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
 from spreadable.questions.prompts import question_ahead
-from spreadable.reports.digest import limit_lines
+from spreadable.reports.check_report import limit_lines
 from spreadable.reports.features import Json, geometries
 
 _LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])

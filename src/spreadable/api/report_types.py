@@ -1,16 +1,17 @@
 """The result of each job. The module imports nothing heavy, so that a front end can list their endings at once."""
 
-import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 
 from spreadable.actions import GiveOption
-from spreadable.api.base_report import AnyPath, BaseReport
+from spreadable.api.base_report import USUAL_ENDINGS, AnyPath, BaseReport, Builder
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import output, refuse_to_overwrite, saving
-from spreadable.phrases import PLAIN, Wording, counted
+from spreadable.phrases import counted
+from spreadable.reports.text_renderer import text_lines
 
 if TYPE_CHECKING:
     from spreadable.auditing.audit import Audit
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from spreadable.evaluate.results import Result
     from spreadable.files.tables.parsed import ParsedTable
     from spreadable.judging.outcomes import Verdict
-    from spreadable.law.books import Law
     from spreadable.law.rule import Provision
     from spreadable.nutrients.budget import Budget
     from spreadable.planning.farm_maps import JobMap
@@ -28,19 +28,20 @@ if TYPE_CHECKING:
     from spreadable.planning.week import FieldWeek, Week
     from spreadable.planning.year.plan import Line, Plan
     from spreadable.questions.open_questions import Question
-    from spreadable.reports.budget.summary import Summary
-    from spreadable.reports.documents import Document
-    from spreadable.reports.maps.atlas import Atlas
+    from spreadable.reports.budget_report import Accounts
+    from spreadable.reports.document import Document
+    from spreadable.reports.maps.restrictions import Restrictions
+    from spreadable.reports.rules_report import Lookup
     from spreadable.store.loading import StoredFarm
     from spreadable.store.log_entries import Version
 
-_DATA = (".csv", ".json", ".txt")
+_LAYERS = (".geojson", ".gpkg")
 
 
 class Report(BaseReport["CheckedLog"]):
     """The outcome of a check."""
 
-    endings, _views = (".xlsx", ".html", *_DATA, ".geojson", ".gpkg"), "check"
+    endings, _path_endings = (*USUAL_ENDINGS, *_LAYERS), _LAYERS
 
     def __init__(self, checked: "CheckedLog", inputs: Sequence[object] = (), answers: AnyPath | None = None) -> None:
         super().__init__(checked, [*inputs, answers], checked.problems, checked.warnings)
@@ -82,7 +83,7 @@ class Report(BaseReport["CheckedLog"]):
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.digest import headline
+        from spreadable.reports.check_report import headline
 
         return headline(self._content)
 
@@ -112,17 +113,27 @@ class Report(BaseReport["CheckedLog"]):
 
     def save_questions(self, path: AnyPath, *, force: bool = False) -> None:
         """Write the open questions as a workbook to fill in. It keeps the answers that the check was given."""
-        from spreadable.reports.check.answer_sheet import write_answer_sheet
+        from spreadable.reports.forms import write_answer_sheet
 
         self.vet_questions(path, [each for each in self._inputs if each != self._answers], self._answers, force=force)
         with output(Path(path), force=True) as draft, saving(draft) as stream:
             write_answer_sheet(self._content, stream)
 
+    def _builder(self) -> Builder["CheckedLog"]:
+        from spreadable.reports import check_report
 
-class MapReport(BaseReport["Atlas"]):
+        return check_report
+
+    def _write_path(self, path: Path) -> None:
+        from spreadable.reports.check_data import write_zones
+
+        write_zones(self._content, path)
+
+
+class MapReport(BaseReport["Restrictions"]):
     """Where on each field manure may go."""
 
-    endings, _views = (".pdf", ".html", ".xlsx", *_DATA, ".geojson", ".gpkg"), "maps"
+    endings, _path_endings = (*USUAL_ENDINGS, *_LAYERS), _LAYERS
 
     @property
     def jobs(self) -> "Sequence[JobMap]":
@@ -131,25 +142,33 @@ class MapReport(BaseReport["Atlas"]):
 
     def totals(self) -> Iterable[str]:
         """Return a table of each job's acres on the whole farm, as text."""
-        from spreadable.reports.maps.text import summary
+        from spreadable.reports.map_report import totals
 
-        return summary(self._content)
+        return text_lines(replace(self._document, blocks=[totals(self._content)], footer=""))
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """GeoJSON, with a feature for each job, field and answer."""
         from spreadable.files.maps.layer_request import shape_array
         from spreadable.reports.features import collection
-        from spreadable.reports.maps.zones import zone_features
+        from spreadable.reports.map_report import zone_features
 
         shapes, properties = zip(*zone_features(self._content), strict=True)
         return collection(shape_array(shapes), properties)
 
+    def _builder(self) -> Builder["Restrictions"]:
+        from spreadable.reports import map_report
 
-class BudgetReport(BaseReport["Summary"]):
+        return map_report
+
+    def _write_path(self, path: Path) -> None:
+        from spreadable.reports.map_report import write_zones
+
+        write_zones(self._content, path)
+
+
+class BudgetReport(BaseReport["Accounts"]):
     """Each field's nutrients for one crop year."""
-
-    endings, _views = (".xlsx", ".html", *_DATA), "budget"
 
     @property
     def fields(self) -> "list[Budget]":
@@ -159,31 +178,40 @@ class BudgetReport(BaseReport["Summary"]):
     def headline(self) -> str:
         return self._content.headline
 
+    def _builder(self) -> Builder["Accounts"]:
+        from spreadable.reports import budget_report
+
+        return budget_report
+
 
 class WeekReport(BaseReport["Week"]):
     """A job on each field, from each start hour of the coming week."""
-
-    endings, _views = (".html", *_DATA), "week"
 
     @property
     def fields(self) -> "Sequence[FieldWeek]":
         return self._content.fields
 
+    def _builder(self) -> Builder["Week"]:
+        from spreadable.reports import week_report
+
+        return week_report
+
 
 class PlanReport(BaseReport["Plan"]):
     """A year's plan. Its CSV is a log."""
-
-    endings, _views = (".html", ".pdf", ".xlsx", *_DATA), "plan"
 
     @property
     def applications(self) -> "Sequence[Line]":
         return self._content.lines
 
+    def _builder(self) -> Builder["Plan"]:
+        from spreadable.reports import plan_report
+
+        return plan_report
+
 
 class AuditReport(BaseReport["Audit"]):
     """The verdicts on all that one farm has spread, and what its records lack."""
-
-    endings, _views = (".html", ".xlsx", *_DATA), "audit"
 
     def __init__(self, audit: "Audit", inputs: Sequence[object]) -> None:
         super().__init__(audit, inputs, audit.problems, audit.warnings)
@@ -195,22 +223,27 @@ class AuditReport(BaseReport["Audit"]):
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.audit.summary import headline
+        from spreadable.reports.audit_report import headline
 
         return headline(self._content)
 
     @property
     def breaches(self) -> list[Problem]:
         """A sentence for each prohibited application, and for each place where a track strays."""
-        from spreadable.reports.audit.added import breach_warnings
+        from spreadable.reports.audit_report import breach_warnings
 
         return list(breach_warnings(self._content))
+
+    def _builder(self) -> Builder["Audit"]:
+        from spreadable.reports import audit_report
+
+        return audit_report
 
 
 class RankingReport(BaseReport["Review"]):
     """The audits of many farms, worst first."""
 
-    endings, _views = (".html", ".xlsx", ".parquet", *_DATA), "review"
+    endings = (*USUAL_ENDINGS, ".parquet")
 
     def __init__(self, review: "Review", inputs: Sequence[object]) -> None:
         super().__init__(review, inputs, review.problems, review.warnings)
@@ -226,19 +259,31 @@ class RankingReport(BaseReport["Review"]):
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.review.summary import headline
+        from spreadable.reports.ranking_report import headline
 
         return headline(self._content)
+
+    def _builder(self) -> Builder["Review"]:
+        from spreadable.reports import ranking_report
+
+        return ranking_report
+
+    def _write(self, stream: BinaryIO, ending: str) -> None:
+        from spreadable.reports.ranking_report import write_parquet
+
+        if ending == ".parquet":
+            write_parquet(self._content, stream)
+        else:
+            super()._write(stream, ending)
 
 
 class RecordReport(BaseReport["Document"]):
     """A record that a farm keeps: its daily log, or a year's nutrients."""
 
-    endings, _views = (".xlsx", ".pdf", ".html", *_DATA), "documents"
+    def _builder(self) -> Builder["Document"]:
+        from spreadable.reports import record_reports
 
-    @property
-    def headline(self) -> str:
-        return self._content.title
+        return record_reports
 
 
 class HistoryReport(RecordReport):
@@ -257,8 +302,7 @@ class HistoryReport(RecordReport):
 class JobSheetReport(BaseReport["JobSheets"]):
     """A job made ready for the driver."""
 
-    endings: ClassVar[tuple[str, ...]] = (".pdf", ".kmz", *_DATA)
-    _views = "orders"
+    endings: ClassVar[tuple[str, ...]] = (*USUAL_ENDINGS, ".kmz")
 
     @property
     def sheets(self) -> "Sequence[JobSheet]":
@@ -270,67 +314,62 @@ class JobSheetReport(BaseReport["JobSheets"]):
         open_ = sum(bool(each.rate) for each in self.sheets)
         return f"{self._content.evaluation.farm.name}: {open_:,} of {counted(len(self.sheets), 'job')} may be done"
 
+    def _builder(self) -> Builder["JobSheets"]:
+        from spreadable.reports import job_sheet_report
+
+        return job_sheet_report
+
+    def _write(self, stream: BinaryIO, ending: str) -> None:
+        from spreadable.reports.machine_files import write_kmz
+
+        if ending == ".kmz":
+            write_kmz(self._content, stream)
+        else:
+            super()._write(stream, ending)
+
 
 class PrescriptionReport(JobSheetReport):
     """A job made ready for the rate controller."""
 
-    endings = (".zip", ".shp", ".xml", *_DATA)
+    _path_endings = (".zip", ".shp", ".xml")
+    endings = (*_path_endings, ".csv", ".json", ".txt")
+
+    def _write_path(self, path: Path) -> None:
+        from spreadable.reports.machine_files import save_prescription
+
+        save_prescription(self._content, path)
 
 
 class InventoryReport(BaseReport["StoredFarm"]):
     """What a farm holds, and what it lacks."""
 
-    endings = _DATA
-
     @property
     def missing(self) -> list[Problem]:
         return list(self._content.snapshot.missing)
 
-    def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
-        from spreadable.reports import inventory
+    def _builder(self) -> Builder["StoredFarm"]:
+        from spreadable.reports import inventory_report
 
-        return inventory.lines(self._content, wording)
-
-    def _write(self, stream: BinaryIO, ending: str) -> None:
-        from spreadable.reports import inventory
-
-        if ending == ".csv":
-            inventory.write_csv(self._content, stream)
-        else:
-            _write_lines(stream, self.lines() if ending == ".txt" else _json(inventory.as_dict(self._content)))
+        return inventory_report
 
 
-class RulesReport(BaseReport["Document"]):
+class RulesReport(BaseReport["Lookup"]):
     """Some provisions of the law."""
-
-    endings, _views = (".xlsx", ".pdf", ".html", *_DATA), "documents"
-
-    def __init__(self, law: "Law", provisions: "list[Provision]", table: "Document", text: Iterable[str]) -> None:
-        super().__init__(table)
-        self._law, self._provisions, self._text = law, provisions, list(text)
 
     @property
     def provisions(self) -> "list[Provision]":
-        return self._provisions
+        return self._content.provisions
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.digest import checked_against
+        from spreadable.reports.sentences import checked_against
 
-        return f"{counted(len(self.provisions), 'provision')}. {checked_against(self._law)}."
+        return f"{counted(len(self.provisions), 'provision')}. {checked_against(self._content.law)}."
 
-    def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
-        return self._text
+    def _builder(self) -> Builder["Lookup"]:
+        from spreadable.reports import rules_report
 
-    def _write(self, stream: BinaryIO, ending: str) -> None:
-        from spreadable.reports.reference import as_dict
-
-        if ending == ".json":
-            _write_lines(stream, _json(as_dict(self._law.edition, self.provisions)))
-        elif ending == ".txt":
-            _write_lines(stream, self.lines())
-        else:
-            super()._write(stream, ending)
+        return rules_report
 
 
 REPORT_KINDS: dict[str, type[RecordReport | JobSheetReport]] = {
@@ -339,11 +378,3 @@ REPORT_KINDS: dict[str, type[RecordReport | JobSheetReport]] = {
     "job-sheet": JobSheetReport,
     "prescription": PrescriptionReport,
 }
-
-
-def _json(document: dict[str, Any]) -> list[str]:
-    return [json.dumps(document, indent=1)]
-
-
-def _write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
-    stream.writelines(f"{line}\n".encode() for line in lines)

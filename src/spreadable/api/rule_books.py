@@ -51,16 +51,14 @@ def rules(
 
     With `unchecked`, make a checklist of what is not yet checked against the official code.
     """
-    from spreadable.reports import checklist, reference
+    from spreadable.reports import reference
+    from spreadable.reports.rules_report import Lookup
 
     law = read_law(rules, edition, local)
     found = reference.find(law, citation)
     if unchecked:
-        items = checklist.items(found)
-        recalled = [each for each in found if each.has_recalled]
-        return RulesReport(law, recalled, checklist.document(items), checklist.lines(items))
-    text = reference.details(found) if citation else reference.listing(found)
-    return RulesReport(law, found, reference.document(found), text)
+        return RulesReport(Lookup(law, [each for each in found if each.has_recalled], "checklist"))
+    return RulesReport(Lookup(law, found, "pages" if citation else "list"))
 
 
 def provision_details(provision: "Provision") -> ProvisionDetails:

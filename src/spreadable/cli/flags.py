@@ -57,10 +57,8 @@ def _typed(action: Action) -> str:
             return "--set " + quoted(f"{name}={value or '...'}")
         case to.NameColumn(header, meaning):
             return f'--column "{header}={meaning}"'
-        case to.GiveOption("force"):
-            return "--force"
-        case to.GiveOption("restore"):
-            return "--restore"
+        case to.GiveOption("force" | "restore" | "details" as name):
+            return f"--{name}"
         case to.GiveOption(name, value):
             return f"--{_FLAGS.get(name, name)} {quoted(value or _FLAGS.get(name, name).upper())}"
         case to.CreateFarm():

@@ -71,6 +71,10 @@ def force(**how: Any) -> Callable[[F], F]:
     return click.option("--force", is_flag=True, help="Replace a file that is not as Spreadable wrote it.", **how)
 
 
+def details(command: F) -> F:
+    return click.option("--details", is_flag=True, help="Show everything, in place of the short answer.")(command)
+
+
 def law(command: F) -> F:
     books = click.option("--rules", metavar="BOOKS", help="Rule books, with commas. Default: all.")
     edition = click.option("--edition", metavar="in-force|proposal-2017", default="in-force", help="Which NR 151.075.")

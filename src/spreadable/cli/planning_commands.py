@@ -34,15 +34,22 @@ def map_(farm: Path, settings: Pairs, printed: Format | None, output: Outputs, *
 @_YEAR
 @click.option("--field", "fields", metavar="NAME", multiple=True, help="Only this field, with its arithmetic.")
 @options.settings("A fact of the farm, of every field, or of each logged application that lacks its own.")
+@options.details
 @options.printed
 @options.output(BudgetReport.endings)
 def budget(
-    farm: Path, year: int, fields: tuple[str, ...], settings: Pairs, printed: Format | None, output: Outputs
+    farm: Path,
+    year: int,
+    fields: tuple[str, ...],
+    settings: Pairs,
+    details: bool,
+    printed: Format | None,
+    output: Outputs,
 ) -> None:
     """Show each field's N, P2O5 and K2O: what its crop needs, and what it has been given."""
     output.vet(BudgetReport, [farm])
     report = spreadable.Farm(farm).budget(year, fields=fields, set=settings)
-    deliver(report, printed, output, brief=lambda: [report.headline])
+    deliver(report.detailed() if details else report, printed, output, brief=lambda: [report.headline])
     if hides_troubles(printed, output):
         echo_troubles("Warning", report.warnings)
 
@@ -54,6 +61,7 @@ def budget(
 @options.settings("A fact of the job, or of the ground today.")
 @options.law
 @options.services
+@options.details
 @options.printed
 @options.output(WeekReport.endings)
 def week(
@@ -62,6 +70,7 @@ def week(
     now: str | None,
     settings: Pairs,
     services: Path | None,
+    details: bool,
     printed: Format | None,
     output: Outputs,
     **law: Unpack[LawFlags],
@@ -72,7 +81,7 @@ def week(
         report = spreadable.Farm(farm).week(
             forecast=forecast, now=now, set=settings, services=services, progress=progress, **law
         )
-    deliver(report, printed, output)
+    deliver(report.detailed() if details else report, printed, output)
     echo_troubles("Warning", report.warnings)
 
 
@@ -83,6 +92,7 @@ def week(
 @click.option("--bar", "bars", metavar="FIELD", multiple=True, help="It gets nothing.")
 @options.settings("A term of the plan, such as methods=injected; or a fact of every pass.")
 @options.law
+@options.details
 @options.printed
 @options.output(PlanReport.endings)
 def plan(
@@ -91,6 +101,7 @@ def plan(
     pins: tuple[str, ...],
     bars: tuple[str, ...],
     settings: Pairs,
+    details: bool,
     printed: Format | None,
     output: Outputs,
     **law: Unpack[LawFlags],
@@ -99,7 +110,7 @@ def plan(
     output.vet(PlanReport, [farm])
     with zoning() as progress:
         report = spreadable.Farm(farm).plan(year, pins=pins, bars=bars, set=settings, progress=progress, **law)
-    deliver(report, printed, output)
+    deliver(report.detailed() if details else report, printed, output)
 
 
 COMMANDS = (map_, budget, week, plan)

@@ -11,6 +11,20 @@ farm = TextFact(
     question="Which farm is it?",
     aliases=("farm name", "operation name", "client", "customer", "grower", "producer"),
 )
+permit = TextFact(
+    name="permit",
+    label="the permit number",
+    level=Level.FARM,
+    question="What is the number of the farm's WPDES permit?",
+    aliases=("permit number", "permit no", "wpdes number", "wpdes permit number"),
+)
+planner = TextFact(
+    name="planner",
+    label="the planner",
+    level=Level.FARM,
+    question="Who writes the farm's nutrient management plan?",
+    aliases=("plan writer", "prepared by"),
+)
 cafo = ChoiceFact(
     name="cafo",
     label="a WPDES permit",

@@ -14,6 +14,7 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.law.books import Law
 from spreadable.law.rule import Edition
+from spreadable.logic.terms import Rows
 from spreadable.nutrients.budget import Budget
 
 _NO_RULES = Law(Edition.IN_FORCE, ())
@@ -26,6 +27,8 @@ class FarmBudget:
     year: int
     fields: Sequence[Budget]
     warnings: Sequence[Problem]
+    facts: Rows
+    """A row for each field, with all that is known of it."""
 
 
 def farm_budget(farm: FarmSnapshot, year: int, settings: Settings) -> FarmBudget:
@@ -41,4 +44,4 @@ def farm_budget(farm: FarmSnapshot, year: int, settings: Settings) -> FarmBudget
         warnings.append(
             Problem(message, "Correct them, or import the log again with its field.", actions=(SetFact("field"),))
         )
-    return FarmBudget(farm, year, [evaluation.budget(place, year) for place in places], warnings)
+    return FarmBudget(farm, year, [evaluation.budget(place, year) for place in places], warnings, evaluation.facts)

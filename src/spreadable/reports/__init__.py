@@ -1,1 +1,1 @@
-"""Views of a report, and of the law: text, data, workbooks and pages."""
+"""Reports. Each has a builder, which makes a `Document` of a result; four renderers draw any document."""

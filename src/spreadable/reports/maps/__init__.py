@@ -1,1 +1,1 @@
-"""Views of the restriction map. `atlas` holds its words and `cartography` its pictures; the rest only set them down."""
+"""The maps in the reports, as drawings."""

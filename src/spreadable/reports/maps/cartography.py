@@ -1,4 +1,4 @@
-"""The maps themselves, as drawings."""
+"""The restriction maps, as drawings."""
 
 import math
 import textwrap
@@ -8,31 +8,44 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.judging.outcomes import Verdict
+from spreadable.reports.drawing import FINEST, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.atlas import STAR, Atlas, Chapter, Patch, rounded_down, says, spoken_rate, starred, tenths
-from spreadable.reports.maps.basemap import RATE_SIZE, Basemap
-from spreadable.reports.maps.drawing import FINEST, Drawing, Mark, Shape, Style, Text, width_of
-from spreadable.reports.maps.labels import Room, around, beside, heart, inside
-from spreadable.reports.maps.margins import FULL_WIDTH, Legend, furniture
-from spreadable.reports.maps.sheets import HEIGHT, WIDTH, Sheet, sheets
+from spreadable.reports.maps.basemap import (
+    FULL_WIDTH,
+    HEIGHT,
+    RATE_SIZE,
+    WIDTH,
+    Basemap,
+    Legend,
+    Room,
+    Sheet,
+    around,
+    beside,
+    furniture,
+    heart,
+    inside,
+    sheets,
+)
+from spreadable.reports.maps.restrictions import Chapter, Patch, Restrictions
+from spreadable.reports.sentences import STAR, rounded_down, says, spoken_rate, starred, tenths
 
 _WORTH_A_LABEL, _HIDDEN_BY_A_TAG = 20.0, 150.0
 """In square points."""
 
 
 class Cartographer:
-    def __init__(self, atlas: Atlas) -> None:
-        self._atlas = atlas
+    def __init__(self, restrictions: Restrictions) -> None:
+        self._restrictions = restrictions
         self._basemaps = [
-            Basemap(atlas.site, sheet, {field: _always_closed(atlas, field) for field in sheet.fields})
-            for sheet in sheets(atlas.site.fields.shapes, atlas.places)
+            Basemap(restrictions.site, sheet, {field: _always_closed(restrictions, field) for field in sheet.fields})
+            for sheet in sheets(restrictions.site.fields.shapes, restrictions.places)
         ]
 
     def overview(self) -> Drawing | None:
         """Where the sheets lie, if there are several."""
         if len(self._basemaps) == 1:
             return None
-        shapes = self._atlas.site.fields.shapes
+        shapes = self._restrictions.site.fields.shapes
         whole, room, legend = Sheet.around(shapes, range(len(shapes))), Room(), Legend()
         legend.heading("Where the sheets lie")
         legend.swatch(symbols.ELSEWHERE, "Field")
@@ -48,7 +61,7 @@ class Cartographer:
 
     def index(self) -> list[tuple[str, str]]:
         """Each sheet, and the fields on it."""
-        names = self._atlas.site.fields.names
+        names = self._restrictions.site.fields.names
         return [
             (f"Sheet {number}", ", ".join(names[field] for field in basemap.sheet.fields))
             for number, basemap in enumerate(self._basemaps, 1)
@@ -58,14 +71,14 @@ class Cartographer:
         count = len(self._basemaps)
         for number, basemap in enumerate(self._basemaps, 1):
             title = f"Sheet {number} of {count}" if count > 1 else ""
-            yield Drawing(FULL_WIDTH, HEIGHT, list(_Map(self._atlas, chapter, basemap).marks(title)))
+            yield Drawing(FULL_WIDTH, HEIGHT, list(_Map(self._restrictions, chapter, basemap).marks(title)))
 
 
 class _Map:
     """One job on one sheet."""
 
-    def __init__(self, atlas: Atlas, chapter: Chapter, base: Basemap) -> None:
-        self._letters, self._chapter, self._base = atlas.letters, chapter, base
+    def __init__(self, restrictions: Restrictions, chapter: Chapter, base: Basemap) -> None:
+        self._letters, self._chapter, self._base = restrictions.letters, chapter, base
         self._room = base.room.copy()
         self._low_rate = _low_rate(chapter)
 
@@ -186,8 +199,8 @@ class _Map:
         return legend
 
 
-def _always_closed(atlas: Atlas, field: int) -> BaseGeometry:
-    results = [chapter.fields[field] for chapter in atlas.chapters]
+def _always_closed(restrictions: Restrictions, field: int) -> BaseGeometry:
+    results = [chapter.fields[field] for chapter in restrictions.chapters]
     answers = zip(*(each.zones for each in results), strict=True)
     closed = [all(each.verdict is Verdict.PROHIBITED for each in zone) for zone in answers]
     return shapely.union_all(results[0].shapes[closed])

@@ -7,7 +7,7 @@ from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.land.site import Layer
-from spreadable.reports.maps.drawing import INK, PAPER, SOFT, Hatch, Mark, Pen, Place, Shape, Style, Text, width_of
+from spreadable.reports.drawing import INK, PAPER, SOFT, Hatch, Mark, Pen, Place, Shape, Style, Text, width_of
 
 _WATER, _MARSH, _CLOSED = "#14508c", "#1b6648", "#8c1d0f"
 

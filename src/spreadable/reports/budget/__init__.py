@@ -1,1 +1,0 @@
-"""The nutrient budget, for people and for programs."""

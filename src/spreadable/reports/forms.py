@@ -1,0 +1,169 @@
+"""Workbooks to fill in: a blank log, and the open questions, which `questions.answer_sheet_reader` reads back."""
+
+from collections import Counter
+from typing import BinaryIO
+
+from spreadable.auditing.checked_log import CheckedLog
+from spreadable.errors import InputError
+from spreadable.evaluate.answers import (
+    DONT_KNOW,
+    EVERY,
+    MAY_NARROW,
+    TABS,
+    Answer,
+    is_one_farm,
+    match_key,
+    may_answer_for_all,
+)
+from spreadable.evaluate.subjects import KEYS, Subject
+from spreadable.facts import crop, soil, weather, work
+from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact
+from spreadable.logic.units import DATE
+from spreadable.questions.answer_sheet_reader import ALL, NOT_ASKED, READ_ME
+from spreadable.questions.open_questions import Question, choices
+from spreadable.reports.document import Table
+from spreadable.reports.workbook_renderer import HEADER, Spreadsheet, put, workbook
+
+ROWS = 2_000
+COLUMNS: tuple[AnyFact, ...] = (
+    *(work.date, soil.field, work.acres, work.source, work.form),
+    *(work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton),
+    *(work.method, work.incorporation_hours, work.depth_in, work.pre_tillage_in),
+    *(crop.crop_cover, weather.soil_condition, weather.snow_in, weather.rain_24h_in, weather.runoff_forecast),
+)
+
+
+def write_template(out: BinaryIO) -> None:
+    with workbook(out) as book:
+        sheet = book.sheet("Log")
+        for column, fact in enumerate(COLUMNS):
+            dated = isinstance(fact, NumberFact) and fact.unit is DATE
+            cell_format = "yyyy-mm-dd" if dated else "General" if isinstance(fact, NumberFact) else "@"
+            sheet.set_column(column, column, max(len(fact.name), 11) + 3, book.style(num_format=cell_format))
+            sheet.write_string(0, column, fact.name, book.style(**HEADER))
+            sheet.write_comment(0, column, fact.question)
+            if isinstance(fact, ChoiceFact):
+                book.drop_down(sheet, column, 1, ROWS, fact.options)
+        sheet.freeze_panes(1, 2)
+
+
+def write_headers(out: BinaryIO) -> None:
+    out.write(f"{','.join(fact.name for fact in COLUMNS)}\n".encode())
+
+
+MOST_SUBJECTS = 20_000
+_INSTRUCTIONS = (
+    "Each tab asks only what could change a verdict. The most decisive questions are on the left.",
+    "Fill in the yellow cells that you can. Pick from the list, or type a figure of your own. Grey cells need nothing.",
+    f"The row marked {ALL} answers for every row below it. Give the usual answer there, and the exceptions beneath. "
+    f'For an exception that you cannot answer, pick "{DONT_KNOW}".',
+    "A green column is a short cut: one answer there settles the columns that it names, which can then stay empty.",
+    "An answer fills blanks. It never overrules the log or the fields table.",
+    "You need not finish. Check again with these answers, and write the questions to this same file: it keeps your "
+    "answers, and drops the questions that no longer matter.",
+)
+_BORDER = {"border": 1, "border_color": "#C9CED1", "num_format": "@"}
+
+Cells = dict[Subject, dict[AnyFact, Answer | None]]
+"""For each row of a tab, its cells: an answer to keep, or None for an open question."""
+
+
+def write_answer_sheet(checked: CheckedLog, out: BinaryIO) -> None:
+    evaluation = checked.evaluation
+    one_farm = is_one_farm(evaluation.stated.unanswered, evaluation.jobs.answers)
+    with workbook(out) as book:
+        book.table(Table(READ_ME, ["How to answer"], [[line] for line in _INSTRUCTIONS]))
+        for level, name in TABS.items():
+            asked = [question for question in checked.questions if question.fact.level is level]
+            cells = _cells(asked, evaluation.jobs.answers.given[level], one_farm=one_farm)
+            if len(cells) > MOST_SUBJECTS:
+                raise InputError(
+                    f"The tab {name} would need {len(cells):,} rows. Write a sheet for one farm at a time."
+                )
+            if any(cells.values()):
+                settles = {question.fact: question.settles for question in asked}
+                offered = {question.fact: question.choices for question in asked}
+                facts = [
+                    fact
+                    for fact in dict.fromkeys([*offered, *(fact for row in cells.values() for fact in row)])
+                    if any(fact in row for row in cells.values())
+                ]
+                columns = [
+                    (fact, offered.get(fact) or choices(fact, evaluation.law.rules), settles.get(fact, ()))
+                    for fact in facts
+                ]
+                _tab(book, level, columns, cells, one_farm=one_farm)
+
+
+def _cells(asked: list[Question], kept: dict[Subject, dict[AnyFact, Answer]], *, one_farm: bool) -> Cells:
+    waiting: Counter[Subject] = Counter()
+    cells: Cells = {EVERY: {}}
+    spelt: dict[Subject, Subject] = {}
+    for question in asked:
+        for subject, count in question.subjects.items():
+            if question.fact.level in MAY_NARROW or subject not in question.ranged:
+                alone = one_farm and question.fact.level is Level.FARM
+                cells.setdefault(EVERY if alone else subject, {})[question.fact] = None
+                spelt[match_key(subject, one_farm=one_farm)] = subject
+                waiting[subject] += count
+                if may_answer_for_all(question.fact) and subject not in question.ranged:
+                    cells[EVERY][question.fact] = None
+    for subject, answers in kept.items():
+        same = subject if subject == EVERY else spelt.get(match_key(subject, one_farm=one_farm), subject)
+        cells.setdefault(same, {}).update(answers)
+    return {subject: cells[subject] for subject in sorted(cells, key=lambda each: (each != EVERY, -waiting[each]))}
+
+
+def _tab(
+    book: Spreadsheet,
+    level: Level,
+    columns: list[tuple[AnyFact, list[str], tuple[AnyFact, ...]]],
+    cells: Cells,
+    *,
+    one_farm: bool,
+) -> None:
+    sheet = book.sheet(TABS[level])
+    skipped = int(one_farm and level is not Level.FARM)
+    keys = KEYS[level][skipped:]
+    for column, key in enumerate(keys):
+        put(sheet, 0, column, None, book.style(**HEADER))
+        put(sheet, 1, column, key, book.style(**HEADER))
+    sheet.set_column(0, len(keys) - 1, 16)
+    sheet.set_column(len(keys), len(keys) + len(columns) - 1, 25)
+    longest = 0
+    for column, (fact, offered, settles) in enumerate(columns, len(keys)):
+        words = _question(fact, settles, has_list=bool(offered))
+        longest, fill = max(longest, len(words)), {"bg_color": "#2E6B4F"} if settles else {}
+        put(sheet, 0, column, words, book.style(**HEADER | fill))
+        put(sheet, 1, column, fact.name, book.style(**HEADER | fill | {"bold": False, "italic": True}))
+        if offered:
+            book.drop_down(sheet, column, 2, len(cells) + 1, [*offered, DONT_KNOW])
+    sheet.set_row(0, 15 * (longest // 22 + 2))
+
+    for row, (subject, answers) in enumerate(cells.items(), 2):
+        bold = subject == EVERY
+        for column, text in enumerate([ALL] if bold else subject[skipped:]):
+            put(sheet, row, column, text, book.style(bold=bold, num_format="@"))
+        for column, (fact, _, _) in enumerate(columns, len(keys)):
+            if fact not in answers:
+                put(sheet, row, column, NOT_ASKED, book.style(bg_color="#E4E7E9", font_color="#8A9399", **_BORDER))
+            elif answer := answers[fact]:
+                put(sheet, row, column, answer.text, book.style(bold=bold, **_BORDER))
+            else:
+                put(
+                    sheet,
+                    row,
+                    column,
+                    None,
+                    book.style(bold=bold, bg_color="#FFE699" if bold else "#FFF9E3", **_BORDER),
+                )
+    sheet.freeze_panes(3, len(keys))
+
+
+def _question(fact: AnyFact, settles: tuple[AnyFact, ...], *, has_list: bool) -> str:
+    unit = fact.unit.symbol if isinstance(fact, NumberFact) and (fact.offers or not has_list) else ""
+    return (
+        fact.question
+        + f" ({unit})" * bool(unit)
+        + f" Settles {', '.join(each.name for each in settles)}." * bool(settles)
+    )

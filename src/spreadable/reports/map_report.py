@@ -1,0 +1,263 @@
+"""The report of where manure may go: a map and a table for each job. In its JSON, CSV and zones no jobs are merged."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from functools import cache
+from itertools import starmap
+from pathlib import Path
+from typing import Any
+
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.evaluate.results import Result
+from spreadable.facts.glossary import FACTS
+from spreadable.files.maps.layer_writer import write_features
+from spreadable.judging.outcomes import Verdict
+from spreadable.law.rule import Rule
+from spreadable.phrases import DISCLAIMER
+from spreadable.planning.farm_maps import JobMap
+from spreadable.reports.document import (
+    Block,
+    Blocks,
+    Cell,
+    Document,
+    Item,
+    Listing,
+    Medium,
+    Part,
+    Picture,
+    Prose,
+    Table,
+    Tabs,
+    brief,
+    detail,
+    only,
+)
+from spreadable.reports.maps.cartography import Cartographer
+from spreadable.reports.maps.restrictions import Chapter, Restrictions, acres_of
+from spreadable.reports.sentences import (
+    STAR,
+    checked_against,
+    citations,
+    farm_keys,
+    first_few,
+    law_keys,
+    printed_rate,
+    rounded_down,
+    says,
+    spoken_date,
+    spoken_rate,
+    starred,
+    tenths,
+    unchecked,
+)
+from spreadable.reports.serialiser import BETWEEN, CsvRows
+
+_SHOWN = 40
+_OVERLAP = "Two rules may close the same ground, so the acres lost can add up to more than the acres prohibited."
+_ACREAGES = ("Acres", "Spreadable", "Prohibited", "Cannot tell")
+_LOST = "Acres lost to each rule"
+_JOB = ("form", "method", "season")
+_COLUMNS = (
+    *(*_JOB, "field", "acres", "spreadable_acres", "prohibited_acres", "cannot_tell_acres"),
+    *("max_rate", "unit", "max_rate_citation", "lost", "needs", "not_yet_checked"),
+)
+_ZONE_COLUMNS = (*_JOB, "field", "verdict", "acres", "max_rate", "unit", "citations", "needs", "not_yet_checked")
+
+
+def document(found: Restrictions) -> Document:
+    checked = f"{checked_against(found.law)}, on {spoken_date(found.today.isoformat())}."
+    key = (
+        "Each job holds only under its assumptions. Jobs with the same answer everywhere are shown together. A letter "
+        "stands for a rule, listed at the end. Spreadable acres and rates are rounded down. The highest rate in a "
+        f"table is one that all of the field's spreadable ground can take. {_OVERLAP}"
+    )
+    blocks: list[Block | Part] = [
+        only(Medium.TEXT | Medium.PDF, lambda: [totals(found)]),
+        Prose(key, soft=True),
+        Listing("What the farm file lacks", list(map(Item.of, found.missing))),
+        only(Medium.WORKBOOK, lambda: _sheets(found)),
+        only(Medium.READ, lambda: _jobs(found)),
+        Document("Rules and sources", list(_notes(found)), footer=""),
+    ]
+    title = f"{found.letterhead.farm}: where manure may go"
+    return Document(title, blocks, found.letterhead, footer=f"{checked} {DISCLAIMER}")
+
+
+def totals(found: Restrictions) -> Table:
+    """Return each job's acres on the whole farm."""
+    rows = [[*_chapter_acres(each)[1:], each.title] for each in found.chapters]
+    return Table("", (*_ACREAGES[1:], "Job"), rows, figures=_ACREAGES)
+
+
+def _jobs(found: Restrictions) -> Blocks:
+    maps = cache(lambda: Cartographer(found))
+
+    def overview() -> Blocks:
+        if drawing := maps().overview():
+            index = Listing("", list(starmap(Item, maps().index())))
+            yield Document("Overview of the sheets", [Picture("", drawing), index], footer="")
+
+    def job(chapter: Chapter) -> Document:
+        pictures = only(Medium.DRAWN, lambda: (Picture("", each) for each in maps().maps(chapter)))
+        return Document(chapter.title, [pictures, *_fields(found, chapter)], note=chapter.assumptions, footer="")
+
+    yield only(Medium.DRAWN, overview)
+    choices = [(_chapter_acres(each)[1], job(each)) for each in found.chapters]
+    yield Tabs("Choose a job. Beside each are its spreadable acres. Point at any ground for its reasons.", choices)
+
+
+def _fields(found: Restrictions, chapter: Chapter) -> Blocks:
+    def losses(lost: Mapping[Rule, float]) -> str:
+        return ", ".join(f"{found.letters[rule]}\N{NO-BREAK SPACE}{tenths(acres)}" for rule, acres in lost.items())
+
+    def row(field: Result) -> list[Cell]:
+        allowed, prohibited, unknown = acres_of(field).values()
+        rate = spoken_rate(field.max_rate.value, field.max_rate.unit) if allowed or field.max_rate.value else "-"
+        why = BETWEEN.join(
+            filter(None, (losses(field.broken), f"needs {first_few(field.needs, 3)}" * bool(field.needs)))
+        )
+        return [field.field, *_acreages(allowed, prohibited, unknown), rate, why]
+
+    fields, figures = chapter.fields.values(), (*_ACREAGES, "Highest rate")
+    total = ["All fields", *_chapter_acres(chapter), "", losses(chapter.lost)]
+    table = Table("", ("Field", *figures, _LOST), list(map(row, fields)), shown=_SHOWN, figures=figures, total=total)
+    if (
+        chapter.acres(Verdict.ALLOWED)
+        or chapter.acres(Verdict.CANNOT_TELL)
+        or any(each.max_rate.value for each in fields)
+    ):
+        yield table
+    else:
+        yield brief(lambda: [Prose(f"Every acre is prohibited. {_LOST}: {total[-1]}")])
+        yield detail(lambda: [table])
+    key = [f"{letter}: {starred(rule)}" for rule, letter in found.letters.items() if rule in chapter.lost]
+    key += [STAR] * any(rule.has_recalled for rule in chapter.lost)
+    yield only(Medium.DRAWN, lambda: [Prose(" · ".join(key), soft=True)])
+
+
+def _chapter_acres(chapter: Chapter) -> tuple[str, str, str, str]:
+    return _acreages(*map(chapter.acres, (Verdict.ALLOWED, Verdict.PROHIBITED, Verdict.CANNOT_TELL)))
+
+
+def _acreages(allowed: float, prohibited: float, unknown: float) -> tuple[str, str, str, str]:
+    spreadable = f"{rounded_down(allowed, 1):,.1f}" if allowed else "-"
+    whole = f"{rounded_down(allowed + prohibited + unknown, 1):,.1f}"
+    return whole, spreadable, tenths(prohibited), tenths(unknown)
+
+
+def _notes(found: Restrictions) -> Iterator[Listing]:
+    fields = [field for chapter in found.chapters for field in chapter.fields.values()]
+    capping = {field.max_rate.citation for field in fields if field.max_rate.value}
+    needs = Counter(need for field in fields for need in field.needs)
+    closing = [Item(f"{letter}: {rule.cite}", says(rule)) for rule, letter in found.letters.items()]
+    yield Listing("The rules that close ground", closing)
+    caps = [Item(rule.cite, says(rule)) for rule in found.law.rules if capping.intersection(rule.paragraphs)]
+    yield Listing("The rules that set the highest rates", caps)
+    yield Listing("To find out", [Item(need, FACTS[need].question) for need, _ in needs.most_common() if need in FACTS])
+    yield Listing("Where the layers came from", [Item("", words) for words in found.origins])
+
+
+def _sheets(found: Restrictions) -> Iterator[Table]:
+    losses: list[list[Cell]] = [
+        [*job_cells(each), field.field, rule.cite, round(acres, 2), says(rule)]
+        for each in found.jobs
+        for field in each.results
+        for rule, acres in field.broken.items()
+    ]
+    yield Table("Fields", _COLUMNS, list(_rows(found)))
+    yield Table("Acres lost", (*_JOB, "field", "citation", "acres", "rule"), losses)
+    yield Table("Jobs", (*_JOB, "assumes"), [(*job_cells(each), each.assumes) for each in found.jobs])
+
+
+def as_json(found: Restrictions) -> dict[str, object]:
+    jobs = list(map(_job, found.jobs))
+    return {
+        **farm_keys(found.letterhead),
+        "date": found.today.isoformat(),
+        **law_keys(found.law),
+        "assumed": {
+            name: value
+            for name, value in jobs[0]["assumed"].items()
+            if all(each["assumed"].get(name) == value for each in jobs)
+        },
+        "jobs": jobs,
+        "cited": [
+            {"rule": rule.name, "citation": rule.cite, "summary": rule.summary, "not_yet_checked": rule.has_recalled}
+            for rule in found.letters
+        ],
+        "missing": list(map(str, found.missing)),
+        "next_steps": list(found.missing),
+        "origins": list(found.origins),
+        "disclaimer": DISCLAIMER,
+    }
+
+
+def as_csv(found: Restrictions) -> CsvRows:
+    return CsvRows(_COLUMNS, _rows(found))
+
+
+def _job(job: JobMap) -> dict[str, Any]:
+    return {
+        **dict(zip(_JOB, job_cells(job), strict=True)),
+        "assumes": job.assumes,
+        "assumed": job.evaluation.assumed.to_dict(),
+        "fields": list(map(_field, job.results)),
+    }
+
+
+def _field(field: Result) -> dict[str, Any]:
+    limit = field.max_rate
+    return {
+        "field": field.field,
+        "verdict": field.verdict,
+        "acres": {verdict.value: printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()},
+        "lost": [
+            {"rule": rule.name, "citation": rule.cite, "acres": round(acres, 2)} for rule, acres in field.broken.items()
+        ],
+        "max_rate": asdict(limit) | {"value": printed_rate(limit.value, limit.unit)},
+        "needs": field.needs,
+    }
+
+
+def _rows(found: Restrictions) -> Iterator[list[Cell]]:
+    for job in found.jobs:
+        for field in job.results:
+            limit = field.max_rate
+            yield [
+                *job_cells(job),
+                field.field,
+                round(sum(acres_of(field).values()), 2),
+                *(printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()),
+                *(printed_rate(limit.value, limit.unit), limit.unit, limit.citation),
+                "; ".join(f"{rule.cite}: {acres:.2f}" for rule, acres in field.broken.items()),
+                "; ".join(field.needs),
+                unchecked(field.broken),
+            ]
+
+
+def job_cells(job: JobMap) -> tuple[str, str, str]:
+    return job.form, job.method, job.season
+
+
+def printed_acres(acres: float, verdict: Verdict) -> float:
+    return rounded_down(acres, 2) if verdict is Verdict.ALLOWED else round(acres, 2)
+
+
+def zone_features(found: Restrictions) -> Iterator[tuple[BaseGeometry, dict[str, object]]]:
+    """Yield a shape and its properties for each job, field and answer."""
+    for chapter in found.chapters:
+        for job in chapter.jobs:
+            for place, patches in chapter.patches.items():
+                for patch in patches:
+                    answer, rate = patch.answer, printed_rate(patch.answer.max_rate, chapter.unit)
+                    verdict = (answer.verdict.value, printed_acres(patch.acres, answer.verdict), rate, chapter.unit)
+                    reasons = (citations(answer.broken), "; ".join(answer.needs), unchecked(answer.broken))
+                    cells = (*job_cells(job), chapter.fields[place].field, *verdict, *reasons)
+                    yield patch.shape, dict(zip(_ZONE_COLUMNS, cells, strict=True))
+
+
+def write_zones(found: Restrictions, path: Path) -> None:
+    shapes, rows = zip(*zone_features(found), strict=True)
+    write_features(path, "restrictions", shapes, {name: [row[name] for row in rows] for name in _ZONE_COLUMNS})

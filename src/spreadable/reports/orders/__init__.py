@@ -1,1 +1,0 @@
-"""A job, as the driver and the machine take it."""

@@ -1,0 +1,124 @@
+"""Words and keys that several reports share."""
+
+import datetime as dt
+import math
+from collections.abc import Iterable, Mapping
+
+from spreadable.actions import GiveOption, SetFact
+from spreadable.evaluate.assumptions import Assumptions
+from spreadable.facts import farm as farm_facts
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Settings
+from spreadable.judging.outcomes import Verdict
+from spreadable.law.books import Law
+from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked
+from spreadable.phrases import counted, spoken
+from spreadable.reports.document import Letterhead, Part, Prose, RichCell, brief
+from spreadable.reports.serialiser import BETWEEN
+
+STAR = f"* {NOT_YET_CHECKED.capitalize()}."
+
+
+def letterhead(farm: FarmSnapshot, settings: Settings | None = None) -> Letterhead:
+    """Return the farm's name, permit number and planner. `settings` outrank the farm's own."""
+    stated = {**farm.settings, **(settings or {})}
+    facts = (farm_facts.farm, farm_facts.permit, farm_facts.planner)
+    name, permit, planner = (str(stated.get(fact, "")) for fact in facts)
+    return Letterhead(farm.name or name, permit, planner)
+
+
+def farm_keys(head: Letterhead) -> dict[str, str | None]:
+    """Return a letterhead for JSON."""
+    return {key: value or None for key, value in head._asdict().items()}
+
+
+def law_keys(law: Law) -> dict[str, object]:
+    """Return the edition and the rule books, for JSON."""
+    return {"edition": law.edition, "rules": [book.name for book in law.books]}
+
+
+def more_on_request(what: str) -> Part:
+    """Return a line for short text, which says `what` the details add."""
+    return brief(lambda: [Prose(f"The details have {what}.", (GiveOption("details"),))])
+
+
+def checked_against(law: Law) -> str:
+    *most, last = (book.title for book in law.books)
+    edition = law.edition.phrase
+    return f"Checked against {' and '.join(filter(None, (', '.join(most), last)))}, {edition}"
+
+
+def assumed_notes(assumed: Assumptions) -> list[Prose]:
+    """Return a paragraph that lists the assumptions, or nothing if there are none."""
+    listed = stated_facts(assumed.to_dict())
+    return [Prose(f"Assumed, unless you say otherwise: {listed}.", (SetFact("FACT", "VALUE"),), soft=True)] * bool(
+        listed
+    )
+
+
+def stated_facts(values: Mapping[str, str]) -> str:
+    """Return facts, given by name, in plain words: "method: injected; soil's condition: dry"."""
+    labels = (
+        EVERY_FACT[name].label.removeprefix("the ") if name in EVERY_FACT else name.replace("_", " ") for name in values
+    )
+    return "; ".join(map("{}: {}".format, labels, values.values()))
+
+
+def first_few(names: Iterable[str], most: int = 4) -> str:
+    """Return the first few distinct `names`, and how many more there are."""
+    distinct = list(dict.fromkeys(filter(None, names)))
+    return ", ".join(distinct[:most]) + f" and {len(distinct) - most:,} more" * (len(distinct) > most)
+
+
+def tally_of(counts: Mapping[Verdict, int]) -> str:
+    """Return a line such as "3 applications: 1 prohibited, 2 allowed"."""
+    each = ", ".join(f"{counts[verdict]:,} {spoken(verdict)}" for verdict in Verdict if counts[verdict])
+    return f"{counted(sum(counts.values()), 'application')}: {each}"
+
+
+def verdict_cell(verdict: Verdict) -> RichCell:
+    return RichCell(spoken(verdict), verdict)
+
+
+def citations(rules: Iterable[Rule]) -> str:
+    return BETWEEN.join(dict.fromkeys(rule.cite for rule in rules))
+
+
+def unchecked(rules: Iterable[Rule]) -> str:
+    return citations(rule for rule in rules if rule.has_recalled)
+
+
+def starred(rule: Rule) -> str:
+    """Its citation, where there is no room to say that a figure is only recalled."""
+    return rule.cite + " *" * rule.has_recalled
+
+
+def says(rule: Rule) -> str:
+    return marked(rule.summary, recalled=rule.has_recalled)
+
+
+def rounded_down(value: float, places: int) -> float:
+    scale = 10.0**places
+    return math.floor(round(value * scale, 6)) / scale
+
+
+def tenths(acres: float) -> str:
+    return "-" if not acres else "<0.1" if acres < 0.05 else f"{acres:,.1f}"
+
+
+def printed_rate(value: float | None, unit: str) -> float | None:
+    """Rounded down: gallons to the gallon, tons to the tenth."""
+    return None if value is None else rounded_down(value, int(unit == "ton/ac"))
+
+
+def spoken_rate(value: float | None, unit: str, *, bare: bool = False) -> str:
+    """The highest rate on spreadable ground."""
+    if not value:
+        return "plan's rate" if value is None else "rate unknown"
+    return f"{printed_rate(value, unit):,.10g}" + f" {unit}" * (not bare)
+
+
+def spoken_date(iso: str | None) -> str:
+    day = dt.date.fromisoformat(iso) if iso else None
+    return f"{day.day} {day:%b %Y}" if day else ""

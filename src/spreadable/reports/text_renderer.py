@@ -1,0 +1,121 @@
+"""A document as plain text, for a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from spreadable.actions import Action, Save
+from spreadable.phrases import PLAIN, Wording, plain
+from spreadable.reports.document import Block, Card, Document, Heading, Item, Listing, Medium, Prose, Table
+
+WIDTH = 118
+_LEAD = 24
+_LEAST_TO_WRAP = 30
+"""A table's last column is wrapped if it can be this wide."""
+
+
+def text_lines(
+    document: Document, wording: Wording = PLAIN, *, details: bool = False, every_row: bool = False
+) -> Iterator[str]:
+    """Yield the lines of `document`. Long tables and lists are cut short, unless `details` or `every_row` is set."""
+    yield from _Typist(wording, details, every_row or details).document(document)
+    if document.footer:
+        yield from ("", *_wrap(document.footer))
+
+
+@dataclass(frozen=True)
+class _Typist:
+    wording: Wording
+    details: bool
+    every_row: bool
+
+    def document(self, document: Document) -> Iterator[str]:
+        yield from (self.wording.paint(line, None) for line in _wrap(document.title))
+        for words in filter(None, (document.byline, document.note)):
+            yield from _wrap(words)
+        for block in document.drawn(Medium.TEXT, details=self.details):
+            yield from self._block(block)
+
+    def _block(self, block: Block) -> Iterator[str]:
+        match block:
+            case Document():
+                yield from ("", *self.document(block))
+            case Heading():
+                yield from self._heading(block.text)
+            case Prose():
+                yield from self._said(f"{block.text} {block.link}".rstrip(), block.actions)
+            case Listing():
+                items = block.items if self.every_row else block.items[: block.shown]
+                yield from (
+                    *self._heading(block.title),
+                    *self._items(items),
+                    *self._more(len(block.items) - len(items)),
+                )
+            case Card():
+                yield f"{self.wording.paint(block.badge.upper(), block.tone)}  {plain(block.title)}"
+                yield from self._items(block.lines)
+            case Table():
+                yield from self._table(block)
+
+    def _heading(self, text: str) -> list[str]:
+        return ["", self.wording.paint(plain(text), None)] if text else []
+
+    def _items(self, items: Iterable[Item]) -> Iterator[str]:
+        for lead, words, actions in items:
+            first, rest = (f"  {plain(lead):<{_LEAD - 1}} ", " " * (_LEAD + 2)) if lead else ("  ", "    ")
+            for line in words.split("\n"):
+                yield from self._said(line, actions, first, rest)
+                first = rest
+
+    def _said(self, text: str, actions: Sequence[Action], first: str = "", rest: str = "") -> list[str]:
+        """Wrap `text`, but not the command that follows it, so that it can be pasted."""
+        lines = _wrap(text, first, rest)
+        if not actions or not (command := plain(self.wording.cure(text, actions).removeprefix(text))):
+            return lines
+        fits = len(lines[-1] + command) <= WIDTH
+        return [*lines[:-1], lines[-1] + command] if fits else [*lines, rest + command.lstrip()]
+
+    def _more(self, count: int) -> list[str]:
+        more = f"  And {count:,} more. A workbook or a page lists them."
+        return [self.wording.hint(more, Save(".xlsx"), Save(".html"))] if count else []
+
+    def _table(self, whole: Table) -> Iterator[str]:
+        table = whole if self.every_row else replace(whole, rows=whole.rows[: whole.shown])
+        if table.brief and not self.details:
+            table = table.only(table.brief)
+        yield from self._heading(table.title)
+        yield from self._said(table.about, table.actions) if table.about else ()
+        yield from _rows(table)
+        yield from self._more(len(whole.rows) - len(table.rows))
+
+
+def _rows(table: Table) -> Iterator[str]:
+    """Yield a table in columns; or, if it is too wide for that, as a paragraph for each row."""
+    rows, right = [list(table.columns), *table.texts], table.right
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths[0] = min(widths[0], 2 * _LEAD)
+    before_last = 2 + sum(width + 2 for width in widths[:-1])
+    if before_last + min(widths[-1], _LEAST_TO_WRAP) > WIDTH:
+        for first, *rest in rows[1:]:
+            labelled = (f"{header}: {cell}" for header, cell in zip(table.columns[1:], rest, strict=True) if cell)
+            yield from _wrap(" · ".join(filter(None, (first, *labelled))), "  ", "    ")
+        return
+    for row in rows:
+        if len(row) > 1 and len(row[0]) > widths[0]:
+            yield from _wrap(row[0], "  ", "    ")
+            row[0] = ""
+        *cells, last = (
+            cell.rjust(width) if place in right else cell.ljust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        yield from _wrap(last.rstrip(), plain("  ".join(["", *cells, ""])), " " * before_last)
+
+
+def _wrap(text: str, first: str = "", rest: str = "") -> list[str]:
+    text = plain(text)
+    lines = [(first + text).rstrip()]
+    if text.strip() and len(lines[0]) > WIDTH:
+        lines = textwrap.wrap(
+            text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False
+        )
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]

@@ -1,0 +1,230 @@
+"""The report of the week ahead: where and when to haul, and why the other fields are shut."""
+
+import datetime as dt
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import starmap
+from typing import Any
+
+from spreadable.actions import SetFact
+from spreadable.evaluate.results import Result
+from spreadable.facts.forecast import local
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
+from spreadable.judging.known import words
+from spreadable.judging.outcomes import Verdict
+from spreadable.law.rule import Rule
+from spreadable.phrases import counted, spoken_acres
+from spreadable.planning.week import FieldWeek, Spell, Week
+from spreadable.questions.prompts import question_ahead
+from spreadable.reports.document import (
+    Blocks,
+    Cell,
+    Document,
+    Heading,
+    Item,
+    Listing,
+    Medium,
+    Prose,
+    RichCell,
+    Table,
+    detail,
+    only,
+)
+from spreadable.reports.sentences import (
+    assumed_notes,
+    checked_against,
+    citations,
+    farm_keys,
+    first_few,
+    law_keys,
+    letterhead,
+    more_on_request,
+    rounded_down,
+    says,
+    spoken_rate,
+    stated_facts,
+)
+from spreadable.reports.serialiser import CsvRows
+
+RUNOFF_RISK = "http://www.manureadvisorysystem.wi.gov/runoffrisk/index"
+_KEY = (
+    "A cell gives the day's best start hours, and what the field can then take at its highest rate. * means only at a "
+    'lower rate than the job\'s, "no" that the job is prohibited all day, and "?" that a fact is missing. '
+    "k and M are thousands and millions of gallons, and t is tons."
+)
+_OF_THE_GROUND = {fact.name for fact in soil_condition.implies["dry"]}
+_OF_THE_SKY = {rain_24h_in.name, runoff_forecast.name}
+_CSV_COLUMNS = ("field", "start", "rain_24h_in", "verdict", "broken", "needs", "max_rate", "unit", "can_take")
+
+
+def document(week: Week) -> Document:
+    head = letterhead(week.evaluation.farm, week.evaluation.jobs.settings)
+    return Document(f"{head.farm}: the week ahead", list(_blocks(week)), head)
+
+
+def _blocks(week: Week) -> Blocks:
+    evaluation = week.evaluation
+    needs = Counter(need for field in week.fields for each in field.spells() for need in each.result.needs)
+    best = [(field.name, spell) for field in week.fields if (spell := field.best_window)]
+    best.sort(key=lambda each: (each[1].hours.start, -(each[1].result.capacity or 0)))
+    if best:
+        first = f"{best[0][0]}, from {_hour(week.calendar.times[best[0][1].hours.start])}"
+        yield Prose(f"Haul first to {first}. {len(best):,} of {counted(len(week.fields), 'field')} can take manure.")
+    else:
+        yield Prose("Do not haul yet: no field has a window that is sure and safe this week.")
+    if _OF_THE_GROUND & needs.keys():
+        yield Prose(" ".join(_about_the_ground(week)), (SetFact("soil_condition", "dry"),))
+    yield only(Medium.FILES, lambda: (Prose.of(each, "Warning") for each in week.warnings))
+    yield _best_windows(week, best)
+    yield detail(lambda: [_day_by_day(week)])
+    yield more_on_request("every field, day by day")
+    yield Listing("What closes whole fields", list(_closures(week)), shown=5)
+    yield Listing("To find out", list(_questions(needs)), shown=3)
+    yield Heading("What this rests on")
+    if settings := evaluation.jobs.settings:
+        job = stated_facts({fact.name: words(fact, value) for fact, value in settings.items()})
+        yield Prose(f"The job: {job}.", soft=True)
+    yield from assumed_notes(evaluation.assumed)
+    if forecasts := [each.reply.forecast for each in week.outlooks if each.reply]:
+        yield Prose(f"From {forecasts[0]}" + f", and {len(forecasts) - 1} more" * (len(forecasts) > 1) + ".", soft=True)
+    yield Prose(f"{checked_against(evaluation.law)}. Times are local.", soft=True)
+    yield Prose("Also see the state's Runoff Risk Advisory Forecast:", link=RUNOFF_RISK)
+
+
+def _best_windows(week: Week, best: Sequence[tuple[str, Spell]]) -> Table:
+    def row(name: str, spell: Spell) -> list[Cell]:
+        result, limit = spell.result, spell.result.max_rate
+        when = " and ".join(_hour(week.calendar.times[hour]) for hour in (spell.hours[0], spell.hours[-1]))
+        acres = spoken_acres(rounded_down(result.open_acres, 1)) if result.open_acres else "?"
+        amount = f"{math.floor(result.capacity):,} {limit.unit.removesuffix('/ac')}" if result.capacity else ""
+        return [name, when, spoken_rate(limit.value, limit.unit) + " *" * (not result.is_open), acres, amount]
+
+    columns = ("Field", "Start between", "Highest rate", "Acres", "Can take")
+    lower = "* is below the job's rate: turn it down." * any(not spell.result.is_open for _, spell in best)
+    return Table(
+        "The best window for each field", columns, list(starmap(row, best)), lower, shown=40, figures=columns[2:]
+    )
+
+
+def _day_by_day(week: Week) -> Table:
+    days = week.calendar.days
+    rows: list[list[Cell]] = [["Rain in 24 h, in", *(_most_rain(week, hours) for hours in days.values())]]
+    rows += ([field.name, *(_day_cell(week, field.best(hours)) for hours in days.values())] for field in week.fields)
+    return Table("Day by day", ("Field", *(f"{day:%a} {day.day} {day:%b}" for day in days)), rows, _KEY)
+
+
+def _most_rain(week: Week, hours: range) -> str:
+    """Return the most that may fall in the 24 hours after one of these start hours, on any field."""
+    highs = [each.rain.high[hour] for each in week.outlooks for hour in hours]
+    known = [high for high in highs if math.isfinite(high)]
+    return f"{math.ceil(round(max(known) * 100, 6)) / 100:.2f}" + " or ?" * (known != highs) if known else "?"
+
+
+def _day_cell(week: Week, spell: Spell) -> RichCell:
+    result = spell.result
+    why = " ".join(filter(None, [citations(result.broken), *map(_question, result.needs)]))
+    if not result.is_open and result.max_rate.value == 0:
+        return RichCell("no" if result.verdict is Verdict.PROHIBITED else "?", result.verdict, why)
+    start, end = (week.calendar.times[hour].hour for hour in (spell.hours.start, spell.hours.stop))
+    hours = ("all" if start == end else f"{start}-{end or 24}") + "*" * (not result.is_open)
+    return RichCell(
+        f"{hours} {_short_amount(result)}".strip(), result.verdict if result.is_open else Verdict.PARTLY_ALLOWED, why
+    )
+
+
+def _closures(week: Week) -> Iterator[Item]:
+    """Yield each rule that closes a field. One that closes only part of it is named if no other closes all of it."""
+    fields: dict[Rule, list[str]] = defaultdict(list)
+    hours: dict[Rule, set[int]] = defaultdict(set)
+    for field in week.fields:
+        for spell in (each for each in field.spells() if each.result.verdict is Verdict.PROHIBITED):
+            for rule in spell.result.closing or spell.result.broken:
+                fields[rule].append(field.name)
+                hours[rule].update(spell.hours)
+    for rule in sorted(fields, key=lambda rule: -len(set(fields[rule])) * len(hours[rule])):
+        first, last = (week.calendar.times[end(hours[rule])] for end in (min, max))
+        when = "all week" if len(hours[rule]) == len(week.calendar.starts) else f"{_hour(first)} to {_hour(last)}"
+        yield Item("", f"{first_few(fields[rule])}: {when}. {says(rule)} {rule.cite}")
+
+
+def _questions(needs: Counter[str]) -> Iterator[Item]:
+    if _OF_THE_SKY & needs.keys():
+        yield Item("", "Look again nearer the day: the forecast gives amounts of rain for only about three days.")
+    for need, _ in needs.most_common():
+        if need not in _OF_THE_GROUND | _OF_THE_SKY:
+            yield Item("", _question(need), (SetFact(need),) if need in EVERY_FACT else ())
+
+
+def _question(need: str) -> str:
+    """Return the question for one of a result's needs, which may be of an earlier entry: "acres (row 7)"."""
+    name, _, entry = need.partition(" ")
+    return f"{EVERY_FACT[name].question} {entry}" if entry else question_ahead(EVERY_FACT[name])
+
+
+def _about_the_ground(week: Week) -> Iterator[str]:
+    yield "Look at the ground on the day, and say what you see: its state is unknown."
+    onsets = {"Frost": min(each.frost for each in week.outlooks), "Snow": min(each.snow for each in week.outlooks)}
+    for what, onset in onsets.items():
+        if onset <= week.calendar.starts[-1]:
+            yield f"{what} is forecast from {_hour(local(max(onset, week.calendar.now)))}."
+
+
+def _hour(time: dt.datetime) -> str:
+    return f"{time:%a} {time.day} {time:%H:%M}"
+
+
+def _short_amount(result: Result) -> str:
+    """Return what a field can take in a few letters, rounded down."""
+    if not (amount := result.capacity):
+        return ""
+    if result.max_rate.unit == "ton/ac":
+        return f"{math.floor(amount)}t"
+    return f"{rounded_down(amount / 1e6, 2):.2f}M" if amount >= 1e6 else f"{math.floor(amount / 1e3)}k"
+
+
+def as_json(week: Week) -> dict[str, Any]:
+    starts = [time.isoformat() for time in week.calendar.times]
+    return {
+        **farm_keys(letterhead(week.evaluation.farm, week.evaluation.jobs.settings)),
+        **law_keys(week.evaluation.law),
+        "assumed": week.evaluation.assumed.to_dict(),
+        "warnings": [each.to_dict() for each in week.warnings],
+        "runoff_risk": RUNOFF_RISK,
+        "fields": [
+            {
+                "field": field.name,
+                "forecast": field.outlook.reply and str(field.outlook.reply.forecast),
+                "windows": list(_windows(field, starts)),
+            }
+            for field in week.fields
+        ],
+    }
+
+
+def _windows(field: FieldWeek, starts: list[str]) -> Iterator[dict[str, Any]]:
+    rain, distinct = field.outlook.rain, {id(each): each for each in field.results}
+    keys = {key: _keys(each) for key, each in distinct.items()}
+    for start, low, high, result in zip(starts, rain.low.tolist(), rain.high.tolist(), field.results, strict=False):
+        most = high if math.isfinite(high) else None
+        yield {"start": start, "rain_24h_in": most, "least_rain_24h_in": low, **keys[id(result)]}
+
+
+def _keys(result: Result) -> dict[str, Any]:
+    return {
+        "verdict": result.verdict,
+        "broken": list(dict.fromkeys(rule.cite for rule in result.broken)),
+        "needs": result.needs,
+        "max_rate": vars(result.max_rate),
+        "can_take": result.capacity and math.floor(result.capacity),
+    } | ({"acres": result.acres} if result.acres else {})
+
+
+def as_csv(week: Week) -> CsvRows:
+    rows = (
+        each | {"field": field["field"], "max_rate": each["max_rate"]["value"], "unit": each["max_rate"]["unit"]}
+        for field in as_json(week)["fields"]
+        for each in field["windows"]
+    )
+    return CsvRows.of(_CSV_COLUMNS, rows)
