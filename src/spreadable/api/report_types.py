@@ -125,7 +125,7 @@ class Report(BaseReport["CheckedLog"]):
         return check_report
 
     def _write_path(self, path: Path) -> None:
-        from spreadable.reports.check_data import write_zones
+        from spreadable.reports.check_zones import write_zones
 
         write_zones(self._content, path)
 

@@ -1,10 +1,11 @@
-"""The report of a check: the summary first, then the worst applications. `check_data` has its JSON, CSV and zones."""
+"""The report of a check: the summary first, then the worst applications."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,7 +24,6 @@ from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
 from spreadable.phrases import counted, spoken, spoken_acres
 from spreadable.questions.open_questions import Question
-from spreadable.reports import check_data
 from spreadable.reports.document import (
     Blocks,
     Card,
@@ -38,9 +38,19 @@ from spreadable.reports.document import (
     Table,
     only,
 )
-from spreadable.reports.sentences import assumed_notes, checked_against, first_few, letterhead, spoken_date, tally_of
+from spreadable.reports.sentences import (
+    assumed_notes,
+    checked_against,
+    farm_keys,
+    first_few,
+    law_keys,
+    letterhead,
+    spoken_date,
+    tally_of,
+)
 
-as_json, as_csv = check_data.as_json, check_data.as_csv
+if TYPE_CHECKING:
+    import polars as pl
 
 _SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN = 25, 6, 500, 30
 
@@ -370,3 +380,34 @@ def _spoken_limit(limit: Limit) -> str:
     tenths = int(round((limit.value or 0) * 10, 6))
     amount = f"{tenths / 10:,g}" if limit.unit == "ton/ac" else f"{tenths // 10:,}"
     return f"{amount} {limit.unit}, by {limit.citation}"
+
+
+def as_json(checked: CheckedLog) -> dict[str, object]:
+    evaluation = checked.evaluation
+    return {
+        **farm_keys(letterhead(evaluation.farm, evaluation.jobs.settings)),
+        **law_keys(evaluation.law),
+        "assumed": evaluation.assumed,
+        "problems": checked.problems,
+        "warnings": checked.warnings,
+        "tables": list(map(_table_dict, checked.logs.tables)),
+        "results": (each.to_dict() for each in checked.results()),
+    }
+
+
+def _table_dict(table: ParsedTable) -> dict[str, Any]:
+    return {
+        "file": table.file,
+        "sheet": table.sheet,
+        "rows": table.facts.size,
+        "understood": {column: list(facts) for column, facts in table.understood.items()},
+        "ignored": list(table.ignored),
+        "tally": table.tally.to_dict(),
+        "diary": [{"row": table.lines.item(row), "read": read} for row, read in table.notes.items()],
+    }
+
+
+def as_csv(checked: CheckedLog) -> "Iterator[pl.LazyFrame]":
+    from spreadable.reports.check_csv import frames  # Loads Polars.
+
+    return frames(checked)
