@@ -72,7 +72,8 @@ def test_python():
         elif inspect.isclass(value):
             fields = [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
             shown = [each for each in value.__mro__ if each is value or each.__name__ in INHERITED.get(owner, ())]
-            names = (*(name for each in shown for name in vars(each)), *fields)
+            inherited = [name for name in dir(value) if (f"python {owner}", name) in PROMISED]
+            names = (*(name for each in shown for name in vars(each)), *inherited, *fields)
             for name in (name for name in names if name[0] != "_" and name not in INTERNAL.get(owner, ())):
                 yield owner, name
                 yield from members(f"{owner}.{name}", getattr(value, name, None))

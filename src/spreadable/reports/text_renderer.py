@@ -90,12 +90,13 @@ class _Typist:
 
 
 def _rows(table: Table) -> Iterator[str]:
-    """Yield a table in columns; or, if it is too wide for that, as a paragraph for each row."""
+    """Yield a table in columns; or, if it is too wide and mostly words, as a paragraph for each row."""
     rows, right = [list(table.columns), *table.texts], table.right
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     widths[0] = min(widths[0], 2 * _LEAD)
     before_last = 2 + sum(width + 2 for width in widths[:-1])
-    if before_last + min(widths[-1], _LEAST_TO_WRAP) > WIDTH:
+    is_wide = before_last + min(widths[-1], _LEAST_TO_WRAP) > WIDTH
+    if is_wide and 2 * len(right) <= len(widths):
         for first, *rest in rows[1:]:
             labelled = (f"{header}: {cell}" for header, cell in zip(table.columns[1:], rest, strict=True) if cell)
             yield from _wrap(" · ".join(filter(None, (first, *labelled))), "  ", "    ")
@@ -108,7 +109,8 @@ def _rows(table: Table) -> Iterator[str]:
             cell.rjust(width) if place in right else cell.ljust(width)
             for place, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
-        yield from _wrap(last.rstrip(), plain("  ".join(["", *cells, ""])), " " * before_last)
+        lead = plain("  ".join(["", *cells, ""]))
+        yield from [(lead + plain(last)).rstrip()] if is_wide else _wrap(last.rstrip(), lead, " " * before_last)
 
 
 def _wrap(text: str, first: str = "", rest: str = "") -> list[str]:
