@@ -1,6 +1,7 @@
 """Keeps what is typed from opening ground that the map closes, or may close."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -33,11 +34,9 @@ def with_mapped_hazards(known: Known, mapped: Rows, own: Rows) -> Known:
         known = known.replaced(fact, column, THE_MAP, column.high < known.rows.given(fact).low)
         typed = own.given(fact).low
         nearer |= (column.high < typed) & (typed < surroundings.NONE_NEAR.low)
-    for fact in _HAZARDS:
-        is_hazard = mapped.given(fact).bits == fact.bits("yes")
-        known = known.replaced(
-            fact, mapped.given(fact), THE_MAP, is_hazard & (known.rows.given(fact).bits != fact.bits("yes"))
-        )
+    for hazard in _HAZARDS:
+        on_map, typed_in = (rows.given(hazard).bits == hazard.bits("yes") for rows in (mapped, known.rows))
+        known = known.replaced(hazard, mapped.given(hazard), THE_MAP, on_map & ~typed_in)
     probed, typed_depth = mapped.given(probed_ft), known.rows.given(soil.bedrock_ft)
     is_thinner = (probed.low < typed_depth.low) & np.isfinite(probed.high)
     thinner = Numbers(probed.low, np.minimum(probed.high, typed_depth.high))
@@ -57,8 +56,9 @@ def with_typed_depth(known: Known, typed: Known) -> Known:
 def on_any_of(known: Known, rows: Mask, own: Rows, candidates: Sequence[Rows]) -> Known:
     """Return `known` with the facts of some `rows` widened to hold for all `candidates` too, where `own` is blank."""
     for fact, span in _spans(candidates).items():
-        current, column = known.rows.given(fact), constant(span, known.rows.size)
-        widened = either(current, column).where(current.stated, _for_a_blank(fact, span, known.rows))  # type: ignore[arg-type]
+        given: Any = known.rows.columns.get(fact) or fact.blanks(known.rows.size)
+        spanning: Any = either(given, constant(span, known.rows.size))
+        widened = spanning.where(given.stated, _for_a_blank(fact, span, known.rows))
         known = known.replaced(fact, widened, _MAY_MEAN, rows & ~own.stated(fact) & widened.stated)
     return known
 

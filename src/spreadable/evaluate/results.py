@@ -180,7 +180,7 @@ class Results(Applications):
         """The jobs that are prohibited only because their acres do not fit on the ground that is open."""
         zones = self.page.verdicts
         is_prohibited = self.verdict.codes == self.verdict.values.index(Verdict.PROHIBITED)
-        return is_prohibited & self.any(zones.allowed | zones.cannot_tell) & (not self.tracked)
+        return np.asarray(is_prohibited & self.any(zones.allowed | zones.cannot_tell) & (not self.tracked))
 
     @cached_property
     def _highest(self) -> Ints:

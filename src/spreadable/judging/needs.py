@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.facts.fact import ChoiceFact, Fact, Level, NumberFact
+from spreadable.facts.fact import Fact, Level, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.soil import field, field_meant
 from spreadable.judging.amounts import RATES, missing_for
@@ -68,7 +68,7 @@ class Needs:
                 place, own = np.searchsorted(index, later), later == at
                 if fact.level is Level.RECORD:
                     own[:] = True
-                elif fact.level in (Level.FARM, Level.FIELD) and isinstance(fact, NumberFact | ChoiceFact):
+                elif fact.level in (Level.FARM, Level.FIELD) and fact is not field_meant:
                     own |= batch.rows[fact].uncertain[place]
                 found[fact][place[own]] = True
                 self._elsewhere.append(((place * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])
