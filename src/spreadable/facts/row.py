@@ -15,11 +15,11 @@ from spreadable.logic.units import date_of
 class Row:
     """One row's facts. A blank number is None."""
 
-    def __init__(self, rows: Rows, column: Callable[[Input[Any]], list[Any]], place: int) -> None:
+    def __init__(self, rows: Rows, column: Callable[[Input[Any]], Callable[[int], Any]], place: int) -> None:
         self._rows, self._column, self._place = rows, column, place
 
     def range(self, fact: NumberInput) -> Range | None:
-        value: Range | None = self._column(fact)[self._place]
+        value: Range | None = self._column(fact)(self._place)
         return value
 
     def number(self, fact: NumberInput) -> float | None:
@@ -33,27 +33,27 @@ class Row:
 
     def options(self, fact: ChoiceFact) -> tuple[str, ...]:
         """Every one that it may be."""
-        return tuple(self._column(fact)[self._place])
+        return tuple(self._column(fact)(self._place))
 
     def stated(self, fact: ChoiceFact) -> tuple[str, ...]:
         """Its options, or none if it is blank."""
         return tuple(fact.named(self._rows.given(fact).at(self._place)))
 
     def text(self, fact: TextInput) -> str:
-        return str(self._column(fact)[self._place])
+        return str(self._column(fact)(self._place))
 
 
 def each_row(rows: Rows) -> Iterator[Row]:
     @cache
-    def column(fact: Input[Any]) -> list[Any]:
-        if isinstance(fact, NumberInput) and fact not in rows.columns:
-            return [None] * rows.size
+    def column(fact: Input[Any]) -> Callable[[int], Any]:
+        """A cell is made only when it is read, as a check of one field reads few."""
         if isinstance(fact, NumberInput):
-            numbers, ranged = rows.given(fact), cache(Range)
-            ends = zip(numbers.low.tolist(), numbers.high.tolist(), strict=True)
-            return [None if math.isnan(low) else ranged(low, high) for low, high in ends]
+            low, high, ranged = rows.given(fact).low.tolist(), rows.given(fact).high.tolist(), cache(Range)
+            return lambda row: None if math.isnan(low[row]) else ranged(low[row], high[row])
         if isinstance(fact, ChoiceFact):
-            return list(map(cache(fact.named), rows[fact].bits.tolist()))
-        return [rows[fact].labels[code] for code in rows[fact].codes.tolist()]
+            bits, named = rows[fact].bits.tolist(), cache(fact.named)
+            return lambda row: named(bits[row])
+        texts = rows[fact]
+        return lambda row: texts.labels[texts.codes.item(row)]
 
     return (Row(rows, column, place) for place in range(rows.size))
