@@ -94,3 +94,17 @@ def test_a_paper_carries_the_farms_name_permit_and_planner_and_prints_its_fields
         first = pages[0].get_textpage().get_text_range()
     assert all(each in first for each in (*HEAD.values(), "Łąka"))
     assert HEAD.items() <= report.to_dict().items()
+
+
+def test_a_field_that_states_no_slope_has_the_span_of_its_mapped_soils(tmp_path):
+    def strip(west, east):
+        return f'"POLYGON(({west} 450000,{east} 450000,{east} 450400,{west} 450400,{west} 450000))"'
+
+    soils = [f"{slope},{strip(705_000 + 200 * at, 705_200 + 200 * at)}" for at, slope in enumerate((2, 8, 20))]
+    layers = {"fields": ["field,wkt", f"Home,{strip(705_000, 705_300)}"], "soils": ["slope_pct,wkt", *soils]}
+    farm = Farm.create(tmp_path / "farm.gpkg")
+    for kind, lines in layers.items():
+        (tmp_path / f"{kind}.csv").write_text("\n".join(lines))
+        farm.import_(kind, tmp_path / f"{kind}.csv", crs="EPSG:3071")
+    (field,) = farm.report("annual", year=2027).to_dict()["tables"]["Fields and crops"]
+    assert field["Slope, %"] == "2 to 8"

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from spreadable.auditing.audit import evaluate_log
-from spreadable.evaluate.evaluation import Evaluation
 from spreadable.facts import soil, work
 from spreadable.facts.forecast import today
 from spreadable.facts.row import Row, each_row
@@ -16,6 +16,7 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
+from spreadable.land.site import Layer, Site
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import SECTION
 from spreadable.logic.ranges import Range
@@ -70,7 +71,7 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
         on_field[each.field].append(each)
     ground, herd = list(each_row(found.facts)), _stored(farm, "herd", "Herd", _HERD)
     analyses = _stored(farm, "sources", "Laboratory results", _ANALYSIS)
-    slopes = [_steepest(log, on_field[place]) or ground[place].range(soil.slope_pct) for place in places]
+    slopes = [ground[place].range(soil.slope_pct) or _mapped_slope(farm.site, place) for place in places]
     about = (
         f"The N and P applied to each field, with the calculation that {SECTION}4 asks for. Figures are lb/ac, "
         "averaged over the field unless they say otherwise. Manure's are what is available in the first year, by "
@@ -155,13 +156,13 @@ def _applied(budgets: Sequence[Budget], passes: Sequence[Sequence[LoggedPass]], 
     return Table("Applied", columns, rows, about, brief=short, shown=_SHOWN, figures=figures)
 
 
-def _steepest(log: Evaluation, passes: Sequence[LoggedPass]) -> Range | None:
-    """Return the slope of the steepest zone that `passes` lay on."""
-    runs, slopes = log.stated.runs, log.stated.known.rows.given(soil.slope_pct)
-    zones = [runs.first[each.place] + zone for each in passes for zone in range(runs.lengths[each.place])]
-    if not slopes.stated[zones].any():
+def _mapped_slope(site: Site, field: int) -> Range | None:
+    """Return the span of the slopes that the soil map gives on a field."""
+    if field >= len(site.fields) or not (soils := site.features.get(Layer.SOILS)):
         return None
-    return Range(np.nanmax(slopes.low[zones]), np.nan_to_num(slopes.high[zones], nan=math.inf, posinf=math.inf).max())
+    shape, slopes = site.fields.shapes[field], soils.facts.given(soil.slope_pct)
+    on = shapely.intersects(soils.shapes, shape) & ~shapely.touches(soils.shapes, shape) & slopes.stated
+    return Range(slopes.low[on].min(), slopes.high[on].max()) if on.any() else None
 
 
 def _crops(budgets: Sequence[Budget], ground: Sequence[Row], slopes: Sequence[Range | None]) -> Table:

@@ -117,7 +117,7 @@ def history(farm: FarmSnapshot, versions: Sequence[Version]) -> Document:
         old, before[each.entry] = before.get(each.entry), each
         change = "withdrawn" if each.withdrawn else "corrected" if old else "recorded"
         rows.append([each.name, each.entry, each.recorded, change, ", ".join(_changes(old, each)), each.reason])
-    table = Table("History", ("Id", "Entry", "Driver", "Notes", "Time (UTC)", "Change", "Facts", "Reason"), rows)
+    table = Table("History", ("Id", "Entry", "Time (UTC)", "Change", "Facts", "Reason"), rows)
     return Document(f"{farm.name}: the log's history", [table], letterhead(farm), footer="")
 
 
