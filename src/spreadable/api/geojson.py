@@ -16,7 +16,7 @@ from spreadable.land.counties import outlines
 from spreadable.land.site import ACRE, Layer
 from spreadable.logic.columns import Floats
 from spreadable.planning.farm_maps import JobMap
-from spreadable.reports.features import Json, collection
+from spreadable.reports.geojson_shapes import Json, collection
 from spreadable.reports.maps.symbols import SYMBOLS
 from spreadable.store.fact_text import spelled
 from spreadable.store.loading import StoredFarm

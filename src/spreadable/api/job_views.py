@@ -21,7 +21,7 @@ from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
 from spreadable.questions.prompts import question_ahead
 from spreadable.reports.check_report import limit_lines
-from spreadable.reports.features import Json, geometries
+from spreadable.reports.geojson_shapes import Json, geometries
 
 _LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])
 """The layer that gives each fact."""

@@ -113,7 +113,7 @@ class Report(BaseReport["CheckedLog"]):
 
     def save_questions(self, path: AnyPath, *, force: bool = False) -> None:
         """Write the open questions as a workbook to fill in. It keeps the answers that the check was given."""
-        from spreadable.reports.forms import write_answer_sheet
+        from spreadable.reports.blank_sheets import write_answer_sheet
 
         self.vet_questions(path, [each for each in self._inputs if each != self._answers], self._answers, force=force)
         with output(Path(path), force=True) as draft, saving(draft) as stream:
@@ -150,7 +150,7 @@ class MapReport(BaseReport["Restrictions"]):
     def __geo_interface__(self) -> dict[str, Any]:
         """GeoJSON, with a feature for each job, field and answer."""
         from spreadable.files.maps.layer_request import shape_array
-        from spreadable.reports.features import collection
+        from spreadable.reports.geojson_shapes import collection
         from spreadable.reports.map_report import zone_features
 
         shapes, properties = zip(*zone_features(self._content), strict=True)
