@@ -119,7 +119,7 @@ def _volumes(passes: Sequence[LoggedPass]) -> Table:
 
 
 def _totals(budget: Budget) -> dict[str, Amount]:
-    found = {}
+    found: dict[str, Amount] = {}
     for name, nutrient in _NUTRIENTS.items():
         spread, bought = budget.manure(nutrient), budget.fertilizer(nutrient)
         found |= {f"Manure {name}": spread, f"Fertilizer {name}": bought, f"Total {name}": (spread + bought).because()}
@@ -173,7 +173,7 @@ def _crops(budgets: Sequence[Budget], ground: Sequence[Row], slopes: Sequence[Ra
     rows: list[list[Cell]] = [
         [
             *(each.field.name, figure_cell(facts.range(soil.field_acres)), figure_cell(slope)),
-            *(figure_cell(each.soil_test.p_ppm), each.soil_test.date and str(each.soil_test.date)),
+            *(figure_cell(each.soil_test.p_ppm), str(each.soil_test.date or "") or None),
             *(each.in_year(each.year - 1).crop, each.crop),
             *(yields(crop.yield_goal for crop in each.plantings), yields(crop.actual_yield for crop in each.plantings)),
             *(_pounds(each.n_recommended), _pounds(each.recommended("p2o5"))),
@@ -208,7 +208,7 @@ def _by_source(budgets: Sequence[Budget]) -> Table:
             basis = "book" if any(one.from_the_book for one in content) else "analysis"
             rows.append(
                 [
-                    *(budget.field.name, each.date and str(each.date), each.source),
+                    *(budget.field.name, str(each.date or "") or None, each.source),
                     figure_cell(Range(round(100 * each.share.low), round(100 * each.share.high))),
                     *(_pounds(one.per_unit) for one in content),
                     f"{'ton' if content[0].in_tons else '1,000 gal'}, by the {basis}" * is_known(content[0].per_unit),

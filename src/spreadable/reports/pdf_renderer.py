@@ -100,8 +100,9 @@ class _Story:
                 self.turn_to(_DrawnPage(block))
             else:
                 self.turn_to(page)
-                untitled = isinstance(block, Picture) and block.title == pictured and replace(block, title="")
-                self.flowables += self._block(untitled or block, depth)
+                is_repeat = isinstance(block, Picture) and block.title == pictured
+                shown = Picture("", block.drawing) if isinstance(block, Picture) and is_repeat else block
+                self.flowables += self._block(shown, depth)
                 pictured = block.title if isinstance(block, Picture) else None
         if self._waiting:
             self.turn_to(page)
@@ -113,7 +114,7 @@ class _Story:
             template.id = str(len(self.templates))
             self.templates.append(template)
         if self._current:
-            self.flowables += [platypus.NextPageTemplate(template.id), platypus.PageBreak()]
+            self.flowables += [platypus.NextPageTemplate(str(template.id)), platypus.PageBreak()]
         self.flowables += self._waiting
         self._current, self._waiting = template, []
 
@@ -239,7 +240,7 @@ def _badge(card: Card) -> Flowable:
 def _items(items: Sequence[Item]) -> Flowable:
     widths = [130, _MEASURE - 130] if any(each.lead for each in items) else [_MEASURE]
     cells = [
-        [_fitted(words, width, 8) for words, width in zip(each[2 - len(widths) : 2], widths, strict=True)]
+        [_fitted(words, width, 8) for words, width in zip([each.lead, each.words][-len(widths) :], widths, strict=True)]
         for each in items
     ]
     return _grid(cells, widths, 8, [])
