@@ -57,6 +57,7 @@ def five_columns(table):
                 "texture": "silt loam",
                 "water_table_in": "over 24 in",
                 "setbacks_kept": "yes",
+                "plan_followed": "yes",
             },
             **{"no_till_years": "under 3 years", "depression_ft": "over 100 ft", "drains_to_depression": "no"},
             **{"stream_ft": "none", "lake_ft": "none", "water_conduit_ft": "none", "a2809_gal_ac": "20000"},
