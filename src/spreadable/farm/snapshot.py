@@ -13,6 +13,7 @@ from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import Forecast
 from spreadable.farm.agronomy import Agronomy
+from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.known import Value
@@ -66,6 +67,8 @@ class FarmSnapshot:
     """What the farm lacks."""
     origins: Sequence[str] = ()
     """A line for each import of a layer, with its file and date."""
+    plan: KeptPlan | None = None
+    """The latest version that was kept."""
 
     @property
     def log(self) -> Rows:

@@ -1,12 +1,13 @@
 """Facts that the user sets by name, such as `{"method": "injected"}`, read into values."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.files.cells.words import Unreadable
-from spreadable.judging.known import Value
+from spreadable.judging.known import Value, column_of
+from spreadable.logic.terms import Rows
 
 
 def read_settings(
@@ -38,3 +39,17 @@ def read_changes(
         except Unreadable as error:
             raise InputError(f"{name}={text}: {error}", *error.actions) from None
     return values
+
+
+def read_rows(cells: Iterable[Mapping[str, object]]) -> Rows:
+    """Return some rows, each given as settings are, in columns. Each distinct value is read once."""
+    values: dict[tuple[str, object], dict[Fact[Any], Value]] = {}
+    lines: list[dict[Fact[Any], Value]] = []
+    for each in cells:
+        lines.append(line := {})
+        for pair in each.items():
+            if pair not in values:
+                values[pair] = read_settings(dict([pair]))
+            line.update(values[pair])
+    facts = dict.fromkeys(fact for read in values.values() for fact in read)
+    return Rows(len(lines), {fact: column_of(fact, [line.get(fact) for line in lines]) for fact in facts})

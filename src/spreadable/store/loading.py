@@ -22,7 +22,16 @@ from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.site import Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import some
-from spreadable.store import change_journal, database, editing, geopackage, kept_forecasts, map_layers, provenance
+from spreadable.store import (
+    change_journal,
+    database,
+    editing,
+    geopackage,
+    kept_forecasts,
+    map_layers,
+    plan_versions,
+    provenance,
+)
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
 from spreadable.store.fact_text import spelled
 from spreadable.store.geopackage import LazyList, StoredTable
@@ -103,6 +112,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         sources = {kind: log_source if kind is TableKind.LOG else _source(db, kind) for kind in TableKind}
         tables = {kind: part(kind, source, partial(table, kind)) for kind, source in sources.items()}
         forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
+        plan = plan_versions.latest(db)
     own = layers[Layer.FIELDS]
     fields = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
     site = part("site", [parts[layer][0] for layer in Layer], lambda: _site(map_layers.with_boundaries(fields), layers))
@@ -124,6 +134,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         entries=np.pad(entries, (0, len(only_tracked))),
         answers=answers,
         forecasts=forecasts,
+        plan=plan,
         coverages=[partial(map_layers.unpack_coverage, each) for each in packed],
         origins=[
             f"{layer}: {origin} ({origin.time[:10]})"

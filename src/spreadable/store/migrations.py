@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spreadable import __version__
 from spreadable.errors import InputError
-from spreadable.store import change_journal, geopackage, log_matching
+from spreadable.store import change_journal, geopackage, log_matching, plan_versions
 from spreadable.store.geopackage import add_table
 
 _FIRST_RELEASED = 3
@@ -63,6 +63,7 @@ def _format_3(db: sqlite3.Connection) -> None:
 
 def _format_4(db: sqlite3.Connection) -> None:
     change_journal.add_table(db)
+    plan_versions.add_tables(db)
     geopackage.declare_shape_types(db, geopackage.USUAL_SHAPES)
     log_matching.doubt_repeats(db)
 

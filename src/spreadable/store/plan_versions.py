@@ -1,0 +1,48 @@
+"""The versions of a farm's plan. A version is never changed: a new one follows it."""
+
+import json
+import sqlite3
+from collections.abc import Mapping, Sequence
+
+from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
+from spreadable.files.settings import read_rows
+from spreadable.store import geopackage
+from spreadable.store.geopackage import NOW
+
+_PLANS, _LINES = "spreadable_plans", "spreadable_plan_lines"
+
+
+def add_tables(db: sqlite3.Connection) -> None:
+    geopackage.add_table(
+        db,
+        _PLANS,
+        """version INTEGER NOT NULL UNIQUE, time DATETIME NOT NULL, first_year INTEGER NOT NULL,
+        last_year INTEGER NOT NULL, terms TEXT NOT NULL, bars TEXT NOT NULL""",
+    )
+    geopackage.add_table(
+        db, _LINES, "version INTEGER NOT NULL, season TEXT NOT NULL, state TEXT NOT NULL, facts TEXT NOT NULL"
+    )
+
+
+def latest(db: sqlite3.Connection) -> KeptPlan | None:
+    query = f"SELECT version, time, first_year, last_year, terms, bars FROM {_PLANS} ORDER BY version DESC"
+    if not geopackage.columns_of(db, _PLANS) or not (found := db.execute(query).fetchone()):
+        return None
+    number, time, first, last, terms, bars = found
+    rows = db.execute(f"SELECT facts, season, state FROM {_LINES} WHERE version = ? ORDER BY id", [number])
+    lines = [PlanLine(json.loads(facts), window, LineState(state)) for facts, window, state in rows]
+    return KeptPlan(number, time, range(first, last + 1), json.loads(terms), json.loads(bars), lines, read_rows)
+
+
+def add(
+    db: sqlite3.Connection, years: range, terms: Mapping[str, str], bars: Sequence[str], lines: Sequence[PlanLine]
+) -> int:
+    """Store a new version, and return its number."""
+    (number,) = db.execute(f"SELECT coalesce(max(version), 0) + 1 FROM {_PLANS}").fetchone()
+    db.execute(
+        f"INSERT INTO {_PLANS} VALUES (NULL, ?, {NOW}, ?, ?, ?, ?)",
+        [number, years[0], years[-1], json.dumps(dict(terms)), json.dumps(list(bars))],
+    )
+    rows = ((number, each.window, each.state.value, json.dumps(dict(each.facts), default=str)) for each in lines)
+    db.executemany(f"INSERT INTO {_LINES} VALUES (NULL, ?, ?, ?, ?)", rows)
+    return int(number)
