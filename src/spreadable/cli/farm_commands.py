@@ -16,7 +16,7 @@ from spreadable.errors import InputError, ServiceError
 _KINDS = (
     "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands, "
     "well-compensation-areas, conduit-drainage or elevation; a plain table: sources, crops, soil-tests, fertilizer, "
-    "log, storage or weather; or track."
+    "herd, log, storage or weather; or track."
 )
 
 

@@ -14,6 +14,7 @@ FARM, LOG = "farm.gpkg", "log.csv"
 FARM_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1", "plan_followed": "yes"}
 _TABLES = {
     "sources.csv": "sources",
+    "herd.csv": "herd",
     "crops.csv": "crops",
     "soil-tests.csv": "soil-tests",
     "fertilizer.csv": "fertilizer",

@@ -111,6 +111,9 @@ expected_gal = _number("expected_gal", "the liquid to come", GALLONS, 1e9, "How 
 expected_ton = _number("expected_ton", "the solid to come", TONS, 1e7, "How many more tons will come in?")
 capacity_gal = _number("capacity_gal", "the storage's capacity", GALLONS, 1e9, "How many gallons can it hold?")
 capacity_ton = _number("capacity_ton", "the storage's capacity", TONS, 1e7, "How many tons can it hold?")
+other_gal = _number(
+    "other_gal", "the water that comes in", GALLONS, 1e9, "How much wash water, runoff and rain comes in a year?"
+)
 latitude, longitude = (
     NumberFact(
         name=name,
@@ -123,6 +126,31 @@ latitude, longitude = (
     )
     for name, in_wisconsin in (("latitude", Range(42, 48)), ("longitude", Range(-94, -86)))
 )
+
+group = TextFact(name="group", label="the group", level=Level.RECORD, question="What is the group of animals called?")
+animal = ChoiceFact(
+    name="animal",
+    label="the animal",
+    options=(
+        *("milking cow", "dry cow", "heifer", "calf", "veal", "beef", "beef on grain", "beef cow", "beef calf", "bull"),
+        *("pig", "sow", "sow with litter", "boar", "layer", "broiler", "duck", "turkey", "sheep", "horse"),
+    ),
+    spellings={
+        "milking cow": ("milking cows", "milk cow", "milk cows", "lactating cow", "lactating cows", "dairy cow"),
+        "calf": ("calves", "dairy calf", "dairy calves"),
+        "heifer": ("heifers", "dairy heifer", "dairy heifers"),
+        "beef": ("steer", "steers", "beef cattle"),
+        "beef calf": ("beef calves",),
+        "pig": ("pigs", "hog", "hogs", "swine", "finishing pig", "nursery pig"),
+        **{each: (f"{each}s",) for each in ("dry cow", "beef cow", "bull", "sow", "boar", "layer", "broiler")},
+        **{each: (f"{each}s",) for each in ("duck", "turkey", "horse")},
+    },
+    level=Level.RECORD,
+    question="Which animals are they?",
+)
+weight_lb = _number("weight_lb", "the weight", COUNT, 3_000, "What does one of them weigh on average, in lb?")
+head = _number("head", "the number of head", COUNT, 1e7, "How many head are there?")
+collected_pct = _number("collected_pct", "the share collected", PERCENT, 100, "How much of their manure is collected?")
 
 end_date = NumberFact(
     name="end_date",

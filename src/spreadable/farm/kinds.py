@@ -11,6 +11,7 @@ class TableKind(StrEnum):
     CROPS = "crops"
     SOIL_TESTS = "soil-tests"
     FERTILIZER = "fertilizer"
+    HERD = "herd"
     LOG = "log"
     STORAGE = "storage"
     WEATHER = "weather"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.facts import crop, soil, work
+from spreadable.facts import crop, records, soil, work
 from spreadable.facts.fact import Fact, NumberFact, TextFact
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.names import NOWHERE, Names
@@ -23,6 +23,7 @@ KEYS: dict[Kind, tuple[Fact[Any], ...]] = {
     TableKind.CROPS: (soil.field, crop.crop_year),
     TableKind.SOIL_TESTS: (soil.field, work.date),
     TableKind.FERTILIZER: (soil.field, work.date),
+    TableKind.HERD: (records.group, crop.crop_year),
     TableKind.STORAGE: (work.source, work.date),
     TableKind.WEATHER: (work.date,),
 }

@@ -181,6 +181,7 @@ Cells = Mapping[str, Sequence[object]]
 
 _NAMED_BY = dict.fromkeys(TableKind, "field") | {
     TableKind.SOURCES: "source",
+    TableKind.HERD: "group",
     TableKind.STORAGE: "source",
     TableKind.WEATHER: "date",
 }

@@ -66,6 +66,7 @@ def _format_4(db: sqlite3.Connection) -> None:
     plan_versions.add_tables(db)
     geopackage.declare_shape_types(db, geopackage.USUAL_SHAPES)
     log_matching.doubt_repeats(db)
+    add_table(db, "spreadable_herd", 'import_id INTEGER, "group" TEXT, animal TEXT, head TEXT, source TEXT', key="fid")
 
 
 STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {3: _format_3, 4: _format_4}

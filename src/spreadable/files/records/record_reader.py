@@ -14,7 +14,14 @@ from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.files.cells.words import Unreadable, listed, squeezed
 from spreadable.files.opening import first_characters
-from spreadable.files.records import crop_table, fertilizer_table, soil_test_table, source_table, weather_table
+from spreadable.files.records import (
+    crop_table,
+    fertilizer_table,
+    herd_table,
+    soil_test_table,
+    source_table,
+    weather_table,
+)
 from spreadable.files.records.crop_table import crop_named
 from spreadable.files.records.fertilizer_table import NUTRIENTS
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet, Values
@@ -47,7 +54,7 @@ class _RecordKind:
 
     @property
     def facts(self) -> list[AnyFact]:
-        return [*self.needed, *self.telling, *self.others]
+        return list(dict.fromkeys([*self.needed, *self.telling, *self.others]))
 
     def headers(self, columns: Mapping[str, str]) -> Headers:
         def suits(facts: Set[AnyFact]) -> bool:
@@ -104,6 +111,15 @@ _KINDS = {
         needed=[soil.field],
         telling=[*NUTRIENTS, fertilizer_table.PRODUCT],
         others=[work.date, crop.crop_year],
+    ),
+    "herd": _RecordKind(
+        "herd table",
+        "Group, Animal, Weight (lb), Head and Source",
+        herd_table.PATTERNS,
+        herd_table.entries,
+        needed=[records.group, records.animal, records.head, work.source],
+        telling=[records.animal, records.head],
+        others=[records.weight_lb, records.collected_pct, crop.crop_year],
     ),
     "storage": _RecordKind(
         "storage table",

@@ -23,6 +23,7 @@ _TO_COME = {
     records.expected_ton: ("expected", "tons?"),
     records.capacity_gal: ("capacity", "gal(?:lon)?s?"),
     records.capacity_ton: ("capacity", "tons?"),
+    records.other_gal: ("(?:other|(?:wash )?water)", "gal(?:lon)?s?"),
 }
 _PLACE = (records.latitude, records.longitude)
 FOR_PLANNING = [*_TO_COME, *_PLACE]

@@ -1,0 +1,62 @@
+"""A group of animals: its animal units, and the manure that it makes by the book."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from spreadable.nutrients import tables
+
+DAYS_A_YEAR = 365
+_POUNDS_A_TON = 2_000
+COUNTED_BY_WEIGHT = ("heifer", "pig", "beef calf")
+"""The animals that cannot be counted without their weight."""
+
+
+@dataclass(frozen=True)
+class AnimalGroup:
+    name: str
+    animal: str
+    head: float
+    weight_lb: float | None
+    """None stands for the heaviest that the book lists."""
+    source: str
+    form: str
+    """Of its source: "liquid", "solid", or blank if that is not known."""
+    collected_pct: float = 100
+
+    @property
+    def factors(self) -> tables.Row:
+        """Its row of the table of animal units. A form that is not known counts as liquid, which gives the most."""
+        return [
+            row
+            for row in tables.rows("animal_units", animal=self.animal)
+            if float(row["from_lb"]) <= (self.weight_lb or 0) and row["form"] in ("", self.form or "liquid")
+        ][-1]
+
+    @property
+    def mixed_units(self) -> float:
+        return self.head * float(self.factors["mixed"])
+
+    def manure(self, unit: str, *, diluted: bool) -> float | None:
+        """Return the "gal" or "ton" collected in a year, or None if the book lacks the animal.
+
+        Between the book's weights it is interpolated, and beyond them it is in proportion to the nearest.
+        """
+        if not (book := tables.rows("daily_manure", animal=self.animal)):
+            return None
+        column = "lb" if unit == "ton" else "diluted_gal" if diluted and book[0]["diluted_gal"] else "gal"
+        weights, amounts = ([float(row[name]) for row in book] for name in ("weight_lb", column))
+        weight = self.weight_lb or weights[-1]
+        daily = float(np.interp(weight, weights, amounts)) * weight / min(max(weight, weights[0]), weights[-1])
+        return daily * DAYS_A_YEAR * self.head * self.collected_pct / 100 / (_POUNDS_A_TON if unit == "ton" else 1)
+
+
+def animal_units(groups: Iterable[AnimalGroup]) -> float:
+    """Return the higher of the mixed count and that of the largest single type, as NR 243.05 asks."""
+    mixed, by_type = 0.0, defaultdict[str, float](float)
+    for group in groups:
+        mixed += group.mixed_units
+        by_type[group.factors["type"]] += group.head * float(group.factors["individual"])
+    return round(max([mixed, *by_type.values()]), 6)
