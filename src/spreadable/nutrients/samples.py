@@ -256,10 +256,8 @@ class Analyses:
         return replace(kind, n=n, p2o5=p2o5, k2o=k2o, nh4_n=nh4_n)
 
     def _age(self, source: str, first: dt.date | None, last: dt.date | None) -> Range:
-        """Return the days from a pass to its source's nearest sample. A source's only undated samples are current."""
+        """Return the days from a pass to its source's nearest sample."""
         days, samples = _days(first, last), self._samples.get(source, [])
-        if samples and not any(each.days for each in samples):
-            return Range.exactly(0)
         own, strays = ([each.days or ANY_DAY for each in group] for group in (samples, self._strays))
         nearest = (max(each.low - days.high, days.low - each.high, 0) for each in (*own, *strays))
         farthest = (max(each.high - days.low, days.high - each.low) for each in own)
