@@ -17,9 +17,11 @@ import openpyxl
 import polars as pl
 import pytest
 
+import spreadable
 from spreadable import processes
-from spreadable.auditing.review import crews, review
-from spreadable.auditing.terms import Terms
+from spreadable.auditing.audit_options import AuditOptions
+from spreadable.auditing.many_farms import workers
+from spreadable.auditing.many_farms.ranking import ranked
 
 RATE, DEPTH, RECALLED = "NR 151.075(11)(b)3", "NR 151.075(11)(b)2", "NR 151.075(12)(a)2"
 TOO_MUCH, TOO_DEEP = {"rate_gal_ac": 16_000}, {"depth_in": 8, "pre_tillage_in": 10}
@@ -48,8 +50,8 @@ RANKING = [("worst", 2, 0), (SCRIPT, 1, 0), ("recalled", 0, 3), ("Clean", 0, 0)]
 
 def test_farms_and_paragraphs_are_ranked_in_every_format(run, state, tmp_path):
     outputs = [f"-ostate/all.{each}" for each in ("html", "xlsx", "parquet", "json", "csv")]
-    (state / "all.csv").write_text("date,rate_gal_ac\n2026-10-14,1\n")
-    assert run("audit", "state", "--rules=nr151", *outputs).code == 0
+    for _ in range(2):  # The second run finds the first's outputs in the folder, and does not audit them.
+        assert run("audit", "state", "--rules=nr151", *outputs).code == 0
 
     found = json.loads((state / "all.json").read_bytes())
     assert ranking(found) == RANKING
@@ -122,14 +124,41 @@ def test_a_log_of_several_farms_is_ranked(run, state):
     assert "2 farms, 1 in breach" in run("audit", "state/next.csv", "--rules=nr151").out
 
 
-def test_namesakes_are_kept_apart_and_a_farm_in_two_files_is_flagged(run, tmp_path, table, harmless):
+def test_namesakes_are_kept_apart_and_a_farm_in_two_files_has_one_line(run, tmp_path, table, harmless):
     for folder in "ab":
         (tmp_path / folder).mkdir()
         table(f"{folder}/log.csv", [harmless])
         table(f"{folder}/year.csv", [harmless | {"farm": "Divided"}])
     found = json.loads(run("audit", "a", "b", "a/log.csv", "--compare=proposal-2017", "--format=json").out)
-    assert [each["farm"] for each in found["farms"]] == ["Divided", "Divided", "a/log", "b/log"]
-    assert '"Divided" is in a/year.csv, b/year.csv' in found["warnings"][0]["message"]
+    assert [each["farm"] for each in found["farms"]] == ["Divided", "a/log", "b/log"]
+    assert (found["farms"][0]["file"], found["farms"][0]["applications"]) == ("a/year.csv, b/year.csv", 2)
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [
+        ({"farm": "SMITH", "rate_gal_ac": 8_000}, "prohibited"),  # 9,000 + 8,000 is over 13,500.
+        ({"farm": "Smith", "rate_gal_ac": 8_000, "date": "2026-10-14"}, "prohibited"),
+        ({"farm": "Smith", "rate_gal_ac": 4_000}, "allowed"),
+        ({"farm": "Jones", "rate_gal_ac": 8_000}, "allowed"),
+        ({"farm": "Smith", "date": "2026-10-14", "depth_in": 5}, "cannot-tell"),  # It may be a copy of the first.
+    ],
+)
+@pytest.mark.parametrize("stored", ["neither", "a", "b"])
+def test_a_farm_in_two_files_has_one_total(run, tmp_path, table, harmless, second, verdict, stored, monkeypatch):
+    monkeypatch.setattr(workers, "on_every_core", lambda work, groups: ((each, work(each)) for each in groups))
+    (tmp_path / "state").mkdir()
+    first = harmless | {"farm": "Smith", "date": "2026-10-14", "rate_gal_ac": 9_000}
+    for name, row in (("a", first), ("b", first | {"date": "2026-10-15"} | second)):
+        if name == stored:
+            farm = spreadable.Farm.create(tmp_path / f"state/{name}.gpkg", set={"farm": row["farm"]})
+            farm.import_("log", table(f"{name}.csv", [row]))
+        else:
+            table(f"state/{name}.csv", [row])
+    found = json.loads(run("audit", "state", "--rules=nr151", "--format=json").out)
+    assert sorted(each["verdict"] for each in found["results"]) == ["allowed", verdict]
+    assert sorted(each["file"][:7] for each in found["results"]) == ["state/a", "state/b"]
+    assert len(found["farms"]) == 1 + (second["farm"] == "Jones")
 
 
 @pytest.mark.parametrize(
@@ -149,32 +178,40 @@ def test_a_slip_in_the_command_is_not_held_against_the_farms(run, state, tmp_pat
     assert complaint in done.err
 
 
+def test_a_copy_of_a_log_does_not_double_its_totals(run, tmp_path, table, harmless):
+    (tmp_path / "state").mkdir()
+    rows = [harmless | {"farm": "Smith", "field": field} for field in "ABC"]
+    table("state/log.csv", rows), table("state/log (1).csv", rows[:2])
+    found = json.loads(run("audit", "state", "--rules=nr151", "--format=json").out)
+    assert [each["verdict"] for each in found["results"]] == ["allowed"] * 5
+
+
 def test_an_interrupted_run_resumes_and_redoes_what_has_changed(state, monkeypatch):
     audited = []
 
-    def two_then_stop(work, parcels):
-        for parcel in parcels:
-            if len(audited) == 2 and parcel.file.endswith("worst.csv"):
+    def two_then_stop(work, groups):
+        for (packed,) in groups:
+            if len(audited) == 2 and packed.file.endswith("worst.csv"):
                 raise KeyboardInterrupt
-            audited.append(parcel.name)
-            yield parcel, work(parcel)
+            audited.append(packed.name)
+            yield [packed], work([packed])
 
-    monkeypatch.setattr(crews, "on_every_core", two_then_stop)
-    with pytest.raises(KeyboardInterrupt), review.reviewing([state], Terms("nr151")):
+    monkeypatch.setattr(workers, "on_every_core", two_then_stop)
+    with pytest.raises(KeyboardInterrupt), ranked([state], AuditOptions("nr151")):
         pass
     (state / "recalled.csv").write_text("date,rate_gal_ac\n2026-10-14,1\n")
-    with review.reviewing([state], Terms("nr151")) as found:
+    with ranked([state], AuditOptions("nr151")) as found:
         assert (found.resumed, audited) == (1, ["next", "recalled", "recalled", "worst"])
         assert [(each.farm, each.in_breach, each.only_recalled) for each in found.farms[:2]] == RANKING[:2]
         assert sum(each.only_recalled for each in found.farms) == 0
-    with review.reviewing([state], Terms("nr151")) as found:
+    with ranked([state], AuditOptions("nr151")) as found:
         assert found.resumed == 0
 
 
 def test_a_task_that_kills_its_process_loses_no_other(monkeypatch):
     monkeypatch.setattr(processes, "cores", lambda: 2)
     tasks = ["1", "__import__('os')._exit(1)", "1 / 0", *"234567"]
-    outcomes = dict(crews.on_every_core(eval, tasks))
+    outcomes = dict(workers.on_every_core(eval, tasks))
     assert [type(outcomes[each]) for each in tasks[1:3]] == [MemoryError, ZeroDivisionError]
     assert [outcomes[each] for each in "1234567"] == [1, 2, 3, 4, 5, 6, 7]
 
@@ -225,7 +262,7 @@ def test_a_cluster_finishes_though_one_of_two_workers_is_killed(start, state, tm
 
 
 def test_a_scheduler_that_does_not_answer_is_named(run, state, monkeypatch):
-    monkeypatch.setattr(crews, "_PATIENCE_S", 0.2)
+    monkeypatch.setattr(workers, "_PATIENCE_S", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from spreadable.api.report_types import AuditReport, RankingReport
 from spreadable.api.rule_books import Books, Paths, listed
-from spreadable.auditing.review.abstract import Abstract
-from spreadable.auditing.review.review import Review, reviewing
-from spreadable.auditing.terms import Terms
+from spreadable.auditing.audit_options import AuditOptions
+from spreadable.auditing.many_farms.file_summary import FileSummary
+from spreadable.auditing.many_farms.ranking import Ranking, ranked
 from spreadable.errors import InputError
 from spreadable.progress import Progress
 
@@ -44,21 +44,27 @@ def audit(
     paths, targets = list(map(Path, listed(files))), list(map(Path, listed(outputs)))
     if not paths:
         raise InputError("There is nothing to audit. Name a farm file, a log or a folder.")
-    terms = audit_terms(year, compare, set, columns, rules, edition, local)
+    options = audit_options(year, compare, set, columns, rules, edition, local)
     for target in targets:
         RankingReport.vet(target, paths, force=force)
     if len(paths) > 1 or paths[0].is_dir() or scheduler:
         advance = progress or (lambda _more, _of: None)
-        with reviewing(paths, terms, scheduler=scheduler, outputs=targets, progress=advance) as review:
-            audited = [each.file for each in review.farms] + [each.file or "" for each in review.failures]
-            return _saved(RankingReport(review, [*paths, *audited]), targets, force)
-    found = terms.audit(paths[0], progress=progress)
+        with ranked(paths, options, scheduler=scheduler, outputs=targets, progress=advance) as ranking:
+            audited = [file for each in ranking.farms for file in each.files] + [
+                each.file or "" for each in ranking.failures
+            ]
+            return _saved(RankingReport(ranking, [*paths, *audited]), targets, force)
+    found = options.audit(paths[0], progress=progress)
     if len({each.farm for each in found.results}) > 1 or any(each.suffix.lower() == ".parquet" for each in targets):
-        return _saved(RankingReport(Review(terms, [Abstract.of(found, paths[0].as_posix())]), paths), targets, force)
+        return _saved(
+            RankingReport(Ranking(options, [FileSummary.of(found, {str(paths[0]): paths[0].as_posix()})]), paths),
+            targets,
+            force,
+        )
     return _saved(AuditReport(found, paths), targets, force)
 
 
-def audit_terms(
+def audit_options(
     year: int | None,
     compare: str | None,
     facts: Mapping[str, object] | None,
@@ -66,15 +72,15 @@ def audit_terms(
     rules: Books,
     edition: str,
     local: Paths,
-) -> Terms:
+) -> AuditOptions:
     """Return the options of an audit as plain values. Raises `InputError` if they cannot be used."""
     from spreadable.files.local_rules import read_text
 
     names = rules if rules is None or isinstance(rules, str) else ",".join(rules)
     texts = {str(path): read_text(path) for path in listed(local)}
-    terms = Terms(names, edition, texts, year, compare, dict(facts or {}), dict(columns or {}))
-    terms.vet()
-    return terms
+    options = AuditOptions(names, edition, texts, year, compare, dict(facts or {}), dict(columns or {}))
+    options.vet()
+    return options
 
 
 def _saved(report: AuditReport | RankingReport, targets: list[Path], force: bool) -> AuditReport | RankingReport:

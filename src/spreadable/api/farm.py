@@ -183,10 +183,10 @@ class Farm(FarmFile):
         progress: Progress | None = None,
     ) -> AuditReport:
         """Judge the farm's log, or one crop year of it. With `compare`, list what another edition judges otherwise."""
-        from spreadable.api.audit_files import audit_terms
+        from spreadable.api.audit_files import audit_options
 
-        terms = audit_terms(year, compare, set, None, rules, edition, local)
-        return AuditReport(terms.audit_farm(self.stored, progress), [self.path])
+        options = audit_options(year, compare, set, None, rules, edition, local)
+        return AuditReport(options.audit_farm(self.stored, progress), [self.path])
 
     def audit_added(
         self, receipt: Receipt, *, rules: Books = None, edition: str = "in-force", local: Paths = ()

@@ -16,8 +16,8 @@ from spreadable.reports.text_renderer import text_lines
 if TYPE_CHECKING:
     from spreadable.auditing.audit import Audit
     from spreadable.auditing.checked_log import CheckedLog
-    from spreadable.auditing.review.abstract import Standing
-    from spreadable.auditing.review.review import Review
+    from spreadable.auditing.many_farms.file_summary import FarmSummary
+    from spreadable.auditing.many_farms.ranking import Ranking
     from spreadable.evaluate.results import Result
     from spreadable.files.tables.parsed import ParsedTable
     from spreadable.judging.outcomes import Verdict
@@ -240,16 +240,16 @@ class AuditReport(BaseReport["Audit"]):
         return audit_report
 
 
-class RankingReport(BaseReport["Review"]):
+class RankingReport(BaseReport["Ranking"]):
     """The audits of many farms, worst first."""
 
     endings = (*USUAL_ENDINGS, ".parquet")
 
-    def __init__(self, review: "Review", inputs: Sequence[object]) -> None:
-        super().__init__(review, inputs, review.problems, review.warnings)
+    def __init__(self, ranking: "Ranking", inputs: Sequence[object]) -> None:
+        super().__init__(ranking, inputs, ranking.problems, ranking.warnings)
 
     @property
-    def farms(self) -> "list[Standing]":
+    def farms(self) -> "list[FarmSummary]":
         return self._content.farms
 
     @property
@@ -263,7 +263,7 @@ class RankingReport(BaseReport["Review"]):
 
         return headline(self._content)
 
-    def _builder(self) -> Builder["Review"]:
+    def _builder(self) -> Builder["Ranking"]:
         from spreadable.reports import ranking_report
 
         return ranking_report

@@ -17,6 +17,7 @@ from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, detached
 from spreadable.evaluate.tracks import JudgedTrack
 from spreadable.facts.farm import cafo
+from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, occasions
 from spreadable.files.job_logs import JobLogs
 from spreadable.files.settings import read_settings
@@ -26,6 +27,7 @@ from spreadable.judging.outcomes import Outcome
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import ITEMS, RequiredEntry
 from spreadable.logic.columns import Ints
+from spreadable.logic.terms import Rows, joined
 from spreadable.progress import Progress
 from spreadable.store.loading import StoredFarm
 
@@ -77,6 +79,8 @@ class Audit:
     compared: Law | None
     differences: Sequence[Difference]
     amendments: Sequence[Amendment] = ()
+    files: Sequence[str] = ()
+    """Of plain logs, the file that each result came from."""
     tables: Sequence[TableTally] = ()
     """Those of a plain log. A farm's were accounted for when they were imported."""
 
@@ -88,14 +92,24 @@ def audit(
     year: int | None = None,
     compared: Law | None = None,
     progress: Progress | None = None,
+    elsewhere: Sequence[Rows] = (),
 ) -> Audit:
-    """Return the audit of a farm's log, or of the passes that may have fed one crop `year`."""
+    """Return the audit of a farm's log, or of the passes that may have fed one crop `year`.
+
+    The farm's passes that are recorded `elsewhere` count toward its totals, and are not judged.
+    """
     farm, stated = stored.snapshot, read_settings(settings)
-    whole = evaluate_log(law, farm, stated, progress)
+    own = np.arange(farm.log.size)
+    if elsewhere:
+        passes = joined([*(on_each_field(each, farm.field_names)[0] for each in elsewhere), farm.log])
+        own += passes.size - len(own)
+        entries = np.pad(farm.entries, (passes.size - len(own), 0))
+        farm = replace(farm, tables={**farm.tables, "log": passes}, entries=entries)
+    whole = evaluate(law, farm, Jobs.logged(farm, own, stated), progress=progress)
     log = whole if year is None else evaluate(law, farm, Jobs.logged(farm, in_crop_year(whole, year), stated))
     return replace(
         _audit(farm.name, log, np.arange(log.jobs.size), year, compared),
-        farm=farm,
+        farm=stored.snapshot,
         digest=digest(stored, law, [dict(settings), year, compared and compared.edition]),
         storage=balances(whole, year),
         amendments=list(amendments(stored.history, year)),
@@ -103,9 +117,12 @@ def audit(
 
 
 def audit_log(law: Law, logs: JobLogs, settings: Mapping[str, object], year: int | None, compared: Law | None) -> Audit:
-    """Return the audit of a plain log."""
+    """Return the audit of plain logs. Any rows after those of their tables count toward totals, and are not judged."""
     log = evaluate(law, FarmSnapshot(), replace(logs.jobs, settings=read_settings(settings)))
-    found = _audit(logs.jobs.tables[0].farm, log, in_crop_year(log, year), year, compared)
+    files = [table.file for table in log.jobs.tables for _ in range(len(table.lines))]
+    places = in_crop_year(log, year)
+    places = places[places < len(files)]
+    found = _audit(logs.jobs.tables[0].farm, log, places, year, compared)
     naming = (NameColumn("THEIRS", "OURS"),)
     ignored = (
         Problem(
@@ -122,6 +139,7 @@ def audit_log(law: Law, logs: JobLogs, settings: Mapping[str, object], year: int
         found,
         digest=digest_of_a_log(logs.jobs, law, [dict(settings), year, compared and compared.edition]),
         problems=[*logs.problems, *log.problems],
+        files=[files[at] for at in places.tolist()],
         tables=[each.tallied for each in logs.logs],
         warnings=list(dict.fromkeys((*ignored, *logs.warnings, *found.warnings))),
     )

@@ -1,22 +1,26 @@
 """What an audit is asked to do, as plain values that can be sent to another machine."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from spreadable.auditing.audit import Audit, audit, audit_log
+from spreadable.auditing.divided_farms import all_of_farm, copies, of_farm, with_farm, with_repeats_in_doubt
 from spreadable.errors import InputError
-from spreadable.files.job_logs import read_one_of_many
+from spreadable.evaluate.jobs import Jobs
+from spreadable.facts.farm import farm as farm_name
+from spreadable.files.job_logs import JobLogs, read_one_of_many
 from spreadable.files.local_rules import parse_local
 from spreadable.files.settings import read_settings
 from spreadable.law import books
+from spreadable.logic.terms import joined
 from spreadable.progress import Progress
 from spreadable.store.database import is_database
 from spreadable.store.loading import StoredFarm, load
 
 
 @dataclass(frozen=True)
-class Terms:
+class AuditOptions:
     rules: str | None = None
     edition: str = "in-force"
     local: Mapping[str, str] = field(default_factory=dict)
@@ -27,7 +31,7 @@ class Terms:
     columns: Mapping[str, str] = field(default_factory=dict)
 
     def vet(self) -> None:
-        """Raises now what would otherwise be held against every farm."""
+        """Raise `InputError` now for a bad option, which would otherwise be held against every file."""
         if self.compare == self.edition:
             raise InputError(f"The edition to compare must be another than {self.edition}, which is the one audited.")
         self._law(self.edition), self._law(self.compare or self.edition), read_settings(self.settings)
@@ -37,10 +41,37 @@ class Terms:
         return self._law(self.edition)
 
     def audit(self, file: Path, name: str | None = None, progress: Progress | None = None) -> Audit:
-        """Of a farm file or a plain log. A farm with no name of its own takes this one, or else the file's."""
+        """Audit a farm file or a plain log. A farm with no name of its own takes `name`, or else the file's."""
         if is_database(file):
             return self.audit_farm(load(file).named(name), progress)
         return audit_log(self.law, read_one_of_many(file, self.columns, name), self.settings, self.year, self._compared)
+
+    def audit_together(self, files: Mapping[Path, str]) -> Iterator[tuple[Audit, list[Path]]]:
+        """Yield the audit of each farm file, and then one of all the logs. Every file's passes count in each.
+
+        Args:
+            files: Each with the name for a farm that has none of its own.
+        """
+        if len(files) == 1:
+            yield from ((self.audit(file, name), [file]) for file, name in files.items())
+            return
+        farms = {file: load(file).named(name) for file, name in files.items() if is_database(file)}
+        logs = {file: read_one_of_many(file, self.columns, name) for file, name in files.items() if file not in farms}
+        named = read_settings(self.settings).get(farm_name)
+        passes = {file: with_farm(each.jobs.rows, str(named or files[file])) for file, each in logs.items()}
+        passes |= {file: all_of_farm(each.snapshot.log, each.snapshot.name) for file, each in farms.items()}
+        for file in copies(passes):
+            yield self.audit(file, files[file]), [file]
+            del passes[file], (farms if file in farms else logs)[file]
+        passes = with_repeats_in_doubt(passes)
+        for file, farm in farms.items():
+            others = [of_farm(rows, farm.snapshot.name) for at, rows in passes.items() if at != file]
+            yield audit(self.law, farm, self.settings, self.year, self._compared, elsewhere=others), [file]
+        if logs:
+            tables = [replace(table, file=str(at)) for at, each in logs.items() for table in each.jobs.tables]
+            jobs = Jobs(joined(list(passes.values())), tables)
+            read = JobLogs(jobs, list(logs), [table for each in logs.values() for table in each.logs])
+            yield audit_log(self.law, read, self.settings, self.year, self._compared), list(logs)
 
     def audit_farm(self, farm: StoredFarm, progress: Progress | None = None) -> Audit:
         return audit(self.law, farm, self.settings, self.year, self._compared, progress)

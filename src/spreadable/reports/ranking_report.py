@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 from spreadable import __version__
-from spreadable.auditing.review.abstract import Standing
-from spreadable.auditing.review.review import Review
+from spreadable.auditing.many_farms.file_summary import FarmSummary
+from spreadable.auditing.many_farms.ranking import Ranking
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED
 from spreadable.facts.glossary import EVERY_FACT
@@ -31,57 +31,58 @@ _COUNTS = ("in_breach", "only_recalled", "suspect", "missing_records", "storage_
 _VERDICTS = {each.replace("-", "_"): each for each in Verdict}
 
 
-def headline(review: Review) -> str:
-    verdicts = sum((each.verdicts for each in review.farms), Counter[Verdict]())
-    firm = sum(bool(each.in_breach) for each in review.farms)
-    others = sum(bool(each.only_recalled and not each.in_breach) for each in review.farms)
+def headline(ranking: Ranking) -> str:
+    verdicts = sum((each.verdicts for each in ranking.farms), Counter[Verdict]())
+    firm = sum(bool(each.in_breach) for each in ranking.farms)
+    others = sum(bool(each.only_recalled and not each.in_breach) for each in ranking.farms)
     said = [
-        f"{counted(len(review.farms), 'farm')}, {firm:,} in breach"
+        f"{counted(len(ranking.farms), 'farm')}, {firm:,} in breach"
         + f", and {others:,} more only by a recalled figure" * bool(others),
         tally_of(verdicts) if verdicts else "",
-        f"{counted(len(review.failures), 'file')} could not be audited" * bool(review.failures),
+        f"{counted(len(ranking.failures), 'file')} could not be audited" * bool(ranking.failures),
     ]
     return ". ".join(filter(None, said)) + "."
 
 
-def document(review: Review) -> Document:
-    title = "Audit of many farms" + f", crop year {review.terms.year}" * bool(review.terms.year)
-    return Document(title, list(_blocks(review)))
+def document(ranking: Ranking) -> Document:
+    title = "Audit of many farms" + f", crop year {ranking.options.year}" * bool(ranking.options.year)
+    return Document(title, list(_blocks(ranking)))
 
 
-def _blocks(review: Review) -> Blocks:
-    terms = review.terms
-    yield Prose(headline(review))
-    if worst := [each.farm for each in review.farms if each.in_breach]:
+def _blocks(ranking: Ranking) -> Blocks:
+    options = ranking.options
+    yield Prose(headline(ranking))
+    if worst := [each.farm for each in ranking.farms if each.in_breach]:
         yield Prose(f"Look first at {first_few(worst, _NAMED)}. For one farm's reasons and maps, audit its file alone.")
-    yield from (Prose.of(each, "Warning") for each in review.divided)
-    if review.skipped:
-        yield Prose(f"Skipped, as a farm file has imported them: {some([each.file or '' for each in review.skipped])}.")
-    if terms.compare:
-        changed = counted(sum(len(each.changes) for each in review.farms), "application")
-        yield Prose(f"Under {terms.compare}, the verdict differs for {changed}.")
-    yield Prose(f"{checked_against(terms.law)}, each application under the law of its date.", soft=True)
+    if ranking.skipped:
+        yield Prose(
+            f"Skipped, as a farm file has imported them: {some([each.file or '' for each in ranking.skipped])}."
+        )
+    if options.compare:
+        changed = counted(sum(len(each.changes) for each in ranking.farms), "application")
+        yield Prose(f"Under {options.compare}, the verdict differs for {changed}.")
+    yield Prose(f"{checked_against(options.law)}, each application under the law of its date.", soft=True)
     yield detail(
-        lambda: [Prose(f"Spreadable {__version__}, edition {terms.edition}, inputs {review.digest}", soft=True)]
+        lambda: [Prose(f"Spreadable {__version__}, edition {options.edition}, inputs {ranking.digest}", soft=True)]
     )
-    yield from (_troubles("Not audited", review.failures), _farms(review), *_paragraphs(review), _gaps(review))
-    amended = [(farm.farm, *each) for farm in review.farms for each in farm.amendments]
-    short = ("Farm", "Id", "Change", "Why")
+    yield from (_troubles("Not audited", ranking.failures), _farms(ranking), *_paragraphs(ranking), _gaps(ranking))
+    amended = [(farm.farm, *each) for farm in ranking.farms for each in farm.amendments]
+    short = ("Farm", "Id", "VerdictChange", "Why")
     yield Table("Withdrawn or corrected", ("Farm", *AMENDMENT_COLUMNS), amended, brief=short, shown=_SHOWN)
-    yield replace(_troubles("Unreadable cells", review.unreadable), shown=_SHOWN)
-    yield detail(lambda: _in_full(review), always=Medium.WORKBOOK)
+    yield replace(_troubles("Unreadable cells", ranking.unreadable), shown=_SHOWN)
+    yield detail(lambda: _in_full(ranking), always=Medium.WORKBOOK)
 
 
-def _in_full(review: Review) -> Iterator[Table]:
+def _in_full(ranking: Ranking) -> Iterator[Table]:
     """Yield a row for every breach, changed verdict and warning."""
-    yield _charges(review, "Each breach", recalled=False)
-    yield replace(_charges(review, "Each recalled breach", recalled=True), about=_RECALLED)
-    yield from (_changes(review), _troubles("Warnings", review.warnings))
+    yield _breaches(ranking, "Each breach", recalled=False)
+    yield replace(_breaches(ranking, "Each recalled breach", recalled=True), about=_RECALLED)
+    yield from (_changes(ranking), _troubles("Warnings", ranking.warnings))
 
 
-def _farms(review: Review) -> Table:
-    def row(rank: int, farm: Standing) -> list[Cell]:
-        broken = Counter(each.citation for each in farm.charges if not each.is_recalled)
+def _farms(ranking: Ranking) -> Table:
+    def row(rank: int, farm: FarmSummary) -> list[Cell]:
+        broken = Counter(each.citation for each in farm.breaches if not each.is_recalled)
         return [
             *(rank, farm.farm, farm.verdicts.total(), farm.in_breach, farm.only_recalled),
             *(farm.verdicts[Verdict.CANNOT_TELL], farm.suspect),
@@ -93,54 +94,56 @@ def _farms(review: Review) -> Table:
     return Table(
         "Farms",
         (*short, "Partly allowed", "Allowed", "Lack a record", "Storage gaps", "Commonest breaches", "File"),
-        [row(*each) for each in enumerate(review.farms, 1)],
+        [row(*each) for each in enumerate(ranking.farms, 1)],
         "Worst first. A farm that records little shows few breaches, so see what cannot be told too.",
         brief=short,
         shown=_SHOWN,
     )
 
 
-def _paragraphs(review: Review) -> Iterator[Table]:
+def _paragraphs(ranking: Ranking) -> Iterator[Table]:
     columns = ("Paragraph", "Applications", "Farms", "Evidence", "Most by")
     for name, recalled, about in (("Paragraphs", False, ""), ("Recalled paragraphs", True, _RECALLED)):
         rows: list[list[Cell]] = [
             [
                 *(each.citation, each.applications, len(each.farms), each.evidence),
-                _commonest([(review.farms[rank - 1].farm, count) for rank, count in Counter(each.farms).most_common()]),
+                _commonest(
+                    [(ranking.farms[rank - 1].farm, count) for rank, count in Counter(each.farms).most_common()]
+                ),
             ]
-            for each in review.paragraphs
+            for each in ranking.paragraphs
             if each.is_recalled == recalled
         ]
         yield Table(name, columns, rows, about, brief=columns[:-1], shown=5)
 
 
-def _gaps(review: Review) -> Table:
-    applications = sum((each.cannot_show for each in review.farms), Counter[str]())
-    farms = Counter(fact for each in review.farms for fact in each.cannot_show)
+def _gaps(ranking: Ranking) -> Table:
+    applications = sum((each.cannot_show for each in ranking.farms), Counter[str]())
+    farms = Counter(fact for each in ranking.farms for fact in each.cannot_show)
     rows: list[list[Cell]] = [
         [count, farms[fact], EVERY_FACT[fact].question] for fact, count in applications.most_common()
     ]
     return Table("What the records cannot show", ("Applications", "Farms", "Question"), rows, shown=3)
 
 
-def _charges(review: Review, name: str, *, recalled: bool) -> Table:
+def _breaches(ranking: Ranking, name: str, *, recalled: bool) -> Table:
     return Table(
         name,
         ("Farm", "Id", "Date", "Field", "Paragraph", "Finding"),
         [
             [farm.farm, each.id, each.date, each.field, each.citation, each.message]
-            for farm in review.farms
-            for each in farm.charges
+            for farm in ranking.farms
+            for each in farm.breaches
             if each.is_recalled == recalled
         ],
     )
 
 
-def _changes(review: Review) -> Table:
-    editions = (review.terms.edition, review.terms.compare or "")
+def _changes(ranking: Ranking) -> Table:
+    editions = (ranking.options.edition, ranking.options.compare or "")
     rows: list[list[Cell]] = [
         [farm.farm, id_, date, field, spoken(ours), spoken(theirs), "\n".join(why)]
-        for farm in review.farms
+        for farm in ranking.farms
         for id_, field, date, ours, theirs, why in farm.changes
     ]
     return Table("Editions compared", ("Farm", "Id", "Date", "Field", *editions, "Why"), rows)
@@ -155,36 +158,36 @@ def _commonest(counts: list[tuple[str, int]]) -> str:
     return "; ".join(f"{name}: {count:,}" for name, count in counts[:_NAMED]) + more
 
 
-def as_json(review: Review) -> dict[str, Any]:
-    terms = review.terms
+def as_json(ranking: Ranking) -> dict[str, Any]:
+    options = ranking.options
     return {
         "version": __version__,
-        **law_keys(terms.law),
+        **law_keys(options.law),
         "assumed": NOTHING_ASSUMED.to_dict(),
-        "digest": review.digest,
-        "year": terms.year,
-        "problems": [each.to_dict() for each in review.problems],
-        "warnings": [each.to_dict() for each in review.warnings],
-        "not_audited": [each.file for each in review.failures],
-        "farms": [_farm(*each) for each in enumerate(review.farms, 1)],
+        "digest": ranking.digest,
+        "year": options.year,
+        "problems": [each.to_dict() for each in ranking.problems],
+        "warnings": [each.to_dict() for each in ranking.warnings],
+        "not_audited": [each.file for each in ranking.failures],
+        "farms": [_farm(*each) for each in enumerate(ranking.farms, 1)],
         "by_paragraph": [
             {"citation": each.citation, "evidence": each.evidence}
             | {"applications": each.applications, "farms": len(each.farms)}
-            for each in review.paragraphs
+            for each in ranking.paragraphs
         ],
-        "amendments": [{"farm": farm.farm, **each._asdict()} for farm in review.farms for each in farm.amendments],
-        "compared": terms.compare,
-        "differences": [{"farm": farm.farm, **each._asdict()} for farm in review.farms for each in farm.changes],
-        "results": (line for each in review.abstracts for line in each.results),
+        "amendments": [{"farm": farm.farm, **each._asdict()} for farm in ranking.farms for each in farm.amendments],
+        "compared": options.compare,
+        "differences": [{"farm": farm.farm, **each._asdict()} for farm in ranking.farms for each in farm.changes],
+        "results": (line for each in ranking.summaries for line in each.results),
     }
 
 
-def as_csv(review: Review) -> CsvRows:
-    results = (json.loads(line) for each in review.abstracts for line in each.results)
+def as_csv(ranking: Ranking) -> CsvRows:
+    results = (json.loads(line) for each in ranking.summaries for line in each.results)
     return CsvRows((*CSV_COLUMNS, "file"), ((*csv_row(each), each["file"]) for each in results))
 
 
-def write_parquet(review: Review, out: BinaryIO) -> None:
+def write_parquet(ranking: Ranking, out: BinaryIO) -> None:
     import polars as pl  # Slow to import.
 
     schema = {
@@ -193,12 +196,12 @@ def write_parquet(review: Review, out: BinaryIO) -> None:
         **{"paragraph_rank": pl.Int64, "citation": pl.String, "evidence": pl.String, "breaches": pl.Int64},
         "problem": pl.String,
     }
-    pl.DataFrame(list(_rows(review)), schema).write_parquet(out)
+    pl.DataFrame(list(_rows(ranking)), schema).write_parquet(out)
 
 
-def _rows(review: Review) -> Iterator[dict[str, Any]]:
+def _rows(ranking: Ranking) -> Iterator[dict[str, Any]]:
     """One for each paragraph that each farm broke; one for a farm that broke none, and for a file not audited."""
-    for rank, farm in enumerate(review.farms, 1):
+    for rank, farm in enumerate(ranking.farms, 1):
         broken = [
             {
                 "paragraph_rank": place,
@@ -206,14 +209,14 @@ def _rows(review: Review) -> Iterator[dict[str, Any]]:
                 "evidence": each.evidence,
                 "breaches": each.farms[rank],
             }
-            for place, each in enumerate(review.paragraphs, 1)
+            for place, each in enumerate(ranking.paragraphs, 1)
             if rank in each.farms
         ]
         yield from (_farm(rank, farm) | each for each in broken or [{"breaches": 0}])
-    yield from ({"file": each.file, "problem": f"{each.message} {each.cure}".strip()} for each in review.failures)
+    yield from ({"file": each.file, "problem": f"{each.message} {each.cure}".strip()} for each in ranking.failures)
 
 
-def _farm(rank: int, farm: Standing) -> dict[str, Any]:
+def _farm(rank: int, farm: FarmSummary) -> dict[str, Any]:
     return {
         **{"rank": rank, "farm": farm.farm, "file": farm.file, "digest": farm.digest},
         "applications": farm.verdicts.total(),

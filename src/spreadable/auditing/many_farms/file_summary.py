@@ -1,21 +1,22 @@
-"""What a worker sends back of one file's audit."""
+"""The work on one file, or on several that share a farm, and the summary that a worker sends back."""
 
+import hashlib
 import json
 import tempfile
 import threading
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from spreadable import __version__
 from spreadable.auditing.amendments import Amendment
 from spreadable.auditing.audit import Audit
+from spreadable.auditing.audit_options import AuditOptions
 from spreadable.auditing.breaches import open_facts, sure_breaches, tally
-from spreadable.auditing.review.files import Parcel
-from spreadable.auditing.terms import Terms
+from spreadable.auditing.many_farms.packed_files import PackedFile
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Doubt, Verdict
@@ -25,7 +26,7 @@ _ONE_AT_A_TIME = threading.Lock()
 """A Dask worker may have several threads, and the compiled law is not safe to share between them."""
 
 
-class Charge(NamedTuple):
+class Breach(NamedTuple):
     """One paragraph that one application broke."""
 
     place: int
@@ -42,7 +43,7 @@ class Charge(NamedTuple):
         return self.evidence is RECALLED
 
 
-class Change(NamedTuple):
+class VerdictChange(NamedTuple):
     """An application whose verdict differs under the edition compared."""
 
     id: str
@@ -54,26 +55,47 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
-    """How one farm stands."""
+class FarmSummary:
+    """One farm's line in the ranking."""
 
     farm: str
-    file: str
+    files: Sequence[str]
     digest: str
     verdicts: Counter[Verdict]
     suspect: int
-    charges: Sequence[Charge]
+    breaches: Sequence[Breach]
     cannot_show: Counter[str]
     missing_records: int
     """Of its applications, how many lack a record that a permitted farm must keep."""
     storage_gaps: int
-    changes: Sequence[Change]
+    changes: Sequence[VerdictChange]
     amendments: Sequence[Amendment]
+
+    def __add__(self, other: "FarmSummary") -> "FarmSummary":
+        """Join the parts of one farm that different files hold."""
+        later = [each._replace(place=each.place + self.verdicts.total()) for each in other.breaches]
+        return FarmSummary(
+            self.farm,
+            [*self.files, *other.files],
+            hashlib.sha256((self.digest + other.digest).encode()).hexdigest(),
+            self.verdicts + other.verdicts,
+            self.suspect + other.suspect,
+            [*self.breaches, *later],
+            self.cannot_show + other.cannot_show,
+            self.missing_records + other.missing_records,
+            self.storage_gaps + other.storage_gaps,
+            [*self.changes, *other.changes],
+            [*self.amendments, *other.amendments],
+        )
+
+    @property
+    def file(self) -> str:
+        return ", ".join(self.files)
 
     @property
     def in_breach(self) -> int:
         """How many applications are prohibited, whatever becomes of the recalled figures."""
-        return len({each.place for each in self.charges if not each.is_recalled})
+        return len({each.place for each in self.breaches if not each.is_recalled})
 
     @property
     def only_recalled(self) -> int:
@@ -81,22 +103,29 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Abstract:
-    standings: Sequence[Standing]
+class FileSummary:
+    farms: Sequence[FarmSummary]
     problems: Sequence[Problem]
     warnings: Sequence[Problem]
     packed_results: bytes
 
     @classmethod
-    def of(cls, audit: Audit, file: str) -> "Abstract":
-        lines = (json.dumps(each.to_dict() | {"file": file}, allow_nan=False) for each in audit.results)
+    def of(cls, audit: Audit, names: Mapping[str, str]) -> "FileSummary":
+        """Summarise an `audit`. `names` maps each path that was read to the file's name as the user knows it."""
+        first = next(iter(names.values()))
+        names = {**{Path(path).name: name for path, name in names.items()}, **names}  # A reader drops the folder.
+        files = [names.get(each, first) for each in audit.files] or [first] * len(audit.results)
         farms: dict[str, list[Result]] = defaultdict(list) if audit.results else {audit.name: []}
-        for each in audit.results:
+        held_in: dict[str, set[str]] = defaultdict(set)
+        lines = []
+        for each, file in zip(audit.results, files, strict=True):
             farms[each.farm].append(each)
+            held_in[each.farm].add(file)
+            lines.append(json.dumps(each.to_dict() | {"file": file}, allow_nan=False))
         return cls(
-            [_standing(audit, file, name, results) for name, results in farms.items()],
-            [replace(each, file=file) for each in audit.problems],
-            [replace(each, file=file) for each in audit.warnings],
+            [_farm_summary(audit, sorted(held_in[name]) or [first], name, results) for name, results in farms.items()],
+            [replace(each, file=names.get(each.file or "", first)) for each in audit.problems],
+            [replace(each, file=names.get(each.file or "", first)) for each in audit.warnings],
             zlib.compress("\n".join(lines).encode(), 1),
         )
 
@@ -106,38 +135,41 @@ class Abstract:
         return zlib.decompress(self.packed_results).splitlines()
 
 
-def abstract(parcel: Parcel, terms: Terms, version: str) -> Abstract:
-    """The work on one file. `version` is that of the Spreadable that asks."""
+def summarise(files: Sequence[PackedFile], options: AuditOptions, version: str) -> list[FileSummary]:
+    """Audit one file, or several that share a farm. `version` is that of the Spreadable that asks."""
     if version != __version__:
         raise InputError(f"A worker has Spreadable {__version__}. Install {version} on every worker.")
     with _ONE_AT_A_TIME, tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, PurePosixPath(parcel.file).name)
-        copy.write_bytes(parcel.data)
+        copies = {each.unpack(Path(folder, str(at))): each for at, each in enumerate(files)}
         try:
-            return Abstract.of(terms.audit(copy, parcel.name), parcel.file)
+            audits = options.audit_together({copy: each.name for copy, each in copies.items()})
+            return [FileSummary.of(audit, {str(at): copies[at].file for at in read}) for audit, read in audits]
         except InputError as error:
-            raise InputError(str(error).replace(str(copy), parcel.file), *error.actions) from None
+            message = str(error)
+            for copy, each in copies.items():
+                message = message.replace(str(copy), each.file)
+            raise InputError(message, *error.actions) from None
 
 
-def _standing(audit: Audit, file: str, farm: str, results: Sequence[Result]) -> Standing:
-    charges = [
-        Charge(place, result.id, result.date, result.field, each.citation, each.evidence, each.message)
+def _farm_summary(audit: Audit, files: Sequence[str], farm: str, results: Sequence[Result]) -> FarmSummary:
+    breaches = [
+        Breach(place, result.id, result.date, result.field, each.citation, each.evidence, each.message)
         for place, result in enumerate(results)
         for each in sure_breaches(result)
     ]
     editions = audit.law.edition, audit.compared.edition if audit.compared else ""
     changes = [
-        Change(ours.id, ours.field, ours.date, ours.verdict, each.theirs.verdict, each.reasons(*editions))
+        VerdictChange(ours.id, ours.field, ours.date, ours.verdict, each.theirs.verdict, each.reasons(*editions))
         for each in audit.differences
         if (ours := each.ours).farm == farm
     ]
-    return Standing(
+    return FarmSummary(
         farm,
-        file,
+        files,
         audit.digest,
         tally(results),
         sum(each.doubt is Doubt.SUSPECT for each in results),
-        charges,
+        breaches,
         Counter({fact: len(ids) for fact, ids in open_facts(results).items()}),
         audit.incomplete[farm],
         sum(each.disagrees for each in audit.storage),

@@ -1,11 +1,11 @@
-"""The files to review: finding them, and packing each so that any machine can audit it."""
+"""Finds the files to audit, and packs each so that any machine can audit it."""
 
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from spreadable.errors import InputError, Problem
 from spreadable.files.opening import read_bytes
@@ -15,16 +15,21 @@ from spreadable.store.provenance import digest_of
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedFile:
     file: str
-    """As the reviewer knows it."""
+    """As the user knows it."""
     name: str
     """For a farm that has none of its own."""
     data: bytes
 
+    def unpack(self, folder: Path) -> Path:
+        folder.mkdir()
+        (copy := folder / PurePosixPath(self.file).name).write_bytes(self.data)
+        return copy
+
 
 def find(paths: Sequence[Path], outputs: Collection[Path]) -> tuple[dict[Path, str], list[Problem]]:
-    """Each file once, with a name for its farm; and a warning for each file of a folder that is left out."""
+    """Return each file once, with a name for its farm; and a warning for each file of a folder that is left out."""
     named = {each.resolve(): each for each in paths if not each.is_dir()}
     written = {each.resolve() for each in outputs}
     inside = {each.resolve(): each for folder in paths if folder.is_dir() for each in _walk(folder)}
@@ -43,12 +48,12 @@ def find(paths: Sequence[Path], outputs: Collection[Path]) -> tuple[dict[Path, s
     return {each: each.stem if stems[each.stem] == 1 else _with_folder(each) for each in kept}, warnings
 
 
-def pack(path: Path, name: str) -> Parcel:
+def pack(path: Path, name: str) -> PackedFile:
     """A farm file goes as one snapshot, whoever else has it open."""
     if not database.is_database(path):
-        return Parcel(path.as_posix(), name, read_bytes(path)[1])
+        return PackedFile(path.as_posix(), name, read_bytes(path)[1])
     with database.reading(path) as db:
-        return Parcel(path.as_posix(), name, db.serialize())
+        return PackedFile(path.as_posix(), name, db.serialize())
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -2,18 +2,20 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from spreadable import __version__
-from spreadable.auditing.review import crews
-from spreadable.auditing.review.abstract import Abstract, Standing, abstract
-from spreadable.auditing.review.files import Parcel, find, pack
-from spreadable.auditing.review.journal import Journal
-from spreadable.auditing.terms import Terms
+from spreadable.auditing.audit_options import AuditOptions
+from spreadable.auditing.divided_farms import sharing_a_farm
+from spreadable.auditing.many_farms import workers
+from spreadable.auditing.many_farms.file_summary import FarmSummary, FileSummary, summarise
+from spreadable.auditing.many_farms.packed_files import PackedFile, find, pack
+from spreadable.auditing.many_farms.saved_progress import SavedProgress
 from spreadable.errors import InputError, Problem
 from spreadable.law.rule import RECALLED, Evidence
 from spreadable.logic.columns import name_key
@@ -37,9 +39,9 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Review:
-    terms: Terms
-    abstracts: Sequence[Abstract]
+class Ranking:
+    options: AuditOptions
+    summaries: Sequence[FileSummary]
     failures: Sequence[Problem] = ()
     """The files that could not be audited."""
     skipped: Sequence[Problem] = ()
@@ -47,9 +49,12 @@ class Review:
     """How many files an interrupted run had done."""
 
     @cached_property
-    def farms(self) -> list[Standing]:
+    def farms(self) -> list[FarmSummary]:
         """The worst first. A recalled figure never lifts a farm over one with more breaches that rest on none."""
-        every = (standing for each in self.abstracts for standing in each.standings)
+        parts = defaultdict(list)
+        for part in (farm for each in self.summaries for farm in each.farms):
+            parts[name_key(part.farm)].append(part)
+        every = (sum(others, first) for first, *others in parts.values())
         return sorted(every, key=lambda each: (-each.in_breach, -each.only_recalled, -each.suspect, each.farm))
 
     @cached_property
@@ -58,16 +63,16 @@ class Review:
         counts: dict[tuple[str, bool], Counter[int]] = defaultdict(Counter)
         levels = defaultdict(set)
         for rank, farm in enumerate(self.farms, 1):
-            for key, _ in {((each.citation, each.is_recalled), each.place) for each in farm.charges}:
+            for key, _ in {((each.citation, each.is_recalled), each.place) for each in farm.breaches}:
                 counts[key][rank] += 1
-            for each in farm.charges:
+            for each in farm.breaches:
                 levels[each.citation, each.is_recalled].add(each.evidence)
         found = (Paragraph(key[0], Evidence.weakest(*levels[key]), farms) for key, farms in counts.items())
         return sorted(found, key=lambda each: (each.is_recalled, -each.applications, -len(each.farms), each.citation))
 
     @property
     def unreadable(self) -> list[Problem]:
-        return [problem for each in self.abstracts for problem in each.problems]
+        return [problem for each in self.summaries for problem in each.problems]
 
     @property
     def problems(self) -> list[Problem]:
@@ -75,19 +80,7 @@ class Review:
 
     @property
     def warnings(self) -> list[Problem]:
-        return [*self.divided, *self.skipped, *(warning for each in self.abstracts for warning in each.warnings)]
-
-    @property
-    def divided(self) -> Iterator[Problem]:
-        """A warning for each farm that is in several files."""
-        files = defaultdict(list)
-        for each in self.farms:
-            files[name_key(each.farm)].append(each)
-        for first, *others in files.values():
-            if others:
-                where = ", ".join(each.file for each in (first, *others))
-                message = f'"{first.farm}" is in {where}, so it may be over a total that no one of them shows.'
-                yield Problem(message, "If they are one farm, import them into one farm file.")
+        return [*self.skipped, *(warning for each in self.summaries for warning in each.warnings)]
 
     @property
     def digest(self) -> str:
@@ -95,50 +88,63 @@ class Review:
 
 
 @contextmanager
-def reviewing(
+def ranked(
     paths: Sequence[Path],
-    terms: Terms,
+    options: AuditOptions,
     *,
     scheduler: str | None = None,
     outputs: Collection[Path] = (),
     progress: Progress = lambda _more, _of: None,
-) -> Iterator[Review]:
-    """The work is kept until the block ends well, so that a failure to write it out loses nothing either."""
+) -> Iterator[Ranking]:
+    """Audit every file, and then again together any that prove to share a farm.
+
+    The work is kept until the block ends well, so that a failure to write it out loses nothing either.
+    """
     files, skipped = find(paths, outputs)
-    journal = Journal(terms, sorted(str(each.resolve()) for each in paths))
-    done: dict[str, Abstract | BaseException] = {}
+    saved = SavedProgress(options, sorted(str(each.resolve()) for each in paths))
+    by_name = {path.as_posix(): path for path in files}
+    done: dict[tuple[str, ...], list[FileSummary] | BaseException] = {}
     resumed = 0
 
-    def note(file: str, outcome: Abstract | BaseException) -> None:
-        done[file] = outcome
-        progress(1, len(files))
+    def note(group: tuple[str, ...], outcome: list[FileSummary] | BaseException) -> None:
+        done[group] = outcome
+        progress(int(len(group) == 1), len(files))
 
-    def parcels() -> Iterator[Parcel]:
+    def to_do(groups: Iterable[tuple[str, ...]]) -> Iterator[list[PackedFile]]:
         nonlocal resumed
-        for path, name in files.items():
+        for group in groups:
             try:
-                parcel = pack(path, name)
+                packed = [pack(by_name[each], files[by_name[each]]) for each in group]
             except InputError as error:
-                note(path.as_posix(), error)
+                note(group, error)
                 continue
-            if kept := journal.recall(parcel):
-                resumed += 1
-                note(parcel.file, kept)
+            if kept := saved.recall(packed):
+                resumed += len(group) == 1
+                note(group, kept)
             else:
-                yield parcel
+                yield packed
 
-    work = partial(abstract, terms=terms, version=__version__)
-    outcomes = crews.on_a_cluster(scheduler, work, parcels()) if scheduler else crews.on_every_core(work, parcels())
-    with closing(outcomes):
-        for parcel, outcome in outcomes:
-            if isinstance(outcome, Abstract):
-                journal.keep(parcel, outcome)
-            note(parcel.file, outcome)
+    def audit(groups: Iterable[tuple[str, ...]]) -> None:
+        work, tasks = partial(summarise, options=options, version=__version__), to_do(groups)
+        outcomes = workers.on_a_cluster(scheduler, work, tasks) if scheduler else workers.on_every_core(work, tasks)
+        with closing(outcomes):
+            for packed, outcome in outcomes:
+                if not isinstance(outcome, BaseException):
+                    saved.keep(packed, outcome)
+                note(tuple(each.file for each in packed), outcome)
+
+    audit((each,) for each in by_name)
+    farms = {file: [farm.farm for farm in each[0].farms] for (file,), each in done.items() if isinstance(each, list)}
+    if divided := list(map(tuple, sharing_a_farm(farms))):
+        for file in chain(*divided):
+            del done[file,]
+        audit(divided)
 
     in_order = sorted(done.items())
-    failures = [_failure(file, each) for file, each in in_order if isinstance(each, BaseException)]
-    yield Review(terms, [each for _, each in in_order if isinstance(each, Abstract)], failures, skipped, resumed)
-    journal.discard()
+    failures = [_failure(file, each) for group, each in in_order if isinstance(each, BaseException) for file in group]
+    summaries = [summary for _, each in in_order if isinstance(each, list) for summary in each]
+    yield Ranking(options, summaries, failures, skipped, resumed)
+    saved.discard()
 
 
 def _failure(file: str, error: BaseException) -> Problem:
