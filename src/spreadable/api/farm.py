@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spreadable.actions import SetFact
-from spreadable.api.base_report import AnyPath
+from spreadable.actions import GiveOption, SetFact
+from spreadable.api.base_report import AnyPath, BaseReport
 from spreadable.api.farm_file import FarmFile, as_names
+from spreadable.api.paper_reports import YearReport
 from spreadable.api.report_types import (
     REPORT_KINDS,
     AuditReport,
@@ -209,8 +210,10 @@ class Farm(FarmFile):
         edition: str = "in-force",
         local: Paths = (),
         progress: Progress | None = None,
-    ) -> RecordReport | JobSheetReport:
+    ) -> BaseReport[Any]:
         """Make a record ("daily-log" or "annual"), or get a job ready ("job-sheet" or "prescription").
+
+        "storage", "winter-plan", "checklist" and "package" are the papers that go with the plan for a crop year.
 
         Args:
             fields: Only these fields.
@@ -221,6 +224,14 @@ class Farm(FarmFile):
             raise InputError(f'There is no report "{kind}". Choose from: {", ".join(REPORT_KINDS)}.')
         law, farm, settings = read_law(rules, edition, local), self.snapshot, read_settings(set or {})
         report_type = REPORT_KINDS[kind]
+        if issubclass(report_type, YearReport):
+            from spreadable.planning.papers.farm_year import FarmYear
+
+            if not year:
+                raise InputError(f"A {kind} report is for one crop year. Give it.", GiveOption("year", "YEAR"))
+            if plan is not None or as_names(fields):
+                raise InputError(f"A {kind} report is of the whole farm and its kept plan. Name no field and no plan.")
+            return report_type.of(FarmYear(law, farm, year, settings, progress), self.path)
         if not issubclass(report_type, JobSheetReport):
             from spreadable.reports import annual_report, record_reports
 

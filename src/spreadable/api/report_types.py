@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 
 from spreadable.actions import GiveOption
 from spreadable.api.base_report import USUAL_ENDINGS, AnyPath, BaseReport, Builder
+from spreadable.api.paper_reports import ChecklistReport, PackageReport, StorageReport, WinterPlanReport
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import output, refuse_to_overwrite, saving
 from spreadable.phrases import counted
@@ -372,9 +373,13 @@ class RulesReport(BaseReport["Lookup"]):
         return rules_report
 
 
-REPORT_KINDS: dict[str, type[RecordReport | JobSheetReport]] = {
+REPORT_KINDS: dict[str, type[BaseReport[Any]]] = {
     "daily-log": RecordReport,
     "annual": RecordReport,
     "job-sheet": JobSheetReport,
     "prescription": PrescriptionReport,
+    "storage": StorageReport,
+    "winter-plan": WinterPlanReport,
+    "checklist": ChecklistReport,
+    "package": PackageReport,
 }

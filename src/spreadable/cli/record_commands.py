@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import click
 
 import spreadable
+from spreadable.api.paper_reports import PackageReport
 from spreadable.api.report_types import (
     REPORT_KINDS,
     HistoryReport,
@@ -126,7 +127,7 @@ def audit(
 @click.argument("kind", type=click.Choice(list(REPORT_KINDS)))
 @click.option("--field", "fields", metavar="NAME", multiple=True, help="Only this field.")
 @click.option("--plan", type=Path, metavar="LOG", help="Take the jobs from this log, such as a plan's CSV.")
-@click.option("--year", type=int, metavar="YEAR", help="The crop year, of a daily log or an annual report.")
+@click.option("--year", type=int, metavar="YEAR", help="The crop year, of any report but a job's.")
 @options.settings("A fact of the job; or, in a record, of each application that lacks its own.")
 @options.law
 @options.printed
@@ -144,7 +145,11 @@ def report(
     output: Outputs,
     **law: Unpack[LawFlags],
 ) -> None:
-    """Write a job's sheets for the driver, or its prescription for the rate controller; or the farm's records."""
+    """Write a job's sheets for the driver, or its prescription for the rate controller; or the farm's records.
+
+    storage, winter-plan and checklist go with the plan for a crop year. package joins them all in one PDF, and writes
+    a folder of its tables and shapefiles beside it.
+    """
     report_type = REPORT_KINDS[kind]
     is_job = issubclass(report_type, JobSheetReport)
     if is_job and not output and printed in (None, Format.TEXT):
@@ -154,8 +159,11 @@ def report(
         found = spreadable.Farm(farm).report(
             kind, fields=fields, plan=plan, year=year, set=settings, progress=progress, **law
         )
-    deliver(found, printed, output, brief=lambda: found.lines(TERMINAL) if is_job else ())
-    if is_job or hides_troubles(printed, output):
+    is_package = isinstance(found, PackageReport)
+    deliver(found, printed, output, brief=lambda: found.lines(TERMINAL) if is_job or is_package else ())
+    if is_package:
+        echo((f"Wrote {each}" for each in map(PackageReport.folder_beside, output.paths) if each), err=True)
+    elif is_job or hides_troubles(printed, output):
         echo_troubles("Warning", found.warnings)
 
 

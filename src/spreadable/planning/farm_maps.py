@@ -65,6 +65,10 @@ _ASSUMED_WORDS: dict[Fact[Any], str] = {
     work.source: "manure from {}",
     weather.soil_condition: "no snow or saturated soil",
     weather.rain_24h_in: "no rain forecast",
+    weather.snow_in: "{} of snow",
+    weather.saturated: "no saturated soil",
+    weather.snowmelt_running: "no snowmelt",
+    crop.fall_tillage: "fall tillage by {}, unless the field states its own",
     work.pre_tillage_in: "pre-tillage to {}",
     work.depth_in: "manure worked in to {}",
     work.incorporation_hours: "no delay in working it in",
@@ -217,7 +221,7 @@ def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Sea
             weather.frozen: weather.frozen.bits(state),
         }
         facts = {
-            **_richest_source(farm, form, season),
+            **richest_source(farm, form, season.next_date, "n"),
             **GOOD_DAY,
             **USUAL_WAYS[method],
             crop.crop_cover: crop.crop_cover.bits("none"),
@@ -229,17 +233,17 @@ def _analysis_forms(farm: FarmSnapshot, source: str) -> tuple[str, ...]:
     return farm.agronomy.practice(farm.settings).analysis(farm.source_names.spelling(source), None).form
 
 
-def _richest_source(farm: FarmSnapshot, form: str, season: Season) -> Settings:
-    """Return the farm's source of `form` that has the most N, so that the rate shown holds for the others too."""
+def richest_source(farm: FarmSnapshot, form: str, day: dt.date, nutrient: str) -> Settings:
+    """Return the farm's source of `form` with the most of a nutrient, so that its rate holds for the others too."""
     practice = farm.agronomy.practice(farm.settings)
 
-    def nitrogen(source: str) -> float:
-        spreading = Spreading((), season.next_date, source, (form,), Range(), Range(), Range.exactly(0))
-        return manure.content("n", spreading, practice).per_unit.high
+    def content(source: str) -> float:
+        spreading = Spreading((), day, source, (form,), Range(), Range(), Range.exactly(0))
+        return manure.content(nutrient, spreading, practice).per_unit.high
 
     sources = Names().adding(farm.tables["sources"][work.source])
     of_form = [each for each in sources if _analysis_forms(farm, each) == (form,)]
-    return {work.source: max(of_form, key=nitrogen)} if of_form else {}
+    return {work.source: max(of_form, key=content)} if of_form else {}
 
 
 def _of_job(remedies: tuple[Remedy, ...]) -> tuple[Remedy, ...]:

@@ -55,6 +55,7 @@ _ANALYSIS = {
     **{"n": "Total N", "p2o5": "Total P2O5", "k2o": "Total K2O"},
 }
 _HERD = {"group": "Group", "animal": "Animal", "weight_lb": "Weight, lb", "head": "Head", "source": "Source"}
+_HERD |= {"crop_year": "From"}
 _SHOWN = 60
 
 
@@ -70,7 +71,7 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
     for each in passes:
         on_field[each.field].append(each)
     ground, herd = list(each_row(found.facts)), _stored(farm, "herd", "Herd", _HERD)
-    analyses = _stored(farm, "sources", "Laboratory results", _ANALYSIS)
+    analyses = analyses_table(farm)
     slopes = [ground[place].range(soil.slope_pct) or _mapped_slope(farm.site, place) for place in places]
     about = (
         f"The N and P applied to each field, with the calculation that {SECTION}4 asks for. Figures are lb/ac, "
@@ -97,6 +98,10 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
         detail(lambda: [_arithmetic(budgets)]),
     ]
     return Document(f"{farm.name}: annual report, crop year {year}", blocks, head, footer=""), found.warnings
+
+
+def analyses_table(farm: FarmSnapshot) -> Table:
+    return _stored(farm, "sources", "Laboratory results", _ANALYSIS)
 
 
 def _volume(passes: Sequence[LoggedPass]) -> str:
@@ -221,7 +226,7 @@ def _by_source(budgets: Sequence[Budget]) -> Table:
 
 def _stored(farm: FarmSnapshot, kind: str, title: str, names: Mapping[str, str]) -> Table:
     """Return the columns of one of the farm's tables that have `names`, under those."""
-    cells = spell_rows(farm.tables[kind]) if kind in farm.tables else {}
+    cells = spell_rows(farm.tables[kind])
     held = {header: cells[name] for name, header in names.items() if name in cells}
     return Table(title, list(held), list(zip(*held.values(), strict=True)))
 

@@ -1,0 +1,111 @@
+"""The results that a farm hands in with its plan. Like `report_types`, the module imports nothing heavy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from spreadable.api.base_report import AnyPath, BaseReport, Builder
+from spreadable.errors import InputError, Problem
+from spreadable.files.safe_writing import output
+
+if TYPE_CHECKING:
+    from spreadable.planning.papers.checklist import Checklist
+    from spreadable.planning.papers.farm_year import FarmYear
+    from spreadable.reports.papers.package_report import Package
+
+Content = TypeVar("Content")
+
+
+class YearReport(BaseReport[Content]):
+    """A paper on one crop year of a farm."""
+
+    @classmethod
+    def of(cls, paper: "FarmYear", farm: Path) -> Self:
+        """Return the report. Any bad row of the farm is refused now, and not when the report is read."""
+        return cls(cls._content_of(paper), [farm], warnings=paper.warnings)
+
+    @staticmethod
+    def _content_of(paper: "FarmYear") -> Content:
+        raise NotImplementedError
+
+
+class StorageReport(YearReport["FarmYear"]):
+    """The herd, each source's days of storage and level, and the acres needed."""
+
+    @staticmethod
+    def _content_of(paper: "FarmYear") -> "FarmYear":
+        return paper
+
+    def _builder(self) -> Builder["FarmYear"]:
+        from spreadable.reports.papers import storage_report
+
+        return storage_report
+
+
+class WinterPlanReport(YearReport["FarmYear"]):
+    """The fields that may take manure on frozen or snowy ground."""
+
+    @staticmethod
+    def _content_of(paper: "FarmYear") -> "FarmYear":
+        return paper
+
+    def _builder(self) -> Builder["FarmYear"]:
+        from spreadable.reports.papers import winter_report
+
+        return winter_report
+
+
+class ChecklistReport(YearReport["Checklist"]):
+    """Each item of the state's checklists, answered from the farm."""
+
+    @staticmethod
+    def _content_of(paper: "FarmYear") -> "Checklist":
+        from spreadable.planning.papers.checklist import Checklist
+
+        return Checklist(paper)
+
+    def _builder(self) -> Builder["Checklist"]:
+        from spreadable.reports.papers import checklist_report
+
+        return checklist_report
+
+
+class PackageReport(YearReport["Package"]):
+    """The whole plan, to hand in."""
+
+    endings = (".pdf", ".html", ".csv", ".json", ".txt")
+
+    @property
+    def missing(self) -> list[Problem]:
+        return self._content.missing
+
+    @staticmethod
+    def folder_beside(path: AnyPath) -> Path | None:
+        """Return the folder that goes with a saved package: for "plan.pdf", "plan". Only a PDF has one."""
+        return Path(path).with_suffix("") if Path(path).suffix.lower() == ".pdf" else None
+
+    def save(self, path: AnyPath, *, force: bool = False) -> None:
+        """Write the package; and beside a PDF, a folder of its tables and shapefiles."""
+        from spreadable.reports.papers.package_report import write_files
+
+        self.vet(path, self._inputs, force=force)
+        if folder := self.folder_beside(path):
+            try:
+                folder.mkdir(exist_ok=True)
+            except OSError as error:
+                raise InputError(
+                    f"The folder {folder} could not be made: {error.strerror}. Choose another name."
+                ) from None
+            with output(folder / "checklist.csv", self._inputs, force=force) as draft:
+                write_files(self._content, draft.parent)
+        super().save(path, force=force)
+
+    @staticmethod
+    def _content_of(paper: "FarmYear") -> "Package":
+        from spreadable.reports.papers.package_report import Package
+
+        return Package(paper)
+
+    def _builder(self) -> Builder["Package"]:
+        from spreadable.reports.papers import package_report
+
+        return package_report

@@ -1,0 +1,169 @@
+"""A farm in one crop year: all that its papers rest on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from spreadable.actions import SetRow
+from spreadable.errors import InputError, Problem
+from spreadable.evaluate.assumptions import Assumptions
+from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.jobs import Jobs
+from spreadable.facts import crop, soil, work
+from spreadable.facts.farm import cafo
+from spreadable.facts.forecast import today
+from spreadable.facts.row import each_row
+from spreadable.farm.herd import CAPACITY, herd_in, permit_doubts
+from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Settings
+from spreadable.law.books import Law
+from spreadable.nutrients.livestock import AnimalGroup, animal_units
+from spreadable.planning.farm_maps import FarmMap, JobMap
+from spreadable.planning.field_budgets import FarmBudget, farm_budget
+from spreadable.planning.papers.acreage import Acreage, SourceAcres, spring_job
+from spreadable.planning.papers.storage_levels import Storage, storages
+from spreadable.planning.papers.winter_fields import WinterOption, joined, winter_jobs
+from spreadable.progress import Progress
+
+_ONE_WINDOW = 45
+"""Days. A logged pass this near to a planned one, from its source on its field, is taken to be that pass."""
+
+
+@dataclass(frozen=True, eq=False)
+class FarmYear:
+    """Each part is worked out when it is first read."""
+
+    law: Law
+    farm: FarmSnapshot
+    year: int
+    settings: Settings
+    progress: Progress | None = None
+    lost: Sequence[int] = ()
+    """The places of fields to leave out."""
+
+    def __post_init__(self) -> None:
+        if not crop.crop_year.plausible.low <= self.year <= crop.crop_year.plausible.high:
+            raise InputError(f"{self.year} is not a crop year. Give the year of the harvest, such as {today().year}.")
+
+    @property
+    def has_permit(self) -> bool | None:
+        stated = {**self.farm.settings, **self.settings}.get(cafo)
+        return True if stated == cafo.bits("yes") else False if stated == cafo.bits("no") else None
+
+    @cached_property
+    def herd(self) -> list[AnimalGroup]:
+        return herd_in(self.farm, self.year)
+
+    @property
+    def animal_units(self) -> float | None:
+        return animal_units(self.herd) if self.herd else None
+
+    @cached_property
+    def log(self) -> Evaluation:
+        """The farm's whole log."""
+        jobs = Jobs.logged(self.farm, np.arange(self.farm.log.size), self.settings)
+        return evaluate(self.law, self.farm, jobs, progress=self.progress)
+
+    @property
+    def is_planned(self) -> bool:
+        return self.farm.plan is not None and self.year in self.farm.plan.years
+
+    @cached_property
+    def to_haul(self) -> list[PlanLine]:
+        """The kept plan's passes of any year that the log does not show."""
+        field, source = self.farm.field_names.place, self.farm.source_names.place
+        logged: dict[tuple[int, int], list[int]] = {}
+        for row in each_row(self.farm.log):
+            if day := row.day(work.date):
+                key = field(row.text(soil.field)), source(row.text(work.source))
+                logged.setdefault(key, []).append(day.toordinal())
+        return [
+            line
+            for line in (self.farm.plan.passes if self.farm.plan else ())
+            if all(
+                abs(day - line.day.toordinal()) > _ONE_WINDOW
+                for day in logged.get((field(line.field), source(line.source)), ())
+            )
+        ]
+
+    @cached_property
+    def storages(self) -> list[Storage]:
+        """A planned pass whose time has gone by empties nothing."""
+        coming = [each for each in self.to_haul if (today() - each.day).days <= _ONE_WINDOW / 2]
+        return list(storages(self.log, self.year, coming))
+
+    @cached_property
+    def budget(self) -> FarmBudget:
+        return farm_budget(self.farm, self.year, self.settings)
+
+    @cached_property
+    def acreage(self) -> Acreage:
+        """The whole year's manure on ground that has had none yet that year."""
+        earlier = np.flatnonzero(~(self.log.crop_years.low >= self.year))
+        tables = {**self.farm.tables, TableKind.LOG: self.farm.log.take(earlier)}
+        fresh = replace(self.farm, tables=tables, entries=self.farm.entries[earlier])
+
+        def job(unit: str, source: str) -> JobMap:
+            return self._on_every_field(fresh, "in spring", *spring_job(self.year, unit, source))
+
+        sources = [
+            SourceAcres(each.source, each.made, job(each.unit, each.source)) for each in self.storages if each.made
+        ]
+        jobs = [each.job for each in sources] or [job("gal", "")]
+        return Acreage(sources, jobs, is_whole=len(sources) == len(self.storages))
+
+    @cached_property
+    def winter(self) -> list[WinterOption]:
+        monthly = (
+            WinterOption(unit, self._on_every_field(self.farm, month, job, assumptions), (month,))
+            for unit, month, job, assumptions in winter_jobs(self.farm, self.year)
+        )
+        return list(joined(monthly))
+
+    @cached_property
+    def warnings(self) -> list[Problem]:
+        """What is doubtful or lacking in the herd and its storage."""
+        found = list(permit_doubts(self.farm, self.year))
+        for each in self.storages:
+            name = f'"{each.source}"'
+            if not each.unit:
+                cure = SetRow(TableKind.SOURCES, {"source": each.source, "form": "liquid"})
+                found.append(Problem(f"Is {name} liquid or solid?", "Give its form.", actions=(cure,)))
+                continue
+            if not each.made:
+                cure_ = "Name it in the herd table, or import a whole crop year's storage records."
+                found.append(Problem(f"Neither book values nor hauling records tell what comes into {name}.", cure_))
+            elif each.made.doubt:
+                found.append(Problem(each.made.doubt))
+            if each.capacity is None:
+                cure = SetRow(TableKind.SOURCES, {"source": each.source, CAPACITY[each.unit].name: "AMOUNT"})
+                found.append(Problem(f"{name} has no capacity.", "Give what is usable.", actions=(cure,)))
+            if each.overdrawn > (each.made.amount if each.made else 0) / 20:
+                message = f"The passes take {each.overdrawn:,.0f} {each.unit} more from {name} than it can have held."
+                found.append(Problem(message, "Check its level, the herd, and the rates and acres that are logged."))
+        return found
+
+    def drawn(self, jobs: Sequence[JobMap]) -> FarmMap | None:
+        """Return `jobs` on the fields that have boundaries, or None if there is nothing to draw."""
+        if not (jobs and (mapped := range(len(self.farm.site.fields)))):
+            return None
+
+        def on_mapped(job: JobMap) -> JobMap:
+            old = job.evaluation
+            return self._on(old.farm, mapped, job.season, old.jobs.settings, old.assumptions)
+
+        return FarmMap(self.farm, self.law, list(map(on_mapped, jobs)) if self.farm.unbounded else jobs)
+
+    def _on_every_field(self, farm: FarmSnapshot, season: str, job: Settings, assumptions: Assumptions) -> JobMap:
+        places = [each for each in farm.places_of(()) if each not in self.lost]
+        return self._on(farm, places, season, {**self.settings, **job}, assumptions)
+
+    def _on(
+        self, farm: FarmSnapshot, places: Sequence[int], season: str, job: Settings, assumptions: Assumptions
+    ) -> JobMap:
+        jobs = replace(Jobs.on_fields(farm, places, job), to_vary=True)
+        return JobMap(evaluate(self.law, farm, jobs, assumptions, self.progress), season)

@@ -1,0 +1,1 @@
+"""The documents that a farm hands in with its plan."""

@@ -1,0 +1,174 @@
+"""The winter spreading plan: where manure may go on frozen or snowy ground."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from spreadable.facts.forecast import today
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.law.nr243.plan_figures import WINTER_QUANTITY
+from spreadable.law.rule import Rule
+from spreadable.nutrients.livestock import DAYS_A_YEAR
+from spreadable.phrases import DISCLAIMER, counted
+from spreadable.planning.farm_maps import JobMap
+from spreadable.planning.papers.farm_year import FarmYear
+from spreadable.planning.papers.winter_fields import WinterField, WinterOption
+from spreadable.reports.document import (
+    Blocks,
+    Cell,
+    Document,
+    Item,
+    Listing,
+    Medium,
+    Picture,
+    Prose,
+    Table,
+    detail,
+    only,
+)
+from spreadable.reports.maps.cartography import Cartographer
+from spreadable.reports.maps.restrictions import Restrictions
+from spreadable.reports.sentences import (
+    farm_keys,
+    first_few,
+    law_keys,
+    letterhead,
+    printed_rate,
+    rounded_down,
+    says,
+    spoken_rate,
+)
+from spreadable.reports.serialiser import CsvRows
+
+_APPROVAL = (
+    "This list approves nothing. A permitted farm needs DNR to approve each winter field first, by its winter acute "
+    "loss index, which is not worked out here. Liquid also needs DNR's word for each emergency. "
+    "Check the job on the day."
+)
+_ASSUMES = (
+    "Assumes manure left on the surface of frozen ground under 2 in of snow, with no melt, no saturated soil and no "
+    "rain forecast; chisel plowing in the fall, where the field's tillage is not stated; and the source richest in "
+    "P2O5. It counts all that the log holds, but not the planned passes. Each month is tried on its 15th."
+)
+_COLUMNS = ("form", "season", "rank", "field", "acres", "max_rate", "unit", "risk_rank", "slope_pct", "bedrock_ft")
+
+
+def document(paper: FarmYear) -> Document:
+    title = f"{paper.farm.name}: winter spreading plan for {paper.year - 1}-{paper.year % 100:02}"
+    return Document(title, list(blocks(paper)), letterhead(paper.farm, paper.settings), footer=DISCLAIMER)
+
+
+def blocks(paper: FarmYear) -> Blocks:
+    yield from (Prose(summary(paper, each)) for each in paper.winter)
+    yield from (Prose(_APPROVAL), Prose(_ASSUMES, soft=True))
+    yield from (_fields(each) for each in paper.winter)
+    yield _questions(paper.winter)
+    yield detail(lambda: [_closing_rules(paper.winter)])
+    yield only(Medium.DRAWN, lambda: maps(restrictions(paper, open_jobs(paper))))
+
+
+def open_jobs(paper: FarmYear) -> list[JobMap]:
+    return [each.job for each in paper.winter if each.fields]
+
+
+def restrictions(paper: FarmYear, jobs: Sequence[JobMap]) -> Restrictions | None:
+    drawn = paper.drawn(jobs)
+    return drawn and Restrictions(drawn, today())
+
+
+def maps(found: Restrictions | None) -> Iterator[Document]:
+    """Yield the map of each job, whose legend names the rules that close ground."""
+    if found:
+        cartographer = Cartographer(found)
+        for chapter in found.chapters:
+            pictures = [Picture("", each) for each in cartographer.maps(chapter)]
+            yield Document(f"Map: {chapter.title}", pictures, note=chapter.assumptions, footer="")
+
+
+def quantity(paper: FarmYear, unit: str) -> float | None:
+    """Return the least that a winter plan must cover of the manure in one unit, or None if that is not known."""
+    made = [each.made for each in paper.storages if each.unit in (unit, "")]
+    if None in made or not paper.storages:
+        return None
+    return sum(each.amount for each in made if each) * WINTER_QUANTITY.value / DAYS_A_YEAR
+
+
+def summary(paper: FarmYear, option: WinterOption) -> str:
+    more = f" {option.undecided:,.0f} acres lack a fact." * (option.undecided >= 1)
+    if not option.fields:
+        return f"{option.title}: no field is {'sure to be ' * bool(more)}open.{more}"
+    room = f", with room for {math.floor(option.amount):,} {option.unit}" * bool(option.amount)
+    words = f"{option.title}: {math.floor(option.acres):,} acres on {counted(len(option.fields), 'field')}{room}."
+    if needed := quantity(paper, option.unit):
+        covers = "covers" if option.amount >= needed else "is short of"
+        words += f" That {covers} the {needed:,.0f} {option.unit} made in {WINTER_QUANTITY}."
+    return words + more
+
+
+def _fields(option: WinterOption) -> Table:
+    def row(rank: int, each: WinterField) -> list[Cell]:
+        limit = each.result.max_rate
+        return [
+            *(rank, each.result.field, rounded_down(each.acres, 1), spoken_rate(limit.value, limit.unit)),
+            *(each.amount and math.floor(each.amount), each.risk or "not ranked"),
+            "unknown" if each.slope_pct is None else round(each.slope_pct, 1),
+            "unknown" if each.bedrock_ft is None else each.bedrock_ft,
+        ]
+
+    columns = ["Rank", "Field", "Open acres", "Highest rate", f"Room, {option.unit}", "Risk"]
+    columns += ["Slope up to, %", "Soil at least, ft"]
+    about = "Least risk first: by the farm's rank of risk to groundwater, then the slope, then the depth of soil."
+    rows = [row(*each) for each in enumerate(option.fields, 1)]
+    return Table(option.title, columns, rows, about, brief=columns[:4], shown=10, figures=["Highest rate"])
+
+
+def _questions(options: Sequence[WinterOption]) -> Listing:
+    fields = defaultdict(list)
+    for field in (field for each in options for field in each.job.results):
+        for need in field.needs:
+            fields[need].append(field.field or "")
+    items = [
+        Item("", f"{EVERY_FACT[need].question if need in EVERY_FACT else need} For {first_few(fields[need])}.")
+        for need in sorted(fields, key=lambda need: -len(fields[need]))
+    ]
+    return Listing("To open more ground, find out", items, shown=3)
+
+
+def _closing_rules(options: Sequence[WinterOption]) -> Listing:
+    rules: dict[Rule, None] = {
+        rule: None for option in options for field in option.job.results for rule in field.broken
+    }
+    items = sorted({Item(rule.cite, says(rule)) for rule in rules})
+    return Listing("Setbacks and other rules that close ground", items)
+
+
+def _records(option: WinterOption) -> Iterator[dict[str, object]]:
+    for rank, each in enumerate(option.fields, 1):
+        limit = each.result.max_rate
+        yield {
+            **{"form": option.job.form, "season": option.job.season, "rank": rank, "field": each.result.field},
+            **{"acres": rounded_down(each.acres, 2), "max_rate": printed_rate(limit.value, limit.unit)},
+            **{"unit": limit.unit, "risk_rank": each.risk or None, "bedrock_ft": each.bedrock_ft},
+            "slope_pct": each.slope_pct and round(each.slope_pct, 1),
+            "setbacks": list(dict.fromkeys(rule.cite for rule in each.result.broken)),
+        }
+
+
+def as_json(paper: FarmYear) -> dict[str, object]:
+    options = [
+        {
+            **{"form": each.job.form, "season": each.job.season, "emergency": each.unit == "gal", "unit": each.unit},
+            **{"acres": rounded_down(each.acres, 2), "acres_undecided": round(each.undecided, 2)},
+            **{"room": math.floor(each.amount), "made_in_14_days": quantity(paper, each.unit)},
+            **{"assumes": each.job.assumes, "assumed": each.job.evaluation.assumed.to_dict()},
+            "fields": list(_records(each)),
+            "undecided": [{"field": field.field, "needs": field.needs} for field in each.in_doubt],
+        }
+        for each in paper.winter
+    ]
+    head = farm_keys(letterhead(paper.farm, paper.settings))
+    return {**head, "year": paper.year, **law_keys(paper.law), "options": options, "note": _APPROVAL}
+
+
+def as_csv(paper: FarmYear) -> CsvRows:
+    return CsvRows.of((*_COLUMNS, "setbacks"), (record for each in paper.winter for record in _records(each)))
