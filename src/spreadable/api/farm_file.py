@@ -1,5 +1,6 @@
 """The part of `Farm` that reads and changes its file."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -24,6 +25,7 @@ from spreadable.store import (
     changes,
     database,
     editing,
+    field_editing,
     importing,
     keyed_rows,
     map_layers,
@@ -290,6 +292,44 @@ class FarmFile:
         """Remove the field called `name`, or the feature of another layer whose fid is `id`."""
         return editing.erase(self.path, Sketch(_layer_named(kind), Point(), name, id=id))
 
+    def rename_field(self, old: str, new: str) -> Receipt:
+        """Give a field a new name. Its records follow it, and the old name still means it."""
+        with database.writing(self.path, f'Renamed "{old}" to "{new}"') as db:
+            return field_editing.rename(db, old, new)
+
+    def alias_field(self, name: str, other: str) -> Receipt:
+        """Give a field one more name, such as the hauler's."""
+        with database.writing(self.path, f'Gave "{name}" the other name "{other}"') as db:
+            return field_editing.alias(db, name, other)
+
+    def split_field(
+        self,
+        name: str,
+        pieces: str | PathLike[str] | Mapping[str, BaseGeometry],
+        *,
+        from_: dt.date | str | None = None,
+        crs: str | None = None,
+    ) -> Receipt:
+        """Split a field into `pieces` that cover it: a file of named boundaries, or shapes in EPSG:3071 by name.
+
+        The split holds from today, or `from_` a date. Each piece keeps the history of its ground.
+        """
+        drawn, day = editing.read_pieces(pieces, crs), _day(from_)
+        with database.writing(self.path, f'Split "{name}"') as db:
+            return field_editing.split(db, name, drawn, day)
+
+    def merge_fields(self, names: Iterable[str], into: str, *, from_: dt.date | str | None = None) -> Receipt:
+        """Make several fields one, from today or `from_` a date. Each part keeps its own history."""
+        listed, day = as_names(names), _day(from_)
+        with database.writing(self.path, f'Merged {some(listed)} into "{into}"') as db:
+            return field_editing.merge(db, listed, into, day)
+
+    def retire_field(self, name: str, *, from_: dt.date | str | None = None) -> Receipt:
+        """Take a field off the map, from today or `from_` a date. Its records stay with its ground."""
+        day = _day(from_)
+        with database.writing(self.path, f'Retired "{name}"') as db:
+            return field_editing.retire(db, name, day)
+
     def propose(self, subject: str) -> "Proposal":
         """Suggest "depressions", "channels" or "risk-rank" from the map. The proposal can `save` or `accept` itself."""
         from spreadable.store.proposals import propose  # Loads GDAL.
@@ -359,6 +399,13 @@ def _fact_of_fields(name: str) -> AnyFact:
     from spreadable.files.tables.headers import FIELDS, find_fact  # Loads Polars.
 
     return FIELDS.meanings.get(name) or find_fact(name)
+
+
+def _day(day: dt.date | str | None) -> dt.date | None:
+    try:
+        return None if day is None else dt.date.fromisoformat(str(day)[:10])
+    except ValueError:
+        raise InputError(f'"{day}" is not a date. Write it as 2026-10-14.') from None
 
 
 def _layer_named(name: str) -> Layer:

@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from spreadable import __version__
-from spreadable.cli import check_commands, farm_commands, planning_commands, record_commands, serve
+from spreadable.cli import check_commands, farm_commands, field_commands, planning_commands, record_commands, serve
 from spreadable.cli.flags import with_flags
 from spreadable.cli.printing import discard_output
 from spreadable.errors import InputError
@@ -34,6 +34,7 @@ def app() -> None:
 for module in (check_commands, farm_commands, planning_commands, record_commands):
     for command in module.COMMANDS:
         app.add_command(command)
+app.add_command(field_commands.field)
 app.add_command(serve.serve)
 
 

@@ -1,6 +1,7 @@
 """Hands the rules the figures of the nutrient budgets that some passes draw on.
 
 A pass may draw on several budgets, one for each field and crop year that it may feed, and its figures span them all.
+Where it lies on several pieces of ground, it counts here as a pass on each, and each piece has a budget of its own.
 """
 
 import math
@@ -13,17 +14,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from spreadable.evaluate.amount_columns import BITS, Amounts, distinct, flat
-from spreadable.evaluate.layering import FARM_ANSWERS, FARM_FILE, SETTINGS, narrows
+from spreadable.evaluate.layering import FARM_ANSWERS, FARM_FIELDS, FARM_FILE, SETTINGS, narrows
 from spreadable.evaluate.manure_facts import DAYS_IN_A_YEAR, ManurePasses, with_sources_table
 from spreadable.evaluate.table_facts import CROPS_TABLE, main_soil, with_crops_table
-from spreadable.facts import crop, fertility, records, work
+from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import NumberFact
 from spreadable.farm.agronomy import Agronomy
-from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, Settings
-from spreadable.judging.runs import Runs, field_name, field_number, meant_fields, on_any_field, spread_out
+from spreadable.judging.runs import Runs, field_name, ground_numbers, meant_fields, on_any_field, spread_out
 from spreadable.law import budget_terms as terms
 from spreadable.law.books import Law
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
@@ -51,9 +51,11 @@ class BudgetedPasses:
         among: "BudgetedPasses | None" = None,
     ) -> None:
         """The passes that are not on trial make up the budgets, unless these are to draw on those of `among`."""
-        self._farm, self._runs = farm, runs
+        self._farm, self._whole = farm, runs
+        self._runs = runs = runs.by_piece(known.rows)
+        self._pass_of = self._whole.owner[runs.first]
         self.practice: Practice = farm.agronomy.practice({**farm.settings, **settings})
-        self._fields = np.nan_to_num(known.rows.given(field_number).low[runs.first], nan=NOWHERE).astype(np.int64)
+        self._fields = ground_numbers(known.rows.take(runs.first))
         self._lying_on = _lying_on(known.rows.take(runs.first), self._fields)
         known = with_crops_table(known, runs, farm.agronomy, self._fields)
         self._known = with_sources_table(known, runs, farm.source_names, self.practice)
@@ -62,21 +64,30 @@ class BudgetedPasses:
         self._spread: ManurePasses = among._spread if among else self._manure
         self._budgets = cache(self._budget)
 
-    def budget(self, place: int, year: int) -> Budget:
-        """Return a crop year's budget, with its arithmetic, for the field under one of the passes."""
-        soil = (each.item(place) for each in self._soils)
-        return self._budgets(self._passes[field_name].at(place), self._fields.item(place), *soil).in_year(year)
+    def budgets(self, place: int, year: int) -> dict[int, Budget]:
+        """Return a crop year's budget, with its arithmetic, for each ground under one of the passes, by its number."""
+        found = {}
+        for at in range(*np.searchsorted(self._pass_of, [place, place + 1])):
+            number, options = self._fields.item(at), (each.item(at) for each in self._soils)
+            found[number] = self._budgets(self._passes[field_name].at(at), number, *options).in_year(year)
+        return found
 
-    def _budget(self, name: str, number: int, *soil: int) -> Budget:
+    def _budget(self, name: str, number: int, *options: int) -> Budget:
         field = replace(
-            _field(self._farm.agronomy, number, *soil), name=name, spreadings=self._spread.spreadings(number)
+            _field(self._farm.agronomy, number, *options), name=name, spreadings=self._spread.spreadings(number)
         )
         return Budget(field, 0, self.practice)
 
     @cached_property
     def _soils(self) -> tuple[Any, Any, Any]:
-        """The options of each pass's soil group, yield potential and irrigation."""
-        groups, potentials = main_soil(self._known.rows, self._runs)
+        """The options of each pass's soil group, yield potential and irrigation. A piece keeps a soil typed for it."""
+        known, first = self._known, self._runs.first
+        groups, potentials = (each.take(self._pass_of) for each in main_soil(known.rows, self._whole))
+        if len(self._runs) > len(self._whole):
+            facts = (soil.texture, fertility.soil_group, fertility.yield_potential)
+            typed = np.logical_or.reduce([known.came_from(fact, FARM_FIELDS, FARM_ANSWERS)[first] for fact in facts])
+            own_groups, own_potentials = main_soil(known.rows, self._runs)
+            groups, potentials = own_groups.where(typed, groups), own_potentials.where(typed, potentials)
         return groups.bits, potentials.bits, self._passes[fertility.irrigated].bits
 
     def with_figures(self, judged: int, is_past: Mask) -> Known:
@@ -84,9 +95,9 @@ class BudgetedPasses:
 
         `is_past` says which of those have been made already.
         """
-        owner, is_judged = self._runs.owner, np.arange(len(self._runs)) < judged
+        owner, is_judged = self._runs.owner, self._pass_of < judged
         known = self._manure.with_analyses(self._known, owner, is_judged)
-        columns = dict(self._manure.columns(np.pad(is_past, (0, len(is_judged) - judged)), owner))
+        columns = dict(self._manure.columns(np.pad(is_past, (0, len(self._whole) - judged))[self._pass_of], owner))
         columns[terms.budgeted] = Choices.constant(terms.budgeted.bits("yes"), known.rows.size)
 
         drawing = is_judged & self._manure.is_spread
@@ -104,7 +115,7 @@ class BudgetedPasses:
         """Return the budgets that some passes may draw on. One with no date or crop year has none."""
         years, (passes, fields) = self._manure.years, self._lying_on
         if len(anywhere := np.flatnonzero(self._passes.stated(on_any_field) & drawing)):
-            listed = np.arange(self._farm.fields.size)
+            listed = np.array(self._farm.pieces.grounds(range(len(self._farm.known_fields))), np.int64)
             passes, fields = (
                 np.append(passes, anywhere.repeat(len(listed))),
                 np.append(fields, np.tile(listed, len(anywhere))),

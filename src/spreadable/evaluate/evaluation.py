@@ -126,8 +126,13 @@ class Evaluation:
         return Results(judgement, index, self.stated.zones)
 
     def budget(self, place: int, year: int) -> "Budget":
-        """Return a crop year's nutrient budget for the field of the job at `place`."""
-        return self._budgets.budget(place, year)
+        """Return a crop year's nutrient budget for the field of the job at `place`: that of its tightest piece."""
+        first, *others = self.budgets(place, year).values()
+        return min(first, *others, key=lambda each: (not each.n_limit_binds, each.n_remaining.low)) if others else first
+
+    def budgets(self, place: int, year: int) -> "dict[int, Budget]":
+        """Return one for each piece of that field, by the number of its ground."""
+        return self._budgets.budgets(place, year)
 
     @property
     def by_job(self) -> "Evaluation":

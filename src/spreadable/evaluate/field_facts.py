@@ -33,16 +33,19 @@ class FieldFacts:
     problems: Sequence[Problem] = ()
 
 
-def tables(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, passes: Rows, places: Ints) -> Iterator[FieldFacts]:
+def tables(
+    farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, passes: Rows, places: Ints, has_ended: Mask
+) -> Iterator[FieldFacts]:
     """Yield the facts from the jobs' own table of fields, and then from the farm's.
 
-    `places` has each pass's place among the names, or `NOWHERE` if it is not of this farm.
+    `places` has each pass's place among the names, or `NOWHERE` if it is not of this farm. One on a boundary that
+    `has_ended` has only the facts of its pieces.
     """
     if jobs.fields:
         yield _from_table(jobs.fields, jobs, resolved.names, passes)
     if farm.name:
-        rows = np.where(places < farm.fields.size, places, NOWHERE)
-        lacking = _lacking("The farm", Names(used(farm.fields[field])), jobs, passes, rows == NOWHERE)
+        rows = np.where((places < farm.fields.size) & ~has_ended, places, NOWHERE)
+        lacking = _lacking("The farm", Names(used(farm.fields[field])), jobs, passes, (rows == NOWHERE) & ~has_ended)
         yield FieldFacts(FARM_FIELDS, _facts_at(farm.fields, rows), list(lacking))
 
 
@@ -50,13 +53,22 @@ def of_fields(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, fields: I
     """Yield all the rows that any table has for some `fields`, with what they imply."""
     for table in (farm.fields, farm.answers, *([jobs.fields.rows] if jobs.fields else [])):
         yield layer(table.take(np.flatnonzero(np.isin(resolved.names.places(table[field]), fields))), "")[0].rows
+    if pieces := [piece for place in fields.tolist() for piece in farm.pieces.ever_in(place)]:
+        yield from (
+            layer(table.take(np.array(pieces)), "")[0].rows for table in (farm.pieces.facts, farm.pieces.answers)
+        )
 
 
 def kept_answers(farm: FarmSnapshot, places: Ints) -> Known:
     """Return the answers that the farm file keeps for each pass's field."""
     if not farm.answers.size:
         return Known.nothing(len(places))
-    row_of = {place: row for row, place in enumerate(farm.field_names.places(farm.answers[field]).tolist())}
+    named = farm.answers[field]
+    row_of = {
+        place: row
+        for row, place in enumerate(farm.field_names.places(named).tolist())
+        if named.at(row) not in farm.field_names.aliases
+    }
     row_of.pop(NOWHERE, None)
     rows = np.array([row_of.get(place, NOWHERE) for place in places.tolist()])
     return layer(_facts_at(farm.answers, rows), FARM_ANSWERS)[0]

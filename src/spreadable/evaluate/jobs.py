@@ -1,6 +1,7 @@
 """What is to be judged: some applications, how they relate, and all that the user says about them."""
 
 import datetime as dt
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -105,6 +106,8 @@ class Jobs(PlacedRows):
     """Whether other jobs will follow on the same fields. Those are then cut once, at every figure of the law."""
     today: dt.date | None = None
     """A job that is dated before this has been done."""
+    as_of: float = math.inf
+    """The day whose boundaries a job has if it is only described, in days since 1970. Endless for today's."""
 
     @classmethod
     def on_fields(cls, farm: FarmSnapshot, places: Sequence[int] | Ints, settings: Settings) -> Self:

@@ -13,7 +13,7 @@ from spreadable.facts import records, soil, work
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.coded import Coded
 from spreadable.judging.known import Known
-from spreadable.judging.runs import Runs, field_number, on_trial, spread_out, whole_numbers
+from spreadable.judging.runs import Runs, ground_numbers, on_trial, spread_out
 from spreadable.judging.timeline import crop_years
 from spreadable.law import budget_terms as terms
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers, Texts
@@ -213,9 +213,7 @@ class ManurePasses:
             .perhaps(work.was_spread.name, was_spread.uncertain)
         )
         counts = self.is_spread & ~rows.stated(on_trial) & was_spread.may_be(work.was_spread.bits("yes"))
-        doubtful = (np.bincount(passes, minlength=rows.size) > 1)[passes] & (
-            fields != whole_numbers(rows, field_number)[passes]
-        )
+        doubtful = (np.bincount(passes, minlength=rows.size) > 1)[passes] & (fields != ground_numbers(rows)[passes])
         shares = (
             shares.take(passes).perhaps(soil.field.name, fields == NOWHERE).perhaps(soil.field_meant.name, doubtful)
         )

@@ -9,14 +9,24 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from spreadable.evaluate.layering import layer
+from spreadable.evaluate.pass_pieces import PassPieces
 from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import OF_THE_GROUND
+from spreadable.farm.field_pieces import FIRST_PIECE
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, constant
 from spreadable.judging.page import Page
-from spreadable.judging.runs import Runs, smallest_share, spread_out, zone_acres, zone_number
+from spreadable.judging.runs import (
+    Runs,
+    boundary_acres,
+    piece_number,
+    smallest_share,
+    spread_out,
+    zone_acres,
+    zone_number,
+)
 from spreadable.land.site import Site, Zones, probed_ft, untyped_well
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
@@ -44,33 +54,52 @@ class MapFacts:
     zones: Zones
     zone_columns: Mapping[Input[Any], Column]
     """What is no fact: each row's zone, its acres, its probe and its well of unknown kind. Blank off the map."""
+    on_piece: Ints
+    """For each row, the place of its piece among those of the passes."""
 
 
 def on_the_map(
-    farm: FarmSnapshot, places: Ints, by_zone: Mask, figures: Figures, progress: Progress | None
+    farm: FarmSnapshot, lying: PassPieces, by_zone: Mask, figures: Figures, progress: Progress | None
 ) -> MapFacts:
-    """Return the map's facts for passes at `places` among the farm's fields, cut at least at `figures`.
+    """Return the map's facts for the ground on which some passes are `lying`, cut at least at `figures`.
 
-    A pass that is not wanted `by_zone` gets one zone only.
+    A pass that is not wanted `by_zone` gets only one zone of each piece.
     """
-    is_mapped = (places >= 0) & (places < len(farm.site.fields))
+    site, places = farm.pieces.site or farm.site, lying.shapes
+    is_mapped = places >= 0
     if not is_mapped.any():
-        return MapFacts(Known.nothing(len(places)), Runs.of_one(len(places)), _NO_ZONES, {})
-    zones = _zones(farm, figures, np.unique(places[is_mapped]), progress)
+        return MapFacts(Known.nothing(len(places)), lying.runs, _NO_ZONES, {}, np.arange(len(places)))
+    zones = _zones(site, figures, np.unique(places[is_mapped]), progress)
     first, last = (np.searchsorted(zones.field, places, side) for side in ("left", "right"))
-    runs = Runs(np.where(is_mapped & by_zone, last - first, 1))
-    owner, number = spread_out(first, first + runs.lengths)
+    lengths = np.where(is_mapped & by_zone[lying.runs.owner], last - first, 1)
+    owner, number = spread_out(first, first + lengths)
     columns: dict[Input[Any], Column] = {
         soil.field_acres: Numbers.exactly(np.bincount(zones.field, zones.acres)[zones.field]),
         zone_acres: Numbers.exactly(zones.acres),
         zone_number: Numbers.exactly(np.arange(len(zones.field))),
     }
-    if (shares := farm.site.smallest_piece_share).min() < 1:
+    if (shares := site.smallest_piece_share).min() < 1:
         columns[smallest_share] = Numbers.exactly(shares[zones.field])
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
-    no_facts = {zone_acres, zone_number, smallest_share, probed_ft, untyped_well}
+    if lying.is_cut.any():
+        rows = _with_boundaries(rows, farm, lying.pieces[owner], lying.boundaries[owner])
+    no_facts = {zone_acres, zone_number, smallest_share, probed_ft, untyped_well, piece_number, boundary_acres}
     carried = {each: rows.columns[each] for each in rows.columns if each in no_facts}
-    return MapFacts(layer(rows, THE_MAP)[0], runs, zones, carried)
+    return MapFacts(layer(rows, THE_MAP)[0], Runs(lying.runs.reduce(np.add, lengths)), zones, carried, owner)
+
+
+def _with_boundaries(rows: Rows, farm: FarmSnapshot, pieces: Ints, boundaries: Ints) -> Rows:
+    """Return `rows` with the piece of each that is on one, and the size of its whole boundary for its field's."""
+    sizes = np.array([(each.acres, each.smallest_share) for each in farm.pieces.boundaries])[boundaries].T
+    values = {
+        piece_number: pieces + FIRST_PIECE,
+        boundary_acres: sizes[0],
+        soil.field_acres: sizes[0],
+        smallest_share: sizes[1],
+    }
+    return rows.changed(
+        {term: Numbers.exactly(each).where(pieces >= 0, rows.given(term)) for term, each in values.items()}
+    )
 
 
 def untyped_wells(page: Page, rows: slice = slice(None)) -> list[str]:
@@ -91,9 +120,9 @@ def with_thin_parts(known: Known, runs: Runs) -> Known:
     return known.assuming({soil.partly_silurian: "yes"}, THE_MAP, runs.any(thin)[runs.owner] & ~thin)
 
 
-def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
+def _zones(site: Site, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
     """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as its map lives."""
-    kept = _already_cut.setdefault(farm.site, {})
+    kept = _already_cut.setdefault(site, {})
     enough = (each for each in kept if each > cuts and not len(_uncut(fields, kept[each])))
     batches = kept.setdefault(cuts if cuts in kept else next(enough, cuts), [])
     if len(uncut := _uncut(fields, batches)):
@@ -101,7 +130,7 @@ def _zones(farm: FarmSnapshot, cuts: Figures, fields: Ints, progress: Progress |
 
         figures = {fact: sorted(figure for each, figure in cuts if each is fact) for fact in _in_order(cuts)}
         report = (lambda done: progress(done, len(uncut))) if progress else None
-        batches.append(zone(farm.site, {**figures, **REACHES}, fields=uncut, progress=report))
+        batches.append(zone(site, {**figures, **REACHES}, fields=uncut, progress=report))
     wanted = [each for each in batches if np.isin(each.field, fields).any()]
     if len(wanted) == 1:
         return wanted[0]

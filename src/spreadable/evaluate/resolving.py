@@ -11,7 +11,8 @@ from spreadable.evaluate.answers import answered_fields, fields_meant
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts import soil
 from spreadable.facts.farm import farm as farm_name
-from spreadable.facts.work import was_spread
+from spreadable.facts.work import date, was_spread
+from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.farm.several_fields import on_each_field, pieces
 from spreadable.farm.snapshot import FarmSnapshot
@@ -37,23 +38,26 @@ class ResolvedNames:
     """Whether each job is of the farm in hand."""
     log: Ints
     """The place of the field of each row of the farm's log."""
+    pieces: FieldPieces
 
     def sharing(self, fields: Ints) -> Mask:
         """Return the rows of the log that may lie on any of `fields`."""
         own = set(np.unique(fields).tolist())
-        meant = own.union(*(self.meanings.get(each, ()) for each in own))
+        meant = self.pieces.sharing(own.union(*(self.meanings.get(each, ()) for each in own)))
         doubtful = (name for name, fields in self.meanings.items() if meant.intersection(fields))
         return np.isin(self.log, [*meant, *doubtful, NOWHERE]) | (NOWHERE in own)
 
-    def meant(self, places: Ints) -> Texts:
-        """Return what each of `places` may mean, as the places of those fields with spaces between."""
-        labels = Texts.of(" ".join(map(str, self.meanings.get(place, ()))) for place in range(NOWHERE, len(self.names)))
+    def meant(self, places: Ints, *, by_piece: bool = False) -> Texts:
+        """Return what each of `places` may mean, as the numbers of those fields or pieces with spaces between."""
+        fields = (self.meanings.get(place, ()) for place in range(NOWHERE, len(self.names)))
+        labels = Texts.of(" ".join(map(str, self.pieces.grounds(each) if by_piece else each)) for each in fields)
         return labels.take(places + 1)
 
 
 def as_passes(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
     """Return `jobs` with one for each field of a row that names several, and none for work that was called off."""
-    rows, origin = on_each_field(jobs.rows, Names(map(_listed(farm, jobs).spelling, _listed_names(farm, jobs))))
+    names = _listed(farm, jobs)
+    rows, origin = on_each_field(jobs.rows, Names(map(names.spelling, _listed_names(farm, jobs)), names.aliases))
     if (called_off := rows.given(was_spread).bits == was_spread.bits("no")).any():
         kept = np.flatnonzero(~called_off)
         rows, origin = rows.take(kept), kept if origin is None else origin[kept]
@@ -87,7 +91,24 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
             final[place] = place if meant == NOWHERE else meant
     farms = Names().adding(rows[farm_name])
     on_farm = (farms.places(rows[farm_name]) == farms.place(farm.name)) | (len(farms) == 1)
-    return ResolvedNames(names, listed, meanings, final[names.places(typed)], on_farm, final[farm.log_fields])
+    return ResolvedNames(
+        names, listed, meanings, final[names.places(typed)], on_farm, final[farm.log_fields], farm.pieces
+    )
+
+
+def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, logged: Ints) -> Ints:
+    """Return the boundary on which each pass lies, or `NOWHERE` if its field's ground was never edited.
+
+    The passes are the jobs, and then some rows that are `logged`. A pass of a log or a file is on its field's ground
+    as it was on its date. A job that is only described is on today's, as it is on a map.
+    """
+    if not farm.pieces:
+        return np.full(len(places), NOWHERE)
+    in_log = np.concatenate([np.full(jobs.size, NOWHERE), logged])
+    in_log[list(jobs.in_place_of)] = list(jobs.in_place_of.values())
+    entries = np.append(np.where(farm.entries > 0, farm.entries, np.inf), np.inf)[in_log]
+    days = np.where((in_log != NOWHERE) | bool(jobs.tables), passes[date].high, jobs.as_of)
+    return farm.pieces.of_passes(places, days, entries)
 
 
 def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:
@@ -101,7 +122,7 @@ def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:
 
 
 def _listed_names(farm: FarmSnapshot, jobs: Jobs) -> list[str]:
-    return [*used(farm.fields[soil.field]), *(used(jobs.fields.rows[soil.field]) if jobs.fields else ())]
+    return [*farm.known_fields, *(used(jobs.fields.rows[soil.field]) if jobs.fields else ())]
 
 
 def _listed(farm: FarmSnapshot, jobs: Jobs) -> Names:
@@ -109,12 +130,12 @@ def _listed(farm: FarmSnapshot, jobs: Jobs) -> Names:
     if not jobs.fields:
         return farm.field_names
     new = (name for name in used(jobs.fields.rows[soil.field]) if farm.field_names.place(name) == NOWHERE)
-    return Names([*farm.field_names, *new])
+    return Names([*farm.field_names, *new], farm.field_names.aliases)
 
 
 def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[int, ...]]]:
     """Return what each unlisted name may mean. With no list, only names such as "A, B" and "A, C" may share a field."""
-    fields, others = Names(names[place] for place in listed), sorted(set(range(len(names))) - set(listed))
+    fields, others = names.only(listed), sorted(set(range(len(names))) - set(listed))
     parts = {place: found for place in others if len(found := pieces(names[place], fields)) > 1}
     if listed:
         meant = {

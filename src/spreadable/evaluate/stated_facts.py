@@ -13,9 +13,19 @@ from spreadable.evaluate.answers import with_answers
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
 from spreadable.evaluate.hazards import on_any_of, with_mapped_hazards, with_typed_depth
 from spreadable.evaluate.jobs import Jobs, PlacedRows, Relation
-from spreadable.evaluate.layering import FARM_FILE, SETTINGS, differ, for_every_row, layer, over
+from spreadable.evaluate.layering import (
+    FARM_ANSWERS,
+    FARM_FIELDS,
+    FARM_FILE,
+    SETTINGS,
+    differ,
+    for_every_row,
+    layer,
+    over,
+)
 from spreadable.evaluate.map_facts import Figures, figures_for, on_the_map, with_thin_parts
-from spreadable.evaluate.resolving import ResolvedNames, doubtful_names, resolve
+from spreadable.evaluate.pass_pieces import PassPieces
+from spreadable.evaluate.resolving import ResolvedNames, boundaries_of, doubtful_names, resolve
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm as farm_name
@@ -29,6 +39,7 @@ from spreadable.judging.runs import (
     field_name,
     field_number,
     fields_meant,
+    grounds_meant,
     on_any_field,
     on_trial,
     sequence,
@@ -47,7 +58,9 @@ _LOOK_AHEAD = 366
 @dataclass(frozen=True)
 class StatedFacts:
     known: Known
-    """A run of rows for each pass: first the jobs, and then the logged passes that may lie on their fields."""
+    """A run of rows for each pass: first the jobs, and then the logged passes that may lie on their fields.
+
+    Last come the logged passes that count on a strip that was later drawn along their field, once more for that."""
     runs: Runs
     unanswered: Rows
     """The same rows, without the answer sheet."""
@@ -73,38 +86,54 @@ def stated_facts(
 
     resolved = resolve(over(own, of_field).rows, farm, jobs)
     history = _history(farm, jobs, resolved)
-    places, on_farm = resolved.jobs, resolved.on_farm
-    if len(history):
-        logged, of_logged_field = _logged(farm, jobs, history, own.rows[farm_name].at(int(on_farm.argmax())))
-        own, of_field = end_to_end([own, logged]), end_to_end([of_field, of_logged_field])
-        places = np.concatenate([places, resolved.log[history]])
-        on_farm = np.pad(on_farm, (0, len(history)), constant_values=True)
-    own = own.with_columns(_bookkeeping(own, farm, jobs, resolved, places, on_farm, history))
+    repeats = _on_strips(farm, jobs, resolved, history)
+    places, on_farm, logged = resolved.jobs, resolved.on_farm, np.concatenate([history, repeats])
+    if len(logged):
+        of_log, of_logged_field = _logged(farm, jobs, logged, own.rows[farm_name].at(int(on_farm.argmax())))
+        own, of_field = end_to_end([own, of_log]), end_to_end([of_field, of_logged_field])
+        places = np.concatenate([places, resolved.log[logged]])
+        on_farm = np.pad(on_farm, (0, len(logged)), constant_values=True)
+    on_strips = np.arange(len(places)) >= jobs.size + len(history)
+    own = own.with_columns(_bookkeeping(own, farm, jobs, resolved, places, on_farm, logged, on_strips))
     warnings += doubtful_names(resolved, places)
     places = np.where(on_farm, places, NOWHERE)
+    boundaries = boundaries_of(farm, jobs, own.rows, places, logged)
+    lying = PassPieces.of(farm, places, boundaries, on_strips)
 
     known, problems = own, list[Problem]()
-    for table in field_facts.tables(farm, jobs, resolved, own.rows, places):
+    for table in field_facts.tables(farm, jobs, resolved, own.rows, places, farm.pieces.has_ended(boundaries)):
         known = over(known, _layer(PlacedRows(table.rows, jobs.tables), table.origin, warnings))
         problems += table.problems
         warnings += table.warnings
 
-    lowest = over(field_facts.kept_answers(farm, places), for_every_row(farm.settings, own.rows.size, FARM_FILE))
+    answers = field_facts.kept_answers(farm, np.where(boundaries == NOWHERE, places, NOWHERE))
+    lowest = lying.runs.spread(over(answers, for_every_row(farm.settings, own.rows.size, FARM_FILE)))
+    known, of_field = lying.runs.spread(known), lying.runs.spread(of_field)
+    if farm.pieces:
+        known = over(known, lying.over_pieces(farm.pieces.facts, FARM_FIELDS))
+        known = known.replaced(
+            work.was_spread, constant(work.was_spread.bits("no"), known.rows.size), "", lying.is_repeat
+        )
+        lowest = over(lying.over_pieces(farm.pieces.answers, FARM_ANSWERS), lowest)
     figures = Figures()
-    if len(farm.site.fields):
+    if len(farm.site.fields) or farm.pieces:
         figures = figures_for(law, over(over(known, of_field), lowest).rows, any_job=jobs.to_vary)
-    placed = on_the_map(farm, places, _near_in_time(own.rows, jobs.size), figures, progress)
+    placed = on_the_map(farm, lying, _near_in_time(own.rows, jobs.size), figures, progress)
     runs, own_rows = placed.runs, placed.runs.spread(own).rows
-    known = over(runs.spread(known), placed.known).with_columns(placed.zone_columns)
+    if not runs.single:
+        known, of_field, lowest = (each.take(placed.on_piece) for each in (known, of_field, lowest))
+    known = over(known, placed.known).with_columns(placed.zone_columns)
     if placed.known.origins:
-        known = with_typed_depth(known, runs.spread(over(of_field, lowest).only([soil.bedrock_ft])))
+        known = with_typed_depth(known, over(of_field.only([soil.bedrock_ft]), lowest.only([soil.bedrock_ft])))
         known = with_mapped_hazards(known, placed.known.rows, own_rows)
-    warnings += _not_replaced(runs.spread(of_field), known, own_rows, runs, jobs.size)
-    known = with_thin_parts(over(over(known, runs.spread(of_field)), runs.spread(lowest)), runs)
+    warnings += _not_replaced(of_field, known, own_rows, runs, jobs.size)
+    known = with_thin_parts(over(over(known, of_field), lowest), runs)
 
     with_sheet, unmatched = with_answers(known, jobs.answers)
     for rows, fields in _doubtful(with_sheet.rows, resolved, runs.owner < jobs.size):
-        mapped = on_the_map(farm, fields, np.ones(len(fields), np.bool_), figures, progress).known.rows
+        mapped = on_the_map(
+            farm, PassPieces.today(farm, fields), np.ones(len(fields), np.bool_), figures, progress
+        ).known.rows
         with_sheet = on_any_of(
             with_sheet, rows, own_rows, [*field_facts.of_fields(farm, jobs, resolved, fields), mapped]
         )
@@ -165,6 +194,15 @@ def _history(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames) -> Ints:
     return np.flatnonzero(shared)
 
 
+def _on_strips(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, history: Ints) -> Ints:
+    """Return those of the logged passes in hand along whose boundary a strip was later drawn."""
+    if not farm.pieces:
+        return history[:0]
+    logged = np.union1d(history, np.array(list(jobs.in_place_of.values()), np.int64))
+    boundaries = boundaries_of(farm, Jobs(Rows(0, {})), farm.log.take(logged), resolved.log[logged], logged)
+    return logged[farm.pieces.has_strips(boundaries)]
+
+
 def _logged(farm: FarmSnapshot, jobs: Jobs, history: Ints, home: str) -> tuple[Known, Known]:
     """Return the facts of some logged passes, and the settings that hold for their fields."""
     standing = (Level.FARM, Level.FIELD)
@@ -174,12 +212,19 @@ def _logged(farm: FarmSnapshot, jobs: Jobs, history: Ints, home: str) -> tuple[K
 
 
 def _bookkeeping(
-    own: Known, farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, places: Ints, on_farm: Mask, history: Ints
+    own: Known,
+    farm: FarmSnapshot,
+    jobs: Jobs,
+    resolved: ResolvedNames,
+    places: Ints,
+    on_farm: Mask,
+    history: Ints,
+    on_strips: Mask,
 ) -> dict[Input[Any], Column]:
     """Return the columns that tell `judging` which passes share ground, which count, and in what order."""
     rows, names = own.rows, resolved.names
     farms = Names().adding(rows[farm_name]).places(rows[farm_name])
-    fields = np.where(places == NOWHERE, np.nan, places + len(names) * (~on_farm & bool(farm.name)))
+    fields = np.where(places == NOWHERE, np.nan, places + len(names) * ((~on_farm & bool(farm.name)) + 2 * on_strips))
     columns: dict[Input[Any], Column] = {
         farm_number: Numbers.exactly(farms),
         field_number: Numbers.exactly(fields),
@@ -187,10 +232,12 @@ def _bookkeeping(
     }
     if resolved.meanings and (meant := resolved.meant(places)).stated.any():
         columns[fields_meant] = meant
+        if farm.pieces:
+            columns[grounds_meant] = resolved.meant(places, by_piece=True)
     if resolved.listed and (unnamed := places == NOWHERE).any():
         columns[on_any_field] = Choices.flags(np.zeros_like(unnamed), unnamed)
     if len(history) or jobs.in_place_of:
-        order = np.arange(jobs.size) + max([*history[-1:], *jobs.in_place_of.values()]) + 1
+        order = np.arange(jobs.size) + max([history.max(initial=0), *jobs.in_place_of.values()]) + 1
         order[list(jobs.in_place_of)] = list(jobs.in_place_of.values())
         columns[sequence] = Numbers.exactly(np.concatenate([order, history]))
     if jobs.relation is Relation.ALONE:

@@ -20,6 +20,7 @@ from spreadable.judging.runs import (
     field_number,
     fields_meant,
     on_trial,
+    piece_number,
     whole_numbers,
 )
 from spreadable.law.books import Law
@@ -94,7 +95,7 @@ class Substitutes:
         return shared
 
     def _sharing(self, place: int) -> Ints:
-        """Return the passes that may lie on one's field. Those with no sure field sort first among a farm's."""
+        """Return the passes that may lie on one's field. Those with no sure field, or on pieces, sort first."""
         order, fields = self._by_field
         own = self._fields.item(place)
         unnamed = own >> 32 << 32
@@ -105,7 +106,8 @@ class Substitutes:
     def _fields(self) -> Ints:
         rows = self._stated.rows.take(self._runs.first)
         farms = whole_numbers(rows, farm_number) * (farm_unnamed not in rows.columns)
-        return farms << 32 | (whole_numbers(rows, field_number) + 1) * ~rows.stated(fields_meant)
+        may_share = rows.stated(fields_meant) | rows.stated(piece_number)
+        return farms << 32 | (whole_numbers(rows, field_number) + 1) * ~may_share
 
     @cached_property
     def _by_field(self) -> tuple[Ints, Ints]:

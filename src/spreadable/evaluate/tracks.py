@@ -23,9 +23,9 @@ from spreadable.judging.amounts import GALLONS, RATES, TONS
 from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.known import Known, end_to_end
+from spreadable.judging.known import Known, constant, end_to_end
 from spreadable.judging.outcomes import Doubt, Verdict
-from spreadable.judging.runs import Runs, copy_number, field_number, kept_off, zone_acres, zone_number
+from spreadable.judging.runs import Runs, copy_number, field_number, kept_off, piece_number, zone_acres, zone_number
 from spreadable.land.grids import Grid, grown, shrunk
 from spreadable.land.site import ACRE, Zones
 from spreadable.law.rule import Rule
@@ -154,6 +154,7 @@ def _on_their_pieces(
     """All in one judgement, in which each of the `wanted` has a copy of its field's passes."""
     numbers, runs = judgement.rows.given(zone_number).low, judgement.runs
     by_field = grouped(np.nan_to_num(judgement.rows.given(field_number).low[runs.first], nan=NOWHERE).astype(np.int64))
+    farm_is_cut = piece_number in judgement.rows.columns
     placed: list[tuple[TrackCoverage, Pieces]] = []
     logs: list[Known] = []
     index = []
@@ -165,23 +166,33 @@ def _on_their_pieces(
             yield each, (None, [Spot(Fault.OUTSIDE, (), pieces.covered, pieces.grid)])
             continue
         shown = {entry: other for other in (each, *earlier) for entry in other.entries}
-        for entry in sorted([*by_field[each.field], *by_field.get(NOWHERE, ())]):
+        sharing = runs.owner[np.isin(numbers, own)].tolist() if farm_is_cut else []
+        for entry in sorted({*by_field[each.field], *by_field.get(NOWHERE, ()), *sharing}):
             if entry == each.entries[0]:
                 index.append(len(logs))
             if entry not in shown or entry == shown[entry].entries[0]:
-                logs.append(_on_pieces(judgement, entry, pieces, shown.get(entry), len(placed)))
+                logs.append(_on_pieces(judgement, entry, pieces, own, shown.get(entry), len(placed)))
         placed.append((each, pieces))
     if placed:
         copies = Judgement(judgement.law, end_to_end(logs), Runs(np.array([each.rows.size for each in logs])))
         yield from _allowing_for_error(copies, np.array(index), zones, placed)
 
 
-def _on_pieces(judgement: Judgement, entry: int, pieces: Pieces, coverage: TrackCoverage | None, copy: int) -> Known:
-    """Return a pass's facts on each of `pieces`, at the rates of its `coverage` if it has one."""
+def _on_pieces(
+    judgement: Judgement, entry: int, pieces: Pieces, zone_numbers: Floats, coverage: TrackCoverage | None, copy: int
+) -> Known:
+    """Return a pass's facts on each of `pieces`, which lie in some zones, at the rates of its `coverage` if any."""
     known, first = judgement.known, judgement.runs.first.item(entry)
     zones = np.minimum(pieces.zone, judgement.runs.lengths[entry] - 1)
+    lies_on = np.ones(len(pieces), np.bool_)
+    if known.rows.stated(piece_number)[first]:  # Its boundary may not be the track's.
+        own = known.rows.given(zone_number).low[judgement.runs.rows(np.array([entry]))]
+        same = zone_numbers[pieces.zone, None] == own
+        zones, lies_on = same.argmax(axis=1), same.any(axis=1)
     known = known.take(first + zones if known.rows.stated(field_number)[first] else np.array([first]))
     size = known.rows.size
+    if not lies_on.all():
+        known = known.replaced(work.was_spread, constant(work.was_spread.bits("no"), size), "", ~lies_on)
     columns: dict[Input[Any], Column] = {
         copy_number: Numbers.exactly(np.full(size, copy)),
         kept_off: kept_off.blanks(size),

@@ -10,6 +10,7 @@ from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.row import Row, each_row
 from spreadable.farm.crop_calendar import Calendar, calendar_of
+from spreadable.farm.field_pieces import FIRST_PIECE, FieldPieces, row_mark
 from spreadable.farm.names import NOWHERE, Names, grouped
 from spreadable.judging.known import Value
 from spreadable.judging.timeline import crop_year_of
@@ -25,15 +26,17 @@ _TABLES = ("sources", "crops", "soil-tests", "fertilizer")
 
 
 class Agronomy:
-    """A field is known by its place among the farm's names. Its rows are read when they are first asked for.
+    """A field is known by its place among the farm's names, and a piece by its number. Rows are read when asked for.
 
     A row that names no field may be any field's, one with a doubtful name that of any which it may mean, and
     one with no clear year may be any year's.
     """
 
-    def __init__(self, tables: Mapping[str, Rows], fields: Names, sources: Names, answers: Rows, listed: int) -> None:
+    def __init__(
+        self, tables: Mapping[str, Rows], fields: Names, sources: Names, answers: Rows, listed: int, pieces: FieldPieces
+    ) -> None:
         """The first `listed` of the `fields` are the farm's own. `answers` may say what the other names mean."""
-        self._answers, self._listed = answers, listed
+        self._answers, self._listed, self._pieces = answers, listed, pieces
         self._tables, self._fields, self._sources = tables, fields, sources
         self._rows = cache(self._rows_by_field)
         self._practice = cache(lambda ratio, third: Practice(self._analyses, ratio, third))
@@ -63,14 +66,31 @@ class Agronomy:
         """Return the rows of a table that may be a field's, each with whether it may be another's."""
         if field == NOWHERE:
             return []
+        if field >= FIRST_PIECE:
+            return self._rows_on(kind, field - FIRST_PIECE)
         rows = self._rows(kind)
         names = {field: False, NOWHERE: True, **self._other_names.get(field, {})}
         return [(row, is_stray) for name, is_stray in names.items() for row in rows.get(name, ())]
 
+    def _rows_on(self, kind: str, piece: int) -> list[tuple[Row, bool]]:
+        """Return the rows that may be a piece's. Of those for one date or crop year, its latest field's count."""
+        strays: dict[int, tuple[Row, bool]] = {}
+        by_key: dict[Range | None, dict[int, list[Row]]] = {}
+        for place in self._pieces.places_on(piece):
+            for row, is_stray in self._possible_rows(kind, place):
+                days, years = _days(row, work.date) if kind != "crops" else None, row.range(crop.crop_year)
+                if is_stray:
+                    strays[id(row)] = row, True
+                elif (
+                    at := self._pieces.holds_on(piece, place, _last_day(days, years), row.number(row_mark))
+                ) is not None:
+                    by_key.setdefault(days or years, {}).setdefault(at, []).append(row)
+        return [*((row, False) for own in by_key.values() for row in own[max(own)]), *strays.values()]
+
     @cached_property
     def _other_names(self) -> dict[int, dict[int, bool]]:
         """For each listed field, the unlisted names that may mean it, each with whether that is still in doubt."""
-        listed = Names(map(self._fields.__getitem__, range(self._listed)))
+        listed = self._fields.only(range(self._listed))
         said = {self._fields.place(row.text(soil.field)): row.text(soil.field_meant) for row in each_row(self._answers)}
         found: dict[int, dict[int, bool]] = {}
         for name in range(self._listed, len(self._fields)):
@@ -153,6 +173,13 @@ def _days(row: Row, fact: NumberFact) -> Range | None:
         return None
     low, high = (end if math.isinf(end) else math.floor(end) for end in (date.low, date.high))
     return Range(low, high)
+
+
+def _last_day(days: Range | None, years: Range | None) -> float:
+    """Return the latest day that a row may be of. A crop year counts by its midsummer."""
+    if days or not years or math.isinf(years.high):
+        return days.high if days else math.inf
+    return day_number(dt.date(int(years.high), 6, 30))
 
 
 def _start(planting: Planting) -> float:

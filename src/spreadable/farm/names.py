@@ -1,7 +1,7 @@
 """Matches the names that people type to a farm's fields or sources. No other module compares such names."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 
@@ -19,15 +19,21 @@ class Names(Sequence[str]):
     """Distinct names in their first spelling, each known by its place.
 
     A name matches whatever its case, spacing, punctuation and leading zeros, unless both spellings are listed.
+    An alias has the place of the name that it means.
     """
 
-    def __init__(self, listed: Iterable[str] = ()) -> None:
+    def __init__(self, listed: Iterable[str] = (), aliases: Mapping[str, str] | None = None) -> None:
         self._names: list[str] = []
         self._exact: dict[str, int] = {}
         self._loose: dict[str, list[int]] = {}
         for name in listed:
             if name and name_key(name) not in self._exact:
                 self._add(name)
+        self.aliases: dict[str, str] = {}
+        for alias, name in (aliases or {}).items():
+            if (place := self._exact.get(name_key(name))) is not None and self.place(alias) == NOWHERE:
+                self._exact[name_key(alias)], self.aliases[alias] = place, name
+                self._loose.setdefault(loose_key(alias), [place])
 
     def __len__(self) -> int:
         return len(self._names)
@@ -57,11 +63,15 @@ class Names(Sequence[str]):
         """Return these names, followed by those in `columns` that match none before them."""
         if not (new := [name for column in columns for name in used(column) if self.place(name) == NOWHERE]):
             return self
-        names = Names(self._names)
+        names = Names(self._names, self.aliases)
         for name in new:
             if names.place(name) == NOWHERE:
                 names._add(name)
         return names
+
+    def only(self, places: Iterable[int]) -> "Names":
+        """Return the names at some `places`, with their aliases."""
+        return Names(map(self._names.__getitem__, places), self.aliases)
 
     def nearest(self, name: str) -> str:
         """Return the listed name most like `name`, or "" if none is listed."""
@@ -72,16 +82,18 @@ class Names(Sequence[str]):
         """Return the places of the names that an unlisted `name` may stand for. N1 never stands for N11."""
         words, numbers = _words_and_numbers(name)
         ends = re.fullmatch(r"\D*(\d+)\s*(?:-|\u2013|to|thru|through)\D*(\d+)\D*", name.casefold())
-        return [
+        found = {
             place
-            for place, (own_words, own_numbers) in enumerate(self._parsed)
+            for place, (own_words, own_numbers) in self._parsed
             if _may_be_one(words, numbers, own_words, own_numbers)
             or (ends and len(own_numbers) == 1 and int(ends[1]) <= int(own_numbers[0]) <= int(ends[2]))
-        ]
+        }
+        return sorted(found)
 
     @cached_property
-    def _parsed(self) -> list[tuple[list[str], list[str]]]:
-        return list(map(_words_and_numbers, self._names))
+    def _parsed(self) -> list[tuple[int, tuple[list[str], list[str]]]]:
+        every = [*enumerate(self._names), *((self.place(alias), alias) for alias in self.aliases)]
+        return [(place, _words_and_numbers(name)) for place, name in every]
 
     def _add(self, name: str) -> None:
         self._exact[name_key(name)] = len(self._names)

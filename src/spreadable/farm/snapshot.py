@@ -13,6 +13,7 @@ from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import Forecast
 from spreadable.farm.agronomy import Agronomy
+from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names
@@ -53,6 +54,9 @@ class FarmSnapshot:
     site: Site = field(default_factory=lambda: Site(Features(np.empty(0, object), [], _no_rows())))
     fields: Rows = field(default_factory=_no_rows)
     """Every field's name and facts: first the site's, in its order, and then those with no boundary."""
+    listed: Names | None = None
+    """The names of `fields` and then of former fields, with their aliases, if the farm has any of either."""
+    pieces: FieldPieces = field(default_factory=FieldPieces)
     tables: Mapping[str, Rows] = field(default_factory=lambda: {kind: _no_rows() for kind in TableKind})
     """Each plain table by its kind. The log ends with the passes that only a track shows."""
     entries: Ints = field(default_factory=lambda: np.empty(0, np.int64))
@@ -75,10 +79,14 @@ class FarmSnapshot:
         return self.tables[TableKind.LOG]
 
     @cached_property
+    def known_fields(self) -> Names:
+        """Today's fields in their order, and then the former ones."""
+        return self.listed or Names(self.fields[soil.field].at(row) for row in range(self.fields.size))
+
+    @cached_property
     def field_names(self) -> Names:
-        """The fields in their order, and then every other name that a table gives a field."""
-        listed = Names(self.fields[soil.field].at(row) for row in range(self.fields.size))
-        return listed.adding(*(rows[soil.field] for rows in self.tables.values()))
+        """The known fields, and then every other name that a table gives a field."""
+        return self.known_fields.adding(*(rows[soil.field] for rows in self.tables.values()))
 
     @cached_property
     def source_names(self) -> Names:
@@ -91,12 +99,16 @@ class FarmSnapshot:
 
     @cached_property
     def served_by(self) -> dict[KeptForecast, set[int]]:
-        """The places of the fields that each forecast served."""
-        return {each: set(map(self.field_names.place, each.fields)) - {NOWHERE} for each in self.forecasts}
+        """The places of the fields that each forecast served, and of those that share their ground."""
+        return {
+            each: self.pieces.sharing(map(self.field_names.place, each.fields)) - {NOWHERE} for each in self.forecasts
+        }
 
     @cached_property
     def agronomy(self) -> Agronomy:
-        return Agronomy(self.tables, self.field_names, self.source_names, self.answers, self.fields.size)
+        return Agronomy(
+            self.tables, self.field_names, self.source_names, self.answers, len(self.known_fields), self.pieces
+        )
 
     @property
     def unbounded(self) -> list[str]:
@@ -120,8 +132,8 @@ def occasions(rows: Rows, fields: Names) -> list[tuple[int, float]]:
     return list(zip(fields.places(rows[soil.field]).tolist(), np.floor(rows[work.date].low).tolist(), strict=True))
 
 
-def unlogged(tracks: Rows, log: Rows, fields: Sequence[str]) -> Ints:
+def unlogged(tracks: Rows, log: Rows, fields: Names) -> Ints:
     """Return the rows of `tracks` that the log has no entry for. They count as applications of their own."""
-    names = Names(fields).adding(tracks[soil.field])
+    names = fields.adding(tracks[soil.field])
     logged = set(occasions(log, names)) if tracks.size else set()
     return np.flatnonzero([each not in logged for each in occasions(tracks, names)])

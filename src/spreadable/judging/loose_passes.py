@@ -18,8 +18,8 @@ from spreadable.facts.work import date, part
 from spreadable.judging.runs import (
     Runs,
     farm_unnamed,
-    field_number,
     fields_meant,
+    ground_numbers,
     meant_fields,
     spread_out,
     whole_numbers,
@@ -50,13 +50,12 @@ class _Pools:
 
 
 class LoosePasses:
-    """Each array here has a value for each pass. The methods take and give one for each row."""
+    """Each array here has a value for each pass, or each piece of one. The methods take and give one for each row."""
 
     def __init__(self, timeline: Timeline, runs: Runs) -> None:
+        runs = runs.by_piece(timeline.rows)
         self._line, self._runs, self._rows = timeline, runs, timeline.rows.take(runs.first)
-        self._lane = np.unique(timeline.farm[runs.first] << 32 | self._numbers(field_number) + 1, return_inverse=True)[
-            1
-        ]
+        self._lane = np.unique(timeline.farm[runs.first] << 32 | ground_numbers(self._rows) + 1, return_inverse=True)[1]
         self._windows = cache(self._window)
 
     def __bool__(self) -> bool:
@@ -101,7 +100,7 @@ class LoosePasses:
         line, first = self._line, self._runs.first
         if not (line.strays.any() or fields_meant in line.rows.columns or farm_unnamed in line.rows.columns):
             return []
-        everyone, fields, no_field = np.arange(len(first)), self._numbers(field_number), line.no_field[first]
+        everyone, fields, no_field = np.arange(len(first)), ground_numbers(self._rows), line.no_field[first]
         unnamed = self._rows.stated(farm_unnamed)
         farms = self._numbers(copy) + 1 if unnamed.any() else line.farm[first]
         on_field = farms << 32 | fields + 1

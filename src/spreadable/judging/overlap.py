@@ -71,9 +71,12 @@ class Ground:
     field_acres: Numbers
     partial: Mask
     """Whether it may have covered less than the field, with no part named to say where."""
+    sizes: Floats | None = None
+    """Where passes of different boundaries meet, the acres of each one's. The figures above are then shares of it."""
 
     def take(self, rows: Ints) -> "Ground":
-        return Ground(self.acres.take(rows), self.field_acres.take(rows), self.partial[rows])
+        sizes = None if self.sizes is None else self.sizes[rows]
+        return Ground(self.acres.take(rows), self.field_acres.take(rows), self.partial[rows], sizes)
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,10 @@ def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, groun
     crowded = shared & ~beside & (~partial | np.isfinite(ground.field_acres.high))
     if crowded.any():
         low[crowded] = _least_under(windows, crowded, surely, rate.low, ground)
+    may_miss = np.zeros_like(shared)
+    if ground.sizes is not None:  # A part of a larger field may have lain wholly off this one.
+        may_miss = windows.sum(ground.sizes, possibly) > (last - first) * ground.sizes * SLACK
+        low[may_miss] = 0
 
     high = windows.sum(rate.high, possibly)
     high[beside] = 0
@@ -112,7 +119,8 @@ def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, groun
         high[over_a_patchwork] = np.maximum.reduceat(np.append(rate.high[possibly], 0), bounds)[::2]
         beside[over_a_patchwork] = True
 
-    unplaced = np.where(fits, last - first > REMEMBERED, partial | (last - first > 1)) & (low + _NOISE < high)
+    unplaced = may_miss | np.where(fits, last - first > REMEMBERED, partial | (last - first > 1))
+    unplaced &= low + _NOISE < high
     return Overlap(Numbers(least + np.minimum(low, high), most + high), beside, unplaced)
 
 

@@ -21,6 +21,10 @@ farm_number = NumberInput(label="the farm", unit=COUNT)
 field_number = NumberInput(label="the field", unit=COUNT)
 """Blank for a pass that names no field."""
 fields_meant = TextInput(label="the numbers of the fields that a doubtful name may mean")
+piece_number = NumberInput(label="the piece of ground", unit=COUNT)
+"""Where a field has been split, merged or redrawn, passes meet on pieces of it. Blank on any other field."""
+grounds_meant = TextInput(label="the same as fields_meant, with the pieces of each field that has any")
+boundary_acres = NumberInput(label="the size of the boundary that a pass on pieces had", unit=ACRES)
 on_any_field = ChoiceInput(label="a pass that names none of the listed fields")
 farm_unnamed = ChoiceInput(label="a pass that may be of any farm")
 copy_number = NumberInput(label="the copy", unit=COUNT)
@@ -70,6 +74,14 @@ class Runs:
         """Return each pass's facts for every row of its run."""
         return known if self.single else known.take(self.owner)
 
+    def by_piece(self, rows: Rows) -> "Runs":
+        """Return these runs, cut wherever the piece of ground changes."""
+        if piece_number not in rows.columns:
+            return self
+        starts = np.diff(whole_numbers(rows, piece_number), prepend=-2) != 0
+        starts[self.first] = True
+        return Runs(np.diff(np.flatnonzero(starts), append=rows.size))
+
     def reduce(self, by: np.ufunc, values: A) -> A:
         return values if self.single else cast(A, by.reduceat(values, self.first))
 
@@ -96,8 +108,19 @@ def whole_numbers(rows: Rows, term: NumberInput) -> Ints:
     return np.nan_to_num(rows.given(term).low, nan=-1).astype(np.int64)
 
 
+def ground_numbers(rows: Rows) -> Ints:
+    """Return each row's piece of ground, or else its field, or else -1. Passes that have the same one share ground."""
+    fields = whole_numbers(rows, field_number)
+    return (
+        np.where(rows.stated(piece_number), whole_numbers(rows, piece_number), fields)
+        if piece_number in rows.columns
+        else fields
+    )
+
+
 def meant_fields(rows: Rows) -> tuple[Ints, Ints]:
-    """Return each row that has a doubtful name, beside the number of each field that it may mean."""
-    names, doubtful = rows[fields_meant], np.flatnonzero(rows.stated(fields_meant))
+    """Return each row that has a doubtful name, beside the number of each ground that it may mean."""
+    names = rows[grounds_meant if grounds_meant in rows.columns else fields_meant]
+    doubtful = np.flatnonzero(rows.stated(fields_meant))
     meant = [list(map(int, names.at(row).split())) for row in doubtful.tolist()]
     return doubtful.repeat(list(map(len, meant))), np.array([each for fields in meant for each in fields], np.int64)

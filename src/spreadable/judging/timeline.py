@@ -11,10 +11,11 @@ from spreadable.facts.soil import field_acres
 from spreadable.facts.work import acres, date, part
 from spreadable.judging.overlap import SLACK, Ground, Windows
 from spreadable.judging.runs import (
+    boundary_acres,
     copy_number,
     farm_number,
     farm_unnamed,
-    field_number,
+    ground_numbers,
     job_number,
     on_trial,
     sequence,
@@ -61,7 +62,7 @@ class Timeline:
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        self.farm, fields = whole_numbers(rows, farm_number), whole_numbers(rows, field_number) + 1
+        self.farm, fields = whole_numbers(rows, farm_number), ground_numbers(rows) + 1
         if copy_number in rows.columns:
             self.farm = np.unique(whole_numbers(rows, copy_number) << 32 | self.farm, return_inverse=True)[1]
         self.field = self.farm * (fields.max(initial=0) + 1) + fields
@@ -147,7 +148,11 @@ class Timeline:
     def ground(self) -> Ground:
         covered, whole = self.rows[acres], self.rows[field_acres]
         is_placed = self.rows.stated(part) | self.rows.stated(job_number)
-        return Ground(covered, whole, self.rows.stated(acres) & ~is_placed & (covered.low < whole.high))
+        partial = self.rows.stated(acres) & ~is_placed & (covered.low < whole.high)
+        if boundary_acres not in self.rows.columns:
+            return Ground(covered, whole, partial)
+        sizes = np.nan_to_num(self.rows.given(boundary_acres).low, nan=1)
+        return Ground(covered / Numbers.exactly(sizes), whole / Numbers.exactly(sizes), partial, sizes)
 
     @cached_property
     def ground_in_order(self) -> Ground:

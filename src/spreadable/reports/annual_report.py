@@ -1,5 +1,6 @@
 """A crop year's spreading report, by field: what NR 243.19 asks a permitted farm to hand in."""
 
+import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,10 +17,12 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
+from spreadable.judging.timeline import AFTER_HARVEST
 from spreadable.land.site import Layer, Site
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import SECTION
 from spreadable.logic.ranges import Range
+from spreadable.logic.units import day_number
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount, total
@@ -64,8 +67,11 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
     log, head = evaluate_log(law, farm, settings), letterhead(farm, settings)
     years = log.crop_years.high
     year = year or int(years[np.isfinite(years)].max(initial=0)) or today().year
-    found, passes = farm_budget(farm, year, settings), logged_passes(log, year, fields)
-    places = farm.places_of(fields) if fields else range(len(found.fields))
+    last_day = day_number(dt.date(min(max(year, dt.MINYEAR), dt.MAXYEAR), *divmod(AFTER_HARVEST, 100))) - 1
+    found, passes = farm_budget(farm, year, settings, last_day), logged_passes(log, year, fields)
+    spread_on = {each.field for each in passes}
+    stood = [place for place in range(len(found.fields)) if place in spread_on or farm.pieces.held_on(place, last_day)]
+    places = farm.places_of(fields) if fields else stood
     budgets = [found.fields[place] for place in places]
     on_field = defaultdict(list)
     for each in passes:

@@ -72,7 +72,7 @@ class Accounts:
     def __init__(self, budgets: FarmBudget, chosen: Sequence[str] = ()) -> None:
         self.letterhead, self.year, self.warnings = letterhead(budgets.farm), budgets.year, budgets.warnings
         self.opened = bool(chosen)
-        self.accounts = list(map(Account, _chosen(budgets, chosen) if chosen else budgets.fields))
+        self.accounts = list(map(Account, _chosen(budgets, chosen) if chosen else budgets.of()))
         """In the farm's order."""
 
     @cached_property
@@ -110,7 +110,7 @@ def _chosen(budgets: FarmBudget, names: Iterable[str]) -> list[Budget]:
         raise InputError(
             f'The farm has no field "{places[NOWHERE]}". The nearest is "{fields.nearest(places[NOWHERE])}".'
         )
-    return [budgets.fields[place] for place in places]
+    return budgets.of(places)
 
 
 def document(budget: Accounts) -> Document:

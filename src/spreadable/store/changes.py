@@ -232,7 +232,7 @@ def overlaps(new: Features, old: Features) -> Iterator[Problem]:
         if area >= _OVERLAP:
             yield Problem(
                 f'"{new.names[one]}" overlaps "{old.names[other]}", imported earlier, by {area / ACRE:,.2f} acres.',
-                "Manure on one does not count toward the other's totals. If they are one field, remove one name.",
+                "Manure on the shared ground may count on both. Redraw one; or if they are one field, remove one name.",
             )
 
 

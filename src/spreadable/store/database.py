@@ -15,7 +15,7 @@ from urllib.parse import quote
 from spreadable.actions import CreateFarm
 from spreadable.errors import InputError
 from spreadable.files.safe_writing import replacing
-from spreadable.store import change_journal, geopackage, migrations
+from spreadable.store import change_journal, field_changes, geopackage, migrations
 
 Stamp = tuple[object, ...]
 
@@ -126,7 +126,9 @@ def writing(path: Path, what: str = "") -> Iterator[sqlite3.Connection]:
         db, savepoint = change.db, f"write_{change.writes}"
         db.execute(f"SAVEPOINT {savepoint}")
         try:
+            field_changes.keep(db)
             yield db
+            field_changes.keep(db)
         except BaseException:
             if db.in_transaction:
                 db.execute(f"ROLLBACK TO {savepoint}")

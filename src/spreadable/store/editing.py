@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
-from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.files.settings import read_changes
 from spreadable.judging.known import Value, column_of
@@ -22,7 +22,9 @@ from spreadable.logic.terms import Rows
 from spreadable.phrases import some
 from spreadable.store import changes, completeness, database, geopackage, keyed_rows, map_layers, provenance
 from spreadable.store.changes import Receipt
-from spreadable.store.fact_text import STORABLE, parse, parse_rows, spell, spell_rows, spelled
+from spreadable.store.fact_text import STORABLE, parse, spell, spell_rows, spelled
+from spreadable.store.field_changes import ANSWERS
+from spreadable.store.field_ground import read_answers
 from spreadable.store.geopackage import BY_HAND
 
 
@@ -54,6 +56,19 @@ class Sketch:
         values = layer_settings(self.layer, self.facts)
         facts = Rows(1, {fact: column_of(fact, [value]) for fact, value in values.items()})
         return Features(shapes, [self.name.strip()], facts)
+
+
+def read_pieces(pieces: str | PathLike[str] | Mapping[str, BaseGeometry], crs: str | None) -> Features:
+    """Return the pieces of a field: those in a file, or shapes by name."""
+    if isinstance(pieces, Mapping):
+        shapes = [Sketch(Layer.FIELDS, shape, name).features.shapes[0] for name, shape in pieces.items()]
+        return Features(np.fromiter(shapes, object), [name.strip() for name in pieces], Rows(len(pieces), {}))
+    from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
+
+    read = read_layer(Layer.FIELDS, Path(pieces).expanduser(), crs=crs)
+    if read.problems:
+        raise read.problems[0].error()
+    return read.features
 
 
 def draw(farm: Path, sketch: Sketch) -> Receipt:
@@ -134,35 +149,25 @@ def read_settings(db: sqlite3.Connection) -> dict[Fact[Any], Value]:
     return {fact: value for fact, value in values.items() if value is not None}
 
 
-_ANSWERS = "spreadable_answers"
-
-
-def read_answers(db: sqlite3.Connection) -> Rows:
-    """Return a row for each field that has answers."""
-    fields: dict[str, dict[str, object]] = {}
-    for name, fact, value in db.execute(f"SELECT field, fact, value FROM {_ANSWERS}") if _has_answers(db) else ():
-        fields.setdefault(name_key(str(name)), {soil.field.name: name})[fact] = value
-    facts = dict.fromkeys(fact for each in fields.values() for fact in each)
-    return parse_rows(len(fields), {fact: [each.get(fact) for each in fields.values()] for fact in facts})
-
-
 def answer(farm: Path, fields: Collection[str], facts: Mapping[str, object]) -> Receipt:
     """Store facts of `fields` that fill only what their own facts and the map leave blank. A blank clears one."""
     values = read_changes(facts)
     what = f"Changed {', '.join(fact.label for fact in values)} for {some(list(fields))}"
     with database.writing(farm, what) as db:
-        if not _has_answers(db):
-            geopackage.add_table(db, _ANSWERS, "field TEXT NOT NULL, fact TEXT NOT NULL, value TEXT")
-        for name in fields:
-            for fact, value in values.items():
-                db.execute(
-                    f"DELETE FROM {_ANSWERS} WHERE name_key(field) = name_key(?) AND fact = ?", [name, fact.name]
-                )
-                if value is not None:
-                    db.execute(f"INSERT INTO {_ANSWERS} VALUES (NULL, ?, ?, ?)", [name, fact.name, spell(fact, value)])
+        if not geopackage.columns_of(db, ANSWERS):
+            geopackage.add_table(db, ANSWERS, "field TEXT NOT NULL, fact TEXT NOT NULL, value TEXT")
+        names, stored = map_layers.field_names(db), read_answers(db)
+        chosen = {name_key(names.spelling(name)) for name in fields}
+        changed = {fact.name for fact in values}
+        going = (id_ for id_, name, fact, _ in stored if fact in changed and name_key(names.spelling(name)) in chosen)
+        db.executemany(f"DELETE FROM {ANSWERS} WHERE rowid = ?", zip(going))
+        db.executemany(
+            f"INSERT INTO {ANSWERS} VALUES (NULL, ?, ?, ?)",
+            [
+                (name, fact.name, spell(fact, value))
+                for name in fields
+                for fact, value in values.items()
+                if value is not None
+            ],
+        )
     return Receipt([f"{what}."])
-
-
-def _has_answers(db: sqlite3.Connection) -> bool:
-    """Return whether there is a table of answers. It is made with the first one."""
-    return bool(geopackage.columns_of(db, _ANSWERS))

@@ -19,7 +19,7 @@ from spreadable.files.tables.tally import tally_lines
 from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import name_key
 from spreadable.phrases import counted, some
-from spreadable.store import changes, completeness, database, keyed_rows, map_layers, recording
+from spreadable.store import changes, completeness, database, field_editing, keyed_rows, map_layers, recording
 from spreadable.store.changes import Receipt
 from spreadable.store.column_choices import read_as_before, remember
 from spreadable.store.provenance import Origin
@@ -122,10 +122,20 @@ def _import_layer(
     placeless = [name for name in read.placeless if name_key(name) not in have_rows]
     with database.writing(farm, f"Imported {kind} from {origin}") as db:
         features, remarks = _less_fields(origin, read.features, map_layers.read_fields(db).shapes)
+        matches: list[str] = []
+        if kind is Layer.FIELDS:
+            features = field_editing.under_todays_names(db, features)
+            matches = field_editing.match_by_overlap(db, features)
         stored = changes.store(db, origin, features, read.raster, placeless, only=only)
+        if read.other_names:
+            field_editing.add_other_names(db, read.other_names)
         remember(db, kind, [read], choices)
     return _with_reading(
-        replace(stored, notes=[*stored.notes, *_as_before(choices, columns)], warnings=[*remarks, *stored.warnings]),
+        replace(
+            stored,
+            notes=[*stored.notes, *matches, *_as_before(choices, columns)],
+            warnings=[*remarks, *stored.warnings],
+        ),
         [read],
     )
 

@@ -15,8 +15,7 @@ from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.farm.names import Names
-from spreadable.farm.row_keys import doubled, in_doubt, key_facts
+from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.site import Features, Layer, Site
@@ -26,6 +25,8 @@ from spreadable.store import (
     change_journal,
     database,
     editing,
+    field_changes,
+    field_records,
     geopackage,
     kept_forecasts,
     map_layers,
@@ -34,6 +35,7 @@ from spreadable.store import (
 )
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
 from spreadable.store.fact_text import spelled
+from spreadable.store.field_ground import FieldGround, answer_rows, read_answers
 from spreadable.store.geopackage import LazyList, StoredTable
 from spreadable.store.log_entries import History, doubt_about
 from spreadable.store.log_matching import match
@@ -92,7 +94,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         return cast(T, parts[name][1])
 
     with database.reading(path) as db:
-        settings, answers = editing.read_settings(db), editing.read_answers(db)
+        settings, answers = editing.read_settings(db), read_answers(db)
         layers = {layer: part(layer, _source(db, layer), partial(StoredLayer.read, db, layer)) for layer in Layer}
         history = part("history", log_source := _source(db, TableKind.LOG), partial(History.read, db))
         tracks = part(
@@ -113,16 +115,25 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         tables = {kind: part(kind, source, partial(table, kind)) for kind, source in sources.items()}
         forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
         plan = plan_versions.latest(db)
-    own = layers[Layer.FIELDS]
-    fields = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
-    site = part("site", [parts[layer][0] for layer in Layer], lambda: _site(map_layers.with_boundaries(fields), layers))
-    entries, listed = tables[TableKind.LOG].ids, Names(fields.names)
-    doubles = {kind: doubled(kind, {soil.field: listed}, each.rows, each.brought_by) for kind, each in tables.items()}
-    rows: dict[str, Rows] = {kind: in_doubt(kind, each.rows, doubles[kind]) for kind, each in tables.items()}
+        own = layers[Layer.FIELDS]
+        merged = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
+        ground = part("ground", _ground_source(db, parts), partial(FieldGround.read, db, merged))
+    fields, of_site = ground.fields, [ground, *(parts[layer][0] for layer in Layer)]
+    site = part("site", of_site, lambda: _site(map_layers.with_boundaries(fields), layers))
+    with_pieces = part("pieces", of_site, lambda: ground.site(partial(_site, layers=layers), site.fields))
+    entries, listed = tables[TableKind.LOG].ids, ground.names(answers)
+    keyed_by: Listed = {soil.field: ground.names()}
+    doubles = {kind: doubled(kind, keyed_by, each.rows, each.brought_by) for kind, each in tables.items()}
+    rows: dict[str, Rows] = {kind: each.rows for kind, each in tables.items()}
+    for kind in field_changes.OF_THE_GROUND if with_pieces else ():
+        rows[kind] = part(
+            (kind, "marks"), sources[kind], partial(field_changes.with_marks, rows[kind], tables[kind].ids)
+        )
+    rows = {kind: in_doubt(kind, rows[kind], doubles[kind]) for kind in tables}
     for kind in _OF_FIELDS:
         rows[kind], origin = on_each_field(rows[kind], listed)
         entries = entries[origin] if kind is TableKind.LOG and origin is not None else entries
-    if len(only_tracked := unlogged(rows["track"], rows["log"], fields.names)):
+    if len(only_tracked := unlogged(rows["track"], rows["log"], listed)):
         rows["log"] = joined([rows["log"], rows["track"].take(only_tracked)])
     packed = tracks.column("coverage")
     farm = FarmSnapshot(
@@ -130,9 +141,11 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         settings=settings,
         site=site,
         fields=fields.facts,
+        listed=listed,
+        pieces=ground.pieces(with_pieces, answers),
         tables=rows,
         entries=np.pad(entries, (0, len(only_tracked))),
-        answers=answers,
+        answers=answer_rows(answers, listed),
         forecasts=forecasts,
         plan=plan,
         coverages=[partial(map_layers.unpack_coverage, each) for each in packed],
@@ -164,6 +177,12 @@ def _source(db: sqlite3.Connection, kind: Kind) -> object:
     )
     rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where}").fetchall() if schema else []
     return schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
+
+
+def _ground_source(db: sqlite3.Connection, parts: _Parts) -> object:
+    """Return what the fields' history is made from. An edit that is yet to be stored also rests on the tables."""
+    stored = [field_records.rows_of(db, table) for table in (field_records.FIELDS, field_records.BOUNDARIES)]
+    return parts[Layer.FIELDS][0], stored, field_changes.is_kept(db) or object()
 
 
 def _doubts(

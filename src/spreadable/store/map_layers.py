@@ -27,7 +27,7 @@ from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Column, Ints, Mask, Texts
 from spreadable.logic.terms import Input, Rows
-from spreadable.store import geopackage, provenance
+from spreadable.store import field_records, geopackage, provenance
 from spreadable.store.fact_text import parse_rows, spell_rows, unknown
 from spreadable.store.geopackage import table_name
 from spreadable.store.provenance import Origin
@@ -152,7 +152,7 @@ def merge_fields(table: LayerRows, imports: Mapping[int, Origin]) -> Features:
     A later import wins, and our own proposals yield to every other. Rows of one name and one import are parts of a
     field, as after a split in QGIS. Their boundaries are joined, and a fact on which they differ is unknown.
     """
-    names = [name.strip() or f"Unnamed {id_}" for name, id_ in zip(table.rows.names, table.ids.tolist(), strict=True)]
+    names = field_labels(table.rows.names, table.ids)
     precedence = _precedence(table, imports)
     has_boundary = shapely.area(table.rows.shapes) > 0
     known = Names(compress(names, has_boundary)).adding(Texts.of(names))
@@ -177,6 +177,11 @@ def merge_fields(table: LayerRows, imports: Mapping[int, Origin]) -> Features:
     return Features(shapes, own_names, Rows(len(groups), {**facts, field: Texts.of(own_names)}))
 
 
+def field_labels(names: Iterable[str], ids: Ints) -> list[str]:
+    """Return the name of each row of the fields layer. One that has none is called by its number."""
+    return [name.strip() or f"Unnamed {id_}" for name, id_ in zip(names, ids.tolist(), strict=True)]
+
+
 def with_boundaries(fields: Features) -> Features:
     return fields.take(np.flatnonzero(shapely.is_geometry(fields.shapes)))
 
@@ -187,10 +192,11 @@ def read_fields(db: sqlite3.Connection) -> Features:
 
 
 def field_names(db: sqlite3.Connection) -> Names:
-    """Return the fields' names, without the cost of reading their shapes."""
+    """Return the fields' names and aliases, without the cost of reading their shapes."""
     stored = geopackage.read(db, Layer.FIELDS)
     names = [name.strip() for name in stored.texts("name")]
-    return Names(compress(names, stored.column("geom"))).adding(Texts.of(names))
+    listed = Names(compress(names, stored.column("geom"))).adding(Texts.of(names))
+    return Names(listed, aliases) if (aliases := field_records.aliases(db)) else listed
 
 
 def same_shapes(ours: Shapes, theirs: Shapes) -> tuple[Ints, Ints]:

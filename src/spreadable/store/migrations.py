@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spreadable import __version__
 from spreadable.errors import InputError
-from spreadable.store import change_journal, geopackage, log_matching, plan_versions
+from spreadable.store import change_journal, field_changes, geopackage, log_matching, plan_versions
 from spreadable.store.geopackage import add_table
 
 _FIRST_RELEASED = 3
@@ -65,6 +65,7 @@ def _format_4(db: sqlite3.Connection) -> None:
     change_journal.add_table(db)
     plan_versions.add_tables(db)
     geopackage.declare_shape_types(db, geopackage.USUAL_SHAPES)
+    field_changes.keep(db)
     log_matching.doubt_repeats(db)
     add_table(db, "spreadable_herd", 'import_id INTEGER, "group" TEXT, animal TEXT, head TEXT, source TEXT', key="fid")
 

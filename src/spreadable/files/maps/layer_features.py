@@ -52,8 +52,9 @@ def read_features(request: LayerRequest, layers: Sequence[RawLayer]) -> ParsedLa
     clipped = any(part.places.far.any() or _is_cut(request, part.drawn) for part in parts)
     placeless = [label for part in parts for label in part.labels_of(part.places.placeless)]
     _account_for_the_rest(request, parts, placeless, found=bool(len(features)) or clipped)
+    other_names: dict[str, list[str]] = {}
     if request.kind is Layer.FIELDS:
-        features = as_fields(request, features)
+        other_names, features = _fsa_names(features), as_fields(request, features)
     elif request.kind not in _ANY_GAP_SHOWS:
         placeless += [label for part in parts for label in part.labels_of(part.places.unsuited)]
     facts = {
@@ -68,6 +69,7 @@ def read_features(request: LayerRequest, layers: Sequence[RawLayer]) -> ParsedLa
     }
     return ParsedLayer(
         features=replace(features, facts=Rows(len(features), dict(facts.items()))),
+        other_names=other_names,
         raster=None,
         extent=box_around(shape_array(part.places.extent for part in parts)),
         clipped=clipped,
@@ -238,6 +240,18 @@ def field_name(rows: Rows, row: int) -> str:
     if tract and number.isdigit():
         name, unit = "", number
     return name or title or (f"T{tract.removeprefix('T')}-{unit}" if tract and unit else unit)
+
+
+def _fsa_names(pieces: Features) -> dict[str, list[str]]:
+    """Return the tract and field numbers of each field, as `field_name` spells them."""
+    found: dict[str, list[str]] = {}
+    for row, name in enumerate(pieces.names):
+        tract, unit = (
+            _whole(pieces.facts.given(each).at(row)) for each in (layer_columns.tract, layer_columns.land_unit)
+        )
+        if tract and unit:
+            found.setdefault(name, []).append(f"T{tract.removeprefix('T')}-{unit}")
+    return found
 
 
 def _whole(text: str) -> str:

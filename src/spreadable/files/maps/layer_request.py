@@ -106,3 +106,5 @@ class ParsedLayer:
     """The names of features that have no place, or a shape that the layer cannot keep."""
     problems: Sequence[Problem]
     warnings: Sequence[Problem]
+    other_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each field, FSA's tract and field numbers."""

@@ -1,0 +1,64 @@
+"""Where passes lie: each on one field of the map; or, where fields were edited, on the pieces of its boundary."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from spreadable.evaluate.layering import layer
+from spreadable.farm.names import NOWHERE
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Known
+from spreadable.judging.runs import Runs
+from spreadable.logic.columns import Ints, Mask
+from spreadable.logic.terms import Rows
+
+
+@dataclass(frozen=True)
+class PassPieces:
+    """A row for each piece of each pass, in order. A pass on a field that is not cut has one."""
+
+    runs: Runs
+    shapes: Ints
+    """Its place among the map's fields and the pieces after them, or `NOWHERE` off the map."""
+    pieces: Ints
+    boundaries: Ints
+    """Both are `NOWHERE` on a field that is not cut."""
+    is_repeat: Mask
+    """The rows of a pass `on_strips` that are not strips. They give it its size, and it does not count on them."""
+
+    @classmethod
+    def of(cls, farm: FarmSnapshot, places: Ints, boundaries: Ints, on_strips: Mask) -> Self:
+        """Lay passes on their `boundaries`, or else their `places`. Those `on_strips` lie first on its strips."""
+        mapped = len(farm.site.fields)
+        shapes = np.where(places < mapped, places, NOWHERE)
+        if not len(cut := np.flatnonzero(boundaries != NOWHERE)):
+            return cls(Runs.of_one(len(places)), shapes, boundaries, boundaries, on_strips)
+        own = (farm.pieces.boundaries[at] for at in boundaries[cut].tolist())
+        found = [each.strips * bool(strips) + each.pieces for each, strips in zip(own, on_strips[cut], strict=True)]
+        lengths = np.ones(len(places), np.int64)
+        lengths[cut] = list(map(len, found))
+        runs = Runs(lengths)
+        pieces = np.full(len(runs.owner), NOWHERE)
+        pieces[runs.rows(cut)] = np.concatenate(found)
+        shapes, owner = np.where(pieces == NOWHERE, shapes[runs.owner], mapped + pieces), runs.owner
+        strips = np.array([len(each.strips) for each in farm.pieces.boundaries])[boundaries[owner]]
+        is_repeat = on_strips[owner] & (np.arange(len(owner)) - runs.first[owner] >= strips)
+        return cls(runs, shapes, pieces, boundaries[owner], is_repeat)
+
+    @classmethod
+    def today(cls, farm: FarmSnapshot, places: Ints) -> Self:
+        """Lay a pass on the latest boundary of each of some fields."""
+        endless = np.full(len(places), np.inf)
+        return cls.of(farm, places, farm.pieces.of_passes(places, endless, endless), np.zeros(len(places), np.bool_))
+
+    @cached_property
+    def is_cut(self) -> Mask:
+        return self.pieces != NOWHERE
+
+    def over_pieces(self, of_pieces: Rows, origin: str) -> Known:
+        """Return, for each of these rows, its piece's row of a table."""
+        if not self.is_cut.any():
+            return Known.nothing(len(self.pieces))
+        return layer(of_pieces.take(self.pieces).only_in(self.is_cut), origin)[0]

@@ -1,0 +1,221 @@
+"""Each field's identity: its names, and the boundaries that it has had. `reconciled` follows them through an edit."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from spreadable.facts.soil import field_acres
+from spreadable.farm.field_pieces import Ending
+from spreadable.farm.names import NOWHERE, Names
+from spreadable.land.boundary_pieces import STRIP, overlapping
+from spreadable.land.site import Shapes
+from spreadable.logic.columns import name_key
+
+SAME_GROUND = 0.9
+"""Two boundaries that each have this share in the other are one field."""
+_UNMOVED = 0.15
+"""Metres. Degrees to six places are this coarse."""
+
+Cells = Mapping[str, str]
+"""Facts as they are stored."""
+
+
+@dataclass(frozen=True)
+class Boundary:
+    shape: shapely.Geometry
+    facts: Cells = field(default_factory=dict)
+    """What was typed for the field while this held."""
+    edit: int = 0
+    """The number of the edit that drew it, or 0 if it holds from always."""
+    ending: Ending | None = None
+
+    def held_with(self, other: "Boundary") -> bool:
+        return all(not one.ending or two.edit < one.ending.edit for one, two in ((self, other), (other, self)))
+
+
+@dataclass(frozen=True)
+class FieldRecord:
+    id: int
+    name: str
+    other_names: tuple[str, ...] = ()
+    boundaries: tuple[Boundary, ...] = ()
+    """Oldest first. All but the last have ended."""
+    is_listed: bool = True
+    """Whether it is one of today's fields."""
+
+    @property
+    def present(self) -> Boundary | None:
+        return self.boundaries[-1] if self.boundaries and not self.boundaries[-1].ending else None
+
+    def called(self, name: str) -> "FieldRecord":
+        """Return it under a new name. The old one stays, as another."""
+        others = (each for each in (*self.other_names, self.name) if name_key(each) != name_key(name))
+        return replace(self, name=name, other_names=tuple(others))
+
+    def also_called(self, *names: str) -> "FieldRecord":
+        return replace(self, other_names=(*self.other_names, *names))
+
+    def ended(self, ending: Ending | None) -> "FieldRecord":
+        """Return it with its present boundary ended; or dropped, if there is no `ending`."""
+        if not self.present:
+            return self
+        kept = (replace(self.present, ending=ending),) if ending else ()
+        return replace(self, boundaries=(*self.boundaries[:-1], *kept))
+
+
+@dataclass(frozen=True)
+class DrawnField:
+    """A field as the layer that users edit has it."""
+
+    name: str
+    shape: shapely.Geometry | None
+    facts: Cells
+
+
+@dataclass(frozen=True)
+class FieldHistory:
+    records: Sequence[FieldRecord] = ()
+    """Today's fields and former ones."""
+
+    @cached_property
+    def names(self) -> Names:
+        """A name for each record, in order, with the others as aliases."""
+        aliases = {other: each.name for each in self.records for other in each.other_names}
+        return Names((each.name for each in self.records), aliases)
+
+    @property
+    def next_edit(self) -> int:
+        every = (each for record in self.records for each in record.boundaries)
+        return 1 + max((each.ending.edit if each.ending else each.edit for each in every), default=0)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether any ground has had two fields, or two boundaries."""
+        return self.next_edit > 1
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    history: FieldHistory
+    dropped: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each field that moved to new ground, the facts that it brought along, and that are not that ground's."""
+
+
+def reconciled(
+    history: FieldHistory, drawn: Sequence[DrawnField], ending: Callable[[FieldRecord], Ending | None]
+) -> Reconciled:
+    """Return `history` brought up to date with the fields that are `drawn` today.
+
+    `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
+    """
+    edit, matches = history.next_edit, _matched(history, drawn)
+    records, dropped = list(history.records), {}
+    for place in set(range(len(records))) - set(matches.values()):
+        if records[place].is_listed:
+            gone = records[place]
+            records[place] = replace(gone.ended(ending(gone) if gone.present else None), is_listed=False)
+    for row, each in enumerate(drawn):
+        if row not in matches:
+            matches[row] = len(records)
+            records.append(_new_record(history, records, each.name, ending))
+        place = matches[row]
+        records[place], stale = _redrawn(records[place], each, edit, ending)
+        if stale:
+            dropped[each.name] = stale
+    _mark_new_overlaps(history, records, edit)
+    return Reconciled(FieldHistory([each for each in records if each.is_listed or each.boundaries]), dropped)
+
+
+def _matched(history: FieldHistory, drawn: Sequence[DrawnField]) -> dict[int, int]:
+    """Return the place of the record of each drawn field that has one: by its name, or else by its ground."""
+    exact = {name_key(each.name): place for place, each in enumerate(history.records)}
+    matches = {row: exact[key] for row, each in enumerate(drawn) if (key := name_key(each.name)) in exact}
+    taken = set(matches.values())
+    for row, each in enumerate(drawn):
+        if row not in matches and (place := history.names.place(each.name)) not in (NOWHERE, *taken):
+            matches[row] = place
+            taken.add(place)
+    new = [row for row, each in enumerate(drawn) if each.shape and history.names.place(each.name) == NOWHERE]
+    gone = {place: each.present.shape for place, each in enumerate(history.records) if each.present}
+    gone = {place: shape for place, shape in gone.items() if place not in taken}
+    for one, other in same_ground(_array([drawn[row].shape for row in new]), _array(list(gone.values()))):
+        if new[one] not in matches and (place := list(gone)[other]) not in taken:
+            matches[new[one]] = place
+            taken.add(place)
+    return matches
+
+
+def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
+    """Yield the places of each pair of boundaries that are one field's."""
+    one, other, shared = overlapping(ours, theirs)
+    same = shapely.area(shared) >= SAME_GROUND * np.maximum(shapely.area(ours[one]), shapely.area(theirs[other]))
+    return zip(one[same].tolist(), other[same].tolist(), strict=True)
+
+
+def _new_record(
+    history: FieldHistory, records: list[FieldRecord], name: str, ending: Callable[[FieldRecord], Ending | None]
+) -> FieldRecord:
+    """Return a new field. If its name was another's alias, it takes that over, with the ground that it has meant."""
+    new = FieldRecord(1 + max((each.id for each in records), default=0), name)
+    if (place := history.names.place(name)) == NOWHERE:
+        return new
+    owner, own = history.records[place], Names([name])
+    others = tuple(each for each in records[place].other_names if own.place(each) == NOWHERE)
+    if others == records[place].other_names:
+        return new
+    records[place] = replace(records[place], other_names=others)
+    return replace(new, boundaries=owner.ended(ending(owner)).boundaries)
+
+
+def _redrawn(
+    record: FieldRecord, drawn: DrawnField, edit: int, ending: Callable[[FieldRecord], Ending | None]
+) -> tuple[FieldRecord, list[str]]:
+    """Return a field as it is drawn, and those of its facts that belong to ground that it has left."""
+    was, is_renamed = record.present, name_key(record.name) != name_key(drawn.name)
+    if was and record.name == drawn.name and was.facts == drawn.facts and was.shape == drawn.shape:
+        return record, []
+    named = replace(record.called(drawn.name), is_listed=True)
+    if drawn.shape is None:
+        return named.ended(ending(record) if was else None), []
+    if was and _is_unmoved(was.shape, drawn.shape) and not (is_renamed and was.facts.keys() - drawn.facts.keys()):
+        kept = replace(was, shape=drawn.shape, facts=drawn.facts)
+        return replace(named, boundaries=(*named.boundaries[:-1], kept)), []
+    stale = []
+    if was:
+        named = named.ended(ended := ending(record) or (Ending(edit, -np.inf) if is_renamed else None))
+        if ended and 2 * was.shape.intersection(drawn.shape).area < drawn.shape.area:
+            stale = [fact for fact, cell in drawn.facts.items() if was.facts.get(fact) == cell]
+    facts = {fact: cell for fact, cell in drawn.facts.items() if fact not in stale}
+    new = Boundary(drawn.shape, facts, edit if named.boundaries else was.edit if was else 0)
+    return replace(named, boundaries=(*named.boundaries, new)), stale
+
+
+def _is_unmoved(was: shapely.Geometry, now: shapely.Geometry) -> bool:
+    return bool(was == now or was.symmetric_difference(now).buffer(-_UNMOVED / 2).is_empty)
+
+
+def _mark_new_overlaps(history: FieldHistory, records: list[FieldRecord], edit: int) -> None:
+    """Number the first boundary of each field that is drawn over another's ground, so that it takes that history."""
+    known = {each.id for each in history.records if each.boundaries}
+    new = [place for place, each in enumerate(records) if each.id not in known and each.present]
+    old = [boundary for each in records if each.id in known for boundary in each.boundaries]
+    if not new or not old:
+        return
+    shapes = _array([records[place].boundaries[-1].shape for place in new])
+    rows, others, _ = overlapping(shapes, _array([each.shape for each in old]))
+    broad = overlapping(shapes, _array([each.shape for each in old]), STRIP)[0]
+    for row in {*broad.tolist(), *(row for row, at in zip(rows.tolist(), others, strict=True) if old[at].ending)}:
+        *earlier, last = records[new[row]].boundaries
+        records[new[row]] = replace(records[new[row]], boundaries=(*earlier, replace(last, edit=edit)))
+
+
+def inherited(layers: Sequence[Cells]) -> dict[str, str]:
+    """Return the facts of ground on which these were typed, oldest first. A field's size is not its ground's."""
+    return {fact: cell for each in layers for fact, cell in each.items() if fact != field_acres.name}
+
+
+def _array(shapes: Sequence[shapely.Geometry | None]) -> Shapes:
+    return np.fromiter(shapes, object)

@@ -1,0 +1,153 @@
+"""The ground of the fields that have been split, merged, redrawn or retired, as pieces that each had one history.
+
+Passes and records meet on a piece. A field that was never edited is not cut: its ground is known by its own place.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from spreadable.farm.names import NOWHERE
+from spreadable.land.site import Site
+from spreadable.logic.columns import Floats, Ints, Mask
+from spreadable.logic.terms import NumberInput, Rows
+from spreadable.logic.units import COUNT
+
+FIRST_PIECE = 1 << 24
+"""The number of the first piece's ground, which is beyond the place of any name."""
+
+row_mark = NumberInput(label="a stored row, as it then read", unit=COUNT)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The edit that ended a boundary, and what had been stored by then. That stays on the old ground."""
+
+    edit: int
+    day: float
+    """Days since 1970. What is dated before this was on the old ground, whenever it is stored."""
+    last_entry: int = 0
+    last_answer: int = 0
+    marks: frozenset[int] = frozenset()
+    """The `row_mark` of each of the field's crops, soil tests and dressings."""
+
+
+@dataclass(frozen=True)
+class CutBoundary:
+    """One boundary that a field has had."""
+
+    place: int
+    """Among the farm's names."""
+    ending: Ending | None
+    pieces: tuple[int, ...]
+    strips: tuple[int, ...]
+    """Pieces that were drawn along it later, and share its history."""
+    acres: float
+    smallest_share: float
+
+
+def _no_rows() -> Rows:
+    return Rows(0, {})
+
+
+@dataclass(frozen=True, eq=False)
+class FieldPieces:
+    """It is false for a farm whose ground was never edited."""
+
+    boundaries: Sequence[CutBoundary] = ()
+    """Oldest first."""
+    site: Site | None = None
+    """The farm's map, with the pieces after its fields."""
+    facts: Rows = field(default_factory=_no_rows)
+    """For each piece, the newest of each fact that was typed for any field on it."""
+    answers: Rows = field(default_factory=_no_rows)
+    """Likewise."""
+
+    def __bool__(self) -> bool:
+        return bool(self.boundaries)
+
+    def of_passes(self, places: Ints, days: Floats, entries: Floats) -> Ints:
+        """Return the boundary of each pass, or `NOWHERE` if its field is not cut.
+
+        `days` has its latest date, and `entries` its number in the log. Both are endless for today's ground.
+        """
+        if not self:
+            return np.full(len(places), NOWHERE)
+        ends = [each.ending or Ending(0, np.inf) for each in self.boundaries]
+        until, last = np.array([each.day for each in ends]), np.array([each.last_entry for each in ends])
+        first, following = np.full(places.max(initial=0) + 2, NOWHERE), np.full(len(ends), NOWHERE)
+        for place, own in self._by_place.items():
+            following[own[:-1]] = own[1:]
+            if place < len(first) - 1:
+                first[place] = own[0]
+        at = first[places]
+        while (
+            later := (at != NOWHERE) & (following[at] != NOWHERE) & ~(days < until[at]) & (entries > last[at])
+        ).any():
+            at[later] = following[at[later]]
+        return at
+
+    def holds_on(self, piece: int, place: int, day: float, mark: float | None) -> int | None:
+        """Return the boundary by which a row of a field's crops, soil tests or fertilizer is a piece's, if it is.
+
+        A row that was stored after an edit also tells the past of ground that was no field's before.
+        """
+        *earlier, latest = self._by_place[place]
+        endings = {at: ending for at in earlier if (ending := self.boundaries[at].ending)}
+        stored_in = next((at for at, each in endings.items() if mark in each.marks), latest)
+        dated_in = next((at for at, each in endings.items() if day < each.day), latest)
+        own, at = self.under[piece], min(stored_in, dated_in)
+        if at in own:
+            return at
+        return own[0] if at < own[0] <= stored_in and self.boundaries[own[0]].place == place else None
+
+    def held_on(self, place: int, day: float) -> bool:
+        """Return whether a field stood on `day`: it had not ended, and was not yet to be made of others."""
+        if not (own := self._by_place.get(place)):
+            return True
+        first, last = self.boundaries[own[0]], self.boundaries[own[-1]]
+        earlier = (self.boundaries[at].ending for piece in first.pieces for at in self.under[piece] if at < own[0])
+        return not (last.ending and last.ending.day <= day) and not any(each and day < each.day for each in earlier)
+
+    def has_ended(self, boundaries: Ints) -> Mask:
+        return np.array([*(bool(each.ending) for each in self.boundaries), False])[boundaries]
+
+    def has_strips(self, boundaries: Ints) -> Mask:
+        return np.array([*(bool(each.strips) for each in self.boundaries), False])[boundaries]
+
+    @cached_property
+    def under(self) -> list[list[int]]:
+        """For each piece, the boundaries whose history it has, oldest first."""
+        found: list[list[int]] = [[] for _ in range(self.facts.size)]
+        for at, boundary in enumerate(self.boundaries):
+            for piece in (*boundary.pieces, *boundary.strips):
+                found[piece].append(at)
+        return found
+
+    def places_on(self, piece: int) -> list[int]:
+        """Return the fields that a piece has been a part of, oldest first."""
+        return list(dict.fromkeys(self.boundaries[at].place for at in self.under[piece]))
+
+    def ever_in(self, place: int) -> list[int]:
+        """Return the pieces that have any of a field's history."""
+        own = (self.boundaries[at] for at in self._by_place.get(place, ()))
+        return sorted({piece for each in own for piece in (*each.pieces, *each.strips)})
+
+    def grounds(self, places: Iterable[int]) -> list[int]:
+        """Return the numbers of all the ground that some fields have had."""
+        found = ([FIRST_PIECE + piece for piece in self.ever_in(place)] or [place] for place in places)
+        return sorted(set[int]().union(*found))
+
+    def sharing(self, places: Iterable[int]) -> set[int]:
+        """Return `places`, and the fields that have had any of their ground."""
+        own = set(places)
+        return own.union(*(self.places_on(piece) for place in own for piece in self.ever_in(place)))
+
+    @cached_property
+    def _by_place(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for at, boundary in enumerate(self.boundaries):
+            found.setdefault(boundary.place, []).append(at)
+        return found

@@ -1,0 +1,81 @@
+"""Overlays the boundaries that fields have had into pieces, each of which has had one history."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from spreadable.land.faces import cut
+from spreadable.land.site import Shapes
+from spreadable.logic.columns import Ints, Mask
+
+STRIP = 30.0
+"""Metres. Ground narrower than this comes of drawing by hand, and goes with the field that it lies along."""
+HAIRLINE = 3.0
+"""Metres. Boundaries that overlap by less than this were meant to touch."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    shape: shapely.Geometry
+    within: tuple[int, ...]
+    """The boundaries that it is a part of, oldest first."""
+    beside: tuple[int, ...]
+    """Of a strip: the older boundaries whose history it takes from the ground that it lies along."""
+
+
+def is_wider(shapes: Shapes, metres: float) -> Mask:
+    """Return the shapes that are somewhere wider than so many `metres`."""
+    return np.asarray(shapely.area(shapely.buffer(shapes, -metres / 2, quad_segs=2)) > 0)
+
+
+def overlapping(ours: Shapes, theirs: Shapes, metres: float = HAIRLINE) -> tuple[Ints, Ints, Shapes]:
+    """Return the places of each pair that share ground wider than so many `metres`, and that ground."""
+    one, other = shapely.STRtree(theirs).query(ours, "intersects")
+    shared = shapely.intersection(ours[one], theirs[other])
+    is_most = 2 * shapely.area(shared) > np.minimum(shapely.area(ours[one]), shapely.area(theirs[other]))
+    kept = is_most | is_wider(shared, metres)
+    return one[kept], other[kept], shared[kept]
+
+
+def pieces_of(boundaries: Shapes, held_together: Callable[[int, int], bool]) -> list[Piece]:
+    """Return pieces that tile each of `boundaries`, which come oldest first.
+
+    Neighbours that `held_together` and overlap by a strip each get a piece of their own there, and so share no history.
+    """
+    patches = shapely.get_parts(shapely.union_all(shapely.buffer(boundaries, 1, join_style="mitre")))
+    faces = cut(patches, boundaries, lambda _: None)
+    within: list[set[int]] = [set() for _ in range(len(faces))]
+    for face, boundary in zip(*(each.tolist() for each in faces.inside(boundaries)), strict=True):
+        within[face].add(boundary)
+    used = np.flatnonzero(list(map(bool, within)))
+    is_broad = is_wider(faces.shapes[used], STRIP)
+    broad, strips = used[is_broad], used[~is_broad]
+    groups: dict[tuple[tuple[int, ...], tuple[int, ...]], list[int]] = {}
+    for face in broad.tolist():
+        groups.setdefault((tuple(sorted(within[face])), ()), []).append(face)
+    tree = shapely.STRtree(faces.shapes[broad])
+    for face, is_wide in zip(strips.tolist(), is_wider(faces.shapes[strips], HAIRLINE).tolist(), strict=True):
+        reach = shapely.buffer(faces.shapes[face], STRIP, quad_segs=2)
+        near = broad[tree.query(reach, "intersects")]
+        near = near[np.argsort(-shapely.area(shapely.intersection(faces.shapes[near], reach)), kind="stable")]
+        for key in _shared_out(within[face], [within[each] for each in near], held_together, is_wide=is_wide):
+            groups.setdefault(key, []).append(face)
+    return [Piece(shapely.union_all(faces.shapes[own]), *key) for key, own in groups.items()]
+
+
+def _shared_out(
+    within: set[int], hosts: list[set[int]], held_together: Callable[[int, int], bool], *, is_wide: bool
+) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+    """Yield the `within` and `beside` of each piece that a strip makes. `hosts` are the broad faces along it."""
+    left = set(within)
+    while left:
+        newest = max(left)
+        host = next((each for each in hosts if newest in each), left)
+        own = left & host
+        for other in sorted(left - own, reverse=True) if is_wide else ():
+            if not any(held_together(other, each) for each in own):
+                own.add(other)
+        left = left - own
+        yield tuple(sorted(own)), tuple(sorted(each for each in host - within if each < newest))

@@ -1,0 +1,122 @@
+"""Notices what has become of the fields layer, whichever program changed it, and keeps each field's history."""
+
+import datetime as dt
+import hashlib
+import math
+import sqlite3
+import zlib
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+
+from spreadable.errors import InputError
+from spreadable.facts import soil
+from spreadable.facts.forecast import today
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.field_history import DrawnField, FieldHistory, FieldRecord, Reconciled, reconciled
+from spreadable.farm.field_pieces import Ending, row_mark
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.several_fields import on_each_field
+from spreadable.land.site import Features, Layer
+from spreadable.logic.columns import Ints, Numbers, Texts
+from spreadable.logic.terms import Rows
+from spreadable.logic.units import day_number
+from spreadable.store import field_records, geopackage, map_layers, provenance
+from spreadable.store.fact_text import parse_rows, spelled
+
+ANSWERS = "spreadable_answers"
+OF_THE_GROUND = (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
+"""The tables, other than the log, whose rows follow the ground."""
+
+
+def digest(db: sqlite3.Connection) -> str:
+    """Return a hash that changes with any cell of the fields layer."""
+    return hashlib.sha256(b"".join(map(_plain, field_records.rows_of(db, Layer.FIELDS)))).hexdigest()
+
+
+def _plain(row: tuple[object, ...]) -> bytes:
+    cells = ((at, each) for at, each in enumerate(row) if each is not None)
+    return repr([(at, zlib.crc32(each) if isinstance(each, bytes) else each) for at, each in cells]).encode()
+
+
+def is_kept(db: sqlite3.Connection) -> bool:
+    """Return whether the stored history is up to date with the fields layer."""
+    return field_records.rows_of(db, field_records.SEEN, "digest") == [(digest(db),)]
+
+
+def merged_fields(db: sqlite3.Connection) -> Features:
+    return map_layers.merge_fields(map_layers.read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS))
+
+
+def as_it_stands(
+    db: sqlite3.Connection, history: FieldHistory, fields: Features, day: dt.date | None = None, *, meant: bool = False
+) -> Reconciled:
+    """Return `history` with the edits that `fields` shows. Nothing is written.
+
+    The edits hold from `day`, or else from now. One that is not `meant` as a change of ground, on a farm with no log,
+    corrects a boundary from the start.
+    """
+
+    @cache
+    def last(table: str) -> int:
+        exists = geopackage.columns_of(db, table)
+        return int(db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()[0]) if exists else 0
+
+    @cache
+    def marks(kind: TableKind) -> tuple[Ints, Ints]:
+        stored = geopackage.read(db, kind)
+        rows = with_marks(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids)
+        rows = on_each_field(rows, history.names)[0]
+        return history.names.places(rows[soil.field]), rows.given(row_mark).low.astype(np.int64)
+
+    entries, tracks = (last(geopackage.table_name(kind)) for kind in (TableKind.LOG, TableKind.TRACK))
+    edit = history.next_edit
+
+    def ending(record: FieldRecord) -> Ending | None:
+        place = history.names.place(record.name)
+        kinds = (TableKind.CROPS,) if day else OF_THE_GROUND
+        own = frozenset(mark for places, every in map(marks, kinds) for mark in every[places == place].tolist())
+        is_dated = meant or entries or tracks
+        if not (is_dated or own):
+            return None
+        until = day_number(day or today()) if is_dated else -math.inf
+        return Ending(edit, until, 0 if day else entries, last(ANSWERS), own)
+
+    drawn = [
+        DrawnField(name, shape, {fact: cell for fact, cell in cells.items() if fact != soil.field.name})
+        for name, shape, cells in zip(fields.names, fields.shapes, spelled(fields.facts), strict=True)
+    ]
+    return reconciled(history, drawn, ending)
+
+
+def with_marks(rows: Rows, ids: Ints) -> Rows:
+    """Return `rows` with the `row_mark` of each: its number in the file, and a hash of what it says."""
+    hashes = np.array([zlib.crc32(repr(sorted(cells.items())).encode()) for cells in spelled(rows)], np.int64)
+    return rows.changed({row_mark: Numbers.exactly(ids << 20 | hashes & 0xFFFFF)})
+
+
+def keep(db: sqlite3.Connection, day: dt.date | None = None, *, meant: bool = False) -> None:
+    """Store what has become of the fields since this was last done. A layer that cannot be read is left for later."""
+    if is_kept(db):
+        return
+    with suppress(InputError):
+        before = field_records.read(db)
+        found = as_it_stands(db, before, merged_fields(db), day, meant=meant)
+        for name, facts in found.dropped.items():
+            geopackage.update(db, Layer.FIELDS, rows_named(db, name), dict.fromkeys(facts))
+        store(db, before, found.history)
+
+
+def store(db: sqlite3.Connection, before: FieldHistory, after: FieldHistory) -> None:
+    """Store a history that agrees with the fields layer."""
+    field_records.write(db, before, after)
+    db.execute(f"REPLACE INTO {field_records.SEEN} (id, digest) VALUES (1, ?)", [digest(db)])
+
+
+def rows_named(db: sqlite3.Connection, *names: str) -> list[int]:
+    """Return the numbers of the fields layer's rows that are of some fields."""
+    stored, known = geopackage.read(db, Layer.FIELDS), map_layers.field_names(db)
+    own = Texts.of(map_layers.field_labels(stored.texts("name"), stored.ids))
+    known = known.adding(own)
+    return stored.ids[np.isin(known.places(own), list(map(known.place, names)))].tolist()

@@ -1,0 +1,335 @@
+"""History follows the ground through renames, splits, merges and redrawn boundaries, whoever makes them."""
+
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+import shapely
+from click.testing import CliRunner
+from made_up_farms import THIN, RandomFarm, add_layer, add_table, box, random_pass
+
+import spreadable
+from spreadable.cli import app
+from spreadable.errors import InputError
+from spreadable.facts.forecast import today
+from spreadable.store import geopackage
+
+SPREAD, NEXT_DAY = "2026-10-12", "2026-10-13"
+
+
+@pytest.fixture(scope="module")
+def spread_on_n1(tmp_path_factory):
+    """Two fields of 40 acres. N1 has had 9,000 gal/ac, of the 13,500 that Table 1 allows in a week."""
+    farm = spreadable.Farm.create(tmp_path_factory.mktemp("thin") / "farm.gpkg", THIN)
+    add_layer(farm, "fields", (box(0, 1), {"field": "N1"}), (box(1, 2), {"field": "N2"}))
+    farm.record({"field": "N1", "date": SPREAD, "rate_gal_ac": 9_000})
+    return farm.path
+
+
+@pytest.fixture
+def farm(spread_on_n1, tmp_path):
+    return spreadable.Farm(shutil.copy(spread_on_n1, tmp_path))
+
+
+def job(farm, field, **facts):
+    return farm.check(set={"field": field, "date": NEXT_DAY, "rate_gal_ac": 9_000, **facts}).results[0]
+
+
+def closed_and_open(farm, field, **facts):
+    acres = job(farm, field, **facts).acres
+    return round(acres["prohibited"]), round(acres["allowed"])
+
+
+def in_a_gis(farm, statement, *values):
+    blobs = [geopackage.encode(np.array([each]))[0] if isinstance(each, shapely.Geometry) else each for each in values]
+    with closing(sqlite3.connect(farm.path)) as db, db:
+        db.execute(statement, blobs)
+
+
+def test_a_renamed_field_keeps_its_manure_under_every_name(farm):
+    farm.rename_field("N1", "Home")
+    farm.alias_field("Home", "By the barn")
+    assert farm.fields == ["Home", "N2"]
+    assert [job(farm, name).verdict for name in ("Home", "N1", "by the barn", "N2")] == ["prohibited"] * 3 + ["allowed"]
+    assert [each.field for each in farm.audit().results] == ["N1"]
+
+
+def test_each_piece_of_a_split_field_keeps_the_manure_and_the_old_name_means_them_all(farm):
+    farm.split_field("N1", {"West": box(0, 0.25), "East": box(0.25, 1)})
+    assert farm.fields == ["N2", "West", "East"]
+    assert [closed_and_open(farm, name) for name in farm.fields] == [(0, 40), (10, 0), (30, 0)]
+    farm.record({"field": "N1", "date": "2035-10-12", "rate_gal_ac": 9_000})
+    assert closed_and_open(farm, "West", date="2035-10-13", planting_date="2036-05-10") == (10, 0)
+    assert [each.field for each in farm.job_map(set={"rate_gal_ac": 100}).results] == farm.fields
+
+
+@pytest.mark.parametrize("name", ["Big", "N1", "N2"])
+def test_only_the_half_that_had_manure_stays_limited_after_a_merge(farm, name):
+    farm.merge_fields(["N1", "N2"], name)
+    assert (farm.fields, closed_and_open(farm, name)) == ([name], (40, 40))
+    farm.undo()
+    assert (farm.fields, closed_and_open(farm, "N1")) == (["N1", "N2"], (40, 0))
+
+
+def test_a_part_of_a_field_that_is_then_split_may_lie_on_either_piece(farm):
+    farm.record({"field": "N2", "date": SPREAD, "rate_gal_ac": 9_000, "acres": 15})
+    farm.split_field("N2", {"West": box(1, 1.5), "East": box(1.5, 2)})
+    assert [job(farm, name).verdict for name in ("West", "East")] == ["cannot-tell"] * 2
+
+
+def test_each_half_keeps_its_facts_and_answers_until_the_whole_is_given_newer(farm):
+    farm.set_row("fields", {"field": "N2", "bedrock_ft": 1})
+    farm.answer("N1", {"bedrock_ft": 30})
+    farm.merge_fields(["N1", "N2"], "N1")
+    assert closed_and_open(farm, "N1") == (40, 40)
+    farm.set_row("fields", {"field": "N1", "bedrock_ft": 30})
+    assert closed_and_open(farm, "N1") == (0, 80)
+
+
+def test_a_removed_field_is_remembered_under_any_name_and_new_ground_inherits_nothing(farm):
+    farm.erase("fields", name="N1")
+    farm.draw("fields", box(0, 1), name="Home")
+    farm.draw("fields", box(3, 4), name="N1")
+    assert [closed_and_open(farm, name) for name in ("Home", "N1")] == [(40, 0), (0, 40)]
+
+
+def test_a_strip_goes_with_its_field_and_more_than_a_strip_does_not(farm):
+    farm.redraw("fields", box(0, 1, 0, 1.05), name="N1")
+    assert closed_and_open(farm, "N1") == (42, 0)
+    farm.record({"field": "N1", "date": today(), "rate_gal_ac": 100})
+    assert [round(sum(each.acres.values())) for each in farm.audit().results] == [40, 42]
+    farm.redraw("fields", box(0, 1, -0.5, 1), name="N1")
+    assert closed_and_open(farm, "N1") == (40, 20)
+
+
+def test_the_date_of_an_edit_says_which_boundary_a_pass_had(farm):
+    farm.merge_fields(["N1", "N2"], "N1", from_="2026-01-01")
+    farm.record({"field": "N1", "date": "2025-10-12", "rate_gal_ac": 100})
+    assert sorted((each.date, round(sum(each.acres.values()))) for each in farm.audit().results) == [
+        ("2025-10-12", 40),
+        (SPREAD, 80),
+    ]
+
+
+def test_imported_boundaries_are_matched_by_overlap_and_the_match_is_shown(farm):
+    fsa = [(box(0.01, 1), 1), (box(1, 1.5), 2), (box(1.5, 2.5), 3)]
+    receipt = add_layer(
+        farm, "fields", *((shape, {"TRACTNBR": 77, "CLUNBR": unit, "name": f"F{unit}"}) for shape, unit in fsa)
+    )
+    assert '"F1" is the ground of "N1", and keeps its history.' in receipt.notes
+    assert '"F3" holds 20.0 acres of "N2". That ground keeps its history.' in receipt.notes
+    assert farm.fields == ["F1", "F2", "F3"]
+    assert [job(farm, name).verdict for name in ("F1", "N1", "T77-1", "F2")] == ["prohibited"] * 3 + ["allowed"]
+
+
+GIS_EDITS = {
+    "rename": ([("UPDATE fields SET name = 'Home' WHERE name = 'N1'",)], {"Home": (40, 0)}),
+    "swap": ([("UPDATE fields SET name = iif(name = 'N1', 'N2', 'N1')",)], {"N2": (40, 0), "N1": (0, 40)}),
+    "move": ([("UPDATE fields SET geom = ? WHERE name = 'N1'", box(-0.5, 0.5))], {"N1": (20, 20)}),
+    "split": (
+        [
+            ("UPDATE fields SET geom = ? WHERE name = 'N1'", box(0, 0.5)),
+            ("INSERT INTO fields (name, geom) VALUES ('East', ?)", box(0.5, 1)),
+        ],
+        {"N1": (20, 0), "East": (20, 0)},
+    ),
+    "delete": (
+        [("DELETE FROM fields WHERE name = 'N1'",), ("UPDATE fields SET geom = ?", box(0, 2))],
+        {"N2": (40, 40)},
+    ),
+}
+
+
+@pytest.mark.parametrize(("statements", "expected"), GIS_EDITS.values(), ids=GIS_EDITS)
+def test_an_edit_in_a_gis_is_noticed_on_reading_and_stored_by_the_next_write(farm, statements, expected):
+    for each in statements:
+        in_a_gis(farm, *each)
+    edited = farm.path.read_bytes()
+    assert {name: closed_and_open(farm, name) for name in expected} == expected
+    assert farm.path.read_bytes() == edited
+    farm.set({"slope_pct": 2})
+    assert {name: closed_and_open(farm, name) for name in expected} == expected
+
+
+def test_the_answer_to_a_doubtful_name_is_kept(farm):
+    farm.record({"field": "N2 back", "date": SPREAD, "rate_gal_ac": 9_000})
+    assert job(farm, "N2").verdict == "cannot-tell"
+    farm.answer("N2 back", {"field_meant": "none"})
+    assert job(farm, "N2").verdict == "allowed"
+    farm.answer("N2 back", {"field_meant": "N2"})
+    farm.rename_field("N2", "Church")
+    assert job(farm, "Church").verdict == "prohibited"
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda farm: farm.split_field("N1", {"A": box(0, 0.5), "B": box(0.5, 0.75)}), "10.0 acres are left out"),
+        (lambda farm: farm.split_field("N1", {"A": box(0, 0.5), "B": box(0.5, 1.5)}), "reach beyond"),
+        (lambda farm: farm.split_field("N1", {"A": box(0, 0.75), "B": box(0.5, 1)}), "overlap, by 10.00 acres"),
+        (lambda farm: farm.split_field("N1", {"A": box(0, 0.5), "n2": box(0.5, 1)}), "is in use"),
+        (lambda farm: farm.rename_field("N1", "N-2"), "is in use"),
+        (lambda farm: farm.alias_field("N1", "N2"), "is in use"),
+        (lambda farm: farm.merge_fields(["N1", "n1"], "Big"), "two or more"),
+        (lambda farm: farm.merge_fields(["N2", "Over"], "Big"), "overlap, by 20.00 acres"),
+        (lambda farm: farm.retire_field("N9"), 'no field "N9"'),
+        (lambda farm: farm.retire_field("N1", from_="soon"), "not a date"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(farm, edit, message):
+    farm.draw("fields", box(1.5, 2.5), name="Over")
+    before = farm.path.read_bytes()
+    with pytest.raises(InputError, match=message):
+        edit(farm)
+    assert farm.path.read_bytes() == before
+
+
+def test_the_commands(farm, tmp_path):
+    other = spreadable.Farm.create(tmp_path / "other.gpkg")
+    add_layer(other, "fields", (box(0, 0.5), {"field": "A"}), (box(0.5, 1), {"field": "B"}))
+    pieces = str(tmp_path / "fields.geojson")
+    for words in ("rename N1 Home", "alias Home Barn", ["split", "Barn", pieces], "merge B N2 --into C", "retire A"):
+        arguments = words.split() if isinstance(words, str) else words
+        assert CliRunner().invoke(app, ["field", str(farm.path), *arguments], catch_exceptions=False).exit_code == 0
+    assert (farm.fields, closed_and_open(farm, "C")) == (["C"], (20, 40))
+
+
+def test_the_budget_of_a_merged_field_is_not_averaged(farm):
+    add_table(farm, "sources", [{"source": "Pit", "species": "dairy", "form": "liquid", "n": 20, "p2o5": 6, "k2o": 15}])
+    crops = [{"field": name, "crop_year": year, "crop": "corn grain"} for name in farm.fields for year in (2026, 2027)]
+    add_table(farm, "crops", crops)
+    add_table(
+        farm,
+        "soil-tests",
+        [{"field": name, "date": "2026-04-01", "p_ppm": ppm} for name, ppm in (("N1", 20), ("N2", 90))],
+    )
+
+    def parts():
+        budgets = farm.budget(2027).to_dict()["fields"]
+        return {each["field"]: (round(each["manure_n"]), each["crop"]) for each in budgets}
+
+    def phosphorus():
+        return job(farm, "N1").facts["p_ppm"].value
+
+    farm.merge_fields(["N1", "N2"], "N1")
+    # 9 thousand gallons of 20 lb, half of which is available when injected.
+    assert parts() == {"N1": (90, "corn grain"), "N1, the part that was N2": (0, "corn grain")}
+    assert phosphorus().startswith("20 to 90")
+    farm.set_row("crops", {"field": "N1", "crop_year": 2027, "crop": "corn silage"})
+    assert {crop for _, crop in parts().values()} == {"corn silage"}
+
+
+def outcome(result):
+    acres = {verdict: round(size, 2) for verdict, size in result.acres.items()}
+    findings = sorted((each.citation, each.outcome) for each in result.findings)
+    return result.id, result.field, result.verdict, acres, findings, result.max_rate, result.needs
+
+
+@pytest.mark.parametrize("seed", [1, 4])
+def test_three_years_audit_the_same_before_and_after_each_edit(tmp_path, seed):
+    farm, pick = RandomFarm.of(seed).written(tmp_path / "farm.gpkg"), random.Random(seed)
+    log = [random_pass(pick) for _ in range(24)]
+    add_table(farm, "log", [each | {"date": f"{2024 + row % 3}{each['date'][4:]}"} for row, each in enumerate(log)])
+    before, annual = list(map(outcome, farm.audit().results)), farm.report("annual", year=2026).to_frame()
+    assert len({each[2] for each in before}) > 1
+    for edit in (
+        lambda: farm.split_field("N1", {"A": box(0, 1, 0, 0.4), "B": box(0, 1, 0.4, 1)}),
+        lambda: farm.merge_fields(["N2", "Home 07"], "N2"),
+        lambda: farm.redraw("fields", box(3, 4, 0, 1.04), name="Church"),
+        lambda: farm.retire_field("A"),
+    ):
+        edit()
+        assert list(map(outcome, farm.audit().results)) == before
+    assert sorted(map(str, farm.report("annual", year=2026).to_frame().rows())) == sorted(map(str, annual.rows()))
+    farm.rename_field("Church", "Chapel")
+    assert list(map(outcome, farm.audit().results)) == before
+
+
+class RandomEdits:
+    """Fields that are runs of 10-acre strips in a row. Each edit changes `fields`, and returns the command for it."""
+
+    def __init__(self, farm, seed):
+        self.farm, self.pick = farm, random.Random(seed)
+        self.names = (f"Field {number}" for number in range(100, 999))
+        self.fields = {"N1": (0, 4), "N2": (4, 8)}
+
+    def shape(self, name):
+        return box(*(end / 4 for end in self.fields[name]))
+
+    def free_span(self):
+        taken = {at for span in self.fields.values() for at in range(*span)}
+        spans = [(west, east) for west in range(20) for east in range(west + 1, west + 5)]
+        return self.pick.choice([each for each in spans if taken.isdisjoint(range(*each))][:20])
+
+    def rename(self, name, new):
+        self.fields[new] = self.fields.pop(name)
+        return lambda: self.farm.rename_field(name, new)
+
+    def split(self, name, new):
+        west, east = self.fields[name]
+        if east - west < 2:
+            return self.move(name, new)
+        middle, kept = self.pick.randrange(west + 1, east), self.pick.choice([name, next(self.names)])
+        del self.fields[name]
+        self.fields |= {kept: (west, middle), new: (middle, east)}
+        return lambda: self.farm.split_field(name, {each: self.shape(each) for each in (kept, new)})
+
+    def merge(self, name, new):
+        beside = next((other for other, span in self.fields.items() if span[0] == self.fields[name][1]), None)
+        if not beside:
+            return self.add(name, new)
+        new = self.pick.choice([new, name])
+        self.fields[new] = self.fields.pop(name)[0], self.fields.pop(beside)[1]
+        return lambda: self.farm.merge_fields([name, beside], new)
+
+    def move(self, name, _):
+        del self.fields[name]
+        self.fields[name] = self.free_span()
+        return lambda: self.farm.redraw("fields", self.shape(name), name=name)
+
+    def retire(self, name, new):
+        if len(self.fields) == 1:
+            return self.add(name, new)
+        del self.fields[name]
+        return lambda: self.farm.retire_field(name)
+
+    def add(self, _, new):
+        self.fields[new] = self.free_span()
+        return lambda: self.farm.draw("fields", self.shape(new), name=new)
+
+    def make_one(self):
+        edit = self.pick.choice([self.rename, self.split, self.merge, self.move, self.retire, self.add])
+        command = edit(self.pick.choice(list(self.fields)), next(self.names))
+        self.pick.choice([command, self.by_import, self.by_gis])()
+
+    def by_import(self):
+        with self.farm.one_change():
+            gone = [name for name in self.farm.fields if name not in self.fields]
+            add_layer(self.farm, "fields", *((self.shape(name), {"field": name}) for name in self.fields))
+            for name in set(gone).intersection(self.farm.fields):
+                self.farm.erase("fields", name=name)
+
+    def by_gis(self):
+        in_a_gis(self.farm, "DELETE FROM fields")
+        for name in self.fields:
+            in_a_gis(self.farm, "INSERT INTO fields (name, geom) VALUES (?, ?)", name, self.shape(name))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_acre_ever_loses_a_pass_or_gains_one(farm, seed):
+    edits, day = RandomEdits(farm, seed), today()
+    farm.set({"planting_date": f"{day.year + 1}-05-10"})
+    farm.remove("log", all=True, reason="A fresh start")
+    manured = set()
+    for step in range(12):
+        if step % 4 == 0:
+            name = edits.pick.choice(list(edits.fields))
+            farm.record({"field": name, "date": day, "rate_gal_ac": 9_000})
+            manured.update(range(*edits.fields[name]))
+        edits.make_one()
+        results = farm.job_map(set={"date": day, "rate_gal_ac": 9_000}).results
+        closed = {each.field: round(each.acres["prohibited"]) for each in results}
+        assert closed == {name: 10 * len(manured.intersection(range(*span))) for name, span in edits.fields.items()}
