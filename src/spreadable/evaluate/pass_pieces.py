@@ -55,7 +55,7 @@ class PassPieces:
 
     @cached_property
     def is_cut(self) -> Mask:
-        return self.pieces != NOWHERE
+        return np.asarray(self.pieces != NOWHERE)
 
     def over_pieces(self, of_pieces: Rows, origin: str) -> Known:
         """Return, for each of these rows, its piece's row of a table."""

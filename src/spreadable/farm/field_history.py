@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from spreadable.facts.soil import field_acres
 from spreadable.farm.field_pieces import Ending
@@ -25,7 +26,7 @@ Cells = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Boundary:
-    shape: shapely.Geometry
+    shape: BaseGeometry
     facts: Cells = field(default_factory=dict)
     """What was typed for the field while this held."""
     edit: int = 0
@@ -71,7 +72,7 @@ class DrawnField:
     """A field as the layer that users edit has it."""
 
     name: str
-    shape: shapely.Geometry | None
+    shape: BaseGeometry | None
     facts: Cells
 
 
@@ -193,7 +194,7 @@ def _redrawn(
     return replace(named, boundaries=(*named.boundaries, new)), stale
 
 
-def _is_unmoved(was: shapely.Geometry, now: shapely.Geometry) -> bool:
+def _is_unmoved(was: BaseGeometry, now: BaseGeometry) -> bool:
     return bool(was == now or was.symmetric_difference(now).buffer(-_UNMOVED / 2).is_empty)
 
 
@@ -217,5 +218,5 @@ def inherited(layers: Sequence[Cells]) -> dict[str, str]:
     return {fact: cell for each in layers for fact, cell in each.items() if fact != field_acres.name}
 
 
-def _array(shapes: Sequence[shapely.Geometry | None]) -> Shapes:
+def _array(shapes: Sequence[BaseGeometry | None]) -> Shapes:
     return np.fromiter(shapes, object)

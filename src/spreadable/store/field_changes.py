@@ -119,4 +119,4 @@ def rows_named(db: sqlite3.Connection, *names: str) -> list[int]:
     stored, known = geopackage.read(db, Layer.FIELDS), map_layers.field_names(db)
     own = Texts.of(map_layers.field_labels(stored.texts("name"), stored.ids))
     known = known.adding(own)
-    return stored.ids[np.isin(known.places(own), list(map(known.place, names)))].tolist()
+    return list(map(int, stored.ids[np.isin(known.places(own), list(map(known.place, names)))]))

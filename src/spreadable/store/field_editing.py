@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import Import
 from spreadable.errors import InputError
@@ -129,7 +130,7 @@ def _free(history: FieldHistory, name: str, unless: FieldRecord | None = None) -
     return name
 
 
-def _shape(record: FieldRecord, day: dt.date | None) -> shapely.Geometry:
+def _shape(record: FieldRecord, day: dt.date | None) -> BaseGeometry:
     """Return a field's present boundary, which is to end on `day`."""
     if not record.present:
         raise InputError(f'"{record.name}" has no boundary. Give it one first.', Import("fields"))
@@ -152,7 +153,7 @@ def under_todays_names(db: sqlite3.Connection, new: Features) -> Features:
     """Return imported fields, with today's name for each that has another name of a field, unless it lies elsewhere."""
     history, listed = field_records.read(db), Names(new.names)
 
-    def todays(name: str, shape: shapely.Geometry | None) -> str:
+    def todays(name: str, shape: BaseGeometry | None) -> str:
         if (place := history.names.place(name)) == NOWHERE or not (record := history.records[place]).is_listed:
             return name
         lies_on_it = not (shape and record.present) or 2 * shape.intersection(record.present.shape).area > shape.area
