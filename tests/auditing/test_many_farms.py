@@ -20,8 +20,8 @@ import pytest
 import spreadable
 from spreadable import processes
 from spreadable.auditing.audit_options import AuditOptions
-from spreadable.auditing.many_farms import workers
-from spreadable.auditing.many_farms.ranking import ranked
+from spreadable.auditing.many_farms import parallel
+from spreadable.auditing.many_farms.farm_ranking import ranked
 
 RATE, DEPTH, RECALLED = "NR 151.075(11)(b)3", "NR 151.075(11)(b)2", "NR 151.075(12)(a)2"
 TOO_MUCH, TOO_DEEP = {"rate_gal_ac": 16_000}, {"depth_in": 8, "pre_tillage_in": 10}
@@ -146,7 +146,7 @@ def test_namesakes_are_kept_apart_and_a_farm_in_two_files_has_one_line(run, tmp_
 )
 @pytest.mark.parametrize("stored", ["neither", "a", "b"])
 def test_a_farm_in_two_files_has_one_total(run, tmp_path, table, harmless, second, verdict, stored, monkeypatch):
-    monkeypatch.setattr(workers, "on_every_core", lambda work, groups: ((each, work(each)) for each in groups))
+    monkeypatch.setattr(parallel, "on_every_core", lambda work, groups: ((each, work(each)) for each in groups))
     (tmp_path / "state").mkdir()
     first = harmless | {"farm": "Smith", "date": "2026-10-14", "rate_gal_ac": 9_000}
     for name, row in (("a", first), ("b", first | {"date": "2026-10-15"} | second)):
@@ -196,7 +196,7 @@ def test_an_interrupted_run_resumes_and_redoes_what_has_changed(state, monkeypat
             audited.append(packed.name)
             yield [packed], work([packed])
 
-    monkeypatch.setattr(workers, "on_every_core", two_then_stop)
+    monkeypatch.setattr(parallel, "on_every_core", two_then_stop)
     with pytest.raises(KeyboardInterrupt), ranked([state], AuditOptions("nr151")):
         pass
     (state / "recalled.csv").write_text("date,rate_gal_ac\n2026-10-14,1\n")
@@ -211,7 +211,7 @@ def test_an_interrupted_run_resumes_and_redoes_what_has_changed(state, monkeypat
 def test_a_task_that_kills_its_process_loses_no_other(monkeypatch):
     monkeypatch.setattr(processes, "cores", lambda: 2)
     tasks = ["1", "__import__('os')._exit(1)", "1 / 0", *"234567"]
-    outcomes = dict(workers.on_every_core(eval, tasks))
+    outcomes = dict(parallel.on_every_core(eval, tasks))
     assert [type(outcomes[each]) for each in tasks[1:3]] == [MemoryError, ZeroDivisionError]
     assert [outcomes[each] for each in "1234567"] == [1, 2, 3, 4, 5, 6, 7]
 
@@ -262,7 +262,7 @@ def test_a_cluster_finishes_though_one_of_two_workers_is_killed(start, state, tm
 
 
 def test_a_scheduler_that_does_not_answer_is_named(run, state, monkeypatch):
-    monkeypatch.setattr(workers, "_PATIENCE_S", 0.2)
+    monkeypatch.setattr(parallel, "_PATIENCE_S", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -6,8 +6,8 @@ from pathlib import Path
 from spreadable.api.report_types import AuditReport, RankingReport
 from spreadable.api.rule_books import Books, Paths, listed
 from spreadable.auditing.audit_options import AuditOptions
+from spreadable.auditing.many_farms.farm_ranking import FarmRanking, ranked
 from spreadable.auditing.many_farms.file_summary import FileSummary
-from spreadable.auditing.many_farms.ranking import Ranking, ranked
 from spreadable.errors import InputError
 from spreadable.progress import Progress
 
@@ -57,7 +57,7 @@ def audit(
     found = options.audit(paths[0], progress=progress)
     if len({each.farm for each in found.results}) > 1 or any(each.suffix.lower() == ".parquet" for each in targets):
         return _saved(
-            RankingReport(Ranking(options, [FileSummary.of(found, {str(paths[0]): paths[0].as_posix()})]), paths),
+            RankingReport(FarmRanking(options, [FileSummary.of(found, {str(paths[0]): paths[0].as_posix()})]), paths),
             targets,
             force,
         )

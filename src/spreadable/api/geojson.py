@@ -24,7 +24,7 @@ from spreadable.store.loading import StoredFarm
 _COUNTY_TOLERANCE_M, _ZONE_TOLERANCE_M = 300, 0.3
 
 
-class Rings(NamedTuple):
+class CompactPolygons(NamedTuple):
     """Polygons in a form that is much smaller than GeoJSON. A hole winds the other way."""
 
     corners: Floats
@@ -79,13 +79,13 @@ def zones(job: JobMap) -> Json:
     return collection(job.shapes, about)
 
 
-def zone_rings(job: JobMap) -> Rings:
+def zone_rings(job: JobMap) -> CompactPolygons:
     """Return the outlines of the zones of `job`, simplified for a screen."""
     simple = shapely.orient_polygons(shapely.simplify(job.shapes, _ZONE_TOLERANCE_M))
     parts, zone = shapely.get_parts(simple, return_index=True)
     rings, part = shapely.get_rings(parts, return_index=True)
     corners = moved_points(shapely.get_coordinates(rings), STATE, DEGREES) if len(rings) else np.zeros(0)
-    return Rings(corners, shapely.get_num_coordinates(rings).tolist(), zone[part].tolist())
+    return CompactPolygons(corners, shapely.get_num_coordinates(rings).tolist(), zone[part].tolist())
 
 
 def counties() -> Json:

@@ -17,8 +17,8 @@ from spreadable.reports.text_renderer import text_lines
 if TYPE_CHECKING:
     from spreadable.auditing.audit import Audit
     from spreadable.auditing.checked_log import CheckedLog
-    from spreadable.auditing.many_farms.file_summary import FarmSummary
-    from spreadable.auditing.many_farms.ranking import Ranking
+    from spreadable.auditing.many_farms.farm_ranking import FarmRanking
+    from spreadable.auditing.many_farms.file_summary import RankedFarm
     from spreadable.evaluate.results import Result
     from spreadable.files.tables.parsed import ParsedTable
     from spreadable.judging.outcomes import Verdict
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from spreadable.reports.budget_report import Accounts
     from spreadable.reports.document import Document
     from spreadable.reports.maps.restrictions import Restrictions
-    from spreadable.reports.rules_report import Lookup
+    from spreadable.reports.rules_report import RulesAsked
     from spreadable.store.loading import StoredFarm
     from spreadable.store.log_entries import Version
 
@@ -241,16 +241,16 @@ class AuditReport(BaseReport["Audit"]):
         return audit_report
 
 
-class RankingReport(BaseReport["Ranking"]):
+class RankingReport(BaseReport["FarmRanking"]):
     """The audits of many farms, worst first."""
 
     endings = (*USUAL_ENDINGS, ".parquet")
 
-    def __init__(self, ranking: "Ranking", inputs: Sequence[object]) -> None:
+    def __init__(self, ranking: "FarmRanking", inputs: Sequence[object]) -> None:
         super().__init__(ranking, inputs, ranking.problems, ranking.warnings)
 
     @property
-    def farms(self) -> "list[FarmSummary]":
+    def farms(self) -> "list[RankedFarm]":
         return self._content.farms
 
     @property
@@ -264,7 +264,7 @@ class RankingReport(BaseReport["Ranking"]):
 
         return headline(self._content)
 
-    def _builder(self) -> Builder["Ranking"]:
+    def _builder(self) -> Builder["FarmRanking"]:
         from spreadable.reports import ranking_report
 
         return ranking_report
@@ -354,7 +354,7 @@ class InventoryReport(BaseReport["StoredFarm"]):
         return inventory_report
 
 
-class RulesReport(BaseReport["Lookup"]):
+class RulesReport(BaseReport["RulesAsked"]):
     """Some provisions of the law."""
 
     @property
@@ -367,7 +367,7 @@ class RulesReport(BaseReport["Lookup"]):
 
         return f"{counted(len(self.provisions), 'provision')}. {checked_against(self._content.law)}."
 
-    def _builder(self) -> Builder["Lookup"]:
+    def _builder(self) -> Builder["RulesAsked"]:
         from spreadable.reports import rules_report
 
         return rules_report

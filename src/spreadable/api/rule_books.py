@@ -52,13 +52,13 @@ def rules(
     With `unchecked`, make a checklist of what is not yet checked against the official code.
     """
     from spreadable.reports import reference
-    from spreadable.reports.rules_report import Lookup
+    from spreadable.reports.rules_report import RulesAsked
 
     law = read_law(rules, edition, local)
     found = reference.find(law, citation)
     if unchecked:
-        return RulesReport(Lookup(law, [each for each in found if each.has_recalled], "checklist"))
-    return RulesReport(Lookup(law, found, "pages" if citation else "list"))
+        return RulesReport(RulesAsked(law, [each for each in found if each.has_recalled], "checklist"))
+    return RulesReport(RulesAsked(law, found, "pages" if citation else "list"))
 
 
 def provision_details(provision: "Provision") -> ProvisionDetails:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import shapely
 from shapely import Geometry
 
-from spreadable.land.passes import GPS_ERROR_FT
 from spreadable.land.site import FOOT
+from spreadable.land.swaths import GPS_ERROR_FT
 
 _SHRUNK, _SMOOTHED = 0.25, 0.15
 """In metres. An edge first gives up more than smoothing can win back."""

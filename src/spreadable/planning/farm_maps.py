@@ -42,7 +42,7 @@ WAYS = {"liquid": ("injected", "incorporated", "surface"), "solid": ("incorporat
 
 
 @dataclass(frozen=True)
-class Season:
+class MapSeason:
     name: str
     month: int
     day: int
@@ -55,9 +55,9 @@ class Season:
 
 
 SEASONS = (
-    Season("thawed ground", 10, 15, is_frozen=False),
-    Season("frozen ground", 12, 15, is_frozen=True),
-    Season("February and March", 2, 15, is_frozen=True),
+    MapSeason("thawed ground", 10, 15, is_frozen=False),
+    MapSeason("frozen ground", 12, 15, is_frozen=True),
+    MapSeason("February and March", 2, 15, is_frozen=True),
 )
 _IN_THE_TITLE = (work.form, work.method, work.date, weather.frozen)
 _FROST = {"yes": "frozen ground", "no": "thawed ground"}
@@ -199,7 +199,7 @@ def _on_fields(farm: FarmSnapshot, fields: Sequence[int], settings: Settings) ->
     return replace(Jobs.on_fields(farm, fields, settings), to_vary=True)
 
 
-def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Season, Settings, Assumptions]]:
+def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[MapSeason, Settings, Assumptions]]:
     """Yield each way and season that `settings` allows. Each is judged on its next date, under that year's budget."""
     said = for_every_row(settings, 1, SETTINGS).rows
     forms, methods = work.form.named(said[work.form].at(0)), work.method.named(said[work.method].at(0))

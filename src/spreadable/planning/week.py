@@ -27,7 +27,7 @@ from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.units import day_number
 from spreadable.planning.usual_job import chosen_fields, usual_job
-from spreadable.planning.week_forecast import HOURS, Calendar, Outlook, fetched, forecast_warnings, hourly, points_of
+from spreadable.planning.week_forecast import HOURS, Outlook, WeekClock, fetched, forecast_warnings, hourly, points_of
 from spreadable.progress import Progress
 
 _STORM = 4
@@ -101,7 +101,7 @@ class FieldWeek:
 @dataclass(frozen=True)
 class Week:
     evaluation: Evaluation
-    calendar: Calendar
+    calendar: WeekClock
     fields: Sequence[FieldWeek]
     warnings: Sequence[Problem]
 
@@ -130,7 +130,7 @@ def week(
     progress: Progress | None = None,
 ) -> Week:
     """Judge a job on each field at each hour. With no saved `forecast`, the Weather Service is asked."""
-    calendar, places = Calendar.starting(now), chosen_fields(farm, settings)
+    calendar, places = WeekClock.starting(now), chosen_fields(farm, settings)
     if date in settings:
         raise InputError(
             "The week has its own dates, so leave the date out. It can start later.", GiveOption("now", "TIME")
@@ -152,7 +152,7 @@ def week(
 
 
 def _hourly_jobs(
-    law: Law, farm: FarmSnapshot, settings: Settings, places: Sequence[int], calendar: Calendar, weather: Weather
+    law: Law, farm: FarmSnapshot, settings: Settings, places: Sequence[int], calendar: WeekClock, weather: Weather
 ) -> tuple[Jobs, Ints]:
     """Return the jobs to judge, and which of them stands for each hour of each field in turn.
 

@@ -37,11 +37,11 @@ HOURS = 7 * 24
 
 
 @dataclass(frozen=True)
-class Calendar:
+class WeekClock:
     now: float
 
     @classmethod
-    def starting(cls, now: str | None) -> "Calendar":
+    def starting(cls, now: str | None) -> "WeekClock":
         """From a time in ISO 8601, which is local unless it has an offset; or else from the present."""
         if now is None:
             return cls(time.time())
@@ -95,7 +95,7 @@ class Outlook:
     snow: float = math.inf
 
     @classmethod
-    def of(cls, reply: ForecastReply | None, calendar: Calendar, settings: Settings) -> "Outlook":
+    def of(cls, reply: ForecastReply | None, calendar: WeekClock, settings: Settings) -> "Outlook":
         """Ground seen today is not frozen by today's frost, but it is covered by the next snow."""
         said, seen = settings.get(rain_24h_in), for_every_row(settings, 1, SETTINGS).rows
         rain = Numbers.constant(said if isinstance(said, Range) else Range(), HOURS)
@@ -118,7 +118,7 @@ class Outlook:
         )
 
 
-def hourly(outlooks: Sequence[Outlook], calendar: Calendar) -> Weather:
+def hourly(outlooks: Sequence[Outlook], calendar: WeekClock) -> Weather:
     """A row for each hour of each outlook in turn."""
     return Weather(
         Numbers(*np.concatenate([(each.rain.low, each.rain.high) for each in outlooks], axis=1)),

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 from spreadable import __version__
-from spreadable.auditing.many_farms.file_summary import FarmSummary
-from spreadable.auditing.many_farms.ranking import Ranking
+from spreadable.auditing.many_farms.farm_ranking import FarmRanking
+from spreadable.auditing.many_farms.file_summary import RankedFarm
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED
 from spreadable.facts.glossary import EVERY_FACT
@@ -31,7 +31,7 @@ _COUNTS = ("in_breach", "only_recalled", "suspect", "missing_records", "storage_
 _VERDICTS = {each.replace("-", "_"): each for each in Verdict}
 
 
-def headline(ranking: Ranking) -> str:
+def headline(ranking: FarmRanking) -> str:
     verdicts = sum((each.verdicts for each in ranking.farms), Counter[Verdict]())
     firm = sum(bool(each.in_breach) for each in ranking.farms)
     others = sum(bool(each.only_recalled and not each.in_breach) for each in ranking.farms)
@@ -44,12 +44,12 @@ def headline(ranking: Ranking) -> str:
     return ". ".join(filter(None, said)) + "."
 
 
-def document(ranking: Ranking) -> Document:
+def document(ranking: FarmRanking) -> Document:
     title = "Audit of many farms" + f", crop year {ranking.options.year}" * bool(ranking.options.year)
     return Document(title, list(_blocks(ranking)))
 
 
-def _blocks(ranking: Ranking) -> Blocks:
+def _blocks(ranking: FarmRanking) -> Blocks:
     options = ranking.options
     yield Prose(headline(ranking))
     if worst := [each.farm for each in ranking.farms if each.in_breach]:
@@ -73,15 +73,15 @@ def _blocks(ranking: Ranking) -> Blocks:
     yield detail(lambda: _in_full(ranking), always=Medium.WORKBOOK)
 
 
-def _in_full(ranking: Ranking) -> Iterator[Table]:
+def _in_full(ranking: FarmRanking) -> Iterator[Table]:
     """Yield a row for every breach, changed verdict and warning."""
     yield _breaches(ranking, "Each breach", recalled=False)
     yield replace(_breaches(ranking, "Each recalled breach", recalled=True), about=_RECALLED)
     yield from (_changes(ranking), _troubles("Warnings", ranking.warnings))
 
 
-def _farms(ranking: Ranking) -> Table:
-    def row(rank: int, farm: FarmSummary) -> list[Cell]:
+def _farms(ranking: FarmRanking) -> Table:
+    def row(rank: int, farm: RankedFarm) -> list[Cell]:
         broken = Counter(each.citation for each in farm.breaches if not each.is_recalled)
         return [
             *(rank, farm.farm, farm.verdicts.total(), farm.in_breach, farm.only_recalled),
@@ -101,7 +101,7 @@ def _farms(ranking: Ranking) -> Table:
     )
 
 
-def _paragraphs(ranking: Ranking) -> Iterator[Table]:
+def _paragraphs(ranking: FarmRanking) -> Iterator[Table]:
     columns = ("Paragraph", "Applications", "Farms", "Evidence", "Most by")
     for name, recalled, about in (("Paragraphs", False, ""), ("Recalled paragraphs", True, _RECALLED)):
         rows: list[list[Cell]] = [
@@ -117,7 +117,7 @@ def _paragraphs(ranking: Ranking) -> Iterator[Table]:
         yield Table(name, columns, rows, about, brief=columns[:-1], shown=5)
 
 
-def _gaps(ranking: Ranking) -> Table:
+def _gaps(ranking: FarmRanking) -> Table:
     applications = sum((each.cannot_show for each in ranking.farms), Counter[str]())
     farms = Counter(fact for each in ranking.farms for fact in each.cannot_show)
     rows: list[list[Cell]] = [
@@ -126,7 +126,7 @@ def _gaps(ranking: Ranking) -> Table:
     return Table("What the records cannot show", ("Applications", "Farms", "Question"), rows, shown=3)
 
 
-def _breaches(ranking: Ranking, name: str, *, recalled: bool) -> Table:
+def _breaches(ranking: FarmRanking, name: str, *, recalled: bool) -> Table:
     return Table(
         name,
         ("Farm", "Id", "Date", "Field", "Paragraph", "Finding"),
@@ -139,7 +139,7 @@ def _breaches(ranking: Ranking, name: str, *, recalled: bool) -> Table:
     )
 
 
-def _changes(ranking: Ranking) -> Table:
+def _changes(ranking: FarmRanking) -> Table:
     editions = (ranking.options.edition, ranking.options.compare or "")
     rows: list[list[Cell]] = [
         [farm.farm, id_, date, field, spoken(ours), spoken(theirs), "\n".join(why)]
@@ -158,7 +158,7 @@ def _commonest(counts: list[tuple[str, int]]) -> str:
     return "; ".join(f"{name}: {count:,}" for name, count in counts[:_NAMED]) + more
 
 
-def as_json(ranking: Ranking) -> dict[str, Any]:
+def as_json(ranking: FarmRanking) -> dict[str, Any]:
     options = ranking.options
     return {
         "version": __version__,
@@ -182,12 +182,12 @@ def as_json(ranking: Ranking) -> dict[str, Any]:
     }
 
 
-def as_csv(ranking: Ranking) -> CsvRows:
+def as_csv(ranking: FarmRanking) -> CsvRows:
     results = (json.loads(line) for each in ranking.summaries for line in each.results)
     return CsvRows((*CSV_COLUMNS, "file"), ((*csv_row(each), each["file"]) for each in results))
 
 
-def write_parquet(ranking: Ranking, out: BinaryIO) -> None:
+def write_parquet(ranking: FarmRanking, out: BinaryIO) -> None:
     import polars as pl  # Slow to import.
 
     schema = {
@@ -199,7 +199,7 @@ def write_parquet(ranking: Ranking, out: BinaryIO) -> None:
     pl.DataFrame(list(_rows(ranking)), schema).write_parquet(out)
 
 
-def _rows(ranking: Ranking) -> Iterator[dict[str, Any]]:
+def _rows(ranking: FarmRanking) -> Iterator[dict[str, Any]]:
     """One for each paragraph that each farm broke; one for a farm that broke none, and for a file not audited."""
     for rank, farm in enumerate(ranking.farms, 1):
         broken = [
@@ -216,7 +216,7 @@ def _rows(ranking: Ranking) -> Iterator[dict[str, Any]]:
     yield from ({"file": each.file, "problem": f"{each.message} {each.cure}".strip()} for each in ranking.failures)
 
 
-def _farm(rank: int, farm: FarmSummary) -> dict[str, Any]:
+def _farm(rank: int, farm: RankedFarm) -> dict[str, Any]:
     return {
         **{"rank": rank, "farm": farm.farm, "file": farm.file, "digest": farm.digest},
         "applications": farm.verdicts.total(),

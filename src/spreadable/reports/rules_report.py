@@ -21,7 +21,7 @@ _COLUMNS = ("rule", "citation", "kind", "evidence", "summary", "reading")
 _CHECKLIST_COLUMNS = ("Agrees", "Paragraph", "Check", "We have", "If not, the code says", "Rules")
 
 
-class Lookup(NamedTuple):
+class RulesAsked(NamedTuple):
     """Some provisions of a law, and how to show them."""
 
     law: Law
@@ -36,7 +36,7 @@ class ToConfirm:
     ours: str
 
 
-def document(found: Lookup) -> Document:
+def document(found: RulesAsked) -> Document:
     if found.view == "checklist":
         return _checklist(found)
     show = _pages if found.view == "pages" else _list
@@ -63,7 +63,7 @@ def _pages(provisions: list[Provision]) -> Blocks:
         yield Listing(f"{provision.cite}  {provision.name}  ({provision.kind.value}, {provision.evidence})", items)
 
 
-def _checklist(found: Lookup) -> Document:
+def _checklist(found: RulesAsked) -> Document:
     recalled = _to_confirm(found.provisions)
     figures = sum(item.kind == "figure" for item in recalled)
     boxes = (
@@ -107,19 +107,19 @@ def _order(citation: str) -> list[str]:
     return [part.zfill(4) if part.isdigit() else part for part in re.findall(r"\.\d+|\d+|[A-Za-z]+", citation)]
 
 
-def _table(found: Lookup) -> Table:
+def _table(found: RulesAsked) -> Table:
     if found.view == "checklist":
         rows = [("", *astuple(item), "", first_few(names, 2)) for item, names in _to_confirm(found.provisions).items()]
         return Table("Checklist", _CHECKLIST_COLUMNS, rows)
     return Table("Rules", _COLUMNS, [[each[key] for key in _COLUMNS] for each in map(_described, found.provisions)])
 
 
-def as_csv(found: Lookup) -> CsvRows:
+def as_csv(found: RulesAsked) -> CsvRows:
     table = _table(found)
     return CsvRows(table.columns, table.rows)
 
 
-def as_json(found: Lookup) -> dict[str, object]:
+def as_json(found: RulesAsked) -> dict[str, object]:
     return {"edition": found.law.edition, "provisions": list(map(_described, found.provisions))}
 
 

@@ -13,7 +13,7 @@ from spreadable.facts.soil import risk_rank
 from spreadable.files.safe_writing import output
 from spreadable.judging.known import words
 from spreadable.land.drainage import propose_channels, propose_depressions
-from spreadable.land.ranking import propose_ranks
+from spreadable.land.risk_ranking import propose_ranks
 from spreadable.land.site import ACRE, FOOT, Features, Layer
 from spreadable.law.nr151.general import RANKED_WITHIN
 from spreadable.logic.columns import Choices, name_key

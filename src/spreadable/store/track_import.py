@@ -19,8 +19,8 @@ from spreadable.files.machines.track_reader import read_tracks
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Value
 from spreadable.land.grids import Edges
-from spreadable.land.passes import GPS_ERROR_FT, NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
 from spreadable.land.site import Features
+from spreadable.land.swaths import GPS_ERROR_FT, NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of

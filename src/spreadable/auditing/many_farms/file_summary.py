@@ -26,7 +26,7 @@ _ONE_AT_A_TIME = threading.Lock()
 """A Dask worker may have several threads, and the compiled law is not safe to share between them."""
 
 
-class Breach(NamedTuple):
+class BrokenParagraph(NamedTuple):
     """One paragraph that one application broke."""
 
     place: int
@@ -55,7 +55,7 @@ class VerdictChange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FarmSummary:
+class RankedFarm:
     """One farm's line in the ranking."""
 
     farm: str
@@ -63,7 +63,7 @@ class FarmSummary:
     digest: str
     verdicts: Counter[Verdict]
     suspect: int
-    breaches: Sequence[Breach]
+    breaches: Sequence[BrokenParagraph]
     cannot_show: Counter[str]
     missing_records: int
     """Of its applications, how many lack a record that a permitted farm must keep."""
@@ -71,10 +71,10 @@ class FarmSummary:
     changes: Sequence[VerdictChange]
     amendments: Sequence[Amendment]
 
-    def __add__(self, other: "FarmSummary") -> "FarmSummary":
+    def __add__(self, other: "RankedFarm") -> "RankedFarm":
         """Join the parts of one farm that different files hold."""
         later = [each._replace(place=each.place + self.verdicts.total()) for each in other.breaches]
-        return FarmSummary(
+        return RankedFarm(
             self.farm,
             [*self.files, *other.files],
             hashlib.sha256((self.digest + other.digest).encode()).hexdigest(),
@@ -104,7 +104,7 @@ class FarmSummary:
 
 @dataclass(frozen=True)
 class FileSummary:
-    farms: Sequence[FarmSummary]
+    farms: Sequence[RankedFarm]
     problems: Sequence[Problem]
     warnings: Sequence[Problem]
     packed_results: bytes
@@ -123,7 +123,7 @@ class FileSummary:
             held_in[each.farm].add(file)
             lines.append(json.dumps(each.to_dict() | {"file": file}, allow_nan=False))
         return cls(
-            [_farm_summary(audit, sorted(held_in[name]) or [first], name, results) for name, results in farms.items()],
+            [_ranked_farm(audit, sorted(held_in[name]) or [first], name, results) for name, results in farms.items()],
             [replace(each, file=names.get(each.file or "", first)) for each in audit.problems],
             [replace(each, file=names.get(each.file or "", first)) for each in audit.warnings],
             zlib.compress("\n".join(lines).encode(), 1),
@@ -151,9 +151,9 @@ def summarise(files: Sequence[PackedFile], options: AuditOptions, version: str) 
             raise InputError(message, *error.actions) from None
 
 
-def _farm_summary(audit: Audit, files: Sequence[str], farm: str, results: Sequence[Result]) -> FarmSummary:
+def _ranked_farm(audit: Audit, files: Sequence[str], farm: str, results: Sequence[Result]) -> RankedFarm:
     breaches = [
-        Breach(place, result.id, result.date, result.field, each.citation, each.evidence, each.message)
+        BrokenParagraph(place, result.id, result.date, result.field, each.citation, each.evidence, each.message)
         for place, result in enumerate(results)
         for each in sure_breaches(result)
     ]
@@ -163,7 +163,7 @@ def _farm_summary(audit: Audit, files: Sequence[str], farm: str, results: Sequen
         for each in audit.differences
         if (ours := each.ours).farm == farm
     ]
-    return FarmSummary(
+    return RankedFarm(
         farm,
         files,
         audit.digest,

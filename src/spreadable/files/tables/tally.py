@@ -21,7 +21,7 @@ _AMOUNTS = (
 
 
 @dataclass(frozen=True)
-class Share:
+class Subtotal:
     """Some of a table's rows that hold an amount, and the least that they come to."""
 
     rows: int = 0
@@ -30,24 +30,24 @@ class Share:
     rows_with_no_total: int = 0
     """Those that add nothing to the gallons or tons, such as a rate with no acres."""
 
-    def __add__(self, other: "Share") -> "Share":
-        return Share(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
+    def __add__(self, other: "Subtotal") -> "Subtotal":
+        return Subtotal(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
 
 
 @dataclass(frozen=True)
 class Tally:
     """Each row that holds an amount is in just one of these shares."""
 
-    counted: Share
-    possibly_counted: Share
-    called_off: Share
-    left_out: Share
+    counted: Subtotal
+    possibly_counted: Subtotal
+    called_off: Subtotal
+    left_out: Subtotal
     """As totals or copies of other rows."""
-    problems: Share
+    problems: Subtotal
     """The amount, or its header, could not be read. It counts as unknown."""
 
     @property
-    def whole(self) -> Share:
+    def whole(self) -> Subtotal:
         return self.counted + self.possibly_counted + self.called_off + self.left_out + self.problems
 
     def to_dict(self) -> dict[str, Any]:
@@ -88,7 +88,7 @@ def tally_lines(tables: Iterable[TableTally]) -> list[str]:
     return [str(each) for each in tables if each.tally.whole.rows]
 
 
-def _size(share: Share) -> str:
+def _size(share: Subtotal) -> str:
     sizes = [f"{size:,.0f} {unit}" for size, unit in ((share.gallons, "gal"), (share.tons, "tons")) if size]
     return f" ({'at least ' * bool(share.rows_with_no_total)}{' and '.join(sizes)})" if sizes else ""
 
@@ -110,7 +110,7 @@ def tally_of(rows: Rows, left_out: Sequence[Rows], *, understood: bool) -> Tally
     problems = ~called_off & (_is_unreadable(rows) | (not understood))
     possibly = ~problems & (status == POSSIBLY)
     sure, unsure, off, unread = _shares(rows, ~(called_off | problems | possibly), possibly, called_off, problems)
-    dropped = sum((_shares(each, np.ones(each.size, bool))[0] for each in left_out), Share())
+    dropped = sum((_shares(each, np.ones(each.size, bool))[0] for each in left_out), Subtotal())
     return Tally(sure, unsure, off, dropped, unread)
 
 
@@ -123,12 +123,12 @@ def _is_unreadable(rows: Rows) -> Mask:
     return ~readable
 
 
-def _shares(rows: Rows, *groups: Mask) -> list[Share]:
+def _shares(rows: Rows, *groups: Mask) -> list[Subtotal]:
     held = np.any([rows.stated(fact) for fact in _AMOUNTS], axis=0)
     gallons, tons = least_hauled(rows, GALLONS), least_hauled(rows, TONS)
     unmeasured = held & (gallons == 0) & (tons == 0)
     return [
-        Share(
+        Subtotal(
             int(np.count_nonzero(held & group)),
             round(float(gallons[group].sum()), 3),
             round(float(tons[group].sum()), 3),

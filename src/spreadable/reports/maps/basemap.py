@@ -72,13 +72,13 @@ def sheets(shapes: Shapes, fields: Sequence[int] = ()) -> list[Sheet]:
 
 
 @dataclass
-class Room:
+class WrittenSpace:
     """The parts of a sheet that are already written on."""
 
     taken: list[Box] = dataclasses.field(default_factory=list)
 
-    def copy(self) -> "Room":
-        return Room(list(self.taken))
+    def copy(self) -> "WrittenSpace":
+        return WrittenSpace(list(self.taken))
 
     def take(self, places: Iterable[Place], width: float, height: float) -> Place | None:
         """The first of the places on which a label of this size can be centred."""
@@ -139,7 +139,7 @@ class Basemap:
     ) -> None:
         """`closed` is ground of each field that its name should not hide."""
         self.site, self.sheet = site, sheet
-        self.room = Room()
+        self.room = WrittenSpace()
         self.shown: dict[symbols.Symbol, None] = {}
         """The symbols that its legend must explain."""
         self.captions: dict[int, Place] = {}

@@ -17,8 +17,8 @@ from spreadable.reports.maps.basemap import (
     WIDTH,
     Basemap,
     Legend,
-    Room,
     Sheet,
+    WrittenSpace,
     around,
     beside,
     furniture,
@@ -46,7 +46,7 @@ class Cartographer:
         if len(self._basemaps) == 1:
             return None
         shapes = self._restrictions.site.fields.shapes
-        whole, room, legend = Sheet.around(shapes, range(len(shapes))), Room(), Legend()
+        whole, room, legend = Sheet.around(shapes, range(len(shapes))), WrittenSpace(), Legend()
         legend.heading("Where the sheets lie")
         legend.swatch(symbols.ELSEWHERE, "Field")
         legend.swatch(symbols.BLANK, "Sheet, with its number")

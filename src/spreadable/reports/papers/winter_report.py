@@ -115,7 +115,7 @@ def _fields(option: WinterOption) -> Table:
             "unknown" if each.bedrock_ft is None else each.bedrock_ft,
         ]
 
-    columns = ["Rank", "Field", "Open acres", "Highest rate", f"Room, {option.unit}", "Risk"]
+    columns = ["Rank", "Field", "Open acres", "Highest rate", f"WrittenSpace, {option.unit}", "Risk"]
     columns += ["Slope up to, %", "Soil at least, ft"]
     about = "Least risk first: by the farm's rank of risk to groundwater, then the slope, then the depth of soil."
     rows = [row(*each) for each in enumerate(option.fields, 1)]

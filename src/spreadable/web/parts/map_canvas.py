@@ -34,7 +34,7 @@ _NO_TOOLBAR = {
 }
 
 
-def packed(rings: geojson.Rings) -> dict[str, object]:
+def packed(rings: geojson.CompactPolygons) -> dict[str, object]:
     """Return zones' outlines as the browser takes them, with the corners as whole numbers."""
     corners = base64.b64encode((rings.corners * 1e7).round().astype("<i4").tobytes()).decode()
     return {"corners": corners, "sizes": rings.sizes, "zones": rings.zones}

@@ -4,7 +4,7 @@ from land.grids import box, features, grid, point
 
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, depth_class, texture
-from spreadable.land.ranking import TEXTURE_POINTS, propose_ranks
+from spreadable.land.risk_ranking import TEXTURE_POINTS, propose_ranks
 from spreadable.land.site import Layer, Site
 
 FIELD = box(0, 0, 800, 400)

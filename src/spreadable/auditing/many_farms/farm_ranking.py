@@ -12,8 +12,8 @@ from pathlib import Path
 from spreadable import __version__
 from spreadable.auditing.audit_options import AuditOptions
 from spreadable.auditing.divided_farms import sharing_a_farm
-from spreadable.auditing.many_farms import workers
-from spreadable.auditing.many_farms.file_summary import FarmSummary, FileSummary, summarise
+from spreadable.auditing.many_farms import parallel
+from spreadable.auditing.many_farms.file_summary import FileSummary, RankedFarm, summarise
 from spreadable.auditing.many_farms.packed_files import PackedFile, find, pack
 from spreadable.auditing.many_farms.saved_progress import SavedProgress
 from spreadable.errors import InputError, Problem
@@ -39,7 +39,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class FarmRanking:
     options: AuditOptions
     summaries: Sequence[FileSummary]
     failures: Sequence[Problem] = ()
@@ -49,7 +49,7 @@ class Ranking:
     """How many files an interrupted run had done."""
 
     @cached_property
-    def farms(self) -> list[FarmSummary]:
+    def farms(self) -> list[RankedFarm]:
         """The worst first. A recalled figure never lifts a farm over one with more breaches that rest on none."""
         parts = defaultdict(list)
         for part in (farm for each in self.summaries for farm in each.farms):
@@ -95,7 +95,7 @@ def ranked(
     scheduler: str | None = None,
     outputs: Collection[Path] = (),
     progress: Progress = lambda _more, _of: None,
-) -> Iterator[Ranking]:
+) -> Iterator[FarmRanking]:
     """Audit every file, and then again together any that prove to share a farm.
 
     The work is kept until the block ends well, so that a failure to write it out loses nothing either.
@@ -126,7 +126,7 @@ def ranked(
 
     def audit(groups: Iterable[tuple[str, ...]]) -> None:
         work, tasks = partial(summarise, options=options, version=__version__), to_do(groups)
-        outcomes = workers.on_a_cluster(scheduler, work, tasks) if scheduler else workers.on_every_core(work, tasks)
+        outcomes = parallel.on_a_cluster(scheduler, work, tasks) if scheduler else parallel.on_every_core(work, tasks)
         with closing(outcomes):
             for packed, outcome in outcomes:
                 if not isinstance(outcome, BaseException):
@@ -143,7 +143,7 @@ def ranked(
     in_order = sorted(done.items())
     failures = [_failure(file, each) for group, each in in_order if isinstance(each, BaseException) for file in group]
     summaries = [summary for _, each in in_order if isinstance(each, list) for summary in each]
-    yield Ranking(options, summaries, failures, skipped, resumed)
+    yield FarmRanking(options, summaries, failures, skipped, resumed)
     saved.discard()
 
 
