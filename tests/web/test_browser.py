@@ -285,7 +285,7 @@ def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
 
 
 def test_a_pass_with_no_hour_comes_after_the_mornings_on_the_map_and_by_the_route(serve, visit, tmp_path):
-    """NR 151.075(11)(b)3 allows Knoll 13,500 gal/ac in a week, of which the morning's pass leaves 4,500."""
+    """Table 1 of NR 151.075 allows Knoll 13,500 gal/ac in a week, of which the morning's pass leaves 4,500."""
     farm = spreadable.demo(tmp_path / "demo").farm
     job = {"field": "Knoll", "source": "Main pit", "rate_gal_ac": 9_000, "method": "injected", "depth_in": 4}
     job |= {"pre_tillage_in": 6, "soil_condition": "dry", "rain_24h_in": 0}

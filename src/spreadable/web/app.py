@@ -94,9 +94,11 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
         with tools:
             _tools(state, session)
         with main:
+            if session:
+                with suppress(InputError):  # A page that needs the farm says why, and the others still open.
+                    name.set_text(await session.name())
             try:
                 if session and path in _FARM_PAGES:
-                    name.set_text(await session.name())
                     await _FARM_PAGES[path][1](session)
                 else:
                     await (_OTHER_PAGES[path][1] if path in _OTHER_PAGES else show_start)(state)
