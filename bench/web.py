@@ -15,7 +15,8 @@ from timing import COMMAND, Timing, apart, seconds
 JOB = {"date": "2026-10-26", "method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry"}
 FIELD = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_ft": 4, "bedrock_source": "infield"}
 FIELD |= {"risk_rank": "low", "texture": "silt loam", "water_table_in": 60, "setbacks_kept": "yes"}
-FIELD |= {"crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000}
+FIELD |= {"crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000, "p_ppm": 20, "p_index": 2}
+FIELD |= {"drains_to_conduit": "no", "well_compensation_area": "no"}
 CHECKS = {
     "allowed": JOB | FIELD | {"rain_24h_in": 0, "rate_gal_ac": 10_000},
     "prohibited, with remedies": JOB | FIELD | {"rain_24h_in": 0, "rate_gal_ac": 16_000},

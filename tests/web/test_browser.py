@@ -15,7 +15,7 @@ from spreadable.files.maps.layer_writer import write_features
 
 SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
 FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}
-FACTS |= {"water_table_in": 60, "crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000}
+FACTS |= {"water_table_in": 60, "crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000, "p_index": 2}
 LAYERS = (
     "wells",
     "conduits",
