@@ -15,8 +15,8 @@ from spreadable.law.rule import RECALLED, Clause, Evidence, Figure, Kind, Provis
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.conditions import Condition
 from spreadable.logic.derived import Vouched
-from spreadable.logic.terms import Among, AtMost, Share, Term
-from spreadable.logic.wording import Narrator, Reason
+from spreadable.logic.terms import Among, AtMost, Difference, Share, Term
+from spreadable.logic.wording import Narrator, Point
 
 
 def findings(applications: Applications, only: Mask) -> tuple[list[list[Finding]], list[list[str]]]:
@@ -84,7 +84,7 @@ def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
         yield from arrays(page.rows[term])
         if isinstance(term, Vouched):
             yield term.vouched(page.rows)
-        elif isinstance(term, Share):
+        elif isinstance(term, Share | Difference):
             yield from (array for operand in term.operands for array in arrays(page.rows[operand]))
 
 
@@ -95,6 +95,17 @@ def _outcomes(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
             yield page.rows[test.term].bits
         else:
             yield from map(page.batch.mask, (page.batch.surely(test), page.batch.possibly(test)))
+
+
+def rule_keys(page: Page, rule: Rule) -> list[bytes]:
+    """Return a key for each row, that two rows share only if the same is to be said of `rule` in both."""
+    return keys(page.rows.size, [*_values(page, rule.satisfied), *_outcomes(page, rule.applies)])
+
+
+def evidence_of_breach(narrator: Narrator, rule: Rule) -> Evidence:
+    """Return how well the figures are known by which a row breaks `rule`, or would if it applied."""
+    failed = narrator.reasons(rule.requires, False) if narrator.is_sure(rule.requires, False) else ()
+    return _evidence(rule.evidence, [*narrator.reasons(rule.applies), *failed])
 
 
 def arrays(column: Column) -> tuple[NDArray[Any], ...]:
@@ -151,7 +162,7 @@ def _condition(narrator: Narrator, rule: Rule) -> str:
     return ", ".join(filter(None, (f"if {' and '.join(ifs)}" if ifs else "", unless)))
 
 
-def _evidence(best: Evidence, reasons: Iterable[Reason]) -> Evidence:
+def _evidence(best: Evidence, reasons: Iterable[Point]) -> Evidence:
     levels = {each.evidence for reason in reasons for each in reason.rests_on if isinstance(each, Figure | Clause)}
     return Evidence.weakest(best, *levels) if levels - {best} else best
 

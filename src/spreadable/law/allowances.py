@@ -10,6 +10,7 @@ from spreadable.facts.fertility import rotation_p_index
 from spreadable.facts.work import form, solids_pct
 from spreadable.law.approved_plan import open_until, recalled_limit
 from spreadable.law.budget_terms import YearSpan, budgeted, four_years, n_advised, on_a_legume, p2o5_room, rotation
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, THE_WHOLE, n_in_year, p2o5_in_year, within_budget
 from spreadable.law.rule import CHECKED, Caution, Provision, Rule
 from spreadable.logic.columns import Choices
@@ -72,6 +73,7 @@ def legume_cap(prefix: str, cite: str, in_scope: Condition, solid: Condition) ->
         applies=in_scope & on_a_legume.yes & plan_rate.no,
         requires=_within_advice,
         unless=when(solid, _tons_may_allow, _gallons_may_allow),
+        says=(Saying(Cause.YEARS_N, "A legume may take no more N than it removes."),),
         reading="The plan's own rate settles it, and `plan_followed` does not.",
     )
 

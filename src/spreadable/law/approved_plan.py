@@ -12,6 +12,7 @@ from spreadable.facts.fertility import p_index, plan_followed, rotation_p_index
 from spreadable.facts.soil import field
 from spreadable.facts.work import date
 from spreadable.law.budget_terms import budgeted, crops_listed, n_room, rate_is_proposed
+from spreadable.law.causes import Saying
 from spreadable.law.rule import RECALLED, Rule
 from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.conditions import Condition, when
@@ -100,7 +101,15 @@ plan_allows_rate = (_followed & rate_is_proposed.no) | _may_allow
 
 
 def recalled_limit(
-    *, name: str, cite: str, summary: str, applies: Condition, requires: Condition, unless: Condition, reading: str = ""
+    *,
+    name: str,
+    cite: str,
+    summary: str,
+    applies: Condition,
+    requires: Condition,
+    unless: Condition,
+    says: tuple[Saying, ...],
+    reading: str = "",
 ) -> Rule:
     """Return a rule that is only recalled: past it the verdict is cannot-tell, so `unless` must never surely fail."""
     return Rule(
@@ -111,6 +120,7 @@ def recalled_limit(
         applies=applies,
         requires=requires,
         unless=unless,
+        says=says,
         bans=False,
         reading=f"It is only recalled, so past it the answer is cannot-tell, and never prohibited. {reading}".strip(),
     )

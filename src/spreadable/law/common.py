@@ -15,6 +15,7 @@ from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import date, form, incorporation_hours, material, method, solids_pct
 from spreadable.law.approved_plan import ON_ITS_WORD, as_planned, budget_binds, planned_gallons, planned_tons
 from spreadable.law.budget_terms import budgeted, n_dose, n_room, p2o5_dose
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.rule import CHECKED, RECALLED, Figure
 from spreadable.law.running_totals import Earlier, Period, earlier
 from spreadable.logic.columns import Choices, Mask
@@ -114,6 +115,16 @@ class CropYear:
 
     def within_plan(self, solid: Condition) -> Condition:
         return when(solid, self.solid_within_plan, self.liquid_within_plan)
+
+    def sayings(self, solid: Condition) -> tuple[Saying, ...]:
+        """Return what a farmer is told of a pass that is not `within_plan`."""
+        by_budget = budget_binds.yes & when(solid, ~a2809_ton_ac.stated, ~a2809_gal_ac.stated)
+        too_much_n = "This year's manure N comes to {0}, and the crop may take {1}."
+        over_the_plan = "The year's manure must stay within the plan's rate."
+        return (
+            Saying(Cause.YEARS_N, too_much_n, by_budget & ~within_budget, (n_in_year, n_room)),
+            Saying(Cause.YEARS_N, over_the_plan, ~by_budget & ~self.within_plan(solid)),
+        )
 
 
 def _within_plan(rate: NumberFact, gallons: Number, tons: Number) -> Condition:

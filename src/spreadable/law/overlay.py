@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from spreadable.law.causes import Saying
 from spreadable.law.rule import Book, Clause, Evidence, Figure, Provision
 from spreadable.law.running_totals import Earlier
 from spreadable.logic.conditions import All, AnyOf, Condition, all_of, any_of
@@ -44,7 +45,7 @@ class Overlay:
         if isinstance(part, dict):
             return {key: self._revised(value) for key, value in part.items()}
         is_supplied = isinstance(part, Input) and not isinstance(part, Earlier)
-        if is_supplied or not isinstance(part, Cited | Condition | Term):
+        if is_supplied or not isinstance(part, Cited | Saying | Condition | Term):
             return part
         if part not in self._done:
             self._done[part] = self.overrides[part] if part in self.overrides else self._rebuilt(part)

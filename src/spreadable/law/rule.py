@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from spreadable.facts.fact import Fact
+from spreadable.law.causes import Saying
 from spreadable.logic.conditions import ALWAYS, NEVER, Condition, Named, Wrapper
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost, Input
@@ -122,6 +123,8 @@ class Rule(Provision):
     kind: Kind = Kind.LIMIT
     requires: Condition
     unless: Condition = NEVER
+    says: tuple[Saying, ...]
+    """What a farmer is told when it is broken."""
     bans: bool = True
     """If not, it is too doubtful to be surely broken, and a pass that fails it is "probably not allowed"."""
     topic: str = ""

@@ -36,6 +36,11 @@ class Range:
     def __contains__(self, value: float) -> bool:
         return self.low <= value <= self.high
 
+    @property
+    def is_between(self) -> bool:
+        """Whether it leaves out both its ends, as the stretch between two of the law's figures does."""
+        return _moved(self.low, HAIR) and _moved(self.high, -HAIR)
+
     def words(self, unit: Unit) -> str:
         """Return the range in words, such as "4 ft", "over 20 ft", "6 in or less" or "over 100 to 250 ft"."""
         if self.low == self.high:

@@ -9,14 +9,14 @@ from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import All, Condition, Junction, Named, Not, When, Wrapper
 from spreadable.logic.derived import Vouched
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Among, AtMost, Choice, Number, Share, WithinTable
+from spreadable.logic.terms import Among, AtMost, Choice, Difference, Number, Share, WithinTable
 from spreadable.logic.units import DATE, MONTH_DAY, Quantity
 
 _BEYOND_MEASURE = 1e15
 
 
 @dataclass(frozen=True)
-class Reason:
+class Point:
     words: str
     rests_on: tuple[Condition | Quantity, ...]
     """The limits compared against, and the wrappers passed on the way to them."""
@@ -35,11 +35,11 @@ class Narrator:
     def is_open(self, condition: Condition) -> bool:
         return not self.is_sure(condition) and not self.is_sure(condition, False)
 
-    def reasons(self, condition: Condition, truth: bool = True) -> Iterator[Reason]:
+    def reasons(self, condition: Condition, truth: bool = True) -> Iterator[Point]:
         """Yield what makes a condition surely true, or surely false. Yield nothing if no one part of it does."""
         match condition:
             case AtMost():
-                yield Reason(self._comparison(condition, truth), (condition.limit,))
+                yield Point(self._comparison(condition, truth), (condition.limit,))
             case Not():
                 yield from self.reasons(condition.inner, not truth)
             case Junction():
@@ -48,7 +48,7 @@ class Narrator:
                 for part in islice(sure, 1) if one_is_enough else sure:
                     yield from self.reasons(part, truth)
             case Named(_, holds, fails):
-                yield Reason(holds if truth else fails, ())
+                yield Point(holds if truth else fails, ())
             case WithinTable():
                 yield self._table(condition, truth)
             case When(_, test, then, otherwise):
@@ -57,9 +57,9 @@ class Narrator:
                     yield from self.reasons(branch, truth)
             case Wrapper(inner):
                 for reason in self.reasons(inner, truth):
-                    yield Reason(reason.words, (condition, *reason.rests_on))
+                    yield Point(reason.words, (condition, *reason.rests_on))
             case Among(term):
-                yield Reason(statement(term, self.batch.rows[term].at(self.row)), ())
+                yield Point(statement(term, self.batch.rows[term].at(self.row)), ())
 
     def supposing(self, condition: Condition, truth: bool = True, *, nested: bool = False) -> str:
         """Return what would make an open condition true, or false. The parts that are already so are left out."""
@@ -96,20 +96,23 @@ class Narrator:
         term = test.term
         if isinstance(term, Vouched) and term.vouched(self.batch.rows)[self.row]:
             return f"{term.label} is {term.note}"
-        if isinstance(term, Share):
+        known = self.batch.rows[term].at(self.row)
+        if isinstance(term, Share) or (isinstance(term, Difference) and known.high < 0):
             part, whole = (f"{each.label} is {self._value(each)}" for each in term.operands)
             return f"{part}, and {whole}"
+        if known.is_between:
+            return f"{term.label} is {side(test, truth)}"
         value = self._value(term)
         speaks_for_itself = self.batch.rows[term].uncertain[self.row] or value == str(test.limit)
         return f"{term.label} is {value}" + ("" if speaks_for_itself else f" ({side(test, truth)})")
 
-    def _table(self, table: WithinTable, truth: bool) -> Reason:
+    def _table(self, table: WithinTable, truth: bool) -> Point:
         rows = table.by.named(self.batch.rows[table.by].at(self.row))
         limit = (min if truth else max)((table.limits[row] for row in rows), key=lambda each: each.value)
         ground = f"on {rows[0]}" if len(rows) == 1 else ("on every soil" if truth else "on the best soil")
         relation = "within" if truth else "over"
         value = self._value(table.term)
-        return Reason(
+        return Point(
             f"{table.term.label} is {value}, {relation} the {limit} that {table.title} allows {ground}", (limit,)
         )
 

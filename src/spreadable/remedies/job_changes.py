@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, Self
 
@@ -21,9 +21,11 @@ from spreadable.judging.known import Value, words
 from spreadable.judging.levers import LEVERS, Effort
 from spreadable.judging.repair import Repair
 from spreadable.judging.runs import zone_acres
+from spreadable.law.books import Law
+from spreadable.law.causes import distance_of
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Rows
-from spreadable.logic.units import date_of
+from spreadable.logic.terms import AtMost, Rows
+from spreadable.logic.units import Quantity, date_of
 
 _EFFORTS: dict[Fact[Any], Effort] = {
     work.date: Effort.DATE,
@@ -50,6 +52,7 @@ class JobChange:
     """The totals that go with a new rate, where the record has them."""
     closed_acres: float
     rate_was_stated: bool
+    law: Law
 
     @classmethod
     def of(cls, evaluation: Evaluation, attempt: Attempt, repair: Repair) -> Self:
@@ -65,7 +68,7 @@ class JobChange:
         has_rate = math.isfinite(rows[work.rate_gal_ac].at(row).high)
         covered = _acres_left(evaluation, row, moves)
         amounts = dict(_amounts(moves, rows, row, covered))
-        return cls(attempt.original, moves, amounts, repair.closed_acres, has_rate)
+        return cls(attempt.original, moves, amounts, repair.closed_acres, has_rate, evaluation.law)
 
     @cached_property
     def changes(self) -> dict[Fact[Any], Value]:
@@ -138,10 +141,16 @@ class JobChange:
         distances = [fact for fact in self.moves if _EFFORTS[fact] is Effort.DISTANCE]
         setbacks = [
             f"{distance} from {_listed([fact.label.removeprefix('the distance to ') for fact in facts], ' or ')}"
-            for distance, facts in groupby(sorted(distances, key=self._words), self._words)
+            for distance, facts in groupby(sorted(distances, key=self._distance), self._distance)
         ]
         if setbacks:
-            yield f"stay at least {_listed(setbacks)}"
+            yield f"stay {_listed(setbacks)}"
+
+    def _distance(self, fact: Fact[Any]) -> str:
+        """Return a distance to keep. One that is a step past a setback is said by the law's own figure."""
+        value = self.moves[fact]
+        figure = _setbacks(self.law).get((fact, value.low - 1)) if isinstance(value, Range) else None
+        return f"more than {figure}" if figure else f"at least {self._words(fact)}"
 
     def _how(self) -> Iterator[str]:
         moves = self.moves
@@ -165,6 +174,13 @@ class JobChange:
         for rate in RATES:
             if rate in moves:
                 yield f"{'lower' if self.rate_was_stated else 'keep'} the rate to {self._words(rate)}"
+
+
+@cache
+def _setbacks(law: Law) -> dict[tuple[Fact[Any], float], Quantity]:
+    """Return the figures that the law's distances must exceed, by the distance and the figure's feet."""
+    tests = (test for each in law.lawful for test in each.tests if isinstance(test, AtMost) and not test.strict)
+    return {(fact, test.limit.to(fact.unit)): test.limit for test in tests if (fact := distance_of(test.term))}
 
 
 def _acres_left(evaluation: Evaluation, job: int, moves: Mapping[Fact[Any], Value]) -> float | None:

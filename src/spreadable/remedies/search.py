@@ -23,6 +23,7 @@ from spreadable.judging.levers import DELAY
 from spreadable.judging.outcomes import Verdict
 from spreadable.judging.repair import Goal, repairs
 from spreadable.judging.runs import Runs
+from spreadable.law.budget_terms import budgeted, n_dose
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import union
 from spreadable.logic.columns import Ints, Mask
@@ -151,9 +152,16 @@ class _Search:
             if methods != ["injected"] and rows[form].at(row) != form.bits("solid") and not self._weighed[row]:
                 yield {method: method.bits("injected"), **depth}
             yield {method: method.bits("incorporated"), incorporation_hours: Range.exactly(0), **depth}
-            if methods != ["surface"]:
+            if methods != ["surface"] and not self._presses_on_budget[self._places[original]]:
                 never: Changes = {incorporation_hours: incorporation_hours.words["never"]}
                 yield {method: method.bits("surface"), **(never if rows.stated(incorporation_hours)[row] else {})}
+
+    @cached_property
+    def _presses_on_budget(self) -> Mask:
+        """The jobs that may be over a nutrient budget. On the surface they would fit it only by losing N to the air."""
+        zones = self._all.page.verdicts
+        over = union(rows for rule, rows in zones.in_doubt.items() if n_dose.content in rule.inputs)
+        return self._all.any(over & zones.batch.surely(budgeted.yes))
 
     def _goal(self, attempts: Sequence[Attempt]) -> Goal:
         places = np.array([self._places[attempt.original] for attempt in attempts])

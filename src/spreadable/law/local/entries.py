@@ -10,6 +10,7 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import bedrock_ft, silurian
 from spreadable.facts.weather import frozen, saturated
 from spreadable.facts.work import date, method, rate_gal_ac, rate_ton_ac
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import day_of_year, in_counties, kept_from, snowy, spread
 from spreadable.law.nr243.definitions import liquid, solid
 from spreadable.law.rule import CHECKED, Evidence, Figure, Rule
@@ -125,7 +126,7 @@ class Entry(ABC):
     @abstractmethod
     def rule(self) -> Rule: ...
 
-    def _rule(self, scope: Scope, requires: Condition, summary: str) -> Rule:
+    def _rule(self, scope: Scope, requires: Condition, summary: str, says: Saying) -> Rule:
         return Rule(
             name=self.name,
             cite=self.cite,
@@ -133,6 +134,7 @@ class Entry(ABC):
             evidence=self.evidence,
             applies=scope.in_force & scope.covers,
             requires=requires,
+            says=(says,),
             reading=self.origin and f"As given in {self.origin}.",
         )
 
@@ -149,7 +151,7 @@ class Setback(Entry):
         setback = self._figure(self.within, "setback")
         features = " or ".join(each.label.removeprefix("the distance to ") for each in self.distances)
         clear = all_of(*(kept_from(each) > setback for each in self.distances))
-        return self._rule(self.scope, clear, self.scope.sentence(f"no {{}} within {setback} of {features}"))
+        return self._rule(self.scope, clear, self.scope.sentence(f"no {{}} within {setback} of {features}"), KEEP_AWAY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,7 +163,10 @@ class Closure(Entry):
         first, last = self.season.first, self.season.last
         closed = Season(self._figure(first, "first closed day"), self._figure(last, "last closed day"))
         scope = replace(self.scope, season=closed)
-        return self._rule(scope, ~closed.holds, scope.sentence("no {}"))
+        ground = f"Soil {scope.bedrock_within} deep or less" if scope.bedrock_within else "This ground"
+        while_ = f" while {_either(scope.grounds)}" * bool(scope.grounds)
+        says = Saying(Cause.SEASON, f"{ground} is closed to this job {closed}{while_}.")
+        return self._rule(scope, ~closed.holds, scope.sentence("no {}"), says)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,7 +179,8 @@ class LocalRateCap(Entry):
         (form, rate), period = RATES[self.limit.unit], PERIODS[self.per]
         scope, limit = replace(self.scope, form=form), self._figure(self.limit, f"{form} in a {self.per}")
         total = earlier(form, rate, period, counts=scope.covers).with_this if period else rate
-        return self._rule(scope, total <= limit, scope.sentence(f"at most {limit} a {self.per} of {{}}"))
+        says = Saying(Cause.RATE, f"The local limit is {{limit}} a {self.per}.", total > limit)
+        return self._rule(scope, total <= limit, scope.sentence(f"at most {limit} a {self.per} of {{}}"), says)
 
 
 LocalRules = tuple[Entry, ...]

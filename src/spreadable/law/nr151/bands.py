@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from spreadable.facts.soil import bedrock_ft, table1_texture, texture
 from spreadable.facts.work import fecal_coliform
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import days_after_planting
-from spreadable.law.nr151.definitions import crop_growing, year
+from spreadable.law.nr151.definitions import PRE_TILLAGE_BELOW, crop_growing, year
 from spreadable.law.rule import CHECKED, Caution, Figure, Rule
 from spreadable.law.running_totals import Earlier
 from spreadable.logic.conditions import Condition, Wrapper
@@ -65,6 +66,23 @@ def within_table_1(total: Earlier, column: int, span: str) -> Condition:
         for row, rates in TABLE_1.items()
     }
     return within_table(total.with_this, table_row, limits, "Table 1")
+
+
+def placement_sayings(span: str, delay: Figure, worked_in: Condition, shallow: Condition) -> tuple[Saying, ...]:
+    return (
+        Saying(
+            Cause.ON_THE_SURFACE, f"On {span} of soil, it must be injected or tilled in within {delay}.", ~worked_in
+        ),
+        Saying(Cause.DEPTH, f"On {span} of soil, it may go only {{limit}} deep.", ~shallow & worked_in),
+    )
+
+
+def too_much(span: str, period: str, within_limit: Condition) -> Saying:
+    return Saying(Cause.RATE, f"On {span} of soil, the limit is {{limit}} {period}.", ~within_limit)
+
+
+def needs_pre_tillage(span: str) -> Saying:
+    return Saying(Cause.TILLAGE, f"On {span} of soil, liquid needs pre-tillage to {PRE_TILLAGE_BELOW} below it.")
 
 
 def treated_to_under(coliform: Figure) -> Condition:

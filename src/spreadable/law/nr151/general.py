@@ -7,6 +7,7 @@ from spreadable.facts.soil import bedrock_ft, bedrock_source, in_plan, partly_si
 from spreadable.facts.weather import rain_24h_in, rain_fell_in
 from spreadable.law.allowances import nitrogen_limits
 from spreadable.law.approved_plan import RATE_READING
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import frozen_or_snowy, spread, stacked
 from spreadable.law.nr151.definitions import DEEPEST, in_scope, manure_over_rock, solid, year
 from spreadable.law.rule import CHECKED, CORROBORATED, Caution, Duty, Figure, Provision, Rule
@@ -46,6 +47,7 @@ def provisions() -> Iterator[Provision]:
         summary=f"No spreading where the water table is {WATER_TABLE} down or less.",
         evidence=CHECKED,
         requires=water_table_in > WATER_TABLE,
+        says=(Saying(Cause.WATER_TABLE, f"Ground with water {WATER_TABLE} down or less is closed."),),
         reading="A soil map gives the seasonal high, so give it as that depth or more: the map alone never bans.",
     )
     yield from on_thin_ground_only(water_table)
@@ -73,6 +75,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=in_plan.yes & year.within_plan(solid),
+        says=(Saying(Cause.PLAN, "The field must be in a nutrient management plan.", in_plan.no), *year.sayings(solid)),
         reading=f"Liquid and solid add up as shares of their two rates. {RATE_READING}",
         defines=tuple(
             (each, "the crop year's total is within the A2809 rate", "the crop year's total is over the A2809 rate")
@@ -98,6 +101,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=located,
+        says=(Saying(Cause.SURVEY, "The depth to bedrock must be established first."),),
         reading="It binds on all of the section's ground, since only looking shows which part is shallow.",
     )
     yield Duty(
@@ -116,6 +120,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=to_rank,
         requires=~risk_rank.is_("none"),
+        says=(Saying(Cause.SURVEY, "The field must first be ranked for its risk to groundwater."),),
     )
     yield Caution(
         name="high-risk-field",
@@ -135,6 +140,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=manure_over_rock & (bedrock_ft <= winter_soil) & (spread | stacked),
         requires=~frozen_or_snowy,
+        says=(Saying(Cause.WINTER, f"Soil {winter_soil} deep or less is closed while frozen or snowy."),),
         reading="Any frost and any snow count.",
     )
 
@@ -148,6 +154,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope & (bedrock_ft < rain_soil),
         requires=rain_24h_in <= rain,
+        says=(Saying(Cause.RAIN, f"Soil under {rain_soil} deep is closed when over {rain} of rain is forecast."),),
         reading="It turns on the forecast. Rain that has fallen does not count.",
     )
     yield Caution(
@@ -172,6 +179,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope,
         requires=bedrock_ft >= LEAST_SOIL,
+        says=(Saying(Cause.THIN_SOIL, f"Soil under {LEAST_SOIL} deep is closed."),),
     )
     yield Caution(
         name="barely-enough-soil",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from spreadable.facts.fertility import p_index, rotation_p_index
 from spreadable.law.approved_plan import MEAN_INDEX_READING, as_planned, mean_p_index_within
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import spread
 from spreadable.law.rule import CHECKED, Duty, Figure, Provision, Rule
 from spreadable.logic.conditions import when
@@ -28,6 +29,7 @@ def provisions() -> Iterator[Provision]:
         applies=spread,
         requires=mean_p_index_within(MEAN),
         unless=as_planned(rotation_p_index),
+        says=(Saying(Cause.SOIL_P, f"A field whose P Index averages over {MEAN} is closed."),),
         reading=f"The rotation stands for the accounting period. {MEAN_INDEX_READING} {_READING}",
     )
     yield Rule(
@@ -38,6 +40,7 @@ def provisions() -> Iterator[Provision]:
         applies=spread,
         requires=p_index <= ANY_YEAR,
         unless=as_planned(p_index),
+        says=(Saying(Cause.SOIL_P, f"A field whose P Index is over {ANY_YEAR} this year is closed."),),
         reading=f"Only the application's own crop year is tested. {_READING}",
     )
     yield Duty(

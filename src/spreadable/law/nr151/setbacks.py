@@ -16,6 +16,7 @@ from spreadable.facts.surroundings import (
 )
 from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.work import before_rain, incorporation_hours
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import NO_INCHES, incorporated, incorporated_within, injected, kept_from, worked_in_within
 from spreadable.law.nr151.definitions import cover, in_scope
 from spreadable.law.nr151.general import on_thin_ground_only
@@ -53,7 +54,13 @@ def provisions() -> Iterator[Provision]:
 def _distances() -> Iterator[Rule]:
     def setback(name: str, figure: Figure, summary: str, requires: Condition, reading: str = "") -> Rule:
         return Rule(
-            name=name, cite=figure.cite, summary=summary, evidence=CORROBORATED, requires=requires, reading=reading
+            name=name,
+            cite=figure.cite,
+            summary=summary,
+            evidence=CORROBORATED,
+            requires=requires,
+            says=(KEEP_AWAY,),
+            reading=reading,
         )
 
     community = Figure(1_000, FEET, "setback from a community well", "NR 151.075(13)(a)", CORROBORATED)
@@ -107,6 +114,12 @@ def _depressions() -> Iterator[Rule]:
         applies=depression_ft <= near,
         requires=injected | (incorporated_within(delay) & ahead_of_rain),
         unless=cover,
+        says=(
+            Saying(
+                Cause.ON_THE_SURFACE,
+                f"Within {near} of a closed depression, it must be worked in within {delay}, before rain.",
+            ),
+        ),
         reading=f"{RAIN_READING} `setbacks_kept` does not settle this distance, since manure may go there.",
     )
 
@@ -121,6 +134,12 @@ def _depressions() -> Iterator[Rule]:
         applies=(slope_pct >= steep) & drains_to_depression.yes,
         requires=worked_in_within(delay) & before_rain_on_a_slope,
         unless=cover,
+        says=(
+            Saying(
+                Cause.ON_THE_SURFACE,
+                f"On slopes that drain to a closed depression, it must be worked in within {delay}, before rain.",
+            ),
+        ),
         reading=RAIN_READING,
     )
 

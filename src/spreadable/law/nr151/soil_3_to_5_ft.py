@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from spreadable.facts.soil import bedrock_ft, erosion_waiver
 from spreadable.facts.work import depth_in
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import TREATED_UNDER, planted_within, worked_in_within
 from spreadable.law.nr151 import bands
 from spreadable.law.nr151.definitions import (
@@ -45,6 +46,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_band & cover & on_top_that_day.counts,
         requires=on_top_that_day.with_this <= SURFACE_CAP,
+        says=(Saying(Cause.SURFACE_RATE, f"On {SPAN} of soil, a surface pass is limited to {SURFACE_CAP}."),),
         reading=bands.SURFACE_READING,
     )
 
@@ -62,6 +64,7 @@ def _solid() -> Iterator[Provision]:
         applies=applies,
         requires=worked_in & (depth_in <= DEEPEST_SOLID),
         unless=under_cover & ~worked_in,
+        says=bands.placement_sayings(SPAN, SOLID_DELAY, worked_in, depth_in <= DEEPEST_SOLID),
         reading=bands.PLACEMENT_READING,
     )
 
@@ -84,6 +87,7 @@ def _solid() -> Iterator[Provision]:
         applies=applies,
         requires=a,
         unless=b | c,
+        says=(bands.too_much(SPAN, "a year", within_limit), *year.sayings(solid)),
         reading=bands.OPTIONS_READING,
     )
     yield from bands.with_cautions(rate, f"{MOST_SOLID} a year", within_limit, window, b, c)
@@ -100,6 +104,7 @@ def _liquid() -> Iterator[Provision]:
         applies=applies,
         requires=pre_tilled,
         unless=under_cover | waived,
+        says=(bands.needs_pre_tillage(SPAN),),
         reading=bands.COVER_READING,
     )
 
@@ -114,6 +119,7 @@ def _liquid() -> Iterator[Provision]:
         applies=applies,
         requires=worked_in & (depth_in <= DEEPEST_LIQUID),
         unless=under_cover & ~worked_in,
+        says=bands.placement_sayings(SPAN, LIQUID_DELAY, worked_in, depth_in <= DEEPEST_LIQUID),
         reading=bands.PLACEMENT_READING,
     )
 
@@ -136,6 +142,7 @@ def _liquid() -> Iterator[Provision]:
         applies=applies,
         requires=a,
         unless=b | c,
+        says=(bands.too_much(SPAN, "a week", within_limit), *year.sayings(solid)),
         reading=f"{bands.OPTIONS_READING} {bands.TABLE_1_READING}",
     )
     yield from bands.with_cautions(rate, "Table 1 in 7 days", within_limit, window, b, c)

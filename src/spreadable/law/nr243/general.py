@@ -12,6 +12,7 @@ from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, r
 from spreadable.law.allowances import nitrogen_limits
 from spreadable.law.approved_plan import RATE_READING, open_until
 from spreadable.law.budget_terms import manure_sample_age, on_book_values, soil_test_age
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import (
     NO_INCHES,
     CropYear,
@@ -100,6 +101,7 @@ def _outcomes() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope & ponding.stated,
         requires=ponding.no,
+        says=(Saying(Cause.RUNOFF, "Manure must not pond on the field."),),
         reading="A duty before spreading, and broken once the log records it.",
     )
     yield _duty(
@@ -117,6 +119,7 @@ def _outcomes() -> Iterator[Provision]:
         applies=in_scope & (ran_off.stated | tile_discharge.stated),
         requires=~escaped,
         unless=Clause(design_storm.yes, "NR 243.14(2)(b)4", RECALLED),
+        says=(Saying(Cause.RUNOFF, "Manure must not run off or leave by tile."),),
         reading="Subd. 2 covers dry weather and subd. 4 rain and snowmelt. A log seldom says which, so one rule does.",
     )
     yield _duty("protect-wells", "NR 243.14(2)(b)3", RECALLED, "It must not put fecal contamination into a well.")
@@ -134,6 +137,7 @@ def _outcomes() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope,
         requires=saturated.no,
+        says=(Saying(Cause.WET_SOIL, "Saturated soil is closed."),),
     )
     yield _duty(
         "keep-it-for-the-crop", "NR 243.14(2)(b)6", RECALLED, "It must stay where it was put, and serve the crop."
@@ -148,6 +152,14 @@ def _site() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope,
         requires=(water_table_in >= LEAST_SOIL) & (bedrock_ft >= LEAST_SOIL),
+        says=(
+            Saying(Cause.THIN_SOIL, f"Soil under {LEAST_SOIL} deep is closed.", bedrock_ft < LEAST_SOIL),
+            Saying(
+                Cause.WATER_TABLE,
+                f"Ground with water less than {LEAST_SOIL} down is closed.",
+                water_table_in < LEAST_SOIL,
+            ),
+        ),
     )
     yield Caution(
         name="barely-above-groundwater-or-rock",
@@ -163,6 +175,7 @@ def _site() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope,
         requires=kept_from(conduit_ft) > CONDUIT,
+        says=(KEEP_AWAY,),
     )
     yield Rule(
         name="cafo-wells",
@@ -171,6 +184,7 @@ def _site() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope,
         requires=(kept_from(private_well_ft) > PRIVATE_WELL) & (kept_from(community_well_ft) > COMMUNITY_WELL),
+        says=(KEEP_AWAY,),
     )
 
 
@@ -182,6 +196,7 @@ def _timing() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope & (bedrock_ft <= WINTER_SOIL),
         requires=~frozen_or_snowy,
+        says=(Saying(Cause.WINTER, f"Soil {WINTER_SOIL} deep or less is closed while frozen or snowy."),),
         reading="All bedrock counts as fractured.",
     )
     yield Rule(
@@ -191,6 +206,7 @@ def _timing() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope,
         requires=snowmelt_running.no,
+        says=(Saying(Cause.WET_SOIL, "The field is closed while snowmelt runs off it."),),
     )
     yield Rule(
         name="incorporate-where-590-asks",
@@ -199,6 +215,7 @@ def _timing() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & manure & incorporation_required.yes,
         requires=worked_in_within(INCORPORATE_IN),
+        says=(Saying(Cause.ON_THE_SURFACE, f"Here it must be injected or tilled in within {INCORPORATE_IN}."),),
         reading="A stated `incorporation_required` decides. The book `nrcs590`, if it is chosen, settles a blank one.",
     )
     yield Rule(
@@ -208,6 +225,7 @@ def _timing() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & surface_applied,
         requires=~runoff_is_forecast,
+        says=(Saying(Cause.RAIN, "With runoff forecast, it must be injected or tilled in at once."),),
         reading="The paragraph names no amount, and we invent none. `runoff_forecast` decides if it is given. Else a "
         "dry forecast is no, and `runoff_rain_in` or more is yes. The state's runoff risk map is advice only.",
     )
@@ -255,6 +273,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & (manure_sample_age > SAMPLE_LIFE),
         requires=open_until(manure_analysis, "the manure was analysed", "the manure was not analysed"),
+        says=(Saying(Cause.SAMPLE, "The rate must rest on an analysis of this manure."),),
         bans=False,
         reading="It is asked only of a past pass, on a farm with nutrient tables. The paragraph sets no age, so the "
         "year is ours: it asks for the analysis, and never bans.",
@@ -281,6 +300,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=year.within_plan(solid),
+        says=year.sayings(solid),
         reading="The plan's A2809 rate is taken to hold those credits, adjusted for actual yields. Wastewater counts. "
         + RATE_READING,
     )

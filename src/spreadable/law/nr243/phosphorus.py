@@ -12,6 +12,7 @@ from spreadable.law.allowances import (
 )
 from spreadable.law.approved_plan import MEAN_INDEX_READING, as_planned, budget_binds, mean_p_index_within
 from spreadable.law.budget_terms import four_years
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import THE_WHOLE
 from spreadable.law.nr243.definitions import in_scope
 from spreadable.law.rule import CORROBORATED, RECALLED, Caution, Duty, Figure, Provision, Rule
@@ -57,6 +58,7 @@ def _methods() -> Iterator[Provision]:
         applies=in_scope & ~by_p_index & (p_ppm >= BALANCED_FROM) & budget_binds.yes,
         requires=over_the_rotation <= THE_WHOLE,
         unless=as_planned(p_ppm),
+        says=(Saying(Cause.P2O5, "This soil may get no more phosphorus than the rotation removes."),),
         reading=f"{STRATEGY_READING} The book `nrcs590` tests the lower share on richer soil. {PLAN_RATE_READING}",
     )
     yield Rule(
@@ -67,6 +69,7 @@ def _methods() -> Iterator[Provision]:
         applies=in_scope,
         requires=mean_p_index_within(MEAN_INDEX),
         unless=as_planned(rotation_p_index),
+        says=(Saying(Cause.SOIL_P, f"A field whose P Index averages over {MEAN_INDEX} is closed."),),
         reading=MEAN_INDEX_READING,
     )
 
@@ -82,6 +85,7 @@ def _high_soil() -> Iterator[Provision]:
         applies=high,
         requires=four_year_p_index <= HIGH_INDEX,
         unless=as_planned(p_ppm) | as_planned(four_year_p_index),
+        says=(Saying(Cause.SOIL_P, f"From {HIGH} of soil P, a P Index averaging over {HIGH_INDEX} closes the field."),),
         reading=reach,
     )
     yield Caution(
@@ -99,6 +103,7 @@ def _high_soil() -> Iterator[Provision]:
         applies=high & budget_binds.yes,
         requires=over_four_years <= HIGH_SHARE,
         unless=as_planned(p_ppm),
+        says=(Saying(Cause.P2O5, f"This soil may get only {HIGH_SHARE} of the phosphorus that its crops remove."),),
         reading=f"{reach} Fertilizer counts with the manure. {PLAN_RATE_READING}",
     )
     yield Rule(
@@ -109,4 +114,5 @@ def _high_soil() -> Iterator[Provision]:
         applies=in_scope,
         requires=p_ppm < VERY_HIGH,
         unless=high_p_approval.yes | as_planned(p_ppm),
+        says=(Saying(Cause.SOIL_P, f"Soil with {VERY_HIGH} of P or more needs DNR's approval."),),
     )

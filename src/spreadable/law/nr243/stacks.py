@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, water_table_in
 from spreadable.facts.surroundings import channel_ft, community_well_ft, lake_ft, private_well_ft, stream_ft
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import stacked
 from spreadable.law.nr151.setbacks import clear_of_conduits
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Duty, Figure, Provision, Rule
@@ -36,6 +37,15 @@ def provisions() -> Iterator[Provision]:
         & (channel_ft > Quantity(0, FEET))
         & (bedrock_ft >= SOIL)
         & (water_table_in >= SOIL),
+        says=(
+            KEEP_AWAY,
+            Saying(Cause.THIN_SOIL, f"Soil under {SOIL} deep is closed to stacks.", bedrock_ft < SOIL),
+            Saying(
+                Cause.WATER_TABLE,
+                f"Ground with water less than {SOIL} down is closed to stacks.",
+                water_table_in < SOIL,
+            ),
+        ),
         reading="The area is taken from NR 151.015. Every community well counts as municipal. `setbacks_kept` "
         "settles none of these distances, since a stack must keep farther off than spreading must.",
     )

@@ -16,6 +16,7 @@ from spreadable.facts.surroundings import (
     wetland_ft,
 )
 from spreadable.facts.work import rate_gal_ac
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import kept_from, spread
 from spreadable.law.nr243.definitions import covered_at_once, in_scope, in_swqma, liquid, long_term_no_till, solid
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Clause, Duty, Figure, Provision, Rule
@@ -110,6 +111,23 @@ OPTIONS = {
     ),
     "6": ("NR 243.14(4)(a)6", swqma_approval.yes, "follow another practice that DNR has approved in writing", ""),
 }
+_AT_ONCE = "Near surface water, it must be injected or tilled in at once"
+_OR_RESIDUE = f"and it must be worked in at once or go lightly on {RESIDUE} residue."
+_SAYINGS = {
+    "1": (KEEP_AWAY, Saying(Cause.NEAR_WATER, f"{_AT_ONCE}.", ~covered_at_once)),
+    "2": (
+        KEEP_AWAY,
+        Saying(
+            Cause.NEAR_WATER,
+            f"{_AT_ONCE}, or be light liquid on no-till with {RESIDUE} residue.",
+            ~(covered_at_once | _on_no_till),
+        ),
+    ),
+    "3": (Saying(Cause.NEAR_WATER, f"Water needs an unspread {BUFFER} buffer, {_OR_RESIDUE}"),),
+    "4": (Saying(Cause.NEAR_WATER, f"Water needs an unspread {FILTER_STRIP} filter strip, {_OR_RESIDUE}"),),
+    "5": (KEEP_AWAY,),
+    "6": (Saying(Cause.NEAR_WATER, "Near surface water, the plan's practice needs DNR's written approval."),),
+}
 
 sole_option = Sole(label="the plan's one SWQMA option", options=(*OPTIONS, "several, or not stated"), of=swqma_option)
 names = {
@@ -132,6 +150,14 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=inside & ~sole_option.is_(*OPTIONS),
         requires=any_of(*met.values()),
+        says=(
+            KEEP_AWAY,
+            Saying(
+                Cause.NEAR_WATER,
+                "Near surface water, it must be worked in at once, or meet another of the plan's options.",
+                ~covered_at_once,
+            ),
+        ),
         reading="With no option named, it is prohibited if none could be met on the claims stated, and else open.",
     )
     for number, (cite, condition, summary, reading) in OPTIONS.items():
@@ -142,6 +168,7 @@ def provisions() -> Iterator[Provision]:
             evidence=CHECKED,
             applies=inside & sole_option.is_(number),
             requires=condition,
+            says=_SAYINGS[number],
             reading=reading,
         )
     yield Caution(

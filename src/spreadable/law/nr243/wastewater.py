@@ -16,6 +16,7 @@ from spreadable.facts.surroundings import (
     wetland_ft,
 )
 from spreadable.facts.work import rate_gal_ac
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import frozen_or_snowy, kept_from, spread, wastewater
 from spreadable.law.nr151.bands import table_row
 from spreadable.law.nr243.definitions import covered_at_once, in_scope
@@ -95,6 +96,7 @@ def _rule(
     evidence: Evidence,
     summary: str,
     requires: Condition,
+    says: tuple[Saying, ...],
     unless: Condition = NEVER,
     reading: str = "",
 ) -> Rule:
@@ -106,6 +108,7 @@ def _rule(
         applies=applies,
         requires=requires,
         unless=unless,
+        says=says,
         reading=f"{_WHEN} {reading}".strip(),
     )
 
@@ -134,6 +137,7 @@ def provisions() -> Iterator[Provision]:
         CHECKED,
         f"must stay {DWELLING} from a dwelling, or {DWELLING_BY_CONSENT} if worked in at once with written consent",
         dwelling >= DWELLING,
+        (KEEP_AWAY,),
         unless=(dwelling >= DWELLING_BY_CONSENT) & covered_at_once & dwelling_consent.yes,
         reading=_AT_ONCE,
     )
@@ -143,14 +147,28 @@ def provisions() -> Iterator[Provision]:
         CHECKED,
         f"must stay {COMMUNITY_WELL} from a community well and {OTHER_WELL} from any other",
         (kept_from(community_well_ft) >= COMMUNITY_WELL) & (kept_from(private_well_ft) >= OTHER_WELL),
+        (KEEP_AWAY,),
     )
-    yield _rule("floodway", "NR 214.17(2)(d)", CHECKED, "must stay out of the floodway", floodway.no)
+    yield _rule(
+        "floodway",
+        "NR 214.17(2)(d)",
+        CHECKED,
+        "must stay out of the floodway",
+        floodway.no,
+        (Saying(Cause.FLOODWAY, "On frost or snow, the floodway is closed to wastewater."),),
+    )
     yield _rule(
         "slope",
         SLOPE.cite,
         RECALLED,
         f"needs a slope of {SLOPE} or less, or {SLOPE_BY_APPROVAL} with DNR's approval",
         slope_pct <= SLOPE,
+        (
+            Saying(
+                Cause.SLOPE,
+                f"On frost or snow, wastewater needs a slope of {SLOPE} or less, or {SLOPE_BY_APPROVAL} if approved.",
+            ),
+        ),
         unless=nr214_approval.yes & (slope_pct <= SLOPE_BY_APPROVAL),
     )
     yield _rule(
@@ -160,6 +178,7 @@ def provisions() -> Iterator[Provision]:
         f"must stay {WATER} from surface water, ditches and wetlands; {WATER_WITH_BUFFER} with a vegetative buffer; "
         f"or {WATER_IF_INCORPORATED} if worked in at once",
         _from_water(WATER),
+        (KEEP_AWAY,),
         unless=((buffer_ft > Quantity(0, FEET)) & _from_water(WATER_WITH_BUFFER))
         | (covered_at_once & _from_water(WATER_IF_INCORPORATED)),
         reading=f"Ditches and wetlands count as surface water, and a buffer of any width counts. {_AT_ONCE}",
@@ -170,9 +189,22 @@ def provisions() -> Iterator[Provision]:
         CHECKED,
         f"needs {SOIL} to bedrock and groundwater, or {SOIL_BY_APPROVAL} with DNR's approval",
         _soil_of(SOIL),
+        (
+            Saying(
+                Cause.THIN_SOIL,
+                f"On frost or snow, wastewater needs {SOIL} of soil over rock and water, or {SOIL_BY_APPROVAL} if approved.",
+            ),
+        ),
         unless=nr214_approval.yes & _soil_of(SOIL_BY_APPROVAL),
     )
-    yield _rule("daily-rate", DAILY.cite, CHECKED, f"is limited to {DAILY} a day", that_day.with_this <= DAILY)
+    yield _rule(
+        "daily-rate",
+        DAILY.cite,
+        CHECKED,
+        f"is limited to {DAILY} a day",
+        that_day.with_this <= DAILY,
+        (Saying(Cause.RATE, f"On frost or snow, wastewater is limited to {DAILY} a day."),),
+    )
     yield _rule(
         "weekly-rate",
         "NR 214.17(4)(d)6",
@@ -183,6 +215,7 @@ def provisions() -> Iterator[Provision]:
             _within_week(1, f"over {SOIL} of soil"),
             _within_week(0, f"{SOIL} of soil or less"),
         ),
+        (Saying(Cause.RATE, "On frost or snow, wastewater must keep within this soil's weekly limit."),),
     )
     for name, cite, evidence, summary in _DUTIES:
         yield Duty(name=f"wastewater-{name}", cite=cite, summary=summary, evidence=evidence, applies=applies)

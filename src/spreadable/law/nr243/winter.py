@@ -21,6 +21,7 @@ from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
 from spreadable.law.allowances import PLAN_RATE_READING, within_p2o5_need
 from spreadable.law.approved_plan import budget_binds
 from spreadable.law.budget_terms import budgeted, p2o5_dose
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import day_of_year, frozen_or_snowy, injected, kept_from, manure, month_day, spread
 from spreadable.law.nr243.definitions import (
     SWQMA_CONDUIT,
@@ -88,6 +89,7 @@ def _solid() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope & solid & (snow_in > SOLID_DEEP_SNOW),
         requires=surface_applied,
+        says=(Saying(Cause.WINTER, f"Solid may not be tilled in through over {SOLID_DEEP_SNOW} of snow."),),
     )
     yield Rule(
         name="solid-in-february-and-march",
@@ -96,6 +98,7 @@ def _solid() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope & solid & closed_season & wintry_for_solid,
         requires=covered_at_once,
+        says=(Saying(Cause.WINTER, f"Solid may not lie on frost or snow {SEASON}."),),
     )
 
 
@@ -133,14 +136,30 @@ def _liquid() -> Iterator[Provision]:
             applies=in_scope & liquid & ~left_to_nr214 & ground,
             requires=placed,
             unless=Clause(emergency_approved.yes, "NR 243.14(7)(d)", CHECKED),
+            says=(Saying(Cause.SEASON if ground is closed_season else Cause.WINTER, f"{ban}."),),
             reading="An emergency lifts only pars. (a) to (c), and brings in Table 5. The exception for frozen liquid "
             "manure, par. (f), is not offered: ask DNR.",
         )
 
 
-def _table_rule(cite: str, name: str, applies: Condition, requires: Condition, summary: str, reading: str = "") -> Rule:
+def _table_rule(
+    cite: str,
+    name: str,
+    applies: Condition,
+    requires: Condition,
+    summary: str,
+    says: tuple[Saying, ...],
+    reading: str = "",
+) -> Rule:
     return Rule(
-        name=name, cite=cite, summary=summary, evidence=RECALLED, applies=applies, requires=requires, reading=reading
+        name=name,
+        cite=cite,
+        summary=summary,
+        evidence=RECALLED,
+        applies=applies,
+        requires=requires,
+        says=says,
+        reading=reading,
     )
 
 
@@ -165,7 +184,12 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
 
     tilled = fall_tillage.is_("chisel", "moldboard", "approved") | (fall_tillage.is_("no-till") & long_term_no_till)
     yield _table_rule(
-        TABLE_4, "winter-solid-slope", applies, slope_pct <= steepest, f"{lead} needs a slope of {steepest} or less."
+        TABLE_4,
+        "winter-solid-slope",
+        applies,
+        slope_pct <= steepest,
+        f"{lead} needs a slope of {steepest} or less.",
+        (Saying(Cause.SLOPE, f"On frost or snow, slopes over {steepest} are closed."),),
     )
     yield _table_rule(
         TABLE_4,
@@ -173,6 +197,7 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         applies,
         tilled,
         f"{lead} needs fall chisel or moldboard tillage, long-term no-till, or an approved equivalent.",
+        (Saying(Cause.TILLAGE, "On frost or snow, solid needs fall tillage or long-term no-till."),),
     )
     yield _table_rule(
         TABLE_4,
@@ -180,6 +205,7 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         applies,
         clear_of_swqma & _clear_of(flow, conduits),
         f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
+        (KEEP_AWAY,),
         _SETBACK_READING,
     )
     far_from_water = all_of(*(kept_from(distance) > doubled(reach) for distance, reach in _SWQMA.items()))
@@ -189,6 +215,14 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         applies & (slope_pct > gentle) & (slope_pct <= steepest),
         (solids_pct > drier) & far_from_water & _clear_of(doubled(flow), doubled(conduits)),
         f"{lead}, on a slope over {gentle}, needs over {drier} solids and twice each setback.",
+        (
+            KEEP_AWAY,
+            Saying(
+                Cause.SLOPE,
+                f"On frost or snow, slopes over {gentle} take only manure of over {drier} solids.",
+                solids_pct <= drier,
+            ),
+        ),
     )
     yield _table_rule(
         TABLE_4,
@@ -196,6 +230,7 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         applies & budgeted.yes,
         (winter_p2o5 <= most_p2o5) & _within_need,
         f"{lead} may supply {most_p2o5} of P2O5 in a winter, and no more than the next crop still needs.",
+        (Saying(Cause.P2O5, f"Winter manure may supply only {most_p2o5} of P2O5, and no more than the crop needs."),),
         _P2O5_READING,
     )
     yield Duty(
@@ -220,7 +255,12 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
     total = this_winter.with_this
 
     yield _table_rule(
-        TABLE_5, "emergency-slope", applies, slope_pct <= steepest, f"{lead} needs a slope of {steepest} or less."
+        TABLE_5,
+        "emergency-slope",
+        applies,
+        slope_pct <= steepest,
+        f"{lead} needs a slope of {steepest} or less.",
+        (Saying(Cause.SLOPE, f"Even in an emergency, slopes over {steepest} are closed."),),
     )
     yield _table_rule(
         TABLE_5,
@@ -228,6 +268,7 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         applies,
         fall_tillage.is_("chisel", "moldboard", "approved"),
         f"{lead} needs fall chisel or moldboard tillage, or an approved equivalent.",
+        (Saying(Cause.TILLAGE, "Even in an emergency, the field needs fall chisel or moldboard tillage."),),
     )
     yield _table_rule(
         TABLE_5,
@@ -235,6 +276,7 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         applies,
         (total <= on_slope) | ((slope_pct <= level) & (total <= on_level)),
         f"{lead} is limited to {on_level} from fall to spring, or {on_slope} on a slope over {level}.",
+        (Saying(Cause.RATE, f"An emergency allows {on_level} a winter, or {on_slope} on slopes over {level}."),),
         "Every pass counts, lawful or not, that was left on frozen or snowy ground or in February or March, or was "
         "tilled into deep snow.",
     )
@@ -246,6 +288,12 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         within_cap & _within_need,
         f"{lead} may supply {p2o5_on_level} of P2O5, or {p2o5_on_slope} on a slope over {level}, and no more than the "
         "next crop still needs.",
+        (
+            Saying(
+                Cause.P2O5,
+                f"An emergency allows {p2o5_on_level} of P2O5, or {p2o5_on_slope} on slopes, within the crop's need.",
+            ),
+        ),
         _P2O5_READING,
     )
     yield _table_rule(
@@ -254,6 +302,7 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         applies,
         clear_of_swqma & _clear_of(flow, conduits),
         f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
+        (KEEP_AWAY,),
         _SETBACK_READING,
     )
     yield Duty(

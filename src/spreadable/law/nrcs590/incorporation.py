@@ -7,6 +7,7 @@ from spreadable.facts.soil import tiled
 from spreadable.facts.surroundings import buffer_ft, drains_to_conduit, filter_strip_ft
 from spreadable.facts.work import rate_gal_ac
 from spreadable.law.approved_plan import as_planned, plan_allows_rate, recalled_limit
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import planted_within, worked_in_within
 from spreadable.law.nr151.definitions import crop_growing, liquid
 from spreadable.law.nrcs590.definitions import in_scope, in_swqma, in_winter
@@ -45,6 +46,9 @@ def provisions() -> Iterator[Provision]:
         applies=in_scope & drains_to_conduit.yes,
         requires=worked_in_within(BURY_IN),
         unless=as_planned(drains_to_conduit),
+        says=(
+            Saying(Cause.ON_THE_SURFACE, f"On ground that drains to a conduit, it must be worked in within {BURY_IN}."),
+        ),
     )
     yield Duty(
         name="590-look-for-mapped-area",
@@ -61,6 +65,11 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & in_swqma & ~in_winter,
         requires=incorporated_in_time | another_practice,
+        says=(
+            Saying(
+                Cause.NEAR_WATER, f"On bare ground near surface water, it must be worked in within {INCORPORATE_IN}."
+            ),
+        ),
         reading=f"A buffer or filter strip of any width counts. Planting within {NEAR_PLANTING} either side counts "
         "with or without no-till, as a crop established promptly. From April to June a blank `planting_date` is "
         "unknown. Where no other practice holds, the standard requires incorporation.",
@@ -72,6 +81,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & incorporation_required.stated & incorporation_required.yes & ~required,
         requires=incorporated_in_time,
+        says=(Saying(Cause.ON_THE_SURFACE, f"Here it must be injected or tilled in within {INCORPORATE_IN}."),),
         reading="A stated `incorporation_required` is believed, and gets the standard's longest time. A blank one is "
         "yes in a mapped conduit area, and in the SWQMA with no other practice; elsewhere it is no.",
     )
@@ -82,4 +92,5 @@ def provisions() -> Iterator[Provision]:
         applies=in_scope & liquid & (in_swqma | tiled.yes) & ~incorporated_in_time,
         requires=rate_gal_ac <= LIQUID,
         unless=plan_allows_rate,
+        says=(Saying(Cause.SURFACE_RATE, f"Near water or over tile, a surface pass is limited to {LIQUID}."),),
     )

@@ -24,6 +24,7 @@ from spreadable.law.approved_plan import (
     recalled_limit,
 )
 from spreadable.law.budget_terms import budgeted, n_dose
+from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import THE_WHOLE, day_of_year, month_day
 from spreadable.law.nr151.definitions import crop_growing, solid, year
 from spreadable.law.nrcs590.definitions import in_scope, may_be_restricted, restricted_soil
@@ -57,6 +58,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope,
         requires=year.within_plan(solid),
+        says=year.sayings(solid),
         reading=f"{RATE_READING} A recalled allowance for crops fed wholly on manure and legumes is not added to "
         "A2809's own.",
     )
@@ -79,6 +81,7 @@ def _fall() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=restricted & budgeted.yes,
         requires=fall_n <= HIGHER_CAP,
+        says=(Saying(Cause.FALL_N, f"This soil may take only {HIGHER_CAP} of N in the fall."),),
         reading=f"The season is taken to run from {FALL_FROM}, or {ON_BARE_GROUND_FROM} with no crop growing, to the "
         "year's end. Which crops and manures get the lower cap is only recalled. A soil is "
         f"presumed not P, R or W where its texture, bedrock and water table rule that out. {PLAN_RATE_READING}",
@@ -92,6 +95,7 @@ def _fall() -> Iterator[Provision]:
         applies=stricter & budgeted.yes,
         requires=fall_n <= LOWER_CAP,
         unless=plan_allows_rate,
+        says=(Saying(Cause.FALL_N, f"This soil is often held to {LOWER_CAP} of N in the fall."),),
     )
     yield recalled_limit(
         name="590-fall-n-on-warm-soil",
@@ -100,6 +104,7 @@ def _fall() -> Iterator[Provision]:
         applies=stricter,
         requires=day_of_year >= COOL_FROM,
         unless=plan_allows,
+        says=(Saying(Cause.SEASON, f"This soil may have to wait for {COOL_FROM}, or until it cools."),),
     )
     yield Duty(
         name="590-keep-fall-n",
@@ -120,6 +125,7 @@ def _phosphorus() -> Iterator[Provision]:
         applies=by_soil_test & (p_ppm > HIGH),
         requires=over_the_rotation <= HIGH_SHARE,
         unless=as_planned(p_ppm),
+        says=(Saying(Cause.P2O5, f"This soil may get only {HIGH_SHARE} of the phosphorus that its crops remove."),),
         reading=f"{STRATEGY_READING} {PLAN_RATE_READING}",
     )
     yield recalled_limit(
@@ -130,6 +136,7 @@ def _phosphorus() -> Iterator[Provision]:
         applies=by_soil_test & p_ppm.between(BALANCED_FROM, HIGH),
         requires=over_the_rotation <= THE_WHOLE,
         unless=as_planned(p_ppm) | plan_allows_rate,
+        says=(Saying(Cause.P2O5, "This soil may get no more phosphorus than the rotation removes."),),
     )
     yield Rule(
         name="590-p-index",
@@ -139,6 +146,11 @@ def _phosphorus() -> Iterator[Provision]:
         applies=in_scope & ~mean_p_index_within(MEAN_INDEX) & budget_binds.yes,
         requires=within_p2o5_need,
         unless=as_planned(rotation_p_index),
+        says=(
+            Saying(
+                Cause.P2O5, f"With a P Index over {MEAN_INDEX}, the crop may get only the phosphorus that it needs."
+            ),
+        ),
         reading=f"{MEAN_INDEX_READING} {PLAN_RATE_READING}",
     )
     yield Duty(

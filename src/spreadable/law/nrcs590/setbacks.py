@@ -14,6 +14,7 @@ from spreadable.facts.surroundings import (
 from spreadable.facts.weather import saturated
 from spreadable.facts.work import fecal_coliform, ran_off
 from spreadable.law.approved_plan import as_planned, open_until, recalled_limit
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import TREATED_UNDER, kept_from
 from spreadable.law.nrcs590.definitions import clear_of_conduits, in_scope
 from spreadable.law.rule import CHECKED, CORROBORATED, Duty, Figure, Provision, Rule
@@ -38,6 +39,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=clear_of_conduits(CONDUIT),
+        says=(KEEP_AWAY,),
     )
     yield Rule(
         name="590-community-well",
@@ -47,6 +49,7 @@ def provisions() -> Iterator[Provision]:
         applies=in_scope,
         requires=kept_from(community_well_ft) > COMMUNITY_WELL,
         unless=treated,
+        says=(KEEP_AWAY,),
         reading=_TREATED_READING,
     )
     yield Rule(
@@ -58,6 +61,7 @@ def provisions() -> Iterator[Provision]:
         applies=in_scope & noncommunity_well.yes,
         requires=kept_from(private_well_ft) > NONCOMMUNITY_WELL,
         unless=treated,
+        says=(KEEP_AWAY,),
         reading=f"`private_well_ft` covers these wells, so the kind is asked only that near. {_TREATED_READING}",
     )
     yield Rule(
@@ -67,6 +71,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope,
         requires=(kept_from(stream_ft) > INSIDE) & (kept_from(lake_ft) > INSIDE),
+        says=(KEEP_AWAY,),
         reading=_INSIDE_READING,
     )
     yield Rule(
@@ -77,6 +82,7 @@ def provisions() -> Iterator[Provision]:
         applies=in_scope,
         requires=kept_from(wetland_ft) > INSIDE,
         unless=farmed_wetland.yes,
+        says=(KEEP_AWAY,),
         reading=_INSIDE_READING,
     )
     yield Duty(
@@ -94,6 +100,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope & ran_off.stated,
         requires=ran_off.no,
+        says=(Saying(Cause.RUNOFF, "Manure must not run off the field."),),
         reading="Runoff that the log records against an application is taken to have followed it closely.",
     )
     yield recalled_limit(
@@ -104,5 +111,6 @@ def provisions() -> Iterator[Provision]:
         requires=saturated.no,
         unless=as_planned(saturated)
         | open_until(saturated, "the standard allows it after all", "the standard does forbid it"),
+        says=(Saying(Cause.WET_SOIL, "Saturated soil is closed."),),
         reading="`plan_followed` settles a blank, but not soil that is stated to be saturated.",
     )

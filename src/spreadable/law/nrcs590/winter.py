@@ -9,6 +9,7 @@ from spreadable.facts.work import rate_gal_ac
 from spreadable.law.allowances import PLAN_RATE_READING
 from spreadable.law.approved_plan import as_planned, budget_binds, plan_allows_rate, recalled_limit
 from spreadable.law.budget_terms import budgeted, p2o5_dose, p2o5_removal
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import THE_WHOLE, day_of_year, frozen_or_snowy, kept_from, month_day
 from spreadable.law.nr151.definitions import liquid
 from spreadable.law.nrcs590.definitions import (
@@ -56,6 +57,7 @@ def _places() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=wintry,
         requires=off_conduits,
+        says=(KEEP_AWAY,),
     )
     yield Rule(
         name="590-winter-swqma",
@@ -64,6 +66,7 @@ def _places() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=wintry,
         requires=off_water,
+        says=(KEEP_AWAY,),
     )
     yield Caution(
         name="590-worked-into-frost",
@@ -79,6 +82,7 @@ def _places() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=wintry & (slope_pct > STEEP),
         requires=winter_practices.yes,
+        says=(Saying(Cause.SLOPE, f"On frost or snow, slopes over {STEEP} need two runoff practices."),),
         reading="The list of practices is not confirmed, so the farm's word is taken that it follows two.",
     )
     yield Duty(
@@ -105,6 +109,11 @@ def _closed_months() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=closed & silurian.yes,
         requires=bedrock_ft > THIN_SOIL,
+        says=(
+            Saying(
+                Cause.SEASON, f"Soil {THIN_SOIL} deep or less is closed to liquid from {CLOSED_FROM} to {CLOSED_TO}."
+            ),
+        ),
         reading=reading,
     )
     yield Rule(
@@ -115,6 +124,9 @@ def _closed_months() -> Iterator[Provision]:
         applies=closed,
         requires=well_compensation_area.no,
         unless=as_planned(well_compensation_area),
+        says=(
+            Saying(Cause.SEASON, f"A Well Compensation Area is closed to liquid from {CLOSED_FROM} to {CLOSED_TO}."),
+        ),
         reading=reading,
     )
     yield Duty(
@@ -135,6 +147,7 @@ def _rates() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=wintry & liquid,
         requires=gallons.with_this <= LIQUID,
+        says=(Saying(Cause.RATE, f"Frozen or snowy ground may take only {LIQUID} a winter."),),
         reading=_TOTAL_READING,
     )
     removal = "Liquid manure on frozen or snowy ground may supply no more P2O5 than the next crop removes."
@@ -145,6 +158,7 @@ def _rates() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=wintry & liquid & budget_binds.yes,
         requires=within_removal,
+        says=(Saying(Cause.P2O5, "Winter manure may supply only the phosphorus that the next crop removes."),),
         reading=f"{_TOTAL_READING} {PLAN_RATE_READING}",
     )
     yield Duty(
@@ -161,4 +175,5 @@ def _rates() -> Iterator[Provision]:
         applies=wintry & budgeted.yes,
         requires=(p2o5 <= P2O5) & (liquid | budget_binds.no | within_removal),
         unless=plan_allows_rate,
+        says=(Saying(Cause.P2O5, f"Winter manure may supply only {P2O5} of P2O5, and no more than the crop removes."),),
     )
