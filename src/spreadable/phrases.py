@@ -1,5 +1,6 @@
 """Lists, counts and users' text as they read in a sentence, and a front end's own way of wording."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -61,3 +62,26 @@ def one_of(names: Sequence[str]) -> str:
     """Return the first few names as alternatives: "N1, N2 or N3"."""
     *most, last = [*names[:_NAMED], *["another"] * (len(names) > _NAMED)]
     return f"{', '.join(most)} or {last}" if most else last
+
+
+def listed(parts: Sequence[str], last: str = " and ") -> str:
+    """Return "a, b and c"."""
+    *most, final = parts
+    return f"{', '.join(most)}{last}{final}" if most else final
+
+
+def part_of(acres: float, whole: float | None = None, *, down: bool = False) -> str:
+    """Return "4.8 of 75 acres", "12 acres" or "a sliver". It is rounded up, or `down`, and from 10 to the acre."""
+    if acres < 0.05:
+        return "a sliver"
+    scale = 10 if acres < 10 else 1
+    size = max((math.floor if down else math.ceil)(round(acres * scale, 3)) / scale, 0.1)
+    if whole is None:
+        return f"{size:,g} acres"
+    return f"{size:,g} of {round(whole, int(whole < 10 or round(whole) <= size)):,g} acres"
+
+
+def spoken_limit(rate: float, unit: str) -> str:
+    """Return a highest rate, rounded down: gallons to the gallon, tons to the tenth."""
+    tenths = int(round(rate * 10, 6))
+    return f"{tenths / 10:,g} {unit}" if unit == "ton/ac" else f"{tenths // 10:,} {unit}"

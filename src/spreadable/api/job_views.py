@@ -10,6 +10,7 @@ from spreadable.api.geojson import state_shape
 from spreadable.api.report_types import Report
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result, detached
+from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Level
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.outcomes import Verdict
@@ -19,7 +20,6 @@ from spreadable.land.site import Layer
 from spreadable.phrases import some
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
-from spreadable.questions.prompts import question_ahead
 from spreadable.reports.check_report import limit_lines
 from spreadable.reports.geojson_shapes import Json, geometries
 

@@ -14,6 +14,7 @@ from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
 from spreadable.evaluate.hauling_jobs import OF_THE_JOB, TOTALS, job_offers, with_jobs
 from spreadable.evaluate.inconsistencies import impossible_acres, inconsistencies
 from spreadable.evaluate.jobs import LISTED, Jobs, Relation
+from spreadable.evaluate.reasons import Context
 from spreadable.evaluate.resolving import as_passes
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.stated_facts import StatedFacts, stated_facts
@@ -95,9 +96,11 @@ class Evaluation:
 
     def columns(self, places: Ints, only: Mask | None = None) -> Results:
         """Return the answers for the jobs at `places`, which are in order, on all their zones or `only` some."""
-        return Results(
-            self._judgement, places, self.stated.zones, done=self.jobs.relation is Relation.LOGGED, only=only
-        )
+        done = self.jobs.relation is Relation.LOGGED
+        results = Results(self._judgement, places, self.stated.zones, done=done, only=only)
+        ahead = not done and not self.jobs.tables
+        results.context = Context(self.farm.site, self.stated.names.names, self.jobs.today, ahead)
+        return results
 
     @cached_property
     def whole(self) -> Results:

@@ -9,7 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from spreadable.evaluate.headlines import Headlines, Judged, Worded
 from spreadable.evaluate.map_facts import untyped_wells
+from spreadable.evaluate.reasons import Context
+from spreadable.evaluate.result_parts import Given, OtherField, Remedy, WaysOut, Zone
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm as farm_name
@@ -22,7 +25,7 @@ from spreadable.judging.applications import Applications
 from spreadable.judging.findings import arrays, findings, keys
 from spreadable.judging.judgement import Judgement, is_of_places
 from spreadable.judging.known import constant, words
-from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
+from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Reason, Verdict
 from spreadable.judging.runs import field_number, zone_acres, zone_number
 from spreadable.land.site import Shapes, Zones
 from spreadable.law.rule import Rule
@@ -39,67 +42,11 @@ _SLIVER = 0.001
 """Acres."""
 
 
-@dataclass(frozen=True)
-class Given:
-    """A fact's value in words, and where it came from."""
-
-    value: str
-    origin: str
-
-
-@dataclass(frozen=True)
-class Remedy:
-    text: str
-    set: Mapping[str, float | str]
-    """The facts to change. With them, no rule is broken."""
-    verdict: Verdict
-    needs: tuple[str, ...]
-    """What would still be unknown."""
-
-
-@dataclass(frozen=True)
-class OtherField:
-    """Another field of the farm, on which the same job breaks no rule."""
-
-    field: str
-    miles: float
-    acres: float
-    """Its ground on which none is broken."""
-    takes_all: bool
-    """Whether that is as much ground as the job covers."""
-    needs: tuple[str, ...]
-    """What is still unknown there."""
-
-
-@dataclass(frozen=True)
-class WaysOut:
-    """What could be done about a job that is not allowed."""
-
-    remedies: tuple[Remedy, ...] = ()
-    partial_remedies: tuple[Remedy, ...] = ()
-    """The changes behind the advice to keep off a part of the field."""
-    advice: tuple[str, ...] = ()
-    other_fields: tuple[OtherField, ...] = ()
-
-
-@dataclass(frozen=True)
-class Zone:
-    """A job's answer on one piece of its field."""
-
-    number: int
-    """Its place among the evaluation's zones."""
-    acres: float
-    verdict: Verdict
-    """Never partly allowed."""
-    broken: tuple[Rule, ...]
-    needs: tuple[str, ...]
-    max_rate: Limit
-
-
 class Results(Applications):
     """Some jobs of an evaluation. Each column is worked out for all of them at once, when it is first read."""
 
     tracked = False
+    context = Context()
 
     def __init__(
         self, judgement: Judgement, index: Ints, zones: Zones, *, done: bool = False, only: Mask | None = None
@@ -200,6 +147,10 @@ class Results(Applications):
         return {rule: ~self.any(everyone ^ rows) for rule, rows in self.page.verdicts.broken.items() if rows}
 
     @cached_property
+    def _headlines(self) -> Headlines:
+        return Headlines(self, self.context, done=self.done)
+
+    @cached_property
     def _rows(self) -> list[Row]:
         return list(each_row(self.page.rows.take(self.runs.first)))
 
@@ -215,7 +166,7 @@ class Results(Applications):
 
     def _changed(self, columns: Mapping[Input[Any], Column]) -> Self:
         changed = object.__new__(type(self))
-        vars(changed).update(index=self.index, runs=self.runs, zones=self.zones, done=self.done)
+        vars(changed).update(index=self.index, runs=self.runs, zones=self.zones, done=self.done, context=self.context)
         changed.page = self.page.changed(columns)
         return changed
 
@@ -305,6 +256,23 @@ class Result:
     @cached_property
     def doubt(self) -> Doubt | None:
         return self._of.doubt[self._place]
+
+    @cached_property
+    def worded(self) -> Worded:
+        """The answer as a farmer is told it."""
+        overridden = self._of._oversized[self._place] or (self.verdict is Verdict.CANNOT_TELL and not self.needs)
+        note = " ".join(self._of.notes_of(self._place)[-1:]) if overridden else ""
+        return self._of._headlines.of(self._place, Judged(self.verdict, dict(self.acres or {}), note))
+
+    @property
+    def headline(self) -> str:
+        """What may be done, in one sentence of at most 30 words."""
+        return self.worded.headline
+
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        """One for each cause on the ground. Every broken finding is under one of them."""
+        return self.worded.reasons
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -414,6 +382,8 @@ class Result:
         """Return it as JSON holds it."""
         return {
             **{key: getattr(self, key) for key in ("id", "farm", "field", "date", "verdict", "doubt")},
+            "headline": self.headline,
+            "reasons": [each.to_dict() for each in self.reasons],
             "findings": [{key: _listed(value) for key, value in vars(each).items() if value} for each in self.findings],
             "needs": list(self.needs),
             "max_rate": dict(vars(self.max_rate)),
@@ -461,6 +431,7 @@ class Result:
 _WORKED_OUT = (
     "verdict",
     "doubt",
+    "worded",
     "findings",
     "needs",
     "max_rate",

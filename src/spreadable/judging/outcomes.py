@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from spreadable.law.causes import Cause
 from spreadable.law.rule import Evidence
 
 
@@ -50,6 +51,28 @@ class Finding:
     """On a mapped field, the ground on which a rule is broken or open."""
     avoidable: bool = False
     """In an audit: it closes only a part of the field, and nothing shows that the manure went there."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One cause on the ground, such as a well or the year's N, however many paragraphs speak of it."""
+
+    text: str
+    citations: tuple[str, ...]
+    """The first is the one whose figure `text` gives."""
+    acres: float | None
+    """On a mapped field, the ground that it bears on."""
+    cause: Cause
+    unchecked: tuple[str, ...] = ()
+    """The citations whose figures are not yet checked against the official code."""
+
+    @property
+    def marked_citations(self) -> list[str]:
+        """The citations, with a star after each that is unchecked."""
+        return [each + "*" * (each in self.unchecked) for each in self.citations]
+
+    def to_dict(self) -> dict[str, object]:
+        return vars(self) | {"citations": list(self.citations), "unchecked": list(self.unchecked)}
 
 
 @dataclass(frozen=True)

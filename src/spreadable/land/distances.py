@@ -119,6 +119,18 @@ def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
     return clear
 
 
+def names_near(site: Site, fact: NumberFact, field: int, feet: float) -> list[str]:
+    """Return the names of the features that a distance is measured to, within so many feet of a field."""
+    if (features := site.features.get(LAYERS[fact])) is None or field >= len(site.fields):
+        return []
+    near = shapely.dwithin(features.shapes, site.fields.shapes[field], feet * FOOT * _BEND_MARGIN)
+    if LAYERS[fact] is Layer.WELLS:
+        near &= (features.facts[well_type].bits == well_type.bits("community")) == (
+            fact is surroundings.community_well_ft
+        )
+    return list(dict.fromkeys(features.names[row] for row in np.flatnonzero(near).tolist()))
+
+
 def _features(site: Site, fact: NumberFact) -> tuple[Shapes, Shapes]:
     """Return the features that count toward a distance, and those that may.
 

@@ -37,6 +37,7 @@ class Cause(StrEnum):
     ON_THE_SURFACE = "manure on the surface"
     NEAR_WATER = "the practice near water"
     TILLAGE = "the tillage"
+    UNKNOWN = "an open question"
 
     @property
     def is_of_the_job(self) -> bool:

@@ -16,7 +16,8 @@ from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.layering import SETTINGS, for_every_row
-from spreadable.evaluate.results import Remedy, Result, Results
+from spreadable.evaluate.result_parts import Remedy
+from spreadable.evaluate.results import Result, Results
 from spreadable.facts import crop, weather, work
 from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.facts.forecast import today

@@ -13,6 +13,7 @@ from spreadable.evaluate.answers import MAY_NARROW, TABS
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.layering import narrows
 from spreadable.evaluate.subjects import NOT_STATED, Subject, subjects_at
+from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
 from spreadable.facts.farm import cafo, farm, swqma_option
 from spreadable.facts.fertility import plan_followed
@@ -29,7 +30,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import one_of
 from spreadable.questions.open_questions import Question, open_questions
-from spreadable.questions.prompts import AMOUNTS, Prompt, overlap, question_ahead
+from spreadable.questions.prompts import AMOUNTS, Prompt, overlap
 
 _FIRST: tuple[AnyFact, ...] = (date, field, field_meant, *AMOUNTS, method, form, cafo, depth_class, county)
 """What says which day, field and method a row belongs to, and then what says which law reaches it."""

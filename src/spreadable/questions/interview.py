@@ -11,6 +11,7 @@ import numpy as np
 from spreadable.evaluate.answers import Answer, Answers, is_one_farm
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.facts import soil
+from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.facts.forecast import today
 from spreadable.facts.work import acres, date, method, rate_gal_ac, total_gal, total_ton
@@ -23,7 +24,7 @@ from spreadable.logic.columns import Ints
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.questions.agenda import Agenda
-from spreadable.questions.prompts import AMOUNTS, UNKNOWN, Prompt, Reply, is_unknown, question_ahead, read_amount
+from spreadable.questions.prompts import AMOUNTS, UNKNOWN, Prompt, Reply, is_unknown, read_amount
 
 Evaluator = Callable[[Settings, Answers], Evaluation]
 """Evaluates the jobs in question under some settings and answers."""

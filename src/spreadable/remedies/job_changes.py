@@ -26,6 +26,7 @@ from spreadable.law.causes import distance_of
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost, Rows
 from spreadable.logic.units import Quantity, date_of
+from spreadable.phrases import listed
 
 _EFFORTS: dict[Fact[Any], Effort] = {
     work.date: Effort.DATE,
@@ -108,7 +109,7 @@ class JobChange:
 
     @property
     def text(self) -> str:
-        said = _listed([*self._when(), *self._where(), *self._how()], ", and ")
+        said = listed([*self._when(), *self._where(), *self._how()], ", and ")
         return said[0].upper() + said[1:]
 
     def settled_questions(self, needs: Sequence[Fact[Any]]) -> str:
@@ -116,7 +117,7 @@ class JobChange:
         labels = [fact.label for fact in needs if fact not in self.changes and fact.behind not in needs]
         if len(labels) > _NAMED_AS_MOOT:
             return "; then the open questions do not matter"
-        return f"; then {_listed(labels)} {'does' if len(labels) == 1 else 'do'} not matter" if labels else ""
+        return f"; then {listed(labels)} {'does' if len(labels) == 1 else 'do'} not matter" if labels else ""
 
     def _words(self, fact: Fact[Any]) -> str:
         return words(fact, self.moves[fact])
@@ -129,7 +130,7 @@ class JobChange:
         ]
         day = self._words(work.date) if work.date in self.moves else ""
         if fair:
-            yield f"wait for a day{day and f' from {day}'} when {_listed(fair)}"
+            yield f"wait for a day{day and f' from {day}'} when {listed(fair)}"
         elif day:
             yield f"wait until {day}"
 
@@ -140,11 +141,11 @@ class JobChange:
             yield f"have the plan name SWQMA option {self._words(swqma_option)}"
         distances = [fact for fact in self.moves if _EFFORTS[fact] is Effort.DISTANCE]
         setbacks = [
-            f"{distance} from {_listed([fact.label.removeprefix('the distance to ') for fact in facts], ' or ')}"
+            f"{distance} from {listed([fact.label.removeprefix('the distance to ') for fact in facts], ' or ')}"
             for distance, facts in groupby(sorted(distances, key=self._distance), self._distance)
         ]
         if setbacks:
-            yield f"stay {_listed(setbacks)}"
+            yield f"stay {listed(setbacks)}"
 
     def _distance(self, fact: Fact[Any]) -> str:
         """Return a distance to keep. One that is a step past a setback is said by the law's own figure."""
@@ -220,8 +221,3 @@ def _as_written(fact: Fact[Any], value: Value) -> float | str:
     if fact is work.date:
         return date_of(value.low).isoformat()
     return int(value.low) if float(value.low).is_integer() else value.low
-
-
-def _listed(parts: Sequence[str], last: str = " and ") -> str:
-    *most, final = parts
-    return f"{', '.join(most)}{last}{final}" if most else final

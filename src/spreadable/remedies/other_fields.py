@@ -9,7 +9,8 @@ import shapely
 
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs, Relation
-from spreadable.evaluate.results import OtherField, Results
+from spreadable.evaluate.result_parts import OtherField
+from spreadable.evaluate.results import Results
 from spreadable.facts import work
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.farm import farm as farm_name

@@ -13,7 +13,8 @@ from itertools import chain
 import numpy as np
 
 from spreadable.evaluate.evaluation import Evaluation
-from spreadable.evaluate.results import Remedy, Result, Results, WaysOut
+from spreadable.evaluate.result_parts import Remedy, WaysOut
+from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.substitutes import Attempt, Changes
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS

@@ -212,6 +212,8 @@ def _field(field: Result) -> dict[str, Any]:
     return {
         "field": field.field,
         "verdict": field.verdict,
+        "headline": field.headline,
+        "reasons": [each.to_dict() for each in field.reasons],
         "acres": {verdict.value: printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()},
         "lost": [
             {"rule": rule.name, "citation": rule.cite, "acres": round(acres, 2)} for rule, acres in field.broken.items()

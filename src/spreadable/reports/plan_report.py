@@ -11,12 +11,12 @@ from typing import Any
 import shapely
 
 from spreadable.actions import SetFact
+from spreadable.facts.asking import question_ahead
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import Line, Outcome, Plan
-from spreadable.questions.prompts import question_ahead
 from spreadable.reports.document import (
     Blocks,
     Cell,

@@ -9,6 +9,7 @@ from typing import Any
 
 from spreadable.actions import SetFact
 from spreadable.evaluate.results import Result
+from spreadable.facts.asking import question_ahead
 from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
@@ -17,7 +18,6 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.phrases import counted, spoken_acres
 from spreadable.planning.week import FieldWeek, Spell, Week
-from spreadable.questions.prompts import question_ahead
 from spreadable.reports.document import (
     Blocks,
     Cell,

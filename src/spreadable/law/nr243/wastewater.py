@@ -192,7 +192,7 @@ def provisions() -> Iterator[Provision]:
         (
             Saying(
                 Cause.THIN_SOIL,
-                f"On frost or snow, wastewater needs {SOIL} of soil over rock and water, or {SOIL_BY_APPROVAL} if approved.",
+                f"Winter wastewater needs {SOIL} of soil over rock and water, or {SOIL_BY_APPROVAL} if approved.",
             ),
         ),
         unless=nr214_approval.yes & _soil_of(SOIL_BY_APPROVAL),

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.evaluate.results import Result, Zone
+from spreadable.evaluate.result_parts import Zone
+from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.planning.farm_maps import FarmMap, JobMap

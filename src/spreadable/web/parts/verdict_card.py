@@ -8,7 +8,8 @@ from urllib.parse import quote
 from nicegui import ui
 
 from spreadable.api.job_views import rate_limits
-from spreadable.evaluate.results import Remedy, Result
+from spreadable.evaluate.result_parts import Remedy
+from spreadable.evaluate.results import Result
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Finding, Outcome, Verdict
 from spreadable.phrases import spoken, spoken_acres

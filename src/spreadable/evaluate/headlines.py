@@ -1,0 +1,235 @@
+"""Each job's answer in one sentence: what may be done, and the first of its reasons."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
+from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
+from spreadable.evaluate.reasons import Context, Reasons
+from spreadable.facts import soil, work
+from spreadable.facts.asking import first_question, question_ahead
+from spreadable.facts.fact import Fact
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.judging.amounts import RATES
+from spreadable.judging.applications import Applications
+from spreadable.judging.coded import Coded, ranked
+from spreadable.judging.outcomes import Reason, Verdict
+from spreadable.judging.runs import fields_meant
+from spreadable.law.causes import Cause
+from spreadable.law.rule import Rule
+from spreadable.logic.batch import RowSet
+from spreadable.logic.columns import Ints, Mask
+from spreadable.logic.units import day_number
+from spreadable.phrases import listed, one_of, part_of, some, spoken_limit
+
+MOST_WORDS = 30
+_AT_STAKE = 4
+"""With more open rules than these behind a question, none is singled out."""
+
+
+@dataclass(frozen=True)
+class Worded:
+    """A job's answer in words."""
+
+    call: str
+    """A word or two to set before it, such as "Go, except"."""
+    headline: str
+    reasons: tuple[Reason, ...]
+    told: int
+    """How many of the reasons the headline has said."""
+
+
+class Judged(NamedTuple):
+    """What a headline takes from a job's result."""
+
+    verdict: Verdict
+    acres: dict[str, float]
+    """By verdict. Empty if the field is not mapped."""
+    note: str
+    """What overrides the zones' verdicts, such as more acres logged than are open."""
+
+
+class Headlines:
+    """Words the answers of some jobs. Whatever all of them share is worked out once, when it is first needed."""
+
+    def __init__(self, jobs: Applications, context: Context, *, done: bool) -> None:
+        self._jobs, self._page, self._context, self._done = jobs, jobs.page, context, done
+        self._reasons = Reasons(jobs, context, done=done)
+
+    def of(self, place: int, judged: Judged) -> Worded:
+        broken = self._reasons.of(place, self._jobs.broken_rules[place], self._page.verdicts.broken)
+        match judged.verdict:
+            case Verdict.ALLOWED:
+                return self._allowed(place)
+            case Verdict.PROHIBITED:
+                return self._prohibited(place, broken, judged)
+            case Verdict.PARTLY_ALLOWED:
+                return self._partly_allowed(place, broken, judged.acres)
+        return self._cannot_tell(place, broken, judged)
+
+    def _allowed(self, place: int) -> Worded:
+        if self._done:
+            return Worded("Lawful", "Lawful: it broke no rule checked here.", (), 0)
+        rate = self._rate(place)
+        lead = self._on_condition(place, "Go", rate)
+        return Worded(
+            "Go if" if self._provisos[place] else "Go", "Go as planned." if lead == "Go" else f"{lead}.", (), 0
+        )
+
+    def _prohibited(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
+        mendable = bool(judged.note) or all(each.cause.is_of_the_job for each in broken[:1])
+        call = "Prohibited" if self._done else "No"
+        lead = self._on_condition(place, call if self._done else "Do not spread" + " like this" * mendable)
+        if judged.note:
+            return Worded(call, f"{lead}: {_continuing(judged.note)}.", tuple(broken), 0)
+        return _telling(call, lead, broken, 1)
+
+    def _partly_allowed(self, place: int, broken: list[Reason], acres: dict[str, float]) -> Worded:
+        whole, open_ = sum(acres.values()), acres[Verdict.ALLOWED]
+        reasons = list(broken)
+        if doubtful := acres[Verdict.CANNOT_TELL]:
+            ground = part_of(doubtful)
+            reasons.append(self._asking(place, f"Ask about {ground}: {self._question(place)}", doubtful))
+        if self._is_past(place):
+            kept = "the setbacks were kept" if _are_of_places(reasons) else "it kept to the open ground"
+            return _telling("Lawful if", f"Lawful if {kept}, on {part_of(open_, whole, down=True)}", reasons, 0)
+        if open_ < whole / 2:
+            only = f"{self._rate(place)} only on {part_of(open_, whole, down=True)}"
+            return _telling("Mostly no", self._on_condition(place, "Spread", only), reasons, len(broken))
+        but = f"{self._rate(place)}, except on {part_of(whole - open_, whole)}"
+        return _telling("Go, except", self._on_condition(place, "Go", but), reasons, len(broken))
+
+    def _cannot_tell(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
+        question, doubtful = self._question(place), judged.acres.get(Verdict.CANNOT_TELL)
+        suspects = self._suspects[place]
+        reasons = self._reasons.of(place, suspects, self._page.suspected)
+        if not reasons and 0 < len(waiting := self._waiting[place]) <= _AT_STAKE:
+            reasons = self._reasons.of(place, waiting, self._page.verdicts.in_doubt)
+        if not suspects and (len(reasons) != 1 or "unknown" in reasons[0].text):
+            reasons = []
+        if any(not rule.bans for rule in suspects):
+            call, lead = "Probably not", "Probably not allowed" + ", so ask first" * (not self._done)
+        else:
+            call, lead = "Ask", "Cannot tell" if self._done else "Ask first"
+            lead += ", as it may break a rule" * bool(suspects)
+        if not question:
+            return Worded(call, f"Cannot tell: {_continuing(judged.note)}.", (*reasons, *broken), 0)
+        asked = [] if reasons else [self._asking(place, question, doubtful)]
+        return Worded(call, f"{lead}: {question}", (*asked, *reasons, *broken), len(asked))
+
+    def _asking(self, place: int, text: str, acres: float | None) -> Reason:
+        citations = tuple(dict.fromkeys(rule.cite for rule in self._waiting[place]))
+        return Reason(text, citations, acres, Cause.UNKNOWN)
+
+    def _question(self, place: int) -> str:
+        """Return the question that settles most, or nothing if no fact would."""
+        page, first = self._page, self._jobs.runs.first.item(place)
+        if not (needs := self._jobs.needs[place]):
+            earlier = next(self._jobs.earlier_needs.names(place, page.judgement.rows[work.id_]), "")
+            name, _, row = earlier.partition(" (")
+            return earlier and f"{first_question(EVERY_FACT[name].question)[:-1]} (in {row}?"
+        fact = EVERY_FACT[needs[0].name]
+        if (
+            fact is soil.field_meant
+            and (meant := page.rows[fields_meant].at(first).split())
+            and self._context.field_names
+        ):
+            names = [self._context.field_names[int(number)] for number in meant]
+            return f'Is "{page.rows[soil.field].at(first)}" the field {one_of(names)}?'
+        rows = slice(first, first + self._jobs.runs.lengths.item(place))
+        if fact in OF_A_WELLS_KIND and (wells := untyped_wells(page, rows)):
+            return f"What kind of well is {some(wells[:1])}?"
+        return first_question(question_ahead(fact) if self._context.ahead else fact.question)
+
+    def _on_condition(self, place: int, verb: str, rest: str = "") -> str:
+        """Return `verb`, the assumptions that the answer hangs on, and the `rest`."""
+        if not (conditions := self._provisos[place]):
+            return verb + rest
+        rest = f",{rest}" if rest.startswith(" ") else rest
+        full = f"{verb} if {listed([each.full for each in conditions])}{rest}"
+        return (
+            full if _length(full) <= MOST_WORDS else f"{verb} if {', '.join(each.terse for each in conditions)}{rest}"
+        )
+
+    def _rate(self, place: int) -> str:
+        """Return the highest rate, for a job that names none."""
+        row = self._jobs.runs.first.item(place)
+        if not any(self._assumed[rate][row] for rate in RATES if rate in self._assumed):
+            return ""
+        limit = self._page.max_rate[self._tightest.item(place)]
+        return f" at up to {spoken_limit(limit.value, limit.unit)}" if limit.value else ""
+
+    def _is_past(self, place: int) -> bool:
+        """Whether it is an entry of the farm's log, or a row that gives the acres that it covered before today."""
+        rows, row, today = self._page.rows, self._jobs.runs.first.item(place), self._context.today
+        if self._done or self._context.ahead or not today:
+            return self._done
+        return not math.isnan(rows.given(work.acres).low[row]) and rows[work.date].high[row] < day_number(today)
+
+    @cached_property
+    def _tightest(self) -> Ints:
+        return self._jobs.tightest(self._page.max_rate)
+
+    @cached_property
+    def _assumed(self) -> dict[Fact[Any], Mask]:
+        return assumed_rows(self._jobs)
+
+    @cached_property
+    def _provisos(self) -> defaultdict[int, list[Proviso]]:
+        found = defaultdict(list)
+        for place, proviso in provisos(self._jobs, self._assumed):
+            found[place].append(proviso)
+        return found
+
+    @cached_property
+    def _suspects(self) -> Coded[tuple[Rule, ...]]:
+        """Each job's rules that it breaks if they reach it."""
+        return self._by_job((rule, self._jobs.any(rows)) for rule, rows in self._page.suspected.items() if rows)
+
+    @cached_property
+    def _waiting(self) -> Coded[tuple[Rule, ...]]:
+        """Each job's open rules that read the fact that it needs most."""
+        needs, zones = self._jobs.needs, self._page.verdicts
+
+        def reading(rule: Rule, rows: RowSet) -> Mask:
+            reads = np.array([bool(facts) and facts[0] in rule.inputs for facts in needs.values])
+            return np.asarray(self._jobs.any(rows & zones.cannot_tell) & reads[needs.codes])
+
+        return self._by_job((rule, reading(rule, rows)) for rule, rows in zones.in_doubt.items() if rows)
+
+    def _by_job(self, jobs: Iterable[tuple[Rule, Mask]]) -> Coded[tuple[Rule, ...]]:
+        return ranked({rule: each.view(np.uint8) for rule, each in jobs}, len(self._jobs.index))
+
+
+def _telling(call: str, lead: str, reasons: Sequence[Reason], most: int) -> Worded:
+    """Return the wording whose headline goes on from `lead` with up to `most` of the reasons, as far as they fit."""
+    headline, told = lead, 0
+    for before, reason in zip([None, *reasons], reasons[:most], strict=False):
+        words = _continuing(reason.text)
+        if before and before.text.startswith("Stay more than") and words.startswith("stay more than"):
+            longer = f"{headline}, and{words.removeprefix('stay more than')}"
+        else:
+            longer = f"{headline}{';' if told else ':'} {words}"
+        if _length(longer) > MOST_WORDS:
+            break
+        headline, told = longer, told + 1
+    return Worded(call, f"{headline}.", tuple(reasons), told)
+
+
+def _are_of_places(reasons: Iterable[Reason]) -> bool:
+    return all(each.cause in (Cause.FEATURE, Cause.THIN_SOIL, Cause.WATER_TABLE) for each in reasons)
+
+
+def _continuing(sentence: str) -> str:
+    """Return a sentence as the rest of another."""
+    return sentence[:1].lower() + sentence[1:].removesuffix(".")
+
+
+def _length(text: str) -> int:
+    return len(text.split())

@@ -1,0 +1,222 @@
+"""Why a job may not go ahead as it is: one reason for each cause on the ground, with all its paragraphs."""
+
+import datetime as dt
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from spreadable.evaluate.map_facts import THE_MAP
+from spreadable.facts import surroundings
+from spreadable.facts.fact import NumberFact
+from spreadable.judging.applications import Applications
+from spreadable.judging.findings import evidence_of_breach, rule_keys
+from spreadable.judging.outcomes import Reason
+from spreadable.judging.runs import field_number, zone_acres
+from spreadable.land.site import Site
+from spreadable.law.causes import KEEP_AWAY, Cause, Saying, distance_of
+from spreadable.law.rule import RECALLED, Rule
+from spreadable.logic.batch import RowSet
+from spreadable.logic.columns import Mask
+from spreadable.logic.conditions import All, AnyOf, Condition, Not, Wrapper
+from spreadable.logic.ranges import Range
+from spreadable.logic.terms import AtMost, Number, WithinTable
+from spreadable.logic.units import FEET, Quantity
+from spreadable.logic.wording import Narrator
+from spreadable.phrases import listed
+
+_FEATURES = {
+    surroundings.community_well_ft: ("any community well", "well"),
+    surroundings.private_well_ft: ("any private well", "well"),
+    surroundings.conduit_ft: ("any sinkhole or quarry", "sinkhole"),
+    surroundings.channel_ft: ("any channel to a well or sinkhole", "channel"),
+    surroundings.depression_ft: ("any closed depression", "depression"),
+    surroundings.stream_ft: ("any stream", "stream"),
+    surroundings.lake_ft: ("any lake or pond", "lake"),
+    surroundings.water_conduit_ft: ("any ditch or tile inlet", "ditch"),
+    surroundings.wetland_ft: ("any wetland", "wetland"),
+    surroundings.drainageway_ft: ("any drainageway downslope", "drainageway"),
+    surroundings.dwelling_ft: ("any dwelling", "dwelling"),
+}
+"""What a driver calls each feature when it has no name, and the word that follows a name."""
+_KINDS = {noun for _, noun in _FEATURES.values()} | {"quarry", "creek", "river", "pond", "marsh", "inlet", "waterway"}
+_MOST_NAMED = 2
+
+
+@dataclass(frozen=True)
+class Context:
+    """What answers are worded with, beyond their facts."""
+
+    site: Site | None = None
+    field_names: Sequence[str] = ()
+    today: dt.date | None = None
+    ahead: bool = False
+    """Whether the jobs are yet to be done, whatever their dates."""
+
+
+class _Said(NamedTuple):
+    """What one rule says of one row."""
+
+    about: Cause | NumberFact
+    """A cause, or the distance to a feature."""
+    words: str
+    """A sentence, or for a feature the distance to keep."""
+    limit: float
+    """The lower, the stricter. A distance is in feet, and negative."""
+    is_unchecked: bool = False
+
+
+class _Breach(NamedTuple):
+    rule: Rule
+    said: _Said
+    rows: list[int]
+
+
+class Reasons:
+    """Words the causes behind some jobs' answers. Rows that a rule cannot tell apart share its words."""
+
+    def __init__(self, jobs: Applications, context: Context, *, done: bool) -> None:
+        self._jobs, self._page, self._site, self._done = jobs, jobs.page, context.site, done
+        self._masks: dict[int, Mask] = {}
+        """By the identity of each of the page's sets of rows, since hashing a long one is slow."""
+        self._keys: dict[Rule, list[bytes]] = {}
+        self._said: dict[tuple[Rule, bytes], list[_Said]] = {}
+        self._acres: list[float] = self._page.rows.given(zone_acres).low.tolist()
+
+    def of(self, place: int, rules: Sequence[Rule], among: Mapping[Rule, RowSet]) -> list[Reason]:
+        """Return the reasons that `rules` give for the job at `place`, each in its rows `among`. Most acres first."""
+        first = self._jobs.runs.first.item(place)
+        rows = range(first, first + self._jobs.runs.lengths.item(place))
+        by_cause: dict[Cause | NumberFact, list[_Breach]] = {}
+        for rule in rules:
+            found: dict[_Said, list[int]] = {}
+            for row in filter(self._mask(among[rule]).item, rows):
+                for said in self._says(rule, row):
+                    found.setdefault(said, []).append(row)
+            for said, where in found.items():
+                by_cause.setdefault(said.about, []).append(_Breach(rule, said, where))
+        reasons = map(self._reason, by_cause.values())
+        return sorted(reasons, key=lambda each: (-(each.acres or 0), each.cause.is_of_the_job))
+
+    def _mask(self, rows: RowSet) -> Mask:
+        if id(rows) not in self._masks:
+            self._masks[id(rows)] = self._page.batch.mask(rows) & self._jobs.covered
+        return self._masks[id(rows)]
+
+    def _says(self, rule: Rule, row: int) -> list[_Said]:
+        if rule not in self._keys:
+            self._keys[rule] = rule_keys(self._page, rule)
+        if (key := (rule, self._keys[rule][row])) not in self._said:
+            narrator = Narrator(self._page.batch, row)
+            is_unchecked = evidence_of_breach(narrator, rule) is RECALLED
+            self._said[key] = [each._replace(is_unchecked=is_unchecked) for each in _sayings(narrator, rule)]
+        return self._said[key]
+
+    def _reason(self, breaches: list[_Breach]) -> Reason:
+        """The strictest limit speaks for them all, and else the one that closes most."""
+        breaches.sort(key=lambda each: (each.said.limit, -(self._size(each.rows) or 0), each.said.is_unchecked))
+        _, said, rows = breaches[0]
+        reason = Reason(
+            said.words,
+            tuple(dict.fromkeys(each.rule.cite for each in breaches)),
+            self._size({row for each in breaches for row in each.rows}),
+            said.about if isinstance(said.about, Cause) else Cause.FEATURE,
+            tuple(dict.fromkeys(each.rule.cite for each in breaches if each.said.is_unchecked)),
+        )
+        if isinstance(said.about, Cause):
+            return reason
+        feature = self._feature(said.about, -said.limit, rows[0])
+        text = (
+            KEEP_AWAY.sentence.format(distance=said.words, feature=feature) if said.limit else f"Stay out of {feature}."
+        )
+        return replace(reason, text=f"Manure must s{text[1:]}" if self._done else text)
+
+    def _size(self, rows: Sequence[int] | set[int]) -> float | None:
+        acres = sum(map(self._acres.__getitem__, rows))
+        return None if math.isnan(acres) else round(acres, 4)
+
+    def _feature(self, distance: NumberFact, feet: float, row: int) -> str:
+        """Return the names of the mapped features within `feet` of a row's field, or else what kind they are."""
+        unnamed, noun = _FEATURES[distance]
+        page = self._page
+        if not self._site or page.judgement.known.sources(distance, page.index[[row]]).at(0) != THE_MAP:
+            return unnamed
+        from spreadable.land.distances import names_near  # Loads Shapely.
+
+        number = page.rows.given(field_number).low[row]
+        names = [] if np.isnan(number) else names_near(self._site, distance, int(number), feet)
+        if not 0 < len(names) <= _MOST_NAMED or not all(names):
+            return unnamed
+        return listed([_named(name, noun) for name in names])
+
+
+def _named(name: str, noun: str) -> str:
+    if not _KINDS.isdisjoint(name.casefold().split()):
+        return name
+    return f"{noun} {name}" if any(map(str.isdigit, name)) else f"the {name} {noun}"
+
+
+def _sayings(narrator: Narrator, rule: Rule) -> list[_Said]:
+    """Return the rule's words for each way in which a row surely fails it; or else for the first in which it may."""
+    sentences = [each for each in rule.says if each is not KEEP_AWAY]
+    setbacks = _setbacks(narrator, rule.satisfied)[1] if KEEP_AWAY in rule.says else []
+    sure = [
+        *(_kept(test) for test in setbacks if narrator.is_sure(test)),
+        *(_filled(narrator, each) for each in sentences if narrator.is_sure(each.when)),
+    ]
+    possible = [
+        *map(_kept, setbacks),
+        *(_filled(narrator, each) for each in sentences if not narrator.is_sure(each.when, False)),
+    ]
+    return sure or possible[:1] or [_Said(sentences[0].cause if sentences else Cause.FEATURE, rule.summary, math.inf)]
+
+
+def _setbacks(narrator: Narrator, condition: Condition) -> tuple[int, list[AtMost]]:
+    """Return how far `condition` would still be from holding, and the nearest distances to keep that it asks for.
+
+    0 means that it would then hold, 1 that it might, and 2 that it would not.
+    """
+    match condition:
+        case _ if narrator.is_sure(condition):
+            return 0, []
+        case Not(AtMost(term) as test) if distance_of(term):
+            return 0, [test]
+        case All(parts):
+            found = [_setbacks(narrator, part) for part in parts]
+            return max(lack for lack, _ in found), [test for _, tests in found for test in tests]
+        case AnyOf(parts) if parts:
+            found = [_setbacks(narrator, part) for part in parts]
+            return min(found, key=lambda each: (each[0], max((test.edge for test in each[1]), default=math.inf)))
+        case Wrapper(inner) if not isinstance(condition, Not):
+            return _setbacks(narrator, inner)
+    return 1 + narrator.is_sure(condition, False), []
+
+
+def _kept(test: AtMost) -> _Said:
+    distance = f"{'at least' if test.strict else 'more than'} {test.limit}"
+    return _Said(distance_of(test.term) or Cause.FEATURE, distance, -test.limit.to(FEET))
+
+
+def _filled(narrator: Narrator, saying: Saying) -> _Said:
+    limit = next(_limits(narrator, saying.when)) if "{limit}" in saying.sentence else None
+    sentence = saying.sentence.format(*(_amount(narrator, each) for each in saying.shows), limit=limit)
+    return _Said(saying.cause, sentence, limit.value if limit else math.inf)
+
+
+def _limits(narrator: Narrator, condition: Condition) -> Iterator[Quantity]:
+    """Yield the figures in `condition`. A table gives the highest that the row's soil may have."""
+    for part in condition.walk():
+        if isinstance(part, WithinTable):
+            soils = part.by.named(narrator.batch.rows[part.by].at(narrator.row))
+            yield max((part.limits[soil] for soil in soils), key=lambda each: each.value)
+        elif isinstance(part, AtMost):
+            yield part.limit
+
+
+def _amount(narrator: Narrator, term: Number) -> str:
+    """Return a term's value to the whole unit, or to the tenth if it is small."""
+    value = narrator.batch.rows[term].at(narrator.row)
+    low, high = (round(max(end, 0), int(end < 10)) if math.isfinite(end) else end for end in (value.low, value.high))
+    return Range(low, high).words(term.unit)

@@ -1,0 +1,64 @@
+"""The values that a `Result` holds beside its findings: where facts came from, ways out, and zones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from spreadable.judging.outcomes import Limit, Verdict
+from spreadable.law.rule import Rule
+
+
+@dataclass(frozen=True)
+class Given:
+    """A fact's value in words, and where it came from."""
+
+    value: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Remedy:
+    text: str
+    set: Mapping[str, float | str]
+    """The facts to change. With them, no rule is broken."""
+    verdict: Verdict
+    needs: tuple[str, ...]
+    """What would still be unknown."""
+
+
+@dataclass(frozen=True)
+class OtherField:
+    """Another field of the farm, on which the same job breaks no rule."""
+
+    field: str
+    miles: float
+    acres: float
+    """Its ground on which none is broken."""
+    takes_all: bool
+    """Whether that is as much ground as the job covers."""
+    needs: tuple[str, ...]
+    """What is still unknown there."""
+
+
+@dataclass(frozen=True)
+class WaysOut:
+    """What could be done about a job that is not allowed."""
+
+    remedies: tuple[Remedy, ...] = ()
+    partial_remedies: tuple[Remedy, ...] = ()
+    """The changes behind the advice to keep off a part of the field."""
+    advice: tuple[str, ...] = ()
+    other_fields: tuple[OtherField, ...] = ()
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A job's answer on one piece of its field."""
+
+    number: int
+    """Its place among the evaluation's zones."""
+    acres: float
+    verdict: Verdict
+    """Never partly allowed."""
+    broken: tuple[Rule, ...]
+    needs: tuple[str, ...]
+    max_rate: Limit
