@@ -26,6 +26,7 @@ def audit(
     edition: str = "in-force",
     local: Paths = (),
     progress: Progress | None = None,
+    details: bool = False,
 ) -> AuditReport | RankingReport:
     """Judge all that some farms have spread. Return one farm's audit, or else a ranking of the farms.
 
@@ -61,7 +62,8 @@ def audit(
             targets,
             force,
         )
-    return _saved(AuditReport(found, paths), targets, force)
+    report = AuditReport(found, paths)
+    return _saved(report.detailed() if details else report, targets, force)
 
 
 def audit_options(

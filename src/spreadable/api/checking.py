@@ -82,6 +82,7 @@ def check(
     edition: str = "in-force",
     local: Paths = (),
     progress: Progress | None = None,
+    details: bool = False,
 ) -> Report:
     """Judge each application of a log.
 
@@ -97,6 +98,7 @@ def check(
         edition: "in-force" or "proposal-2017".
         local: Files of a county's or a permit's own rules.
         progress: Is told how many more fields have been cut into zones, and of how many.
+        details: Whether its text, page and PDF give every finding, in place of the short answer.
 
     Raises:
         InputError: The input cannot be used at all. A bad cell raises nothing, and is listed in `Report.problems`.
@@ -106,7 +108,8 @@ def check(
         nothing = "There is nothing to check. Give a log, or describe one application."
         raise InputError(nothing, SetFact("FACT", "VALUE"))
     inputs = _Inputs.read(law, log, fields, farm, columns, answers, progress)
-    return inputs.report(inputs.checker.evaluate(settings, inputs.sheet))
+    report = inputs.report(inputs.checker.evaluate(settings, inputs.sheet))
+    return report.detailed() if details else report
 
 
 def interview(

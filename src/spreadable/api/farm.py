@@ -69,12 +69,13 @@ class Farm(FarmFile):
         edition: str = "in-force",
         local: Paths = (),
         progress: Progress | None = None,
+        details: bool = False,
     ) -> Report:
         """Judge a log, or the one job that `set` describes, after all that the farm has logged. Nothing is stored."""
         from spreadable.api.checking import check
 
         law: dict[str, Any] = {"rules": rules, "edition": edition, "local": local, "progress": progress}
-        return check(log, fields=fields, farm=self, set=set, columns=columns, answers=answers, **law)
+        return check(log, fields=fields, farm=self, set=set, columns=columns, answers=answers, details=details, **law)
 
     def map(
         self,
@@ -182,12 +183,14 @@ class Farm(FarmFile):
         edition: str = "in-force",
         local: Paths = (),
         progress: Progress | None = None,
+        details: bool = False,
     ) -> AuditReport:
         """Judge the farm's log, or one crop year of it. With `compare`, list what another edition judges otherwise."""
         from spreadable.api.audit_files import audit_options
 
         options = audit_options(year, compare, set, None, rules, edition, local)
-        return AuditReport(options.audit_farm(self.stored, progress), [self.path])
+        report = AuditReport(options.audit_farm(self.stored, progress), [self.path])
+        return report.detailed() if details else report
 
     def audit_added(
         self, receipt: Receipt, *, rules: Books = None, edition: str = "in-force", local: Paths = ()

@@ -228,6 +228,12 @@ class AuditReport(BaseReport["Audit"]):
 
         return headline(self._content)
 
+    def answer_lines(self, *, details: bool = False) -> list[str]:
+        """Return each application's headline and reasons, or with `details` its every finding too."""
+        from spreadable.reports.answer_cards import answer_lines
+
+        return [line for each in self.results for line in answer_lines(each, details=details)]
+
     @property
     def breaches(self) -> list[Problem]:
         """A sentence for each prohibited application, and for each place where a track strays."""

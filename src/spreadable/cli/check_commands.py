@@ -28,6 +28,7 @@ _BEARING_ON_VERDICTS = ("fields", "farm", "settings", "columns", "rules", "editi
 @click.option("--ask", is_flag=True, help="Ask the open questions here. With no log, about one application.")
 @options.law
 @click.option("--strict", is_flag=True, help="Exit with 1 unless everything is allowed.")
+@options.details
 @options.printed
 @options.output(".xlsx, .html, .csv, .json or .txt; with --farm, .geojson or .gpkg")
 def check(
@@ -40,6 +41,7 @@ def check(
     answers: Path | None,
     ask: bool,
     strict: bool,
+    details: bool,
     printed: Format | None,
     output: Outputs,
     **law: Unpack[LawFlags],
@@ -70,7 +72,7 @@ def check(
         if questions:
             report.save_questions(questions, force=output.force)
 
-    deliver(report, printed, output, brief=lambda: [report.headline])
+    deliver(report.detailed() if details else report, printed, output, brief=lambda: [report.headline])
     if hides_troubles(printed, output):
         echo_troubles("Problem", report.problems)
         echo_troubles("Warning", report.warnings)
@@ -91,12 +93,13 @@ def _options_to_repeat() -> Iterator[str]:
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=Path, default="demo")
 @options.law
+@options.details
 @options.printed
-def demo(folder: Path, printed: Format | None, **law: Unpack[LawFlags]) -> None:
+def demo(folder: Path, details: bool, printed: Format | None, **law: Unpack[LawFlags]) -> None:
     """Write a made-up dairy's files and its farm file, and check its log."""
     log, farm = spreadable.demo(folder)
     click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm.path}\n", err=True)
-    deliver(farm.check(log, **law), printed, Outputs())
+    deliver(farm.check(log, details=details, **law), printed, Outputs())
     click.echo(f"\nTo draw its map: spreadable map {farm.path} -o {folder / 'map.pdf'}", err=True)
 
 

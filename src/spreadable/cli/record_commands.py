@@ -41,24 +41,34 @@ if TYPE_CHECKING:
 @click.option("--restore", is_flag=True, help="Bring back the withdrawn entry that is corrected.")
 @click.option("--reason", metavar="TEXT", default="", help="Why it is corrected.")
 @options.law
+@options.details
 def record(
-    farm: Path, settings: Pairs, correct: tuple[str, ...], restore: bool, reason: str, **law: Unpack[LawFlags]
+    farm: Path,
+    settings: Pairs,
+    correct: tuple[str, ...],
+    restore: bool,
+    reason: str,
+    details: bool,
+    **law: Unpack[LawFlags],
 ) -> None:
     """Add an application to the log, lawful or not: a record is what happened. It needs its field and date."""
     opened = spreadable.Farm(farm)
     with opened.one_change():
         receipt = opened.record(settings, correct=correct, reason=reason, restore=restore)
-        verdicts = verdicts_on(opened, receipt, **law)
+        verdicts = verdicts_on(opened, receipt, details=details, **law)
     echo_receipt(receipt)
     echo_verdicts(*verdicts)
 
 
-def verdicts_on(farm: "spreadable.Farm", receipt: "Receipt", **law: Any) -> tuple[list[str], list[Problem]]:
+def verdicts_on(
+    farm: "spreadable.Farm", receipt: "Receipt", *, details: bool = False, **law: Any
+) -> tuple[list[str], list[Problem]]:
     """Judge what has just been stored, and return its tally and its breaches."""
     if not (receipt.entries or receipt.tracked):
         return [], []
     added = farm.audit_added(receipt, **law)
-    return [added.headline] if added.results else [], added.breaches
+    answer = added.answer_lines(details=details) if len(added.results) == 1 else []
+    return [added.headline, *answer] if added.results else [], added.breaches
 
 
 def echo_verdicts(tally: list[str], breaches: list[Problem]) -> None:
@@ -86,6 +96,7 @@ def history(farm: Path, entry: str | None, printed: Format | None, output: Outpu
 @options.settings()
 @options.columns
 @options.law
+@options.details
 @options.printed
 @options.output(RankingReport.endings)
 def audit(
@@ -95,6 +106,7 @@ def audit(
     scheduler: str | None,
     settings: Pairs,
     columns: Pairs,
+    details: bool,
     printed: Format | None,
     output: Outputs,
     **law: Unpack[LawFlags],
@@ -111,6 +123,7 @@ def audit(
             columns=columns,
             outputs=output.paths,
             force=output.force,
+            details=details,
             progress=progress,
             **law,
         )

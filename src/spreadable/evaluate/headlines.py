@@ -12,15 +12,16 @@ import numpy as np
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
-from spreadable.facts import soil, work
+from spreadable.facts import soil, weather, work
 from spreadable.facts.asking import first_question, question_ahead
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, Level
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.amounts import RATES
 from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded, ranked
 from spreadable.judging.outcomes import Reason, Verdict
 from spreadable.judging.runs import fields_meant
+from spreadable.law.budget_terms import Budgeted
 from spreadable.law.causes import Cause
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import RowSet
@@ -85,7 +86,7 @@ class Headlines:
     def _prohibited(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
         mendable = bool(judged.note) or all(each.cause.is_of_the_job for each in broken[:1])
         call = "Prohibited" if self._done else "No"
-        lead = self._on_condition(place, call if self._done else "Do not spread" + " like this" * mendable)
+        lead = self._on_condition(place, call if self._done else "No, not like this" if mendable else "Do not spread")
         if judged.note:
             return Worded(call, f"{lead}: {_continuing(judged.note)}.", tuple(broken), 0)
         return _telling(call, lead, broken, 1)
@@ -99,7 +100,7 @@ class Headlines:
         if self._is_past(place):
             kept = "the setbacks were kept" if _are_of_places(reasons) else "it kept to the open ground"
             return _telling("Lawful if", f"Lawful if {kept}, on {part_of(open_, whole, down=True)}", reasons, 0)
-        if open_ < whole / 2:
+        if acres[Verdict.PROHIBITED] > whole / 2:
             only = f"{self._rate(place)} only on {part_of(open_, whole, down=True)}"
             return _telling("Mostly no", self._on_condition(place, "Spread", only), reasons, len(broken))
         but = f"{self._rate(place)}, except on {part_of(whole - open_, whole)}"
@@ -111,7 +112,7 @@ class Headlines:
         reasons = self._reasons.of(place, suspects, self._page.suspected)
         if not reasons and 0 < len(waiting := self._waiting[place]) <= _AT_STAKE:
             reasons = self._reasons.of(place, waiting, self._page.verdicts.in_doubt)
-        if not suspects and (len(reasons) != 1 or "unknown" in reasons[0].text):
+        if not suspects and (len(reasons) != 1 or reasons[0].cause is Cause.YEARS_N):
             reasons = []
         if any(not rule.bans for rule in suspects):
             call, lead = "Probably not", "Probably not allowed" + ", so ask first" * (not self._done)
@@ -142,6 +143,8 @@ class Headlines:
         ):
             names = [self._context.field_names[int(number)] for number in meant]
             return f'Is "{page.rows[soil.field].at(first)}" the field {one_of(names)}?'
+        if fact is weather.saturated and not page.rows[fact].uncertain[first]:
+            return "Does the official standard allow it?"
         rows = slice(first, first + self._jobs.runs.lengths.item(place))
         if fact in OF_A_WELLS_KIND and (wells := untyped_wells(page, rows)):
             return f"What kind of well is {some(wells[:1])}?"
@@ -194,11 +197,15 @@ class Headlines:
 
     @cached_property
     def _waiting(self) -> Coded[tuple[Rule, ...]]:
-        """Each job's open rules that read the fact that it needs most."""
+        """Each job's open rules that read the fact that it needs most, or the budget that lacks it."""
         needs, zones = self._jobs.needs, self._page.verdicts
+        first = [(facts[0], facts[0].level is Level.RECORD) if facts else (None, False) for facts in needs.values]
+        firsts = list(dict.fromkeys(first))
+        which = np.array(list(map(firsts.index, first)))
 
         def reading(rule: Rule, rows: RowSet) -> Mask:
-            reads = np.array([bool(facts) and facts[0] in rule.inputs for facts in needs.values])
+            by_budget = any(isinstance(each, Budgeted) for each in rule.inputs)
+            reads = np.array([fact in rule.inputs or (by_budget and is_record) for fact, is_record in firsts])[which]
             return np.asarray(self._jobs.any(rows & zones.cannot_tell) & reads[needs.codes])
 
         return self._by_job((rule, reading(rule, rows)) for rule, rows in zones.in_doubt.items() if rows)
@@ -212,7 +219,10 @@ def _telling(call: str, lead: str, reasons: Sequence[Reason], most: int) -> Word
     headline, told = lead, 0
     for before, reason in zip([None, *reasons], reasons[:most], strict=False):
         words = _continuing(reason.text)
-        if before and before.text.startswith("Stay more than") and words.startswith("stay more than"):
+        distance, _, feature = reason.text.partition(" from ")
+        if before and before.cause is reason.cause is Cause.FEATURE and before.text.startswith(f"{distance} from "):
+            longer = f"{headline} and {feature.removesuffix('.')}"
+        elif before and before.text.startswith("Stay more than") and words.startswith("stay more than"):
             longer = f"{headline}, and{words.removeprefix('stay more than')}"
         else:
             longer = f"{headline}{';' if told else ':'} {words}"

@@ -23,7 +23,7 @@ from spreadable.logic.columns import Mask
 from spreadable.logic.conditions import All, AnyOf, Condition, Not, Wrapper
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost, Number, WithinTable
-from spreadable.logic.units import FEET, Quantity
+from spreadable.logic.units import FEET
 from spreadable.logic.wording import Narrator
 from spreadable.phrases import listed
 
@@ -42,7 +42,7 @@ _FEATURES = {
 }
 """What a driver calls each feature when it has no name, and the word that follows a name."""
 _KINDS = {noun for _, noun in _FEATURES.values()} | {"quarry", "creek", "river", "pond", "marsh", "inlet", "waterway"}
-_MOST_NAMED = 2
+_MOST_NAMED, _LONG_NAME = 2, 2
 
 
 @dataclass(frozen=True)
@@ -149,12 +149,17 @@ class Reasons:
         names = [] if np.isnan(number) else names_near(self._site, distance, int(number), feet)
         if not 0 < len(names) <= _MOST_NAMED or not all(names):
             return unnamed
-        return listed([_named(name, noun) for name in names])
+        said = [_named(name, noun) for name in names]
+        if len(said) > 1 and said == [f"the {name} {noun}" for name in names] and noun == "well":
+            return f"the {listed(names)} wells"
+        return listed(said)
 
 
 def _named(name: str, noun: str) -> str:
     if not _KINDS.isdisjoint(name.casefold().split()):
         return name
+    if len(name.split()) > _LONG_NAME:
+        return f'the {noun} "{name}"'
     return f"{noun} {name}" if any(map(str.isdigit, name)) else f"the {name} {noun}"
 
 
@@ -200,23 +205,25 @@ def _kept(test: AtMost) -> _Said:
 
 
 def _filled(narrator: Narrator, saying: Saying) -> _Said:
-    limit = next(_limits(narrator, saying.when)) if "{limit}" in saying.sentence else None
-    sentence = saying.sentence.format(*(_amount(narrator, each) for each in saying.shows), limit=limit)
-    return _Said(saying.cause, sentence, limit.value if limit else math.inf)
+    limit, words = next(_limits(narrator, saying.when)) if "{limit}" in saying.sentence else (math.inf, "")
+    amounts = [_amount(narrator, each, 0) for each in saying.shows]
+    if len(set(amounts)) < len(amounts):
+        amounts = [_amount(narrator, each, 2) for each in saying.shows]
+    return _Said(saying.cause, saying.sentence.format(*amounts, limit=words), limit)
 
 
-def _limits(narrator: Narrator, condition: Condition) -> Iterator[Quantity]:
-    """Yield the figures in `condition`. A table gives the highest that the row's soil may have."""
+def _limits(narrator: Narrator, condition: Condition) -> Iterator[tuple[float, str]]:
+    """Yield the figures in `condition`. Each is a number and its words. A table gives the row's soil's."""
     for part in condition.walk():
         if isinstance(part, WithinTable):
             soils = part.by.named(narrator.batch.rows[part.by].at(narrator.row))
-            yield max((part.limits[soil] for soil in soils), key=lambda each: each.value)
+            limits = sorted(part.limits[soil].value for soil in soils)
+            yield limits[0], Range(limits[0], limits[-1]).words(part.term.unit)
         elif isinstance(part, AtMost):
-            yield part.limit
+            yield part.limit.value, str(part.limit)
 
 
-def _amount(narrator: Narrator, term: Number) -> str:
-    """Return a term's value to the whole unit, or to the tenth if it is small."""
+def _amount(narrator: Narrator, term: Number, places: int) -> str:
     value = narrator.batch.rows[term].at(narrator.row)
-    low, high = (round(max(end, 0), int(end < 10)) if math.isfinite(end) else end for end in (value.low, value.high))
+    low, high = (round(max(end, 0), places) if math.isfinite(end) else end for end in (value.low, value.high))
     return Range(low, high).words(term.unit)

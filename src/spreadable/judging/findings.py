@@ -15,7 +15,7 @@ from spreadable.law.rule import RECALLED, Clause, Evidence, Figure, Kind, Provis
 from spreadable.logic.columns import Choices, Column, Mask, Numbers
 from spreadable.logic.conditions import Condition
 from spreadable.logic.derived import Vouched
-from spreadable.logic.terms import Among, AtMost, Difference, Share, Term
+from spreadable.logic.terms import Among, AtMost, Share, Subtraction, Term
 from spreadable.logic.wording import Narrator, Point
 
 
@@ -84,7 +84,7 @@ def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
         yield from arrays(page.rows[term])
         if isinstance(term, Vouched):
             yield term.vouched(page.rows)
-        elif isinstance(term, Share | Difference):
+        elif isinstance(term, Share | Subtraction):
             yield from (array for operand in term.operands for array in arrays(page.rows[operand]))
 
 

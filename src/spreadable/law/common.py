@@ -119,7 +119,7 @@ class CropYear:
     def sayings(self, solid: Condition) -> tuple[Saying, ...]:
         """Return what a farmer is told of a pass that is not `within_plan`."""
         by_budget = budget_binds.yes & when(solid, ~a2809_ton_ac.stated, ~a2809_gal_ac.stated)
-        too_much_n = "This year's manure N comes to {0}, and the crop may take {1}."
+        too_much_n = "Too much N, {0} where the crop may take {1}."
         over_the_plan = "The year's manure must stay within the plan's rate."
         return (
             Saying(Cause.YEARS_N, too_much_n, by_budget & ~within_budget, (n_in_year, n_room)),

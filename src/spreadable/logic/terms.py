@@ -183,7 +183,7 @@ class Number(Term[Numbers]):
 
     def __sub__(self, other: "Number") -> "Number":
         label = f"{self.label} less {other.label}"
-        return Difference(label=label, unit=self._shared_unit(other), left=self, right=other)
+        return Subtraction(label=label, unit=self._shared_unit(other), left=self, right=other)
 
     def percent_of(self, whole: "Number") -> "Number":
         self._shared_unit(whole)
@@ -289,7 +289,7 @@ class _Sum(_Arithmetic):
         return rows[self.left] + rows[self.right]
 
 
-class Difference(_Arithmetic):
+class Subtraction(_Arithmetic):
     def evaluate(self, rows: Rows) -> Numbers:
         with np.errstate(invalid="ignore"):
             return rows[self.left] - rows[self.right]

@@ -9,7 +9,7 @@ from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import All, Condition, Junction, Named, Not, When, Wrapper
 from spreadable.logic.derived import Vouched
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Among, AtMost, Choice, Difference, Number, Share, WithinTable
+from spreadable.logic.terms import Among, AtMost, Choice, Number, Share, Subtraction, WithinTable
 from spreadable.logic.units import DATE, MONTH_DAY, Quantity
 
 _BEYOND_MEASURE = 1e15
@@ -97,7 +97,7 @@ class Narrator:
         if isinstance(term, Vouched) and term.vouched(self.batch.rows)[self.row]:
             return f"{term.label} is {term.note}"
         known = self.batch.rows[term].at(self.row)
-        if isinstance(term, Share) or (isinstance(term, Difference) and known.high < 0):
+        if isinstance(term, Share) or (isinstance(term, Subtraction) and known.high < 0):
             part, whole = (f"{each.label} is {self._value(each)}" for each in term.operands)
             return f"{part}, and {whole}"
         if known.is_between:

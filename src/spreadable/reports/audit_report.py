@@ -1,19 +1,21 @@
 """The report of one farm's audit. Its JSON is that of a check, with more keys."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import starmap
 from typing import Any
 
 from spreadable import __version__
-from spreadable.actions import Import
+from spreadable.actions import Import, Save
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, broken, by_field, open_facts, sure_breaches, tally
 from spreadable.auditing.storage_balance import Balance
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result
 from spreadable.evaluate.tracks import Spot
+from spreadable.facts.asking import first_question, spoken_need
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.tables.tally import tally_lines
 from spreadable.judging.outcomes import Outcome, Verdict
@@ -22,7 +24,22 @@ from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 from spreadable.phrases import counted, spoken
-from spreadable.reports.document import Blocks, Cell, Document, Letterhead, Medium, Picture, Prose, Table, only
+from spreadable.reports.answer_cards import Titles, closing, fix_first, short_card
+from spreadable.reports.document import (
+    Blocks,
+    Cell,
+    Document,
+    Item,
+    Letterhead,
+    Listing,
+    Medium,
+    Picture,
+    Prose,
+    Table,
+    brief,
+    detail,
+    only,
+)
 from spreadable.reports.sentences import (
     checked_against,
     farm_keys,
@@ -36,7 +53,8 @@ from spreadable.reports.serialiser import BETWEEN, CsvRows
 
 CSV_COLUMNS = ("id", "field", "date", "verdict", "broken", "needs", "max_rate", "unit", "farm")
 AMENDMENT_COLUMNS = ("Id", "Date", "Field", "Change", "What", "Why", "When (UTC)")
-_SHOWN, _SHOWN_IF_WORDY = 60, 10
+_SHOWN, _SHOWN_IF_WORDY, _QUESTIONS_SHOWN = 60, 10, 3
+_WORST_FIRST = (Verdict.PROHIBITED, Verdict.CANNOT_TELL, Verdict.PARTLY_ALLOWED)
 _SHOWN_FACTS = {
     **{"method": "Method", "snow_in": "Snow on the ground", "rain_24h_in": "Rain forecast"},
     **{"rain_fell_in": "Rain that day and the next", "weather_before": "Weather the day before"},
@@ -61,14 +79,57 @@ def _letterhead(audit: Audit) -> Letterhead:
 
 def _blocks(audit: Audit) -> Blocks:
     yield Prose(headline(audit))
+    yield brief(lambda: _first_things(audit))
     yield Prose(f"{checked_against(audit.law)}, each application under the law of its date.", soft=True)
-    yield Prose(f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}", soft=True)
+    yield detail(
+        lambda: [Prose(f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}", soft=True)]
+    )
     yield from (Prose(line, soft=True) for line in tally_lines(audit.tables))
     yield from (Prose.of(each, "Unreadable, and so unknown") for each in audit.problems)
     yield from (Prose.of(each, "Warning") for each in audit.warnings)
     if audit.compared:
         changed = counted(len(audit.differences), "application")
         yield Prose(f"Under {audit.compared.edition}, the verdict differs for {changed}.")
+    yield brief(lambda: _short_answer(audit))
+    yield detail(lambda: _tables(audit))
+
+
+def _first_things(audit: Audit) -> Blocks:
+    if prohibited := [each for each in audit.results if each.verdict is Verdict.PROHIBITED]:
+        yield from fix_first(prohibited)
+    else:
+        questions = [Item("", first_question(EVERY_FACT[need].question)) for need in open_facts(audit.results)]
+        yield Listing("Find out first", questions[:_QUESTIONS_SHOWN])
+
+
+def _short_answer(audit: Audit) -> Blocks:
+    """Yield a card for the first few applications of each verdict but allowed, and then whatever else looks wrong."""
+    by_verdict = [[each for each in audit.results if each.verdict is verdict] for verdict in _WORST_FIRST]
+    shown = [each for results in by_verdict for each in results[:_SHOWN_IF_WORDY]]
+    cards = [short_card(each, Titles(numbered="entry").of(each)) for each in shown]
+    yield from [Prose(""), *cards] * bool(cards)
+    if more := sum(map(len, by_verdict)) - len(shown):
+        yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))
+    *_, lacking, storage = _gaps(audit)
+    amended = Table("Withdrawn or corrected", AMENDMENT_COLUMNS, audit.amendments)
+    yield from (
+        replace(each, shown=_SHOWN_IF_WORDY) for each in (amended, _tracks(audit), _differences(audit), storage)
+    )
+    yield Prose("")
+    if lacking.rows:
+        yield Prose(f"The log lacks {counted(len(lacking.rows), 'kind')} of record that {SECTION} requires.")
+    remarks = {(finding.outcome, finding.rule) for each in audit.results for finding in each.findings}
+    counts = Counter(outcome for outcome, _ in remarks)
+    yield from closing(cards, counts[Outcome.DUTY], counts[Outcome.CAUTION])
+
+
+def _duties(audit: Audit) -> Listing:
+    duties = (each for result in audit.results for each in result.findings if each.outcome is Outcome.DUTY)
+    items = dict.fromkeys(Item(each.citation, each.message) for each in duties)
+    return Listing("Duties that remain, which no program can test", list(items))
+
+
+def _tables(audit: Audit) -> Blocks:
     if audit.farm and not audit.storage:
         lack = "What left storage is not on record, so it was not compared with the log."
         yield Prose(f"{lack} Import the storage records to add it.", (Import("storage"),))
@@ -78,6 +139,7 @@ def _blocks(audit: Audit) -> Blocks:
     for table in (*_breaches(audit), amended, _tracks(audit), _differences(audit), *_gaps(audit)):
         yield replace(table, shown=table.shown or _SHOWN)
     yield only(Medium.READ, lambda: [_applications(audit)])
+    yield detail(lambda: [_duties(audit)], Medium.NONE)
 
 
 def _pictures(audit: Audit) -> Iterator[Picture]:
@@ -91,14 +153,26 @@ def _applications(audit: Audit) -> Table:
         facts = {name: given.value for name, given in result.facts.items()}
         rate = facts.get("rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac")
         cautions = dict.fromkeys(each.citation for each in result.findings if each.outcome is Outcome.CAUTION)
-        lists = (dict.fromkeys(each.citation for each in broken(result)), result.needs, cautions)
+        lists = (dict.fromkeys(each.citation for each in broken(result)), map(spoken_need, result.needs), cautions)
         return [
             *(result.id, result.date, result.field, verdict_cell(result.verdict), rate),
             *map(facts.get, _SHOWN_FACTS),
             *map(BETWEEN.join, lists),
+            result.headline,
         ]
 
-    columns = ("Id", "Date", "Field", "Verdict", "Rate", *_SHOWN_FACTS.values(), "Broken", "Needs", "Cautions")
+    columns = (
+        "Id",
+        "Date",
+        "Field",
+        "Verdict",
+        "Rate",
+        *_SHOWN_FACTS.values(),
+        "Broken",
+        "Needs",
+        "Cautions",
+        "Answer",
+    )
     short = ("Date", "Field", "Verdict", "Rate", "Snow on the ground", "Rain that day and the next")
     return Table("Applications", columns, list(map(row, audit.results)), brief=short, shown=_SHOWN)
 
@@ -179,7 +253,7 @@ def _gaps(audit: Audit) -> Iterator[Table]:
         ("Fact", "Question", "Applications", "Ids"),
         [where] * bool(unplaced)
         + [
-            [need, EVERY_FACT[need].question, len(ids), first_few(ids)]
+            [EVERY_FACT[need].label, EVERY_FACT[need].question, len(ids), first_few(ids)]
             for need, ids in open_facts(audit.results).items()
         ],
     )
@@ -216,10 +290,9 @@ def breach_warnings(audit: Audit) -> Iterator[Problem]:
     """Yield a warning for each prohibited application, and for each place where a track strays."""
     for each in audit.results:
         if found := sure_breaches(each):
-            why = found[0].message if len(audit.results) == 1 else ""
             cited = ", ".join(dict.fromkeys(finding.citation for finding in found))
-            message = f'"{each.id}" is prohibited by {cited}. It is stored all the same. {why}'
-            yield Problem(message.strip())
+            message = f'"{each.id}" is prohibited by {cited}. It is stored all the same.'
+            yield Problem(message)
     for track in audit.tracked:
         for spot in track.spots:
             message = f'"{track.coverage.ids[0]}" has {spot.acres:,.2f} acres of manure {spot.fault}.'

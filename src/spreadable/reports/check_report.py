@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,14 +17,16 @@ from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.amounts import RATES
 from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
-from spreadable.phrases import counted, spoken, spoken_acres
+from spreadable.phrases import counted, listed, part_of, spoken, spoken_acres, spoken_limit
 from spreadable.questions.open_questions import Question
+from spreadable.reports.answer_cards import Titles, closing, fix_first, reason_lines, short_card, spoken_needs
 from spreadable.reports.document import (
     Blocks,
     Card,
@@ -33,16 +36,19 @@ from spreadable.reports.document import (
     Item,
     Listing,
     Medium,
+    Part,
     Prose,
     RichCell,
     Table,
+    brief,
+    detail,
     only,
 )
 from spreadable.reports.sentences import (
+    STAR,
     assumed_notes,
     checked_against,
     farm_keys,
-    first_few,
     law_keys,
     letterhead,
     spoken_date,
@@ -52,7 +58,7 @@ from spreadable.reports.sentences import (
 if TYPE_CHECKING:
     import polars as pl
 
-_SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN = 25, 6, 500, 30
+_SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN, _QUESTIONS_SHOWN = 25, 6, 500, 30, 3
 
 _SUBJECTS_NAMED = 6
 _RATE_NAMES = {rate.name for rate in RATES}
@@ -80,9 +86,10 @@ class _Group:
     advice: str = ""
 
     @property
-    def routine(self) -> bool:
-        """Whether nothing in these applications looks wrong."""
-        return self.verdict in (Verdict.ALLOWED, Verdict.CANNOT_TELL) and self.doubt is not Doubt.SUSPECT
+    def shown(self) -> int:
+        """How many the short answer shows: fewer if nothing in them looks wrong."""
+        is_routine = self.verdict in (Verdict.ALLOWED, Verdict.CANNOT_TELL) and self.doubt is not Doubt.SUSPECT
+        return _SHOWN_IF_ROUTINE if is_routine else _SHOWN
 
 
 _GROUPS = (
@@ -123,6 +130,7 @@ class _CheckBuilder:
         self.law = evaluation.law
         self._provisions = {provision.name: provision for provision in self.law.provisions}
         self.several_farms = len(np.unique(evaluation.stated.known.rows[farm].names().codes)) > 1
+        self._titles = Titles(with_farm=self.several_farms, numbered="row" * bool(checked.logs.logs))
         self._remarks: Counter[Provision] = Counter()
         self._group_of = np.concatenate([self._sort(page) for page in evaluation.pages()])
 
@@ -137,45 +145,87 @@ class _CheckBuilder:
 
     def blocks(self) -> Blocks:
         checked = self._checked
-        yield Prose(f"{checked_against(self.law)}.", soft=True)
+        yield brief(self._first_things)
+        yield detail(self._scope)
         yield from assumed_notes(checked.evaluation.assumed)
-        yield from (Prose(line.words) for line in self.remarks(Kind.NOTE))
         yield _troubles("Could not be read, and counted as unknown", checked.problems)
-        yield only(Medium.TEXT, lambda: self._groups(_SHOWN, _SHOWN_IF_ROUTINE, short=True))
-        yield only(Medium.DRAWN, lambda: self._groups(_SHOWN_IN_A_FILE, _SHOWN_IN_A_FILE, short=False))
+        yield brief(lambda: [Prose(""), *self._cards])
+        yield Part(lambda: self._groups(_SHOWN_IN_A_FILE, short=True), Medium.DRAWN, Medium.NONE)
+        yield Part(lambda: self._groups(_SHOWN_IN_A_FILE, short=False), Medium.NONE, Medium.READ)
         yield only(Medium.WORKBOOK, self._own_rows)
+        yield detail(self._open_matters)
+        yield _troubles("Warnings", checked.warnings)
+        yield brief(lambda: [Listing("", [each for table in checked.logs.tables for each in _ignored(table)])])
+        yield detail(lambda: map(_what_was_read, checked.logs.tables))
+        duties = "Duties that remain, which no program can test"
+        yield detail(lambda: [Listing(duties, self.remarks(Kind.DUTY))], Medium.WORKBOOK)
+        yield brief(lambda: [Prose(""), *self._closing(self._cards), self._checked_against])
+        yield Part(lambda: self._closing([]), Medium.DRAWN, Medium.NONE)
+        yield Part(lambda: [Prose(STAR, soft=True)], Medium.FILES, Medium.ANY)
+
+    @property
+    def _checked_against(self) -> Prose:
+        return Prose(f"{checked_against(self.law)}.", soft=True)
+
+    def _scope(self) -> Blocks:
+        yield self._checked_against
+        yield from (Prose(line.words) for line in self.remarks(Kind.NOTE))
+
+    def _open_matters(self) -> Blocks:
         yield Listing("Legal, but worth a look", self.remarks(Kind.CAUTION))
         if questions := self.questions:
             yield Listing("To find out, most decisive first", questions)
-            yield only(Medium.TEXT, lambda: _how_to_answer(has_log=bool(checked.logs.logs)))
-            yield Listing("The farm file lacks", list(map(Item.of, checked.evaluation.farm.missing)))
-        yield Listing("Duties that remain, which no program can test", self.remarks(Kind.DUTY))
-        yield _troubles("Warnings", checked.warnings)
-        yield from map(_what_was_read, checked.logs.tables)
+            yield only(Medium.TEXT, lambda: _how_to_answer() if self._checked.logs.logs else ())
+            yield Listing("The farm file lacks", list(map(Item.of, self._checked.evaluation.farm.missing)))
 
-    def _groups(self, shown: int, shown_if_routine: int, *, short: bool) -> Blocks:
-        """Yield the first applications of each group. If `short`, one that repeats another only points to it."""
-        members = [np.flatnonzero(self._group_of == place) for place in range(len(_GROUPS))]
-        listed = [
-            rows[: shown_if_routine if each.routine else shown] for each, rows in zip(_GROUPS, members, strict=True)
-        ]
-        index = np.sort(np.concatenate(listed))
+    def _closing(self, cards: list[Card | Prose]) -> Iterator[Prose]:
+        duties, cautions = (len(self.remarks(kind)) for kind in (Kind.DUTY, Kind.CAUTION))
+        return closing((each for each in cards if isinstance(each, Card)), duties, cautions)
+
+    def _first_things(self) -> Blocks:
+        """Yield what to fix first; or, if nothing is prohibited, the three questions that settle most."""
+        if prohibited := self._shown[0]:
+            yield from fix_first(prohibited)
+        elif questions := self.questions:
+            yield Listing("Find out first", questions[:_QUESTIONS_SHOWN])
+            yield from _how_to_answer() if self._checked.logs.logs else ()
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        return [np.flatnonzero(self._group_of == place) for place in range(len(_GROUPS))]
+
+    @cached_property
+    def _shown(self) -> list[list[Result]]:
+        """The first few of each group. Remedies are sought only for the prohibited."""
+        first, *rest = (rows[: group.shown] for group, rows in zip(_GROUPS, self._members, strict=True))
+        index = np.sort(np.concatenate(rest))
+        found = dict(zip(index.tolist(), self._checked.evaluation.results(index), strict=True))
+        return [list(self._checked.results(first)), *([found[place] for place in rows.tolist()] for rows in rest)]
+
+    @cached_property
+    def _cards(self) -> list[Card | Prose]:
+        shown = list(chain(*self._shown))
+        more = self._checked.size - len(shown)
+        titles = self._titles if more else self._titles.shortened(shown)
+        cards = [short_card(each, titles.of(each), with_fix=each.verdict is Verdict.PROHIBITED) for each in shown]
+        return [*cards, *[Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))] * bool(more)]
+
+    def _groups(self, shown: int, *, short: bool) -> Blocks:
+        """Yield the first applications of each group, under its heading."""
+        index = np.sort(np.concatenate([rows[:shown] for rows in self._members]))
         found = dict(zip(index.tolist(), self._checked.results(index), strict=True))
-        for group, rows, some in zip(_GROUPS, members, listed, strict=True):
+        for group, rows in zip(_GROUPS, self._members, strict=True):
             if not len(rows):
                 continue
             yield Heading(f"{group.title} ({len(rows):,})", group.verdict)
             if group.advice and len(rows) > 1:
                 yield Prose(group.advice, soft=True)
-            badge = "suspect" if group.doubt is Doubt.SUSPECT else spoken(group.verdict)
-            said: dict[tuple[Item, ...], str] = {}
-            for result in map(found.__getitem__, some.tolist()):
-                title, lines = self._title(result), tuple(self._lines(result))
-                first = said.setdefault(lines, result.id)
-                if short and lines and first != result.id and group.verdict is not Verdict.ALLOWED:
-                    title, lines = f"{title} (as row {first})", ()
-                yield Card(badge, group.verdict, title, lines, partial(_every_finding, result))
-            if more := len(rows) - len(some):
+            for result in map(found.__getitem__, rows[:shown].tolist()):
+                card = short_card(
+                    result, self._titles.of(result), with_fix=short and result.verdict is Verdict.PROHIBITED
+                )
+                yield card if short else replace(card, lines=[Item("", result.headline), *self._lines(result)])
+            if (more := len(rows) - shown) > 0:
                 yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))
 
     def _own_rows(self) -> Iterator[Table]:
@@ -198,14 +248,14 @@ class _CheckBuilder:
             yield Table(log.sheet or "Applications", columns, rows)
 
     def _answer_cells(self, result: Result) -> list[Cell]:
-        why = [f"{line.lead}: {line.words}" for line in self._lines(result)]
+        why = [result.headline, *(f"{line.lead}: {line.words}" for line in self._lines(result))]
         why += (
             f"Caution, {each.citation}: {each.message}" for each in result.findings if each.outcome is Outcome.CAUTION
         )
         return [
             RichCell(spoken(result.verdict) + ": suspect" * (result.doubt is Doubt.SUSPECT), result.verdict),
             "\n".join(why),
-            ", ".join(result.needs),
+            spoken_needs(result.needs, len(result.needs)),
             "no limit" if result.max_rate.value is None else result.max_rate.value,
             result.rate_cap.value if result.rate_cap != result.max_rate else None,
             result.max_rate.unit,
@@ -222,36 +272,24 @@ class _CheckBuilder:
                 )
         return lines
 
-    def _title(self, result: Result) -> str:
-        unit = "rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac"
-        job = ", ".join(result.facts[name].value for name in (unit, "method") if name in result.facts)
-        row = f"row {result.id}" if self._checked.logs.logs else ""
-        parts = (result.farm if self.several_farms else "", result.field, spoken_date(result.date), job, row)
-        return " · ".join(filter(None, parts)) or "This application"
-
     def _lines(self, result: Result) -> Iterator[Item]:
         divided = result.acres is not None and sum(map(bool, result.acres.values())) > 1
         if divided and result.acres:
             yield Item(
-                "Acres",
+                "Ground",
                 ", ".join(
-                    f"{spoken_acres(size)} {spoken(Verdict(name))}" for name, size in result.acres.items() if size
+                    f"{part_of(size, down=name == Verdict.ALLOWED)} {spoken(name)}"
+                    for name, size in result.acres.items()
+                    if size
                 ),
             )
-        for each in sorted(result.findings, key=lambda each: -(each.acres or 0)):
-            if each.outcome is Outcome.BROKEN:
-                where = (
-                    f"On {spoken_acres(each.acres)} acres: "
-                    if each.acres and result.acres and each.acres < sum(result.acres.values()) - 0.001
-                    else ""
-                )
-                yield Item(each.citation, where + each.message)
+        yield from reason_lines(result)
         yield from self._suspicions(
             [each for each in result.findings if each.suspect and each.outcome is Outcome.UNKNOWN]
         )
         if result.needs and not any(each.suspect for each in result.findings):
             yield from _open_rules(result)
-        if not any(_RATE_NAMES & remedy.set.keys() for remedy in result.remedies):
+        if not any(_RATE_NAMES & remedy.set.keys() for remedy in result.remedies[:1]):
             yield from limit_lines(result)
         yield from _ways_out(result)
 
@@ -273,17 +311,22 @@ class _CheckBuilder:
         asked = self._checked.questions
         settled = {fact for question in asked if len(question.settles) > 1 for fact in question.settles}
         return [
-            Item(question.fact.name, self._question(question))
+            Item("", self._question(question), self._answering(question))
             for question in asked
             if (question.fact not in settled or question.ranged) and len(question.settles) != 1
         ]
+
+    def _answering(self, question: Question) -> tuple[SetFact, ...]:
+        """A log's questions go on a sheet, and a table's are answered in it."""
+        is_typed = not self._checked.logs.logs and question.fact.level is not Level.RECORD
+        return (SetFact(question.fact.name, "VALUE"),) * is_typed
 
     def _question(self, question: Question) -> str:
         level = question.fact.level
         names = [name for subject in question.subjects if (name := self._name(level, subject))]
         which = f"{len(names):,} {_PLURALS[level]}" if len(names) > _SUBJECTS_NAMED else "; ".join(names)
         where = f" For {which}." if names and self._checked.size > 1 else ""
-        settles = f" It settles {', '.join(fact.name for fact in question.settles)}." if question.settles else ""
+        settles = f" It settles {counted(len(question.settles), 'question')}." if question.settles else ""
         return f"{question.fact.question}{settles}{where}"
 
     def _name(self, level: Level, subject: Subject) -> str:
@@ -305,36 +348,26 @@ def _troubles(title: str, problems: Sequence[Problem]) -> Listing:
     return Listing(title, list(map(Item.of, problems)), _PROBLEMS_SHOWN)
 
 
-def _how_to_answer(*, has_log: bool) -> Blocks:
-    if has_log:
-        yield Prose("These can be written as a sheet to fill in.", (GiveOption("questions", "SHEET.xlsx"),))
-        yield Prose("Check again with the filled sheet.", (GiveOption("answers", "SHEET.xlsx"),))
-    else:
-        yield Prose("Answer each as a fact of the job.", (SetFact("FACT", "VALUE"),))
+def _how_to_answer() -> Blocks:
+    yield Prose("These can be written as a sheet to fill in.", (GiveOption("questions", "SHEET.xlsx"),))
+    yield Prose("Check again with the filled sheet.", (GiveOption("answers", "SHEET.xlsx"),))
+
+
+def _ignored(table: ParsedTable) -> list[Item]:
+    ignored = f"{', '.join(table.ignored)}. If one holds a fact, say which."
+    return [Item("Ignored", ignored, (NameColumn("THEIRS", "OURS"),))] * bool(table.ignored)
 
 
 def _what_was_read(table: ParsedTable) -> Listing:
     understood = (
-        header if list(facts) == [header] else f"{header} = {' and '.join(facts)}"
-        for header, facts in table.understood.items()
+        f"{header} = {listed([EVERY_FACT[name].label for name in facts])}" for header, facts in table.understood.items()
     )
     items = [Item("", str(table.tally))] * bool(table.tally.whole.rows)
     items.append(Item("Understood", ", ".join(understood)))
-    if table.ignored:
-        ignored = f"{', '.join(table.ignored)}. If one holds a fact, say which."
-        items.append(Item("Ignored", ignored, (NameColumn("THEIRS", "OURS"),)))
+    items += _ignored(table)
     shown = len(items) + _SHOWN
     items += (Item(f"Row {table.lines[row]}", read) for row, read in table.notes.items())
     return Listing(f"Read from {table.file}{f', sheet {table.sheet}' if table.sheet else ''}", items, shown)
-
-
-def _every_finding(result: Result) -> Iterator[Item]:
-    """Yield every finding but the duties, and then where each fact came from."""
-    for each in result.findings:
-        if each.outcome is not Outcome.DUTY:
-            needs = f" ({', '.join(each.needs)})" * bool(each.needs)
-            yield Item(each.citation, f"{each.outcome.capitalize()}. {each.message}{needs}")
-    yield from (Item(name, f"{given.value} · {given.origin}") for name, given in result.facts.items())
 
 
 def _open_rules(result: Result) -> Iterator[Item]:
@@ -345,23 +378,23 @@ def _open_rules(result: Result) -> Iterator[Item]:
         for finding in open_:
             yield Item(
                 finding.citation,
-                f"{finding.message}  ({', '.join(each for each in finding.needs if each in result.needs)})",
+                f"{finding.message} It needs {spoken_needs(each for each in finding.needs if each in result.needs)}.",
             )
     else:
-        yield Item(f"{len(open_)} rules are open", f"They need {first_few(result.needs)}.")
+        yield Item(f"{len(open_)} rules are open", f"They need {spoken_needs(result.needs)}.")
 
 
 def _ways_out(result: Result) -> Iterator[Item]:
-    for remedy in result.remedies:
+    for remedy in result.remedies[:1]:
         change = remedy.text[0].lower() + remedy.text[1:]
         if remedy.verdict is Verdict.ALLOWED:
             yield Item("Allowed if you", change)
         else:
-            yield Item("No breach if you", f"{change}. Still to find out: {first_few(remedy.needs)}.")
+            yield Item("No breach if you", f"{change}. Still to find out: {spoken_needs(remedy.needs)}.")
     yield from (Item("Otherwise" if result.remedies else "What helps", advice) for advice in result.advice)
     for other in result.other_fields:
         away = f"{other.miles:g} mi away" if other.miles else "next to it"
-        needs = f" Still to find out: {first_few(other.needs)}." if other.needs else ""
+        needs = f" Still to find out: {spoken_needs(other.needs)}." if other.needs else ""
         room = f"{'all' if other.takes_all else 'some'} of it, having {spoken_acres(other.acres)} acres open"
         yield Item("Another field", f"{other.field}, {away}, would take {room}.{needs}")
 
@@ -376,10 +409,7 @@ def limit_lines(result: Result) -> Iterator[Item]:
 
 
 def _spoken_limit(limit: Limit) -> str:
-    """Rounded down: gallons to the gallon, tons to the tenth."""
-    tenths = int(round((limit.value or 0) * 10, 6))
-    amount = f"{tenths / 10:,g}" if limit.unit == "ton/ac" else f"{tenths // 10:,}"
-    return f"{amount} {limit.unit}, by {limit.citation}"
+    return f"{spoken_limit(limit.value or 0, limit.unit)}, by {limit.citation}"
 
 
 def as_json(checked: CheckedLog) -> dict[str, object]:

@@ -3,11 +3,13 @@
 import math
 from typing import Any
 
+from spreadable.law.causes import Cause
 from spreadable.planning.job_sheets import JobSheet, JobSheets
+from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Table, only
 from spreadable.reports.driver_words import amount, conditions, day, rate, way
 from spreadable.reports.maps.job_sheet_page import job_sheet_page
-from spreadable.reports.sentences import assumed_notes, farm_keys, law_keys, letterhead, rounded_down
+from spreadable.reports.sentences import assumed_notes, farm_keys, law_keys, letterhead, rounded_down, starred
 from spreadable.reports.serialiser import BETWEEN, CsvRows
 
 _COLUMNS = ("field", "date", "rate", "unit", "acres", "amount", "closed_by", "needs")
@@ -38,12 +40,15 @@ def _in_words(orders: JobSheets) -> Blocks:
 
 
 def _summary(order: JobSheet) -> str:
-    needs = f" Some ground is closed until these are known: {', '.join(order.result.needs)}." * bool(order.result.needs)
+    needs = f" Some ground is closed until these are known: {spoken_needs(order.result.needs)}." * bool(
+        order.result.needs
+    )
+    why = "".join(f" {each.text}" for each in order.result.reasons if each.cause is not Cause.UNKNOWN)
     if not order.rate:
-        cited = ", ".join(dict.fromkeys(rule.cite for rule in order.closed_by))
-        return "Do not spread" + f": {cited}" * bool(cited) + f".{needs}"
+        cited = ", ".join(dict.fromkeys(map(starred, order.closed_by)))
+        return "Do not spread" + f": {cited}" * bool(cited) + f".{why}{needs}"
     rates = " and ".join(rate(order, each) for each in reversed(order.acres))
-    return f"{rates}; {amount(order).english}.{needs}"
+    return f"{rates}; {amount(order).english}.{why}{needs}"
 
 
 def as_json(orders: JobSheets) -> dict[str, object]:
@@ -75,5 +80,7 @@ def _field(sheet: JobSheet) -> dict[str, Any]:
         "amount": math.floor(sheet.amount),
         "rates": [{"rate": rate, "acres": rounded_down(acres, 2)} for rate, acres in sheet.acres.items()],
         "closed_by": list(dict.fromkeys(rule.cite for rule in sheet.closed_by)),
+        "headline": sheet.result.headline,
+        "reasons": [each.to_dict() for each in sheet.result.reasons],
         "needs": list(sheet.result.needs),
     }

@@ -81,8 +81,7 @@ def too_much(span: str, period: str, within_limit: Condition) -> Saying:
     return Saying(Cause.RATE, f"On {span} of soil, the limit is {{limit}} {period}.", ~within_limit)
 
 
-def needs_pre_tillage(span: str) -> Saying:
-    return Saying(Cause.TILLAGE, f"On {span} of soil, liquid needs pre-tillage to {PRE_TILLAGE_BELOW} below it.")
+NEEDS_PRE_TILLAGE = Saying(Cause.TILLAGE, f"This soil needs pre-tillage to {PRE_TILLAGE_BELOW} below the manure.")
 
 
 def treated_to_under(coliform: Figure) -> Condition:

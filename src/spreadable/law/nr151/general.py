@@ -101,7 +101,7 @@ def _planning() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope,
         requires=located,
-        says=(Saying(Cause.SURVEY, "The depth to bedrock must be established first."),),
+        says=(Saying(Cause.SURVEY, "The depth to bedrock must first be looked up or probed."),),
         reading="It binds on all of the section's ground, since only looking shows which part is shallow.",
     )
     yield Duty(
@@ -140,7 +140,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=manure_over_rock & (bedrock_ft <= winter_soil) & (spread | stacked),
         requires=~frozen_or_snowy,
-        says=(Saying(Cause.WINTER, f"Soil {winter_soil} deep or less is closed while frozen or snowy."),),
+        says=(Saying(Cause.WINTER, f"No manure on frost or snow where rock is within {winter_soil}."),),
         reading="Any frost and any snow count.",
     )
 
@@ -154,7 +154,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope & (bedrock_ft < rain_soil),
         requires=rain_24h_in <= rain,
-        says=(Saying(Cause.RAIN, f"Soil under {rain_soil} deep is closed when over {rain} of rain is forecast."),),
+        says=(Saying(Cause.RAIN, f"Over {rain} of forecast rain closes ground with under {rain_soil} of soil."),),
         reading="It turns on the forecast. Rain that has fallen does not count.",
     )
     yield Caution(
@@ -179,7 +179,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=in_scope,
         requires=bedrock_ft >= LEAST_SOIL,
-        says=(Saying(Cause.THIN_SOIL, f"Soil under {LEAST_SOIL} deep is closed."),),
+        says=(Saying(Cause.THIN_SOIL, f"No manure where rock is under {LEAST_SOIL} down."),),
     )
     yield Caution(
         name="barely-enough-soil",

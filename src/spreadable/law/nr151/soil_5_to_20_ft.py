@@ -60,7 +60,7 @@ def _liquid() -> Iterator[Provision]:
         applies=applies,
         requires=pre_tilled,
         unless=under_cover | waived,
-        says=(bands.needs_pre_tillage(SPAN),),
+        says=(bands.NEEDS_PRE_TILLAGE,),
         reading=bands.COVER_READING,
     )
 

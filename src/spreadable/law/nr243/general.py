@@ -137,7 +137,7 @@ def _outcomes() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope,
         requires=saturated.no,
-        says=(Saying(Cause.WET_SOIL, "Saturated soil is closed."),),
+        says=(Saying(Cause.WET_SOIL, "No manure on saturated soil."),),
     )
     yield _duty(
         "keep-it-for-the-crop", "NR 243.14(2)(b)6", RECALLED, "It must stay where it was put, and serve the crop."
@@ -153,7 +153,7 @@ def _site() -> Iterator[Provision]:
         applies=in_scope,
         requires=(water_table_in >= LEAST_SOIL) & (bedrock_ft >= LEAST_SOIL),
         says=(
-            Saying(Cause.THIN_SOIL, f"Soil under {LEAST_SOIL} deep is closed.", bedrock_ft < LEAST_SOIL),
+            Saying(Cause.THIN_SOIL, f"No manure where rock is under {LEAST_SOIL} down.", bedrock_ft < LEAST_SOIL),
             Saying(
                 Cause.WATER_TABLE,
                 f"Ground with water less than {LEAST_SOIL} down is closed.",
@@ -196,7 +196,7 @@ def _timing() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope & (bedrock_ft <= WINTER_SOIL),
         requires=~frozen_or_snowy,
-        says=(Saying(Cause.WINTER, f"Soil {WINTER_SOIL} deep or less is closed while frozen or snowy."),),
+        says=(Saying(Cause.WINTER, f"No manure on frost or snow where rock is within {WINTER_SOIL}."),),
         reading="All bedrock counts as fractured.",
     )
     yield Rule(

@@ -39,7 +39,7 @@ def provisions() -> Iterator[Provision]:
         & (water_table_in >= SOIL),
         says=(
             KEEP_AWAY,
-            Saying(Cause.THIN_SOIL, f"Soil under {SOIL} deep is closed to stacks.", bedrock_ft < SOIL),
+            Saying(Cause.THIN_SOIL, f"No stack on less than {SOIL} of soil over rock.", bedrock_ft < SOIL),
             Saying(
                 Cause.WATER_TABLE,
                 f"Ground with water less than {SOIL} down is closed to stacks.",

@@ -123,8 +123,8 @@ _SAYINGS = {
             ~(covered_at_once | _on_no_till),
         ),
     ),
-    "3": (Saying(Cause.NEAR_WATER, f"Water needs an unspread {BUFFER} buffer, {_OR_RESIDUE}"),),
-    "4": (Saying(Cause.NEAR_WATER, f"Water needs an unspread {FILTER_STRIP} filter strip, {_OR_RESIDUE}"),),
+    "3": (Saying(Cause.NEAR_WATER, f"Ground by water needs an unspread {BUFFER} buffer, {_OR_RESIDUE}"),),
+    "4": (Saying(Cause.NEAR_WATER, f"Ground by water needs an unspread {FILTER_STRIP} filter strip, {_OR_RESIDUE}"),),
     "5": (KEEP_AWAY,),
     "6": (Saying(Cause.NEAR_WATER, "Near surface water, the plan's practice needs DNR's written approval."),),
 }

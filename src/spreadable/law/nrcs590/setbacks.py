@@ -111,6 +111,6 @@ def provisions() -> Iterator[Provision]:
         requires=saturated.no,
         unless=as_planned(saturated)
         | open_until(saturated, "the standard allows it after all", "the standard does forbid it"),
-        says=(Saying(Cause.WET_SOIL, "Saturated soil is closed."),),
+        says=(Saying(Cause.WET_SOIL, "No manure on saturated soil."),),
         reading="`plan_followed` settles a blank, but not soil that is stated to be saturated.",
     )

@@ -109,11 +109,7 @@ def _closed_months() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=closed & silurian.yes,
         requires=bedrock_ft > THIN_SOIL,
-        says=(
-            Saying(
-                Cause.SEASON, f"Soil {THIN_SOIL} deep or less is closed to liquid from {CLOSED_FROM} to {CLOSED_TO}."
-            ),
-        ),
+        says=(Saying(Cause.SEASON, f"Where rock is within {THIN_SOIL}, no liquid from {CLOSED_FROM} to {CLOSED_TO}."),),
         reading=reading,
     )
     yield Rule(

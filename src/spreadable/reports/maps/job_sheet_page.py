@@ -9,9 +9,11 @@ from shapely import affinity
 
 from spreadable import __version__
 from spreadable.facts.work import source
+from spreadable.law.causes import Cause
 from spreadable.phrases import DISCLAIMER
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports import driver_words as wording
+from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.document import FullPage
 from spreadable.reports.drawing import FINEST, INK, PAPER, SOFT, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.driver_words import Both
@@ -155,9 +157,10 @@ def _instructions(order: JobSheet) -> Iterator[Mark]:
 def _foot(orders: JobSheets, order: JobSheet) -> Iterator[Mark]:
     cited = ", ".join(dict.fromkeys(map(starred, order.closed_by)))
     reasons = (
+        *(each.text for each in order.result.reasons[:2] if each.cause is not Cause.UNKNOWN),
         cited and f"Closed by {cited}.",
         STAR * any(rule.has_recalled for rule in order.closed_by),
-        order.result.needs and f"Closed until these are known: {', '.join(order.result.needs)}.",
+        order.result.needs and f"Closed until these are known: {spoken_needs(order.result.needs)}.",
     )
     about = f"{checked_against(orders.evaluation.law)}. {DISCLAIMER} Spreadable {__version__}."
     for y, words in ((-30, " ".join(str(each) for each in reasons if each)), (-22, about)):

@@ -10,8 +10,9 @@ from nicegui import ui
 from spreadable.api.job_views import rate_limits
 from spreadable.evaluate.result_parts import Remedy
 from spreadable.evaluate.results import Result
-from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.asking import spoken_need
 from spreadable.judging.outcomes import Finding, Outcome, Verdict
+from spreadable.law.rule import NOT_YET_CHECKED
 from spreadable.phrases import spoken, spoken_acres
 from spreadable.web.parts.forms import label_of
 from spreadable.web.parts.widgets import box, folded, text
@@ -40,6 +41,7 @@ def show_result(result: Result, assumes: str, title: str = "", try_: Try | None 
                 ui.icon(ICONS[result.verdict])
                 text(spoken(result.verdict), tag="span")
             text(title, tag="strong")
+        text(result.headline, "limit")
         acres = [f"{spoken_acres(size)} {spoken(verdict)}" for verdict, size in (result.acres or {}).items() if size]
         if len(acres) > 1:
             text(f"Acres: {', '.join(acres)}")
@@ -49,9 +51,10 @@ def show_result(result: Result, assumes: str, title: str = "", try_: Try | None 
         if result.needs:
             text(f"Still to find out: {spoken_needs(result.needs)}.")
         _show_ways_out(result, try_)
+        _show_reasons(result)
         if worst:
-            text("Why", tag="h3")
-            _show_findings(sorted(worst, key=lambda each: (each.suspect, -(each.acres or 0))))
+            with folded(f"Rules broken or in doubt ({len(worst)})"):
+                _show_findings(sorted(worst, key=lambda each: (each.suspect, -(each.acres or 0))))
         for note in result.notes:
             text(note, "soft small")
         text(assumes, "assumes")
@@ -66,9 +69,21 @@ def show_result(result: Result, assumes: str, title: str = "", try_: Try | None 
 
 def spoken_needs(needs: Sequence[str]) -> str:
     """Return the first few of `Result.needs` in words."""
-    parts = [need.replace(" (row ", " (", 1).partition(" (") for need in needs[:_NEEDS_NAMED]]
-    said = "; ".join(EVERY_FACT[name].label + f" (of {entry}" * bool(entry) for name, _, entry in parts)
+    said = "; ".join(map(spoken_need, needs[:_NEEDS_NAMED]))
     return said + f"; and {len(needs) - _NEEDS_NAMED} more" * (len(needs) > _NEEDS_NAMED)
+
+
+def _show_reasons(result: Result) -> None:
+    rules = {each.citation: each.rule for each in result.findings if each.outcome in (Outcome.BROKEN, Outcome.UNKNOWN)}
+    if result.reasons:
+        text("Why", tag="h3")
+    for reason in result.reasons:
+        with box("finding"):
+            text(reason.text)
+            for citation, marked in zip(reason.citations, reason.marked_citations, strict=True):
+                ui.link(marked, f"/rules?find={quote(rules.get(citation, citation))}", new_tab=True).classes("mr-2")
+    if any(each.unchecked for each in result.reasons):
+        text(f"* {NOT_YET_CHECKED.capitalize()}.", "soft small")
 
 
 def _show_findings(findings: Sequence[Finding]) -> None:
@@ -83,7 +98,7 @@ def _show_ways_out(result: Result, try_: Try | None) -> None:
     advice = [each for each in result.advice if each.removesuffix(".") not in [remedy.text for remedy in remedies]]
     if remedies or advice or result.other_fields:
         text("What helps", tag="h3")
-    for remedy in remedies:
+    for remedy in remedies[:1]:
         _show_remedy(remedy, try_)
     for words in advice:
         text(words)
