@@ -12,7 +12,7 @@ import numpy as np
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
-from spreadable.facts import soil, weather, work
+from spreadable.facts import fertility, soil, weather, work
 from spreadable.facts.asking import first_question, question_ahead
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.glossary import EVERY_FACT
@@ -98,8 +98,8 @@ class Headlines:
             ground = part_of(doubtful)
             reasons.append(self._asking(place, f"Ask about {ground}: {self._question(place)}", doubtful))
         if self._is_past(place):
-            kept = "the setbacks were kept" if _are_of_places(reasons) else "it kept to the open ground"
-            return _telling("Lawful if", f"Lawful if {kept}, on {part_of(open_, whole, down=True)}", reasons, 0)
+            kept = "the setbacks were kept" if _are_of_places(reasons) else "it kept to the ground that could take it"
+            return _telling("Lawful if", f"Lawful if {kept}: {part_of(open_, whole, down=True)}", reasons, 0)
         if acres[Verdict.PROHIBITED] > whole / 2:
             only = f"{self._rate(place)} only on {part_of(open_, whole, down=True)}"
             return _telling("Mostly no", self._on_condition(place, "Spread", only), reasons, len(broken))
@@ -143,6 +143,8 @@ class Headlines:
         ):
             names = [self._context.field_names[int(number)] for number in meant]
             return f'Is "{page.rows[soil.field].at(first)}" the field {one_of(names)}?'
+        if fact is fertility.plan_followed:
+            return "Does the farm's approved plan allow it?"
         if fact is weather.saturated and not page.rows[fact].uncertain[first]:
             return "Does the official standard allow it?"
         rows = slice(first, first + self._jobs.runs.lengths.item(place))

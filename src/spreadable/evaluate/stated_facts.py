@@ -160,7 +160,7 @@ def _doubtful(rows: Rows, resolved: ResolvedNames, is_job: Mask) -> Iterator[tup
 def _layer(source: PlacedRows, origin: str, warnings: list[Problem]) -> Known:
     known, contradictions = layer(source.rows, origin)
     for each in contradictions:
-        message = f"{each.fact.name} contradicts {each.by.name}, so either may be true."
+        message = f"What is stated of {each.fact.label} contradicts {each.by.label}, so either may be true."
         warnings += source.problems(each.rows, message, "Correct one of them.")
     return known
 
@@ -266,7 +266,7 @@ def _not_replaced(settings: Known, known: Known, own: Rows, runs: Runs, jobs: in
             row = int(rows.argmax())
             value, source = words(fact, known.rows.given(fact).at(row)), known.sources(fact, np.array([row])).at(0)
             yield Problem(
-                f"What you set did not replace {fact.label} ({fact.name}), which is {value} in {source}, "
+                f"What you set did not replace {fact.label}, which is {value} in {source}, "
                 f"for {runs.any(rows).sum():,} of the rows.",
                 "To try another value, put it in the row.",
             )

@@ -94,7 +94,7 @@ def source_rows(farm: FarmSnapshot, source: str, fact: NumberFact) -> list[Row]:
     rows = sorted((row for row in own if row.range(fact)), key=lambda row: row.day(work.date) or dt.date.min)
     if rows and rows[-1].number(fact) is None:
         raise InputError(
-            f'The {fact.name} of "{source}" is not one figure: it was a range, negative, or could not be read.',
+            f'For "{source}", {fact.label} is not one figure: it was a range, negative, or could not be read.',
             SetRow(TableKind.SOURCES, {"source": source, fact.name: "VALUE"}),
         )
     return [row for row in rows if row.number(fact) is not None]

@@ -14,7 +14,7 @@ from spreadable.phrases import counted, listed, part_of
 from spreadable.reports.document import Card, Item, Prose
 from spreadable.reports.sentences import STAR, first_few, spoken_date
 
-_CAUSES_NAMED = 3
+_CAUSES_NAMED, _YEAR = 3, 12
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -43,9 +43,14 @@ class Titles:
     def shortened(self, results: Sequence[Result]) -> "Titles":
         """Return titles without the year and the id, where several `results` can do without."""
         months = {each.date[:7] for each in results if each.date}
-        is_one_season = len(results) > 1 and len({month[5:] for month in months}) == len(months)
+        is_one_season = len(results) > 1 and (not months or _months(min(months), max(months)) < _YEAR)
         names = {(each.farm, each.field, each.date) for each in results if each.field and each.date}
         return Titles(not is_one_season, self.with_farm, "" if len(names) == len(results) else self.numbered)
+
+
+def _months(first: str, last: str) -> int:
+    """Return the months from one "2026-10" to another."""
+    return _YEAR * (int(last[:4]) - int(first[:4])) + int(last[5:]) - int(first[5:])
 
 
 def short_card(result: Result, title: str, *, with_fix: bool = False) -> Card:
@@ -133,4 +138,6 @@ def every_finding(result: Result) -> Iterator[Item]:
             yield Item(each.citation, f"{each.outcome.capitalize()}. {each.message}{needs}")
     for name, given in result.facts.items():
         value = given.value.replace(" and ", " to ").removeprefix("between ")
-        yield Item("Fact", f"{EVERY_FACT[name].label}: {value} · {given.origin}")
+        summary, _, rest = given.origin.partition(" in ")
+        origin = f"{EVERY_FACT[summary].label} in {rest}" if summary in EVERY_FACT else given.origin
+        yield Item("Fact", f"{EVERY_FACT[name].label}: {value} · {origin}")

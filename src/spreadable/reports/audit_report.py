@@ -106,7 +106,8 @@ def _short_answer(audit: Audit) -> Blocks:
     """Yield a card for the first few applications of each verdict but allowed, and then whatever else looks wrong."""
     by_verdict = [[each for each in audit.results if each.verdict is verdict] for verdict in _WORST_FIRST]
     shown = [each for results in by_verdict for each in results[:_SHOWN_IF_WORDY]]
-    cards = [short_card(each, Titles(numbered="entry").of(each)) for each in shown]
+    titles = Titles(numbered="entry").shortened(audit.results)
+    cards = [short_card(each, titles.of(each)) for each in shown]
     yield from [Prose(""), *cards] * bool(cards)
     if more := sum(map(len, by_verdict)) - len(shown):
         yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))

@@ -98,7 +98,7 @@ def _gaps_in_soils(farm: FarmSnapshot, soils: Features) -> Iterator[Problem]:
             units = list(dict.fromkeys(filter(None, blank.take(np.unique(under)).names)))
             where = f", where it shows {some(units)}" if units else ""
             message = f"The soil map does not give {fact.label} for all or part of {_named(site, bare)}{where}."
-            yield _lack(f"{message} State {fact.name} in a table of fields.", Import(Layer.FIELDS))
+            yield _lack(f"{message} State {fact.label} in a table of fields.", Import(Layer.FIELDS))
 
 
 def _is_typed(farm: FarmSnapshot, fact: AnyFact) -> Mask:

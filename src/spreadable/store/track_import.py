@@ -79,7 +79,7 @@ def import_track(
 
 def _exactly(fact: AnyFact, value: Value | None) -> float | None:
     if isinstance(value, Range) and value.high - value.low >= 1:
-        raise InputError(f"{fact.name} must be one value for a track, not a range.")
+        raise InputError(f"A track needs one value for {fact.label}, not a range.")
     return value.low if isinstance(value, Range) else None
 
 

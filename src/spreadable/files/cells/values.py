@@ -66,7 +66,7 @@ def spelled(fact: ChoiceFact, text: str) -> int:
 
 def not_an_option(fact: ChoiceFact, text: str) -> Unreadable:
     cure = suggestion(text, fact.options) or f"Write {listed(fact.options, 'or', most=20)}."
-    return Unreadable(f'"{text}" is not an answer for {fact.name}.', cure)
+    return Unreadable(f'"{text}" is not an answer for {fact.label}.', cure)
 
 
 def read_name(fact: TextFact, text: str) -> str:

@@ -163,7 +163,7 @@ class Closure(Entry):
         first, last = self.season.first, self.season.last
         closed = Season(self._figure(first, "first closed day"), self._figure(last, "last closed day"))
         scope = replace(self.scope, season=closed)
-        ground = f"Ground with rock within {scope.bedrock_within}" if scope.bedrock_within else "This ground"
+        ground = f"Ground with rock {scope.bedrock_within} down or less" if scope.bedrock_within else "This ground"
         while_ = f" while {_either(scope.grounds)}" * bool(scope.grounds)
         says = Saying(Cause.SEASON, f"{ground} is closed {closed}{while_}.")
         return self._rule(scope, ~closed.holds, scope.sentence("no {}"), says)

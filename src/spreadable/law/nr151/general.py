@@ -140,7 +140,7 @@ def _thin_soil() -> Iterator[Provision]:
         evidence=CORROBORATED,
         applies=manure_over_rock & (bedrock_ft <= winter_soil) & (spread | stacked),
         requires=~frozen_or_snowy,
-        says=(Saying(Cause.WINTER, f"No manure on frost or snow where rock is within {winter_soil}."),),
+        says=(Saying(Cause.WINTER, f"No manure on frost or snow where rock is {winter_soil} down or less."),),
         reading="Any frost and any snow count.",
     )
 

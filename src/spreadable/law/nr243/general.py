@@ -196,7 +196,7 @@ def _timing() -> Iterator[Provision]:
         evidence=RECALLED,
         applies=in_scope & (bedrock_ft <= WINTER_SOIL),
         requires=~frozen_or_snowy,
-        says=(Saying(Cause.WINTER, f"No manure on frost or snow where rock is within {WINTER_SOIL}."),),
+        says=(Saying(Cause.WINTER, f"No manure on frost or snow where rock is {WINTER_SOIL} down or less."),),
         reading="All bedrock counts as fractured.",
     )
     yield Rule(

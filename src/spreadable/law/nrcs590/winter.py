@@ -109,7 +109,11 @@ def _closed_months() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=closed & silurian.yes,
         requires=bedrock_ft > THIN_SOIL,
-        says=(Saying(Cause.SEASON, f"Where rock is within {THIN_SOIL}, no liquid from {CLOSED_FROM} to {CLOSED_TO}."),),
+        says=(
+            Saying(
+                Cause.SEASON, f"Where rock is {THIN_SOIL} down or less, no liquid from {CLOSED_FROM} to {CLOSED_TO}."
+            ),
+        ),
         reading=reading,
     )
     yield Rule(

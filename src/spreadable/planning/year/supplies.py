@@ -81,7 +81,7 @@ def _supply(name: str, rows: Sequence[Row], terms: Terms, practice: Practice) ->
         value = next(filter(None, (row.range(fact) for row in reversed(rows))), None)
         if value and value.low != value.high:
             raise InputError(
-                f'The {fact.name} of "{name}" is not one figure: it was a range, negative, or could not be read. '
+                f'For "{name}", {fact.label} is not one figure: it was a range, negative, or could not be read. '
                 "Correct the sources table, and import it again."
             )
         return value.low if value else None
