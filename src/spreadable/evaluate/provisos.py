@@ -30,6 +30,7 @@ _KNOWN: dict[tuple[Fact[Any], ...], Proviso] = {
     (weather.rain_24h_in,): Proviso("no rain is forecast", "rainless"),
     (work.pre_tillage_in,): Proviso("it is pre-tilled {}", "pre-tilled {}"),
     (work.depth_in,): Proviso("it goes {} deep", "{} deep"),
+    (work.method,): Proviso("the method is {}", "{}"),
     (work.incorporation_hours,): Proviso("it is tilled in at once", "tilled at once"),
     (fertility.plan_followed, crop.a2809_gal_ac, crop.a2809_ton_ac): Proviso("the plan allows it", "within plan"),
 }
@@ -60,6 +61,8 @@ def provisos(jobs: Applications, assumed: dict[Fact[Any], Mask]) -> Iterator[tup
         differs = jobs.any((before.allowed ^ after.allowed) | (before.prohibited ^ after.prohibited))
         for place in np.flatnonzero(differs).tolist():
             value = page.rows[fact].at(jobs.runs.first.item(place))
+            if fact is work.method and work.incorporation_hours in assumed:
+                continue
             if fact in (weather.rain_24h_in, work.incorporation_hours) and value != _NONE:
                 yield place, Proviso(f"{fact.label} is {words(fact, value)}", words(fact, value))
             else:

@@ -45,7 +45,7 @@ def what_is_missing(farm: FarmSnapshot, layers: Mapping[Layer, StoredLayer]) -> 
     if Layer.WELLS in site.features and (wells := distances.untyped(site.features[Layer.WELLS]).names):
         named = some([name or "(no name)" for name in wells])
         message = f"The kind of well for {named}: private, non-community, community or irrigation."
-        yield _lack(f"{message} Give it on the map, or as well_type in a file of wells.", Import(Layer.WELLS))
+        yield _lack(f"{message} Give it on the map, or as a column in a file of wells.", Import(Layer.WELLS))
     if Layer.SOILS in site.features:
         yield from _gaps_in_soils(farm, site.features[Layer.SOILS])
     for layer in (Layer.SOILS, Layer.ELEVATION):

@@ -69,7 +69,7 @@ def supplies(farm: FarmSnapshot, terms: Terms, practice: Practice) -> list[Suppl
     found = sorted(filter(None, (_supply(*each, terms, practice) for each in rows.items())), key=lambda each: each.name)
     if not found:
         raise InputError(
-            "There is no manure to place. Give each source its stored_gal or stored_ton.", Import("sources")
+            "There is no manure to place. Give each source the gallons or tons in store.", Import("sources")
         )
     return found
 

@@ -1,0 +1,83 @@
+"""What a farmer is told: the headline, its reasons, and the demo's text."""
+
+import re
+from pathlib import Path
+
+import pytest
+from law.runner import FILES, answers
+
+import spreadable
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.law.books import load
+from spreadable.law.rule import Edition
+
+CODE_NAME = re.compile(rf"\b({'|'.join(name for name in EVERY_FACT if '_' in name or name == 'cafo')})\b")
+NOT_THE_LAWS_FIGURES = re.compile(r"\b(26|101|251|301|1,001) ft|between \d+ and [\d,]+ ft|is -\d|under 0\.1 acres")
+
+
+@pytest.fixture(scope="module")
+def farm(demo_folder):
+    return spreadable.Farm(demo_folder / "farm.gpkg")
+
+
+@pytest.fixture(scope="module")
+def checked(farm, demo_folder):
+    return farm.check(demo_folder / "log.csv")
+
+
+def test_the_demos_text_is_as_it_was_last_read(checked):
+    assert list(checked.lines()) == Path(__file__).with_name("demo.txt").read_text(encoding="utf-8").splitlines()
+
+
+def test_the_demo_takes_at_most_35_words_for_an_application(checked):
+    words = [word for line in checked.lines() for word in line.split() if word != "·"]
+    assert len(words) <= 35 * len(checked.results)
+
+
+def test_no_output_shows_a_code_name_or_a_figure_that_is_not_the_laws(checked, farm):
+    audit = farm.audit()
+    text = " ".join(
+        line for report in (checked, audit) for each in (report, report.detailed()) for line in each.lines()
+    )
+    assert CODE_NAME.findall(text) == []
+    assert NOT_THE_LAWS_FIGURES.findall(" ".join(text.split())) == []
+
+
+def test_excess_n_is_one_reason_with_its_four_paragraphs(checked):
+    (west,) = (each for each in checked.results if each.field == "West 80")
+    nitrogen, well = west.reasons
+    assert set(nitrogen.citations) == {"NR 151.075(4)", "NR 151.075(12)(a)3", "NR 243.14(3)", "NRCS 590 rates"}
+    assert well.text == "Stay more than 300 ft from the West house well."
+
+
+def test_no_remedy_leaves_manure_on_the_surface_to_fit_the_budget(checked):
+    over = [each for each in checked.results if any("Too much N" in reason.text for reason in each.reasons)]
+    assert over
+    assert not [remedy for each in over for remedy in each.remedies if remedy.set.get("method") == "surface"]
+
+
+def test_what_was_assumed_and_could_change_the_answer_is_a_condition(farm):
+    (sheet,) = farm.report("job-sheet", fields=["School"], set={"date": "2027-10-15"}).to_dict()["fields"]
+    assert re.match(r"Go if .*dry", sheet["headline"])
+    assert len(sheet["headline"].split()) <= 30
+
+
+def test_a_doubtful_name_is_asked_about_first(farm):
+    (result,) = farm.check(set={"field": "Hme", "date": "2027-05-10", "rate_gal_ac": 3_000}).results
+    assert result.headline.endswith('Is "Hme" the field Home?')
+
+
+@pytest.mark.parametrize("edition", Edition)
+def test_every_rule_says_its_cause_in_a_sentence(edition):
+    for rule in load(edition=edition).rules:
+        assert rule.says, rule.name
+        assert all(each.cause and each.sentence.endswith(".") for each in rule.says), rule.name
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_every_scenario_has_a_short_headline_and_a_reason_for_each_breach(file):
+    for result in (each.result for each in answers(file, Edition.IN_FORCE).values()):
+        assert len(result.headline.split()) <= 30
+        assert not CODE_NAME.search(" ".join([result.headline, *(each.text for each in result.reasons)]))
+        broken = {each.citation for each in result.findings if each.outcome == "broken"}
+        assert broken <= {citation for each in result.reasons for citation in each.citations}
