@@ -87,22 +87,24 @@ def test_text_puts_the_summary_first_and_the_worst_next(run, table, harmless):
         "Heavy": {"rate_gal_ac": 15_557, "bedrock_ft": "", "depth_in": 4},
         "Thin": {"bedrock_ft": 1},
     }
-    ran = run("check", table("log.csv", [harmless | {"field": name} | each for name, each in changes.items()]))
+    ran = run(
+        "check", table("log.csv", [harmless | {"field": name} | each for name, each in changes.items()]), "--details"
+    )
     in_order = [
         "6 applications: 1 prohibited, 4 cannot tell, 1 allowed",
-        "PROHIBITED Thin · 14 Oct 2026 · 10,000 gal/ac, injected",
-        "SUSPECT Heavy",
+        "NO Thin · 14 Oct 2026 · 10,000 gal/ac injected",
+        "ASK Heavy",
         "15,557 gal/ac, over the 13,500 gal/ac that Table 1 allows on silt loam.",
         "Prohibited if the soil over bedrock is 3 to 5 ft",
         "Only the farm's or field's facts are missing (2)",
-        "The records cannot show (1) CANNOT TELL No forecast",
-        "ALLOWED Fine",
+        "The records cannot show (1) ASK No forecast",
+        "GO Fine",
         "Duties that remain",
         "not legal advice",
     ]
     places = [ran.words.index(words) for words in in_order]
     assert places == sorted(places)
-    assert ran.words.count("How does the plan rank the field") == 1
+    assert ran.words.partition("To find out")[2].count("How does the plan rank the field") == 1
 
 
 @pytest.mark.parametrize("view", ["text", "json", "out.html", "out.xlsx"])
@@ -114,7 +116,10 @@ def test_every_view_marks_a_recalled_figure(run, tmp_path, harmless, view):
         shown = (tmp_path / view).read_text(encoding="utf-8")
     else:
         shown = str(list(openpyxl.load_workbook(tmp_path / view).active.values))
-    assert "not yet checked against the official code" in shown.split("NR 151.075(12)(a)2")[1][:400]
+    if view == "json":
+        assert '"unchecked": ["NR 151.075(12)(a)2"]' in shown
+        shown = shown.partition('"findings"')[2]
+    assert "not yet checked against the official code" in shown.partition("NR 151.075(12)(a)2")[2][:400]
 
 
 def test_users_text_stays_text(run, table, tmp_path, harmless):

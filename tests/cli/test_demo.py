@@ -39,7 +39,7 @@ def test_the_demo_has_a_budget_of_every_standing(run):
 def test_the_demo_runs_again_but_never_replaces_a_users_work(run, tmp_path):
     first, again = run("demo", "dairy"), run("demo", "dairy")
     assert (again.code, again.out) == (0, first.out)
-    assert "SUSPECT" in again.out
+    assert "GO, EXCEPT" in again.out
 
     farm = Farm(tmp_path / "dairy/farm.gpkg")
     farm.set({"cafo": "no"})

@@ -1,5 +1,6 @@
 """What a farmer is told: the headline, its reasons, and the demo's text."""
 
+import datetime as dt
 import re
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def farm(demo_folder):
 
 @pytest.fixture(scope="module")
 def checked(farm, demo_folder):
-    return farm.check(demo_folder / "log.csv")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("spreadable.auditing.checked_log.today", lambda: dt.date(2026, 10, 1))
+        return farm.check(demo_folder / "log.csv")
 
 
 def test_the_demos_text_is_as_it_was_last_read(checked):

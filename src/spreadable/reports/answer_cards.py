@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from spreadable.actions import GiveOption
+from spreadable.evaluate.assumptions import ASSUMED
 from spreadable.evaluate.results import Result
 from spreadable.facts.asking import spoken_need
 from spreadable.facts.glossary import EVERY_FACT
@@ -29,7 +30,8 @@ class Titles:
 
     def of(self, result: Result) -> str:
         unit = "rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac"
-        job = " ".join(result.facts[name].value for name in (unit, "method") if name in result.facts)
+        given = [result.facts[name] for name in (unit, "method") if name in result.facts]
+        job = " ".join(each.value for each in given if each.origin != ASSUMED)
         day = spoken_date(result.date)
         parts = (
             result.farm if self.with_farm else "",

@@ -146,6 +146,7 @@ class _CheckBuilder:
     def blocks(self) -> Blocks:
         checked = self._checked
         yield brief(self._first_things)
+        yield brief(self._notes_on_all)
         yield detail(self._scope)
         yield from assumed_notes(checked.evaluation.assumed)
         yield _troubles("Could not be read, and counted as unknown", checked.problems)
@@ -170,6 +171,13 @@ class _CheckBuilder:
     def _scope(self) -> Blocks:
         yield self._checked_against
         yield from (Prose(line.words) for line in self.remarks(Kind.NOTE))
+
+    def _notes_on_all(self) -> Blocks:
+        """Yield why a body of law reaches none of the applications."""
+        notes = (
+            each for each, count in self._remarks.items() if each.kind is Kind.NOTE and count == self._checked.size
+        )
+        yield from (Prose(each.summary, soft=True) for each in notes)
 
     def _open_matters(self) -> Blocks:
         yield Listing("Legal, but worth a look", self.remarks(Kind.CAUTION))
@@ -249,6 +257,7 @@ class _CheckBuilder:
 
     def _answer_cells(self, result: Result) -> list[Cell]:
         why = [result.headline, *(f"{line.lead}: {line.words}" for line in self._lines(result))]
+        why += [STAR] * any(each.unchecked for each in result.reasons)
         why += (
             f"Caution, {each.citation}: {each.message}" for each in result.findings if each.outcome is Outcome.CAUTION
         )
