@@ -75,6 +75,21 @@ def test_inches_under_ghcns_headers_are_refused_until_they_are_named(record, wea
     assert audit()["results"][0]["facts"]["rain_fell_in"]["value"].startswith("1.2 in or more")
 
 
+@pytest.mark.parametrize("text", ["PRCP (in),TMAX,TMIN\n2026-12-01,0.10,17,6", "SNWD,TMAX,TMIN\n2026-12-01,3,18,5"])
+def test_whole_degrees_fahrenheit_are_not_taken_for_tenths_of_celsius(weather, text):
+    with pytest.raises(spreadable.InputError, match=r'"TMAX \(F\)".*"TMIN \(F\)"'):
+        weather(f"DATE,{text}\n")
+
+
+def test_a_flagged_trace_of_snow_is_not_bare_ground_and_a_presumed_zero_is_unknown(record, weather, audit):
+    weather('DATE,SNOW,SNWD,SNWD_ATTRIBUTES\n2026-12-01,0,0,"T,,W"\n2026-12-09,0,0,"P,,W"\n2026-12-19,0,0,",,W"\n')
+    for day in ("01", "09", "19"):
+        record(date=f"2026-12-{day}", soil_condition=None, frozen="no")
+    trace, presumed, bare = audit()["results"]
+    assert [each["facts"]["snow_in"]["value"] for each in (trace, bare)] == ["under 0.01 in", "0 in"]
+    assert ["snow_in" in each["needs"] for each in (trace, presumed, bare)] == [True, True, False]
+
+
 def test_breaches_are_listed_by_paragraph_and_field_under_the_law_of_their_date(record, audit):
     record(id="before", date="2017-10-14", rate_gal_ac=16_000)
     record(id="after", rate_gal_ac=16_000)

@@ -1,6 +1,7 @@
 """Reads the weather table: a station's daily observations, as GHCN-Daily gives them."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from spreadable.errors import InputError
@@ -16,6 +17,9 @@ from spreadable.logic.ranges import Range
 _MISSING = re.compile(r"-9999(\.0+)?|m", re.IGNORECASE)
 _TRACE = Range.inside(0, 0.01)
 _FLAGS = part("flags")
+_PRESUMED_ZERO = "P"
+"""The measurement flag of a 0 that stands for a missing value."""
+_HOTTEST_F = 115
 
 
 @dataclass(frozen=True)
@@ -63,29 +67,47 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
     if not columns:
         raise InputError(f"{sheet.feedback.file} has no observations. It needs columns such as PRCP, SNOW and SNWD.")
     found = [RecordRow(row, {}) for row in sheet.rows]
+    units = {
+        name: _ELEMENTS[fact].unit_in(name) or (_ELEMENTS[fact].unit_in(fact.name) if sheet.is_chosen(name) else None)
+        for name, fact in columns.items()
+    }
+    _refuse_other_units(sheet, {name: _ELEMENTS[fact] for name, fact in columns.items()}, units)
     for name, fact in columns.items():
         element = _ELEMENTS[fact]
-        unit = element.unit_in(name) or (element.unit_in(fact.name) if sheet.is_chosen(name) else None)
-        _refuse_other_units(sheet, name, element, unit)
         flags = [each for each in sheet.columns(_FLAGS) if key(each).startswith(element.code)]
         for entry in found:
             text = tidy(sheet.text(entry.row, name))
-            failed_a_check = re.match(r"[^,]*,\w", sheet.text(entry.row, *flags))
-            if text and not _MISSING.fullmatch(text) and not failed_a_check:
+            measurement, quality, *_ = map(str.strip, f"{sheet.text(entry.row, *flags)},".split(","))
+            if text and not _MISSING.fullmatch(text) and not quality and measurement != _PRESUMED_ZERO:
+                is_trace = measurement == "T" and re.fullmatch(r"[0.,]+", text)
                 with sheet.reading(entry, name, fact):
-                    entry.values[fact] = _value(fact, text, unit)
+                    entry.values[fact] = _value(fact, "T" if is_trace else text, units[name])
     return found
 
 
-def _refuse_other_units(sheet: RecordSheet, name: str, element: _Element, unit: str | None) -> None:
-    """Refuse a column with no unit unless it is in GHCN's. NOAA's order form uses the same headers for inches."""
-    is_ghcn = key(name) == element.code and not any(re.search(r"\d[.,]\d", sheet.text(row, name)) for row in sheet.rows)
-    if not unit and not is_ghcn:
-        ours, metric = ("F", "C") if element.is_heat else ("in", "mm")
-        raise InputError(
-            f'{sheet.feedback.file}: The column "{name}" is not in GHCN\'s whole units, and names no other. '
-            f'Rename it "{name} ({ours})" or "{name} ({metric})", and the other columns likewise.'
+def _refuse_other_units(sheet: RecordSheet, columns: Mapping[str, _Element], units: Mapping[str, str | None]) -> None:
+    """Refuse columns with no unit unless the whole file is in GHCN's. NOAA's order form has the same headers."""
+    bare = {name: [sheet.text(row, name).strip() for row in sheet.rows] for name in columns if not units[name]}
+    is_ghcn = (
+        not any(units.values())
+        and all(key(name) == columns[name].code for name in bare)
+        and not any(re.search(r"\d[.,]\d", text) for texts in bare.values() for text in texts)
+        and not _are_whole_degrees([text for name in bare if columns[name].is_heat for text in bare[name]])
+    )
+    if bare and not is_ghcn:
+        said = " ".join(
+            f'"{name}" names no unit. Rename it "{name} ({ours})" or "{name} ({metric})".'
+            for name in bare
+            for ours, metric in [("F", "C") if columns[name].is_heat else ("in", "mm")]
         )
+        raise InputError(f"{sheet.feedback.file} does not seem to be in GHCN's own units. {said}")
+
+
+def _are_whole_degrees(texts: Sequence[str]) -> bool:
+    """Return whether temperatures are small, and mostly not what a whole °F or °C comes to in tenths of °C."""
+    figures = [int(text) for text in texts if re.fullmatch(r"-?\d{1,3}", text)]
+    unlike = sum(abs((round(each * 0.18 + 32) - 32) / 0.18 - each) > 0.5 for each in figures if each % 10)
+    return unlike > len(figures) / 2 and max(map(abs, figures)) <= _HOTTEST_F
 
 
 def _value(fact: NumberFact, text: str, unit: str | None) -> Range:
