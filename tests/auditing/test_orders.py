@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import geopandas
 import numpy as np
+import pyogrio
 import pypdfium2
 import pytest
 import shapely
@@ -132,6 +133,15 @@ def test_the_kmz_draws_closed_ground_as_a_shape_of_its_own_and_keeps_names_as_te
         "Home: DO NOT SPREAD / NO APLICAR",
         "<b>&: DO NOT SPREAD / NO APLICAR",
     ]
+
+
+def test_every_shape_in_the_kmz_is_valid(report, farm, shapes):
+    notched = square(1_000) - shapely.Polygon([point(1_200, 0), point(1_209, 30), point(1_191, 30)])
+    farm.import_("fields", shapes("more.geojson", {"Notched": notched}))
+    with zipfile.ZipFile(report("job-sheet", "job.kmz").file) as archive:
+        kml = archive.read("doc.kml")
+    drawn = [shapely.from_wkb(pyogrio.raw.read(kml, layer=name)[2]) for name in ("Home", "Notched")]
+    assert set(shapely.is_valid_reason(np.concatenate(drawn))) == {"Valid Geometry"}
 
 
 def test_an_unknown_field_is_refused_with_the_nearest(run, farm):

@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-import shapely
-
-from spreadable.files.machines.prescription_files import Prescription, write_isoxml, write_shapefile
+from spreadable.files.machines.prescription_files import (
+    Prescription,
+    polygons_in_degrees,
+    write_isoxml,
+    write_shapefile,
+)
 from spreadable.files.maps.layer_writer import NOT_XML, draw_in_kml
-from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.files.safe_writing import saving
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports import driver_words as wording
@@ -29,7 +31,7 @@ def write_kmz(orders: JobSheets, out: BinaryIO) -> None:
     for order in orders.sheets:
         folder, told = _named(document, "Folder", order.field), _description(order)
         for rate, ground in reversed(order.ground.items()):
-            for part in moved(shapely.get_parts(ground), STATE, DEGREES):
+            for part in polygons_in_degrees(ground):
                 name = f"{order.field}: {wording.rate(order, rate) if rate else wording.NO_GO}"
                 mark = _named(folder, "Placemark", name)
                 SubElement(mark, "description").text = told if rate else str(wording.SPILL)

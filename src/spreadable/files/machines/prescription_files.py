@@ -39,6 +39,15 @@ class Prescription:
         return shapely.union_all(list(self.ground.values()))
 
 
+def polygons_in_degrees(ground: Geometry) -> list[Geometry]:
+    """Return the ground as valid polygons in WGS 84, which stay valid when written to eight decimals.
+
+    Rings that touch or nearly touch on the state's map may cross once their corners are moved or rounded.
+    """
+    mended = shapely.make_valid(moved(shape_array([ground]), STATE, DEGREES), method="structure", keep_collapsed=False)
+    return [each for each in shapely.get_parts(shapely.set_precision(mended, 1e-8)) if each.area]
+
+
 def write_shapefile(path: Path, fields: Sequence[Prescription]) -> None:
     """Write plain polygons in WGS 84 that leave no gap, with the unit in the name of the rate's column."""
     if len({each.unit for each in fields}) > 1:
@@ -55,10 +64,12 @@ def write_shapefile(path: Path, fields: Sequence[Prescription]) -> None:
     _refuse_overlaps(parts)
     frames = shapely.union_all([shapely.envelope(simplified({0: each.boundary})[0]) for each in fields])
     rest = shapely.difference(frames, shapely.union_all([part for _, _, part in parts]))
-    names, rates, shapes = zip(*parts, *(("", 0, part) for part in shapely.get_parts(rest)), strict=True)
+    polygons = [
+        (name, rate, each) for name, rate, part in (*parts, ("", 0, rest)) for each in polygons_in_degrees(part)
+    ]
+    names, rates, shapes = zip(*polygons, strict=True)
     columns = {fields[0].unit.upper().replace("/", "_"): list(map(float, rates)), "FIELD": names}
-    in_degrees = moved(shape_array(shapes), STATE, DEGREES)
-    through_gdal(path, path.stem, in_degrees, columns, driver="ESRI Shapefile", crs="EPSG:4326")
+    through_gdal(path, path.stem, shape_array(shapes), columns, driver="ESRI Shapefile", crs="EPSG:4326")
 
 
 def _refuse_overlaps(parts: Sequence[tuple[str, float, Geometry]]) -> None:
@@ -97,7 +108,7 @@ def _designator(name: str) -> str:
 def _add_field(root: Element, number: int, field: Prescription) -> None:
     area = str(round(shapely.area(field.boundary)))
     element = SubElement(root, "PFD", A=f"PFD{number}", C=_designator(field.field), D=area, E="CTR1", F="FRM1")
-    for part in moved(shapely.get_parts(shapely.simplify(field.boundary, 0.1)), STATE, DEGREES):
+    for part in polygons_in_degrees(shapely.simplify(field.boundary, 0.1)):
         polygon = SubElement(element, "PLN", A="1")
         for place, ring in enumerate(shapely.get_rings(part)):
             line = SubElement(polygon, "LSG", A="2" if place else "1")
