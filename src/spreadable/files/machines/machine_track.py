@@ -56,6 +56,7 @@ def spoken_time(seconds: float) -> str:
     return f"{dt.datetime(1970, 1, 1) + dt.timedelta(seconds=seconds):%Y-%m-%d %H:%M}"
 
 
+NO_POSITIONS = "It logs no positions, so it cannot show where manure went."
 _FASTEST = 45
 """Metres a second: 100 mph."""
 _LEAST_LEAP = 50
@@ -98,6 +99,8 @@ class CheckedTrack:
 
 def check_track(track: Track, given: TrackSettings, now: float) -> CheckedTrack:
     """Return the track with a place, time, rate and width at each point. Wild points are refused or skipped."""
+    if not (np.isfinite(track.points).all(axis=1) & track.points.any(axis=1)).any():
+        raise track.refusal(NO_POSITIONS, "Check the terminal's GPS, and enter this job in the log.")
     warnings = list(track.warnings)
     rates, time = _rates(track), _time(track, given, warnings)
     points = projections.moved_points(track.points, track.crs, projections.STATE)

@@ -20,7 +20,8 @@ from spreadable.actions import Action, NameColumn
 from spreadable.errors import InputError, Problem
 from spreadable.files.cells.number_cells import unit_named
 from spreadable.files.cells.words import key, squeezed
-from spreadable.files.machines.isoxml import gpx_table, read_time_log, time_logs
+from spreadable.files.machines.isoxml import gpx_table
+from spreadable.files.machines.isoxml_logs import read_time_logs, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened, unpacked
@@ -205,7 +206,7 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
     is_task = path.name.upper().startswith(("TASKDATA", "TLG")) and path.suffix.lower() in (".xml", ".bin")
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     if logs := time_logs(path.parent) if is_task else time_logs(path) if path.is_dir() else []:
-        yield from map(read_time_log, logs)
+        yield from read_time_logs(logs)
     elif gpx := [each for each in files if each.suffix.lower() == ".gpx"]:
         for each in gpx:
             table = gpx_table(each)
