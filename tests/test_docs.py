@@ -4,6 +4,7 @@ A page's blocks run in order. `sh` must exit with 0, and `text` must be part of 
 words. `python` is executed. A block with a file's name after its language is saved under that name.
 """
 
+import contextlib
 import datetime as dt
 import io
 import re
@@ -79,7 +80,8 @@ def test_the_examples_run(page, folder, run):
             for line in body.splitlines():
                 assert re.search(".*".join(re.escape(" ".join(part.split())) for part in line.split("...")), printed)
         elif language == "python":
-            exec(body, names := {})
+            with contextlib.chdir(folder):
+                exec(body, names := {})
         else:
             assert (language, page.name) == ("toml", "extending.md")
             assert scenario_faults(body, names["provisions"]()) == []

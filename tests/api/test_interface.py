@@ -39,7 +39,9 @@ CALLS = {
     "audit log.csv -o ranking.parquet": lambda _: spreadable.audit("log.csv", outputs="other.parquet"),
     "report farm.gpkg daily-log": lambda farm: farm.report("daily-log"),
     "report farm.gpkg annual --year=2027": lambda farm: farm.report("annual", year=2027),
-    "report farm.gpkg job-sheet --field=Home": lambda farm: farm.report("job-sheet", fields="Home"),
+    "report farm.gpkg job-sheet --field=Home --set=date=2027-10-15": lambda farm: farm.report(
+        "job-sheet", fields="Home", set={"date": "2027-10-15"}
+    ),
     "history farm.gpkg": lambda farm: farm.history(),
     "show farm.gpkg": lambda farm: farm.show(),
     "rules (7)": lambda _: spreadable.rules("(7)"),
@@ -78,7 +80,7 @@ def test_no_text_of_the_library_names_a_flag_or_a_command(command, farm):
 
 def test_a_frame_has_types_and_keeps_names_as_text():
     rows = [{"id": "007", "field": name, "date": "2026-10-14", "rate_gal_ac": 1} for name in ("12", "=A1")]
-    frame = spreadable.check(rows, set={"cafo": "no", "silurian": "no"}, rules="nr151").to_frame()
+    frame = spreadable.check(rows, set={"cafo": "no"}, rules="nr243").to_frame()
     assert frame.select("id", "field", "date", "max_rate").rows() == [
         ("007", "12", dt.date(2026, 10, 14), None),
         ("007", "=A1", dt.date(2026, 10, 14), None),
@@ -98,7 +100,7 @@ def test_saving_never_replaces_an_input_even_from_another_folder(farm, tmp_path,
     for name in ("log.csv", "fields.csv", "farm.gpkg"):
         with pytest.raises(InputError, match="one of the files being read"):
             report.save(tmp_path / name)
-    with pytest.raises(InputError, match=r"must end in one of \.xlsx"):
+    with pytest.raises(InputError, match=r"must end in one of .*\.xlsx"):
         report.save(tmp_path / "report.docx")
 
 
@@ -134,7 +136,7 @@ def test_what_is_assumed_is_said_in_every_form(farm):
     assert report.results[0].date == day
     for ending in (".txt", ".html"):
         report.write(stream := io.BytesIO(), ending)
-        assert f"Assumed, unless you say otherwise: date {day}." in stream.getvalue().decode()
+        assert f"Assumed, unless you say otherwise: date: {day}." in stream.getvalue().decode()
     assert farm.check(set=JOB | {"field": "Knoll"}).to_dict()["assumed"] == {}
 
 
