@@ -101,6 +101,16 @@ def test_passes_add_up_by_place_within_the_week(track, audit, rows, days, verdic
     assert [each["verdict"] for each in audit()["results"]] == ["allowed", verdict]
 
 
+@pytest.mark.parametrize(("rows", "verdict"), [((5, 8), "allowed"), ((4, 7), "prohibited")])
+def test_tracks_add_up_through_a_merge_and_an_old_one_lies_on_the_old_field(track, farm, audit, rows, verdict):
+    farm.draw("fields", shapely.box(EAST, NORTH - 200, EAST + 400, NORTH), name="South")
+    farm.confirm("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+    farm.merge_fields(["Home", "South"], "Big", from_="2026-10-15")
+    track(points(rows_of(1, 4)))
+    track(points(rows_of(*rows), start=START + dt.timedelta(2)), "later.csv")
+    assert [(each["field"], each["verdict"]) for each in audit()["results"]] == [("Home", "allowed"), ("Big", verdict)]
+
+
 def test_manure_outside_the_field_is_found_and_never_allowed(track, audit):
     track(points(rows_of(-1, 4)))
     found = audit()

@@ -160,13 +160,14 @@ def _on_their_pieces(
     index = []
     for each in wanted:
         own = numbers[runs.rows(np.array([min(each.entries)]))]
-        earlier = [o for o in every if o.field == each.field and o.is_whole and 0 < each.day - o.day < _REMEMBERED_DAYS]
+        sharing = set(runs.owner[np.isin(numbers, own)].tolist() if farm_is_cut else ())
+        near = (other for other in every if other.field == each.field or other.entries[0] in sharing)
+        earlier = [other for other in near if other.is_whole and 0 < each.day - other.day < _REMEMBERED_DAYS]
         pieces = Pieces(each, zones.shapes[own[~np.isnan(own)].astype(np.int64)], earlier)
         if not (pieces.covered & pieces.in_field).any():
             yield each, (None, [Spot(Fault.OUTSIDE, (), pieces.covered, pieces.grid)])
             continue
         shown = {entry: other for other in (each, *earlier) for entry in other.entries}
-        sharing = runs.owner[np.isin(numbers, own)].tolist() if farm_is_cut else []
         for entry in sorted({*by_field[each.field], *by_field.get(NOWHERE, ()), *sharing}):
             if entry == each.entries[0]:
                 index.append(len(logs))

@@ -92,6 +92,19 @@ class FieldHistory:
         every = (each for record in self.records for each in record.boundaries)
         return 1 + max((each.ending.edit if each.ending else each.edit for each in every), default=0)
 
+    def held_on(self, day: float) -> dict[str, BaseGeometry]:
+        """Return each field that stood on a `day`, with the boundary that it had."""
+        held = {
+            record.name: each
+            for record in self.records
+            for each in reversed(record.boundaries)
+            if not each.ending or day < each.ending.day
+        }
+        own, shapes = list(held.values()), _array([each.shape for each in held.values()])
+        pairs = zip(*overlapping(shapes, shapes, STRIP)[:2], strict=True)
+        later = {one for one, other in pairs if (ending := own[other].ending) and ending.edit <= own[one].edit}
+        return {name: shapes[at] for at, name in enumerate(held) if at not in later}
+
     @property
     def is_edited(self) -> bool:
         """Whether any ground has had two fields, or two boundaries."""

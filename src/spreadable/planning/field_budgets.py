@@ -67,11 +67,16 @@ def farm_budget(farm: FarmSnapshot, year: int, settings: Settings, as_of: float 
 
 def _other_parts(farm: FarmSnapshot, tightest: Budget, pieces: Mapping[int, Budget]) -> Iterator[Budget]:
     """Yield the budgets of a field's `pieces` that differ from the `tightest`, each named by its history."""
-    seen = [tightest.field]
+    seen = [_figures(tightest)] if len(pieces) > 1 else []
     for number, budget in pieces.items():
-        if budget is not tightest and budget.field not in seen:
-            seen.append(budget.field)
+        if budget is not tightest and (figures := _figures(budget)) not in seen:
+            seen.append(figures)
             under = farm.pieces.under[number - FIRST_PIECE][:-1]
             was = f"was {farm.field_names[farm.pieces.boundaries[under[-1]].place]}" if under else "is new ground"
             name = f"{budget.field.name}, the part that {was}"
             yield Budget(replace(budget.field, name=name), budget.year, budget.practice)
+
+
+def _figures(budget: Budget) -> object:
+    amounts = (budget.n_limit, budget.n_remaining, budget.applied("p2o5"), budget.applied("k2o"))
+    return budget.crop, budget.soil_test, [(round(each.low, 6), round(each.high, 6)) for each in amounts]

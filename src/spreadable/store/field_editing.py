@@ -157,7 +157,7 @@ def under_todays_names(db: sqlite3.Connection, new: Features) -> Features:
         if (place := history.names.place(name)) == NOWHERE or not (record := history.records[place]).is_listed:
             return name
         lies_on_it = not (shape and record.present) or 2 * shape.intersection(record.present.shape).area > shape.area
-        return record.name if lies_on_it and listed.place(record.name) == NOWHERE else name
+        return record.name if lies_on_it and listed.place(record.name) in (NOWHERE, listed.place(name)) else name
 
     names = list(map(todays, new.names, new.shapes))
     return Features(new.shapes, names, new.facts.changed({field: Texts.of(names)}))

@@ -23,11 +23,13 @@ from spreadable.land.site import Features
 from spreadable.land.swaths import GPS_ERROR_FT, NO_FIELD, Strips, TrackedPass, fields_under, passes, swaths
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of
 from spreadable.phrases import counted
-from spreadable.store import database, geopackage, map_layers, provenance
+from spreadable.store import database, field_changes, geopackage, map_layers, provenance
 from spreadable.store.changes import Receipt, remove_all, replace_earlier
 from spreadable.store.fact_text import spell
+from spreadable.store.field_ground import FieldGround
 from spreadable.store.provenance import Origin
 from spreadable.store.repeated_tracks import without_repeats
 
@@ -51,11 +53,16 @@ def import_track(
     if len({run.unit for run in runs}) > 1:
         raise InputError(f"{file.name} holds logs in different units. Unzip it, and import them one at a time.")
     with database.reading(farm) as db:
-        mapped = map_layers.read_fields(db)
+        ground = FieldGround.read(db, field_changes.merged_fields(db))
+    mapped = map_layers.with_boundaries(ground.drawn)
+    if ground.history.is_edited:
+        held = ground.history.held_on(min(run.time.min(initial=np.inf) for run in runs) / DAY)
+        mapped = Features(np.fromiter(held.values(), object), list(held), Rows(len(held), {}))
     if not len(mapped):
         raise InputError("A track is laid on the fields, so import those first.", Import("fields"))
     warnings = [each for run in runs for each in run.warnings]
-    found = _passes(file, runs, mapped, facts.pop(soil.field, None), warnings)
+    named = facts.pop(soil.field, None)
+    found = _passes(file, runs, mapped, None if named is None else ground.names().spelling(str(named)), warnings)
 
     rows = [_row(file, each, mapped, runs[0].unit, facts) for each in found]
     points = counted(sum(len(run.points) for run in runs), "point" if runs[0].polygons is None else "polygon")
