@@ -56,8 +56,8 @@ def import_track(
         ground = FieldGround.read(db, field_changes.merged_fields(db))
     mapped = map_layers.with_boundaries(ground.drawn)
     if ground.history.is_edited:
-        held = ground.history.held_on(min(run.time.min(initial=np.inf) for run in runs) / DAY)
-        mapped = Features(np.fromiter(held.values(), object), list(held), Rows(len(held), {}))
+        stood = ground.history.held_on(min(run.time.min(initial=np.inf) for run in runs) / DAY)
+        mapped = Features(np.fromiter(stood.values(), object), list(stood), Rows(len(stood), {}))
     if not len(mapped):
         raise InputError("A track is laid on the fields, so import those first.", Import("fields"))
     warnings = [each for run in runs for each in run.warnings]
