@@ -20,7 +20,15 @@ from spreadable.logic.ranges import Range
 from spreadable.store.loading import load
 
 STREAMS, WELLS, SOILS = "WATER_RESOURCES/MapServer/2", "Network_Ext/MapServer/0", "post.rest"
-COLUMNS = ("OBJECTID", "ROW_NAME", "WATERBODY_ROW_NAME", "WI_UNIQUE_WELL_NO", "OWNER_ADDRESS", "WELL_STREET_ADDRESS")
+COLUMNS = (
+    "OBJECTID",
+    "ROW_NAME",
+    "WATERBODY_ROW_NAME",
+    "HYDROTYPE",
+    "WI_UNIQUE_WELL_NO",
+    "OWNER_ADDRESS",
+    "WELL_STREET_ADDRESS",
+)
 
 
 class Layer:
@@ -158,6 +166,22 @@ def test_a_pond_on_an_island_is_water_and_the_island_is_not(public, farm):
     assert load(farm.path).snapshot.site.features["lakes"].shapes[0].area == 300**2 - 100**2 + 20**2
 
 
+def test_wide_rivers_and_ditches_are_streams_and_other_open_water_is_lakes(public, farm):
+    types = {1: 602, 2: 706, 3: 601, 4: None}
+    waters = Layer(*({"rings": [shapely.get_coordinates(square(100 * each, 500, 50)).tolist()]} for each in types))
+
+    def typed(request):
+        reply = waters(request)
+        for each in reply.get("features", ()):
+            each["attributes"]["HYDROTYPE"] = types[each["attributes"]["OBJECTID"]]
+        return reply
+
+    public.on("RESOURCES/MapServer/3", typed)
+    assert [farm.fetch(kind).warnings for kind in ("streams", "lakes")] == [[], []]
+    found = load(farm.path).snapshot.site.features
+    assert (list(found["streams"].names), list(found["lakes"].names)) == (["No. 1", "No. 3"], ["No. 2", "No. 4"])
+
+
 def test_a_field_added_later_is_not_covered(public, farm, shapes):
     farm.fetch("streams")
     farm.import_("fields", shapes("more.geojson", {"Far": square(5_000)}))
@@ -285,7 +309,7 @@ def test_check_tries_each_service_and_says_which_failed(public, run):
     public.on("/points/", json.dumps({"title": "Unexpected Problem", "status": 500}).encode())
     done = run("fetch", "--check")
     assert [line.split()[:2] for line in done.out.splitlines() if not line.startswith("ok")] == [["FAILED", "forecast"]]
-    assert (done.code, len(done.out.splitlines())) == (2, 12)
+    assert (done.code, len(done.out.splitlines())) == (2, 13)
 
 
 @pytest.mark.parametrize(("arguments", "cure"), [(["bedrock"], "import it from a file"), ([], "fields FILE")])

@@ -23,7 +23,7 @@ def test_a_setting_changes_alone_but_sources_replace_all_of_their_kind(read):
     assert (settings.http.timeout_s, settings.http.retry_waits_s) == (5, [1, 5])
     [wells] = settings.layers["wells"]
     assert (wells.address, wells.columns) == ("https://example.org/wells", {"well_type": "USE"})
-    assert len(settings.layers["streams"]) == 2
+    assert len(settings.layers["streams"]) == 3
 
 
 @pytest.mark.parametrize(

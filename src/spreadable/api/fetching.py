@@ -50,7 +50,10 @@ def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
         stored = changes.store(db, placed, features, read.raster if read else None)
     warnings = [*got.warnings, *((*read.warnings, *read.problems) if read else ())]
     if kind is Layer.WELLS:
-        message = "The state's map lacks older wells, and puts many others hundreds of feet from where they are."
+        message = (
+            "The state's map lacks older wells, and puts many others hundreds of feet from where they are. "
+            "A public well may be shown at the centre of its section, up to 3,700 ft off."
+        )
         cure = "Correct it in QGIS, or import your own. Then confirm the wells."
         warnings.append(Problem(message, cure, actions=(Confirm(kind),)))
     return replace(stored, warnings=warnings)

@@ -2,12 +2,14 @@
 
 import json
 import re
+import ssl
 import time
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
 import httpx
+import truststore
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
 
 from spreadable import __version__
@@ -37,7 +39,8 @@ class Client(AbstractContextManager["Client"]):
     def __init__(self, settings: Http, busy: Collection[int] = ()) -> None:
         agent = f"spreadable/{__version__} ({settings.contact or 'Wisconsin manure rules'})"
         self._settings, self._busy = settings, {*_BUSY, *busy}
-        self._http = httpx.Client(headers={"User-Agent": agent}, timeout=settings.timeout_s)
+        system_certificates = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # An office may have added its own.
+        self._http = httpx.Client(headers={"User-Agent": agent}, timeout=settings.timeout_s, verify=system_certificates)
 
     def __exit__(self, *_: object) -> None:
         self._http.close()

@@ -53,6 +53,10 @@ class LayerEndpoint(Endpoint):
     name: ColumnName = ""
 
 
+class WatersEndpoint(LayerEndpoint):
+    water_type: ColumnName = ""
+
+
 class WellsEndpoint(LayerEndpoint):
     well_type: ColumnName = ""
 
@@ -72,8 +76,8 @@ class Settings(_Section):
     forecast: Endpoint
     soils: SoilsEndpoint
     elevation: ImageServices
-    streams: list[LayerEndpoint] = Field(min_length=1)
-    lakes: list[LayerEndpoint] = Field(min_length=1)
+    streams: list[WatersEndpoint] = Field(min_length=1)
+    lakes: list[WatersEndpoint] = Field(min_length=1)
     wetlands: list[LayerEndpoint] = Field(min_length=1)
     wells: list[WellsEndpoint] = Field(min_length=1)
 
