@@ -1,15 +1,13 @@
-"""Reads machines' XML and GPX tracks, and lists the ISOBUS data codes (DDIs) of rates."""
+"""Reads GPX tracks and ISOXML's numbers, and lists the ISOBUS data codes (DDIs) of rates."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
 import polars as pl
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import parse
 
 from spreadable.errors import InputError
-from spreadable.files import opening
+from spreadable.files.xml_files import parse_xml
 from spreadable.land.site import ACRE
 
 LARGEST = 2**31 - 1
@@ -28,16 +26,6 @@ RATES = {
     "gal/ac": RateCodes(1, 2, 3_785_411.784 * 100 / ACRE),  # A step is 0.01 mm³/m².
     "ton/ac": RateCodes(6, 7, 907_184_740 / ACRE),  # A step is 1 mg/m².
 }
-
-
-def parse_xml(path: Path) -> Element:
-    opening.check_bytes(path.name, path.stat().st_size)
-    try:
-        root: Element | None = parse(path).getroot()
-    except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
-        raise InputError(f"{path.name} is cut off or damaged ({error}). Export it again.") from None
-    assert root is not None
-    return root
 
 
 def gpx_table(path: Path) -> pl.DataFrame:

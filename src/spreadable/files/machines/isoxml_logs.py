@@ -10,10 +10,11 @@ import numpy as np
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import DAY
-from spreadable.files.machines.isoxml import EXPORT_AGAIN, parse_xml, whole_number
+from spreadable.files.machines.isoxml import EXPORT_AGAIN, whole_number
 from spreadable.files.machines.isoxml_devices import DeviceElement, Logged, MachineWork, read_device
 from spreadable.files.machines.machine_track import NO_POSITIONS, Track, on_the_local_clock
 from spreadable.files.maps.projections import DEGREES
+from spreadable.files.xml_files import parse_xml
 from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.units import day_number
 

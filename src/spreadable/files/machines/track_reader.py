@@ -260,6 +260,8 @@ def _of_layer(source: Dataset, request: LayerRequest, chosen: Mapping[str, str])
     file = source.path.name
     if source.format in (MapFormat.KML, MapFormat.GEOTIFF):
         raise InputError(f"{file} is no track. Export it as a shapefile, a CSV, a GPX or ISOXML.")
+    if source.format is MapFormat.ISOXML:
+        raise InputError(f"{file} is task data. Import its whole TASKDATA folder, which holds the time logs.")
     dataset = safe_geojson(request, source.path) if source.format is MapFormat.GEOJSON else source.for_gdal
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -30,6 +30,7 @@ class MapFormat(Enum):
     GEODATABASE = auto()
     GEOJSON = auto()
     KML = auto()
+    ISOXML = auto()
     GEOTIFF = auto()
     TABLE = auto()
     ZIP = auto()
@@ -110,12 +111,13 @@ def _is_litter(parts: tuple[str, ...]) -> bool:
 
 
 def _contents(folder: Path) -> list[Path]:
-    """Return the maps in and below a folder; failing those, the tables, or a stray part of a shapefile."""
+    """Return the maps in and below a folder; failing those, the tables, task data, or a stray part of a shapefile."""
     paths = sorted(path for path in folder.rglob("*") if not _is_litter(path.relative_to(folder).parts))
     paths = [path for path in paths if path.is_file() or _is_geodatabase(path)]
     maps = [path for path in paths if (path.suffix.lower() in _MAP_ENDINGS and not _is_metadata(path)) or path.is_dir()]
     tables = [path for path in paths if path.suffix.lower() in _TABLE_ENDINGS]
-    return maps or tables or [path for path in paths if path.suffix.lower() in _SHAPEFILE_PARTS][:1]
+    tasks = [path for path in paths if path.name.upper() == "TASKDATA.XML"]
+    return maps or tables or tasks or [path for path in paths if path.suffix.lower() in _SHAPEFILE_PARTS][:1]
 
 
 def _is_metadata(path: Path) -> bool:
@@ -147,6 +149,8 @@ def _format(path: Path) -> MapFormat:
         return MapFormat.GEOJSON
     if text.startswith("<") and re.search(r"<(?:\w+:)?(?:kml|Document|Folder|Placemark)\b", text):
         return MapFormat.KML
+    if text.startswith("<") and "<ISO11783_TaskData" in text:
+        return MapFormat.ISOXML
     if text.startswith("<") or path.suffix.lower() in _MAP_ENDINGS:
         raise InputError(f"{path.name} is damaged, or is not in a format that can be read. Export it as {_FORMATS}.")
     return MapFormat.TABLE

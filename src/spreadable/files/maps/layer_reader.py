@@ -79,6 +79,8 @@ def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | Li
             return [ListedRaster(source.path.stem, source.path)]
         case MapFormat.KML:
             return vector_files.kml_layers(request, source.path)
+        case MapFormat.ISOXML:
+            return vector_files.isoxml_layers(request, source.path)
         case MapFormat.TABLE:
             return vector_files.table_layers(request, source.path)
         case _:

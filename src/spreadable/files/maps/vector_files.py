@@ -1,4 +1,4 @@
-"""Lists and loads layers of shapes: GIS formats through GDAL, KML, and tables of coordinates."""
+"""Lists and loads layers of shapes: GIS formats through GDAL, KML, ISOXML, and tables of coordinates."""
 
 import json
 import math
@@ -31,6 +31,7 @@ from spreadable.files import nesting, opening
 from spreadable.files.cells.words import tidy
 from spreadable.files.maps import layer_columns, projections
 from spreadable.files.maps.datasets import Dataset, MapFormat
+from spreadable.files.maps.isoxml_fields import field_boundaries
 from spreadable.files.maps.layer_columns import attribute_kind
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, quoted, shape_array
 from spreadable.files.tables.cell_grid import as_text, frame_grid
@@ -185,6 +186,21 @@ def _has_no_place(info: dict[str, Any]) -> str:
         return "OGR_GEOMETRY IS NULL"
     column = '"{}"'.format(info["geometry_name"].replace('"', '""'))
     return f"{column} IS NULL OR ST_IsEmpty({column})"
+
+
+def isoxml_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
+    if request.kind is not Layer.FIELDS:
+        raise request.refusal("It is ISOXML task data.", "Import it as fields, or as a track.")
+    return [ListedLayer(path.stem, partial(_load_isoxml, request, path), projections.POLYGONS)]
+
+
+def _load_isoxml(request: LayerRequest, path: Path) -> RawLayer:
+    fields = field_boundaries(path)
+    shapes = shape_array(shape for _, shape in fields)
+    if shapely.is_missing(shapes).all():
+        raise request.refusal("It holds no field boundary.", "Export it from the terminal again, with its fields.")
+    records = _attributes(request, path.stem, len(fields), {"name": [name for name, _ in fields]})
+    return RawLayer(path.stem, shapes, projections.system_of(request, projections.DEGREES), records)
 
 
 _TABLE_ROW = re.compile(r"(?is)<t[dh][^<>]*>([^<>]+)</t[dh]>\s*<td[^<>]*>([^<>]*)</td>")
