@@ -23,7 +23,7 @@ NAMES = (
     "county",
     "zoning",
 )
-SCALED = {"check": (1, 10), "million": (0.1, 1), "farm": (1, 10), "budget": (1, 10), "plan": (1, 10), "review": (1, 10)}
+SCALED = {"check": (1, 10), "million": (0.1, 1), "farm": (1, 10), "budget": (1, 10), "review": (1, 10)}
 """The usual size, and ten times that. A size of 1 has goals of its own."""
 MOST_GROWTH = 12
 

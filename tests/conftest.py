@@ -1,4 +1,5 @@
 import csv
+import datetime as dt
 import os
 import shutil
 from pathlib import Path
@@ -53,6 +54,14 @@ def _no_public_service(tmp_path_factory):
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _planning_day():
+    """A plan has no pass in the past, so the tests plan on a fixed day."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("spreadable.planning.year.plan.today", lambda: dt.date(2026, 9, 15))
         yield
 
 

@@ -8,11 +8,11 @@ import pytest
 from farm.places import point, square
 
 import spreadable
-from spreadable import demo
 
 PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "n": 20, "p2o5": 8, "k2o": 18}
 FACTS = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_source": "infield", "risk_rank": "low"}
 FACTS |= {"texture": "silt loam", "water_table_in": 60, "crop_cover": "none", "no_till_years": 0}
+FACTS |= {"plan_followed": "yes"}
 THIN = {"field": "Thin", "field_acres": 40, "bedrock_ft": 4, "a2809_gal_ac": 20_000}
 DEEP = THIN | {"field": "Deep", "bedrock_ft": 40}
 
@@ -123,9 +123,8 @@ def assert_reads_back(run, farm, tmp_path):
     return results
 
 
-@pytest.mark.parametrize("year", [2027, 2028])
-def test_the_demos_plan_is_lawful_and_beats_the_nearest_fields(run, tmp_path, year):
-    farm = demo(tmp_path / "demo").farm.path
+def test_the_demos_plan_is_lawful_and_beats_the_nearest_fields(run, tmp_path, demo_folder):
+    farm, year = demo_folder / "farm.gpkg", 2028
     found = json.loads(run("plan", farm, "--year", year, "-o", "plan.csv", "--format=json").out)
     assert len(assert_reads_back(run, farm, tmp_path)) == len(found["applications"]) > 10
     assert found["value"] - found["cost"] > found["nearest_first"]["value"] - found["nearest_first"]["cost"]

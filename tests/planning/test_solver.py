@@ -5,8 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from spreadable.planning.year.allocation import Allocation
-from spreadable.planning.year.programs import PinsClashError
+from spreadable.planning.year.allocation import Allocation, PinsClashError
 from spreadable.planning.year.solver import solve
 
 FIELDS, SOURCES, WINDOWS = 3, 2, 2
@@ -21,7 +20,7 @@ def made_up(seed, fields=FIELDS, rates=2):
         share=np.minimum((step + 1) / rates * random.uniform(0.4, 1.2, (fields, SOURCES))[field, source], 1),
         cost=amount * random.uniform(0, 30, (fields, SOURCES))[field, source],
         pounds=amount[:, None] * random.uniform(0, 20, (SOURCES, 3))[source],
-        is_risky=(random.random(fields) < 0.3)[field],
+        weight=np.where(random.random(fields) < 0.3, 0.8, 1)[field],
         needs=random.uniform(0, 120, (fields, 3)),
         prices=random.uniform(0.3, 1, 3),
         arrived=np.cumsum(random.integers(0, 4 * fields, (SOURCES, WINDOWS)), axis=1).astype(float),
@@ -34,7 +33,7 @@ def scores(p, chosen):
     """Placing, and then dollars; or None if it is not feasible. Worked out longhand."""
     if not all(set(pin) & set(chosen) for pin in p.pins):
         return None
-    placing = sum(p.amount[each] * (0.8 if p.is_risky[each] else 1) for each in chosen)
+    placing = sum(p.amount[each] * p.weight[each] for each in chosen)
     dollars = -sum(p.cost[each] for each in chosen)
     for field in range(len(p.needs)):
         own = [each for each in chosen if p.field[each] == field]

@@ -18,6 +18,7 @@ from spreadable.api.report_types import (
     JobSheetReport,
     MapReport,
     PlanReport,
+    ProgressReport,
     RecordReport,
     Report,
     WeekReport,
@@ -25,6 +26,7 @@ from spreadable.api.report_types import (
 from spreadable.api.rule_books import Books, Paths, read_law
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import today
+from spreadable.farm.kept_plan import LineState
 from spreadable.files.settings import read_settings
 from spreadable.progress import Progress
 from spreadable.store import kept_forecasts
@@ -152,6 +154,9 @@ class Farm(FarmFile):
         self,
         year: int,
         *,
+        years: int = 1,
+        keep: bool = False,
+        fresh: bool = False,
         pins: Fields = (),
         bars: Fields = (),
         set: Facts = None,
@@ -160,18 +165,55 @@ class Farm(FarmFile):
         local: Paths = (),
         progress: Progress | None = None,
     ) -> PlanReport:
-        """Put all of a crop year's manure somewhere legal, at the least cost.
+        """Put each crop year's manure where the law allows it and the crop can use it, at the least cost.
 
         Args:
+            years: How many crop years, from `year` on.
+            keep: Store it as the next version of the farm's plan.
+            fresh: Take nothing from the kept plan. Else its terms, pins and bars hold, and its lines are preferred.
             pins: Passes that the plan must have, each as "FIELD" or "FIELD=SOURCE,WINDOW,METHOD,RATE".
             bars: Fields that get nothing.
             set: Terms of the plan, such as `methods`, and facts of every pass.
         """
+        from spreadable.api.plan_keeping import kept
         from spreadable.planning.year.plan import plan
 
         law = read_law(rules, edition, local)
-        found = plan(self.snapshot, law, year, set or {}, as_names(pins), as_names(bars), progress)
-        return PlanReport(found, [self.path])
+        farm = replace(self.snapshot, plan=None) if fresh else self.snapshot
+        found = plan(farm, law, range(year, year + years), set or {}, as_names(pins), as_names(bars), progress)
+        return PlanReport(kept(self.path, found) if keep else found, [self.path], warnings=found.warnings)
+
+    def plan_line(
+        self,
+        line: str,
+        *,
+        set: Facts = None,
+        state: str = "pinned",
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+    ) -> Receipt:
+        """Change, pin or bar a line of the kept plan, as a new version. A change that would not hold is refused.
+
+        Args:
+            line: Its id, such as "2027-3".
+            set: Its new date, source, method, rate, acres or other facts.
+            state: "pinned", which planning again keeps; "barred", which is not hauled; or "free".
+        """
+        from spreadable.api.plan_keeping import change_line
+
+        if state not in list(LineState):
+            raise InputError(f'A line cannot be "{state}". Choose from: {", ".join(LineState)}.')
+        return change_line(self.path, self.snapshot, read_law(rules, edition, local), line, set or {}, LineState(state))
+
+    def roll(self, year: int) -> Receipt:
+        """Go into crop year `year`: list its crops from the rotations, and carry each source's stock forward.
+
+        The receipt's warnings are the soil tests and analyses that fall due.
+        """
+        from spreadable.api.plan_keeping import roll
+
+        return roll(self.stored, read_law(None, "in-force", ()), year)
 
     def audit(
         self,
@@ -220,13 +262,22 @@ class Farm(FarmFile):
 
         Args:
             fields: Only these fields.
-            plan: The jobs to get ready: a `PlanReport`, or any log that `check` takes. Else `set` describes one.
+            plan: The jobs to get ready: a `PlanReport`, or any log that `check` takes. Else `set` describes one;
+                and if it does not, they are the kept plan's.
             year: The crop year of a record.
         """
         if kind not in REPORT_KINDS:
             raise InputError(f'There is no report "{kind}". Choose from: {", ".join(REPORT_KINDS)}.')
         law, farm, settings = read_law(rules, edition, local), self.snapshot, read_settings(set or {})
         report_type = REPORT_KINDS[kind]
+        if issubclass(report_type, ProgressReport):
+            from spreadable.planning.plan_progress import plan_progress
+
+            if plan is not None or settings:
+                raise InputError(
+                    "Progress is of the kept plan and the farm's own log. Give no other plan, and no facts."
+                )
+            return ProgressReport(plan_progress(law, farm, year, as_names(fields)), [self.path])
         if issubclass(report_type, YearReport):
             from spreadable.planning.papers.farm_year import FarmYear
 
@@ -246,11 +297,14 @@ class Farm(FarmFile):
 
         from spreadable.auditing.checked_log import LogChecker
         from spreadable.files.job_logs import read_job_logs
-        from spreadable.planning.job_sheets import job_sheets, planned_sheets
+        from spreadable.planning.job_sheets import job_sheets, kept_sheets, planned_sheets
+        from spreadable.planning.kept_lines import describes_a_job
 
         if year:
             raise InputError(f"A {kind} is for one day, and takes no year. Give its date.", SetFact("date"))
-        if plan is None:
+        if plan is None and farm.plan and not describes_a_job(settings):
+            sheets = kept_sheets(law, farm, settings, as_names(fields))
+        elif plan is None:
             sheets = job_sheets(law, farm, settings, as_names(fields), progress)
         else:
             logs = read_job_logs([each.facts for each in plan.applications] if isinstance(plan, PlanReport) else plan)

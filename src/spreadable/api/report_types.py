@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from spreadable.nutrients.budget import Budget
     from spreadable.planning.farm_maps import JobMap
     from spreadable.planning.job_sheets import JobSheet, JobSheets
+    from spreadable.planning.plan_progress import PlanProgress
     from spreadable.planning.week import FieldWeek, Week
-    from spreadable.planning.year.plan import Line, Plan
+    from spreadable.planning.year.plan import ChosenLine, Plan
     from spreadable.questions.open_questions import Question
     from spreadable.reports.budget_report import Accounts
     from spreadable.reports.document import Document
@@ -199,16 +200,25 @@ class WeekReport(BaseReport["Week"]):
 
 
 class PlanReport(BaseReport["Plan"]):
-    """A year's plan. Its CSV is a log."""
+    """A plan of one or more crop years. Its CSV is a log."""
 
     @property
-    def applications(self) -> "Sequence[Line]":
+    def applications(self) -> "Sequence[ChosenLine]":
         return self._content.lines
 
     def _builder(self) -> Builder["Plan"]:
         from spreadable.reports import plan_report
 
         return plan_report
+
+
+class ProgressReport(BaseReport["PlanProgress"]):
+    """The kept plan beside the log, for one crop year."""
+
+    def _builder(self) -> Builder["PlanProgress"]:
+        from spreadable.reports import progress_report
+
+        return progress_report
 
 
 class AuditReport(BaseReport["Audit"]):
@@ -382,6 +392,7 @@ class RulesReport(BaseReport["RulesAsked"]):
 REPORT_KINDS: dict[str, type[BaseReport[Any]]] = {
     "daily-log": RecordReport,
     "annual": RecordReport,
+    "progress": ProgressReport,
     "job-sheet": JobSheetReport,
     "prescription": PrescriptionReport,
     "storage": StorageReport,

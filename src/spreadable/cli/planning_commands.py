@@ -1,4 +1,4 @@
-"""The commands that look ahead: `map`, `budget`, `week` and `plan`."""
+"""The commands that look ahead: `map`, `budget`, `week`, `plan`, `plan-line` and `roll`."""
 
 from pathlib import Path
 from typing import Unpack
@@ -9,7 +9,7 @@ import spreadable
 from spreadable.api.report_types import BudgetReport, MapReport, PlanReport, WeekReport
 from spreadable.cli import options
 from spreadable.cli.options import Format, LawFlags, Outputs, Pairs
-from spreadable.cli.printing import deliver, echo_troubles, hides_troubles, zoning
+from spreadable.cli.printing import deliver, echo_receipt, echo_troubles, hides_troubles, progress_bar, zoning
 
 _YEAR = click.option("--year", type=int, metavar="YEAR", required=True, help="The crop year: the year of the harvest.")
 
@@ -88,6 +88,9 @@ def week(
 @click.command()
 @options.farm
 @_YEAR
+@click.option("--years", type=int, default=1, metavar="N", help="Plan so many crop years, by each field's rotation.")
+@click.option("--keep", is_flag=True, help="Store it in the farm, as the next version of its plan.")
+@click.option("--fresh", is_flag=True, help="Take no terms, pins, bars or lines from the kept plan.")
 @click.option("--pin", "pins", metavar="FIELD[=SOURCE,WINDOW,METHOD,RATE]", multiple=True, help="It must have a pass.")
 @click.option("--bar", "bars", metavar="FIELD", multiple=True, help="It gets nothing.")
 @options.settings("A term of the plan, such as methods=injected; or a fact of every pass.")
@@ -98,6 +101,9 @@ def week(
 def plan(
     farm: Path,
     year: int,
+    years: int,
+    keep: bool,
+    fresh: bool,
     pins: tuple[str, ...],
     bars: tuple[str, ...],
     settings: Pairs,
@@ -106,11 +112,34 @@ def plan(
     output: Outputs,
     **law: Unpack[LawFlags],
 ) -> None:
-    """Put all the manure somewhere legal, at the least cost. The CSV is a log that check reads back."""
+    """Put the manure where it is legal and crops can use it. The CSV is a log that check reads back."""
     output.vet(PlanReport, [farm])
-    with zoning() as progress:
-        report = spreadable.Farm(farm).plan(year, pins=pins, bars=bars, set=settings, progress=progress, **law)
+    with progress_bar("Planning fields", shown_from=200) as progress:
+        report = spreadable.Farm(farm).plan(
+            year, years=years, keep=keep, fresh=fresh, pins=pins, bars=bars, set=settings, progress=progress, **law
+        )
     deliver(report.detailed() if details else report, printed, output)
 
 
-COMMANDS = (map_, budget, week, plan)
+@click.command("plan-line")
+@options.farm
+@click.argument("line")
+@click.option("--pin", "state", flag_value="pinned", default=True, help="Planning again keeps it. This is the default.")
+@click.option("--bar", "state", flag_value="barred", help="It is not hauled, and its field gets nothing in its window.")
+@click.option("--free", "state", flag_value="free", help="Planning again may change it.")
+@options.settings("Its new date, source, method, rate or acres.")
+@options.law
+def plan_line(farm: Path, line: str, state: str, settings: Pairs, **law: Unpack[LawFlags]) -> None:
+    """Change, pin or bar a line of the kept plan, such as 2027-3. It is judged at once."""
+    echo_receipt(spreadable.Farm(farm).plan_line(line, set=settings, state=state, **law))
+
+
+@click.command()
+@options.farm
+@_YEAR
+def roll(farm: Path, year: int) -> None:
+    """Go into a new crop year: list its crops, carry the stocks forward, and say which samples fall due."""
+    echo_receipt(spreadable.Farm(farm).roll(year))
+
+
+COMMANDS = (map_, budget, week, plan, plan_line, roll)

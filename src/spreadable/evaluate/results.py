@@ -28,6 +28,7 @@ from spreadable.judging.known import constant, words
 from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Reason, Verdict
 from spreadable.judging.runs import field_number, zone_acres, zone_number
 from spreadable.land.site import Shapes, Zones
+from spreadable.law.budget_terms import n_dose, p2o5_dose
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Period
 from spreadable.logic.batch import row_set
@@ -72,6 +73,11 @@ class Results(Applications):
     def at_rates(self, rates: Floats) -> Self:
         """Return the same jobs with another rate on each zone, in the unit of each job's own."""
         return self._changed(at_rate(self.page.rows, rates))
+
+    def with_contents(self, n: Floats, p2o5: Floats) -> Self:
+        """Return the same jobs, as if each zone's manure had so many times the available N and P2O5."""
+        rows, times = self.page.rows, {n_dose.content: n, p2o5_dose.content: p2o5}
+        return self._changed({each: rows[each] * Numbers.exactly(factor) for each, factor in times.items()})
 
     def in_rain(self, inches: Range) -> Self:
         """Return the same jobs under another forecast for the next 24 hours."""

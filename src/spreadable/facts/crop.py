@@ -2,7 +2,7 @@
 
 import math
 
-from spreadable.facts.fact import ChoiceFact, Level, NumberFact
+from spreadable.facts.fact import ChoiceFact, Level, NumberFact, TextFact
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import DATE, GAL_PER_ACRE, PERCENT, TON_PER_ACRE, YEAR
 
@@ -18,6 +18,20 @@ crop_year = NumberFact(
     level=Level.PASS,
     question="Which year's harvest does this manure feed?",
     aliases=("cropping year", "harvest year"),
+)
+rotation = TextFact(
+    name="rotation",
+    label="the rotation",
+    level=Level.FIELD,
+    question="Which crops does the field grow in turn? List one for each year, between commas.",
+)
+rotation_start = NumberFact(
+    name="rotation_start",
+    label="the rotation's first year",
+    unit=YEAR,
+    plausible=Range(1970, 2100),
+    level=Level.FIELD,
+    question="In which crop year is the rotation's first crop harvested?",
 )
 a2809_gal_ac = NumberFact(
     name="a2809_gal_ac",

@@ -12,7 +12,8 @@ from spreadable.facts.row import Row, each_row
 from spreadable.farm.crop_calendar import Calendar, calendar_of
 from spreadable.farm.field_pieces import FIRST_PIECE, FieldPieces, row_mark
 from spreadable.farm.names import NOWHERE, Names, grouped
-from spreadable.judging.known import Value
+from spreadable.farm.rotations import crops_by_year, usual_goals, with_rotation
+from spreadable.judging.known import Settings, Value
 from spreadable.judging.timeline import crop_year_of
 from spreadable.logic.columns import Floats
 from spreadable.logic.ranges import Range
@@ -33,9 +34,21 @@ class Agronomy:
     """
 
     def __init__(
-        self, tables: Mapping[str, Rows], fields: Names, sources: Names, answers: Rows, listed: int, pieces: FieldPieces
+        self,
+        tables: Mapping[str, Rows],
+        fields: Names,
+        sources: Names,
+        answers: Rows,
+        listed: int,
+        pieces: FieldPieces,
+        facts: Rows,
+        settings: Settings,
     ) -> None:
-        """The first `listed` of the `fields` are the farm's own. `answers` may say what the other names mean."""
+        """The first `listed` of the `fields` are the farm's own. `answers` may say what the other names mean.
+
+        The rotations are among the fields' `facts` and the farm's `settings`.
+        """
+        self._facts, self._settings = facts, settings
         self._answers, self._listed, self._pieces = answers, listed, pieces
         self._tables, self._fields, self._sources = tables, fields, sources
         self._rows = cache(self._rows_by_field)
@@ -47,7 +60,7 @@ class Agronomy:
 
     def __bool__(self) -> bool:
         """Whether the farm has any of the tables that a budget is made from."""
-        return any(self._tables[kind].size for kind in _TABLES)
+        return any(self._tables[kind].size for kind in _TABLES) or bool(self.rotations)
 
     def practice(self, settings: Mapping[Fact[Any], Value]) -> Practice:
         """Return what holds for every field's budget, given the farm's own facts. Of a range, the stricter end."""
@@ -111,7 +124,25 @@ class Agronomy:
             else:
                 strays.append(StrayPlanting(row.range(crop.crop_year) or Range(), _planting(row, 0)))
         undated = {each.year for each in listed if math.isinf(_start(each))}
-        return Crops(sorted(listed, key=lambda each: (each.year, each.year not in undated and _start(each))), strays)
+        crops = Crops(sorted(listed, key=lambda each: (each.year, each.year not in undated and _start(each))), strays)
+        rotation, start = self.rotations.get(field, ([], None))
+        return with_rotation(crops, rotation, start, self._usual_goals) if start else crops
+
+    @cached_property
+    def rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
+        """For each field that has a rotation, its crops by year and its first year. The farm's own fill the blanks."""
+        usual, first = self._settings.get(crop.rotation), self._settings.get(crop.rotation_start)
+        found = {}
+        for field, row in enumerate(each_row(self._facts) if usual or crop.rotation in self._facts.columns else ()):
+            if text := row.text(crop.rotation) or usual:
+                start = row.range(crop.rotation_start) or first
+                year = int(start.low) if isinstance(start, Range) and start.low == start.high else None
+                found[field] = crops_by_year(str(text)), year
+        return found
+
+    @cached_property
+    def _usual_goals(self) -> dict[str | None, Range]:
+        return usual_goals(_planting(row, 0) for rows in self._rows("crops").values() for row in rows)
 
     def _calendar(self, field: int, year: int) -> Floats:
         return calendar_of(self.crops(field), year)

@@ -31,6 +31,10 @@ class PlanLine:
     state: LineState = LineState.FREE
 
     @property
+    def is_barred(self) -> bool:
+        return self.state is LineState.BARRED
+
+    @property
     def id(self) -> str:
         return str(self.facts["id"])
 
@@ -94,7 +98,7 @@ class KeptPlan:
     @cached_property
     def passes(self) -> list[PlanLine]:
         """The lines that are not barred, in order of date."""
-        return sorted((each for each in self.all_lines if each.state is not LineState.BARRED), key=attrgetter("day"))
+        return sorted((each for each in self.all_lines if not each.is_barred), key=attrgetter("day"))
 
     @cached_property
     def lines(self) -> Rows:

@@ -107,7 +107,14 @@ class FarmSnapshot:
     @cached_property
     def agronomy(self) -> Agronomy:
         return Agronomy(
-            self.tables, self.field_names, self.source_names, self.answers, len(self.known_fields), self.pieces
+            self.tables,
+            self.field_names,
+            self.source_names,
+            self.answers,
+            len(self.known_fields),
+            self.pieces,
+            self.fields,
+            self.settings,
         )
 
     @property

@@ -37,7 +37,15 @@ class CropNeeds:
         return cast(Self, self._years[year])
 
     def rotation_years(self, most: int) -> range:
-        """Return the run of listed crop years around this one: the latest, up to `most`."""
+        """Return the run of listed crop years around this one: the latest, up to `most`.
+
+        Under a stated rotation, phosphorus is balanced over whole turns of it: as many as fit in `ROTATION_YEARS`.
+        A shorter span starts with this year.
+        """
+        if (cycle := self.field.crops.first_cycle) and self.year >= cycle.start:
+            span = most - most % len(cycle) or most
+            first = self.year - (self.year - cycle.start) % span
+            return range(first, first + span) if most == ROTATION_YEARS else range(self.year, self.year + most)
         first, last = self._listed_run
         last = min(last, self.year + most - 1)
         return range(max(first, last - most + 1), last + 1)
@@ -48,7 +56,7 @@ class CropNeeds:
     @cached_property
     def _listed_run(self) -> tuple[int, int]:
         first = last = self.year
-        listed = [each.year for each in self.field.crops.plantings]
+        listed = [each.year for each in self.field.crops.plantings if not each.by_rotation]
         for later, earlier in zip(listed, reversed(listed), strict=True):
             last = later if 0 < later - last <= LONGEST_GAP + 1 else last
             first = earlier if 0 < first - earlier <= LONGEST_GAP + 1 else first

@@ -38,6 +38,8 @@ class Planting:
     p_index: Range | None = None
     psnt_ppm: float | None = None
     """The pre-sidedress nitrate test."""
+    by_rotation: bool = False
+    """Whether it comes from the field's rotation, and not from the crops table."""
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,13 @@ class Spreading:
 
 @dataclass(frozen=True)
 class Crops:
-    """A field's rows of the crops table."""
+    """A field's rows of the crops table, and the crops of its rotation."""
 
     plantings: Sequence[Planting] = ()
     """In the order grown."""
     strays: Sequence[StrayPlanting] = ()
+    first_cycle: range | None = None
+    """The years of the first turn of the field's rotation, if it has one."""
 
     def grown(self, year: int) -> Grown:
         """Return the crops that are surely listed for a year."""

@@ -19,7 +19,7 @@ from spreadable.law.rule import Edition
 from spreadable.logic.terms import Rows
 from spreadable.nutrients.budget import Budget
 
-_NO_RULES = Law(Edition.IN_FORCE, ())
+NO_RULES = Law(Edition.IN_FORCE, ())
 """A budget is no verdict, so the map need not be cut at any setback."""
 
 
@@ -52,7 +52,7 @@ def farm_budget(farm: FarmSnapshot, year: int, settings: Settings, as_of: float 
     if not (places := range(len(farm.field_names))):
         raise InputError("The farm has no fields. Import them first.", Import("fields"))
     evaluation = evaluate(
-        _NO_RULES, farm, replace(Jobs.on_fields(farm, places, settings), settings_fill_log=True, as_of=as_of)
+        NO_RULES, farm, replace(Jobs.on_fields(farm, places, settings), settings_fill_log=True, as_of=as_of)
     )
     warnings = []
     if unplaced := int((farm.log_fields == NOWHERE).sum()):

@@ -20,7 +20,7 @@ from spreadable.evaluate.weather_facts import rain_figures
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import field
 from spreadable.facts.weather import rain_24h_in
-from spreadable.facts.work import date, rate_gal_ac, rate_ton_ac
+from spreadable.facts.work import acres, date, rate_gal_ac, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.limits import STEP
@@ -30,7 +30,9 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Floats
 from spreadable.logic.ranges import Range
+from spreadable.logic.units import date_of
 from spreadable.phrases import some
+from spreadable.planning.kept_lines import next_jobs, warned
 from spreadable.planning.usual_job import chosen_fields, require_one_day, usual_job
 from spreadable.progress import Progress
 
@@ -118,7 +120,10 @@ def job_sheets(
 def planned_sheets(
     law: Law, farm: FarmSnapshot, lines: Jobs, settings: Settings, names: Sequence[str] = ()
 ) -> JobSheets:
-    """Return each line of a plan, after the lines before it. Ground that cannot take a line's whole rate gets none."""
+    """Return each line of a plan, after the lines before it. Ground that cannot take a line's whole rate gets none.
+
+    Nor does ground that draws a warning, if the line's acres fit on the rest.
+    """
     evaluation = evaluate(law, farm, replace(lines, settings=settings), Assumptions(GOOD_DAY))
     facts = evaluation.facts
     is_mapped = facts.stated(zone_number)
@@ -126,9 +131,21 @@ def planned_sheets(
         raise InputError("The plan has no line for those fields, or they have no boundaries. Check the names.")
     results = evaluation.columns(places)
     wanted = _own_rates(results)
-    sheets = _sheets(evaluation, results, np.where(results.page.max_rate.value >= wanted, wanted, 0))
+    takes = results.page.max_rate.value >= wanted
+    unwarned = takes & ~warned(results)
+    fits = results.runs.reduce(np.add, results.row_acres * unwarned) >= facts.given(acres).low[places] - 1e-6
+    sheets = _sheets(evaluation, results, np.where(np.where(fits[results.runs.owner], unwarned, takes), wanted, 0))
     unmapped = [facts[field].at(row) for row in np.flatnonzero(~is_mapped).tolist()]
     return JobSheets(evaluation, sheets, [*_left_out(unmapped), *evaluation.warnings])
+
+
+def kept_sheets(law: Law, farm: FarmSnapshot, settings: Settings, names: Sequence[str] = ()) -> JobSheets:
+    """Return the kept plan's lines that are left of the crop year; or, if `settings` has a date, those due then."""
+    require_one_day(settings)
+    day = date_of(when.low) if isinstance(when := settings.get(date), Range) else None
+    chosen = [farm.field_names[place] for place in chosen_fields(farm, settings, names)]
+    rest = {fact: value for fact, value in settings.items() if fact not in (date, field)}
+    return planned_sheets(law, farm, next_jobs(law, farm, rest, day, today()), rest, chosen)
 
 
 def _left_out(names: Sequence[str]) -> list[Problem]:

@@ -17,15 +17,20 @@ from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result
 from spreadable.evaluate.weather_facts import Weather, rain_figures
-from spreadable.facts.forecast import SOAKING_IN
+from spreadable.facts.forecast import SOAKING_IN, today
+from spreadable.facts.row import each_row
+from spreadable.facts.soil import field
 from spreadable.facts.work import date
+from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.gridded_forecast import ForecastReply
+from spreadable.files.settings import read_rows
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.units import day_number
+from spreadable.planning.kept_lines import describes_a_job, lines_due, on_day
 from spreadable.planning.usual_job import chosen_fields, usual_job
 from spreadable.planning.week_forecast import HOURS, Outlook, WeekClock, fetched, forecast_warnings, hourly, points_of
 from spreadable.progress import Progress
@@ -60,6 +65,8 @@ class FieldWeek:
     outlook: Outlook
     results: Sequence[Result]
     """For each start hour."""
+    line: PlanLine | None = None
+    """The line of the kept plan that is judged, if the user described no job."""
 
     def spells(self, hours: range = range(HOURS)) -> Iterator[Spell]:
         for _, alike in groupby(hours, self._answers.__getitem__):
@@ -129,22 +136,35 @@ def week(
     services: Path | None = None,
     progress: Progress | None = None,
 ) -> Week:
-    """Judge a job on each field at each hour. With no saved `forecast`, the Weather Service is asked."""
+    """Judge a job on each field at each hour. With no saved `forecast`, the Weather Service is asked.
+
+    If `settings` describes no job and the kept plan has lines that are due, those are judged, on their fields.
+    """
     calendar, places = WeekClock.starting(now), chosen_fields(farm, settings)
     if date in settings:
         raise InputError(
             "The week has its own dates, so leave the date out. It can start later.", GiveOption("now", "TIME")
         )
+    due = lines_due(law, farm, calendar.days[0]) if farm.plan and not describes_a_job(settings) else []
+    lines = {place: each for each in due if (place := farm.field_names.place(each.field)) in places}
+    places = list(lines) or places
     points = points_of(farm, places)
     replies = dict.fromkeys(places, ForecastReply.saved_in(forecast)) if forecast else fetched(points, services)
     shared = {reply: Outlook.of(reply, calendar, settings) for reply in dict.fromkeys(map(replies.get, places))}
     outlooks = [shared[replies.get(place)] for place in places]
 
     jobs, job_of = _hourly_jobs(law, farm, settings, places, calendar, hourly(outlooks, calendar))
-    evaluation = evaluate(law, farm, jobs, Assumptions(usual_job(farm, settings), any_rate=True), progress)
+    if lines:
+        rows = (
+            on_day(lines[farm.field_names.place(row.text(field))], row.day(date) or today())
+            for row in each_row(jobs.rows)
+        )
+        jobs = replace(jobs, rows=read_rows(rows))
+    assumptions = Assumptions(proposed=True) if lines else Assumptions(usual_job(farm, settings), any_rate=True)
+    evaluation = evaluate(law, farm, jobs, assumptions, progress)
     results = list(evaluation.whole)
     fields = [
-        FieldWeek(farm.field_names[place], outlook, [results[job] for job in hours])
+        FieldWeek(farm.field_names[place], outlook, [results[job] for job in hours], lines.get(place))
         for place, outlook, hours in zip(places, outlooks, job_of.reshape(-1, HOURS).tolist(), strict=True)
     ]
     warnings = [*forecast_warnings(replies, points, calendar.now, settings, len(places)), *evaluation.stated.warnings]

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import cycle, starmap
+from itertools import cycle
 from statistics import median
 from typing import Any
 
@@ -13,10 +13,11 @@ import shapely
 from spreadable.actions import SetFact
 from spreadable.facts.asking import question_ahead
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.planning.year.obstacles import Obstacle
-from spreadable.planning.year.plan import Line, Outcome, Plan
+from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
 from spreadable.reports.document import (
     Blocks,
     Cell,
@@ -31,6 +32,7 @@ from spreadable.reports.document import (
     only,
 )
 from spreadable.reports.drawing import SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
+from spreadable.reports.kept_plan_report import crop_years
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, Legend, framed, sheets
 from spreadable.reports.sentences import checked_against, farm_keys, first_few, law_keys, letterhead, more_on_request
@@ -58,44 +60,91 @@ _STYLES = (
 
 
 def document(plan: Plan) -> Document:
-    title = f"{plan.farm.name}: manure plan for crop year {plan.terms.year}"
+    title = f"{plan.farm.name}: manure plan for {crop_years(plan.span)}"
     return Document(title, list(_blocks(plan)), letterhead(plan.farm))
 
 
 def _blocks(plan: Plan) -> Blocks:
-    yield from map(Prose, _outcome(plan))
+    first, is_long = plan.years[0], len(plan.years) > 1
+    for year in plan.years:
+        yield from (Prose(f"{year.terms.year}: " * is_long + each) for each in _outcome(year))
+    if plan.version:
+        yield Prose(f"Kept as version {plan.version}.")
+    yield from (Prose.of(each, "Warning") for each in plan.warnings)
     yield Prose(
         f"{checked_against(plan.law)}. Each pass is allowed on its acres and date, under its conditions.", soft=True
     )
     yield only(Medium.TEXT, lambda: _numbered(_passes(plan)))
     yield only(Medium.FILES, lambda: [_passes(plan)])
+    yield _fertilizer_totals(plan)
     yield _cautions(plan)
-    yield _questions(plan)
-    yield detail(lambda: [_sources(plan), _comparison(plan), *_obstacles(plan), _terms(plan)])
-    yield more_on_request("the sources, the costs, the rules that bind most and the plan's terms")
-    yield only(Medium.DRAWN, lambda: starmap(Picture, _maps(plan)))
+    yield _questions(first)
+    yield detail(lambda: [_fertilizer(plan), *_of_each_year(plan), *_obstacles(first), _terms(first)])
+    yield more_on_request("each field's fertilizer, the sources, the costs, the rules that bind most and the terms")
+    yield only(Medium.DRAWN, lambda: (Picture(*each) for year in plan.years for each in _maps(plan.farm, year)))
 
 
-def _outcome(plan: Plan) -> Iterator[str]:
+def _of_each_year(plan: Plan) -> Iterator[Table]:
+    for year in plan.years:
+        for table in (_sources(year), _comparison(year)):
+            yield replace(table, title=f"{year.terms.year}: {table.title}") if len(plan.years) > 1 else table
+
+
+def _fertilizer_totals(plan: Plan) -> Table:
+    sums = defaultdict[tuple[int, str], list[float]](lambda: [0, 0])
+    for each in plan.fertilizer:
+        if each.tons:
+            tons, cost = sums[each.year, each.product]
+            sums[each.year, each.product] = [tons + each.tons, cost + (each.cost or 0)]
+    rows: list[list[Cell]] = [
+        [str(year), name, round(tons, 1), round(cost)] for (year, name), (tons, cost) in sums.items()
+    ]
+    unknown = dict.fromkeys(each.field for each in plan.fertilizer if each.tons is None)
+    about = f"Not counted, for want of a soil test or a yield goal: {first_few(unknown)}." if unknown else ""
+    return Table("Fertilizer to buy", ("Year", "Product", "Tons", "Cost, $"), sorted(rows, key=str), about)
+
+
+def _fertilizer(plan: Plan) -> Table:
+    rows: list[list[Cell]] = [
+        [str(each.year), each.field, each.product, each.lb_ac or "unknown", each.tons, each.cost and round(each.cost)]
+        for each in plan.fertilizer
+    ]
+    return Table("Fertilizer by field", ("Year", "Field", "Product", "Nutrient, lb/ac", "Tons", "Cost, $"), rows)
+
+
+def _outcome(plan: YearPlan) -> Iterator[str]:
     if not plan.unplaced:
         yield f"The manure fits, in {len(plan.lines):,} passes."
     for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
         yield f"Find {math.ceil(acres):,} more acres. {source.name} does not fit: {amount(left, source.unit)} is left."
-    for source, overflow in zip(plan.sources, plan.outcome.overflow, strict=True):
-        if overflow or source.stored > source.capacity:
-            yield f"{source.name} overflows, by {amount(max(overflow, source.stored - source.capacity), source.unit)}."
+    for source, overflow in zip(plan.sources, plan.totals.overflow, strict=True):
+        if (over := max(overflow, source.stored - source.hauled - source.capacity)) > 0:
+            yield f"{source.name} overflows, by {amount(over, source.unit)}."
 
 
 def _passes(plan: Plan) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(str(each.of.facts["field"]), plan.terms.windows[each.of.window].name, each.of.day.isoformat()),
-            *(plan.sources[each.of.supply].name, each.of.method, each.rate, f"{each.unit}/ac", each.acres),
+            *(each.id.removeprefix("plan "), each.field, each.window, each.day.isoformat()),
+            *(each.source, each.method, each.rate, f"{each.unit}/ac", each.acres),
             *(round(each.rate * each.acres), round(each.miles), conditions(each)),
         ]
         for each in plan.lines
     ]
-    columns = ("Field", "Window", "Date", "Source", "Method", "Rate", "Unit", "Acres", "Amount", "Miles", "Assumes")
+    columns = (
+        "Line",
+        "Field",
+        "Window",
+        "Date",
+        "Source",
+        "Method",
+        "Rate",
+        "Unit",
+        "Acres",
+        "Amount",
+        "Miles",
+        "Assumes",
+    )
     return Table("Passes", columns, rows, brief=[each for each in columns if each not in ("Window", "Miles")], shown=60)
 
 
@@ -106,8 +155,8 @@ def _numbered(passes: Table) -> Blocks:
     yield Listing("What the passes assume", [Item("", f"{number}: {words}") for words, number in numbers.items()])
 
 
-def conditions(line: Line) -> str:
-    facts = {name: line.of.facts[name] for name in _ASSUMED if name in line.of.facts}
+def conditions(line: ChosenLine) -> str:
+    facts = {name: line.facts[name] for name in _ASSUMED if name in line.facts}
     words = (_NONE.get(name) if value == 0 else _ASSUMED[name].format(value) for name, value in facts.items())
     return ", ".join([*filter(None, words), *["high-risk field"] * line.is_risky])
 
@@ -116,8 +165,8 @@ def amount(figure: float, unit: str) -> str:
     return f"{figure:,.0f} {unit}"
 
 
-def acres_to_find(plan: Plan) -> dict[str, float]:
-    """For each source that does not fit, at its usual rate in the plan, or else at the spreader's greatest."""
+def acres_to_find(plan: YearPlan) -> dict[str, float]:
+    """Return the acres that each source still needs, at its usual rate in the plan or else the spreader's greatest."""
     return {
         source.name: left
         / median(
@@ -128,20 +177,24 @@ def acres_to_find(plan: Plan) -> dict[str, float]:
     }
 
 
-def _sources(plan: Plan) -> Table:
+def _sources(plan: YearPlan) -> Table:
     rows: list[list[Cell]] = [
-        [each.name, each.unit, *map(round, (each.stored, each.expected, placed, plan.left[each], overflow))]
-        for each, placed, overflow in zip(plan.sources, plan.outcome.placed, plan.outcome.overflow, strict=True)
+        [
+            each.name,
+            each.unit,
+            *map(round, (each.stored, each.expected, each.hauled, placed, plan.left[each], overflow)),
+        ]
+        for each, placed, overflow in zip(plan.sources, plan.totals.placed, plan.totals.overflow, strict=True)
     ]
     return Table(
         "Sources",
-        ("Source", "Unit", "Stored", "Expected", "Placed", "Left", "Overflow"),
+        ("Source", "Unit", "Stored", "Expected", "Hauled", "Placed", "Left", "Overflow"),
         rows,
     )
 
 
-def _comparison(plan: Plan) -> Table:
-    def row(name: str, outcome: Outcome) -> list[Cell]:
+def _comparison(plan: YearPlan) -> Table:
+    def row(name: str, outcome: HaulingTotals) -> list[Cell]:
         units = dict.fromkeys(each.unit for each in plan.sources)
         totals = {
             unit: sum(placed for each, placed in zip(plan.sources, outcome.placed, strict=True) if each.unit == unit)
@@ -154,7 +207,7 @@ def _comparison(plan: Plan) -> Table:
     return Table(
         "Beside the nearest fields first",
         ("Way", "Placed", "Nutrients, $", "Miles", "Cost, $", "Net, $"),
-        [row("This plan", plan.outcome), row("Nearest fields first", plan.nearest_first)],
+        [row("This plan", plan.totals), row("Nearest fields first", plan.nearest_first)],
         "This plan is within {:.2%} of the bound on manure placed, and {:.2%} of the bound on dollars.".format(*gaps),
     )
 
@@ -163,7 +216,7 @@ def _cautions(plan: Plan) -> Listing:
     fields = defaultdict[Provision, dict[str, None]](dict)
     for line in plan.lines:
         for caution in line.cautions:
-            fields[caution][str(line.of.facts["field"])] = None
+            fields[caution][str(line.facts["field"])] = None
     items = [
         Item(each.cite, f"{first_few(names)}: {marked(each.summary, recalled=each.has_recalled)}")
         for each, names in fields.items()
@@ -175,18 +228,18 @@ def _held_back(found: Sequence[Obstacle]) -> list[list[Cell]]:
     return [[each.name, amount(each.amount, each.unit) if each.amount else "", each.fields] for each in found[:_LISTED]]
 
 
-def _obstacles(plan: Plan) -> Iterator[Table]:
+def _obstacles(plan: YearPlan) -> Iterator[Table]:
     yield Table("Rules that bind most", ("Paragraph", "Holds back", "Fields"), _held_back(plan.rules))
     yield Table("Methods that would help", ("Method", "WrittenSpace for", "Fields"), _held_back(plan.methods))
 
 
-def _questions(plan: Plan) -> Table:
+def _questions(plan: YearPlan) -> Table:
     rows = [[*rest, question_ahead(EVERY_FACT[str(name)])] for name, *rest in _held_back(plan.questions)]
     about = "Unknown ground gets nothing. Where two questions hold the same ground, both must be answered."
     return Table("Open questions", ("Frees up to", "Fields", "Question"), rows, about, shown=3)
 
 
-def _terms(plan: Plan) -> Table:
+def _terms(plan: YearPlan) -> Table:
     terms, units = plan.terms, {each.unit for each in plan.sources}
     figures = {
         name: value
@@ -199,8 +252,8 @@ def _terms(plan: Plan) -> Table:
     return Table("Terms", ("Setting", "Value"), rows, "Any of these can be changed.", (SetFact("NAME", "VALUE"),))
 
 
-def _maps(plan: Plan) -> Iterator[tuple[str, Drawing]]:
-    bases = [Basemap(plan.farm.site, sheet) for sheet in sheets(plan.farm.site.fields.shapes)]
+def _maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawing]]:
+    bases = [Basemap(farm.site, sheet) for sheet in sheets(farm.site.fields.shapes)]
     styles = dict(zip(range(len(plan.sources)), cycle(_STYLES), strict=False))
     for number, window in enumerate(plan.terms.windows):
         for base in bases:
@@ -225,15 +278,11 @@ def _maps(plan: Plan) -> Iterator[tuple[str, Drawing]]:
                 Text(*base.captions[each.of.field], COUNT.digits(each.rate), RATE_SIZE, anchor="middle", halo=True)
                 for each in lines
             )
-            yield window.name.capitalize(), framed(base, marks, legend, rates)
+            yield f"{window.name.capitalize()} {window.first.year}", framed(base, marks, legend, rates)
 
 
 def log(plan: Plan) -> list[dict[str, Any]]:
-    return [
-        {"id": f"plan {plan.terms.year}-{number}", **each.facts}
-        | {"window": plan.terms.windows[each.of.window].name, "assumes": conditions(each)}
-        for number, each in enumerate(plan.lines, 1)
-    ]
+    return [{**each.facts, "window": each.window, "assumes": conditions(each)} for each in plan.lines]
 
 
 def as_csv(plan: Plan) -> CsvRows:
@@ -246,27 +295,45 @@ def as_csv(plan: Plan) -> CsvRows:
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
-    to_find = acres_to_find(plan)
+    """The top level is the first year's, but for the lines, the fertilizer, and what is placed and left in all."""
+    years, first = list(map(_year_json, plan.years)), plan.years[0]
+    sources = [
+        own[-1] | {"placed": sum(each["placed"] for each in own), "overflow": max(each["overflow"] for each in own)}
+        for own in zip(*(year["sources"] for year in years), strict=True)
+    ]
     return {
         **farm_keys(letterhead(plan.farm)),
-        "year": plan.terms.year,
         **law_keys(plan.law),
+        **years[0],
+        "version": plan.version,
         "assumed": plan.assumed.to_dict(),
+        "warnings": [each.to_dict() for each in plan.warnings],
         "applications": log(plan),
-        "sources": [
-            {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}
-            | {"overflow": overflow, "acres_to_find": round(to_find.get(each.name, 0), 1)}
-            for each, placed, overflow in zip(plan.sources, plan.outcome.placed, plan.outcome.overflow, strict=True)
-        ],
-        "gap": round(plan.solution.dollars_gap, 6),
-        "placing_gap": round(plan.solution.placing_gap, 6),
-        **_worth(plan.outcome),
-        "nearest_first": {"placed": plan.nearest_first.placed, **_worth(plan.nearest_first)},
-        "questions": list(map(asdict, plan.questions)),
-        "binding_rules": list(map(asdict, plan.rules)),
-        "other_methods": list(map(asdict, plan.methods)),
+        "sources": sources,
+        "years": years,
+        "fertilizer": [each._asdict() for each in plan.fertilizer],
+        "questions": list(map(asdict, first.questions)),
+        "binding_rules": list(map(asdict, first.rules)),
+        "other_methods": list(map(asdict, first.methods)),
     }
 
 
-def _worth(outcome: Outcome) -> dict[str, float]:
+def _year_json(plan: YearPlan) -> dict[str, Any]:
+    to_find = acres_to_find(plan)
+    return {
+        "year": plan.terms.year,
+        "sources": [
+            {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}
+            | {"hauled": round(each.hauled, 1), "overflow": overflow}
+            | {"acres_to_find": round(to_find.get(each.name, 0), 1)}
+            for each, placed, overflow in zip(plan.sources, plan.totals.placed, plan.totals.overflow, strict=True)
+        ],
+        "gap": round(plan.solution.dollars_gap, 6),
+        "placing_gap": round(plan.solution.placing_gap, 6),
+        **_worth(plan.totals),
+        "nearest_first": {"placed": plan.nearest_first.placed, **_worth(plan.nearest_first)},
+    }
+
+
+def _worth(outcome: HaulingTotals) -> dict[str, float]:
     return {"value": round(outcome.value, 2), "miles": round(outcome.miles, 1), "cost": round(outcome.cost, 2)}

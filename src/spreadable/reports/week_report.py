@@ -69,7 +69,10 @@ def _blocks(week: Week) -> Blocks:
     needs = Counter(need for field in week.fields for each in field.spells() for need in each.result.needs)
     best = [(field.name, spell) for field in week.fields if (spell := field.best_window)]
     best.sort(key=lambda each: (each[1].hours.start, -(each[1].result.capacity or 0)))
-    if best:
+    planned = list(_planned_days(week))
+    if planned:
+        yield from map(Prose, planned)
+    elif best:
         first = f"{best[0][0]}, from {_hour(week.calendar.times[best[0][1].hours.start])}"
         yield Prose(f"Haul first to {first}. {len(best):,} of {counted(len(week.fields), 'field')} can take manure.")
     else:
@@ -91,6 +94,22 @@ def _blocks(week: Week) -> Blocks:
         yield Prose(f"From {forecasts[0]}" + f", and {len(forecasts) - 1} more" * (len(forecasts) > 1) + ".", soft=True)
     yield Prose(f"{checked_against(evaluation.law)}. Times are local.", soft=True)
     yield Prose("Also see the state's Runoff Risk Advisory Forecast:", link=RUNOFF_RISK)
+
+
+def _planned_days(week: Week) -> Iterator[str]:
+    """Yield the kept plan's passes by the day that suits each best, and then those that must wait."""
+    days, waiting = defaultdict[dt.date, list[str]](list), []
+    for field in week.fields:
+        if line := field.line:
+            said = f"{field.name} ({spoken_rate(line.rate, f'{line.unit}/ac')} of {line.source}, {line.method})"
+            if (spell := field.best_window) and spell.result.is_open:
+                days[week.calendar.times[spell.hours.start].date()].append(said)
+            else:
+                waiting.append(field.name)
+    for day, passes in sorted(days.items()):
+        yield f"These planned passes can go on {day:%A} {day.day} {day:%b}: {'; '.join(passes)}."
+    if waiting:
+        yield f"These planned passes have no sure window this week: {', '.join(waiting)}."
 
 
 def _best_windows(week: Week, best: Sequence[tuple[str, Spell]]) -> Table:
@@ -195,6 +214,7 @@ def as_json(week: Week) -> dict[str, Any]:
         "fields": [
             {
                 "field": field.name,
+                "line": field.line and field.line.id,
                 "forecast": field.outlook.reply and str(field.outlook.reply.forecast),
                 "windows": list(_windows(field, starts)),
             }

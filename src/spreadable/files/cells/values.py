@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
 
+from spreadable.facts.crop import rotation
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import table1_texture, texture
 from spreadable.facts.work import depth_in, form, incorporation_hours, material, method, part, was_spread
 from spreadable.files import opening
+from spreadable.files.cells.crop_cells import read_rotation
 from spreadable.files.cells.date_cells import DateReader
 from spreadable.files.cells.number_cells import AmountReader
 from spreadable.files.cells.words import (
@@ -70,6 +72,8 @@ def not_an_option(fact: ChoiceFact, text: str) -> Unreadable:
 
 
 def read_name(fact: TextFact, text: str) -> str:
+    if fact is rotation:
+        return read_rotation(text)
     if not fact.allowed:
         return text.strip()
     name = _COUNTY.sub("", key(text)).replace("saint ", "st ")

@@ -3,12 +3,13 @@
 import datetime as dt
 import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import cache
 
 from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact, NumberFact
-from spreadable.files.cells.words import Unreadable, key, suggestion
+from spreadable.files.cells.crop_cells import crop_named, each_crop
+from spreadable.files.cells.words import Unreadable, key
 from spreadable.files.records.record_sheet import CROP_YEAR, FIELD, NOTE, NOTES, RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.judging.known import Value
@@ -17,60 +18,9 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
 from spreadable.nutrients.tables import CROPS, PERENNIALS, table
 
-_WORDS = {
-    **dict.fromkeys(("sil", "silg", "slg", "forage", "chopped"), "silage"),
-    **dict.fromkeys(("gr", "grn"), "grain"),
-    **dict.fromkeys(("seeded", "seedling", "new", "establishment"), "seeding"),
-    **dict.fromkeys(("alf", "alfa"), "alfalfa"),
-    **dict.fromkeys(("for", "with", "w", "and", "+", "the", "direct", "established", "est"), ""),
-    "potatoes": "potato",
-}
-_SPELLINGS = {
-    "corn grain": "corn, cg, field corn, shell corn, shelled corn, high moisture corn, hmc, hmsc",
-    "corn silage": "cs, csl",
-    "soybean": "soy, sb, soy bean, soybean grain",
-    "wheat": "winter wheat, ww, wheat grain, winter wheat grain",
-    "wheat with straw": "winter wheat straw, wheat grain straw",
-    "alfalfa": "alfalfa hay, alfalfa haylage",
-    "oat": "oat grain",
-    "barley": "barley grain",
-    "rye": "rye grain, winter rye, cereal rye",
-    "rye silage": "ryelage, winter rye silage",
-    "small grain silage": "oatlage, oat silage, barley silage, triticale silage, wheat silage",
-    "small grain silage with alfalfa": "oatlage alfalfa, oat silage alfalfa",
-    "sorghum-sudan": "sorghum sudangrass, sorghum sudan silage",
-    "grain sorghum": "milo",
-    "reed canarygrass": "reed canary grass",
-    "snap bean": "green bean",
-}
-_THEN = re.compile(r"(?<!\bw)/|[;,>]|\bthen\b|\bfollowed by\b|\bfb\b", re.IGNORECASE)
 _YIELD_UNITS = {"bu": "bu|bushels?", "ton": "t|tons?", "cwt": "cwt", "lb": "lbs?|pounds|#"}
 _MOST = {"bu": 400, "ton": 15, "cwt": 1_000, "lb": 10_000, "corn silage": 50}
 """Yields above these are surely in another unit."""
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(
-        _WORDS.get(word, word).removesuffix("s") if word != "cs" else word for word in key(text).split()
-    ) - {""}
-
-
-_NAMES = {_words(each): name for name in CROPS for each in (name, *_SPELLINGS.get(name, name).split(", "))}
-
-
-def crop_named(text: str) -> str:
-    """Return the crop's name in the A2809 tables, whatever the order of its words. Raises `Unreadable`."""
-    if name := _NAMES.get(_words(text)):
-        return name
-    nearest = suggestion(text, CROPS, 0.3) or "See the page of tables for their names."
-    raise Unreadable(f'"{text.strip()}" is no crop in the tables of A2809.', nearest)
-
-
-@lru_cache(maxsize=1024)
-def each_crop(text: str) -> list[str]:
-    """Split a cell into its crops, as written: "rye / corn silage" has two, and "corn, silage" one."""
-    parts = [part.strip(" -") for part in _THEN.split(text) if key(part)]
-    return [text] if _words(text) in _NAMES or not parts else parts
 
 
 def is_bare_corn(text: str) -> bool:

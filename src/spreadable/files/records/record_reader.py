@@ -12,6 +12,7 @@ from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
+from spreadable.files.cells.crop_cells import crop_named
 from spreadable.files.cells.words import Unreadable, listed, squeezed
 from spreadable.files.opening import first_characters
 from spreadable.files.records import (
@@ -22,7 +23,6 @@ from spreadable.files.records import (
     source_table,
     weather_table,
 )
-from spreadable.files.records.crop_table import crop_named
 from spreadable.files.records.fertilizer_table import NUTRIENTS
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet, Values
 from spreadable.files.settings import read_changes, read_settings

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from spreadable.actions import NameColumn
 from spreadable.facts import work
+from spreadable.facts.crop import rotation
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import field
 from spreadable.facts.work import part
@@ -102,7 +103,7 @@ class ColumnReader:
 
     def read(self, cells: pl.Series, reader: Reader) -> Columns:
         if isinstance(reader, WordReader):
-            if isinstance(reader.fact, TextFact) and not reader.fact.allowed:
+            if isinstance(reader.fact, TextFact) and not reader.fact.allowed and reader.fact is not rotation:
                 return {reader.fact: self._read_names(cells, reader.fact)}
             return self.read_each(cells, lambda text: read_cell(reader, text), [reader.fact])
         plain = reader.read_plain(cells)

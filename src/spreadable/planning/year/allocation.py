@@ -1,15 +1,18 @@
-"""The choice among passes, as a problem in numbers that knows no law, and the worth of an answer to it."""
+"""The choice among passes, as a problem in numbers that knows no law: its scores, and each field's programs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from spreadable.logic.columns import Floats, Ints, Mask
+from spreadable.logic.columns import Floats, Ints
 
-OVERFLOW, ON_HIGH_RISK = 5, 0.8
-"""What a unit of manure counts against a plan if it overflows, and for it on a high-risk field. Else 1."""
+OVERFLOW = 5
+"""What a unit of manure that overflows counts against a plan. One that is placed counts up to 1 for it."""
+NONE = -1
+"""In place of a program's second column."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,8 @@ class Allocation:
     cost: Floats
     pounds: Floats
     """Of each nutrient."""
-    is_risky: Mask
+    weight: Floats
+    """What each unit placed counts for: 1, or less on ground that should come last."""
     needs: Floats
     """For each field, the pounds of each nutrient that it can use. More is worth nothing."""
     prices: Floats
@@ -38,24 +42,93 @@ class Allocation:
 
     @cached_property
     def merit(self) -> Floats:
-        return self.amount * np.where(self.is_risky, ON_HIGH_RISK, 1)
+        return self.amount * self.weight
 
     def placing(self, chosen: Ints) -> float:
-        """The score that comes before any dollars."""
+        """Return the first score of the `chosen` columns: the weighted manure placed, less what overflows."""
         return float(self.merit[chosen].sum() - OVERFLOW * self.overflow(chosen).sum())
 
     def hauled(self, chosen: Ints) -> Floats:
-        """From each source, by the end of each window."""
+        """Return what has been taken from each source by the end of each window."""
         amounts = np.zeros(self.arrived.shape)
         np.add.at(amounts, (self.source[chosen], self.window[chosen]), self.amount[chosen])
         return np.cumsum(amounts, axis=1)
 
     def overflow(self, chosen: Ints) -> Floats:
-        """For each source, what it cannot hold as each window after the first opens."""
+        """Return what each source cannot hold as each window after the first opens."""
         return np.maximum(self.arrived[:, 1:] - self.hauled(chosen)[:, :-1] - self.capacity[:, None], 0)
 
     def value(self, chosen: Ints) -> float:
-        """Of the fertilizer that is saved."""
+        """Return the dollars of fertilizer saved."""
         given = np.zeros(self.needs.shape)
         np.add.at(given, self.field[chosen], self.pounds[chosen])
         return float((np.minimum(given, self.needs) @ self.prices).sum())
+
+
+class PinsClashError(Exception):
+    """No allocation meets every pin."""
+
+
+@dataclass(frozen=True)
+class Programs:
+    """Every way to treat each field for the year: one pass, or two in different windows. In order of field."""
+
+    field: Ints
+    first: Ints
+    second: Ints
+    dollars: Floats
+
+    @classmethod
+    def of(cls, problem: Allocation) -> Self:
+        order = np.argsort(problem.field, kind="stable")
+        fields = np.split(order, np.flatnonzero(np.diff(problem.field[order])) + 1)
+        first, second, dollars = map(np.concatenate, zip(*(_of_field(problem, each) for each in fields), strict=True))
+        return cls(problem.field[first], first, second, dollars)
+
+    def summed(self, of_columns: Floats, among: Ints | slice = slice(None)) -> Floats:
+        padded = np.concatenate([of_columns, np.zeros_like(of_columns[:1])])
+        return np.asarray(padded[self.first[among]] + padded[self.second[among]])
+
+    def columns(self, chosen: Ints) -> Ints:
+        both = np.concatenate([self.first[chosen], self.second[chosen]])
+        return np.sort(both[both != NONE])
+
+
+def _of_field(p: Allocation, columns: Ints) -> tuple[Ints, Ints, Floats]:
+    field = p.field[columns[0]]
+    pins = [each for each in p.pins if p.field[each[0]] == field]
+    if not pins:  # Of methods that come to the same, the first will do.
+        traits = np.column_stack([each[columns] for each in (p.source, p.window, p.amount, p.share, p.cost, p.pounds)])
+        columns = columns[np.sort(np.unique(traits, axis=0, return_index=True)[1])]
+    windows, shares = p.window[columns], p.share[columns]
+    earlier, later = np.nonzero((windows[:, None] < windows) & (shares[:, None] + shares <= 1 + 1e-9))
+    first, second = np.append(columns, columns[earlier]), np.append(np.full(len(columns), NONE), columns[later])
+    for pin in pins:
+        kept = np.isin(first, pin) | np.isin(second, pin)
+        first, second = first[kept], second[kept]
+    if not len(first):
+        raise PinsClashError
+    is_two = second != NONE
+    pounds = p.pounds[first] + p.pounds[second] * is_two[:, None]
+    return first, second, np.minimum(pounds, p.needs[field]) @ p.prices - p.cost[first] - p.cost[second] * is_two
+
+
+def nearest_first(problem: Allocation, distance: Floats) -> Ints:
+    """Return the columns of the usual way to haul: each field, nearest first, gets all that it can take."""
+    chosen, shares, hauled = [], np.zeros(len(problem.needs)), np.zeros(len(problem.arrived))
+    taken = set()
+    order = np.lexsort((-problem.amount, problem.source, problem.field, distance, problem.window))
+    columns = (
+        each[order].tolist() for each in (problem.field, problem.source, problem.window, problem.amount, problem.share)
+    )
+    for column, field, source, window, amount, share in zip(order.tolist(), *columns, strict=True):
+        if (
+            (field, window) not in taken
+            and shares[field] + share <= 1 + 1e-9
+            and hauled[source] + amount <= problem.arrived[source, window] + 1e-9
+        ):
+            chosen.append(column)
+            taken.add((field, window))
+            shares[field] += share
+            hauled[source] += amount
+    return np.array(chosen, np.int64)

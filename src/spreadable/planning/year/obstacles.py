@@ -7,8 +7,8 @@ import numpy as np
 
 from spreadable.facts.soil import field_acres
 from spreadable.logic.columns import Floats, Ints
-from spreadable.planning.year.choices import Choices
-from spreadable.planning.year.terms import METHODS
+from spreadable.planning.year.candidates import Candidates
+from spreadable.planning.year.plan_terms import METHODS
 
 
 @dataclass(frozen=True)
@@ -22,58 +22,60 @@ class Obstacle:
 
 
 class Obstacles:
-    """For the sources of one unit. Amounts overlap where two obstacles hold the same ground."""
+    """Finds them for the sources of one unit. Amounts overlap where two obstacles hold the same ground."""
 
-    def __init__(self, choices: Choices, unit: str, barred: Collection[int]) -> None:
-        self._room, self._unit, self._methods = choices.room, unit, choices.terms.methods
-        self._field = np.array([each.field for each in self._room.passes])
+    def __init__(self, candidates: Candidates, unit: str) -> None:
+        self._limits, self._unit, self._methods = candidates.limits, unit, candidates.terms.methods
+        self._field = np.array([each.field for each in self._limits.passes])
         self._eligible = [
-            choices.sources[each.supply].unit == unit and each.field not in barred for each in self._room.passes
+            candidates.sources[each.supply].unit == unit
+            and (each.field, candidates.terms.windows[each.window].name) not in candidates.wishes.closed
+            for each in self._limits.passes
         ]
 
     def questions(self) -> list[Obstacle]:
-        room, best = self._room, self._best(self._room.at_best, self._methods)
+        limits, best = self._limits, self._best(self._limits.at_best, self._methods)
         if not len(best):
             return []
-        jobs, rows = room.at_best_rates(best), room.runs.rows(best)
-        gains = (room.at_best - room.highest)[rows] * room.acres[rows]
+        jobs, rows = limits.at_best_rates(best), limits.runs.rows(best)
+        gains = (limits.at_best - limits.lawful)[rows] * limits.acres[rows]
         sure, hoped = np.zeros((2, self._field.max() + 1))
-        known = self._best(room.highest, self._methods)
-        sure[self._field[known]] = self._amounts(room.highest)[known]
-        hoped[self._field[best]] = self._amounts(room.at_best)[best]
+        known = self._best(limits.lawful, self._methods)
+        sure[self._field[known]] = self._amounts(limits.lawful)[known]
+        hoped[self._field[best]] = self._amounts(limits.at_best)[best]
         most = np.maximum(hoped - sure, 0)[self._field[best]]
         found = {
             fact.name: np.minimum(jobs.runs.reduce(np.add, gains * needed), most)
             for fact, needed in jobs.page.needs.by_fact.items()
         }
-        unsized = int(np.count_nonzero(jobs.runs.reduce(np.add, room.acres[rows]) == 0))
+        unsized = int(np.count_nonzero(jobs.runs.reduce(np.add, limits.acres[rows]) == 0))
         return [*self._ranked(found), *[Obstacle(field_acres.name, 0, self._unit, unsized)] * bool(unsized)]
 
     def rules(self) -> list[Obstacle]:
-        """Each zone's loss, against the spreader's greatest rate, is laid to the rule that caps it."""
-        room, found = self._room, dict[str, Floats]()
-        for row in room.runs.rows(self._best(room.highest, self._methods)).tolist():
-            if (lost := (room.most[row] - room.at_best[row]) * room.acres[row]) > 0:
-                amounts = found.setdefault(room.page.rate_cap[row].citation or "", np.zeros(self._field.max() + 1))
-                amounts[self._field[room.runs.owner[row]]] += lost
+        """Return each capping rule with what it holds back from the spreader's greatest rate."""
+        limits, found = self._limits, dict[str, Floats]()
+        for row in limits.runs.rows(self._best(limits.lawful, self._methods)).tolist():
+            if (lost := (limits.most[row] - limits.at_best[row]) * limits.acres[row]) > 0:
+                amounts = found.setdefault(limits.page.rate_cap[row].citation or "", np.zeros(self._field.max() + 1))
+                amounts[self._field[limits.runs.owner[row]]] += lost
         return self._ranked(found)
 
     def methods(self) -> list[Obstacle]:
-        amounts, found = self._amounts(self._room.highest), {}
+        amounts, found = self._amounts(self._limits.lawful), {}
         for method in set(METHODS) - set(self._methods):
             found[method] = np.zeros(self._field.max() + 1)
             for sign, methods in ((1, (*self._methods, method)), (-1, self._methods)):
-                best = self._best(self._room.highest, methods)
+                best = self._best(self._limits.lawful, methods)
                 found[method][self._field[best]] += sign * amounts[best]
         return self._ranked(found)
 
     def _amounts(self, rates: Floats) -> Floats:
-        return self._room.runs.reduce(np.add, rates * self._room.acres)
+        return self._limits.runs.reduce(np.add, rates * self._limits.acres)
 
     def _best(self, rates: Floats, methods: Collection[str]) -> Ints:
-        """Each field's pass that takes most."""
+        """Return the place of each field's pass that takes most."""
         among = np.flatnonzero(
-            [ok and each.method in methods for ok, each in zip(self._eligible, self._room.passes, strict=True)]
+            [ok and each.method in methods for ok, each in zip(self._eligible, self._limits.passes, strict=True)]
         )
         among = among[np.argsort(-self._amounts(rates)[among], kind="stable")]
         return among[np.unique(self._field[among], return_index=True)[1]]

@@ -1,214 +1,372 @@
-"""A year's plan, solved and then checked like any other log."""
+"""A plan of one or more crop years. Each year is solved after those before it, and then checked like any log."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from spreadable.actions import GiveOption
-from spreadable.errors import InputError
+from spreadable.actions import GiveOption, SetRow
+from spreadable.errors import InputError, Problem
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
-from spreadable.evaluate.evaluation import evaluate
-from spreadable.evaluate.jobs import Jobs
+from spreadable.facts.forecast import today
+from spreadable.farm.kept_plan import LineState, PlanLine, amount_cells
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.runs import zone_number
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
 from spreadable.law.rule import Kind, Provision
-from spreadable.logic.columns import Ints, Mask
+from spreadable.logic.columns import Ints
+from spreadable.nutrients.tables import CROPS
 from spreadable.phrases import some
-from spreadable.planning.year.choices import SIZES, Choices
-from spreadable.planning.year.nearest import nearest_first
+from spreadable.planning.fertilizer import Purchase, to_buy
+from spreadable.planning.kept_lines import JudgedLine, is_missed, is_warning, judged, logged_amounts, still_to_haul
+from spreadable.planning.year.allocation import PinsClashError, nearest_first
+from spreadable.planning.year.candidates import SIZES, Candidates, Pin, Wishes, read_pin
 from spreadable.planning.year.obstacles import Obstacle, Obstacles
-from spreadable.planning.year.passes import Pass, as_rows, possible
-from spreadable.planning.year.pins import read_pin
-from spreadable.planning.year.programs import PinsClashError
-from spreadable.planning.year.room import Room
+from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.solver import Solution, solve
-from spreadable.planning.year.supplies import Supply, supplies
-from spreadable.planning.year.terms import Terms
+from spreadable.planning.year.supplies import Supply, less_hauled, no_analysis, stocks, supplies, yearly_manure
+from spreadable.planning.year.trial_passes import PassLimits, TrialPass, trial_passes
 from spreadable.progress import Progress
 
-_TRIES = 4
+MOST_YEARS = 10
+_TRIES = 6
 _FITS = 0.01
 """A source fits if no more than this share of it is left, since round rates seldom come out even."""
 
 
-@dataclass(frozen=True)
-class Line:
-    of: Pass
-    unit: str
-    rate: float
-    acres: float
+@dataclass(frozen=True, kw_only=True)
+class ChosenLine(PlanLine):
+    """A line of a new plan, with what the planner knows of it."""
+
+    of: TrialPass
     miles: float
     is_risky: bool
     ground: Shapes
     """The zones that it covers, if its field is mapped."""
     cautions: tuple[Provision, ...] = ()
 
-    @property
-    def facts(self) -> dict[str, object]:
-        """As a row of a log."""
-        rate, total = (
-            int(each) if each.is_integer() else each for each in (self.rate, round(self.rate * self.acres, 1))
-        )
-        return self.of.facts | {f"rate_{self.unit}_ac": rate, "acres": self.acres, f"total_{self.unit}": total}
+
+@dataclass(frozen=True)
+class HaulingTotals:
+    """What one way to haul a year's manure comes to."""
+
+    placed: Sequence[float]
+    """Of each source, as is `overflow`."""
+    overflow: Sequence[float]
+    value: float
+    """Dollars of fertilizer saved."""
+    miles: float
+    cost: float
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Of a way to haul."""
+class YearPlan:
+    terms: PlanTerms
+    sources: Sequence[Supply]
+    lines: Sequence[ChosenLine]
+    totals: HaulingTotals
+    nearest_first: HaulingTotals
+    solution: Solution
+    questions: Sequence[Obstacle] = ()
+    """Only for a plan's first year, as are the next two, and those only for manure that does not fit."""
+    rules: Sequence[Obstacle] = ()
+    methods: Sequence[Obstacle] = ()
 
-    placed: Sequence[float]
-    """Of each source."""
-    overflow: Sequence[float]
-    value: float
-    miles: float
-    cost: float
+    @property
+    def left(self) -> dict[Supply, float]:
+        return {
+            each: max(each.total - placed, 0) for each, placed in zip(self.sources, self.totals.placed, strict=True)
+        }
+
+    @property
+    def unplaced(self) -> dict[Supply, float]:
+        """What is left of the sources that do not fit."""
+        return {each: left for each, left in self.left.items() if left > _FITS * each.total}
 
 
 @dataclass(frozen=True)
 class Plan:
     farm: FarmSnapshot
     law: Law
-    terms: Terms
-    sources: Sequence[Supply]
-    lines: Sequence[Line]
-    outcome: Outcome
-    nearest_first: Outcome
-    solution: Solution
-    questions: Sequence[Obstacle]
-    rules: Sequence[Obstacle]
-    """Like `methods`, only for manure that does not fit."""
-    methods: Sequence[Obstacle]
+    settings: Mapping[str, str]
+    bars: Sequence[str]
+    years: Sequence[YearPlan]
+    earlier: Sequence[PlanLine]
+    """The kept plan's lines of earlier years that are still to be hauled. They count toward every limit."""
+    carried: Sequence[PlanLine]
+    """The kept plan's lines that a new version keeps as they are: the hauled, the barred, and other years'."""
+    warnings: Sequence[Problem]
+    version: int | None = None
+    """Its number, once it is kept."""
+
+    @property
+    def lines(self) -> list[ChosenLine]:
+        return [line for year in self.years for line in year.lines]
+
+    @property
+    def span(self) -> range:
+        return range(self.years[0].terms.year, self.years[-1].terms.year + 1)
 
     @property
     def assumed(self) -> Assumptions:
         """The weather that its lines take for granted."""
-        filled = {name for line in self.lines for name in line.of.facts} - set(self.terms.facts)
+        filled = {name for line in self.lines for name in line.facts} - set(self.settings)
         return Assumptions({fact: value for fact, value in GOOD_DAY.items() if fact.name in filled})
 
-    @property
-    def left(self) -> dict[Supply, float]:
-        return {
-            each: max(each.total - placed, 0) for each, placed in zip(self.sources, self.outcome.placed, strict=True)
-        }
-
-    @property
-    def unplaced(self) -> dict[Supply, float]:
-        """Of the sources that do not fit."""
-        return {each: left for each, left in self.left.items() if left > _FITS * each.total}
-
-
-def choices_for(
-    farm: FarmSnapshot,
-    law: Law,
-    terms: Terms,
-    pins: Iterable[str],
-    barred: Sequence[int],
-    progress: Progress | None = None,
-) -> Choices:
-    sources = supplies(farm, terms, farm.agronomy.practice(farm.settings))
-    pinned = [read_pin(text, farm, terms, sources) for text in pins]
-    if both := [pin.text for pin in pinned if pin.field in barred]:
-        raise InputError(f'The pin "{both[0]}" names a field that is also barred. Drop one or the other.')
-    if not (passes := list(possible(farm, terms, sources))):
-        raise InputError(
-            f"No field is free in any window of crop year {terms.year}. Check the year, the crops and the log."
-        )
-    room = Room(law, farm, passes, [terms.spreader(each.unit) for each in sources], progress)
-    return Choices.within(room, farm, terms, sources, pinned, barred)
+    @cached_property
+    def fertilizer(self) -> list[Purchase]:
+        """What is still to buy, after the plan's manure."""
+        return to_buy(self.farm, [*self.earlier, *self.lines], [each.terms for each in self.years])
 
 
 def plan(
     farm: FarmSnapshot,
     law: Law,
-    year: int,
+    years: range,
     settings: Mapping[str, object],
-    pins: Iterable[str] = (),
+    pins: Sequence[str] = (),
     bars: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Plan:
-    terms, barred = Terms.of(year, settings), farm.places_of(bars)[: len(bars)]
-    choices = choices_for(farm, law, terms, pins, barred, progress)
-    solution, lines = _lawful(choices, law)
-    baseline = nearest_first(choices.allocation, choices.distance)
-    outcomes = _outcome(choices, solution.chosen), _outcome(choices, baseline)
-    found = Plan(farm, law, terms, choices.sources, lines, *outcomes, solution, [], [], [])
-    obstacles = {each.unit: Obstacles(choices, each.unit, barred) for each in choices.sources}
-    stuck = [obstacles[unit] for unit in dict.fromkeys(each.unit for each in found.unplaced)]
-    return replace(
-        found,
-        questions=[question for each in obstacles.values() for question in each.questions()],
-        rules=[rule for each in stuck for rule in each.rules()],
-        methods=[method for each in stuck for method in each.methods()],
-    )
+    """Plan some crop years. `pins` hold in the first. The terms, pins and bars of the farm's kept plan still hold."""
+    if not 1 <= len(years) <= MOST_YEARS:
+        raise InputError(f"A plan covers from 1 to {MOST_YEARS} years.", GiveOption("years", "5"))
+    kept = farm.plan
+    texts = _settings(kept.terms if kept else {}, settings)
+    bars = [*(each for each in (kept.bars if kept else ()) if each in farm.field_names), *bars]
+    barred, all_terms = farm.places_of(bars)[: len(bars)], [PlanTerms.of(year, texts) for year in years]
+    require_clear_rotations(farm)
+    known = kept.years if kept else years
+    logged = logged_amounts(law, farm, range(min(years[0], known[0]), max(years[-1], known[-1]) + 1))
+    had = kept.all_lines if kept else ()
+    to_haul = still_to_haul(farm, kept.passes, logged) if kept else []
+    waiting = {each.id for each in to_haul}
+    carried = [each for each in had if each.year not in years or each.id not in waiting]
+    to_haul = [each for each in to_haul if not is_missed(each, today())]
+    earlier = [each for each in to_haul if each.year < years[0]]
+
+    done: list[YearPlan] = []
+    for terms in all_terms:
+        sources = less_hauled(
+            _carried_over(farm, done[-1], terms) if done else supplies(farm, terms), logged, terms.year
+        )
+        own = [each for each in to_haul if each.year == terms.year]
+        closed = {(field, window.name) for field in barred for window in terms.windows}
+        asked = [read_pin(text, farm, terms, sources) for text in pins if not done]
+        if both := [pin.text for pin in asked if pin.field in barred]:
+            raise InputError(f'The pin "{both[0]}" names a field that is also barred. Drop one or the other.')
+        closed |= {
+            (farm.field_names.place(each.field), each.window)
+            for each in had
+            if each.is_barred and each.year == terms.year
+        }
+        solver = _YearSolver(farm, law, terms, sources, earlier, [line for year in done for line in year.lines])
+        taken = {each.id for each in carried}
+        done.append(solver.solved(Wishes(asked, closed, own), taken, years, progress if len(years) == 1 else None))
+        if progress and len(years) > 1:
+            progress(farm.fields.size, farm.fields.size * len(years))
+    names = [farm.field_names[each] for each in barred]
+    left_out = {each.name for each in stocks(farm, all_terms[0])} - {each.name for each in done[0].sources}
+    warnings = [*map(no_analysis, sorted(left_out)), *_without_crops(farm, years)]
+    return Plan(farm, law, texts, names, done, earlier, carried, warnings)
 
 
-def _lawful(choices: Choices, law: Law) -> tuple[Solution, list[Line]]:
-    """Two passes can meet under a limit that binds only one of them alone. Such a field then gets a single pass."""
-    problem = choices.allocation
-    for _ in range(_TRIES):
-        try:
-            solution = solve(problem)
-        except PinsClashError:
+def _settings(kept: Mapping[str, str], given: Mapping[str, object]) -> dict[str, str]:
+    """Return the kept terms under those given. A blank clears one."""
+    replaced = ("method", "methods") if given.keys() & {"method", "methods"} else ()
+    both = {**{name: text for name, text in kept.items() if name not in replaced}, **given}
+    return {name: str(text) for name, text in both.items() if text not in (None, "")}
+
+
+def require_clear_rotations(farm: FarmSnapshot) -> None:
+    for place, (rotation, start) in farm.agronomy.rotations.items():
+        name = farm.field_names[place]
+        if unknown := [crop for year in rotation for crop in year if crop not in CROPS]:
+            message = f'The rotation of "{name}" has "{unknown[0]}", which is no crop in the tables of A2809.'
+            raise InputError(message, SetRow("fields", {"field": name, "rotation": ""}))
+        if not start:
+            message = f'The rotation of "{name}" has no first year. Give the crop year of its first crop.'
+            raise InputError(message, SetRow("fields", {"field": name, "rotation_start": ""}))
+
+
+def _without_crops(farm: FarmSnapshot, years: range) -> list[Problem]:
+    """Return a warning of the fields whose crops run out before the plan does."""
+    crops = {farm.field_names[place]: farm.agronomy.crops(place) for place in range(farm.fields.size)}
+    names = [name for name, own in crops.items() if own.plantings and not all(map(own.grown, years))]
+    message = f"Some years have no crop for {some(names)}, so no budget can be made."
+    return [Problem(message, "Give each a rotation and a rotation_start, or list its crops.")] if names else []
+
+
+def _carried_over(farm: FarmSnapshot, last: YearPlan, terms: PlanTerms) -> list[Supply]:
+    made = yearly_manure(farm, terms.year)
+    return [each.carried_into(terms, left, made) for each, left in last.left.items()]
+
+
+@dataclass(frozen=True)
+class _YearSolver:
+    farm: FarmSnapshot
+    law: Law
+    terms: PlanTerms
+    sources: Sequence[Supply]
+    earlier: Sequence[PlanLine]
+    """From the kept plan."""
+    planned: Sequence[PlanLine]
+    """The new plan's lines so far, which the year must not break."""
+
+    def solved(self, wishes: Wishes, taken: set[str], years: range, progress: Progress | None) -> YearPlan:
+        """Return the year's plan. A line that the kept plan had keeps its id, and a new one gets none of `taken`."""
+        farm, terms = self.farm, self.terms
+        passes = list(trial_passes(farm, terms, self.sources, today()))
+        if not passes:
             raise InputError(
-                f"The pins {some([pin.text for pin in choices.pins])} cannot all be met. They take more than a source "
-                "has by then, or than a field may have in a window or a year. Change or drop one."
-            ) from None
-        lines = sorted(
-            (_line(choices, each) for each in solution.chosen.tolist()), key=lambda each: (each.of.day, each.of.field)
+                f"No field is free in any window of crop year {terms.year} that is still to come. "
+                "Check the year, the windows, the crops and the log."
+            )
+        passes, pinned = self._with_pinned_lines(passes, wishes)
+        wishes = wishes._replace(pins=[*wishes.pins, *pinned])
+        history, is_long = (
+            [*self.earlier, *self.planned],
+            len(years) > 1 or bool(farm.plan and len(farm.plan.years) > 1),
         )
-        lawful = _checked(choices.farm, law, lines)
-        if all(lawful):
-            return solution, _without_needless_tillage(choices, law, list(filter(None, lawful)))
-        failing = [line.of for line, passed in zip(lines, lawful, strict=True) if not passed]
-        problem = replace(
-            problem, share=np.where(np.isin(problem.field, [each.field for each in failing]), 1, problem.share)
+        limits = PassLimits(
+            self.law, farm, terms, self.sources, passes, history, shares_phosphorus=is_long, progress=progress
         )
-    names = some([str(each.facts["field"]) for each in failing])
-    raise InputError(
-        f"No plan is given, since its lines for {names} fail their check. Bar those fields.", GiveOption("bars")
+        candidates, solution, lines = self._lawful(Candidates.within(limits, terms, self.sources, wishes))
+        baseline = nearest_first(candidates.allocation, candidates.distance)
+        totals = _totals(candidates, solution.chosen), _totals(candidates, baseline)
+        found = YearPlan(terms, self.sources, _numbered(lines, wishes.kept, taken), *totals, solution)
+        if terms.year != years[0]:
+            return found
+        obstacles = {each.unit: Obstacles(candidates, each.unit) for each in self.sources}
+        stuck = [obstacles[unit] for unit in dict.fromkeys(each.unit for each in found.unplaced)]
+        return replace(
+            found,
+            questions=[question for each in obstacles.values() for question in each.questions()],
+            rules=[rule for each in stuck for rule in each.rules()],
+            methods=[method for each in stuck for method in each.methods()],
+        )
+
+    def _with_pinned_lines(self, passes: list[TrialPass], wishes: Wishes) -> tuple[list[TrialPass], list[Pin]]:
+        """Return `passes` with the kept plan's pinned lines in the place of their like, and a pin for each."""
+        sources, windows = [each.name for each in self.sources], [each.name for each in self.terms.windows]
+        pins = []
+        for line in (each for each in wishes.kept if each.state is LineState.PINNED):
+            source, field = self.farm.source_names.spelling(line.source), self.farm.field_names.place(line.field)
+            if source not in sources or line.window not in windows or not 0 <= field < self.farm.fields.size:
+                raise InputError(f'The pinned line "{line.id}" has lost its field, source or window. Free or bar it.')
+            places = field, sources.index(source), windows.index(line.window)
+            pins.append(pin := Pin(line.id, *places, line.method, line.rate, line.acres))
+            day, amounts = max(line.day, today()), ("id", *amount_cells(line.unit, 0, 0))
+            facts = {name: value for name, value in line.facts.items() if name not in amounts} | {"date": str(day)}
+            passes = [each for each in passes if not pin.suits(each)]
+            passes.append(TrialPass(*places, line.method, facts, day, on_hay=False))
+        return passes, pins
+
+    def _lawful(self, candidates: Candidates) -> tuple[Candidates, Solution, list[ChosenLine]]:
+        """Solve until every line passes its check.
+
+        Passes that are each lawful alone can break a limit together. Their field then gets a single pass, and if
+        that fails too, none this year.
+        """
+        single: set[int] = set()
+        pinned = {pin.field for pin in candidates.wishes.pins}
+        for _ in range(_TRIES):
+            try:
+                solution = solve(candidates.allocation)
+            except PinsClashError:
+                raise InputError(
+                    f"The pins {some([pin.text for pin in candidates.wishes.pins])} cannot all be met. They take more "
+                    "than a source has by then, or than a field may have in a window or a year. Change or drop one."
+                ) from None
+            lines = [_line(candidates, each) for each in solution.chosen.tolist()]
+            lines, failing = self._checked(sorted(lines, key=lambda each: (each.day, each.of.field)), pinned)
+            if not failing:
+                return candidates, solution, lines
+            candidates = candidates.restricted(single=failing, closed=failing & single - pinned)
+            single |= failing
+        names = some([self.farm.field_names[each] for each in sorted(failing)])
+        raise InputError(
+            f"No plan is given, since its lines for {names} fail their check. Bar those fields.", GiveOption("bars")
+        )
+
+    def _checked(self, lines: list[ChosenLine], pinned: set[int]) -> tuple[list[ChosenLine], set[int]]:
+        """Return the lines, with their cautions and with no needless tillage; and the failing fields."""
+        bare = [
+            each if "pre_tillage_in" in self.terms.facts or each.state is LineState.PINNED else _untilled(each)
+            for each in lines
+        ]
+        found, failing = self._judged(bare, pinned)
+        if failing and any(one.facts != other.facts for one, other in zip(bare, lines, strict=True)):
+            needs_it = {(each.line.field, each.line.window) for each in found if not self._passes(each, pinned)}
+            bare = [own if (own.field, own.window) in needs_it else each for own, each in zip(lines, bare, strict=True)]
+            found, failing = self._judged(bare, pinned)
+        return [replace(line, cautions=_cautions(each)) for line, each in zip(bare, found, strict=True)], failing
+
+    def _judged(self, lines: Sequence[PlanLine], pinned: set[int]) -> tuple[list[JudgedLine], set[int]]:
+        """Return `lines` judged, and the fields on which one of them fails or breaks an earlier year's."""
+        fields = {each.field for each in lines}
+        earlier, planned = ([each for each in some if each.field in fields] for some in (self.earlier, self.planned))
+        found = judged(self.law, self.farm, [*earlier, *planned, *lines])[len(earlier) :]
+        before, own = found[: len(planned)], found[len(planned) :]
+        failed = [
+            *(each for each in before if not each.holds),
+            *(each for each in own if not self._passes(each, pinned)),
+        ]
+        return own, {self.farm.field_names.place(each.line.field) for each in failed}
+
+    def _passes(self, found: JudgedLine, pinned: set[int]) -> bool:
+        return found.holds and (not found.is_warned or self.farm.field_names.place(found.line.field) in pinned)
+
+
+def _untilled(line: ChosenLine) -> ChosenLine:
+    return replace(line, facts={**line.facts, "pre_tillage_in": 0})
+
+
+def _cautions(found: JudgedLine) -> tuple[Provision, ...]:
+    """Return a line's cautions, but for the warnings on ground that it keeps off."""
+    return tuple(
+        each
+        for each, lines in found.results.remarks.items()
+        if each.kind is Kind.CAUTION and lines[found.place] and (found.is_warned or not is_warning(each))
     )
 
 
-def _line(choices: Choices, column: int) -> Line:
-    room, place, rate = choices.room, choices.place.item(column), choices.rate.item(column)
-    each, rows, zones = room.passes[place], room.zones(place), room.evaluation.stated.zones
-    numbers = room.page.rows.given(zone_number).low[rows][room.highest[rows] >= rate]
-    ground = zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)]
-    sizes = choices.acres.item(column), choices.miles.item(column)
-    return Line(each, choices.sources[each.supply].unit, rate, *sizes, room.is_risky.item(place), ground)
+def _line(candidates: Candidates, column: int) -> ChosenLine:
+    limits, place, rate = candidates.limits, candidates.place.item(column), candidates.rate.item(column)
+    each = limits.passes[place]
+    is_pinned = any(pin.suits(each) and pin.rate in (None, rate) for pin in candidates.wishes.pins)
+    takes = limits.takes(place, rate, is_pinned=is_pinned)
+    numbers = limits.page.rows.given(zone_number).low[limits.zones(place)][takes]
+    return ChosenLine(
+        each.facts | amount_cells(candidates.sources[each.supply].unit, rate, candidates.acres.item(column)),
+        candidates.terms.windows[each.window].name,
+        LineState.PINNED if is_pinned else LineState.FREE,
+        of=each,
+        miles=candidates.miles.item(column),
+        is_risky=limits.is_risky.item(place),
+        ground=limits.evaluation.stated.zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)],
+    )
 
 
-def _checked(farm: FarmSnapshot, law: Law, lines: Sequence[Line]) -> list[Line | None]:
-    """Each line with its cautions, or None unless it is allowed on all of its acres."""
-    if not lines:
-        return []
-    checked = evaluate(law, farm, Jobs(as_rows(each.facts for each in lines))).whole
-    allowed = checked.page.verdicts.allowed
-    too_few: Mask = checked.acres(allowed) < np.array([each.acres for each in lines]) - 1e-6
-    cautions = {each: rows for each, rows in checked.remarks.items() if each.kind is Kind.CAUTION}
+def _numbered(lines: Sequence[ChosenLine], kept: Sequence[PlanLine], taken: set[str]) -> list[ChosenLine]:
+    """Return `lines` with ids. One on the field and in the window of a kept line takes that line's."""
+    ids = {(each.field, each.window): each.id for each in kept}
+    used = {*taken, *ids.values()}
+    free = (id_ for line in lines[:1] for number in count(1) if (id_ := f"plan {line.year}-{number}") not in used)
     return [
-        replace(line, cautions=tuple(each for each, rows in cautions.items() if rows[place])) if passed else None
-        for place, (line, passed) in enumerate(zip(lines, checked.any(allowed) & ~too_few, strict=True))
+        replace(each, facts={"id": ids.get((each.field, each.window)) or next(free), **each.facts}) for each in lines
     ]
 
 
-def _without_needless_tillage(choices: Choices, law: Law, lines: list[Line]) -> list[Line]:
-    if "pre_tillage_in" in choices.terms.facts:
-        return lines
-    untilled = [replace(each, of=replace(each.of, facts=each.of.facts | {"pre_tillage_in": 0})) for each in lines]
-    mixed = [bare or line for line, bare in zip(lines, _checked(choices.farm, law, untilled), strict=True)]
-    return mixed if all(_checked(choices.farm, law, mixed)) else lines
-
-
-def _outcome(choices: Choices, chosen: Ints) -> Outcome:
-    problem, sizes = choices.allocation, np.array([SIZES[each.unit] for each in choices.sources])
-    return Outcome(
+def _totals(candidates: Candidates, chosen: Ints) -> HaulingTotals:
+    problem, sizes = candidates.allocation, np.array([SIZES[each.unit] for each in candidates.sources])
+    return HaulingTotals(
         (problem.hauled(chosen)[:, -1] / sizes).round(1).tolist(),
         (problem.overflow(chosen).max(axis=1, initial=0) / sizes).round(1).tolist(),
         problem.value(chosen),
-        float(choices.miles[chosen].sum()),
-        float(problem.cost[chosen].sum()),
+        float(candidates.miles[chosen].sum()),
+        float(candidates.cost[chosen].sum()),
     )

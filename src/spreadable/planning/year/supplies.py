@@ -1,57 +1,72 @@
 """The manure that there is to place."""
 
-import datetime as dt
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
 from spreadable.actions import Import, SetFact
-from spreadable.errors import InputError
-from spreadable.facts import records, work
-from spreadable.facts.fact import NumberFact
-from spreadable.facts.row import Row, each_row
+from spreadable.errors import InputError, Problem
+from spreadable.facts import records
+from spreadable.farm.herd import FORMS, listed_sources, manure_made, source_figure
+from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import MILE
 from spreadable.logic.columns import Floats
-from spreadable.nutrients.budget_inputs import Practice
-from spreadable.planning.year.terms import Terms
+from spreadable.planning.kept_lines import LoggedAmount
+from spreadable.planning.year.plan_terms import PlanTerms
 
 _AMOUNTS = {
     "gal": (records.stored_gal, records.expected_gal, records.capacity_gal),
     "ton": (records.stored_ton, records.expected_ton, records.capacity_ton),
 }
-_FORMS = {"gal": "liquid", "ton": "solid"}
 
 
 @dataclass(frozen=True)
 class Supply:
+    """One source in one crop year, in gallons or in tons."""
+
     name: str
     unit: str
     stored: float
+    """As the first window opens."""
     expected: float
+    """From then until the last window."""
     capacity: float
     place: shapely.Point | None
+    yearly: float = 0
+    """What comes in over a whole year."""
+    hauled: float = 0
+    """What the log has already taken from it in the crop year."""
 
     @property
     def form(self) -> str:
-        return _FORMS[self.unit]
+        return FORMS[self.unit]
 
     @property
     def total(self) -> float:
-        return self.stored + self.expected
+        """What is still to be placed."""
+        return max(self.stored + self.expected - self.hauled, 0)
 
-    def by_each_window(self, terms: Terms) -> list[float]:
-        """What is expected comes in evenly, from the first window to the last."""
+    def carried_into(self, terms: PlanTerms, left: float, made: Mapping[str, tuple[float, str]]) -> "Supply":
+        """Return the source in the next crop year: what was `left`, and a year's inflow: the herd's, if it has one."""
+        by_herd, unit = made.get(self.name, (0, ""))
+        yearly = by_herd if unit == self.unit else self.yearly
+        expected = yearly * _hauling_season(terms)
+        return replace(self, stored=left + yearly - expected, expected=expected, yearly=yearly, hauled=0)
+
+    def by_each_window(self, terms: PlanTerms) -> list[float]:
+        """Return all that can have been placed by each window. What is expected comes in evenly."""
         days = [each.middle.toordinal() for each in terms.windows]
         span = days[-1] - days[0]
-        return [self.stored + self.expected * ((day - days[0]) / span if span else 1) for day in days]
+        shares = ((day - days[0]) / span if span else 1 for day in days)
+        return [max(self.stored + self.expected * share - self.hauled, 0) for share in shares]
 
-    def miles(self, farm: FarmSnapshot, terms: Terms) -> Floats:
-        """To each field by road, one way. A source with no place is taken to stand amid the fields."""
+    def miles(self, farm: FarmSnapshot, terms: PlanTerms) -> Floats:
+        """Return the miles to each field by road, one way. A source with no place is taken to stand amid the fields."""
         miles, centres = (
             np.full(farm.fields.size, float(terms.figures.unmapped_miles)),
             shapely.centroid(farm.site.fields.shapes),
@@ -62,47 +77,75 @@ class Supply:
         return miles
 
 
-def supplies(farm: FarmSnapshot, terms: Terms, practice: Practice) -> list[Supply]:
-    rows: dict[str, list[Row]] = defaultdict(list)
-    for row in sorted(each_row(farm.tables["sources"]), key=lambda row: row.day(work.date) or dt.date.min):
-        rows[farm.source_names.spelling(row.text(work.source))].append(row)
-    found = sorted(filter(None, (_supply(*each, terms, practice) for each in rows.items())), key=lambda each: each.name)
+def _hauling_season(terms: PlanTerms) -> float:
+    """Return the share of a year from the first window to the last."""
+    return (terms.windows[-1].middle - terms.windows[0].middle).days / 365
+
+
+def yearly_manure(farm: FarmSnapshot, year: int) -> dict[str, tuple[float, str]]:
+    """Return what the herd makes for each source in a year, with its unit."""
+    made = manure_made(farm, year) if farm.tables[TableKind.HERD].size else {}
+    return {name: (each.amount, each.unit) for name, each in made.items()}
+
+
+def less_hauled(sources: Sequence[Supply], logged: Sequence[LoggedAmount], year: int) -> list[Supply]:
+    """Return `sources` with what the log took from each in a crop year. A pass with no source draws on the largest."""
+    largest = {each.unit: each.name for each in sorted(sources, key=lambda each: each.total)}
+    taken = defaultdict[tuple[str | None, str], float](float)
+    for each in logged:
+        if each.year == year:
+            taken[each.source or largest.get(each.unit), each.unit] += each.amount
+    return [replace(each, hauled=taken[each.name, each.unit]) for each in sources]
+
+
+def stocks(farm: FarmSnapshot, terms: PlanTerms) -> list[Supply]:
+    """Return each source that holds or expects any manure, before any is hauled."""
+    made = yearly_manure(farm, terms.year)
+    return list(filter(None, (_supply(farm, name, terms, made) for name in sorted(listed_sources(farm)))))
+
+
+def supplies(farm: FarmSnapshot, terms: PlanTerms) -> list[Supply]:
+    """Return the `stocks` that can be planned. One with no analysis is an error, unless only the herd gives it any."""
+    found, practice = [], farm.agronomy.practice(farm.settings)
+    for each in stocks(farm, terms):
+        analysis = practice.analysis(each.name, terms.windows[0].middle)
+        if terms.book_values or all(own and math.isfinite(own.high) for own in (analysis.n, analysis.p2o5)):
+            found.append(each)
+        elif any(source_figure(farm, each.name, fact) for fact in _AMOUNTS[each.unit][:2]):
+            raise no_analysis(each.name).error()
     if not found:
-        raise InputError(
-            "There is no manure to place. Give each source the gallons or tons in store.", Import("sources")
-        )
+        message = "There is no manure to place. Give each source an analysis, and its stored_gal or stored_ton."
+        raise InputError(message, Import("sources"))
     return found
 
 
-def _supply(name: str, rows: Sequence[Row], terms: Terms, practice: Practice) -> Supply | None:
-    """Each figure is the latest that is stated."""
+def no_analysis(source: str) -> Problem:
+    cure = "Add its N and P2O5 to the sources table; or plan on the values in A2809."
+    return Problem(
+        f'"{source}" has no analysis, so it cannot be planned.', cure, actions=(SetFact("book_values", "yes"),)
+    )
 
-    def latest(fact: NumberFact) -> float | None:
-        value = next(filter(None, (row.range(fact) for row in reversed(rows))), None)
-        if value and value.low != value.high:
-            raise InputError(
-                f'For "{name}", {fact.label} is not one figure: it was a range, negative, or could not be read. '
-                "Correct the sources table, and import it again."
-            )
-        return value.low if value else None
 
-    given = {unit: list(map(latest, facts)) for unit, facts in _AMOUNTS.items()}
-    units = [unit for unit, (stored, expected, _) in given.items() if stored or expected]
+def _supply(farm: FarmSnapshot, name: str, terms: PlanTerms, made: Mapping[str, tuple[float, str]]) -> Supply | None:
+    """Return a source by the latest figures that its rows state. The herd's manure fills a blank `expected`."""
+    given = {unit: [source_figure(farm, name, fact) for fact in facts] for unit, facts in _AMOUNTS.items()}
+    by_herd, herd_unit = made.get(name, (0, ""))
+    units = [unit for unit, (stored, expected, _) in given.items() if stored or expected] or [herd_unit] * bool(by_herd)
     if not units:
         return None
-    analysis, (stored, expected, capacity) = practice.analysis(name, terms.windows[0].middle), given[units[0]]
-    if len(units) > 1 or _FORMS[units[0]] not in analysis.form:
+    stored, expected, capacity = given[units[0]]
+    analysis = farm.agronomy.practice(farm.settings).analysis(name, terms.windows[0].middle)
+    if len(units) > 1 or FORMS[units[0]] not in analysis.form:
         raise InputError(
             f'"{name}" must be given in gallons if it is liquid, or else in tons. Correct the sources table.'
         )
-    if not terms.book_values and not all(each and math.isfinite(each.high) for each in (analysis.n, analysis.p2o5)):
-        raise InputError(
-            f'"{name}" has no analysis. Add its N and P2O5 to the sources table; or plan on the values in A2809.',
-            SetFact("book_values", "yes"),
-        )
-    north, east = latest(records.latitude), latest(records.longitude)
+    north, east = (source_figure(farm, name, fact) for fact in (records.latitude, records.longitude))
     place = _placed(east, north) if east and north else None
-    return Supply(name, units[0], stored or 0, expected or 0, math.inf if capacity is None else capacity, place)
+    yearly = by_herd * (herd_unit == units[0]) if expected is None else expected
+    if expected is None:
+        expected = yearly * _hauling_season(terms)
+        stored = yearly - expected if stored is None else stored
+    return Supply(name, units[0], stored or 0, expected, math.inf if capacity is None else capacity, place, yearly)
 
 
 def _placed(longitude: float, latitude: float) -> shapely.Point:

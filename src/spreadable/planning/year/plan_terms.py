@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+from spreadable.actions import GiveOption
 from spreadable.errors import InputError
-from spreadable.facts import work
+from spreadable.facts import soil, work
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
+from spreadable.files.settings import read_settings
 
 METHODS = ("injected", "incorporated", "surface")
 SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}
@@ -30,18 +32,19 @@ class Window:
 
 @dataclass(frozen=True)
 class Spreader:
-    """In gallons or in tons."""
+    """The rates that a spreader can be set to, and the size of its load, in gallons or in tons."""
 
     unit: str
     least: float
     most: float
     step: float
     load: float
+    most_on_hay: float
 
 
 @dataclass(frozen=True)
-class Figures:
-    """Each can be set by its name."""
+class PlanFigures:
+    """The numbers that a plan is made with. Each can be set by its name."""
 
     least_gal_ac: float = 3_000
     most_gal_ac: float = 20_000
@@ -51,6 +54,8 @@ class Figures:
     most_ton_ac: float = 40
     step_ton_ac: float = 1
     load_ton: float = 15
+    hay_gal_ac: float = 5_000
+    hay_ton_ac: float = 10
     cost_per_mile: float = 4
     cost_per_acre: float = 10
     road_factor: float = 1.3
@@ -60,16 +65,29 @@ class Figures:
     k2o_price: float = 0.4
 
 
-_MAY_BE_ZERO = ("cost_per_mile", "cost_per_acre", "unmapped_miles", "n_price", "p2o5_price", "k2o_price")
+_MAY_BE_ZERO = (
+    "hay_gal_ac",
+    "hay_ton_ac",
+    "cost_per_mile",
+    "cost_per_acre",
+    "unmapped_miles",
+    "n_price",
+    "p2o5_price",
+    "k2o_price",
+)
 _MOST_RATES = 200
+_OWN = (*SEASONS, "windows", "methods", "method", "book_values")
+_CHOSEN = (work.date, soil.field, work.source, work.acres, work.rate_gal_ac, work.rate_ton_ac)
 
 
 @dataclass(frozen=True)
-class Terms:
+class PlanTerms:
+    """The terms of one crop year."""
+
     year: int
     windows: tuple[Window, ...]
     methods: tuple[str, ...]
-    figures: Figures
+    figures: PlanFigures
     book_values: bool
     facts: Mapping[str, object]
     """The other settings, which hold for every line."""
@@ -79,9 +97,14 @@ class Terms:
         if not 1971 <= year <= 2099:
             raise InputError(f"{year} is not a crop year. Give the year of the harvest.")
         rest = dict(settings)
-        figures = Figures(
-            **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(Figures) if each.name in rest}
+        figures = PlanFigures(
+            **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(PlanFigures) if each.name in rest}
         )
+        if fixed := [
+            each for each in _CHOSEN if each in read_settings({k: v for k, v in rest.items() if k not in _OWN})
+        ]:
+            message = f"The plan chooses the {fixed[0].name}, so it cannot be set. It can be pinned for one field."
+            raise InputError(message, GiveOption("pins", "FIELD=..."))
         spans = {name: str(rest.pop(name)) for name in SEASONS if name in rest}
         seasons = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(SEASONS))
         windows = sorted(
@@ -103,7 +126,7 @@ class Terms:
         return terms
 
     def spreader(self, unit: str) -> Spreader:
-        names = (f"least_{unit}_ac", f"most_{unit}_ac", f"step_{unit}_ac", f"load_{unit}")
+        names = (f"least_{unit}_ac", f"most_{unit}_ac", f"step_{unit}_ac", f"load_{unit}", f"hay_{unit}_ac")
         return Spreader(unit, *(getattr(self.figures, name) for name in names))
 
     @property
@@ -138,7 +161,7 @@ def _method(given: object) -> str:
 
 
 def _window(name: str, span: str, year: int) -> Window:
-    """From August on, a day lies in the year before the harvest."""
+    """Return the window that `span` gives for a crop year. From August on, a day is in the year before."""
     try:
         numbers = list(map(int, found.groups())) if (found := _SPAN.fullmatch(span.strip())) else [0] * 4
         first, last = (

@@ -1,0 +1,79 @@
+"""The changes that planning makes to a farm file: a kept plan, a changed line, and a new crop year."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from spreadable.errors import InputError, Problem
+from spreadable.facts import records
+from spreadable.farm.kept_plan import LineState
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.law.books import Law
+from spreadable.logic.ranges import Range
+from spreadable.phrases import counted
+from spreadable.planning import rolling
+from spreadable.planning.kept_lines import changed_line, is_warning, judged, open_lines, require_plan, why_broken
+from spreadable.planning.year.plan import Plan, require_clear_rotations
+from spreadable.store import change_journal, database, keyed_rows, plan_versions
+from spreadable.store.changes import Receipt
+from spreadable.store.loading import StoredFarm
+
+_EVERY_CHANGE = -1
+
+
+def kept(path: Path, plan: Plan) -> Plan:
+    """Store `plan` as the farm's next version, and return it with its number."""
+    lines = [*plan.carried, *plan.lines]
+    years = [*plan.span, *(each.year for each in lines)]
+    with database.writing(path, f"Kept a plan from crop year {plan.span[0]}") as db:
+        number = plan_versions.add(db, range(min(years), max(years) + 1), plan.settings, plan.bars, lines)
+    return replace(plan, version=number)
+
+
+def change_line(
+    path: Path, farm: FarmSnapshot, law: Law, line_id: str, changes: Mapping[str, object], state: LineState
+) -> Receipt:
+    """Store a version of the plan with one line changed. It is refused if that line, or another by it, would fail."""
+    plan, line = require_plan(farm), changed_line(farm, line_id, changes, state)
+    lines = [line if each.id == line.id else each for each in plan.all_lines]
+    before, after = (
+        judged(law, farm, [each for each in open_lines(law, own) if each.field == line.field])
+        for own in (farm, replace(farm, plan=replace(plan, all_lines=lines)))
+    )
+    already = {each.line.id for each in before if not each.holds} - {line.id}
+    for each in after:
+        if not each.holds and each.line.id not in already and (changes or state is LineState.PINNED):
+            which = "The line" if each.line.id == line.id else f'Then the line "{each.line.id}"'
+            raise InputError(f"{which} would not hold, so the plan is as it was. {why_broken(each)}")
+    with database.writing(path, f"Changed the line {line.id}") as db:
+        number = plan_versions.add(db, plan.years, plan.terms, plan.bars, lines)
+    said = f"{line.field}, {line.day}, {line.rate:,g} {line.unit}/ac of {line.source}, {line.method}"
+    receipt = Receipt([f'Version {number}: "{line.id}" is {state}. {said}.'])
+    for each in (each for each in after if each.line.id == line.id):
+        receipt.notes.append(f"It is allowed on its {line.acres:g} acres." if each.holds else why_broken(each))
+        cautions = (own for own, rows in each.results.remarks.items() if is_warning(own) and rows[each.place])
+        receipt.warnings.extend(Problem(f"{own.summary} ({own.cite})") for own in cautions if each.is_warned)
+    return receipt
+
+
+def roll(stored: StoredFarm, law: Law, year: int) -> Receipt:
+    """Write the new crop year's crops and opening stocks into the farm. Its warnings are the samples that fall due."""
+    farm, what = stored.snapshot, f"Rolled into crop year {year}"
+    require_clear_rotations(farm)
+    stocks, crops = list(rolling.opening_stocks(law, farm, year)), list(rolling.rotation_rows(farm, year))
+    receipt = Receipt(
+        [f"{what}: {counted(len(crops), 'crop')} from the rotations."], list(rolling.samples_due(farm, year))
+    )
+    with database.writing(stored.path, what) as db:
+        if any(each.what == what and not each.undone for each in change_journal.latest(db, _EVERY_CHANGE)):
+            return replace(receipt, notes=[f"The farm was already rolled into crop year {year}, and is as it was."])
+        for row in crops:
+            keyed_rows.set_row(db, TableKind.CROPS, row, None, add=True)
+        for place, source, unit, amount in stocks:
+            values = {records.RECORD_FACTS[f"stored_{unit}"]: Range.exactly(amount)}
+            keyed_rows.set_row(
+                db, TableKind.SOURCES, values, stored.tables[TableKind.SOURCES].ids.item(place), add=False
+            )
+            receipt.notes.append(f"{source} should hold {amount:,} {unit} this fall. Correct that once it is measured.")
+    return receipt

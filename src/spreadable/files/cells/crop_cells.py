@@ -1,0 +1,67 @@
+"""Reads the name of a crop, and a rotation of them."""
+
+import re
+from functools import lru_cache
+
+from spreadable.files.cells.words import Unreadable, key, suggestion
+from spreadable.nutrients.tables import CROPS
+
+_WORDS = {
+    **dict.fromkeys(("sil", "silg", "slg", "forage", "chopped"), "silage"),
+    **dict.fromkeys(("gr", "grn"), "grain"),
+    **dict.fromkeys(("seeded", "seedling", "new", "establishment"), "seeding"),
+    **dict.fromkeys(("alf", "alfa"), "alfalfa"),
+    **dict.fromkeys(("for", "with", "w", "and", "+", "the", "direct", "established", "est"), ""),
+    "potatoes": "potato",
+}
+_SPELLINGS = {
+    "corn grain": "corn, cg, field corn, shell corn, shelled corn, high moisture corn, hmc, hmsc",
+    "corn silage": "cs, csl",
+    "soybean": "soy, sb, soy bean, soybean grain",
+    "wheat": "winter wheat, ww, wheat grain, winter wheat grain",
+    "wheat with straw": "winter wheat straw, wheat grain straw",
+    "alfalfa": "alfalfa hay, alfalfa haylage",
+    "oat": "oat grain",
+    "barley": "barley grain",
+    "rye": "rye grain, winter rye, cereal rye",
+    "rye silage": "ryelage, winter rye silage",
+    "small grain silage": "oatlage, oat silage, barley silage, triticale silage, wheat silage",
+    "small grain silage with alfalfa": "oatlage alfalfa, oat silage alfalfa",
+    "sorghum-sudan": "sorghum sudangrass, sorghum sudan silage",
+    "grain sorghum": "milo",
+    "reed canarygrass": "reed canary grass",
+    "snap bean": "green bean",
+}
+_THEN = re.compile(r"(?<!\bw)/|[;,>]|\bthen\b|\bfollowed by\b|\bfb\b", re.IGNORECASE)
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(
+        _WORDS.get(word, word).removesuffix("s") if word != "cs" else word for word in key(text).split()
+    ) - {""}
+
+
+_NAMES = {_words(each): name for name in CROPS for each in (name, *_SPELLINGS.get(name, name).split(", "))}
+
+
+def crop_named(text: str) -> str:
+    """Return the crop's name in the A2809 tables, whatever the order of its words. Raises `Unreadable`."""
+    if name := _NAMES.get(_words(text)):
+        return name
+    nearest = suggestion(text, CROPS, 0.3) or "See the page of tables for their names."
+    raise Unreadable(f'"{text.strip()}" is no crop in the tables of A2809.', nearest)
+
+
+@lru_cache(maxsize=1024)
+def each_crop(text: str) -> list[str]:
+    """Split a cell into its crops, as written: "rye / corn silage" has two, and "corn, silage" one."""
+    parts = [part.strip(" -") for part in _THEN.split(text) if key(part)]
+    return [text] if _words(text) in _NAMES or not parts else parts
+
+
+def read_rotation(text: str) -> str:
+    """Return a rotation with its crops by their names in the tables. Raises `Unreadable`."""
+    years = re.split("[,;]", text.strip(" ,;"))
+    if not all(map(key, years)):
+        raise Unreadable(f'"{text}" leaves a year without a crop.', "List the crops in order, between commas.")
+    return ", ".join(" / ".join(map(crop_named, each_crop(year))) for year in years)

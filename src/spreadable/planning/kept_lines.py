@@ -1,0 +1,240 @@
+"""The lines of a plan beside the farm as it now stands: which have been hauled, and which still hold."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from spreadable.errors import InputError
+from spreadable.evaluate.assumptions import USUAL_WAYS, Assumptions
+from spreadable.evaluate.evaluation import evaluate
+from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.results import Result, Results
+from spreadable.facts import soil, work
+from spreadable.facts.fact import Level
+from spreadable.facts.glossary import FACTS
+from spreadable.facts.row import each_row
+from spreadable.farm.kept_plan import Cells, KeptPlan, LineState, PlanLine, amount_cells
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_rows, read_settings
+from spreadable.judging.amounts import GALLONS, TONS
+from spreadable.judging.known import Settings, words
+from spreadable.judging.timeline import crop_year_of
+from spreadable.law.books import Law
+from spreadable.law.rule import Kind, Provision
+from spreadable.logic.batch import row_set, union
+from spreadable.logic.columns import Mask
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import day_number
+from spreadable.phrases import some
+
+_NOT_WARNINGS = (
+    *("solids-near-the-line", "high-risk-field", "high-p-index-on-the-line", "swqma-option-2-worked-in"),
+    *("silurian-passes-side-by-side", "cafo-passes-side-by-side", "rate-from-book-values", "rate-from-old-soil-test"),
+)
+"""Cautions about the records or the order of work. A plan heeds every other caution as if it were a rule."""
+_NEAR = dt.timedelta(days=75)
+"""So far from its date, a line can still be hauled as that line."""
+_REASONS = 3
+_DONE = 0.75
+"""The share of a line's amount from which it counts as hauled."""
+
+
+class LoggedAmount(NamedTuple):
+    """What one pass of the log surely took from a source."""
+
+    field: str
+    source: str
+    year: int
+    day: dt.date | None
+    unit: str
+    amount: float
+
+
+class JudgedLine(NamedTuple):
+    line: PlanLine
+    holds: bool
+    """Whether it is allowed on as many acres as it covers."""
+    is_warned: bool
+    """Whether it would not hold if every warning were a rule."""
+    results: Results
+    place: int
+
+    @property
+    def result(self) -> Result:
+        return self.results[self.place]
+
+
+def is_warning(provision: Provision) -> bool:
+    return provision.kind is Kind.CAUTION and provision.name not in _NOT_WARNINGS
+
+
+def warned(results: Results) -> Mask:
+    """Return the zones on which a job draws a warning."""
+    batch = results.page.batch
+    return batch.mask(union(batch.surely(each.applies) for each in results.page.law.provisions if is_warning(each)))
+
+
+def require_plan(farm: FarmSnapshot) -> KeptPlan:
+    if not farm.plan:
+        raise InputError("The farm has no kept plan. Make a plan, and keep it.")
+    return farm.plan
+
+
+def logged_amounts(law: Law, farm: FarmSnapshot, years: range) -> list[LoggedAmount]:
+    """Return the passes of the log that may feed some crop years. One whose year is in doubt feeds the later."""
+    dates = farm.log[work.date]
+    since = day_number(dt.date(years[0] - 1, 1, 1))
+    if not len(places := np.flatnonzero(dates.high >= since)):
+        return []
+    evaluation = evaluate(law, farm, Jobs.logged(farm, places, {}))
+    amounts = {"gal": evaluation.hauled(GALLONS).low, "ton": evaluation.hauled(TONS).low}
+    found = []
+    for place, row in enumerate(each_row(evaluation.facts)):
+        if (year := evaluation.crop_years.high.item(place)) in years:
+            unit = "ton" if row.options(work.form) == ("solid",) else "gal"
+            names = farm.field_names.spelling(row.text(soil.field)), farm.source_names.spelling(row.text(work.source))
+            amount = float(np.nan_to_num(amounts[unit][place]))
+            found.append(LoggedAmount(*names, int(year), row.day(work.date), unit, amount))
+    return found
+
+
+def still_to_haul(farm: FarmSnapshot, lines: Sequence[PlanLine], logged: Sequence[LoggedAmount]) -> list[PlanLine]:
+    """Return the lines that the log has not carried out. One that is partly done has only its remaining acres."""
+    alike, applied = defaultdict(list), defaultdict[str, float](float)
+    for line in lines:
+        alike[farm.field_names.spelling(line.field), line.year, line.unit].append(line)
+    for each in logged:
+        gaps = {
+            line.id: abs(line.day - (each.day or line.day))
+            for line in alike[each.field, each.year, each.unit]
+            if each.source in ("", farm.source_names.spelling(line.source))
+        }
+        if gaps and min(gaps.values()) <= _NEAR:
+            applied[min(gaps, key=gaps.__getitem__)] += each.amount
+    return [
+        replace(
+            line, facts={**line.facts, **amount_cells(line.unit, line.rate, round(line.acres - done / line.rate, 1))}
+        )
+        for line in lines
+        if (done := applied[line.id]) < _DONE * line.amount
+    ]
+
+
+def open_lines(law: Law, farm: FarmSnapshot) -> list[PlanLine]:
+    """Return the kept plan's lines that are neither barred nor hauled."""
+    plan = require_plan(farm)
+    return still_to_haul(farm, plan.passes, logged_amounts(law, farm, plan.years))
+
+
+def is_missed(line: PlanLine, today: dt.date) -> bool:
+    """Return whether a line's season is over."""
+    return line.day + _NEAR < today
+
+
+def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine]) -> list[JudgedLine]:
+    """Judge each line after the log and the lines before it."""
+    if not lines:
+        return []
+    results = evaluate(law, farm, Jobs(read_rows(each.facts for each in lines)), Assumptions(proposed=True)).whole
+    acres, allowed = np.array([each.acres for each in lines]) - 1e-6, results.page.verdicts.allowed
+    holds, unwarned = (
+        (results.any(zones) & ~(results.acres(zones) < acres)).tolist()
+        for zones in (allowed, allowed & ~row_set(warned(results)))
+    )
+    return [JudgedLine(line, holds[place], not unwarned[place], results, place) for place, line in enumerate(lines)]
+
+
+def why_broken(found: JudgedLine) -> str:
+    """Return why a line does not hold: the acres left to it, and the rules broken or the facts needed."""
+    result = found.result
+    allowed = result.acres["allowed"] if result.acres else 0
+    lead = f"Only {allowed:,.1f} of its {found.line.acres:,g} acres can take it. " if allowed else ""
+    rules = [f"{rule.summary} ({rule.cite})" for rule in list(result.broken)[:_REASONS]]
+    needs = [f"It cannot be told without {some(result.needs)}."] if result.needs else []
+    return lead + " ".join([*rules, *needs])
+
+
+def describes_a_job(settings: Settings) -> bool:
+    """Return whether `settings` say what is to be spread or how, and not only where, when and in what weather."""
+    return any(fact.level in (Level.PASS, Level.METHOD) and fact not in (work.date, soil.field) for fact in settings)
+
+
+def lines_due(law: Law, farm: FarmSnapshot, day: dt.date) -> list[PlanLine]:
+    """Return each field's first open line, of those planned for the season of `day`."""
+    first: dict[str, PlanLine] = {}
+    for line in open_lines(law, farm):
+        if abs(line.day - day) <= _NEAR:
+            first.setdefault(line.field, line)
+    return list(first.values())
+
+
+def on_day(line: PlanLine, day: dt.date) -> Cells:
+    """Return a line's facts for a real day: with no assumed weather, nor a crop year that the day may not feed."""
+    facts = {
+        name: value for name, value in line.facts.items() if name not in FACTS or FACTS[name].level is not Level.DAY
+    }
+    if crop_year_of(day) > line.year:
+        del facts["crop_year"]
+    return facts | {"date": day.isoformat()}
+
+
+def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | None, today: dt.date) -> Jobs:
+    """Return the kept lines to get ready: those due on `day`, or with no day, all that are left of the crop year."""
+    if day:
+        cells = [on_day(each, day) for each in lines_due(law, farm, day)]
+    else:
+        lines = [each for each in open_lines(law, farm) if not is_missed(each, today)]
+        knows_the_day = any(fact.level is Level.DAY for fact in settings)
+        cells = [
+            on_day(each, max(each.day, today)) if knows_the_day or each.day <= today else each.facts
+            for each in lines
+            if each.year == lines[0].year
+        ]
+    if not cells:
+        raise InputError("The kept plan has no pass left for that time. Plan again, or describe the job.")
+    return Jobs(read_rows(cells))
+
+
+def changed_line(farm: FarmSnapshot, line_id: str, changes: Mapping[str, object], state: LineState) -> PlanLine:
+    """Return a line of the kept plan with other facts, in another state."""
+    plan = require_plan(farm)
+    wanted = line_id.strip().removeprefix("plan ")
+    if not (line := next((each for each in plan.all_lines if each.id.removeprefix("plan ") == wanted), None)):
+        example = f', such as "{plan.all_lines[0].id}"' if plan.all_lines else ""
+        raise InputError(f'The kept plan has no line "{line_id}". Give a line\'s id{example}.')
+    given = {fact.name: text for name, text in changes.items() for fact in read_settings({name: text})}
+    row = next(each_row(read_rows([{**line.facts, **given}])))
+    other_rate = "rate_ton_ac" if line.unit == "gal" else "rate_gal_ac"
+    if fixed := sorted(given.keys() & {"id", "field", "crop_year", "form", "total_gal", "total_ton", other_rate}):
+        raise InputError(f"A line's {fixed[0]} cannot be changed. Bar the line, and plan again with a pin.")
+    rate, acres = row.number((TONS if line.unit == "ton" else GALLONS).rate), row.number(work.acres)
+    day, methods = row.day(work.date), row.options(work.method)
+    if not (rate and acres and day and len(methods) == 1):
+        raise InputError("A line needs one date, one method, and a rate and acres over 0. Give exact values.")
+    if not dt.date(line.year - 1, 7, 1) <= day <= dt.date(line.year, 8, 31):
+        raise InputError(f"{day} is not in crop year {line.year}. Give a date that is.")
+    source = farm.source_names.spelling(row.text(work.source))
+    if (
+        source not in farm.source_names
+        or line.facts["form"] not in farm.agronomy.practice({}).analysis(source, day).form
+    ):
+        raise InputError(f'The farm has no source of {line.facts["form"]} manure called "{source}". Check the name.')
+    of_method = () if methods[0] == line.method else ("depth_in", "incorporation_hours", "pre_tillage_in")
+    facts = {name: value for name, value in line.facts.items() if name not in of_method}
+    facts |= (usual_cells(methods[0]) if of_method else {}) | given
+    facts |= {"date": day.isoformat(), "method": methods[0], "source": source, **amount_cells(line.unit, rate, acres)}
+    return replace(line, facts=facts, state=state)
+
+
+def usual_cells(method: str) -> dict[str, object]:
+    """Return how a method is usually carried out, as cells of a log. Nothing is tilled before a surface pass."""
+    return {"method": method, **({"pre_tillage_in": 0} if method == "surface" else as_cells(USUAL_WAYS[method]))}
+
+
+def as_cells(facts: Settings) -> dict[str, object]:
+    """Return exact facts as a log holds them."""
+    return {fact.name: int(each.low) if isinstance(each, Range) else words(fact, each) for fact, each in facts.items()}

@@ -1,0 +1,270 @@
+"""The passes that the solver chooses among: each at every rate that it may have, with its cost and its worth."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from spreadable.errors import InputError
+from spreadable.facts import work
+from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_settings
+from spreadable.judging.amounts import GALLONS_IN_A_TON
+from spreadable.logic.columns import Floats, Ints, name_key
+from spreadable.logic.ranges import Range
+from spreadable.nutrients import manure
+from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.budget_inputs import Practice, Spreading
+from spreadable.planning.year.allocation import Allocation
+from spreadable.planning.year.plan_terms import PlanTerms, Spreader
+from spreadable.planning.year.supplies import Supply
+from spreadable.planning.year.trial_passes import PassLimits, TrialPass
+
+SIZES = {"gal": 1e-5, "ton": 1e-5 * sum(GALLONS_IN_A_TON) / 2}
+"""The solver counts all manure in hundreds of thousands of gallons."""
+_NUTRIENTS = ("n", "p2o5", "k2o")
+_LEAST_ACRES = 0.5
+_ON_THIN_SOIL, _ON_HIGH_RISK = 0.8, 0.6
+"""What manure placed there counts for, so that such ground comes last, as NR 151.075(6) asks."""
+_KEEPING_A_LINE = 40
+"""Dollars an acre that a change must gain before it replaces a line of the kept plan."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A pass that a field must have. Whatever is None is left to the plan."""
+
+    text: str
+    field: int
+    supply: int | None = None
+    window: int | None = None
+    method: str | None = None
+    rate: float | None = None
+    acres: float = math.inf
+    """The most that it covers."""
+
+    def suits(self, each: TrialPass) -> bool:
+        pairs = ((self.supply, each.supply), (self.window, each.window), (self.method, each.method))
+        return self.field == each.field and all(wanted in (None, own) for wanted, own in pairs)
+
+
+def read_pin(text: str, farm: FarmSnapshot, terms: PlanTerms, sources: Sequence[Supply]) -> Pin:
+    """Read "FIELD", or "FIELD=Main pit,fall,injected,12000" with any of those in any order."""
+    name, _, rest = text.rpartition("=") if "=" in text.lstrip("=") else (text, "", "")
+    supplies, windows = [each.name for each in sources], [each.name for each in terms.windows]
+    pin = Pin(text, farm.places_of([name.strip()])[0])
+    for part in filter(None, map(name_key, re.split(r",(?!\d{3}\b)", rest))):
+        if (source := farm.source_names.spelling(part)) in supplies:
+            pin = replace(pin, supply=supplies.index(source))
+        elif part in windows:
+            pin = replace(pin, window=windows.index(part))
+        elif part in terms.methods:
+            pin = replace(pin, method=part)
+        elif re.fullmatch(r"[1-9][\d,]*(\.\d+)?", part):
+            pin = replace(pin, rate=float(part.replace(",", "")))
+        else:
+            choices = ", ".join([*supplies, *windows, *terms.methods])
+            raise InputError(f'In the pin "{text}", "{part}" is not a rate, or one of {choices}.')
+    return pin
+
+
+class Wishes(NamedTuple):
+    """What the user and the kept plan ask of one year."""
+
+    pins: Sequence[Pin] = ()
+    closed: Collection[tuple[int, str]] = ()
+    """Each field that gets nothing in a window, with the window's name."""
+    kept: Sequence[PlanLine] = ()
+    """The lines to prefer."""
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A column is one pass at one rate, and each array has a value for each column."""
+
+    farm: FarmSnapshot
+    terms: PlanTerms
+    sources: Sequence[Supply]
+    limits: PassLimits
+    wishes: Wishes
+    place: Ints
+    """Of its pass, among those of `limits`."""
+    rate: Floats
+    acres: Floats
+    share: Floats
+    """Of what its field may have in the year."""
+    thin_share: Floats
+    """Of its acres."""
+
+    @classmethod
+    def within(cls, limits: PassLimits, terms: PlanTerms, sources: Sequence[Supply], wishes: Wishes) -> Self:
+        """Of the methods that can put one rate on the same acres, only the one that keeps most N is offered."""
+        farm, columns = limits.evaluation.farm, [np.zeros((5, 0))]
+        named = {each.field for each in wishes.pins} | {farm.field_names.place(each.field) for each in wishes.kept}
+        covered = defaultdict[object, dict[float, float]](dict)
+        for place, each in enumerate(limits.passes):
+            if each.method in terms.methods and (each.field, terms.windows[each.window].name) not in wishes.closed:
+                pinned = {pin.rate: pin.acres for pin in wishes.pins if pin.rate and pin.suits(each)}
+                own = _columns(limits, place, terms.spreader(sources[each.supply].unit), pinned)
+                better, pairs = covered[each.field, each.supply, each.window], own[1:3].T.tolist()
+                is_wanted = each.field in named and _is_asked_for(each, wishes, farm)
+                columns.append(own[:, [is_wanted or acres > better.get(rate, 0) for rate, acres in pairs]])
+                better.update({rate: max(acres, better.get(rate, 0)) for rate, acres in pairs})
+        places, *rest = np.concatenate(columns, axis=1)
+        return cls(farm, terms, sources, limits, wishes, places.astype(np.int64), *rest)
+
+    def restricted(self, single: Collection[int], closed: Collection[int]) -> Self:
+        """Return the candidates with only one pass for each of the `single` fields, and none for the `closed`."""
+        fields = self.of_passes([each.field for each in self.limits.passes])
+        kept, share = ~np.isin(fields, list(closed)), np.where(np.isin(fields, list(single)), 1, self.share)
+        arrays = (each[kept] for each in (self.rate, self.acres, share, self.thin_share))
+        return type(self)(self.farm, self.terms, self.sources, self.limits, self.wishes, self.place[kept], *arrays)
+
+    def of_passes(self, values: Sequence[float]) -> Floats:
+        return np.array(values)[self.place]
+
+    @property
+    def quantity(self) -> Floats:
+        """In gallons or tons."""
+        return self.rate * self.acres
+
+    @cached_property
+    def distance(self) -> Floats:
+        miles = [each.miles(self.farm, self.terms) for each in self.sources]
+        return self.of_passes([miles[each.supply][each.field] for each in self.limits.passes])
+
+    @cached_property
+    def miles(self) -> Floats:
+        """Driven, there and back."""
+        loads = [self.terms.spreader(self.sources[each.supply].unit).load for each in self.limits.passes]
+        return 2 * self.distance * self.quantity / self.of_passes(loads)
+
+    @cached_property
+    def cost(self) -> Floats:
+        """Dollars to haul and to spread."""
+        return self.miles * self.terms.figures.cost_per_mile + self.acres * self.terms.figures.cost_per_acre
+
+    @property
+    def _is_kept(self) -> Floats:
+        """1 for a column that is a line of the kept plan, and else 0."""
+        farm, windows = self.farm, self.terms.windows
+        rates = {
+            (
+                farm.field_names.place(each.field),
+                farm.source_names.spelling(each.source),
+                each.window,
+                each.method,
+            ): each.rate
+            for each in self.wishes.kept
+        }
+        keys = (
+            (each.field, self.sources[each.supply].name, windows[each.window].name, each.method)
+            for each in self.limits.passes
+        )
+        return (self.of_passes([rates.get(key, 0) for key in keys]) == self.rate).astype(float)
+
+    @cached_property
+    def allocation(self) -> Allocation:
+        passes, practice = self.limits.passes, self.farm.agronomy.practice(self.farm.settings)
+        field, source, window = np.array([(each.field, each.supply, each.window) for each in passes])[self.place].T
+        sizes, acres = np.array([SIZES[each.unit] for each in self.sources]), np.zeros(self.farm.fields.size)
+        np.maximum.at(acres, field, self.acres)
+        needs = np.zeros((len(acres), len(_NUTRIENTS)))
+        for own, place in {each.field: place for place, each in enumerate(passes)}.items():
+            needs[own] = list(_needs(self.limits.budget(place)))
+        delay = read_settings(self.terms.facts).get(work.incorporation_hours)
+        contents = [_contents(each, self.sources[each.supply], practice, delay) for each in passes]
+        return Allocation(
+            *(field, source, window, self.quantity * sizes[source], self.share),
+            cost=self.cost - _KEEPING_A_LINE * self.acres * self._is_kept,
+            pounds=np.array(contents)[self.place] * self.quantity[:, None],
+            weight=np.where(self.limits.is_risky[self.place], _ON_HIGH_RISK, 1 - (1 - _ON_THIN_SOIL) * self.thin_share),
+            needs=needs * acres[:, None],
+            prices=np.array(self.terms.prices),
+            arrived=np.array([each.by_each_window(self.terms) for each in self.sources]) * sizes[:, None],
+            capacity=np.array([each.capacity for each in self.sources]) * sizes,
+            pins=list(map(self._pinned, self.wishes.pins)),
+        )
+
+    def _pinned(self, pin: Pin) -> Ints:
+        suited = [
+            place
+            for place, each in enumerate(self.limits.passes)
+            if pin.suits(each) and each.method in self.terms.methods
+        ]
+        columns = np.flatnonzero(np.isin(self.place, suited) & (self.rate == (pin.rate or self.rate)))
+        if len(columns):
+            return columns
+        if not suited:
+            raise InputError(
+                f'The pin "{pin.text}" names no pass that the field can have. Its crop or its log may close the window.'
+            )
+        rows = self.limits.runs.rows(np.array(suited))
+        best = rows[np.lexsort((-self.limits.acres[rows], -self.limits.page.max_rate.value[rows]))[0]].item()
+        limit, spreader = (
+            self.limits.page.max_rate[best],
+            f"{self.limits.least[best]:,g} to {self.limits.most[best]:,g}",
+        )
+        law = (
+            "No rule caps it"
+            if limit.value is None
+            else f"By {limit.citation}, at most {limit.value:,g} {limit.unit} is sure to be lawful"
+        )
+        if not pin.rate and self.limits.lawful[rows].any():
+            raise InputError(f'The pin "{pin.text}" asks for more than the crop can use. To insist, give it a rate.')
+        raise InputError(
+            f'The pin "{pin.text}" cannot be met. {law}, and the spreader runs from {spreader}. Change or drop the pin.'
+        )
+
+
+def _is_asked_for(trial: TrialPass, wishes: Wishes, farm: FarmSnapshot) -> bool:
+    """Return whether a pin or a kept line names the method of a pass."""
+    return any(pin.method and pin.suits(trial) for pin in wishes.pins) or any(
+        line.method == trial.method and farm.field_names.place(line.field) == trial.field for line in wishes.kept
+    )
+
+
+def _columns(limits: PassLimits, place: int, spreader: Spreader, pinned: Mapping[float, float]) -> Floats:
+    """Return a pass's columns. A rate covers the zones that can take it, and a pinned one need only be lawful."""
+    zones, step = limits.zones(place), spreader.step
+    advised, sizes = limits.advised[zones], limits.acres[zones]
+    rates = (
+        np.arange(math.ceil(spreader.least / step - 1e-9), math.floor(advised.max() / step + 1e-9) + 1) * step
+    ).round(6)
+    takes, yearly = advised >= rates[:, None], limits.in_the_year[zones]
+    if pinned:
+        rates = np.array([*np.setdiff1d(rates, list(pinned)), *(rate for rate in pinned if rate >= spreader.least)])
+        takes = np.array([limits.takes(place, rate, is_pinned=rate in pinned) for rate in rates]).reshape(
+            -1, len(sizes)
+        )
+        yearly = np.where(
+            np.isin(rates, list(pinned))[:, None] & (rates[:, None] > yearly), limits.lawful_in_the_year[zones], yearly
+        )
+    acres = np.minimum(np.floor((takes @ sizes).round(6) * 10) / 10, [pinned.get(rate, math.inf) for rate in rates])
+    most = np.floor(np.where(takes, yearly, np.inf).min(axis=1) / step + 1e-9) * step
+    thin = takes @ (sizes * limits.is_thin[zones]) / np.maximum(takes @ sizes, _LEAST_ACRES)
+    return np.array([np.full(len(rates), place), rates, acres, rates / np.maximum(most, rates), thin])[
+        :, acres >= _LEAST_ACRES
+    ]
+
+
+def _contents(each: TrialPass, source: Supply, practice: Practice, delay: object) -> list[float]:
+    """Return the pounds that are sure to be available in a gallon or a ton."""
+    tilled = delay if isinstance(delay, Range) else Range.exactly(0)
+    hours = {"injected": Range.exactly(0), "incorporated": tilled, "surface": Range.exactly(math.inf)}[each.method]
+    spreading = Spreading((), each.day, source.name, (source.form,), Range(), Range(), hours)
+    found = (manure.content(nutrient, spreading, practice) for nutrient in _NUTRIENTS)
+    return [content.per_unit.low / (1 if content.in_tons else 1_000) for content in found]
+
+
+def _needs(budget: Budget) -> Iterator[float]:
+    """Return the pounds an acre that the crop is sure still to need."""
+    yield max((budget.n_recommended - budget.other_n - budget.manure_n).low, 0)
+    for nutrient in _NUTRIENTS[1:]:
+        yield max((budget.recommended(nutrient) - budget.applied(nutrient)).low, 0)

@@ -1,0 +1,279 @@
+"""Every pass that might be planned, and the highest rate that the law and good agronomy give it on each zone."""
+
+import datetime as dt
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
+from spreadable.evaluate.evaluation import evaluate
+from spreadable.evaluate.jobs import Jobs, Relation
+from spreadable.evaluate.layering import for_every_row, layer, over
+from spreadable.evaluate.results import Results
+from spreadable.facts import crop, soil, work
+from spreadable.facts.row import Row, each_row
+from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_rows, read_settings
+from spreadable.judging.timeline import WEEK
+from spreadable.law.books import Law
+from spreadable.law.budget_terms import n_advised, n_dose
+from spreadable.law.common import n_in_year
+from spreadable.law.nr151.general import RANKED_WITHIN
+from spreadable.law.running_totals import Period
+from spreadable.logic.columns import Floats, Ints, Mask
+from spreadable.logic.units import FEET, date_of
+from spreadable.nutrients.budget import ROTATION_YEARS, Budget
+from spreadable.nutrients.budget_inputs import Crops, Planting
+from spreadable.nutrients.nitrogen import LEGUME_CAPS
+from spreadable.nutrients.tables import CROPS, PERENNIALS
+from spreadable.planning.kept_lines import as_cells, usual_cells, warned
+from spreadable.planning.year.plan_terms import METHODS, PlanTerms, Window
+from spreadable.planning.year.supplies import Supply
+from spreadable.progress import Progress
+
+_OF_THE_WEATHER = {"soil_condition": ("frozen", "snow_in", "saturated"), "rain_24h_in": ("runoff_forecast",)}
+_LEGUME_CLAIM = 0.25
+"""A legume year's claim on the rotation's phosphorus, where that of a crop that needs N is 1."""
+
+
+@dataclass(frozen=True)
+class TrialPass:
+    """A source on a field, in a window, by a method. The first three are known by their places."""
+
+    field: int
+    supply: int
+    window: int
+    method: str
+    facts: dict[str, object]
+    """Its row in a log, but for the amounts."""
+    day: dt.date
+    on_hay: bool
+
+
+def trial_passes(
+    farm: FarmSnapshot, terms: PlanTerms, sources: Sequence[Supply], today: dt.date
+) -> Iterator[TrialPass]:
+    """Yield each pass from `today` on, even by a method that the farm lacks, to say what that would gain."""
+    given = read_settings(terms.facts)
+    weather = {
+        name: value
+        for name, value in as_cells(GOOD_DAY).items()
+        if not any(each in terms.facts for each in _OF_THE_WEATHER[name])
+    }
+    standing, chosen = (for_every_row(each, farm.fields.size, "") for each in (farm.settings, given))
+    fields = over(chosen, over(layer(farm.fields, "the field")[0], standing)).rows
+    logged = _logged_days(farm)
+    for place, row in enumerate(each_row(fields)):
+        name, plantings = row.text(soil.field), farm.agronomy.crops(place).plantings
+        on_hay = _is_hay(row, farm.agronomy.crops(place), terms.year)
+        is_tilled = not on_hay and _may_be_tilled(row)
+        for number, window in enumerate(terms.windows):
+            if not (day := _day(window, terms.year, plantings, logged[place], today)):
+                continue
+            for supply, source in enumerate(sources):
+                for method in METHODS:
+                    if (method != "injected" or source.unit == "gal") and (method != "incorporated" or is_tilled):
+                        line = {"field": name, "date": day.isoformat(), "crop_year": terms.year, "source": source.name}
+                        way = {"form": source.form, **usual_cells(method), **weather}
+                        way |= {} if is_tilled else {"pre_tillage_in": 0}
+                        yield TrialPass(
+                            place, supply, number, method, line | way | _applying(terms, method), day, on_hay
+                        )
+
+
+def _applying(terms: PlanTerms, method: str) -> dict[str, object]:
+    """Return the set facts that suit a method. A delay or a depth would say that a surface pass was tilled in."""
+    foreign = {"surface": ("incorporation_hours", "depth_in"), "injected": ("incorporation_hours",)}.get(method, ())
+    return {name: value for name, value in terms.facts.items() if name not in foreign}
+
+
+def _is_hay(field: Row, crops: Crops, year: int) -> bool:
+    """Return whether hay or pasture stands on the field, by its cover or by its crops."""
+    before = [each.crop for each in crops.grown(year - 1)[-1:] if each.crop]
+    for name in (each.crop for each in crops.grown(year)[:1] if each.crop):
+        family = CROPS[name].family
+        was_sown = not before or CROPS[before[0]].family == family or f"with {family}" in before[0]
+        if family in PERENNIALS and "seeding" not in name and was_sown:
+            return True
+    return "perennial" in field.stated(crop.crop_cover)
+
+
+def _may_be_tilled(field: Row) -> bool:
+    """Return whether the field has no standing crop, and is not kept in no-till."""
+    no_till = field.range(soil.no_till_years)
+    return "none" in field.options(crop.crop_cover) and not (no_till and no_till.low)
+
+
+def _logged_days(farm: FarmSnapshot) -> dict[int, list[dt.date]]:
+    days = defaultdict(list)
+    for place, row in zip(farm.log_fields.tolist(), each_row(farm.log), strict=True):
+        if day := row.day(work.date):
+            days[place].append(day)
+    return days
+
+
+def _day(
+    window: Window, year: int, plantings: Sequence[Planting], logged: Sequence[dt.date], today: dt.date
+) -> dt.date | None:
+    """Return the day nearest the window's middle that is not past, follows the harvest and precedes planting.
+
+    It also comes a week after whatever the crop year's log holds, since a pass is judged only against earlier ones.
+    """
+    one_day = dt.timedelta(days=1)
+    annuals = [each for each in plantings if not each.crop or CROPS[each.crop].family not in PERENNIALS]
+    dates = [each.harvested.high for each in annuals if each.year == year - 1 and each.harvested]
+    harvests = [date_of(day) + one_day if math.isfinite(day) else dt.date(year, 1, 1) for day in dates]
+    passes = [day + WEEK * one_day for day in logged if day < dt.date(year, 8, 1)]
+    first = max([today, window.first, *harvests, *passes])
+    last = min(
+        [
+            window.last,
+            *[date_of(each.planted.low) - one_day for each in annuals if each.year == year and each.planted][-1:],
+        ]
+    )
+    return min(max(window.middle, first), last) if first <= last else None
+
+
+class PassLimits:
+    """Some trial passes, judged after the log and the `earlier` lines. An array has a value for each zone of each."""
+
+    def __init__(
+        self,
+        law: Law,
+        farm: FarmSnapshot,
+        terms: PlanTerms,
+        sources: Sequence[Supply],
+        passes: Sequence[TrialPass],
+        earlier: Sequence[PlanLine],
+        *,
+        shares_phosphorus: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        """With `shares_phosphorus`, the year gets only its share of the P2O5 that its rotation may still have."""
+        self.passes, self._terms, self._shares_phosphorus, self._first = passes, terms, shares_phosphorus, len(earlier)
+        spreaders = [terms.spreader(each.unit) for each in sources]
+        trials = (
+            each.facts | {f"rate_{own.unit}_ac": own.least} for each in passes for own in [spreaders[each.supply]]
+        )
+        rows = read_rows([*(each.facts for each in earlier), *trials])
+        jobs = Jobs(rows, relation=Relation.ALONE, counted=len(earlier))
+        self.evaluation = evaluate(law, farm, jobs, Assumptions(proposed=True), progress)
+        self._results = self.evaluation.columns(np.arange(self._first, rows.size))
+        self.page, self.runs, self.acres = self._results.page, self._results.runs, self._results.row_acres
+        figures = np.array([(each.least, each.most, each.step, each.most_on_hay) for each in spreaders], float)
+        self.least, self.most, self._step, self._most_on_hay = figures[self._of_zones("supply")].T
+        self.is_risky: Mask = self.runs.any(self.page.rows.given(soil.risk_rank).may_be(soil.risk_rank.bits("high")))
+        """For each pass, whether its field is ranked high risk."""
+        self.is_thin: Mask = (self.page.rows[soil.bedrock_ft].low < RANKED_WITHIN.to(FEET)) & self.page.rows[
+            soil.silurian
+        ].may_be(soil.silurian.bits("yes"))
+
+    @cached_property
+    def lawful(self) -> Floats:
+        """The highest rate that is sure to be allowed, and that the spreader has."""
+        return self._settable(self.page.max_rate.value)
+
+    @cached_property
+    def advised(self) -> Floats:
+        """The highest rate that is also good agronomy, and draws no warning."""
+        hay = np.where(self._of_zones("on_hay"), self._most_on_hay, np.inf)
+        rates = self._settable(np.minimum(self._fair.page.max_rate.value, np.minimum(self._usable, hay)))
+        return self._settable(self._unwarned(np.minimum(rates, self.lawful)))
+
+    @cached_property
+    def at_best(self) -> Floats:
+        """The highest lawful rate, if every unknown turned out well."""
+        return self._settable(self.page.rate_cap.value)
+
+    @cached_property
+    def in_the_year(self) -> Floats:
+        """The highest rate under only those limits that every pass of the year shares."""
+        return np.minimum(self._fair.ignoring((Period.DAY, Period.WEEK)).page.max_rate.value, self._usable)
+
+    @cached_property
+    def lawful_in_the_year(self) -> Floats:
+        """The same by the law alone, which is all that holds a pinned rate."""
+        return self._results.ignoring((Period.DAY, Period.WEEK)).page.max_rate.value
+
+    def zones(self, place: int) -> slice:
+        first = self.runs.first.item(place)
+        return slice(first, first + self.runs.lengths.item(place))
+
+    def takes(self, place: int, rate: float, *, is_pinned: bool) -> Mask:
+        """Return the zones that a pass covers at `rate`. A pin that no zone is advised to take gets the lawful ones."""
+        advised, lawful = (each[self.zones(place)] >= rate for each in (self.advised, self.lawful))
+        return lawful if is_pinned and not advised.any() else advised
+
+    def budget(self, place: int) -> Budget:
+        """Return the year's budget of a pass's field, before the year's planned manure."""
+        return self.evaluation.budget(self._first + place, self._terms.year)
+
+    def at_best_rates(self, places: Ints) -> Results:
+        """Return some passes judged at the rates that only unknowns stand in the way of."""
+        return self.evaluation.columns(self._first + places).at_rates(self.at_best[self.runs.rows(places)])
+
+    @cached_property
+    def _best_n(self) -> Floats:
+        """The N in the pass at its least rate, by the farm's method that keeps most of it on that field."""
+        dose = self.page.rows[n_dose].high
+        keys = np.array([(each.field, each.supply, each.window) for each in self.passes])
+        kind = np.unique(keys, axis=0, return_inverse=True)[1].ravel()[self.runs.owner]
+        best = np.zeros(kind.max() + 1)
+        np.fmax.at(best, kind, np.where(np.isin(self._of_zones("method"), self._terms.methods), dose, 0))
+        return np.fmax(best[kind], dose)
+
+    @cached_property
+    def _fair(self) -> Results:
+        """The passes as if no method lost N, so that losing it buys no room; and with their share of the P2O5."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            n = np.nan_to_num(self._best_n / self.page.rows[n_dose].high, nan=1, posinf=1)
+        agronomy, fields = self.evaluation.farm.agronomy, self._of_zones("field")
+        claims = np.ones(fields.max() + 1)
+        for field, place in {each.field: place for place, each in enumerate(self.passes)}.items():
+            if self._shares_phosphorus:
+                years = self.budget(place).rotation_years(ROTATION_YEARS)
+                own, *later = (_claim(agronomy.crops(field), year) for year in range(self._terms.year, years.stop))
+                claims[field] = 1 + sum(later) / own
+        return self._results.with_contents(n, claims[fields])
+
+    @cached_property
+    def _usable(self) -> Floats:
+        """The rate that gives the N which the crop can still use. It is the least of a pass's open zones."""
+        rows = self.page.rows
+        advised = rows[n_advised].high
+        advised = np.where(np.isinf(advised) & self._of_zones("on_hay"), LEGUME_CAPS["established"], advised)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            left = advised - np.nan_to_num(rows[n_in_year].low - rows[n_dose].low, posinf=0)
+            rates = np.nan_to_num(left / self._best_n * self.least, nan=np.inf, posinf=np.inf)
+        return self._least_of_each_pass(np.where(self.lawful > 0, np.maximum(rates, 0), np.inf))
+
+    def _unwarned(self, rates: Floats) -> Floats:
+        """Return `rates` less the zones that draw a warning at any rate, and lowered until the rest draw none."""
+        rates = np.where(warned(self._results), 0, rates)
+        bad = np.floor((rates / self._step).round(6))
+        lowered = warned(self._results.at_rates(bad * self._step)) & (rates > 0)
+        good = np.where(lowered, np.floor(self.least / self._step), bad)
+        while (bad - good > 1).any():
+            middle = (good + bad) // 2
+            is_warned = warned(self._results.at_rates(middle * self._step))
+            good, bad = np.where(is_warned, good, middle), np.where(is_warned, middle, bad)
+        return np.minimum(rates, self._least_of_each_pass(np.where(lowered, good * self._step, np.inf)))
+
+    def _least_of_each_pass(self, values: Floats) -> Floats:
+        return np.asarray(self.runs.reduce(np.minimum, values)[self.runs.owner])
+
+    def _of_zones(self, attribute: str) -> Ints:
+        return np.asarray(np.array([getattr(each, attribute) for each in self.passes])[self.runs.owner])
+
+    def _settable(self, rates: Floats) -> Floats:
+        return np.where(rates >= self.least, np.minimum(rates, self.most), 0)
+
+
+def _claim(crops: Crops, year: int) -> float:
+    grown = crops.grown(year)
+    return _LEGUME_CLAIM if grown and all(each.crop and CROPS[each.crop].fixes_nitrogen for each in grown) else 1

@@ -1,0 +1,111 @@
+"""A plan that is kept in the farm, and all that works from it. Every farm is made up."""
+
+import datetime as dt
+import json
+
+import pytest
+from cli.test_week import NOW, forecast
+from made_up_farms import THINGS, add_layer, add_table, box, point
+from planning.test_agronomy import FACTS, PIT, made_up
+
+import spreadable
+from spreadable import InputError
+
+FALL = {"windows": "fall", "methods": "injected"}
+
+
+@pytest.fixture(autouse=True)
+def _in_september(monkeypatch):
+    for module in ("plan_progress", "job_sheets"):
+        monkeypatch.setattr(f"spreadable.planning.{module}.today", lambda: dt.date(2026, 9, 15))
+
+
+@pytest.fixture
+def farm(tmp_path):
+    """Two mapped fields of 40 acres on thin soil, with 10,000 gal/ac planned for each."""
+    facts = FACTS | {"bedrock_ft": 4, "a2809_gal_ac": 10_000, "setbacks_kept": "", "drains_to_depression": "no"}
+    farm = spreadable.Farm.create(tmp_path / "farm.gpkg", facts | {"well_compensation_area": "no", "county": "Door"})
+    add_layer(farm, "fields", (box(0, 1), {"field": "A"}), (box(2, 3), {"field": "B"}))
+    add_table(farm, "sources", [PIT | {"stored_gal": 900_000}])
+    farm.confirm(*THINGS)
+    assert farm.plan(2027, keep=True, set=FALL).to_dict()["version"] == 1
+    return farm
+
+
+def lines(plan):
+    return [(each.id, each.field, each.rate) for each in plan.applications]
+
+
+def test_planning_again_keeps_the_terms_the_pins_and_the_bars(farm, run):
+    done = run("plan-line", farm.path, "2027-1", "--set=rate_gal_ac=6200", "--set=date=2026-10-07")
+    assert "Version 2" in done.out
+    assert "It is allowed" in done.out
+    again = farm.plan(2027)
+    assert lines(again) == [("plan 2027-1", "A", 6_200), ("plan 2027-2", "B", 10_000)]
+    assert again.applications[0].day == dt.date(2026, 10, 7)
+    assert run("plan-line", farm.path, "2027-2", "--bar").code == 0
+    assert lines(farm.plan(2027, keep=True)) == [("plan 2027-1", "A", 6_200)]
+    assert lines(farm.plan(2027)) == [("plan 2027-1", "A", 6_200)]
+    assert [each.rate for each in farm.plan(2027, fresh=True, set=FALL).applications] == [10_000] * 2
+    farm.undo()
+    assert farm.snapshot.plan.number == 3
+
+
+def test_planning_again_prefers_the_lines_that_it_had(tmp_path):
+    farm = made_up(tmp_path, {"A": {}, "B": {}}, stored_gal=400_000)
+    farm.plan(2027, keep=True, set=FALL, pins="B=10000")
+    farm.plan_line("2027-1", state="free")
+    assert lines(farm.plan(2027)) == [("plan 2027-1", "B", 10_000)]
+
+
+@pytest.mark.parametrize(
+    ("line", "change", "said"),
+    [
+        ("2027-1", {"rate_gal_ac": 14_000}, r"NR 151\.075"),
+        ("2027-9", {}, "no line"),
+        ("2027-1", {"source": "X"}, '"X"'),
+    ],
+)
+def test_a_change_that_would_not_hold_is_refused(farm, line, change, said):
+    with pytest.raises(InputError, match=said):
+        farm.plan_line(line, set=change)
+    assert farm.snapshot.plan.number == 1
+
+
+def test_progress_shows_what_is_done_and_what_a_new_well_breaks(farm, run):
+    planned = farm.snapshot.plan.passes[0]
+    farm.record({**planned.facts, "id": "1", "rate_gal_ac": 9_000, "acres": 40, "total_gal": 360_000})
+    assert [each["field"] for each in farm.report("progress").to_dict()["to_haul"]] == ["B"]
+    farm.draw("wells", point(2.5, 0.5), facts={"well_type": "private"})
+    found = json.loads(run("report", farm.path, "progress", "--year=2027", "--format=json").out)
+    assert [(each["field"], each["applied"], each["unit"]) for each in found["fields"]] == [
+        ("A", 360_000, "gal"),
+        ("B", 0, "gal"),
+    ]
+    assert found["fields"][1]["planned"] == pytest.approx(400_000, rel=0.01)
+    assert [(each["field"], "250 ft" in each["why"]) for each in found["broken"]] == [("B", True)]
+    assert [(each["field"], each["rate"]) for each in found["openings"]] == [("B", 10_000)]
+    assert "Plan again" in run("report", farm.path, "progress").out
+
+
+def test_job_sheets_and_the_week_work_from_the_kept_plan(farm, tmp_path):
+    farm.plan_line("2027-1", set={"rate_gal_ac": 7_000})
+    farm.plan_line("2027-2", state="barred")
+    assert [(each.field, each.rate) for each in farm.report("job-sheet").sheets] == [("A", 7_000)]
+    (saved := tmp_path / "saved.json").write_text(json.dumps(forecast()))
+    week = farm.week(forecast=saved, now=NOW, set={"soil_condition": "dry"})
+    assert [each.name for each in week.fields] == ["A"]
+    assert "These planned passes can go on" in " ".join(week.lines())
+    assert len(farm.week(forecast=saved, now=NOW, set={"rate_gal_ac": 5_000}).fields) == 2
+
+
+def test_rolling_lists_the_crops_carries_the_stock_and_names_the_samples_due(tmp_path, run):
+    """The pit had 2,000,000 gal, and 400,000 were hauled."""
+    farm = made_up(tmp_path, {"A": {"rotation": "corn, rye silage / soy", "rotation_start": 2027}})
+    farm.record({"field": "A", "date": "2029-04-20", "source": "Pit", "rate_gal_ac": 10_000, "method": "injected"})
+    done = run("roll", farm.path, "--year=2030")
+    assert "Test the soil of A" in done.words
+    assert "Have Pit analysed" in done.words
+    assert "already" in farm.roll(2030).notes[0]
+    assert farm.table("crops").filter(crop_year=2030)["crop"].to_list() == ["rye silage", "soybean"]
+    assert farm.table("sources")["stored_gal"].to_list() == [1_600_000]
