@@ -60,6 +60,8 @@ if TYPE_CHECKING:
 
 _SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN, _QUESTIONS_SHOWN = 25, 6, 500, 30, 3
 
+_MOST_FIXED = 12
+"""With more bans than these, the short text leaves their remedies, which are slow to find, to the details."""
 _SUBJECTS_NAMED = 6
 _RATE_NAMES = {rate.name for rate in RATES}
 _PLURALS = {
@@ -215,7 +217,8 @@ class _CheckBuilder:
         shown = list(chain(*self._shown))
         more = self._checked.size - len(shown)
         titles = self._titles if more else self._titles.shortened(shown)
-        cards = [short_card(each, titles.of(each), with_fix=each.verdict is Verdict.PROHIBITED) for each in shown]
+        fixed = self._shown[0] if len(self._members[0]) <= _MOST_FIXED else []
+        cards = [short_card(each, titles.of(each), with_fix=place < len(fixed)) for place, each in enumerate(shown)]
         return [*cards, *[Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))] * bool(more)]
 
     def _groups(self, shown: int, *, short: bool) -> Blocks:
