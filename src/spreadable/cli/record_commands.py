@@ -142,6 +142,7 @@ def audit(
 @click.option("--plan", type=Path, metavar="LOG", help="Take the jobs from this log, such as a plan's CSV.")
 @click.option("--year", type=int, metavar="YEAR", help="The crop year, of any report but a job's.")
 @options.settings("A fact of the job; or, in a record, of each application that lacks its own.")
+@options.details
 @options.law
 @options.printed
 @options.output(
@@ -154,6 +155,7 @@ def report(
     plan: Path | None,
     year: int | None,
     settings: Pairs,
+    details: bool,
     printed: Format | None,
     output: Outputs,
     **law: Unpack[LawFlags],
@@ -172,6 +174,7 @@ def report(
         found = spreadable.Farm(farm).report(
             kind, fields=fields, plan=plan, year=year, set=settings, progress=progress, **law
         )
+    found = found.detailed() if details else found
     is_package = isinstance(found, PackageReport)
     deliver(found, printed, output, brief=lambda: found.lines(TERMINAL) if is_job or is_package else ())
     if is_package:

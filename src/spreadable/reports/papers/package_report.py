@@ -1,5 +1,6 @@
 """A farm's whole plan as one document, and the tables and shapefiles that go with it."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -252,7 +253,10 @@ def write_files(package: Package, folder: Path) -> None:
         if facts.size:
             write_table(folder / f"{name}.csv", spell_rows(facts))
     if package.restrictions:
-        write_layer(Layer.FIELDS, farm.site.fields, folder / "fields.shp")
-        write_zones(package.restrictions, folder / "restrictions.shp")
+        write_layer(Layer.FIELDS, farm.site.fields, folder / "fields.zip")
+        write_zones(package.restrictions, folder / "restrictions.zip")
     if winter := winter_report.restrictions(paper, winter_report.open_jobs(paper)):
-        write_zones(winter, folder / "winter.shp")
+        write_zones(winter, folder / "winter.zip")
+    for archive in list(folder.glob("*.zip")):
+        shutil.unpack_archive(archive, folder)
+        archive.unlink()

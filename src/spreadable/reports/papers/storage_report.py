@@ -49,7 +49,8 @@ def findings(paper: FarmYear) -> Iterator[str]:
     for each in paper.storages:
         if each.overflows:
             when = f"{'on' if each.measured else 'by'} {spoken_date(each.overflows.isoformat())}"
-            yield f"{each.source} would {'overflow' if each.unit == 'gal' else 'be full'} {when}, unless more is hauled before then."
+            fills = "overflow" if each.unit == "gal" else "be full"
+            yield f"{each.source} would {fills} {when}, unless more is hauled before then."
     if (units := paper.animal_units) is not None:
         size = "is a large CAFO" if units >= LARGE_CAFO.value else "is not a large CAFO by its size"
         yield f"The herd is {units:,.10g} animal units, so the farm {size} ({LARGE_CAFO} or more, {LARGE_CAFO.cite})."

@@ -4,6 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from spreadable.evaluate.assumptions import ASSUMED
+from spreadable.evaluate.results import Result
+from spreadable.facts.crop import fall_tillage
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.nr243.plan_figures import WINTER_QUANTITY
@@ -50,6 +53,7 @@ _ASSUMES = (
     "rain forecast; chisel plowing in the fall, where the field's tillage is not stated; and the source richest in "
     "P2O5. It counts all that the log holds, but not the planned passes. Each month is tried on its 15th."
 )
+_ORDER = "Fields are listed least risky first: by the farm's rank of risk to groundwater, then slope, then soil depth."
 _COLUMNS = ("form", "season", "rank", "field", "acres", "max_rate", "unit", "risk_rank", "slope_pct", "bedrock_ft")
 
 
@@ -60,7 +64,7 @@ def document(paper: FarmYear) -> Document:
 
 def blocks(paper: FarmYear) -> Blocks:
     yield from (Prose(summary(paper, each)) for each in paper.winter)
-    yield from (Prose(_APPROVAL), Prose(_ASSUMES, soft=True))
+    yield from (Prose(_APPROVAL), Prose(_ASSUMES, soft=True), Prose(_ORDER, soft=True))
     yield from (_fields(each) for each in paper.winter)
     yield _questions(paper.winter)
     yield detail(lambda: [_closing_rules(paper.winter)])
@@ -113,13 +117,18 @@ def _fields(option: WinterOption) -> Table:
             *(each.amount and math.floor(each.amount), each.risk or "not ranked"),
             "unknown" if each.slope_pct is None else round(each.slope_pct, 1),
             "unknown" if each.bedrock_ft is None else each.bedrock_ft,
+            _tillage(each.result),
         ]
 
-    columns = ["Rank", "Field", "Open acres", "Highest rate", f"WrittenSpace, {option.unit}", "Risk"]
-    columns += ["Slope up to, %", "Soil at least, ft"]
-    about = "Least risk first: by the farm's rank of risk to groundwater, then the slope, then the depth of soil."
+    columns = ["Rank", "Field", "Open acres", "Highest rate", f"Room, {option.unit}", "Risk"]
+    columns += ["Slope up to, %", "Soil at least, ft", "Fall tillage"]
     rows = [row(*each) for each in enumerate(option.fields, 1)]
-    return Table(option.title, columns, rows, about, brief=columns[:4], shown=10, figures=["Highest rate"])
+    return Table(option.title, columns, rows, brief=columns[:4], shown=10, figures=["Highest rate"])
+
+
+def _tillage(field: Result) -> str:
+    given = field.facts[fall_tillage.name]
+    return given.value + ", to be done first" * (given.origin == ASSUMED)
 
 
 def _questions(options: Sequence[WinterOption]) -> Listing:
