@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from spreadable.actions import GiveOption, SetFact
 from spreadable.api.base_report import AnyPath, BaseReport
 from spreadable.api.farm_file import FarmFile, as_names
-from spreadable.api.paper_reports import YearReport
+from spreadable.api.paper_reports import PAPER_KINDS, paper_report
 from spreadable.api.report_types import (
     REPORT_KINDS,
     AuditReport,
@@ -278,14 +278,14 @@ class Farm(FarmFile):
                     "Progress is of the kept plan and the farm's own log. Give no other plan, and no facts."
                 )
             return ProgressReport(plan_progress(law, farm, year, as_names(fields)), [self.path])
-        if issubclass(report_type, YearReport):
+        if kind in PAPER_KINDS:
             from spreadable.planning.papers.farm_year import FarmYear
 
             if not year:
                 raise InputError(f"A {kind} report is for one crop year. Give it.", GiveOption("year", "YEAR"))
             if plan is not None or as_names(fields):
                 raise InputError(f"A {kind} report is of the whole farm and its kept plan. Name no field and no plan.")
-            return report_type.of(FarmYear(law, farm, year, settings, progress), self.path)
+            return paper_report(kind, FarmYear(law, farm, year, settings, progress), self.path)
         if not issubclass(report_type, JobSheetReport):
             from spreadable.reports import annual_report, record_reports
 

@@ -1,7 +1,7 @@
 """The results that a farm hands in with its plan. Like `report_types`, the module imports nothing heavy."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from spreadable.api.base_report import AnyPath, BaseReport, Builder
 from spreadable.errors import InputError, Problem
@@ -12,28 +12,9 @@ if TYPE_CHECKING:
     from spreadable.planning.papers.farm_year import FarmYear
     from spreadable.reports.papers.package_report import Package
 
-Content = TypeVar("Content")
 
-
-class YearReport(BaseReport[Content]):
-    """A paper on one crop year of a farm."""
-
-    @classmethod
-    def of(cls, paper: "FarmYear", farm: Path) -> Self:
-        """Return the report. Any bad row of the farm is refused now, and not when the report is read."""
-        return cls(cls._content_of(paper), [farm], warnings=paper.warnings)
-
-    @staticmethod
-    def _content_of(paper: "FarmYear") -> Content:
-        raise NotImplementedError
-
-
-class StorageReport(YearReport["FarmYear"]):
+class StorageReport(BaseReport["FarmYear"]):
     """The herd, each source's days of storage and level, and the acres needed."""
-
-    @staticmethod
-    def _content_of(paper: "FarmYear") -> "FarmYear":
-        return paper
 
     def _builder(self) -> Builder["FarmYear"]:
         from spreadable.reports.papers import storage_report
@@ -41,12 +22,8 @@ class StorageReport(YearReport["FarmYear"]):
         return storage_report
 
 
-class WinterPlanReport(YearReport["FarmYear"]):
+class WinterPlanReport(BaseReport["FarmYear"]):
     """The fields that may take manure on frozen or snowy ground."""
-
-    @staticmethod
-    def _content_of(paper: "FarmYear") -> "FarmYear":
-        return paper
 
     def _builder(self) -> Builder["FarmYear"]:
         from spreadable.reports.papers import winter_report
@@ -54,14 +31,8 @@ class WinterPlanReport(YearReport["FarmYear"]):
         return winter_report
 
 
-class ChecklistReport(YearReport["Checklist"]):
+class ChecklistReport(BaseReport["Checklist"]):
     """Each item of the state's checklists, answered from the farm."""
-
-    @staticmethod
-    def _content_of(paper: "FarmYear") -> "Checklist":
-        from spreadable.planning.papers.checklist import Checklist
-
-        return Checklist(paper)
 
     def _builder(self) -> Builder["Checklist"]:
         from spreadable.reports.papers import checklist_report
@@ -69,7 +40,7 @@ class ChecklistReport(YearReport["Checklist"]):
         return checklist_report
 
 
-class PackageReport(YearReport["Package"]):
+class PackageReport(BaseReport["Package"]):
     """The whole plan, to hand in."""
 
     endings = (".pdf", ".html", ".csv", ".json", ".txt")
@@ -99,13 +70,24 @@ class PackageReport(YearReport["Package"]):
                 write_files(self._content, draft.parent)
         super().save(path, force=force)
 
-    @staticmethod
-    def _content_of(paper: "FarmYear") -> "Package":
-        from spreadable.reports.papers.package_report import Package
-
-        return Package(paper)
-
     def _builder(self) -> Builder["Package"]:
         from spreadable.reports.papers import package_report
 
         return package_report
+
+
+PAPER_KINDS: dict[str, type[BaseReport[Any]]] = {
+    "storage": StorageReport,
+    "winter-plan": WinterPlanReport,
+    "checklist": ChecklistReport,
+    "package": PackageReport,
+}
+
+
+def paper_report(kind: str, paper: "FarmYear", farm: Path) -> BaseReport[Any]:
+    """Return one of `PAPER_KINDS`. A bad row of the herd is refused now, and not when the report is read."""
+    from spreadable.planning.papers.checklist import Checklist
+    from spreadable.reports.papers.package_report import Package
+
+    content = Package(paper) if kind == "package" else Checklist(paper) if kind == "checklist" else paper
+    return PAPER_KINDS[kind](content, [farm], warnings=paper.warnings)

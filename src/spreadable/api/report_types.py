@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 
 from spreadable.actions import GiveOption
 from spreadable.api.base_report import USUAL_ENDINGS, AnyPath, BaseReport, Builder
-from spreadable.api.paper_reports import ChecklistReport, PackageReport, StorageReport, WinterPlanReport
+from spreadable.api.paper_reports import PAPER_KINDS
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import output, refuse_to_overwrite, saving
 from spreadable.phrases import counted
@@ -395,8 +395,5 @@ REPORT_KINDS: dict[str, type[BaseReport[Any]]] = {
     "progress": ProgressReport,
     "job-sheet": JobSheetReport,
     "prescription": PrescriptionReport,
-    "storage": StorageReport,
-    "winter-plan": WinterPlanReport,
-    "checklist": ChecklistReport,
-    "package": PackageReport,
+    **PAPER_KINDS,
 }

@@ -193,12 +193,12 @@ def _group_to_set(table: _Table, wanted: Rows, *, is_numbered: bool) -> list[int
     """Return the rows of the key in `wanted`. Where it has no date, that is its name's only key, if it has but one."""
     first, *others = KEYS[table.kind]
     needed = [first, *(fact for fact in others if fact is not work.date)]
+    group = table.group_of(wanted)
     if table.kind is TableKind.HERD:
-        needed = [first, records.animal, records.head, work.source]
+        needed = [first] if group and not is_numbered else [first, records.animal, records.head, work.source]
     if lacking := [fact.name for fact in needed if not wanted.stated(fact)[0]]:
         whose = "" if first.name in lacking else f' for "{wanted.given(first).at(0)}"'
         raise InputError(f"A row of {table.kind}{whose} needs its {' and '.join(lacking)}.", *map(SetFact, lacking))
-    group = table.group_of(wanted)
     is_dated = all(wanted.stated(fact)[0] for fact in others) or wanted.stated(crop.crop_year)[0]
     if group or is_numbered or is_dated or table.kind is TableKind.HERD:
         return group

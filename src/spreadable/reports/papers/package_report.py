@@ -1,7 +1,7 @@
 """A farm's whole plan as one document, and the tables and shapefiles that go with it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,7 @@ from spreadable.reports.document import (
     Item,
     Listing,
     Medium,
+    Part,
     Prose,
     Table,
     only,
@@ -47,6 +48,10 @@ from spreadable.store.fact_text import spell_rows
 _TABLES = (TableKind.HERD, TableKind.SOURCES, TableKind.SOIL_TESTS, TableKind.CROPS, TableKind.FERTILIZER)
 _IN_THE_FOLDER = ("Arithmetic", "From each source", "Applications", "Laboratory results", "Herd", "Ground and weather")
 """The tables of the year's records that are too long to read, or that another part already shows."""
+_MAPPED = (
+    "For the largest source of this form, worked in to the usual depth on a dry 1 May with no rain forecast, before "
+    "any of the crop year's manure."
+)
 _SIGNATURE = "Planner: ______________________________   Qualification: ______________________   Date: ______________"
 
 
@@ -100,6 +105,8 @@ class Package:
         budgets, analysis = paper.budget.fields, farm.agronomy.practice(farm.settings).analysis
         if untested := [each.field.name for each in budgets if not each.soil_test.p_ppm]:
             yield Problem(f"A soil test for {some(untested)}.", actions=(Import("soil-tests"),))
+        if open_ := [each.name for each in self.accounts.accounts if each.needs and each.name not in untested]:
+            yield Problem(f"A fact for the nutrient budget of {some(open_)}. The budget's own report says which.")
         if bare := [each.field.name for each in budgets if not all(each.in_year(year).crop for year in self.years)]:
             yield Problem(f"A crop in each of the five years for {some(bare)}.", actions=(Import("crops"),))
         if unsampled := [each.source for each in paper.storages if not analysis(each.source, None).samples]:
@@ -123,7 +130,8 @@ def document(package: Package) -> Document:
         Heading("To sign"),
         Prose(
             f"{counted(unknown, 'item')} of the checklist are unknown, for the planner to settle. Attach what no farm "
-            "file holds: soil loss, spreader calibration, landowners' agreements and DNR's approvals."
+            "file holds: soil loss, spreader calibration, landowners' agreements and DNR's approvals. The folder "
+            "beside the PDF has the full daily log, the arithmetic and the shapefiles."
         ),
         only(Medium.DRAWN, lambda: [Prose(" "), Prose(_SIGNATURE)]),
         only(Medium.FILES, lambda: _parts(package)),
@@ -136,15 +144,16 @@ def _parts(package: Package) -> Iterator[Document]:
     paper, farm = package.paper, package.paper.farm
     log, annual = package.records
 
-    def part(title: str, blocks: "Blocks | list[Block]") -> Document:
+    def part(title: str, blocks: Iterable[Block | Part]) -> Document:
         return Document(title, list(blocks), footer="")
 
     yield part("Narrative and herd", _narrative(package))
     yield part("Storage and acres", storage_report.storage_blocks(paper))
     if package.restrictions:
-        yield part("Maps", winter_report.maps(package.restrictions))
+        yield part("Maps", winter_report.maps(package.restrictions, _MAPPED))
     yield part("Fields, soil tests and crops", [_fields(package), _crops(package)])
-    yield part(f"Nutrient budgets for {paper.year}", _readable(budget_report.document(package.accounts)))
+    budgets = (each for each in _readable(budget_report.document(package.accounts)) if not isinstance(each, Listing))
+    yield part(f"Nutrient budgets for {paper.year}, before the planned passes", budgets)
     if farm.plan:
         yield part("The five years", _readable(kept_plan_document(farm, farm.plan)))
     yield part("Winter spreading plan", winter_report.blocks(paper))
@@ -176,8 +185,9 @@ def _narrative(package: Package) -> Blocks:
     permit = {True: "holds a WPDES permit", False: "holds no WPDES permit", None: "has not said if it holds a permit"}
     yield Prose(
         f"{farm.name} {permit[paper.has_permit]}. It has {counted(farm.fields.size, 'field')} of {acres:,.0f} acres"
-        f"{f' in {counties} County' * bool(counties)}. {' '.join(storage_report.findings(paper))}"
+        f"{f' in {counties} County' * bool(counties)}."
     )
+    yield from map(Prose, storage_report.findings(paper))
     if farm.plan and (lines := [each for each in farm.plan.passes if each.year == paper.year]):
         totals = {unit: sum(each.amount for each in lines if each.unit == unit) for unit in ("gal", "ton")}
         amounts = " and ".join(f"{amount:,.0f} {unit}" for unit, amount in totals.items() if amount)

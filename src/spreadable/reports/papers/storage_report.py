@@ -128,8 +128,8 @@ def storage_blocks(paper: FarmYear) -> Blocks:
         [[f"{month:%b %Y}", *(_whole(each.get(month)) for each in peaks)] for month in months],
         f"After {after}. {' '.join(starts)}",
     )
-    yield detail(lambda: [levels])
     yield only(Medium.FILES, lambda: (_chart(each) for each in filling if each.unit == "gal" or each.measured))
+    yield detail(lambda: [levels])
 
 
 def _whole(amount: float | None) -> int | None:

@@ -1,7 +1,7 @@
 """The winter spreading plan: where manure may go on frozen or snowy ground."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from spreadable.evaluate.assumptions import ASSUMED
@@ -10,7 +10,6 @@ from spreadable.facts.crop import fall_tillage
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.nr243.plan_figures import WINTER_QUANTITY
-from spreadable.law.rule import Rule
 from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import DISCLAIMER, counted
 from spreadable.planning.farm_maps import JobMap
@@ -67,7 +66,7 @@ def blocks(paper: FarmYear) -> Blocks:
     yield from (Prose(_APPROVAL), Prose(_ASSUMES, soft=True), Prose(_ORDER, soft=True))
     yield from (_fields(each) for each in paper.winter)
     yield _questions(paper.winter)
-    yield detail(lambda: [_closing_rules(paper.winter)])
+    yield detail(lambda: _closing_rules(paper.winter))
     yield only(Medium.DRAWN, lambda: maps(restrictions(paper, open_jobs(paper))))
 
 
@@ -80,13 +79,13 @@ def restrictions(paper: FarmYear, jobs: Sequence[JobMap]) -> Restrictions | None
     return drawn and Restrictions(drawn, today())
 
 
-def maps(found: Restrictions | None) -> Iterator[Document]:
-    """Yield the map of each job, whose legend names the rules that close ground."""
+def maps(found: Restrictions | None, note: str = "") -> Iterator[Document]:
+    """Yield the map of each job. `note` replaces its assumptions."""
     if found:
         cartographer = Cartographer(found)
         for chapter in found.chapters:
             pictures = [Picture("", each) for each in cartographer.maps(chapter)]
-            yield Document(f"Map: {chapter.title}", pictures, note=chapter.assumptions, footer="")
+            yield Document(f"Map: {chapter.title}", pictures, note=note or chapter.assumptions, footer="")
 
 
 def quantity(paper: FarmYear, unit: str) -> float | None:
@@ -143,12 +142,15 @@ def _questions(options: Sequence[WinterOption]) -> Listing:
     return Listing("To open more ground, find out", items, shown=3)
 
 
-def _closing_rules(options: Sequence[WinterOption]) -> Listing:
-    rules: dict[Rule, None] = {
-        rule: None for option in options for field in option.job.results for rule in field.broken
-    }
-    items = sorted({Item(rule.cite, says(rule)) for rule in rules})
-    return Listing("Setbacks and other rules that close ground", items)
+def _closing_rules(options: Sequence[WinterOption]) -> Blocks:
+    """Yield the rules that close part of an open field, and the few that close the most ground elsewhere."""
+    partial = {rule for option in options for field in option.fields for rule in field.result.broken}
+    fields = (field for option in options for field in option.job.results)
+    whole = Counter(rule for field in fields for rule in field.closing if rule not in partial)
+    yield Listing(
+        "Setbacks and other limits on these fields", sorted({Item(each.cite, says(each)) for each in partial})
+    )
+    yield Listing("What closes most other fields", [Item(each.cite, says(each)) for each, _ in whole.most_common(4)])
 
 
 def _records(option: WinterOption) -> Iterator[dict[str, object]]:
