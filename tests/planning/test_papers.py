@@ -14,6 +14,7 @@ COWS = {"group": "Cows", "animal": "milking cow", "weight_lb": 1400, "head": 100
 GROUND = {
     **{"in_plan": "yes", "silurian": "no", "bedrock_ft": 40, "texture": "silt loam", "water_table_in": 80},
     **{"setbacks_kept": "yes", "drains_to_conduit": "no", "well_compensation_area": "no", "p_index": 2},
+    "incorporation_required": "no",
     **{"soil_group": "loamy", "yield_potential": "high", "irrigated": "no", "county": "Dane", "no_till_years": 0},
 }
 SLOPES = {"Sloping": 4, "Level": 1, "Steep": 12}
@@ -26,6 +27,8 @@ def original(tmp_path_factory):
     farm = Farm.create(tmp_path_factory.mktemp("papers") / "farm.gpkg", set={"cafo": "yes", "swqma_option": "3"})
     fields = ((box(n, n + 1), {"field": name, "slope_pct": SLOPES[name], **GROUND}) for n, name in enumerate(SLOPES))
     add_layer(farm, "fields", *fields)
+    for kind in ("streams", "lakes", "water-conduits"):
+        farm.confirm(kind)
     pit = {"source": "Pit", "date": "2040-10-01", "species": "dairy", "form": "liquid", "solids_pct": 6}
     amounts = {"stored_gal": 100_000, "capacity_gal": 400_000, "other_gal": 83_950}
     add_table(farm, "sources", [{**pit, "n": 24, "p2o5": 5, "k2o": 20, **amounts}])

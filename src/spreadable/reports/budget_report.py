@@ -147,7 +147,7 @@ def _room_left(accounts: Sequence[Account]) -> Table:
     figures = ("N limit", "N given", "N left", "P2O5 need", "K2O need")
     about, how = "Choose a field to see its arithmetic.", (GiveOption("fields", "NAME"),)
     columns = ("Field", "Crop", "N standing", *figures)
-    return Table("WrittenSpace left", columns, list(map(row, accounts)), about, how, shown=_SHOWN, figures=figures)
+    return Table("Room left", columns, list(map(row, accounts)), about, how, shown=_SHOWN, figures=figures)
 
 
 def _nitrogen(accounts: Sequence[Account]) -> Table:
