@@ -177,3 +177,32 @@ def test_the_package_lists_what_is_missing_and_comes_with_its_files(original, tm
     (tmp_path / "plan" / "herd.csv").write_text("The adviser's own")
     with pytest.raises(InputError, match=r"herd\.csv"):
         package.save(tmp_path / "plan.pdf")
+
+
+def test_the_papers_read_the_kept_plan(farm):
+    farm.plan(YEAR, keep=True)
+    assert report(farm, "storage")["sources"][0]["overflows"] != "2041-03-01"
+    found = statuses(farm)
+    assert (found["DNR 2d"], found["DNR 2h"], found["DNR 2c"]) == ("met", "met", "not-met")
+
+
+def test_what_if_changes_only_a_copy(farm):
+    """100 more cows add 1,770 gal a day to the 2,000."""
+    farm.plan(YEAR, keep=True)
+    stored = farm.path.read_bytes()
+    found = farm.what_if(YEAR, head={"cows": "+100"}, without="Level", capacity={"Pit": "+354,000"}).to_dict()
+    (before,), (after,) = found["before"]["sources"], found["after"]["sources"]
+    assert (before["produced"], after["produced"], after["days_of_storage"]) == (730_000, 3_770 * 365, 200)
+    assert found["after"]["acres_spreadable"] == pytest.approx(found["before"]["acres_spreadable"] * 2 / 3, abs=1)
+    assert found["lines"]
+    assert "Level" not in {each["after"]["field"] for each in found["lines"] if each["after"]}
+    assert farm.path.read_bytes() == stored
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [({}, "Say what"), ({"head": {"Cow": 5}}, 'nearest is "Cows"'), ({"head": {"Cows": "-101"}}, "only 100")],
+)
+def test_what_if_refuses_what_cannot_be(original, change, words):
+    with pytest.raises(InputError, match=words):
+        original.what_if(YEAR, **change)

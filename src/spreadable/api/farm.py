@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from spreadable.actions import GiveOption, SetFact
 from spreadable.api.base_report import AnyPath, BaseReport
 from spreadable.api.farm_file import FarmFile, as_names
-from spreadable.api.paper_reports import PAPER_KINDS, paper_report
+from spreadable.api.paper_reports import PAPER_KINDS, WhatIfReport, paper_report
 from spreadable.api.report_types import (
     REPORT_KINDS,
     AuditReport,
@@ -205,6 +205,31 @@ class Farm(FarmFile):
         if state not in list(LineState):
             raise InputError(f'A line cannot be "{state}". Choose from: {", ".join(LineState)}.')
         return change_line(self.path, self.snapshot, read_law(rules, edition, local), line, set or {}, LineState(state))
+
+    def what_if(
+        self,
+        year: int,
+        *,
+        head: Facts = None,
+        without: Fields = (),
+        capacity: Facts = None,
+        rules: Books = None,
+        edition: str = "in-force",
+        local: Paths = (),
+        progress: Progress | None = None,
+    ) -> WhatIfReport:
+        """Compare a crop year's plan with that of a changed copy of the farm. Nothing is stored.
+
+        Args:
+            head: By group of the herd: its new size, or a change as text with a sign, such as "+200".
+            without: Fields that are lost.
+            capacity: By source: its new capacity, or a change to it, such as a new pit's.
+        """
+        from spreadable.planning.papers.what_if import what_if
+
+        law = read_law(rules, edition, local)
+        found = what_if(law, self.snapshot, year, head or {}, as_names(without), capacity or {}, progress)
+        return WhatIfReport(found, [self.path])
 
     def roll(self, year: int) -> Receipt:
         """Go into crop year `year`: list its crops from the rotations, and carry each source's stock forward.

@@ -10,6 +10,7 @@ from spreadable.files.safe_writing import output
 if TYPE_CHECKING:
     from spreadable.planning.papers.checklist import Checklist
     from spreadable.planning.papers.farm_year import FarmYear
+    from spreadable.planning.papers.what_if import WhatIf
     from spreadable.reports.papers.package_report import Package
 
 
@@ -74,6 +75,15 @@ class PackageReport(BaseReport["Package"]):
         from spreadable.reports.papers import package_report
 
         return package_report
+
+
+class WhatIfReport(BaseReport["WhatIf"]):
+    """The plan as it stands, beside the plan after some change to the farm."""
+
+    def _builder(self) -> Builder["WhatIf"]:
+        from spreadable.reports.papers import what_if_report
+
+        return what_if_report
 
 
 PAPER_KINDS: dict[str, type[BaseReport[Any]]] = {

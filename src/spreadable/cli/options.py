@@ -34,6 +34,10 @@ def settings(meaning: str = "A fact for every row that lacks its own.") -> Calla
     return click.option("--set", "settings", metavar="FACT=VALUE", multiple=True, callback=_pairs, help=meaning)
 
 
+def pairs(flag: str, metavar: str, meaning: str) -> Callable[[F], F]:
+    return click.option(flag, metavar=metavar, multiple=True, callback=_pairs, help=meaning)
+
+
 @dataclass(frozen=True)
 class Outputs:
     """The files that `-o` names. It is false if there are none."""
@@ -88,7 +92,7 @@ def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str
     for pair in given:
         name, equals, value = pair.rpartition("=") if option == "--column" else pair.partition("=")
         if not equals or not name.strip():
-            example = '"Gal Applied=total_gal"' if option == "--column" else "cafo=yes"
+            example = {"--column": '"Gal Applied=total_gal"', "--set": "cafo=yes"}.get(option, "NAME=+200")
             raise InputError(f'{option} "{pair}" needs a name, an equals sign and a value, as in {option} {example}.')
         if found.setdefault(name.strip(), value.strip()) != value.strip():
             raise InputError(f"{option} gives {name.strip()} twice. Keep one.")

@@ -6,6 +6,7 @@ from typing import Unpack
 import click
 
 import spreadable
+from spreadable.api.paper_reports import WhatIfReport
 from spreadable.api.report_types import BudgetReport, MapReport, PlanReport, WeekReport
 from spreadable.cli import options
 from spreadable.cli.options import Format, LawFlags, Outputs, Pairs
@@ -142,4 +143,34 @@ def roll(farm: Path, year: int) -> None:
     echo_receipt(spreadable.Farm(farm).roll(year))
 
 
-COMMANDS = (map_, budget, week, plan, plan_line, roll)
+@click.command("what-if")
+@options.farm
+@_YEAR
+@options.pairs("--head", "GROUP=HEAD", "A group's new size, or a change such as +200.")
+@click.option("--without", metavar="FIELD", multiple=True, help="This field is lost.")
+@options.pairs("--capacity", "SOURCE=AMOUNT", "A source's new capacity, or a new pit for it, such as +2000000.")
+@options.details
+@options.law
+@options.printed
+@options.output(WhatIfReport.endings)
+def what_if(
+    farm: Path,
+    year: int,
+    head: Pairs,
+    without: tuple[str, ...],
+    capacity: Pairs,
+    details: bool,
+    printed: Format | None,
+    output: Outputs,
+    **law: Unpack[LawFlags],
+) -> None:
+    """Compare the kept plan with more or fewer head, a field lost or a new pit. The farm is not changed."""
+    output.vet(WhatIfReport, [farm])
+    with zoning() as progress:
+        report = spreadable.Farm(farm).what_if(
+            year, head=head, without=without, capacity=capacity, progress=progress, **law
+        )
+    deliver(report.detailed() if details else report, printed, output)
+
+
+COMMANDS = (map_, budget, week, plan, plan_line, roll, what_if)

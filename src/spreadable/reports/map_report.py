@@ -260,6 +260,6 @@ def zone_features(found: Restrictions) -> Iterator[tuple[BaseGeometry, dict[str,
                     yield patch.shape, dict(zip(_ZONE_COLUMNS, cells, strict=True))
 
 
-def write_zones(found: Restrictions, path: Path) -> None:
+def write_zones(found: Restrictions, path: Path, layer: str = "restrictions") -> None:
     shapes, rows = zip(*zone_features(found), strict=True)
-    write_features(path, "restrictions", shapes, {name: [row[name] for row in rows] for name in _ZONE_COLUMNS})
+    write_features(path, layer, shapes, {name: [row[name] for row in rows] for name in _ZONE_COLUMNS})

@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spreadable.evaluate.evaluation import evaluate
-from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result
 from spreadable.facts import soil, work
 from spreadable.facts.farm import planner, swqma_option
@@ -25,11 +23,8 @@ from spreadable.law.nr243.plan_figures import ACRES_A_SAMPLE, LIQUID_STORAGE, PL
 from spreadable.nutrients.budget import is_known
 from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import counted, some
-from spreadable.planning.papers.acreage import acres_with
+from spreadable.planning.kept_lines import judged
 from spreadable.planning.papers.farm_year import FarmYear
-
-_ROUNDING = 0.05
-"""Acres."""
 
 
 class Status(StrEnum):
@@ -209,15 +204,8 @@ class Checklist:
     def _planned(self) -> list[tuple[Result, bool]]:
         """The year's passes that are still to haul, each with whether it is allowed on all of its acres."""
         paper = self.paper
-        lines = [each for each in paper.to_haul if each.year <= paper.year]
-        if not (paper.farm.plan and lines):
-            return []
-        jobs = Jobs(paper.farm.plan.read(each.facts for each in lines), settings=paper.settings)
-        return [
-            (result, result.verdict is Verdict.ALLOWED or acres_with(Verdict.ALLOWED, result) >= line.acres - _ROUNDING)
-            for line, result in zip(lines, evaluate(paper.law, paper.farm, jobs).results(), strict=True)
-            if line.year == paper.year
-        ]
+        found = judged(paper.law, paper.farm, [each for each in paper.to_haul if each.year <= paper.year])
+        return [(each.result, each.holds) for each in found if each.line.year == paper.year]
 
     def _by_rules(self, *names: str) -> Reply:
         """Return whether the year's logged and planned passes keep some rules."""

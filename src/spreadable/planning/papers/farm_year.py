@@ -11,10 +11,9 @@ from spreadable.errors import InputError, Problem
 from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
-from spreadable.facts import crop, soil, work
+from spreadable.facts import crop
 from spreadable.facts.farm import cafo
 from spreadable.facts.forecast import today
-from spreadable.facts.row import each_row
 from spreadable.farm.herd import CAPACITY, herd_in, permit_doubts
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.kinds import TableKind
@@ -24,13 +23,11 @@ from spreadable.law.books import Law
 from spreadable.nutrients.livestock import AnimalGroup, animal_units
 from spreadable.planning.farm_maps import FarmMap, JobMap
 from spreadable.planning.field_budgets import FarmBudget, farm_budget
+from spreadable.planning.kept_lines import is_missed, open_lines
 from spreadable.planning.papers.acreage import Acreage, SourceAcres, spring_job
 from spreadable.planning.papers.storage_levels import Storage, storages
 from spreadable.planning.papers.winter_fields import WinterOption, joined, winter_jobs
 from spreadable.progress import Progress
-
-_ONE_WINDOW = 45
-"""Days. A logged pass this near to a planned one, from its source on its field, is taken to be that pass."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,25 +72,12 @@ class FarmYear:
     @cached_property
     def to_haul(self) -> list[PlanLine]:
         """The kept plan's passes of any year that the log does not show."""
-        field, source = self.farm.field_names.place, self.farm.source_names.place
-        logged: dict[tuple[int, int], list[int]] = {}
-        for row in each_row(self.farm.log):
-            if day := row.day(work.date):
-                key = field(row.text(soil.field)), source(row.text(work.source))
-                logged.setdefault(key, []).append(day.toordinal())
-        return [
-            line
-            for line in (self.farm.plan.passes if self.farm.plan else ())
-            if all(
-                abs(day - line.day.toordinal()) > _ONE_WINDOW
-                for day in logged.get((field(line.field), source(line.source)), ())
-            )
-        ]
+        return open_lines(self.law, self.farm) if self.farm.plan else []
 
     @cached_property
     def storages(self) -> list[Storage]:
         """A planned pass whose time has gone by empties nothing."""
-        coming = [each for each in self.to_haul if (today() - each.day).days <= _ONE_WINDOW / 2]
+        coming = [each for each in self.to_haul if not is_missed(each, today())]
         return list(storages(self.log, self.year, coming))
 
     @cached_property

@@ -266,7 +266,7 @@ def write_files(package: Package, folder: Path) -> None:
         write_layer(Layer.FIELDS, farm.site.fields, folder / "fields.zip")
         write_zones(package.restrictions, folder / "restrictions.zip")
     if winter := winter_report.restrictions(paper, winter_report.open_jobs(paper)):
-        write_zones(winter, folder / "winter.zip")
+        write_zones(winter, folder / "winter.zip", "winter")
     for archive in list(folder.glob("*.zip")):
         shutil.unpack_archive(archive, folder)
         archive.unlink()
