@@ -7,13 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from spreadable.facts import soil, work
+from spreadable.facts.fact import AnyFact
 from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.names import used
 from spreadable.logic.columns import Choices, Mask, Texts, name_key
 from spreadable.logic.terms import Rows
 from spreadable.store.fact_text import spelled
 
-_SAME_PASS = (farm_name, soil.field, work.date, work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton)
+_SAME_PASS: tuple[AnyFact, ...] = (
+    farm_name,
+    soil.field,
+    work.date,
+    work.rate_gal_ac,
+    work.rate_ton_ac,
+    work.total_gal,
+    work.total_ton,
+)
 
 
 def sharing_a_farm(farms: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
@@ -74,7 +83,7 @@ def with_repeats_in_doubt(files: Mapping[Path, Rows]) -> dict[Path, Rows]:
 
 
 def _keys(passes: Rows) -> list[object]:
-    rows = spelled(Rows(passes.size, {fact: passes.given(fact) for fact in _SAME_PASS}))
+    rows = spelled(Rows(passes.size, {fact: passes.columns[fact] for fact in _SAME_PASS if fact in passes.columns}))
     return [tuple(map(name_key, (cells.get(fact.name, "") for fact in _SAME_PASS))) for cells in rows]
 
 
