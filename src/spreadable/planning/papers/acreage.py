@@ -15,9 +15,9 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.planning.farm_maps import JobMap
-from spreadable.planning.year.terms import Figures
+from spreadable.planning.year.plan_terms import PlanFigures
 
-MOST_RATE = {"gal": Figures.most_gal_ac, "ton": Figures.most_ton_ac}
+MOST_RATE = {"gal": PlanFigures.most_gal_ac, "ton": PlanFigures.most_ton_ac}
 _METHODS = {"gal": "injected", "ton": "incorporated"}
 _PLAN_RATES = {"gal": crop.a2809_gal_ac, "ton": crop.a2809_ton_ac}
 

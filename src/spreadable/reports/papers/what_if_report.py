@@ -51,12 +51,12 @@ def _words(line: PlanLine | None) -> str:
 
 def _figures(scenario: Scenario) -> dict[str, Any]:
     paper, plan = scenario
-    left = {each.name: amount for each, amount in plan.left.items()}
-    placed = dict(zip(left, plan.totals.placed, strict=True))
+    left = {each.name: round(amount) for each, amount in plan.left.items()}
+    placed = dict(zip(left, map(round, plan.totals.placed), strict=True))
     sources = [
         {
             **{"source": each.source, "unit": each.unit, "produced": each.made and round(each.made.amount)},
-            **{"placed": round(placed.get(each.source, 0)), "left": round(left.get(each.source, 0))},
+            **{"placed": placed.get(each.source), "left": left.get(each.source)},
             "days_of_storage": each.days and math.floor(each.days),
         }
         for each in paper.storages
