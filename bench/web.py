@@ -25,7 +25,7 @@ CHECKS = {
 
 
 def of_the_api(url: str) -> Iterator[Timing]:
-    with httpx.Client(base_url=url, trust_env=False) as http:
+    with httpx.Client(base_url=url, timeout=60, trust_env=False) as http:
         for name, facts in CHECKS.items():
             body = {"applications": [facts]}
             taken = seconds(lambda _, body=body: http.post("/api/check", json=body).raise_for_status(), 31)
