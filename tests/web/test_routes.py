@@ -26,12 +26,13 @@ def test_check_answers_as_the_library_does(demo, harmless, count):
     assert "map and log were not used" in found["warnings"][-1]["message"]
 
 
-@pytest.mark.parametrize("count", [1, 30])
-def test_a_field_of_the_open_farm_is_judged_on_its_map(demo, count):
-    rows = [{"field": "north 80", "date": "2026-11-20", "rate_gal_ac": 100, "method": "injected"}] * count
-    found = demo.http.post("/api/check", json={"applications": rows}).json()["results"][0]
-    expected = spreadable.check(rows, farm=demo.farm).results[0]
-    assert (found["verdict"], found["acres"]) == (expected.verdict, pytest.approx(expected.acres, abs=0.02))
+@pytest.mark.parametrize(("count", "name"), [(1, "north 80"), (30, "north 80"), (1, "Nroth 80")])
+def test_a_field_of_the_open_farm_is_judged_on_its_map(demo, count, name):
+    rows = [{"field": name, "date": "2026-11-20", "rate_gal_ac": 100, "method": "injected"}] * count
+    report = demo.http.post("/api/check", json={"applications": rows}).json()
+    found, expected = report["results"][0], spreadable.check(rows, farm=demo.farm).results[0]
+    assert (found["verdict"], found.get("acres")) == (expected.verdict, pytest.approx(expected.acres, abs=0.02))
+    assert "were not used" not in str(report["warnings"])
 
 
 @pytest.mark.parametrize(

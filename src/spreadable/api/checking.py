@@ -1,7 +1,7 @@
 """`check`, which is the main job; and `interview`, which is a check that asks what it lacks."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spreadable.actions import SetFact
 from spreadable.api.base_report import AnyPath
@@ -11,6 +11,8 @@ from spreadable.auditing.checked_log import CheckedLog, LogChecker
 from spreadable.errors import InputError
 from spreadable.evaluate.answers import Answers
 from spreadable.evaluate.evaluation import Evaluation
+from spreadable.facts.soil import field
+from spreadable.farm.names import NOWHERE, used
 from spreadable.files.job_logs import read_job_logs
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings, words
@@ -18,6 +20,9 @@ from spreadable.law.books import Law
 from spreadable.progress import Progress
 from spreadable.questions.answer_sheet_reader import read_answers
 from spreadable.questions.interview import Interview
+
+if TYPE_CHECKING:
+    from spreadable.api.farm_file import FarmFile
 
 
 class _Inputs(NamedTuple):
@@ -110,6 +115,19 @@ def check(
     inputs = _Inputs.read(law, log, fields, farm, columns, answers, progress)
     report = inputs.report(inputs.checker.evaluate(settings, inputs.sheet))
     return report.detailed() if details else report
+
+
+def check_rows(
+    rows: Any, farm: "FarmFile | None", *, rules: Books = None, edition: str = "in-force", local: Paths = ()
+) -> tuple[Report, bool]:
+    """Judge `rows` on `farm` if any of them may be on one of its fields, and else with no farm. Say which it was."""
+    law, logs, stored = read_law(rules, edition, local), read_job_logs(rows), farm.stored if farm else None
+    if stored:
+        names = stored.snapshot.field_names
+        if not any(names.place(name) != NOWHERE or names.could_mean(name) for name in used(logs.jobs.rows[field])):
+            stored = None
+    inputs = _Inputs(LogChecker.of(law, logs, stored), [farm], None)
+    return inputs.report(inputs.checker.evaluate({}, Answers())), stored is not None
 
 
 def interview(

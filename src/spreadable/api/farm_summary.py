@@ -1,15 +1,14 @@
 """What a farm holds, as plain values that a front end can show without reading the file again."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.facts import soil, work
 from spreadable.facts.farm import farm as farm_name
 from spreadable.farm.kinds import Kind, entry
-from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.job_logs import read_job_logs
 from spreadable.land.site import Layer
 from spreadable.phrases import counted
 from spreadable.store.completeness import CONFIRMABLE
@@ -73,11 +72,6 @@ def summary(farm: FarmFile) -> FarmSummary:
 def standing_entries(farm: FarmFile) -> list[Version]:
     """Return the latest version of each entry of the log that is not withdrawn."""
     return list(farm.stored.history.standing)
-
-
-def names_a_field(farm: FarmFile, log: Any) -> bool:
-    """Return whether any row of `log`, which is as `check` takes it, is on a field that the farm knows."""
-    return bool((farm.snapshot.field_names.places(read_job_logs(log).jobs.rows[soil.field]) != NOWHERE).any())
 
 
 def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:

@@ -18,9 +18,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar
 from spreadable import processes
 from spreadable.actions import Action
 from spreadable.api.base_report import BaseReport
-from spreadable.api.checking import check
+from spreadable.api.checking import check_rows
 from spreadable.api.farm import Farm
-from spreadable.api.farm_summary import names_a_field
 from spreadable.api.rule_books import Books
 from spreadable.errors import InputError, Problem
 
@@ -93,9 +92,8 @@ def plan_sheets(farm: Farm, law: LawOptions, make_plan: MakeReport) -> BaseRepor
 
 
 def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[dict[str, Any], list[Problem]]:
-    """Return a check's JSON and its problems. The farm counts only if some application names one of its fields."""
-    is_on_farm = farm is not None and names_a_field(farm, applications)
-    report = check(applications, farm=farm if is_on_farm else None, **law)
+    """Return the JSON of a check, and its problems."""
+    report, is_on_farm = check_rows(applications, farm, **law)
     found = report.to_dict()
     if farm and not is_on_farm:
         unused = Problem("No field of the open farm is named, so its map and log were not used.")
