@@ -12,7 +12,7 @@ from spreadable.farm.kinds import TableKind
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.judging.timeline import crop_year_of
-from spreadable.planning.year.terms import METHODS, SEASONS, Figures
+from spreadable.planning.year.plan_terms import METHODS, SEASONS, PlanFigures
 from spreadable.store import importing
 from spreadable.store.fact_text import spell
 from spreadable.store.importing import Preview
@@ -43,7 +43,7 @@ def starting_job(sources: Mapping[str, str]) -> dict[str, str]:
     source = next((name for name, form in sources.items() if form != "solid"), "")
     return {
         **({"source": source} if source else {"form": "liquid"}),
-        "rate_gal_ac": f"{Figures().least_gal_ac:g}",
+        "rate_gal_ac": f"{PlanFigures().least_gal_ac:g}",
         "method": _METHOD,
         "date": today().isoformat(),
         **{fact.name: spell(fact, value) for fact, value in {**USUAL_WAYS[_METHOD], **GOOD_DAY}.items()},
@@ -51,7 +51,7 @@ def starting_job(sources: Mapping[str, str]) -> dict[str, str]:
 
 
 def plan_defaults() -> PlanDefaults:
-    return PlanDefaults(METHODS, SEASONS, asdict(Figures()))
+    return PlanDefaults(METHODS, SEASONS, asdict(PlanFigures()))
 
 
 def present_crop_year() -> int:
