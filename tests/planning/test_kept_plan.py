@@ -92,7 +92,7 @@ def test_job_sheets_and_the_week_work_from_the_kept_plan(farm, tmp_path):
     farm.plan_line("2027-1", set={"rate_gal_ac": 7_000})
     farm.plan_line("2027-2", state="barred")
     assert [(each.field, each.rate) for each in farm.report("job-sheet").sheets] == [("A", 7_000)]
-    (saved := tmp_path / "saved.json").write_text(json.dumps(forecast()))
+    (saved := tmp_path / "saved.json").write_text(forecast([0] * 8))
     week = farm.week(forecast=saved, now=NOW, set={"soil_condition": "dry"})
     assert [each.name for each in week.fields] == ["A"]
     assert "These planned passes can go on" in " ".join(week.lines())

@@ -1,6 +1,7 @@
 """Facts that the user sets by name, such as `{"method": "injected"}`, read into values."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from spreadable.errors import InputError
@@ -43,13 +44,16 @@ def read_changes(
 
 def read_rows(cells: Iterable[Mapping[str, object]]) -> Rows:
     """Return some rows, each given as settings are, in columns. Each distinct value is read once."""
+    from spreadable.files.tables.headers import find_fact  # Loads Polars.
+
+    find = cache(find_fact)
     values: dict[tuple[str, object], dict[Fact[Any], Value]] = {}
     lines: list[dict[Fact[Any], Value]] = []
     for each in cells:
         lines.append(line := {})
         for pair in each.items():
             if pair not in values:
-                values[pair] = read_settings(dict([pair]))
+                values[pair] = read_settings(dict([pair]), find=find)
             line.update(values[pair])
     facts = dict.fromkeys(fact for read in values.values() for fact in read)
     return Rows(len(lines), {fact: column_of(fact, [line.get(fact) for line in lines]) for fact in facts})

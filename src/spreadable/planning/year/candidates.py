@@ -1,11 +1,12 @@
 """The passes that the solver chooses among: each at every rate that it may have, with its cost and its worth."""
 
+import datetime as dt
 import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -107,15 +108,21 @@ class Candidates:
         """Of the methods that can put one rate on the same acres, only the one that keeps most N is offered."""
         farm, columns = limits.evaluation.farm, [np.zeros((5, 0))]
         named = {each.field for each in wishes.pins} | {farm.field_names.place(each.field) for each in wishes.kept}
-        covered = defaultdict[object, dict[float, float]](dict)
+        offered = defaultdict[object, list[tuple[Floats, Floats]]](list)
         for place, each in enumerate(limits.passes):
-            if each.method in terms.methods and (each.field, terms.windows[each.window].name) not in wishes.closed:
-                pinned = {pin.rate: pin.acres for pin in wishes.pins if pin.rate and pin.suits(each)}
-                own = _columns(limits, place, terms.spreader(sources[each.supply].unit), pinned)
-                better, pairs = covered[each.field, each.supply, each.window], own[1:3].T.tolist()
-                is_wanted = each.field in named and _is_asked_for(each, wishes, farm)
-                columns.append(own[:, [is_wanted or acres > better.get(rate, 0) for rate, acres in pairs]])
-                better.update({rate: max(acres, better.get(rate, 0)) for rate, acres in pairs})
+            if each.method not in terms.methods or (each.field, terms.windows[each.window].name) in wishes.closed:
+                continue
+            pinned = {pin.rate: pin.acres for pin in wishes.pins if pin.rate and pin.suits(each)}
+            advised = limits.advised[limits.zones(place)]
+            is_wanted = each.field in named and _is_asked_for(each, wishes, farm)
+            better = [] if is_wanted else offered[each.field, each.supply, each.window]
+            if not pinned and any((advised <= rates).all() for rates, _ in better):
+                continue
+            own = _columns(limits, place, terms.spreader(sources[each.supply].unit), pinned)
+            for _, other in better:
+                own = own[:, ~((own[1, :, None] == other[1]) & (own[2, :, None] <= other[2])).any(axis=1)]
+            columns.append(own)
+            offered[each.field, each.supply, each.window].append((advised, own))
         places, *rest = np.concatenate(columns, axis=1)
         return cls(farm, terms, sources, limits, wishes, places.astype(np.int64), *rest)
 
@@ -179,7 +186,8 @@ class Candidates:
         for own, place in {each.field: place for place, each in enumerate(passes)}.items():
             needs[own] = list(_needs(self.limits.budget(place)))
         delay = read_settings(self.terms.facts).get(work.incorporation_hours)
-        contents = [_contents(each, self.sources[each.supply], practice, delay) for each in passes]
+        content = cache(lambda supply, method, day: _contents(self.sources[supply], method, day, practice, delay))
+        contents = [content(each.supply, each.method, each.day) for each in passes]
         return Allocation(
             *(field, source, window, self.quantity * sizes[source], self.share),
             cost=self.cost - _KEEPING_A_LINE * self.acres * self._is_kept,
@@ -254,11 +262,11 @@ def _columns(limits: PassLimits, place: int, spreader: Spreader, pinned: Mapping
     ]
 
 
-def _contents(each: TrialPass, source: Supply, practice: Practice, delay: object) -> list[float]:
+def _contents(source: Supply, method: str, day: dt.date, practice: Practice, delay: object) -> list[float]:
     """Return the pounds that are sure to be available in a gallon or a ton."""
     tilled = delay if isinstance(delay, Range) else Range.exactly(0)
-    hours = {"injected": Range.exactly(0), "incorporated": tilled, "surface": Range.exactly(math.inf)}[each.method]
-    spreading = Spreading((), each.day, source.name, (source.form,), Range(), Range(), hours)
+    hours = {"injected": Range.exactly(0), "incorporated": tilled, "surface": Range.exactly(math.inf)}[method]
+    spreading = Spreading((), day, source.name, (source.form,), Range(), Range(), hours)
     found = (manure.content(nutrient, spreading, practice) for nutrient in _NUTRIENTS)
     return [content.per_unit.low / (1 if content.in_tons else 1_000) for content in found]
 

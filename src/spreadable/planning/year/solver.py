@@ -20,12 +20,12 @@ class Aim(Enum):
     DOLLARS = auto()
 
 
-_CANDIDATES = 400
+_CANDIDATES = 600
 _EXACT_UP_TO = 1_000
 """With no more programs than this, the best answer is proved."""
 _SCATTER = 2_654_435_761
-_CLOSE_ENOUGH = {Aim.PLACING: 1e-3, Aim.DOLLARS: 3e-3}
-_LEEWAYS = (1e-3, 3e-3)
+_CLOSE_ENOUGH = {Aim.PLACING: 1e-3, Aim.DOLLARS: 7e-3}
+_LEEWAYS = (3e-3, 7e-3)
 """In a larger problem, the share of the first step's score that the second may give up. Round rates may not hit the
 narrower mark, and then the wider is tried."""
 _GOOD_GAP = 0.01
@@ -91,6 +91,8 @@ class HighsModel:
         if known is not None:
             highs.setSolution(len(places), places, np.isin(among, known).astype(float))
         highs.setOptionValue("mip_rel_gap", gap)
+        highs.setOptionValue("mip_allow_restart", False)
+        highs.setOptionValue("mip_pscost_minreliable", 0)  # Strong branching costs more than it gains here.
         highs.setOptionValue("mip_max_nodes", _MOST_NODES if gap else 10**5)
         _run(highs)
         return among[np.array(highs.getSolution().col_value)[own:] > 0.5], highs.getInfo().mip_dual_bound
