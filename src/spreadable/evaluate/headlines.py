@@ -12,7 +12,7 @@ import numpy as np
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
-from spreadable.facts import fertility, soil, weather, work
+from spreadable.facts import crop, fertility, soil, weather, work
 from spreadable.facts.asking import first_question, question_ahead
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.glossary import EVERY_FACT
@@ -86,7 +86,9 @@ class Headlines:
     def _prohibited(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
         mendable = bool(judged.note) or all(each.cause.is_of_the_job for each in broken[:1])
         call = "Prohibited" if self._done else "No"
-        lead = self._on_condition(place, call if self._done else "No, not like this" if mendable else "Do not spread")
+        lead = self._on_condition(
+            place, "Prohibited as spread" if self._done else "No, not like this" if mendable else "Do not spread"
+        )
         if judged.note:
             return Worded(call, f"{lead}: {_continuing(judged.note)}.", tuple(broken), 0)
         return _telling(call, lead, broken, 1)
@@ -95,16 +97,22 @@ class Headlines:
         whole, open_ = sum(acres.values()), acres[Verdict.ALLOWED]
         reasons = list(broken)
         if doubtful := acres[Verdict.CANNOT_TELL]:
-            ground = part_of(doubtful)
-            reasons.append(self._asking(place, f"Ask about {ground}: {self._question(place)}", doubtful))
+            lead = f"Ask about {part_of(doubtful)}" if self._is_past(place) else f"Skip {part_of(doubtful)} until known"
+            reasons.append(self._asking(place, f"{lead}: {self._question(place)}", doubtful))
         if self._is_past(place):
-            kept = "the setbacks were kept" if _are_of_places(reasons) else "it kept to the ground that could take it"
+            kept = "the setbacks were kept" if _are_of_places(reasons) else "it was spread only on the open ground"
             return _telling("Lawful if", f"Lawful if {kept}: {part_of(open_, whole, down=True)}", reasons, 0)
+        rate, is_assuming = self._rate(place), bool(self._provisos[place])
         if acres[Verdict.PROHIBITED] > whole / 2:
-            only = f"{self._rate(place)} only on {part_of(open_, whole, down=True)}"
-            return _telling("Mostly no", self._on_condition(place, "Spread", only), reasons, len(broken))
-        but = f"{self._rate(place)}, except on {part_of(whole - open_, whole)}"
-        return _telling("Go, except", self._on_condition(place, "Go", but), reasons, len(broken))
+            only = part_of(open_, whole, down=True)
+            refusal = "Not like this" if broken[0].cause.is_of_the_job else "No"
+            lead = self._on_condition(place, "Spread", f"{rate} only on {only}")
+            return _telling(
+                "Mostly no", lead if rate or is_assuming else f"{refusal}, except on {only}", reasons, len(broken)
+            )
+        left = part_of(open_, down=True).removesuffix(" acres")
+        lead = self._on_condition(place, "Go", f"{rate}, except on {part_of(whole - open_)}, leaving {left}")
+        return _telling("Go if" if is_assuming else "Go, except", lead, reasons, len(broken))
 
     def _cannot_tell(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
         question, doubtful = self._question(place), judged.acres.get(Verdict.CANNOT_TELL)
@@ -144,13 +152,19 @@ class Headlines:
             names = [self._context.field_names[int(number)] for number in meant]
             return f'Is "{page.rows[soil.field].at(first)}" the field {one_of(names)}?'
         if fact is fertility.plan_followed:
-            return "Does the farm's approved plan allow it?"
+            return "Does the farm's approved plan allow this job?"
+        if fact in (crop.a2809_gal_ac, crop.a2809_ton_ac):
+            return "What rate does the farm's plan allow here this crop year?"
         if fact is weather.saturated and not page.rows[fact].uncertain[first]:
             return "Does the official standard allow it?"
         rows = slice(first, first + self._jobs.runs.lengths.item(place))
         if fact in OF_A_WELLS_KIND and (wells := untyped_wells(page, rows)):
             return f"What kind of well is {some(wells[:1])}?"
-        return first_question(question_ahead(fact) if self._context.ahead else fact.question)
+        today = self._context.today
+        is_ahead = self._context.ahead or (
+            today and not self._done and page.rows[work.date].low[first] >= day_number(today)
+        )
+        return first_question(question_ahead(fact) if is_ahead else fact.question)
 
     def _on_condition(self, place: int, verb: str, rest: str = "") -> str:
         """Return `verb`, the assumptions that the answer hangs on, and the `rest`."""

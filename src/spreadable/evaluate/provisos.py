@@ -25,13 +25,13 @@ class Proviso(NamedTuple):
 
 
 _KNOWN: dict[tuple[Fact[Any], ...], Proviso] = {
-    (work.date,): Proviso("it is spread today", "today"),
+    (work.date,): Proviso("you spread today", "today"),
     GROUND_STATE: Proviso("the ground is dry and thawed", "dry, thawed"),
-    (weather.rain_24h_in,): Proviso("no rain is forecast", "rainless"),
-    (work.pre_tillage_in,): Proviso("it is pre-tilled {}", "pre-tilled {}"),
-    (work.depth_in,): Proviso("it goes {} deep", "{} deep"),
+    (weather.rain_24h_in,): Proviso("no rain is forecast", "no rain forecast"),
+    (work.pre_tillage_in,): Proviso("you pre-till {}", "pre-tilled {}"),
+    (work.depth_in,): Proviso("manure goes at most {} deep", "{} deep"),
     (work.method,): Proviso("the method is {}", "{}"),
-    (work.incorporation_hours,): Proviso("it is tilled in at once", "tilled at once"),
+    (work.incorporation_hours,): Proviso("you till it in at once", "tilled at once"),
     (fertility.plan_followed, crop.a2809_gal_ac, crop.a2809_ton_ac): Proviso("the plan allows it", "within plan"),
 }
 _NONE = Range.exactly(0)

@@ -218,7 +218,8 @@ def _limits(narrator: Narrator, condition: Condition) -> Iterator[tuple[float, s
         if isinstance(part, WithinTable):
             soils = part.by.named(narrator.batch.rows[part.by].at(narrator.row))
             limits = sorted(part.limits[soil].value for soil in soils)
-            yield limits[0], Range(limits[0], limits[-1]).words(part.term.unit)
+            span = Range(limits[0], limits[-1])
+            yield span.low, span.words(part.term.unit) + " (by soil texture)" * (span.low < span.high)
         elif isinstance(part, AtMost):
             yield part.limit.value, str(part.limit)
 

@@ -79,12 +79,11 @@ def _has_star(cards: Iterable[Card]) -> bool:
 
 
 def _cited(text: str, reasons: Iterable[Reason]) -> Item:
-    """Return `text` with the first paragraph behind it, and how many more there are. A question needs none."""
+    """Return `text` with the first paragraph behind it. A question needs none."""
     reasons = [each for each in reasons if each.cause is not Cause.UNKNOWN]
-    citations = list(dict.fromkeys(each for reason in reasons for each in reason.citations))
-    star = "*" * any(each.citations[0] in each.unchecked for each in reasons if each.citations)
-    more = f"+{len(citations) - 1}" * (len(citations) > 1)
-    unbroken = f"{citations[0]}{star} {more}".rstrip().replace(" ", _NO_BREAK) if citations else ""
+    citations = [each.citations[0] for each in reasons]
+    star = "*" * any(each.citations[0] in each.unchecked for each in reasons)
+    unbroken = f"{citations[0]}{star}".replace(" ", _NO_BREAK) if citations else ""
     return Item("", f"{text}  {unbroken}".rstrip())
 
 

@@ -18,7 +18,16 @@ from spreadable.facts.surroundings import (
 from spreadable.facts.work import rate_gal_ac
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import kept_from, spread
-from spreadable.law.nr243.definitions import covered_at_once, in_scope, in_swqma, liquid, long_term_no_till, solid
+from spreadable.law.nr243.definitions import (
+    SWQMA_LAKE,
+    SWQMA_STREAM,
+    covered_at_once,
+    in_scope,
+    in_swqma,
+    liquid,
+    long_term_no_till,
+    solid,
+)
 from spreadable.law.rule import CHECKED, RECALLED, Caution, Clause, Duty, Figure, Provision, Rule
 from spreadable.law.running_totals import Period, earlier
 from spreadable.logic.conditions import Condition, all_of, any_of
@@ -111,15 +120,21 @@ OPTIONS = {
     ),
     "6": ("NR 243.14(4)(a)6", swqma_approval.yes, "follow another practice that DNR has approved in writing", ""),
 }
-_AT_ONCE = "Near surface water, it must be injected or tilled in at once"
-_OR_RESIDUE = f"and it must be worked in at once or go lightly on {RESIDUE} residue."
+_OR_RESIDUE = f"and it must be worked in at once or keep within Table 3 on {RESIDUE} residue."
 _SAYINGS = {
-    "1": (KEEP_AWAY, Saying(Cause.NEAR_WATER, f"{_AT_ONCE}.", ~covered_at_once)),
+    "1": (
+        KEEP_AWAY,
+        Saying(
+            Cause.NEAR_WATER,
+            f"Within {SWQMA_STREAM} of streams or ditches, or {SWQMA_LAKE} of lakes, work it in at once.",
+            ~covered_at_once,
+        ),
+    ),
     "2": (
         KEEP_AWAY,
         Saying(
             Cause.NEAR_WATER,
-            f"{_AT_ONCE}, or be light liquid on no-till with {RESIDUE} residue.",
+            f"Near surface water, work it in at once, or keep liquid within Table 3 on no-till with {RESIDUE} residue.",
             ~(covered_at_once | _on_no_till),
         ),
     ),
