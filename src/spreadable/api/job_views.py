@@ -20,7 +20,7 @@ from spreadable.land.site import Layer
 from spreadable.phrases import some
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
-from spreadable.reports.check_report import limit_lines
+from spreadable.reports.answer_cards import limit_lines
 from spreadable.reports.geojson_shapes import Json, geometries
 
 _LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])

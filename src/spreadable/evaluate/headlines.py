@@ -105,11 +105,12 @@ class Headlines:
         rate, is_assuming = self._rate(place), bool(self._provisos[place])
         if acres[Verdict.PROHIBITED] > whole / 2:
             only = part_of(open_, whole, down=True)
-            refusal = "Not like this" if broken[0].cause.is_of_the_job else "No"
+            refusal = "Change the job, or spread only" if broken[0].cause.is_of_the_job else "Spread only"
             lead = self._on_condition(place, "Spread", f"{rate} only on {only}")
-            return _telling(
-                "Mostly no", lead if rate or is_assuming else f"{refusal}, except on {only}", reasons, len(broken)
-            )
+            return _telling("Mostly no", lead if rate or is_assuming else f"{refusal} on {only}", reasons, len(broken))
+        if open_ < whole / 2:
+            lead = self._on_condition(place, "Spread", f"{rate} only on {part_of(open_, whole, down=True)}")
+            return _telling("Part only", lead, reasons, len(broken))
         left = part_of(open_, down=True).removesuffix(" acres")
         lead = self._on_condition(place, "Go", f"{rate}, except on {part_of(whole - open_)}, leaving {left}")
         return _telling("Go if" if is_assuming else "Go, except", lead, reasons, len(broken))

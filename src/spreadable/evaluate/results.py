@@ -435,18 +435,8 @@ class Result:
 
 
 _WORKED_OUT = (
-    "verdict",
-    "doubt",
-    "worded",
-    "findings",
-    "needs",
-    "max_rate",
-    "rate_cap",
-    "notes",
-    "facts",
-    "acres",
-    "tracked",
-    "ways_out",
+    *("verdict", "doubt", "worded", "findings", "needs", "max_rate", "rate_cap"),
+    *("notes", "facts", "acres", "tracked", "ways_out"),
 )
 
 

@@ -9,9 +9,9 @@ from spreadable.evaluate.assumptions import ASSUMED
 from spreadable.evaluate.results import Result
 from spreadable.facts.asking import spoken_need
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.judging.outcomes import Outcome, Reason, Verdict
+from spreadable.judging.outcomes import Limit, Outcome, Reason, Verdict
 from spreadable.law.causes import Cause
-from spreadable.phrases import counted, listed, part_of
+from spreadable.phrases import counted, listed, part_of, spoken_limit
 from spreadable.reports.document import Card, Item, Prose
 from spreadable.reports.sentences import STAR, first_few, spoken_date
 
@@ -61,7 +61,7 @@ def short_card(result: Result, title: str, *, with_fix: bool = False) -> Card:
     told, rest = worded.reasons[: worded.told], worded.reasons[worded.told :]
     if result.verdict is Verdict.PROHIBITED and told:
         rest = tuple(each for each in rest if not each.cause.is_of_the_job and each.cause is not Cause.THIN_SOIL)
-    lines = [_cited(worded.headline, told), *(_cited(each.text, [each]) for each in rest)]
+    lines = [_cited(worded.headline, told), *(_cited(_among_the_closed(result, each), [each]) for each in rest)]
     fix = [Item("", words)] if with_fix and (words := best_fix(result)) else []
     return Card(worded.call, result.verdict, title, [*lines, *fix], partial(every_finding, result))
 
@@ -76,6 +76,14 @@ def answer_lines(result: Result, *, details: bool = False) -> Iterator[str]:
 
 def _has_star(cards: Iterable[Card]) -> bool:
     return any("*" in line.words for card in cards for line in card.lines)
+
+
+def _among_the_closed(result: Result, reason: Reason) -> str:
+    """Return a reason's text. Under "Go, except", a limit on the job says that it is about the ground left out."""
+    is_a_limit = reason.cause.is_of_the_job and reason.cause is not Cause.FEATURE
+    if result.verdict is Verdict.PARTLY_ALLOWED and is_a_limit and reason.acres:
+        return f"Closes {part_of(reason.acres)}: {reason.text[0].lower()}{reason.text[1:]}"
+    return reason.text
 
 
 def _cited(text: str, reasons: Iterable[Reason]) -> Item:
@@ -93,6 +101,19 @@ def reason_lines(result: Result) -> Iterator[Item]:
     for each in result.reasons:
         ground = f" On {part_of(each.acres)}." if each.acres and each.acres < whole - 0.001 else ""
         yield Item("Why", f"{each.text}{ground * (each.cause is not Cause.UNKNOWN)} {'; '.join(each.marked_citations)}")
+
+
+def limit_lines(result: Result) -> Iterator[Item]:
+    if result.max_rate.value:
+        sure = "Highest rate" if result.verdict is Verdict.ALLOWED else "Sure to be allowed"
+        ground = ", on the ground that can take any" if result.acres and result.verdict is not Verdict.ALLOWED else ""
+        yield Item(sure, _spoken_limit(result.max_rate) + ground)
+    if result.verdict is not Verdict.ALLOWED and result.rate_cap.value and result.rate_cap != result.max_rate:
+        yield Item("Highest rate", f"at most {_spoken_limit(result.rate_cap)}")
+
+
+def _spoken_limit(limit: Limit) -> str:
+    return f"{spoken_limit(limit.value or 0, limit.unit)}, by {limit.citation}"
 
 
 def best_fix(result: Result) -> str:

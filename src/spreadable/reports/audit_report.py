@@ -108,7 +108,9 @@ def _short_answer(audit: Audit) -> Blocks:
     shown = [each for results in by_verdict for each in results[:_SHOWN_IF_WORDY]]
     titles = Titles(numbered="entry").shortened(audit.results)
     cards = [short_card(each, titles.of(each)) for each in shown]
-    yield from [Prose(""), *cards] * bool(cards)
+    if cards:
+        yield Prose("")
+        yield from cards
     if more := sum(map(len, by_verdict)) - len(shown):
         yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))
     *_, lacking, storage = _gaps(audit)

@@ -21,12 +21,20 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.amounts import RATES
-from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Verdict
+from spreadable.judging.outcomes import Doubt, Finding, Outcome, Verdict
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
-from spreadable.phrases import counted, listed, part_of, spoken, spoken_acres, spoken_limit
+from spreadable.phrases import counted, listed, part_of, spoken, spoken_acres
 from spreadable.questions.open_questions import Question
-from spreadable.reports.answer_cards import Titles, closing, fix_first, reason_lines, short_card, spoken_needs
+from spreadable.reports.answer_cards import (
+    Titles,
+    closing,
+    fix_first,
+    limit_lines,
+    reason_lines,
+    short_card,
+    spoken_needs,
+)
 from spreadable.reports.document import (
     Blocks,
     Card,
@@ -409,19 +417,6 @@ def _ways_out(result: Result) -> Iterator[Item]:
         needs = f" Still to find out: {spoken_needs(other.needs)}." if other.needs else ""
         room = f"{'all' if other.takes_all else 'some'} of it, having {spoken_acres(other.acres)} acres open"
         yield Item("Another field", f"{other.field}, {away}, would take {room}.{needs}")
-
-
-def limit_lines(result: Result) -> Iterator[Item]:
-    if result.max_rate.value:
-        sure = "Highest rate" if result.verdict is Verdict.ALLOWED else "Sure to be allowed"
-        ground = ", on the ground that can take any" if result.acres and result.verdict is not Verdict.ALLOWED else ""
-        yield Item(sure, _spoken_limit(result.max_rate) + ground)
-    if result.verdict is not Verdict.ALLOWED and result.rate_cap.value and result.rate_cap != result.max_rate:
-        yield Item("Highest rate", f"at most {_spoken_limit(result.rate_cap)}")
-
-
-def _spoken_limit(limit: Limit) -> str:
-    return f"{spoken_limit(limit.value or 0, limit.unit)}, by {limit.citation}"
 
 
 def as_json(checked: CheckedLog) -> dict[str, object]:

@@ -225,7 +225,7 @@ def _timing() -> Iterator[Provision]:
         evidence=CHECKED,
         applies=in_scope & surface_applied,
         requires=~runoff_is_forecast,
-        says=(Saying(Cause.RAIN, "With runoff forecast, it must be injected or tilled in at once."),),
+        says=(Saying(Cause.RAIN, "With runoff forecast, wait, or else inject it or till it in at once."),),
         reading="The paragraph names no amount, and we invent none. `runoff_forecast` decides if it is given. Else a "
         "dry forecast is no, and `runoff_rain_in` or more is yes. The state's runoff risk map is advice only.",
     )
