@@ -298,7 +298,6 @@ HARMLESS = {
     "By field": [["Field", "Gallons"], ["Home", 480000], ["Church", 80000]],
     "Sheet3": [["Row Labels", "Sum of gal"], ["Home", 480000], ["Church", 80000], ["Grand Total", 560000]],
     "Months": [["Month", "Gallons"], ["April", 440000], ["May", 120000]],
-    "Sheet2": CLEAN,
     "Backup": CLEAN[:2],
     "Fields": [["Field", "Acres", "Tract", "Rate (gal/ac)"], ["Home", 40, 4521, 12000]],
     "Land": [["Field", "Acres", "County", "FSA tract"], ["Home", 40, "Door", 4521]],
@@ -312,11 +311,15 @@ HARMLESS = {
 }
 
 
+def test_a_sheet_that_repeats_the_log_and_is_not_called_a_copy_may_be_another_drivers(xlsx):
+    assert fates(xlsx({"Log": CLEAN, "Sheet2": CLEAN})) == ["counted"] * 3 + ["possibly"] * 3
+
+
 @pytest.mark.parametrize("title", HARMLESS)
 def test_other_tables_leave_a_clean_log_clean(xlsx, title):
     below = [*CLEAN, [], [title], *HARMLESS[title]]
     layouts = [{"Log": CLEAN, title: HARMLESS[title]}, {title: HARMLESS[title], "Log": CLEAN}]
-    for sheets in layouts + [{"Log": below}] * (title not in ("Sheet2", "Backup")):
+    for sheets in layouts + [{"Log": below}] * (title != "Backup"):
         for hidden in ([], [title]):
             path = xlsx(sheets, hidden=hidden)
             assert (fates(path), problems(path)) == (["counted"] * 3, [])
