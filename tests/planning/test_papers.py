@@ -180,8 +180,10 @@ def test_the_package_lists_what_is_missing_and_comes_with_its_files(original, tm
 
 
 def test_the_papers_read_the_kept_plan(farm):
-    farm.plan(YEAR, keep=True)
-    assert report(farm, "storage")["sources"][0]["overflows"] != "2041-03-01"
+    (pit,) = farm.plan(YEAR, keep=True).to_dict()["sources"]
+    level = report(farm, "storage")["sources"][0]["highest_levels"]["2041-08"]
+    assert pit["placed"] > 0
+    assert level == pytest.approx(100_000 + 334 * 2_000 - pit["placed"], rel=0.1)
     found = statuses(farm)
     assert (found["DNR 2d"], found["DNR 2h"], found["DNR 2c"]) == ("met", "met", "not-met")
 

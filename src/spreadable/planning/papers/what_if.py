@@ -11,12 +11,14 @@ from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError
 from spreadable.facts import crop, records, work
 from spreadable.facts.fact import NumberFact
+from spreadable.facts.forecast import today
 from spreadable.facts.row import each_row
 from spreadable.farm.herd import CAPACITY, herd_in, listed_sources, manure_made, source_figure, unit_of
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.timeline import crop_year_of
 from spreadable.law.books import Law
 from spreadable.logic.columns import Floats, Numbers
 from spreadable.logic.terms import Rows, joined
@@ -63,7 +65,10 @@ def what_if(
     capacity: Mapping[str, object],
     progress: Progress | None = None,
 ) -> WhatIf:
-    """Plan a crop year for the farm as it is and as it might be. Both plans start from any kept one."""
+    """Plan a crop year for the farm as it is and as it might be. Both plans start from any kept one.
+
+    The kept plan's years before `year` are planned too, as they decide what is in store by then.
+    """
     if not (head or lost or capacity):
         raise InputError(
             "Say what would change: a group's head, a field that is lost, or a source's capacity.",
@@ -73,7 +78,8 @@ def what_if(
     for group, given in head.items():
         changed, words = _with_head(changed, year, group, given)
         changes.append(words)
-    changed = _expecting_more(farm, changed, year)
+    first = min(max(farm.plan.years[0], crop_year_of(today())), year) if farm.plan else year
+    changed = _expecting_more(farm, changed, first)
     for source, given in capacity.items():
         changed, words = _with_capacity(changed, source, given)
         changes.append(words)
@@ -87,7 +93,7 @@ def what_if(
         changed = replace(changed, plan=replace(kept, all_lines=lines))
 
     def scenario(paper: FarmYear, bars: Sequence[str]) -> Scenario:
-        return Scenario(paper, plan(paper.farm, law, range(year, year + 1), {}, (), bars, progress).years[0])
+        return Scenario(paper, plan(paper.farm, law, range(first, year + 1), {}, (), bars, progress).years[-1])
 
     return WhatIf(changes, scenario(before, ()), scenario(replace(before, farm=changed, lost=places), names))
 

@@ -118,7 +118,7 @@ class Package:
 def document(package: Package) -> Document:
     paper, checklist = package.paper, package.checklist
     unknown = sum(each.status is Status.UNKNOWN for each in checklist.items)
-    blocks = [
+    blocks: list[Block | Part] = [
         Prose(
             f"Prepared on {spoken_date(today().isoformat())} from the farm's own records. It is not a form of DNR, "
             "DATCP or NRCS, and no agency has approved it."
@@ -127,6 +127,7 @@ def document(package: Package) -> Document:
             "What is missing", list(map(Item.of, package.missing)) or [Item("", "Nothing that a farm file holds.")]
         ),
         checklist_report.listing("What is not met", checklist, Status.NOT_MET),
+        *map(Prose, storage_report.overflows(paper)),
         Heading("To sign"),
         Prose(
             f"{counted(unknown, 'item')} of the checklist are unknown, for the planner to settle. Attach what no farm "

@@ -12,6 +12,7 @@ from spreadable.planning.papers.acreage import MOST_RATE
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.storage_levels import Storage
 from spreadable.reports.document import (
+    Block,
     Blocks,
     Cell,
     Chart,
@@ -19,6 +20,7 @@ from spreadable.reports.document import (
     Item,
     Listing,
     Medium,
+    Part,
     Plot,
     Prose,
     RichCell,
@@ -34,8 +36,8 @@ _COLUMNS = ("source", "unit", "produced", "basis", "capacity", "days_of_storage"
 
 
 def document(paper: FarmYear) -> Document:
-    blocks = [
-        *map(Prose, findings(paper)),
+    blocks: list[Block | Part] = [
+        *map(Prose, (*overflows(paper), *findings(paper))),
         Listing("To check", list(map(Item.of, paper.warnings))),
         *storage_blocks(paper),
         detail(lambda: herd_blocks(paper)),
@@ -44,13 +46,16 @@ def document(paper: FarmYear) -> Document:
     return Document(title, blocks, letterhead(paper.farm, paper.settings), footer=FOOTER)
 
 
-def findings(paper: FarmYear) -> Iterator[str]:
-    """Yield a sentence on each thing to act on, and then on the herd, the storage and the acres."""
+def overflows(paper: FarmYear) -> Iterator[str]:
     for each in paper.storages:
         if each.overflows:
             when = f"{'on' if each.measured else 'by'} {spoken_date(each.overflows.isoformat())}"
             fills = "overflow" if each.unit == "gal" else "be full"
             yield f"{each.source} would {fills} {when}, unless more is hauled before then."
+
+
+def findings(paper: FarmYear) -> Iterator[str]:
+    """Yield a sentence on the herd, on its storage, and on the acres."""
     if (units := paper.animal_units) is not None:
         size = "is a large CAFO" if units >= LARGE_CAFO.value else "is not a large CAFO by its size"
         yield f"The herd is {units:,.10g} animal units, so the farm {size} ({LARGE_CAFO} or more, {LARGE_CAFO.cite})."
@@ -144,7 +149,7 @@ def _storage_row(each: Storage) -> list[Cell]:
     made, capacity = round(each.made.amount) if each.made else "unknown", _whole(each.capacity)
     return [
         *(each.source, each.unit, made, "unknown" if capacity is None else capacity, days, each.required.value),
-        each.made and each.made.basis,
+        each.made.basis if each.made else None,
     ]
 
 

@@ -31,6 +31,7 @@ from spreadable.reports.document import (
 from spreadable.reports.maps.cartography import Cartographer
 from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.sentences import (
+    STAR,
     farm_keys,
     first_few,
     law_keys,
@@ -39,6 +40,7 @@ from spreadable.reports.sentences import (
     rounded_down,
     says,
     spoken_rate,
+    starred,
 )
 from spreadable.reports.serialiser import CsvRows
 
@@ -67,7 +69,7 @@ def blocks(paper: FarmYear) -> Blocks:
     yield from (_fields(each) for each in paper.winter)
     yield _questions(paper.winter)
     yield detail(lambda: _closing_rules(paper.winter))
-    yield only(Medium.DRAWN, lambda: maps(restrictions(paper, open_jobs(paper))))
+    yield only(Medium.DRAWN, lambda: _lettered_maps(restrictions(paper, open_jobs(paper))))
 
 
 def open_jobs(paper: FarmYear) -> list[JobMap]:
@@ -76,7 +78,7 @@ def open_jobs(paper: FarmYear) -> list[JobMap]:
 
 def restrictions(paper: FarmYear, jobs: Sequence[JobMap]) -> Restrictions | None:
     drawn = paper.drawn(jobs)
-    return drawn and Restrictions(drawn, today())
+    return Restrictions(drawn, today()) if drawn else None
 
 
 def maps(found: Restrictions | None, note: str = "") -> Iterator[Document]:
@@ -86,6 +88,13 @@ def maps(found: Restrictions | None, note: str = "") -> Iterator[Document]:
         for chapter in found.chapters:
             pictures = [Picture("", each) for each in cartographer.maps(chapter)]
             yield Document(f"Map: {chapter.title}", pictures, note=note or chapter.assumptions, footer="")
+
+
+def _lettered_maps(found: Restrictions | None) -> Blocks:
+    """Yield the maps after a key to all of their letters, for which a legend has no room in winter."""
+    if found:
+        key = " · ".join(f"{letter}: {starred(rule)}" for rule, letter in found.letters.items())
+        yield from (Prose(f"The letters on the maps. {key}. {STAR}", soft=True), *maps(found))
 
 
 def quantity(paper: FarmYear, unit: str) -> float | None:
@@ -139,7 +148,7 @@ def _questions(options: Sequence[WinterOption]) -> Listing:
         Item("", f"{EVERY_FACT[need].question if need in EVERY_FACT else need} For {first_few(fields[need])}.")
         for need in sorted(fields, key=lambda need: -len(fields[need]))
     ]
-    return Listing("To open more ground, find out", items, shown=3)
+    return Listing("To open more ground, find out", items[:4])
 
 
 def _closing_rules(options: Sequence[WinterOption]) -> Blocks:
@@ -150,7 +159,7 @@ def _closing_rules(options: Sequence[WinterOption]) -> Blocks:
     yield Listing(
         "Setbacks and other limits on these fields", sorted({Item(each.cite, says(each)) for each in partial})
     )
-    yield Listing("What closes most other fields", [Item(each.cite, says(each)) for each, _ in whole.most_common(4)])
+    yield Listing("What closes most other fields", [Item(each.cite, says(each)) for each, _ in whole.most_common(3)])
 
 
 def _records(option: WinterOption) -> Iterator[dict[str, object]]:
