@@ -94,7 +94,8 @@ def _lettered_maps(found: Restrictions | None) -> Blocks:
     """Yield the maps after a key to all of their letters, for which a legend has no room in winter."""
     if found:
         key = " · ".join(f"{letter}: {starred(rule)}" for rule, letter in found.letters.items())
-        yield from (Prose(f"The letters on the maps. {key}. {STAR}", soft=True), *maps(found))
+        yield Prose(f"The letters on the maps. {key}. {STAR}", soft=True)
+        yield from maps(found)
 
 
 def quantity(paper: FarmYear, unit: str) -> float | None:
