@@ -88,6 +88,14 @@ def test_progress_shows_what_is_done_and_what_a_new_well_breaks(farm, run):
     assert "Plan again" in run("report", farm.path, "progress").out
 
 
+def test_a_pass_that_was_logged_before_the_plan_does_not_count_as_its_line(tmp_path):
+    farm = made_up(tmp_path, {"A": {}})
+    farm.record({"field": "A", "date": "2026-10-01", "source": "Pit", "rate_gal_ac": 10_000, "method": "injected"})
+    farm.plan(2027, keep=True, set=FALL)
+    (found,) = farm.report("progress", year=2027).to_dict()["fields"]
+    assert (found["planned"], found["applied"], found["left"]) == (5_500 * 40, 400_000, 5_500 * 40)
+
+
 def test_job_sheets_and_the_week_work_from_the_kept_plan(farm, tmp_path):
     farm.plan_line("2027-1", set={"rate_gal_ac": 7_000})
     farm.plan_line("2027-2", state="barred")

@@ -28,7 +28,7 @@ RUNS = {
     "map": ["map", "farm.gpkg", "--set=form=solid", "--set=method=surface"],
     "budget": ["budget", "farm.gpkg", "--year=2027"],
     "week": ["week", "farm.gpkg", "--forecast=saved.json", f"--now={NOW}", "--set=field=Home"],
-    "plan": ["plan", "farm.gpkg", "--year=2028", "--set=methods=injected", "--set=windows=spring"],
+    "plan": ["plan", "farm.gpkg", "--year=2028", "--set=methods=injected", "--set=least_gal_ac=19000"],
     "audit": ["audit", "farm.gpkg", "--compare=proposal-2017"],
     "job-sheet": ["report", "farm.gpkg", "job-sheet", "--field=Home", "--set=date=2027-10-15"],
     "audits": ["audit", "log.csv", "--output=ranking.parquet"],

@@ -29,6 +29,8 @@ class PlanLine:
     """As a row of a log, with its `id`, `crop_year`, rate, acres and total."""
     window: str
     state: LineState = LineState.FREE
+    after_entry: int = 0
+    """The log's last entry when it was planned. Only a later one can carry it out."""
 
     @property
     def is_barred(self) -> bool:

@@ -52,6 +52,8 @@ class LoggedAmount(NamedTuple):
     day: dt.date | None
     unit: str
     amount: float
+    entry: int
+    """Its number in the log, or 0 if only a track shows it."""
 
 
 class JudgedLine(NamedTuple):
@@ -98,7 +100,9 @@ def logged_amounts(law: Law, farm: FarmSnapshot, years: range) -> list[LoggedAmo
             unit = "ton" if row.options(work.form) == ("solid",) else "gal"
             names = farm.field_names.spelling(row.text(soil.field)), farm.source_names.spelling(row.text(work.source))
             amount = float(np.nan_to_num(amounts[unit][place]))
-            found.append(LoggedAmount(*names, int(year), row.day(work.date), unit, amount))
+            found.append(
+                LoggedAmount(*names, int(year), row.day(work.date), unit, amount, farm.entries.item(places[place]))
+            )
     return found
 
 
@@ -111,7 +115,7 @@ def still_to_haul(farm: FarmSnapshot, lines: Sequence[PlanLine], logged: Sequenc
         gaps = {
             line.id: abs(line.day - (each.day or line.day))
             for line in alike[each.field, each.year, each.unit]
-            if each.source in ("", farm.source_names.spelling(line.source))
+            if each.source in ("", farm.source_names.spelling(line.source)) and not 0 < each.entry <= line.after_entry
         }
         if gaps and min(gaps.values()) <= _NEAR:
             applied[min(gaps, key=gaps.__getitem__)] += each.amount

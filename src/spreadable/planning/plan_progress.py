@@ -14,7 +14,15 @@ from spreadable.farm.kept_plan import KeptPlan, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.timeline import crop_year_of
 from spreadable.law.books import Law
-from spreadable.planning.kept_lines import JudgedLine, is_missed, judged, logged_amounts, require_plan, still_to_haul
+from spreadable.planning.kept_lines import (
+    JudgedLine,
+    LoggedAmount,
+    is_missed,
+    judged,
+    logged_amounts,
+    require_plan,
+    still_to_haul,
+)
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.supplies import Supply, less_hauled, supplies
 from spreadable.planning.year.trial_passes import PassLimits, trial_passes
@@ -28,6 +36,8 @@ class FieldProgress(NamedTuple):
     unit: str
     planned: float
     applied: float
+    left: float
+    """In the lines that have not been hauled."""
 
 
 class Opening(NamedTuple):
@@ -69,12 +79,13 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
     def is_chosen(field: str) -> bool:
         return not fields or farm.field_names.place(field) in chosen
 
-    sums = defaultdict[tuple[str, str, str], list[float]](lambda: [0, 0])
-    for column, passes in enumerate((plan.passes, logged)):
+    left = still_to_haul(farm, plan.passes, logged)
+    sums = defaultdict[tuple[str, str, str], list[float]](lambda: [0, 0, 0])
+    columns: list[Sequence[PlanLine | LoggedAmount]] = [plan.passes, logged, left]
+    for column, passes in enumerate(columns):
         for each in (each for each in passes if each.year == year and is_chosen(each.field)):
             key = farm.field_names.spelling(each.field), farm.source_names.spelling(each.source), each.unit
             sums[key][column] += each.amount
-    left = still_to_haul(farm, plan.passes, logged)
     checked = judged(law, farm, [each for each in left if not is_missed(each, now)])
     holding = [each.line for each in checked if each.holds]
     terms = PlanTerms.of(year, plan.terms)
@@ -84,7 +95,7 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
         law,
         plan,
         year,
-        [FieldProgress(*key, round(planned, 1), round(applied, 1)) for key, (planned, applied) in sorted(sums.items())],
+        [FieldProgress(*key, *(round(each, 1) for each in own)) for key, own in sorted(sums.items())],
         [each for each in holding if each.year == year and is_chosen(each.field)],
         [each for each in left if each.year == year and is_chosen(each.field) and is_missed(each, now)],
         [each for each in checked if not each.holds and each.line.year >= year and is_chosen(each.line.field)],

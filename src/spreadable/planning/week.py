@@ -145,7 +145,7 @@ def week(
         raise InputError(
             "The week has its own dates, so leave the date out. It can start later.", GiveOption("now", "TIME")
         )
-    due = lines_due(law, farm, calendar.days[0]) if farm.plan and not describes_a_job(settings) else []
+    due = lines_due(law, farm, calendar.times[0].date()) if farm.plan and not describes_a_job(settings) else []
     lines = {place: each for each in due if (place := farm.field_names.place(each.field)) in places}
     places = list(lines) or places
     points = points_of(farm, places)

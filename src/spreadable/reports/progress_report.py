@@ -12,6 +12,8 @@ from spreadable.reports.kept_plan_report import lines_table
 from spreadable.reports.sentences import checked_against, farm_keys, law_keys, letterhead
 from spreadable.reports.serialiser import CsvRows
 
+_FIGURES = ("planned", "applied", "left")
+
 
 def document(progress: PlanProgress) -> Document:
     title = f"{progress.farm.name}: planned and applied, crop year {progress.year}"
@@ -28,7 +30,7 @@ def _blocks(progress: PlanProgress) -> Blocks:
     columns = ("Unit", "Planned", "Applied", "Left")
     by_source = [[each["source"], *_figures(each)] for each in _summed(progress.amounts, "source")]
     yield Table("By source", ("Source", *columns), by_source)
-    by_field = [[each.field, each.source, *_figures(_entry(each))] for each in progress.amounts]
+    by_field = [[each.field, each.source, *_figures(each._asdict())] for each in progress.amounts]
     yield Table("By field", ("Field", "Source", *columns), by_field, shown=60)
     yield lines_table("Left to haul", progress.to_haul)
     yield lines_table("Missed", progress.missed)
@@ -41,11 +43,7 @@ def _blocks(progress: PlanProgress) -> Blocks:
 
 
 def _figures(entry: dict[str, Any]) -> list[Cell]:
-    return [entry["unit"], *(round(entry[name]) for name in ("planned", "applied", "left"))]
-
-
-def _entry(amounts: FieldProgress) -> dict[str, Any]:
-    return amounts._asdict() | {"left": round(max(amounts.planned - amounts.applied, 0), 1)}
+    return [entry["unit"], *(round(entry[name]) for name in _FIGURES)]
 
 
 def _summed(amounts: Iterable[FieldProgress], by: str) -> list[dict[str, Any]]:
@@ -53,12 +51,10 @@ def _summed(amounts: Iterable[FieldProgress], by: str) -> list[dict[str, Any]]:
     groups = defaultdict(list)
     for each in amounts:
         groups[getattr(each, by), each.unit].append(each)
-    found = []
-    for (name, unit), own in groups.items():
-        planned, applied = round(sum(each.planned for each in own), 1), round(sum(each.applied for each in own), 1)
-        left = round(max(planned - applied, 0), 1)
-        found.append({by: name, "unit": unit, "planned": planned, "applied": applied, "left": left})
-    return found
+    return [
+        {by: name, "unit": unit} | {key: round(sum(getattr(each, key) for each in own), 1) for key in _FIGURES}
+        for (name, unit), own in groups.items()
+    ]
 
 
 def as_json(progress: PlanProgress) -> dict[str, Any]:
@@ -80,4 +76,4 @@ def as_json(progress: PlanProgress) -> dict[str, Any]:
 
 
 def as_csv(progress: PlanProgress) -> CsvRows:
-    return CsvRows.of([*FieldProgress._fields, "left"], list(map(_entry, progress.amounts)))
+    return CsvRows.of(FieldProgress._fields, [each._asdict() for each in progress.amounts])

@@ -20,7 +20,10 @@ def add_tables(db: sqlite3.Connection) -> None:
         last_year INTEGER NOT NULL, terms TEXT NOT NULL, bars TEXT NOT NULL""",
     )
     geopackage.add_table(
-        db, _LINES, "version INTEGER NOT NULL, season TEXT NOT NULL, state TEXT NOT NULL, facts TEXT NOT NULL"
+        db,
+        _LINES,
+        """version INTEGER NOT NULL, season TEXT NOT NULL, state TEXT NOT NULL, after_entry INTEGER NOT NULL,
+        facts TEXT NOT NULL""",
     )
 
 
@@ -29,8 +32,8 @@ def latest(db: sqlite3.Connection) -> KeptPlan | None:
     if not geopackage.columns_of(db, _PLANS) or not (found := db.execute(query).fetchone()):
         return None
     number, time, first, last, terms, bars = found
-    rows = db.execute(f"SELECT facts, season, state FROM {_LINES} WHERE version = ? ORDER BY id", [number])
-    lines = [PlanLine(json.loads(facts), window, LineState(state)) for facts, window, state in rows]
+    rows = db.execute(f"SELECT facts, season, state, after_entry FROM {_LINES} WHERE version = ? ORDER BY id", [number])
+    lines = [PlanLine(json.loads(facts), window, LineState(state), entry) for facts, window, state, entry in rows]
     return KeptPlan(number, time, range(first, last + 1), json.loads(terms), json.loads(bars), lines, read_rows)
 
 
@@ -43,6 +46,9 @@ def add(
         f"INSERT INTO {_PLANS} VALUES (NULL, ?, {NOW}, ?, ?, ?, ?)",
         [number, years[0], years[-1], json.dumps(dict(terms)), json.dumps(list(bars))],
     )
-    rows = ((number, each.window, each.state.value, json.dumps(dict(each.facts), default=str)) for each in lines)
-    db.executemany(f"INSERT INTO {_LINES} VALUES (NULL, ?, ?, ?, ?)", rows)
+    rows = (
+        (number, each.window, each.state.value, each.after_entry, json.dumps(dict(each.facts), default=str))
+        for each in lines
+    )
+    db.executemany(f"INSERT INTO {_LINES} VALUES (NULL, ?, ?, ?, ?, ?)", rows)
     return int(number)

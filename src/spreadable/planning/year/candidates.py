@@ -174,7 +174,7 @@ class Candidates:
             (each.field, self.sources[each.supply].name, windows[each.window].name, each.method)
             for each in self.limits.passes
         )
-        return (self.of_passes([rates.get(key, 0) for key in keys]) == self.rate).astype(float)
+        return np.where(self.of_passes([rates.get(key, 0) for key in keys]) == self.rate, 1.0, 0.0)
 
     @cached_property
     def allocation(self) -> Allocation:

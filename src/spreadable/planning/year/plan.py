@@ -344,6 +344,7 @@ def _line(candidates: Candidates, column: int) -> ChosenLine:
         each.facts | amount_cells(candidates.sources[each.supply].unit, rate, candidates.acres.item(column)),
         candidates.terms.windows[each.window].name,
         LineState.PINNED if is_pinned else LineState.FREE,
+        int(candidates.farm.entries.max(initial=0)),
         of=each,
         miles=candidates.miles.item(column),
         is_risky=limits.is_risky.item(place),

@@ -143,7 +143,7 @@ def solve(problem: Allocation) -> Solution:
 
 
 def _gap(shortfall: float, whole: float) -> float:
-    return float(max(round(shortfall, 6), 0) / (whole or 1))
+    return float(max(0, round(shortfall, 6)) / (whole or 1))
 
 
 def _step(model: HighsModel, programs: Programs, aim: Aim, start: Ints, known: Ints | None) -> tuple[Ints, float]:
