@@ -208,3 +208,11 @@ def test_what_if_changes_only_a_copy(farm):
 def test_what_if_refuses_what_cannot_be(original, change, words):
     with pytest.raises(InputError, match=words):
         original.what_if(YEAR, **change)
+
+
+def test_storage_needs_no_fields(run, table):
+    run("init", "pit.gpkg")
+    run("import", "pit.gpkg", "sources", table("s.csv", [{"source": "Pit", "form": "liquid", "capacity_gal": 320_000}]))
+    run("import", "pit.gpkg", "herd", table("h.csv", [COWS]))
+    assert "Pit holds 100 days, short of the 180 days" in run("report", "pit.gpkg", "storage", "--year", YEAR).words
+    assert run("report", "pit.gpkg", "checklist", "--year", YEAR).code == run("report", "pit.gpkg", "storage").code == 2

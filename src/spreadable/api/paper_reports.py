@@ -99,5 +99,7 @@ def paper_report(kind: str, paper: "FarmYear", farm: Path) -> BaseReport[Any]:
     from spreadable.planning.papers.checklist import Checklist
     from spreadable.reports.papers.package_report import Package
 
+    if kind != "storage":
+        paper.farm.places_of(())  # Refuses a farm with no fields.
     content = Package(paper) if kind == "package" else Checklist(paper) if kind == "checklist" else paper
     return PAPER_KINDS[kind](content, [farm], warnings=paper.warnings)

@@ -93,7 +93,8 @@ class Acreage:
     @cached_property
     def undecided(self) -> float:
         """The acres that a fact might yet open."""
-        return max(sum(acres_with(Verdict.CANNOT_TELL, each) for each in job.results) for job in self.jobs)
+        by_job = (sum(acres_with(Verdict.CANNOT_TELL, each) for each in job.results) for job in self.jobs)
+        return max(by_job, default=0)
 
     @property
     def needed(self) -> float | None:

@@ -87,6 +87,8 @@ class FarmYear:
     @cached_property
     def acreage(self) -> Acreage:
         """The whole year's manure on ground that has had none yet that year."""
+        if not self.farm.fields.size:
+            return Acreage([], [], is_whole=False)
         earlier = np.flatnonzero(~(self.log.crop_years.low >= self.year))
         tables = {**self.farm.tables, TableKind.LOG: self.farm.log.take(earlier)}
         fresh = replace(self.farm, tables=tables, entries=self.farm.entries[earlier])
