@@ -4,13 +4,14 @@ import datetime as dt
 import json
 
 import pytest
-from cli.test_week import NOW, forecast
+from cli.test_week import forecast
 from made_up_farms import THINGS, add_layer, add_table, box, point
 from planning.test_agronomy import FACTS, PIT, made_up
 
 import spreadable
 from spreadable import InputError
 
+NOW = "2026-10-14T06:00:00-05:00"
 FALL = {"windows": "fall", "methods": "injected"}
 
 
@@ -100,7 +101,7 @@ def test_job_sheets_and_the_week_work_from_the_kept_plan(farm, tmp_path):
     farm.plan_line("2027-1", set={"rate_gal_ac": 7_000})
     farm.plan_line("2027-2", state="barred")
     assert [(each.field, each.rate) for each in farm.report("job-sheet").sheets] == [("A", 7_000)]
-    (saved := tmp_path / "saved.json").write_text(forecast([0] * 8))
+    (saved := tmp_path / "saved.json").write_text(forecast([0] * 32, NOW))
     week = farm.week(forecast=saved, now=NOW, set={"soil_condition": "dry"})
     assert [each.name for each in week.fields] == ["A"]
     assert "These planned passes can go on" in " ".join(week.lines())

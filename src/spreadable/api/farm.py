@@ -331,6 +331,8 @@ class Farm(FarmFile):
             sheets = kept_sheets(law, farm, settings, as_names(fields))
         elif plan is None:
             sheets = job_sheets(law, farm, settings, as_names(fields), progress)
+        elif isinstance(plan, PlanReport) and not plan.applications:
+            raise InputError("The plan has no passes, so there is nothing to get ready. See its open questions.")
         else:
             logs = read_job_logs([each.facts for each in plan.applications] if isinstance(plan, PlanReport) else plan)
             if logs.problems:
