@@ -1,5 +1,6 @@
 """The manure that there is to place."""
 
+import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,8 @@ from spreadable.logic.columns import Floats
 from spreadable.planning.kept_lines import LoggedAmount
 from spreadable.planning.year.plan_terms import PlanTerms
 
+_MID_FALL = (10, 23)
+"""The month and day in the middle of the usual fall window."""
 _AMOUNTS = {
     "gal": (records.stored_gal, records.expected_gal, records.capacity_gal),
     "ton": (records.stored_ton, records.expected_ton, records.capacity_ton),
@@ -32,7 +35,7 @@ class Supply:
     name: str
     unit: str
     stored: float
-    """As the first window opens."""
+    """In the fall before the harvest year."""
     expected: float
     """From then until the last window."""
     capacity: float
@@ -78,8 +81,9 @@ class Supply:
 
 
 def _hauling_season(terms: PlanTerms) -> float:
-    """Return the share of a year from the first window to the last."""
-    return (terms.windows[-1].middle - terms.windows[0].middle).days / 365
+    """Return the share of a year from the fall, when a stock is counted, to the last window."""
+    fall = min(terms.windows[0].middle, dt.date(terms.year - 1, *_MID_FALL))
+    return (terms.windows[-1].middle - fall).days / 365
 
 
 def yearly_manure(farm: FarmSnapshot, year: int) -> dict[str, tuple[float, str]]:
