@@ -96,7 +96,7 @@ def test_pins_and_bars_are_kept(plan):
 @pytest.mark.parametrize(
     ("options", "pit", "said"),
     [
-        ([], {"stored_gal": -5}, 'The stored_gal of "Pit"'),
+        ([], {"stored_gal": -5}, 'For "Pit", the liquid in store is not one figure'),
         ([], {"stored_gal": ""}, "no manure to place"),
         ([], {"n": "", "p2o5": "", "k2o": ""}, '"Pit" has no analysis'),
         (["--pin=Thin=fall,16000"], {}, "By NR 151.075(11)(b)3, at most 13,500"),
