@@ -15,12 +15,6 @@ NOW = "2026-10-14T06:00:00-05:00"
 FALL = {"windows": "fall", "methods": "injected"}
 
 
-@pytest.fixture(autouse=True)
-def _in_september(monkeypatch):
-    for module in ("plan_progress", "job_sheets"):
-        monkeypatch.setattr(f"spreadable.planning.{module}.today", lambda: dt.date(2026, 9, 15))
-
-
 @pytest.fixture
 def farm(tmp_path):
     """Two mapped fields of 40 acres on thin soil, with 10,000 gal/ac planned for each."""

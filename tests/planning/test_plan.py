@@ -118,7 +118,7 @@ def test_bad_input_is_named(plan, options, pit, said):
 def assert_reads_back(run, farm, tmp_path):
     results = json.loads(run("check", tmp_path / "plan.csv", "--farm", farm, "--format=json").out)["results"]
     for each in results:
-        assert each["verdict"] in ("allowed", "partly-allowed")
+        assert each["verdict"] in ("allowed", "partly-allowed"), each["needs"]
         assert each["acres"]["allowed"] >= float(each["facts"]["acres"]["value"].split()[0])
     return results
 
