@@ -50,9 +50,7 @@ def has_a_meaning(fact, row, case, file):
     is_worked_out = any(row.get(each, "") != "" for each in STAND_INS.get(fact, ()))
     is_budgeted = case.tables and fact.startswith("a2809")
     covers_the_field = fact == "acres"
-    # A known gap: a pass with no field or date is added to the others, but does not crowd them into overlapping.
-    lies_beside_others = fact in ("field", "date") and len(case.log) > 2 and row.get("acres")
-    return any((is_claimed, is_presumed, is_worked_out, is_budgeted, covers_the_field, lies_beside_others))
+    return any((is_claimed, is_presumed, is_worked_out, is_budgeted, covers_the_field))
 
 
 def blanked(case, file):

@@ -1,11 +1,13 @@
 """The running totals that the rules declare."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from spreadable.judging.loose_passes import LoosePasses
-from spreadable.judging.overlap import overlap, overlap_with_jobs
+from spreadable.judging.overlap import SLACK, Ground, overlap, overlap_with_jobs
 from spreadable.judging.runs import job_number, whole_numbers
-from spreadable.judging.timeline import Timeline
+from spreadable.judging.timeline import Lanes, Timeline
 from spreadable.law.running_totals import Earlier, Period
 from spreadable.logic.columns import Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -43,7 +45,7 @@ class Total:
             return
         place, rate = lanes.place, line.in_order(self.term.amount)
         counted = (surely & ~year_open)[place], possibly[place]
-        on_lanes = lanes.windows, rate.take(place), *counted, line.ground_in_order.take(place)
+        on_lanes = lanes.windows, rate.take(place), *counted, self._ground(lanes)
         if job_number in line.rows.columns:
             found = overlap_with_jobs(*on_lanes, whole_numbers(line.rows, job_number)[lanes.row])
         else:
@@ -62,6 +64,15 @@ class Total:
             more = self.loose.earlier(self.term.period, line.rows[self.term.amount], self.surely, self.possibly)
             low, high = low + more.low, high + more.high
         self.earlier = Numbers(low.round(DECIMALS, out=low), high.round(DECIMALS, out=high))
+
+    def _ground(self, lanes: Lanes) -> Ground:
+        """Return the passes' ground. A field is sure to hold side by side only what loose passes leave room for."""
+        ground, every = self.timeline.ground_in_order.take(lanes.place), self.timeline.ground
+        if not self.loose or not (partial := self.possibly & every.partial).any():
+            return ground
+        taken = self.loose.earlier(self.term.period, every.acres, np.zeros_like(partial), partial).high[lanes.row]
+        room = np.maximum(ground.field_acres.low - taken / SLACK, 0)
+        return replace(ground, field_acres=Numbers(room, ground.field_acres.high))
 
     def widen(self, other: "Total", rows: Mask) -> None:
         """Raise this total, in some `rows`, to one that lays the passes out in another way."""

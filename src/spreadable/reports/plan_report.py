@@ -230,7 +230,7 @@ def _held_back(found: Sequence[Obstacle]) -> list[list[Cell]]:
 
 def _obstacles(plan: YearPlan) -> Iterator[Table]:
     yield Table("Rules that bind most", ("Paragraph", "Holds back", "Fields"), _held_back(plan.rules))
-    yield Table("Methods that would help", ("Method", "WrittenSpace for", "Fields"), _held_back(plan.methods))
+    yield Table("Methods that would help", ("Method", "Room for", "Fields"), _held_back(plan.methods))
 
 
 def _questions(plan: YearPlan) -> Table:

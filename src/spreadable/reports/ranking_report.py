@@ -67,7 +67,7 @@ def _blocks(ranking: FarmRanking) -> Blocks:
     )
     yield from (_troubles("Not audited", ranking.failures), _farms(ranking), *_paragraphs(ranking), _gaps(ranking))
     amended = [(farm.farm, *each) for farm in ranking.farms for each in farm.amendments]
-    short = ("Farm", "Id", "VerdictChange", "Why")
+    short = ("Farm", "Id", "Change", "Why")
     yield Table("Withdrawn or corrected", ("Farm", *AMENDMENT_COLUMNS), amended, brief=short, shown=_SHOWN)
     yield replace(_troubles("Unreadable cells", ranking.unreadable), shown=_SHOWN)
     yield detail(lambda: _in_full(ranking), always=Medium.WORKBOOK)
