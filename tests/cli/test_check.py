@@ -60,7 +60,7 @@ def test_csv_has_a_line_for_each_application(run, table, harmless):
     assert header[:7] == ["id", "field", "date", "verdict", "broken", "needs", "max_rate"]
     assert rows[1][:7] == ["3", "A", "2026-10-14", "cannot-tell", "", "rate_gal_ac (row 2)", "0"]
     assert rows[2][3:7] == ["prohibited", "NR 151.075(9)", "", "0"]
-    assert rows[3][3:7] == ["allowed", "", "", ""]
+    assert rows[3][3:7] == ["cannot-tell", "", "a2809_gal_ac", "0"]
     assert rows[0][6] == "13500"
 
 
@@ -211,7 +211,7 @@ class TestTheRealDiary:
         ] == ["2013-10-15", "2014-11-12"]
 
     def test_the_section_was_not_yet_in_force(self, check):
-        words = check("--set", "bedrock_ft=4", "--rules", "nr151,nr243").words
+        words = check("--set", "bedrock_ft=4", "--set", "plan_followed=yes", "--rules", "nr151,nr243").words
         assert "5 applications: 5 allowed" in words
         assert "NR 151.075 was not yet in force" in words
 

@@ -6,6 +6,7 @@ import spreadable
 
 CORN = [{"field": "Home", "crop_year": year, "crop": "corn grain", "yield_goal": 180} for year in (2025, 2026, 2027)]
 PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "solids_pct": 6, "n": 24, "p2o5": 8, "k2o": 21}
+PIT |= {"date": "2026-09-01"}
 """Injected, 1,000 gal gives 24 x 50% = 12 lb N. Corn after corn on this soil may have 210."""
 
 
@@ -46,6 +47,11 @@ def test_the_limit_is_the_top_of_the_range(farm, job):
     (on,), (over,) = check(path, job, rate_gal_ac=17_500), check(path, job, rate_gal_ac=17_501)
     assert (on.verdict, over.verdict) == ("allowed", "prohibited")
     assert (over.max_rate.value, over.max_rate.citation) == (17_500, "NR 243.14(3)")
+
+
+def test_an_undated_sample_cannot_show_that_a_past_pass_had_a_recent_one(farm, job):
+    (result,) = check(farm(sources=[PIT | {"date": ""}]), job)
+    assert (result.verdict, result.needs) == ("cannot-tell", ("manure_analysis",))
 
 
 def test_fertilizer_that_is_only_planned_counts(farm, job):

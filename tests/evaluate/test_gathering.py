@@ -11,15 +11,13 @@ def without(facts, *names):
     return {name: value for name, value in facts.items() if name not in names}
 
 
-def test_a_row_wins_over_a_setting_and_a_setting_over_the_field(harmless):
-    log = [{"field": "A", "bedrock_ft": 1}, {"field": "B"}]
-    fields = [{"field": "A", "bedrock_ft": 30}, {"field": "B", "bedrock_ft": 1}]
+def test_a_row_wins_over_the_field_and_the_field_over_a_setting(harmless):
+    log = [{"field": "A", "bedrock_ft": 1}, {"field": "B"}, {"field": "C"}]
+    fields = [{"field": "A", "bedrock_ft": 30}, {"field": "B", "bedrock_ft": 1}, {"field": "C"}]
     report = spreadable.check(log, fields=fields, set=harmless)
-    assert report.verdicts == ["prohibited", "allowed"]
-    assert [result.facts["bedrock_ft"].origin for result in report.results] == ["the log", "what you set"]
-    assert [warning.message for warning in report.warnings] == [
-        "What you set overrides the bedrock_ft in rows, for 1 of the rows."
-    ]
+    assert report.verdicts == ["prohibited", "prohibited", "allowed"]
+    assert [result.facts["bedrock_ft"].origin for result in report.results] == ["the log", "rows", "what you set"]
+    assert any(warning.message.startswith("What you set did not replace") for warning in report.warnings)
 
 
 def test_a_rows_total_wins_over_a_rate_that_is_set(harmless):
@@ -44,7 +42,7 @@ def test_a_missing_field_is_named_with_the_nearest_match(harmless):
     fields = [{"field": "North 40", "bedrock_ft": 30}, {"field": "Home", "bedrock_ft": 30}]
     report = spreadable.check([{"field": "Nroth 40"}], fields=fields, set=without(harmless, "bedrock_ft"))
     assert report.verdicts == ["cannot-tell"]
-    assert report.warnings[0].message == 'rows has no field "Nroth 40". The nearest is "North 40".'
+    assert report.warnings[0].message == 'Is "Nroth 40" the field North 40?'
 
 
 def test_a_field_listed_twice_with_other_facts_is_unknown(harmless):
@@ -65,16 +63,16 @@ def test_each_farm_takes_its_own_row_of_the_fields_table(harmless):
     assert report.verdicts == ["allowed", "prohibited", "cannot-tell"]
 
 
-def test_two_logs_are_two_farms_unless_they_say_otherwise(harmless, table):
+def test_two_logs_that_name_no_farm_may_be_of_one(harmless, table):
     logs = [table(name, [{"field": "Home", "rate_gal_ac": 10_000}]) for name in ("hill.csv", "vale.csv")]
-    assert spreadable.check(logs, set=harmless).verdicts == ["allowed", "allowed"]
+    assert spreadable.check(logs, set=harmless).verdicts == ["allowed", "cannot-tell"]
     assert spreadable.check(logs, set=harmless | {"farm": "One"}).verdicts == ["allowed", "prohibited"]
 
 
-def test_logs_of_one_name_in_two_folders_are_two_farms(harmless, table, tmp_path):
+def test_logs_of_one_name_in_two_folders_take_the_folders_names(harmless, table, tmp_path):
     for folder in ("hill", "vale"):
         (tmp_path / folder).mkdir()
-    logs = [table(f"{folder}/log.csv", [{"field": "Home", "rate_gal_ac": 10_000}]) for folder in ("hill", "vale")]
+    logs = [table(f"{folder}/log.csv", [{"field": "Home", "rate_gal_ac": 5_000}]) for folder in ("hill", "vale")]
     assert [(each.farm, each.verdict) for each in spreadable.check(logs, set=harmless).results] == [
         ("hill/log", "allowed"),
         ("vale/log", "allowed"),

@@ -132,6 +132,7 @@ def test_passes_that_fit_lie_side_by_side_and_others_may_pile_up(seed):
         return whole + (0 if own else max((each.rate for each in partial), default=0))
 
     log = random_passes(Random(seed), 150, acres=(None, 6, 12, 21, 30))
+    log = [replace(each, acres=None) if each.part else each for each in log]  # Parts that overfill a field overlap.
     for period, total in totals(log):
         expected = [max(most(this, each) for each in under(log, place, period)) for place, this in enumerate(log)]
         assert total.high.tolist() == pytest.approx(expected, abs=1e-6)

@@ -176,7 +176,7 @@ def test_an_unreadable_answer_is_named_and_does_not_take_the_answer_for_all(run,
 
 def test_answers_stay_with_their_farm(run, table, tmp_path, harmless):
     del harmless["in_plan"]
-    logs = [table(name, [harmless | {"field": "Home"}]) for name in ("hill.csv", "vale.csv")]
+    logs = [table(name, [harmless | {"field": "Home", "rate_gal_ac": 5_000}]) for name in ("hill.csv", "vale.csv")]
     run("check", *logs, "--questions", "both.xlsx")
     fill(tmp_path / "both.xlsx", lambda subject, _: "yes" if subject == ("vale", "Home") else None)
     assert spreadable.check(logs, answers=tmp_path / "both.xlsx").verdicts == ["cannot-tell", "allowed"]
