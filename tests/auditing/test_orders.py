@@ -60,7 +60,7 @@ def test_unknown_ground_gets_nothing(report, farm):
     farm.remove("wells", all=True)
     done = report("prescription", "rx.shp")
     assert set(rates(done.file)) == {0}
-    assert "private_well_ft" in done.words
+    assert "closed until these are known: the distance to a private well" in done.words
 
 
 def test_isoxml_holds_the_same_ground_as_a_grid(report):

@@ -31,6 +31,7 @@ INJECTED = ("--set", "form=liquid", "--set", "method=injected")
 FACTS = {
     **{"cafo": "no", "silurian": "yes", "bedrock_ft": 4, "bedrock_source": "infield", "risk_rank": "low"},
     **{"texture": "silt loam", "water_table_in": 60, "no_till_years": 0, "upslope_of_well": "no"},
+    "in_plan": "yes",
 }
 
 
@@ -46,7 +47,7 @@ def make_farm(folder, fields, *, confirmed=True):
     farm.import_("fields", folder / "fields.gpkg")
     farm.import_("wells", folder / "wells.gpkg")
     if confirmed:
-        farm.confirm("wells", "conduits", "channels", "depressions")
+        farm.confirm("wells", "conduits", "channels", "depressions", "streams", "lakes", "wetlands")
     return farm.path
 
 

@@ -70,9 +70,10 @@ def test_hours_past_the_recorded_amounts_are_unknown(week, shared):
 def test_a_block_that_straddles_the_window_is_a_range(week):
     thin, _ = week(forecast([0, 0, 0, 0, 30.48, 0, 0, 0, 0, 0]))
     seen = [(each["least_rain_24h_in"], each["rain_24h_in"], each["verdict"]) for each in thin]
-    assert seen[0] == seen[30] == (0, 0, "allowed")
+    assert seen[0] == (0, 0, "allowed")
     assert seen[1] == seen[5] == seen[25] == (0, 1.2, "cannot-tell")
     assert seen[6] == seen[24] == (1.2, 1.2, "prohibited")
+    assert (seen[30], thin[30]["needs"]) == ((0, 0, "cannot-tell"), ["saturated"])  # After an inch of rain.
 
 
 def test_exactly_an_inch_is_allowed(week):
@@ -126,7 +127,9 @@ def test_a_later_check_uses_the_kept_forecast(week, farm, job):
 def test_the_grid_and_the_page_show_the_windows_and_keep_names_as_text(week, tmp_path):
     reply = forecast([0] * 8 + [30.48] + [0] * 23)
     done = week(reply, "--format=text", "--details", "-o", "week.html")
-    assert "Thin 1-24 540k 0-2 540k 7-24 540k all 540k" in done.words
+    # The storm starts on Wednesday at 01:00. Only Monday's first hour has two dry days ahead, and Tuesday's first two
+    # have one. After it the ground may be saturated.
+    assert "Thin 1-2 540k 0-2 540k ? ? ? ? ? ? =Deep" in done.words
     page = (tmp_path / "week.html").read_text()
     assert "=Deep &lt;b&gt;" in page
     assert "manureadvisorysystem.wi.gov" in page

@@ -89,7 +89,9 @@ def test_the_fields_own_fact_beats_the_map_and_the_map_beats_the_farms(farm, job
     farm.set({"bedrock_ft": 30})
     farm.add("bedrock", (box(0, 0.25), {"bedrock_ft": 1}))
     assert check(farm, job).results[0].acres == pytest.approx({"allowed": 30, "prohibited": 10, "cannot-tell": 0})
-    assert "overrides the bedrock_ft in the map" in str(check(farm, job, bedrock_ft=4).warnings)
+    with_setting = check(farm, job, bedrock_ft=4)
+    assert with_setting.results[0].acres["prohibited"] == pytest.approx(10)
+    assert "did not replace the soil over bedrock, which is 1 ft in the map" in str(with_setting.warnings)
     farm.import_("fields", table("facts.csv", [{"field": "home", "bedrock_ft": 4}]))
     assert check(farm, job).verdicts == ["allowed"]
 
@@ -127,7 +129,9 @@ def test_passes_fit_only_in_the_spreadable_acres(farm, job):
     farm.add("bedrock", (box(0, 0.5), {"bedrock_ft": 1}), (box(0.5, 1), {"bedrock_ft": 4}))
     assert check(farm, job, [{"acres": 10}, {"acres": 10}]).verdicts == ["partly-allowed", "partly-allowed"]
     assert check(farm, job, [{"acres": 15}, {"acres": 15}]).verdicts == ["partly-allowed", "prohibited"]
-    assert "either a setback was spread" in str(check(farm, job, [{"acres": 38}]).warnings)
+    (too_wide,) = check(farm, job, [{"acres": 38}]).results
+    assert too_wide.verdict == "prohibited"
+    assert "it covers 38.0 acres, and no more than 20.0 can take it" in too_wide.headline
 
 
 def test_a_setback_on_the_deeper_part_of_a_thin_field_is_a_caution(farm, job):
@@ -149,24 +153,22 @@ def test_a_buffers_own_width_is_cut(farm, job):
 
 def test_a_field_that_is_not_on_the_map_is_named_and_has_no_acres(farm, job):
     farm.confirm(*THINGS)
-    report = check(farm, job, [{"field": "Hom"}, {"field": "HOME"}])
+    log = [{"field": "Hom"}, {"field": "HOME"}]
+    assert check(farm, job, log).verdicts == ["cannot-tell"] * 2  # On one field, the two would pass 13,500 gal/ac.
+    report = check(farm, job, log, rate_gal_ac=5_000)
     assert [(each.verdict, each.acres is None) for each in report.results] == [
         ("cannot-tell", True),
         ("allowed", False),
     ]
-    assert 'The nearest is "Home"' in report.warnings[0].message
+    assert report.warnings[0].message == 'Is "Hom" the field Home?'
     assert "acres" not in report.to_dict()["results"][0]
 
 
 def test_the_restriction_map_agrees_with_the_check(farm, job):
     a_well(farm)
     farm.confirm(*THINGS)
-    farm.set(
-        {
-            name: job[name]
-            for name in ("cafo", "silurian", "bedrock_ft", "bedrock_source", "risk_rank", "texture", "water_table_in")
-        }
-    )
+    lasting = ("cafo", "in_plan", "silurian", "bedrock_ft", "bedrock_source", "risk_rank", "texture", "water_table_in")
+    farm.set({name: job[name] for name in lasting})
     jobs = {each.title: each.results[0] for each in spreadable.Farm(farm.file).map(rules="nr151,nr243").jobs}
     thawed, frozen = jobs["Liquid, injected, thawed ground"], jobs["Liquid, injected, frozen ground"]
     assert thawed.acres == pytest.approx(check(farm, job).results[0].acres, abs=0.001)
@@ -182,7 +184,7 @@ def test_every_remedy_for_a_mapped_field_leaves_none_of_it_prohibited(farm, job)
     job |= {"rate_gal_ac": 20_000, "upslope_of_well": "no"}
     remedies = check(farm, job).results[0].remedies
     assert remedies[0].set == {"private_well_ft": 251, "depth_in": 4, "rate_gal_ac": 13_500}
-    assert [check(farm, job, **remedy.set).verdicts for remedy in remedies] == [["allowed"]] * len(remedies)
+    assert [check(farm, job, [remedy.set]).verdicts for remedy in remedies] == [["allowed"]] * len(remedies)
 
 
 def test_ground_that_nothing_opens_is_left_out(farm, job):

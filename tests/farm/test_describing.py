@@ -34,7 +34,7 @@ def test_a_table_has_numbers_where_all_are_exact(farm, table):
         ("Rented", "4", None),
     ]
     farm.draw("wells", point(5), name="Barn", facts={"well_type": "private"})
-    assert farm.table("wells").to_dicts() == [{"name": "Barn", "well_type": "private"}]
+    assert farm.table("wells").to_dicts() == [{"row": 1, "name": "Barn", "well_type": "private"}]
     assert farm.table("crops").is_empty()
 
 

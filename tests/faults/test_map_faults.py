@@ -218,7 +218,7 @@ def test_a_blank_in_the_survey_is_none_in_the_profile(farm, draw, job, blank):
 def test_but_ground_with_no_profile_stays_unknown_and_its_field_is_named(farm, draw, unit):
     farm.set({"water_table_in": None, "texture": None})
     farm.import_("soils", draw("soils.geojson", {"": square(0)}, muname=unit, wtdepannmin=None, brockdepmin=None))
-    assert farm.table("soils").columns == ["name"]
+    assert farm.table("soils").columns == ["row", "name"]
     assert 'the depth to the water table for all or part of "Home"' in missing(farm)
 
 
