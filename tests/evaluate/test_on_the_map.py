@@ -91,7 +91,7 @@ def test_the_fields_own_fact_beats_the_map_and_the_map_beats_the_farms(farm, job
     assert check(farm, job).results[0].acres == pytest.approx({"allowed": 30, "prohibited": 10, "cannot-tell": 0})
     with_setting = check(farm, job, bedrock_ft=4)
     assert with_setting.results[0].acres["prohibited"] == pytest.approx(10)
-    assert "did not replace the soil over bedrock, which is 1 ft in the map" in str(with_setting.warnings)
+    assert "did not replace the soil over bedrock, as the map gives" in str(with_setting.warnings)
     farm.import_("fields", table("facts.csv", [{"field": "home", "bedrock_ft": 4}]))
     assert check(farm, job).verdicts == ["allowed"]
 

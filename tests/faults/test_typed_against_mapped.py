@@ -67,7 +67,7 @@ def test_a_setting_fills_only_what_a_field_leaves_blank(farm):
     add_table(farm, "fields", [{"field": "N1", "bedrock_ft": 1, "soil_condition": "dry"}])
     report = farm.check(set=JOB | {"bedrock_ft": ">20"})
     assert report.verdicts == ["prohibited"]
-    assert ["bedrock_ft" in each.message and "1 ft" in each.message for each in report.warnings] == [True]
+    assert ["did not replace" in each.message and "1 ft" in each.message for each in report.warnings] == [True]
     assert judged(farm, {"bedrock_ft": ">20"}).verdict == "partly-allowed"
     assert judged(farm, {"bedrock_ft": 4}, frozen="yes").verdict == "prohibited"
 

@@ -9,7 +9,7 @@ from farm.places import point, square
 
 import spreadable
 
-PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "n": 20, "p2o5": 8, "k2o": 18}
+PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "n": 20, "p2o5": 8, "k2o": 18, "date": "2026-09-01"}
 FACTS = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_source": "infield", "risk_rank": "low"}
 FACTS |= {"texture": "silt loam", "water_table_in": 60, "crop_cover": "none", "no_till_years": 0}
 FACTS |= {"plan_followed": "yes"}
@@ -167,6 +167,7 @@ def test_a_random_farms_plan_is_lawful(run, tmp_path, table, seed):
         for name in names
     ]
     pack = {"source": "Pack", "species": "dairy", "form": "solid", "n": 10, "p2o5": 5, "k2o": 9, "stored_ton": 900}
+    pack |= {"date": PIT["date"]}
     log = [
         {"field": pick.choice(names), "date": "2026-10-05", "rate_gal_ac": 5_000, "source": "Pit", "method": "injected"}
     ]

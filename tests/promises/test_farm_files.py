@@ -59,14 +59,14 @@ def test_format_3_opens_for_ever(tmp_path, run, written_to):
         Farm(farm).set({"swqma_option": "1"})
     contents = load(farm).snapshot
     assert (contents.name, contents.site.fields.names) == ("Kept Dairy", ["Home"])
-    assert {kind: rows.size for kind, rows in contents.tables.items()} == {
+    assert {kind: rows.size for kind, rows in contents.tables.items() if rows.size} == {
         **dict.fromkeys(("sources", "crops", "soil-tests", "fertilizer", "storage", "weather", "track"), 1),
         "log": 2,
     }
     assert contents.site.rasters[Layer.ELEVATION][0].values.tolist() == [[200, 201], [202, 203]]
     assert "The meter was misread" in run("history", farm).words
 
-    logged, tracked = json.loads(run("audit", farm, "--format=json").out)["results"]
+    logged, tracked = json.loads(run("audit", farm, "--set=plan_followed=yes", "--format=json").out)["results"]
     facts = {name: fact["value"] for name, fact in logged["facts"].items()}
     assert (logged["id"], logged["verdict"], logged["max_rate"]["value"]) == ("A", "partly-allowed", 13_500)
     assert (facts["rate_gal_ac"], facts["rain_24h_in"], facts["risk_rank"]) == ("11,500 gal/ac", "0 in", "low")

@@ -266,7 +266,7 @@ def _not_replaced(settings: Known, known: Known, own: Rows, runs: Runs, jobs: in
             row = int(rows.argmax())
             value, source = words(fact, known.rows.given(fact).at(row)), known.sources(fact, np.array([row])).at(0)
             yield Problem(
-                f"What you set did not replace {fact.label}, which is {value} in {source}, "
+                f'What you set did not replace {fact.label}, as {source} gives "{value}", '
                 f"for {runs.any(rows).sum():,} of the rows.",
                 "To try another value, put it in the row.",
             )

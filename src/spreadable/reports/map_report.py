@@ -17,6 +17,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.phrases import DISCLAIMER
 from spreadable.planning.farm_maps import JobMap
+from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.document import (
     Block,
     Blocks,
@@ -41,7 +42,6 @@ from spreadable.reports.sentences import (
     checked_against,
     citations,
     farm_keys,
-    first_few,
     law_keys,
     printed_rate,
     rounded_down,
@@ -116,7 +116,7 @@ def _fields(found: Restrictions, chapter: Chapter) -> Blocks:
         allowed, prohibited, unknown = acres_of(field).values()
         rate = spoken_rate(field.max_rate.value, field.max_rate.unit) if allowed or field.max_rate.value else "-"
         why = BETWEEN.join(
-            filter(None, (losses(field.broken), f"needs {first_few(field.needs, 3)}" * bool(field.needs)))
+            filter(None, (losses(field.broken), f"needs {spoken_needs(field.needs, 3)}" * bool(field.needs)))
         )
         return [field.field, *_acreages(allowed, prohibited, unknown), rate, why]
 
@@ -155,7 +155,7 @@ def _notes(found: Restrictions) -> Iterator[Listing]:
     yield Listing("The rules that close ground", closing)
     caps = [Item(rule.cite, says(rule)) for rule in found.law.rules if capping.intersection(rule.paragraphs)]
     yield Listing("The rules that set the highest rates", caps)
-    yield Listing("To find out", [Item(need, FACTS[need].question) for need, _ in needs.most_common() if need in FACTS])
+    yield Listing("To find out", [Item("", FACTS[need].question) for need, _ in needs.most_common() if need in FACTS])
     yield Listing("Where the layers came from", [Item("", words) for words in found.origins])
 
 

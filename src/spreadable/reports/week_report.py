@@ -78,7 +78,8 @@ def _blocks(week: Week) -> Blocks:
     else:
         yield Prose("Do not haul yet: no field has a window that is sure and safe this week.")
     if _OF_THE_GROUND & needs.keys():
-        yield Prose(" ".join(_about_the_ground(week)), (SetFact("soil_condition", "dry"),))
+        unsaid = soil_condition not in evaluation.jobs.settings
+        yield Prose(" ".join(_about_the_ground(week)), (SetFact(soil_condition.name, "dry"),) * unsaid)
     yield only(Medium.FILES, lambda: (Prose.of(each, "Warning") for each in week.warnings))
     yield _best_windows(week, best)
     yield detail(lambda: [_day_by_day(week)])
@@ -188,6 +189,8 @@ def _about_the_ground(week: Week) -> Iterator[str]:
     for what, onset in onsets.items():
         if onset <= week.calendar.starts[-1]:
             yield f"{what} is forecast from {_hour(local(max(onset, week.calendar.now)))}."
+    if soaked := [int(each.soaked.argmax()) for each in week.outlooks if each.soaked.any()]:
+        yield f"An inch of rain may have fallen by {_hour(week.calendar.times[min(soaked)])}."
 
 
 def _hour(time: dt.datetime) -> str:

@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.judging.outcomes import Verdict
+from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.drawing import FINEST, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import (
@@ -135,7 +136,7 @@ class _Map:
             rate = spoken_rate(answer.max_rate, self._chapter.unit)
             return f"{name}: {rounded_down(patch.acres, 1):,.1f} acres spreadable. Highest rate: {rate}."
         if answer.verdict is Verdict.CANNOT_TELL:
-            return f"{name}: cannot tell on {tenths(patch.acres)} acres. Needs {', '.join(answer.needs)}."
+            return f"{name}: cannot tell on {tenths(patch.acres)} acres. Needs {spoken_needs(answer.needs)}."
         reasons = (f"{rule.cite}: {says(rule)}" for rule in answer.broken)
         return "\n".join((f"{name}: {tenths(patch.acres)} acres prohibited.", *reasons))
 
