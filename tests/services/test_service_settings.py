@@ -3,7 +3,7 @@
 import pytest
 
 from spreadable.errors import InputError
-from spreadable.services.settings import VARIABLE, read_settings
+from spreadable.services.service_settings import VARIABLE, read_settings
 
 WELLS = '[[wells]]\naddress = "https://example.org/wells/"\n'
 

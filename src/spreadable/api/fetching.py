@@ -16,7 +16,7 @@ from spreadable.land.site import EPSG, Features, Layer
 from spreadable.logic.terms import Rows
 from spreadable.services import LATER, health_check
 from spreadable.services.downloads import download
-from spreadable.services.settings import read_settings
+from spreadable.services.service_settings import read_settings
 from spreadable.store import changes, completeness, database, map_layers
 from spreadable.store.changes import Receipt
 from spreadable.store.provenance import Origin

@@ -24,7 +24,7 @@ from spreadable.files.maps.raster_files import MOST_CELLS
 from spreadable.land.site import EPSG, Raster
 from spreadable.services import LATER, MOVED, NAME_SETTINGS, unusable
 from spreadable.services.client import Client, Query, as_object, not_the_data
-from spreadable.services.settings import Endpoint
+from spreadable.services.service_settings import Endpoint
 
 Box = tuple[int, int, int, int]
 """West, south, east and north, in whole metres of EPSG:3071."""

@@ -15,7 +15,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chai
 from spreadable import __version__
 from spreadable.errors import ServiceError
 from spreadable.services import LATER, MOVED, unusable
-from spreadable.services.settings import Http
+from spreadable.services.service_settings import Http
 
 Query = Mapping[str, str | int]
 

@@ -14,7 +14,7 @@ from spreadable.land.site import Layer
 from spreadable.services import unusable
 from spreadable.services.arcgis import Feature, FeatureLayer, heights
 from spreadable.services.client import Client
-from spreadable.services.settings import Settings
+from spreadable.services.service_settings import Settings
 from spreadable.services.soils import map_units
 
 KINDS = (Layer.SOILS, Layer.STREAMS, Layer.LAKES, Layer.WETLANDS, Layer.WELLS, Layer.ELEVATION)

@@ -16,7 +16,7 @@ from spreadable.services import LATER, unusable
 from spreadable.services.arcgis import FeatureLayer, heights
 from spreadable.services.client import Client
 from spreadable.services.nws import grid_forecasts
-from spreadable.services.settings import Endpoint, read_settings
+from spreadable.services.service_settings import Endpoint, read_settings
 from spreadable.services.soils import map_units
 
 _PLACE = (44.55, -87.60)

@@ -14,7 +14,7 @@ from shapely import Geometry
 from spreadable.errors import ServiceError
 from spreadable.services import LATER, unusable
 from spreadable.services.client import PARALLEL, Client, as_object
-from spreadable.services.settings import read_settings
+from spreadable.services.service_settings import read_settings
 
 Point = tuple[float, float]
 """Latitude and longitude."""

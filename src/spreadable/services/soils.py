@@ -8,7 +8,7 @@ from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.services import LATER, unusable
 from spreadable.services.arcgis import Box, Feature, boxes
 from spreadable.services.client import Client, as_object
-from spreadable.services.settings import Endpoint
+from spreadable.services.service_settings import Endpoint
 
 _SIDE = 3_000
 """The service has no paging, and refuses a reply of over about 32 MB."""
