@@ -42,7 +42,8 @@ def test_the_real_diary_with_the_real_weather_shows_each_applications_snow_and_r
         shown = {name: float(result["facts"][name]["value"].split()[0]) for name in ("snow_in", "rain_fell_in")}
         rain = sum(int(day["prcp"]) for day in days[at : at + 2]) / 254
         assert shown == pytest.approx({"snow_in": int(days[at]["snwd"]) / 25.4, "rain_fell_in": rain}, abs=0.02)
-    assert "Snow on the ground Rain that day and the next" in run("audit", farm.path, "--details").words
+    words = run("audit", farm.path, "--details").words
+    assert words.count("Snow on the ground:") == words.count("Rain that day and the next:") == 5
 
 
 def test_observed_snow_prohibits_but_rain_that_fell_is_only_a_caution(record, weather, audit):

@@ -20,8 +20,8 @@ def restored(number, folder):
     return folder / "old.gpkg"
 
 
-def test_every_earlier_format_has_a_dump():
-    assert all(Path(__file__).with_name(f"format_{each}.sql").exists() for each in list(migrations.STEPS)[:-1])
+def test_every_format_has_a_dump():
+    assert all(Path(__file__).with_name(f"format_{each}.sql").exists() for each in migrations.STEPS)
 
 
 def test_format_3_is_migrated_by_its_first_write_with_a_copy_and_loses_no_row(tmp_path):
@@ -72,3 +72,17 @@ def test_format_3_opens_for_ever(tmp_path, run, written_to):
     assert (facts["rate_gal_ac"], facts["rain_24h_in"], facts["risk_rank"]) == ("11,500 gal/ac", "0 in", "low")
     assert logged["acres"]["prohibited"] == pytest.approx(6.49, rel=0.01)  # 300 ft around the well.
     assert (tracked["date"], tracked["tracked"]) == ("2026-10-14", True)
+
+
+def test_format_4_opens_for_ever(tmp_path):
+    """The same farm, with a herd and a kept plan. Its field was then renamed, and given an alias."""
+    farm = Farm(restored(4, tmp_path))
+    assert farm.fields == ["Homestead"]
+    assert farm.table("herd")["head"].to_list() == [50]
+    assert farm.audit().results[0].verdict == "partly-allowed"
+    assert [
+        (each["field"], each["planned"] > 0) for each in farm.report("progress", year=2028).to_dict()["fields"]
+    ] == [("Homestead", True)]
+    assert farm.check(set={"field": "H1"}).results[0].acres is not None
+    farm.undo(), farm.undo()
+    assert farm.fields == ["Home"]
