@@ -48,7 +48,8 @@ def _save_needless_work() -> None:
 def main() -> None:
     _save_needless_work()
     if sys.stdout is sys.__stdout__ and isinstance(raw := getattr(sys.stdout, "buffer", None), io.FileIO):
-        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw))  # Unbuffered, a write that is cut short raises nothing.
+        # Unbuffered, a write that is cut short raises nothing.
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
