@@ -135,6 +135,10 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
     page.get_by_role("link", name="Record it").click()
     expect(page.get_by_label("Date")).to_be_visible()
     page.get_by_label("Date").fill("2026-10-14")
+    for label, inches in {"Depth": "4", "Pre-tillage": "6"}.items():
+        expect(page.get_by_label(label, exact=True)).to_have_value("")
+        page.get_by_label(label, exact=True).fill(inches)
+    choose(page, "Material", "Liquid manure")
     choose(page, "Ground", "dry")
     page.get_by_label("Rain forecast").fill("0")
     expect(verdict.get_by_role("status")).to_contain_text("partly allowed")
@@ -274,6 +278,9 @@ def test_the_week_takes_a_saved_forecast(serve, visit, farm, tmp_path):
 
 def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
     page = visit(serve().url + "/check")
+    for label in ("Rate", "Pre-tillage", "Rain forecast, 24 h"):
+        expect(page.get_by_label(label, exact=True)).to_have_value("")
+    choose(page, "Material", "Liquid manure")
     choose(page, "State map's depth class", "0-2 ft")
     expect(page.get_by_role("region", name="Verdict")).to_contain_text("prohibited")
     log = table("log.csv", [{"date": "2026-10-14", "Where": SCRIPT, "rate_gal_ac": 9_000, "method": "injected"}])

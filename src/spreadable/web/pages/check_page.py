@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spreadable.api.checking import check
-from spreadable.api.form_values import preview_log, starting_job
+from spreadable.api.form_values import preview_log
 from spreadable.api.job_views import JobQuestion, check_questions
 from spreadable.evaluate.results import Result
+from spreadable.facts.forecast import today
 from spreadable.facts.glossary import FACTS
 from spreadable.web.app_state import AppState
 from spreadable.web.parts.cures import Cures, DroppedFile
@@ -50,7 +51,7 @@ class _CheckPage:
                         fact_control(FACTS[name]).on_value_change(partial(self._set_place, name))
                 with box("stack") as self._single:
                     text("The application", tag="h2")
-                    self._form = JobForm(starting_job({}), {}, self.refresh)
+                    self._form = JobForm({"date": str(today())}, {}, self.refresh)
                 drop_zone("Or drop in a whole log: CSV or Excel", self._receive)
             self._result = Pane(Cures(controls=self._form.controls), "card")
         self._report = ReportPane(state, Cures())

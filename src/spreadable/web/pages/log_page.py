@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from nicegui import ui
 
 from spreadable.api.farm_summary import FarmSummary, standing_entries
-from spreadable.api.form_values import starting_job
 from spreadable.evaluate.results import Result
 from spreadable.facts.forecast import today
 from spreadable.judging.outcomes import Verdict
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 _SHOWN = (*OF_THE_WAY, *OF_THE_DAY, "acres")
 _OF_THE_WORK = {"source", "form", "material", "rate_gal_ac", "rate_ton_ac", *OF_THE_WAY}
-"""What carries over from the map's job. Its weather was only supposed."""
+"""What carries over from the map's job, if the user gave it. Its weather was only supposed."""
 _AMOUNTS = {"rate_gal_ac": "gal/ac", "rate_ton_ac": "ton/ac", "total_gal": "gal", "total_ton": "ton", "loads": "loads"}
 _ASSUMES = "Assumes only what the form says, after all that the log holds by that day. A blank counts as unknown."
 
@@ -40,8 +39,8 @@ async def show_log(session: FarmSession) -> None:
 class _LogPage:
     def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
         self._session, self._farm = session, farm
-        usual = session.memory.job or starting_job(farm.sources) | {"rate_gal_ac": ""}
-        job = {name: value for name, value in usual.items() if name in _OF_THE_WORK} | {"date": str(today())}
+        carried = session.memory.given & _OF_THE_WORK
+        job = {name: value for name, value in session.memory.job.items() if name in carried} | {"date": str(today())}
         with box("columns"):
             with box("card stack"):
                 text("Record an application", tag="h2")

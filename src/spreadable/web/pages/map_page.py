@@ -70,7 +70,7 @@ class _MapPage:
         self._shown: _Judged | None = None
         with box("job stack", "aside"):
             text("The job", "title", "h1")
-            self._form = JobForm(session.job(farm), farm.sources, self.refresh)
+            self._form = JobForm(session.job(farm), farm.sources, self.refresh, given=session.memory.given)
             self._cures = Cures(session, self._form.controls)
             with folded("For every field"):
                 self._offer_downloads([], "all fields")

@@ -44,7 +44,7 @@ class _QuestionsPage:
         self._session = session
         text("Only what could change a verdict on this job is asked. What holds up most ground comes first.", "soft")
         with box("card spread"), folded("The job"):
-            self._form = JobForm(session.job(farm), farm.sources, self.refresh)
+            self._form = JobForm(session.job(farm), farm.sources, self.refresh, given=session.memory.given)
         self._pane = Pane(session.cures)
         session.follow(self.refresh)
 

@@ -100,8 +100,13 @@ class JobForm:
         *,
         totals: bool = False,
         apart: Iterable[str] = (),
+        given: set[str] | None = None,
     ) -> None:
-        """`sources` gives each source's form. `totals` offers whole amounts as units. The facts `apart` get no chip."""
+        """`sources` gives each source's form. `totals` offers whole amounts as units. The facts `apart` get no chip.
+
+        The name of each fact that the user changes is added to `given`.
+        """
+        self._given = set() if given is None else given
         self.job, self._sources, self._changed, self._shown = job, sources, changed, tuple(shown)
         self._units, self._apart = _RATES | (_TOTALS if totals else {}), tuple(apart)
         self.controls: dict[str, Control] = {}
@@ -124,6 +129,7 @@ class JobForm:
         if not facts.keys().isdisjoint(self._units):
             self._drop(self._units)
         self.job.update({name: str(value) for name, value in facts.items()})
+        self._given.update(facts)
         self._draw()
         return self._changed()
 
@@ -153,6 +159,7 @@ class JobForm:
     def _bind(self, name: str, control: Control) -> None:
         def keep() -> Any:
             self.job[name] = control.value or ""
+            self._given.add(name)
             self._fit_the_method()
             return self._changed()
 
@@ -172,7 +179,7 @@ class JobForm:
         if form == ("liquid" if in_tons else "solid"):
             facts["rate_gal_ac" if in_tons else "rate_ton_ac"] = ""
         if form == "solid" and self.job.get("method") == "injected":
-            facts["method"] = "incorporated"
+            facts["method"] = ""
         return self.put(facts)
 
     def _drop(self, facts: Iterable[str]) -> None:

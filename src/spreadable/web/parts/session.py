@@ -24,6 +24,8 @@ class TabMemory:
     """What a tab keeps from page to page."""
 
     job: dict[str, str] = field(default_factory=dict)
+    given: set[str] = field(default_factory=set)
+    """The facts of the job that the user gave. The rest are only supposed."""
 
 
 class FarmSession:
