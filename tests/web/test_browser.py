@@ -172,6 +172,20 @@ def test_two_tabs_lose_nothing_and_either_undoes_the_last_change(serve, visit, f
     expect(tabs[1].locator(".leaflet-marker-icon.conduits")).to_have_count(1)
     assert farm.snapshot.site.features["conduits"].names == [first]
 
+    tabs[1].goto(url + "/start")
+    tabs[1].get_by_label("Farm name").fill("Another client")
+    press(tabs[1], "Make the farm")
+    expect(tabs[1].get_by_role("banner")).to_contain_text("Another client")
+    go(page := tabs[0], "Log")
+    choose(page, "Field", FORMULA)
+    page.get_by_label("Rate", exact=True).fill("5000")
+    expect(page.get_by_role("region", name="Verdict")).to_be_visible()
+    page.wait_for_timeout(1_000)
+    press(page, "Save to the log")
+    expect(page.get_by_role("cell", name="5000 gal/ac")).to_be_visible()
+    (entry,) = farm.history().versions
+    assert entry.facts.keys().isdisjoint({"method", "depth_in", "pre_tillage_in", "soil_condition", "rain_24h_in"})
+
 
 def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, table):
     farm.import_("wells", table("wells.csv", [{"name": "Barn", "wkt": point(200, 200).wkt}]), crs="EPSG:3071")

@@ -90,7 +90,7 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
         main = box("page wide" if path == "/" and farm else "page")
         ui.skip_link("Skip to the page", target=main)
         await ui.context.client.connected(timeout=30)
-        session = await FarmSession.open(state, farm) if farm else None
+        session = await FarmSession.open(state, app.storage.tab.setdefault("farm", farm)) if farm else None
         with tools:
             _tools(state, session)
         with main:

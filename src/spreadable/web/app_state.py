@@ -25,7 +25,7 @@ class AppState:
     law: LawOptions
     access: Access
     farm: Farm | None
-    """Reading it takes a lock, so only `workers` may call it."""
+    """The last one opened, which new tabs and the routes get. Reading it takes a lock: leave that to `workers`."""
     workers: Workers = field(default_factory=Workers)
     quit: Callable[[], None] = lambda: None
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from nicegui import ui
+from nicegui import app, ui
 
 from spreadable.api.farm import Farm
 from spreadable.api.new_files import demo
@@ -49,7 +49,8 @@ def offer_shortcut() -> None:
 
 
 def _open(state: AppState, farm: Farm, page: str = "/") -> None:
-    state.farm = farm
+    """Open `farm` in this tab, and in new ones. Every other tab keeps its own."""
+    state.farm = app.storage.tab["farm"] = farm
     ui.navigate.to(page)
 
 
