@@ -219,6 +219,12 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     expect(page.get_by_text('Changed "Between"')).to_be_visible()
     assert farm.snapshot.site.fields.shapes[-1].area < 0.8 * before
 
+    press(page, "Edit field")
+    expect(remove := page.get_by_role("button", name="Remove", exact=True)).to_be_visible()
+    press(page, "All fields")
+    page.get_by_role("button", name=FORMULA).click()
+    expect(remove).to_have_count(0)
+
 
 def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve, visit, farm):
     for name in (FORMULA, SCRIPT):

@@ -116,6 +116,7 @@ class _MapPage:
 
     async def _choose(self, target: str | dict[str, Any] | None) -> None:
         self._target = target
+        self._feature.leave_for(target)
         await self.refresh()
 
     def _screen(self, facts: dict[str, str], target: object, shown: _Judged | None) -> _Screen:

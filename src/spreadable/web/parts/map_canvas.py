@@ -88,6 +88,12 @@ class FeatureForm:
         how = "Drag it, or type its place." if is_point else "Drag its corners." * is_field
         self._ask({**feature, "is_stored": True}, how)
 
+    def leave_for(self, chosen: object) -> None:
+        """Stop editing a stored field, unless it is the one `chosen`."""
+        feature = self._feature
+        if feature.get("is_stored") and feature["layer"] == Layer.FIELDS and feature["name"] != chosen:
+            self._close()
+
     def placed(self, geometry: dict[str, Any]) -> None:
         self._feature["geometry"] = geometry
         for control, value in zip(self._degrees, reversed(geometry["coordinates"]), strict=False):
@@ -138,6 +144,7 @@ class FeatureForm:
         return partial(self._session.farm.erase, feature["layer"], name=feature["name"], id=feature.get("id"))
 
     def _close(self) -> None:
+        self._feature = {}
         self._canvas.call("stop")
         self._box.clear()
 
