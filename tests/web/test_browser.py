@@ -42,6 +42,13 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def press_twice(page, name):
+    """Faster than the server can answer."""
+    control = page.get_by_role("button", name=name, exact=True)
+    control.focus()
+    control.evaluate("button => { button.click(); button.click(); }")
+
+
 def go(page, name):
     page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
 
@@ -98,7 +105,7 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
     click_on_the_ground(page, 0.2, 0.5)
     expect(page.get_by_label("Latitude")).to_have_value(re.compile(r"44\."))
     choose(page, "Kind of well", "private")
-    press(page, "Save")
+    press_twice(page, "Save")
     expect(page.get_by_role("button", name="Confirm the wells: This is the only one")).to_be_visible()
     for left in range(len(LAYERS), 0, -1):
         expect(buttons := page.get_by_role("button", name="Confirm the")).to_have_count(left)
@@ -179,8 +186,6 @@ def test_two_tabs_lose_nothing_and_either_undoes_the_last_change(serve, visit, f
     go(page := tabs[0], "Log")
     choose(page, "Field", FORMULA)
     page.get_by_label("Rate", exact=True).fill("5000")
-    expect(page.get_by_role("region", name="Verdict")).to_be_visible()
-    page.wait_for_timeout(1_000)
     press(page, "Save to the log")
     expect(page.get_by_role("cell", name="5000 gal/ac")).to_be_visible()
     (entry,) = farm.history().versions
@@ -238,10 +243,11 @@ def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve,
     press(page, "Save the correction")
     expect(dialog.get_by_text("keeps the reason")).to_be_visible()
     dialog.get_by_label("Reason").fill("The meter was misread")
-    press(page, "Save the correction")
+    press_twice(page, "Save the correction")
     expect(page.get_by_role("cell", name="2000 gal/ac", exact=True)).to_be_attached()
     with downloaded(page, "Daily log, Excel").path().open("rb") as file:
         cell = openpyxl.load_workbook(file).active["B2"]
+    assert len(farm.history().versions) == 3
     assert (cell.value, cell.data_type) == (FORMULA, "s")
     go(page, "Audit")
     expect(page.get_by_role("cell", name=SCRIPT).first).to_be_attached()

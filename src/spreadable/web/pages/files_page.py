@@ -13,7 +13,7 @@ from spreadable.errors import Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.land.site import MEASURED, Layer
 from spreadable.web.parts.cures import Cures, DroppedFile
-from spreadable.web.parts.panes import Pane, busy, download
+from spreadable.web.parts.panes import Pane, busy, download, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.uploads import drop_zone, show_preview
 from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, kind_name, link_button, text
@@ -156,6 +156,8 @@ class _PendingImport:
         await self.preview()
 
     async def _store(self) -> None:
+        if is_second_click(self._import):
+            return
         with busy(self._import, self._errors):
             work = partial(import_copy, self._session.farm, self._kind.value, self._file.path, self._options)
             await self._session.change(work, is_long=True, then=self._card.delete)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 from nicegui import ui
 
 from spreadable.api.farm_summary import FarmSummary, standing_entries
+from spreadable.errors import InputError
 from spreadable.evaluate.results import Result
 from spreadable.facts.forecast import today
 from spreadable.judging.outcomes import Verdict
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import OF_THE_DAY, OF_THE_WAY, JobForm, stated
-from spreadable.web.parts.panes import Pane, busy, downloads
+from spreadable.web.parts.panes import Pane, busy, downloads, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.verdict_card import show_result
 from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, text
@@ -47,7 +48,11 @@ class _LogPage:
                 chosen = name if (name := session.query.get("field")) in farm.fields else None
                 self._field = choice(farm.fields, "Field", chosen, with_input=True, on_change=self._judge)
                 self._form = JobForm(job, farm.sources, self._judge, _SHOWN, totals=True)
-            self._verdict = Pane(Cures(session, self._form.controls), "card")
+            with box("card stack"):
+                with box("heading apart") as self._heading:
+                    text("Before you save", tag="h2")
+                    self._save_button = button("Save to the log", self._save, "save", main=True)
+                self._verdict = Pane(Cures(session, self._form.controls))
         self._entries = Pane(session.cures, "card")
         session.follow(self.refresh)
 
@@ -55,30 +60,34 @@ class _LogPage:
         await self._judge()
         await self._entries.show(self._session.in_thread(standing_entries, self._session.farm), self._show_entries)
 
+    @property
+    def _record(self) -> dict[str, str] | None:
+        """What the form would save, or None while it lacks its field or date, or cannot be read."""
+        facts = self._form.facts
+        return facts | {"field": self._field.value} if facts and self._field.value and "date" in facts else None
+
     async def _judge(self) -> None:
         def judge(facts: dict[str, str]) -> Result:
             return self._session.farm.check(set=facts, **self._session.law).results[0]
 
-        facts = self._form.facts
-        if facts is None or not self._field.value or "date" not in facts:
+        self._heading.set_visibility(bool(self._field.value))
+        if (facts := self._record) is None:
             with self._verdict.reset():
                 words = "Choose the field and fill in the form. You will see the verdict before you save."
                 empty("The verdict comes here", words)
         else:
-            facts["field"] = self._field.value
-            await self._verdict.show(self._session.in_thread(judge, facts), partial(self._offer_to_save, facts))
+            await self._verdict.show(self._session.in_thread(judge, facts), partial(self._show_verdict, facts))
 
-    def _offer_to_save(self, facts: dict[str, str], result: Result) -> None:
-        async def save() -> None:
-            if self._verdict.is_busy or control.props.get("loading"):
-                return
-            with busy(control, self._verdict.cures):
-                record = partial(self._session.farm.record, facts)
-                await self._session.change(record, then=lambda: self._field.set_value(None))
+    async def _save(self) -> None:
+        if is_second_click(self._save_button):
+            return
+        with busy(self._save_button, self._verdict.cures):
+            if (facts := self._record) is None:
+                raise InputError("Give the field and the date, and correct what is marked in the form.")
+            record = partial(self._session.farm.record, facts)
+            await self._session.change(record, then=lambda: self._field.set_value(None))
 
-        with box("heading apart"):
-            text("Before you save", tag="h2")
-            control = button("Save to the log", save, "save", main=True)
+    def _show_verdict(self, facts: dict[str, str], result: Result) -> None:
         if result.verdict is Verdict.PROHIBITED:
             text("A record is what happened, so this can be saved all the same.", "soft small")
         show_result(result, _ASSUMES, facts["field"])
@@ -113,6 +122,8 @@ class _LogPage:
         job, before = dict(entry.facts), stated(entry.facts)
 
         async def store(control: ui.button, *, withdraw: bool) -> None:
+            if is_second_click(control) or not dialog.value:
+                return
             with busy(control, errors):
                 if not reason.validate():
                     return

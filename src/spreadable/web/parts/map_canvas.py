@@ -16,7 +16,7 @@ from spreadable.facts.soil import bedrock_ft
 from spreadable.land.site import Layer
 from spreadable.web.guard import IMAGERY
 from spreadable.web.parts.forms import Control, fact_control
-from spreadable.web.parts.panes import Pane, busy
+from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import LOOK, box, button, text
 
@@ -101,6 +101,8 @@ class FeatureForm:
 
     def _ask(self, feature: dict[str, Any], how: str) -> None:
         async def store(control: ui.button, *, erase: bool) -> None:
+            if is_second_click(control):
+                return
             with busy(control, errors):
                 work = self._erasing() if erase else await self._saving(name.value, facts)
                 await self._session.change(work)

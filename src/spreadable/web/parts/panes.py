@@ -27,10 +27,6 @@ class Pane(ui.element):
         self.classes(f"pane {classes}")
         self.cures, self._turn = cures, 0
 
-    @property
-    def is_busy(self) -> bool:
-        return "aria-busy" in self.props
-
     async def show(self, work: Awaitable[T], draw: Callable[[T], object], doing: str = "") -> None:
         """Await `work`, and draw its result. Meanwhile the pane is dimmed, or shows the words `doing` if given."""
         turn = self._turn = self._turn + 1
@@ -54,6 +50,11 @@ class Pane(ui.element):
         """Empty the pane, and disregard any work that is under way."""
         self._turn += 1
         return self.clear().props(remove="aria-busy")
+
+
+def is_second_click(control: ui.button) -> bool:
+    """Whether an earlier click is still keeping `control` busy, or has done away with it."""
+    return control.is_deleted or "loading" in control.props
 
 
 @contextmanager
