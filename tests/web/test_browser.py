@@ -114,10 +114,13 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
 
     page.get_by_label("Rate", exact=True).fill("12,000")
     page.get_by_role("link", name=re.compile(r"^74\.\d acres wait on an answer")).click()
-    for fact, answer in {"texture": "silt loam", "upslope_of_well": "no"}.items():
-        expect(page.get_by_role("region").first).to_have_accessible_name(fact)
-        page.get_by_label("Answer").first.click()
+    answers = {"texture": "silt loam", "upslope_of_well": "no"}
+    for fact, answer in answers.items():
+        page.get_by_role("region", name=fact).get_by_label("Answer").click()
         page.get_by_role("option", name=answer, exact=True).click()
+        expect(page.get_by_role("listbox")).to_have_count(0)
+    for fact in answers:
+        expect(page.get_by_role("region").first).to_have_accessible_name(fact)
         press(page.get_by_role("region").first, "Save")
     expect(page.get_by_text("Nothing is unknown")).to_be_visible()
 
@@ -306,6 +309,9 @@ def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
     page = visit(serve().url + "/check")
     for label in ("Rate", "Pre-tillage", "Rain forecast, 24 h"):
         expect(page.get_by_label(label, exact=True)).to_have_value("")
+    page.get_by_label("Rate", exact=True).fill("20")
+    choose(page, "Unit", "ton/ac")
+    expect(page.get_by_label("Rate", exact=True)).to_have_value("20")
     choose(page, "Material", "Liquid manure")
     choose(page, "State map's depth class", "0-2 ft")
     expect(page.get_by_role("region", name="Verdict")).to_contain_text("prohibited")

@@ -12,7 +12,7 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import Level
 from spreadable.facts.soil import bedrock_ft
 from spreadable.phrases import counted, some
-from spreadable.web.parts.forms import JobForm, fact_control, label_of
+from spreadable.web.parts.forms import Control, JobForm, fact_control, label_of
 from spreadable.web.parts.map_canvas import DRAWN
 from spreadable.web.parts.panes import Pane, busy
 from spreadable.web.parts.session import FarmSession
@@ -42,6 +42,8 @@ async def show_questions(session: FarmSession) -> None:
 class _QuestionsPage:
     def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
         self._session = session
+        self._unsaved: dict[str, tuple[Control, ui.select | None]] = {}
+        """Each question's boxes as last drawn, by fact, so that what they hold outlasts a refresh."""
         text("Only what could change a verdict on this job is asked. What holds up most ground comes first.", "soft")
         with box("card spread"), folded("The job"):
             self._form = JobForm(session.job(farm), farm.sources, self.refresh, given=session.memory.given)
@@ -113,6 +115,7 @@ class _QuestionsPage:
                 if not value.value or (fields and not fields.value):
                     raise InputError("Give an answer" + ", and choose its fields" * bool(fields) + ".")
                 answer = {fact.name: value.value}
+                self._unsaved.pop(fact.name, None)
                 if fields:
                     await session.change(partial(session.farm.answer, fields.value, answer))
                 elif fact.level is Level.FARM:
@@ -121,10 +124,15 @@ class _QuestionsPage:
                     await self._form.put(answer)
 
         session, fact = self._session, question.fact
+        typed, chosen = self._unsaved.get(fact.name, (None, None))
+        draft = (typed.value or "") if typed else ""
         with box("actions"):
-            value, fields = fact_control(fact, label="Answer", offers=question.choices), None
+            value, fields = fact_control(fact, draft, label="Answer", offers=question.choices), None
             if fact.level in _BY_FIELD:
-                fields = choice(question.blank, "For these fields", list(question.blank), multiple=True, clearable=True)
+                wanted = (chosen.value or ()) if chosen and draft else question.blank
+                names = [name for name in question.blank if name in wanted]
+                fields = choice(question.blank, "For these fields", names, multiple=True, clearable=True)
+            self._unsaved[fact.name] = value, fields
             control = button("Save", save, main=True)
         if fact.level is Level.CROP:
             text("It holds in every crop year, until you take it back.", "soft small")

@@ -149,7 +149,7 @@ class JobForm:
             unit = next((name for name in self._units if name in job), "rate_gal_ac")
             rate = fact_control(FACTS[unit], job.get(unit, ""), label="Amount" if unit in _TOTALS else "Rate")
             self._bind(unit, rate.props("inputmode=decimal", remove="suffix"))
-            choice(self._units, "Unit", unit, on_change=lambda event: self.put({event.value: ""}))
+            choice(self._units, "Unit", unit, on_change=lambda event: self.put({event.value: job.get(unit, "")}))
             for name in self._shown:
                 self._bind(name, fact_control(FACTS[name], job.get(name, "")))
             self._fit_the_method()
