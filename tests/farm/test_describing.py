@@ -98,3 +98,11 @@ def test_a_preview_takes_the_facts_that_an_import_would(farm, table):
 def test_only_a_layer_of_shapes_can_be_drawn(farm):
     with pytest.raises(InputError, match="cannot be drawn"):
         farm.draw("crops", point(1))
+
+
+def test_soil_tests_with_no_header_are_offered_by_position_and_not_by_their_cells(tmp_path):
+    farm = Farm.create(tmp_path / "headless.gpkg")
+    (tests := tmp_path / "tests.csv").write_text("Lab,7,4/1/2026,A,B,Home,20,8,1,6.5,6.9,3.1,12,140\n")
+    assert list(farm.preview("soil-tests", tests).columns) == [f"column {place}" for place in range(1, 15)]
+    farm.import_("soil-tests", tests, columns={"column 13": "p_ppm"})
+    assert float(farm.table("soil-tests")["p_ppm"][0]) == 12

@@ -264,7 +264,7 @@ def preview(
             meanings=meanings,
         )
     except InputError as error:
-        headers = dict.fromkeys(_headers(file), ())
+        headers = dict.fromkeys(_headers(kind, file), ())
         return Preview(columns=headers, refusal=str(error), actions=error.actions, meanings=meanings)
 
 
@@ -282,12 +282,12 @@ def _columns(understood: Mapping[str, Sequence[str]], ignored: Sequence[str]) ->
     return {**understood, **dict.fromkeys(ignored, ())}
 
 
-def _headers(file: Path) -> list[str]:
+def _headers(kind: Kind, file: Path) -> list[str]:
     """Return the likely headers of a table that was not understood: the first of its fullest rows."""
-    from spreadable.files.tables.table_reader import read_grids  # Loads Polars.
+    from spreadable.files.records.record_reader import headed_grids  # Loads Polars.
 
     with suppress(InputError):
         if file.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
-            rows = (row for grid in read_grids(file) for row in grid.cells.head(_HEADER_ROWS).rows())
+            rows = (row for grid in headed_grids(kind, file) for row in grid.cells.head(_HEADER_ROWS).rows())
             return max((list(filter(None, row)) for row in rows), key=len, default=[])
     return []

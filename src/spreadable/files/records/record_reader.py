@@ -199,6 +199,13 @@ def read_table(
     return read_sheets(grids, spec.headers(columns), read)
 
 
+def headed_grids(kind: str, path: TableSource) -> list[CellGrid]:
+    """Return a file's cells. SnapPlus's soil tests with no header are given one: "column 1", "column 2" and so on."""
+    if kind == "soil-tests":
+        return _soil_grids(path, _KINDS[kind], {"1": "ignore"})[0]  # It is refused until some column is named.
+    return grids_of(path)
+
+
 def _soil_grids(
     path: TableSource, spec: _RecordKind, columns: Mapping[str, str]
 ) -> tuple[list[CellGrid], Mapping[str, str]]:
