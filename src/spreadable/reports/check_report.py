@@ -20,6 +20,7 @@ from spreadable.facts.farm import farm
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
+from spreadable.files.tables.tally import doubtful_tally_lines
 from spreadable.judging.amounts import RATES
 from spreadable.judging.outcomes import Doubt, Finding, Outcome, Verdict
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
@@ -157,6 +158,7 @@ class _CheckBuilder:
         checked = self._checked
         yield brief(self._first_things)
         yield brief(self._notes_on_all)
+        yield brief(lambda: map(Prose, doubtful_tally_lines(each.tallied for each in checked.logs.logs)))
         yield detail(self._scope)
         yield from assumed_notes(checked.evaluation.assumed)
         yield _troubles("Could not be read, and counted as unknown", checked.problems)

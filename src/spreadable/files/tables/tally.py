@@ -88,6 +88,11 @@ def tally_lines(tables: Iterable[TableTally]) -> list[str]:
     return [str(each) for each in tables if each.tally.whole.rows]
 
 
+def doubtful_tally_lines(tables: Iterable[TableTally]) -> list[str]:
+    """Return a line for each table in which some amount was not simply counted."""
+    return tally_lines(each for each in tables if each.tally.counted.rows < each.tally.whole.rows)
+
+
 def _size(share: Subtotal) -> str:
     sizes = [f"{size:,.0f} {unit}" for size, unit in ((share.gallons, "gal"), (share.tons, "tons")) if size]
     return f" ({'at least ' * bool(share.rows_with_no_total)}{' and '.join(sizes)})" if sizes else ""
