@@ -35,7 +35,7 @@ RUNS = {
 }
 INTERNAL = {
     "Result": {"partial_remedies", "zones", "row", "broken", "closing", "shapes", "field_place"}
-    | {"open_acres", "is_open", "capacity", "ways_out", "with_ways_out", "worded"}
+    | {"open_acres", "is_open", "capacity", "ways_out", "with_ways_out", "worded", "remarks"}
 }
 """What only the views read."""
 INHERITED = {"Farm": ["FarmFile"], "Report": ["BaseReport"]}

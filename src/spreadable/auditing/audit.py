@@ -26,6 +26,7 @@ from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Outcome
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import ITEMS, RequiredEntry
+from spreadable.law.rule import Kind
 from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows, joined
 from spreadable.progress import Progress
@@ -69,6 +70,8 @@ class Audit:
     assumed: Assumptions
     results: Sequence[Result]
     tracked: Sequence[JudgedTrack]
+    remarks: Counter[Kind]
+    """How many different cautions, duties and notes apply."""
     lacking: Mapping[RequiredEntry, Sequence[str]]
     """The ids of the applications that lack each record."""
     incomplete: Counter[str]
@@ -174,7 +177,7 @@ def missing_records(log: Evaluation, places: Ints) -> dict[RequiredEntry, list[i
 
 def _audit(name: str, log: Evaluation, places: Ints, year: int | None, compared: Law | None) -> Audit:
     """Return what the passes alone show."""
-    results = dict(zip(places.tolist(), detached(log.results(places)), strict=True))
+    results = dict(zip(places.tolist(), log.results(places), strict=True))
     lacking, differences = missing_records(log, places), []
     if compared:
         other = evaluate(compared, log.farm, log.jobs)
@@ -190,6 +193,7 @@ def _audit(name: str, log: Evaluation, places: Ints, year: int | None, compared:
         assumed=log.assumed,
         results=list(results.values()),
         tracked=log.tracks,
+        remarks=Counter(each.kind for each in {remark for result in results.values() for remark in result.remarks}),
         lacking={item: [results[at].id for at in own] for item, own in lacking.items()},
         incomplete=Counter(results[at].farm for at in set().union(*lacking.values())),
         storage=[],

@@ -29,7 +29,7 @@ from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Reason, 
 from spreadable.judging.runs import field_number, zone_acres, zone_number
 from spreadable.land.site import Shapes, Zones
 from spreadable.law.budget_terms import n_dose, p2o5_dose
-from spreadable.law.rule import Rule
+from spreadable.law.rule import Provision, Rule
 from spreadable.law.running_totals import Period
 from spreadable.logic.batch import row_set
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers
@@ -269,6 +269,11 @@ class Result:
         overridden = self._of._oversized[self._place] or (self.verdict is Verdict.CANNOT_TELL and not self.needs)
         note = " ".join(self._of.notes_of(self._place)[-1:]) if overridden else ""
         return self._of._headlines.of(self._place, Judged(self.verdict, dict(self.acres or {}), note))
+
+    @property
+    def remarks(self) -> list[Provision]:
+        """The cautions, duties and notes that apply, without their wording."""
+        return [provision for provision, rows in self._of.remarks.items() if rows[self._place]]
 
     @property
     def headline(self) -> str:

@@ -1,7 +1,6 @@
 """The report of one farm's audit. Its JSON is that of a check, with more keys."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import starmap
@@ -21,6 +20,7 @@ from spreadable.files.tables.tally import tally_lines
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.land.site import FOOT
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
+from spreadable.law.rule import Kind
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 from spreadable.phrases import counted, spoken
@@ -121,9 +121,7 @@ def _short_answer(audit: Audit) -> Blocks:
     yield Prose("")
     if lacking.rows:
         yield Prose(f"The log lacks {counted(len(lacking.rows), 'kind')} of record that {SECTION} requires.")
-    remarks = {(finding.outcome, finding.rule) for each in audit.results for finding in each.findings}
-    counts = Counter(outcome for outcome, _ in remarks)
-    yield from closing(cards, counts[Outcome.DUTY], counts[Outcome.CAUTION])
+    yield from closing(cards, audit.remarks[Kind.DUTY], audit.remarks[Kind.CAUTION])
 
 
 def _duties(audit: Audit) -> Listing:
