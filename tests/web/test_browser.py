@@ -223,8 +223,11 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     centre = page.locator(".leaflet-container").bounding_box()
     page.mouse.move(centre["x"] + centre["width"] / 2, centre["y"] + centre["height"] / 2, steps=4)
     page.mouse.up()
+    acres = page.locator(".legend").text_content()
     press(page, "Save")
     expect(page.get_by_text('Changed "Between"')).to_be_visible()
+    expect(page.locator(".legend")).not_to_have_text(acres)  # The page has been drawn again.
+    page.wait_for_timeout(600)
     assert farm.snapshot.site.fields.shapes[-1].area < 0.8 * before
 
     press(page, "Edit field")
