@@ -127,11 +127,12 @@ class Reasons:
         )
         if isinstance(said.about, Cause):
             return reason
+        setback = said.about.name, -said.limit
         feature = self._feature(said.about, -said.limit, rows[0])
         text = (
             KEEP_AWAY.sentence.format(distance=said.words, feature=feature) if said.limit else f"Stay out of {feature}."
         )
-        return replace(reason, text=f"Manure must s{text[1:]}" if self._done else text)
+        return replace(reason, text=f"Manure must s{text[1:]}" if self._done else text, setback=setback)
 
     def _size(self, rows: Sequence[int] | set[int]) -> float | None:
         acres = sum(map(self._acres.__getitem__, rows))

@@ -65,6 +65,8 @@ class Reason:
     cause: Cause
     unchecked: tuple[str, ...] = ()
     """The citations whose figures are not yet checked against the official code."""
+    setback: tuple[str, float] | None = None
+    """For a feature: the name of the distance to it, and the feet to keep. A map draws its ring."""
 
     @property
     def marked_citations(self) -> list[str]:
@@ -72,7 +74,8 @@ class Reason:
         return [each + "*" * (each in self.unchecked) for each in self.citations]
 
     def to_dict(self) -> dict[str, object]:
-        return vars(self) | {"citations": list(self.citations), "unchecked": list(self.unchecked)}
+        told = {name: value for name, value in vars(self).items() if name != "setback"}
+        return told | {"citations": list(self.citations), "unchecked": list(self.unchecked)}
 
 
 @dataclass(frozen=True)

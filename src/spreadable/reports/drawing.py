@@ -1,5 +1,6 @@
 """A picture, described once for paper and screen, and its font. Lengths are in points, from the top left corner."""
 
+import base64
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from markupsafe import Markup, escape
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.phrases import plain
+from spreadable.reports.document import Box
 
 if TYPE_CHECKING:
     from reportlab.pdfbase.ttfonts import TTFont
@@ -49,6 +51,8 @@ class Style:
     fill: str | None = None
     pen: Pen | None = None
     hatch: Hatch | None = None
+    opacity: float = 1
+    """Of the fill."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,10 @@ class Shape:
 
     def paths(self) -> Iterator[tuple[list[list[float]], bool]]:
         """The points of each ring or line, and whether it closes."""
-        for part in shapely.get_parts(shapely.get_parts(self.geometry)):
+        is_single = isinstance(self.geometry, shapely.Polygon | shapely.LineString)
+        for part in [self.geometry] if is_single else shapely.get_parts(shapely.get_parts(self.geometry)):
             closed = isinstance(part, shapely.Polygon)
-            for line in shapely.get_rings(part) if closed else [part]:
+            for line in shapely.get_rings(part) if closed and shapely.get_num_interior_rings(part) else [part]:
                 if len(points := shapely.get_coordinates(line)) > 1:
                     yield points[: -1 if closed else None].round(2).tolist(), closed
 
@@ -78,9 +83,24 @@ class Text:
     colour: str = INK
     anchor: Literal["start", "middle", "end"] = "start"
     halo: bool = False
+    upward: bool = False
+    """Whether it reads up the page."""
+
+    @property
+    def before_anchor(self) -> float:
+        """How much of its length comes before its place."""
+        share = {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
+        return share and share * width_of(self.words, self.size, bold=self.bold)
 
 
-Mark = Shape | Text
+@dataclass(frozen=True)
+class Photograph:
+    jpeg: bytes
+    box: Box
+    """Its left, top, right and bottom."""
+
+
+Mark = Shape | Text | Photograph
 
 
 @dataclass(frozen=True)
@@ -135,10 +155,20 @@ def svg(drawing: Drawing, name: str) -> Markup:
         f'<svg viewBox="0 0 {drawing.width:g} {drawing.height:g}" font-family="Roboto, Helvetica, Arial, sans-serif" '
         'fill-rule="evenodd" stroke-linecap="round" stroke-linejoin="round">',
         *(_pattern(hatch, key) for hatch, key in hatches.items()),
-        *(_text(mark) if isinstance(mark, Text) else "".join(_shape(mark, hatches)) for mark in drawing.marks),
+        *(_element(mark, hatches) for mark in drawing.marks),
         "</svg>",
     ]
     return Markup("\n".join(parts))
+
+
+def _element(mark: Mark, hatches: dict[Hatch, str]) -> str:
+    if isinstance(mark, Photograph):
+        left, top, right, bottom = mark.box
+        return (
+            f'<image x="{left:g}" y="{top:g}" width="{right - left:g}" height="{bottom - top:g}" '
+            f'preserveAspectRatio="none" href="data:image/jpeg;base64,{base64.b64encode(mark.jpeg).decode()}"/>'
+        )
+    return _text(mark) if isinstance(mark, Text) else "".join(_shape(mark, hatches))
 
 
 def _stroke(pen: Pen | None) -> str:
@@ -164,7 +194,10 @@ def _shape(shape: Shape, hatches: dict[Hatch, str]) -> Iterator[str]:
     if shape.title:
         title = "\n".join(map(plain, shape.title.splitlines()))
         yield f"<g><title>{escape(title)}</title>"
-    yield f'<path d="{outline}" fill="{style.fill if area and style.fill else "none"}"{_stroke(style.pen)}/>'
+    fill = f'"{style.fill if area and style.fill else "none"}"' + f' fill-opacity="{style.opacity}"' * (
+        style.opacity < 1
+    )
+    yield f'<path d="{outline}" fill={fill}{_stroke(style.pen)}/>'
     if area and style.hatch:
         yield f'<path d="{outline}" fill="url(#{hatches[style.hatch]})"/>'
     if shape.title:
@@ -174,7 +207,8 @@ def _shape(shape: Shape, hatches: dict[Hatch, str]) -> Iterator[str]:
 def _text(text: Text) -> str:
     weight = ' font-weight="bold"' * text.bold
     halo = f'{_stroke(HALO)} paint-order="stroke"' * text.halo
+    turn = f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"' * text.upward
     return (
         f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{text.size:.3g}" fill="{text.colour}" '
-        f'text-anchor="{text.anchor}"{weight}{halo}>{escape(plain(text.words))}</text>'
+        f'text-anchor="{text.anchor}"{weight}{halo}{turn}>{escape(plain(text.words))}</text>'
     )

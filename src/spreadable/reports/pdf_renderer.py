@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count
-from typing import Any, BinaryIO, Final, Literal
+from typing import Any, BinaryIO, Literal
 from xml.sax.saxutils import escape
 
-from reportlab import platypus
+from reportlab import platypus, rl_config
 from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import landscape, letter
 from reportlab.lib.styles import ParagraphStyle
@@ -37,20 +37,10 @@ from spreadable.reports.document import (
     RichCell,
     Table,
 )
-from spreadable.reports.drawing import (
-    HALO,
-    INK,
-    PAPER,
-    SOFT,
-    Drawing,
-    Hatch,
-    Pen,
-    Shape,
-    Text,
-    font,
-    printable,
-    width_of,
-)
+from spreadable.reports.drawing import INK, SOFT, font, printable, width_of
+from spreadable.reports.pdf_painting import Painting
+
+rl_config.useA85 = 0  # It would spell every page and photograph in ASCII, which is slow and a quarter larger.
 
 _WIDTH, _HEIGHT = landscape(letter)
 _MARGIN = 36
@@ -147,7 +137,7 @@ class _Story:
                     yield from self._block(Picture("" if place else block.title, drawing), depth)
             case Picture():
                 yield from self._heading(block.title, depth, min(block.drawing.height + 30, 0.65 * _HEIGHT))
-                yield _Painting(block.drawing)
+                yield Painting(block.drawing)
             case PageBreak():
                 yield platypus.PageBreak()
 
@@ -190,7 +180,7 @@ class _DrawnPage(PageTemplate):
         super().__init__(frames=[Frame(0, 0, *size)], pagesize=size)
 
     def beforeDrawPage(self, canvas: Canvas, _pages: Any) -> None:  # noqa: N802
-        painting = _Painting(self.page.drawing)
+        painting = Painting(self.page.drawing)
         painting.wrap(math.inf, math.inf)
         painting.drawOn(canvas, 0, 0)
 
@@ -313,88 +303,3 @@ def _column_widths(rows: list[list[str]]) -> tuple[float, list[float]]:
     wants = [math.sqrt(line - word) for word, line in zip(words, lines, strict=True)]
     share = (room - size * sum(words)) / sum(wants)
     return size, [size * word + share * want + padding for word, want in zip(words, wants, strict=True)]
-
-
-_ROUND: Final = 1
-_EVEN_ODD: Final = 0
-_BEFORE_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
-
-
-class _Painting(Flowable):
-    """A drawing. It shrinks, scale bar and all, to the room left on its page."""
-
-    def __init__(self, drawing: Drawing) -> None:
-        super().__init__()
-        self._drawing, self._scale = drawing, 1.0
-        self.hAlign = "CENTER"
-
-    def wrap(self, width: float, height: float) -> tuple[float, float]:
-        self._scale = min(1, width / self._drawing.width, height / self._drawing.height)
-        self.width, self.height = self._drawing.width * self._scale, self._drawing.height * self._scale
-        return self.width, self.height
-
-    def draw(self) -> None:
-        canvas = self.canv
-        canvas.translate(0, self.height)
-        canvas.scale(self._scale, -self._scale)
-        canvas.setLineCap(_ROUND)
-        canvas.setLineJoin(_ROUND)
-        for mark in self._drawing.marks:
-            canvas.saveState()
-            if isinstance(mark, Text):
-                _text(canvas, mark)
-            else:
-                _shape(canvas, mark)
-            canvas.restoreState()
-
-
-def _take_up(canvas: Canvas, pen: Pen) -> None:
-    canvas.setStrokeColor(pen.colour)
-    canvas.setLineWidth(pen.width)
-    canvas.setDash([dash or 0.01 for dash in pen.dashes])
-
-
-def _shape(canvas: Canvas, shape: Shape) -> None:
-    style, path, paths = shape.style, canvas.beginPath(), list(shape.paths())
-    if not paths:
-        return
-    for (first, *rest), closed in paths:
-        path.moveTo(*first)
-        for point in rest:
-            path.lineTo(*point)
-        if closed:
-            path.close()
-    area = all(closed for _, closed in paths)
-    if style.pen:
-        _take_up(canvas, style.pen)
-    canvas.setFillColor(style.fill or PAPER)
-    canvas.drawPath(path, stroke=bool(style.pen), fill=area and bool(style.fill), fillMode=_EVEN_ODD)
-    if area and style.hatch:
-        canvas.clipPath(path, stroke=0, fillMode=_EVEN_ODD)
-        _hatch(canvas, style.hatch, shape.geometry.bounds)
-
-
-def _hatch(canvas: Canvas, hatch: Hatch, bounds: tuple[float, float, float, float]) -> None:
-    """On one lattice for the whole page, so that the lines run on from one shape into the next."""
-    left, top, right, bottom = bounds
-    cos, sin, step = math.cos(math.radians(hatch.degrees)), math.sin(math.radians(hatch.degrees)), hatch.spacing
-    corners = [(x, y) for x in (left, right) for y in (top, bottom)]
-    along = [math.floor((x * cos - y * sin) / step) for x, y in corners]
-    across = [math.floor((x * sin + y * cos) / step) for x, y in corners]
-    start, end = min(along) * step, (max(along) + 2) * step
-    canvas.rotate(-hatch.degrees)
-    _take_up(canvas, hatch.pen)
-    canvas.lines([(start, line * step, end, line * step) for line in range(min(across), max(across) + 2)])
-
-
-def _text(canvas: Canvas, text: Text) -> None:
-    canvas.translate(text.x - _BEFORE_ANCHOR[text.anchor] * width_of(text.words, text.size, bold=text.bold), text.y)
-    canvas.scale(1, -1)
-    canvas.setFont(font(bold=text.bold), text.size)
-    if text.halo:
-        canvas.saveState()
-        _take_up(canvas, HALO)
-        canvas.drawString(0, 0, printable(text.words), mode=1)
-        canvas.restoreState()
-    canvas.setFillColor(text.colour)
-    canvas.drawString(0, 0, printable(text.words))
