@@ -182,7 +182,7 @@ class FarmFile:
             raise InputError(
                 "The log is only added to. Record or correct an entry.", Correct(["ID"], {"FACT": "VALUE"})
             )
-        if ours in (TableKind.TRACK, Layer.ELEVATION):
+        if ours in (TableKind.TRACK, Layer.ELEVATION, Layer.PHOTO):
             raise InputError(f"The {ours} has no rows to set. Import a file.", Import(ours))
         row, values = _row_number(given, row), _read_cells(ours, given)
         if not values:

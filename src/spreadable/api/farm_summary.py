@@ -81,7 +81,7 @@ def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:
         held[layer] = size, list(each.imports.values())
     for kind, table in farm.tables.items():
         held[kind] = table.rows.size, list(table.imports.values())
-    rasters = farm.snapshot.site.rasters
+    rasters = {layer for layer, each in farm.layers.items() if each.rasters or each.photo}
     return {
         kind: Holding(size, "a raster" if kind in rasters and not size else counted(size, entry(kind)), imports)
         for kind, (size, imports) in held.items()

@@ -13,6 +13,7 @@ from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import Forecast
 from spreadable.farm.agronomy import Agronomy
+from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.kinds import TableKind
@@ -73,6 +74,7 @@ class FarmSnapshot:
     """A line for each import of a layer, with its file and date."""
     plan: KeptPlan | None = None
     """The latest version that was kept."""
+    backdrop: Backdrop = field(default_factory=Backdrop)
 
     @property
     def log(self) -> Rows:

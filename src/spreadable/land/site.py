@@ -50,8 +50,16 @@ class Layer(StrEnum):
     CONDUIT_DRAINAGE = "conduit-drainage"
     """Ground that is mapped as draining to a conduit to groundwater."""
     ELEVATION = "elevation"
+    ROADS = "roads"
+    SECTIONS = "sections"
+    """Of the Public Land Survey."""
+    ENTRANCES = "entrances"
+    """Where a machine drives into a field."""
+    PHOTO = "photo"
 
 
+BACKDROP = (Layer.ROADS, Layer.SECTIONS, Layer.ENTRANCES, Layer.PHOTO)
+"""The layers that only help people find their way. No verdict reads them, and a `Site` holds none."""
 MEASURED = (Layer.BEDROCK, Layer.SOILS, Layer.ELEVATION)
 """The layers that hold depths or heights, which have a unit."""
 

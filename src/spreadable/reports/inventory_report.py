@@ -124,7 +124,7 @@ def _layer_dict(stored: StoredFarm, layer: Layer) -> dict[str, Any]:
     is_fields = layer is Layer.FIELDS
     return {
         "features": len(stored.snapshot.site.fields) if is_fields else int(held.table.has_place.sum()),
-        "rasters": len(held.rasters),
+        "rasters": len(held.imports if held.photo else held.rasters),
         "placeless": stored.snapshot.unbounded if is_fields else held.table.placeless,
         "confirmed": held.confirmation and held.confirmation.time,
         "complete_for_fields": None if complete is None else int(complete.sum()),

@@ -15,9 +15,10 @@ from spreadable.actions import Confirm, Import, Remove
 from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
 from spreadable.facts.fact import TextFact
+from spreadable.farm.backdrop import Photo
 from spreadable.farm.kinds import Kind, TableKind, entry
 from spreadable.farm.names import NOWHERE, Names
-from spreadable.land.site import ACRE, Features, Layer, Raster
+from spreadable.land.site import ACRE, BACKDROP, Features, Layer, Raster
 from spreadable.logic.columns import Texts, name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
@@ -29,6 +30,8 @@ from spreadable.store.provenance import Origin
 if TYPE_CHECKING:
     from spreadable.files.tables.parsed import ParsedTable
 
+_MOST_PHOTO_PIECES = 1_024
+"""Of all imports together: some 40 MB."""
 _OVERLAP = 0.05 * ACRE
 """Neighbours that share less than this were merely drawn by different hands."""
 
@@ -120,6 +123,20 @@ def store(
     tally = f"; {counts}" * bool(len(before.ids) and not raster)
     receipt.notes.insert(0, f"Imported {layer} from {origin}: {_amount(len(features), raster)}{tally}.")
     return replace(receipt, counts=counts)
+
+
+def store_photo(db: sqlite3.Connection, origin: Origin, photo: Photo, *, only: bool = False) -> Receipt:
+    """Add a photo, in place of any earlier one of the same file; or, if it is to be the `only` one, of all."""
+    receipt = Receipt()
+    if only:
+        remove_all(db, Layer.PHOTO)
+    replace_earlier(db, Layer.PHOTO, origin, receipt)
+    if len(map_layers.read_photo(db).pieces) + len(photo.pieces) > _MOST_PHOTO_PIECES:
+        raise InputError("The farm has no room for another photo. Remove one first.", Remove(Layer.PHOTO))
+    map_layers.insert_photo(db, provenance.record(db, origin), photo)
+    amount = f"{counted(len(photo.pieces), 'piece')}, {photo.pieces[0].cell:g} m to a pixel"
+    receipt.notes.insert(0, f"Imported photo from {origin}: {amount}.")
+    return receipt
 
 
 def remove_all(db: sqlite3.Connection, kind: Kind) -> None:
@@ -254,6 +271,9 @@ def confirm(db: sqlite3.Connection, wanted: Sequence[Kind]) -> Receipt:
     for layer in wanted:
         if isinstance(layer, TableKind):
             receipt.notes.append(f"Confirming {layer} changes nothing: a table is taken as it stands.")
+            continue
+        if layer in BACKDROP:
+            receipt.notes.append(f"Confirming {layer} changes nothing: no verdict rests on that layer.")
             continue
         if layer not in completeness.CONFIRMABLE:
             receipt.notes.append(

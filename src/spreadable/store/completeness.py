@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import compress
 
@@ -11,6 +11,7 @@ import shapely
 from shapely import Geometry
 
 from spreadable.facts.surroundings import NONE_NEAR
+from spreadable.farm.backdrop import Photo
 from spreadable.land.coverages import AREAS
 from spreadable.land.site import FOOT, Layer, Raster, Shapes
 from spreadable.logic.columns import Mask
@@ -148,13 +149,16 @@ class StoredLayer:
     rasters: dict[int, Raster]
     """By import."""
     confirmation: Confirmation | None
+    photo: Photo = field(default_factory=Photo)
 
     @classmethod
     def read(cls, db: sqlite3.Connection, layer: Layer) -> "StoredLayer":
         table = map_layers.read(db, layer)
+        if layer is Layer.PHOTO:
+            return cls(table, provenance.read(db, layer), {}, None, map_layers.read_photo(db))
         rasters = dict(map_layers.read_rasters(db, layer))
         return cls(table, provenance.read(db, layer), rasters, confirmation(db, layer, table))
 
     @property
     def is_empty(self) -> bool:
-        return not (len(self.table.rows) or self.rasters)
+        return not (len(self.table.rows) or self.rasters or self.photo)

@@ -14,6 +14,7 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.files.maps.layer_writer import write_features, write_raster
+from spreadable.files.maps.photo_files import write_photo
 from spreadable.files.safe_writing import inert, output, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 from spreadable.phrases import counted
@@ -59,6 +60,9 @@ def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Written:
 
 def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> tuple[Written, list[Problem]]:
     held = stored.layers[layer]
+    if held.photo:
+        write_photo(path, held.photo)
+        return {path: "a photo"}, []
     features, rasters = held.table.rows, list(held.rasters.values())
     as_raster = path.suffix.lower() in _RASTER_ENDINGS
     wanted, left_out = (rasters, features) if as_raster else (features, rasters)

@@ -25,9 +25,9 @@ APPLICATION_ID = int.from_bytes(b"GPKG")
 NOW = "strftime('%Y-%m-%dT%H:%M:%fZ','now')"
 
 USUAL_SHAPES = {
-    **dict.fromkeys(("wells", "conduits", "bedrock"), "POINT"),
-    **dict.fromkeys(("channels", "streams", "water_conduits"), "LINESTRING"),
-    **dict.fromkeys(("fields", "soils", "depressions", "lakes", "wetlands"), "POLYGON"),
+    **dict.fromkeys(("wells", "conduits", "bedrock", "entrances"), "POINT"),
+    **dict.fromkeys(("channels", "streams", "water_conduits", "roads"), "LINESTRING"),
+    **dict.fromkeys(("fields", "soils", "depressions", "lakes", "wetlands", "sections"), "POLYGON"),
 }
 """What a GIS offers to draw on each layer while it is empty."""
 

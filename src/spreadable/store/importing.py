@@ -16,7 +16,7 @@ from spreadable.actions import Action
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.files.tables.tally import tally_lines
-from spreadable.land.site import Features, Layer, Shapes
+from spreadable.land.site import BACKDROP, Features, Layer, Shapes
 from spreadable.logic.columns import name_key
 from spreadable.phrases import counted, some
 from spreadable.store import changes, completeness, database, field_editing, keyed_rows, map_layers, recording
@@ -36,8 +36,17 @@ _HINTS: dict[str, Kind] = {
     r"ssurgo": Layer.SOILS,
     r"\.gpx|taskdata|as.applied": TableKind.TRACK,
     r"analys": TableKind.SOURCES,
-    **{kind.removesuffix("s"): kind for kinds in (TableKind, Layer) for kind in kinds if kind not in ("log", "fields")},
+    **{
+        kind.removesuffix("s"): kind
+        for kinds in (TableKind, Layer)
+        for kind in kinds
+        if kind not in ("log", "fields", *BACKDROP)
+    },
     r"field|boundar|\bclu": Layer.FIELDS,
+    r"roads|centerline": Layer.ROADS,
+    r"sections|plss": Layer.SECTIONS,
+    r"entrance": Layer.ENTRANCES,
+    r"photo|ortho|naip|aerial": Layer.PHOTO,
 }
 _HEADER_ROWS = 20
 _SAME_OUTLINE = 1.0
@@ -118,6 +127,9 @@ def _import_layer(
         near=near,
         clipped=read.clipped,
     )
+    if read.photo:
+        with database.writing(farm, f"Imported {kind} from {origin}") as db:
+            return _with_reading(changes.store_photo(db, origin, read.photo, only=only), [read])
     have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
     placeless = [name for name in read.placeless if name_key(name) not in have_rows]
     with database.writing(farm, f"Imported {kind} from {origin}") as db:
@@ -256,7 +268,7 @@ def preview(
         near = _window(farm, kind)
         reader = partial(read_layer, kind, file, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
         (read,), _ = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
-        summary = "A raster" if read.raster else counted(len(read.features), "feature")
+        summary = "A photo" if read.photo else "A raster" if read.raster else counted(len(read.features), "feature")
         return Preview(
             summary + f", in {read.crs}" * bool(read.crs),
             _columns(read.understood, read.ignored),

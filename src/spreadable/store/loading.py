@@ -14,11 +14,12 @@ from spreadable.actions import Import, SetRow
 from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.farm import farm as farm_name
+from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
-from spreadable.land.site import Features, Layer, Site
+from spreadable.land.site import BACKDROP, Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import some
 from spreadable.store import (
@@ -46,6 +47,7 @@ from spreadable.store.repeated_tracks import without_repeats
 T = TypeVar("T")
 _Parts = dict[object, tuple[object, Any]]
 """Each part of a farm, with what it was made from."""
+_JUDGED = [layer for layer in Layer if layer not in BACKDROP]
 _OF_FIELDS = (TableKind.LOG, TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
 
 
@@ -84,6 +86,41 @@ class StoredFarm:
         return {row: places[each.entry] for row, each in pairs.items() if each.entry in places}
 
 
+class _Layers(Mapping[Layer, StoredLayer]):
+    """Every layer of a farm. One of the backdrop that holds anything is read when it is first asked for."""
+
+    def __init__(self, path: Path, db: sqlite3.Connection, read: Mapping[Layer, StoredLayer], kept: _Parts) -> None:
+        self._path, self._read, self._kept = path, dict(read), kept
+        for layer in BACKDROP:
+            if not _holds_any(db, layer):
+                self._load(db, layer)
+
+    def __getitem__(self, layer: Layer) -> StoredLayer:
+        if layer in BACKDROP and layer not in self._read:
+            with database.reading(self._path) as db:
+                self._load(db, Layer(layer))
+        return self._read[layer]
+
+    def _load(self, db: sqlite3.Connection, layer: Layer) -> None:
+        source = _source(db, layer)
+        if layer not in self._kept or self._kept[layer][0] != source:
+            self._kept[layer] = source, StoredLayer.read(db, layer)
+        self._read[layer] = self._kept[layer][1]
+
+    def __iter__(self) -> Iterator[Layer]:
+        return iter(Layer)
+
+    def __len__(self) -> int:
+        return len(Layer)
+
+
+def _holds_any(db: sqlite3.Connection, layer: Layer) -> bool:
+    if db.execute("SELECT 1 FROM spreadable_imports WHERE kind = ?", [layer]).fetchone():
+        return True
+    table = geopackage.table_name(layer)
+    return bool(geopackage.columns_of(db, table) and db.execute(f"SELECT 1 FROM {table}").fetchone())
+
+
 def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFarm:
     """Read a farm. Each part that is as it was in the `last` reading is that same object, with all that it caches."""
     path, parts = Path(file), _Parts()
@@ -95,7 +132,8 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
 
     with database.reading(path) as db:
         settings, answers = editing.read_settings(db), read_answers(db)
-        layers = {layer: part(layer, _source(db, layer), partial(StoredLayer.read, db, layer)) for layer in Layer}
+        layers = {layer: part(layer, _source(db, layer), partial(StoredLayer.read, db, layer)) for layer in _JUDGED}
+        every_layer = _Layers(path, db, layers, part("backdrop", None, _Parts))
         history = part("history", log_source := _source(db, TableKind.LOG), partial(History.read, db))
         tracks = part(
             "tracks", _source(db, TableKind.TRACK), lambda: without_repeats(geopackage.read(db, TableKind.TRACK))
@@ -118,7 +156,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         own = layers[Layer.FIELDS]
         merged = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
         ground = part("ground", _ground_source(db, parts), partial(FieldGround.read, db, merged))
-    fields, of_site = ground.fields, [ground, *(parts[layer][0] for layer in Layer)]
+    fields, of_site = ground.fields, [ground, *(parts[layer][0] for layer in _JUDGED)]
     site = part("site", of_site, lambda: _site(map_layers.with_boundaries(fields), layers))
     with_pieces = part("pieces", of_site, lambda: ground.site(partial(_site, layers=layers), site.fields))
     entries, listed = tables[TableKind.LOG].ids, ground.names(answers)
@@ -148,6 +186,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         answers=answer_rows(answers, listed),
         forecasts=forecasts,
         plan=plan,
+        backdrop=Backdrop(lambda layer: every_layer[layer].table.placed, lambda: every_layer[Layer.PHOTO].photo),
         coverages=[partial(map_layers.unpack_coverage, each) for each in packed],
         origins=[
             f"{layer}: {origin} ({origin.time[:10]})"
@@ -156,7 +195,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         ],
     )
     missing = LazyList(lambda: [*what_is_missing(farm, layers), *_doubts(tables, doubles, history)])
-    return StoredFarm(path, replace(farm, missing=missing), layers, tables, history, packed, changes, parts)
+    return StoredFarm(path, replace(farm, missing=missing), every_layer, tables, history, packed, changes, parts)
 
 
 def _source(db: sqlite3.Connection, kind: Kind) -> object:

@@ -21,6 +21,7 @@ from shapely import Geometry
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.soil import field
+from spreadable.farm.backdrop import PIECE_PIXELS, Photo, PhotoPiece
 from spreadable.farm.names import Names
 from spreadable.judging.known import column_of
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
@@ -32,8 +33,12 @@ from spreadable.store.fact_text import parse_rows, spell_rows, unknown
 from spreadable.store.geopackage import table_name
 from spreadable.store.provenance import Origin
 
-VECTOR_LAYERS = [layer for layer in Layer if layer is not Layer.ELEVATION]
+VECTOR_LAYERS = [layer for layer in Layer if layer not in (Layer.ELEVATION, Layer.PHOTO)]
 
+_ADD_RASTER = (
+    "INSERT INTO spreadable_rasters (import_id, kind, west, north, cell, width, facts, cells) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+)
 _UNMOVED = 0.15
 """In metres. Degrees to six places are this coarse."""
 
@@ -126,10 +131,20 @@ def insert_raster(db: sqlite3.Connection, layer: Layer, import_id: int, raster: 
     cells = zlib.compress(raster.values.astype("<f4").tobytes(), level=1)
     facts = json.dumps({name: cell for name, (cell,) in spell_rows(raster.facts).items()})
     db.execute(
-        "INSERT INTO spreadable_rasters (import_id, kind, west, north, cell, width, facts, cells) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [import_id, layer, raster.west, raster.north, raster.cell, raster.values.shape[1], facts, cells],
+        _ADD_RASTER, [import_id, layer, raster.west, raster.north, raster.cell, raster.values.shape[1], facts, cells]
     )
+
+
+def insert_photo(db: sqlite3.Connection, import_id: int, photo: Photo) -> None:
+    for west, north, cell, webp, credit in photo.pieces:
+        facts = json.dumps({"credit": credit})
+        db.execute(_ADD_RASTER, [import_id, Layer.PHOTO, west, north, cell, PIECE_PIXELS, facts, webp])
+
+
+def read_photo(db: sqlite3.Connection) -> Photo:
+    credit = "json_extract(facts, '$.credit')"
+    query = f"SELECT west, north, cell, cells, {credit} FROM spreadable_rasters WHERE kind = ? ORDER BY id"
+    return Photo([PhotoPiece(*row) for row in db.execute(query, [Layer.PHOTO])])
 
 
 def read_rasters(db: sqlite3.Connection, layer: Layer) -> Iterator[tuple[int, Raster]]:

@@ -41,7 +41,7 @@ def _in_degrees(*names: str) -> str:
     return ", ".join(f"{source}{name}{unit}" for name in names for source in ("", "gps ", "well ") for unit in units)
 
 
-title = _clue("name", "well name, row name, waterbody name, gnis name, lake name, stream name, label, title")
+title = _clue("name", "well name, row name, waterbody name, gnis name, lake name, stream name, road name, label, title")
 serial = _clue("id", "well id, well, well no, well number, wuwn, site, site id, site no, site seq0, point, probe")
 latitude = _clue("latitude", _in_degrees("latitude", "lat"))
 longitude = _clue("longitude", _in_degrees("longitude", "lon", "long", "lng"))

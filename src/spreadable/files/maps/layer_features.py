@@ -23,13 +23,13 @@ from spreadable.files.maps.soil_classes import with_soil_classes
 from spreadable.files.tables.table_columns import column_of
 from spreadable.judging.known import Value
 from spreadable.land.counties import OWN_WATERS, in_wisconsin
-from spreadable.land.site import ACRE, FAR_APART, MILE, Features, Layer, smallest_piece_share
+from spreadable.land.site import ACRE, BACKDROP, FAR_APART, MILE, Features, Layer, smallest_piece_share
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts, name_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
-_ANY_GAP_SHOWS = (Layer.FIELDS, Layer.SOILS)
-"""Kinds of which a feature that is left out leaves ground unknown. Of any other, it would hide a hazard."""
+_ANY_GAP_SHOWS = (Layer.FIELDS, Layer.SOILS, *BACKDROP)
+"""Kinds of which a feature that is left out hides no hazard: its ground is unknown, or no verdict reads it."""
 _PROBES = re.compile(r"prob(?:e|ing)|boring|refusal", re.IGNORECASE)
 
 

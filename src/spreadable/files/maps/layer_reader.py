@@ -56,6 +56,8 @@ def read_layer(
             return read_raster(request, images[0])
         if kind is Layer.ELEVATION:
             raise request.refusal("It is not a raster.", "Import elevation as a GeoTIFF (a DEM), not as contours.")
+        if kind is Layer.PHOTO:
+            raise request.refusal("It is not a raster.", "Import the photo as a GeoTIFF.")
         loaded = _loaded(layers)
         if meanings := unitless_columns(request, loaded):
             request = replace(request, columns={**columns, **meanings}, problems=[], warnings=[])
@@ -103,6 +105,12 @@ _WORDS = {
     Layer.CONDUIT_DRAINAGE: r"(?:conduit|sinkhole|karst) drainage|drain\w* to \w+",
     Layer.ELEVATION: r"elevation|dem|dtm",
 }
+_BACKDROP_WORDS = {
+    Layer.ROADS: r"road|street|highway",
+    Layer.SECTIONS: r"section|plss",
+    Layer.ENTRANCES: r"entrance|gate|driveway",
+}
+"""These claim no layer from another kind: a folder of fields or wells may be called "Section 12" or "Mill Road"."""
 _DERIVED = re.compile(r"\b(?:buff(?:ers?)?|setbacks?|swqma|contours?)\b")
 
 
@@ -143,6 +151,8 @@ def chosen(request: LayerRequest, layers: Sequence[L], name: str | None) -> Sequ
 def _plainly_of(kind: Layer, layers: Sequence[L]) -> list[L]:
     if kind is Layer.BEDROCK and (classes := [each for each in layers if depth_in_name(each.name).is_class]):
         return classes
+    if words := _BACKDROP_WORDS.get(kind):
+        return [each for each in layers if re.search(words, each.name.lower())]
     fitting = [each for each in layers if each.dimension is None or each.dimension in DIMENSIONS[kind]]
     named = [each for each in layers if kind in _kinds(each.name) and each.dimension in (None, *kept_dimensions(kind))]
     unclaimed = [each for each in fitting if not _kinds(each.name)]

@@ -10,6 +10,7 @@ from shapely import Geometry
 from spreadable.actions import Action, Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import AnyFact
+from spreadable.farm.backdrop import Photo
 from spreadable.files.cells.words import listed
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.known import Value
@@ -108,3 +109,4 @@ class ParsedLayer:
     warnings: Sequence[Problem]
     other_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each field, FSA's tract and field numbers."""
+    photo: Photo | None = None

@@ -17,7 +17,7 @@ from spreadable.files.maps.layer_request import LayerRequest, RawLayer, quoted
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.coverages import AREAS
 from spreadable.land.faces import single_parts
-from spreadable.land.site import EPSG, Layer, Shapes
+from spreadable.land.site import BACKDROP, EPSG, Layer, Shapes
 from spreadable.logic.columns import Floats, Mask
 
 STATE, DEGREES = CRS.from_epsg(EPSG), CRS.from_epsg(4326)
@@ -140,9 +140,12 @@ DIMENSIONS: dict[Layer, tuple[int, ...]] = {
     **dict.fromkeys((Layer.STREAMS, Layer.CHANNELS, Layer.LAKES), (LINES, POLYGONS)),
     Layer.WELLS: (POINTS,),
     Layer.BEDROCK: (POINTS, POLYGONS),
+    Layer.ROADS: (LINES,),
+    Layer.SECTIONS: (POLYGONS,),
+    Layer.ENTRANCES: (POINTS,),
 }
 """How each kind is usually drawn."""
-_GROUND = (*_ONLY_POLYGONS, Layer.BEDROCK)
+_GROUND = (*_ONLY_POLYGONS, Layer.BEDROCK, *BACKDROP)
 _ENCLOSING = (Layer.LAKES, Layer.WETLANDS, Layer.DEPRESSIONS, Layer.CONDUITS, *AREAS)
 """Kinds of which a closed line is the outline."""
 _GATHER = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)

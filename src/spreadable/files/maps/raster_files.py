@@ -1,4 +1,4 @@
-"""Reads GeoTIFFs of elevation and of depth to bedrock."""
+"""Reads rasters of elevation and of depth to bedrock, and aerial photos."""
 
 import math
 import warnings
@@ -18,7 +18,8 @@ from rasterio.warp import reproject
 from rasterio.windows import Window
 
 from spreadable.facts import soil
-from spreadable.files.maps import depth_units, layer_columns, projections
+from spreadable.farm.backdrop import Photo
+from spreadable.files.maps import depth_units, layer_columns, photo_files, projections
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, shape_array
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import EPSG, FOOT, Features, Layer, Raster
@@ -46,9 +47,9 @@ class ListedRaster:
 
 
 def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
-    if request.kind not in (Layer.BEDROCK, Layer.ELEVATION):
+    if request.kind not in (Layer.BEDROCK, Layer.ELEVATION, Layer.PHOTO):
         raise request.refusal(
-            f"It is a raster, but {request.kind} must be shapes.", "Import it as bedrock or elevation."
+            f"It is a raster, but {request.kind} must be shapes.", "Import it as bedrock or elevation, or as a photo."
         )
     if request.settings.keys() & {soil.bedrock_ft, soil.depth_class}:
         raise request.refusal("A raster gives its own depths, and its gaps are unknown.", "Set no depth for it.")
@@ -60,7 +61,11 @@ def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
 
 
 def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
-    if dataset.count > 2 or dataset.transform.is_identity:
+    is_photo = request.kind is Layer.PHOTO
+    if is_photo and (dataset.count < 3 or dataset.dtypes[0] != "uint8" or dataset.transform.is_identity):
+        cure = "Export it as a GeoTIFF of red, green and blue, 8 bits each, with its coordinates."
+        raise request.refusal("It is not a colour photo that has a place.", cure)
+    if not is_photo and (dataset.count > 2 or dataset.transform.is_identity):
         cure = f"Export the {request.kind} as a GeoTIFF with one band and its coordinates."
         raise request.refusal("It is a picture, not a grid of values that has a place.", cure)
     crs = projections.system_of(request, dataset.crs and dataset.crs.to_wkt())
@@ -71,8 +76,10 @@ def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
     if extent is None or not (is_close or _reaches_wisconsin(extent)):
         raise projections.outside(request, shape_array([shapely.box(*own_box).centroid]), crs)
     window = whole if request.near is None else _window(dataset, request.near, crs) if is_close else None
-    raster = _raster(request, dataset, crs, window, _unit(request, name, dataset, crs)) if window else None
-    if raster is None or np.isnan(raster.values).all():
+    raster = (
+        _raster(request, dataset, crs, window, _unit(request, name, dataset, crs)) if window and not is_photo else None
+    )
+    if not is_photo and (raster is None or np.isnan(raster.values).all()):
         request.warn(f"It has no value near the fields, so their {request.kind} stays unknown.")
     return ParsedLayer(
         features=Features(shape_array([]), [], Rows(0, {})),
@@ -86,7 +93,16 @@ def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
         placeless=[],
         problems=request.problems,
         warnings=request.warnings,
+        photo=_photo(request, dataset, crs, own_box, extent) if is_photo else None,
     )
+
+
+def _photo(request: LayerRequest, dataset: Any, crs: CRS, own_box: projections.Box, extent: shapely.Geometry) -> Photo:
+    ground = extent if request.near is None else shapely.intersection(extent, photo_files.worth_a_photo(request.near))
+    wanted = photo_files.squares(ground, _cell_size(dataset.transform, own_box, crs)) if ground.area else []
+    if not (pieces := list(photo_files.cut(dataset, crs.to_2d().to_wkt(), wanted))):
+        raise request.refusal("It shows none of the fields.", "Check that it is the right file.")
+    return Photo(pieces)
 
 
 def _reaches_wisconsin(extent: shapely.Geometry) -> bool:
