@@ -33,6 +33,7 @@ from spreadable.store import kept_forecasts
 from spreadable.store.changes import Receipt
 
 if TYPE_CHECKING:
+    from spreadable.api.next_steps import NextSteps
     from spreadable.planning.farm_maps import JobMap
 
 Facts = Mapping[str, object] | None
@@ -110,6 +111,19 @@ class Farm(FarmFile):
 
         farm, settings = self.snapshot, read_settings(set or {})
         return job_map(read_law(rules, edition, local), farm, settings, chosen_fields(farm, settings), progress)
+
+    def next_steps(
+        self, *, set: Facts = None, rules: Books = None, edition: str = "in-force", local: Paths = ()
+    ) -> "NextSteps":
+        """List the steps to a job sheet, with the acres that wait on each: for a job, or else a light pass today."""
+        from spreadable.api.farm_summary import summary
+        from spreadable.api.form_values import starting_job
+        from spreadable.api.next_steps import next_steps
+
+        if not len(self.snapshot.site.fields):
+            return next_steps(self.stored, None)
+        facts = set or starting_job(summary(self).sources)
+        return next_steps(self.stored, self.job_map(set=facts, rules=rules, edition=edition, local=local))
 
     def budget(self, year: int, *, fields: Fields = (), set: Facts = None) -> BudgetReport:
         """Work out each field's N, P2O5 and K2O for a crop year. Chosen `fields` are shown with their arithmetic."""
