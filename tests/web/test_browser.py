@@ -311,7 +311,7 @@ def test_the_week_takes_a_saved_forecast(serve, visit, farm, tmp_path):
 def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
     page = visit(serve().url + "/check")
     for label in ("Rate", "Pre-tillage", "Rain forecast, 24 h"):
-        expect(page.get_by_label(label, exact=True)).to_have_value("")
+        expect(page.get_by_label(label, exact=True).first).to_have_value("")
     page.get_by_label("Rate", exact=True).fill("20")
     choose(page, "Unit", "ton/ac")
     expect(page.get_by_label("Rate", exact=True)).to_have_value("20")

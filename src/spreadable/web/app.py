@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode
 
 import segno
 import uvicorn
@@ -15,24 +16,40 @@ from spreadable.errors import InputError
 from spreadable.phrases import DISCLAIMER
 from spreadable.web.app_state import AppState
 from spreadable.web.guard import Guard
-from spreadable.web.pages import check_page, files_page, log_page, map_page, questions_page, report_pages, rules_page
+from spreadable.web.pages import (
+    check_page,
+    files_page,
+    log_page,
+    map_page,
+    questions_page,
+    report_pages,
+    rules_page,
+    week_page,
+)
 from spreadable.web.pages.start_page import offer_shortcut, show_start
+from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, empty, text
 from spreadable.web.routes import routes
 
 _STATIC, _STATIC_FOLDER = f"/static-{__version__}", Path(__file__).with_name("static")
+_HEAD = "".join(
+    [
+        *(f'<link rel="stylesheet" href="{_STATIC}/{each.name}">' for each in sorted(_STATIC_FOLDER.glob("*.css"))),
+        *(f'<script src="{_STATIC}/{each.name}"></script>' for each in sorted(_STATIC_FOLDER.glob("*.js"))),
+    ]
+)
 _FARM_PAGES: dict[str, tuple[str, Callable[[FarmSession], Awaitable[None]]]] = {
     "/": ("Map", map_page.show_map),
     "/questions": ("Questions", questions_page.show_questions),
-    "/week": ("Week", report_pages.show_week),
+    "/week": ("Week", week_page.show_week),
     "/budget": ("Budget", report_pages.show_budget),
     "/plan": ("Plan", report_pages.show_plan),
     "/log": ("Log", log_page.show_log),
     "/audit": ("Audit", report_pages.show_audit),
     "/files": ("Files", files_page.show_files),
 }
-"""Each address with its link's label, and what builds it. With no farm open, each shows the start page."""
+"""Each address with its label in the bar, or a blank, and what builds it. With no farm, each shows the start page."""
 _OTHER_PAGES: dict[str, tuple[str, Callable[[AppState], Awaitable[None]]]] = {
     "/check": ("Quick check", check_page.show_check),
     "/rules": ("Rules", rules_page.show_rules),
@@ -72,12 +89,11 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
     """Return what builds the page at `path`, under the bar of links."""
 
     async def page() -> None:
-        farm = state.farm
-        labels = {address: label for address, (label, _) in _FARM_PAGES.items()} if farm else {"/": "Start"}
+        key = ui.context.client.request.query_params.get("farm")
+        farm = await state.workers.in_thread(state.farm_with, key) if key else state.farm
+        labels = {address: label for address, (label, _) in _FARM_PAGES.items() if label} if farm else {"/": "Start"}
         labels |= {address: label for address, (label, _) in _OTHER_PAGES.items()}
-        ui.add_head_html(
-            f'<link rel="stylesheet" href="{_STATIC}/style.css"><script defer src="{_STATIC}/map.js"></script>'
-        )
+        ui.add_head_html(_HEAD)
         ui.page_title(f"{labels.get(path, 'Start')} · Spreadable")
         with box("bar", "header"):
             with ui.link(target="/start").classes("brand"):
@@ -90,13 +106,15 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
         main = box("page wide" if path == "/" and farm else "page")
         ui.skip_link("Skip to the page", target=main)
         await ui.context.client.connected(timeout=30)
-        session = await FarmSession.open(state, app.storage.tab.setdefault("farm", farm)) if farm else None
+        session = await FarmSession.open(state, farm) if farm else None
         with tools:
             _tools(state, session)
         with main:
             if session:
                 with suppress(InputError):  # A page that needs the farm says why, and the others still open.
                     name.set_text(await session.name())
+            elif key:
+                Cures().show(InputError("The farm in this link is not here. Choose one below."))
             try:
                 if session and path in _FARM_PAGES:
                     await _FARM_PAGES[path][1](session)
@@ -112,15 +130,17 @@ def _tools(state: AppState, session: FarmSession | None) -> None:
     if session:
         ui.button("Undo", icon="undo", on_click=session.undo, color=None).props("flat no-caps")
     with ui.button(icon="more_vert", color=None).props("flat round aria-label=Menu"), ui.menu():
-        ui.menu_item("Open another farm", lambda: ui.navigate.to("/start"))
+        ui.menu_item("Open another farm", partial(ui.navigate.to, session.address("/start") if session else "/start"))
         ui.menu_item("Put a shortcut on the desktop", offer_shortcut)
         if state.access.token:
-            ui.menu_item("Open on a phone", lambda: _show_link(state.access.link))
+            ui.menu_item("Open on a phone", lambda: _show_link(state.access.link, session))
         ui.menu_item("Quit Spreadable", lambda: _quit(state))
         text(f"Version {__version__}. {DISCLAIMER}", "soft small about")
 
 
-def _show_link(link: str) -> None:
+def _show_link(link: str, session: FarmSession | None) -> None:
+    """Show a QR code that opens this farm and job."""
+    link += f"&{urlencode(session.query)}" if session else ""
     with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
         text("Open on a phone", tag="h2")
         code = segno.make(link, micro=False).svg_data_uri(scale=6)

@@ -25,9 +25,14 @@ class AppState:
     law: LawOptions
     access: Access
     farm: Farm | None
-    """The last one opened, which new tabs and the routes get. Reading it takes a lock: leave that to `workers`."""
+    """The last one opened, which an address that names none gets. Reading it takes a lock: leave that to `workers`."""
     workers: Workers = field(default_factory=Workers)
     quit: Callable[[], None] = lambda: None
+    _known: dict[str, Farm] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.farm:
+            self._known[farm_key(self.farm.path)] = self.farm
 
     async def warm_up(self) -> None:
         """Cut the zones while the browser starts. Any error will be met again by a page, which can show it."""
@@ -36,12 +41,18 @@ class AppState:
                 await self.workers.in_thread(lambda: farm.job_map(set=starting_job(summary(farm).sources), **self.law))
 
     def farms(self) -> list[Farm]:
-        """Return the farms in the folder, and its demo."""
-        found = []
-        for path in sorted([*self.folder.glob("*.gpkg"), *self.folder.glob("demo/farm.gpkg")]):
-            with suppress(InputError):
-                found.append(Farm(path))
-        return found
+        """Return the farms in the folder, its demo, and any other that was opened."""
+        for path in (*self.folder.glob("*.gpkg"), *self.folder.glob("demo/farm.gpkg")):
+            if (key := farm_key(path)) not in self._known:
+                with suppress(InputError):
+                    self._known[key] = Farm(path)
+        return [each for each in self._known.values() if each.path.exists()]
+
+    def farm_with(self, key: str) -> Farm | None:
+        """Return the farm that an address names by its `farm_key`."""
+        if key not in self._known:
+            self.farms()
+        return self._known.get(key)
 
 
 def farm_key(path: Path) -> str:

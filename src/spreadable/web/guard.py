@@ -126,7 +126,7 @@ class Guard:
             return _refusal(401, "The token is missing or wrong. Use the link or the QR code that Spreadable gave.")
         if is_api or request.scope["path"] != "/":
             return None
-        welcome = RedirectResponse("/", 303)
+        welcome = RedirectResponse(f"/?{request.url.remove_query_params('token').query}".rstrip("?"), 303)
         welcome.set_cookie(self._cookie, self._access.token, httponly=True)
         return welcome
 

@@ -9,8 +9,11 @@ import shutil
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar
@@ -30,8 +33,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 MakeReport = Callable[[], BaseReport[Any]]
 """A call of the interface with all its arguments, which can be sent to another process."""
+Derive = Callable[[BaseReport[Any]], BaseReport[Any]]
+"""Makes another report from one, such as a plan's job sheets."""
 
 _PROCESSES = 4
+_CUT_SHORT = "The work stopped short, perhaps for want of memory. Nothing was lost; try again."
+_keys = count()
+_held: dict[int, BaseReport[Any]] = {}
 
 
 class LawOptions(TypedDict):
@@ -44,7 +52,7 @@ class LawOptions(TypedDict):
 
 class Workers:
     def __init__(self) -> None:
-        self._thread, self._processes = ThreadPoolExecutor(1), processes.pool(_PROCESSES)
+        self._thread, self._processes = ThreadPoolExecutor(1), [_WorkerProcess() for _ in range(_PROCESSES)]
 
     async def in_thread(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run short work on the one thread that touches the open farm and the compiled law."""
@@ -52,19 +60,71 @@ class Workers:
 
     async def in_process(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run work that is long, or reads a user's file, in another process."""
-        pool = self._processes
-        try:
-            return await asyncio.get_running_loop().run_in_executor(pool, partial(work, *args, **kwargs))
-        except BrokenProcessPool:
-            if self._processes is pool:
-                self._processes = processes.pool(_PROCESSES)
-            raise InputError(
-                "The work stopped short, perhaps for want of memory. Nothing was lost; try again."
-            ) from None
+        return await self._idlest.run(partial(work, *args, **kwargs))
+
+    async def hold(self, make: MakeReport) -> "HeldReport":
+        """Make a report in another process, where it stays until it is released."""
+        process, key = self._idlest, next(_keys)
+        await process.run(partial(_hold, key, make))
+        return HeldReport(process, key)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
-        processes.abandon(self._processes)
+        for each in self._processes:
+            processes.abandon(each.pool)
+
+    @property
+    def _idlest(self) -> "_WorkerProcess":
+        return min(self._processes, key=attrgetter("waiting"))
+
+
+class _WorkerProcess:
+    """One process, which starts with its first work."""
+
+    def __init__(self) -> None:
+        self.pool, self.waiting = processes.pool(1), 0
+
+    async def run(self, work: Callable[[], T]) -> T:
+        pool = self.pool
+        self.waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(pool, work)
+        except BrokenProcessPool:
+            if self.pool is pool:
+                self.pool = processes.pool(1)
+            raise InputError(_CUT_SHORT) from None
+        finally:
+            self.waiting -= 1
+
+
+@dataclass(frozen=True)
+class HeldReport:
+    """A report that stays in the process that made it, so that every file of it is what the screen shows."""
+
+    _process: _WorkerProcess
+    _key: int
+
+    async def use(self, work: Callable[..., T], *args: object) -> T:
+        """Return `work(report, *args)`, which is run in that process."""
+        return await self._process.run(partial(_use, self._key, work, *args))
+
+    def release(self) -> None:
+        with suppress(RuntimeError):  # The process has ended.
+            self._process.pool.submit(_release, self._key)
+
+
+def _hold(key: int, make: MakeReport) -> None:
+    _held[key] = make()
+
+
+def _use(key: int, work: Callable[..., T], *args: object) -> T:
+    if key not in _held:
+        raise InputError(_CUT_SHORT)
+    return work(_held[key], *args)
+
+
+def _release(key: int) -> None:
+    _held.pop(key, None)
 
 
 def saved_bytes(save: Callable[[Path], object], name: str) -> bytes:
@@ -79,16 +139,20 @@ def report_bytes(make: MakeReport, ending: str, stem: str = "report") -> bytes:
     return saved_bytes(make().save, stem + ending)
 
 
-def report_page(make: MakeReport) -> tuple[str, list[Action]]:
+def held_bytes(report: BaseReport[Any], ending: str, derive: Derive | None = None) -> bytes:
+    """Return `report`, or what `derive` makes of it, as a file with `ending`."""
+    return saved_bytes((derive(report) if derive else report).save, f"report{ending}")
+
+
+def report_page(report: BaseReport[Any]) -> tuple[str, list[Action]]:
     """Return a report's HTML, and the actions that would cure its problems and warnings."""
-    report = make()
     actions = (action for each in (*report.problems, *report.warnings) for action in each.actions)
-    return saved_bytes(report.save, "report.html").decode(), list(dict.fromkeys(actions))
+    return held_bytes(report, ".html").decode(), list(dict.fromkeys(actions))
 
 
-def plan_sheets(farm: Farm, law: LawOptions, make_plan: MakeReport) -> BaseReport[Any]:
+def plan_sheets(farm: Farm, law: LawOptions, plan: BaseReport[Any]) -> BaseReport[Any]:
     """Return a job sheet for each line of a plan."""
-    return farm.report("job-sheet", plan=make_plan(), **law)
+    return farm.report("job-sheet", plan=plan, **law)
 
 
 def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[dict[str, Any], list[Problem]]:

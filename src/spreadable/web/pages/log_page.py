@@ -40,8 +40,7 @@ async def show_log(session: FarmSession) -> None:
 class _LogPage:
     def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
         self._session, self._farm = session, farm
-        carried = session.memory.given & _OF_THE_WORK
-        job = {name: value for name, value in session.memory.job.items() if name in carried} | {"date": str(today())}
+        job = {name: value for name, value in session.given.items() if name in _OF_THE_WORK} | {"date": str(today())}
         with box("columns"):
             with box("card stack"):
                 text("Record an application", tag="h2")

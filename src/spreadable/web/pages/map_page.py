@@ -16,7 +16,6 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.land.site import Layer
 from spreadable.phrases import spoken, spoken_acres
 from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.forms import JobForm
 from spreadable.web.parts.map_canvas import DRAWN, FeatureForm, MapCanvas, packed, place_finder
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
@@ -70,7 +69,7 @@ class _MapPage:
         self._shown: _Judged | None = None
         with box("job stack", "aside"):
             text("The job", "title", "h1")
-            self._form = JobForm(session.job(farm), farm.sources, self.refresh, given=session.memory.given)
+            self._form = session.job_form(farm, self.refresh)
             self._cures = Cures(session, self._form.controls)
             with folded("For every field"):
                 self._offer_downloads([], "all fields")
@@ -116,6 +115,7 @@ class _MapPage:
 
     async def _choose(self, target: str | dict[str, Any] | None) -> None:
         self._target = target
+        self._session.remember(field=target if isinstance(target, str) else None)
         self._feature.leave_for(target)
         await self.refresh()
 

@@ -12,7 +12,7 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import Level
 from spreadable.facts.soil import bedrock_ft
 from spreadable.phrases import counted, some
-from spreadable.web.parts.forms import Control, JobForm, fact_control, label_of
+from spreadable.web.parts.forms import Control, fact_control, label_of
 from spreadable.web.parts.map_canvas import DRAWN
 from spreadable.web.parts.panes import Pane, busy
 from spreadable.web.parts.session import FarmSession
@@ -46,7 +46,7 @@ class _QuestionsPage:
         """Each question's boxes as last drawn, by fact, so that what they hold outlasts a refresh."""
         text("Only what could change a verdict on this job is asked. What holds up most ground comes first.", "soft")
         with box("card spread"), folded("The job"):
-            self._form = JobForm(session.job(farm), farm.sources, self.refresh, given=session.memory.given)
+            self._form = session.job_form(farm, self.refresh)
         self._pane = Pane(session.cures)
         session.follow(self.refresh)
 

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from nicegui import app, ui
+from nicegui import ui
 
 from spreadable.api.farm import Farm
 from spreadable.api.new_files import demo
 from spreadable.errors import InputError
 from spreadable.facts.farm import cafo
 from spreadable.phrases import DISCLAIMER
-from spreadable.web.app_state import AppState, file_name
+from spreadable.web.app_state import AppState, farm_key, file_name
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import fact_control
 from spreadable.web.parts.panes import Pane, busy
@@ -50,8 +50,8 @@ def offer_shortcut() -> None:
 
 def _open(state: AppState, farm: Farm, page: str = "/") -> None:
     """Open `farm` in this tab, and in new ones. Every other tab keeps its own."""
-    state.farm = app.storage.tab["farm"] = farm
-    ui.navigate.to(page)
+    state.farm = farm
+    ui.navigate.to(f"{page}?farm={farm_key(farm.path)}")
 
 
 def _offer_demo(state: AppState) -> None:

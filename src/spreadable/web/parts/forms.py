@@ -1,7 +1,9 @@
 """Controls for facts, made from the glossary; and the form for a job."""
 
-from collections.abc import Callable, Iterable, Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
+from inspect import isawaitable
 from typing import Any
 
 from nicegui import ui
@@ -36,6 +38,7 @@ _OF_THE_MATERIAL = ("source", "form", "material")
 _RATES = {"rate_gal_ac": "gal/ac", "rate_ton_ac": "ton/ac"}
 _TOTALS = {"total_gal": "gal in all", "total_ton": "ton in all"}
 _ONLY_FOR = {"depth_in": ("injected", "incorporated"), "incorporation_hours": ("incorporated",)}
+_PAUSE_S = 0.15
 OF_THE_DAY = ("date", "soil_condition", "rain_24h_in")
 OF_THE_WAY = ("method", "depth_in", "incorporation_hours", "pre_tillage_in")
 
@@ -53,7 +56,7 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
     if options := fact.options if isinstance(fact, ChoiceFact) else fact.allowed if isinstance(fact, TextFact) else ():
         listed = dict.fromkeys(filter(None, (*options, value)))
         return choice(list(listed), label, value or None, clearable=True, with_input=len(listed) > 15)
-    typed = ui.input(label, value=value, validation=partial(unreadable, fact)).props(f"{LOOK} debounce=250")
+    typed = ui.input(label, value=value, validation=partial(unreadable, fact)).props(LOOK)
     if isinstance(fact, NumberFact) and fact.unit is DATE:
         return typed.props("type=date" if len(value) in (0, len("2026-10-14")) else "")
     if isinstance(fact, NumberFact):
@@ -61,6 +64,20 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
     if hint := list(offers):
         typed.props["hint"] = f"A figure, or a range such as {hint[-1]}"
     return typed
+
+
+def after_typing(react: Callable[[], Any]) -> Callable[[], Awaitable[None]]:
+    """Return a handler that calls `react` once the typing has paused. The box's value is up to date all along."""
+    keystrokes = 0
+
+    async def handle() -> None:
+        nonlocal keystrokes
+        mine = keystrokes = keystrokes + 1
+        await asyncio.sleep(_PAUSE_S)
+        if mine == keystrokes and isawaitable(reaction := react()):
+            await reaction
+
+    return handle
 
 
 def on_answer(control: Control, answer: Callable[[str], Any]) -> Control:
@@ -71,7 +88,7 @@ def on_answer(control: Control, answer: Callable[[str], Any]) -> Control:
 
     if isinstance(control, ui.select):
         return control.on_value_change(finish)
-    return control.props(remove="debounce").on("blur", finish).on("keydown.enter", finish)
+    return control.on("blur", finish).on("keydown.enter", finish)
 
 
 def fact_chips(facts: Mapping[str, str], remove: Callable[[str], Any]) -> None:
@@ -100,13 +117,13 @@ class JobForm:
         *,
         totals: bool = False,
         apart: Iterable[str] = (),
-        given: set[str] | None = None,
+        edited: Callable[[Mapping[str, str]], object] = lambda _: None,
     ) -> None:
         """`sources` gives each source's form. `totals` offers whole amounts as units. The facts `apart` get no chip.
 
-        The name of each fact that the user changes is added to `given`.
+        `edited` is told each change at once, with a blank for a fact taken out. `changed` waits for a pause in typing.
         """
-        self._given = set() if given is None else given
+        self._edited, self._after_typing = edited, after_typing(changed)
         self.job, self._sources, self._changed, self._shown = job, sources, changed, tuple(shown)
         self._units, self._apart = _RATES | (_TOTALS if totals else {}), tuple(apart)
         self.controls: dict[str, Control] = {}
@@ -129,7 +146,7 @@ class JobForm:
         if not facts.keys().isdisjoint(self._units):
             self._drop(self._units)
         self.job.update({name: str(value) for name, value in facts.items()})
-        self._given.update(facts)
+        self._edited({name: str(value) for name, value in facts.items()})
         self._draw()
         return self._changed()
 
@@ -159,9 +176,9 @@ class JobForm:
     def _bind(self, name: str, control: Control) -> None:
         def keep() -> Any:
             self.job[name] = control.value or ""
-            self._given.add(name)
+            self._edited({name: self.job[name]})
             self._fit_the_method()
-            return self._changed()
+            return self._changed() if isinstance(control, ui.select) else self._after_typing()
 
         self.controls[name] = control
         control.on_value_change(keep)
@@ -183,5 +200,5 @@ class JobForm:
         return self.put(facts)
 
     def _drop(self, facts: Iterable[str]) -> None:
-        for name in facts:
-            self.job.pop(name, None)
+        dropped = {name: "" for name in facts if self.job.pop(name, None) is not None}
+        self._edited(dropped)

@@ -13,7 +13,7 @@ from spreadable.errors import InputError
 from spreadable.web.app_state import AppState, file_name
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.widgets import box, button, text
-from spreadable.web.workers import MakeReport, report_bytes, report_page
+from spreadable.web.workers import Derive, HeldReport, MakeReport, held_bytes, report_bytes, report_page
 
 T = TypeVar("T")
 _ACTIONS_OFFERED = 6
@@ -91,7 +91,7 @@ def download(label: str, name: str, make: Callable[[], Awaitable[bytes]], cures:
 
 
 def downloads(state: AppState, make: MakeReport, stem: str, endings: Mapping[str, str], cures: Cures) -> ui.element:
-    """Add a row with a `download` of one report for each label in `endings`, as a file of that label's ending."""
+    """Add a `download` for each label in `endings`, of a report that is not on the screen and is made on the click."""
     with box("actions") as row:
         for label, ending in endings.items():
             download(label, stem + ending, partial(state.workers.in_process, report_bytes, make, ending), cures)
@@ -99,11 +99,14 @@ def downloads(state: AppState, make: MakeReport, stem: str, endings: Mapping[str
 
 
 class ReportPane(Pane):
-    """The place for one of the interface's reports, with its downloads."""
+    """The place for one of the interface's reports. Its downloads are of the very report that it shows."""
 
     def __init__(self, state: AppState, cures: Cures) -> None:
         super().__init__(cures)
         self._state = state
+        self.held: HeldReport | None = None
+        """The report on the screen."""
+        self.client.on_delete(self._release)
 
     async def run(
         self,
@@ -112,31 +115,46 @@ class ReportPane(Pane):
         endings: Mapping[str, str],
         doing: str,
         assumes: str,
-        pdfs: Mapping[str, MakeReport] | None = None,
+        pdfs: Mapping[str, Derive] | None = None,
     ) -> None:
         """Make the report in another process, and show it under the sentence `assumes`.
 
-        `stem` and `endings` are as `downloads` takes them. `pdfs` are other reports to download, by their labels.
+        Each label in `endings` downloads it as `stem` with that ending. `pdfs` make other downloads from it.
         """
-        workers = self._state.workers
+        workers, made = self._state.workers, list[HeldReport]()
 
         def citations() -> set[str]:
             return {cite for each in read_law(**self._state.law).provisions for cite in each.paragraphs}
 
         async def work() -> tuple[str, list[Action], set[str]]:
-            return *await workers.in_process(report_page, make), await workers.in_thread(citations)
+            made.append(held := await workers.hold(make))
+            return *await held.use(report_page), await workers.in_thread(citations)
 
         def draw(found: tuple[str, list[Action], set[str]]) -> None:
             page, actions, cited = found
-            with downloads(self._state, make, stem, endings, self.cures):
-                for label, other in (pdfs or {}).items():
-                    pdf = partial(workers.in_process, report_bytes, other, ".pdf")
+            self.held = held = made.pop()
+            with box("actions"):
+                for label, ending in endings.items():
+                    download(label, stem + ending, partial(held.use, held_bytes, ending), self.cures)
+                for label, derive in (pdfs or {}).items():
+                    pdf = partial(held.use, held_bytes, ".pdf", derive)
                     download(label, f"{stem}, {label.lower()}.pdf", pdf, self.cures)
             text(assumes, "assumes")
             self.cures.offer(actions[:_ACTIONS_OFFERED])
             _ReportView(page, cited)
 
         await self.show(work(), draw, doing)
+        for unshown in made:
+            unshown.release()
+
+    def reset(self) -> Self:
+        self._release()
+        return super().reset()
+
+    def _release(self) -> None:
+        if self.held:
+            self.held.release()
+        self.held = None
 
 
 class _ReportView(ui.element, component="report.js"):

@@ -1,42 +1,41 @@
-"""One browser tab's work on the open farm: its job, its changes and their undoing, and following other changes."""
+"""One browser tab's work on a farm: its address, its changes and their undoing, and following other changes."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+import json
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlencode
 
-from nicegui import app, ui
+from nicegui import ui
 
 from spreadable.api.farm import Farm
 from spreadable.api.farm_summary import FarmSummary, summary
 from spreadable.api.form_values import starting_job
 from spreadable.errors import InputError
-from spreadable.web.app_state import AppState
+from spreadable.facts.glossary import FACTS
+from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.forms import OF_THE_DAY, OF_THE_WAY, JobForm
 from spreadable.web.parts.widgets import button, kind_name
 
 if TYPE_CHECKING:
     from spreadable.store.changes import Receipt
 
 
-@dataclass
-class TabMemory:
-    """What a tab keeps from page to page."""
-
-    job: dict[str, str] = field(default_factory=dict)
-    given: set[str] = field(default_factory=set)
-    """The facts of the job that the user gave. The rest are only supposed."""
+_JOB = "job."
+"""What the name of each of the job's facts starts with, in the address."""
 
 
 class FarmSession:
     def __init__(self, state: AppState, farm: Farm, stamp: object) -> None:
         self.state, self.farm, self.law, self.cures = state, farm, state.law, Cures(self)
-        self.memory: TabMemory = app.storage.tab.setdefault(str(farm.path), TabMemory())
-        self.query = ui.context.client.request.query_params
+        self.query = dict(ui.context.client.request.query_params)
+        """The parameters of the tab's address."""
         self.in_thread, self.in_process = state.workers.in_thread, state.workers.in_process
         self._client, self._seen = ui.context.client, stamp
         self._followers: list[Callable[[], Awaitable[object]]] = []
         ui.timer(1, self._follow_changes, immediate=False)
+        self.remember(farm=farm_key(farm.path))
 
     @classmethod
     async def open(cls, state: AppState, farm: Farm) -> Self:
@@ -48,10 +47,44 @@ class FarmSession:
     async def summary(self) -> FarmSummary:
         return await self.in_thread(summary, self.farm)
 
+    def remember(self, **parameters: object) -> None:
+        """Put `parameters` in the tab's address, so that a reload or a copied link has them. None takes one out."""
+        texts = {name: None if value is None else str(value) for name, value in parameters.items()}
+        self.query = {name: value for name, value in (self.query | texts).items() if value is not None}
+        self._client.run_javascript(f"address.put({json.dumps(texts)})")
+
+    def address(self, path: str, **parameters: object) -> str:
+        """Return the address of another page, for this farm and job. A link needs none: it takes them along itself."""
+        kept = {name: value for name, value in self.query.items() if name == "farm" or name.startswith(_JOB)}
+        return f"{path}?{urlencode(kept | parameters)}"
+
+    @property
+    def given(self) -> dict[str, str]:
+        """The facts of the job that the user gave, or emptied. The rest of the job is only supposed."""
+        named = ((name.removeprefix(_JOB), value) for name, value in self.query.items() if name.startswith(_JOB))
+        return {name: value for name, value in named if name in FACTS}
+
     def job(self, farm: FarmSummary) -> dict[str, str]:
-        """Return the job that the tab's pages share, to be edited in place."""
-        self.memory.job = self.memory.job or starting_job(farm.sources)
-        return self.memory.job
+        """Return the job that the address describes."""
+        return {name: value for name, value in (starting_job(farm.sources) | self.given).items() if value}
+
+    def job_form(
+        self,
+        farm: FarmSummary,
+        changed: Callable[[], Any],
+        shown: Iterable[str] = (*OF_THE_WAY, *OF_THE_DAY),
+        *,
+        apart: Iterable[str] = (),
+    ) -> JobForm:
+        """Add a form for the job in the address, which follows each change. The arguments are `JobForm`'s."""
+
+        def edited(facts: Mapping[str, str]) -> None:
+            supposed = starting_job(farm.sources)
+            self.remember(
+                **{_JOB + name: value if value or name in supposed else None for name, value in facts.items()}
+            )
+
+        return JobForm(self.job(farm), farm.sources, changed, shown, apart=apart, edited=edited)
 
     def follow(self, refresh: Callable[[], Awaitable[object]]) -> None:
         """Await `refresh` after each change to the farm, by this tab or by anything else."""
