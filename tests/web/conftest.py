@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -6,9 +7,12 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from farm.places import square
 from playwright.sync_api import expect, sync_playwright
+from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT
 
 import spreadable
+from spreadable.web.app_state import farm_key
 
 expect.set_options(timeout=30_000)
 
@@ -38,16 +42,36 @@ def serving(folder, *arguments):
 
 @pytest.fixture
 def serve(tmp_path):
+    """Starts a server of the test's own, which is slow. Most tests can share `demo`."""
     with ExitStack() as stack:
         yield lambda *arguments: stack.enter_context(serving(tmp_path, *arguments))
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, demo_folder):
+    """One server, with the demo open. Change neither; `demo.address(farm, page)` opens a farm in its folder."""
     folder = tmp_path_factory.mktemp("app")
-    with serving(folder, farm := spreadable.demo(folder / "demo").farm.path) as app:
+    with serving(folder, farm := shutil.copytree(demo_folder, folder / "demo") / "farm.gpkg") as app:
         app.farm = farm
+        app.address = lambda other, page="/": f"{app.url}{page}{'?&'['?' in page]}farm={farm_key(other.path)}"
         yield app
+
+
+@pytest.fixture
+def empty_farm(demo, tmp_path):
+    """A new farm in the shared server's folder."""
+    return spreadable.Farm.create(demo.folder / f"{tmp_path.name}.gpkg")
+
+
+@pytest.fixture
+def farm(empty_farm, table):
+    """Two square fields on 4 ft of soil, with nothing near them."""
+    farm = empty_farm
+    farm.set(FACTS | {"cafo": "no", "texture": "silt loam"})
+    fields = [{"field": name, "wkt": square(east).wkt, "bedrock_ft": 4} for name, east in ((SCRIPT, 0), (FORMULA, 600))]
+    farm.import_("fields", table("fields.csv", fields), crs="EPSG:3071")
+    farm.confirm(*LAYERS)
+    return farm
 
 
 @pytest.fixture(scope="module")

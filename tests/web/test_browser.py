@@ -9,54 +9,13 @@ import pypdfium2
 import pytest
 from farm.places import point, square
 from playwright.sync_api import expect
+from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT, choose, downloaded, go, press, press_twice
 
 import spreadable
 from spreadable.files.maps.layer_writer import write_features
 
-SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
-FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}
-FACTS |= {"water_table_in": 60, "crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000, "p_index": 2}
-LAYERS = (
-    "wells",
-    "conduits",
-    "channels",
-    "depressions",
-    "streams",
-    "lakes",
-    "water-conduits",
-    "wetlands",
-    "well-compensation-areas",
-    "conduit-drainage",
-)
 FIELD_ACRES = 400**2 / 4_046.856
 SETBACK_ACRES = math.pi * 250**2 / 43_560
-
-
-def choose(page, label, option):
-    page.get_by_label(label, exact=True).click()
-    page.get_by_role("option", name=option, exact=True).click()
-    expect(page.get_by_role("listbox")).to_have_count(0)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def press_twice(page, name):
-    """Faster than the server can answer."""
-    control = page.get_by_role("button", name=name, exact=True)
-    control.focus()
-    control.evaluate("button => { button.click(); button.click(); }")
-
-
-def go(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
-
-
-def downloaded(page, name):
-    with page.expect_download() as event:
-        press(page, name)
-    return event.value
 
 
 def acres(page, verdict):
@@ -70,15 +29,6 @@ def click_on_the_ground(page, across, down):
     left, top = min(each["x"] for each in boxes), min(each["y"] for each in boxes)
     right, bottom = max(each["x"] + each["width"] for each in boxes), max(each["y"] + each["height"] for each in boxes)
     page.mouse.click(left + across * (right - left), top + down * (bottom - top))
-
-
-@pytest.fixture
-def farm(tmp_path, table):
-    farm = spreadable.Farm.create(tmp_path / "farm.gpkg", FACTS | {"cafo": "no", "texture": "silt loam"})
-    fields = [{"field": name, "wkt": square(east).wkt, "bedrock_ft": 4} for name, east in ((SCRIPT, 0), (FORMULA, 600))]
-    farm.import_("fields", table("fields.csv", fields), crs="EPSG:3071")
-    farm.confirm(*LAYERS)
-    return farm
 
 
 def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
@@ -195,9 +145,9 @@ def test_two_tabs_lose_nothing_and_either_undoes_the_last_change(serve, visit, f
     assert entry.facts.keys().isdisjoint({"method", "depth_in", "pre_tillage_in", "soil_condition", "rain_24h_in"})
 
 
-def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, table):
+def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(demo, visit, farm, table):
     farm.import_("wells", table("wells.csv", [{"name": "Barn", "wkt": point(200, 200).wkt}]), crs="EPSG:3071")
-    page = visit(serve(farm.path).url)
+    page = visit(demo.address(farm))
     page.get_by_title("Barn").press("Enter")
     page.get_by_label("Latitude").fill("north")
     press(page, "Save")
@@ -237,10 +187,10 @@ def test_a_field_is_drawn_and_reshaped_and_a_well_is_moved(serve, visit, farm, t
     expect(remove).to_have_count(0)
 
 
-def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(serve, visit, farm):
+def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(demo, visit, farm):
     for name in (FORMULA, SCRIPT):
         farm.record({"field": name, "date": "2026-10-14", "rate_gal_ac": 20_000, "method": "injected"})
-    page = visit(serve(farm.path).url + "/log", 380, 740)
+    page = visit(demo.address(farm, "/log"), 380, 740)
     press(page, "entry 1")
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Rate", exact=True).fill("lots")
@@ -295,8 +245,8 @@ def test_the_plan_runs_while_another_tab_works(demo, visit):
     assert downloaded(planning, "Job sheets").path().read_bytes().startswith(b"%PDF")
 
 
-def test_the_week_takes_a_saved_forecast(serve, visit, farm, tmp_path):
-    page = visit(serve(farm.path).url + "/week")
+def test_the_week_takes_a_saved_forecast(demo, visit, farm, tmp_path):
+    page = visit(demo.address(farm, "/week"))
     press(page, "Get the forecast")
     expect(page.get_by_role("alert").filter(has_text="404")).to_be_visible()
     rain = {"uom": "wmoUnit:mm", "values": []}
@@ -308,8 +258,8 @@ def test_the_week_takes_a_saved_forecast(serve, visit, farm, tmp_path):
     assert b"'=1+1" in downloaded(page, "CSV").path().read_bytes()
 
 
-def test_a_quick_check_of_a_log_whose_column_is_put_right(serve, visit, table):
-    page = visit(serve().url + "/check")
+def test_a_quick_check_of_a_log_whose_column_is_put_right(demo, visit, table):
+    page = visit(demo.url + "/check")
     for label in ("Rate", "Pre-tillage", "Rain forecast, 24 h"):
         expect(page.get_by_label(label, exact=True).first).to_have_value("")
     page.get_by_label("Rate", exact=True).fill("20")
@@ -348,9 +298,9 @@ def test_a_pass_with_no_hour_comes_after_the_mornings_on_the_map_and_by_the_rout
     expect(verdict).to_contain_text("Sure to be allowed: 4,500 gal/ac")
 
 
-def test_what_the_farm_lacks_is_supplied_by_its_controls(serve, visit, tmp_path, table):
-    farm = spreadable.Farm.create(tmp_path / "farm.gpkg")
-    page = visit(serve(farm.path).url + "/files")
+def test_what_the_farm_lacks_is_supplied_by_its_controls(demo, visit, empty_farm, table):
+    farm = empty_farm
+    page = visit(demo.address(farm, "/files"))
     choose(page, "Permitted CAFO", "yes")
     expect(page.get_by_text("a permitted CAFO")).to_have_count(0)
     page.get_by_role("link", name="Add a file of fields").click()
@@ -367,8 +317,8 @@ def test_what_the_farm_lacks_is_supplied_by_its_controls(serve, visit, tmp_path,
     assert (held["facts"]["cafo"], held["layers"]["conduits"]["complete_for_fields"]) == ("yes", 1)
 
 
-def test_a_refused_table_is_put_right_by_its_controls(serve, visit, farm, table):
-    page = visit(serve(farm.path).url + "/files")
+def test_a_refused_table_is_put_right_by_its_controls(demo, visit, farm, table):
+    page = visit(demo.address(farm, "/files"))
     page.locator("input[type=file]").first.set_input_files(
         table("soil tests.csv", [{"date": "2026-04-01", "p_ppm": 30}])
     )
