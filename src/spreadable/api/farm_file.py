@@ -36,7 +36,7 @@ from spreadable.store.change_journal import Change
 from spreadable.store.changes import Receipt
 from spreadable.store.editing import Sketch
 from spreadable.store.fact_text import to_frame
-from spreadable.store.importing import Preview
+from spreadable.store.import_preview import Preview, preview
 from spreadable.store.loading import StoredFarm, load
 
 if TYPE_CHECKING:
@@ -166,7 +166,7 @@ class FarmFile:
     ) -> Preview:
         """Say what `import_` would make of a file, or why it would refuse it. Nothing is stored."""
         source = Path(file).expanduser()
-        return importing.preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
+        return preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
 
     def set_row(self, kind: str, facts: Mapping[str, object], *, row: int | None = None, add: bool = False) -> Receipt:
         """Add a row to a table, or change the one whose key is among `facts`. None or "" clears a cell.
@@ -350,10 +350,16 @@ class FarmFile:
             return change_journal.latest(db, limit, to_undo=to_undo)
 
     @contextmanager
-    def one_change(self) -> Iterator[None]:
-        """Make all that a `with` block does to the farm one change, of which nothing is stored if the block fails."""
-        with database.one_change(self.path):
+    def one_change(self, what: str = "") -> Iterator[None]:
+        """Make all that a `with` block does to the farm one change, of which nothing is stored if the block fails.
+
+        `what` is its line among the last changes, in place of those of its parts.
+        """
+        with database.one_change(self.path) as change:
+            earlier = len(change.said)
             yield
+            if what:
+                change.said[earlier:] = [what]
 
     def __fspath__(self) -> str:
         return str(self.path)

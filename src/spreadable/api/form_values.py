@@ -15,7 +15,7 @@ from spreadable.judging.timeline import crop_year_of
 from spreadable.planning.year.plan_terms import METHODS, SEASONS, PlanFigures
 from spreadable.store import importing
 from spreadable.store.fact_text import spell
-from spreadable.store.importing import Preview
+from spreadable.store.import_preview import Preview, preview
 
 _METHOD = "incorporated"
 
@@ -67,4 +67,4 @@ def likely_kind(file: Path) -> str | None:
 
 def preview_log(file: Path, facts: Mapping[str, object], columns: Mapping[str, str]) -> Preview:
     """Say what a check with no farm would make of a log, or why it would refuse it."""
-    return importing.preview(None, TableKind.LOG, file, facts, columns, None, None, None)
+    return preview(None, TableKind.LOG, file, facts, columns, None, None, None)

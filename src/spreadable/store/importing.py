@@ -1,9 +1,8 @@
-"""Imports a user's file, or previews what an import would make of it."""
+"""Imports a user's file."""
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -12,13 +11,12 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from spreadable.actions import Action
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.files.tables.tally import tally_lines
 from spreadable.land.site import BACKDROP, Features, Layer, Shapes
 from spreadable.logic.columns import name_key
-from spreadable.phrases import counted, some
+from spreadable.phrases import some
 from spreadable.store import changes, completeness, database, field_editing, keyed_rows, map_layers, recording
 from spreadable.store.changes import Receipt
 from spreadable.store.column_choices import read_as_before, remember
@@ -48,25 +46,8 @@ _HINTS: dict[str, Kind] = {
     r"entrance": Layer.ENTRANCES,
     r"photo|ortho|naip|aerial": Layer.PHOTO,
 }
-_HEADER_ROWS = 20
 _SAME_OUTLINE = 1.0
 """In metres."""
-
-
-@dataclass(frozen=True)
-class Preview:
-    """What would be read from a file."""
-
-    summary: str = ""
-    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The facts read from each of the file's columns. An ignored column has none."""
-    troubles: Sequence[Problem] = ()
-    refusal: str = ""
-    """Why it cannot be imported as it is."""
-    actions: Sequence[Action] = ()
-    """What would cure the refusal."""
-    meanings: Sequence[str] = ()
-    """The names that a column of this kind of file may be given."""
 
 
 def import_file(
@@ -115,7 +96,7 @@ def _import_layer(
 ) -> Receipt:
     from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
 
-    near = _window(farm, kind)
+    near = reading_window(farm, kind)
     reader = partial(read_layer, kind, source, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
     (read,), choices = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
     origin = replace(
@@ -221,7 +202,7 @@ def _with_reading(stored: Receipt, readings: Sequence[_Reading]) -> Receipt:
     return replace(stored, notes=[*stored.notes, *unused], warnings=[*warnings, *stored.warnings], problems=problems)
 
 
-def _window(farm: Path | None, kind: Layer) -> Geometry | None:
+def reading_window(farm: Path | None, kind: Layer) -> Geometry | None:
     """Return the ground on which to read a layer. None is everywhere."""
     if farm is None or kind is Layer.FIELDS:
         return None
@@ -232,74 +213,3 @@ def _window(farm: Path | None, kind: Layer) -> Geometry | None:
 def likely_kind(name: str) -> Kind | None:
     """Return the kind that a file's name suggests."""
     return next((kind for hint, kind in _HINTS.items() if re.search(hint, name.lower().replace("_", " "))), None)
-
-
-def preview(
-    farm: Path | None,
-    kind: Kind,
-    file: Path,
-    facts: Mapping[str, object],
-    columns: Mapping[str, str],
-    crs: str | None,
-    layer: str | None,
-    unit: str | None,
-) -> Preview:
-    """Read `file` as an import would, and store nothing. With a `farm`, a layer is read only near its fields."""
-    meanings = _meanings(kind)
-    try:
-        if kind is TableKind.TRACK:
-            from spreadable.files.machines.track_reader import read_tracks  # Loads GDAL.
-
-            return Preview(counted(len(read_tracks(file, crs, columns)), "track"))
-        if isinstance(kind, TableKind):
-            from spreadable.files.records.record_reader import read_table  # Loads Polars.
-
-            sheets, _ = read_as_before(
-                farm, kind, columns, lambda chosen: read_table(kind, file, columns=chosen, settings=facts)
-            )
-            return Preview(
-                counted(sum(each.facts.size for each in sheets), "row"),
-                {name: facts for each in sheets for name, facts in _columns(each.understood, each.ignored).items()},
-                [trouble for each in sheets for trouble in (*each.problems, *each.warnings)],
-                meanings=meanings,
-            )
-        from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
-
-        near = _window(farm, kind)
-        reader = partial(read_layer, kind, file, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
-        (read,), _ = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
-        summary = "A photo" if read.photo else "A raster" if read.raster else counted(len(read.features), "feature")
-        return Preview(
-            summary + f", in {read.crs}" * bool(read.crs),
-            _columns(read.understood, read.ignored),
-            [*read.problems, *read.warnings],
-            meanings=meanings,
-        )
-    except InputError as error:
-        headers = dict.fromkeys(_headers(kind, file), ())
-        return Preview(columns=headers, refusal=str(error), actions=error.actions, meanings=meanings)
-
-
-def _meanings(kind: Kind) -> list[str]:
-    if isinstance(kind, Layer):
-        from spreadable.files.maps.layer_columns import facts_of  # Loads GDAL.
-
-        return [*(fact.name for fact in facts_of(kind)), "name", "latitude", "longitude"]
-    from spreadable.files.records.record_reader import names_in  # Loads Polars.
-
-    return [] if kind is TableKind.TRACK else names_in(kind)
-
-
-def _columns(understood: Mapping[str, Sequence[str]], ignored: Sequence[str]) -> dict[str, Sequence[str]]:
-    return {**understood, **dict.fromkeys(ignored, ())}
-
-
-def _headers(kind: Kind, file: Path) -> list[str]:
-    """Return the likely headers of a table that was not understood: the first of its fullest rows."""
-    from spreadable.files.records.record_reader import headed_grids  # Loads Polars.
-
-    with suppress(InputError):
-        if file.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
-            rows = (row for grid in headed_grids(kind, file) for row in grid.cells.head(_HEADER_ROWS).rows())
-            return max((list(filter(None, row)) for row in rows), key=len, default=[])
-    return []

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -11,6 +12,7 @@ from typing import Any, Protocol, TypeVar
 from shapely import Geometry
 
 from spreadable.actions import GiveOption
+from spreadable.errors import InputError
 from spreadable.files.cells.words import key, squeezed
 from spreadable.files.maps import projections, vector_files
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened
@@ -63,6 +65,19 @@ def read_layer(
             request = replace(request, columns={**columns, **meanings}, problems=[], warnings=[])
             loaded = _loaded(_wanted(request, sources, layer))
         return read_features(request, loaded)
+
+
+def look_into(
+    kind: Layer, path: Path, near: Geometry | None, crs: str | None, layer: str | None
+) -> tuple[list[str], list[RawLayer]]:
+    """Return the names of a file's layers, and as much of those that `read_layer` would take as can be loaded."""
+    names, loaded = list[str](), list[RawLayer]()
+    with suppress(InputError), opened(path) as sources:
+        request = LayerRequest(kind, path.name, near, projections.named_system(crs) if crs else None, _NONE, {})
+        layers = [each for source in sources for each in _layers(request, source)]
+        names = [each.name for each in layers]
+        loaded = _loaded(chosen(request, layers, layer))
+    return names, loaded
 
 
 def _wanted(

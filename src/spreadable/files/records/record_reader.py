@@ -27,7 +27,8 @@ from spreadable.files.records.fertilizer_table import NUTRIENTS
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet, Values
 from spreadable.files.settings import read_changes, read_settings
 from spreadable.files.tables.cell_grid import CellGrid
-from spreadable.files.tables.headers import HeaderPattern, Headers, HeaderWords, TableSchema, all_words
+from spreadable.files.tables.headers import LOG, HeaderPattern, Headers, HeaderWords, TableSchema, all_words
+from spreadable.files.tables.missing_header import with_a_header
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_columns import column_of, overlaid
 from spreadable.files.tables.table_layout import HeadedTable
@@ -200,10 +201,11 @@ def read_table(
 
 
 def headed_grids(kind: str, path: TableSource) -> list[CellGrid]:
-    """Return a file's cells. SnapPlus's soil tests with no header are given one: "column 1", "column 2" and so on."""
-    if kind == "soil-tests":
-        return _soil_grids(path, _KINDS[kind], {"1": "ignore"})[0]  # It is refused until some column is named.
-    return grids_of(path)
+    """Return a file's cells. A table with no header is given one: "column 1", "column 2" and so on."""
+    named = {"1": "ignore"}  # SnapPlus's soil tests are refused until some column is named.
+    grids = _soil_grids(path, _KINDS[kind], named)[0] if kind == "soil-tests" else grids_of(path)
+    schema = _KINDS[kind].headers({}).kind if kind in _KINDS else LOG
+    return [with_a_header(grids[0], schema)] if len(grids) == 1 else grids
 
 
 def _soil_grids(

@@ -22,6 +22,7 @@ from spreadable.files.cells.words import Unreadable, key, squeezed
 from spreadable.files.records.record_sheet import FIELD, K, P, RecordRow, RecordSheet
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import HeaderPattern, Headers, part
+from spreadable.files.tables.missing_header import numbered_columns, under_header
 from spreadable.files.tables.table_layout import Row, filled_cells, meanings
 
 _DEPTH, _METHOD = part("depth"), part("method")
@@ -123,7 +124,7 @@ def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) ->
         return grid, columns
     at = int(used[0])
     first = grid.cells.row(at)
-    header = [f"column {place}" for place in range(1, len(first) + 1)]
+    header = numbered_columns(grid)
     if _is_header(first, headers):
         header = [cell if cell and first.count(cell) == 1 else name for cell, name in zip(first, header, strict=True)]
         grid = replace(grid, cells=pl.concat([grid.cells[:at], _row(grid, header), grid.cells[at + 1 :]]))
@@ -136,7 +137,7 @@ def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) ->
                 NameColumn("14", "k_ppm"),
                 NameColumn("12", "om_pct"),
             )
-        grid = _headed(grid, header)
+        grid = under_header(grid, header)
     else:
         return grid, columns
     places = {str(place): name for place, name in enumerate(header, 1)}
@@ -157,16 +158,6 @@ def _is_header(row: Row, headers: Headers) -> bool:
 
 def _row(grid: CellGrid, cells: list[str]) -> pl.DataFrame:
     return pl.DataFrame([cells], grid.cells.schema, orient="row")
-
-
-def _headed(grid: CellGrid, header: list[str]) -> CellGrid:
-    return replace(
-        grid,
-        cells=pl.concat([_row(grid, header), grid.cells]),
-        first_line=grid.first_line - 1,
-        widths=None if grid.widths is None else np.insert(grid.widths, 0, len(header)),
-        unclosed=[position + 1 for position in grid.unclosed],
-    )
 
 
 MOST_BYTES = 50_000_000

@@ -25,6 +25,7 @@ from spreadable.files.tables.cell_grid import CellGrid, frame_grid, memory_grid,
 from spreadable.files.tables.diaries import diary_columns, only_applications, read_diary
 from spreadable.files.tables.headers import AMOUNTS, FIELDS, LOG, Headers, TableSchema
 from spreadable.files.tables.log_columns import in_doubt, read_qualifiers
+from spreadable.files.tables.missing_header import numbered_columns, with_a_header
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.sheet_tables import find_tables
 from spreadable.files.tables.table_columns import FactReader, unknown_in
@@ -105,6 +106,7 @@ class _FileTables:
 
     def __init__(self, grids: list[CellGrid], headers: Headers) -> None:
         self.kind = kind = headers.kind
+        grids = [with_a_header(grids[0], kind)] if len(grids) == 1 else grids
         self.tables = [table for grid in grids for table in find_tables(grid, headers)]
         if not self.tables:
             file = grids[0].file if grids else "The workbook"
@@ -257,6 +259,9 @@ def _seen(table: HeadedTable) -> str:
 
 
 def _not_understood(kind: TableSchema, table: HeadedTable) -> InputError:
+    if list(table.header) == numbered_columns(table.grid):
+        message = f'{table.grid.file} has no header row. Say what its columns hold, as "column 1" and so on.'
+        return InputError(message, NameColumn("column 1", "date"))
     lack = f"has no {kind.required.name} column" if kind.required else "has no column that is understood"
     return InputError(
         f"{table.grid.file} {lack}. Its headers are {_seen(table)}. Use headers such as {kind.example}, "

@@ -20,7 +20,7 @@ from spreadable.web.parts.verdict_card import show_result
 from spreadable.web.parts.widgets import box, empty, folded, text
 
 if TYPE_CHECKING:
-    from spreadable.store.importing import Preview
+    from spreadable.store.import_preview import Preview
 
 _OF_THE_PLACE = ("cafo", "county", "depth_class", "texture")
 _ASKED_AT_ONCE = 4

@@ -20,7 +20,7 @@ from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, kind
 from spreadable.web.workers import import_copy, saved_bytes
 
 if TYPE_CHECKING:
-    from spreadable.store.importing import Preview
+    from spreadable.store.import_preview import Preview
 
 _UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
 _KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}

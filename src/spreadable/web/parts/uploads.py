@@ -18,7 +18,7 @@ from spreadable.web.parts.forms import fact_chips
 from spreadable.web.parts.widgets import box, choice, text
 
 if TYPE_CHECKING:
-    from spreadable.store.importing import Preview
+    from spreadable.store.import_preview import Preview
 
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qmd"}
 _COLUMNS_SHOWN = 80

@@ -1,0 +1,87 @@
+"""An import that is only tried: what the file is taken to mean, and what it would add, change and leave."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from spreadable.api.farm_file import FarmFile
+from spreadable.api.table_edits import row_name
+from spreadable.api.table_views import EDITABLE, TableRow, heading_of, table_rows, unit_of_column
+from spreadable.errors import InputError, Problem
+from spreadable.farm.kinds import Kind, kind_named
+from spreadable.store import database
+from spreadable.store.import_preview import Preview
+
+if TYPE_CHECKING:
+    from spreadable.store.changes import RowCounts
+
+_LENGTHS = {"ft": "feet", "in": "inches", "cm": "centimetres", "m": "metres"}
+_DEPTHS = {"bedrock_ft": "Depth to bedrock", "water_table_in": "Depth to the water table"}
+_OF_THE_READING = ("Columns that were not used",)
+"""Notes that the preview's columns already tell."""
+
+
+class ChangedRow(NamedTuple):
+    row: str
+    how: str
+    """In words."""
+
+
+class ImportTrial(NamedTuple):
+    preview: Preview
+    """Its `troubles` and its `refusal` are those of the whole import."""
+    counts: "RowCounts | None" = None
+    """None if it would be refused."""
+    changes: Sequence[ChangedRow] = ()
+    """The stored rows that would be changed or removed."""
+    notes: Sequence[str] = ()
+    next_steps: Sequence[Problem] = ()
+    """What would be left to do once it is stored."""
+
+
+def try_import(farm: FarmFile, kind: str, file: Path, options: Mapping[str, Any]) -> ImportTrial:
+    """Import `file` into a copy of the farm in memory. `options` are the keywords of `Farm.import_`."""
+    ours = kind_named(kind)
+    preview = farm.preview(kind, file, **{name: value for name, value in options.items() if name != "replace"})
+    if preview.refusal:
+        return ImportTrial(preview)
+    before = table_rows(farm, ours) if ours in EDITABLE else []
+    try:
+        with database.rehearsing(farm.path):
+            receipt = farm.import_(kind, file, **options)
+            changes = _changes(ours, before, table_rows(farm, ours)) if before else []
+    except InputError as error:
+        return ImportTrial(replace(preview, refusal=str(error), actions=error.actions))
+    troubles = {str(each): each for each in (*preview.troubles, *receipt.problems, *receipt.warnings)}
+    notes = [each for each in receipt.notes[1:] if not each.startswith(_OF_THE_READING)]
+    preview = replace(preview, troubles=list(troubles.values()))
+    return ImportTrial(preview, receipt.counts, changes, notes, receipt.rehearsed.next_steps)
+
+
+def meanings_in_words(names: Sequence[str]) -> dict[str, str]:
+    """Return each meaning that a column may be given, with its words. A depth has one for each unit."""
+    found: dict[str, str] = {}
+    for name in names:
+        if name in _DEPTHS:
+            found |= {f"{name} ({unit})": f"{_DEPTHS[name]}, in {words}" for unit, words in _LENGTHS.items()}
+        else:
+            found[name] = heading_of(name) + (f" ({unit})" if (unit := unit_of_column(name)) else "")
+    return found
+
+
+def _changes(kind: Kind, before: Sequence[TableRow], after: Sequence[TableRow]) -> list[ChangedRow]:
+    now = {each.key: each.cells for each in after}
+    return [
+        ChangedRow(row_name(kind, old), _differences(kind, old, now[key]) if key in now else "Removed")
+        for key, old, _ in before
+        if now.get(key) != old
+    ]
+
+
+def _differences(kind: Kind, old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    return "; ".join(
+        f"{heading_of(name, kind)}: {old.get(name, 'blank')} becomes {new.get(name, 'blank')}"
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    )
