@@ -81,6 +81,23 @@ def demo_folder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def rough_dairy(tmp_path_factory):
+    """The demo's ground under a careless manager: gaps in its tables, and a stored log.csv with every kind of fault."""
+    from spreadable import Farm
+    from spreadable.demo_dairy.dairy import write_dairy
+    from spreadable.store.completeness import CONFIRMABLE
+
+    files = write_dairy(folder := tmp_path_factory.mktemp("rough"))
+    shutil.copytree(Path(__file__).with_name("rough_dairy"), folder, dirs_exist_ok=True)
+    facts = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1", "plan_followed": "yes"}
+    farm = Farm.create(folder / "farm.gpkg", facts)
+    for kind, file in files:
+        farm.import_(kind, folder / "log.csv" if file.name == "log-2027.csv" else file)
+    farm.confirm(*CONFIRMABLE)
+    return folder
+
+
 @pytest.fixture
 def harmless():
     """Made-up facts under which injecting 10,000 gal/ac on 4 ft of silt loam breaks no rule."""

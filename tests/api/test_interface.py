@@ -167,7 +167,8 @@ def test_a_plan_becomes_a_prescription_with_no_file_between(farm):
         prescription.write(stream, ".shp")
 
 
-def test_what_a_farm_lacks_is_a_command_only_at_the_terminal(farm, run):
+def test_what_a_farm_lacks_is_a_command_only_at_the_terminal(rough_dairy, run, tmp_path):
+    farm = spreadable.Farm(shutil.copy(rough_dairy / "farm.gpkg", tmp_path))
     (lack,) = farm.show().missing
     assert lack.actions == (Import("bedrock"),)
     assert "Run: spreadable import farm.gpkg bedrock FILE" in run("map", "farm.gpkg", *SET).words
@@ -201,7 +202,7 @@ main()
         check=True,
     )
     heavy = {"shapely", "pyogrio", "pyproj", "rasterio", "nicegui", "fastapi", "httpx", "pydantic", "reportlab"}
-    assert done.stdout.startswith("30 applications")
+    assert done.stdout.startswith("7 applications")
     assert not heavy & set(done.stderr.split())
 
 

@@ -3,11 +3,20 @@ import json
 from spreadable.api.farm import Farm
 
 
-def test_the_demo_has_something_to_find_in_each_field(run):
-    ran = run("demo", "dairy", "--format", "json")
+def test_the_demos_jobs_have_three_faults_and_its_own_log_has_none(demo_folder):
+    farm = Farm(demo_folder / "farm.gpkg")
+    results = farm.check(demo_folder / "log.csv").results
+    faults = {each.field: each.reasons[0].citations[0] for each in results if each.verdict == "prohibited"}
+    assert faults == {"Quarry": "NR 151.075(10)(b)2", "Knoll": "NR 151.075(8)", "Middle 80": "NR 151.075(4)"}
+    assert "cannot-tell" not in {each.verdict for each in results}
+    assert {each.verdict for each in farm.audit().results} == {"allowed"}
+    assert not farm.show().missing
+
+
+def test_the_rough_dairy_has_something_to_find_in_each_field(run, rough_dairy):
+    ran = run("check", rough_dairy / "log.csv", "--farm", rough_dairy / "farm.gpkg", "--format", "json")
     report = json.loads(ran.out)
     assert (ran.code, report["problems"]) == (0, [])
-    assert "made up" in ran.err
 
     results = {result["field"]: result for result in report["results"]}
     assert len(results) == 30
@@ -25,9 +34,8 @@ def test_the_demo_has_something_to_find_in_each_field(run):
         assert citation in {each["citation"] for each in results[field]["findings"] if each["outcome"] == "broken"}
 
 
-def test_the_demo_has_a_budget_of_every_standing(run):
-    run("demo", "dairy")
-    budget = json.loads(run("budget", "dairy/farm.gpkg", "--year", 2027, "--format", "json").out)
+def test_the_rough_dairy_has_a_budget_of_every_standing(run, rough_dairy):
+    budget = json.loads(run("budget", rough_dairy / "farm.gpkg", "--year", 2027, "--format", "json").out)
     fields = {each["field"]: each for each in budget["fields"]}
     standings = {"Middle 80": "over", "Landing": "cannot-tell", "Home": "within", "Long Hay": "no-limit"}
     assert {name: fields[name]["standing"] for name in standings} == standings
@@ -40,6 +48,8 @@ def test_the_demo_runs_again_but_never_replaces_a_users_work(run, tmp_path):
     first, again = run("demo", "dairy"), run("demo", "dairy")
     assert (again.code, again.out) == (0, first.out)
     assert "GO, EXCEPT" in again.out
+    assert "made up" in again.err
+    assert len((again.out + again.err).splitlines()) <= 30
 
     farm = Farm(tmp_path / "dairy/farm.gpkg")
     farm.set({"cafo": "no"})

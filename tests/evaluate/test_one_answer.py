@@ -23,8 +23,8 @@ def answer(found):
 
 
 @pytest.fixture
-def demo(demo_folder, tmp_path):
-    return spreadable.Farm(shutil.copy(demo_folder / "farm.gpkg", tmp_path))
+def demo(rough_dairy, tmp_path):
+    return spreadable.Farm(shutil.copy(rough_dairy / "farm.gpkg", tmp_path))
 
 
 @pytest.mark.parametrize("seed", range(3))

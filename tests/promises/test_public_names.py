@@ -127,8 +127,8 @@ def keys(value, path):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_json_keys_and_columns(name, demo_folder, tmp_path, run):
-    shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
+def test_json_keys_and_columns(name, rough_dairy, tmp_path, run):
+    shutil.copytree(rough_dairy, tmp_path, dirs_exist_ok=True)
     (tmp_path / "saved.json").write_text(forecast([0] * 8), encoding="utf-8")
     found = set(keys(json.loads(run(*RUNS[name], "--output=table.csv", "--format=json").out), "json"))
     for file in (*tmp_path.glob("table.csv"), *tmp_path.glob("*.parquet")):

@@ -17,15 +17,15 @@ NOT_THE_LAWS_FIGURES = re.compile(r"\b(26|101|251|301|1,001) ft|between \d+ and 
 
 
 @pytest.fixture(scope="module")
-def farm(demo_folder):
-    return spreadable.Farm(demo_folder / "farm.gpkg")
+def farm(rough_dairy):
+    return spreadable.Farm(rough_dairy / "farm.gpkg")
 
 
 @pytest.fixture(scope="module")
-def checked(farm, demo_folder):
+def checked(farm, rough_dairy):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("spreadable.auditing.checked_log.today", lambda: dt.date(2026, 10, 1))
-        return farm.check(demo_folder / "log.csv")
+        return farm.check(rough_dairy / "log.csv")
 
 
 def test_the_demos_text_is_as_it_was_last_read(checked):

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spreadable.api.base_report import AnyPath
 from spreadable.errors import InputError
+from spreadable.facts.forecast import today
 from spreadable.files.safe_writing import output, saving
 
 if TYPE_CHECKING:
     from spreadable.api.farm import Farm
+
+_APRIL = 4
 
 
 class Demo(NamedTuple):
@@ -27,6 +30,12 @@ def template(file: AnyPath, *, force: bool = False) -> None:
         raise InputError(f"{path.name} must end in one of .xlsx, .csv, which says what kind of file to write.")
     with output(path, force=force) as draft, saving(draft) as stream:
         write(stream)
+
+
+def year_to_plan() -> int:
+    """Return the first crop year whose spring hauling has not begun."""
+    day = today()
+    return day.year + (day.month >= _APRIL)
 
 
 def demo(folder: AnyPath = "demo") -> Demo:

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import click
 
 import spreadable
+from spreadable.api.new_files import year_to_plan
 from spreadable.api.report_types import Report, RulesReport
 from spreadable.cli import options
 from spreadable.cli.flags import remember_farm
@@ -98,9 +99,19 @@ def _options_to_repeat() -> Iterator[str]:
 def demo(folder: Path, details: bool, printed: Format | None, **law: Unpack[LawFlags]) -> None:
     """Write a made-up dairy's files and its farm file, and check its log."""
     log, farm = spreadable.demo(folder)
-    click.echo(f"The dairy in {folder} is made up. Running: spreadable check {log} --farm {farm.path}\n", err=True)
+    click.echo(f"The dairy is made up. Its hauler's jobs: spreadable check {log} --farm {farm.path}", err=True)
     deliver(farm.check(log, details=details, **law), printed, Outputs())
-    click.echo(f"\nTo draw its map: spreadable map {farm.path} -o {folder / 'map.pdf'}", err=True)
+    steps = (
+        f"serve {farm.path}",
+        f"plan {farm.path} --year {year_to_plan()} --years 5 --keep",
+        f"report {farm.path} package --year {year_to_plan()} -o {folder / 'package.pdf'}",
+    )
+    click.echo(
+        "\n  spreadable ".join(
+            ["\nTry next: the app with its map, a five-year plan, and the papers to hand in.", *steps]
+        ),
+        err=True,
+    )
 
 
 @click.command("rules")

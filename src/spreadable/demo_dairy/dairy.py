@@ -11,7 +11,14 @@ from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.land.site import Layer
 
 FARM, LOG = "farm.gpkg", "log.csv"
-FARM_FACTS = {"farm": "Made-up Dairy", "cafo": "yes", "swqma_option": "1", "plan_followed": "yes"}
+FARM_FACTS = {
+    "farm": "Made-up Dairy",
+    "permit": "WI-0000000 (made up)",
+    "planner": "Made-up Crop Consulting",
+    "cafo": "yes",
+    "swqma_option": "1",
+    "plan_followed": "yes",
+}
 _TABLES = {
     "sources.csv": "sources",
     "herd.csv": "herd",
@@ -19,13 +26,13 @@ _TABLES = {
     "soil-tests.csv": "soil-tests",
     "fertilizer.csv": "fertilizer",
     "log-2026.csv": "log",
-    LOG: "log",
+    "log-2027.csv": "log",
 }
 
 
 def write_dairy(folder: Path) -> list[tuple[str, Path]]:
-    """Write the files, and return those to import, each after its kind."""
-    for name in ("README.txt", "fields.csv", *_TABLES):
+    """Write the files, and return those to import, each after its kind. The jobs in `LOG` are only to be checked."""
+    for name in ("README.txt", "fields.csv", LOG, *_TABLES):
         (folder / name).write_bytes(files(__package__).joinpath(name).read_bytes())
     return [*_layers(folder), *((kind, folder / name) for name, kind in _TABLES.items())]
 
