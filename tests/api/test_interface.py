@@ -202,7 +202,7 @@ main()
         check=True,
     )
     heavy = {"shapely", "pyogrio", "pyproj", "rasterio", "nicegui", "fastapi", "httpx", "pydantic", "reportlab"}
-    assert done.stdout.startswith("7 applications")
+    assert done.stdout.startswith("6 applications")
     assert not heavy & set(done.stderr.split())
 
 

@@ -5,7 +5,7 @@ import shapely
 from farm.places import point, square
 
 import spreadable
-from spreadable import InputError, demo
+from spreadable import InputError
 from spreadable.land.site import Layer
 from spreadable.reports.inventory_report import as_json
 from spreadable.store import editing
@@ -115,8 +115,8 @@ def test_every_change_can_be_undone(farm, table, change):
         {"source": "Main pit", "method": "surface", "rate_gal_ac": 2_000, "swqma_option": 2, "buffer_ft": 47},
     ],
 )
-def test_a_map_cut_once_for_every_job_agrees_with_check(tmp_path, job):
-    farm = demo(tmp_path).farm
+def test_a_map_cut_once_for_every_job_agrees_with_check(demo_folder, job):
+    farm = spreadable.Farm(demo_folder / "farm.gpkg")
     job = {"date": "2026-12-01", "soil_condition": "dry", "rain_24h_in": 0} | job
     mapped = list(farm.job_map(set=job).results)
     checked = spreadable.check([job | {"field": each.field} for each in mapped], farm=farm).results

@@ -131,7 +131,8 @@ def test_the_demos_plan_is_lawful_and_beats_the_nearest_fields(run, tmp_path, de
     assert run("report", farm, "job-sheet", "--plan=plan.csv", "-o", "sheets.pdf").code == 0
     with pypdfium2.PdfDocument(tmp_path / "sheets.pdf") as sheets:
         assert len(sheets) == len(found["applications"])
-        assert f"{found['applications'][0]['rate_gal_ac']:,} gal/ac" in sheets[0].get_textpage().get_text_range()
+        place, line = next(each for each in enumerate(found["applications"]) if "rate_gal_ac" in each[1])
+        assert f"{line['rate_gal_ac']:,} gal/ac" in sheets[place].get_textpage().get_text_range()
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -48,10 +48,10 @@ def serve(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory, demo_folder):
-    """One server, with the demo open. Change neither; `demo.address(farm, page)` opens a farm in its folder."""
+def demo(tmp_path_factory, rough_dairy):
+    """One server, with the rough dairy open. Change neither; `demo.address(farm, page)` opens a farm in its folder."""
     folder = tmp_path_factory.mktemp("app")
-    with serving(folder, farm := shutil.copytree(demo_folder, folder / "demo") / "farm.gpkg") as app:
+    with serving(folder, farm := shutil.copytree(rough_dairy, folder / "demo") / "farm.gpkg") as app:
         app.farm = farm
         app.address = lambda other, page="/": f"{app.url}{page}{'?&'['?' in page]}farm={farm_key(other.path)}"
         yield app
