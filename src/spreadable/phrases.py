@@ -70,6 +70,11 @@ def listed(parts: Sequence[str], last: str = " and ") -> str:
     return f"{', '.join(most)}{last}{final}" if most else final
 
 
+def continuing(sentence: str) -> str:
+    """Return a sentence as the rest of another."""
+    return sentence[:1].lower() + sentence[1:].removesuffix(".")
+
+
 def part_of(acres: float, whole: float | None = None, *, down: bool = False) -> str:
     """Return "4.8 of 75 acres", "12 acres" or "a sliver". It is rounded up, or `down`, and from 10 to the acre."""
     if acres < 0.05:

@@ -34,10 +34,10 @@ def changes(*passes):
     ("blunder", "change", "text"),
     [
         ({"rate_gal_ac": 16_000}, {"rate_gal_ac": 13_500}, "Lower the rate to 13,500 gal/ac"),
-        ({"depth_in": 8, "pre_tillage_in": 12}, {"depth_in": 6}, "Work it in no deeper than 6 in"),
-        ({"bedrock_ft": "2-5", "depth_in": 8}, {"depth_in": 4}, "Work it in no deeper than 4 in"),
+        ({"depth_in": 8, "pre_tillage_in": 12}, {"depth_in": 6}, "Go no deeper than 6 in"),
+        ({"bedrock_ft": "2-5", "depth_in": 8}, {"depth_in": 4}, "Go no deeper than 4 in"),
         ({"pre_tillage_in": 0}, {"pre_tillage_in": 6}, "Pre-till to 6 in"),
-        ({"private_well_ft": 200}, {"private_well_ft": 251}, "Stay more than 250 ft from a private well"),
+        ({"private_well_ft": 200}, {"private_well_ft": 251}, "Stay more than 250 ft from any private well"),
     ],
 )
 def test_one_fault_gets_the_least_change_that_mends_it(blunder, change, text):

@@ -1,4 +1,4 @@
-"""Each job's answer in one sentence: what may be done, and the first of its reasons."""
+"""Each job's answer in words: one sentence that stands alone, and the same as a call with lines under it."""
 
 import math
 from collections import defaultdict
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spreadable.evaluate.answer_lines import CLOSED, SKIP, Line, in_doubt, on_open_ground, under_a_ban
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
@@ -27,7 +28,7 @@ from spreadable.law.rule import Rule
 from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.units import day_number
-from spreadable.phrases import listed, one_of, part_of, some, spoken_limit
+from spreadable.phrases import continuing, listed, one_of, part_of, some, spoken_limit
 
 MOST_WORDS = 30
 _AT_STAKE = 4
@@ -38,12 +39,12 @@ _AT_STAKE = 4
 class Worded:
     """A job's answer in words."""
 
-    call: str
-    """A word or two to set before it, such as "Go, except"."""
     headline: str
     reasons: tuple[Reason, ...]
-    told: int
-    """How many of the reasons the headline has said."""
+    call: str
+    """A word or two, such as "Go, except"."""
+    lines: tuple[Line, ...]
+    """What follows the call, in place of the headline. They do not repeat it."""
 
 
 class Judged(NamedTuple):
@@ -59,9 +60,8 @@ class Judged(NamedTuple):
 class Headlines:
     """Words the answers of some jobs. Whatever all of them share is worked out once, when it is first needed."""
 
-    def __init__(self, jobs: Applications, context: Context, *, done: bool) -> None:
-        self._jobs, self._page, self._context, self._done = jobs, jobs.page, context, done
-        self._reasons = Reasons(jobs, context, done=done)
+    def __init__(self, jobs: Applications, context: Context, reasons: Reasons, *, done: bool) -> None:
+        self._jobs, self._page, self._context, self._reasons, self._done = jobs, jobs.page, context, reasons, done
 
     def of(self, place: int, judged: Judged) -> Worded:
         broken = self._reasons.of(place, self._jobs.broken_rules[place], self._page.verdicts.broken)
@@ -76,44 +76,49 @@ class Headlines:
 
     def _allowed(self, place: int) -> Worded:
         if self._done:
-            return Worded("Lawful", "Lawful: it broke no rule checked here.", (), 0)
+            return Worded(
+                "Lawful: it broke no rule checked here.", (), "Lawful", (Line("It broke no rule checked here."),)
+            )
         rate = self._rate(place)
-        lead = self._on_condition(place, "Go", rate)
-        return Worded(
-            "Go if" if self._provisos[place] else "Go", "Go as planned." if lead == "Go" else f"{lead}.", (), 0
-        )
+        if self._provisos[place]:
+            only_if = Line(f"{self._on_condition(place, 'Only', rate)}.")
+            return Worded(f"{self._on_condition(place, 'Go', rate)}.", (), "Go if", (only_if,))
+        rest = rate or " as planned"
+        return Worded(f"Go{rest}.", (), "Go", (Line(f"{rest.strip().capitalize()}."),))
 
     def _prohibited(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
         mendable = bool(judged.note) or all(each.cause.is_of_the_job for each in broken[:1])
-        call = "Prohibited" if self._done else "No"
         lead = self._on_condition(
             place, "Prohibited as spread" if self._done else "No, not like this" if mendable else "Do not spread"
         )
-        if judged.note:
-            return Worded(call, f"{lead}: {_continuing(judged.note)}.", tuple(broken), 0)
-        return _telling(call, lead, broken, 1)
+        headline = f"{lead}: {continuing(judged.note)}." if judged.note else _telling(lead, broken[:1])
+        assuming = [Line(f"{self._on_condition(place, 'That is')}.")] if self._provisos[place] else []
+        lines = (*under_a_ban(broken, judged.note), *assuming)
+        return Worded(headline, tuple(broken), "Prohibited" if self._done else "No", lines)
 
     def _partly_allowed(self, place: int, broken: list[Reason], acres: dict[str, float]) -> Worded:
-        whole, open_ = sum(acres.values()), acres[Verdict.ALLOWED]
-        reasons = list(broken)
+        whole, open_, is_past = sum(acres.values()), acres[Verdict.ALLOWED], self._is_past(place)
+        reasons, share = list(broken), part_of(open_, whole, down=True)
         if doubtful := acres[Verdict.CANNOT_TELL]:
-            lead = f"Ask about {part_of(doubtful)}" if self._is_past(place) else f"Skip {part_of(doubtful)} until known"
+            lead = f"Ask about {part_of(doubtful)}" if is_past else f"Skip {part_of(doubtful)} until known"
             reasons.append(self._asking(place, f"{lead}: {self._question(place)}", doubtful))
-        if self._is_past(place):
+        if is_past:
             kept = "the setbacks were kept" if _are_of_places(reasons) else "it was spread only on the open ground"
-            return _telling("Lawful if", f"Lawful if {kept}: {part_of(open_, whole, down=True)}", reasons, 0)
+            lines = on_open_ground(f"Only if it kept to {share}.", reasons, CLOSED)
+            return Worded(f"Lawful if {kept}: {share}.", tuple(reasons), "Lawful if", lines)
         rate, is_assuming = self._rate(place), bool(self._provisos[place])
-        if acres[Verdict.PROHIBITED] > whole / 2:
-            only = part_of(open_, whole, down=True)
-            refusal = "Change the job, or spread only" if broken[0].cause.is_of_the_job else "Spread only"
-            lead = self._on_condition(place, "Spread", f"{rate} only on {only}")
-            return _telling("Mostly no", lead if rate or is_assuming else f"{refusal} on {only}", reasons, len(broken))
-        if open_ < whole / 2:
-            lead = self._on_condition(place, "Spread", f"{rate} only on {part_of(open_, whole, down=True)}")
-            return _telling("Part only", lead, reasons, len(broken))
-        left = part_of(open_, down=True).removesuffix(" acres")
-        lead = self._on_condition(place, "Go", f"{rate}, except on {part_of(whole - open_)}, leaving {left}")
-        return _telling("Go if" if is_assuming else "Go, except", lead, reasons, len(broken))
+        is_mostly_closed = acres[Verdict.PROHIBITED] > whole / 2
+        if is_mostly_closed or open_ < whole / 2:
+            call = "Mostly no" if is_mostly_closed else "Part only"
+            lead = opening = self._on_condition(place, "Spread", f"{rate} only on {share}")
+            if is_mostly_closed and broken[0].cause.is_of_the_job and not rate and not is_assuming:
+                lead, opening = f"Change the job, or spread only on {share}", f"As it is, only {share}"
+        else:
+            call, left = "Go if" if is_assuming else "Go, except", part_of(open_, down=True).removesuffix(" acres")
+            lead = self._on_condition(place, "Go", f"{rate}, except on {part_of(whole - open_)}, leaving {left}")
+            opening = f"Spread {share}{rate}" + f", {self._on_condition(place, 'only')}" * is_assuming
+        lines = on_open_ground(f"{opening}.", reasons, "" if is_mostly_closed else SKIP)
+        return Worded(_telling(lead, broken), tuple(reasons), call, lines)
 
     def _cannot_tell(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
         question, doubtful = self._question(place), judged.acres.get(Verdict.CANNOT_TELL)
@@ -126,12 +131,13 @@ class Headlines:
         if any(not rule.bans for rule in suspects):
             call, lead = "Probably not", "Probably not allowed" + ", so ask first" * (not self._done)
         else:
-            call, lead = "Ask", "Cannot tell" if self._done else "Ask first"
+            call, lead = "Ask" if self._is_past(place) else "Ask first", "Cannot tell" if self._done else "Ask first"
             lead += ", as it may break a rule" * bool(suspects)
+        lines = in_doubt(question or judged.note, reasons, broken, are_suspected=bool(suspects))
         if not question:
-            return Worded(call, f"Cannot tell: {_continuing(judged.note)}.", (*reasons, *broken), 0)
+            return Worded(f"Cannot tell: {continuing(judged.note)}.", (*reasons, *broken), call, lines)
         asked = [] if reasons else [self._asking(place, question, doubtful)]
-        return Worded(call, f"{lead}: {question}", (*asked, *reasons, *broken), len(asked))
+        return Worded(f"{lead}: {question}", (*asked, *reasons, *broken), call, lines)
 
     def _asking(self, place: int, text: str, acres: float | None) -> Reason:
         citations = tuple(dict.fromkeys(rule.cite for rule in self._waiting[place]))
@@ -231,31 +237,26 @@ class Headlines:
         return ranked({rule: each.view(np.uint8) for rule, each in jobs}, len(self._jobs.index))
 
 
-def _telling(call: str, lead: str, reasons: Sequence[Reason], most: int) -> Worded:
-    """Return the wording whose headline goes on from `lead` with up to `most` of the reasons, as far as they fit."""
-    headline, told = lead, 0
-    for before, reason in zip([None, *reasons], reasons[:most], strict=False):
-        words = _continuing(reason.text)
+def _telling(lead: str, reasons: Sequence[Reason]) -> str:
+    """Return a sentence that goes on from `lead` with as many of the reasons as fit."""
+    headline = lead
+    for before, reason in zip([None, *reasons], reasons, strict=False):
+        words = continuing(reason.text)
         distance, _, feature = reason.text.partition(" from ")
         if before and before.cause is reason.cause is Cause.FEATURE and before.text.startswith(f"{distance} from "):
             longer = f"{headline} and {feature.removesuffix('.')}"
         elif before and before.text.startswith("Stay more than") and words.startswith("stay more than"):
             longer = f"{headline}, and{words.removeprefix('stay more than')}"
         else:
-            longer = f"{headline}{';' if told else ':'} {words}"
+            longer = f"{headline}{';' if before else ':'} {words}"
         if _length(longer) > MOST_WORDS:
             break
-        headline, told = longer, told + 1
-    return Worded(call, f"{headline}.", tuple(reasons), told)
+        headline = longer
+    return f"{headline}."
 
 
 def _are_of_places(reasons: Iterable[Reason]) -> bool:
     return all(each.cause in (Cause.FEATURE, Cause.THIN_SOIL, Cause.WATER_TABLE) for each in reasons)
-
-
-def _continuing(sentence: str) -> str:
-    """Return a sentence as the rest of another."""
-    return sentence[:1].lower() + sentence[1:].removesuffix(".")
 
 
 def _length(text: str) -> int:

@@ -4,15 +4,18 @@ import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spreadable.evaluate.map_facts import THE_MAP
 from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.judging.applications import Applications
-from spreadable.judging.findings import evidence_of_breach, rule_keys
+from spreadable.judging.coded import Coded
+from spreadable.judging.findings import evidence_of_breach, outcome_table
 from spreadable.judging.outcomes import Reason
 from spreadable.judging.runs import field_number, zone_acres
 from spreadable.land.site import Site
@@ -81,9 +84,10 @@ class Reasons:
         self._jobs, self._page, self._site, self._done = jobs, jobs.page, context.site, done
         self._masks: dict[int, Mask] = {}
         """By the identity of each of the page's sets of rows, since hashing a long one is slow."""
-        self._keys: dict[Rule, list[bytes]] = {}
-        self._said: dict[tuple[Rule, bytes], list[_Said]] = {}
-        self._acres: list[float] = self._page.rows.given(zone_acres).low.tolist()
+        self._outcomes: dict[Rule, NDArray[np.uint8]] = {}
+        self._said: dict[tuple[object, ...], list[_Said]] = {}
+        self._unchecked: dict[tuple[Rule, bytes], bool] = {}
+        self._acres = self._page.rows.given(zone_acres).low
 
     def of(self, place: int, rules: Sequence[Rule], among: Mapping[Rule, RowSet]) -> list[Reason]:
         """Return the reasons that `rules` give for the job at `place`, each in its rows `among`. Most acres first."""
@@ -100,18 +104,44 @@ class Reasons:
         reasons = map(self._reason, by_cause.values())
         return sorted(reasons, key=lambda each: (-(each.acres or 0), each.cause.is_of_the_job))
 
+    @cached_property
+    def main_causes(self) -> Coded[Cause | None]:
+        """Each job's cause that closes most ground, if it breaks a rule. This puts nothing into words."""
+        closed: dict[Cause, RowSet] = {}
+        for rule, rows in self._page.verdicts.broken.items():
+            unsaid = rows
+            for saying in (each for each in rule.says if rows and each is not KEEP_AWAY):
+                sure = rows & self._page.batch.surely(saying.when)
+                closed[saying.cause], unsaid = closed.get(saying.cause, 0) | sure, unsaid & ~sure
+            if unsaid:
+                closed[rule.says[0].cause] = closed.get(rule.says[0].cause, 0) | unsaid
+        causes = sorted(closed, key=lambda cause: cause.is_of_the_job)
+        sizes = [
+            self._jobs.any(rows) * (1 + np.nan_to_num(self._jobs.acres(rows)).round(4))
+            for rows in map(closed.__getitem__, causes)
+        ]
+        return Coded(np.argmax([np.zeros(len(self._jobs.index)), *sizes], axis=0), [None, *causes])
+
+    def feature(self, place: int, distance: NumberFact, feet: float) -> str:
+        """Return what to call the features of one kind that lie within `feet` of a job's field."""
+        return self._feature(distance, feet, self._jobs.runs.first.item(place))
+
     def _mask(self, rows: RowSet) -> Mask:
         if id(rows) not in self._masks:
             self._masks[id(rows)] = self._page.batch.mask(rows) & self._jobs.covered
         return self._masks[id(rows)]
 
     def _says(self, rule: Rule, row: int) -> list[_Said]:
-        if rule not in self._keys:
-            self._keys[rule] = rule_keys(self._page, rule)
-        if (key := (rule, self._keys[rule][row])) not in self._said:
+        if rule not in self._outcomes:
+            conditions = (rule.lawful, *(each.when for each in rule.says))
+            self._outcomes[rule] = outcome_table(self._page, conditions)
+        alike = rule, self._outcomes[rule][row].tobytes()
+        key = *alike, *(self._page.rows[term].at(row) for each in rule.says for term in each.shows)
+        if key not in self._said:
             narrator = Narrator(self._page.batch, row)
-            is_unchecked = evidence_of_breach(narrator, rule) is RECALLED
-            self._said[key] = [each._replace(is_unchecked=is_unchecked) for each in _sayings(narrator, rule)]
+            if alike not in self._unchecked:
+                self._unchecked[alike] = evidence_of_breach(narrator, rule) is RECALLED
+            self._said[key] = [each._replace(is_unchecked=self._unchecked[alike]) for each in _sayings(narrator, rule)]
         return self._said[key]
 
     def _reason(self, breaches: list[_Breach]) -> Reason:
@@ -135,7 +165,7 @@ class Reasons:
         return replace(reason, text=f"Manure must s{text[1:]}" if self._done else text, setback=setback)
 
     def _size(self, rows: Sequence[int] | set[int]) -> float | None:
-        acres = sum(map(self._acres.__getitem__, rows))
+        acres = sum(map(self._acres.item, rows))
         return None if math.isnan(acres) else round(acres, 4)
 
     def _feature(self, distance: NumberFact, feet: float, row: int) -> str:
@@ -158,7 +188,7 @@ class Reasons:
 
 def _named(name: str, noun: str) -> str:
     if not _KINDS.isdisjoint(name.casefold().split()):
-        return name
+        return f"the {name[4:]}" if name.startswith("The ") else name
     if len(name.split()) > _LONG_NAME:
         return f'the {noun} "{name}"'
     return f"{noun} {name}" if any(map(str.isdigit, name)) else f"the {name} {noun}"

@@ -9,38 +9,36 @@ from typing import Any, Self
 
 import numpy as np
 
+from spreadable.evaluate.explanations import Explanations
 from spreadable.evaluate.headlines import Headlines, Judged, Worded
 from spreadable.evaluate.map_facts import untyped_wells
-from spreadable.evaluate.reasons import Context
+from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.evaluate.result_parts import Given, OtherField, Remedy, WaysOut, Zone
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.features import well_type
-from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import rain_24h_in
 from spreadable.judging.amounts import at_rate
 from spreadable.judging.applications import Applications
-from spreadable.judging.findings import arrays, findings, keys
-from spreadable.judging.judgement import Judgement, is_of_places
-from spreadable.judging.known import constant, words
-from spreadable.judging.outcomes import Doubt, Finding, Limit, Outcome, Reason, Verdict
+from spreadable.judging.judgement import Judgement
+from spreadable.judging.known import constant
+from spreadable.judging.outcomes import Doubt, Finding, Limit, Reason, Verdict
 from spreadable.judging.runs import field_number, zone_acres, zone_number
 from spreadable.land.site import Shapes, Zones
 from spreadable.law.budget_terms import n_dose, p2o5_dose
+from spreadable.law.causes import Cause
 from spreadable.law.rule import Provision, Rule
 from spreadable.law.running_totals import Period
 from spreadable.logic.batch import row_set
-from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers
+from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input
 from spreadable.logic.units import iso_day
 
 _AS_IF_NONE = Range.exactly(-1e10)
 """An earlier total so low that its limit never binds."""
-_SLIVER = 0.001
-"""Acres."""
 
 
 class Results(Applications):
@@ -67,7 +65,7 @@ class Results(Applications):
 
     def some(self, places: Ints) -> list["Result"]:
         """Return a few of the results. The findings of the rest are then never put into words."""
-        explained = _Explanations(self, np.isin(np.arange(len(self)), places))
+        explained = Explanations(self, np.isin(np.arange(len(self)), places))
         return [self._result(place, explained) for place in places.tolist()]
 
     def at_rates(self, rates: Floats) -> Self:
@@ -114,6 +112,10 @@ class Results(Applications):
         rows = self.page.rows
         return np.nan_to_num(rows.given(zone_acres).where(rows.stated(zone_acres), rows.given(soil.field_acres)).low)
 
+    @cached_property
+    def reasons(self) -> Reasons:
+        return Reasons(self, self.context, done=self.done)
+
     def notes_of(self, place: int) -> tuple[str, ...]:
         """Return what there is to say of a job's ground, beyond the law's own notes."""
         if self._kept_off[place]:
@@ -154,17 +156,17 @@ class Results(Applications):
 
     @cached_property
     def _headlines(self) -> Headlines:
-        return Headlines(self, self.context, done=self.done)
+        return Headlines(self, self.context, self.reasons, done=self.done)
 
     @cached_property
     def _rows(self) -> list[Row]:
         return list(each_row(self.page.rows.take(self.runs.first)))
 
     @cached_property
-    def _explained(self) -> "_Explanations":
-        return _Explanations(self, np.ones(len(self), np.bool_))
+    def _explained(self) -> Explanations:
+        return Explanations(self, np.ones(len(self), np.bool_))
 
-    def _result(self, place: int, explained: "_Explanations") -> "Result":
+    def _result(self, place: int, explained: Explanations) -> "Result":
         row, rows = self.runs.first.item(place), self.page.rows
         names = rows[work.id_].at(row), rows[farm_name].at(row), rows[soil.field].at(row) or None
         day = iso_day(rows[work.date].low.item(row), rows[work.date].high.item(row))
@@ -177,46 +179,6 @@ class Results(Applications):
         return changed
 
 
-class _Explanations:
-    """The findings, notes and facts of `only` some results, in words."""
-
-    def __init__(self, results: Results, only: Mask) -> None:
-        self._results, self._only = results, only
-
-    @cached_property
-    def findings_and_notes(self) -> tuple[list[list[Finding]], list[list[str]]]:
-        return findings(self._results, self._only)
-
-    @cached_property
-    def rules_of_places(self) -> set[str]:
-        return {rule.name for rule in self._results.page.law.rules if is_of_places(rule)}
-
-    @cached_property
-    def facts(self) -> dict[str, dict[int, Given]]:
-        unsaid = (work.id_, farm_name, soil.field, work.date)
-        columns = self._results.page.rows.columns
-        return {fact.name: self._given(fact) for fact in EVERY_FACT.values() if fact in columns and fact not in unsaid}
-
-    def _given(self, fact: Fact[Any]) -> dict[int, Given]:
-        page, runs = self._results.page, self._results.runs
-        column = page.rows.given(fact)
-        if isinstance(column, Numbers):
-            column = Numbers(runs.reduce(np.minimum, column.low), runs.reduce(np.maximum, column.high))
-        elif isinstance(column, Choices):
-            column = Choices(runs.reduce(np.bitwise_or, column.bits))
-        else:
-            column = column.take(runs.first)
-        sources = page.judgement.known.sources(fact, page.index[runs.first])
-        alike = keys(len(runs), [*arrays(column), sources.codes])
-        made: dict[bytes, Given] = {}
-        given = {}
-        for place in np.flatnonzero(self._only & ~runs.any(~page.rows.stated(fact))).tolist():
-            if alike[place] not in made:
-                made[alike[place]] = Given(words(fact, column.at(place)), sources.at(place))
-            given[place] = made[alike[place]]
-        return given
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """The answer for one job on one field. Each part of it is worked out when it is first read."""
@@ -227,7 +189,7 @@ class Result:
     date: str | None
     _of: Results
     _place: int
-    _explained: _Explanations
+    _explained: Explanations
     _search: Callable[[], WaysOut] = WaysOut
 
     def with_ways_out(self, search: Callable[[], WaysOut]) -> "Result":
@@ -285,11 +247,18 @@ class Result:
         """One for each cause on the ground. Every broken finding is under one of them."""
         return self.worded.reasons
 
+    @property
+    def main_cause(self) -> Cause | None:
+        """The cause that closes most ground, if a rule is broken. It is much quicker than `reasons`."""
+        return self._of.reasons.main_causes[self._place]
+
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        found = tuple(self._explained.findings_and_notes[0][self._place])
-        may_excuse = self._of.done and not self.tracked and not self._of._oversized[self._place]
-        return self._excusing_setbacks(found) if may_excuse else found
+        found = self._explained.findings(self._place)
+        if not self._of.done or self.tracked or self._of._oversized[self._place]:
+            return found
+        acres = sum((self.acres or {}).values())
+        return self._explained.excusing_setbacks(found, acres, is_banned=self.verdict is Verdict.PROHIBITED)
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
@@ -312,11 +281,15 @@ class Result:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Why a body of law does not reach this job."""
-        return (*self._explained.findings_and_notes[1][self._place], *self._of.notes_of(self._place))
+        return (*self._explained.notes(self._place), *self._of.notes_of(self._place))
 
     @cached_property
     def facts(self) -> Mapping[str, Given]:
-        return {name: given[self._place] for name, given in self._explained.facts.items() if self._place in given}
+        return self._explained.facts(self._place)
+
+    def given(self, fact: Fact[Any]) -> Given | None:
+        """Return one of `facts`, which is much quicker than all of them."""
+        return self._explained.given(self._place, fact)
 
     @cached_property
     def acres(self) -> Mapping[str, float] | None:
@@ -426,17 +399,6 @@ class Result:
     def _zone_rows(self) -> range:
         first = self._of.runs.first.item(self._place)
         return range(first, first + self._of.runs.lengths.item(self._place))
-
-    def _excusing_setbacks(self, found: tuple[Finding, ...]) -> tuple[Finding, ...]:
-        """Mark as avoidable what closes only part of the field, unless nothing else explains a prohibition."""
-        whole = sum((self.acres or {}).values()) - _SLIVER
-        broken = [each for each in found if each.outcome is Outcome.BROKEN]
-        partial = [each for each in broken if each.acres is not None and each.acres < whole]
-        if self.verdict is Verdict.PROHIBITED and len(partial) == len(broken):
-            partial = [each for each in partial if each.rule in self._explained.rules_of_places]
-            partial = partial if len(partial) < len(broken) else []
-        excused = {each.rule for each in partial}
-        return tuple(replace(each, avoidable=True) if each.rule in excused else each for each in found)
 
 
 _WORKED_OUT = (

@@ -60,21 +60,22 @@ def _of_rule(applications: Applications, rule: Rule, only: Mask) -> Iterator[tup
         *map(batch.mask, (broken, broken ^ joint, suspected, open_ & verdicts.cannot_tell, open_, applies)),
     )
     acres = np.where(applications.any(broken), applications.acres(broken), applications.acres(open_)).round(4).tolist()
+    rows = worst[reached]
     may_share = len(reached) > 1
-    values = keys(page.rows.size, _values(page, rule.satisfied) if may_share else ())
-    scope = keys(page.rows.size, _outcomes(page, rule.applies) if may_share else ())
+    values = keys(len(rows), (each[rows] for each in _values(page, rule.satisfied)) if may_share else ())
+    scopes = keys(len(rows), [outcome_table(page, [rule.applies])[rows]] if may_share else ())
+    states = zip(*(batch.mask(each)[rows].tolist() for each in (joint, suspected, open_)), strict=True)
     made: dict[object, Finding] = {}
     evidence: dict[object, Evidence] = {}
-    for place in reached:
-        row = worst.item(place)
-        jointly, suspect = bool(joint >> row & 1), bool(suspected >> row & 1)
-        needs = page.need_names(page.needs_by_rule[rule], row) if open_ >> row & 1 else ()
-        key = values[row], scope[row], jointly, suspect, needs
+    for place, row, value, scope, state in zip(reached, rows.tolist(), values, scopes, states, strict=True):
+        jointly, suspect, is_open = state
+        needs = page.need_names(page.needs_by_rule[rule], row) if is_open else ()
+        key = value, scope, jointly, suspect, needs
         if key not in made:
             narrator = Narrator(batch, row)
-            if scope[row] not in evidence:
-                evidence[scope[row]] = _evidence(rule.evidence, narrator.reasons(rule.applies))
-            made[key] = _finding(narrator, rule, evidence[scope[row]], needs, jointly=jointly, suspect=suspect)
+            if scope not in evidence:
+                evidence[scope] = _evidence(rule.evidence, narrator.reasons(rule.applies))
+            made[key] = _finding(narrator, rule, evidence[scope], needs, jointly=jointly, suspect=suspect)
         yield place, replace(made[key], acres=acres[place]) if acres[place] > 0 else made[key]
 
 
@@ -88,18 +89,15 @@ def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
             yield from (array for operand in term.operands for array in arrays(page.rows[operand]))
 
 
-def _outcomes(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
-    """Which way each comparison may go, and which options each choice may have."""
-    for test in condition.tests:
+def outcome_table(page: Page, conditions: Iterable[Condition]) -> NDArray[np.uint8]:
+    """Return some bytes for each row. Rows share them if each comparison and each choice may go the same ways."""
+    ways, options = [np.zeros(page.rows.size, np.bool_)], []
+    for test in dict.fromkeys(test for condition in conditions for test in condition.tests):
         if isinstance(test, Among):
-            yield page.rows[test.term].bits
+            options.append(page.rows[test.term].bits[:, None].copy().view(np.uint8))
         else:
-            yield from map(page.batch.mask, (page.batch.surely(test), page.batch.possibly(test)))
-
-
-def rule_keys(page: Page, rule: Rule) -> list[bytes]:
-    """Return a key for each row, that two rows share only if the same is to be said of `rule` in both."""
-    return keys(page.rows.size, [*_values(page, rule.satisfied), *_outcomes(page, rule.applies)])
+            ways += map(page.batch.mask, (page.batch.surely(test), page.batch.possibly(test)))
+    return np.hstack([np.packbits(ways, axis=0).T, *options])
 
 
 def evidence_of_breach(narrator: Narrator, rule: Rule) -> Evidence:
@@ -116,7 +114,7 @@ def arrays(column: Column) -> tuple[NDArray[Any], ...]:
 
 def keys(size: int, columns: Iterable[NDArray[Any]]) -> list[bytes]:
     """A key for each row, that two rows share only if they agree in every column."""
-    table = np.column_stack([np.zeros(size), *columns])
+    table = np.ascontiguousarray(np.column_stack([np.zeros(size), *columns]))
     return list(table.view(f"V{table.shape[1] * table.itemsize}").ravel().tolist())
 
 

@@ -1,7 +1,7 @@
 """A change to one application: how large it is, and how it is said."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
@@ -12,7 +12,7 @@ import numpy as np
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.substitutes import Attempt
 from spreadable.facts import weather, work
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.farm import swqma_option
 from spreadable.facts.soil import field_acres
 from spreadable.facts.surroundings import DISTANCES
@@ -22,7 +22,7 @@ from spreadable.judging.levers import LEVERS, Effort
 from spreadable.judging.repair import Repair
 from spreadable.judging.runs import zone_acres
 from spreadable.law.books import Law
-from spreadable.law.causes import distance_of
+from spreadable.law.causes import Cause, distance_of
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost, Rows
 from spreadable.logic.units import Quantity, date_of
@@ -41,7 +41,17 @@ _WAITING_FOR: dict[Fact[Any], str] = {
     weather.snow_in: "{} snow lies on the field",
     weather.rain_24h_in: "{} rain is forecast for 24 hours",
 }
+_CURES = {
+    **dict.fromkeys((Cause.RATE, Cause.SURFACE_RATE, Cause.YEARS_N, Cause.FALL_N, Cause.P2O5), Effort.RATE),
+    **dict.fromkeys((Cause.DEPTH, Cause.ON_THE_SURFACE, Cause.NEAR_WATER), Effort.METHOD),
+    Cause.TILLAGE: Effort.PRE_TILLAGE,
+    Cause.FEATURE: Effort.DISTANCE,
+}
+"""The kind of change that is said first, by what is most wrong."""
 _NAMED_AS_MOOT = 3
+
+FeatureNamer = Callable[[NumberFact, float], str]
+"""Says what the features of one kind are called, within so many feet of the job's field."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +117,11 @@ class JobChange:
         same = all(other.moves.get(fact) == value for fact, value in self.moves.items() if fact not in RATES)
         return same and self._rate >= other._rate and self.closed_acres <= other.closed_acres
 
-    @property
-    def text(self) -> str:
-        said = listed([*self._when(), *self._where(), *self._how()], ", and ")
+    def text(self, cause: Cause | None, named: FeatureNamer) -> str:
+        """Return it as an instruction. After any wait, the cure for `cause` leads."""
+        cure = cause and _CURES.get(cause)
+        steps = sorted([*self._how(), *self._where(named)], key=lambda step: step[0] is not cure)
+        said = listed([*self._when(), *(words for _, words in steps)], ", and ")
         return said[0].upper() + said[1:]
 
     def settled_questions(self, needs: Sequence[Fact[Any]]) -> str:
@@ -130,22 +142,22 @@ class JobChange:
         ]
         day = self._words(work.date) if work.date in self.moves else ""
         if fair:
-            yield f"wait for a day{day and f' from {day}'} when {listed(fair)}"
+            yield f"wait {f'for a day from {day} when' if day else 'until'} {listed(fair)}"
         elif day:
             yield f"wait until {day}"
 
-    def _where(self) -> Iterator[str]:
-        if self.closed_acres:
-            yield f"keep off the {max(self.closed_acres, 0.1):,.1f} acres that no change opens"
+    def _where(self, named: FeatureNamer) -> Iterator[tuple[Effort, str]]:
         if swqma_option in self.moves:
-            yield f"have the plan name SWQMA option {self._words(swqma_option)}"
-        distances = [fact for fact in self.moves if _EFFORTS[fact] is Effort.DISTANCE]
+            yield Effort.PLAN, f"have the plan name SWQMA option {self._words(swqma_option)}"
+        feet = {fact: value.low for fact in DISTANCES if isinstance(value := self.moves.get(fact), Range)}
         setbacks = [
-            f"{distance} from {listed([fact.label.removeprefix('the distance to ') for fact in facts], ' or ')}"
-            for distance, facts in groupby(sorted(distances, key=self._distance), self._distance)
+            f"{distance} from {listed([named(fact, feet[fact] - 1) for fact in facts])}"
+            for distance, facts in groupby(sorted(feet, key=feet.__getitem__, reverse=True), self._distance)
         ]
         if setbacks:
-            yield f"stay {listed(setbacks)}"
+            yield Effort.DISTANCE, f"stay {listed(setbacks)}"
+        if self.closed_acres:
+            yield Effort.PLAN, f"keep off the {max(self.closed_acres, 0.1):,.1f} acres that stay closed"
 
     def _distance(self, fact: Fact[Any]) -> str:
         """Return a distance to keep. One that is a step past a setback is said by the law's own figure."""
@@ -153,28 +165,28 @@ class JobChange:
         figure = _setbacks(self.law).get((fact, value.low - 1)) if isinstance(value, Range) else None
         return f"more than {figure}" if figure else f"at least {self._words(fact)}"
 
-    def _how(self) -> Iterator[str]:
+    def _how(self) -> Iterator[tuple[Effort, str]]:
         moves = self.moves
         if work.pre_tillage_in in moves:
-            yield f"pre-till to {self._words(work.pre_tillage_in)}"
+            yield Effort.PRE_TILLAGE, f"pre-till to {self._words(work.pre_tillage_in)}"
         depth = f" no deeper than {self._words(work.depth_in)}" if work.depth_in in moves else ""
         method, delay = self._words(work.method) if work.method in moves else "", moves.get(work.incorporation_hours)
         if method == "surface":
-            yield "leave it on the surface"
+            yield Effort.METHOD, "leave it on the surface"
         elif method == "injected":
-            yield f"inject it{depth}"
+            yield Effort.METHOD, f"inject it{depth}"
         elif delay is not None:
             soon = (
                 "in the same pass" if delay == Range.exactly(0) else f"within {self._words(work.incorporation_hours)}"
             )
-            yield f"incorporate it {soon}{depth and f',{depth}'}"
+            yield Effort.METHOD, f"incorporate it {soon}{depth and f',{depth}'}"
         elif depth:
-            yield f"work it in{depth}"
+            yield Effort.METHOD, f"go{depth}"
         if work.before_rain in moves:
-            yield "finish the tillage before it rains"
+            yield Effort.METHOD, "finish the tillage before it rains"
         for rate in RATES:
             if rate in moves:
-                yield f"{'lower' if self.rate_was_stated else 'keep'} the rate to {self._words(rate)}"
+                yield Effort.RATE, f"{'lower' if self.rate_was_stated else 'keep'} the rate to {self._words(rate)}"
 
 
 @cache

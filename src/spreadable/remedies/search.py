@@ -26,7 +26,7 @@ from spreadable.judging.repair import Goal, repairs
 from spreadable.judging.runs import Runs
 from spreadable.law.budget_terms import budgeted, n_dose
 from spreadable.law.rule import Rule
-from spreadable.logic.batch import union
+from spreadable.logic.batch import row_set, union
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.ranges import Range
 from spreadable.remedies.job_changes import JobChange
@@ -97,14 +97,15 @@ class _Search:
         proposals = self._proposals()
         for each, verdict, needs in self._verified([each for at in self._places for each in _shortlist(proposals[at])]):
             ways, place = found[each.original], self._places[each.original]
+            text = each.text(self._all.reasons.main_causes[place], partial(self._all.reasons.feature, place))
             if each.is_advice:
                 if each.waits or not ways.remedies:
-                    ways.advice.append(f"{each.text}.")
-                    ways.partial += [] if each.waits else [Remedy(each.text, each.set, verdict, needs)]
+                    ways.advice.append(f"{text}.")
+                    ways.partial += [] if each.waits else [Remedy(text, each.set, verdict, needs)]
                     ways.is_stuck &= each.waits
             elif len(ways.remedies) < OFFERED and (self._breaks[place] or verdict is Verdict.ALLOWED):
                 moot = () if self._breaks[place] else self._all.needs[place]
-                ways.remedies.append(Remedy(each.text + each.settled_questions(moot), each.set, verdict, needs))
+                ways.remedies.append(Remedy(text + each.settled_questions(moot), each.set, verdict, needs))
                 ways.is_stuck = False
         return found
 
@@ -120,7 +121,8 @@ class _Search:
             return
         tried, runs = self._evaluation.instead(list(chain(*attempts))), Runs(np.array(list(map(len, attempts))))
         prohibited = tried.page.verdicts.prohibited
-        broken, closed = runs.any(tried.any(prohibited)), runs.reduce(np.maximum, tried.acres(prohibited))
+        broken = runs.any(tried.any(prohibited))
+        closed = runs.reduce(np.maximum, tried.acres(prohibited & row_set(tried.covered)))
         for place, (each, last) in enumerate(zip(proposals, (runs.first + runs.lengths - 1).tolist(), strict=True)):
             if not broken[place] or (each.closed_acres and round(closed[place] - each.closed_acres, 6) <= 0):
                 yield each, tried[last].verdict, tried[last].needs

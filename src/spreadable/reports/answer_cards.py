@@ -1,21 +1,26 @@
 """The short answer, which a check and an audit share: what to do first, and a small card for each application."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from spreadable.actions import GiveOption
+from spreadable.evaluate.answer_lines import Line
 from spreadable.evaluate.assumptions import ASSUMED
 from spreadable.evaluate.results import Result
+from spreadable.facts import work
 from spreadable.facts.asking import spoken_need
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.judging.outcomes import Limit, Outcome, Reason, Verdict
+from spreadable.judging.outcomes import Limit, Outcome, Verdict
 from spreadable.law.causes import Cause
-from spreadable.phrases import counted, listed, part_of, spoken_limit
+from spreadable.phrases import continuing, counted, listed, part_of, spoken_limit
 from spreadable.reports.document import Card, Item, Prose
 from spreadable.reports.sentences import STAR, first_few, spoken_date
 
 _CAUSES_NAMED, _YEAR = 3, 12
+_PART_OF_A_GALLON = re.compile(r"[\d,]+\.\d+(?=.* gal/ac)")
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
@@ -29,9 +34,9 @@ class Titles:
     """What an application's id is called. With nothing, it is left out."""
 
     def of(self, result: Result) -> str:
-        unit = "rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac"
-        given = [result.facts[name] for name in (unit, "method") if name in result.facts]
-        job = " ".join(each.value for each in given if each.origin != ASSUMED)
+        rate = work.rate_ton_ac if result.max_rate.unit == "ton/ac" else work.rate_gal_ac
+        job = " ".join(each.value for each in map(result.given, (rate, work.method)) if each and each.origin != ASSUMED)
+        job = _PART_OF_A_GALLON.sub(lambda found: f"{math.ceil(float(found[0].replace(',', ''))):,}", job)
         day = spoken_date(result.date)
         parts = (
             result.farm if self.with_farm else "",
@@ -56,19 +61,24 @@ def _months(first: str, last: str) -> int:
 
 
 def short_card(result: Result, title: str, *, with_fix: bool = False) -> Card:
-    """Return a result's headline, what it leaves unsaid, and the best remedy. Under a ban, setbacks can wait."""
-    worded = result.worded
-    told, rest = worded.reasons[: worded.told], worded.reasons[worded.told :]
-    if result.verdict is Verdict.PROHIBITED and told:
-        rest = tuple(each for each in rest if not each.cause.is_of_the_job and each.cause is not Cause.THIN_SOIL)
-    lines = [_cited(worded.headline, told), *(_cited(_among_the_closed(result, each), [each]) for each in rest)]
-    fix = [Item("", words)] if with_fix and (words := best_fix(result)) else []
-    return Card(worded.call, result.verdict, title, [*lines, *fix], partial(every_finding, result))
+    """Return a result's call and lines, and perhaps the best remedy."""
+    fix = [Item("", words)] if with_fix and needs_a_fix(result) and (words := best_fix(result)) else []
+    lines = [*map(_cited, result.worded.lines), *fix]
+    return Card(result.worded.call, result.verdict, title, lines, partial(every_finding, result))
+
+
+def needs_a_fix(result: Result) -> bool:
+    """Return whether a job is prohibited on all of its field, or on most."""
+    acres = result.acres or {}
+    is_mostly_closed = 2 * acres.get(Verdict.PROHIBITED, 0) > sum(acres.values())
+    return result.verdict is Verdict.PROHIBITED or (result.verdict is Verdict.PARTLY_ALLOWED and is_mostly_closed)
 
 
 def answer_lines(result: Result, *, details: bool = False) -> Iterator[str]:
-    """Yield a result's card as bare lines."""
+    """Yield a result's card as bare lines, the first led by its call."""
     card = short_card(result, "")
+    first, *rest = card.lines
+    card = replace(card, lines=[first._replace(lead=card.badge), *rest])
     for lead, words, _ in (card.opened() if details else card).lines:
         yield (f"{lead}: {words}" if lead else words).replace(_NO_BREAK, " ")
     yield from [STAR] * _has_star([card])
@@ -78,21 +88,11 @@ def _has_star(cards: Iterable[Card]) -> bool:
     return any("*" in line.words for card in cards for line in card.lines)
 
 
-def _among_the_closed(result: Result, reason: Reason) -> str:
-    """Return a reason's text. Under "Go, except", a limit on the job says that it is about the ground left out."""
-    is_a_limit = reason.cause.is_of_the_job and reason.cause is not Cause.FEATURE
-    if result.verdict is Verdict.PARTLY_ALLOWED and is_a_limit and reason.acres:
-        return f"Closes {part_of(reason.acres)}: {reason.text[0].lower()}{reason.text[1:]}"
-    return reason.text
-
-
-def _cited(text: str, reasons: Iterable[Reason]) -> Item:
-    """Return `text` with the first paragraph behind it. A question needs none."""
-    reasons = [each for each in reasons if each.cause is not Cause.UNKNOWN]
-    citations = [each.citations[0] for each in reasons]
-    star = "*" * any(each.citations[0] in each.unchecked for each in reasons)
-    unbroken = f"{citations[0]}{star}".replace(" ", _NO_BREAK) if citations else ""
-    return Item("", f"{text}  {unbroken}".rstrip())
+def _cited(line: Line) -> Item:
+    """Return a line with the first paragraph behind it. A question needs none."""
+    if not line.reason or line.reason.cause is Cause.UNKNOWN:
+        return Item("", line.text)
+    return Item("", f"{line.text}  {line.reason.marked_citations[0].replace(' ', _NO_BREAK)}")
 
 
 def reason_lines(result: Result) -> Iterator[Item]:
@@ -118,10 +118,9 @@ def _spoken_limit(limit: Limit) -> str:
 
 def best_fix(result: Result) -> str:
     """Return the best way out in a sentence, or nothing."""
-    if result.remedies:
-        best = result.remedies[0]
-        again = ", then check again" * (best.verdict is not Verdict.ALLOWED)
-        return f"Fix: {best.text[0].lower()}{best.text[1:]}{again}."
+    if fixes := (*result.remedies, *result.partial_remedies):
+        again = ", then check again" * (bool(fixes[0].needs) or fixes[0].verdict is Verdict.CANNOT_TELL)
+        return f"Fix: {continuing(fixes[0].text)}{again}."
     waiting = next((each for each in result.advice if each.startswith("Wait")), "")
     if result.other_fields and not waiting:
         return f"Try {result.other_fields[0].field} instead."
@@ -132,8 +131,8 @@ def fix_first(prohibited: Sequence[Result]) -> Iterator[Prose]:
     """Yield the commonest causes of several bans, each with its fields."""
     names: dict[Cause, list[str]] = {}
     for each in prohibited:
-        if each.reasons:
-            names.setdefault(each.reasons[0].cause, []).append(each.field or each.id)
+        if cause := each.main_cause:
+            names.setdefault(cause, []).append(each.field or each.id)
     commonest = sorted(names, key=lambda cause: -len(names[cause]))[:_CAUSES_NAMED]
     if commonest and len(prohibited) > 1:
         yield Prose(f"Fix first: {listed([f'{cause} ({first_few(names[cause], 2)})' for cause in commonest])}.")

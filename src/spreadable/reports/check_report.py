@@ -1,8 +1,7 @@
 """The report of a check: the summary first, then the worst applications."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -10,36 +9,29 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spreadable.actions import GiveOption, NameColumn, Save, SetFact
+from spreadable.actions import GiveOption, NameColumn, Save
 from spreadable.auditing.checked_log import CheckedLog
-from spreadable.errors import InputError, Problem
+from spreadable.errors import Problem
 from spreadable.evaluate.results import Result, Results
-from spreadable.evaluate.subjects import NOT_STATED, Subject
-from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.tally import doubtful_tally_lines
-from spreadable.judging.amounts import RATES
-from spreadable.judging.outcomes import Doubt, Finding, Outcome, Verdict
+from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
 from spreadable.logic.columns import Ints
-from spreadable.phrases import counted, listed, part_of, spoken, spoken_acres
-from spreadable.questions.open_questions import Question
+from spreadable.phrases import counted, listed
 from spreadable.reports.answer_cards import (
     Titles,
     closing,
     fix_first,
-    limit_lines,
-    reason_lines,
+    needs_a_fix,
     short_card,
-    spoken_needs,
 )
+from spreadable.reports.check_details import detailed_lines, own_rows
 from spreadable.reports.document import (
     Blocks,
     Card,
-    Cell,
     Document,
     Heading,
     Item,
@@ -47,12 +39,11 @@ from spreadable.reports.document import (
     Medium,
     Part,
     Prose,
-    RichCell,
-    Table,
     brief,
     detail,
     only,
 )
+from spreadable.reports.question_lines import question_lines
 from spreadable.reports.sentences import (
     STAR,
     assumed_notes,
@@ -60,31 +51,15 @@ from spreadable.reports.sentences import (
     farm_keys,
     law_keys,
     letterhead,
-    spoken_date,
     tally_of,
 )
 
 if TYPE_CHECKING:
     import polars as pl
 
+_COUNTED = 2_000
+"""The commonest causes are those of the first so many bans."""
 _SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN, _QUESTIONS_SHOWN = 25, 6, 500, 30, 3
-
-_MOST_FIXED = 12
-"""With more bans than these, the short text leaves their remedies, which are slow to find, to the details."""
-_SUBJECTS_NAMED = 6
-_RATE_NAMES = {rate.name for rate in RATES}
-_PLURALS = {
-    Level.FARM: "farms",
-    Level.FIELD: "fields",
-    Level.CROP: "crops",
-    Level.METHOD: "methods",
-    Level.DAY: "days",
-    Level.PASS: "applications",
-    Level.RECORD: "crops",
-}
-
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d{0,9}[1-9])?", re.ASCII)
-_ANSWER_COLUMNS = ("Verdict", "Why", "Still to find out", "Highest rate", "At most", "Unit")
 
 
 @dataclass(frozen=True)
@@ -139,7 +114,6 @@ class _CheckBuilder:
     def __init__(self, checked: CheckedLog) -> None:
         self._checked, evaluation = checked, checked.evaluation
         self.law = evaluation.law
-        self._provisions = {provision.name: provision for provision in self.law.provisions}
         self.several_farms = len(np.unique(evaluation.stated.known.rows[farm].names().codes)) > 1
         self._titles = Titles(with_farm=self.several_farms, numbered="row" * bool(checked.logs.logs))
         self._remarks: Counter[Provision] = Counter()
@@ -165,7 +139,7 @@ class _CheckBuilder:
         yield brief(lambda: [Prose(""), *self._cards])
         yield Part(lambda: self._groups(_SHOWN_IN_A_FILE, short=True), Medium.DRAWN, Medium.NONE)
         yield Part(lambda: self._groups(_SHOWN_IN_A_FILE, short=False), Medium.NONE, Medium.READ)
-        yield only(Medium.WORKBOOK, self._own_rows)
+        yield only(Medium.WORKBOOK, lambda: own_rows(checked))
         yield detail(self._open_matters)
         yield _troubles("Warnings", checked.warnings)
         yield brief(lambda: [Listing("", [each for table in checked.logs.tables for each in _ignored(table)])])
@@ -204,8 +178,8 @@ class _CheckBuilder:
 
     def _first_things(self) -> Blocks:
         """Yield what to fix first; or, if nothing is prohibited, the three questions that settle most."""
-        if prohibited := self._shown[0]:
-            yield from fix_first(prohibited)
+        if len(prohibited := self._members[0]):
+            yield from fix_first(list(self._checked.evaluation.results(prohibited[:_COUNTED])))
         elif questions := self.questions:
             yield Listing("Find out first", questions[:_QUESTIONS_SHOWN])
             yield from _how_to_answer() if self._checked.logs.logs else ()
@@ -214,74 +188,45 @@ class _CheckBuilder:
     def _members(self) -> list[Ints]:
         return [np.flatnonzero(self._group_of == place) for place in range(len(_GROUPS))]
 
-    @cached_property
-    def _shown(self) -> list[list[Result]]:
-        """The first few of each group. Remedies are sought only for the prohibited."""
-        first, *rest = (rows[: group.shown] for group, rows in zip(_GROUPS, self._members, strict=True))
-        index = np.sort(np.concatenate(rest))
+    def _first(self, most: Callable[[_Group], int], *, every_remedy: bool = False) -> list[list[Result]]:
+        """Return the first few of each group. Remedies are slow to find, so only those that will be told are sought."""
+        chosen = [rows[: most(group)] for group, rows in zip(_GROUPS, self._members, strict=True)]
+        index = np.sort(np.concatenate(chosen))
         found = dict(zip(index.tolist(), self._checked.evaluation.results(index), strict=True))
-        return [list(self._checked.results(first)), *([found[place] for place in rows.tolist()] for rows in rest)]
+        mended = index if every_remedy else index[[needs_a_fix(each) for each in found.values()]]
+        found |= zip(mended.tolist(), self._checked.results(mended), strict=True)
+        return [[found[place] for place in rows.tolist()] for rows in chosen]
 
     @cached_property
     def _cards(self) -> list[Card | Prose]:
-        shown = list(chain(*self._shown))
+        shown = list(chain(*self._first(lambda group: group.shown)))
         more = self._checked.size - len(shown)
         titles = self._titles if more else self._titles.shortened(shown)
-        fixed = self._shown[0] if len(self._members[0]) <= _MOST_FIXED else []
-        cards = [short_card(each, titles.of(each), with_fix=place < len(fixed)) for place, each in enumerate(shown)]
+        cards = [short_card(each, titles.of(each), with_fix=True) for each in shown]
         return [*cards, *[Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))] * bool(more)]
 
     def _groups(self, shown: int, *, short: bool) -> Blocks:
         """Yield the first applications of each group, under its heading."""
-        index = np.sort(np.concatenate([rows[:shown] for rows in self._members]))
-        found = dict(zip(index.tolist(), self._checked.results(index), strict=True))
-        for group, rows in zip(_GROUPS, self._members, strict=True):
+        first = self._first(lambda _: shown, every_remedy=not short)
+        for group, rows, results in zip(_GROUPS, self._members, first, strict=True):
             if not len(rows):
                 continue
             yield Heading(f"{group.title} ({len(rows):,})", group.verdict)
             if group.advice and len(rows) > 1:
                 yield Prose(group.advice, soft=True)
-            for result in map(found.__getitem__, rows[:shown].tolist()):
-                card = short_card(
-                    result, self._titles.of(result), with_fix=short and result.verdict is Verdict.PROHIBITED
+            for result in results:
+                card = short_card(result, self._titles.of(result), with_fix=short)
+                yield (
+                    card
+                    if short
+                    else replace(card, lines=[Item("", result.headline), *detailed_lines(result, self.law)])
                 )
-                yield card if short else replace(card, lines=[Item("", result.headline), *self._lines(result)])
             if (more := len(rows) - shown) > 0:
                 yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))
 
-    def _own_rows(self) -> Iterator[Table]:
-        """Yield each log as the user wrote it, with the answers beside its cells. A row is repeated for each field."""
-        checked, read_from = self._checked, self._checked.evaluation.jobs.read_from
-        if checked.size > ROWS_KEPT:
-            message = f"A workbook is written for up to {ROWS_KEPT:,} applications. For more, write CSV."
-            raise InputError(message, Save(".csv"))
-        if not checked.logs.logs:
-            yield Table("Applications", _ANSWER_COLUMNS, list(map(self._answer_cells, checked.results())))
-        results, start = checked.results(), 0
-        origins = np.arange(checked.size) if read_from is None else read_from
-        for log in (each for each in checked.logs.logs if each.facts.size):
-            theirs, rows = log.cells.rows(), []
-            for row in (origins[(origins >= start) & (origins < start + log.facts.size)] - start).tolist():
-                note = [log.notes.get(row)] * bool(log.notes)
-                rows.append([*map(_as_typed, theirs[row]), *self._answer_cells(next(results)), *note])
-            start += log.facts.size
-            columns = [*log.cells.columns, *_ANSWER_COLUMNS, *["Read from the note"] * bool(log.notes)]
-            yield Table(log.sheet or "Applications", columns, rows)
-
-    def _answer_cells(self, result: Result) -> list[Cell]:
-        why = [result.headline, *(f"{line.lead}: {line.words}" for line in self._lines(result))]
-        why += [STAR] * any(each.unchecked for each in result.reasons)
-        why += (
-            f"Caution, {each.citation}: {each.message}" for each in result.findings if each.outcome is Outcome.CAUTION
-        )
-        return [
-            RichCell(spoken(result.verdict) + ": suspect" * (result.doubt is Doubt.SUSPECT), result.verdict),
-            "\n".join(why),
-            spoken_needs(result.needs, len(result.needs)),
-            "no limit" if result.max_rate.value is None else result.max_rate.value,
-            result.rate_cap.value if result.rate_cap != result.max_rate else None,
-            result.max_rate.unit,
-        ]
+    @property
+    def questions(self) -> list[Item]:
+        return question_lines(self._checked, several_farms=self.several_farms)
 
     def remarks(self, kind: Kind) -> list[Item]:
         """The cautions, duties or notes that apply, in the law's order. A duty needs no count."""
@@ -293,77 +238,6 @@ class _CheckBuilder:
                     Item(provision.cite, marked(provision.summary, recalled=provision.evidence is RECALLED) + reach)
                 )
         return lines
-
-    def _lines(self, result: Result) -> Iterator[Item]:
-        divided = result.acres is not None and sum(map(bool, result.acres.values())) > 1
-        if divided and result.acres:
-            yield Item(
-                "Ground",
-                ", ".join(
-                    f"{part_of(size, down=name == Verdict.ALLOWED)} {spoken(name)}"
-                    for name, size in result.acres.items()
-                    if size
-                ),
-            )
-        yield from reason_lines(result)
-        yield from self._suspicions(
-            [each for each in result.findings if each.suspect and each.outcome is Outcome.UNKNOWN]
-        )
-        if result.needs and not any(each.suspect for each in result.findings):
-            yield from _open_rules(result)
-        if not any(_RATE_NAMES & remedy.set.keys() for remedy in result.remedies[:1]):
-            yield from limit_lines(result)
-        yield from _ways_out(result)
-
-    def _suspicions(self, findings: list[Finding]) -> Iterator[Item]:
-        """Where the same thing is wrong in several bands of soil, the deepest speaks for them."""
-        by_topic: dict[str, list[Finding]] = {}
-        for finding in findings:
-            by_topic.setdefault(getattr(self._provisions[finding.rule], "topic", "") or finding.rule, []).append(
-                finding
-            )
-        for *thinner, deepest in by_topic.values():
-            words = deepest.message.replace(f" {self._provisions[deepest.rule].summary}", "")
-            likewise = f" Likewise on thinner soil: {', '.join(each.citation for each in thinner)}." if thinner else ""
-            yield Item(deepest.citation, words + likewise)
-
-    @property
-    def questions(self) -> list[Item]:
-        """Each open question once. A short cut stands for the questions that it settles."""
-        asked = self._checked.questions
-        settled = {fact for question in asked if len(question.settles) > 1 for fact in question.settles}
-        return [
-            Item("", self._question(question), self._answering(question))
-            for question in asked
-            if (question.fact not in settled or question.ranged) and len(question.settles) != 1
-        ]
-
-    def _answering(self, question: Question) -> tuple[SetFact, ...]:
-        """A log's questions go on a sheet, and a table's are answered in it."""
-        is_typed = not self._checked.logs.logs and question.fact.level is not Level.RECORD
-        return (SetFact(question.fact.name, "VALUE"),) * is_typed
-
-    def _question(self, question: Question) -> str:
-        level = question.fact.level
-        names = [name for subject in question.subjects if (name := self._name(level, subject))]
-        which = f"{len(names):,} {_PLURALS[level]}" if len(names) > _SUBJECTS_NAMED else "; ".join(names)
-        where = f" For {which}." if names and self._checked.size > 1 else ""
-        settles = f" It settles {counted(len(question.settles), 'question')}." if question.settles else ""
-        return f"{question.fact.question}{settles}{where}"
-
-    def _name(self, level: Level, subject: Subject) -> str:
-        farm_name, *parts = subject
-        if level is Level.PASS:
-            parts = [f"row {parts[0]}"]
-        elif level in (Level.CROP, Level.RECORD):
-            parts = [" in ".join(part for part in parts if part != NOT_STATED)]
-        elif level is Level.DAY and parts[0] != NOT_STATED:
-            parts = [spoken_date(parts[0])]
-        return ", ".join(part for part in [farm_name] * self.several_farms + parts if part not in ("", NOT_STATED))
-
-
-def _as_typed(text: str | None) -> Cell:
-    return float(text) if text and _PLAIN_NUMBER.fullmatch(text) else text
 
 
 def _troubles(title: str, problems: Sequence[Problem]) -> Listing:
@@ -390,35 +264,6 @@ def _what_was_read(table: ParsedTable) -> Listing:
     shown = len(items) + _SHOWN
     items += (Item(f"Row {table.lines[row]}", read) for row, read in table.notes.items())
     return Listing(f"Read from {table.file}{f', sheet {table.sheet}' if table.sheet else ''}", items, shown)
-
-
-def _open_rules(result: Result) -> Iterator[Item]:
-    open_ = [
-        each for each in result.findings if each.outcome is Outcome.UNKNOWN and set(each.needs) & set(result.needs)
-    ]
-    if len(open_) <= 3:
-        for finding in open_:
-            yield Item(
-                finding.citation,
-                f"{finding.message} It needs {spoken_needs(each for each in finding.needs if each in result.needs)}.",
-            )
-    else:
-        yield Item(f"{len(open_)} rules are open", f"They need {spoken_needs(result.needs)}.")
-
-
-def _ways_out(result: Result) -> Iterator[Item]:
-    for remedy in result.remedies[:1]:
-        change = remedy.text[0].lower() + remedy.text[1:]
-        if remedy.verdict is Verdict.ALLOWED:
-            yield Item("Allowed if you", change)
-        else:
-            yield Item("No breach if you", f"{change}. Still to find out: {spoken_needs(remedy.needs)}.")
-    yield from (Item("Otherwise" if result.remedies else "What helps", advice) for advice in result.advice)
-    for other in result.other_fields:
-        away = f"{other.miles:g} mi away" if other.miles else "next to it"
-        needs = f" Still to find out: {spoken_needs(other.needs)}." if other.needs else ""
-        room = f"{'all' if other.takes_all else 'some'} of it, having {spoken_acres(other.acres)} acres open"
-        yield Item("Another field", f"{other.field}, {away}, would take {room}.{needs}")
 
 
 def as_json(checked: CheckedLog) -> dict[str, object]:
