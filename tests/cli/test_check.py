@@ -93,11 +93,11 @@ def test_text_puts_the_summary_first_and_the_worst_next(run, table, harmless):
     in_order = [
         "6 applications: 1 prohibited, 4 cannot tell, 1 allowed",
         "NO Thin · 14 Oct 2026 · 10,000 gal/ac injected",
-        "ASK Heavy",
+        "ASK FIRST Heavy",
         "15,557 gal/ac, over the 13,500 gal/ac that Table 1 allows on silt loam.",
         "Prohibited if the soil over bedrock is 3 to 5 ft",
         "Only the farm's or field's facts are missing (2)",
-        "The records cannot show (1) ASK No forecast",
+        "The records cannot show (1) ASK FIRST No forecast",
         "GO Fine",
         "Duties that remain",
         "not legal advice",

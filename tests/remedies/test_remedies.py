@@ -95,7 +95,7 @@ def test_a_cannot_tell_gets_the_change_that_makes_its_question_moot():
 
 def test_weather_is_waited_for_and_never_set():
     result = judged({"frozen": "yes"})
-    assert (result.remedies, result.advice) == ((), ("Wait for a day when the ground is not frozen.",))
+    assert (result.remedies, result.advice) == ((), ("Wait until the ground is not frozen.",))
 
 
 def test_where_nothing_helps_it_says_so():

@@ -53,6 +53,23 @@ def test_excess_n_is_one_reason_with_its_four_paragraphs(checked):
     assert well.text == "Stay more than 300 ft from the West house well."
 
 
+def test_a_fix_leads_with_the_cure_for_its_cause_and_names_the_well(checked):
+    (west,) = (each for each in checked.results if each.field == "West 80")
+    assert re.fullmatch(
+        r"Lower the rate to .*, and stay more than 300 ft from the West house well", west.remedies[0].text
+    )
+
+
+def test_a_field_with_a_setback_and_ground_that_stays_closed_still_gets_a_fix(checked):
+    (quarry,) = (each for each in checked.results if each.field == "Quarry")
+    assert quarry.partial_remedies[0].set == {"depth_in": 4, "conduit_ft": 301}
+
+
+def test_the_main_cause_is_that_of_the_first_reason(checked):
+    banned = [each for each in checked.results if each.verdict == "prohibited"]
+    assert [each.main_cause for each in banned] == [each.reasons[0].cause for each in banned]
+
+
 def test_no_remedy_leaves_manure_on_the_surface_to_fit_the_budget(checked):
     over = [each for each in checked.results if any("Too much N" in reason.text for reason in each.reasons)]
     assert over
