@@ -1,6 +1,7 @@
 """`check`, which is the main job; and `interview`, which is a check that asks what it lacks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spreadable.actions import SetFact
@@ -11,6 +12,7 @@ from spreadable.auditing.checked_log import CheckedLog, LogChecker
 from spreadable.errors import InputError
 from spreadable.evaluate.answers import Answers
 from spreadable.evaluate.evaluation import Evaluation
+from spreadable.evaluate.results import Result, detached
 from spreadable.facts.soil import field
 from spreadable.farm.names import NOWHERE, used
 from spreadable.files.job_logs import read_job_logs
@@ -128,6 +130,27 @@ def check_rows(
             stored = None
     inputs = _Inputs(LogChecker.of(law, logs, stored), [farm], None)
     return inputs.report(inputs.checker.evaluate({}, Answers())), stored is not None
+
+
+def check_entry(
+    farm: "FarmFile",
+    facts: Mapping[str, object],
+    entry: int | None = None,
+    *,
+    rules: Books = None,
+    edition: str = "in-force",
+    local: Paths = (),
+) -> Result:
+    """Judge `facts` as a new entry of the farm's log, or in place of the one numbered `entry`. Nothing is stored."""
+    logs, snapshot = read_job_logs([facts]), farm.snapshot
+    if logs.problems:
+        raise logs.problems[0].error()
+    places = [place for place, number in enumerate(snapshot.entries.tolist()) if number == entry]
+    logs = replace(logs, jobs=replace(logs.jobs, in_place_of=dict(enumerate(places[:1]))))
+    evaluation = LogChecker(read_law(rules, edition, local), logs, snapshot).evaluate({}, Answers())
+    if not (results := CheckedLog(logs, evaluation).all_results):
+        raise InputError("That entry says that nothing was spread, so there is nothing to judge.")
+    return detached(results[:1])[0]
 
 
 def interview(

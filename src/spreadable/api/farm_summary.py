@@ -1,5 +1,6 @@
 """What a farm holds, as plain values that a front end can show without reading the file again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,12 +11,22 @@ from spreadable.farm.kinds import Kind, entry
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import Layer
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import COUNT
 from spreadable.phrases import counted
 from spreadable.store.completeness import CONFIRMABLE
-from spreadable.store.fact_text import spell, spelled
+from spreadable.store.fact_text import parse, spell, spelled
 from spreadable.store.loading import StoredFarm
 from spreadable.store.log_entries import Version
 from spreadable.store.provenance import Origin
+
+_AMOUNTS = {
+    work.rate_gal_ac: "gal/ac",
+    work.rate_ton_ac: "ton/ac",
+    work.total_gal: "gal",
+    work.total_ton: "ton",
+    work.loads: "loads",
+}
 
 
 class Holding(NamedTuple):
@@ -47,6 +58,28 @@ class FarmSummary:
     unconfirmed: dict[Layer, int]
     """The layers that may lack a feature near some field, each with how many it has on the map."""
     answers: list[StoredAnswer]
+    has_plan: bool
+
+
+class ListedEntry(NamedTuple):
+    """The latest version of an entry of the log."""
+
+    number: int
+    name: str
+    field: str
+    date: str
+    amount: str
+    """With its unit."""
+    size: tuple[int, float]
+    """Orders amounts: by unit, and then by figure."""
+    withdrawn: bool
+    reason: str
+    facts: Mapping[str, str]
+
+    @property
+    def text(self) -> str:
+        """All that a search looks through."""
+        return " ".join([self.name, self.amount, *self.facts.values()]).casefold()
 
 
 def summary(farm: FarmFile) -> FarmSummary:
@@ -66,12 +99,23 @@ def summary(farm: FarmFile) -> FarmSummary:
             if not snapshot.site.complete[layer].all()
         },
         _answers(snapshot),
+        bool(snapshot.plan),
     )
 
 
-def standing_entries(farm: FarmFile) -> list[Version]:
-    """Return the latest version of each entry of the log that is not withdrawn."""
-    return list(farm.stored.history.standing)
+def listed_entries(farm: FarmFile) -> list[ListedEntry]:
+    """Return every entry of the log, withdrawn or not."""
+    return [_listed(each) for each in farm.stored.history.latest.values()]
+
+
+def _listed(entry: Version) -> ListedEntry:
+    facts, amount, size = entry.facts, "", (-len(_AMOUNTS), 0.0)
+    for place, (fact, unit) in enumerate(_AMOUNTS.items()):
+        if isinstance(value := parse(fact, facts.get(fact.name)), Range):
+            amount, size = f"{value.words(COUNT)} {unit}", (-place, value.low)
+            break
+    field, date = facts.get("field", ""), facts.get("date", "")
+    return ListedEntry(entry.entry or 0, entry.name, field, date, amount, size, entry.withdrawn, entry.reason, facts)
 
 
 def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:

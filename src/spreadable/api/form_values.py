@@ -7,17 +7,26 @@ from typing import NamedTuple
 
 from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS
 from spreadable.facts.fact import AnyFact
+from spreadable.facts.farm import swqma_option, wastewater_winter_rule
 from spreadable.facts.forecast import today
+from spreadable.facts.soil import bedrock_source, risk_rank
 from spreadable.farm.kinds import TableKind
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.judging.timeline import crop_year_of
+from spreadable.law.nr243 import swqma
 from spreadable.planning.year.plan_terms import METHODS, SEASONS, PlanFigures
 from spreadable.store import importing
 from spreadable.store.fact_text import spell
 from spreadable.store.import_preview import Preview, preview
 
 _METHOD = "incorporated"
+_OPTION_WORDS: dict[AnyFact, dict[str, str]] = {
+    swqma_option: {number: f"{number}: {words}" for number, (_, _, words, _) in swqma.OPTIONS.items()},
+    wastewater_winter_rule: {"nr243": "NR 243, as for manure", "nr214": "NR 214", "none": "it names none"},
+    bedrock_source: {"map": "a map", "infield": "checks in the field", "none": "neither"},
+    risk_rank: {"none": "not ranked"},
+}
 
 
 class PlanDefaults(NamedTuple):
@@ -36,6 +45,11 @@ def unreadable(fact: AnyFact, typed: str | None) -> str | None:
     except Unreadable as error:
         return str(error)
     return None
+
+
+def option_words(fact: AnyFact) -> Mapping[str, str]:
+    """Return words for those options of a fact that do not explain themselves."""
+    return _OPTION_WORDS.get(fact, {})
 
 
 def starting_job(sources: Mapping[str, str]) -> dict[str, str]:

@@ -11,8 +11,9 @@ from spreadable.api.farm import Farm
 from spreadable.api.farm_summary import summary
 from spreadable.api.form_values import starting_job
 from spreadable.errors import InputError
+from spreadable.facts.forecast import today
 from spreadable.web.guard import Access
-from spreadable.web.workers import LawOptions, Workers
+from spreadable.web.workers import LawOptions, Workers, next_step
 
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 """Names that Windows gives no file."""
@@ -29,6 +30,7 @@ class AppState:
     workers: Workers = field(default_factory=Workers)
     quit: Callable[[], None] = lambda: None
     _known: dict[str, Farm] = field(default_factory=dict)
+    _next_steps: dict[Path, tuple[object, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.farm:
@@ -48,11 +50,18 @@ class AppState:
                     self._known[key] = Farm(path)
         return [each for each in self._known.values() if each.path.exists()]
 
+    async def next_step(self, farm: Farm) -> str:
+        """Return what `farm` needs next. It is worked out again only once the farm or the day has changed."""
+        now = await self.workers.in_thread(lambda: farm.stamp), today()
+        if self._next_steps.get(farm.path, [None])[0] != now:
+            self._next_steps[farm.path] = now, await self.workers.in_process(next_step, farm, self.law)
+        return self._next_steps[farm.path][1]
+
     def farm_with(self, key: str) -> Farm | None:
         """Return the farm that an address names by its `farm_key`."""
         if key not in self._known:
             self.farms()
-        return self._known.get(key)
+        return farm if (farm := self._known.get(key)) and farm.path.exists() else None
 
 
 def farm_key(path: Path) -> str:

@@ -23,6 +23,7 @@ from spreadable.actions import Action
 from spreadable.api.base_report import BaseReport
 from spreadable.api.checking import check_rows
 from spreadable.api.farm import Farm
+from spreadable.api.report_types import Report
 from spreadable.api.rule_books import Books
 from spreadable.errors import InputError, Problem
 
@@ -148,6 +149,19 @@ def report_page(report: BaseReport[Any]) -> tuple[str, list[Action]]:
     """Return a report's HTML, and the actions that would cure its problems and warnings."""
     actions = (action for each in (*report.problems, *report.warnings) for action in each.actions)
     return held_bytes(report, ".html").decode(), list(dict.fromkeys(actions))
+
+
+def answer_sheet_bytes(make: Callable[[], Report]) -> bytes:
+    """Return a check's open questions as a workbook."""
+    return saved_bytes(make().save_questions, "answers.xlsx")
+
+
+def next_step(farm: Farm, law: LawOptions) -> str:
+    """Return what a farm needs next, or why it cannot be read."""
+    try:
+        return str(farm.next_steps(**law).next)
+    except InputError as error:
+        return str(error)
 
 
 def plan_sheets(farm: Farm, law: LawOptions, plan: BaseReport[Any]) -> BaseReport[Any]:

@@ -1,155 +1,221 @@
 """Records an application, after showing its verdict; and lists and corrects the log."""
 
+import json
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import Any
 
 from nicegui import ui
 
-from spreadable.api.farm_summary import FarmSummary, standing_entries
+from spreadable.api.farm_summary import FarmSummary, ListedEntry, listed_entries
 from spreadable.errors import InputError
-from spreadable.evaluate.results import Result
 from spreadable.facts.forecast import today
-from spreadable.judging.outcomes import Verdict
+from spreadable.web.app_state import farm_key
+from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.forms import OF_THE_DAY, OF_THE_WAY, JobForm, stated
+from spreadable.web.parts.entry_form import EntryForm
+from spreadable.web.parts.forms import after_typing
+from spreadable.web.parts.job_form import OF_THE_MATERIAL, OF_THE_WAY, RATES, TOTALS
 from spreadable.web.parts.panes import Pane, busy, downloads, is_second_click
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.verdict_card import show_result
-from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, text
-from spreadable.web.workers import MakeReport
+from spreadable.web.parts.spanish import say
+from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, link_button, text
 
-if TYPE_CHECKING:
-    from spreadable.store.log_entries import Version
-
-_SHOWN = (*OF_THE_WAY, *OF_THE_DAY, "acres")
-_OF_THE_WORK = {"source", "form", "material", "rate_gal_ac", "rate_ton_ac", *OF_THE_WAY}
-"""What carries over from the map's job, if the user gave it. Its weather was only supposed."""
-_AMOUNTS = {"rate_gal_ac": "gal/ac", "rate_ton_ac": "ton/ac", "total_gal": "gal", "total_ton": "ton", "loads": "loads"}
-_ASSUMES = "Assumes only what the form says, after all that the log holds by that day. A blank counts as unknown."
+_OF_THE_WORK = {*OF_THE_MATERIAL, *RATES, *OF_THE_WAY}
+"""What carries over from the job, if the user gave it. Its weather was only supposed."""
+_ORDERS: dict[str, tuple[Callable[[ListedEntry], Any], bool]] = {
+    "Newest first": (attrgetter("date", "number"), True),
+    "By field": (lambda each: (each.field.casefold(), each.date), False),
+    "Largest amount first": (attrgetter("size"), True),
+}
+"""Each with its key, and whether that is reversed."""
+_AT_ONCE = 20
+_AFTER = "after entry"
+"""In a draft, the number of the log's last entry when the draft was begun."""
 
 
 async def show_log(session: FarmSession) -> None:
+    spanish.choose(session.query.get("lang"))
     farm = await session.summary()
-    text("Log", tag="h1")
-    if farm.fields:
-        await _LogPage(session, farm).refresh()
-    else:
-        empty("No fields yet", "A record needs its field, so add those first.", ("Add files", "/files?kind=fields"))
+    if not farm.fields:
+        empty("No fields yet", "A record needs its field, so add those first.", ("Add fields", "/"))
+        return
+    recorder = _Recorder(session, farm)
+    entries = _EntryList(session, farm)
+    await entries.refresh()
+    await recorder.start(entries)
+    entries.open_wanted()
 
 
-class _LogPage:
+class _Recorder:
+    """The form for a new entry. Until it is saved, the browser keeps a draft of it."""
+
     def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
-        self._session, self._farm = session, farm
-        job = {name: value for name, value in session.given.items() if name in _OF_THE_WORK} | {"date": str(today())}
-        with box("columns"):
-            with box("card stack"):
-                text("Record an application", tag="h2")
-                chosen = name if (name := session.query.get("field")) in farm.fields else None
-                self._field = choice(farm.fields, "Field", chosen, with_input=True, on_change=self._judge)
-                self._form = JobForm(job, farm.sources, self._judge, _SHOWN, totals=True)
-            with box("card stack"):
-                with box("heading apart") as self._heading:
-                    text("Before you save", tag="h2")
-                    self._save_button = button("Save to the log", self._save, "save", main=True)
-                self._verdict = Pane(Cures(session, self._form.controls))
-        self._entries = Pane(session.cures, "card")
-        session.follow(self.refresh)
+        self._session, self._farm, self._key = session, farm, f"entry-{farm_key(session.farm.path)}"
+        self._box = box("columns").props(f"data-drafts={self._key}")
+        self._client = ui.context.client
 
-    async def refresh(self) -> None:
-        await self._judge()
-        await self._entries.show(self._session.in_thread(standing_entries, self._session.farm), self._show_entries)
+    async def start(self, entries: "_EntryList") -> None:
+        self._entries = entries
+        draft = await self._client.run_javascript(f"drafts.read('{self._key}')", timeout=30)
+        await self._draw(draft)
+        self._session.follow(lambda: self._form.judge())  # noqa: PLW0108 - the form may be drawn again.
+
+    async def _draw(self, draft: dict[str, str] | None = None) -> None:
+        session = self._session
+        self._after = int(draft.pop(_AFTER, 0)) if draft else self._entries.last
+        with self._box.clear():
+            with box("card stack"):
+                text(say("Record an application"), "title", "h1")
+                with box("stack") as self._notice:
+                    if draft:
+                        self._explain(draft)
+                self._form = EntryForm(session, self._farm, draft or self._blank(), edited=self._keep_draft)
+            with box("card stack"):
+                with box("heading apart"):
+                    text(say("Before you save"), tag="h2")
+                    self._save_button = button(say("Save to the log"), self._save, "save", main=True)
+                self._verdict = self._form.verdict_pane()
+        self._client.run_javascript(f"drafts.known = {self._draft}")
+        await self._form.judge()
+
+    def _blank(self) -> dict[str, str]:
+        query = self._session.query
+        work = {name: value for name, value in self._session.given.items() if name in _OF_THE_WORK and value}
+        if "loads" in query:
+            work = {name: value for name, value in work.items() if name not in RATES} | {"loads": ""}
+        field = query.get("field", "")
+        return work | {"date": str(today()), "field": field * (field in self._farm.fields)}
+
+    def _explain(self, draft: Mapping[str, str]) -> None:
+        async def discard() -> None:
+            self._client.run_javascript(f"drafts.drop('{self._key}')")
+            await self._draw()
+
+        later = (each for each in self._entries.all if each.number > self._after)
+        if any((each.field, each.date[:10]) == (draft.get("field"), draft.get("date")) for each in later):
+            words = "This entry may have been saved: the log has gained one for that field and day. "
+            words += "Look below before you save."
+        else:
+            words = "This entry was not saved. Check it, and save it."
+        with box("trouble warning").props("role=alert"), box("heading apart"):
+            text(say(words))
+            button(say("Throw it away"), discard).props("dense padding='2px 8px'")
 
     @property
-    def _record(self) -> dict[str, str] | None:
-        """What the form would save, or None while it lacks its field or date, or cannot be read."""
-        facts = self._form.facts
-        return facts | {"field": self._field.value} if facts and self._field.value and "date" in facts else None
+    def _draft(self) -> str:
+        return json.dumps(self._form.draft | {_AFTER: str(self._after)})
 
-    async def _judge(self) -> None:
-        def judge(facts: dict[str, str]) -> Result:
-            return self._session.farm.check(set=facts, **self._session.law).results[0]
-
-        self._heading.set_visibility(bool(self._field.value))
-        if (facts := self._record) is None:
-            with self._verdict.reset():
-                words = "Choose the field and fill in the form. You will see the verdict before you save."
-                empty("The verdict comes here", words)
-        else:
-            await self._verdict.show(self._session.in_thread(judge, facts), partial(self._show_verdict, facts))
+    def _keep_draft(self) -> None:
+        self._client.run_javascript(f"drafts.keep('{self._key}', drafts.known = {self._draft})")
 
     async def _save(self) -> None:
+        def clear() -> None:
+            """The next load is likely to be of the same work."""
+            self._notice.clear()
+            self._form.field.set_value(None)
+            for name in (*TOTALS, "acres", "notes"):
+                if control := self._form.form.controls.get(name):
+                    control.set_value("")
+            self._client.run_javascript(f"drafts.drop('{self._key}')")
+
         if is_second_click(self._save_button):
             return
         with busy(self._save_button, self._verdict.cures):
-            if (facts := self._record) is None:
+            if (facts := self._form.record) is None:
                 raise InputError("Give the field and the date, and correct what is marked in the form.")
-            record = partial(self._session.farm.record, facts)
-            await self._session.change(record, then=lambda: self._field.set_value(None))
+            await self._session.change(partial(self._session.farm.record, facts), then=clear)
+            self._after = self._entries.last
 
-    def _show_verdict(self, facts: dict[str, str], result: Result) -> None:
-        if result.verdict is Verdict.PROHIBITED:
-            text("A record is what happened, so this can be saved all the same.", "soft small")
-        show_result(result, _ASSUMES, facts["field"])
 
-    def _show_entries(self, standing: list["Version"]) -> None:
-        session, entries = self._session, {each.entry: each for each in standing}
-        if not entries:
-            words = "Record an application above, or bring in your spreadsheet."
-            empty("Nothing is logged yet", words, ("Add files", "/files?kind=log"))
-            return
-        with box("heading apart"):
-            text(f"Entries ({len(entries):,})", tag="h2")
-            search = ui.input("Search").props(f"{LOOK} clearable")
-        rows = sorted(map(_row, standing), key=lambda row: (row["Date"], row["entry"]), reverse=True)
-        names = list(rows[0])[1:]
-        columns = [{"name": name, "label": name, "field": name, "align": "left", "sortable": True} for name in names]
-        table = ui.table(rows=rows, columns=columns, row_key="entry", pagination=15).props("flat dense")
-        with table.bind_filter_from(search, "value").add_slot("body-cell-Id"), table.cell("Id"):
-            link = ui.button().props(':label="props.value" flat dense no-caps icon=edit')
-            link.on("click", lambda event: self._correct(entries[event.args]), js_handler="() => emit(props.row.entry)")
-        records: dict[str, MakeReport] = {
-            "Daily log": partial(session.farm.report, "daily-log", **session.law),
-            "Annual report": partial(session.farm.report, "annual", **session.law),
-            "History": session.farm.history,
-        }
-        for title, make in records.items():
-            endings = {f"{title}, PDF": ".pdf", f"{title}, Excel": ".xlsx"}
-            downloads(session.state, make, title.lower(), endings, session.cures)
-
-    def _correct(self, entry: "Version") -> None:
-        session, name = self._session, f"entry {entry.entry}"
-        job, before = dict(entry.facts), stated(entry.facts)
-
-        async def store(control: ui.button, *, withdraw: bool) -> None:
-            if is_second_click(control) or not dialog.value:
-                return
-            with busy(control, errors):
-                if not reason.validate():
-                    return
-                after = form.typed | {"field": where.value or ""}
-                changes = {fact: after.get(fact, "") for fact in before | after if before.get(fact) != after.get(fact)}
-                if withdraw:
-                    await session.change(partial(session.farm.remove, "log", names=name, reason=reason.value))
-                else:
-                    await session.change(partial(session.farm.record, changes, correct=name, reason=reason.value))
-                dialog.close()
-
-        with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
-            text(f'Correct "{entry.name}"', tag="h2")
-            fields = dict.fromkeys(filter(None, [*self._farm.fields, job.get("field")]))
-            where = choice(list(fields), "Field of this entry", job.get("field"))
-            form = JobForm(job, self._farm.sources, lambda: None, _SHOWN, totals=True, apart=("id", "field", "farm"))
-            required = {"The log keeps the reason for every change.": lambda typed: bool(typed.strip())}
-            reason = ui.input("Reason", validation=required).props(LOOK)
-            errors = Pane(Cures(session, {"reason": reason}))
+class _EntryList:
+    def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
+        self._session, self._farm, self._shown = session, farm, _AT_ONCE
+        self.all: list[ListedEntry] = []
+        with box("card stack"):
+            self._title = ui.label().classes("title")
             with box("actions"):
-                correct = button("Save the correction", lambda: store(correct, withdraw=False), main=True)
-                withdraw = button("Withdraw", lambda: store(withdraw, withdraw=True))
-                button("Cancel", dialog.close)
+                self._search = ui.input(say("Search"), on_change=after_typing(self._draw)).props(f"{LOOK} clearable")
+                self._order = choice(list(_ORDERS), "Order", next(iter(_ORDERS)), on_change=self._draw)
+                self._withdrawn = ui.checkbox("Show withdrawn entries", on_change=self._draw)
+            self._rows = box("")
+            with downloads(session.state, session.farm.history, "history", {"History, Excel": ".xlsx"}, session.cures):
+                link_button("Daily log and annual report", "/reports?report=daily-log")
+                link_button("Bring in a spreadsheet", "/files?kind=log")
+        session.follow(self.refresh)
+
+    @property
+    def last(self) -> int:
+        return max((each.number for each in self.all), default=0)
+
+    async def refresh(self) -> None:
+        self.all = await self._session.in_thread(listed_entries, self._session.farm)
+        self._title.set_text(f"{say('Entries')} ({sum(not each.withdrawn for each in self.all):,})")
+        self._draw()
+
+    def open_wanted(self) -> None:
+        """Open the entry that the address names."""
+        wanted = self._session.query.get("entry")
+        if found := [each for each in self.all if wanted in (each.name, f"entry {each.number}")]:
+            self._session.remember(entry=None)
+            ui.timer(0, partial(_correct, self._session, self._farm, found[0]), once=True)
+
+    def _draw(self) -> None:
+        def more() -> None:
+            self._shown *= 2
+            self._draw()
+
+        words, (key, reverse) = (self._search.value or "").casefold().split(), _ORDERS[self._order.value]
+        listed = (each for each in self.all if self._withdrawn.value or not each.withdrawn)
+        found = sorted((each for each in listed if all(word in each.text for word in words)), key=key, reverse=reverse)
+        with self._rows.clear():
+            for each in found[: self._shown]:
+                with box("line entry" + " withdrawn" * each.withdrawn, "button") as row:
+                    with box(""):
+                        text(f"{each.field} · {each.amount}" if each.amount else each.field, "limit")
+                        way = (each.facts.get(name) for name in ("source", "method"))
+                        about = (each.date, *way, each.name, f"withdrawn: {each.reason}" * each.withdrawn)
+                        text(" · ".join(filter(None, about)), "soft small")
+                    ui.icon("edit", size="xs")
+                row.on("click", partial(_correct, self._session, self._farm, each))
+            if len(found) > self._shown:
+                button(f"Show more of the {len(found):,}", more).props("flat", remove="outline")
 
 
-def _row(entry: "Version") -> dict[str, Any]:
-    facts = entry.facts
-    amount = next((f"{facts[name]} {unit}" for name, unit in _AMOUNTS.items() if name in facts), "")
-    cells = {name.capitalize(): facts.get(name, "") for name in ("date", "field", "source", "method")}
-    return {"entry": entry.entry, **cells, "Amount": amount, "Id": entry.name}
+async def _correct(session: FarmSession, farm: FarmSummary, entry: ListedEntry) -> None:
+    """Open a dialog that corrects, withdraws or brings back `entry`."""
+
+    async def store(control: ui.button, *, withdraw: bool) -> None:
+        if is_second_click(control) or not dialog.value:
+            return
+        with busy(control, errors):
+            if not reason.validate():
+                return
+            if withdraw:
+                await session.change(partial(session.farm.remove, "log", names=name, reason=reason.value))
+            elif (after := form.record) is None:
+                raise InputError("Give the field and the date, and correct what is marked in the form.")
+            else:
+                changes = {fact: after.get(fact, "") for fact in before | after if before.get(fact) != after.get(fact)}
+                record = partial(session.farm.record, changes, correct=name, reason=reason.value)
+                await session.change(partial(record, restore=entry.withdrawn))
+            dialog.close()
+
+    name = f"entry {entry.number}"
+    with ui.context.client.content, ui.dialog(value=True).props("no-backdrop-dismiss") as dialog, box("card stack"):
+        text(f'{"Bring back" if entry.withdrawn else "Correct"} "{entry.name}"', tag="h2")
+        form = EntryForm(session, farm, entry.facts, entry.number)
+        before = form.record or {}
+        form.verdict_pane()
+        required = {"The log keeps the reason for every change.": lambda typed: bool(typed.strip())}
+        reason = ui.input(say("Reason"), validation=required).props(LOOK)
+        errors = Pane(Cures(session, {"reason": reason}))
+        with box("actions"):
+            words = "Bring it back" if entry.withdrawn else say("Save the correction")
+            correct = button(words, lambda: store(correct, withdraw=False), main=True)
+            if not entry.withdrawn:
+                withdraw = button(say("Withdraw"), lambda: store(withdraw, withdraw=True))
+            button(say("Cancel"), dialog.close)
+    dialog.on("hide", dialog.delete)
+    await form.judge()

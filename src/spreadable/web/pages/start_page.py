@@ -1,10 +1,12 @@
-"""Offers the folder's farms, the demo, a new farm, or a quick check."""
+"""Lists the farms, with what each needs next; and offers the demo, a new farm, or a quick check."""
 
 from functools import partial
+from pathlib import Path
 
 from nicegui import ui
 
 from spreadable.api.farm import Farm
+from spreadable.api.farm_folder import copy_in, farm_name, free_path, put_aside
 from spreadable.api.new_files import demo
 from spreadable.errors import InputError
 from spreadable.facts.farm import cafo
@@ -12,25 +14,23 @@ from spreadable.phrases import DISCLAIMER
 from spreadable.web.app_state import AppState, farm_key, file_name
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import fact_control
-from spreadable.web.parts.panes import Pane, busy
-from spreadable.web.parts.widgets import LOOK, box, button, link_button, text
+from spreadable.web.parts.panes import Pane, busy, is_second_click
+from spreadable.web.parts.uploads import drop_zone
+from spreadable.web.parts.widgets import LOOK, box, button, folded, link_button, text
 from spreadable.web.shortcut import add_shortcut
+
+_NAMED = {"Give the farm a name.": lambda typed: bool(typed.strip())}
+_SEARCHED_FROM = 8
 
 
 async def show_start(state: AppState) -> None:
     with box("hero stack"):
         text("May this manure go on this field?", tag="h1")
         text("Where, at what rate, and which Wisconsin rule says so. Your farm stays on this computer.", "soft")
-    if farms := await state.workers.in_thread(state.farms):
-        with box("card stack"):
-            text("Your farms", tag="h2")
-            with box("actions"):
-                for farm in farms:
-                    name = farm.path.relative_to(state.folder).with_suffix("").as_posix()
-                    button(name, partial(_open, state, farm), "folder_open")
+    farms = _FarmList(state)
     with box("columns"):
-        _offer_demo(state)
         _offer_new_farm(state)
+        _offer_demo(state)
         with box("card stack"):
             text("Make a quick check", tag="h2")
             text("One application, or a spreadsheet of them. It needs no map, and keeps nothing.", "soft")
@@ -38,6 +38,7 @@ async def show_start(state: AppState) -> None:
     with box("empty"):
         button("Put a shortcut on the desktop", offer_shortcut, "add_to_home_screen").props("flat", remove="outline")
         text(DISCLAIMER, "soft small")
+    await farms.refresh()
 
 
 def offer_shortcut() -> None:
@@ -48,14 +49,88 @@ def offer_shortcut() -> None:
         Cures().pin([error])
 
 
-def _open(state: AppState, farm: Farm, page: str = "/") -> None:
-    """Open `farm` in this tab, and in new ones. Every other tab keeps its own."""
+def _open(state: AppState, farm: Farm) -> None:
+    """Open `farm` in this tab, and for every address that names none. Every other tab keeps its own."""
     state.farm = farm
-    ui.navigate.to(f"{page}?farm={farm_key(farm.path)}")
+    ui.navigate.to(f"/?farm={farm_key(farm.path)}")
+
+
+class _FarmList:
+    def __init__(self, state: AppState) -> None:
+        self._state, self._card = state, box("card stack").set_visibility(False)
+
+    async def refresh(self) -> None:
+        def named() -> list[tuple[str, Farm]]:
+            return sorted(((farm_name(each), each) for each in state.farms()), key=lambda each: each[0].casefold())
+
+        def narrow(words: str | None) -> None:
+            for (name, _), row in zip(farms, rows, strict=True):
+                row.set_visibility((words or "").casefold() in name.casefold())
+
+        state = self._state
+        farms = await state.workers.in_thread(named)
+        with self._card.clear().set_visibility(bool(farms)):
+            with box("heading apart"):
+                text("Your farms", tag="h2")
+                if len(farms) >= _SEARCHED_FROM:
+                    ui.input("Find a farm", on_change=lambda event: narrow(event.value)).props(f"{LOOK} clearable")
+            with box(""):
+                rows, labels = zip(*(self._row(*each) for each in farms), strict=True) if farms else ((), ())
+        for (_, farm), label in zip(farms, labels, strict=True):
+            if not label.is_deleted:
+                words = await state.next_step(farm)
+                if not label.is_deleted:
+                    label.set_text(words)
+
+    def _row(self, name: str, farm: Farm) -> tuple[ui.element, ui.label]:
+        """Add a farm's line. Return it, and the label for its next step."""
+        with box("line farm") as row:
+            with box("", "button").on("click", partial(_open, self._state, farm)):
+                text(name, "limit")
+                label = ui.label("…").classes("soft")
+            text(farm.path.name, "soft small", "span")
+            with ui.button(icon="more_vert", color=None).props("flat round") as more, ui.menu():
+                ui.menu_item("Rename", partial(self._rename, name, farm))
+                ui.menu_item("Remove", partial(self._remove, name, farm))
+            more.props["aria-label"] = f"Rename or remove {name}"
+        return row, label
+
+    def _rename(self, old: str, farm: Farm) -> None:
+        async def rename() -> None:
+            with busy(control, errors):
+                if name.validate():
+                    await self._state.workers.in_thread(farm.set, {"farm": name.value})
+                    ui.navigate.reload()
+
+        with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
+            name = ui.input("New name", value=old, validation=_NAMED).props(f"{LOOK} autofocus")
+            errors = Pane(Cures())
+            with box("actions"):
+                control = button("Rename", rename, main=True)
+                button("Cancel", dialog.close)
+
+    def _remove(self, name: str, farm: Farm) -> None:
+        async def remove() -> None:
+            if is_second_click(control):
+                return
+            with busy(control, errors):
+                await self._state.workers.in_thread(put_aside, farm)
+                self._state.farm = None if self._state.farm is farm else self._state.farm
+                ui.navigate.to("/start")
+
+        with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
+            text(f"Remove {name}?", tag="h2")
+            text('Its file moves to the folder "Removed farms", beside where it is now. Nothing is erased.')
+            errors = Pane(Cures())
+            with box("actions"):
+                control = button("Remove the farm", remove, main=True)
+                button("Cancel", dialog.close)
 
 
 def _offer_demo(state: AppState) -> None:
     async def start() -> None:
+        if is_second_click(control):
+            return
         with busy(control, errors):
             if not (path := state.folder / "demo" / "farm.gpkg").exists():
                 await state.workers.in_process(demo, path.parent)
@@ -64,22 +139,31 @@ def _offer_demo(state: AppState) -> None:
     with box("card stack"):
         text("Look around", tag="h2")
         text("A made-up dairy on thin soil, with its wells, crops and log. Change whatever you like.", "soft")
-        control, errors = button("Open the demo", start, "map", main=True), Pane(Cures())
+        control, errors = button("Open the demo", start, "map"), Pane(Cures())
 
 
 def _offer_new_farm(state: AppState) -> None:
+    def make(typed: str, facts: dict[str, object]) -> Farm:
+        if typed.casefold() in (farm_name(each).casefold() for each in state.farms()):
+            raise InputError("There is already a farm of that name. Choose another, or open that one.")
+        return Farm.create(free_path(state.folder / f"{file_name(typed)}.gpkg"), {"farm": typed, **facts})
+
     async def create() -> None:
+        if is_second_click(control):
+            return
         with busy(control, errors):
-            if not name.validate():
-                return
-            if (path := state.folder / f"{file_name(name.value)}.gpkg").exists():
-                raise InputError("There is already a farm of that name. Choose another, or open that one.")
-            farm = await state.workers.in_thread(Farm.create, path, {"farm": name.value, "cafo": permitted.value})
-            _open(state, farm, "/files")
+            if name.validate():
+                _open(state, await state.workers.in_thread(make, name.value.strip(), {"cafo": permitted.value}))
+
+    async def receive(file: Path) -> None:
+        with busy(control, errors):
+            _open(state, await state.workers.in_process(copy_in, file, state.folder))
 
     with box("card stack"):
         text("Start your farm", tag="h2")
-        name = ui.input("Farm name", validation={"Give the farm a name.": lambda typed: bool(typed.strip())})
-        name.props(LOOK).on("keydown.enter", create)
+        name = ui.input("Farm name", validation=_NAMED).props(LOOK).on("keydown.enter", create)
         permitted = fact_control(cafo)
         control, errors = button("Make the farm", create, "add", main=True), Pane(Cures())
+        with folded("Open a farm's file"), box("stack"):
+            text("A copy is kept with your other farms, and the app works on that copy.", "soft small")
+            drop_zone("Drop in a farm: a .gpkg file", receive)

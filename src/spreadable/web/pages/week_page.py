@@ -1,4 +1,4 @@
-"""The week ahead: when the job can go on each field."""
+"""The week ahead: when the job, or each pass of the kept plan, can go."""
 
 from functools import partial
 from pathlib import Path
@@ -7,8 +7,9 @@ from nicegui import ui
 
 from spreadable.facts.weather import soil_condition
 from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.forms import OF_THE_DAY, OF_THE_WAY, fact_control
+from spreadable.web.parts.forms import after_typing, fact_control
 from spreadable.web.parts.panes import ReportPane
+from spreadable.web.parts.plan_or_job import PlanOrJob
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.uploads import drop_zone
 from spreadable.web.parts.widgets import LOOK, box, button, empty, folded, text
@@ -19,10 +20,10 @@ async def show_week(session: FarmSession) -> None:
 
     async def show(forecast: Path | None) -> None:
         nonlocal saved
-        saved, job = forecast, {name: value for name, value in form.typed.items() if name not in OF_THE_DAY}
-        job[soil_condition.name] = ground.value or ""
-        make = partial(session.farm.week, set=job, forecast=forecast, now=start.value or None, **session.law)
-        assumes = "Assumes the job above, after all that the log holds, and the weather as it is forecast."
+        saved, facts = forecast, job.work | {soil_condition.name: ground.value or ""}
+        make = partial(session.farm.week, set=facts, forecast=forecast, now=start.value or None, **session.law)
+        what = "the kept plan's passes" if job.is_plan else "the job above"
+        assumes = f"Assumes {what}, after all that the log holds, and the weather as it is forecast."
         await pane.run(make, "week", {"Web page": ".html", "CSV": ".csv"}, "Judging every hour of the week…", assumes)
 
     def start_over() -> None:
@@ -32,11 +33,10 @@ async def show_week(session: FarmSession) -> None:
     farm = await session.summary()
     text("The week ahead", tag="h1")
     if not farm.fields:
-        words = "The forecast is fetched for your fields, so add those first."
-        empty("No fields yet", words, ("Add files", "/files?kind=fields"))
+        empty("No fields yet", "The forecast is fetched for your fields, so add those first.", ("Add fields", "/"))
         return
     with box("card stack spread"):
-        form = session.job_form(farm, start_over, OF_THE_WAY, apart=OF_THE_DAY)
+        job = PlanOrJob(session, farm, start_over)
         with box("actions"):
             ground = fact_control(soil_condition, label="The ground, as you see it today")
             ground.on_value_change(start_over)
@@ -44,7 +44,8 @@ async def show_week(session: FarmSession) -> None:
             text("This sends each field's place to the National Weather Service.", "soft small")
         with folded("With no internet"):
             zone = drop_zone("Drop in a saved reply of the Weather Service", show)
-            start = ui.input("Start of the week, if not now", on_change=lambda: show(saved) if saved else start_over())
-            start.props(f"{LOOK} type=datetime-local debounce=700")
-    pane = ReportPane(session.state, Cures(session, {"forecast": zone, "now": start, soil_condition.name: ground}))
+            restart = after_typing(lambda: show(saved) if saved else start_over())
+            start = ui.input("Start of the week, if not now", on_change=restart).props(f"{LOOK} type=datetime-local")
+    controls = {**job.form.controls, "forecast": zone, "now": start, soil_condition.name: ground}
+    pane = ReportPane(session.state, Cures(session, controls, job=job.form.put))
     start_over()

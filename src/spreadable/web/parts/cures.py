@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
+from urllib.parse import urlencode
 
 from nicegui import app, ui
 
@@ -13,7 +14,7 @@ from spreadable import actions as to
 from spreadable.actions import Action
 from spreadable.api.farm import Farm
 from spreadable.errors import InputError, Problem
-from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.web.parts.forms import fact_control, label_of, on_answer
 from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, link_button, text
 
@@ -86,6 +87,8 @@ class Cures:
     controls: Mapping[str, ui.element] = field(default_factory=dict)
     """The page's own controls, by the fact or the keyword that each gives."""
     file: DroppedFile | None = None
+    job: Callable[[Mapping[str, str]], Any] | None = None
+    """Gives facts to the job on the page."""
 
     def show(self, trouble: Trouble, classes: str = "") -> None:
         """Add an error or a warning, followed by its controls."""
@@ -123,7 +126,7 @@ class Cures:
 
     def _control(self, action: Action) -> ui.element | None:
         """Add the control for `action`. There is none for a keyword that the page does not offer."""
-        editor, file = self.editor, self.file
+        editor, file, job = self.editor, self.file, self.job
         match action:
             case to.SetFact(name) | to.GiveOption(name) if name in self.controls:
                 label = _OPTIONS.get(name) or f"Give {EVERY_FACT[name].label}"
@@ -133,6 +136,8 @@ class Cures:
                 return on_answer(fact_control(EVERY_FACT[name], label=label), partial(file.set_fact, name))
             case to.SetFact(name, "yes") if file:
                 return button(label_of(name), partial(file.set_fact, name, "yes"))
+            case to.SetFact(name) if job and name in FACTS:
+                return on_answer(fact_control(FACTS[name]), lambda value: job({name: value}))
             case to.NameColumn(header, meaning) if file and header in file.headers:
                 label = f'Ignore "{header}"' if meaning == IGNORE else f'Read "{header}" as {meaning}'
                 return button(label, partial(file.name_column, header, meaning))
@@ -151,6 +156,8 @@ class Cures:
             case to.Correct(entries, facts, reason) if editor and reason:
                 correct = partial(editor.farm.record, facts, correct=entries, reason=reason)
                 return button(reason, partial(editor.attempt, correct))
+            case to.Correct([entry, *_]):
+                return link_button("Correct it in the log", f"/log?{urlencode({'entry': entry})}")
             case to.SetRow(kind, facts) if editor:
                 return button(
                     "Keep the latest import", partial(editor.attempt, partial(editor.farm.set_row, kind, facts))

@@ -35,6 +35,7 @@ class Pane(ui.element):
             with self.clear(), box("empty").props("role=status"):
                 ui.spinner(size="lg")
                 text(doing, "soft")
+                button("Cancel", self._cancel).props("flat dense", remove="outline")
         try:
             found: T | InputError = await work
         except InputError as error:
@@ -45,6 +46,10 @@ class Pane(ui.element):
                     self.cures.show(found)
                 else:
                     draw(found)
+
+    def _cancel(self) -> None:
+        with self.reset():
+            text("Stopped.", "soft")
 
     def reset(self) -> Self:
         """Empty the pane, and disregard any work that is under way."""

@@ -15,7 +15,7 @@ from spreadable.errors import InputError
 from spreadable.facts.glossary import FACTS
 from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.forms import OF_THE_DAY, OF_THE_WAY, JobForm
+from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WAY, JobForm
 from spreadable.web.parts.widgets import button, kind_name
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-// The farm and the job are in the address. Every link within the app takes them along, unless it names a farm itself.
+// The farm, the job and the language are in the address. Every link within the app takes them along, unless it names a farm itself.
 const address = {
   // Changes some of the address's parameters, with no reload. Null takes one out.
   put(parameters) {
@@ -16,7 +16,7 @@ const address = {
     const there = new URL(link.dataset.plain, location);
     if (there.searchParams.has("farm")) return;
     for (const [name, value] of new URL(location).searchParams) {
-      if ((name === "farm" || name.startsWith("job.")) && !there.searchParams.has(name)) there.searchParams.set(name, value);
+      if (/^(farm$|lang$|job\.)/.test(name) && !there.searchParams.has(name)) there.searchParams.set(name, value);
     }
     link.setAttribute("href", (link.dataset.carried = there.pathname + there.search + there.hash));
   },
