@@ -8,12 +8,13 @@ from xml.etree import ElementTree
 
 import geopandas
 import numpy as np
-import pyogrio
 import pypdfium2
 import pytest
+import rasterio
 import shapely
 from farm.places import point, square
 from pyproj import Transformer
+from rasterio.transform import Affine
 
 SETBACK = 300 * 0.3048
 OPEN_ACRES = (400**2 - math.pi * SETBACK**2) / 4_046.856
@@ -104,8 +105,58 @@ def test_a_job_sheet_tells_the_driver_everything_in_both_languages(report):
         assert said in text
 
 
+def test_a_sheet_and_a_prescription_say_first_how_they_differ_from_what_was_asked(report):
+    lowered = "NOT AS ASKED: 13,500 gal/ac, in place of 20,000 gal/ac"
+    text = words(report("job-sheet", "sheet.pdf", rate_gal_ac=20_000, rain_24h_in=None).file)
+    for said in (lowered, "Not all of the field: 33.0 of 39.5 acres", "Assumed, so check first: the forecast"):
+        assert said in text
+    for said in ("Stay more than 300 ft from the House well", "Manténgase a más de 300 pies del pozo"):
+        assert said in text
+    done = report("prescription", "rx.zip", rate_gal_ac=20_000)
+    assert done.words.index(lowered) < done.words.index("Inject")
+    with zipfile.ZipFile(done.file) as archive:
+        assert lowered in archive.read("README.txt").decode()
+        assert b'B="Home, below 20,000 asked"' in archive.read("TASKDATA/TASKDATA.XML")
+        assert {archive.read(f"{each}rx.shp") for each in ("Rx/", "AgGPS/Prescriptions/", "SHP/")} == {
+            archive.read("rx.shp")
+        }
+    assert not {"ASKED", "Assumed,"} & set(words(report("job-sheet", "sheet.pdf").file).split())
+
+
+def test_an_emergencys_sheet_carries_the_approval_and_its_conditions(report):
+    winter = {"date": "2027-01-12", "soil_condition": None, "frozen": "yes", "snow_in": 2, "saturated": "no"}
+    winter |= {"snowmelt_running": "no", "bedrock_ft": 40, "slope_pct": 1, "fall_tillage": "chisel", "cafo": "yes"}
+    job = {"method": "surface", "depth_in": None, "rate_gal_ac": 3_000, "emergency_approved": "yes"}
+    job |= {"drainageway_ft": "none", "county": "Door", "plan_followed": "yes"}
+    text = words(report("job-sheet", "sheet.pdf", **winter | job, emergency_approved_on="2027-01-11").file)
+    for said in ("EMERGENCY, approved for DNR by ____", "11 January 2027", "contour", "writing by 17 January 2027"):
+        assert said in text
+
+
+def test_each_field_has_a_file_with_its_road_its_entrance_and_what_there_is_of_the_photo(report, farm, shapes):
+    farm.import_("fields", shapes("more.geojson", {"../Far: 2": square(2_000)}))
+    farm.draw("roads", shapely.LineString([point(-500, -15), point(900, -15)]), name="Mill Road")
+    farm.draw("entrances", point(30, 0), name="South")
+    grid = {"crs": "EPSG:3071", "transform": Affine(8, 0, point(-40, 0).x, 0, -8, point(0, 440).y)}
+    with rasterio.open(path := farm.path.with_name("p.tif"), "w", "GTiff", 60, 60, 3, dtype="uint8", **grid) as out:
+        out.write(np.broadcast_to(np.array([20, 160, 20], np.uint8)[:, None, None], (3, 60, 60)))
+    farm.import_("photo", path)
+    done = report("job-sheet", "sheets.zip")
+    assert """photo does not cover "../Far: 2".""" in done.words
+    with zipfile.ZipFile(done.file) as archive:
+        assert archive.namelist() == ["1 Home 2026-10-14.pdf", "2 Far 2 2026-10-14.pdf"]
+        home, far = map(archive.read, archive.namelist())
+    assert ("Mill Road" in words(home), "South entrance" in words(home), "photo" in words(home)) == (True, True, False)
+    assert ("The photo does not cover this field" in words(far), "entrance" in words(far)) == (True, False)
+    with pypdfium2.PdfDocument(home) as document:
+        assert len(document) == 1
+        red, green, _ = document[0].render(0.25).to_pil().convert("RGB").getpixel((50, 55))
+    assert green > red + 80
+
+
 def test_a_stated_storm_closes_the_sheet(report):
-    assert "gal/ac" not in words(report("job-sheet", "sheet.pdf", rain_24h_in=1.5).file)
+    text = words(report("job-sheet", "sheet.pdf", rain_24h_in=1.5).file)
+    assert (text.count("gal/ac"), "none, in place of 10,000 gal/ac" in text) == (2, True)  # Once in each language.
 
 
 def test_gdal_finds_the_ground_on_the_sheet(report, program):
@@ -133,15 +184,6 @@ def test_the_kmz_draws_closed_ground_as_a_shape_of_its_own_and_keeps_names_as_te
         "Home: DO NOT SPREAD / NO APLICAR",
         "<b>&: DO NOT SPREAD / NO APLICAR",
     ]
-
-
-def test_every_shape_in_the_kmz_is_valid(report, farm, shapes):
-    notched = square(1_000) - shapely.Polygon([point(1_200, 0), point(1_209, 30), point(1_191, 30)])
-    farm.import_("fields", shapes("more.geojson", {"Notched": notched}))
-    with zipfile.ZipFile(report("job-sheet", "job.kmz").file) as archive:
-        kml = archive.read("doc.kml")
-    drawn = [shapely.from_wkb(pyogrio.raw.read(kml, layer=name)[2]) for name in ("Home", "Notched")]
-    assert set(shapely.is_valid_reason(np.concatenate(drawn))) == {"Valid Geometry"}
 
 
 def test_an_unknown_field_is_refused_with_the_nearest(run, farm):

@@ -9,7 +9,6 @@ import csv
 import io
 import json
 from html.parser import HTMLParser
-from itertools import combinations
 
 import numpy as np
 import openpyxl
@@ -19,10 +18,13 @@ import shapely
 
 from spreadable.api.farm import Farm
 from spreadable.files.maps.layer_writer import write_features
-from spreadable.land.site import Features, Site
-from spreadable.logic.terms import Rows
-from spreadable.reports.drawing import Text, printable, width_of
-from spreadable.reports.maps.basemap import Basemap, Sheet, bar_length, sheets
+from spreadable.reports.document import Document, Medium
+from spreadable.reports.drawing import Shape, Text, printable
+from spreadable.reports.maps.basemap import sheets
+from spreadable.reports.maps.field_page import field_page
+from spreadable.reports.maps.labels import footprint
+from spreadable.reports.maps.legend import bar_length
+from spreadable.reports.maps.symbols import PROHIBITED, SPREADABLE
 from spreadable.reports.sentences import rounded_down, spoken_rate
 
 X, Y, SIDE = 707_000, 451_000, 402.336
@@ -43,9 +45,11 @@ def make_farm(folder, fields, *, confirmed=True):
     farm = Farm.create(folder / "farm.gpkg", set=FACTS)
     well = shapely.Point(X + SIDE / 2, Y + SIDE / 2)
     write_features(folder / "fields.gpkg", "fields", np.array(list(fields.values())), {"field": list(fields)})
-    write_features(folder / "wells.gpkg", "wells", np.array([well]), {"well_type": ["private"]})
+    write_features(folder / "wells.gpkg", "wells", np.array([well]), {"well_type": ["private"], "name": ["House"]})
     farm.import_("fields", folder / "fields.gpkg")
     farm.import_("wells", folder / "wells.gpkg")
+    farm.draw("roads", shapely.LineString([(X - 999, Y - 12), (X + 999, Y - 12)]), name="Mill Road")
+    farm.draw("sections", square(side=4 * SIDE), name="Section 7")
     if confirmed:
         farm.confirm("wells", "conduits", "channels", "depressions", "streams", "lakes", "wetlands")
     return farm.path
@@ -84,15 +88,43 @@ def test_no_ground_is_spreadable_until_the_wells_are_confirmed(run, tmp_path):
     assert "What the farm file lacks" in words
 
 
-def test_every_page_of_the_pdf_can_stand_alone(run, farm, tmp_path):
-    assert run("map", farm, *INJECTED, "-o", "map.pdf").code == 0
-    _, thawed, table, *_, notes = pages = pages_of(tmp_path / "map.pdf")
+def test_the_book_has_a_key_an_overview_an_index_and_one_page_for_each_field(run, farm, tmp_path):
+    assert run("map", farm, "-o", "map.pdf").code == 0
+    key, overview, index, home, other, *notes = pages = pages_of(tmp_path / "map.pdf")
     assert all("as in force" in page and "not legal advice" in page for page in pages)
-    assert all("Liquid, injected, thawed ground Assumes" in page for page in (thawed, table))
-    assert all(words in thawed for words in ("Home", "13,500", "Prohibited", "NR 151.075(13)(b)", "grid north"))
+    assert not any("--" in page or "spreadable import" in page for page in pages)
+    assert "A rule closes it to the job" in key
+    for words in ("Home", "map 1", "Mill Road", "Section 7", "grid north", "Assumes"):
+        assert words in overview
+    assert "Home 1 40.0 35.4 4.5 - 13,500 gal/ac" in index
+    for words in ("Map 1 of 2", "Up to 13,500 gal/ac", "House well", "250 ft from well", "Rock 4 ft down", "Mill Road"):
+        assert words in home
+    for words in ("4.5 ac Stay more than 250 ft from the House well.", "NR 151.075(13)(b)", "wells.gpkg", "Assumes"):
+        assert words in home
+    assert home.count("Because of frost or snow") == 8  # Four ways of spreading, in two frozen seasons.
     assert printable(AWKWARD) == "=<b>Łąka & [7530]</b>"
-    assert printable(AWKWARD) in table
-    assert "wells.gpkg" in notes
+    assert printable(AWKWARD) in other
+    assert not any("Map " in page for page in notes)
+
+
+def test_a_job_whose_ground_differs_has_a_small_map_of_its_own(tmp_path):
+    """With 4 ft of soil under the west half and 30 under the east, frost closes just the west."""
+    farm = Farm(make_farm(tmp_path, {"Home": square(SIDE)}))
+    halves = np.array([square(SIDE / 2), square(1.5 * SIDE)])
+    write_features(tmp_path / "rock.gpkg", "rock", halves, {"bedrock_ft": ["3-5", ">20"]})
+    farm.import_("bedrock", tmp_path / "rock.gpkg")
+    found = farm.map(set={"form": "liquid", "method": "injected"}, rules="nr151")._content
+    marks = field_page(found, 0, "").drawing.marks
+    closed = [each.geometry for each in marks if isinstance(each, Shape) and each.style is PROHIBITED and each.geometry]
+    assert len(closed) == 2
+    for west_half in closed:
+        (field,) = (
+            each.geometry
+            for each in marks
+            if isinstance(each, Shape) and each.style is SPREADABLE and each.geometry.intersects(west_half)
+        )
+        assert west_half.area == pytest.approx(field.area / 2, rel=0.01)
+        assert west_half.centroid.x < field.centroid.x
 
 
 def test_the_page_loads_nothing_and_keeps_names_as_text(run, farm, tmp_path):
@@ -102,7 +134,7 @@ def test_the_page_loads_nothing_and_keeps_names_as_text(run, farm, tmp_path):
     page.handle_data = texts.append
     page.feed((tmp_path / "map.html").read_text("utf-8"))
     assert not {"script", "src", "href", "b"} & set(tags)
-    assert tags.count("svg") == tags.count("input") == 3
+    assert (tags.count("svg"), tags.count("input")) == (4, 3)
     assert AWKWARD in texts
     assert any(text.startswith("Home: 3.8 acres prohibited.\nNR 151.075(13)(b)") for text in texts)
 
@@ -136,8 +168,8 @@ def test_another_farms_file_is_not_written_over_either(run, farm, tmp_path):
 def test_fields_miles_apart_get_an_overview_and_a_sheet_each(run, tmp_path):
     run("map", make_farm(tmp_path, {"Home": square(), "Far": square(-8_000)}), *INJECTED, "-o", "map.pdf")
     pages = pages_of(tmp_path / "map.pdf")
-    assert "Overview of the sheets" in pages[1]
-    assert sum("Sheet 2 of 2" in page for page in pages) == 3
+    assert "Where the sheets lie" in pages[1]
+    assert sum("Sheet 2 of 2" in page for page in pages) == 1
 
 
 def test_neighbours_share_a_sheet():
@@ -145,14 +177,31 @@ def test_neighbours_share_a_sheet():
     assert [sheet.fields for sheet in sheets(shapes)] == [[0, 2], [1, 3]]
 
 
-def test_the_names_of_narrow_strips_do_not_collide():
-    shapes = np.array([square(30 * strip, side=30) for strip in range(20)] + [square(3_000)])
-    site = Site(Features(shapes, [f"Contour strip {number}" for number in range(21)], Rows(21, {})))
-    names = [mark for mark in Basemap(site, Sheet.around(shapes, range(21))).names if isinstance(mark, Text)]
-    halves = [width_of(name.words, name.size, bold=True) / 2 for name in names]
-    boxes = [shapely.box(n.x - half, n.y - 6, n.x + half, n.y) for n, half in zip(names, halves, strict=True)]
-    assert len(boxes) == 21
-    assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
+def drawings_of(document):
+    for block in document.drawn(Medium.PDF):
+        yield from drawings_of(block) if isinstance(block, Document) else [getattr(block, "drawing", None)]
+
+
+def test_no_label_covers_another_or_leaves_the_page_on_a_crowded_farm(tmp_path):
+    strips = {f"Contour strip number {strip}": square(30 * strip, side=30) for strip in range(8)}
+    farm = Farm(make_farm(tmp_path, strips | {"W" * 90: square(250), "Far": square(3_000)}))
+    places = np.random.default_rng(1).uniform(0, 400, (15, 2)) + np.array([X, Y])
+    wells = {"name": [f"Neighbour {number}" for number in range(15)], "well_type": ["private"] * 15}
+    write_features(tmp_path / "more.gpkg", "wells", shapely.points(places), wells)
+    farm.import_("wells", tmp_path / "more.gpkg")
+    job = {"date": "2026-10-14", "method": "injected", "depth_in": 4, "pre_tillage_in": 6, "rate_gal_ac": 20_000}
+    farm.record(job | {"field": "Far"})
+    reports = farm.map(), farm.report("job-sheet", set=job), farm.audit()
+    drawings = [each for report in reports for each in drawings_of(report._document) if each]
+    assert len(drawings) > 2 * 10
+    for drawing in drawings:
+        texts = [each for each in drawing.marks if isinstance(each, Text) and each.words]
+        boxes = np.array(list(map(footprint, texts)))
+        pairs = shapely.STRtree(boxes).query(boxes, "intersects").T
+        assert [(texts[one].words, texts[other].words) for one, other in pairs if one < other] == []
+        assert shapely.box(0, 0, drawing.width + 0.1, drawing.height).covers(shapely.union_all(boxes))
+    overview = " ".join(each.words for each in drawings[1].marks if isinstance(each, Text))
+    assert all(name in overview for name in strips)
 
 
 def test_limits_and_spreadable_acres_are_rounded_down():

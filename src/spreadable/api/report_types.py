@@ -319,7 +319,13 @@ class HistoryReport(RecordReport):
 class JobSheetReport(BaseReport["JobSheets"]):
     """A job made ready for the driver."""
 
-    endings: ClassVar[tuple[str, ...]] = (*USUAL_ENDINGS, ".kmz")
+    endings: ClassVar[tuple[str, ...]] = (*USUAL_ENDINGS, ".kmz", ".zip")
+
+    @cached_property
+    def warnings(self) -> list[Problem]:
+        from spreadable.reports.job_sheet_report import photo_warnings
+
+        return [*self._warnings, *(photo_warnings(self._content) if ".pdf" in self.endings else ())]
 
     @property
     def sheets(self) -> "Sequence[JobSheet]":
@@ -337,10 +343,14 @@ class JobSheetReport(BaseReport["JobSheets"]):
         return job_sheet_report
 
     def _write(self, stream: BinaryIO, ending: str) -> None:
-        from spreadable.reports.machine_files import write_kmz
-
         if ending == ".kmz":
+            from spreadable.reports.machine_files import write_kmz
+
             write_kmz(self._content, stream)
+        elif ending == ".zip":
+            from spreadable.reports.job_sheet_report import write_each
+
+            write_each(self._content, stream)
         else:
             super()._write(stream, ending)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.demo_dairy import landscape as land
+from spreadable.demo_dairy import roads
 from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.land.site import Layer
 
@@ -59,6 +60,10 @@ def _layers(folder: Path) -> Iterator[tuple[Layer, Path]]:
     yield Layer.SOILS, _write(folder / "soils.gpkg", shapes, texture=texture, slope_pct=slope, water_table_in=water)
     write_raster(folder / "elevation.tif", land.elevation())
     yield Layer.ELEVATION, folder / "elevation.tif"
+
+    yield Layer.ROADS, _write(folder / "roads.geojson", roads.ROADS.values(), name=roads.ROADS)
+    yield Layer.SECTIONS, _write(folder / "sections.geojson", roads.SECTIONS.values(), name=roads.SECTIONS)
+    yield Layer.ENTRANCES, _write(folder / "entrances.geojson", roads.entrances(fields))
 
 
 def _write(path: Path, shapes: Iterable[BaseGeometry], **columns: Iterable[object]) -> Path:

@@ -98,6 +98,10 @@ class JobMap:
         return self._named(work.method)
 
     @property
+    def is_emergency(self) -> bool:
+        return self.results[0].row.options(work.emergency_approved) == ("yes",)
+
+    @property
     def title(self) -> str:
         return ", ".join(filter(None, (self.form.capitalize() or "Manure", self.method, self.season)))
 

@@ -12,15 +12,16 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
-from spreadable.evaluate.assumptions import GOOD_DAY, GROUND_STATE, Assumptions
+from spreadable.evaluate.assumptions import ASSUMED, GOOD_DAY, GROUND_STATE, Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.weather_facts import rain_figures
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import field
 from spreadable.facts.weather import rain_24h_in
-from spreadable.facts.work import acres, date, rate_gal_ac, rate_ton_ac
+from spreadable.facts.work import acres, date, emergency_approved, rate_gal_ac, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.limits import STEP
@@ -51,6 +52,8 @@ class JobSheet:
     """0 where the job is prohibited, or may be."""
     most_rain_in: float
     """The greatest forecast for 24 hours under which those rates hold. It may be infinite."""
+    asked: float | None
+    """The job's own rate, if it has one."""
 
     @property
     def field(self) -> str:
@@ -65,10 +68,28 @@ class JobSheet:
         return self.result.max_rate.unit
 
     @property
+    def is_emergency(self) -> bool:
+        return self.result.row.options(emergency_approved) == ("yes",)
+
+    @property
+    def assumed(self) -> set[str]:
+        """The names of the job's facts that nobody stated."""
+        return {name for name, given in self.result.facts.items() if given.origin == ASSUMED}
+
+    @property
+    def closed(self) -> list[Zone]:
+        """The zones that get nothing."""
+        return [zone for zone, rate in zip(self.result.zones, self.rates, strict=True) if not rate]
+
+    @property
     def closed_by(self) -> tuple[Rule, ...]:
-        """The rules that close the ground which gets nothing."""
-        closed = (zone for zone, rate in zip(self.result.zones, self.rates, strict=True) if not rate)
-        return tuple(dict.fromkeys(rule for zone in closed for rule in zone.broken))
+        """The rules that close them."""
+        return tuple(dict.fromkeys(rule for zone in self.closed for rule in zone.broken))
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The facts that could open any of them."""
+        return self.result.needs if any(zone.needs for zone in self.closed) else ()
 
     @cached_property
     def ground(self) -> dict[float, BaseGeometry]:
@@ -157,13 +178,20 @@ def _own_rates(results: Results) -> Floats:
     return np.where(results.page.max_rate.tons, rows[rate_ton_ac].low, rows[rate_gal_ac].low)
 
 
+def _whole_rates(results: Results) -> Floats:
+    """Return the job's own rate on each zone, rounded down to a gallon or a tenth of a ton."""
+    finest = np.where(results.page.max_rate.tons, 10, 1)
+    rates: Floats = np.floor((_own_rates(results) * finest).round(6)) / finest
+    return rates
+
+
 def _lowered_rates(results: Results) -> Floats:
     """Return each zone's rate: the job's own, or else the highest allowed that a spreader can be set to."""
     limits, own = results.page.max_rate, _own_rates(results)
-    step, finest = np.where(limits.tons, SETTABLE_TON, SETTABLE_GAL), np.where(limits.tons, 10, 1)
+    step = np.where(limits.tons, SETTABLE_TON, SETTABLE_GAL)
     caps = (np.floor((limits.value / step).round(6)) * step).round(1)
     caps[caps < np.where(limits.tons, _LEAST_TON, _LEAST_GAL)] = 0
-    rates = np.where(own == STEP, caps, np.minimum(np.floor((own * finest).round(6)) / finest, caps))
+    rates = np.where(own == STEP, caps, np.minimum(_whole_rates(results), caps))
     if np.isinf(rates).any():
         name = results.page.rows[field].at(int(np.isinf(rates).argmax()))
         raise InputError(f'No rule caps the rate on "{name}". Give the plan\'s.', SetFact("rate_gal_ac", "12000"))
@@ -184,4 +212,5 @@ def _sheets(evaluation: Evaluation, results: Results, rates: Floats) -> list[Job
         page = at_rates.in_rain(Range(0, figure)).page
         spoilt = results.runs.any(~page.batch.mask(page.verdicts.allowed) & (rates > 0))
         most = np.where(spoilt, most, np.maximum(most, figure))
-    return list(map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist()))
+    asked = [rate or None for rate in _whole_rates(results)[results.runs.first].tolist()]
+    return list(map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist(), asked))

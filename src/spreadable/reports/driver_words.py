@@ -1,13 +1,19 @@
 """What a driver is told of one field, in English and in Spanish."""
 
+import datetime as dt
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spreadable.facts import weather, work
+from spreadable.facts import surroundings, weather, work
+from spreadable.judging.outcomes import Reason
+from spreadable.law.causes import Cause
+from spreadable.law.nr243.winter import EMERGENCY_REPORT_IN
+from spreadable.law.rule import RECALLED
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 from spreadable.planning.job_sheets import JobSheet
+from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.sentences import rounded_down
 
 SPILL_NUMBER = "1-800-943-0003"
@@ -24,6 +30,10 @@ class Both(NamedTuple):
 
 NO_GO = Both("DO NOT SPREAD", "NO APLICAR")
 GO = Both("Spread", "Aplicar")
+GO_WITHIN = Both("Spread inside the heavy line", "Aplicar dentro de la línea gruesa")
+LESS = Both("Spread less", "Aplicar menos")
+KEEP_OUT = Both("KEEP OUT", "EVITE")
+AS_MARKED = Both("Keep off all ground marked NO on the map", "No aplique donde el mapa dice NO")
 SPILL = Both(
     f"Spill or runoff? Stop, and call {SPILL_NUMBER}", f"¿Derrame o escurrimiento? Pare y llame al {SPILL_NUMBER}"
 )
@@ -46,32 +56,160 @@ FEATURES = {
     "Wetland": "Humedal",
     "Well Compensation Area": "Área de compensación de pozos",
     "Drains to a conduit": "Drena a un sumidero",
+    "Road": "Camino",
+    "Field entrance": "Entrada",
 }
+_AWAY_FROM = {
+    surroundings.community_well_ft.name: "del pozo público",
+    surroundings.private_well_ft.name: "del pozo",
+    surroundings.conduit_ft.name: "del sumidero o la cantera",
+    surroundings.channel_ft.name: "del cauce",
+    surroundings.depression_ft.name: "de la hondonada",
+    surroundings.stream_ft.name: "del arroyo",
+    surroundings.lake_ft.name: "del lago",
+    surroundings.water_conduit_ft.name: "de la zanja o la toma de drenaje",
+    surroundings.wetland_ft.name: "del humedal",
+    surroundings.drainageway_ft.name: "del desagüe",
+    surroundings.dwelling_ft.name: "de las casas",
+}
+_BECAUSE_OF = {
+    Cause.FEATURE: "un pozo, un sumidero o agua",
+    Cause.THIN_SOIL: "suelo delgado sobre la roca",
+    Cause.WATER_TABLE: "agua subterránea poco profunda",
+    Cause.SLOPE: "la pendiente",
+    Cause.FLOODWAY: "riesgo de inundación",
+    Cause.WINTER: "suelo congelado o nieve",
+    Cause.SEASON: "la época del año",
+    Cause.RAIN: "el pronóstico de lluvia",
+    Cause.WET_SOIL: "suelo mojado",
+    Cause.RUNOFF: "escurrimiento",
+    Cause.PLAN: "el plan de nutrientes",
+    Cause.SOIL_P: "el fósforo del suelo",
+    Cause.YEARS_N: "el límite de nitrógeno del año",
+    Cause.FALL_N: "el límite de nitrógeno del otoño",
+    Cause.P2O5: "el límite de fósforo",
+    Cause.RATE: "el límite de dosis",
+    Cause.SURFACE_RATE: "el límite de dosis en la superficie",
+    Cause.DEPTH: "la profundidad de aplicación",
+    Cause.ON_THE_SURFACE: "dejarlo en la superficie",
+    Cause.NEAR_WATER: "cercanía al agua",
+    Cause.TILLAGE: "la labranza",
+}
+_OF_THE_RATE = {Cause.RATE, Cause.SURFACE_RATE, Cause.YEARS_N, Cause.FALL_N, Cause.P2O5}
+"""Where one of these is broken, a sheet lowers the rate if it can."""
+_ASSUMED = {
+    Both("frost", "helada"): weather.frozen,
+    Both("snow", "nieve"): weather.snow_in,
+    Both("wet soil", "suelo mojado"): weather.saturated,
+    Both("the forecast", "pronóstico"): weather.rain_24h_in,
+    Both("the method", "método"): work.method,
+}
+_TO_REPORT = dt.timedelta(EMERGENCY_REPORT_IN.value)
 
 
-def rate(order: JobSheet, value: float) -> str:
-    return f"{COUNT.digits(value)} {order.unit}"
+def rate(sheet: JobSheet, value: float) -> str:
+    return f"{COUNT.digits(value)} {sheet.unit}"
 
 
-def day(order: JobSheet) -> Both:
-    when = order.day
-    return Both(
-        f"For {when.day} {when:%B %Y}", f"Para el {when.day} de {_MONTHS.split()[when.month - 1]} de {when.year}"
+def day(sheet: JobSheet) -> Both:
+    english, spanish = _date(sheet.day)
+    return Both(f"For {english}", f"Para el {spanish}")
+
+
+def _date(when: dt.date) -> Both:
+    return Both(f"{when.day} {when:%B %Y}", f"{when.day} de {_MONTHS.split()[when.month - 1]} de {when.year}")
+
+
+def differences(sheet: JobSheet) -> Iterator[Both]:
+    """Yield how the sheet differs from the job that was asked for: in its rate, its ground, and what it assumes."""
+    asked = rate(sheet, sheet.asked) if sheet.asked else ""
+    if not sheet.rate:
+        if asked:
+            yield Both(f"NOT AS ASKED: none, in place of {asked}", f"NO ES LO PEDIDO: nada, en vez de {asked}")
+        return
+    given, least = rate(sheet, sheet.rate), rate(sheet, min(sheet.acres))
+    if sheet.asked and sheet.rate < sheet.asked:
+        yield Both(f"NOT AS ASKED: {given}, in place of {asked}", f"NO ES LO PEDIDO: {given}, en vez de {asked}")
+    if min(sheet.acres) < sheet.rate:
+        yield Both(f"Part of it takes only {least}: see the map", f"Una parte admite solo {least}: vea el mapa")
+    open_, whole = sum(sheet.acres.values()), rounded_down(sum(each.acres for each in sheet.result.zones), 1)
+    shown, wanted = f"{rounded_down(open_, 1):,.1f}", sheet.result.row.number(work.acres)
+    if wanted and abs(wanted - open_) > max(0.02 * wanted, 0.1):
+        yield Both(
+            f"The job is for {wanted:,.1f} acres, and this shows {shown}",
+            f"El trabajo es de {wanted:,.1f} acres, y aquí hay {shown}",
+        )
+    elif not sheet.rates.all():
+        yield Both(
+            f"Not all of the field: {shown} of {whole:,.1f} acres", f"No todo el campo: {shown} de {whole:,.1f} acres"
+        )
+    if unstated := [words for words, fact in _ASSUMED.items() if fact.name in sheet.assumed]:
+        english, spanish = zip(*unstated, strict=True)
+        yield Both(f"Assumed, so check first: {', '.join(english)}", f"Supuesto; revise antes: {', '.join(spanish)}")
+
+
+def emergency(sheet: JobSheet) -> Iterator[Both]:
+    """Yield an emergency's approval and its conditions. What the job does not state is left to be written in."""
+    if not (sheet.is_emergency and sheet.rate):
+        return
+    facts, blank = sheet.result.row, "_" * 14
+    by, approved = facts.text(work.emergency_approved_by)[:40] or blank, facts.day(work.emergency_approved_on)
+    on, due = _date(approved) if approved else Both(blank, blank), _date(sheet.day + _TO_REPORT)
+    cited = EMERGENCY_REPORT_IN.cite + " *" * (EMERGENCY_REPORT_IN.evidence is RECALLED)
+    yield Both(
+        f"EMERGENCY, approved for DNR by {by} on {on.english}", f"EMERGENCIA, aprobada por {by} (DNR) el {on.spanish}"
+    )
+    yield Both(
+        "Only on a field that DNR approved, and along the contour",
+        "Solo en un campo aprobado por el DNR, y en contorno",
+    )
+    yield Both(
+        f"Report it to DNR in writing by {due.english} ({cited})",
+        f"Informe al DNR por escrito a más tardar el {due.spanish}",
     )
 
 
-def amount(order: JobSheet) -> Both:
+def keep_out(sheet: JobSheet) -> Iterator[Both]:
+    """Yield why ground gets nothing, each cause once; and a general line if any of it has no words of its own."""
+    closing = {rule.cite for rule in sheet.closed_by}
+    reasons = [
+        each
+        for each in sheet.result.reasons
+        if each.cause is not Cause.UNKNOWN
+        and not closing.isdisjoint(each.citations)
+        and not (sheet.rate and each.cause in _OF_THE_RATE)
+    ]
+    yield from (Both(each.text.removesuffix("."), _in_spanish(each, sheet)) for each in reasons)
+    if sheet.needs:
+        yield Both(
+            f"{'Ground' if sheet.rate else 'It'} is closed until these are known: {spoken_needs(sheet.needs)}",
+            f"{'Hay terreno' if sheet.rate else 'Está'} cerrado hasta que se conozcan unos datos que faltan",
+        )
+    told = {citation for each in reasons for citation in each.citations}
+    if any(not zone.needs and told.isdisjoint(rule.cite for rule in zone.broken) for zone in sheet.closed):
+        yield AS_MARKED
+
+
+def _in_spanish(reason: Reason, sheet: JobSheet) -> str:
+    if reason.setback and (feature := _AWAY_FROM.get(reason.setback[0])):
+        feet = reason.setback[1]
+        return f"Manténgase a más de {feet:,g} pies {feature}" if feet else f"Manténgase fuera {feature}"
+    where = " donde el mapa dice NO" * bool(sheet.rate)
+    return f"No aplique{where}, por {_BECAUSE_OF.get(reason.cause, 'un requisito que falta cumplir')}"
+
+
+def amount(sheet: JobSheet) -> Both:
     """Loads are rounded down, and to the tenth, since a whole last load may be too much."""
-    in_tons, acres = order.unit == "ton/ac", f"{rounded_down(sum(order.acres.values()), 1):,.1f} acres"
-    total = f"{math.floor(order.amount):,} {'ton' if in_tons else 'gal'}"
-    if not (load := order.result.row.number(work.load_ton if in_tons else work.load_gal)):
+    in_tons, acres = sheet.unit == "ton/ac", f"{rounded_down(sum(sheet.acres.values()), 1):,.1f} acres"
+    total = f"{math.floor(sheet.amount):,} {'ton' if in_tons else 'gal'}"
+    if not (load := sheet.result.row.number(work.load_ton if in_tons else work.load_gal)):
         return Both(f"{total} on {acres}", f"{total} en {acres}")
-    loads, size = COUNT.digits(rounded_down(order.amount / load, 1)), COUNT.digits(load)
+    loads, size = COUNT.digits(rounded_down(sheet.amount / load, 1)), COUNT.digits(load)
     return Both(f"{loads} loads of {size}: {total} on {acres}", f"{loads} cargas de {size}: {total} en {acres}")
 
 
-def way(order: JobSheet) -> Iterator[Both]:
-    facts = order.result.row
+def way(sheet: JobSheet) -> Iterator[Both]:
+    facts = sheet.result.row
     methods, depth = facts.options(work.method), facts.range(work.depth_in)
     deep = Both(f", {_inches(depth)} in deep", f", a {_inches(depth)} pulg") if depth else Both("", "")
     if methods == ("injected",):
@@ -85,8 +223,8 @@ def way(order: JobSheet) -> Iterator[Both]:
         yield Both("Leave on the surface", "Déjelo en la superficie")
 
 
-def conditions(order: JobSheet) -> Iterator[Both]:
-    facts = order.result.row
+def conditions(sheet: JobSheet) -> Iterator[Both]:
+    facts = sheet.result.row
     is_thawed, snow = facts.options(weather.frozen) == ("no",), (facts.range(weather.snow_in) or Range()).high
     if is_thawed and not snow:
         yield Both("The ground is not frozen, and has no snow", "El suelo no está congelado ni tiene nieve")
@@ -98,7 +236,7 @@ def conditions(order: JobSheet) -> Iterator[Both]:
         yield Both(f"Snow is at most {snow:g} in, and not melting", f"Hay {snow:g} pulg de nieve o menos, sin deshielo")
     if facts.options(weather.saturated) == ("no",):
         yield Both("The soil is not saturated", "El suelo no está saturado")
-    if not (rain := order.most_rain_in):
+    if not (rain := sheet.most_rain_in):
         yield Both("No rain is forecast for 24 h", "No se pronostica lluvia en 24 h")
     elif math.isfinite(rain):
         yield Both(

@@ -1,37 +1,77 @@
 """The report of a job made ready: the rate to set on each field's open ground, and a page for the driver."""
 
+import io
 import math
-from typing import Any
+import re
+import zipfile
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, BinaryIO
 
+from spreadable.actions import Import
+from spreadable.errors import Problem
 from spreadable.law.causes import Cause
+from spreadable.phrases import some
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Table, only
-from spreadable.reports.driver_words import amount, conditions, day, rate, way
+from spreadable.reports.driver_words import amount, conditions, day, differences, emergency, rate, way
+from spreadable.reports.maps.aerial_photo import shortfall
 from spreadable.reports.maps.job_sheet_page import job_sheet_page
 from spreadable.reports.sentences import assumed_notes, farm_keys, law_keys, letterhead, rounded_down, starred
 from spreadable.reports.serialiser import BETWEEN, CsvRows
 
-_COLUMNS = ("field", "date", "rate", "unit", "acres", "amount", "closed_by", "needs")
+_LONGEST_NAME = 60
+_COLUMNS = ("field", "date", "rate", "unit", "acres", "amount", "closed_by", "needs", "asked_rate", "notices")
 
 
-def document(orders: JobSheets) -> Document:
-    head = letterhead(orders.evaluation.farm, orders.evaluation.jobs.settings)
+def document(sheets: JobSheets) -> Document:
+    head = letterhead(sheets.evaluation.farm, sheets.evaluation.jobs.settings)
     blocks = [
-        only(~Medium.PDF, lambda: _in_words(orders)),
-        only(Medium.WORKBOOK, lambda: [Table("Fields", _COLUMNS, [_row(each) for each in orders.sheets])]),
-        only(Medium.DRAWN, lambda: (job_sheet_page(orders, each) for each in orders.sheets)),
+        only(~Medium.PDF, lambda: _in_words(sheets)),
+        only(Medium.WORKBOOK, lambda: [Table("Fields", _COLUMNS, [_row(each) for each in sheets.sheets])]),
+        only(Medium.DRAWN, lambda: (job_sheet_page(sheets, each) for each in sheets.sheets)),
     ]
     return Document(f"{head.farm}: job sheets", blocks, head)
 
 
-def _in_words(orders: JobSheets) -> Blocks:
-    yield from assumed_notes(orders.evaluation.assumed)
-    yield Listing("", [Item(order.field, _summary(order)) for order in orders.sheets])
+def write_each(sheets: JobSheets, out: BinaryIO) -> None:
+    """Write a zip that holds a PDF of one page for each sheet, since a phone may show only a file's first page."""
+    from spreadable.reports.pdf_renderer import write_pdf  # Slow to import.
+
+    with zipfile.ZipFile(out, "w") as archive:
+        for number, sheet in enumerate(sheets.sheets, 1):
+            write_pdf(document(replace(sheets, sheets=[sheet])), pdf := io.BytesIO())
+            name = re.sub(r"[^\w-]+", " ", sheet.field)[:_LONGEST_NAME].strip()
+            archive.writestr(f"{number:0{len(str(len(sheets.sheets)))}} {name} {sheet.day}.pdf", pdf.getvalue())
+
+
+def photo_warnings(sheets: JobSheets) -> list[Problem]:
+    """Return a warning for each way in which the farm's photo falls short of the sheets' fields."""
+    farm, lacking = sheets.evaluation.farm, defaultdict(list)
+    for name in dict.fromkeys(each.field for each in sheets.sheets):
+        lacking[shortfall(farm, farm.field_names.place(name))].append(name)
+    cure = "The sheets are drawn all the same. Bring in a photo of the whole farm."
+    return [
+        Problem(f"The farm's photo {lack} {some(names)}.", cure, actions=(Import("photo"),))
+        for lack, names in lacking.items()
+        if lack
+    ]
+
+
+def _in_words(sheets: JobSheets) -> Blocks:
+    notices = [
+        Item(sheet.field, ". ".join(each.english for each in told) + ".")
+        for sheet in sheets.sheets
+        if (told := [*differences(sheet), *emergency(sheet)])
+    ]
+    yield Listing("Read this first", notices)
+    yield from assumed_notes(sheets.evaluation.assumed)
+    yield Listing("The job", [Item(sheet.field, _summary(sheet)) for sheet in sheets.sheets])
     fields_under: dict[str, list[str]] = {}
-    for order in (open_ := [each for each in orders.sheets if each.rate]):
-        for each in (day(order), *way(order), *conditions(order)):
-            fields_under.setdefault(each.english, []).append(order.field)
+    for sheet in (open_ := [each for each in sheets.sheets if each.rate]):
+        for each in (day(sheet), *way(sheet), *conditions(sheet)):
+            fields_under.setdefault(each.english, []).append(sheet.field)
     items = [
         Item("", condition + f" ({', '.join(fields)})" * (len(fields) < len(open_)))
         for condition, fields in fields_under.items()
@@ -39,31 +79,29 @@ def _in_words(orders: JobSheets) -> Blocks:
     yield Listing("This holds only under these conditions:", items)
 
 
-def _summary(order: JobSheet) -> str:
-    needs = f" Some ground is closed until these are known: {spoken_needs(order.result.needs)}." * bool(
-        order.result.needs
-    )
-    why = "".join(f" {each.text}" for each in order.result.reasons if each.cause is not Cause.UNKNOWN)
-    if not order.rate:
-        cited = ", ".join(dict.fromkeys(map(starred, order.closed_by)))
+def _summary(sheet: JobSheet) -> str:
+    needs = f" Some ground is closed until these are known: {spoken_needs(sheet.needs)}." * bool(sheet.needs)
+    why = "".join(f" {each.text}" for each in sheet.result.reasons if each.cause is not Cause.UNKNOWN)
+    if not sheet.rate:
+        cited = ", ".join(dict.fromkeys(map(starred, sheet.closed_by)))
         return "Do not spread" + f": {cited}" * bool(cited) + f".{why}{needs}"
-    rates = " and ".join(rate(order, each) for each in reversed(order.acres))
-    return f"{rates}; {amount(order).english}.{why}{needs}"
+    rates = " and ".join(rate(sheet, each) for each in reversed(sheet.acres))
+    return f"{rates}; {amount(sheet).english}.{why}{needs}"
 
 
-def as_json(orders: JobSheets) -> dict[str, object]:
-    evaluation = orders.evaluation
+def as_json(sheets: JobSheets) -> dict[str, object]:
+    evaluation = sheets.evaluation
     return {
         **farm_keys(letterhead(evaluation.farm, evaluation.jobs.settings)),
         **law_keys(evaluation.law),
         "assumed": evaluation.assumed,
-        "warnings": list(orders.warnings),
-        "fields": list(map(_field, orders.sheets)),
+        "warnings": list(sheets.warnings),
+        "fields": list(map(_field, sheets.sheets)),
     }
 
 
-def as_csv(orders: JobSheets) -> CsvRows:
-    return CsvRows(_COLUMNS, map(_row, orders.sheets))
+def as_csv(sheets: JobSheets) -> CsvRows:
+    return CsvRows(_COLUMNS, map(_row, sheets.sheets))
 
 
 def _row(sheet: JobSheet) -> list[Cell]:
@@ -76,6 +114,8 @@ def _field(sheet: JobSheet) -> dict[str, Any]:
         "date": sheet.day.isoformat(),
         "rate": sheet.rate,
         "unit": sheet.unit,
+        "asked_rate": sheet.asked,
+        "notices": [each.english for each in (*differences(sheet), *emergency(sheet))],
         "acres": rounded_down(sum(sheet.acres.values()), 2),
         "amount": math.floor(sheet.amount),
         "rates": [{"rate": rate, "acres": rounded_down(acres, 2)} for rate, acres in sheet.acres.items()],

@@ -1,6 +1,7 @@
 """A job for a machine: a prescription for the rate controller, or a KMZ for Google Earth or a phone."""
 
 import zipfile
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,26 +18,30 @@ from spreadable.files.maps.layer_writer import NOT_XML, draw_in_kml
 from spreadable.files.safe_writing import saving
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports import driver_words as wording
+from spreadable.reports import job_sheet_report
+from spreadable.reports.text_renderer import text_lines
 
+DISPLAY_FOLDERS = {"Rx": "John Deere", "AgGPS/Prescriptions": "Trimble FM-1000", "SHP": "Müller-Elektronik"}
+"""Where each display looks for a shapefile, other than at the top. docs/jobs.md gives the source of each."""
 _COLOURS = {"closed": "b00f1ddc", "lower": "70ea9e3e", "open": "40f8d0a0"}
 """Alpha, blue, green and red."""
 
 
-def write_kmz(orders: JobSheets, out: BinaryIO) -> None:
+def write_kmz(sheets: JobSheets, out: BinaryIO) -> None:
     """Some readers drop holes and multiple shapes. So each part stands alone, and closed ground is on top."""
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
-    document = _named(root, "Document", f"{orders.evaluation.farm.name}: job")
+    document = _named(root, "Document", f"{sheets.evaluation.farm.name}: job")
     for name, colour in _COLOURS.items():
         SubElement(SubElement(SubElement(document, "Style", id=name), "PolyStyle"), "color").text = colour
-    for order in orders.sheets:
-        folder, told = _named(document, "Folder", order.field), _description(order)
-        for rate, ground in reversed(order.ground.items()):
+    for sheet in sheets.sheets:
+        folder, told = _named(document, "Folder", sheet.field), _description(sheet)
+        for rate, ground in reversed(sheet.ground.items()):
             for part in polygons_in_degrees(ground):
-                name = f"{order.field}: {wording.rate(order, rate) if rate else wording.NO_GO}"
+                name = f"{sheet.field}: {wording.rate(sheet, rate) if rate else wording.NO_GO}"
                 mark = _named(folder, "Placemark", name)
                 SubElement(mark, "description").text = told if rate else str(wording.SPILL)
                 SubElement(mark, "styleUrl").text = (
-                    "#closed" if not rate else "#lower" if rate < order.rate else "#open"
+                    "#closed" if not rate else "#lower" if rate < sheet.rate else "#open"
                 )
                 draw_in_kml(mark, part)
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -49,30 +54,46 @@ def _named(parent: Element, tag: str, name: str) -> Element:
     return element
 
 
-def _description(order: JobSheet) -> str:
+def _description(sheet: JobSheet) -> str:
     lines = (
-        *(wording.day(order), *wording.way(order), wording.amount(order)),
-        *(wording.ONLY_IF, *wording.conditions(order), wording.STOP_IF, *wording.STOPS, wording.SPILL),
+        *(*wording.differences(sheet), *wording.emergency(sheet)),
+        *(wording.day(sheet), *wording.way(sheet), wording.amount(sheet), *wording.keep_out(sheet)),
+        *(wording.ONLY_IF, *wording.conditions(sheet), wording.STOP_IF, *wording.STOPS, wording.SPILL),
     )
     return "<br>".join(escape(str(line)) for line in lines)
 
 
-def save_prescription(orders: JobSheets, path: Path) -> None:
-    """A zip holds both formats. Nothing is written unless all of it can be."""
-    fields, ending = [Prescription(each.field, each.unit, each.ground) for each in orders.sheets], path.suffix.lower()
+def _prescription(sheet: JobSheet) -> Prescription:
+    is_lowered = bool(sheet.asked and min(sheet.acres, default=0) < sheet.asked)
+    return Prescription(sheet.field, sheet.unit, sheet.ground, f"below {sheet.asked:,g} asked" if is_lowered else "")
+
+
+def _read_me(sheets: JobSheets) -> Iterator[str]:
+    """Yield the job's text, which a controller's own files have no place for, and which folder is for which display."""
+    yield from text_lines(job_sheet_report.document(sheets), every_row=True)
+    yield from ("", "Unpack this on a USB stick. Each folder holds the same job:", "  TASKDATA: ISOBUS terminals")
+    yield from (f"  {folder}: {display}" for folder, display in DISPLAY_FOLDERS.items())
+
+
+def save_prescription(sheets: JobSheets, path: Path) -> None:
+    """Write a shapefile, ISOXML, or a zip to unpack on a USB stick. Nothing is written unless all of it can be."""
+    fields, ending = list(map(_prescription, sheets.sheets)), path.suffix.lower()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if ending != ".shp":
             main = folder / ("TASKDATA/TASKDATA.XML" if ending == ".zip" else path.name)
             main.parent.mkdir(exist_ok=True)
-            write_isoxml(main, orders.evaluation.farm.name, fields)
+            write_isoxml(main, sheets.evaluation.farm.name, fields)
         if ending != ".xml":
             write_shapefile(folder / f"{path.stem}.shp", fields)
         files = sorted(each for each in folder.rglob("*") if each.is_file())
         if ending == ".zip":
             with saving(path) as out, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.writestr("README.txt", "".join(f"{line}\r\n" for line in _read_me(sheets)))
                 for file in files:
                     archive.write(file, file.relative_to(folder))
+                    for display in DISPLAY_FOLDERS if file.parent == folder else ():
+                        archive.write(file, f"{display}/{file.name}")
             return
         for file in files:
             with saving(path.with_name(file.name)) as out:

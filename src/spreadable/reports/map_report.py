@@ -1,9 +1,8 @@
-"""The report of where manure may go: a map and a table for each job. In its JSON, CSV and zones no jobs are merged."""
+"""The report of where manure may go: a map book, and tables. In its JSON, CSV and zones no jobs are merged."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict
-from functools import cache
 from itertools import starmap
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from spreadable.evaluate.results import Result
 from spreadable.facts.glossary import FACTS
 from spreadable.files.maps.layer_writer import write_features
 from spreadable.judging.outcomes import Verdict
-from spreadable.law.rule import Rule
 from spreadable.phrases import DISCLAIMER
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.answer_cards import spoken_needs
@@ -35,29 +33,30 @@ from spreadable.reports.document import (
     detail,
     only,
 )
-from spreadable.reports.maps.cartography import Cartographer
-from spreadable.reports.maps.restrictions import Chapter, Restrictions, acres_of
+from spreadable.reports.maps import map_book
+from spreadable.reports.maps.restrictions import Chapter, Restrictions, acres_of, chief_cause
 from spreadable.reports.sentences import (
-    STAR,
     checked_against,
     citations,
     farm_keys,
+    first_few,
     law_keys,
     printed_rate,
     rounded_down,
     says,
     spoken_date,
     spoken_rate,
-    starred,
     tenths,
     unchecked,
 )
 from spreadable.reports.serialiser import BETWEEN, CsvRows
 
 _SHOWN = 40
-_OVERLAP = "Two rules may close the same ground, so the acres lost can add up to more than the acres prohibited."
+_ROUNDED = (
+    "Spreadable acres and rates are rounded down. A field's highest rate is one that all of its spreadable ground "
+    "can take."
+)
 _ACREAGES = ("Acres", "Spreadable", "Prohibited", "Cannot tell")
-_LOST = "Acres lost to each rule"
 _JOB = ("form", "method", "season")
 _COLUMNS = (
     *(*_JOB, "field", "acres", "spreadable_acres", "prohibited_acres", "cannot_tell_acres"),
@@ -68,18 +67,16 @@ _ZONE_COLUMNS = (*_JOB, "field", "verdict", "acres", "max_rate", "unit", "citati
 
 def document(found: Restrictions) -> Document:
     checked = f"{checked_against(found.law)}, on {spoken_date(found.today.isoformat())}."
-    key = (
-        "Each job holds only under its assumptions. Jobs with the same answer everywhere are shown together. A letter "
-        "stands for a rule, listed at the end. Spreadable acres and rates are rounded down. The highest rate in a "
-        f"table is one that all of the field's spreadable ground can take. {_OVERLAP}"
-    )
     blocks: list[Block | Part] = [
-        only(Medium.TEXT | Medium.PDF, lambda: [totals(found)]),
-        Prose(key, soft=True),
-        Listing("What the farm file lacks", list(map(Item.of, found.missing))),
+        only(Medium.TEXT, lambda: [totals(found), Prose(_ROUNDED, soft=True)]),
+        only(Medium.DRAWN, lambda: _front(found)),
+        Listing("What the farm file lacks", list(map(Item.of, found.farm.missing))),
         only(Medium.WORKBOOK, lambda: _sheets(found)),
-        only(Medium.READ, lambda: _jobs(found)),
-        Document("Rules and sources", list(_notes(found)), footer=""),
+        only(Medium.DRAWN, lambda: [map_book.overview(found, found.places)]),
+        only(Medium.PDF, lambda: [Document("The fields", [_fields(found.main, numbered=True)], footer="")]),
+        only(Medium.TEXT | Medium.HTML, lambda: [_tables(found)]),
+        only(Medium.DRAWN, lambda: map_book.field_pages(found, found.places)),
+        Document("Rules and sources", [only(Medium.ANY, lambda: _notes(found))], footer=""),
     ]
     title = f"{found.letterhead.farm}: where manure may go"
     return Document(title, blocks, found.letterhead, footer=f"{checked} {DISCLAIMER}")
@@ -91,50 +88,55 @@ def totals(found: Restrictions) -> Table:
     return Table("", (*_ACREAGES[1:], "Job"), rows, figures=_ACREAGES)
 
 
-def _jobs(found: Restrictions) -> Blocks:
-    maps = cache(lambda: Cartographer(found))
+def _front(found: Restrictions) -> Blocks:
+    others = " Beside it is the answer for every other job, with a small map where the ground differs."
+    yield Prose(
+        "After an overview of the farm, each field has a page. Its large map is for this job: "
+        f"{found.main.title.lower() if len(found.jobs) > 1 else found.main.title}.{others * (len(found.jobs) > 1)} "
+        "Each answer holds only under its job's assumptions, which are listed at the end."
+    )
+    yield Picture("Key", map_book.key(found))
+    rows = [[each.title, *_chapter_acres(each)[1:]] for each in found.chapters]
+    yield Table("Acres on the whole farm", ("Job", *_ACREAGES[1:]), rows, _ROUNDED, figures=_ACREAGES)
 
-    def overview() -> Blocks:
-        if drawing := maps().overview():
-            index = Listing("", list(starmap(Item, maps().index())))
-            yield Document("Overview of the sheets", [Picture("", drawing), index], footer="")
 
+def _tables(found: Restrictions) -> Tabs:
     def job(chapter: Chapter) -> Document:
-        pictures = only(Medium.DRAWN, lambda: (Picture("", each) for each in maps().maps(chapter)))
-        return Document(chapter.title, [pictures, *_fields(found, chapter)], note=chapter.assumptions, footer="")
+        table = _fields(chapter)
+        is_closed = not (chapter.acres(Verdict.ALLOWED) or chapter.acres(Verdict.CANNOT_TELL))
+        blocks: list[Block | Part] = [table]
+        if is_closed and not any(each.max_rate.value for each in chapter.fields.values()):
+            causes = Counter(filter(None, map(chief_cause, chapter.fields.values())))
+            why = first_few(cause for cause, _ in causes.most_common())
+            blocks = [
+                brief(lambda: [Prose(f"Every acre is prohibited. The chief causes: {why}.")]),
+                detail(lambda: [table]),
+            ]
+        return Document(chapter.title, blocks, note=chapter.assumptions, footer="")
 
-    yield only(Medium.DRAWN, overview)
     choices = [(_chapter_acres(each)[1], job(each)) for each in found.chapters]
-    yield Tabs("Choose a job. Beside each are its spreadable acres. Point at any ground for its reasons.", choices)
+    return Tabs("Choose a job to list its fields. Beside each are its spreadable acres.", choices)
 
 
-def _fields(found: Restrictions, chapter: Chapter) -> Blocks:
-    def losses(lost: Mapping[Rule, float]) -> str:
-        return ", ".join(f"{found.letters[rule]}\N{NO-BREAK SPACE}{tenths(acres)}" for rule, acres in lost.items())
+def _fields(chapter: Chapter, *, numbered: bool = False) -> Table:
+    """Return a job's acres and rate on each field; if `numbered`, as the index to the book's maps."""
 
-    def row(field: Result) -> list[Cell]:
+    def row(number: int, field: Result) -> list[Cell]:
         allowed, prohibited, unknown = acres_of(field).values()
         rate = spoken_rate(field.max_rate.value, field.max_rate.unit) if allowed or field.max_rate.value else "-"
-        why = BETWEEN.join(
-            filter(None, (losses(field.broken), f"needs {spoken_needs(field.needs, 3)}" * bool(field.needs)))
-        )
-        return [field.field, *_acreages(allowed, prohibited, unknown), rate, why]
+        why = (chief_cause(field), f"needs {spoken_needs(field.needs, 3)}" * bool(field.needs))
+        acres = _acreages(allowed, prohibited, unknown)
+        return [field.field, *[number] * numbered, *acres, rate, BETWEEN.join(filter(None, why))]
 
-    fields, figures = chapter.fields.values(), (*_ACREAGES, "Highest rate")
-    total = ["All fields", *_chapter_acres(chapter), "", losses(chapter.lost)]
-    table = Table("", ("Field", *figures, _LOST), list(map(row, fields)), shown=_SHOWN, figures=figures, total=total)
-    if (
-        chapter.acres(Verdict.ALLOWED)
-        or chapter.acres(Verdict.CANNOT_TELL)
-        or any(each.max_rate.value for each in fields)
-    ):
-        yield table
-    else:
-        yield brief(lambda: [Prose(f"Every acre is prohibited. {_LOST}: {total[-1]}")])
-        yield detail(lambda: [table])
-    key = [f"{letter}: {starred(rule)}" for rule, letter in found.letters.items() if rule in chapter.lost]
-    key += [STAR] * any(rule.has_recalled for rule in chapter.lost)
-    yield only(Medium.DRAWN, lambda: [Prose(" · ".join(key), soft=True)])
+    figures = (*_ACREAGES, "Highest rate")
+    return Table(
+        chapter.title * numbered,
+        ("Field", *["Map"] * numbered, *figures, "Chief cause"),
+        list(starmap(row, enumerate(chapter.fields.values(), 1))),
+        shown=_SHOWN,
+        figures=figures,
+        total=["All fields", *[""] * numbered, *_chapter_acres(chapter), "", ""],
+    )
 
 
 def _chapter_acres(chapter: Chapter) -> tuple[str, str, str, str]:
@@ -147,16 +149,17 @@ def _acreages(allowed: float, prohibited: float, unknown: float) -> tuple[str, s
     return whole, spreadable, tenths(prohibited), tenths(unknown)
 
 
-def _notes(found: Restrictions) -> Iterator[Listing]:
+def _notes(found: Restrictions) -> Blocks:
     fields = [field for chapter in found.chapters for field in chapter.fields.values()]
     capping = {field.max_rate.citation for field in fields if field.max_rate.value}
     needs = Counter(need for field in fields for need in field.needs)
-    closing = [Item(f"{letter}: {rule.cite}", says(rule)) for rule, letter in found.letters.items()]
-    yield Listing("The rules that close ground", closing)
+    assumed = [Item(each.title, each.assumptions) for each in found.chapters]
+    yield only(Medium.PDF, lambda: [Listing("What each job assumes", assumed)])
+    yield Listing("The rules that close ground", [Item(rule.cite, says(rule)) for rule in found.cited])
     caps = [Item(rule.cite, says(rule)) for rule in found.law.rules if capping.intersection(rule.paragraphs)]
     yield Listing("The rules that set the highest rates", caps)
     yield Listing("To find out", [Item("", FACTS[need].question) for need, _ in needs.most_common() if need in FACTS])
-    yield Listing("Where the layers came from", [Item("", words) for words in found.origins])
+    yield Listing("Where the layers came from", [Item("", words) for words in found.farm.origins])
 
 
 def _sheets(found: Restrictions) -> Iterator[Table]:
@@ -185,11 +188,11 @@ def as_json(found: Restrictions) -> dict[str, object]:
         "jobs": jobs,
         "cited": [
             {"rule": rule.name, "citation": rule.cite, "summary": rule.summary, "not_yet_checked": rule.has_recalled}
-            for rule in found.letters
+            for rule in found.cited
         ],
-        "missing": list(map(str, found.missing)),
-        "next_steps": list(found.missing),
-        "origins": list(found.origins),
+        "missing": list(map(str, found.farm.missing)),
+        "next_steps": list(found.farm.missing),
+        "origins": list(found.farm.origins),
         "disclaimer": DISCLAIMER,
     }
 

@@ -34,7 +34,8 @@ from spreadable.reports.document import (
 from spreadable.reports.drawing import SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
 from spreadable.reports.kept_plan_report import crop_years
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, Legend, framed, sheets
+from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, sheets
+from spreadable.reports.maps.legend import Legend, framed
 from spreadable.reports.sentences import checked_against, farm_keys, first_few, law_keys, letterhead, more_on_request
 from spreadable.reports.serialiser import CsvRows
 
@@ -253,15 +254,15 @@ def _terms(plan: YearPlan) -> Table:
 
 
 def _maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawing]]:
-    bases = [Basemap(farm.site, sheet) for sheet in sheets(farm.site.fields.shapes)]
+    parts = sheets(farm.site.fields.shapes)
     styles = dict(zip(range(len(plan.sources)), cycle(_STYLES), strict=False))
     for number, window in enumerate(plan.terms.windows):
-        for base in bases:
-            lines = [each for each in plan.lines if each.of.window == number and each.of.field in base.outlines]
+        for sheet in parts:
+            lines = [each for each in plan.lines if each.of.window == number and each.of.field in sheet.fields]
             if not lines:
                 continue
             marks: list[Mark] = []
-            legend = Legend()
+            base, legend = Basemap(farm, sheet), Legend()
             legend.heading("Source")
             for supply in sorted({each.of.supply for each in lines}):
                 legend.swatch(styles[supply], plan.sources[supply].name[:30])
@@ -271,14 +272,15 @@ def _maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawing]]:
                 told = (
                     f"{COUNT.digits(each.rate)} {each.unit}/ac of {plan.sources[each.of.supply].name}, {each.of.method}"
                 )
-                ground = base.sheet.project(shapely.union_all(each.ground)).simplify(0.05)
+                ground = base.sheet.project(shapely.union_all(each.ground))
                 marks.append(Shape(ground, styles[each.of.supply], f"{told}\n{conditions(each)}"))
             marks += (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())
+            names = base.field_names()
             rates = (
                 Text(*base.captions[each.of.field], COUNT.digits(each.rate), RATE_SIZE, anchor="middle", halo=True)
                 for each in lines
             )
-            yield f"{window.name.capitalize()} {window.first.year}", framed(base, marks, legend, rates)
+            yield f"{window.name.capitalize()} {window.first.year}", framed(base, marks, legend, [*names, *rates])
 
 
 def log(plan: Plan) -> list[dict[str, Any]]:

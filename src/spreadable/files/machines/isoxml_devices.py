@@ -18,7 +18,7 @@ _WIDTHS_MM = (67, 68, 70)
 _RIGHT_OF_CENTRE_MM = 135
 _WORK_STATE = 141
 _SECTION_STATES = range(161, 177)
-"""Each holds the work states of 16 sections, in two bits apiece."""
+"""Each holds the work states of 16 sections, in two bits apiece, the first in the lowest. So ADAPT reads them."""
 _OFF, _ON, _ERROR = range(3)
 """The work states. A fourth means that the part is not installed."""
 _SIDE_BY_SIDE = ("4", "5")

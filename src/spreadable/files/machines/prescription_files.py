@@ -33,6 +33,8 @@ class Prescription:
     unit: str
     ground: Mapping[float, Geometry]
     """The whole field, by rate."""
+    note: str = ""
+    """A few words for the display to show with the field's name."""
 
     @property
     def boundary(self) -> Geometry:
@@ -69,6 +71,8 @@ def write_shapefile(path: Path, fields: Sequence[Prescription]) -> None:
     ]
     names, rates, shapes = zip(*polygons, strict=True)
     columns = {fields[0].unit.upper().replace("/", "_"): list(map(float, rates)), "FIELD": names}
+    if any((notes := {each.field: each.note for each in fields}).values()):
+        columns["NOTE"] = [notes.get(name, "") for name in names]
     through_gdal(path, path.stem, shape_array(shapes), columns, driver="ESRI Shapefile", crs="EPSG:4326")
 
 
@@ -124,7 +128,13 @@ def _add_task(root: Element, number: int, field: Prescription, folder: Path) -> 
             f'ISOXML holds at most {math.floor(LARGEST / quantity.steps):,} {field.unit}, and "{field.field}" needs '
             f"{rates[-1]:,g}. Set a lower rate, or write only a shapefile, to a name that ends in .shp."
         )
-    about = {"B": _designator(field.field), "C": "CTR1", "D": "FRM1", "E": f"PFD{number}"}
+    note = f", {field.note}" * bool(field.note)
+    about = {
+        "B": _designator(field.field[: max(_NAME_LENGTH - len(note), 12)] + note),
+        "C": "CTR1",
+        "D": "FRM1",
+        "E": f"PFD{number}",
+    }
     task = SubElement(root, "TSK", about, A=f"TSK{number}", G="1", H="0", I="0", J="0")
     for code, rate in enumerate(rates):
         zone = SubElement(task, "TZN", A=str(code), B=f"{rate:g} {field.unit}")

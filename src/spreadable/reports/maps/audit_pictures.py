@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -14,12 +15,12 @@ from spreadable.evaluate.tracks import Fault, JudgedTrack
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.grids import Grid
-from spreadable.land.site import Site
 from spreadable.logic.units import date_of, day_number
 from spreadable.phrases import spoken
 from spreadable.reports.drawing import INK, SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.basemap import FULL_WIDTH, Basemap, Legend, Sheet, framed, sheets
+from spreadable.reports.maps.basemap import Basemap, Sheet, sheets
+from spreadable.reports.maps.legend import FULL_WIDTH, Legend, framed
 
 _GROUND = {
     Verdict.PROHIBITED: symbols.PROHIBITED,
@@ -48,14 +49,14 @@ def pictures(audit: Audit) -> Iterator[tuple[str, Drawing]]:
         yield "When", when
     if audit.farm:
         yield from (("Where", drawing) for drawing in _field_maps(audit, audit.farm))
-        yield from (_track_map(each, audit.farm.site) for each in audit.tracked if each.spots)
+        yield from (_track_map(each, audit.farm) for each in audit.tracked if each.spots)
 
 
 def _field_maps(audit: Audit, farm: FarmSnapshot) -> Iterator[Drawing]:
     site = farm.site
     results = {farm.field_names.place(name): each for name, each in by_field(audit.results).items()}
     for sheet in sheets(site.fields.shapes):
-        base, legend, marks = Basemap(site, sheet), Legend(), list[Mark]()
+        base, legend, marks = Basemap(farm, sheet), Legend(), list[Mark]()
         for field, outline in base.outlines.items():
             counts = tally(results.get(field, ()))
             worst = next((style for verdict, style in _GROUND.items() if counts[verdict]), symbols.BLANK)
@@ -65,16 +66,16 @@ def _field_maps(audit: Audit, farm: FarmSnapshot) -> Iterator[Drawing]:
         for verdict, style in _GROUND.items():
             legend.swatch(style, spoken(verdict).capitalize())
         legend.swatch(symbols.BLANK, "No applications")
-        yield framed(base, marks, legend)
+        yield framed(base, marks, legend, base.field_names())
 
 
-def _track_map(tracked: JudgedTrack, site: Site) -> tuple[str, Drawing]:
-    raster = tracked.coverage.raster
+def _track_map(tracked: JudgedTrack, farm: FarmSnapshot) -> tuple[str, Drawing]:
+    site, raster = farm.site, tracked.coverage.raster
     covered = Grid.of(raster).outline(raster.values > 0)
     fields = [tracked.coverage.field] * (0 <= tracked.coverage.field < len(site.fields))
     shown = np.array([*site.fields.shapes[fields], covered], object)
     frame = Sheet.around(shown, range(len(shown)), closest=1_200)
-    base, legend = Basemap(site, Sheet(fields, frame.west, frame.north, frame.metres_per_point)), Legend()
+    base, legend = Basemap(farm, replace(frame, fields=fields)), Legend()
     marks: list[Mark] = [Shape(frame.project(covered), symbols.LOWER_RATE)]
     marks += (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())
     legend.heading("Where the manure went")
@@ -83,7 +84,9 @@ def _track_map(tracked: JudgedTrack, site: Site) -> tuple[str, Drawing]:
         title = "\n".join([f"{spot.acres:,.2f} acres, {spot.fault}", *(rule.cite for rule in spot.rules)])
         marks.append(Shape(frame.project(spot.shape), _FAULTS[spot.fault], title))
         legend.swatch(_FAULTS[spot.fault], f"{spot.fault.capitalize()}: {spot.acres:,.2f} acres")
-    return f"The track of {tracked.coverage.ids[0]}", framed(base, marks, legend)
+    return f"The track of {tracked.coverage.ids[0]}", framed(
+        base, marks, legend, [*base.field_names(), *base.feature_names(7)]
+    )
 
 
 def _timeline(audit: Audit) -> Drawing | None:

@@ -1,69 +1,135 @@
-"""What a map shows whatever the job: its sheet of ground, wells and waters, fields' names, legend and scale."""
+"""What a map shows whatever the job: its sheet of ground, roads and sections, wells and waters, and their names."""
 
-import dataclasses
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import shapely
-from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.facts.features import well_type
-from spreadable.land.site import FOOT, Layer, Shapes, Site
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.land.site import Features, Layer, Shapes
 from spreadable.reports.document import Box
-from spreadable.reports.drawing import FINEST, SOFT, Drawing, Mark, Place, Shape, Style, Text, width_of
+from spreadable.reports.drawing import FINEST, SOFT, Mark, Place, Shape, Text, width_of
 from spreadable.reports.maps import symbols
+from spreadable.reports.maps.labels import Places, WrittenSpace, around, boxes, extent, fits, heart, inside
+from spreadable.reports.maps.symbols import Symbol
 
 WIDTH, HEIGHT = 570.0, 485.0
-"""Of the map inside its frame, in points."""
-_ROOM = np.array([WIDTH, HEIGHT]) - 2 * 20
+"""Of a map of several fields, in points."""
+_MARGIN = 20
 _METRES_PER_POINT = 0.0254 / 72
 _FARTHEST = 20_000 * _METRES_PER_POINT
 """At 1:20,000 a square of 40 acres is 0.8 in across, and still holds its name."""
+_MOST_FIELDS = 60
+"""So that a sheet has room for every name."""
+
+NAME_SIZE, RATE_SIZE = 7.0, 6.0
+_RATE_WIDTH = width_of("13,500", RATE_SIZE)
+_TOO_SMALL = 5.0
+"""A feature less than so many points across is drawn as its marker."""
+_LONGEST_NAME = 36
+_MOST_TRIED = 250
+"""Of the places for a field's name."""
+_LANE, _SHARED = 400, 5
+"""In metres: how far from its field an entrance may lie, and how much nearer it may be to another."""
+_FROM_THE_BOTTOM = {
+    Layer.ROADS: symbols.ROAD,
+    Layer.SECTIONS: symbols.SECTION,
+    **symbols.SYMBOLS,
+    Layer.ENTRANCES: symbols.ENTRANCE,
+}
+_OF_A_FARM = frozenset(Layer) - {Layer.ENTRANCES}
+"""The layers that a map of several fields shows."""
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A rectangle of ground, and where it lies on the page."""
+
     fields: Sequence[int]
     west: float
     north: float
     metres_per_point: float
+    frame: Box
 
     @classmethod
-    def around(cls, shapes: Shapes, fields: Sequence[int], closest: float = 3_600) -> Self:
-        """At a scale of no more than 1 to `closest`."""
+    def around(
+        cls,
+        shapes: Shapes,
+        fields: Sequence[int],
+        closest: float = 3_600,
+        frame: Box = (0, 0, WIDTH, HEIGHT),
+        margin: float = _MARGIN,
+    ) -> Self:
+        """Return the sheet that holds some `fields` in a `frame`, at a scale of no more than 1 to `closest`."""
         low, high = shapely.total_bounds(shapes[list(fields)]).reshape(2, 2)
-        scale = max(closest * _METRES_PER_POINT, float(((high - low) / _ROOM).max()))
+        width, height = size = np.subtract(frame[2:], frame[:2])
+        scale = max(closest * _METRES_PER_POINT, float(((high - low) / (size - 2 * margin)).max()))
         x, y = (low + high) / 2
-        return cls(fields, x - WIDTH / 2 * scale, y + HEIGHT / 2 * scale, scale)
+        return cls(fields, float(x - width / 2 * scale), float(y + height / 2 * scale), scale, frame)
+
+    @classmethod
+    def of_field(cls, farm: FarmSnapshot, field: int, frame: Box) -> Self:
+        """Return the sheet of one field, with its entrances and enough around it to show the roads."""
+        shown = np.array([farm.site.fields.shapes[field], *entrances(farm, field).shapes])
+        margin = min(frame[2] - frame[0], frame[3] - frame[1]) / 10
+        return replace(cls.around(shown, range(len(shown)), 1_200, frame, margin), fields=[field])
 
     @property
-    def ground(self) -> shapely.Polygon:
-        scale = self.metres_per_point
-        return shapely.box(self.west, self.north - HEIGHT * scale, self.west + WIDTH * scale, self.north)
+    def bounds(self) -> Box:
+        """The ground's west, south, east and north."""
+        (left, top, right, bottom), scale = self.frame, self.metres_per_point
+        return self.west, self.north - (bottom - top) * scale, self.west + (right - left) * scale, self.north
+
+    @property
+    def middle(self) -> Place:
+        left, top, right, bottom = self.frame
+        return (left + right) / 2, (top + bottom) / 2
 
     def project(self, shape: BaseGeometry) -> BaseGeometry:
-        """From the ground to the page."""
-        scale = 1 / self.metres_per_point
-        return affinity.affine_transform(shape, [scale, 0, 0, -scale, -self.west * scale, self.north * scale])
+        """Return a shape of the ground as it is drawn on the page."""
+        scale = np.array([1, -1]) / self.metres_per_point
+        drawn = shapely.transform(shape, lambda xy: (xy - (self.west, self.north)) * scale + self.frame[:2])
+        return shapely.simplify(drawn, FINEST)
+
+    def visible(self, shape: BaseGeometry, inset: float = 0) -> BaseGeometry:
+        """Return the part of a shape that lies within the frame, less an `inset` in points, as it is drawn."""
+        window = np.add(self.bounds, np.array([1, 1, -1, -1]) * inset * self.metres_per_point)
+        return self.project(shapely.intersection(shape, shapely.box(*window)))
+
+    def showing(self, features: Features) -> list[int]:
+        """Return the rows of the features that reach into the frame."""
+        rows: list[int] = np.flatnonzero(shapely.intersects(features.shapes, shapely.box(*self.bounds))).tolist()
+        return rows
+
+
+def entrances(farm: FarmSnapshot, field: int) -> Features:
+    """Return a field's entrances: those within a lane's length that are about as near to it as to any other."""
+    every, fields = farm.backdrop.features(Layer.ENTRANCES), farm.site.fields.shapes
+    away = shapely.distance(every.shapes, fields[field])
+    near = np.flatnonzero(away <= _LANE)
+    nearest = shapely.distance(every.shapes[near, None], fields).min(axis=1)
+    return every.take(near[away[near] <= nearest + _SHARED])
 
 
 def sheets(shapes: Shapes, fields: Sequence[int] = ()) -> list[Sheet]:
     """Return sheets for some `fields`, or all. Each takes the northernmost one left, then the nearest that fit."""
-    bounds = shapely.bounds(shapes)
+    bounds, centres = shapely.bounds(shapes), shapely.centroid(shapes)
+    room = (np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) * _FARTHEST
     left, found = set(fields or range(len(shapes))), []
     while left:
         first = max(sorted(left), key=lambda field: bounds[field, 3])
         members, low, high = [first], bounds[first, :2], bounds[first, 2:]
-        away = shapely.distance(shapes[first].centroid, shapely.centroid(shapes))
+        away = shapely.distance(centres[first], centres)
         for field in sorted(left - {first}, key=lambda field: away[field]):
             lower, higher = np.minimum(low, bounds[field, :2]), np.maximum(high, bounds[field, 2:])
-            if (higher - lower <= _ROOM * _FARTHEST).all():
+            if len(members) < _MOST_FIELDS and (higher - lower <= room).all():
                 members.append(field)
                 low, high = lower, higher
         left -= set(members)
@@ -71,227 +137,150 @@ def sheets(shapes: Shapes, fields: Sequence[int] = ()) -> list[Sheet]:
     return found
 
 
-@dataclass
-class WrittenSpace:
-    """The parts of a sheet that are already written on."""
-
-    taken: list[Box] = dataclasses.field(default_factory=list)
-
-    def copy(self) -> "WrittenSpace":
-        return WrittenSpace(list(self.taken))
-
-    def take(self, places: Iterable[Place], width: float, height: float) -> Place | None:
-        """The first of the places on which a label of this size can be centred."""
-        for x, y in places:
-            left, top, right, bottom = box = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-            on_sheet = left >= 1 and top >= 1 and right < WIDTH and bottom < HEIGHT
-            if on_sheet and not any(left < e and right > w and top < s and bottom > n for w, n, e, s in self.taken):
-                self.taken.append(box)
-                return x, y
-        return None
-
-
-def heart(shape: BaseGeometry) -> Place:
-    """The centroid if that lies well inside, or else the point farthest from any edge."""
-    areas = [part for part in shapely.get_parts(shape) if isinstance(part, shapely.Polygon)]
-    spoke = shapely.maximum_inscribed_circle(shapely.MultiPolygon(areas), 0.25)
-    centre = shape.centroid
-    deep = shape.contains(centre) and shape.boundary.distance(centre) > 0.7 * spoke.length
-    x, y = (centre if deep else spoke).coords[0]
-    return x, y
-
-
-def around(centre: Place, reach: float) -> Iterator[Place]:
-    """Places ever farther from the centre."""
-    yield centre
-    for radius in range(3, int(reach), 3):
-        for turn in (3, 9, 0, 6, 2, 4, 8, 10, 1, 5, 7, 11):
-            angle = turn * math.tau / 12
-            yield centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)
-
-
-def box_at(place: Place, width: float, height: float) -> shapely.Polygon:
-    x, y = place
-    return shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-
-
-def beside(shape: BaseGeometry, width: float, height: float, reach: float = WIDTH) -> Iterator[Place]:
-    """Places for a label that would hide its shape, the nearest first."""
-    return (place for place in around(heart(shape), reach) if not shape.intersects(box_at(place, width, height)))
-
-
-def inside(shape: BaseGeometry) -> Iterator[Place]:
-    """Places in a shape, the most central first."""
-    left, top, right, bottom = shape.bounds
-    reach = max(right - left, bottom - top) / 2
-    return (place for place in around(heart(shape), reach) if shapely.contains_xy(shape, *place))
-
-
-NAME_SIZE, RATE_SIZE = 7.0, 6.0
-_RATE_WIDTH = width_of("13,500 to 27,000", RATE_SIZE)
-_TOO_SMALL = 5.0
-"""A feature less than so many points across is drawn as its marker."""
-
-
 class Basemap:
-    def __init__(
-        self, site: Site, sheet: Sheet, closed: Mapping[int, BaseGeometry] | None = None, *, named: bool = True
-    ) -> None:
-        """`closed` is ground of each field that its name should not hide."""
-        self.site, self.sheet = site, sheet
-        self.room = WrittenSpace()
-        self.shown: dict[symbols.Symbol, None] = {}
+    """The things on one sheet. Its labels are asked for in order of need, since each takes room from the next."""
+
+    def __init__(self, farm: FarmSnapshot, sheet: Sheet, layers: Collection[Layer] = _OF_A_FARM) -> None:
+        self.sheet, self.room, self._fields = sheet, WrittenSpace(sheet.frame), farm.site.fields
+        self.outlines = {field: sheet.project(self._fields.shapes[field]) for field in sheet.fields}
+        self.neighbours = {
+            field: sheet.visible(self._fields.shapes[field])
+            for field in sheet.showing(self._fields)
+            if field not in self.outlines
+        }
+        self.shown: dict[Symbol, None] = {}
         """The symbols that its legend must explain."""
         self.captions: dict[int, Place] = {}
-        """For each field, the middle of a free line under its name."""
-        self.outlines = {field: sheet.project(site.fields.shapes[field]) for field in sheet.fields}
-        self.neighbours = list(self._neighbours())
-        self.features = list(self._features())
-        self._closed = {field: sheet.project(shape) for field, shape in (closed or {}).items()}
-        self._drawn = shapely.STRtree([feature.geometry for feature in self.features])
-        smallest_first = sorted(sheet.fields, key=lambda field: self.outlines[field].area)
-        self.names = [mark for field in smallest_first if named for mark in self._name(field)]
+        """For each field that has been named, the middle of a free line under its name."""
+        self._named: dict[tuple[Symbol, str], list[BaseGeometry]] = defaultdict(list)
+        held = {layer: farm.backdrop.features(layer) for layer in symbols.WAYS} | dict(farm.site.features)
+        if Layer.ENTRANCES in layers:
+            held[Layer.ENTRANCES] = entrances(farm, *sheet.fields)
+        self.features: list[Shape] = []
+        for layer, symbol in _FROM_THE_BOTTOM.items():
+            if layer in layers and layer in held:
+                drawn = list(self._layer(held[layer], symbol))
+                self.features += [Shape(each.geometry, symbols.ROAD_EDGE) for each in drawn if symbol is symbols.ROAD]
+                self.features += drawn
 
-    def _visible(self, shape: BaseGeometry) -> BaseGeometry:
-        return self.sheet.project(shape.intersection(self.sheet.ground)).simplify(FINEST)
-
-    def _neighbours(self) -> Iterator[Shape]:
-        fields = self.site.fields
-        for field in shapely.intersects(fields.shapes, self.sheet.ground).nonzero()[0].tolist():
-            if field not in self.outlines:
-                title = f"{fields.names[field]} is on another sheet."
-                yield Shape(self._visible(fields.shapes[field]), symbols.ELSEWHERE, title)
-
-    def _features(self) -> Iterator[Shape]:
-        for layer, usual in symbols.SYMBOLS.items():
-            if not (features := self.site.features.get(layer)):
-                continue
-            for row in shapely.intersects(features.shapes, self.sheet.ground).nonzero()[0].tolist():
-                community = layer is Layer.WELLS and features.facts[well_type].at(row) == well_type.bits("community")
-                symbol = symbols.COMMUNITY_WELL if community else usual
+    def _layer(self, features: Features, usual: Symbol) -> Iterator[Shape]:
+        is_well = usual is symbols.SYMBOLS[Layer.WELLS]
+        for row in self.sheet.showing(features):
+            is_community = is_well and features.facts[well_type].at(row) == well_type.bits("community")
+            symbol, name = symbols.COMMUNITY_WELL if is_community else usual, features.names[row]
+            title, whole = ": ".join(filter(None, (symbol.name, name))), features.shapes[row]
+            parts = [each for each in shapely.get_parts(self.sheet.visible(whole)) if not each.is_empty]
+            if symbol in (symbols.SECTION, symbols.ROAD):
+                line = self.sheet.visible(whole.boundary if whole.area else whole, inset=2)
+                drawn = [Shape(line, symbol.style, title)]
+            else:
+                parts = [each.centroid if _is_too_small(each) else each for each in parts]
+                drawn = [self._feature(each, symbol, title) for each in parts]
+            if parts and not drawn[0].geometry.is_empty:
                 self.shown[symbol] = None
-                title = ": ".join(filter(None, (symbol.name, features.names[row])))
-                for part in shapely.get_parts(self._visible(features.shapes[row])):
-                    yield self._feature(part, symbol, title)
+            self._named[symbol, name] += parts
+            yield from drawn
 
-    def _feature(self, shape: BaseGeometry, symbol: symbols.Symbol, title: str) -> Shape:
-        left, top, right, bottom = shape.bounds
-        if max(right - left, bottom - top) >= _TOO_SMALL:
-            return Shape(shape, symbol.style, title)
-        marker = symbol.at(((left + right) / 2, (top + bottom) / 2), title)
-        self.room.taken.append(marker.geometry.bounds)
+    def _feature(self, part: BaseGeometry, symbol: Symbol, title: str) -> Shape:
+        if not isinstance(part, shapely.Point):
+            return Shape(part, symbol.style, title)
+        marker = symbol.at((part.x, part.y), title)
+        self.room.reserve(marker.geometry.bounds)
         return marker
 
-    def _is_clear(self, field: int, label: BaseGeometry) -> bool:
-        hides = label.intersects(self._closed.get(field)) or len(self._drawn.query(label, "intersects"))
-        return not hides and self.outlines[field].contains(label)
+    def feature_names(self, size: float, only: Collection[Symbol] = ()) -> list[Text]:
+        """Return the names of the wells, waters and entrances, or of `only` some kinds, where there is room."""
+        written, kinds = [], set(only or self.shown) - {symbols.ROAD, symbols.SECTION}
+        for (symbol, name), parts in reversed(self._named.items()):
+            if not (symbol in kinds and parts and (words := symbol.called(name))):
+                continue
+            label = Text(0, 0, _short(words), size, colour=symbol.ink)
+            largest = max(parts, key=lambda each: (each.area, each.length))
+            if largest.area:
+                written += self.room.write_in(label, largest)
+            elif largest.length:
+                written += self.room.write_along(label, largest, self.sheet.middle)
+            for point in (each for each in parts if isinstance(each, shapely.Point)):
+                written += self.room.write(label, _beside(point, *extent(label)))
+        return written
 
-    def _name(self, field: int) -> Iterator[Mark]:
-        """In the field if there is room, or else beside it on a leader."""
+    def road_names(self, size: float) -> list[Text]:
+        """Return the name of each road, once, where there is room."""
+        written = []
+        for name, parts in self._parts_by_name(symbols.ROAD):
+            lines = shapely.MultiLineString([each for each in parts if isinstance(each, shapely.LineString)])
+            written += self.room.write_along(Text(0, 0, name, size, bold=True), lines, self.sheet.middle)
+        return written
+
+    def section_names(self, size: float) -> list[Text]:
+        """Return the name of each section, near its northwest corner."""
+        written = []
+        for name, (section, *_) in self._parts_by_name(symbols.SECTION):
+            width, height = extent(label := Text(0, 0, name, size, colour=symbols.SECTION.ink))
+            places = around(np.add(section.bounds[:2], (width / 2 + 4, height / 2 + 4)).tolist(), 80)
+            written += self.room.write(label, places[fits(section, places, width, height)])
+        return written
+
+    def _parts_by_name(self, symbol: Symbol) -> list[tuple[str, list[BaseGeometry]]]:
+        return [(_short(name), parts) for (of, name), parts in self._named.items() if of is symbol and name and parts]
+
+    def neighbour_names(self, size: float) -> list[Text]:
+        written = []
+        for field, shape in self.neighbours.items():
+            label = Text(0, 0, _short(self._fields.names[field]), size, colour=SOFT)
+            left, top, right, bottom = shape.bounds
+            label = replace(label, upward=right - left < min(extent(label)[0], bottom - top))
+            if shape.area > math.prod(extent(label)):
+                written += self.room.write_in(label, _largest(shape), wholly=True)
+        return written
+
+    def field_names(self, closed: Mapping[int, BaseGeometry] | None = None) -> list[Mark]:
+        """Return each field's name: in the field and off its `closed` ground if there is room, or else on a leader."""
+        features = shapely.STRtree([each.geometry for each in self.features])
+        smallest_first = sorted(self.outlines, key=lambda field: self.outlines[field].area)
+        return [mark for field in smallest_first for mark in self._name(field, features, (closed or {}).get(field))]
+
+    def _name(self, field: int, features: shapely.STRtree, closed: BaseGeometry | None) -> Iterator[Mark]:
         outline = self.outlines[field]
-        lines = textwrap.wrap(self.site.fields.names[field], 16, max_lines=3, placeholder="…")
-        width = max([_RATE_WIDTH, *(width_of(line, NAME_SIZE, bold=True) for line in lines)]) + 2
-        height = NAME_SIZE * (len(lines) + 1) + 2
+        lines = textwrap.wrap(self._fields.names[field], 14, max_lines=3, placeholder="…")
+        width = max([_RATE_WIDTH, *(width_of(line, NAME_SIZE, bold=True) for line in lines)]) + 3
+        height = (NAME_SIZE + 0.5) * (len(lines) + 1) + 2
         home = heart(outline)
+        places = around(home, WIDTH)
         if outline.area > 1.2 * width * height:
-            clear = (place for place in inside(outline) if self._is_clear(field, box_at(place, width, height)))
-            places: Iterator[Place] = chain(clear, inside(outline), around(home, WIDTH))
+            within = inside(outline)
+            fitting = within[fits(outline, within, width, height)]
+            fitting = fitting[np.linspace(0, len(fitting) - 1, min(len(fitting), _MOST_TRIED)).astype(np.int64)]
+            hides = shapely.intersects(labels := boxes(fitting, width, height), closed)
+            hides[features.query(labels, "intersects")[0]] = True
+            places = np.concatenate([fitting[~hides], fitting, within, places])
         else:
-            places = beside(outline, width, height)
+            places = places[~shapely.intersects(boxes(places, width, height), outline)]
         x, y = self.room.take(places, width, height) or home
-        top = y - height / 2
         if not shapely.contains_xy(outline, x, y):
-            yield Shape(shapely.LineString([home, (x, y)]) - box_at((x, y), width, height), symbols.HAIRLINE)
-        for number, line in enumerate(lines, 1):
-            yield Text(x, top + NAME_SIZE * number, line, NAME_SIZE, bold=True, anchor="middle", halo=True)
-        self.captions[field] = (x, top + NAME_SIZE * (len(lines) + 1))
+            leader = shapely.LineString([home, (x, y)]) - boxes(np.array([(x, y)]), width, height)[0]
+            yield Shape(leader, symbols.HAIRLINE)
+        baselines = [y - height / 2 + (NAME_SIZE + 0.5) * line - 0.5 for line in range(1, len(lines) + 2)]
+        for line, baseline in zip(lines, baselines, strict=False):
+            yield Text(x, baseline, line, NAME_SIZE, bold=True, anchor="middle", halo=True)
+        self.captions[field] = (x, baselines[-1])
 
 
-FULL_WIDTH = WIDTH + 150
-_LEFT = WIDTH + 12
-_LEGEND_ENDS = HEIGHT - 80
-_BAR = 100.0
-_MILE = 5_280
+def _is_too_small(shape: BaseGeometry) -> bool:
+    left, top, right, bottom = shape.bounds
+    return max(right - left, bottom - top) < _TOO_SMALL
 
 
-class Legend:
-    """Written from the top down."""
-
-    def __init__(self) -> None:
-        self.marks: list[Mark] = []
-        self._y = -9.0
-
-    def heading(self, words: str) -> None:
-        self._y += 18
-        self.marks.append(Text(_LEFT, self._y, words, 7.5, bold=True))
-        self._y -= 1.5
-
-    def remark(self, *lines: str) -> None:
-        self._y += 5
-        for words in lines:
-            self._y += 8
-            self.marks.append(Text(_LEFT, self._y, words, 6.5, colour=SOFT))
-
-    def swatch(self, style: Style, words: str) -> None:
-        self._entry(words, Shape(symbols.SWATCH, style), Shape(symbols.SWATCH, symbols.HAIRLINE))
-
-    def symbols(self, shown: Iterable[symbols.Symbol]) -> None:
-        for each in shown:
-            self._entry(each.name, Shape(each.sample, each.style) if each.sample else each.at((0, 0)))
-
-    def rules(self, cited: Mapping[str, str]) -> None:
-        """As many as there is room for."""
-        room = int((_LEGEND_ENDS - self._y) // 10)
-        shown = list(cited.items())[: room - (len(cited) > room)]
-        for letter, citation in shown:
-            self._y += 10
-            self.marks += [*symbols.tag((_LEFT + 8, self._y), letter), Text(_LEFT + 21, self._y + 2.4, citation)]
-        if len(shown) < len(cited):
-            self.remark(f"And {len(cited) - len(shown)} more, listed at the end.")
-
-    def _entry(self, words: str, *samples: Shape) -> None:
-        self._y += 11.5
-        self.marks += [Shape(affinity.translate(each.geometry, _LEFT + 8, self._y), each.style) for each in samples]
-        self.marks.append(Text(_LEFT + 21, self._y + 2.4, words))
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
-def framed(base: Basemap, ground: Iterable[Mark], legend: Legend, labels: Iterable[Mark] = ()) -> Drawing:
-    """A whole map: some ground under the base's features and names, with the legend beside it."""
-    if base.shown:
-        legend.heading("On the ground")
-        legend.symbols(reversed(base.shown))
-    marks = (*base.neighbours, *ground, *base.features, *base.names, *labels, *legend.marks, *furniture(base.sheet))
-    return Drawing(FULL_WIDTH, HEIGHT, marks)
+def _largest(shape: BaseGeometry) -> BaseGeometry:
+    parts: list[BaseGeometry] = list(shapely.get_parts(shape))
+    return max(parts, key=lambda part: part.area)
 
 
-def furniture(sheet: Sheet) -> Iterator[Mark]:
-    yield Shape(shapely.box(0.4, 0.4, WIDTH, HEIGHT - 0.4), symbols.BOUNDARY)
-    yield from scale_bar(sheet, _LEFT, HEIGHT - 30)
-    yield from north_arrow(FULL_WIDTH - 9, HEIGHT - 26)
-    yield Text(_LEFT, HEIGHT - 10, "Wisconsin Transverse Mercator", 6.5, colour=SOFT)
-    yield Text(_LEFT, HEIGHT - 2, "(EPSG:3071). North is grid north.", 6.5, colour=SOFT)
-
-
-def bar_length(feet: float) -> tuple[float, str]:
-    """The longest round distance up to so many feet: in feet, and in words."""
-    unit, name = (_MILE, "mi") if feet >= _MILE else (1, "ft")
-    power = 10 ** math.floor(math.log10(feet / unit))
-    number = max(step * power for step in (1, 2, 5) if step * power * unit <= feet)
-    return number * unit, f"{number:,} {name}"
-
-
-def scale_bar(sheet: Sheet, x: float, y: float) -> Iterator[Mark]:
-    feet_per_point = sheet.metres_per_point / FOOT
-    feet, words = bar_length(_BAR * feet_per_point)
-    length = feet / feet_per_point
-    yield Shape(shapely.box(x, y, x + length, y + 4), symbols.BLANK)
-    yield Shape(shapely.box(x, y, x + length / 2, y + 4), symbols.SOLID)
-    yield Text(x, y - 3, "0", anchor="middle")
-    yield Text(x + length, y - 3, words, anchor="middle")
-
-
-def north_arrow(x: float, y: float) -> Iterator[Mark]:
-    tip, notch = (x, y - 20), (x, y - 5)
-    yield Shape(shapely.Polygon([tip, (x + 6, y), notch, (x - 6, y)]), symbols.BLANK)
-    yield Shape(shapely.Polygon([tip, notch, (x - 6, y)]), symbols.SOLID)
-    yield Text(x, y - 23, "N", 9, bold=True, anchor="middle")
+def _beside(point: shapely.Point, width: float, height: float) -> Places:
+    """Return the places at which a label stands next to a marker."""
+    sides = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (0.7, -1), (-0.7, -1), (0.7, 1), (-0.7, 1)])
+    return np.concatenate([sides * (width / 2 + gap, height / 2 + gap) + (point.x, point.y) for gap in (5, 8)])

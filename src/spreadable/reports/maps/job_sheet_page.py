@@ -1,167 +1,168 @@
 """A job sheet: one page for a field, placed on the earth so that a phone can show the driver on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
 
 import shapely
-from shapely import affinity
 
 from spreadable import __version__
 from spreadable.facts.work import source
-from spreadable.law.causes import Cause
+from spreadable.land.site import Layer
 from spreadable.phrases import DISCLAIMER
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports import driver_words as wording
-from spreadable.reports.answer_cards import spoken_needs
-from spreadable.reports.document import FullPage
-from spreadable.reports.drawing import FINEST, INK, PAPER, SOFT, Drawing, Mark, Shape, Style, Text, width_of
+from spreadable.reports.document import Box, FullPage
+from spreadable.reports.drawing import INK, PAPER, SOFT, Drawing, Mark, Pen, Photograph, Shape, Style, Text
 from spreadable.reports.driver_words import Both
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.basemap import HEIGHT, WIDTH, Basemap, Sheet, inside, north_arrow, scale_bar
+from spreadable.reports.maps.aerial_photo import IN_PART, photograph, shortfall
+from spreadable.reports.maps.basemap import Basemap, Sheet
+from spreadable.reports.maps.labels import LEADING, around, fitted, on_plates, wrapped
+from spreadable.reports.maps.legend import in_rows, scale_and_north, swatch
+from spreadable.reports.maps.symbols import RED
 from spreadable.reports.sentences import STAR, checked_against, letterhead, starred
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 612.0, 792.0
-_LEFT, _TOP = (_PAGE_WIDTH - WIDTH) / 2, 114.0
-"""Of the map."""
-_MIDDLE, _RIGHT, _BELOW = _PAGE_WIDTH / 2, _LEFT + WIDTH, _TOP + HEIGHT
-_RED = "#8c1d0f"
+_LEFT, _MIDDLE, _RIGHT = 21.0, 310.0, 591.0
+"""The English begins at the left, and the Spanish in the middle."""
+_WIDTH, _HALF = _RIGHT - _LEFT, _MIDDLE - _LEFT - 10
+_BAND = _PAGE_HEIGHT - 64
+"""The top of the band that bears the spill number."""
+_KEY_HEIGHT = 42
+_PICTURE_SIDE = 300.0
+_MOST_KEEP_OUTS = 4
+_NOTICE = Style("#fff3c4", Pen(INK, 1.2))
+_OPACITY = {symbols.SPREADABLE: 0.15, symbols.LOWER_RATE: 0.55, symbols.PROHIBITED: 0.65, symbols.OFF_THE_FIELD: 0.5}
+"""Of each fill, over a photo."""
 
 
-def job_sheet_page(orders: JobSheets, order: JobSheet) -> FullPage:
-    farm = orders.evaluation.farm
-    sheet = Sheet.around(farm.site.fields.shapes, [farm.field_names.place(order.field)], closest=1_200)
-    base = Basemap(farm.site, sheet, named=False)
+def job_sheet_page(sheets: JobSheets, sheet: JobSheet) -> FullPage:
+    """Return the page. Its map has whatever room the words above and below it leave."""
+    head, top = _head(sheets, sheet)
+    instructions, height = _instructions(sheet)
+    bottom = _BAND - height - _KEY_HEIGHT
+    base, picture = _map(sheets, sheet, (_LEFT, top, _RIGHT, bottom))
     marks = [
-        *map(_moved, _map(order, base)),
-        *_head(orders, order),
-        *_key(base),
-        *_instructions(order),
-        *_foot(orders, order),
+        *picture,
+        *head,
+        *_key(sheet, base, has_photo=isinstance(picture[0], Photograph)),
+        *(replace(each, y=each.y + _BAND - height) for each in instructions),
+        *_foot(sheets, sheet),
     ]
-    return FullPage(
-        order.field, Drawing(_PAGE_WIDTH, _PAGE_HEIGHT, marks), (_LEFT, _TOP, _RIGHT, _BELOW), sheet.ground.bounds
-    )
+    return FullPage(sheet.field, Drawing(_PAGE_WIDTH, _PAGE_HEIGHT, marks), base.sheet.frame, base.sheet.bounds)
 
 
-def _moved(mark: Mark) -> Mark:
-    """Return a mark of the map in its place on the page."""
-    if isinstance(mark, Text):
-        return replace(mark, x=mark.x + _LEFT, y=mark.y + _TOP)
-    return replace(mark, geometry=affinity.translate(mark.geometry, _LEFT, _TOP))
+def field_picture(sheets: JobSheets, sheet: JobSheet) -> Drawing:
+    """Return the sheet's map alone, square, with labels that can be read on a phone."""
+    return Drawing(_PICTURE_SIDE, _PICTURE_SIDE, _map(sheets, sheet, (0, 0, _PICTURE_SIDE, _PICTURE_SIDE))[1])
 
 
-def _map(order: JobSheet, base: Basemap) -> Iterator[Mark]:
-    yield Shape(shapely.box(0, 0, WIDTH, HEIGHT), symbols.OFF_THE_FIELD)
-    yield from (Shape(each.geometry, symbols.HAIRLINE) for each in base.neighbours)
-    drawn = {rate: base.sheet.project(shape).simplify(FINEST) for rate, shape in order.ground.items()}
+def _map(sheets: JobSheets, sheet: JobSheet, frame: Box) -> tuple[Basemap, list[Mark]]:
+    farm = sheets.evaluation.farm
+    field = farm.field_names.place(sheet.field)
+    base = Basemap(farm, Sheet.of_field(farm, field, frame), set(Layer) - {Layer.SECTIONS})
+    outline, furniture, lack = base.outlines[field], scale_and_north(base), shortfall(farm, field)
+    photo = photograph(farm, base.sheet) if lack in ("", IN_PART) else None
+
+    def filled(shape: shapely.Geometry, style: Style) -> Shape:
+        return Shape(shape, replace(style, opacity=_OPACITY[style]) if photo else style)
+
+    marks: list[Mark] = [*filter(None, [photo]), filled(shapely.box(*frame) - outline.buffer(0), symbols.OFF_THE_FIELD)]
+    marks += (Shape(each, symbols.HAIRLINE) for each in base.neighbours.values())
+    drawn = {rate: base.sheet.project(shape) for rate, shape in sheet.ground.items()}
     for rate, shape in reversed(drawn.items()):
-        yield Shape(
-            shape, symbols.PROHIBITED if not rate else symbols.SPREADABLE if rate >= order.rate else symbols.LOWER_RATE
-        )
-        yield Shape(shape, symbols.RATE_EDGE if rate else symbols.CLOSED_EDGE)
-    yield from (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())
-    yield from base.features
+        marks += [filled(shape, _style(sheet, rate)), Shape(shape, symbols.RATE_EDGE if rate else symbols.CLOSED_EDGE)]
+    marks += [*[Shape(outline, Style(pen=Pen(PAPER, 3.5)))] * bool(photo), Shape(outline, symbols.THE_FIELD)]
+    marks += base.features
+    labels: list[Text] = []
+    if lack:
+        words = fitted(Text(0, 0, f"The photo {lack} this field", 9, bold=True), frame[2] - frame[0] - 12)
+        labels += base.room.write(words, around((base.sheet.middle[0], frame[1] + 10), 100))
+    labels += base.feature_names(9)
     for rate, shape in drawn.items():
-        words = wording.rate(order, rate) if rate else "NO"
-        for part in shapely.get_parts(shape.buffer(-2)):
+        for part in (each for each in shapely.get_parts(shape.buffer(-1.5)) if each.area > 20):
+            words = wording.rate(sheet, rate) if rate else "NO"
             size = 15 if part.area > 8_000 else 9
-            if part.area > 20 and (at := base.room.take(inside(part), width_of(words, size, bold=True), size)):
-                yield Text(at[0], at[1] + size / 3, words, size, True, INK if rate else _RED, "middle", halo=True)
-    yield from scale_bar(base.sheet, 12, HEIGHT - 8)
-    yield from north_arrow(WIDTH - 10, 34)
-    yield Shape(shapely.box(0, 0, WIDTH, HEIGHT), symbols.BOUNDARY)
+            labels += base.room.write_in(Text(0, 0, words, size, True, INK if rate else RED), part)
+    return base, [*marks, *on_plates([*labels, *base.road_names(9), *base.neighbour_names(8)], marks), *furniture]
 
 
-def _fitted(
-    x: float,
-    y: float,
-    words: str,
-    size: float,
-    room: float,
-    *,
-    bold: bool = False,
-    colour: str = INK,
-    anchor: Literal["start", "middle", "end"] = "start",
-) -> Text:
-    """Smaller, if it would not fit."""
-    return Text(x, y, words, min(size, size * room / max(width_of(words, size, bold=bold), 1)), bold, colour, anchor)
+def _style(sheet: JobSheet, rate: float) -> Style:
+    return symbols.PROHIBITED if not rate else symbols.SPREADABLE if rate == max(sheet.acres) else symbols.LOWER_RATE
 
 
-def _head(orders: JobSheets, order: JobSheet) -> Iterator[Mark]:
-    half = WIDTH / 2 - 8
-    yield _fitted(_LEFT, 44, order.field[:80], 26, half, bold=True)
-    about = " · ".join(
-        filter(
-            None,
-            (
-                str(letterhead(orders.evaluation.farm, orders.evaluation.jobs.settings))[:120],
-                order.result.row.text(source)[:40],
-                str(wording.day(order)),
-            ),
-        )
-    )
-    yield _fitted(_LEFT, 58, about, 9, WIDTH, colour=SOFT)
-    if not order.rate:
-        yield _fitted(_LEFT, 96, str(wording.NO_GO), 30, WIDTH, bold=True, colour=_RED)
-        return
-    yield _fitted(_RIGHT, 44, wording.rate(order, order.rate), 30, half, bold=True, anchor="end")
-    lines = [*wording.way(order), wording.amount(order)]
-    if min(order.acres) < order.rate:
-        lines.append(Both("Less where the map says so", "Menos donde lo indica el mapa"))
-    yield from _side_by_side(lines, 76, 13, 15, bold=True)
+def _side_by_side(lines: Iterable[Both], top: float, like: Text, indent: float = 0) -> tuple[list[Text], float]:
+    """Return lines in both languages from the `top` down, in the type of `like`, and where they end."""
+    marks: list[Text] = []
+    for line in lines:
+        both = [
+            each
+            for x, words in zip((_LEFT, _MIDDLE), line, strict=True)
+            for each in wrapped(replace(like, x=x + indent, y=top + like.size, words=words), _HALF - indent, 2)
+        ]
+        marks += both
+        top = max(each.y for each in both) + (LEADING - 1) * like.size + 0.5
+    return marks, top
 
 
-def _side_by_side(lines: Sequence[Both], top: float, size: float, step: float, *, bold: bool = False) -> Iterator[Mark]:
-    for place, line in enumerate(lines):
-        for x, words in zip((_LEFT, _MIDDLE + 4), line, strict=True):
-            yield _fitted(x, top + place * step, words, size, WIDTH / 2 - 8, bold=bold)
-
-
-def _key(base: Basemap) -> Iterator[Mark]:
-    swatches = {symbols.SPREADABLE: wording.GO, symbols.PROHIBITED: wording.NO_GO, symbols.OFF_THE_FIELD: wording.NO_GO}
-    entries: list[tuple[Shape, Both | str]] = [
-        (Shape(symbols.SWATCH, style), words) for style, words in swatches.items()
+def _head(sheets: JobSheets, sheet: JobSheet) -> tuple[list[Mark], float]:
+    """Return all that stands above the map, and where it ends."""
+    head = letterhead(sheets.evaluation.farm, sheets.evaluation.jobs.settings)
+    about = filter(None, (str(head)[:120], sheet.result.row.text(source)[:40], str(wording.day(sheet))))
+    answer = wording.rate(sheet, sheet.rate) if sheet.rate else str(wording.NO_GO)
+    marks: list[Mark] = [
+        fitted(Text(_LEFT, 44, sheet.field[:80], 26, bold=True), _HALF),
+        fitted(Text(_RIGHT, 44, answer, 30, True, INK if sheet.rate else RED, "end"), _HALF),
+        fitted(Text(_LEFT, 59, " · ".join(about), 9, colour=SOFT), _WIDTH),
     ]
-    entries[1] = (entries[1][0], "")
-    for each in reversed(base.shown):
-        sample = Shape(each.sample, each.style) if each.sample else each.at((0, 0))
-        entries.append((sample, Both(each.name.split(" or ")[0], wording.FEATURES[each.name])))
-    x, y = _LEFT + 8, _BELOW + 9
-    for sample, words in entries:
-        width = 20 + width_of(str(words), 7) + 6 * bool(words)
-        if x + width > _RIGHT + 8:
-            x, y = _LEFT + 8, y + 9
-        yield Shape(affinity.translate(sample.geometry, x, y), sample.style)
-        yield Text(x + 11, y + 2.4, str(words))
-        x += width
+    top = 64.0
+    if notices := [*wording.emergency(sheet), *wording.differences(sheet)]:
+        lines, bottom = _side_by_side(notices, top + 4, Text(0, 0, "", 9.5, bold=True), indent=5)
+        marks += [Shape(shapely.box(_LEFT, top + 1, _RIGHT, bottom + 4), _NOTICE), *lines]
+        top = bottom + 7
+    job = [*wording.way(sheet), wording.amount(sheet)] if sheet.rate else []
+    lines, bottom = _side_by_side(job, top, Text(0, 0, "", 13, bold=True))
+    return [*marks, *lines], bottom + 5
 
 
-def _instructions(order: JobSheet) -> Iterator[Mark]:
-    lists = {wording.ONLY_IF: list(wording.conditions(order)), wording.STOP_IF: wording.STOPS} if order.rate else {}
-    top = _BELOW + 32
-    step = min(11, (_PAGE_HEIGHT - 58 - top) / max(sum(map(len, lists.values())), 1))
-    for heading, lines in lists.items():
-        for x, words, said in zip((_LEFT, _MIDDLE + 4), heading, zip(*lines, strict=True), strict=False):
-            yield Text(x, top, words, 9.5, bold=True, colour=_RED)
-            yield from (
-                _fitted(x + 46, top + step * place, each, 9.5, WIDTH / 2 - 52) for place, each in enumerate(said)
-            )
-        top += step * len(lines) + 3
-    band = _PAGE_HEIGHT - 56
-    yield Shape(shapely.box(_LEFT, band, _RIGHT, band + 18), Style(_RED))
-    for x, words in zip((_LEFT + 4, _MIDDLE + 4), wording.SPILL, strict=True):
-        yield _fitted(x, band + 12.5, words, 11, WIDTH / 2 - 10, bold=True, colour=PAPER)
+def _key(sheet: JobSheet, base: Basemap, *, has_photo: bool) -> list[Mark]:
+    entries = [
+        swatch(symbols.SPREADABLE, str(wording.GO_WITHIN if has_photo else wording.GO)),
+        *[swatch(symbols.LOWER_RATE, str(wording.LESS))] * (len(sheet.acres) > 1),
+        swatch(symbols.PROHIBITED, ""),
+        swatch(symbols.OFF_THE_FIELD, str(wording.NO_GO)),
+        *((each.samples, f"{each.name.split(' or ')[0]} / {wording.FEATURES[each.name]}") for each in base.shown),
+    ]
+    return in_rows(entries, _LEFT, base.sheet.frame[3] + 10, _RIGHT)
 
 
-def _foot(orders: JobSheets, order: JobSheet) -> Iterator[Mark]:
-    cited = ", ".join(dict.fromkeys(map(starred, order.closed_by)))
-    reasons = (
-        *(each.text for each in order.result.reasons[:2] if each.cause is not Cause.UNKNOWN),
+def _instructions(sheet: JobSheet) -> tuple[list[Text], float]:
+    """Return the lists that stand under the map, from the top of the page, and their height."""
+    keep_out = list(wording.keep_out(sheet))
+    if len(keep_out) > _MOST_KEEP_OUTS:
+        keep_out[_MOST_KEEP_OUTS - 1 :] = [wording.AS_MARKED]
+    lists: dict[Both, Sequence[Both]] = {wording.KEEP_OUT: keep_out}
+    if sheet.rate:
+        lists |= {wording.ONLY_IF: list(wording.conditions(sheet)), wording.STOP_IF: wording.STOPS}
+    marks, top = list[Text](), 0.0
+    for heading, said in lists.items():
+        if said:
+            marks += _side_by_side([heading], top, Text(0, 0, "", 9, True, RED))[0]
+            lines, bottom = _side_by_side(said, top, Text(0, 0, "", 9), indent=48)
+            marks, top = marks + lines, bottom + 4
+    return marks, top
+
+
+def _foot(sheets: JobSheets, sheet: JobSheet) -> Iterator[Mark]:
+    yield Shape(shapely.box(_LEFT, _BAND, _RIGHT, _BAND + 18), Style(RED))
+    for x, words in zip((_LEFT + 4, _MIDDLE), wording.SPILL, strict=True):
+        yield fitted(Text(x, _BAND + 12.5, words, 11, bold=True, colour=PAPER), _HALF)
+    cited = ", ".join(dict.fromkeys(map(starred, sheet.closed_by)))
+    credit = sheets.evaluation.farm.backdrop.photo().credit
+    small_print = (
         cited and f"Closed by {cited}.",
-        STAR * any(rule.has_recalled for rule in order.closed_by),
-        order.result.needs and f"Closed until these are known: {spoken_needs(order.result.needs)}.",
+        STAR * (any(rule.has_recalled for rule in sheet.closed_by) or sheet.is_emergency),
+        credit and f"Photo: {credit}.",
+        f"{checked_against(sheets.evaluation.law)}. {DISCLAIMER} Spreadable {__version__}.",
     )
-    about = f"{checked_against(orders.evaluation.law)}. {DISCLAIMER} Spreadable {__version__}."
-    for y, words in ((-30, " ".join(str(each) for each in reasons if each)), (-22, about)):
-        yield _fitted(_LEFT, _PAGE_HEIGHT + y, words, 6.5, WIDTH, colour=SOFT)
+    yield from wrapped(Text(_LEFT, _BAND + 27, " ".join(filter(None, small_print)), 6.5, colour=SOFT), _WIDTH, 3)

@@ -1,11 +1,10 @@
-"""A farm's restriction map, sorted for drawing: jobs with one answer are joined, and each rule has a letter."""
+"""A farm's restriction map, sorted for drawing: jobs with one answer are joined, and so is ground with one answer."""
 
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, product
 from typing import NamedTuple
 
 import shapely
@@ -13,12 +12,17 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result
+from spreadable.facts.soil import bedrock_ft
 from spreadable.judging.outcomes import Verdict
+from spreadable.land.site import Shapes
+from spreadable.law.causes import Cause
 from spreadable.law.rule import Rule
+from spreadable.logic.columns import Ints
+from spreadable.logic.ranges import Range
 from spreadable.planning.farm_maps import FarmMap, JobMap
-from spreadable.reports.sentences import letterhead
+from spreadable.reports.sentences import first_few, letterhead
 
-_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
+_SOURCES_NAMED = 20
 
 
 class GroundAnswer(NamedTuple):
@@ -43,29 +47,25 @@ class Patch:
     answer: GroundAnswer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chapter:
-    """Jobs that have the same answer everywhere."""
+    """Jobs that have the same answer everywhere. A field is known by its place on the farm."""
 
     jobs: Sequence[JobMap]
     fields: dict[int, Result]
-    """By their places on the farm."""
 
     @property
     def title(self) -> str:
         """Such as "Liquid, injected or incorporated, thawed ground"."""
-        if len(self.jobs) == 1:
-            return self.jobs[0].title
-        seasons: dict[str, list[str]] = defaultdict(list)
+        seasons: dict[str, list[JobMap]] = defaultdict(list)
         for job in self.jobs:
-            seasons[job.method].append(job.season)
-        methods: dict[str, list[str]] = defaultdict(list)
-        for method, when in seasons.items():
-            methods[" or ".join(when)].append(method)
-        ways = "; ".join(f"{' or '.join(how)}, {when}" for when, how in methods.items())
-        return f"{self.jobs[0].form.capitalize()}, {ways}"
+            seasons[job.method].append(job)
+        alike: dict[str, list[JobMap]] = defaultdict(list)
+        for jobs in seasons.values():
+            alike[" or ".join(job.season for job in jobs)].append(jobs[0])
+        return "; ".join(f"{way_of(jobs)}, {when}" for when, jobs in alike.items())
 
-    @property
+    @cached_property
     def assumptions(self) -> str:
         """What its jobs assume: first what they all do, and then what only some do."""
         each = [job.assumes.removeprefix("Assumes ").removesuffix(".").split("; ") for job in self.jobs]
@@ -75,7 +75,7 @@ class Chapter:
         )
         return f"Assumes {'; '.join(shared)}." + f" As fits the job: {'; '.join(own)}." * bool(own)
 
-    @property
+    @cached_property
     def unit(self) -> str:
         return self.jobs[0].results[0].max_rate.unit
 
@@ -83,35 +83,83 @@ class Chapter:
         return sum(acres_of(field)[verdict] for field in self.fields.values())
 
     @cached_property
-    def lost(self) -> dict[Rule, float]:
-        """The acres that each rule closes on the whole farm, most first."""
-        total: dict[Rule, float] = defaultdict(float)
-        for field in self.fields.values():
-            for rule, acres in field.broken.items():
-                total[rule] += acres
-        return dict(sorted(total.items(), key=lambda item: -item[1]))
-
-    @cached_property
     def patches(self) -> dict[int, list[Patch]]:
         """For each field."""
         return {place: list(_patches(field)) for place, field in self.fields.items()}
+
+    def verdicts(self, field: int) -> Ints:
+        """Return the place among `Verdict` of the verdict on each of a field's zones."""
+        return self.jobs[0].results.page.verdicts.verdict.codes[self._zone_rows[field]]
+
+    def ground(self, field: int, verdict: Verdict) -> BaseGeometry:
+        """Return all of a field that has one verdict."""
+        shapes = self.jobs[0].shapes[self._zone_rows[field]]
+        return joined(shapes[self.verdicts(field) == list(Verdict).index(verdict)])
+
+    def depths(self, field: int) -> dict[Range | None, BaseGeometry]:
+        """Return a field's ground by its depth to rock, which is None where it is not known."""
+        job, alike = self.jobs[0], defaultdict(list)
+        column, rows = job.results.page.rows.given(bedrock_ft), self._zone_rows[field]
+        for row in range(rows.start, rows.stop):
+            alike[column.at(row)].append(row)
+        return {depth: joined(job.shapes[zones]) for depth, zones in alike.items()}
+
+    @cached_property
+    def _zone_rows(self) -> dict[int, slice]:
+        runs = self.jobs[0].results.runs
+        return dict(
+            zip(self.fields, map(slice, runs.first.tolist(), (runs.first + runs.lengths).tolist()), strict=True)
+        )
 
 
 class Restrictions:
     """Where each of some jobs may be done on a farm."""
 
     def __init__(self, drawn: FarmMap, today: dt.date) -> None:
-        self.jobs, self.today, self.law = drawn.jobs, today, drawn.law
-        farm = drawn.farm
-        self.letterhead, self.site, self.missing, self.origins = letterhead(farm), farm.site, farm.missing, farm.origins
+        self.jobs, self.today, self.law, self.farm = drawn.jobs, today, drawn.law, drawn.farm
+        self.letterhead = letterhead(drawn.farm)
         self.chapters = list(_chapters(drawn))
         self.places = list(self.chapters[0].fields)
         """Of the fields that are drawn."""
-        fields = [field for chapter in self.chapters for field in chapter.fields.values()]
-        cited = {rule for field in fields for rule in field.broken}
-        cited |= {rule for field in fields for zone in field.zones for rule in zone.broken}
-        self.letters = dict(zip((rule for rule in self.law.rules if rule in cited), _letters(), strict=False))
-        """What stands for each rule that closes ground, on the maps and in the tables."""
+
+    @cached_property
+    def main(self) -> Chapter:
+        """The job that the large maps show: the first of those with the most spreadable ground."""
+        return max(self.chapters, key=lambda chapter: round(chapter.acres(Verdict.ALLOWED)))
+
+    @cached_property
+    def ways(self) -> dict[str, dict[str, Chapter]]:
+        """The chapter of each way of spreading in each season. Ways that never differ are joined."""
+        chapter_of = {job: chapter for chapter in self.chapters for job in chapter.jobs}
+        by_way: dict[str, list[JobMap]] = defaultdict(list)
+        for job in self.jobs:
+            by_way[way_of([job])].append(job)
+        alike: dict[tuple[tuple[str, Chapter], ...], list[JobMap]] = defaultdict(list)
+        for jobs in by_way.values():
+            alike[tuple((job.season, chapter_of[job]) for job in jobs)].append(jobs[0])
+        return {way_of(jobs): dict(seasons) for seasons, jobs in alike.items()}
+
+    def is_ever_open(self, field: int) -> bool:
+        """Return whether any of a field is spreadable for any of the jobs."""
+        return any(acres_of(each.fields[field])[Verdict.ALLOWED] for each in self.chapters)
+
+    @cached_property
+    def sources(self) -> str:
+        """The files and services that the layers came from, in short."""
+        files = (each.partition(": ")[2].rpartition(" (")[0] for each in self.farm.origins)
+        return first_few(files, _SOURCES_NAMED) or "the farm file"
+
+    @cached_property
+    def cited(self) -> list[Rule]:
+        """The rules that close any ground, in the law's order."""
+        broken = [chapter.jobs[0].results.page.verdicts.broken for chapter in self.chapters]
+        return [rule for rule in self.law.rules if any(each[rule] for each in broken)]
+
+
+def way_of(jobs: Sequence[JobMap]) -> str:
+    """Return how some jobs of one form are spread, such as "Liquid, injected or incorporated"."""
+    form = (jobs[0].form.capitalize() or "Manure") + " in an emergency" * jobs[0].is_emergency
+    return ", ".join(filter(None, (form, " or ".join(job.method for job in jobs))))
 
 
 def acres_of(field: Result) -> dict[Verdict, float]:
@@ -120,16 +168,29 @@ def acres_of(field: Result) -> dict[Verdict, float]:
     return {each: acres.get(each, 0) for each in (Verdict.ALLOWED, Verdict.PROHIBITED, Verdict.CANNOT_TELL)}
 
 
+def chief_cause(field: Result) -> Cause | None:
+    """Return what closes the most of a field. Its reasons are worded only if the rule alone does not say."""
+    if not field.broken:
+        return None
+    first, *others = {each.cause for each in next(iter(field.broken)).says}
+    return field.reasons[0].cause if others else first
+
+
+def joined(zones: Shapes) -> BaseGeometry:
+    """Return some zones of one field as one shape."""
+    return zones[0] if len(zones) == 1 else shapely.union_all(zones)
+
+
 def _chapters(drawn: FarmMap) -> Iterator[Chapter]:
+    """Answers are compared in columns, since a large farm has too many zones to ask each."""
     alike: dict[object, list[JobMap]] = defaultdict(list)
-    fields: dict[object, dict[int, Result]] = {}
     for job in drawn.jobs:
-        results = {drawn.farm.field_names.place(each.field or ""): each for each in job.results}
-        answers = ((each.max_rate, each.needs, *map(GroundAnswer.of, each.zones)) for each in results.values())
-        key = job.form, *answers
-        alike[key].append(job)
-        fields.setdefault(key, results)
-    return (Chapter(jobs, fields[key]) for key, jobs in alike.items())
+        page = job.results.page
+        needs = {fact: rows.tobytes() for fact, rows in page.needs.by_fact.items() if rows.any()}
+        answers = page.verdicts.allowed, *page.verdicts.broken.values(), page.max_rate.value.tobytes()
+        alike[job.form, answers, frozenset(needs.items())].append(job)
+    for jobs in alike.values():
+        yield Chapter(jobs, {drawn.farm.field_names.place(each.field or ""): each for each in jobs[0].results})
 
 
 def _patches(field: Result) -> Iterator[Patch]:
@@ -138,8 +199,4 @@ def _patches(field: Result) -> Iterator[Patch]:
         alike[GroundAnswer.of(zone)].append(place)
     shapes = field.shapes
     for answer, places in alike.items():
-        yield Patch(shapely.union_all(shapes[places]), sum(field.zones[each].acres for each in places), answer)
-
-
-def _letters() -> Iterator[str]:
-    return ("".join(letters) for length in count(1) for letters in product(_LETTERS, repeat=length))
+        yield Patch(joined(shapes[places]), sum(field.zones[each].acres for each in places), answer)

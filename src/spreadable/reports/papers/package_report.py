@@ -38,6 +38,7 @@ from spreadable.reports.document import (
 from spreadable.reports.kept_plan_report import kept_plan_document
 from spreadable.reports.logged_passes import figure_cell
 from spreadable.reports.map_report import write_zones
+from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.papers import checklist_report, storage_report, winter_report
 from spreadable.reports.sentences import checked_against, farm_keys, letterhead, rounded_down, spoken_date
@@ -151,7 +152,7 @@ def _parts(package: Package) -> Iterator[Document]:
     yield part("Narrative and herd", _narrative(package))
     yield part("Storage and acres", storage_report.storage_blocks(paper))
     if package.restrictions:
-        yield part("Maps", winter_report.maps(package.restrictions, _MAPPED))
+        yield part("Maps", map_book.pages(package.restrictions, package.restrictions.places, _MAPPED))
     yield part("Fields, soil tests and crops", [_fields(package), _crops(package)])
     budgets = (each for each in _readable(budget_report.document(package.accounts)) if not isinstance(each, Listing))
     yield part(f"Nutrient budgets for {paper.year}, before the planned passes", budgets)

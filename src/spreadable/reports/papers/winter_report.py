@@ -22,16 +22,14 @@ from spreadable.reports.document import (
     Item,
     Listing,
     Medium,
-    Picture,
     Prose,
     Table,
     detail,
     only,
 )
-from spreadable.reports.maps.cartography import Cartographer
+from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.sentences import (
-    STAR,
     farm_keys,
     first_few,
     law_keys,
@@ -40,7 +38,6 @@ from spreadable.reports.sentences import (
     rounded_down,
     says,
     spoken_rate,
-    starred,
 )
 from spreadable.reports.serialiser import CsvRows
 
@@ -69,7 +66,7 @@ def blocks(paper: FarmYear) -> Blocks:
     yield from (_fields(each) for each in paper.winter)
     yield _questions(paper.winter)
     yield detail(lambda: _closing_rules(paper.winter))
-    yield only(Medium.DRAWN, lambda: _lettered_maps(restrictions(paper, open_jobs(paper))))
+    yield only(Medium.DRAWN, lambda: _maps(restrictions(paper, open_jobs(paper))))
 
 
 def open_jobs(paper: FarmYear) -> list[JobMap]:
@@ -81,21 +78,10 @@ def restrictions(paper: FarmYear, jobs: Sequence[JobMap]) -> Restrictions | None
     return Restrictions(drawn, today()) if drawn else None
 
 
-def maps(found: Restrictions | None, note: str = "") -> Iterator[Document]:
-    """Yield the map of each job. `note` replaces its assumptions."""
+def _maps(found: Restrictions | None) -> Blocks:
+    """Yield the farm's overview, and a page for each field that has any ground open in winter."""
     if found:
-        cartographer = Cartographer(found)
-        for chapter in found.chapters:
-            pictures = [Picture("", each) for each in cartographer.maps(chapter)]
-            yield Document(f"Map: {chapter.title}", pictures, note=note or chapter.assumptions, footer="")
-
-
-def _lettered_maps(found: Restrictions | None) -> Blocks:
-    """Yield the maps after a key to all of their letters, for which a legend has no room in winter."""
-    if found:
-        key = " · ".join(f"{letter}: {starred(rule)}" for rule, letter in found.letters.items())
-        yield Prose(f"The letters on the maps. {key}. {STAR}", soft=True)
-        yield from maps(found)
+        yield from map_book.pages(found, [each for each in found.places if found.is_ever_open(each)])
 
 
 def quantity(paper: FarmYear, unit: str) -> float | None:
