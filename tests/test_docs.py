@@ -17,11 +17,11 @@ import polars as pl
 import pytest
 from auditing.test_tracks import points, rows_of
 from cli.test_week import forecast
-from farm.places import EAST, NORTH, square
-from farm.test_fetching import SOILS, Layer, image, soils
+from farm.places import EAST, NORTH
 from law.cases import read_scenario
 from law.expectations import faults
 from law.runner import Trial
+from public_services import stand_in
 from web.conftest import serving
 
 from spreadable.law.books import Law
@@ -59,9 +59,7 @@ def folder(demo_folder, tmp_path, table, server, monkeypatch):
     middle = fields.shapes[fields.names.index("Home")].point_on_surface()
     table("as-applied.csv", points(rows_of(1, 2)[::8] / 8 + (middle.x - EAST, middle.y - NORTH)))
 
-    server.on("MapServer", Layer())
-    server.on(SOILS, soils(square(-20_000, -20_000, 40_000)))
-    server.on("exportImage", image)
+    stand_in(server)
     server.on("/points/", {"properties": {"forecastGridData": f"{server.url}/gridpoints/GRB/78,31"}})
     server.on("/gridpoints/", forecast([0] * 28, now=f"{dt.datetime.now(dt.UTC):%Y-%m-%dT%H:00Z}").encode())
     monkeypatch.setattr("sys.stdin", io.StringIO("stop\nno\n" * 2))

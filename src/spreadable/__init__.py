@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from spreadable.api.farm import Farm
     from spreadable.api.fetching import check_services
     from spreadable.api.new_files import demo, template
+    from spreadable.api.places import PlaceReport, place
     from spreadable.api.report_types import (
         AuditReport,
         BudgetReport,
@@ -48,6 +49,7 @@ __all__ = [
     "JobSheetReport",
     "MapReport",
     "PackageReport",
+    "PlaceReport",
     "PlanReport",
     "PrescriptionReport",
     "Problem",
@@ -67,6 +69,7 @@ __all__ = [
     "check_services",
     "demo",
     "interview",
+    "place",
     "rules",
     "template",
 ]
@@ -79,6 +82,7 @@ _HOMES = {
     "api.fetching": ("check_services",),
     "api.new_files": ("demo", "template"),
     "api.paper_reports": ("ChecklistReport", "PackageReport", "StorageReport", "WhatIfReport", "WinterPlanReport"),
+    "api.places": ("PlaceReport", "place"),
     "api.rule_books": ("rules",),
     "errors": ("InputError", "Problem"),
     "evaluate.results": ("Result",),

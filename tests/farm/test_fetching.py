@@ -2,97 +2,65 @@
 
 import json
 import math
+import ssl
+import subprocess
+import threading
 
 import numpy as np
 import pytest
 import shapely
 from farm.places import EAST, NORTH, dump, square
 from loopback import Loopback, Reply
-from pyproj import Transformer
-from rasterio.io import MemoryFile
-from rasterio.transform import Affine
+from public_services import (
+    GREEN,
+    MILE,
+    PHOTO,
+    ROADS,
+    SECTIONS,
+    SOILS,
+    STREAMS,
+    WELLS,
+    Layer,
+    image,
+    picture,
+    soils,
+    stand_in,
+    stream,
+    well,
+)
 
 import spreadable
 from spreadable.actions import Fetch
+from spreadable.api.job_views import map_questions
 from spreadable.errors import InputError
 from spreadable.facts.soil import bedrock_ft
 from spreadable.logic.ranges import Range
 from spreadable.store.loading import load
 
-STREAMS, WELLS, SOILS = "WATER_RESOURCES/MapServer/2", "Network_Ext/MapServer/0", "post.rest"
-COLUMNS = (
-    "OBJECTID",
-    "ROW_NAME",
-    "WATERBODY_ROW_NAME",
-    "HYDROTYPE",
-    "WI_UNIQUE_WELL_NO",
-    "OWNER_ADDRESS",
-    "WELL_STREET_ADDRESS",
-)
-
-
-class Layer:
-    """An ArcGIS layer of some features near the farm, and one far away. It sends at most `most` at a time."""
-
-    def __init__(self, *geometries, most=1_000):
-        self.geometries, self.most = dict(enumerate(geometries, 1)), most
-
-    def __call__(self, request):
-        query = request.query
-        if not request.path.endswith("/query"):
-            return {"geometryType": "esriGeometryPoint", "fields": [{"name": name} for name in COLUMNS]}
-        if "returnCountOnly" in query:
-            return {"count": len(self.geometries) + ("geometry" not in query)}
-        if "returnIdsOnly" in query:
-            return {"objectIdFieldName": "OBJECTID", "objectIds": list(self.geometries)}
-        ids = list(map(int, query["objectIds"].split(",")))
-        names = query["outFields"].split(",")[1:]
-        features = [
-            {"attributes": {"OBJECTID": id_} | dict.fromkeys(names, f"No. {id_}"), "geometry": self.geometries[id_]}
-            for id_ in ids[: self.most]
-        ]
-        return {"features": features, "exceededTransferLimit": len(ids) > self.most}
-
-
-def well(east=200, north=200):
-    return {"x": EAST + east, "y": NORTH + north}
-
-
-def stream(east=200):
-    return {"paths": [[[EAST + east, NORTH - 100], [EAST + east, NORTH + 500]]]}
-
-
-def soils(shape=None):
-    to_degrees = Transformer.from_crs(3071, 4326, always_xy=True)
-    wkt = shapely.transform(shape or square(-500, -500, 1_500), to_degrees.transform, interleaved=False).wkt
-    header = ["mupolygonkey", "geom", "muname", "slopegraddcp", "wtdepannmin", "brockdepmin"]
-    return {"Table": [header, ["1", wkt, "Made-up silt loam, 2 to 6 percent slopes", "4", "61", None]]}
-
-
-def image(request, height=230.0, shift=0):
-    west, _, east, north = map(float, request.query["bbox"].split(","))
-    width, rows = map(int, request.query["size"].split(","))
-    grid = Affine((east - west) / width, 0, west + shift, 0, (west - east) / width, north)
-    with MemoryFile() as memory:
-        with memory.open("GTiff", width, rows, 1, "EPSG:3071", grid, "float32", -9999) as dataset:
-            dataset.write(np.full((rows, width), height, np.float32), 1)
-        return memory.read()
-
 
 @pytest.fixture
 def public(server):
-    """Every service is up, and has nothing near the farm but its soil and its heights."""
-    server.on("MapServer", Layer())
-    server.on(SOILS, soils())
-    server.on("exportImage", image)
-    return server
+    return stand_in(server)
 
 
 def test_boundaries_alone_bring_every_layer(public, farm, run):
     public.on(STREAMS, Layer(stream()))
     public.on(WELLS, Layer(well()))
+    public.on(ROADS, Layer(stream(-10, NAME="Mill Road")))
     done = run("fetch", farm.path)
     assert done.code == 0
+    assert "Download it from https://wgnhs.wisc.edu/" in done.words
+    backdrop = farm.snapshot.backdrop
+    assert backdrop.features("roads").names == ["Mill Road"]
+    assert set(backdrop.features("sections").names) == {
+        "T24N R24E S11",
+        "T24N R24E S12",
+        "T24N R24E S13",
+        "T24N R24E S14",
+    }
+    field = backdrop.photo().picture((EAST, NORTH + 400), (EAST + 400, NORTH + 400), (EAST, NORTH), (20, 20))
+    assert np.abs(np.asarray(field) - (*GREEN, 255)).max() < 8
+    assert "USGS" in backdrop.photo().credit
     site = load(farm.path).snapshot.site
     assert {layer: list(each.names) for layer, each in site.features.items()} == {
         "soils": ["Made-up silt loam, 2 to 6 percent slopes"],
@@ -142,7 +110,10 @@ def test_waters_are_complete_once_fetched_and_wells_only_once_confirmed(public, 
 def test_only_a_place_and_the_named_columns_are_asked_for(public, farm):
     public.on(WELLS, Layer(well()))
     farm.fetch("wells")
-    assert {each.query.get("outFields") for each in public.asked(WELLS)} == {None, "OBJECTID,WI_UNIQUE_WELL_NO"}
+    assert {each.query.get("outFields") for each in public.asked(WELLS)} == {
+        None,
+        "OBJECTID,WI_UNIQUE_WELL_NO,WELL_USE,WELL_STATUS,LOCATION_METHOD",
+    }
     box = next(each.query["geometry"] for each in public.asked(WELLS) if "geometry" in each.query)
     assert shapely.box(*map(int, box.split(","))).covers(square(0).buffer(2_000 * 0.3048))
     assert all(
@@ -258,9 +229,14 @@ def test_servers_old_and_new_are_read_and_a_missing_column_is_named(public, farm
         ("elevation", "exportImage", lambda asked: image(asked, shift=900), "other ground"),
         ("elevation", "exportImage", lambda asked: image(asked, -9999), "no heights for 100.0%"),
         ("elevation", "exportImage", lambda asked: image(asked, 3), "below any ground"),
+        ("photo", PHOTO, b"<html>Sign in</html>", "in place of its data"),
+        ("photo", PHOTO, picture()[:700], "damaged or cut short"),
+        ("photo", PHOTO, picture(size=64), "another size"),
+        ("photo", PHOTO, picture((0, 0, 0)), "only blank pictures"),
     ],
+    ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_partial_soils_and_heights_are_refused(public, farm, kind, route, answer, said):
+def test_partial_soils_heights_and_photos_are_refused(public, farm, kind, route, answer, said):
     public.on(route, answer)
     before = dump(farm.path)
     with pytest.raises(InputError, match=said):
@@ -271,7 +247,7 @@ def test_partial_soils_and_heights_are_refused(public, farm, kind, route, answer
 def test_the_national_heights_stand_in_where_the_state_has_none(public, farm):
     public.on("LiDAR", lambda asked: image(asked, -9999))
     farm.fetch("elevation")
-    assert len(public.asked("3DEP")) == 1
+    assert len(public.asked("3DEP.*exportImage")) == 1
 
 
 @pytest.mark.parametrize(
@@ -288,6 +264,103 @@ def test_a_slow_or_huge_reply_is_given_up(public, farm, tmp_path, setting, answe
         farm.fetch("soils", services=tmp_path / "own.toml")
 
 
+def test_silent_services_are_named_when_patience_ends_are_not_asked_again_and_stop_no_other(public, farm, tmp_path):
+    (tmp_path / "own.toml").write_text("[http]\npatience_s = 2")
+    public.on(f"{STREAMS}|LiDAR|3DEP", Reply({}, delay=600))
+    streams, elevation, wetlands = farm.gather("streams", "elevation", "wetlands", services=tmp_path / "own.toml")
+    assert f"{STREAMS} gave no answer in 2 s" in str(streams.error)
+    assert str(elevation.error).count("gave no answer") == 2
+    assert [len(public.asked(each)) for each in (STREAMS, "LiDAR", "3DEP.*exportImage")] == [1, 1, 0]
+    complete = farm.snapshot.site.complete
+    assert (wetlands.error, complete["wetlands"].item(), complete["streams"].item()) == (None, True, False)
+
+
+def test_cancelling_keeps_what_came_and_gives_up_on_the_rest(public, farm):
+    public.on(SOILS, Reply({}, delay=600))
+    cancel = threading.Event()
+    slow, quick = farm.gather("soils", "wetlands", each=lambda _: cancel.set(), cancel=cancel)
+    assert (str(slow.error), quick.error) == ("It was cancelled.", None)
+    assert [each.what for each in farm.last_changes(1)] == ["Fetched wetlands"]
+
+
+def test_https_trusts_what_the_system_trusts_and_nothing_else(farm, tmp_path, monkeypatch, program):
+    key, certificate = tmp_path / "key.pem", tmp_path / "office.pem"
+    made = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=made-up"
+    made += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [program("openssl"), *made.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with Loopback() as office:
+        office.socket = context.wrap_socket(office.socket, server_side=True)
+        threading.Thread(target=stand_in(office).serve_forever, args=[0.02], daemon=True).start()
+        (own := tmp_path / "own.toml").write_text(
+            f'[soils]\naddress = "https://127.0.0.1:{office.server_port}/{SOILS}"'
+        )
+        try:
+            with pytest.raises(InputError, match="certificate that this computer does not trust"):
+                farm.fetch("soils", services=own)
+            monkeypatch.setenv("SSL_CERT_FILE", str(certificate))  # Where OpenSSL finds the system's store.
+            assert farm.fetch("soils", services=own).notes == ["Fetched soils: 1 near the fields."]
+        finally:
+            office.shutdown()
+
+
+def judged(farm, harmless):
+    farm.confirm("wells", "conduits", "channels", "depressions", "streams", "lakes", "water-conduits", "wetlands")
+    job = {name: value for name, value in harmless.items() if name != "setbacks_kept"} | {"field": "Home"}
+    return spreadable.check(farm=farm.path, set=job, rules="nr151").results[0]
+
+
+@pytest.mark.parametrize("use", ["MUNICIPAL COMMUNITY", None])
+def test_a_public_well_at_its_sections_centre_leaves_doubt_until_it_is_moved(public, farm, harmless, use):
+    """It is shown 3,730 ft from the field's near corner, but may be 3,800 ft nearer."""
+    public.on(WELLS, Layer(well(-MILE / 2, -MILE / 2, WELL_USE=use)))
+    farm.fetch("wells")
+    result = judged(farm, harmless)
+    assert result.acres["prohibited"] == 0
+    assert result.acres["cannot-tell"] > 20
+    job = farm.job_map(set={**harmless, "setbacks_kept": ""}, rules="nr151")
+    assert [each.words for each in map_questions(job)] == ['Where exactly is the well "No. 1"?']
+    (row,) = farm.table("wells")["row"]
+    farm.redraw(
+        "wells", shapely.Point(EAST - 400, NORTH - 400), name="No. 1", facts={"location_error_ft": "3800"}, id=row
+    )
+    farm.fetch("wells")
+    assert judged(farm, harmless).verdict == "allowed"
+
+
+def test_without_the_sections_no_well_of_unknown_kind_is_taken_to_be_where_it_is_shown(public, farm, harmless):
+    public.on(WELLS, Layer(well(900, 900)))
+    public.on(SECTIONS, Reply(status=404))
+    assert "Without the sections" in farm.fetch("wells").warnings[0].message
+    assert judged(farm, harmless).verdict == "cannot-tell"
+
+
+def test_a_filled_well_is_none_a_monitoring_well_is_a_conduit_and_a_rough_place_is_doubt(public, farm, harmless):
+    def acres(**cells):
+        public.on(WELLS, Layer(well(0, 0, **cells)))
+        farm.fetch("wells")
+        found = judged(farm, harmless).acres
+        return pytest.approx((found["prohibited"], found["cannot-tell"]), abs=0.15)
+
+    def quarter(feet):
+        return math.pi * feet**2 / 4 / 43_560
+
+    assert acres(WELL_USE="PRIVATE POTABLE", WELL_STATUS="PERMANENTLY FILLED") == (0, 0)
+    assert acres(WELL_USE="PRIVATE POTABLE", WELL_STATUS="INACTIVE") == (quarter(250), quarter(300) - quarter(250))
+    assert acres(WELL_USE="MONITORING") == (quarter(100), quarter(300) - quarter(100))
+    assert acres(WELL_USE="PRIVATE POTABLE", LOCATION_METHOD="Q-Q section centroid") == (0, quarter(950 + 300))
+
+
+def test_the_states_inventory_as_a_file_leaves_the_same_doubt(farm, harmless, table):
+    place = {"x": EAST - 1_000, "y": NORTH + 200}
+    wells = table("wells.csv", [{"WI_UNIQUE_WELL_NO": "AA001", "WELL_USE": "Other than municipal", **place}])
+    farm.import_("wells", wells, crs="EPSG:3071")
+    assert judged(farm, harmless).acres["cannot-tell"] > 20
+
+
 def test_a_redirect_to_another_server_is_not_followed(public, farm):
     with Loopback() as other:
         public.on(STREAMS, Reply(status=302, headers={"Location": other.url}))
@@ -297,7 +370,7 @@ def test_a_redirect_to_another_server_is_not_followed(public, farm):
 
 def test_one_kind_that_fails_holds_up_no_other_and_a_busy_service_is_asked_again(public, farm, run):
     public.on(SOILS, Reply(status=503))
-    public.on("exportImage", Reply(status=503), image)
+    public.on("LiDAR", Reply(status=503), image)
     done = run("fetch", farm.path)
     assert (done.code, len(public.asked(SOILS))) == (2, 3)
     assert f"spreadable fetch {farm.path} soils" in done.words
@@ -309,7 +382,7 @@ def test_check_tries_each_service_and_says_which_failed(public, run):
     public.on("/points/", json.dumps({"title": "Unexpected Problem", "status": 500}).encode())
     done = run("fetch", "--check")
     assert [line.split()[:2] for line in done.out.splitlines() if not line.startswith("ok")] == [["FAILED", "forecast"]]
-    assert (done.code, len(done.out.splitlines())) == (2, 13)
+    assert (done.code, len(done.out.splitlines())) == (2, 17)
 
 
 @pytest.mark.parametrize(("arguments", "cure"), [(["bedrock"], "import it from a file"), ([], "fields FILE")])

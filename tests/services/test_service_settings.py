@@ -34,7 +34,7 @@ def test_a_setting_changes_alone_but_sources_replace_all_of_their_kind(read):
         ('[wells]\naddress = "https://example.org"', "Give each source of wells the heading [[wells]]"),
         ('[[wells]]\nname = "ID"', "Give each source of wells the heading [[wells]] and an address."),
         ("wells = []", "Give each source of wells"),
-        (f'{WELLS}owner = "NAME"', 'wells has no setting "owner". It has: address, name, well_type.'),
+        (f'{WELLS}owner = "NAME"', 'wells has no setting "owner". It has: address, name, well_type, well_status,'),
         ('[soils]\nname = "a, b"', "soils.name must be the name of one column, in quotes."),
         ('[forecast]\naddress = "https://example.org?f=json"', "forecast.address must be an address in quotes"),
         ('[elevation]\naddresses = ["example.org"]', "elevation.addresses must be a list, as in"),

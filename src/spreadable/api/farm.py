@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from spreadable.actions import GiveOption, SetFact
 from spreadable.api.base_report import AnyPath, BaseReport
-from spreadable.api.farm_file import FarmFile, as_names
+from spreadable.api.farm_file import as_names
 from spreadable.api.paper_reports import PAPER_KINDS, WhatIfReport, paper_report
+from spreadable.api.public_data import PublicData
 from spreadable.api.report_types import (
     REPORT_KINDS,
     AuditReport,
@@ -40,7 +41,7 @@ Facts = Mapping[str, object] | None
 Fields = str | Iterable[str]
 
 
-class Farm(FarmFile):
+class Farm(PublicData):
     """A farm file. It is open only during a call, and each call takes effect wholly or not at all.
 
     Every call raises `InputError`, with the cure, when it cannot be carried out. Those that judge take `rules`,

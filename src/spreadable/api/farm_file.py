@@ -210,23 +210,6 @@ class FarmFile:
         ) as db:
             return recording.record(db, values, corrects, reason, restore=restore)
 
-    def fetch(self, kind: str, *, services: str | PathLike[str] | None = None) -> Receipt:
-        """Bring a public layer of the ground around the fields, in place of the one fetched before.
-
-        `services` is a file of other addresses and column names.
-        """
-        from spreadable.api.fetching import fetch  # Loads GDAL and the web client.
-        from spreadable.services.downloads import fetchable
-
-        return fetch(self.path, fetchable([kind])[0], Path(services) if services else None)
-
-    @staticmethod
-    def fetchable(*kinds: str) -> list[str]:
-        """Return the kinds that `fetch` can bring: all of them, or these. Raises `InputError` for any other."""
-        from spreadable.services.downloads import fetchable
-
-        return list(fetchable(kinds))
-
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))

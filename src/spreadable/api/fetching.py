@@ -1,11 +1,16 @@
-"""Bringing a public layer into a farm, and trying the services that hold them."""
+"""Bringing public layers into a farm, and trying the services that hold them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import as_completed
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event
 
 import shapely
+from shapely import Geometry
 
 from spreadable.actions import Confirm, Import
 from spreadable.api.base_report import AnyPath
@@ -15,7 +20,8 @@ from spreadable.files.maps.layer_request import shape_array
 from spreadable.land.site import EPSG, Features, Layer
 from spreadable.logic.terms import Rows
 from spreadable.services import LATER, health_check
-from spreadable.services.downloads import download
+from spreadable.services.client import CANCELLED, Client, in_background
+from spreadable.services.downloads import Download, download
 from spreadable.services.service_settings import read_settings
 from spreadable.store import changes, completeness, database, map_layers
 from spreadable.store.changes import Receipt
@@ -27,33 +33,66 @@ def check_services(services: AnyPath | None = None) -> Iterator[health_check.Ser
     return health_check.check_services(Path(services) if services else None)
 
 
-def fetch(farm: Path, kind: Layer, services: Path | None) -> Receipt:
-    """Download a layer and store it. The farm is not opened for writing until the whole layer has come."""
+def fetch(
+    farm: Path, kinds: Sequence[Layer], services: Path | None, cancel: Event
+) -> Iterator[tuple[Layer, Receipt | InputError]]:
+    """Download the layers all at once, and yield each as it is stored or fails.
+
+    The farm is opened for writing only to store a whole layer. Once `cancel` is set, no more is stored.
+    """
     settings = read_settings(services)
     with database.reading(farm) as db:
         boundaries = map_layers.read_fields(db).shapes
     if (near := completeness.window(boundaries)) is None:
-        raise InputError("Layers are fetched around the fields, so import those first.", Import(Layer.FIELDS))
+        raise InputError("Layers are fetched around the fields, so add those first.", Import(Layer.FIELDS))
+    fields = shapely.union_all(boundaries).wkb
+    with ExitStack() as stack:
+        clients = {kind: stack.enter_context(Client(settings.http, cancel=cancel)) for kind in kinds}
+        downloads = {  # Each has its own copy of the shapes, which threads cannot share once they are prepared.
+            in_background(partial(download, client, kind, *shapely.from_wkb([fields, near.wkb]), settings)): kind
+            for kind, client in clients.items()
+        }
+        for done in as_completed(downloads):
+            kind = downloads[done]
+            try:
+                got = done.result()
+                outcome = InputError(CANCELLED) if cancel.is_set() else _store(farm, kind, got, near)
+            except InputError as error:
+                outcome = error
+            yield kind, outcome
+
+
+def _store(farm: Path, kind: Layer, got: Download, near: Geometry) -> Receipt:
+    senders = " and ".join(got.addresses)
     with TemporaryDirectory() as folder:
-        got = download(kind, shapely.union_all(boundaries), near, settings, Path(folder))
+        file = got.saved(kind, Path(folder))
         try:
-            read = got.file and read_layer(kind, got.file, near=near)
+            read = file and read_layer(kind, file, near=near)
         except InputError as error:
-            raise ServiceError(f"What came from {' and '.join(got.addresses)} cannot be used: {error}") from None
+            raise ServiceError(f"What came from {senders} cannot be used: {error}") from None
     if read and read.placeless:
-        raise ServiceError(f"Some shapes from {' and '.join(got.addresses)} are damaged. {LATER}")
+        raise ServiceError(f"Some shapes from {senders} are damaged. {LATER}")
 
     origin = Origin(kind=kind, file=f"fetched-{kind}", layers=tuple(got.addresses), crs=f"EPSG:{EPSG}")
+    origin = replace(origin, extent=near, near=near, clipped=True)
     features = read.features if read else Features(shape_array([]), [], Rows(0, {}))
     with database.writing(farm, f"Fetched {kind}") as db:
-        placed = replace(origin, extent=near, near=near, clipped=True)
-        stored = changes.store(db, placed, features, read.raster if read else None)
-    warnings = [*got.warnings, *((*read.warnings, *read.problems) if read else ())]
+        if got.photo:
+            stored = changes.store_photo(db, origin, got.photo)
+        else:
+            stored = changes.store(db, origin, features, read.raster if read else None)
+    remarks = (replace(each, file=None) for each in ((*read.warnings, *read.problems) if read else ()))
+    warnings = [*got.warnings, *remarks]
     if kind is Layer.WELLS:
-        message = (
-            "The state's map lacks older wells, and puts many others hundreds of feet from where they are. "
-            "A public well may be shown at the centre of its section, up to 3,700 ft off."
-        )
-        cure = "Correct it in QGIS, or import your own. Then confirm the wells."
+        message = "The state's map lacks older wells, and puts many others hundreds of feet from where they are."
+        cure = "Add and move wells until the map is right. Then confirm the wells."
         warnings.append(Problem(message, cure, actions=(Confirm(kind),)))
-    return replace(stored, warnings=warnings)
+    return Receipt(
+        [f"Fetched {kind}: {_amount(got, features)}."], warnings, next_steps=stored.next_steps, counts=stored.counts
+    )
+
+
+def _amount(got: Download, features: Features) -> str:
+    if cells := got.raster or (got.photo and got.photo.pieces[0]):
+        return f"{cells.cell:g} m to a cell"
+    return f"{len(features):,} near the fields" if len(features) else "none near the fields"

@@ -118,8 +118,10 @@ def map_questions(job: JobMap) -> list[JobQuestion]:
     for each in open_facts(job.results):
         layer = _settling_layer(job.evaluation.farm, each)
         words = f"What kind of well is {some(each.wells)}?" if each.wells else question_ahead(each.fact)
-        question = JobQuestion(each.fact, words, each.choices, each.acres, each.blank, each.loose, layer, each.wells)
-        questions.setdefault(layer or tuple(each.wells) or each.fact, question)
+        words = f"Where exactly is the well {some(each.misplaced)}?" if each.misplaced else words
+        wells = each.misplaced or each.wells
+        question = JobQuestion(each.fact, words, each.choices, each.acres, each.blank, each.loose, layer, wells)
+        questions.setdefault(layer or tuple(wells) or each.fact, question)
     return list(questions.values())
 
 

@@ -10,7 +10,15 @@ from typing import NoReturn
 import click
 
 from spreadable import __version__
-from spreadable.cli import check_commands, farm_commands, field_commands, planning_commands, record_commands, serve
+from spreadable.cli import (
+    check_commands,
+    farm_commands,
+    field_commands,
+    planning_commands,
+    public_commands,
+    record_commands,
+    serve,
+)
 from spreadable.cli.flags import with_flags
 from spreadable.cli.printing import discard_output
 from spreadable.errors import InputError
@@ -31,7 +39,7 @@ def app() -> None:
     """May this manure go on this field: where, how much, and which Wisconsin rule says so? Not legal advice."""
 
 
-for module in (check_commands, farm_commands, planning_commands, record_commands):
+for module in (check_commands, farm_commands, planning_commands, public_commands, record_commands):
     for command in module.COMMANDS:
         app.add_command(command)
 app.add_command(field_commands.field)

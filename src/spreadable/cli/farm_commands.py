@@ -7,16 +7,15 @@ import click
 import spreadable
 from spreadable.api.report_types import InventoryReport
 from spreadable.cli import options
-from spreadable.cli.flags import command, remember_farm, with_flags
+from spreadable.cli.flags import command
 from spreadable.cli.options import Format, Outputs, Pairs
 from spreadable.cli.printing import TERMINAL, deliver, echo, echo_done, echo_receipt
 from spreadable.cli.record_commands import echo_verdicts, verdicts_on
-from spreadable.errors import InputError, ServiceError
 
 _KINDS = (
     "KIND is fields, wells, bedrock, soils, conduits, channels, depressions, streams, lakes, water-conduits, wetlands, "
-    "well-compensation-areas, conduit-drainage or elevation; a plain table: sources, crops, soil-tests, fertilizer, "
-    "herd, log, storage or weather; or track."
+    "well-compensation-areas, conduit-drainage or elevation; for maps only: roads, sections, entrances or photo; "
+    "a plain table: sources, crops, soil-tests, fertilizer, herd, log, storage or weather; or track."
 )
 
 
@@ -162,43 +161,4 @@ def propose(farm: Path, subject: str, output: Outputs, accept: bool) -> None:
         echo(["Nothing was stored. Add --accept to store it, or -o FILE to edit it first."])
 
 
-@click.command(epilog="KIND is soils, streams, lakes, wetlands, wells or elevation. With none, all are fetched.")
-@click.argument("farm", type=Path, required=False, callback=remember_farm)
-@click.argument("kinds", metavar="[KIND]...", nargs=-1)
-@click.option("--check", is_flag=True, help="Try each service on a sample place, with no farm.")
-@options.services
-def fetch(farm: Path | None, kinds: tuple[str, ...], check: bool, services: Path | None) -> None:
-    """Bring public maps of the ground around the fields, in place of those fetched before."""
-    if check and farm:
-        raise InputError("--check tries the services, and takes no farm. Run: spreadable fetch --check")
-    if not check and not farm:
-        raise InputError("Name the farm, as in: spreadable fetch farm.gpkg. Or try the services with --check.")
-    if not (_fetch(farm, kinds, services) if farm else _try_services(services)):
-        raise SystemExit(2)
-
-
-def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
-    """Return whether every kind came. One that fails does not hold up the others."""
-    farm, failed = spreadable.Farm(path), []
-    for kind in farm.fetchable(*kinds):
-        try:
-            echo_receipt(farm.fetch(kind, services=services))
-        except ServiceError as error:
-            why = with_flags(str(error), error.actions)
-            echo([f"Error: No {kind} fetched, and the farm's {kind} layer is as it was. {why}"], err=True)
-            failed.append(kind)
-    if failed:
-        echo([f"To try again: {command('fetch', *failed)}"], err=True)
-    return not failed
-
-
-def _try_services(services: Path | None) -> bool:
-    """Return whether every service answered."""
-    passed = True
-    for trial in spreadable.check_services(services):
-        echo([f"{'ok' if trial.passed else 'FAILED':<7}{trial.kind:<10}{with_flags(trial.account, trial.actions)}"])
-        passed &= trial.passed
-    return passed
-
-
-COMMANDS = (init, import_, set_row, confirm, show, remove, undo, export, propose, fetch)
+COMMANDS = (init, import_, set_row, confirm, show, remove, undo, export, propose)

@@ -92,7 +92,9 @@ def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str
     for pair in given:
         name, equals, value = pair.rpartition("=") if option == "--column" else pair.partition("=")
         if not equals or not name.strip():
-            example = {"--column": '"Gal Applied=total_gal"', "--set": "cafo=yes"}.get(option, "NAME=+200")
+            example = {"--column": '"Gal Applied=total_gal"', "--set": "cafo=yes", "--take": "3=Home"}.get(
+                option, "NAME=+200"
+            )
             raise InputError(f'{option} "{pair}" needs a name, an equals sign and a value, as in {option} {example}.')
         if found.setdefault(name.strip(), value.strip()) != value.strip():
             raise InputError(f"{option} gives {name.strip()} twice. Keep one.")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spreadable.evaluate.answer_lines import CLOSED, SKIP, Line, in_doubt, on_open_ground, under_a_ban
-from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
+from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, misplaced_wells, untyped_wells
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.facts import crop, fertility, soil, weather, work
@@ -165,6 +165,8 @@ class Headlines:
         if fact is weather.saturated and not page.rows[fact].uncertain[first]:
             return "Does the official standard allow it?"
         rows = slice(first, first + self._jobs.runs.lengths.item(place))
+        if fact in OF_A_WELLS_PLACE and (wells := misplaced_wells(page, rows)):
+            return f"Where exactly is the well {some(wells[:1])}?"
         if fact in OF_A_WELLS_KIND and (wells := untyped_wells(page, rows)):
             return f"What kind of well is {some(wells[:1])}?"
         today = self._context.today

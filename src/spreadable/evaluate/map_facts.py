@@ -11,7 +11,7 @@ import numpy as np
 from spreadable.evaluate.layering import layer
 from spreadable.evaluate.pass_pieces import PassPieces
 from spreadable.facts import soil, surroundings
-from spreadable.facts.fact import NumberFact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.glossary import OF_THE_GROUND
 from spreadable.farm.field_pieces import FIRST_PIECE
 from spreadable.farm.snapshot import FarmSnapshot
@@ -27,13 +27,13 @@ from spreadable.judging.runs import (
     zone_acres,
     zone_number,
 )
-from spreadable.land.site import Site, Zones, probed_ft, untyped_well
+from spreadable.land.site import Site, Zones, misplaced_well, probed_ft, untyped_well
 from spreadable.law.books import REACHES, Law
 from spreadable.law.nr151.definitions import DEEPEST
 from spreadable.law.rule import Definition, Kind, Provision
 from spreadable.logic.columns import Column, Ints, Mask, Numbers
 from spreadable.logic.derived import Vouched
-from spreadable.logic.terms import AtMost, Input, Rows, Term, joined
+from spreadable.logic.terms import AtMost, Input, Rows, Term, TextInput, joined
 from spreadable.progress import Progress
 
 Figures = frozenset[tuple[NumberFact, float]]
@@ -41,6 +41,7 @@ Figures = frozenset[tuple[NumberFact, float]]
 
 THE_MAP = "the map"
 OF_A_WELLS_KIND = (surroundings.community_well_ft, surroundings.noncommunity_well)
+OF_A_WELLS_PLACE = (*OF_A_WELLS_KIND, surroundings.private_well_ft, surroundings.upslope_of_well)
 """The facts that a well of unknown kind leaves open."""
 
 _NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
@@ -83,7 +84,16 @@ def on_the_map(
     rows = zones.facts.changed(columns).take(np.where(is_mapped[owner], number, 0)).only_in(is_mapped[owner])
     if lying.is_cut.any():
         rows = _with_boundaries(rows, farm, lying.pieces[owner], lying.boundaries[owner])
-    no_facts = {zone_acres, zone_number, smallest_share, probed_ft, untyped_well, piece_number, boundary_acres}
+    no_facts = {
+        zone_acres,
+        zone_number,
+        smallest_share,
+        probed_ft,
+        untyped_well,
+        misplaced_well,
+        piece_number,
+        boundary_acres,
+    }
     carried = {each: rows.columns[each] for each in rows.columns if each in no_facts}
     return MapFacts(layer(rows, THE_MAP)[0], Runs(lying.runs.reduce(np.add, lengths)), zones, carried, owner)
 
@@ -104,10 +114,19 @@ def _with_boundaries(rows: Rows, farm: FarmSnapshot, pieces: Ints, boundaries: I
 
 def untyped_wells(page: Page, rows: slice = slice(None)) -> list[str]:
     """Return the names of the wells on whose kind some of the `rows` wait."""
-    if untyped_well not in page.rows.columns:
+    return _wells_waited_on(page, rows, untyped_well, OF_A_WELLS_KIND)
+
+
+def misplaced_wells(page: Page, rows: slice = slice(None)) -> list[str]:
+    """Return the names of the wells on whose true place some of the `rows` wait."""
+    return _wells_waited_on(page, rows, misplaced_well, OF_A_WELLS_PLACE)
+
+
+def _wells_waited_on(page: Page, rows: slice, well: TextInput, facts: Sequence[Fact[Any]]) -> list[str]:
+    if well not in page.rows.columns:
         return []
-    waiting = (page.needs.by_fact[fact][rows] for fact in OF_A_WELLS_KIND if fact in page.needs.by_fact)
-    names = page.rows.given(untyped_well).take(rows)
+    waiting = (page.needs.by_fact[fact][rows] for fact in facts if fact in page.needs.by_fact)
+    names = page.rows.given(well).take(rows)
     return list(dict.fromkeys(names.labels[code] for each in waiting for code in names.codes[each].tolist() if code))
 
 

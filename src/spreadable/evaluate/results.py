@@ -11,13 +11,13 @@ import numpy as np
 
 from spreadable.evaluate.explanations import Explanations
 from spreadable.evaluate.headlines import Headlines, Judged, Worded
-from spreadable.evaluate.map_facts import untyped_wells
+from spreadable.evaluate.map_facts import misplaced_wells, untyped_wells
 from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.evaluate.result_parts import Given, OtherField, Remedy, WaysOut, Zone
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.farm import farm as farm_name
-from spreadable.facts.features import well_type
+from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import rain_24h_in
 from spreadable.judging.amounts import at_rate
@@ -264,9 +264,10 @@ class Result:
     def needs(self) -> tuple[str, ...]:
         """The facts that could settle what is open, most decisive first."""
         earlier = self._of.earlier_needs.names(self._place, self._of.page.judgement.rows[work.id_])
-        wells = untyped_wells(self._of.page, slice(self._zone_rows.start, self._zone_rows.stop))
-        kinds = (f"{well_type.name} ({name})" for name in wells)
-        return (*kinds, *(fact.name for fact in self._of.needs[self._place]), *earlier)
+        page, rows = self._of.page, slice(self._zone_rows.start, self._zone_rows.stop)
+        places = (f"{location_error_ft.name} ({name})" for name in misplaced_wells(page, rows))
+        kinds = (f"{well_type.name} ({name})" for name in untyped_wells(page, rows))
+        return (*places, *kinds, *(fact.name for fact in self._of.needs[self._place]), *earlier)
 
     @cached_property
     def max_rate(self) -> Limit:

@@ -2,7 +2,7 @@
 
 from spreadable.facts import crop, farm, fertility, soil, surroundings, weather, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
-from spreadable.facts.features import well_type
+from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.records import RECORD_FACTS
 
 FACTS: dict[str, AnyFact] = {
@@ -12,7 +12,7 @@ FACTS: dict[str, AnyFact] = {
     if isinstance(fact, NumberFact | ChoiceFact | TextFact)
 }
 """Those that an application may have."""
-EVERY_FACT = FACTS | RECORD_FACTS | {well_type.name: well_type}
+EVERY_FACT = FACTS | RECORD_FACTS | {fact.name: fact for fact in (well_type, location_error_ft)}
 
 OF_THE_GROUND = {
     *(soil.bedrock_ft, soil.bedrock_source, soil.silurian, soil.depth_class),

@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 
 from spreadable.facts.fact import ChoiceFact
-from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, bedrock_source, depth_class, slope_pct, water_table_in
 from spreadable.facts.surroundings import (
     conduit_ft,
@@ -18,6 +17,7 @@ from spreadable.facts.surroundings import (
     upslope_of_well,
     well_compensation_area,
 )
+from spreadable.land.distances import measured_to, whereabouts
 from spreadable.land.faces import Faces
 from spreadable.land.rasters import CellBlock, between_cuts, meeting
 from spreadable.land.site import FOOT, Cuts, Features, Layer, Raster, Shapes, Site, probed_ft
@@ -84,13 +84,7 @@ def _terrain(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
         farthest = max(cuts.get(fact, ()), default=0)
         if reach := max((cut for cut in cuts.get(distance, ()) if cut <= farthest), default=0):
             complete = site.complete.get(layer, np.zeros(len(site.fields), np.bool_))[fields]
-            yield _joined(upslope(fact, rasters, shapes, complete, _measured_to(site, layer), reach))
-
-
-def _measured_to(site: Site, layer: Layer) -> Shapes:
-    """Return a layer's features, less the community wells, which have a distance of their own."""
-    features = site.features.get(layer, _NOTHING)
-    return features.shapes[np.not_equal(features.facts[well_type].bits, well_type.bits("community"))]
+            yield _joined(upslope(fact, rasters, shapes, complete, whereabouts(measured_to(site, distance)[0]), reach))
 
 
 def _soils(site: Site) -> Features:

@@ -9,12 +9,13 @@ import shapely
 
 from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
-from spreadable.facts.features import well_type
+from spreadable.facts.features import location_error_ft, well_type
 from spreadable.land.faces import Faces, single_parts
 from spreadable.land.site import FOOT, Cuts, Features, Layer, Shapes, Site
 from spreadable.land.threads import in_batches
-from spreadable.logic.columns import Choices, Ints, Mask, Numbers, Texts
+from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers, Texts, name_key
 from spreadable.logic.ranges import HAIR
+from spreadable.logic.terms import Rows, joined
 
 LAYERS = {
     surroundings.community_well_ft: Layer.WELLS,
@@ -30,6 +31,7 @@ LAYERS = {
 """The layer that each distance is measured to."""
 
 _NOTHING: Shapes = np.empty(0, object)
+_NO_FEATURES = Features(_NOTHING, [], Rows(0, {}))
 
 
 @dataclass(frozen=True)
@@ -76,19 +78,19 @@ def rings(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Rings]:
     shapes = site.fields.shapes[fields]
     for fact, layer in LAYERS.items():
         if rising := sorted(set(cuts.get(fact, ()))):
-            sure, doubtful = ([setbacks(each, cut, shapes) for cut in rising] for each in _features(site, fact))
+            features = measured_to(site, fact)
+            sure, doubtful = zip(*(_within(*features, cut, shapes) for cut in rising), strict=True)
             yield Rings(fact, rising, sure, doubtful, complete_near(site, layer, fields))
 
 
 def beside_noncommunity_well(site: Site, wells: Rings, reach: float, faces: Faces, fields: Ints) -> Choices:
     """Return whether a well within `reach` feet of each face is non-community. It is blank where none is that near."""
-    kinds, shapes = site.features[Layer.WELLS].facts[well_type], _shapes(site, Layer.WELLS)
+    mapped = site.features[Layer.WELLS]
+    kinds = mapped.facts[well_type]
     may_be = kinds.may_be(well_type.bits("non-community"))
-    sure, doubtful = (
-        [setbacks(shapes[rows], reach, site.fields.shapes[fields])]
-        for rows in (may_be & ~kinds.uncertain, may_be & kinds.uncertain)
-    )
-    feet = replace(wells, cuts=[reach], sure=sure, doubtful=doubtful).read(faces)
+    surely, perhaps = (_only(mapped, rows) for rows in (may_be & ~kinds.uncertain, may_be & kinds.uncertain))
+    sure, doubtful = _within(surely, perhaps, reach, site.fields.shapes[fields])
+    feet = replace(wells, cuts=[reach], sure=[sure], doubtful=[doubtful]).read(faces)
     yes = feet.high < reach
     no = (feet.low > reach) & (wells.read(faces).high < reach)
     return Choices.flags(no, yes)
@@ -100,9 +102,11 @@ def untyped(wells: Features) -> Features:
     return wells.take(np.flatnonzero(kinds.uncertain & kinds.may_be(well_type.bits("community", "non-community"))))
 
 
-def nearest_untyped(wells: Features, points: Shapes, feet: float) -> Texts:
+def nearest_named(wells: Features, points: Shapes, feet: float) -> Texts:
     """Return the name of the nearest of `wells` to each point, or a blank if none is within so many feet."""
-    point, well = shapely.STRtree(wells.shapes).query_nearest(points, feet * FOOT * _BEND_MARGIN, all_matches=False)
+    point, well = shapely.STRtree(whereabouts(wells)).query_nearest(
+        points, feet * FOOT * _BEND_MARGIN or 1e-9, all_matches=False
+    )
     codes = np.zeros(len(points), np.int64)
     codes[point] = well + 1
     return Texts(codes, ["", *(name or "no name" for name in wells.names)])
@@ -121,30 +125,75 @@ def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
 
 def names_near(site: Site, fact: NumberFact, field: int, feet: float) -> list[str]:
     """Return the names of the features that a distance is measured to, within so many feet of a field."""
-    if (features := site.features.get(LAYERS[fact])) is None or field >= len(site.fields):
+    if field >= len(site.fields):
         return []
+    features, _ = measured_to(site, fact)
+    features = features.take(np.flatnonzero(location_errors(features) < feet))
     near = shapely.dwithin(features.shapes, site.fields.shapes[field], feet * FOOT * _BEND_MARGIN)
-    if LAYERS[fact] is Layer.WELLS:
-        near &= (features.facts[well_type].bits == well_type.bits("community")) == (
-            fact is surroundings.community_well_ft
-        )
     return list(dict.fromkeys(features.names[row] for row in np.flatnonzero(near).tolist()))
 
 
-def _features(site: Site, fact: NumberFact) -> tuple[Shapes, Shapes]:
+def measured_to(site: Site, fact: NumberFact) -> tuple[Features, Features]:
     """Return the features that count toward a distance, and those that may.
 
-    A well of doubtful type is a private one.
+    A well of doubtful type is a private one. A monitoring well supplies no water, so it counts only as a conduit.
     """
-    shapes = _shapes(site, LAYERS[fact])
-    if LAYERS[fact] is not Layer.WELLS or not len(shapes):
-        return shapes, _NOTHING
-    kinds = site.features[Layer.WELLS].facts[well_type]
-    may_be_community = kinds.may_be(well_type.bits("community"))
-    community = may_be_community & ~kinds.uncertain
+    own, wells = (site.features.get(layer, _NO_FEATURES) for layer in (LAYERS[fact], Layer.WELLS))
+    if not len(wells):
+        return own, _NO_FEATURES
+    kinds = wells.facts[well_type]
+    is_community, is_monitoring = (kinds.bits == well_type.bits(each) for each in ("community", "monitoring"))
     if fact is surroundings.private_well_ft:
-        return shapes[~community], _NOTHING
-    return shapes[community], shapes[may_be_community & ~community]
+        return _only(wells, ~is_community & ~is_monitoring), _NO_FEATURES
+    if fact is surroundings.community_well_ft:
+        return _only(wells, is_community), _only(wells, kinds.may_be(well_type.bits("community")) & ~is_community)
+    if fact is surroundings.conduit_ft and len(monitoring := _only(wells, is_monitoring)):
+        shapes = np.concatenate([own.shapes, monitoring.shapes])
+        own = Features(shapes, [*own.names, *monitoring.names], joined([own.facts, monitoring.facts]))
+    return own, _NO_FEATURES
+
+
+def _only(features: Features, wanted: Mask) -> Features:
+    return features.take(np.flatnonzero(wanted))
+
+
+def location_errors(features: Features) -> Floats:
+    """Return how many feet each feature may lie from where it is shown."""
+    return np.minimum(np.nan_to_num(features.facts.given(location_error_ft).high), location_error_ft.plausible.high)
+
+
+def whereabouts(features: Features) -> Shapes:
+    """Return the ground on which each feature lies: its own shape, or a disc if its place is in doubt."""
+    shapes, errors = features.shapes.copy(), location_errors(features)
+    loose = errors > 0
+    shapes[loose] = shapely.buffer(shapes[loose], errors[loose] * FOOT * _CIRCLE_MARGIN, quad_segs=_QUARTER_SIDES)
+    return shapes
+
+
+def misplaced(wells: Features) -> Features:
+    """Return the wells whose place is in doubt."""
+    return _only(wells, location_errors(wells) > 0)
+
+
+def less_superseded(wells: Features) -> Features:
+    """Return the wells, less each whose place is in doubt where another of its name gives the true place."""
+    if not (loose := location_errors(wells) > 0).any():
+        return wells
+    names = np.array([name_key(name) for name in wells.names], object)
+    rough, exact = shapely.STRtree(wells.shapes).query(whereabouts(wells), "intersects")
+    superseded = rough[loose[rough] & ~loose[exact] & (names[rough] == names[exact]) & (names[rough] != "")]
+    return wells.take(np.setdiff1d(np.arange(len(wells)), superseded))
+
+
+def _within(sure: Features, doubtful: Features, feet: float, fields: Shapes) -> tuple[Shapes, Shapes]:
+    """Return the ground of the fields that is surely within a distance of a feature, and the ground that may be."""
+    errors = location_errors(sure)
+    if not errors.any():
+        return setbacks(sure.shapes, feet, fields), setbacks(whereabouts(doubtful), feet, fields)
+    closer = [each for each in np.unique(errors).tolist() if each < feet or not each]
+    surely = [setbacks(sure.shapes[errors == each], feet - each, fields) for each in closer]
+    perhaps = np.concatenate([whereabouts(misplaced(sure)), whereabouts(doubtful)])
+    return np.concatenate([_NOTHING, *surely]), setbacks(perhaps, feet, fields)
 
 
 def _shapes(site: Site, layer: Layer) -> Shapes:

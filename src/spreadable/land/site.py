@@ -31,6 +31,8 @@ probed_ft = NumberInput(label="the depth that a probe found", unit=FEET)
 lower end either where its depth could not be read."""
 untyped_well = TextInput(label="a well of unknown kind")
 """Of a zone near enough to such a well for its kind to matter, once the wells are complete: the well's name."""
+misplaced_well = TextInput(label="a well whose place is in doubt")
+"""Of a zone that may lie near such a well, once the wells are complete: the well's name."""
 
 
 class Layer(StrEnum):

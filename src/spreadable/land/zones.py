@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, county
 from spreadable.facts.surroundings import (
     community_well_ft,
@@ -22,9 +23,9 @@ from spreadable.land import coverages, distances
 from spreadable.land.counties import county_of
 from spreadable.land.coverages import AREAS, ground
 from spreadable.land.faces import cut
-from spreadable.land.site import ACRE, Cuts, Layer, Site, Zones, probed_ft, untyped_well
+from spreadable.land.site import ACRE, Cuts, Layer, Shapes, Site, Zones, misplaced_well, probed_ft, untyped_well
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
-from spreadable.logic.terms import Input, Rows
+from spreadable.logic.terms import Input, Rows, TextInput
 
 
 def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callable[[int], None] | None = None) -> Zones:
@@ -61,12 +62,24 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     }
     columns[county] = Texts.of(county_of(shapes)).take(field)
     farthest = max((*cuts.get(community_well_ft, ()), reach or 0))
-    if farthest and Layer.WELLS in site.features and len(wells := distances.untyped(site.features[Layer.WELLS])):
-        names = distances.nearest_untyped(wells, faces.points[first], farthest)
+    if Layer.WELLS in site.features:
         complete = distances.complete_near(site, Layer.WELLS, chosen)[field]
-        columns[untyped_well] = names.where(complete, untyped_well.blanks(len(first)))
+        for term, names in _wells_in_doubt(site, cuts, faces.points[first], farthest):
+            columns[term] = names.where(complete, term.blanks(len(first)))
     acres = np.bincount(group, faces.areas) / ACRE
     return Zones(chosen[field], partial(faces.joined, group), acres, Rows(len(first), columns))
+
+
+def _wells_in_doubt(site: Site, cuts: Cuts, points: Shapes, farthest: float) -> Iterator[tuple[TextInput, Texts]]:
+    """Yield the name of the well near each point whose kind is open, and of that whose place is."""
+    wells = site.features[Layer.WELLS]
+    if farthest and len(untyped := distances.untyped(wells)):
+        yield untyped_well, distances.nearest_named(untyped, points, farthest)
+    if len(loose := distances.misplaced(wells)):
+        public = loose.take(np.flatnonzero(loose.facts[well_type].may_be(well_type.bits("community"))))
+        names = distances.nearest_named(public, points, farthest)
+        nearest = distances.nearest_named(loose, points, max(cuts.get(private_well_ft, ()), default=0))
+        yield misplaced_well, Texts.of(names.at(row) or nearest.at(row) for row in range(len(points)))
 
 
 def _denials(site: Site, fields: Ints) -> Iterator[tuple[Input[Any], Mask]]:

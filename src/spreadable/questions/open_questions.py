@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadable.evaluate.evaluation import Evaluation
-from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, untyped_wells
+from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, misplaced_wells, untyped_wells
 from spreadable.evaluate.results import Results
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
@@ -56,6 +56,8 @@ class OpenFact:
     choices: list[str]
     wells: list[str]
     """The wells whose kind would settle it."""
+    misplaced: list[str]
+    """Those whose true place would."""
 
 
 def open_facts(results: Results) -> list[OpenFact]:
@@ -71,7 +73,8 @@ def open_facts(results: Results) -> list[OpenFact]:
             )
             acres = float(results.row_acres[waiting].sum())
             wells = untyped_wells(page) if fact in OF_A_WELLS_KIND else []
-            found.append(OpenFact(fact, acres, blank, loose, choices(fact, open_rules), wells))
+            misplaced = misplaced_wells(page) if fact in OF_A_WELLS_PLACE else []
+            found.append(OpenFact(fact, acres, blank, loose, choices(fact, open_rules), wells, misplaced))
     return sorted(found, key=lambda each: (-round(each.acres, 1), -len(each.blank + each.loose)))
 
 

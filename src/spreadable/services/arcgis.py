@@ -1,29 +1,21 @@
-"""Features and heights from ArcGIS services.
+"""Features from ArcGIS services.
 
 Features are asked for by their ids, a page at a time. Every server can do that, and a missing feature cannot go unseen.
 """
 
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import shapely
-from numpy.typing import NDArray
-from rasterio.errors import RasterioError
-from rasterio.features import geometry_mask
-from rasterio.io import MemoryFile
-from rasterio.transform import Affine
 from shapely import Geometry
 
-from spreadable.actions import Import
-from spreadable.errors import InputError, Problem, ServiceError
-from spreadable.files.maps.raster_files import MOST_CELLS
-from spreadable.land.site import EPSG, Raster
+from spreadable.errors import Problem
+from spreadable.files.cells.words import listed
+from spreadable.land.site import EPSG
 from spreadable.services import LATER, MOVED, NAME_SETTINGS, unusable
-from spreadable.services.client import Client, Query, as_object, not_the_data
+from spreadable.services.client import Client, Query, as_object
 from spreadable.services.service_settings import Endpoint
 
 Box = tuple[int, int, int, int]
@@ -55,7 +47,9 @@ _LEEWAY = 100
 class Feature:
     shape: Geometry
     cells: Mapping[str, object]
-    """By our name for each column."""
+    """By our name for each column. One that the layer lacks is None."""
+    source: str = ""
+    """The layer's address."""
 
 
 class FeatureLayer:
@@ -64,24 +58,38 @@ class FeatureLayer:
         about = as_object(source.address, client.get(source.address, {"f": "json"}))
         if not about.get("geometryType") or not isinstance(about.get("fields"), list):
             raise unusable(source.address, "is not a layer of shapes")
-        held = {str(each.get("name")).casefold(): str(each.get("name")) for each in map(_members, about["fields"])}
-        wanted = source.columns
-        self._columns = {ours: held[theirs.casefold()] for ours, theirs in wanted.items() if theirs.casefold() in held}
-        self.warnings = [
-            Problem(
-                f'{source.address} has no column "{theirs}", so its features have no {ours}.',
-                MOVED,
-                actions=(NAME_SETTINGS,),
-            )
-            for ours, theirs in wanted.items()
-            if ours not in self._columns
-        ]
+        held = {str(each.get("name")).casefold(): each for each in map(_members, about["fields"])}
+        self._wanted = {
+            ours: [theirs] if isinstance(theirs, str) else theirs for ours, theirs in source.columns.items()
+        }
+        found = {
+            ours: held[name.casefold()]
+            for ours, names in self._wanted.items()
+            for name in reversed(names)
+            if name.casefold() in held
+        }
+        self._columns = {ours: str(column["name"]) for ours, column in found.items()}
+        self._texts = {ours for ours, column in found.items() if column.get("type") == "esriFieldTypeString"}
+        self.warnings = []
+        if lacking := {ours: names[0] for ours, names in self._wanted.items() if ours not in found}:
+            theirs, ours = listed((f'"{name}"' for name in lacking.values()), "or"), listed(lacking, "or")
+            message = f"{source.address} has no column {theirs}, so its features have no {ours.replace('_', ' ')}."
+            self.warnings.append(Problem(message, MOVED, actions=(NAME_SETTINGS,)))
+
+    def having(self, numbers: Mapping[str, int]) -> list[Feature]:
+        """Return the features that have these numbers, by our name for each column."""
+        tests = (
+            f"{self._columns[ours]} " + (f"IN ('{number}', '{number:02}')" if ours in self._texts else f"= {number}")
+            for ours, number in numbers.items()
+        )
+        keyed = self._ids({"where": " AND ".join(tests)})
+        return list(self._features(sorted(keyed), next(iter(keyed.values()), "")))
 
     def near(self, ground: Geometry) -> list[Feature]:
         """Return every feature that touches the ground, and some beside it."""
         asked, keyed = list(boxes(ground, _SIDE)), dict[int, str]()
         for box in asked:
-            keyed |= self._ids(box)
+            keyed |= self._ids(_touching(box))
         if not keyed and not self._count({}):
             raise unusable(self._address, "holds no feature anywhere, so it says nothing of the farm", LATER)
         found = list(self._features(sorted(keyed), next(iter(keyed.values()), "")))
@@ -99,19 +107,13 @@ class FeatureLayer:
                 return count
         raise unusable(self._address, "did not say how many features it has", LATER)
 
-    def _ids(self, box: Box) -> dict[int, str]:
-        """Return the ids of the features in a box, each with the name of the column that holds ids."""
-        within: Query = {
-            "geometry": ",".join(map(str, box)),
-            "geometryType": "esriGeometryEnvelope",
-            "inSR": EPSG,
-            "spatialRel": "esriSpatialRelIntersects",
-        }
+    def _ids(self, within: Query) -> dict[int, str]:
+        """Return the ids of the features that a query selects, each with the name of the column that holds ids."""
         if (count := self._count(within)) > _MOST:
             raise unusable(self._address, f"counts {count:,} features by the farm, which cannot be right")
         reply = self._query({"where": "1=1", "returnIdsOnly": "true", **within}) if count else {}
-        listed, key = reply.get("objectIds"), reply.get("objectIdFieldName")
-        ids = {each for each in listed if isinstance(each, int)} if key and isinstance(listed, list) else set()
+        numbers, key = reply.get("objectIds"), reply.get("objectIdFieldName")
+        ids = {each for each in numbers if isinstance(each, int)} if key and isinstance(numbers, list) else set()
         if len(ids) != count:
             raise unusable(self._address, f"counts {count:,} features by the farm, but lists {len(ids):,}", LATER)
         return dict.fromkeys(ids, str(key))
@@ -134,8 +136,18 @@ class FeatureLayer:
             if cells.get(key) in ids:
                 if not (shape := _shape(feature.get("geometry"))):
                     raise unusable(self._address, f"sent feature {cells[key]} with no shape", LATER)
-                page[cells[key]] = Feature(shape, {ours: cells.get(theirs) for ours, theirs in self._columns.items()})
+                own = {ours: cells.get(self._columns.get(ours, "")) for ours in self._wanted}
+                page[cells[key]] = Feature(shape, own, self._address)
         return page
+
+
+def _touching(box: Box) -> Query:
+    return {
+        "geometry": ",".join(map(str, box)),
+        "geometryType": "esriGeometryEnvelope",
+        "inSR": EPSG,
+        "spatialRel": "esriSpatialRelIntersects",
+    }
 
 
 def _members(value: object) -> dict[str, Any]:
@@ -170,59 +182,3 @@ def _area(rings: list[shapely.Polygon]) -> Geometry:
         is_hole = ring.exterior.is_ccw and shapely.contains(area, shapely.point_on_surface(filled))
         area = shapely.difference(area, filled) if is_hole else shapely.union(area, filled)
     return area
-
-
-_FINE, _COARSE = 5, 10
-"""Metres to a cell."""
-_CELLS_ACROSS = 1_500
-_NO_DATA = -9999
-_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-
-
-def heights(client: Client, addresses: Sequence[str], ground: Geometry, fields: Geometry) -> Raster:
-    """Return a raster of the ground's heights, from the first service that has one for every part of the fields."""
-    faults = []
-    for address in addresses:
-        try:
-            return _mosaic(client, address, ground, fields)
-        except ServiceError as error:
-            faults.append(error)
-    raise ServiceError(" ".join(map(str, faults)), *dict.fromkeys(each for fault in faults for each in fault.actions))
-
-
-def _mosaic(client: Client, address: str, ground: Geometry, fields: Geometry) -> Raster:
-    area = shapely.envelope(ground).area
-    if area > MOST_CELLS * _COARSE**2:
-        raise InputError(
-            "The fields lie too far apart for one raster. Import a file of elevation for each group.",
-            Import("elevation"),
-        )
-    cell = _FINE if area < MOST_CELLS / 4 * _FINE**2 else _COARSE
-    west, south, east, north = rounded_out(ground, cell)
-    values = np.full(((north - south) // cell, (east - west) // cell), np.nan, np.float32)
-    for box in boxes(ground, _CELLS_ACROSS * cell, cell):
-        tile, top, left = _tile(client, address, box, cell), (north - box[3]) // cell, (box[0] - west) // cell
-        values[top : top + len(tile), left : left + tile.shape[1]] = tile
-    in_fields = geometry_mask([fields], values.shape, Affine(cell, 0, west, 0, -cell, north), invert=True)
-    if (gaps := np.isnan(values[in_fields])).any():
-        raise unusable(address, f"has no heights for {gaps.mean():.1%} of the fields", LATER)
-    return Raster(values, west, north, cell)
-
-
-def _tile(client: Client, address: str, box: Box, cell: int) -> NDArray[np.float32]:
-    west, south, east, north = box
-    width, height = (east - west) // cell, (north - south) // cell
-    place: Query = {"bbox": ",".join(map(str, box)), "bboxSR": EPSG, "imageSR": EPSG, "size": f"{width},{height}"}
-    form: Query = {"format": "tiff", "pixelType": "F32", "noData": _NO_DATA, "f": "image"}
-    body = client.get(f"{address}/exportImage", {**place, **form})
-    if not body.startswith(_TIFF):
-        raise not_the_data(address, body)
-    try:
-        with warnings.catch_warnings(action="ignore"), MemoryFile(body) as file, file.open(driver="GTiff") as image:
-            if (image.count, *image.shape) != (1, height, width) or not np.allclose(image.bounds, box, 0, cell / 2):
-                raise unusable(address, "sent a picture of other ground than was asked for")
-            values: NDArray[np.float32] = image.read(1, masked=True).astype(np.float32).filled(np.nan)
-    except RasterioError:
-        raise unusable(address, "sent a picture that is damaged or cut short", LATER) from None
-    values[values <= 0] = np.nan
-    return values

@@ -4,24 +4,33 @@ import json
 import re
 import ssl
 import time
-from collections.abc import Collection, Mapping
-from contextlib import AbstractContextManager
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, closing
+from functools import partial
+from threading import Event, Thread
+from typing import Any, TypeVar
 
 import httpx
 import truststore
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, stop_before_delay, wait_chain, wait_fixed
 
 from spreadable import __version__
 from spreadable.errors import ServiceError
 from spreadable.services import LATER, MOVED, unusable
 from spreadable.services.service_settings import Http
 
+T = TypeVar("T")
 Query = Mapping[str, str | int]
 
 PARALLEL = 4
 """How many requests one service is sent at a time."""
 
+CANCELLED = "It was cancelled."
+
+_GLANCE_S = 0.05
+_SLOWEST = 50_000
+"""Bytes a second."""
 _BUSY = {408, 429, *range(500, 600)}
 _REDIRECTS = 3
 _LONGEST_COMPLAINT = 20_000
@@ -29,20 +38,40 @@ _LONGEST_COMPLAINT = 20_000
 _QUOTED = 200
 
 
-class _NoAnswerError(ServiceError):
+class NoAnswerError(ServiceError):
     """The connection failed, or the reply did not come in time."""
 
 
-class Client(AbstractContextManager["Client"]):
-    """An HTTP client that retries, which threads may share. `busy` adds to the statuses worth another try."""
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Start `work` on a thread that nothing waits for, not even the program's exit."""
+    future = Future[T]()
 
-    def __init__(self, settings: Http, busy: Collection[int] = ()) -> None:
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
+class Client(AbstractContextManager["Client"]):
+    """An HTTP client that retries, which threads may share.
+
+    `busy` adds to the statuses worth another try. Setting `cancel` ends every request with an error, as closing does.
+    """
+
+    def __init__(self, settings: Http, busy: Collection[int] = (), cancel: Event | None = None) -> None:
         agent = f"spreadable/{__version__} ({settings.contact or 'Wisconsin manure rules'})"
-        self._settings, self._busy = settings, {*_BUSY, *busy}
+        self._settings, self._busy, self._cancel = settings, {*_BUSY, *busy}, cancel or Event()
         system_certificates = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # An office may have added its own.
         self._http = httpx.Client(headers={"User-Agent": agent}, timeout=settings.timeout_s, verify=system_certificates)
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._http.close()
 
     def get(self, address: str, query: Query | None = None, headers: Mapping[str, str] | None = None) -> bytes:
@@ -52,26 +81,34 @@ class Client(AbstractContextManager["Client"]):
         return self._retried(address, self._http.build_request("POST", address, data=form))
 
     def _retried(self, address: str, request: httpx.Request) -> bytes:
-        waits = self._settings.retry_waits_s
+        waits, patience = self._settings.retry_waits_s, self._settings.patience_s
         retrying = Retrying(
             retry=retry_if_exception(self._may_pass),
             wait=wait_chain(*map(wait_fixed, waits or [0])),
-            stop=stop_after_attempt(1 + len(waits)),
+            stop=stop_after_attempt(1 + len(waits)) | stop_before_delay(patience),
+            sleep=self._pause,
             reraise=True,
         )
-        return retrying(self._once, address, request)
+        return retrying(self._once, address, request, time.monotonic() + patience)
+
+    def _pause(self, seconds: float) -> None:
+        self._cancel.wait(seconds)
 
     def _may_pass(self, error: BaseException) -> bool:
-        return isinstance(error, _NoAnswerError) or (isinstance(error, ServiceError) and error.status in self._busy)
+        return isinstance(error, NoAnswerError) or (isinstance(error, ServiceError) and error.status in self._busy)
 
-    def _once(self, address: str, request: httpx.Request) -> bytes:
+    def _once(self, address: str, request: httpx.Request, due: float) -> bytes:
         try:
-            status, body = self._exchange(address, request)
+            status, body = self._watched(address, request, due)
         except httpx.TimeoutException:
-            raise _NoAnswerError(f"{address} gave no answer in {self._settings.timeout_s:g} s. {LATER}") from None
+            seconds = min(self._settings.timeout_s, self._settings.patience_s)
+            raise NoAnswerError(f"{address} gave no answer in {seconds:g} s, or was too slow. {LATER}") from None
         except httpx.HTTPError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                cure = "Check the computer's date. If your office inspects traffic, have its certificate installed."
+                raise unusable(address, "showed a certificate that this computer does not trust", cure) from None
             cure = "Check the internet connection, and try again."
-            raise _NoAnswerError(f"{address} could not be reached, or broke off: {_brief(error)}. {cure}") from None
+            raise NoAnswerError(f"{address} could not be reached, or broke off: {_brief(error)}. {cure}") from None
         inner = _error_within(body)
         if status == httpx.codes.OK and not inner:
             return body
@@ -79,29 +116,40 @@ class Client(AbstractContextManager["Client"]):
         cure = LATER if status in self._busy else MOVED
         raise unusable(address, f"answered with error {status}{words and f': {words}'}", cure, status=status)
 
-    def _exchange(self, address: str, request: httpx.Request) -> tuple[int, bytes]:
-        deadline, server = time.monotonic() + self._settings.timeout_s, _server(request.url)
+    def _watched(self, address: str, request: httpx.Request, due: float) -> tuple[int, bytes]:
+        """Return a reply's status and body, unless it falls behind. What has come of it puts off when it is `due`.
+
+        httpx times only each read, and no look-up of a name, so the whole exchange is watched from outside.
+        """
+        body, last = bytearray(), time.monotonic() + self._settings.timeout_s
+        self._require_wanted()
+        exchange = in_background(partial(self._exchange, address, request, body))
+        while not wait([exchange], _GLANCE_S).done:
+            self._require_wanted()
+            if time.monotonic() > min(last, due + len(body) / _SLOWEST):
+                raise httpx.ReadTimeout("")
+        return exchange.result(), bytes(body)
+
+    def _require_wanted(self) -> None:
+        if self._cancel.is_set() or self._http.is_closed:
+            raise ServiceError(CANCELLED)
+
+    def _exchange(self, address: str, request: httpx.Request, body: bytearray) -> int:
+        """Fill `body` with the reply, and return its status."""
+        server, most = _server(request.url), self._settings.largest_mb
         for _ in range(1 + _REDIRECTS):
-            response = self._http.send(request, stream=True)
-            try:
+            with closing(self._http.send(request, stream=True)) as response:
                 if not response.next_request:
-                    return response.status_code, self._body(address, response, deadline)
-            finally:
-                response.close()
+                    for chunk in response.iter_bytes():
+                        body += chunk
+                        if len(body) > most * 1e6:
+                            cure = "If that is to be expected, raise http.largest_mb."
+                            raise unusable(address, f"sent over {most:g} MB", cure)
+                    return response.status_code
             request = response.next_request
             if _server(request.url) != server:
                 raise unusable(address, f"points to another server, {_server(request.url)}, which was not asked")
         raise unusable(address, "redirects without end")
-
-    def _body(self, address: str, response: httpx.Response, deadline: float) -> bytes:
-        body, most = bytearray(), self._settings.largest_mb
-        for chunk in response.iter_bytes():
-            body += chunk
-            if len(body) > most * 1e6:
-                raise unusable(address, f"sent over {most:g} MB", "If that is to be expected, raise http.largest_mb.")
-            if time.monotonic() > deadline:
-                raise httpx.ReadTimeout("")
-        return bytes(body)
 
 
 def as_object(address: str, body: bytes) -> dict[str, Any]:

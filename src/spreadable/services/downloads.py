@@ -1,35 +1,60 @@
-"""Public layers, saved as files that are imported like any other."""
+"""Asks the public services for one kind of layer, on the ground around the fields."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import shapely
 from shapely import Geometry
 
-from spreadable.errors import InputError, Problem
+from spreadable.actions import Fetch
+from spreadable.errors import InputError, Problem, ServiceError
+from spreadable.farm.backdrop import Photo
+from spreadable.files.maps import state_wells
 from spreadable.files.maps.layer_writer import write_features, write_raster
+from spreadable.files.maps.photo_files import worth_a_photo
 from spreadable.files.maps.projections import DIMENSIONS, sorts_of
-from spreadable.land.site import Layer
-from spreadable.services import unusable
-from spreadable.services.arcgis import Feature, FeatureLayer, heights
+from spreadable.land.site import Layer, Raster
+from spreadable.services import images, unusable
+from spreadable.services.arcgis import Feature, FeatureLayer
 from spreadable.services.client import Client
+from spreadable.services.land_survey import section_in
 from spreadable.services.service_settings import Settings
 from spreadable.services.soils import map_units
 
-KINDS = (Layer.SOILS, Layer.STREAMS, Layer.LAKES, Layer.WETLANDS, Layer.WELLS, Layer.ELEVATION)
+KINDS = (
+    *(Layer.SOILS, Layer.STREAMS, Layer.LAKES, Layer.WETLANDS, Layer.WELLS, Layer.ELEVATION),
+    *(Layer.ROADS, Layer.SECTIONS, Layer.PHOTO),
+)
 _SSURGO = {"name": "muname", "slope_pct": "slopegraddcp", "water_table_cm": "wtdepannmin", "bedrock_cm": "brockdepmin"}
 """The headers by which an import knows the survey's columns."""
 _FLOWING = ("601", "602")
 """The DNR's types of open water that are a ditch and a river."""
+_AT_THE_CENTRE = 50
+"""How many metres a well may lie from the centre of a section, and still be there only for show."""
 
 
 @dataclass(frozen=True)
 class Download:
-    file: Path | None
-    """None if the services are sure that there is nothing near."""
-    addresses: list[str]
-    warnings: list[Problem]
+    """What came. It has no feature, raster or photo if the services are sure that there is nothing near."""
+
+    addresses: Sequence[str]
+    features: Sequence[Feature] = ()
+    raster: Raster | None = None
+    photo: Photo | None = None
+    warnings: Sequence[Problem] = field(default_factory=list)
+
+    def saved(self, kind: Layer, folder: Path) -> Path | None:
+        """Write the features or the raster as a file that is imported like any other, and return its path."""
+        if self.raster:
+            write_raster(file := folder / f"{kind}.tif", self.raster)
+            return file
+        if not self.features:
+            return None
+        headers = ["name"] * (kind is not Layer.SOILS) + [name for each in self.features for name in each.cells]
+        columns = {header: [each.cells.get(header) for each in self.features] for header in dict.fromkeys(headers)}
+        write_features(file := folder / f"{kind}.gpkg", kind.value, [each.shape for each in self.features], columns)
+        return file
 
 
 def fetchable(names: Iterable[str]) -> list[Layer]:
@@ -40,39 +65,65 @@ def fetchable(names: Iterable[str]) -> list[Layer]:
     return list(dict.fromkeys(map(Layer, kinds or KINDS)))
 
 
-def download(kind: Layer, fields: Geometry, near: Geometry, settings: Settings, folder: Path) -> Download:
-    """Save a layer for the ground `near` the fields in `folder`. Raises `ServiceError` if any reply is partial."""
-    with Client(settings.http) as client:
-        if kind is Layer.ELEVATION:
-            write_raster(file := folder / f"{kind}.tif", heights(client, settings.elevation.addresses, near, fields))
-            return Download(file, settings.elevation.addresses, [])
-        if kind is Layer.SOILS:
+def download(client: Client, kind: Layer, fields: Geometry, near: Geometry, settings: Settings) -> Download:
+    """Return a layer for the ground `near` the fields. Raises `ServiceError` if any reply is partial."""
+    match kind:
+        case Layer.ELEVATION:
+            raster, passed_over = images.heights(client, settings.elevation.addresses, near, fields)
+            return Download(settings.elevation.addresses, raster=raster, warnings=passed_over)
+        case Layer.PHOTO:
+            return Download([settings.photo.address], photo=images.photo(client, settings.photo, worth_a_photo(near)))
+        case Layer.SOILS:
             units = map_units(client, settings.soils, shapely.buffer(fields, 30))
             named = [Feature(each.shape, {_SSURGO[ours]: cell for ours, cell in each.cells.items()}) for each in units]
-            return Download(_saved(kind, named, folder), [settings.soils.address], [])
-        layers = [FeatureLayer(client, source) for source in settings.layers[kind]]
-        features = [
-            feature
-            for source, layer in zip(settings.layers[kind], layers, strict=True)
-            for feature in layer.near(near)
-            if "water_type" not in source.columns or _kind_of_water(feature) is kind
-        ]
+            return Download([settings.soils.address], named)
+        case Layer.WELLS:
+            return _wells(client, state_wells.widened(near), settings)
+        case Layer.SECTIONS:
+            got = _shapes(client, kind, near, settings)
+            labelled = [Feature(each.shape, {"name": str(section_in(each.cells) or "")}) for each in got.features]
+            return replace(got, features=labelled)
+        case _:
+            got = _shapes(client, kind, near, settings)
+            own = (each for each in got.features if _kind_of_water(each) in (kind, None))
+            return replace(got, features=[Feature(each.shape, {"name": each.cells.get("name")}) for each in own])
+
+
+def _shapes(client: Client, kind: Layer, ground: Geometry, settings: Settings) -> Download:
+    layers = [FeatureLayer(client, source) for source in settings.layers[kind]]
+    features = [feature for layer in layers for feature in layer.near(ground)]
     addresses = [source.address for source in settings.layers[kind]]
     if any(shapely.get_dimensions(each.shape) not in DIMENSIONS[kind] for each in features):
         raise unusable(" or ".join(addresses), f"sent shapes that are not {sorts_of(kind)}")
-    return Download(_saved(kind, features, folder), addresses, [each for layer in layers for each in layer.warnings])
+    return Download(addresses, features, warnings=[each for layer in layers for each in layer.warnings])
 
 
-def _kind_of_water(feature: Feature) -> Layer:
-    """Return the layer for some open water. That of no known type is a lake, which has the wider margin."""
-    return Layer.STREAMS if str(feature.cells.get("water_type")).removesuffix(".0") in _FLOWING else Layer.LAKES
-
-
-def _saved(kind: Layer, features: list[Feature], folder: Path) -> Path | None:
-    if not features:
+def _kind_of_water(feature: Feature) -> Layer | None:
+    """Return the layer for open water, and None for the rest. That of no known type is a lake, which is stricter."""
+    if "water_type" not in feature.cells:
         return None
-    headers = dict.fromkeys(["name"] * (kind is not Layer.SOILS) + [name for each in features for name in each.cells])
-    headers.pop("water_type", None)
-    columns = {header: [each.cells.get(header) for each in features] for header in headers}
-    write_features(file := folder / f"{kind}.gpkg", kind.value, [each.shape for each in features], columns)
-    return file
+    return Layer.STREAMS if str(feature.cells["water_type"]).removesuffix(".0") in _FLOWING else Layer.LAKES
+
+
+def _wells(client: Client, ground: Geometry, settings: Settings) -> Download:
+    """Return the wells. Those that may be shown at the centre of their section say so as their `location_method`."""
+    got = _shapes(client, Layer.WELLS, ground, settings)
+    hiding = {source.address for source in settings.wells if source.hides_public_wells}
+    is_public = [
+        each.source in hiding and state_wells.is_community(each.cells.get("well_type")) for each in got.features
+    ]
+    unsure = [each.shape for each, public in zip(got.features, is_public, strict=True) if public is None]
+    centres, warnings = None, list(got.warnings)
+    try:
+        sections = _shapes(client, Layer.SECTIONS, ground, settings).features if unsure else ()
+        centres = shapely.MultiPoint([shapely.centroid(each.shape) for each in sections])
+    except ServiceError as error:
+        message = "Without the sections, any well of unknown kind may be a public one that is shown far from its place."
+        warnings.append(Problem(f"{message} {error}", actions=(Fetch(Layer.WELLS),)))
+
+    def placed(well: Feature, public: bool | None) -> Feature:
+        if public or (public is None and (centres is None or shapely.dwithin(centres, well.shape, _AT_THE_CENTRE))):
+            return replace(well, cells={**well.cells, "location_method": state_wells.SECTION_CENTRE})
+        return well
+
+    return replace(got, features=list(map(placed, got.features, is_public)), warnings=warnings)

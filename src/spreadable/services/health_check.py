@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
@@ -13,10 +16,11 @@ from spreadable.actions import Action
 from spreadable.errors import InputError
 from spreadable.files.gridded_forecast import ForecastReply
 from spreadable.services import LATER, unusable
-from spreadable.services.arcgis import FeatureLayer, heights
-from spreadable.services.client import Client
+from spreadable.services.arcgis import FeatureLayer
+from spreadable.services.client import Client, in_background
+from spreadable.services.images import heights, photo
 from spreadable.services.nws import grid_forecasts
-from spreadable.services.service_settings import Endpoint, read_settings
+from spreadable.services.service_settings import Endpoint, PhotoService, read_settings
 from spreadable.services.soils import map_units
 
 _PLACE = (44.55, -87.60)
@@ -36,14 +40,20 @@ class ServiceHealth:
 
 def check_services(services: Path | None) -> Iterator[ServiceHealth]:
     settings = read_settings(services)
-    yield _tried("forecast", partial(_forecast, settings.forecast.address, services))
-    with Client(settings.http) as client:
-        yield _tried("soils", partial(_soils, client, settings.soils))
-        for kind, sources in settings.layers.items():
-            yield from (_tried(kind, partial(_layer, client, source)) for source in sources)
-        yield from (
-            _tried("elevation", partial(_elevation, client, address)) for address in settings.elevation.addresses
-        )
+    with ExitStack() as clients:
+
+        def started(kind: str, attempt: Callable[[Client, Any], str], source: object) -> Future[ServiceHealth]:
+            client = clients.enter_context(Client(settings.http))
+            return in_background(partial(_tried, kind, partial(attempt, client, source)))
+
+        trials = [
+            in_background(partial(_tried, "forecast", partial(_forecast, settings.forecast.address, services))),
+            started("soils", _soils, settings.soils),
+            *(started(kind, _layer, source) for kind, sources in settings.layers.items() for source in sources),
+            *(started("elevation", _elevation, address) for address in settings.elevation.addresses),
+            started("photo", _photo, settings.photo),
+        ]
+        yield from (each.result() for each in trials)
 
 
 def _tried(kind: str, attempt: Callable[[], str]) -> ServiceHealth:
@@ -72,4 +82,9 @@ def _layer(client: Client, source: Endpoint) -> str:
 
 
 def _elevation(client: Client, address: str) -> str:
-    return f"{address} sent heights of about {np.nanmedian(heights(client, [address], _FIELD, _FIELD).values):,.0f} m."
+    raster, _ = heights(client, [address], _FIELD, _FIELD)
+    return f"{address} sent heights of about {np.nanmedian(raster.values):,.0f} m."
+
+
+def _photo(client: Client, service: PhotoService) -> str:
+    return f"{service.address} sent {len(photo(client, service, _FIELD).pieces):,} pictures."

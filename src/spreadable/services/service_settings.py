@@ -27,6 +27,10 @@ ColumnName = Annotated[
     str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.]*$", description="the name of one column, in quotes")
 ]
 """It goes into a query, so it may hold nothing else."""
+ColumnNames = Annotated[
+    ColumnName | Annotated[list[ColumnName], Field(min_length=1)],
+    Field(description="the name of a column in quotes, or a list of the names that it may have"),
+]
 
 
 class _Section(BaseModel):
@@ -36,6 +40,7 @@ class _Section(BaseModel):
 class Http(_Section):
     contact: str = Field(pattern=r"^[ -~]*$", description="an email address, in quotes")
     timeout_s: float = Field(gt=0, description="a number of seconds, over 0")
+    patience_s: float = Field(gt=0, description="a number of seconds, over 0")
     retry_waits_s: list[Annotated[float, Field(ge=0)]] = Field(description="a list of seconds, as in [1, 5]")
     largest_mb: float = Field(gt=0, description="a number of megabytes, over 0")
 
@@ -44,13 +49,17 @@ class Endpoint(_Section):
     address: Address
 
     @property
-    def columns(self) -> dict[str, str]:
+    def columns(self) -> dict[str, Any]:
         """The service's name for each column that we use, by ours."""
-        return self.model_dump(exclude={"address"}, exclude_unset=True)
+        return self.model_dump(exclude={"address", "hides_public_wells"}, exclude_unset=True)
 
 
 class LayerEndpoint(Endpoint):
     name: ColumnName = ""
+
+
+class RoadsEndpoint(Endpoint):
+    name: ColumnNames = ""
 
 
 class WatersEndpoint(LayerEndpoint):
@@ -59,6 +68,16 @@ class WatersEndpoint(LayerEndpoint):
 
 class WellsEndpoint(LayerEndpoint):
     well_type: ColumnName = ""
+    well_status: ColumnName = ""
+    location_method: ColumnName = ""
+    hides_public_wells: bool = Field(False, description="true or false")
+
+
+class SectionsEndpoint(Endpoint):
+    township: ColumnNames
+    range: ColumnNames
+    direction: ColumnNames
+    section: ColumnNames
 
 
 class SoilsEndpoint(LayerEndpoint):
@@ -71,6 +90,11 @@ class ImageServices(_Section):
     addresses: list[Address] = Field(min_length=1, description='a list, as in ["https://example.org"]')
 
 
+class PhotoService(_Section):
+    address: Address
+    credit: str = Field(description="some words, in quotes")
+
+
 class Settings(_Section):
     http: Http
     forecast: Endpoint
@@ -80,6 +104,9 @@ class Settings(_Section):
     lakes: list[WatersEndpoint] = Field(min_length=1)
     wetlands: list[LayerEndpoint] = Field(min_length=1)
     wells: list[WellsEndpoint] = Field(min_length=1)
+    roads: list[RoadsEndpoint] = Field(min_length=1)
+    sections: list[SectionsEndpoint] = Field(min_length=1)
+    photo: PhotoService
 
     @property
     def layers(self) -> Mapping[str, list[Endpoint]]:
@@ -119,9 +146,10 @@ def _complaint(error: ErrorDetails) -> str:
     section: Any = Settings.model_fields[heading].annotation
     if not keys or error["type"] == "missing":
         if get_args(section):
-            return f"Give each source of {heading} the heading [[{heading}]] and an address."
+            lacking = f", and name its {keys[0]}" if keys and keys != ["address"] else ""
+            return f"Give each source of {heading} the heading [[{heading}]] and an address{lacking}."
         return f"Put the settings of {heading} under the heading [{heading}]."
-    [key], [model] = keys, get_args(section) or [section]
+    key, [model] = keys[0], get_args(section) or [section]
     if key not in model.model_fields:
         return f'{heading} has no setting "{key}". It has: {", ".join(model.model_fields)}.'
     return f"{heading}.{key} must be {model.model_fields[key].description}."

@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
+from spreadable.facts.features import location_error_ft
 from spreadable.files.settings import read_changes
 from spreadable.judging.known import Value, column_of
 from spreadable.land.counties import in_wisconsin
@@ -108,6 +109,8 @@ def redraw(farm: Path, sketch: Sketch) -> Receipt:
             map_layers.provide(db, layer, cells)
             if not len(map_layers.same_shapes(new.shapes, table.rows.shapes[own])[0]):
                 cells["geom"] = geopackage.encode(new.shapes)[0]
+                if table.rows.facts.stated(location_error_ft)[own].any():  # Its true place outlasts the next fetch.
+                    cells |= {location_error_ft.name: None, "import_id": BY_HAND}
             geopackage.update(db, layer, table.ids[own].tolist(), cells)
             receipt.next_steps.extend(changes.voided(db, layer))
     return receipt

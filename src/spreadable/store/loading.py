@@ -19,6 +19,7 @@ from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
+from spreadable.land.distances import less_superseded
 from spreadable.land.site import BACKDROP, Features, Layer, Site
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import some
@@ -241,9 +242,10 @@ def _doubts(
 
 def _site(fields: Features, layers: Mapping[Layer, StoredLayer]) -> Site:
     others = {layer: each for layer, each in layers.items() if layer is not Layer.FIELDS}
+    features = {layer: each.table.placed for layer, each in others.items() if each.table.has_place.any()}
     return Site(
         fields,
-        features={layer: each.table.placed for layer, each in others.items() if each.table.has_place.any()},
+        features={layer: less_superseded(each) if layer is Layer.WELLS else each for layer, each in features.items()},
         rasters={layer: list(each.rasters.values()) for layer, each in others.items() if each.rasters},
         complete={
             layer: complete(layer, each.table, each.imports, each.confirmation, fields.shapes)

@@ -46,6 +46,9 @@ def what_is_missing(farm: FarmSnapshot, layers: Mapping[Layer, StoredLayer]) -> 
         named = some([name or "(no name)" for name in wells])
         message = f"The kind of well for {named}: private, non-community, community or irrigation."
         yield _lack(f"{message} Give it on the map, or as a column in a file of wells.", Import(Layer.WELLS))
+    if Layer.WELLS in site.features and (wells := distances.misplaced(site.features[Layer.WELLS]).names):
+        message = f"The true place of the wells {some([name or '(no name)' for name in wells])}, shown only roughly."
+        yield _lack(f"{message} Move each on the map, or give its place in a file, by name.", Import(Layer.WELLS))
     if Layer.SOILS in site.features:
         yield from _gaps_in_soils(farm, site.features[Layer.SOILS])
     for layer in (Layer.SOILS, Layer.ELEVATION):

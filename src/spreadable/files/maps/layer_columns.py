@@ -12,7 +12,7 @@ import numpy as np
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
-from spreadable.facts.features import well_type
+from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.glossary import FACTS
 from spreadable.files.cells.words import key, listed, squeezed
 from spreadable.files.maps.soil_classes import CLASS_COLUMNS, SOIL_CLASSES
@@ -43,6 +43,9 @@ def _in_degrees(*names: str) -> str:
 
 title = _clue("name", "well name, row name, waterbody name, gnis name, lake name, stream name, road name, label, title")
 serial = _clue("id", "well id, well, well no, well number, wuwn, site, site id, site no, site seq0, point, probe")
+state_number = _clue("wi_unique_well_no", "wi unique")
+well_status = _clue("well_status", "well statu, status")
+location_method = _clue("location_method", "location m")
 latitude = _clue("latitude", _in_degrees("latitude", "lat"))
 longitude = _clue("longitude", _in_degrees("longitude", "lon", "long", "lng"))
 position = _clue("coordinates", "lat lon, lat long, lat lng, latitude longitude, gps, gps coordinates")
@@ -66,10 +69,11 @@ _CLUES = {
     Layer.FIELDS: (title, tract, land_unit, land_class),
     Layer.SOILS: (title, map_unit, surface_texture, water_table_cm, bedrock_cm, *CLASS_COLUMNS),
     Layer.BEDROCK: (title, serial, bedrock_cm),
+    Layer.WELLS: (title, serial, state_number, well_status, location_method),
 }
 _FACTS: dict[Layer, tuple[AnyFact, ...]] = {
     Layer.FIELDS: (soil.field, *(f for f in FACTS.values() if f.level in (Level.FARM, Level.FIELD, Level.CROP))),
-    Layer.WELLS: (well_type,),
+    Layer.WELLS: (well_type, location_error_ft),
     Layer.BEDROCK: (soil.bedrock_ft, soil.depth_class, soil.silurian, soil.maquoketa, soil.bedrock_source),
     Layer.SOILS: (
         soil.texture,
@@ -82,7 +86,7 @@ _FACTS: dict[Layer, tuple[AnyFact, ...]] = {
 }
 _HEADERS: dict[Layer, Mapping[str, AnyFact | None]] = {
     Layer.FIELDS: dict.fromkeys(("fld name", "field nm", "field nbr", "field num"), soil.field),
-    Layer.WELLS: dict.fromkeys((well_type.name, *well_type.aliases), well_type),
+    Layer.WELLS: {name: fact for fact in _FACTS[Layer.WELLS] for name in (fact.name, *fact.aliases)},
     Layer.BEDROCK: dict.fromkeys(("depth", "probe depth", "rock depth", "dtb", "depth to refusal"), soil.bedrock_ft),
     Layer.SOILS: dict.fromkeys(("slopegraddcp", "slopegradd", "slope r"), soil.slope_pct),
 }
@@ -129,7 +133,8 @@ def _cut_short(facts: Iterable[AnyFact]) -> dict[str, AnyFact]:
 
 def layer_fact(kind: Layer, name: str) -> AnyFact:
     """Return the fact of this kind of layer that `name` means, or raise `InputError`."""
-    fact = well_type if squeezed(name) in ("welltype", "type") and kind is Layer.WELLS else find_fact(name)
+    own = {squeezed(each.name): each for each in facts_of(kind)} | {"type": well_type} if kind is Layer.WELLS else {}
+    fact = own.get(squeezed(name)) or find_fact(name)
     if fact not in facts_of(kind):
         known = listed(each.name for each in facts_of(kind))
         cure = f"Set only {known}." if known else "Leave it out."

@@ -16,7 +16,7 @@ from spreadable.facts.fact import AnyFact, ChoiceFact, TextFact
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, field, field_acres, silurian
 from spreadable.files.cells.words import listed
-from spreadable.files.maps import layer_columns, projections, soil_survey
+from spreadable.files.maps import layer_columns, projections, soil_survey, state_wells
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, RawLayer, quoted, shape_array
 from spreadable.files.maps.projections import POINTS, SORTS, PlacedShapes, box_around, placed, sorts_of
 from spreadable.files.maps.soil_classes import with_soil_classes
@@ -57,6 +57,8 @@ def read_features(request: LayerRequest, layers: Sequence[RawLayer]) -> ParsedLa
         other_names, features = _fsa_names(features), as_fields(request, features)
     elif request.kind not in _ANY_GAP_SHOWS:
         placeless += [label for part in parts for label in part.labels_of(part.places.unsuited)]
+    if request.kind is Layer.WELLS:
+        features = state_wells.still_open(request, features)
     facts = {
         fact: features.facts.columns[fact]
         for fact in layer_columns.facts_of(request.kind)
@@ -137,7 +139,8 @@ def _is_about_a_name(warning: Problem) -> bool:
 def _name(kind: Layer, rows: Rows, row: int) -> str:
     if kind is Layer.FIELDS:
         return field_name(rows, row)
-    names = (rows.given(fact).at(row) for fact in (layer_columns.title, layer_columns.map_unit, layer_columns.serial))
+    clues = (layer_columns.title, layer_columns.map_unit, layer_columns.state_number, layer_columns.serial)
+    names = (rows.given(fact).at(row) for fact in clues)
     return next((name for name in names if name and name.lower() != "unnamed"), "")
 
 

@@ -14,9 +14,10 @@ from shapely import Geometry
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.files.cells.words import key, squeezed
-from spreadable.files.maps import projections, vector_files
+from spreadable.files.maps import projections, state_wells, vector_files
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened
 from spreadable.files.maps.depth_units import given_unit, unitless_columns
+from spreadable.files.maps.geodatabase_rasters import rasters_in
 from spreadable.files.maps.layer_columns import depth_in_name, layer_settings
 from spreadable.files.maps.layer_features import read_features
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ParsedLayer, RawLayer, quoted
@@ -47,6 +48,13 @@ def read_layer(
     system = projections.named_system(crs) if crs else None
     values, unit = layer_settings(kind, settings), given_unit(kind, unit)
     request = LayerRequest(kind, Path(path).name, near, system, columns, values, unit)
+    if kind is Layer.WELLS and near is not None:
+        return state_wells.reaching(near, _read(replace(request, near=state_wells.widened(near)), path, layer))
+    return _read(request, path, layer)
+
+
+def _read(request: LayerRequest, path: str | os.PathLike[str], layer: str | None) -> ParsedLayer:
+    kind, columns = request.kind, request.columns
     with opened(path) as sources:
         layers = _wanted(request, sources, layer)
         if images := [each for each in layers if isinstance(each, ListedRaster)]:
@@ -83,7 +91,9 @@ def look_into(
 def _wanted(
     request: LayerRequest, sources: Sequence[Dataset], name: str | None
 ) -> Sequence[ListedLayer | ListedRaster]:
-    return chosen(request, [each for source in sources for each in _layers(request, source)], name)
+    layers = [each for source in sources for each in _layers(request, source)]
+    contoured = [each for each in layers if isinstance(each, ListedRaster) and each.follows_contours]
+    return chosen(request, contoured if contoured and name is None and request.kind is Layer.BEDROCK else layers, name)
 
 
 def _loaded(layers: Sequence[ListedLayer | ListedRaster]) -> list[RawLayer]:
@@ -100,6 +110,10 @@ def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | Li
             return vector_files.isoxml_layers(request, source.path)
         case MapFormat.TABLE:
             return vector_files.table_layers(request, source.path)
+        case MapFormat.GEODATABASE if request.kind in (Layer.BEDROCK, Layer.ELEVATION):
+            layers = vector_files.gdal_layers(request, source)
+            with vector_files.reading_with_gdal(request):
+                return [*(ListedRaster(each.name, each) for each in rasters_in(source.for_gdal, layers)), *layers]
         case _:
             return vector_files.gdal_layers(request, source)
 

@@ -1,8 +1,9 @@
 """Reads rasters of elevation and of depth to bedrock, and aerial photos."""
 
 import math
+import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from rasterio.windows import Window
 from spreadable.facts import soil
 from spreadable.farm.backdrop import Photo
 from spreadable.files.maps import depth_units, layer_columns, photo_files, projections
+from spreadable.files.maps.geodatabase_rasters import GeodatabaseRaster
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, shape_array
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import EPSG, FOOT, Features, Layer, Raster
@@ -32,18 +34,26 @@ _LOWEST_M, _HIGHEST_M = 150, 600
 """Wisconsin runs from Lake Michigan, at 176 m, to Timms Hill, at 595 m."""
 _DEEPEST_FT = 450
 """A map on which most depths are greater shows the height of the rock above the sea."""
+_SILURIAN_MAP = re.compile("silurian|ds004", re.IGNORECASE)
+"""The state's map covers Silurian bedrock and no other."""
 
 Cells = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
 class ListedRaster:
-    """A GeoTIFF among a file's layers."""
+    """A raster among a file's layers."""
 
     name: str
-    path: Path
+    source: Path | GeodatabaseRaster
+    """A path is that of a GeoTIFF."""
     dimension: int | None = None
     is_folder: bool = False
+
+    @property
+    def follows_contours(self) -> bool:
+        """Whether its file's contours of depth show it to be the map, so that the other layers are only its sources."""
+        return isinstance(self.source, GeodatabaseRaster) and self.source.units != (None,)
 
 
 def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
@@ -53,8 +63,13 @@ def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
         )
     if request.settings.keys() & {soil.bedrock_ft, soil.depth_class}:
         raise request.refusal("A raster gives its own depths, and its gaps are unknown.", "Set no depth for it.")
+    if isinstance(image.source, GeodatabaseRaster):
+        if request.kind is Layer.BEDROCK and _SILURIAN_MAP.search(f"{request.file} {image.name}"):
+            request = replace(request, settings={soil.silurian: soil.silurian.bits("yes"), **request.settings})
+        with warnings.catch_warnings(action="ignore"):
+            return _read(request, image.name, image.source)
     try:
-        with warnings.catch_warnings(action="ignore"), rasterio.open(image.path, driver="GTiff") as dataset:
+        with warnings.catch_warnings(action="ignore"), rasterio.open(image.source, driver="GTiff") as dataset:
             return _read(request, image.name, dataset)
     except RasterioError as error:
         raise request.refusal(f"It cannot be read ({error}).", "Export it again, or get a new copy.") from None

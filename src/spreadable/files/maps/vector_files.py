@@ -56,7 +56,7 @@ _GdalInput = Path | bytes
 def gdal_layers(request: LayerRequest, source: Dataset) -> list[ListedLayer]:
     is_json = source.format is MapFormat.GEOJSON
     dataset = safe_geojson(request, source.path) if is_json else source.for_gdal
-    with _gdal(request):
+    with reading_with_gdal(request):
         layers = pyogrio.list_layers(dataset)
     return [
         ListedLayer(name, partial(_load_gdal, request, dataset, place, name), _dimension(shape))
@@ -118,7 +118,7 @@ def _dimension(shape: str) -> int | None:
 
 
 @contextmanager
-def _gdal(request: LayerRequest) -> Iterator[None]:
+def reading_with_gdal(request: LayerRequest) -> Iterator[None]:
     with warnings.catch_warnings(action="ignore"):  # Of open rings, M values and the like, which are mended later.
         try:
             yield
@@ -128,7 +128,7 @@ def _gdal(request: LayerRequest) -> Iterator[None]:
 
 def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str) -> RawLayer:
     read = partial(pyogrio.raw.read, dataset, layer=place, force_2d=True, datetime_as_string=True, return_fids=True)
-    with _gdal(request):
+    with reading_with_gdal(request):
         info = pyogrio.read_info(dataset, layer=place, force_feature_count=True, force_total_bounds=True)
         crs, count, whole = projections.system_of(request, info["crs"]), info["features"], None
         if request.near is None or count <= FEW_FEATURES or info["total_bounds"] is None:

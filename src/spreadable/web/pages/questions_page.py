@@ -95,7 +95,7 @@ class _QuestionsPage:
                     ui.link("Draw the others", "/")
                 ui.link("Add a file of them", f"/files?kind={layer}")
         elif question.wells:
-            ui.link("Pick each well on the map, and give its kind", "/")
+            ui.link("Pick each well on the map, and give its kind or its place", "/")
         elif fact.level is Level.RECORD:
             text(f"This belongs in the farm's sources, crops or soil tests. It is wanted for {some(fields)}.", "soft")
             ui.link("Add that table", "/files")

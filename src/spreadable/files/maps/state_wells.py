@@ -1,0 +1,71 @@
+"""What the DNR's inventory says of a well: whether it is still there, and how far it may be from where it is shown."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from spreadable.errors import InputError
+from spreadable.facts.features import location_error_ft, well_type
+from spreadable.files.cells.words import key
+from spreadable.files.maps import layer_columns
+from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, quoted
+from spreadable.land.distances import location_errors
+from spreadable.land.site import FOOT, Features, Layer
+from spreadable.logic.columns import Numbers
+
+SECTION_CENTRE = "section centroid"
+_SECTION_FT = location_error_ft.plausible.high
+_ERRORS_FT = {
+    r"\b(?:q ?q|quarter quarter|1 4 1 4|40 acre|forty|parcel)\b": _SECTION_FT / 4,
+    r"\b(?:q|quarter|1 4|160 acre)\b": _SECTION_FT / 2,
+    r"\b(?:section|plss)\b": _SECTION_FT,
+}
+"""By the words for how a well was placed. A parcel is taken to be forty acres."""
+_FILLED = re.compile(r"(?:permanently )?(?:filled(?: (?:and )?sealed)?|sealed)")
+"""A well that is only called abandoned, inactive or unused may still be open."""
+
+
+def widened(near: Geometry) -> Geometry:
+    """Return the ground on which a well may be shown that really lies on `near`."""
+    return shapely.buffer(near, _SECTION_FT * FOOT, join_style="mitre")
+
+
+def is_community(use: object) -> bool | None:
+    """Return whether the words for a well's use make it a community well, or None if they do not tell."""
+    try:
+        kinds = layer_columns.layer_settings(Layer.WELLS, {well_type.name: str(use or "")}).get(well_type)
+    except InputError:
+        return None
+    community = well_type.bits("community")
+    return True if kinds == community else False if isinstance(kinds, int) and not kinds & community else None
+
+
+def still_open(request: LayerRequest, wells: Features) -> Features:
+    """Return the wells that are not filled and sealed, each with the error of its place where that is known."""
+    status, method, number = map(
+        wells.facts.given, (layer_columns.well_status, layer_columns.location_method, layer_columns.state_number)
+    )
+    errors = np.array([_error_ft(method.at(row)) for row in range(len(wells))], float)
+    errors[number.stated & (wells.facts.given(well_type).bits == well_type.bits("community"))] = _SECTION_FT
+    own = wells.facts.given(location_error_ft)
+    wells = replace(
+        wells, facts=wells.facts.changed({location_error_ft: own.where(own.stated, Numbers.exactly(errors))})
+    )
+    is_filled = np.array([bool(_FILLED.fullmatch(key(status.at(row)))) for row in range(len(wells))], bool)
+    if is_filled.any():
+        names = quoted(name or "(no name)" for name in wells.take(np.flatnonzero(is_filled)).names)
+        request.warn(f"Left out, as they are filled and sealed: {names}.", "Add any that is still open.")
+    return wells.take(np.flatnonzero(~is_filled))
+
+
+def _error_ft(method: str) -> float:
+    return next((feet for words, feet in _ERRORS_FT.items() if re.search(words, key(method))), np.nan)
+
+
+def reaching(near: Geometry, read: ParsedLayer) -> ParsedLayer:
+    """Return wells that were read on the `widened` ground, less those that cannot lie on `near`."""
+    kept = np.flatnonzero(shapely.dwithin(near, read.features.shapes, location_errors(read.features) * FOOT))
+    return replace(read, features=read.features.take(kept), clipped=read.clipped or len(kept) < len(read.features))
