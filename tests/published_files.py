@@ -91,7 +91,7 @@ def srid(path):
 
 
 def depth_map_zip(folder, per_foot=1.0):
-    """Soil deepens eastward across `square(0)`, by 1 ft in 10 m from nothing at its west side. Its top row has no value."""
+    """Soil deepens eastward across `square(0)`, by 1 ft in 10 m from its west side. Its top row has no value."""
     (path := folder / "published" / "map.gdb").parent.mkdir()
     contours = [line((10 * feet, -300), (10 * feet, 100), (10 * feet, 700)) for feet in (5, 20)]
     write_layer(path, "contours", contours, {"Contour": [5, 20]}, 3071)

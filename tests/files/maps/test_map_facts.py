@@ -77,7 +77,7 @@ def test_a_table_of_fields_needs_no_boundaries(tmp_path):
 
 
 def test_a_setting_fills_only_blank_well_types(read):
-    columns = {"well_type": ["Municipal", None, "monitoring"], "name": ["A", "B", "C"], "DEPTH": [200] * 3}
+    columns = {"well_type": ["Municipal", None, "geothermal"], "name": ["A", "B", "C"], "DEPTH": [200] * 3}
     wells = read(Layer.WELLS, [point()] * 3, {"settings": {"well_type": "private"}}, **columns)
     assert values(wells, well_type) == [{"community"}, {"private"}, None]
     assert wells.ignored == ["DEPTH"]
