@@ -46,8 +46,8 @@ def program():
 @pytest.fixture(scope="session", autouse=True)
 def _no_public_service(tmp_path_factory):
     """A test that asks a service without the `server` fixture gets 404 from this computer."""
-    with loopback.serving(tmp_path_factory.mktemp("services")):
-        yield
+    with loopback.serving(tmp_path_factory.mktemp("services")) as server:
+        yield server
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -52,6 +52,9 @@ class Loopback(ThreadingHTTPServer):
     def on(self, route, *answers):
         self._routes.insert(0, (route, list(answers)))
 
+    def reset(self):
+        self._routes, self.requests = [], []
+
     def asked(self, route=""):
         return [request for request in self.requests if re.search(route, request.path)]
 

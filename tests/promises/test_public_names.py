@@ -38,7 +38,7 @@ INTERNAL = {
     | {"open_acres", "is_open", "capacity", "ways_out", "with_ways_out", "worded", "remarks"}
 }
 """What only the views read."""
-INHERITED = {"Farm": ["FarmFile"], "Report": ["BaseReport"]}
+INHERITED = {"Farm": ["FarmFile", "PublicData"], "Report": ["BaseReport"]}
 KEYED_BY_DATA = {
     "facts",
     "set",

@@ -9,6 +9,7 @@ import httpx
 import pytest
 from farm.places import square
 from playwright.sync_api import expect, sync_playwright
+from public_services import stand_in
 from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT
 
 import spreadable
@@ -55,6 +56,13 @@ def demo(tmp_path_factory, rough_dairy):
         app.farm = farm
         app.address = lambda other, page="/": f"{app.url}{page}{'?&'['?' in page]}farm={farm_key(other.path)}"
         yield app
+
+
+@pytest.fixture
+def public(_no_public_service):
+    """Brings up the made-up public services that the app's servers ask. See `public_services`."""
+    yield stand_in(_no_public_service)
+    _no_public_service.reset()
 
 
 @pytest.fixture

@@ -112,7 +112,11 @@ class _Gathering:
 def _depth_map(session: FarmSession) -> None:
     async def take(file: Path, unit: str | None = None) -> None:
         units.clear()
-        await status.show(store(file, unit), lambda _: None, f"Reading {file.name}. A large file takes a minute.")
+        await status.show(
+            store(file, unit),
+            lambda _: text("The farm now has the depth map.", "small"),
+            f"Reading {file.name}. A large file takes a minute.",
+        )
 
     async def store(file: Path, unit: str | None) -> None:
         try:
