@@ -69,9 +69,8 @@ def measure(folder: Path, scale: int) -> Iterator[Timing]:
         (own := folder / f"{fields} {case}").mkdir()
         apart(write_farm, own, fields * scale, gallons * fields * scale)
         plan = ("plan", "farm.gpkg", "--year", YEAR)
-        timing = command(
-            f"Five years of {fields * scale:,} fields, {case}", own, *plan, "--years=5", "--keep", "-o", "plan.json"
-        )
+        anew = ("--years=5", "--fresh", "--keep", "-o", "plan.json")  # Or a second run would start from the first.
+        timing = command(f"Five years of {fields * scale:,} fields, {case}", own, *plan, *anew)
         gap = max(
             max(each["gap"], each["placing_gap"]) for each in json.loads((own / "plan.json").read_bytes())["years"]
         )

@@ -20,7 +20,7 @@ FACTS |= {
 }
 PIT = {"source": "Pit", "species": "dairy", "form": "liquid", "solids_pct": 6, "n": 24, "p2o5": 10, "k2o": 20}
 """Worked in at once, half of its N is available: 12 lb in 1,000 gal. So is 80% of its P2O5: 8 lb."""
-GOALS = {"corn grain": 180, "corn silage": 20, "alfalfa": 5, "soybean": 50}
+GOALS = {"corn grain": 180, "corn silage": 20, "alfalfa": 5, "soybean": 50, "wheat": 80}
 
 
 def made_up(folder, fields, p_ppm=20, **pit):
@@ -61,6 +61,30 @@ def test_standing_hay_is_not_smothered_or_tilled(tmp_path):
     lines = farm.plan(2027).applications
     assert [(each.rate, each.facts["pre_tillage_in"]) for each in lines] == [(5_000, 0)] * 2
     assert "incorporated" not in {each.method for each in lines}
+
+
+def test_winter_wheat_is_fed_before_it_is_sown_or_lightly_on_top(tmp_path):
+    farm = made_up(tmp_path, {"Wheat": {"crop": "wheat"}})
+    (fall,), (spring,) = (farm.plan(2027, set={"windows": each}).applications for each in ("fall", "spring"))
+    assert (fall.method, fall.day) == ("injected", dt.date(2026, 10, 9))
+    assert (spring.method, spring.rate, spring.facts["pre_tillage_in"]) == ("surface", 5_000, 0)
+
+
+def test_a_crew_takes_a_field_a_day_and_high_risk_last(tmp_path, monkeypatch):
+    """Each field takes 15,500 x 40 = 620,000 gal. The middle of the fall is 23 October."""
+    farm = made_up(tmp_path, {"A": {"risk_rank": "high"}, "B": {}, "C": {}}, stored_gal=1_860_000)
+    plan = farm.plan(2027, keep=True, set={"windows": "fall", "day_gal": 620_000})
+    days = [(each.field, each.day.day) for each in plan.applications]
+    assert days == [("B", 22), ("C", 23), ("A", 24)]
+    assert [(each.field, each.day.day) for each in farm.plan(2027, set={"day_gal": 10**7}).applications] == days
+    monkeypatch.setattr("spreadable.planning.year.plan.today", lambda: dt.date(2026, 11, 14))
+    assert [each.day.day for each in farm.plan(2027).applications] == [14, 14, 15]
+
+
+def test_less_than_a_pass_waits_for_next_year_and_asks_for_no_acres(tmp_path):
+    """A step of 500 gal/ac takes 20,000 gal."""
+    (pit,) = made_up(tmp_path, {"A": {}}, stored_gal=215_000).plan(2027).to_dict()["sources"]
+    assert (pit["left"], pit["acres_to_find"]) == (15_000, 0)
 
 
 @pytest.mark.parametrize(("crop", "rate"), [("alfalfa", 12_500), ("soybean", 12_500), ("corn grain", 15_500)])

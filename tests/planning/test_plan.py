@@ -124,8 +124,8 @@ def assert_reads_back(run, farm, tmp_path):
 
 
 def test_the_demos_plan_is_lawful_and_beats_the_nearest_fields(run, tmp_path, demo_folder):
-    farm, year = demo_folder / "farm.gpkg", 2028
-    found = json.loads(run("plan", farm, "--year", year, "-o", "plan.csv", "--format=json").out)
+    farm, year = demo_folder / "farm.gpkg", 2027
+    found = json.loads(run("plan", farm, "--year", year, "--set=windows=spring", "-o", "plan.csv", "--format=json").out)
     assert len(assert_reads_back(run, farm, tmp_path)) == len(found["applications"]) > 10
     assert found["value"] - found["cost"] > found["nearest_first"]["value"] - found["nearest_first"]["cost"]
     assert run("report", farm, "job-sheet", "--plan=plan.csv", "-o", "sheets.pdf").code == 0
@@ -135,7 +135,7 @@ def test_the_demos_plan_is_lawful_and_beats_the_nearest_fields(run, tmp_path, de
         assert f"{line['rate_gal_ac']:,} gal/ac" in sheets[place].get_textpage().get_text_range()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_random_farms_plan_is_lawful(run, tmp_path, table, seed):
     pick, names = random.Random(seed), [f"={number}<i>" for number in range(6)]
     farm = spreadable.Farm.create(

@@ -1,5 +1,6 @@
 """Small made-up allocations, against trying everything."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -65,9 +66,15 @@ def test_a_small_case_matches_exhaustive_search(seed):
         assert scores(p, solve(p).chosen.tolist()) == pytest.approx(best)
 
 
+def test_a_large_case_keeps_off_ground_that_should_come_last_if_it_can():
+    p = made_up(1, fields=60, rates=6)
+    p = replace(p, arrived=p.arrived / 4, cost=p.cost * (p.weight == 1))
+    assert set(p.weight[solve(p).chosen]) == {1}
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_large_case_is_feasible_near_its_bound_and_the_same_every_time(seed):
     found = solve(p := made_up(seed, fields=60, rates=6))
     assert scores(p, found.chosen.tolist())
-    assert found.placing_gap < 0.01
+    assert max(found.placing_gap, found.dollars_gap) < 0.01
     assert solve(p).chosen.tolist() == found.chosen.tolist()

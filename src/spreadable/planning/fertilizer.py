@@ -20,7 +20,7 @@ PRODUCTS = {
     "K2O": ("potash (0-0-60)", 0.6),
 }
 """A product for each nutrient, and the share of its weight that the nutrient is."""
-_WORTH_A_PASS = 5
+_WORTH_A_PASS = 10
 """Fewer lb/ac than this are not bought."""
 
 

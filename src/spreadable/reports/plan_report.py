@@ -16,6 +16,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
+from spreadable.phrases import counted
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
 from spreadable.reports.document import (
@@ -117,7 +118,8 @@ def _outcome(plan: YearPlan) -> Iterator[str]:
     if not plan.unplaced:
         yield f"The manure fits, in {len(plan.lines):,} passes."
     for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
-        yield f"Find {math.ceil(acres):,} more acres. {source.name} does not fit: {amount(left, source.unit)} is left."
+        more = counted(math.ceil(acres), "more acre")
+        yield f"Find {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
     for source, overflow in zip(plan.sources, plan.totals.overflow, strict=True):
         if (over := max(overflow, source.stored - source.hauled - source.capacity)) > 0:
             yield f"{source.name} overflows, by {amount(over, source.unit)}."

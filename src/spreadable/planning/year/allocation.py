@@ -44,6 +44,21 @@ class Allocation:
     def merit(self) -> Floats:
         return self.amount * self.weight
 
+    @cached_property
+    def risk(self) -> Floats:
+        """What each column's merit lacks, for being on ground that should come last."""
+        return self.amount - self.merit
+
+    @cached_property
+    def taken(self) -> Floats:
+        """For each column, what it has taken from each source by the end of each window, in one row."""
+        source, window = (each.ravel() for each in np.indices(self.arrived.shape))
+        return np.asarray(self.amount[:, None] * ((self.source[:, None] == source) & (self.window[:, None] <= window)))
+
+    @property
+    def pinned_fields(self) -> Ints:
+        return np.unique([self.field[each[0]] for each in self.pins]).astype(np.int64)
+
     def placing(self, chosen: Ints) -> float:
         """Return the first score of the `chosen` columns: the weighted manure placed, less what overflows."""
         return float(self.merit[chosen].sum() - OVERFLOW * self.overflow(chosen).sum())

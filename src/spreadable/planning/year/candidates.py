@@ -31,6 +31,8 @@ SIZES = {"gal": 1e-5, "ton": 1e-5 * sum(GALLONS_IN_A_TON) / 2}
 """The solver counts all manure in hundreds of thousands of gallons."""
 _NUTRIENTS = ("n", "p2o5", "k2o")
 _LEAST_ACRES = 0.5
+_WORTH_THE_TRIP = (5, 0.25)
+"""The acres, or the share of its field, that a pass must cover unless it is pinned."""
 _ON_THIN_SOIL, _ON_HIGH_RISK = 0.8, 0.6
 """What manure placed there counts for, so that such ground comes last, as NR 151.075(6) asks."""
 _KEEPING_A_LINE = 40
@@ -119,6 +121,9 @@ class Candidates:
             if not pinned and any((advised <= rates).all() for rates, _ in better):
                 continue
             own = _columns(limits, place, terms.spreader(sources[each.supply].unit), pinned)
+            if not any(pin.suits(each) for pin in wishes.pins):
+                acres, share = _WORTH_THE_TRIP
+                own = own[:, own[2] >= min(acres, share * limits.acres[limits.zones(place)].sum())]
             for _, other in better:
                 own = own[:, ~((own[1, :, None] == other[1]) & (own[2, :, None] <= other[2])).any(axis=1)]
             columns.append(own)
@@ -156,6 +161,19 @@ class Candidates:
     def cost(self) -> Floats:
         """Dollars to haul and to spread."""
         return self.miles * self.terms.figures.cost_per_mile + self.acres * self.terms.figures.cost_per_acre
+
+    def room(self, chosen: Ints) -> list[float]:
+        """Return how much more of each source the fields could take, beside the `chosen` columns."""
+        p, windows = self.allocation, len(self.terms.windows)
+        shares, amounts = np.zeros((2, len(p.needs), windows))
+        sources, slots = np.full(shares.shape, -1), (p.field[chosen], p.window[chosen])
+        shares[slots], amounts[slots], sources[slots] = p.share[chosen], self.quantity[chosen], p.source[chosen]
+        own = p.field, p.window
+        fits = (sources[own] == p.source) | (sources[own] < 0)
+        fits &= shares.sum(axis=1)[p.field] - shares[own] + p.share <= 1 + 1e-9
+        gains = np.zeros((len(self.sources), len(p.needs)))
+        np.maximum.at(gains, (p.source[fits], p.field[fits]), (self.quantity - amounts[own])[fits])
+        return list(gains.sum(axis=1).tolist())
 
     @property
     def _is_kept(self) -> Floats:

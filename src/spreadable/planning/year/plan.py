@@ -24,11 +24,12 @@ from spreadable.planning.fertilizer import Purchase, to_buy
 from spreadable.planning.kept_lines import JudgedLine, is_missed, is_warning, judged, logged_amounts, still_to_haul
 from spreadable.planning.year.allocation import PinsClashError, nearest_first
 from spreadable.planning.year.candidates import SIZES, Candidates, Pin, Wishes, read_pin
+from spreadable.planning.year.hauling_days import Haul, starting_days
 from spreadable.planning.year.obstacles import Obstacle, Obstacles
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.solver import Solution, solve
 from spreadable.planning.year.supplies import Supply, less_hauled, no_analysis, stocks, supplies, yearly_manure
-from spreadable.planning.year.trial_passes import PassLimits, TrialPass, trial_passes
+from spreadable.planning.year.trial_passes import OpenDays, PassLimits, TrialPass, trial_passes
 from spreadable.progress import Progress
 
 MOST_YEARS = 10
@@ -70,6 +71,8 @@ class YearPlan:
     totals: HaulingTotals
     nearest_first: HaulingTotals
     solution: Solution
+    room: Sequence[float]
+    """How much more of each source the fields could take."""
     questions: Sequence[Obstacle] = ()
     """Only for a plan's first year, as are the next two, and those only for manure that does not fit."""
     rules: Sequence[Obstacle] = ()
@@ -83,8 +86,9 @@ class YearPlan:
 
     @property
     def unplaced(self) -> dict[Supply, float]:
-        """What is left of the sources that do not fit."""
-        return {each: left for each, left in self.left.items() if left > _FITS * each.total}
+        """What is left of the sources that do not fit. A remainder for which there is room waits for the next year."""
+        lefts = zip(self.left.items(), self.room, strict=True)
+        return {each: left for (each, left), room in lefts if left > max(_FITS * each.total, room)}
 
 
 @dataclass(frozen=True)
@@ -237,7 +241,8 @@ class _YearSolver:
         candidates, solution, lines = self._lawful(Candidates.within(limits, terms, self.sources, wishes))
         baseline = nearest_first(candidates.allocation, candidates.distance)
         totals = _totals(candidates, solution.chosen), _totals(candidates, baseline)
-        found = YearPlan(terms, self.sources, _numbered(lines, wishes.kept, taken), *totals, solution)
+        lines = _numbered(sorted(lines, key=lambda each: (each.day, each.of.field)), wishes.kept, taken)
+        found = YearPlan(terms, self.sources, lines, *totals, solution, candidates.room(solution.chosen))
         if terms.year != years[0]:
             return found
         obstacles = {each.unit: Obstacles(candidates, each.unit) for each in self.sources}
@@ -262,7 +267,7 @@ class _YearSolver:
             day, amounts = max(line.day, today()), ("id", *amount_cells(line.unit, 0, 0))
             facts = {name: value for name, value in line.facts.items() if name not in amounts} | {"date": str(day)}
             passes = [each for each in passes if not pin.suits(each)]
-            passes.append(TrialPass(*places, line.method, facts, day, on_hay=False))
+            passes.append(TrialPass(*places, line.method, facts, OpenDays(day, day, day), on_standing_crop=False))
         return passes, pins
 
     def _lawful(self, candidates: Candidates) -> tuple[Candidates, Solution, list[ChosenLine]]:
@@ -282,7 +287,7 @@ class _YearSolver:
                     "than a source has by then, or than a field may have in a window or a year. Change or drop one."
                 ) from None
             lines = [_line(candidates, each) for each in solution.chosen.tolist()]
-            lines, failing = self._checked(sorted(lines, key=lambda each: (each.day, each.of.field)), pinned)
+            lines, failing = self._checked(lines, candidates.wishes.kept, pinned)
             if not failing:
                 return candidates, solution, lines
             candidates = candidates.restricted(single=failing, closed=failing & single - pinned)
@@ -292,17 +297,28 @@ class _YearSolver:
             f"No plan is given, since its lines for {names} fail their check. Bar those fields.", GiveOption("bars")
         )
 
-    def _checked(self, lines: list[ChosenLine], pinned: set[int]) -> tuple[list[ChosenLine], set[int]]:
-        """Return the lines, with their cautions and with no needless tillage; and the failing fields."""
+    def _checked(
+        self, lines: list[ChosenLine], kept: Sequence[PlanLine], pinned: set[int]
+    ) -> tuple[list[ChosenLine], set[int]]:
+        """Return the lines with their days and cautions, and with no needless tillage; and the failing fields.
+
+        A line that fails so gets its tillage back, and then the day on which it was tried.
+        """
+        dated = _dated(lines, self.terms, kept)
         bare = [
             each if "pre_tillage_in" in self.terms.facts or each.state is LineState.PINNED else _untilled(each)
-            for each in lines
+            for each in dated
         ]
         found, failing = self._judged(bare, pinned)
-        if failing and any(one.facts != other.facts for one, other in zip(bare, lines, strict=True)):
-            needs_it = {(each.line.field, each.line.window) for each in found if not self._passes(each, pinned)}
-            bare = [own if (own.field, own.window) in needs_it else each for own, each in zip(lines, bare, strict=True)]
-            found, failing = self._judged(bare, pinned)
+        for safer in (dated, lines):
+            changed = {
+                place: safer[place]
+                for place, each in enumerate(found)
+                if not self._passes(each, pinned) and each.line.facts != safer[place].facts
+            }
+            if changed:
+                bare = [changed.get(place, each) for place, each in enumerate(bare)]
+                found, failing = self._judged(bare, pinned)
         return [replace(line, cautions=_cautions(each)) for line, each in zip(bare, found, strict=True)], failing
 
     def _judged(self, lines: Sequence[PlanLine], pinned: set[int]) -> tuple[list[JudgedLine], set[int]]:
@@ -319,6 +335,22 @@ class _YearSolver:
 
     def _passes(self, found: JudgedLine, pinned: set[int]) -> bool:
         return found.holds and (not found.is_warned or self.farm.field_names.place(found.line.field) in pinned)
+
+
+def _dated(lines: Sequence[ChosenLine], terms: PlanTerms, kept: Sequence[PlanLine]) -> list[ChosenLine]:
+    """Return `lines` on the days that their crews get to them. A kept line keeps its day, and high risk comes last."""
+    days = {(each.field, each.window): each.day for each in kept}
+
+    def haul(line: ChosenLine) -> Haul:
+        first, best, last = line.of.days
+        if (day := days.get((line.field, line.window))) and first <= day <= last:
+            first = best = last = day
+        return Haul((line.window, line.unit), line.amount / terms.spreader(line.unit).day, best, first, last)
+
+    hauls = list(map(haul, lines))
+    order = sorted(range(len(lines)), key=lambda n: (hauls[n].last, lines[n].is_risky, lines[n].of.supply))
+    starts = dict(zip(order, starting_days([hauls[place] for place in order]), strict=True))
+    return [replace(each, facts={**each.facts, "date": str(starts[place])}) for place, each in enumerate(lines)]
 
 
 def _untilled(line: ChosenLine) -> ChosenLine:

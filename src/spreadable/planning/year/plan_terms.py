@@ -40,6 +40,8 @@ class Spreader:
     step: float
     load: float
     most_on_hay: float
+    day: float
+    """What its crew hauls in a day."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class PlanFigures:
     load_ton: float = 15
     hay_gal_ac: float = 5_000
     hay_ton_ac: float = 10
+    day_gal: float = 500_000
+    day_ton: float = 500
     cost_per_mile: float = 4
     cost_per_acre: float = 10
     road_factor: float = 1.3
@@ -127,7 +131,7 @@ class PlanTerms:
 
     def spreader(self, unit: str) -> Spreader:
         names = (f"least_{unit}_ac", f"most_{unit}_ac", f"step_{unit}_ac", f"load_{unit}", f"hay_{unit}_ac")
-        return Spreader(unit, *(getattr(self.figures, name) for name in names))
+        return Spreader(unit, *(getattr(self.figures, name) for name in (*names, f"day_{unit}")))
 
     @property
     def prices(self) -> tuple[float, float, float]:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +41,17 @@ from spreadable.progress import Progress
 _OF_THE_WEATHER = {"soil_condition": ("frozen", "snow_in", "saturated"), "rain_24h_in": ("runoff_forecast",)}
 _LEGUME_CLAIM = 0.25
 """A legume year's claim on the rotation's phosphorus, where that of a crop that needs N is 1."""
+_WINTER_GRAINS = ("wheat", "rye", "triticale")
+_SOWN_BY = (10, 10)
+"""The month and day by which a winter grain with no planting date is taken to be sown."""
+
+
+class OpenDays(NamedTuple):
+    """When a pass may go. It is tried on the `best` day."""
+
+    first: dt.date
+    best: dt.date
+    last: dt.date
 
 
 @dataclass(frozen=True)
@@ -51,8 +64,13 @@ class TrialPass:
     method: str
     facts: dict[str, object]
     """Its row in a log, but for the amounts."""
-    day: dt.date
-    on_hay: bool
+    days: OpenDays
+    on_standing_crop: bool
+    """Whether hay or a winter grain stands there, which a heavy pass would smother."""
+
+    @property
+    def day(self) -> dt.date:
+        return self.days.best
 
 
 def trial_passes(
@@ -70,20 +88,19 @@ def trial_passes(
     logged = _logged_days(farm)
     for place, row in enumerate(each_row(fields)):
         name, plantings = row.text(soil.field), farm.agronomy.crops(place).plantings
-        on_hay = _is_hay(row, farm.agronomy.crops(place), terms.year)
-        is_tilled = not on_hay and _may_be_tilled(row)
+        on_hay = is_hay(row, farm.agronomy.crops(place), terms.year)
+        sown = _grain_sown(farm.agronomy.crops(place), terms.year)
         for number, window in enumerate(terms.windows):
-            if not (day := _day(window, terms.year, plantings, logged[place], today)):
+            if not (days := _open_days(window, terms.year, plantings, logged[place], today, sown)):
                 continue
-            for supply, source in enumerate(sources):
-                for method in METHODS:
-                    if (method != "injected" or source.unit == "gal") and (method != "incorporated" or is_tilled):
-                        line = {"field": name, "date": day.isoformat(), "crop_year": terms.year, "source": source.name}
-                        way = {"form": source.form, **usual_cells(method), **weather}
-                        way |= {} if is_tilled else {"pre_tillage_in": 0}
-                        yield TrialPass(
-                            place, supply, number, method, line | way | _applying(terms, method), day, on_hay
-                        )
+            on_grain = sown is not None and days.first >= sown
+            is_tilled = not (on_hay or on_grain) and _may_be_tilled(row)
+            line = {"field": name, "date": days.best.isoformat(), "crop_year": terms.year}
+            for (supply, source), method in product(enumerate(sources), ("surface",) if on_grain else METHODS):
+                if (method != "injected" or source.unit == "gal") and (method != "incorporated" or is_tilled):
+                    way = {"source": source.name, "form": source.form, **usual_cells(method), **weather}
+                    way |= ({} if is_tilled else {"pre_tillage_in": 0}) | _applying(terms, method)
+                    yield TrialPass(place, supply, number, method, line | way, days, on_hay or on_grain)
 
 
 def _applying(terms: PlanTerms, method: str) -> dict[str, object]:
@@ -92,7 +109,7 @@ def _applying(terms: PlanTerms, method: str) -> dict[str, object]:
     return {name: value for name, value in terms.facts.items() if name not in foreign}
 
 
-def _is_hay(field: Row, crops: Crops, year: int) -> bool:
+def is_hay(field: Row, crops: Crops, year: int) -> bool:
     """Return whether hay or pasture stands on the field, by its cover or by its crops."""
     before = [each.crop for each in crops.grown(year - 1)[-1:] if each.crop]
     for name in (each.crop for each in crops.grown(year)[:1] if each.crop):
@@ -101,6 +118,14 @@ def _is_hay(field: Row, crops: Crops, year: int) -> bool:
         if family in PERENNIALS and "seeding" not in name and was_sown:
             return True
     return "perennial" in field.stated(crop.crop_cover)
+
+
+def _grain_sown(crops: Crops, year: int) -> dt.date | None:
+    """Return the day from which a winter grain stands on the field, if the year starts with one."""
+    for each in crops.grown(year)[:1]:
+        if each.crop and each.crop.startswith(_WINTER_GRAINS):
+            return date_of(each.planted.low) if each.planted else dt.date(year - 1, *_SOWN_BY)
+    return None
 
 
 def _may_be_tilled(field: Row) -> bool:
@@ -117,12 +142,17 @@ def _logged_days(farm: FarmSnapshot) -> dict[int, list[dt.date]]:
     return days
 
 
-def _day(
-    window: Window, year: int, plantings: Sequence[Planting], logged: Sequence[dt.date], today: dt.date
-) -> dt.date | None:
-    """Return the day nearest the window's middle that is not past, follows the harvest and precedes planting.
+def _open_days(
+    window: Window,
+    year: int,
+    plantings: Sequence[Planting],
+    logged: Sequence[dt.date],
+    today: dt.date,
+    sown: dt.date | None,
+) -> OpenDays | None:
+    """Return the window's days that are not past, follow the harvest and precede planting; and `sown`, if any do.
 
-    It also comes a week after whatever the crop year's log holds, since a pass is judged only against earlier ones.
+    They also come a week after whatever the crop year's log holds, since a pass is judged only against earlier ones.
     """
     one_day = dt.timedelta(days=1)
     annuals = [each for each in plantings if not each.crop or CROPS[each.crop].family not in PERENNIALS]
@@ -136,7 +166,9 @@ def _day(
             *[date_of(each.planted.low) - one_day for each in annuals if each.year == year and each.planted][-1:],
         ]
     )
-    return min(max(window.middle, first), last) if first <= last else None
+    if sown and first < sown:
+        last = min(last, sown - one_day)
+    return OpenDays(first, min(max(window.middle, first), last), last) if first <= last else None
 
 
 class PassLimits:
@@ -181,7 +213,7 @@ class PassLimits:
     @cached_property
     def advised(self) -> Floats:
         """The highest rate that is also good agronomy, and draws no warning."""
-        hay = np.where(self._of_zones("on_hay"), self._most_on_hay, np.inf)
+        hay = np.where(self._of_zones("on_standing_crop"), self._most_on_hay, np.inf)
         rates = self._settable(np.minimum(self._fair.page.max_rate.value, np.minimum(self._usable, hay)))
         return self._settable(self._unwarned(np.minimum(rates, self.lawful)))
 
@@ -246,7 +278,7 @@ class PassLimits:
         """The rate that gives the N which the crop can still use. It is the least of a pass's open zones."""
         rows = self.page.rows
         advised = rows[n_advised].high
-        advised = np.where(np.isinf(advised) & self._of_zones("on_hay"), LEGUME_CAPS["established"], advised)
+        advised = np.where(np.isinf(advised) & self._of_zones("on_standing_crop"), LEGUME_CAPS["established"], advised)
         with np.errstate(invalid="ignore", divide="ignore"):
             left = advised - np.nan_to_num(rows[n_in_year].low - rows[n_dose].low, posinf=0)
             rates = np.nan_to_num(left / self._best_n * self.least, nan=np.inf, posinf=np.inf)
