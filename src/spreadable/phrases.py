@@ -82,7 +82,7 @@ def part_of(acres: float, whole: float | None = None, *, down: bool = False) -> 
     scale = 10 if acres < 10 else 1
     size = max((math.floor if down else math.ceil)(round(acres * scale, 3)) / scale, 0.1)
     if whole is None:
-        return f"{size:,g} acres"
+        return f"{size:,g} acre" + "s" * (size != 1)
     return f"{size:,g} of {round(whole, int(whole < 10 or round(whole) <= size)):,g} acres"
 
 

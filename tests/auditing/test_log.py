@@ -71,7 +71,7 @@ def test_corrections_and_withdrawals_outlast_a_new_import_and_show_in_the_histor
     assert sql(farm.path, "SELECT * FROM spreadable_log")[:4] == before
     history = json.loads(run("history", farm.path, "--format=json").out)["tables"]["History"]
     assert [(each["Change"], each["Facts"], each["Reason"]) for each in history[4:6]] == [
-        ("corrected", "rate_gal_ac 4000 → 3000", "Misread meter"),
+        ("corrected", "rate from 4000 gal/ac to 3000 gal/ac", "Misread meter"),
         ("withdrawn", "", "Never spread"),
     ]
     assert all(each["Time (UTC)"].endswith("Z") for each in history)

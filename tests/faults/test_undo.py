@@ -118,7 +118,7 @@ def test_every_audit_says_what_was_withdrawn_or_corrected_and_why(farm, run, tmp
     farm.record({"rate_gal_ac": 900}, correct="A", reason="A slip")
     farm.remove("log", names="A", reason="Never spread")
     corrected, withdrawn = farm.audit(2027).to_dict()["amendments"]
-    assert (corrected["detail"], corrected["reason"]) == ("rate_gal_ac from 9000 to 900", "A slip")
+    assert (corrected["detail"], corrected["reason"]) == ("rate from 9000 gal/ac to 900 gal/ac", "A slip")
     assert (withdrawn["id"], withdrawn["change"], withdrawn["reason"]) == ("A", "withdrawn", "Never spread")
     assert farm.audit(2024).to_dict()["amendments"] == []
     for audited in (farm.path, tmp_path):

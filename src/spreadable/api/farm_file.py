@@ -114,7 +114,7 @@ class FarmFile:
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
         values = read_changes(facts)
-        with database.writing(self.path, f"Changed the farm's {', '.join(fact.name for fact in values)}") as db:
+        with database.writing(self.path, f"Stated {', '.join(fact.label for fact in values)}") as db:
             editing.write_settings(db, values)
 
     def import_(

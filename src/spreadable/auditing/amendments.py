@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spreadable.facts.asking import spoken_changes, spoken_facts
 from spreadable.store.log_entries import History, Version
 
 
@@ -40,6 +41,5 @@ def _may_feed(version: Version, year: int) -> bool:
 
 def _detail(old: Version, new: Version) -> str:
     if new.withdrawn:
-        return "; ".join(f"{name} {cell}" for name, cell in old.facts.items() if name not in ("id", "date", "field"))
-    pairs = {name: (old.facts.get(name, "blank"), new.facts.get(name, "blank")) for name in {**old.facts, **new.facts}}
-    return "; ".join(f"{name} from {was} to {now}" for name, (was, now) in pairs.items() if was != now)
+        return spoken_facts(old.facts, without=("id", "date", "field"))
+    return spoken_changes(old.facts, new.facts)

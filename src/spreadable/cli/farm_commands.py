@@ -70,7 +70,7 @@ def import_(
 
 @click.command(
     "set",
-    epilog="The key is the field or the source, with the crop_year of a crop, or the date of a test or a dressing.",
+    epilog="The key is the field or the source, with the year of a crop, or the date of a test or a dressing.",
 )
 @options.farm
 @click.argument("kind")

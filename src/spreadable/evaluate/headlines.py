@@ -114,7 +114,10 @@ class Headlines:
             if is_mostly_closed and broken[0].cause.is_of_the_job and not rate and not is_assuming:
                 lead, opening = f"Change the job, or spread only on {share}", f"As it is, only {share}"
         else:
-            call, left = "Go if" if is_assuming else "Go, except", part_of(open_, down=True).removesuffix(" acres")
+            call, left = (
+                "Go if" if is_assuming else "Go, except",
+                part_of(open_, down=True).removesuffix(" acres").removesuffix(" acre"),
+            )
             lead = self._on_condition(place, "Go", f"{rate}, except on {part_of(whole - open_)}, leaving {left}")
             opening = f"Spread {share}{rate}" + f", {self._on_condition(place, 'only')}" * is_assuming
         lines = on_open_ground(f"{opening}.", reasons, "" if is_mostly_closed else SKIP)

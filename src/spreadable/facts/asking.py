@@ -1,7 +1,9 @@
-"""The glossary's questions, as they are put of a job that is not yet done, and in brief."""
+"""The glossary in a farmer's words: its questions, of a job that is not yet done or in brief, and its facts."""
+
+from collections.abc import Container, Mapping
 
 from spreadable.facts import crop, fertility, soil, surroundings, weather, work
-from spreadable.facts.fact import AnyFact
+from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 
 _AHEAD: dict[AnyFact, str] = {
@@ -48,6 +50,34 @@ def first_question(text: str) -> str:
     """Return a fact's question without the advice that follows it."""
     question, mark, _ = text.partition("?")
     return question + mark if mark else f"Is this right: {text.partition('. ')[0].lower()}?"
+
+
+def spoken_name(name: str) -> str:
+    """Return what a fact is called in a list: "rate" for "rate_gal_ac"."""
+    return EVERY_FACT[name].label.removeprefix("the ") if name in EVERY_FACT else name.replace("_", " ")
+
+
+def spoken_cell(name: str, cell: str) -> str:
+    """Return a fact's value as it was stored, with its unit: "9000 gal/ac"."""
+    fact = EVERY_FACT.get(name)
+    return f"{cell} {fact.unit.symbol}".rstrip() if isinstance(fact, NumberFact) and cell[-1:].isdigit() else cell
+
+
+def spoken_changes(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    """Return how some stored facts were changed: "rate from 9000 gal/ac to 900 gal/ac"."""
+    changed = (name for name in {**old, **new} if old.get(name) != new.get(name))
+    return "; ".join(
+        f"{spoken_name(name)} from {spoken_cell(name, old.get(name, 'blank'))} "
+        f"to {spoken_cell(name, new.get(name, 'blank'))}"
+        for name in changed
+    )
+
+
+def spoken_facts(cells: Mapping[str, str], without: Container[str] = ()) -> str:
+    """Return stored facts in words: "method: injected; rate: 9000 gal/ac"."""
+    return "; ".join(
+        f"{spoken_name(name)}: {spoken_cell(name, cell)}" for name, cell in cells.items() if name not in without
+    )
 
 
 def spoken_need(need: str) -> str:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from spreadable.law.causes import Cause
-from spreadable.law.rule import Evidence
+if TYPE_CHECKING:  # They load NumPy, and the command line's help does without.
+    from spreadable.law.causes import Cause
+    from spreadable.law.rule import Evidence
 
 
 class Verdict(StrEnum):
@@ -40,7 +42,7 @@ class Finding:
     citation: str
     outcome: Outcome
     message: str
-    evidence: Evidence
+    evidence: "Evidence"
     jointly: bool = False
     """No one rule is surely broken, but this and the others so marked cannot all be met."""
     suspect: bool = False
@@ -62,7 +64,7 @@ class Reason:
     """The first is the one whose figure `text` gives."""
     acres: float | None
     """On a mapped field, the ground that it bears on."""
-    cause: Cause
+    cause: "Cause"
     unchecked: tuple[str, ...] = ()
     """The citations whose figures are not yet checked against the official code."""
     setback: tuple[str, float] | None = None

@@ -14,6 +14,7 @@ from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, Results
 from spreadable.facts import soil, work
+from spreadable.facts.asking import spoken_need
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.row import each_row
@@ -29,7 +30,7 @@ from spreadable.logic.batch import row_set, union
 from spreadable.logic.columns import Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
-from spreadable.phrases import some
+from spreadable.phrases import listed
 
 _NOT_WARNINGS = (
     *("solids-near-the-line", "high-risk-field", "high-p-index-on-the-line", "swqma-option-2-worked-in"),
@@ -158,7 +159,7 @@ def why_broken(found: JudgedLine) -> str:
     allowed = result.acres["allowed"] if result.acres else 0
     lead = f"Only {allowed:,.1f} of its {found.line.acres:,g} acres can take it. " if allowed else ""
     rules = [f"{rule.summary} ({rule.cite})" for rule in list(result.broken)[:_REASONS]]
-    needs = [f"It cannot be told without {some(result.needs)}."] if result.needs else []
+    needs = [f"It cannot be told without {listed(list(map(spoken_need, result.needs)))}."] if result.needs else []
     return lead + " ".join([*rules, *needs])
 
 

@@ -78,6 +78,8 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
         on_field[each.field].append(each)
     ground, herd = list(each_row(found.facts)), _stored(farm, "herd", "Herd", _HERD)
     analyses = analyses_table(farm)
+    if "From" in herd.columns:
+        herd = replace(herd, rows=[row for row in herd.rows if int(str(row[-1] or year)[:4]) <= year])
     slopes = [ground[place].range(soil.slope_pct) or _mapped_slope(farm.site, place) for place in places]
     about = (
         f"The N and P applied to each field, with the calculation that {SECTION}4 asks for. Figures are lb/ac, "

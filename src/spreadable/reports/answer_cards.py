@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from spreadable.actions import GiveOption
@@ -75,12 +75,15 @@ def needs_a_fix(result: Result) -> bool:
 
 
 def answer_lines(result: Result, *, details: bool = False) -> Iterator[str]:
-    """Yield a result's card as bare lines, the first led by its call."""
     card = short_card(result, "")
-    first, *rest = card.lines
-    card = replace(card, lines=[first._replace(lead=card.badge), *rest])
-    for lead, words, _ in (card.opened() if details else card).lines:
-        yield (f"{lead}: {words}" if lead else words).replace(_NO_BREAK, " ")
+    return bare_lines(card.opened() if details else card)
+
+
+def bare_lines(card: Card) -> Iterator[str]:
+    """Yield a card's lines as text, the first led by its call."""
+    for place, (lead, words, _) in enumerate(card.lines):
+        label = lead if place else card.badge
+        yield (f"{label}: {words}" if label else words).replace(_NO_BREAK, " ")
     yield from [STAR] * _has_star([card])
 
 
@@ -96,9 +99,12 @@ def _cited(line: Line) -> Item:
 
 
 def reason_lines(result: Result) -> Iterator[Item]:
-    """Yield each reason, with its acres and all its paragraphs."""
+    """Yield each reason of which the short card does not say all, with its acres and all its paragraphs."""
     whole = sum((result.acres or {}).values())
+    told = [line.reason for line in result.worded.lines]
     for each in result.reasons:
+        if each in told and len(each.citations) == 1 and not each.acres:
+            continue
         ground = f" On {part_of(each.acres)}." if each.acres and each.acres < whole - 0.001 else ""
         yield Item("Why", f"{each.text}{ground * (each.cause is not Cause.UNKNOWN)} {'; '.join(each.marked_citations)}")
 
@@ -138,10 +144,13 @@ def fix_first(prohibited: Sequence[Result]) -> Iterator[Prose]:
         yield Prose(f"Fix first: {listed([f'{cause} ({first_few(names[cause], 2)})' for cause in commonest])}.")
 
 
+def star_key(cards: Iterable[Card]) -> list[Prose]:
+    return [Prose(STAR, soft=True)] * _has_star(cards)
+
+
 def closing(cards: Iterable[Card], duties: int, cautions: int) -> Iterator[Prose]:
     """Yield the key to the star, if one was used, and the count of what the short answer leaves out."""
-    if _has_star(cards):
-        yield Prose(STAR, soft=True)
+    yield from star_key(cards)
     counts = [f"{duties:,} {'duty' if duties == 1 else 'duties'}"] * bool(duties)
     counts += [counted(cautions, "caution")] * bool(cautions)
     yield Prose(f"The details list {listed([*counts, 'every finding'])}.", (GiveOption("details"),))

@@ -1,6 +1,7 @@
 """The report of one farm's audit. Its JSON is that of a check, with more keys."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import starmap
@@ -9,33 +10,39 @@ from typing import Any
 from spreadable import __version__
 from spreadable.actions import Import, Save
 from spreadable.auditing.audit import Audit
-from spreadable.auditing.breaches import breaches, broken, by_field, open_facts, sure_breaches, tally
-from spreadable.auditing.storage_balance import Balance
+from spreadable.auditing.breaches import breaches, by_field, open_facts, sure_breaches, tally
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result
 from spreadable.evaluate.tracks import Spot
-from spreadable.facts.asking import first_question, spoken_need
+from spreadable.facts.asking import first_question
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.files.tables.tally import tally_lines
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.land.site import FOOT
-from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
+from spreadable.law.nr243.record_keeping import SECTION
 from spreadable.law.rule import Kind
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import COUNT
-from spreadable.phrases import counted, spoken
-from spreadable.reports.answer_cards import Titles, closing, fix_first, short_card
+from spreadable.phrases import counted
+from spreadable.reports.answer_cards import Titles, closing, fix_first, short_card, star_key
+from spreadable.reports.audit_tables import (
+    amendments_table,
+    applications_table,
+    applications_to_read,
+    breach_tables,
+    differences_table,
+    gap_tables,
+    tracks_table,
+)
 from spreadable.reports.document import (
     Blocks,
-    Cell,
     Document,
+    Heading,
     Item,
     Letterhead,
     Listing,
     Medium,
     Picture,
     Prose,
-    Table,
     brief,
     detail,
     only,
@@ -43,22 +50,15 @@ from spreadable.reports.document import (
 from spreadable.reports.sentences import (
     checked_against,
     farm_keys,
-    first_few,
     law_keys,
     letterhead,
     tally_of,
-    verdict_cell,
 )
-from spreadable.reports.serialiser import BETWEEN, CsvRows
+from spreadable.reports.serialiser import CsvRows
 
 CSV_COLUMNS = ("id", "field", "date", "verdict", "broken", "needs", "max_rate", "unit", "farm")
-AMENDMENT_COLUMNS = ("Id", "Date", "Field", "Change", "What", "Why", "When (UTC)")
 _SHOWN, _SHOWN_IF_WORDY, _QUESTIONS_SHOWN = 60, 10, 3
 _WORST_FIRST = (Verdict.PROHIBITED, Verdict.CANNOT_TELL, Verdict.PARTLY_ALLOWED)
-_SHOWN_FACTS = {
-    **{"method": "Method", "snow_in": "Snow on the ground", "rain_24h_in": "Rain forecast"},
-    **{"rain_fell_in": "Rain that day and the next", "weather_before": "Weather the day before"},
-}
 
 
 def headline(audit: Audit) -> str:
@@ -80,7 +80,8 @@ def _letterhead(audit: Audit) -> Letterhead:
 def _blocks(audit: Audit) -> Blocks:
     yield Prose(headline(audit))
     yield brief(lambda: _first_things(audit))
-    yield Prose(f"{checked_against(audit.law)}, each application under the law of its date.", soft=True)
+    yield only(Medium.DRAWN, lambda: fix_first(_with(audit, Verdict.PROHIBITED)))
+    yield detail(lambda: [_scope(audit)])
     yield detail(
         lambda: [Prose(f"Spreadable {__version__}, edition {audit.law.edition}, inputs {audit.digest}", soft=True)]
     )
@@ -90,12 +91,21 @@ def _blocks(audit: Audit) -> Blocks:
     if audit.compared:
         changed = counted(len(audit.differences), "application")
         yield Prose(f"Under {audit.compared.edition}, the verdict differs for {changed}.")
+        yield brief(lambda: _short_comparison(audit))
     yield brief(lambda: _short_answer(audit))
     yield detail(lambda: _tables(audit))
 
 
+def _with(audit: Audit, verdict: Verdict) -> list[Result]:
+    return [each for each in audit.results if each.verdict is verdict]
+
+
+def _scope(audit: Audit) -> Prose:
+    return Prose(f"{checked_against(audit.law)}, each by the law of its date.", soft=True)
+
+
 def _first_things(audit: Audit) -> Blocks:
-    if prohibited := [each for each in audit.results if each.verdict is Verdict.PROHIBITED]:
+    if prohibited := _with(audit, Verdict.PROHIBITED):
         yield from fix_first(prohibited)
     else:
         questions = [Item("", first_question(EVERY_FACT[need].question)) for need in open_facts(audit.results)]
@@ -104,7 +114,7 @@ def _first_things(audit: Audit) -> Blocks:
 
 def _short_answer(audit: Audit) -> Blocks:
     """Yield a card for the first few applications of each verdict but allowed, and then whatever else looks wrong."""
-    by_verdict = [[each for each in audit.results if each.verdict is verdict] for verdict in _WORST_FIRST]
+    by_verdict = [_with(audit, verdict) for verdict in _WORST_FIRST]
     shown = [each for results in by_verdict for each in results[:_SHOWN_IF_WORDY]]
     titles = Titles(numbered="entry").shortened(audit.results)
     cards = [short_card(each, titles.of(each)) for each in shown]
@@ -113,15 +123,34 @@ def _short_answer(audit: Audit) -> Blocks:
         yield from cards
     if more := sum(map(len, by_verdict)) - len(shown):
         yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))
-    *_, lacking, storage = _gaps(audit)
-    amended = Table("Withdrawn or corrected", AMENDMENT_COLUMNS, audit.amendments)
+    *_, lacking, storage = gap_tables(audit)
     yield from (
-        replace(each, shown=_SHOWN_IF_WORDY) for each in (amended, _tracks(audit), _differences(audit), storage)
+        replace(each, shown=_SHOWN_IF_WORDY) for each in (amendments_table(audit), tracks_table(audit), storage)
     )
     yield Prose("")
     if lacking.rows:
         yield Prose(f"The log lacks {counted(len(lacking.rows), 'kind')} of record that {SECTION} requires.")
     yield from closing(cards, audit.remarks[Kind.DUTY], audit.remarks[Kind.CAUTION])
+    yield _scope(audit)
+
+
+def _short_comparison(audit: Audit) -> Blocks:
+    """Yield the verdicts that differ under the other edition, and each reason for that once."""
+    table = differences_table(audit)
+    yield replace(table, brief=table.columns[:-2])
+    why = Counter(line for row in table.rows for line in str(row[-2]).splitlines())
+    items = [Item("", f"{line} ({counted(count, 'application')})") for line, count in why.most_common()]
+    yield Listing("Why they differ", items, _QUESTIONS_SHOWN)
+
+
+def _prohibited(audit: Audit) -> Blocks:
+    """Yield the short answer for the first few bans."""
+    results, titles = _with(audit, Verdict.PROHIBITED), Titles(numbered="entry")
+    cards = [replace(short_card(each, titles.of(each)), details=None) for each in results[:_SHOWN]]
+    if cards:
+        yield from (Heading(f"Prohibited ({len(results):,})"), *cards, *star_key(cards))
+    if more := len(results) - len(cards):
+        yield Prose(f"And {more:,} more, which the tables list.")
 
 
 def _duties(audit: Audit) -> Listing:
@@ -134,12 +163,18 @@ def _tables(audit: Audit) -> Blocks:
     if audit.farm and not audit.storage:
         lack = "What left storage is not on record, so it was not compared with the log."
         yield Prose(f"{lack} Import the storage records to add it.", (Import("storage"),))
-    yield only(Medium.WORKBOOK, lambda: [_applications(audit)])
+    yield only(Medium.WORKBOOK, lambda: [applications_table(audit)])
+    yield only(Medium.READ, lambda: _prohibited(audit))
     yield only(Medium.DRAWN, lambda: _pictures(audit))
-    amended = Table("Withdrawn or corrected", AMENDMENT_COLUMNS, audit.amendments)
-    for table in (*_breaches(audit), amended, _tracks(audit), _differences(audit), *_gaps(audit)):
+    for table in (
+        *breach_tables(audit),
+        amendments_table(audit),
+        tracks_table(audit),
+        differences_table(audit),
+        *gap_tables(audit),
+    ):
         yield replace(table, shown=table.shown or _SHOWN)
-    yield only(Medium.READ, lambda: [_applications(audit)])
+    yield only(Medium.READ, lambda: applications_to_read(applications_table(audit)))
     yield detail(lambda: [_duties(audit)], Medium.NONE)
 
 
@@ -147,144 +182,6 @@ def _pictures(audit: Audit) -> Iterator[Picture]:
     from spreadable.reports.maps.audit_pictures import pictures  # Loads Shapely.
 
     return starmap(Picture, pictures(audit))
-
-
-def _applications(audit: Audit) -> Table:
-    def row(result: Result) -> list[Cell]:
-        facts = {name: given.value for name, given in result.facts.items()}
-        rate = facts.get("rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac")
-        cautions = dict.fromkeys(each.citation for each in result.findings if each.outcome is Outcome.CAUTION)
-        lists = (dict.fromkeys(each.citation for each in broken(result)), map(spoken_need, result.needs), cautions)
-        return [
-            *(result.id, result.date, result.field, verdict_cell(result.verdict), rate),
-            *map(facts.get, _SHOWN_FACTS),
-            *map(BETWEEN.join, lists),
-            result.headline,
-        ]
-
-    columns = (
-        "Id",
-        "Date",
-        "Field",
-        "Verdict",
-        "Rate",
-        *_SHOWN_FACTS.values(),
-        "Broken",
-        "Needs",
-        "Cautions",
-        "Answer",
-    )
-    short = ("Date", "Field", "Verdict", "Rate", "Snow on the ground", "Rain that day and the next")
-    return Table("Applications", columns, list(map(row, audit.results)), brief=short, shown=_SHOWN)
-
-
-def _breaches(audit: Audit) -> Iterator[Table]:
-    yield Table(
-        "Breaches by paragraph",
-        ("Paragraph", "Applications", "Evidence", "Fields"),
-        [
-            [
-                each.citation,
-                len(each.results),
-                each.evidence,
-                first_few([result.field or "" for result in each.results]),
-            ]
-            for each in breaches(audit.results)
-        ],
-        'A "recalled" figure is not yet checked against the official code.',
-    )
-    yield Table(
-        "Breaches by field",
-        ("Field", "Applications", "Prohibited", "Paragraphs"),
-        [
-            [name, len(results), count, "; ".join(dict.fromkeys(each.citation for each in breaches(results)))]
-            for name, results in by_field(audit.results).items()
-            if (count := tally(results)[Verdict.PROHIBITED])
-        ],
-    )
-    yield Table(
-        "Each breach",
-        ("Id", "Date", "Field", "Paragraph", "Finding"),
-        [
-            [result.id, result.date, result.field, each.citation, each.message]
-            for result in audit.results
-            for each in sure_breaches(result)
-        ],
-        shown=_SHOWN_IF_WORDY,
-    )
-
-
-def _tracks(audit: Audit) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            each.coverage.ids[0],
-            spot.fault,
-            round(spot.acres, 2),
-            "; ".join(dict.fromkeys(rule.cite for rule in spot.rules)),
-        ]
-        for each in audit.tracked
-        for spot in each.spots
-    ]
-    about = "Manure that a machine's own track shows in the wrong place, by more than its GPS error."
-    return Table("On the tracks", ("Id", "Manure", "Acres", "Paragraphs"), rows, about)
-
-
-def _differences(audit: Audit) -> Table:
-    edition, other = audit.law.edition, audit.compared.edition if audit.compared else ""
-    rows: list[list[Cell]] = [
-        [
-            *(each.ours.id, each.ours.date, each.ours.field, spoken(each.ours.verdict), spoken(each.theirs.verdict)),
-            "\n".join(each.reasons(edition, other)),
-        ]
-        for each in audit.differences
-    ]
-    return Table("Editions compared", ("Id", "Date", "Field", edition, other, "Why"), rows, shown=_SHOWN_IF_WORDY)
-
-
-def _gaps(audit: Audit) -> Iterator[Table]:
-    unplaced = [each.id for each in audit.results if each.verdict is Verdict.PARTLY_ALLOWED]
-    where: list[Cell] = [
-        "the ground covered",
-        "Did it keep to the allowed ground? A track would show.",
-        len(unplaced),
-        first_few(unplaced),
-    ]
-    yield Table(
-        "What the records cannot show",
-        ("Fact", "Question", "Applications", "Ids"),
-        [where] * bool(unplaced)
-        + [
-            [EVERY_FACT[need].label, EVERY_FACT[need].question, len(ids), first_few(ids)]
-            for need, ids in open_facts(audit.results).items()
-        ],
-    )
-    yield Table(
-        "Records that the log lacks",
-        ("Paragraph", "Requires", "Applications", "Ids"),
-        [[item.cite, item.what, len(ids), first_few(ids)] for item, ids in audit.lacking.items()],
-        f"{SECTION} binds a permitted farm. {NOT_HELD}",
-    )
-    yield Table(
-        "Storage against the log",
-        ("Source", "From", "To", "Left storage", "Logged", "Finding"),
-        [
-            [
-                each.source,
-                str(each.start),
-                str(each.end),
-                *(f"{amount.words(COUNT)} {each.unit}" for amount in (each.removed, each.logged)),
-                _gap(each),
-            ]
-            for each in audit.storage
-        ],
-    )
-
-
-def _gap(balance: Balance) -> str:
-    if not balance.disagrees:
-        return "No gap can be shown"
-    amount = f"{abs(balance.gap):,.0f} {balance.unit}"
-    return f"The log is {amount} short" if balance.gap > 0 else f"The log has {amount} more than left storage"
 
 
 def breach_warnings(audit: Audit) -> Iterator[Problem]:

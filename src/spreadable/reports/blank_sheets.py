@@ -19,10 +19,11 @@ from spreadable.evaluate.subjects import KEYS, Subject
 from spreadable.facts import crop, soil, weather, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact
 from spreadable.logic.units import DATE
+from spreadable.phrases import counted
 from spreadable.questions.answer_sheet_reader import ALL, NOT_ASKED, READ_ME
 from spreadable.questions.open_questions import Question, choices
 from spreadable.reports.document import Table
-from spreadable.reports.workbook_renderer import HEADER, Spreadsheet, put, workbook
+from spreadable.reports.workbook_renderer import HEADER, Spreadsheet, put, set_to_print, workbook
 
 ROWS = 2_000
 COLUMNS: tuple[AnyFact, ...] = (
@@ -45,6 +46,7 @@ def write_template(out: BinaryIO) -> None:
             if isinstance(fact, ChoiceFact):
                 book.drop_down(sheet, column, 1, ROWS, fact.options)
         sheet.freeze_panes(1, 2)
+        set_to_print(sheet, 16 * len(COLUMNS), 2)
 
 
 def write_headers(out: BinaryIO) -> None:
@@ -57,7 +59,7 @@ _INSTRUCTIONS = (
     "Fill in the yellow cells that you can. Pick from the list, or type a figure of your own. Grey cells need nothing.",
     f"The row marked {ALL} answers for every row below it. Give the usual answer there, and the exceptions beneath. "
     f'For an exception that you cannot answer, pick "{DONT_KNOW}".',
-    "A green column is a short cut: one answer there settles the columns that it names, which can then stay empty.",
+    "A green column is a short cut: one answer there settles others. Fill those in first, and check again.",
     "An answer fills blanks. It never overrules the log or the fields table.",
     "You need not finish. Check again with these answers, and write the questions to this same file: it keeps your "
     "answers, and drops the questions that no longer matter.",
@@ -126,7 +128,7 @@ def _tab(
     skipped = int(one_farm and level is not Level.FARM)
     keys = KEYS[level][skipped:]
     for column, key in enumerate(keys):
-        put(sheet, 0, column, None, book.style(**HEADER))
+        put(sheet, 0, column, key, book.style(**HEADER))
         put(sheet, 1, column, key, book.style(**HEADER))
     sheet.set_column(0, len(keys) - 1, 16)
     sheet.set_column(len(keys), len(keys) + len(columns) - 1, 25)
@@ -138,6 +140,7 @@ def _tab(
         put(sheet, 1, column, fact.name, book.style(**HEADER | fill | {"bold": False, "italic": True}))
         if offered:
             book.drop_down(sheet, column, 2, len(cells) + 1, [*offered, DONT_KNOW])
+    sheet.set_row(1, options={"hidden": True})  # The facts' names, by which the sheet is read back.
     sheet.set_row(0, 15 * (longest // 22 + 2))
 
     for row, (subject, answers) in enumerate(cells.items(), 2):
@@ -158,6 +161,7 @@ def _tab(
                     book.style(bold=bold, bg_color="#FFE699" if bold else "#FFF9E3", **_BORDER),
                 )
     sheet.freeze_panes(3, len(keys))
+    set_to_print(sheet, 16 * len(keys) + 25 * len(columns), len(keys))
 
 
 def _question(fact: AnyFact, settles: tuple[AnyFact, ...], *, has_list: bool) -> str:
@@ -165,5 +169,5 @@ def _question(fact: AnyFact, settles: tuple[AnyFact, ...], *, has_list: bool) ->
     return (
         fact.question
         + f" ({unit})" * bool(unit)
-        + f" Settles {', '.join(each.name for each in settles)}." * bool(settles)
+        + f" It settles {counted(len(settles), 'other column')}." * bool(settles)
     )

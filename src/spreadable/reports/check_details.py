@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,27 +17,35 @@ from spreadable.judging.outcomes import Doubt, Finding, Outcome, Verdict
 from spreadable.law.books import Law
 from spreadable.phrases import part_of, spoken, spoken_acres
 from spreadable.reports.answer_cards import (
+    bare_lines,
     limit_lines,
     reason_lines,
+    short_card,
     spoken_needs,
 )
 from spreadable.reports.document import (
+    Card,
     Cell,
     Item,
     RichCell,
     Table,
 )
 from spreadable.reports.sentences import (
-    STAR,
+    citations,
 )
 
 _RATE_NAMES = {rate.name for rate in RATES}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d{0,9}[1-9])?", re.ASCII)
-_ANSWER_COLUMNS = ("Verdict", "Why", "Still to find out", "Highest rate", "At most", "Unit")
+_ANSWER_COLUMNS = ("Verdict", "Why", "Still to find out", "Highest rate", "At most", "Unit", "Paragraphs broken")
 
 
-def detailed_lines(result: Result, law: Law) -> Iterator[Item]:
-    """Yield a result's acres, its reasons with all their paragraphs, what is open, its limits and its ways out."""
+def detailed_card(result: Result, title: str, law: Law) -> Card:
+    """Return the short card, and under it all the reasons and paragraphs, what is open, the limits and the ways out."""
+    card = short_card(result, title)
+    return replace(card, lines=[*card.lines, *_detailed_lines(result, law)])
+
+
+def _detailed_lines(result: Result, law: Law) -> Iterator[Item]:
     divided = result.acres is not None and sum(map(bool, result.acres.values())) > 1
     if divided and result.acres:
         yield Item(
@@ -97,9 +106,9 @@ def _ways_out(result: Result) -> Iterator[Item]:
         yield Item("Another field", f"{other.field}, {away}, would take {room}.{needs}")
 
 
-def own_rows(checked: CheckedLog) -> Iterator[Table]:
+def own_rows(checked: CheckedLog, *, details: bool) -> Iterator[Table]:
     """Yield each log as the user wrote it, with the answers beside its cells. A row is repeated for each field."""
-    read_from, cells = checked.evaluation.jobs.read_from, partial(_answer_cells, checked.evaluation.law)
+    read_from, cells = checked.evaluation.jobs.read_from, partial(_answer_cells, checked.evaluation.law, details)
     if checked.size > ROWS_KEPT:
         message = f"A workbook is written for up to {ROWS_KEPT:,} applications. For more, write CSV."
         raise InputError(message, Save(".csv"))
@@ -117,9 +126,9 @@ def own_rows(checked: CheckedLog) -> Iterator[Table]:
         yield Table(log.sheet or "Applications", columns, rows)
 
 
-def _answer_cells(law: Law, result: Result) -> list[Cell]:
-    why = [result.headline, *(f"{line.lead}: {line.words}" for line in detailed_lines(result, law))]
-    why += [STAR] * any(each.unchecked for each in result.reasons)
+def _answer_cells(law: Law, details: bool, result: Result) -> list[Cell]:
+    card = detailed_card(result, "", law) if details else short_card(result, "", with_fix=True)
+    why = list(bare_lines(card))
     why += (f"Caution, {each.citation}: {each.message}" for each in result.findings if each.outcome is Outcome.CAUTION)
     return [
         RichCell(spoken(result.verdict) + ": suspect" * (result.doubt is Doubt.SUSPECT), result.verdict),
@@ -128,6 +137,7 @@ def _answer_cells(law: Law, result: Result) -> list[Cell]:
         "no limit" if result.max_rate.value is None else result.max_rate.value,
         result.rate_cap.value if result.rate_cap != result.max_rate else None,
         result.max_rate.unit,
+        citations(result.broken),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,7 @@ from spreadable.reports.answer_cards import (
     needs_a_fix,
     short_card,
 )
-from spreadable.reports.check_details import detailed_lines, own_rows
+from spreadable.reports.check_details import detailed_card, own_rows
 from spreadable.reports.document import (
     Blocks,
     Card,
@@ -80,7 +80,7 @@ class _Group:
 
 _GROUPS = (
     _Group(Verdict.PROHIBITED, None, "Prohibited"),
-    _Group(Verdict.PARTLY_ALLOWED, None, "Partly allowed", "These are legal only if they kept to the allowed ground."),
+    _Group(Verdict.PARTLY_ALLOWED, None, "Partly allowed", "These are lawful only on the open ground."),
     _Group(Verdict.CANNOT_TELL, Doubt.SUSPECT, "Suspect", "These break a rule if it reaches them. Look here first."),
     _Group(
         Verdict.CANNOT_TELL,
@@ -131,6 +131,7 @@ class _CheckBuilder:
     def blocks(self) -> Blocks:
         checked = self._checked
         yield brief(self._first_things)
+        yield only(Medium.DRAWN, self._fix_first)
         yield brief(self._notes_on_all)
         yield brief(lambda: map(Prose, doubtful_tally_lines(each.tallied for each in checked.logs.logs)))
         yield detail(self._scope)
@@ -139,7 +140,8 @@ class _CheckBuilder:
         yield brief(lambda: [Prose(""), *self._cards])
         yield Part(lambda: self._groups(_SHOWN_IN_A_FILE, short=True), Medium.DRAWN, Medium.NONE)
         yield Part(lambda: self._groups(_SHOWN_IN_A_FILE, short=False), Medium.NONE, Medium.READ)
-        yield only(Medium.WORKBOOK, lambda: own_rows(checked))
+        yield Part(lambda: own_rows(checked, details=False), Medium.WORKBOOK, Medium.NONE)
+        yield Part(lambda: own_rows(checked, details=True), Medium.NONE, Medium.WORKBOOK)
         yield detail(self._open_matters)
         yield _troubles("Warnings", checked.warnings)
         yield brief(lambda: [Listing("", [each for table in checked.logs.tables for each in _ignored(table)])])
@@ -176,10 +178,13 @@ class _CheckBuilder:
         duties, cautions = (len(self.remarks(kind)) for kind in (Kind.DUTY, Kind.CAUTION))
         return closing((each for each in cards if isinstance(each, Card)), duties, cautions)
 
+    def _fix_first(self) -> Blocks:
+        yield from fix_first(list(self._checked.evaluation.results(self._members[0][:_COUNTED])))
+
     def _first_things(self) -> Blocks:
         """Yield what to fix first; or, if nothing is prohibited, the three questions that settle most."""
-        if len(prohibited := self._members[0]):
-            yield from fix_first(list(self._checked.evaluation.results(prohibited[:_COUNTED])))
+        if len(self._members[0]):
+            yield from self._fix_first()
         elif questions := self.questions:
             yield Listing("Find out first", questions[:_QUESTIONS_SHOWN])
             yield from _how_to_answer() if self._checked.logs.logs else ()
@@ -215,12 +220,8 @@ class _CheckBuilder:
             if group.advice and len(rows) > 1:
                 yield Prose(group.advice, soft=True)
             for result in results:
-                card = short_card(result, self._titles.of(result), with_fix=short)
-                yield (
-                    card
-                    if short
-                    else replace(card, lines=[Item("", result.headline), *detailed_lines(result, self.law)])
-                )
+                title = self._titles.of(result)
+                yield short_card(result, title, with_fix=True) if short else detailed_card(result, title, self.law)
             if (more := len(rows) - shown) > 0:
                 yield Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))
 

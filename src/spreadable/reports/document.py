@@ -103,8 +103,6 @@ class RichCell(NamedTuple):
 
     words: str
     tone: Verdict | None = None
-    tip: str = ""
-    """Shown when it is pointed at."""
     number: float | None = None
     """What a workbook holds in place of the words."""
     number_format: str = "General"

@@ -65,9 +65,9 @@ def _table(table: Table) -> Markup:
     labels = [f' data-label="{escape(header)}"' for header in table.columns]
 
     def cell_html(place: int, cell: Cell, text: str) -> str:
-        tone, tip = (cell.tone, cell.tip) if isinstance(cell, RichCell) else (None, "")
-        style = tone or ("figure" if place in right else "long" if len(text) > _LONG else "")
-        attributes = f' class="{style}"' * bool(style) + (f' title="{escape(tip)}"' if tip else "")
+        tone = cell.tone if isinstance(cell, RichCell) else None
+        style = " ".join(filter(None, (tone, "figure" if place in right else "long" * (len(text) > _LONG))))
+        attributes = f' class="{style}"' * bool(style)
         return f"<td{labels[place]}{attributes}>{escape(text)}</td>" if text else "<td></td>"
 
     head = "".join(

@@ -8,10 +8,11 @@ import shapely
 from spreadable.facts.forecast import local
 from spreadable.facts.soil import field
 from spreadable.farm.kinds import TableKind
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import words
 from spreadable.land.site import ACRE, Layer
 from spreadable.phrases import counted
-from spreadable.reports.document import Block, Document, Heading, Item, Listing
+from spreadable.reports.document import Block, Document, Heading, Item, Letterhead, Listing
 from spreadable.reports.sentences import farm_keys, letterhead
 from spreadable.reports.serialiser import CsvRows
 from spreadable.store.fact_text import spell, spell_rows, spelled
@@ -29,13 +30,19 @@ def document(stored: StoredFarm) -> Document:
     held += [("answers", f"for {counted(farm.answers.size, 'field')}")] * bool(farm.answers.size)
     changes = (f"{each.local_time}  {each.who}  {each.what}{' (undone)' * each.undone}" for each in stored.changes)
     blocks: list[Block] = [
-        Listing("", [Item(fact.name, words(fact, value)) for fact, value in farm.settings.items()]),
+        Listing("The farm states", list(_settings(farm))),
         Listing("Holds", [Item(lead or " ", text) for lead, text in held]),
         Listing("Last changes", [Item("", each) for each in changes]),
         Listing("Missing", list(map(Item.of, farm.missing))) if farm.missing else Heading("Nothing is missing."),
     ]
     title = f"{farm.name}: {counted(farm.fields.size, 'field')}, {acres:,.1f} acres mapped"
     return Document(title, blocks, letterhead(farm), footer="")
+
+
+def _settings(farm: FarmSnapshot) -> Iterator[Item]:
+    for fact, value in farm.settings.items():
+        if fact.name not in Letterhead._fields:
+            yield Item("", f"{fact.label[0].upper()}{fact.label[1:]}: {words(fact, value)}")
 
 
 def _layer_lines(stored: StoredFarm, layer: Layer) -> Iterator[tuple[str, str]]:

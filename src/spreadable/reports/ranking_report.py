@@ -14,7 +14,8 @@ from spreadable.evaluate.assumptions import NOTHING_ASSUMED
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import counted, some, spoken
-from spreadable.reports.audit_report import AMENDMENT_COLUMNS, CSV_COLUMNS, csv_row
+from spreadable.reports.audit_report import CSV_COLUMNS, csv_row
+from spreadable.reports.audit_tables import AMENDMENT_COLUMNS, amendment_cells
 from spreadable.reports.document import Blocks, Cell, Document, Medium, Prose, Table, detail
 from spreadable.reports.sentences import checked_against, first_few, law_keys, tally_of
 from spreadable.reports.serialiser import CsvRows
@@ -61,13 +62,13 @@ def _blocks(ranking: FarmRanking) -> Blocks:
     if options.compare:
         changed = counted(sum(len(each.changes) for each in ranking.farms), "application")
         yield Prose(f"Under {options.compare}, the verdict differs for {changed}.")
-    yield Prose(f"{checked_against(options.law)}, each application under the law of its date.", soft=True)
+    yield Prose(f"{checked_against(options.law)}, each by the law of its date.", soft=True)
     yield detail(
         lambda: [Prose(f"Spreadable {__version__}, edition {options.edition}, inputs {ranking.digest}", soft=True)]
     )
     yield from (_troubles("Not audited", ranking.failures), _farms(ranking), *_paragraphs(ranking), _gaps(ranking))
-    amended = [(farm.farm, *each) for farm in ranking.farms for each in farm.amendments]
-    short = ("Farm", "Id", "Change", "Why")
+    amended = [(farm.farm, *amendment_cells(each)) for farm in ranking.farms for each in farm.amendments]
+    short = ("Farm", "Date", "Field", "Change", "Why")
     yield Table("Withdrawn or corrected", ("Farm", *AMENDMENT_COLUMNS), amended, brief=short, shown=_SHOWN)
     yield replace(_troubles("Unreadable cells", ranking.unreadable), shown=_SHOWN)
     yield detail(lambda: _in_full(ranking), always=Medium.WORKBOOK)

@@ -8,6 +8,7 @@ import numpy as np
 
 from spreadable.auditing.audit import evaluate_log, missing_records
 from spreadable.facts import soil, weather, work
+from spreadable.facts.asking import spoken_changes, spoken_facts
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.law.books import Law
@@ -17,6 +18,7 @@ from spreadable.reports.document import (
     Block,
     Cell,
     Document,
+    Heading,
     Medium,
     Part,
     Prose,
@@ -33,7 +35,7 @@ from spreadable.reports.logged_passes import (
     letterhead_requests,
     logged_passes,
 )
-from spreadable.reports.sentences import farm_keys, letterhead
+from spreadable.reports.sentences import farm_keys, letterhead, spoken_time
 from spreadable.reports.serialiser import BETWEEN, CsvRows
 from spreadable.store.log_entries import Version
 
@@ -67,13 +69,14 @@ def daily_log(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence
     blocks: list[Block | Part] = [
         Prose(f"{counted(len(passes), 'application')}; {sum(map(bool, lacks.values())):,} with an item not recorded."),
         *letterhead_requests(head, farm),
+        Part(lambda: [whole], Medium.TEXT | Medium.WORKBOOK, Medium.WORKBOOK),
+        Part(lambda: _halves(whole), Medium.DRAWN, Medium.READ),
+        breach_table(passes),
+        Table("Not recorded", ("Paragraph", "Requires", "Applications without it"), gaps),
+        Heading("Notes"),
         Prose(key, soft=True),
         Prose("This is not DNR's form 3200-123A. A permitted farm needs DNR's approval to use another.", soft=True),
         Prose(NOT_HELD, soft=True),
-        only(Medium.TEXT | Medium.WORKBOOK, lambda: [whole]),
-        only(Medium.DRAWN, lambda: _halves(whole)),
-        breach_table(passes),
-        Table("Not recorded", ("Paragraph", "Requires", "Applications without it"), gaps),
     ]
     title = f"{farm.name}: daily log" + f", crop year {year}" * bool(year)
     return Document(title, blocks, head, footer=""), []
@@ -116,16 +119,15 @@ def history(farm: FarmSnapshot, versions: Sequence[Version]) -> Document:
     for each in versions:
         old, before[each.entry] = before.get(each.entry), each
         change = "withdrawn" if each.withdrawn else "corrected" if old else "recorded"
-        rows.append([each.name, each.entry, each.recorded, change, ", ".join(_changes(old, each)), each.reason])
-    table = Table("History", ("Id", "Entry", "Time (UTC)", "Change", "Facts", "Reason"), rows)
-    return Document(f"{farm.name}: the log's history", [table], letterhead(farm), footer="")
-
-
-def _changes(old: Version | None, new: Version) -> Iterator[str]:
-    for name in {**(old.facts if old else {}), **new.facts}:
-        was, now = old.facts.get(name, "blank") if old else None, new.facts.get(name, "blank")
-        if was != now and (old or name != "id"):
-            yield f"{name} {was} → {now}" if old else f"{name} {now}"
+        facts = spoken_changes(old.facts, each.facts) if old else spoken_facts(each.facts, without=["id"])
+        rows.append([each.name, each.entry, each.recorded, change, facts, each.reason])
+    whole = Table("History", ("Id", "Entry", "Time (UTC)", "Change", "Facts", "Reason"), rows)
+    to_read = [
+        [*row[:2], spoken_time(str(row[2])), row[3], ". Why: ".join(map(str, filter(None, row[4:])))] for row in rows
+    ]
+    short = Table("", (*whole.columns[:4], "What"), to_read)
+    blocks = [only(Medium.WORKBOOK, lambda: [whole]), only(Medium.READ, lambda: [short])]
+    return Document(f"{farm.name}: the log's history", blocks, letterhead(farm), footer="")
 
 
 def document(record: Document) -> Document:

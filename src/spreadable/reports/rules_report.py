@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
+from spreadable.facts.asking import spoken_name
 from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Clause, Provision, marked
 from spreadable.reports.document import Block, Blocks, Document, Item, Listing, Medium, Part, Prose, Table, only
@@ -52,15 +53,20 @@ def _list(provisions: list[Provision]) -> Blocks:
 def _pages(provisions: list[Provision]) -> Blocks:
     for provision in provisions:
         outline = (line for each in conditions(provision) for line in each.lines())
-        names = ", ".join(fact_names(provision))
+        names = "; ".join(dict.fromkeys(map(spoken_name, fact_names(provision))))
         items = [
             Item("", marked(provision.summary, recalled=provision.evidence is RECALLED)),
             *(Item("", "\N{NO-BREAK SPACE}" * 2 * depth + "- " * bool(depth) + words) for depth, words in outline),
-            *[Item("Our reading", provision.reading)] * bool(provision.reading),
+            *[Item("Our reading", _in_plain_words(provision.reading))] * bool(provision.reading),
             *(Item(str(figure), about(figure)) for figure in provision.figures),
-            *[Item("Facts", names)] * bool(names),
+            *[Item("It reads", names)] * bool(names),
         ]
         yield Listing(f"{provision.cite}  {provision.name}  ({provision.kind.value}, {provision.evidence})", items)
+
+
+def _in_plain_words(reading: str) -> str:
+    """Return a reading with each fact's label, in quotes, for its name."""
+    return re.sub(r"`(\w+)`", lambda found: f'"{spoken_name(found[1])}"', reading)
 
 
 def _checklist(found: RulesAsked) -> Document:
@@ -111,7 +117,8 @@ def _table(found: RulesAsked) -> Table:
     if found.view == "checklist":
         rows = [("", *astuple(item), "", first_few(names, 2)) for item, names in _to_confirm(found.provisions).items()]
         return Table("Checklist", _CHECKLIST_COLUMNS, rows)
-    return Table("Rules", _COLUMNS, [[each[key] for key in _COLUMNS] for each in map(_described, found.provisions)])
+    described = (_described(each) | {"reading": _in_plain_words(each.reading)} for each in found.provisions)
+    return Table("Rules", _COLUMNS, [[each[key] for key in _COLUMNS] for each in described])
 
 
 def as_csv(found: RulesAsked) -> CsvRows:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from spreadable.actions import GiveOption, SetFact
 from spreadable.evaluate.assumptions import Assumptions
 from spreadable.facts import farm as farm_facts
-from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.asking import spoken_name
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
@@ -59,10 +59,7 @@ def assumed_notes(assumed: Assumptions) -> list[Prose]:
 
 def stated_facts(values: Mapping[str, str]) -> str:
     """Return facts, given by name, in plain words: "method: injected; soil's condition: dry"."""
-    labels = (
-        EVERY_FACT[name].label.removeprefix("the ") if name in EVERY_FACT else name.replace("_", " ") for name in values
-    )
-    return "; ".join(map("{}: {}".format, labels, values.values()))
+    return "; ".join(f"{spoken_name(name)}: {value}" for name, value in values.items())
 
 
 def first_few(names: Iterable[str], most: int = 4) -> str:
@@ -117,6 +114,11 @@ def spoken_rate(value: float | None, unit: str, *, bare: bool = False) -> str:
     if not value:
         return "plan's rate" if value is None else "rate unknown"
     return f"{printed_rate(value, unit):,.10g}" + f" {unit}" * (not bare)
+
+
+def spoken_time(iso: str) -> str:
+    """Return a moment that was stored in ISO 8601, to the minute."""
+    return iso[:16].replace("T", " ")
 
 
 def spoken_date(iso: str | None) -> str:

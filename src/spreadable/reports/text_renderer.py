@@ -1,17 +1,15 @@
 """A document as plain text, for a terminal."""
 
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from spreadable.actions import Action, Save
 from spreadable.phrases import PLAIN, Wording, plain
 from spreadable.reports.document import Block, Card, Document, Heading, Item, Listing, Medium, Prose, Table
+from spreadable.reports.text_tables import table_lines, wrapped_words
 
 WIDTH = 118
 _LEAD = 24
-_LEAST_TO_WRAP = 30
-"""A table's last column is wrapped if it can be this wide."""
 
 
 def text_lines(
@@ -85,39 +83,13 @@ class _Typist:
             table = table.only(table.brief)
         yield from self._heading(table.title)
         yield from self._said(table.about, table.actions) if table.about else ()
-        yield from _rows(table)
+        yield from table_lines(table, WIDTH)
         yield from self._more(len(whole.rows) - len(table.rows))
-
-
-def _rows(table: Table) -> Iterator[str]:
-    """Yield a table in columns; or, if it is too wide and mostly words, as a paragraph for each row."""
-    rows, right = [list(table.columns), *table.texts], table.right
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    widths[0] = min(widths[0], 2 * _LEAD)
-    before_last = 2 + sum(width + 2 for width in widths[:-1])
-    is_wide = before_last + min(widths[-1], _LEAST_TO_WRAP) > WIDTH
-    if is_wide and 2 * len(right) <= len(widths):
-        for first, *rest in rows[1:]:
-            labelled = (f"{header}: {cell}" for header, cell in zip(table.columns[1:], rest, strict=True) if cell)
-            yield from _wrap(" · ".join(filter(None, (first, *labelled))), "  ", "    ")
-        return
-    for row in rows:
-        if len(row) > 1 and len(row[0]) > widths[0]:
-            yield from _wrap(row[0], "  ", "    ")
-            row[0] = ""
-        *cells, last = (
-            cell.rjust(width) if place in right else cell.ljust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        lead = plain("  ".join(["", *cells, ""]))
-        yield from [(lead + plain(last)).rstrip()] if is_wide else _wrap(last.rstrip(), lead, " " * before_last)
 
 
 def _wrap(text: str, first: str = "", rest: str = "") -> list[str]:
     text = plain(text)
     lines = [(first + text).rstrip()]
     if text.strip() and len(lines[0]) > WIDTH:
-        lines = textwrap.wrap(
-            text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False
-        )
+        lines = wrapped_words(text, WIDTH, first, rest)
     return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]

@@ -9,12 +9,13 @@ from typing import Any
 
 from spreadable.actions import SetFact
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import question_ahead
+from spreadable.facts.asking import question_ahead, spoken_need
 from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
 from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
+from spreadable.law.causes import Cause
 from spreadable.law.rule import Rule
 from spreadable.phrases import counted, spoken_acres
 from spreadable.planning.week import FieldWeek, Spell, Week
@@ -50,9 +51,9 @@ from spreadable.reports.serialiser import CsvRows
 
 RUNOFF_RISK = "http://www.manureadvisorysystem.wi.gov/runoffrisk/index"
 _KEY = (
-    "A cell gives the day's best start hours, and what the field can then take at its highest rate. * means only at a "
-    'lower rate than the job\'s, "no" that the job is prohibited all day, and "?" that a fact is missing. '
-    "k and M are thousands and millions of gallons, and t is tons."
+    "A cell gives the day's best start hours, and the gallons (k, M) or tons (t) that the field can then take. Blue: "
+    "go. Purple: go on part of the field, or with * only at a lower rate. Yellow, ?: a fact is missing. Red, no: "
+    "prohibited all day."
 )
 _OF_THE_GROUND = {fact.name for fact in soil_condition.implies["dry"]}
 _OF_THE_SKY = {rain_24h_in.name, runoff_forecast.name}
@@ -76,7 +77,9 @@ def _blocks(week: Week) -> Blocks:
         first = f"{best[0][0]}, from {_hour(week.calendar.times[best[0][1].hours.start])}"
         yield Prose(f"Haul first to {first}. {len(best):,} of {counted(len(week.fields), 'field')} can take manure.")
     else:
-        yield Prose("Do not haul yet: no field has a window that is sure and safe this week.")
+        is_lawful = any(field.best().result.is_open for field in week.fields)
+        why = " Some hours are lawful, but heavy rain may follow within two days." * is_lawful
+        yield Prose(f"Do not haul yet: no field has a window that is sure and safe this week.{why}")
     if _OF_THE_GROUND & needs.keys():
         unsaid = soil_condition not in evaluation.jobs.settings
         yield Prose(" ".join(_about_the_ground(week)), (SetFact(soil_condition.name, "dry"),) * unsaid)
@@ -130,9 +133,19 @@ def _best_windows(week: Week, best: Sequence[tuple[str, Spell]]) -> Table:
 
 def _day_by_day(week: Week) -> Table:
     days = week.calendar.days
-    rows: list[list[Cell]] = [["Rain in 24 h, in", *(_most_rain(week, hours) for hours in days.values())]]
-    rows += ([field.name, *(_day_cell(week, field.best(hours)) for hours in days.values())] for field in week.fields)
-    return Table("Day by day", ("Field", *(f"{day:%a} {day.day} {day:%b}" for day in days)), rows, _KEY)
+    rows: list[list[Cell]] = [["Rain in 24 h, in", *(_most_rain(week, hours) for hours in days.values()), None]]
+    for field in week.fields:
+        best = [field.best(hours) for hours in days.values()]
+        rows.append([field.name, *(_day_cell(week, each) for each in best), _why_not(best)])
+    return Table("Day by day", ("Field", *(f"{day:%a} {day.day} {day:%b}" for day in days), "Why not"), rows, _KEY)
+
+
+def _why_not(days: Sequence[Spell]) -> str:
+    """Return what stands in the way on the days when a job may not go ahead as it is."""
+    shut = [each.result for each in days if not each.result.is_open]
+    causes = [each.main_cause for each in shut if each.verdict is Verdict.PROHIBITED and each.main_cause]
+    unknown = first_few((spoken_need(need) for each in shut for need in each.needs[:1]), 2)
+    return "; ".join([*dict.fromkeys(causes), *[f"not known: {unknown}"] * bool(unknown)])
 
 
 def _most_rain(week: Week, hours: range) -> str:
@@ -144,29 +157,35 @@ def _most_rain(week: Week, hours: range) -> str:
 
 def _day_cell(week: Week, spell: Spell) -> RichCell:
     result = spell.result
-    why = " ".join(filter(None, [citations(result.broken), *map(_question, result.needs)]))
     if not result.is_open and result.max_rate.value == 0:
-        return RichCell("no" if result.verdict is Verdict.PROHIBITED else "?", result.verdict, why)
+        return RichCell("no" if result.verdict is Verdict.PROHIBITED else "?", result.verdict)
     start, end = (week.calendar.times[hour].hour for hour in (spell.hours.start, spell.hours.stop))
     hours = ("all" if start == end else f"{start}-{end or 24}") + "*" * (not result.is_open)
     return RichCell(
-        f"{hours} {_short_amount(result)}".strip(), result.verdict if result.is_open else Verdict.PARTLY_ALLOWED, why
+        f"{hours} {_short_amount(result)}".strip(), result.verdict if result.is_open else Verdict.PARTLY_ALLOWED
     )
 
 
 def _closures(week: Week) -> Iterator[Item]:
-    """Yield each rule that closes a field. One that closes only part of it is named if no other closes all of it."""
-    fields: dict[Rule, list[str]] = defaultdict(list)
-    hours: dict[Rule, set[int]] = defaultdict(set)
+    """Yield each cause that closes a field, with the fields, the hours and the paragraphs."""
+    fields, hours, rules = defaultdict(list), defaultdict[str, set[int]](set), defaultdict(list)
     for field in week.fields:
         for spell in (each for each in field.spells() if each.result.verdict is Verdict.PROHIBITED):
-            for rule in spell.result.closing or spell.result.broken:
-                fields[rule].append(field.name)
-                hours[rule].update(spell.hours)
-    for rule in sorted(fields, key=lambda rule: -len(set(fields[rule])) * len(hours[rule])):
-        first, last = (week.calendar.times[end(hours[rule])] for end in (min, max))
-        when = "all week" if len(hours[rule]) == len(week.calendar.starts) else f"{_hour(first)} to {_hour(last)}"
-        yield Item("", f"{first_few(fields[rule])}: {when}. {says(rule)} {rule.cite}")
+            for sentence, rule in _closing_sentences(spell.result):
+                fields[sentence].append(field.name)
+                hours[sentence].update(spell.hours)
+                rules[sentence].append(rule)
+    for each in sorted(fields, key=lambda each: -len(set(fields[each])) * len(hours[each])):
+        first, last = (week.calendar.times[end(hours[each])] for end in (min, max))
+        when = "all week" if len(hours[each]) == len(week.calendar.starts) else f"{_hour(first)} to {_hour(last)}"
+        yield Item("", f"{first_few(fields[each])}: {when}. {each} {citations(rules[each])}")
+
+
+def _closing_sentences(result: Result) -> Iterator[tuple[str, Rule]]:
+    """Yield the rules that close a whole field, or else a part. All that cap the year's N say the same."""
+    for rule in result.closing or result.broken:
+        is_of_n = result.main_cause is Cause.YEARS_N and any(each.cause is Cause.YEARS_N for each in rule.says)
+        yield "It is more N than the crop may still take." if is_of_n else says(rule), rule
 
 
 def _questions(needs: Counter[str]) -> Iterator[Item]:
@@ -184,7 +203,8 @@ def _question(need: str) -> str:
 
 
 def _about_the_ground(week: Week) -> Iterator[str]:
-    yield "Look at the ground on the day, and say what you see: its state is unknown."
+    is_stated = soil_condition in week.evaluation.jobs.settings
+    yield f"Look at the ground on the day, and say what you see: its state {'may change' if is_stated else 'is unknown'}."
     onsets = {"Frost": min(each.frost for each in week.outlooks), "Snow": min(each.snow for each in week.outlooks)}
     for what, onset in onsets.items():
         if onset <= week.calendar.starts[-1]:
@@ -203,7 +223,7 @@ def _short_amount(result: Result) -> str:
         return ""
     if result.max_rate.unit == "ton/ac":
         return f"{math.floor(amount)}t"
-    return f"{rounded_down(amount / 1e6, 2):.2f}M" if amount >= 1e6 else f"{math.floor(amount / 1e3)}k"
+    return f"{rounded_down(amount / 1e6, 2):.2f}M" if amount >= 1e6 else f"{math.floor(amount / 1e3) or '<1'}k"
 
 
 def as_json(week: Week) -> dict[str, Any]:

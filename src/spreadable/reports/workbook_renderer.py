@@ -1,5 +1,6 @@
 """A document as a workbook: a sheet for each table and chart, and one for its words. Also what all workbooks share."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -25,7 +26,10 @@ from spreadable.reports.document import (
 
 HEADER = {"bold": True, "bg_color": "#23404F", "font_color": "#FFFFFF", "text_wrap": True}
 _MOST_ROWS = 2**20 - 2
-_WIDEST = 90
+_WIDEST, _ACROSS_A_PAGE = 70, 200
+"""In letters."""
+_RULED = {"bottom": 1, "bottom_color": "#D9DFE3"}
+_FIGURE = {"align": "right", "indent": 1}
 _BAR_FILLS = ("#9CCF96", "#FBF1DA", "#C99A66", "#2A6C9B")
 _MARKERS = (("diamond", "#1D2B33"), ("long_dash", "#A01508"))
 
@@ -56,16 +60,21 @@ class Spreadsheet:
         sheet, rows = self.sheet(table.title), table.all_rows[:_MOST_ROWS]
         texts = [[cell if isinstance(cell, str) else cell_text(cell) for cell in row] for row in rows]
         widths = [_width(*column) for column in zip(table.columns, *texts, strict=True)]
+        right = table.right
+        looks: list[dict[str, Any]] = [
+            {**_RULED, **(_FIGURE if column in right else {})} for column in range(len(widths))
+        ]
         for column, (header, width) in enumerate(zip(table.columns, widths, strict=True)):
             sheet.set_column(column, column, width)
-            sheet.write_string(0, column, header, self.style(**HEADER))
-        wrapped = self.style(text_wrap=True)
+            sheet.write_string(0, column, header, self.style(**HEADER, **looks[column]))
+        wrapped = [self.style(text_wrap=True, **look) for look in looks]
         for row, (cells, words) in enumerate(zip(rows, texts, strict=True), 1):
             for column, cell in enumerate(cells):
                 if isinstance(cell, RichCell):
-                    put(sheet, row, column, cell.words if cell.number is None else cell.number, self._style_of(cell))
+                    value = cell.words if cell.number is None else cell.number
+                    put(sheet, row, column, value, self._style_of(cell, looks[column]))
                 else:
-                    put(sheet, row, column, cell, wrapped)
+                    put(sheet, row, column, cell, wrapped[column])
             _fit_height(sheet, row, words, widths)
         if len(rows) < len(table.all_rows):
             put(sheet, len(rows) + 1, 0, "A sheet holds no more rows. The JSON has them all.")
@@ -73,14 +82,12 @@ class Spreadsheet:
         sheet.freeze_panes(1, 0)
         if len(widths) > 1:
             sheet.autofilter(0, 0, min(len(table.rows), _MOST_ROWS), len(widths) - 1)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
-        sheet.repeat_rows(0)
+        set_to_print(sheet, sum(widths), 2)
         return sheet
 
-    def _style_of(self, cell: RichCell) -> Any:
+    def _style_of(self, cell: RichCell, look: dict[str, Any]) -> Any:
         tone = dict(zip(("bg_color", "font_color"), TONES[cell.tone], strict=True)) if cell.tone else {}
-        return self.style(text_wrap=True, num_format=cell.number_format, bold=bool(tone), **tone)
+        return self.style(text_wrap=True, num_format=cell.number_format, bold=bool(tone), **tone, **look)
 
     def chart(self, chart: Chart) -> None:
         """Write a sheet with the figures of `chart`, and the chart beside them."""
@@ -168,6 +175,17 @@ def _sheets(book: Spreadsheet, document: Document, details: bool) -> Iterator[tu
 
 def _width(header: str, *cells: str) -> int:
     return min(max(8, *map(len, header.split()), *map(len, cells)) + 3, _WIDEST)
+
+
+def set_to_print(sheet: Any, letters: int, naming: int) -> None:
+    """Print a sheet of so many `letters` across at a size that can be read, with its `naming` columns on each page."""
+    sheet.set_landscape()
+    sheet.set_paper(1)
+    sheet.set_margins(0.4, 0.4)
+    sheet.fit_to_pages(pages := math.ceil(letters / _ACROSS_A_PAGE), 0)
+    sheet.repeat_rows(0)
+    if pages > 1:
+        sheet.repeat_columns(0, naming - 1)
 
 
 def put(sheet: Any, row: int, column: int, value: str | float | None, style: Any = None) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from spreadable.actions import GiveOption, Import, Remove, SetFact
 from spreadable.errors import InputError
 from spreadable.facts import crop, records, soil, work
+from spreadable.facts.asking import spoken_name
 from spreadable.facts.fact import AnyFact, TextFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind, entry
@@ -198,7 +199,9 @@ def _group_to_set(table: _Table, wanted: Rows, *, is_numbered: bool) -> list[int
         needed = [first] if group and not is_numbered else [first, records.animal, records.head, work.source]
     if lacking := [fact.name for fact in needed if not wanted.stated(fact)[0]]:
         whose = "" if first.name in lacking else f' for "{wanted.given(first).at(0)}"'
-        raise InputError(f"A row of {table.kind}{whose} needs its {' and '.join(lacking)}.", *map(SetFact, lacking))
+        raise InputError(
+            f"A row of {table.kind}{whose} needs its {' and '.join(map(spoken_name, lacking))}.", *map(SetFact, lacking)
+        )
     is_dated = all(wanted.stated(fact)[0] for fact in others) or wanted.stated(crop.crop_year)[0]
     if group or is_numbered or is_dated or table.kind is TableKind.HERD:
         return group

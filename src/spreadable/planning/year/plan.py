@@ -201,7 +201,7 @@ def _without_crops(farm: FarmSnapshot, years: range) -> list[Problem]:
     crops = {farm.field_names[place]: farm.agronomy.crops(place) for place in range(farm.fields.size)}
     names = [name for name, own in crops.items() if own.plantings and not all(map(own.grown, years))]
     message = f"Some years have no crop for {some(names)}, so no budget can be made."
-    return [Problem(message, "Give each a rotation and a rotation_start, or list its crops.")] if names else []
+    return [Problem(message, "Give each a rotation and its first year, or list its crops.")] if names else []
 
 
 def _carried_over(farm: FarmSnapshot, last: YearPlan, terms: PlanTerms) -> list[Supply]:

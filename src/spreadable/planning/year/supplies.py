@@ -118,7 +118,7 @@ def supplies(farm: FarmSnapshot, terms: PlanTerms) -> list[Supply]:
         elif any(source_figure(farm, each.name, fact) for fact in _AMOUNTS[each.unit][:2]):
             raise no_analysis(each.name).error()
     if not found:
-        message = "There is no manure to place. Give each source an analysis, and its stored_gal or stored_ton."
+        message = "There is no manure to place. Give each source an analysis, and the amount in store."
         raise InputError(message, Import("sources"))
     return found
 

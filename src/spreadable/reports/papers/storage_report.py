@@ -143,9 +143,7 @@ def _whole(amount: float | None) -> int | None:
 
 def _storage_row(each: Storage) -> list[Cell]:
     tone = {True: Verdict.ALLOWED, False: Verdict.PROHIBITED, None: Verdict.CANNOT_TELL}[each.is_enough]
-    days = (
-        RichCell("unknown", tone) if each.days is None else RichCell(f"{math.floor(each.days):,}", tone, "", each.days)
-    )
+    days = RichCell("unknown", tone) if each.days is None else RichCell(f"{math.floor(each.days):,}", tone, each.days)
     made, capacity = round(each.made.amount) if each.made else "unknown", _whole(each.capacity)
     return [
         *(each.source, each.unit, made, "unknown" if capacity is None else capacity, days, each.required.value),
