@@ -43,7 +43,10 @@ def test_the_real_diary_with_the_real_weather_shows_each_applications_snow_and_r
         rain = sum(int(day["prcp"]) for day in days[at : at + 2]) / 254
         assert shown == pytest.approx({"snow_in": int(days[at]["snwd"]) / 25.4, "rain_fell_in": rain}, abs=0.02)
     words = run("audit", farm.path, "--details").words
-    assert words.count("Snow on the ground:") == words.count("Rain that day and the next:") == 5
+    table = words.partition("Weather and paragraphs")[2]
+    for result in results:
+        snow, rain = (result["facts"][name]["value"] for name in ("snow_in", "rain_fell_in"))
+        assert f"{result['date']} {result['field']} {snow} {rain}" in table
 
 
 def test_observed_snow_prohibits_but_rain_that_fell_is_only_a_caution(record, weather, audit):

@@ -31,7 +31,7 @@ from spreadable.reports.document import (
 from spreadable.reports.drawing import Drawing, Shape, Style
 from spreadable.reports.html_renderer import write_html
 from spreadable.reports.pdf_renderer import write_pdf
-from spreadable.reports.text_renderer import text_lines
+from spreadable.reports.text_renderer import WIDTH, text_lines
 from spreadable.reports.workbook_renderer import write_workbook
 
 NAME = "=<b>Łąka Ştefan Nguyễn</b>"
@@ -107,3 +107,14 @@ def test_a_check_in_text_loads_no_renderers_library():
         "print(sorted({'jinja2', 'reportlab', 'xlsxwriter', 'shapely'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_a_table_too_wide_for_a_terminal_stays_in_columns_and_loses_no_cell():
+    headers = ("Date", "Field", *(f"Figure {number}" for number in range(14)), "Empty", "Note")
+    row = ["2026-10-05", "Home", *range(1_000, 1_014), None, "A long note. " * 12]
+    lines = list(text_lines(Document("Wide", [Table("", headers, [row])], footer="")))
+    assert max(map(len, lines)) <= WIDTH
+    assert [line.split()[:2] for line in lines if "Home" in line] == [["2026-10-05", "Home"]] * 2
+    text = " ".join(lines)
+    assert all(f"{number:,}" in text for number in range(1_000, 1_014))
+    assert (text.count("note."), text.count("Empty")) == (12, 0)

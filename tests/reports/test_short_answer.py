@@ -1,13 +1,17 @@
 """What a farmer is told: the headline, its reasons, and the demo's text."""
 
+import ast
 import datetime as dt
 import re
+import shutil
 from pathlib import Path
 
+import click
 import pytest
 from law.runner import FILES, answers
 
 import spreadable
+from spreadable.cli import app
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.books import load
 from spreadable.law.rule import Edition
@@ -37,13 +41,54 @@ def test_the_demo_takes_at_most_35_words_for_an_application(checked):
     assert len(words) <= 35 * len(checked.results)
 
 
-def test_no_output_shows_a_code_name_or_a_figure_that_is_not_the_laws(checked, farm):
-    audit = farm.audit()
-    text = " ".join(
-        line for report in (checked, audit) for each in (report, report.detailed()) for line in each.lines()
-    )
+def test_no_output_shows_a_code_name_or_a_figure_that_is_not_the_laws(checked):
+    text = " ".join([*checked.lines(), *checked.detailed().lines()])
     assert CODE_NAME.findall(text) == []
     assert NOT_THE_LAWS_FIGURES.findall(" ".join(text.split())) == []
+
+
+def test_no_other_report_shows_a_code_name(tmp_path, rough_dairy):
+    farm = spreadable.Farm(shutil.copy(rough_dairy / "farm.gpkg", tmp_path))
+    farm.set({"plan_followed": "yes"})
+    farm.record({"id": "A", "field": "Home", "date": "2026-05-01", "rate_gal_ac": 3_000, "depth_in": 4})
+    farm.record({"rate_gal_ac": 2_000, "pre_tillage_in": 6}, correct="A", reason="A slip")
+    farm.remove("log", names="A", reason="Never spread")
+    reports = [farm.show(), farm.history(), farm.audit(2026), farm.budget(2026), farm.report("daily-log")]
+    reports += [
+        farm.report("annual", year=2026),
+        spreadable.rules(),
+        *map(spreadable.rules, ("NR 151", "NR 243", "NRCS 590")),
+    ]
+    text = " ".join(line for report in reports for line in report.detailed().lines())
+    assert "rate from 3000 gal/ac to 2000 gal/ac" in " ".join(text.split())
+    assert CODE_NAME.findall(text) == []
+
+
+def test_help_shows_a_code_name_only_in_what_is_typed():
+    commands = [app, *app.commands.values(), *app.commands["field"].commands.values()]
+    text = " ".join(each.get_help(click.Context(each)) for each in commands)
+    assert CODE_NAME.findall(re.sub(r"\w+=\S*", "", text)) == []
+
+
+def test_no_message_is_written_with_a_code_name():
+    sentences = [
+        node.value
+        for package in ("api", "auditing", "evaluate", "planning", "store")
+        for file in (Path(spreadable.__file__).parent / package).rglob("*.py")
+        for call in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if not isinstance(call, ast.Expr)
+        for node in ast.iter_child_nodes(call)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and re.search(r" .*[.?]$", node.value)
+    ]
+    assert len(sentences) > 100
+    assert [each for each in sentences if CODE_NAME.search(each)] == []
+
+
+def test_many_bans_are_cut_to_a_few_that_each_have_their_fix(harmless):
+    too_deep = harmless | {"bedrock_ft": 4, "depth_in": 7, "pre_tillage_in": 9}
+    text = "\n".join(spreadable.check([too_deep | {"field": f"Field {number}"} for number in range(26)]).lines())
+    assert text.count("\nNO ") == text.count("Fix: go no deeper than 6 in.") == 10
+    assert "And 16 more, 16 of them prohibited." in text
 
 
 def test_excess_n_is_one_reason_with_its_four_paragraphs(checked):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spreadable.api.base_report import AnyPath
 from spreadable.errors import InputError
-from spreadable.facts.forecast import today
 from spreadable.files.safe_writing import output, saving
 
 if TYPE_CHECKING:
@@ -34,6 +33,8 @@ def template(file: AnyPath, *, force: bool = False) -> None:
 
 def year_to_plan() -> int:
     """Return the first crop year whose spring hauling has not begun."""
+    from spreadable.facts.forecast import today  # Loads NumPy.
+
     day = today()
     return day.year + (day.month >= _APRIL)
 

@@ -127,7 +127,7 @@ class BudgetedPasses:
         standing = _standing(self._farm.agronomy, self.practice)
         found = distinct(standing, year, fields, *(each[passes] for each in self._soils))
         table = np.array(found.values).reshape(-1, len(_STANDING), 3)[found.codes]
-        return _Draws(len(drawing), passes, fields, year, table)
+        return _Draws(len(drawing), passes, fields, year, table, np.flatnonzero(np.diff(passes, prepend=-1)))
 
     def _figures(self, draws: "_Draws", undated: Mask) -> Iterator[tuple[Input[Any], Column]]:
         owner, spread, practice = self._runs.owner, self._spread, self.practice
@@ -208,6 +208,8 @@ class _Draws(NamedTuple):
     years: Ints
     table: Floats
     """The figures of `_STANDING`."""
+    starts: Ints
+    """The first row of each pass that has any."""
 
     def figure(self, key: object) -> Amounts:
         return Amounts.of(self.table[:, list(_STANDING).index(key)])
@@ -231,8 +233,8 @@ class _Draws(NamedTuple):
         return found.where(~np.isnan(high), fact.blanks(self.size))
 
     def _fold(self, pick: np.ufunc, values: Any) -> Floats:
-        found, starts = np.full(self.size, np.nan), np.flatnonzero(np.diff(self.passes, prepend=-1))
-        found[self.passes[starts]] = pick.reduceat(values, starts)
+        found = np.full(self.size, np.nan)
+        found[self.passes[self.starts]] = pick.reduceat(values, self.starts)
         return found
 
 

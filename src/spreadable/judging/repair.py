@@ -126,7 +126,7 @@ class _Searches:
         best, strict = Verdicts(self._rules, self._batch), row_set(allowed)
         for rule, doubted in best.in_doubt.items():
             self._must_meet[rule] = strict | self._batch.everyone & ~doubted & ~row_set(may_stay_open[rule])
-        failed = ~self._passing(self._batch)
+        failed = ~self._passing(self._batch, np.ones(self.own.size, np.bool_))
         self.closed = failed & ~allowed
         return self.runs.any(~failed & ~self._left_out) & ~self.runs.any(failed & allowed)
 
@@ -163,23 +163,28 @@ class _Searches:
         rows, good, bad = np.arange(len(count)), np.zeros_like(count), count
         while (bad - good > 1).any():
             middle = (good + bad) // 2
-            passed = self._passing(self._with(at(settings[rows, middle]), among))
+            passed = self._passing(self._with(at(settings[rows, middle]), among), bad - good > 1)
             good, bad = np.where(passed, middle, good), np.where(passed, bad, np.maximum(middle, good + 1))
         return np.where(among, self.runs.reduce(np.minimum, np.where(wanted, settings[rows, good], np.inf)), 0)
 
     def _keep_if_passing(self, columns: Columns, among: Mask) -> Mask:
-        passed = among & ~self.runs.any(~self._passing(self._with(columns, among)) & ~self.closed)
+        asked = among[self.runs.owner] & ~self.closed
+        passed = among & ~self.runs.any(asked & ~self._passing(self._with(columns, among), asked))
         if passed.any():
             self._batch = self._with(columns, passed)
         return passed
 
-    def _passing(self, batch: Batch) -> Mask:
-        verdicts = Verdicts(self._rules, batch)
-        failing = union(rows & self._must_meet[rule] for rule, rows in verdicts.in_doubt.items())
-        open_ = batch.everyone & ~failing & ~verdicts.allowed & ~union(verdicts.surely_broken.values())
-        return self._left_out | batch.mask(
-            verdicts.allowed | batch.together((rule.lawful for rule in verdicts.bearing_on(open_)), open_)
-        )
+    def _passing(self, batch: Batch, asked: Mask) -> Mask:
+        """Return which of the `asked` zones pass. Each rule is tried only on those that the earlier ones left."""
+        left, doubted, open_ = row_set(asked & ~self._left_out), [], 0
+        for rule in self._rules:
+            if left and (rows := left & ~batch.surely(rule.lawful)):
+                left ^= rows & self._must_meet[rule]
+                if rows := rows & left:
+                    doubted.append(rule.lawful)
+                    open_ |= rows
+        open_ &= left
+        return self._left_out | batch.mask(left ^ open_ | batch.together(doubted, open_))
 
     def _lenient(self, lever: Lever) -> Columns:
         if isinstance(lever, Dial):

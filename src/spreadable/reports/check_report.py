@@ -57,6 +57,7 @@ from spreadable.reports.sentences import (
 if TYPE_CHECKING:
     import polars as pl
 
+_SHOWN_OF_MANY = 10
 _COUNTED = 2_000
 """The commonest causes are those of the first so many bans."""
 _SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN, _QUESTIONS_SHOWN = 25, 6, 500, 30, 3
@@ -71,11 +72,10 @@ class _Group:
     title: str
     advice: str = ""
 
-    @property
-    def shown(self) -> int:
-        """How many the short answer shows: fewer if nothing in them looks wrong."""
+    def shown(self, size: int) -> int:
+        """How many of `size` the short answer shows: all of a few, and fewer if nothing in them looks wrong."""
         is_routine = self.verdict in (Verdict.ALLOWED, Verdict.CANNOT_TELL) and self.doubt is not Doubt.SUSPECT
-        return _SHOWN_IF_ROUTINE if is_routine else _SHOWN
+        return _SHOWN_IF_ROUTINE if is_routine else size if size <= _SHOWN else _SHOWN_OF_MANY
 
 
 _GROUPS = (
@@ -193,9 +193,9 @@ class _CheckBuilder:
     def _members(self) -> list[Ints]:
         return [np.flatnonzero(self._group_of == place) for place in range(len(_GROUPS))]
 
-    def _first(self, most: Callable[[_Group], int], *, every_remedy: bool = False) -> list[list[Result]]:
+    def _first(self, most: Callable[[_Group, int], int], *, every_remedy: bool = False) -> list[list[Result]]:
         """Return the first few of each group. Remedies are slow to find, so only those that will be told are sought."""
-        chosen = [rows[: most(group)] for group, rows in zip(_GROUPS, self._members, strict=True)]
+        chosen = [rows[: most(group, len(rows))] for group, rows in zip(_GROUPS, self._members, strict=True)]
         index = np.sort(np.concatenate(chosen))
         found = dict(zip(index.tolist(), self._checked.evaluation.results(index), strict=True))
         mended = index if every_remedy else index[[needs_a_fix(each) for each in found.values()]]
@@ -204,15 +204,16 @@ class _CheckBuilder:
 
     @cached_property
     def _cards(self) -> list[Card | Prose]:
-        shown = list(chain(*self._first(lambda group: group.shown)))
-        more = self._checked.size - len(shown)
+        shown = list(chain(*(first := self._first(_Group.shown))))
+        more, banned = self._checked.size - len(shown), len(self._members[0]) - len(first[0])
         titles = self._titles if more else self._titles.shortened(shown)
         cards = [short_card(each, titles.of(each), with_fix=True) for each in shown]
-        return [*cards, *[Prose(f"And {more:,} more. A workbook lists them.", (Save(".xlsx"),))] * bool(more)]
+        rest = f"And {more:,} more" + f", {banned:,} of them prohibited" * bool(banned)
+        return [*cards, *[Prose(f"{rest}. A workbook lists them.", (Save(".xlsx"),))] * bool(more)]
 
     def _groups(self, shown: int, *, short: bool) -> Blocks:
         """Yield the first applications of each group, under its heading."""
-        first = self._first(lambda _: shown, every_remedy=not short)
+        first = self._first(lambda *_: shown, every_remedy=not short)
         for group, rows, results in zip(_GROUPS, self._members, first, strict=True):
             if not len(rows):
                 continue

@@ -203,8 +203,8 @@ def _question(need: str) -> str:
 
 
 def _about_the_ground(week: Week) -> Iterator[str]:
-    is_stated = soil_condition in week.evaluation.jobs.settings
-    yield f"Look at the ground on the day, and say what you see: its state {'may change' if is_stated else 'is unknown'}."
+    state = "may change" if soil_condition in week.evaluation.jobs.settings else "is unknown"
+    yield f"Look at the ground on the day, and say what you see: its state {state}."
     onsets = {"Frost": min(each.frost for each in week.outlooks), "Snow": min(each.snow for each in week.outlooks)}
     for what, onset in onsets.items():
         if onset <= week.calendar.starts[-1]:
