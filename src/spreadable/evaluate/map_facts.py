@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -141,7 +142,10 @@ def with_thin_parts(known: Known, runs: Runs) -> Known:
 
 def _zones(site: Site, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
     """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as its map lives."""
-    kept = _already_cut.setdefault(site, {})
+    if site not in _already_cut:
+        _already_cut[site] = _carried_over(site)
+        site.lineage.last_cut = site
+    kept = _already_cut[site]
     enough = (each for each in kept if each > cuts and not len(_uncut(fields, kept[each])))
     batches = kept.setdefault(cuts if cuts in kept else next(enough, cuts), [])
     if len(uncut := _uncut(fields, batches)):
@@ -150,16 +154,38 @@ def _zones(site: Site, cuts: Figures, fields: Ints, progress: Progress | None) -
         figures = {fact: sorted(figure for each, figure in cuts if each is fact) for fact in _in_order(cuts)}
         report = (lambda done: progress(done, len(uncut))) if progress else None
         batches.append(zone(site, {**figures, **REACHES}, fields=uncut, progress=report))
-    wanted = [each for each in batches if np.isin(each.field, fields).any()]
-    if len(wanted) == 1:
-        return wanted[0]
-    owners = np.concatenate([each.field for each in wanted])
+    return _together([each for each in batches if np.isin(each.field, fields).any()])
+
+
+def _carried_over(site: Site) -> dict[Figures, list[Zones]]:
+    """Return the zones that were on a screen before the farm's map was edited, and that the edit did not reach."""
+    if not (before := site.lineage.last_cut):
+        return {}
+    from spreadable.land.distances import LAYERS
+    from spreadable.land.site_changes import untouched  # Loads Shapely.
+
+    carried = {}
+    for cuts, batches in _already_cut.get(before, {}).items():
+        if drawn := [each for each in batches if each.is_drawn]:
+            feet = (figure for fact, figure in cuts if fact in LAYERS)
+            old, new = untouched(before, site, max([*feet, *chain(*REACHES.values())]))
+            zones = _together(drawn)
+            owner, rows = spread_out(*(np.searchsorted(zones.field, old, side) for side in ("left", "right")))
+            if len(rows):
+                carried[cuts] = [Zones(new[owner], zones.shapes[rows].copy, zones.acres[rows], zones.facts.take(rows))]
+    return carried
+
+
+def _together(batches: Sequence[Zones]) -> Zones:
+    if len(batches) == 1:
+        return batches[0]
+    owners = np.concatenate([each.field for each in batches])
     order = np.argsort(owners, kind="stable")
     return Zones(
         owners[order],
-        lambda: np.concatenate([each.shapes for each in wanted])[order],
-        np.concatenate([each.acres for each in wanted])[order],
-        joined([each.facts for each in wanted]).take(order),
+        lambda: np.concatenate([each.shapes for each in batches])[order],
+        np.concatenate([each.acres for each in batches])[order],
+        joined([each.facts for each in batches]).take(order),
     )
 
 

@@ -93,6 +93,14 @@ class Raster:
     """One row, which holds for every cell that has a value."""
 
 
+@dataclass(eq=False)
+class Lineage:
+    """What the maps of one open farm share, as it is edited. No answer depends on it."""
+
+    last_cut: "Site | None" = None
+    """The latest of them to be cut into zones, most of which may serve the next."""
+
+
 @dataclass(frozen=True, eq=False)
 class Site:
     fields: Features
@@ -101,6 +109,7 @@ class Site:
     rasters: Mapping[Layer, Sequence[Raster]] = field(default_factory=dict)
     complete: Mapping[Layer, Mask] = field(default_factory=dict)
     """For a layer of things to keep away from: the fields near which it holds every one, even if that is none."""
+    lineage: Lineage = field(default_factory=Lineage, repr=False)
 
     @cached_property
     def smallest_piece_share(self) -> Floats:
@@ -137,3 +146,7 @@ class Zones:
     def shapes(self) -> Shapes:
         """The zones' outlines, drawn on first use: verdicts need none, and they are a quarter of the work."""
         return self.draw()
+
+    @property
+    def is_drawn(self) -> bool:
+        return "shapes" in vars(self)

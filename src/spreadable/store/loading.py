@@ -20,7 +20,7 @@ from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.distances import less_superseded
-from spreadable.land.site import BACKDROP, Features, Layer, Site
+from spreadable.land.site import BACKDROP, Features, Layer, Lineage, Site
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import some
 from spreadable.store import (
@@ -158,8 +158,9 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         merged = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
         ground = part("ground", _ground_source(db, parts), partial(FieldGround.read, db, merged))
     fields, of_site = ground.fields, [ground, *(parts[layer][0] for layer in _JUDGED)]
-    site = part("site", of_site, lambda: _site(map_layers.with_boundaries(fields), layers))
-    with_pieces = part("pieces", of_site, lambda: ground.site(partial(_site, layers=layers), site.fields))
+    site_of = partial(_site, layers=layers, lineage=part("lineage", None, Lineage))
+    site = part("site", of_site, lambda: site_of(map_layers.with_boundaries(fields)))
+    with_pieces = part("pieces", of_site, lambda: ground.site(site_of, site.fields))
     entries, listed = tables[TableKind.LOG].ids, ground.names(answers)
     keyed_by: Listed = {soil.field: ground.names()}
     doubles = {kind: doubled(kind, keyed_by, each.rows, each.brought_by) for kind, each in tables.items()}
@@ -240,7 +241,7 @@ def _doubts(
     yield from map(doubt_about, history.in_doubt)
 
 
-def _site(fields: Features, layers: Mapping[Layer, StoredLayer]) -> Site:
+def _site(fields: Features, layers: Mapping[Layer, StoredLayer], lineage: Lineage) -> Site:
     others = {layer: each for layer, each in layers.items() if layer is not Layer.FIELDS}
     features = {layer: each.table.placed for layer, each in others.items() if each.table.has_place.any()}
     return Site(
@@ -252,4 +253,5 @@ def _site(fields: Features, layers: Mapping[Layer, StoredLayer]) -> Site:
             for layer, each in others.items()
             if layer in CONFIRMABLE
         },
+        lineage=lineage,
     )

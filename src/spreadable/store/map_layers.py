@@ -10,7 +10,7 @@ import struct
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import compress
 from typing import Any
 
@@ -61,7 +61,7 @@ class LayerRows:
     def has_place(self) -> Mask:
         return np.asarray(shapely.is_geometry(self.rows.shapes))
 
-    @property
+    @cached_property
     def placed(self) -> Features:
         return self.rows.take(np.flatnonzero(self.has_place))
 

@@ -1,0 +1,63 @@
+"""Which fields an edit of the map cannot have touched, so that their zones need not be cut again."""
+
+from itertools import takewhile
+from operator import is_
+
+import numpy as np
+import shapely
+
+from spreadable.facts.surroundings import NONE_NEAR
+from spreadable.land.distances import complete_near, whereabouts
+from spreadable.land.site import FOOT, Features, Layer, Shapes, Site
+from spreadable.logic.columns import Ints
+from spreadable.logic.terms import Rows
+
+_MARGIN = 1.1
+"""Far more than any buffer or raster cell adds to a distance."""
+_ASKED_IF_NONE = (Layer.CONDUITS, Layer.DEPRESSIONS)
+"""Zoning asks whether a field has any of these near it at all, which is farther than any setback."""
+_NOTHING = Features(np.empty(0, object), [], Rows(0, {}))
+
+
+def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
+    """Return the places, `before` and `after`, of the fields that have the same boundary and the same surroundings.
+
+    `reach_ft` is the farthest distance at which fields are cut.
+    """
+    places = {wkb: place for place, wkb in enumerate(shapely.to_wkb(before.fields.shapes))}
+    old = np.array([places.get(wkb, -1) for wkb in shapely.to_wkb(after.fields.shapes)], np.int64)
+    new = np.flatnonzero(old >= 0)
+    old = old[new]
+    same, fields = np.ones(len(new), np.bool_), shapely.STRtree(after.fields.shapes[new])
+    for layer in Layer:
+        ours, theirs = (each.rasters.get(layer, ()) for each in (before, after))
+        same &= len(ours) == len(theirs) and all(map(is_, ours, theirs))
+        same &= complete_near(before, layer, old) == complete_near(after, layer, new)
+        if same.any():
+            changed = _changed(*(each.features.get(layer, _NOTHING) for each in (before, after)))
+            feet = max(reach_ft, NONE_NEAR.low * (layer in _ASKED_IF_NONE))
+            same[fields.query(changed, "dwithin", feet * FOOT * _MARGIN)[1]] = False
+    return old[same], new[same]
+
+
+def _changed(before: Features, after: Features) -> Shapes:
+    """Return where the features lie that are between the first and the last in which two layers differ."""
+    if before is after:
+        return _NOTHING.shapes
+    ours, theirs = _contents(before), _contents(after)
+    head = _agreeing(ours, theirs)
+    tail = _agreeing(ours[head:][::-1], theirs[head:][::-1])
+    return np.concatenate([whereabouts(each.take(np.arange(head, len(each) - tail))) for each in (before, after)])
+
+
+def _contents(features: Features) -> list[object]:
+    columns = [(term, column, column.stated.tolist()) for term, column in features.facts.columns.items()]
+    return [
+        (wkb, name, {term: column.at(row) for term, column, stated in columns if stated[row]})
+        for row, (wkb, name) in enumerate(zip(shapely.to_wkb(features.shapes), features.names, strict=True))
+    ]
+
+
+def _agreeing(ours: list[object], theirs: list[object]) -> int:
+    """Return how many items two lists start with in common."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
