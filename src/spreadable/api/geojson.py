@@ -1,10 +1,12 @@
 """A farm's map and a job's zones in degrees, for a front end that draws them; and a drawn shape for the farm."""
 
+import base64
 import json
+import weakref
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import NamedTuple
+from itertools import pairwise
 
-import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
@@ -13,26 +15,14 @@ from spreadable.errors import InputError
 from spreadable.files.maps.layer_request import shape_array
 from spreadable.files.maps.projections import DEGREES, STATE, moved, moved_points
 from spreadable.land.counties import outlines
-from spreadable.land.site import ACRE, Layer
-from spreadable.logic.columns import Floats
+from spreadable.land.site import ACRE
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.geojson_shapes import Json, collection
-from spreadable.reports.maps.symbols import SYMBOLS
 from spreadable.store.fact_text import spelled
-from spreadable.store.loading import StoredFarm
 
 _COUNTY_TOLERANCE_M, _ZONE_TOLERANCE_M = 300, 0.3
-
-
-class CompactPolygons(NamedTuple):
-    """Polygons in a form that is much smaller than GeoJSON. A hole winds the other way."""
-
-    corners: Floats
-    """Longitude and latitude, ring after ring."""
-    sizes: list[int]
-    """How many corners each ring has."""
-    zones: list[int]
-    """The place of each ring's zone among the job's `shapes`."""
+_rings: dict[int, list[str]] = {}
+"""By the `id` of each zone's shape, for as long as that lives."""
 
 
 def fields(farm: FarmFile) -> Json:
@@ -46,20 +36,6 @@ def fields(farm: FarmFile) -> Json:
             for shape, facts in zip(shapes, map(dict, spelled(snapshot.fields)), strict=True)
         ),
     )
-
-
-def layers(farm: FarmFile) -> dict[str, Json]:
-    """Return the fields and each layer that has a symbol, from the bottom up. Of bedrock, only the probe points."""
-    stored = farm.stored
-    return {Layer.FIELDS: fields(farm)} | {layer: _features(stored, layer) for layer in (*SYMBOLS, Layer.BEDROCK)}
-
-
-def _features(farm: StoredFarm, layer: Layer) -> Json:
-    table = farm.layers[layer].table
-    shown = (shapely.get_dimensions(table.rows.shapes) == 0 if layer is Layer.BEDROCK else table.has_place).nonzero()[0]
-    rows = table.rows.take(shown)
-    about = zip(table.ids[shown].tolist(), rows.names, spelled(rows.facts), strict=True)
-    return collection(rows.shapes, ({"id": id_, "name": name, "facts": facts} for id_, name, facts in about))
 
 
 def zones(job: JobMap) -> Json:
@@ -79,19 +55,34 @@ def zones(job: JobMap) -> Json:
     return collection(job.shapes, about)
 
 
-def zone_rings(job: JobMap) -> CompactPolygons:
-    """Return the outlines of the zones of `job`, simplified for a screen."""
-    simple = shapely.orient_polygons(shapely.simplify(job.shapes, _ZONE_TOLERANCE_M))
-    parts, zone = shapely.get_parts(simple, return_index=True)
-    rings, part = shapely.get_rings(parts, return_index=True)
-    corners = moved_points(shapely.get_coordinates(rings), STATE, DEGREES) if len(rings) else np.zeros(0)
-    return CompactPolygons(corners, shapely.get_num_coordinates(rings).tolist(), zone[part].tolist())
+def zone_rings(zones: Sequence[BaseGeometry]) -> list[list[str]]:
+    """Return each zone's rings, simplified for a screen and far smaller than GeoJSON. A hole winds the other way.
+
+    A ring is the base64 of its longitudes and latitudes, as 32-bit whole numbers of ten-millionths of a degree.
+    """
+    if new := [each for each in zones if id(each) not in _rings]:
+        simple = shapely.orient_polygons(shapely.simplify(shape_array(new), _ZONE_TOLERANCE_M))
+        parts, zone = shapely.get_parts(simple, return_index=True)
+        rings, part = shapely.get_rings(parts, return_index=True)
+        corners = (moved_points(shapely.get_coordinates(rings), STATE, DEGREES) * 1e7).round().astype("<i4")
+        for each in new:
+            _rings[id(each)] = []
+            weakref.finalize(each, _rings.pop, id(each))
+        ends = shapely.get_num_coordinates(rings).cumsum().tolist()
+        for owner, (start, end) in zip(zone[part].tolist(), pairwise([0, *ends]), strict=True):
+            _rings[id(new[owner])].append(base64.b64encode(corners[start : end - 1].tobytes()).decode())
+    return [_rings[id(each)] for each in zones]
 
 
 def counties() -> Json:
     """Return Wisconsin's counties, simplified for a backdrop."""
     names, shapes = outlines()
     return collection(shapely.simplify(shapes, _COUNTY_TOLERANCE_M), ({"name": name} for name in names))
+
+
+def outlines_of(shapes: Mapping[str, BaseGeometry]) -> list[Json]:
+    """Return a feature for each of some shapes in EPSG:3071, with its name."""
+    return list(collection(shape_array(shapes.values()), ({"name": name} for name in shapes))["features"])
 
 
 def state_shape(geometry: object) -> BaseGeometry:

@@ -1,6 +1,9 @@
 """A job's answer in the parts that a screen shows. All of it is worked out before it is returned."""
 
-from collections.abc import Sequence
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +16,7 @@ from spreadable.evaluate.results import Result, detached
 from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Level
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.coverages import AREAS
 from spreadable.land.distances import LAYERS
@@ -32,6 +36,7 @@ class FieldVerdict(NamedTuple):
     verdict: Verdict
     allowed_acres: float | None
     """None if it has no boundary."""
+    other_names: list[str]
 
 
 class PickedGround(NamedTuple):
@@ -62,8 +67,13 @@ class JobQuestion(NamedTuple):
 
 
 def field_verdicts(job: JobMap) -> list[FieldVerdict]:
+    others: defaultdict[str | None, list[str]] = defaultdict(list)
+    for alias, name in job.evaluation.farm.known_fields.aliases.items():
+        others[name].append(alias)
     return [
-        FieldVerdict(each.field or "", each.verdict, each.acres[Verdict.ALLOWED] if each.acres else None)
+        FieldVerdict(
+            each.field or "", each.verdict, each.acres[Verdict.ALLOWED] if each.acres else None, others[each.field]
+        )
         for each in job.results
     ]
 
@@ -76,6 +86,27 @@ def acres_by_verdict(job: JobMap) -> dict[Verdict, float]:
 def job_conditions(job: JobMap) -> str:
     """Return the job's form and method, and then all else under which its answers hold, in words."""
     return f"{', '.join(filter(None, (job.form.capitalize() or 'Manure', job.method)))}. {job.assumes}"
+
+
+def job_title(job: JobMap) -> str:
+    """Return which job it is: "Main pit, 3,000 gal/ac, injected, 14 Oct 2026"."""
+    said = {fact.name: words(fact, value) for fact, value in job.evaluation.jobs.settings.items()}
+    return _title(said, job.results[0].date)
+
+
+def result_title(result: Result) -> str:
+    """Return which job a result is for, as `job_title` does."""
+    return _title({name: given.value for name, given in result.facts.items()}, result.date)
+
+
+def _title(said: Mapping[str, str], date: str | None) -> str:
+    is_manure = said.get("material") in (None, "manure")
+    material = f"{said.get('form', '')} manure".strip() if is_manure else said["material"]
+    rate = said.get("rate_gal_ac") or said.get("rate_ton_ac")
+    with suppress(ValueError):  # It may be a span of days.
+        day = dt.datetime.fromisoformat(date or "")
+        date = f"{day.day} {day:%b %Y}"
+    return ", ".join(filter(None, (said.get("source") or material.capitalize(), rate, said.get("method"), date)))
 
 
 def job_warnings(job: JobMap) -> list[Problem]:
@@ -117,10 +148,10 @@ def map_questions(job: JobMap) -> list[JobQuestion]:
     questions: dict[object, JobQuestion] = {}
     for each in open_facts(job.results):
         layer = _settling_layer(job.evaluation.farm, each)
-        words = f"What kind of well is {some(each.wells)}?" if each.wells else question_ahead(each.fact)
-        words = f"Where exactly is the well {some(each.misplaced)}?" if each.misplaced else words
+        asked = f"What kind of well is {some(each.wells)}?" if each.wells else question_ahead(each.fact)
+        asked = f"Where exactly is the well {some(each.misplaced)}?" if each.misplaced else asked
         wells = each.misplaced or each.wells
-        question = JobQuestion(each.fact, words, each.choices, each.acres, each.blank, each.loose, layer, wells)
+        question = JobQuestion(each.fact, asked, each.choices, each.acres, each.blank, each.loose, layer, wells)
         questions.setdefault(layer or tuple(wells) or each.fact, question)
     return list(questions.values())
 

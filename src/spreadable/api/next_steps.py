@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadable.api.job_views import JobQuestion, acres_by_verdict, map_questions
+from spreadable.api.table_views import table_of
 from spreadable.facts import fertility, soil, surroundings
 from spreadable.facts.asking import question_ahead
-from spreadable.facts.fact import AnyFact, Level
+from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import TableKind
 from spreadable.judging.outcomes import Verdict
@@ -97,15 +98,15 @@ def next_steps(farm: StoredFarm, job: JobMap | None) -> NextSteps:
         return NextSteps(tuple(StartStep(stage, stage is Stage.MANURE and has_manure) for stage in Stage))
     needed = {EVERY_FACT[each.name] for each in job.results.page.needs.weights}
     unconfirmed = _facts_of(layer for layer, complete in farm.snapshot.site.complete.items() if not complete.all())
-    of_records = {fact for fact in needed if fact.level is Level.RECORD}
+    of_manure = set(filter(_is_of_the_manure, needed))
     page = job.results.page
     on_the_log = page.batch.mask(page.verdicts.cannot_tell) & ~_waiting(job, needed)
     waiting = {
         Stage.GATHER: _acres(job, _waiting(job, _public_facts(farm))),
         Stage.CONFIRM: _acres(job, _waiting(job, unconfirmed)),
-        Stage.QUESTIONS: _acres(job, _waiting(job, needed - unconfirmed - of_records) | on_the_log),
+        Stage.QUESTIONS: _acres(job, _waiting(job, needed - unconfirmed - of_manure) | on_the_log),
     }
-    on_manure = _acres(job, _waiting(job, of_records))
+    on_manure = _acres(job, _waiting(job, of_manure))
     return NextSteps(
         (
             StartStep(Stage.PLACE, True),
@@ -118,8 +119,8 @@ def next_steps(farm: StoredFarm, job: JobMap | None) -> NextSteps:
 
 
 def short_questions(job: JobMap) -> list[ShortQuestion]:
-    """Return what no layer or table would settle, with a short cut in place of the questions that it stands for."""
-    left = [each for each in map_questions(job) if not each.layer and each.fact.level is not Level.RECORD]
+    """Return what no layer or analysis would settle, with a short cut in place of the questions that it stands for."""
+    left = [each for each in map_questions(job) if not each.layer and not _is_of_the_manure(each.fact)]
     short_cuts = []
     for each in open_questions(job.evaluation):
         settled = tuple(other for other in left if other.fact in each.settles and other.blank)
@@ -130,6 +131,10 @@ def short_questions(job: JobMap) -> list[ShortQuestion]:
             short_cuts.append(ShortQuestion(asked, settled))
             left = [other for other in left if other not in settled]
     return [*short_cuts, *map(ShortQuestion, left)]
+
+
+def _is_of_the_manure(fact: AnyFact) -> bool:
+    return table_of(fact) is TableKind.SOURCES
 
 
 def _facts_of(layers: Iterable[Layer]) -> set[AnyFact]:

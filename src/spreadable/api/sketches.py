@@ -1,7 +1,9 @@
 """What can be drawn on the map, and what is made of a sketch before it is stored: its shape, size and doubts."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +14,14 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.api.geojson import state_shape
 from spreadable.errors import InputError
 from spreadable.facts import soil
-from spreadable.facts.fact import AnyFact
+from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.facts.features import well_type
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.cells.place_cells import read_position
 from spreadable.land.boundary_pieces import HAIRLINE, overlapping
 from spreadable.land.site import ACRE, FOOT, MILE, Layer
 from spreadable.phrases import spoken_acres
+from spreadable.reports.geojson_shapes import Json
 
 _USUAL_ACRES = (0.25, 640)
 """A field outside these is questioned. The greater is a whole section."""
@@ -26,6 +30,7 @@ _FAR_MILES = 2
 _OVERSHOOT_M = 30
 """How far a line that splits a field is carried on past each of its ends."""
 _SCRAP_ACRES = 0.01
+_UNIT = re.compile(r"(?i)\d\W*(?:f|in|c?m\b|met|cent)|['\"\u2019\u201d\u2032\u2033]")
 
 
 class Figure(StrEnum):
@@ -71,6 +76,10 @@ DRAWABLES: Mapping[str, Sequence[Drawable]] = {
         Drawable("Well compensation area", Layer.WELL_COMPENSATION_AREAS, Figure.AREA),
         Drawable("Area that drains to a sinkhole", Layer.CONDUIT_DRAINAGE, Figure.AREA),
     ),
+    "For the driver": (
+        Drawable("Field entrance", Layer.ENTRANCES, Figure.POINT),
+        Drawable("Road", Layer.ROADS, Figure.LINE),
+    ),
 }
 """Under their headings."""
 
@@ -91,10 +100,26 @@ def drawables(kind: str) -> list[Drawable]:
     return [each for group in DRAWABLES.values() for each in group if each.kind == kind]
 
 
-def drawable_for(kind: str, geometry: Mapping[str, Any]) -> Drawable:
-    """Return what a stored feature is, given its GeoJSON."""
-    ways, figure = drawables(kind), Figure(geometry["type"].removeprefix("Multi"))
+def drawable_for(kind: str, dimension: int) -> Drawable:
+    """Return what a stored feature is, given its shape's dimension: 0 for a point, 1 for a line and 2 for an area."""
+    ways, figure = drawables(kind), list(Figure)[dimension]
     return next((each for each in ways if each.figure is figure), ways[0]._replace(figure=figure))
+
+
+def point_at(text: str) -> Json:
+    """Return a latitude and longitude, as people type or paste them, as a GeoJSON point."""
+    if not (position := read_position(text)):
+        raise InputError("Click its place on the map, or give it in degrees, such as 44.555, -87.618.")
+    return {"type": "Point", "coordinates": position[::-1]}
+
+
+def with_unit(depth: NumberFact, typed: str, unit: str | None) -> str:
+    """Return a typed depth with its own unit, or else with `unit`. It is never guessed: 18 in is not 18 ft."""
+    if not (typed := typed.strip()) or _UNIT.search(typed):
+        return typed
+    if not unit:
+        raise InputError(f"Is {depth.label} {typed} feet, or {typed} inches? Choose one.")
+    return f"{typed} {unit}"
 
 
 def review(farm: FarmSnapshot, kind: str, geometry: Mapping[str, Any], replacing: str = "") -> SketchReview:
@@ -131,6 +156,18 @@ def split_by_line(farm: FarmSnapshot, field: str, line: Mapping[str, Any]) -> di
     sides = ("west", "east") if is_across else ("north", "south")
     order = np.argsort(east if is_across else -north).tolist()
     return {f"{name} {sides[at] if len(pieces) == 2 else at + 1}": pieces[each] for at, each in enumerate(order)}
+
+
+def boundaries(farm: FarmSnapshot, names: Collection[str]) -> dict[str, BaseGeometry]:
+    """Return the boundaries of the fields that have these names."""
+    fields = farm.site.fields
+    return {name: shape for name, shape in zip(fields.names, fields.shapes, strict=True) if name in names}
+
+
+def field_at(farm: FarmSnapshot, point: Mapping[str, Any]) -> str | None:
+    """Return the name of the field at a GeoJSON point."""
+    fields = farm.site.fields
+    return next(compress(fields.names, shapely.intersects(fields.shapes, state_shape(point))), None)
 
 
 def size_in_words(shape: BaseGeometry) -> str:

@@ -43,8 +43,8 @@ def towns_named(text: str) -> list[Place]:
     if "," not in words and _COUNTY.search(words) and (county := _county(words, like=0.9)):
         return [_whole_county(county)]
     name, county = _name_and_county(words)
-    listed = [each for each in _towns() if each.county == county]
-    found = _like(name, listed) or _like(name, _towns())
+    listed = [each for each in every_town() if each.county == county]
+    found = _like(name, listed) or _like(name, every_town())
     if not found and (county := _county(words)):
         return [_whole_county(county)]
     return sorted(found, key=lambda each: (_key(each.name) != _key(name), each.kind != kind))[:_MOST]
@@ -55,7 +55,7 @@ def _name_and_county(words: str) -> tuple[str, str]:
     if comma:
         return name, _county(rest)
     parts = words.split()
-    if not any(_key(each.name) == _key(words) for each in _towns()):
+    if not any(_key(each.name) == _key(words) for each in every_town()):
         for place in range(1, len(parts)):
             if county := _county(" ".join(parts[place:]), like=0.85):
                 return " ".join(parts[:place]), county
@@ -75,13 +75,15 @@ def _like(name: str, places: list[Place]) -> list[Place]:
 
 
 def _county(words: str, like: float = _LIKE) -> str:
-    counties = {_key(name): name for name in {each.county for each in _towns()}}
+    counties = {_key(name): name for name in {each.county for each in every_town()}}
     close = get_close_matches(_key(_COUNTY.sub("", words.strip(" ,"))), counties, 1, like)
     return counties[close[0]] if close else ""
 
 
 def _whole_county(county: str) -> Place:
-    norths, easts = zip(*((each.latitude, each.longitude) for each in _towns() if each.county == county), strict=True)
+    norths, easts = zip(
+        *((each.latitude, each.longitude) for each in every_town() if each.county == county), strict=True
+    )
     middle = (round((min(each) + max(each)) / 2, 5) for each in (norths, easts))
     bounds = (min(norths), min(easts)), (max(norths), max(easts))
     return Place(f"{county} County", "county", county, next(middle), next(middle), bounds)
@@ -97,7 +99,8 @@ def _key(name: str) -> str:
 
 
 @cache
-def _towns() -> list[Place]:
+def every_town() -> list[Place]:
+    """Return the bundled places: cities first, then villages, towns and the rest."""
     lines = files("spreadable.land").joinpath("towns.csv").read_text("utf-8").splitlines()
     _, *rows = csv.reader(line for line in lines if not line.startswith("#"))
     places = (Place(name, kind, county, float(north), float(east)) for name, kind, county, north, east in rows)

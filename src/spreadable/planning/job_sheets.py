@@ -29,7 +29,7 @@ from spreadable.judging.runs import field_number, zone_number
 from spreadable.land.site import ACRE
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
-from spreadable.logic.columns import Floats
+from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
 from spreadable.phrases import some
@@ -158,6 +158,13 @@ def planned_sheets(
     sheets = _sheets(evaluation, results, np.where(np.where(fits[results.runs.owner], unwarned, takes), wanted, 0))
     unmapped = [facts[field].at(row) for row in np.flatnonzero(~is_mapped).tolist()]
     return JobSheets(evaluation, sheets, [*_left_out(unmapped), *evaluation.warnings])
+
+
+def judged_sheets(evaluation: Evaluation, places: Ints) -> JobSheets:
+    """Return some jobs of an evaluation just as it judged them: at their own rate where allowed, and else at none."""
+    results = evaluation.columns(places)
+    rates = np.where(results.page.batch.mask(results.page.verdicts.allowed), _whole_rates(results), 0)
+    return JobSheets(evaluation, _sheets(evaluation, results, rates), list(evaluation.stated.warnings))
 
 
 def kept_sheets(law: Law, farm: FarmSnapshot, settings: Settings, names: Sequence[str] = ()) -> JobSheets:

@@ -95,9 +95,16 @@ class PhotoService(_Section):
     credit: str = Field(description="some words, in quotes")
 
 
+class TileServices(_Section):
+    photo: Address
+    roads: Address
+    credit: str = Field(description="the words to print on the map, in quotes")
+
+
 class Settings(_Section):
     http: Http
     forecast: Endpoint
+    base_map: TileServices
     soils: SoilsEndpoint
     elevation: ImageServices
     streams: list[WatersEndpoint] = Field(min_length=1)

@@ -14,10 +14,11 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.facts.features import location_error_ft
+from spreadable.facts.soil import field_acres
 from spreadable.files.settings import read_changes
 from spreadable.judging.known import Value, column_of
 from spreadable.land.counties import in_wisconsin
-from spreadable.land.site import Features, Layer
+from spreadable.land.site import ACRE, Features, Layer
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import some
@@ -54,6 +55,8 @@ class Sketch:
             raise InputError("That place is outside Wisconsin. Check the latitude and longitude.")
         if self.layer is Layer.FIELDS and not self.name.strip():
             raise InputError("A field needs a name: the one that the log uses for it.")
+        if self.layer is Layer.FIELDS and (acres := shape.area / ACRE) > field_acres.plausible.high:
+            raise InputError(f"No field has {acres:,.0f} acres. Zoom in, and draw it again.")
         values = layer_settings(self.layer, self.facts)
         facts = Rows(1, {fact: column_of(fact, [value]) for fact, value in values.items()})
         return Features(shapes, [self.name.strip()], facts)

@@ -12,12 +12,15 @@ import uvicorn
 from nicegui import app, ui
 
 from spreadable import __version__
+from spreadable.api.base_maps import tile_servers
 from spreadable.errors import InputError
 from spreadable.phrases import DISCLAIMER
 from spreadable.web.app_state import AppState
 from spreadable.web.guard import Guard
+from spreadable.web.map_routes import map_routes
 from spreadable.web.pages import (
     check_page,
+    field_page,
     files_page,
     log_page,
     map_page,
@@ -41,6 +44,7 @@ _HEAD = "".join(
 )
 _FARM_PAGES: dict[str, tuple[str, Callable[[FarmSession], Awaitable[None]]]] = {
     "/": ("Map", map_page.show_map),
+    "/field": ("", field_page.show_field),
     "/questions": ("Questions", questions_page.show_questions),
     "/week": ("Week", week_page.show_week),
     "/budget": ("Budget", report_pages.show_budget),
@@ -67,6 +71,7 @@ def run(state: AppState, listener: socket.socket, ready: Callable[[], None]) -> 
     app.on_shutdown(state.workers.close)
 
     whole = routes(state)
+    whole.include_router(map_routes(state))
     ui.run_with(
         whole,
         title="Spreadable",
@@ -77,7 +82,10 @@ def run(state: AppState, listener: socket.socket, ready: Callable[[], None]) -> 
         show_welcome_message=False,
     )
     config = uvicorn.Config(
-        Guard(whole, state.access), log_config=None, ws_max_size=Guard.LARGEST, timeout_graceful_shutdown=2
+        Guard(whole, state.access, tile_servers()),
+        log_config=None,
+        ws_max_size=Guard.LARGEST,
+        timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
     state.quit = partial(setattr, server, "should_exit", True)

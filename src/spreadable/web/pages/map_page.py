@@ -1,242 +1,295 @@
-"""The home page: a job, and every field coloured by zone."""
+"""The home page: a job, and every field coloured by zone; the tools that draw; and a new farm's next steps."""
 
-from collections.abc import Callable, Iterable
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
-from operator import is_
-from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from nicegui import ui
 
-from spreadable.api import geojson, job_views
+from spreadable.api import job_views
 from spreadable.api.farm_summary import FarmSummary, summary
 from spreadable.api.job_views import FieldVerdict, PickedGround
-from spreadable.errors import InputError, Problem
+from spreadable.api.map_screen import JudgedJob, MapContents, judge
+from spreadable.api.next_steps import next_steps
+from spreadable.api.sketches import DRAWABLES, FIELD, Drawable, drawable_for, drawables
+from spreadable.errors import InputError
+from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.site import Layer
 from spreadable.phrases import spoken, spoken_acres
-from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.map_canvas import DRAWN, FeatureForm, MapCanvas, packed, place_finder
+from spreadable.web.parts import field_forms
+from spreadable.web.parts.feature_form import FeatureForm
+from spreadable.web.parts.guided_start import GuidedStart, StartState
+from spreadable.web.parts.job_bar import JobBar, offer_sheets
+from spreadable.web.parts.map_canvas import MapCanvas
+from spreadable.web.parts.map_editor import Geometry, MapEditor
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.verdict_card import ICONS, show_result
-from spreadable.web.parts.widgets import box, button, empty, folded, kind_name, link_button, text
+from spreadable.web.parts.verdict_card import show_result
+from spreadable.web.parts.widgets import box, button, empty, link_button, text
 from spreadable.web.workers import report_bytes
 
-if TYPE_CHECKING:
-    from spreadable.planning.farm_maps import JobMap
-
-_SYMBOLS = {"wells": "Well", "community": "Community well", "conduits": "Sinkhole", "bedrock": "Probe"}
-_NO_ZONES = {"corners": "", "sizes": [], "zones": []}
-
-
-class _Judged(NamedTuple):
-    """One job on the farm as it stood at `stamp`."""
-
-    stamp: object
-    facts: dict[str, str]
-    job: "JobMap"
-    verdicts: list[Verdict]
-    acres: dict[Verdict, float]
-    fields: list[FieldVerdict]
-    assumes: str
-    warnings: list[Problem]
-
-    def has_ground_of(self, other: "_Judged | None") -> bool:
-        """Whether the two would be drawn with the same layers and zones."""
-        if other is None or other.stamp != self.stamp:
-            return False
-        return len(self.verdicts) == len(other.verdicts) and all(map(is_, self.job.shapes, other.job.shapes))
+Target = str | Geometry | None
+"""The chosen field's name, or the point that was clicked."""
+_FIELDS, _STEPS = "Fields", "Next steps"
+_COVERS = {Layer.BEDROCK: "Depth to bedrock", Layer.SOILS: "Soils"}
 
 
 class _Screen(NamedTuple):
-    judged: _Judged | None
+    start: StartState
+    judged: JudgedJob | None
     """None if the farm has no fields."""
-    ground: tuple[FarmSummary, object, object] | None
-    """The farm, its layers and its zones, unless the browser has them."""
+    contents: MapContents
     picked: PickedGround | None
 
 
 async def show_map(session: FarmSession) -> None:
-    await _MapPage(session, await session.summary()).refresh("Cutting the fields into zones…")
+    page = _MapPage(session, await session.summary())
+    await page.refresh("Cutting the fields into zones…")
+    if wanted := drawables(session.query.get("draw", "")):
+        session.remember(draw=None)
+        page.draw(wanted[0])
 
 
 class _MapPage:
     def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
         self._session = session
-        self._target: str | dict[str, Any] | None = session.query.get("field")
-        """The chosen field's name, or the point that was clicked."""
-        self._shown: _Judged | None = None
-        with box("job stack", "aside"):
-            text("The job", "title", "h1")
-            self._form = session.job_form(farm, self.refresh)
-            self._cures = Cures(session, self._form.controls)
-            with folded("For every field"):
-                self._offer_downloads([], "all fields")
-                maps = partial(session.in_process, report_bytes, partial(session.farm.map, **session.law), ".pdf")
-                download("Restriction maps", "restriction maps.pdf", maps, self._cures)
-            self._confirmations = box("stack")
-        with box("sheet"):
-            toolbar = box("toolbar actions")
-            self._canvas = MapCanvas()
-            self._legend = box("legend")
+        self._target: Target = session.query.get("field")
+        self._screen: _Screen | None = None
+        self._is_new_target, self._fields_drawn = True, 0
+        self._bar = JobBar(session, farm, self.refresh)
+        self._bar.element.set_visibility(bool(farm.fields))
+        self._canvas = canvas = MapCanvas(session)
+        with canvas.tools:
+            self._offer_drawing()
+        with canvas.view_menu:
+            self._covers = {
+                layer: ui.checkbox(label, on_change=partial(self.refresh, "")).props("dense")
+                for layer, label in _COVERS.items()
+            }
         with box("side stack", "aside"):
-            self._feature = FeatureForm(session, self._canvas)
-            self._side = Pane(self._cures)
-        with toolbar:
-            for layer, name in DRAWN.items():
-                control = button(name, partial(self._feature.begin, layer), "add")
-                control.props(f"dense padding='2px 8px' aria-label='Draw a {name.lower()}'")
-            ui.switch("Aerial photo", on_change=lambda event: self._canvas.call("aerial", event.value)).props("dense")
-        self._canvas.on(pick=self._choose, edit=self._feature.edit, drawn=self._feature.placed)
-        session.follow(self.refresh)
+            self._editor = MapEditor(session, canvas, self._mark)
+            self._answer = Pane(self._bar.cures, "answer-pane")
+            with box("stack") as self._overview:
+                with ui.tabs(on_change=self._show_tab).props("dense no-caps align=justify") as self._tabs:
+                    ui.tab(_FIELDS)
+                    ui.tab(_STEPS)
+                with box("stack") as self._fields:
+                    self._above, self._list, self._below = box("pane"), _FieldList(self._choose), box("pane")
+                self._guide = GuidedStart(session, canvas, self.draw, self._bar.put)
+        self._overview.set_visibility(False)
+        canvas.on(pick=self._pick, edit=self._edit)
+        session.follow(self._follow_farm)
 
     async def refresh(self, doing: str = "") -> None:
         async def look(facts: dict[str, str]) -> _Screen:
+            covers = [layer for layer, control in self._covers.items() if control.value]
+            work = asyncio.ensure_future(self._session.in_thread(self._work_out, facts, self._target, covers))
             await self._canvas.ready()
             try:
-                return await self._session.in_thread(self._screen, facts, self._target, self._shown)
+                return await work
             except InputError:
-                self._clear_verdicts()
+                self._show_no_answer()
                 raise
 
-        if (facts := self._form.facts) is None:
-            with self._side.reset():
-                empty("The job cannot be read", "Correct what is marked in the form.")
-            await self._canvas.ready()
-            self._clear_verdicts()
+        if (facts := self._bar.facts) is None:
+            with self._answer.reset():
+                empty("The job cannot be read", "Correct what is marked in its form.")
+            self._show_no_answer()
         else:
-            await self._side.show(look(facts), self._show, doing)
+            await self._answer.show(look(facts), self._show, doing)
+            await self._show_tab()
 
-    def _clear_verdicts(self) -> None:
-        """Leave no colour on the map that is the answer to another job."""
-        self._canvas.call("paint", [])
-        self._legend.clear()
-
-    async def _choose(self, target: str | dict[str, Any] | None) -> None:
-        self._target = target
-        self._session.remember(field=target if isinstance(target, str) else None)
-        self._feature.leave_for(target)
+    async def _follow_farm(self) -> None:
+        with suppress(InputError):  # The refresh says why.
+            self._bar.follow(await self._session.summary())
         await self.refresh()
 
-    def _screen(self, facts: dict[str, str], target: object, shown: _Judged | None) -> _Screen:
-        """Work out all that the page shows. A click is looked up in the answer that is `shown`, if that still holds."""
-        farm = self._session.farm
-        stamp = farm.stamp
-        if not farm.fields:
-            return _Screen(None, (summary(farm), geojson.layers(farm), _NO_ZONES), None)
-        judged = shown if shown and (shown.stamp, shown.facts) == (stamp, facts) else self._judge(stamp, facts)
-        job, ground = judged.job, None
-        if not judged.has_ground_of(shown):
-            ground = summary(farm), geojson.layers(farm), packed(geojson.zone_rings(job))
-        if isinstance(target, str):
-            return _Screen(judged, ground, job_views.pick_field(job, target))
-        return _Screen(judged, ground, job_views.pick_zone(job, target) if target else None)
+    def _work_out(self, facts: dict[str, str], target: Target, covers: list[Layer]) -> _Screen:
+        """Return all that the page shows. A click is looked up in the answer that is shown, if that still holds."""
+        farm, last = self._session.farm, self._screen
+        judged = judge(farm, facts, self._session.law, last and last.judged) if farm.fields else None
+        job = judged.job if judged else None
+        if last and judged and judged is last.judged:
+            start = last.start
+        else:
+            held = summary(farm)
+            mapped = judged if held.has_boundaries else None
+            start = StartState(held, mapped, next_steps(farm.stored, job if mapped else None))
+        picked = None
+        if job and target:
+            picked = job_views.pick_field(job, target) if isinstance(target, str) else job_views.pick_zone(job, target)
+        return _Screen(start, judged, self._canvas.contents.next(farm, job, covers), picked)
 
-    def _judge(self, stamp: object, facts: dict[str, str]) -> _Judged:
-        job = self._session.farm.job_map(set=facts, **self._session.law)
-        acres, fields = job_views.acres_by_verdict(job), job_views.field_verdicts(job)
-        assumes, warnings = job_views.job_conditions(job), job_views.job_warnings(job)
-        return _Judged(stamp, facts, job, job.verdicts, acres, fields, assumes, warnings)
+    def _show_no_answer(self) -> None:
+        self._screen = None
+        self._canvas.paint(None)
+        self._bar.show(None)
+        self._overview.set_visibility(False)
 
     def _show(self, screen: _Screen) -> None:
-        judged, ground, picked = screen
-        self._shown = judged
-        if ground:
-            self._canvas.call("show", *ground[1:])
-            with self._confirmations.clear():
-                _show_confirmations(self._session, ground[0])
-        self._canvas.call("paint", judged.verdicts if judged else [])
-        self._canvas.call("outline", picked and (picked.zone or picked.boundary), isinstance(self._target, str))
-        with self._legend.clear():
-            _show_legend(judged.acres if judged else {})
+        last, self._screen = self._screen, screen
+        start, judged, contents, picked = screen
+        self._canvas.show(contents, judged)
+        self._bar.show(judged)
+        self._overview.set_visibility(not picked)
+        self._tabs.set_visibility(bool(judged))
+        if not judged or not self._tabs.value:
+            is_waiting = not judged or (judged.acres[Verdict.CANNOT_TELL] and not judged.acres[Verdict.ALLOWED])
+            self._tabs.set_value(_STEPS if is_waiting else _FIELDS)
+        if not self._editor.is_open:
+            self._mark()
         if not judged:
-            words = "Bring in your boundaries, or go to the farm and draw a field."
-            empty("No fields yet", words, ("Add files", "/files?kind=fields"))
-            place_finder(self._session, self._canvas)
+            text("From a place name to a lawful map", "title", "h1")
             return
-        self._cures.show_all(judged.warnings)
+        self._bar.cures.show_all(judged.warnings)
         if picked:
-            self._show_picked(picked, judged.assumes)
-        else:
-            self._show_fields(judged)
+            self._show_picked(picked, judged)
+        if not last or judged is not last.judged:
+            self._show_fields(judged, start)
 
-    def _show_fields(self, judged: _Judged) -> None:
-        text("Click a field for its verdict, on the map or here. The acres are those allowed.", "soft small")
-        if unknown := judged.acres[Verdict.CANNOT_TELL]:
-            ui.link(f"{spoken_acres(unknown)} acres wait on an answer", "/questions")
-        text(judged.assumes, "assumes")
-        _FieldList(judged.fields, self._choose)
+    async def _show_tab(self) -> None:
+        self._fields.set_visibility(self._tabs.value == _FIELDS)
+        self._guide.element.set_visibility(self._tabs.value == _STEPS)
+        if self._screen and self._tabs.value == _STEPS:
+            await self._guide.show(self._screen.start)
 
-    def _show_picked(self, picked: PickedGround, assumes: str) -> None:
+    def _mark(self) -> None:
+        """Outline the chosen ground. A field that was just chosen by name is brought into view."""
+        if self._screen:  # The bar moves the map, so it comes only between drawings.
+            self._bar.element.set_visibility(bool(self._screen.judged))
+        picked = self._screen and self._screen.picked
+        shape = picked and (picked.zone or picked.boundary)
+        features = [{"type": "Feature", "geometry": shape, "properties": {}}] if shape else []
+        self._canvas.outline(features, move_there=self._is_new_target and isinstance(self._target, str))
+        if picked and self._is_new_target:
+            self._answer.client.run_javascript("setTimeout(farmMap.showAnswer, 50)")
+        self._is_new_target = False
+
+    def _aim(self, target: Target) -> None:
+        self._target, self._is_new_target = target, True
+        self._session.remember(field=target if isinstance(target, str) else None)
+
+    async def _choose(self, target: Target) -> None:
+        self._aim(target)
+        await self.refresh()
+
+    def _pick(self, point: Geometry) -> Any:
+        return self._editor.on_pick(point) if self._editor.is_open else self._choose(point)
+
+    def _edit(self, feature: Mapping[str, Any]) -> None:
+        if not self._editor.is_open:
+            FeatureForm(self._editor, drawable_for(feature["kind"], feature["dimension"]), feature)
+
+    def draw(self, what: Drawable, name: str = "") -> None:
+        """Start drawing a new feature. A field is offered a `name`, or else a number."""
+        if what is FIELD and not name:
+            self._fields_drawn = max(self._fields_drawn, len(self._screen.start.farm.fields) if self._screen else 0)
+            name = f"Field {self._fields_drawn + 1}"
+        FeatureForm(self._editor, what, name=name, another=partial(self._draw_another, what))
+
+    def _draw_another(self, what: Drawable) -> None:
+        """This is called before the page has learnt of the one that was just saved."""
+        self._fields_drawn += what is FIELD
+        self.draw(what)
+
+    def _offer_drawing(self) -> None:
+        with button("Draw", icon="draw", main=True), ui.menu().classes("draw-menu"):
+            for heading, group in DRAWABLES.items():
+                with box(""):
+                    text(heading, "soft small")
+                    for what in group:
+                        ui.menu_item(what.name, partial(self.draw, what)).props("dense role=menuitem")
+
+    def _show_fields(self, judged: JudgedJob, start: StartState) -> None:
+        session = self._session
+        with self._above.clear():
+            if judged.acres[Verdict.CANNOT_TELL] and (step := start.steps.next).stake:
+                with box("next-step", "button").on("click", lambda: self._tabs.set_value(_STEPS)):
+                    text(str(step), tag="span")
+        self._list.show(judged.fields)
+        with self._below.clear():
+            text(f"The acres are those allowed. {judged.assumes}", "assumes")
+            offer_sheets(session, judged, [each.name for each in judged.fields], "all fields")
+            if start.farm.has_boundaries:
+                maps = partial(session.in_process, report_bytes, partial(session.farm.map, **session.law), ".pdf")
+                with box("actions tight"):
+                    download("Restriction maps, for every season", "restriction maps.pdf", maps, session.cures)
+
+    def _show_picked(self, picked: PickedGround, judged: JudgedJob) -> None:
         result, name = picked.result, picked.result.field or ""
-        with box("actions apart"):
-            button("All fields", partial(self._choose, None), "arrow_back").props("flat dense", remove="outline")
+        with box("actions tight apart"):
+            button("All fields", partial(self._choose, None), "arrow_back").props("flat", remove="outline")
             if picked.zone:
-                button("Whole field", partial(self._choose, name)).props("flat dense", remove="outline")
+                button("Whole field", partial(self._choose, name)).props("flat", remove="outline")
+            with button("Edit field", icon="edit").props("flat", remove="outline"), ui.menu():
+                self._offer_edits(name, picked.boundary, judged)
         title = f"{name}: these {spoken_acres(sum((result.acres or {}).values()))} acres" if picked.zone else name
-        show_result(result, assumes, title, self._form.put)
-        if result.needs:
-            ui.link("Answer the open questions", "/questions")
-        with box("actions"):
-            link_button("Record it", f"/log?field={quote(name, safe='')}", "edit_note", main=True)
-            if picked.boundary:
-                field = {"layer": Layer.FIELDS, "name": name, "geometry": picked.boundary}
-                button("Edit field", partial(self._feature.edit, field), "edit")
-        if picked.boundary:
-            self._offer_downloads([name], name)
+        show_result(
+            result,
+            judged.assumes,
+            title,
+            self._bar.put,
+            partial(self._offer_uses, name, judged, result),
+        )
 
-    def _offer_downloads(self, fields: list[str], stem: str) -> None:
-        async def make(kind: str, ending: str) -> bytes:
-            report = partial(session.farm.report, kind, fields=fields, set=self._form.typed, **session.law)
-            return await session.in_process(report_bytes, report, ending, kind)
+    def _offer_uses(self, name: str, judged: JudgedJob, result: Result) -> None:
+        with box("actions tight"):
+            if result.needs:
+                button("Settle it", self._settle, "help", main=result.verdict is Verdict.CANNOT_TELL)
+            link_button(
+                "Record it",
+                f"/log?{urlencode({'field': name})}",
+                "edit_note",
+                main=bool(result.acres and result.acres[Verdict.ALLOWED]),
+            )
+            link_button("Field's page", f"/field?{urlencode({'field': name})}", "article")
+        offer_sheets(self._session, judged, [name], name)
 
-        session, sheets = self._session, "Job sheet" if fields else "Job sheets"
-        with box("actions"):
-            download(sheets, f"job sheet, {stem}.pdf", partial(make, "job-sheet", ".pdf"), self._cures)
-            download("KMZ", f"job, {stem}.kmz", partial(make, "job-sheet", ".kmz"), self._cures)
-            download("Prescription", f"prescription, {stem}.zip", partial(make, "prescription", ".zip"), self._cures)
+    async def _settle(self) -> None:
+        self._tabs.set_value(_STEPS)
+        await self._choose(None)
+
+    def _offer_edits(self, name: str, boundary: Geometry | None, judged: JudgedJob) -> None:
+        editor, forms = self._editor, dict[str, Callable[[], object]]()
+        if boundary:
+            others = [each.name for each in judged.fields if each.allowed_acres is not None and each.name != name]
+            forms["Change the boundary"] = partial(FeatureForm, editor, FIELD, {"name": name, "geometry": boundary})
+            forms["Split"] = partial(field_forms.split, editor, name, self._aim)
+            if others:
+                forms["Merge"] = partial(field_forms.merge, editor, name, self._aim, others)
+        else:
+            forms["Draw its boundary"] = partial(self.draw, FIELD, name)
+        for label, form in {
+            "Rename": field_forms.rename,
+            "Retire": field_forms.retire,
+            "Remove": field_forms.remove,
+        }.items():
+            forms[label] = partial(form, editor, name, self._aim)
+        for label, open_form in forms.items():
+            ui.menu_item(label, open_form).props("role=menuitem")
 
 
 class _FieldList(ui.element, component="field_list.js"):
-    """Every field with its verdict, as buttons."""
+    """Every field with its verdict, as buttons, under a box that finds one by any of its names."""
 
-    def __init__(self, fields: Iterable[FieldVerdict], choose: Callable[[str], Any]) -> None:
+    def __init__(self, choose: Callable[[str], Any]) -> None:
         super().__init__()
-        self._props["fields"] = [
+        self.classes("fields").on("choose", lambda event: choose(event.args))
+        self.show([])
+
+    def show(self, fields: Iterable[FieldVerdict]) -> None:
+        self.props["fields"] = [
             {
                 "name": name,
-                "acres": "no boundary" if acres is None else f"{acres:,.1f} ac" * bool(acres),
+                "others": others,
+                "acres": acres or 0,
+                "size": "no boundary" if acres is None else f"{acres:,.1f} ac" * bool(acres),
                 "verdict": verdict,
                 "words": spoken(verdict),
-                "icon": ICONS[verdict],
             }
-            for name, verdict, acres in fields
+            for name, verdict, acres, others in fields
         ]
-        self.classes("fields").on("choose", lambda event: choose(event.args))
-
-
-def _show_confirmations(session: FarmSession, farm: FarmSummary) -> None:
-    if not farm.has_boundaries:
-        return
-    text("Is everything on the map?", tag="h2")
-    if not farm.unconfirmed:
-        text("Yes: every layer is confirmed near every field.", "soft small")
-        return
-    text("Ground stays in doubt until you confirm that the map has every one of these within 2,000 ft.", "soft small")
-    with box(""):
-        for layer, count in farm.unconfirmed.items():
-            with box("line"):
-                text(kind_name(layer).capitalize(), tag="span")
-                session.confirm_button(layer, count).props("dense padding='0 8px'")
-
-
-def _show_legend(acres: dict[Verdict, float]) -> None:
-    for verdict, size in acres.items():
-        with box("", "span"):
-            box(f"swatch {verdict}", "span")
-            text(f"{spoken(verdict).capitalize()}, {size:,.1f} ac", "limit", "span")
-    for symbol, name in _SYMBOLS.items():
-        with box("", "span"):
-            box(f"symbol {symbol}", "span")
-            text(name, tag="span")

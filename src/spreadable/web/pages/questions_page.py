@@ -13,7 +13,6 @@ from spreadable.facts.fact import Level
 from spreadable.facts.soil import bedrock_ft
 from spreadable.phrases import counted, some
 from spreadable.web.parts.forms import Control, fact_control, label_of
-from spreadable.web.parts.map_canvas import DRAWN
 from spreadable.web.parts.panes import Pane, busy
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.verdict_card import spoken_needs
@@ -91,8 +90,7 @@ class _QuestionsPage:
         if layer:
             with box("actions"):
                 self._session.confirm_button(layer, farm.unconfirmed[layer])
-                if layer in DRAWN:
-                    ui.link("Draw the others", "/")
+                ui.link("Draw the others", f"/?draw={layer}")
                 ui.link("Add a file of them", f"/files?kind={layer}")
         elif question.wells:
             ui.link("Pick each well on the map, and give its kind or its place", "/")

@@ -1,178 +1,147 @@
-"""The Leaflet map, and the form for what is drawn on it. How it all looks is in static/map.js."""
+"""The Leaflet map, with its legend and its choice of base map. How it all looks is in static/map.js."""
 
-import base64
 import json
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from nicegui import ui
 
-from spreadable.api import geojson
-from spreadable.errors import InputError
-from spreadable.facts.fact import AnyFact
-from spreadable.facts.features import well_type
-from spreadable.facts.soil import bedrock_ft
-from spreadable.land.site import Layer
-from spreadable.web.guard import IMAGERY
-from spreadable.web.parts.forms import Control, fact_control
-from spreadable.web.parts.panes import Pane, busy, is_second_click
+from spreadable.api.base_maps import TileSource, online_tiles
+from spreadable.api.map_screen import JudgedJob, MapContents
+from spreadable.api.photo_tiles import ZOOMS
+from spreadable.phrases import spoken
+from spreadable.web.app_state import farm_key
+from spreadable.web.map_routes import PHOTO, WISCONSIN
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import LOOK, box, button, text
+from spreadable.web.parts.widgets import box, button, text
 
-if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
-
-DRAWN = {Layer.FIELDS: "Field", Layer.WELLS: "Well", Layer.CONDUITS: "Sinkhole", Layer.BEDROCK: "Probe point"}
-"""What can be drawn, and what one of each is called."""
-
-_ASKED: dict[Layer, AnyFact] = {Layer.WELLS: well_type, Layer.BEDROCK: bedrock_ft}
-_TILES = f"{IMAGERY}/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{{z}}/{{y}}/{{x}}"
-_NO_TOOLBAR = {
-    "draw": dict.fromkeys(("polyline", "polygon", "rectangle", "circle", "marker", "circlemarker"), False),
-    "edit": {"edit": False, "remove": False},
+_VIEWS = {"photo": "Aerial photo", "roads": "Road map"}
+_CONSENT, _VIEW = "spreadable-online-map", "spreadable-map-view"
+"""Cookies, since it is the browser that asks for tiles, and a cookie outlasts a change of port."""
+_REMEMBERED_S = 400 * 24 * 3_600
+"""The longest that a browser allows. Each visit starts it again."""
+_KEYS = {
+    "wells": "Well",
+    "conduits": "Sinkhole",
+    "bedrock": "Probe",
+    "streams": "Stream",
+    "lakes": "Lake",
+    "wetlands": "Wetland",
+    "water-conduits": "Ditch or inlet",
+    "channels": "Flow channel",
+    "depressions": "Depression",
+    "well-compensation-areas": "Well compensation area",
+    "conduit-drainage": "Drains to a sinkhole",
+    "entrances": "Entrance",
 }
 
 
-def packed(rings: geojson.CompactPolygons) -> dict[str, object]:
-    """Return zones' outlines as the browser takes them, with the corners as whole numbers."""
-    corners = base64.b64encode((rings.corners * 1e7).round().astype("<i4").tobytes()).decode()
-    return {"corners": corners, "sizes": rings.sizes, "zones": rings.zones}
-
-
 class MapCanvas:
-    def __init__(self) -> None:
-        options = {"zoomSnap": 0.25, "maxZoom": 19, "minZoom": 6, "doubleClickZoom": False}
-        self._map = ui.leaflet((44.7, -89.8), 7, options=options, draw_control=_NO_TOOLBAR, hide_drawn_items=True)
-        self._map.props("role=application aria-label=Map").clear_layers()
-        self._is_started = False
+    def __init__(self, session: FarmSession) -> None:
+        cookies = ui.context.client.request.cookies
+        self._farm, self._consent = farm_key(session.farm.path), cookies.get(_CONSENT)
+        self._view = view if (view := cookies.get(_VIEW, "")) in _VIEWS else "photo"
+        self._is_started, self._keyed = False, set[str]()
+        self._colours: str | None = ""
+        """The verdicts that the browser shows, or None if its zones are yet to be coloured."""
+        self.contents = MapContents()
+        """What the browser holds."""
+        with box("sheet"):
+            with box("viewport"):
+                options = {"zoomSnap": 0.25, "maxZoom": 19, "minZoom": 6, "doubleClickZoom": False}
+                self.leaflet = ui.leaflet((44.7, -89.8), 7, options=options)
+                self.leaflet.props("role=application aria-label=Map").clear_layers()
+                with (
+                    box("map-tools") as self.tools,
+                    button("View", icon="layers", main=True).props("color=white text-color=primary"),
+                    ui.menu(),
+                ):
+                    self.view_menu = self._view_menu()
+                self._question = self._ask_consent()
+            self._legend = box("legend")
 
     def on(self, **handlers: Callable[[Any], Any]) -> None:
-        """Handle the map's events. Each keyword is one of `pick`, `edit` and `drawn`."""
+        """Handle the map's events. Each keyword is one of `pick`, `edit` and `sketched`."""
         for name, handler in handlers.items():
             ui.on(name, lambda event, handler=handler: handler(event.args))
 
     async def ready(self) -> None:
-        """Wait until `call` may be used."""
-        await self._map.initialized()
+        """Wait until the map can be drawn on."""
+        await self.leaflet.initialized()
         if not self._is_started:
             self._is_started = True
-            self.call("start", self._map.id, _TILES, geojson.counties())
+            self.call("start", self.leaflet.id, WISCONSIN)
+            self._show_backdrop()
 
-    def call(self, function: str, *arguments: object) -> Any:
-        """Call a function of static/map.js. What is returned may be awaited for its result."""
-        return self._map.client.run_javascript(f"farmMap.{function}(...{json.dumps(arguments)})", timeout=5)
+    def call(self, function: str, *arguments: object, of: str = "farmMap") -> None:
+        """Call a function of static/map.js, or with "farmSketch", of static/sketch.js."""
+        self.leaflet.client.run_javascript(f"void {of}.{function}(...{json.dumps(arguments)})")
 
+    def show(self, contents: MapContents, judged: JudgedJob | None) -> None:
+        """Bring the map up to `contents`, which followed from its own, and colour its zones."""
+        has_new_photo, self.contents = contents.photo_credit != self.contents.photo_credit, contents
+        if has_new_photo:
+            self._show_backdrop()
+        if contents.new_layers:
+            self.call("show", contents.new_layers)
+        if contents.new_zones is not None:
+            self._colours = None
+            self.call("cut", contents.new_zones)
+        for layer, drawn in contents.new_layers.items():
+            (self._keyed.add if drawn["features"] else self._keyed.discard)(layer)
+        self.paint(judged)
 
-class FeatureForm:
-    """Adds, changes or removes one field or feature at a time, beside the map."""
+    def paint(self, judged: JudgedJob | None) -> None:
+        """Colour the zones for a job. With none, no colour is left that is the answer to another."""
+        colours = "".join(verdict[0] for verdict in judged.verdicts) if judged else ""
+        if colours != self._colours:
+            self._colours = colours
+            self.call("paint", colours)
+        with self._legend.clear():
+            for verdict, size in judged.acres.items() if judged else ():
+                with box("", "span"):
+                    box(f"swatch {verdict}", "span")
+                    text(f"{spoken(verdict).capitalize()}, {size:,.1f} ac", "limit", "span")
+            for layer in (each for each in _KEYS if each in self._keyed):
+                text(_KEYS[layer], f"key {layer}", "span")
 
-    def __init__(self, session: FarmSession, canvas: MapCanvas) -> None:
-        self._session, self._canvas, self._box = session, canvas, box("pane card")
-        self._feature: dict[str, Any] = {}
-        self._degrees: list[ui.input] = []
+    def outline(self, features: Sequence[Mapping[str, Any]], *, move_there: bool = False) -> None:
+        """Mark some GeoJSON features, in place of those that were marked."""
+        self.call("outline", features, move_there)
 
-    async def begin(self, layer: Layer) -> None:
-        """Start drawing a new feature."""
-        await self._canvas.ready()
-        self._canvas.call("draw", layer is Layer.FIELDS)
-        if layer is Layer.FIELDS:
-            self._ask({"layer": layer}, "Click each corner on the map, and then the first again.")
-        else:
-            self._ask({"layer": layer}, "Click its place on the map, or type it.")
+    def _view_menu(self) -> ui.element:
+        with box("view-menu stack") as menu:
+            ui.radio(_VIEWS, value=self._view, on_change=lambda event: self._choose(view=event.value)).props("dense")
+            self._switch = ui.switch("Use the internet for it", value=self._consent == "yes").props("dense")
+            self._switch.on_value_change(lambda event: self._choose(consent="yes" if event.value else "no"))
+            button("Show the whole farm", lambda: self.call("showAll"), "zoom_out_map").props("dense")
+        return menu
 
-    def edit(self, feature: Mapping[str, Any]) -> None:
-        """Start changing a stored feature, given its `layer`, `geometry`, `name` and any `id` and `facts`."""
-        self._canvas.call("reshape", feature["geometry"])
-        is_point, is_field = feature["geometry"]["type"] == "Point", feature["layer"] == Layer.FIELDS
-        how = "Drag it, or type its place." if is_point else "Drag its corners." * is_field
-        self._ask({**feature, "is_stored": True}, how)
-
-    def leave_for(self, chosen: object) -> None:
-        """Stop editing a stored field, unless it is the one `chosen`."""
-        feature = self._feature
-        if feature.get("is_stored") and feature["layer"] == Layer.FIELDS and feature["name"] != chosen:
-            self._close()
-
-    def placed(self, geometry: dict[str, Any]) -> None:
-        self._feature["geometry"] = geometry
-        for control, value in zip(self._degrees, reversed(geometry["coordinates"]), strict=False):
-            control.set_value(f"{value:.7f}")
-
-    def _ask(self, feature: dict[str, Any], how: str) -> None:
-        async def store(control: ui.button, *, erase: bool) -> None:
-            if is_second_click(control):
-                return
-            with busy(control, errors):
-                work = self._erasing() if erase else await self._saving(name.value, facts)
-                await self._session.change(work)
-                if self._feature is feature:
-                    self._close()
-
-        self._feature, layer, is_stored = feature, Layer(feature["layer"]), feature.get("is_stored", False)
-        is_field, geometry, asked = layer is Layer.FIELDS, feature.get("geometry"), _ASKED.get(layer)
-        with self._box.clear():
-            text(f"{'Edit' if is_stored else 'New'} {DRAWN.get(layer, layer).lower()}", tag="h2")
-            text(how, "soft small")
-            name = ui.input("Name", value=feature.get("name", "")).props(LOOK + " readonly" * (is_field and is_stored))
-            facts = {asked.name: fact_control(asked, feature.get("facts", {}).get(asked.name, ""))} if asked else {}
-            self._degrees = _degree_inputs() if (geometry["type"] == "Point" if geometry else not is_field) else []
-            if geometry:
-                self.placed(geometry)
-            errors = Pane(self._session.cures)
+    def _ask_consent(self) -> ui.element:
+        with box("consent card stack", "section").props("aria-label='Base map'") as card:
+            text("Show roads and the aerial photo? Their server will see which area you look at, and no more.", "small")
             with box("actions"):
-                save = button("Save", lambda: store(save, erase=False), main=True)
-                button("Cancel", self._close)
-                if is_stored:
-                    remove = button("Remove", lambda: store(remove, erase=True), "delete")
-        self._box.client.run_javascript(f"getHtmlElement({self._box.id}).scrollIntoView({{block: 'nearest'}})")
+                button("Show them", lambda: self._switch.set_value(True), main=True).props("dense padding='2px 10px'")
+                button("Stay offline", lambda: self._choose(consent="no")).props("dense padding='2px 10px'")
+        return card.set_visibility(self._consent is None)
 
-    async def _saving(self, name: str, facts: Mapping[str, Control]) -> Callable[[], "Receipt"]:
-        """Return the change that stores the feature as the form and the map now have it."""
-        feature, farm = self._feature, self._session.farm
-        geometry = _point(self._degrees) if self._degrees else feature.get("geometry")
-        if not geometry:
-            raise InputError("Draw it on the map first, and end on its first corner.")
-        if geometry["type"].endswith("Polygon"):
-            geometry = await self._canvas.call("reshaped")
-        shape = await self._session.in_thread(geojson.state_shape, geometry)
-        typed = {**feature.get("facts", {}), **{fact: each.value or "" for fact, each in facts.items()}}
-        if feature.get("is_stored"):
-            return partial(farm.redraw, feature["layer"], shape, name=name, facts=typed, id=feature.get("id"))
-        return partial(farm.draw, feature["layer"], shape, name=name, facts=typed)
+    def _choose(self, *, view: str = "", consent: str = "") -> None:
+        self._view, self._consent = view or self._view, consent or self._consent
+        self._question.set_visibility(self._consent is None)
+        if self._is_started:
+            self._show_backdrop()
 
-    def _erasing(self) -> Callable[[], "Receipt"]:
-        feature = self._feature
-        return partial(self._session.farm.erase, feature["layer"], name=feature["name"], id=feature.get("id"))
-
-    def _close(self) -> None:
-        self._feature = {}
-        self._canvas.call("stop")
-        self._box.clear()
-
-
-def place_finder(session: FarmSession, canvas: MapCanvas) -> None:
-    """Add a form that moves the map to a latitude and longitude."""
-
-    def go() -> None:
-        with busy(control, errors):
-            canvas.call("goTo", *reversed(_point(degrees)["coordinates"]))
-
-    degrees = _degree_inputs()
-    control, errors = button("Go there", go, "my_location"), Pane(session.cures)
-
-
-def _degree_inputs() -> list[ui.input]:
-    with box("form"):
-        return [ui.input(label).props(LOOK) for label in ("Latitude", "Longitude")]
-
-
-def _point(degrees: list[ui.input]) -> dict[str, Any]:
-    """Return the typed latitude and longitude as GeoJSON."""
-    try:
-        north, east = (float(each.value) for each in degrees)
-    except ValueError:
-        north = east = 1e3
-    if not (abs(north) < 90 and abs(east) <= 180):
-        raise InputError("Give its place in degrees, such as 44.53 and -87.62.")
-    return {"type": "Point", "coordinates": [east, north]}
+    def _show_backdrop(self) -> None:
+        """The farm's own photo lies over the service's, and needs no network."""
+        sources = [online_tiles()[self._view]] if self._consent == "yes" else []
+        if self._view == "photo" and (credit := self.contents.photo_credit) is not None:
+            sources.append(TileSource(PHOTO.replace("{farm}", self._farm), credit, ZOOMS))
+        layers = [
+            (address, {"attribution": credit, "minZoom": zooms[0], "maxNativeZoom": zooms[-1]})
+            for address, credit, zooms in sources
+        ]
+        self.call("backdrop", layers, bool(sources))
+        for name, value in ((_CONSENT, self._consent), (_VIEW, self._view)):
+            if value:
+                cookie = json.dumps(f"{name}={value}; path=/; max-age={_REMEMBERED_S}; samesite=lax")
+                self.leaflet.client.run_javascript(f"document.cookie = {cookie}")

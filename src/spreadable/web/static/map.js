@@ -8,8 +8,14 @@ window.farmMap = (() => {
       <rect width="6" height="6" fill="#eda18c"/><rect width="1.3" height="6" fill="#8c1d0f"/></pattern>
     <pattern id="unknown" width="7" height="7" patternUnits="userSpaceOnUse">
       <rect width="7" height="7" fill="#f6d977"/><circle cx="3.5" cy="3.5" r="1.1" fill="#4d3800"/></pattern></defs></svg>`;
+  // From the bottom up, each in a pane of its own. The zones lie between the roads and the fields.
   const STYLES = {
+    sections: { color: "#a9a08c", weight: 1, dashArray: "6 5", fill: false },
+    roads: { color: "#a8adb0", weight: 3.5 },
+    zones: {},
     fields: { color: INK, weight: 1.4, fill: false },
+    "soil-areas": { color: "#7a4a00", weight: 1.5, fillOpacity: 0.08 },
+    "depth-areas": { color: "#50307a", weight: 1.5, fillOpacity: 0.08 },
     "well-compensation-areas": { color: "#7a4a00", weight: 2, dashArray: "14 4 4 4", fill: false },
     "conduit-drainage": { color: "#8a2b6b", weight: 2, dashArray: "16 8", fill: false },
     wetlands: { color: "#1b6648", weight: 1, fillColor: "#b9dcc4", fillOpacity: 0.8 },
@@ -18,135 +24,167 @@ window.farmMap = (() => {
     channels: { color: INK, weight: 2.5, dashArray: "1 5" },
     "water-conduits": { color: WATER, weight: 2, dashArray: "8 4 1 4" },
     streams: { color: WATER, weight: 3 },
+    conduits: { color: "#50307a", weight: 2, fillOpacity: 0.3 },
   };
-  let map, imagery, ground, things, chosen, zones = [], fields, sketch, pen, isPlacing;
+  // The least zoom at which each layer's names are written.
+  const NAMED_FROM = { pieces: 0, fields: 0, "soil-areas": 14, "depth-areas": 14, roads: 13.5, sections: 13, counties: 0, places: 9 };
+  const REACH = 9; // Pixels within which a click is on a line.
+  const SUBJECTS = Object.keys(STYLES).reverse().filter((layer) => !["sections", "zones", "fields"].includes(layer));
+  const drawn = {}, names = {};
+  let map, tiles, ground, chosen, labels, zones = [];
 
   const words = (text) => Object.assign(document.createElement("span"), { textContent: text });
-  const rings = ({ type, coordinates }) => L.GeoJSON.coordsToLatLngs(type === "Polygon" ? [coordinates] : coordinates, 2);
-  const marker = (layer, { name, facts }, place) => {
-    const kind = facts.well_type === "community" ? "community" : layer;
-    return L.marker(place, { icon: L.divIcon({ className: `symbol ${kind}`, iconSize: [18, 18] }), title: name || layer });
-  };
 
-  function unpacked({ corners, sizes, zones }) {
-    const text = atob(corners);
-    const numbers = new Int32Array(new Uint8Array(text.length).map((_, at) => text.charCodeAt(at)).buffer);
-    let at = 0;
-    const corner = () => ((at += 2), L.latLng(numbers[at - 1] / 1e7, numbers[at - 2] / 1e7));
-    return sizes.map((length, ring) => ({ zone: zones[ring], ring: Array.from({ length }, corner) }));
-  }
-
-  function start(id, tiles, counties) {
+  function start(id, wisconsin) {
     map = getElement(id).map;
     document.body.insertAdjacentHTML("beforeend", PATTERNS);
     map.attributionControl.setPrefix(false);
     L.control.scale({ metric: false }).addTo(map);
-    map.createPane("counties").style.zIndex = 150;
-    map.createPane("zones").style.zIndex = 350;
+    // Tiles cover the counties and the names of places, which are what is left when there is no network.
+    const panes = { counties: 150, places: 160, names: 590, ...Object.fromEntries(Object.keys(STYLES).map((layer, at) => [layer, 300 + at])) };
+    for (const [pane, zIndex] of Object.entries(panes)) Object.assign(map.createPane(pane).style, { zIndex, pointerEvents: "none" });
+    [tiles, ground, chosen, labels] = [0, 1, 2, 3].map(() => L.featureGroup().addTo(map));
+    map.fitBounds([[42.5, -92.9], [47.1, -86.8]], { animate: false });
+    map.on("click", click).on("moveend", writeNames);
+    new ResizeObserver(() => map.invalidateSize({ animate: false })).observe(map.getContainer());
+    farmSketch.start(map);
+    fetch(wisconsin).then((reply) => reply.json()).then(showState, () => {});
+  }
+
+  function showState({ counties, places }) {
     const style = { color: "#b9c2b4", weight: 1, fillColor: "#f3f4ee", fillOpacity: 1 };
-    L.geoJSON(counties, { pane: "counties", interactive: false, style, attribution: "Counties: US Census Bureau" }).addTo(map);
-    imagery = L.tileLayer(tiles, { maxNativeZoom: 16, maxZoom: 19, attribution: "Imagery: USDA, USGS The National Map" });
-    [ground, things, chosen, sketch] = [0, 1, 2, 3].map(() => L.featureGroup().addTo(map));
-    map.on("click", ({ latlng }) => {
-      const point = { type: "Point", coordinates: [latlng.lng, latlng.lat] };
-      if (isPlacing) finish(point);
-      else if (!pen && !sketch.getLayers().length) emitEvent("pick", point);
-    });
-    map.on("draw:created", ({ layer }) => finish(layer.toGeoJSON(8).geometry));
-    map.on("zoomend", fitNames);
+    const attribution = "Counties and places: US Census Bureau";
+    names.counties = namesOf(L.geoJSON(counties, { pane: "counties", interactive: false, style, attribution }).addTo(map));
+    names.places = places.map(([text, latitude, longitude]) => ({ text, place: L.latLng(latitude, longitude) }));
+    writeNames();
   }
 
-  function fitNames() {
-    const widths = (fields?.getLayers() ?? []).map((field) => {
-      const [west, east] = [field.getBounds().getNorthWest(), field.getBounds().getSouthEast()].map((each) => map.project(each).x);
-      const name = field.getTooltip().getElement();
-      return [name, name.offsetWidth <= east - west + 6];
-    });
-    for (const [name, fits] of widths) name.style.visibility = fits ? "" : "hidden";
-  }
-
-  function show(layers, shapes) {
-    const isFirst = !fields?.getLayers().length;
-    things.clearLayers();
-    zones = unpacked(shapes);
-    for (const [layer, features] of Object.entries(layers)) {
-      const drawn = L.geoJSON(features, {
-        style: STYLES[layer] ?? { color: INK, weight: 2 },
-        interactive: layer === "conduits",
-        bubblingMouseEvents: false,
-        pointToLayer: ({ properties }, place) => marker(layer, properties, place),
-        onEachFeature: ({ properties, geometry }, shape) => {
-          if (layer === "fields") {
-            shape.bindTooltip(words(properties.field), { permanent: true, direction: "center", className: "name" });
-          } else {
-            const edit = () => pen || isPlacing || emitEvent("edit", { layer, geometry, ...properties });
-            shape.on("click", edit).on("keypress", ({ originalEvent }) => originalEvent.key === "Enter" && edit());
-          }
-        },
-      }).addTo(things);
-      if (layer === "fields") fields = drawn;
+  // Each source is a tile layer's address and options. With a photo beneath them, the zones let it show through.
+  function backdrop(sources, isPhoto) {
+    tiles.clearLayers();
+    for (const [address, { attribution, ...options }] of sources) {
+      L.tileLayer(address, { maxZoom: 19, attribution: words(attribution).innerHTML, ...options }).addTo(tiles);
     }
-    if (isFirst && fields.getLayers().length) map.fitBounds(fields.getBounds(), { padding: [30, 30], maxZoom: 16, animate: false });
-    fitNames();
+    map.getPane("zones").style.opacity = isPhoto ? 0.62 : 1;
   }
 
-  // One path for each verdict is quick to draw, and shows no seam between zones.
+  // Replaces the layers that are given, and leaves the others.
+  function show(layers) {
+    const hadFields = drawn.fields?.getLayers().length;
+    for (const [layer, features] of Object.entries(layers)) {
+      drawn[layer]?.remove();
+      const pane = layer in STYLES ? layer : "conduits";
+      const pointToLayer = (feature, place) => marker(layer, feature, place);
+      drawn[layer] = L.geoJSON(features, { pane, style: STYLES[pane], interactive: false, pointToLayer }).addTo(map);
+      if (layer in NAMED_FROM) names[layer] = namesOf(drawn[layer]);
+    }
+    if (!hadFields && drawn.fields?.getLayers().length && map.getZoom() < 12) frame(drawn.fields.getBounds(), 30);
+    writeNames();
+  }
+
+  function marker(layer, { properties, geometry }, place) {
+    const { well_type: type, location_error_ft: error } = properties.facts ?? {};
+    const kind = (type === "community" ? type : layer) + (layer === "wells" && (!type || error) ? " in-doubt" : "");
+    const icon = L.divIcon({ className: `symbol ${kind}`, iconSize: [18, 18] });
+    const edit = () => emitEvent("edit", { layer, geometry, ...properties });
+    return L.marker(place, { icon, title: properties.name || properties.what })
+      .on("click", edit)
+      .on("keypress", ({ originalEvent }) => originalEvent.key === "Enter" && edit());
+  }
+
+  // A click is the sketch's; or else it is on a feature's line, or inside a filled one; or else on the ground.
+  function click({ latlng, layerPoint }) {
+    if (farmSketch.click(latlng)) return;
+    for (const layer of SUBJECTS) {
+      const shapes = drawn[layer]?.getLayers().filter((shape) => shape.closestLayerPoint) ?? [];
+      const found = shapes.findLast((shape) => (shape.options.fill ? shape._containsPoint(layerPoint) : distance(shape, layerPoint) < REACH));
+      if (found) return emitEvent("edit", { layer, geometry: found.feature.geometry, ...found.feature.properties });
+    }
+    emitEvent("pick", { type: "Point", coordinates: [latlng.lng, latlng.lat] });
+  }
+
+  function distance(shape, point) {
+    const lines = shape._parts.map((part) => (shape instanceof L.Polygon ? [...part, part[0]] : part));
+    return Math.min(...lines.flatMap((line) => line.slice(1).map((end, at) => L.LineUtil.pointToSegmentDistance(point, line[at], end))));
+  }
+
+  function namesOf(group) {
+    const named = group.getLayers().filter((shape) => shape.getCenter && (shape.feature.properties.label ?? shape.feature.properties.name));
+    return named.map((shape) => {
+      const { label, name } = shape.feature.properties;
+      return { text: label ?? name, place: shape.getCenter(), bounds: shape instanceof L.Polygon && shape.getBounds() };
+    });
+  }
+
+  // Writes each name that is in view, fits its shape and covers no other, once.
+  function writeNames() {
+    labels.clearLayers();
+    const [view, zoom, taken] = [map.getBounds(), map.getZoom(), []];
+    for (const [layer, from] of Object.entries(NAMED_FROM)) {
+      if (zoom < from || (layer === "counties" && zoom > 9.5)) continue;
+      const written = new Set();
+      for (const { text, place, bounds } of names[layer] ?? []) {
+        if (!view.contains(place) || (!bounds && written.has(text))) continue;
+        const half = L.point(text.length * 3.4 + 4, 8);
+        const room = bounds ? map.project(bounds.getNorthEast()).x - map.project(bounds.getSouthWest()).x : Infinity;
+        const box = L.bounds(map.project(place).subtract(half), map.project(place).add(half));
+        if ((layer !== "pieces" && 2 * half.x > room + 16) || taken.some((other) => other.overlaps(box))) continue;
+        taken.push(box);
+        written.add(text);
+        const icon = L.divIcon({ className: `name of-${layer}`, html: words(text), iconSize: null });
+        L.marker(place, { icon, pane: ["counties", "places"].includes(layer) ? "places" : "names", interactive: false, keyboard: false }).addTo(labels);
+      }
+    }
+  }
+
+  // Each zone is the place of one that the map has, or else its rings, packed.
+  function cut(listed) {
+    zones = listed.map((zone) => (Array.isArray(zone) ? zone.map(unpacked) : zones[zone]));
+  }
+
+  function unpacked(ring) {
+    const text = atob(ring), bytes = new Uint8Array(text.length), corners = [];
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    const numbers = new Int32Array(bytes.buffer);
+    for (let at = 0; at < numbers.length; at += 2) corners.push(new L.LatLng(numbers[at + 1] / 1e7, numbers[at] / 1e7));
+    return corners;
+  }
+
+  // One path for each verdict is quick to draw, and shows no seam between zones. Each is known by its first letter.
   function paint(verdicts) {
     ground.clearLayers();
     for (const [verdict, fillColor] of Object.entries(FILLS)) {
-      const parts = zones.filter(({ zone }) => verdicts[zone] === verdict).map(({ ring }) => ring);
+      const rings = zones.filter((_, zone) => verdicts[zone] === verdict[0]).flat();
       const style = { pane: "zones", className: `ground ${verdict}`, stroke: false, fillColor, fillOpacity: 1, fillRule: "nonzero" };
-      if (parts.length) L.polygon(parts, { ...style, interactive: false, smoothFactor: 0.2 }).addTo(ground);
+      if (rings.length) L.polygon(rings, { ...style, interactive: false, smoothFactor: 0.2 }).addTo(ground);
     }
   }
 
-  function outline(geometry, moveThere) {
+  // Outlines some GeoJSON features, and writes the names of those that have one.
+  function outline(features, moveThere) {
     chosen.clearLayers();
-    if (!geometry) return;
-    const shape = L.geoJSON(geometry, { style: { color: "#000", weight: 3.5, fill: false }, interactive: false }).addTo(chosen);
-    if (moveThere) map.fitBounds(shape.getBounds(), { padding: [60, 60], maxZoom: 16 });
+    const shapes = L.geoJSON(features, { style: { color: "#000", weight: 3.5, fill: false }, interactive: false }).addTo(chosen);
+    const hadNames = names.pieces?.length;
+    names.pieces = namesOf(shapes);
+    if (moveThere && features.length) frame(shapes.getBounds(), 50);
+    else if (hadNames || names.pieces.length) writeNames();
   }
 
-  function draw(isPolygon) {
-    stop();
-    isPlacing = !isPolygon;
-    map.getContainer().classList.add("drawing");
-    if (isPolygon) (pen = new L.Draw.Polygon(map, { shapeOptions: { color: INK } })).enable();
+  function frame(bounds, margin) {
+    map.invalidateSize({ animate: false }).fitBounds(bounds, { padding: [margin, margin], maxZoom: 16.5, animate: false });
   }
 
-  function finish(geometry) {
-    reshape(geometry);
-    emitEvent("drawn", geometry);
+  function goTo(latitude, longitude, bounds) {
+    bounds ? frame(bounds, 20) : map.setView([latitude, longitude], 14.5, { animate: false });
   }
 
-  function reshape(geometry) {
-    stop();
-    if (geometry.type === "Point") {
-      const icon = L.divIcon({ className: "symbol moving", iconSize: [26, 26] });
-      const point = L.marker(L.GeoJSON.coordsToLatLng(geometry.coordinates), { icon, draggable: true, zIndexOffset: 1000 });
-      point.on("dragend", () => emitEvent("drawn", point.toGeoJSON(8).geometry)).addTo(sketch);
-    } else if (geometry.type.endsWith("Polygon")) {
-      for (const part of rings(geometry)) L.polygon(part, { color: INK }).addTo(sketch).editing.enable();
-    }
+  // On a phone the answer lies under the map, and must come into view.
+  function showAnswer() {
+    const side = document.querySelector(".side");
+    side.scrollTop = 0;
+    scrollTo({ top: scrollY + side.getBoundingClientRect().top - 0.45 * innerHeight });
   }
 
-  function reshaped() {
-    return { type: "MultiPolygon", coordinates: sketch.getLayers().map((part) => part.toGeoJSON(8).geometry.coordinates) };
-  }
-
-  function stop() {
-    pen?.disable();
-    setTimeout(() => pen?.enabled() || (pen = null)); // The click that closes a polygon picks nothing.
-    isPlacing = false;
-    sketch.clearLayers();
-    map.getContainer().classList.remove("drawing");
-  }
-
-  function aerial(isOn) {
-    isOn ? imagery.addTo(map) : imagery.remove();
-    map.getPane("zones").style.opacity = isOn ? 0.6 : 1;
-  }
-
-  const goTo = (latitude, longitude) => void map.setView([latitude, longitude], 15, { animate: false });
-  return { start, show, paint, outline, draw, reshape, reshaped, stop, aerial, goTo };
+  const showAll = () => drawn.fields?.getLayers().length && frame(drawn.fields.getBounds(), 30);
+  return { start, backdrop, show, cut, paint, outline, goTo, showAll, showAnswer };
 })();
