@@ -7,6 +7,7 @@ import pytest
 from farm.places import line, point, square
 
 from spreadable import Farm
+from spreadable.judging.runs import zone_number
 from spreadable.store.completeness import CONFIRMABLE
 
 JOB = {"date": "2026-10-14", "rate_gal_ac": 9_000, "method": "surface", "form": "liquid", "cafo": "yes"}
@@ -30,8 +31,8 @@ EDITS = [
 def zones_of(job):
     """Return the acres and the drawn area of each field, by all that the map says of them."""
     zones, site = job.results.zones, job.evaluation.farm.pieces.site or job.evaluation.farm.site
-    found, judged = Counter(), set(map(id, job.shapes))
-    for row, shape in ((row, shape) for row, shape in enumerate(zones.shapes) if id(shape) in judged):
+    found, numbers = Counter(), job.results.page.rows[zone_number].low.astype(int)
+    for row, shape in zip(numbers, job.shapes, strict=True):
         facts = frozenset((term, each.at(row)) for term, each in zones.facts.columns.items() if each.stated[row])
         key = site.fields.shapes[zones.field[row]].wkb, facts
         found.update({(*key, "acres"): zones.acres[row], (*key, "area"): shape.area})

@@ -60,7 +60,7 @@ def zone_rings(zones: Sequence[BaseGeometry]) -> list[list[str]]:
 
     A ring is the base64 of its longitudes and latitudes, as 32-bit whole numbers of ten-millionths of a degree.
     """
-    if new := [each for each in zones if id(each) not in _rings]:
+    if new := list({id(each): each for each in zones if id(each) not in _rings}.values()):
         simple = shapely.orient_polygons(shapely.simplify(shape_array(new), _ZONE_TOLERANCE_M))
         parts, zone = shapely.get_parts(simple, return_index=True)
         rings, part = shapely.get_rings(parts, return_index=True)
