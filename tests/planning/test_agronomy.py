@@ -64,7 +64,9 @@ def test_standing_hay_is_not_smothered_or_tilled(tmp_path):
 
 
 def test_winter_wheat_is_fed_before_it_is_sown_or_lightly_on_top(tmp_path):
-    farm = made_up(tmp_path, {"Wheat": {"crop": "wheat", "stream_ft": "none", "lake_ft": "none", "water_conduit_ft": "none"}})
+    farm = made_up(
+        tmp_path, {"Wheat": {"crop": "wheat", "stream_ft": "none", "lake_ft": "none", "water_conduit_ft": "none"}}
+    )
     (fall,), (spring,) = (farm.plan(2027, set={"windows": each}).applications for each in ("fall", "spring"))
     assert (fall.method, fall.day) == ("injected", dt.date(2026, 10, 9))
     assert (spring.method, spring.rate, spring.facts["pre_tillage_in"]) == ("surface", 5_000, 0)
