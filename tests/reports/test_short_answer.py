@@ -16,7 +16,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.books import load
 from spreadable.law.rule import Edition
 
-CODE_NAME = re.compile(rf"\b({'|'.join(name for name in EVERY_FACT if '_' in name or name == 'cafo')})\b")
+CODE_NAME = re.compile(rf"(?<!-)\b({'|'.join(name for name in EVERY_FACT if '_' in name or name == 'cafo')})\b(?!-)")
 NOT_THE_LAWS_FIGURES = re.compile(r"\b(26|101|251|301|1,001) ft|between \d+ and [\d,]+ ft|is -\d|under 0\.1 acres")
 
 

@@ -157,7 +157,7 @@ class JobChange:
         if setbacks:
             yield Effort.DISTANCE, f"stay {listed(setbacks)}"
         if self.closed_acres:
-            yield Effort.PLAN, f"keep off the {max(self.closed_acres, 0.1):,.1f} acres that stay closed"
+            yield Effort.PLAN, f"keep off the {max(self.closed_acres, 0.1):,.1f} closed acres"
 
     def _distance(self, fact: Fact[Any]) -> str:
         """Return a distance to keep. One that is a step past a setback is said by the law's own figure."""

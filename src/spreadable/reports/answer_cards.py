@@ -20,6 +20,7 @@ from spreadable.reports.document import Card, Item, Prose
 from spreadable.reports.sentences import STAR, first_few, spoken_date
 
 _CAUSES_NAMED, _YEAR = 3, 12
+_OF_THE_FIELD = (Cause.THIN_SOIL, Cause.WATER_TABLE, Cause.SOIL_P)
 _PART_OF_A_GALLON = re.compile(r"[\d,]+\.\d+(?=.* gal/ac)")
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
@@ -62,9 +63,12 @@ def _months(first: str, last: str) -> int:
 
 def short_card(result: Result, title: str, *, with_fix: bool = False) -> Card:
     """Return a result's call and lines, and perhaps the best remedy."""
-    fix = [Item("", words)] if with_fix and needs_a_fix(result) and (words := best_fix(result)) else []
-    lines = [*map(_cited, result.worded.lines), *fix]
-    return Card(result.worded.call, result.verdict, title, lines, partial(every_finding, result))
+    lines = list(result.worded.lines)
+    if with_fix and needs_a_fix(result) and (fix := best_fix(result)):
+        if fix == f"Fix: {continuing(lines[0].text)}.":
+            lines[0] = lines[0]._replace(text="It comes too near.")
+        lines.append(Line(fix))
+    return Card(result.worded.call, result.verdict, title, list(map(_cited, lines)), partial(every_finding, result))
 
 
 def needs_a_fix(result: Result) -> bool:
@@ -130,7 +134,7 @@ def best_fix(result: Result) -> str:
     waiting = next((each for each in result.advice if each.startswith("Wait")), "")
     if result.other_fields and not waiting:
         return f"Try {result.other_fields[0].field} instead."
-    return waiting
+    return waiting or "Use another field." * (result.main_cause in _OF_THE_FIELD)
 
 
 def fix_first(prohibited: Sequence[Result]) -> Iterator[Prose]:

@@ -47,7 +47,7 @@ def provisions() -> Iterator[Provision]:
         summary=f"No spreading where the water table is {WATER_TABLE} down or less.",
         evidence=CHECKED,
         requires=water_table_in > WATER_TABLE,
-        says=(Saying(Cause.WATER_TABLE, f"Ground with water {WATER_TABLE} down or less is closed."),),
+        says=(Saying(Cause.WATER_TABLE, f"No manure where the water table is {WATER_TABLE} down or less."),),
         reading="A soil map gives the seasonal high, so give it as that depth or more: the map alone never bans.",
     )
     yield from on_thin_ground_only(water_table)

@@ -156,7 +156,7 @@ def _site() -> Iterator[Provision]:
             Saying(Cause.THIN_SOIL, f"No manure where rock is under {LEAST_SOIL} down.", bedrock_ft < LEAST_SOIL),
             Saying(
                 Cause.WATER_TABLE,
-                f"Ground with water less than {LEAST_SOIL} down is closed.",
+                f"No manure where the water table is under {LEAST_SOIL} down.",
                 water_table_in < LEAST_SOIL,
             ),
         ),

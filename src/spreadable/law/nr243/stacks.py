@@ -42,7 +42,7 @@ def provisions() -> Iterator[Provision]:
             Saying(Cause.THIN_SOIL, f"No stack on less than {SOIL} of soil over rock.", bedrock_ft < SOIL),
             Saying(
                 Cause.WATER_TABLE,
-                f"Ground with water less than {SOIL} down is closed to stacks.",
+                f"No stack where the water table is under {SOIL} down.",
                 water_table_in < SOIL,
             ),
         ),
