@@ -265,10 +265,10 @@ def test_a_slow_or_huge_reply_is_given_up(public, farm, tmp_path, setting, answe
 
 
 def test_silent_services_are_named_when_patience_ends_are_not_asked_again_and_stop_no_other(public, farm, tmp_path):
-    (tmp_path / "own.toml").write_text("[http]\npatience_s = 2")
+    (tmp_path / "own.toml").write_text("[http]\npatience_s = 3")
     public.on(f"{STREAMS}|LiDAR|3DEP", Reply({}, delay=600))
     streams, elevation, wetlands = farm.gather("streams", "elevation", "wetlands", services=tmp_path / "own.toml")
-    assert f"{STREAMS} gave no answer in 2 s" in str(streams.error)
+    assert f"{STREAMS} gave no answer in 3 s" in str(streams.error)
     assert str(elevation.error).count("gave no answer") == 2
     assert [len(public.asked(each)) for each in (STREAMS, "LiDAR", "3DEP.*exportImage")] == [1, 1, 0]
     complete = farm.snapshot.site.complete
@@ -324,6 +324,8 @@ def test_a_public_well_at_its_sections_centre_leaves_doubt_until_it_is_moved(pub
     job = farm.job_map(set={**harmless, "setbacks_kept": ""}, rules="nr151")
     assert [each.words for each in map_questions(job)] == ['Where exactly is the well "No. 1"?']
     (row,) = farm.table("wells")["row"]
+    farm.redraw("wells", shapely.Point(EAST - MILE / 2, NORTH - MILE / 2), name="No. 1", id=row)
+    assert farm.table("wells")["location_error_ft"].to_list() == [3_800]
     farm.redraw(
         "wells", shapely.Point(EAST - 400, NORTH - 400), name="No. 1", facts={"location_error_ft": "3800"}, id=row
     )

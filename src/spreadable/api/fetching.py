@@ -45,13 +45,15 @@ def fetch(
         boundaries = map_layers.read_fields(db).shapes
     if (near := completeness.window(boundaries)) is None:
         raise InputError("Layers are fetched around the fields, so add those first.", Import(Layer.FIELDS))
-    fields = shapely.union_all(boundaries).wkb
+    packed = shapely.to_wkb([shapely.union_all(boundaries), near])
+
+    def ask(client: Client, kind: Layer) -> Download:
+        own_fields, own_near = shapely.from_wkb(packed)  # Threads cannot share a shape once it is prepared.
+        return download(client, kind, own_fields, own_near, settings)
+
     with ExitStack() as stack:
         clients = {kind: stack.enter_context(Client(settings.http, cancel=cancel)) for kind in kinds}
-        downloads = {  # Each has its own copy of the shapes, which threads cannot share once they are prepared.
-            in_background(partial(download, client, kind, *shapely.from_wkb([fields, near.wkb]), settings)): kind
-            for kind, client in clients.items()
-        }
+        downloads = {in_background(partial(ask, client, kind)): kind for kind, client in clients.items()}
         for done in as_completed(downloads):
             kind = downloads[done]
             try:

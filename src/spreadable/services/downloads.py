@@ -1,7 +1,8 @@
 """Asks the public services for one kind of layer, on the ground around the fields."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import shapely
@@ -18,7 +19,7 @@ from spreadable.land.site import Layer, Raster
 from spreadable.services import images, unusable
 from spreadable.services.arcgis import Feature, FeatureLayer
 from spreadable.services.client import Client
-from spreadable.services.land_survey import section_in
+from spreadable.services.land_survey import centres_of, section_in
 from spreadable.services.service_settings import Settings
 from spreadable.services.soils import map_units
 
@@ -42,7 +43,7 @@ class Download:
     features: Sequence[Feature] = ()
     raster: Raster | None = None
     photo: Photo | None = None
-    warnings: Sequence[Problem] = field(default_factory=list)
+    warnings: Sequence[Problem] = ()
 
     def saved(self, kind: Layer, folder: Path) -> Path | None:
         """Write the features or the raster as a file that is imported like any other, and return its path."""
@@ -109,21 +110,22 @@ def _wells(client: Client, ground: Geometry, settings: Settings) -> Download:
     """Return the wells. Those that may be shown at the centre of their section say so as their `location_method`."""
     got = _shapes(client, Layer.WELLS, ground, settings)
     hiding = {source.address for source in settings.wells if source.hides_public_wells}
-    is_public = [
-        each.source in hiding and state_wells.is_community(each.cells.get("well_type")) for each in got.features
-    ]
-    unsure = [each.shape for each, public in zip(got.features, is_public, strict=True) if public is None]
+    kinds = [state_wells.kind_of(each.cells.get("well_type")) for each in got.features]
     centres, warnings = None, list(got.warnings)
-    try:
-        sections = _shapes(client, Layer.SECTIONS, ground, settings).features if unsure else ()
-        centres = shapely.MultiPoint([shapely.centroid(each.shape) for each in sections])
-    except ServiceError as error:
-        message = "Without the sections, any well of unknown kind may be a public one that is shown far from its place."
-        warnings.append(Problem(f"{message} {error}", actions=(Fetch(Layer.WELLS),)))
-
-    def placed(well: Feature, public: bool | None) -> Feature:
-        if public or (public is None and (centres is None or shapely.dwithin(centres, well.shape, _AT_THE_CENTRE))):
-            return replace(well, cells={**well.cells, "location_method": state_wells.SECTION_CENTRE})
-        return well
-
-    return replace(got, features=list(map(placed, got.features, is_public)), warnings=warnings)
+    if any(each.source in hiding and not kind for each, kind in zip(got.features, kinds, strict=True)):
+        try:
+            centres = centres_of(_shapes(client, Layer.SECTIONS, ground, settings).features)
+        except ServiceError as error:
+            message = "Without the sections, any well of unknown kind may be a public one, shown far from its place."
+            warnings.append(Problem(f"{message} {error}", actions=(Fetch(Layer.WELLS),)))
+    wells, on_spot = [], Counter[str]()
+    for well, kind in zip(got.features, kinds, strict=True):
+        cells = {**well.cells, "well_type": kind}
+        may_be_central = centres is None or shapely.dwithin(centres, well.shape, _AT_THE_CENTRE)
+        if well.source in hiding and (kind == "community" or (not kind and may_be_central)):
+            spot = "{:.0f}-{:.0f}".format(*shapely.bounds(well.shape))
+            on_spot[spot] += 1
+            name = cells.get("name") or f"DNR {spot}-{on_spot[spot]}"  # By which its true place is matched to it.
+            cells |= {"name": name, "location_method": state_wells.SECTION_CENTRE}
+        wells.append(Feature(well.shape, cells))
+    return replace(got, features=wells, warnings=warnings)

@@ -1,12 +1,12 @@
 """Sections of the Public Land Survey, from the state's service."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import shapely
 from shapely import Geometry
 
 from spreadable.files.cells.place_cells import Section
-from spreadable.services.arcgis import FeatureLayer
+from spreadable.services.arcgis import Feature, FeatureLayer
 from spreadable.services.client import Client
 from spreadable.services.service_settings import Settings
 
@@ -31,6 +31,15 @@ def find_section(wanted: Section, settings: Settings) -> dict[Section, Geometry]
         for section, shapes in sorted(parts.items())
         if section == wanted._replace(side=wanted.side or section.side)
     }
+
+
+def centres_of(sections: Iterable[Feature]) -> Geometry:
+    """Return the centre of each section, and of each piece of one that a shore or a county line cuts."""
+    groups: dict[Section | None, list[Geometry]] = {}
+    for each in sections:
+        groups.setdefault(section_in(each.cells), []).append(each.shape)
+    shapes = [shape for pieces in groups.values() for shape in (*pieces, shapely.GeometryCollection(pieces))]
+    return shapely.MultiPoint([shapely.centroid(each) for each in shapes])
 
 
 def section_in(cells: Mapping[str, object]) -> Section | None:

@@ -108,6 +108,8 @@ def redraw(farm: Path, sketch: Sketch) -> Receipt:
         else:
             own = np.flatnonzero(table.ids == _stored_id(db, sketch))
             cells: dict[str, object] = dict.fromkeys(spell_rows(table.rows.facts.take(own)))
+            if location_error_ft.name not in sketch.facts:  # Only a move or the user's word settles its place.
+                cells.pop(location_error_ft.name, None)
             cells |= {"name": new.names[0], **spelled(new.facts)[0]}
             map_layers.provide(db, layer, cells)
             if not len(map_layers.same_shapes(new.shapes, table.rows.shapes[own])[0]):

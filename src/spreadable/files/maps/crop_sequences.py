@@ -105,7 +105,9 @@ def _not_usdas(request: LayerRequest) -> InputError:
 
 
 def _box(window: Geometry, crs: CRS) -> projections.Box:
-    west, south, east, north = shapely.bounds(projections.moved_box(window.bounds, projections.STATE, crs)).tolist()
+    west, south, east, north = shapely.bounds(
+        projections.moved_box(tuple(shapely.bounds(window)), projections.STATE, crs)
+    ).tolist()
     return west, south, east, north
 
 

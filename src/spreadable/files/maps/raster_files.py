@@ -114,7 +114,7 @@ def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
 
 def _photo(request: LayerRequest, dataset: Any, crs: CRS, own_box: projections.Box, extent: shapely.Geometry) -> Photo:
     ground = extent if request.near is None else shapely.intersection(extent, photo_files.worth_a_photo(request.near))
-    wanted = photo_files.squares(ground, _cell_size(dataset.transform, own_box, crs)) if ground.area else []
+    wanted = photo_files.squares(ground, _cell_size(dataset.transform, own_box, crs)) if shapely.area(ground) else []
     if not (pieces := list(photo_files.cut(dataset, crs.to_2d().to_wkt(), wanted))):
         raise request.refusal("It shows none of the fields.", "Check that it is the right file.")
     return Photo(pieces)

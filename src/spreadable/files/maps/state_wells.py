@@ -24,8 +24,8 @@ _ERRORS_FT = {
     r"\b(?:section|plss)\b": _SECTION_FT,
 }
 """By the words for how a well was placed. A parcel is taken to be forty acres."""
-_FILLED = re.compile(r"(?:permanently )?(?:filled(?: (?:and )?sealed)?|sealed)")
-"""A well that is only called abandoned, inactive or unused may still be open."""
+_FILLED = re.compile(r"(?:permanently )?filled(?: (?:and )?sealed)?")
+"""A well that is only called abandoned, inactive or sealed may still be open."""
 
 
 def widened(near: Geometry) -> Geometry:
@@ -33,14 +33,13 @@ def widened(near: Geometry) -> Geometry:
     return shapely.buffer(near, _SECTION_FT * FOOT, join_style="mitre")
 
 
-def is_community(use: object) -> bool | None:
-    """Return whether the words for a well's use make it a community well, or None if they do not tell."""
+def kind_of(use: object) -> str | None:
+    """Return the one kind of well that the words for its use mean, or None if they do not tell."""
     try:
-        kinds = layer_columns.layer_settings(Layer.WELLS, {well_type.name: str(use or "")}).get(well_type)
+        bits = layer_columns.layer_settings(Layer.WELLS, {well_type.name: str(use or "")}).get(well_type)
     except InputError:
         return None
-    community = well_type.bits("community")
-    return True if kinds == community else False if isinstance(kinds, int) and not kinds & community else None
+    return next((kind for kind in well_type.options if bits == well_type.bits(kind)), None)
 
 
 def still_open(request: LayerRequest, wells: Features) -> Features:
@@ -67,5 +66,5 @@ def _error_ft(method: str) -> float:
 
 def reaching(near: Geometry, read: ParsedLayer) -> ParsedLayer:
     """Return wells that were read on the `widened` ground, less those that cannot lie on `near`."""
-    kept = np.flatnonzero(shapely.dwithin(near, read.features.shapes, location_errors(read.features) * FOOT))
+    kept = np.flatnonzero(shapely.distance(near, read.features.shapes) <= location_errors(read.features) * FOOT)
     return replace(read, features=read.features.take(kept), clipped=read.clipped or len(kept) < len(read.features))

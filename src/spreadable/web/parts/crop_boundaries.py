@@ -37,6 +37,8 @@ class _BoundaryPicker:
     def __init__(self, session: FarmSession, leaflet: ui.leaflet) -> None:
         self._session, self._map = session, leaflet
         self._rows: dict[int, tuple[ui.element, ui.input]] = {}
+        self._labels: dict[int, dict[str, Any]] = {}
+        self._taken: set[str] = set()
         with box("stack") as self._start:
             text("Move the map to your farm. Then choose the file.", "small")
             ui.link("Download USDA's crop boundaries", CROP_BOUNDARIES, new_tab=True)
@@ -90,7 +92,7 @@ class _BoundaryPicker:
             self._call("mark", number, "")
             return
         used, about = self._taken | {name.value for _, name in self._rows.values()}, self._labels[number]
-        first = next(name for each in count(1) if (name := f"Field {each}") not in used)
+        first = next(f"Field {each}" for each in count(1) if f"Field {each}" not in used)
         with self._list, box("") as row:
             name = ui.input(f"Name for these {about['acres']:,.1f} acres", value=first).props(LOOK)
             text(about["crops"], "soft small")

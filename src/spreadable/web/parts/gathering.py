@@ -56,7 +56,7 @@ class _Gathering:
             self._show()
             # It waits on the network, so it has a thread of its own.
             await asyncio.to_thread(
-                farm.gather, *kinds, each=partial(loop.call_soon_threadsafe, self._note), cancel=cancel
+                farm.gather, *kinds, each=lambda outcome: loop.call_soon_threadsafe(self._note, outcome), cancel=cancel
             )
         except InputError:
             self._dialog.delete()
