@@ -9,6 +9,7 @@ import spreadable
 from spreadable import Farm, InputError
 from spreadable.farm.herd import manure_made
 from spreadable.nutrients.livestock import AnimalGroup, animal_units
+from spreadable.reports.papers import five_years_report
 
 COWS = {"group": "Cows", "animal": "milking cow", "weight_lb": 1400, "head": 100, "source": "Pit"}
 GROUND = {
@@ -148,6 +149,19 @@ def test_winter_fields_keep_to_table_5_and_come_gentlest_first(original):
     assert solid["February to March"] == 0
 
 
+def test_the_winter_plan_counts_a_planned_pass_and_tills_no_hay(farm):
+    """The fall's 15,000 gal/ac give 180 of the 210 lb of N that the corn may have. On top, 1,000 gal give 7.2."""
+    farm.set_row("sources", {"source": "Pit", "stored_gal": 620_000})
+    farm.plan(YEAR, keep=True, set={"windows": "fall"}, pins="Level=15000", bars=["Sloping", "Steep"])
+    (liquid,) = (each for each in report(farm, "winter-plan")["options"] if each["emergency"])
+    rates = {each["field"]: each["max_rate"] for each in liquid["fields"]}
+    assert rates == {"Level": 4_166, "Sloping": 3_500}
+    for year in (YEAR - 1, YEAR):
+        farm.set_row("crops", {"field": "Sloping", "crop_year": year, "crop": "grass hay", "yield_goal": 4})
+    lines = list(farm.report("winter-plan", year=YEAR).detailed().lines())
+    assert {name for name in SLOPES for each in lines if name in each and "chisel" in each} == {"Level"}
+
+
 def test_nothing_on_the_checklist_is_met_for_want_of_a_fact(tmp_path):
     bare = Farm.create(tmp_path / "bare.gpkg", set={"cafo": "yes"})
     add_table(bare, "fields", [{"field": "Home", "field_acres": 40}])
@@ -173,7 +187,7 @@ def test_the_package_lists_what_is_missing_and_comes_with_its_files(original, tm
     package.save(tmp_path / "plan.pdf")
     assert b"/Outlines" in (tmp_path / "plan.pdf").read_bytes()
     files = {each.name for each in (tmp_path / "plan").iterdir()}
-    assert {"herd.csv", "budgets.csv", "fields.shp", "restrictions.prj", "winter.shp"} <= files
+    assert {"herd.csv", "budgets.csv", "five-year-budgets.csv", "fields.shp", "restrictions.prj", "winter.shp"} <= files
     (tmp_path / "plan" / "herd.csv").write_text("The adviser's own")
     with pytest.raises(InputError, match=r"herd\.csv"):
         package.save(tmp_path / "plan.pdf")
@@ -186,6 +200,17 @@ def test_the_papers_read_the_kept_plan(farm):
     assert level == pytest.approx(100_000 + 334 * 2_000 - pit["placed"], rel=0.1)
     found = statuses(farm)
     assert (found["DNR 2d"], found["DNR 2h"], found["DNR 2c"]) == ("met", "met", "not-met")
+
+
+def test_the_packages_budgets_hold_the_planned_passes_and_it_names_a_broken_line(farm):
+    """5,000 gal/ac give 60 lb of N, and a tenth of their 120 lb to the next year's corn, which needs 190."""
+    farm.set_row("crops", {"field": "Level", "crop_year": YEAR + 1, "crop": "corn silage", "yield_goal": 22})
+    farm.plan(YEAR, keep=True, set={"windows": "spring"}, pins="Level=5000", bars=["Sloping", "Steep"])
+    budgets = five_years_report.budgets_csv(farm.report("package", year=YEAR)._content.paper)
+    level = [row[3:10] for row in budgets.rows if row[1] == "Level"]
+    assert level == [["190", "210", "0", "0", "60", "0", "130"], ["190", "210", "0", "12", "0", "0", "178"]]
+    farm.set_row("fields", {"field": "Level", "a2809_gal_ac": 1_000})
+    assert any("plan 2041-1" in str(each) for each in farm.report("package", year=YEAR).missing)
 
 
 def test_what_if_changes_only_a_copy(farm):

@@ -115,7 +115,7 @@ def plan(
 ) -> None:
     """Put the manure where it is legal and crops can use it. The CSV is a log that check reads back."""
     output.vet(PlanReport, [farm])
-    with progress_bar("Planning fields", shown_from=200) as progress:
+    with progress_bar("Planning fields", shown_from=100) as progress:
         report = spreadable.Farm(farm).plan(
             year, years=years, keep=keep, fresh=fresh, pins=pins, bars=bars, set=settings, progress=progress, **law
         )

@@ -1,4 +1,4 @@
-"""The fertilizer that each field still needs after its manure and every credit."""
+"""Each field's budget under a plan, and the fertilizer that it still needs after its manure and every credit."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,8 @@ from spreadable.evaluate.jobs import Jobs, Relation
 from spreadable.facts.soil import field_acres
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.settings import read_rows, read_settings
+from spreadable.files.settings import read_rows
+from spreadable.judging.known import Settings
 from spreadable.nutrients.budget import Budget
 from spreadable.planning.field_budgets import NO_RULES
 from spreadable.planning.year.plan_terms import PlanTerms
@@ -38,19 +39,26 @@ class Purchase(NamedTuple):
     cost: float | None = None
 
 
-def to_buy(farm: FarmSnapshot, lines: Sequence[PlanLine], years: Sequence[PlanTerms]) -> list[Purchase]:
-    """Return what each field with a crop surely lacks in each year, once `lines` have been hauled."""
+class PlannedBudget(NamedTuple):
+    budget: Budget
+    purchases: Sequence[Purchase]
+    """What the crop surely lacks."""
+
+
+def planned_budgets(
+    farm: FarmSnapshot, lines: Sequence[PlanLine], years: Sequence[PlanTerms], settings: Settings
+) -> list[PlannedBudget]:
+    """Return the budget of each field with a crop in each year, once `lines` have been hauled."""
     places = range(farm.fields.size)
     rows = read_rows([*(each.facts for each in lines), *({"field": farm.field_names[place]} for place in places)])
-    jobs = Jobs(rows, relation=Relation.ALONE, counted=len(lines), settings=read_settings(years[0].facts))
+    jobs = Jobs(rows, relation=Relation.ALONE, counted=len(lines), settings=settings)
     evaluation = evaluate(NO_RULES, farm, jobs)
     acres = evaluation.stated.known.rows[field_acres].low[evaluation.stated.runs.first[len(lines) :]].tolist()
     return [
-        purchase
+        PlannedBudget(budget, list(_purchases(budget, farm.field_names[place], acres[place], terms)))
         for terms in years
         for place in places
         if (budget := evaluation.budget(len(lines) + place, terms.year)).crop
-        for purchase in _purchases(budget, farm.field_names[place], acres[place], terms)
     ]
 
 

@@ -33,7 +33,7 @@ from spreadable.reports.document import (
     only,
 )
 from spreadable.reports.drawing import SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
-from spreadable.reports.kept_plan_report import crop_years
+from spreadable.reports.kept_plan_report import conditions, crop_years, fertilizer_totals
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, sheets
 from spreadable.reports.maps.legend import Legend, framed
@@ -41,14 +41,6 @@ from spreadable.reports.sentences import checked_against, farm_keys, first_few, 
 from spreadable.reports.serialiser import CsvRows
 
 _LISTED = 8
-_ASSUMED = {
-    "depth_in": "{} in deep",
-    "incorporation_hours": "tilled in within {} h",
-    "pre_tillage_in": "after tillage to {} in",
-    "soil_condition": "{} ground",
-    "rain_24h_in": "{} in of rain forecast",
-}
-_NONE = {"incorporation_hours": "tilled in at once", "rain_24h_in": "no rain forecast"}
 
 _FIRST = ("id", "field", "date", "source", "method", "rate_gal_ac", "rate_ton_ac", "acres", "total_gal", "total_ton")
 
@@ -78,9 +70,9 @@ def _blocks(plan: Plan) -> Blocks:
     )
     yield only(Medium.TEXT, lambda: _numbered(_passes(plan)))
     yield only(Medium.FILES, lambda: [_passes(plan)])
-    yield _fertilizer_totals(plan)
+    yield fertilizer_totals(plan.fertilizer)
     yield _cautions(plan)
-    yield _questions(first)
+    yield _questions(first) if first.unplaced else detail(lambda: [_questions(first)])
     yield detail(lambda: [_fertilizer(plan), *_of_each_year(plan), *_obstacles(first), _terms(first)])
     yield more_on_request("each field's fertilizer, the sources, the costs, the rules that bind most and the terms")
     yield only(Medium.DRAWN, lambda: (Picture(*each) for year in plan.years for each in _maps(plan.farm, year)))
@@ -90,20 +82,6 @@ def _of_each_year(plan: Plan) -> Iterator[Table]:
     for year in plan.years:
         for table in (_sources(year), _comparison(year)):
             yield replace(table, title=f"{year.terms.year}: {table.title}") if len(plan.years) > 1 else table
-
-
-def _fertilizer_totals(plan: Plan) -> Table:
-    sums = defaultdict[tuple[int, str], list[float]](lambda: [0, 0])
-    for each in plan.fertilizer:
-        if each.tons:
-            tons, cost = sums[each.year, each.product]
-            sums[each.year, each.product] = [tons + each.tons, cost + (each.cost or 0)]
-    rows: list[list[Cell]] = [
-        [str(year), name, round(tons, 1), round(cost)] for (year, name), (tons, cost) in sums.items()
-    ]
-    unknown = dict.fromkeys(each.field for each in plan.fertilizer if each.tons is None)
-    about = f"Not counted, for want of a soil test or a yield goal: {first_few(unknown)}." if unknown else ""
-    return Table("Fertilizer to buy", ("Year", "Product", "Tons", "Cost, $"), sorted(rows, key=str), about)
 
 
 def _fertilizer(plan: Plan) -> Table:
@@ -130,7 +108,7 @@ def _passes(plan: Plan) -> Table:
         [
             *(each.id.removeprefix("plan "), each.field, each.window, each.day.isoformat()),
             *(each.source, each.method, each.rate, f"{each.unit}/ac", each.acres),
-            *(round(each.rate * each.acres), round(each.miles), conditions(each)),
+            *(round(each.rate * each.acres), round(each.miles), _assumes(each)),
         ]
         for each in plan.lines
     ]
@@ -158,10 +136,8 @@ def _numbered(passes: Table) -> Blocks:
     yield Listing("What the passes assume", [Item("", f"{number}: {words}") for words, number in numbers.items()])
 
 
-def conditions(line: ChosenLine) -> str:
-    facts = {name: line.facts[name] for name in _ASSUMED if name in line.facts}
-    words = (_NONE.get(name) if value == 0 else _ASSUMED[name].format(value) for name, value in facts.items())
-    return ", ".join([*filter(None, words), *["high-risk field"] * line.is_risky])
+def _assumes(line: ChosenLine) -> str:
+    return ", ".join([*conditions(line), *["high-risk field"] * line.is_risky])
 
 
 def amount(figure: float, unit: str) -> str:
@@ -275,7 +251,7 @@ def _maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawing]]:
                     f"{COUNT.digits(each.rate)} {each.unit}/ac of {plan.sources[each.of.supply].name}, {each.of.method}"
                 )
                 ground = base.sheet.project(shapely.union_all(each.ground))
-                marks.append(Shape(ground, styles[each.of.supply], f"{told}\n{conditions(each)}"))
+                marks.append(Shape(ground, styles[each.of.supply], f"{told}\n{_assumes(each)}"))
             marks += (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())
             names = base.field_names()
             rates = (
@@ -286,7 +262,7 @@ def _maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawing]]:
 
 
 def log(plan: Plan) -> list[dict[str, Any]]:
-    return [{**each.facts, "window": each.window, "assumes": conditions(each)} for each in plan.lines]
+    return [{**each.facts, "window": each.window, "assumes": _assumes(each)} for each in plan.lines]
 
 
 def as_csv(plan: Plan) -> CsvRows:

@@ -17,13 +17,14 @@ from spreadable.evaluate.results import Result
 from spreadable.facts import soil, work
 from spreadable.facts.farm import planner, swqma_option
 from spreadable.facts.row import each_row
+from spreadable.farm.kept_plan import PlanLine
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.general import SOIL_TEST_LIFE
 from spreadable.law.nr243.plan_figures import ACRES_A_SAMPLE, LIQUID_STORAGE, PLAN_YEARS, WINTER_QUANTITY
 from spreadable.nutrients.budget import is_known
 from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import counted, some
-from spreadable.planning.kept_lines import judged
+from spreadable.planning.kept_lines import JudgedLine, judged
 from spreadable.planning.papers.farm_year import FarmYear
 
 
@@ -201,11 +202,19 @@ class Checklist:
         return list(self.paper.log.results(np.flatnonzero(~(years.low > year) & ~(years.high < year))))
 
     @cached_property
+    def broken_lines(self) -> list[PlanLine]:
+        """The passes still to haul in the plan's years that are no longer allowed on all of their acres."""
+        return [each.line for each in self._judged if not each.holds and each.line.year >= self.paper.year]
+
+    @cached_property
+    def _judged(self) -> list[JudgedLine]:
+        paper = self.paper
+        return judged(paper.law, paper.farm, [each for each in paper.to_haul if each.year < paper.years.stop])
+
+    @cached_property
     def _planned(self) -> list[tuple[Result, bool]]:
         """The year's passes that are still to haul, each with whether it is allowed on all of its acres."""
-        paper = self.paper
-        found = judged(paper.law, paper.farm, [each for each in paper.to_haul if each.year <= paper.year])
-        return [(each.result, each.holds) for each in found if each.line.year == paper.year]
+        return [(each.result, each.holds) for each in self._judged if each.line.year == self.paper.year]
 
     def _by_rules(self, *names: str) -> Reply:
         """Return whether the year's logged and planned passes keep some rules."""
@@ -288,12 +297,14 @@ class Checklist:
             return made
         short = []
         for option in self.paper.winter:
-            yearly = sum(each.made.amount for each in self.paper.storages if each.made and each.unit == option.unit)
-            if option.amount < yearly * WINTER_QUANTITY.value / DAYS_A_YEAR:
+            own = [each for each in self.paper.storages if each.unit == option.unit]
+            yearly = sum(each.made.amount for each in own if each.made)
+            is_stored = option.unit == "ton" and all(each.is_enough and not each.overflows for each in own)
+            if option.amount < yearly * WINTER_QUANTITY.value / DAYS_A_YEAR and not is_stored:
                 short.append(option.title[0].lower() + option.title[1:])
         if short:
             return _to_sign(f"show that storage covers it, as too little ground is open for {'; and '.join(short)}.")
-        return Reply(Status.MET, "The winter plan's fields have room for it.")
+        return Reply(Status.MET, "The winter plan's fields have room for it, or the solid manure's storage has.")
 
     def _plan_kept(self, years: int) -> Reply:
         plan, wanted = self.paper.farm.plan, range(self.paper.year, self.paper.year + years)

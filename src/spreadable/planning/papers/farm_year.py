@@ -18,15 +18,26 @@ from spreadable.farm.herd import CAPACITY, herd_in, permit_doubts
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.law.books import Law
+from spreadable.law.nr243.plan_figures import PLAN_YEARS
 from spreadable.nutrients.livestock import AnimalGroup, animal_units
 from spreadable.planning.farm_maps import FarmMap, JobMap
+from spreadable.planning.fertilizer import PlannedBudget, planned_budgets
 from spreadable.planning.field_budgets import FarmBudget, farm_budget
 from spreadable.planning.kept_lines import is_missed, open_lines
 from spreadable.planning.papers.acreage import Acreage, SourceAcres, spring_job
 from spreadable.planning.papers.storage_levels import Storage, storages
-from spreadable.planning.papers.winter_fields import WinterOption, joined, winter_jobs
+from spreadable.planning.papers.winter_fields import (
+    WinterOption,
+    joined,
+    untilled_crops,
+    winter_end,
+    winter_jobs,
+    with_passes,
+)
+from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.progress import Progress
 
 
@@ -75,10 +86,24 @@ class FarmYear:
         return open_lines(self.law, self.farm) if self.farm.plan else []
 
     @cached_property
+    def coming(self) -> list[PlanLine]:
+        """Those of `to_haul` whose season is not over."""
+        return [each for each in self.to_haul if not is_missed(each, today())]
+
+    @cached_property
     def storages(self) -> list[Storage]:
-        """A planned pass whose time has gone by empties nothing."""
-        coming = [each for each in self.to_haul if not is_missed(each, today())]
-        return list(storages(self.log, self.year, coming))
+        return list(storages(self.log, self.year, self.coming))
+
+    @property
+    def years(self) -> range:
+        """Those that a plan from this year must cover."""
+        return range(self.year, self.year + int(PLAN_YEARS.value))
+
+    @cached_property
+    def planned_budgets(self) -> list[PlannedBudget]:
+        """Of each of the `years`, after the log and the `coming` passes."""
+        terms = [PlanTerms.of(year, self.farm.plan.terms if self.farm.plan else {}) for year in self.years]
+        return planned_budgets(self.farm, self.coming, terms, {**read_settings(terms[0].facts), **self.settings})
 
     @cached_property
     def budget(self) -> FarmBudget:
@@ -104,8 +129,10 @@ class FarmYear:
 
     @cached_property
     def winter(self) -> list[WinterOption]:
+        """After the log, and the passes that are planned before the winter's end."""
+        farm = with_passes(self.farm, [each for each in self.coming if each.day <= winter_end(self.year)])
         monthly = (
-            WinterOption(unit, self._on_every_field(self.farm, month, job, assumptions), (month,))
+            WinterOption(unit, self._on_every_field(farm, month, job, assumptions), (month,))
             for unit, month, job, assumptions in winter_jobs(self.farm, self.year)
         )
         return list(joined(monthly))
@@ -152,4 +179,6 @@ class FarmYear:
         self, farm: FarmSnapshot, places: Sequence[int], season: str, job: Settings, assumptions: Assumptions
     ) -> JobMap:
         jobs = replace(Jobs.on_fields(farm, places, job), to_vary=True)
+        if crop.fall_tillage in assumptions.facts:
+            jobs = replace(jobs, rows=jobs.rows.changed({crop.fall_tillage: untilled_crops(farm, places, self.year)}))
         return JobMap(evaluate(self.law, farm, jobs, assumptions, self.progress), season)

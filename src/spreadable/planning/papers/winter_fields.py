@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -13,19 +13,48 @@ from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.results import Result
 from spreadable.facts import crop, soil, weather, work
 from spreadable.facts.fact import NumberFact
+from spreadable.facts.row import each_row
 from spreadable.farm.herd import FORMS
+from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_rows
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
+from spreadable.logic import terms
+from spreadable.logic.columns import Choices
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.planning.farm_maps import JobMap, richest_source
 from spreadable.planning.papers.acreage import acres_with
+from spreadable.planning.year.trial_passes import has_winter_crop
 
 _MONTHS = {"December": (-1, 12), "January": (0, 1), "February": (0, 2)}
 """Each is judged on its 15th, in the crop year or the calendar year before. February stands for March too."""
 _SNOW_IN = 2
+_LEAST_ACRES = 1
+"""Less open ground than this is not worth a winter trip."""
 _RISKS = ("low", "medium", "high")
+
+
+def winter_end(year: int) -> dt.date:
+    return dt.date(year, 3, 31)
+
+
+def with_passes(farm: FarmSnapshot, lines: Sequence[PlanLine]) -> FarmSnapshot:
+    """Return the farm as if its log held some planned passes."""
+    if not lines:
+        return farm
+    log = terms.joined([read_rows(each.facts for each in lines), farm.log])
+    entries = np.concatenate([farm.entries.max(initial=0) + 1 + np.arange(len(lines)), farm.entries])
+    return replace(farm, tables={**farm.tables, TableKind.LOG: log}, entries=entries)
+
+
+def untilled_crops(farm: FarmSnapshot, places: Sequence[int], year: int) -> Choices:
+    """Return the fall tillage of some fields: none where a crop stands through the winter, and else blank."""
+    rows = list(each_row(farm.fields))
+    stands = [has_winter_crop(rows[place], farm.agronomy.crops(place), year) for place in places]
+    return Choices(np.array(stands, np.uint32) * np.uint32(crop.fall_tillage.bits("no-till")))
 
 
 def winter_jobs(farm: FarmSnapshot, year: int) -> Iterator[tuple[str, str, Settings, Assumptions]]:
@@ -91,7 +120,7 @@ class WinterOption:
         """By the farm's rank of risk, then the gentlest slope, then the deepest soil. What is not known comes last."""
         found = (self._field(place, each) for place, each in enumerate(self.job.results) if each.is_open)
         return sorted(
-            found,
+            (each for each in found if each.acres >= _LEAST_ACRES),
             key=lambda each: (
                 _RISKS.index(each.risk or "low"),
                 math.inf if each.slope_pct is None else round(each.slope_pct),

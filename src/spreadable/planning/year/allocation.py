@@ -59,6 +59,12 @@ class Allocation:
     def pinned_fields(self) -> Ints:
         return np.unique([self.field[each[0]] for each in self.pins]).astype(np.int64)
 
+    @cached_property
+    def open_columns(self) -> Ints:
+        """Those that take no more than their source has. A pinned field keeps all, so that a clash is seen."""
+        is_held = self.amount <= self.arrived[self.source, self.window] + 1e-9
+        return np.flatnonzero(is_held | np.isin(self.field, self.pinned_fields))
+
     def placing(self, chosen: Ints) -> float:
         """Return the first score of the `chosen` columns: the weighted manure placed, less what overflows."""
         return float(self.merit[chosen].sum() - OVERFLOW * self.overflow(chosen).sum())
@@ -95,7 +101,7 @@ class Programs:
 
     @classmethod
     def of(cls, problem: Allocation) -> Self:
-        order = np.argsort(problem.field, kind="stable")
+        order = problem.open_columns[np.argsort(problem.field[problem.open_columns], kind="stable")]
         fields = np.split(order, np.flatnonzero(np.diff(problem.field[order])) + 1)
         first, second, dollars = map(np.concatenate, zip(*(_of_field(problem, each) for each in fields), strict=True))
         return cls(problem.field[first], first, second, dollars)

@@ -13,6 +13,7 @@ from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
 from spreadable.facts.forecast import today
 from spreadable.farm.kept_plan import LineState, PlanLine, amount_cells
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_settings
 from spreadable.judging.runs import zone_number
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
@@ -20,7 +21,7 @@ from spreadable.law.rule import Kind, Provision
 from spreadable.logic.columns import Ints
 from spreadable.nutrients.tables import CROPS
 from spreadable.phrases import some
-from spreadable.planning.fertilizer import Purchase, to_buy
+from spreadable.planning.fertilizer import Purchase, planned_budgets
 from spreadable.planning.kept_lines import JudgedLine, is_missed, is_warning, judged, logged_amounts, still_to_haul
 from spreadable.planning.year.allocation import PinsClashError, nearest_first
 from spreadable.planning.year.candidates import SIZES, Candidates, Pin, Wishes, read_pin
@@ -123,7 +124,9 @@ class Plan:
     @cached_property
     def fertilizer(self) -> list[Purchase]:
         """What is still to buy, after the plan's manure."""
-        return to_buy(self.farm, [*self.earlier, *self.lines], [each.terms for each in self.years])
+        terms = [each.terms for each in self.years]
+        budgets = planned_budgets(self.farm, [*self.earlier, *self.lines], terms, read_settings(terms[0].facts))
+        return [purchase for each in budgets for purchase in each.purchases]
 
 
 def plan(

@@ -12,7 +12,7 @@ import numpy as np
 
 from spreadable.logic.columns import Floats, Ints
 from spreadable.planning.year.allocation import NONE, OVERFLOW, Allocation, PinsClashError, Programs
-from spreadable.planning.year.exchanges import SLACK, exchanged
+from spreadable.planning.year.exchanges import SLACK, SPILLED, exchanged
 from spreadable.planning.year.highs_model import Aim, HighsModel
 
 _EXACT_UP_TO = 1_000
@@ -24,7 +24,7 @@ _PREMIUM = 1
 """In whole passes, a hundredth of the placing counts for so many hundredths of the dollars, beyond its price."""
 _CANDIDATES, _POOL = 400, 4_000
 """Each round draws so many programs, from so many."""
-_ROUNDS = 3
+_ROUNDS = 2
 _GOOD_GAP = 0.0095
 
 
@@ -42,7 +42,7 @@ class Solution:
 
 def solve(problem: Allocation) -> Solution:
     """Return the best columns. Raises `PinsClashError` if no choice meets the pins."""
-    if not len(problem.amount):
+    if not len(problem.open_columns):
         return Solution(np.zeros(0, np.int64), 0, 0)
     programs = Programs.of(problem)
     aims = Aim(programs.summed(problem.merit), OVERFLOW), Aim(programs.dollars, 0)
@@ -68,7 +68,7 @@ def _nearly(problem: Allocation, programs: Programs, placing: Aim, dollars: Aim)
     scale = max(abs(second.bound), second.total(programs, problem.cost), 1)
     price = second.placing_price + _PREMIUM * scale / max(second.total(programs, problem.amount), 1)
     worth = programs.dollars + programs.summed(price * problem.merit - second.risk_price * problem.risk)
-    both, always = Aim(worth, price * OVERFLOW), np.union1d(second.used, lightest)
+    both, always = Aim(worth, price * SPILLED), np.union1d(second.used, lightest)
     largest = second.used[np.argsort(-second.shares, kind="stable")]
     best = largest[np.unique(programs.field[largest], return_index=True)[1]]
     draws = (np.union1d(each, always) for each in _favoured(second.losses))

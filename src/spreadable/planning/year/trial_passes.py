@@ -88,7 +88,7 @@ def trial_passes(
     logged = _logged_days(farm)
     for place, row in enumerate(each_row(fields)):
         name, plantings = row.text(soil.field), farm.agronomy.crops(place).plantings
-        on_hay = is_hay(row, farm.agronomy.crops(place), terms.year)
+        on_hay = _is_hay(row, farm.agronomy.crops(place), terms.year)
         sown = _grain_sown(farm.agronomy.crops(place), terms.year)
         for number, window in enumerate(terms.windows):
             if not (days := _open_days(window, terms.year, plantings, logged[place], today, sown)):
@@ -109,7 +109,12 @@ def _applying(terms: PlanTerms, method: str) -> dict[str, object]:
     return {name: value for name, value in terms.facts.items() if name not in foreign}
 
 
-def is_hay(field: Row, crops: Crops, year: int) -> bool:
+def has_winter_crop(field: Row, crops: Crops, year: int) -> bool:
+    """Return whether hay or a winter grain stands on the field in the winter of a crop year."""
+    return _is_hay(field, crops, year) or _grain_sown(crops, year) is not None
+
+
+def _is_hay(field: Row, crops: Crops, year: int) -> bool:
     """Return whether hay or pasture stands on the field, by its cover or by its crops."""
     before = [each.crop for each in crops.grown(year - 1)[-1:] if each.crop]
     for name in (each.crop for each in crops.grown(year)[:1] if each.crop):

@@ -1,6 +1,7 @@
 """A farm's whole plan as one document, and the tables and shapefiles that go with it."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +16,6 @@ from spreadable.farm.kinds import TableKind
 from spreadable.files.safe_writing import saving
 from spreadable.land.site import Layer
 from spreadable.law.nr243.general import SOIL_TEST_LIFE
-from spreadable.law.nr243.plan_figures import PLAN_YEARS
 from spreadable.phrases import counted, some
 from spreadable.planning.papers.checklist import Checklist, Status
 from spreadable.planning.papers.farm_year import FarmYear
@@ -26,7 +26,6 @@ from spreadable.reports.document import (
     Cell,
     Chart,
     Document,
-    Heading,
     Item,
     Listing,
     Medium,
@@ -35,12 +34,11 @@ from spreadable.reports.document import (
     Table,
     only,
 )
-from spreadable.reports.kept_plan_report import kept_plan_document
 from spreadable.reports.logged_passes import figure_cell
 from spreadable.reports.map_report import write_zones
 from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
-from spreadable.reports.papers import checklist_report, storage_report, winter_report
+from spreadable.reports.papers import checklist_report, five_years_report, storage_report, winter_report
 from spreadable.reports.sentences import checked_against, farm_keys, letterhead, rounded_down, spoken_date
 from spreadable.reports.serialiser import CsvRows, write_csv
 from spreadable.store.exporting import write_layer, write_table
@@ -81,10 +79,6 @@ class Package:
         jobs = {each.made.unit: each.job for each in by_size}
         return winter_report.restrictions(self.paper, [jobs[each] for each in sorted(jobs)] or self.paper.acreage.jobs)
 
-    @property
-    def years(self) -> range:
-        return range(self.paper.year, self.paper.year + int(PLAN_YEARS.value))
-
     @cached_property
     def missing(self) -> list[Problem]:
         return list(self._missing())
@@ -93,9 +87,11 @@ class Package:
         paper, farm = self.paper, self.paper.farm
         head = letterhead(farm, paper.settings)
         if not farm.plan:
-            yield Problem(f"No plan is kept. Plan {self.years[0]} to {self.years[-1]}, and keep the plan.")
-        elif unplanned := [str(each) for each in self.years if each not in farm.plan.years]:
+            yield Problem(f"No plan is kept. Plan {paper.years[0]} to {paper.years[-1]}, and keep the plan.")
+        elif unplanned := [str(each) for each in paper.years if each not in farm.plan.years]:
             yield Problem(f"The kept plan leaves out {', '.join(unplanned)}.")
+        if broken := [each.id for each in self.checklist.broken_lines]:
+            yield Problem(f"A plan that holds. The farm has changed, and {some(broken)} can no longer go. Plan again.")
         if not head.planner:
             yield Problem("The planner's name.", actions=(SetFarmFact("planner", "NAME"),))
         if not head.permit and paper.has_permit is not False:
@@ -108,7 +104,7 @@ class Package:
             yield Problem(f"A soil test for {some(untested)}.", actions=(Import("soil-tests"),))
         if open_ := [each.name for each in self.accounts.accounts if each.needs and each.name not in untested]:
             yield Problem(f"A fact for the nutrient budget of {some(open_)}. The budget's own report says which.")
-        if bare := [each.field.name for each in budgets if not all(each.in_year(year).crop for year in self.years)]:
+        if bare := [each.field.name for each in budgets if not all(each.in_year(year).crop for year in paper.years)]:
             yield Problem(f"A crop in each of the five years for {some(bare)}.", actions=(Import("crops"),))
         if unsampled := [each.source for each in paper.storages if not analysis(each.source, None).samples]:
             yield Problem(f"A laboratory analysis of {some(unsampled)}.", actions=(Import("sources"),))
@@ -118,7 +114,9 @@ class Package:
 
 def document(package: Package) -> Document:
     paper, checklist = package.paper, package.checklist
-    unknown = sum(each.status is Status.UNKNOWN for each in checklist.items)
+    unknown = [
+        Item(each.cite, f"To confirm: {each.asks}.") for each in checklist.items if each.status is Status.UNKNOWN
+    ]
     blocks: list[Block | Part] = [
         Prose(
             f"Prepared on {spoken_date(today().isoformat())} from the farm's own records. It is not a form of DNR, "
@@ -129,22 +127,20 @@ def document(package: Package) -> Document:
         ),
         checklist_report.listing("What is not met", checklist, Status.NOT_MET),
         *map(Prose, storage_report.overflows(paper)),
-        Heading("To sign"),
+        Listing("For the planner to settle and sign", unknown, shown=3),
         Prose(
-            f"{counted(unknown, 'item')} of the checklist are unknown, for the planner to settle. Attach what no farm "
-            "file holds: soil loss, spreader calibration, landowners' agreements and DNR's approvals. The folder "
-            "beside the PDF has the full daily log, the arithmetic and the shapefiles."
+            "The checklist says why each is open. Attach what no farm file holds: soil loss, spreader calibration, "
+            "landowners' agreements and DNR's approvals. The folder beside the PDF has the tables and the shapefiles."
         ),
         only(Medium.DRAWN, lambda: [Prose(" "), Prose(_SIGNATURE)]),
         only(Medium.FILES, lambda: _parts(package)),
     ]
-    title = f"{paper.farm.name}: nutrient management plan, {package.years[0]} to {package.years[-1]}"
+    title = f"{paper.farm.name}: nutrient management plan, {package.paper.years[0]} to {package.paper.years[-1]}"
     return Document(title, blocks, letterhead(paper.farm, paper.settings), footer=storage_report.FOOTER)
 
 
 def _parts(package: Package) -> Iterator[Document]:
-    paper, farm = package.paper, package.paper.farm
-    log, annual = package.records
+    paper, (log, annual) = package.paper, package.records
 
     def part(title: str, blocks: Iterable[Block | Part]) -> Document:
         return Document(title, list(blocks), footer="")
@@ -154,10 +150,8 @@ def _parts(package: Package) -> Iterator[Document]:
     if package.restrictions:
         yield part("Maps", map_book.pages(package.restrictions, package.restrictions.places, _MAPPED))
     yield part("Fields, soil tests and crops", [_fields(package), _crops(package)])
-    budgets = (each for each in _readable(budget_report.document(package.accounts)) if not isinstance(each, Listing))
-    yield part(f"Nutrient budgets for {paper.year}, before the planned passes", budgets)
-    if farm.plan:
-        yield part("The five years", _readable(kept_plan_document(farm, farm.plan)))
+    yield part("The five years", five_years_report.plan_blocks(paper))
+    yield part("Nutrient budgets", five_years_report.budget_blocks(paper))
     yield part("Winter spreading plan", winter_report.blocks(paper))
     yield part("Checklist", checklist_report.blocks(package.checklist))
     yield part(f"Daily log for {paper.year}", [each for each in _readable(log) if not _is_breaches(each)])
@@ -190,11 +184,12 @@ def _narrative(package: Package) -> Blocks:
         f"{f' in {counties} County' * bool(counties)}."
     )
     yield from map(Prose, storage_report.findings(paper))
-    if farm.plan and (lines := [each for each in farm.plan.passes if each.year == paper.year]):
+    if farm.plan and (lines := [each for each in paper.coming if each.year == paper.year]):
         totals = {unit: sum(each.amount for each in lines if each.unit == unit) for unit in ("gal", "ton")}
         amounts = " and ".join(f"{amount:,.0f} {unit}" for unit, amount in totals.items() if amount)
-        fields, methods = len({each.field for each in lines}), " or ".join(sorted({each.method for each in lines}))
-        yield Prose(f"For {paper.year} the plan places {amounts} on {counted(fields, 'field')}, {methods}.")
+        fields = counted(len({each.field for each in lines}), "field")
+        ways = ", ".join(f"{count} {way}" for way, count in Counter(each.method for each in lines).most_common())
+        yield Prose(f"For {paper.year}, {amounts} are still to go on {fields}. Of those passes: {ways}.")
     yield Prose(f"Rates follow UW-Extension A2809. {checked_against(paper.law)}.")
     yield from storage_report.herd_blocks(paper)
     about = (
@@ -220,10 +215,10 @@ def _fields(package: Package) -> Table:
 
 def _crops(package: Package) -> Table:
     rows = [
-        [each.field.name, *(each.in_year(year).crop or "not stated" for year in package.years)]
+        [each.field.name, *(each.in_year(year).crop or "not stated" for year in package.paper.years)]
         for each in package.paper.budget.fields
     ]
-    return Table("Crops", ("Field", *map(str, package.years)), rows)
+    return Table("Crops", ("Field", *map(str, package.paper.years)), rows)
 
 
 def as_json(package: Package) -> dict[str, object]:
@@ -252,6 +247,7 @@ def write_files(package: Package, folder: Path) -> None:
         "storage": storage_report.as_csv(paper),
         "winter-plan": winter_report.as_csv(paper),
         "budgets": budget_report.as_csv(package.accounts),
+        "five-year-budgets": five_years_report.budgets_csv(paper),
         "daily-log": record_reports.as_csv(package.records[0]),
     }
     for table in package.records[1].drawn(Medium.WORKBOOK):

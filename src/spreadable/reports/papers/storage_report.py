@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from spreadable.actions import Import
 from spreadable.farm.herd import herd_in
 from spreadable.judging.outcomes import Verdict
-from spreadable.law.nr243.plan_figures import LARGE_CAFO, LIQUID_STORAGE, PLAN_YEARS, SOLID_STORAGE
+from spreadable.law.nr243.plan_figures import LARGE_CAFO, LIQUID_STORAGE, SOLID_STORAGE
 from spreadable.nutrients.livestock import animal_units
 from spreadable.planning.papers.acreage import MOST_RATE
 from spreadable.planning.papers.farm_year import FarmYear
@@ -97,7 +97,7 @@ def herd_blocks(paper: FarmYear) -> Blocks:
     )
     total = ["All", "", "", sum(each.head for each in paper.herd), "", "", "", sum(e.mixed_units for e in paper.herd)]
     yield Table(f"Herd in {paper.year}", columns, rows, about, figures=["Factor"], total=total)
-    herds = {year: herd_in(paper.farm, year) for year in range(paper.year, paper.year + int(PLAN_YEARS.value))}
+    herds = {year: herd_in(paper.farm, year) for year in paper.years}
     growth: list[list[Cell]] = [
         ["Head", *(sum(each.head for each in herd) for herd in herds.values())],
         ["Animal units", *map(animal_units, herds.values())],
@@ -133,7 +133,7 @@ def storage_blocks(paper: FarmYear) -> Blocks:
         [[f"{month:%b %Y}", *(_whole(each.get(month)) for each in peaks)] for month in months],
         f"After {after}. {' '.join(starts)}",
     )
-    yield only(Medium.FILES, lambda: (_chart(each) for each in filling if each.unit == "gal" or each.measured))
+    yield only(Medium.FILES, lambda: (_chart(each) for each in filling if each.unit == "gal" or each.overflows))
     yield detail(lambda: [levels])
 
 

@@ -14,7 +14,7 @@ from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import DISCLAIMER, counted
 from spreadable.planning.farm_maps import JobMap
 from spreadable.planning.papers.farm_year import FarmYear
-from spreadable.planning.papers.winter_fields import WinterField, WinterOption
+from spreadable.planning.papers.winter_fields import WinterField, WinterOption, winter_end
 from spreadable.reports.document import (
     Blocks,
     Cell,
@@ -37,6 +37,7 @@ from spreadable.reports.sentences import (
     printed_rate,
     rounded_down,
     says,
+    spoken_date,
     spoken_rate,
 )
 from spreadable.reports.serialiser import CsvRows
@@ -48,8 +49,9 @@ _APPROVAL = (
 )
 _ASSUMES = (
     "Assumes manure left on the surface of frozen ground under 2 in of snow, with no melt, no saturated soil and no "
-    "rain forecast; chisel plowing in the fall, where the field's tillage is not stated; and the source richest in "
-    "P2O5. It counts all that the log holds, but not the planned passes. Each month is tried on its 15th."
+    "rain forecast; chisel plowing in the fall, where no crop stands and no tillage is stated; and the source "
+    "richest in P2O5. It counts the log, and the passes planned before April. A field that takes winter manure "
+    "needs its later passes planned again. Each month is tried on its 15th."
 )
 _ORDER = "Fields are listed least risky first: by the farm's rank of risk to groundwater, then slope, then soil depth."
 _COLUMNS = ("form", "season", "rank", "field", "acres", "max_rate", "unit", "risk_rank", "slope_pct", "bedrock_ft")
@@ -63,10 +65,10 @@ def document(paper: FarmYear) -> Document:
 def blocks(paper: FarmYear) -> Blocks:
     yield from (Prose(summary(paper, each)) for each in paper.winter)
     yield from (Prose(_APPROVAL), Prose(_ASSUMES, soft=True), Prose(_ORDER, soft=True))
-    yield from (_fields(each) for each in paper.winter)
+    yield from (_fields(paper, each) for each in paper.winter)
     yield _questions(paper.winter)
     yield detail(lambda: _closing_rules(paper.winter))
-    yield only(Medium.DRAWN, lambda: _maps(restrictions(paper, open_jobs(paper))))
+    yield only(Medium.DRAWN, lambda: _maps(paper))
 
 
 def open_jobs(paper: FarmYear) -> list[JobMap]:
@@ -78,10 +80,11 @@ def restrictions(paper: FarmYear, jobs: Sequence[JobMap]) -> Restrictions | None
     return Restrictions(drawn, today()) if drawn else None
 
 
-def _maps(found: Restrictions | None) -> Blocks:
-    """Yield the farm's overview, and a page for each field that has any ground open in winter."""
-    if found:
-        yield from map_book.pages(found, [each for each in found.places if found.is_ever_open(each)])
+def _maps(paper: FarmYear) -> Blocks:
+    """Yield the farm's overview, and a page for each field that the plan lists."""
+    if found := restrictions(paper, open_jobs(paper)):
+        listed = {each.result.field_place for option in paper.winter for each in option.fields}
+        yield from map_book.pages(found, [each for each in found.places if each in listed])
 
 
 def quantity(paper: FarmYear, unit: str) -> float | None:
@@ -104,7 +107,11 @@ def summary(paper: FarmYear, option: WinterOption) -> str:
     return words + more
 
 
-def _fields(option: WinterOption) -> Table:
+def _fields(paper: FarmYear, option: WinterOption) -> Table:
+    later = {
+        each.field: each.day for each in paper.coming if each.year == paper.year and each.day > winter_end(paper.year)
+    }
+
     def row(rank: int, each: WinterField) -> list[Cell]:
         limit = each.result.max_rate
         return [
@@ -113,10 +120,11 @@ def _fields(option: WinterOption) -> Table:
             "unknown" if each.slope_pct is None else round(each.slope_pct, 1),
             "unknown" if each.bedrock_ft is None else each.bedrock_ft,
             _tillage(each.result),
+            spoken_date(day.isoformat()) if (day := later.get(each.result.field or "")) else "",
         ]
 
     columns = ["Rank", "Field", "Open acres", "Highest rate", f"Room, {option.unit}", "Risk"]
-    columns += ["Slope up to, %", "Soil at least, ft", "Fall tillage"]
+    columns += ["Slope up to, %", "Soil at least, ft", "Fall tillage", "Later pass"]
     rows = [row(*each) for each in enumerate(option.fields, 1)]
     return Table(option.title, columns, rows, brief=columns[:4], shown=10, figures=["Highest rate"])
 
