@@ -1,9 +1,7 @@
 """What a form starts with, and what it makes of a typed value or a dropped file."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
 
 from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS
 from spreadable.facts.fact import AnyFact
@@ -15,7 +13,7 @@ from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.judging.timeline import crop_year_of
 from spreadable.law.nr243 import swqma
-from spreadable.planning.year.plan_terms import METHODS, SEASONS, PlanFigures
+from spreadable.planning.year.plan_terms import PlanFigures
 from spreadable.store import importing
 from spreadable.store.fact_text import spell
 from spreadable.store.import_preview import Preview, preview
@@ -27,15 +25,6 @@ _OPTION_WORDS: dict[AnyFact, dict[str, str]] = {
     bedrock_source: {"map": "a map", "infield": "checks in the field", "none": "neither"},
     risk_rank: {"none": "not ranked"},
 }
-
-
-class PlanDefaults(NamedTuple):
-    """The terms that `Farm.plan` takes in `set`."""
-
-    methods: tuple[str, ...]
-    seasons: Mapping[str, str]
-    """The dates of each window."""
-    figures: Mapping[str, float]
 
 
 def unreadable(fact: AnyFact, typed: str | None) -> str | None:
@@ -62,10 +51,6 @@ def starting_job(sources: Mapping[str, str]) -> dict[str, str]:
         "date": today().isoformat(),
         **{fact.name: spell(fact, value) for fact, value in {**USUAL_WAYS[_METHOD], **GOOD_DAY}.items()},
     }
-
-
-def plan_defaults() -> PlanDefaults:
-    return PlanDefaults(METHODS, SEASONS, asdict(PlanFigures()))
 
 
 def present_crop_year() -> int:

@@ -10,6 +10,7 @@ from spreadable.api.table_edits import row_name
 from spreadable.api.table_views import EDITABLE, TableRow, heading_of, table_rows, unit_of_column
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, kind_named
+from spreadable.land.site import Layer
 from spreadable.store import database
 from spreadable.store.import_preview import Preview
 
@@ -71,11 +72,16 @@ def meanings_in_words(names: Sequence[str]) -> dict[str, str]:
 
 
 def _changes(kind: Kind, before: Sequence[TableRow], after: Sequence[TableRow]) -> list[ChangedRow]:
-    now = {each.key: each.cells for each in after}
+    """A field is known by its name, since an import gives it a new row."""
+
+    def key(row: TableRow) -> object:
+        return row_name(kind, row.cells) if kind is Layer.FIELDS else row.number
+
+    now = {key(each): each.cells for each in after}
     return [
-        ChangedRow(row_name(kind, old), _differences(kind, old, now[key]) if key in now else "Removed")
-        for key, old, _ in before
-        if now.get(key) != old
+        ChangedRow(row_name(kind, each.cells), _differences(kind, each.cells, new) if new else "Removed")
+        for each in before
+        if (new := now.get(key(each))) != each.cells
     ]
 
 

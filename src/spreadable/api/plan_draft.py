@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from spreadable.api.base_report import BaseReport
+from spreadable.api.base_report import BaseReport, Builder
 from spreadable.api.farm import Farm
 from spreadable.api.rule_books import read_law
 from spreadable.errors import InputError, Problem
@@ -14,11 +14,24 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_rows
 from spreadable.law.books import Law
 from spreadable.phrases import some
-from spreadable.planning.kept_lines import changed_line, is_missed, judged, open_lines
+from spreadable.planning.fertilizer import to_buy
+from spreadable.planning.kept_lines import (
+    JudgedLine,
+    changed_line,
+    is_missed,
+    judged,
+    open_lines,
+    require_plan,
+    why_broken,
+)
 from spreadable.planning.year.obstacles import Obstacle
+from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.progress import Progress
 from spreadable.store import database, plan_versions
 from spreadable.store.changes import Receipt
+
+if TYPE_CHECKING:
+    from spreadable.reports.draft_report import DraftContent
 
 
 @dataclass(frozen=True)
@@ -77,6 +90,15 @@ class FarmWithDraft(Farm):
         return super().__getstate__() | {"_draft": self._draft}
 
 
+class DraftReport(BaseReport["DraftContent"]):
+    """A plan as it stands in the workspace. Its CSV is a log."""
+
+    def _builder(self) -> Builder["DraftContent"]:
+        from spreadable.reports import draft_report
+
+        return draft_report
+
+
 def solved(
     farm: Farm,
     law: Mapping[str, Any],
@@ -104,8 +126,7 @@ def solved(
 
 def keep(farm: Farm, law: Law, draft: PlanDraft) -> Receipt:
     """Store `draft` as the next version of the farm's plan. It is refused while a line that is to come fails."""
-    coming = [each for each in open_lines(law, draft.laid_on(farm.snapshot)) if not is_missed(each, today())]
-    if failing := list(dict.fromkeys(each.line.field for each in judged(law, farm.snapshot, coming) if not each.holds)):
+    if failing := list(dict.fromkeys(each.line.field for each in _judged_to_come(law, farm, draft) if not each.holds)):
         raise InputError(f"Not kept, since a pass on {some(failing)} is not allowed. Change or bar it, or plan again.")
     with database.writing(farm.path, f"Kept a plan from crop year {draft.years[0]}") as db:
         number = plan_versions.add(db, draft.years, draft.terms, draft.bars, draft.lines)
@@ -118,3 +139,20 @@ def draft_sheets(
     """Return a job sheet for each of the draft's lines of one crop year that is still to be hauled."""
     own = replace(draft, lines=[each for each in draft.lines if each.year == year])
     return FarmWithDraft(farm, own).report("job-sheet", fields=fields, **law)
+
+
+def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftReport:
+    """Return the draft as a report, with the fertilizer still to buy and the lines that do not hold."""
+    from spreadable.reports.draft_report import DraftContent
+
+    books, snapshot = read_law(**law), draft.laid_on(farm.snapshot)
+    coming = _judged_to_come(books, farm, draft)
+    terms = [PlanTerms.of(year, draft.terms) for year in draft.years]
+    purchases = to_buy(snapshot, [each.line for each in coming], terms)
+    failing = {each.line.id: why_broken(each) for each in coming if not each.holds}
+    return DraftReport(DraftContent(snapshot, books, require_plan(snapshot), failing, purchases), [farm.path])
+
+
+def _judged_to_come(law: Law, farm: Farm, draft: PlanDraft) -> list[JudgedLine]:
+    coming = [each for each in open_lines(law, draft.laid_on(farm.snapshot)) if not is_missed(each, today())]
+    return judged(law, farm.snapshot, coming)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import shapely
 
+from spreadable.api.job_views import rate_limits
 from spreadable.api.plan_draft import PlanDraft
 from spreadable.facts.asking import spoken_need
 from spreadable.facts.forecast import today
@@ -162,7 +163,8 @@ def _line_view(found: JudgedLine) -> LineView:
     result, wanted = found.result, found.line.acres
     allowed, unknown = ((result.acres or {}).get(each, 0) for each in ("allowed", "cannot-tell"))
     why = [f"Only {math.floor(allowed * 10) / 10:,g} of its {wanted:,g} acres can take it."] * bool(allowed)
-    why += (f"{each.text} ({', '.join(each.marked_citations)})" for each in result.reasons[:_CAUSES])
+    why += (f"{each.text} {'; '.join(each.marked_citations[:1])}" for each in result.reasons[:_CAUSES])
+    why += rate_limits(result)[:1] if not allowed else ()
     if result.needs:
         why.append(f"Still to find out: {'; '.join(map(spoken_need, result.needs[:_CAUSES]))}.")
     may_hold = allowed + unknown >= wanted if result.acres else result.verdict == "cannot-tell"

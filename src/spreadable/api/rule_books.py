@@ -1,5 +1,6 @@
 """Choosing the law, and looking a rule up in it."""
 
+import re
 from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,8 @@ Paths = AnyPath | Iterable[AnyPath]
 class ProvisionDetails(NamedTuple):
     conditions: "list[Outline]"
     """The conditions that run, in words: when it applies, what it requires, and what exempts."""
+    reading: str
+    """The choice made where the text is ambiguous, with each fact in words."""
     figures: list[str]
     """Each figure, with its citation and its evidence."""
 
@@ -63,7 +66,13 @@ def rules(
 
 def provision_details(provision: "Provision") -> ProvisionDetails:
     """Return what a rule's page shows beneath its summary and its reading."""
+    from spreadable.facts.glossary import EVERY_FACT
     from spreadable.reports import reference
 
+    def in_words(name: re.Match[str]) -> str:
+        words = EVERY_FACT[name[2]].label if name[2] in EVERY_FACT else name[2].replace("_", " ")
+        return name[1] + words[0].upper() + words[1:] if name[1] is not None else words
+
     figures = [f"{figure}: {reference.about(figure)}" for figure in provision.figures]
-    return ProvisionDetails(reference.conditions(provision), figures)
+    reading = re.sub(r"(^|\. )?`(\w+)`", in_words, provision.reading)
+    return ProvisionDetails(reference.conditions(provision), reading, figures)

@@ -44,30 +44,27 @@ def add_row(farm: FarmFile, kind: Kind, cells: Mapping[str, str]) -> Receipt:
     return replace(receipt, notes=[f"{what}{', as a second crop in that year' * is_second}."])
 
 
-def change_cell(farm: FarmFile, kind: Kind, key: str, name: str, typed: str) -> Receipt:
-    """Store `typed` in the column `name` of the row that has `key`. A blank clears it. A field's records follow it."""
+def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) -> Receipt:
+    """Store `typed` in the column `name` of a row. A blank clears it. A field's records follow it."""
     view, typed = table_view(farm, kind), typed.strip()
-    row, column = _row(view, key), _columns(view)[name]
+    row, column = _row(view, number), _columns(view)[name]
     others = view._replace(rows=[each for each in view.rows if each is not row])
     _vet(farm, others, {name: typed}, {**row.cells, name: typed})
     if kind is Layer.FIELDS and name == _FIELD:
-        return farm.rename_field(key, typed)
-    if name == soil.field_acres.name and key in farm.snapshot.site.fields.names:
+        return farm.rename_field(row.cells[_FIELD], typed)
+    if name == soil.field_acres.name and row.cells[_FIELD] in farm.snapshot.site.fields.names:
         raise CellError(column, "It is measured from the boundary. Redraw that on the map.")
     was, now = row.cells.get(name) or "blank", typed or "blank"
     what = f"Changed {row_name(kind, row.cells)} in the {_words(kind)}: {column.heading}, from {was} to {now}"
     with farm.one_change(what):
-        if kind is Layer.FIELDS:
-            receipt = farm.set_row(kind, {_FIELD: key, name: typed})
-        else:
-            receipt = farm.set_row(kind, {name: typed}, row=int(key))
+        receipt = farm.set_row(kind, {name: typed}, row=number)
     return replace(receipt, notes=[f"{what}."])
 
 
-def remove_row(farm: FarmFile, kind: Kind, key: str) -> Receipt:
-    what = f"Removed {row_name(kind, _row(table_view(farm, kind), key).cells)} from the {_words(kind)}"
+def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
+    what = f"Removed {row_name(kind, _row(table_view(farm, kind), number).cells)} from the {_words(kind)}"
     with farm.one_change(what):
-        receipt = farm.remove(kind, names=key, all=True) if kind is Layer.FIELDS else farm.remove(kind, row=int(key))
+        receipt = farm.remove(kind, row=number)
     return replace(receipt, notes=[f"{what}."])
 
 
@@ -79,8 +76,8 @@ def _columns(view: TableView) -> dict[str, TableColumn]:
     return {each.name: each for each in (*view.columns, *view.other_columns)}
 
 
-def _row(view: TableView, key: str) -> TableRow:
-    if not (row := next((each for each in view.rows if each.key == key), None)):
+def _row(view: TableView, number: int) -> TableRow:
+    if not (row := next((each for each in view.rows if each.number == number), None)):
         raise InputError("That row has been removed in the meantime.")
     return row
 

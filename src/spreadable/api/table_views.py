@@ -34,7 +34,7 @@ _REQUIRED: dict[Kind, str] = {
     TableKind.FERTILIZER: "field",
     TableKind.HERD: "group animal head source",
 }
-_PER_AMOUNT = "lb per 1,000 gal or ton"
+_PER_AMOUNT = "lb/1,000 gal or lb/ton"
 _HEADINGS = {
     "field": "Field",
     "field_acres": "Size",
@@ -88,8 +88,8 @@ class TableColumn(NamedTuple):
 
 
 class TableRow(NamedTuple):
-    key: str
-    """What `table_edits` knows it by."""
+    number: int
+    """As `Farm.set_row` takes it."""
     cells: Mapping[str, str]
     implied: Mapping[str, str]
     """What stands in for a blank cell: an answer, a fact of the whole farm, or the map's acres."""
@@ -139,10 +139,10 @@ def table_view(farm: FarmFile, kind: Kind) -> TableView:
 
 def table_rows(farm: FarmFile, kind: Kind) -> list[TableRow]:
     if kind is Layer.FIELDS:
-        return _field_rows(farm.snapshot)
+        return _field_rows(farm.snapshot, farm.table(kind)["row"].to_list())
     table = farm.stored.tables[TableKind(kind)]
     numbered = zip(table.ids.tolist(), spelled(table.rows), strict=True)
-    return [TableRow(str(number), _as_typed(cells), {}) for number, cells in numbered]
+    return [TableRow(number, _as_typed(cells), {}) for number, cells in numbered]
 
 
 def farm_facts(farm: FarmFile) -> dict[str, str]:
@@ -155,15 +155,15 @@ def _settings(farm: FarmSnapshot) -> dict[str, str]:
     return {fact.name: spell(fact, value) for fact, value in farm.settings.items()}
 
 
-def _field_rows(farm: FarmSnapshot) -> list[TableRow]:
+def _field_rows(farm: FarmSnapshot, numbers: Sequence[int]) -> list[TableRow]:
     answers = {farm.field_names.spelling(each[soil.field.name]): each for each in spelled(farm.answers)}
     acres = dict(zip(farm.site.fields.names, shapely.area(farm.site.fields.shapes) / ACRE, strict=True))
     settings, rows = _settings(farm), []
-    for cells in spelled(farm.fields):
+    for number, cells in zip(numbers, spelled(farm.fields), strict=True):
         name = cells[soil.field.name]
         mapped = {soil.field_acres.name: f"{acres[name]:,.1f}"} if name in acres else {}
         typed = {fact: cell for fact, cell in cells.items() if fact not in mapped}
-        rows.append(TableRow(name, _as_typed(typed), {**settings, **answers.get(name, {}), **mapped}))
+        rows.append(TableRow(number, _as_typed(typed), {**settings, **answers.get(name, {}), **mapped}))
     return rows
 
 

@@ -70,7 +70,7 @@ def kept_answers(farm: FarmSnapshot, places: Ints) -> Known:
         if named.at(row) not in farm.field_names.aliases
     }
     row_of.pop(NOWHERE, None)
-    rows = np.array([row_of.get(place, NOWHERE) for place in places.tolist()])
+    rows = np.array([row_of.get(place, NOWHERE) for place in places.tolist()], np.int64)
     return layer(_facts_at(farm.answers, rows), FARM_ANSWERS)[0]
 
 

@@ -24,9 +24,11 @@ from spreadable.web.pages import (
     files_page,
     log_page,
     map_page,
+    plan_page,
     questions_page,
     report_pages,
     rules_page,
+    tables_page,
     week_page,
 )
 from spreadable.web.pages.start_page import offer_shortcut, show_start
@@ -47,10 +49,12 @@ _FARM_PAGES: dict[str, tuple[str, Callable[[FarmSession], Awaitable[None]]]] = {
     "/field": ("", field_page.show_field),
     "/questions": ("Questions", questions_page.show_questions),
     "/week": ("Week", week_page.show_week),
-    "/budget": ("Budget", report_pages.show_budget),
-    "/plan": ("Plan", report_pages.show_plan),
     "/log": ("Log", log_page.show_log),
-    "/audit": ("Audit", report_pages.show_audit),
+    "/plan": ("Plan", plan_page.show_plan),
+    "/tables": ("Tables", tables_page.show_tables),
+    "/reports": ("Reports", report_pages.show_reports),
+    "/budget": ("", partial(report_pages.show_reports, first="budget")),
+    "/audit": ("", partial(report_pages.show_reports, first="audit")),
     "/files": ("Files", files_page.show_files),
 }
 """Each address with its label in the bar, or a blank, and what builds it. With no farm, each shows the start page."""

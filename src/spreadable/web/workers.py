@@ -28,14 +28,14 @@ from spreadable.api.rule_books import Books
 from spreadable.errors import InputError, Problem
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from spreadable.store.changes import Receipt
 
 P = ParamSpec("P")
 T = TypeVar("T")
 MakeReport = Callable[[], BaseReport[Any]]
 """A call of the interface with all its arguments, which can be sent to another process."""
-Derive = Callable[[BaseReport[Any]], BaseReport[Any]]
-"""Makes another report from one, such as a plan's job sheets."""
 
 _PROCESSES = 4
 _CUT_SHORT = "The work stopped short, perhaps for want of memory. Nothing was lost; try again."
@@ -140,9 +140,9 @@ def report_bytes(make: MakeReport, ending: str, stem: str = "report") -> bytes:
     return saved_bytes(make().save, stem + ending)
 
 
-def held_bytes(report: BaseReport[Any], ending: str, derive: Derive | None = None) -> bytes:
-    """Return `report`, or what `derive` makes of it, as a file with `ending`."""
-    return saved_bytes((derive(report) if derive else report).save, f"report{ending}")
+def held_bytes(report: BaseReport[Any], ending: str) -> bytes:
+    """Return `report` as a file with `ending`."""
+    return saved_bytes(report.save, f"report{ending}")
 
 
 def report_page(report: BaseReport[Any]) -> tuple[str, list[Action]]:
@@ -162,11 +162,6 @@ def next_step(farm: Farm, law: LawOptions) -> str:
         return str(farm.next_steps(**law).next)
     except InputError as error:
         return str(error)
-
-
-def plan_sheets(farm: Farm, law: LawOptions, plan: BaseReport[Any]) -> BaseReport[Any]:
-    """Return a job sheet for each line of a plan."""
-    return farm.report("job-sheet", plan=plan, **law)
 
 
 def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[dict[str, Any], list[Problem]]:
@@ -195,3 +190,9 @@ def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any]) -
     except OSError as error:
         raise InputError(f"{file.name} could not be kept beside the farm: {error.strerror}. Make room.") from None
     return farm.import_(kind, folder / file.name, **options)
+
+
+def send_progress(pipe: "Connection", more: int, total: int) -> None:
+    """Tell the page that waits how many more are done. It may have gone."""
+    with suppress(OSError):
+        pipe.send((more, total))

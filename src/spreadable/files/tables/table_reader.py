@@ -29,7 +29,14 @@ from spreadable.files.tables.missing_header import numbered_columns, with_a_head
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.sheet_tables import find_tables
 from spreadable.files.tables.table_columns import FactReader, unknown_in
-from spreadable.files.tables.table_layout import PLAN_TITLE, HeadedTable, misaligned, sort_rows, with_sure_headings
+from spreadable.files.tables.table_layout import (
+    PLAN_TITLE,
+    HeadedTable,
+    holds_dates,
+    misaligned,
+    sort_rows,
+    with_sure_headings,
+)
 from spreadable.logic.columns import Numbers
 from spreadable.logic.terms import Rows
 
@@ -261,7 +268,7 @@ def _seen(table: HeadedTable) -> str:
 def _not_understood(kind: TableSchema, table: HeadedTable) -> InputError:
     if list(table.header) == numbered_columns(table.grid):
         message = f'{table.grid.file} has no header row. Say what its columns hold, as "column 1" and so on.'
-        return InputError(message, NameColumn("column 1", "date"))
+        return InputError(message, *(NameColumn(each.name, "date") for each in table.cells if holds_dates(each)))
     lack = f"has no {kind.required.name} column" if kind.required else "has no column that is understood"
     return InputError(
         f"{table.grid.file} {lack}. Its headers are {_seen(table)}. Use headers such as {kind.example}, "

@@ -19,6 +19,7 @@ class Obstacle:
     """How much more the fields could take without it, in one pass each."""
     unit: str
     fields: int
+    field_names: tuple[str, ...] = ()
 
 
 class Obstacles:
@@ -26,6 +27,7 @@ class Obstacles:
 
     def __init__(self, candidates: Candidates, unit: str) -> None:
         self._limits, self._unit, self._methods = candidates.limits, unit, candidates.terms.methods
+        self._names = candidates.farm.field_names
         self._field = np.array([each.field for each in self._limits.passes])
         self._eligible = [
             candidates.sources[each.supply].unit == unit
@@ -44,10 +46,9 @@ class Obstacles:
         sure[self._field[known]] = self._amounts(limits.lawful)[known]
         hoped[self._field[best]] = self._amounts(limits.at_best)[best]
         most = np.maximum(hoped - sure, 0)[self._field[best]]
-        found = {
-            fact.name: np.minimum(jobs.runs.reduce(np.add, gains * needed), most)
-            for fact, needed in jobs.page.needs.by_fact.items()
-        }
+        found = {fact.name: np.zeros_like(sure) for fact in jobs.page.needs.by_fact}
+        for fact, needed in jobs.page.needs.by_fact.items():
+            found[fact.name][self._field[best]] = np.minimum(jobs.runs.reduce(np.add, gains * needed), most)
         unsized = int(np.count_nonzero(jobs.runs.reduce(np.add, limits.acres[rows]) == 0))
         return [*self._ranked(found), *[Obstacle(field_acres.name, 0, self._unit, unsized)] * bool(unsized)]
 
@@ -82,7 +83,8 @@ class Obstacles:
 
     def _ranked(self, by_field: dict[str, Floats]) -> list[Obstacle]:
         found = (
-            Obstacle(name, float(each.sum()), self._unit, int(np.count_nonzero(each > 0)))
+            Obstacle(name, float(each.sum()), self._unit, len(fields), fields)
             for name, each in by_field.items()
+            if (fields := tuple(self._names[place] for place in np.flatnonzero(each > 0).tolist()))
         )
         return sorted((each for each in found if each.amount >= 1), key=lambda each: (-each.amount, each.name))

@@ -1,123 +1,123 @@
-"""The budget, the plan and the audit: each is a report, under the choices that it takes."""
+"""Every report of a crop year, on one page."""
 
 from functools import partial
+from typing import NamedTuple
 
 from nicegui import ui
 
-from spreadable.api.form_values import plan_defaults, present_crop_year
+from spreadable.api.farm_summary import FarmSummary, summary
+from spreadable.api.plan_draft import PlanDraft
 from spreadable.farm.kinds import TableKind
 from spreadable.law.rule import Edition
-from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.page_tabs import PageTabs, year_choice
 from spreadable.web.parts.panes import ReportPane
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, folded, text
-from spreadable.web.workers import plan_sheets
+from spreadable.web.parts.widgets import box, empty, text
+from spreadable.web.workers import MakeReport
 
-_FILES = {"Excel": ".xlsx", "Web page": ".html", "CSV": ".csv"}
-_TERM_WORDS = {
-    "gal_ac": "gal/ac",
-    "ton_ac": "ton/ac",
-    "p2o5": "P2O5",
-    "k2o": "K2O",
-    "n_price": "N price",
-    "_price": " price",
-    "_": " ",
+FILES = {"PDF": ".pdf", "Excel": ".xlsx", "CSV": ".csv"}
+_WHOLE_LOG = "Assumes that the log holds every pass, and nothing else. A blank counts as unknown."
+_AS_KEPT = "Assumes the farm's tables, its log and its kept plan as they stand."
+
+
+class _ReportKind(NamedTuple):
+    label: str
+    doing: str
+    assumes: str
+
+
+_REPORTS = {
+    "budget": _ReportKind(
+        "Budget", "Adding up the nutrients…", "Assumes that the log and the fertilizer table hold all that was applied."
+    ),
+    "audit": _ReportKind("Audit", "Judging every application…", _WHOLE_LOG),
+    "daily-log": _ReportKind("Daily log", "Listing every application…", _WHOLE_LOG),
+    "annual": _ReportKind("Annual report", "Adding up the year…", _WHOLE_LOG),
+    "storage": _ReportKind("Storage", "Following each pit through the year…", _AS_KEPT),
+    "winter-plan": _ReportKind("Winter plan", "Trying every field on frozen ground…", _AS_KEPT),
+    "progress": _ReportKind("Progress", "Setting the log beside the plan…", _AS_KEPT),
+    "checklist": _ReportKind("Checklist", "Answering each item from the farm…", _AS_KEPT),
+    "package": _ReportKind("Package", "Putting all the papers together. This is the longest…", _AS_KEPT),
 }
+_BY_FIELD = ("budget", "daily-log", "annual", "progress")
+_OF_THE_LOG = ("audit", "daily-log", "annual")
 
 
-async def show_budget(session: FarmSession) -> None:
+async def show_reports(session: FarmSession, first: str | None = None) -> None:
+    """The address may give the `report`, which is else the `first`; its `year`; and a `field` to narrow it to."""
+
     async def show() -> None:
-        assumes = "Assumes that the farm's log and its fertilizer table hold all that was applied."
-        make = partial(session.farm.budget, year.value)
-        await pane.run(make, f"budget {year.value}", _FILES, "Adding up the nutrients…", assumes)
+        kind, field = tabs.chosen, session.query.get("field")
+        of_audits.set_visibility(kind == "audit")
+        narrowed.set_visibility(bool(field) and kind in _BY_FIELD)
+        wanted = None if kind == "audit" and every_year.value else year.value
+        await show_report(session, pane, kind, wanted, field, other if compare.value else None)
 
-    farm = await session.summary()
-    with box("heading apart"):
-        text("Budget", tag="h1")
-        year = _year_choice()
-    if TableKind.CROPS not in farm.holdings:
-        words = "The budget needs each field's crops and soil tests, and your manure's analysis."
-        empty("No crops yet", words, ("Add files", "/files?kind=crops"))
-        return
-    pane = ReportPane(session.state, session.cures)
-    year.on_value_change(show)
-    session.follow(show)
-    await show()
+    async def widen() -> None:
+        session.remember(field=None)
+        await show()
 
-
-async def show_plan(session: FarmSession) -> None:
-    async def show() -> None:
-        unused = defaults.seasons.keys() - set(windows.value)
-        terms = {name: str(each.value) for name, each in typed.items() if name not in unused} | {
-            "windows": ",".join(windows.value),
-            "methods": ",".join(methods.value) or "none",
-            "book_values": str(book.value),
-        }
-        pinned = [f"{name}=" for name in pins.value]
-        make = partial(session.farm.plan, year.value, pins=pinned, bars=list(bars.value), set=terms, **session.law)
-        await pane.run(
-            make,
-            f"plan {year.value}",
-            {"PDF": ".pdf", **_FILES},
-            "Placing the manure, and checking every line…",
-            "Assumes a good day for every pass, under the conditions that are listed beside it.",
-            {"Job sheets": partial(plan_sheets, session.farm, session.law)},
-        )
-
-    farm, defaults = await session.summary(), plan_defaults()
-    text("Plan", tag="h1")
-    if not farm.sources:
-        words = "The plan needs a table of sources, each with its analysis and its amount."
-        empty("No manure to place yet", words, ("Add files", "/files?kind=sources"))
-        return
-    with box("card stack"):
-        with box("actions"):
-            year = _year_choice()
-            windows = choice(list(defaults.seasons), "Windows", ["fall", "spring"], multiple=True)
-            methods = choice(defaults.methods, "Methods", list(defaults.methods), multiple=True)
-            pins, bars = (choice(farm.fields, each, [], multiple=True) for each in ("Must get manure", "Must get none"))
-        with folded("Equipment, prices and dates"):
-            with box("form spread"):
-                usual = {**{name: f"{value:g}" for name, value in defaults.figures.items()}, **defaults.seasons}
-                typed = {name: ui.input(_term_label(name), value=value).props(LOOK) for name, value in usual.items()}
-            book = ui.checkbox("Use book values for a source that has no analysis")
-        with box("actions"):
-            button("Make the plan", show, "route", main=True)
-    with ReportPane(session.state, Cures(session, {"pins": pins, "bars": bars, "book_values": book})) as pane:
-        words = "The plan places as much as the law allows, at the least cost, and checks every line."
-        empty("Where should it all go?", words)
-
-
-async def show_audit(session: FarmSession) -> None:
-    async def show() -> None:
-        make = partial(session.farm.audit, year.value or None, compare=other if compare.value else None, **session.law)
-        assumes = "Assumes that the log holds every pass, and nothing else. A blank counts as unknown."
-        await pane.run(make, "audit", _FILES | {"JSON": ".json"}, "Judging every application…", assumes)
-
-    farm = await session.summary()
+    if first and "report" not in session.query:
+        session.remember(report=first)
     (other,) = (each.value for each in Edition if each != session.law["edition"])
     with box("heading apart"):
-        text("Audit", tag="h1")
-        with box("heading"):
-            compare, year = ui.checkbox(f"Compare with {other}"), _year_choice(or_all=True)
-    if farm.holdings.keys().isdisjoint((TableKind.LOG, TableKind.TRACK)):
-        empty("Nothing is logged yet", "The audit judges every application in the log.", ("Record one", "/log"))
-        return
+        text("Reports", tag="h1")
+        year = year_choice(session).on_value_change(show)
+    tabs = PageTabs(session, "report", {kind: each.label for kind, each in _REPORTS.items()}, show)
+    with box("actions") as of_audits:
+        every_year = ui.checkbox("Every year", value="year" not in session.query and first == "audit", on_change=show)
+        rules = "the rules in force" if other == Edition.IN_FORCE else "the 2017 proposal"
+        compare = ui.checkbox(f"Compare with {rules}", on_change=show)
+    with box("chips") as narrowed:
+        ui.chip(f"Only {session.query.get('field')}", color=None, removable=True, on_value_change=widen).props(
+            "outline"
+        )
     pane = ReportPane(session.state, session.cures)
-    compare.on_value_change(show)
-    year.on_value_change(show)
     session.follow(show)
     await show()
 
 
-def _year_choice(*, or_all: bool = False) -> ui.select:
-    """Add a choice of crop years. It starts at "All", which is 0, or else at the crop that today's manure feeds."""
-    now = present_crop_year()
-    years = ({0: "All"} if or_all else {}) | {year: str(year) for year in range(now + 2, now - 12, -1)}
-    return choice(years, "Crop year", 0 if or_all else now).classes("year")
+async def show_report(
+    session: FarmSession,
+    pane: ReportPane,
+    kind: str,
+    year: int | None,
+    field: str | None = None,
+    compare: str | None = None,
+) -> None:
+    """Show one report in `pane`, or else what the farm lacks for it. Only an audit takes no `year`, or `compare`."""
+    farm, law = session.farm, session.law
+    held, kept = await session.in_thread(lambda: (summary(farm), PlanDraft.kept_by(farm)))
+    if lack := _lack(kind, held, kept is not None):
+        with pane.reset():
+            empty(*lack)
+        return
+    fields = [field] if field and kind in _BY_FIELD else []
+    make: MakeReport = partial(farm.report, kind, year=year, fields=fields, **law)
+    if kind == "audit":
+        make = partial(farm.audit, year, compare=compare, **law)
+    elif kind == "budget" and year:
+        make = partial(farm.budget, year, fields=fields)
+    label, doing, assumes = _REPORTS[kind]
+    stem = ", ".join([held.name, *fields, f"{label.lower()} {year or ''}".strip()])
+    await pane.run(make, stem, {"PDF": ".pdf"} if kind == "package" else FILES, doing, assumes)
 
 
-def _term_label(name: str) -> str:
-    for code, words in _TERM_WORDS.items():
-        name = name.replace(code, words)
-    return name[0].upper() + name[1:]
+def _lack(kind: str, farm: FarmSummary, has_plan: bool) -> tuple[str, str, tuple[str, str]] | None:
+    """Return the arguments of `empty` for a report that has nothing to rest on."""
+    if kind in _OF_THE_LOG:
+        is_logged = not farm.holdings.keys().isdisjoint((TableKind.LOG, TableKind.TRACK))
+        return None if is_logged else ("Nothing is logged yet", "This report is of the log.", ("Record a pass", "/log"))
+    if kind == "storage" and not farm.sources:
+        return "No manure yet", "It needs your pits and packs, and the herd.", ("Add them", "/tables?table=sources")
+    if kind != "storage" and not farm.fields:
+        return "No fields yet", "This report is about your fields.", ("Draw them", "/")
+    if kind == "budget" and TableKind.CROPS not in farm.holdings:
+        return (
+            "No crops yet",
+            "The budget needs each field's crops and soil test.",
+            ("Add crops", "/tables?table=crops"),
+        )
+    if kind == "progress" and not has_plan:
+        return "No plan is kept yet", "Progress sets the log beside the kept plan.", ("Make a plan", "/plan")
+    return None

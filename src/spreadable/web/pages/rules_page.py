@@ -1,16 +1,16 @@
 """Each provision, with the condition that runs, our reading and its evidence."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from nicegui import ui
 
-from spreadable.api.rule_books import ProvisionDetails, provision_details, rules
-from spreadable.errors import InputError
+from spreadable.api.rule_books import ProvisionDetails, provision_details, read_law, rules
+from spreadable.api.rule_search import search_rules
 from spreadable.law.rule import NOT_YET_CHECKED, RECALLED, Provision
 from spreadable.logic.outline import Outline
 from spreadable.web.app_state import AppState
 from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.forms import after_typing
 from spreadable.web.parts.panes import Pane
 from spreadable.web.parts.widgets import LOOK, box, empty, text
 
@@ -26,13 +26,11 @@ async def show_rules(state: AppState) -> None:
     """A `find` in the address fills the search."""
 
     def matching(wanted: str) -> list[Provision]:
-        with suppress(InputError):
-            return rules(wanted, **state.law).provisions if wanted else every.provisions
-        return [each for each in every.provisions if wanted in f"{each.cite} {each.summary} {each.reading}".lower()]
+        return search_rules(read_law(**state.law), wanted)
 
     def draw(found: list[Provision]) -> None:
         if not (found := [each for each in found if each.has_recalled or not unchecked.value]):
-            empty("No provision matches", 'Try a citation such as "NR 151.075(11)", or a word such as "frozen".')
+            empty("No provision matches", 'Try a citation such as "NR 151.075(11)", or words such as "well setback".')
         with box(""):
             for each in found:
                 _show_provision(state, each, is_open=len(found) <= _OPENED)
@@ -45,7 +43,8 @@ async def show_rules(state: AppState) -> None:
     text(f"{every.headline} {_EVIDENCE}", "soft")
     with box("actions"):
         wanted = ui.context.client.request.query_params.get("find", "")
-        search = ui.input("Citation or words", value=wanted, on_change=refresh).props(f"{LOOK} clearable debounce=300")
+        search = ui.input("Citation or words", value=wanted, on_change=after_typing(refresh))
+        search.props(f"{LOOK} clearable")
         unchecked = ui.checkbox("Only what is not yet checked", on_change=refresh)
     listing = Pane(Cures(), "card")
     await refresh()
@@ -56,7 +55,7 @@ def _show_provision(state: AppState, provision: Provision, *, is_open: bool) -> 
 
     def draw(details: ProvisionDetails) -> None:
         _show_outlines(details.conditions)
-        text(f"Our reading: {provision.reading}" if provision.reading else "The text needed no choice of reading.")
+        text(f"Our reading: {details.reading}" if details.reading else "The text needed no choice of reading.")
         for figure in details.figures:
             text(figure, "soft small")
 

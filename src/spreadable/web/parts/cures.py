@@ -13,6 +13,7 @@ from nicegui import app, ui
 from spreadable import actions as to
 from spreadable.actions import Action
 from spreadable.api.farm import Farm
+from spreadable.api.table_views import EDITABLE, unit_of_column
 from spreadable.errors import InputError, Problem
 from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.web.parts.forms import fact_control, label_of, on_answer
@@ -23,6 +24,7 @@ IGNORE = "ignore"
 """The meaning of a column that is left out."""
 
 _UNFOLDED = 3
+_KEY_FACTS = {"field", "source", "group", "date", "crop_year"}
 _VIEWS = {
     "map": ("See the map", "/"),
     "history": ("See the log", "/log"),
@@ -63,7 +65,8 @@ class DroppedFile:
     path: Path
     changed: Callable[[], Any]
     """Reads it again."""
-    headers: Sequence[str] = ()
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Each column's header, with the words by which it is offered."""
     columns: dict[str, str] = field(default_factory=dict)
     """The meaning that the user has given each header."""
     facts: dict[str, str] = field(default_factory=dict)
@@ -139,10 +142,10 @@ class Cures:
             case to.SetFact(name) if job and name in FACTS:
                 return on_answer(fact_control(FACTS[name]), lambda value: job({name: value}))
             case to.NameColumn(header, meaning) if file and header in file.headers:
-                label = f'Ignore "{header}"' if meaning == IGNORE else f'Read "{header}" as {meaning}'
+                label = f'Ignore "{header}"' if meaning == IGNORE else f'Read "{header}" as {_meaning(meaning)}'
                 return button(label, partial(file.name_column, header, meaning))
             case to.NameColumn(_, meaning) if file and file.headers:
-                label = "The column to ignore" if meaning == IGNORE else f"The column that holds {meaning}"
+                label = "The column to ignore" if meaning == IGNORE else f"The column that holds {_meaning(meaning)}"
                 return on_answer(choice(file.headers, label), lambda header: file.name_column(header, meaning))
             case to.SetFarmFact(name) if editor:
                 said = f"Changed {EVERY_FACT[name].label}."
@@ -158,6 +161,9 @@ class Cures:
                 return button(reason, partial(editor.attempt, correct))
             case to.Correct([entry, *_]):
                 return link_button("Correct it in the log", f"/log?{urlencode({'entry': entry})}")
+            case to.SetRow(kind, facts) if not facts.keys() <= _KEY_FACTS:
+                query = {"table": kind} | {name: facts[name] for name in facts.keys() & {"field"}}
+                return link_button("Put it right in the tables", f"/tables?{urlencode(query)}")
             case to.SetRow(kind, facts) if editor:
                 return button(
                     "Keep the latest import", partial(editor.attempt, partial(editor.farm.set_row, kind, facts))
@@ -168,6 +174,8 @@ class Cures:
                 remove = partial(editor.farm.remove, kind, file=path or None, names=name or ())
                 label = f'Remove "{name}"' if name else f"Remove what {Path(path).name} brought"
                 return button(label, partial(editor.attempt, remove), "delete")
+            case to.Import(kind) if kind in EDITABLE and kind != "fields":
+                return link_button(f"Type or import the {kind_name(kind)}", f"/tables?table={kind}")
             case to.Import(kind):
                 return link_button(f"Add a file of {kind_name(kind)}", f"/files?kind={kind}")
             case to.Fetch(kind):
@@ -177,3 +185,9 @@ class Cures:
             case to.CreateFarm():
                 return link_button("Open or start a farm", "/start")
         return None
+
+
+def _meaning(name: str) -> str:
+    """Return a column's meaning in words, such as "the rate (gal/ac)"."""
+    unit = unit_of_column(name)
+    return (EVERY_FACT[name].label if name in EVERY_FACT else name) + f" ({unit})" * bool(unit)

@@ -13,7 +13,7 @@ from spreadable.errors import InputError
 from spreadable.web.app_state import AppState, file_name
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.widgets import box, button, text
-from spreadable.web.workers import Derive, HeldReport, MakeReport, held_bytes, report_bytes, report_page
+from spreadable.web.workers import HeldReport, MakeReport, held_bytes, report_bytes, report_page
 
 T = TypeVar("T")
 _ACTIONS_OFFERED = 6
@@ -120,11 +120,10 @@ class ReportPane(Pane):
         endings: Mapping[str, str],
         doing: str,
         assumes: str,
-        pdfs: Mapping[str, Derive] | None = None,
     ) -> None:
         """Make the report in another process, and show it under the sentence `assumes`.
 
-        Each label in `endings` downloads it as `stem` with that ending. `pdfs` make other downloads from it.
+        Each label in `endings` downloads it as `stem` with that ending.
         """
         workers, made = self._state.workers, list[HeldReport]()
 
@@ -141,9 +140,6 @@ class ReportPane(Pane):
             with box("actions"):
                 for label, ending in endings.items():
                     download(label, stem + ending, partial(held.use, held_bytes, ending), self.cures)
-                for label, derive in (pdfs or {}).items():
-                    pdf = partial(held.use, held_bytes, ".pdf", derive)
-                    download(label, f"{stem}, {label.lower()}.pdf", pdf, self.cures)
             text(assumes, "assumes")
             self.cures.offer(actions[:_ACTIONS_OFFERED])
             _ReportView(page, cited)

@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 from nicegui import ui
 from nicegui.events import MultiUploadEventArguments
 
+from spreadable.actions import NameColumn
+from spreadable.api.import_trial import meanings_in_words
+from spreadable.api.table_views import heading_of
 from spreadable.errors import InputError
 from spreadable.web.app_state import file_name
 from spreadable.web.guard import Guard
@@ -21,7 +24,9 @@ if TYPE_CHECKING:
     from spreadable.store.import_preview import Preview
 
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qmd"}
-_COLUMNS_SHOWN = 80
+_COLUMNS_SHOWN, _SAMPLE_LETTERS = 80, 16
+EVERY_WARNING = 500
+"""More warnings than the readers give of any file but a hopeless one."""
 
 
 def drop_zone(label: str, receive: Callable[[Path], Awaitable[object]], *, several: bool = False) -> ui.upload:
@@ -61,22 +66,43 @@ def drop_zone(label: str, receive: Callable[[Path], Awaitable[object]], *, sever
 
 def show_preview(preview: "Preview", file: DroppedFile, cures: Cures) -> None:
     """Show what was understood of `file`, with a chooser for each column. The user's choices go into `file`."""
-    file.headers = list(preview.columns)
+    if not preview.refusal:
+        text(f"Understood: {preview.summary}.", "limit")
+    show_troubles(preview, file, cures)
+    show_columns(preview, file)
+
+
+def show_troubles(preview: "Preview", file: DroppedFile, cures: Cures) -> None:
+    """Show why `file` is refused, if it is, and its warnings, each with its controls."""
+    named = (each.header for trouble in preview.troubles for each in trouble.actions if isinstance(each, NameColumn))
+    headers = preview.columns or dict.fromkeys(named)  # A track lists no columns, but its warnings name some.
+    file.headers = {each: ": ".join(filter(None, (each, _samples(preview, each)))) for each in headers}
     if preview.refusal:
         cures.show(InputError(preview.refusal, *preview.actions))
-    else:
-        text(f"Understood: {preview.summary}.", "limit")
-    cures.show_all(preview.troubles)
+    cures.show_all(preview.troubles, EVERY_WARNING)
     fact_chips(file.facts, lambda name: file.set_fact(name, ""))
-    if preview.columns and preview.meanings:
-        text("What each column is taken to mean:", "soft small")
-        with box("form spread"):
-            for header, facts in list(preview.columns.items())[:_COLUMNS_SHOWN]:
-                meant = file.columns.get(header) or ", ".join(facts) or IGNORE
-                chooser = choice(
-                    list(dict.fromkeys([meant, IGNORE, *preview.meanings])), header, meant, with_input=True
-                )
+
+
+def show_columns(preview: "Preview", file: DroppedFile) -> None:
+    """Add a line for each column: its first cells, and a choice of what it holds."""
+    if not (preview.columns and preview.meanings):
+        return
+    offered = {IGNORE: "Not used", **meanings_in_words(preview.meanings)}
+    order = list(preview.samples)
+    columns = sorted(preview.columns.items(), key=lambda each: order.index(each[0]) if each[0] in order else len(order))
+    text("What each column holds", tag="h3")
+    with box("file-columns"):
+        for header, facts in columns[:_COLUMNS_SHOWN]:
+            meant = file.columns.get(header) or ", ".join(facts) or IGNORE
+            words = offered.get(meant) or " or ".join(dict.fromkeys(map(heading_of, meant.split(", "))))
+            with box("unused" * (meant == IGNORE)):
+                chooser = choice({meant: words, **offered}, header, meant, with_input=True)
                 chooser.on_value_change(partial(_name_column, file, header, chooser))
+                text(_samples(preview, header) or "(blank)", "soft small")
+
+
+def _samples(preview: "Preview", header: str) -> str:
+    return " · ".join(each[:_SAMPLE_LETTERS] for each in preview.samples.get(header, ()))
 
 
 def _name_column(file: DroppedFile, header: str, chooser: ui.select) -> object:
