@@ -128,12 +128,12 @@ def table_of(fact: AnyFact) -> Kind | None:
     return next((kind for kind in EDITABLE if kind is not Layer.FIELDS and fact.name in _names_in(kind)), None)
 
 
-def table_view(farm: FarmFile, kind: Kind) -> TableView:
-    """Return one of the `EDITABLE` tables."""
+def table_view(farm: FarmFile, kind: Kind, also: str = "") -> TableView:
+    """Return one of the `EDITABLE` tables. The column `also` is shown although it may be empty."""
     snapshot, rows = farm.snapshot, table_rows(farm, kind)
     usual, filled = _ALWAYS_SHOWN[kind].split(), {name for row in rows for name in row.cells}
     columns = [_column(snapshot, kind, EVERY_FACT[name]) for name in dict.fromkeys([*usual, *_names_in(kind)])]
-    shown = [each for each in columns if each.name in usual or each.name in filled]
+    shown = [each for each in columns if each.name in (*usual, *filled, also)]
     return TableView(kind, shown, [each for each in columns if each not in shown], rows)
 
 

@@ -29,10 +29,12 @@ _SEASONS = ("fall", "spring", "summer")
 _ASKED_AT_ONCE = 12
 
 
-async def edit_table(session: FarmSession, kind: Kind, wanted: Sequence[Mapping[str, str]] = ()) -> None:
-    """Open a table over the page. New rows start as each of `wanted`."""
+async def edit_table(
+    session: FarmSession, kind: Kind, wanted: Sequence[Mapping[str, str]] = (), also: str = ""
+) -> None:
+    """Open a table over the page, with the column `also`. New rows start as each of `wanted`."""
     client = ui.context.client
-    view = await session.in_thread(table_view, session.farm, kind)
+    view = await session.in_thread(table_view, session.farm, kind, also)
     with client.content, ui.dialog(value=True).props("no-backdrop-dismiss") as dialog, box("card stack table-dialog"):
         with box("heading apart"):
             text(TABLE_NAMES[kind], tag="h2")
@@ -148,12 +150,17 @@ class _QuestionsForm:
         with box("answer"):
             if layer:
                 count = farm.unconfirmed.get(layer, 0)
-                self._layers[layer] = ui.checkbox(f"Yes: it shows {count:,}" if count else "Yes: there are none").props("dense")
+                self._layers[layer] = ui.checkbox(f"Yes: it shows {count:,}" if count else "Yes: there are none").props(
+                    "dense"
+                )
                 ui.link("Draw them", "/").classes("small")
             elif table or fields == []:
                 text("What is known is too loose to decide. Give a closer figure." * (not table), "soft small")
                 kind = table or Layer.FIELDS
-                button(f"Open {TABLE_NAMES[kind].lower()}", partial(edit_table, self._session, kind))
+                button(
+                    f"Open {TABLE_NAMES[kind].lower()}",
+                    partial(edit_table, self._session, kind, (), question.fact.name),
+                )
             else:
                 control, chosen = fact_control(question.fact, label="Answer"), None
                 if fields and len(fields) > 1:
