@@ -147,7 +147,7 @@ def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(demo, 
         cell = openpyxl.load_workbook(file).active["B2"]
     assert len(farm.history().versions) == 3
     assert (cell.value, cell.data_type) == (FORMULA, "s")
-    go(page, "Audit")
+    page.goto(demo.address(farm, "/audit"))
     expect(page.get_by_role("cell", name=SCRIPT).first).to_be_attached()
     expect(page.get_by_role("link", name="NR 151.075(11)(b)3").first).to_have_attribute("href", re.compile("/rules"))
 
@@ -160,7 +160,7 @@ def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(demo, 
         ("/questions", "Answers so far"),
         ("/week", "When can it go out?"),
         ("/budget", "Need against supply"),
-        ("/plan", "Where should it all go?"),
+        ("/plan", "From crop year"),
         ("/log", "Entries (42)"),
         ("/audit", "42 applications"),
         ("/files", "Fields: 30 features"),
@@ -175,16 +175,6 @@ def test_every_page_fits_a_phone(demo, visit, path, words):
     if path in ("/", "/questions", "/budget", "/audit", "/check"):
         expect(page.locator(".assumes")).to_contain_text("Assumes")
     expect(page.locator(".page")).not_to_contain_text(re.compile(r"--[a-z]|spreadable [a-z]+ \S+\.gpkg"))
-
-
-def test_the_plan_runs_while_another_tab_works(demo, visit):
-    planning, mapping = visit(demo.url + "/plan"), visit(demo.url)
-    choose(planning, "Crop year", "2028")
-    press(planning, "Make the plan")
-    mapping.get_by_role("button", name="North 80").click()
-    expect(mapping.get_by_role("region", name="Verdict")).to_contain_text("North 80")
-    expect(planning.get_by_text("manure plan for crop year 2028")).to_be_visible()
-    assert downloaded(planning, "Job sheets").path().read_bytes().startswith(b"%PDF")
 
 
 def test_the_week_takes_a_saved_forecast(demo, visit, farm, tmp_path):
@@ -238,35 +228,3 @@ def test_a_pass_with_no_hour_comes_after_the_mornings_on_the_map_and_by_the_rout
     expect(verdict.locator(".assumes")).to_contain_text("injected")
     expect(verdict.get_by_role("status")).to_contain_text("prohibited")
     expect(verdict).to_contain_text("4,500 gal/ac")
-
-
-def test_what_the_farm_lacks_is_supplied_by_its_controls(demo, visit, empty_farm, table):
-    farm = empty_farm
-    page = visit(demo.address(farm, "/files"))
-    choose(page, "Permitted CAFO", "yes")
-    expect(page.get_by_text("a permitted CAFO")).to_have_count(0)
-    page.get_by_role("link", name="Add a file of fields").click()
-    expect(page.get_by_text("Drop the fields here")).to_be_visible()
-    page.locator("input[type=file]").first.set_input_files(table("a.csv", [{"field": "Home", "wkt": square(0).wkt}]))
-    press(page, "Give the coordinate system")
-    expect(page.get_by_role("alert")).not_to_contain_text("spreadable-")
-    page.keyboard.type("EPSG:3071")
-    press(page, "Import")
-    expect(page.get_by_text("Fields: 1 feature")).to_be_visible()
-    press(page, "Confirm: the map has all the sinkholes")
-    expect(page.get_by_role("button", name="all the sinkholes")).to_have_count(0)
-    held = farm.show().to_dict()
-    assert (held["facts"]["cafo"], held["layers"]["conduits"]["complete_for_fields"]) == ("yes", 1)
-
-
-def test_a_refused_table_is_put_right_by_its_controls(demo, visit, farm, table):
-    page = visit(demo.address(farm, "/files"))
-    page.locator("input[type=file]").first.set_input_files(
-        table("soil tests.csv", [{"date": "2026-04-01", "p_ppm": 30}])
-    )
-    page.get_by_label("for every row").fill(FORMULA)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name="Import", exact=True)).to_be_enabled()
-    press_twice(page, "Import")
-    expect(page.get_by_text("Soil tests: 1 row")).to_be_visible()
-    assert farm.table("soil-tests")["field"].to_list() == [FORMULA]

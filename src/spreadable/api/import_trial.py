@@ -1,7 +1,7 @@
 """An import that is only tried: what the file is taken to mean, and what it would add, change and leave."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,8 +9,9 @@ from spreadable.api.farm_file import FarmFile
 from spreadable.api.table_edits import row_name
 from spreadable.api.table_views import EDITABLE, TableRow, heading_of, table_rows, unit_of_column
 from spreadable.errors import InputError, Problem
+from spreadable.farm.field_history import same_ground
 from spreadable.farm.kinds import Kind, kind_named
-from spreadable.land.site import Layer
+from spreadable.land.site import Features, Layer
 from spreadable.store import database
 from spreadable.store.import_preview import Preview
 
@@ -29,7 +30,8 @@ class ChangedRow(NamedTuple):
     """In words."""
 
 
-class ImportTrial(NamedTuple):
+@dataclass(frozen=True)
+class ImportTrial:
     preview: Preview
     """Its `troubles` and its `refusal` are those of the whole import."""
     counts: "RowCounts | None" = None
@@ -39,6 +41,8 @@ class ImportTrial(NamedTuple):
     notes: Sequence[str] = ()
     next_steps: Sequence[Problem] = ()
     """What would be left to do once it is stored."""
+    old_names: Mapping[str, str] = field(default_factory=dict)
+    """For each boundary that is one of the farm's fields under a new name, the name that it has now."""
 
 
 def try_import(farm: FarmFile, kind: str, file: Path, options: Mapping[str, Any]) -> ImportTrial:
@@ -48,16 +52,19 @@ def try_import(farm: FarmFile, kind: str, file: Path, options: Mapping[str, Any]
     if preview.refusal:
         return ImportTrial(preview)
     before = table_rows(farm, ours) if ours in EDITABLE else []
+    fields = farm.snapshot.site.fields
     try:
         with database.rehearsing(farm.path):
             receipt = farm.import_(kind, file, **options)
             changes = _changes(ours, before, table_rows(farm, ours)) if before else []
+            old_names = _old_names(fields, farm.snapshot.site.fields) if ours is Layer.FIELDS else {}
     except InputError as error:
         return ImportTrial(replace(preview, refusal=str(error), actions=error.actions))
+    changes = [each for each in changes if each.row not in old_names.values()]
     troubles = {str(each): each for each in (*preview.troubles, *receipt.problems, *receipt.warnings)}
     notes = [each for each in receipt.notes[1:] if not each.startswith(_OF_THE_READING)]
     preview = replace(preview, troubles=list(troubles.values()))
-    return ImportTrial(preview, receipt.counts, changes, notes, receipt.rehearsed.next_steps)
+    return ImportTrial(preview, receipt.counts, changes, notes, receipt.rehearsed.next_steps, old_names)
 
 
 def meanings_in_words(names: Sequence[str]) -> dict[str, str]:
@@ -69,6 +76,11 @@ def meanings_in_words(names: Sequence[str]) -> dict[str, str]:
         else:
             found[name] = heading_of(name) + (f" ({unit})" if (unit := unit_of_column(name)) else "")
     return found
+
+
+def _old_names(before: Features, after: Features) -> dict[str, str]:
+    pairs = ((after.names[new], before.names[old]) for new, old in same_ground(after.shapes, before.shapes))
+    return {new: old for new, old in pairs if new not in before.names and old not in after.names}
 
 
 def _changes(kind: Kind, before: Sequence[TableRow], after: Sequence[TableRow]) -> list[ChangedRow]:

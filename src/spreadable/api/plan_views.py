@@ -152,7 +152,7 @@ class PlanViewer:
             for line in (each for each in coming if each.year == terms.year):
                 own[farm.source_names.spelling(line.source)].append(line)
             views = [_source_view(each, own[each.name], terms, levels.get(each.name)) for each in supplies]
-        return views
+        return sorted(views, key=lambda each: (each.unit, -each.to_place))
 
 
 def _line_view(found: JudgedLine) -> LineView:

@@ -174,8 +174,11 @@ def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[d
     return found, report.problems
 
 
-def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any]) -> "Receipt":
-    """Copy `file` to a folder beside the farm, and import the copy. An earlier copy of that name is put aside."""
+def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any], names: Mapping[str, str]) -> "Receipt":
+    """Copy `file` to a folder beside the farm, and import the copy. An earlier copy of that name is put aside.
+
+    Each of the file's fields that is in `names` is then given the name that it has there.
+    """
     folder = farm.path.with_name(f"{farm.path.stem}-uploads") / kind
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -189,7 +192,11 @@ def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any]) -
                 shutil.copyfile(part, copy)
     except OSError as error:
         raise InputError(f"{file.name} could not be kept beside the farm: {error.strerror}. Make room.") from None
-    return farm.import_(kind, folder / file.name, **options)
+    with farm.one_change():
+        receipt = farm.import_(kind, folder / file.name, **options)
+        for theirs, ours in names.items():
+            receipt.notes.extend(farm.rename_field(theirs, ours).notes)
+    return receipt
 
 
 def send_progress(pipe: "Connection", more: int, total: int) -> None:

@@ -1,4 +1,4 @@
-"""Imports dropped files and fetches public layers, and lists what the farm holds and lacks."""
+"""Imports dropped files and gathers public layers, and lists what the farm holds and lacks."""
 
 from functools import partial
 from pathlib import Path
@@ -11,8 +11,9 @@ from spreadable.errors import Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.land.site import Layer
 from spreadable.web.parts.confirmation import confirmed
+from spreadable.web.parts.gathering import gather_button
 from spreadable.web.parts.import_card import KINDS, ImportCard
-from spreadable.web.parts.panes import Pane, busy, download
+from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_NAMES
 from spreadable.web.parts.uploads import drop_zone
@@ -25,7 +26,6 @@ _FORMATS = "shapefile, KML, GeoJSON, GeoPackage, GeoTIFF, CSV or Excel"
 class _Stock(NamedTuple):
     farm: FarmSummary
     missing: list[Problem]
-    fetchable: list[str]
 
 
 async def show_files(session: FarmSession) -> None:
@@ -37,7 +37,7 @@ async def show_files(session: FarmSession) -> None:
 
     async def refresh() -> None:
         farm = session.farm
-        stock = session.in_thread(lambda: _Stock(summary(farm), farm.show().missing, farm.fetchable()))
+        stock = session.in_thread(lambda: _Stock(summary(farm), farm.show().missing))
         await held.show(stock, partial(_show_stock, session))
 
     wanted = kind if (kind := session.query.get("kind")) in KINDS else None
@@ -70,7 +70,9 @@ def _show_stock(session: FarmSession, stock: _Stock) -> None:
                 for gap in stock.missing:
                     session.cures.show(gap, "small")
             if stock.farm.has_boundaries:
-                _offer_public_layers(session, stock.fetchable)
+                with box("card stack"):
+                    text("Public maps", tag="h2")
+                    gather_button(session)
 
 
 def _show_holding(session: FarmSession, farm: FarmSummary, kind: Kind) -> None:
@@ -90,17 +92,3 @@ def _show_holding(session: FarmSession, farm: FarmSummary, kind: Kind) -> None:
             ending = ".gpkg" if isinstance(kind, Layer) else ".xlsx"
             export = partial(session.in_process, saved_bytes, partial(session.farm.export, kind), kind + ending)
             download("Export", f"{farm.name}, {kind.replace('-', ' ')}{ending}", export, session.cures)
-
-
-def _offer_public_layers(session: FarmSession, kinds: list[str]) -> None:
-    async def fetch(kind: str) -> None:
-        with busy(controls[kind], errors):
-            await session.change(partial(session.farm.fetch, kind), is_long=True)
-
-    with box("card stack"):
-        text("Fetch public maps", tag="h2")
-        words = "This needs the internet, and sends the place of your fields to the USDA, the USGS or the DNR."
-        text(words, "soft small")
-        with box("actions"):
-            controls = {kind: button(kind.capitalize(), partial(fetch, kind), "cloud_download") for kind in kinds}
-        errors = Pane(session.cures)

@@ -117,6 +117,7 @@ def _show_new_year(session: FarmSession) -> None:
             "soft",
         )
         with box("actions"):
-            year = year_choice(session, present_crop_year() + 1)
+            now = present_crop_year()
+            year = choice({each: str(each) for each in (now, now + 1)}, "Crop year", now + 1).classes("year")
             control = button("Roll the farm forward", roll, "update", main=True)
     outcome = Pane(session.cures)

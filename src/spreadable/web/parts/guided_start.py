@@ -9,9 +9,9 @@ from nicegui import ui
 
 from spreadable.api.farm import Farm
 from spreadable.api.farm_summary import FarmSummary
-from spreadable.api.form_values import plan_defaults
 from spreadable.api.map_screen import JudgedJob
 from spreadable.api.next_steps import NextSteps, ShortQuestion, Stage, short_questions
+from spreadable.api.plan_needs import USUAL_TERMS
 from spreadable.api.sketches import FIELD, Drawable, drawables
 from spreadable.facts.records import species
 from spreadable.facts.surroundings import NONE_NEAR
@@ -196,8 +196,8 @@ class GuidedStart:
         facts = {"source": name, species.name: animal, "form": form}
         await self._session.change(partial(self._session.farm.set_row, "sources", facts), f'Added "{name}".')
         if form == "solid":
-            tons = plan_defaults().figures["least_ton_ac"]
-            await self._put({"source": name, "form": "", "method": "incorporated", "rate_ton_ac": f"{tons:g}"})
+            tons = USUAL_TERMS["least_ton_ac"]
+            await self._put({"source": name, "form": "", "method": "incorporated", "rate_ton_ac": tons})
 
     def _offer_sheets(self, state: StartState) -> None:
         if (judged := state.judged) and (fields := [each.name for each in judged.fields if each.allowed_acres]):

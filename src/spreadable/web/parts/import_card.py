@@ -1,6 +1,6 @@
 """A dropped file: first what importing it would do, with the controls that put it right, and then what it did."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from spreadable.api.import_trial import ImportTrial, try_import
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.land.site import MEASURED, Layer
+from spreadable.phrases import some
 from spreadable.web.parts.cures import Cures, DroppedFile
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
@@ -50,6 +51,8 @@ class ImportCard:
                 self._layer, self._unit = choice([], "Layer", **more), choice(_UNITS, "Unit, if it names none", **more)
             self._cures = Cures(None, {"crs": self._crs, "layer": self._layer, "unit": self._unit}, self._file)
             self._pane = Pane(self._cures)
+            self._old_names: Mapping[str, str] = {}
+            self._keep_names = ui.checkbox(value=True).set_visibility(False)
             with box("actions"):
                 self._import = button("Import", self._store, "check", main=True)
                 button("Discard", self._card.delete)
@@ -102,6 +105,9 @@ class ImportCard:
             text("To settle once it is stored", tag="h3")
             self._cures.show_all(trial.next_steps, EVERY_WARNING)
         show_columns(trial.preview, self._file)
+        self._old_names = trial.old_names
+        self._keep_names.set_text(f"Keep the farm's names for {some(list(trial.old_names.values()))}")
+        self._keep_names.set_visibility(bool(trial.old_names))
         self._import.set_enabled(counts is not None)
 
     @property
@@ -119,7 +125,8 @@ class ImportCard:
             return
         session, kind = self._session, KINDS[self._kind.value]
         with self._card, busy(self._import, self._errors):
-            receipt = await session.in_process(import_copy, session.farm, kind, self._file.path, self._options)
+            names = self._old_names if self._keep_names.value else {}
+            receipt = await session.in_process(import_copy, session.farm, kind, self._file.path, self._options, names)
             with self._card.clear():
                 self._show_receipt(kind, receipt)
             await session.change(lambda: None, f"Imported {self._file.path.name}.")

@@ -11,6 +11,7 @@ from spreadable.api.form_values import unreadable
 from spreadable.api.plan_needs import USUAL_TERMS
 from spreadable.api.plan_views import LineStanding, LineView, PlanView, SourceView
 from spreadable.facts.glossary import FACTS
+from spreadable.phrases import counted
 from spreadable.web.parts.forms import after_typing, fact_control
 from spreadable.web.parts.widgets import box, choice, text
 
@@ -111,7 +112,7 @@ def _show_source(source: SourceView) -> None:
     with box("heading apart"):
         text(source.name, tag="h3")
         text(words, f"badge {tone}", "span")
-    to_find = f" The rest needs about {source.acres_to_find:,} more acres." * bool(source.acres_to_find)
+    to_find = f" The rest needs {counted(source.acres_to_find, 'more acre')}." * bool(source.acres_to_find)
     text(f"{source.placed:,.0f} of {source.to_place:,.0f} {source.unit} planned.{to_find}", "soft small")
     if not (storage and storage.levels):
         ui.link("To see its level through the year, list the herd.", "/tables?table=herd").classes("small")

@@ -147,7 +147,7 @@ class _QuestionsForm:
     def _ask(self, farm: FarmSummary, question: PlanQuestion) -> None:
         layer, table, fields = question.layer, question.table, question.fields
         text(f"Does the map show all the {kind_name(layer)} near your fields?" if layer else question.words)
-        with box("answer"):
+        with box("replies"):
             if layer:
                 count = farm.unconfirmed.get(layer, 0)
                 self._layers[layer] = ui.checkbox(f"Yes: it shows {count:,}" if count else "Yes: there are none").props(
