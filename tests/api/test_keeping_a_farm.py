@@ -124,18 +124,18 @@ def test_a_log_with_no_header_keeps_its_first_pass_and_its_gallons_are_missed(fa
 def test_a_draft_is_judged_as_it_is_changed_and_only_a_lawful_one_is_kept(farm):
     assert [each.kind for each in plan_needs(farm, YEAR, {}) if not each.is_met] == [TableKind.SOURCES]
     add_row(farm, TableKind.SOURCES, PIT)
-    farm.answer("Home", {"texture": "silt loam"})
+    farm.set({"in_plan": ""})
+    farm.answer("Home", {"in_plan": "yes"})
     asked = plan_questions(farm, solved(farm, {}, PlanDraft(YEARS, {}), YEARS).questions)
-    print(asked, [l.facts for l in solved(farm, {}, PlanDraft(YEARS, {}), YEARS).lines])
-    assert [each.fields for each in asked if each.fact.name == "texture"] == [["North"]]
+    assert [each.fields for each in asked if each.fact.name == "in_plan"] == [["North"]]
 
-    farm.answer("North", {"texture": "silt loam"})
+    farm.answer("North", {"in_plan": "yes"})
     law, draft = read_law(), solved(farm, {}, PlanDraft(YEARS, {}), YEARS)
     viewer, line = PlanViewer(law, farm.snapshot), draft.lines[0]
-    too_much = draft.with_line(farm, line.id, {"rate_gal_ac": "14,000"}, "pinned")  # Table 1 allows 13,500.
+    too_much = draft.with_line(farm, line.id, {"rate_gal_ac": "31,000"}, "pinned")  # Its A2809 rate is 30,000.
     before, after = (viewer.view(each, YEAR) for each in (draft, too_much))
     assert [each.line.id for each in after.lines if each.standing == "not allowed"] == [line.id]
-    assert after.sources[0].placed - before.sources[0].placed == pytest.approx((14_000 - line.rate) * line.acres)
+    assert after.sources[0].placed - before.sources[0].placed == pytest.approx((31_000 - line.rate) * line.acres)
     assert list(draft_report(farm, {}, too_much).to_dict()["not_allowed"]) == [line.id]
     with pytest.raises(InputError, match="Not kept"):
         keep(farm, law, too_much)

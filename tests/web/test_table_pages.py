@@ -43,11 +43,11 @@ def test_two_drawn_fields_get_to_a_kept_plan_on_a_phone(demo, visit, empty_farm)
     page.get_by_role("region", name="wells", exact=True).get_by_role("checkbox").click()
     press(page, "Save the answers and plan again")
     page.locator(".pass.allowed").first.click()
-    page.get_by_label("Rate", exact=True).fill("14,000")  # Table 1 of NR 151.075 allows this soil 13,500.
+    page.get_by_label("Rate", exact=True).fill("31,000")  # Its A2809 rate is 30,000.
     verdict = page.get_by_role("status", name="The pass")
     expect(verdict).to_contain_text("not allowed")
     page.get_by_label("Rate", exact=True).fill("3,100")
-    expect(verdict).not_to_contain_text("not allowed")
+    expect(verdict).to_contain_text("122,450 gal on 39.5 acres")
     press(page, "Close")
     with pypdfium2.PdfDocument(downloaded(page, f"Job sheets for {year}").path()) as pdf:
         assert any("3,100 gal/ac" in each.get_textpage().get_text_range() for each in pdf)
@@ -70,7 +70,7 @@ def test_files_are_put_right_by_their_controls_and_then_edited_in_place(demo, vi
     assert not farm.fields
     press_twice(page, "Import")
     press(page, "Done")
-    assert [each.what[:15] for each in farm.last_changes(2)] == ["Imported fields", "Changed the far"]
+    assert sum(each.what.startswith("Imported") for each in farm.last_changes()) == 1
 
     with (tests := tmp_path / "soil tests.csv").open("w", newline="") as file:  # SnapPlus's, with no header.
         csv.writer(file).writerows(["lab", "1", "4/1/2026", "farm", "1", "Home", *"abcde", 3.5, p, 90] for p in (12, 8))
