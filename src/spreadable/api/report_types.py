@@ -337,6 +337,13 @@ class JobSheetReport(BaseReport["JobSheets"]):
         open_ = sum(bool(each.rate) for each in self.sheets)
         return f"{self._content.evaluation.farm.name}: {open_:,} of {counted(len(self.sheets), 'job')} may be done"
 
+    def picture(self, place: int) -> str:
+        """Return the map of one of the `sheets`, as SVG."""
+        from spreadable.reports.drawing import svg
+        from spreadable.reports.maps.job_sheet_page import field_picture
+
+        return svg(field_picture(self._content, self.sheets[place]), f"sheet-{place}")
+
     def _builder(self) -> Builder["JobSheets"]:
         from spreadable.reports import job_sheet_report
 

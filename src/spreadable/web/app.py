@@ -19,6 +19,7 @@ from spreadable.web.app_state import AppState
 from spreadable.web.guard import Guard
 from spreadable.web.map_routes import map_routes
 from spreadable.web.pages import (
+    cab_page,
     check_page,
     field_page,
     files_page,
@@ -47,7 +48,8 @@ _HEAD = "".join(
 _FARM_PAGES: dict[str, tuple[str, Callable[[FarmSession], Awaitable[None]]]] = {
     "/": ("Map", map_page.show_map),
     "/field": ("", field_page.show_field),
-    "/questions": ("Questions", questions_page.show_questions),
+    "/questions": ("", questions_page.show_questions),
+    "/cab": ("Cab", cab_page.show_cab),
     "/week": ("Week", week_page.show_week),
     "/log": ("Log", log_page.show_log),
     "/plan": ("Plan", plan_page.show_plan),

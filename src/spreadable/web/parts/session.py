@@ -1,7 +1,7 @@
 """One browser tab's work on a farm: its address, its changes and their undoing, and following other changes."""
 
 import json
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlencode
@@ -74,9 +74,12 @@ class FarmSession:
         changed: Callable[[], Any],
         shown: Iterable[str] = (*OF_THE_WAY, *OF_THE_DAY),
         *,
-        apart: Iterable[str] = (),
+        apart: Collection[str] = (),
     ) -> JobForm:
-        """Add a form for the job in the address, which follows each change. The arguments are `JobForm`'s."""
+        """Add a form for the job in the address, which follows each change. The arguments are `JobForm`'s.
+
+        The facts `apart` are there only if the user gave them, since the form does not show what it would suppose.
+        """
 
         def edited(facts: Mapping[str, str]) -> None:
             supposed = starting_job(farm.sources)
@@ -84,7 +87,8 @@ class FarmSession:
                 **{_JOB + name: value if value or name in supposed else None for name, value in facts.items()}
             )
 
-        return JobForm(self.job(farm), farm.sources, changed, shown, apart=apart, edited=edited)
+        job = {name: text for name, text in self.job(farm).items() if name not in apart or name in self.given}
+        return JobForm(job, farm.sources, changed, shown, apart=apart, edited=edited)
 
     def follow(self, refresh: Callable[[], Awaitable[object]]) -> None:
         """Await `refresh` after each change to the farm, by this tab or by anything else."""
