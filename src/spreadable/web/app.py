@@ -115,7 +115,8 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
                 name = ui.label("Spreadable")
             with box("", "nav"):
                 for address, label in labels.items():
-                    ui.link(label, address).props("aria-current=page" * (address == path))
+                    link = ui.link(label, address).props("aria-current=page" * (address == path))
+                    link.classes("in-menu" * bool(farm and address in _OTHER_PAGES))
             tools = box("tools")
         main = box("page wide" if path == "/" and farm else "page")
         ui.skip_link("Skip to the page", target=main)
@@ -144,7 +145,11 @@ def _tools(state: AppState, session: FarmSession | None) -> None:
     if session:
         ui.button("Undo", icon="undo", on_click=session.undo, color=None).props("flat no-caps")
     with ui.button(icon="more_vert", color=None).props("flat round aria-label=Menu"), ui.menu():
-        ui.menu_item("Open another farm", partial(ui.navigate.to, session.address("/start") if session else "/start"))
+        for address, label in {
+            "/start": "All farms",
+            **{each: name for each, (name, _) in _OTHER_PAGES.items()},
+        }.items():
+            ui.menu_item(label).props(f"href={address}")
         ui.menu_item("Put a shortcut on the desktop", offer_shortcut)
         if state.access.token:
             ui.menu_item("Open on a phone", lambda: _show_link(state.access.link, session))

@@ -84,6 +84,10 @@ class _CabPage:
             text(say("Look at the ground, and say how it is."), "warning limit")
             return
         self._title.set_text(_said(found.title))
+        if found.report.sheets[0].day != today():
+            with box("trouble warning"), box("heading apart"):
+                text(say("This is not for today."), "limit")
+                button(say("Today"), partial(self._job.form.put, {"date": ""}))
         open_ = [(place, card) for place, card in enumerate(found.cards) if card.rates]
         closed = [card for card in found.cards if not card.rates]
         for place, card in open_:
@@ -115,9 +119,8 @@ class _CabPage:
             with box("heading apart"):
                 text(card.field, tag="h2")
                 text(" · ".join(card.rates), "rate")
-            for notice in card.notices:
-                text(_said(notice), "warning limit")
             _list(card.keep_out).classes("keep-out")
+            text(". ".join(map(_said, card.notices)), "warning")
             text(". ".join(map(_said, card.how)) + ".")
             text(f"{_said(ONLY_IF)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
             picture = Pane(self._session.cures, "picture")

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _LASTING = (Stage.PLACE, Stage.FIELDS, Stage.GATHER)
 """Their controls hold work of their own, so they are drawn once, and stay open until the user goes on."""
+_ASKED_AT_ONCE = 4
 _STATE_AREAS = (Layer.WELL_COMPENSATION_AREAS, Layer.CONDUIT_DRAINAGE)
 _USUAL_MANURES = (("dairy", "liquid"), ("dairy", "solid"), ("beef", "solid"), ("swine", "liquid"), ("chicken", "solid"))
 
@@ -112,7 +113,9 @@ class GuidedStart:
             case Stage.CONFIRM:
                 self._offer_confirmations(state.farm.unconfirmed)
             case Stage.QUESTIONS:
-                self._answers.show(questions, is_done=state.steps.next_from(stage).stage is not stage)
+                is_done = state.steps.next_from(stage).stage is not stage
+                self._answers.show(questions, is_done=is_done, most=_ASKED_AT_ONCE)
+                ui.link("See every question, and the answers so far", "/questions").classes("small")
             case Stage.MANURE:
                 self._offer_manure(state.farm)
             case Stage.JOB_SHEET:

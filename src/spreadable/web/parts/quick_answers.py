@@ -23,7 +23,6 @@ from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, text
 
 _BY_FIELD = (Level.FIELD, Level.CROP)
-_AT_A_TIME = 4
 
 
 def answer_button(label: str, work: Callable[[], Awaitable[object]], cures: Cures) -> ui.button:
@@ -49,8 +48,8 @@ class QuickAnswers:
         self._typed: dict[str, str] = {}
         """By fact, what is typed and not yet saved."""
 
-    def show(self, questions: Sequence[ShortQuestion], *, is_done: bool) -> None:
-        """Add the first few questions. With none, a job that is not done waits on the log."""
+    def show(self, questions: Sequence[ShortQuestion], *, is_done: bool, most: int | None = None) -> None:
+        """Add the questions, or the first `most`. With none, a job that is not done waits on the log."""
         if not questions:
             text(
                 "Nothing is left to ask for this job." if is_done else "The log leaves earlier manure in doubt.", "soft"
@@ -62,15 +61,14 @@ class QuickAnswers:
         if len(fields) > 1:
             only = choice(fields, "Answer for", self._only, multiple=True, on_change=self._restrict)
             only.props("use-chips").classes("for-fields")
-        for question, instead_of in questions[:_AT_A_TIME]:
+        for question, instead_of in questions[:most]:
             with self._ask(question):
                 if instead_of:
                     with folded("Or give the details"):
                         for each in instead_of:
                             self._ask(each)
-        if (more := len(questions) - _AT_A_TIME) > 0:
+        if more := len(questions[most:]) if most else 0:
             text(f"Up to {more} more after these.", "soft small")
-        ui.link("See every question, and the answers so far", "/questions").classes("small")
 
     def _restrict(self, event: Any) -> None:
         self._only = list(event.value or ())

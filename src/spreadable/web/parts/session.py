@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlencode
 
@@ -16,7 +15,6 @@ from spreadable.facts.glossary import FACTS
 from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WAY, JobForm
-from spreadable.web.parts.widgets import button, kind_name
 
 if TYPE_CHECKING:
     from spreadable.store.changes import Receipt
@@ -121,13 +119,6 @@ class FarmSession:
         except InputError as error:
             with self._client:
                 self.cures.pin([error])
-
-    def confirm_button(self, layer: str, count: int) -> ui.button:
-        """Add a button by which the user states that the `count` features of `layer` on the map are all there are."""
-        words = {0: "There are none", 1: "This is the only one"}.get(count, f"These {count:,} are all")
-        control = button(words, partial(self.attempt, partial(self.farm.confirm, layer)))
-        control.props["aria-label"] = f"Confirm the {kind_name(layer)}: {words}"
-        return control
 
     async def undo(self) -> None:
         try:

@@ -71,6 +71,7 @@ _WORDS = {
     "Look at the ground, and say how it is.": "Mire el suelo y diga cómo está.",
     "Closed today": "Cerrados hoy",
     "Map": "Mapa",
+    "This is not for today.": "Esto no es para hoy.",
     "No job yet": "Aún no hay trabajo",
     "Describe it below, or keep a plan.": "Descríbalo abajo, o guarde un plan.",
     "Job sheets": "Hojas de trabajo",
