@@ -9,8 +9,10 @@ import pypdfium2
 import pytest
 import shapely
 from farm.places import line, point, square
+from farm.test_backdrop import X, Y, photo_file
 from PIL import Image
 from playwright.sync_api import expect
+from pyproj import Transformer
 from web.browsing import FORMULA, SCRIPT, downloaded, press, press_twice
 
 import spreadable
@@ -23,6 +25,7 @@ from spreadable.api.report_types import JobSheetReport
 from spreadable.facts.soil import bedrock_ft
 from spreadable.reports.geojson_shapes import geometries
 from spreadable.store.completeness import CONFIRMABLE
+from spreadable.web.app_state import farm_key
 
 FIELD_ACRES = 400**2 / 4_046.856
 SETBACK_ACRES = math.pi * 250**2 / 43_560
@@ -158,6 +161,15 @@ def test_tiles_come_from_the_service_settings_and_no_other_server(server, demo):
         demo.http.get("/api/about").headers["content-security-policy"],
     )
     assert "Casco" in [name for name, _, _ in base_maps.wisconsin()["places"]]
+
+
+def test_the_farms_own_photo_is_served_for_that_farm_alone(demo, empty_farm, tmp_path):
+    empty_farm.draw("fields", shapely.box(X, Y, X + 200, Y + 200), name="Home")
+    empty_farm.import_("photo", photo_file(tmp_path / "photo.tif"))
+    east, north = Transformer.from_crs(3071, 3857, always_xy=True).transform(X + 100, Y + 100)
+    x, y = (int((0.5 + each / 40_075_016.686) * 2**15) for each in (east, -north))
+    ours, others = (demo.http.get(f"/map/photo/{farm_key(each)}/15/{x}/{y}") for each in (empty_farm.path, tmp_path))
+    assert (ours.headers["content-type"], others.status_code) == ("image/webp", 204)
 
 
 def click_on_the_map(page, *places):

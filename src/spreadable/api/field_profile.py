@@ -104,7 +104,7 @@ def _lines(farm: FarmSnapshot, rows: Rows, place: int, when: NumberFact, what: t
     own = np.flatnonzero(np.isin(places, list(farm.pieces.sharing([place]))))
 
     def said(fact: AnyFact, row: int) -> str:
-        return words(fact, rows.given(fact).at(row)) if rows.stated(fact)[row] else ""
+        return words(fact, rows.columns[fact].at(row)) if rows.stated(fact)[row] else ""
 
     def line(row: int) -> Happening:
         other = f'as "{farm.field_names[places.item(row)]}"' * (places.item(row) != place)

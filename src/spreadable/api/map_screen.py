@@ -52,9 +52,9 @@ def judge(farm: Farm, facts: Mapping[str, str], law: Mapping[str, Any], last: Ju
     if last and (last.stamp, last.facts) == (stamp, facts):
         return last
     job = farm.job_map(set=facts, **law)
-    words = job_views.job_title(job), job_views.job_conditions(job)
-    answers = job.verdicts, job_views.acres_by_verdict(job), job_views.field_verdicts(job)
-    return JudgedJob(stamp, facts, job, *words, *answers, job_views.job_warnings(job))
+    title, assumes, warnings = job_views.job_title(job), job_views.job_conditions(job), job_views.job_warnings(job)
+    acres, fields = job_views.acres_by_verdict(job), job_views.field_verdicts(job)
+    return JudgedJob(stamp, facts, job, title, assumes, job.verdicts, acres, fields, warnings)
 
 
 def shown_sheets(
@@ -140,7 +140,7 @@ def _features(layer: Layer, table: LayerRows | None, *, areas: bool) -> Json:
         what = drawable_for(layer, dimension)
         own = {"kind": layer, "id": ids[row], "dimension": dimension, "what": what.name, "name": name}
         if areas and (fact := what.facts[0]).name in spellings[row]:
-            own["label"] = words(fact, rows.facts.given(fact).at(row))
+            own["label"] = words(fact, rows.facts.columns[fact].at(row))
         return own | {"facts": spellings[row]}
 
     return collection(rows.shapes, map(about, range(len(rows))))

@@ -188,9 +188,8 @@ def _with_holes_cut(drawn: BaseGeometry) -> BaseGeometry:
         return shapely.get_parts(drawn)[0] if shapely.get_num_geometries(drawn) == 1 else drawn
     parts = []
     for part in shapely.get_parts(drawn):
-        edge, *holes = shapely.make_valid(
-            shapely.polygons(shapely.get_rings(part)), method="structure", keep_collapsed=False
-        )
+        rings = (shapely.Polygon(ring) for ring in shapely.get_rings(part))
+        edge, *holes = (shapely.make_valid(each, method="structure", keep_collapsed=False) for each in rings)
         parts.append(edge.difference(shapely.union_all(holes)))
     return shapely.union_all(parts)
 

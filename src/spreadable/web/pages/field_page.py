@@ -1,6 +1,7 @@
 """One field's own page: its map, what it can take, its crops, budget, history and plan."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -77,6 +78,8 @@ class _FieldPage:
     async def _follow_farm(self) -> None:
         session = self._session
         await self._records.show(session.in_thread(field_profile, session.farm, self._name), self._show_records)
+        with suppress(InputError):  # The refresh says why.
+            self._bar.follow(await session.summary())
         await self.refresh()
 
     def _link(self, page: str, **more: str) -> str:

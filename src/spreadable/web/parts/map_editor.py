@@ -22,6 +22,8 @@ _FOCUS = """(card => {
   scrollTo({top: 0});
   if (matchMedia('(hover: hover)').matches) card.querySelector('.first input')?.select();
 })(getHtmlElement(%d))"""
+_PRESS_FIRST = """({target, currentTarget}) => target.matches('input:not([role=combobox])')
+  && currentTarget.querySelector(':scope > .actions:last-child button').click()"""
 
 
 class MapEditor:
@@ -30,6 +32,7 @@ class MapEditor:
     def __init__(self, session: FarmSession, canvas: MapCanvas, closed: Callable[[], object]) -> None:
         self.session, self.canvas, self._closed = session, canvas, closed
         self._card = box("editor pane", "section").props("aria-label=Editor")
+        self._card.on("keydown.enter", js_handler=_PRESS_FIRST)
         self._errors, self._question = Pane(session.cures), box("pane")
         self.is_open = False
         self.geometry: Geometry | None = None

@@ -69,7 +69,8 @@ def _show_lines(result: Result) -> None:
             for citation, marked in islice(cited, _CITATIONS_SHOWN):
                 ui.link(marked, f"/rules?find={quote(rules.get(citation, citation))}", new_tab=True)
                 starred |= marked != citation
-    told = _RATE.findall(" ".join(each.text for each in (*lines, *(*result.remedies, *result.partial_remedies)[:1])))
+    remedies = (*result.remedies, *result.partial_remedies)
+    told = _RATE.findall(" ".join([*(each.text for each in lines), *(each.text for each in remedies[:1])]))
     for limit in rate_limits(result):
         if set(told).isdisjoint(_RATE.findall(limit)):
             text(limit, "small")

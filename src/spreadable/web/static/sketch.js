@@ -40,16 +40,22 @@ window.farmSketch = (() => {
   function click(place) {
     if (!figure) return false;
     if (figure === "Point") [parts, open] = [[[[place]]], null];
-    else if (open) open.push(place);
-    else return true;
+    else if (!open) return true;
+    else if (open.push(place) === 1 && !parts.flat().includes(open)) partAt(place).push(open);
     changed();
     return true;
   }
 
+  // A hole belongs to the part in which its first corner lies, or else to the nearest.
   function cutHole() {
     if (open && !close()) return;
-    parts[0].push((open = []));
+    open = [];
     show();
+  }
+
+  function partAt(place) {
+    const away = ([edge]) => L.latLngBounds(edge).getCenter().distanceTo(place) + 1e6 * !L.latLngBounds(edge).contains(place);
+    return parts.reduce((best, part) => (away(part) < away(best) ? part : best));
   }
 
   function takeBack() {
