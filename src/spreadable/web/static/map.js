@@ -31,7 +31,7 @@ window.farmMap = (() => {
   const REACH = 9; // Pixels within which a click is on a line.
   const SUBJECTS = Object.keys(STYLES).reverse().filter((layer) => !["sections", "zones", "fields"].includes(layer));
   const drawn = {}, names = {};
-  let map, tiles, ground, chosen, labels, zones = [];
+  let map, tiles, ground, chosen, labels, found, zones = [];
 
   const words = (text) => Object.assign(document.createElement("span"), { textContent: text });
 
@@ -174,7 +174,10 @@ window.farmMap = (() => {
     map.invalidateSize({ animate: false }).fitBounds(bounds, { padding: [margin, margin], maxZoom: 16.5, animate: false });
   }
 
+  // The cross is all there is to draw by, on a map with no network.
   function goTo(latitude, longitude, bounds) {
+    found?.remove();
+    found = L.marker([latitude, longitude], { icon: L.divIcon({ className: "found", iconSize: [20, 20] }), interactive: false, keyboard: false }).addTo(map);
     bounds ? frame(bounds, 20) : map.setView([latitude, longitude], 14.5, { animate: false });
   }
 
