@@ -125,8 +125,7 @@ class _CabPage:
             text(f"{_said(ONLY_IF)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
             picture = Pane(self._session.cures, "picture")
             with box("actions"):
-                work = {f"job.{name}": value for name, value in card.work.items()}
-                address = f"/log?{urlencode({'field': card.field, 'loads': ''} | work)}"
+                address = f"/log?{urlencode({'field': card.field, 'loads': ''} | card.work)}"
                 link_button(say("Record a load"), address, "edit_note", main=True)
                 control = button(say("Map"), show_map, "map")
 
