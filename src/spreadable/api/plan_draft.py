@@ -11,10 +11,10 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import today
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.settings import read_rows
+from spreadable.files.settings import read_rows, read_settings
 from spreadable.law.books import Law
 from spreadable.phrases import some
-from spreadable.planning.fertilizer import to_buy
+from spreadable.planning.fertilizer import planned_budgets
 from spreadable.planning.kept_lines import (
     JudgedLine,
     changed_line,
@@ -148,7 +148,8 @@ def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftR
     books, snapshot = read_law(**law), draft.laid_on(farm.snapshot)
     coming = _judged_to_come(books, farm, draft)
     terms = [PlanTerms.of(year, draft.terms) for year in draft.years]
-    purchases = to_buy(snapshot, [each.line for each in coming], terms)
+    budgets = planned_budgets(snapshot, [each.line for each in coming], terms, read_settings(terms[0].facts))
+    purchases = [purchase for each in budgets for purchase in each.purchases]
     failing = {each.line.id: why_broken(each) for each in coming if not each.holds}
     return DraftReport(DraftContent(snapshot, books, require_plan(snapshot), failing, purchases), [farm.path])
 

@@ -7,8 +7,8 @@ from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.books import Law
 from spreadable.planning.fertilizer import Purchase
-from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Prose, Table
-from spreadable.reports.kept_plan_report import crop_years, lines_table
+from spreadable.reports.document import Blocks, Document, Item, Listing, Prose
+from spreadable.reports.kept_plan_report import crop_years, fertilizer_totals, lines_table
 from spreadable.reports.sentences import checked_against, farm_keys, law_keys, letterhead
 from spreadable.reports.serialiser import CsvRows
 
@@ -35,14 +35,10 @@ def _blocks(draft: DraftContent) -> Blocks:
         Item(f"{each.field}, {each.day}", draft.failing[each.id]) for each in plan.passes if each.id in draft.failing
     ]
     yield Listing("Not allowed as planned: do not haul these", failing)
-    yield Prose(f"{checked_against(draft.law)}. Each pass assumes dry ground and no rain forecast.", soft=True)
+    yield Prose(f"{checked_against(draft.law)}. Each pass holds only under what it assumes.", soft=True)
     for year in plan.years:
         yield lines_table(f"Passes for {year}", [each for each in plan.passes if each.year == year])
-    rows: list[list[Cell]] = [
-        [str(each.year), each.field, each.product, each.lb_ac or "unknown", each.tons, each.cost and round(each.cost)]
-        for each in draft.purchases
-    ]
-    yield Table("Fertilizer to buy", ("Year", "Field", "Product", "Nutrient, lb/ac", "Tons", "Cost, $"), rows)
+    yield fertilizer_totals(draft.purchases)
 
 
 def _log(draft: DraftContent) -> list[dict[str, object]]:
