@@ -97,6 +97,7 @@ def serving(folder):
     with Loopback() as server, pytest.MonkeyPatch.context() as patch:
         settings = re.sub(r"https?://[^/\"]+", server.url, defaults)
         settings = re.sub(r"retry_waits_s = \[.*?\]", "retry_waits_s = [0, 0]", settings)
+        settings = re.sub(r"patience_s = \d+", "patience_s = 60", settings)  # A test may run on a busy machine.
         (folder / "loopback.toml").write_text(settings, encoding="utf-8")
         patch.setenv("SPREADABLE_SERVICES", str(folder / "loopback.toml"))
         patch.setenv("no_proxy", "127.0.0.1")

@@ -95,7 +95,7 @@ class _BoundaryPicker:
         first = next(f"Field {each}" for each in count(1) if f"Field {each}" not in used)
         with self._list, box("") as row:
             name = ui.input(f"Name for these {about['acres']:,.1f} acres", value=first).props(LOOK)
-            text(about["crops"], "soft small")
+            text(about["crops"], "soft small").style("margin-top: 4px")
         name.on("focus", js_handler="(event) => event.target.select()")
         name.on_value_change(lambda event: self._call("mark", number, event.value or "?"))
         self._rows[number] = row, name

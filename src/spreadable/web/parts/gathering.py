@@ -24,6 +24,7 @@ def gather_button(session: FarmSession) -> None:
     async def start() -> None:
         if not is_second_click(control):
             with busy(control, session.cures):
+                session.cures.pin([])
                 await _Gathering(session).run()
 
     control = button("Gather public maps", start, "cloud_download", main=True)
@@ -39,7 +40,7 @@ class _Gathering:
         self._session, self._cancel = session, Event()
         self._outcomes: dict[str, Gathered | None] = {}
         with ui.context.client.content, ui.dialog(value=True).props("persistent") as self._dialog:
-            card = box("card stack", "section").props("aria-label='Public maps'").style("width: 36rem")
+            card = box("card stack").props("role=region aria-label='Public maps'").style("width: 36rem")
         with card:
             self._title = ui.label("Gathering public maps").props("role=status").classes("text-h6")
             self._bar = ui.linear_progress(0, show_value=False, size="6px").props("aria-label=Progress")
