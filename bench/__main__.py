@@ -18,6 +18,7 @@ NAMES = (
     "track",
     "budget",
     "plan",
+    "map_book",
     "review",
     "web",
     "county",

@@ -95,7 +95,7 @@ class Farm(PublicData):
         from spreadable.reports.maps.restrictions import Restrictions
 
         drawn = farm_map(read_law(rules, edition, local), self.snapshot, read_settings(set or {}), progress)
-        return MapReport(Restrictions(drawn, today()), [self.path], warnings=drawn.warnings)
+        return MapReport(Restrictions(drawn, today()), [self.path])
 
     def job_map(
         self,

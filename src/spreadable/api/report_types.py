@@ -140,7 +140,11 @@ class MapReport(BaseReport["Restrictions"]):
     @property
     def jobs(self) -> "Sequence[JobMap]":
         """One for each way and season of the standing map, or else the one dated job."""
-        return self._content.jobs
+        return self._content.drawn.jobs
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return self._content.drawn.warnings
 
     def totals(self) -> Iterable[str]:
         """Return a table of each job's acres on the whole farm, as text."""

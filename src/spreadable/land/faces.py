@@ -78,8 +78,8 @@ class Faces:
         if len(several):
             members = self.shapes[order[sizes[group[order]] > 1]]
             heaps = np.asarray(shapely.multipolygons(members, indices=np.arange(len(several)).repeat(sizes[several])))
-            for rows, unions in in_batches(lambda rows: _unions(heaps[rows]), len(heaps)):
-                shapes[several[rows]] = unions
+            for rows, united in in_batches(lambda rows: unions(heaps[rows]), len(heaps)):
+                shapes[several[rows]] = united
         return shapes
 
 
@@ -139,7 +139,7 @@ def _faces_by_any_means(field: Shapes, lines: Shapes) -> Faces:
     return _faces(field, lines, _GRIDS[-1])
 
 
-def _unions(heaps: Shapes) -> Shapes:
+def unions(heaps: Shapes) -> Shapes:
     """Return the union of each heap of faces. They share edges exactly, so the quick coverage union is tried first."""
     try:
         return np.asarray(shapely.coverage_union_all(heaps[:, None], axis=1))

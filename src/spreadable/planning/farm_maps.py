@@ -1,9 +1,11 @@
 """Where on each field manure may go: for one dated job, or for the usual ways and seasons of spreading."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+import gc
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -60,6 +62,7 @@ SEASONS = (
     MapSeason("frozen ground", 12, 15, is_frozen=True),
     MapSeason("February and March", 2, 15, is_frozen=True),
 )
+_MANY_ZONES = 10_000
 _IN_THE_TITLE = (work.form, work.method, work.date, weather.frozen)
 _FROST = {"yes": "frozen ground", "no": "thawed ground"}
 _ASSUMED_WORDS: dict[Fact[Any], str] = {
@@ -165,16 +168,35 @@ class JobMap:
         return " or ".join(self.results[0].row.stated(fact))
 
 
-@dataclass(frozen=True, eq=False)
 class FarmMap:
-    farm: FarmSnapshot
-    law: Law
-    jobs: Sequence[JobMap]
-    """They share their fields and zones."""
+    """Some jobs that share their fields and zones. Each is judged when it is first asked for."""
+
+    def __init__(self, farm: FarmSnapshot, law: Law, jobs: Sequence[JobMap | Callable[[], JobMap]]) -> None:
+        self.farm, self.law, self._jobs = farm, law, list(jobs)
+        self._warnings: dict[int, Sequence[Problem]] = {}
+
+    @property
+    def jobs(self) -> list[JobMap]:
+        return list(map(self.job, range(len(self._jobs))))
+
+    def job(self, place: int, *, keep: bool = True) -> JobMap:
+        job = each if isinstance(each := self._jobs[place], JobMap) else each()
+        self._jobs[place], self._warnings[place] = job if keep else each, job.evaluation.stated.warnings
+        return job
+
+    def one_at_a_time(self) -> Iterator[JobMap]:
+        """Yield every job. On a large farm each is then let go, since all together would take gigabytes."""
+        is_large = len(self.job(0).evaluation.stated.zones.acres) > _MANY_ZONES
+        for place in range(len(self._jobs)):
+            yield self.job(place, keep=not is_large)
+            if is_large:
+                gc.collect()  # Its results refer to one another.
 
     @property
     def warnings(self) -> list[Problem]:
-        return list(dict.fromkeys(each for job in self.jobs for each in job.evaluation.stated.warnings))
+        if len(self._warnings) < len(self._jobs):
+            deque(self.one_at_a_time(), maxlen=0)
+        return list(dict.fromkeys(each for _, said in sorted(self._warnings.items()) for each in said))
 
 
 def farm_map(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progress | None = None) -> FarmMap:
@@ -184,11 +206,20 @@ def farm_map(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progres
         raise InputError("A map needs field boundaries. Import them first.", Import("fields"))
     if work.date in settings:
         return FarmMap(farm, law, [job_map(law, farm, settings, mapped, progress)])
-    jobs = [
-        JobMap(evaluate(law, farm, _on_fields(farm, mapped, job), assumptions, progress), season.name)
-        for season, job, assumptions in _standing_jobs(farm, settings)
-    ]
-    return FarmMap(farm, law, jobs)
+    first, *rest = (partial(_standing_job, law, farm, mapped, *each) for each in _standing_jobs(farm, settings))
+    return FarmMap(farm, law, [first(progress), *rest])
+
+
+def _standing_job(
+    law: Law,
+    farm: FarmSnapshot,
+    fields: Sequence[int],
+    season: MapSeason,
+    job: Settings,
+    assumptions: Assumptions,
+    progress: Progress | None = None,
+) -> JobMap:
+    return JobMap(evaluate(law, farm, _on_fields(farm, fields, job), assumptions, progress), season.name)
 
 
 def job_map(

@@ -11,8 +11,8 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.results import Result
 from spreadable.facts.glossary import FACTS
-from spreadable.files.maps.layer_writer import write_features
 from spreadable.judging.outcomes import Verdict
+from spreadable.law.rule import Rule
 from spreadable.phrases import DISCLAIMER
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.answer_cards import spoken_needs
@@ -34,7 +34,7 @@ from spreadable.reports.document import (
     only,
 )
 from spreadable.reports.maps import map_book
-from spreadable.reports.maps.restrictions import Chapter, Restrictions, acres_of, chief_cause
+from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Restrictions, acres_of, closing_rules
 from spreadable.reports.sentences import (
     checked_against,
     citations,
@@ -91,9 +91,8 @@ def totals(found: Restrictions) -> Table:
 def _front(found: Restrictions) -> Blocks:
     others = " Beside it is the answer for every other job, with a small map where the ground differs."
     yield Prose(
-        "After an overview of the farm, each field has a page. Its large map is for this job: "
-        f"{found.main.title.lower() if len(found.jobs) > 1 else found.main.title}.{others * (len(found.jobs) > 1)} "
-        "Each answer holds only under its job's assumptions, which are listed at the end."
+        f'After an overview of the farm, each field has a page. Its large map is for the job "{found.main.title}".'
+        f"{others * found.has_several_jobs} Each answer holds only under its job's assumptions, which are at the end."
     )
     yield Picture("Key", map_book.key(found))
     rows = [[each.title, *_chapter_acres(each)[1:]] for each in found.chapters]
@@ -106,7 +105,7 @@ def _tables(found: Restrictions) -> Tabs:
         is_closed = not (chapter.acres(Verdict.ALLOWED) or chapter.acres(Verdict.CANNOT_TELL))
         blocks: list[Block | Part] = [table]
         if is_closed and not any(each.max_rate.value for each in chapter.fields.values()):
-            causes = Counter(filter(None, map(chief_cause, chapter.fields.values())))
+            causes = Counter(each.cause for each in chapter.fields.values() if each.cause)
             why = first_few(cause for cause, _ in causes.most_common())
             blocks = [
                 brief(lambda: [Prose(f"Every acre is prohibited. The chief causes: {why}.")]),
@@ -121,12 +120,12 @@ def _tables(found: Restrictions) -> Tabs:
 def _fields(chapter: Chapter, *, numbered: bool = False) -> Table:
     """Return a job's acres and rate on each field; if `numbered`, as the index to the book's maps."""
 
-    def row(number: int, field: Result) -> list[Cell]:
-        allowed, prohibited, unknown = acres_of(field).values()
+    def row(number: int, field: FieldAnswer) -> list[Cell]:
+        allowed, prohibited, unknown = field.acres.values()
         rate = spoken_rate(field.max_rate.value, field.max_rate.unit) if allowed or field.max_rate.value else "-"
-        why = (chief_cause(field), f"needs {spoken_needs(field.needs, 3)}" * bool(field.needs))
+        why = (field.cause, f"needs {spoken_needs(field.needs, 3)}" * bool(field.needs))
         acres = _acreages(allowed, prohibited, unknown)
-        return [field.field, *[number] * numbered, *acres, rate, BETWEEN.join(filter(None, why))]
+        return [field.name, *[number] * numbered, *acres, rate, BETWEEN.join(filter(None, why))]
 
     figures = (*_ACREAGES, "Highest rate")
     return Table(
@@ -155,7 +154,8 @@ def _notes(found: Restrictions) -> Blocks:
     needs = Counter(need for field in fields for need in field.needs)
     assumed = [Item(each.title, each.assumptions) for each in found.chapters]
     yield only(Medium.PDF, lambda: [Listing("What each job assumes", assumed)])
-    yield Listing("The rules that close ground", [Item(rule.cite, says(rule)) for rule in found.cited])
+    closing = [rule for rule in found.law.rules if any(rule in each.closing for each in found.chapters)]
+    yield Listing("The rules that close ground", [Item(rule.cite, says(rule)) for rule in closing])
     caps = [Item(rule.cite, says(rule)) for rule in found.law.rules if capping.intersection(rule.paragraphs)]
     yield Listing("The rules that set the highest rates", caps)
     yield Listing("To find out", [Item("", FACTS[need].question) for need, _ in needs.most_common() if need in FACTS])
@@ -165,17 +165,20 @@ def _notes(found: Restrictions) -> Blocks:
 def _sheets(found: Restrictions) -> Iterator[Table]:
     losses: list[list[Cell]] = [
         [*job_cells(each), field.field, rule.cite, round(acres, 2), says(rule)]
-        for each in found.jobs
+        for each in found.drawn.jobs
         for field in each.results
         for rule, acres in field.broken.items()
     ]
     yield Table("Fields", _COLUMNS, list(_rows(found)))
     yield Table("Acres lost", (*_JOB, "field", "citation", "acres", "rule"), losses)
-    yield Table("Jobs", (*_JOB, "assumes"), [(*job_cells(each), each.assumes) for each in found.jobs])
+    yield Table("Jobs", (*_JOB, "assumes"), [(*job_cells(each), each.assumes) for each in found.drawn.jobs])
 
 
 def as_json(found: Restrictions) -> dict[str, object]:
-    jobs = list(map(_job, found.jobs))
+    jobs, closing = [], set[Rule]()
+    for job in found.drawn.one_at_a_time():
+        jobs.append(_job(job))
+        closing |= closing_rules(job)
     return {
         **farm_keys(found.letterhead),
         "date": found.today.isoformat(),
@@ -188,7 +191,7 @@ def as_json(found: Restrictions) -> dict[str, object]:
         "jobs": jobs,
         "cited": [
             {"rule": rule.name, "citation": rule.cite, "summary": rule.summary, "not_yet_checked": rule.has_recalled}
-            for rule in found.cited
+            for rule in filter(closing.__contains__, found.law.rules)
         ],
         "missing": list(map(str, found.farm.missing)),
         "next_steps": list(found.farm.missing),
@@ -227,7 +230,7 @@ def _field(field: Result) -> dict[str, Any]:
 
 
 def _rows(found: Restrictions) -> Iterator[list[Cell]]:
-    for job in found.jobs:
+    for job in found.drawn.one_at_a_time():
         for field in job.results:
             limit = field.max_rate
             yield [
@@ -253,16 +256,18 @@ def printed_acres(acres: float, verdict: Verdict) -> float:
 def zone_features(found: Restrictions) -> Iterator[tuple[BaseGeometry, dict[str, object]]]:
     """Yield a shape and its properties for each job, field and answer."""
     for chapter in found.chapters:
-        for job in chapter.jobs:
+        for job in map(found.drawn.job, chapter.jobs):
             for place, patches in chapter.patches.items():
                 for patch in patches:
                     answer, rate = patch.answer, printed_rate(patch.answer.max_rate, chapter.unit)
                     verdict = (answer.verdict.value, printed_acres(patch.acres, answer.verdict), rate, chapter.unit)
                     reasons = (citations(answer.broken), "; ".join(answer.needs), unchecked(answer.broken))
-                    cells = (*job_cells(job), chapter.fields[place].field, *verdict, *reasons)
+                    cells = (*job_cells(job), chapter.fields[place].name, *verdict, *reasons)
                     yield patch.shape, dict(zip(_ZONE_COLUMNS, cells, strict=True))
 
 
 def write_zones(found: Restrictions, path: Path, layer: str = "restrictions") -> None:
+    from spreadable.files.maps.layer_writer import write_features  # Loads GDAL.
+
     shapes, rows = zip(*zone_features(found), strict=True)
     write_features(path, layer, shapes, {name: [row[name] for row in rows] for name in _ZONE_COLUMNS})

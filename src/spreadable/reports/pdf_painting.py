@@ -3,6 +3,7 @@
 import io
 import math
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from reportlab.lib.colors import HexColor
 from reportlab.lib.utils import ImageReader
@@ -10,6 +11,9 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
 from spreadable.reports.drawing import HALO, Drawing, Hatch, Pen, Photograph, Shape, Text, font, printable
+
+_SPELLED: WeakKeyDictionary[Canvas, dict[tuple[str, float, bool], str]] = WeakKeyDictionary()
+"""Words as each document spells them in its own fonts. A book repeats most of them on every page."""
 
 
 class Painting(Flowable):
@@ -86,15 +90,18 @@ def _hatching(hatch: Hatch, bounds: tuple[float, float, float, float]) -> str:
 
 
 def _text(canvas: Canvas, text: Text) -> None:
-    words, start = printable(text.words), -text.before_anchor
-    turn = "0 -1 -1 0" if text.upward else "1 0 0 -1"
-    canvas.addLiteral(f"q {turn} {text.x:.2f} {text.y:.2f} cm {_rgb(text.colour)} rg {_stroke(HALO) * text.halo}")
-    for is_halo in (True, False)[not text.halo :]:
-        line = canvas.beginText(round(start, 2), 0)
+    spelled, key = _SPELLED.setdefault(canvas, {}), (text.words, text.size, text.bold)
+    if key not in spelled:
+        line = canvas.beginText()
         line.setFont(font(bold=text.bold), text.size)
-        line.textLine(words)
-        canvas.addLiteral(f"{int(is_halo)} Tr {line.getCode()}")
-    canvas.addLiteral("Q")
+        line.textLine(printable(text.words))
+        spelled[key] = line.getCode()
+    start = text.before_anchor
+    place = (
+        f"0 -1 -1 0 {text.x:.2f} {text.y + start:.2f}" if text.upward else f"1 0 0 -1 {text.x - start:.2f} {text.y:.2f}"
+    )
+    halo = f"{_stroke(HALO)} 1 Tr {spelled[key]} 0 Tr" if text.halo else ""
+    canvas.addLiteral(f"q {place} cm {halo} {_rgb(text.colour)} rg {spelled[key]} Q")
 
 
 def _photograph(canvas: Canvas, photo: Photograph) -> None:

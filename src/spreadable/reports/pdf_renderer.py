@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count
-from typing import Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 from xml.sax.saxutils import escape
 
 from reportlab import platypus, rl_config
@@ -39,6 +39,9 @@ from spreadable.reports.document import (
 )
 from spreadable.reports.drawing import INK, SOFT, font, printable, width_of
 from spreadable.reports.pdf_painting import Painting
+
+if TYPE_CHECKING:
+    from pyproj import Transformer
 
 rl_config.useA85 = 0  # It would spell every page and photograph in ASCII, which is slow and a quarter larger.
 
@@ -193,15 +196,21 @@ class _Pages(BaseDocTemplate):
             _place_on_earth(self.canv, template.page)
 
 
-def _place_on_earth(canvas: Canvas, drawn: FullPage) -> None:
-    """Give the last page a viewport with a geospatial measure (ISO 32000-2, 12.10). ReportLab has no call for it."""
+@cache
+def _state_map() -> "tuple[Transformer, str]":
+    """Return the way from the state's map to its degrees, and its definition."""
     from spreadable.files.maps.projections import STATE, transformer  # Loads PROJ.
 
+    return transformer(STATE, STATE.geodetic_crs), STATE.to_wkt("WKT1_ESRI")
+
+
+def _place_on_earth(canvas: Canvas, drawn: FullPage) -> None:
+    """Give the last page a viewport with a geospatial measure (ISO 32000-2, 12.10). ReportLab has no call for it."""
     west, south, east, north = drawn.ground
-    to_degrees = transformer(STATE, STATE.geodetic_crs)
+    to_degrees, wkt = _state_map()
     longitudes, latitudes = to_degrees.transform([west, west, east, east], [south, north, north, south])
     corners = PDFArray([0, 0, 0, 1, 1, 1, 1, 0])
-    system = {"Type": PDFName("PROJCS"), "EPSG": EPSG, "WKT": PDFString(STATE.to_wkt("WKT1_ESRI"))}
+    system = {"Type": PDFName("PROJCS"), "EPSG": EPSG, "WKT": PDFString(wkt)}
     measure = {
         **{"Type": PDFName("Measure"), "Subtype": PDFName("GEO"), "Bounds": corners, "LPTS": corners},
         "GPTS": PDFArray([f"{each:.9f}" for corner in zip(latitudes, longitudes, strict=True) for each in corner]),

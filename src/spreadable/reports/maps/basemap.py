@@ -141,7 +141,7 @@ class Basemap:
     """The things on one sheet. Its labels are asked for in order of need, since each takes room from the next."""
 
     def __init__(self, farm: FarmSnapshot, sheet: Sheet, layers: Collection[Layer] = _OF_A_FARM) -> None:
-        self.sheet, self.room, self._fields = sheet, WrittenSpace(sheet.frame), farm.site.fields
+        self.farm, self.sheet, self.room, self._fields = farm, sheet, WrittenSpace(sheet.frame), farm.site.fields
         self.outlines = {field: sheet.project(self._fields.shapes[field]) for field in sheet.fields}
         self.neighbours = {
             field: sheet.visible(self._fields.shapes[field])
@@ -185,7 +185,7 @@ class Basemap:
         if not isinstance(part, shapely.Point):
             return Shape(part, symbol.style, title)
         marker = symbol.at((part.x, part.y), title)
-        self.room.reserve(marker.geometry.bounds)
+        self.room.reserve(tuple(np.add(marker.geometry.bounds, (-1, -1, 1, 1))))
         return marker
 
     def feature_names(self, size: float, only: Collection[Symbol] = ()) -> list[Text]:
@@ -230,8 +230,9 @@ class Basemap:
             label = Text(0, 0, _short(self._fields.names[field]), size, colour=SOFT)
             left, top, right, bottom = shape.bounds
             label = replace(label, upward=right - left < min(extent(label)[0], bottom - top))
-            if shape.area > math.prod(extent(label)):
-                written += self.room.write_in(label, _largest(shape), wholly=True)
+            if shape.area > math.prod(needed := extent(label)):
+                places = around(shape.centroid.coords[0], 16)
+                written += self.room.write(label, places[fits(shape, places, *needed)])
         return written
 
     def field_names(self, closed: Mapping[int, BaseGeometry] | None = None) -> list[Mark]:
@@ -273,11 +274,6 @@ def _is_too_small(shape: BaseGeometry) -> bool:
 
 def _short(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-
-
-def _largest(shape: BaseGeometry) -> BaseGeometry:
-    parts: list[BaseGeometry] = list(shapely.get_parts(shape))
-    return max(parts, key=lambda part: part.area)
 
 
 def _beside(point: shapely.Point, width: float, height: float) -> Places:

@@ -8,15 +8,14 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable import __version__
-from spreadable.evaluate.results import Result
+from spreadable.facts.fact import NumberFact
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft
-from spreadable.facts.surroundings import community_well_ft, lake_ft, stream_ft, water_conduit_ft
+from spreadable.facts.surroundings import community_well_ft
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.distances import LAYERS
 from spreadable.land.site import FOOT, Layer, Site
 from spreadable.law.causes import Cause
-from spreadable.law.nr243.definitions import SWQMA_CONDUIT, SWQMA_LAKE, SWQMA_STREAM
 from spreadable.phrases import DISCLAIMER, spoken_acres
 from spreadable.reports.answer_cards import spoken_needs
 from spreadable.reports.document import Box, FullPage
@@ -24,8 +23,8 @@ from spreadable.reports.drawing import SOFT, Drawing, Mark, Pen, Shape, Style, T
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import Basemap, Sheet
 from spreadable.reports.maps.labels import LEADING, fitted, on_plates, wrapped
-from spreadable.reports.maps.legend import in_rows, scale_and_north, swatch
-from spreadable.reports.maps.restrictions import Chapter, Patch, Restrictions, acres_of, chief_cause, joined
+from spreadable.reports.maps.legend import in_rows, scale_and_north, sources, swatch
+from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Patch, Restrictions, joined
 from spreadable.reports.sentences import STAR, checked_against, rounded_down, says, spoken_date, spoken_rate, tenths
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 792.0, 612.0
@@ -35,19 +34,13 @@ _SIDE, _RIGHT, _FOOT = 466.0, 762.0, 550.0
 _CELL_HEIGHT = 48.0
 _WORTH_A_LABEL = 150.0
 """In square points."""
-_NEAR_WATER = {
-    (stream_ft.name, SWQMA_STREAM.value),
-    (lake_ft.name, SWQMA_LAKE.value),
-    (water_conduit_ft.name, SWQMA_CONDUIT.value),
-}
-"""The edges of the ground that the rules count as near water."""
 _RULE = Style(pen=Pen("#c4ccd1", 0.5))
 
 
 def field_page(found: Restrictions, field: int, number: str, note: str = "") -> FullPage:
     """Return the page of the field at a place. `note` replaces the main job's assumptions."""
     page = _FieldPage(found, field)
-    grid = list(page.jobs()) if len(found.jobs) > 1 else []
+    grid = list(page.jobs()) if found.has_several_jobs else []
     below = max((each.geometry.bounds[3] + 20 for each in grid if isinstance(each, Shape)), default=_TOP - 8)
     marks = [*page.head(number), *page.large_map(), *grid, *page.reasons(below), *page.foot(note)]
     return FullPage(page.name, Drawing(_PAGE_WIDTH, _PAGE_HEIGHT, marks), _MAP, page.sheet.bounds)
@@ -83,7 +76,8 @@ def _open_acres(acres: float) -> str:
 class _FieldPage:
     def __init__(self, found: Restrictions, field: int) -> None:
         self._found, self._field, self._main = found, field, found.main
-        self._result, self._site = found.main.fields[field], found.farm.site
+        self._answer, self._result = found.main.fields[field], found.main.results[field]
+        self._site = found.farm.site
         self.name, self._boundary = self._site.fields.names[field], self._site.fields.shapes[field]
         self.sheet = Sheet.of_field(found.farm, field, _MAP)
         self._joined: dict[bytes, BaseGeometry] = {}
@@ -92,7 +86,7 @@ class _FieldPage:
     def head(self, number: str) -> Iterator[Mark]:
         sections = self._found.farm.backdrop.features(Layer.SECTIONS)
         within = np.flatnonzero(shapely.intersects(sections.shapes, self._boundary.buffer(-10))).tolist()
-        acres = acres_of(self._result)
+        acres = self._answer.acres
         about = _open_acres(sum(acres.values())), *(sections.names[row] for row in within[:3]), self._found.letterhead
         yield fitted(Text(_LEFT, 46, self.name[:80], 22, bold=True), _RIGHT - _LEFT - 110)
         yield Text(_RIGHT, 46, number, 11, bold=True, anchor="end")
@@ -106,7 +100,7 @@ class _FieldPage:
         base, patches = Basemap(self._found.farm, self.sheet, set(Layer)), self._main.patches[self._field]
         furniture, rings = scale_and_north(base), dict(self._rings())
         ground = list(coloured_ground(self.sheet, self.name, patches, self._main.unit, by_rate=True))
-        closed = self.sheet.project(self._main.ground(self._field, Verdict.PROHIBITED))
+        closed = self.sheet.project(self._found.ground(self._main, self._field, Verdict.PROHIBITED))
         depths = {key: self.sheet.project(shape) for key, shape in self._main.depths(self._field).items()}
         under = [
             Shape(shapely.box(*_MAP), symbols.UNJUDGED),
@@ -150,39 +144,37 @@ class _FieldPage:
 
     def _rings(self) -> Iterator[tuple[str, BaseGeometry]]:
         """Yield the edge of each setback that closes part of the field to some job, with what to call it."""
-        results = [each.fields[self._field] for each in self._found.chapters]
-        partly_open = [each for each in results if each is self._result or acres_of(each)[Verdict.ALLOWED]]
-        reasons = [reason for each in partly_open for reason in each.reasons]
-        setbacks = {each.setback for each in reasons if each.setback}
-        if any(each.cause is Cause.NEAR_WATER for each in reasons):
-            setbacks |= _NEAR_WATER
-        for name, feet in sorted(setbacks, key=lambda each: (-each[1], each[0])):
-            if feet and (ring := _ring(self._site, name, feet, self._boundary, self.sheet)):
-                yield f"{feet:,g} ft from {symbols.SETBACKS[name]}", ring
+        answers = [each.fields[self._field] for each in self._found.chapters]
+        shown = [each for each in answers if each is self._answer or each.acres[Verdict.ALLOWED]]
+        setbacks = dict.fromkeys(setback for each in shown for setback in each.setbacks.items())
+        for distance, feet in sorted(setbacks, key=lambda each: -each[1]):
+            if ring := _ring(self._site, distance, feet, self._boundary, self.sheet):
+                yield f"{feet:,g} ft from {symbols.SETBACKS[distance]}", ring
 
     def jobs(self) -> Iterator[Mark]:
-        """Yield a row for each way of spreading, with a cell for each season."""
-        ways = self._found.ways
-        seasons = list(dict.fromkeys(season for each in ways.values() for season in each))
-        width = (_RIGHT - _SIDE + 3) / max(len(seasons), 2)
-        for column, season in enumerate(seasons):
-            heading = Text(_SIDE + column * width, _TOP - 8, season[:1].upper() + season[1:], 9.5, bold=True)
-            yield fitted(heading, width - 5)
-        for row, (way, chapters) in enumerate(ways.items()):
-            top = _TOP + 12 + row * (_CELL_HEIGHT + 15)
-            yield fitted(Text(_SIDE, top - 4, way, 8, bold=True), _RIGHT - _SIDE)
-            for season, chapter in chapters.items():
-                left = _SIDE + seasons.index(season) * width
-                yield from self._cell(chapter, (left, top, left + width - 3, top + _CELL_HEIGHT))
+        """Yield a row for each way of spreading, with a cell for each season. Seasons that repeat are named once."""
+        ways, top, above = self._found.ways, _TOP - 18, list[str]()
+        width = (_RIGHT - _SIDE + 3) / max(2, *map(len, ways.values()))
+        for way, chapters in ways.items():
+            if list(chapters) != above:
+                above, top = list(chapters), top + 10
+                for column, season in enumerate(chapters):
+                    heading = Text(_SIDE + column * width, top, season[:1].upper() + season[1:], 9.5, bold=True)
+                    yield fitted(heading, width - 5)
+            yield fitted(Text(_SIDE, top + 12, way, 8, colour=SOFT, bold=True), _RIGHT - _SIDE)
+            for column, chapter in enumerate(chapters.values()):
+                left = _SIDE + column * width
+                yield from self._cell(chapter, (left, top + 16, left + width - 3, top + 16 + _CELL_HEIGHT))
+            top += 16 + _CELL_HEIGHT + 1
 
     def _cell(self, chapter: Chapter, box: Box) -> Iterator[Mark]:
         """Yield one job's answer. It has a small map only if its ground is neither the large map's, nor all or none."""
-        (left, top, right, bottom), result = box, chapter.fields[self._field]
-        verdicts = chapter.verdicts(self._field)
-        is_as_large = np.array_equal(verdicts, self._main.verdicts(self._field))
+        (left, top, right, bottom), answer = box, chapter.fields[self._field]
+        verdicts = answer.verdicts
+        is_as_large = np.array_equal(verdicts, self._answer.verdicts)
         has_map = not is_as_large and len(set(verdicts.tolist())) > 1
         verdict, lead, rest = _told(
-            result, "On the large map" if is_as_large else "" if has_map else "All of the field"
+            answer, "On the large map" if is_as_large else "" if has_map else "All of the field"
         )
         yield Shape(shapely.box(*box), Style(None if has_map else symbols.TINTS[verdict], _RULE.pen))
         if chapter is self._main:
@@ -201,9 +193,9 @@ class _FieldPage:
         outline = sheet.project(self._boundary)
         yield Shape(outline, symbols.SPREADABLE)
         for verdict in (Verdict.CANNOT_TELL, Verdict.PROHIBITED):
-            zones = (chapter.verdicts(self._field) == list(Verdict).index(verdict)).tobytes()
+            zones = (chapter.fields[self._field].verdicts == list(Verdict).index(verdict)).tobytes()
             if zones not in self._joined:
-                self._joined[zones] = chapter.ground(self._field, verdict)
+                self._joined[zones] = self._found.ground(chapter, self._field, verdict)
             yield Shape(sheet.project(self._joined[zones]), symbols.GROUND[verdict])
         yield Shape(outline, symbols.HAIRLINE)
 
@@ -215,7 +207,7 @@ class _FieldPage:
             for each in result.reasons
             if each.cause is not Cause.UNKNOWN and set(each.citations) & {rule.cite for rule in result.broken}
         ]
-        if doubtful := acres_of(result)[Verdict.CANNOT_TELL]:
+        if doubtful := self._answer.acres[Verdict.CANNOT_TELL]:
             told.insert(0, (tenths(doubtful), f"Cannot tell without {spoken_needs(result.needs) or 'more facts'}.", ""))
         heading = "Why ground is closed on the large map" if told else "No ground is closed on the large map"
         yield Text(_SIDE, top, heading, 9.5, bold=True)
@@ -235,7 +227,7 @@ class _FieldPage:
         star = f" {STAR}" * any(each.unchecked for each in self._result.reasons)
         paragraphs = (
             (f"The large map: {note or self._main.assumptions} Acres and rates are rounded down.{star}", 2),
-            (f"Sources: {found.sources}. Wisconsin Transverse Mercator (EPSG:3071); north is grid north.", 2),
+            (f"Sources: {sources(found.farm)}. Wisconsin Transverse Mercator (EPSG:3071); north is grid north.", 2),
             (f"{checked_against(found.law)}, on {date}. {DISCLAIMER} Spreadable {__version__}.", 1),
         )
         yield Shape(shapely.LineString([(_LEFT, _FOOT), (_RIGHT, _FOOT)]), _RULE)
@@ -245,31 +237,26 @@ class _FieldPage:
             y = lines[-1].y + 6.5 * LEADING
 
 
-def _told(result: Result, where: str) -> tuple[Verdict, str, list[str]]:
+def _told(answer: FieldAnswer, where: str) -> tuple[Verdict, str, list[str]]:
     """Return the best verdict on any of a field, and what its cell says: a lead, and a line or two."""
-    spreadable, _, doubtful = acres_of(result).values()
+    spreadable, _, doubtful = answer.acres.values()
     if spreadable:
-        rate = spoken_rate(result.max_rate.value, result.max_rate.unit)
+        rate = spoken_rate(answer.max_rate.value, answer.max_rate.unit)
         return Verdict.ALLOWED, _open_acres(spreadable), [rate, *filter(None, [where])]
     if doubtful:
-        return Verdict.CANNOT_TELL, "Cannot tell", [f"Needs {spoken_needs(result.needs, 1) or 'more facts'}"]
-    cause = chief_cause(result)
-    return (
-        Verdict.PROHIBITED,
-        "No",
-        ["It must be worked in" if cause is Cause.ON_THE_SURFACE else f"Because of {cause}"] * bool(cause),
-    )
+        return Verdict.CANNOT_TELL, "Cannot tell", [f"Needs {spoken_needs(answer.needs, 1) or 'more facts'}"]
+    why = "It must be worked in" if answer.cause is Cause.ON_THE_SURFACE else f"Because of {answer.cause}"
+    return Verdict.PROHIBITED, "No", [why] * bool(answer.cause)
 
 
-def _ring(site: Site, distance: str, feet: float, field: BaseGeometry, sheet: Sheet) -> BaseGeometry | None:
+def _ring(site: Site, distance: NumberFact, feet: float, field: BaseGeometry, sheet: Sheet) -> BaseGeometry | None:
     """Return the line, as drawn, that lies so many feet from the mapped features near a field; or None."""
-    layer = next((each for fact, each in LAYERS.items() if fact.name == distance), None)
-    if layer is None or layer not in site.features:
+    if (layer := LAYERS[distance]) not in site.features:
         return None
     features, metres = site.features[layer], feet * FOOT
     near = shapely.dwithin(features.shapes, field, metres * 1.01)
     if layer is Layer.WELLS:
-        near &= (features.facts[well_type].bits == well_type.bits("community")) == (distance == community_well_ft.name)
+        near &= (features.facts[well_type].bits == well_type.bits("community")) == (distance is community_well_ft)
     if not near.any():
         return None
     reach = shapely.box(*np.add(sheet.bounds, np.array([-1, -1, 1, 1]) * 1.1 * metres))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -65,8 +66,14 @@ class WrittenSpace:
 
     def write_in(self, label: Text, area: BaseGeometry, *, wholly: bool = False) -> list[Text]:
         """Write it in the middle of an area. Unless it must lie `wholly` within, its ends may overhang."""
+        size, (left, top, right, bottom) = extent(label), area.bounds
+        if wholly and (size[0] > right - left or size[1] > bottom - top):
+            return []
+        near = around(heart(area), _ELBOW_ROOM)
+        if written := self.write(label, near[fits(area, near, *size)]):
+            return written
         places = inside(area)
-        fitting = places[fits(area, places, *extent(label))]
+        fitting = places[fits(area, places, *size)]
         return self.write(label, fitting if wholly else np.concatenate([fitting, places]))
 
     def write_along(self, label: Text, lines: BaseGeometry, near: Place) -> list[Text]:
@@ -122,9 +129,9 @@ def on_plates(labels: Iterable[Mark], under: Iterable[Mark]) -> list[Mark]:
 
 def heart(shape: BaseGeometry) -> Place:
     """Return an area's centroid if that lies well inside, or else the point farthest from any edge."""
-    spoke, centre = shapely.maximum_inscribed_circle(shape, 1), shape.centroid
-    deep = shape.contains(centre) and shape.boundary.distance(centre) > 0.7 * spoke.length
-    x, y = shapely.get_coordinates(centre if deep else spoke)[0].tolist()
+    centre = shape.centroid
+    is_deep = shape.contains(centre) and shape.boundary.distance(centre) * shape.length > 0.95 * shape.area
+    x, y = shapely.get_coordinates(centre if is_deep else shapely.maximum_inscribed_circle(shape, 1))[0].tolist()
     return x, y
 
 
@@ -161,11 +168,15 @@ def fitted(text: Text, room: float) -> Text:
 
 def wrapped(text: Text, room: float, most: int = 99) -> Iterator[Text]:
     """Yield `text` in lines no longer than `room`, from its own place down. It shrinks to fit in the `most` lines."""
-    size = text.size
-    if width_of(text.words, size, bold=text.bold) <= _SQUEEZE * room:
-        yield fitted(text, room)
-        return
-    while len(lines := simpleSplit(printable(text.words), font(bold=text.bold), size, room)) > most:
-        size *= 0.92
+    size, lines = _lines(text.words, text.size, text.bold, room, most)
     for place, line in enumerate(lines):
         yield fitted(replace(text, y=text.y + place * size * LEADING, words=line, size=size), room)
+
+
+@lru_cache(maxsize=1_000)
+def _lines(words: str, size: float, bold: bool, room: float, most: int) -> tuple[float, list[str]]:
+    if width_of(words, size, bold=bold) <= _SQUEEZE * room:
+        return size, [words]
+    while len(lines := simpleSplit(printable(words), font(bold=bold), size, room)) > most:
+        size *= 0.92
+    return size, lines

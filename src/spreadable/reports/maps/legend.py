@@ -6,16 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 import shapely
 from shapely import affinity
 
+from spreadable.facts.forecast import today
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import FOOT
 from spreadable.reports.drawing import SOFT, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import HEIGHT, WIDTH, Basemap, Sheet
 from spreadable.reports.maps.labels import fitted, on_plates, wrapped
+from spreadable.reports.sentences import first_few, spoken_date
 
 FULL_WIDTH = WIDTH + 150
 _LEFT = WIDTH + 12
 _BAR = 100.0
 _MILE = 5_280
+_SOURCES_NAMED = 20
 
 Entry = tuple[Sequence[Shape], str]
 """A sample, drawn about its origin, and what it means."""
@@ -80,11 +84,13 @@ def framed(base: Basemap, ground: Iterable[Mark], legend: Legend, labels: Iterab
         legend.heading("On the ground")
     for each in reversed(base.shown):
         legend.entry((each.samples, each.name))
+    about = f"Drawn on {spoken_date(today().isoformat())}, from {sources(base.farm)}."
     under = [*(Shape(each, symbols.OFF_THE_FIELD) for each in base.neighbours.values()), *ground, *base.features]
     marks = [
         *under,
         *on_plates([*labels, *base.road_names(6.5), *base.section_names(6.5)], under),
         *legend.marks,
+        *wrapped(Text(_LEFT, HEIGHT - 150, about, 6, colour=SOFT), FULL_WIDTH - _LEFT, 12),
         Shape(shapely.box(0.4, 0.4, WIDTH, HEIGHT - 0.4), symbols.BOUNDARY),
         *scale_bar(base.sheet, _LEFT + 2, HEIGHT - 30),
         *north_arrow(FULL_WIDTH - 9, HEIGHT - 26),
@@ -92,6 +98,12 @@ def framed(base: Basemap, ground: Iterable[Mark], legend: Legend, labels: Iterab
         Text(_LEFT, HEIGHT - 2, "(EPSG:3071). North is grid north.", 6.5, colour=SOFT),
     ]
     return Drawing(FULL_WIDTH, HEIGHT, marks)
+
+
+def sources(farm: FarmSnapshot) -> str:
+    """Return the files and services that a farm's layers came from, in short."""
+    files = (each.partition(": ")[2].rpartition(" (")[0] for each in farm.origins)
+    return first_few(files, _SOURCES_NAMED) or "the farm file"
 
 
 def scale_and_north(base: Basemap) -> list[Mark]:

@@ -7,11 +7,11 @@ import shapely
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.site import Layer
 from spreadable.reports.document import Blocks, Document, FullPage, Picture
-from spreadable.reports.drawing import SOFT, Drawing, Mark, Shape, Text
+from spreadable.reports.drawing import Drawing, Mark, Shape, Text
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.basemap import HEIGHT, RATE_SIZE, WIDTH, Basemap, Sheet, sheets
+from spreadable.reports.maps.basemap import RATE_SIZE, WIDTH, Basemap, Sheet, sheets
 from spreadable.reports.maps.field_page import coloured_ground, field_page
-from spreadable.reports.maps.labels import LEADING, around, wrapped
+from spreadable.reports.maps.labels import LEADING, around, heart, wrapped
 from spreadable.reports.maps.legend import FULL_WIDTH, Entry, Legend, entry_at, framed, swatch
 from spreadable.reports.maps.restrictions import Restrictions
 
@@ -74,7 +74,9 @@ def _farm_sheet(found: Restrictions, sheet: Sheet, numbers: dict[int, int], titl
         name = found.farm.site.fields.names[field]
         ground += coloured_ground(sheet, name, main.patches[field], main.unit, by_rate=False)
         ground.append(Shape(outline, symbols.BOUNDARY))
-    labels = base.field_names({field: sheet.project(main.ground(field, Verdict.PROHIBITED)) for field in sheet.fields})
+    labels = base.field_names(
+        {field: sheet.project(found.ground(main, field, Verdict.PROHIBITED)) for field in sheet.fields}
+    )
     for field in filter(numbers.__contains__, sheet.fields):
         labels.append(Text(*base.captions[field], f"map {numbers[field]}", RATE_SIZE, anchor="middle", halo=True))
     if title:
@@ -82,8 +84,6 @@ def _farm_sheet(found: Restrictions, sheet: Sheet, numbers: dict[int, int], titl
     legend.heading("May this job be done here?")
     for style in symbols.GROUND.values():
         legend.swatch(style, symbols.MEANINGS[style][0])
-    sources = Text(WIDTH + 12, HEIGHT - 150, f"Sources: {found.sources}.", 6, colour=SOFT)
-    legend.marks += wrapped(sources, FULL_WIDTH - sources.x, 12)
     waters = [symbols.SYMBOLS[each] for each in (Layer.STREAMS, Layer.LAKES)]
     return framed(base, ground, legend, [*labels, *base.feature_names(6, waters)])
 
@@ -93,11 +93,12 @@ def _sheet_index(found: Restrictions, parts: Sequence[Sheet]) -> Drawing:
     whole, legend = Sheet.around(shapes, found.places), Legend()
     legend.heading("Where the sheets lie")
     legend.swatch(symbols.OFF_THE_FIELD, "Field")
-    legend.swatch(symbols.BLANK, "Sheet, with its number")
-    base = Basemap(found.farm, whole, [Layer.ROADS, Layer.STREAMS, Layer.LAKES])
-    marks: list[Mark] = []
+    legend.swatch(symbols.BLANK, "Fields of one sheet, with its number")
+    base = Basemap(found.farm, whole, [Layer.ROADS])
+    blocks, marks = list[Mark](), list[Mark]()
     for number, sheet in enumerate(parts, 1):
-        frame = whole.project(shapely.box(*shapely.total_bounds(shapes[list(sheet.fields)])))
-        marks.append(Shape(frame.buffer(2, join_style="mitre"), symbols.THE_FIELD))
-        marks += base.room.write(Text(0, 0, str(number), 13, bold=True), around(frame.centroid.coords[0], WIDTH))
-    return framed(base, [Shape(each, symbols.OFF_THE_FIELD) for each in base.outlines.values()], legend, marks)
+        block = whole.project(shapely.union_all(shapely.envelope(shapes[list(sheet.fields)])))
+        block = block.buffer(5, join_style="mitre").buffer(-4.5, join_style="mitre")
+        blocks.append(Shape(block, symbols.THE_FIELD))
+        marks += base.room.write(Text(0, 0, str(number), 13, bold=True), around(heart(block), WIDTH))
+    return framed(base, [Shape(each, symbols.OFF_THE_FIELD) for each in base.outlines.values()], legend, blocks + marks)

@@ -7,22 +7,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.result_parts import Zone
-from spreadable.evaluate.results import Result
+from spreadable.evaluate.results import Result, Results
+from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import bedrock_ft
-from spreadable.judging.outcomes import Verdict
+from spreadable.judging.outcomes import Limit, Verdict
+from spreadable.land.distances import LAYERS
+from spreadable.land.faces import unions
 from spreadable.land.site import Shapes
-from spreadable.law.causes import Cause
+from spreadable.law.causes import Cause, distance_of
 from spreadable.law.rule import Rule
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.ranges import Range
+from spreadable.logic.terms import AtMost
 from spreadable.planning.farm_maps import FarmMap, JobMap
-from spreadable.reports.sentences import first_few, letterhead
-
-_SOURCES_NAMED = 20
+from spreadable.reports.sentences import letterhead
 
 
 class GroundAnswer(NamedTuple):
@@ -47,80 +50,116 @@ class Patch:
     answer: GroundAnswer
 
 
+class FieldAnswer(NamedTuple):
+    """What a map book says of one job on one field."""
+
+    name: str
+    acres: dict[Verdict, float]
+    """Allowed, prohibited and cannot tell, in that order."""
+    max_rate: Limit
+    needs: tuple[str, ...]
+    cause: Cause | None
+    """What closes the most of it."""
+    setbacks: dict[NumberFact, float]
+    """For each distance to a feature, the most feet within which ground is closed."""
+    verdicts: Ints
+    """For each of its zones, the place of its verdict among `Verdict`."""
+
+
+class JobWords(NamedTuple):
+    form: str
+    method: str
+    season: str
+    assumes: str
+
+    @classmethod
+    def of(cls, job: JobMap) -> "JobWords":
+        form = (job.form.capitalize() or "Manure") + " in an emergency" * job.is_emergency
+        return cls(form, job.method, job.season, job.assumes)
+
+
 @dataclass(frozen=True, eq=False)
 class Chapter:
     """Jobs that have the same answer everywhere. A field is known by its place on the farm."""
 
-    jobs: Sequence[JobMap]
-    fields: dict[int, Result]
+    drawn: FarmMap
+    jobs: dict[int, JobWords]
+    """By their places among those that are `drawn`."""
+    fields: dict[int, FieldAnswer]
+    closing: set[Rule]
+    """The rules that close any ground."""
 
     @property
     def title(self) -> str:
         """Such as "Liquid, injected or incorporated, thawed ground"."""
-        seasons: dict[str, list[JobMap]] = defaultdict(list)
-        for job in self.jobs:
+        seasons: dict[str, list[JobWords]] = defaultdict(list)
+        for job in self.jobs.values():
             seasons[job.method].append(job)
-        alike: dict[str, list[JobMap]] = defaultdict(list)
+        alike: dict[str, list[JobWords]] = defaultdict(list)
         for jobs in seasons.values():
             alike[" or ".join(job.season for job in jobs)].append(jobs[0])
-        return "; ".join(f"{way_of(jobs)}, {when}" for when, jobs in alike.items())
+        return "; ".join(f"{_way(jobs)}, {when}" for when, jobs in alike.items())
 
     @cached_property
     def assumptions(self) -> str:
         """What its jobs assume: first what they all do, and then what only some do."""
-        each = [job.assumes.removeprefix("Assumes ").removesuffix(".").split("; ") for job in self.jobs]
+        each = [job.assumes.removeprefix("Assumes ").removesuffix(".").split("; ") for job in self.jobs.values()]
         counts = Counter(clause for clauses in each for clause in clauses)
         shared, own = (
             [clause for clause in counts if (counts[clause] == len(each)) is by_all] for by_all in (True, False)
         )
         return f"Assumes {'; '.join(shared)}." + f" As fits the job: {'; '.join(own)}." * bool(own)
 
-    @cached_property
+    @property
     def unit(self) -> str:
-        return self.jobs[0].results[0].max_rate.unit
+        return next(iter(self.fields.values())).max_rate.unit
 
     def acres(self, verdict: Verdict) -> float:
-        return sum(acres_of(field)[verdict] for field in self.fields.values())
+        return sum(field.acres[verdict] for field in self.fields.values())
+
+    @cached_property
+    def results(self) -> dict[int, Result]:
+        """Each field's whole answer."""
+        return dict(zip(self.fields, self.drawn.job(min(self.jobs)).results, strict=True))
 
     @cached_property
     def patches(self) -> dict[int, list[Patch]]:
         """For each field."""
-        return {place: list(_patches(field)) for place, field in self.fields.items()}
-
-    def verdicts(self, field: int) -> Ints:
-        """Return the place among `Verdict` of the verdict on each of a field's zones."""
-        return self.jobs[0].results.page.verdicts.verdict.codes[self._zone_rows[field]]
-
-    def ground(self, field: int, verdict: Verdict) -> BaseGeometry:
-        """Return all of a field that has one verdict."""
-        shapes = self.jobs[0].shapes[self._zone_rows[field]]
-        return joined(shapes[self.verdicts(field) == list(Verdict).index(verdict)])
+        return {place: list(_patches(field)) for place, field in self.results.items()}
 
     def depths(self, field: int) -> dict[Range | None, BaseGeometry]:
         """Return a field's ground by its depth to rock, which is None where it is not known."""
-        job, alike = self.jobs[0], defaultdict(list)
-        column, rows = job.results.page.rows.given(bedrock_ft), self._zone_rows[field]
-        for row in range(rows.start, rows.stop):
+        job, alike = self.drawn.job(min(self.jobs)), defaultdict(list)
+        column, first = job.results.page.rows.given(bedrock_ft), job.results.runs.first[list(self.fields).index(field)]
+        for row in range(first, first + len(self.fields[field].verdicts)):
             alike[column.at(row)].append(row)
         return {depth: joined(job.shapes[zones]) for depth, zones in alike.items()}
-
-    @cached_property
-    def _zone_rows(self) -> dict[int, slice]:
-        runs = self.jobs[0].results.runs
-        return dict(
-            zip(self.fields, map(slice, runs.first.tolist(), (runs.first + runs.lengths).tolist()), strict=True)
-        )
 
 
 class Restrictions:
     """Where each of some jobs may be done on a farm."""
 
     def __init__(self, drawn: FarmMap, today: dt.date) -> None:
-        self.jobs, self.today, self.law, self.farm = drawn.jobs, today, drawn.law, drawn.farm
+        self.drawn, self.today, self.law, self.farm = drawn, today, drawn.law, drawn.farm
         self.letterhead = letterhead(drawn.farm)
-        self.chapters = list(_chapters(drawn))
-        self.places = list(self.chapters[0].fields)
+
+    @cached_property
+    def chapters(self) -> list[Chapter]:
+        found: dict[object, Chapter] = {}
+        for place, job in enumerate(self.drawn.one_at_a_time()):
+            if (key := (job.form, _answers(job.results))) not in found:
+                found[key] = Chapter(self.drawn, {}, dict(_field_answers(job)), closing_rules(job))
+            found[key].jobs[place] = JobWords.of(job)
+        return list(found.values())
+
+    @property
+    def has_several_jobs(self) -> bool:
+        return sum(len(each.jobs) for each in self.chapters) > 1
+
+    @property
+    def places(self) -> list[int]:
         """Of the fields that are drawn."""
+        return list(self.chapters[0].fields)
 
     @cached_property
     def main(self) -> Chapter:
@@ -130,36 +169,22 @@ class Restrictions:
     @cached_property
     def ways(self) -> dict[str, dict[str, Chapter]]:
         """The chapter of each way of spreading in each season. Ways that never differ are joined."""
-        chapter_of = {job: chapter for chapter in self.chapters for job in chapter.jobs}
-        by_way: dict[str, list[JobMap]] = defaultdict(list)
-        for job in self.jobs:
-            by_way[way_of([job])].append(job)
-        alike: dict[tuple[tuple[str, Chapter], ...], list[JobMap]] = defaultdict(list)
+        held = {job: (words, chapter) for chapter in self.chapters for job, words in chapter.jobs.items()}
+        by_way: dict[str, list[tuple[JobWords, Chapter]]] = defaultdict(list)
+        for words, chapter in map(held.__getitem__, sorted(held)):
+            by_way[_way([words])].append((words, chapter))
+        alike: dict[tuple[tuple[str, Chapter], ...], list[JobWords]] = defaultdict(list)
         for jobs in by_way.values():
-            alike[tuple((job.season, chapter_of[job]) for job in jobs)].append(jobs[0])
-        return {way_of(jobs): dict(seasons) for seasons, jobs in alike.items()}
+            alike[tuple((words.season, chapter) for words, chapter in jobs)].append(jobs[0][0])
+        return {_way(jobs): dict(seasons) for seasons, jobs in alike.items()}
 
     def is_ever_open(self, field: int) -> bool:
         """Return whether any of a field is spreadable for any of the jobs."""
-        return any(acres_of(each.fields[field])[Verdict.ALLOWED] for each in self.chapters)
+        return any(each.fields[field].acres[Verdict.ALLOWED] for each in self.chapters)
 
-    @cached_property
-    def sources(self) -> str:
-        """The files and services that the layers came from, in short."""
-        files = (each.partition(": ")[2].rpartition(" (")[0] for each in self.farm.origins)
-        return first_few(files, _SOURCES_NAMED) or "the farm file"
-
-    @cached_property
-    def cited(self) -> list[Rule]:
-        """The rules that close any ground, in the law's order."""
-        broken = [chapter.jobs[0].results.page.verdicts.broken for chapter in self.chapters]
-        return [rule for rule in self.law.rules if any(each[rule] for each in broken)]
-
-
-def way_of(jobs: Sequence[JobMap]) -> str:
-    """Return how some jobs of one form are spread, such as "Liquid, injected or incorporated"."""
-    form = (jobs[0].form.capitalize() or "Manure") + " in an emergency" * jobs[0].is_emergency
-    return ", ".join(filter(None, (form, " or ".join(job.method for job in jobs))))
+    def ground(self, chapter: Chapter, field: int, verdict: Verdict) -> BaseGeometry:
+        """Return all of a field on which a job has one verdict."""
+        return joined(self.main.results[field].shapes[chapter.fields[field].verdicts == list(Verdict).index(verdict)])
 
 
 def acres_of(field: Result) -> dict[Verdict, float]:
@@ -168,29 +193,56 @@ def acres_of(field: Result) -> dict[Verdict, float]:
     return {each: acres.get(each, 0) for each in (Verdict.ALLOWED, Verdict.PROHIBITED, Verdict.CANNOT_TELL)}
 
 
-def chief_cause(field: Result) -> Cause | None:
-    """Return what closes the most of a field. Its reasons are worded only if the rule alone does not say."""
-    if not field.broken:
-        return None
-    first, *others = {each.cause for each in next(iter(field.broken)).says}
-    return field.reasons[0].cause if others else first
+def closing_rules(job: JobMap) -> set[Rule]:
+    """Return the rules that close any ground to a job."""
+    return {rule for rule, rows in job.results.page.verdicts.broken.items() if rows}
 
 
 def joined(zones: Shapes) -> BaseGeometry:
     """Return some zones of one field as one shape."""
-    return zones[0] if len(zones) == 1 else shapely.union_all(zones)
+    if len(zones) <= 1:
+        return zones[0] if len(zones) else shapely.Polygon()
+    (quickly,) = unions(np.array([shapely.multipolygons(shapely.get_parts(zones))]))
+    return quickly if quickly.is_valid else shapely.union_all(zones)
 
 
-def _chapters(drawn: FarmMap) -> Iterator[Chapter]:
-    """Answers are compared in columns, since a large farm has too many zones to ask each."""
-    alike: dict[object, list[JobMap]] = defaultdict(list)
-    for job in drawn.jobs:
-        page = job.results.page
-        needs = {fact: rows.tobytes() for fact, rows in page.needs.by_fact.items() if rows.any()}
-        answers = page.verdicts.allowed, *page.verdicts.broken.values(), page.max_rate.value.tobytes()
-        alike[job.form, answers, frozenset(needs.items())].append(job)
-    for jobs in alike.values():
-        yield Chapter(jobs, {drawn.farm.field_names.place(each.field or ""): each for each in jobs[0].results})
+def _way(jobs: Sequence[JobWords]) -> str:
+    """Return how some jobs of one form are spread, such as "Liquid, injected or incorporated"."""
+    return ", ".join(filter(None, (jobs[0].form, " or ".join(job.method for job in jobs))))
+
+
+def _answers(results: Results) -> object:
+    """Return a key that two jobs share if every zone has the same answer in both."""
+    page = results.page
+    needs = frozenset((fact, rows.tobytes()) for fact, rows in page.needs.by_fact.items() if rows.any())
+    return page.verdicts.allowed, *page.verdicts.broken.values(), page.max_rate.value.tobytes(), needs
+
+
+def _field_answers(job: JobMap) -> Iterator[tuple[int, FieldAnswer]]:
+    results, reaches = job.results, _setbacks(job.results)
+    verdicts = np.split(results.page.verdicts.verdict.codes, results.runs.first[1:])
+    for place, each in enumerate(results):
+        name, cause = each.field or "", results.reasons.main_causes[place]
+        setbacks = {fact: feet.item(place) for fact, feet in reaches.items() if feet[place]}
+        answer = FieldAnswer(name, acres_of(each), each.max_rate, each.needs, cause, setbacks, verdicts[place])
+        yield job.evaluation.farm.field_names.place(name), answer
+
+
+def _setbacks(results: Results) -> dict[NumberFact, Floats]:
+    """Return, for each distance and field, the farthest edge of a zone that is closed by a rule about that distance."""
+    page, found = results.page, dict[NumberFact, Floats]()
+    for rule, rows in page.verdicts.broken.items():
+        for fact, reach in _reaches(rule).items() if rows else ():
+            feet = page.rows.given(fact).high.round()
+            farthest = results.runs.reduce(np.maximum, np.where(page.batch.mask(rows) & (feet <= reach), feet, 0))
+            found[fact] = np.maximum(farthest, found.get(fact, 0))
+    return found
+
+
+def _reaches(rule: Rule) -> dict[NumberFact, float]:
+    """Return the most feet with which a rule compares each distance to a mapped feature."""
+    tests = sorted((each for each in rule.lawful.tests if isinstance(each, AtMost)), key=lambda each: each.edge)
+    return {fact: round(test.edge) for test in tests if (fact := distance_of(test.term)) and fact in LAYERS}
 
 
 def _patches(field: Result) -> Iterator[Patch]:

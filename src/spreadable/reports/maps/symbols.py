@@ -116,14 +116,14 @@ LINE_MEANINGS = {
     DEPTH: "The depth of soil over the bedrock changes here.",
 }
 SETBACKS = {
-    surroundings.community_well_ft.name: "community well",
-    surroundings.private_well_ft.name: "well",
-    surroundings.conduit_ft.name: "conduit",
-    surroundings.channel_ft.name: "channel",
-    surroundings.depression_ft.name: "depression",
-    surroundings.stream_ft.name: "stream",
-    surroundings.lake_ft.name: "lake",
-    surroundings.water_conduit_ft.name: "ditch",
-    surroundings.wetland_ft.name: "wetland",
+    surroundings.community_well_ft: "community well",
+    surroundings.private_well_ft: "well",
+    surroundings.conduit_ft: "conduit",
+    surroundings.channel_ft: "channel",
+    surroundings.depression_ft: "depression",
+    surroundings.stream_ft: "stream",
+    surroundings.lake_ft: "lake",
+    surroundings.water_conduit_ft: "ditch",
+    surroundings.wetland_ft: "wetland",
 }
 """What a ring's label calls the feature that each distance is measured to."""
