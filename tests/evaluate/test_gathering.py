@@ -80,7 +80,7 @@ def test_logs_of_one_name_in_two_folders_take_the_folders_names(harmless, table,
 
 
 def test_the_maps_depth_class_settles_three_facts(harmless):
-    facts = without(harmless, "silurian", "bedrock_ft", "bedrock_source")
+    facts = without(harmless, "silurian", "bedrock_ft", "bedrock_source") | {"n_restricted_soil": "no"}
     assert set(spreadable.check(set=facts).results[0].needs) == {"silurian", "bedrock_ft", "bedrock_source"}
     classes = ("0-2 ft", "3-5 ft", "5-20 ft", "over 20 ft", "not Silurian")
     verdicts = [spreadable.check(set=facts | {"depth_class": each}).verdicts[0] for each in classes]
@@ -126,5 +126,6 @@ def test_a_farm_named_only_on_the_first_row_is_every_rows(harmless):
     ]
 
 
-def test_stacked_liquid_gets_a_warning(harmless):
-    assert "cannot be stacked" in spreadable.check(set=harmless | {"method": "stacked"}).warnings[0].message
+def test_stacked_liquid_may_have_been_spread(harmless):
+    report = spreadable.check(set=harmless | {"method": "stacked", "rate_gal_ac": 20_000})
+    assert (report.verdicts, "cannot be stacked" in report.warnings[0].message) == (["cannot-tell"], True)

@@ -65,6 +65,20 @@ def test_a_blank_that_could_prohibit_is_asked_for(fact, breaking, row):
     assert judged(row, facts | {fact: None, "plan_followed": "yes"}).verdict == "allowed"
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"p_ppm": 150},
+        {"n_restricted_soil": "yes", "rate_gal_ac": 13_000},
+        {"method": "surface", "soil_condition": "frozen", "rate_gal_ac": 5_000},
+    ],
+)
+def test_a_typed_rate_holds_no_cap_on_phosphorus_or_fall_n(row):
+    facts = FACTS | OF_THE_PLAN | DEEP | NO_WATER | {"depth_in": None}
+    assert (judged(row, facts).verdict, judged(row, facts).needs) == ("cannot-tell", ("plan_followed",))
+    assert judged(row, facts | {"plan_followed": "yes"}).verdict == "allowed"
+
+
 def test_past_a_recalled_figure_is_probably_not_allowed():
     facts = FACTS | OF_THE_PLAN | DEEP | NO_WATER | {"depth_in": None, "tiled": "yes"}
     result = judged({"method": "surface", "rate_gal_ac": 13_000}, facts)

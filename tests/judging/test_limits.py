@@ -91,7 +91,7 @@ def test_a_limit_passes_and_a_hundredth_more_does_not(pairs, name, passing):
         ([{"a2809_gal_ac": 9_000}], 9_000, "gal/ac", "NR 151.075(4)"),
         ([SOLID, {"a2809_gal_ac": 9_000}], 6_750, "gal/ac", "NR 151.075(4)"),
         ([SURFACE], 6_750, "gal/ac", "NR 151.075(11)(c)"),
-        ([EMERGENCY | {"slope_pct": 4}], 3_500, "gal/ac", "NR 243.14(7) Table 5"),
+        ([EMERGENCY | {"slope_pct": 4, "plan_followed": "yes"}], 3_500, "gal/ac", "NR 243.14(7) Table 5"),
         ([SOLID], 15, "ton/ac", "NR 151.075(11)(a)2"),
         ([SOLID, SOLID], 5, "ton/ac", "NR 151.075(11)(a)2"),
         ([SOLID | {"form": None, "rate_ton_ac": None, "solids_pct": 25}], 15, "ton/ac", "NR 151.075(11)(a)2"),

@@ -20,7 +20,7 @@ EDGES = [dt.date(2026, 7, 1), dt.date(2026, 9, 1), dt.date(2027, 1, 1), dt.date(
 
 @dataclass(frozen=True)
 class Pass:
-    """Liquid on the surface of frozen ground, which counts toward every total of liquid unless it is only stacked."""
+    """Liquid on the surface of frozen ground, which counts toward every total of liquid; or a stack of solid."""
 
     farm: str
     field: str | None
@@ -46,6 +46,7 @@ class Pass:
             "crop_cover": "none" if self.bare else "perennial",
             "crop_year": self.crop_year,
             "method": "stacked" if self.stacked else "surface",
+            "form": "solid" if self.stacked else None,
             "frozen": "yes",
         }
 

@@ -30,6 +30,8 @@ BY_HAND = {
 IN_SUMS = BY_HAND.keys() - {"date", "method", "swqma_option"}
 SETTLED = {"field", "form", "solids_pct", "snowmelt_running", "runoff_forecast", "rotation_p_index"}
 """A blank in one of these is not an unknown: other facts settle it."""
+VOUCHED_FOR = {"a2809_gal_ac", "a2809_ton_ac", "p_ppm", "p_index", "four_year_p_index"}
+"""The farm's word, which the caps on P2O5 wait on here, settles a blank in these. So they are given as ranges."""
 
 
 def concrete_values(name):
@@ -49,7 +51,7 @@ def blurred(random, row):
     names = [name for name, value in row.items() if value is not None]
     names = [name for name in names if name not in SETTLED and not FACTS[name].claim]
     telling = [name for name in names if name in BY_HAND or name in ("bedrock_ft", "cafo", "crop_cover", "texture")]
-    row, open_ = dict(row), {}
+    row, open_ = row | {"plan_followed": "yes"}, {}
     for name in dict.fromkeys([random.choice(telling), *random.sample(names, random.randint(1, 2))]):
         values, row[name] = concrete_values(name), None
         if len(values) > 2 and not isinstance(values[0], str) and random.random() < 0.5:
@@ -58,6 +60,8 @@ def blurred(random, row):
             row[name] = f"{values[0]}-{values[-1]}"
             if name == "bedrock_ft":
                 values = [values[0] + 0.01, *values[1:-1], values[-1] - 0.01]
+        elif name in VOUCHED_FOR:
+            row[name] = f"{values[0]}-{values[-1]}"
         open_[name] = values
     if "method" in open_:
         row["incorporation_hours"] = None

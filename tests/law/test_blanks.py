@@ -50,6 +50,7 @@ def has_a_meaning(fact, row, case, file):
     is_worked_out = any(row.get(each, "") != "" for each in STAND_INS.get(fact, ()))
     is_budgeted = case.tables and fact.startswith("a2809")
     covers_the_field = fact == "acres"
+    is_claimed = is_claimed or (fact in RATES and row.get("method") in ("stacked", "grazed"))
     return any((is_claimed, is_presumed, is_worked_out, is_budgeted, covers_the_field))
 
 

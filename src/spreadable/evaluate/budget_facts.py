@@ -5,9 +5,10 @@ Where it lies on several pieces of ground, it counts here as a pass on each, and
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
+from operator import methodcaller
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -34,7 +35,7 @@ from spreadable.nutrients.budget_inputs import Field, Practice
 from spreadable.nutrients.pounds import Amount, either, total
 
 NO_LIMIT = 1e18
-_WINDOWS = (terms.rotation, terms.four_years)
+_BALANCES = (terms.rotation, terms.four_years)
 _Flat = tuple[float, float, int]
 
 
@@ -138,8 +139,12 @@ class BudgetedPasses:
                 figures[term] -= earlier
         binds = draws.figure("binds")
         figures[terms.n_room] = _or_no_limit(figures[terms.n_room], binds)
-        for window in _WINDOWS:
-            figures[window.elsewhere] += self._p2o5_of_other_years(draws, draws.figure(window))
+        for balance in _BALANCES:
+            latest, earliest = draws.figure(balance.latest), draws.figure(balance.earliest)
+            figures[balance.latest.elsewhere] += self._p2o5_of_other_years(draws, latest.low, latest.high)
+            figures[balance.earliest.elsewhere] += self._p2o5_of_other_years(draws, earliest.low, earliest.high)
+            left_out = draws.span(self._p2o5_of_other_years(draws, earliest.low, latest.low - 1)).high > 0
+            yield balance.leaves_out_manure, Choices.flags(~left_out, left_out).take(owner)
 
         no_crop = draws.span(draws.figure("has a crop")).low == 0
         for term, figure in figures.items():
@@ -157,9 +162,9 @@ class BudgetedPasses:
         age = Numbers(*(np.maximum(end, 0) / DAYS_IN_A_YEAR for end in (age.low, age.high)))
         yield terms.soil_test_age, age.take(owner)
 
-    def _p2o5_of_other_years(self, draws: "_Draws", window: Amounts) -> Amounts:
-        """Return the manure P2O5 of each budget's `window` of years, less its own year's."""
-        draw, year = spread_out(window.low.astype(np.int64), window.high.astype(np.int64) + 1)
+    def _p2o5_of_other_years(self, draws: "_Draws", first: Floats, last: Floats) -> Amounts:
+        """Return the manure P2O5 of each budget's years from `first` to `last`, less its own year's."""
+        draw, year = spread_out(first.astype(np.int64), np.maximum(last + 1, first).astype(np.int64))
         draw, year = (each[year != draws.years[draw]] for each in (draw, year))
         return self._spread.supplied("p2o5", 0, draws.fields[draw], year).summed(draw, len(draws.years))
 
@@ -282,21 +287,32 @@ def _mean_p_index(years: int) -> Callable[[CropNeeds], _Flat]:
     return mean
 
 
-def _removed(years: int) -> Callable[[CropNeeds], _Flat]:
-    def removed(needs: CropNeeds) -> _Flat:
-        """A goal that is only a band is asked for where the removal could tip a verdict."""
-        low, high, lacks = flat(total(each.p2o5_removal for each in needs.rotation(years)))
-        return low, high, lacks or BITS["yield_goal"] * (low < high < math.inf)
-
-    return removed
+def _removed(needs: CropNeeds, years: Iterable[int]) -> _Flat:
+    """A goal that is only a band is asked for where the removal could tip a verdict."""
+    low, high, lacks = flat(total(needs.in_year(year).p2o5_removal for year in years))
+    return low, high, lacks or BITS["yield_goal"] * (low < high < math.inf)
 
 
-def _fertilizer_p2o5(years: int) -> Callable[[CropNeeds], _Flat]:
-    return lambda needs: flat(total(each.dressed("p2o5") for each in needs.rotation(years) if needs.field.dressings))
+def _fertilizer_p2o5(needs: CropNeeds, years: range) -> _Flat:
+    return flat(total(needs.in_year(year).dressed("p2o5") for year in years if needs.field.dressings))
 
 
-def _years(years: int) -> Callable[[CropNeeds], _Flat]:
-    return lambda needs: (needs.rotation_years(years)[0], needs.rotation_years(years)[-1], 0)
+def _of_balance(balance: terms.PhosphorusBalance) -> dict[object, Callable[[CropNeeds], _Flat]]:
+    """Return the figures of both its spans. In the earliest, a year that is not listed removes nothing."""
+    latest = methodcaller("rotation_years", balance.years)
+    earliest = methodcaller("earliest_years", balance.years)
+    return {
+        balance.latest: lambda needs: _first_and_last(latest(needs)),
+        balance.latest.elsewhere: lambda needs: _fertilizer_p2o5(needs, latest(needs)),
+        balance.latest.removal: lambda needs: _removed(needs, latest(needs)),
+        balance.earliest: lambda needs: _first_and_last(earliest(needs)),
+        balance.earliest.elsewhere: lambda needs: _fertilizer_p2o5(needs, earliest(needs)),
+        balance.earliest.removal: lambda needs: _removed(needs, filter(needs.field.crops.grown, earliest(needs))),
+    }
+
+
+def _first_and_last(years: range) -> _Flat:
+    return years[0], years[-1], 0
 
 
 def _n_room(needs: CropNeeds) -> _Flat:
@@ -326,10 +342,8 @@ _STANDING: dict[object, Callable[[CropNeeds], _Flat]] = {
     terms.n_room: _n_room,
     terms.n_advised: _n_advised,
     terms.p2o5_room: lambda needs: flat(needs.recommended("p2o5") - needs.dressed("p2o5")),
-    terms.p2o5_removal: _removed(1),
-    **{window.elsewhere: _fertilizer_p2o5(window.years) for window in _WINDOWS},
-    **{window.removal: _removed(window.years) for window in _WINDOWS},
-    **{window: _years(window.years) for window in _WINDOWS},
+    terms.p2o5_removal: lambda needs: _removed(needs, needs.rotation_years(1)),
+    **{key: figure for balance in _BALANCES for key, figure in _of_balance(balance).items()},
     **dict(_FACTS.items()),
     "binds": _binds,
     "has a crop": lambda needs: (bool(needs.crop), bool(needs.crop), 0),

@@ -27,7 +27,7 @@ from spreadable.judging.known import constant
 from spreadable.judging.outcomes import Doubt, Finding, Limit, Reason, Verdict
 from spreadable.judging.runs import field_number, zone_acres, zone_number
 from spreadable.land.site import Shapes, Zones
-from spreadable.law.budget_terms import n_dose, p2o5_dose
+from spreadable.law.budget_terms import four_years, n_dose, p2o5_dose, rotation
 from spreadable.law.causes import Cause
 from spreadable.law.rule import Provision, Rule
 from spreadable.law.running_totals import Period
@@ -73,9 +73,14 @@ class Results(Applications):
         return self._changed(at_rate(self.page.rows, rates))
 
     def with_contents(self, n: Floats, p2o5: Floats) -> Self:
-        """Return the same jobs, as if each zone's manure had so many times the available N and P2O5."""
+        """Return the same jobs, as if each zone's manure had so many times the available N and P2O5.
+
+        The P2O5 stands for that of the years ahead, so no balance looks back.
+        """
         rows, times = self.page.rows, {n_dose.content: n, p2o5_dose.content: p2o5}
-        return self._changed({each: rows[each] * Numbers.exactly(factor) for each, factor in times.items()})
+        changes: dict[Input[Any], Column] = {each: rows[each] * Numbers.exactly(by) for each, by in times.items()}
+        flags = (rotation.leaves_out_manure, four_years.leaves_out_manure)
+        return self._changed(changes | {each: each.blanks(rows.size) for each in flags})
 
     def in_rain(self, inches: Range) -> Self:
         """Return the same jobs under another forecast for the next 24 hours."""

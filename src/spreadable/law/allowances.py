@@ -1,6 +1,7 @@
 """Limits that only the nutrient budget can test."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,23 @@ import numpy as np
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.fertility import rotation_p_index
 from spreadable.facts.work import form, solids_pct
-from spreadable.law.approved_plan import open_until, recalled_limit
-from spreadable.law.budget_terms import YearSpan, budgeted, four_years, n_advised, on_a_legume, p2o5_room, rotation
+from spreadable.law.approved_plan import by_budget, open_until, plan_allows_rate, recalled_limit
+from spreadable.law.budget_terms import PhosphorusBalance, YearSpan, budgeted, n_advised, on_a_legume, p2o5_room
 from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, THE_WHOLE, n_in_year, p2o5_in_year, within_budget
 from spreadable.law.rule import CHECKED, Caution, Provision, Rule
 from spreadable.logic.columns import Choices
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.terms import Choice, Number, Rows, Term
+from spreadable.logic.units import Quantity
 
-PLAN_RATE_READING = (
-    "It is tested in available nutrients, and whatever the budget lacks is asked for. With no nutrient tables, the "
-    "plan's rate is taken to hold this limit. `plan_followed` settles it where no crop is listed."
+BUDGET_READING = (
+    "It is tested in available nutrients, and whatever the budget lacks is asked for. With no nutrient tables, or "
+    "no crop listed, `plan_followed` settles it. The plan's A2809 rate does not."
+)
+BALANCE_READING = (
+    "The latest years that the crops allow are balanced. Where manure of earlier years would tip the balance, the "
+    "plan may have begun its count sooner, so the answer waits on `plan_followed`."
 )
 
 
@@ -42,13 +48,18 @@ class _PlanRate(Choice):
 plan_rate = _PlanRate(label="the plan's own rate", phrases=("the plan's rate is not given", "the plan's rate is given"))
 
 
-def _share_of_removal(window: YearSpan, name: str) -> Number:
-    applied = p2o5_in_year + window.elsewhere
-    return applied.percent_of(window.removal).called(f"the P2O5 of {name}, as a share of what the crops remove,")
+@cache
+def _share_of_removal(span: YearSpan) -> Number:
+    applied = p2o5_in_year + span.elsewhere
+    return applied.percent_of(span.removal).called(f"the P2O5 of {span.name}, as a share of what the crops remove,")
 
 
-over_the_rotation = _share_of_removal(rotation, "the rotation")
-over_four_years = _share_of_removal(four_years, f"{four_years.years} years")
+def within_removal(balance: PhosphorusBalance, share: Quantity) -> Condition:
+    """Return the test that the P2O5 of some years is at most a `share` of what their crops remove."""
+    from_earlier = balance.leaves_out_manure.no | (_share_of_removal(balance.earliest) <= share) | plan_allows_rate
+    return by_budget((_share_of_removal(balance.latest) <= share) & from_earlier)
+
+
 within_p2o5_need = (
     p2o5_in_year.percent_of(p2o5_room).called("the crop year's manure P2O5, as a share of what the crop still needs,")
     <= THE_WHOLE

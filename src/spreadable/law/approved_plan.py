@@ -100,6 +100,11 @@ plan_allows_rate = (_followed & rate_is_proposed.no) | _may_allow
 """The farm cannot have vouched for a rate that we propose."""
 
 
+def by_budget(limit: Condition, budget: Choice = budget_binds) -> Condition:
+    """Return a limit that only a `budget` can test. Where there is none, it waits on the farm's word."""
+    return when(budget.yes, limit, plan_allows)
+
+
 def recalled_limit(
     *,
     name: str,

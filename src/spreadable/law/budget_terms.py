@@ -93,11 +93,31 @@ p2o5_removal = _budgeted("the P2O5 that the crop removes")
 class YearSpan:
     """Some crop years that include the application's."""
 
-    years: int
+    name: str
     elsewhere: Budgeted
     """Their P2O5, apart from the manure of the application's own crop year."""
     removal: Budgeted
 
 
-rotation = YearSpan(8, _budgeted("the rotation's other P2O5"), _budgeted("the P2O5 that the rotation removes"))
-four_years = YearSpan(4, _budgeted("the four years' other P2O5"), _budgeted("the P2O5 that the four years remove"))
+@dataclass(frozen=True)
+class PhosphorusBalance:
+    """The years over which P2O5 is set against removal. No record says when the plan's own begin."""
+
+    years: int
+    latest: YearSpan
+    earliest: YearSpan
+    """They differ where the crops are known further ahead, or the log goes further back."""
+    leaves_out_manure: ChoiceInput
+    """Whether the earliest span holds manure that the latest does not."""
+
+
+def _balance(years: int, name: str) -> PhosphorusBalance:
+    latest, earliest = (
+        YearSpan(span, _budgeted(f"the other P2O5 of {span}"), _budgeted(f"the P2O5 removed in {span}"))
+        for span in (name, f"{name} from the earliest start")
+    )
+    before = f"manure went on in the years before {name}"
+    return PhosphorusBalance(years, latest, earliest, _flag(f"manure before {name}", f"no {before}", before))
+
+
+rotation, four_years = _balance(8, "the rotation"), _balance(4, "the four years")

@@ -50,6 +50,12 @@ class CropNeeds:
         last = min(last, self.year + most - 1)
         return range(max(first, last - most + 1), last + 1)
 
+    def earliest_years(self, most: int) -> range:
+        """Return the crop years of a balance that began as early as it can have. The first may not be listed."""
+        first = self.year - most + 1
+        listed = (year for year in range(first, self.year) if self.field.crops.grown(year))
+        return range(first, min(next(listed, self.year) + most, self.rotation_years(most).stop))
+
     def rotation(self, most: int = ROTATION_YEARS) -> list[Self]:
         return [self.in_year(year) for year in self.rotation_years(most)]
 

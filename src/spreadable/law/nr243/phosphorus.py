@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from spreadable.facts.fertility import four_year_p_index, high_p_approval, p_ppm, rotation_p_index
 from spreadable.law.allowances import (
-    PLAN_RATE_READING,
+    BALANCE_READING,
+    BUDGET_READING,
     STRATEGY_READING,
     by_p_index,
-    over_four_years,
-    over_the_rotation,
+    within_removal,
 )
 from spreadable.law.approved_plan import MEAN_INDEX_READING, as_planned, budget_binds, mean_p_index_within
-from spreadable.law.budget_terms import four_years
+from spreadable.law.budget_terms import four_years, rotation
 from spreadable.law.causes import Cause, Saying
 from spreadable.law.common import THE_WHOLE
 from spreadable.law.nr243.definitions import in_scope
@@ -55,11 +55,12 @@ def _methods() -> Iterator[Provision]:
         cite=BALANCED_FROM.cite,
         summary=f"From {BALANCED_FROM} of soil test P, a rotation may get no more P2O5 than its crops remove.",
         evidence=RECALLED,
-        applies=in_scope & ~by_p_index & (p_ppm >= BALANCED_FROM) & budget_binds.yes,
-        requires=over_the_rotation <= THE_WHOLE,
+        applies=in_scope & ~by_p_index & (p_ppm >= BALANCED_FROM),
+        requires=within_removal(rotation, THE_WHOLE),
         unless=as_planned(p_ppm),
         says=(Saying(Cause.P2O5, "This soil may get no more phosphorus than the rotation removes."),),
-        reading=f"{STRATEGY_READING} The book `nrcs590` tests the lower share on richer soil. {PLAN_RATE_READING}",
+        reading=f"{STRATEGY_READING} The book `nrcs590` tests the lower share on richer soil. "
+        f"{BALANCE_READING} {BUDGET_READING}",
     )
     yield Rule(
         name="cafo-p-index-method",
@@ -100,11 +101,11 @@ def _high_soil() -> Iterator[Provision]:
         cite=HIGH.cite,
         summary=f"From {HIGH} of soil test P, {_YEARS} may get only {HIGH_SHARE} of the P2O5 that their crops remove.",
         evidence=CORROBORATED,
-        applies=high & budget_binds.yes,
-        requires=over_four_years <= HIGH_SHARE,
+        applies=high,
+        requires=within_removal(four_years, HIGH_SHARE),
         unless=as_planned(p_ppm),
         says=(Saying(Cause.P2O5, f"This soil may get only {HIGH_SHARE} of the phosphorus that its crops remove."),),
-        reading=f"{reach} Fertilizer counts with the manure. {PLAN_RATE_READING}",
+        reading=f"{reach} Fertilizer counts with the manure. {BALANCE_READING} {BUDGET_READING}",
     )
     yield Rule(
         name="very-high-p",

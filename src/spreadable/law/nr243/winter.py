@@ -18,8 +18,8 @@ from spreadable.facts.surroundings import (
 )
 from spreadable.facts.weather import frozen, snow_in
 from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
-from spreadable.law.allowances import PLAN_RATE_READING, within_p2o5_need
-from spreadable.law.approved_plan import budget_binds
+from spreadable.law.allowances import BUDGET_READING, within_p2o5_need
+from spreadable.law.approved_plan import budget_binds, by_budget
 from spreadable.law.budget_terms import budgeted, p2o5_dose
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import day_of_year, frozen_or_snowy, injected, kept_from, manure, month_day, spread
@@ -63,7 +63,7 @@ winter_p2o5 = _p2o5.with_this
 _within_need = budget_binds.no | within_p2o5_need
 _P2O5_READING = (
     "Winter passes of liquid and of solid add up. What the crop needs is A2809's rate, less the crop year's fertilizer "
-    f"and manure. {PLAN_RATE_READING}"
+    f"and manure. {BUDGET_READING}"
 )
 _SWQMA = {stream_ft: SWQMA_STREAM, lake_ft: SWQMA_LAKE, water_conduit_ft: SWQMA_CONDUIT}
 clear_of_swqma = all_of(*(kept_from(distance) > reach for distance, reach in _SWQMA.items()))
@@ -142,27 +142,6 @@ def _liquid() -> Iterator[Provision]:
         )
 
 
-def _table_rule(
-    cite: str,
-    name: str,
-    applies: Condition,
-    requires: Condition,
-    summary: str,
-    says: tuple[Saying, ...],
-    reading: str = "",
-) -> Rule:
-    return Rule(
-        name=name,
-        cite=cite,
-        summary=summary,
-        evidence=RECALLED,
-        applies=applies,
-        requires=requires,
-        says=says,
-        reading=reading,
-    )
-
-
 def _clear_of(flow: Figure, conduits: Figure) -> Condition:
     return all_of(
         *(kept_from(distance) > flow for distance in (drainageway_ft, channel_ft, wetland_ft)),
@@ -183,39 +162,44 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         return Figure(2 * figure.value, figure.unit, f"{figure.about}, in the second column", TABLE_4, RECALLED)
 
     tilled = fall_tillage.is_("chisel", "moldboard", "approved") | (fall_tillage.is_("no-till") & long_term_no_till)
-    yield _table_rule(
-        TABLE_4,
-        "winter-solid-slope",
-        applies,
-        slope_pct <= steepest,
-        f"{lead} needs a slope of {steepest} or less.",
-        (Saying(Cause.SLOPE, f"On frost or snow, slopes over {steepest} are closed."),),
+    yield Rule(
+        name="winter-solid-slope",
+        cite=TABLE_4,
+        summary=f"{lead} needs a slope of {steepest} or less.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=slope_pct <= steepest,
+        says=(Saying(Cause.SLOPE, f"On frost or snow, slopes over {steepest} are closed."),),
     )
-    yield _table_rule(
-        TABLE_4,
-        "winter-solid-tillage",
-        applies,
-        tilled,
-        f"{lead} needs fall chisel or moldboard tillage, long-term no-till, or an approved equivalent.",
-        (Saying(Cause.TILLAGE, "On frost or snow, solid needs fall tillage or long-term no-till."),),
+    yield Rule(
+        name="winter-solid-tillage",
+        cite=TABLE_4,
+        summary=f"{lead} needs fall chisel or moldboard tillage, long-term no-till, or an approved equivalent.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=tilled,
+        says=(Saying(Cause.TILLAGE, "On frost or snow, solid needs fall tillage or long-term no-till."),),
     )
-    yield _table_rule(
-        TABLE_4,
-        "winter-solid-setbacks",
-        applies,
-        clear_of_swqma & _clear_of(flow, conduits),
-        f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
-        (KEEP_AWAY,),
-        _SETBACK_READING,
+    yield Rule(
+        name="winter-solid-setbacks",
+        cite=TABLE_4,
+        summary=f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, "
+        f"and {conduits} from conduits.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=clear_of_swqma & _clear_of(flow, conduits),
+        says=(KEEP_AWAY,),
+        reading=_SETBACK_READING,
     )
     far_from_water = all_of(*(kept_from(distance) > doubled(reach) for distance, reach in _SWQMA.items()))
-    yield _table_rule(
-        TABLE_4,
-        "winter-solid-on-slopes",
-        applies & (slope_pct > gentle) & (slope_pct <= steepest),
-        (solids_pct > drier) & far_from_water & _clear_of(doubled(flow), doubled(conduits)),
-        f"{lead}, on a slope over {gentle}, needs over {drier} solids and twice each setback.",
-        (
+    yield Rule(
+        name="winter-solid-on-slopes",
+        cite=TABLE_4,
+        summary=f"{lead}, on a slope over {gentle}, needs over {drier} solids and twice each setback.",
+        evidence=RECALLED,
+        applies=applies & (slope_pct > gentle) & (slope_pct <= steepest),
+        requires=(solids_pct > drier) & far_from_water & _clear_of(doubled(flow), doubled(conduits)),
+        says=(
             KEEP_AWAY,
             Saying(
                 Cause.SLOPE,
@@ -224,14 +208,17 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
             ),
         ),
     )
-    yield _table_rule(
-        TABLE_4,
-        "winter-solid-p2o5",
-        applies & budgeted.yes,
-        (winter_p2o5 <= most_p2o5) & _within_need,
-        f"{lead} may supply {most_p2o5} of P2O5 in a winter, and no more than the next crop still needs.",
-        (Saying(Cause.P2O5, f"Winter manure may supply only {most_p2o5} of P2O5, and no more than the crop needs."),),
-        _P2O5_READING,
+    yield Rule(
+        name="winter-solid-p2o5",
+        cite=TABLE_4,
+        summary=f"{lead} may supply {most_p2o5} of P2O5 in a winter, and no more than the next crop still needs.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=by_budget((winter_p2o5 <= most_p2o5) & _within_need, budgeted),
+        says=(
+            Saying(Cause.P2O5, f"Winter manure may supply only {most_p2o5} of P2O5, and no more than the crop needs."),
+        ),
+        reading=_P2O5_READING,
     )
     yield Duty(
         name="winter-solid-phosphorus",
@@ -254,56 +241,62 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
     lead = "Emergency liquid in winter"
     total = this_winter.with_this
 
-    yield _table_rule(
-        TABLE_5,
-        "emergency-slope",
-        applies,
-        slope_pct <= steepest,
-        f"{lead} needs a slope of {steepest} or less.",
-        (Saying(Cause.SLOPE, f"Even in an emergency, slopes over {steepest} are closed."),),
+    yield Rule(
+        name="emergency-slope",
+        cite=TABLE_5,
+        summary=f"{lead} needs a slope of {steepest} or less.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=slope_pct <= steepest,
+        says=(Saying(Cause.SLOPE, f"Even in an emergency, slopes over {steepest} are closed."),),
     )
-    yield _table_rule(
-        TABLE_5,
-        "emergency-tillage",
-        applies,
-        fall_tillage.is_("chisel", "moldboard", "approved"),
-        f"{lead} needs fall chisel or moldboard tillage, or an approved equivalent.",
-        (Saying(Cause.TILLAGE, "Even in an emergency, the field needs fall chisel or moldboard tillage."),),
+    yield Rule(
+        name="emergency-tillage",
+        cite=TABLE_5,
+        summary=f"{lead} needs fall chisel or moldboard tillage, or an approved equivalent.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=fall_tillage.is_("chisel", "moldboard", "approved"),
+        says=(Saying(Cause.TILLAGE, "Even in an emergency, the field needs fall chisel or moldboard tillage."),),
     )
-    yield _table_rule(
-        TABLE_5,
-        "emergency-rate",
-        applies,
-        (total <= on_slope) | ((slope_pct <= level) & (total <= on_level)),
-        f"{lead} is limited to {on_level} from fall to spring, or {on_slope} on a slope over {level}.",
-        (Saying(Cause.RATE, f"An emergency allows {on_level} a winter, or {on_slope} on slopes over {level}."),),
-        "Every pass counts, lawful or not, that was left on frozen or snowy ground or in February or March, or was "
-        "tilled into deep snow.",
+    yield Rule(
+        name="emergency-rate",
+        cite=TABLE_5,
+        summary=f"{lead} is limited to {on_level} from fall to spring, or {on_slope} on a slope over {level}.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=(total <= on_slope) | ((slope_pct <= level) & (total <= on_level)),
+        says=(Saying(Cause.RATE, f"An emergency allows {on_level} a winter, or {on_slope} on slopes over {level}."),),
+        reading="Every pass counts, lawful or not, that was left on frozen or snowy ground or in February or March, "
+        "or was tilled into deep snow.",
     )
     within_cap = (winter_p2o5 <= p2o5_on_slope) | ((slope_pct <= level) & (winter_p2o5 <= p2o5_on_level))
-    yield _table_rule(
-        TABLE_5,
-        "emergency-p2o5",
-        applies & budgeted.yes,
-        within_cap & _within_need,
-        f"{lead} may supply {p2o5_on_level} of P2O5, or {p2o5_on_slope} on a slope over {level}, and no more than the "
-        "next crop still needs.",
-        (
+    yield Rule(
+        name="emergency-p2o5",
+        cite=TABLE_5,
+        summary=f"{lead} may supply {p2o5_on_level} of P2O5, or {p2o5_on_slope} on a slope over {level}, and no "
+        "more than the next crop still needs.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=by_budget(within_cap & _within_need, budgeted),
+        says=(
             Saying(
                 Cause.P2O5,
                 f"An emergency allows {p2o5_on_level} of P2O5, or {p2o5_on_slope} on slopes, within the crop's need.",
             ),
         ),
-        _P2O5_READING,
+        reading=_P2O5_READING,
     )
-    yield _table_rule(
-        TABLE_5,
-        "emergency-setbacks",
-        applies,
-        clear_of_swqma & _clear_of(flow, conduits),
-        f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, and {conduits} from conduits.",
-        (KEEP_AWAY,),
-        _SETBACK_READING,
+    yield Rule(
+        name="emergency-setbacks",
+        cite=TABLE_5,
+        summary=f"{lead} must stay out of the SWQMA, {flow} from channelized flow and wetlands, "
+        f"and {conduits} from conduits.",
+        evidence=RECALLED,
+        applies=applies,
+        requires=clear_of_swqma & _clear_of(flow, conduits),
+        says=(KEEP_AWAY,),
+        reading=_SETBACK_READING,
     )
     yield Duty(
         name="emergency-conditions",

@@ -6,8 +6,8 @@ from spreadable.facts.crop import winter_practices
 from spreadable.facts.soil import bedrock_ft, silurian, slope_pct
 from spreadable.facts.surroundings import lake_ft, stream_ft, well_compensation_area
 from spreadable.facts.work import rate_gal_ac
-from spreadable.law.allowances import PLAN_RATE_READING
-from spreadable.law.approved_plan import as_planned, budget_binds, plan_allows_rate, recalled_limit
+from spreadable.law.allowances import BUDGET_READING
+from spreadable.law.approved_plan import as_planned, budget_binds, by_budget, plan_allows_rate, recalled_limit
 from spreadable.law.budget_terms import budgeted, p2o5_dose, p2o5_removal
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import THE_WHOLE, day_of_year, frozen_or_snowy, kept_from, month_day
@@ -156,10 +156,10 @@ def _rates() -> Iterator[Provision]:
         cite=CITE,
         summary=removal,
         evidence=CORROBORATED,
-        applies=wintry & liquid & budget_binds.yes,
-        requires=within_removal,
+        applies=wintry & liquid,
+        requires=by_budget(within_removal),
         says=(Saying(Cause.P2O5, "Winter manure may supply only the phosphorus that the next crop removes."),),
-        reading=f"{_TOTAL_READING} {PLAN_RATE_READING}",
+        reading=f"{_TOTAL_READING} {BUDGET_READING}",
     )
     yield Duty(
         name="590-keep-winter-phosphorus",
@@ -172,8 +172,8 @@ def _rates() -> Iterator[Provision]:
         name="590-winter-phosphorus-cap",
         cite=CITE,
         summary=f"Any manure in winter is thought to be held to {P2O5} of P2O5, and to what the next crop removes.",
-        applies=wintry & budgeted.yes,
-        requires=(p2o5 <= P2O5) & (liquid | budget_binds.no | within_removal),
+        applies=wintry,
+        requires=by_budget((p2o5 <= P2O5) & (liquid | budget_binds.no | within_removal), budgeted),
         unless=plan_allows_rate,
         says=(Saying(Cause.P2O5, f"Winter manure may supply only {P2O5} of P2O5, and no more than the crop removes."),),
     )
