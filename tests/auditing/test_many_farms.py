@@ -178,12 +178,24 @@ def test_a_slip_in_the_command_is_not_held_against_the_farms(run, state, tmp_pat
     assert complaint in done.err
 
 
-def test_a_copy_of_a_log_does_not_double_its_totals(run, tmp_path, table, harmless):
-    (tmp_path / "state").mkdir()
-    rows = [harmless | {"farm": "Smith", "field": field} for field in "ABC"]
-    table("state/log.csv", rows), table("state/log (1).csv", rows[:2])
-    found = json.loads(run("audit", "state", "--rules=nr151", "--format=json").out)
-    assert [each["verdict"] for each in found["results"]] == ["allowed"] * 5
+@pytest.mark.parametrize(
+    ("original", "backup", "more"),
+    [("csv", "csv", ""), ("csv", "csv", "D"), ("gpkg", "csv", ""), ("gpkg", "csv", "DE"), ("gpkg", "gpkg", "")],
+)
+def test_a_backup_doubles_neither_totals_nor_counts(tmp_path, table, harmless, monkeypatch, original, backup, more):
+    monkeypatch.setattr(parallel, "on_every_core", lambda work, groups: ((each, work(each)) for each in groups))
+    (state := tmp_path / "state").mkdir()
+    good = [harmless | {"farm": "Smith", "field": field} for field in f"BC{more}"]
+    bad = good[0] | {"field": "A", "rate_gal_ac": 20_000}
+    for name, kind, rows in (("log", original, [bad, *good[:2]]), ("log (1)", backup, [bad, *good])):
+        if kind == "csv":
+            table(f"state/{name}.csv", rows)
+        else:
+            spreadable.Farm.create(state / f"{name}.gpkg", {"farm": "Smith"}).import_("log", table("own.csv", rows))
+    found = spreadable.audit(state, rules="nr151").to_dict()
+    assert sorted(each["verdict"] for each in found["results"]) == ["allowed"] * len(good) + ["prohibited"]
+    assert [each["in_breach"] for each in found["farms"]] == [1]
+    assert any("as a copy" in each["message"] or "has imported it" in each["message"] for each in found["warnings"])
 
 
 def test_an_interrupted_run_resumes_and_redoes_what_has_changed(state, monkeypatch):

@@ -5,15 +5,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from spreadable.auditing.audit import Audit, audit, audit_log
-from spreadable.auditing.divided_farms import all_of_farm, copies, of_farm, with_farm, with_repeats_in_doubt
-from spreadable.errors import InputError
+from spreadable.auditing.divided_farms import (
+    all_of_farm,
+    copied_rows,
+    of_farm,
+    with_farm,
+    with_repeats_in_doubt,
+    without,
+)
+from spreadable.errors import InputError, Problem
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts.farm import farm as farm_name
 from spreadable.files.job_logs import JobLogs, read_one_of_many
 from spreadable.files.local_rules import parse_local
 from spreadable.files.settings import read_settings
 from spreadable.law import books
-from spreadable.logic.terms import joined
+from spreadable.logic.terms import Rows, joined
 from spreadable.progress import Progress
 from spreadable.store.database import is_database
 from spreadable.store.loading import StoredFarm, load
@@ -60,10 +67,20 @@ class AuditOptions:
         named = read_settings(self.settings).get(farm_name)
         passes = {file: with_farm(each.jobs.rows, str(named or files[file])) for file, each in logs.items()}
         passes |= {file: all_of_farm(each.snapshot.log, each.snapshot.name) for file, each in farms.items()}
-        for file in copies(passes):
-            yield self.audit(file, files[file]), [file]
-            del passes[file], (farms if file in farms else logs)[file]
-        passes = with_repeats_in_doubt(passes)
+        copies = []
+        for file, original, rows in list(copied_rows(passes, farms)):
+            what = "It is" if rows.all() else f"{rows.sum():,} of its rows are"
+            copies.append(Problem(f"{file.name} repeats {original.name}. {what} left out as a copy."))
+            passes[file] = without(passes[file], rows)
+            if rows.all():
+                del passes[file], (farms if file in farms else logs)[file]
+        (first, read), *others = self._of_each(farms, logs, with_repeats_in_doubt(passes))
+        yield replace(first, warnings=[*copies, *first.warnings]), read
+        yield from others
+
+    def _of_each(
+        self, farms: Mapping[Path, StoredFarm], logs: Mapping[Path, JobLogs], passes: Mapping[Path, Rows]
+    ) -> Iterator[tuple[Audit, list[Path]]]:
         for file, farm in farms.items():
             others = [of_farm(rows, farm.snapshot.name) for at, rows in passes.items() if at != file]
             yield audit(self.law, farm, self.settings, self.year, self._compared, elsewhere=others), [file]

@@ -1,7 +1,8 @@
 """A farm whose passes lie in several files. Those files are audited together, so that its totals add up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from spreadable.facts import soil, work
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.farm import farm as farm_name
-from spreadable.farm.names import used
-from spreadable.logic.columns import Choices, Mask, Texts, name_key
+from spreadable.facts.glossary import FACTS
+from spreadable.farm.names import farm_key, used
+from spreadable.logic.columns import Choices, Mask, Texts, loose_key, name_key
 from spreadable.logic.terms import Rows
 from spreadable.store.fact_text import spelled
 
@@ -23,6 +25,7 @@ _SAME_PASS: tuple[AnyFact, ...] = (
     work.total_gal,
     work.total_ton,
 )
+_NO = work.was_spread.bits("no")
 
 
 def sharing_a_farm(farms: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
@@ -30,13 +33,13 @@ def sharing_a_farm(farms: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
     files = defaultdict(list)
     for file, names in farms.items():
         for name in names:
-            files[name_key(name)].append(file)
+            files[farm_key(name)].append(file)
     seen = set[str]()
     for first in farms:
         linked = [] if first in seen else [first]
         seen.add(first)
         for file in linked:
-            new = {other for name in farms[file] for other in files.pop(name_key(name), ())} - seen
+            new = {other for name in farms[file] for other in files.pop(farm_key(name), ())} - seen
             seen |= new
             linked += new
         if len(linked) > 1:
@@ -58,38 +61,62 @@ def all_of_farm(passes: Rows, farm: str) -> Rows:
 def of_farm(passes: Rows, farm: str) -> Rows:
     """Return those of `passes` that are, or may be, a farm's."""
     names = passes[farm_name]
-    own = np.array([name_key(each) == name_key(farm) for each in names.labels])[names.codes]
-    return _in_doubt(passes, ~passes.stated(farm_name)).take(np.flatnonzero(own | ~passes.stated(farm_name)))
+    own, alike = (
+        np.array([key(each) == key(farm) for each in names.labels])[names.codes] for key in (loose_key, farm_key)
+    )
+    return _in_doubt(passes, ~own).take(np.flatnonzero(own | alike | ~names.stated))
 
 
-def copies(files: Mapping[Path, Rows]) -> list[Path]:
-    """Return the files of several passes that another holds every one of, as a backup or a later version does."""
-    kept: list[Counter[object]] = []
-    found = []
-    for file, passes in sorted(files.items(), key=lambda item: -item[1].size):
-        own = Counter(_keys(passes))
-        if passes.size > 1 and any(own <= other for other in kept):
-            found.append(file)
+def copied_rows(files: Mapping[Path, Rows], farms: Collection[Path]) -> Iterator[tuple[Path, Path, Mask]]:
+    """Yield each file that is mostly a copy of another, that other, and the rows in which they agree.
+
+    The original is one of the `farms` before a log, and then the longer. A farm is a copy only if all its rows are.
+    """
+    originals: list[Path] = []
+    for file in sorted(files, key=lambda each: (each not in farms, -files[each].size, len(each.name))):
+        own = files[file]
+        for original in originals if own.size > 1 else ():
+            copied = _repeated(own, files[original])
+            if copied.all() if file in farms else 2 * copied.sum() > own.size:
+                yield file, original, copied
+                break
         else:
-            kept.append(own)
+            originals.append(file)
+
+
+def _repeated(own: Rows, other: Rows) -> Mask:
+    """Return the rows that agree with one of `other`, one to one, in every fact that both tables have."""
+    shared = (fact for fact in FACTS.values() if fact in own.columns and fact in other.columns and fact is not work.id_)
+    facts = list(dict.fromkeys((*_SAME_PASS, *shared)))
+    left, found = Counter(_keys(other, facts)), np.zeros(own.size, np.bool_)
+    for row, key in enumerate(_keys(own, facts)):
+        found[row] = left[key] > 0
+        left[key] -= 1
     return found
+
+
+def without(passes: Rows, rows: Mask) -> Rows:
+    """Return `passes` with some `rows` called off, so that they are neither judged nor counted."""
+    bits = passes.given(work.was_spread).bits
+    return passes.changed({work.was_spread: Choices(np.where(rows, _NO, bits).astype(bits.dtype))})
 
 
 def with_repeats_in_doubt(files: Mapping[Path, Rows]) -> dict[Path, Rows]:
     """A pass that two files hold may be one pass or two, so each counts toward the other only possibly."""
-    keys = {file: _keys(passes) for file, passes in files.items()}
-    holders = Counter(key for own in keys.values() for key in set(own))
+    keys = {file: _keys(passes, _SAME_PASS) for file, passes in files.items()}
+    counts = {file: passes.given(work.was_spread).bits != _NO for file, passes in files.items()}
+    holders = Counter(key for file, own in keys.items() for key in set(compress(own, counts[file])))
     return {file: _in_doubt(files[file], np.array([holders[key] > 1 for key in own])) for file, own in keys.items()}
 
 
-def _keys(passes: Rows) -> list[object]:
-    rows = spelled(Rows(passes.size, {fact: passes.columns[fact] for fact in _SAME_PASS if fact in passes.columns}))
-    return [tuple(map(name_key, (cells.get(fact.name, "") for fact in _SAME_PASS))) for cells in rows]
+def _keys(passes: Rows, facts: Sequence[AnyFact]) -> list[object]:
+    rows = spelled(Rows(passes.size, {fact: passes.columns[fact] for fact in facts if fact in passes.columns}))
+    return [tuple(name_key(cells.get(fact.name, "")) for fact in facts) for cells in rows]
 
 
 def _in_doubt(passes: Rows, doubtful: Mask) -> Rows:
     if not doubtful.any():
         return passes
-    bits, no = passes.given(work.was_spread).bits, work.was_spread.bits("no")
-    either = np.where(doubtful & (bits != no), work.was_spread.bits("no", "yes"), bits)
+    bits = passes.given(work.was_spread).bits
+    either = np.where(doubtful & (bits != _NO), work.was_spread.bits("no", "yes"), bits)
     return passes.changed({work.was_spread: Choices(either.astype(bits.dtype))})
