@@ -19,9 +19,9 @@ from timing import COMMAND
 
 ALL = "(all)"
 TABS = ("Farm", "Fields", "Crops", "Days", "Methods", "Applications")
-SHORT_CUTS = {"cafo", "depth_class", "soil_condition", "setbacks_kept", "plan_followed"}
+SHORT_CUTS = {"cafo", "depth_class", "soil_condition", "setbacks_kept", "plan_followed", "whole_field"}
 USUAL = {
-    **dict.fromkeys(("in_plan", "setbacks_kept", "plan_followed"), "yes"),
+    **dict.fromkeys(("in_plan", "setbacks_kept", "plan_followed", "whole_field"), "yes"),
     **dict.fromkeys(("drains_to_depression", "drains_to_conduit", "incorporation_required", "tiled"), "no"),
     **dict.fromkeys(("stream_ft", "lake_ft", "water_conduit_ft", "depression_ft", "crop_cover"), "none"),
     **{"swqma_option": "1", "immediate_hours": "4", "risk_rank": "low", "texture": "silt loam", "bedrock_ft": "30"},

@@ -436,3 +436,17 @@ def test_hidden_fertilizer_possibly_counts_and_a_copy_does_not(xlsx):
         if fact.name == "n_lb_ac"
     ]
     assert amounts == [Range(40, 40), Range(0, 30)]
+
+
+def test_a_figure_that_ends_in_a_dash_is_no_figure(csv):
+    assert len(problems(csv("Field,Rate (gal/ac)", "Home,9000-"))) == 1
+
+
+def test_a_row_of_units_may_repeat_the_header(csv):
+    path = csv("Group,Animal,Head,Source,Collected (%)", ",,-,,%", "Cows,milking cow,100,Pit,80")
+    assert value(path, "herd", "collected_pct") == Range.exactly(80)
+
+
+def test_a_workbook_with_decimal_commas_in_its_text_is_not_read_by_points(xlsx):
+    path = xlsx({"Log": [["Field", "Acres", "Depth (in)"], ["Home", "2,125", "5,5"]]})
+    assert [each.column for each in problems(path)] == ["Acres"]

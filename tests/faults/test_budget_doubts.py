@@ -179,6 +179,7 @@ def test_a_stray_crop_of_a_distant_year_changes_nothing(corn):
     ("row", "pounds"),
     [
         ("N1,2027-05-01,30-60,0,0", (60, 30)),
+        ("N-1,2027-05-01,60,0,0", (60, 60)),
         ("N1,May Day,60,0,0", (60, 0)),
         (",2027-05-01,60,0,0", (60, 0)),
         ("N1,2027-05-01,6O,0,0", (210, 0)),
@@ -249,6 +250,12 @@ def test_the_rules_and_the_printed_budget_credit_the_same_manure(corn):
     assert field["ranges"]["n_remaining"] == [192, 204]
     assert "the sample of 21 Sep 2026" in field["arithmetic"]["earlier_manure_n"][0]
     assert rates(farm) == (16_000, 17_000)
+
+
+def test_a_row_that_names_two_fields_is_in_the_budget_of_each(corn):
+    farm = corn(fields=["N1,40,loam,high", "N2,40,loam,high"], log=['"N1, N2",2026-10-14,Pit,injected,10000,,'])
+    found = farm.budget(2027).to_dict()["fields"]
+    assert [(each["field"], each["manure_n"]) for each in found] == [("N1", 120), ("N2", 120)]
 
 
 def test_a_harvest_date_that_is_a_range_leaves_the_crop_year_open(corn):

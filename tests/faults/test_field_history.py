@@ -8,6 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import shapely
+from cli.test_week import forecast
 from click.testing import CliRunner
 from made_up_farms import THIN, RandomFarm, add_layer, add_table, box, random_pass
 
@@ -15,7 +16,8 @@ import spreadable
 from spreadable.cli import app
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
-from spreadable.store import geopackage
+from spreadable.files.gridded_forecast import ForecastReply
+from spreadable.store import geopackage, kept_forecasts
 
 SPREAD, NEXT_DAY = "2026-10-12", "2026-10-13"
 
@@ -103,6 +105,46 @@ def test_a_strip_goes_with_its_field_and_more_than_a_strip_does_not(farm):
     assert [round(sum(each.acres.values())) for each in farm.audit().results] == [40, 42]
     farm.redraw("fields", box(0, 1, -0.5, 1), name="N1")
     assert closed_and_open(farm, "N1") == (40, 20)
+
+
+@pytest.mark.parametrize("has_log", [True, False])
+@pytest.mark.parametrize("said", ["typed", "answered"])
+def test_ground_that_a_field_gains_has_none_of_its_facts(tmp_path, said, has_log):
+    facts = {name: value for name, value in THIN.items() if name != "bedrock_ft"}
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", facts)
+    add_layer(farm, "fields", (box(), {"field": "N1"} | ({"bedrock_ft": 30} if said == "typed" else {})))
+    if said == "answered":
+        farm.answer(["N1"], {"bedrock_ft": 30})
+    if has_log:
+        farm.record({"field": "N1", "date": "2025-10-12", "rate_gal_ac": 100})
+    farm.redraw("fields", box(0, 1.25), name="N1")
+    assert {verdict: round(acres) for verdict, acres in job(farm, "N1").acres.items() if acres} == {
+        "allowed": 40,
+        "cannot-tell": 10,
+    }
+    farm.set_row("fields", {"field": "N1", "bedrock_ft": 30})
+    assert job(farm, "N1").verdict == "allowed"
+
+
+def test_the_pieces_of_a_field_keep_its_rotation(farm):
+    """Corn after corn may have 210 lb of N, which is 17,500 gal of this pit."""
+    farm.set({"a2809_gal_ac": None, "bedrock_ft": 30, "plan_followed": "yes", "yield_potential": "high"})
+    farm.set_row("fields", {"field": "N2", "rotation": "corn grain", "rotation_start": 2020})
+    add_table(farm, "sources", [{"source": "Pit", "species": "dairy", "form": "liquid", "n": 24, "p2o5": 8}])
+    farm.split_field("N2", {"West": box(1, 1.5), "East": box(1.5, 2)})
+    assert job(farm, "West", source="Pit").rate_cap.value == 17_500
+
+
+def test_a_kept_forecast_stays_with_its_ground(farm):
+    """Over an inch of rain closes 4 ft of soil. N2's dry forecast was kept last."""
+    farm.set({"rain_24h_in": None})
+    for name, rain in (("N1", 40), ("N2", 0)):
+        kept_forecasts.keep(farm.path, {ForecastReply(forecast([rain] * 10).encode(), "saved.json"): [name]})
+    june = {"date": "2026-06-01 12:00", "planting_date": "2026-05-01"}
+    farm.split_field("N1", {"West": box(0, 0.25), "East": box(0.25, 1)})
+    assert [closed_and_open(farm, name, **june) for name in ("West", "N2")] == [(10, 0), (0, 40)]
+    farm.merge_fields(["East", "N2"], "Big")
+    assert closed_and_open(farm, "Big", **june) == (30, 40)
 
 
 def test_the_date_of_an_edit_says_which_boundary_a_pass_had(farm):

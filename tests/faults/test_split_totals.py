@@ -1,5 +1,6 @@
 """A total is not split by a doubtful name, farm, date or part. Table 1 allows 13,500 gal/ac in 7 days here."""
 
+import openpyxl
 import pytest
 from made_up_farms import THIN, THINGS, add_layer, add_table, box, write_csv
 
@@ -44,6 +45,92 @@ def test_two_spellings_are_one_field(one, other):
 )
 def test_names_that_differ_in_a_number_or_a_letter_are_two_fields(one, other):
     assert last(FIRST | {"field": one}, SECOND | {"field": other}).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["N1 (east)", "N1 east half", "N1 - 40 ac", "N1-N3", "N1 thru N3", "N1 N2", "N1.0", "various", "All fields"],
+)
+def test_with_no_list_a_name_that_holds_another_may_mean_it(typed):
+    assert last(FIRST | {"field": typed}, SECOND).needs == ("field_meant (row 1)",)
+
+
+def test_two_asides_make_two_fields():
+    assert last(FIRST | {"field": "N1 (east)"}, SECOND | {"field": "N1 (west)"}).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "verdict"),
+    [
+        ("Smith Dairy, LLC", "Smith Dairy", "cannot-tell"),
+        ("Smith", "Smith Farms", "cannot-tell"),
+        ("Smith Dairy", "Jones Dairy", "allowed"),
+    ],
+)
+def test_farms_that_differ_only_in_a_word_such_as_dairy_may_be_one(one, other, verdict):
+    assert last(FIRST | {"farm": one}, SECOND | {"farm": other}).verdict == verdict
+
+
+@pytest.mark.parametrize(("one", "other"), [("E", "east half"), ("East side", "east"), ("A, B", "A"), ("1-2", "2")])
+def test_two_names_for_one_part_share_its_total(one, other):
+    assert last(FIRST | {"part": one}, SECOND | {"part": other}).verdict == "prohibited"
+
+
+def test_fields_that_are_drawn_over_each_other_share_that_ground(tmp_path):
+    farm = spreadable.Farm.create(tmp_path / "farm.gpkg", THIN)
+    add_layer(farm, "fields", (box(0, 2), {"field": "Home"}), (box(1, 2), {"field": "N1"}))
+    farm.confirm(*THINGS)
+    acres = farm.check([FIRST, SECOND | {"field": "Home"}]).results[1].acres
+    assert (round(acres["allowed"]), round(acres["prohibited"])) == (40, 40)
+
+
+def test_one_answer_says_that_each_pass_covered_its_field():
+    rows = [row | {"field": name, "acres": 20} for name in ("N1", "N2") for row in (FIRST, SECOND)]
+    report = spreadable.check(rows, set=THIN)
+    assert (report.verdicts[1], report.questions[0].fact.name) == ("cannot-tell", "whole_field")
+    assert last(*rows, set=THIN | {"whole_field": "yes"}).verdict == "prohibited"
+    assert last(*rows, set=THIN | {"whole_field": "yes", "field_acres": 40}).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"Extra gal/ac": 7_000},
+        {"Rate 2": 7_000},
+        {"Notes": "plus another 7000 gal/ac after lunch"},
+        {"Notes": "double rate on the headland"},
+    ],
+)
+def test_more_manure_in_a_note_or_another_column_is_a_problem_and_may_count(cells):
+    report = spreadable.check([FIRST | {"rate_gal_ac": 3_000} | cells, SECOND], set=THIN)
+    assert (report.verdicts, len(report.problems)) == (["cannot-tell"] * 2, 1)
+
+
+def test_a_crop_year_far_from_the_date_takes_no_pass_out_of_its_year():
+    """The plan allows 25,000 gal/ac."""
+    rows = [{"date": "2026-10-01", "crop_year": 2072}, {}]
+    assert last(*(SECOND | {"rate_gal_ac": 13_000} | each for each in rows)).verdict == "cannot-tell"
+
+
+@pytest.mark.parametrize("header", [["Date", "Field", "Rate (gal/ac)"], ["When", "Where", "How much"]])
+def test_a_hidden_or_strange_sheet_fails_a_strict_check(run, tmp_path, header):
+    rows = [header, ["2026-10-14", "N1", 10_000]]
+    book = openpyxl.Workbook()
+    for sheet, own in ((book.active, [list(SECOND), list(SECOND.values())]), (book.create_sheet("More"), rows)):
+        for row in own:
+            sheet.append(row)
+    book["More"].sheet_state = "hidden"
+    book.save(tmp_path / "log.xlsx")
+    done = run("check", "log.xlsx", "--strict", "--format=csv", *(f"--set={k}={v}" for k, v in THIN.items()))
+    assert (done.code > 0, "2026-10-15,cannot-tell" in done.out) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("note", "rate"), [("Knifed in 10000 gal/ac with Instinct", ""), ("Manure hauled and sampled", 10_000)]
+)
+def test_a_diarys_pass_counts_toward_the_next(note, rate):
+    rows = [FIRST | {"rate_gal_ac": rate, "Activity": note}, SECOND | {"Activity": "Manure"}]
+    assert last(*rows).verdict == "prohibited"
 
 
 def test_a_list_may_hold_both_spellings_as_two_fields():
@@ -153,7 +240,19 @@ def test_far_apart_pieces_of_one_name_are_not_taken_to_lie_side_by_side(tmp_path
         ("end-date.csv", ["allowed", "cannot-tell"]),
         ("merged-name.xlsx", ["allowed", "prohibited"]),
         ("abandoned.csv", ["allowed"]),
+        ("misfiled-diary.csv", ["allowed", "cannot-tell"]),  # Two passes of 40 acres, on a field of no known size.
     ],
 )
 def test_ordinary_files_get_their_verdicts(shared, name, verdicts):
     assert spreadable.check(shared / "faults" / "logs" / name, set=THIN).verdicts == verdicts
+
+
+def test_the_other_ordinary_files_are_read_rightly(shared, tmp_path):
+    logs, farm = shared / "faults" / "logs", spreadable.Farm.create(tmp_path / "farm.gpkg")
+    assert spreadable.check(logs / "dates-from-1904.xlsx", set=THIN).results[-1].date == "2027-04-22"
+    farm.import_("fields", logs / "commas.kml")
+    assert farm.stored.snapshot.site.fields.shapes[0].area / 4_046.856 == pytest.approx(39.5, abs=0.1)
+    farm.import_("crops", logs / "wheat-year.csv")
+    assert farm.table("crops")["crop_year"].to_list() == [2027]
+    assert farm.import_("soils", logs / "null-as-zero.shp").warnings
+    assert 0 not in farm.table("soils").to_dict(as_series=False).get("bedrock_ft", ())

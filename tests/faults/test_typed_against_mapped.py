@@ -2,6 +2,7 @@
 
 import math
 
+import geopandas
 import pytest
 from cli.test_week import NOW, forecast
 from made_up_farms import THIN, THINGS, add_layer, add_table, box, point
@@ -98,6 +99,34 @@ def test_acres_that_the_field_cannot_hold_are_unknown():
     row = {"field": "N1", "date": "2026-10-14", "total_gal": 186_000, "acres": 180, "field_acres": 37}
     report = spreadable.check([row], set=THIN)
     assert (report.verdicts, report.results[0].needs, len(report.problems)) == (["cannot-tell"], ("acres",), 1)
+    assert spreadable.check([row | {"acres": 18}], set=THIN | {"a2809_gal_ac": 9_000}).verdicts == ["prohibited"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "verdict"),
+    [
+        ({"soil_condition": "frozen or snow covered"}, "cannot-tell"),
+        ({"soil_condition": "frzn"}, "cannot-tell"),
+        ({"Ground": "frozen"}, "prohibited"),
+        ({"Notes": "ground was frozen"}, "cannot-tell"),
+        ({"Notes": "spread on snow"}, "cannot-tell"),
+        ({"depth_class": "0-2 ft or 2-5 ft"}, "cannot-tell"),
+        ({"soil_condition": "dry or wet"}, "allowed"),
+        ({"Notes": "hose frozen, no snow on the ground"}, "allowed"),
+    ],
+)
+def test_a_setting_does_not_settle_what_a_row_leaves_in_doubt(cell, verdict):
+    assert spreadable.check([JOB | {"rate_gal_ac": 5_000} | cell], set=THIN).verdicts == [verdict]
+
+
+def test_a_prescription_keeps_out_of_a_wetland_under_option_5(bare, tmp_path):
+    add_layer(bare, "wetlands", (box(0, 0.5, 0, 0.5), {}))
+    bare.confirm("wetlands")
+    bare.report("prescription", set=JOB | {"cafo": "yes", "swqma_option": 5}).save(tmp_path / "rx.shp")
+    cells = geopandas.read_file(tmp_path / "rx.shp").to_crs(3071)
+    spread = cells[cells.GAL_AC > 0].union_all()
+    assert spread.area > box().area / 2
+    assert not spread.intersects(box(0, 0.5, 0, 0.5))
 
 
 def test_in_winter_a_prescription_needs_the_grounds_state(bare):

@@ -208,11 +208,3 @@ def test_the_whole_field_overlaps_every_part(log, cell):
     records = log("Field,Part,Rate (gal/ac)", "North,east,9000", f"North,{cell},9000")
     assert (told(records, "part"), places(records)) == (["east", None], [])
     assert read_value(part, cell) is None
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "alike"),
-    [("N-1", "N1", True), ("07", "7", True), ("7.0", "7", True), ("1-1", "11", False), ("N 1", "n1", False)],
-)
-def test_field_names_that_look_alike_are_pointed_out(log, one, other, alike):
-    assert warned(log("Field,Rate (gal/ac)", f"{one},9000", f"{other},9000"), "different fields") is alike

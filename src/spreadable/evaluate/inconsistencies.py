@@ -7,7 +7,7 @@ from spreadable.evaluate.jobs import Jobs
 from spreadable.facts.soil import silurian
 from spreadable.facts.work import form, material, method, solids_pct
 from spreadable.judging.amounts import WELL_OVER, too_many_acres
-from spreadable.judging.judgement import Judgement
+from spreadable.judging.judgement import UNSPREAD_LIQUID, Judgement
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import Runs
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID
@@ -32,9 +32,9 @@ def inconsistencies(jobs: Jobs, judgement: Judgement) -> Iterator[Problem]:
         "Check the acres of both.",
     )
     yield from warn(
-        (rows.given(form).bits == form.bits("liquid")) & ~rows[method].may_be(method.bits(*method.blank)),
-        "Liquid cannot be stacked or grazed, and the rules for spreading are not run on this row.",
-        "Check the method.",
+        judgement.known.came_from(method, UNSPREAD_LIQUID),
+        "Liquid cannot be stacked or grazed, so it may have been spread in any way.",
+        "Correct the method, or the form.",
     )
     solids, forms = rows.given(solids_pct), rows.given(form).bits
     is_manure = rows[material].may_be(material.bits("manure"))

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from spreadable.facts.fact import ChoiceFact, Fact
+from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
 from spreadable.judging.amounts import RATES, has_amount
-from spreadable.judging.known import Known, Value, constant
-from spreadable.logic.columns import Choices, Column, Mask, Numbers
+from spreadable.judging.known import Known, Settings, Value, constant
+from spreadable.logic.columns import Choices, Column, Mask, Numbers, is_constant
+from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 
 SETTINGS, FARM_FIELDS, FARM_ANSWERS, FARM_FILE = (
@@ -33,9 +35,9 @@ def layer(rows: Rows, origin: str) -> tuple[Known, list[Contradiction]]:
     stated = {fact: ((origin, column.stated),) for fact, column in rows.columns.items() if isinstance(fact, Fact)}
     known, contradictions = Known(rows, stated), []
     for summary in (fact for fact in stated if isinstance(fact, ChoiceFact) and fact.implies):
-        implied = Known.nothing(rows.size)
-        for option, values in summary.implies.items():
-            implied = implied.assuming(values, origin, rows.given(summary).bits == summary.bits(option))
+        implied, bits = Known.nothing(rows.size), rows.given(summary).bits
+        for options in np.flatnonzero(np.bincount(bits[: 1 if is_constant(rows.given(summary)) else None])).tolist():
+            implied = implied.assuming(_implied(summary, options), origin, bits == options)
         for fact in implied.origins:
             column, given = implied.rows.given(fact), rows.given(fact)
             if (clash := differ(given, column)).any():
@@ -43,6 +45,21 @@ def layer(rows: Rows, origin: str) -> tuple[Known, list[Contradiction]]:
                 contradictions.append(Contradiction(fact, summary, clash))
             known = known.filled(fact, column, f"{summary.name} in {origin}")
     return known, contradictions
+
+
+@cache
+def _implied(summary: ChoiceFact, options: int) -> Settings:
+    """Return what holds whichever of some `options` is true. A fact that only some of them speak of may be anything."""
+    cases = [summary.implies[each] for each in summary.named(options)]
+    found: dict[Fact[Any], Value] = {}
+    for fact in dict.fromkeys(fact for each in cases for fact in each):
+        said = [each.get(fact) for each in cases]
+        if isinstance(fact, ChoiceFact):
+            found[fact] = fact.anything if None in said else fact.bits(*map(str, said))
+        elif isinstance(fact, NumberFact):
+            ranges = [each if isinstance(each, Range) else fact.anything for each in said]
+            found[fact] = Range(min(each.low for each in ranges), max(each.high for each in ranges))
+    return found
 
 
 def for_every_row(values: Mapping[Fact[Any], Value], size: int, origin: str) -> Known:

@@ -13,7 +13,7 @@ from spreadable.facts import soil
 from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.work import date, was_spread
 from spreadable.farm.field_pieces import FieldPieces
-from spreadable.farm.names import NOWHERE, Names, used
+from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used
 from spreadable.farm.several_fields import on_each_field, pieces
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.columns import Ints, Mask, Texts
@@ -134,7 +134,7 @@ def _listed(farm: FarmSnapshot, jobs: Jobs) -> Names:
 
 
 def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[int, ...]]]:
-    """Return what each unlisted name may mean. With no list, only names such as "A, B" and "A, C" may share a field."""
+    """Return what each unlisted name may mean. With no list, only a name that holds another may mean it."""
     fields, others = names.only(listed), sorted(set(range(len(names))) - set(listed))
     parts = {place: found for place in others if len(found := pieces(names[place], fields)) > 1}
     if listed:
@@ -147,6 +147,11 @@ def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[i
         shared = {worded.labels[code] for code in np.flatnonzero(np.bincount(worded.codes) > 1).tolist()}
         names = names.adding(Texts.of(sorted(shared)))
         meant = {place: set(map(names.place, shared.intersection(found))) for place, found in parts.items()}
+        for place in others:
+            if within := set(map(names.place, named_within(names[place]))) - {NOWHERE, place}:
+                meant[place] = meant.get(place, set()) | within
+    for place in (place for place in others if stands_for_any(names[place])):
+        meant[place] = set(listed or others) - {place}
     return names, {place: tuple(sorted(each)) for place, each in meant.items() if each}
 
 

@@ -29,7 +29,7 @@ from spreadable.evaluate.resolving import ResolvedNames, boundaries_of, doubtful
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Level
 from spreadable.facts.farm import farm as farm_name
-from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.names import NOWHERE, Names, farm_key
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Known, constant, end_to_end, words
 from spreadable.judging.runs import (
@@ -174,13 +174,28 @@ def _named(known: Known, farm: FarmSnapshot, jobs: Jobs, warnings: list[Problem]
         farms = Texts.constant(farm.name or "the farm", jobs.size)
     else:
         table_of = np.repeat(np.arange(len(jobs.tables)), [len(table.lines) for table in jobs.tables])
-        farms = Texts.of(table.farm for table in jobs.tables).take(table_of)
+        farms = Texts.of(table.farm for table in jobs.tables).take(np.pad(table_of, (0, jobs.size - len(table_of))))
     has_farm, known = known.rows.stated(farm_name), known.filled(farm_name, farms, "the log's name")
     if not has_farm.all() and len(Names().adding(known.rows[farm_name])) > 1:
         message = "Some rows name no farm, so they may be of the same farm as any other."
         warnings.append(Problem(message, "Name each row's farm.", actions=(SetFact(farm_name.name, "NAME"),)))
+    else:
+        has_farm = np.ones_like(has_farm)
+    for name, other in _alike(named):
+        message = f'Is "{named[name]}" the farm "{named[other]}"? Until they are named alike, it may be any farm.'
+        warnings.append(Problem(message, "Give one farm one name, and two farms names that differ in more."))
+        has_farm = has_farm & (named.places(known.rows[farm_name]) != name)
+    if not has_farm.all():
         known = known.with_columns({farm_unnamed: Choices.flags(np.zeros_like(has_farm), ~has_farm)})
     return known.filled(work.id_, jobs.numbers, "the row's number")
+
+
+def _alike(farms: Names) -> Iterator[tuple[int, int]]:
+    """Yield the place of each name that may be an earlier farm's, and that farm's."""
+    first: dict[str, int] = {}
+    for place, name in enumerate(farms):
+        if (other := first.setdefault(farm_key(name), place)) != place:
+            yield place, other
 
 
 def _history(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames) -> Ints:

@@ -30,10 +30,9 @@ from spreadable.facts.weather import (
 )
 from spreadable.facts.weather import weather as days_weather
 from spreadable.facts.work import date
-from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot, KeptForecast
 from spreadable.judging.known import Known, Settings, Value, column_of
-from spreadable.judging.runs import field_number
+from spreadable.judging.runs import ground_numbers
 from spreadable.law.books import Law
 from spreadable.law.presumptions import SUMMER
 from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers
@@ -134,8 +133,8 @@ def with_forecasts(known: Known, farm: FarmSnapshot, among: Mask | bool = True) 
 
 
 def _in_force(rows: Rows, farm: FarmSnapshot) -> tuple[list[_InForce | None], Ints]:
-    """Return the distinct forecasts, and each row's place among them. Fields with the same ones share the work."""
-    dates, kept, fields = rows[date], farm.forecasts, np.nan_to_num(rows.given(field_number).low, nan=NOWHERE)
+    """Return the distinct forecasts, and each row's place among them. Grounds with the same ones share the work."""
+    dates, kept, fields = rows[date], farm.forecasts, ground_numbers(rows)
     first, last = kept[0].issued / DAY - 2, (kept[-1].issued + SHELF_LIFE) / DAY + 1
     near = np.flatnonzero((dates.low >= first) & (dates.high <= last))
     cases, case = np.unique(np.column_stack([fields, dates.low, dates.high])[near], axis=0, return_inverse=True)

@@ -60,6 +60,15 @@ field_acres = NumberFact(
     question="How many acres has the whole field?",
     aliases=("field size", "field area", "field acreage", "total field acres"),
 )
+whole_field = ChoiceFact(
+    name="whole_field",
+    label="the farm's word on the acres",
+    phrases=("the farm does not state that each pass covered the field", "each pass covered the whole field"),
+    blank=("no",),
+    claim=True,
+    level=Level.FIELD,
+    question="Did each pass cover the whole field, so that its acres are the field's?",
+)
 county = TextFact(
     name="county",
     label="the county",

@@ -60,6 +60,7 @@ soil_condition = ChoiceFact(
         "field condition",
         "ground condition",
         "conditions",
+        "ground",
     ),
 )
 rain_24h_in = NumberFact(

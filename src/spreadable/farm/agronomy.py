@@ -60,7 +60,7 @@ class Agronomy:
 
     def __bool__(self) -> bool:
         """Whether the farm has any of the tables that a budget is made from."""
-        return any(self._tables[kind].size for kind in _TABLES) or bool(self.rotations)
+        return any(self._tables[kind].size for kind in _TABLES) or bool(self.rotations or self._piece_rotations)
 
     def practice(self, settings: Mapping[Fact[Any], Value]) -> Practice:
         """Return what holds for every field's budget, given the farm's own facts. Of a range, the stricter end."""
@@ -125,15 +125,22 @@ class Agronomy:
                 strays.append(StrayPlanting(row.range(crop.crop_year) or Range(), _planting(row, 0)))
         undated = {each.year for each in listed if math.isinf(_start(each))}
         crops = Crops(sorted(listed, key=lambda each: (each.year, each.year not in undated and _start(each))), strays)
-        rotation, start = self.rotations.get(field, ([], None))
+        rotation, start = (self._piece_rotations if field >= FIRST_PIECE else self.rotations).get(field, ([], None))
         return with_rotation(crops, rotation, start, self._usual_goals) if start else crops
 
     @cached_property
     def rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
         """For each field that has a rotation, its crops by year and its first year. The farm's own fill the blanks."""
+        return self._rotations_in(self._facts, 0)
+
+    @cached_property
+    def _piece_rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
+        return self._rotations_in(self._pieces.facts, FIRST_PIECE)
+
+    def _rotations_in(self, facts: Rows, first_number: int) -> dict[int, tuple[list[list[str]], int | None]]:
         usual, first = self._settings.get(crop.rotation), self._settings.get(crop.rotation_start)
         found = {}
-        for field, row in enumerate(each_row(self._facts) if usual or crop.rotation in self._facts.columns else ()):
+        for field, row in enumerate(each_row(facts) if usual or crop.rotation in facts.columns else (), first_number):
             if text := row.text(crop.rotation) or usual:
                 start = row.range(crop.rotation_start) or first
                 year = int(start.low) if isinstance(start, Range) and start.low == start.high else None

@@ -1,8 +1,9 @@
 """Each field's identity: its names, and the boundaries that it has had. `reconciled` follows them through an edit."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 import shapely
@@ -11,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.facts.soil import field_acres
 from spreadable.farm.field_pieces import Ending
 from spreadable.farm.names import NOWHERE, Names
-from spreadable.land.boundary_pieces import STRIP, overlapping
+from spreadable.land.boundary_pieces import STRIP, is_wider, lying_over_others, overlapping
 from spreadable.land.site import Shapes
 from spreadable.logic.columns import name_key
 
@@ -22,6 +23,10 @@ _UNMOVED = 0.15
 
 Cells = Mapping[str, str]
 """Facts as they are stored."""
+
+
+class EndingOf(Protocol):
+    def __call__(self, record: "FieldRecord", has_grown: bool = False) -> Ending | None: ...
 
 
 @dataclass(frozen=True)
@@ -115,15 +120,14 @@ class FieldHistory:
 class Reconciled:
     history: FieldHistory
     dropped: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For each field that moved to new ground, the facts that it brought along, and that are not that ground's."""
+    """For each field that took in new ground, the facts that it brought along. They stay on the old ground alone."""
 
 
-def reconciled(
-    history: FieldHistory, drawn: Sequence[DrawnField], ending: Callable[[FieldRecord], Ending | None]
-) -> Reconciled:
+def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: EndingOf) -> Reconciled:
     """Return `history` brought up to date with the fields that are `drawn` today.
 
     `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
+    Where the field has grown, its typed facts and its answers rest on it too.
     """
     edit, matches = history.next_edit, _matched(history, drawn)
     records, dropped = list(history.records), {}
@@ -169,9 +173,7 @@ def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
     return zip(one[same].tolist(), other[same].tolist(), strict=True)
 
 
-def _new_record(
-    history: FieldHistory, records: list[FieldRecord], name: str, ending: Callable[[FieldRecord], Ending | None]
-) -> FieldRecord:
+def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, ending: EndingOf) -> FieldRecord:
     """Return a new field. If its name was another's alias, it takes that over, with the ground that it has meant."""
     new = FieldRecord(1 + max((each.id for each in records), default=0), name)
     if (place := history.names.place(name)) == NOWHERE:
@@ -184,10 +186,8 @@ def _new_record(
     return replace(new, boundaries=owner.ended(ending(owner)).boundaries)
 
 
-def _redrawn(
-    record: FieldRecord, drawn: DrawnField, edit: int, ending: Callable[[FieldRecord], Ending | None]
-) -> tuple[FieldRecord, list[str]]:
-    """Return a field as it is drawn, and those of its facts that belong to ground that it has left."""
+def _redrawn(record: FieldRecord, drawn: DrawnField, edit: int, ending: EndingOf) -> tuple[FieldRecord, list[str]]:
+    """Return a field as it is drawn, and those of its facts that were typed for other ground."""
     was, is_renamed = record.present, name_key(record.name) != name_key(drawn.name)
     if was and record.name == drawn.name and was.facts == drawn.facts and was.shape == drawn.shape:
         return record, []
@@ -199,12 +199,19 @@ def _redrawn(
         return replace(named, boundaries=(*named.boundaries[:-1], kept)), []
     stale = []
     if was:
-        named = named.ended(ended := ending(record) or (Ending(edit, -np.inf) if is_renamed else None))
-        if ended and 2 * was.shape.intersection(drawn.shape).area < drawn.shape.area:
+        has_grown = _has_new_ground(was.shape, drawn.shape)
+        named = named.ended(ending(record, has_grown) or (Ending(edit, -np.inf) if is_renamed else None))
+        if has_grown:
             stale = [fact for fact, cell in drawn.facts.items() if was.facts.get(fact) == cell]
     facts = {fact: cell for fact, cell in drawn.facts.items() if fact not in stale}
     new = Boundary(drawn.shape, facts, edit if named.boundaries else was.edit if was else 0)
     return replace(named, boundaries=(*named.boundaries, new)), stale
+
+
+def _has_new_ground(was: BaseGeometry, now: BaseGeometry) -> bool:
+    """Return whether a boundary has gained more than a strip, or lies mostly elsewhere."""
+    added = now.difference(was)
+    return bool(2 * added.area > now.area or is_wider(_array([added]), STRIP)[0])
 
 
 def _is_unmoved(was: BaseGeometry, now: BaseGeometry) -> bool:
@@ -216,11 +223,14 @@ def _mark_new_overlaps(history: FieldHistory, records: list[FieldRecord], edit: 
     known = {each.id for each in history.records if each.boundaries}
     new = [place for place, each in enumerate(records) if each.id not in known and each.present]
     old = [boundary for each in records if each.id in known for boundary in each.boundaries]
-    if not new or not old:
+    if not new:
         return
-    shapes = _array([records[place].boundaries[-1].shape for place in new])
-    rows, others, _ = overlapping(shapes, _array([each.shape for each in old]))
-    broad = overlapping(shapes, _array([each.shape for each in old]), STRIP)[0]
+    shapes, before = (
+        _array([records[place].boundaries[-1].shape for place in new]),
+        _array([each.shape for each in old]),
+    )
+    rows, others, _ = overlapping(shapes, before)
+    broad = np.concatenate([overlapping(shapes, before, STRIP)[0], lying_over_others(shapes)])
     for row in {*broad.tolist(), *(row for row, at in zip(rows.tolist(), others, strict=True) if old[at].ending)}:
         *earlier, last = records[new[row]].boundaries
         records[new[row]] = replace(records[new[row]], boundaries=(*earlier, replace(last, edit=edit)))

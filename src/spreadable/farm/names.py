@@ -11,8 +11,18 @@ from spreadable.logic.columns import Ints, Texts, loose_key, name_key, name_toke
 
 NOWHERE = -1
 """The place of a blank, or of a name that is not listed."""
+_LONGEST = 100
 _ALIKE = 0.75
 """How much of two names' letters must agree for one to be a possible slip for the other."""
+_ANY_FIELD = re.compile(r"(?i)\W*(?:(?:all|various|several|multiple)(?: fields)?|(?:whole|entire) farm)\W*")
+_SIDE = r"(?:north|south|east|west|[nsew]|n[ew]|s[ew]|top|bottom|front|back|upper|lower|far|near)"
+_ASIDE = re.compile(
+    rf"(?i)\s*[(\[].*|\s+[-\u2013]\s+\D.*|\W+[\d.]+ ?ac(?:res?)?\W*|(?<=\d)\.0"
+    rf"|\W+(?:{_SIDE} )?(?:half|end|side|corner|part|headlands?)\W*"
+)
+"""What is often written after a field's name, and makes no other field of it."""
+_SPAN = re.compile(r"(?i)([^\W\d]+) ?(\d{1,3}) ?(-|\u2013|to|thru|through|) ?\1 ?(\d{1,3})")
+_OF_ANY_FARM = {"farm", "farms", "dairy", "dairies", "family", "llc", "llp", "inc", "co", "ltd", "s"}
 
 
 class Names(Sequence[str]):
@@ -99,6 +109,26 @@ class Names(Sequence[str]):
         self._exact[name_key(name)] = len(self._names)
         self._loose.setdefault(loose_key(name), []).append(len(self._names))
         self._names.append(name)
+
+
+def stands_for_any(name: str) -> bool:
+    """Return whether a name such as "various" says only that some fields were meant."""
+    return bool(_ANY_FIELD.fullmatch(name))
+
+
+def named_within(name: str) -> list[str]:
+    """Return the names that a longer one may stand for: N1 for "N1 (east)", and N1, N2 and N3 for "N1-N3"."""
+    if span := _SPAN.fullmatch(name):
+        ends = int(span[2]), int(span[4])
+        return [f"{span[1]}{number}" for number in (range(ends[0], ends[1] + 1) if span[3] else ends)]
+    starts = (at for at in range(1, min(len(name), _LONGEST)) if not name[at].isalnum())
+    return [name[:at] for at in starts if _ASIDE.fullmatch(name[:_LONGEST], at)][:1]
+
+
+def farm_key(name: str) -> str:
+    """Return what names that may be one farm's share, such as "Smith" and "Smith Dairy, LLC"."""
+    tokens = name_tokens(name)
+    return " ".join(each for each in tokens if each not in _OF_ANY_FARM) or loose_key(name)
 
 
 def used(column: Texts) -> Iterator[str]:

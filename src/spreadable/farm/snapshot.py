@@ -101,10 +101,9 @@ class FarmSnapshot:
 
     @cached_property
     def served_by(self) -> dict[KeptForecast, set[int]]:
-        """The places of the fields that each forecast served, and of those that share their ground."""
-        return {
-            each: self.pieces.sharing(map(self.field_names.place, each.fields)) - {NOWHERE} for each in self.forecasts
-        }
+        """The ground that each forecast served: the places of its fields, and the numbers of their pieces."""
+        places = {each: set(map(self.field_names.place, each.fields)) - {NOWHERE} for each in self.forecasts}
+        return {each: own.union(self.pieces.grounds(own)) for each, own in places.items()}
 
     @cached_property
     def agronomy(self) -> Agronomy:

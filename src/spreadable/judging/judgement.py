@@ -1,5 +1,6 @@
 """A whole log, judged."""
 
+import re
 from functools import cache, cached_property
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from spreadable.facts import fertility
 from spreadable.facts.glossary import OF_THE_GROUND
-from spreadable.facts.soil import field_acres
+from spreadable.facts.soil import field_acres, whole_field
 from spreadable.facts.surroundings import DISTANCES, setbacks_kept
-from spreadable.facts.work import acres, incorporation_hours, method, part, was_spread
+from spreadable.facts.work import acres, form, incorporation_hours, job, method, part, solids_pct, was_spread
 from spreadable.judging.amounts import RATES, at_rate, with_rates
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
@@ -21,13 +22,15 @@ from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
 from spreadable.law.budget_terms import Budgeted
+from spreadable.law.common import A2809_LIQUID
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier, side_by_side
 from spreadable.logic.batch import union
-from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
+from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers, loose_key
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
+UNSPREAD_LIQUID = "liquid, which cannot be stacked or grazed"
 _ON_OPEN_ACRES = "the same amount on the open acres"
 
 
@@ -142,8 +145,8 @@ class Judgement:
 
 def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
     """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
-    known, clashing_rates = with_rates(_tilled_in_later(stated))
-    return presumed(law, known), clashing_rates
+    known, clashing_rates = with_rates(_on_whole_fields(_without_lists_of_parts(_tilled_in_later(stated))))
+    return presumed(law, _with_liquid_spread(known)), clashing_rates
 
 
 def presumed(law: Law, known: Known) -> Known:
@@ -166,6 +169,36 @@ def is_of_places(rule: Rule) -> bool:
 def _reads_the_budget(rule: Rule) -> bool:
     of_the_budget = (fertility.p_ppm, fertility.p_index, fertility.rotation_p_index, fertility.four_year_p_index)
     return any(isinstance(each, Budgeted) or each in of_the_budget for each in rule.inputs)
+
+
+def _without_lists_of_parts(known: Known) -> Known:
+    """A pass on "A, B" is on no third part. Like one that names none, it may lie over any."""
+    if part not in known.rows.columns:
+        return known
+    parts = known.rows[part]
+    named = set(map(loose_key, parts.labels)) - {""}
+    pieces = (re.split(r"(?i)[,;&+]|\band\b|(?<=\d)-(?=\d)", label) for label in parts.labels)
+    is_list = np.array([len(each) > 1 and not named.isdisjoint(map(loose_key, each)) for each in pieces])
+    return known.replaced(part, part.blanks(known.rows.size), "a list of parts", is_list[parts.codes])
+
+
+def _on_whole_fields(known: Known) -> Known:
+    """A pass that is said to have covered its field gives that field's size, and so lies over every other."""
+    rows = known.rows
+    if whole_field not in rows.columns:
+        return known
+    is_whole = ~rows[whole_field].may_be(whole_field.bits("no")) & ~rows.stated(part) & ~rows.stated(job)
+    return known.filled(field_acres, rows.given(acres), "the acres of a pass over the whole field", is_whole)
+
+
+def _with_liquid_spread(known: Known) -> Known:
+    """Liquid cannot be stacked or grazed. Where a row says so, either its form or its method is wrong."""
+    rows, spread = known.rows, method.bits(*method.blank)
+    if method not in rows.columns or not (unspread := ~rows[method].may_be(spread)).any():
+        return known
+    solids = rows.given(solids_pct)
+    is_liquid = np.where(solids.stated, solids.high <= A2809_LIQUID.value, rows.given(form).bits == form.bits("liquid"))
+    return known.replaced(method, Choices(rows[method].bits | np.uint32(spread)), UNSPREAD_LIQUID, unspread & is_liquid)
 
 
 def _tilled_in_later(known: Known) -> Known:

@@ -39,6 +39,15 @@ def overlapping(ours: Shapes, theirs: Shapes, metres: float = HAIRLINE) -> tuple
     return one[kept], other[kept], shared[kept]
 
 
+def lying_over_others(shapes: Shapes) -> Ints:
+    """Return the places of the shapes that share more than a strip with an earlier one."""
+    one, other = shapely.STRtree(shapes).query(shapes, "intersects")
+    one, other = one[one > other], other[one > other]
+    shared = shapely.intersection(shapes[one], shapes[other])
+    roomy = shapely.area(shared) > STRIP**2 / 2
+    return one[roomy][is_wider(shared[roomy], STRIP)]
+
+
 def pieces_of(boundaries: Shapes, held_together: Callable[[int, int], bool]) -> list[Piece]:
     """Return pieces that tile each of `boundaries`, which come oldest first.
 

@@ -201,7 +201,7 @@ def name_key(name: str) -> str:
 
 def name_tokens(name: str) -> list[str]:
     """Return a name's words and numbers, without case, punctuation, leading zeros or a word such as "field"."""
-    found = re.findall(r"\d+|[^\W\d_]+|[½¼¾]", unicodedata.normalize("NFC", name).casefold())
+    found = re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", re.sub("(?=[½¼¾])", " ", name)).casefold())
     tokens = [each.lstrip("0") or "0" if each.isdigit() else each for each in found]
     return [each for each in tokens if each not in ("field", "fld", "the")] or tokens
 

@@ -19,7 +19,7 @@ from spreadable.facts.farm import cafo, farm, swqma_option
 from spreadable.facts.fertility import plan_followed
 from spreadable.facts.forecast import today
 from spreadable.facts.records import species
-from spreadable.facts.soil import county, depth_class, field, field_meant, silurian
+from spreadable.facts.soil import county, depth_class, field, field_meant, silurian, whole_field
 from spreadable.facts.surroundings import setbacks_kept
 from spreadable.facts.work import date, form, method, source
 from spreadable.farm.names import Names
@@ -59,7 +59,7 @@ class Agenda:
             elif fact is species:
                 sources = Names().adding(self._evaluation.farm.tables["sources"][source])
                 yield self._by_way_of(source, question, tuple(sources))
-            if fact.level in TABS and (len(question.settles) != 1 or fact is plan_followed):
+            if fact.level in TABS and (len(question.settles) != 1 or fact in (plan_followed, whole_field)):
                 yield question
 
     def _by_way_of(self, fact: AnyFact, question: Question, choices: tuple[str, ...]) -> Question:

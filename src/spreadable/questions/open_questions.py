@@ -14,9 +14,9 @@ from spreadable.evaluate.results import Results
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, ChoiceFact, Fact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
-from spreadable.facts.soil import field_meant
+from spreadable.facts.soil import field_acres, field_meant, whole_field
 from spreadable.farm.names import used
-from spreadable.judging.runs import fields_meant
+from spreadable.judging.runs import field_name, fields_meant
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Ints
 from spreadable.logic.derived import Vouched, Vouching, Waived
@@ -97,6 +97,8 @@ def open_questions(evaluation: Evaluation) -> list[Question]:
     settles = {fact: _implied(fact) for fact in FACTS.values() if isinstance(fact, ChoiceFact) and fact.implies}
     vouched, still_asked = _vouched_for(open_rules)
     settles |= vouched
+    if len(np.unique(stated[field_name].codes[rows_of.get(field_acres, slice(0))])) > 1:
+        settles[whole_field] = {field_acres}
     short_cuts: dict[AnyFact, tuple[AnyFact, ...]] = {}
     for short_cut, facts in settles.items():
         blank = {fact: rows[~stated.stated(fact)[rows]] for fact, rows in rows_of.items() if fact in facts}

@@ -70,15 +70,20 @@ def as_it_stands(
         rows = on_each_field(rows, history.names)[0]
         return history.names.places(rows[soil.field]), rows.given(row_mark).low.astype(np.int64)
 
+    @cache
+    def answered() -> set[int]:
+        return {history.names.place(str(name)) for (name,) in field_records.rows_of(db, ANSWERS, "field")}
+
     entries, tracks = (last(geopackage.table_name(kind)) for kind in (TableKind.LOG, TableKind.TRACK))
     edit = history.next_edit
 
-    def ending(record: FieldRecord) -> Ending | None:
+    def ending(record: FieldRecord, has_grown: bool = False) -> Ending | None:
         place = history.names.place(record.name)
         kinds = (TableKind.CROPS,) if day else OF_THE_GROUND
         own = frozenset(mark for places, every in map(marks, kinds) for mark in every[places == place].tolist())
         is_dated = meant or entries or tracks
-        if not (is_dated or own):
+        is_described = has_grown and ((record.present and record.present.facts) or place in answered())
+        if not (is_dated or own or is_described):
             return None
         until = day_number(day or today()) if is_dated else -math.inf
         return Ending(edit, until, 0 if day else entries, last(ANSWERS), own)

@@ -68,13 +68,13 @@ def plain_numerals(cells: pl.Series, decimal: Decimal) -> pl.Series:
 
 
 def decimal_mark(cells: pl.Series, separator: str) -> Decimal:
-    """Return the decimal mark that a sample of a text file's cells shows."""
+    """Return the decimal mark that a sample of cells shows. With no `separator`, true numbers arrive with points."""
     numerals = cells.str.extract(r"(\d[\d.,]*\d)").drop_nulls()
     pointed, commaed = (numerals.str.contains(f"^{digits}$") for digits in (_WITH_POINT, _WITH_COMMA))
     point, comma = (pointed & ~commaed).any(), (commaed & ~pointed).any()
     if comma:
-        return Decimal.EITHER if point or separator == "," else Decimal.COMMA
-    if point:
+        return Decimal.EITHER if point or separator in ("", ",") else Decimal.COMMA
+    if point or not separator:
         return Decimal.POINT
     return Decimal.EITHER if separator == ";" else Decimal.LIKELY_POINT
 
@@ -209,7 +209,7 @@ class TextRange:
 
 BY_SIZE = "No unit is given, so each number was read in the only unit that it fits. State the unit to be sure."
 
-_NUMBER = re.compile(r"([-+]?(?:\d[\d.,/' ]*|\.)?\d(?:e[-+]?\d+)?)\.?( ?k\b)?[ -]?(.*)")
+_NUMBER = re.compile(r"([-+]?(?:\d[\d.,/' ]*|\.)?\d(?:e[-+]?\d+)?)\.?( ?k\b)?(?: |-(?=.))?(.*)")
 _FEET_AND_INCHES = re.compile(r"(\d{1,6}) ?(?:'|ft|feet) ?(\d\d?) ?(?:\"|in|inches)")
 _ABOUT = re.compile(r"^(?:~|about|approx(?:imately|\.)?|around|est\.?) ?")
 _REPEATABLE = (work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton, work.loads)

@@ -389,4 +389,4 @@ def _report_overlaps(request: LayerRequest, fields: Features) -> None:
         if shared >= _SLIVER_ACRES
     ]
     if overlaps:
-        request.warn(f"Fields overlap: {listed(overlaps)}.", "Ground in both counts twice, so correct the boundaries.")
+        request.warn(f"Fields overlap: {listed(overlaps)}.", "Their passes add up there. Correct any that is wrong.")

@@ -129,7 +129,19 @@ class ColumnMeaning:
 
 _ROLES = {squeezed(header): role for role in Role for header in role.value.split(", ") if header}
 _ONLY_IN_LOGS = (Role.START, Role.END, Role.STATUS, Role.CANCELLED, Role.PASSES)
-_LOOSE = {"soil", "soiltype", "type", "product", "forecast", "cover", "conditions", "well", "runoff", "application"}
+_LOOSE = {
+    "soil",
+    "soiltype",
+    "type",
+    "product",
+    "forecast",
+    "cover",
+    "conditions",
+    "well",
+    "runoff",
+    "application",
+    "ground",
+}
 _FELL_OR_FORECAST = {"rain24h", "rain24hin"}
 _SELDOM_MANURE = {"t", "tn", "l", "lb", "lbs", "pounds", "kg", "ga"}
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")

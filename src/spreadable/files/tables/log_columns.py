@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from spreadable.actions import NameColumn
-from spreadable.facts import work
-from spreadable.facts.fact import NumberFact
+from spreadable.facts import weather, work
+from spreadable.facts.crop import crop_year
+from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.files.cells.number_cells import AmountReader
 from spreadable.files.cells.values import read_cell
-from spreadable.files.cells.words import Reading, Unreadable, is_blank, yes_or_no
+from spreadable.files.cells.words import Reading, Unreadable, is_blank, key, yes_or_no
 from spreadable.files.cells.work_cells import (
     CALLED_OFF,
     PASS_WORDS,
@@ -24,7 +25,7 @@ from spreadable.files.cells.work_cells import (
     status_in_note,
 )
 from spreadable.files.tables.headers import ColumnMeaning, Role
-from spreadable.files.tables.table_columns import FactReader, distinct, read_names
+from spreadable.files.tables.table_columns import FactReader, distinct, read_names, unknown_in
 from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure
 from spreadable.logic.columns import Choices, Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -36,6 +37,20 @@ _PASSES = NumberFact(
 )
 _LOAD_SIZES = {GALLONS: Range(500, 12_000), TONS: Range(1, 35)}
 """What a spreader or a tanker holds. They are our figures, and only tell a load from a total."""
+_MORE = r"(?:extra|additional|another|second|2 ?nd|third|3 ?rd)"
+_AMOUNT = r"(?:rate|gal\w*|gpa|tons?|loads?)"
+_MORE_IN_HEADER = re.compile(
+    rf"{_MORE}(?: pass)? {_AMOUNT}.*|{_AMOUNT}(?: ac\w*)? (?:[2-9]|pass [2-9]|{_MORE}(?: pass)?)"
+)
+_MORE_IN_NOTE = (
+    rf"(?i)\b(?:{_MORE}(?: pass(?: of| at)?)?|plus) (?:[\d,.]{{3,}}k? ?(?:gal|gpa)|\d+ ?(?:tons?(?:/| per )a|loads?\b))"
+    r"|\bdoubled? (?:the )?(?:rate|up)\b"
+)
+_WINTER_IN_NOTE: dict[NumberFact | ChoiceFact, str] = {
+    weather.frozen: r"(?i)^\W*frozen\W*$|\bfrozen (?:ground|soil)|\b(?:ground|soil) (?:\w+ )?frozen|\bon frost\b",
+    weather.snow_in: r"(?i)^\W*snowy?\W*$|\bon (?:the )?snow\b|\bsnow[ -](?:cover|on\b)",
+}
+_NO_WINTER = r"(?i)\b(?:not|no|never) (?:on )?(?:frozen|frost|snow)"
 
 
 def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
@@ -50,7 +65,50 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     _add_passes(reader, is_diary=is_diary)
     for measure in _LOAD_SIZES:
         _tell_loads_from_totals(reader, measure)
+    _add_further_amounts(reader, is_diary=is_diary)
+    _add_winter_notes(reader)
+    _vet_crop_years(reader)
     _keep_notes(reader)
+
+
+def _matching(cells: pl.Series, pattern: str) -> Mask:
+    return cells.str.contains(pattern).fill_null(False).to_numpy()
+
+
+def _add_further_amounts(reader: FactReader, *, is_diary: bool) -> None:
+    """Make a row's amount the least that went on, where a note or a column of its own tells of more."""
+    for cells in reader.table.cells:
+        heading, more = reader.table.headings.get(cells.name), None
+        if not heading and _MORE_IN_HEADER.fullmatch(key(cells.name)):
+            more, cure = _matching(cells, "[1-9]"), "Give it a row of its own, or say that the column is to be ignored."
+        elif heading and heading.role is Role.NOTE and not is_diary:
+            more, cure = _matching(cells, _MORE_IN_NOTE), "Give it a row of its own, or reword the note."
+        if more is not None and more.any():
+            why = Unreadable("This seems to tell of more manure, so the row's amount is the least that went on.", cure)
+            reader.complain(cells.name, more, why)
+            for fact in (*RATES, GALLONS.total, TONS.total, work.loads):
+                if isinstance(given := reader.facts.get(fact), Numbers):
+                    reader.facts[fact] = Numbers(given.low, np.where(more & (given.high > 0), math.inf, given.high))
+
+
+def _add_winter_notes(reader: FactReader) -> None:
+    """Where a note tells of frost or snow and the row has no cell for it, no setting or season may say otherwise."""
+    for name, heading in reader.table.headings.items():
+        for fact, pattern in _WINTER_IN_NOTE.items() if heading.role in (Role.NOTE, Role.ACTIVITY) else ():
+            if (noted := _matching(reader.table.cells[name], pattern)).any():
+                given = reader.facts.get(fact) or fact.blanks(len(noted))
+                noted = noted & ~_matching(reader.table.cells[name], _NO_WINTER) & ~given.stated
+                reader.facts[fact] = unknown_in(noted, fact, given)
+
+
+def _vet_crop_years(reader: FactReader) -> None:
+    """A crop year far from its row's date is a slip, which would take the pass out of its year's total."""
+    years, dates = reader.facts.get(crop_year), reader.facts.get(work.date)
+    if isinstance(years, Numbers) and isinstance(dates, Numbers) and (names := reader.table.columns_of(crop_year)):
+        first, last = (1970 + np.floor(end / 365.25) for end in (dates.low, dates.high))
+        far = (years.high < first - 1) | (years.low > last + 2)
+        reader.complain(names[0], far, Unreadable("This crop year is far from the date.", "Correct one of them."))
+        reader.facts[crop_year] = unknown_in(far, crop_year, years)
 
 
 def _keep_notes(reader: FactReader) -> None:

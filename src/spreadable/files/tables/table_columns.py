@@ -1,6 +1,5 @@
 """Reads a table's columns into facts: plain cells all at once, and each distinct one of the rest once."""
 
-import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -28,7 +27,7 @@ from spreadable.files.cells.number_cells import (
     unit_named,
 )
 from spreadable.files.cells.values import Reader, WordReader, read_cell, reader_for, unknown
-from spreadable.files.cells.words import BLANK, DITTO, WHOLE_FIELD, Reading, Unreadable, is_blank, listed, yes_or_no
+from spreadable.files.cells.words import BLANK, DITTO, WHOLE_FIELD, Reading, Unreadable, is_blank, yes_or_no
 from spreadable.files.tables.headers import ColumnMeaning, Role
 from spreadable.files.tables.parsed import Feedback
 from spreadable.files.tables.table_layout import HeadedTable
@@ -40,8 +39,6 @@ from spreadable.logic.units import DATE, Unit
 Columns = dict[AnyFact, Column]
 _FEW_ROWS = 2_000
 """Below this, Python is done before polars has started."""
-_NAMES_COMPARED = 20_000
-_NAME_PARTS = re.compile(r"[^\W\d_]+|[1-9]\d*|0\b")
 _UNSEEN = r"\x1b\[[\d;]*m|[\x00-\x08\u00ad\u200b\u200e\u200f\u2060\ufeff]"
 """What pasting and exports leave in a name. No one sees it, yet it would make two fields of one."""
 _DITTO = Unreadable("This points to another row, and is not a name.", "Write the name out.")
@@ -85,15 +82,6 @@ def _names(codes: Ints, texts: pl.Series, *unnamed: str) -> Texts:
     return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
 
 
-def _look_alike(names: Sequence[str]) -> list[str]:
-    """Return the groups of names that differ only in punctuation or leading zeros: "N-1" and "N1", "07" and "7"."""
-    alike: dict[tuple[str, ...], dict[str, str]] = {}
-    for name in names:
-        if parts := tuple(_NAME_PARTS.findall(name.casefold().removesuffix(".0"))):
-            alike.setdefault(parts, {}).setdefault(name_key(name), f'"{name}"')
-    return [listed(each.values()) for each in alike.values() if len(each) > 1]
-
-
 @dataclass(frozen=True)
 class ColumnReader:
     """Reads single columns of one table, and reports unreadable cells to `feedback`."""
@@ -126,13 +114,7 @@ class ColumnReader:
         codes, texts = _coded(cells)
         rows = np.flatnonzero((texts.str.contains(DITTO) & ~texts.str.contains(BLANK)).to_numpy()[codes])
         self.feedback.complain(cells.name, len(rows), ((self.lines[row], cells[int(row)], _DITTO) for row in rows))
-        if fact is part:
-            return _names(codes, texts, DITTO, WHOLE_FIELD)
-        names = _names(codes, texts, DITTO)
-        if alike := _look_alike(names.labels[:_NAMES_COMPARED]):
-            message = f"These count as different fields, whose totals are kept apart: {'; '.join(alike[:5])}."
-            self.feedback.warn(message, "Give one field one spelling.", column=cells.name)
-        return names
+        return _names(codes, texts, DITTO, WHOLE_FIELD) if fact is part else _names(codes, texts, DITTO)
 
     def read_each(self, cells: pl.Series, read: Callable[[str], Reading], facts: Sequence[AnyFact]) -> Columns:
         """Apply `read` to each distinct cell. An unreadable one leaves `facts` unknown."""
@@ -258,7 +240,7 @@ class FactReader:
     @cached_property
     def decimal(self) -> Decimal:
         names = [name for name, each in self.table.headings.items() if each.numbers and not _is_date(each)]
-        if not self.table.grid.separator or not names:
+        if not names:
             return Decimal.POINT
         sample = pl.concat([self.table.cells[name].head(_SAMPLE_ROWS) for name in names])
         return decimal_mark(sample.unique(), self.table.grid.separator)

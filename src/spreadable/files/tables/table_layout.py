@@ -97,7 +97,7 @@ def find_table(grid: CellGrid, headers: Headers, at: int | None = None, stop: in
     names = header
     if grid.first_line and _holds_units(below := rows.get(start, ())):
         names = [
-            f"{name or ''} ({unit.strip('()[] ')})" if unit and not is_blank(unit) else name
+            f"{name or ''} ({unit.strip('()[] ')})" if _adds_to(name, unit) and unit else name
             for name, unit in zip(header, below, strict=True)
         ]
         start += 1
@@ -143,6 +143,11 @@ def _holds_units(row: Row) -> bool:
     units = [text for text in texts if unit_named(text) or _POUNDS_PER.match(text)]
     units = [text for text in units if not re.fullmatch(r"\d.*|[a-zA-Z]", text)]
     return len(units) * 2 > len(texts) and not any(text[0].isdigit() for text in texts)
+
+
+def _adds_to(header: str | None, unit: str | None) -> bool:
+    """Return whether a cell of the row of units says what its header does not."""
+    return bool(unit and not is_blank(unit) and not (header or "").rstrip(")] ").endswith(f"({unit.strip('()[] ')}"))
 
 
 def _distinct(names: Row) -> list[str]:
