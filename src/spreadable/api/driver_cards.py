@@ -22,8 +22,21 @@ class DriverCard(NamedTuple):
     """The source and method, to start its record with."""
 
 
-def driver_cards(report: JobSheetReport) -> list[DriverCard]:
-    return [_card(each) for each in report.sheets]
+class DriverDay(NamedTuple):
+    """All that the cab shows. `report` holds the same sheets, for their maps and their PDF."""
+
+    report: JobSheetReport
+    title: Both
+    cards: list[DriverCard]
+    no_go: Both = words.NO_GO
+    only_if: Both = words.ONLY_IF
+    stop_if: Both = words.STOP_IF
+    stops: tuple[Both, ...] = words.STOPS
+    spill: Both = words.SPILL
+
+
+def driver_day(report: JobSheetReport) -> DriverDay:
+    return DriverDay(report, words.day(report.sheets[0]), [_card(each) for each in report.sheets])
 
 
 def _card(sheet: JobSheet) -> DriverCard:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple, cast
+from typing import cast
 from urllib.parse import urlencode
 
 from nicegui import ui
 
-from spreadable.api.driver_cards import DriverCard, driver_cards
+from spreadable.api.driver_cards import DriverCard, DriverDay, driver_day
 from spreadable.api.farm_summary import FarmSummary
 from spreadable.api.report_types import JobSheetReport
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
 from spreadable.facts.weather import soil_condition
-from spreadable.reports.driver_words import NO_GO, ONLY_IF, SPILL, STOP_IF, STOPS, Both, day
 from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.job_form import OF_THE_DAY
@@ -23,12 +22,6 @@ from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
 from spreadable.web.parts.widgets import box, button, empty, folded, link_button, text
 from spreadable.web.workers import held_bytes
-
-
-class _Day(NamedTuple):
-    report: JobSheetReport
-    cards: list[DriverCard]
-    title: Both
 
 
 async def show_cab(session: FarmSession) -> None:
@@ -68,7 +61,7 @@ class _CabPage:
         fields = [name] if (name := session.query.get("field")) else []
         await self._pane.show(session.in_thread(self._work_out, facts, fields), self._show)
 
-    def _work_out(self, facts: dict[str, str], fields: list[str]) -> _Day | None:
+    def _work_out(self, facts: dict[str, str], fields: list[str]) -> DriverDay | None:
         """Return None if the ground must be looked at first."""
         try:
             found = self._session.farm.report("job-sheet", fields=fields, set=facts, **self._session.law)
@@ -76,10 +69,9 @@ class _CabPage:
             if any(getattr(each, "name", "") == soil_condition.name for each in error.actions):
                 return None
             raise
-        report = cast(JobSheetReport, found)
-        return _Day(report, driver_cards(report), day(report.sheets[0]))
+        return driver_day(cast(JobSheetReport, found))
 
-    def _show(self, found: _Day | None) -> None:
+    def _show(self, found: DriverDay | None) -> None:
         if not found:
             text(say("Look at the ground, and say how it is."), "warning limit")
             return
@@ -91,28 +83,28 @@ class _CabPage:
         open_ = [(place, card) for place, card in enumerate(found.cards) if card.rates]
         closed = [card for card in found.cards if not card.rates]
         for place, card in open_:
-            self._show_open(found.report, place, card)
+            self._show_open(found, place, card)
         with folded(f"{say('Closed today')} ({len(closed)})") if open_ and closed else box("stack"), box("stack"):
             for card in closed:
                 with box("card stack driver prohibited", "section"):
                     text(card.field, tag="h2")
-                    text(_said(NO_GO), "rate")
+                    text(_said(found.no_go), "rate")
                     _list(card.keep_out)
         if open_:
             with box("card stack"):
-                text(_said(STOP_IF), tag="h2")
-                _list(STOPS)
-                text(_said(SPILL), "limit")
+                text(_said(found.stop_if), tag="h2")
+                _list(found.stops)
+                text(_said(found.spill), "limit")
         with box("actions"):
             pdf = partial(self._session.in_thread, held_bytes, found.report, ".pdf")
             download(say("Job sheets"), "job sheets.pdf", pdf, self._session.cures)
             if self._session.query.get("field"):
                 link_button(say("Every field"), "/cab")
 
-    def _show_open(self, report: JobSheetReport, place: int, card: DriverCard) -> None:
+    def _show_open(self, found: DriverDay, place: int, card: DriverCard) -> None:
         async def show_map() -> None:
             control.set_visibility(False)
-            await picture.show(self._session.in_thread(report.picture, place), partial(ui.html, sanitize=False))
+            await picture.show(self._session.in_thread(found.report.picture, place), partial(ui.html, sanitize=False))
 
         with box("card stack driver allowed", "section") as section:
             section.props["aria-label"] = card.field
@@ -122,7 +114,7 @@ class _CabPage:
             _list(card.keep_out).classes("keep-out")
             text(". ".join(map(_said, card.notices)), "warning")
             text(". ".join(map(_said, card.how)) + ".")
-            text(f"{_said(ONLY_IF)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
+            text(f"{_said(found.only_if)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
             picture = Pane(self._session.cures, "picture")
             with box("actions"):
                 address = f"/log?{urlencode({'field': card.field, 'loads': ''} | card.work)}"
@@ -130,11 +122,12 @@ class _CabPage:
                 control = button(say("Map"), show_map, "map")
 
 
-def _said(words: Both) -> str:
-    return words.spanish if spanish.is_chosen() else words.english
+def _said(words: tuple[str, str]) -> str:
+    """Return the English or the Spanish of a pair."""
+    return words[spanish.is_chosen()]
 
 
-def _list(lines: Iterable[Both]) -> ui.element:
+def _list(lines: Iterable[tuple[str, str]]) -> ui.element:
     with box("conditions", "ul") as listing:
         for each in lines:
             text(_said(each), tag="li")
