@@ -193,7 +193,7 @@ def test_ground_that_nothing_opens_is_left_out(farm, job):
     farm.confirm(*THINGS)
     (result,) = check(farm, job, rate_gal_ac=16_000).results
     assert (result.remedies, result.other_fields) == ((), ())
-    assert result.advice == ("Keep off the 10.0 acres that no change opens, and lower the rate to 13,500 gal/ac.",)
+    assert result.advice == ("Lower the rate to 13,500 gal/ac, and keep off the 10.0 closed acres.",)
 
 
 def test_where_nothing_helps_the_nearest_fields_that_take_the_load_are_named(farm, job):

@@ -86,6 +86,8 @@ class Reasons:
         """By the identity of each of the page's sets of rows, since hashing a long one is slow."""
         self._outcomes: dict[Rule, NDArray[np.uint8]] = {}
         self._said: dict[tuple[object, ...], list[_Said]] = {}
+        self._names: dict[tuple[NumberFact, int, float], list[str]] = {}
+        self._mapped: dict[NumberFact, Mask] = {}
         self._unchecked: dict[tuple[Rule, bytes], bool] = {}
         self._acres = self._page.rows.given(zone_acres).low
 
@@ -168,16 +170,23 @@ class Reasons:
         acres = sum(map(self._acres.item, rows))
         return None if math.isnan(acres) else round(acres, 4)
 
+    def _from_the_map(self, distance: NumberFact) -> Mask:
+        if distance not in self._mapped:
+            sources = self._page.judgement.known.sources(distance, self._page.index)
+            self._mapped[distance] = np.array([each == THE_MAP for each in sources.labels])[sources.codes]
+        return self._mapped[distance]
+
     def _feature(self, distance: NumberFact, feet: float, row: int) -> str:
         """Return the names of the mapped features within `feet` of a row's field, or else what kind they are."""
         unnamed, noun = _FEATURES[distance]
-        page = self._page
-        if not self._site or page.judgement.known.sources(distance, page.index[[row]]).at(0) != THE_MAP:
+        number = self._page.rows.given(field_number).low.item(row)
+        if not self._site or math.isnan(number) or not self._from_the_map(distance)[row]:
             return unnamed
-        from spreadable.land.distances import names_near  # Loads Shapely.
+        if (key := (distance, int(number), feet)) not in self._names:
+            from spreadable.land.distances import names_near  # Loads Shapely.
 
-        number = page.rows.given(field_number).low[row]
-        names = [] if np.isnan(number) else names_near(self._site, distance, int(number), feet)
+            self._names[key] = names_near(self._site, *key)
+        names = self._names[key]
         if not 0 < len(names) <= _MOST_NAMED or not all(names):
             return unnamed
         said = [_named(name, noun) for name in names]

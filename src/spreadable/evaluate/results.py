@@ -20,7 +20,7 @@ from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import rain_24h_in
-from spreadable.judging.amounts import at_rate
+from spreadable.judging.amounts import at_rate, weighed
 from spreadable.judging.applications import Applications
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import constant
@@ -141,6 +141,10 @@ class Results(Applications):
         zones = self.page.verdicts
         is_prohibited = self.verdict.codes == self.verdict.values.index(Verdict.PROHIBITED)
         return np.asarray(is_prohibited & self.any(zones.allowed | zones.cannot_tell) & (not self.tracked))
+
+    @cached_property
+    def _weighed(self) -> Mask:
+        return weighed(self.page.rows)
 
     @cached_property
     def _highest(self) -> Ints:
@@ -292,6 +296,11 @@ class Result:
     @cached_property
     def facts(self) -> Mapping[str, Given]:
         return self._explained.facts(self._place)
+
+    @property
+    def rate_fact(self) -> Fact[Any]:
+        """The one that holds its rate: in tons if it is weighed, and else in gallons."""
+        return work.rate_ton_ac if self._of._weighed[self._zone_rows.start] else work.rate_gal_ac
 
     def given(self, fact: Fact[Any]) -> Given | None:
         """Return one of `facts`, which is much quicker than all of them."""

@@ -35,8 +35,8 @@ class Titles:
     """What an application's id is called. With nothing, it is left out."""
 
     def of(self, result: Result) -> str:
-        rate = work.rate_ton_ac if result.max_rate.unit == "ton/ac" else work.rate_gal_ac
-        job = " ".join(each.value for each in map(result.given, (rate, work.method)) if each and each.origin != ASSUMED)
+        given = map(result.given, (result.rate_fact, work.method))
+        job = " ".join(each.value for each in given if each and each.origin != ASSUMED)
         job = _PART_OF_A_GALLON.sub(lambda found: f"{math.ceil(float(found[0].replace(',', ''))):,}", job)
         day = spoken_date(result.date)
         parts = (

@@ -35,8 +35,9 @@ _SHOWN_FACTS = {
 
 def applications_table(audit: Audit) -> Table:
     def row(result: Result) -> list[Cell]:
-        facts = {name: given.value for name, given in result.facts.items()}
-        rate = facts.get("rate_ton_ac" if result.max_rate.unit == "ton/ac" else "rate_gal_ac")
+        wanted = (result.rate_fact, *map(EVERY_FACT.__getitem__, _SHOWN_FACTS))
+        facts = {fact.name: given.value for fact in wanted if (given := result.given(fact))}
+        rate = facts.get(result.rate_fact.name)
         cautions = dict.fromkeys(each.citation for each in result.findings if each.outcome is Outcome.CAUTION)
         lists = (dict.fromkeys(each.citation for each in broken(result)), map(spoken_need, result.needs), cautions)
         return [
