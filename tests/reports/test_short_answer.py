@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 import pytest
+import shapely
 from law.runner import FILES, answers
 
 import spreadable
@@ -108,6 +109,16 @@ def test_a_fix_leads_with_the_cure_for_its_cause_and_names_the_well(checked):
 def test_a_field_with_a_setback_and_ground_that_stays_closed_still_gets_a_fix(checked):
     (quarry,) = (each for each in checked.results if each.field == "Quarry")
     assert quarry.partial_remedies[0].set == {"depth_in": 4, "conduit_ft": 301}
+
+
+def test_ground_to_skip_is_said_to_lie_on_a_side_only_if_it_all_does(checked):
+    for result in (each for each in checked.results if each.field in ("Windmill", "Quarry")):
+        (thin,) = (each for each in result.reasons if each.cause == "thin soil")
+        closed = [any(rule.cite == "NR 151.075(9)" for rule in zone.broken) for zone in result.zones]
+        part, field = shapely.union_all(result.shapes[closed]).centroid, shapely.union_all(result.shapes).centroid
+        assert {"south": part.y < field.y, "west": part.x < field.x}[thin.where]
+    (ledge,) = (each for each in checked.results if each.field == "Ledge")
+    assert ledge.reasons[0].where == ""
 
 
 def test_the_main_cause_is_that_of_the_first_reason(checked):

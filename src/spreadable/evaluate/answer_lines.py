@@ -19,18 +19,21 @@ class Line(NamedTuple):
 
 
 def under_a_ban(reasons: Sequence[Reason], note: str) -> list[Line]:
-    """Return the lines of a ban. A setback or a limit on a part of the field can wait for the remedy."""
+    """Return the lines of a ban. What another way of doing the job could mend is told only if it is the most wrong."""
     if note:
         return [Line(note), *(Line(each.text, each) for each in reasons)]
     most = max((each.acres or 0 for each in reasons), default=0)
+    if reasons and not reasons[0].cause.is_of_the_job:
+        reasons = [each for each in reasons if not each.cause.is_of_the_job]
     all_over = [Line(each.text, each) for each in reasons if (each.acres or 0) >= most]
     in_part = (each for each in reasons if (each.acres or 0) < most and not each.cause.is_of_the_job)
-    return [*all_over, *(Line(_with_acres(CLOSED, each), each) for each in in_part)]
+    return [*all_over, *(Line(_closed(CLOSED, each), each) for each in in_part)]
 
 
 def on_open_ground(opening: str, reasons: Sequence[Reason], verb: str) -> tuple[Line, ...]:
-    """Return `opening`, and what closes the rest. A limit on the job is led in by `verb`, if any, and its acres."""
-    first, *rest = _joining_features(Line(_limit(verb, each), each) for each in reasons)
+    """Return `opening`, and what closes the rest. With a `verb`, closed ground is led in by that and its acres."""
+    is_alone = len(reasons) == 1 and not reasons[0].cause.is_of_the_job
+    first, *rest = _joining_features(Line(_closed(verb, each, with_size=not is_alone), each) for each in reasons)
     return Line(f"{opening} {first.text}", first.reason), *rest
 
 
@@ -44,7 +47,7 @@ def in_doubt(
         asked = [Line(question), *told]
     else:
         asked = [Line(f"{question} {each.text}", each) for each in at_stake] or [Line(question)]
-    either_way = _joining_features(Line(_limit(CLOSED, each), each) for each in broken)
+    either_way = _joining_features(Line(_closed(CLOSED, each), each) for each in broken)
     return *asked, *(Line(f"Either way, {continuing(text)}.", reason) for text, reason in either_way)
 
 
@@ -59,10 +62,17 @@ def _joining_features(lines: Iterable[Line]) -> list[Line]:
     return list(joined.values())
 
 
-def _limit(verb: str, reason: Reason) -> str:
-    is_a_limit = reason.cause.is_of_the_job and reason.cause is not Cause.FEATURE
-    return _with_acres(verb, reason) if verb and is_a_limit else reason.text
+def _closed(verb: str, reason: Reason, *, with_size: bool = True) -> str:
+    """Return a reason led in by its ground. A feature says where it is itself, and so does a question."""
+    if not verb or not reason.acres or reason.cause in (Cause.FEATURE, Cause.UNKNOWN):
+        return reason.text
+    if not with_size and verb != SKIP:
+        return reason.text
+    ground = (part_of(reason.acres) if with_size else "the rest") + in_the(reason.where)
+    if verb == SKIP:
+        ground += ", or change the job" if reason.cause.is_of_the_job else " (see the map)" * (not reason.where)
+    return f"{verb} {ground}: {continuing(reason.text)}."
 
 
-def _with_acres(verb: str, reason: Reason) -> str:
-    return f"{verb} {part_of(reason.acres)}: {continuing(reason.text)}." if reason.acres else reason.text
+def in_the(side: str) -> str:
+    return side and f" in the {side}"

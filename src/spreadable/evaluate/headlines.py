@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spreadable.evaluate.answer_lines import CLOSED, SKIP, Line, in_doubt, on_open_ground, under_a_ban
+from spreadable.evaluate.answer_lines import CLOSED, SKIP, Line, in_doubt, in_the, on_open_ground, under_a_ban
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, misplaced_wells, untyped_wells
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
@@ -77,13 +77,16 @@ class Headlines:
     def _allowed(self, place: int) -> Worded:
         if self._done:
             return Worded(
-                "Lawful: it broke no rule checked here.", (), "Lawful", (Line("It broke no rule checked here."),)
+                "Lawful: it broke no rule checked here.", (), "Was lawful", (Line("It broke no rule checked here."),)
             )
         rate = self._rate(place)
         if self._provisos[place]:
             only_if = Line(f"{self._on_condition(place, 'Only', rate)}.")
             return Worded(f"{self._on_condition(place, 'Go', rate)}.", (), "Go if", (only_if,))
-        rest = rate or " as planned"
+        emergency = self._page.rows[work.emergency_approved].at(self._jobs.runs.first.item(place))
+        rest = (rate or " as planned") + ", under the approved emergency" * (
+            emergency == work.emergency_approved.bits("yes")
+        )
         return Worded(f"Go{rest}.", (), "Go", (Line(f"{rest.strip().capitalize()}."),))
 
     def _prohibited(self, place: int, broken: list[Reason], judged: Judged) -> Worded:
@@ -94,25 +97,26 @@ class Headlines:
         headline = f"{lead}: {continuing(judged.note)}." if judged.note else _telling(lead, broken[:1])
         assuming = [Line(f"{self._on_condition(place, 'That is')}.")] if self._provisos[place] else []
         lines = (*under_a_ban(broken, judged.note), *assuming)
-        return Worded(headline, tuple(broken), "Prohibited" if self._done else "No", lines)
+        return Worded(headline, tuple(broken), "Was prohibited" if self._done else "No", lines)
 
     def _partly_allowed(self, place: int, broken: list[Reason], acres: dict[str, float]) -> Worded:
         whole, open_, is_past = sum(acres.values()), acres[Verdict.ALLOWED], self._is_past(place)
         reasons, share = list(broken), part_of(open_, whole, down=True)
         if doubtful := acres[Verdict.CANNOT_TELL]:
-            lead = f"Ask about {part_of(doubtful)}" if is_past else f"Skip {part_of(doubtful)} until known"
+            ground = (part_of(doubtful) if broken else "the rest") + in_the(self._doubtful_side(place))
+            lead = f"Ask about {ground}" if is_past else f"Skip {ground} until known"
             reasons.append(self._asking(place, f"{lead}: {self._question(place)}", doubtful))
         if is_past:
             kept = "the setbacks were kept" if _are_of_places(reasons) else "it was spread only on the open ground"
-            lines = on_open_ground(f"Only if it kept to {share}.", reasons, CLOSED)
-            return Worded(f"Lawful if {kept}: {share}.", tuple(reasons), "Lawful if", lines)
+            lines = on_open_ground(f"Only if the spreader kept to {share}.", reasons, CLOSED)
+            return Worded(f"Lawful if {kept}: {share}.", tuple(reasons), "Was lawful if", lines)
         rate, is_assuming = self._rate(place), bool(self._provisos[place])
         is_mostly_closed = acres[Verdict.PROHIBITED] > whole / 2
         if is_mostly_closed or open_ < whole / 2:
             call = "Mostly no" if is_mostly_closed else "Part only"
             lead = opening = self._on_condition(place, "Spread", f"{rate} only on {share}")
             if is_mostly_closed and broken[0].cause.is_of_the_job and not rate and not is_assuming:
-                lead, opening = f"Change the job, or spread only on {share}", f"As it is, only {share}"
+                lead, opening = f"Change the job, or spread only on {share}", f"As it is, spread only {share}"
         else:
             call, left = (
                 "Go if" if is_assuming else "Go, except",
@@ -142,6 +146,14 @@ class Headlines:
         asked = [] if reasons else [self._asking(place, question, doubtful)]
         return Worded(f"{lead}: {question}", (*asked, *reasons, *broken), call, lines)
 
+    def _doubtful_side(self, place: int) -> str:
+        rows = self._jobs.runs.rows(np.array([place]))
+        return self._reasons.sides.of(place, rows[self._doubtful[rows]].tolist())
+
+    @cached_property
+    def _doubtful(self) -> Mask:
+        return self._page.batch.mask(self._page.verdicts.cannot_tell)
+
     def _asking(self, place: int, text: str, acres: float | None) -> Reason:
         citations = tuple(dict.fromkeys(rule.cite for rule in self._waiting[place]))
         return Reason(text, citations, acres, Cause.UNKNOWN)
@@ -166,7 +178,7 @@ class Headlines:
         if fact in (crop.a2809_gal_ac, crop.a2809_ton_ac):
             return "What rate does the farm's plan allow here this crop year?"
         if fact is weather.saturated and not page.rows[fact].uncertain[first]:
-            return "Does the official standard allow it?"
+            return "Does the farm's planner say that the standard allows it?"
         rows = slice(first, first + self._jobs.runs.lengths.item(place))
         if fact in OF_A_WELLS_PLACE and (wells := misplaced_wells(page, rows)):
             return f"Where exactly is the well {some(wells[:1])}?"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from spreadable.evaluate.field_sides import FieldSides
 from spreadable.evaluate.map_facts import THE_MAP
 from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
@@ -80,7 +81,8 @@ class _Breach(NamedTuple):
 class Reasons:
     """Words the causes behind some jobs' answers. Rows that a rule cannot tell apart share its words."""
 
-    def __init__(self, jobs: Applications, context: Context, *, done: bool) -> None:
+    def __init__(self, jobs: Applications, context: Context, sides: FieldSides, *, done: bool) -> None:
+        self.sides = sides
         self._jobs, self._page, self._site, self._done = jobs, jobs.page, context.site, done
         self._masks: dict[int, Mask] = {}
         """By the identity of each of the page's sets of rows, since hashing a long one is slow."""
@@ -103,7 +105,7 @@ class Reasons:
                     found.setdefault(said, []).append(row)
             for said, where in found.items():
                 by_cause.setdefault(said.about, []).append(_Breach(rule, said, where))
-        reasons = map(self._reason, by_cause.values())
+        reasons = (self._reason(place, each) for each in by_cause.values())
         return sorted(reasons, key=lambda each: (-(each.acres or 0), each.cause.is_of_the_job))
 
     @cached_property
@@ -146,19 +148,20 @@ class Reasons:
             self._said[key] = [each._replace(is_unchecked=self._unchecked[alike]) for each in _sayings(narrator, rule)]
         return self._said[key]
 
-    def _reason(self, breaches: list[_Breach]) -> Reason:
+    def _reason(self, place: int, breaches: list[_Breach]) -> Reason:
         """The strictest limit speaks for them all, and else the one that closes most."""
         breaches.sort(key=lambda each: (each.said.limit, -(self._size(each.rows) or 0), each.said.is_unchecked))
         _, said, rows = breaches[0]
+        ground = {row for each in breaches for row in each.rows}
         reason = Reason(
             said.words,
             tuple(dict.fromkeys(each.rule.cite for each in breaches)),
-            self._size({row for each in breaches for row in each.rows}),
+            self._size(ground),
             said.about if isinstance(said.about, Cause) else Cause.FEATURE,
             tuple(dict.fromkeys(each.rule.cite for each in breaches if each.said.is_unchecked)),
         )
         if isinstance(said.about, Cause):
-            return reason
+            return replace(reason, where=self.sides.of(place, ground))
         setback = said.about.name, -said.limit
         feature = self._feature(said.about, -said.limit, rows[0])
         text = (

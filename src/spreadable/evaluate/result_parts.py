@@ -48,6 +48,8 @@ class WaysOut:
     """The changes behind the advice to keep off a part of the field."""
     advice: tuple[str, ...] = ()
     other_fields: tuple[OtherField, ...] = ()
+    wait: str = ""
+    """If the best way out begins with a wait, that alone: "wait until 16 Apr 2027"."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from spreadable.evaluate.explanations import Explanations
+from spreadable.evaluate.field_sides import FieldSides
 from spreadable.evaluate.headlines import Headlines, Judged, Worded
 from spreadable.evaluate.map_facts import misplaced_wells, untyped_wells
 from spreadable.evaluate.reasons import Context, Reasons
@@ -119,7 +120,7 @@ class Results(Applications):
 
     @cached_property
     def reasons(self) -> Reasons:
-        return Reasons(self, self.context, done=self.done)
+        return Reasons(self, self.context, FieldSides(self, self.zones, done=self.done), done=self.done)
 
     def notes_of(self, place: int) -> tuple[str, ...]:
         """Return what there is to say of a job's ground, beyond the law's own notes."""

@@ -69,6 +69,8 @@ class Reason:
     """The citations whose figures are not yet checked against the official code."""
     setback: tuple[str, float] | None = None
     """For a feature: the name of the distance to it, and the feet to keep. A map draws its ring."""
+    where: str = ""
+    """For a job yet to be done, the side of the field on which all of its ground lies, if any: "south-east"."""
 
     @property
     def marked_citations(self) -> list[str]:

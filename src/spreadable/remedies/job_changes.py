@@ -124,6 +124,11 @@ class JobChange:
         said = listed([*self._when(), *(words for _, words in steps)], ", and ")
         return said[0].upper() + said[1:]
 
+    @property
+    def wait(self) -> str:
+        """The wait that it asks for, if any."""
+        return next(self._when(), "")
+
     def settled_questions(self, needs: Sequence[Fact[Any]]) -> str:
         """What to add to the text, to say which questions then fall away."""
         labels = [fact.label for fact in needs if fact not in self.changes and fact.behind not in needs]

@@ -46,6 +46,7 @@ class _Found:
     remedies: list[Remedy] = field(default_factory=list)
     partial: list[Remedy] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
+    wait: str = ""
     is_stuck: bool = True
     """Whether no change was found that lets any of the field take manure in that weather."""
 
@@ -79,7 +80,9 @@ def _ways_out(evaluation: Evaluation, page: Results, only: Mask) -> dict[int, Wa
 
         elsewhere = other_fields(evaluation, stuck)
     return {
-        place: WaysOut(tuple(each.remedies), tuple(each.partial), tuple(each.advice), elsewhere.get(place, ()))
+        place: WaysOut(
+            tuple(each.remedies), tuple(each.partial), tuple(each.advice), elsewhere.get(place, ()), each.wait
+        )
         for place, each in found.items()
     }
 
@@ -98,6 +101,8 @@ class _Search:
         for each, verdict, needs in self._verified([each for at in self._places for each in _shortlist(proposals[at])]):
             ways, place = found[each.original], self._places[each.original]
             text = each.text(self._all.reasons.main_causes[place], partial(self._all.reasons.feature, place))
+            if not ways.remedies and not ways.partial:
+                ways.wait = each.wait
             if each.is_advice:
                 if each.waits or not ways.remedies:
                     ways.advice.append(f"{text}.")

@@ -13,6 +13,7 @@ from spreadable.evaluate.results import Result
 from spreadable.facts import work
 from spreadable.facts.asking import spoken_need
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.outcomes import Limit, Outcome, Verdict
 from spreadable.law.causes import Cause
 from spreadable.phrases import continuing, counted, listed, part_of, spoken_limit
@@ -20,7 +21,11 @@ from spreadable.reports.document import Card, Item, Prose
 from spreadable.reports.sentences import STAR, first_few, spoken_date
 
 _CAUSES_NAMED, _YEAR = 3, 12
-_OF_THE_FIELD = (Cause.THIN_SOIL, Cause.WATER_TABLE, Cause.SOIL_P)
+_LAST_RESORTS: dict[Cause | None, str] = {
+    **dict.fromkeys((Cause.THIN_SOIL, Cause.WATER_TABLE, Cause.SOIL_P), "Use another field."),
+    **dict.fromkeys((Cause.PLAN, Cause.SURVEY, Cause.SAMPLE), "Have the farm's planner see to that first."),
+}
+_DISTANCES = {fact.name for fact in DISTANCES}
 _PART_OF_A_GALLON = re.compile(r"[\d,]+\.\d+(?=.* gal/ac)")
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
@@ -66,7 +71,8 @@ def short_card(result: Result, title: str, *, with_fix: bool = False) -> Card:
     lines = list(result.worded.lines)
     if with_fix and needs_a_fix(result) and (fix := best_fix(result)):
         if fix == f"Fix: {continuing(lines[0].text)}.":
-            lines[0] = lines[0]._replace(text="It comes too near.")
+            feature = lines[0].text.partition(" from ")[2].replace("any ", "a ")
+            lines[0] = lines[0]._replace(text=f"The job comes too near {feature}") if feature else lines[0]
         lines.append(Line(fix))
     return Card(result.worded.call, result.verdict, title, list(map(_cited, lines)), partial(every_finding, result))
 
@@ -128,13 +134,17 @@ def _spoken_limit(limit: Limit) -> str:
 
 def best_fix(result: Result) -> str:
     """Return the best way out in a sentence, or nothing."""
+    if wait := result.ways_out.wait:
+        return f"{wait[0].upper()}{wait[1:]}, then check again."
     if fixes := (*result.remedies, *result.partial_remedies):
-        again = ", then check again" * (bool(fixes[0].needs) or fixes[0].verdict is Verdict.CANNOT_TELL)
-        return f"Fix: {continuing(fixes[0].text)}{again}."
-    waiting = next((each for each in result.advice if each.startswith("Wait")), "")
-    if result.other_fields and not waiting:
-        return f"Try {result.other_fields[0].field} instead."
-    return waiting or "Use another field." * (result.main_cause in _OF_THE_FIELD)
+        best = fixes[0]
+        opens_all = result.verdict is Verdict.PARTLY_ALLOWED and best.verdict is Verdict.ALLOWED
+        lead = "Fix, for all of it" if opens_all and _DISTANCES.isdisjoint(best.set) else "Fix"
+        again = ", then check again" * (bool(best.needs) or best.verdict is Verdict.CANNOT_TELL)
+        return f"{lead}: {continuing(best.text)}{again}."
+    if result.other_fields:
+        return f"Check this job on {result.other_fields[0].field} instead."
+    return _LAST_RESORTS.get(result.main_cause, "")
 
 
 def fix_first(prohibited: Sequence[Result]) -> Iterator[Prose]:
@@ -157,7 +167,7 @@ def closing(cards: Iterable[Card], duties: int, cautions: int) -> Iterator[Prose
     yield from star_key(cards)
     counts = [f"{duties:,} {'duty' if duties == 1 else 'duties'}"] * bool(duties)
     counts += [counted(cautions, "caution")] * bool(cautions)
-    yield Prose(f"The details list {listed([*counts, 'every finding'])}.", (GiveOption("details"),))
+    yield Prose(f"Not shown: {listed([*counts, 'every finding'])}.", (GiveOption("details"),))
 
 
 def spoken_needs(needs: Iterable[str], most: int = 4) -> str:

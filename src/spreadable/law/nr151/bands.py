@@ -81,7 +81,7 @@ def too_much(span: str, period: str, within_limit: Condition) -> Saying:
     return Saying(Cause.RATE, f"On {span} of soil, the limit is {{limit}} {period}.", ~within_limit)
 
 
-NEEDS_PRE_TILLAGE = Saying(Cause.TILLAGE, f"This soil needs pre-tillage to {PRE_TILLAGE_BELOW} below the manure.")
+NEEDS_PRE_TILLAGE = Saying(Cause.TILLAGE, f"This soil must first be tilled {PRE_TILLAGE_BELOW} deeper than the manure.")
 
 
 def treated_to_under(coliform: Figure) -> Condition:

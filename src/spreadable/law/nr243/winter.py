@@ -169,7 +169,7 @@ def _table_4(applies: Condition) -> Iterator[Provision]:
         evidence=RECALLED,
         applies=applies,
         requires=slope_pct <= steepest,
-        says=(Saying(Cause.SLOPE, f"On frost or snow, slopes over {steepest} are closed."),),
+        says=(Saying(Cause.SLOPE, f"On frost or snow, slopes over {steepest} are closed to this method."),),
     )
     yield Rule(
         name="winter-solid-tillage",
@@ -248,7 +248,7 @@ def _table_5(applies: Condition) -> Iterator[Provision]:
         evidence=RECALLED,
         applies=applies,
         requires=slope_pct <= steepest,
-        says=(Saying(Cause.SLOPE, f"Even in an emergency, slopes over {steepest} are closed."),),
+        says=(Saying(Cause.SLOPE, f"Even in an emergency, slopes over {steepest} are closed to this method."),),
     )
     yield Rule(
         name="emergency-tillage",
