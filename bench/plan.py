@@ -64,13 +64,13 @@ def write_farm(folder: Path, fields: int, gallons: float) -> None:
         farm.import_(kind, folder / f"{kind}.csv", crs="EPSG:3071" if kind == "fields" else None)
 
 
-def measure(folder: Path, scale: int) -> Iterator[Timing]:
+def measure(folder: Path) -> Iterator[Timing]:
     for (fields, seconds), (case, gallons) in product(GOALS.items(), SUPPLIES.items()):
         (own := folder / f"{fields} {case}").mkdir()
-        apart(write_farm, own, fields * scale, gallons * fields * scale)
+        apart(write_farm, own, fields, gallons * fields)
         plan = ("plan", "farm.gpkg", "--year", YEAR)
         anew = ("--years=5", "--fresh", "--keep", "-o", "plan.json")  # Or a second run would start from the first.
-        timing = command(f"Five years of {fields * scale:,} fields, {case}", own, *plan, *anew)
+        timing = command(f"Five years of {fields:,} fields, {case}", own, *plan, *anew)
         gap = max(
             max(each["gap"], each["placing_gap"]) for each in json.loads((own / "plan.json").read_bytes())["years"]
         )

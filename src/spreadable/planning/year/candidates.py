@@ -109,19 +109,24 @@ class Candidates:
     def within(cls, limits: PassLimits, terms: PlanTerms, sources: Sequence[Supply], wishes: Wishes) -> Self:
         """Of the methods that can put one rate on the same acres, only the one that keeps most N is offered."""
         farm, columns = limits.evaluation.farm, [np.zeros((5, 0))]
-        named = {each.field for each in wishes.pins} | {farm.field_names.place(each.field) for each in wishes.kept}
+        asked = {(farm.field_names.place(each.field), each.method) for each in wishes.kept}
+        pins = defaultdict[int, list[Pin]](list)
+        for pin in wishes.pins:
+            pins[pin.field].append(pin)
+        spreaders = [terms.spreader(each.unit) for each in sources]
         offered = defaultdict[object, list[tuple[Floats, Floats]]](list)
         for place, each in enumerate(limits.passes):
             if each.method not in terms.methods or (each.field, terms.windows[each.window].name) in wishes.closed:
                 continue
-            pinned = {pin.rate: pin.acres for pin in wishes.pins if pin.rate and pin.suits(each)}
+            suiting = [pin for pin in pins[each.field] if pin.suits(each)]
+            pinned = {pin.rate: pin.acres for pin in suiting if pin.rate}
             advised = limits.advised[limits.zones(place)]
-            is_wanted = each.field in named and _is_asked_for(each, wishes, farm)
+            is_wanted = (each.field, each.method) in asked or any(pin.method for pin in suiting)
             better = [] if is_wanted else offered[each.field, each.supply, each.window]
             if not pinned and any((advised <= rates).all() for rates, _ in better):
                 continue
-            own = _columns(limits, place, terms.spreader(sources[each.supply].unit), pinned)
-            if not any(pin.suits(each) for pin in wishes.pins):
+            own = _columns(limits, place, spreaders[each.supply], pinned)
+            if not suiting:
                 acres, share = _WORTH_THE_TRIP
                 own = own[:, own[2] >= min(acres, share * limits.acres[limits.zones(place)].sum())]
             for _, other in better:
@@ -154,7 +159,8 @@ class Candidates:
     @cached_property
     def miles(self) -> Floats:
         """Driven, there and back."""
-        loads = [self.terms.spreader(self.sources[each.supply].unit).load for each in self.limits.passes]
+        sizes = [self.terms.spreader(each.unit).load for each in self.sources]
+        loads = [sizes[each.supply] for each in self.limits.passes]
         return 2 * self.distance * self.quantity / self.of_passes(loads)
 
     @cached_property
@@ -247,13 +253,6 @@ class Candidates:
         raise InputError(
             f'The pin "{pin.text}" cannot be met. {law}, and the spreader runs from {spreader}. Change or drop the pin.'
         )
-
-
-def _is_asked_for(trial: TrialPass, wishes: Wishes, farm: FarmSnapshot) -> bool:
-    """Return whether a pin or a kept line names the method of a pass."""
-    return any(pin.method and pin.suits(trial) for pin in wishes.pins) or any(
-        line.method == trial.method and farm.field_names.place(line.field) == trial.field for line in wishes.kept
-    )
 
 
 def _columns(limits: PassLimits, place: int, spreader: Spreader, pinned: Mapping[float, float]) -> Floats:

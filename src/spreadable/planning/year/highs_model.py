@@ -11,7 +11,7 @@ from spreadable.planning.year.allocation import OVERFLOW, Allocation, PinsClashE
 _ENDLESS = highspy.kHighsInf
 _OVERDRAWN = 1e4
 """The price of taking more than a source has. It lets the fractions start from any program that meets the pins."""
-_PROOF = {"mip_max_nodes": 10**5}
+_PROOF = {"mip_max_nodes": 1_000}
 _SHORT_SEARCH = {
     "mip_max_nodes": 100,
     **{f"mip_heuristic_run_{each}": False for each in ("rins", "rens", "root_reduced_cost")},

@@ -7,16 +7,17 @@ prices favour most. A short search by branching helps only if they fall short, s
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from spreadable.logic.columns import Floats, Ints
-from spreadable.planning.year.allocation import NONE, OVERFLOW, Allocation, PinsClashError, Programs
+from spreadable.planning.year.allocation import NONE, OVERFLOW, Allocation, Programs
 from spreadable.planning.year.exchanges import SLACK, SPILLED, exchanged
 from spreadable.planning.year.highs_model import Aim, HighsModel
 
-_EXACT_UP_TO = 1_000
-"""With no more programs than this, the best answer is proved."""
+_FEW_FIELDS, _FEW_PROGRAMS = 8, 1_000
+"""With no more than these, the best answer is sought by branching alone."""
 _LEEWAY, _MORE_RISK = 0.005, 1.25
 """For the dollars' sake, a larger problem may give up this share of the first step's score, and take so many times the
 risk. A farm that needs no thin soil thus gets none."""
@@ -24,8 +25,10 @@ _PREMIUM = 1
 """In whole passes, a hundredth of the placing counts for so many hundredths of the dollars, beyond its price."""
 _CANDIDATES, _POOL = 400, 4_000
 """Each round draws so many programs, from so many."""
-_ROUNDS = 2
-_GOOD_GAP = 0.0095
+_FIELDS_A_ROUND = 50
+"""The search has two rounds, and one more for so many fields. Few fields often cannot come near the bound at all."""
+_GOOD_GAP, _NEAR = 0.0095, 0.006
+"""The gap that ends the rounds, and that which ends one search by branching."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class Solution:
     It is a share of the cost, if that is the greater.
     """
 
+    @property
+    def gap(self) -> float:
+        return max(self.placing_gap, self.dollars_gap)
+
 
 def solve(problem: Allocation) -> Solution:
     """Return the best columns. Raises `PinsClashError` if no choice meets the pins."""
@@ -46,7 +53,8 @@ def solve(problem: Allocation) -> Solution:
         return Solution(np.zeros(0, np.int64), 0, 0)
     programs = Programs.of(problem)
     aims = Aim(programs.summed(problem.merit), OVERFLOW), Aim(programs.dollars, 0)
-    return (_exactly if len(programs.field) <= _EXACT_UP_TO else _nearly)(problem, programs, *aims)
+    is_small = len(programs.field) <= _FEW_PROGRAMS and len(np.unique(programs.field)) <= _FEW_FIELDS
+    return (_exactly if is_small else _nearly)(problem, programs, *aims)
 
 
 def _exactly(problem: Allocation, programs: Programs, placing: Aim, dollars: Aim) -> Solution:
@@ -63,30 +71,28 @@ def _nearly(problem: Allocation, programs: Programs, placing: Aim, dollars: Aim)
     )
     first = model.relaxed(placing, lightest, may_overdraw=True)
     model.hold(first.bound - _LEEWAY * abs(first.bound), _MORE_RISK * first.total(programs, problem.risk))
-    second = model.relaxed(dollars, np.union1d(lightest, first.used))
-
-    scale = max(abs(second.bound), second.total(programs, problem.cost), 1)
-    price = second.placing_price + _PREMIUM * scale / max(second.total(programs, problem.amount), 1)
-    worth = programs.dollars + programs.summed(price * problem.merit - second.risk_price * problem.risk)
-    both, always = Aim(worth, price * SPILLED), np.union1d(second.used, lightest)
-    largest = second.used[np.argsort(-second.shares, kind="stable")]
-    best = largest[np.unique(programs.field[largest], return_index=True)[1]]
-    draws = (np.union1d(each, always) for each in _favoured(second.losses))
-    for round_ in range(_ROUNDS):
+    prices = model.relaxed(dollars, np.union1d(lightest, first.used))
+    largest = prices.used[np.argsort(-prices.shares, kind="stable")]
+    best, found = largest[np.unique(programs.field[largest], return_index=True)[1]], list[Solution]()
+    random = np.random.default_rng(0)  # So that every run gives the same plan.
+    for round_ in range(2 + len(problem.needs) // _FIELDS_A_ROUND):
+        scale = max(abs(prices.bound), prices.total(programs, problem.cost), 1)
+        price = prices.placing_price + _PREMIUM * scale / max(prices.total(programs, problem.amount), 1)
+        worth = programs.dollars + programs.summed(price * problem.merit - prices.risk_price * problem.risk)
+        draws = (np.unique([*each, *prices.used, *lightest]) for each in _favoured(prices.losses, random))
         if round_:
             model.hold(-np.inf)
-            best, _ = model.whole(both, np.union1d(next(draws), best), best, _GOOD_GAP * scale * 0.75)
+            best, _ = model.whole(Aim(worth, price * SPILLED), np.union1d(next(draws), best), best, _NEAR * scale)
         for _ in range(2):
             among = np.union1d(next(draws), best)
             best = exchanged(problem, programs, among, best, worth[among], price, scale / 10_000)
-        chosen = programs.columns(best)
-        if (problem.hauled(chosen) > problem.arrived + SLACK).any():
-            continue
-        model.hold(problem.placing(chosen), problem.risk[chosen].sum())
-        found = _solution(problem, programs, best, model.relaxed(dollars, among).bound, first.bound)
-        if max(found.placing_gap, found.dollars_gap) <= _GOOD_GAP or round_ == _ROUNDS - 1:
-            return found
-    raise PinsClashError
+        if (problem.hauled(chosen := programs.columns(best)) <= problem.arrived + SLACK).all():
+            model.hold(problem.placing(chosen), problem.risk[chosen].sum())
+            prices = model.relaxed(dollars, among)
+            found.append(_solution(problem, programs, best, prices.bound, first.bound))
+            if found[-1].gap <= _GOOD_GAP:
+                break
+    return min(found, key=attrgetter("gap"))
 
 
 def _solution(problem: Allocation, programs: Programs, best: Ints, most_dollars: float, most_placed: float) -> Solution:
@@ -102,15 +108,15 @@ def _gap(shortfall: float, whole: float) -> float:
     return float(max(0, round(shortfall, 6)) / (whole or 1))
 
 
-def _favoured(losses: Floats) -> Iterator[Ints]:
-    """Yield draws of programs, alike in every run. Those of least reduced cost are the likeliest."""
-    random = np.random.default_rng(0)
-    near = np.flatnonzero(losses <= np.partition(losses, size := min(_POOL, len(losses) - 1))[size] + 1e-7)
+def _favoured(losses: Floats, random: np.random.Generator) -> Iterator[Ints]:
+    """Yield draws of programs. Those of least reduced cost are the likeliest."""
+    size = min(_POOL, len(losses))
+    near = np.flatnonzero(losses <= np.partition(losses, size - 1)[size - 1] + 1e-7)
     near = random.permutation(near)
     near = near[np.argsort(losses[near].round(6), kind="stable")[:size]]
     chances = 1 / (np.arange(size) + _CANDIDATES / 4)
     while True:
-        yield random.choice(near, _CANDIDATES, replace=False, p=chances / chances.sum())
+        yield random.choice(near, min(_CANDIDATES, size), replace=False, p=chances / chances.sum())
 
 
 def _lightest(problem: Allocation, programs: Programs, fields: Ints) -> Ints:
