@@ -146,7 +146,8 @@ def audit(
 @options.law
 @options.printed
 @options.output(
-    f"a job sheet: .pdf, .kmz. A prescription: .zip, .shp, .xml. A record: {', '.join(RecordReport.endings)}"
+    "a job sheet: .pdf, .kmz, or .zip for a PDF of each field. A prescription: .zip, .shp, .xml. "
+    f"A record: {', '.join(RecordReport.endings)}"
 )
 def report(
     farm: Path,

@@ -25,4 +25,4 @@ def entrances(fields: Mapping[str, BaseGeometry]) -> list[Point]:
     """Return a gate for each field, where the way from its middle to the nearest road leaves it."""
     roads = shapely.MultiLineString(list(ROADS.values()))
     ways = (shapely.shortest_line(each.representative_point(), roads) & each.boundary for each in fields.values())
-    return [shapely.get_geometry(each, 0) for each in ways]
+    return [Point(shapely.get_coordinates(each)[0]) for each in ways]

@@ -205,10 +205,12 @@ def _shape(shape: Shape, hatches: dict[Hatch, str]) -> Iterator[str]:
 
 
 def _text(text: Text) -> str:
+    """Its length is fixed, since a browser may lack the font in which it was fitted."""
     weight = ' font-weight="bold"' * text.bold
     halo = f'{_stroke(HALO)} paint-order="stroke"' * text.halo
+    length = f' textLength="{width_of(text.words, text.size, bold=text.bold):.1f}" lengthAdjust="spacingAndGlyphs"'
     turn = f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"' * text.upward
     return (
         f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{text.size:.3g}" fill="{text.colour}" '
-        f'text-anchor="{text.anchor}"{weight}{halo}{turn}>{escape(plain(text.words))}</text>'
+        f'text-anchor="{text.anchor}"{weight}{halo}{turn}{length}>{escape(plain(text.words))}</text>'
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spreadable.facts import surroundings, weather, work
+from spreadable.facts.fact import AnyFact
 from spreadable.judging.outcomes import Reason
 from spreadable.law.causes import Cause
 from spreadable.law.nr243.winter import EMERGENCY_REPORT_IN
@@ -97,7 +98,7 @@ _BECAUSE_OF = {
 }
 _OF_THE_RATE = {Cause.RATE, Cause.SURFACE_RATE, Cause.YEARS_N, Cause.FALL_N, Cause.P2O5}
 """Where one of these is broken, a sheet lowers the rate if it can."""
-_ASSUMED = {
+_ASSUMED: dict[Both, AnyFact] = {
     Both("frost", "helada"): weather.frozen,
     Both("snow", "nieve"): weather.snow_in,
     Both("wet soil", "suelo mojado"): weather.saturated,

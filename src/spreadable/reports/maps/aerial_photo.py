@@ -15,6 +15,8 @@ from spreadable.reports.maps.basemap import Sheet
 
 IN_PART = "covers only part of"
 _PIXELS_PER_POINT = 2
+_DARKEST = 0.75
+"""The photo is paled, so that lines and hatching stand out on it in grey too."""
 _SAMPLES = 48
 """Across a field, to see whether the photo covers it."""
 _ENOUGH = 0.99
@@ -31,7 +33,9 @@ def photograph(farm: FarmSnapshot, sheet: Sheet) -> Photograph | None:
     if picture is None:
         return None
     flat = Image.alpha_composite(Image.new("RGBA", size, PAPER), picture)
-    flat.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=70)
+    flat.convert("RGB").point(lambda level: round(255 - (255 - level) * _DARKEST)).save(
+        jpeg := io.BytesIO(), "JPEG", quality=70
+    )
     return Photograph(jpeg.getvalue(), sheet.frame)
 
 

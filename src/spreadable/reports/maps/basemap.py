@@ -231,7 +231,7 @@ class Basemap:
             left, top, right, bottom = shape.bounds
             label = replace(label, upward=right - left < min(extent(label)[0], bottom - top))
             if shape.area > math.prod(needed := extent(label)):
-                places = around(shape.centroid.coords[0], 16)
+                places = around((shape.centroid.x, shape.centroid.y), 16)
                 written += self.room.write(label, places[fits(shape, places, *needed)])
         return written
 

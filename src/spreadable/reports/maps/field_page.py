@@ -76,7 +76,7 @@ def _open_acres(acres: float) -> str:
 class _FieldPage:
     def __init__(self, found: Restrictions, field: int) -> None:
         self._found, self._field, self._main = found, field, found.main
-        self._answer, self._result = found.main.fields[field], found.main.results[field]
+        self._answer, self._reasons = found.main.fields[field], found.main.reasons(field)
         self._site = found.farm.site
         self.name, self._boundary = self._site.fields.names[field], self._site.fields.shapes[field]
         self.sheet = Sheet.of_field(found.farm, field, _MAP)
@@ -94,6 +94,8 @@ class _FieldPage:
         yield Shape(shapely.LineString([(_LEFT, 66), (_RIGHT, 66)]), _RULE)
         spreadable = acres[Verdict.ALLOWED]
         answer = f"{_open_acres(spreadable)} spreadable" if spreadable else "no ground is known to be spreadable"
+        if not spreadable and (limit := self._answer.max_rate).value:
+            answer = f"not at this rate, but some of it can take {spoken_rate(limit.value, limit.unit)}"
         yield fitted(Text(_LEFT, _TOP - 8, f"{self._main.title}: {answer}", 9.5, bold=True), _MAP_RIGHT - _LEFT)
 
     def large_map(self) -> Iterator[Mark]:
@@ -173,9 +175,9 @@ class _FieldPage:
         verdicts = answer.verdicts
         is_as_large = np.array_equal(verdicts, self._answer.verdicts)
         has_map = not is_as_large and len(set(verdicts.tolist())) > 1
-        verdict, lead, rest = _told(
-            answer, "On the large map" if is_as_large else "" if has_map else "All of the field"
-        )
+        where = "" if has_map else "The same ground" if is_as_large else "All of the field"
+        where = "On the large map" if chapter is self._main else where
+        verdict, lead, rest = _told(answer, where)
         yield Shape(shapely.box(*box), Style(None if has_map else symbols.TINTS[verdict], _RULE.pen))
         if chapter is self._main:
             yield Shape(shapely.box(*box), symbols.THE_FIELD)
@@ -201,20 +203,16 @@ class _FieldPage:
 
     def reasons(self, top: float) -> Iterator[Mark]:
         """Yield why ground is closed on the large map, for as many causes as there is room."""
-        result, width = self._result, _RIGHT - _SIDE - 46
-        told = [
-            (tenths(each.acres or 0), each.text, ", ".join(each.marked_citations))
-            for each in result.reasons
-            if each.cause is not Cause.UNKNOWN and set(each.citations) & {rule.cite for rule in result.broken}
-        ]
+        width, needs = _RIGHT - _SIDE - 46, self._answer.needs
+        told = [(tenths(each.acres or 0), each.text, ", ".join(each.marked_citations)) for each in self._reasons]
         if doubtful := self._answer.acres[Verdict.CANNOT_TELL]:
-            told.insert(0, (tenths(doubtful), f"Cannot tell without {spoken_needs(result.needs) or 'more facts'}.", ""))
+            told.insert(0, (tenths(doubtful), f"Cannot tell without {spoken_needs(needs) or 'more facts'}.", ""))
         heading = "Why ground is closed on the large map" if told else "No ground is closed on the large map"
         yield Text(_SIDE, top, heading, 9.5, bold=True)
         y = top + 14
         for place, (acres, words, cited) in enumerate(told):
             lines = list(wrapped(Text(_SIDE + 46, y, words, 8), width, 3))
-            lines += wrapped(Text(_SIDE + 46, lines[-1].y + 9, cited, 6.5, colour=SOFT), width, 2)
+            lines += wrapped(Text(_SIDE + 46, lines[-1].y + 9, cited, 6.5, colour=SOFT), width, 2) if cited else ()
             if lines[-1].y > _FOOT - 26:
                 yield Text(_SIDE + 46, y, f"And {len(told) - place} more, which a check of the field gives.", 8)
                 break
@@ -224,7 +222,7 @@ class _FieldPage:
     def foot(self, note: str) -> Iterator[Mark]:
         found, width = self._found, _RIGHT - _LEFT
         date = spoken_date(found.today.isoformat())
-        star = f" {STAR}" * any(each.unchecked for each in self._result.reasons)
+        star = f" {STAR}" * any(each.unchecked for each in self._reasons)
         paragraphs = (
             (f"The large map: {note or self._main.assumptions} Acres and rates are rounded down.{star}", 2),
             (f"Sources: {sources(found.farm)}. Wisconsin Transverse Mercator (EPSG:3071); north is grid north.", 2),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from spreadable import __version__
 from spreadable.facts.work import source
@@ -32,7 +33,8 @@ _KEY_HEIGHT = 42
 _PICTURE_SIDE = 300.0
 _MOST_KEEP_OUTS = 4
 _NOTICE = Style("#fff3c4", Pen(INK, 1.2))
-_OPACITY = {symbols.SPREADABLE: 0.15, symbols.LOWER_RATE: 0.55, symbols.PROHIBITED: 0.65, symbols.OFF_THE_FIELD: 0.5}
+_CLOSED_EDGE = Style(pen=Pen(RED, 1.4))
+_OPACITY = {symbols.SPREADABLE: 0.15, symbols.LOWER_RATE: 0.55, symbols.PROHIBITED: 0.8, symbols.OFF_THE_FIELD: 0.5}
 """Of each fill, over a photo."""
 
 
@@ -64,20 +66,20 @@ def _map(sheets: JobSheets, sheet: JobSheet, frame: Box) -> tuple[Basemap, list[
     outline, furniture, lack = base.outlines[field], scale_and_north(base), shortfall(farm, field)
     photo = photograph(farm, base.sheet) if lack in ("", IN_PART) else None
 
-    def filled(shape: shapely.Geometry, style: Style) -> Shape:
+    def filled(shape: BaseGeometry, style: Style) -> Shape:
         return Shape(shape, replace(style, opacity=_OPACITY[style]) if photo else style)
 
     marks: list[Mark] = [*filter(None, [photo]), filled(shapely.box(*frame) - outline.buffer(0), symbols.OFF_THE_FIELD)]
     marks += (Shape(each, symbols.HAIRLINE) for each in base.neighbours.values())
     drawn = {rate: base.sheet.project(shape) for rate, shape in sheet.ground.items()}
     for rate, shape in reversed(drawn.items()):
-        marks += [filled(shape, _style(sheet, rate)), Shape(shape, symbols.RATE_EDGE if rate else symbols.CLOSED_EDGE)]
+        marks += [filled(shape, _style(sheet, rate)), Shape(shape, symbols.RATE_EDGE if rate else _CLOSED_EDGE)]
     marks += [*[Shape(outline, Style(pen=Pen(PAPER, 3.5)))] * bool(photo), Shape(outline, symbols.THE_FIELD)]
     marks += base.features
     labels: list[Text] = []
     if lack:
-        words = fitted(Text(0, 0, f"The photo {lack} this field", 9, bold=True), frame[2] - frame[0] - 12)
-        labels += base.room.write(words, around((base.sheet.middle[0], frame[1] + 10), 100))
+        notice = fitted(Text(0, 0, f"The photo {lack} this field", 9, bold=True), frame[2] - frame[0] - 12)
+        labels += base.room.write(notice, around((base.sheet.middle[0], frame[1] + 10), 100))
     labels += base.feature_names(9)
     for rate, shape in drawn.items():
         for part in (each for each in shapely.get_parts(shape.buffer(-1.5)) if each.area > 20):

@@ -81,7 +81,7 @@ class WrittenSpace:
         if lines.length < _STEP:
             return []
         steps = np.arange(0, lines.length - 1, max(2 * _STEP, lines.length / 80))
-        places, ahead = (shapely.get_coordinates(shapely.line_interpolate_point(lines, steps + by)) for by in (0, 1))
+        places, ahead = (shapely.get_coordinates(shapely.line_interpolate_point([lines], steps + by)) for by in (0, 1))
         gaps = np.maximum(self._taken[:, :2] - places[:, None], places[:, None] - self._taken[:, 2:]).max(axis=2)
         clearance = gaps.min(axis=1, initial=_ELBOW_ROOM)
         order = np.lexsort((np.hypot(*(places - near).T), -clearance))
@@ -131,7 +131,7 @@ def heart(shape: BaseGeometry) -> Place:
     """Return an area's centroid if that lies well inside, or else the point farthest from any edge."""
     centre = shape.centroid
     is_deep = shape.contains(centre) and shape.boundary.distance(centre) * shape.length > 0.95 * shape.area
-    x, y = shapely.get_coordinates(centre if is_deep else shapely.maximum_inscribed_circle(shape, 1))[0].tolist()
+    x, y = shapely.get_coordinates(centre if is_deep else shapely.maximum_inscribed_circle([shape], 1))[0].tolist()
     return x, y
 
 

@@ -21,7 +21,9 @@ def pages(found: Restrictions, paged: Sequence[int], note: str = "") -> Blocks:
 
     `note` replaces the jobs' assumptions.
     """
-    yield from (Picture("Key to the maps", key(found)), overview(found, paged, note), *field_pages(found, paged, note))
+    yield Picture("Key to the maps", key(found))
+    yield overview(found, paged, note)
+    yield from field_pages(found, paged, note)
 
 
 def key(found: Restrictions) -> Drawing:

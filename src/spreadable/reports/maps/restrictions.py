@@ -15,17 +15,20 @@ from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result, Results
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import bedrock_ft
-from spreadable.judging.outcomes import Limit, Verdict
+from spreadable.judging.outcomes import Limit, Reason, Verdict
 from spreadable.land.distances import LAYERS
 from spreadable.land.faces import unions
 from spreadable.land.site import Shapes
 from spreadable.law.causes import Cause, distance_of
 from spreadable.law.rule import Rule
+from spreadable.logic.batch import row_set
 from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost
 from spreadable.planning.farm_maps import FarmMap, JobMap
 from spreadable.reports.sentences import letterhead
+
+_CLOSED_SHARE = 0.2
 
 
 class GroundAnswer(NamedTuple):
@@ -126,6 +129,11 @@ class Chapter:
     def patches(self) -> dict[int, list[Patch]]:
         """For each field."""
         return {place: list(_patches(field)) for place, field in self.results.items()}
+
+    def reasons(self, field: int) -> list[Reason]:
+        """Return why any of a field is prohibited. What is only suspected is left out."""
+        results, place = self.drawn.job(min(self.jobs)).results, list(self.fields).index(field)
+        return results.reasons.of(place, results.broken_rules[place], results.page.verdicts.broken)
 
     def depths(self, field: int) -> dict[Range | None, BaseGeometry]:
         """Return a field's ground by its depth to rock, which is None where it is not known."""
@@ -229,20 +237,18 @@ def _field_answers(job: JobMap) -> Iterator[tuple[int, FieldAnswer]]:
 
 
 def _setbacks(results: Results) -> dict[NumberFact, Floats]:
-    """Return, for each distance and field, the farthest edge of a zone that is closed by a rule about that distance."""
+    """Return, for each distance and field, the farthest figure at which a rule closes the ground just within it.
+
+    A little of that ground is not enough, since the rule may close it for another feature.
+    """
     page, found = results.page, dict[NumberFact, Floats]()
     for rule, rows in page.verdicts.broken.items():
-        for fact, reach in _reaches(rule).items() if rows else ():
-            feet = page.rows.given(fact).high.round()
-            farthest = results.runs.reduce(np.maximum, np.where(page.batch.mask(rows) & (feet <= reach), feet, 0))
-            found[fact] = np.maximum(farthest, found.get(fact, 0))
+        for test in rule.lawful.tests if rows else ():
+            if isinstance(test, AtMost) and (fact := distance_of(test.term)) and fact in LAYERS:
+                just_within = row_set(page.rows.given(fact).high.round() == (feet := round(test.edge)))
+                is_edge = results.acres(rows & just_within) > _CLOSED_SHARE * results.acres(just_within)
+                found[fact] = np.maximum(is_edge * float(feet), found.get(fact, 0))
     return found
-
-
-def _reaches(rule: Rule) -> dict[NumberFact, float]:
-    """Return the most feet with which a rule compares each distance to a mapped feature."""
-    tests = sorted((each for each in rule.lawful.tests if isinstance(each, AtMost)), key=lambda each: each.edge)
-    return {fact: round(test.edge) for test in tests if (fact := distance_of(test.term)) and fact in LAYERS}
 
 
 def _patches(field: Result) -> Iterator[Patch]:
