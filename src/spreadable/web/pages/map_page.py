@@ -43,7 +43,6 @@ class _Screen(NamedTuple):
     judged: JudgedJob | None
     """None if the farm has no fields."""
     contents: MapContents
-    picked: PickedGround | None
 
 
 async def show_map(session: FarmSession) -> None:
@@ -59,7 +58,8 @@ class _MapPage:
         self._session = session
         self._target: Target = session.query.get("field")
         self._screen: _Screen | None = None
-        self._is_new_target, self._fields_drawn = True, 0
+        self._picked: PickedGround | None = None
+        self._is_new_target, self._fields_drawn, self._turn = True, 0, 0
         self._bar = JobBar(session, farm, self.refresh)
         self._bar.element.set_visibility(bool(farm.fields))
         self._canvas = canvas = MapCanvas(session)
@@ -85,31 +85,41 @@ class _MapPage:
         session.follow(self._follow_farm)
 
     async def refresh(self, doing: str = "") -> None:
-        async def look(facts: dict[str, str]) -> _Screen:
-            covers = [layer for layer, control in self._covers.items() if control.value]
-            work = asyncio.ensure_future(self._session.in_thread(self._work_out, facts, self._target, covers))
-            await self._canvas.ready()
-            try:
-                return await work
-            except InputError:
-                self._show_no_answer()
-                raise
-
+        self._turn += 1
         if (facts := self._bar.facts) is None:
             with self._answer.reset():
                 empty("The job cannot be read", "Correct what is marked in its form.")
             self._show_no_answer()
         else:
-            await self._answer.show(look(facts), self._show, doing)
+            await self._answer.show(self._colour_and_pick(facts, self._turn), self._show_answer, doing)
             await self._show_tab()
+
+    async def _colour_and_pick(self, facts: dict[str, str], turn: int) -> PickedGround | None:
+        """Colour the map, and then return the answer on the chosen ground, whose remedies take longer."""
+        in_thread, target = self._session.in_thread, self._target
+        covers = [layer for layer, control in self._covers.items() if control.value]
+        try:
+            screen, _ = await asyncio.gather(in_thread(self._work_out, facts, covers), self._canvas.ready())
+        except InputError:
+            if turn == self._turn:
+                self._show_no_answer()
+            raise
+        if turn != self._turn or self._answer.is_deleted:
+            return None
+        self._show(screen)
+        if not (screen.judged and target):
+            return None
+        if isinstance(target, str):
+            return await in_thread(job_views.pick_field, screen.judged.job, target)
+        return await in_thread(job_views.pick_zone, screen.judged.job, target)
 
     async def _follow_farm(self) -> None:
         with suppress(InputError):  # The refresh says why.
             self._bar.follow(await self._session.summary())
         await self.refresh()
 
-    def _work_out(self, facts: dict[str, str], target: Target, covers: list[Layer]) -> _Screen:
-        """Return all that the page shows. A click is looked up in the answer that is shown, if that still holds."""
+    def _work_out(self, facts: dict[str, str], covers: list[Layer]) -> _Screen:
+        """Return all that the page shows of the whole farm. The job is judged again only if it or the farm changed."""
         farm, last = self._session.farm, self._screen
         judged = judge(farm, facts, self._session.law, last and last.judged) if farm.fields else None
         job = judged.job if judged else None
@@ -119,37 +129,37 @@ class _MapPage:
             held = summary(farm)
             mapped = judged if held.has_boundaries else None
             start = StartState(held, mapped, next_steps(farm.stored, job if mapped else None))
-        picked = None
-        if job and target:
-            picked = job_views.pick_field(job, target) if isinstance(target, str) else job_views.pick_zone(job, target)
-        return _Screen(start, judged, self._canvas.contents.next(farm, job, covers), picked)
+        return _Screen(start, judged, self._canvas.contents.next(farm, job, covers))
 
     def _show_no_answer(self) -> None:
-        self._screen = None
+        self._screen = self._picked = None
         self._canvas.paint(None)
         self._bar.show(None)
         self._overview.set_visibility(False)
 
     def _show(self, screen: _Screen) -> None:
         last, self._screen = self._screen, screen
-        start, judged, contents, picked = screen
+        start, judged, contents = screen
         self._canvas.show(contents, judged)
         self._bar.show(judged)
-        self._overview.set_visibility(not picked)
         self._tabs.set_visibility(bool(judged))
         if not judged or not self._tabs.value:
             is_waiting = not judged or (judged.acres[Verdict.CANNOT_TELL] and not judged.acres[Verdict.ALLOWED])
             self._tabs.set_value(_STEPS if is_waiting else _FIELDS)
+        if judged and (not last or judged is not last.judged):
+            self._show_fields(judged, start)
+
+    def _show_answer(self, picked: PickedGround | None) -> None:
+        self._picked = picked
+        self._overview.set_visibility(not picked)
         if not self._editor.is_open:
             self._mark()
-        if not judged:
+        if judged := self._screen and self._screen.judged:
+            self._bar.cures.show_all(judged.warnings)
+            if picked:
+                self._show_picked(picked, judged)
+        else:
             text("From a place name to a lawful map", "title", "h1")
-            return
-        self._bar.cures.show_all(judged.warnings)
-        if picked:
-            self._show_picked(picked, judged)
-        if not last or judged is not last.judged:
-            self._show_fields(judged, start)
 
     async def _show_tab(self) -> None:
         self._fields.set_visibility(self._tabs.value == _FIELDS)
@@ -161,7 +171,7 @@ class _MapPage:
         """Outline the chosen ground. A field that was just chosen by name is brought into view."""
         if self._screen:  # The bar moves the map, so it comes only between drawings.
             self._bar.element.set_visibility(bool(self._screen.judged))
-        picked = self._screen and self._screen.picked
+        picked = self._picked
         shape = picked and (picked.zone or picked.boundary)
         features = [{"type": "Feature", "geometry": shape, "properties": {}}] if shape else []
         self._canvas.outline(features, move_there=self._is_new_target and isinstance(self._target, str))
