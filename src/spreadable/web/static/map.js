@@ -53,7 +53,7 @@ window.farmMap = (() => {
 
   function showState({ counties, places }) {
     const style = { color: "#b9c2b4", weight: 1, fillColor: "#f3f4ee", fillOpacity: 1 };
-    const attribution = "Counties and places: US Census Bureau";
+    const attribution = "US Census Bureau";
     names.counties = namesOf(L.geoJSON(counties, { pane: "counties", interactive: false, style, attribution }).addTo(map));
     names.places = places.map(([text, latitude, longitude]) => ({ text, place: L.latLng(latitude, longitude) }));
     writeNames();
