@@ -43,6 +43,7 @@ def test_the_steps_lead_from_an_empty_farm_to_a_job_sheet(tmp_path):
     farm.draw("wells", point(200, 200), facts={"well_type": "private"})
     assert farm.next_steps(set=JOB).next_from(Stage.CONFIRM).stage is Stage.CONFIRM
     farm.confirm(*CONFIRMABLE)
+    farm.draw("soils", square(0), facts={"bedrock_ft": ">5"})  # As a soil survey has it, which cannot decide.
     assert farm.next_steps(set=JOB).next_from(Stage.CONFIRM).stage is Stage.QUESTIONS
     asked = {each.question.fact.name: each for each in short_questions(farm.job_map(set=JOB))}
     assert {"silurian", "bedrock_ft"} <= {each.fact.name for each in asked["depth_class"].instead_of}

@@ -31,8 +31,8 @@ _MEASURES: dict[Layer, tuple[AnyFact, ...]] = {
     Layer.ELEVATION: (soil.slope_pct, surroundings.upslope_of_well, surroundings.upslope_of_conduit),
 }
 """What each public layer of measurements says of the ground."""
-_SHORT_CUTS = (soil.depth_class, fertility.plan_followed)
-"""One answer to either stands for several. The farm's word on its setbacks is not one: a map shows those."""
+_SHORT_CUTS: dict[AnyFact, tuple[AnyFact, ...]] = {soil.depth_class: (soil.bedrock_ft,), fertility.plan_followed: ()}
+"""One answer to either stands for several, and narrows these. A map shows the setbacks, so those have no short cut."""
 _SLIVER_ACRES = 0.05
 
 
@@ -122,14 +122,15 @@ def short_questions(job: JobMap) -> list[ShortQuestion]:
     """Return what no layer or analysis would settle, with a short cut in place of the questions that it stands for."""
     left = [each for each in map_questions(job) if not each.layer and not _is_of_the_manure(each.fact)]
     short_cuts = []
-    for each in open_questions(job.evaluation):
-        settled = tuple(other for other in left if other.fact in each.settles and other.blank)
-        if each.fact in _SHORT_CUTS and len(settled) > 1:
-            fields = list(dict.fromkeys(name for other in settled for name in other.blank))
+    for each in (each for each in open_questions(job.evaluation) if each.fact in _SHORT_CUTS):
+        facts = {*each.settles, *_SHORT_CUTS[each.fact]}
+        fields = list(dict.fromkeys(name for other in left if other.fact in facts for name in other.blank))
+        settled = tuple(other for other in left if other.fact in facts and {*other.loose} <= {*fields})
+        if len(settled) > 1:
             acres = max(other.acres for other in settled)
             asked = JobQuestion(each.fact, question_ahead(each.fact), each.choices, acres, fields)
             short_cuts.append(ShortQuestion(asked, settled))
-            left = [other for other in left if other not in settled]
+            left = [other for other in left if other not in settled and other.fact is not each.fact]
     return [*short_cuts, *map(ShortQuestion, left)]
 
 

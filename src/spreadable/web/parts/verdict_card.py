@@ -118,7 +118,7 @@ def _fold_findings(heading: str, findings: Sequence[Finding]) -> None:
 def _show_ways_out(result: Result, try_: Try | None) -> None:
     remedies = (*result.remedies, *result.partial_remedies)
     advice = [each for each in result.advice if each.removesuffix(".") not in [remedy.text for remedy in remedies]]
-    for remedy in remedies[:1]:
+    for remedy in [each for each in remedies if each.set or not result.acres][:1]:  # The lines say where to keep off.
         _show_remedy(remedy, try_)
     for words in advice:
         text(words, "small")
