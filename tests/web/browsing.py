@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 SCRIPT, FORMULA = "<script>alert(1)</script><img src=x onerror=alert(2)>", "=1+1"
 FACTS = {"silurian": "yes", "bedrock_source": "infield", "in_plan": "yes", "risk_rank": "low", "slope_pct": 1}
 FACTS |= {"water_table_in": 60, "crop_cover": "none", "no_till_years": 0, "a2809_gal_ac": 30_000, "p_index": 2}
+FACTS |= {"p_ppm": 20}
 LAYERS = (
     "wells",
     "conduits",

@@ -43,11 +43,15 @@ def test_the_steps_lead_from_an_empty_farm_to_a_job_sheet(tmp_path):
     farm.draw("wells", point(200, 200), facts={"well_type": "private"})
     assert farm.next_steps(set=JOB).next_from(Stage.CONFIRM).stage is Stage.CONFIRM
     farm.confirm(*CONFIRMABLE)
-    farm.draw("soils", square(0), facts={"bedrock_ft": ">5"})  # As a soil survey has it, which cannot decide.
+    farm.draw("soils", square(0), facts={"bedrock_ft": ">5", "water_table_in": 12})  # Neither can decide.
     assert farm.next_steps(set=JOB).next_from(Stage.CONFIRM).stage is Stage.QUESTIONS
     asked = {each.question.fact.name: each for each in short_questions(farm.job_map(set=JOB))}
     assert {"silurian", "bedrock_ft"} <= {each.fact.name for each in asked["depth_class"].instead_of}
     assert asked.keys().isdisjoint({"silurian", "bedrock_ft", "a2809_gal_ac", "setbacks_kept"})
+
+    assert asked["water_table_in"].question.blank == ["Home"]
+    farm.answer("Home", {"depth_class": "5-20 ft", "water_table_in": 6})
+    assert farm.job_map(set=JOB).results[0].verdict == "prohibited"
 
     answers = {"depth_class": "5-20 ft", "plan_followed": "yes", "in_plan": "yes", "water_table_in": 60}
     farm.answer("Home", answers | {"upslope_of_well": "no"})

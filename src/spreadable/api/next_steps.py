@@ -120,7 +120,7 @@ def next_steps(farm: StoredFarm, job: JobMap | None) -> NextSteps:
 
 def short_questions(job: JobMap) -> list[ShortQuestion]:
     """Return what no layer or analysis would settle, with a short cut in place of the questions that it stands for."""
-    left = [each for each in map_questions(job) if not each.layer and not _is_of_the_manure(each.fact)]
+    left = [_answerable(each) for each in map_questions(job) if not each.layer and not _is_of_the_manure(each.fact)]
     short_cuts = []
     for each in (each for each in open_questions(job.evaluation) if each.fact in _SHORT_CUTS):
         facts = {*each.settles, *_SHORT_CUTS[each.fact]}
@@ -132,6 +132,14 @@ def short_questions(job: JobMap) -> list[ShortQuestion]:
             short_cuts.append(ShortQuestion(asked, settled))
             left = [other for other in left if other not in settled and other.fact is not each.fact]
     return [*short_cuts, *map(ShortQuestion, left)]
+
+
+def _answerable(question: JobQuestion) -> JobQuestion:
+    """Return `question`, put for the ground where a soil map is too loose as well, if an answer narrows that."""
+    if question.fact is not soil.water_table_in or not question.loose:
+        return question
+    words = f"{question.words} The soil map says that it can be high in a wet season, so check before each job."
+    return question._replace(words=words, blank=list(dict.fromkeys([*question.blank, *question.loose])), loose=())
 
 
 def _is_of_the_manure(fact: AnyFact) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.evaluate.layering import either
+from spreadable.evaluate.layering import FARM_ANSWERS, either
 from spreadable.evaluate.map_facts import THE_MAP
 from spreadable.facts import soil, surroundings
 from spreadable.facts.fact import ChoiceFact, NumberFact
@@ -51,6 +51,16 @@ def with_typed_depth(known: Known, typed: Known) -> Known:
     for origin, rows in typed.origins.get(depth, ()):
         known = known.replaced(depth, typed.rows.given(depth), origin, rows & is_open & ~known.rows.stated(probed_ft))
     return known
+
+
+def with_answered_water_table(known: Known, answered: Known) -> Known:
+    """Return `known` with the farm's answer on the water table, wherever the map gives only its seasonal high."""
+    fact = soil.water_table_in
+    if not (rows := known.came_from(fact, THE_MAP) & answered.came_from(fact, FARM_ANSWERS)).any():
+        return known
+    mapped, said = known.rows.given(fact), answered.rows.given(fact)
+    agreed = Numbers(np.maximum(mapped.low, said.low), said.high)
+    return known.replaced(fact, agreed.where(agreed.low <= agreed.high, said), FARM_ANSWERS, rows)
 
 
 def on_any_of(known: Known, rows: Mask, own: Rows, candidates: Sequence[Rows]) -> Known:

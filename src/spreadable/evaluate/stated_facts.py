@@ -11,7 +11,7 @@ from spreadable.errors import Problem
 from spreadable.evaluate import field_facts
 from spreadable.evaluate.answers import with_answers
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
-from spreadable.evaluate.hazards import on_any_of, with_mapped_hazards, with_typed_depth
+from spreadable.evaluate.hazards import on_any_of, with_answered_water_table, with_mapped_hazards, with_typed_depth
 from spreadable.evaluate.jobs import Jobs, PlacedRows, Relation
 from spreadable.evaluate.layering import (
     FARM_ANSWERS,
@@ -125,7 +125,7 @@ def stated_facts(
     known = over(known, placed.known).with_columns(placed.zone_columns)
     if placed.known.origins:
         known = with_typed_depth(known, over(of_field.only([soil.bedrock_ft]), lowest.only([soil.bedrock_ft])))
-        known = with_mapped_hazards(known, placed.known.rows, own_rows)
+        known = with_mapped_hazards(with_answered_water_table(known, lowest), placed.known.rows, own_rows)
     warnings += _not_replaced(of_field, known, own_rows, runs, jobs.size)
     known = with_thin_parts(over(over(known, of_field), lowest), runs)
 

@@ -1,13 +1,11 @@
 """The steps from an empty farm to a job sheet, beside the map. One is open at a time, with the controls that do it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from nicegui import ui
 
-from spreadable.api.farm import Farm
 from spreadable.api.farm_summary import FarmSummary
 from spreadable.api.map_screen import JudgedJob
 from spreadable.api.next_steps import NextSteps, ShortQuestion, Stage, short_questions
@@ -22,12 +20,9 @@ from spreadable.web.parts.gathering import gather_button
 from spreadable.web.parts.job_bar import offer_sheets
 from spreadable.web.parts.map_canvas import MapCanvas
 from spreadable.web.parts.place_finder import place_finder
-from spreadable.web.parts.quick_answers import QuickAnswers, answer_button
+from spreadable.web.parts.quick_answers import QuickAnswers, answer_button, quietly
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, folded, kind_name, link_button, text
-
-if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
 
 _LASTING = (Stage.PLACE, Stage.FIELDS, Stage.GATHER)
 """Their controls hold work of their own, so they are drawn once, and stay open until the user goes on."""
@@ -174,7 +169,7 @@ class GuidedStart:
         control.props(f"flat dense aria-label='Draw: {what.name}'", remove="outline")
 
     def _offer_confirm(self, label: str, layers: list[Layer]) -> ui.button:
-        work, names = partial(_confirm, self._session.farm, layers), listed(list(map(kind_name, layers)))
+        work, names = quietly(partial(self._session.farm.confirm, *layers)), listed(list(map(kind_name, layers)))
         control = answer_button(label, partial(self._session.change, work), self._session.cures)
         return control.props(f"aria-label='{label}: {names}'")
 
@@ -208,10 +203,3 @@ class GuidedStart:
             offer_sheets(self._session, judged, fields, "all fields")
         else:
             text("No ground can take this job yet. Click a field to see why, or change the job.", "soft")
-
-
-def _confirm(farm: Farm, layers: list[Layer]) -> "Receipt":
-    """Confirm some kinds as one change, and say so in one sentence."""
-    receipt = farm.confirm(*layers)
-    said = f"Confirmed the {listed(list(map(kind_name, layers)))}."
-    return receipt if receipt.problems else replace(receipt, notes=[said])

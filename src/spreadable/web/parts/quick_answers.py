@@ -1,8 +1,9 @@
 """The open questions of a job, each answered with one click."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from nicegui import ui
@@ -22,6 +23,9 @@ from spreadable.web.parts.panes import busy, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, text
 
+if TYPE_CHECKING:
+    from spreadable.store.changes import Receipt
+
 _BY_FIELD = (Level.FIELD, Level.CROP)
 
 
@@ -35,6 +39,11 @@ def answer_button(label: str, work: Callable[[], Awaitable[object]], cures: Cure
 
     control = button(label).props("dense").classes("answer")
     return on_single_click(control, answer)
+
+
+def quietly(work: Callable[[], "Receipt"]) -> Callable[[], "Receipt"]:
+    """Return `work` less its notes, whose toast would cover the next question."""
+    return lambda: replace(work(), notes=[])
 
 
 class QuickAnswers:
@@ -117,9 +126,9 @@ class QuickAnswers:
         if fact.level in _BY_FIELD:
             if not fields:
                 raise InputError(f"That is open only on {some(question.blank)}. Answer for those.")
-            await session.change(partial(session.farm.answer, fields, answer))
+            await session.change(quietly(partial(session.farm.answer, fields, answer)))
         elif fact.level is Level.FARM:
-            await session.change(partial(session.farm.set, answer), f"Changed {fact.label}.")
+            await session.change(partial(session.farm.set, answer))
         else:
             await self._put(answer)
         self._typed.pop(fact.name, None)

@@ -139,4 +139,5 @@ class FarmSession:
 
 
 def _say(words: str) -> None:
-    ui.notify(words, multi_line=True, timeout=4_000, classes="passing")
+    if words:
+        ui.notify(words, multi_line=True, timeout=4_000, classes="passing")

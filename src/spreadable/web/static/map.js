@@ -116,10 +116,13 @@ window.farmMap = (() => {
     });
   }
 
-  // Writes each name that is in view, fits its shape and covers no other, once.
+  // Writes each name that is in view, fits its shape and covers no other, once. It steps aside for a well or a sinkhole.
   function writeNames() {
     labels.clearLayers();
     const [view, zoom, taken] = [map.getBounds(), map.getZoom(), []];
+    const around = (middle, half) => L.bounds(middle.subtract(half), middle.add(half));
+    const hazards = ["wells", "conduits"].flatMap((layer) => drawn[layer]?.getLayers() ?? []).filter((shape) => shape.getLatLng && view.contains(shape.getLatLng()));
+    const symbols = hazards.map((shape) => around(map.project(shape.getLatLng()), [9, 9]));
     for (const [layer, from] of Object.entries(NAMED_FROM)) {
       if (zoom < from || (layer === "counties" && zoom > 9.5)) continue;
       const written = new Set();
@@ -127,12 +130,14 @@ window.farmMap = (() => {
         if (!view.contains(place) || (!bounds && written.has(text))) continue;
         const half = L.point(text.length * 3.4 + 4, 8);
         const room = bounds ? map.project(bounds.getNorthEast()).x - map.project(bounds.getSouthWest()).x : Infinity;
-        const box = L.bounds(map.project(place).subtract(half), map.project(place).add(half));
-        if ((layer !== "pieces" && 2 * half.x > room + 16) || taken.some((other) => other.overlaps(box))) continue;
+        if (layer !== "pieces" && 2 * half.x > room + 16) continue;
+        const tried = [0, 18, -18].map((down) => around(map.project(place).add([0, down]), half));
+        const box = tried.find((each) => !symbols.some((other) => other.overlaps(each)));
+        if (!box || taken.some((other) => other.overlaps(box))) continue;
         taken.push(box);
         written.add(text);
         const icon = L.divIcon({ className: `name of-${layer}`, html: words(text), iconSize: null });
-        L.marker(place, { icon, pane: ["counties", "places"].includes(layer) ? "places" : "names", interactive: false, keyboard: false }).addTo(labels);
+        L.marker(map.unproject(box.getCenter()), { icon, pane: ["counties", "places"].includes(layer) ? "places" : "names", interactive: false, keyboard: false }).addTo(labels);
       }
     }
   }
