@@ -92,8 +92,8 @@ def answer_lines(result: Result, *, details: bool = False) -> Iterator[str]:
 def bare_lines(card: Card) -> Iterator[str]:
     """Yield a card's lines as text, the first led by its call."""
     for place, (lead, words, _) in enumerate(card.lines):
-        label = lead if place else card.badge
-        yield (f"{label}: {words}" if label else words).replace(_NO_BREAK, " ")
+        label = (lead and f"{lead}: ") if place else f"{card.badge}. "
+        yield (label + words).replace(_NO_BREAK, " ")
     yield from [STAR] * _has_star([card])
 
 

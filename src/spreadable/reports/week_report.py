@@ -183,8 +183,10 @@ def _closures(week: Week) -> Iterator[Item]:
 
 def _closing_sentences(result: Result) -> Iterator[tuple[str, Rule]]:
     """Yield the rules that close a whole field, or else a part. All that cap the year's N say the same."""
-    for rule in result.closing or result.broken:
-        is_of_n = result.main_cause is Cause.YEARS_N and any(each.cause is Cause.YEARS_N for each in rule.says)
+    causes = {rule: {each.cause for each in rule.says} for rule in result.closing or result.broken}
+    is_over = result.main_cause is Cause.YEARS_N or {Cause.YEARS_N} in causes.values()
+    for rule, own in causes.items():
+        is_of_n = is_over and Cause.YEARS_N in own
         yield "It is more N than the crop may still take." if is_of_n else says(rule), rule
 
 

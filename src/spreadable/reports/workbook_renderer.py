@@ -26,7 +26,7 @@ from spreadable.reports.document import (
 
 HEADER = {"bold": True, "bg_color": "#23404F", "font_color": "#FFFFFF", "text_wrap": True}
 _MOST_ROWS = 2**20 - 2
-_WIDEST, _ACROSS_A_PAGE = 70, 200
+_WIDEST, _ACROSS_A_PAGE = 70, 240
 """In letters."""
 _RULED = {"bottom": 1, "bottom_color": "#D9DFE3"}
 _FIGURE = {"align": "right", "indent": 1}
