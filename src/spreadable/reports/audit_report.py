@@ -148,7 +148,9 @@ def _prohibited(audit: Audit) -> Blocks:
     results, titles = _with(audit, Verdict.PROHIBITED), Titles(numbered="entry")
     cards = [replace(short_card(each, titles.of(each)), details=None) for each in results[:_SHOWN]]
     if cards:
-        yield from (Heading(f"Prohibited ({len(results):,})"), *cards, *star_key(cards))
+        yield Heading(f"Prohibited ({len(results):,})")
+        yield from cards
+        yield from star_key(cards)
     if more := len(results) - len(cards):
         yield Prose(f"And {more:,} more, which the tables list.")
 
