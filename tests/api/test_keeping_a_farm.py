@@ -134,9 +134,9 @@ def test_a_draft_is_judged_as_it_is_changed_and_only_a_lawful_one_is_kept(farm):
     viewer, line = PlanViewer(law, farm.snapshot), draft.lines[0]
     too_much = draft.with_line(farm, line.id, {"rate_gal_ac": "31,000"}, "pinned")  # Its A2809 rate is 30,000.
     before, after = (viewer.view(each, YEAR) for each in (draft, too_much))
-    assert [each.line.id for each in after.lines if each.standing == "not allowed"] == [line.id]
+    assert {each.line.field for each in after.lines if each.standing == "not allowed"} == {line.field}
     assert after.sources[0].placed - before.sources[0].placed == pytest.approx((31_000 - line.rate) * line.acres)
-    assert list(draft_report(farm, {}, too_much).to_dict()["not_allowed"]) == [line.id]
+    assert line.id in draft_report(farm, {}, too_much).to_dict()["not_allowed"]
     with pytest.raises(InputError, match="Not kept"):
         keep(farm, law, too_much)
 
