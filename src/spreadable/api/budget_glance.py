@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from spreadable.api.farm_file import FarmFile
+from spreadable.evaluate.evaluation import evaluate
+from spreadable.evaluate.jobs import Jobs
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.names import NOWHERE
 from spreadable.judging.outcomes import Verdict
 from spreadable.nutrients.pounds import total
-from spreadable.planning.field_budgets import NO_RULES, farm_budget
+from spreadable.planning.field_budgets import NO_RULES
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.reports.budget_figures import K2O, N_SUPPLIES, P2O5, Account, N, NStanding, pounds
 
@@ -34,7 +36,7 @@ def field_budget(farm: FarmFile, field: str, year: int) -> Glance | None:
     """Return one field's budget in lb/ac, or None if the farm has no such field."""
     if (place := farm.snapshot.field_names.place(field)) == NOWHERE:
         return None
-    account = Account(farm_budget(farm.snapshot, year, {}).fields[place])
+    account = Account(evaluate(NO_RULES, farm.snapshot, Jobs.on_fields(farm.snapshot, [place], {})).budget(0, year))
     figures = {
         "N limit": account.amounts[N.limit],
         "N given": total(account.amounts[each] for each in N_SUPPLIES),

@@ -32,7 +32,7 @@ export default {
           </td>
         </tr></tbody>
       </table></div>
-      <p v-if="!matching.length" class="grid-foot">No field matches.</p>
+      <p v-if="fields.length && !matching.length" class="grid-foot">No field matches.</p>
       <p v-if="matching.length > limit" class="grid-foot">
         {{ limit }} of {{ matching.length }} fields <button @click="limit = Infinity">Show all</button>
       </p>
