@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 
@@ -27,7 +28,8 @@ class Amount:
 
     @classmethod
     def unknown(cls, *lacks: str, why: str = "") -> "Amount":
-        return cls(0, math.inf, (why or f"Unknown without {' and '.join(lacks)}",), lacks)
+        why = why or f"Unknown without {' and '.join(EVERY_FACT[name].label for name in lacks)}"
+        return cls(0, math.inf, (why,), lacks)
 
     @classmethod
     def of(cls, value: Range, name: str) -> "Amount":

@@ -153,7 +153,7 @@ def _show_glance(found: Glance | None) -> None:
                     text(label, tag="dt")
                     text(figure, tag="dd")
     if found.lacks:
-        text(f"It lacks {', '.join(found.lacks)}.", "soft small")
+        text(f"Still to find out: {', '.join(found.lacks)}.", "soft small")
 
 
 class _FarmFacts:

@@ -1,6 +1,7 @@
 """Draws a plan: its fields by years, each source with its storage's curve, and the form of one line."""
 
 import datetime as dt
+import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -46,7 +47,7 @@ class PlanGrid(ui.element, component="plan_grid.js"):
     def __init__(self, wanted: str) -> None:
         """`wanted` starts its search."""
         super().__init__()
-        self._props.update(years=[], year=0, fields=[], picked="", wanted=wanted)
+        self._props.update(years=[], year=0, fieldsJson="[]", picked="", wanted=wanted)
 
     def show(self, view: PlanView, years: range, year: int, bars: Sequence[str], picked: str) -> None:
         fields = [
@@ -60,7 +61,7 @@ class PlanGrid(ui.element, component="plan_grid.js"):
             }
             for each in view.fields
         ]
-        self._props.update(years=list(years), year=year, fields=fields, picked=picked)
+        self._props.update(years=list(years), year=year, fieldsJson=json.dumps(fields), picked=picked)
         self.update()
 
 

@@ -18,7 +18,7 @@ export default {
           <th>Field</th>
           <th v-for="each in years" :class="{ chosen: each === year }"><button @click="$emit('year', each)">{{ each }}</button></th>
         </tr></thead>
-        <tbody><tr v-for="field in matching.slice(0, limit)" :key="field.name">
+        <tbody><tr v-for="field in matching.slice(0, limit)" :key="field.name" v-memo="[JSON.stringify([field, years]), year, picked]">
           <th scope="row">{{ field.name }} <small>{{ field.note }}</small></th>
           <td v-for="(cell, place) in field.years" :class="{ chosen: years[place] === year }">
             <small>{{ cell.crop || "no crop listed" }}</small>
@@ -37,7 +37,7 @@ export default {
         {{ limit }} of {{ matching.length }} fields <button @click="limit = Infinity">Show all</button>
       </p>
     </div>`,
-  props: { years: Array, year: Number, fields: Array, picked: String, wanted: String },
+  props: { years: Array, year: Number, fieldsJson: String, picked: String, wanted: String },
   emits: ["pick", "year"],
   data() {
     return { search: this.wanted, only: "", limit: PAGE };
@@ -51,6 +51,9 @@ export default {
     },
   },
   computed: {
+    fields() {
+      return JSON.parse(this.fieldsJson);
+    },
     matching() {
       const passes = (field) => field.years[this.years.indexOf(this.year)]?.lines ?? [];
       const tests = {

@@ -1,5 +1,6 @@
 """One of the farm's tables, edited in place."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from inspect import isawaitable
@@ -76,7 +77,7 @@ class TableEditor(ui.element, component="table_grid.js"):
         self._props.update(
             columns=[each._asdict() for each in view.columns],
             otherColumns=[each._asdict() for each in view.other_columns],
-            rows=[each._asdict() for each in self._rows.values()],
+            rowsJson=json.dumps([each._asdict() for each in self._rows.values()]),
             start=next(lacking, {} if self._kind is Layer.FIELDS else narrowed),
         )
         self.update()

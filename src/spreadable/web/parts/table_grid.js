@@ -12,7 +12,7 @@ export default {
         <button v-if="!adding" class="solid" @click="open">+ Add {{ thing }}</button>
         <input v-if="rows.length > 8" v-model="search" type="search" placeholder="Search" aria-label="Search the rows">
         <select v-if="others.length" aria-label="Show another column" value="" @change="reveal">
-          <option value="">Another column…</option>
+          <option value="">More columns</option>
           <option v-for="each in others" :value="each.name">{{ title(each) }}</option>
         </select>
         <select v-if="rows.length > 1" class="sorter" aria-label="Sort by" v-model="sortedBy">
@@ -27,7 +27,8 @@ export default {
           </th>
           <th class="end"></th>
         </tr></thead>
-        <tbody v-for="row in page" :key="row.number" :class="{ fresh: row.number === '${NEW}', 'in-hand': row.number === looking }"
+        <tbody v-for="row in page" :key="row.number" v-memo="[appearance(row), shown]" @pointerover="pointedAt = row.number"
+            :class="{ fresh: row.number === '${NEW}', 'in-hand': row.number === looking }"
             :aria-label="name(row)" @focusin="look(row)">
           <tr>
             <td v-for="each in shown" :key="each.name" :data-name="each.name"
@@ -36,7 +37,7 @@ export default {
                 <span>{{ each.heading }} <small>{{ unit(row, each) }}</small></span>
                 <select v-if="each.holds === 'choice'" v-bind="box(row, each)" @change="type(row, each, $event); save(row, each)">
                   <option value="">{{ row.implied[each.name] }}</option>
-                  <option v-for="option in options(row, each)" :value="option">{{ option }}</option>
+                  <option v-for="option in options(row, each)" :key="option" :value="option">{{ option }}</option>
                 </select>
                 <input v-else v-bind="box(row, each)" autocomplete="off" :placeholder="hint(row, each)"
                   :list="each.options.length ? listOf(each) : null" @input="type(row, each, $event)" @blur="save(row, each)"
@@ -62,14 +63,18 @@ export default {
         <option v-for="option in each.options" :value="option"/>
       </datalist>
     </div>`,
-  props: { columns: Array, otherColumns: Array, rows: Array, start: Object, thing: String, cards: Boolean, opened: Boolean },
+  // The rows come as one text, so that neither end watches each of their thousands of cells.
+  props: { columns: Array, otherColumns: Array, rowsJson: String, start: Object, thing: String, cards: Boolean, opened: Boolean },
   emits: ["edit", "add", "remove", "look", "finished"],
   data() {
-    const adding = this.opened || !this.rows.length;
-    const view = { search: "", sortedBy: "", descending: false, limit: PAGE, order: [], seen: [], looking: null };
+    const adding = this.opened || this.rowsJson === "[]";
+    const view = { search: "", sortedBy: "", descending: false, limit: PAGE, order: [], seen: [], looking: null, pointedAt: null };
     return { ...view, adding, sending: false, begun: false, finishing: false, typed: { [NEW]: { ...this.start } }, sent: {}, errors: {} };
   },
   computed: {
+    rows() {
+      return JSON.parse(this.rowsJson);
+    },
     every() {
       return Object.fromEntries([...this.columns, ...this.otherColumns].map((each) => [each.name, each]));
     },
@@ -126,8 +131,15 @@ export default {
       const invalid = column.name in (this.errors[row.number] ?? {});
       return { value, name: column.name, "aria-invalid": invalid, "aria-label": this.title(column), class: { blank: !value } };
     },
+    isNear(row) {
+      return [NEW, this.looking, this.pointedAt].includes(row.number);
+    },
+    appearance(row) {
+      const { number } = row;
+      return JSON.stringify([row, this.typed[number], this.errors[number], this.isNear(row), number === this.looking]);
+    },
     options(row, column) {
-      return new Set([...column.options, this.text(row, column.name)].filter(Boolean));
+      return new Set([...(this.isNear(row) ? column.options : []), this.text(row, column.name)].filter(Boolean));
     },
     unit(row, column) {
       const [liquid, solid] = column.unit.split(" or ");

@@ -18,7 +18,7 @@ from spreadable.web.app_state import file_name
 from spreadable.web.guard import Guard
 from spreadable.web.parts.cures import IGNORE, Cures, DroppedFile
 from spreadable.web.parts.forms import fact_chips
-from spreadable.web.parts.widgets import box, choice, text
+from spreadable.web.parts.widgets import box, choice, folded, text
 
 if TYPE_CHECKING:
     from spreadable.store.import_preview import Preview
@@ -90,8 +90,8 @@ def show_columns(preview: "Preview", file: DroppedFile) -> None:
     offered = {IGNORE: "Not used", **meanings_in_words(preview.meanings)}
     order = list(preview.samples)
     columns = sorted(preview.columns.items(), key=lambda each: order.index(each[0]) if each[0] in order else len(order))
-    text("What each column holds", tag="h3")
-    with box("file-columns"):
+    is_plain = all(preview.columns.values()) and not (file.columns or preview.refusal or preview.troubles)
+    with folded("What each column holds").props("" if is_plain else "open"), box("file-columns"):
         for header, facts in columns[:_COLUMNS_SHOWN]:
             meant = file.columns.get(header) or ", ".join(facts) or IGNORE
             words = offered.get(meant) or " or ".join(dict.fromkeys(map(heading_of, meant.split(", "))))
