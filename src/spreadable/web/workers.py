@@ -28,8 +28,6 @@ from spreadable.api.rule_books import Books
 from spreadable.errors import InputError, Problem
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-
     from spreadable.store.changes import Receipt
 
 P = ParamSpec("P")
@@ -145,6 +143,14 @@ def held_bytes(report: BaseReport[Any], ending: str) -> bytes:
     return saved_bytes(report.save, f"report{ending}")
 
 
+def package_bytes(package: BaseReport[Any]) -> bytes:
+    """Return a zip of a package's PDF, and of the folder of tables and shapefiles that goes with it."""
+    with TemporaryDirectory() as folder:
+        (files := Path(folder, "files")).mkdir()
+        package.save(files / "package.pdf")
+        return Path(shutil.make_archive(str(Path(folder, "package")), "zip", files)).read_bytes()
+
+
 def report_page(report: BaseReport[Any]) -> tuple[str, list[Action]]:
     """Return a report's HTML, and the actions that would cure its problems and warnings."""
     actions = (action for each in (*report.problems, *report.warnings) for action in each.actions)
@@ -199,7 +205,7 @@ def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any], n
     return receipt
 
 
-def send_progress(pipe: "Connection", more: int, total: int) -> None:
+def send_progress(send: Callable[[tuple[int, int]], None], more: int, total: int) -> None:
     """Tell the page that waits how many more are done. It may have gone."""
     with suppress(OSError):
-        pipe.send((more, total))
+        send((more, total))

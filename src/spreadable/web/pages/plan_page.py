@@ -17,7 +17,7 @@ from spreadable.web.parts.panes import Pane, ReportPane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import LOOK, box, button, choice, text
 
-_TABS = {"passes": "Passes", "progress": "Progress", "what-if": "What if", "new-year": "New crop year"}
+_TABS = {"passes": "Passes", "progress": "Progress", "what-if": "What if", "new-year": "New year"}
 
 
 async def show_plan(session: FarmSession) -> None:

@@ -13,9 +13,10 @@ from spreadable.web.parts.page_tabs import PageTabs, year_choice
 from spreadable.web.parts.panes import ReportPane
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, empty, text
-from spreadable.web.workers import MakeReport
+from spreadable.web.workers import MakeReport, package_bytes
 
-FILES = {"PDF": ".pdf", "Excel": ".xlsx", "CSV": ".csv"}
+FILES = {"PDF": ".pdf", "Excel": ".xlsx", "CSV": ".csv", "Web page": ".html"}
+_OWN_FILES = {"audit": FILES | {"JSON": ".json"}, "package": {"PDF": ".pdf"}}
 _WHOLE_LOG = "Assumes that the log holds every pass, and nothing else. A blank counts as unknown."
 _AS_KEPT = "Assumes the farm's tables, its log and its kept plan as they stand."
 
@@ -53,6 +54,12 @@ async def show_reports(session: FarmSession, first: str | None = None) -> None:
         wanted = None if kind == "audit" and every_year.value else year.value
         await show_report(session, pane, kind, wanted, field, other if compare.value else None)
 
+    async def show_one_year() -> None:
+        if every_year.value:
+            every_year.set_value(False)
+        else:
+            await show()
+
     async def widen() -> None:
         session.remember(field=None)
         await show()
@@ -62,7 +69,7 @@ async def show_reports(session: FarmSession, first: str | None = None) -> None:
     (other,) = (each.value for each in Edition if each != session.law["edition"])
     with box("heading apart"):
         text("Reports", tag="h1")
-        year = year_choice(session).on_value_change(show)
+        year = year_choice(session).on_value_change(show_one_year)
     tabs = PageTabs(session, "report", {kind: each.label for kind, each in _REPORTS.items()}, show)
     with box("actions") as of_audits:
         every_year = ui.checkbox("Every year", value="year" not in session.query and first == "audit", on_change=show)
@@ -100,7 +107,8 @@ async def show_report(
         make = partial(farm.budget, year, fields=fields)
     label, doing, assumes = _REPORTS[kind]
     stem = ", ".join([held.name, *fields, f"{label.lower()} {year or ''}".strip()])
-    await pane.run(make, stem, {"PDF": ".pdf"} if kind == "package" else FILES, doing, assumes)
+    whole = {"With its tables and shapefiles": package_bytes} if kind == "package" else {}
+    await pane.run(make, stem, _OWN_FILES.get(kind, FILES), doing, assumes, whole)
 
 
 def _lack(kind: str, farm: FarmSummary, has_plan: bool) -> tuple[str, str, tuple[str, str]] | None:

@@ -113,7 +113,7 @@ class _BudgetBar:
 
     def __init__(self, session: FarmSession, kind: Kind, fields: list[str], field: str) -> None:
         self._session, self._kind = session, kind
-        with box("card glance", "section").props("aria-label=Budget"):
+        with box(f"card glance of-{kind}", "section").props("aria-label=Budget"):
             with box("glance-choices"):
                 first = field if field in fields else next(iter(fields), None)
                 self._field = choice(fields, "Budget of", first, with_input=True, on_change=self.refresh)
@@ -181,7 +181,10 @@ class _FarmFacts:
             self._add(name, value := facts.get(name, ""))
             if value != self._stored[name]:
                 self._stored[name] = value
-                self._controls[name].set_value(value or None if isinstance(self._controls[name], ui.select) else value)
+                if isinstance(control := self._controls[name], ui.select):
+                    control.set_value(value or None)
+                else:
+                    control.set_value(value)
 
     def _add(self, name: str, value: str) -> None:
         if name in self._controls or self._own.is_deleted:

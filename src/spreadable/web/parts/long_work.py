@@ -34,7 +34,7 @@ async def with_progress(session: FarmSession, place: ui.element, doing: str, wor
         ui.timer(_LOOK_EVERY_S, advance)
     try:
         with receiver, sender:
-            return await session.in_process(work, progress=partial(send_progress, sender))
+            return await session.in_process(work, progress=partial(send_progress, sender.send))
     finally:
         if not shown.is_deleted:
             shown.delete()

@@ -120,10 +120,11 @@ class ReportPane(Pane):
         endings: Mapping[str, str],
         doing: str,
         assumes: str,
+        zips: Mapping[str, Callable[..., bytes]] | None = None,
     ) -> None:
         """Make the report in another process, and show it under the sentence `assumes`.
 
-        Each label in `endings` downloads it as `stem` with that ending.
+        Each label in `endings` downloads it as `stem` with that ending. Each of `zips` packs it as a zip.
         """
         workers, made = self._state.workers, list[HeldReport]()
 
@@ -140,6 +141,8 @@ class ReportPane(Pane):
             with box("actions"):
                 for label, ending in endings.items():
                     download(label, stem + ending, partial(held.use, held_bytes, ending), self.cures)
+                for label, pack in (zips or {}).items():
+                    download(label, f"{stem}.zip", partial(held.use, pack), self.cures)
             text(assumes, "assumes")
             self.cures.offer(actions[:_ACTIONS_OFFERED])
             _ReportView(page, cited)

@@ -215,7 +215,7 @@ class TermsForm:
             **terms,
         }
         self._of_passes = {name: value for name, value in terms.items() if name not in USUAL_TERMS}
-        with folded("Seasons, methods, equipment and prices").classes("terms"):
+        with folded("Seasons, equipment and prices").classes("terms"):
             with box("actions"):
                 self._lists = {
                     name: choice(options, label, [each for each in options if each in now[name]], multiple=True)

@@ -96,7 +96,8 @@ def show_columns(preview: "Preview", file: DroppedFile) -> None:
             meant = file.columns.get(header) or ", ".join(facts) or IGNORE
             words = offered.get(meant) or " or ".join(dict.fromkeys(map(heading_of, meant.split(", "))))
             with box("unused" * (meant == IGNORE)):
-                chooser = choice({meant: words, **offered}, header, meant, with_input=True)
+                is_unread = preview.refusal and header not in file.columns
+                chooser = choice({meant: words, **offered}, header, None if is_unread else meant, with_input=True)
                 chooser.on_value_change(partial(_name_column, file, header, chooser))
                 text(_samples(preview, header) or "(blank)", "soft small")
 
