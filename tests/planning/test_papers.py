@@ -213,6 +213,15 @@ def test_the_packages_budgets_hold_the_planned_passes_and_it_names_a_broken_line
     assert any("plan 2041-1" in str(each) for each in farm.report("package", year=YEAR).missing)
 
 
+def test_a_dated_stock_grows_until_the_hauling_and_rolls_into_a_row_of_its_own(farm):
+    """2,000 gal a day come in: for the 22 days from 1 October, and for the 335 until the next crop year."""
+    (pit,) = farm.plan(YEAR, set={"windows": "fall"}).to_dict()["sources"]
+    assert pit["placed"] + pit["left"] == pytest.approx(100_000 + 22 * 2_000)
+    farm.roll(YEAR + 1)
+    assert farm.table("sources")["stored_gal"].to_list() == [100_000, 100_000 + 335 * 2_000]
+    assert farm.report("storage", year=YEAR + 1).to_dict()["sources"][0]["level_measured"] == "2041-09-01"
+
+
 def test_what_if_changes_only_a_copy(farm):
     """100 more cows add 1,770 gal a day to the 2,000."""
     farm.plan(YEAR, keep=True)

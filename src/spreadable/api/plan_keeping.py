@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from spreadable.errors import InputError, Problem
-from spreadable.facts import records
+from spreadable.facts import records, work
+from spreadable.facts.fact import AnyFact
 from spreadable.farm.kept_plan import LineState
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.books import Law
 from spreadable.logic.ranges import Range
+from spreadable.logic.units import day_number
 from spreadable.phrases import counted
 from spreadable.planning import rolling
 from spreadable.planning.kept_lines import changed_line, is_warning, judged, open_lines, require_plan, why_broken
@@ -70,10 +73,11 @@ def roll(stored: StoredFarm, law: Law, year: int) -> Receipt:
             return replace(receipt, notes=[f"The farm was already rolled into crop year {year}, and is as it was."])
         for row in crops:
             keyed_rows.set_row(db, TableKind.CROPS, row, None, add=True)
-        for place, source, unit, amount in stocks:
-            values = {records.RECORD_FACTS[f"stored_{unit}"]: Range.exactly(amount)}
-            keyed_rows.set_row(
-                db, TableKind.SOURCES, values, stored.tables[TableKind.SOURCES].ids.item(place), add=False
-            )
+        for source, unit, amount, day, place in stocks:
+            values: dict[AnyFact, Any] = {records.RECORD_FACTS[f"stored_{unit}"]: Range.exactly(amount)}
+            if day:
+                values |= {work.source: source, work.date: Range.exactly(day_number(day))}
+            row_number = None if day else stored.tables[TableKind.SOURCES].ids.item(place)
+            keyed_rows.set_row(db, TableKind.SOURCES, values, row_number, add=False)
             receipt.notes.append(f"{source} should hold {amount:,} {unit} this fall. Correct that once it is measured.")
     return receipt

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from spreadable.law.nr243.general import SAMPLE_LIFE, SOIL_TEST_LIFE
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import YEARS, day_number
 from spreadable.planning.kept_lines import logged_amounts
+from spreadable.planning.papers.storage_levels import first_day
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import less_hauled, stocks, yearly_manure
+from spreadable.planning.year.supplies import less_hauled, measured_on, stocks, yearly_manure
 
 
 def rotation_rows(farm: FarmSnapshot, year: int) -> Iterator[dict[AnyFact, Any]]:
@@ -31,18 +32,30 @@ def rotation_rows(farm: FarmSnapshot, year: int) -> Iterator[dict[AnyFact, Any]]
                 yield key | {records.crop: each.crop, records.yield_goal: each.yield_goal}
 
 
-def opening_stocks(law: Law, farm: FarmSnapshot, year: int) -> Iterator[tuple[int, str, str, float]]:
-    """Yield each stated stock as `year` opens: its place in the sources table, its source, its unit and its amount.
+class OpeningStock(NamedTuple):
+    source: str
+    unit: str
+    amount: float
+    day: dt.date | None
+    """The crop year's first, if the last stock was dated. The new one is then a row of its own."""
+    place: int
+    """Of the last stock, in the sources table."""
 
-    It is last year's stock, with all that came in since, less what the log hauled.
-    """
+
+def opening_stocks(law: Law, farm: FarmSnapshot, year: int) -> Iterator[OpeningStock]:
+    """Yield each stated stock as `year` opens: last year's, with all that came in since, less what the log hauled."""
     last, terms = (PlanTerms.of(each, farm.plan.terms if farm.plan else {}) for each in (year - 1, year))
     table, made = farm.tables[TableKind.SOURCES], yearly_manure(farm, year)
     for each in less_hauled(stocks(farm, last), logged_amounts(law, farm, range(year - 1, year)), year - 1):
         is_own = farm.source_names.places(table[work.source]) == farm.source_names.place(each.name)
         if len(rows := np.flatnonzero(is_own & table.stated(records.RECORD_FACTS[f"stored_{each.unit}"]))):
             latest = rows[np.argsort(table[work.date].low[rows], kind="stable")[-1]]
-            yield int(latest), each.name, each.unit, round(each.carried_into(terms, each.total, made).stored)
+            new, day = (
+                each.carried_into(terms, each.total, made),
+                first_day(year) if measured_on(farm, each.name, each.unit) else None,
+            )
+            amount = new.stored - (new.inflow_since(day, terms) if day else 0)
+            yield OpeningStock(each.name, each.unit, round(max(amount, 0)), day, int(latest))
 
 
 def samples_due(farm: FarmSnapshot, year: int) -> Iterator[Problem]:
@@ -65,5 +78,5 @@ def samples_due(farm: FarmSnapshot, year: int) -> Iterator[Problem]:
     is_fresh = table.stated(records.n) & (table[work.date].low >= manure_since)
     fresh = set(farm.source_names.places(table[work.source])[is_fresh].tolist())
     if sources := [each for each in listed_sources(farm) if farm.source_names.place(each) not in fresh]:
-        message = f"Have {', '.join(sources)} analysed: by {end} no analysis is under {SAMPLE_LIFE} old."
+        message = f"Have {', '.join(sources)} analysed: by {end} no analysis is current."
         yield Problem(message, actions=(Import("sources"),))

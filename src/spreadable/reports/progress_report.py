@@ -21,15 +21,16 @@ def document(progress: PlanProgress) -> Document:
 
 
 def _blocks(progress: PlanProgress) -> Blocks:
-    if progress.broken or progress.missed:
-        broken, missed = counted(len(progress.broken), "line"), len(progress.missed)
-        yield Prose(f"Plan again: {broken} can no longer go as planned, and {missed} missed the season.")
+    faults = {"can no longer go as planned": progress.broken, "missed the season": progress.missed}
+    if said := [f"{counted(len(lines), 'line')} {fault}" for fault, lines in faults.items() if lines]:
+        yield Prose(f"Plan again: {', and '.join(said)}.")
     yield Prose(f"Left to haul as planned: {counted(len(progress.to_haul), 'line')} of version {progress.plan.number}.")
     items = [Item(each.line.id, f"{each.line.field}, {each.line.day}: {why_broken(each)}") for each in progress.broken]
     yield Listing("Lines that no longer hold", items)
     columns = ("Unit", "Planned", "Applied", "Left")
     by_source = [[each["source"], *_figures(each)] for each in _summed(progress.amounts, "source")]
-    yield Table("By source", ("Source", *columns), by_source)
+    about = "Applied is the whole crop year's, even from before the plan was kept. Left is of the planned passes."
+    yield Table("By source", ("Source", *columns), by_source, about)
     by_field = [[each.field, each.source, *_figures(each._asdict())] for each in progress.amounts]
     yield Table("By field", ("Field", "Source", *columns), by_field, shown=60)
     yield lines_table("Left to haul", progress.to_haul)

@@ -341,7 +341,10 @@ class _YearSolver:
 
 
 def _dated(lines: Sequence[ChosenLine], terms: PlanTerms, kept: Sequence[PlanLine]) -> list[ChosenLine]:
-    """Return `lines` on the days that their crews get to them. A kept line keeps its day, and high risk comes last."""
+    """Return `lines` on the days that their crews get to them. A kept line keeps its day.
+
+    Each source is opened early, lest it overflow while another is emptied, and high risk comes last.
+    """
     days = {(each.field, each.window): each.day for each in kept}
 
     def haul(line: ChosenLine) -> Haul:
@@ -351,7 +354,11 @@ def _dated(lines: Sequence[ChosenLine], terms: PlanTerms, kept: Sequence[PlanLin
         return Haul((line.window, line.unit), line.amount / terms.spreader(line.unit).day, best, first, last)
 
     hauls = list(map(haul, lines))
-    order = sorted(range(len(lines)), key=lambda n: (hauls[n].last, lines[n].is_risky, lines[n].of.supply))
+    openers = {(each.window, each.source): n for n, each in reversed(list(enumerate(lines))) if not each.is_risky}
+    order = sorted(
+        range(len(lines)),
+        key=lambda n: (hauls[n].last, lines[n].is_risky, n not in openers.values(), lines[n].of.supply),
+    )
     starts = dict(zip(order, starting_days([hauls[place] for place in order]), strict=True))
     return [replace(each, facts={**each.facts, "date": str(starts[place])}) for place, each in enumerate(lines)]
 

@@ -11,8 +11,8 @@ import shapely
 
 from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
-from spreadable.facts import records
-from spreadable.farm.herd import FORMS, listed_sources, manure_made, source_figure
+from spreadable.facts import records, work
+from spreadable.farm.herd import FORMS, listed_sources, manure_made, source_figure, source_rows
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import MILE
@@ -44,6 +44,8 @@ class Supply:
     """What comes in over a whole year."""
     hauled: float = 0
     """What the log has already taken from it in the crop year."""
+    is_from_herd: bool = False
+    """Whether what it expects is worked out from the herd, and so comes in day by day."""
 
     @property
     def form(self) -> str:
@@ -60,6 +62,11 @@ class Supply:
         yearly = by_herd if unit == self.unit else self.yearly
         expected = yearly * _hauling_season(terms)
         return replace(self, stored=left + yearly - expected, expected=expected, yearly=yearly, hauled=0)
+
+    def inflow_since(self, day: dt.date, terms: PlanTerms) -> float:
+        """Return what the herd adds until the fall's hauling, from a `day` earlier in that year."""
+        days = (_fall_hauling(terms) - day).days
+        return self.yearly * days / 365 if self.is_from_herd and days > 0 and day.year == terms.year - 1 else 0
 
     def by_each_window(self, terms: PlanTerms) -> list[float]:
         """Return all that can have been placed by each window. What is expected comes in evenly."""
@@ -80,10 +87,14 @@ class Supply:
         return miles
 
 
+def _fall_hauling(terms: PlanTerms) -> dt.date:
+    """Return the day for which a stock is counted."""
+    return min(terms.windows[0].middle, dt.date(terms.year - 1, *_MID_FALL))
+
+
 def _hauling_season(terms: PlanTerms) -> float:
-    """Return the share of a year from the fall, when a stock is counted, to the last window."""
-    fall = min(terms.windows[0].middle, dt.date(terms.year - 1, *_MID_FALL))
-    return (terms.windows[-1].middle - fall).days / 365
+    """Return the share of a year from the fall's hauling to the last window."""
+    return (terms.windows[-1].middle - _fall_hauling(terms)).days / 365
 
 
 def yearly_manure(farm: FarmSnapshot, year: int) -> dict[str, tuple[float, str]]:
@@ -146,10 +157,20 @@ def _supply(farm: FarmSnapshot, name: str, terms: PlanTerms, made: Mapping[str, 
     north, east = (source_figure(farm, name, fact) for fact in (records.latitude, records.longitude))
     place = _placed(east, north) if east and north else None
     yearly = by_herd * (herd_unit == units[0]) if expected is None else expected
-    if expected is None:
+    if is_from_herd := expected is None:
         expected = yearly * _hauling_season(terms)
         stored = yearly - expected if stored is None else stored
-    return Supply(name, units[0], stored or 0, expected, math.inf if capacity is None else capacity, place, yearly)
+    most = math.inf if capacity is None else capacity
+    supply = Supply(name, units[0], stored or 0, expected or 0, most, place, yearly, is_from_herd=is_from_herd)
+    if measured := measured_on(farm, name, units[0]):
+        return replace(supply, stored=supply.stored + supply.inflow_since(measured, terms))
+    return supply
+
+
+def measured_on(farm: FarmSnapshot, source: str, unit: str) -> dt.date | None:
+    """Return the date of a source's latest stock, if it has one."""
+    rows = source_rows(farm, source, _AMOUNTS[unit][0])
+    return rows[-1].day(work.date) if rows else None
 
 
 def _placed(longitude: float, latitude: float) -> shapely.Point:
