@@ -292,10 +292,14 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "sources": sources,
         "years": years,
         "fertilizer": [each._asdict() for each in plan.fertilizer],
-        "questions": list(map(asdict, first.questions)),
-        "binding_rules": list(map(asdict, first.rules)),
-        "other_methods": list(map(asdict, first.methods)),
+        "questions": list(map(_obstacle_json, first.questions)),
+        "binding_rules": list(map(_obstacle_json, first.rules)),
+        "other_methods": list(map(_obstacle_json, first.methods)),
     }
+
+
+def _obstacle_json(each: Obstacle) -> dict[str, object]:
+    return {"name": each.name, "amount": each.amount, "unit": each.unit, "fields": each.fields}
 
 
 def _year_json(plan: YearPlan) -> dict[str, Any]:
