@@ -45,7 +45,7 @@ def lying_over_others(shapes: Shapes) -> Ints:
     one, other = one[one > other], other[one > other]
     shared = shapely.intersection(shapes[one], shapes[other])
     roomy = shapely.area(shared) > STRIP**2 / 2
-    return one[roomy][is_wider(shared[roomy], STRIP)]
+    return np.asarray(one[roomy][is_wider(shared[roomy], STRIP)])
 
 
 def pieces_of(boundaries: Shapes, held_together: Callable[[int, int], bool]) -> list[Piece]:
