@@ -138,6 +138,13 @@ def test_what_was_assumed_and_could_change_the_answer_is_a_condition(farm):
     assert len(sheet["headline"].split()) <= 30
 
 
+def test_ground_that_is_said_to_be_frozen_is_not_assumed_to_be_thawed(farm):
+    job = {"date": "2027-10-15", "soil_condition": "frozen", "method": "injected"}
+    (sheet,) = farm.report("job-sheet", fields=["Creek"], set=job).to_dict()["fields"]
+    assert "no snow, saturated soil or snowmelt" in sheet["headline"]
+    assert "thawed" not in sheet["headline"]
+
+
 def test_a_doubtful_name_is_asked_about_first(farm):
     (result,) = farm.check(set={"field": "Hme", "date": "2027-05-10", "rate_gal_ac": 3_000}).results
     assert result.headline.endswith('Is "Hme" the field Home?')

@@ -114,7 +114,8 @@ class Headlines:
         is_mostly_closed = acres[Verdict.PROHIBITED] > whole / 2
         if is_mostly_closed or open_ < whole / 2:
             call = "Mostly no" if is_mostly_closed else "Part only"
-            lead = opening = self._on_condition(place, "Spread", f"{rate} only on {share}")
+            lead = self._on_condition(place, "Spread", f"{rate} only on {share}")
+            opening = lead.replace("Spread only on", "Spread only")
             if is_mostly_closed and broken[0].cause.is_of_the_job and not rate and not is_assuming:
                 lead, opening = f"Change the job, or spread only on {share}", f"As it is, spread only {share}"
         else:
@@ -178,7 +179,7 @@ class Headlines:
         if fact in (crop.a2809_gal_ac, crop.a2809_ton_ac):
             return "What rate does the farm's plan allow here this crop year?"
         if fact is weather.saturated and not page.rows[fact].uncertain[first]:
-            return "Does the farm's planner say that the standard allows it?"
+            return "Has the farm's planner confirmed that NRCS 590 allows it on saturated soil?"
         rows = slice(first, first + self._jobs.runs.lengths.item(place))
         if fact in OF_A_WELLS_PLACE and (wells := misplaced_wells(page, rows)):
             return f"Where exactly is the well {some(wells[:1])}?"

@@ -7,13 +7,14 @@ import numpy as np
 
 from spreadable.evaluate.assumptions import ASSUMED, GROUND_STATE
 from spreadable.facts import crop, fertility, weather, work
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import ChoiceFact, Fact
 from spreadable.judging.amounts import RATES
 from spreadable.judging.applications import Applications
-from spreadable.judging.known import words
+from spreadable.judging.known import Settings, words
 from spreadable.logic.columns import Column, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input
+from spreadable.phrases import listed
 
 
 class Proviso(NamedTuple):
@@ -34,7 +35,14 @@ _KNOWN: dict[tuple[Fact[Any], ...], Proviso] = {
     (work.incorporation_hours,): Proviso("you till it in at once", "tilled at once"),
     (fertility.plan_followed, crop.a2809_gal_ac, crop.a2809_ton_ac): Proviso("the plan allows it", "within plan"),
 }
+_OF_THE_GROUND = {
+    weather.frozen: "frost",
+    weather.snow_in: "snow",
+    weather.saturated: "saturated soil",
+    weather.snowmelt_running: "snowmelt",
+}
 _NONE = Range.exactly(0)
+_FAIR: Settings = {fact: fact.bits("no") if isinstance(fact, ChoiceFact) else _NONE for fact in GROUND_STATE}
 
 
 def assumed_rows(jobs: Applications) -> dict[Fact[Any], Mask]:
@@ -63,7 +71,18 @@ def provisos(jobs: Applications, assumed: dict[Fact[Any], Mask]) -> Iterator[tup
             value = page.rows[fact].at(jobs.runs.first.item(place))
             if fact is work.method and work.incorporation_hours in assumed:
                 continue
-            if fact in (weather.rain_24h_in, work.incorporation_hours) and value != _NONE:
+            if facts is GROUND_STATE:
+                yield place, _of_the_ground(jobs, place, assumed)
+            elif fact in (weather.rain_24h_in, work.incorporation_hours) and value != _NONE:
                 yield place, Proviso(f"{fact.label} is {words(fact, value)}", words(fact, value))
             else:
                 yield place, Proviso(*(each.format(words(fact, value)) for each in proviso))
+
+
+def _of_the_ground(jobs: Applications, place: int, assumed: dict[Fact[Any], Mask]) -> Proviso:
+    """Return the proviso for a job's ground. If some of its state was given, only the rest is a condition."""
+    row = jobs.runs.first.item(place)
+    absent = [name for fact, name in _OF_THE_GROUND.items() if fact in assumed and assumed[fact][row]]
+    if all(jobs.page.rows[fact].at(row) == fair for fact, fair in _FAIR.items()):
+        return _KNOWN[GROUND_STATE]
+    return Proviso(f"there is no {listed(absent, ' or ')}", f"no {listed(absent, ' or ')}")

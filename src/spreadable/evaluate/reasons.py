@@ -27,7 +27,7 @@ from spreadable.logic.columns import Mask
 from spreadable.logic.conditions import All, AnyOf, Condition, Not, Wrapper
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost, Number, WithinTable
-from spreadable.logic.units import FEET
+from spreadable.logic.units import COUNT, FEET
 from spreadable.logic.wording import Narrator
 from spreadable.phrases import listed
 
@@ -261,8 +261,8 @@ def _limits(narrator: Narrator, condition: Condition) -> Iterator[tuple[float, s
         if isinstance(part, WithinTable):
             soils = part.by.named(narrator.batch.rows[part.by].at(narrator.row))
             limits = sorted(part.limits[soil].value for soil in soils)
-            span = Range(limits[0], limits[-1])
-            yield span.low, span.words(part.term.unit) + " (by soil texture)" * (span.low < span.high)
+            least, most = (Range.exactly(limits[end]) for end in (0, -1))
+            yield least.low, least.words(part.term.unit) + f" ({most.words(COUNT)} on the best soil)" * (least != most)
         elif isinstance(part, AtMost):
             yield part.limit.value, str(part.limit)
 

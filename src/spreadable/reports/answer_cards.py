@@ -25,6 +25,7 @@ _LAST_RESORTS: dict[Cause | None, str] = {
     **dict.fromkeys((Cause.THIN_SOIL, Cause.WATER_TABLE, Cause.SOIL_P), "Use another field."),
     **dict.fromkeys((Cause.PLAN, Cause.SURVEY, Cause.SAMPLE), "Have the farm's planner see to that first."),
 }
+_OF_THE_DELAY = (Cause.ON_THE_SURFACE, Cause.SURFACE_RATE, Cause.NEAR_WATER)
 _DISTANCES = {fact.name for fact in DISTANCES}
 _PART_OF_A_GALLON = re.compile(r"[\d,]+\.\d+(?=.* gal/ac)")
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -42,6 +43,9 @@ class Titles:
     def of(self, result: Result) -> str:
         given = map(result.given, (result.rate_fact, work.method))
         job = " ".join(each.value for each in given if each and each.origin != ASSUMED)
+        if result.verdict is not Verdict.ALLOWED and job.endswith("incorporated"):
+            is_late = any(each.cause in _OF_THE_DELAY for each in result.reasons)
+            job += f" after {delay.value}" if is_late and (delay := result.given(work.incorporation_hours)) else ""
         job = _PART_OF_A_GALLON.sub(lambda found: f"{math.ceil(float(found[0].replace(',', ''))):,}", job)
         day = spoken_date(result.date)
         parts = (
@@ -143,7 +147,7 @@ def best_fix(result: Result) -> str:
         again = ", then check again" * (bool(best.needs) or best.verdict is Verdict.CANNOT_TELL)
         return f"{lead}: {continuing(best.text)}{again}."
     if result.other_fields:
-        return f"Check this job on {result.other_fields[0].field} instead."
+        return f"Check it on {result.other_fields[0].field} instead."
     return _LAST_RESORTS.get(result.main_cause, "")
 
 

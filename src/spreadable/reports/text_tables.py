@@ -10,6 +10,8 @@ from spreadable.reports.document import Table
 
 _GAP = "  "
 _SHORT_HEADER, _NAMING = 10, 2
+_OVERHANG = 14
+"""A table that is too wide by no more letters than this is left whole."""
 _NARROWEST, _ROOMY = 24, 40
 """A column of words is wrapped no narrower than the first. One of long sentences gets at least the second."""
 
@@ -78,6 +80,8 @@ def _span(widths: Sequence[int]) -> int:
 
 def _parts(columns: list[_Column], width: int) -> list[list[_Column]]:
     """Return runs of columns that each fit. Each begins with the two that name a row."""
+    if _span([each.narrowest for each in columns]) <= width + _OVERHANG:
+        return [columns]
     naming, parts = columns[:_NAMING], [columns[:_NAMING]]
     for column in columns[_NAMING:]:
         if len(parts[-1]) > len(naming) and _span([each.narrowest for each in (*parts[-1], column)]) > width:
