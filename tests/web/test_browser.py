@@ -41,8 +41,8 @@ def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
 
     page.locator("input[type=file]").first.set_input_files(boundaries)
     expect(page.get_by_text("Understood: 2 features")).to_be_visible()
-    page.get_by_label("Dug to").fill("bedrock_f")
-    page.get_by_role("option", name="bedrock_ft").click()
+    page.get_by_label("Dug to").fill("Depth to bed")
+    page.get_by_role("option", name="Depth to bedrock, in feet").click()
     press(page, "Import")
     expect(page.get_by_text("Fields: 2 features")).to_be_visible()
 
@@ -203,7 +203,7 @@ def test_a_quick_check_of_a_log_whose_column_is_put_right(demo, visit, table):
     log = table("log.csv", [{"date": "2026-10-14", "Where": SCRIPT, "rate_gal_ac": 9_000, "method": "injected"}])
     page.locator("input[type=file]").first.set_input_files(log)
     page.get_by_label("Where", exact=True).fill("fiel")
-    page.get_by_role("option", name="field", exact=True).click()
+    page.get_by_role("option", name="Field", exact=True).click()
     expect(page.get_by_text(SCRIPT).first).to_be_visible()
     expect(page.get_by_text("1 application: 1 prohibited")).to_be_visible()
 
