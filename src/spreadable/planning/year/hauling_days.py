@@ -24,7 +24,7 @@ def starting_days(hauls: Sequence[Haul]) -> list[dt.date]:
 
     A crew with more work than days is taken to hire help, and spreads its work evenly.
     """
-    places, days = defaultdict[Hashable, list[int]](list), {}
+    places, days = defaultdict[Hashable, list[int]](list), dict[int, dt.date]()
     for place, each in enumerate(hauls):
         places[each.crew].append(place)
     for own in places.values():
