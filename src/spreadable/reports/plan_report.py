@@ -4,16 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import cycle
 from statistics import median
 from typing import Any
-
-import shapely
 
 from spreadable.actions import SetFact
 from spreadable.facts.asking import question_ahead
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.phrases import counted
@@ -32,25 +28,13 @@ from spreadable.reports.document import (
     detail,
     only,
 )
-from spreadable.reports.drawing import SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
 from spreadable.reports.kept_plan_report import conditions, crop_years, fertilizer_totals
-from spreadable.reports.maps import symbols
-from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, sheets
-from spreadable.reports.maps.legend import Legend, framed
 from spreadable.reports.sentences import checked_against, farm_keys, first_few, law_keys, letterhead, more_on_request
 from spreadable.reports.serialiser import CsvRows
 
 _LISTED = 8
 
 _FIRST = ("id", "field", "date", "source", "method", "rate_gal_ac", "rate_ton_ac", "acres", "total_gal", "total_ton")
-
-_STYLES = (
-    symbols.LOWER_RATE,
-    *(
-        Style(fill, hatch=Hatch(Pen(SOFT, 0.3), 4, degrees))
-        for fill, degrees in (("#cfe8c4", 0), ("#f6e0b5", 90), ("#e8def2", 135), ("#f5d0dc", 45))
-    ),
-)
 
 
 def document(plan: Plan) -> Document:
@@ -75,7 +59,7 @@ def _blocks(plan: Plan) -> Blocks:
     yield _questions(first) if first.unplaced else detail(lambda: [_questions(first)])
     yield detail(lambda: [_fertilizer(plan), *_of_each_year(plan), *_obstacles(first), _terms(first)])
     yield more_on_request("each field's fertilizer, the sources, the costs, the rules that bind most and the terms")
-    yield only(Medium.DRAWN, lambda: (Picture(*each) for year in plan.years for each in _maps(plan.farm, year)))
+    yield only(Medium.DRAWN, lambda: _maps(plan))
 
 
 def _of_each_year(plan: Plan) -> Iterator[Table]:
@@ -231,34 +215,10 @@ def _terms(plan: YearPlan) -> Table:
     return Table("Terms", ("Setting", "Value"), rows, "Any of these can be changed.", (SetFact("NAME", "VALUE"),))
 
 
-def _maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawing]]:
-    parts = sheets(farm.site.fields.shapes)
-    styles = dict(zip(range(len(plan.sources)), cycle(_STYLES), strict=False))
-    for number, window in enumerate(plan.terms.windows):
-        for sheet in parts:
-            lines = [each for each in plan.lines if each.of.window == number and each.of.field in sheet.fields]
-            if not lines:
-                continue
-            marks: list[Mark] = []
-            base, legend = Basemap(farm, sheet), Legend()
-            legend.heading("Source")
-            for supply in sorted({each.of.supply for each in lines}):
-                legend.swatch(styles[supply], plan.sources[supply].name[:30])
-            legend.swatch(symbols.BLANK, "No manure")
-            legend.remark("Numbers are rates, in gal/ac or ton/ac.")
-            for each in lines:
-                told = (
-                    f"{COUNT.digits(each.rate)} {each.unit}/ac of {plan.sources[each.of.supply].name}, {each.of.method}"
-                )
-                ground = base.sheet.project(shapely.union_all(each.ground))
-                marks.append(Shape(ground, styles[each.of.supply], f"{told}\n{_assumes(each)}"))
-            marks += (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())
-            names = base.field_names()
-            rates = (
-                Text(*base.captions[each.of.field], COUNT.digits(each.rate), RATE_SIZE, anchor="middle", halo=True)
-                for each in lines
-            )
-            yield f"{window.name.capitalize()} {window.first.year}", framed(base, marks, legend, [*names, *rates])
+def _maps(plan: Plan) -> Blocks:
+    from spreadable.reports.maps.plan_maps import window_maps  # Loads the fonts.
+
+    yield from (Picture(*each) for year in plan.years for each in window_maps(plan.farm, year))
 
 
 def log(plan: Plan) -> list[dict[str, Any]]:

@@ -186,10 +186,6 @@ class Restrictions:
             alike[tuple((words.season, chapter) for words, chapter in jobs)].append(jobs[0][0])
         return {_way(jobs): dict(seasons) for seasons, jobs in alike.items()}
 
-    def is_ever_open(self, field: int) -> bool:
-        """Return whether any of a field is spreadable for any of the jobs."""
-        return any(each.fields[field].acres[Verdict.ALLOWED] for each in self.chapters)
-
     def ground(self, chapter: Chapter, field: int, verdict: Verdict) -> BaseGeometry:
         """Return all of a field on which a job has one verdict."""
         return joined(self.main.results[field].shapes[chapter.fields[field].verdicts == list(Verdict).index(verdict)])
