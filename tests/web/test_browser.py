@@ -1,183 +1,106 @@
-"""The app in Chromium, as a farmer would use it. Every farm is made up."""
+"""The app's frame, its log, its cab and its quick check, in Chromium. Every farm is made up."""
 
 import json
-import math
 import re
+import shutil
 
 import openpyxl
-import pypdfium2
-import pytest
-from farm.places import point, square
 from playwright.sync_api import expect
-from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT, choose, downloaded, go, press, press_twice
+from web.browsing import FORMULA, SCRIPT, choose, downloaded, go, press, press_twice
 
 import spreadable
-from spreadable.files.maps.layer_writer import write_features
+from spreadable.web.app_state import farm_key
 
-SETBACK_ACRES = math.pi * 250**2 / 43_560
-
-
-def acres(page, verdict):
-    return float(re.search(rf"{verdict}, ([\d.]+) ac", page.locator(".legend").inner_text())[1])
+JOB = {"date": "2026-10-14", "form": "liquid", "method": "injected", "depth_in": 4, "pre_tillage_in": 6}
+JOB |= {"soil_condition": "dry", "rain_24h_in": 0}
 
 
-def click_on_the_ground(page, across, down):
-    """At some shares of the box around all the fields."""
-    page.wait_for_selector("path.ground")
-    boxes = [each.bounding_box() for each in page.locator("path.ground").all()]
-    left, top = min(each["x"] for each in boxes), min(each["y"] for each in boxes)
-    right, bottom = max(each["x"] + each["width"] for each in boxes), max(each["y"] + each["height"] for each in boxes)
-    page.mouse.click(left + across * (right - left), top + down * (bottom - top))
-
-
-def test_from_an_empty_folder_to_a_job_sheet(serve, visit, tmp_path):
-    (tmp_path / "mine").mkdir()
-    columns = {"field": [SCRIPT, FORMULA], "Dug to": ["4", "4"]} | {name: [value] * 2 for name, value in FACTS.items()}
-    write_features(boundaries := tmp_path / "mine" / "fields.geojson", "fields", [square(0), square(600)], columns)
-    page = visit(serve().url)
-    page.get_by_label("Farm name").fill("../Made-up <b>Farm")
-    choose(page, "Permitted CAFO", "no")
-    press(page, "Make the farm")
-
-    page.locator("input[type=file]").first.set_input_files(boundaries)
-    expect(page.get_by_text("Understood: 2 features")).to_be_visible()
-    page.get_by_label("Dug to").fill("Depth to bed")
-    page.get_by_role("option", name="Depth to bedrock, in feet").click()
-    press(page, "Import")
-    expect(page.get_by_text("Fields: 2 features")).to_be_visible()
-
-    made = spreadable.Farm(tmp_path / "Made-up _b_Farm.gpkg")
-    made.draw("wells", point(200, 200), facts={"well_type": "private"})
-    made.confirm(*LAYERS)
-    go(page, "Map")
+def test_the_address_holds_the_farm_the_job_and_the_field(demo, visit, farm):
+    """Table 1 of NR 151.075 allows 13,500 gal/ac a week on 4 ft of silt loam. The morning's pass leaves 4,500."""
+    farm.set({"p_ppm": 20})
+    farm.record(JOB | {"field": FORMULA, "date": "2026-10-14 08:00", "rate_gal_ac": 9_000})
+    page = visit(demo.address(farm))
     page.get_by_label("Date").fill("2026-10-14")
     choose(page, "Method", "injected")
-    page.get_by_label("Rate", exact=True).fill("12,000")
-    expect(page.locator(".job-title")).to_contain_text("12,000 gal/ac, injected")
-    page.get_by_role("button", name="Answer the questions").click()
-    page.get_by_role("link", name="See every question").click()
-    answers = {"texture": "silt loam", "upslope_of_well": "no"}
-    for fact, answer in answers.items():
-        page.get_by_role("region", name=fact).get_by_label("Answer").click()
-        page.get_by_role("option", name=answer, exact=True).click()
-        expect(page.get_by_role("listbox")).to_have_count(0)
-    for fact in answers:
-        expect(page.get_by_role("region").first).to_have_accessible_name(fact)
-        press(page.get_by_role("region").first, "Save")
-    expect(page.get_by_text("Nothing is unknown")).to_be_visible()
+    page.get_by_label("Rate", exact=True).fill("9000")
+    expect(page.locator(".legend")).to_contain_text("Prohibited, 39.5 ac")
+    page.locator(".fields button", has_text=FORMULA).click()
+    expect(page).to_have_url(re.compile("field="))
 
-    go(page, "Map")
-    page.get_by_label("Rate", exact=True).fill("13500")
-    expect(page.locator(".job-title")).to_contain_text("13,500 gal/ac")
-    assert acres(page, "Prohibited") == pytest.approx(SETBACK_ACRES, abs=0.1)
-    click_on_the_ground(page, 0.05, 0.15)
-    expect(verdict := page.get_by_role("region", name="Verdict")).to_contain_text(SCRIPT)
-    assert not set(downloaded(page, "Job sheet").suggested_filename) & set("<>/=")
+    phone = visit(page.url, 380, 740)
+    verdict = phone.get_by_role("region", name="Verdict")
+    expect(verdict).to_contain_text("9,000 gal/ac, injected, 14 Oct 2026")
+    expect(verdict.get_by_role("status")).to_contain_text("prohibited")
+    expect(verdict).to_contain_text("4,500 gal/ac")
+    go(phone, "Cab")
+    expect(phone.get_by_role("region", name=SCRIPT)).to_contain_text("9,000 gal/ac")
+    expect(phone.get_by_role("region", name=FORMULA).locator(".rate")).to_have_text("4,500 gal/ac")
+    phone.get_by_role("link", name="Español").click()
+    expect(phone.get_by_role("region", name=SCRIPT)).to_contain_text("Inyecte")
 
-    page.get_by_role("link", name="Record it").click()
-    expect(page.get_by_label("Date")).to_be_visible()
-    page.get_by_label("Date").fill("2026-10-14")
-    for label, inches in {"Depth": "4", "Pre-tillage": "6"}.items():
-        expect(page.get_by_label(label, exact=True)).to_have_value("")
-        page.get_by_label(label, exact=True).fill(inches)
-    choose(page, "Material", "Liquid manure")
-    choose(page, "Ground", "dry")
-    page.get_by_label("Rain forecast").fill("0")
-    expect(verdict.get_by_role("status")).to_contain_text("partly allowed")
-    press(page, "Save to the log")
-    expect(page.get_by_role("cell", name="13500 gal/ac")).to_be_visible()
-    (entry,) = made.history().versions
-    assert (entry.facts["field"], entry.facts["date"], entry.facts["method"]) == (SCRIPT, "2026-10-14", "injected")
-
-    go(page, "Map")
-    page.get_by_role("button", name=FORMULA).click()
-    with pypdfium2.PdfDocument(downloaded(page, "Job sheet").path()) as pdf:
-        assert FORMULA in pdf[0].get_textpage().get_text_range()
+    press(page, "Undo")
+    expect(phone.get_by_role("region", name=FORMULA).locator(".rate")).to_have_text("9,000 gal/ac")
+    page.goto(f"{demo.url}/log?farm=gone")
+    expect(page.get_by_text("The farm in this link is not here")).to_be_visible()
 
 
-def test_two_tabs_lose_nothing_and_either_undoes_the_last_change(serve, visit, farm):
-    url = serve(farm.path).url
-    tabs = visit(url), visit(url)
-    for page, across in zip(tabs, (0.2, 0.8), strict=True):
-        expect(page.locator(".legend")).to_contain_text("Prohibited, 0.0 ac")
-        press(page, "Draw")
-        page.get_by_role("menuitem", name="Sinkhole", exact=True).click()
-        expect(page.get_by_role("menu")).to_have_count(0)
-        page.wait_for_selector(".leaflet-container.drawing")
-        click_on_the_ground(page, across, 0.5)
-        page.get_by_label("Name").fill(f"At {across}")
-    for page in tabs:
-        press(page, "Save")
-    for page in tabs:
-        expect(page.locator(".leaflet-marker-icon.conduits")).to_have_count(2)
-        assert acres(page, "Allowed") > 60
-    first, _ = farm.snapshot.site.features["conduits"].names
-    press(tabs[0], "Undo")
-    expect(tabs[1].locator(".leaflet-marker-icon.conduits")).to_have_count(1)
-    assert farm.snapshot.site.features["conduits"].names == [first]
-
-    tabs[1].goto(url + "/start")
-    tabs[1].get_by_label("Farm name").fill("Another client")
-    press(tabs[1], "Make the farm")
-    expect(tabs[1].get_by_role("link", name="Another client")).to_be_visible()
-    go(page := tabs[0], "Log")
+def test_an_entry_survives_a_reload_and_is_corrected_after_its_verdict(demo, visit, farm):
+    """20 loads of 6,000 gal on 6 acres are 20,000 gal/ac, and on 12 acres 10,000. Table 1 allows 13,500."""
+    farm.set({"p_ppm": 20})
+    page = visit(demo.address(farm, "/log?loads&form=liquid&method=injected"), 380, 740)
     choose(page, "Field", FORMULA)
-    page.get_by_label("Rate", exact=True).fill("5000")
-    press(page, "Save to the log")
-    expect(page.get_by_role("cell", name="5000 gal/ac")).to_be_visible()
-    (entry,) = farm.history().versions
-    assert entry.facts.keys().isdisjoint({"method", "depth_in", "pre_tillage_in", "soil_condition", "rain_24h_in"})
+    for label in ("Depth", "Pre-tillage", "Rain forecast, 24 h"):
+        expect(page.get_by_label(label, exact=True)).to_have_value("")
+    choose(page, "Ground", "dry")
+    page.wait_for_function("drafts.known.soil_condition === 'dry'")
+    page.evaluate("window.socket.emit = () => {}")  # Nothing more reaches the server.
+    typed = {"Date": "2026-10-14", "Time": "08:30", "Loads": "20", "Tanker size": "6000", "Acres covered": "6"}
+    for label, words in (typed | {"Depth": "4", "Pre-tillage": "6", "Rain forecast, 24 h": "0"}).items():
+        page.get_by_label(label, exact=True).fill(words)
+    page.reload()
+    expect(page.get_by_role("alert").filter(has_text="was not saved")).to_be_visible()
+    expect(page.get_by_role("region", name="Verdict").get_by_role("status")).to_contain_text("prohibited")
+    page.get_by_label("Weather now").fill("Clear")
+    press_twice(page, "Save to the log")
 
-
-def test_a_record_is_corrected_on_a_phone_and_stays_text_in_its_downloads(demo, visit, farm):
-    for name in (FORMULA, SCRIPT):
-        farm.record({"field": name, "date": "2026-10-14", "rate_gal_ac": 20_000, "method": "injected"})
-    page = visit(demo.address(farm, "/log"), 380, 740)
-    press(page, "entry 1")
+    page.get_by_role("button", name="20 loads").click()
     dialog = page.get_by_role("dialog")
-    dialog.get_by_label("Rate", exact=True).fill("lots")
-    expect(dialog.get_by_role("alert").filter(has_text="lots")).to_be_visible()
-    dialog.get_by_label("Rate", exact=True).fill("2000")
-    press(page, "Save the correction")
+    dialog.get_by_label("Acres covered").fill("12")
+    expect(dialog.get_by_role("region", name="Verdict").get_by_role("status")).to_contain_text("allowed")
+    press(dialog, "Save the correction")
     expect(dialog.get_by_text("keeps the reason")).to_be_visible()
-    dialog.get_by_label("Reason").fill("The meter was misread")
-    press_twice(page, "Save the correction")
-    expect(page.get_by_role("cell", name="2000 gal/ac", exact=True)).to_be_attached()
-    with downloaded(page, "Daily log, Excel").path().open("rb") as file:
-        cell = openpyxl.load_workbook(file).active["B2"]
-    assert len(farm.history().versions) == 3
-    assert (cell.value, cell.data_type) == (FORMULA, "s")
-    page.goto(demo.address(farm, "/audit"))
-    expect(page.get_by_role("cell", name=SCRIPT).first).to_be_attached()
-    expect(page.get_by_role("link", name="NR 151.075(11)(b)3").first).to_have_attribute("href", re.compile("/rules"))
+    dialog.get_by_label("Reason").fill("The acres were misread")
+    press_twice(dialog, "Save the correction")
+    expect(dialog).to_have_count(0)
+    first, second = (each.facts for each in farm.history().versions)
+    assert (first["date"], first["load_gal"], first["weather"]) == ("2026-10-14 08:30", "6000", "Clear")
+    assert second == first | {"acres": "12"}
+    assert page.evaluate("localStorage.length") == 0
+
+    farm.remove("log", names="entry 1", reason="Entered twice")
+    expect(page.get_by_text("Entries (0)")).to_be_visible()
+    page.get_by_label("Show withdrawn entries").click()
+    expect(page.get_by_role("button", name="withdrawn: Entered twice")).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    ("path", "words"),
-    [
-        ("/", "Allowed,"),
-        ("/start", "Open the demo"),
-        ("/questions", "Answers so far"),
-        ("/week", "When can it go out?"),
-        ("/budget", "Need against supply"),
-        ("/plan", "From crop year"),
-        ("/log", "Entries (42)"),
-        ("/audit", "42 applications"),
-        ("/files", "Fields: 30 features"),
-        ("/check", "Still to find out"),
-        ("/rules?find=winter-on-thin-soil", "Requires that"),
-    ],
-)
-def test_every_page_fits_a_phone(demo, visit, path, words):
-    page = visit(demo.url + path, 380, 740)
-    expect(page.get_by_text(words).first).to_be_visible()
-    page.wait_for_function("document.documentElement.scrollWidth <= 380")
-    if path in ("/", "/questions", "/budget", "/audit", "/check"):
-        expect(page.locator(".assumes")).to_contain_text("Assumes")
-    expect(page.locator(".page")).not_to_contain_text(re.compile(r"--[a-z]|spreadable [a-z]+ \S+\.gpkg"))
+def test_every_page_fits_a_phone_and_shows_no_code(demo, visit, farm):
+    farm.record(JOB | {"field": SCRIPT, "rate_gal_ac": 20_000})
+    page = visit("about:blank", 380, 740)
+    for path, words in {
+        "/questions": "Answers so far",
+        "/tables": "History",
+        "/audit": "1 application",
+        "/files": "Fields: 2 features",
+        "/rules?find=winter-on-thin-soil": "Requires that",
+    }.items():
+        page.goto(demo.address(farm, path))
+        expect(page.get_by_text(words).first).to_be_visible()
+        page.wait_for_function("document.documentElement.scrollWidth <= 380")
+        page.add_style_tag(content=".q-icon { display: none !important }")  # An icon's text is its name.
+        assert not re.findall(r"--[a-z]+|\b[a-z]+_[a-z]+", page.locator(".page").inner_text())
 
 
-def test_the_week_takes_a_saved_forecast(demo, visit, farm, tmp_path):
+def test_a_download_is_the_result_on_the_screen(demo, visit, farm, tmp_path):
     page = visit(demo.address(farm, "/week"))
     press(page, "Get the forecast")
     expect(page.get_by_role("alert").filter(has_text="404")).to_be_visible()
@@ -186,45 +109,49 @@ def test_the_week_takes_a_saved_forecast(demo, visit, farm, tmp_path):
     (tmp_path / "saved.json").write_text(json.dumps(reply))
     page.get_by_text("With no internet").click()
     page.locator("input[type=file]").first.set_input_files(tmp_path / "saved.json")
-    expect(page.get_by_role("cell", name=FORMULA)).to_be_visible()
-    assert b"'=1+1" in downloaded(page, "CSV").path().read_bytes()
+    expect(page.get_by_role("button", name="CSV", exact=True)).to_be_visible()
+    farm.rename_field(FORMULA, "Renamed since")
+    table = downloaded(page, "CSV").path().read_bytes()
+    assert (b"'=1+1" in table, b"Renamed" in table) == (True, False)
 
 
-def test_a_quick_check_of_a_log_whose_column_is_put_right(demo, visit, table):
+def test_a_quick_check_keeps_its_boxes_and_asks_a_logs_questions(demo, visit, table):
     page = visit(demo.url + "/check")
     for label in ("Rate", "Pre-tillage", "Rain forecast, 24 h"):
-        expect(page.get_by_label(label, exact=True).first).to_have_value("")
+        expect(page.get_by_label(label, exact=True)).to_have_value("")
     page.get_by_label("Rate", exact=True).fill("20")
     choose(page, "Unit", "ton/ac")
     expect(page.get_by_label("Rate", exact=True)).to_have_value("20")
-    choose(page, "Material", "Liquid manure")
     choose(page, "State map's depth class", "0-2 ft")
     expect(page.get_by_role("region", name="Verdict")).to_contain_text("prohibited")
-    log = table("log.csv", [{"date": "2026-10-14", "Where": SCRIPT, "rate_gal_ac": 9_000, "method": "injected"}])
-    page.locator("input[type=file]").first.set_input_files(log)
-    page.get_by_label("Where", exact=True).fill("fiel")
-    page.get_by_role("option", name="Field", exact=True).click()
-    expect(page.get_by_text(SCRIPT).first).to_be_visible()
+
+    page.reload()
+    rows = [{"date": "2026-10-14", "field": FORMULA, "rate_gal_ac": 9_000, "method": "injected", "cafo": "no"}]
+    page.locator("input[type=file]").first.set_input_files(table("log.csv", rows))
+    expect(page.get_by_text("1 application: 1 cannot tell")).to_be_visible()
+    press_twice(page, "0-2 ft")
     expect(page.get_by_text("1 application: 1 prohibited")).to_be_visible()
+    with downloaded(page, "Excel").path().open("rb") as file:
+        cells = [cell for sheet in openpyxl.load_workbook(file) for row in sheet.iter_rows() for cell in row]
+    assert {each.data_type for each in cells if each.value == FORMULA} == {"s"}
 
 
-def test_a_pass_with_no_hour_comes_after_the_mornings_on_the_map_and_by_the_route(serve, visit, tmp_path):
-    """Table 1 of NR 151.075 allows Knoll 13,500 gal/ac in a week, of which the morning's pass leaves 4,500."""
-    farm = spreadable.demo(tmp_path / "demo").farm
-    job = {"field": "Knoll", "source": "Main pit", "rate_gal_ac": 9_000, "method": "injected", "depth_in": 4}
-    job |= {"pre_tillage_in": 6, "soil_condition": "dry", "rain_24h_in": 0}
-    farm.record(job | {"date": "2027-10-15 08:00"})
-    app = serve(farm.path)
-    (second,) = app.http.post("/api/check", json={"applications": [job | {"date": "2027-10-15"}]}).json()["results"]
-    assert (second["verdict"], second["max_rate"]["value"]) == ("prohibited", 4_500)
-
-    page = visit(app.url + "/?field=Knoll")
-    page.get_by_label("Date").fill("2027-10-15")
-    choose(page, "Method", "injected")
-    page.get_by_label("Rate", exact=True).fill("9000")
-    verdict = page.get_by_role("region", name="Verdict")
-    expect(verdict).to_contain_text(re.compile("Assumes spreading on 15 October 2027.*Main pit"))
-    expect(verdict.locator(".assumes")).to_contain_text("9,000 gal/ac")
-    expect(verdict.locator(".assumes")).to_contain_text("injected")
-    expect(verdict.get_by_role("status")).to_contain_text("prohibited")
-    expect(verdict).to_contain_text("4,500 gal/ac")
+def test_farms_are_listed_by_name_renamed_and_put_aside(serve, visit, farm, tmp_path):
+    shutil.copy(farm.path, tmp_path / "b.gpkg")
+    spreadable.Farm(tmp_path / "b.gpkg").set({"farm": "Alder"})
+    other = spreadable.Farm.create(tmp_path / "a.gpkg", {"farm": "Birch"})
+    page = visit(serve().url, 380, 740)
+    expect(page.locator(".farm .limit")).to_have_text(["Alder", "Birch"])
+    expect(page.locator(".farm", has_text="Birch")).to_contain_text("Find the farm")
+    press(page, "Rename or remove Birch")
+    page.get_by_role("menuitem", name="Rename").click()
+    page.get_by_label("New name").fill("Acacia")
+    press(page, "Rename")
+    expect(page.locator(".farm .limit")).to_have_text(["Acacia", "Alder"])
+    press(page, "Rename or remove Alder")
+    page.get_by_role("menuitem", name="Remove").click()
+    press(page, "Remove the farm")
+    expect(page.locator(".farm .limit")).to_have_text(["Acacia"])
+    assert spreadable.Farm(tmp_path / "Removed farms" / "b.gpkg").fields == farm.fields
+    page.get_by_role("button", name=re.compile("^Acacia")).click()
+    expect(page).to_have_url(re.compile(farm_key(other.path)))

@@ -7,7 +7,10 @@ from nicegui import ui
 
 from spreadable.api import job_views
 from spreadable.api.farm_summary import FarmSummary, summary
+from spreadable.api.form_values import option_words
 from spreadable.api.next_steps import ShortQuestion, short_questions
+from spreadable.facts.fact import NumberFact
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.phrases import listed, some
 from spreadable.web.parts.forms import label_of
 from spreadable.web.parts.panes import Pane
@@ -79,7 +82,12 @@ class _QuestionsPage:
         for name, value, fields in farm.answers:
             blank, label = {name: ""}, label_of(name)
             clear = partial(session.farm.answer, fields, blank) if fields else partial(session.farm.set, blank)
+            fact = EVERY_FACT[name]
+            unit = f" {fact.unit.symbol}" if isinstance(fact, NumberFact) and value[-1].isdigit() else ""
             with box("line"):
-                text(f"{label}: {value}, for {some(fields) or 'the farm'}", tag="span")
+                text(
+                    f"{label}: {option_words(fact).get(value, value)}{unit.rstrip()}, for {some(fields) or 'the farm'}",
+                    tag="span",
+                )
                 control = button("Take back", partial(session.attempt, clear, f"Took back: {label}."))
                 control.props("dense flat").props["aria-label"] = f"Take back: {label}"
