@@ -8,6 +8,7 @@ import contextlib
 import datetime as dt
 import io
 import re
+import runpy
 import shlex
 import shutil
 import tomllib
@@ -29,7 +30,7 @@ from spreadable.law.rule import Book, Edition
 from spreadable.store.loading import load
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 RUN_BY_CI = "pytest"
 
@@ -66,9 +67,11 @@ def folder(demo_folder, tmp_path, table, server, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if blocks(each) and each.name != "commands.md"], ids=lambda page: page.name
+)
 def test_the_examples_run(page, folder, run):
-    printed = None
+    printed, names = None, {}
     for language, file, body in blocks(page):
         if file:
             (folder / file).write_text(body, encoding="utf-8")
@@ -79,7 +82,7 @@ def test_the_examples_run(page, folder, run):
                 assert re.search(".*".join(re.escape(" ".join(part.split())) for part in line.split("...")), printed)
         elif language == "python":
             with contextlib.chdir(folder):
-                exec(body, names := {})
+                exec(body, names)
         else:
             assert (language, page.name) == ("toml", "extending.md")
             assert scenario_faults(body, names["provisions"]()) == []
@@ -114,3 +117,9 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], file
+
+
+def test_generated_pages_are_current():
+    for name, text in runpy.run_path(ROOT / "scripts" / "write_reference.py")["pages"]().items():
+        held = (ROOT / "docs" / "reference" / name).read_text(encoding="utf-8")
+        assert held == text, "Run: python scripts/write_reference.py"

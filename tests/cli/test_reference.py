@@ -5,7 +5,6 @@ import openpyxl
 import pytest
 
 import spreadable
-from spreadable.reports.reference import pages
 
 ROOT = Path(__file__).parents[2]
 
@@ -93,9 +92,3 @@ def test_the_template_reads_back_and_is_never_overwritten(run, tmp_path):
     report = spreadable.check(tmp_path / "log.xlsx")
     assert ([result.field for result in report.results], report.to_dict()["tables"][0]["ignored"]) == (["Home"], [])
     assert run("template", "log.xlsx").code == 2
-
-
-@pytest.mark.parametrize("name", ["rules.md", "facts.md"])
-def test_generated_pages_are_current(name):
-    stale = "Run: python -m spreadable.reports.reference docs"
-    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == pages()[name], stale

@@ -92,7 +92,7 @@ def local_rules(folder):
         (file := folder / "local.toml").write_bytes(data)
         return [entry.rule().lawful for entry in read_local(file)]
 
-    page = (Path(__file__).parents[2] / "docs/local-rules.md").read_bytes()
+    page = (Path(__file__).parents[2] / "docs/reference/local-rules.md").read_bytes()
     yield read, re.search(rb"```toml \S+\s+(.*?)```", page, re.DOTALL)[1].replace(b"\r", b"").split(b"\n\n")
 
 

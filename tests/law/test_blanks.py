@@ -44,7 +44,7 @@ STAND_INS = {
 
 
 def has_a_meaning(fact, row, case, file):
-    """Whether this blank is something other than unknown, as docs/law.md lists."""
+    """Whether this blank is something other than unknown, as docs/reference/law.md lists."""
     is_claimed = fact in CLAIMS or row.get(VOUCHED_BY.get(fact)) or DEFAULTS.get(fact) == row[fact]
     is_presumed = fact in PRESUMED and file == "presumptions"
     is_worked_out = any(row.get(each, "") != "" for each in STAND_INS.get(fact, ()))

@@ -22,7 +22,7 @@ from spreadable.reports import job_sheet_report
 from spreadable.reports.text_renderer import text_lines
 
 DISPLAY_FOLDERS = {"Rx": "John Deere", "AgGPS/Prescriptions": "Trimble FM-1000", "SHP": "Müller-Elektronik"}
-"""Where each display looks for a shapefile, other than at the top. docs/jobs.md gives the source of each."""
+"""Where each display looks for a shapefile, other than at the top. The manual gives the source of each."""
 _COLOURS = {"closed": "b00f1ddc", "lower": "70ea9e3e", "open": "40f8d0a0"}
 """Alpha, blue, green and red."""
 
