@@ -61,12 +61,13 @@ class GuidedStart:
                     self._bodies[stage] = box("step-body pane", "section").props(f"aria-label='{stage}'")
 
     async def show(self, state: StartState) -> None:
-        """Show the steps as they now stand. One that has just been done gives way to the next."""
+        """Show the steps as they now stand. One that a change to the farm has just done gives way to the next."""
         last, self._state, stage = self._state, state, self._open
         if stage is None or not state.judged:
             stage = stage if stage in _LASTING[:2] else state.steps.next.stage
         elif stage not in _LASTING and last and last.steps.next_from(stage).stage is stage:
-            stage = state.steps.next_from(stage).stage
+            is_same_farm = last.judged and last.judged.stamp == state.judged.stamp
+            stage = stage if is_same_farm else state.steps.next_from(stage).stage
         await self._go_to(stage)
 
     async def _go_to(self, stage: Stage) -> None:

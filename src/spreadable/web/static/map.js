@@ -130,7 +130,7 @@ window.farmMap = (() => {
         if (!view.contains(place) || (!bounds && written.has(text))) continue;
         const half = L.point(text.length * 3.4 + 4, 8);
         const room = bounds ? map.project(bounds.getNorthEast()).x - map.project(bounds.getSouthWest()).x : Infinity;
-        if (layer !== "pieces" && 2 * half.x > room + 16) continue;
+        if (layer !== "pieces" && 2 * half.x > room + 10) continue;
         const tried = [0, 18, -18].map((down) => around(map.project(place).add([0, down]), half));
         const box = tried.find((each) => !symbols.some((other) => other.overlaps(each)));
         if (!box || taken.some((other) => other.overlaps(box))) continue;
