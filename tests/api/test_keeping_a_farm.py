@@ -6,15 +6,15 @@ from web.browsing import FACTS, LAYERS
 
 import spreadable
 from spreadable.actions import NameColumn
-from spreadable.api.budget_glance import field_budget
-from spreadable.api.import_trial import meanings_in_words, try_import
-from spreadable.api.plan_draft import PlanDraft, draft_report, keep, solved
-from spreadable.api.plan_needs import FIGURE_WORDS, USUAL_TERMS, first_open_year, plan_needs, plan_questions
-from spreadable.api.plan_views import PlanViewer
 from spreadable.api.rule_books import provision_details, read_law
-from spreadable.api.rule_search import search_rules
-from spreadable.api.table_edits import CellError, add_row, change_cell, remove_row
-from spreadable.api.table_views import EDITABLE, table_view
+from spreadable.api.screens.budget_glance import field_budget
+from spreadable.api.screens.import_trial import meanings_in_words, try_import
+from spreadable.api.screens.plan_draft import PlanDraft, draft_report, keep, solved
+from spreadable.api.screens.plan_needs import FIGURE_WORDS, USUAL_TERMS, first_open_year, plan_needs, plan_questions
+from spreadable.api.screens.plan_views import PlanViewer
+from spreadable.api.screens.rule_search import search_rules
+from spreadable.api.screens.table_edits import CellError, add_row, change_cell, remove_row
+from spreadable.api.screens.table_views import EDITABLE, table_view
 from spreadable.errors import InputError
 from spreadable.farm.kinds import TableKind
 from spreadable.files.maps.layer_writer import write_features

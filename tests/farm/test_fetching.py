@@ -31,7 +31,7 @@ from public_services import (
 
 import spreadable
 from spreadable.actions import Fetch
-from spreadable.api.job_views import map_questions
+from spreadable.api.screens.job_views import map_questions
 from spreadable.errors import InputError
 from spreadable.facts.soil import bedrock_ft
 from spreadable.logic.ranges import Range

@@ -13,7 +13,7 @@ from files.maps.made_up import geotiff, layer, said, text, values
 
 import spreadable
 from spreadable.actions import Confirm, GiveOption
-from spreadable.api.job_views import map_questions
+from spreadable.api.screens.job_views import map_questions
 from spreadable.facts import soil
 from spreadable.facts.surroundings import drains_to_conduit, lake_ft, stream_ft, well_compensation_area, wetland_ft
 from spreadable.files.maps.layer_reader import read_layer

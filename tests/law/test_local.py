@@ -13,7 +13,9 @@ from spreadable.law import books
 
 HERE = Path(__file__).parent
 BASE = tomllib.loads((HERE / "base.toml").read_text(encoding="utf-8"))["base"]
-EXAMPLE = re.findall(r"```toml \S+\n(.*?)```", (HERE.parents[1] / "docs/reference/local-rules.md").read_text("utf-8"), re.S)[0]
+EXAMPLE = re.findall(
+    r"```toml \S+\n(.*?)```", (HERE.parents[1] / "docs/reference/local-rules.md").read_text("utf-8"), re.S
+)[0]
 MARCH = BASE | {"county": "Kewaunee", "date": "2026-03-20"}
 
 

@@ -29,10 +29,10 @@ from spreadable.reports.document import (
     only,
 )
 from spreadable.reports.drawing import Drawing, Shape, Style
-from spreadable.reports.html_renderer import write_html
-from spreadable.reports.pdf_renderer import write_pdf
-from spreadable.reports.text_renderer import WIDTH, text_lines
-from spreadable.reports.workbook_renderer import write_workbook
+from spreadable.reports.renderers.html_renderer import write_html
+from spreadable.reports.renderers.pdf_renderer import write_pdf
+from spreadable.reports.renderers.text_renderer import WIDTH, text_lines
+from spreadable.reports.renderers.workbook_renderer import write_workbook
 
 NAME = "=<b>Łąka Ştefan Nguyễn</b>"
 STORAGE = Document(

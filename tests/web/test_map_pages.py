@@ -17,11 +17,11 @@ from web.browsing import FORMULA, SCRIPT, downloaded, press, press_twice
 
 import spreadable
 from spreadable import InputError
-from spreadable.api import base_maps, sketches
-from spreadable.api.field_profile import field_profile, ways_to_spread
-from spreadable.api.map_screen import COVERS, MapContents, judge, shown_sheets
-from spreadable.api.next_steps import Stage, short_questions
 from spreadable.api.report_types import JobSheetReport
+from spreadable.api.screens import base_maps, sketches
+from spreadable.api.screens.field_profile import field_profile, ways_to_spread
+from spreadable.api.screens.map_screen import COVERS, MapContents, judge, shown_sheets
+from spreadable.api.screens.next_steps import Stage, short_questions
 from spreadable.facts.soil import bedrock_ft
 from spreadable.reports.geojson_shapes import geometries
 from spreadable.store.completeness import CONFIRMABLE

@@ -7,7 +7,7 @@ from farm.places import square
 from playwright.sync_api import expect
 from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT, choose, downloaded, go, press, press_twice
 
-from spreadable.api.plan_needs import first_open_year
+from spreadable.api.screens.plan_needs import first_open_year
 
 
 def fill(row, **cells):

@@ -15,8 +15,8 @@ from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import FORMULA, output, refuse_to_overwrite, saving
 from spreadable.phrases import PLAIN, Wording
 from spreadable.reports.document import Document
-from spreadable.reports.serialiser import CsvRows, write_csv, write_json
-from spreadable.reports.text_renderer import text_lines
+from spreadable.reports.renderers.serialiser import CsvRows, write_csv, write_json
+from spreadable.reports.renderers.text_renderer import text_lines
 
 if TYPE_CHECKING:
     import polars as pl
@@ -169,15 +169,15 @@ class BaseReport(Generic[Content]):
                 lines = text_lines(self._document, details=self._details, every_row=True)
                 stream.writelines(f"{line}\n".encode() for line in lines)
             case ".html":
-                from spreadable.reports.html_renderer import write_html
+                from spreadable.reports.renderers.html_renderer import write_html
 
                 write_html(self._document, stream, details=self._details)
             case ".pdf":
-                from spreadable.reports.pdf_renderer import write_pdf
+                from spreadable.reports.renderers.pdf_renderer import write_pdf
 
                 write_pdf(self._document, stream, details=self._details)
             case ".xlsx":
-                from spreadable.reports.workbook_renderer import write_workbook
+                from spreadable.reports.renderers.workbook_renderer import write_workbook
 
                 write_workbook(self._document, stream, details=self._details)
 

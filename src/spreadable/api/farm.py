@@ -34,7 +34,7 @@ from spreadable.store import kept_forecasts
 from spreadable.store.changes import Receipt
 
 if TYPE_CHECKING:
-    from spreadable.api.next_steps import NextSteps
+    from spreadable.api.screens.next_steps import NextSteps
     from spreadable.planning.farm_maps import JobMap
 
 Facts = Mapping[str, object] | None
@@ -54,7 +54,7 @@ class Farm(PublicData):
 
     def history(self, entry: str | None = None) -> HistoryReport:
         """List every version of the log's entries, or those of the entry with one id."""
-        from spreadable.reports.record_reports import history
+        from spreadable.reports.records.record_reports import history
 
         stored = self.stored
         wanted = {each.entry for each in stored.history.named(entry)} if entry else stored.history.latest
@@ -117,9 +117,9 @@ class Farm(PublicData):
         self, *, set: Facts = None, rules: Books = None, edition: str = "in-force", local: Paths = ()
     ) -> "NextSteps":
         """List the steps to a job sheet, with the acres that wait on each: for a job, or else a light pass today."""
-        from spreadable.api.farm_summary import summary
-        from spreadable.api.form_values import starting_job
-        from spreadable.api.next_steps import next_steps
+        from spreadable.api.screens.farm_summary import summary
+        from spreadable.api.screens.form_values import starting_job
+        from spreadable.api.screens.next_steps import next_steps
 
         if not len(self.snapshot.site.fields):
             return next_steps(self.stored, None)
@@ -327,7 +327,7 @@ class Farm(PublicData):
                 raise InputError(f"A {kind} report is of the whole farm and its kept plan. Name no field and no plan.")
             return paper_report(kind, FarmYear(law, farm, year, settings, progress), self.path)
         if not issubclass(report_type, JobSheetReport):
-            from spreadable.reports import annual_report, record_reports
+            from spreadable.reports.records import annual_report, record_reports
 
             if plan is not None:
                 raise InputError(f"A {kind} report is of the farm's own log. Leave out the plan.")

@@ -12,7 +12,7 @@ from spreadable.api.paper_reports import PAPER_KINDS
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import output, refuse_to_overwrite, saving
 from spreadable.phrases import counted
-from spreadable.reports.text_renderer import text_lines
+from spreadable.reports.renderers.text_renderer import text_lines
 
 if TYPE_CHECKING:
     from spreadable.auditing.audit import Audit
@@ -85,7 +85,7 @@ class Report(BaseReport["CheckedLog"]):
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.check_report import headline
+        from spreadable.reports.checks.check_report import headline
 
         return headline(self._content)
 
@@ -122,12 +122,12 @@ class Report(BaseReport["CheckedLog"]):
             write_answer_sheet(self._content, stream)
 
     def _builder(self) -> Builder["CheckedLog"]:
-        from spreadable.reports import check_report
+        from spreadable.reports.checks import check_report
 
         return check_report
 
     def _write_path(self, path: Path) -> None:
-        from spreadable.reports.check_zones import write_zones
+        from spreadable.reports.checks.check_zones import write_zones
 
         write_zones(self._content, path)
 
@@ -211,7 +211,7 @@ class PlanReport(BaseReport["Plan"]):
         return self._content.lines
 
     def _builder(self) -> Builder["Plan"]:
-        from spreadable.reports import plan_report
+        from spreadable.reports.plans import plan_report
 
         return plan_report
 
@@ -220,7 +220,7 @@ class ProgressReport(BaseReport["PlanProgress"]):
     """The kept plan beside the log, for one crop year."""
 
     def _builder(self) -> Builder["PlanProgress"]:
-        from spreadable.reports import progress_report
+        from spreadable.reports.plans import progress_report
 
         return progress_report
 
@@ -238,25 +238,25 @@ class AuditReport(BaseReport["Audit"]):
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.audit_report import headline
+        from spreadable.reports.checks.audit_report import headline
 
         return headline(self._content)
 
     def answer_lines(self, *, details: bool = False) -> list[str]:
         """Return each application's headline and reasons, or with `details` its every finding too."""
-        from spreadable.reports.answer_cards import answer_lines
+        from spreadable.reports.checks.answer_cards import answer_lines
 
         return [line for each in self.results for line in answer_lines(each, details=details)]
 
     @property
     def breaches(self) -> list[Problem]:
         """A sentence for each prohibited application, and for each place where a track strays."""
-        from spreadable.reports.audit_report import breach_warnings
+        from spreadable.reports.checks.audit_report import breach_warnings
 
         return list(breach_warnings(self._content))
 
     def _builder(self) -> Builder["Audit"]:
-        from spreadable.reports import audit_report
+        from spreadable.reports.checks import audit_report
 
         return audit_report
 
@@ -280,17 +280,17 @@ class RankingReport(BaseReport["FarmRanking"]):
 
     @property
     def headline(self) -> str:
-        from spreadable.reports.ranking_report import headline
+        from spreadable.reports.checks.ranking_report import headline
 
         return headline(self._content)
 
     def _builder(self) -> Builder["FarmRanking"]:
-        from spreadable.reports import ranking_report
+        from spreadable.reports.checks import ranking_report
 
         return ranking_report
 
     def _write(self, stream: BinaryIO, ending: str) -> None:
-        from spreadable.reports.ranking_report import write_parquet
+        from spreadable.reports.checks.ranking_report import write_parquet
 
         if ending == ".parquet":
             write_parquet(self._content, stream)
@@ -302,7 +302,7 @@ class RecordReport(BaseReport["Document"]):
     """A record that a farm keeps: its daily log, or a year's nutrients."""
 
     def _builder(self) -> Builder["Document"]:
-        from spreadable.reports import record_reports
+        from spreadable.reports.records import record_reports
 
         return record_reports
 

@@ -23,7 +23,7 @@ from spreadable.phrases import counted
 from spreadable.questions.answer_sheet_reader import ALL, NOT_ASKED, READ_ME
 from spreadable.questions.open_questions import Question, choices
 from spreadable.reports.document import Table
-from spreadable.reports.workbook_renderer import HEADER, Spreadsheet, put, set_to_print, workbook
+from spreadable.reports.renderers.workbook_renderer import HEADER, Spreadsheet, put, set_to_print, workbook
 
 ROWS = 2_000
 COLUMNS: tuple[AnyFact, ...] = (

@@ -9,7 +9,7 @@ from spreadable.files.maps.crop_sequences import CropBoundary
 from spreadable.files.maps.layer_request import shape_array
 from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.reports.document import Document, Table
-from spreadable.reports.serialiser import CsvRows
+from spreadable.reports.renderers.serialiser import CsvRows
 
 _COLUMNS = ("number", "acres", "latitude", "longitude", "crops")
 _YEARS_SHOWN = 3

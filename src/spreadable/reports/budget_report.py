@@ -47,8 +47,8 @@ from spreadable.reports.document import (
     detail,
     only,
 )
+from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
 from spreadable.reports.sentences import farm_keys, first_few, letterhead, more_on_request
-from spreadable.reports.serialiser import BETWEEN, CsvRows
 
 UNITS = "Pounds an acre of available nutrient, averaged over the field, by UW-Extension A2809."
 KEY = (

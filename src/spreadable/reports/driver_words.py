@@ -14,7 +14,7 @@ from spreadable.law.rule import RECALLED
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 from spreadable.planning.job_sheets import JobSheet
-from spreadable.reports.answer_cards import spoken_needs
+from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.sentences import rounded_down
 
 SPILL_NUMBER = "1-800-943-0003"

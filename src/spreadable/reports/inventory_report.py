@@ -13,8 +13,8 @@ from spreadable.judging.known import words
 from spreadable.land.site import ACRE, Layer
 from spreadable.phrases import counted
 from spreadable.reports.document import Block, Document, Heading, Item, Letterhead, Listing
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import farm_keys, letterhead
-from spreadable.reports.serialiser import CsvRows
 from spreadable.store.fact_text import spell, spell_rows, spelled
 from spreadable.store.geopackage import StoredTable
 from spreadable.store.loading import StoredFarm

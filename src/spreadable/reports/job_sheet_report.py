@@ -13,13 +13,13 @@ from spreadable.errors import Problem
 from spreadable.law.causes import Cause
 from spreadable.phrases import some
 from spreadable.planning.job_sheets import JobSheet, JobSheets
-from spreadable.reports.answer_cards import spoken_needs
+from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Table, only
 from spreadable.reports.driver_words import amount, conditions, day, differences, emergency, rate, way
 from spreadable.reports.maps.aerial_photo import shortfall
 from spreadable.reports.maps.job_sheet_page import job_sheet_page
+from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
 from spreadable.reports.sentences import assumed_notes, farm_keys, law_keys, letterhead, rounded_down, starred
-from spreadable.reports.serialiser import BETWEEN, CsvRows
 
 _LONGEST_NAME = 60
 _COLUMNS = ("field", "date", "rate", "unit", "acres", "amount", "closed_by", "needs", "asked_rate", "notices")
@@ -37,7 +37,7 @@ def document(sheets: JobSheets) -> Document:
 
 def write_each(sheets: JobSheets, out: BinaryIO) -> None:
     """Write a zip that holds a PDF of one page for each sheet, since a phone may show only a file's first page."""
-    from spreadable.reports.pdf_renderer import write_pdf  # Slow to import.
+    from spreadable.reports.renderers.pdf_renderer import write_pdf  # Slow to import.
 
     with zipfile.ZipFile(out, "w") as archive:
         for number, sheet in enumerate(sheets.sheets, 1):

@@ -19,7 +19,7 @@ from spreadable.files.safe_writing import saving
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports import driver_words as wording
 from spreadable.reports import job_sheet_report
-from spreadable.reports.text_renderer import text_lines
+from spreadable.reports.renderers.text_renderer import text_lines
 
 DISPLAY_FOLDERS = {"Rx": "John Deere", "AgGPS/Prescriptions": "Trimble FM-1000", "SHP": "Müller-Elektronik"}
 """Where each display looks for a shapefile, other than at the top. The manual gives the source of each."""

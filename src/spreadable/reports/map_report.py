@@ -15,7 +15,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
 from spreadable.phrases import DISCLAIMER
 from spreadable.planning.farm_maps import JobMap
-from spreadable.reports.answer_cards import spoken_needs
+from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.document import (
     Block,
     Blocks,
@@ -35,6 +35,7 @@ from spreadable.reports.document import (
 )
 from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Restrictions, acres_of, closing_rules
+from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
 from spreadable.reports.sentences import (
     checked_against,
     citations,
@@ -49,7 +50,6 @@ from spreadable.reports.sentences import (
     tenths,
     unchecked,
 )
-from spreadable.reports.serialiser import BETWEEN, CsvRows
 
 _SHOWN = 40
 _ROUNDED = (

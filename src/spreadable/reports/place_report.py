@@ -6,7 +6,7 @@ from typing import Any
 from spreadable.land.towns import Place
 from spreadable.phrases import counted
 from spreadable.reports.document import Document, Item, Listing
-from spreadable.reports.serialiser import CsvRows
+from spreadable.reports.renderers.serialiser import CsvRows
 
 _COLUMNS = ("name", "county", "latitude", "longitude", "kind")
 

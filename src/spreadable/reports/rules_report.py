@@ -11,8 +11,8 @@ from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Clause, Provision, marked
 from spreadable.reports.document import Block, Blocks, Document, Item, Listing, Medium, Part, Prose, Table, only
 from spreadable.reports.reference import about, conditions, fact_names
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import first_few
-from spreadable.reports.serialiser import CsvRows
 
 _HOW = (
     "Open each paragraph in turn. Tick a line if the code agrees, and else write down what it says. A wording is our "

@@ -15,7 +15,7 @@ from spreadable.law.books import Law
 from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked
 from spreadable.phrases import counted, spoken
 from spreadable.reports.document import Letterhead, Part, Prose, RichCell, brief
-from spreadable.reports.serialiser import BETWEEN
+from spreadable.reports.renderers.serialiser import BETWEEN
 
 STAR = f"* {NOT_YET_CHECKED.capitalize()}."
 

@@ -33,6 +33,7 @@ from spreadable.reports.document import (
     detail,
     only,
 )
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import (
     assumed_notes,
     checked_against,
@@ -47,7 +48,6 @@ from spreadable.reports.sentences import (
     spoken_rate,
     stated_facts,
 )
-from spreadable.reports.serialiser import CsvRows
 
 RUNOFF_RISK = "http://www.manureadvisorysystem.wi.gov/runoffrisk/index"
 _KEY = (

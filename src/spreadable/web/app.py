@@ -12,26 +12,17 @@ import uvicorn
 from nicegui import app, ui
 
 from spreadable import __version__
-from spreadable.api.base_maps import tile_servers
+from spreadable.api.screens.base_maps import tile_servers
 from spreadable.errors import InputError
 from spreadable.phrases import DISCLAIMER
 from spreadable.web.app_state import AppState
 from spreadable.web.guard import Guard
 from spreadable.web.map_routes import map_routes
-from spreadable.web.pages import (
-    cab_page,
-    check_page,
-    field_page,
-    files_page,
-    log_page,
-    map_page,
-    plan_page,
-    questions_page,
-    report_pages,
-    rules_page,
-    tables_page,
-    week_page,
-)
+from spreadable.web.pages import check_page, report_pages, rules_page
+from spreadable.web.pages.farm_data import files_page, tables_page
+from spreadable.web.pages.hauling import cab_page, log_page, week_page
+from spreadable.web.pages.map import field_page, map_page, questions_page
+from spreadable.web.pages.plan import plan_page
 from spreadable.web.pages.start_page import offer_shortcut, show_start
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.session import FarmSession

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from spreadable.api.farm import Farm
-from spreadable.api.farm_summary import summary
-from spreadable.api.form_values import starting_job
+from spreadable.api.screens.farm_summary import summary
+from spreadable.api.screens.form_values import starting_job
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
 from spreadable.web.guard import Access

@@ -10,8 +10,8 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from spreadable import __version__
-from spreadable.api import geojson
 from spreadable.api.farm import Farm
+from spreadable.api.screens import geojson
 from spreadable.errors import InputError, ServiceError
 from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.workers import check_json, report_bytes

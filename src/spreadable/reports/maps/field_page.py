@@ -17,7 +17,7 @@ from spreadable.land.distances import LAYERS
 from spreadable.land.site import FOOT, Layer, Site
 from spreadable.law.causes import Cause
 from spreadable.phrases import DISCLAIMER, spoken_acres
-from spreadable.reports.answer_cards import spoken_needs
+from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.document import Box, FullPage
 from spreadable.reports.drawing import SOFT, Drawing, Mark, Pen, Shape, Style, Text
 from spreadable.reports.maps import symbols

@@ -9,10 +9,10 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.units import COUNT
 from spreadable.planning.year.plan import YearPlan
 from spreadable.reports.drawing import SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
-from spreadable.reports.kept_plan_report import conditions
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, sheets
 from spreadable.reports.maps.legend import Legend, framed
+from spreadable.reports.plans.kept_plan_report import conditions
 
 _STYLES = (
     symbols.LOWER_RATE,

@@ -7,8 +7,8 @@ from spreadable.phrases import counted, spoken
 from spreadable.planning.papers.checklist import Checklist, ChecklistItem, Status
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Prose, RichCell, Table, brief, detail
 from spreadable.reports.papers.storage_report import FOOTER
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import farm_keys, letterhead, more_on_request
-from spreadable.reports.serialiser import CsvRows
 
 _TONES = {Status.NOT_MET: Verdict.PROHIBITED, Status.UNKNOWN: Verdict.CANNOT_TELL, Status.MET: Verdict.ALLOWED}
 _ORIGIN = (

@@ -8,8 +8,8 @@ from spreadable.planning.kept_lines import logged_amounts
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.reports.budget_figures import pounds
 from spreadable.reports.document import Blocks, Cell, Table
-from spreadable.reports.kept_plan_report import fertilizer_totals, kept_plan_blocks
-from spreadable.reports.serialiser import CsvRows
+from spreadable.reports.plans.kept_plan_report import fertilizer_totals, kept_plan_blocks
+from spreadable.reports.renderers.serialiser import CsvRows
 
 _FIGURES = (
     *("N need", "N limit", "Legume N", "Earlier manure N", "Manure N", "Fertilizer N", "N to buy"),

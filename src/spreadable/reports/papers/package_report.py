@@ -19,7 +19,7 @@ from spreadable.law.nr243.general import SOIL_TEST_LIFE
 from spreadable.phrases import counted, some
 from spreadable.planning.papers.checklist import Checklist, Status
 from spreadable.planning.papers.farm_year import FarmYear
-from spreadable.reports import annual_report, budget_report, record_reports
+from spreadable.reports import budget_report
 from spreadable.reports.document import (
     Block,
     Blocks,
@@ -34,13 +34,14 @@ from spreadable.reports.document import (
     Table,
     only,
 )
-from spreadable.reports.logged_passes import figure_cell
 from spreadable.reports.map_report import write_zones
 from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.papers import checklist_report, five_years_report, storage_report, winter_report
+from spreadable.reports.records import annual_report, record_reports
+from spreadable.reports.records.logged_passes import figure_cell
+from spreadable.reports.renderers.serialiser import CsvRows, write_csv
 from spreadable.reports.sentences import checked_against, farm_keys, letterhead, rounded_down, spoken_date
-from spreadable.reports.serialiser import CsvRows, write_csv
 from spreadable.store.exporting import write_layer, write_table
 from spreadable.store.fact_text import spell_rows
 

@@ -28,8 +28,8 @@ from spreadable.reports.document import (
     detail,
     only,
 )
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import farm_keys, letterhead, spoken_date
-from spreadable.reports.serialiser import CsvRows
 
 FOOTER = "Worked out from the farm's own records. This is no agency's form, and is not legal advice."
 _COLUMNS = ("source", "unit", "produced", "basis", "capacity", "days_of_storage", "days_required", "overflows")

@@ -7,8 +7,8 @@ from typing import Any
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.planning.papers.what_if import Scenario, WhatIf
 from spreadable.reports.document import Block, Cell, Document, Prose, Table
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import farm_keys, letterhead
-from spreadable.reports.serialiser import CsvRows
 
 _COLUMNS = ("Figure", "Now", "Then", "Change")
 _OF_A_SOURCE = {"produced": "made in a year", "placed": "placed", "left": "left", "days_of_storage": "days of storage"}

@@ -29,6 +29,7 @@ from spreadable.reports.document import (
 )
 from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
+from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import (
     farm_keys,
     first_few,
@@ -40,7 +41,6 @@ from spreadable.reports.sentences import (
     spoken_date,
     spoken_rate,
 )
-from spreadable.reports.serialiser import CsvRows
 
 _APPROVAL = (
     "This list approves nothing. A permitted farm needs DNR to approve each winter field first, by its winter acute "

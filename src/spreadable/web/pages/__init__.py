@@ -1,1 +1,1 @@
-"""A module for each page."""
+"""The pages. Those of one subject share a package with the parts that only they use."""

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from nicegui import ui
 
 from spreadable.api.checking import check, interview
-from spreadable.api.form_values import option_words, preview_log
-from spreadable.api.job_views import JobQuestion, check_questions
-from spreadable.api.log_questions import LogQuestion, answer_question, next_question
+from spreadable.api.screens.form_values import option_words, preview_log
+from spreadable.api.screens.job_views import JobQuestion, check_questions
+from spreadable.api.screens.log_questions import LogQuestion, answer_question, next_question
 from spreadable.errors import InputError
 from spreadable.evaluate.results import Result
 from spreadable.facts.fact import NumberFact

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from nicegui import ui
 
-from spreadable.api.farm_summary import FarmSummary, summary
-from spreadable.api.plan_draft import PlanDraft
+from spreadable.api.screens.farm_summary import FarmSummary, summary
+from spreadable.api.screens.plan_draft import PlanDraft
 from spreadable.farm.kinds import TableKind
 from spreadable.law.rule import Edition
 from spreadable.web.parts.page_tabs import PageTabs, year_choice

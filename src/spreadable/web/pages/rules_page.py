@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nicegui import ui
 
 from spreadable.api.rule_books import ProvisionDetails, provision_details, read_law, rules
-from spreadable.api.rule_search import search_rules
+from spreadable.api.screens.rule_search import search_rules
 from spreadable.law.rule import NOT_YET_CHECKED, RECALLED, Provision
 from spreadable.logic.outline import Outline
 from spreadable.web.app_state import AppState

@@ -6,8 +6,8 @@ from pathlib import Path
 from nicegui import ui
 
 from spreadable.api.farm import Farm
-from spreadable.api.farm_folder import copy_in, farm_name, free_path, put_aside
 from spreadable.api.new_files import demo
+from spreadable.api.screens.farm_folder import copy_in, farm_name, free_path, put_aside
 from spreadable.errors import InputError
 from spreadable.facts.farm import cafo
 from spreadable.phrases import DISCLAIMER

@@ -1,1 +1,1 @@
-"""What several pages share."""
+"""What pages of several subjects share."""

@@ -13,7 +13,7 @@ from nicegui import app, ui
 from spreadable import actions as to
 from spreadable.actions import Action
 from spreadable.api.farm import Farm
-from spreadable.api.table_views import EDITABLE, unit_of_column
+from spreadable.api.screens.table_views import EDITABLE, unit_of_column
 from spreadable.errors import InputError, Problem
 from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.web.parts.forms import fact_control, label_of, on_answer

@@ -8,7 +8,7 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.api.form_values import option_words, unreadable
+from spreadable.api.screens.form_values import option_words, unreadable
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.units import DATE

@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.api.form_values import unreadable
+from spreadable.api.screens.form_values import unreadable
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.weather import soil_condition
 from spreadable.web.parts.forms import Control, after_typing, fact_chips, fact_control

@@ -5,7 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
-from spreadable.api.form_values import present_crop_year
+from spreadable.api.screens.form_values import present_crop_year
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, choice, text
 

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from nicegui import ui
 
 from spreadable.api.farm import Farm
-from spreadable.api.farm_summary import FarmSummary, summary
-from spreadable.api.form_values import starting_job
+from spreadable.api.screens.farm_summary import FarmSummary, summary
+from spreadable.api.screens.form_values import starting_job
 from spreadable.errors import InputError
 from spreadable.facts.glossary import FACTS
 from spreadable.web.app_state import AppState, farm_key

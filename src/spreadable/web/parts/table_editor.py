@@ -8,8 +8,8 @@ from inspect import isawaitable
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
-from spreadable.api.table_edits import CellError, add_row, change_cell, remove_row
-from spreadable.api.table_views import TableView, table_view
+from spreadable.api.screens.table_edits import CellError, add_row, change_cell, remove_row
+from spreadable.api.screens.table_views import TableView, table_view
 from spreadable.errors import InputError
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.land.site import Layer

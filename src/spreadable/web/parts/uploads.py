@@ -11,8 +11,8 @@ from nicegui import ui
 from nicegui.events import MultiUploadEventArguments
 
 from spreadable.actions import NameColumn
-from spreadable.api.import_trial import meanings_in_words
-from spreadable.api.table_views import heading_of
+from spreadable.api.screens.import_trial import meanings_in_words
+from spreadable.api.screens.table_views import heading_of
 from spreadable.errors import InputError
 from spreadable.web.app_state import file_name
 from spreadable.web.guard import Guard

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from nicegui import ui
 
-from spreadable.api.job_views import rate_limits, result_title
+from spreadable.api.screens.job_views import rate_limits, result_title
 from spreadable.evaluate.result_parts import Remedy
 from spreadable.evaluate.results import Result
 from spreadable.facts.asking import spoken_need

@@ -1,0 +1,1 @@
+"""What only the app's screens need: plain values to show, drafts, and small edits. None of it is a public name."""

@@ -1,0 +1,197 @@
+"""A draft plan beside the farm as it now stands: each line's verdict, the manure and acres left, and the storage."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from statistics import median
+from typing import NamedTuple
+
+import shapely
+
+from spreadable.api.screens.job_views import rate_limits
+from spreadable.api.screens.plan_draft import PlanDraft
+from spreadable.facts.asking import spoken_need
+from spreadable.facts.forecast import today
+from spreadable.facts.soil import field_acres
+from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.land.site import ACRE
+from spreadable.law.books import Law
+from spreadable.planning.field_budgets import NO_RULES
+from spreadable.planning.kept_lines import (
+    JudgedLine,
+    LoggedAmount,
+    is_missed,
+    is_warning,
+    judged,
+    logged_amounts,
+    still_to_haul,
+)
+from spreadable.planning.papers.farm_year import FarmYear
+from spreadable.planning.papers.storage_levels import Storage, storages
+from spreadable.planning.year.plan_terms import PlanTerms
+from spreadable.planning.year.supplies import Supply, less_hauled, stocks, yearly_manure
+
+_FITS = 0.01
+"""A source fits if no more than this share of it is left, as for the planner."""
+_CAUSES = 3
+
+
+class LineStanding(StrEnum):
+    ALLOWED = "allowed"
+    PROHIBITED = "not allowed"
+    CANNOT_TELL = "cannot tell"
+    HAULED = "hauled"
+    MISSED = "missed"
+    BARRED = "barred"
+
+
+class LineView(NamedTuple):
+    line: PlanLine
+    standing: LineStanding
+    why: Sequence[str] = ()
+    """Why it does not hold, or else its warnings."""
+
+    @property
+    def fails(self) -> bool:
+        return self.standing in (LineStanding.PROHIBITED, LineStanding.CANNOT_TELL)
+
+
+class FieldYears(NamedTuple):
+    name: str
+    acres: float | None
+    crops: Mapping[int, str]
+    lines: Sequence[LineView]
+    """In order of date."""
+
+
+class SourceView(NamedTuple):
+    """One source in one crop year, in its `unit`."""
+
+    name: str
+    unit: str
+    to_place: float
+    placed: float
+    acres_to_find: int
+    """For what is left, at the plan's usual rate. It is 0 if the source fits."""
+    storage: Storage | None
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return self.placed > (1 + _FITS) * self.to_place
+
+
+class PlanView(NamedTuple):
+    fields: Sequence[FieldYears]
+    sources: Sequence[SourceView]
+    """Of the chosen year, as are the acres."""
+    acres: float
+    acres_left: float
+    """On which no pass is planned."""
+
+    @property
+    def lines(self) -> list[LineView]:
+        return [line for field in self.fields for line in field.lines]
+
+
+class PlanViewer:
+    """Makes the views of drafts on one snapshot. Only a field whose lines have changed is judged again."""
+
+    def __init__(self, law: Law, farm: FarmSnapshot) -> None:
+        self.law, self.farm = law, farm
+        self._log = FarmYear(NO_RULES, farm, today().year, {})
+        self._logged: dict[range, list[LoggedAmount]] = {}
+        self._judged: dict[str, tuple[list[PlanLine], list[LineView]]] = {}
+        self._crops: dict[range, list[dict[int, str]]] = {}
+
+    def view(self, draft: PlanDraft, year: int) -> PlanView:
+        """Return every year's lines, and the totals of one `year`."""
+        farm, years = self.farm, draft.years
+        if years not in self._logged:
+            self._logged[years], self._crops[years] = logged_amounts(self.law, farm, years), _crops(farm, years)
+        in_order = sorted(draft.lines, key=lambda each: each.day)
+        waiting = still_to_haul(farm, [each for each in in_order if not each.is_barred], self._logged[years])
+        coming = [each for each in waiting if not is_missed(each, today())]
+        verdicts, unhauled = self._verdicts(coming), {each.id for each in waiting}
+        lines = defaultdict[str, list[LineView]](list)
+        for line in in_order:
+            done = LineStanding.MISSED if line.id in unhauled else LineStanding.HAULED
+            found = verdicts.get(line.id) or LineView(line, LineStanding.BARRED if line.is_barred else done)
+            lines[farm.field_names.spelling(line.field)].append(found._replace(line=line))
+        fields = [
+            FieldYears(name := farm.field_names[place], acres, crops, lines.pop(name, []))
+            for place, (acres, crops) in enumerate(zip(_acres(farm), self._crops[years], strict=True))
+        ]
+        left = sum(_acres_left(each, year) for each in fields)
+        fields += (FieldYears(name, None, {}, own) for name, own in lines.items())
+        sources = self._sources(draft, year, coming)
+        return PlanView(fields, sources, sum(each.acres or 0 for each in fields), left)
+
+    def _verdicts(self, coming: Sequence[PlanLine]) -> dict[str, LineView]:
+        by_field = defaultdict[str, list[PlanLine]](list)
+        for line in coming:
+            by_field[self.farm.field_names.spelling(line.field)].append(line)
+        stale = {name: own for name, own in by_field.items() if self._judged.get(name, (None,))[0] != own}
+        found = iter(judged(self.law, self.farm, [line for own in stale.values() for line in own]))
+        self._judged |= {name: (own, [_line_view(next(found)) for _ in own]) for name, own in stale.items()}
+        return {each.line.id: each for name in by_field for each in self._judged[name][1]}
+
+    def _sources(self, draft: PlanDraft, year: int, coming: Sequence[PlanLine]) -> list[SourceView]:
+        """Each year starts with what the year before has left."""
+        farm, views, supplies = self.farm, list[SourceView](), list[Supply]()
+        levels = {each.source: each for each in storages(self._log.log, year, coming)}
+        for terms in (PlanTerms.of(each, draft.terms) for each in range(draft.years[0], year + 1)):
+            made = yearly_manure(farm, terms.year)
+            carried = [
+                each.carried_into(terms, max(view.to_place - view.placed, 0), made)
+                for each, view in zip(supplies, views, strict=True)
+            ]
+            supplies = less_hauled(carried or stocks(farm, terms), self._logged[draft.years], terms.year)
+            own = defaultdict[str, list[PlanLine]](list)
+            for line in (each for each in coming if each.year == terms.year):
+                own[farm.source_names.spelling(line.source)].append(line)
+            views = [_source_view(each, own[each.name], terms, levels.get(each.name)) for each in supplies]
+        return sorted(views, key=lambda each: (each.unit, -each.to_place))
+
+
+def _line_view(found: JudgedLine) -> LineView:
+    if found.holds:
+        remarks = found.results.remarks.items() if found.is_warned else ()
+        warnings = [f"{own.summary} ({own.cite})" for own, rows in remarks if is_warning(own) and rows[found.place]]
+        return LineView(found.line, LineStanding.ALLOWED, warnings)
+    result, wanted = found.result, found.line.acres
+    allowed, unknown = ((result.acres or {}).get(each, 0) for each in ("allowed", "cannot-tell"))
+    why = [f"Only {math.floor(allowed * 10) / 10:,g} of its {wanted:,g} acres can take it."] * bool(allowed)
+    why += (f"{each.text} {'; '.join(each.marked_citations[:1])}" for each in result.reasons[:_CAUSES])
+    why += rate_limits(result)[:1] if not allowed else ()
+    if result.needs:
+        why.append(f"Still to find out: {'; '.join(map(spoken_need, result.needs[:_CAUSES]))}.")
+    may_hold = allowed + unknown >= wanted if result.acres else result.verdict == "cannot-tell"
+    return LineView(found.line, LineStanding.CANNOT_TELL if may_hold else LineStanding.PROHIBITED, why)
+
+
+def _source_view(supply: Supply, lines: Sequence[PlanLine], terms: PlanTerms, storage: Storage | None) -> SourceView:
+    placed, rate = sum(each.amount for each in lines), median([each.rate for each in lines] or [0])
+    left = supply.total - placed
+    to_find = math.ceil(left / (rate or terms.spreader(supply.unit).most)) if left > _FITS * supply.total else 0
+    return SourceView(supply.name, supply.unit, supply.total, placed, to_find, storage)
+
+
+def _acres(farm: FarmSnapshot) -> list[float | None]:
+    mapped = (shapely.area(farm.site.fields.shapes) / ACRE).tolist()
+    typed = farm.fields.given(field_acres).low[len(mapped) :].tolist()
+    return [*mapped, *(None if math.isnan(each) else each for each in typed)]
+
+
+def _acres_left(field: FieldYears, year: int) -> float:
+    idle = (LineStanding.BARRED, LineStanding.MISSED)
+    covered = (each.line.acres for each in field.lines if each.line.year == year and each.standing not in idle)
+    return max((field.acres or 0) - max(covered, default=0), 0)
+
+
+def _crops(farm: FarmSnapshot, years: range) -> list[dict[int, str]]:
+    return [
+        {year: " + ".join(each.crop for each in own.grown(year) if each.crop) for year in years}
+        for own in map(farm.agronomy.crops, range(farm.fields.size))
+    ]

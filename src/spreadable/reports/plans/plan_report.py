@@ -1,0 +1,283 @@
+"""The report of a year's plan. Its CSV is a log."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from statistics import median
+from typing import Any
+
+from spreadable.actions import SetFact
+from spreadable.facts.asking import question_ahead
+from spreadable.facts.glossary import EVERY_FACT
+from spreadable.law.rule import Provision, marked
+from spreadable.logic.units import COUNT
+from spreadable.phrases import counted
+from spreadable.planning.year.obstacles import Obstacle
+from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
+from spreadable.reports.document import (
+    Blocks,
+    Cell,
+    Document,
+    Item,
+    Listing,
+    Medium,
+    Picture,
+    Prose,
+    Table,
+    detail,
+    only,
+)
+from spreadable.reports.plans.kept_plan_report import conditions, crop_years, fertilizer_totals
+from spreadable.reports.renderers.serialiser import CsvRows
+from spreadable.reports.sentences import checked_against, farm_keys, first_few, law_keys, letterhead, more_on_request
+
+_LISTED = 8
+
+_FIRST = ("id", "field", "date", "source", "method", "rate_gal_ac", "rate_ton_ac", "acres", "total_gal", "total_ton")
+
+
+def document(plan: Plan) -> Document:
+    title = f"{plan.farm.name}: manure plan for {crop_years(plan.span)}"
+    return Document(title, list(_blocks(plan)), letterhead(plan.farm))
+
+
+def _blocks(plan: Plan) -> Blocks:
+    first, is_long = plan.years[0], len(plan.years) > 1
+    for year in plan.years:
+        yield from (Prose(f"{year.terms.year}: " * is_long + each) for each in _outcome(year))
+    if plan.version:
+        yield Prose(f"Kept as version {plan.version}.")
+    yield from (Prose.of(each, "Warning") for each in plan.warnings)
+    yield Prose(
+        f"{checked_against(plan.law)}. Each pass is allowed on its acres and date, under its conditions.", soft=True
+    )
+    yield only(Medium.TEXT, lambda: _numbered(_passes(plan)))
+    yield only(Medium.FILES, lambda: [_passes(plan)])
+    yield fertilizer_totals(plan.fertilizer)
+    yield _cautions(plan)
+    yield _questions(first) if first.unplaced else detail(lambda: [_questions(first)])
+    yield detail(lambda: [_fertilizer(plan), *_of_each_year(plan), *_obstacles(first), _terms(first)])
+    yield more_on_request("each field's fertilizer, the sources, the costs, the rules that bind most and the terms")
+    yield only(Medium.DRAWN, lambda: _maps(plan))
+
+
+def _of_each_year(plan: Plan) -> Iterator[Table]:
+    for year in plan.years:
+        for table in (_sources(year), _comparison(year)):
+            yield replace(table, title=f"{year.terms.year}: {table.title}") if len(plan.years) > 1 else table
+
+
+def _fertilizer(plan: Plan) -> Table:
+    rows: list[list[Cell]] = [
+        [str(each.year), each.field, each.product, each.lb_ac or "unknown", each.tons, each.cost and round(each.cost)]
+        for each in plan.fertilizer
+    ]
+    return Table("Fertilizer by field", ("Year", "Field", "Product", "Nutrient, lb/ac", "Tons", "Cost, $"), rows)
+
+
+def _outcome(plan: YearPlan) -> Iterator[str]:
+    if not plan.unplaced:
+        yield f"The manure fits, in {len(plan.lines):,} passes."
+    for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
+        more = counted(math.ceil(acres), "more acre")
+        yield f"Find {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
+    for source, overflow in zip(plan.sources, plan.totals.overflow, strict=True):
+        if (over := max(overflow, source.stored - source.hauled - source.capacity)) > 0:
+            yield f"{source.name} overflows, by {amount(over, source.unit)}."
+
+
+def _passes(plan: Plan) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(each.id.removeprefix("plan "), each.field, each.window, each.day.isoformat()),
+            *(each.source, each.method, each.rate, f"{each.unit}/ac", each.acres),
+            *(round(each.rate * each.acres), round(each.miles), _assumes(each)),
+        ]
+        for each in plan.lines
+    ]
+    columns = (
+        "Line",
+        "Field",
+        "Window",
+        "Date",
+        "Source",
+        "Method",
+        "Rate",
+        "Unit",
+        "Acres",
+        "Amount",
+        "Miles",
+        "Assumes",
+    )
+    return Table("Passes", columns, rows, brief=[each for each in columns if each not in ("Window", "Miles")], shown=60)
+
+
+def _numbered(passes: Table) -> Blocks:
+    """Yield the passes with a number for their conditions, which are long and much alike; and then the key."""
+    numbers = {str(words): number for number, words in enumerate(dict.fromkeys(row[-1] for row in passes.rows), 1)}
+    yield replace(passes, rows=[[*row[:-1], numbers[str(row[-1])]] for row in passes.rows])
+    yield Listing("What the passes assume", [Item("", f"{number}: {words}") for words, number in numbers.items()])
+
+
+def _assumes(line: ChosenLine) -> str:
+    return ", ".join([*conditions(line), *["high-risk field"] * line.is_risky])
+
+
+def amount(figure: float, unit: str) -> str:
+    return f"{figure:,.0f} {unit}"
+
+
+def acres_to_find(plan: YearPlan) -> dict[str, float]:
+    """Return the acres that each source still needs, at its usual rate in the plan or else the spreader's greatest."""
+    return {
+        source.name: left
+        / median(
+            [each.rate for each in plan.lines if plan.sources[each.of.supply] is source]
+            or [plan.terms.spreader(source.unit).most]
+        )
+        for source, left in plan.unplaced.items()
+    }
+
+
+def _sources(plan: YearPlan) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            each.name,
+            each.unit,
+            *map(round, (each.stored, each.expected, each.hauled, placed, plan.left[each], overflow)),
+        ]
+        for each, placed, overflow in zip(plan.sources, plan.totals.placed, plan.totals.overflow, strict=True)
+    ]
+    return Table(
+        "Sources",
+        ("Source", "Unit", "Stored", "Expected", "Hauled", "Placed", "Left", "Overflow"),
+        rows,
+    )
+
+
+def _comparison(plan: YearPlan) -> Table:
+    def row(name: str, outcome: HaulingTotals) -> list[Cell]:
+        units = dict.fromkeys(each.unit for each in plan.sources)
+        totals = {
+            unit: sum(placed for each, placed in zip(plan.sources, outcome.placed, strict=True) if each.unit == unit)
+            for unit in units
+        }
+        figures = (outcome.value, outcome.miles, outcome.cost, outcome.value - outcome.cost)
+        return [name, " and ".join(amount(total, unit) for unit, total in totals.items()), *map(round, figures)]
+
+    gaps = plan.solution.placing_gap, plan.solution.dollars_gap
+    return Table(
+        "Beside the nearest fields first",
+        ("Way", "Placed", "Nutrients, $", "Miles", "Cost, $", "Net, $"),
+        [row("This plan", plan.totals), row("Nearest fields first", plan.nearest_first)],
+        "This plan is within {:.2%} of the bound on manure placed, and {:.2%} of the bound on dollars.".format(*gaps),
+    )
+
+
+def _cautions(plan: Plan) -> Listing:
+    fields = defaultdict[Provision, dict[str, None]](dict)
+    for line in plan.lines:
+        for caution in line.cautions:
+            fields[caution][str(line.facts["field"])] = None
+    items = [
+        Item(each.cite, f"{first_few(names)}: {marked(each.summary, recalled=each.has_recalled)}")
+        for each, names in fields.items()
+    ]
+    return Listing("Legal, but worth a look", items)
+
+
+def _held_back(found: Sequence[Obstacle]) -> list[list[Cell]]:
+    return [[each.name, amount(each.amount, each.unit) if each.amount else "", each.fields] for each in found[:_LISTED]]
+
+
+def _obstacles(plan: YearPlan) -> Iterator[Table]:
+    yield Table("Rules that bind most", ("Paragraph", "Holds back", "Fields"), _held_back(plan.rules))
+    yield Table("Methods that would help", ("Method", "Room for", "Fields"), _held_back(plan.methods))
+
+
+def _questions(plan: YearPlan) -> Table:
+    rows = [[*rest, question_ahead(EVERY_FACT[str(name)])] for name, *rest in _held_back(plan.questions)]
+    about = "Unknown ground gets nothing. Where two questions hold the same ground, both must be answered."
+    return Table("Open questions", ("Frees up to", "Fields", "Question"), rows, about, shown=3)
+
+
+def _terms(plan: YearPlan) -> Table:
+    terms, units = plan.terms, {each.unit for each in plan.sources}
+    figures = {
+        name: value
+        for name, value in asdict(terms.figures).items()
+        if not ({"gal", "ton"} - units) & set(name.split("_"))
+    }
+    rows: list[list[Cell]] = [[each.name, f"{each.first} to {each.last}"] for each in terms.windows]
+    rows.append(["methods", ", ".join(terms.methods)])
+    rows += ([name, COUNT.digits(value)] for name, value in figures.items())
+    return Table("Terms", ("Setting", "Value"), rows, "Any of these can be changed.", (SetFact("NAME", "VALUE"),))
+
+
+def _maps(plan: Plan) -> Blocks:
+    from spreadable.reports.maps.plan_maps import window_maps  # Loads the fonts.
+
+    yield from (Picture(*each) for year in plan.years for each in window_maps(plan.farm, year))
+
+
+def log(plan: Plan) -> list[dict[str, Any]]:
+    return [{**each.facts, "window": each.window, "assumes": _assumes(each)} for each in plan.lines]
+
+
+def as_csv(plan: Plan) -> CsvRows:
+    rows = log(plan)
+    stated = dict.fromkeys(name for row in rows for name in row) or dict.fromkeys(_FIRST)
+    header = sorted(
+        stated, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST) + (name == "assumes")
+    )
+    return CsvRows.of(header, rows)
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    """The top level is the first year's, but for the lines, the fertilizer, and what is placed and left in all."""
+    years, first = list(map(_year_json, plan.years)), plan.years[0]
+    sources = [
+        own[-1] | {"placed": sum(each["placed"] for each in own), "overflow": max(each["overflow"] for each in own)}
+        for own in zip(*(year["sources"] for year in years), strict=True)
+    ]
+    return {
+        **farm_keys(letterhead(plan.farm)),
+        **law_keys(plan.law),
+        **years[0],
+        "version": plan.version,
+        "assumed": plan.assumed.to_dict(),
+        "warnings": [each.to_dict() for each in plan.warnings],
+        "applications": log(plan),
+        "sources": sources,
+        "years": years,
+        "fertilizer": [each._asdict() for each in plan.fertilizer],
+        "questions": list(map(_obstacle_json, first.questions)),
+        "binding_rules": list(map(_obstacle_json, first.rules)),
+        "other_methods": list(map(_obstacle_json, first.methods)),
+    }
+
+
+def _obstacle_json(each: Obstacle) -> dict[str, object]:
+    return {"name": each.name, "amount": each.amount, "unit": each.unit, "fields": each.fields}
+
+
+def _year_json(plan: YearPlan) -> dict[str, Any]:
+    to_find = acres_to_find(plan)
+    return {
+        "year": plan.terms.year,
+        "sources": [
+            {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}
+            | {"hauled": round(each.hauled, 1), "overflow": overflow}
+            | {"acres_to_find": round(to_find.get(each.name, 0), 1)}
+            for each, placed, overflow in zip(plan.sources, plan.totals.placed, plan.totals.overflow, strict=True)
+        ],
+        "gap": round(plan.solution.dollars_gap, 6),
+        "placing_gap": round(plan.solution.placing_gap, 6),
+        **_worth(plan.totals),
+        "nearest_first": {"placed": plan.nearest_first.placed, **_worth(plan.nearest_first)},
+    }
+
+
+def _worth(outcome: HaulingTotals) -> dict[str, float]:
+    return {"value": round(outcome.value, 2), "miles": round(outcome.miles, 1), "cost": round(outcome.cost, 2)}

@@ -1,0 +1,1 @@
+"""Each draws any `Document` in one format; `serialiser` writes results for other programs."""

@@ -1,0 +1,1 @@
+"""The pages that fill a farm: its tables, and the files that are imported."""

@@ -1,0 +1,134 @@
+"""The driver's page: the day's fields, each with its rate and the lines not to cross."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import cast
+from urllib.parse import urlencode
+
+from nicegui import ui
+
+from spreadable.api.report_types import JobSheetReport
+from spreadable.api.screens.driver_cards import DriverCard, DriverDay, driver_day
+from spreadable.api.screens.farm_summary import FarmSummary
+from spreadable.errors import InputError
+from spreadable.facts.forecast import today
+from spreadable.facts.weather import soil_condition
+from spreadable.web.pages.hauling.plan_or_job import PlanOrJob
+from spreadable.web.parts import spanish
+from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.job_form import OF_THE_DAY
+from spreadable.web.parts.panes import Pane, download
+from spreadable.web.parts.session import FarmSession
+from spreadable.web.parts.spanish import say
+from spreadable.web.parts.widgets import box, button, empty, folded, link_button, text
+from spreadable.web.workers import held_bytes
+
+
+async def show_cab(session: FarmSession) -> None:
+    spanish.choose(session.query.get("lang"))
+    farm = await session.summary()
+    if farm.has_boundaries:
+        await _CabPage(session, farm).refresh()
+    else:
+        empty("No fields yet", "The cab shows the day's fields, so add those first.", ("Add fields", "/"))
+
+
+class _CabPage:
+    def __init__(self, session: FarmSession, farm: FarmSummary) -> None:
+        self._session = session
+        with box("cab stack"):
+            with box("heading apart"):
+                self._title = ui.label(say("Today")).classes("title").props("role=heading aria-level=1")
+                other, name = ("en", "English") if spanish.is_chosen() else ("es", "Español")
+                ui.link(name, f"/cab?{urlencode(session.query | {'lang': other})}")
+            ground, self._pane = box(""), Pane(session.cures)
+            with box("card stack"):
+                text(say("The job"), tag="h2")
+                self._job = PlanOrJob(session, farm, self.refresh)
+            with ground:
+                self._job.form.add_control(soil_condition.name).props["label"] = say("The ground, as you see it today")
+        self._pane.cures = Cures(session, self._job.form.controls, job=self._job.form.put)
+        session.follow(self.refresh)
+
+    async def refresh(self) -> None:
+        session, job = self._session, self._job
+        if not (job.is_plan or job.is_described):
+            with self._pane.reset():
+                empty(say("No job yet"), say("Describe it below, or keep a plan."))
+            return
+        of_the_day = {name: text for name, text in job.form.typed.items() if name in OF_THE_DAY}
+        facts = {"date": str(today())} | of_the_day | job.work
+        fields = [name] if (name := session.query.get("field")) else []
+        await self._pane.show(session.in_thread(self._work_out, facts, fields), self._show)
+
+    def _work_out(self, facts: dict[str, str], fields: list[str]) -> DriverDay | None:
+        """Return None if the ground must be looked at first."""
+        try:
+            found = self._session.farm.report("job-sheet", fields=fields, set=facts, **self._session.law)
+        except InputError as error:
+            if any(getattr(each, "name", "") == soil_condition.name for each in error.actions):
+                return None
+            raise
+        return driver_day(cast(JobSheetReport, found))
+
+    def _show(self, found: DriverDay | None) -> None:
+        if not found:
+            text(say("Look at the ground, and say how it is."), "warning limit")
+            return
+        self._title.set_text(_said(found.title))
+        if found.report.sheets[0].day != today():
+            with box("trouble warning"), box("heading apart"):
+                text(say("This is not for today."), "limit")
+                button(say("Today"), partial(self._job.form.put, {"date": ""}))
+        open_ = [(place, card) for place, card in enumerate(found.cards) if card.rates]
+        closed = [card for card in found.cards if not card.rates]
+        for place, card in open_:
+            self._show_open(found, place, card)
+        with folded(f"{say('Closed today')} ({len(closed)})") if open_ and closed else box("stack"), box("stack"):
+            for card in closed:
+                with box("card stack driver prohibited", "section"):
+                    text(card.field, tag="h2")
+                    text(_said(found.no_go), "rate")
+                    _list(card.keep_out)
+        if open_:
+            with box("card stack"):
+                text(_said(found.stop_if), tag="h2")
+                _list(found.stops)
+                text(_said(found.spill), "limit")
+        with box("actions"):
+            pdf = partial(self._session.in_thread, held_bytes, found.report, ".pdf")
+            download(say("Job sheets"), "job sheets.pdf", pdf, self._session.cures)
+            if self._session.query.get("field"):
+                link_button(say("Every field"), "/cab")
+
+    def _show_open(self, found: DriverDay, place: int, card: DriverCard) -> None:
+        async def show_map() -> None:
+            control.set_visibility(False)
+            await picture.show(self._session.in_thread(found.report.picture, place), partial(ui.html, sanitize=False))
+
+        with box("card stack driver allowed", "section") as section:
+            section.props["aria-label"] = card.field
+            with box("heading apart"):
+                text(card.field, tag="h2")
+                text(" · ".join(card.rates), "rate")
+            _list(card.keep_out).classes("keep-out")
+            text(". ".join(map(_said, card.notices)), "warning")
+            text(". ".join(map(_said, card.how)) + ".")
+            text(f"{_said(found.only_if)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
+            picture = Pane(self._session.cures, "picture")
+            with box("actions"):
+                address = f"/log?{urlencode({'field': card.field, 'loads': ''} | card.work)}"
+                link_button(say("Record a load"), address, "edit_note", main=True)
+                control = button(say("Map"), show_map, "map")
+
+
+def _said(words: tuple[str, str]) -> str:
+    """Return the English or the Spanish of a pair."""
+    return words[spanish.is_chosen()]
+
+
+def _list(lines: Iterable[tuple[str, str]]) -> ui.element:
+    with box("conditions", "ul") as listing:
+        for each in lines:
+            text(_said(each), tag="li")
+    return listing
