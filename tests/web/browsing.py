@@ -45,3 +45,17 @@ def downloaded(page, name):
     with page.expect_download() as event:
         press(page, name)
     return event.value
+
+
+def click_on_the_map(page, *places):
+    """Each is a share of the map's width and of its height."""
+    box = page.get_by_role("application", name="Map").bounding_box()
+    for across, down in places:
+        page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
+
+
+def fill(row, **cells):
+    """Types in a row of a table."""
+    for name, value in cells.items():
+        control = row.locator(f"[name={name}]")
+        control.select_option(value) if name in ("crop", "form", "species") else control.fill(value)
