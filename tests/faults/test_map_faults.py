@@ -341,3 +341,14 @@ def test_so_does_one_that_is_twice_in_a_folder_but_not_a_second_pass(farm, track
     track([each | {"time": each["time"].replace("T15", "T18")} for each in points(rows_of())])
     assert set(verdicts(farm)) == {"prohibited"}
     assert farm.table("track").height == 2
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "feet"),
+    [("44.625", "-87.68", 227), ("44.62", "-87.68", 2_270), ("44.6250", "-87.68", None)],
+)
+def test_a_well_typed_with_few_decimals_may_lie_anywhere_that_rounds_so(tmp_path, table, latitude, longitude, feet):
+    """At 42.5 degrees north, a degree is 364,400 by 269,700 ft. Half its diagonal is 226,700."""
+    farm = spreadable.Farm.create(tmp_path / "farm.gpkg")
+    farm.import_("wells", table("wells.csv", [{"latitude": latitude, "longitude": longitude}]))
+    assert farm.table("wells").to_dicts()[0].get("location_error_ft") == feet

@@ -15,6 +15,7 @@ from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, quote
 from spreadable.land.distances import location_errors
 from spreadable.land.site import FOOT, Features, Layer
 from spreadable.logic.columns import Numbers
+from spreadable.logic.terms import Rows
 
 SECTION_CENTRE = "section centroid"
 _SECTION_FT = location_error_ft.plausible.high
@@ -24,6 +25,9 @@ _ERRORS_FT = {
     r"\b(?:section|plss)\b": _SECTION_FT,
 }
 """By the words for how a well was placed. A parcel is taken to be forty acres."""
+_ROUNDED = re.compile(r"-?\d\d(?:[.,](\d{1,3}))?[,; ]+-?\d\d(?:[.,](\d{1,3}))?")
+_HALF_DEGREE_FT = 227_000
+"""From the middle to a corner of a box of one degree, at Wisconsin's southern border."""
 _FILLED = re.compile(r"(?:permanently )?filled(?: (?:and )?sealed)?")
 """A well that is only called abandoned, inactive or sealed may still be open."""
 
@@ -40,6 +44,17 @@ def kind_of(use: object) -> str | None:
     except InputError:
         return None
     return next((kind for kind in well_type.options if bits == well_type.bits(kind)), None)
+
+
+def with_rounding_errors(wells: Rows) -> Rows:
+    """Return a table of wells, in which one whose degrees have under four decimals may lie anywhere that rounds so."""
+    columns = [wells.given(each) for each in (layer_columns.latitude, layer_columns.longitude, layer_columns.position)]
+    errors = np.full(wells.size, np.nan)
+    for row in range(wells.size):
+        if place := _ROUNDED.fullmatch(" ".join(each.at(row) for each in columns).strip()):
+            errors[row] = min(_HALF_DEGREE_FT / 10 ** max(map(len, place.groups(""))), _SECTION_FT)
+    own = wells.given(location_error_ft)
+    return wells.changed({location_error_ft: own.where(own.stated, Numbers.exactly(np.ceil(errors)))})
 
 
 def still_open(request: LayerRequest, wells: Features) -> Features:

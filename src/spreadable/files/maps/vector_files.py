@@ -29,7 +29,7 @@ from spreadable.facts.fact import TextFact
 from spreadable.facts.soil import field
 from spreadable.files import nesting, opening
 from spreadable.files.cells.words import tidy
-from spreadable.files.maps import layer_columns, projections
+from spreadable.files.maps import layer_columns, projections, state_wells
 from spreadable.files.maps.datasets import Dataset, MapFormat
 from spreadable.files.maps.isoxml_fields import field_boundaries
 from spreadable.files.maps.layer_columns import attribute_kind
@@ -351,6 +351,8 @@ def _read_length(text: str) -> float:
 
 def _load_table(request: LayerRequest, name: str, records: ParsedTable) -> RawLayer:
     shapes, crs = _places(request, records)
+    if request.kind is Layer.WELLS:
+        records = replace(records, facts=state_wells.with_rounding_errors(records.facts))
     return RawLayer(name, shapes, crs, records, typed=True)
 
 
