@@ -9,21 +9,7 @@ from pathlib import Path
 
 from timing import HEADER, Timing, apart
 
-NAMES = (
-    "check",
-    "million",
-    "remedies",
-    "farm",
-    "decade",
-    "track",
-    "budget",
-    "plan",
-    "map_book",
-    "review",
-    "web",
-    "county",
-    "zoning",
-)
+NAMES = ("check", "million", "remedies", "farm", "decade", "track", "budget", "plan", "map_book", "review", "web")
 SCALED = {"check": (1, 10), "million": (0.1, 1), "farm": (1, 10), "budget": (1, 10), "review": (1, 10)}
 """The usual size, and ten times that. A size of 1 has goals of its own."""
 MOST_GROWTH = 12
@@ -49,17 +35,11 @@ def growth(small: Timing, large: Timing) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser("python bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; by default, all")
-    parser.add_argument("--county", metavar="FOLDER", help="where make_county.py and baseline_geopandas.py are")
     parser.add_argument("--usual", action="store_true", help="leave out the runs at ten times the size")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"there is no benchmark {min(unknown)}")
     names = options.names or NAMES
-    if options.county:
-        sys.path.append(options.county)
-    elif left_out := {"county", "zoning"}.intersection(names):
-        print(f"Left out for want of --county: {', '.join(sorted(left_out))}\n")
-        names = [name for name in names if name not in left_out]
 
     print(HEADER, flush=True)
     usual = {name: apart(measure, name) for name in names}

@@ -5,11 +5,12 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import httpx
 from farm import import_log, write_farm
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Locator, sync_playwright
 from timing import COMMAND, Timing, apart, seconds
 
 JOB = {"date": "2026-10-26", "method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry"}
@@ -22,6 +23,18 @@ CHECKS = {
     "prohibited, with remedies": JOB | FIELD | {"rain_24h_in": 0, "rate_gal_ac": 16_000},
     "on a mapped field, with remedies": JOB | {"field": "Field 7", "rain_24h_in": 0, "rate_gal_ac": 16_000},
 }
+PAGES = {
+    "": ("map", "path.ground"),
+    "field?field=Field+7": ("a field", "[aria-label='What it can take'] .line"),
+    "cab?job.method=injected&job.soil_condition=dry": ("cab, with every field", ".driver"),
+    "log": ("log", "button.entry"),
+    "tables?table=crops": ("tables", ".grid tbody"),
+    "plan": ("plan", ".need"),
+    "budget": ("budget", "text=Need against supply"),
+    "files": ("files", "text=Fields: 150"),
+}
+"""Each page's address, with its name and what shows that it is ready."""
+BUDGET_BAR = ".glance .figures"
 
 
 def of_the_api(url: str) -> Iterator[Timing]:
@@ -32,26 +45,44 @@ def of_the_api(url: str) -> Iterator[Timing]:
             yield Timing(f"`POST /api/check`, {name}", taken).within(0.05)
 
 
-def of_the_map(url: str, farm: Path) -> Iterator[Timing]:
+def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking", "--disable-gpu"]
         )
         page = browser.new_page()
 
+        def visit(path: str, _: int = 0) -> None:
+            page.goto(url + path)
+            page.wait_for_selector(PAGES[path][1], timeout=120_000)
+
         def first_map(_: int) -> None:
-            os.utime(farm)  # So that the server cuts the zones afresh.
-            page.goto(url)
-            page.wait_for_selector("path.ground")
+            os.utime(farm)  # So that the server reads the farm afresh.
+            visit("")
+
+        def until_changed(selector: str, box: Locator, figure: int) -> None:
+            before = page.locator(selector).first.text_content()
+            box.fill(str(figure))
+            box.press("Enter")
+            changed = "([selector, before]) => document.querySelector(selector).textContent != before"
+            page.wait_for_function(changed, arg=[selector, before])
 
         def change_of_job(run: int) -> None:
-            before = page.locator(".legend").text_content()
-            page.get_by_label("Rate", exact=True).fill(str(20_000 + run if run % 2 == 0 else 3_000 + run))
-            page.keyboard.press("Enter")
-            page.wait_for_function("before => document.querySelector('.legend').textContent != before", arg=before)
+            rate = 20_000 + run if run % 2 == 0 else 3_000 + run
+            until_changed(".legend", page.get_by_label("Rate", exact=True), rate)
 
-        yield Timing("The app's first map, with the zones to cut", seconds(first_map, 5)).within(3)
-        yield Timing("A change of job", seconds(change_of_job, 9)).within(0.5)
+        def change_of_yield(run: int) -> None:
+            until_changed(BUDGET_BAR, page.locator("[name=yield_goal]").first, 100 + 100 * (run % 2) + run)
+
+        yield Timing("The app's map, once the farm's file has changed", seconds(first_map, 5)).within(1)
+        for path, (name, _) in PAGES.items():
+            yield Timing(f"The app's page: {name}", seconds(partial(visit, path), 5)).within(1)
+        visit("")
+        yield Timing("A change of job on the map", seconds(change_of_job, 9)).within(0.3)
+        visit("tables?table=crops")
+        page.locator("[name=yield_goal]").first.click()
+        page.wait_for_selector(BUDGET_BAR)
+        yield Timing("A change of yield, to the budget", seconds(change_of_yield, 9)).within(0.3)
 
 
 def measure(folder: Path) -> Iterator[Timing]:
@@ -62,6 +93,6 @@ def measure(folder: Path) -> Iterator[Timing]:
         try:
             url = re.findall(r"http\S+", server.stdout.readline())[0]
             yield from of_the_api(url)
-            yield from of_the_map(url, folder / "farm.gpkg")
+            yield from of_the_pages(url, folder / "farm.gpkg")
         finally:
             server.terminate()
