@@ -213,6 +213,7 @@ def test_from_a_place_name_to_a_job_sheet(demo, visit, empty_farm):
     press(page, "Save")
     expect(page.get_by_role("alertdialog")).to_contain_text(f'It overlaps "{SCRIPT}"')
     press(page, "Trim it to fit")
+    expect(page.locator(".fields button")).to_have_count(2)
     press(page, "These are all my fields")
     press(page.get_by_role("region", name="Gather the public layers"), "Go on")
 
@@ -251,21 +252,11 @@ def test_on_a_phone_a_field_is_found_changed_and_answered(demo, visit, farm):
         page.get_by_role("menuitem", name=how).click()
         expect(editor.get_by_role("button").first).to_be_visible()
 
-    farm.draw("wells", point(200, 200), name="Barn", facts={"well_type": "private"})
+    farm.draw("wells", point(200, 700), name="Barn", facts={"well_type": "private"})
     farm.rename_field(FORMULA, "East")
     page = visit(demo.address(farm, "/?job.date=2026-10-14&job.method=injected&job.rate_gal_ac=16000"), 380, 740)
     editor, verdict = page.get_by_role("region", name="Editor"), page.get_by_role("region", name="Verdict")
     press(page, "Stay offline")
-    page.get_by_title("Barn").click()
-    page.get_by_label("Latitude, longitude").fill("north")
-    press(page, "Save")
-    expect(editor.get_by_role("alert")).to_contain_text("in degrees")
-    press(page, "Remove")
-    expect(page.get_by_role("alertdialog")).to_be_visible()
-    assert len(farm.snapshot.site.features["wells"]) == 1
-    press(page, "Remove it")
-    press(page.get_by_role("region", name="Notices"), "Confirm: the map has all the wells")
-
     page.get_by_label("Find a field").fill(FORMULA)
     expect(found := page.locator(".fields button")).to_have_count(1)
     found.click()
@@ -291,3 +282,15 @@ def test_on_a_phone_a_field_is_found_changed_and_answered(demo, visit, farm):
         f"Up to 13,500 gal/ac on {1.5 * FIELD_ACRES:.1f} acres"
     )
     page.wait_for_function("document.documentElement.scrollWidth <= 380")
+
+    page.get_by_role("link", name="Edit it on the map").click()
+    expect(page.get_by_role("button", name="Edit field")).to_be_visible()
+    page.get_by_title("Barn").press("Enter")
+    page.get_by_label("Latitude, longitude").fill("north")
+    press(page, "Save")
+    expect(editor.get_by_role("alert")).to_contain_text("in degrees")
+    press(page, "Remove")
+    expect(page.get_by_role("alertdialog")).to_be_visible()
+    assert len(farm.snapshot.site.features["wells"]) == 1
+    press(page, "Remove it")
+    expect(page.get_by_role("region", name="Notices")).to_contain_text("no longer confirmed")

@@ -21,6 +21,14 @@ class TableKind(StrEnum):
 Kind = Layer | TableKind
 
 _KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
+FARMERS_NAMES: dict[str, str] = {
+    Layer.CONDUITS: "sinkholes",
+    Layer.CHANNELS: "flow channels",
+    Layer.DEPRESSIONS: "closed depressions",
+    Layer.WATER_CONDUITS: "ditches and tile inlets",
+    Layer.CONDUIT_DRAINAGE: "areas that drain to a sinkhole",
+}
+"""For the kinds whose own names a farmer would not know."""
 
 
 def kind_named(name: str) -> Kind:

@@ -15,6 +15,7 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.facts.features import location_error_ft
 from spreadable.facts.soil import field_acres
+from spreadable.farm.kinds import FARMERS_NAMES
 from spreadable.files.settings import read_changes
 from spreadable.judging.known import Value, column_of
 from spreadable.land.counties import in_wisconsin
@@ -140,7 +141,7 @@ def _called(sketch: Sketch) -> str:
     return (
         f'"{sketch.name}"'
         if sketch.name
-        else f"one of the {sketch.layer}" + " points" * (sketch.layer is Layer.BEDROCK)
+        else f"one of the {FARMERS_NAMES.get(sketch.layer, sketch.layer)}" + " points" * (sketch.layer is Layer.BEDROCK)
     )
 
 

@@ -5,23 +5,15 @@ from typing import Any
 
 from nicegui import html, ui
 
-from spreadable.land.site import Layer
+from spreadable.farm.kinds import FARMERS_NAMES
 
 LOOK = "outlined dense stack-label hide-bottom-space"
 """The Quasar properties of every input."""
 
-_KIND_NAMES: dict[str, str] = {
-    Layer.CONDUITS: "sinkholes",
-    Layer.CHANNELS: "flow channels",
-    Layer.DEPRESSIONS: "closed depressions",
-    Layer.WATER_CONDUITS: "ditches and tile inlets",
-    Layer.CONDUIT_DRAINAGE: "areas that drain to a sinkhole",
-}
-
 
 def kind_name(kind: str) -> str:
     """Return a farmer's name for a layer or a table."""
-    return _KIND_NAMES.get(kind, kind.replace("-", " "))
+    return FARMERS_NAMES.get(kind, kind.replace("-", " "))
 
 
 def text(words: str, classes: str = "", tag: str = "p") -> ui.element:

@@ -62,6 +62,8 @@ class GuidedStart:
 
     async def show(self, state: StartState) -> None:
         """Show the steps as they now stand. One that a change to the farm has just done gives way to the next."""
+        if state is self._state:
+            return
         last, self._state, stage = self._state, state, self._open
         if stage is None or not state.judged:
             stage = stage if stage in _LASTING[:2] else state.steps.next.stage

@@ -20,8 +20,8 @@ from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.site import Layer
 from spreadable.phrases import spoken, spoken_acres
-from spreadable.web.pages.map import field_forms
 from spreadable.web.pages.map.feature_form import FeatureForm
+from spreadable.web.pages.map.field_menu import FieldMenu
 from spreadable.web.pages.map.guided_start import GuidedStart, StartState
 from spreadable.web.pages.map.job_bar import JobBar, offer_sheets
 from spreadable.web.pages.map.map_canvas import MapCanvas
@@ -72,6 +72,11 @@ class _MapPage:
             }
         with box("side stack", "aside"):
             self._editor = MapEditor(session, canvas, self._mark)
+            with box("actions tight apart") as self._picked_bar:
+                button("All fields", partial(self._choose, None), "arrow_back").props("flat", remove="outline")
+                self._whole = button("Whole field", self._choose_whole).props("flat", remove="outline")
+                self._menu = FieldMenu(self._editor, self._aim)
+            self._picked_bar.set_visibility(False)
             self._answer = Pane(self._bar.cures, "answer-pane")
             with box("stack") as self._overview:
                 with ui.tabs(on_change=self._show_tab).props("dense no-caps align=justify") as self._tabs:
@@ -135,6 +140,7 @@ class _MapPage:
         self._screen = self._picked = None
         self._canvas.paint(None)
         self._bar.show(None)
+        self._picked_bar.set_visibility(False)
         self._overview.set_visibility(False)
 
     def _show(self, screen: _Screen) -> None:
@@ -152,6 +158,7 @@ class _MapPage:
     def _show_answer(self, picked: PickedGround | None) -> None:
         self._picked = picked
         self._overview.set_visibility(not picked)
+        self._picked_bar.set_visibility(bool(picked))
         if not self._editor.is_open:
             self._mark()
         if judged := self._screen and self._screen.judged:
@@ -187,6 +194,9 @@ class _MapPage:
         self._aim(target)
         await self.refresh()
 
+    async def _choose_whole(self) -> None:
+        await self._choose(self._picked.result.field if self._picked else None)
+
     def _pick(self, point: Geometry) -> Any:
         return self._editor.on_pick(point) if self._editor.is_open else self._choose(point)
 
@@ -194,9 +204,10 @@ class _MapPage:
         if not self._editor.is_open:
             FeatureForm(self._editor, drawable_for(feature["kind"], feature["dimension"]), feature)
 
-    def draw(self, what: Drawable, name: str = "") -> None:
-        """Start drawing a new feature. A field is offered a `name`, or else a number."""
-        if what is FIELD and not name:
+    def draw(self, what: Drawable) -> None:
+        """Start drawing a new feature. A field is offered a number for its name."""
+        name = ""
+        if what is FIELD:
             self._fields_drawn = max(self._fields_drawn, len(self._screen.start.farm.fields) if self._screen else 0)
             name = f"Field {self._fields_drawn + 1}"
         FeatureForm(self._editor, what, name=name, another=partial(self._draw_another, what))
@@ -231,20 +242,12 @@ class _MapPage:
 
     def _show_picked(self, picked: PickedGround, judged: JudgedJob) -> None:
         result, name = picked.result, picked.result.field or ""
-        with box("actions tight apart"):
-            button("All fields", partial(self._choose, None), "arrow_back").props("flat", remove="outline")
-            if picked.zone:
-                button("Whole field", partial(self._choose, name)).props("flat", remove="outline")
-            with button("Edit field", icon="edit").props("flat", remove="outline"), ui.menu():
-                self._offer_edits(name, picked.boundary, judged)
-        title = f"{name}: these {spoken_acres(sum((result.acres or {}).values()))} acres" if picked.zone else name
-        show_result(
-            result,
-            judged.assumes,
-            title,
-            self._bar.put,
-            partial(self._offer_uses, name, judged, result),
+        self._whole.set_visibility(bool(picked.zone))
+        self._menu.point_at(
+            name, picked.boundary, [each.name for each in judged.fields if each.allowed_acres is not None]
         )
+        title = f"{name}: these {spoken_acres(sum((result.acres or {}).values()))} acres" if picked.zone else name
+        show_result(result, judged.assumes, title, self._bar.put, partial(self._offer_uses, name, judged, result))
 
     def _offer_uses(self, name: str, judged: JudgedJob, result: Result) -> None:
         with box("actions tight"):
@@ -262,25 +265,6 @@ class _MapPage:
     async def _settle(self) -> None:
         self._tabs.set_value(_STEPS)
         await self._choose(None)
-
-    def _offer_edits(self, name: str, boundary: Geometry | None, judged: JudgedJob) -> None:
-        editor, forms = self._editor, dict[str, Callable[[], object]]()
-        if boundary:
-            others = [each.name for each in judged.fields if each.allowed_acres is not None and each.name != name]
-            forms["Change the boundary"] = partial(FeatureForm, editor, FIELD, {"name": name, "geometry": boundary})
-            forms["Split"] = partial(field_forms.split, editor, name, self._aim)
-            if others:
-                forms["Merge"] = partial(field_forms.merge, editor, name, self._aim, others)
-        else:
-            forms["Draw its boundary"] = partial(self.draw, FIELD, name)
-        for label, form in {
-            "Rename": field_forms.rename,
-            "Retire": field_forms.retire,
-            "Remove": field_forms.remove,
-        }.items():
-            forms[label] = partial(form, editor, name, self._aim)
-        for label, open_form in forms.items():
-            ui.menu_item(label, open_form).props("role=menuitem")
 
 
 class _FieldList(ui.element, component="field_list.js"):

@@ -1,4 +1,4 @@
-"""The forms that rename, split, merge, retire and remove a field."""
+"""The menu and the forms that reshape, rename, split, merge, retire and remove a field."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from nicegui import ui
 
 from spreadable.api.screens import geojson, sketches
-from spreadable.api.screens.sketches import Figure
+from spreadable.api.screens.sketches import FIELD, Figure
 from spreadable.errors import InputError
 from spreadable.land.site import Layer
+from spreadable.web.pages.map.feature_form import FeatureForm
 from spreadable.web.pages.map.map_editor import Geometry, MapEditor, Work
 from spreadable.web.parts.widgets import LOOK, box, button, choice
 
@@ -21,7 +22,35 @@ Choose = Callable[[str | None], object]
 """Is told which field to show once the change is made."""
 
 
-def rename(editor: MapEditor, field: str, choose: Choose) -> None:
+class FieldMenu:
+    """It is drawn once, so that it stays open while the answer under it is drawn again."""
+
+    def __init__(self, editor: MapEditor, choose: Choose) -> None:
+        self._field, self._others = "", list[str]()
+        self._boundary: Geometry | None = None
+        forms: dict[str, Callable[[], object]] = {
+            "Draw its boundary": lambda: FeatureForm(editor, FIELD, name=self._field),
+            "Change the boundary": lambda: FeatureForm(
+                editor, FIELD, {"name": self._field, "geometry": self._boundary}
+            ),
+            "Split": lambda: _split(editor, self._field, choose),
+            "Merge": lambda: _merge(editor, self._field, choose, self._others),
+            "Rename": lambda: _rename(editor, self._field, choose),
+            "Retire": lambda: _retire(editor, self._field, choose),
+            "Remove": lambda: _remove(editor, self._field, choose),
+        }
+        with button("Edit field", icon="edit").props("flat", remove="outline"), ui.menu():
+            self._items = [ui.menu_item(label, form).props("role=menuitem") for label, form in forms.items()]
+
+    def point_at(self, field: str, boundary: Geometry | None, mapped: Sequence[str]) -> None:
+        """Make it the menu of `field`. `mapped` names all the fields that have a boundary."""
+        self._field, self._boundary, self._others = field, boundary, [each for each in mapped if each != field]
+        applies = (not boundary, boundary, boundary, boundary and self._others)
+        for item, is_offered in zip(self._items, applies, strict=False):
+            item.set_visibility(bool(is_offered))
+
+
+def _rename(editor: MapEditor, field: str, choose: Choose) -> None:
     async def renaming() -> Work:
         return partial(editor.session.farm.rename_field, field, name.value)
 
@@ -36,7 +65,7 @@ def rename(editor: MapEditor, field: str, choose: Choose) -> None:
             button("Cancel", editor.close)
 
 
-def split(editor: MapEditor, field: str, choose: Choose) -> None:
+def _split(editor: MapEditor, field: str, choose: Choose) -> None:
     farm, names = editor.session.farm, dict[str, ui.input]()
 
     async def cut() -> "dict[str, BaseGeometry]":
@@ -78,7 +107,7 @@ def split(editor: MapEditor, field: str, choose: Choose) -> None:
     editor.on_sketch = follow_line
 
 
-def merge(editor: MapEditor, field: str, choose: Choose, others: Sequence[str]) -> None:
+def _merge(editor: MapEditor, field: str, choose: Choose, others: Sequence[str]) -> None:
     """`others` are the fields that it may be merged with."""
     farm, in_thread = editor.session.farm, editor.session.in_thread
 
@@ -104,7 +133,7 @@ def merge(editor: MapEditor, field: str, choose: Choose, others: Sequence[str]) 
     editor.on_pick = toggle
 
 
-def retire(editor: MapEditor, field: str, choose: Choose) -> None:
+def _retire(editor: MapEditor, field: str, choose: Choose) -> None:
     async def retiring() -> Work:
         return partial(editor.session.farm.retire_field, field)
 
@@ -114,7 +143,7 @@ def retire(editor: MapEditor, field: str, choose: Choose) -> None:
         button("Keep it", editor.close)
 
 
-def remove(editor: MapEditor, field: str, choose: Choose) -> None:
+def _remove(editor: MapEditor, field: str, choose: Choose) -> None:
     async def erasing() -> Work:
         return partial(editor.session.farm.erase, Layer.FIELDS, name=field)
 
