@@ -21,9 +21,9 @@ from spreadable.files.maps.layer_writer import write_features
 from spreadable.reports.document import Document, Medium
 from spreadable.reports.drawing import Shape, Text, printable
 from spreadable.reports.maps.basemap import sheets
-from spreadable.reports.maps.field_page import field_page
 from spreadable.reports.maps.labels import footprint
 from spreadable.reports.maps.legend import bar_length
+from spreadable.reports.maps.map_book_page import field_page
 from spreadable.reports.maps.symbols import PROHIBITED, SPREADABLE
 from spreadable.reports.sentences import rounded_down, spoken_rate
 

@@ -16,7 +16,7 @@ from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, detached
 from spreadable.evaluate.tracks import JudgedTrack
-from spreadable.facts.farm import cafo
+from spreadable.facts.whole_farm import cafo
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, occasions
 from spreadable.files.job_logs import JobLogs

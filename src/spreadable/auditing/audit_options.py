@@ -15,7 +15,7 @@ from spreadable.auditing.divided_farms import (
 )
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.jobs import Jobs
-from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.files.job_logs import JobLogs, read_one_of_many
 from spreadable.files.local_rules import parse_local
 from spreadable.files.settings import read_settings

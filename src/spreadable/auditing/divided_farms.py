@@ -9,8 +9,8 @@ import numpy as np
 
 from spreadable.facts import soil, work
 from spreadable.facts.fact import AnyFact
-from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.glossary import FACTS
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.farm.names import farm_key, used
 from spreadable.logic.columns import Choices, Mask, Texts, loose_key, name_key
 from spreadable.logic.terms import Rows

@@ -11,8 +11,8 @@ from spreadable.errors import InputError, Problem
 from spreadable.evaluate.layering import layer, narrows, over
 from spreadable.evaluate.subjects import Subject, subjects_at
 from spreadable.facts.fact import AnyFact, Fact, Level
-from spreadable.facts.farm import farm
 from spreadable.facts.soil import field, field_meant
+from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
 from spreadable.judging.known import Known, Value, column_of
 from spreadable.logic.columns import Column, Texts, loose_key

@@ -10,8 +10,8 @@ import numpy as np
 from spreadable.evaluate.result_parts import Given
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
-from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.judging.applications import Applications
 from spreadable.judging.findings import arrays, findings, keys
 from spreadable.judging.judgement import is_of_places

@@ -9,8 +9,8 @@ from spreadable.errors import Problem
 from spreadable.evaluate.jobs import Jobs, PlacedRows
 from spreadable.evaluate.layering import FARM_ANSWERS, FARM_FIELDS, layer
 from spreadable.evaluate.resolving import ResolvedNames
-from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.soil import field
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import id_
 from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.farm.snapshot import FarmSnapshot

@@ -10,7 +10,7 @@ from spreadable.errors import Problem
 from spreadable.evaluate.answers import answered_fields, fields_meant
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts import soil
-from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import date, was_spread
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used

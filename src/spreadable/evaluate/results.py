@@ -17,10 +17,10 @@ from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.evaluate.result_parts import Given, OtherField, Remedy, WaysOut, Zone
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
-from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.weather import rain_24h_in
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.judging.amounts import at_rate, weighed
 from spreadable.judging.applications import Applications
 from spreadable.judging.judgement import Judgement

@@ -28,7 +28,7 @@ from spreadable.evaluate.pass_pieces import PassPieces
 from spreadable.evaluate.resolving import ResolvedNames, boundaries_of, doubtful_names, resolve
 from spreadable.facts import crop, soil, work
 from spreadable.facts.fact import Level
-from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.farm.names import NOWHERE, Names, farm_key
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Known, constant, end_to_end, words

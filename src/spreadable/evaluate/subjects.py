@@ -4,8 +4,8 @@ import numpy as np
 
 from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import Level
-from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
+from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import date, form, id_, method
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.judging.coded import Coded

@@ -13,7 +13,6 @@ import numpy as np
 
 from spreadable.evaluate.layering import FARM_FIELDS, FARM_FILE
 from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
-from spreadable.facts.farm import runoff_rain_in
 from spreadable.facts.forecast import DAY, HOUR, SHELF_LIFE, WISCONSIN
 from spreadable.facts.records import high_f, low_f, precipitation_in, snow_depth_in, snowfall_in
 from spreadable.facts.row import Row, each_row
@@ -29,6 +28,7 @@ from spreadable.facts.weather import (
     weather_before,
 )
 from spreadable.facts.weather import weather as days_weather
+from spreadable.facts.whole_farm import runoff_rain_in
 from spreadable.facts.work import date
 from spreadable.farm.snapshot import FarmSnapshot, KeptForecast
 from spreadable.judging.known import Known, Settings, Value, column_of

@@ -1,13 +1,13 @@
 """Every fact, by name."""
 
-from spreadable.facts import crop, farm, fertility, soil, surroundings, weather, work
+from spreadable.facts import crop, fertility, soil, surroundings, weather, whole_farm, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.records import RECORD_FACTS
 
 FACTS: dict[str, AnyFact] = {
     fact.name: fact
-    for module in (farm, soil, surroundings, crop, fertility, work, weather)
+    for module in (whole_farm, soil, surroundings, crop, fertility, work, weather)
     for fact in vars(module).values()
     if isinstance(fact, NumberFact | ChoiceFact | TextFact)
 }

@@ -10,9 +10,9 @@ from spreadable.actions import SetFarmFact, SetRow
 from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, work
 from spreadable.facts.fact import AnyFact, NumberFact
-from spreadable.facts.farm import cafo
 from spreadable.facts.forecast import today
 from spreadable.facts.row import Row, each_row
+from spreadable.facts.whole_farm import cafo
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot

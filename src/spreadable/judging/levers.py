@@ -12,7 +12,7 @@ import numpy as np
 
 from spreadable.facts import surroundings, weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
-from spreadable.facts.farm import swqma_option
+from spreadable.facts.whole_farm import swqma_option
 from spreadable.judging.amounts import at_rate, weighed
 from spreadable.logic.columns import Column, Floats, Mask, Numbers
 from spreadable.logic.terms import Input, Rows

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from spreadable.facts.fact import Fact
-from spreadable.facts.farm import farm
 from spreadable.facts.soil import field, field_meant
+from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import date, part
 from spreadable.judging.runs import (
     Runs,

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from spreadable.facts.fact import Fact, Level
-from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, silurian
+from spreadable.facts.whole_farm import cafo
 from spreadable.facts.work import id_
 from spreadable.judging import limits
 from spreadable.judging.coded import Coded

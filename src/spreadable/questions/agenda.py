@@ -15,12 +15,12 @@ from spreadable.evaluate.layering import narrows
 from spreadable.evaluate.subjects import NOT_STATED, Subject, subjects_at
 from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
-from spreadable.facts.farm import cafo, farm, swqma_option
 from spreadable.facts.fertility import plan_followed
 from spreadable.facts.forecast import today
 from spreadable.facts.records import species
 from spreadable.facts.soil import county, depth_class, field, field_meant, silurian, whole_field
 from spreadable.facts.surroundings import setbacks_kept
+from spreadable.facts.whole_farm import cafo, farm, swqma_option
 from spreadable.facts.work import date, form, method, source
 from spreadable.farm.names import Names
 from spreadable.files.cells.values import read_value

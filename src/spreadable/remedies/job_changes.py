@@ -13,9 +13,9 @@ from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.substitutes import Attempt
 from spreadable.facts import weather, work
 from spreadable.facts.fact import Fact, NumberFact
-from spreadable.facts.farm import swqma_option
 from spreadable.facts.soil import field_acres
 from spreadable.facts.surroundings import DISTANCES
+from spreadable.facts.whole_farm import swqma_option
 from spreadable.judging.amounts import GALLONS, RATES, TONS
 from spreadable.judging.known import Value, words
 from spreadable.judging.levers import LEVERS, Effort

@@ -13,9 +13,9 @@ from spreadable.evaluate.result_parts import OtherField
 from spreadable.evaluate.results import Results
 from spreadable.facts import work
 from spreadable.facts.fact import Fact, Level
-from spreadable.facts.farm import farm as farm_name
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, field_acres
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.judging.amounts import weighed
 from spreadable.judging.runs import field_number
 from spreadable.land.site import MILE

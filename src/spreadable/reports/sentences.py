@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from spreadable.actions import GiveOption, SetFact
 from spreadable.evaluate.assumptions import Assumptions
-from spreadable.facts import farm as farm_facts
+from spreadable.facts import whole_farm
 from spreadable.facts.asking import spoken_name
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
@@ -23,7 +23,7 @@ STAR = f"* {NOT_YET_CHECKED.capitalize()}."
 def letterhead(farm: FarmSnapshot, settings: Settings | None = None) -> Letterhead:
     """Return the farm's name, permit number and planner. `settings` outrank the farm's own."""
     stated = {**farm.settings, **(settings or {})}
-    facts = (farm_facts.farm, farm_facts.permit, farm_facts.planner)
+    facts = (whole_farm.farm, whole_farm.permit, whole_farm.planner)
     name, permit, planner = (str(stated.get(fact, "")) for fact in facts)
     return Letterhead(farm.name or name, permit, planner)
 

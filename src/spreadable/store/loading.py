@@ -13,7 +13,7 @@ import numpy as np
 from spreadable.actions import Import, SetRow
 from spreadable.errors import Problem
 from spreadable.facts import soil
-from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts

@@ -10,8 +10,8 @@ from spreadable.actions import Action, Confirm, Import, SetFarmFact
 from spreadable.errors import Problem
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.fact import AnyFact
-from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, depth_class, field, silurian, slope_pct, texture, water_table_in
+from spreadable.facts.whole_farm import cafo
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land import distances

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spreadable.api.farm import Farm
 from spreadable.errors import InputError
-from spreadable.facts.farm import farm as name_fact
+from spreadable.facts.whole_farm import farm as name_fact
 from spreadable.files.safe_writing import replacing
 from spreadable.store import database, editing
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.facts import soil, work
-from spreadable.facts.farm import farm as farm_name
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.farm.kinds import Kind, entry
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot

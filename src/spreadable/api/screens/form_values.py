@@ -5,9 +5,9 @@ from pathlib import Path
 
 from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS
 from spreadable.facts.fact import AnyFact
-from spreadable.facts.farm import swqma_option, wastewater_winter_rule
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import bedrock_source, risk_rank
+from spreadable.facts.whole_farm import swqma_option, wastewater_winter_rule
 from spreadable.farm.kinds import TableKind
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable

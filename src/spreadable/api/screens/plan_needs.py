@@ -12,9 +12,9 @@ from spreadable.errors import InputError
 from spreadable.facts import fertility, soil
 from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Level
-from spreadable.facts.farm import cafo, swqma_option
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.whole_farm import cafo, swqma_option
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.timeline import crop_year_of

@@ -33,7 +33,7 @@ _SCRAP_ACRES = 0.01
 _UNIT = re.compile(r"(?i)\d\W*(?:f|in|c?m\b|met|cent)|['\"\u2019\u201d\u2032\u2033]")
 
 
-class Figure(StrEnum):
+class ShapeType(StrEnum):
     """How a thing is drawn, by GeoJSON's name."""
 
     POINT = "Point"
@@ -45,40 +45,40 @@ class Drawable(NamedTuple):
     name: str
     kind: str
     """As `Farm.draw` takes it."""
-    figure: Figure
+    shape_type: ShapeType
     facts: tuple[AnyFact, ...] = ()
     """What to ask of one."""
 
 
-FIELD = Drawable("Field", Layer.FIELDS, Figure.AREA)
+FIELD = Drawable("Field", Layer.FIELDS, ShapeType.AREA)
 DRAWABLES: Mapping[str, Sequence[Drawable]] = {
     "Fields": (FIELD,),
     "Groundwater": (
-        Drawable("Well", Layer.WELLS, Figure.POINT, (well_type,)),
-        Drawable("Sinkhole", Layer.CONDUITS, Figure.POINT),
-        Drawable("Bare rock or quarry", Layer.CONDUITS, Figure.AREA),
-        Drawable("Flow channel", Layer.CHANNELS, Figure.LINE),
-        Drawable("Closed depression", Layer.DEPRESSIONS, Figure.AREA),
+        Drawable("Well", Layer.WELLS, ShapeType.POINT, (well_type,)),
+        Drawable("Sinkhole", Layer.CONDUITS, ShapeType.POINT),
+        Drawable("Bare rock or quarry", Layer.CONDUITS, ShapeType.AREA),
+        Drawable("Flow channel", Layer.CHANNELS, ShapeType.LINE),
+        Drawable("Closed depression", Layer.DEPRESSIONS, ShapeType.AREA),
     ),
     "Surface water": (
-        Drawable("Stream", Layer.STREAMS, Figure.LINE),
-        Drawable("Lake or pond", Layer.LAKES, Figure.AREA),
-        Drawable("Wetland", Layer.WETLANDS, Figure.AREA),
-        Drawable("Ditch", Layer.WATER_CONDUITS, Figure.LINE),
-        Drawable("Tile inlet", Layer.WATER_CONDUITS, Figure.POINT),
+        Drawable("Stream", Layer.STREAMS, ShapeType.LINE),
+        Drawable("Lake or pond", Layer.LAKES, ShapeType.AREA),
+        Drawable("Wetland", Layer.WETLANDS, ShapeType.AREA),
+        Drawable("Ditch", Layer.WATER_CONDUITS, ShapeType.LINE),
+        Drawable("Tile inlet", Layer.WATER_CONDUITS, ShapeType.POINT),
     ),
     "Soil and rock": (
-        Drawable("Probe point", Layer.BEDROCK, Figure.POINT, (soil.bedrock_ft, soil.silurian)),
-        Drawable("Depth area", Layer.BEDROCK, Figure.AREA, (soil.bedrock_ft, soil.silurian, soil.bedrock_source)),
-        Drawable("Soil area", Layer.SOILS, Figure.AREA, (soil.texture, soil.slope_pct, soil.water_table_in)),
+        Drawable("Probe point", Layer.BEDROCK, ShapeType.POINT, (soil.bedrock_ft, soil.silurian)),
+        Drawable("Depth area", Layer.BEDROCK, ShapeType.AREA, (soil.bedrock_ft, soil.silurian, soil.bedrock_source)),
+        Drawable("Soil area", Layer.SOILS, ShapeType.AREA, (soil.texture, soil.slope_pct, soil.water_table_in)),
     ),
     "NRCS 590 areas": (
-        Drawable("Well compensation area", Layer.WELL_COMPENSATION_AREAS, Figure.AREA),
-        Drawable("Area that drains to a sinkhole", Layer.CONDUIT_DRAINAGE, Figure.AREA),
+        Drawable("Well compensation area", Layer.WELL_COMPENSATION_AREAS, ShapeType.AREA),
+        Drawable("Area that drains to a sinkhole", Layer.CONDUIT_DRAINAGE, ShapeType.AREA),
     ),
     "For the driver": (
-        Drawable("Field entrance", Layer.ENTRANCES, Figure.POINT),
-        Drawable("Road", Layer.ROADS, Figure.LINE),
+        Drawable("Field entrance", Layer.ENTRANCES, ShapeType.POINT),
+        Drawable("Road", Layer.ROADS, ShapeType.LINE),
     ),
 }
 """Under their headings."""
@@ -102,8 +102,8 @@ def drawables(kind: str) -> list[Drawable]:
 
 def drawable_for(kind: str, dimension: int) -> Drawable:
     """Return what a stored feature is, given its shape's dimension: 0 for a point, 1 for a line and 2 for an area."""
-    ways, figure = drawables(kind), list(Figure)[dimension]
-    return next((each for each in ways if each.figure is figure), ways[0]._replace(figure=figure))
+    ways, shape_type = drawables(kind), list(ShapeType)[dimension]
+    return next((each for each in ways if each.shape_type is shape_type), ways[0]._replace(shape_type=shape_type))
 
 
 def point_at(text: str) -> Json:

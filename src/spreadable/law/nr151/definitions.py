@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Iterator
 
 from spreadable.facts.crop import crop_cover
-from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, no_till_years, silurian
+from spreadable.facts.whole_farm import cafo
 from spreadable.facts.work import date, depth_in, method, pre_tillage_in, rate_gal_ac, rate_ton_ac, solids_pct
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, CropYear, injected, is_solid, manure, spread, wastewater
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Caution, Definition, Figure, Note, Provision

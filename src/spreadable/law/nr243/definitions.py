@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from spreadable.facts.farm import cafo, immediate_hours
 from spreadable.facts.soil import no_till_years
 from spreadable.facts.surroundings import lake_ft, stream_ft, water_conduit_ft
+from spreadable.facts.whole_farm import cafo, immediate_hours
 from spreadable.facts.work import incorporation_hours, solids_pct
 from spreadable.law.common import CAFO_SOLID, incorporated, injected, is_solid, manure, spread
 from spreadable.law.rule import CHECKED, CORROBORATED, RECALLED, Definition, Figure, Note, Provision

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from spreadable.facts.crop import incorporation_required
-from spreadable.facts.farm import runoff_rain_in
 from spreadable.facts.records import manure_analysis
 from spreadable.facts.soil import bedrock_ft, in_plan, silurian, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, private_well_ft
 from spreadable.facts.weather import rain_24h_in, rain_fell_in, runoff_forecast, saturated, snowmelt_running
+from spreadable.facts.whole_farm import runoff_rain_in
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
 from spreadable.law.allowances import nitrogen_limits
 from spreadable.law.approved_plan import RATE_READING, open_until

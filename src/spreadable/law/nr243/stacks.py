@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from spreadable.facts.farm import cafo
 from spreadable.facts.soil import bedrock_ft, water_table_in
 from spreadable.facts.surroundings import channel_ft, community_well_ft, lake_ft, private_well_ft, stream_ft
+from spreadable.facts.whole_farm import cafo
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import stacked
 from spreadable.law.nr151.setbacks import clear_of_conduits

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from spreadable.facts.crop import residue_pct
 from spreadable.facts.fact import NumberFact
-from spreadable.facts.farm import swqma_option
 from spreadable.facts.soil import texture
 from spreadable.facts.surroundings import (
     buffer_ft,
@@ -15,6 +14,7 @@ from spreadable.facts.surroundings import (
     water_conduit_ft,
     wetland_ft,
 )
+from spreadable.facts.whole_farm import swqma_option
 from spreadable.facts.work import rate_gal_ac
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import kept_from, spread

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from spreadable.facts.farm import wastewater_winter_rule
 from spreadable.facts.soil import bedrock_ft, floodway, nr214_approval, slope_pct, water_table_in
 from spreadable.facts.surroundings import (
     buffer_ft,
@@ -15,6 +14,7 @@ from spreadable.facts.surroundings import (
     water_conduit_ft,
     wetland_ft,
 )
+from spreadable.facts.whole_farm import wastewater_winter_rule
 from spreadable.facts.work import rate_gal_ac
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import frozen_or_snowy, kept_from, spread, wastewater

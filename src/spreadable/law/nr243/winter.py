@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from spreadable.facts.crop import fall_tillage
-from spreadable.facts.farm import wastewater_winter_rule
 from spreadable.facts.soil import slope_pct
 from spreadable.facts.surroundings import (
     channel_ft,
@@ -17,6 +16,7 @@ from spreadable.facts.surroundings import (
     wetland_ft,
 )
 from spreadable.facts.weather import frozen, snow_in
+from spreadable.facts.whole_farm import wastewater_winter_rule
 from spreadable.facts.work import emergency_approved, rate_gal_ac, solids_pct
 from spreadable.law.allowances import BUDGET_READING, within_p2o5_need
 from spreadable.law.approved_plan import budget_binds, by_budget

@@ -15,8 +15,8 @@ import numpy as np
 
 from spreadable.evaluate.results import Result
 from spreadable.facts import soil, work
-from spreadable.facts.farm import planner, swqma_option
 from spreadable.facts.row import each_row
+from spreadable.facts.whole_farm import planner, swqma_option
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.general import SOIL_TEST_LIFE

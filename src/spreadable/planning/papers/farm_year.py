@@ -12,8 +12,8 @@ from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts import crop
-from spreadable.facts.farm import cafo
 from spreadable.facts.forecast import today
+from spreadable.facts.whole_farm import cafo
 from spreadable.farm.herd import CAPACITY, herd_in, permit_doubts
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.kinds import TableKind

@@ -8,8 +8,8 @@ import polars as pl
 
 from spreadable.auditing.checked_log import CheckedLog
 from spreadable.evaluate.results import Results
-from spreadable.facts.farm import farm
 from spreadable.facts.soil import field
+from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
 from spreadable.files.safe_writing import FORMULA
 from spreadable.judging.coded import Coded

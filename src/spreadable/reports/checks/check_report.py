@@ -13,8 +13,8 @@ from spreadable.actions import GiveOption, NameColumn, Save
 from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result, Results
-from spreadable.facts.farm import farm
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.whole_farm import farm
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.tally import doubtful_tally_lines
 from spreadable.judging.outcomes import Doubt, Verdict

@@ -10,9 +10,9 @@ from spreadable.reports.document import Blocks, Document, FullPage, Picture
 from spreadable.reports.drawing import Drawing, Mark, Shape, Text
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import RATE_SIZE, WIDTH, Basemap, Sheet, sheets
-from spreadable.reports.maps.field_page import coloured_ground, field_page
 from spreadable.reports.maps.labels import LEADING, around, heart, wrapped
 from spreadable.reports.maps.legend import FULL_WIDTH, Entry, Legend, entry_at, framed, swatch
+from spreadable.reports.maps.map_book_page import coloured_ground, field_page
 from spreadable.reports.maps.restrictions import Restrictions
 
 

@@ -13,8 +13,8 @@ from spreadable.errors import Problem
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.facts import soil, work
 from spreadable.facts.fact import ChoiceFact
-from spreadable.facts.farm import cafo
 from spreadable.facts.row import Row, each_row
+from spreadable.facts.whole_farm import cafo
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS, Measure, weighed
 from spreadable.judging.outcomes import Verdict

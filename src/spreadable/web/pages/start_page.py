@@ -9,7 +9,7 @@ from spreadable.api.farm import Farm
 from spreadable.api.new_files import demo
 from spreadable.api.screens.farm_folder import copy_in, farm_name, free_path, put_aside
 from spreadable.errors import InputError
-from spreadable.facts.farm import cafo
+from spreadable.facts.whole_farm import cafo
 from spreadable.phrases import DISCLAIMER
 from spreadable.web.app_state import AppState, farm_key, file_name
 from spreadable.web.parts.cures import Cures

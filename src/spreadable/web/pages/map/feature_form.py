@@ -9,7 +9,7 @@ from nicegui import ui
 
 from spreadable.api.screens import sketches
 from spreadable.api.screens.form_values import option_words
-from spreadable.api.screens.sketches import Drawable, Figure, SketchReview
+from spreadable.api.screens.sketches import Drawable, ShapeType, SketchReview
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.facts.soil import bedrock_ft, water_table_in
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 _TO_DRAW = {
-    Figure.POINT: "Click its place on the map, or paste its coordinates.",
-    Figure.LINE: "Click along it on the map.",
-    Figure.AREA: "Click each corner on the map. For a rectangle, two opposite corners will do.",
+    ShapeType.POINT: "Click its place on the map, or paste its coordinates.",
+    ShapeType.LINE: "Click along it on the map.",
+    ShapeType.AREA: "Click each corner on the map. For a rectangle, two opposite corners will do.",
 }
 _RESHAPE = "Drag a corner to move it, or click it to take it out. Drag a small dot to add one. Zoom in if none show."
 _FEW_OPTIONS = 5
@@ -50,8 +50,8 @@ class FeatureForm:
         self._place: ui.input | None = None
         self._echo = ""
         """The place as it was last written from the map."""
-        is_point, is_field = what.figure is Figure.POINT, what.kind == Layer.FIELDS
-        hint = _TO_DRAW[what.figure] if is_point or not stored else _RESHAPE
+        is_point, is_field = what.shape_type is ShapeType.POINT, what.kind == Layer.FIELDS
+        hint = _TO_DRAW[what.shape_type] if is_point or not stored else _RESHAPE
         title = (
             f"Boundary of {stored['name']}"
             if stored and is_field
@@ -63,7 +63,7 @@ class FeatureForm:
             with box("actions tight"):
                 if not is_point and not stored:
                     editor.sketch_button("Take back a click", "takeBack", "undo")
-                if what.figure is Figure.AREA:
+                if what.shape_type is ShapeType.AREA:
                     editor.sketch_button("Cut out a part", "cutHole", "content_cut")
             self._name = ui.input("Name" if is_field else "Name, if any", value=self._stored.get("name", name))
             self._name.props(LOOK).classes("first" * is_field).set_visibility(not (stored and is_field))
@@ -79,7 +79,7 @@ class FeatureForm:
                 button("Cancel", editor.close)
                 if stored and not is_field:
                     on_single_click(button("Remove", icon="delete"), self._ask_to_remove)
-        editor.sketch(what.figure, self._stored.get("geometry"))
+        editor.sketch(what.shape_type, self._stored.get("geometry"))
         editor.on_sketch = self._follow_sketch
         self._write_place()
 
@@ -88,7 +88,7 @@ class FeatureForm:
         return self._editor.geometry or self._stored.get("geometry")
 
     def _write_place(self) -> None:
-        if self._place and (geometry := self._geometry) and geometry["type"] == Figure.POINT:
+        if self._place and (geometry := self._geometry) and geometry["type"] == ShapeType.POINT:
             self._echo = "{1:.6f}, {0:.6f}".format(*geometry["coordinates"])
             self._place.set_value(self._echo)
 
@@ -119,7 +119,7 @@ class FeatureForm:
         """Return the change that stores the form; or else question the shape, and return None."""
         moved = self._typed_point() or self._editor.geometry
         if not (geometry := moved or self._geometry):
-            raise InputError(f"It is not on the map yet. {_TO_DRAW[self._what.figure]}")
+            raise InputError(f"It is not on the map yet. {_TO_DRAW[self._what.shape_type]}")
         self._read_facts()
         review = await self._review(geometry)
         if not (moved and review.doubts):

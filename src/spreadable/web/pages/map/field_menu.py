@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nicegui import ui
 
 from spreadable.api.screens import geojson, sketches
-from spreadable.api.screens.sketches import FIELD, Figure
+from spreadable.api.screens.sketches import FIELD, ShapeType
 from spreadable.errors import InputError
 from spreadable.land.site import Layer
 from spreadable.web.pages.map.feature_form import FeatureForm
@@ -103,7 +103,7 @@ def _split(editor: MapEditor, field: str, choose: Choose) -> None:
         with editor.actions():
             editor.store_button("Split", splitting, partial(choose, None))
             button("Cancel", editor.close)
-    editor.sketch(Figure.LINE)
+    editor.sketch(ShapeType.LINE)
     editor.on_sketch = follow_line
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from nicegui import ui
 
-from spreadable.api.screens.sketches import Figure
+from spreadable.api.screens.sketches import ShapeType
 from spreadable.web.pages.map.map_canvas import MapCanvas
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
@@ -52,9 +52,9 @@ class MapEditor:
             yield
         self._card.client.run_javascript(f"setTimeout(() => {_FOCUS % self._card.id})")
 
-    def sketch(self, figure: Figure, geometry: Geometry | None = None) -> None:
+    def sketch(self, shape_type: ShapeType, geometry: Geometry | None = None) -> None:
         """Start a new shape on the map, or else give a stored one handles."""
-        self.canvas.call("begin", figure, geometry, of="farmSketch")
+        self.canvas.call("begin", shape_type, geometry, of="farmSketch")
 
     def sketch_button(self, label: str, function: str, icon: str) -> None:
         """Add a button for a function of static/sketch.js."""
