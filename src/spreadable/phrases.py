@@ -35,11 +35,6 @@ def plain(text: str) -> str:
     return text.translate(_CONTROL)
 
 
-def labelled(label: str, problem: Problem) -> Problem:
-    """Return a problem that reads "`label`: `problem`", and has the same actions."""
-    return Problem(f"{label}: {problem}", actions=problem.actions)
-
-
 def some(names: Sequence[str]) -> str:
     """Return the first few names in quotes, and how many more there are."""
     shown = ", ".join(f'"{name}"' for name in names[:_NAMED])

@@ -1,12 +1,9 @@
 import json
-from pathlib import Path
 
 import openpyxl
 import pytest
 
 import spreadable
-
-ROOT = Path(__file__).parents[2]
 
 
 def test_version(run):

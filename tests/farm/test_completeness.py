@@ -1,11 +1,9 @@
 import pytest
-from farm.places import line, point, square
+from farm.places import point, square
 
 from spreadable import InputError
 from spreadable.land.site import Layer
 from spreadable.store.loading import load
-
-CREEK = {"Creek": line((-700, -700), (1_100, 1_100))}
 
 
 def complete(farm, kind):

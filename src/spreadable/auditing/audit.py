@@ -158,9 +158,9 @@ def audit_entries(law: Law, farm: FarmSnapshot, entries: Collection[int], *, tra
     return replace(_audit(farm.name, log, np.arange(log.jobs.size), None, None), farm=farm)
 
 
-def evaluate_log(law: Law, farm: FarmSnapshot, settings: Settings, progress: Progress | None = None) -> Evaluation:
+def evaluate_log(law: Law, farm: FarmSnapshot, settings: Settings) -> Evaluation:
     """Evaluate every entry of the farm's log."""
-    return evaluate(law, farm, Jobs.logged(farm, np.arange(farm.log.size), settings), progress=progress)
+    return evaluate(law, farm, Jobs.logged(farm, np.arange(farm.log.size), settings))
 
 
 def in_crop_year(log: Evaluation, year: int | None) -> Ints:

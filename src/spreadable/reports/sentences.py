@@ -109,11 +109,11 @@ def printed_rate(value: float | None, unit: str) -> float | None:
     return None if value is None else rounded_down(value, int(unit == "ton/ac"))
 
 
-def spoken_rate(value: float | None, unit: str, *, bare: bool = False) -> str:
-    """The highest rate on spreadable ground."""
+def spoken_rate(value: float | None, unit: str) -> str:
+    """Return the highest rate on spreadable ground, in words."""
     if not value:
         return "plan's rate" if value is None else "rate unknown"
-    return f"{printed_rate(value, unit):,.10g}" + f" {unit}" * (not bare)
+    return f"{printed_rate(value, unit):,.10g} {unit}"
 
 
 def spoken_time(iso: str) -> str:

@@ -133,12 +133,10 @@ def keep(farm: Farm, law: Law, draft: PlanDraft) -> Receipt:
     return Receipt([f"Kept the plan as version {number}."])
 
 
-def draft_sheets(
-    farm: Farm, law: Mapping[str, Any], draft: PlanDraft, year: int, fields: Sequence[str] = ()
-) -> BaseReport[Any]:
+def draft_sheets(farm: Farm, law: Mapping[str, Any], draft: PlanDraft, year: int) -> BaseReport[Any]:
     """Return a job sheet for each of the draft's lines of one crop year that is still to be hauled."""
     own = replace(draft, lines=[each for each in draft.lines if each.year == year])
-    return FarmWithDraft(farm, own).report("job-sheet", fields=fields, **law)
+    return FarmWithDraft(farm, own).report("job-sheet", **law)
 
 
 def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftReport:
