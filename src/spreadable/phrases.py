@@ -85,3 +85,9 @@ def spoken_limit(rate: float, unit: str) -> str:
     """Return a highest rate, rounded down: gallons to the gallon, tons to the tenth."""
     tenths = int(round(rate * 10, 6))
     return f"{tenths / 10:,g} {unit}" if unit == "ton/ac" else f"{tenths // 10:,} {unit}"
+
+
+def first_few(names: Iterable[str], most: int = 4) -> str:
+    """Return the first few distinct `names`, and how many more there are."""
+    distinct = list(dict.fromkeys(filter(None, names)))
+    return ", ".join(distinct[:most]) + f" and {len(distinct) - most:,} more" * (len(distinct) > most)

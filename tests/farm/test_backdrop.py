@@ -12,7 +12,7 @@ from pyproj import Transformer
 from rasterio.transform import Affine
 
 from spreadable import Farm, InputError
-from spreadable.api.screens.photo_tiles import photo_tile
+from spreadable.api.screens.base_maps import photo_tile
 from spreadable.files.maps.layer_writer import write_features
 from spreadable.files.maps.photo_files import MOST_PIECES, squares
 from spreadable.land.site import Layer

@@ -1,10 +1,11 @@
 """The glossary in a farmer's words: its questions, of a job that is not yet done or in brief, and its facts."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from spreadable.facts import crop, fertility, soil, surroundings, weather, work
 from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.phrases import first_few
 
 _AHEAD: dict[AnyFact, str] = {
     work.date: "On what date will it be spread?",
@@ -84,3 +85,8 @@ def spoken_need(need: str) -> str:
     """Return one of a result's `needs` in words: "the rate (of row 7)" for "rate_gal_ac (row 7)"."""
     name, _, which = need.partition(" (")
     return EVERY_FACT[name].label + f" (of {which}" * bool(which)
+
+
+def spoken_needs(needs: Iterable[str], most: int = 4) -> str:
+    """Return the first few of a result's `needs` in words, and how many more there are."""
+    return first_few(map(spoken_need, needs), most)

@@ -20,8 +20,8 @@ class TableKind(StrEnum):
 
 Kind = Layer | TableKind
 
-_KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
-FARMERS_NAMES: dict[str, str] = {
+KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
+_FARMERS_NAMES: dict[str, str] = {
     Layer.CONDUITS: "sinkholes",
     Layer.CHANNELS: "flow channels",
     Layer.DEPRESSIONS: "closed depressions",
@@ -33,11 +33,16 @@ FARMERS_NAMES: dict[str, str] = {
 
 def kind_named(name: str) -> Kind:
     try:
-        return _KINDS["-".join(name.lower().replace("_", " ").split())]
+        return KINDS["-".join(name.lower().replace("_", " ").split())]
     except KeyError:
-        raise InputError(f'A farm holds no "{name}". The kinds are: {", ".join(_KINDS)}.') from None
+        raise InputError(f'A farm holds no "{name}". The kinds are: {", ".join(KINDS)}.') from None
 
 
 def entry(kind: Kind) -> str:
     """Return what one item of a kind is called: "feature" or "row"."""
     return "feature" if isinstance(kind, Layer) else "row"
+
+
+def spoken_kind(kind: str) -> str:
+    """Return a farmer's name for a layer or a table."""
+    return _FARMERS_NAMES.get(kind, kind.replace("-", " "))

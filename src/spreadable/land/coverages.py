@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from spreadable.facts.fact import ChoiceFact
+from spreadable.facts.fact import AnyFact, ChoiceFact
 from spreadable.facts.soil import bedrock_ft, bedrock_source, depth_class, slope_pct, water_table_in
 from spreadable.facts.surroundings import (
     conduit_ft,
@@ -17,7 +17,7 @@ from spreadable.facts.surroundings import (
     upslope_of_well,
     well_compensation_area,
 )
-from spreadable.land.distances import measured_to, whereabouts
+from spreadable.land.distances import LAYERS, measured_to, whereabouts
 from spreadable.land.faces import Faces
 from spreadable.land.rasters import CellBlock, between_cuts, meeting
 from spreadable.land.site import FOOT, Cuts, Features, Layer, Raster, Shapes, Site, probed_ft
@@ -29,6 +29,8 @@ from spreadable.logic.terms import Input, Rows
 
 AREAS = {Layer.WELL_COMPENSATION_AREAS: well_compensation_area, Layer.CONDUIT_DRAINAGE: drains_to_conduit}
 """The layers whose polygons say yes to a fact. Where such a layer is complete, the ground outside them says no."""
+SETTLING_LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])
+"""For each distance, and each fact of `AREAS`, the layer that settles it once it is known to be complete."""
 
 _UPSLOPE = ((upslope_of_well, private_well_ft, Layer.WELLS), (upslope_of_conduit, conduit_ft, Layer.CONDUITS))
 _NOTHING = Features(np.empty(0, object), [], Rows(0, {}))

@@ -16,7 +16,7 @@ from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount, total
 from spreadable.nutrients.samples import rounded
-from spreadable.phrases import counted
+from spreadable.phrases import counted, first_few
 from spreadable.planning.field_budgets import FarmBudget
 from spreadable.reports.budget_figures import (
     FIGURES,
@@ -48,7 +48,7 @@ from spreadable.reports.document import (
     only,
 )
 from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
-from spreadable.reports.sentences import farm_keys, first_few, letterhead, more_on_request
+from spreadable.reports.sentences import farm_keys, letterhead, more_on_request
 
 UNITS = "Pounds an acre of available nutrient, averaged over the field, by UW-Extension A2809."
 KEY = (

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spreadable.facts import surroundings, weather, work
+from spreadable.facts.asking import spoken_needs
 from spreadable.facts.fact import AnyFact
 from spreadable.judging.outcomes import Reason
 from spreadable.law.causes import Cause
@@ -14,7 +15,6 @@ from spreadable.law.rule import RECALLED
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 from spreadable.planning.job_sheets import JobSheet
-from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.sentences import rounded_down
 
 SPILL_NUMBER = "1-800-943-0003"

@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 
 from spreadable.actions import Import
 from spreadable.errors import Problem
+from spreadable.facts.asking import spoken_needs
 from spreadable.law.causes import Cause
 from spreadable.phrases import some
 from spreadable.planning.job_sheets import JobSheet, JobSheets
-from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Table, only
 from spreadable.reports.driver_words import amount, conditions, day, differences, emergency, rate, way
 from spreadable.reports.maps.aerial_photo import shortfall

@@ -10,12 +10,12 @@ from typing import Any
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.results import Result
+from spreadable.facts.asking import spoken_needs
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
-from spreadable.phrases import DISCLAIMER
+from spreadable.phrases import DISCLAIMER, first_few
 from spreadable.planning.farm_maps import JobMap
-from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.document import (
     Block,
     Blocks,
@@ -40,7 +40,6 @@ from spreadable.reports.sentences import (
     checked_against,
     citations,
     farm_keys,
-    first_few,
     law_keys,
     printed_rate,
     rounded_down,

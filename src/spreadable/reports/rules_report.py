@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple
 from spreadable.facts.asking import spoken_name
 from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Clause, Provision, marked
+from spreadable.phrases import first_few
 from spreadable.reports.document import Block, Blocks, Document, Item, Listing, Medium, Part, Prose, Table, only
 from spreadable.reports.reference import about, conditions, fact_names
 from spreadable.reports.renderers.serialiser import CsvRows
-from spreadable.reports.sentences import first_few
 
 _HOW = (
     "Open each paragraph in turn. Tick a line if the code agrees, and else write down what it says. A wording is our "

@@ -62,12 +62,6 @@ def stated_facts(values: Mapping[str, str]) -> str:
     return "; ".join(f"{spoken_name(name)}: {value}" for name, value in values.items())
 
 
-def first_few(names: Iterable[str], most: int = 4) -> str:
-    """Return the first few distinct `names`, and how many more there are."""
-    distinct = list(dict.fromkeys(filter(None, names)))
-    return ", ".join(distinct[:most]) + f" and {len(distinct) - most:,} more" * (len(distinct) > most)
-
-
 def tally_of(counts: Mapping[Verdict, int]) -> str:
     """Return a line such as "3 applications: 1 prohibited, 2 allowed"."""
     each = ", ".join(f"{counts[verdict]:,} {spoken(verdict)}" for verdict in Verdict if counts[verdict])

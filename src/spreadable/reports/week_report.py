@@ -17,7 +17,7 @@ from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.causes import Cause
 from spreadable.law.rule import Rule
-from spreadable.phrases import counted, spoken_acres
+from spreadable.phrases import counted, first_few, spoken_acres
 from spreadable.planning.week import FieldWeek, Spell, Week
 from spreadable.reports.document import (
     Blocks,
@@ -39,7 +39,6 @@ from spreadable.reports.sentences import (
     checked_against,
     citations,
     farm_keys,
-    first_few,
     law_keys,
     letterhead,
     more_on_request,

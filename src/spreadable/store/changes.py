@@ -16,7 +16,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
 from spreadable.facts.fact import TextFact
 from spreadable.farm.backdrop import Photo
-from spreadable.farm.kinds import FARMERS_NAMES, Kind, TableKind, entry
+from spreadable.farm.kinds import Kind, TableKind, entry, spoken_kind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.site import ACRE, BACKDROP, Features, Layer, Raster
 from spreadable.logic.columns import Texts, name_key
@@ -259,7 +259,7 @@ def voided(db: sqlite3.Connection, kind: Kind) -> Iterator[Problem]:
         return
     if completeness.void(db, kind):
         yield Problem(
-            f"The {FARMERS_NAMES.get(kind, kind)} have changed, so they are no longer confirmed.",
+            f"The {spoken_kind(kind)} have changed, so they are no longer confirmed.",
             "Confirm them again.",
             actions=(Confirm(kind),),
         )

@@ -15,7 +15,7 @@ from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.farm.backdrop import Backdrop
-from spreadable.farm.kinds import Kind, TableKind
+from spreadable.farm.kinds import Kind, TableKind, spoken_kind
 from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
@@ -233,7 +233,7 @@ def _doubts(
     for kind, copies in doubles.items():
         if keys := [key_facts(kind, tables[kind].rows, each[-1][0]) for each in copies]:
             yield Problem(
-                f"Which {kind.replace('-', ' ')} are right for {some([' '.join(key.values()) for key in keys])}? "
+                f"Which {spoken_kind(kind)} are right for {some([' '.join(key.values()) for key in keys])}? "
                 "Several imports brought each, so they count as doubtful.",
                 "Import a file that has the right rows, or set each one to keep its latest.",
                 actions=(Import(kind), SetRow(kind, keys[0])),

@@ -12,7 +12,7 @@ from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.soil import bedrock_ft, depth_class, field, silurian, slope_pct, texture, water_table_in
 from spreadable.facts.whole_farm import cafo
-from spreadable.farm.kinds import TableKind
+from spreadable.farm.kinds import TableKind, spoken_kind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land import distances
 from spreadable.land.coverages import AREAS
@@ -61,7 +61,7 @@ def what_is_missing(farm: FarmSnapshot, layers: Mapping[Layer, StoredLayer]) -> 
     if not _has_typed_rates(farm):
         for kind in (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.SOURCES):
             if not farm.tables[kind].size:
-                yield _lack(f"No {kind.replace('-', ' ')}, from which to work out the A2809 rate.", Import(kind))
+                yield _lack(f"No {spoken_kind(kind)}, from which to work out the A2809 rate.", Import(kind))
 
 
 def _lack(message: str, *actions: Action) -> Problem:

@@ -26,7 +26,7 @@ from spreadable.web.pages.plan import plan_page
 from spreadable.web.pages.start_page import offer_shortcut, show_start
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, empty, text
+from spreadable.web.parts.widgets import box, button, empty, open_dialog, text
 from spreadable.web.routes import routes
 
 _STATIC, _STATIC_FOLDER = f"/static-{__version__}", Path(__file__).with_name("static")
@@ -151,7 +151,7 @@ def _tools(state: AppState, session: FarmSession | None) -> None:
 def _show_link(link: str, session: FarmSession | None) -> None:
     """Show a QR code that opens this farm and job."""
     link += f"&{urlencode(session.query)}" if session else ""
-    with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
+    with open_dialog() as dialog:
         text("Open on a phone", tag="h2")
         code = segno.make(link, micro=False).svg_data_uri(scale=6)
         ui.element("img").props("alt='A QR code of the link'").props["src"] = code

@@ -7,8 +7,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from spreadable import __version__
-from spreadable.api.screens.base_maps import wisconsin
-from spreadable.api.screens.photo_tiles import photo_tile
+from spreadable.api.screens.base_maps import photo_tile, wisconsin
 from spreadable.web.app_state import AppState
 
 WISCONSIN = f"/map/wisconsin-{__version__}.json"

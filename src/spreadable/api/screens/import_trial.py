@@ -18,7 +18,7 @@ from spreadable.store.import_preview import Preview
 if TYPE_CHECKING:
     from spreadable.store.changes import RowCounts
 
-_LENGTHS = {"ft": "feet", "in": "inches", "cm": "centimetres", "m": "metres"}
+DEPTH_UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
 _DEPTHS = {"bedrock_ft": "Depth to bedrock", "water_table_in": "Depth to the water table"}
 _OF_THE_READING = ("Columns that were not used",)
 """Notes that the preview's columns already tell."""
@@ -72,7 +72,7 @@ def meanings_in_words(names: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for name in names:
         if name in _DEPTHS:
-            found |= {f"{name} ({unit})": f"{_DEPTHS[name]}, in {words}" for unit, words in _LENGTHS.items()}
+            found |= {f"{name} ({unit})": f"{_DEPTHS[name]}, in {words.lower()}" for unit, words in DEPTH_UNITS.items()}
         else:
             found[name] = heading_of(name) + (f" ({unit})" if (unit := unit_of_column(name)) else "")
     return found

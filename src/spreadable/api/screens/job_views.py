@@ -18,17 +18,13 @@ from spreadable.facts.fact import AnyFact, Level
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
-from spreadable.land.coverages import AREAS
-from spreadable.land.distances import LAYERS
+from spreadable.land.coverages import SETTLING_LAYERS
 from spreadable.land.site import Layer
 from spreadable.phrases import some
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
 from spreadable.reports.checks.answer_cards import limit_lines
 from spreadable.reports.geojson_shapes import Json, geometries
-
-_LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])
-"""The layer that gives each fact."""
 
 
 class FieldVerdict(NamedTuple):
@@ -157,7 +153,7 @@ def map_questions(job: JobMap) -> list[JobQuestion]:
 
 
 def _settling_layer(farm: FarmSnapshot, open_fact: OpenFact) -> Layer | None:
-    layer = _LAYERS.get(open_fact.fact)
+    layer = SETTLING_LAYERS.get(open_fact.fact)
     is_mapped = not {*open_fact.blank, *open_fact.loose} <= set(farm.unbounded)
     return layer if layer and is_mapped and not farm.site.complete[layer].all() else None
 

@@ -16,8 +16,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import TableKind
 from spreadable.judging.outcomes import Verdict
 from spreadable.judging.runs import zone_number
-from spreadable.land.coverages import AREAS
-from spreadable.land.distances import LAYERS
+from spreadable.land.coverages import SETTLING_LAYERS
 from spreadable.land.site import Layer
 from spreadable.logic.columns import Mask
 from spreadable.phrases import spoken_acres
@@ -149,7 +148,7 @@ def _is_of_the_manure(fact: AnyFact) -> bool:
 def _facts_of(layers: Iterable[Layer]) -> set[AnyFact]:
     """Return the facts that some layers settle, once they are known to hold every feature."""
     chosen = set(layers)
-    return {fact for fact, layer in LAYERS.items() if layer in chosen} | {AREAS[each] for each in chosen & set(AREAS)}
+    return {fact for fact, layer in SETTLING_LAYERS.items() if layer in chosen}
 
 
 def _public_facts(farm: StoredFarm) -> set[AnyFact]:

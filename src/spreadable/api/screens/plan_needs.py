@@ -18,8 +18,7 @@ from spreadable.facts.whole_farm import cafo, swqma_option
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.timeline import crop_year_of
-from spreadable.land.coverages import AREAS
-from spreadable.land.distances import LAYERS
+from spreadable.land.coverages import SETTLING_LAYERS
 from spreadable.land.site import Layer
 from spreadable.phrases import counted, some
 from spreadable.planning.year.obstacles import Obstacle
@@ -58,7 +57,6 @@ USUAL_TERMS = {
 _YEARS_CREDITED = 2
 """A legume leaves N for so many years."""
 _SHORT_CUTS = (soil.silurian, fertility.plan_followed)
-_LAYER_OF: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])
 
 
 class PlanNeed(NamedTuple):
@@ -141,9 +139,9 @@ def plan_questions(farm: FarmFile, obstacles: Sequence[Obstacle]) -> list[PlanQu
         names = list(dict.fromkeys(name for each in own for name in each.field_names))
         table = Layer.FIELDS if fact is soil.field_acres else table_of(fact)
         fields = _unanswered(snapshot, fact, names) if fact.level in (Level.FIELD, Level.CROP) else None
-        if (layer := _LAYER_OF.get(fact)) and snapshot.site.complete[layer].all():
+        if (layer := SETTLING_LAYERS.get(fact)) and snapshot.site.complete[layer].all():
             layer, fields = None, [name for name in fields or () if name in snapshot.unbounded]
-        is_settled = fields == [] and (fact.claim or fact in _LAYER_OF)
+        is_settled = fields == [] and (fact.claim or fact in SETTLING_LAYERS)
         if layer or not (is_settled or fact.behind in found or (fact is swqma_option and cafo in found)):
             amounts = " and ".join(f"{each.amount:,.0f} {each.unit}" for each in own if each.amount)
             frees = f"up to {amounts} on {some(names)}" if amounts else counted(own[0].fields, "field")
@@ -153,7 +151,7 @@ def plan_questions(farm: FarmFile, obstacles: Sequence[Obstacle]) -> list[PlanQu
 
 def _turn(fact: AnyFact) -> int:
     """The farm's own facts, the short cuts and the layers come before the rest."""
-    return (fact.level is Level.FARM, fact in _SHORT_CUTS, fact in _LAYER_OF, True).index(True)
+    return (fact.level is Level.FARM, fact in _SHORT_CUTS, fact in SETTLING_LAYERS, True).index(True)
 
 
 def _unanswered(farm: FarmSnapshot, fact: AnyFact, names: Sequence[str]) -> list[str]:

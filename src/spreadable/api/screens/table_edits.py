@@ -9,7 +9,7 @@ from spreadable.api.screens.table_views import TableColumn, TableRow, TableView,
 from spreadable.errors import InputError
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.kinds import Kind, TableKind
+from spreadable.farm.kinds import Kind, TableKind, spoken_kind
 from spreadable.farm.names import NOWHERE
 from spreadable.farm.row_keys import KEYS
 from spreadable.land.site import Layer
@@ -37,7 +37,7 @@ def add_row(farm: FarmFile, kind: Kind, cells: Mapping[str, str]) -> Receipt:
     """Add a row. One more for a field's year or day is a second crop, sample or dressing."""
     view, given = table_view(farm, kind), {name: cell.strip() for name, cell in cells.items() if cell.strip()}
     _vet(farm, view, {each.name: given.get(each.name, "") for each in view.columns} | given, given)
-    what = f"Added {row_name(kind, given)} to the {_words(kind)}"
+    what = f"Added {row_name(kind, given)} to the {spoken_kind(kind)}"
     with farm.one_change(what):
         receipt = farm.set_row(kind, given, add=True)
     is_second = kind is TableKind.CROPS and any(_has_key(kind, each.cells, given) for each in view.rows)
@@ -55,21 +55,17 @@ def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) 
     if name == soil.field_acres.name and row.cells[_FIELD] in farm.snapshot.site.fields.names:
         raise CellError(column, "It is measured from the boundary. Redraw that on the map.")
     was, now = row.cells.get(name) or "blank", typed or "blank"
-    what = f"Changed {row_name(kind, row.cells)} in the {_words(kind)}: {column.heading}, from {was} to {now}"
+    what = f"Changed {row_name(kind, row.cells)} in the {spoken_kind(kind)}: {column.heading}, from {was} to {now}"
     with farm.one_change(what):
         receipt = farm.set_row(kind, {name: typed}, row=number)
     return replace(receipt, notes=[f"{what}."])
 
 
 def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
-    what = f"Removed {row_name(kind, _row(table_view(farm, kind), number).cells)} from the {_words(kind)}"
+    what = f"Removed {row_name(kind, _row(table_view(farm, kind), number).cells)} from the {spoken_kind(kind)}"
     with farm.one_change(what):
         receipt = farm.remove(kind, row=number)
     return replace(receipt, notes=[f"{what}."])
-
-
-def _words(kind: Kind) -> str:
-    return kind.replace("-", " ")
 
 
 def _columns(view: TableView) -> dict[str, TableColumn]:

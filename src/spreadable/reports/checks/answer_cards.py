@@ -11,14 +11,14 @@ from spreadable.evaluate.answer_lines import Line
 from spreadable.evaluate.assumptions import ASSUMED
 from spreadable.evaluate.results import Result
 from spreadable.facts import work
-from spreadable.facts.asking import spoken_need
+from spreadable.facts.asking import spoken_needs
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.outcomes import Limit, Outcome, Verdict
 from spreadable.law.causes import Cause
-from spreadable.phrases import continuing, counted, listed, part_of, spoken_limit
+from spreadable.phrases import continuing, counted, first_few, listed, part_of, spoken_limit
 from spreadable.reports.document import Card, Item, Prose
-from spreadable.reports.sentences import STAR, first_few, spoken_date
+from spreadable.reports.sentences import STAR, spoken_date
 
 _CAUSES_NAMED, _YEAR = 3, 12
 _LAST_RESORTS: dict[Cause | None, str] = {
@@ -172,10 +172,6 @@ def closing(cards: Iterable[Card], duties: int, cautions: int) -> Iterator[Prose
     counts = [f"{duties:,} {'duty' if duties == 1 else 'duties'}"] * bool(duties)
     counts += [counted(cautions, "caution")] * bool(cautions)
     yield Prose(f"Not shown: {listed([*counts, 'every finding'])}.", (GiveOption("details"),))
-
-
-def spoken_needs(needs: Iterable[str], most: int = 4) -> str:
-    return first_few(map(spoken_need, needs), most)
 
 
 def every_finding(result: Result) -> Iterator[Item]:

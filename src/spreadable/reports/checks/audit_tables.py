@@ -13,17 +13,13 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT
-from spreadable.phrases import spoken
+from spreadable.phrases import first_few, spoken
 from spreadable.reports.document import (
     Cell,
     Table,
 )
 from spreadable.reports.renderers.serialiser import BETWEEN
-from spreadable.reports.sentences import (
-    first_few,
-    spoken_time,
-    verdict_cell,
-)
+from spreadable.reports.sentences import spoken_time, verdict_cell
 
 AMENDMENT_COLUMNS = ("Date", "Field", "Change", "What", "Why", "When (UTC)", "Id")
 _SHOWN_IF_WORDY = 10

@@ -11,18 +11,13 @@ from spreadable.actions import Save
 from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import InputError
 from spreadable.evaluate.results import Result
+from spreadable.facts.asking import spoken_needs
 from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.judging.amounts import RATES
 from spreadable.judging.outcomes import Doubt, Finding, Outcome, Verdict
 from spreadable.law.books import Law
 from spreadable.phrases import part_of, spoken, spoken_acres
-from spreadable.reports.checks.answer_cards import (
-    bare_lines,
-    limit_lines,
-    reason_lines,
-    short_card,
-    spoken_needs,
-)
+from spreadable.reports.checks.answer_cards import bare_lines, limit_lines, reason_lines, short_card
 from spreadable.reports.document import (
     Card,
     Cell,

@@ -13,12 +13,12 @@ from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.outcomes import Verdict
-from spreadable.phrases import counted, some, spoken
+from spreadable.phrases import counted, first_few, some, spoken
 from spreadable.reports.checks.audit_report import CSV_COLUMNS, csv_row
 from spreadable.reports.checks.audit_tables import AMENDMENT_COLUMNS, amendment_cells
 from spreadable.reports.document import Blocks, Cell, Document, Medium, Prose, Table, detail
 from spreadable.reports.renderers.serialiser import CsvRows
-from spreadable.reports.sentences import checked_against, first_few, law_keys, tally_of
+from spreadable.reports.sentences import checked_against, law_keys, tally_of
 
 _SHOWN = 15
 

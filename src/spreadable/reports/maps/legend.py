@@ -9,11 +9,12 @@ from shapely import affinity
 from spreadable.facts.forecast import today
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import FOOT
+from spreadable.phrases import first_few
 from spreadable.reports.drawing import SOFT, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import HEIGHT, WIDTH, Basemap, Sheet
 from spreadable.reports.maps.labels import fitted, on_plates, wrapped
-from spreadable.reports.sentences import first_few, spoken_date
+from spreadable.reports.sentences import spoken_date
 
 FULL_WIDTH = WIDTH + 150
 _LEFT = WIDTH + 12

@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable import __version__
+from spreadable.facts.asking import spoken_needs
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft
@@ -17,7 +18,6 @@ from spreadable.land.distances import LAYERS
 from spreadable.land.site import FOOT, Layer, Site
 from spreadable.law.causes import Cause
 from spreadable.phrases import DISCLAIMER, spoken_acres
-from spreadable.reports.checks.answer_cards import spoken_needs
 from spreadable.reports.document import Box, FullPage
 from spreadable.reports.drawing import SOFT, Drawing, Mark, Pen, Shape, Style, Text
 from spreadable.reports.maps import symbols

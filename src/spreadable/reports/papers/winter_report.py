@@ -11,7 +11,7 @@ from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.nr243.plan_figures import WINTER_QUANTITY
 from spreadable.nutrients.livestock import DAYS_A_YEAR
-from spreadable.phrases import DISCLAIMER, counted
+from spreadable.phrases import DISCLAIMER, counted, first_few
 from spreadable.planning.farm_maps import JobMap
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.winter_fields import WinterField, WinterOption, winter_end
@@ -32,7 +32,6 @@ from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import (
     farm_keys,
-    first_few,
     law_keys,
     letterhead,
     printed_rate,

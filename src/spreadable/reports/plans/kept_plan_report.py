@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from spreadable.facts.forecast import WISCONSIN
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
+from spreadable.phrases import first_few
 from spreadable.planning.fertilizer import Purchase
 from spreadable.reports.document import Blocks, Cell, Prose, Table
-from spreadable.reports.sentences import first_few, spoken_date
+from spreadable.reports.sentences import spoken_date
 
 _ASSUMED = {
     "depth_in": "{} in deep",

@@ -12,7 +12,7 @@ from spreadable.facts.asking import question_ahead
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
-from spreadable.phrases import counted
+from spreadable.phrases import counted, first_few
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
 from spreadable.reports.document import (
@@ -30,7 +30,7 @@ from spreadable.reports.document import (
 )
 from spreadable.reports.plans.kept_plan_report import conditions, crop_years, fertilizer_totals
 from spreadable.reports.renderers.serialiser import CsvRows
-from spreadable.reports.sentences import checked_against, farm_keys, first_few, law_keys, letterhead, more_on_request
+from spreadable.reports.sentences import checked_against, farm_keys, law_keys, letterhead, more_on_request
 
 _LISTED = 8
 

@@ -16,7 +16,7 @@ from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import fact_control
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.uploads import drop_zone
-from spreadable.web.parts.widgets import LOOK, box, button, folded, link_button, text
+from spreadable.web.parts.widgets import LOOK, box, button, folded, link_button, open_dialog, text
 from spreadable.web.shortcut import add_shortcut
 
 _NAMED = {"Give the farm a name.": lambda typed: bool(typed.strip())}
@@ -102,7 +102,7 @@ class _FarmList:
                     await self._state.workers.in_thread(farm.set, {"farm": name.value})
                     ui.navigate.reload()
 
-        with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
+        with open_dialog() as dialog:
             name = ui.input("New name", value=old, validation=_NAMED).props(f"{LOOK} autofocus")
             errors = Pane(Cures())
             with box("actions"):
@@ -118,7 +118,7 @@ class _FarmList:
                 self._state.farm = None if self._state.farm is farm else self._state.farm
                 ui.navigate.to("/start")
 
-        with ui.context.client.content, ui.dialog(value=True) as dialog, box("card stack"):
+        with open_dialog() as dialog:
             text(f"Remove {name}?", tag="h2")
             text('Its file moves to the folder "Removed farms", beside where it is now. Nothing is erased.')
             errors = Pane(Cures())

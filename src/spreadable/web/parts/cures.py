@@ -16,8 +16,9 @@ from spreadable.api.farm import Farm
 from spreadable.api.screens.table_views import EDITABLE, unit_of_column
 from spreadable.errors import InputError, Problem
 from spreadable.facts.glossary import EVERY_FACT, FACTS
+from spreadable.farm.kinds import spoken_kind
 from spreadable.web.parts.forms import fact_control, label_of, on_answer
-from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, link_button, text
+from spreadable.web.parts.widgets import box, button, choice, folded, link_button, text
 
 Trouble = InputError | Problem
 IGNORE = "ignore"
@@ -155,7 +156,7 @@ class Cures:
                 )
             case to.Confirm(kind) if editor:
                 confirm = partial(editor.farm.confirm, kind)
-                return button(f"Confirm: the map has all the {kind_name(kind)}", partial(editor.attempt, confirm))
+                return button(f"Confirm: the map has all the {spoken_kind(kind)}", partial(editor.attempt, confirm))
             case to.Correct(entries, facts, reason) if editor and reason:
                 correct = partial(editor.farm.record, facts, correct=entries, reason=reason)
                 return button(reason, partial(editor.attempt, correct))
@@ -175,11 +176,11 @@ class Cures:
                 label = f'Remove "{name}"' if name else f"Remove what {Path(path).name} brought"
                 return button(label, partial(editor.attempt, remove), "delete")
             case to.Import(kind) if kind in EDITABLE and kind != "fields":
-                return link_button(f"Type or import the {kind_name(kind)}", f"/tables?table={kind}")
+                return link_button(f"Type or import the {spoken_kind(kind)}", f"/tables?table={kind}")
             case to.Import(kind):
-                return link_button(f"Add a file of {kind_name(kind)}", f"/files?kind={kind}")
+                return link_button(f"Add a file of {spoken_kind(kind)}", f"/files?kind={kind}")
             case to.Fetch(kind):
-                return link_button(f"Fetch the {kind_name(kind)} on the Files page", "/files")
+                return link_button(f"Fetch the {spoken_kind(kind)} on the Files page", "/files")
             case to.Open(view):
                 return link_button(*_VIEWS[view])
             case to.CreateFarm():

@@ -9,13 +9,13 @@ from nicegui import ui
 
 from spreadable.actions import GiveOption
 from spreadable.api.public_data import SILURIAN_MAP, Gathered
+from spreadable.api.screens.import_trial import DEPTH_UNITS
 from spreadable.errors import InputError
+from spreadable.farm.kinds import spoken_kind
 from spreadable.web.parts.large_files import large_file_chooser
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, text
-
-_UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
+from spreadable.web.parts.widgets import box, button, choice, folded, text
 
 
 def gather_button(session: FarmSession) -> None:
@@ -90,7 +90,7 @@ class _Gathering:
                     self._line(kind, outcome)
 
     def _line(self, kind: str, outcome: Gathered | None) -> None:
-        name = kind_name(kind).capitalize()
+        name = spoken_kind(kind).capitalize()
         if outcome is None:
             ui.spinner(size="20px")
             text(f"{name}: waiting")
@@ -125,7 +125,7 @@ def _depth_map(session: FarmSession) -> None:
         except InputError as error:
             if any(isinstance(each, GiveOption) and each.name == "unit" for each in error.actions):
                 with units:
-                    choice(_UNITS, "Its depths are in", on_change=lambda event: take(file, event.value))
+                    choice(DEPTH_UNITS, "Its depths are in", on_change=lambda event: take(file, event.value))
             raise
 
     with box("stack"):

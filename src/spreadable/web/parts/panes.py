@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from nicegui import ui
 
@@ -55,6 +55,11 @@ class Pane(ui.element):
         """Empty the pane, and disregard any work that is under way."""
         self._turn += 1
         return self.clear().props(remove="aria-busy")
+
+
+def on_single_click(control: ui.button, handler: Callable[[], Any]) -> ui.button:
+    """Call `handler` on a click, but not on a double click's second, which may be meant for another button."""
+    return control.on("click", handler, js_handler="(event) => event.detail > 1 || emit()")
 
 
 def is_second_click(control: ui.button) -> bool:

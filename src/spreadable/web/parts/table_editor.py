@@ -13,8 +13,8 @@ from spreadable.api.screens.table_views import TableView, table_view
 from spreadable.errors import InputError
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.land.site import Layer
-from spreadable.web.parts.confirmation import confirmed
 from spreadable.web.parts.session import FarmSession
+from spreadable.web.parts.widgets import confirmed
 
 Cells = Mapping[str, str]
 TABLE_NAMES: dict[Kind, str] = {

@@ -12,7 +12,7 @@ from nicegui import ui
 from spreadable.api.screens.job_views import rate_limits, result_title
 from spreadable.evaluate.result_parts import Remedy
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import spoken_need
+from spreadable.facts.asking import spoken_need, spoken_needs
 from spreadable.judging.outcomes import Finding, Outcome, Verdict
 from spreadable.law.rule import NOT_YET_CHECKED
 from spreadable.phrases import spoken, spoken_acres
@@ -32,7 +32,7 @@ _FOLDED = {
     Outcome.MET: "Rules met",
     Outcome.DUTY: "Duties that remain",
 }
-_NEEDS_NAMED, _CITATIONS_SHOWN = 5, 2
+_CITATIONS_SHOWN = 2
 _RATE = re.compile(r"\d[\d,.]* (?:gal|ton)/ac")
 
 
@@ -92,12 +92,6 @@ def _show_the_rest(result: Result, assumes: str) -> None:
         for name, given in result.facts.items():
             text(f"{label_of(name)}: {given.value} ({given.origin})")
     text(assumes, "assumes")
-
-
-def spoken_needs(needs: Sequence[str]) -> str:
-    """Return the first few of `Result.needs` in words."""
-    said = "; ".join(map(spoken_need, needs[:_NEEDS_NAMED]))
-    return said + f"; and {len(needs) - _NEEDS_NAMED} more" * (len(needs) > _NEEDS_NAMED)
 
 
 def _fold_findings(heading: str, findings: Sequence[Finding]) -> None:

@@ -1,19 +1,13 @@
 """The plain elements that every page is built from."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from nicegui import html, ui
 
-from spreadable.farm.kinds import FARMERS_NAMES
-
 LOOK = "outlined dense stack-label hide-bottom-space"
 """The Quasar properties of every input."""
-
-
-def kind_name(kind: str) -> str:
-    """Return a farmer's name for a layer or a table."""
-    return FARMERS_NAMES.get(kind, kind.replace("-", " "))
 
 
 def text(words: str, classes: str = "", tag: str = "p") -> ui.element:
@@ -57,3 +51,34 @@ def empty(title: str, words: str, link: tuple[str, str] | None = None) -> None:
         text(words, "soft")
         if link:
             link_button(*link, main=True)
+
+
+def figures(values: Mapping[str, str]) -> ui.element:
+    """Add a row of large figures, each with its label."""
+    with box("figures", "dl") as row:
+        for label, value in values.items():
+            with box(""):
+                text(label, tag="dt")
+                text(value, tag="dd")
+    return row
+
+
+@contextmanager
+def open_dialog(classes: str = "", props: str = "") -> Iterator[ui.dialog]:
+    """Show what the block adds in a card over the page. It outlasts the element that opened it."""
+    with ui.context.client.content, ui.dialog(value=True).props(props) as dialog, box(f"card stack {classes}"):
+        yield dialog
+
+
+async def confirmed(question: str, consequence: str, action: str) -> bool:
+    """Return whether the user pressed the button labelled `action`, and not Cancel."""
+    with open_dialog("confirmation") as dialog:
+        text(question, tag="h2")
+        text(consequence, "soft")
+        with box("actions"):
+            button("Cancel", dialog.close)
+            button(action, lambda: dialog.submit(True), main=True)
+    answer = await dialog
+    if not dialog.is_deleted:
+        dialog.delete()
+    return bool(answer)

@@ -8,16 +8,15 @@ from spreadable.api.new_files import template
 from spreadable.api.screens.farm_summary import FarmSummary, summary
 from spreadable.api.screens.form_values import likely_kind
 from spreadable.errors import Problem
-from spreadable.farm.kinds import Kind, TableKind
+from spreadable.farm.kinds import KINDS, Kind, TableKind, spoken_kind
 from spreadable.land.site import Layer
-from spreadable.web.pages.farm_data.import_card import KINDS, ImportCard
-from spreadable.web.parts.confirmation import confirmed
+from spreadable.web.pages.farm_data.import_card import ImportCard
 from spreadable.web.parts.gathering import gather_button
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_NAMES
 from spreadable.web.parts.uploads import drop_zone
-from spreadable.web.parts.widgets import box, button, folded, kind_name, link_button, text
+from spreadable.web.parts.widgets import box, button, confirmed, folded, link_button, text
 from spreadable.web.workers import saved_bytes
 
 _FORMATS = "shapefile, KML, GeoJSON, GeoPackage, GeoTIFF, CSV or Excel"
@@ -43,7 +42,7 @@ async def show_files(session: FarmSession) -> None:
     wanted = kind if (kind := session.query.get("kind")) in KINDS else None
     text("Files", tag="h1")
     text("Boundaries come first. You see what a file would add and change before anything is stored.", "soft")
-    what = f"the {kind_name(wanted)}" if wanted else "files"
+    what = f"the {spoken_kind(wanted)}" if wanted else "files"
     drop_zone(f"Drop {what} here, or choose them: {_FORMATS}", receive, several=True)
     pending, held = box("stack"), Pane(session.cures)
     session.follow(refresh)
@@ -56,7 +55,7 @@ def _show_stock(session: FarmSession, stock: _Stock) -> None:
             text("What the farm holds", tag="h2")
             with box(""):
                 for kind, held in stock.farm.holdings.items():
-                    with box("line"), folded(f"{kind_name(kind).capitalize()}: {held.amount}"):
+                    with box("line"), folded(f"{spoken_kind(kind).capitalize()}: {held.amount}"):
                         _show_holding(session, stock.farm, kind)
             if not stock.farm.fields:
                 text("No fields yet. Drop in your field boundaries, or draw them on the map.", "soft")
@@ -91,4 +90,4 @@ def _show_holding(session: FarmSession, farm: FarmSummary, kind: Kind) -> None:
         if held.size and kind is not TableKind.TRACK:
             ending = ".gpkg" if isinstance(kind, Layer) else ".xlsx"
             export = partial(session.in_process, saved_bytes, partial(session.farm.export, kind), kind + ending)
-            download("Export", f"{farm.name}, {kind.replace('-', ' ')}{ending}", export, session.cures)
+            download("Export", f"{farm.name}, {spoken_kind(kind)}{ending}", export, session.cures)

@@ -8,9 +8,9 @@ from nicegui import background_tasks, ui
 
 from spreadable.actions import Correct
 from spreadable.api.farm import Farm
-from spreadable.api.screens.import_trial import ImportTrial, try_import
+from spreadable.api.screens.import_trial import DEPTH_UNITS, ImportTrial, try_import
 from spreadable.errors import InputError, Problem
-from spreadable.farm.kinds import Kind, TableKind
+from spreadable.farm.kinds import KINDS, Kind, TableKind, spoken_kind
 from spreadable.land.site import MEASURED, Layer
 from spreadable.phrases import some
 from spreadable.web.parts.cures import Cures, DroppedFile
@@ -18,14 +18,12 @@ from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_NAMES
 from spreadable.web.parts.uploads import EVERY_WARNING, show_columns, show_troubles
-from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, link_button, text
+from spreadable.web.parts.widgets import box, button, choice, figures, folded, link_button, text
 from spreadable.web.workers import import_copy
 
 if TYPE_CHECKING:
     from spreadable.store.changes import Receipt
 
-KINDS: dict[str, Kind] = {kind.value: kind for kinds in (Layer, TableKind) for kind in kinds}
-_UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
 _SYSTEMS = {
     "EPSG:4326": "Latitude and longitude (GPS)",
     "EPSG:3071": "Wisconsin Transverse Mercator (DNR)",
@@ -42,13 +40,16 @@ class ImportCard:
             self._card.props["aria-label"] = path.name
             text(path.name, tag="h2")
             with box("actions"):
-                kinds = {each: kind_name(each).capitalize() for each in KINDS}
+                kinds = {each: spoken_kind(each).capitalize() for each in KINDS}
                 self._kind = choice(dict(sorted(kinds.items(), key=lambda each: each[1])), "What it holds", kind)
                 self._kind.on_value_change(self._start_over)
                 more: dict[str, Any] = {"on_change": self.preview, "clearable": True}
                 self._crs = choice(dict(_SYSTEMS), "Coordinate system", new_value_mode="add-unique", **more)
                 self._crs.props("placeholder='Its own, or type an EPSG code'")
-                self._layer, self._unit = choice([], "Layer", **more), choice(_UNITS, "Unit, if it names none", **more)
+                self._layer, self._unit = (
+                    choice([], "Layer", **more),
+                    choice(DEPTH_UNITS, "Unit, if it names none", **more),
+                )
             self._cures = Cures(None, {"crs": self._crs, "layer": self._layer, "unit": self._unit}, self._file)
             self._pane = Pane(self._cures)
             self._old_names: Mapping[str, str] = {}
@@ -86,14 +87,11 @@ class ImportCard:
             self._layer.set_options(list(trial.preview.layers))
             self._layer.set_visibility(len(trial.preview.layers) > 1)
         if counts := trial.counts:
-            figures = {"To add": counts.added, "To change": counts.changed, "To remove": counts.removed}
-            figures |= {"The same": counts.unchanged, "Left alone": counts.left}
+            rows = {"To add": counts.added, "To change": counts.changed, "To remove": counts.removed}
+            rows |= {"The same": counts.unchanged, "Left alone": counts.left}
             text(f"Understood: {trial.preview.summary}. Nothing is stored yet.", "limit")
-            with box("figures", "dl").props("aria-label='What it would do'").set_visibility(any(counts)):
-                for label, count in figures.items():
-                    with box("").set_visibility(bool(count) or label != "To remove"):
-                        text(label, tag="dt")
-                        text(f"{count:,}", tag="dd")
+            shown = {label: f"{count:,}" for label, count in rows.items() if count or label != "To remove"}
+            figures(shown).props("aria-label='What it would do'").set_visibility(any(counts))
         for note in trial.notes:
             text(note, "small")
         if changes := trial.changes:
@@ -140,7 +138,7 @@ class ImportCard:
         with box("actions"):
             button("Done", self._card.delete, main=True)
             if kind in TABLE_NAMES:
-                link_button(f"See the {kind_name(kind)}", f"/tables?table={kind}")
+                link_button(f"See the {spoken_kind(kind)}", f"/tables?table={kind}")
 
 
 class _TroubleList:

@@ -11,13 +11,13 @@ from spreadable.api.screens.form_values import unreadable
 from spreadable.api.screens.table_views import TableView, farm_facts, table_view
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
-from spreadable.farm.kinds import Kind, TableKind
+from spreadable.farm.kinds import Kind, TableKind, spoken_kind
 from spreadable.web.parts.forms import Control, fact_control, label_of
 from spreadable.web.parts.page_tabs import PageTabs, year_choice
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_HINTS, TABLE_NAMES, TableEditor
-from spreadable.web.parts.widgets import box, button, choice, empty, kind_name, link_button, text
+from spreadable.web.parts.widgets import box, button, choice, empty, figures, link_button, text
 from spreadable.web.workers import saved_bytes
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class _TablesPage:
         with box("actions"):
             link_button("Import a file", f"/files?kind={kind}", "upload_file")
             export = partial(session.in_process, saved_bytes, partial(session.farm.export, kind), "rows.xlsx")
-            download("Excel", f"{farm_name}, {kind_name(kind)}.xlsx", export, session.cures)
+            download("Excel", f"{farm_name}, {spoken_kind(kind)}.xlsx", export, session.cures)
         self._refreshes = [editor.refresh, budget.refresh]
         background_tasks.create(budget.refresh())
 
@@ -147,11 +147,7 @@ def _show_glance(found: Glance | None) -> None:
             if found.standing:
                 text(found.standing[0], f"badge {found.standing[1]}", "span")
             text(found.about, "soft small", "span")
-        with box("figures", "dl"):
-            for label, figure in found.figures.items():
-                with box(""):
-                    text(label, tag="dt")
-                    text(figure, tag="dd")
+        figures(found.figures)
     if found.lacks:
         text(f"Still to find out: {', '.join(found.lacks)}.", "soft small")
 

@@ -20,7 +20,7 @@ from spreadable.web.parts.job_form import OF_THE_MATERIAL, OF_THE_WAY, RATES, TO
 from spreadable.web.parts.panes import Pane, busy, downloads, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
-from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, link_button, text
+from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, link_button, open_dialog, text
 
 _OF_THE_WORK = {*OF_THE_MATERIAL, *RATES, *OF_THE_WAY}
 """What carries over from the job, if the user gave it. Its weather was only supposed."""
@@ -203,7 +203,7 @@ async def _correct(session: FarmSession, farm: FarmSummary, entry: ListedEntry) 
             dialog.close()
 
     name = f"entry {entry.number}"
-    with ui.context.client.content, ui.dialog(value=True).props("no-backdrop-dismiss") as dialog, box("card stack"):
+    with open_dialog(props="no-backdrop-dismiss") as dialog:
         text(f'{"Bring back" if entry.withdrawn else "Correct"} "{entry.name}"', tag="h2")
         form = EntryForm(session, farm, entry.facts, entry.number)
         before = form.record or {}

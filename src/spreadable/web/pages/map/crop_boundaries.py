@@ -4,12 +4,13 @@ import json
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from nicegui import ui
 
 from spreadable.api.public_data import CROP_BOUNDARIES
 from spreadable.errors import InputError
+from spreadable.web.pages.map.map_canvas import MapCanvas
 from spreadable.web.parts.large_files import large_file_chooser
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
@@ -23,12 +24,7 @@ _WHOLE_COUNTY_MILES = 25
 """A map that reaches farther than this from its middle is not yet on the farm."""
 
 
-class _Canvas(Protocol):
-    @property
-    def leaflet(self) -> ui.leaflet: ...
-
-
-def crop_boundaries(session: FarmSession, canvas: _Canvas) -> None:
+def crop_boundaries(session: FarmSession, canvas: MapCanvas) -> None:
     """Add the steps. The boundaries are read around the middle of the map."""
     _BoundaryPicker(session, canvas.leaflet)
 

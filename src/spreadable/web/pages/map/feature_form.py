@@ -14,8 +14,9 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.facts.soil import bedrock_ft, water_table_in
 from spreadable.land.site import Layer
-from spreadable.web.pages.map.map_editor import MapEditor, Work, on_single_click
+from spreadable.web.pages.map.map_editor import MapEditor, Work
 from spreadable.web.parts.forms import after_typing, fact_control, label_of
+from spreadable.web.parts.panes import on_single_click
 from spreadable.web.parts.widgets import LOOK, box, button, text
 
 if TYPE_CHECKING:

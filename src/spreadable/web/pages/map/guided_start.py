@@ -13,6 +13,7 @@ from spreadable.api.screens.plan_needs import USUAL_TERMS
 from spreadable.api.screens.sketches import FIELD, Drawable, drawables
 from spreadable.facts.records import species
 from spreadable.facts.surroundings import NONE_NEAR
+from spreadable.farm.kinds import spoken_kind
 from spreadable.land.site import Layer
 from spreadable.phrases import counted, listed
 from spreadable.web.pages.map.crop_boundaries import crop_boundaries
@@ -22,7 +23,7 @@ from spreadable.web.pages.map.place_finder import place_finder
 from spreadable.web.pages.map.quick_answers import QuickAnswers, answer_button, quietly
 from spreadable.web.parts.gathering import gather_button
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, folded, kind_name, link_button, text
+from spreadable.web.parts.widgets import box, button, folded, link_button, text
 
 _LASTING = (Stage.PLACE, Stage.FIELDS, Stage.GATHER)
 """Their controls hold work of their own, so they are drawn once, and stay open until the user goes on."""
@@ -157,7 +158,7 @@ class GuidedStart:
             text(heading, tag="h3")
             for layer, count in counts.items():
                 with box("line"):
-                    text(kind_name(layer).capitalize() + f": {count:,}" * bool(count), tag="span")
+                    text(spoken_kind(layer).capitalize() + f": {count:,}" * bool(count), tag="span")
                     for what in drawables(layer):
                         self._offer_pen(what, is_alone=len(drawables(layer)) == 1)
                     if len(counts) > 1:
@@ -172,7 +173,7 @@ class GuidedStart:
         control.props(f"flat dense aria-label='Draw: {what.name}'", remove="outline")
 
     def _offer_confirm(self, label: str, layers: list[Layer]) -> ui.button:
-        work, names = quietly(partial(self._session.farm.confirm, *layers)), listed(list(map(kind_name, layers)))
+        work, names = quietly(partial(self._session.farm.confirm, *layers)), listed(list(map(spoken_kind, layers)))
         control = answer_button(label, partial(self._session.change, work), self._session.cures)
         return control.props(f"aria-label='{label}: {names}'")
 

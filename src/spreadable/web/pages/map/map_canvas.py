@@ -6,9 +6,8 @@ from typing import Any
 
 from nicegui import ui
 
-from spreadable.api.screens.base_maps import TileSource, online_tiles
+from spreadable.api.screens.base_maps import PHOTO_ZOOMS, TileSource, online_tiles
 from spreadable.api.screens.map_screen import JudgedJob, MapContents
-from spreadable.api.screens.photo_tiles import ZOOMS
 from spreadable.phrases import spoken
 from spreadable.web.app_state import farm_key
 from spreadable.web.map_routes import PHOTO, WISCONSIN
@@ -135,7 +134,7 @@ class MapCanvas:
         """The farm's own photo lies over the service's, and needs no network."""
         sources = [online_tiles()[self._view]] if self._consent == "yes" else []
         if self._view == "photo" and (credit := self.contents.photo_credit) is not None:
-            sources.append(TileSource(PHOTO.replace("{farm}", self._farm), credit, ZOOMS))
+            sources.append(TileSource(PHOTO.replace("{farm}", self._farm), credit, PHOTO_ZOOMS))
         layers = [
             (address, {"attribution": credit, "minZoom": zooms[0], "maxNativeZoom": zooms[-1]})
             for address, credit, zooms in sources

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from spreadable.api.screens.sketches import ShapeType
 from spreadable.web.pages.map.map_canvas import MapCanvas
-from spreadable.web.parts.panes import Pane, busy, is_second_click
+from spreadable.web.parts.panes import Pane, busy, is_second_click, on_single_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, text
 
@@ -116,8 +116,3 @@ class MapEditor:
         if self.is_open:
             self._question.clear()
         return self.on_sketch()
-
-
-def on_single_click(control: ui.button, handler: Callable[[], Any]) -> ui.button:
-    """Call `handler` on a click, but not on a double click's second, which may be meant for another button."""
-    return control.on("click", handler, js_handler="(event) => event.detail > 1 || emit()")

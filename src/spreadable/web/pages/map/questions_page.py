@@ -9,15 +9,16 @@ from spreadable.api.screens import job_views
 from spreadable.api.screens.farm_summary import FarmSummary, summary
 from spreadable.api.screens.form_values import option_words
 from spreadable.api.screens.next_steps import ShortQuestion, short_questions
+from spreadable.facts.asking import spoken_needs
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.kinds import spoken_kind
 from spreadable.phrases import listed, some
 from spreadable.web.pages.map.quick_answers import QuickAnswers
 from spreadable.web.parts.forms import label_of
 from spreadable.web.parts.panes import Pane
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.verdict_card import spoken_needs
-from spreadable.web.parts.widgets import box, button, empty, folded, kind_name, text
+from spreadable.web.parts.widgets import box, button, empty, folded, text
 
 
 class _Unknowns(NamedTuple):
@@ -65,7 +66,7 @@ class _QuestionsPage:
         text(found.assumes, "assumes")
         if found.farm.has_boundaries and (unconfirmed := found.farm.unconfirmed):
             with box("card stack"):
-                text(f"The map may lack some {listed(list(map(kind_name, unconfirmed)))}.", "limit")
+                text(f"The map may lack some {listed(list(map(spoken_kind, unconfirmed)))}.", "limit")
                 ui.link("Draw them, or confirm that it has them all", "/")
         with box("card stack"):
             self._answers.show(found.questions, is_done=not found.log_gaps)

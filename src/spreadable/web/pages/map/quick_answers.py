@@ -15,13 +15,13 @@ from spreadable.api.screens.sketches import DRAWABLES, Drawable
 from spreadable.api.screens.table_views import table_of
 from spreadable.errors import InputError
 from spreadable.facts.fact import Level
+from spreadable.farm.kinds import spoken_kind
 from spreadable.phrases import counted, some, spoken_acres
-from spreadable.web.pages.map.map_editor import on_single_click
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import fact_control
-from spreadable.web.parts.panes import busy, is_second_click
+from spreadable.web.parts.panes import busy, is_second_click, on_single_click
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, choice, folded, kind_name, text
+from spreadable.web.parts.widgets import box, button, choice, folded, text
 
 if TYPE_CHECKING:
     from spreadable.store.changes import Receipt
@@ -94,7 +94,7 @@ class QuickAnswers:
                 text("Click each well that has a question mark. Give its kind, and drag it to its true place.")
             elif fact.level is Level.RECORD and (table := table_of(fact)):
                 query = urlencode({"table": table} | ({"field": fields[0]} if len(fields) == 1 else {}))
-                ui.link(f"Give it in the table of {kind_name(table)}", f"/tables?{query}")
+                ui.link(f"Give it in the table of {spoken_kind(table)}", f"/tables?{query}")
             elif question.blank or not by_field:
                 self._offer_answers(question)
             else:

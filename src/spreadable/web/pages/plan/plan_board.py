@@ -14,7 +14,7 @@ from spreadable.api.screens.plan_views import LineStanding, LineView, PlanView, 
 from spreadable.facts.glossary import FACTS
 from spreadable.phrases import counted
 from spreadable.web.parts.forms import after_typing, fact_control
-from spreadable.web.parts.widgets import box, choice, text
+from spreadable.web.parts.widgets import box, choice, figures, text
 
 if TYPE_CHECKING:
     from spreadable.planning.papers.storage_levels import Storage
@@ -91,11 +91,8 @@ def show_verdict(found: LineView) -> None:
 
 def show_totals(view: PlanView, year: int, only: str = "") -> None:
     """Add the acres left in `year`; and each source, or `only` one."""
-    with box("figures", "dl"):
-        for label, acres in {"Acres with manure": view.acres - view.acres_left, "Acres left": view.acres_left}.items():
-            with box(""):
-                text(f"{label} in {year}", tag="dt")
-                text(f"{acres:,.0f}", tag="dd")
+    acres = {"Acres with manure": view.acres - view.acres_left, "Acres left": view.acres_left}
+    figures({f"{label} in {year}": f"{each:,.0f}" for label, each in acres.items()})
     for source in [each for each in view.sources if each.name == only] or view.sources:
         with box("source", "section") as card:
             card.props["aria-label"] = source.name

@@ -11,11 +11,10 @@ from spreadable.api.screens.table_views import table_rows
 from spreadable.farm.kinds import TableKind
 from spreadable.web.pages.plan.plan_workspace import PlanWorkspace
 from spreadable.web.pages.report_pages import FILES, show_report
-from spreadable.web.parts.confirmation import confirmed
 from spreadable.web.parts.page_tabs import PageTabs, year_choice
 from spreadable.web.parts.panes import Pane, ReportPane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import LOOK, box, button, choice, text
+from spreadable.web.parts.widgets import LOOK, box, button, choice, confirmed, text
 
 _TABS = {"passes": "Passes", "progress": "Progress", "what-if": "What if", "new-year": "New year"}
 

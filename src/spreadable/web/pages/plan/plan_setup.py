@@ -22,7 +22,7 @@ from spreadable.api.screens.plan_needs import (
 from spreadable.api.screens.table_views import table_view
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import Level
-from spreadable.farm.kinds import Kind
+from spreadable.farm.kinds import Kind, spoken_kind
 from spreadable.land.site import Layer
 from spreadable.phrases import counted, listed
 from spreadable.web.parts.cures import Cures
@@ -30,7 +30,7 @@ from spreadable.web.parts.forms import Control, fact_chips, fact_control, label_
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_HINTS, TABLE_NAMES, TableEditor
-from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, kind_name, link_button, text
+from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, link_button, open_dialog, text
 
 _SEASONS = ("fall", "spring", "summer")
 _ASKED_AT_ONCE = 12
@@ -42,7 +42,7 @@ async def edit_table(
     """Open a table over the page, with the column `also`. New rows start as each of `wanted`."""
     client = ui.context.client
     view = await session.in_thread(table_view, session.farm, kind, also)
-    with client.content, ui.dialog(value=True).props("no-backdrop-dismiss") as dialog, box("card stack table-dialog"):
+    with client.content, open_dialog("table-dialog", "no-backdrop-dismiss") as dialog:
         with box("heading apart"):
             text(TABLE_NAMES[kind], tag="h2")
             with box("actions"):
@@ -148,12 +148,12 @@ class _QuestionsForm:
                 text(f"Waiting on an answer: {frees}", "soft small waiting")
                 for each in alike:
                     with box("fact", "section") as row:
-                        row.props["aria-label"] = kind_name(each.layer) if each.layer else label_of(each.fact.name)
+                        row.props["aria-label"] = spoken_kind(each.layer) if each.layer else label_of(each.fact.name)
                         self._ask(farm, each)
 
     def _ask(self, farm: FarmSummary, question: PlanQuestion) -> None:
         layer, table, fields = question.layer, question.table, question.fields
-        text(f"Does the map show all the {kind_name(layer)} near your fields?" if layer else question.words)
+        text(f"Does the map show all the {spoken_kind(layer)} near your fields?" if layer else question.words)
         with box("replies"):
             if layer:
                 count = farm.unconfirmed.get(layer, 0)

@@ -17,12 +17,11 @@ from spreadable.errors import InputError
 from spreadable.phrases import some
 from spreadable.web.pages.plan.plan_board import LineForm, PlanGrid, show_totals, show_verdict
 from spreadable.web.pages.plan.plan_setup import PlanWants, TermsForm
-from spreadable.web.parts.confirmation import confirmed
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.long_work import with_progress
 from spreadable.web.parts.panes import Pane, busy, download, is_second_click
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, choice, text
+from spreadable.web.parts.widgets import box, button, choice, confirmed, text
 from spreadable.web.workers import report_bytes
 
 _SPANS = {1: "1 year", **{each: f"{each} years" for each in range(2, 11)}}
