@@ -14,7 +14,7 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.actions import Correct, Import, SetFact
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
-from spreadable.farm.kinds import Kind, TableKind, kind_named
+from spreadable.farm.kinds import Kind, TableKind, kind_named, spoken_kind
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_changes
@@ -187,7 +187,7 @@ class FarmFile:
         row, values = _row_number(given, row), _read_cells(ours, given)
         if not values:
             raise InputError("There is nothing to set. Give the row's key and its facts.", SetFact("FACT", "VALUE"))
-        with database.writing(self.path, f"Set {', '.join(map(str, given.values()))} in {ours}") as db:
+        with database.writing(self.path, f"Set {', '.join(map(str, given.values()))} in {spoken_kind(ours)}") as db:
             return keyed_rows.set_row(db, ours, values, row, add=add)
 
     def record(
@@ -213,7 +213,7 @@ class FarmFile:
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))
-        with database.writing(self.path, f"Confirmed {', '.join(wanted)}") as db:
+        with database.writing(self.path, f"Confirmed {', '.join(map(spoken_kind, wanted))}") as db:
             return changes.confirm(db, wanted)
 
     def remove(
@@ -238,7 +238,7 @@ class FarmFile:
         chosen = keyed_rows.Selection(file, listed, _read_cells(ours, key), row, all)
         chosen.vet(ours)
         what = some([*listed, *map(str, key.values())]) or file or ("everything" if row is None else f"row {row}")
-        with database.writing(self.path, f"Removed {what} from {ours}") as db:
+        with database.writing(self.path, f"Removed {what} from {spoken_kind(ours)}") as db:
             return (
                 recording.withdraw(db, chosen, reason) if ours is TableKind.LOG else keyed_rows.remove(db, ours, chosen)
             )

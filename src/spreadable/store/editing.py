@@ -15,7 +15,6 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.facts.features import location_error_ft
 from spreadable.facts.soil import field_acres
-from spreadable.farm.kinds import FARMERS_NAMES
 from spreadable.files.settings import read_changes
 from spreadable.judging.known import Value, column_of
 from spreadable.land.counties import in_wisconsin
@@ -29,6 +28,19 @@ from spreadable.store.fact_text import STORABLE, parse, spell, spell_rows, spell
 from spreadable.store.field_changes import ANSWERS
 from spreadable.store.field_ground import read_answers
 from spreadable.store.geopackage import BY_HAND
+
+_ONE_FEATURE = {
+    Layer.BEDROCK: "a depth to bedrock",
+    Layer.SOILS: "a soil area",
+    Layer.CONDUITS: "a sinkhole or bare rock",
+    Layer.CHANNELS: "a flow channel",
+    Layer.DEPRESSIONS: "a closed depression",
+    Layer.WATER_CONDUITS: "a ditch or tile inlet",
+    Layer.WELL_COMPENSATION_AREAS: "a well compensation area",
+    Layer.CONDUIT_DRAINAGE: "an area that drains to a sinkhole",
+    Layer.ENTRANCES: "a field entrance",
+}
+"""What one feature of a layer is called, where that is not simply the layer's name in the singular."""
 
 
 @dataclass(frozen=True)
@@ -138,11 +150,8 @@ def _stored_id(db: sqlite3.Connection, sketch: Sketch) -> int:
 
 
 def _called(sketch: Sketch) -> str:
-    return (
-        f'"{sketch.name}"'
-        if sketch.name
-        else f"one of the {FARMERS_NAMES.get(sketch.layer, sketch.layer)}" + " points" * (sketch.layer is Layer.BEDROCK)
-    )
+    """Return its name in quotes, or else what it is, such as "a well"."""
+    return f'"{sketch.name}"' if sketch.name else _ONE_FEATURE.get(sketch.layer, f"a {sketch.layer.removesuffix('s')}")
 
 
 def write_settings(db: sqlite3.Connection, values: Mapping[AnyFact, Value | None]) -> None:

@@ -12,7 +12,7 @@ import shapely
 from shapely import Geometry
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm.kinds import Kind, TableKind
+from spreadable.farm.kinds import Kind, TableKind, spoken_kind
 from spreadable.files.tables.tally import tally_lines
 from spreadable.land.site import BACKDROP, Features, Layer, Shapes
 from spreadable.logic.columns import name_key
@@ -109,11 +109,11 @@ def _import_layer(
         clipped=read.clipped,
     )
     if read.photo:
-        with database.writing(farm, f"Imported {kind} from {origin}") as db:
+        with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
             return _with_reading(changes.store_photo(db, origin, read.photo, only=only), [read])
     have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
     placeless = [name for name in read.placeless if name_key(name) not in have_rows]
-    with database.writing(farm, f"Imported {kind} from {origin}") as db:
+    with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
         features, remarks = _less_fields(origin, read.features, map_layers.read_fields(db).shapes)
         matches: list[str] = []
         if kind is Layer.FIELDS:
@@ -169,7 +169,7 @@ def _import_table(
     if not any(sheet.facts.size for sheet in sheets):
         raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
     origin = Origin.of(kind, source, farm)
-    with database.writing(farm, f"Imported {kind} from {origin}") as db:
+    with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
         store = recording.import_log if kind is TableKind.LOG else keyed_rows.import_table
         stored = store(db, origin, sheets, replace=only)
         remember(db, kind, sheets, choices)
