@@ -26,6 +26,7 @@ def test_an_unreadable_value_is_named():
         read_settings({"bedrock_ft": "soon"})
 
 
-def test_no_settings_load_no_polars():
-    code = "import sys, spreadable.files.settings as it; it.read_settings({}); assert 'polars' not in sys.modules"
+def test_settings_load_no_polars():
+    given = {"date": "2026-10-15", "rate_gal_ac": "9,000", "method": "injected"}
+    code = f"import sys, spreadable.files.settings as it; it.read_settings({given}); assert 'polars' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -20,7 +20,6 @@ from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings, words
 from spreadable.law.books import Law
 from spreadable.progress import Progress
-from spreadable.questions.answer_sheet_reader import read_answers
 from spreadable.questions.interview import Interview
 
 if TYPE_CHECKING:
@@ -54,7 +53,11 @@ class _Inputs(NamedTuple):
 
     @property
     def sheet(self) -> Answers:
-        return read_answers(self.answers) if self.answers else Answers()
+        if not self.answers:
+            return Answers()
+        from spreadable.questions.answer_sheet_reader import read_answers  # Loads Polars.
+
+        return read_answers(self.answers)
 
     def report(self, evaluation: Evaluation) -> Report:
         return Report(CheckedLog(self.checker.logs, evaluation), self.sources, self.answers)

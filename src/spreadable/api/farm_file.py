@@ -385,7 +385,7 @@ def _read_cells(kind: Kind, facts: Mapping[str, object]) -> keyed_rows.Changes:
 
 
 def _fact_of_fields(name: str) -> AnyFact:
-    from spreadable.files.tables.headers import FIELDS, find_fact  # Loads Polars.
+    from spreadable.files.tables.headers import FIELDS, find_fact  # Slow to import.
 
     return FIELDS.meanings.get(name) or find_fact(name)
 

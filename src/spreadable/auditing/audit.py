@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +20,7 @@ from spreadable.evaluate.tracks import JudgedTrack
 from spreadable.facts.whole_farm import cafo
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, occasions
-from spreadable.files.job_logs import JobLogs
 from spreadable.files.settings import read_settings
-from spreadable.files.tables.tally import TableTally
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Outcome
 from spreadable.law.books import Law
@@ -31,6 +30,10 @@ from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows, joined
 from spreadable.progress import Progress
 from spreadable.store.loading import StoredFarm
+
+if TYPE_CHECKING:
+    from spreadable.files.job_logs import JobLogs
+    from spreadable.files.tables.tally import TableTally
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Audit:
     amendments: Sequence[Amendment] = ()
     files: Sequence[str] = ()
     """Of plain logs, the file that each result came from."""
-    tables: Sequence[TableTally] = ()
+    tables: Sequence["TableTally"] = ()
     """Those of a plain log. A farm's were accounted for when they were imported."""
 
 
@@ -119,7 +122,9 @@ def audit(
     )
 
 
-def audit_log(law: Law, logs: JobLogs, settings: Mapping[str, object], year: int | None, compared: Law | None) -> Audit:
+def audit_log(
+    law: Law, logs: "JobLogs", settings: Mapping[str, object], year: int | None, compared: Law | None
+) -> Audit:
     """Return the audit of plain logs. Any rows after those of their tables count toward totals, and are not judged."""
     log = evaluate(law, FarmSnapshot(), replace(logs.jobs, settings=read_settings(settings)))
     files = [table.file for table in log.jobs.tables for _ in range(len(table.lines))]

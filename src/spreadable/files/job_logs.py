@@ -12,7 +12,6 @@ from spreadable.evaluate.jobs import Jobs, PlacedRows, TablePlace
 from spreadable.facts.glossary import FACTS
 from spreadable.files.tables.headers import LOG, header_key
 from spreadable.files.tables.parsed import ParsedTable
-from spreadable.files.tables.table_reader import read_fields, read_log
 from spreadable.logic.terms import Rows, joined
 
 ROWS_KEPT = 100_000
@@ -45,6 +44,8 @@ def read_job_logs(log: Any = None, fields: Any = None, columns: Mapping[str, str
     columns = columns or {}
     read = _read(_sources(log), columns)
     if fields is not None:
+        from spreadable.files.tables.table_reader import read_fields  # Loads Polars.
+
         tables = read_fields(fields, columns)
         listed = PlacedRows(joined([each.facts for each in tables]), [_place(each) for each in tables])
         read = replace(read, jobs=replace(read.jobs, fields=listed), fields=tables)
@@ -80,6 +81,8 @@ def _read(sources: list[Any], columns: Mapping[str, str]) -> JobLogs:
     """A log's name is its farm's. Logs of one name in several folders take their folders' names too."""
     if not sources:
         return JobLogs(Jobs(Rows(1, {})), [], [])
+    from spreadable.files.tables.table_reader import read_log  # Loads Polars.
+
     read = [list(map(_lightened, read_log(source, columns))) for source in sources]
     tables = [table for each in read for table in each]
     if not any(table.facts.size for table in tables):

@@ -28,7 +28,7 @@ def read_changes(
     """
     if not given:
         return {}
-    from spreadable.files.cells.values import read_value  # Loads Polars.
+    from spreadable.files.cells.values import read_value  # Slow to import.
     from spreadable.files.tables.headers import find_fact
 
     extra = {fact.name: fact for fact in also}
@@ -44,7 +44,7 @@ def read_changes(
 
 def read_rows(cells: Iterable[Mapping[str, object]]) -> Rows:
     """Return some rows, each given as settings are, in columns. Each distinct value is read once."""
-    from spreadable.files.tables.headers import find_fact  # Loads Polars.
+    from spreadable.files.tables.headers import find_fact  # Slow to import.
 
     find = cache(find_fact)
     values: dict[tuple[str, object], dict[Fact[Any], Value]] = {}

@@ -33,7 +33,6 @@ from spreadable.reports.document import (
     detail,
     only,
 )
-from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Restrictions, acres_of, closing_rules
 from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
 from spreadable.reports.sentences import (
@@ -71,10 +70,10 @@ def document(found: Restrictions) -> Document:
         only(Medium.DRAWN, lambda: _front(found)),
         Listing("What the farm file lacks", list(map(Item.of, found.farm.missing))),
         only(Medium.WORKBOOK, lambda: _sheets(found)),
-        only(Medium.DRAWN, lambda: [map_book.overview(found, found.places)]),
+        only(Medium.DRAWN, lambda: _overview(found)),
         only(Medium.PDF, lambda: [Document("The fields", [_fields(found.main, numbered=True)], footer="")]),
         only(Medium.TEXT | Medium.HTML, lambda: [_tables(found)]),
-        only(Medium.DRAWN, lambda: map_book.field_pages(found, found.places)),
+        only(Medium.DRAWN, lambda: _field_pages(found)),
         Document("Rules and sources", [only(Medium.ANY, lambda: _notes(found))], footer=""),
     ]
     title = f"{found.letterhead.farm}: where manure may go"
@@ -88,6 +87,8 @@ def totals(found: Restrictions) -> Table:
 
 
 def _front(found: Restrictions) -> Blocks:
+    from spreadable.reports.maps import map_book  # Loads the fonts.
+
     others = " Beside it is the answer for every other job, with a small map where the ground differs."
     yield Prose(
         f'After an overview of the farm, each field has a page. Its large map is for the job "{found.main.title}".'
@@ -96,6 +97,18 @@ def _front(found: Restrictions) -> Blocks:
     yield Picture("Key", map_book.key(found))
     rows = [[each.title, *_chapter_acres(each)[1:]] for each in found.chapters]
     yield Table("Acres on the whole farm", ("Job", *_ACREAGES[1:]), rows, _ROUNDED, figures=_ACREAGES)
+
+
+def _overview(found: Restrictions) -> Blocks:
+    from spreadable.reports.maps import map_book
+
+    yield map_book.overview(found, found.places)
+
+
+def _field_pages(found: Restrictions) -> Blocks:
+    from spreadable.reports.maps import map_book
+
+    yield from map_book.field_pages(found, found.places)
 
 
 def _tables(found: Restrictions) -> Tabs:

@@ -3,24 +3,27 @@
 import datetime as dt
 import math
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from spreadable.actions import GiveOption, SetFact
-from spreadable.evaluate.assumptions import Assumptions
 from spreadable.facts import whole_farm
 from spreadable.facts.asking import spoken_name
-from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
-from spreadable.law.books import Law
 from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked
 from spreadable.phrases import counted, spoken
 from spreadable.reports.document import Letterhead, Part, Prose, RichCell, brief
 from spreadable.reports.renderers.serialiser import BETWEEN
 
+if TYPE_CHECKING:
+    from spreadable.evaluate.assumptions import Assumptions
+    from spreadable.farm.snapshot import FarmSnapshot
+    from spreadable.law.books import Law
+
 STAR = f"* {NOT_YET_CHECKED.capitalize()}."
 
 
-def letterhead(farm: FarmSnapshot, settings: Settings | None = None) -> Letterhead:
+def letterhead(farm: "FarmSnapshot", settings: Settings | None = None) -> Letterhead:
     """Return the farm's name, permit number and planner. `settings` outrank the farm's own."""
     stated = {**farm.settings, **(settings or {})}
     facts = (whole_farm.farm, whole_farm.permit, whole_farm.planner)
@@ -33,7 +36,7 @@ def farm_keys(head: Letterhead) -> dict[str, str | None]:
     return {key: value or None for key, value in head._asdict().items()}
 
 
-def law_keys(law: Law) -> dict[str, object]:
+def law_keys(law: "Law") -> dict[str, object]:
     """Return the edition and the rule books, for JSON."""
     return {"edition": law.edition, "rules": [book.name for book in law.books]}
 
@@ -43,13 +46,13 @@ def more_on_request(what: str) -> Part:
     return brief(lambda: [Prose(f"The details have {what}.", (GiveOption("details"),))])
 
 
-def checked_against(law: Law) -> str:
+def checked_against(law: "Law") -> str:
     *most, last = (book.title for book in law.books)
     edition = law.edition.phrase
     return f"Checked against {' and '.join(filter(None, (', '.join(most), last)))}, {edition}"
 
 
-def assumed_notes(assumed: Assumptions) -> list[Prose]:
+def assumed_notes(assumed: "Assumptions") -> list[Prose]:
     """Return a paragraph that lists the assumptions, or nothing if there are none."""
     listed = stated_facts(assumed.to_dict())
     return [Prose(f"Assumed, unless you say otherwise: {listed}.", (SetFact("FACT", "VALUE"),), soft=True)] * bool(

@@ -33,7 +33,7 @@ def read_as_before(
 
     The file may have gained or lost columns, if it still has each one that was chosen.
     """
-    from spreadable.files.tables.headers import header_key  # Loads Polars.
+    from spreadable.files.tables.headers import header_key  # Slow to import.
 
     for headers, kept in _remembered(farm, kind):
         choices = {
@@ -68,6 +68,6 @@ def _remembered(farm: Path | None, kind: str) -> list[tuple[set[str], Choices]]:
 
 
 def _headers(readings: Sequence[Headed]) -> set[str]:
-    from spreadable.files.tables.headers import header_key  # Loads Polars.
+    from spreadable.files.tables.headers import header_key  # Slow to import.
 
     return {header_key(header) for each in readings for header in (*each.understood, *each.ignored)}

@@ -3,9 +3,9 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import DAY, WISCONSIN
@@ -13,6 +13,9 @@ from spreadable.files.cells.number_cells import OF_DATES, TextRange
 from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import day_number
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _EPOCH, _EPOCH_1904 = dt.date(1899, 12, 30), dt.date(1904, 1, 1)
 _MONTHS = "january february march april may june july august september october november december"
@@ -75,7 +78,7 @@ class DateReader:
         counted = _SERIAL.fullmatch(span.low)
         return Reading({self.fact: days}, "Bare numbers were read as Excel's count of days." if counted else "")
 
-    def read_plain(self, cells: pl.Series) -> dict[NumberFact, Floats]:
+    def read_plain(self, cells: "pl.Series") -> dict[NumberFact, Floats]:
         """Return the days of a column's cells in the usual machine layouts. Cells left as NaN need `read`."""
         layouts = ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"]
         layouts += ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
@@ -130,13 +133,13 @@ def _spelt_out(text: str) -> str:
     )
 
 
-def date_order(cells: pl.Series, *, foreign: bool) -> tuple[bool | None, str]:
+def date_order(cells: "pl.Series", *, foreign: bool) -> tuple[bool | None, str]:
     """Return whether a column's dates have the day first (None if in doubt), and what to tell the user.
 
     `foreign` says that the table has other habits of a place where the day comes first.
     """
     texts = cells.filter(cells.str.contains(_EITHER_FIRST)).str.extract(_EITHER_FIRST, 0).unique()
-    first, second = (texts.str.extract(_EITHER_FIRST, place).cast(pl.Int32, strict=False) for place in (1, 2))
+    first, second = (texts.str.extract(_EITHER_FIRST, place).cast(int, strict=False) for place in (1, 2))
     day_first = (first.is_between(13, 31) & (second <= 12)).sum()
     month_first = (second.is_between(13, 31) & (first <= 12)).sum()
     if day_first >= 2 and not month_first:

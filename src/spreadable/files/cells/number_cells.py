@@ -7,10 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
-import polars as pl
 
 from spreadable.facts import work
 from spreadable.facts.fact import NumberFact
@@ -20,6 +19,9 @@ from spreadable.logic import units
 from spreadable.logic.columns import Floats, Mask
 from spreadable.logic.ranges import HAIR, Range
 from spreadable.logic.units import INCHES, PERCENT, PLACES, Quantity, Unit
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Decimal(Enum):
@@ -53,21 +55,21 @@ def read_numeral(text: str, decimal: Decimal) -> float | None:
     return float(text.replace(",", "")) if pointed else None
 
 
-def plain_numerals(cells: pl.Series, decimal: Decimal) -> pl.Series:
+def plain_numerals(cells: "pl.Series", decimal: Decimal) -> "pl.Series":
     """Return a column's bare numbers, and null for every other cell."""
     if decimal is Decimal.COMMA:
         digits = cells.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-        return digits.cast(pl.Float64, strict=False).set(~cells.str.contains(f"^{_WITH_COMMA}$"), None)
-    numbers = cells.cast(pl.Float64, strict=False)
+        return digits.cast(float, strict=False).set(~cells.str.contains(f"^{_WITH_COMMA}$"), None)
+    numbers = cells.cast(float, strict=False)
     if decimal is Decimal.EITHER:
         return numbers.set(cells.str.contains(TWO_WAYS), None)
     if numbers.null_count() == cells.null_count():
         return numbers
-    grouped = cells.str.replace_all(",", "", literal=True).cast(pl.Float64, strict=False)
+    grouped = cells.str.replace_all(",", "", literal=True).cast(float, strict=False)
     return grouped.set(~cells.str.contains(f"^{_WITH_POINT}$"), None)
 
 
-def decimal_mark(cells: pl.Series, separator: str) -> Decimal:
+def decimal_mark(cells: "pl.Series", separator: str) -> Decimal:
     """Return the decimal mark that a sample of cells shows. With no `separator`, true numbers arrive with points."""
     numerals = cells.str.extract(r"(\d[\d.,]*\d)").drop_nulls()
     pointed, commaed = (numerals.str.contains(f"^{digits}$") for digits in (_WITH_POINT, _WITH_COMMA))
@@ -269,7 +271,7 @@ class AmountReader:
             )
         return by_point._read(text)
 
-    def read_plain(self, cells: pl.Series) -> dict[NumberFact, Floats]:
+    def read_plain(self, cells: "pl.Series") -> dict[NumberFact, Floats]:
         """Return a column's bare numbers, each under the one fact that it fits. Cells left as NaN need `read`."""
         numbers = plain_numerals(cells, self.decimal).to_numpy()
         values = {fact: _converted(numbers, unit, fact.unit) for fact, unit in self.candidates()}

@@ -20,6 +20,7 @@ from spreadable.files.cells.words import (
     YES_NO,
     Reading,
     Unreadable,
+    as_text,
     is_blank,
     key,
     listed,
@@ -29,7 +30,6 @@ from spreadable.files.cells.words import (
     yes_or_no,
 )
 from spreadable.files.cells.work_cells import read_status
-from spreadable.files.tables.cell_grid import as_text
 from spreadable.judging.known import Value
 from spreadable.logic.terms import NO_YES
 from spreadable.logic.units import DATE

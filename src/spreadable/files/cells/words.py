@@ -1,10 +1,13 @@
 """What every reader of cells shares: comparing words whatever their case and punctuation, and a cell's outcome."""
 
+import datetime as dt
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from spreadable.actions import Action
 from spreadable.errors import InputError
@@ -47,6 +50,23 @@ _PLAIN = str.maketrans(
 
 def is_blank(text: str | None) -> bool:
     return text is None or bool(_BLANK.match(text))
+
+
+def as_text(value: object) -> str | None:
+    """Return a Python value as a person would have typed it."""
+    match value:
+        case None | str():
+            return value
+        case bool() | np.bool_():
+            return "yes" if value else "no"
+        case float() | np.floating():
+            return None if np.isnan(value) else str(value).removesuffix(".0")
+        case dt.timedelta():
+            return f"{value / dt.timedelta(hours=1)} h"
+        case Collection() if not isinstance(value, bytes | Mapping):
+            return ", ".join(filter(None, map(as_text, value)))
+        case _:
+            return str(value)
 
 
 def tidy(text: str) -> str:

@@ -21,11 +21,10 @@ from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
 from spreadable.errors import InputError
-from spreadable.files.cells.words import listed
+from spreadable.files.cells.words import as_text, listed
 from spreadable.files.maps.layer_request import shape_array
 from spreadable.files.maps.projections import DEGREES, SORTS, STATE, moved
 from spreadable.files.safe_writing import inert, replacing, saving
-from spreadable.files.tables.cell_grid import as_text
 from spreadable.land.site import EPSG, Raster, Shapes
 
 Columns = Mapping[str, Sequence[Any]]

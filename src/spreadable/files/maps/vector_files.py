@@ -28,13 +28,13 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import TextFact
 from spreadable.facts.soil import field
 from spreadable.files import nesting, opening
-from spreadable.files.cells.words import tidy
+from spreadable.files.cells.words import as_text, tidy
 from spreadable.files.maps import layer_columns, projections, state_wells
 from spreadable.files.maps.datasets import Dataset, MapFormat
 from spreadable.files.maps.isoxml_fields import field_boundaries
 from spreadable.files.maps.layer_columns import attribute_kind
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, quoted, shape_array
-from spreadable.files.tables.cell_grid import as_text, frame_grid
+from spreadable.files.tables.cell_grid import frame_grid
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_reader import read_attributes, read_tables
 from spreadable.land.site import Layer, Shapes

@@ -1,7 +1,6 @@
 """A table's cells as text, from a CSV file or a data frame, before any of it is interpreted."""
 
 import csv
-import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ import polars as pl
 
 from spreadable.errors import InputError
 from spreadable.files import opening
+from spreadable.files.cells.words import as_text
 from spreadable.logic.columns import Ints
 
 
@@ -42,23 +42,6 @@ class CellGrid:
     """Whether the workbook counts its days from 1904, as Excel for the Mac once did."""
     first_column: int = 0
     """Where these cells start, if they are one of several tables side by side."""
-
-
-def as_text(value: object) -> str | None:
-    """Return a Python value as a person would have typed it."""
-    match value:
-        case None | str():
-            return value
-        case bool() | np.bool_():
-            return "yes" if value else "no"
-        case float() | np.floating():
-            return None if np.isnan(value) else str(value).removesuffix(".0")
-        case dt.timedelta():
-            return f"{value / dt.timedelta(hours=1)} h"
-        case list() | tuple() | set() | frozenset() | np.ndarray() | pl.Series():
-            return ", ".join(filter(None, map(as_text, value)))
-        case _:
-            return str(value)
 
 
 def memory_grid(table: Any) -> CellGrid:
