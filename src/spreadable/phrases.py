@@ -1,5 +1,6 @@
 """Lists, counts and users' text as they read in a sentence, and a front end's own way of wording."""
 
+import datetime as dt
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -91,3 +92,11 @@ def first_few(names: Iterable[str], most: int = 4) -> str:
     """Return the first few distinct `names`, and how many more there are."""
     distinct = list(dict.fromkeys(filter(None, names)))
     return ", ".join(distinct[:most]) + f" and {len(distinct) - most:,} more" * (len(distinct) > most)
+
+
+def spoken_date(day: dt.date | str | None) -> str:
+    """Return a day, which may be in ISO 8601, as "14 Oct 2026"; or "" for none."""
+    if not day:
+        return ""
+    day = dt.date.fromisoformat(day) if isinstance(day, str) else day
+    return f"{day.day} {day:%b %Y}"

@@ -16,9 +16,7 @@ from spreadable.actions import Confirm, Import
 from spreadable.api.base_report import AnyPath
 from spreadable.errors import InputError, Problem, ServiceError
 from spreadable.files.maps.layer_reader import read_layer
-from spreadable.files.maps.layer_request import shape_array
-from spreadable.land.site import EPSG, Features, Layer
-from spreadable.logic.terms import Rows
+from spreadable.land.site import EPSG, NO_FEATURES, Features, Layer
 from spreadable.services import LATER, health_check
 from spreadable.services.client import CANCELLED, Client, in_background
 from spreadable.services.downloads import Download, download
@@ -77,7 +75,7 @@ def _store(farm: Path, kind: Layer, got: Download, near: Geometry) -> Receipt:
 
     origin = Origin(kind=kind, file=f"fetched-{kind}", layers=tuple(got.addresses), crs=f"EPSG:{EPSG}")
     origin = replace(origin, extent=near, near=near, clipped=True)
-    features = read.features if read else Features(shape_array([]), [], Rows(0, {}))
+    features = read.features if read else NO_FEATURES
     with database.writing(farm, f"Fetched {kind}") as db:
         if got.photo:
             stored = changes.store_photo(db, origin, got.photo)

@@ -20,10 +20,21 @@ from spreadable.facts.surroundings import (
 from spreadable.land.distances import LAYERS, measured_to, whereabouts
 from spreadable.land.faces import Faces
 from spreadable.land.rasters import CellBlock, between_cuts, meeting
-from spreadable.land.site import FOOT, Cuts, Features, Layer, Raster, Shapes, Site, probed_ft
+from spreadable.land.site import (
+    FOOT,
+    NO_FEATURES,
+    Cuts,
+    Features,
+    Layer,
+    Raster,
+    Shapes,
+    Site,
+    joined_features,
+    probed_ft,
+)
 from spreadable.land.terrain import slopes, upslope
 from spreadable.land.threads import in_batches
-from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
@@ -33,7 +44,6 @@ SETTLING_LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) f
 """For each distance, and each fact of `AREAS`, the layer that settles it once it is known to be complete."""
 
 _UPSLOPE = ((upslope_of_well, private_well_ft, Layer.WELLS), (upslope_of_conduit, conduit_ft, Layer.CONDUITS))
-_NOTHING = Features(np.empty(0, object), [], Rows(0, {}))
 _POLYGONS = 2
 """Their dimension."""
 
@@ -46,7 +56,7 @@ def ground(site: Site, cuts: Cuts, fields: Ints) -> list[Features]:
 
 def _bedrock(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
     """Yield the probes, and then all the bedrock maps as one layer, so that no map overrules another."""
-    layer, shapes = site.features.get(Layer.BEDROCK, _NOTHING), site.fields.shapes[fields]
+    layer, shapes = site.features.get(Layer.BEDROCK, NO_FEATURES), site.fields.shapes[fields]
     is_probe = _are_probes(layer)
     maps = [_only(layer, ~is_probe)]
     if bedrock_ft in cuts:
@@ -106,7 +116,7 @@ def _areas(site: Site) -> Iterator[Features]:
 
 
 def _polygons(site: Site, layer: Layer) -> Features:
-    features = site.features.get(layer, _NOTHING)
+    features = site.features.get(layer, NO_FEATURES)
     return _only(features, shapely.get_dimensions(features.shapes) == _POLYGONS)
 
 
@@ -147,21 +157,8 @@ def _filled(facts: Rows, rows: Mask, fact: Input[Any], value: Range | str) -> Ro
 def _joined(parts: Iterable[Features]) -> Features:
     parts = [part for part in parts if len(part)]
     if len(parts) <= 1:
-        return parts[0] if parts else _NOTHING
-    facts = dict.fromkeys(fact for part in parts for fact in part.facts.columns)
-    columns = {fact: _end_to_end([part.facts.given(fact) for part in parts]) for fact in facts}
-    shapes = np.concatenate([part.shapes for part in parts])
-    return Features(shapes, [name for part in parts for name in part.names], Rows(len(shapes), columns))
-
-
-def _end_to_end(columns: Sequence[Any]) -> Column:
-    match columns[0]:
-        case Numbers():
-            return Numbers(np.hstack([each.low for each in columns]), np.hstack([each.high for each in columns]))
-        case Choices():
-            return Choices(np.hstack([each.bits for each in columns]))
-        case _:
-            return Texts.of(each.labels[code] for each in columns for code in each.codes)
+        return parts[0] if parts else NO_FEATURES
+    return joined_features(parts)
 
 
 Facts = dict[Input[Any], Numbers | Choices]

@@ -11,11 +11,11 @@ from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.features import location_error_ft, well_type
 from spreadable.land.faces import Faces, single_parts
-from spreadable.land.site import FOOT, Cuts, Features, Layer, Shapes, Site
+from spreadable.land.site import FOOT, NO_FEATURES, Cuts, Features, Layer, Shapes, Site
 from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers, Texts, name_key
 from spreadable.logic.ranges import HAIR
-from spreadable.logic.terms import Rows, joined
+from spreadable.logic.terms import joined
 
 LAYERS = {
     surroundings.community_well_ft: Layer.WELLS,
@@ -31,7 +31,6 @@ LAYERS = {
 """The layer that each distance is measured to."""
 
 _NOTHING: Shapes = np.empty(0, object)
-_NO_FEATURES = Features(_NOTHING, [], Rows(0, {}))
 
 
 @dataclass(frozen=True)
@@ -138,19 +137,19 @@ def measured_to(site: Site, fact: NumberFact) -> tuple[Features, Features]:
 
     A well of doubtful type is a private one. A monitoring well supplies no water, so it counts only as a conduit.
     """
-    own, wells = (site.features.get(layer, _NO_FEATURES) for layer in (LAYERS[fact], Layer.WELLS))
+    own, wells = (site.features.get(layer, NO_FEATURES) for layer in (LAYERS[fact], Layer.WELLS))
     if not len(wells):
-        return own, _NO_FEATURES
+        return own, NO_FEATURES
     kinds = wells.facts[well_type]
     is_community, is_monitoring = (kinds.bits == well_type.bits(each) for each in ("community", "monitoring"))
     if fact is surroundings.private_well_ft:
-        return _only(wells, ~is_community & ~is_monitoring), _NO_FEATURES
+        return _only(wells, ~is_community & ~is_monitoring), NO_FEATURES
     if fact is surroundings.community_well_ft:
         return _only(wells, is_community), _only(wells, kinds.may_be(well_type.bits("community")) & ~is_community)
     if fact is surroundings.conduit_ft and len(monitoring := _only(wells, is_monitoring)):
         shapes = np.concatenate([own.shapes, monitoring.shapes])
         own = Features(shapes, [*own.names, *monitoring.names], joined([own.facts, monitoring.facts]))
-    return own, _NO_FEATURES
+    return own, NO_FEATURES
 
 
 def _only(features: Features, wanted: Mask) -> Features:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spreadable.logic.columns import Floats, Ints, Mask
-from spreadable.logic.terms import NumberInput, Rows, TextInput
+from spreadable.logic.terms import NumberInput, Rows, TextInput, joined
 from spreadable.logic.units import FEET
 
 EPSG = 3071
@@ -79,6 +79,15 @@ class Features:
 
     def take(self, rows: Ints) -> "Features":
         return Features(self.shapes[rows], [self.names[row] for row in rows], self.facts.take(rows))
+
+
+NO_FEATURES = Features(np.empty(0, object), [], Rows(0, {}))
+
+
+def joined_features(parts: Sequence[Features]) -> Features:
+    """Return the features of one or more `parts`, in order. A fact that a part lacks is blank in its rows."""
+    names = [name for part in parts for name in part.names]
+    return Features(np.concatenate([part.shapes for part in parts]), names, joined([part.facts for part in parts]))
 
 
 @dataclass(frozen=True)

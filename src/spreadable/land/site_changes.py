@@ -8,15 +8,13 @@ import shapely
 
 from spreadable.facts.surroundings import NONE_NEAR
 from spreadable.land.distances import complete_near, whereabouts
-from spreadable.land.site import FOOT, Features, Layer, Shapes, Site
+from spreadable.land.site import FOOT, NO_FEATURES, Features, Layer, Shapes, Site
 from spreadable.logic.columns import Ints
-from spreadable.logic.terms import Rows
 
 _MARGIN = 1.1
 """Far more than any buffer or raster cell adds to a distance."""
 _ASKED_IF_NONE = (Layer.CONDUITS, Layer.DEPRESSIONS)
 """Zoning asks whether a field has any of these near it at all, which is farther than any setback."""
-_NOTHING = Features(np.empty(0, object), [], Rows(0, {}))
 
 
 def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
@@ -34,7 +32,7 @@ def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
         same &= len(ours) == len(theirs) and all(map(is_, ours, theirs))
         same &= complete_near(before, layer, old) == complete_near(after, layer, new)
         if same.any():
-            changed = _changed(*(each.features.get(layer, _NOTHING) for each in (before, after)))
+            changed = _changed(*(each.features.get(layer, NO_FEATURES) for each in (before, after)))
             feet = max(reach_ft, NONE_NEAR.low * (layer in _ASKED_IF_NONE))
             same[fields.query(changed, "dwithin", feet * FOOT * _MARGIN)[1]] = False
     return old[same], new[same]
@@ -43,7 +41,7 @@ def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
 def _changed(before: Features, after: Features) -> Shapes:
     """Return where the features lie that are between the first and the last in which two layers differ."""
     if before is after:
-        return _NOTHING.shapes
+        return NO_FEATURES.shapes
     ours, theirs = _contents(before), _contents(after)
     head = _agreeing(ours, theirs)
     tail = _agreeing(ours[head:][::-1], theirs[head:][::-1])

@@ -14,6 +14,7 @@ from spreadable.nutrients.budget_inputs import Dressing, Field, Grown, Planting,
 from spreadable.nutrients.nitrogen import Nitrogen, nitrogen, sidedress_credit
 from spreadable.nutrients.pounds import NOTHING, Amount, either, total
 from spreadable.nutrients.samples import SoilTest, hull, soil_test
+from spreadable.phrases import spoken_date
 
 ROTATION_YEARS = 8
 LONGEST_GAP = 2
@@ -179,7 +180,7 @@ class Budget(CropNeeds):
     def fertilizer(self, nutrient: str) -> Amount:
         amounts = [(_dressed(each, nutrient), each.date) for each in self._dressings]
         return total(
-            amount.because(f"{amount} in fertilizer{f' on {day.day} {day:%b %Y}' if day else ''}")
+            amount.because(f"{amount} in fertilizer{f' on {spoken_date(day)}' if day else ''}")
             for amount, day in amounts
             if amount.high
         )

@@ -10,6 +10,7 @@ from spreadable.nutrients.budget_inputs import Practice, Spreading
 from spreadable.nutrients.pounds import NOTHING, Amount, either, over
 from spreadable.nutrients.samples import Analysis
 from spreadable.nutrients.tables import rows
+from spreadable.phrases import spoken_date
 
 AT_ONCE_HOURS, SOON_HOURS = 1, 72
 """Both belong to the middle column of Table 9.1."""
@@ -80,7 +81,7 @@ def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_sinc
     found = content(nutrient, spreading, practice, years_since)
     rate = _rate(spreading, found)
     amount = found.per_unit * rate
-    days = (f"{each.day} {each:%b %Y}" for each in (spreading.date, spreading.last_date) if each)
+    days = (spoken_date(each) for each in (spreading.date, spreading.last_date) if each)
     day = " to ".join(days) or "Undated"
     unit = "ton" if found.in_tons else "thousand gal"
     sum_ = f"{day}: {rate} {unit} x {found.per_unit} lb available = {amount}"

@@ -11,7 +11,7 @@ from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount
 from spreadable.nutrients.samples import rounded
-from spreadable.phrases import counted
+from spreadable.phrases import counted, spoken_date
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,5 +162,5 @@ class Account:
             return "none"
         results = {"P {} ppm": (test.p_ppm, 0), "K {} ppm": (test.k_ppm, 0), "organic matter {}%": (test.om_pct, 1)}
         found = ", ".join(words.format(rounded(*result)) for words, result in results.items() if result[0])
-        day = f"{test.date.day} {test.date:%b %Y}" if test.date else "undated"
+        day = spoken_date(test.date) or "undated"
         return f"{found} ({day}, {counted(test.samples, 'sample')})"

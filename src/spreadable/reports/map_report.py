@@ -14,7 +14,7 @@ from spreadable.facts.asking import spoken_needs
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import Rule
-from spreadable.phrases import DISCLAIMER, first_few
+from spreadable.phrases import DISCLAIMER, first_few, spoken_date
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.document import (
     Block,
@@ -43,7 +43,6 @@ from spreadable.reports.sentences import (
     printed_rate,
     rounded_down,
     says,
-    spoken_date,
     spoken_rate,
     tenths,
     unchecked,
@@ -64,7 +63,7 @@ _ZONE_COLUMNS = (*_JOB, "field", "verdict", "acres", "max_rate", "unit", "citati
 
 
 def document(found: Restrictions) -> Document:
-    checked = f"{checked_against(found.law)}, on {spoken_date(found.today.isoformat())}."
+    checked = f"{checked_against(found.law)}, on {spoken_date(found.today)}."
     blocks: list[Block | Part] = [
         only(Medium.TEXT, lambda: [totals(found), Prose(_ROUNDED, soft=True)]),
         only(Medium.DRAWN, lambda: _front(found)),

@@ -1,6 +1,5 @@
 """Words and keys that several reports share."""
 
-import datetime as dt
 import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
@@ -116,8 +115,3 @@ def spoken_rate(value: float | None, unit: str) -> str:
 def spoken_time(iso: str) -> str:
     """Return a moment that was stored in ISO 8601, to the minute."""
     return iso[:16].replace("T", " ")
-
-
-def spoken_date(iso: str | None) -> str:
-    day = dt.date.fromisoformat(iso) if iso else None
-    return f"{day.day} {day:%b %Y}" if day else ""

@@ -9,7 +9,7 @@ from typing import Any
 
 from spreadable.actions import SetFact
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import question_ahead, spoken_need
+from spreadable.facts.asking import question_ahead, spoken_needs
 from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
@@ -143,7 +143,7 @@ def _why_not(days: Sequence[Spell]) -> str:
     """Return what stands in the way on the days when a job may not go ahead as it is."""
     shut = [each.result for each in days if not each.result.is_open]
     causes = [each.main_cause for each in shut if each.verdict is Verdict.PROHIBITED and each.main_cause]
-    unknown = first_few((spoken_need(need) for each in shut for need in each.needs[:1]), 2)
+    unknown = spoken_needs((need for each in shut for need in each.needs[:1]), 2)
     return "; ".join([*dict.fromkeys(causes), *[f"not known: {unknown}"] * bool(unknown)])
 
 

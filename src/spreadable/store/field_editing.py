@@ -15,7 +15,7 @@ from spreadable.facts.soil import field
 from spreadable.farm.field_history import SAME_GROUND, FieldHistory, FieldRecord, same_ground
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.boundary_pieces import HAIRLINE, STRIP, is_wider, overlapping
-from spreadable.land.site import ACRE, Features, Layer, Shapes
+from spreadable.land.site import ACRE, NO_FEATURES, Features, Layer, Shapes
 from spreadable.logic.columns import Texts
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of, day_number
@@ -89,7 +89,7 @@ def retire(db: sqlite3.Connection, name: str, day: dt.date | None) -> Receipt:
     record = _listed(field_records.read(db), name)
     if record.present:
         _shape(record, day)
-    _replace(db, [record], Features(np.empty(0, object), [], Rows(0, {})), day)
+    _replace(db, [record], NO_FEATURES, day)
     return Receipt([f'Retired "{record.name}". Its records stay, and count on any field that is drawn on its ground.'])
 
 

@@ -20,7 +20,7 @@ from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
 from spreadable.land.coverages import SETTLING_LAYERS
 from spreadable.land.site import Layer
-from spreadable.phrases import some
+from spreadable.phrases import some, spoken_date
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
 from spreadable.reports.checks.answer_cards import limit_lines
@@ -100,8 +100,7 @@ def _title(said: Mapping[str, str], date: str | None) -> str:
     material = f"{said.get('form', '')} manure".strip() if is_manure else said["material"]
     rate = said.get("rate_gal_ac") or said.get("rate_ton_ac")
     with suppress(ValueError):  # It may be a span of days.
-        day = dt.datetime.fromisoformat(date or "")
-        date = f"{day.day} {day:%b %Y}"
+        date = spoken_date(dt.datetime.fromisoformat(date or ""))
     return ", ".join(filter(None, (said.get("source") or material.capitalize(), rate, said.get("method"), date)))
 
 

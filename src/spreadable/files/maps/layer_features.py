@@ -23,10 +23,10 @@ from spreadable.files.maps.soil_classes import with_soil_classes
 from spreadable.files.tables.table_columns import column_of
 from spreadable.judging.known import Value
 from spreadable.land.counties import OWN_WATERS, in_wisconsin
-from spreadable.land.site import ACRE, BACKDROP, FAR_APART, MILE, Features, Layer, smallest_piece_share
-from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts, name_key
+from spreadable.land.site import ACRE, BACKDROP, FAR_APART, MILE, Features, Layer, joined_features, smallest_piece_share
+from spreadable.logic.columns import Column, Mask, Texts, name_key
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Input, Rows
+from spreadable.logic.terms import Rows
 
 _ANY_GAP_SHOWS = (Layer.FIELDS, Layer.SOILS, *BACKDROP)
 """Kinds of which a feature that is left out hides no hazard: its ground is unknown, or no verdict reads it."""
@@ -48,7 +48,7 @@ class _LayerPart:
 
 def read_features(request: LayerRequest, layers: Sequence[RawLayer]) -> ParsedLayer:
     parts = [_part(request, drawn, several=len(layers) > 1) for drawn in layers]
-    features = _stacked([part.features.take(np.flatnonzero(part.places.kept)) for part in parts])
+    features = joined_features([part.features.take(np.flatnonzero(part.places.kept)) for part in parts])
     clipped = any(part.places.far.any() or _is_cut(request, part.drawn) for part in parts)
     placeless = [label for part in parts for label in part.labels_of(part.places.placeless)]
     _account_for_the_rest(request, parts, placeless, found=bool(len(features)) or clipped)
@@ -197,23 +197,6 @@ def _account_for_the_rest(request: LayerRequest, parts: list[_LayerPart], placel
         report(f"These have no place, and are not on the map: {quoted(placeless)}.", cure)
     elif not found:
         request.warn("It holds no features. That means not mapped, rather than none.")
-
-
-def _stacked(parts: list[Features]) -> Features:
-    facts = dict.fromkeys(fact for part in parts for fact in part.facts.columns)
-    columns: dict[Input[Any], Column] = {
-        fact: _end_to_end([part.facts.given(fact) for part in parts]) for fact in facts
-    }
-    names = [name for part in parts for name in part.names]
-    return Features(np.concatenate([part.shapes for part in parts]), names, Rows(len(names), columns))
-
-
-def _end_to_end(columns: list[Any]) -> Column:
-    if isinstance(columns[0], Numbers):
-        return Numbers(np.concatenate([each.low for each in columns]), np.concatenate([each.high for each in columns]))
-    if isinstance(columns[0], Choices):
-        return Choices(np.concatenate([each.bits for each in columns]))
-    return Texts.of(each.labels[code] for each in columns for code in each.codes)
 
 
 def _require_depths(request: LayerRequest, drawn: RawLayer, rows: Rows) -> None:

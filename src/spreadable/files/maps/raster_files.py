@@ -24,7 +24,7 @@ from spreadable.files.maps import depth_units, layer_columns, photo_files, proje
 from spreadable.files.maps.geodatabase_rasters import GeodatabaseRaster
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, shape_array
 from spreadable.land.counties import in_wisconsin
-from spreadable.land.site import EPSG, FOOT, Features, Layer, Raster
+from spreadable.land.site import EPSG, FOOT, NO_FEATURES, Layer, Raster
 from spreadable.logic.terms import Rows
 
 MOST_CELLS = 40_000_000
@@ -97,7 +97,7 @@ def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
     if not is_photo and (raster is None or np.isnan(raster.values).all()):
         request.warn(f"It has no value near the fields, so their {request.kind} stays unknown.")
     return ParsedLayer(
-        features=Features(shape_array([]), [], Rows(0, {})),
+        features=NO_FEATURES,
         raster=raster,
         extent=extent,
         clipped=window != whole,

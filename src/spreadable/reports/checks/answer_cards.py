@@ -16,9 +16,9 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.outcomes import Limit, Outcome, Verdict
 from spreadable.law.causes import Cause
-from spreadable.phrases import continuing, counted, first_few, listed, part_of, spoken_limit
+from spreadable.phrases import continuing, counted, first_few, listed, part_of, spoken_date, spoken_limit
 from spreadable.reports.document import Card, Item, Prose
-from spreadable.reports.sentences import STAR, spoken_date
+from spreadable.reports.sentences import STAR
 
 _CAUSES_NAMED, _YEAR = 3, 12
 _LAST_RESORTS: dict[Cause | None, str] = {

@@ -4,13 +4,10 @@ from spreadable.actions import SetFact
 from spreadable.auditing.checked_log import CheckedLog
 from spreadable.evaluate.subjects import NOT_STATED, Subject
 from spreadable.facts.fact import Level
-from spreadable.phrases import counted
+from spreadable.phrases import counted, spoken_date
 from spreadable.questions.open_questions import Question
 from spreadable.reports.document import (
     Item,
-)
-from spreadable.reports.sentences import (
-    spoken_date,
 )
 
 _SUBJECTS_NAMED = 6

@@ -9,12 +9,11 @@ from shapely import affinity
 from spreadable.facts.forecast import today
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import FOOT
-from spreadable.phrases import first_few
+from spreadable.phrases import first_few, spoken_date
 from spreadable.reports.drawing import SOFT, Drawing, Mark, Shape, Style, Text, width_of
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import HEIGHT, WIDTH, Basemap, Sheet
 from spreadable.reports.maps.labels import fitted, on_plates, wrapped
-from spreadable.reports.sentences import spoken_date
 
 FULL_WIDTH = WIDTH + 150
 _LEFT = WIDTH + 12
@@ -85,7 +84,7 @@ def framed(base: Basemap, ground: Iterable[Mark], legend: Legend, labels: Iterab
         legend.heading("On the ground")
     for each in reversed(base.shown):
         legend.entry((each.samples, each.name))
-    about = f"Drawn on {spoken_date(today().isoformat())}, from {sources(base.farm)}."
+    about = f"Drawn on {spoken_date(today())}, from {sources(base.farm)}."
     under = [*(Shape(each, symbols.OFF_THE_FIELD) for each in base.neighbours.values()), *ground, *base.features]
     marks = [
         *under,

@@ -17,7 +17,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.land.distances import LAYERS
 from spreadable.land.site import FOOT, Layer, Site
 from spreadable.law.causes import Cause
-from spreadable.phrases import DISCLAIMER, spoken_acres
+from spreadable.phrases import DISCLAIMER, spoken_acres, spoken_date
 from spreadable.reports.document import Box, FullPage
 from spreadable.reports.drawing import SOFT, Drawing, Mark, Pen, Shape, Style, Text
 from spreadable.reports.maps import symbols
@@ -25,7 +25,7 @@ from spreadable.reports.maps.basemap import Basemap, Sheet
 from spreadable.reports.maps.labels import LEADING, fitted, on_plates, wrapped
 from spreadable.reports.maps.legend import in_rows, scale_and_north, sources, swatch
 from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Patch, Restrictions, joined
-from spreadable.reports.sentences import STAR, checked_against, rounded_down, says, spoken_date, spoken_rate, tenths
+from spreadable.reports.sentences import STAR, checked_against, rounded_down, says, spoken_rate, tenths
 
 _PAGE_WIDTH, _PAGE_HEIGHT = 792.0, 612.0
 _MAP = _LEFT, _TOP, _MAP_RIGHT, _MAP_BOTTOM = (30.0, 88.0, 452.0, 498.0)
@@ -221,7 +221,7 @@ class _FieldPage:
 
     def foot(self, note: str) -> Iterator[Mark]:
         found, width = self._found, _RIGHT - _LEFT
-        date = spoken_date(found.today.isoformat())
+        date = spoken_date(found.today)
         star = f" {STAR}" * any(each.unchecked for each in self._reasons)
         paragraphs = (
             (f"The large map: {note or self._main.assumptions} Acres and rates are rounded down.{star}", 2),

@@ -16,7 +16,7 @@ from spreadable.farm.kinds import TableKind
 from spreadable.files.safe_writing import saving
 from spreadable.land.site import Layer
 from spreadable.law.nr243.general import SOIL_TEST_LIFE
-from spreadable.phrases import counted, some
+from spreadable.phrases import counted, some, spoken_date
 from spreadable.planning.papers.checklist import Checklist, Status
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.reports import budget_report
@@ -41,7 +41,7 @@ from spreadable.reports.papers import checklist_report, five_years_report, stora
 from spreadable.reports.records import annual_report, record_reports
 from spreadable.reports.records.logged_passes import figure_cell
 from spreadable.reports.renderers.serialiser import CsvRows, write_csv
-from spreadable.reports.sentences import checked_against, farm_keys, letterhead, rounded_down, spoken_date
+from spreadable.reports.sentences import checked_against, farm_keys, letterhead, rounded_down
 from spreadable.store.exporting import write_layer, write_table
 from spreadable.store.fact_text import spell_rows
 
@@ -120,7 +120,7 @@ def document(package: Package) -> Document:
     ]
     blocks: list[Block | Part] = [
         Prose(
-            f"Prepared on {spoken_date(today().isoformat())} from the farm's own records. It is not a form of DNR, "
+            f"Prepared on {spoken_date(today())} from the farm's own records. It is not a form of DNR, "
             "DATCP or NRCS, and no agency has approved it."
         ),
         Listing(

@@ -8,6 +8,7 @@ from spreadable.farm.herd import herd_in
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.nr243.plan_figures import LARGE_CAFO, LIQUID_STORAGE, SOLID_STORAGE
 from spreadable.nutrients.livestock import animal_units
+from spreadable.phrases import spoken_date
 from spreadable.planning.papers.acreage import MOST_RATE
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.storage_levels import Storage
@@ -29,7 +30,7 @@ from spreadable.reports.document import (
     only,
 )
 from spreadable.reports.renderers.serialiser import CsvRows
-from spreadable.reports.sentences import farm_keys, letterhead, spoken_date
+from spreadable.reports.sentences import farm_keys, letterhead
 
 FOOTER = "Worked out from the farm's own records. This is no agency's form, and is not legal advice."
 _COLUMNS = ("source", "unit", "produced", "basis", "capacity", "days_of_storage", "days_required", "overflows")
@@ -49,7 +50,7 @@ def document(paper: FarmYear) -> Document:
 def overflows(paper: FarmYear) -> Iterator[str]:
     for each in paper.storages:
         if each.overflows:
-            when = f"{'on' if each.measured else 'by'} {spoken_date(each.overflows.isoformat())}"
+            when = f"{'on' if each.measured else 'by'} {spoken_date(each.overflows)}"
             fills = "overflow" if each.unit == "gal" else "be full"
             yield f"{each.source} would {fills} {when}, unless more is hauled before then."
 
@@ -119,11 +120,7 @@ def storage_blocks(paper: FarmYear) -> Blocks:
     peaks = [each.monthly_peaks for each in filling]
     starts = (
         f"{each.source} starts from "
-        + (
-            f"its level on {spoken_date(each.measured.isoformat())}."
-            if each.measured
-            else "empty, for want of a level."
-        )
+        + (f"its level on {spoken_date(each.measured)}." if each.measured else "empty, for want of a level.")
         for each in filling
     )
     after = "the log and the kept plan" if paper.is_planned else "the log alone, as no plan is kept for the year"

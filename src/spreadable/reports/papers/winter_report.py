@@ -11,7 +11,7 @@ from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.nr243.plan_figures import WINTER_QUANTITY
 from spreadable.nutrients.livestock import DAYS_A_YEAR
-from spreadable.phrases import DISCLAIMER, counted, first_few
+from spreadable.phrases import DISCLAIMER, counted, first_few, spoken_date
 from spreadable.planning.farm_maps import JobMap
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.winter_fields import WinterField, WinterOption, winter_end
@@ -30,16 +30,7 @@ from spreadable.reports.document import (
 from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.renderers.serialiser import CsvRows
-from spreadable.reports.sentences import (
-    farm_keys,
-    law_keys,
-    letterhead,
-    printed_rate,
-    rounded_down,
-    says,
-    spoken_date,
-    spoken_rate,
-)
+from spreadable.reports.sentences import farm_keys, law_keys, letterhead, printed_rate, rounded_down, says, spoken_rate
 
 _APPROVAL = (
     "This list approves nothing. A permitted farm needs DNR to approve each winter field first, by its winter acute "
@@ -119,7 +110,7 @@ def _fields(paper: FarmYear, option: WinterOption) -> Table:
             "unknown" if each.slope_pct is None else round(each.slope_pct, 1),
             "unknown" if each.bedrock_ft is None else each.bedrock_ft,
             _tillage(each.result),
-            spoken_date(day.isoformat()) if (day := later.get(each.result.field or "")) else "",
+            spoken_date(later.get(each.result.field or "")),
         ]
 
     columns = ["Rank", "Field", "Open acres", "Highest rate", f"Room, {option.unit}", "Risk"]

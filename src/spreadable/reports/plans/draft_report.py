@@ -8,7 +8,7 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.books import Law
 from spreadable.planning.fertilizer import Purchase
 from spreadable.reports.document import Blocks, Document, Item, Listing, Prose
-from spreadable.reports.plans.kept_plan_report import crop_years, fertilizer_totals, lines_table
+from spreadable.reports.plans.kept_plan_report import crop_years, fertilizer_totals, passes_by_year
 from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import checked_against, farm_keys, law_keys, letterhead
 
@@ -36,8 +36,7 @@ def _blocks(draft: DraftContent) -> Blocks:
     ]
     yield Listing("Not allowed as planned: do not haul these", failing)
     yield Prose(f"{checked_against(draft.law)}. Each pass holds only under what it assumes.", soft=True)
-    for year in plan.years:
-        yield lines_table(f"Passes for {year}", [each for each in plan.passes if each.year == year])
+    yield from passes_by_year(plan)
     yield fertilizer_totals(draft.purchases)
 
 

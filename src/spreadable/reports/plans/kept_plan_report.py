@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from spreadable.facts.forecast import WISCONSIN
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
-from spreadable.phrases import first_few
+from spreadable.phrases import first_few, spoken_date
 from spreadable.planning.fertilizer import Purchase
 from spreadable.reports.document import Blocks, Cell, Prose, Table
-from spreadable.reports.sentences import spoken_date
 
 _ASSUMED = {
     "depth_in": "{} in deep",
@@ -24,10 +23,14 @@ _NONE = {"incorporation_hours": "tilled in at once", "rain_24h_in": "no rain for
 def kept_plan_blocks(plan: KeptPlan) -> Blocks:
     """Yield the plan's version, a table of passes for each year, and its terms."""
     day = dt.datetime.fromisoformat(plan.time).astimezone(WISCONSIN).date()
-    yield Prose(f"Version {plan.number} of the plan, kept on {spoken_date(day.isoformat())}.")
+    yield Prose(f"Version {plan.number} of the plan, kept on {spoken_date(day)}.")
+    yield from passes_by_year(plan)
+    yield Table("Terms", ("Setting", "Value"), [*plan.terms.items(), *(("barred", each) for each in plan.bars)])
+
+
+def passes_by_year(plan: KeptPlan) -> Blocks:
     for year in plan.years:
         yield lines_table(f"Passes for {year}", [each for each in plan.passes if each.year == year])
-    yield Table("Terms", ("Setting", "Value"), [*plan.terms.items(), *(("barred", each) for each in plan.bars)])
 
 
 def crop_years(years: range) -> str:

@@ -46,10 +46,8 @@ class ImportCard:
                 more: dict[str, Any] = {"on_change": self.preview, "clearable": True}
                 self._crs = choice(dict(_SYSTEMS), "Coordinate system", new_value_mode="add-unique", **more)
                 self._crs.props("placeholder='Its own, or type an EPSG code'")
-                self._layer, self._unit = (
-                    choice([], "Layer", **more),
-                    choice(DEPTH_UNITS, "Unit, if it names none", **more),
-                )
+                self._layer = choice([], "Layer", **more)
+                self._unit = choice(DEPTH_UNITS, "Unit, if it names none", **more)
             self._cures = Cures(None, {"crs": self._crs, "layer": self._layer, "unit": self._unit}, self._file)
             self._pane = Pane(self._cures)
             self._old_names: Mapping[str, str] = {}
