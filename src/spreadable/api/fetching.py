@@ -31,7 +31,7 @@ def check_services(services: AnyPath | None = None) -> Iterator[health_check.Ser
     return health_check.check_services(Path(services) if services else None)
 
 
-def fetch(
+def fetch_layers(
     farm: Path, kinds: Sequence[Layer], services: Path | None, cancel: Event
 ) -> Iterator[tuple[Layer, Receipt | InputError]]:
     """Download the layers all at once, and yield each as it is stored or fails.

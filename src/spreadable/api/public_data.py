@@ -71,11 +71,11 @@ class PublicData(FarmFile):
             each: Is told of each layer as soon as it has come or failed.
             cancel: Set it, from another thread, to give up on those that have yet to come.
         """
-        from spreadable.api.fetching import fetch  # Loads GDAL and the web client.
+        from spreadable.api.fetching import fetch_layers  # Loads GDAL and the web client.
         from spreadable.services.downloads import fetchable
 
         wanted, found = fetchable(kinds), {}
-        for kind, outcome in fetch(self.path, wanted, Path(services) if services else None, cancel or Event()):
+        for kind, outcome in fetch_layers(self.path, wanted, Path(services) if services else None, cancel or Event()):
             found[kind] = Gathered(kind, *((outcome, None) if isinstance(outcome, Receipt) else (None, outcome)))
             if each:
                 each(found[kind])

@@ -200,7 +200,7 @@ def _in_spanish(reason: Reason, sheet: JobSheet) -> str:
 
 
 def amount(sheet: JobSheet) -> Both:
-    """Loads are rounded down, and to the tenth, since a whole last load may be too much."""
+    """Return the loads, the total and the acres. Loads are rounded down to a tenth: a whole one may be too much."""
     in_tons, acres = sheet.unit == "ton/ac", f"{rounded_down(sum(sheet.acres.values()), 1):,.1f} acres"
     total = f"{math.floor(sheet.amount):,} {'ton' if in_tons else 'gal'}"
     if not (load := sheet.result.row.number(work.load_ton if in_tons else work.load_gal)):

@@ -83,7 +83,7 @@ def unchecked(rules: Iterable[Rule]) -> str:
 
 
 def starred(rule: Rule) -> str:
-    """Its citation, where there is no room to say that a figure is only recalled."""
+    """Return a rule's citation, with a star if any of its figures is only recalled."""
     return rule.cite + " *" * rule.has_recalled
 
 
@@ -101,7 +101,7 @@ def tenths(acres: float) -> str:
 
 
 def printed_rate(value: float | None, unit: str) -> float | None:
-    """Rounded down: gallons to the gallon, tons to the tenth."""
+    """Return a rate rounded down: gallons to the gallon, tons to the tenth."""
     return None if value is None else rounded_down(value, int(unit == "ton/ac"))
 
 

@@ -22,7 +22,7 @@ from spreadable.planning.farm_maps import WAYS, JobMap
 _AMOUNTS = (work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton)
 
 
-class Happening(NamedTuple):
+class DatedLine(NamedTuple):
     """One line of a field's crops, history or plan."""
 
     when: str
@@ -37,10 +37,10 @@ class FieldProfile(NamedTuple):
     crop_year: int
     budget: Glance | None
     """For that crop year."""
-    crops: list[Happening]
-    history: list[Happening]
+    crops: list[DatedLine]
+    history: list[DatedLine]
     """The passes on its ground, under any name that the ground has had. Newest first, as are the crops."""
-    plan: list[Happening] | None
+    plan: list[DatedLine] | None
     """None if no plan is kept."""
 
 
@@ -92,11 +92,11 @@ def ways_to_spread(farm: Farm, job: JobMap, facts: Mapping[str, str], law: Mappi
     return list(map(way, WAYS.get(job.form, ())))
 
 
-def _passes(farm: FarmSnapshot, rows: Rows, place: int) -> list[Happening]:
+def _passes(farm: FarmSnapshot, rows: Rows, place: int) -> list[DatedLine]:
     return _lines(farm, rows, place, work.date, (work.source, *_AMOUNTS, work.method, work.acres))
 
 
-def _lines(farm: FarmSnapshot, rows: Rows, place: int, when: NumberFact, what: tuple[AnyFact, ...]) -> list[Happening]:
+def _lines(farm: FarmSnapshot, rows: Rows, place: int, when: NumberFact, what: tuple[AnyFact, ...]) -> list[DatedLine]:
     """Return the rows that are of a field's ground, oldest first. One under another field's name says so."""
     if not rows.size:
         return []
@@ -106,9 +106,9 @@ def _lines(farm: FarmSnapshot, rows: Rows, place: int, when: NumberFact, what: t
     def said(fact: AnyFact, row: int) -> str:
         return words(fact, rows.columns[fact].at(row)) if rows.stated(fact)[row] else ""
 
-    def line(row: int) -> Happening:
+    def line(row: int) -> DatedLine:
         other = f'as "{farm.field_names[places.item(row)]}"' * (places.item(row) != place)
-        return Happening(
+        return DatedLine(
             said(when, row) or "No date", ", ".join(filter(None, (*(said(each, row) for each in what), other)))
         )
 

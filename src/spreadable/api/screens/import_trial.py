@@ -84,7 +84,7 @@ def _old_names(before: Features, after: Features) -> dict[str, str]:
 
 
 def _changes(kind: Kind, before: Sequence[TableRow], after: Sequence[TableRow]) -> list[ChangedRow]:
-    """A field is known by its name, since an import gives it a new row."""
+    """Return the rows that changed or went. Fields are matched by name, since an import gives them new rows."""
 
     def key(row: TableRow) -> object:
         return row_name(kind, row.cells) if kind is Layer.FIELDS else row.number

@@ -31,7 +31,7 @@ _MEASURES: dict[Layer, tuple[AnyFact, ...]] = {
 }
 """What each public layer of measurements says of the ground."""
 _SHORT_CUTS: dict[AnyFact, tuple[AnyFact, ...]] = {soil.depth_class: (soil.bedrock_ft,), fertility.plan_followed: ()}
-"""One answer to either stands for several, and narrows these. A map shows the setbacks, so those have no short cut."""
+"""Each fact whose answer settles several questions, with the other facts that it narrows."""
 _SLIVER_ACRES = 0.05
 
 
@@ -134,7 +134,7 @@ def short_questions(job: JobMap) -> list[ShortQuestion]:
 
 
 def _answerable(question: JobQuestion) -> JobQuestion:
-    """Return `question`, put for the ground where a soil map is too loose as well, if an answer narrows that."""
+    """Return `question`. One about the water table is also asked where the soil map's range is too wide."""
     if question.fact is not soil.water_table_in or not question.loose:
         return question
     words = f"{question.words} The soil map says that it can be high in a wet season, so check before each job."

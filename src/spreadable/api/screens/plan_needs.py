@@ -75,7 +75,7 @@ class PlanNeed(NamedTuple):
 
 
 class PlanQuestion(NamedTuple):
-    """A fact for want of which ground gets no manure. It is settled by a layer, in a table, or else by an answer."""
+    """An unknown fact that keeps manure off some ground. A layer, a table or else an answer settles it."""
 
     fact: AnyFact
     words: str
@@ -150,7 +150,7 @@ def plan_questions(farm: FarmFile, obstacles: Sequence[Obstacle]) -> list[PlanQu
 
 
 def _turn(fact: AnyFact) -> int:
-    """The farm's own facts, the short cuts and the layers come before the rest."""
+    """Return a key that sorts questions: the farm's own facts, the short cuts, the layers, and then the rest."""
     return (fact.level is Level.FARM, fact in _SHORT_CUTS, fact in SETTLING_LAYERS, True).index(True)
 
 

@@ -138,7 +138,7 @@ class PlanViewer:
         return {each.line.id: each for name in by_field for each in self._judged[name][1]}
 
     def _sources(self, draft: PlanDraft, year: int, coming: Sequence[PlanLine]) -> list[SourceView]:
-        """Each year starts with what the year before has left."""
+        """Return each source in `year`. Each year starts with what the year before has left."""
         farm, views, supplies = self.farm, list[SourceView](), list[Supply]()
         levels = {each.source: each for each in storages(self._log.log, year, coming)}
         for terms in (PlanTerms.of(each, draft.terms) for each in range(draft.years[0], year + 1)):

@@ -59,7 +59,7 @@ if TYPE_CHECKING:
 
 _SHOWN_OF_MANY = 10
 _COUNTED = 2_000
-"""The commonest causes are those of the first so many bans."""
+"""How many prohibited applications are read to find the commonest causes."""
 _SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN, _QUESTIONS_SHOWN = 25, 6, 500, 30, 3
 
 

@@ -17,7 +17,7 @@ from spreadable.land.site import Features, Layer, Shapes
 from spreadable.reports.document import Box
 from spreadable.reports.drawing import FINEST, SOFT, Mark, Place, Shape, Text, width_of
 from spreadable.reports.maps import symbols
-from spreadable.reports.maps.labels import Places, WrittenSpace, around, boxes, extent, fits, heart, inside
+from spreadable.reports.maps.labels import Places, WrittenSpace, around, boxes, extent, fits, inside, visual_centre
 from spreadable.reports.maps.symbols import Symbol
 
 WIDTH, HEIGHT = 570.0, 485.0
@@ -27,7 +27,7 @@ _METRES_PER_POINT = 0.0254 / 72
 _FARTHEST = 20_000 * _METRES_PER_POINT
 """At 1:20,000 a square of 40 acres is 0.8 in across, and still holds its name."""
 _MOST_FIELDS = 60
-"""So that a sheet has room for every name."""
+"""On one sheet, so that it has room for every name."""
 
 NAME_SIZE, RATE_SIZE = 7.0, 6.0
 _RATE_WIDTH = width_of("13,500", RATE_SIZE)
@@ -35,7 +35,7 @@ _TOO_SMALL = 5.0
 """A feature less than so many points across is drawn as its marker."""
 _LONGEST_NAME = 36
 _MOST_TRIED = 250
-"""Of the places for a field's name."""
+"""How many places are tried for a field's name."""
 _LANE, _SHARED = 400, 5
 """In metres: how far from its field an entrance may lie, and how much nearer it may be to another."""
 _FROM_THE_BOTTOM = {
@@ -246,7 +246,7 @@ class Basemap:
         lines = textwrap.wrap(self._fields.names[field], 14, max_lines=3, placeholder="…")
         width = max([_RATE_WIDTH, *(width_of(line, NAME_SIZE, bold=True) for line in lines)]) + 3
         height = (NAME_SIZE + 0.5) * (len(lines) + 1) + 2
-        home = heart(outline)
+        home = visual_centre(outline)
         places = around(home, WIDTH)
         if outline.area > 1.2 * width * height:
             within = inside(outline)

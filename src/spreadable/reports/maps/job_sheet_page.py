@@ -35,7 +35,7 @@ _MOST_KEEP_OUTS = 4
 _NOTICE = Style("#fff3c4", Pen(INK, 1.2))
 _CLOSED_EDGE = Style(pen=Pen(RED, 1.4))
 _OPACITY = {symbols.SPREADABLE: 0.15, symbols.LOWER_RATE: 0.55, symbols.PROHIBITED: 0.8, symbols.OFF_THE_FIELD: 0.5}
-"""Of each fill, over a photo."""
+"""How opaque each fill is over a photo."""
 
 
 def job_sheet_page(sheets: JobSheets, sheet: JobSheet) -> FullPage:

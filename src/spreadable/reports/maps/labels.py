@@ -69,7 +69,7 @@ class WrittenSpace:
         size, (left, top, right, bottom) = extent(label), area.bounds
         if wholly and (size[0] > right - left or size[1] > bottom - top):
             return []
-        near = around(heart(area), _ELBOW_ROOM)
+        near = around(visual_centre(area), _ELBOW_ROOM)
         if written := self.write(label, near[fits(area, near, *size)]):
             return written
         places = inside(area)
@@ -127,7 +127,7 @@ def on_plates(labels: Iterable[Mark], under: Iterable[Mark]) -> list[Mark]:
     return plates + marks
 
 
-def heart(shape: BaseGeometry) -> Place:
+def visual_centre(shape: BaseGeometry) -> Place:
     """Return an area's centroid if that lies well inside, or else the point farthest from any edge."""
     centre = shape.centroid
     is_deep = shape.contains(centre) and shape.boundary.distance(centre) * shape.length > 0.95 * shape.area
@@ -144,7 +144,7 @@ def around(centre: Place, reach: float) -> Places:
 def inside(area: BaseGeometry) -> Places:
     """Return places in an area, the most central first."""
     left, top, right, bottom = area.bounds
-    places = around(heart(area), max(right - left, bottom - top) * 0.7)
+    places = around(visual_centre(area), max(right - left, bottom - top) * 0.7)
     shapely.prepare(area)
     return places[shapely.contains_xy(area, places)]
 

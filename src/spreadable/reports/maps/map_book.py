@@ -10,7 +10,7 @@ from spreadable.reports.document import Blocks, Document, FullPage, Picture
 from spreadable.reports.drawing import Drawing, Mark, Shape, Text
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import RATE_SIZE, WIDTH, Basemap, Sheet, sheets
-from spreadable.reports.maps.labels import LEADING, around, heart, wrapped
+from spreadable.reports.maps.labels import LEADING, around, visual_centre, wrapped
 from spreadable.reports.maps.legend import FULL_WIDTH, Entry, Legend, entry_at, framed, swatch
 from spreadable.reports.maps.map_book_page import coloured_ground, field_page
 from spreadable.reports.maps.restrictions import Restrictions
@@ -102,5 +102,5 @@ def _sheet_index(found: Restrictions, parts: Sequence[Sheet]) -> Drawing:
         block = whole.project(shapely.union_all(shapely.envelope(shapes[list(sheet.fields)])))
         block = block.buffer(5, join_style="mitre").buffer(-4.5, join_style="mitre")
         blocks.append(Shape(block, symbols.THE_FIELD))
-        marks += base.room.write(Text(0, 0, str(number), 13, bold=True), around(heart(block), WIDTH))
+        marks += base.room.write(Text(0, 0, str(number), 13, bold=True), around(visual_centre(block), WIDTH))
     return framed(base, [Shape(each, symbols.OFF_THE_FIELD) for each in base.outlines.values()], legend, blocks + marks)

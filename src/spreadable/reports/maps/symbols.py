@@ -33,7 +33,7 @@ ROAD_EDGE = Style(pen=Pen("#4a4a4a", 4.2))
 GROUND = {Verdict.ALLOWED: SPREADABLE, Verdict.CANNOT_TELL: UNKNOWN, Verdict.PROHIBITED: PROHIBITED}
 """From the bottom up."""
 TINTS = {Verdict.ALLOWED: "#eaf5fb", Verdict.CANNOT_TELL: "#fdf0c8", Verdict.PROHIBITED: "#f9ddd6"}
-"""For a ground that words are written on."""
+"""Paler fills, for boxes that hold words."""
 MEANINGS = {
     SPREADABLE: ("Spreadable", "The job may be done here, at up to the rate that is written on it."),
     LOWER_RATE: ("Lower rate", "It is spreadable, but takes less than the rest of the field."),
@@ -107,7 +107,7 @@ SECTION = Symbol("Section line", Style(pen=Pen(_SURVEY, 0.7, (5, 3))), _DIAMOND,
 ROAD = Symbol("Road", Style(pen=Pen("#fff6dc", 2.8)), _DIAMOND, _LINE)
 ENTRANCE = Symbol("Field entrance", Style("#ffd21f", Pen(INK, 0.7)), _STAR, noun="entrance")
 WAYS = {Layer.SECTIONS: SECTION, Layer.ROADS: ROAD, Layer.ENTRANCES: ENTRANCE}
-"""What helps to find the way."""
+"""The layers that only help a reader to find a field."""
 
 RING = Symbol("Setback", Style(pen=Pen(RED, 0.8, (4, 2.5))), _DIAMOND, _LINE)
 DEPTH = Symbol("Depth to rock", Style(pen=Pen(_ROCK, 0.5)), _DIAMOND, _WIGGLE)

@@ -15,7 +15,7 @@ from spreadable.web.parts.panes import Pane
 from spreadable.web.parts.widgets import LOOK, box, empty, text
 
 _OPENED = 4
-"""So few provisions are shown unfolded."""
+"""A search that finds no more provisions than this shows them unfolded."""
 _EVIDENCE = (
     "Each is a paraphrase, not the law's own words. Checked: read in the text itself. Corroborated: it agrees with "
     f"other sources. Recalled: a {NOT_YET_CHECKED}."
@@ -51,7 +51,7 @@ async def show_rules(state: AppState) -> None:
 
 
 def _show_provision(state: AppState, provision: Provision, *, is_open: bool) -> None:
-    """Its conditions are worded only once it is unfolded, since the law has hundreds."""
+    """Add a provision, folded. Its conditions are worded only once it is unfolded, since the law has hundreds."""
 
     def draw(details: ProvisionDetails) -> None:
         _show_outlines(details.conditions)

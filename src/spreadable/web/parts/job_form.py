@@ -148,7 +148,7 @@ class JobForm:
             self.controls[name].set_visibility(self.job.get("method") in _ONLY_FOR[name])
 
     def _set_material(self, name: str) -> Any:
-        """Gallons do not carry over to tons, and a solid cannot be injected."""
+        """Change the material, and clear what does not suit it: gallons for tons, or injection for a solid."""
         self._drop(OF_THE_MATERIAL)
         facts = dict(_MATERIALS[name]) if name in _MATERIALS and name not in self._sources else {"source": name}
         form = facts.get("form") or self._sources.get(name, "")

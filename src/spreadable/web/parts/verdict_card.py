@@ -95,7 +95,7 @@ def _show_the_rest(result: Result, assumes: str) -> None:
 
 
 def _fold_findings(heading: str, findings: Sequence[Finding]) -> None:
-    """There may be a hundred, so they are drawn only when the fold is opened."""
+    """Add some findings under a fold. There may be a hundred, so they are drawn only when it is opened."""
 
     def fill() -> None:
         with listed.clear():

@@ -22,7 +22,7 @@ from spreadable.web.workers import saved_bytes
 _FORMATS = "shapefile, KML, GeoJSON, GeoPackage, GeoTIFF, CSV or Excel"
 
 
-class _Stock(NamedTuple):
+class _Inventory(NamedTuple):
     farm: FarmSummary
     missing: list[Problem]
 
@@ -36,8 +36,8 @@ async def show_files(session: FarmSession) -> None:
 
     async def refresh() -> None:
         farm = session.farm
-        stock = session.in_thread(lambda: _Stock(summary(farm), farm.show().missing))
-        await held.show(stock, partial(_show_stock, session))
+        inventory = session.in_thread(lambda: _Inventory(summary(farm), farm.show().missing))
+        await held.show(inventory, partial(_show_inventory, session))
 
     wanted = kind if (kind := session.query.get("kind")) in KINDS else None
     text("Files", tag="h1")
@@ -49,15 +49,15 @@ async def show_files(session: FarmSession) -> None:
     await refresh()
 
 
-def _show_stock(session: FarmSession, stock: _Stock) -> None:
+def _show_inventory(session: FarmSession, inventory: _Inventory) -> None:
     with box("columns"):
         with box("card stack"):
             text("What the farm holds", tag="h2")
             with box(""):
-                for kind, held in stock.farm.holdings.items():
+                for kind, held in inventory.farm.holdings.items():
                     with box("line"), folded(f"{spoken_kind(kind).capitalize()}: {held.amount}"):
-                        _show_holding(session, stock.farm, kind)
-            if not stock.farm.fields:
+                        _show_holding(session, inventory.farm, kind)
+            if not inventory.farm.fields:
                 text("No fields yet. Drop in your field boundaries, or draw them on the map.", "soft")
             with box("actions"):
                 link_button("See the map", "/", "map", main=True)
@@ -65,10 +65,10 @@ def _show_stock(session: FarmSession, stock: _Stock) -> None:
                 download("A blank log", "log.xlsx", blank, session.cures)
         with box("stack"):
             with box("card stack"):
-                text("Still missing" if stock.missing else "Nothing is missing", tag="h2")
-                for gap in stock.missing:
+                text("Still missing" if inventory.missing else "Nothing is missing", tag="h2")
+                for gap in inventory.missing:
                     session.cures.show(gap, "small")
-            if stock.farm.has_boundaries:
+            if inventory.farm.has_boundaries:
                 with box("card stack"):
                     text("Public maps", tag="h2")
                     gather_button(session)

@@ -76,7 +76,7 @@ class ImportCard:
                 text("Say what it holds, to see what it would change.", "soft")
 
     async def _follow(self) -> None:
-        """What it would change depends on the farm, as when the fields have just come from the file before it."""
+        """Try the import again after a change to the farm, such as the import of the file before it."""
         if not is_second_click(self._import):
             background_tasks.create(self.preview())
 

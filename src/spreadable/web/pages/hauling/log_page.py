@@ -112,7 +112,7 @@ class _Recorder:
 
     async def _save(self) -> None:
         def clear() -> None:
-            """The next load is likely to be of the same work."""
+            """Empty the field and the amounts, but keep the rest: the next load is likely to be of the same work."""
             self._notice.clear()
             self._form.field.set_value(None)
             for name in (*TOTALS, "acres", "notes"):

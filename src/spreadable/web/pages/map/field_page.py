@@ -9,7 +9,7 @@ from nicegui import ui
 
 from spreadable.api.screens import job_views
 from spreadable.api.screens.farm_summary import FarmSummary
-from spreadable.api.screens.field_profile import FieldProfile, Happening, WayToSpread, field_profile, ways_to_spread
+from spreadable.api.screens.field_profile import DatedLine, FieldProfile, WayToSpread, field_profile, ways_to_spread
 from spreadable.api.screens.job_views import PickedGround
 from spreadable.api.screens.map_screen import JudgedJob, MapContents, judge
 from spreadable.errors import InputError
@@ -125,7 +125,7 @@ class _FieldPage:
                     text(budget.about, "soft")
                     if budget.standing:
                         text(budget.standing[0], f"badge {budget.standing[1]}", "span")
-                _show_lines([Happening(*each) for each in budget.figures.items()], "")
+                _show_lines([DatedLine(*each) for each in budget.figures.items()], "")
                 if budget.lacks:
                     text(f"It lacks {listed(budget.lacks)}.", "soft small")
         with self._card("Crops", "Edit the crops", self._link("/tables", table="crops")):
@@ -143,8 +143,8 @@ class _FieldPage:
         return card
 
 
-def _show_lines(lines: Sequence[Happening], if_none: str) -> None:
-    def show(some: Sequence[Happening]) -> None:
+def _show_lines(lines: Sequence[DatedLine], if_none: str) -> None:
+    def show(some: Sequence[DatedLine]) -> None:
         with box("happenings", "dl"):
             for when, what in some:
                 with box("", "dt"):

@@ -160,7 +160,7 @@ class GuidedStart:
                 with box("line"):
                     text(spoken_kind(layer).capitalize() + f": {count:,}" * bool(count), tag="span")
                     for what in drawables(layer):
-                        self._offer_pen(what, is_alone=len(drawables(layer)) == 1)
+                        self._offer_drawing(what, is_alone=len(drawables(layer)) == 1)
                     if len(counts) > 1:
                         self._offer_confirm("That is all" if count else "None", [layer]).props("flat", remove="outline")
             label = (
@@ -168,7 +168,7 @@ class GuidedStart:
             )
             self._offer_confirm(label, list(counts)).classes("all")
 
-    def _offer_pen(self, what: Drawable, *, is_alone: bool) -> None:
+    def _offer_drawing(self, what: Drawable, *, is_alone: bool) -> None:
         control = button("Draw" if is_alone else what.name.split(" or ")[0], partial(self._draw, what), "add")
         control.props(f"flat dense aria-label='Draw: {what.name}'", remove="outline")
 
@@ -194,7 +194,7 @@ class GuidedStart:
         self._offer_next("Go on", Stage.JOB_SHEET)
 
     async def _add_manure(self, name: str, animal: str, form: str) -> None:
-        """A liquid becomes the job's by itself. A solid needs a rate in tons."""
+        """Add a source. The usual job takes up a liquid by itself, but for a solid it is given a rate in tons."""
         facts = {"source": name, species.name: animal, "form": form}
         await self._session.change(partial(self._session.farm.set_row, "sources", facts), f'Added "{name}".')
         if form == "solid":

@@ -213,7 +213,7 @@ class _MapPage:
         FeatureForm(self._editor, what, name=name, another=partial(self._draw_another, what))
 
     def _draw_another(self, what: Drawable) -> None:
-        """This is called before the page has learnt of the one that was just saved."""
+        """Start the next feature. The page has not yet learnt of the last, so a field's number is counted here."""
         self._fields_drawn += what is FIELD
         self.draw(what)
 

@@ -72,7 +72,7 @@ def _show_need(session: FarmSession, need: PlanNeed, use_the_book: Callable[[], 
                 control.props("flat", remove="outline")
 
 
-class PlanWants:
+class PlanNeedsCard:
     """One card for all that would make a plan, or a better one. It is folded away once there is a plan to see."""
 
     def __init__(self, session: FarmSession, cures: Cures, use_the_book: Callable[[], object]) -> None:
@@ -89,7 +89,7 @@ class PlanWants:
         with self._needs.clear():
             for need in (each for each in needs if not (each.is_met and draft)):
                 _show_need(self._session, need, self._use_the_book)
-        self._entitle(is_urgent=any(each.stops for each in needs))
+        self._show_title(is_urgent=any(each.stops for each in needs))
 
     def show_questions(
         self,
@@ -98,7 +98,7 @@ class PlanWants:
         questions: Sequence[PlanQuestion],
         then: Callable[[Mapping[str, str]], Awaitable[object]],
     ) -> None:
-        """`then` is as `_QuestionsForm` takes it."""
+        """Show a draft's warnings and questions. `then` is given the answers that belong to the plan's terms."""
         self._counts |= {"warning": len(warnings), "question": len(questions)}
         with self._asked.reset():
             self._asked.cures.show_all(warnings)
@@ -107,9 +107,9 @@ class PlanWants:
             elif self._draft and not self._draft.lines:
                 text("The rules and the crops' needs leave no room. Try other seasons, methods or years.", "warning")
         self._card.props(remove="open")
-        self._entitle(is_urgent=False)
+        self._show_title(is_urgent=False)
 
-    def _entitle(self, *, is_urgent: bool) -> None:
+    def _show_title(self, *, is_urgent: bool) -> None:
         draft, parts = self._draft, [counted(count, thing) for thing, count in self._counts.items() if count]
         has_plan = bool(draft and draft.lines)
         lack = "No ground can take manure yet" if draft else "What a plan is made from"
@@ -251,7 +251,7 @@ class TermsForm:
 
     @property
     def terms(self) -> dict[str, str]:
-        """Those that are not the usual ones. It raises `InputError` for a box that cannot be read."""
+        """The terms that differ from the usual ones. It raises `InputError` for a box that cannot be read."""
         for name, control in self._boxes.items():
             if control.value and (why := why_not_a_term(name, control.value)):
                 raise InputError(f"{control.label}: {why}")

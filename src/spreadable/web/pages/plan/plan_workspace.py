@@ -16,7 +16,7 @@ from spreadable.api.screens.plan_views import LineStanding, LineView, PlanView, 
 from spreadable.errors import InputError
 from spreadable.phrases import some
 from spreadable.web.pages.plan.plan_board import LineForm, PlanGrid, show_totals, show_verdict
-from spreadable.web.pages.plan.plan_setup import PlanWants, TermsForm
+from spreadable.web.pages.plan.plan_setup import PlanNeedsCard, TermsForm
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.long_work import with_progress
 from spreadable.web.parts.panes import Pane, busy, download, is_second_click
@@ -64,7 +64,7 @@ class PlanWorkspace:
         self._draw_terms()
         cures = Cures(session, self._controls)
         self._working, self._errors = box("pane"), Pane(cures)
-        self._wants = PlanWants(session, cures, lambda: self._terms.book_values.set_value(True))
+        self._wants = PlanNeedsCard(session, cures, lambda: self._terms.book_values.set_value(True))
         with box("workspace") as self._board:
             with box("card stack"):
                 self._grid = (
@@ -82,7 +82,7 @@ class PlanWorkspace:
 
     @property
     def _unkept(self) -> PlanDraft | None:
-        """It outlasts a visit to another page."""
+        """The draft that is not yet kept. It is stored with the tab, so it outlasts a visit to another page."""
         found: PlanDraft | None = app.storage.tab.get(f"plan of {self._session.farm.path}")
         return found
 
