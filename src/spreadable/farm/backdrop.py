@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from spreadable.errors import InputError
-from spreadable.land.site import Features, Layer
-from spreadable.logic.terms import Rows
+from spreadable.land.site import NO_FEATURES, Features, Layer
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -87,7 +86,7 @@ class Photo:
 
 
 def _no_features(_: Layer) -> Features:
-    return Features(np.empty(0, object), [], Rows(0, {}))
+    return NO_FEATURES
 
 
 @dataclass(frozen=True, eq=False)
