@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,6 +27,7 @@ BITS = {name: 1 << place for place, name in enumerate(_LACKED)}
 """A bit for each fact that a budget may lack."""
 
 
+@lru_cache(maxsize=4_096)
 def names_in(bits: int) -> tuple[str, ...]:
     return tuple(name for name, bit in BITS.items() if bits & bit)
 

@@ -151,10 +151,11 @@ def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
 
 def presumed(law: Law, known: Known) -> Known:
     """Return `known` with what goes without saying, such as no snow in July."""
+    batch = law.batch(Rows(known.rows.size, known.rows.columns))
     for presumption in law.presumptions:
-        batch = law.batch(Rows(known.rows.size, known.rows.columns))
-        where = batch.mask(batch.surely(presumption.when))
-        known = known.assuming(presumption.then, f"presumed, as {presumption.because}", where)
+        if rows := batch.surely(presumption.when):
+            known = known.assuming(presumption.then, f"presumed, as {presumption.because}", batch.mask(rows))
+            batch = batch.changed({fact: known.rows.given(fact) for fact in presumption.then})
     return Known(Rows(known.rows.size, known.rows.columns), known.origins)
 
 

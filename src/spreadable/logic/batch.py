@@ -160,6 +160,8 @@ class Batch:
                     takers = self._taking(*key)
                 if takers:
                     rows |= takers if child == TRUE else takers & self._reach(child)
+                    if rows == self.everyone:
+                        break
             self._reachable[node] = rows
         return rows
 

@@ -164,13 +164,13 @@ class Sole(Choice):
 
 def calendar(days: Floats) -> tuple[Floats, Floats]:
     """Return the year, and the month and day as `MONTH_DAY`, of each date."""
-    if not len(days):
-        return days, days
     whole = np.floor(days).astype(np.int64)
-    first = whole.min()
-    span = np.arange(first, whole.max() + 1).astype("datetime64[D]")
-    months = span.astype("datetime64[M]")
-    year, month = np.divmod(months.astype(np.int64), 12)
-    month_day = (month + 1) * 100 + (span - months).astype(np.int64) + 1
-    whole -= first
-    return (year + 1970.0)[whole], (month_day * 1.0)[whole]
+    if len(days) and np.ptp(whole) + 1 < len(days):  # Dates are slow to convert, so a long log's days are done once.
+        first = whole.min()
+        year, month_day = calendar(np.arange(first, whole.max() + 1.0))
+        whole -= first
+        return year[whole], month_day[whole]
+    dates = whole.astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    years, month = np.divmod(months.astype(np.int64), 12)
+    return years + 1970.0, (month + 1) * 100 + (dates - months).astype(np.int64) + 1.0
