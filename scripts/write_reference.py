@@ -84,7 +84,7 @@ def _values(fact: AnyFact) -> str:
 
 def commands_page() -> Iterator[str]:
     yield from ("# Commands", "", _GENERATED)
-    yield from _help(app, click.Context(app, info_name="spreadable", terminal_width=120))
+    yield from _help(app, click.Context(app, info_name="spreadable", terminal_width=120, **app.context_settings))
 
 
 def _help(group: click.Group, parent: click.Context) -> Iterator[str]:

@@ -43,7 +43,7 @@ def some(names: Sequence[str]) -> str:
 
 
 def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+    return f"{number:,} {thing}{'' if number == 1 else 'es' if thing.endswith('ss') else 's'}"
 
 
 def spoken(verdict: str) -> str:

@@ -129,7 +129,7 @@ def test_the_grid_and_the_page_show_the_windows_and_keep_names_as_text(week, tmp
     done = week(reply, "--format=text", "--details", "-o", "week.html")
     # The storm starts on Wednesday at 01:00. Only Monday's first hour has two dry days ahead, and Tuesday's first two
     # have one. After it the ground may be saturated.
-    assert "Thin 1-2 540k 0-2 540k ? ? ? ? ? ? =Deep" in done.words
+    assert "Thin 1-2 540k 0-2 540k ? ? ? ? ? ? not known: " in done.words
     page = (tmp_path / "week.html").read_text()
     assert "=Deep &lt;b&gt;" in page
     assert "manureadvisorysystem.wi.gov" in page

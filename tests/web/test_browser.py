@@ -79,7 +79,7 @@ def test_an_entry_survives_a_reload_and_is_corrected_after_its_verdict(demo, vis
 
     farm.remove("log", names="entry 1", reason="Entered twice")
     expect(page.get_by_text("Entries (0)")).to_be_visible()
-    page.get_by_label("Show withdrawn entries").click()
+    page.get_by_text("Show withdrawn entries").click()
     expect(page.get_by_role("button", name="withdrawn: Entered twice")).to_be_visible()
 
 
@@ -144,12 +144,12 @@ def test_farms_are_listed_by_name_renamed_and_put_aside(serve, visit, farm, tmp_
     expect(page.locator(".farm .limit")).to_have_text(["Alder", "Birch"])
     expect(page.locator(".farm", has_text="Birch")).to_contain_text("Find the farm")
     press(page, "Rename or remove Birch")
-    page.get_by_role("menuitem", name="Rename").click()
+    press(page.locator(".q-menu"), "Rename")
     page.get_by_label("New name").fill("Acacia")
-    press(page, "Rename")
+    press(page.get_by_role("dialog"), "Rename")
     expect(page.locator(".farm .limit")).to_have_text(["Acacia", "Alder"])
     press(page, "Rename or remove Alder")
-    page.get_by_role("menuitem", name="Remove").click()
+    press(page.locator(".q-menu"), "Remove")
     press(page, "Remove the farm")
     expect(page.locator(".farm .limit")).to_have_text(["Acacia"])
     assert spreadable.Farm(tmp_path / "Removed farms" / "b.gpkg").fields == farm.fields

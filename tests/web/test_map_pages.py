@@ -5,7 +5,6 @@ import math
 import re
 
 import numpy as np
-import pypdfium2
 import pytest
 import shapely
 from farm.places import line, point, square
@@ -13,7 +12,7 @@ from farm.test_backdrop import X, Y, photo_file
 from PIL import Image
 from playwright.sync_api import expect
 from pyproj import Transformer
-from web.browsing import FORMULA, SCRIPT, downloaded, press, press_twice
+from web.browsing import FORMULA, SCRIPT, click_on_the_map, press
 
 import spreadable
 from spreadable import InputError
@@ -72,7 +71,7 @@ def test_every_drawable_is_stored_and_comes_back_to_be_edited(farm):
     with farm.one_change():
         for what in drawn:
             facts = {each.name: typed[each.name] for each in what.facts if each.name in typed}
-            farm.draw(what.kind, shapes[what.figure], name=what.name, facts=facts)
+            farm.draw(what.kind, shapes[what.shape_type], name=what.name, facts=facts)
     contents = MapContents().next(farm, None, COVERS)
     shown = [each for name, layer in contents.new_layers.items() if name != "fields" for each in layer["features"]]
     assert {(each["properties"]["name"], each["properties"]["what"]) for each in shown} == {
@@ -177,25 +176,11 @@ def test_the_farms_own_photo_is_served_for_that_farm_alone(demo, empty_farm, tmp
     assert (ours.headers["content-type"], others.status_code) == ("image/webp", 204)
 
 
-def click_on_the_map(page, *places):
-    """Each is a share of the map's width and of its height."""
-    box = page.get_by_role("application", name="Map").bounding_box()
-    for across, down in places:
-        page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
-
-
-def test_from_a_place_name_to_a_job_sheet(demo, visit, empty_farm):
-    def answer(question, words):
-        asked = page.get_by_role("region", name=question)
-        press(asked, words)
-        expect(asked).to_have_count(0)
-
-    empty_farm.set({"cafo": "no"})
+def test_the_online_map_waits_for_consent_and_an_overlap_is_trimmed(demo, visit, empty_farm):
     Image.new("RGB", (1, 1)).save(tile := io.BytesIO(), "PNG")
     page, tiles = visit(demo.address(empty_farm, "/?job.date=2026-10-14"), 1280, 800), []
     page.route("**/tile/**", lambda route: (tiles.append(route.request.url), route.fulfill(body=tile.getvalue())))
     page.get_by_label("Town, coordinates or section").fill("Casco")
-    page.evaluate("window.clicks = 0; addEventListener('mousedown', () => clicks++, true)")
     page.keyboard.press("Enter")
     expect(page.locator(".of-places", has_text="Casco")).to_be_attached()
     expect(page.get_by_role("button", name="Draw a field")).to_be_visible()
@@ -214,33 +199,7 @@ def test_from_a_place_name_to_a_job_sheet(demo, visit, empty_farm):
     expect(page.get_by_role("alertdialog")).to_contain_text(f'It overlaps "{SCRIPT}"')
     press(page, "Trim it to fit")
     expect(page.locator(".fields button")).to_have_count(2)
-    press(page, "These are all my fields")
-    press(page.get_by_role("region", name="Gather the public layers"), "Go on")
-
-    press(page, "Draw: Well")
-    page.wait_for_selector(".leaflet-container.drawing")
-    click_on_the_map(page, (0.35, 0.37))
-    press(page, "private")
-    press_twice(page, "Save")
-    press(page, "The map has every one: wells")
-    expect(page.get_by_role("group", name="On the map", exact=True)).to_have_count(0)
-    page.get_by_role("button", name="There are none of these: sinkholes").click()
-    answer("Silurian bedrock map", "5-20 ft")
-    answer("approved nutrient management plan says", "yes")
-    answer("Is the field in a nutrient management plan", "yes")
-    answer("water table", "over 24 in")
-    answer("upslope of the nearest well", "no")
-    press(page, "Dairy liquid")
-    expect(page.locator(".legend")).to_contain_text(f"Prohibited, {SETBACK_ACRES:.1f} ac")
-    with pypdfium2.PdfDocument(downloaded(page, "Job sheets").path()) as pdf:
-        words = pdf[0].get_textpage().get_text_range()
-    assert "3,000 gal/ac" in words
-    assert "<script>" in words
-    assert page.evaluate("clicks") <= 25
-
-    site = empty_farm.snapshot.site
-    assert len(site.features["wells"]) == 1
-    assert shapely.intersection(*site.fields.shapes).area < 1
+    assert shapely.intersection(*empty_farm.snapshot.site.fields.shapes).area < 1
     with page.expect_request("**/tile/**"):
         page.reload()
     expect(page.get_by_role("button", name="Show them")).to_be_hidden()

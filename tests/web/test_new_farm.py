@@ -72,8 +72,6 @@ def keep_a_plan(page):
     add("crops", *[{"crop": "corn silage", "yield_goal": "20"}] * 3)
     add("soil tests", {"date": f"{first_open_year() - 1}-04-01", "p_ppm": "20", "k_ppm": "100", "om_pct": "3"})
     press(page, "Make the plan")
-    choose(page, "Answer", "high")  # The yield potential.
-    press(page, "Save the answers and plan again")
     expect(page.locator(".pass.allowed").first).to_be_visible()
     press_twice(page, "Keep this plan")
     expect(page.get_by_text("Kept as version 1")).to_be_visible()

@@ -5,15 +5,9 @@ import csv
 import pypdfium2
 from farm.places import square
 from playwright.sync_api import expect
-from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT, choose, downloaded, go, press, press_twice
+from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT, choose, downloaded, fill, go, press, press_twice
 
 from spreadable.api.screens.plan_needs import first_open_year
-
-
-def fill(row, **cells):
-    for name, value in cells.items():
-        control = row.locator(f"[name={name}]")
-        control.select_option(value) if name in ("crop", "form", "species") else control.fill(value)
 
 
 def test_two_drawn_fields_get_to_a_kept_plan_on_a_phone(demo, visit, empty_farm):

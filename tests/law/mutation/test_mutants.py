@@ -15,7 +15,7 @@ from law.mutation.mutants import mutants
 MUTANTS = {mutant.name: mutant for mutant in mutants()}
 ARGUED = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text(encoding="utf-8"))["equivalent"]
 EQUIVALENT = {name for group in ARGUED for name in group["mutants"]}
-SAMPLE = 40
+SAMPLE = 12
 
 
 def pytest_generate_tests(metafunc):

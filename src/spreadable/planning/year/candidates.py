@@ -114,6 +114,7 @@ class Candidates:
         for pin in wishes.pins:
             pins[pin.field].append(pin)
         spreaders = [terms.spreader(each.unit) for each in sources]
+        arrived = [each.by_each_window(terms) for each in sources]
         offered = defaultdict[object, list[tuple[Floats, Floats]]](list)
         for place, each in enumerate(limits.passes):
             if each.method not in terms.methods or (each.field, terms.windows[each.window].name) in wishes.closed:
@@ -126,6 +127,10 @@ class Candidates:
             if not pinned and any((advised <= rates).all() for rates, _ in better):
                 continue
             own = _columns(limits, place, spreaders[each.supply], pinned)
+            if not pinned:  # A source that would run dry goes on as much of the field as it covers.
+                held = arrived[each.supply][each.window]
+                own[2] = np.minimum(own[2], np.floor(held / own[1] * 10) / 10)
+                own = own[:, own[2] >= _LEAST_ACRES]
             if not suiting:
                 acres, share = _WORTH_THE_TRIP
                 own = own[:, own[2] >= min(acres, share * limits.acres[limits.zones(place)].sum())]

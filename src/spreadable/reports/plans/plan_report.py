@@ -78,7 +78,7 @@ def _fertilizer(plan: Plan) -> Table:
 
 def _outcome(plan: YearPlan) -> Iterator[str]:
     if not plan.unplaced:
-        yield f"The manure fits, in {len(plan.lines):,} passes."
+        yield f"The manure fits, in {counted(len(plan.lines), 'pass')}."
     for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
         more = counted(math.ceil(acres), "more acre")
         yield f"Find {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
