@@ -123,6 +123,12 @@ def test_a_sheet_and_a_prescription_say_first_how_they_differ_from_what_was_aske
     assert not {"ASKED", "Assumed,"} & set(words(report("job-sheet", "sheet.pdf").file).split())
 
 
+def test_a_sheet_for_part_of_a_field_says_where_to_stop_and_hauls_for_that_part(report):
+    text = words(report("job-sheet", "sheet.pdf", acres=10, load_gal=5_000).file)
+    assert "Stop after 10.0 acres, of the 33.0 that are open" in text
+    assert "20 loads of 5,000: 100,000 gal on 10.0 acres" in text
+
+
 def test_an_emergencys_sheet_carries_the_approval_and_its_conditions(report):
     winter = {"date": "2027-01-12", "soil_condition": None, "frozen": "yes", "snow_in": 2, "saturated": "no"}
     winter |= {"snowmelt_running": "no", "bedrock_ft": 40, "slope_pct": 1, "fall_tillage": "chisel", "cafo": "yes"}

@@ -21,8 +21,6 @@ def make_the_map(page, name):
     page.get_by_label("Town, coordinates or section").fill("Howards Grove")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Draw a field")).to_be_visible()
-    if not page.context.cookies():
-        press(page, "Stay offline")
 
     press(page, "Draw a field")
     page.wait_for_selector(".leaflet-container.drawing")
@@ -81,6 +79,7 @@ def record_a_load(page):
     choose(page, "The ground, as you see it today", "dry")
     card = page.get_by_role("region", name=SCRIPT)
     expect(card).to_contain_text("Stay more than")
+    expect(card).to_contain_text("200,000 gal on 16.0 acres")
     card.get_by_role("link", name="Record a load").click()
     page.get_by_label("Loads", exact=True).fill("4")
     page.get_by_label("Tanker size").fill("6,000")
@@ -107,10 +106,6 @@ def test_at_a_desk_and_on_a_phone_through_a_restart(serve, visit, public, tmp_pa
         (line, *_) = farm.snapshot.plan.passes
         record_a_load(visit(f"{app.url}/cab?{address}&job.date={line.day}", *size))
         (entry,) = (each.facts for each in farm.history().versions)
-        assert (entry["field"], entry["source"], entry["loads"], entry["load_gal"]) == (
-            SCRIPT,
-            line.source,
-            "4",
-            "6000",
-        )
+        typed = {"field": SCRIPT, "source": line.source, "loads": "4", "load_gal": "6000", "soil_condition": "dry"}
+        assert typed.items() <= entry.items()
         assert (len(farm.snapshot.site.features["wells"]), farm.snapshot.plan.number) == (1, 1)

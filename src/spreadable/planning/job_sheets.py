@@ -108,8 +108,18 @@ class JobSheet:
         return max(self.acres, key=self.acres.__getitem__, default=0)
 
     @property
+    def open_acres(self) -> float:
+        return sum(self.acres.values())
+
+    @property
+    def job_acres(self) -> float:
+        """The job's own acres. If it gives none, or they nearly agree with the open ground, that ground's."""
+        wanted = self.result.row.number(acres)
+        return wanted if wanted and abs(wanted - self.open_acres) > max(0.02 * wanted, 0.1) else self.open_acres
+
+    @property
     def amount(self) -> float:
-        """Gallons or tons."""
+        """The gallons or tons that all the open ground takes."""
         return sum(rate * acres for rate, acres in self.acres.items())
 
 

@@ -133,12 +133,17 @@ def differences(sheet: JobSheet) -> Iterator[Both]:
         yield Both(f"NOT AS ASKED: {given}, in place of {asked}", f"NO ES LO PEDIDO: {given}, en vez de {asked}")
     if min(sheet.acres) < sheet.rate:
         yield Both(f"Part of it takes only {least}: see the map", f"Una parte admite solo {least}: vea el mapa")
-    open_, whole = sum(sheet.acres.values()), rounded_down(sum(each.acres for each in sheet.result.zones), 1)
-    shown, wanted = f"{rounded_down(open_, 1):,.1f}", sheet.result.row.number(work.acres)
-    if wanted and abs(wanted - open_) > max(0.02 * wanted, 0.1):
+    wanted, shown = f"{sheet.job_acres:,.1f}", f"{rounded_down(sheet.open_acres, 1):,.1f}"
+    whole = rounded_down(sum(each.acres for each in sheet.result.zones), 1)
+    if sheet.job_acres < sheet.open_acres:
         yield Both(
-            f"The job is for {wanted:,.1f} acres, and this shows {shown}",
-            f"El trabajo es de {wanted:,.1f} acres, y aquí hay {shown}",
+            f"Stop after {wanted} acres, of the {shown} that are open",
+            f"Pare al cubrir {wanted} acres, de los {shown} disponibles",
+        )
+    elif sheet.job_acres > sheet.open_acres:
+        yield Both(
+            f"The job is for {wanted} acres, and only {shown} are open",
+            f"El trabajo es de {wanted} acres, y solo hay {shown} disponibles",
         )
     elif not sheet.rates.all():
         yield Both(
@@ -201,11 +206,13 @@ def _in_spanish(reason: Reason, sheet: JobSheet) -> str:
 
 def amount(sheet: JobSheet) -> Both:
     """Return the loads, the total and the acres. Loads are rounded down to a tenth: a whole one may be too much."""
-    in_tons, acres = sheet.unit == "ton/ac", f"{rounded_down(sum(sheet.acres.values()), 1):,.1f} acres"
-    total = f"{math.floor(sheet.amount):,} {'ton' if in_tons else 'gal'}"
+    covered = min(sheet.job_acres, sheet.open_acres)
+    hauled = sheet.amount if covered == sheet.open_acres else round(sheet.amount * covered / sheet.open_acres, 6)
+    in_tons, acres = sheet.unit == "ton/ac", f"{rounded_down(covered, 1):,.1f} acres"
+    total = f"{math.floor(hauled):,} {'ton' if in_tons else 'gal'}"
     if not (load := sheet.result.row.number(work.load_ton if in_tons else work.load_gal)):
         return Both(f"{total} on {acres}", f"{total} en {acres}")
-    loads, size = COUNT.digits(rounded_down(sheet.amount / load, 1)), COUNT.digits(load)
+    loads, size = COUNT.digits(rounded_down(hauled / load, 1)), COUNT.digits(load)
     return Both(f"{loads} loads of {size}: {total} on {acres}", f"{loads} cargas de {size}: {total} en {acres}")
 
 

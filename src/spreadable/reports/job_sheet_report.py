@@ -116,7 +116,7 @@ def _field(sheet: JobSheet) -> dict[str, Any]:
         "unit": sheet.unit,
         "asked_rate": sheet.asked,
         "notices": [each.english for each in (*differences(sheet), *emergency(sheet))],
-        "acres": rounded_down(sum(sheet.acres.values()), 2),
+        "acres": rounded_down(sheet.open_acres, 2),
         "amount": math.floor(sheet.amount),
         "rates": [{"rate": rate, "acres": rounded_down(acres, 2)} for rate, acres in sheet.acres.items()],
         "closed_by": list(dict.fromkeys(rule.cite for rule in sheet.closed_by)),

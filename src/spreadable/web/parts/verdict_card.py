@@ -112,7 +112,8 @@ def _fold_findings(heading: str, findings: Sequence[Finding]) -> None:
 def _show_ways_out(result: Result, try_: Try | None) -> None:
     remedies = (*result.remedies, *result.partial_remedies)
     advice = [each for each in result.advice if each.removesuffix(".") not in [remedy.text for remedy in remedies]]
-    for remedy in [each for each in remedies if each.set or not result.acres][:1]:  # The lines say where to keep off.
+    is_zoned = result.acres or any(each.setback for each in result.reasons)  # Then the lines say where to keep off.
+    for remedy in [each for each in remedies if each.set or not is_zoned][:1]:
         _show_remedy(remedy, try_)
     for words in advice:
         text(words, "small")

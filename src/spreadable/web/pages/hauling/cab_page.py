@@ -117,7 +117,8 @@ class _CabPage:
             text(f"{_said(found.only_if)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
             picture = Pane(self._session.cures, "picture")
             with box("actions"):
-                address = f"/log?{urlencode({'field': card.field, 'loads': ''} | card.work)}"
+                seen = {name: said for name, said in self._job.form.typed.items() if name == soil_condition.name}
+                address = f"/log?{urlencode({'field': card.field, 'loads': ''} | card.work | seen)}"
                 link_button(say("Record a load"), address, "edit_note", main=True)
                 control = button(say("Map"), show_map, "map")
 

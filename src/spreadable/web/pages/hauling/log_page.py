@@ -83,8 +83,9 @@ class _Recorder:
     def _blank(self) -> dict[str, str]:
         query = self._session.query
         work = {name: value for name, value in self._session.given.items() if name in _OF_THE_WORK and value}
-        if "loads" in query:  # From the cab, whose card names the material and the method.
-            work = {name: query[name] for name in (*OF_THE_MATERIAL, "method") if name in query} | {"loads": ""}
+        if "loads" in query:  # From the cab, which knows the material, the method and the ground.
+            told = (*OF_THE_MATERIAL, "method", "soil_condition")
+            work = {name: query[name] for name in told if name in query} | {"loads": ""}
         field = query.get("field", "")
         return work | {"date": str(today()), "field": field * (field in self._farm.fields)}
 
