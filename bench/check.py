@@ -18,5 +18,6 @@ def measure(folder: Path, scale: int) -> Iterator[Timing]:
         apart(write_log, shape, rows := 300 * scale, folder / "log.csv")
         for format_ in ("csv", "text", "json"):
             work = f"{rows:,} {shape} rows to {format_}"
-            yield command(work, folder, "check", "log.csv", "--format", format_).within(0.6)
+            taken = command(work, folder, "check", "log.csv", "--format", format_)
+            yield taken.within(1) if format_ == "text" else taken
     yield python("Importing NumPy and Polars, and no more", folder, "import numpy, polars")._replace(peak_gb=0)

@@ -34,11 +34,11 @@ def in_one_process(path: Path) -> list[Timing]:
     return [
         Timing("Ten years: set a row, in a running process", changing, peak).within(0.3, 1),
         Timing("Ten years: then check one job", checking, peak).within(0.2, 1),
-        Timing("Ten years: record a pass, with its verdict", recording, peak),
+        Timing("Ten years: record a pass, with its verdict", recording, peak).within(3),
     ]
 
 
 def measure(folder: Path) -> Iterator[Timing]:
     path = apart(decade, folder)
     yield from apart(in_one_process, path)
-    yield command("Ten years: audit", folder, "audit", path.name)
+    yield command("Ten years: audit", folder, "audit", path.name).within(30, 1.5)

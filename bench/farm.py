@@ -1,11 +1,11 @@
-"""Whole commands on a made-up farm of 150 fields, with every kind of layer."""
+"""Checks, the week and job sheets on a made-up farm of 150 fields, with every kind of layer."""
 
 import datetime as dt
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import Timing, apart, command
+from timing import Timing, apart, command, seconds
 
 ACROSS, DOWN, SIDE = 15, 10, 400
 WEST, SOUTH = 706_000, 446_000
@@ -93,50 +93,58 @@ def write_farm(folder: Path, scale: int = 1, facts: dict[str, object] = FACTS) -
     )
 
 
-def decade(folder: Path) -> Path:
-    """Write a farm of 600 fields with ten years of crops, soil tests and 30,000 passes, and return its path."""
+def write_cropped_farm(folder: Path, scale: int, years: range) -> Path:
+    """Write a farm whose rates come from its budget: analyses, crops and soil tests for `years`. Return its path."""
     import numpy as np
-    import polars as pl
 
     from spreadable import Farm
 
     facts = {name: value for name, value in FACTS.items() if name != "a2809_gal_ac"}
-    write_farm(folder, 4, facts | {"soil_group": "loamy", "yield_potential": "high"})
-    farm, random = Farm(folder / "farm.gpkg"), np.random.default_rng(2)
-    names, years = [f"Field {number}" for number in range(ACROSS * DOWN * 4)], range(2017, 2027)
-
-    def add(kind: str, rows: list[dict[str, object]]) -> None:
-        pl.DataFrame(rows).write_csv(folder / f"{kind}.csv")
-        farm.import_(kind, folder / f"{kind}.csv")
-
+    write_farm(folder, scale, facts | {"soil_group": "loamy", "yield_potential": "high"})
+    names, random = Farm(path := folder / "farm.gpkg").fields, np.random.default_rng(2)
     analysis = {"species": "dairy", "form": "liquid", "solids_pct": 6, "n": 24, "p2o5": 9, "k2o": 20}
-    add("sources", [{"source": "Main pit", "date": f"{year}-01-15", **analysis} for year in years])
+    _import(path, "sources", [{"source": "Main pit", "date": f"{year}-01-15", **analysis} for year in years])
     crops = [
         {"field": name, "crop_year": year, **ROTATION[(place + year) % len(ROTATION)]}
         for place, name in enumerate(names)
         for year in range(years.start - 1, years.stop + 1)
     ]
-    add("crops", crops)
+    _import(path, "crops", crops)
     tests = [
-        {"field": name, "date": f"{year}-10-01", "p_ppm": int(random.integers(15, 60)), "k_ppm": 120, "om_pct": 3}
+        {"field": name, "date": f"{year - 1}-10-01", "p_ppm": int(random.integers(15, 60)), "k_ppm": 120, "om_pct": 3}
         for name in names
-        for year in (2016, 2020, 2024)
+        for year in years[::4]
     ]
-    add("soil-tests", tests)
+    _import(path, "soil-tests", tests)
+    return path
+
+
+def _import(farm: Path, kind: str, rows: list[dict[str, object]]) -> None:
+    import polars as pl
+
+    from spreadable import Farm
+
+    pl.DataFrame(rows).write_csv(file := farm.with_name(f"{kind}.csv"))
+    Farm(farm).import_(kind, file)
+
+
+def decade(folder: Path) -> Path:
+    """Write a farm of 600 fields with ten years of crops, soil tests and 30,000 passes, and return its path."""
+    import numpy as np
+
+    path, random = write_cropped_farm(folder, 4, years := range(2017, 2027)), np.random.default_rng(3)
+    names = [f"Field {number}" for number in range(ACROSS * DOWN * 4)]
     passes = sorted(
         (dt.date(year, month, int(random.integers(1, 29))), name, int(random.integers(4, 16)) * 250)
         for name in names
         for year in years
         for month in (4, 5, 8, 9, 10)
     )
-    add(
-        "log",
-        [
-            {"field": name, "date": day, "source": "Main pit", "rate_gal_ac": rate, **LOGGED}
-            for day, name, rate in passes
-        ],
-    )
-    return farm.path
+    rows = [
+        {"field": name, "date": day, "source": "Main pit", "rate_gal_ac": rate, **LOGGED} for day, name, rate in passes
+    ]
+    _import(path, "log", rows)
+    return path
 
 
 def write_forecast(path: Path) -> None:
@@ -162,6 +170,24 @@ def import_log(folder: Path) -> None:
     Farm(folder / "farm.gpkg").import_("log", folder / "log.csv")
 
 
+def in_one_process(folder: Path, fields: str) -> list[Timing]:
+    from spreadable import Farm
+
+    farm, job = Farm(folder / "farm.gpkg"), {**LOGGED, "date": "2026-10-26"}
+
+    def check(run: int) -> object:
+        return farm.check(set=job | {"field": f"Field {run}", "rate_gal_ac": 3_000}).results[0].headline
+
+    def map_(run: int) -> object:
+        return [each.verdict for each in farm.job_map(set=job | {"rate_gal_ac": 3_000 + 2_000 * run}).results]
+
+    map_(0)
+    return [
+        Timing(f"{fields}: one job on one field, in a running process", seconds(check, 21)).within(0.05),
+        Timing(f"{fields}: another job on the whole map, likewise", seconds(map_, 9)).within(0.3),
+    ]
+
+
 def measure(folder: Path, scale: int) -> Iterator[Timing]:
     apart(write_farm, folder, scale)
     write_forecast(folder / "forecast.json")
@@ -170,6 +196,7 @@ def measure(folder: Path, scale: int) -> Iterator[Timing]:
     for format_ in ("text", "json"):
         yield command(f"{fields}: check to {format_}", folder, *check, "--format", format_).within(5, 0.5)
     apart(import_log, folder)
+    yield from apart(in_one_process, folder, fields)
     week = "week", "farm.gpkg", "--forecast=forecast.json", "--now", NOW, *JOB, "--format=json"
     yield command(f"{fields}: the week", folder, *week).within(4)
     sheets = "report", "farm.gpkg", "job-sheet", *JOB, "--set=date=2026-10-26", "-o", "sheets.pdf"

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import httpx
-from farm import import_log, write_farm
+from farm import import_log, write_cropped_farm
 from playwright.sync_api import Locator, sync_playwright
 from timing import COMMAND, Timing, apart, seconds
 
@@ -86,7 +86,7 @@ def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
 
 
 def measure(folder: Path) -> Iterator[Timing]:
-    apart(write_farm, folder)
+    apart(write_cropped_farm, folder, 1, range(2025, 2028))
     apart(import_log, folder)
     command = [COMMAND, "serve", "farm.gpkg", "--no-browser", "--port=0"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from spreadable.api.farm import Farm
     from spreadable.api.fetching import check_services
     from spreadable.api.new_files import demo, template
+    from spreadable.api.paper_reports import (
+        ChecklistReport,
+        PackageReport,
+        StorageReport,
+        WhatIfReport,
+        WinterPlanReport,
+    )
     from spreadable.api.places import PlaceReport, place
     from spreadable.api.report_types import (
         AuditReport,
