@@ -16,6 +16,7 @@ JOB = [
 ]
 FACTS = {"cafo": "yes", "swqma_option": 1, "in_plan": "yes", "silurian": "yes", "risk_rank": "low"}
 FACTS |= {"a2809_gal_ac": 20_000, "crop_cover": "none"}
+CROPPED = {"soil_group": "loamy", "yield_potential": "high", "p_index": 2, "no_till_years": 0}
 LOGGED = {"method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry", "rain_24h_in": 0}
 ROTATION = (
     {"crop": "corn silage", "yield_goal": 22},
@@ -100,7 +101,7 @@ def write_cropped_farm(folder: Path, scale: int, years: range) -> Path:
     from spreadable import Farm
 
     facts = {name: value for name, value in FACTS.items() if name != "a2809_gal_ac"}
-    write_farm(folder, scale, facts | {"soil_group": "loamy", "yield_potential": "high"})
+    write_farm(folder, scale, facts | CROPPED)
     names, random = Farm(path := folder / "farm.gpkg").fields, np.random.default_rng(2)
     analysis = {"species": "dairy", "form": "liquid", "solids_pct": 6, "n": 24, "p2o5": 9, "k2o": 20}
     _import(path, "sources", [{"source": "Main pit", "date": f"{year}-01-15", **analysis} for year in years])

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode
 
 import httpx
 from farm import import_log, write_cropped_farm
@@ -23,15 +24,16 @@ CHECKS = {
     "prohibited, with remedies": JOB | FIELD | {"rain_24h_in": 0, "rate_gal_ac": 16_000},
     "on a mapped field, with remedies": JOB | {"field": "Field 7", "rain_24h_in": 0, "rate_gal_ac": 16_000},
 }
+ON_THE_FARM = {f"job.{name}": value for name, value in (JOB | {"source": "Main pit", "rate_gal_ac": 3_000}).items()}
 PAGES = {
-    "": ("map", "path.ground"),
+    "?": ("map", "path.ground"),
     "field?field=Field+7": ("a field", "[aria-label='What it can take'] .line"),
-    "cab?job.method=injected&job.soil_condition=dry": ("cab, with every field", ".driver"),
-    "log": ("log", "button.entry"),
-    "tables?table=crops": ("tables", ".grid tbody"),
-    "plan": ("plan", ".need"),
-    "budget": ("budget", "text=Need against supply"),
-    "files": ("files", "text=Fields: 150"),
+    "cab?": ("cab, with every field", ".driver"),
+    "log?": ("log", "button.entry"),
+    "tables?table=crops&year=2027": ("tables", ".grid tbody"),
+    "plan?": ("plan", ".need"),
+    "budget?year=2027": ("budget", ".report"),
+    "files?": ("files", ".line"),
 }
 """Each page's address, with its name and what shows that it is ready."""
 BUDGET_BAR = ".glance .figures"
@@ -51,14 +53,16 @@ def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking", "--disable-gpu"]
         )
         page = browser.new_page()
+        yield_goal = page.locator(".grid tbody[aria-label='Field 2, 2027'] [name=yield_goal]")
 
         def visit(path: str, _: int = 0) -> None:
-            page.goto(url + path)
-            page.wait_for_selector(PAGES[path][1], timeout=120_000)
+            page.goto(f"{url}{path}&{urlencode(ON_THE_FARM)}")
+            # This looks at every frame, where waiting for a selector looks twice a second.
+            page.wait_for_function("selector => document.querySelector(selector)", arg=PAGES[path][1])
 
         def first_map(_: int) -> None:
             os.utime(farm)  # So that the server reads the farm afresh.
-            visit("")
+            visit("?")
 
         def until_changed(selector: str, box: Locator, figure: int) -> None:
             before = page.locator(selector).first.text_content()
@@ -72,15 +76,15 @@ def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
             until_changed(".legend", page.get_by_label("Rate", exact=True), rate)
 
         def change_of_yield(run: int) -> None:
-            until_changed(BUDGET_BAR, page.locator("[name=yield_goal]").first, 100 + 100 * (run % 2) + run)
+            until_changed(BUDGET_BAR, yield_goal, 100 + 100 * (run % 2) + run)
 
         yield Timing("The app's map, once the farm's file has changed", seconds(first_map, 5)).within(1)
         for path, (name, _) in PAGES.items():
             yield Timing(f"The app's page: {name}", seconds(partial(visit, path), 5)).within(1)
-        visit("")
+        visit("?")
         yield Timing("A change of job on the map", seconds(change_of_job, 9)).within(0.3)
-        visit("tables?table=crops")
-        page.locator("[name=yield_goal]").first.click()
+        visit("tables?table=crops&year=2027")
+        yield_goal.click()
         page.wait_for_selector(BUDGET_BAR)
         yield Timing("A change of yield, to the budget", seconds(change_of_yield, 9)).within(0.3)
 

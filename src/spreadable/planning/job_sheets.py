@@ -100,7 +100,8 @@ class JobSheet:
     @cached_property
     def acres(self) -> dict[float, float]:
         """By rate, of the ground that takes any."""
-        return {rate: shapely.area(shape) / ACRE for rate, shape in self.ground.items() if rate}
+        sizes = shapely.area(self.result.shapes) / ACRE
+        return {rate: float(sizes[self.rates == rate].sum()) for rate in np.unique(self.rates).tolist() if rate}
 
     @property
     def rate(self) -> float:

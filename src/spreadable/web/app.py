@@ -82,6 +82,7 @@ def run(state: AppState, listener: socket.socket, ready: Callable[[], None]) -> 
         Guard(whole, state.access, tile_servers()),
         log_config=None,
         ws_max_size=Guard.LARGEST,
+        ws_per_message_deflate=False,  # On one computer or a farm's network, packing takes longer than sending.
         timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)

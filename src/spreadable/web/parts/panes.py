@@ -150,7 +150,7 @@ class ReportPane(Pane):
                     download(label, f"{stem}.zip", partial(held.use, pack), self.cures)
             text(assumes, "assumes")
             self.cures.offer(actions[:_ACTIONS_OFFERED])
-            _ReportView(page, cited)
+            _ReportView(page, cited).classes("report")
 
         await self.show(work(), draw, doing)
         for unshown in made:
