@@ -96,8 +96,9 @@ class Amounts:
     def columns(self, term: Budgeted, rows: Ints) -> Iterator[tuple[Input[Any], Column]]:
         """Yield the columns by which the rules read a figure, with the amounts at `rows`."""
         sets, codes = np.unique(self.lacks, return_inverse=True)
-        yield term, self.numbers.take(rows)
-        yield term.lacks, Texts.of(" ".join(names_in(bits)) for bits in sets.tolist()).take(codes[rows])
+        lacks = [" ".join(names_in(bits)) for bits in sets.tolist()]
+        yield term, (Numbers.exactly(self.low) if np.array_equal(self.low, self.high) else self.numbers).take(rows)
+        yield term.lacks, Texts.constant(lacks[0], len(rows)) if len(lacks) == 1 else Texts.of(lacks).take(codes[rows])
 
 
 def distinct(work_out: Callable[..., T], *columns: NDArray[Any]) -> Coded[T]:

@@ -55,7 +55,6 @@ class LoosePasses:
     def __init__(self, timeline: Timeline, runs: Runs) -> None:
         runs = runs.by_piece(timeline.rows)
         self._line, self._runs, self._rows = timeline, runs, timeline.rows.take(runs.first)
-        self._lane = np.unique(timeline.farm[runs.first] << 32 | ground_numbers(self._rows) + 1, return_inverse=True)[1]
         self._windows = cache(self._window)
 
     def __bool__(self) -> bool:
@@ -78,8 +77,8 @@ class LoosePasses:
 
     def behind(self, period: Period, possibly: Mask, asked: Mask) -> Iterator[tuple[Fact[Any], Ints, Ints]]:
         """Yield each fact, with pairs of rows: one that is `asked` about, and a counted guest that may lie under it."""
-        (first, last), (opens, expires) = self._times, self._windows(period)
         for pools in self._pools:
+            (first, last), (opens, expires) = self._times, self._windows(period)
             guests = np.flatnonzero(pools.is_guest & self._runs.any(possibly)[pools.member])
             hosts = np.flatnonzero(self._runs.any(asked)[pools.member])
             for some in (guests[first[pools.member[guests]] == 0], guests[first[pools.member[guests]] > 0]):
@@ -94,6 +93,11 @@ class LoosePasses:
                         *(self._runs.first[later[meet]] + each for each in (0, self._runs.lengths[later[meet]]))
                     )
                     yield pools.fact, rows[asked[rows]], self._runs.first[earlier[meet]][pair][asked[rows]]
+
+    @cached_property
+    def _lane(self) -> Ints:
+        grounds = self._line.farm[self._runs.first] << 32 | ground_numbers(self._rows) + 1
+        return np.unique(grounds, return_inverse=True)[1]
 
     @cached_property
     def _pools(self) -> list[_Pools]:

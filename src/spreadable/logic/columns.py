@@ -179,6 +179,8 @@ class Texts:
         return self.labels[self.codes.item(row)]
 
     def take(self, rows: Index) -> "Texts":
+        if isinstance(rows, np.ndarray) and rows.dtype != np.bool_ and self.codes.strides == (0,) and len(self.codes):
+            return Texts(np.broadcast_to(self.codes[0], len(rows)), self.labels)
         return Texts(self.codes[rows], self.labels)
 
     def where(self, keep: Mask, other: "Texts") -> "Texts":

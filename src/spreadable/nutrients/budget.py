@@ -194,8 +194,9 @@ class Budget(CropNeeds):
         )
 
     def applied(self, nutrient: str) -> Amount:
-        """Return the pounds of a nutrient from manure and fertilizer together."""
-        return self.manure(nutrient) + self.dressed(nutrient)
+        """Return the pounds of a nutrient from manure and fertilizer together, without the arithmetic."""
+        passes = (_credited(manure.pounds(nutrient, each, self.practice), each) for each in self.spreadings())
+        return total(passes) + self.dressed(nutrient)
 
     def spreadings(self, years_since: int = 0) -> Iterator[Spreading]:
         return (each for each in self.field.spreadings if self.year - years_since in each.years or not each.years)
@@ -206,14 +207,20 @@ class Budget(CropNeeds):
 
     def _from_one_pass(self, nutrient: str, spreading: Spreading, years_since: int) -> Amount:
         supplied = manure.supplied(nutrient, spreading, self.practice, years_since)
-        share = Amount(spreading.share.low, spreading.share.high, (), spreading.share_lacks)
-        amount, words = supplied * share, supplied.steps[0]
-        if share.low != 1:
-            words += f"; on {share * 100}% of the field"
+        words = supplied.steps[0]
+        if spreading.share.low != 1:
+            words += f"; on {Amount(spreading.share.low, spreading.share.high) * 100}% of the field"
         if len(spreading.years) != 1:
-            amount *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
             words += "; if it fed that crop year"
-        return amount.because(words)
+        return _credited(supplied, spreading).because(words)
+
+
+def _credited(supplied: Amount, spreading: Spreading) -> Amount:
+    """Return what a pass supplied, averaged over the field. It may be none, if the pass may have fed another year."""
+    amount = supplied * Amount(spreading.share.low, spreading.share.high, (), spreading.share_lacks)
+    if len(spreading.years) != 1:
+        amount *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
+    return amount
 
 
 def _term(amount: Amount) -> str:

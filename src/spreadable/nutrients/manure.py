@@ -1,7 +1,6 @@
 """What manure and biosolids supply (chapter 9): total content x share available x rate, unrounded."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
@@ -41,13 +40,14 @@ def content(nutrient: str, spreading: Spreading, practice: Practice, years_since
     """Return what is available of a nutrient in a pass's manure, `years_since` years on."""
     analyses, last = practice.analyses, spreading.last_date or spreading.date
     sources = analyses.possible_sources(spreading.source, spreading.form)
-    found = [analyses.of(source, spreading.date, last) for source in sources]
+    found = tuple(analyses.of(source, spreading.date, last) for source in sources)
     return content_by(nutrient, found, spreading.form, spreading.solids_pct, spreading.hours, years_since)
 
 
+@lru_cache(maxsize=16_384)
 def content_by(
     nutrient: str,
-    analyses: Sequence[Analysis],
+    analyses: tuple[Analysis, ...],
     forms: tuple[str, ...],
     solids: Range | None,
     hours: Range,
@@ -86,6 +86,12 @@ def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_sinc
     unit = "ton" if found.in_tons else "thousand gal"
     sum_ = f"{day}: {rate} {unit} x {found.per_unit} lb available = {amount}"
     return amount.because(f"{sum_}. Available in each {unit}: {found.per_unit.steps[0]}")
+
+
+def pounds(nutrient: str, spreading: Spreading, practice: Practice) -> Amount:
+    """Return the same for the first year, without the arithmetic."""
+    found = content(nutrient, spreading, practice)
+    return found.per_unit * _rate(spreading, found)
 
 
 @cache
