@@ -450,3 +450,9 @@ def test_a_row_of_units_may_repeat_the_header(csv):
 def test_a_workbook_with_decimal_commas_in_its_text_is_not_read_by_points(xlsx):
     path = xlsx({"Log": [["Field", "Acres", "Depth (in)"], ["Home", "2,125", "5,5"]]})
     assert [each.column for each in problems(path)] == ["Acres"]
+
+
+@pytest.mark.parametrize("header", ["Tanker (gal)", "Tank gallons", "Spreader, gal", "Truck size (gal)"])
+def test_a_tankers_size_is_known_by_its_usual_headers(header):
+    row = {"Date": "2026-10-14", "Field": "N1", "Acres": 20, "# Loads": 20, header: 7_000}
+    assert spreadable.check([row]).results[0].facts["rate_gal_ac"].value == "7,000 gal/ac"

@@ -16,6 +16,7 @@ from spreadable.actions import Confirm, GiveOption
 from spreadable.api.screens.job_views import map_questions
 from spreadable.facts import soil
 from spreadable.facts.surroundings import drains_to_conduit, lake_ft, stream_ft, well_compensation_area, wetland_ft
+from spreadable.farm.kinds import spoken_kind
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.land.site import ACRE, FOOT, Layer, probed_ft
 from spreadable.land.zones import zone
@@ -165,7 +166,7 @@ def test_a_mapped_area_says_yes_inside_and_once_confirmed_no_outside(farm, draw,
     farm.import_("conduits", draw("sinkholes.geojson", {"Swallet": point(-300)}))
     farm.import_(kind, draw("areas.geojson", {"Area": square(-100, -100, 300)}))
     assert acres_by(farm, fact) == {"yes": 9.9, None: 29.7}
-    assert f"The {kind} are not confirmed" in missing(farm)
+    assert f"The {spoken_kind(kind)} are not confirmed" in missing(farm)
     farm.confirm(kind)
     assert acres_by(farm, fact) == {"yes": 9.9, "no": 29.7}
     farm.export(kind, tmp_path / "out.gpkg")

@@ -89,6 +89,17 @@ def test_less_than_a_pass_waits_for_next_year_and_asks_for_no_acres(tmp_path):
     assert (pit["left"], pit["acres_to_find"]) == (15_000, 0)
 
 
+def test_a_plan_that_waits_on_a_question_says_how_to_answer_it_and_is_not_kept_empty(tmp_path, run):
+    farm = made_up(tmp_path, {"A": {"bedrock_ft": ""}}, stored_gal=400_000)
+    asked = run("plan", "farm.gpkg", "--year=2027").words
+    assert "Answer the open questions" in asked
+    assert "spreadable set farm.gpkg fields --set field=A --set bedrock_ft=..." in asked
+    assert (run("plan", "farm.gpkg", "--year=2027", "--keep").code, farm.snapshot.plan) == (2, None)
+    run("set", "farm.gpkg", "fields", "--set=field=A", "--set=bedrock_ft=40")
+    kept = run("plan", "farm.gpkg", "--year=2027", "--keep", "-o", "plan.csv")
+    assert kept.out == "The manure fits, in 1 pass. Kept as version 1.\n"
+
+
 def test_a_pit_too_small_for_any_whole_field_goes_on_part_of_one(tmp_path):
     (line,) = made_up(tmp_path, {"A": {}}, stored_gal=60_000).plan(2027).applications
     assert line.acres < 40

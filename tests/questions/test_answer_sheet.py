@@ -154,6 +154,21 @@ def test_a_fields_answer_narrows_its_mapped_class(run, table, tmp_path, harmless
     assert spreadable.check(log, answers=tmp_path / "sheet.xlsx").verdicts == ["allowed", "cannot-tell"]
 
 
+@pytest.mark.parametrize(("frozen", "verdict"), [("no", "allowed"), ("yes", "prohibited")])
+def test_a_remark_of_frost_is_asked_for_its_own_day_whatever_is_answered_for_all(
+    run, table, tmp_path, harmless, frozen, verdict
+):
+    """NR 151.075(7) closes 4 ft of soil while it is frozen."""
+    del harmless["soil_condition"]
+    late = harmless | {"field": "B", "date": "2026-12-10", "remarks": "ground froze"}
+    log, sheet = table("log.csv", [harmless | {"field": "A"}, late]), tmp_path / "sheet.xlsx"
+    run("check", log, "--questions", sheet)
+    fill(sheet, lambda subject, fact: "dry" if (subject, fact) == (("(all)",), "soil_condition") else None)
+    assert spreadable.check(log, answers=sheet).verdicts == ["allowed", "cannot-tell"]
+    fill(sheet, lambda subject, fact: frozen if (subject, fact) == (("2026-12-10",), "frozen") else None)
+    assert spreadable.check(log, answers=sheet).verdicts == ["allowed", verdict]
+
+
 def test_a_delay_answered_for_all_leaves_surface_passes_on_the_surface(run, table, tmp_path, harmless):
     log = table("log.csv", [harmless | {"field": method, "method": method} for method in ("incorporated", "surface")])
     run("check", log, "--questions", "sheet.xlsx")

@@ -27,6 +27,10 @@ _EVERY_CHANGE = -1
 
 def kept(path: Path, plan: Plan) -> Plan:
     """Store `plan` as the farm's next version, and return it with its number."""
+    if not plan.lines and any(each.unplaced for each in plan.years):
+        raise InputError(
+            "No manure could be placed, so nothing was kept. Plan without keeping, to see which questions are open."
+        )
     lines = [*plan.carried, *plan.lines]
     years = [*plan.span, *(each.year for each in lines)]
     with database.writing(path, f"Kept a plan from crop year {plan.span[0]}") as db:

@@ -210,6 +210,12 @@ class PlanReport(BaseReport["Plan"]):
     def applications(self) -> "Sequence[ChosenLine]":
         return self._content.lines
 
+    @property
+    def headline(self) -> str:
+        from spreadable.reports.plans.plan_report import outcome
+
+        return " ".join(outcome(self._content))
+
     def _builder(self) -> Builder["Plan"]:
         from spreadable.reports.plans import plan_report
 

@@ -119,7 +119,9 @@ def plan(
         report = spreadable.Farm(farm).plan(
             year, years=years, keep=keep, fresh=fresh, pins=pins, bars=bars, set=settings, progress=progress, **law
         )
-    deliver(report.detailed() if details else report, printed, output)
+    deliver(report.detailed() if details else report, printed, output, brief=lambda: [report.headline])
+    if hides_troubles(printed, output):
+        echo_troubles("Warning", report.warnings)
 
 
 @click.command("plan-line")

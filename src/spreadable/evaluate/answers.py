@@ -29,7 +29,7 @@ TABS = {
 EVERY: Subject = ()
 """The subject of an answer for all that have none of their own."""
 DONT_KNOW = "don't know"
-MAY_NARROW = (Level.FIELD, Level.PASS)
+MAY_NARROW = (Level.FIELD, Level.DAY, Level.PASS)
 """The levels at which an answer for one subject may narrow a range that the log or the fields table gives."""
 
 
@@ -97,7 +97,8 @@ def with_answers(known: Known, answers: Answers) -> tuple[Known, list[Problem]]:
     for level in sorted(TABS, key=lambda level: level is not Level.PASS):
         if answers.given[level]:
             own, for_all, unmatched = _columns(known.rows, level, answers)
-            known = _narrowed(known, own, answers.file) if level in MAY_NARROW else known
+            if level in MAY_NARROW:  # A day's state of the ground also answers for its frost and snow.
+                known = _narrowed(known, layer(own, answers.file)[0].rows if level is Level.DAY else own, answers.file)
             for rows in (own, for_all):
                 known = over(known, layer(rows, answers.file)[0])
             if unmatched:

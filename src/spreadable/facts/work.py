@@ -234,7 +234,8 @@ load_gal = _amount(
     Range(100, 20_000),
     "How many gallons is a load?",
     "load size, spreader volume, gal per load, gallons per load, gal load, gallons load, load volume, tank size, "
-    "tanker size, spreader size, spreader capacity",
+    "tanker size, spreader size, spreader capacity, tanker capacity, tank capacity, tanker volume, tank volume, "
+    "truck size, tanker gal, tank gal, spreader gal, truck gal, tanker gallons, tank gallons, spreader gallons",
 )
 load_ton = _amount(
     "load_ton",
@@ -243,7 +244,7 @@ load_ton = _amount(
     Range(0.1, 80),
     "How many tons is a load?",
     "load size, spreader volume, tons per load, ton per load, ton load, tons load, load weight, spreader size, "
-    "spreader capacity",
+    "spreader capacity, truck size, spreader tons, truck tons",
 )
 method = ChoiceFact(
     name="method",

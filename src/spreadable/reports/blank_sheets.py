@@ -18,6 +18,8 @@ from spreadable.evaluate.answers import (
 from spreadable.evaluate.subjects import KEYS, Subject
 from spreadable.facts import crop, soil, weather, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact
+from spreadable.facts.whole_farm import swqma_option
+from spreadable.law.nr243 import swqma
 from spreadable.logic.units import DATE
 from spreadable.phrases import counted
 from spreadable.questions.answer_sheet_reader import ALL, NOT_ASKED, READ_ME
@@ -64,6 +66,7 @@ _INSTRUCTIONS = (
     "You need not finish. Check again with these answers, and write the questions to this same file: it keeps your "
     "answers, and drops the questions that no longer matter.",
 )
+_SWQMA_OPTIONS = [f"Near water, option {number} is to {words}." for number, (_, _, words, _) in swqma.OPTIONS.items()]
 _BORDER = {"border": 1, "border_color": "#C9CED1", "num_format": "@"}
 
 Cells = dict[Subject, dict[AnyFact, Answer | None]]
@@ -74,7 +77,8 @@ def write_answer_sheet(checked: CheckedLog, out: BinaryIO) -> None:
     evaluation = checked.evaluation
     one_farm = is_one_farm(evaluation.stated.unanswered, evaluation.jobs.answers)
     with workbook(out) as book:
-        book.table(Table(READ_ME, ["How to answer"], [[line] for line in _INSTRUCTIONS]))
+        key = _SWQMA_OPTIONS if any(each.fact is swqma_option for each in checked.questions) else ()
+        book.table(Table(READ_ME, ["How to answer"], [[line] for line in (*_INSTRUCTIONS, *key)]))
         for level, name in TABS.items():
             asked = [question for question in checked.questions if question.fact.level is level]
             cells = _cells(asked, evaluation.jobs.answers.given[level], one_farm=one_farm)
@@ -169,5 +173,6 @@ def _question(fact: AnyFact, settles: tuple[AnyFact, ...], *, has_list: bool) ->
     return (
         fact.question
         + f" ({unit})" * bool(unit)
+        + f" The tab {READ_ME} lists them." * (fact is swqma_option)
         + f" It settles {counted(len(settles), 'other column')}." * bool(settles)
     )

@@ -113,7 +113,7 @@ def _is_typed(farm: FarmSnapshot, fact: AnyFact) -> Mask:
 
 def _placeless(layer: Layer, stored: StoredLayer) -> list[Problem]:
     names = lost(layer, stored.table)
-    message = f"No place for the {layer} {some(names)}. Locate them in their file, and import it again."
+    message = f"No place for the {spoken_kind(layer)} {some(names)}. Locate them in their file, and import it again."
     return [_lack(message, Import(layer))] if names else []
 
 
@@ -128,10 +128,12 @@ def _incomplete(farm: FarmSnapshot, layer: Layer, stored: StoredLayer) -> Iterat
         yield from placeless
     elif stored.is_empty and not stored.confirmation:
         if lacking.any() or not len(lacking):
-            yield _lack(f"No {layer}. Import them, or confirm that there are none.", Import(layer), Confirm(layer))
+            message = f"No {spoken_kind(layer)}. Import them, or confirm that there are none."
+            yield _lack(message, Import(layer), Confirm(layer))
     elif lacking.any() or not (len(lacking) or stored.confirmation):
         near = f" near {_named(site, lacking)}" if lacking.any() else ""
-        yield _lack(f"The {layer} are not confirmed{near}. Confirm them once the map holds every one.", Confirm(layer))
+        message = f"The {spoken_kind(layer)} are not confirmed{near}. Confirm them once the map holds every one."
+        yield _lack(message, Confirm(layer))
 
 
 def _named(site: Site, which: Mask) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from spreadable.actions import NameColumn
 from spreadable.facts import weather, work
 from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import ChoiceFact, NumberFact
+from spreadable.files.cells.note_cells import HAZARD_WORDS, HAZARDS, hazards_in
 from spreadable.files.cells.number_cells import AmountReader
 from spreadable.files.cells.values import read_cell
 from spreadable.files.cells.words import Reading, Unreadable, is_blank, key, yes_or_no
@@ -26,6 +27,7 @@ from spreadable.files.cells.work_cells import (
 )
 from spreadable.files.tables.headers import ColumnMeaning, Role
 from spreadable.files.tables.table_columns import FactReader, distinct, read_names, unknown_in
+from spreadable.files.tables.table_layout import HeadedTable
 from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure
 from spreadable.logic.columns import Choices, Mask, Numbers
 from spreadable.logic.ranges import Range
@@ -46,11 +48,6 @@ _MORE_IN_NOTE = (
     rf"(?i)\b(?:{_MORE}(?: pass(?: of| at)?)?|plus) (?:[\d,.]{{3,}}k? ?(?:gal|gpa)|\d+ ?(?:tons?(?:/| per )a|loads?\b))"
     r"|\bdoubled? (?:the )?(?:rate|up)\b"
 )
-_WINTER_IN_NOTE: dict[NumberFact | ChoiceFact, str] = {
-    weather.frozen: r"(?i)^\W*frozen\W*$|\bfrozen (?:ground|soil)|\b(?:ground|soil) (?:\w+ )?frozen|\bon frost\b",
-    weather.snow_in: r"(?i)^\W*snowy?\W*$|\bon (?:the )?snow\b|\bsnow[ -](?:cover|on\b)",
-}
-_NO_WINTER = r"(?i)\b(?:not|no|never) (?:on )?(?:frozen|frost|snow)"
 
 
 def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
@@ -66,7 +63,7 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     for measure in _LOAD_SIZES:
         _tell_loads_from_totals(reader, measure)
     _add_further_amounts(reader, is_diary=is_diary)
-    _add_winter_notes(reader)
+    _add_hazards_in_notes(reader)
     _vet_crop_years(reader)
     _keep_notes(reader)
 
@@ -91,14 +88,38 @@ def _add_further_amounts(reader: FactReader, *, is_diary: bool) -> None:
                     reader.facts[fact] = Numbers(given.low, np.where(more & (given.high > 0), math.inf, given.high))
 
 
-def _add_winter_notes(reader: FactReader) -> None:
-    """Where a note tells of frost or snow and the row has no cell for it, no setting or season may say otherwise."""
-    for name, heading in reader.table.headings.items():
-        for fact, pattern in _WINTER_IN_NOTE.items() if heading.role in (Role.NOTE, Role.ACTIVITY) else ():
-            if (noted := _matching(reader.table.cells[name], pattern)).any():
-                given = reader.facts.get(fact) or fact.blanks(len(noted))
-                noted = noted & ~_matching(reader.table.cells[name], _NO_WINTER) & ~given.stated
-                reader.facts[fact] = unknown_in(noted, fact, given)
+def _add_hazards_in_notes(reader: FactReader) -> None:
+    """Where a note tells of frost or runoff and the row has no cell for it, no setting or season may say otherwise."""
+    for cells in _notes_of_hazards(reader.table):
+        codes, notes = distinct(cells)
+        told, doubted = list(map(hazards_in, notes)), np.zeros(len(codes), np.bool_)
+        for fact in (fact for fact in HAZARDS if any(fact in each for each in told)):
+            given = reader.facts.get(fact) or fact.blanks(len(codes))
+            noted = np.array([fact in each for each in told])[codes] & ~given.stated & ~_ground_shows(reader, fact)
+            reader.facts[fact] = unknown_in(noted, fact, given)
+            doubted |= noted
+        reader.feedback.warn_of_rows(
+            reader.table.lines[doubted],
+            f'"{cells.name}" tells of frost, snow, wet ground or runoff, so that is asked',
+            "Answer it for that day, or give it a column of its own.",
+        )
+
+
+def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
+    """Yield each column's notes that name a hazard. A figure under a strange header, as "Frost depth", is one too."""
+    for cells in table.cells:
+        heading = table.headings.get(cells.name)
+        if not heading and hazards_in(words := key(cells.name)):
+            yield pl.Series(cells.name, np.where(_matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
+        elif heading and (heading.role in (Role.NOTE, Role.ACTIVITY) or weather.weather in heading.facts):
+            yield cells.set(pl.Series(~_matching(cells, HAZARD_WORDS)), None)
+
+
+def _ground_shows(reader: FactReader, hazard: ChoiceFact | NumberFact) -> Mask | np.bool_:
+    """Return the rows whose own state of the ground is that very hazard."""
+    states = [state for state, implied in weather.soil_condition.implies.items() if set(implied) == {hazard}]
+    given = reader.facts.get(weather.soil_condition)
+    return given.bits == weather.soil_condition.bits(*states) if states and isinstance(given, Choices) else np.False_
 
 
 def _vet_crop_years(reader: FactReader) -> None:

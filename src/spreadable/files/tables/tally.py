@@ -65,7 +65,8 @@ class Tally:
         filled = {name: share for name, share in shares.items() if share.rows}
         parts = [f"{share.rows:,} {name}{_size(share)}" for name, share in filled.items()]
         fate = f"all {next(iter(filled))}" if len(filled) == 1 else ", ".join(parts)
-        return f"{counted(self.whole.rows, 'row')} with an amount{_size(self.whole)}" + f": {fate}" * bool(fate) + "."
+        size = _size(self.whole) * (len(filled) == 1 or not self.left_out.rows)  # Totals and copies would double it.
+        return f"{counted(self.whole.rows, 'row')} with an amount{size}" + f": {fate}" * bool(fate) + "."
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spreadable.actions import Action, Confirm, Import, SetFact, SetFarmFact, SetRow
+from spreadable.facts import fertility
+from spreadable.facts.fact import Level
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.soil import field_acres
+from spreadable.farm.kinds import TableKind
+from spreadable.land.coverages import SETTLING_LAYERS
+from spreadable.land.site import Layer
 from spreadable.logic.columns import Floats, Ints
 from spreadable.planning.year.candidates import Candidates
 from spreadable.planning.year.plan_terms import METHODS
@@ -20,6 +27,22 @@ class Obstacle:
     unit: str
     fields: int
     field_names: tuple[str, ...] = ()
+
+
+def ways_to_answer(question: Obstacle, year: int) -> tuple[Action, ...]:
+    """Return how to give the farm a fact that holds up the plan of a crop year. Its first field is the example."""
+    fact, field = EVERY_FACT[question.name], {"field": next(iter(question.field_names), "NAME")}
+    if layer := SETTLING_LAYERS.get(fact):
+        return Import(layer), Confirm(layer)
+    if fact is fertility.p_index:
+        return (SetRow(TableKind.CROPS, {**field, "crop_year": str(year), fact.name: ""}),)
+    if fact is fertility.p_ppm:
+        return (Import(TableKind.SOIL_TESTS),)
+    if fact.level is Level.FARM:
+        return (SetFarmFact(fact.name),)
+    if fact.level in (Level.FIELD, Level.CROP):
+        return (SetRow(Layer.FIELDS, {**field, fact.name: ""}),)
+    return () if fact.level is Level.RECORD else (SetFact(fact.name),)
 
 
 class Obstacles:

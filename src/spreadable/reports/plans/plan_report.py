@@ -13,7 +13,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.phrases import counted, first_few
-from spreadable.planning.year.obstacles import Obstacle
+from spreadable.planning.year.obstacles import Obstacle, ways_to_answer
 from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
 from spreadable.reports.document import (
     Blocks,
@@ -43,11 +43,8 @@ def document(plan: Plan) -> Document:
 
 
 def _blocks(plan: Plan) -> Blocks:
-    first, is_long = plan.years[0], len(plan.years) > 1
-    for year in plan.years:
-        yield from (Prose(f"{year.terms.year}: " * is_long + each) for each in _outcome(year))
-    if plan.version:
-        yield Prose(f"Kept as version {plan.version}.")
+    first = plan.years[0]
+    yield from map(Prose, outcome(plan))
     yield from (Prose.of(each, "Warning") for each in plan.warnings)
     yield Prose(
         f"{checked_against(plan.law)}. Each pass is allowed on its acres and date, under its conditions.", soft=True
@@ -56,7 +53,8 @@ def _blocks(plan: Plan) -> Blocks:
     yield only(Medium.FILES, lambda: [_passes(plan)])
     yield fertilizer_totals(plan.fertilizer)
     yield _cautions(plan)
-    yield _questions(first) if first.unplaced else detail(lambda: [_questions(first)])
+    questions = only(Medium.TEXT, lambda: [_to_answer(first)]), only(Medium.FILES, lambda: [_questions(first)])
+    yield from questions if first.unplaced else [detail(lambda: questions)]
     yield detail(lambda: [_fertilizer(plan), *_of_each_year(plan), *_obstacles(first), _terms(first)])
     yield more_on_request("each field's fertilizer, the sources, the costs, the rules that bind most and the terms")
     yield only(Medium.DRAWN, lambda: _maps(plan))
@@ -76,12 +74,23 @@ def _fertilizer(plan: Plan) -> Table:
     return Table("Fertilizer by field", ("Year", "Field", "Product", "Nutrient, lb/ac", "Tons", "Cost, $"), rows)
 
 
+def outcome(plan: Plan) -> Iterator[str]:
+    """Yield whether each year's manure fits, and the version under which the plan was kept."""
+    for year in plan.years:
+        yield from (f"{year.terms.year}: " * (len(plan.years) > 1) + each for each in _outcome(year))
+    if plan.version:
+        yield f"Kept as version {plan.version}."
+
+
 def _outcome(plan: YearPlan) -> Iterator[str]:
     if not plan.unplaced:
         yield f"The manure fits, in {counted(len(plan.lines), 'pass')}."
     for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
         more = counted(math.ceil(acres), "more acre")
-        yield f"Find {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
+        find = (
+            "Answer the open questions, or find" if any(each.unit == source.unit for each in plan.questions) else "Find"
+        )
+        yield f"{find} {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
     for source, overflow in zip(plan.sources, plan.totals.overflow, strict=True):
         if (over := max(overflow, source.stored - source.hauled - source.capacity)) > 0:
             yield f"{source.name} overflows, by {amount(over, source.unit)}."
@@ -199,7 +208,16 @@ def _obstacles(plan: YearPlan) -> Iterator[Table]:
 def _questions(plan: YearPlan) -> Table:
     rows = [[*rest, question_ahead(EVERY_FACT[str(name)])] for name, *rest in _held_back(plan.questions)]
     about = "Unknown ground gets nothing. Where two questions hold the same ground, both must be answered."
-    return Table("Open questions", ("Frees up to", "Fields", "Question"), rows, about, shown=3)
+    return Table("Open questions", ("Frees up to", "Fields", "Question"), rows, about)
+
+
+def _to_answer(plan: YearPlan) -> Listing:
+    def item(question: Obstacle) -> Item:
+        where = f" For {first_few(question.field_names)}." * bool(question.field_names)
+        return Item("", question_ahead(EVERY_FACT[question.name]) + where, ways_to_answer(question, plan.terms.year))
+
+    items = list(map(item, plan.questions))
+    return Listing("Open questions: unknown ground gets nothing", items, shown=3 if plan.lines else _LISTED)
 
 
 def _terms(plan: YearPlan) -> Table:
