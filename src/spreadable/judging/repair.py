@@ -157,10 +157,12 @@ class _Searches:
         """Each zone bisects over the settings at which one of its terms meets a figure. The strictest zone decides."""
         at, wanted = partial(dial.at, self.own), among[self.runs.owner] & ~self.closed & ~self._left_out
         found = crossings(self._batch, self._rules, at, attrgetter("low"), attrgetter("high"))
-        met = np.floor(np.column_stack([np.zeros(self.own.size), *found]).round(4))
-        worst = self.runs.reduce(np.maximum, dial.worst(self.own))[self.runs.owner]
-        settings, count = _distinct(np.column_stack([met, met - 1]), below=np.where(wanted, worst, 0))
-        rows, good, bad = np.arange(len(count)), np.zeros_like(count), count
+        worst = self.runs.reduce(np.maximum, dial.worst(self.own))[self.runs.owner][wanted]
+        met = np.floor(np.column_stack([np.zeros(len(worst)), *(each[wanted] for each in found)]).round(4))
+        own, count = _distinct(np.column_stack([met, met - 1]), below=worst)
+        rows, settings = np.arange(self.own.size), np.zeros((self.own.size, count.max(initial=1)))
+        good, bad = np.zeros_like(rows), np.ones_like(rows)
+        settings[wanted], bad[wanted] = own[:, : settings.shape[1]], count
         while (bad - good > 1).any():
             middle = (good + bad) // 2
             passed = self._passing(self._with(at(settings[rows, middle]), among), bad - good > 1)
