@@ -85,7 +85,7 @@ def test_a_crew_takes_a_field_a_day_and_high_risk_last(tmp_path, monkeypatch):
 
 def test_less_than_a_pass_waits_for_next_year_and_asks_for_no_acres(tmp_path):
     """A step of 500 gal/ac takes 20,000 gal."""
-    (pit,) = made_up(tmp_path, {"A": {}, "B": {}}, stored_gal=635_000).plan(2027).to_dict()["sources"]
+    (pit,) = made_up(tmp_path, {"A": {}}, stored_gal=215_000).plan(2027).to_dict()["sources"]
     assert (pit["left"], pit["acres_to_find"]) == (15_000, 0)
 
 

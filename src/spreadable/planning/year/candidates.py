@@ -127,8 +127,8 @@ class Candidates:
             if not pinned and any((advised <= rates).all() for rates, _ in better):
                 continue
             own = _columns(limits, place, spreaders[each.supply], pinned)
-            if not pinned:  # A source that would run dry goes on as much of the field as it covers.
-                held = arrived[each.supply][each.window]
+            held = arrived[each.supply][each.window]
+            if not pinned and own.size and own[1].min() * own[2].max() > held:  # It can cover only part of the field.
                 own[2] = np.minimum(own[2], np.floor(held / own[1] * 10) / 10)
                 own = own[:, own[2] >= _LEAST_ACRES]
             if not suiting:

@@ -129,7 +129,8 @@ def limit_lines(result: Result) -> Iterator[Item]:
         ground = ", on the ground that can take any" if result.acres and result.verdict is not Verdict.ALLOWED else ""
         yield Item(sure, _spoken_limit(result.max_rate) + ground)
     if result.verdict is not Verdict.ALLOWED and result.rate_cap.value and result.rate_cap != result.max_rate:
-        yield Item("Highest rate", f"at most {_spoken_limit(result.rate_cap)}")
+        lead = "Some of it may take" if result.max_rate.value and result.acres else "Highest rate"
+        yield Item(lead, f"at most {_spoken_limit(result.rate_cap)}")
 
 
 def _spoken_limit(limit: Limit) -> str:
