@@ -1,6 +1,6 @@
 """Whatever a reader is given, it reads it or raises `InputError`. It never crashes, hangs or exhausts the memory.
 
-Each reader runs in a process of its own. `--thorough` tries 50 times as many inputs.
+The readers run in a process apart. `--thorough` tries 50 times as many inputs.
 """
 
 import multiprocessing
@@ -12,13 +12,19 @@ from fuzz.hunting import hunt
 from fuzz.readers import TRIES
 
 
+@pytest.fixture(scope="module")
+def apart():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
 @pytest.mark.parametrize("reader", TRIES, ids=lambda reader: reader.__name__)
-def test_a_mangled_input_is_read_or_refused(reader, tmp_path, thorough):
+def test_a_mangled_input_is_read_or_refused(reader, apart, tmp_path, thorough):
     tries = TRIES[reader] * (50 if thorough else 1)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
-        try:
-            accepted, faults = apart.submit(hunt, reader, tries, tmp_path).result()
-        except BrokenProcessPool:
-            pytest.fail(f"The reader hung or died on {tmp_path / 'last'}")
+    hunted = apart.submit(hunt, reader, tries, tmp_path)
+    try:
+        accepted, faults = hunted.result()
+    except BrokenProcessPool:
+        pytest.fail(f"The reader hung or died on {tmp_path / 'last'}")
     assert not faults, "\n".join(f"{place}: {message}" for place, message in faults.items())
     assert accepted > tries / 50
