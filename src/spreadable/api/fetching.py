@@ -15,6 +15,7 @@ from shapely import Geometry
 from spreadable.actions import Confirm, Import
 from spreadable.api.base_report import AnyPath
 from spreadable.errors import InputError, Problem, ServiceError
+from spreadable.farm.kinds import spoken_kind
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.land.site import EPSG, NO_FEATURES, Features, Layer
 from spreadable.services import LATER, health_check
@@ -76,7 +77,7 @@ def _store(farm: Path, kind: Layer, got: Download, near: Geometry) -> Receipt:
     origin = Origin(kind=kind, file=f"fetched-{kind}", layers=tuple(got.addresses), crs=f"EPSG:{EPSG}")
     origin = replace(origin, extent=near, near=near, clipped=True)
     features = read.features if read else NO_FEATURES
-    with database.writing(farm, f"Fetched {kind}") as db:
+    with database.writing(farm, f"Fetched {spoken_kind(kind)}") as db:
         if got.photo:
             stored = changes.store_photo(db, origin, got.photo)
         else:
@@ -88,7 +89,10 @@ def _store(farm: Path, kind: Layer, got: Download, near: Geometry) -> Receipt:
         cure = "Add and move wells until the map is right. Then confirm the wells."
         warnings.append(Problem(message, cure, actions=(Confirm(kind),)))
     return Receipt(
-        [f"Fetched {kind}: {_amount(got, features)}."], warnings, next_steps=stored.next_steps, counts=stored.counts
+        [f"Fetched {spoken_kind(kind)}: {_amount(got, features)}."],
+        warnings,
+        next_steps=stored.next_steps,
+        counts=stored.counts,
     )
 
 

@@ -14,7 +14,7 @@ from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, mis
 from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.facts import crop, fertility, soil, weather, work
-from spreadable.facts.asking import first_question, question_ahead
+from spreadable.facts.asking import first_question, question_ahead, spoken_row
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.judging.amounts import RATES
@@ -165,7 +165,7 @@ class Headlines:
         if not (needs := self._jobs.needs[place]):
             earlier = next(self._jobs.earlier_needs.names(place, page.judgement.rows[work.id_]), "")
             name, _, row = earlier.partition(" (")
-            return earlier and f"{first_question(EVERY_FACT[name].question)[:-1]} (in {row}?"
+            return earlier and f"{first_question(EVERY_FACT[name].question)[:-1]} (in {spoken_row(row)}?"
         fact = EVERY_FACT[needs[0].name]
         if (
             fact is soil.field_meant

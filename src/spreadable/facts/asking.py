@@ -84,7 +84,13 @@ def spoken_facts(cells: Mapping[str, str], without: Container[str] = ()) -> str:
 def spoken_need(need: str) -> str:
     """Return one of a result's `needs` in words: "the rate (of row 7)" for "rate_gal_ac (row 7)"."""
     name, _, which = need.partition(" (")
-    return EVERY_FACT[name].label + f" (of {which}" * bool(which)
+    return EVERY_FACT[name].label + f" (of {spoken_row(which)}" * bool(which)
+
+
+def spoken_row(which: str) -> str:
+    """Return "row 7" as it is, but "entry 7" for "row entry 7" and "log.csv row 7" for "row log.csv row 7"."""
+    id_ = which.partition(" ")[2]
+    return id_ if id_.startswith("entry ") or " row " in id_ else which
 
 
 def spoken_needs(needs: Iterable[str], most: int = 4) -> str:

@@ -188,7 +188,7 @@ def keep_out(sheet: JobSheet) -> Iterator[Both]:
     yield from (Both(each.text.removesuffix("."), _in_spanish(each, sheet)) for each in reasons)
     if sheet.needs:
         yield Both(
-            f"{'Ground' if sheet.rate else 'It'} is closed until these are known: {spoken_needs(sheet.needs)}",
+            f"{'Some ground' if sheet.rate else 'It'} is closed until these are known: {spoken_needs(sheet.needs)}",
             f"{'Hay terreno' if sheet.rate else 'Está'} cerrado hasta que se conozcan unos datos que faltan",
         )
     told = {citation for each in reasons for citation in each.citations}

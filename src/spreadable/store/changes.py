@@ -121,7 +121,7 @@ def store(
     receipt.next_steps.extend(voided(db, layer))
     counts = _counts(layer, before, after, import_id)
     tally = f"; {counts}" * bool(len(before.ids) and not raster)
-    receipt.notes.insert(0, f"Imported {layer} from {origin}: {_amount(len(features), raster)}{tally}.")
+    receipt.notes.insert(0, f"Imported {spoken_kind(layer)} from {origin}: {_amount(len(features), raster)}{tally}.")
     return replace(receipt, counts=counts)
 
 
@@ -283,14 +283,16 @@ def confirm(db: sqlite3.Connection, wanted: Sequence[Kind]) -> Receipt:
         _require_reach(db, layer, present)
         table = map_layers.read(db, layer)
         if lost := completeness.lost(layer, table):
-            message = f"The {layer} cannot be confirmed, since these have no place on the map: {some(lost)}."
+            message = (
+                f"The {spoken_kind(layer)} cannot be confirmed, since these have no place on the map: {some(lost)}."
+            )
             cure = "Locate each and import its file again, or remove it."
             receipt.problems.append(Problem(message, cure, actions=(Import(layer), Remove(layer, name=lost[0]))))
             continue
         completeness.confirm(db, layer, table, present.shapes)
         near = counted(len(present), "field") if len(present) else "the first fields that you import"
         held = f"the map holds every one ({table.has_place.sum():,})" if table.has_place.any() else "there are none"
-        receipt.notes.append(f"Confirmed {layer}: {held} near {near}.")
+        receipt.notes.append(f"Confirmed {spoken_kind(layer)}: {held} near {near}.")
     return receipt
 
 
@@ -299,7 +301,7 @@ def _require_reach(db: sqlite3.Connection, layer: Layer, present: Features) -> N
     for origin in provenance.read(db, layer).values():
         if beyond := list(compress(present.names, ~completeness.reached([origin], present.shapes))):
             raise InputError(
-                f"The {layer} cannot be confirmed: {origin} was read only near the fields of that time, "
+                f"The {spoken_kind(layer)} cannot be confirmed: {origin} was read only near the fields of that time, "
                 f"and not near {some(beyond)}. Bring it in again first.",
                 origin.renewal,
             )

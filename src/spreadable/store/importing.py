@@ -142,7 +142,9 @@ def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Fe
     near, field_ = shapely.STRtree(fields).query(shapes[odd], "intersects")
     own = np.unique(odd[near[shapely.hausdorff_distance(shapes[odd[near]], fields[field_]) < _SAME_OUTLINE]])
     if 0 < len(own) == len(features):
-        raise InputError(f"{origin.file} holds the farm's fields, and no {kind}. Check the file and its kind.")
+        raise InputError(
+            f"{origin.file} holds the farm's fields, and no {spoken_kind(kind)}. Check the file and its kind."
+        )
     remarks = [
         Problem(f"{message}: {some([name or '(no name)' for name in features.take(rows).names])}.", cure, origin.file)
         for rows, message, cure in (
@@ -167,7 +169,9 @@ def _import_table(
         farm, kind, columns, lambda chosen: read_table(kind.value, source, columns=chosen, settings=facts)
     )
     if not any(sheet.facts.size for sheet in sheets):
-        raise InputError(f"{source} holds no row of {kind}, so nothing was imported. Check the file and its kind.")
+        raise InputError(
+            f"{source} holds no row of {spoken_kind(kind)}, so nothing was imported. Check the file and its kind."
+        )
     origin = Origin.of(kind, source, farm)
     with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
         store = recording.import_log if kind is TableKind.LOG else keyed_rows.import_table

@@ -15,7 +15,7 @@ from spreadable.facts import crop, records, soil, work
 from spreadable.facts.asking import spoken_name
 from spreadable.facts.fact import AnyFact, TextFact
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.kinds import Kind, TableKind, entry
+from spreadable.farm.kinds import Kind, TableKind, entry, spoken_kind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.farm.row_keys import (
     KEYS,
@@ -137,7 +137,9 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
 
     left = len(ids) - len(going) - tally.total()
     counts = RowCounts(len(added), tally["changed"], tally["unchanged"], len(going), left)
-    note = f"Imported {kind} from {origin}: {counted(new.size, 'row')}" + f"; {counts}" * bool(len(ids)) + "."
+    note = (
+        f"Imported {spoken_kind(kind)} from {origin}: {counted(new.size, 'row')}" + f"; {counts}" * bool(len(ids)) + "."
+    )
     return Receipt([note], list(unknown_names(db, kind, mentions(sheets))), counts=counts)
 
 
@@ -182,7 +184,7 @@ def set_row(db: sqlite3.Connection, kind: Kind, values: Changes, number: int | N
     else:
         moved = {} if place in group else {"import_id": BY_HAND}
         geopackage.update(db, kind, [table.stored.ids.item(place)], {**cells, **moved})
-    notes = [f"{'Added to' if place is None else 'Changed in'} {kind}: {called}."]
+    notes = [f"{'Added to' if place is None else 'Changed in'} {spoken_kind(kind)}: {called}."]
     if dropped := sorted(set(group) - set(kept)):
         geopackage.delete(db, kind, table.stored.ids[dropped])
         notes.append(f"That settles it: {counted(len(dropped), 'row')} of other imports no longer count.")
@@ -239,7 +241,7 @@ def _set_feature(db: sqlite3.Connection, table: _Table, cells: dict[str, str | N
         geopackage.update(db, layer, table.stored.ids[rows].tolist(), cells)
     else:
         geopackage.insert(db, layer, BY_HAND, {NAME.name: [name], **{fact: [cell] for fact, cell in cells.items()}})
-    note = f"{'Changed in' if rows else 'Added to'} {layer}: {name or f'row {number}'}."
+    note = f"{'Changed in' if rows else 'Added to'} {spoken_kind(layer)}: {name or f'row {number}'}."
     return Receipt([note], counts=RowCounts(added=not rows, changed=bool(rows)))
 
 
@@ -283,7 +285,7 @@ def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
     for import_id in imports:
         provenance.forget(db, import_id)
     sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
-    note = f"Removed from {kind}: {counted(going.sum(), entry(kind))}{sources}."
+    note = f"Removed from {spoken_kind(kind)}: {counted(going.sum(), entry(kind))}{sources}."
     return Receipt([note], next_steps=list(voided(db, kind)), counts=RowCounts(removed=int(going.sum())))
 
 

@@ -11,7 +11,7 @@ from spreadable.evaluate.answer_lines import Line
 from spreadable.evaluate.assumptions import ASSUMED
 from spreadable.evaluate.results import Result
 from spreadable.facts import work
-from spreadable.facts.asking import spoken_needs
+from spreadable.facts.asking import spoken_needs, spoken_row
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.outcomes import Limit, Outcome, Verdict
@@ -53,7 +53,7 @@ class Titles:
             result.field,
             day if self.with_year else day.rpartition(" ")[0],
             job,
-            self.numbered and f"{self.numbered} {result.id}",
+            self.numbered and spoken_row(f"{self.numbered} {result.id}"),
         )
         return " · ".join(filter(None, parts)) or "This application"
 
@@ -126,7 +126,7 @@ def reason_lines(result: Result) -> Iterator[Item]:
 def limit_lines(result: Result) -> Iterator[Item]:
     if result.max_rate.value:
         sure = "Highest rate" if result.verdict is Verdict.ALLOWED else "Sure to be allowed"
-        ground = ", on the ground that can take any" if result.acres and result.verdict is not Verdict.ALLOWED else ""
+        ground = ", on the open ground" if result.acres and result.verdict is not Verdict.ALLOWED else ""
         yield Item(sure, _spoken_limit(result.max_rate) + ground)
     if result.verdict is not Verdict.ALLOWED and result.rate_cap.value and result.rate_cap != result.max_rate:
         lead = "Some of it may take" if result.max_rate.value and result.acres else "Highest rate"
