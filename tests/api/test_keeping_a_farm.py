@@ -1,5 +1,7 @@
 """What the app's tables, imports, plan workspace and rules search rest on. Every farm is made up."""
 
+import datetime as dt
+
 import pytest
 from farm.places import dump, point, square
 from web.browsing import FACTS, LAYERS
@@ -7,7 +9,9 @@ from web.browsing import FACTS, LAYERS
 import spreadable
 from spreadable.actions import NameColumn
 from spreadable.api.rule_books import provision_details, read_law
+from spreadable.api.screens import log_entries
 from spreadable.api.screens.budget_glance import field_budget
+from spreadable.api.screens.driver_cards import driver_day, next_planned_day
 from spreadable.api.screens.import_trial import meanings_in_words, try_import
 from spreadable.api.screens.plan_draft import PlanDraft, draft_report, keep, solved
 from spreadable.api.screens.plan_needs import FIGURE_WORDS, USUAL_TERMS, first_open_year, plan_needs, plan_questions
@@ -153,3 +157,60 @@ def test_a_draft_is_judged_as_it_is_changed_and_only_a_lawful_one_is_kept(farm):
 )
 def test_the_rules_are_found_by_a_farmers_words(words, rule):
     assert rule in [each.name for each in search_rules(read_law(), words)[:3]]
+
+
+@pytest.mark.parametrize(
+    ("facts", "doubts"),
+    [
+        ({"date": "2026-10-14 23:59", "rate_ton_ac": "12"}, []),
+        ({"date": "2026-10-15", "loads": "3", "load_gal": "7,200", "acres": "2"}, [log_entries.NOT_YET]),
+        ({"date": "2026-10-14", "loads": "3", "acres": "2"}, [log_entries.NO_AMOUNT]),
+        ({"date": "2026-10-14", "total_ton": "40"}, [log_entries.NO_ACRES]),
+    ],
+)
+def test_an_entry_is_questioned_before_it_closes_a_field(facts, doubts):
+    assert list(log_entries.doubts(facts, dt.date(2026, 10, 14))) == doubts
+
+
+def test_a_misspelt_field_is_asked_about_until_it_is_settled(farm, table):
+    farm.import_("log", table("log.csv", [{"field": "Homme", "date": "13/45/2026", "rate_gal_ac": 9_000}]))
+    assert [each.date for each in log_entries.listed_entries(farm)] == [""]
+    assert log_entries.doubtful_fields(farm) == {"Homme": ["Home"]}
+    farm.answer("Homme", {"field_meant": "Home"})
+    assert log_entries.doubtful_fields(farm) == {}
+
+
+def test_renaming_an_analysis_warns_of_the_records_left_behind(farm):
+    add_row(farm, TableKind.SOURCES, PIT)
+    farm.record({"field": "Home", "date": "2025-10-14", "source": "pit", "rate_gal_ac": 9_000})
+    (row,) = table_view(farm, TableKind.SOURCES).rows
+    (warning,) = change_cell(farm, TableKind.SOURCES, row.number, "source", "Big pit").warnings
+    assert warning.message.startswith('"Pit" is still the name in the log,')
+
+
+def test_the_cab_follows_a_planned_field_through_a_new_name_and_its_first_loads(farm):
+    """3 loads of 7,200 gal at 3,500 gal/ac cover 6.171 acres."""
+
+    def card():
+        sheets = farm.report("job-sheet", fields=["Barn"], set={"date": str(line.day), "soil_condition": "dry"})
+        return driver_day(farm, sheets).cards[0]
+
+    add_row(farm, TableKind.SOURCES, PIT)
+    draft = solved(farm, {}, PlanDraft(YEARS, {}), YEARS)
+    line = draft.lines[0]
+    for changes, why in (({"acres": "40"}, "has only 39.5 acres"), ({"rate_gal_ac": ""}, "Give the rate")):
+        with pytest.raises(InputError, match=why):
+            draft.with_line(farm, line.id, changes, "pinned")
+    with pytest.raises(InputError, match=f'The pin "{line.field}, {line.day.day} '):
+        solved(farm, {}, draft.with_line(farm, line.id, {"rate_gal_ac": "90000"}, "pinned"), YEARS)
+    keep(farm, read_law(), draft.with_line(farm, line.id, {"rate_gal_ac": "3500"}, "pinned"))
+    farm.rename_field(line.field, "Barn")
+    first = min(each.day for each in draft.lines)
+    assert next_planned_day(farm, first - dt.timedelta(days=100), {}) == first
+
+    loads = {"loads": "3", "load_gal": "7200"}
+    farm.record({"field": "Barn", "date": str(line.day), "source": "Pit", "method": line.method} | loads)
+    assert (card().field, card().rates, card().entries) == ("Barn", [], ["entry 1"])
+    assert log_entries.acres_at(loads, "3,500 gal/ac") == "6.18"
+    farm.record({"acres": "6.18"}, correct="entry 1", reason="The acres were left out")
+    assert (card().rates, card().entries) == (["3,500 gal/ac"], [])

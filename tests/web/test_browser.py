@@ -38,7 +38,8 @@ def test_the_address_holds_the_farm_the_job_and_the_field(demo, visit, farm):
     phone.get_by_role("link", name="Español").click()
     expect(phone.get_by_role("region", name=SCRIPT)).to_contain_text("Inyecte")
 
-    press(page, "Undo")
+    press_twice(page, "Undo")
+    press(page, "Undo it")
     expect(phone.get_by_role("region", name=FORMULA).locator(".rate")).to_have_text("9,000 gal/ac")
     page.goto(f"{demo.url}/log?farm=gone")
     expect(page.get_by_text("The farm in this link is not here")).to_be_visible()
@@ -90,7 +91,7 @@ def test_every_page_fits_a_phone_and_shows_no_code(demo, visit, farm):
         "/questions": "Answers so far",
         "/tables": "History",
         "/audit": "1 application",
-        "/files": "Fields: 2 features",
+        "/files": "Fields: 2",
         "/rules?find=winter-on-thin-soil": "Requires that",
     }.items():
         page.goto(demo.address(farm, path))

@@ -76,14 +76,15 @@ def keep_a_plan(page):
 
 
 def record_a_load(page):
-    choose(page, "The ground, as you see it today", "dry")
+    choose(page, "The ground today", "dry")
     card = page.get_by_role("region", name=SCRIPT)
     expect(card).to_contain_text("Stay more than")
     expect(card).to_contain_text("200,000 gal on 16.0 acres")
     card.get_by_role("link", name="Record a load").click()
     page.get_by_label("Loads", exact=True).fill("4")
     page.get_by_label("Tanker size").fill("6,000")
-    expect(page.get_by_role("region", name="Verdict")).to_be_visible()
+    press(page, "It went on at 12,500 gal/ac: 1.92 acres")
+    expect(page.get_by_label("Acres covered")).to_have_value("1.92")
     press(page, "Save to the log")
     expect(page.get_by_role("button", name="4 loads")).to_be_visible()
 
@@ -106,6 +107,6 @@ def test_at_a_desk_and_on_a_phone_through_a_restart(serve, visit, public, tmp_pa
         (line, *_) = farm.snapshot.plan.passes
         record_a_load(visit(f"{app.url}/cab?{address}&job.date={line.day}", *size))
         (entry,) = (each.facts for each in farm.history().versions)
-        typed = {"field": SCRIPT, "source": line.source, "loads": "4", "load_gal": "6000", "soil_condition": "dry"}
+        typed = {"field": SCRIPT, "source": line.source, "loads": "4", "load_gal": "6000", "acres": "1.92"}
         assert typed.items() <= entry.items()
         assert (len(farm.snapshot.site.features["wells"]), farm.snapshot.plan.number) == (1, 1)

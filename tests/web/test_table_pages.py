@@ -91,6 +91,7 @@ def test_files_are_put_right_by_their_controls_and_then_edited_in_place(demo, vi
     assert downloaded(page, "Excel").suggested_filename == "Made-up Farm, soil tests.xlsx"
     page.get_by_role("tab", name="History").click()
     press(page, "Undo this")
+    press(page, "Undo it")
     expect(page.locator(".history s")).to_contain_text("Removed Home")
     go(page, "Reports")
     expect(page.get_by_text("No crops yet")).to_be_visible()

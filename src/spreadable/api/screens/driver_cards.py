@@ -1,10 +1,17 @@
 """What the cab shows of a day's job sheets, in English and Spanish, as plain values."""
 
-from typing import NamedTuple
+import datetime as dt
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+from spreadable.api.farm import Farm
 from spreadable.api.report_types import JobSheetReport
+from spreadable.api.rule_books import read_law
+from spreadable.api.screens.job_views import entries_named
 from spreadable.facts import work
+from spreadable.farm.names import Names
 from spreadable.planning.job_sheets import JobSheet
+from spreadable.planning.kept_lines import lines_due, open_lines
 from spreadable.reports import driver_words as words
 from spreadable.reports.driver_words import Both
 
@@ -20,6 +27,8 @@ class DriverCard(NamedTuple):
     only_if: list[Both]
     work: dict[str, str]
     """The source and method, to start its record with."""
+    entries: list[str]
+    """Those of the log that keep some of its ground closed, for want of a fact."""
 
 
 class DriverDay(NamedTuple):
@@ -35,20 +44,31 @@ class DriverDay(NamedTuple):
     spill: Both = words.SPILL
 
 
-def driver_day(report: JobSheetReport) -> DriverDay:
-    return DriverDay(report, words.day(report.sheets[0]), [_card(each) for each in report.sheets])
+def driver_day(farm: Farm, report: JobSheetReport) -> DriverDay:
+    names = farm.snapshot.field_names
+    return DriverDay(report, words.day(report.sheets[0]), [_card(each, names) for each in report.sheets])
 
 
-def _card(sheet: JobSheet) -> DriverCard:
+def next_planned_day(farm: Farm, day: dt.date, law: Mapping[str, Any]) -> dt.date | None:
+    """Return `day` if a pass of the kept plan is due then, or else the day of the next one, if there is any."""
+    books, snapshot = read_law(**law), farm.snapshot
+    if lines_due(books, snapshot, day):
+        return day
+    return min((each.day for each in open_lines(books, snapshot) if each.day > day), default=None)
+
+
+def _card(sheet: JobSheet, names: Names) -> DriverCard:
+    """A plan may call its field by an earlier name, and the card gives today's."""
     row = sheet.result.row
     source = row.text(work.source)
     what = {work.source.name: source} if source else {work.form.name: " or ".join(row.options(work.form))}
     return DriverCard(
-        sheet.field,
+        names.spelling(sheet.field),
         [words.rate(sheet, each) for each in reversed(sheet.acres)],
         [*words.differences(sheet), *words.emergency(sheet)],
         list(words.keep_out(sheet)),
         [*[Both(source, source)] * bool(source), *words.way(sheet), words.amount(sheet)] if sheet.rate else [],
         list(words.conditions(sheet)) if sheet.rate else [],
         what | {work.method.name: " or ".join(row.options(work.method))},
+        entries_named(sheet.needs),
     )

@@ -1,32 +1,20 @@
 """What a farm holds, as plain values that a front end can show without reading the file again."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.facts import soil, work
 from spreadable.facts.whole_farm import farm as farm_name
-from spreadable.farm.kinds import Kind, entry
+from spreadable.farm.kinds import Kind
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import Layer
-from spreadable.logic.ranges import Range
-from spreadable.logic.units import COUNT
 from spreadable.phrases import counted
 from spreadable.store.completeness import CONFIRMABLE
-from spreadable.store.fact_text import parse, spell, spelled
+from spreadable.store.fact_text import spell, spelled
 from spreadable.store.loading import StoredFarm
-from spreadable.store.log_entries import Version
 from spreadable.store.provenance import Origin
-
-_AMOUNTS = {
-    work.rate_gal_ac: "gal/ac",
-    work.rate_ton_ac: "ton/ac",
-    work.total_gal: "gal",
-    work.total_ton: "ton",
-    work.loads: "loads",
-}
 
 
 class Holding(NamedTuple):
@@ -35,7 +23,7 @@ class Holding(NamedTuple):
     size: int
     """Its features or rows."""
     amount: str
-    """Such as "30 features" or "a raster"."""
+    """Such as "30", "150 rows" or "a map"."""
     imports: list[Origin]
 
 
@@ -61,27 +49,6 @@ class FarmSummary:
     has_plan: bool
 
 
-class ListedEntry(NamedTuple):
-    """The latest version of an entry of the log."""
-
-    number: int
-    name: str
-    field: str
-    date: str
-    amount: str
-    """With its unit."""
-    size: tuple[int, float]
-    """Orders amounts: by unit, and then by figure."""
-    withdrawn: bool
-    reason: str
-    facts: Mapping[str, str]
-
-    @property
-    def text(self) -> str:
-        """All that a search looks through."""
-        return " ".join([self.name, self.amount, *self.facts.values()]).casefold()
-
-
 def summary(farm: FarmFile) -> FarmSummary:
     stored = farm.stored
     snapshot = stored.snapshot
@@ -103,21 +70,6 @@ def summary(farm: FarmFile) -> FarmSummary:
     )
 
 
-def listed_entries(farm: FarmFile) -> list[ListedEntry]:
-    """Return every entry of the log, withdrawn or not."""
-    return [_listed(each) for each in farm.stored.history.latest.values()]
-
-
-def _listed(entry: Version) -> ListedEntry:
-    facts, amount, size = entry.facts, "", (-len(_AMOUNTS), 0.0)
-    for place, (fact, unit) in enumerate(_AMOUNTS.items()):
-        if isinstance(value := parse(fact, facts.get(fact.name)), Range):
-            amount, size = f"{value.words(COUNT)} {unit}", (-place, value.low)
-            break
-    field, date = facts.get("field", ""), facts.get("date", "")
-    return ListedEntry(entry.entry or 0, entry.name, field, date, amount, size, entry.withdrawn, entry.reason, facts)
-
-
 def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:
     held: dict[Kind, tuple[int, list[Origin]]] = {}
     for layer, each in farm.layers.items():
@@ -126,10 +78,14 @@ def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:
     for kind, table in farm.tables.items():
         held[kind] = table.rows.size, list(table.imports.values())
     rasters = {layer for layer, each in farm.layers.items() if each.rasters or each.photo}
+
+    def amount(kind: Kind, size: int) -> str:
+        if not isinstance(kind, Layer):
+            return counted(size, "row")
+        return "a map" if kind in rasters and not size else f"{size:,}"
+
     return {
-        kind: Holding(size, "a raster" if kind in rasters and not size else counted(size, entry(kind)), imports)
-        for kind, (size, imports) in held.items()
-        if size or imports
+        kind: Holding(size, amount(kind, size), imports) for kind, (size, imports) in held.items() if size or imports
     }
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -160,6 +160,11 @@ def _settling_layer(farm: FarmSnapshot, open_fact: OpenFact) -> Layer | None:
 def log_gaps(job: JobMap) -> list[str]:
     """Return what the job needs to know of earlier entries in the log, as `Result.needs` names it."""
     return list(dict.fromkeys(need for each in job.results for need in each.needs if " (row " in need))
+
+
+def entries_named(needs: Iterable[str]) -> list[str]:
+    """Return the ids of the log's entries of which some `Result.needs` ask."""
+    return list(dict.fromkeys(filter(None, (need.partition(" (row ")[2][:-1] for need in needs))))
 
 
 def check_questions(report: Report) -> list[JobQuestion]:

@@ -8,12 +8,14 @@ from spreadable.api.base_report import BaseReport, Builder
 from spreadable.api.farm import Farm
 from spreadable.api.rule_books import read_law
 from spreadable.errors import InputError, Problem
+from spreadable.facts.asking import spoken_name
 from spreadable.facts.forecast import today
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_rows, read_settings
+from spreadable.land.site import ACRE
 from spreadable.law.books import Law
-from spreadable.phrases import some
+from spreadable.phrases import some, spoken_date
 from spreadable.planning.fertilizer import planned_budgets
 from spreadable.planning.kept_lines import (
     JudgedLine,
@@ -63,7 +65,14 @@ class PlanDraft:
 
     def with_line(self, farm: Farm, line_id: str, changes: Mapping[str, object], state: str) -> Self:
         """Return it with one line changed, and "pinned", "barred" or "free". The line may no longer hold."""
-        line = changed_line(self.laid_on(farm.snapshot), line_id, changes, LineState(state))
+        if blank := [spoken_name(name) for name, value in changes.items() if value == ""]:
+            raise InputError(f"Give the {blank[0]}. To leave the pass out, bar it.")
+        snapshot = farm.snapshot
+        line = changed_line(self.laid_on(snapshot), line_id, changes, LineState(state))
+        fields, place = snapshot.site.fields, snapshot.field_names.place(line.field)
+        whole = round(fields.shapes[place].area / ACRE, 1) if 0 <= place < len(fields) else line.acres
+        if "acres" in changes and line.acres > whole:
+            raise InputError(f'"{line.field}" has only {whole:g} acres. Give no more than that.')
         return replace(self, lines=[line if each.id == line.id else each for each in self.lines], version=None)
 
     def with_bars(self, bars: Sequence[str]) -> Self:
@@ -111,7 +120,15 @@ def solved(
     from spreadable.planning.year.plan import plan  # Loads the solver.
 
     wanted = [f"{name}=" for name in pins]
-    found = plan(draft.laid_on(farm.snapshot), read_law(**law), years, {}, wanted, (), progress)
+    try:
+        found = plan(draft.laid_on(farm.snapshot), read_law(**law), years, {}, wanted, (), progress)
+    except InputError as error:  # It names a pin by its line's id, which the workspace does not show.
+        message = str(error)
+        for each in draft.lines:
+            message = message.replace(f'"{each.id}"', f'"{each.field}, {spoken_date(each.day)}"')
+        for name in pins:
+            message = message.replace(f'"{name}="', f'"{name}"')
+        raise InputError(message, *error.actions) from None
     lines = [PlanLine(each.facts, each.window, each.state, each.after_entry) for each in (*found.carried, *found.lines)]
     span = [*years, *(each.year for each in lines)]
     return PlanDraft(

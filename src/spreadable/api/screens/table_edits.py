@@ -6,14 +6,15 @@ from dataclasses import replace
 from spreadable.api.farm_file import FarmFile
 from spreadable.api.screens.form_values import unreadable
 from spreadable.api.screens.table_views import TableColumn, TableRow, TableView, table_view
-from spreadable.errors import InputError
+from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind, spoken_kind
-from spreadable.farm.names import NOWHERE
+from spreadable.farm.names import NOWHERE, used
 from spreadable.farm.row_keys import KEYS
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
+from spreadable.phrases import listed
 from spreadable.store.changes import Receipt
 
 _FIELD, _DATE, _YEAR = soil.field.name, work.date.name, crop.crop_year.name
@@ -58,7 +59,9 @@ def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) 
     what = f"Changed {row_name(kind, row.cells)} in the {spoken_kind(kind)}: {column.heading}, from {was} to {now}"
     with farm.one_change(what):
         receipt = farm.set_row(kind, {name: typed}, row=number)
-    return replace(receipt, notes=[f"{what}."])
+    is_renamed = kind is TableKind.SOURCES and name == work.source.name and name_key(was) != name_key(typed)
+    left = _still_named(farm, was) if is_renamed else []
+    return replace(receipt, notes=[f"{what}."], warnings=[*receipt.warnings, *left])
 
 
 def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
@@ -66,6 +69,16 @@ def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
     with farm.one_change(what):
         receipt = farm.remove(kind, row=number)
     return replace(receipt, notes=[f"{what}."])
+
+
+def _still_named(farm: FarmFile, source: str) -> list[Problem]:
+    """Return a warning if the farm's records name `source`, which has just lost an analysis to another name."""
+    snapshot = farm.snapshot
+    names = {"the log": used(snapshot.log[work.source]), "the herd": used(snapshot.tables[TableKind.HERD][work.source])}
+    if not (records := [each for each, own in names.items() if name_key(source) in map(name_key, own)]):
+        return []
+    message = f'"{source}" is still the name in {listed(records)}, where this analysis no longer counts.'
+    return [Problem(message, "Undo this, or change the name there too.")]
 
 
 def _columns(view: TableView) -> dict[str, TableColumn]:

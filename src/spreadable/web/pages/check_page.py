@@ -118,6 +118,7 @@ class _LogCheck:
         cures = replace(Cures(), file=self._log)
         with side:
             self._columns = Pane(cures)
+            ui.link("Check one application instead", "/check").classes("small")
         with below:
             self._question = Pane(cures, "card")
             with folded("Answer in a spreadsheet instead"), box("stack"):

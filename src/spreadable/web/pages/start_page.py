@@ -88,7 +88,9 @@ class _FarmList:
             with box("", "button").on("click", partial(_open, self._state, farm)):
                 text(name, "limit")
                 label = ui.label("…").classes("soft")
-            text(farm.path.name, "soft small", "span")
+            is_here = farm.path.resolve().is_relative_to(folder := self._state.folder.resolve())
+            where = farm.path.resolve().relative_to(folder) if is_here else Path("…", *farm.path.resolve().parts[-2:])
+            text(str(where), "soft small", "span")
             with ui.button(icon="more_vert", color=None).props("flat round") as more, ui.menu():
                 ui.menu_item("Rename", partial(self._rename, name, farm))
                 ui.menu_item("Remove", partial(self._remove, name, farm))

@@ -18,6 +18,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.farm.kinds import spoken_kind
 from spreadable.web.parts.forms import fact_control, label_of, on_answer
+from spreadable.web.parts.spanish import say
 from spreadable.web.parts.widgets import box, button, choice, folded, link_button, text
 
 Trouble = InputError | Problem
@@ -109,6 +110,12 @@ class Cures:
                 if control := self._control(action):
                     control.props("dense padding='2px 8px'" if isinstance(control, ui.button) else "")
 
+    def offer_entries(self, entries: Sequence[str]) -> None:
+        """Add a button for each of the first few `entries` of the log, which opens it to be corrected."""
+        with box("actions"):
+            for each in entries[:_UNFOLDED]:
+                link_button(f'{say("Correct")} "{each}"', f"/log?{urlencode({'entry': each})}", "edit")
+
     def show_all(self, troubles: Sequence[Trouble], most: int = 50) -> None:
         """Add the first few troubles, and up to `most` of the others folded away."""
         for each in troubles[:_UNFOLDED]:
@@ -132,6 +139,8 @@ class Cures:
         """Add the control for `action`. There is none for a keyword that the page does not offer."""
         editor, file, job = self.editor, self.file, self.job
         match action:
+            case to.SetFact("field_meant") if editor:
+                return link_button("Say which in the log", "/log")
             case to.SetFact(name) | to.GiveOption(name) if name in self.controls:
                 label = _OPTIONS.get(name) or f"Give {EVERY_FACT[name].label}"
                 return button(label).on("click", js_handler=_FOCUS % self.controls[name].id)

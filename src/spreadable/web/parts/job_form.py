@@ -12,7 +12,8 @@ from spreadable.web.parts.forms import Control, after_typing, fact_chips, fact_c
 from spreadable.web.parts.spanish import say
 from spreadable.web.parts.widgets import box, choice
 
-OF_THE_DAY = ("date", "soil_condition", "rain_24h_in")
+OF_THE_WEATHER = ("soil_condition", "rain_24h_in")
+OF_THE_DAY = ("date", *OF_THE_WEATHER)
 OF_THE_WAY = ("method", "depth_in", "incorporation_hours", "pre_tillage_in")
 OF_THE_MATERIAL = ("source", "form", "material")
 RATES = {"rate_gal_ac": "gal/ac", "rate_ton_ac": "ton/ac"}

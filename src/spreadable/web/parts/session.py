@@ -15,8 +15,10 @@ from spreadable.facts.glossary import FACTS
 from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WAY, JobForm
+from spreadable.web.parts.widgets import confirmed
 
 if TYPE_CHECKING:
+    from spreadable.store.change_journal import Change
     from spreadable.store.changes import Receipt
 
 
@@ -32,6 +34,7 @@ class FarmSession:
         self.in_thread, self.in_process = state.workers.in_thread, state.workers.in_process
         self._client, self._seen = ui.context.client, stamp
         self._followers: list[Callable[[], Awaitable[object]]] = []
+        self._is_undoing = False
         ui.timer(1, self._follow_changes, immediate=False)
         self.remember(farm=farm_key(farm.path))
 
@@ -121,12 +124,30 @@ class FarmSession:
                 self.cures.pin([error])
 
     async def undo(self) -> None:
+        """Ask, and then take back the farm's last change. It may be another's, and nothing brings it back."""
+
+        def last() -> "list[Change]":
+            return self.farm.last_changes(1, to_undo=True)
+
+        def take_back() -> "Receipt":
+            if last() != named:
+                raise InputError("The farm has changed in the meantime, so nothing was undone. Press Undo again.")
+            return self.farm.undo()
+
+        if self._is_undoing:
+            return
+        self._is_undoing = True
         try:
-            _say(" ".join((await self.in_thread(self.farm.undo)).notes))
-            self.cures.pin([])
+            named = await self.in_thread(last)
+            if not named or await confirmed(
+                "Undo this change?", f"{named[0].what} ({named[0].local_time}).", "Undo it"
+            ):
+                await self.change(take_back)
         except InputError as error:
-            self.cures.pin([error])
-        await self._follow_changes(surely=True)
+            with self._client:
+                self.cures.pin([error])
+        finally:
+            self._is_undoing = False
 
     async def _follow_changes(self, *, surely: bool = False) -> None:
         if not (surely or self._client.has_socket_connection):

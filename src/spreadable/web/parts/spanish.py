@@ -2,6 +2,8 @@
 
 from nicegui import app, ui
 
+from spreadable.api.screens.log_entries import NO_ACRES, NO_AMOUNT, NOT_YET
+
 _WORDS = {
     "Today": "Hoy",
     "Record a load": "Anotar una carga",
@@ -19,6 +21,19 @@ _WORDS = {
     "This entry may have been saved: the log has gained one for that field and day. Look below before you save.": (
         "Puede que ya se haya guardado: hay una nueva para ese campo y ese día. Mire abajo antes de guardar."
     ),
+    "It went on at": "Se aplicó a",
+    "Save it as it is?": "¿Guardarla así?",
+    NOT_YET: "Ese día aún no ha llegado.",
+    NO_AMOUNT: "No dice cuánto se aplicó, y eso puede cerrar el campo a más estiércol.",
+    NO_ACRES: "No dice cuántos acres se cubrieron, y eso puede cerrar el campo a más estiércol.",
+    "Save it": "Guardarla",
+    "Saved": "Guardado",
+    "Correct": "Corregir",
+    "Order": "Orden",
+    "Newest first": "Primero las más nuevas",
+    "By field": "Por campo",
+    "Largest amount first": "Primero la mayor cantidad",
+    "Show withdrawn entries": "Mostrar las retiradas",
     "Throw it away": "Descartarla",
     "Weather, frost and more": "Tiempo, helada y más",
     "Entries": "Anotaciones",
@@ -52,7 +67,7 @@ _WORDS = {
     "Solid manure": "Estiércol sólido",
     "Process wastewater": "Agua residual de proceso",
     "Ground": "Suelo",
-    "The ground, as you see it today": "El suelo, como lo ve hoy",
+    "The ground today": "El suelo hoy",
     "dry": "seco",
     "wet": "húmedo",
     "saturated": "saturado",
@@ -69,11 +84,16 @@ _WORDS = {
     "Approved emergency": "Emergencia aprobada",
     "yes": "sí",
     "Look at the ground, and say how it is.": "Mire el suelo y diga cómo está.",
+    "Correct what is marked in red.": "Corrija lo que está marcado en rojo.",
     "Closed today": "Cerrados hoy",
     "Map": "Mapa",
     "This is not for today.": "Esto no es para hoy.",
     "No job yet": "Aún no hay trabajo",
     "Describe it below, or keep a plan.": "Descríbalo abajo, o guarde un plan.",
+    "Use the job below": "Usar el trabajo de abajo",
+    "Nothing is due": "No hay nada pendiente",
+    "The kept plan has no pass for this time of year.": "El plan guardado no tiene aplicaciones para esta época.",
+    "See the next pass": "Ver la próxima",
     "Job sheets": "Hojas de trabajo",
     "The job": "El trabajo",
     "The kept plan": "El plan guardado",

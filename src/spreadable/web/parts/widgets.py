@@ -6,6 +6,8 @@ from typing import Any
 
 from nicegui import html, ui
 
+from spreadable.web.parts.spanish import say
+
 LOOK = "outlined dense stack-label hide-bottom-space"
 """The Quasar properties of every input."""
 
@@ -72,11 +74,11 @@ def open_dialog(classes: str = "", props: str = "") -> Iterator[ui.dialog]:
 
 async def confirmed(question: str, consequence: str, action: str) -> bool:
     """Return whether the user pressed the button labelled `action`, and not Cancel."""
-    with open_dialog("confirmation") as dialog:
+    with open_dialog("confirmation", "no-backdrop-dismiss") as dialog:
         text(question, tag="h2")
         text(consequence, "soft")
         with box("actions"):
-            button("Cancel", dialog.close)
+            button(say("Cancel"), dialog.close)
             button(action, lambda: dialog.submit(True), main=True)
     answer = await dialog
     if not dialog.is_deleted:

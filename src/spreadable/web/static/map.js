@@ -116,13 +116,13 @@ window.farmMap = (() => {
     });
   }
 
-  // Writes each name that is in view, fits its shape and covers no other, once. It steps aside for a well or a sinkhole.
+  // Writes each name that is in view, fits its shape and covers no other, once. It steps aside for a well, a sinkhole or the cross.
   function writeNames() {
     labels.clearLayers();
     const [view, zoom, taken] = [map.getBounds(), map.getZoom(), []];
     const around = (middle, half) => L.bounds(middle.subtract(half), middle.add(half));
     const hazards = ["wells", "conduits"].flatMap((layer) => drawn[layer]?.getLayers() ?? []).filter((shape) => shape.getLatLng && view.contains(shape.getLatLng()));
-    const symbols = hazards.map((shape) => around(map.project(shape.getLatLng()), [9, 9]));
+    const symbols = [...hazards, ...(found ? [found] : [])].map((shape) => around(map.project(shape.getLatLng()), [9, 9]));
     for (const [layer, from] of Object.entries(NAMED_FROM)) {
       if (zoom < from || (layer === "counties" && zoom > 9.5)) continue;
       const written = new Set();
@@ -184,6 +184,7 @@ window.farmMap = (() => {
     found?.remove();
     found = L.marker([latitude, longitude], { icon: L.divIcon({ className: "found", iconSize: [20, 20] }), interactive: false, keyboard: false }).addTo(map);
     bounds ? frame(bounds, 20) : map.setView([latitude, longitude], 14.5, { animate: false });
+    writeNames();
   }
 
   // On a phone the answer lies under the map, and must come into view.

@@ -1,27 +1,34 @@
 """The driver's page: the day's fields, each with its rate and the lines not to cross."""
 
+import datetime as dt
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 from urllib.parse import urlencode
 
 from nicegui import ui
 
 from spreadable.api.report_types import JobSheetReport
-from spreadable.api.screens.driver_cards import DriverCard, DriverDay, driver_day
+from spreadable.api.screens.driver_cards import DriverCard, DriverDay, driver_day, next_planned_day
 from spreadable.api.screens.farm_summary import FarmSummary
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
-from spreadable.facts.weather import soil_condition
+from spreadable.facts.weather import rain_24h_in, soil_condition
+from spreadable.phrases import spoken_date
 from spreadable.web.pages.hauling.plan_or_job import PlanOrJob
 from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.job_form import OF_THE_DAY
+from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WEATHER
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
 from spreadable.web.parts.widgets import box, button, empty, folded, link_button, text
 from spreadable.web.workers import held_bytes
+
+
+class _NothingDue(NamedTuple):
+    next_day: dt.date | None
 
 
 async def show_cab(session: FarmSession) -> None:
@@ -41,12 +48,13 @@ class _CabPage:
                 self._title = ui.label(say("Today")).classes("title").props("role=heading aria-level=1")
                 other, name = ("en", "English") if spanish.is_chosen() else ("es", "Español")
                 ui.link(name, f"/cab?{urlencode(session.query | {'lang': other})}")
-            ground, self._pane = box(""), Pane(session.cures)
+            ground, self._pane = box("form weather"), Pane(session.cures)
             with box("card stack"):
                 text(say("The job"), tag="h2")
                 self._job = PlanOrJob(session, farm, self.refresh)
             with ground:
-                self._job.form.add_control(soil_condition.name).props["label"] = say("The ground, as you see it today")
+                self._job.form.add_control(soil_condition.name).props["label"] = say("The ground today")
+                self._job.form.add_control(rain_24h_in.name).props("inputmode=decimal")
         self._pane.cures = Cures(session, self._job.form.controls, job=self._job.form.put)
         session.follow(self.refresh)
 
@@ -55,25 +63,41 @@ class _CabPage:
         if not (job.is_plan or job.is_described):
             with self._pane.reset():
                 empty(say("No job yet"), say("Describe it below, or keep a plan."))
+                button(say("Use the job below"), job.describe, main=True)
+            return
+        if job.form.facts is None:
+            with self._pane.reset():
+                text(say("Correct what is marked in red."), "warning limit")
             return
         of_the_day = {name: text for name, text in job.form.typed.items() if name in OF_THE_DAY}
         facts = {"date": str(today())} | of_the_day | job.work
         fields = [name] if (name := session.query.get("field")) else []
-        await self._pane.show(session.in_thread(self._work_out, facts, fields), self._show)
+        await self._pane.show(session.in_thread(self._work_out, facts, fields, job.is_plan), self._show)
 
-    def _work_out(self, facts: dict[str, str], fields: list[str]) -> DriverDay | None:
+    def _work_out(self, facts: dict[str, str], fields: list[str], is_plan: bool) -> DriverDay | _NothingDue | None:
         """Return None if the ground must be looked at first."""
+        farm, law = self._session.farm, self._session.law
         try:
-            found = self._session.farm.report("job-sheet", fields=fields, set=facts, **self._session.law)
+            return driver_day(farm, cast(JobSheetReport, farm.report("job-sheet", fields=fields, set=facts, **law)))
         except InputError as error:
             if any(getattr(each, "name", "") == soil_condition.name for each in error.actions):
                 return None
+            with suppress(ValueError):  # A link may give a span of days, which the error refuses.
+                day = dt.date.fromisoformat(facts["date"])
+                if is_plan and (coming := next_planned_day(farm, day, law)) != day:
+                    return _NothingDue(coming)
             raise
-        return driver_day(cast(JobSheetReport, found))
 
-    def _show(self, found: DriverDay | None) -> None:
+    def _show(self, found: DriverDay | _NothingDue | None) -> None:
+        self._title.set_text(say("Today"))
         if not found:
             text(say("Look at the ground, and say how it is."), "warning limit")
+            return
+        if isinstance(found, _NothingDue):
+            empty(say("Nothing is due"), say("The kept plan has no pass for this time of year."))
+            if day := found.next_day:
+                look = partial(self._job.form.put, {"date": day})
+                button(f"{say('See the next pass')}: {spoken_date(day)}", look, "event")
             return
         self._title.set_text(_said(found.title))
         if found.report.sheets[0].day != today():
@@ -84,12 +108,14 @@ class _CabPage:
         closed = [card for card in found.cards if not card.rates]
         for place, card in open_:
             self._show_open(found, place, card)
-        with folded(f"{say('Closed today')} ({len(closed)})") if open_ and closed else box("stack"), box("stack"):
+        is_folded = open_ and closed and not (self._job.is_plan or any(card.entries for card in closed))
+        with folded(f"{say('Closed today')} ({len(closed)})") if is_folded else box("stack"), box("stack"):
             for card in closed:
                 with box("card stack driver prohibited", "section"):
                     text(card.field, tag="h2")
                     text(_said(found.no_go), "rate")
                     _list(card.keep_out)
+                    self._session.cures.offer_entries(card.entries)
         if open_:
             with box("card stack"):
                 text(_said(found.stop_if), tag="h2")
@@ -115,10 +141,12 @@ class _CabPage:
             text(". ".join(map(_said, card.notices)), "warning")
             text(". ".join(map(_said, card.how)) + ".")
             text(f"{_said(found.only_if)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
+            self._session.cures.offer_entries(card.entries)
             picture = Pane(self._session.cures, "picture")
             with box("actions"):
-                seen = {name: said for name, said in self._job.form.typed.items() if name == soil_condition.name}
-                address = f"/log?{urlencode({'field': card.field, 'loads': ''} | card.work | seen)}"
+                seen = {name: said for name, said in self._job.form.typed.items() if name in OF_THE_WEATHER}
+                told = {"field": card.field, "loads": "", "at": card.rates[0] * (len(card.rates) == 1)}
+                address = f"/log?{urlencode(told | card.work | seen)}"
                 link_button(say("Record a load"), address, "edit_note", main=True)
                 control = button(say("Map"), show_map, "map")
 

@@ -8,18 +8,19 @@ from nicegui import ui
 
 from spreadable.api.checking import check_entry
 from spreadable.api.screens.farm_summary import FarmSummary
+from spreadable.api.screens.log_entries import acres_at
 from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import spoken
 from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import after_typing
-from spreadable.web.parts.job_form import OF_THE_WAY, JobForm
+from spreadable.web.parts.job_form import OF_THE_WAY, TOTALS, JobForm
 from spreadable.web.parts.panes import Pane
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
 from spreadable.web.parts.verdict_card import show_result
-from spreadable.web.parts.widgets import LOOK, box, choice, folded, text
+from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, text
 
 _SHOWN = ("acres", *OF_THE_WAY, "soil_condition", "rain_24h_in", "weather")
 _FOLDED = ("frozen", "snow_in", "weather_before", "weather_after", "driver", "notes", "emergency_approved")
@@ -38,7 +39,10 @@ class EntryForm:
         facts: Mapping[str, str],
         entry: int | None = None,
         edited: Callable[[], object] = lambda: None,
+        rate: str = "",
     ) -> None:
+        """`rate` is what the driver was told, such as "12,000 gal/ac". The acres that it comes to are offered."""
+        self._rate, self._told_of = rate, facts.get("field")
         self._session, self._entry, job = session, entry, dict(facts)
         field, time = job.pop("field", None) or None, job.pop("time", "")
         if both := _DAY_AND_TIME.fullmatch(job.get("date", "")):
@@ -52,6 +56,7 @@ class EntryForm:
         with top:
             self.form.add_control("date")
             self._time = ui.input(say("Time"), value=time).props(f"{LOOK} type=time data-draft=time")
+        self._offer = box("pane")
         with folded(say("Weather, frost and more")), box("form"):
             for name in _FOLDED:
                 self.form.add_control(name)
@@ -70,14 +75,36 @@ class EntryForm:
         return self.form.job | {"field": self.field.value or "", "time": self._time.value or ""}
 
     @property
+    def typed(self) -> dict[str, str]:
+        """The facts in the form, readable or not, as the log would hold them."""
+        facts = self.form.typed
+        when = f"{facts['date']} {self._time.value or ''}".strip() if "date" in facts else ""
+        return facts | {"field": self.field.value or "", "date": when}
+
+    @property
     def record(self) -> dict[str, str] | None:
         """What the form would save, or None while it lacks its field or date, or cannot be read."""
-        if not ((facts := self.form.facts) and self.field.value and "date" in facts):
-            return None
-        return facts | {"field": self.field.value, "date": f"{facts['date']} {self._time.value or ''}".strip()}
+        facts = self.typed
+        return facts if self.form.facts and facts["field"] and facts["date"] else None
+
+    def start_next(self) -> None:
+        """Empty the field, the time and the amounts. The rest stays: the next load is likely to be of the same work."""
+        self.field.set_value(None)
+        self._time.set_value("")
+        for name in (*TOTALS, "acres", "notes"):
+            if control := self.form.controls.get(name):
+                control.set_value("")
+
+    def _offer_acres(self) -> None:
+        acres = acres_at(facts := self.typed, self._rate)
+        with self._offer.clear():
+            if facts["field"] == self._told_of and acres and acres != facts.get("acres"):
+                fill = partial(self.form.put, {"acres": acres})
+                button(f"{say('It went on at')} {self._rate}: {acres} acres", fill)
 
     async def judge(self) -> None:
         session, pane = self._session, self._verdict
+        self._offer_acres()
         if pane and (facts := self.record):
             work = partial(check_entry, session.farm, facts, self._entry, **session.law)
             await pane.show(session.in_thread(work), _show_verdict)

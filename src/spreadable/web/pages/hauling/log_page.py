@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from nicegui import ui
+from nicegui import app, ui
 
-from spreadable.api.screens.farm_summary import FarmSummary, ListedEntry, listed_entries
+from spreadable.api.screens.farm_summary import FarmSummary
+from spreadable.api.screens.log_entries import ListedEntry, doubtful_fields, doubts, listed_entries
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
 from spreadable.web.app_state import farm_key
@@ -16,11 +18,11 @@ from spreadable.web.pages.hauling.entry_form import EntryForm
 from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import after_typing
-from spreadable.web.parts.job_form import OF_THE_MATERIAL, OF_THE_WAY, RATES, TOTALS
+from spreadable.web.parts.job_form import OF_THE_MATERIAL, OF_THE_WAY, OF_THE_WEATHER, RATES
 from spreadable.web.parts.panes import Pane, busy, downloads, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
-from spreadable.web.parts.widgets import LOOK, box, button, choice, empty, link_button, open_dialog, text
+from spreadable.web.parts.widgets import LOOK, box, button, choice, confirmed, empty, link_button, open_dialog, text
 
 _OF_THE_WORK = {*OF_THE_MATERIAL, *RATES, *OF_THE_WAY}
 """What carries over from the job, if the user gave it. Its weather was only supposed."""
@@ -30,6 +32,8 @@ _ORDERS: dict[str, tuple[Callable[[ListedEntry], Any], bool]] = {
     "Largest amount first": (attrgetter("size"), True),
 }
 """Each with its key, and whether that is reversed."""
+_OF_THE_RIG = ("load_gal", "load_ton", "driver")
+"""What carries over from the last entry that this tab saved of the same manure."""
 _AT_ONCE = 20
 _AFTER = "after entry"
 """In a draft, the number of the log's last entry when the draft was begun."""
@@ -41,11 +45,32 @@ async def show_log(session: FarmSession) -> None:
     if not farm.fields:
         empty("No fields yet", "A record needs its field, so add those first.", ("Add fields", "/"))
         return
+    await _ask_about_names(session)
     recorder = _Recorder(session, farm)
     entries = _EntryList(session, farm)
     await entries.refresh()
     await recorder.start(entries)
     entries.open_wanted()
+
+
+async def _ask_about_names(session: FarmSession) -> None:
+    """Add a question for each name in the log that may be a field's, misspelt."""
+
+    def ask(names: Mapping[str, list[str]]) -> None:
+        for name, fields in names.items():
+            with box("trouble warning"):
+                text(f'Which field is "{name}" in the log? Until you say, it may count on any of these.')
+                with box("actions"):
+                    for label, meant in (*((f"It is {each}", each) for each in fields), ("It is another", "none")):
+                        answer = partial(session.farm.answer, name, {"field_meant": meant})
+                        button(label, partial(session.attempt, answer)).props("dense padding='2px 8px'")
+
+    async def refresh() -> None:
+        await pane.show(session.in_thread(doubtful_fields, session.farm), ask)
+
+    pane = Pane(session.cures)
+    session.follow(refresh)
+    await refresh()
 
 
 class _Recorder:
@@ -71,7 +96,9 @@ class _Recorder:
                 with box("stack") as self._notice:
                     if draft:
                         self._explain(draft)
-                self._form = EntryForm(session, self._farm, draft or self._blank(), edited=self._keep_draft)
+                facts = draft or self._blank()
+                rate = session.query.get("at", "") * (facts.get("field") == session.query.get("field"))
+                self._form = EntryForm(session, self._farm, facts, edited=self._keep_draft, rate=rate)
             with box("card stack"):
                 with box("heading apart"):
                     text(say("Before you save"), tag="h2")
@@ -83,10 +110,14 @@ class _Recorder:
     def _blank(self) -> dict[str, str]:
         query = self._session.query
         work = {name: value for name, value in self._session.given.items() if name in _OF_THE_WORK and value}
-        if "loads" in query:  # From the cab, which knows the material, the method and the ground.
-            told = (*OF_THE_MATERIAL, "method", "soil_condition")
-            work = {name: query[name] for name in told if name in query} | {"loads": ""}
         field = query.get("field", "")
+        if "loads" in query:  # From the cab, which knows the material, the method and the weather.
+            told = (*OF_THE_MATERIAL, "method", *OF_THE_WEATHER)
+            work = {name: query[name] for name in told if name in query} | {"loads": ""}
+            last = app.storage.tab.get(self._key, {})
+            if all(last.get(name) == work.get(name) for name in OF_THE_MATERIAL):
+                is_same_pass = (last.get("field"), last.get("method")) == (field, work.get("method"))
+                work |= {name: last[name] for name in (*_OF_THE_RIG, *OF_THE_WAY * is_same_pass) if name in last}
         return work | {"date": str(today()), "field": field * (field in self._farm.fields)}
 
     def _explain(self, draft: Mapping[str, str]) -> None:
@@ -113,12 +144,8 @@ class _Recorder:
 
     async def _save(self) -> None:
         def clear() -> None:
-            """Empty the field and the amounts, but keep the rest: the next load is likely to be of the same work."""
             self._notice.clear()
-            self._form.field.set_value(None)
-            for name in (*TOTALS, "acres", "notes"):
-                if control := self._form.form.controls.get(name):
-                    control.set_value("")
+            self._form.start_next()
             self._client.run_javascript(f"drafts.drop('{self._key}')")
 
         if is_second_click(self._save_button):
@@ -126,7 +153,12 @@ class _Recorder:
         with busy(self._save_button, self._verdict.cures):
             if (facts := self._form.record) is None:
                 raise InputError("Give the field and the date, and correct what is marked in the form.")
-            await self._session.change(partial(self._session.farm.record, facts), then=clear)
+            odd = " ".join(map(say, doubts(facts, today())))
+            if odd and not await confirmed(say("Save it as it is?"), odd, say("Save it")):
+                return
+            said = [f"{say('Saved')}: {facts['field']}, {facts['date']}."]
+            await self._session.change(lambda: replace(self._session.farm.record(facts), notes=said), then=clear)
+            app.storage.tab[self._key] = facts
             self._after = self._entries.last
 
 
@@ -138,8 +170,10 @@ class _EntryList:
             self._title = ui.label().classes("title")
             with box("actions"):
                 self._search = ui.input(say("Search"), on_change=after_typing(self._draw)).props(f"{LOOK} clearable")
-                self._order = choice(list(_ORDERS), "Order", next(iter(_ORDERS)), on_change=self._draw)
-                self._withdrawn = ui.checkbox("Show withdrawn entries", on_change=self._draw)
+                self._order = choice(
+                    {each: say(each) for each in _ORDERS}, say("Order"), next(iter(_ORDERS)), on_change=self._draw
+                )
+                self._withdrawn = ui.checkbox(say("Show withdrawn entries"), on_change=self._draw)
             self._rows = box("")
             with downloads(session.state, session.farm.history, "history", {"History, Excel": ".xlsx"}, session.cures):
                 link_button("Daily log and annual report", "/reports?report=daily-log")
@@ -176,7 +210,7 @@ class _EntryList:
                     with box(""):
                         text(f"{each.field} · {each.amount}" if each.amount else each.field, "limit")
                         way = (each.facts.get(name) for name in ("source", "method"))
-                        about = (each.date, *way, each.name, f"withdrawn: {each.reason}" * each.withdrawn)
+                        about = (each.date or "no date", *way, each.name, f"withdrawn: {each.reason}" * each.withdrawn)
                         text(" · ".join(filter(None, about)), "soft small")
                     ui.icon("edit", size="xs")
                 row.on("click", partial(_correct, self._session, self._farm, each))
@@ -199,15 +233,17 @@ async def _correct(session: FarmSession, farm: FarmSummary, entry: ListedEntry) 
                 raise InputError("Give the field and the date, and correct what is marked in the form.")
             else:
                 changes = {fact: after.get(fact, "") for fact in before | after if before.get(fact) != after.get(fact)}
+                if not (changes or entry.withdrawn):
+                    raise InputError("Nothing has been changed. Change what is wrong, or press Cancel.")
                 record = partial(session.farm.record, changes, correct=name, reason=reason.value)
                 await session.change(partial(record, restore=entry.withdrawn))
             dialog.close()
 
     name = f"entry {entry.number}"
     with open_dialog(props="no-backdrop-dismiss") as dialog:
-        text(f'{"Bring back" if entry.withdrawn else "Correct"} "{entry.name}"', tag="h2")
+        text(f'{"Bring back" if entry.withdrawn else say("Correct")} "{entry.name}"', tag="h2")
         form = EntryForm(session, farm, entry.facts, entry.number)
-        before = form.record or {}
+        before = form.typed
         form.verdict_pane()
         required = {"The log keeps the reason for every change.": lambda typed: bool(typed.strip())}
         reason = ui.input(say("Reason"), validation=required).props(LOOK)

@@ -35,6 +35,10 @@ class PlanOrJob:
         """Whether the user has given any of the job's work, so that it is not all supposed."""
         return not self._session.given.keys().isdisjoint((*OF_THE_MATERIAL, *RATES, *OF_THE_WAY))
 
+    def describe(self) -> Any:
+        """Take the job as it stands in the form, for the user's own."""
+        return self.form.put(self.work)
+
     @property
     def work(self) -> dict[str, str]:
         """The job's facts without its day and weather. The plan has none."""

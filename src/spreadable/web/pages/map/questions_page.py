@@ -72,7 +72,7 @@ class _QuestionsPage:
             self._answers.show(found.questions, is_done=not found.log_gaps)
             if found.log_gaps:
                 text(f"The log lacks {spoken_needs(found.log_gaps)}.")
-                ui.link("Correct those entries", "/log")
+                self._session.cures.offer_entries(job_views.entries_named(found.log_gaps))
         if found.farm.answers:
             with box("card stack"):
                 text("Answers so far", tag="h2")

@@ -257,6 +257,7 @@ class PlanWorkspace:
                 with self._verdict.reset():
                     self._verdict.cures.show(error)
             else:
+                self._errors.reset()
                 self._put_back.set_visibility(True)
                 await self._review()
 
