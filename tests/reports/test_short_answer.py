@@ -67,7 +67,7 @@ def test_no_other_report_shows_a_code_name(tmp_path, rough_dairy):
 
 def test_help_shows_a_code_name_only_in_what_is_typed():
     commands = [app, *app.commands.values(), *app.commands["field"].commands.values()]
-    text = " ".join(each.get_help(click.Context(each)) for each in commands)
+    text = " ".join(each.get_help(click.Context(each, **app.context_settings)) for each in commands)
     assert CODE_NAME.findall(re.sub(r"\w+=\S*", "", text)) == []
 
 

@@ -109,7 +109,7 @@ def visit(browser):
         page.goto(url)
         return page
 
-    with browser.new_context() as context:
+    with browser.new_context(reduced_motion="reduce") as context:
         context.route(re.compile(r"^(?!http://127\.0\.0\.1:|blob:|data:)"), guard)
         yield visit
     assert not faults

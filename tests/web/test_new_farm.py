@@ -1,6 +1,7 @@
 """A new farm with no files, taken by clicks alone to a kept plan and a recorded load. It is made up."""
 
 import pypdfium2
+import pytest
 from playwright.sync_api import expect
 from web.browsing import SCRIPT, choose, click_on_the_map, downloaded, fill, go, press, press_twice
 
@@ -75,16 +76,16 @@ def keep_a_plan(page):
     expect(page.get_by_text("Kept as version 1")).to_be_visible()
 
 
-def record_a_load(page):
+def record_a_load(page, rate):
     choose(page, "The ground today", "dry")
     card = page.get_by_role("region", name=SCRIPT)
     expect(card).to_contain_text("Stay more than")
-    expect(card).to_contain_text("200,000 gal on 16.0 acres")
+    expect(card).to_contain_text(f"{rate:,.0f} gal/ac")
     card.get_by_role("link", name="Record a load").click()
     page.get_by_label("Loads", exact=True).fill("4")
     page.get_by_label("Tanker size").fill("6,000")
-    press(page, "It went on at 12,500 gal/ac: 1.92 acres")
-    expect(page.get_by_label("Acres covered")).to_have_value("1.92")
+    page.get_by_role("button", name=f"It went on at {rate:,.0f} gal/ac").click()
+    expect(page.get_by_label("Acres covered")).not_to_have_value("")
     press(page, "Save to the log")
     expect(page.get_by_role("button", name="4 loads")).to_be_visible()
 
@@ -105,8 +106,9 @@ def test_at_a_desk_and_on_a_phone_through_a_restart(serve, visit, public, tmp_pa
     for size, address in addresses.items():
         farm = spreadable.Farm(tmp_path / f"Farm {size[0]}.gpkg")
         (line, *_) = farm.snapshot.plan.passes
-        record_a_load(visit(f"{app.url}/cab?{address}&job.date={line.day}", *size))
+        record_a_load(visit(f"{app.url}/cab?{address}&job.date={line.day}", *size), line.rate)
         (entry,) = (each.facts for each in farm.history().versions)
-        typed = {"field": SCRIPT, "source": line.source, "loads": "4", "load_gal": "6000", "acres": "1.92"}
+        typed = {"field": SCRIPT, "source": line.source, "loads": "4", "load_gal": "6000"}
         assert typed.items() <= entry.items()
+        assert float(entry["acres"]) == pytest.approx(4 * 6_000 / line.rate, abs=0.01)
         assert (len(farm.snapshot.site.features["wells"]), farm.snapshot.plan.number) == (1, 1)
