@@ -103,6 +103,7 @@ setbacks_kept = ChoiceFact(
     claim=True,
     level=Level.FIELD,
     question="Does the farm state that it kept every no-spread distance from wells, sinkholes, channels and water?",
+    aliases=("setbacks followed", "setbacks observed", "setbacks met", "setbacks maintained"),
 )
 buffer_ft = _strip("buffer_ft", "vegetated buffer", aliases=("buffer", "buffer width"))
 filter_strip_ft = _strip("filter_strip_ft", "NRCS 393 filter strip", aliases=("filter strip",))

@@ -21,8 +21,12 @@ _ASIDE = re.compile(
     rf"|\W+(?:{_SIDE} )?(?:half|end|side|corner|part|headlands?)\W*"
 )
 """What is often written after a field's name, and makes no other field of it."""
-_SPAN = re.compile(r"(?i)([^\W\d]+) ?(\d{1,3}) ?(-|\u2013|to|thru|through|) ?\1 ?(\d{1,3})")
+_SPAN = re.compile(r"(?i)([^\W\d]*) ?(\d{1,3}) ?(?:(-|\u2013|to|thru|through) ?\1?|(?=\D)\1(?<=\D)) ?(\d{1,3})")
+_EITHER = re.compile(r"(?i)(.*?[\d ])([a-z]{1,5}) ?(?:[&+/]|\band\b|\bor\b) ?([a-z]{1,5})")
+"""Two names with one stem: "12A&B", "Home E/W"."""
+_COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _OF_ANY_FARM = {"farm", "farms", "dairy", "dairies", "family", "llc", "llp", "inc", "co", "ltd", "s"}
+_OF_ANY_FARM |= {"and", "bros", "brothers", "son", "sons"}
 
 
 class Names(Sequence[str]):
@@ -121,13 +125,17 @@ def named_within(name: str) -> list[str]:
     if span := _SPAN.fullmatch(name):
         ends = int(span[2]), int(span[4])
         return [f"{span[1]}{number}" for number in (range(ends[0], ends[1] + 1) if span[3] else ends)]
+    if either := _EITHER.fullmatch(name[:_LONGEST]):
+        return [either[1] + word for end in either.groups()[1:] for word in (end, _COMPASS.get(end.lower(), end))]
+    if len(choices := re.split(r"(?i) or |^no\.? ?(?=\d)", name)) > 1:
+        return list(filter(None, choices))
     starts = (at for at in range(1, min(len(name), _LONGEST)) if not name[at].isalnum())
     return [name[:at] for at in starts if _ASIDE.fullmatch(name[:_LONGEST], at)][:1]
 
 
 def farm_key(name: str) -> str:
-    """Return what names that may be one farm's share, such as "Smith" and "Smith Dairy, LLC"."""
-    tokens = name_tokens(name)
+    """Return what names that may be one farm's share, such as "Bob Smith" and "Smith, Bob, LLC"."""
+    tokens = sorted(name_tokens(name))
     return " ".join(each for each in tokens if each not in _OF_ANY_FARM) or loose_key(name)
 
 

@@ -16,7 +16,16 @@ from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
 from spreadable.judging.loose_passes import LoosePasses
 from spreadable.judging.overlap import SLACK
-from spreadable.judging.runs import Runs, kept_off, on_trial, smallest_share, zone_acres
+from spreadable.judging.runs import (
+    Runs,
+    farm_number,
+    field_number,
+    kept_off,
+    on_trial,
+    smallest_share,
+    whole_numbers,
+    zone_acres,
+)
 from spreadable.judging.timeline import Timeline
 from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
@@ -145,7 +154,8 @@ class Judgement:
 
 def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
     """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
-    known, clashing_rates = with_rates(_on_whole_fields(_without_lists_of_parts(_tilled_in_later(stated))))
+    placed = _on_whole_fields(_without_crossing_halves(_without_lists_of_parts(stated)))
+    known, clashing_rates = with_rates(_tilled_in_later(placed))
     return presumed(law, _with_liquid_spread(known)), clashing_rates
 
 
@@ -181,6 +191,21 @@ def _without_lists_of_parts(known: Known) -> Known:
     pieces = (re.split(r"(?i)[,;&+]|\band\b|(?<=\d)-(?=\d)", label) for label in parts.labels)
     is_list = np.array([len(each) > 1 and not named.isdisjoint(map(loose_key, each)) for each in pieces])
     return known.replaced(part, part.blanks(known.rows.size), "a list of parts", is_list[parts.codes])
+
+
+def _without_crossing_halves(known: Known) -> Known:
+    """A field's east half shares ground with its north half, so beside one it is on no part, and of unknown size."""
+    rows = known.rows
+    if part not in rows.columns:
+        return known
+    across, along = (
+        np.array([bool(re.match(rf"(?i)\W*(?:{sides})\W*(?:half|1/2|½)", each)) for each in rows[part].labels])
+        for sides in ("north|south|n|s", "east|west|e|w")
+    )
+    fields = whole_numbers(rows, farm_number) << 32 | whole_numbers(rows, field_number) + 1
+    crossing = along[rows[part].codes] & np.isin(fields, fields[across[rows[part].codes]])
+    known = known.filled(acres, Numbers.constant(acres.anything, rows.size), "halves that cross", crossing)
+    return known.replaced(part, part.blanks(rows.size), "halves that cross", crossing)
 
 
 def _on_whole_fields(known: Known) -> Known:

@@ -22,6 +22,7 @@ _MACHINE = r"(?:hoses?|pumps?|valves?|lines?|pipes?|tank(?:er)?|pit|pile|spreade
 _HARMLESS = re.compile(
     rf"(?:\b(?:no|not|never|without|before|ahead of|free of)|n't)(?: {_BETWEEN})+\b"
     rf"|\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming)\b"
+    rf"|\b(?:{_ANY})(?:\W+(?:no|none|0)\s*(?:$|[,;.](?!\d))| (?:risk|advisory))"
     rf"|\b{_MACHINE} (?:was |were )?fro[sz]\w*|\bfrozen {_MACHINE}\b"
 )
 """What is denied, past or still to come, or said of a machine."""

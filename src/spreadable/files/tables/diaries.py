@@ -57,7 +57,10 @@ _PRODUCT = re.compile(
     r"|\b(?:28|32) ?%(?! (?:solids|dm|dry))|(?<!on )\b\d\d?-\d\d?-\d\d?\b"
 )
 FIELDWORK = r"\b(?:plant|harvest|cut|mow|bal[ei]|chop|combin|cultivat|till|plow|chisel|dis[ck]|scout|seed)"
-_SPREADING = re.compile(r"\b(?:spread(?!er)|inject(?!or)|drag.?lin)")
+_SPREADING = re.compile(
+    r"\b(?:spread(?!er)|inject(?!or)|drag.?lin)"
+    r"|\b(?:pumped|hauled|emptied) (?:\w+ ){0,2}(?:lagoon|pit)\b(?! (?:in)?to (?:\w+ ){0,2}(?:lagoon|pit|storage))"
+)
 
 _GALLONS, _TONS, _PER = r" ?(?:gal(?:lon)?s?\b\.?)", r" ?(?:tons?|t)\b", r" ?(?:/|per |an ) ?"
 _AREA = rf"{_PER}(?:acres?|ac|a|ha)\b"

@@ -142,6 +142,9 @@ _LOOSE = {
     "application",
     "ground",
 }
+_AS_DONE = {"actual", "as", "applied", "spread", "hauled", "pumped", "done", "treated", "covered"}
+"""Words that leave an amount or an area the same thing."""
+_SHORTENED = {"cond": "condition", "dist": "distance", "inj": "injection", "appl": "application"}
 _FELL_OR_FORECAST = {"rain24h", "rain24hin"}
 _SELDOM_MANURE = {"t", "tn", "l", "lb", "lbs", "pounds", "kg", "ga"}
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
@@ -174,6 +177,8 @@ class Headers:
             return None
         if chosen := self._chosen.get(header_key(header)):
             return chosen
+        if "$" in header:
+            return None
         return self._by_pattern(header) if self.kind.patterns else _by_glossary(header, self.kind)
 
     def fact(self, name: str) -> AnyFact:
@@ -239,7 +244,7 @@ def _by_glossary(header: str, kind: TableSchema) -> ColumnMeaning | None:
     name = "_".join(tidy(header).split())
     if name in FACTS and name not in kind.meanings and name != work.notes.name and kind.admits(FACTS[name]):
         return ColumnMeaning((FACTS[name],))
-    if heading := _named(_words(header), kind):
+    if heading := _named(_words(header), kind) or _reworded(_words(header), kind):
         return heading
     asides = _ASIDE.findall(tidy(header))
     heading = _named(_words(_ASIDE.sub(" ", header)), kind) if asides else None
@@ -263,6 +268,15 @@ def _named(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
     if words[-2:] in (["y", "n"], ["yes", "no"]):
         return _named(words[:-2], kind)
     return _measured(["amount"], words, kind) if whole not in _SELDOM_MANURE else None
+
+
+def _reworded(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
+    """Return the meaning of a header with its short words spelt out, or of a log's "Actual GPA" as "GPA"."""
+    if (full := [_SHORTENED.get(each, each) for each in words]) != words:
+        return _named(full, kind)
+    bare = [each for each in words if each not in _AS_DONE]
+    heading = _named(bare, kind) if kind.is_log and bare and bare != words else None
+    return heading if heading and heading.facts and set(heading.facts) <= {*AMOUNTS, work.acres} else None
 
 
 def _measured(name: list[str], unit_words: list[str], kind: TableSchema) -> ColumnMeaning | None:

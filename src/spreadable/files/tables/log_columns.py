@@ -42,7 +42,8 @@ _LOAD_SIZES = {GALLONS: Range(500, 12_000), TONS: Range(1, 35)}
 _MORE = r"(?:extra|additional|another|second|2 ?nd|third|3 ?rd)"
 _AMOUNT = r"(?:rate|gal\w*|gpa|tons?|loads?)"
 _MORE_IN_HEADER = re.compile(
-    rf"{_MORE}(?: pass)? {_AMOUNT}.*|{_AMOUNT}(?: ac\w*)? (?:[2-9]|pass [2-9]|{_MORE}(?: pass)?)"
+    rf"(?:{_MORE}|night|evening|afternoon|pm|more|other)(?: pass| shift)? {_AMOUNT}.*|{_MORE} pass|"
+    rf"{_AMOUNT}(?: ac\w*)? (?:[2-9]|pass [2-9]|{_MORE}(?: pass)?)"
 )
 _MORE_IN_NOTE = (
     rf"(?i)\b(?:{_MORE}(?: pass(?: of| at)?)?|plus) (?:[\d,.]{{3,}}k? ?(?:gal|gpa)|\d+ ?(?:tons?(?:/| per )a|loads?\b))"
@@ -54,7 +55,8 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     """Amend the facts in `reader` by the columns that qualify them. A diary's notes have been read already."""
     for name, heading in reader.table.headings.items():
         if heading.role in (Role.STATUS, Role.CANCELLED):
-            _add_status(reader, name, _status if heading.role is Role.STATUS else _cancellation)
+            status = _completion if re.match("complete|finished", key(name)) else _status
+            _add_status(reader, name, status if heading.role is Role.STATUS else _cancellation)
         elif heading.role is Role.END:
             _add_last_day(reader, name)
         elif heading.role is Role.NOTE and not is_diary and _mentions(reader.table.cells[name], STATUS_WORDS):
@@ -106,12 +108,12 @@ def _add_hazards_in_notes(reader: FactReader) -> None:
 
 
 def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
-    """Yield each column's notes that name a hazard. A figure under a strange header, as "Frost depth", is one too."""
+    """Yield each column's notes that name a hazard. A strange column is notes, unless its header names one."""
     for cells in table.cells:
         heading = table.headings.get(cells.name)
         if not heading and hazards_in(words := key(cells.name)):
             yield pl.Series(cells.name, np.where(_matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
-        elif heading and (heading.role in (Role.NOTE, Role.ACTIVITY) or weather.weather in heading.facts):
+        elif not heading or heading.role in (Role.NOTE, Role.ACTIVITY) or weather.weather in heading.facts:
             yield cells.set(pl.Series(~_matching(cells, HAZARD_WORDS)), None)
 
 
@@ -154,6 +156,11 @@ def _spread(bits: int) -> Reading:
 
 def _status(text: str) -> Reading:
     return _spread(read_status(text))
+
+
+def _completion(text: str) -> Reading:
+    """Read a cell under a header such as "Complete". Work that is not may have been begun."""
+    return _spread(POSSIBLY) if yes_or_no(text) == "no" else _status(text)
 
 
 def _cancellation(text: str) -> Reading:

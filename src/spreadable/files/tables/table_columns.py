@@ -15,6 +15,7 @@ from spreadable.facts import work
 from spreadable.facts.crop import rotation
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import field
+from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import part
 from spreadable.files.cells.date_cells import DateReader, date_order, time_of_day
 from spreadable.files.cells.number_cells import (
@@ -108,8 +109,8 @@ class ColumnReader:
         return {fact: _joined(plain, fact, rows, others, len(cells)) for fact in found}
 
     def _read_names(self, cells: pl.Series, fact: TextFact) -> Texts:
-        """Return a column of names. A ditto mark for a field or a part is a problem, as it would split the totals."""
-        if fact not in (field, part):
+        """Return a column of names. A ditto mark for a farm, field or part is a problem: it would split the totals."""
+        if fact not in (farm, field, part):
             return read_names(cells)
         codes, texts = _coded(cells)
         rows = np.flatnonzero((texts.str.contains(DITTO) & ~texts.str.contains(BLANK)).to_numpy()[codes])

@@ -180,7 +180,7 @@ def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
             message = f'This column was ignored, as "{better}" gives {heading.facts[0].label}.'
             use = NameColumn(name, heading.facts[0].name)
             feedback.warn(message, "To use it instead, say what it holds.", use, column=name)
-        elif heading.role is not Role.NOTHING:
+        else:
             headings[name] = heading
     return replace(table, headings=headings)
 
