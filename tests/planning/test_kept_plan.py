@@ -58,6 +58,7 @@ def test_planning_again_prefers_the_lines_that_it_had(tmp_path):
     [
         ("2027-1", {"rate_gal_ac": 14_000}, r"NR 151\.075"),
         ("2027-9", {}, "no line"),
+        ("2027-1", {"date": "2026-09-01"}, "is past"),
         ("2027-1", {"source": "X"}, '"X"'),
     ],
 )
@@ -78,9 +79,29 @@ def test_progress_shows_what_is_done_and_what_a_new_well_breaks(farm, run):
         ("B", 0, "gal"),
     ]
     assert found["fields"][1]["planned"] == pytest.approx(400_000, rel=0.01)
-    assert [(each["field"], "250 ft" in each["why"]) for each in found["broken"]] == [("B", True)]
+    assert [
+        (each["field"], "from the well" in each["why"] or "private well" in each["why"]) for each in found["broken"]
+    ] == [("B", True)]
     assert [(each["field"], each["rate"]) for each in found["openings"]] == [("B", 10_000)]
     assert "Plan again" in run("report", farm.path, "progress").out
+
+
+def test_lines_that_only_wait_for_the_wells_to_be_confirmed_need_no_new_plan(farm, run):
+    add_layer(farm, "wells", (point(9, 9), {"well_type": "private"}))
+    said = run("report", farm.path, "progress", "--year=2027").words
+    assert "Confirm the wells: 2 lines may still hold" in said
+    assert "Plan again" not in said
+
+
+@pytest.mark.parametrize(
+    ("crop", "change", "warned"),
+    [("alfalfa", {"rate_gal_ac": 6_000}, "smother"), ("corn grain", {"date": "2027-07-20"}, "between its rows")],
+)
+def test_a_line_changed_to_harm_the_crop_draws_a_warning(tmp_path, crop, change, warned):
+    farm = made_up(tmp_path, {"A": {"crop": crop}}, stored_gal=160_000)
+    farm.plan(2027, keep=True)
+    assert farm.plan_line("2027-1").warnings == []
+    assert warned in " ".join(map(str, farm.plan_line("2027-1", set=change).warnings))
 
 
 def test_a_pass_that_was_logged_before_the_plan_does_not_count_as_its_line(tmp_path):

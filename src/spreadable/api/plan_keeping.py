@@ -16,7 +16,8 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import counted
 from spreadable.planning import rolling
-from spreadable.planning.kept_lines import changed_line, is_warning, judged, open_lines, require_plan, why_broken
+from spreadable.planning.kept_lines import changed_line, judged, open_lines, require_plan, why_broken
+from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.year.plan import Plan, require_clear_rotations
 from spreadable.store import change_journal, database, keyed_rows, plan_versions
 from spreadable.store.changes import Receipt
@@ -59,8 +60,7 @@ def change_line(
     receipt = Receipt([f'Version {number}: "{line.id}" is {state}. {said}.'])
     for each in (each for each in after if each.line.id == line.id):
         receipt.notes.append(f"It is allowed on its {line.acres:g} acres." if each.holds else why_broken(each))
-        cautions = (own for own, rows in each.results.remarks.items() if is_warning(own) and rows[each.place])
-        receipt.warnings.extend(Problem(f"{own.summary} ({own.cite})") for own in cautions if each.is_warned)
+        receipt.warnings.extend(map(Problem, line_warnings(farm, plan.terms, each)))
     return receipt
 
 

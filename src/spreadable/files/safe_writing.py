@@ -148,8 +148,8 @@ def _flush(path: Path) -> None:
 
 
 def inert(text: str) -> str:
-    """Return text for a CSV cell, behind an apostrophe if a spreadsheet would run it as a formula."""
-    return f"'{text}" if re.match(FORMULA, text) else text
+    """Return text for a CSV cell, behind an apostrophe if a spreadsheet would run it as a formula. "-234" is none."""
+    return f"'{text}" if re.match(FORMULA, text) and not re.fullmatch(r"-\d[\d,]*(?:\.\d+)?", text) else text
 
 
 def write_rows(out: BinaryIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -160,7 +160,9 @@ def planned_sheets(
     facts = evaluation.facts
     is_mapped = facts.stated(zone_number)
     if not len(places := np.flatnonzero(np.isin(facts.given(field_number).low, farm.places_of(names)) & is_mapped)):
-        raise InputError("The plan has no line for those fields, or they have no boundaries. Check the names.")
+        if np.isin(facts.given(field_number).low, farm.places_of(names)).any():
+            raise InputError("A job sheet is a map, so it needs the field's boundary. Import it.", Import("fields"))
+        raise InputError("The plan has no line for those fields at that time. Check the names, or describe the job.")
     results = evaluation.columns(places)
     wanted = _own_rates(results)
     takes = results.page.max_rate.value >= wanted

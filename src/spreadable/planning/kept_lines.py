@@ -16,6 +16,7 @@ from spreadable.evaluate.results import Result, Results
 from spreadable.facts import soil, work
 from spreadable.facts.asking import spoken_need
 from spreadable.facts.fact import Level
+from spreadable.facts.forecast import today
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.row import each_row
 from spreadable.farm.kept_plan import Cells, KeptPlan, LineState, PlanLine, amount_cells
@@ -23,8 +24,10 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_rows, read_settings
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.judging.known import Settings, words
+from spreadable.judging.outcomes import Verdict
 from spreadable.judging.timeline import crop_year_of
 from spreadable.law.books import Law
+from spreadable.law.causes import Cause
 from spreadable.law.rule import Kind, Provision
 from spreadable.logic.batch import row_set, union
 from spreadable.logic.columns import Mask
@@ -69,6 +72,14 @@ class JudgedLine(NamedTuple):
     @property
     def result(self) -> Result:
         return self.results[self.place]
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether it fails only for want of a fact."""
+        result = self.result
+        if self.holds or not result.acres:
+            return not self.holds and result.verdict is Verdict.CANNOT_TELL
+        return result.acres[Verdict.ALLOWED] + result.acres[Verdict.CANNOT_TELL] >= self.line.acres - 1e-6
 
 
 def is_warning(provision: Provision) -> bool:
@@ -135,9 +146,9 @@ def open_lines(law: Law, farm: FarmSnapshot) -> list[PlanLine]:
     return still_to_haul(farm, plan.passes, logged_amounts(law, farm, plan.years))
 
 
-def is_missed(line: PlanLine, today: dt.date) -> bool:
+def is_missed(line: PlanLine, now: dt.date) -> bool:
     """Return whether a line's season is over."""
-    return line.day + _NEAR < today
+    return line.day + _NEAR < now
 
 
 def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine]) -> list[JudgedLine]:
@@ -154,11 +165,12 @@ def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine]) -> list[Judg
 
 
 def why_broken(found: JudgedLine) -> str:
-    """Return why a line does not hold: the acres left to it, and the rules broken or the facts needed."""
+    """Return why a line does not hold: the acres left to it, and what closes the rest or the facts needed."""
     result = found.result
     allowed = result.acres["allowed"] if result.acres else 0
     lead = f"Only {allowed:,.1f} of its {found.line.acres:,g} acres can take it. " if allowed else ""
-    rules = [f"{rule.summary} ({rule.cite})" for rule in list(result.broken)[:_REASONS]]
+    causes = [] if found.is_in_doubt else [each for each in result.reasons if each.cause is not Cause.UNKNOWN]
+    rules = [f"{each.text} ({', '.join(each.marked_citations[:2])})" for each in causes[:_REASONS]]
     needs = [f"It cannot be told without {listed(list(map(spoken_need, result.needs)))}."] if result.needs else []
     return lead + " ".join([*rules, *needs])
 
@@ -187,15 +199,15 @@ def on_day(line: PlanLine, day: dt.date) -> Cells:
     return facts | {"date": day.isoformat()}
 
 
-def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | None, today: dt.date) -> Jobs:
+def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | None, now: dt.date) -> Jobs:
     """Return the kept lines to get ready: those due on `day`, or with no day, all that are left of the crop year."""
     if day:
         cells = [on_day(each, day) for each in lines_due(law, farm, day)]
     else:
-        lines = [each for each in open_lines(law, farm) if not is_missed(each, today)]
+        lines = [each for each in open_lines(law, farm) if not is_missed(each, now)]
         knows_the_day = any(fact.level is Level.DAY for fact in settings)
         cells = [
-            on_day(each, max(each.day, today)) if knows_the_day or each.day <= today else each.facts
+            on_day(each, max(each.day, now)) if knows_the_day or each.day <= now else each.facts
             for each in lines
             if each.year == lines[0].year
         ]
@@ -222,6 +234,8 @@ def changed_line(farm: FarmSnapshot, line_id: str, changes: Mapping[str, object]
         raise InputError("A line needs one date, one method, and a rate and acres over 0. Give exact values.")
     if not dt.date(line.year - 1, 7, 1) <= day <= dt.date(line.year, 8, 31):
         raise InputError(f"{day} is not in crop year {line.year}. Give a date that is.")
+    if day != line.day and day < today():
+        raise InputError(f"{day} is past. Give a day to come, or record the pass if it has been made.")
     source = farm.source_names.spelling(row.text(work.source))
     if (
         source not in farm.source_names

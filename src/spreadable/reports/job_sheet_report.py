@@ -80,7 +80,8 @@ def _in_words(sheets: JobSheets) -> Blocks:
 
 
 def _summary(sheet: JobSheet) -> str:
-    needs = f" Some ground is closed until these are known: {spoken_needs(sheet.needs)}." * bool(sheet.needs)
+    needs = f" {'Some ground' if sheet.rate else 'It'} is closed until these are known: {spoken_needs(sheet.needs)}."
+    needs *= bool(sheet.needs)
     why = "".join(f" {each.text}" for each in sheet.result.reasons if each.cause is not Cause.UNKNOWN)
     if not sheet.rate:
         cited = ", ".join(dict.fromkeys(map(starred, sheet.closed_by)))

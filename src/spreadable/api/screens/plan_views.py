@@ -23,11 +23,11 @@ from spreadable.planning.kept_lines import (
     JudgedLine,
     LoggedAmount,
     is_missed,
-    is_warning,
     judged,
     logged_amounts,
     still_to_haul,
 )
+from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.storage_levels import Storage, storages
 from spreadable.planning.year.plan_terms import PlanTerms
@@ -113,7 +113,7 @@ class PlanViewer:
         in_order = sorted(draft.lines, key=lambda each: each.day)
         waiting = still_to_haul(farm, [each for each in in_order if not each.is_barred], self._logged[years])
         coming = [each for each in waiting if not is_missed(each, today())]
-        verdicts, unhauled = self._verdicts(coming), {each.id for each in waiting}
+        verdicts, unhauled = self._verdicts(coming, draft.terms), {each.id for each in waiting}
         lines = defaultdict[str, list[LineView]](list)
         for line in in_order:
             done = LineStanding.MISSED if line.id in unhauled else LineStanding.HAULED
@@ -128,13 +128,14 @@ class PlanViewer:
         sources = self._sources(draft, year, coming)
         return PlanView(fields, sources, sum(each.acres or 0 for each in fields), left)
 
-    def _verdicts(self, coming: Sequence[PlanLine]) -> dict[str, LineView]:
+    def _verdicts(self, coming: Sequence[PlanLine], terms: Mapping[str, str]) -> dict[str, LineView]:
         by_field = defaultdict[str, list[PlanLine]](list)
         for line in coming:
             by_field[self.farm.field_names.spelling(line.field)].append(line)
         stale = {name: own for name, own in by_field.items() if self._judged.get(name, (None,))[0] != own}
-        found = iter(judged(self.law, self.farm, [line for own in stale.values() for line in own]))
-        self._judged |= {name: (own, [_line_view(next(found)) for _ in own]) for name, own in stale.items()}
+        found = judged(self.law, self.farm, [line for own in stale.values() for line in own])
+        views = (_line_view(self.farm, terms, each) for each in found)
+        self._judged |= {name: (own, [next(views) for _ in own]) for name, own in stale.items()}
         return {each.line.id: each for name in by_field for each in self._judged[name][1]}
 
     def _sources(self, draft: PlanDraft, year: int, coming: Sequence[PlanLine]) -> list[SourceView]:
@@ -155,20 +156,17 @@ class PlanViewer:
         return sorted(views, key=lambda each: (each.unit, -each.to_place))
 
 
-def _line_view(found: JudgedLine) -> LineView:
+def _line_view(farm: FarmSnapshot, terms: Mapping[str, str], found: JudgedLine) -> LineView:
     if found.holds:
-        remarks = found.results.remarks.items() if found.is_warned else ()
-        warnings = [f"{own.summary} ({own.cite})" for own, rows in remarks if is_warning(own) and rows[found.place]]
-        return LineView(found.line, LineStanding.ALLOWED, warnings)
+        return LineView(found.line, LineStanding.ALLOWED, list(line_warnings(farm, terms, found)))
     result, wanted = found.result, found.line.acres
-    allowed, unknown = ((result.acres or {}).get(each, 0) for each in ("allowed", "cannot-tell"))
+    allowed = (result.acres or {}).get("allowed", 0)
     why = [f"Only {math.floor(allowed * 10) / 10:,g} of its {wanted:,g} acres can take it."] * bool(allowed)
     why += (f"{each.text} {'; '.join(each.marked_citations[:1])}" for each in result.reasons[:_CAUSES])
     why += rate_limits(result)[:1] if not allowed else ()
     if result.needs:
         why.append(f"Still to find out: {'; '.join(map(spoken_need, result.needs[:_CAUSES]))}.")
-    may_hold = allowed + unknown >= wanted if result.acres else result.verdict == "cannot-tell"
-    return LineView(found.line, LineStanding.CANNOT_TELL if may_hold else LineStanding.PROHIBITED, why)
+    return LineView(found.line, LineStanding.CANNOT_TELL if found.is_in_doubt else LineStanding.PROHIBITED, why)
 
 
 def _source_view(supply: Supply, lines: Sequence[PlanLine], terms: PlanTerms, storage: Storage | None) -> SourceView:

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from spreadable.phrases import counted
+from spreadable.actions import Confirm
+from spreadable.farm.kinds import spoken_kind
+from spreadable.land.coverages import SETTLING_LAYERS
+from spreadable.phrases import counted, listed
 from spreadable.planning.kept_lines import why_broken
 from spreadable.planning.plan_progress import FieldProgress, PlanProgress
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Prose, Table
@@ -21,12 +24,21 @@ def document(progress: PlanProgress) -> Document:
 
 
 def _blocks(progress: PlanProgress) -> Blocks:
-    faults = {"can no longer go as planned": progress.broken, "missed the season": progress.missed}
+    if waiting := [each for each in progress.broken if each.is_in_doubt]:
+        needs = dict.fromkeys(name for each in waiting for name in each.result.needs)
+        layers = dict.fromkeys(layer for fact, layer in SETTLING_LAYERS.items() if fact.name in needs)
+        unconfirmed = [each for each in layers if not progress.farm.site.complete[each].all()]
+        what = f"Confirm the {listed(list(map(spoken_kind, unconfirmed)))}" if unconfirmed else "Answer what is open"
+        yield Prose(f"{what}: {counted(len(waiting), 'line')} may still hold.", tuple(map(Confirm, unconfirmed[:1])))
+    broken = [each for each in progress.broken if not each.is_in_doubt]
+    faults = {"can no longer go as planned": broken, "missed the season": progress.missed}
     if said := [f"{counted(len(lines), 'line')} {fault}" for fault, lines in faults.items() if lines]:
         yield Prose(f"Plan again: {', and '.join(said)}.")
     yield Prose(f"Left to haul as planned: {counted(len(progress.to_haul), 'line')} of version {progress.plan.number}.")
-    items = [Item(each.line.id, f"{each.line.field}, {each.line.day}: {why_broken(each)}") for each in progress.broken]
-    yield Listing("Lines that no longer hold", items)
+    items = [
+        Item(each.line.id, f"{each.line.field}, {each.line.day}: {why_broken(each)}") for each in (*broken, *waiting)
+    ]
+    yield Listing("Lines that no longer hold", items, shown=10)
     columns = ("Unit", "Planned", "Applied", "Left")
     by_source = [[each["source"], *_figures(each)] for each in _summed(progress.amounts, "source")]
     about = "Applied is the whole crop year's, even from before the plan was kept. Left is of the planned passes."
