@@ -215,6 +215,7 @@ def test_the_packages_budgets_hold_the_planned_passes_and_it_names_a_broken_line
 
 def test_a_dated_stock_grows_until_the_hauling_and_rolls_into_a_row_of_its_own(farm):
     """2,000 gal a day come in: for the 22 days from 1 October, and for the 335 until the next crop year."""
+    farm.set_row("sources", {"source": "Pit", "capacity_gal": 800_000})
     (pit,) = farm.plan(YEAR, set={"windows": "fall"}).to_dict()["sources"]
     assert pit["placed"] + pit["left"] == pytest.approx(100_000 + 22 * 2_000)
     farm.roll(YEAR + 1)

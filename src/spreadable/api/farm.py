@@ -194,8 +194,8 @@ class Farm(PublicData):
         from spreadable.planning.year.plan import plan
 
         law = read_law(rules, edition, local)
-        farm = replace(self.snapshot, plan=None) if fresh else self.snapshot
-        found = plan(farm, law, range(year, year + years), set or {}, as_names(pins), as_names(bars), progress)
+        span = range(year, year + years)
+        found = plan(self.snapshot, law, span, set or {}, as_names(pins), as_names(bars), progress, fresh=fresh)
         return PlanReport(kept(self.path, found) if keep else found, [self.path], warnings=found.warnings)
 
     def plan_line(
@@ -249,7 +249,7 @@ class Farm(PublicData):
     def roll(self, year: int) -> Receipt:
         """Go into crop year `year`: list its crops from the rotations, and carry each source's stock forward.
 
-        The receipt's warnings are the soil tests and analyses that fall due.
+        The receipt's warnings are the soil tests and analyses that fall due, and the stocks that are in doubt.
         """
         from spreadable.api.plan_keeping import roll
 

@@ -65,7 +65,7 @@ def change_line(
 
 
 def roll(stored: StoredFarm, law: Law, year: int) -> Receipt:
-    """Write the new crop year's crops and opening stocks into the farm. Its warnings are the samples that fall due."""
+    """Write the new crop year's crops and opening stocks into the farm. It warns of samples due and doubtful stocks."""
     farm, what = stored.snapshot, f"Rolled into crop year {year}"
     require_clear_rotations(farm)
     stocks, crops = list(rolling.opening_stocks(law, farm, year)), list(rolling.rotation_rows(farm, year))
@@ -77,11 +77,12 @@ def roll(stored: StoredFarm, law: Law, year: int) -> Receipt:
             return replace(receipt, notes=[f"The farm was already rolled into crop year {year}, and is as it was."])
         for row in crops:
             keyed_rows.set_row(db, TableKind.CROPS, row, None, add=True)
-        for source, unit, amount, day, place in stocks:
+        for source, unit, amount, day, place, doubts in stocks:
             values: dict[AnyFact, Any] = {records.RECORD_FACTS[f"stored_{unit}"]: Range.exactly(amount)}
             if day:
                 values |= {work.source: source, work.date: Range.exactly(day_number(day))}
             row_number = None if day else stored.tables[TableKind.SOURCES].ids.item(place)
             keyed_rows.set_row(db, TableKind.SOURCES, values, row_number, add=False)
             receipt.notes.append(f"{source} should hold {amount:,} {unit} this fall. Correct that once it is measured.")
+            receipt.warnings.extend(doubts)
     return receipt

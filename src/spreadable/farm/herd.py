@@ -4,7 +4,9 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from spreadable.actions import SetFarmFact, SetRow
 from spreadable.errors import InputError, Problem
@@ -16,8 +18,11 @@ from spreadable.facts.whole_farm import cafo
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.amounts import GALLONS, TONS, hauled
 from spreadable.judging.timeline import crop_year_of
 from spreadable.law.nr243.plan_figures import LARGE_CAFO
+from spreadable.logic.columns import Numbers
+from spreadable.logic.units import date_of
 from spreadable.nutrients.livestock import COUNTED_BY_WEIGHT, DAYS_A_YEAR, AnimalGroup, animal_units
 
 FORMS = {"gal": "liquid", "ton": "solid"}
@@ -139,27 +144,59 @@ def _made(farm: FarmSnapshot, source: str, year: int, groups: Sequence[AnimalGro
             return None
         return sum(filter(None, amounts)) + (water or 0)
 
-    book, doubt = by_the_book(groups, other), ""
-    if hauled := _hauled(farm, source, unit, min(year, crop_year_of(today()) - 1)):
-        then = herd_in(farm, recorded := max(hauled))
-        amount, book_then = hauled[recorded], by_the_book(then, other)
-        said = f'The {amount:,.0f} {unit} hauled from "{source}" in crop year {recorded}'
-        if amount >= _TOO_LITTLE * (by_the_book(then or groups, 0) or 0):
-            growth = book / book_then if book is not None and book_then else 1
-            if book and amount * growth < _SUSPECT * book:
-                doubt = f"{said} is well under the book's {book_then or book:,.0f}. See that the records are complete."
-            basis = f"hauling records of crop year {recorded}" + ", scaled to the herd" * (growth != 1)
-            return ManureMade(amount * growth, unit, True, basis, doubt)
-        doubt = f"{said} is too little to be a whole year's, so book values are used."
-    if book is None:
-        return None
-    if not any(each.source == source for each in groups):
-        return ManureMade(book, unit, False, "the stated wash water, runoff and rain", doubt)
-    water = ", with the usual dilution" if other is None else f", and {other:,.0f} gal of water"
-    return ManureMade(book, unit, False, "book values" + water * (unit == "gal"), doubt)
+    def scaled(amount: float, recorded: int, basis: str) -> ManureMade:
+        then = by_the_book(herd_in(farm, recorded) or groups, other)
+        growth = book / then if book is not None and then else 1
+        basis = f"{basis} of crop year {recorded}" + ", scaled to the herd" * (growth != 1)
+        return ManureMade(amount * growth, unit, True, basis)
+
+    book, until, found = by_the_book(groups, other), min(year, crop_year_of(today()) - 1), None
+    if book is not None:
+        water = ", with the usual dilution" if other is None else f", and {other:,.0f} gal of water"
+        has_herd = any(each.source == source for each in groups)
+        basis = "book values" + water * (unit == "gal") if has_herd else "the stated wash water, runoff and rain"
+        found = ManureMade(book, unit, False, basis)
+    if removed := _removed(farm, source, unit, until):
+        then = herd_in(farm, recorded := max(removed))
+        said = f'The {removed[recorded]:,.0f} {unit} hauled from "{source}" in crop year {recorded}'
+        if removed[recorded] >= _TOO_LITTLE * (by_the_book(then or groups, 0) or 0):
+            found = scaled(removed[recorded], recorded, "hauling records")
+            if book and found.amount < _SUSPECT * book:
+                doubt = f"{said} is well under the book's {by_the_book(then or groups, other) or book:,.0f}."
+                found = replace(found, doubt=f"{doubt} See that the records are complete.")
+        elif found:
+            found = replace(found, doubt=f"{said} is too little to be a whole year's, so book values are used.")
+    if not (found and (logged := _logged(farm, source, unit, until))):
+        return found
+    if found.from_records and max(logged) < max(removed):
+        return found
+    by_log = scaled(logged[recorded := max(logged)], recorded, "the log")
+    if by_log.amount > found.amount:
+        other_basis = "the storage records" if found.from_records else "the book"
+        return replace(by_log, basis=f"{by_log.basis}, which is over the {found.amount:,.0f} {unit} by {other_basis}")
+    if found.from_records:
+        return found
+    unused = f"the {logged[recorded]:,.0f} {unit} in the log of crop year {recorded} may not be all"
+    return replace(found, basis=f"{found.basis}; {unused}")
 
 
-def _hauled(farm: FarmSnapshot, source: str, unit: str, until: int) -> dict[int, float]:
+def _logged(farm: FarmSnapshot, source: str, unit: str, until: int) -> dict[int, float]:
+    """Return the least that the log took from a source in each crop year up to `until`, by the days of its passes.
+
+    A pass counts if it states its total, its loads, or its rate and acres.
+    """
+    log, totals = farm.log, defaultdict[int, float](float)
+    if not log.size:
+        return {}
+    least = hauled(log, Numbers(*np.zeros((2, log.size))), GALLONS if unit == "gal" else TONS).low
+    is_own = farm.source_names.places(log[work.source]) == farm.source_names.place(source)
+    first, last = log[work.date].low, log[work.date].high
+    for place in np.flatnonzero(is_own & (least > 0) & np.isfinite(first) & np.isfinite(last)).tolist():
+        totals[crop_year_of(date_of(first.item(place)))] += least.item(place)
+    return {year: amount for year, amount in totals.items() if year <= until}
+
+
+def _removed(farm: FarmSnapshot, source: str, unit: str, until: int) -> dict[int, float]:
     """Return what left a source in each crop year up to `until` whose records all have one figure."""
     totals = defaultdict[int, float](float)
     for row in each_row(farm.tables[TableKind.STORAGE]):

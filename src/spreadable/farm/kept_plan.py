@@ -96,6 +96,8 @@ class KeptPlan:
     """The fields that get nothing in any year."""
     all_lines: Sequence[PlanLine]
     read: Callable[[Iterable[Cells]], Rows]
+    used_ids: frozenset[str] = frozenset()
+    """Of the lines of every version. None is given to a new line."""
 
     @cached_property
     def passes(self) -> list[PlanLine]:

@@ -34,7 +34,8 @@ def latest(db: sqlite3.Connection) -> KeptPlan | None:
     number, time, first, last, terms, bars = found
     rows = db.execute(f"SELECT facts, season, state, after_entry FROM {_LINES} WHERE version = ? ORDER BY id", [number])
     lines = [PlanLine(json.loads(facts), window, LineState(state), entry) for facts, window, state, entry in rows]
-    return KeptPlan(number, time, range(first, last + 1), json.loads(terms), json.loads(bars), lines, read_rows)
+    used = frozenset(id_ for (id_,) in db.execute(f"SELECT DISTINCT json_extract(facts, '$.id') FROM {_LINES}"))
+    return KeptPlan(number, time, range(first, last + 1), json.loads(terms), json.loads(bars), lines, read_rows, used)
 
 
 def add(

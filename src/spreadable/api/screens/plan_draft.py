@@ -59,8 +59,9 @@ class PlanDraft:
 
     def laid_on(self, farm: FarmSnapshot) -> FarmSnapshot:
         """Return `farm` as it would be if this were its kept plan."""
+        used = farm.plan.used_ids if farm.plan else frozenset()
         return replace(
-            farm, plan=KeptPlan(self.version or 0, "", self.years, self.terms, self.bars, self.lines, read_rows)
+            farm, plan=KeptPlan(self.version or 0, "", self.years, self.terms, self.bars, self.lines, read_rows, used)
         )
 
     def with_line(self, farm: Farm, line_id: str, changes: Mapping[str, object], state: str) -> Self:

@@ -31,7 +31,7 @@ from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.storage_levels import Storage, storages
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import Supply, less_hauled, stocks, yearly_manure
+from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks, yearly_manure
 
 _FITS = 0.01
 """A source fits if no more than this share of it is left, as for the planner."""
@@ -109,7 +109,8 @@ class PlanViewer:
         """Return every year's lines, and the totals of one `year`."""
         farm, years = self.farm, draft.years
         if years not in self._logged:
-            self._logged[years], self._crops[years] = logged_amounts(self.law, farm, years), _crops(farm, years)
+            since = range(first_year(stocks(farm, PlanTerms.of(years[0], draft.terms)), years[0]), years.stop)
+            self._logged[years], self._crops[years] = logged_amounts(self.law, farm, since), _crops(farm, years)
         in_order = sorted(draft.lines, key=lambda each: each.day)
         waiting = still_to_haul(farm, [each for each in in_order if not each.is_barred], self._logged[years])
         coming = [each for each in waiting if not is_missed(each, today())]

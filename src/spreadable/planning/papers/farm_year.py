@@ -38,6 +38,7 @@ from spreadable.planning.papers.winter_fields import (
     with_passes,
 )
 from spreadable.planning.year.plan_terms import PlanTerms
+from spreadable.planning.year.source_levels import undated
 from spreadable.progress import Progress
 
 
@@ -152,6 +153,8 @@ class FarmYear:
                 found.append(Problem(f"Neither book values nor hauling records tell what comes into {name}.", cure_))
             elif each.made.doubt:
                 found.append(Problem(each.made.doubt))
+            if each.made and each.measured and not each.is_dated:
+                found.append(undated(each.source, each.unit, each.measured))
             if each.capacity is None:
                 cure = SetRow(TableKind.SOURCES, {"source": each.source, CAPACITY[each.unit].name: "AMOUNT"})
                 found.append(Problem(f"{name} has no capacity.", "Give what is usable.", actions=(cure,)))

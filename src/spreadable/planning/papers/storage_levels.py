@@ -4,31 +4,18 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.facts import work
-from spreadable.facts.forecast import today
 from spreadable.facts.row import each_row
-from spreadable.farm.herd import (
-    CAPACITY,
-    STORED,
-    ManureMade,
-    listed_sources,
-    manure_made,
-    source_figure,
-    source_rows,
-    unit_of,
-)
+from spreadable.farm.herd import CAPACITY, ManureMade, listed_sources, manure_made, source_figure, unit_of
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.judging.amounts import GALLONS, TONS
-from spreadable.judging.timeline import AFTER_HARVEST, crop_year_of
 from spreadable.law.nr243.plan_figures import LIQUID_STORAGE, SOLID_STORAGE
 from spreadable.law.rule import Figure
 from spreadable.nutrients.livestock import DAYS_A_YEAR
-
-_DAY = dt.timedelta(days=1)
+from spreadable.planning.year.source_levels import DAY, Stock, daily_inflow, days_from, first_day, stated_stocks
 
 
 @dataclass(frozen=True)
@@ -45,6 +32,8 @@ class Storage:
     """The day of the reading that the levels start from. With none, they start from empty."""
     overdrawn: float = 0
     """How much more is hauled than it can have held."""
+    is_dated: bool = True
+    """Whether the farm gave the day of its reading."""
 
     @property
     def days(self) -> float | None:
@@ -76,34 +65,29 @@ class Storage:
         return {month: max(map(self.levels.__getitem__, days)) for month, days in months}
 
 
-def first_day(year: int) -> dt.date:
-    """Return the day on which a crop year starts."""
-    return dt.date(year - 1, *divmod(AFTER_HARVEST, 100))
-
-
 def storages(log: Evaluation, year: int, planned: Sequence[PlanLine]) -> Iterator[Storage]:
     """Yield each source's storage, as the farm's `log` and the `planned` passes empty it."""
-    farm, first, last = log.farm, first_day(year), first_day(year + 1) - _DAY
-    made, hauls = cache(lambda each: manure_made(farm, each)), _hauls(log, planned)
+    farm, first, last = log.farm, first_day(year), first_day(year + 1) - DAY
+    made, hauls = manure_made(farm, year), _hauls(log, planned)
     for source in listed_sources(farm):
         if not (unit := unit_of(farm, source)):
             yield Storage(source, "", None, None, {}, None)
             continue
-        readings = {
-            row.day(work.date) or min(today(), last): row.number(STORED[unit]) or 0.0
-            for row in source_rows(farm, source, STORED[unit])
-        }
-        within = (day for day in readings if day <= last)
-        measured = max((day for day in readings if day <= first), default=min(within, default=None))
-        levels, level, overdrawn, day = {}, 0.0, 0.0, measured or first
-        while day <= last and (own := made(year).get(source)):
-            inflow = made(crop_year_of(day)).get(source, own).amount / DAYS_A_YEAR
-            level = readings.get(day, level + inflow) - hauls[source, unit, day]
-            if day >= first:
-                levels[day], overdrawn = max(level, 0), overdrawn - min(level, 0)
-            level, day = max(level, 0), day + _DAY
-        capacity = source_figure(farm, source, CAPACITY[unit])
-        yield Storage(source, unit, made(year).get(source), capacity, levels, measured, overdrawn if measured else 0)
+        stocks = stated_stocks(farm, source, unit, year, {each.year for each in planned})
+        start = next((each for each in reversed(stocks) if each.day <= first), stocks[0] if stocks else Stock(first, 0))
+        readings, levels, level, overdrawn = {each.day: each.amount for each in stocks}, {}, 0.0, 0.0
+        if not start.is_dated:
+            before = days_from(first_day(start.day.year + 1), start.day - DAY)
+            readings[start.day] -= sum(hauls[source, unit, day] for day in before)
+        if own := made.get(source):
+            inflow = daily_inflow(farm, source, year, own.amount)
+            for day in days_from(start.day, last):
+                level = readings.get(day, level + inflow(day)) - hauls[source, unit, day]
+                if day >= first:
+                    levels[day], overdrawn = max(level, 0), overdrawn - min(level, 0)
+                level = max(level, 0)
+        capacity, measured = source_figure(farm, source, CAPACITY[unit]), start.day if stocks else None
+        yield Storage(source, unit, own, capacity, levels, measured, overdrawn if measured else 0, start.is_dated)
 
 
 def _hauls(log: Evaluation, planned: Sequence[PlanLine]) -> Mapping[tuple[str, str, dt.date], float]:

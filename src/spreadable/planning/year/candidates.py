@@ -127,11 +127,14 @@ class Candidates:
             if not pinned and any((advised <= rates).all() for rates, _ in better):
                 continue
             own = _columns(limits, place, spreaders[each.supply], pinned)
-            held = arrived[each.supply][each.window]
+            source = sources[each.supply]
+            most = max(source.capacity, source.held(each.days.first))  # To wait for more is to let it overflow.
+            held = min(arrived[each.supply][each.window], most)
             if not pinned and own.size and own[1].min() * own[2].max() > held:  # It can cover only part of the field.
                 own[2] = np.minimum(own[2], np.floor(held / own[1] * 10) / 10)
                 own = own[:, own[2] >= _LEAST_ACRES]
             if not suiting:
+                own = own[:, own[1] * own[2] <= most + 1e-6]
                 acres, share = _WORTH_THE_TRIP
                 own = own[:, own[2] >= min(acres, share * limits.acres[limits.zones(place)].sum())]
             for _, other in better:

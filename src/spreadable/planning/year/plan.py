@@ -1,9 +1,12 @@
 """A plan of one or more crop years. Each year is solved after those before it, and then checked like any log."""
 
+import datetime as dt
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 
 import numpy as np
 
@@ -11,7 +14,7 @@ from spreadable.actions import GiveOption, SetRow
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
 from spreadable.facts.forecast import today
-from spreadable.farm.kept_plan import LineState, PlanLine, amount_cells
+from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine, amount_cells
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.runs import zone_number
@@ -22,14 +25,32 @@ from spreadable.logic.columns import Ints
 from spreadable.nutrients.tables import CROPS
 from spreadable.phrases import some
 from spreadable.planning.fertilizer import Purchase, planned_budgets
-from spreadable.planning.kept_lines import JudgedLine, is_missed, is_warning, judged, logged_amounts, still_to_haul
+from spreadable.planning.kept_lines import (
+    JudgedLine,
+    LoggedAmount,
+    is_missed,
+    is_warning,
+    judged,
+    logged_amounts,
+    still_to_haul,
+)
 from spreadable.planning.year.allocation import PinsClashError, nearest_first
 from spreadable.planning.year.candidates import SIZES, Candidates, Pin, Wishes, read_pin
 from spreadable.planning.year.hauling_days import Haul, starting_days
 from spreadable.planning.year.obstacles import Obstacle, Obstacles
 from spreadable.planning.year.plan_terms import PlanTerms
+from spreadable.planning.year.planned_levels import Overflow, days_in_store, overdrawing, overflow
 from spreadable.planning.year.solver import Solution, solve
-from spreadable.planning.year.supplies import Supply, less_hauled, no_analysis, stocks, supplies, yearly_manure
+from spreadable.planning.year.source_levels import undated
+from spreadable.planning.year.supplies import (
+    Supply,
+    first_year,
+    less_hauled,
+    no_analysis,
+    stocks,
+    supplies,
+    yearly_manure,
+)
 from spreadable.planning.year.trial_passes import OpenDays, PassLimits, TrialPass, trial_passes
 from spreadable.progress import Progress
 
@@ -56,8 +77,7 @@ class HaulingTotals:
     """What one way to haul a year's manure comes to."""
 
     placed: Sequence[float]
-    """Of each source, as is `overflow`."""
-    overflow: Sequence[float]
+    """Of each source."""
     value: float
     """Dollars of fertilizer saved."""
     miles: float
@@ -74,8 +94,10 @@ class YearPlan:
     solution: Solution
     room: Sequence[float]
     """How much more of each source the fields could take."""
+    overflows: Sequence[Overflow | None]
+    """Of each source, with the lines on their days."""
     questions: Sequence[Obstacle] = ()
-    """Only for a plan's first year, as are the next two, and those only for manure that does not fit."""
+    """Only for a plan's first year and the first that does not fit. The next two are for manure that does not fit."""
     rules: Sequence[Obstacle] = ()
     methods: Sequence[Obstacle] = ()
 
@@ -116,6 +138,11 @@ class Plan:
         return range(self.years[0].terms.year, self.years[-1].terms.year + 1)
 
     @property
+    def asking(self) -> YearPlan:
+        """The year whose questions matter most: the first that does not fit, or else the first."""
+        return next((each for each in self.years if each.unplaced), self.years[0])
+
+    @property
     def assumed(self) -> Assumptions:
         """The weather that its lines take for granted."""
         filled = {name for line in self.lines for name in line.facts} - set(self.settings)
@@ -137,29 +164,36 @@ def plan(
     pins: Sequence[str] = (),
     bars: Sequence[str] = (),
     progress: Progress | None = None,
+    *,
+    fresh: bool = False,
 ) -> Plan:
-    """Plan some crop years. `pins` hold in the first. The terms, pins and bars of the farm's kept plan still hold."""
+    """Plan some crop years. `pins` hold in the first.
+
+    The terms, pins and bars of the farm's kept plan still hold. A `fresh` plan takes only its lines' ids.
+    """
     if not 1 <= len(years) <= MOST_YEARS:
         raise InputError(f"A plan covers from 1 to {MOST_YEARS} years.", GiveOption("years", "5"))
+    numbered, farm = farm.plan, replace(farm, plan=None) if fresh else farm
     kept = farm.plan
     texts = _settings(kept.terms if kept else {}, settings)
     bars = [*(each for each in (kept.bars if kept else ()) if each in farm.field_names), *bars]
     barred, all_terms = farm.places_of(bars)[: len(bars)], [PlanTerms.of(year, texts) for year in years]
     require_clear_rotations(farm)
     known = kept.years if kept else years
-    logged = logged_amounts(law, farm, range(min(years[0], known[0]), max(years[-1], known[-1]) + 1))
+    opening = supplies(farm, all_terms[0])
+    since = min(known[0], first_year(opening, years[0]))
+    logged = logged_amounts(law, farm, range(since, max(years[-1], known[-1]) + 1))
     had = kept.all_lines if kept else ()
     to_haul = still_to_haul(farm, kept.passes, logged) if kept else []
     waiting = {each.id for each in to_haul}
     carried = [each for each in had if each.year not in years or each.id not in waiting]
     to_haul = [each for each in to_haul if not is_missed(each, today())]
     earlier = [each for each in to_haul if each.year < years[0]]
+    hauls = [*logged, *(_as_hauled(farm, each) for each in earlier)]
 
     done: list[YearPlan] = []
     for terms in all_terms:
-        sources = less_hauled(
-            _carried_over(farm, done[-1], terms) if done else supplies(farm, terms), logged, terms.year
-        )
+        sources = less_hauled(_carried_over(farm, done[-1], terms) if done else opening, hauls, terms.year)
         own = [each for each in to_haul if each.year == terms.year]
         closed = {(field, window.name) for field in barred for window in terms.windows}
         asked = [read_pin(text, farm, terms, sources) for text in pins if not done]
@@ -171,14 +205,25 @@ def plan(
             if each.is_barred and each.year == terms.year
         }
         solver = _YearSolver(farm, law, terms, sources, earlier, [line for year in done for line in year.lines])
-        taken = {each.id for each in carried}
-        done.append(solver.solved(Wishes(asked, closed, own), taken, years, progress if len(years) == 1 else None))
+        may_ask = not any(each.unplaced for each in done)
+        found = solver.solved(Wishes(asked, closed, own), years, progress if len(years) == 1 else None, may_ask=may_ask)
+        done.append(replace(found, lines=_numbered(found.lines, numbered, {each.id for each in carried})))
         if progress and len(years) > 1:
             progress(farm.fields.size, farm.fields.size * len(years))
     names = [farm.field_names[each] for each in barred]
     left_out = {each.name for each in stocks(farm, all_terms[0])} - {each.name for each in done[0].sources}
     warnings = [*map(no_analysis, sorted(left_out)), *_without_crops(farm, years)]
+    warnings += (
+        undated(each.name, each.unit, each.stock.day)
+        for each in opening
+        if each.is_from_herd and each.stock and not each.stock.is_dated
+    )
     return Plan(farm, law, texts, names, done, earlier, carried, warnings)
+
+
+def _as_hauled(farm: FarmSnapshot, line: PlanLine) -> LoggedAmount:
+    source = farm.source_names.spelling(line.source)
+    return LoggedAmount(line.field, source, line.year, line.day, line.unit, line.amount, 0)
 
 
 def _settings(kept: Mapping[str, str], given: Mapping[str, object]) -> dict[str, str]:
@@ -223,8 +268,8 @@ class _YearSolver:
     planned: Sequence[PlanLine]
     """The new plan's lines so far, which the year must not break."""
 
-    def solved(self, wishes: Wishes, taken: set[str], years: range, progress: Progress | None) -> YearPlan:
-        """Return the year's plan. A line that the kept plan had keeps its id, and a new one gets none of `taken`."""
+    def solved(self, wishes: Wishes, years: range, progress: Progress | None, *, may_ask: bool) -> YearPlan:
+        """Return the year's plan, with no ids. With `may_ask`, a later year that does not fit has its obstacles."""
         farm, terms = self.farm, self.terms
         passes = list(trial_passes(farm, terms, self.sources, today()))
         if not passes:
@@ -241,12 +286,13 @@ class _YearSolver:
         limits = PassLimits(
             self.law, farm, terms, self.sources, passes, history, shares_phosphorus=is_long, progress=progress
         )
-        candidates, solution, lines = self._lawful(Candidates.within(limits, terms, self.sources, wishes))
+        candidates, solution, lines = self._in_store(limits, wishes)
         baseline = nearest_first(candidates.allocation, candidates.distance)
         totals = _totals(candidates, solution.chosen), _totals(candidates, baseline)
-        lines = _numbered(sorted(lines, key=lambda each: (each.day, each.of.field)), wishes.kept, taken)
-        found = YearPlan(terms, self.sources, lines, *totals, solution, candidates.room(solution.chosen))
-        if terms.year != years[0]:
+        lines.sort(key=lambda each: (each.day, each.of.field))
+        overflows = [overflow(each, _of_source(lines, n), terms.year, today()) for n, each in enumerate(self.sources)]
+        found = YearPlan(terms, self.sources, lines, *totals, solution, candidates.room(solution.chosen), overflows)
+        if terms.year != years[0] and not (may_ask and found.unplaced):
             return found
         obstacles = {each.unit: Obstacles(candidates, each.unit) for each in self.sources}
         stuck = [obstacles[unit] for unit in dict.fromkeys(each.unit for each in found.unplaced)]
@@ -272,6 +318,20 @@ class _YearSolver:
             passes = [each for each in passes if not pin.suits(each)]
             passes.append(TrialPass(*places, line.method, facts, OpenDays(day, day, day), on_standing_crop=False))
         return passes, pins
+
+    def _in_store(self, limits: PassLimits, wishes: Wishes) -> tuple[Candidates, Solution, list[ChosenLine]]:
+        """Solve until no line goes before its manure is there, as one may that must precede an early planting."""
+        sources, windows = list(self.sources), [each.name for each in self.terms.windows]
+        for _ in range(_TRIES):
+            candidates, solution, lines = self._lawful(Candidates.within(limits, self.terms, sources, wishes))
+            before = list(sources)
+            for place, source in enumerate(before):
+                early = [each for each in overdrawing(source, _of_source(lines, place)) if each.state is LineState.FREE]
+                days = dict(source.needed_by) | {windows.index(each.window): each.day for each in early}
+                sources[place] = replace(source, needed_by=tuple(days.items()))
+            if sources == before:
+                break
+        return candidates, solution, lines
 
     def _lawful(self, candidates: Candidates) -> tuple[Candidates, Solution, list[ChosenLine]]:
         """Solve until every line passes its check.
@@ -307,7 +367,7 @@ class _YearSolver:
 
         A line that fails so gets its tillage back, and then the day on which it was tried.
         """
-        dated = _dated(lines, self.terms, kept)
+        dated = _dated(lines, self.terms, self.sources, kept)
         bare = [
             each if "pre_tillage_in" in self.terms.facts or each.state is LineState.PINNED else _untilled(each)
             for each in dated
@@ -340,27 +400,41 @@ class _YearSolver:
         return found.holds and (not found.is_warned or self.farm.field_names.place(found.line.field) in pinned)
 
 
-def _dated(lines: Sequence[ChosenLine], terms: PlanTerms, kept: Sequence[PlanLine]) -> list[ChosenLine]:
-    """Return `lines` on the days that their crews get to them. A kept line keeps its day.
+def _of_source(lines: Sequence[ChosenLine], place: int) -> list[ChosenLine]:
+    return [each for each in lines if each.of.supply == place]
 
-    Each source is opened early, lest it overflow while another is emptied, and high risk comes last.
+
+def _dated(
+    lines: Sequence[ChosenLine], terms: PlanTerms, sources: Sequence[Supply], kept: Sequence[PlanLine]
+) -> list[ChosenLine]:
+    """Return `lines` on the days that their crews get to them, once their manure is there and before it overflows.
+
+    A kept line keeps its day if it can. Each source is opened early, and high risk comes last.
     """
     days = {(each.field, each.window): each.day for each in kept}
+    openers = {(each.window, each.source): n for n, each in reversed(list(enumerate(lines))) if not each.is_risky}
 
-    def haul(line: ChosenLine) -> Haul:
-        first, best, last = line.of.days
+    def haul(line: ChosenLine, open_days: OpenDays) -> Haul:
+        first, best, last = open_days
         if (day := days.get((line.field, line.window))) and first <= day <= last:
             first = best = last = day
         return Haul((line.window, line.unit), line.amount / terms.spreader(line.unit).day, best, first, last)
 
-    hauls = list(map(haul, lines))
-    openers = {(each.window, each.source): n for n, each in reversed(list(enumerate(lines))) if not each.is_risky}
-    order = sorted(
-        range(len(lines)),
-        key=lambda n: (hauls[n].last, lines[n].is_risky, n not in openers.values(), lines[n].of.supply),
-    )
-    starts = dict(zip(order, starting_days([hauls[place] for place in order]), strict=True))
-    return [replace(each, facts={**each.facts, "date": str(starts[place])}) for place, each in enumerate(lines)]
+    def starts(open_days: Mapping[int, OpenDays]) -> dict[int, dt.date]:
+        hauls = {n: haul(lines[n], each) for n, each in open_days.items()}
+        order = sorted(
+            hauls, key=lambda n: (hauls[n].last, lines[n].is_risky, n not in openers.values(), lines[n].of.supply)
+        )
+        return dict(zip(order, starting_days([hauls[place] for place in order]), strict=True))
+
+    usual = starts({n: each.of.days for n, each in enumerate(lines)})
+    taken, in_store = defaultdict[int, float](float), {}
+    for n in sorted(usual, key=usual.__getitem__):
+        own = lines[n].of
+        in_store[n] = days_in_store(sources[own.supply], taken[own.supply], lines[n].amount, own.days)
+        taken[own.supply] += lines[n].amount
+    found = starts(in_store)
+    return [replace(each, facts={**each.facts, "date": str(found[place])}) for place, each in enumerate(lines)]
 
 
 def _untilled(line: ChosenLine) -> ChosenLine:
@@ -394,21 +468,25 @@ def _line(candidates: Candidates, column: int) -> ChosenLine:
     )
 
 
-def _numbered(lines: Sequence[ChosenLine], kept: Sequence[PlanLine], taken: set[str]) -> list[ChosenLine]:
-    """Return `lines` with ids. One on the field and in the window of a kept line takes that line's."""
-    ids = {(each.field, each.window): each.id for each in kept}
-    used = {*taken, *ids.values()}
+def _numbered(lines: Sequence[ChosenLine], kept: KeptPlan | None, taken: set[str]) -> list[ChosenLine]:
+    """Return a year's `lines` with ids, but none of `taken`. An id that any version has had stays with its field.
+
+    A line takes that of the kept line in its window, or else of one from its source.
+    """
+    had = [each for each in (kept.all_lines if kept else ()) if each.id not in taken]
+    ids = dict[int, str]()
+    for key in (attrgetter("year", "field", "window"), attrgetter("year", "field", "source")):
+        spare = {key(each): each.id for each in had if each.id not in ids.values()}
+        ids |= {n: spare.pop(key(each)) for n, each in enumerate(lines) if n not in ids and key(each) in spare}
+    used = {*taken, *(each.id for each in had), *(kept.used_ids if kept else ())}
     free = (id_ for line in lines[:1] for number in count(1) if (id_ := f"plan {line.year}-{number}") not in used)
-    return [
-        replace(each, facts={"id": ids.get((each.field, each.window)) or next(free), **each.facts}) for each in lines
-    ]
+    return [replace(each, facts={"id": ids.get(n) or next(free), **each.facts}) for n, each in enumerate(lines)]
 
 
 def _totals(candidates: Candidates, chosen: Ints) -> HaulingTotals:
     problem, sizes = candidates.allocation, np.array([SIZES[each.unit] for each in candidates.sources])
     return HaulingTotals(
         (problem.hauled(chosen)[:, -1] / sizes).round(1).tolist(),
-        (problem.overflow(chosen).max(axis=1, initial=0) / sizes).round(1).tolist(),
         problem.value(chosen),
         float(candidates.miles[chosen].sum()),
         float(candidates.cost[chosen].sum()),

@@ -2,26 +2,35 @@
 
 import datetime as dt
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import shapely
 
 from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
-from spreadable.facts import records, work
-from spreadable.farm.herd import FORMS, listed_sources, manure_made, source_figure, source_rows
+from spreadable.facts import records
+from spreadable.farm.herd import FORMS, listed_sources, manure_made, source_figure
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.timeline import crop_year_of
 from spreadable.land.site import MILE
 from spreadable.logic.columns import Floats
+from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.planning.kept_lines import LoggedAmount
 from spreadable.planning.year.plan_terms import PlanTerms
+from spreadable.planning.year.source_levels import (
+    DAY,
+    Stock,
+    daily_inflow,
+    days_from,
+    first_day,
+    mid_fall,
+    stated_stocks,
+)
 
-_MID_FALL = (10, 23)
-"""The month and day in the middle of the usual fall window."""
 _AMOUNTS = {
     "gal": (records.stored_gal, records.expected_gal, records.capacity_gal),
     "ton": (records.stored_ton, records.expected_ton, records.capacity_ton),
@@ -35,9 +44,11 @@ class Supply:
     name: str
     unit: str
     stored: float
-    """In the fall before the harvest year."""
+    """On `day`: in the fall before the harvest year, or when it was measured if that is later."""
     expected: float
-    """From then until the last window."""
+    """From then to `until`, the middle of the last window."""
+    day: dt.date
+    until: dt.date
     capacity: float
     place: shapely.Point | None
     yearly: float = 0
@@ -46,6 +57,10 @@ class Supply:
     """What the log has already taken from it in the crop year."""
     is_from_herd: bool = False
     """Whether what it expects is worked out from the herd, and so comes in day by day."""
+    stock: Stock | None = None
+    """What the farm stated, if `stored` is worked out from that."""
+    needed_by: tuple[tuple[int, dt.date], ...] = ()
+    """The places of windows whose passes cannot wait for the middle, each with the day that counts instead."""
 
     @property
     def form(self) -> str:
@@ -56,24 +71,47 @@ class Supply:
         """What is still to be placed."""
         return max(self.stored + self.expected - self.hauled, 0)
 
+    def held(self, day: dt.date) -> float:
+        """Return its level on `day`, after the log and before any planned pass."""
+        if self.is_from_herd:
+            inflow = self.yearly * (day - self.day).days / DAYS_A_YEAR
+        else:
+            span = (self.until - self.day).days
+            inflow = self.expected * (min(max((day - self.day).days / span, 0), 1) if span else 1)
+        return max(self.stored + inflow - self.hauled, 0)
+
     def carried_into(self, terms: PlanTerms, left: float, made: Mapping[str, tuple[float, str]]) -> "Supply":
         """Return the source in the next crop year: what was `left`, and a year's inflow: the herd's, if it has one."""
         by_herd, unit = made.get(self.name, (0, ""))
+        day, until, opening = _fall_hauling(terms), terms.windows[-1].middle, first_day(terms.year) - DAY
         yearly = by_herd if unit == self.unit else self.yearly
         expected = yearly * _hauling_season(terms)
-        return replace(self, stored=left + yearly - expected, expected=expected, yearly=yearly, hauled=0)
-
-    def inflow_since(self, day: dt.date, terms: PlanTerms) -> float:
-        """Return what the herd adds until the fall's hauling, from a `day` earlier in that year."""
-        days = (_fall_hauling(terms) - day).days
-        return self.yearly * days / 365 if self.is_from_herd and days > 0 and day.year == terms.year - 1 else 0
+        stored = left + yearly - expected
+        if self.is_from_herd:
+            stored = left + (self.yearly * (opening - self.until).days + yearly * (day - opening).days) / DAYS_A_YEAR
+        return Supply(
+            *(self.name, self.unit, stored, expected, day, until, self.capacity, self.place, yearly),
+            is_from_herd=unit == self.unit,
+        )
 
     def by_each_window(self, terms: PlanTerms) -> list[float]:
-        """Return all that can have been placed by each window. What is expected comes in evenly."""
-        days = [each.middle.toordinal() for each in terms.windows]
-        span = days[-1] - days[0]
-        shares = ((day - days[0]) / span if span else 1 for day in days)
-        return [max(self.stored + self.expected * share - self.hauled, 0) for share in shares]
+        """Return all that can have been placed by each window's middle; or by its end, if it fills before the next."""
+        earliest = self.stock.day if self.stock and self.stock.is_dated else dt.date.min
+        days, daily = [each.middle for each in terms.windows], self.yearly / DAYS_A_YEAR
+        for place, (window, following) in enumerate(pairwise(terms.windows)):
+            if self.is_from_herd and daily * (following.middle - window.middle).days > self.capacity:
+                days[place] = min(window.last, following.middle)
+        return [self.held(dict(self.needed_by).get(place, max(day, earliest))) for place, day in enumerate(days)]
+
+    def after(self, passes: Sequence[LoggedAmount], year: int) -> "Supply":
+        """Return it less its `passes` that follow its stock. A pit that they run dry fills again from empty."""
+        since = self.stock.day if self.stock and self.stock.is_dated else dt.date.min
+        found, first = replace(self, hauled=0), first_year([self], year)
+        for each in sorted(passes, key=lambda each: each.day or self.until):
+            if first <= each.year <= year and (day := each.day or self.until) >= since:
+                most = found.held(max(day, self.stock.day)) if self.stock and self.is_from_herd else math.inf
+                found = replace(found, hauled=found.hauled + min(each.amount, most))
+        return found
 
     def miles(self, farm: FarmSnapshot, terms: PlanTerms) -> Floats:
         """Return the miles to each field by road, one way. A source with no place is taken to stand amid the fields."""
@@ -89,12 +127,12 @@ class Supply:
 
 def _fall_hauling(terms: PlanTerms) -> dt.date:
     """Return the day for which a stock is counted."""
-    return min(terms.windows[0].middle, dt.date(terms.year - 1, *_MID_FALL))
+    return min(terms.windows[0].middle, mid_fall(terms.year))
 
 
 def _hauling_season(terms: PlanTerms) -> float:
     """Return the share of a year from the fall's hauling to the last window."""
-    return (terms.windows[-1].middle - _fall_hauling(terms)).days / 365
+    return (terms.windows[-1].middle - _fall_hauling(terms)).days / DAYS_A_YEAR
 
 
 def yearly_manure(farm: FarmSnapshot, year: int) -> dict[str, tuple[float, str]]:
@@ -103,14 +141,19 @@ def yearly_manure(farm: FarmSnapshot, year: int) -> dict[str, tuple[float, str]]
     return {name: (each.amount, each.unit) for name, each in made.items()}
 
 
+def first_year(sources: Sequence[Supply], year: int) -> int:
+    """Return the first crop year whose passes come off `sources` in `year`."""
+    return min([year, *(crop_year_of(each.stock.day) for each in sources if each.stock and each.is_from_herd)])
+
+
 def less_hauled(sources: Sequence[Supply], logged: Sequence[LoggedAmount], year: int) -> list[Supply]:
-    """Return `sources` with what the log took from each in a crop year. A pass with no source draws on the largest."""
+    """Return `sources` in a crop year, with what the log took from each. A pass with no source draws on the largest."""
     largest = {each.unit: each.name for each in sorted(sources, key=lambda each: each.total)}
-    taken = defaultdict[tuple[str | None, str], float](float)
-    for each in logged:
-        if each.year == year:
-            taken[each.source or largest.get(each.unit), each.unit] += each.amount
-    return [replace(each, hauled=taken[each.name, each.unit]) for each in sources]
+    return [
+        own.after([each for each in logged if (each.source or largest.get(each.unit), each.unit) == key], year)
+        for own in sources
+        for key in [(own.name, own.unit)]
+    ]
 
 
 def stocks(farm: FarmSnapshot, terms: PlanTerms) -> list[Supply]:
@@ -157,20 +200,19 @@ def _supply(farm: FarmSnapshot, name: str, terms: PlanTerms, made: Mapping[str, 
     north, east = (source_figure(farm, name, fact) for fact in (records.latitude, records.longitude))
     place = _placed(east, north) if east and north else None
     yearly = by_herd * (herd_unit == units[0]) if expected is None else expected
-    if is_from_herd := expected is None:
-        expected = yearly * _hauling_season(terms)
-        stored = yearly - expected if stored is None else stored
+    stock = next(reversed(stated_stocks(farm, name, units[0], terms.year)), None)
+    day = max(_fall_hauling(terms), stock.day if stock and stock.is_dated else dt.date.min)
+    until, stored = max(terms.windows[-1].middle, day), stock.amount if stock else stored
+    if is_from_herd := expected is None and yearly > 0:
+        expected = yearly * (until - day).days / DAYS_A_YEAR
+        if stock:
+            inflow = daily_inflow(farm, name, terms.year, yearly)
+            gained, unmade = days_from(stock.day + DAY, day), days_from(day + DAY, stock.day)
+            stored = stock.amount + sum(map(inflow, gained)) - sum(map(inflow, unmade))
+        else:
+            stored = yearly - expected
     most = math.inf if capacity is None else capacity
-    supply = Supply(name, units[0], stored or 0, expected or 0, most, place, yearly, is_from_herd=is_from_herd)
-    if measured := measured_on(farm, name, units[0]):
-        return replace(supply, stored=supply.stored + supply.inflow_since(measured, terms))
-    return supply
-
-
-def measured_on(farm: FarmSnapshot, source: str, unit: str) -> dt.date | None:
-    """Return the date of a source's latest stock, if it has one."""
-    rows = source_rows(farm, source, _AMOUNTS[unit][0])
-    return rows[-1].day(work.date) if rows else None
+    return Supply(name, units[0], stored or 0, expected or 0, day, until, most, place, yearly, 0, is_from_herd, stock)
 
 
 def _placed(longitude: float, latitude: float) -> shapely.Point:

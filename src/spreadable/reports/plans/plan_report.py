@@ -12,7 +12,7 @@ from spreadable.facts.asking import question_ahead
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
-from spreadable.phrases import counted, first_few
+from spreadable.phrases import counted, first_few, spoken_date
 from spreadable.planning.year.obstacles import Obstacle, ways_to_answer
 from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
 from spreadable.reports.document import (
@@ -43,7 +43,7 @@ def document(plan: Plan) -> Document:
 
 
 def _blocks(plan: Plan) -> Blocks:
-    first = plan.years[0]
+    first = plan.asking
     yield from map(Prose, outcome(plan))
     yield from (Prose.of(each, "Warning") for each in plan.warnings)
     yield Prose(
@@ -77,23 +77,27 @@ def _fertilizer(plan: Plan) -> Table:
 def outcome(plan: Plan) -> Iterator[str]:
     """Yield whether each year's manure fits, and the version under which the plan was kept."""
     for year in plan.years:
-        yield from (f"{year.terms.year}: " * (len(plan.years) > 1) + each for each in _outcome(year))
+        said = _outcome(year, plan.asking.questions)
+        yield from (f"{year.terms.year}: " * (len(plan.years) > 1) + each for each in said)
     if plan.version:
         yield f"Kept as version {plan.version}."
 
 
-def _outcome(plan: YearPlan) -> Iterator[str]:
+def _outcome(plan: YearPlan, questions: Sequence[Obstacle]) -> Iterator[str]:
     if not plan.unplaced:
-        yield f"The manure fits, in {counted(len(plan.lines), 'pass')}."
+        fits = "The fields can take the manure" if any(plan.overflows) else "The manure fits"
+        yield f"{fits}, in {counted(len(plan.lines), 'pass')}."
     for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
         more = counted(math.ceil(acres), "more acre")
-        find = (
-            "Answer the open questions, or find" if any(each.unit == source.unit for each in plan.questions) else "Find"
-        )
+        find = "Answer the open questions, or find" if any(each.unit == source.unit for each in questions) else "Find"
         yield f"{find} {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
-    for source, overflow in zip(plan.sources, plan.totals.overflow, strict=True):
-        if (over := max(overflow, source.stored - source.hauled - source.capacity)) > 0:
-            yield f"{source.name} overflows, by {amount(over, source.unit)}."
+    for source, over in zip(plan.sources, plan.overflows, strict=True):
+        if over:
+            yield f"{source.name} overflows from {spoken_date(over.day)}, by up to {amount(over.amount, source.unit)}."
+
+
+def _overflows(plan: YearPlan) -> list[float]:
+    return [each.amount if each else 0.0 for each in plan.overflows]
 
 
 def _passes(plan: Plan) -> Table:
@@ -156,7 +160,7 @@ def _sources(plan: YearPlan) -> Table:
             each.unit,
             *map(round, (each.stored, each.expected, each.hauled, placed, plan.left[each], overflow)),
         ]
-        for each, placed, overflow in zip(plan.sources, plan.totals.placed, plan.totals.overflow, strict=True)
+        for each, placed, overflow in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
     ]
     return Table(
         "Sources",
@@ -216,7 +220,7 @@ def _to_answer(plan: YearPlan) -> Listing:
         where = f" For {first_few(question.field_names)}." * bool(question.field_names)
         return Item("", question_ahead(EVERY_FACT[question.name]) + where, ways_to_answer(question, plan.terms.year))
 
-    items = list(map(item, plan.questions))
+    items = list(map(item, {(each.name, each.field_names): each for each in plan.questions}.values()))
     return Listing("Open questions: unknown ground gets nothing", items, shown=3 if plan.lines else _LISTED)
 
 
@@ -253,8 +257,8 @@ def as_csv(plan: Plan) -> CsvRows:
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
-    """The top level is the first year's, but for the lines, the fertilizer, and what is placed and left in all."""
-    years, first = list(map(_year_json, plan.years)), plan.years[0]
+    """The top level is the first year's, but for the lines, the fertilizer, the obstacles, and the sources' totals."""
+    years, first = list(map(_year_json, plan.years)), plan.asking
     sources = [
         own[-1] | {"placed": sum(each["placed"] for each in own), "overflow": max(each["overflow"] for each in own)}
         for own in zip(*(year["sources"] for year in years), strict=True)
@@ -270,6 +274,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "sources": sources,
         "years": years,
         "fertilizer": [each._asdict() for each in plan.fertilizer],
+        "questions_year": first.terms.year,
         "questions": list(map(_obstacle_json, first.questions)),
         "binding_rules": list(map(_obstacle_json, first.rules)),
         "other_methods": list(map(_obstacle_json, first.methods)),
@@ -288,7 +293,7 @@ def _year_json(plan: YearPlan) -> dict[str, Any]:
             {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}
             | {"hauled": round(each.hauled, 1), "overflow": overflow}
             | {"acres_to_find": round(to_find.get(each.name, 0), 1)}
-            for each, placed, overflow in zip(plan.sources, plan.totals.placed, plan.totals.overflow, strict=True)
+            for each, placed, overflow in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
         ],
         "gap": round(plan.solution.dollars_gap, 6),
         "placing_gap": round(plan.solution.placing_gap, 6),
