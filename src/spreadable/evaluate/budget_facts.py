@@ -32,7 +32,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 from spreadable.nutrients.budget import Budget, CropNeeds
 from spreadable.nutrients.budget_inputs import Field, Practice
-from spreadable.nutrients.pounds import Amount, either, total
+from spreadable.nutrients.pounds import Amount, total
 
 NO_LIMIT = 1e18
 _BALANCES = (terms.rotation, terms.four_years)
@@ -137,8 +137,7 @@ class BudgetedPasses:
             earlier = spread.supplied("n", years_since, draws.fields, draws.years - years_since)
             for term in (terms.n_room, terms.n_advised):
                 figures[term] -= earlier
-        binds = draws.figure("binds")
-        figures[terms.n_room] = _or_no_limit(figures[terms.n_room], binds)
+        figures[terms.n_room] = _or_no_limit(figures[terms.n_room], draws.figure("binds on a part"))
         for balance in _BALANCES:
             latest, earliest = draws.figure(balance.latest), draws.figure(balance.earliest)
             figures[balance.latest.elsewhere] += self._p2o5_of_other_years(draws, latest.low, latest.high)
@@ -156,7 +155,7 @@ class BudgetedPasses:
             yield from amounts.columns(term, owner)
         listed = draws.span(draws.figure("lists crops")).high > 0
         yield terms.crops_listed, Choices.flags(~listed, listed).take(owner)
-        binds = draws.span(binds)
+        binds = draws.span(draws.figure("binds"))
         yield terms.on_a_legume, Choices.flags(binds.high != 0, binds.low == 0).take(owner)
         age = self._passes[work.date] - draws.span(draws.figure("tested"), least=-math.inf).numbers
         age = Numbers(*(np.maximum(end, 0) / DAYS_IN_A_YEAR for end in (age.low, age.high)))
@@ -316,20 +315,29 @@ def _first_and_last(years: range) -> _Flat:
 
 
 def _n_room(needs: CropNeeds) -> _Flat:
-    """Only a year with no row at all is endless, since the farm's word on its plan may stand in for that alone."""
-    low, high, lacks = flat(needs.nitrogen.limit_less_legume - needs.dressed("n"))
+    """Return the N that is left on the field's tightest part.
+
+    Only a year with no row at all is endless, since the farm's word on its plan may stand in for that alone.
+    """
+    parts = [each for each in needs.parts if each.n_limit_binds] or needs.parts
+    rooms = [flat(each.nitrogen.limit_less_legume - needs.dressed("n")) for each in parts]
+    (low, _, lacks), high = min(rooms), min(each[1] for each in rooms)
     return low, min(high, NO_LIMIT) if any(needs.field.crops.versions(needs.year)) else high, lacks
 
 
 def _n_advised(needs: CropNeeds) -> _Flat:
+    """Return the N that is left of the recommended rate; or of the limit, where a legume's cap may hold."""
     n = needs.nitrogen
-    rates = [n.recommended_less_legume if binds else n.limit_less_legume for binds in n.binds]
-    return flat(either(rates, records.field_and_year.name) - needs.dressed("n"))
+    return flat((n.recommended_less_legume if all(n.binds) else n.limit_less_legume) - needs.dressed("n"))
 
 
 def _binds(needs: CropNeeds) -> _Flat:
     binds = needs.nitrogen.binds
     return all(binds), any(binds), BITS[records.field_and_year.name] * (len(binds) > 1)
+
+
+def _binds_on_a_part(needs: CropNeeds) -> _Flat:
+    return max(map(_binds, needs.parts))
 
 
 _FACTS: dict[NumberFact, Callable[[CropNeeds], _Flat]] = {
@@ -346,6 +354,7 @@ _STANDING: dict[object, Callable[[CropNeeds], _Flat]] = {
     **{key: figure for balance in _BALANCES for key, figure in _of_balance(balance).items()},
     **dict(_FACTS.items()),
     "binds": _binds,
+    "binds on a part": _binds_on_a_part,
     "has a crop": lambda needs: (bool(needs.crop), bool(needs.crop), 0),
     "lists crops": lambda needs: (bool(needs.field.crops.plantings), bool(needs.field.crops.plantings), 0),
     "tested": lambda needs: _ends(needs.soil_test.days),

@@ -47,7 +47,8 @@ field_and_year = TextFact(
     name="field_and_year",
     label="the field and year of a record",
     level=Level.RECORD,
-    question="A row of the crops or fertilizer table has no clear field or year. Correct it, and import it again.",
+    question="A row of the crops or fertilizer table has no clear field or year, or two crops share the field. "
+    "Correct the row, or split the field.",
 )
 yield_goal = _number(
     "yield_goal", "the yield goal", COUNT, 10_000, "What is the yield goal? Give it in the crops table."

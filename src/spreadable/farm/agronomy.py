@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -19,11 +19,14 @@ from spreadable.logic.columns import Floats
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of, day_number
-from spreadable.nutrients.budget_inputs import Crops, Dressing, Planting, Practice, StrayPlanting
+from spreadable.nutrients.budget_inputs import Crops, Dressing, Extent, Planting, Practice, StrayPlanting
 from spreadable.nutrients.samples import ANY_DAY, Analyses, Sample, SourceRow
 from spreadable.nutrients.tables import CROPS
 
 _TABLES = ("sources", "crops", "soil-tests", "fertilizer")
+_FITS, _MOST_OF_A_FIELD, _AS_MUCH = 1.1, 0.75, 0.95
+"""Crops lie side by side if their acres add up to no more than the first of these shares of their field.
+One has the whole if it has the second share of the field, and the third of the largest crop's acres."""
 
 
 class Agronomy:
@@ -43,12 +46,13 @@ class Agronomy:
         pieces: FieldPieces,
         facts: Rows,
         settings: Settings,
+        acres: Callable[[int], float | None],
     ) -> None:
         """The first `listed` of the `fields` are the farm's own. `answers` may say what the other names mean.
 
-        The rotations are among the fields' `facts` and the farm's `settings`.
+        The rotations are among the fields' `facts` and the farm's `settings`. `acres` gives a field's size.
         """
-        self._facts, self._settings = facts, settings
+        self._facts, self._settings, self._acres = facts, settings, acres
         self._answers, self._listed, self._pieces = answers, listed, pieces
         self._tables, self._fields, self._sources = tables, fields, sources
         self._rows = cache(self._rows_by_field)
@@ -117,16 +121,43 @@ class Agronomy:
 
     def _crops(self, field: int) -> Crops:
         """A year's crops are ordered by their dates where all have one, and else as listed."""
-        listed, strays = [], []
+        years: dict[int, list[Row]] = {}
+        strays = []
         for row, is_stray in self._possible_rows("crops", field):
             if (year := row.number(crop.crop_year)) and not is_stray:
-                listed.append(_planting(row, int(year)))
+                years.setdefault(int(year), []).append(row)
             else:
                 strays.append(StrayPlanting(row.range(crop.crop_year) or Range(), _planting(row, 0)))
+        listed = [
+            _planting(row, year, extent)
+            for year, rows in years.items()
+            for row, extent in zip(rows, self._extents(field, rows), strict=True)
+        ]
         undated = {each.year for each in listed if math.isinf(_start(each))}
         crops = Crops(sorted(listed, key=lambda each: (each.year, each.year not in undated and _start(each))), strays)
         rotation, start = (self._piece_rotations if field >= FIRST_PIECE else self.rotations).get(field, ([], None))
         return with_rotation(crops, rotation, start, self._usual_goals) if start else crops
+
+    def _extents(self, field: int, rows: Sequence[Row]) -> list[Extent]:
+        """Return how much of its field each of a year's crops has. One with no acres has the whole."""
+        if len(rows) == 1 or not any(acres := [row.range(work.acres) for row in rows]):
+            return [Extent.WHOLE] * len(rows)
+        size, given = self._size(field, rows[0]) or math.inf, [each for each in acres if each]
+        if all(acres) and sum(each.high for each in given) <= _FITS * size < math.inf:
+            return [Extent.APART] * len(rows)
+        enough = max(_MOST_OF_A_FIELD * size, _AS_MUCH * max(each.low for each in given))
+        return [Extent.SOME if each and each.low < enough else Extent.WHOLE for each in acres]
+
+    def _size(self, field: int, row: Row) -> float | None:
+        """Return the acres of the field that a row of crops was written for."""
+        if field < FIRST_PIECE:
+            return self._acres(field)
+        piece, day = field - FIRST_PIECE, _last_day(None, row.range(crop.crop_year))
+        place = self._fields.place(row.text(soil.field))
+        if place not in self._pieces.places_on(piece):
+            return None
+        at = self._pieces.holds_on(piece, place, day, row.number(row_mark))
+        return None if at is None else self._pieces.boundaries[at].acres
 
     @cached_property
     def rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
@@ -224,7 +255,7 @@ def _start(planting: Planting) -> float:
     return (planting.planted or planting.harvested or ANY_DAY).low
 
 
-def _planting(row: Row, year: int) -> Planting:
+def _planting(row: Row, year: int, extent: Extent = Extent.WHOLE) -> Planting:
     name = row.text(records.crop)
     planted = _days(row, crop.planting_date)
     if year and planted and math.isinf(planted.high - planted.low):
@@ -241,6 +272,7 @@ def _planting(row: Row, year: int) -> Planting:
         row.range(records.regrowth_in) or Range(),
         row.range(fertility.p_index),
         row.number(records.psnt_ppm),
+        extent=extent,
     )
 
 

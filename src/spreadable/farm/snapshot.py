@@ -19,7 +19,7 @@ from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.known import Value
-from spreadable.land.site import Features, Raster, Site
+from spreadable.land.site import ACRE, Features, Raster, Site
 from spreadable.logic.columns import Ints
 from spreadable.logic.terms import Rows
 
@@ -116,7 +116,15 @@ class FarmSnapshot:
             self.pieces,
             self.fields,
             self.settings,
+            self._acres,
         )
+
+    def _acres(self, place: int) -> float | None:
+        """Return the size of one of today's fields: as mapped, or else as typed."""
+        if place < len(self.site.fields):
+            return float(self.site.fields.shapes[place].area / ACRE)
+        typed = self.fields.given(soil.field_acres)
+        return typed.high.item(place) if place < self.fields.size and typed.stated[place] else None
 
     @property
     def unbounded(self) -> list[str]:

@@ -24,7 +24,7 @@ _STRAY = "field_and_year"
 
 @dataclass(frozen=True, eq=False)
 class CropNeeds:
-    """The part of a budget that no manure changes, in lb/ac over the field. Two crops in one year add up."""
+    """The part of a budget that no manure changes, in lb/ac over the field. A double crop adds up."""
 
     field: Field
     year: int
@@ -75,17 +75,27 @@ class CropNeeds:
 
     @property
     def plantings(self) -> Grown:
-        return self._versions[0]
+        return self.field.crops.grown(self.year) or self._versions[0]
+
+    @cached_property
+    def parts(self) -> list["CropNeeds"]:
+        """The needs of each part of the field, where the year's crops cannot all follow one another; else its own."""
+        crops = self.field.crops
+        if len(parts := crops.parts(self.year)) == 1:
+            return [self]
+        fields = (dataclasses.replace(self.field, crops=crops.only(each)) for each in parts)
+        return [CropNeeds(each, self.year, self.practice) for each in fields]
 
     @property
     def crop(self) -> str | None:
-        return " + ".join(each.crop for each in self.plantings if each.crop) or None
+        names = (" + ".join(each.crop for each in part if each.crop) for part in self.field.crops.parts(self.year))
+        return " or ".join(dict.fromkeys(filter(None, names))) or None
 
     @cached_property
     def p_index(self) -> Range | None:
         """The plan's P Index for the year: the higher, of two crops."""
         given = [[each.p_index for each in version if each.p_index] for version in self._versions]
-        if not given[0]:
+        if not all(given):
             return Range() if any(given) else None
         return hull(Range(max(each.low for each in own), max(each.high for each in own)) for own in given)
 

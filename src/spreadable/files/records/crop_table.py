@@ -74,9 +74,9 @@ def is_diary(sheet: RecordSheet) -> bool:
 
 def _diary_entries(sheet: RecordSheet) -> list[RecordRow]:
     """Return each year's crops from a diary's plantings and harvests. On other days, "current crop" is ambiguous."""
-    sheet.gather(but=[NOTE, records.crop, records.previous_crop, records.yield_goal, records.actual_yield])
-    for name in sheet.columns(records.yield_goal, records.actual_yield):
+    for name in sheet.columns(records.yield_goal, records.actual_yield, work.acres):
         sheet.ignore(name)
+    sheet.gather(but=[NOTE, records.crop, records.previous_crop])
     seasons: _Seasons = {}
     other_work = [row for row in sheet.rows if not _enter(sheet, row, seasons)]
     sheet.feedback.warn_of_rows(sheet.table.lines[other_work], "Left out of the diary as no dated planting or harvest")
@@ -155,6 +155,7 @@ PATTERNS = (
     HeaderPattern(records.regrowth_in, r"regrowth(?: height)?(?: in| inches)?"),
     HeaderPattern(fertility.p_index, r"(?:p|phosphorus) index|pi"),
     HeaderPattern(records.psnt_ppm, r"psnt(?: ppm)?"),
+    HeaderPattern(work.acres, r"(?:crop |planted |field )?(?:acres|acreage|ac)(?: planted)?|(?:area|size) ac(?:res)?"),
     HeaderPattern(_UNITS, r"(?:yield (?:goal )?)?units?"),
     HeaderPattern(records.previous_crop, r"(?:previous|prior|last year(?: s)?) crop"),
     HeaderPattern(work.date, r"date"),

@@ -92,6 +92,7 @@ _KINDS = {
             records.regrowth_in,
             fertility.p_index,
             records.psnt_ppm,
+            work.acres,
         ],
         words=crop_table.without_year,
     ),
