@@ -106,7 +106,7 @@ def test_a_record_needs_its_field_and_date(run, farm):
 def test_checking_an_imported_sheet_counts_each_row_once(farm, job, table):
     rows = [job | {"field": "Home"}]
     farm.import_("log", table("log.csv", rows))
-    assert spreadable.check(table("copy.csv", [*rows, *rows]), farm=farm.path).verdicts == [
+    assert spreadable.check(table("log.csv", [*rows, *rows]), farm=farm.path).verdicts == [
         "partly-allowed",
         "prohibited",
     ]

@@ -49,3 +49,42 @@ def farm(corn, tmp_path):
 def test_only_crops_that_can_follow_one_another_add_up(farm, crops, sure, most):
     bring(farm, "crops", "Field,Year,Crop,Acres,Planted,Harvested", *(f"N1,2027,{each}" for each in crops))
     assert rates(farm, **SPRING) == about(sure / 0.012, most / 0.012)
+
+
+@pytest.mark.parametrize(("name", "sure"), [("All", 118), ("all fields", 118), ("All corn", 118), ("Allen", 210)])
+def test_fertilizer_for_all_fields_may_be_on_each(farm, name, sure):
+    """200 lb of urea holds 92 lb of N."""
+    bring(farm, "fertilizer", "Field,Date,Product,Rate,Units", f"{name},2027-04-20,urea,200,lb/ac")
+    assert rates(farm, **SPRING) == about(sure / 0.012, 17_500)
+
+
+def test_an_import_says_what_nitrogen_it_replaced(farm):
+    header, urea, potash = "Field,Date,Product", "N1,2027-04-20,200 lb urea", "N1,2027-04-20,150 lb potash"
+    bring(farm, "fertilizer", header, urea)
+    (warning,) = bring(farm, "fertilizer", header, potash).warnings
+    assert "held 92 lb/ac of N. Only 0 lb/ac now counts" in warning.message
+    assert not bring(farm, "fertilizer", header, potash, urea).warnings
+    assert rates(farm, **SPRING) == about(118 / 0.012, 118 / 0.012)
+
+
+@pytest.mark.parametrize(
+    ("name", "species", "sure"),
+    [
+        ("Pit (agitated)", "dairy", 10_500),
+        ("Main Pit", "dairy", 10_500),
+        ("Pit 2", "dairy", 17_500),
+        ("Hog pit", "swine", 17_500),
+    ],
+)
+def test_a_sample_under_a_longer_name_may_be_the_sources_own(farm, name, species, sure):
+    """Half of 40 lb is available, so 210 lb is 10,500 gal."""
+    receipt = bring(farm, "sources", HEADERS["sources"], f"{name},2027-04-20,{species},liquid,6,40,8,18")
+    assert sum('the source "Pit"?' in each.message for each in receipt.warnings) == (sure < 17_500)
+    assert rates(farm, **SPRING) == about(sure, 17_500)
+
+
+def test_two_pits_keep_their_own_samples(farm):
+    rows = (f"{name} pit,2027-04-20,dairy,liquid,6,{n},8,18,900000" for name, n in (("North", 24), ("South", 40)))
+    bring(farm, "sources", HEADERS["sources"] + ",capacity_gal", *rows)
+    farm.set_row("sources", {"source": "Pit", "capacity_gal": 500_000})
+    assert [rates(farm, source=name, **SPRING) for name in ("Pit", "North pit")] == [(17_500, 17_500)] * 2

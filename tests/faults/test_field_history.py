@@ -167,6 +167,43 @@ def test_imported_boundaries_are_matched_by_overlap_and_the_match_is_shown(farm)
     assert [job(farm, name).verdict for name in ("F1", "N1", "T77-1", "F2")] == ["prohibited"] * 3 + ["allowed"]
 
 
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        ({"A": box(0, 0.5), "B": box(0.5, 1)}, {"A": (20, 0), "B": (20, 0)}),
+        ({"N1": box(0, 0.5), "B": box(0.5, 1)}, {"N1": (20, 0), "B": (20, 0)}),
+        ({"A": box(0, 2)}, {"A": (40, 40)}),
+        ({"N2": box(0, 2)}, {"N2": (40, 40)}),
+    ],
+)
+def test_tickets_that_come_after_new_boundaries_lie_on_the_old_ground(tmp_path, drawn, expected):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    add_layer(farm, "fields", (box(0, 1), {"field": "N1"}), (box(1, 2), {"field": "N2"}))
+    add_layer(farm, "fields", *((shape, {"field": name}) for name, shape in drawn.items()))
+    farm.record({"field": "N1", "date": "2020-10-12", "rate_gal_ac": 9_000})
+    then = {"date": "2020-10-13", "planting_date": "2021-05-10"}
+    assert {name: closed_and_open(farm, name, **then) for name in drawn} == expected
+
+
+@pytest.mark.parametrize(("acres", "verdict"), [(41, "prohibited"), (20, "allowed")])
+def test_a_pass_too_large_for_a_piece_was_on_the_whole_field(farm, acres, verdict):
+    farm.record({"field": "N2", "date": SPREAD, "rate_gal_ac": 9_000, "acres": acres})
+    farm.split_field("N2", {"N2": box(1, 1.5), "B": box(1.5, 2)}, from_="2026-10-01")
+    assert [job(farm, name).verdict for name in ("N2", "B")] == ["prohibited", verdict]
+
+
+@pytest.mark.parametrize("is_drawn", [False, True])
+def test_a_former_name_goes_to_another_field_as_its_refusal_says(farm, is_drawn):
+    if is_drawn:
+        farm.erase("fields", name="N1")
+        farm.draw("fields", box(0, 1), name="N1")
+    farm.rename_field("N1", "N0")
+    with pytest.raises(InputError, match='import the boundary that is to be "N1"'):
+        farm.rename_field("N2", "N1")
+    add_layer(farm, "fields", (box(1, 2), {"field": "N1"}))
+    assert {name: closed_and_open(farm, name) for name in farm.fields} == {"N0": (40, 0), "N1": (0, 40)}
+
+
 GIS_EDITS = {
     "rename": ([("UPDATE fields SET name = 'Home' WHERE name = 'N1'",)], {"Home": (40, 0)}),
     "swap": ([("UPDATE fields SET name = iif(name = 'N1', 'N2', 'N1')",)], {"N2": (40, 0), "N1": (0, 40)}),

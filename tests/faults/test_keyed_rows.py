@@ -132,6 +132,38 @@ def test_two_tickets_of_one_number_are_two_passes(farm, bring, tmp_path, name, d
     assert weekly(farm.audit(set=THIN, rules="nr151")) == ["met", "broken"]
 
 
+TICKETS = "ticket,date,field,rate_gal_ac\n1,2026-10-12,N2,5000\n"
+LOAD = "date,field,rate_gal_ac\n2026-10-14,N1,5000\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "name", "second", "outcome"),
+    [
+        (LOAD, "other.csv", LOAD, "unknown"),
+        (LOAD, "log.csv", LOAD, "met"),
+        (TICKETS + "2,2026-10-13,N1,6000", "log.csv", TICKETS + "2,2026-10-14,N1,4000", "unknown"),
+        (TICKETS + "2,2026-10-13,N1,5000", "other.csv", TICKETS + "2,2026-10-14,N1,5000", "unknown"),
+        (TICKETS + "2,2026-10-13,N1,5000", "log.csv", TICKETS + "2,2026-10-14,N1,5000", "met"),
+        (TICKETS + "2,2026-10-13,N1,6000", "other.csv", TICKETS + "2,2026-10-13,N1,4000", "met"),
+    ],
+)
+def test_a_row_replaces_an_entry_only_if_it_surely_is_that_entry(farm, bring, first, name, second, outcome):
+    """Two passes are 10,000 gal/ac, so 5,000 more would break the week's limit. After one it would not."""
+    bring("log", "log.csv", first)
+    assert len(bring("log", name, second).next_steps) == (outcome == "unknown")
+    assert bring("log", name, second).entries == []
+    job = THIN | {"field": "N1", "date": "2026-10-15", "rate_gal_ac": 5_000}
+    assert weekly(farm.check(set=job, rules="nr151")) == [outcome]
+
+
+def test_a_checked_row_that_may_be_an_entry_counts_it_possibly(farm, bring, tmp_path):
+    """One pass of 9,000 gal/ac is within the week's limit, and two are not."""
+    bring("log", "log.csv", load := LOAD.replace("5000", "9000"))
+    (tmp_path / "other.csv").write_text(load)
+    checks = (farm.check(tmp_path / name, set=THIN, rules="nr151") for name in ("log.csv", "other.csv"))
+    assert list(map(weekly, checks)) == [["met"], ["unknown"]]
+
+
 def test_a_doubtful_ticket_counts_possibly_until_it_is_settled(farm, bring):
     farm.record({"field": "N1", "date": "2026-10-14", "rate_gal_ac": 5_000})
     (question,) = bring("log", "log.csv", "date,field,rate_gal_ac\n2026-10-14,N1,5000\n").next_steps

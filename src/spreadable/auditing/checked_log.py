@@ -38,8 +38,8 @@ class LogChecker:
         """A row that the farm has already imported stands in the place of its entry, and does not count twice."""
         if farm is None:
             return cls(law, logs, FarmSnapshot(), progress)
-        jobs = replace(logs.jobs, in_place_of=farm.entries_repeated_by(logs.sources, logs.jobs.rows))
-        return cls(law, replace(logs, jobs=jobs), farm.snapshot, progress)
+        snapshot, repeated = farm.beside(logs.sources, logs.jobs.rows)
+        return cls(law, replace(logs, jobs=replace(logs.jobs, in_place_of=repeated)), snapshot, progress)
 
     def evaluate(self, settings: Settings, answers: Answers) -> Evaluation:
         """With no log, the job that `settings` describes is for today unless it has a date."""

@@ -11,7 +11,7 @@ from spreadable.evaluate.answers import answered_fields, fields_meant
 from spreadable.evaluate.jobs import Jobs
 from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
-from spreadable.facts.work import date, was_spread
+from spreadable.facts.work import acres, date, was_spread
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used
 from spreadable.farm.several_fields import on_each_field, pieces
@@ -107,8 +107,9 @@ def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, lo
     in_log = np.concatenate([np.full(jobs.size, NOWHERE), logged])
     in_log[list(jobs.in_place_of)] = list(jobs.in_place_of.values())
     entries = np.append(np.where(farm.entries > 0, farm.entries, np.inf), np.inf)[in_log]
-    days = np.where((in_log != NOWHERE) | bool(jobs.tables), passes[date].high, jobs.as_of)
-    return farm.pieces.of_passes(places, days, entries)
+    is_written = (in_log != NOWHERE) | bool(jobs.tables)
+    boundaries = farm.pieces.of_passes(places, np.where(is_written, passes[date].high, jobs.as_of), entries)
+    return farm.pieces.with_room_for(boundaries, np.where(is_written, passes.given(acres).low, 0))
 
 
 def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:

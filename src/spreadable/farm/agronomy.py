@@ -11,8 +11,10 @@ from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.row import Row, each_row
 from spreadable.farm.crop_calendar import Calendar, calendar_of
 from spreadable.farm.field_pieces import FIRST_PIECE, FieldPieces, row_mark
-from spreadable.farm.names import NOWHERE, Names, grouped
+from spreadable.farm.names import NOWHERE, Names, grouped, stands_for_any
 from spreadable.farm.rotations import crops_by_year, usual_goals, with_rotation
+from spreadable.farm.several_fields import pieces
+from spreadable.farm.source_namesakes import namesakes
 from spreadable.judging.known import Settings, Value
 from spreadable.judging.timeline import crop_year_of
 from spreadable.logic.columns import Floats
@@ -111,13 +113,14 @@ class Agronomy:
         said = {self._fields.place(row.text(soil.field)): row.text(soil.field_meant) for row in each_row(self._answers)}
         found: dict[int, dict[int, bool]] = {}
         for name in range(self._listed, len(self._fields)):
-            for field in [listed.place(said[name])] if said.get(name) else listed.could_mean(self._fields[name]):
+            for field in [listed.place(said[name])] if said.get(name) else _may_mean(self._fields[name], listed):
                 found.setdefault(field, {})[name] = not said.get(name)
         return found
 
     @cached_property
     def _analyses(self) -> Analyses:
-        return Analyses([_source_row(row, self._sources) for row in each_row(self._tables["sources"])])
+        table = self._tables["sources"]
+        return Analyses([_source_row(row, self._sources) for row in each_row(table)], namesakes(table, self._sources))
 
     def _crops(self, field: int) -> Crops:
         """A year's crops are ordered by their dates where all have one, and else as listed."""
@@ -234,6 +237,13 @@ class Agronomy:
 
     def _harvest(self, field: int, day: dt.date) -> Calendar:
         return Calendar(*self.calendar(field, day.year))
+
+
+def _may_mean(name: str, listed: Names) -> list[int]:
+    """Return the `listed` fields that a row with an unlisted name may be of. "All" or "All corn" may be any."""
+    if any(map(stands_for_any, [name, *name.split()[:1]])):
+        return list(range(len(listed)))
+    return sorted({place for each in (name, *pieces(name, listed)) for place in listed.could_mean(each)})
 
 
 def _days(row: Row, fact: NumberFact) -> Range | None:

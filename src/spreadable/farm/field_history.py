@@ -26,7 +26,7 @@ Cells = Mapping[str, str]
 
 
 class EndingOf(Protocol):
-    def __call__(self, record: "FieldRecord", has_grown: bool = False) -> Ending | None: ...
+    def __call__(self, record: "FieldRecord", has_grown: bool = False, *, was_split: bool = False) -> Ending | None: ...
 
 
 @dataclass(frozen=True)
@@ -127,24 +127,35 @@ def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: Endin
     """Return `history` brought up to date with the fields that are `drawn` today.
 
     `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
-    Where the field has grown, its typed facts and its answers rest on it too.
+    Where the field has grown, its typed facts and its answers rest on it too. A boundary whose ground goes to other
+    fields is always kept, since records may yet come under its name.
     """
     edit, matches = history.next_edit, _matched(history, drawn)
     records, dropped = list(history.records), {}
+    shapes = _array([each.shape for each in drawn if each.shape])
     for place in set(range(len(records))) - set(matches.values()):
         if records[place].is_listed:
             gone = records[place]
-            records[place] = replace(gone.ended(ending(gone) if gone.present else None), is_listed=False)
+            end = ending(gone) if gone.present else None
+            if gone.present and not end and _lie_on(shapes, gone.present.shape):
+                end = Ending(edit, -np.inf)
+            records[place] = replace(gone.ended(end), is_listed=False)
+    new = _array([each.shape for row, each in enumerate(drawn) if each.shape and row not in matches])
     for row, each in enumerate(drawn):
         if row not in matches:
             matches[row] = len(records)
             records.append(_new_record(history, records, each.name, ending))
         place = matches[row]
-        records[place], stale = _redrawn(records[place], each, edit, ending)
+        records[place], stale = _redrawn(records[place], each, edit, ending, new)
         if stale:
             dropped[each.name] = stale
     _mark_new_overlaps(history, records, edit)
     return Reconciled(FieldHistory([each for each in records if each.is_listed or each.boundaries]), dropped)
+
+
+def _lie_on(shapes: Shapes, ground: BaseGeometry) -> bool:
+    """Return whether any of `shapes` has more than a strip of `ground`."""
+    return bool(len(shapes) and len(overlapping(_array([ground]), shapes, STRIP)[0]))
 
 
 def _matched(history: FieldHistory, drawn: Sequence[DrawnField]) -> dict[int, int]:
@@ -186,8 +197,10 @@ def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, en
     return replace(new, boundaries=owner.ended(ending(owner)).boundaries)
 
 
-def _redrawn(record: FieldRecord, drawn: DrawnField, edit: int, ending: EndingOf) -> tuple[FieldRecord, list[str]]:
-    """Return a field as it is drawn, and those of its facts that were typed for other ground."""
+def _redrawn(
+    record: FieldRecord, drawn: DrawnField, edit: int, ending: EndingOf, beside: Shapes
+) -> tuple[FieldRecord, list[str]]:
+    """Return a field as it is drawn `beside` some new ones, and those of its facts that were typed for other ground."""
     was, is_renamed = record.present, name_key(record.name) != name_key(drawn.name)
     if was and record.name == drawn.name and was.facts == drawn.facts and was.shape == drawn.shape:
         return record, []
@@ -200,7 +213,8 @@ def _redrawn(record: FieldRecord, drawn: DrawnField, edit: int, ending: EndingOf
     stale = []
     if was:
         has_grown = _has_new_ground(was.shape, drawn.shape)
-        named = named.ended(ending(record, has_grown) or (Ending(edit, -np.inf) if is_renamed else None))
+        end = ending(record, has_grown, was_split=_lie_on(beside, was.shape.difference(drawn.shape)))
+        named = named.ended(end or (Ending(edit, -np.inf) if is_renamed else None))
         if has_grown:
             stale = [fact for fact, cell in drawn.facts.items() if was.facts.get(fact) == cell]
     facts = {fact: cell for fact, cell in drawn.facts.items() if fact not in stale}

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from spreadable.farm.names import NOWHERE
+from spreadable.judging.amounts import WELL_OVER
 from spreadable.land.site import Site
 from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.terms import NumberInput, Rows
@@ -88,6 +89,17 @@ class FieldPieces:
         ).any():
             at[later] = following[at[later]]
         return at
+
+    def with_room_for(self, boundaries: Ints, acres: Floats) -> Ints:
+        """Return each pass's boundary; or, if that cannot hold its `acres`, the larger one that it was cut from."""
+        found, sizes = boundaries.copy(), np.array([*(each.acres for each in self.boundaries), np.inf])
+        for row in np.flatnonzero(acres > WELL_OVER * sizes[boundaries]).tolist():
+            own = self.boundaries[at := boundaries.item(row)]
+            for earlier in (each for each in self._by_place[own.place] if each < at):
+                was = self.boundaries[earlier]
+                if acres[row] <= WELL_OVER * was.acres and set(own.pieces) <= {*was.pieces, *was.strips}:
+                    found[row] = earlier
+        return found
 
     def holds_on(self, piece: int, place: int, day: float, mark: float | None) -> int | None:
         """Return the boundary by which a row of a field's crops, soil tests or fertilizer is a piece's, if it is.

@@ -5,7 +5,7 @@ A sample whose date or owner is in doubt widens the result wherever it could hav
 
 import datetime as dt
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import groupby
@@ -186,15 +186,21 @@ _Choice = tuple[frozenset[SourceRow], frozenset[SourceRow]]
 class Analyses:
     """A farm's sources table. The order of its rows makes no difference."""
 
-    def __init__(self, rows: Sequence[SourceRow] = ()) -> None:
+    def __init__(self, rows: Sequence[SourceRow] = (), namesakes: Mapping[str, Sequence[str]] | None = None) -> None:
+        """`namesakes` gives the other names that a source may have. Their samples may be its own."""
+        self._namesakes = namesakes or {}
         self._rows: dict[str, list[SourceRow]] = {each.source: [] for each in rows if each.source}
         for each in (each for each in rows if each.source):
             self._rows[each.source].append(each)
         self._samples = {name: [each for each in own if each.is_sample] for name, own in self._rows.items()}
-        self._strays = [each for each in rows if not each.source and each.is_sample]
+        self._unnamed = [each for each in rows if not each.source and each.is_sample]
         self._analysis: Callable[[str, frozenset[_Choice]], Analysis] = cache(self._from_samples)
         self.of: Callable[[str, dt.date | None, dt.date | None], Analysis] = cache(self._of)
         self.age: Callable[[str, dt.date | None, dt.date | None], Range] = cache(self._age)
+
+    def _strays(self, source: str) -> list[SourceRow]:
+        """Return the samples that may be a source's, and may be another's."""
+        return [*self._unnamed, *(each for name in self._namesakes.get(source, ()) for each in self._samples[name])]
 
     def possible_sources(self, source: str, forms: Sequence[str]) -> list[str]:
         """Return the sources that a pass may be from. One that names no listed source may be from any of its form."""
@@ -225,13 +231,13 @@ class Analyses:
             chosen = [each for each in samples if each.day == taken]
         else:
             rivals, chosen = ANY_DAY, [each for each in samples if not each.days]
-        loose = [*(each for each in samples if each.day is None and each not in chosen), *self._strays]
+        loose = [*(each for each in samples if each.day is None and each not in chosen), *self._strays(source)]
         return frozenset(chosen), frozenset(each for each in loose if _may_be_in(each, rivals))
 
     def _from_samples(self, source: str, choices: frozenset[_Choice]) -> Analysis:
         rows = self._rows.get(source, [])
         used = {each for choice in choices for group in choice for each in group}
-        own = [each for each in used if each.source]
+        own = [each for each in used if each.source and each.source == source]
         form = _stated((each.form for each in own), FORMS) or _stated((each.form for each in rows), FORMS) or FORMS
         groups = [chosen for chosen, _ in choices if chosen]
         groups += [
@@ -258,7 +264,7 @@ class Analyses:
     def _age(self, source: str, first: dt.date | None, last: dt.date | None) -> Range:
         """Return the days from a pass to its source's nearest sample."""
         days, samples = _days(first, last), self._samples.get(source, [])
-        own, strays = ([each.days or ANY_DAY for each in group] for group in (samples, self._strays))
+        own, strays = ([each.days or ANY_DAY for each in group] for group in (samples, self._strays(source)))
         nearest = (max(each.low - days.high, days.low - each.high, 0) for each in (*own, *strays))
         farthest = (max(each.high - days.low, days.high - each.low) for each in own)
         return Range(min(nearest, default=math.inf), min(farthest, default=math.inf))

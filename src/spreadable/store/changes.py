@@ -15,15 +15,17 @@ from spreadable.actions import Confirm, Import, Remove
 from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
 from spreadable.facts.fact import TextFact
+from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.backdrop import Photo
 from spreadable.farm.kinds import Kind, TableKind, entry, spoken_kind
 from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.source_namesakes import namesakes
 from spreadable.land.site import ACRE, BACKDROP, Features, Layer, Raster
 from spreadable.logic.columns import Texts, name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
-from spreadable.store import completeness, geopackage, map_layers, provenance
-from spreadable.store.fact_text import spelled
+from spreadable.store import completeness, field_records, geopackage, map_layers, provenance
+from spreadable.store.fact_text import parse_rows, spelled
 from spreadable.store.map_layers import LayerRows
 from spreadable.store.provenance import Origin
 
@@ -149,7 +151,7 @@ def _replace_fields(db: sqlite3.Connection, new: Origin, names: Sequence[str], r
     """Remove what earlier imports of the same file said of the fields with these `names`. Their other fields stay."""
     stored = geopackage.read(db, Layer.FIELDS)
     theirs, ours = Texts.of(stored.texts("name")), Texts.of(names)
-    known = map_layers.field_names(db).adding(ours)
+    known = Names(map_layers.field_names(db)).adding(ours)  # With no aliases: new ground may be taking one.
     is_named = np.isin(known.places(theirs), known.places(ours))
     for import_id, old in provenance.read(db, Layer.FIELDS).items():
         if new.supersedes(old):
@@ -343,6 +345,29 @@ def unknown_names(db: sqlite3.Connection, kind: TableKind, rows: Sequence[Mentio
     yield from _unmatched(db, rows, soil.field, Layer.FIELDS)
     if kind is not TableKind.SOURCES:
         yield from _unmatched(db, rows, work.source, TableKind.SOURCES)
+    else:
+        yield from _like_sources(db, rows)
+
+
+def _like_sources(db: sqlite3.Connection, rows: Sequence[Mention]) -> Iterator[Problem]:
+    """Ask, once for each pair, whether a source in `rows` is another of a like name."""
+    stored = geopackage.read(db, TableKind.SOURCES)
+    table = parse_rows(len(stored.ids), stored.cells, EVERY_FACT)
+    names = Names().adding(table[work.source])
+    alike, asked = namesakes(table, names), set[frozenset[str]]()
+    for cells, file, sheet, line in rows:
+        name = names.spelling(cells.get(work.source.name, ""))
+        for other in alike.get(name, ()):
+            if (pair := frozenset((name, other))) not in asked:
+                asked.add(pair)
+                yield Problem(
+                    f'Is "{name}" the source "{other}"? Until you say, the samples of each may count for the other.',
+                    "If they are one, import these rows under the usual name, and remove the other. "
+                    "If they are two, give each its capacity or its stock.",
+                    file,
+                    sheet,
+                    line,
+                )
 
 
 def _unmatched(db: sqlite3.Connection, rows: Sequence[Mention], fact: TextFact, among: Kind) -> Iterator[Problem]:
@@ -354,7 +379,11 @@ def _unmatched(db: sqlite3.Connection, rows: Sequence[Mention], fact: TextFact, 
             first.setdefault(name_key(name), (name, row))
     unknown, add = list(first.values()), (Import(among),)
     singled_out = unknown[:_SINGLED_OUT] if known else []
+    former = Names(str(name) for (name,) in field_records.rows_of(db, field_records.FIELDS, "name") if singled_out)
     for name, (_, file, sheet, line) in singled_out:
+        if among is Layer.FIELDS and former.place(name) != NOWHERE:
+            yield Problem(f'"{name}" is a former field, so it counts on the ground that it had.', "", file, sheet, line)
+            continue
         message = f'The farm has no {fact.name} "{name}". The nearest is "{known.nearest(name)}".'
         yield Problem(message, f"Correct the name, or add the {fact.name}.", file, sheet, line, actions=add)
     if rest := [name for name, _ in unknown[len(singled_out) :]]:

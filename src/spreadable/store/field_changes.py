@@ -55,7 +55,7 @@ def as_it_stands(
     """Return `history` with the edits that `fields` shows. Nothing is written.
 
     The edits hold from `day`, or else from now. One that is not `meant` as a change of ground, on a farm with no log,
-    corrects a boundary from the start.
+    corrects a boundary from the start, unless it gives some of its ground to a new field.
     """
 
     @cache
@@ -77,11 +77,11 @@ def as_it_stands(
     entries, tracks = (last(geopackage.table_name(kind)) for kind in (TableKind.LOG, TableKind.TRACK))
     edit = history.next_edit
 
-    def ending(record: FieldRecord, has_grown: bool = False) -> Ending | None:
+    def ending(record: FieldRecord, has_grown: bool = False, *, was_split: bool = False) -> Ending | None:
         place = history.names.place(record.name)
         kinds = (TableKind.CROPS,) if day else OF_THE_GROUND
         own = frozenset(mark for places, every in map(marks, kinds) for mark in every[places == place].tolist())
-        is_dated = meant or entries or tracks
+        is_dated = meant or was_split or entries or tracks
         is_described = has_grown and ((record.present and record.present.facts) or place in answered())
         if not (is_dated or own or is_described):
             return None

@@ -120,13 +120,25 @@ def _is_of(history: FieldHistory, name: str, record: FieldRecord) -> bool:
     return history.names.place(name) == history.names.place(record.name)
 
 
+def _is_spelling(name: str, listed: str) -> bool:
+    """Return whether a name is a field's own, and no alias of it."""
+    return Names([listed]).place(name) != NOWHERE
+
+
 def _free(history: FieldHistory, name: str, unless: FieldRecord | None = None) -> str:
     """Return `name`, trimmed. Raises `InputError` if it is blank, or means any field but `unless`."""
     if not (name := name.strip()):
         raise InputError("A field needs a name: the one that the log uses for it.")
     if (place := history.names.place(name)) != NOWHERE and (owner := history.records[place]) is not unless:
         whose = "the field" if owner.is_listed else "the former field"
-        raise InputError(f'The name "{name}" is in use: it means {whose} "{owner.name}". Choose another.')
+        message = f'The name "{name}" is in use: it means {whose} "{owner.name}". Choose another'
+        if owner.is_listed and _is_spelling(name, owner.name):
+            raise InputError(f"{message}.")
+        raise InputError(
+            f'{message}, or import the boundary that is to be "{name}" under that name. '
+            "Records dated before today then stay on the ground that it has meant.",
+            Import("fields"),
+        )
     return name
 
 
@@ -170,7 +182,8 @@ def match_by_overlap(db: sqlite3.Connection, new: Features) -> list[str]:
     """
     history, new = field_records.read(db), map_layers.with_boundaries(new)
     stored = geopackage.read(db, Layer.FIELDS)
-    drawn = np.intersect1d(stored.ids[stored.imports == BY_HAND], field_changes.rows_named(db, *new.names))
+    own = [name for name in new.names if _is_spelling(name, history.names.spelling(name))]
+    drawn = np.intersect1d(stored.ids[stored.imports == BY_HAND], field_changes.rows_named(db, *own))
     geopackage.update(db, Layer.FIELDS, drawn.astype(int).tolist(), {"geom": None} if len(drawn) else {})
     old = [each for each in history.records if each.boundaries]
     shapes = np.fromiter((each.boundaries[-1].shape for each in old), object)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from spreadable.actions import GiveOption, Import, Remove, SetFact
-from spreadable.errors import InputError
+from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.asking import spoken_name
 from spreadable.facts.fact import AnyFact, TextFact
@@ -113,6 +113,7 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
     geopackage.provide(db, kind, {name: None for cells in new_cells for name in cells})
 
     tally, added, going = Counter[str](), list[int](), list[int]()
+    warnings = list[Problem]()
     for key, group in new_groups.items():
         old = stored_groups.get(key, [])
         if not replace and (kind in SIDE_BY_SIDE or is_unreadable(key)):
@@ -122,6 +123,8 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
         if is_same and len(by_import(kind, old, brought_by)) == 1:
             tally["unchanged"] += len(group)
         else:
+            if kind is TableKind.FERTILIZER and not replace:
+                warnings += _lost_nitrogen(table.rows, old, new, group, origin.file)
             added += group[len(old) :]
             going += old[len(group) :]
             for before, after in zip(old, group, strict=False):
@@ -140,7 +143,20 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
     note = (
         f"Imported {spoken_kind(kind)} from {origin}: {counted(new.size, 'row')}" + f"; {counts}" * bool(len(ids)) + "."
     )
-    return Receipt([note], list(unknown_names(db, kind, mentions(sheets))), counts=counts)
+    return Receipt([note], [*warnings, *unknown_names(db, kind, mentions(sheets))], counts=counts)
+
+
+def _lost_nitrogen(stored: Rows, old: list[int], new: Rows, group: list[int], file: str) -> Iterator[Problem]:
+    """Warn if a `group` of `new` dressings holds less N than the `old` rows that it replaces."""
+    before, after = (np.nansum(rows.given(records.n_lb_ac).high[own]) for rows, own in ((stored, old), (new, group)))
+    if after < before:
+        called = ", ".join(key_facts(TableKind.FERTILIZER, new, group[0]).values())
+        held = f"{before:g} lb/ac of N" if np.isfinite(before) else "an unknown amount of N"
+        yield Problem(
+            f"This replaced the fertilizer of {called}, which held {held}. Only {after:g} lb/ac now counts.",
+            "If both were spread, put all of that day's fertilizer for the field in one file, and import that.",
+            file,
+        )
 
 
 def _mended(stored: Mapping[Key, list[int]], new: Collection[Key], of_this_file: Mask) -> list[int]:

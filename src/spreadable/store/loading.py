@@ -14,6 +14,7 @@ from spreadable.actions import Import, SetRow
 from spreadable.errors import Problem
 from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
+from spreadable.facts.work import was_spread
 from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.kinds import Kind, TableKind, spoken_kind
 from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
@@ -21,6 +22,7 @@ from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.distances import less_superseded
 from spreadable.land.site import BACKDROP, Features, Layer, Lineage, Site
+from spreadable.logic.columns import Choices
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import some
 from spreadable.store import (
@@ -75,16 +77,25 @@ class StoredFarm:
             return self
         return replace(self, snapshot=replace(farm, name=name, settings={farm_name: name, **farm.settings}))
 
-    def entries_repeated_by(self, sources: Iterable[object], rows: Rows) -> dict[int, int]:
-        """Return the place in the log of the entry that each of `rows` repeats, if any of their `sources` is a file."""
+    def beside(self, sources: Iterable[object], rows: Rows) -> tuple[FarmSnapshot, dict[int, int]]:
+        """Return the farm to check `rows` against, and the place in its log of the entry that each surely repeats.
+
+        An entry that a row only may repeat counts possibly. Only rows with a file among their `sources` repeat any.
+        """
         files = [Path(each) for each in sources if isinstance(each, str | PathLike) and Path(each).is_file()]
         log = self.tables[TableKind.LOG]
         if not files or not log.rows.size:
-            return {}
+            return self.snapshot, {}
         origins = [Origin.of(TableKind.LOG, each, self.path) for each in files]
-        pairs = match(self.history, log.imports, origins, spelled(rows), self.snapshot.field_names).pairs
+        farm = self.snapshot
+        matches = match(self.history, log.imports, origins, spelled(rows), farm.field_names)
+        if matches.doubtful:
+            is_sure = ~np.isin(farm.entries, [each.entry or -1 for each in matches.doubtful.values()])
+            own = farm.log.given(was_spread)
+            spread = own.where(is_sure | own.stated, Choices.constant(was_spread.anything, farm.log.size))
+            farm = replace(farm, tables={**farm.tables, TableKind.LOG: farm.log.changed({was_spread: spread})})
         places = {entry: place for place, entry in reversed(list(enumerate(self.snapshot.entries.tolist())))}
-        return {row: places[each.entry] for row, each in pairs.items() if each.entry in places}
+        return farm, {row: places[each.entry] for row, each in matches.pairs.items() if each.entry in places}
 
 
 class _Layers(Mapping[Layer, StoredLayer]):

@@ -66,9 +66,14 @@ _APART = ("id", "hour", "driver", "part")
 _IDENTICAL = _Test(("day", *_Ticket._fields))
 _REPEATED = (_IDENTICAL, _Test(("day", "field", "amount"), _APART), _Test(("amount", "day", "field"), _APART))
 _SAME_TICKET = _Test(("id", "day", "field"), ("driver",))
-_CORRECTED = (_Test(("id", "field"), ("driver",)), _Test(("id", "day"), ("driver",)), _Test(("day", "field"), _APART))
-_MISTYPED = (_Test(("id",), ("driver",)), _Test(("day", "amount"), _APART), _Test(("field", "amount"), _APART))
+_SAME_DAY = _Test(("day", "field"), _APART)
+_MOVED = (_Test(("id", "field"), ("amount", "driver")), _Test(("id", "day"), ("amount", "driver")))
+"""A ticket with only its day or only its field changed."""
+_SLIPPED = (_Test(("day", "amount"), _APART), _Test(("field", "amount"), _APART))
+_MISTYPED = (*_MOVED, _Test(("id",), ("driver",)), *_SLIPPED)
 _ALIKE = _Test(("day", "field"), ("amount", *_APART))
+_NO_CHANCE = 3
+"""Two files that agree on this many days or fields are no two haulers' accounts of one job."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,15 @@ class _Matcher:
                     pairs[row] = each
         return pairs
 
+    def is_no_chance(self, rows: Iterable[int]) -> bool:
+        """Return whether rows that repeat entries surely are those: one has an id or an hour, or they are many.
+
+        A file that goes on past them needs one fewer.
+        """
+        own = [self._rows[row] for row in rows]
+        signs = len({(each.day, each.field) for each in own}) + (len(self._rows) > len(own))
+        return any(each.id or each.hour for each in own) or signs >= _NO_CHANCE
+
     def _ticket(self, version: Version) -> _Ticket:
         if id(version) not in self._tickets:
             self._tickets[id(version)] = self._read(version.facts)
@@ -129,27 +143,32 @@ def match(
 ) -> Matches:
     """Pair `rows`, which were read from `files`, with the entries that they repeat or correct.
 
-    A file is a later version of an import if it repeats half its rows or more. Its name alone proves nothing.
+    A file is a later version of an import if it repeats half its rows or more, and has its name or cannot repeat
+    them by chance. Its name alone proves nothing.
     """
     matcher, standing, by_import = _Matcher(fields, rows, history.versions), history.standing, defaultdict(list)
     for each in history.as_imported.values():
         if each.import_id in imports:
             by_import[each.import_id].append(each)
     pairs = _exported(history, rows)
+    paths = {file.path for file in files}
     earlier_imports = [
         import_id
         for import_id, entries in by_import.items()
-        if 2 * len(rows) >= len(entries) and 2 * len(matcher.paired({}, entries, *_REPEATED)) >= len(entries)
+        if 2 * len(rows) >= len(entries)
+        and 2 * len(repeats := matcher.paired({}, entries, *_REPEATED)) >= len(entries)
+        and (imports[import_id].path in paths or matcher.is_no_chance(repeats))
     ]
     earlier = [each for import_id in earlier_imports for each in by_import[import_id]]
-    paths = {file.path for file in files}
+    saved_over = [each for each in earlier if imports[each.import_id].path in paths]
     namesakes = [each for id_, entries in by_import.items() if imports[id_].path in paths for each in entries]
     typed = [each for each in standing if each.entry not in history.as_imported]
 
-    pairs = matcher.paired(pairs, earlier, *_REPEATED, _SAME_TICKET, *_CORRECTED)
+    pairs = matcher.paired(pairs, earlier, *_REPEATED, _SAME_TICKET, _SAME_DAY)
+    pairs = matcher.paired(pairs, saved_over, *_MOVED)
     pairs = matcher.paired(pairs, namesakes, _SAME_TICKET)
     pairs = matcher.paired(pairs, typed, _Test(_SAME_TICKET.equal, ("amount", *_APART)))
-    mistyped = {row: each for row, each in matcher.paired(pairs, earlier, *_MISTYPED).items() if row not in pairs}
+    mistyped = {row: each for row, each in matcher.paired(pairs, saved_over, *_SLIPPED).items() if row not in pairs}
     if len(rows) >= len(earlier):  # A sheet that has lost no row, and differs in one cell of the entry's own line.
         pairs |= {row: each for row, each in mistyped.items() if earlier[row : row + 1] == [each]}
 
@@ -158,7 +177,7 @@ def match(
     possible = matcher.paired(pairs, earlier, *_MISTYPED)
     possible = matcher.paired(possible, standing, _ALIKE)
     possible = matcher.paired(possible, typed, _SAME_TICKET)
-    possible = matcher.paired(possible, namesakes, _Test(("day", "field"), _APART))
+    possible = matcher.paired(possible, namesakes, _SAME_DAY)
     found = {each.entry for each in possible.values()}
     doubtful = {row: each for row, each in sorted(possible.items()) if row not in pairs}
     return Matches(pairs, doubtful, earlier_imports, [each for each in earlier if each.entry not in found])
