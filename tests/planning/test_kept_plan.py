@@ -79,15 +79,13 @@ def test_progress_shows_what_is_done_and_what_a_new_well_breaks(farm, run):
         ("B", 0, "gal"),
     ]
     assert found["fields"][1]["planned"] == pytest.approx(400_000, rel=0.01)
-    assert [
-        (each["field"], "from the well" in each["why"] or "private well" in each["why"]) for each in found["broken"]
-    ] == [("B", True)]
+    assert [(each["field"], "Stay more than" in each["why"]) for each in found["broken"]] == [("B", True)]
     assert [(each["field"], each["rate"]) for each in found["openings"]] == [("B", 10_000)]
     assert "Plan again" in run("report", farm.path, "progress").out
 
 
 def test_lines_that_only_wait_for_the_wells_to_be_confirmed_need_no_new_plan(farm, run):
-    add_layer(farm, "wells", (point(9, 9), {"well_type": "private"}))
+    add_layer(farm, "wells", (point(1.5, 0.5), {"well_type": "private"}))
     said = run("report", farm.path, "progress", "--year=2027").words
     assert "Confirm the wells: 2 lines may still hold" in said
     assert "Plan again" not in said

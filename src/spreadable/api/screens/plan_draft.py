@@ -137,7 +137,7 @@ def solved(
         found.settings,
         found.bars,
         lines,
-        questions=found.years[0].questions,
+        questions=found.asking.questions,
         warnings=found.warnings,
     )
 

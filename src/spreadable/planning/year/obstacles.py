@@ -27,15 +27,15 @@ class Obstacle:
     unit: str
     fields: int
     field_names: tuple[str, ...] = ()
+    is_mapped: bool = True
+    """Whether the first of those has a boundary."""
 
 
-def ways_to_answer(question: Obstacle, year: int) -> tuple[Action, ...]:
-    """Return how to give the farm a fact that holds up the plan of a crop year. Its first field is the example."""
+def ways_to_answer(question: Obstacle) -> tuple[Action, ...]:
+    """Return how to give the farm a fact that holds up a plan. Its first field is the example."""
     fact, field = EVERY_FACT[question.name], {"field": next(iter(question.field_names), "NAME")}
-    if layer := SETTLING_LAYERS.get(fact):
+    if question.is_mapped and (layer := SETTLING_LAYERS.get(fact)):
         return Import(layer), Confirm(layer)
-    if fact is fertility.p_index:
-        return (SetRow(TableKind.CROPS, {**field, "crop_year": str(year), fact.name: ""}),)
     if fact is fertility.p_ppm:
         return (Import(TableKind.SOIL_TESTS),)
     if fact.level is Level.FARM:
@@ -50,7 +50,7 @@ class Obstacles:
 
     def __init__(self, candidates: Candidates, unit: str) -> None:
         self._limits, self._unit, self._methods = candidates.limits, unit, candidates.terms.methods
-        self._names = candidates.farm.field_names
+        self._names, self._unbounded = candidates.farm.field_names, candidates.farm.unbounded
         self._field = np.array([each.field for each in self._limits.passes])
         self._eligible = [
             candidates.sources[each.supply].unit == unit
@@ -106,7 +106,7 @@ class Obstacles:
 
     def _ranked(self, by_field: dict[str, Floats]) -> list[Obstacle]:
         found = (
-            Obstacle(name, float(each.sum()), self._unit, len(fields), fields)
+            Obstacle(name, float(each.sum()), self._unit, len(fields), fields, fields[0] not in self._unbounded)
             for name, each in by_field.items()
             if (fields := tuple(self._names[place] for place in np.flatnonzero(each > 0).tolist()))
         )

@@ -217,10 +217,11 @@ def _questions(plan: YearPlan) -> Table:
 
 def _to_answer(plan: YearPlan) -> Listing:
     def item(question: Obstacle) -> Item:
-        where = f" For {first_few(question.field_names)}." * bool(question.field_names)
-        return Item("", question_ahead(EVERY_FACT[question.name]) + where, ways_to_answer(question, plan.terms.year))
+        fields = first_few(name for each in plan.questions if each.name == question.name for name in each.field_names)
+        asked = question_ahead(EVERY_FACT[question.name]) + f" For {fields}." * bool(fields)
+        return Item("", asked, ways_to_answer(question))
 
-    items = list(map(item, {(each.name, each.field_names): each for each in plan.questions}.values()))
+    items = list(map(item, {each.name: each for each in plan.questions}.values()))
     return Listing("Open questions: unknown ground gets nothing", items, shown=3 if plan.lines else _LISTED)
 
 
