@@ -67,7 +67,7 @@ def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
         def until_changed(selector: str, box: Locator, figure: int) -> None:
             before = page.locator(selector).first.text_content()
             box.fill(str(figure))
-            box.press("Enter")
+            box.press("Tab")
             changed = "([selector, before]) => document.querySelector(selector).textContent != before"
             page.wait_for_function(changed, arg=[selector, before])
 
