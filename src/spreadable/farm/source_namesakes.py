@@ -1,7 +1,7 @@
 """Finds the names in the sources table that may be one source's, such as "Pit" and "Pit (agitated)"."""
 
-from collections.abc import Sequence
-from itertools import permutations
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from spreadable.facts import records, work
 from spreadable.facts.row import Row, each_row
@@ -18,18 +18,25 @@ def namesakes(table: Rows, names: Names) -> dict[str, list[str]]:
     places = grouped(names.places(table[work.source]))
     own = {names[place]: [rows[row] for row in group] for place, group in places.items() if place != NOWHERE}
     found: dict[str, list[str]] = {}
-    for one, other in permutations(own, 2):
-        if (_extends(one, other) or _extends(other, one)) and not _are_two(own[one], own[other]):
-            found.setdefault(one, []).append(other)
+    for short, long in _extended(own):
+        if not _are_two(own[short], own[long]):
+            found.setdefault(short, []).append(long)
+            found.setdefault(long, []).append(short)
     return found
 
 
-def _extends(long: str, short: str) -> bool:
-    """Return whether a name is another with more words. "Pit 2" is a second pit."""
-    words, fewer = set(name_tokens(long)), set(name_tokens(short))
-    added = words - fewer
-    is_numbered = len(added) == 1 and any(each.isdigit() and 1 < int(each[:3]) < 100 for each in added)
-    return bool(fewer) and fewer < words and not is_numbered
+def _extended(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield each name beside each that has its words and more. "Pit 2" is a second pit."""
+    words, having = {name: set(name_tokens(name)) for name in names}, defaultdict[str, list[str]](list)
+    for name, own in words.items():
+        for word in own:
+            having[word].append(name)
+    for short, fewer in words.items():
+        for long in min(map(having.__getitem__, fewer), key=len, default=[]):
+            added = words[long] - fewer
+            is_numbered = len(added) == 1 and any(each.isdigit() and 1 < int(each[:3]) < 100 for each in added)
+            if fewer < words[long] and not is_numbered:
+                yield short, long
 
 
 def _are_two(ours: Sequence[Row], theirs: Sequence[Row]) -> bool:
