@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and prints their figures as the tables of docs/speed.md. Every farm and log is made up."""
+"""Runs the benchmarks, and prints their figures for docs/speed.md. Every farm and log is made up."""
 
 import argparse
 import contextlib
