@@ -277,7 +277,7 @@ class Result:
         page, rows = self._of.page, slice(self._zone_rows.start, self._zone_rows.stop)
         places = (f"{location_error_ft.name} ({name})" for name in misplaced_wells(page, rows))
         kinds = (f"{well_type.name} ({name})" for name in untyped_wells(page, rows))
-        return (*places, *kinds, *(fact.name for fact in self._of.needs[self._place]), *earlier)
+        return tuple(dict.fromkeys((*places, *kinds, *(fact.name for fact in self._of.needs[self._place]), *earlier)))
 
     @cached_property
     def max_rate(self) -> Limit:
