@@ -72,7 +72,8 @@ def test_the_zones_tile_their_field(demo):
     (field,) = (
         each for each in demo.http.get("/api/fields").json()["features"] if each["properties"]["field"] == "Home"
     )
-    zones = demo.http.get("/api/zones", params={"field": "Home", "rate_gal_ac": 3_000}).json()["features"]
+    job = {"field": "Home", "date": "2026-10-14", "rate_gal_ac": 3_000}
+    zones = demo.http.get("/api/zones", params=job).json()["features"]
     assert sum(each["properties"]["acres"] for each in zones) == pytest.approx(field["properties"]["acres"], abs=0.01)
     assert shapely.box(-87.8, 44.3, -87.3, 44.7).contains(shapely.geometry.shape(zones[0]["geometry"]))
     assert {"prohibited", "cannot-tell"} == {each["properties"]["verdict"] for each in zones}
