@@ -363,3 +363,13 @@ def test_the_predominant_soil_of_the_survey_sets_the_n_limit(corn, soils, limit)
 def test_the_survey_gives_the_leaching_class(corn, columns, restricted):
     farm = on_soils(corn(fields=[]), (100, columns))
     assert judged(farm)["facts"]["n_restricted_soil"]["value"] == restricted
+
+
+@pytest.mark.parametrize(
+    ("headers", "sure", "at_most"), [("Starter N,Sidedress N", 7_500, 7_500), ("N,Sidedress N", 7_500, 10_000)]
+)
+def test_each_dressing_in_a_column_of_its_own_counts(corn, tmp_path, headers, sure, at_most):
+    """210 lb less 30 and 90 leave room for 7,500 gal. If the 30 is part of the 90, there is room for 10,000."""
+    (tmp_path / "n.csv").write_text(f"Field,Date,{headers}\nN1,2027-05-01,30,90")
+    (farm := corn()).import_("fertilizer", tmp_path / "n.csv")
+    assert rates(farm) == (sure, at_most)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import cast
 
 from spreadable.actions import NameColumn
 from spreadable.errors import InputError
@@ -164,6 +165,8 @@ _NAMES = {records.n_lb_ac: (N, N), records.p2o5_lb_ac: (P2O5, P), records.k2o_lb
 """As the nutrient is sold, and as the element."""
 _POUNDS = r"(?:lbs?|pounds|units?|#)"
 _PER_ACRE = r"(?:per )?(?:a|ac|acre)"
+_TIMING = r"(?:side|top) ?dress(?:ed)?|starter|pre ?plant"
+"""A nutrient's column that is so headed holds a dressing of its own."""
 
 PATTERNS = (
     *FIELD,
@@ -203,7 +206,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
 def _doubt(fact: NumberFact, beside_rate: bool, header: str) -> Unreadable | None:
     (sold, element), words = _NAMES[fact], key(header)
     cure, claim = f"If it is {fact.label} in lb/ac, say so.", NameColumn(header, fact.name)
-    harmless = rf"\b(?:{sold}|{element}|{_POUNDS}|{_PER_ACRE}|actual|applied|rate|fertilizer|of)\b|#"
+    harmless = rf"\b(?:{sold}|{element}|{_POUNDS}|{_PER_ACRE}|{_TIMING}|actual|applied|rate|fertilizer|of)\b|#"
     if re.sub(harmless, "", words).strip() or (beside_rate and not re.search(_POUNDS, words)):
         return Unreadable("This may be a grade or a total, rather than lb/ac.", cure, claim)
     if not re.search(rf"\b{sold}\b", words):
@@ -215,13 +218,20 @@ def _dressing(sheet: RecordSheet, row: int, prose: list[str]) -> RecordRow:
     """Read one row. A nutrient's own column overrules what the product and rate come to."""
     entry = RecordRow(row, {})
     for fact in NUTRIENTS:
+        timed: list[Range] = []
         for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):
             with sheet.reading(entry, name, fact):
                 amount, unit = sheet.measure(sheet.text(row, name), fact)
                 if unit and not re.fullmatch(rf"{_POUNDS}(?: {_NAMES[fact][0]})?(?: {_PER_ACRE})?", key(unit)):
                     raise Unreadable(f'"{unit}" is no unit for {fact.label}.', "Give it in lb/ac.")
-                if entry.values.setdefault(fact, amount) != amount:
+                if re.search(_TIMING, key(name)):
+                    timed.append(amount)
+                elif entry.values.setdefault(fact, amount) != amount:
                     raise Unreadable(f"Two columns disagree on {fact.label}.", "Give each dressing a row of its own.")
+        if timed:  # A plain column beside them may be their total, or one more dressing.
+            plain = cast(Range, entry.values.get(fact, Range.exactly(0)))
+            low, high = sum(each.low for each in timed), sum(each.high for each in timed)
+            entry.values[fact] = Range(max(plain.low, low), plain.high + high)
     product, rate = sheet.text(row, *prose) or str(sheet.settings.get(PRODUCT, "")), _rate(sheet, row)
     reading = read_dressing(f"{product} at {rate}", sheet.fact_reader.decimal)
     figures = entry.values.keys() | (sheet.settings.keys() & set(NUTRIENTS))
