@@ -408,6 +408,6 @@ def test_no_acre_ever_loses_a_pass_or_gains_one(farm, seed):
             farm.record({"field": name, "date": day, "rate_gal_ac": 9_000})
             manured.update(range(*edits.fields[name]))
         edits.make_one()
-        results = farm.job_map(set={"date": day, "rate_gal_ac": 9_000}).results
+        results = farm.job_map(set={"date": day, "rate_gal_ac": 9_000}, rules="nr151").results
         closed = {each.field: round(each.acres["prohibited"]) for each in results}
         assert closed == {name: 10 * len(manured.intersection(range(*span))) for name, span in edits.fields.items()}
