@@ -9,6 +9,7 @@ import spreadable
 from spreadable.api.screens.plan_needs import first_open_year
 
 DESK, PHONE = (1280, 800), (380, 740)
+GROUND = "() => document.querySelector('path.ground')?.getBoundingClientRect().toJSON()"
 
 
 def make_the_map(page, name):
@@ -36,7 +37,8 @@ def make_the_map(page, name):
 
     press(page, "Draw: Well")
     page.wait_for_selector(".leaflet-container.drawing")
-    ground = page.locator("path.ground").first.bounding_box()
+    # Found and measured in one step, since the map may be painted again between two.
+    ground = page.wait_for_function(GROUND).json_value()
     page.mouse.click(ground["x"] + ground["width"] / 2, ground["y"] + ground["height"] / 2)
     press(page, "private")
     press_twice(page, "Save")
