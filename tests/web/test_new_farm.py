@@ -20,6 +20,8 @@ def make_the_map(page, name):
     page.get_by_label("Farm name").fill(name)
     choose(page, "Permitted CAFO", "no")
     press(page, "Make the farm")
+    page.wait_for_url(lambda url: "farm=" in url and "/start" not in url)
+    page.goto(f"{page.url}&job.date=2026-10-14")  # In February there is more to confirm.
     page.get_by_label("Town, coordinates or section").fill("Howards Grove")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Draw a field")).to_be_visible()
