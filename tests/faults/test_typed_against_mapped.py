@@ -114,6 +114,8 @@ def test_acres_that_the_field_cannot_hold_are_unknown():
         ({"Remarks": "4 in snow"}, "cannot-tell"),
         ({"Remarks": "no-till, icy"}, "cannot-tell"),
         ({"Remarks": "no rain frozen ground"}, "cannot-tell"),
+        ({"Remarks": "no snow frozen ground"}, "cannot-tell"),
+        ({"Remarks": "emptied pit frozen ground"}, "cannot-tell"),
         ({"Remarks": "no snow but some frost"}, "cannot-tell"),
         ({"Remarks": "standing water in places"}, "cannot-tell"),
         ({"Remarks": "some ran into the creek"}, "cannot-tell"),

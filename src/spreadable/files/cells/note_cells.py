@@ -17,13 +17,14 @@ HAZARDS: dict[ChoiceFact | NumberFact, str] = {
 _ANY = "|".join(HAZARDS.values())
 HAZARD_WORDS = rf"(?i)\b(?:{_ANY})\b"
 """Finds the remarks that are worth giving to `hazards_in`. Both `re` and polars read this pattern."""
-_BETWEEN = rf"(?:on|the|an?y?|yet|first|it|was|is|ground|soil|visible|signs?|of|or|nor|{_ANY})"
+_NEXT = rf"(?: (?:on|the|an?y?|yet|first|it|was|is|ground|soil|visible|signs?|of))* (?:{_ANY})\b"
+"""The hazard that a denial speaks of. It reaches a second only across "or"."""
 _MACHINE = r"(?:hoses?|pumps?|valves?|lines?|pipes?|tank(?:er)?|pit|pile|spreader|tractor)"
 _HARMLESS = re.compile(
-    rf"(?:\b(?:no|not|never|without|before|ahead of|free of)|n't)(?: {_BETWEEN})+\b"
+    rf"(?:\b(?:no|not|never|without|before|ahead of|free of)|n't){_NEXT}(?:(?: ground| soil)? n?or{_NEXT})*"
     rf"|\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming)\b"
     rf"|\b(?:{_ANY})(?:\W+(?:no|none|0)\s*(?:$|[,;.](?!\d))| (?:risk|advisory))"
-    rf"|\b{_MACHINE} (?:was |were )?fro[sz]\w*|\bfrozen {_MACHINE}\b"
+    rf"|\b{_MACHINE} (?:was |were )?fro[sz]\w*\b(?! (?:ground|soil))|\bfrozen {_MACHINE}\b"
 )
 """What is denied, past or still to come, or said of a machine."""
 
