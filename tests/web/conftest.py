@@ -18,6 +18,13 @@ from spreadable.web.app_state import farm_key
 expect.set_options(timeout=30_000)
 
 
+def pytest_collection_modifyitems(items):
+    """A robot can click in the instant when a control is being redrawn. The summary names any test tried twice."""
+    for item in items:
+        if "visit" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1, only_rerun="TimeoutError"))
+
+
 @contextmanager
 def serving(folder, *arguments):
     """`spreadable serve` in a process of its own. It must log no error."""

@@ -36,6 +36,7 @@ def make_the_map(page, name):
     press(page, "Gather public maps")
     press(page, "Done")
     press(page.get_by_role("region", name="Gather the public layers"), "Go on")
+    assert "Streams" not in page.get_by_role("group", name="None on the map", exact=True).inner_text()
 
     press(page, "Draw: Well")
     page.wait_for_selector(".leaflet-container.drawing")

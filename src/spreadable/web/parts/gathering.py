@@ -64,6 +64,8 @@ class _Gathering:
             raise
         finally:
             cancel.set()
+        # Or the next step would ask to confirm that there are no streams, when some have just come.
+        await self._session.catch_up()
         if not self._dialog.is_deleted:
             with self._buttons.clear():
                 button("Done", self._dialog.delete, main=True)

@@ -113,7 +113,7 @@ class FarmSession:
             self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings] if receipt else [])
             if then:
                 then()
-            await self._follow_changes(surely=True)
+        await self.catch_up()
 
     async def attempt(self, work: Callable[[], "Receipt | None"], said: str = "") -> None:
         """Do as `change` does, but pin any error to the window."""
@@ -149,14 +149,16 @@ class FarmSession:
         finally:
             self._is_undoing = False
 
-    async def _follow_changes(self, *, surely: bool = False) -> None:
-        if not (surely or self._client.has_socket_connection):
-            return
-        stamp = await self.in_thread(lambda: self.farm.stamp)
-        if surely or stamp != self._seen:
-            self._seen = stamp
+    async def catch_up(self) -> None:
+        """Bring the page up to the farm as it now stands."""
+        self._seen = await self.in_thread(lambda: self.farm.stamp)
+        with self._client:
             for refresh in self._followers:
                 await refresh()
+
+    async def _follow_changes(self) -> None:
+        if self._client.has_socket_connection and await self.in_thread(lambda: self.farm.stamp) != self._seen:
+            await self.catch_up()
 
 
 def _say(words: str) -> None:
