@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 import spreadable
+from spreadable.reports.blank_sheets import COLUMNS
 
 
 def test_version(run):
@@ -89,3 +90,12 @@ def test_the_template_reads_back_and_is_never_overwritten(run, tmp_path):
     report = spreadable.check(tmp_path / "log.xlsx")
     assert ([result.field for result in report.results], report.to_dict()["tables"][0]["ignored"]) == (["Home"], [])
     assert run("template", "log.xlsx").code == 2
+
+
+def test_each_of_the_templates_headers_is_read_as_its_own_fact(run, tmp_path):
+    run("template", "log.csv")
+    with (tmp_path / "log.csv").open("a") as file:
+        file.write("2026-10-14,Home,40,Pit,liquid,9000,,360000,,incorporated,2,4,6,none,dry,0,0.1,no\n")
+    (table,) = spreadable.check(tmp_path / "log.csv").to_dict()["tables"]
+    assert table["understood"] == {header: [fact.name] for header, fact in COLUMNS.items()}
+    assert not any("_" in header for header in COLUMNS)

@@ -74,6 +74,10 @@ rain_24h_in = NumberFact(
     aliases=(
         "rain forecast",
         "forecast rain",
+        "24 hour rain forecast",
+        "forecast rain next 24 hours",
+        "rain in next 24 h",
+        "predicted rain",
         "forecast",
         "forecast rainfall",
         "rainfall forecast",
