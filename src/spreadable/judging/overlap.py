@@ -59,8 +59,8 @@ class Windows:
 def _before(values: Ints | Mask) -> Ints:
     """The sum of the values before each one."""
     sums = np.zeros(len(values), np.int64)
-    np.cumsum(values[:-1], out=sums[1:])
-    return sums
+    sums[1:] = values[:-1]
+    return np.cumsum(sums, out=sums)
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,9 @@ def _needs(applications: Results, ids: pl.Series) -> pl.Expr:
     named = pl.DataFrame(
         {"row": earlier.row, "fact": _spelt(earlier.fact, lambda fact: fact.name), "id": ids.gather(earlier.at)}
     )
-    lists = named.group_by("row").agg(pl.format("{} (row {})", "fact", "id").str.join(BETWEEN).alias("needs"))
-    others = pl.repeat(None, len(own), dtype=pl.String, eager=True).scatter(lists["row"], lists["needs"])
+    worded = named.select("row", needs=pl.format("{} (row {})", "fact", "id"))
+    lists = worded.set_sorted("row").group_by("row").agg("needs")
+    others = pl.repeat(None, len(own), dtype=pl.String, eager=True)
+    others = others.scatter(lists["row"], lists["needs"].list.join(BETWEEN))
     joined = pl.concat_str(pl.lit(own), pl.lit(others), separator=BETWEEN, ignore_nulls=True)
     return joined.replace("", None)
