@@ -48,7 +48,7 @@ app.add_command(serve.serve)
 
 def _save_needless_work() -> None:
     """A third of a short run would go on looking for garbage, at exit most of all, and on idle threads for matrices."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -86,10 +86,13 @@ class Evaluation:
             yield page
 
     def pages_with(self, places: Ints | None) -> Iterator[tuple[Results, Ints]]:
-        """Yield pages that hold the jobs at `places`, or all, each with where in it those jobs stand."""
+        """Yield pages that hold the jobs at `places`, or all, each with where in it those jobs stand.
+
+        A few of many get a page of their own, so that nothing is worked out for the rest.
+        """
         if places is None:
             yield from ((page, np.arange(len(page))) for page in self.pages(WORDED_PAGE))
-        elif self.is_short and len(places) > 1:
+        elif self.is_short and len(places) > max(1, self.jobs.size // 10):
             yield self.whole, places
         else:
             yield from ((self.columns(each), np.arange(len(each))) for each in self._split(places, WORDED_PAGE))

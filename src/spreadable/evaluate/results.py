@@ -140,7 +140,7 @@ class Results(Applications):
     def _oversized(self) -> Mask:
         """The jobs that are prohibited only because their acres do not fit on the ground that is open."""
         zones = self.page.verdicts
-        is_prohibited = self.verdict.codes == self.verdict.values.index(Verdict.PROHIBITED)
+        is_prohibited = self.verdict.equals(Verdict.PROHIBITED)
         return np.asarray(is_prohibited & self.any(zones.allowed | zones.cannot_tell) & (not self.tracked))
 
     @cached_property

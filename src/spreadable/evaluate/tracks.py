@@ -24,7 +24,7 @@ from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Known, constant, end_to_end
-from spreadable.judging.outcomes import Doubt, Verdict
+from spreadable.judging.outcomes import Verdict
 from spreadable.judging.runs import Runs, copy_number, field_number, kept_off, piece_number, zone_acres, zone_number
 from spreadable.land.grids import Grid, grown, shrunk
 from spreadable.land.site import ACRE, Zones
@@ -107,11 +107,8 @@ class _TrackResults(Results):
         return Coded(codes, verdicts)
 
     @cached_property
-    def doubt(self) -> Coded[Doubt | None]:
-        found = super().doubt
-        return Coded(
-            np.where(self._has_spots & (found.codes > 0), found.values.index(Doubt.SUSPECT), found.codes), found.values
-        )
+    def suspect(self) -> Mask:
+        return super().suspect | self._has_spots & self.verdict.equals(Verdict.CANNOT_TELL)
 
     def notes_of(self, place: int) -> tuple[str, ...]:
         spots = self._spots[place] if self.tracked and self.verdict[place] is Verdict.CANNOT_TELL else []

@@ -17,7 +17,7 @@ from spreadable.judging.overlap import SLACK
 from spreadable.judging.page import Page
 from spreadable.judging.runs import Runs, zone_acres
 from spreadable.law.rule import Kind, Provision, Rule
-from spreadable.logic.batch import RowSet
+from spreadable.logic.batch import RowSet, union
 from spreadable.logic.columns import Floats, Ints, Mask
 
 
@@ -64,12 +64,18 @@ class Applications:
         return Coded(codes, verdicts)
 
     @cached_property
+    def suspect(self) -> Mask:
+        """Those that cannot be told, but have prohibited ground, or break a rule if it reaches them."""
+        suspected = self.runs.any(self.page.batch.mask(union(self.page.suspected.values())))
+        return self.verdict.equals(Verdict.CANNOT_TELL) & (suspected | self.any(self.page.verdicts.prohibited))
+
+    @cached_property
     def doubt(self) -> Coded[Doubt | None]:
-        """That of the worst zone. A field that has prohibited ground and no allowed ground is suspect."""
-        by_zone, reasons = self.page.doubt, [None, Doubt.FARM_OR_FIELD, Doubt.RECORDS, Doubt.SUSPECT]
-        worst = self.runs.reduce(np.maximum, np.array([reasons.index(each) for each in by_zone.values])[by_zone.codes])
-        worst = np.where(self.any(self.page.verdicts.prohibited), reasons.index(Doubt.SUSPECT), worst)
-        return Coded(worst * (self.verdict.codes == self.verdict.values.index(Verdict.CANNOT_TELL)), reasons)
+        """That of the worst zone."""
+        is_open = self.verdict.equals(Verdict.CANNOT_TELL)
+        of_records = is_open & self.runs.any(self.page.batch.mask(self.page.waiting_on_records))
+        reasons = [None, Doubt.SUSPECT, Doubt.RECORDS, Doubt.FARM_OR_FIELD]
+        return Coded(np.select([self.suspect, of_records, is_open], [1, 2, 3]), reasons)
 
     @cached_property
     def broken_rules(self) -> Coded[tuple[Rule, ...]]:

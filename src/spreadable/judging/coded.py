@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Ints, Mask
 
 T = TypeVar("T")
 Weights = NDArray[np.uint8]
@@ -21,6 +21,10 @@ class Coded(Generic[T]):
 
     def __getitem__(self, row: int) -> T:
         return self.values[self.codes.item(row)]
+
+    def equals(self, value: T) -> Mask:
+        """Return the rows that have `value`."""
+        return np.asarray(self.codes == self.values.index(value))
 
 
 def ranked(weights: Mapping[T, Weights], size: int) -> Coded[tuple[T, ...]]:

@@ -11,10 +11,8 @@ from spreadable.facts.soil import bedrock_ft, silurian
 from spreadable.facts.whole_farm import cafo
 from spreadable.facts.work import id_
 from spreadable.judging import limits
-from spreadable.judging.coded import Coded
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.needs import Needs
-from spreadable.judging.outcomes import Doubt
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Kind, Provision, Rule
 from spreadable.logic.batch import RowSet, row_set, union
@@ -82,11 +80,9 @@ class Page:
         return suspected
 
     @cached_property
-    def doubt(self) -> Coded[Doubt | None]:
-        mask, open_ = self.batch.mask, self.verdicts.cannot_tell
-        records = union(self._waiting_only_on_the_day(needs) for needs in self.needs_by_rule.values())
-        reasons = [mask(union(self.suspected.values())), mask(open_ & records), mask(open_)]
-        return Coded(np.select(reasons, [1, 2, 3]), [None, Doubt.SUSPECT, Doubt.RECORDS, Doubt.FARM_OR_FIELD])
+    def waiting_on_records(self) -> RowSet:
+        """The rows that cannot be told, in which some rule waits only on a fact of the day or of the pass."""
+        return self.verdicts.cannot_tell & union(map(self._waiting_only_on_the_day, self.needs_by_rule.values()))
 
     def _waiting_only_on_the_day(self, needs: Needs) -> RowSet:
         standing = passing = 0

@@ -1,11 +1,10 @@
 """The report of a check: the summary first, then the worst applications."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.tally import doubtful_tally_lines
 from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.law.rule import RECALLED, Kind, Provision, marked
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Ints, Mask
 from spreadable.phrases import counted, listed
 from spreadable.reports.checks.answer_cards import (
     Titles,
@@ -63,39 +62,38 @@ _COUNTED = 2_000
 _SHOWN, _SHOWN_IF_ROUTINE, _SHOWN_IN_A_FILE, _PROBLEMS_SHOWN, _QUESTIONS_SHOWN = 25, 6, 500, 30, 3
 
 
-@dataclass(frozen=True)
-class _Group:
+class _Group(NamedTuple):
     """Applications that are listed together."""
 
     verdict: Verdict
-    doubt: Doubt | None
     title: str
     advice: str = ""
+    is_routine: bool = False
+    """Whether nothing in them looks wrong."""
 
     def shown(self, size: int) -> int:
-        """How many of `size` the short answer shows: all of a few, and fewer if nothing in them looks wrong."""
-        is_routine = self.verdict in (Verdict.ALLOWED, Verdict.CANNOT_TELL) and self.doubt is not Doubt.SUSPECT
-        return _SHOWN_IF_ROUTINE if is_routine else size if size <= _SHOWN else _SHOWN_OF_MANY
+        """How many of `size` the short answer shows: all of a few, and fewer if they are routine."""
+        return _SHOWN_IF_ROUTINE if self.is_routine else size if size <= _SHOWN else _SHOWN_OF_MANY
 
 
-_GROUPS = (
-    _Group(Verdict.PROHIBITED, None, "Prohibited"),
-    _Group(Verdict.PARTLY_ALLOWED, None, "Partly allowed", "These are lawful only on the open ground."),
-    _Group(Verdict.CANNOT_TELL, Doubt.SUSPECT, "Suspect", "These break a rule if it reaches them. Look here first."),
-    _Group(
-        Verdict.CANNOT_TELL,
-        Doubt.FARM_OR_FIELD,
-        "Only the farm's or field's facts are missing",
-        "Nothing in these looks wrong. Some answers will raise questions about the day.",
-    ),
-    _Group(
-        Verdict.CANNOT_TELL,
-        Doubt.RECORDS,
-        "The records cannot show",
-        "These turn on the day or the pass itself, such as a forecast that nobody kept.",
-    ),
-    _Group(Verdict.ALLOWED, None, "Allowed"),
+_PROHIBITED = _Group(Verdict.PROHIBITED, "Prohibited")
+_PARTLY_ALLOWED = _Group(Verdict.PARTLY_ALLOWED, "Partly allowed", "These are lawful only on the open ground.")
+_SUSPECT = _Group(Verdict.CANNOT_TELL, "Suspect", "These break a rule if it reaches them. Look here first.")
+_OPEN = _Group(
+    Verdict.CANNOT_TELL,
+    "Only the farm's or field's facts are missing",
+    "Nothing in these looks wrong. Some answers will raise questions about the day.",
+    is_routine=True,
 )
+_UNRECORDED = _Group(
+    Verdict.CANNOT_TELL,
+    "The records cannot show",
+    "These turn on the day or the pass itself, such as a forecast that nobody kept.",
+    is_routine=True,
+)
+_ALLOWED = _Group(Verdict.ALLOWED, "Allowed", is_routine=True)
+_Groups = dict[_Group, Ints]
+"""The places in the log of each group's applications."""
 
 
 def headline(checked: CheckedLog) -> str:
@@ -117,16 +115,30 @@ class _CheckBuilder:
         self.several_farms = len(np.unique(evaluation.stated.known.rows[farm].names().codes)) > 1
         self._titles = Titles(with_farm=self.several_farms, numbered="row" * bool(checked.logs.logs))
         self._remarks: Counter[Provision] = Counter()
-        self._group_of = np.concatenate([self._sort(page) for page in evaluation.pages()])
+        suspect = np.concatenate([self._read(page) for page in evaluation.pages()])
+        having = evaluation.verdicts.equals
+        self._members: _Groups = {
+            _PROHIBITED: np.flatnonzero(having(Verdict.PROHIBITED)),
+            _PARTLY_ALLOWED: np.flatnonzero(having(Verdict.PARTLY_ALLOWED)),
+            _SUSPECT: np.flatnonzero(having(Verdict.CANNOT_TELL) & suspect),
+            _OPEN: np.flatnonzero(having(Verdict.CANNOT_TELL) & ~suspect),
+            _UNRECORDED: np.zeros(0, np.int64),
+            _ALLOWED: np.flatnonzero(having(Verdict.ALLOWED)),
+        }
 
-    def _sort(self, page: Results) -> Ints:
+    def _read(self, page: Results) -> Mask:
+        """Count the page's remarks, and return its suspects."""
         self._remarks.update({provision: int(rows.sum()) for provision, rows in page.remarks.items()})
-        places = np.zeros(len(page.index), np.int64)
-        verdict, doubt = page.verdict, page.doubt
-        for place, group in enumerate(_GROUPS):
-            same_verdict = verdict.codes == verdict.values.index(group.verdict)
-            places[same_verdict & (doubt.codes == doubt.values.index(group.doubt))] = place
-        return places
+        return page.suspect
+
+    @cached_property
+    def _members_by_doubt(self) -> _Groups:
+        """With those that the records cannot show apart. That is slow to tell, so the short answer does without."""
+        places = self._members[_OPEN]
+        pages = self._checked.evaluation.pages_with(places)
+        unrecorded = [page.index[wanted][page.doubt.equals(Doubt.RECORDS)[wanted]] for page, wanted in pages]
+        apart = np.concatenate([places[:0], *unrecorded])
+        return self._members | {_OPEN: np.setdiff1d(places, apart), _UNRECORDED: apart}
 
     def blocks(self) -> Blocks:
         checked = self._checked
@@ -179,23 +191,18 @@ class _CheckBuilder:
         return closing((each for each in cards if isinstance(each, Card)), duties, cautions)
 
     def _fix_first(self) -> Blocks:
-        yield from fix_first(list(self._checked.evaluation.results(self._members[0][:_COUNTED])))
+        yield from fix_first(list(self._checked.evaluation.results(self._members[_PROHIBITED][:_COUNTED])))
 
     def _first_things(self) -> Blocks:
         """Yield what to fix first; or, if nothing is prohibited, the three questions that settle most."""
-        if len(self._members[0]):
+        if len(self._members[_PROHIBITED]):
             yield from self._fix_first()
         elif questions := self.questions:
             yield Listing("Find out first", questions[:_QUESTIONS_SHOWN])
             yield from _how_to_answer() if self._checked.logs.logs else ()
 
-    @cached_property
-    def _members(self) -> list[Ints]:
-        return [np.flatnonzero(self._group_of == place) for place in range(len(_GROUPS))]
-
-    def _first(self, most: Callable[[_Group, int], int], *, every_remedy: bool = False) -> list[list[Result]]:
-        """Return the first few of each group. Remedies are slow to find, so only those that will be told are sought."""
-        chosen = [rows[: most(group, len(rows))] for group, rows in zip(_GROUPS, self._members, strict=True)]
+    def _results(self, chosen: list[Ints], *, every_remedy: bool = False) -> list[list[Result]]:
+        """Return those at each list of places. Remedies are slow to find, so only those that are told are sought."""
         index = np.sort(np.concatenate(chosen))
         found = dict(zip(index.tolist(), self._checked.evaluation.results(index), strict=True))
         mended = index if every_remedy else index[[needs_a_fix(each) for each in found.values()]]
@@ -204,8 +211,9 @@ class _CheckBuilder:
 
     @cached_property
     def _cards(self) -> list[Card | Prose]:
-        shown = list(chain(*(first := self._first(_Group.shown))))
-        more, banned = self._checked.size - len(shown), len(self._members[0]) - len(first[0])
+        first = self._results([rows[: group.shown(len(rows))] for group, rows in self._members.items()])
+        shown = list(chain(*first))
+        more, banned = self._checked.size - len(shown), len(self._members[_PROHIBITED]) - len(first[0])
         titles = self._titles if more else self._titles.shortened(shown)
         cards = [short_card(each, titles.of(each), with_fix=True) for each in shown]
         rest = f"And {more:,} more" + f", {banned:,} of them prohibited" * bool(banned)
@@ -213,8 +221,9 @@ class _CheckBuilder:
 
     def _groups(self, shown: int, *, short: bool) -> Blocks:
         """Yield the first applications of each group, under its heading."""
-        first = self._first(lambda *_: shown, every_remedy=not short)
-        for group, rows, results in zip(_GROUPS, self._members, first, strict=True):
+        members = self._members_by_doubt
+        first = self._results([rows[:shown] for rows in members.values()], every_remedy=not short)
+        for (group, rows), results in zip(members.items(), first, strict=True):
             if not len(rows):
                 continue
             yield Heading(f"{group.title} ({len(rows):,})", group.verdict)
