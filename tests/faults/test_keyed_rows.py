@@ -134,6 +134,7 @@ def test_two_tickets_of_one_number_are_two_passes(farm, bring, tmp_path, name, d
 
 TICKETS = "ticket,date,field,rate_gal_ac\n1,2026-10-12,N2,5000\n"
 LOAD = "date,field,rate_gal_ac\n2026-10-14,N1,5000\n"
+ONE = "ticket,date,field,rate_gal_ac\n{},2026-10-14{},N1,{}\n".format
 
 
 @pytest.mark.parametrize(
@@ -141,6 +142,9 @@ LOAD = "date,field,rate_gal_ac\n2026-10-14,N1,5000\n"
     [
         (LOAD, "other.csv", LOAD, "unknown"),
         (LOAD, "log.csv", LOAD, "met"),
+        (ONE(1, "", 6_000), "log.csv", ONE(1, "", 4_000), "unknown"),
+        (ONE(4417, "", 6_000), "log.csv", ONE(4417, "", 4_000), "met"),
+        (ONE(101, " 08:00", 5_000), "log.csv", ONE(101, " 14:00", 5_000), "unknown"),
         (TICKETS + "2,2026-10-13,N1,6000", "log.csv", TICKETS + "2,2026-10-14,N1,4000", "unknown"),
         (TICKETS + "2,2026-10-13,N1,5000", "other.csv", TICKETS + "2,2026-10-14,N1,5000", "unknown"),
         (TICKETS + "2,2026-10-13,N1,5000", "log.csv", TICKETS + "2,2026-10-14,N1,5000", "met"),

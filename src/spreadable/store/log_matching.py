@@ -20,6 +20,8 @@ from spreadable.store.provenance import Origin
 
 _GIVEN_ID = re.compile(r".+ row \d+(?: \(\d+\))?|entry \d+")
 """An id that we gave to an entry that had none."""
+_COUNT = re.compile(r"(?i)(?:load|ticket|no)?\W*\d{1,2}")
+"""An id that the next list may well use again."""
 
 
 class _Ticket(NamedTuple):
@@ -166,7 +168,8 @@ def match(
 
     pairs = matcher.paired(pairs, earlier, *_REPEATED, _SAME_TICKET, _SAME_DAY)
     pairs = matcher.paired(pairs, saved_over, *_MOVED)
-    pairs = matcher.paired(pairs, namesakes, _SAME_TICKET)
+    numbered = [each for each in namesakes if not _COUNT.fullmatch(each.name)]
+    pairs = matcher.paired(pairs, numbered, _Test(_SAME_TICKET.equal, _APART))
     pairs = matcher.paired(pairs, typed, _Test(_SAME_TICKET.equal, ("amount", *_APART)))
     mistyped = {row: each for row, each in matcher.paired(pairs, saved_over, *_SLIPPED).items() if row not in pairs}
     if len(rows) >= len(earlier):  # A sheet that has lost no row, and differs in one cell of the entry's own line.
@@ -177,7 +180,7 @@ def match(
     possible = matcher.paired(pairs, earlier, *_MISTYPED)
     possible = matcher.paired(possible, standing, _ALIKE)
     possible = matcher.paired(possible, typed, _SAME_TICKET)
-    possible = matcher.paired(possible, namesakes, _SAME_DAY)
+    possible = matcher.paired(possible, namesakes, _SAME_TICKET, _SAME_DAY)
     found = {each.entry for each in possible.values()}
     doubtful = {row: each for row, each in sorted(possible.items()) if row not in pairs}
     return Matches(pairs, doubtful, earlier_imports, [each for each in earlier if each.entry not in found])
