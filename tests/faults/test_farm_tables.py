@@ -65,6 +65,8 @@ def test_an_import_says_what_nitrogen_it_replaced(farm):
     assert "held 92 lb/ac of N. Only 0 lb/ac now counts" in warning.message
     assert not bring(farm, "fertilizer", header, potash, urea).warnings
     assert rates(farm, **SPRING) == about(118 / 0.012, 118 / 0.012)
+    (warning,) = bring(farm, "fertilizer", header, urea.replace("200", "300")).warnings
+    assert "held 92 lb/ac of N. Only 138 lb/ac now counts" in warning.message
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,9 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
             tally["unchanged"] += len(group)
         else:
             if kind is TableKind.FERTILIZER and not replace:
-                warnings += _lost_nitrogen(table.rows, old, new, group, origin.file)
+                own = [new_cells[row] for row in group]
+                lost = [row for row in old if old_cells[row] not in own]
+                warnings += _lost_nitrogen(table.rows, lost, new, group, origin.file)
             added += group[len(old) :]
             going += old[len(group) :]
             for before, after in zip(old, group, strict=False):
@@ -147,13 +149,13 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
 
 
 def _lost_nitrogen(stored: Rows, old: list[int], new: Rows, group: list[int], file: str) -> Iterator[Problem]:
-    """Warn if a `group` of `new` dressings holds less N than the `old` rows that it replaces."""
+    """Warn if a `group` of `new` dressings replaces `old` rows that held N. They may have been another dressing."""
     before, after = (np.nansum(rows.given(records.n_lb_ac).high[own]) for rows, own in ((stored, old), (new, group)))
-    if after < before:
+    if before:
         called = ", ".join(key_facts(TableKind.FERTILIZER, new, group[0]).values())
         held = f"{before:g} lb/ac of N" if np.isfinite(before) else "an unknown amount of N"
         yield Problem(
-            f"This replaced the fertilizer of {called}, which held {held}. Only {after:g} lb/ac now counts.",
+            f"This replaced fertilizer of {called}, which held {held}. Only {after:g} lb/ac now counts.",
             "If both were spread, put all of that day's fertilizer for the field in one file, and import that.",
             file,
         )
