@@ -76,10 +76,11 @@ def test_only_the_half_that_had_manure_stays_limited_after_a_merge(farm, name):
     assert (farm.fields, closed_and_open(farm, "N1")) == (["N1", "N2"], (40, 0))
 
 
-def test_a_part_of_a_field_that_is_then_split_may_lie_on_either_piece(farm):
-    farm.record({"field": "N2", "date": SPREAD, "rate_gal_ac": 9_000, "acres": 15})
+@pytest.mark.parametrize(("acres", "verdict"), [(15, "cannot-tell"), (39.5, "prohibited")])
+def test_a_part_of_a_field_that_is_then_split_may_lie_on_either_piece_and_nearly_all_is_on_both(farm, acres, verdict):
+    farm.record({"field": "N2", "date": SPREAD, "rate_gal_ac": 9_000, "acres": acres})
     farm.split_field("N2", {"West": box(1, 1.5), "East": box(1.5, 2)})
-    assert [job(farm, name).verdict for name in ("West", "East")] == ["cannot-tell"] * 2
+    assert [job(farm, name).verdict for name in ("West", "East")] == [verdict] * 2
 
 
 def test_each_half_keeps_its_facts_and_answers_until_the_whole_is_given_newer(farm):

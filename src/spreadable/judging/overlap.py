@@ -108,7 +108,9 @@ def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, groun
         low[crowded] = _least_under(windows, crowded, surely, rate.low, ground)
     may_miss = np.zeros_like(shared)
     if ground.sizes is not None:  # A part of a larger field may have lain wholly off this one.
-        may_miss = windows.sum(ground.sizes, possibly) > (last - first) * ground.sizes * SLACK
+        parts = possibly & (ground.acres.low * SLACK < ground.field_acres.high)
+        start, end = windows.span(parts)
+        may_miss = windows.sum(ground.sizes, parts) > (end - start) * ground.sizes * SLACK
         low[may_miss] = 0
 
     high = windows.sum(rate.high, possibly)
