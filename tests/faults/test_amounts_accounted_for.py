@@ -362,6 +362,8 @@ def test_the_tally_is_one_line(csv):
     (table,) = read_log(csv([*HEADER, "Status"], [*FIRST, "void"], [*CHURCH, "done"]))
     line = "2 rows with an amount (440,000 gal): 1 counted (80,000 gal), 1 called off (360,000 gal)."
     assert str(table.tally) == line
+    (table,) = read_log(csv(["Date", "Field", "Gallons"], ["2027-04-01", "Home", 80_000], ["Total", "", 80_000]))
+    assert str(table.tally).startswith("2 rows with an amount (80,000 gal without totals or copies): 1 counted")
 
 
 def test_every_report_gives_the_tally(csv, tmp_path):

@@ -65,7 +65,8 @@ class Tally:
         filled = {name: share for name, share in shares.items() if share.rows}
         parts = [f"{share.rows:,} {name}{_size(share)}" for name, share in filled.items()]
         fate = f"all {next(iter(filled))}" if len(filled) == 1 else ", ".join(parts)
-        size = _size(self.whole) * (len(filled) == 1 or not self.left_out.rows)  # Totals and copies would double it.
+        kept = self.counted + self.possibly_counted + self.called_off + self.problems
+        size = _size(kept, " without totals or copies" * bool(self.left_out.rows)) if kept.rows else _size(self.whole)
         return f"{counted(self.whole.rows, 'row')} with an amount{size}" + f": {fate}" * bool(fate) + "."
 
 
@@ -94,9 +95,9 @@ def doubtful_tally_lines(tables: Iterable[TableTally]) -> list[str]:
     return tally_lines(each for each in tables if each.tally.counted.rows < each.tally.whole.rows)
 
 
-def _size(share: Subtotal) -> str:
+def _size(share: Subtotal, note: str = "") -> str:
     sizes = [f"{size:,.0f} {unit}" for size, unit in ((share.gallons, "gal"), (share.tons, "tons")) if size]
-    return f" ({'at least ' * bool(share.rows_with_no_total)}{' and '.join(sizes)})" if sizes else ""
+    return f" ({'at least ' * bool(share.rows_with_no_total)}{' and '.join(sizes)}{note})" if sizes else ""
 
 
 def least_hauled(rows: Rows, measure: Measure) -> Floats:
