@@ -34,24 +34,23 @@ STAND_INS = {
     "form": RATES,
     "incorporation_required": ["drains_to_conduit"],
     "n_restricted_soil": ["texture"],
-    "rotation_p_index": ["p_index"],
     "runoff_forecast": ["rain_24h_in"],
     "solids_pct": ["form", *RATES],
     "texture": ["table1_texture"],
     "total_gal": RATES,
 }
-"""Facts that are worked out where they are blank, each with others of which it takes one to do so."""
+"""Facts that are worked out where they are blank, each with those that it is worked out from, which go with it."""
 
 
 def has_a_meaning(fact, row, case, file):
     """Whether this blank is something other than unknown, as docs/reference/law.md lists."""
     is_claimed = fact in CLAIMS or row.get(VOUCHED_BY.get(fact)) or DEFAULTS.get(fact) == row[fact]
     is_presumed = fact in PRESUMED and file == "presumptions"
-    is_worked_out = any(row.get(each, "") != "" for each in STAND_INS.get(fact, ()))
-    is_budgeted = case.tables and fact.startswith("a2809")
+    is_in_plan = fact == "rotation_p_index" and row.get("in_plan")
+    is_budgeted = case.tables and fact.startswith(("a2809", "solids"))
     covers_the_field = fact == "acres"
     is_claimed = is_claimed or (fact in RATES and row.get("method") in ("stacked", "grazed"))
-    return any((is_claimed, is_presumed, is_worked_out, is_budgeted, covers_the_field))
+    return any((is_claimed, is_presumed, is_in_plan, is_budgeted, covers_the_field))
 
 
 def blanked(case, file):
@@ -60,7 +59,8 @@ def blanked(case, file):
     for line, row in enumerate(case.log):
         for fact in (fact for fact, value in row.items() if value != "" and fact != "farm"):
             if not has_a_meaning(fact, row, case, file):
-                yield fact, row, replace(case, log=[*case.log[:line], row | {fact: ""}, *case.log[line + 1 :]])
+                blanks = dict.fromkeys([fact, *STAND_INS.get(fact, ())], "")
+                yield fact, row, replace(case, log=[*case.log[:line], row | blanks, *case.log[line + 1 :]])
 
 
 def answers(law, cases):

@@ -9,7 +9,7 @@ import numpy as np
 from spreadable.facts.crop import a2809_gal_ac, a2809_ton_ac
 from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.fertility import p_index, plan_followed, rotation_p_index
-from spreadable.facts.soil import field
+from spreadable.facts.soil import field, in_plan
 from spreadable.facts.work import date
 from spreadable.law.budget_terms import budgeted, crops_listed, n_room, rate_is_proposed
 from spreadable.law.causes import Saying
@@ -28,7 +28,10 @@ RATE_READING = (
     f"`plan_followed` settles a blank rate up to {MOST_GALLONS} or {MOST_TONS} in the crop year, unless a nutrient "
     "budget lists the field's crops. Those figures are ours: past them the plan's rate is asked for."
 )
-MEAN_INDEX_READING = "A blank mean is taken to be no higher than this year's index."
+MEAN_INDEX_READING = (
+    "A blank mean is unknown. `plan_followed` settles it, and so does `in_plan` where this year's index is within the "
+    "limit, since such a plan must keep to that mean."
+)
 
 
 @cache
@@ -52,7 +55,7 @@ planned_gallons, planned_tons = _at_least(a2809_gal_ac, MOST_GALLONS), _at_least
 
 def mean_p_index_within(limit: Quantity) -> Condition:
     within = rotation_p_index <= limit
-    return when(rotation_p_index.stated, within, (p_index <= limit) | within)
+    return when(rotation_p_index.stated, within, (in_plan.yes & (p_index <= limit)) | within)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 
-from spreadable.facts.fertility import n_restricted_soil
+from spreadable.facts.fertility import n_restricted_soil, plan_followed
 from spreadable.facts.soil import bedrock_ft, texture, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, lake_ft, private_well_ft, stream_ft
 from spreadable.facts.work import date
@@ -25,7 +25,9 @@ in_swqma = (stream_ft <= SWQMA_STREAM) | (lake_ft <= SWQMA_LAKE)
 worked_in = worked_in_within(SAME_DAY)
 in_winter = frozen_or_snowy & ~worked_in
 
-may_be_restricted = ~n_restricted_soil.stated & texture.is_("sand", "loamy sand", "muck", "peat")
+may_be_restricted = ~n_restricted_soil.stated & (
+    texture.is_("sand", "loamy sand", "muck", "peat") | (texture.is_("sandy loam") & plan_followed.no)
+)
 restricted_soil = (n_restricted_soil.yes & (n_restricted_soil.stated | may_be_restricted)) | (
     ~n_restricted_soil.stated & ((bedrock_ft < R_SOIL) | (water_table_in < W_SOIL))
 )
@@ -81,6 +83,6 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         means=restricted_soil,
         defines=((restricted_soil, "the soil is N-restricted", "the soil is not N-restricted"),),
-        reading="`n_restricted_soil` decides if it is given. Else shallow rock or water makes it one; on sand, loamy "
-        "sand, muck or peat it is asked; and any other soil is presumed not to be one.",
+        reading="`n_restricted_soil` decides if it is given. Else shallow rock or water makes it one, and a loam or "
+        "a finer soil is not highly permeable. On any other it is asked. On sandy loam, `plan_followed` settles it.",
     )

@@ -100,8 +100,7 @@ def _fall() -> Iterator[Provision]:
         requires=_fall_n_within(HIGHER_CAP),
         says=(Saying(Cause.FALL_N, f"This soil may take only {HIGHER_CAP} of N in the fall."),),
         reading=f"The season is taken to run from {FALL_FROM}, or {ON_BARE_GROUND_FROM} with no crop growing, to the "
-        "year's end. Which crops and manures get the lower cap is only recalled. A soil is "
-        "presumed not P, R or W where its texture, bedrock and water table rule that out. With no nutrient tables, "
+        "year's end. Which crops and manures get the lower cap is only recalled. With no nutrient tables, "
         f"the plan's whole rate is taken to supply at most {MOST_N}, a figure of ours, and `plan_followed` settles "
         "what that leaves open.",
     )
