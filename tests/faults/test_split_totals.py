@@ -163,7 +163,19 @@ def test_a_doubtful_name_in_the_farms_log_counts_too(farm):
     assert farm.check(set=SECOND).verdicts == ["prohibited"]
 
 
-@pytest.mark.parametrize("name", ["N1x", ""])
+def test_a_name_like_no_fields_may_be_any_until_it_is_said_to_be_other_ground(farm, run):
+    stray = FIRST | {"field": "Schmidt's"}
+    assert farm.check([stray, stray]).verdicts == ["allowed", "prohibited"]
+    assert farm.check([FIRST, stray]).results[1].needs == ("field_meant",)
+    assert farm.check([stray | {"rate_gal_ac": 3_500}, SECOND]).verdicts == ["allowed", "allowed"]
+    assert farm.check([stray | {"field": "N11"}, SECOND]).verdicts == ["allowed", "allowed"]
+    farm.record(stray)
+    assert [farm.check(set=SECOND | {"field": name}).verdicts for name in ("N1", "N2")] == [["cannot-tell"]] * 2
+    assert run("field", farm.path, "elsewhere", "Schmidts").code == 0
+    assert farm.check(set=SECOND).verdicts == ["allowed"]
+
+
+@pytest.mark.parametrize("name", ["N1x", "Schmidt's", ""])
 def test_a_doubtful_or_blank_name_does_not_escape_the_map(farm, name):
     add_layer(farm, "wells", (box().centroid, {"well_type": "private"}))
     farm.confirm("wells")

@@ -38,6 +38,14 @@ def alias(farm: Path, name: str, other: str) -> None:
 
 
 @field.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.pass_obj
+def elsewhere(farm: Path, names: tuple[str, ...]) -> None:
+    """Say that names in the log are of other ground, and none of the farm's fields."""
+    echo_receipt(spreadable.Farm(farm).answer(names, {"field_meant": "none"}))
+
+
+@field.command()
 @click.argument("name")
 @click.argument("file", type=Path)
 @_from

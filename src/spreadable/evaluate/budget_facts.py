@@ -21,10 +21,19 @@ from spreadable.evaluate.table_facts import CROPS_TABLE, main_soil, with_crops_t
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import NumberFact
 from spreadable.farm.agronomy import Agronomy
+from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.judgement import completed
 from spreadable.judging.known import Known, Settings
-from spreadable.judging.runs import Runs, field_name, ground_numbers, meant_fields, on_any_field, spread_out
+from spreadable.judging.runs import (
+    Runs,
+    field_name,
+    ground_numbers,
+    meant_fields,
+    on_any_field,
+    spread_out,
+    strangely_named,
+)
 from spreadable.law import budget_terms as terms
 from spreadable.law.books import Law
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
@@ -102,10 +111,13 @@ class BudgetedPasses:
         columns[terms.budgeted] = Choices.constant(terms.budgeted.bits("yes"), known.rows.size)
 
         drawing = is_judged & self._manure.is_spread
-        draws = self._draws(drawing)
+        draws, undated = self._draws(drawing), drawing & ~self._manure.years.stated
         for fact in _FACTS:
-            known = _with_fact(known, fact, draws.fact(fact, self._follows_plan).take(owner))
-        columns |= self._figures(draws, drawing & ~self._manure.years.stated)
+            found = draws.fact(fact, self._follows_plan)
+            if any(self._farm.tables[kind].stated(fact).any() for kind in ("crops", "soil-tests")):
+                found = found.where(~undated, Numbers.constant(fact.anything, draws.size))  # No word may replace it.
+            known = _with_fact(known, fact, found.take(owner))
+        columns |= self._figures(draws, undated)
         return self._with_unlisted_crops(known, draws).with_columns(columns)
 
     @cached_property
@@ -154,6 +166,7 @@ class BudgetedPasses:
                 amounts = amounts.also_lacking(crop.a2809_gal_ac.name, no_crop & ~solid)
             yield from amounts.columns(term, owner)
         listed = draws.span(draws.figure("lists crops")).high > 0
+        listed |= self._passes.stated(strangely_named) & bool(self._farm.tables["crops"].size)
         yield terms.crops_listed, Choices.flags(~listed, listed).take(owner)
         binds = draws.span(draws.figure("binds"))
         yield terms.on_a_legume, Choices.flags(binds.high != 0, binds.low == 0).take(owner)
@@ -180,9 +193,10 @@ class BudgetedPasses:
 def _lying_on(passes: Rows, fields: Ints) -> tuple[Ints, Ints]:
     """Return each pass, in order, beside its own field and beside each that its doubtful name may mean."""
     guests, meant = meant_fields(passes)
-    every = np.append(np.arange(len(fields)), guests)
+    strange = np.flatnonzero(passes.stated(strangely_named))
+    every = np.concatenate([np.arange(len(fields)), guests, strange])
     order = np.argsort(every, kind="stable")
-    return every[order], np.append(fields, meant)[order]
+    return every[order], np.concatenate([fields, meant, np.full(len(strange), NOWHERE)])[order]
 
 
 def _not_known_for(first: float, last: float) -> str:

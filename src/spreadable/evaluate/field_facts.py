@@ -15,7 +15,7 @@ from spreadable.facts.work import id_
 from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Known
-from spreadable.judging.runs import farm_number, field_name, fields_meant
+from spreadable.judging.runs import farm_number, field_name, fields_meant, strangely_named
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
@@ -122,7 +122,7 @@ def _facts_at(table: Rows, rows: Ints) -> Rows:
 
 def _lacking(source: str, listed: Names, jobs: Jobs, passes: Rows, is_lacking: Mask) -> Iterator[Problem]:
     """Yield a warning for the first job on each field that `source` lacks."""
-    rows = np.flatnonzero((is_lacking & ~passes.stated(fields_meant))[: jobs.size])
+    rows = np.flatnonzero((is_lacking & ~passes.stated(fields_meant) & ~passes.stated(strangely_named))[: jobs.size])
     fields = passes[farm_number].low[rows] * len(passes[field_name].labels) + passes[field_name].codes[rows]
     firsts = np.sort(rows[np.unique(fields, return_index=True)[1]])
     for row in firsts[:LISTED].tolist():

@@ -215,7 +215,9 @@ class ManurePasses:
         counts = self.is_spread & ~rows.stated(on_trial) & was_spread.may_be(work.was_spread.bits("yes"))
         doubtful = (np.bincount(passes, minlength=rows.size) > 1)[passes] & (fields != ground_numbers(rows)[passes])
         shares = (
-            shares.take(passes).perhaps(soil.field.name, fields == NOWHERE).perhaps(soil.field_meant.name, doubtful)
+            shares.take(passes)
+            .perhaps(soil.field.name, (fields == NOWHERE) & ~doubtful)
+            .perhaps(soil.field_meant.name, doubtful)
         )
         kept = np.flatnonzero(counts[passes])
         return passes[kept], fields[kept], shares.take(kept)

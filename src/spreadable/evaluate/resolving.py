@@ -8,7 +8,7 @@ import numpy as np
 from spreadable.actions import SetFact
 from spreadable.errors import Problem
 from spreadable.evaluate.answers import answered_fields, fields_meant
-from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.jobs import LISTED, Jobs
 from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import acres, date, was_spread
@@ -32,6 +32,8 @@ class ResolvedNames:
     """The places of those that the farm or the jobs' table of fields lists."""
     meanings: Mapping[int, tuple[int, ...]]
     """For each doubtful name, the places of the fields that it may mean. It may also be a field of its own."""
+    strange: list[int]
+    """The places of names that are like none of the farm's fields, and so may be someone's word for any."""
     jobs: Ints
     """The place of each job's field."""
     on_farm: Mask
@@ -45,7 +47,8 @@ class ResolvedNames:
         own = set(np.unique(fields).tolist())
         meant = self.pieces.sharing(own.union(*(self.meanings.get(each, ()) for each in own)))
         doubtful = (name for name, fields in self.meanings.items() if meant.intersection(fields))
-        return np.isin(self.log, [*meant, *doubtful, NOWHERE]) | (NOWHERE in own)
+        anywhere = [*self.strange, NOWHERE]
+        return np.isin(self.log, [*meant, *doubtful, *anywhere]) | (not own.isdisjoint(anywhere))
 
     def meant(self, places: Ints, *, by_piece: bool = False) -> Texts:
         """Return what each of `places` may mean, as the numbers of those fields or pieces with spaces between."""
@@ -81,6 +84,7 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
     listed = sorted(set(map(names.place, _listed_names(farm, jobs))))
     names = names.adding(typed)
     names, meanings = _meanings(names, listed)
+    strange = _strange(names, farm) - {*listed, *meanings}
     final = np.append(np.arange(len(names)), NOWHERE)
     for name, answer in _answers(rows.changed({soil.field: typed}), farm, jobs):
         place, meant = names.place(name), names.place(answer)
@@ -88,11 +92,19 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
             (meant,) = meanings[place]
         if place != NOWHERE and place not in listed and (meant != NOWHERE or answer.casefold() in _NO):
             meanings.pop(place, None)
+            strange.discard(place)
             final[place] = place if meant == NOWHERE else meant
     farms = Names().adding(rows[farm_name])
     on_farm = (farms.places(rows[farm_name]) == farms.place(farm.name)) | (len(farms) == 1)
     return ResolvedNames(
-        names, listed, meanings, final[names.places(typed)], on_farm, final[farm.log_fields], farm.pieces
+        names,
+        listed,
+        meanings,
+        sorted(strange),
+        final[names.places(typed)],
+        on_farm,
+        final[farm.log_fields],
+        farm.pieces,
     )
 
 
@@ -120,6 +132,21 @@ def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:
         yield Problem(
             f'Is "{name}" the field {one_of(meant)}?', cure, actions=(SetFact(soil.field_meant.name, meant[0]),)
         )
+    for place in np.intersect1d(resolved.strange, places)[:LISTED].astype(int).tolist():
+        yield Problem(
+            f'The farm has no field "{resolved.names[place]}", so it may count on any. Which field is it?',
+            "Correct the name, add the field, or say that it is other ground.",
+            actions=(SetFact(soil.field_meant.name, "none"),),
+        )
+
+
+def _strange(names: Names, farm: FarmSnapshot) -> set[int]:
+    """Return the names that have no crops or soil tests, and are not numbered like one of the farm's fields."""
+    if not farm.known_fields:
+        return set()
+    cropped = {names.place(name) for kind in ("crops", "soil-tests") for name in used(farm.tables[kind][soil.field])}
+    others = set(range(len(farm.known_fields), len(names))) - cropped
+    return {place for place in others if not farm.known_fields.has_series_of(names[place])}
 
 
 def _listed_names(farm: FarmSnapshot, jobs: Jobs) -> list[str]:

@@ -43,6 +43,7 @@ from spreadable.judging.runs import (
     on_any_field,
     on_trial,
     sequence,
+    strangely_named,
 )
 from spreadable.land.site import Zones
 from spreadable.law.books import Law
@@ -95,7 +96,7 @@ def stated_facts(
         on_farm = np.pad(on_farm, (0, len(logged)), constant_values=True)
     on_strips = np.arange(len(places)) >= jobs.size + len(history)
     own = own.with_columns(_bookkeeping(own, farm, jobs, resolved, places, on_farm, logged, on_strips))
-    warnings += doubtful_names(resolved, places)
+    warnings += doubtful_names(resolved, places[on_farm | ~np.isin(places, resolved.strange)])
     places = np.where(on_farm, places, NOWHERE)
     boundaries = boundaries_of(farm, jobs, own.rows, places, logged)
     lying = PassPieces.of(farm, places, boundaries, on_strips)
@@ -150,7 +151,7 @@ def _by_level(settings: Known) -> tuple[Known, Known]:
 
 def _doubtful(rows: Rows, resolved: ResolvedNames, is_job: Mask) -> Iterator[tuple[Mask, Ints]]:
     """Yield the rows of jobs that have each doubtful name, or none, with the places of the fields they may be on."""
-    if (unnamed := rows.stated(on_any_field) & is_job).any():
+    if (unnamed := (rows.stated(on_any_field) | rows.stated(strangely_named)) & is_job).any():
         yield unnamed, np.array(resolved.listed)
     meant = rows[fields_meant]
     for code in np.unique(meant.codes[meant.stated & is_job]).tolist():
@@ -251,6 +252,8 @@ def _bookkeeping(
             columns[grounds_meant] = resolved.meant(places, by_piece=True)
     if resolved.listed and (unnamed := places == NOWHERE).any():
         columns[on_any_field] = Choices.flags(np.zeros_like(unnamed), unnamed)
+    if resolved.strange and (strange := np.isin(places, resolved.strange) & on_farm).any():
+        columns[strangely_named] = Choices.flags(np.zeros_like(strange), strange)
     if len(history) or jobs.in_place_of:
         order = np.arange(jobs.size) + max([history.max(initial=0), *jobs.in_place_of.values()]) + 1
         order[list(jobs.in_place_of)] = list(jobs.in_place_of.values())

@@ -104,6 +104,15 @@ class Names(Sequence[str]):
         }
         return sorted(found)
 
+    def has_series_of(self, name: str) -> bool:
+        """Return whether `name` differs from a listed one only in a number, as N11 does from N1."""
+        words, numbers = _words_and_numbers(name)
+        return bool(numbers) and tuple(words) in self._series
+
+    @cached_property
+    def _series(self) -> set[tuple[str, ...]]:
+        return {tuple(words) for _, (words, numbers) in self._parsed if numbers}
+
     @cached_property
     def _parsed(self) -> list[tuple[int, tuple[list[str], list[str]]]]:
         every = [*enumerate(self._names), *((self.place(alias), alias) for alias in self.aliases)]

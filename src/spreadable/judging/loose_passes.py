@@ -22,6 +22,7 @@ from spreadable.judging.runs import (
     ground_numbers,
     meant_fields,
     spread_out,
+    strangely_named,
     whole_numbers,
 )
 from spreadable.judging.runs import copy_number as copy
@@ -102,7 +103,7 @@ class LoosePasses:
     @cached_property
     def _pools(self) -> list[_Pools]:
         line, first = self._line, self._runs.first
-        if not (line.strays.any() or fields_meant in line.rows.columns or farm_unnamed in line.rows.columns):
+        if not line.strays.any() and line.rows.columns.keys().isdisjoint((fields_meant, strangely_named, farm_unnamed)):
             return []
         everyone, fields, no_field = np.arange(len(first)), ground_numbers(self._rows), line.no_field[first]
         unnamed = self._rows.stated(farm_unnamed)
@@ -113,6 +114,7 @@ class LoosePasses:
             _Pools(date, everyone, self._lane, line.no_date[first] & ~no_field),
             _Pools(field, everyone, farms, no_field),
             _Pools(farm, everyone, on_field, unnamed & ~no_field),
+            _Pools(field_meant, everyone, farms, self._rows.stated(strangely_named)),
             _Pools(
                 field_meant,
                 np.concatenate([everyone, guests]),

@@ -15,7 +15,7 @@ from spreadable.judging.amounts import RATES, missing_for
 from spreadable.judging.coded import Coded, Weights, ranked
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.judgement import Judgement
-from spreadable.judging.runs import fields_meant, on_any_field
+from spreadable.judging.runs import fields_meant, on_any_field, strangely_named
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier
@@ -72,7 +72,7 @@ class Needs:
                     own |= batch.rows[fact].uncertain[place]
                 found[fact][place[own]] = True
                 self._elsewhere.append(((place * self._size + at) * len(_ALL_FACTS) + _ALL_FACTS.index(fact))[~own])
-        for fact, doubtful in ((field_meant, fields_meant), (field, on_any_field)):
+        for fact, doubtful in ((field_meant, fields_meant), (field_meant, strangely_named), (field, on_any_field)):
             if doubtful in batch.rows.columns:
                 found[fact] |= batch.rows.stated(doubtful) & batch.mask(among)
         self.by_fact = {fact: found[fact] for fact in _ALL_FACTS if fact in found and found[fact].any()}

@@ -25,7 +25,8 @@ piece_number = NumberInput(label="the piece of ground", unit=COUNT)
 """Where a field has been split, merged or redrawn, passes meet on pieces of it. Blank on any other field."""
 grounds_meant = TextInput(label="the same as fields_meant, with the pieces of each field that has any")
 boundary_acres = NumberInput(label="the size of the boundary that a pass on pieces had", unit=ACRES)
-on_any_field = ChoiceInput(label="a pass that names none of the listed fields")
+on_any_field = ChoiceInput(label="a pass with no field's name, where fields are listed")
+strangely_named = ChoiceInput(label="a pass whose name is like no field's, and may mean any")
 farm_unnamed = ChoiceInput(label="a pass that may be of any farm")
 copy_number = NumberInput(label="the copy", unit=COUNT)
 """Passes of different copies never share ground, so that one judgement can try many alternatives."""

@@ -81,8 +81,10 @@ class Agenda:
         asked, offered = question_ahead(fact) if ahead else fact.question, _choices(question, known)
         if fact is field_meant:
             resolved, name = self._evaluation.stated.names, named.values[first][-1]
-            meant = [resolved.names[each] for each in resolved.meanings[resolved.names.place(name)]]
-            asked, offered = f'Is "{name}" the field {one_of(meant)}?', (*meant, "none")
+            place = resolved.names.place(name)
+            meant = [resolved.names[each] for each in resolved.meanings.get(place, resolved.listed)]
+            asked = f'Is "{name}" the field {one_of(meant)}?' if place in resolved.meanings else asked
+            offered = (*meant, "none")
         return Prompt(
             fact,
             asked,

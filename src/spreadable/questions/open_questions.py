@@ -126,8 +126,9 @@ def open_questions(evaluation: Evaluation) -> list[Question]:
 
 def _meanings(evaluation: Evaluation, rows: Ints) -> list[str]:
     """Return the fields that the doubtful names in `rows` may mean, and "none"."""
-    meant, names = evaluation.stated.known.rows[fields_meant].take(rows), evaluation.stated.names.names
-    return [*dict.fromkeys(names[int(place)] for each in used(meant) for place in each.split()), "none"]
+    meant, resolved = evaluation.stated.known.rows[fields_meant].take(rows), evaluation.stated.names
+    places = [int(place) for each in used(meant) for place in each.split()] if meant.stated.all() else resolved.listed
+    return [*dict.fromkeys(resolved.names[place] for place in places), "none"]
 
 
 def _implied(summary: ChoiceFact) -> set[Fact[Any]]:

@@ -81,9 +81,10 @@ def doubtful_fields(farm: FarmFile) -> dict[str, list[str]]:
         return {}
     jobs = Jobs.logged(snapshot, np.arange(1), {})
     found = resolve(jobs.rows, snapshot, jobs)
+    first_strange = np.intersect1d(found.strange, snapshot.log_fields)[:1].astype(int).tolist()
     return {
         found.names[place]: [found.names[each] for each in meant]
-        for place, meant in found.meanings.items()
+        for place, meant in [*found.meanings.items(), *((each, found.listed) for each in first_strange)]
         if place in snapshot.log_fields
     }
 
