@@ -4,15 +4,21 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
+from time import perf_counter
 from urllib.parse import urlencode
 
 import httpx
 from farm import import_log, write_cropped_farm
 from playwright.sync_api import Locator, sync_playwright
+from shapely.geometry import shape
 from timing import COMMAND, Timing, apart, seconds
+
+from spreadable import Farm
+from spreadable.api.screens import geojson
 
 JOB = {"date": "2026-10-26", "method": "injected", "depth_in": 4, "pre_tillage_in": 6, "soil_condition": "dry"}
 FIELD = {"cafo": "no", "in_plan": "yes", "silurian": "yes", "bedrock_ft": 4, "bedrock_source": "infield"}
@@ -47,12 +53,21 @@ def of_the_api(url: str) -> Iterator[Timing]:
             yield Timing(f"`POST /api/check`, {name}", taken).within(0.05)
 
 
+def open_places(farm: Farm) -> list[str]:
+    """Return the latitude and longitude of the middle of each field that is wholly open to the job."""
+    job = farm.job_map(set={name.removeprefix("job."): value for name, value in ON_THE_FARM.items()})
+    allowed = {each.field for each in job.results if each.verdict == "allowed"}
+    fields = (each for each in geojson.fields(farm)["features"] if each["properties"]["field"] in allowed)
+    return ["{0.y}, {0.x}".format(shape(each["geometry"]).centroid) for each in fields]
+
+
 def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking", "--disable-gpu"]
         )
         page = browser.new_page()
+        rate = page.get_by_label("Rate", exact=True)
         yield_goal = page.locator(".grid tbody[aria-label='Field 2, 2027'] [name=yield_goal]")
 
         def visit(path: str, _: int = 0) -> None:
@@ -64,29 +79,54 @@ def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
             os.utime(farm)  # So that the server reads the farm afresh.
             visit("?")
 
-        def until_changed(selector: str, box: Locator, figure: int) -> None:
-            before = page.locator(selector).first.text_content()
-            box.fill(str(figure))
-            box.press("Tab")
+        def until_changed(selector: str, act: Callable[[], object]) -> float:
+            before, start = page.locator(selector).first.text_content(), perf_counter()
+            act()
             changed = "([selector, before]) => document.querySelector(selector).textContent != before"
             page.wait_for_function(changed, arg=[selector, before])
+            return perf_counter() - start
 
-        def change_of_job(run: int) -> None:
-            rate = 20_000 + run if run % 2 == 0 else 3_000 + run
-            until_changed(".legend", page.get_by_label("Rate", exact=True), rate)
+        def typing(selector: str, box: Locator, figure: int) -> float:
+            return until_changed(selector, lambda: (box.fill(str(figure)), page.keyboard.press("Tab")))
 
-        def change_of_yield(run: int) -> None:
-            until_changed(BUDGET_BAR, yield_goal, 100 + 100 * (run % 2) + run)
+        def pressing(name: str) -> float:
+            page.get_by_role("button", name=name, exact=True).hover()
+            return until_changed(".legend", lambda: (page.mouse.down(), page.mouse.up()))
+
+        def change_of_job(run: int) -> float:
+            return typing(".legend", rate, 20_000 + run if run % 2 == 0 else 3_000 + run)
+
+        def change_of_yield(run: int) -> float:
+            return typing(BUDGET_BAR, yield_goal, 100 + 100 * (run % 2) + run)
+
+        def new_well(run: int) -> float:
+            visit("?")
+            page.get_by_role("button", name="Draw", exact=True).click()
+            page.get_by_role("menuitem", name="Well", exact=True).click()
+            page.get_by_label("Latitude, longitude").fill(places[run])
+            page.get_by_role("button", name="private").click()
+            page.wait_for_selector(".handle.point")
+            return pressing("Save")
+
+        def confirmation(_: int) -> float:
+            ours.erase("wells", id=ours.table("wells")["row"][-1])  # Which voids the last confirmation.
+            visit("?")
+            page.get_by_role("tab", name="Next steps").click()
+            return pressing("The map has every one: wells")
 
         yield Timing("The app's map, once the farm's file has changed", seconds(first_map, 5)).within(1)
         for path, (name, _) in PAGES.items():
             yield Timing(f"The app's page: {name}", seconds(partial(visit, path), 5)).within(1)
         visit("?")
-        yield Timing("A change of job on the map", seconds(change_of_job, 9)).within(0.3)
+        yield Timing("A change of job on the map", median(map(change_of_job, range(9)))).within(0.3)
         visit("tables?table=crops&year=2027")
         yield_goal.click()
         page.wait_for_selector(BUDGET_BAR)
-        yield Timing("A change of yield, to the budget", seconds(change_of_yield, 9)).within(0.3)
+        yield Timing("A change of yield, to the budget", median(map(change_of_yield, range(9)))).within(0.3)
+        ours = Farm(farm)
+        places = open_places(ours)
+        yield Timing("A new well, to the map", median(map(new_well, range(5)))).within(0.3)
+        yield Timing("Confirming the wells, to the map", median(map(confirmation, range(5)))).within(0.3)
 
 
 def measure(folder: Path) -> Iterator[Timing]:

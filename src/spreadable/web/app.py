@@ -1,5 +1,6 @@
 """Puts the pages, their frame and the routes together, and runs them."""
 
+import asyncio
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -22,6 +23,7 @@ from spreadable.web.pages import check_page, report_pages, rules_page
 from spreadable.web.pages.farm_data import files_page, tables_page
 from spreadable.web.pages.hauling import cab_page, log_page, week_page
 from spreadable.web.pages.map import field_page, map_page, questions_page
+from spreadable.web.pages.map.map_canvas import LEAFLET
 from spreadable.web.pages.plan import plan_page
 from spreadable.web.pages.start_page import offer_shortcut, show_start
 from spreadable.web.parts.cures import Cures
@@ -99,7 +101,7 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
         farm = await state.workers.in_thread(state.farm_with, key) if key else state.farm
         labels = {address: label for address, (label, _) in _FARM_PAGES.items() if label} if farm else {"/": "Start"}
         labels |= {address: label for address, (label, _) in _OTHER_PAGES.items()}
-        ui.add_head_html(_HEAD)
+        ui.add_head_html(_HEAD + LEAFLET * (path in ("/", "/field")))
         ui.page_title(f"{labels.get(path, 'Start')} · Spreadable")
         with box("bar", "header"):
             with ui.link(target="/start").classes("brand"):
@@ -112,23 +114,27 @@ def _page(state: AppState, path: str) -> Callable[[], Awaitable[None]]:
             tools = box("tools")
         main = box("page wide" if path == "/" and farm else "page")
         ui.skip_link("Skip to the page", target=main)
-        await ui.context.client.connected(timeout=30)
-        session = await FarmSession.open(state, farm) if farm else None
-        with tools:
-            _tools(state, session)
-        with main:
-            if session:
-                with suppress(InputError):  # A page that needs the farm says why, and the others still open.
-                    name.set_text(await session.name())
-            elif key:
-                Cures().show(InputError("The farm in this link is not here. Choose one below."))
-            try:
-                if session and path in _FARM_PAGES:
-                    await _FARM_PAGES[path][1](session)
-                else:
-                    await (_OTHER_PAGES[path][1] if path in _OTHER_PAGES else show_start)(state)
-            except InputError as error:
-                empty("The farm cannot be read", str(error), ("Open another", "/start"))
+
+        async def fill() -> None:
+            with main:
+                session = await FarmSession.open(state, farm) if farm else None
+                with tools:
+                    _tools(state, session)
+                if session:
+                    with suppress(InputError):  # A page that needs the farm says why, and the others still open.
+                        name.set_text(await session.name())
+                elif key:
+                    Cures().show(InputError("The farm in this link is not here. Choose one below."))
+                try:
+                    if session and path in _FARM_PAGES:
+                        await _FARM_PAGES[path][1](session)
+                    else:
+                        await (_OTHER_PAGES[path][1] if path in _OTHER_PAGES else show_start)(state)
+                except InputError as error:
+                    empty("The farm cannot be read", str(error), ("Open another", "/start"))
+
+        # Waiting for the socket sends the frame. The rest is worked out while the browser loads its scripts.
+        await asyncio.gather(ui.context.client.connected(timeout=30), fill())
 
     return page
 

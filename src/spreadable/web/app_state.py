@@ -37,10 +37,11 @@ class AppState:
             self._known[farm_key(self.farm.path)] = self.farm
 
     async def warm_up(self) -> None:
-        """Cut the zones while the browser starts. Any error will be met again by a page, which can show it."""
+        """Cut the zones while the browser starts, and then start a process. A page will meet any error again."""
         if farm := self.farm:
             with suppress(InputError):
                 await self.workers.in_thread(lambda: farm.job_map(set=starting_job(summary(farm).sources), **self.law))
+                await self.workers.in_process(getattr, farm, "fields")
 
     def farms(self) -> list[Farm]:
         """Return the farms in the folder, its demo, and any other that was opened."""

@@ -11,8 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
+from multiprocessing.reduction import ForkingPickler
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,6 +48,15 @@ class LawOptions(TypedDict):
     rules: Books
     edition: str
     local: tuple[str, ...]
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path) -> Farm:
+    """Return the farm at `path`. A process keeps the last that it was sent, so as not to read and cut it again."""
+    return Farm(path)
+
+
+ForkingPickler.register(Farm, lambda farm: (_opened, (farm.path,)))
 
 
 class Workers:

@@ -17,9 +17,13 @@ from spreadable.reports.driver_words import Both
 
 
 class DriverCard(NamedTuple):
+    """A field that may be spread on."""
+
+    place: int
+    """Among the report's sheets."""
     field: str
     rates: list[str]
-    """Highest first. There is none if the field is closed."""
+    """Highest first."""
     notices: list[Both]
     """How it differs from the job asked for, and any emergency's terms."""
     keep_out: list[Both]
@@ -31,12 +35,22 @@ class DriverCard(NamedTuple):
     """Those of the log that keep some of its ground closed, for want of a fact."""
 
 
+class ClosedField(NamedTuple):
+    field: str
+    why: list[Both]
+    entries: list[str]
+
+
 class DriverDay(NamedTuple):
     """All that the cab shows. `report` holds the same sheets, for their maps and their PDF."""
 
     report: JobSheetReport
     title: Both
     cards: list[DriverCard]
+    closed: int
+    """How many fields have no card."""
+    waits_on_the_log: bool
+    """Whether any of those is closed for want of a fact in the log."""
     no_go: Both = words.NO_GO
     only_if: Both = words.ONLY_IF
     stop_if: Both = words.STOP_IF
@@ -46,7 +60,19 @@ class DriverDay(NamedTuple):
 
 def driver_day(farm: Farm, report: JobSheetReport) -> DriverDay:
     names = farm.snapshot.field_names
-    return DriverDay(report, words.day(report.sheets[0]), [_card(each, names) for each in report.sheets])
+    cards = [_card(place, each, names) for place, each in enumerate(report.sheets) if each.acres]
+    waits = any(entries_named(each.needs) for each in report.sheets if not each.acres)
+    return DriverDay(report, words.day(report.sheets[0]), cards, len(report.sheets) - len(cards), waits)
+
+
+def closed_fields(farm: Farm, day: DriverDay) -> list[ClosedField]:
+    """Return why each field that has no card is closed. That takes longer to word than the cards."""
+    names = farm.snapshot.field_names
+    return [
+        ClosedField(names.spelling(each.field), list(words.keep_out(each)), entries_named(each.needs))
+        for each in day.report.sheets
+        if not each.acres
+    ]
 
 
 def next_planned_day(farm: Farm, day: dt.date, law: Mapping[str, Any]) -> dt.date | None:
@@ -57,12 +83,13 @@ def next_planned_day(farm: Farm, day: dt.date, law: Mapping[str, Any]) -> dt.dat
     return min((each.day for each in open_lines(books, snapshot) if each.day > day), default=None)
 
 
-def _card(sheet: JobSheet, names: Names) -> DriverCard:
+def _card(place: int, sheet: JobSheet, names: Names) -> DriverCard:
     """A plan may call its field by an earlier name, and the card gives today's."""
     row = sheet.result.row
     source = row.text(work.source)
     what = {work.source.name: source} if source else {work.form.name: " or ".join(row.options(work.form))}
     return DriverCard(
+        place,
         names.spelling(sheet.field),
         [words.rate(sheet, each) for each in reversed(sheet.acres)],
         [*words.differences(sheet), *words.emergency(sheet)],

@@ -61,9 +61,9 @@ def zone_rings(zones: Sequence[BaseGeometry]) -> list[list[str]]:
     A ring is the base64 of its longitudes and latitudes, as 32-bit whole numbers of ten-millionths of a degree.
     """
     if new := list({id(each): each for each in zones if id(each) not in _rings}.values()):
-        simple = shapely.orient_polygons(shapely.simplify(shape_array(new), _ZONE_TOLERANCE_M))
-        parts, zone = shapely.get_parts(simple, return_index=True)
+        parts, zone = shapely.get_parts(shapely.orient_polygons(shape_array(new)), return_index=True)
         rings, part = shapely.get_rings(parts, return_index=True)
+        rings = shapely.simplify(rings, _ZONE_TOLERANCE_M, preserve_topology=False)
         corners = (moved_points(shapely.get_coordinates(rings), STATE, DEGREES) * 1e7).round().astype("<i4")
         for each in new:
             _rings[id(each)] = []

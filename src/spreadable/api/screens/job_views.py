@@ -4,10 +4,14 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
+from math import isclose
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from spreadable.api.report_types import Report
 from spreadable.api.screens.geojson import state_shape
@@ -18,8 +22,9 @@ from spreadable.facts.fact import AnyFact, Level
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
+from spreadable.judging.runs import zone_number
 from spreadable.land.coverages import SETTLING_LAYERS
-from spreadable.land.site import Layer
+from spreadable.land.site import ACRE, Layer
 from spreadable.phrases import some, spoken_date
 from spreadable.planning.farm_maps import JobMap
 from spreadable.questions.open_questions import OpenFact, open_facts
@@ -77,6 +82,20 @@ def field_verdicts(job: JobMap) -> list[FieldVerdict]:
 def acres_by_verdict(job: JobMap) -> dict[Verdict, float]:
     """Return the mapped acres that are allowed, prohibited and in doubt, on all the fields together."""
     return {verdict: float(np.nansum(acres)) for verdict, acres in job.results.acres_by_verdict.items()}
+
+
+def coloured_ground(job: JobMap) -> list[tuple[BaseGeometry, Verdict]]:
+    """Return the shapes that tile the job's ground: a field's boundary if its zones agree, and else its zones."""
+    results, boundaries = job.results, job.evaluation.farm.site.fields.shapes
+    owners = results.runs.owner[results.page.rows.stated(zone_number)].tolist()
+    found = []
+    for owner, own in groupby(zip(owners, job.shapes, job.verdicts, strict=True), itemgetter(0)):
+        zones, result = [each[1:] for each in own], results[owner]
+        whole, verdicts = boundaries[result.field_place :][:1], {verdict for _, verdict in zones}
+        acres = sum((result.acres or {}).values())  # A past job may lie on an earlier boundary.
+        is_whole = len(verdicts) == len(whole) == 1 and isclose(whole[0].area / ACRE, acres, rel_tol=1e-4)
+        found += [(whole[0], *verdicts)] if is_whole else zones
+    return found
 
 
 def job_conditions(job: JobMap) -> str:

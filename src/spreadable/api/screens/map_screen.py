@@ -39,8 +39,6 @@ class JudgedJob:
     job: JobMap
     title: str
     assumes: str
-    verdicts: list[Verdict]
-    """Of each zone."""
     acres: dict[Verdict, float]
     fields: list[FieldVerdict]
     warnings: list[Problem]
@@ -54,7 +52,7 @@ def judge(farm: Farm, facts: Mapping[str, str], law: Mapping[str, Any], last: Ju
     job = farm.job_map(set=facts, **law)
     title, assumes, warnings = job_views.job_title(job), job_views.job_conditions(job), job_views.job_warnings(job)
     acres, fields = job_views.acres_by_verdict(job), job_views.field_verdicts(job)
-    return JudgedJob(stamp, facts, job, title, assumes, job.verdicts, acres, fields, warnings)
+    return JudgedJob(stamp, facts, job, title, assumes, acres, fields, warnings)
 
 
 def shown_sheets(
@@ -86,10 +84,12 @@ class MapContents:
     tables: Mapping[str, LayerRows | None] = field(default_factory=dict)
     """What each layer was drawn from."""
     shapes: Sequence[BaseGeometry] = ()
-    """The zones."""
+    """The ground that is coloured."""
+    verdicts: Sequence[Verdict] = ()
+    """Of each of `shapes`."""
     new_layers: Mapping[str, Json] = field(default_factory=dict)
     new_zones: Sequence[int | list[str]] | None = None
-    """If any has changed: for each zone, its place among the last ones, or else its `geojson.zone_rings`."""
+    """If any has changed: for each shape, its place among the last ones, or else its `geojson.zone_rings`."""
     photo_credit: str | None = None
     """None if the farm has no photo."""
 
@@ -108,8 +108,9 @@ class MapContents:
             for name, table in tables.items()
             if table is not self.tables.get(name)
         }
-        shapes, photo = list(job.shapes) if job else [], stored.snapshot.backdrop.photo()
-        return MapContents(tables, shapes, layers, self._zones_for(shapes), photo.credit if photo else None)
+        ground, photo = job_views.coloured_ground(job) if job else [], stored.snapshot.backdrop.photo()
+        shapes, verdicts = [shape for shape, _ in ground], [verdict for _, verdict in ground]
+        return MapContents(tables, shapes, verdicts, layers, self._zones_for(shapes), photo.credit if photo else None)
 
     def _zones_for(self, shapes: Sequence[BaseGeometry]) -> list[int | list[str]] | None:
         if len(shapes) == len(self.shapes) and all(map(is_, shapes, self.shapes)):

@@ -113,8 +113,8 @@ class Cures:
     def offer_entries(self, entries: Sequence[str]) -> None:
         """Add a button for each of the first few `entries` of the log, which opens it to be corrected."""
         with box("actions"):
-            for each in entries[:_UNFOLDED]:
-                link_button(f'{say("Correct")} "{each}"', f"/log?{urlencode({'entry': each})}", "edit")
+            for label, address in entry_links(entries).items():
+                link_button(label, address, "edit")
 
     def show_all(self, troubles: Sequence[Trouble], most: int = 50) -> None:
         """Add the first few troubles, and up to `most` of the others folded away."""
@@ -195,6 +195,11 @@ class Cures:
             case to.CreateFarm():
                 return link_button("Open or start a farm", "/start")
         return None
+
+
+def entry_links(entries: Sequence[str]) -> dict[str, str]:
+    """Return a label for each of the first few `entries` of the log, with the address that opens it."""
+    return {f'{say("Correct")} "{each}"': f"/log?{urlencode({'entry': each})}" for each in entries[:_UNFOLDED]}
 
 
 def _meaning(name: str) -> str:

@@ -66,15 +66,22 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
     return typed
 
 
-def after_typing(react: Callable[[], Any]) -> Callable[[], Awaitable[None]]:
-    """Return a handler that calls `react` once the typing has paused. The box's value is up to date all along."""
-    keystrokes = 0
+def after_typing(react: Callable[[], Any]) -> Callable[..., Awaitable[None]]:
+    """Return a handler that calls `react` once the typing has paused. The box's value is up to date all along.
 
-    async def handle() -> None:
-        nonlocal keystrokes
-        mine = keystrokes = keystrokes + 1
-        await asyncio.sleep(_PAUSE_S)
-        if mine == keystrokes and isawaitable(reaction := react()):
+    Called with `has_ended`, it cuts short the pause that is under way.
+    """
+    pause: asyncio.Task[None] | None = None
+
+    async def handle(*, has_ended: bool = False) -> None:
+        nonlocal pause
+        if has_ended:
+            if pause:
+                pause.cancel()
+            return
+        mine = pause = asyncio.create_task(asyncio.sleep(_PAUSE_S))
+        await asyncio.wait([mine])
+        if mine is pause and isawaitable(reaction := react()):
             await reaction
 
     return handle

@@ -1,6 +1,7 @@
 """The form for a job, or for an entry of the log."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from nicegui import ui
@@ -141,6 +142,8 @@ class JobForm:
 
         if isinstance(control, ui.input):
             control.props["data-draft"] = name
+            end = partial(self._after_typing, has_ended=True)
+            control.on("blur", end, []).on("keydown.enter", end, [])
         self.controls[name] = control.on_value_change(keep)
         return control
 

@@ -6,7 +6,9 @@ export default {
     const report = new DOMParser().parseFromString(this.page, "text/html");
     link(report, this.citations);
     const root = this.$el.attachShadow({ mode: "open" });
-    root.append(report.querySelector("style"), ...report.body.childNodes);
+    const style = report.querySelector("style");
+    style.append("article, .wide { content-visibility: auto; contain-intrinsic-height: auto 5rem; }");
+    root.append(style, ...report.body.childNodes);
     for (const jump of root.querySelectorAll("a[href^='#']")) {
       jump.onclick = () => root.getElementById(jump.hash.slice(1)).scrollIntoView();
     }

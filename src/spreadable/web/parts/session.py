@@ -1,7 +1,8 @@
 """One browser tab's work on a farm: its address, its changes and their undoing, and following other changes."""
 
 import json
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlencode
 
@@ -35,6 +36,8 @@ class FarmSession:
         self._client, self._seen = ui.context.client, stamp
         self._followers: list[Callable[[], Awaitable[object]]] = []
         self._is_undoing = False
+        self._under_way = 0
+        """The count of this tab's changes and refreshes that have not ended. The timer waits for them."""
         ui.timer(1, self._follow_changes, immediate=False)
         self.remember(farm=farm_key(farm.path))
 
@@ -107,13 +110,14 @@ class FarmSession:
 
         `said` is for work that gives no notes of its own. `then` runs before the page is refreshed.
         """
-        receipt = await (self.in_process if is_long else self.in_thread)(work)
-        with self._client:
-            _say(" ".join(receipt.notes) if receipt and receipt.notes else said)
-            self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings] if receipt else [])
-            if then:
-                then()
-        await self.catch_up()
+        with self._holding_the_timer():
+            receipt = await (self.in_process if is_long else self.in_thread)(work)
+            with self._client:
+                _say(" ".join(receipt.notes) if receipt and receipt.notes else said)
+                self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings] if receipt else [])
+                if then:
+                    then()
+            await self.catch_up()
 
     async def attempt(self, work: Callable[[], "Receipt | None"], said: str = "") -> None:
         """Do as `change` does, but pin any error to the window."""
@@ -151,14 +155,27 @@ class FarmSession:
 
     async def catch_up(self) -> None:
         """Bring the page up to the farm as it now stands."""
-        self._seen = await self.in_thread(lambda: self.farm.stamp)
-        with self._client:
+        with self._holding_the_timer(), self._client:
+            self._seen = await self.in_thread(lambda: self.farm.stamp)
             for refresh in self._followers:
-                await refresh()
+                try:
+                    await refresh()
+                except InputError as error:
+                    self.cures.pin([error])
+
+    @contextmanager
+    def _holding_the_timer(self) -> Iterator[None]:
+        self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
 
     async def _follow_changes(self) -> None:
-        if self._client.has_socket_connection and await self.in_thread(lambda: self.farm.stamp) != self._seen:
-            await self.catch_up()
+        if self._client.has_socket_connection:
+            stamp = await self.in_thread(lambda: self.farm.stamp)
+            if stamp != self._seen and not self._under_way:
+                await self.catch_up()
 
 
 def _say(words: str) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ParamSpec
 
 from nicegui import html, ui
 
 from spreadable.web.parts.spanish import say
 
+P = ParamSpec("P")
 LOOK = "outlined dense stack-label hide-bottom-space"
 """The Quasar properties of every input."""
 
@@ -20,6 +21,22 @@ def text(words: str, classes: str = "", tag: str = "p") -> ui.element:
 
 def box(classes: str, tag: str = "div") -> ui.element:
     return ui.element(tag).classes(classes)
+
+
+class SteadyBox(ui.element):
+    """A box that is drawn again only when what it shows has changed. A click on a replaced control is lost."""
+
+    def __init__(self, classes: str = "pane", tag: str = "div") -> None:
+        super().__init__(tag)
+        self.classes(classes)
+        self._shown: object = None
+
+    def show(self, draw: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> None:
+        """Fill it by calling `draw`, unless that is how it was last filled."""
+        if (draw, args, kwargs) != self._shown:
+            self._shown = draw, args, kwargs
+            with self.clear():
+                draw(*args, **kwargs)
 
 
 def folded(summary: str) -> ui.element:

@@ -4,17 +4,15 @@ window.cropBoundaries = (() => {
   const CHOSEN = { color: "#0b4f77", weight: 3, dashArray: null, fillColor: "#4aa3df", fillOpacity: 0.55 };
   let shown;
 
-  const mapOf = (id) => getElement(id).map;
-
-  function view(id) {
-    const map = mapOf(id);
+  function view() {
+    const map = farmMap.leaflet();
     const middle = map.getCenter();
     const reach = Math.max(...["getNorthEast", "getSouthWest"].map((corner) => middle.distanceTo(map.getBounds()[corner]())));
     return { latitude: middle.lat, longitude: middle.lng, miles: reach / 1609.344 };
   }
 
-  function show(id, features, event) {
-    const map = mapOf(id);
+  function show(features, event) {
+    const map = farmMap.leaflet();
     hide();
     (map.getPane("crop-boundaries") ?? map.createPane("crop-boundaries")).style.zIndex = 450;
     shown = L.geoJSON(features, {

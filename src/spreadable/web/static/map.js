@@ -31,19 +31,19 @@ window.farmMap = (() => {
   const REACH = 9; // Pixels within which a click is on a line.
   const SUBJECTS = Object.keys(STYLES).reverse().filter((layer) => !["sections", "zones", "fields"].includes(layer));
   const drawn = {}, names = {};
-  let map, tiles, ground, chosen, labels, found, zones = [];
+  let map, tiles, chosen, labels, found, zones = [], ground = [];
 
   const words = (text) => Object.assign(document.createElement("span"), { textContent: text });
 
   function start(id, wisconsin) {
-    map = getElement(id).map;
+    map = L.map(getHtmlElement(id), { zoomSnap: 0.25, maxZoom: 19, minZoom: 6, doubleClickZoom: false });
     document.body.insertAdjacentHTML("beforeend", PATTERNS);
     map.attributionControl.setPrefix(false);
     L.control.scale({ metric: false }).addTo(map);
     // Tiles cover the counties and the names of places, which are what is left when there is no network.
     const panes = { counties: 150, places: 160, names: 590, ...Object.fromEntries(Object.keys(STYLES).map((layer, at) => [layer, 300 + at])) };
     for (const [pane, zIndex] of Object.entries(panes)) Object.assign(map.createPane(pane).style, { zIndex, pointerEvents: "none" });
-    [tiles, ground, chosen, labels] = [0, 1, 2, 3].map(() => L.featureGroup().addTo(map));
+    [tiles, chosen, labels] = [0, 1, 2].map(() => L.featureGroup().addTo(map));
     map.fitBounds([[42.5, -92.9], [47.1, -86.8]], { animate: false });
     map.on("click", click).on("moveend", writeNames);
     new ResizeObserver(() => map.invalidateSize({ animate: false })).observe(map.getContainer());
@@ -147,22 +147,45 @@ window.farmMap = (() => {
     zones = listed.map((zone) => (Array.isArray(zone) ? zone.map(unpacked) : zones[zone]));
   }
 
+  // Returns a ring's corners as x, y, x, y..., in pixels of the map at zoom 0.
   function unpacked(ring) {
-    const text = atob(ring), bytes = new Uint8Array(text.length), corners = [];
+    const text = atob(ring), bytes = new Uint8Array(text.length);
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    const numbers = new Int32Array(bytes.buffer);
-    for (let at = 0; at < numbers.length; at += 2) corners.push(new L.LatLng(numbers[at + 1] / 1e7, numbers[at] / 1e7));
+    const corners = new Float64Array(new Int32Array(bytes.buffer));
+    for (let at = 0; at < corners.length; at += 2) {
+      corners[at] = 128 + (corners[at] / 1e7) * (128 / 180);
+      corners[at + 1] = 128 - Math.atanh(Math.sin((corners[at + 1] / 1e7) * (Math.PI / 180))) * (128 / Math.PI);
+    }
     return corners;
   }
 
-  // One path for each verdict is quick to draw, and shows no seam between zones. Each is known by its first letter.
-  function paint(verdicts) {
-    ground.clearLayers();
-    for (const [verdict, fillColor] of Object.entries(FILLS)) {
-      const rings = zones.filter((_, zone) => verdicts[zone] === verdict[0]).flat();
-      const style = { pane: "zones", className: `ground ${verdict}`, stroke: false, fillColor, fillOpacity: 1, fillRule: "nonzero" };
-      if (rings.length) L.polygon(rings, { ...style, interactive: false, smoothFactor: 0.2 }).addTo(ground);
+  // Returns the SVG path of a ring in whole pixels, or nothing if it lies outside `view`.
+  function traced(corners, scale, origin, view) {
+    let path = "", lastX, lastY, sides = 15;
+    for (let at = 0; at < corners.length; at += 2) {
+      const x = Math.round(corners[at] * scale) - origin.x, y = Math.round(corners[at + 1] * scale) - origin.y;
+      if (x !== lastX || y !== lastY) path += `${at ? " " : "M"}${(lastX = x)} ${(lastY = y)}`;
+      sides &= (x < view.min.x) | ((x > view.max.x) << 1) | ((y < view.min.y) << 2) | ((y > view.max.y) << 3);
     }
+    return sides ? "" : `${path}z`;
+  }
+
+  // One path for each verdict is quick to draw, and shows no seam between zones. Each is known by its first letter.
+  // A polygon of Leaflet's would make several objects of every corner.
+  function paint(verdicts) {
+    for (const each of ground) each.remove();
+    ground = Object.entries(FILLS).flatMap(([verdict, fillColor]) => {
+      const rings = zones.filter((_, zone) => verdicts[zone] === verdict[0]).flat();
+      const Ground = L.Path.extend({
+        options: { pane: "zones", className: `ground ${verdict}`, interactive: false, stroke: false, fill: true, fillColor, fillOpacity: 1, fillRule: "nonzero" },
+        _project() {},
+        _update() {
+          const [scale, origin, view] = [2 ** map.getZoom(), map.getPixelOrigin(), this._renderer._bounds];
+          this.getElement().setAttribute("d", rings.map((ring) => traced(ring, scale, origin, view)).join(""));
+        },
+      });
+      return rings.length ? [new Ground().addTo(map)] : [];
+    });
   }
 
   // Outlines some GeoJSON features, and writes the names of those that have one.
@@ -195,5 +218,5 @@ window.farmMap = (() => {
   }
 
   const showAll = () => drawn.fields?.getLayers().length && frame(drawn.fields.getBounds(), 30);
-  return { start, backdrop, show, cut, paint, outline, goTo, showAll, showAnswer };
+  return { leaflet: () => map, start, backdrop, show, cut, paint, outline, goTo, showAll, showAnswer };
 })();

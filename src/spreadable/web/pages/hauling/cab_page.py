@@ -1,6 +1,7 @@
 """The driver's page: the day's fields, each with its rate and the lines not to cross."""
 
 import datetime as dt
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -8,9 +9,17 @@ from typing import NamedTuple, cast
 from urllib.parse import urlencode
 
 from nicegui import ui
+from nicegui.events import GenericEventArguments
 
 from spreadable.api.report_types import JobSheetReport
-from spreadable.api.screens.driver_cards import DriverCard, DriverDay, driver_day, next_planned_day
+from spreadable.api.screens.driver_cards import (
+    ClosedField,
+    DriverCard,
+    DriverDay,
+    closed_fields,
+    driver_day,
+    next_planned_day,
+)
 from spreadable.api.screens.farm_summary import FarmSummary
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
@@ -18,7 +27,7 @@ from spreadable.facts.weather import rain_24h_in, soil_condition
 from spreadable.phrases import spoken_date
 from spreadable.web.pages.hauling.plan_or_job import PlanOrJob
 from spreadable.web.parts import spanish
-from spreadable.web.parts.cures import Cures
+from spreadable.web.parts.cures import Cures, entry_links
 from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WEATHER
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
@@ -104,19 +113,12 @@ class _CabPage:
             with box("trouble warning"), box("heading apart"):
                 text(say("This is not for today."), "limit")
                 button(say("Today"), partial(self._job.form.put, {"date": ""}))
-        open_ = [(place, card) for place, card in enumerate(found.cards) if card.rates]
-        closed = [card for card in found.cards if not card.rates]
-        for place, card in open_:
-            self._show_open(found, place, card)
-        is_folded = open_ and closed and not (self._job.is_plan or any(card.entries for card in closed))
-        with folded(f"{say('Closed today')} ({len(closed)})") if is_folded else box("stack"), box("stack"):
-            for card in closed:
-                with box("card stack driver prohibited", "section"):
-                    text(card.field, tag="h2")
-                    text(_said(found.no_go), "rate")
-                    _list(card.keep_out)
-                    self._session.cures.offer_entries(card.entries)
-        if open_:
+        if found.cards:
+            seen = {name: said for name, said in self._job.form.typed.items() if name in OF_THE_WEATHER}
+            _OpenFields(self._session, found, seen)
+        if found.closed:
+            self._offer_closed(found)
+        if found.cards:
             with box("card stack"):
                 text(_said(found.stop_if), tag="h2")
                 _list(found.stops)
@@ -127,28 +129,54 @@ class _CabPage:
             if self._session.query.get("field"):
                 link_button(say("Every field"), "/cab")
 
-    def _show_open(self, found: DriverDay, place: int, card: DriverCard) -> None:
-        async def show_map() -> None:
-            control.set_visibility(False)
-            await picture.show(self._session.in_thread(found.report.picture, place), partial(ui.html, sanitize=False))
+    def _offer_closed(self, day: DriverDay) -> None:
+        """Add the closed fields, under a fold unless the driver would expect to find one open."""
 
-        with box("card stack driver allowed", "section") as section:
-            section.props["aria-label"] = card.field
-            with box("heading apart"):
-                text(card.field, tag="h2")
-                text(" · ".join(card.rates), "rate")
-            _list(card.keep_out).classes("keep-out")
-            text(". ".join(map(_said, card.notices)), "warning")
-            text(". ".join(map(_said, card.how)) + ".")
-            text(f"{_said(found.only_if)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if), "soft small")
-            self._session.cures.offer_entries(card.entries)
-            picture = Pane(self._session.cures, "picture")
-            with box("actions"):
-                seen = {name: said for name, said in self._job.form.typed.items() if name in OF_THE_WEATHER}
-                told = {"field": card.field, "loads": "", "at": card.rates[0] * (len(card.rates) == 1)}
-                address = f"/log?{urlencode(told | card.work | seen)}"
-                link_button(say("Record a load"), address, "edit_note", main=True)
-                control = button(say("Map"), show_map, "map")
+        def draw(fields: list[ClosedField]) -> None:
+            for each in fields:
+                with box("card stack driver prohibited", "section"):
+                    text(each.field, tag="h2")
+                    text(_said(day.no_go), "rate")
+                    _list(each.why)
+                    session.cures.offer_entries(each.entries)
+
+        async def fill() -> None:
+            await pane.show(session.in_thread(closed_fields, session.farm, day), draw)
+
+        session = self._session
+        with folded(f"{say('Closed today')} ({day.closed})").on("toggle.once", fill, []) as fold:
+            pane = Pane(session.cures)
+        if not day.cards or self._job.is_plan or day.waits_on_the_log:
+            fold.props("open")  # Which is a toggle too.
+
+
+class _OpenFields(ui.element, component="driver_cards.js"):
+    """A card for each field that may be spread on. `seen` is the weather that its record starts with."""
+
+    def __init__(self, session: FarmSession, day: DriverDay, seen: dict[str, str]) -> None:
+        async def show_map(event: GenericEventArguments) -> None:
+            picture = await session.in_thread(day.report.picture, event.args)
+            if not self.is_deleted:
+                self.run_method("show", event.args, picture)
+
+        def described(card: DriverCard) -> dict[str, object]:
+            told = {"field": card.field, "loads": "", "at": card.rates[0] * (len(card.rates) == 1)}
+            return {
+                "place": card.place,
+                "field": card.field,
+                "rates": " · ".join(card.rates),
+                "keepOut": list(map(_said, card.keep_out)),
+                "notices": ". ".join(map(_said, card.notices)),
+                "how": ". ".join(map(_said, card.how)) + ".",
+                "onlyIf": f"{_said(day.only_if)}: {'. '.join(map(_said, card.only_if))}." * bool(card.only_if),
+                "corrections": entry_links(card.entries),
+                "record": f"/log?{urlencode(told | card.work | seen)}",
+            }
+
+        super().__init__()
+        cards = list(map(described, day.cards))
+        self._props.update(cardsJson=json.dumps(cards), words={"record": say("Record a load"), "map": say("Map")})
+        self.classes("stack open-fields").on("map", show_map)
 
 
 def _said(words: tuple[str, str]) -> str:

@@ -20,7 +20,7 @@ from spreadable.web.parts.panes import Pane
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
 from spreadable.web.parts.verdict_card import show_result
-from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, text
+from spreadable.web.parts.widgets import LOOK, SteadyBox, box, button, choice, folded, text
 
 _SHOWN = ("acres", *OF_THE_WAY, "soil_condition", "rain_24h_in", "weather")
 _FOLDED = ("frozen", "snow_in", "weather_before", "weather_after", "driver", "notes", "emergency_approved")
@@ -56,7 +56,7 @@ class EntryForm:
         with top:
             self.form.add_control("date")
             self._time = ui.input(say("Time"), value=time).props(f"{LOOK} type=time data-draft=time")
-        self._offer = box("pane")
+        self._offer = SteadyBox()
         with folded(say("Weather, frost and more")), box("form"):
             for name in _FOLDED:
                 self.form.add_control(name)
@@ -95,16 +95,14 @@ class EntryForm:
             if control := self.form.controls.get(name):
                 control.set_value("")
 
-    def _offer_acres(self) -> None:
-        acres = acres_at(facts := self.typed, self._rate)
-        with self._offer.clear():
-            if facts["field"] == self._told_of and acres and acres != facts.get("acres"):
-                fill = partial(self.form.put, {"acres": acres})
-                button(f"{say('It went on at')} {self._rate}: {acres} acres", fill)
+    def _offer_acres(self, acres: str) -> None:
+        if acres:
+            button(f"{say('It went on at')} {self._rate}: {acres} acres", partial(self.form.put, {"acres": acres}))
 
     async def judge(self) -> None:
         session, pane = self._session, self._verdict
-        self._offer_acres()
+        acres = acres_at(typed := self.typed, self._rate) or ""
+        self._offer.show(self._offer_acres, acres * (typed["field"] == self._told_of and acres != typed.get("acres")))
         if pane and (facts := self.record):
             work = partial(check_entry, session.farm, facts, self._entry, **session.law)
             await pane.show(session.in_thread(work), _show_verdict)

@@ -22,7 +22,18 @@ from spreadable.web.parts.job_form import OF_THE_MATERIAL, OF_THE_WAY, OF_THE_WE
 from spreadable.web.parts.panes import Pane, busy, downloads, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
-from spreadable.web.parts.widgets import LOOK, box, button, choice, confirmed, empty, link_button, open_dialog, text
+from spreadable.web.parts.widgets import (
+    LOOK,
+    SteadyBox,
+    box,
+    button,
+    choice,
+    confirmed,
+    empty,
+    link_button,
+    open_dialog,
+    text,
+)
 
 _OF_THE_WORK = {*OF_THE_MATERIAL, *RATES, *OF_THE_WAY}
 """What carries over from the job, if the user gave it. Its weather was only supposed."""
@@ -66,9 +77,9 @@ async def _ask_about_names(session: FarmSession) -> None:
                         button(label, partial(session.attempt, answer)).props("dense padding='2px 8px'")
 
     async def refresh() -> None:
-        await pane.show(session.in_thread(doubtful_fields, session.farm), ask)
+        asked.show(ask, await session.in_thread(doubtful_fields, session.farm))
 
-    pane = Pane(session.cures)
+    asked = SteadyBox()
     session.follow(refresh)
     await refresh()
 
@@ -174,7 +185,7 @@ class _EntryList:
                     {each: say(each) for each in _ORDERS}, say("Order"), next(iter(_ORDERS)), on_change=self._draw
                 )
                 self._withdrawn = ui.checkbox(say("Show withdrawn entries"), on_change=self._draw)
-            self._rows = box("")
+            self._rows = SteadyBox("")
             with downloads(session.state, session.farm.history, "history", {"History, Excel": ".xlsx"}, session.cures):
                 link_button("Daily log and annual report", "/reports?report=daily-log")
                 link_button("Bring in a spreadsheet", "/files?kind=log")
@@ -197,25 +208,27 @@ class _EntryList:
             ui.timer(0, partial(_correct, self._session, self._farm, found[0]), once=True)
 
     def _draw(self) -> None:
+        words, (key, reverse) = (self._search.value or "").casefold().split(), _ORDERS[self._order.value]
+        listed = (each for each in self.all if self._withdrawn.value or not each.withdrawn)
+        found = sorted((each for each in listed if all(word in each.text for word in words)), key=key, reverse=reverse)
+        self._rows.show(self._list, found[: self._shown], len(found))
+
+    def _list(self, entries: list[ListedEntry], total: int) -> None:
         def more() -> None:
             self._shown *= 2
             self._draw()
 
-        words, (key, reverse) = (self._search.value or "").casefold().split(), _ORDERS[self._order.value]
-        listed = (each for each in self.all if self._withdrawn.value or not each.withdrawn)
-        found = sorted((each for each in listed if all(word in each.text for word in words)), key=key, reverse=reverse)
-        with self._rows.clear():
-            for each in found[: self._shown]:
-                with box("line entry" + " withdrawn" * each.withdrawn, "button") as row:
-                    with box(""):
-                        text(f"{each.field} · {each.amount}" if each.amount else each.field, "limit")
-                        way = (each.facts.get(name) for name in ("source", "method"))
-                        about = (each.date or "no date", *way, each.name, f"withdrawn: {each.reason}" * each.withdrawn)
-                        text(" · ".join(filter(None, about)), "soft small")
-                    ui.icon("edit", size="xs")
-                row.on("click", partial(_correct, self._session, self._farm, each))
-            if len(found) > self._shown:
-                button(f"Show more of the {len(found):,}", more).props("flat", remove="outline")
+        for each in entries:
+            with box("line entry" + " withdrawn" * each.withdrawn, "button") as row:
+                with box(""):
+                    text(f"{each.field} · {each.amount}" if each.amount else each.field, "limit")
+                    way = (each.facts.get(name) for name in ("source", "method"))
+                    about = (each.date or "no date", *way, each.name, f"withdrawn: {each.reason}" * each.withdrawn)
+                    text(" · ".join(filter(None, about)), "soft small")
+                ui.icon("edit", size="xs")
+            row.on("click", partial(_correct, self._session, self._farm, each))
+        if total > len(entries):
+            button(f"Show more of the {total:,}", more).props("flat", remove="outline")
 
 
 async def _correct(session: FarmSession, farm: FarmSummary, entry: ListedEntry) -> None:

@@ -10,7 +10,6 @@ from nicegui import ui
 
 from spreadable.api.public_data import CROP_BOUNDARIES
 from spreadable.errors import InputError
-from spreadable.web.pages.map.map_canvas import MapCanvas
 from spreadable.web.parts.large_files import large_file_chooser
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
@@ -24,14 +23,11 @@ _WHOLE_COUNTY_MILES = 25
 """A map that reaches farther than this from its middle is not yet on the farm."""
 
 
-def crop_boundaries(session: FarmSession, canvas: MapCanvas) -> None:
-    """Add the steps. The boundaries are read around the middle of the map."""
-    _BoundaryPicker(session, canvas.leaflet)
+class BoundaryPicker:
+    """Adds the steps. The boundaries are read around the middle of the map."""
 
-
-class _BoundaryPicker:
-    def __init__(self, session: FarmSession, leaflet: ui.leaflet) -> None:
-        self._session, self._map = session, leaflet
+    def __init__(self, session: FarmSession) -> None:
+        self._session = session
         self._rows: dict[int, tuple[ui.element, ui.input]] = {}
         self._labels: dict[int, dict[str, Any]] = {}
         self._taken: set[str] = set()
@@ -44,11 +40,11 @@ class _BoundaryPicker:
         ui.on(self._event, lambda event: self._toggle(event.args))
 
     def _call(self, function: str, *arguments: object) -> Any:
-        return self._map.client.run_javascript(f"cropBoundaries.{function}(...{json.dumps(arguments)})", timeout=10)
+        return self._pane.client.run_javascript(f"cropBoundaries.{function}(...{json.dumps(arguments)})", timeout=10)
 
     async def _read(self, file: Path) -> None:
         async def work() -> tuple["BoundariesReport", dict[str, Any], list[str]]:
-            view = await self._call("view", self._map.id)
+            view = await self._call("view")
             if view["miles"] > _WHOLE_COUNTY_MILES:
                 raise InputError("The map shows too much of the state. Find your farm on it first.")
             near = f"{view['latitude']:.6f}, {view['longitude']:.6f}"
@@ -73,7 +69,7 @@ class _BoundaryPicker:
         self._labels = {int(each["properties"]["name"]): each["properties"] for each in features["features"]}
         self._taken = set(fields)
         self._start.set_visibility(False)
-        self._call("show", self._map.id, features, self._event)
+        self._call("show", features, self._event)
         text("Click your fields on the map, and name them. Pieces with one name become one field.", "small")
         self._list, errors = box("stack"), Pane(self._session.cures)
         with box("actions"):

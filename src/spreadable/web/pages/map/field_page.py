@@ -45,6 +45,8 @@ async def show_field(session: FarmSession) -> None:
 class _FieldPage:
     def __init__(self, session: FarmSession, farm: FarmSummary, profile: FieldProfile) -> None:
         self._session, self._name = session, profile.name
+        self._boundary: object = None
+        """The one that the map was last moved to."""
         self._heading = box("field-heading")
         with box("field-top card"):
             self._bar = JobBar(session, farm, self.refresh)
@@ -65,12 +67,10 @@ class _FieldPage:
             try:
                 if (facts := self._bar.facts) is None:
                     raise InputError("The job cannot be read. Correct what is marked in its form.")
-                answer = await self._session.in_thread(work_out, facts | {"field": self._name})
+                return await self._session.in_thread(work_out, facts | {"field": self._name})
             except InputError:
                 canvas.paint(None)
                 raise
-            await canvas.ready()
-            return answer
 
         farm, law, canvas = self._session.farm, self._session.law, self._canvas
         await self._answer.show(look(), self._show_answer, doing)
@@ -100,7 +100,8 @@ class _FieldPage:
             return
         if picked.boundary:
             outline = {"type": "Feature", "geometry": picked.boundary, "properties": {}}
-            self._canvas.outline([outline], move_there=contents.new_zones is not None)
+            self._canvas.outline([outline], move_there=picked.boundary != self._boundary)
+        self._boundary = picked.boundary
         self._bar.cures.show_all(judged.warnings)
         if ways:
             with box("ways", "section").props("aria-label='What it can take'"):

@@ -16,17 +16,17 @@ from spreadable.facts.surroundings import NONE_NEAR
 from spreadable.farm.kinds import spoken_kind
 from spreadable.land.site import Layer
 from spreadable.phrases import counted, listed
-from spreadable.web.pages.map.crop_boundaries import crop_boundaries
+from spreadable.web.pages.map.crop_boundaries import BoundaryPicker
 from spreadable.web.pages.map.job_bar import offer_sheets
 from spreadable.web.pages.map.map_canvas import MapCanvas
 from spreadable.web.pages.map.place_finder import place_finder
 from spreadable.web.pages.map.quick_answers import QuickAnswers, answer_button, quietly
 from spreadable.web.parts.gathering import gather_button
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, folded, link_button, text
+from spreadable.web.parts.widgets import SteadyBox, box, button, folded, link_button, text
 
 _LASTING = (Stage.PLACE, Stage.FIELDS, Stage.GATHER)
-"""Their controls hold work of their own, so they are drawn once, and stay open until the user goes on."""
+"""Their controls hold work of their own, so they stay open until the user goes on."""
 _ASKED_AT_ONCE = 4
 _STATE_AREAS = (Layer.WELL_COMPENSATION_AREAS, Layer.CONDUIT_DRAINAGE)
 _USUAL_MANURES = (("dairy", "liquid"), ("dairy", "solid"), ("beef", "solid"), ("swine", "liquid"), ("chicken", "solid"))
@@ -38,6 +38,11 @@ class StartState(NamedTuple):
     farm: FarmSummary
     judged: JudgedJob | None
     steps: NextSteps
+
+
+def _show_head(stage: Stage, stake: str) -> None:
+    text(stage, tag="span")
+    text(stake, "soft small", "span")
 
 
 class GuidedStart:
@@ -53,13 +58,13 @@ class GuidedStart:
         self._answers = QuickAnswers(session, put, draw)
         self._open: Stage | None = None
         self._state: StartState | None = None
-        self._found_place, self._drawn = False, set[Stage]()
-        self._heads, self._bodies = dict[Stage, ui.element](), dict[Stage, ui.element]()
+        self._found_place = False
+        self._heads, self._bodies = dict[Stage, SteadyBox](), dict[Stage, SteadyBox]()
         with box("steps", "ol") as self.element:
             for stage in Stage:
                 with box("", "li"):
-                    self._heads[stage] = box("step", "button").on("click", partial(self._go_to, stage))
-                    self._bodies[stage] = box("step-body pane", "section").props(f"aria-label='{stage}'")
+                    self._heads[stage] = SteadyBox("step", "button").on("click", partial(self._go_to, stage))
+                    self._bodies[stage] = SteadyBox("step-body pane", "section").props(f"aria-label='{stage}'")
 
     async def show(self, state: StartState) -> None:
         """Show the steps as they now stand. One that a change to the farm has just done gives way to the next."""
@@ -85,40 +90,35 @@ class GuidedStart:
             is_done = step.is_done or (step.stage is Stage.PLACE and self._found_place)
             is_beside = step.stage is Stage.PLACE and stage is Stage.FIELDS and not state.judged
             head = self._heads[step.stage].classes(replace="step" + " done" * is_done)
-            with head.props(f"aria-expanded={str(step.stage is stage).lower()}").clear():
-                text(step.stage, tag="span")
-                text(step.stake, "soft small", "span")
+            head.props(f"aria-expanded={str(step.stage is stage).lower()}").show(_show_head, step.stage, step.stake)
             self._bodies[step.stage].set_visibility(step.stage is stage or is_beside)
         self.element.classes(replace="steps" + " has-fields" * bool(state.judged))
         body = self._bodies[stage]
-        if not state.judged and stage not in (*_LASTING[:2], Stage.MANURE):
-            self._drawn.discard(stage)
-            with body.clear():
-                text("This comes once there is a field on the map.", "soft")
-        elif stage not in self._drawn:
-            self._drawn.update({stage} & set(_LASTING))
-            with body.clear():
-                self._fill(stage, state, questions)
-
-    def _fill(self, stage: Stage, state: StartState, questions: list[ShortQuestion]) -> None:
         match stage:
             case Stage.PLACE:
-                place_finder(self._session, self._found)
+                body.show(place_finder, self._session, self._found)
             case Stage.FIELDS:
-                self._offer_fields()
-            case Stage.GATHER:
-                gather_button(self._session)
-                self._offer_next("Go on", Stage.CONFIRM)
-            case Stage.CONFIRM:
-                self._offer_confirmations(state.farm.unconfirmed)
-            case Stage.QUESTIONS:
-                is_done = state.steps.next_from(stage).stage is not stage
-                self._answers.show(questions, is_done=is_done, most=_ASKED_AT_ONCE)
-                ui.link("See every question, and the answers so far", "/questions").classes("small")
+                body.show(self._offer_fields)
             case Stage.MANURE:
-                self._offer_manure(state.farm)
+                body.show(self._offer_manure, list(state.farm.sources))
+            case _ if not state.judged:
+                body.show(text, "This comes once there is a field on the map.", "soft")
+            case Stage.GATHER:
+                body.show(self._offer_gathering)
+            case Stage.CONFIRM:
+                body.show(self._offer_confirmations, state.farm.unconfirmed)
+            case Stage.QUESTIONS:
+                body.show(self._ask, questions, is_done=state.steps.next_from(stage).stage is not stage)
             case Stage.JOB_SHEET:
-                self._offer_sheets(state)
+                body.show(self._offer_sheets, state.judged)
+
+    def _offer_gathering(self) -> None:
+        gather_button(self._session)
+        self._offer_next("Go on", Stage.CONFIRM)
+
+    def _ask(self, questions: list[ShortQuestion], *, is_done: bool) -> None:
+        self._answers.show(questions, is_done=is_done, most=_ASKED_AT_ONCE)
+        ui.link("See every question, and the answers so far", "/questions").classes("small")
 
     async def _found(self, latitude: float, longitude: float, bounds: object) -> None:
         self._canvas.call("goTo", latitude, longitude, bounds)
@@ -137,7 +137,7 @@ class GuidedStart:
             button("Draw a field", partial(self._draw, FIELD), "draw", main=True)
             link_button("I have a file", "/files?kind=fields", "upload_file")
         with folded("Pick them from USDA's crop boundaries"):
-            crop_boundaries(self._session, self._canvas)
+            BoundaryPicker(self._session)
         self._offer_next("These are all my fields", Stage.GATHER)
 
     def _offer_confirmations(self, unconfirmed: Mapping[Layer, int]) -> None:
@@ -177,13 +177,10 @@ class GuidedStart:
         control = answer_button(label, partial(self._session.change, work), self._session.cures)
         return control.props(f"aria-label='{label}: {names}'")
 
-    def _offer_manure(self, farm: FarmSummary) -> None:
+    def _offer_manure(self, sources: list[str]) -> None:
         session = self._session
-        if farm.sources:
-            text(
-                f"The farm has {listed(list(farm.sources))}. An analysis of each makes its rates exact.",
-                "soft",
-            )
+        if sources:
+            text(f"The farm has {listed(sources)}. An analysis of each makes its rates exact.", "soft")
         else:
             text("What do you spread? Book values serve until you add an analysis.", "soft")
             with box("actions tight"):
@@ -201,8 +198,8 @@ class GuidedStart:
             tons = USUAL_TERMS["least_ton_ac"]
             await self._put({"source": name, "form": "", "method": "incorporated", "rate_ton_ac": tons})
 
-    def _offer_sheets(self, state: StartState) -> None:
-        if (judged := state.judged) and (fields := [each.name for each in judged.fields if each.allowed_acres]):
+    def _offer_sheets(self, judged: JudgedJob | None) -> None:
+        if judged and (fields := [each.name for each in judged.fields if each.allowed_acres]):
             text(f"{judged.title}. It may go on {counted(len(fields), 'field')}, where the map is blue.")
             offer_sheets(self._session, judged, fields, "all fields")
         else:

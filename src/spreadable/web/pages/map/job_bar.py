@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from nicegui.elements.mixins.text_element import TextElement
+
 from spreadable.api.report_types import JobSheetReport, PrescriptionReport
 from spreadable.api.screens.farm_summary import FarmSummary
 from spreadable.api.screens.map_screen import JudgedJob, shown_sheets
@@ -12,7 +14,7 @@ from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import Control
 from spreadable.web.parts.panes import download
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, text
+from spreadable.web.parts.widgets import box
 from spreadable.web.workers import report_bytes
 
 
@@ -22,7 +24,7 @@ class JobBar:
     def __init__(self, session: FarmSession, farm: FarmSummary, changed: Callable[[], Any]) -> None:
         self._session, self._changed = session, changed
         with box("job-bar", "section").props("aria-label='The job'") as self.element:
-            self._title = box("job-title", "button")
+            self._title = TextElement(tag="button", text="The job").classes("job-title")
             self._title.on("click", js_handler="(event) => event.currentTarget.toggleAttribute('data-open')")
             self._holder = box("job-form")
         self._controls = ChainMap[str, Control]()
@@ -39,8 +41,7 @@ class JobBar:
         return self._form.put(facts)
 
     def show(self, judged: JudgedJob | None) -> None:
-        with self._title.clear():
-            text(judged.title if judged else "The job", tag="span")
+        self._title.set_text(judged.title if judged else "The job")
 
     def follow(self, farm: FarmSummary) -> None:
         """Offer the farm's sources, if they have changed. The supposed job may then be another."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from nicegui import ui
+from nicegui.elements import leaflet  # noqa: F401 - it serves the module that `LEAFLET` imports.
 
 from spreadable.api.screens.base_maps import PHOTO_ZOOMS, TileSource, online_tiles
 from spreadable.api.screens.map_screen import JudgedJob, MapContents
@@ -14,6 +15,13 @@ from spreadable.web.map_routes import PHOTO, WISCONSIN
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, text
 
+LEAFLET = """<script type="module">
+  import { leaflet } from "nicegui-leaflet";
+  window.L = leaflet;
+  const href = import.meta.resolve("nicegui-leaflet/leaflet/leaflet.css");
+  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
+</script>"""
+"""For the head of a page that has a map. It is NiceGUI's copy, whose own element loads late and reports every move."""
 _VIEWS = {"photo": "Aerial photo", "roads": "Road map"}
 _CONSENT, _VIEW = "spreadable-online-map", "spreadable-map-view"
 """Cookies, since it is the browser that asks for tiles, and a cookie outlasts a change of port."""
@@ -40,16 +48,14 @@ class MapCanvas:
         cookies = ui.context.client.request.cookies
         self._farm, self._consent = farm_key(session.farm.path), cookies.get(_CONSENT)
         self._view = view if (view := cookies.get(_VIEW, "")) in _VIEWS else "photo"
-        self._is_started, self._keyed = False, set[str]()
+        self._keyed = set[str]()
         self._colours: str | None = ""
         """The verdicts that the browser shows, or None if its zones are yet to be coloured."""
         self.contents = MapContents()
         """What the browser holds."""
         with box("sheet"):
             with box("viewport"):
-                options = {"zoomSnap": 0.25, "maxZoom": 19, "minZoom": 6, "doubleClickZoom": False}
-                self.leaflet = ui.leaflet((44.7, -89.8), 7, options=options)
-                self.leaflet.props("role=application aria-label=Map").clear_layers()
+                self._map = box("map").props("role=application aria-label=Map")
                 with (
                     box("map-tools") as self.tools,
                     button("View", icon="layers", main=True).props("color=white text-color=primary"),
@@ -58,23 +64,17 @@ class MapCanvas:
                     self.view_menu = self._view_menu()
                 self._question = self._ask_consent()
             self._legend = box("legend")
+        self.call("start", self._map.id, WISCONSIN)
+        self._show_backdrop()
 
     def on(self, **handlers: Callable[[Any], Any]) -> None:
         """Handle the map's events. Each keyword is one of `pick`, `edit` and `sketched`."""
         for name, handler in handlers.items():
             ui.on(name, lambda event, handler=handler: handler(event.args))
 
-    async def ready(self) -> None:
-        """Wait until the map can be drawn on."""
-        await self.leaflet.initialized()
-        if not self._is_started:
-            self._is_started = True
-            self.call("start", self.leaflet.id, WISCONSIN)
-            self._show_backdrop()
-
     def call(self, function: str, *arguments: object, of: str = "farmMap") -> None:
         """Call a function of static/map.js, or with "farmSketch", of static/sketch.js."""
-        self.leaflet.client.run_javascript(f"void {of}.{function}(...{json.dumps(arguments)})")
+        self._map.client.run_javascript(f"void {of}.{function}(...{json.dumps(arguments)})")
 
     def show(self, contents: MapContents, judged: JudgedJob | None) -> None:
         """Bring the map up to `contents`, which followed from its own, and colour its zones."""
@@ -92,7 +92,7 @@ class MapCanvas:
 
     def paint(self, judged: JudgedJob | None) -> None:
         """Colour the zones for a job. With none, no colour is left that is the answer to another."""
-        colours = "".join(verdict[0] for verdict in judged.verdicts) if judged else ""
+        colours = "".join(verdict[0] for verdict in self.contents.verdicts) if judged else ""
         if colours != self._colours:
             self._colours = colours
             self.call("paint", colours)
@@ -127,8 +127,7 @@ class MapCanvas:
     def _choose(self, *, view: str = "", consent: str = "") -> None:
         self._view, self._consent = view or self._view, consent or self._consent
         self._question.set_visibility(self._consent is None)
-        if self._is_started:
-            self._show_backdrop()
+        self._show_backdrop()
 
     def _show_backdrop(self) -> None:
         """The farm's own photo lies over the service's, and needs no network."""
@@ -143,4 +142,4 @@ class MapCanvas:
         for name, value in ((_CONSENT, self._consent), (_VIEW, self._view)):
             if value:
                 cookie = json.dumps(f"{name}={value}; path=/; max-age={_REMEMBERED_S}; samesite=lax")
-                self.leaflet.client.run_javascript(f"document.cookie = {cookie}")
+                self._map.client.run_javascript(f"document.cookie = {cookie}")

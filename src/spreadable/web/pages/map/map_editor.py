@@ -89,6 +89,8 @@ class MapEditor:
         def finish() -> None:
             if not control.is_deleted:
                 self.close()
+                with self._card:  # It hides the column's controls, which are about to be replaced.
+                    text("Saved. Judging the map again…", "soft").props("role=status")
                 if then:
                     then()
 
@@ -98,6 +100,8 @@ class MapEditor:
             with busy(control, self._errors):
                 if work := await prepare():
                     await self.session.change(work, then=finish)
+            if not self.is_open:
+                self._card.clear()
 
         control = button(label, main=main)
         return on_single_click(control, store)

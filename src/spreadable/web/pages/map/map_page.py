@@ -1,6 +1,5 @@
 """The home page: a job, and every field coloured by zone; the tools that draw; and a new farm's next steps."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -29,7 +28,7 @@ from spreadable.web.pages.map.map_editor import Geometry, MapEditor
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.verdict_card import show_result
-from spreadable.web.parts.widgets import box, button, empty, link_button, text
+from spreadable.web.parts.widgets import SteadyBox, box, button, empty, link_button, text
 from spreadable.web.workers import report_bytes
 
 Target = str | Geometry | None
@@ -83,7 +82,7 @@ class _MapPage:
                     ui.tab(_FIELDS)
                     ui.tab(_STEPS)
                 with box("stack") as self._fields:
-                    self._above, self._list, self._below = box("pane"), _FieldList(self._choose), box("pane")
+                    self._above, self._list, self._below = SteadyBox(), _FieldList(self._choose), box("pane")
                 self._guide = GuidedStart(session, canvas, self.draw, self._bar.put)
         self._overview.set_visibility(False)
         canvas.on(pick=self._pick, edit=self._edit)
@@ -104,7 +103,7 @@ class _MapPage:
         in_thread, target = self._session.in_thread, self._target
         covers = [layer for layer, control in self._covers.items() if control.value]
         try:
-            screen, _ = await asyncio.gather(in_thread(self._work_out, facts, covers), self._canvas.ready())
+            screen = await in_thread(self._work_out, facts, covers)
         except InputError:
             if turn == self._turn:
                 self._show_no_answer()
@@ -227,10 +226,8 @@ class _MapPage:
 
     def _show_fields(self, judged: JudgedJob, start: StartState) -> None:
         session = self._session
-        with self._above.clear():
-            if judged.acres[Verdict.CANNOT_TELL] and (step := start.steps.next).stake:
-                with box("next-step", "button").on("click", lambda: self._tabs.set_value(_STEPS)):
-                    text(str(step), tag="span")
+        step = start.steps.next
+        self._above.show(self._offer_step, str(step) * bool(judged.acres[Verdict.CANNOT_TELL] and step.stake))
         self._list.show(judged.fields)
         with self._below.clear():
             text(f"The acres are those allowed. {judged.assumes}", "assumes")
@@ -239,6 +236,10 @@ class _MapPage:
                 maps = partial(session.in_process, report_bytes, partial(session.farm.map, **session.law), ".pdf")
                 with box("actions tight"):
                     download("Restriction maps, for every season", "restriction maps.pdf", maps, session.cures)
+
+    def _offer_step(self, words: str) -> None:
+        if words:
+            text(words, "next-step", "button").on("click", lambda: self._tabs.set_value(_STEPS))
 
     def _show_picked(self, picked: PickedGround, judged: JudgedJob) -> None:
         result, name = picked.result, picked.result.field or ""

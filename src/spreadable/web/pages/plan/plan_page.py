@@ -36,6 +36,7 @@ async def show_plan(session: FarmSession) -> None:
         return summary(session.farm), PlanDraft.kept_by(session.farm)
 
     farm, kept = await session.in_thread(read)
+    await ui.context.client.connected()  # The draft is stored with the tab.
     text("Plan", tag="h1")
     tabs = PageTabs(session, "view", _TABS, show)
     with box("stack") as passes:

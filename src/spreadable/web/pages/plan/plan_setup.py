@@ -30,7 +30,7 @@ from spreadable.web.parts.forms import Control, fact_chips, fact_control, label_
 from spreadable.web.parts.panes import Pane, busy, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_HINTS, TABLE_NAMES, TableEditor
-from spreadable.web.parts.widgets import LOOK, box, button, choice, folded, link_button, open_dialog, text
+from spreadable.web.parts.widgets import LOOK, SteadyBox, box, button, choice, folded, link_button, open_dialog, text
 
 _SEASONS = ("fall", "spring", "summer")
 _ASKED_AT_ONCE = 12
@@ -54,22 +54,23 @@ async def edit_table(
     dialog.on("hide", dialog.delete)
 
 
-def _show_need(session: FarmSession, need: PlanNeed, use_the_book: Callable[[], object]) -> None:
-    """Add a line for a need, with the buttons that supply it."""
-    with box(f"need {'met' * need.is_met}"):
-        ui.icon("check_circle" if need.is_met else "radio_button_unchecked")
-        with box(""):
-            text(TABLE_NAMES[need.kind], tag="h3")
-            text(need.words, "soft small")
-        with box("actions"):
-            if need.kind is Layer.FIELDS and not need.is_met:
-                link_button("Draw them", "/", main=True)
-            if need.book_would_do:
-                button("Use book values", use_the_book)
-            label = f"{'Edit' if need.is_met else 'Add'} {TABLE_NAMES[need.kind].lower()}"
-            control = button(label, partial(edit_table, session, need.kind, need.rows))
-            if need.is_met:
-                control.props("flat", remove="outline")
+def _show_needs(session: FarmSession, needs: Sequence[PlanNeed], use_the_book: Callable[[], object]) -> None:
+    """Add a line for each need, with the buttons that supply it."""
+    for need in needs:
+        with box(f"need {'met' * need.is_met}"):
+            ui.icon("check_circle" if need.is_met else "radio_button_unchecked")
+            with box(""):
+                text(TABLE_NAMES[need.kind], tag="h3")
+                text(need.words, "soft small")
+            with box("actions"):
+                if need.kind is Layer.FIELDS and not need.is_met:
+                    link_button("Draw them", "/", main=True)
+                if need.book_would_do:
+                    button("Use book values", use_the_book)
+                label = f"{'Edit' if need.is_met else 'Add'} {TABLE_NAMES[need.kind].lower()}"
+                control = button(label, partial(edit_table, session, need.kind, need.rows))
+                if need.is_met:
+                    control.props("flat", remove="outline")
 
 
 class PlanNeedsCard:
@@ -81,14 +82,14 @@ class PlanNeedsCard:
         self._draft: PlanDraft | None = None
         with box("card wants", "details") as self._card:
             self._title = TextElement(tag="summary", text="")
-            self._needs, self._asked = box(""), Pane(cures)
+            self._needs, self._asked = SteadyBox(""), Pane(cures)
         self._card.set_visibility(False)
 
     def show_needs(self, needs: Sequence[PlanNeed], draft: PlanDraft | None) -> None:
         self._draft, self._counts["table"] = draft, sum(not each.is_met for each in needs)
-        with self._needs.clear():
-            for need in (each for each in needs if not (each.is_met and draft)):
-                _show_need(self._session, need, self._use_the_book)
+        self._needs.show(
+            _show_needs, self._session, [each for each in needs if not (each.is_met and draft)], self._use_the_book
+        )
         self._show_title(is_urgent=any(each.stops for each in needs))
 
     def show_questions(

@@ -1,13 +1,14 @@
 """A plan being worked on: its fields by years, the line in hand, and what each change leaves to place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nicegui import app, ui
 from nicegui.events import GenericEventArguments
 
+from spreadable.api.base_report import BaseReport
 from spreadable.api.rule_books import read_law
 from spreadable.api.screens.farm_summary import FarmSummary, summary
 from spreadable.api.screens.plan_draft import PlanDraft, draft_report, draft_sheets, keep, solved
@@ -21,7 +22,7 @@ from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.long_work import with_progress
 from spreadable.web.parts.panes import Pane, busy, download, is_second_click
 from spreadable.web.parts.session import FarmSession
-from spreadable.web.parts.widgets import box, button, choice, confirmed, text
+from spreadable.web.parts.widgets import SteadyBox, box, button, choice, confirmed, text
 from spreadable.web.workers import report_bytes
 
 _SPANS = {1: "1 year", **{each: f"{each} years" for each in range(2, 11)}}
@@ -42,6 +43,7 @@ class PlanWorkspace:
         self._session, self._farm, self._kept = session, farm, kept
         self._viewer: PlanViewer | None = None
         self._view: PlanView | None = None
+        self._on_screen: PlanDraft | None = None
         self._picked: _Picked | None = None
         draft, first = self.draft, first_open_year()
         start = max(draft.years[0], min(first, draft.years[-1])) if draft else first
@@ -70,7 +72,7 @@ class PlanWorkspace:
                 self._grid = (
                     PlanGrid(session.query.get("field", "")).on("pick", self._pick).on("year", self._choose_year)
                 )
-                self._files = box("actions")
+                self._files = SteadyBox("actions")
             with box("card stack", "aside") as self._side:
                 self._form, self._verdict, self._totals = box("pane"), Pane(cures), Pane(cures)
         self._show_state()
@@ -168,7 +170,7 @@ class PlanWorkspace:
             await self._totals.show(self._session.in_thread(look, draft, self.year), partial(self._show, draft), doing)
 
     def _show(self, draft: PlanDraft, view: PlanView) -> None:
-        self._view, session = view, self._session
+        self._view = view
         found = self._picked_line()
         self._grid.show(view, draft.years, self.year, draft.bars, found.line.id if found else "")
         if failing := list(dict.fromkeys(each.line.field for each in view.lines if each.fails)):
@@ -182,16 +184,21 @@ class PlanWorkspace:
         with self._verdict.reset():
             if found:
                 show_verdict(found)
-        stem = f"{self._farm.name}, plan" + f" version {draft.version}" * bool(draft.version)
-        with self._files.clear():
-            sheets = partial(draft_sheets, session.farm, session.law, draft, self.year)
-            pdf = partial(session.in_process, report_bytes, sheets, ".pdf")
-            download(
-                f"Job sheets for {self.year}", f"{self._farm.name}, job sheets {self.year}.pdf", pdf, session.cures
-            )
-            for label, ending in _FILES.items():
-                make = partial(draft_report, session.farm, session.law, draft)
-                download(label, stem + ending, partial(session.in_process, report_bytes, make, ending), session.cures)
+        self._on_screen = draft
+        self._files.show(self._offer_files, self._farm.name, draft.version, self.year)
+
+    def _offer_files(self, farm: str, version: int | None, year: int) -> None:
+        """Add the downloads. Each is of whichever draft is on the screen when it is pressed."""
+
+        def made(report: Callable[..., BaseReport[Any]], ending: str, *more: int) -> Awaitable[bytes]:
+            make = partial(report, session.farm, session.law, self._on_screen, *more)
+            return session.in_process(report_bytes, make, ending)
+
+        session, stem = self._session, f"{farm}, plan" + f" version {version}" * bool(version)
+        sheets = partial(made, draft_sheets, ".pdf", year)
+        download(f"Job sheets for {year}", f"{farm}, job sheets {year}.pdf", sheets, session.cures)
+        for label, ending in _FILES.items():
+            download(label, stem + ending, partial(made, draft_report, ending), session.cures)
 
     def _picked_line(self) -> LineView | None:
         lines = self._view.lines if self._view and self._picked else ()
