@@ -11,7 +11,7 @@ from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.features import well_type
-from spreadable.files.maps import vector_files
+from spreadable.files.maps import gdal_layers
 from spreadable.files.maps.layer_reader import read_layer
 from spreadable.files.maps.layer_writer import write_features
 from spreadable.land.site import Layer
@@ -181,7 +181,7 @@ def test_a_well_just_over_the_border_counts(tmp_path):
 @pytest.mark.parametrize("few", [1, 100])
 @pytest.mark.parametrize("name", ["a.shp", "a.gpkg", "a.geojson", "a.gdb"])
 def test_only_what_is_near_is_read_and_that_whole(tmp_path, monkeypatch, name, few):
-    monkeypatch.setattr(vector_files, "FEW_FEATURES", few)
+    monkeypatch.setattr(gdal_layers, "FEW_FEATURES", few)
     shapes = [square(side=5_000), square(-9_000), None, shapely.Polygon()]
     path = layer(tmp_path / name, shapes, crs=4326, name=["Near", "Far", "Lost", "Empty"])
     read = read_layer(Layer.LAKES, path, near=square())
@@ -192,7 +192,7 @@ def test_only_what_is_near_is_read_and_that_whole(tmp_path, monkeypatch, name, f
 
 
 def test_a_large_layer_needs_the_fields_first(tmp_path, monkeypatch):
-    monkeypatch.setattr(vector_files, "MOST_FEATURES", 1)
+    monkeypatch.setattr(gdal_layers, "MOST_FEATURES", 1)
     with pytest.raises(InputError, match="Import the fields first"):
         read_layer(Layer.WELLS, layer(tmp_path / "a.gpkg", [point(), point(5)]))
 

@@ -25,8 +25,8 @@ from spreadable.files.machines.isoxml_logs import read_time_logs, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened, unpacked
+from spreadable.files.maps.gdal_layers import safe_geojson
 from spreadable.files.maps.layer_request import LayerRequest
-from spreadable.files.maps.vector_files import safe_geojson
 from spreadable.files.opening import decode
 from spreadable.files.tables.headers import HeaderPattern, Headers, TableSchema, part
 from spreadable.files.tables.table_layout import meanings

@@ -19,8 +19,9 @@ from pyproj import CRS
 from shapely import Geometry
 
 from spreadable.errors import InputError
-from spreadable.files.maps import projections, vector_files
+from spreadable.files.maps import projections
 from spreadable.files.maps.datasets import MapFormat, opened
+from spreadable.files.maps.gdal_layers import reading_with_gdal, safe_geojson
 from spreadable.files.maps.layer_request import LayerRequest, shape_array
 from spreadable.land.site import ACRE, Layer, Shapes
 
@@ -112,7 +113,7 @@ def _box(window: Geometry, crs: CRS) -> projections.Box:
 
 
 def _from_gdal(request: LayerRequest, path: Path, window: Geometry) -> tuple[Shapes, CRS, Columns]:
-    with _datasets(request, path) as datasets, vector_files.reading_with_gdal(request):
+    with _datasets(request, path) as datasets, reading_with_gdal(request):
         for dataset in datasets:
             for layer, sort in pyogrio.list_layers(dataset):
                 info = pyogrio.read_info(dataset, layer=layer)
@@ -137,7 +138,7 @@ def _datasets(request: LayerRequest, path: Path) -> Iterator[list[Path | str | b
             return
     with opened(path) as sources:
         yield [
-            vector_files.safe_geojson(request, each.path) if each.format is MapFormat.GEOJSON else each.for_gdal
+            safe_geojson(request, each.path) if each.format is MapFormat.GEOJSON else each.for_gdal
             for each in sources
             if each.format in (MapFormat.GEOJSON, MapFormat.GEODATABASE, MapFormat.GEOPACKAGE, MapFormat.SHAPEFILE)
         ]

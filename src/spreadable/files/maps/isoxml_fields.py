@@ -1,5 +1,6 @@
 """Reads the fields in a terminal's ISOXML task data."""
 
+from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -7,13 +8,32 @@ import shapely
 from shapely import Geometry
 
 from spreadable.errors import InputError
+from spreadable.files.maps import projections
+from spreadable.files.maps.layer_columns import read_layer_attributes
+from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, shape_array
 from spreadable.files.xml_files import parse_xml
+from spreadable.land.site import Layer
 
 _BOUNDARY = "1"
 _OUTER_RING, _HOLE = "1", "2"
 
 
-def field_boundaries(path: Path) -> list[tuple[str, Geometry | None]]:
+def isoxml_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
+    if request.kind is not Layer.FIELDS:
+        raise request.refusal("It is ISOXML task data.", "Import it as fields, or as a track.")
+    return [ListedLayer(path.stem, partial(_load, request, path), projections.POLYGONS)]
+
+
+def _load(request: LayerRequest, path: Path) -> RawLayer:
+    fields = _field_boundaries(path)
+    shapes = shape_array(shape for _, shape in fields)
+    if shapely.is_missing(shapes).all():
+        raise request.refusal("It holds no field boundary.", "Export it from the terminal again, with its fields.")
+    records = read_layer_attributes(request, path.stem, len(fields), {"name": [name for name, _ in fields]})
+    return RawLayer(path.stem, shapes, projections.system_of(request, projections.DEGREES), records)
+
+
+def _field_boundaries(path: Path) -> list[tuple[str, Geometry | None]]:
     """Return each field's name and its boundary in degrees, or None for a boundary that is missing or damaged."""
     documents = [root := parse_xml(path)]
     beside = {each.name.upper(): each for each in path.parent.iterdir()}

@@ -3,22 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, cast
 
 import numpy as np
+import polars as pl
 
 from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
 from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.glossary import FACTS
-from spreadable.files.cells.words import key, listed, squeezed
+from spreadable.files.cells.words import as_text, key, listed, squeezed
+from spreadable.files.maps.layer_request import LayerRequest
 from spreadable.files.maps.soil_classes import CLASS_COLUMNS, SOIL_CLASSES
 from spreadable.files.settings import read_settings
+from spreadable.files.tables.cell_grid import frame_grid
 from spreadable.files.tables.headers import FIELDS, TableSchema, find_fact
+from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_columns import column_of, overlaid
+from spreadable.files.tables.table_reader import read_attributes
 from spreadable.judging.known import Value
 from spreadable.land.site import Layer
 from spreadable.logic.columns import Column, Mask, Numbers
@@ -199,3 +204,14 @@ def with_classes_spelled_out(rows: Rows) -> Rows:
     depth = either.where((stated.high < mapped.low) | (stated.low > mapped.high), stated)
     rest = {fact: column for fact, column in rows.columns.items() if fact is not soil.depth_class}
     return filled(Rows(rows.size, rest | {soil.bedrock_ft: depth}), cast(dict[AnyFact, Column], implied.columns))
+
+
+def read_layer_attributes(
+    request: LayerRequest, layer: str, size: int, columns: Mapping[str, Iterable[object]]
+) -> ParsedTable:
+    """Return the facts in the attributes of a layer of `size` features."""
+    texts = {name: [as_text(value) or None for value in values] for name, values in columns.items() if name}
+    grid = frame_grid(pl.DataFrame(texts, dict.fromkeys(texts, pl.String)), request.file)
+    sheet = None if request.file.startswith(f"{layer}.") else layer
+    records = read_attributes(attribute_kind(request.kind), replace(grid, sheet=sheet), request.columns)
+    return records if texts else replace(records, lines=np.arange(1, size + 1), facts=Rows(size, {}))

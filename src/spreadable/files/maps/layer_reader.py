@@ -14,15 +14,19 @@ from shapely import Geometry
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.files.cells.words import key, squeezed
-from spreadable.files.maps import projections, state_wells, vector_files
+from spreadable.files.maps import projections, state_wells
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened
 from spreadable.files.maps.depth_units import given_unit, unitless_columns
+from spreadable.files.maps.gdal_layers import gdal_layers, reading_with_gdal
 from spreadable.files.maps.geodatabase_rasters import rasters_in
+from spreadable.files.maps.isoxml_fields import isoxml_layers
+from spreadable.files.maps.kml_layers import kml_layers
 from spreadable.files.maps.layer_columns import depth_in_name, layer_settings
 from spreadable.files.maps.layer_features import read_features
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ParsedLayer, RawLayer, quoted
 from spreadable.files.maps.projections import DIMENSIONS, kept_dimensions
 from spreadable.files.maps.raster_files import ListedRaster, read_raster
+from spreadable.files.maps.table_layers import table_layers
 from spreadable.land.site import Layer
 
 _NONE: Mapping[str, Any] = MappingProxyType({})
@@ -105,17 +109,17 @@ def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | Li
         case MapFormat.GEOTIFF:
             return [ListedRaster(source.path.stem, source.path)]
         case MapFormat.KML:
-            return vector_files.kml_layers(request, source.path)
+            return kml_layers(request, source.path)
         case MapFormat.ISOXML:
-            return vector_files.isoxml_layers(request, source.path)
+            return isoxml_layers(request, source.path)
         case MapFormat.TABLE:
-            return vector_files.table_layers(request, source.path)
+            return table_layers(request, source.path)
         case MapFormat.GEODATABASE if request.kind in (Layer.BEDROCK, Layer.ELEVATION):
-            layers = vector_files.gdal_layers(request, source)
-            with vector_files.reading_with_gdal(request):
+            layers = gdal_layers(request, source)
+            with reading_with_gdal(request):
                 return [*(ListedRaster(each.name, each) for each in rasters_in(source.for_gdal, layers)), *layers]
         case _:
-            return vector_files.gdal_layers(request, source)
+            return gdal_layers(request, source)
 
 
 _WORDS = {

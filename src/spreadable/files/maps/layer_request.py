@@ -11,6 +11,7 @@ from spreadable.actions import Action, Import
 from spreadable.errors import InputError, Problem
 from spreadable.facts.fact import AnyFact
 from spreadable.farm.backdrop import Photo
+from spreadable.files import nesting
 from spreadable.files.cells.words import listed
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.known import Value
@@ -42,6 +43,9 @@ class LayerRequest:
 
     def refusal(self, message: str, cure: str, *actions: Action) -> InputError:
         return InputError(f"{self.file}: {message} {cure}", *actions)
+
+    def too_deep(self) -> InputError:
+        return self.refusal(nesting.TOO_DEEP, "Delete that shape, or export the file again.")
 
     def too_large(self, count: str) -> InputError:
         message = f"It holds {count}, which is too many to read at once."

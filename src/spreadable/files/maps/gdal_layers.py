@@ -1,0 +1,164 @@
+"""Lists and loads the layers of the GIS formats that GDAL reads."""
+
+import json
+import sqlite3
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyogrio
+import shapely
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS
+
+from spreadable.actions import GiveOption
+from spreadable.files import nesting, opening
+from spreadable.files.maps import projections
+from spreadable.files.maps.datasets import Dataset, MapFormat
+from spreadable.files.maps.layer_columns import read_layer_attributes
+from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, shape_array
+
+FEW_FEATURES = 5_000
+"""A layer no larger is loaded whole, so that every feature's place can be checked."""
+MOST_FEATURES = 200_000
+_DIMENSIONS = {"Point": 0, "LineString": 1, "Polygon": 2}
+
+_DEPTH = "DEPTH"
+"""Where a skimmed collection notes how deep it goes. Its own keys are in lower case."""
+
+_GdalInput = Path | bytes
+
+
+def gdal_layers(request: LayerRequest, source: Dataset) -> list[ListedLayer]:
+    is_json = source.format is MapFormat.GEOJSON
+    dataset = safe_geojson(request, source.path) if is_json else source.for_gdal
+    with reading_with_gdal(request):
+        layers = pyogrio.list_layers(dataset)
+    return [
+        ListedLayer(name, partial(_load_gdal, request, dataset, place, name), _dimension(shape))
+        for place, (own_name, shape) in enumerate(layers)
+        if shape
+        for name in [source.path.stem if is_json else own_name]
+    ]
+
+
+def safe_geojson(request: LayerRequest, path: Path) -> bytes:
+    """Return a GeoJSON file as UTF-8 bytes. Refuse one that would make GDAL open another file or address."""
+    opening.check_bytes(request.file, path.stat().st_size)
+    text = opening.decode(path.read_bytes())
+    try:
+        document = json.loads(text, strict=False, parse_int=float, object_pairs_hook=partial(_skim, request))
+    except RecursionError:
+        raise request.too_deep() from None
+    except json.JSONDecodeError as error:
+        raise request.refusal(f"It is not valid JSON ({error}).", "Export it again as GeoJSON.") from None
+    keys = set(document) if isinstance(document, dict) else set()
+    if not {"features", "geometry", "coordinates", "geometries"} & keys or "command_line" in keys:
+        raise request.refusal("It is JSON, but holds no features.", "Export it as GeoJSON.")
+    return text.replace("<", r"\u003c").encode()  # Lest a text in it be taken for the XML of a VRT.
+
+
+def _skim(request: LayerRequest, members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Check one JSON object, and return it without its lists, which are nearly all of its bulk."""
+    skimmed = {name.lower(): None if isinstance(value, list) else value for name, value in members}
+    crs = skimmed.get("crs")
+    if isinstance(crs, dict) and str(crs.get("type")).lower().startswith(("link", "url")):
+        raise request.refusal(
+            'Its "crs" is a link, which is not followed.', "Delete it, and name the system.", GiveOption("crs")
+        )
+    if str(skimmed.get("type")).lower() == "featurecollection":
+        _check_features(request, dict(members).get("features"))
+    if isinstance(parts := {name.lower(): value for name, value in members}.get("geometries"), list):
+        depths = (part.get(_DEPTH, 0) for part in parts if isinstance(part, dict))
+        skimmed[_DEPTH] = depth = 1 + max(depths, default=0)
+        if depth > nesting.DEEPEST:
+            raise request.too_deep()
+    return skimmed
+
+
+def _check_features(request: LayerRequest, features: object) -> None:
+    """Refuse a feature whose type is misspelled, which GDAL would skip in silence."""
+    if not isinstance(features, list):
+        raise request.refusal('It has no list of "features".', "Export it again as GeoJSON.")
+    for number, feature in enumerate(features, 1):
+        if not isinstance(feature, dict) or feature.get("type") != "Feature":
+            raise request.refusal(f'Feature {number} lacks "type": "Feature".', "Correct it, or export the file again.")
+
+
+def _dimension(shape: str) -> int | None:
+    return next((dimension for name, dimension in _DIMENSIONS.items() if name in shape), None)
+
+
+@contextmanager
+def reading_with_gdal(request: LayerRequest) -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore"):  # Of open rings, M values and the like, which are mended later.
+        try:
+            yield
+        except (DataSourceError, DataLayerError, UnicodeError) as error:
+            raise request.refusal(f"It cannot be read ({error}).", "Export it again, or get a new copy.") from None
+
+
+def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str) -> RawLayer:
+    read = partial(pyogrio.raw.read, dataset, layer=place, force_2d=True, datetime_as_string=True, return_fids=True)
+    with reading_with_gdal(request):
+        info = pyogrio.read_info(dataset, layer=place, force_feature_count=True, force_total_bounds=True)
+        crs, count, whole = projections.system_of(request, info["crs"]), info["features"], None
+        if request.near is None or count <= FEW_FEATURES or info["total_bounds"] is None:
+            if count > MOST_FEATURES:
+                raise request.too_large(f"{count:,} features")
+            batches = [read()]
+        else:
+            whole = _extent(request, info["total_bounds"], crs)
+            batches = [read(where=_has_no_place(info))]
+            if (mask := _mask(request.near, crs)) is not None:
+                batches.append(read(mask=mask, max_features=MOST_FEATURES + 1))
+    metas, ids, shapes, values = zip(*batches, strict=True)
+    rows = np.unique(np.concatenate(ids), return_index=True)[1] if whole else slice(None)
+    wkb = np.concatenate(shapes)[rows]
+    if len(wkb) > MOST_FEATURES:
+        raise request.too_large(f"over {MOST_FEATURES:,} features near the fields")
+    if isinstance(dataset, Path) and info["driver"] == "GPKG":
+        _refuse_deep_shapes(request, dataset, info, np.concatenate(ids)[rows][~wkb.astype(bool)].tolist())
+    cells = (shape_array(cell for batch in column for cell in batch)[rows] for column in zip(*values, strict=True))
+    records = read_layer_attributes(request, name, len(wkb), dict(zip(metas[0]["fields"], cells, strict=True)))
+    return RawLayer(name, shapely.from_wkb(wkb, on_invalid="fix"), crs, records, whole)
+
+
+def _refuse_deep_shapes(request: LayerRequest, path: Path, info: Mapping[str, Any], shapeless: list[int]) -> None:
+    """Look into the rows of a GeoPackage for which GDAL gave no shape. It drops one that is too deep in silence."""
+    column, table = (info[name].replace('"', '""') for name in ("geometry_name", "layer_name"))
+    query = f'SELECT "{column}" FROM "{table}" WHERE rowid = ?'
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+        if any(
+            nesting.wkb_is_too_deep(nesting.wkb_in(blob)) for row in shapeless for (blob,) in db.execute(query, [row])
+        ):
+            raise request.too_deep()
+
+
+def _extent(request: LayerRequest, bounds: projections.Box, crs: CRS) -> shapely.Geometry:
+    box = projections.moved_box(bounds, crs)
+    region = projections.moved_box(projections.REGION.bounds, projections.STATE, crs)
+    if not shapely.intersects(region, shapely.box(*bounds)):
+        raise projections.outside(request, shape_array([shapely.box(*bounds).centroid]), crs)
+    return box or projections.REGION
+
+
+def _mask(near: shapely.Geometry, crs: CRS) -> shapely.Geometry | None:
+    """Return `near` in `crs`, widened a little, as straight edges bend in another system."""
+    widened = shapely.segmentize(shapely.buffer(near, 10, quad_segs=2), 500)
+    mask = projections.moved(shape_array([widened]), projections.STATE, crs)[0]
+    return shapely.make_valid(mask) if mask else None
+
+
+def _has_no_place(info: dict[str, Any]) -> str:
+    """Return the SQL filter for features with no geometry, which a spatial filter would skip in silence."""
+    if info["driver"] == "GeoJSON":
+        return "OGR_GEOMETRY IS NULL OR OGR_GEOM_WKT LIKE '%EMPTY'"
+    if info["driver"] != "GPKG":
+        return "OGR_GEOMETRY IS NULL"
+    column = '"{}"'.format(info["geometry_name"].replace('"', '""'))
+    return f"{column} IS NULL OR ST_IsEmpty({column})"
