@@ -52,15 +52,16 @@ def test_a_column_that_is_to_be_ignored_leaves_no_doubt(verdicts):
         ("Farm", "Made-up Dairy", "same"),
         ("Farm", "Made-up Bros", "Made-up Brothers"),
         ("Complete", "No", "Yes"),
-        ("Part", "north half", "east half"),
+        *(("Part", "north half", each) for each in ("east half", "E1/2", "NE corner", "North 20")),
     ],
 )
 def test_two_passes_that_may_share_ground_are_not_both_allowed(verdicts, column, one, other):
     assert verdicts(FIRST | {column: one}, SECOND | {column: other})[1] != "allowed"
 
 
-def test_opposite_halves_share_no_ground(verdicts):
-    assert verdicts(FIRST | {"Part": "west half"}, SECOND | {"Part": "east half"}) == ["allowed", "allowed"]
+@pytest.mark.parametrize("parts", [("west half", "east half"), ("N½", "SE quarter"), ("north", "east")])
+def test_other_parts_share_no_ground(verdicts, parts):
+    assert verdicts(FIRST | {"Part": parts[0]}, SECOND | {"Part": parts[1]}) == ["allowed", "allowed"]
 
 
 @pytest.mark.parametrize(("work", "passes"), [("Pumped lagoon to N1", 2), ("Pumped the pit into the lagoon", 1)])

@@ -23,7 +23,7 @@ from spreadable.facts.fact import NumberFact
 from spreadable.farm.agronomy import Agronomy
 from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.judgement import completed
+from spreadable.judging.completion import completed
 from spreadable.judging.known import Known, Settings
 from spreadable.judging.runs import (
     Runs,

@@ -24,7 +24,8 @@ from spreadable.facts import work
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import Measure, hauled
 from spreadable.judging.coded import Coded
-from spreadable.judging.judgement import Judgement, presumed
+from spreadable.judging.completion import presumed
+from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Known
 from spreadable.judging.outcomes import Verdict
 from spreadable.judging.runs import Runs, farm_number, field_number, whole_numbers

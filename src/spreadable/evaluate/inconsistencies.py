@@ -7,7 +7,8 @@ from spreadable.evaluate.jobs import Jobs
 from spreadable.facts.soil import silurian
 from spreadable.facts.work import form, material, method, solids_pct
 from spreadable.judging.amounts import WELL_OVER, too_many_acres
-from spreadable.judging.judgement import UNSPREAD_LIQUID, Judgement
+from spreadable.judging.completion import UNSPREAD_LIQUID
+from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import Runs
 from spreadable.law.common import A2809_LIQUID, CAFO_SOLID

@@ -16,7 +16,7 @@ from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.glossary import OF_THE_GROUND
 from spreadable.farm.field_pieces import FIRST_PIECE
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.judgement import completed
+from spreadable.judging.completion import completed
 from spreadable.judging.known import Known, constant
 from spreadable.judging.page import Page
 from spreadable.judging.runs import (

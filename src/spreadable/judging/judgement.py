@@ -1,6 +1,5 @@
 """A whole log, judged."""
 
-import re
 from functools import cache, cached_property
 from typing import Any
 
@@ -8,22 +7,20 @@ import numpy as np
 
 from spreadable.facts import fertility
 from spreadable.facts.glossary import OF_THE_GROUND
-from spreadable.facts.soil import field_acres, whole_field
+from spreadable.facts.soil import field_acres
 from spreadable.facts.surroundings import DISTANCES, setbacks_kept
-from spreadable.facts.work import acres, form, incorporation_hours, job, method, part, solids_pct, was_spread
-from spreadable.judging.amounts import RATES, at_rate, with_rates
+from spreadable.facts.work import acres, part, was_spread
+from spreadable.judging.amounts import RATES, at_rate
+from spreadable.judging.completion import completed
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
 from spreadable.judging.loose_passes import LoosePasses
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import (
     Runs,
-    farm_number,
-    field_number,
     kept_off,
     on_trial,
     smallest_share,
-    whole_numbers,
     zone_acres,
 )
 from spreadable.judging.timeline import Timeline
@@ -31,15 +28,13 @@ from spreadable.judging.totals import Total
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
 from spreadable.law.budget_terms import Budgeted
-from spreadable.law.common import A2809_LIQUID
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier, side_by_side
 from spreadable.logic.batch import union
-from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers, loose_key
+from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
 
-UNSPREAD_LIQUID = "liquid, which cannot be stacked or grazed"
 _ON_OPEN_ACRES = "the same amount on the open acres"
 
 
@@ -152,23 +147,6 @@ class Judgement:
         return Rows(self.size, {**self.known.rows.columns, **columns, side_by_side: Choices.flags(~beside, beside)})
 
 
-def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
-    """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
-    placed = _on_whole_fields(_without_crossing_halves(_without_lists_of_parts(stated)))
-    known, clashing_rates = with_rates(_tilled_in_later(placed))
-    return presumed(law, _with_liquid_spread(known)), clashing_rates
-
-
-def presumed(law: Law, known: Known) -> Known:
-    """Return `known` with what goes without saying, such as no snow in July."""
-    batch = law.batch(Rows(known.rows.size, known.rows.columns))
-    for presumption in law.presumptions:
-        if rows := batch.surely(presumption.when):
-            known = known.assuming(presumption.then, f"presumed, as {presumption.because}", batch.mask(rows))
-            batch = batch.changed({fact: known.rows.given(fact) for fact in presumption.then})
-    return Known(Rows(known.rows.size, known.rows.columns), known.origins)
-
-
 @cache
 def is_of_places(rule: Rule) -> bool:
     """Return whether a rule is met by keeping away from something, or asks only about the ground."""
@@ -180,59 +158,3 @@ def is_of_places(rule: Rule) -> bool:
 def _reads_the_budget(rule: Rule) -> bool:
     of_the_budget = (fertility.p_ppm, fertility.p_index, fertility.rotation_p_index, fertility.four_year_p_index)
     return any(isinstance(each, Budgeted) or each in of_the_budget for each in rule.inputs)
-
-
-def _without_lists_of_parts(known: Known) -> Known:
-    """A pass on "A, B" is on no third part. Like one that names none, it may lie over any."""
-    if part not in known.rows.columns:
-        return known
-    parts = known.rows[part]
-    named = set(map(loose_key, parts.labels)) - {""}
-    pieces = (re.split(r"(?i)[,;&+]|\band\b|(?<=\d)-(?=\d)", label) for label in parts.labels)
-    is_list = np.array([len(each) > 1 and not named.isdisjoint(map(loose_key, each)) for each in pieces])
-    return known.replaced(part, part.blanks(known.rows.size), "a list of parts", is_list[parts.codes])
-
-
-def _without_crossing_halves(known: Known) -> Known:
-    """A field's east half shares ground with its north half, so beside one it is on no part, and of unknown size."""
-    rows = known.rows
-    if part not in rows.columns:
-        return known
-    across, along = (
-        np.array([bool(re.match(rf"(?i)\W*(?:{sides})\W*(?:half|1/2|½)", each)) for each in rows[part].labels])
-        for sides in ("north|south|n|s", "east|west|e|w")
-    )
-    fields = whole_numbers(rows, farm_number) << 32 | whole_numbers(rows, field_number) + 1
-    crossing = along[rows[part].codes] & np.isin(fields, fields[across[rows[part].codes]])
-    known = known.filled(acres, Numbers.constant(acres.anything, rows.size), "halves that cross", crossing)
-    return known.replaced(part, part.blanks(rows.size), "halves that cross", crossing)
-
-
-def _on_whole_fields(known: Known) -> Known:
-    """A pass that is said to have covered its field gives that field's size, and so lies over every other."""
-    rows = known.rows
-    if whole_field not in rows.columns:
-        return known
-    is_whole = ~rows[whole_field].may_be(whole_field.bits("no")) & ~rows.stated(part) & ~rows.stated(job)
-    return known.filled(field_acres, rows.given(acres), "the acres of a pass over the whole field", is_whole)
-
-
-def _with_liquid_spread(known: Known) -> Known:
-    """Liquid cannot be stacked or grazed. Where a row says so, either its form or its method is wrong."""
-    rows, spread = known.rows, method.bits(*method.blank)
-    if method not in rows.columns or not (unspread := ~rows[method].may_be(spread)).any():
-        return known
-    solids = rows.given(solids_pct)
-    is_liquid = np.where(solids.stated, solids.high <= A2809_LIQUID.value, rows.given(form).bits == form.bits("liquid"))
-    return known.replaced(method, Choices(rows[method].bits | np.uint32(spread)), UNSPREAD_LIQUID, unspread & is_liquid)
-
-
-def _tilled_in_later(known: Known) -> Known:
-    """A surface pass with a time to incorporation was incorporated. With none, it never was."""
-    if incorporation_hours not in known.rows.columns:
-        return known
-    methods, surface = known.rows[method], method.bits("surface")
-    hours = known.rows.given(incorporation_hours)
-    kept = np.where(np.isfinite(hours.high), methods.bits & ~np.uint32(surface), methods.bits)
-    tilled = Choices(kept | np.uint32(method.bits("incorporated")))
-    return known.replaced(method, tilled, "the time to incorporation", methods.may_be(surface) & np.isfinite(hours.low))

@@ -10,6 +10,7 @@ from spreadable.facts.crop import crop_cover, crop_year
 from spreadable.facts.soil import field_acres
 from spreadable.facts.work import acres, date, part
 from spreadable.judging.overlap import SLACK, Ground, Windows
+from spreadable.judging.parts import part_key
 from spreadable.judging.runs import (
     boundary_acres,
     copy_number,
@@ -24,7 +25,7 @@ from spreadable.judging.runs import (
     zone_number,
 )
 from spreadable.law.running_totals import Period
-from spreadable.logic.columns import Floats, Ints, Mask, Numbers, Texts, loose_key, name_tokens
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Rows
 
@@ -32,8 +33,6 @@ WEEK = 7
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
 """When the next crop year starts, as month and day, if the record does not say."""
 NEW_WINTER = 701
-_OF_ANY_PART = {"side", "half", "end", "part", "section", "piece"}
-_COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ class Timeline:
 
     @cached_property
     def _parts(self) -> Texts:
-        return self.rows[part].names(_part_key)
+        return self.rows[part].names(part_key)
 
     @cached_property
     def ground(self) -> Ground:
@@ -225,12 +224,6 @@ def _crop_years(rows: Rows, first: tuple[Floats, Floats], last: tuple[Floats, Fl
     stated = rows.given(crop_year)
     near = Numbers(*(np.clip(end, first[0] - 1, last[0] + 1) for end in (stated.low, stated.high)))
     return stated.where(~stated.uncertain, near.where(stated.stated, by_date))
-
-
-def _part_key(name: str) -> str:
-    """Return what two names for one part of a field share, such as "E" and "east half"."""
-    tokens = (_COMPASS.get(each, each) for each in name_tokens(name) if each not in _OF_ANY_PART)
-    return loose_key(" ".join(tokens) or name)
 
 
 def _stable_order(keys: Ints) -> Ints:
