@@ -11,7 +11,7 @@ from spreadable.actions import NameColumn
 from spreadable.api.rule_books import provision_details, read_law
 from spreadable.api.screens import log_entries
 from spreadable.api.screens.budget_glance import field_budget
-from spreadable.api.screens.driver_cards import driver_day, next_planned_day
+from spreadable.api.screens.driver_cards import ClosedField, closed_fields, driver_day, next_planned_day
 from spreadable.api.screens.import_trial import meanings_in_words, try_import
 from spreadable.api.screens.plan_draft import PlanDraft, draft_report, keep, solved
 from spreadable.api.screens.plan_needs import FIGURE_WORDS, USUAL_TERMS, first_open_year, plan_needs, plan_questions
@@ -180,11 +180,23 @@ def test_a_misspelt_field_is_asked_about_until_it_is_settled(farm, table):
     assert log_entries.doubtful_fields(farm) == {}
 
 
-def test_renaming_an_analysis_warns_of_the_records_left_behind(farm):
+def test_a_sources_records_follow_its_new_name_but_not_an_analysis_that_is_moved(farm):
+    def rename(name):
+        row = table_view(farm, TableKind.SOURCES).rows[0]
+        return change_cell(farm, TableKind.SOURCES, row.number, "source", name).warnings
+
     add_row(farm, TableKind.SOURCES, PIT)
+    keep(farm, read_law(), solved(farm, {}, PlanDraft(YEARS, {}), YEARS))
+    add_row(farm, TableKind.SOURCES, PIT | {"date": "2020-01-15"})
     farm.record({"field": "Home", "date": "2025-10-14", "source": "pit", "rate_gal_ac": 9_000})
-    (row,) = table_view(farm, TableKind.SOURCES).rows
-    (warning,) = change_cell(farm, TableKind.SOURCES, row.number, "source", "Big pit").warnings
+    assert not rename("Big pit")
+    assert list(farm.snapshot.source_names) == ["Big pit"]
+    assert {each.source for each in farm.snapshot.plan.passes} == {"Big pit"}
+    farm.undo()
+    assert (list(farm.snapshot.source_names), farm.snapshot.plan.number) == (["Pit"], 1)
+
+    add_row(farm, TableKind.SOURCES, PIT | {"source": "Tank", "date": "2021-01-15"})
+    (warning,) = rename("Tank")
     assert warning.message.startswith('"Pit" is still the name in the log,')
 
 
@@ -193,7 +205,8 @@ def test_the_cab_follows_a_planned_field_through_a_new_name_and_its_first_loads(
 
     def card():
         sheets = farm.report("job-sheet", fields=["Barn"], set={"date": str(line.day), "soil_condition": "dry"})
-        return driver_day(farm, sheets).cards[0]
+        day = driver_day(farm, sheets)
+        return (day.cards or closed_fields(farm, day))[0]
 
     add_row(farm, TableKind.SOURCES, PIT)
     draft = solved(farm, {}, PlanDraft(YEARS, {}), YEARS)
@@ -210,7 +223,7 @@ def test_the_cab_follows_a_planned_field_through_a_new_name_and_its_first_loads(
 
     loads = {"loads": "3", "load_gal": "7200"}
     farm.record({"field": "Barn", "date": str(line.day), "source": "Pit", "method": line.method} | loads)
-    assert (card().field, card().rates, card().entries) == ("Barn", [], ["entry 1"])
+    assert (type(card()), card().field, card().entries) == (ClosedField, "Barn", ["entry 1"])
     assert log_entries.acres_at(loads, "3,500 gal/ac") == "6.18"
     farm.record({"acres": "6.18"}, correct="entry 1", reason="The acres were left out")
     assert (card().rates, card().entries) == (["3,500 gal/ac"], [])

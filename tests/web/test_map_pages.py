@@ -18,6 +18,7 @@ import spreadable
 from spreadable import InputError
 from spreadable.api.report_types import JobSheetReport
 from spreadable.api.screens import base_maps, sketches
+from spreadable.api.screens.farm_summary import summary
 from spreadable.api.screens.field_profile import field_profile, ways_to_spread
 from spreadable.api.screens.map_screen import COVERS, MapContents, judge, shown_sheets
 from spreadable.api.screens.next_steps import Stage, short_questions
@@ -134,6 +135,8 @@ def test_a_line_splits_a_field_whose_pieces_keep_its_history(farm):
     profile = field_profile(farm, f"{FORMULA} south")
     assert (profile.name, profile.other_names) == ("Low", [f"{FORMULA} south"])
     assert [each.what for each in profile.history] == [f'9,000 gal/ac, injected, as "{FORMULA}"']
+    former = field_profile(farm, FORMULA)
+    assert (former.is_former, len(former.history), summary(farm).former_fields) == (True, 1, [FORMULA])
     facts = JOB | {"field": "Low", "date": "2026-10-16"}
     injected, *_ = ways_to_spread(farm, farm.job_map(set=facts), facts, {})
     assert injected.room == "Up to 4,500 gal/ac on 9.9 acres"

@@ -46,6 +46,7 @@ def test_two_drawn_fields_get_to_a_kept_plan_on_a_phone(demo, visit, empty_farm)
     with pypdfium2.PdfDocument(downloaded(page, f"Job sheets for {year}").path()) as pdf:
         assert any("3,100 gal/ac" in each.get_textpage().get_text_range() for each in pdf)
     assert farm.snapshot.plan is None
+    expect(visit(page.url).get_by_text("The draft that you had is not here")).to_be_visible()
     press_twice(page, "Keep this plan")
     expect(page.get_by_text("Kept as version 1")).to_be_visible()
     assert [each.rate for each in farm.snapshot.plan.passes if each.state == "pinned"] == [3_100]
@@ -80,6 +81,7 @@ def test_files_are_put_right_by_their_controls_and_then_edited_in_place(demo, vi
     figures.first.fill("plenty")
     figures.first.press("Enter")
     expect(page.get_by_role("alert").filter(has_text='Soil test P: "plenty"')).to_be_visible()
+    expect(page.locator(".in-hand").get_by_label("Soil test P, ppm")).to_have_value("plenty")
     figures.last.fill("100")
     figures.last.press("Enter")
     expect(page.get_by_text("from 12 to 100")).to_be_visible()

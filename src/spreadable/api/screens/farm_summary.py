@@ -47,6 +47,8 @@ class FarmSummary:
     """The layers that may lack a feature near some field, each with how many it has on the map."""
     answers: list[StoredAnswer]
     has_plan: bool
+    former_fields: list[str]
+    """Those that were retired, split or merged."""
 
 
 def summary(farm: FarmFile) -> FarmSummary:
@@ -67,6 +69,7 @@ def summary(farm: FarmFile) -> FarmSummary:
         },
         _answers(snapshot),
         bool(snapshot.plan),
+        list(snapshot.known_fields)[snapshot.fields.size :],
     )
 
 

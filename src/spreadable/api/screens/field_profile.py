@@ -42,6 +42,8 @@ class FieldProfile(NamedTuple):
     """The passes on its ground, under any name that the ground has had. Newest first, as are the crops."""
     plan: list[DatedLine] | None
     """None if no plan is kept."""
+    is_former: bool
+    """Whether it was retired, split or merged."""
 
 
 class WayToSpread(NamedTuple):
@@ -54,17 +56,19 @@ class WayToSpread(NamedTuple):
 def field_profile(farm: Farm, name: str) -> FieldProfile:
     """Return the field that has `name` among its names. Raises `InputError` if none has."""
     snapshot, year = farm.snapshot, present_crop_year()
-    (place,) = snapshot.places_of([name])
+    is_former = snapshot.fields.size <= (place := snapshot.known_fields.place(name))
+    (place,) = [place] if is_former else snapshot.places_of([name])
     name, bounded = snapshot.field_names[place], snapshot.site.fields
     return FieldProfile(
         name,
         [alias for alias, meant in snapshot.known_fields.aliases.items() if meant == name],
         bounded.shapes[place].area / ACRE if place < len(bounded) else None,
         year,
-        field_budget(farm, name, year),
+        None if is_former else field_budget(farm, name, year),
         _lines(snapshot, snapshot.tables[TableKind.CROPS], place, crop.crop_year, (records.crop,))[::-1],
         _passes(snapshot, snapshot.log, place)[::-1],
         _passes(snapshot, snapshot.plan.lines, place) if snapshot.plan else None,
+        is_former,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.api.screens.form_values import unreadable
@@ -15,6 +16,7 @@ from spreadable.farm.row_keys import KEYS
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 from spreadable.phrases import listed
+from spreadable.store import database, log_entries, plan_versions
 from spreadable.store.changes import Receipt
 
 _FIELD, _DATE, _YEAR = soil.field.name, work.date.name, crop.crop_year.name
@@ -46,7 +48,7 @@ def add_row(farm: FarmFile, kind: Kind, cells: Mapping[str, str]) -> Receipt:
 
 
 def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) -> Receipt:
-    """Store `typed` in the column `name` of a row. A blank clears it. A field's records follow it."""
+    """Store `typed` in the column `name` of a row. A blank clears it. Records follow a new name."""
     view, typed = table_view(farm, kind), typed.strip()
     row, column = _row(view, number), _columns(view)[name]
     others = view._replace(rows=[each for each in view.rows if each is not row])
@@ -55,6 +57,8 @@ def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) 
         return farm.rename_field(row.cells[_FIELD], typed)
     if name == soil.field_acres.name and row.cells[_FIELD] in farm.snapshot.site.fields.names:
         raise CellError(column, "It is measured from the boundary. Redraw that on the map.")
+    if kind is TableKind.SOURCES and name == work.source.name and farm.snapshot.source_names.place(typed) == NOWHERE:
+        return _rename_source(farm, row.cells[name], typed)
     was, now = row.cells.get(name) or "blank", typed or "blank"
     what = f"Changed {row_name(kind, row.cells)} in the {spoken_kind(kind)}: {column.heading}, from {was} to {now}"
     with farm.one_change(what):
@@ -71,10 +75,36 @@ def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
     return replace(receipt, notes=[f"{what}."])
 
 
+def _rename_source(farm: FarmFile, old: str, new: str) -> Receipt:
+    """Rename a source in its analyses and the herd. The log's entries are corrected, and the plan gains a version."""
+
+    def is_its(facts: Mapping[str, Any]) -> bool:
+        return name_key(str(facts.get(work.source.name, ""))) == name_key(old)
+
+    renamed, what, plan = {work.source.name: new}, f'Renamed the source "{old}" to "{new}"', farm.snapshot.plan
+    rows = [(kind, each) for kind in (TableKind.SOURCES, TableKind.HERD) for each in table_view(farm, kind).rows]
+    with farm.one_change(what):
+        for kind, row in rows:
+            if is_its(row.cells):
+                farm.set_row(kind, renamed, row=row.number)
+        with database.writing(farm.path, what) as db:
+            entries = (each for each in log_entries.History.read(db).standing if is_its(each.facts))
+            log_entries.append(
+                db, [log_entries.Version({**each.facts, **renamed}, each.entry, what) for each in entries]
+            )
+            if plan and any(is_its(each.facts) for each in plan.all_lines):
+                lines = [
+                    replace(each, facts={**each.facts, **renamed}) if is_its(each.facts) else each
+                    for each in plan.all_lines
+                ]
+                plan_versions.add(db, plan.years, plan.terms, plan.bars, lines)
+    return Receipt([f"{what}."], _still_named(farm, old))
+
+
 def _still_named(farm: FarmFile, source: str) -> list[Problem]:
     """Return a warning if the farm's records name `source`, which has just lost an analysis to another name."""
-    snapshot = farm.snapshot
-    names = {"the log": used(snapshot.log[work.source]), "the herd": used(snapshot.tables[TableKind.HERD][work.source])}
+    tables = {"the log": TableKind.LOG, "the herd": TableKind.HERD, "a track": TableKind.TRACK}
+    names = {words: used(farm.snapshot.tables[kind][work.source]) for words, kind in tables.items()}
     if not (records := [each for each, own in names.items() if name_key(source) in map(name_key, own)]):
         return []
     message = f'"{source}" is still the name in {listed(records)}, where this analysis no longer counts.'

@@ -21,6 +21,16 @@ _WORDS = {
     "This entry may have been saved: the log has gained one for that field and day. Look below before you save.": (
         "Puede que ya se haya guardado: hay una nueva para ese campo y ese día. Mire abajo antes de guardar."
     ),
+    "The reasons are in English only. If in doubt, ask the farm before the next load.": (
+        "Los motivos están solo en inglés. Si tiene dudas, pregunte a la granja antes de la próxima carga."
+    ),
+    "Give the field and the date, and correct what is marked in the form.": (
+        "Indique el campo y la fecha, y corrija lo que está marcado."
+    ),
+    "Nothing has been changed. Change what is wrong, or press Cancel.": (
+        "No ha cambiado nada. Cambie lo que está mal, o pulse Cancelar."
+    ),
+    "The log keeps the reason for every change.": "El registro guarda el motivo de cada cambio.",
     "It went on at": "Se aplicó a",
     "Save it as it is?": "¿Guardarla así?",
     NOT_YET: "Ese día aún no ha llegado.",

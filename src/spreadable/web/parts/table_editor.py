@@ -29,7 +29,8 @@ TABLE_HINTS: dict[Kind, str] = {
     Layer.FIELDS: "Grey entries come from the map, an answer or the farm. Write a rotation as its crops, with commas.",
     TableKind.CROPS: "A row for each field and year of harvest. The budget also reads the two years before.",
     TableKind.SOIL_TESTS: "Bray 1 P and K. Several samples of one field and day are averaged.",
-    TableKind.SOURCES: "A card for each analysis of a pit or pack. The latest amount in store and capacity count.",
+    TableKind.SOURCES: "A card for each analysis of a pit or pack. The latest amount in store and capacity count. "
+    "A new name on one card renames the source everywhere.",
     TableKind.FERTILIZER: "Pounds of nutrient, and not of product, that went on or will.",
     TableKind.HERD: "A row for each group. To plan for growth, add the group again from a later crop year.",
 }

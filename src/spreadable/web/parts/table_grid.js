@@ -29,7 +29,7 @@ export default {
         </tr></thead>
         <tbody v-for="row in page" :key="row.number" v-memo="[appearance(row), shown]" @pointerover="pointedAt = row.number"
             :class="{ fresh: row.number === '${NEW}', 'in-hand': row.number === looking }"
-            :aria-label="name(row)" @focusin="look(row)">
+            :aria-label="name(row)" @focusin="staying || look(row)" @click="look(row)">
           <tr>
             <td v-for="each in shown" :key="each.name" :data-name="each.name"
                 :class="[each.holds, { unused: isUnused(row, each), unfilled: !text(row, each.name) }]">
@@ -68,7 +68,7 @@ export default {
   emits: ["edit", "add", "remove", "look", "finished"],
   data() {
     const adding = this.opened || this.rowsJson === "[]";
-    const view = { search: "", sortedBy: "", descending: false, limit: PAGE, order: [], seen: [], looking: null, pointedAt: null };
+    const view = { search: "", sortedBy: "", descending: false, limit: PAGE, order: [], seen: [], looking: null, staying: false, pointedAt: null };
     return { ...view, adding, sending: false, begun: false, finishing: false, typed: { [NEW]: { ...this.start } }, sent: {}, errors: {} };
   },
   computed: {
@@ -185,6 +185,7 @@ export default {
     type(row, column, event) {
       (this.typed[row.number] ??= {})[column.name] = event.target.value;
       this.begun ||= row.number === NEW;
+      this.look(row);
     },
     forget(number, name) {
       delete this.typed[number]?.[name];
@@ -200,7 +201,10 @@ export default {
     enter(row, column, event) {
       if (row.number === NEW) return this.add();
       this.save(row, column);
+      // The edited row stays in hand, so that its budget is seen, until the next one is typed in.
+      this.staying = [row.number, column.name] in this.sent;
       event.target.closest("tbody").nextElementSibling?.querySelector(`[name="${column.name}"]`)?.focus();
+      this.staying = false;
     },
     add() {
       if (!this.sending) this.$emit("add", this.typed[NEW]);

@@ -114,6 +114,8 @@ class EntryForm:
 def _show_verdict(result: Result) -> None:
     if spanish.is_chosen():
         text(say(spoken(result.verdict)), f"badge {result.verdict}")
+        if result.verdict is not Verdict.ALLOWED:
+            text(say("The reasons are in English only. If in doubt, ask the farm before the next load."), "limit")
     if result.verdict is Verdict.PROHIBITED:
         text(say("A record is what happened, so this can be saved all the same."), "soft small")
     show_result(result, _ASSUMES, result.field or "")

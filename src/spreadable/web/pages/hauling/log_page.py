@@ -163,7 +163,7 @@ class _Recorder:
             return
         with busy(self._save_button, self._verdict.cures):
             if (facts := self._form.record) is None:
-                raise InputError("Give the field and the date, and correct what is marked in the form.")
+                raise InputError(say("Give the field and the date, and correct what is marked in the form."))
             odd = " ".join(map(say, doubts(facts, today())))
             if odd and not await confirmed(say("Save it as it is?"), odd, say("Save it")):
                 return
@@ -243,11 +243,11 @@ async def _correct(session: FarmSession, farm: FarmSummary, entry: ListedEntry) 
             if withdraw:
                 await session.change(partial(session.farm.remove, "log", names=name, reason=reason.value))
             elif (after := form.record) is None:
-                raise InputError("Give the field and the date, and correct what is marked in the form.")
+                raise InputError(say("Give the field and the date, and correct what is marked in the form."))
             else:
                 changes = {fact: after.get(fact, "") for fact in before | after if before.get(fact) != after.get(fact)}
                 if not (changes or entry.withdrawn):
-                    raise InputError("Nothing has been changed. Change what is wrong, or press Cancel.")
+                    raise InputError(say("Nothing has been changed. Change what is wrong, or press Cancel."))
                 record = partial(session.farm.record, changes, correct=name, reason=reason.value)
                 await session.change(partial(record, restore=entry.withdrawn))
             dialog.close()
@@ -258,7 +258,7 @@ async def _correct(session: FarmSession, farm: FarmSummary, entry: ListedEntry) 
         form = EntryForm(session, farm, entry.facts, entry.number)
         before = form.typed
         form.verdict_pane()
-        required = {"The log keeps the reason for every change.": lambda typed: bool(typed.strip())}
+        required = {say("The log keeps the reason for every change."): lambda typed: bool(typed.strip())}
         reason = ui.input(say("Reason"), validation=required).props(LOOK)
         errors = Pane(Cures(session, {"reason": reason}))
         with box("actions"):

@@ -48,7 +48,7 @@ class _FieldPage:
         self._boundary: object = None
         """The one that the map was last moved to."""
         self._heading = box("field-heading")
-        with box("field-top card"):
+        with box("field-top card") as self._top:
             self._bar = JobBar(session, farm, self.refresh)
             self._canvas = MapCanvas(session)
             self._answer = Pane(self._bar.cures, "side")
@@ -73,7 +73,8 @@ class _FieldPage:
                 raise
 
         farm, law, canvas = self._session.farm, self._session.law, self._canvas
-        await self._answer.show(look(), self._show_answer, doing)
+        if self._top.visible:
+            await self._answer.show(look(), self._show_answer, doing)
 
     async def _follow_farm(self) -> None:
         session = self._session
@@ -114,14 +115,16 @@ class _FieldPage:
 
     def _show_records(self, field: FieldProfile) -> None:
         self._name = field.name
+        self._top.set_visibility(not field.is_former)
         with self._heading.clear():
             with box(""):
                 text(field.name, tag="h1")
                 size = "No boundary" if field.acres is None else f"{spoken_acres(field.acres)} acres"
+                size = "Retired, split or merged, and its records stay" if field.is_former else size
                 text(f"{size}. Also called {listed(field.other_names)}." if field.other_names else size, "soft")
-            link_button("Edit it on the map", self._link("/"), "map")
-        with self._card(f"Budget for {field.crop_year}", "See the arithmetic", self._link("/budget")):
-            if budget := field.budget:
+            link_button("Edit it on the map", self._link("/"), "map").set_visibility(not field.is_former)
+        if budget := field.budget:
+            with self._card(f"Budget for {field.crop_year}", "See the arithmetic", self._link("/budget")):
                 with box("heading apart"):
                     text(budget.about, "soft")
                     if budget.standing:
@@ -133,7 +136,7 @@ class _FieldPage:
             _show_lines(field.crops, "No crop is listed.")
         with self._card("Manure so far", "Open the log", self._link("/log")):
             _show_lines(field.history, "The log has no pass on this ground.")
-        with self._card("Plan", "Open the plan", self._link("/plan")):
+        with self._card("Plan", "Open the plan", self._link("/plan")).set_visibility(not field.is_former):
             _show_lines(field.plan or [], "No plan is kept." if field.plan is None else "The plan gives it no manure.")
 
     @staticmethod

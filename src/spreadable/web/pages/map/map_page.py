@@ -28,7 +28,7 @@ from spreadable.web.pages.map.map_editor import Geometry, MapEditor
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.verdict_card import show_result
-from spreadable.web.parts.widgets import SteadyBox, box, button, empty, link_button, text
+from spreadable.web.parts.widgets import SteadyBox, box, button, empty, folded, link_button, text
 from spreadable.web.workers import report_bytes
 
 Target = str | Geometry | None
@@ -230,6 +230,10 @@ class _MapPage:
         self._above.show(self._offer_step, str(step) * bool(judged.acres[Verdict.CANNOT_TELL] and step.stake))
         self._list.show(judged.fields)
         with self._below.clear():
+            if former := start.farm.former_fields:
+                with folded(f"Former fields ({len(former):,})"), box("actions"):
+                    for name in former:
+                        ui.link(name, f"/field?{urlencode({'field': name})}")
             text(f"The acres are those allowed. {judged.assumes}", "assumes")
             offer_sheets(session, judged, [each.name for each in judged.fields], "all fields")
             if start.farm.has_boundaries:

@@ -27,6 +27,8 @@ from spreadable.web.workers import report_bytes
 
 _SPANS = {1: "1 year", **{each: f"{each} years" for each in range(2, 11)}}
 _FILES = {"PDF": ".pdf", "Excel": ".xlsx", "CSV": ".csv"}
+_AT_RISK = "Until it is kept, this draft is lost if you close the tab or Spreadable stops."
+_LOST = "The draft that you had is not here. Until it is kept, a draft lasts only in its tab, while Spreadable runs."
 _OVER = (LineStanding.HAULED, LineStanding.MISSED)
 
 
@@ -61,6 +63,7 @@ class PlanWorkspace:
                     self._status = ui.label().props("role=status")
                     self._discard = button("Discard", self._drop_draft).props("flat", remove="outline")
                     self._keep = button("Keep this plan", self._store, "check", main=True)
+            self._loss = ui.label().classes("warning small")
             self._terms_place = box("")
         self._controls: dict[str, ui.element] = {}
         self._draw_terms()
@@ -75,6 +78,8 @@ class PlanWorkspace:
                 self._files = SteadyBox("actions")
             with box("card stack", "aside") as self._side:
                 self._form, self._verdict, self._totals = box("pane"), Pane(cures), Pane(cures)
+        if self._unkept:
+            session.remember(draft="yes")
         self._show_state()
         session.follow(self.refresh)
 
@@ -91,6 +96,7 @@ class PlanWorkspace:
     @_unkept.setter
     def _unkept(self, draft: PlanDraft | None) -> None:
         app.storage.tab[f"plan of {self._session.farm.path}"] = draft
+        self._session.remember(draft="yes" if draft else None)  # So that its loss can be told.
 
     async def refresh(self) -> None:
         """Show the plan beside the farm as it now stands."""
@@ -153,6 +159,9 @@ class PlanWorkspace:
         self._board.set_visibility(bool(draft and draft.lines))
         self._keep.set_visibility(is_changed)
         self._discard.set_visibility(is_changed)
+        self._loss.set_text(_AT_RISK if is_changed else _LOST).set_visibility(
+            is_changed or "draft" in self._session.query
+        )
         self._status.set_text("Not kept yet" if is_changed or not draft else f"Kept as version {draft.version}")
         self._status.classes(replace=f"badge {'cannot-tell' if is_changed else 'allowed'}")
 
