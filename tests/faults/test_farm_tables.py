@@ -90,3 +90,8 @@ def test_two_pits_keep_their_own_samples(farm):
     bring(farm, "sources", HEADERS["sources"] + ",capacity_gal", *rows)
     farm.set_row("sources", {"source": "Pit", "capacity_gal": 500_000})
     assert [rates(farm, source=name, **SPRING) for name in ("Pit", "North pit")] == [(17_500, 17_500)] * 2
+
+
+def test_a_header_may_repeat_the_unit_in_its_name(farm):
+    bring(farm, "herd", "group,animal,head,source,collected_pct", ",,,,%", "Heifers,heifer,80,Pit,62.5")
+    assert farm.table("herd")["collected_pct"].to_list() == [62.5]

@@ -49,7 +49,21 @@ def test_names_that_differ_in_a_number_or_a_letter_are_two_fields(one, other):
 
 @pytest.mark.parametrize(
     "typed",
-    ["N1 (east)", "N1 east half", "N1 - 40 ac", "N1-N3", "N1 thru N3", "N1 N2", "N1.0", "various", "All fields"],
+    [
+        "N1 (east)",
+        "N1 east half",
+        "N1 - 40 ac",
+        "N1-N3",
+        "N1 thru N3",
+        "N1 N2",
+        "N1.0",
+        "various",
+        "All fields",
+        "N1 again",
+        "N1 cont.",
+        "N1 2nd pass",
+        "rest of N1",
+    ],
 )
 def test_with_no_list_a_name_that_holds_another_may_mean_it(typed):
     assert last(FIRST | {"field": typed}, SECOND).needs == ("field_meant (row 1)",)

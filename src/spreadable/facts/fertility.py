@@ -5,9 +5,18 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT, PPM
 
 
-def _p_index(name: str, label: str, when: str) -> NumberFact:
+def _p_index(name: str, label: str, when: str, *kinds: str) -> NumberFact:
     question = f"What P Index does the approved plan give the field {when}?"
-    return NumberFact(name=name, label=label, unit=COUNT, plausible=Range(0, 200), level=Level.CROP, question=question)
+    aliases = tuple(f"{kind} {index}".strip() for kind in kinds for index in ("pi", "p index"))
+    return NumberFact(
+        name=name,
+        label=label,
+        unit=COUNT,
+        plausible=Range(0, 200),
+        level=Level.CROP,
+        question=question,
+        aliases=aliases,
+    )
 
 
 n_price_ratio = NumberFact(
@@ -60,8 +69,16 @@ p_ppm = NumberFact(
     question="What is the Bray 1 soil test P? A farm file takes it from its soil tests.",
     aliases=("soil test p", "bray 1 p"),
 )
-p_index = _p_index("p_index", "the P Index", "for this crop year")
-rotation_p_index = _p_index("rotation_p_index", "the rotation's mean P Index", "on average over the rotation")
+p_index = _p_index("p_index", "the P Index", "for this crop year", "", "annual")
+rotation_p_index = _p_index(
+    "rotation_p_index",
+    "the rotation's mean P Index",
+    "on average over the rotation",
+    "rotational",
+    "rot avg",
+    "avg",
+    "average",
+)
 four_year_p_index = _p_index("four_year_p_index", "the four-year mean P Index", "on average over the next four years")
 high_p_approval = ChoiceFact(
     name="high_p_approval",

@@ -121,6 +121,10 @@ bedrock_ft = NumberFact(
     question="How deep is the soil over bedrock, at its thinnest where manure went?",
     aliases=(
         "depth to bedrock",
+        "min depth to bedrock",
+        "depth to silurian",
+        "silurian depth",
+        "rock depth",
         "bedrock depth",
         "bedrock",
         "soil depth",

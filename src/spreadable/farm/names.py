@@ -19,6 +19,7 @@ _SIDE = r"(?:north|south|east|west|[nsew]|n[ew]|s[ew]|top|bottom|front|back|uppe
 _ASIDE = re.compile(
     rf"(?i)\s*[(\[].*|\s+[-\u2013]\s+\D.*|\W+[\d.]+ ?ac(?:res?)?\W*|(?<=\d)\.0"
     rf"|\W+(?:{_SIDE} )?(?:half|end|side|corner|part|headlands?)\W*"
+    r"|\W+(?:again|cont(?:'?d|inued)?|finish(?:ed)?|rest|remainder|(?:day|pass) ?\d|(?:\d\w\w|second) (?:day|pass))\W*"
 )
 """What is often written after a field's name, and makes no other field of it."""
 _SPAN = re.compile(r"(?i)([^\W\d]*) ?(\d{1,3}) ?(?:(-|\u2013|to|thru|through) ?\1?|(?=\D)\1(?<=\D)) ?(\d{1,3})")
@@ -136,7 +137,7 @@ def named_within(name: str) -> list[str]:
         return [f"{span[1]}{number}" for number in (range(ends[0], ends[1] + 1) if span[3] else ends)]
     if either := _EITHER.fullmatch(name[:_LONGEST]):
         return [either[1] + word for end in either.groups()[1:] for word in (end, _COMPASS.get(end.lower(), end))]
-    if len(choices := re.split(r"(?i) or |^no\.? ?(?=\d)", name)) > 1:
+    if len(choices := re.split(r"(?i) or |^no\.? ?(?=\d)|^(?:rest of|finish(?:ed)?) ", name)) > 1:
         return list(filter(None, choices))
     starts = (at for at in range(1, min(len(name), _LONGEST)) if not name[at].isalnum())
     return [name[:at] for at in starts if _ASIDE.fullmatch(name[:_LONGEST], at)][:1]

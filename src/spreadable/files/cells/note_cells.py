@@ -10,6 +10,10 @@ HAZARDS: dict[ChoiceFact | NumberFact, str] = {
     weather.snow_in: r"snow\w*",
     weather.snowmelt_running: r"(?:snow ?)?melt(?:ing|water)?",
     weather.saturated: r"saturat\w+|standing water|water (?:was )?standing|water.?logged|flood\w*|soaked",
+    weather.rain_24h_in: (
+        r"(?:rain|precip|storms?|showers)(?: is| are| was| in| the)* "
+        r"(?:forecast\w*|expected|coming|due|tonight|tomorrow|next)"
+    ),
     work.ponding: r"pond(?:ed|ing)|puddl\w+|pool(?:ed|ing)",
     work.ran_off: r"r[au]n(?:ning)?[ -]?off|r[au]n(?:ning)? (?:in)?to (?:\w+ )?(?:creek|ditch|stream|river|pond|road)",
     work.tile_discharge: r"(?:in|into|from|out of|out|through) (?:the |a )?(?:drain )?tiles?|tile discharge",

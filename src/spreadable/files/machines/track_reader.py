@@ -18,6 +18,7 @@ from pyproj import CRS
 
 from spreadable.actions import Action, NameColumn
 from spreadable.errors import InputError, Problem
+from spreadable.files.cells.date_cells import date_order
 from spreadable.files.cells.number_cells import unit_named
 from spreadable.files.cells.words import key, squeezed
 from spreadable.files.machines.isoxml import gpx_table
@@ -155,6 +156,8 @@ class _TrackColumns:
             if parsed.null_count() > texts.null_count():
                 parsed = parsed.fill_null(stamps.str.to_datetime(stamp, time_unit="ms", strict=False))
         self._refuse(texts, parsed, "is not a date and time")
+        if remark := date_order(stamps, foreign=False)[1]:
+            self._warn(remark)
         local = parsed.cast(pl.Int64).cast(pl.Float64).to_numpy() / 1_000
         hhmm = offsets.str.replace(":", "").cast(pl.Int64, strict=False).fill_null(0).to_numpy()
         in_utc = local - np.sign(hhmm) * (np.abs(hhmm) // 100 * 3_600 + np.abs(hhmm) % 100 * 60)

@@ -153,7 +153,7 @@ PATTERNS = (
     HeaderPattern(records.harvest_date, r"harvest date|(?:date )?harvested"),
     HeaderPattern(records.stand, r"(?:legume |alfalfa )?stand(?: quality| rating| density)?"),
     HeaderPattern(records.regrowth_in, r"regrowth(?: height)?(?: in| inches)?"),
-    HeaderPattern(fertility.p_index, r"(?:p|phosphorus) index|pi"),
+    HeaderPattern(fertility.p_index, r"(?:annual |yearly |wi )?(?:(?:p|phosphorus) index|pi)(?: annual| pi)?"),
     HeaderPattern(records.psnt_ppm, r"psnt(?: ppm)?"),
     HeaderPattern(work.acres, r"(?:crop |planted |field )?(?:acres|acreage|ac)(?: planted)?|(?:area|size) ac(?:res)?"),
     HeaderPattern(_UNITS, r"(?:yield (?:goal )?)?units?"),

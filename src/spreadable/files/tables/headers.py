@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from spreadable.errors import InputError
 from spreadable.facts import soil, work
 from spreadable.facts.fact import AnyFact, ChoiceFact, Level, NumberFact, TextFact
-from spreadable.facts.glossary import FACTS
+from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.files.cells.number_cells import facts_in, unit_named
 from spreadable.files.cells.values import spelled
 from spreadable.files.cells.words import LONGEST_HEADER, key, listed, squeezed, suggestion, tidy
@@ -105,6 +105,7 @@ class Role(Enum):
     )
     UNITS = "unit, units, uom, rate unit, rate units, amount unit, amount units, unit of measure, total units"
     INCORPORATED = "incorporated, incorporation, incorp, worked in, tilled in, manure incorporated"
+    INJECTED = "injected, manure injected"
     NOTHING = ""
 
 
@@ -128,7 +129,7 @@ class ColumnMeaning:
 
 
 _ROLES = {squeezed(header): role for role in Role for header in role.value.split(", ") if header}
-_ONLY_IN_LOGS = (Role.START, Role.END, Role.STATUS, Role.CANCELLED, Role.PASSES)
+_ONLY_IN_LOGS = (Role.START, Role.END, Role.STATUS, Role.CANCELLED, Role.PASSES, Role.INJECTED)
 _LOOSE = {
     "soil",
     "soiltype",
@@ -145,6 +146,7 @@ _LOOSE = {
 _AS_DONE = {"actual", "as", "applied", "spread", "hauled", "pumped", "done", "treated", "covered"}
 """Words that leave an amount or an area the same thing."""
 _SHORTENED = {"cond": "condition", "dist": "distance", "inj": "injection", "appl": "application"}
+_SHORTENED |= {"applic": "application", "precip": "rain", "hr": "hour"}
 _FELL_OR_FORECAST = {"rain24h", "rain24hin"}
 _SELDOM_MANURE = {"t", "tn", "l", "lb", "lbs", "pounds", "kg", "ga"}
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
@@ -191,7 +193,7 @@ class Headers:
         raise InputError(f'A {self.kind.name} has no fact called "{name}". {cure}')
 
     def _by_pattern(self, header: str) -> ColumnMeaning | None:
-        for words, unit in self.kind.words(header):
+        for words, unit in self.kind.words(_without_repeated_unit(header)):
             for rank, each in enumerate(self.kind.patterns):
                 if re.fullmatch(each.pattern, words):
                     return ColumnMeaning((each.fact,), unit, rank=rank)
@@ -210,6 +212,14 @@ class Headers:
         units = (unit_named(" ".join(words[start:])) for start in range(len(words)))
         unit = next((each for each in units if each and facts_in(each, meaning.numbers)), None)
         return replace(meaning, unit=meaning.unit or unit, chosen=True, loose=False)
+
+
+def _without_repeated_unit(header: str) -> str:
+    """Return "collected_pct" for "collected_pct (%)", and any other header as it is."""
+    name, _, aside = header.partition("(")
+    fact = EVERY_FACT.get(name.strip().lower())
+    repeats = isinstance(fact, NumberFact) and unit_named(aside.strip(") ")) == fact.unit
+    return name if repeats and "_" in name else header
 
 
 def header_key(header: str) -> str:

@@ -59,6 +59,8 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
             _add_status(reader, name, status if heading.role is Role.STATUS else _cancellation)
         elif heading.role is Role.END:
             _add_last_day(reader, name)
+        elif heading.role is Role.INJECTED:
+            reader.add(name, reader.reader.read_each(reader.table.cells[name], _injection, [work.method]))
         elif heading.role is Role.NOTE and not is_diary and _mentions(reader.table.cells[name], STATUS_WORDS):
             _add_status(reader, name, lambda note: _spread(status_in_note(note)))
     _add_passes(reader, is_diary=is_diary)
@@ -102,7 +104,7 @@ def _add_hazards_in_notes(reader: FactReader) -> None:
             doubted |= noted
         reader.feedback.warn_of_rows(
             reader.table.lines[doubted],
-            f'"{cells.name}" tells of frost, snow, wet ground or runoff, so that is asked',
+            f'"{cells.name}" tells of frost, snow, rain, wet ground or runoff, so that is asked',
             "Answer it for that day, or give it a column of its own.",
         )
 
@@ -156,6 +158,12 @@ def _spread(bits: int) -> Reading:
 
 def _status(text: str) -> Reading:
     return _spread(read_status(text))
+
+
+def _injection(text: str) -> Reading:
+    """Read a cell under a header such as "Injected?"."""
+    methods = {"yes": ["injected"], "no": ["surface", "incorporated"]}.get(yes_or_no(text) or "")
+    return Reading({work.method: work.method.bits(*methods)} if methods else {})
 
 
 def _completion(text: str) -> Reading:
