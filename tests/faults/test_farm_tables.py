@@ -58,6 +58,12 @@ def test_fertilizer_for_all_fields_may_be_on_each(farm, name, sure):
     assert rates(farm, **SPRING) == about(sure / 0.012, 17_500)
 
 
+@pytest.mark.parametrize(("column", "sure"), [("Sidedress", 0), ("UAN gal/ac", 0), ("Urea", 0), ("Urea cost", 180)])
+def test_a_column_for_a_product_leaves_the_nitrogen_open(farm, column, sure):
+    receipt = bring(farm, "fertilizer", f"Field,Date,N,{column}", "N1,2027-04-20,30,40")
+    assert (len(receipt.problems), rates(farm, **SPRING)[0]) == (not sure, pytest.approx(sure / 0.012))
+
+
 def test_an_import_says_what_nitrogen_it_replaced(farm):
     header, urea, potash = "Field,Date,Product", "N1,2027-04-20,200 lb urea", "N1,2027-04-20,150 lb potash"
     bring(farm, "fertilizer", header, urea)

@@ -161,6 +161,7 @@ def _written(grade: Grade) -> str:
 
 
 PRODUCT, _RATE, _UNITS = part("product"), part("rate"), part("units")
+_MORE = part("further dressing")
 _NAMES = {records.n_lb_ac: (N, N), records.p2o5_lb_ac: (P2O5, P), records.k2o_lb_ac: (K2O, K)}
 """As the nutrient is sold, and as the element."""
 _POUNDS = r"(?:lbs?|pounds|units?|#)"
@@ -180,6 +181,10 @@ PATTERNS = (
     HeaderPattern(
         _RATE, rf"(?:app |application |product )?(?:rate|amount)(?: .*)?|(?:{_POUNDS}|gal(?:lon)?s?) {_PER_ACRE}|gpa"
     ),
+    HeaderPattern(
+        _MORE,
+        rf"(?:{_TIMING}|urea|uan|anhydrous|nh 3|ams|dap|esn)(?: (?:\d+|%|rate|gal\w*|gpa|{_POUNDS}|{_PER_ACRE}))*",
+    ),
     NOTES,
 )
 
@@ -191,7 +196,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
         raise InputError(f"{sheet.feedback.file} gives no fertilizer. Add N, P2O5 and K2O, or Product and Rate.")
     for fact in NUTRIENTS:
         sheet.question(fact, partial(_doubt, fact, bool(sheet.columns(_RATE))))
-    sheet.gather(but=[PRODUCT, _RATE, _UNITS, NOTE, *NUTRIENTS])
+    sheet.gather(but=[PRODUCT, _RATE, _UNITS, _MORE, NOTE, *NUTRIENTS])
     kept = {row: is_ordinary or speaks_of_fertilizer(sheet.text(row, *prose)) for row in sheet.rows}
     other_work = [row for row in sheet.rows if not kept[row]]
     sheet.feedback.warn_of_rows(sheet.table.lines[other_work], "Left out of the diary as other work")
@@ -243,6 +248,10 @@ def _dressing(sheet: RecordSheet, row: int, prose: list[str]) -> RecordRow:
         entry.values |= unknown(missing)
     if nutrients_in(product) and not _AND.search(tidy(product)):  # One known grade tells what the product lacks.
         entry.values = dict.fromkeys(set(NUTRIENTS) - figures, Range.exactly(0)) | entry.values
+    for name in (each for each in sheet.columns(_MORE) if re.search("[1-9]", sheet.text(row, each))):
+        with sheet.reading(entry, name, records.n_lb_ac):
+            cure = "Give it a row of its own, with its product and rate, or ignore the column."
+            raise Unreadable("This seems to be more fertilizer.", cure, NameColumn(name, "ignore"))
     return entry
 
 
