@@ -83,6 +83,11 @@ def test_a_pass_has_its_acres_and_its_local_day(track, audit):
     assert audit()["results"][0]["date"] == "2026-10-13"
 
 
+def test_a_date_that_may_have_its_day_first_is_said_to_be_read_month_first(track):
+    rows = [row | {"time": f"10/03/2026 {row['time'][11:19]}"} for row in points(rows_of(1, 1))]
+    assert any("month first" in each.message for each in track(rows).warnings)
+
+
 def test_a_strip_driven_twice_is_over_the_limit_and_a_seam_is_not(track, audit):
     track(points(rows_of(step=SWATH - 1.5)))
     assert faults(audit()) == []

@@ -197,6 +197,22 @@ def test_a_doubtful_or_blank_name_does_not_escape_the_map(farm, name):
     assert (result.verdict, result.needs[0]) == ("cannot-tell", "field_meant" if name else "field")
 
 
+@pytest.mark.parametrize("tracts", [["Home place"], ["Home place", "Schmidt's"], ["farm"]])
+def test_the_farms_own_log_counts_whatever_its_farm_column_calls_the_ground(farm, tracts):
+    add_layer(farm, "wells", (box(1, 2).centroid, {"well_type": "private"}))
+    farm.confirm("wells")
+    rows = [FIRST | {"field": name, "farm": tract} for name, tract in zip(("N1", "N2"), tracts, strict=False)]
+    add_table(farm, "log", rows)
+    assert [farm.check(set=SECOND | each).verdicts for each in ({}, {"farm": "Ours"})] == [["prohibited"]] * 2
+    assert all(each.acres for each in farm.audit().results)
+
+
+def test_rows_of_several_farms_are_refused_if_none_is_the_farm_in_hand(farm):
+    with pytest.raises(spreadable.InputError, match="several farms"):
+        farm.check([FIRST | {"farm": "Home place"}, SECOND | {"farm": "Schmidt's"}])
+    assert farm.check([FIRST | {"farm": "Jones"}, SECOND | {"farm": "farm"}]).verdicts == ["allowed"] * 2
+
+
 def test_a_stored_row_that_names_two_fields_is_on_each(farm):
     add_table(farm, "log", [FIRST | {"field": "N1 & 2"}])
     assert [farm.check(set=SECOND | {"field": name}).verdicts for name in ("N1", "N2")] == [["prohibited"]] * 2

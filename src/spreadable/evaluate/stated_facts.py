@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.actions import SetFact
-from spreadable.errors import Problem
+from spreadable.actions import NameColumn, SetFact, SetFarmFact
+from spreadable.errors import InputError, Problem
 from spreadable.evaluate import field_facts
 from spreadable.evaluate.answers import with_answers
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
@@ -169,6 +169,17 @@ def _layer(source: PlacedRows, origin: str, warnings: list[Problem]) -> Known:
 def _named(known: Known, farm: FarmSnapshot, jobs: Jobs, warnings: list[Problem]) -> Known:
     """Return `known` with a farm and an id for every job that names none."""
     named = Names().adding(known.rows[farm_name])
+    if len(named) > 1 and jobs.relation is Relation.LOGGED:
+        if farm.own_entries.all():
+            named, ours = Names([farm.name]), Texts.constant(farm.name, jobs.size)
+            known = known.replaced(farm_name, ours, FARM_FILE, np.ones(jobs.size, np.bool_))
+    elif len(named) > 1 and named.place(farm.name) == NOWHERE and _names_its_fields(known.rows, farm):
+        raise InputError(
+            f'These rows name several farms, and none is "{farm.name}", so its map and log would go unused. '
+            "Give the farm the name that its rows have. If they name its tracts or owners, ignore that column.",
+            NameColumn("Farm", "ignore"),
+            SetFarmFact(farm_name.name, named[0]),
+        )
     if (len(jobs.tables) == 1 or farm.name) and len(named) == 1:
         known = known.filled(farm_name, Texts.constant(named[0], jobs.size), "the log's only farm")
     if farm.name or not jobs.tables:
@@ -189,6 +200,10 @@ def _named(known: Known, farm: FarmSnapshot, jobs: Jobs, warnings: list[Problem]
     if not has_farm.all():
         known = known.with_columns({farm_unnamed: Choices.flags(np.zeros_like(has_farm), ~has_farm)})
     return known.filled(work.id_, jobs.numbers, "the row's number")
+
+
+def _names_its_fields(rows: Rows, farm: FarmSnapshot) -> bool:
+    return bool(farm.known_fields) and bool((farm.known_fields.places(rows[soil.field]) != NOWHERE).any())
 
 
 def _alike(farms: Names) -> Iterator[tuple[int, int]]:
@@ -224,7 +239,9 @@ def _logged(farm: FarmSnapshot, jobs: Jobs, history: Ints, home: str) -> tuple[K
     standing = (Level.FARM, Level.FIELD)
     settings = {fact: each for fact, each in jobs.settings.items() if jobs.settings_fill_log or fact.level in standing}
     of_job, of_field = _by_level(for_every_row({**settings, farm_name: home}, len(history), SETTINGS))
-    return over(layer(farm.log.take(history), "the farm's log")[0], of_job), of_field
+    rows = farm.log.take(history)
+    rows = rows.changed({farm_name: rows[farm_name].where(~farm.own_entries[history], farm_name.blanks(rows.size))})
+    return over(layer(rows, "the farm's log")[0], of_job), of_field
 
 
 def _bookkeeping(

@@ -12,6 +12,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact
 from spreadable.facts.forecast import Forecast
+from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.farm.agronomy import Agronomy
 from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.field_pieces import FieldPieces
@@ -20,7 +21,7 @@ from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.known import Value
 from spreadable.land.site import ACRE, Features, Raster, Site
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
 
@@ -98,6 +99,12 @@ class FarmSnapshot:
     def log_fields(self) -> Ints:
         """For each row of the log, the place of its field."""
         return self.field_names.places(self.log[soil.field])
+
+    @cached_property
+    def own_entries(self) -> Mask:
+        """The rows of the log that name this farm. If none does, all: its `farm` column then names tracts or owners."""
+        named = Names([self.name]).places(self.log[farm_name]) != NOWHERE
+        return np.asarray(named | ~named.any())
 
     @cached_property
     def served_by(self) -> dict[KeptForecast, set[int]]:
