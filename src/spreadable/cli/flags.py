@@ -54,7 +54,8 @@ def quoted(word: str) -> str:
 def _typed(action: Action) -> str:
     match action:
         case to.SetFact("field_meant", value) if _farm.get():
-            return command("field", "elsewhere" if value == "none" else f"alias {quoted(value)}", "NAME")
+            meant = "FIELD" if value in ("", "VALUE") else quoted(value)
+            return command("field", "elsewhere" if value == "none" else f"alias {meant}", "NAME")
         case to.SetFact(name, value):
             return "--set " + quoted(f"{name}={value or '...'}")
         case to.NameColumn(header, meaning):
