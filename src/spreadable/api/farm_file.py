@@ -22,7 +22,7 @@ from spreadable.land.site import Layer
 from spreadable.phrases import some
 from spreadable.store import (
     change_journal,
-    changes,
+    completeness,
     database,
     editing,
     field_editing,
@@ -30,6 +30,7 @@ from spreadable.store import (
     keyed_rows,
     map_layers,
     recording,
+    typed_facts,
     undo,
 )
 from spreadable.store.change_journal import Change
@@ -37,6 +38,7 @@ from spreadable.store.changes import Receipt
 from spreadable.store.editing import Sketch
 from spreadable.store.fact_text import to_frame
 from spreadable.store.import_preview import Preview, preview
+from spreadable.store.import_request import ImportRequest
 from spreadable.store.loading import StoredFarm, load
 
 if TYPE_CHECKING:
@@ -61,7 +63,7 @@ class FarmFile:
         with database.creating(Path(path)) as db:
             for layer in map_layers.VECTOR_LAYERS:
                 map_layers.provide(db, layer)
-            editing.write_settings(db, values)
+            typed_facts.write_settings(db, values)
         return cls(path)
 
     @property
@@ -115,7 +117,7 @@ class FarmFile:
         """Change facts that hold for the whole farm. None or "" clears one."""
         values = read_changes(facts)
         with database.writing(self.path, f"Stated {', '.join(fact.label for fact in values)}") as db:
-            editing.write_settings(db, values)
+            typed_facts.write_settings(db, values)
 
     def import_(
         self,
@@ -146,11 +148,9 @@ class FarmFile:
         Returns:
             What was done. A bad cell raises nothing: it is stored as unknown, and listed in `problems`.
         """
-        source = Path(file).expanduser()
+        request = ImportRequest(self.path, kind_named(kind), _path(file), set or {}, columns or {}, crs, layer, unit)
         with database.rehearsing(self.path) if dry_run else nullcontext():
-            receipt = importing.import_file(
-                self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit, only=replace
-            )
+            receipt = importing.import_file(self.path, request, only=replace)
         return receipt.rehearsed if dry_run else receipt
 
     def preview(
@@ -165,8 +165,9 @@ class FarmFile:
         unit: str | None = None,
     ) -> Preview:
         """Say what `import_` would make of a file, or why it would refuse it. Nothing is stored."""
-        source = Path(file).expanduser()
-        return preview(self.path, kind_named(kind), source, set or {}, columns or {}, crs, layer, unit)
+        return preview(
+            ImportRequest(self.path, kind_named(kind), _path(file), set or {}, columns or {}, crs, layer, unit)
+        )
 
     def set_row(self, kind: str, facts: Mapping[str, object], *, row: int | None = None, add: bool = False) -> Receipt:
         """Add a row to a table, or change the one whose key is among `facts`. None or "" clears a cell.
@@ -214,7 +215,7 @@ class FarmFile:
         """State that the map holds every one of these near the present fields, even if that is none."""
         wanted = list(map(kind_named, kinds))
         with database.writing(self.path, f"Confirmed {', '.join(map(spoken_kind, wanted))}") as db:
-            return changes.confirm(db, wanted)
+            return completeness.confirm_kinds(db, wanted)
 
     def remove(
         self,
@@ -247,11 +248,15 @@ class FarmFile:
         """Write one kind to a file that `import_` reads back, in the format that its ending names. See `save`."""
         from spreadable.store.exporting import export  # Loads GDAL.
 
-        return export(self.stored, kind_named(kind), Path(file), force=force)
+        return export(self.stored, kind_named(kind), _path(file), force=force)
 
     def answer(self, fields: str | Iterable[str], facts: Mapping[str, object]) -> Receipt:
         """State facts of some fields, for wherever their own facts and the map are blank. None or "" clears one."""
-        return editing.answer(self.path, as_names(fields), facts)
+        names, values = as_names(fields), read_changes(facts)
+        what = f"Changed {', '.join(fact.label for fact in values)} for {some(names)}"
+        with database.writing(self.path, what) as db:
+            typed_facts.write_answers(db, names, values)
+        return Receipt([f"{what}."])
 
     def draw(
         self, kind: str, shape: BaseGeometry, *, name: str = "", facts: Mapping[str, str] | None = None
@@ -359,6 +364,10 @@ def as_names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+def _path(file: str | PathLike[str]) -> Path:
+    return Path(file).expanduser()
+
+
 def _row_number(facts: dict[str, object], row: int | None) -> int | None:
     """Return `row`, or else the `row` that is among `facts`, as in a row of `table`. It is taken out of them."""
     given = facts.pop("row", None)
@@ -369,7 +378,7 @@ def _row_number(facts: dict[str, object], row: int | None) -> int | None:
     return int(str(given))
 
 
-def _read_cells(kind: Kind, facts: Mapping[str, object]) -> keyed_rows.Changes:
+def _read_cells(kind: Kind, facts: Mapping[str, object]) -> typed_facts.Changes:
     """Return the values of `facts`, which must be those of a table or a layer of this kind."""
     if not facts or kind in (TableKind.LOG, TableKind.TRACK):
         return read_changes(facts)

@@ -22,7 +22,7 @@ from spreadable.services import LATER, health_check
 from spreadable.services.client import CANCELLED, Client, in_background
 from spreadable.services.downloads import Download, download
 from spreadable.services.service_settings import read_settings
-from spreadable.store import changes, completeness, database, map_layers
+from spreadable.store import completeness, database, layer_import, map_layers
 from spreadable.store.changes import Receipt
 from spreadable.store.provenance import Origin
 
@@ -79,9 +79,9 @@ def _store(farm: Path, kind: Layer, got: Download, near: Geometry) -> Receipt:
     features = read.features if read else NO_FEATURES
     with database.writing(farm, f"Fetched {spoken_kind(kind)}") as db:
         if got.photo:
-            stored = changes.store_photo(db, origin, got.photo)
+            stored = layer_import.store_photo(db, origin, got.photo)
         else:
-            stored = changes.store(db, origin, features, read.raster if read else None)
+            stored = layer_import.store(db, origin, features, read.raster if read else None)
     remarks = (replace(each, file=None) for each in ((*read.warnings, *read.problems) if read else ()))
     warnings = [*got.warnings, *remarks]
     if kind is Layer.WELLS:

@@ -18,7 +18,7 @@ from spreadable.logic.columns import name_key
 
 SAME_GROUND = 0.9
 """Two boundaries that each have this share in the other are one field."""
-_UNMOVED = 0.15
+UNMOVED = 0.15
 """Metres. Degrees to six places are this coarse."""
 
 Cells = Mapping[str, str]
@@ -207,7 +207,7 @@ def _redrawn(
     named = replace(record.called(drawn.name), is_listed=True)
     if drawn.shape is None:
         return named.ended(ending(record) if was else None), []
-    if was and _is_unmoved(was.shape, drawn.shape) and not (is_renamed and was.facts.keys() - drawn.facts.keys()):
+    if was and is_unmoved(was.shape, drawn.shape) and not (is_renamed and was.facts.keys() - drawn.facts.keys()):
         kept = replace(was, shape=drawn.shape, facts=drawn.facts)
         return replace(named, boundaries=(*named.boundaries[:-1], kept)), []
     stale = []
@@ -228,8 +228,8 @@ def _has_new_ground(was: BaseGeometry, now: BaseGeometry) -> bool:
     return bool(2 * added.area > now.area or is_wider(_array([added]), STRIP)[0])
 
 
-def _is_unmoved(was: BaseGeometry, now: BaseGeometry) -> bool:
-    return bool(was == now or was.symmetric_difference(now).buffer(-_UNMOVED / 2).is_empty)
+def is_unmoved(was: BaseGeometry, now: BaseGeometry) -> bool:
+    return bool(was == now or was.symmetric_difference(now).buffer(-UNMOVED / 2).is_empty)
 
 
 def _mark_new_overlaps(history: FieldHistory, records: list[FieldRecord], edit: int) -> None:

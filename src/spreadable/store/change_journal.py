@@ -57,8 +57,7 @@ def add_table(db: sqlite3.Connection) -> None:
 
 def note(db: sqlite3.Connection, what: str, earlier: bytes | None = None) -> None:
     """Add a change to the journal. Without its `earlier` rows it is not one to undo."""
-    if not geopackage.columns_of(db, TABLE):  # It was deleted in a GIS.
-        add_table(db)
+    add_table(db)  # It may have been deleted in a GIS.
     statement = f"INSERT INTO {TABLE} (time, who, what, undone, earlier) VALUES ({NOW}, ?, ?, 0, ?)"
     db.execute(statement, [_user(), what.encode(errors="replace").decode(), earlier])
 

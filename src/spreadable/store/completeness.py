@@ -10,12 +10,17 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
+from spreadable.actions import Confirm, Import, Remove
+from spreadable.errors import InputError, Problem
 from spreadable.facts.surroundings import NONE_NEAR
 from spreadable.farm.backdrop import Photo
+from spreadable.farm.kinds import Kind, TableKind, spoken_kind
 from spreadable.land.coverages import AREAS
-from spreadable.land.site import FOOT, Layer, Raster, Shapes
+from spreadable.land.site import BACKDROP, FOOT, Features, Layer, Raster, Shapes
 from spreadable.logic.columns import Mask
+from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
+from spreadable.store.changes import Receipt
 from spreadable.store.geopackage import NOW
 from spreadable.store.map_layers import LayerRows, fingerprint
 from spreadable.store.provenance import Origin
@@ -56,6 +61,48 @@ class Confirmation:
         return covered
 
 
+def confirm_kinds(db: sqlite3.Connection, kinds: Iterable[Kind]) -> Receipt:
+    """Record that the map holds every feature of these kinds near the present fields."""
+    receipt, present = Receipt(), map_layers.read_fields(db)
+    for kind in kinds:
+        if isinstance(kind, TableKind) or kind not in CONFIRMABLE:
+            receipt.notes.append(f"Confirming {kind} changes nothing: {_why_needless(kind)}.")
+            continue
+        _require_reach(db, kind, present)
+        table = map_layers.read(db, kind)
+        if names := lost(kind, table):
+            message = (
+                f"The {spoken_kind(kind)} cannot be confirmed, since these have no place on the map: {some(names)}."
+            )
+            cure = "Locate each and import its file again, or remove it."
+            receipt.problems.append(Problem(message, cure, actions=(Import(kind), Remove(kind, name=names[0]))))
+            continue
+        confirm(db, kind, table, present.shapes)
+        near = counted(len(present), "field") if len(present) else "the first fields that you import"
+        held = f"the map holds every one ({table.has_place.sum():,})" if table.has_place.any() else "there are none"
+        receipt.notes.append(f"Confirmed {spoken_kind(kind)}: {held} near {near}.")
+    return receipt
+
+
+def _why_needless(kind: Kind) -> str:
+    if isinstance(kind, TableKind):
+        return "a table is taken as it stands"
+    return (
+        "no verdict rests on that layer" if kind in BACKDROP else "ground that the layer does not cover stays unknown"
+    )
+
+
+def _require_reach(db: sqlite3.Connection, layer: Layer, present: Features) -> None:
+    """Raise `InputError` if some import of `layer` was not read near every present field."""
+    for origin in provenance.read(db, layer).values():
+        if beyond := list(compress(present.names, ~reached([origin], present.shapes))):
+            raise InputError(
+                f"The {spoken_kind(layer)} cannot be confirmed: {origin} was read only near the fields of that time, "
+                f"and not near {some(beyond)}. Bring it in again first.",
+                origin.renewal,
+            )
+
+
 def confirm(db: sqlite3.Connection, layer: Layer, table: LayerRows, fields: Shapes) -> None:
     db.execute(
         f"REPLACE INTO spreadable_confirmations (kind, time, fields, fingerprint) VALUES (?, {NOW}, ?, ?)",
@@ -68,9 +115,14 @@ def bind(db: sqlite3.Connection, fields: Shapes) -> None:
     db.execute("UPDATE spreadable_confirmations SET fields = ? WHERE fields IS NULL", [_collected(fields)])
 
 
-def void(db: sqlite3.Connection, kind: str) -> bool:
-    """Delete a kind's confirmation, and return whether it had one."""
-    return db.execute("DELETE FROM spreadable_confirmations WHERE kind = ?", [kind]).rowcount > 0
+def voided(db: sqlite3.Connection, kind: Kind) -> list[Problem]:
+    """Delete the confirmation of a kind whose shapes have changed, and return the step that renews it."""
+    if isinstance(kind, TableKind) or confirmation(db, kind, map_layers.read(db, kind)):
+        return []
+    if not db.execute("DELETE FROM spreadable_confirmations WHERE kind = ?", [kind]).rowcount:
+        return []
+    message = f"The {spoken_kind(kind)} have changed, so they are no longer confirmed."
+    return [Problem(message, "Confirm them again.", actions=(Confirm(kind),))]
 
 
 def confirmation(db: sqlite3.Connection, layer: Layer, table: LayerRows) -> Confirmation | None:

@@ -11,11 +11,11 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, soil
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names
-from spreadable.land.site import ACRE, Features, Layer
+from spreadable.land.site import ACRE, Features
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
-from spreadable.store import changes, completeness, geopackage, map_layers
+from spreadable.store import field_editing, geopackage, map_layers
 from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.geopackage import BY_HAND
 
@@ -33,14 +33,11 @@ def add(db: sqlite3.Connection, chosen: Iterable[tuple["CropBoundary", str]]) ->
         if not name_key(name):
             raise InputError(f"Boundary {boundary.number} needs a name: the one that the log uses for the field.")
         groups.setdefault(name_key(name), (name.strip(), []))[1].append(boundary)
-    fields, present = dict(groups.values()), map_layers.read_fields(db)
-    if taken := [name for name in fields if Names(present.names).place(name) != NOWHERE]:
+    fields, present = dict(groups.values()), Names(map_layers.read_fields(db).names)
+    if taken := [name for name in fields if present.place(name) != NOWHERE]:
         raise InputError(f"The farm already has {some(taken)}. Choose another name, or edit that field.")
     shapes = np.fromiter((_joined(parts) for parts in fields.values()), object)
-    new = Features(shapes, list(fields), Rows(len(fields), {}))
-    warnings = list(changes.overlaps(new, present))
-    completeness.bind(db, shapes)
-    map_layers.insert(db, Layer.FIELDS, BY_HAND, new)
+    warnings = field_editing.add(db, Features(shapes, list(fields), Rows(len(fields), {})))
     grown = _add_crops(db, {name: _history(parts) for name, parts in fields.items()})
     if grown:
         corn = " All corn is taken for grain." * ("corn grain" in grown)

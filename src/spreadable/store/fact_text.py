@@ -194,6 +194,12 @@ def spelled(rows: Rows) -> list[Spelled]:
     return by_row(rows.size, spell_rows(rows))
 
 
+def from_cells(rows: Sequence[Spelled], facts: Mapping[str, AnyFact] = STORABLE) -> Rows:
+    """The reverse of `spelled`."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return parse_rows(len(rows), {name: [row.get(name) for row in rows] for name in names}, facts)
+
+
 def by_row(size: int, columns: Mapping[str, Sequence[object]]) -> list[Spelled]:
     rows: list[dict[str, str]] = [{} for _ in range(size)]
     for name, cells in columns.items():

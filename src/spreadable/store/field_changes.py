@@ -5,6 +5,7 @@ import hashlib
 import math
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -17,22 +18,23 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.field_history import DrawnField, FieldHistory, FieldRecord, Reconciled, reconciled
 from spreadable.farm.field_pieces import Ending, row_mark
 from spreadable.farm.kinds import TableKind
+from spreadable.farm.names import grouped
 from spreadable.farm.several_fields import on_each_field
 from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import Ints, Numbers, Texts
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
-from spreadable.store import field_records, geopackage, map_layers, provenance
+from spreadable.store import field_records, geopackage, map_layers
 from spreadable.store.fact_text import parse_rows, spelled
+from spreadable.store.typed_facts import ANSWERS, read_answers
 
-ANSWERS = "spreadable_answers"
 OF_THE_GROUND = (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
 """The tables, other than the log, whose rows follow the ground."""
 
 
 def digest(db: sqlite3.Connection) -> str:
     """Return a hash that changes with any cell of the fields layer."""
-    return hashlib.sha256(b"".join(map(_plain, field_records.rows_of(db, Layer.FIELDS)))).hexdigest()
+    return hashlib.sha256(b"".join(map(_plain, geopackage.rows_of(db, Layer.FIELDS)))).hexdigest()
 
 
 def _plain(row: tuple[object, ...]) -> bytes:
@@ -42,11 +44,7 @@ def _plain(row: tuple[object, ...]) -> bytes:
 
 def is_kept(db: sqlite3.Connection) -> bool:
     """Return whether the stored history is up to date with the fields layer."""
-    return field_records.rows_of(db, field_records.SEEN, "digest") == [(digest(db),)]
-
-
-def merged_fields(db: sqlite3.Connection) -> Features:
-    return map_layers.merge_fields(map_layers.read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS))
+    return geopackage.rows_of(db, field_records.SEEN, "digest") == [(digest(db),)]
 
 
 def as_it_stands(
@@ -72,7 +70,7 @@ def as_it_stands(
 
     @cache
     def answered() -> set[int]:
-        return {history.names.place(str(name)) for (name,) in field_records.rows_of(db, ANSWERS, "field")}
+        return {history.names.place(each.field) for each in read_answers(db)}
 
     entries, tracks = (last(geopackage.table_name(kind)) for kind in (TableKind.LOG, TableKind.TRACK))
     edit = history.next_edit
@@ -88,11 +86,14 @@ def as_it_stands(
         until = day_number(day or today()) if is_dated else -math.inf
         return Ending(edit, until, 0 if day else entries, last(ANSWERS), own)
 
-    drawn = [
+    return reconciled(history, drawn_fields(fields), ending)
+
+
+def drawn_fields(fields: Features) -> list[DrawnField]:
+    return [
         DrawnField(name, shape, {fact: cell for fact, cell in cells.items() if fact != soil.field.name})
         for name, shape, cells in zip(fields.names, fields.shapes, spelled(fields.facts), strict=True)
     ]
-    return reconciled(history, drawn, ending)
 
 
 def with_marks(rows: Rows, ids: Ints) -> Rows:
@@ -107,9 +108,9 @@ def keep(db: sqlite3.Connection, day: dt.date | None = None, *, meant: bool = Fa
         return
     with suppress(InputError):
         before = field_records.read(db)
-        found = as_it_stands(db, before, merged_fields(db), day, meant=meant)
-        for name, facts in found.dropped.items():
-            geopackage.update(db, Layer.FIELDS, rows_named(db, name), dict.fromkeys(facts))
+        found = as_it_stands(db, before, map_layers.merged_fields(db), day, meant=meant)
+        for rows, facts in zip(rows_named(db, found.dropped), found.dropped.values(), strict=True):
+            geopackage.update(db, Layer.FIELDS, rows, dict.fromkeys(facts))
         store(db, before, found.history)
 
 
@@ -119,9 +120,10 @@ def store(db: sqlite3.Connection, before: FieldHistory, after: FieldHistory) -> 
     db.execute(f"REPLACE INTO {field_records.SEEN} (id, digest) VALUES (1, ?)", [digest(db)])
 
 
-def rows_named(db: sqlite3.Connection, *names: str) -> list[int]:
-    """Return the numbers of the fields layer's rows that are of some fields."""
-    stored, known = geopackage.read(db, Layer.FIELDS), map_layers.field_names(db)
+def rows_named(db: sqlite3.Connection, names: Iterable[str]) -> list[list[int]]:
+    """Return, for each of some fields, the numbers of its rows in the fields layer."""
+    stored = geopackage.read(db, Layer.FIELDS)
     own = Texts.of(map_layers.field_labels(stored.texts("name"), stored.ids))
-    known = known.adding(own)
-    return list(map(int, stored.ids[np.isin(known.places(own), list(map(known.place, names)))]))
+    known = map_layers.field_names(db).adding(own)
+    rows = grouped(known.places(own))
+    return [stored.ids[rows.get(known.place(name), [])].tolist() for name in names]

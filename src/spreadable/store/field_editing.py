@@ -1,38 +1,55 @@
-"""Renames, splits, merges and retires fields, and matches imported boundaries, inside the caller's transaction."""
+"""Adds, renames, splits, merges and retires fields, inside the caller's transaction."""
 
 import datetime as dt
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import Import
-from spreadable.errors import InputError
-from spreadable.facts.soil import field
-from spreadable.farm.field_history import SAME_GROUND, FieldHistory, FieldRecord, same_ground
+from spreadable.errors import InputError, Problem
+from spreadable.farm.field_history import FieldHistory, FieldRecord
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.boundary_pieces import HAIRLINE, STRIP, is_wider, overlapping
 from spreadable.land.site import ACRE, NO_FEATURES, Features, Layer, Shapes
-from spreadable.logic.columns import Texts
+from spreadable.logic.columns import Texts, name_key
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of, day_number
 from spreadable.phrases import some
-from spreadable.store import field_changes, field_records, geopackage, map_layers
+from spreadable.store import completeness, field_changes, field_records, geopackage, map_layers, provenance
 from spreadable.store.changes import Receipt
 from spreadable.store.geopackage import BY_HAND
 
 _COVERED = 0.97
 """The least share of a field that its pieces must cover, and of theirs that must lie in it."""
+_OVERLAP = 0.05 * ACRE
+"""Neighbours that share less than this were merely drawn by different hands."""
+
+
+def add(db: sqlite3.Connection, new: Features) -> list[Problem]:
+    """Store boundaries that no file brought, and return a warning for each field that one overlaps."""
+    warnings = list(overlap_warnings(new, map_layers.read_fields(db)))
+    completeness.bind(db, new.shapes)
+    map_layers.insert(db, Layer.FIELDS, BY_HAND, new)
+    return warnings
+
+
+def redraw(db: sqlite3.Connection, new: Features) -> list[Problem]:
+    """Give a field the boundary of the one feature of `new`, which has its name. Return any warnings."""
+    new = replace(new, names=[_listed(field_records.read(db), new.names[0]).name])
+    overrule_drawn_rows(db, new)
+    return add(db, new)
 
 
 def rename(db: sqlite3.Connection, old: str, new: str) -> Receipt:
     history = field_records.read(db)
     record = _listed(history, old)
     new = _free(history, new, record)
-    geopackage.update(db, Layer.FIELDS, field_changes.rows_named(db, record.name), {"name": new})
+    geopackage.update(db, Layer.FIELDS, field_changes.rows_named(db, [record.name])[0], {"name": new})
     records = [each.called(new) if each is record else each for each in history.records]
     field_changes.store(db, history, FieldHistory(records))
     return Receipt([f'Renamed "{record.name}" to "{new}". Its records follow it, and the old name still means it.'])
@@ -95,14 +112,14 @@ def retire(db: sqlite3.Connection, name: str, day: dt.date | None) -> Receipt:
 
 def _replace(db: sqlite3.Connection, records: Sequence[FieldRecord], new: Features, day: dt.date | None) -> None:
     """End some fields, and then draw others. Apart, the two steps cannot be taken for a rename or a moved boundary."""
-    _delete(db, [each.name for each in records])
+    delete(db, [each.name for each in records])
     field_changes.keep(db, day, meant=True)
     map_layers.insert(db, Layer.FIELDS, BY_HAND, new)
     field_changes.keep(db, day, meant=True)
 
 
-def _delete(db: sqlite3.Connection, names: Sequence[str]) -> None:
-    geopackage.delete(db, Layer.FIELDS, np.array(field_changes.rows_named(db, *names), np.int64))
+def delete(db: sqlite3.Connection, names: Sequence[str]) -> None:
+    geopackage.delete(db, Layer.FIELDS, np.fromiter(chain(*field_changes.rows_named(db, names)), np.int64))
 
 
 def _listed(history: FieldHistory, name: str) -> FieldRecord:
@@ -161,54 +178,6 @@ def _refuse_overlaps(shapes: Shapes, names: Sequence[str], what: str) -> None:
             )
 
 
-def under_todays_names(db: sqlite3.Connection, new: Features) -> Features:
-    """Return imported fields, with today's name for each that has another name of a field, unless it lies elsewhere."""
-    history, listed = field_records.read(db), Names(new.names)
-
-    def todays(name: str, shape: BaseGeometry | None) -> str:
-        if (place := history.names.place(name)) == NOWHERE or not (record := history.records[place]).is_listed:
-            return name
-        lies_on_it = not (shape and record.present) or 2 * shape.intersection(record.present.shape).area > shape.area
-        return record.name if lies_on_it and listed.place(record.name) in (NOWHERE, listed.place(name)) else name
-
-    names = list(map(todays, new.names, new.shapes))
-    return Features(new.shapes, names, new.facts.changed({field: Texts.of(names)}))
-
-
-def match_by_overlap(db: sqlite3.Connection, new: Features) -> list[str]:
-    """Make way for imported boundaries, and return a line for each match with earlier ground.
-
-    They replace the boundaries that were drawn under their names, and the fields that they cover under other names.
-    """
-    history, new = field_records.read(db), map_layers.with_boundaries(new)
-    stored = geopackage.read(db, Layer.FIELDS)
-    own = [name for name in new.names if _is_spelling(name, history.names.spelling(name))]
-    drawn = np.intersect1d(stored.ids[stored.imports == BY_HAND], field_changes.rows_named(db, *own))
-    geopackage.update(db, Layer.FIELDS, drawn.astype(int).tolist(), {"geom": None} if len(drawn) else {})
-    old = [each for each in history.records if each.boundaries]
-    shapes = np.fromiter((each.boundaries[-1].shape for each in old), object)
-    imported = {history.names.spelling(name) for name in new.names}
-    is_new = np.array([history.names.place(name) == NOWHERE for name in new.names], np.bool_)
-    ours, theirs, shared = overlapping(new.shapes, shapes, STRIP)
-    areas, is_same = shapely.area(shared), set(same_ground(new.shapes, shapes))
-    covered = np.bincount(theirs, areas, len(old)) >= SAME_GROUND * shapely.area(shapes)
-    going = [each.name for each, gone in zip(old, covered, strict=True) if gone and each.is_listed]
-    _delete(db, going := [name for name in going if name not in imported])
-
-    def lines() -> Iterator[str]:
-        for row in np.flatnonzero(is_new).tolist():
-            parts = [(other, area) for one, other, area in zip(ours, theirs, areas, strict=True) if one == row]
-            if same := [old[other].name for other, _ in parts if (row, other) in is_same]:
-                yield f'"{new.names[row]}" is the ground of "{same[-1]}", and keeps its history.'
-            elif parts:
-                listed = ", ".join(f'{area / ACRE:,.1f} acres of "{old[other].name}"' for other, area in parts)
-                yield f'"{new.names[row]}" holds {listed}. That ground keeps its history.'
-        if going:
-            yield f"No longer listed, since the new boundaries cover them: {some(going)}."
-
-    return list(lines())
-
-
 def add_other_names(db: sqlite3.Connection, names: Mapping[str, Sequence[str]]) -> None:
     """Give fields some more names, by their own. A name that is in use is left as it is."""
     field_changes.keep(db)
@@ -220,3 +189,27 @@ def add_other_names(db: sqlite3.Connection, names: Mapping[str, Sequence[str]]) 
             records[place] = records[place].also_called(*free)
             taken.update(free)
     field_changes.store(db, before, FieldHistory(records))
+
+
+def overlap_warnings(new: Features, old: Features) -> Iterator[Problem]:
+    """Warn of each new field that overlaps an old one of another name."""
+    new = map_layers.with_boundaries(new)
+    redrawn = set(map(name_key, new.names))
+    old = old.take(np.flatnonzero([name_key(name) not in redrawn for name in old.names]))
+    ours, theirs = shapely.STRtree(old.shapes).query(new.shapes, "intersects")
+    areas = shapely.area(shapely.intersection(new.shapes[ours], old.shapes[theirs]))
+    for one, other, area in zip(ours, theirs, areas, strict=True):
+        if area >= _OVERLAP:
+            yield Problem(
+                f'"{new.names[one]}" overlaps "{old.names[other]}", imported earlier, by {area / ACRE:,.2f} acres.',
+                "Manure on the shared ground may count on both. Redraw one; or if they are one field, remove one name.",
+            )
+
+
+def overrule_drawn_rows(db: sqlite3.Connection, new: Features) -> None:
+    """Clear the boundaries that `new` restates from the rows that no import brought, since those outrank any import."""
+    stored = geopackage.read(db, Layer.FIELDS)
+    by_hand = set(stored.ids[~np.isin(stored.imports, list(provenance.read(db, Layer.FIELDS)))].tolist())
+    for each, rows in zip(field_changes.drawn_fields(new), field_changes.rows_named(db, new.names), strict=True):
+        if own := by_hand.intersection(rows):
+            geopackage.update(db, Layer.FIELDS, own, dict.fromkeys(["geom"] * bool(each.shape)))

@@ -9,37 +9,15 @@ import numpy as np
 import shapely
 
 from spreadable.facts import soil
-from spreadable.farm.field_history import Boundary, Cells, FieldHistory, inherited
+from spreadable.farm.field_history import Boundary, FieldHistory, inherited
 from spreadable.farm.field_pieces import CutBoundary, FieldPieces
 from spreadable.farm.names import NOWHERE, Names, grouped
 from spreadable.land.boundary_pieces import Piece, overlapping, pieces_of
 from spreadable.land.site import ACRE, Features, Site, smallest_piece_share
-from spreadable.logic.columns import name_key
-from spreadable.logic.terms import Rows, joined
+from spreadable.logic.terms import joined
 from spreadable.store import field_changes, field_records
-from spreadable.store.fact_text import parse_rows, spelled
-
-StoredAnswer = tuple[int, str, str, str]
-"""Its number in the file, its field, its fact and its value."""
-
-
-def read_answers(db: sqlite3.Connection) -> list[StoredAnswer]:
-    rows = field_records.rows_of(db, field_changes.ANSWERS, "rowid, field, fact, value")
-    return [(int(str(id_)), str(name), str(fact), str(value)) for id_, name, fact, value in rows if value is not None]
-
-
-def answer_rows(answers: Sequence[StoredAnswer], names: Names) -> Rows:
-    """Return a row for each field that has answers, and for each name whose meaning was given."""
-    fields: dict[str, dict[str, str]] = {}
-    for _, name, fact, value in answers:
-        own = name if fact == soil.field_meant.name else names.spelling(name)
-        fields.setdefault(name_key(own), {soil.field.name: own})[fact] = value
-    return _as_rows(list(fields.values()))
-
-
-def _as_rows(rows: Sequence[Cells]) -> Rows:
-    facts = dict.fromkeys(fact for each in rows for fact in each)
-    return parse_rows(len(rows), {fact: [each.get(fact) for each in rows] for fact in facts})
+from spreadable.store.fact_text import from_cells, spelled
+from spreadable.store.typed_facts import StoredAnswer, meanings
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +38,7 @@ class FieldGround:
                 {fact: cell for fact, cell in cells.items() if fact not in found.dropped.get(name, ())}
                 for name, cells in zip(fields.names, spelled(fields.facts), strict=True)
             ]
-            fields = replace(fields, facts=_as_rows(rows))
+            fields = replace(fields, facts=from_cells(rows))
         return cls(fields, found.history)
 
     @cached_property
@@ -72,7 +50,7 @@ class FieldGround:
         """Return today's fields and then the former ones. A name whose meaning was answered is an alias too."""
         aliases = {other: each.name for each in self.history.records for other in each.other_names}
         known = Names([*self.drawn.names, *self.former], aliases)
-        said = {name: known.spelling(meant) for _, name, fact, meant in answers if fact == soil.field_meant.name}
+        said = {name: known.spelling(meant) for name, meant in meanings(answers).items()}
         return Names(known, {**said, **aliases}) if said else known
 
     @cached_property
@@ -85,26 +63,26 @@ class FieldGround:
             if not each.ending:
                 first, *others = (self._facts[piece].items() for piece in each.pieces)
                 rows[each.place] = {**dict(set(first).intersection(*others)), **rows[each.place]}
-        return replace(self.drawn, facts=_as_rows(rows))
+        return replace(self.drawn, facts=from_cells(rows))
 
     def site(self, make: Callable[[Features], Site], mapped: Features) -> Site | None:
         """Return the map that `make` gives for today's `mapped` fields and then the pieces, if there are any."""
         if not (size := len(self._pieces)):
             return None
         shapes = np.concatenate([mapped.shapes, np.fromiter((each.shape for each in self._pieces), object)])
-        return make(Features(shapes, [*mapped.names, *[""] * size], joined([mapped.facts, _as_rows(self._facts)])))
+        return make(Features(shapes, [*mapped.names, *[""] * size], joined([mapped.facts, from_cells(self._facts)])))
 
     def pieces(self, site: Site | None, answers: Sequence[StoredAnswer]) -> FieldPieces:
         if not self._boundaries:
             return FieldPieces()
-        found = FieldPieces(self._cut, site, _as_rows(self._facts))
+        found = FieldPieces(self._cut, site, from_cells(self._facts))
         names, said = self.names(answers), [dict[str, str]() for _ in self._cut]
         for id_, name, fact, value in answers:
             if (place := names.place(name)) != NOWHERE and (own := self._by_place.get(place)):
                 held = (at for at in own if (ending := self._cut[at].ending) and id_ <= ending.last_answer)
                 if fact != soil.field_meant.name:
                     said[next(held, own[-1])][fact] = value
-        return replace(found, answers=_as_rows([inherited([said[at] for at in own]) for own in found.under]))
+        return replace(found, answers=from_cells([inherited([said[at] for at in own]) for own in found.under]))
 
     @cached_property
     def _by_place(self) -> Mapping[int, list[int]]:

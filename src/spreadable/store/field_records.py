@@ -22,25 +22,20 @@ _COLUMNS = {
 _BOUNDARY = "field_id, shape, facts, drawn_in, ended_in, until, stored_by_then"
 
 
-def rows_of(db: sqlite3.Connection, table: str, columns: str = "*") -> list[tuple[object, ...]]:
-    """Return a table's rows in order. One that was deleted in a GIS has none."""
-    return db.execute(f"SELECT {columns} FROM {table} ORDER BY rowid").fetchall() if _exists(db, table) else []
-
-
 def aliases(db: sqlite3.Connection) -> dict[str, str]:
     """Return the name of the field that each other name means."""
-    rows = rows_of(db, FIELDS, "name, other_names")
-    return {other: str(name) for name, others in rows if others != "[]" for other in json.loads(str(others))}
+    rows = geopackage.rows_of(db, FIELDS, "name, other_names")
+    return {other: name for name, others in rows if others != "[]" for other in json.loads(others)}
 
 
 def read(db: sqlite3.Connection) -> FieldHistory:
     boundaries: dict[int, list[Boundary]] = {}
-    rows = db.execute(f"SELECT {_BOUNDARY} FROM {BOUNDARIES}").fetchall() if _exists(db, BOUNDARIES) else []
+    rows = geopackage.rows_of(db, BOUNDARIES, _BOUNDARY)
     for (id_, _, facts, drawn_in, *ending), shape in zip(rows, shapely.from_wkb([row[1] for row in rows]), strict=True):
         boundaries.setdefault(id_, []).append(Boundary(shape, json.loads(facts), drawn_in, _ending(*ending)))
     for own in boundaries.values():
         own.sort(key=lambda each: each.ending.edit if each.ending else math.inf)
-    fields = db.execute(f"SELECT id, name, other_names, listed FROM {FIELDS}") if _exists(db, FIELDS) else ()
+    fields = geopackage.rows_of(db, FIELDS, "id, name, other_names, listed")
     return FieldHistory(
         [
             FieldRecord(id_, name, tuple(json.loads(others)), tuple(boundaries.get(id_, ())), bool(listed))
@@ -59,9 +54,8 @@ def _ending(edit: int | None, until: str | None, stored: str) -> Ending | None:
 
 def write(db: sqlite3.Connection, before: FieldHistory, after: FieldHistory) -> None:
     """Store those of the records that have changed."""
-    for table in _COLUMNS:
-        if not _exists(db, table):
-            geopackage.add_table(db, table, _COLUMNS[table])
+    for table, columns in _COLUMNS.items():
+        geopackage.add_table(db, table, columns)
     old, new = ({each.id: each for each in history.records} for history in (before, after))
     changed = [(id_,) for id_ in sorted(old.keys() | new.keys()) if old.get(id_) != new.get(id_)]
     db.executemany(f"DELETE FROM {FIELDS} WHERE id = ?", changed)
@@ -83,7 +77,3 @@ def _ending_cells(ending: Ending | None) -> tuple[object, object, object]:
         return None, None, None
     until = date_of(ending.day).isoformat() if math.isfinite(ending.day) else None
     return ending.edit, until, json.dumps([ending.last_entry, ending.last_answer, sorted(ending.marks)])
-
-
-def _exists(db: sqlite3.Connection, table: str) -> bool:
-    return bool(geopackage.columns_of(db, table))

@@ -74,7 +74,9 @@ def start(db: sqlite3.Connection) -> None:
 
 
 def add_table(db: sqlite3.Connection, table: str, columns: str, key: str = "id") -> None:
-    """Create and register a table with no shapes."""
+    """Create and register a table with no shapes, unless it exists."""
+    if columns_of(db, table):
+        return
     db.execute(f"CREATE TABLE {table} ({key} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, {columns})")
     db.execute("REPLACE INTO gpkg_contents (table_name, data_type, identifier) VALUES (?1, 'attributes', ?1)", [table])
 
@@ -132,6 +134,11 @@ def quoted(name: str) -> str:
 def columns_of(db: sqlite3.Connection, table: str) -> list[str]:
     """Return a table's column names in lower case; or an empty list, if there is no such table."""
     return [name.lower() for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", [table])]
+
+
+def rows_of(db: sqlite3.Connection, table: str, columns: str = "*") -> list[Any]:
+    """Return a table's rows. One that is yet to be made, or was deleted in a GIS, has none."""
+    return db.execute(f"SELECT {columns} FROM {table} ORDER BY rowid").fetchall() if columns_of(db, table) else []
 
 
 def mark_changed(db: sqlite3.Connection, table: str) -> None:
@@ -292,8 +299,7 @@ class StoredTable:
 
 def provide(db: sqlite3.Connection, kind: TableKind, texts: Iterable[str], whole: Iterable[str] = ()) -> None:
     """Create the table if it was deleted in QGIS, and add whichever of these columns it lacks."""
-    if not columns_of(db, table_name(kind)):
-        add_table(db, table_name(kind), "import_id INTEGER", key="fid")
+    add_table(db, table_name(kind), "import_id INTEGER", key="fid")
     add_columns(db, kind, texts, whole)
 
 

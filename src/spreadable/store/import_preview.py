@@ -1,9 +1,9 @@
 """Reads a user's file as an import would, and says what each of its columns is taken to mean."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +12,9 @@ from spreadable.actions import Action, NameColumn
 from spreadable.errors import InputError, Problem
 from spreadable.facts import work
 from spreadable.farm.kinds import Kind, TableKind
-from spreadable.land.site import Layer
+from spreadable.land.site import BACKDROP, Layer
 from spreadable.phrases import counted
-from spreadable.store.column_choices import read_as_before
-from spreadable.store.importing import reading_window
+from spreadable.store.import_request import ImportRequest
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,6 +24,30 @@ if TYPE_CHECKING:
 Columns = Mapping[str, Sequence[str]]
 _ROWS_SEARCHED, _SAMPLES = 20, 3
 _AMOUNTS = (work.rate_gal_ac, work.rate_ton_ac, work.total_gal, work.total_ton, work.loads)
+_HINTS: dict[str, Kind] = {
+    r"soil.?test|modus": TableKind.SOIL_TESTS,
+    r"\blog|spreading|applic|diary": TableKind.LOG,
+    r"well.?comp": Layer.WELL_COMPENSATION_AREAS,
+    r"(conduit|sinkhole|karst).?drain|drain\w*.to": Layer.CONDUIT_DRAINAGE,
+    r"ditch|inlet|water.?conduit": Layer.WATER_CONDUITS,
+    r"sinkhole|karst": Layer.CONDUITS,
+    r"probe|silurian": Layer.BEDROCK,
+    r"\bdem\b|lidar": Layer.ELEVATION,
+    r"ssurgo": Layer.SOILS,
+    r"\.gpx|taskdata|as.applied": TableKind.TRACK,
+    r"analys": TableKind.SOURCES,
+    **{
+        kind.removesuffix("s"): kind
+        for kinds in (TableKind, Layer)
+        for kind in kinds
+        if kind not in ("log", "fields", *BACKDROP)
+    },
+    r"field|boundar|\bclu": Layer.FIELDS,
+    r"roads|centerline": Layer.ROADS,
+    r"sections|plss": Layer.SECTIONS,
+    r"entrance": Layer.ENTRANCES,
+    r"photo|ortho|naip|aerial": Layer.PHOTO,
+}
 
 
 @dataclass(frozen=True)
@@ -47,32 +70,27 @@ class Preview:
     """All that a map's file has."""
 
 
-def preview(
-    farm: Path | None,
-    kind: Kind,
-    file: Path,
-    facts: Mapping[str, object],
-    columns: Mapping[str, str],
-    crs: str | None,
-    layer: str | None,
-    unit: str | None,
-) -> Preview:
-    """Read `file` as an import would, and store nothing. With a `farm`, a layer is read only near its fields."""
+def likely_kind(name: str) -> Kind | None:
+    """Return the kind that a file's name suggests."""
+    return next((kind for hint, kind in _HINTS.items() if re.search(hint, name.lower().replace("_", " "))), None)
+
+
+def preview(request: ImportRequest) -> Preview:
+    """Read a file as an import would, and store nothing."""
+    kind, file = request.kind, request.file
     blank = Preview(meanings=_meanings(kind))
     try:
         if kind is TableKind.TRACK:
             from spreadable.files.machines.track_reader import read_tracks  # Loads GDAL.
 
-            return Preview(counted(len(read_tracks(file, crs, columns)), "track"))
+            return Preview(counted(len(read_tracks(file, request.crs, request.columns)), "track"))
         if isinstance(kind, TableKind):
-            return _of_a_table(blank, farm, kind, file, facts, columns)
-        from spreadable.files.maps.layer_reader import look_into, read_layer  # Loads GDAL.
+            return _of_a_table(blank, request)
+        from spreadable.files.maps.layer_reader import look_into  # Loads GDAL.
 
-        near = reading_window(farm, kind)
-        names, loaded = look_into(kind, file, near, crs, layer)
+        names, loaded = look_into(kind, file, request.window, request.crs, request.layer)
         blank = replace(blank, layers=names, samples=_samples(each.records.cells for each in loaded))
-        reader = partial(read_layer, kind, file, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
-        (read,), _ = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
+        read, _ = request.read_layer()
         summary = "A photo" if read.photo else "A raster" if read.raster else counted(len(read.features), "feature")
         return replace(
             blank,
@@ -86,20 +104,9 @@ def preview(
         return replace(blank, columns=headers, samples=samples, refusal=str(error), actions=error.actions)
 
 
-def _of_a_table(
-    blank: Preview,
-    farm: Path | None,
-    kind: TableKind,
-    file: Path,
-    facts: Mapping[str, object],
-    columns: Mapping[str, str],
-) -> Preview:
-    from spreadable.files.records.record_reader import read_table  # Loads Polars.
-
-    sheets, _ = read_as_before(
-        farm, kind, columns, lambda chosen: read_table(kind, file, columns=chosen, settings=facts)
-    )
-    unmeasured = filter(None, map(_no_amounts, sheets)) if kind is TableKind.LOG else ()
+def _of_a_table(blank: Preview, request: ImportRequest) -> Preview:
+    sheets, _ = request.read_table()
+    unmeasured = filter(None, map(_no_amounts, sheets)) if request.kind is TableKind.LOG else ()
     return replace(
         blank,
         summary=counted(sum(each.facts.size for each in sheets), "row"),

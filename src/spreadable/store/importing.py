@@ -1,136 +1,74 @@
 """Imports a user's file."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import shapely
-from shapely import Geometry
 
 from spreadable.errors import InputError, Problem
-from spreadable.farm.kinds import Kind, TableKind, spoken_kind
+from spreadable.farm.kinds import TableKind, spoken_kind
 from spreadable.files.tables.tally import tally_lines
-from spreadable.land.site import BACKDROP, Features, Layer, Shapes
+from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import name_key
 from spreadable.phrases import some
-from spreadable.store import changes, completeness, database, field_editing, keyed_rows, map_layers, recording
+from spreadable.store import database, field_editing, field_import, keyed_rows, layer_import, map_layers, recording
 from spreadable.store.changes import Receipt
-from spreadable.store.column_choices import read_as_before, remember
+from spreadable.store.import_request import ImportRequest, Reading, remember
 from spreadable.store.provenance import Origin
 
-_HINTS: dict[str, Kind] = {
-    r"soil.?test|modus": TableKind.SOIL_TESTS,
-    r"\blog|spreading|applic|diary": TableKind.LOG,
-    r"well.?comp": Layer.WELL_COMPENSATION_AREAS,
-    r"(conduit|sinkhole|karst).?drain|drain\w*.to": Layer.CONDUIT_DRAINAGE,
-    r"ditch|inlet|water.?conduit": Layer.WATER_CONDUITS,
-    r"sinkhole|karst": Layer.CONDUITS,
-    r"probe|silurian": Layer.BEDROCK,
-    r"\bdem\b|lidar": Layer.ELEVATION,
-    r"ssurgo": Layer.SOILS,
-    r"\.gpx|taskdata|as.applied": TableKind.TRACK,
-    r"analys": TableKind.SOURCES,
-    **{
-        kind.removesuffix("s"): kind
-        for kinds in (TableKind, Layer)
-        for kind in kinds
-        if kind not in ("log", "fields", *BACKDROP)
-    },
-    r"field|boundar|\bclu": Layer.FIELDS,
-    r"roads|centerline": Layer.ROADS,
-    r"sections|plss": Layer.SECTIONS,
-    r"entrance": Layer.ENTRANCES,
-    r"photo|ortho|naip|aerial": Layer.PHOTO,
-}
 _SAME_OUTLINE = 1.0
 """In metres."""
 
 
-def import_file(
-    farm: Path,
-    kind: Kind,
-    source: Path,
-    facts: Mapping[str, object],
-    columns: Mapping[str, str],
-    crs: str | None,
-    layer: str | None,
-    unit: str | None,
-    *,
-    only: bool,
-) -> Receipt:
-    """Read `source` and store it; if it is to be the `only` one of its kind, in place of all else.
+def import_file(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
+    """Read a file and store it; if it is to be the `only` one of its kind, in place of all else.
 
     The farm is not opened for writing until the whole file has been read.
     """
-    if source.exists() and source.samefile(farm):
-        raise InputError(f"{source} is the farm itself. Name the file to import.")
+    kind, file = request.kind, request.file
+    if file.exists() and file.samefile(farm):
+        raise InputError(f"{file} is the farm itself. Name the file to import.")
     if isinstance(kind, Layer):
-        return _import_layer(farm, kind, source, facts, columns, crs, layer, unit, only=only)
-    if unit is not None:
+        return _import_layer(farm, request, only=only)
+    if request.unit is not None:
         raise InputError(f"A unit is for the depths on a map. For {kind}, put it in the column's name.")
-    if kind is TableKind.TRACK and layer is None:
+    if kind is TableKind.TRACK and request.layer is None:
         from spreadable.store.track_import import import_track  # Loads GDAL.
 
-        return import_track(farm, source, facts, columns, crs, only=only)
-    if crs is not None or layer is not None:
-        option = "A layer" if crs is None else "A coordinate system"
+        return import_track(farm, request, only=only)
+    if request.crs is not None or request.layer is not None:
+        option = "A layer" if request.crs is None else "A coordinate system"
         raise InputError(f"{option} is for maps, and {kind} is a plain table, with no shapes. Leave it out.")
-    return _import_table(farm, kind, source, facts, columns, only=only)
+    return _import_table(farm, request, only=only)
 
 
-def _import_layer(
-    farm: Path,
-    kind: Layer,
-    source: Path,
-    facts: Mapping[str, object],
-    columns: Mapping[str, str],
-    crs: str | None,
-    layer: str | None,
-    unit: str | None,
-    *,
-    only: bool,
-) -> Receipt:
-    from spreadable.files.maps.layer_reader import read_layer  # Loads GDAL.
-
-    near = reading_window(farm, kind)
-    reader = partial(read_layer, kind, source, near=near, crs=crs, layer=layer, unit=unit, settings=facts)
-    (read,), choices = read_as_before(farm, kind, columns, lambda chosen: [reader(columns=chosen)])
+def _import_layer(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
+    kind, (read, choices) = request.kind, request.read_layer()
     origin = replace(
-        Origin.of(kind, source, farm),
-        layer=layer,
+        Origin.of(kind, request.file, farm),
+        layer=request.layer,
         layers=tuple(read.layers),
         crs=read.crs,
         extent=read.extent,
-        near=near,
+        near=request.window,
         clipped=read.clipped,
     )
-    if read.photo:
-        with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
-            return _with_reading(changes.store_photo(db, origin, read.photo, only=only), [read])
-    have_rows = {name_key(name) for name in read.features.names if kind is Layer.FIELDS}
-    placeless = [name for name in read.placeless if name_key(name) not in have_rows]
     with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
+        if read.photo:
+            return _with_reading(layer_import.store_photo(db, origin, read.photo, only=only), [read])
         features, remarks = _less_fields(origin, read.features, map_layers.read_fields(db).shapes)
-        matches: list[str] = []
         if kind is Layer.FIELDS:
-            features = field_editing.under_todays_names(db, features)
-            matches = field_editing.match_by_overlap(db, features)
-        stored = changes.store(db, origin, features, read.raster, placeless, only=only)
-        if read.other_names:
+            have_rows = set(map(name_key, features.names))
+            placeless = [name for name in read.placeless if name_key(name) not in have_rows]
+            stored = field_import.store(db, origin, features, placeless, only=only)
             field_editing.add_other_names(db, read.other_names)
+        else:
+            stored = layer_import.store(db, origin, features, read.raster, read.placeless, only=only)
         remember(db, kind, [read], choices)
-    return _with_reading(
-        replace(
-            stored,
-            notes=[*stored.notes, *matches, *_as_before(choices, columns)],
-            warnings=[*remarks, *stored.warnings],
-        ),
-        [read],
-    )
+    stored.notes.extend(_as_before(choices, request.columns))
+    return _with_reading(replace(stored, warnings=[*remarks, *stored.warnings]), [read])
 
 
 def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Features, list[Problem]]:
@@ -160,25 +98,18 @@ def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Fe
     return features.take(np.setdiff1d(np.arange(len(features)), own)) if len(own) else features, remarks
 
 
-def _import_table(
-    farm: Path, kind: TableKind, source: Path, facts: Mapping[str, object], columns: Mapping[str, str], *, only: bool
-) -> Receipt:
-    from spreadable.files.records.record_reader import read_table  # Loads polars.
-
-    sheets, choices = read_as_before(
-        farm, kind, columns, lambda chosen: read_table(kind.value, source, columns=chosen, settings=facts)
-    )
+def _import_table(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
+    kind, (sheets, choices) = request.kind, request.read_table()
     if not any(sheet.facts.size for sheet in sheets):
-        raise InputError(
-            f"{source} holds no row of {spoken_kind(kind)}, so nothing was imported. Check the file and its kind."
-        )
-    origin = Origin.of(kind, source, farm)
+        message = f"{request.file} holds no row of {spoken_kind(kind)}, so nothing was imported."
+        raise InputError(f"{message} Check the file and its kind.")
+    origin = Origin.of(kind, request.file, farm)
     with database.writing(farm, f"Imported {spoken_kind(kind)} from {origin}") as db:
         store = recording.import_log if kind is TableKind.LOG else keyed_rows.import_table
         stored = store(db, origin, sheets, replace=only)
         remember(db, kind, sheets, choices)
-    tallies = tally_lines(sheet.tallied for sheet in sheets)
-    return _with_reading(replace(stored, notes=[*stored.notes, *_as_before(choices, columns), *tallies]), sheets)
+    stored.notes.extend([*_as_before(choices, request.columns), *tally_lines(sheet.tallied for sheet in sheets)])
+    return _with_reading(stored, sheets)
 
 
 def _as_before(used: Mapping[str, str], given: Mapping[str, str]) -> list[str]:
@@ -186,34 +117,10 @@ def _as_before(used: Mapping[str, str], given: Mapping[str, str]) -> list[str]:
     return [f"Read as you chose before: {', '.join(kept)}."] if kept else []
 
 
-class _Reading(Protocol):
-    """A reader's account of a layer or a sheet."""
-
-    @property
-    def ignored(self) -> Sequence[str]: ...
-    @property
-    def warnings(self) -> Sequence[Problem]: ...
-    @property
-    def problems(self) -> Sequence[Problem]: ...
-
-
-def _with_reading(stored: Receipt, readings: Sequence[_Reading]) -> Receipt:
+def _with_reading(stored: Receipt, readings: Sequence[Reading]) -> Receipt:
     """Return `stored`, with the readers' ignored columns, warnings and problems."""
     ignored = dict.fromkeys(column for each in readings for column in each.ignored)
     unused = [f"Columns that were not used: {', '.join(ignored)}."] if ignored else []
     warnings = [warning for each in readings for warning in each.warnings]
     problems = [problem for each in readings for problem in each.problems]
     return replace(stored, notes=[*stored.notes, *unused], warnings=[*warnings, *stored.warnings], problems=problems)
-
-
-def reading_window(farm: Path | None, kind: Layer) -> Geometry | None:
-    """Return the ground on which to read a layer. None is everywhere."""
-    if farm is None or kind is Layer.FIELDS:
-        return None
-    with database.reading(farm) as db:
-        return completeness.window(map_layers.read_fields(db).shapes)
-
-
-def likely_kind(name: str) -> Kind | None:
-    """Return the kind that a file's name suggests."""
-    return next((kind for hint, kind in _HINTS.items() if re.search(hint, name.lower().replace("_", " "))), None)

@@ -13,7 +13,7 @@ from spreadable.actions import GiveOption, Import, Remove, SetFact
 from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.asking import spoken_name
-from spreadable.facts.fact import AnyFact, TextFact
+from spreadable.facts.fact import TextFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind, entry, spoken_kind
 from spreadable.farm.names import NOWHERE, Names
@@ -28,22 +28,20 @@ from spreadable.farm.row_keys import (
     key_facts,
     keys_of,
 )
-from spreadable.judging.known import Value
 from spreadable.land.site import Layer
 from spreadable.logic.columns import Ints, Mask, name_key
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import counted
-from spreadable.store import geopackage, map_layers, provenance
-from spreadable.store.changes import Receipt, RowCounts, mentions, of_file, unknown_names, voided
-from spreadable.store.fact_text import parse_rows, spell, spelled
+from spreadable.store import completeness, geopackage, map_layers, provenance
+from spreadable.store.changes import Receipt, RowCounts
+from spreadable.store.fact_text import from_cells, parse_rows, spell, spelled
 from spreadable.store.geopackage import BY_HAND, RawRows
+from spreadable.store.name_warnings import Mention, mentions, unknown_names
 from spreadable.store.provenance import Origin
+from spreadable.store.typed_facts import Changes
 
 if TYPE_CHECKING:
     from spreadable.files.tables.parsed import ParsedTable
-
-Changes = Mapping[AnyFact, Value | None]
-"""New values. None clears a cell."""
 
 NAME = TextFact(name="name", label="the name", level=soil.field.level, question="")
 """A feature's name, which is no fact of the law."""
@@ -185,7 +183,7 @@ def set_row(db: sqlite3.Connection, kind: Kind, values: Changes, number: int | N
     place = None if number is None else table.numbered(number)
     before = {} if place is None else spelled(table.rows.take(np.array([place])))[0]
     after = {name: cell for name, cell in {**before, **cells}.items() if cell}
-    wanted = parse_rows(1, {name: [cell] for name, cell in after.items()}, EVERY_FACT)
+    wanted = from_cells([after], EVERY_FACT)
     group = _group_to_set(table, wanted, is_numbered=place is not None)
     called = ", ".join(key_facts(kind, wanted, 0).values())
 
@@ -207,7 +205,7 @@ def set_row(db: sqlite3.Connection, kind: Kind, values: Changes, number: int | N
         geopackage.delete(db, kind, table.stored.ids[dropped])
         notes.append(f"That settles it: {counted(len(dropped), 'row')} of other imports no longer count.")
     counts = RowCounts(added=place is None, changed=place is not None, removed=len(dropped))
-    return Receipt(notes, list(unknown_names(db, kind, [(after, None, None, None)])), counts=counts)
+    return Receipt(notes, list(unknown_names(db, kind, [Mention(after)])), counts=counts)
 
 
 def _group_to_set(table: _Table, wanted: Rows, *, is_numbered: bool) -> list[int]:
@@ -288,7 +286,7 @@ def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
     table, imports = _Table.read(db, kind), provenance.read(db, kind)
     going = np.ones(table.rows.size, np.bool_)
     if chosen.file is not None:
-        imports = of_file(imports, kind, chosen.file)
+        imports = provenance.of_file(imports, kind, chosen.file)
         going &= np.isin(table.stored.imports, list(imports))
     if chosen.number is not None:
         row = table.numbered(chosen.number)
@@ -304,7 +302,7 @@ def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
         provenance.forget(db, import_id)
     sources = f", and the import of {'; '.join(map(str, imports.values()))}" if imports else ""
     note = f"Removed from {spoken_kind(kind)}: {counted(going.sum(), entry(kind))}{sources}."
-    return Receipt([note], next_steps=list(voided(db, kind)), counts=RowCounts(removed=int(going.sum())))
+    return Receipt([note], next_steps=completeness.voided(db, kind), counts=RowCounts(removed=int(going.sum())))
 
 
 def _picks(table: _Table, chosen: Selection, among: Ints) -> Iterator[Ints]:

@@ -28,7 +28,6 @@ from spreadable.phrases import some
 from spreadable.store import (
     change_journal,
     database,
-    editing,
     field_changes,
     field_records,
     geopackage,
@@ -39,13 +38,14 @@ from spreadable.store import (
 )
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
 from spreadable.store.fact_text import spelled
-from spreadable.store.field_ground import FieldGround, answer_rows, read_answers
+from spreadable.store.field_ground import FieldGround
 from spreadable.store.geopackage import LazyList, StoredTable
 from spreadable.store.log_entries import History, doubt_about
 from spreadable.store.log_matching import match
 from spreadable.store.missing import what_is_missing
 from spreadable.store.provenance import Origin
 from spreadable.store.repeated_tracks import without_repeats
+from spreadable.store.typed_facts import answer_rows, read_answers, read_settings
 
 T = TypeVar("T")
 _Parts = dict[object, tuple[object, Any]]
@@ -143,7 +143,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         return cast(T, parts[name][1])
 
     with database.reading(path) as db:
-        settings, answers = editing.read_settings(db), read_answers(db)
+        settings, answers = read_settings(db), read_answers(db)
         layers = {layer: part(layer, _source(db, layer), partial(StoredLayer.read, db, layer)) for layer in _JUDGED}
         every_layer = _Layers(path, db, layers, part("backdrop", None, _Parts))
         history = part("history", log_source := _source(db, TableKind.LOG), partial(History.read, db))
@@ -233,7 +233,7 @@ def _source(db: sqlite3.Connection, kind: Kind) -> object:
 
 def _ground_source(db: sqlite3.Connection, parts: _Parts) -> object:
     """Return what the fields' history is made from. An edit that is yet to be stored also rests on the tables."""
-    stored = [field_records.rows_of(db, table) for table in (field_records.FIELDS, field_records.BOUNDARIES)]
+    stored = [geopackage.rows_of(db, table) for table in (field_records.FIELDS, field_records.BOUNDARIES)]
     return parts[Layer.FIELDS][0], stored, field_changes.is_kept(db) or object()
 
 

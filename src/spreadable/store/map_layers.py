@@ -22,6 +22,7 @@ from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.soil import field
 from spreadable.farm.backdrop import PIECE_PIXELS, Photo, PhotoPiece
+from spreadable.farm.field_history import UNMOVED
 from spreadable.farm.names import Names
 from spreadable.judging.known import column_of
 from spreadable.land.site import EPSG, Features, Layer, Raster, Shapes
@@ -39,8 +40,6 @@ _ADD_RASTER = (
     "INSERT INTO spreadable_rasters (import_id, kind, west, north, cell, width, facts, cells) "
     "VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 )
-_UNMOVED = 0.15
-"""In metres. Degrees to six places are this coarse."""
 
 _USUAL_FACTS = {
     Layer.WELLS: ("well_type",),
@@ -201,9 +200,14 @@ def with_boundaries(fields: Features) -> Features:
     return fields.take(np.flatnonzero(shapely.is_geometry(fields.shapes)))
 
 
+def merged_fields(db: sqlite3.Connection) -> Features:
+    """Return every field, as `merge_fields` does."""
+    return merge_fields(read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS))
+
+
 def read_fields(db: sqlite3.Connection) -> Features:
     """Return the fields that have a boundary."""
-    return with_boundaries(merge_fields(read(db, Layer.FIELDS), provenance.read(db, Layer.FIELDS)))
+    return with_boundaries(merged_fields(db))
 
 
 def field_names(db: sqlite3.Connection) -> Names:
@@ -216,10 +220,10 @@ def field_names(db: sqlite3.Connection) -> Names:
 
 def same_shapes(ours: Shapes, theirs: Shapes) -> tuple[Ints, Ints]:
     """Return the places of each pair that are one shape, but for the rounding of another coordinate system."""
-    one, other = shapely.STRtree(theirs).query(ours, "dwithin", _UNMOVED)
-    near = np.abs(shapely.bounds(ours[one]) - shapely.bounds(theirs[other])).max(axis=1, initial=0) <= _UNMOVED
+    one, other = shapely.STRtree(theirs).query(ours, "dwithin", UNMOVED)
+    near = np.abs(shapely.bounds(ours[one]) - shapely.bounds(theirs[other])).max(axis=1, initial=0) <= UNMOVED
     one, other = one[near], other[near]
-    same = shapely.equals_exact(shapely.normalize(ours[one]), shapely.normalize(theirs[other]), _UNMOVED)
+    same = shapely.equals_exact(shapely.normalize(ours[one]), shapely.normalize(theirs[other]), UNMOVED)
     return one[same], other[same]
 
 

@@ -19,7 +19,7 @@ from spreadable.law.nr151.general import RANKED_WITHIN
 from spreadable.logic.columns import Choices, name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import PLAIN, Wording, counted, some
-from spreadable.store import changes, database
+from spreadable.store import database, field_import, layer_import
 from spreadable.store.changes import Receipt
 from spreadable.store.exporting import write_layer, write_table
 from spreadable.store.loading import StoredFarm
@@ -74,7 +74,8 @@ class Proposal:
     def accept(self) -> Receipt:
         """Store it as an import, in place of any earlier proposal of its subject. That confirms nothing."""
         with database.writing(self.farm, f"Accepted the proposed {self.subject}") as db:
-            return changes.store(db, Origin(kind=self.layer, file=f"proposed-{self.subject}"), self.features)
+            store = field_import.store if self.layer is Layer.FIELDS else layer_import.store
+            return store(db, Origin(kind=self.layer, file=f"proposed-{self.subject}"), self.features)
 
 
 def propose(stored: StoredFarm, subject: str) -> Proposal:

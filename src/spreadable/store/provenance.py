@@ -13,6 +13,7 @@ from shapely import Geometry
 
 from spreadable import __version__
 from spreadable.actions import Action, Fetch, Import
+from spreadable.errors import InputError
 
 _SHAPEFILE = (".shp", ".dbf", ".prj")
 
@@ -137,3 +138,14 @@ def digest_of(file: Path) -> str:
 def _sha256(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def of_file(imports: dict[int, Origin], kind: str, file: str) -> dict[int, Origin]:
+    """Return the imports of the one file that `file` names, by its path or its name."""
+    path = Path(file).as_posix()
+    chosen = {id_: origin for id_, origin in imports.items() if origin.path == path}
+    chosen = chosen or {id_: origin for id_, origin in imports.items() if origin.file == file}
+    if len({origin.path for origin in chosen.values()}) != 1:
+        held = ", ".join(dict.fromkeys(origin.path for origin in imports.values())) or "none"
+        raise InputError(f'"{file}" does not name one of the files of {kind}. They are: {held}.')
+    return chosen

@@ -19,13 +19,15 @@ from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
-from spreadable.store.changes import Receipt, RowCounts, mentions, of_file, unknown_names
+from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.fact_text import Spelled, parse, spell, spelled
 from spreadable.store.geopackage import BY_HAND, StoredTable
-from spreadable.store.keyed_rows import Changes, Selection
+from spreadable.store.keyed_rows import Selection
 from spreadable.store.log_entries import AMOUNTS, History, Version, append, doubt_about, doubted
 from spreadable.store.log_matching import match
+from spreadable.store.name_warnings import Mention, mentions, unknown_names
 from spreadable.store.provenance import Origin
+from spreadable.store.typed_facts import Changes
 
 if TYPE_CHECKING:
     from spreadable.files.tables.parsed import ParsedTable
@@ -165,7 +167,7 @@ def record(db: sqlite3.Connection, values: Changes, corrects: Sequence[str], rea
     entries = append(db, versions)
     stored = [each._replace(entry=entry) for each, entry in zip(versions, entries, strict=True)]
     note = f"{'Corrected' if corrects else 'Recorded'} {some([each.name for each in stored])}."
-    warnings = list(unknown_names(db, TableKind.LOG, [(each.facts, None, None, None) for each in stored]))
+    warnings = list(unknown_names(db, TableKind.LOG, [Mention(each.facts) for each in stored]))
     counts = RowCounts(added=int(not corrects), changed=len(olds))
     return Receipt([note], warnings, entries=entries, next_steps=list(_next_steps(db, stored)), counts=counts)
 
@@ -197,7 +199,7 @@ def withdraw(db: sqlite3.Connection, chosen: Selection, reason: str) -> Receipt:
             raise InputError("An entry of the log is withdrawn by its id.", Remove(TableKind.LOG, name="ID"))
         names.append(str(value))
     if chosen.file is not None:
-        imports = of_file(imports, TableKind.LOG, chosen.file)
+        imports = provenance.of_file(imports, TableKind.LOG, chosen.file)
         brought = {entry for entry, each in history.as_imported.items() if each.import_id in imports}
         going = [each for each in going if each.entry in brought]
     if names:

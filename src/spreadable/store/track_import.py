@@ -26,10 +26,12 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of
 from spreadable.phrases import counted
-from spreadable.store import database, field_changes, geopackage, map_layers, provenance
-from spreadable.store.changes import Receipt, remove_all, replace_earlier
+from spreadable.store import database, geopackage, map_layers, provenance
+from spreadable.store.changes import Receipt
 from spreadable.store.fact_text import spell
 from spreadable.store.field_ground import FieldGround
+from spreadable.store.import_request import ImportRequest
+from spreadable.store.layer_import import replace_earlier
 from spreadable.store.provenance import Origin
 from spreadable.store.repeated_tracks import without_repeats
 
@@ -40,20 +42,18 @@ _SKIP = ChoiceFact(name="skip_wild_points", label="skipping wild points", level=
 Facts = dict[Fact[Any], Value]
 
 
-def import_track(
-    farm: Path, file: Path, given: Mapping[str, object], columns: Mapping[str, str], crs: str | None, *, only: bool
-) -> Receipt:
-    facts = read_settings(given, also=(records.swath_ft, records.gps_error_ft, _SKIP))
+def import_track(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
+    file, facts = request.file, read_settings(request.facts, also=(records.swath_ft, records.gps_error_ft, _SKIP))
     swath, day = (_exactly(fact, facts.pop(fact, None)) for fact in (records.swath_ft, work.date))
     said = TrackSettings(swath, None if day is None else int(day), facts.pop(_SKIP, None) == _SKIP.bits("yes"))
     error = _exactly(records.gps_error_ft, facts.setdefault(records.gps_error_ft, Range.exactly(GPS_ERROR_FT)))
 
-    checked = (check_track(track, said, time.time()) for track in read_tracks(file, crs, columns))
+    checked = (check_track(track, said, time.time()) for track in read_tracks(file, request.crs, request.columns))
     runs = list({run.fingerprint: run for run in checked}.values())  # A folder may hold one log twice.
     if len({run.unit for run in runs}) > 1:
         raise InputError(f"{file.name} holds logs in different units. Unzip it, and import them one at a time.")
     with database.reading(farm) as db:
-        ground = FieldGround.read(db, field_changes.merged_fields(db))
+        ground = FieldGround.read(db, map_layers.merged_fields(db))
     mapped = map_layers.with_boundaries(ground.drawn)
     if ground.history.is_edited:
         stood = ground.history.held_on(min(run.time.min(initial=np.inf) for run in runs) / DAY)
@@ -70,9 +70,7 @@ def import_track(
     notes = [f"Imported track from {origin}: {points}, allowing for a GPS error of {error:g} ft."]
     receipt = Receipt([*notes, *map(_summary, rows, found)], warnings, tracked=True)
     with database.writing(farm, f"Imported track from {origin}") as db:
-        if only:
-            remove_all(db, TableKind.TRACK)
-        replace_earlier(db, TableKind.TRACK, origin, receipt)
+        replace_earlier(db, TableKind.TRACK, origin, receipt, only=only)
         import_id = provenance.record(db, origin)
         for row, each in zip(rows, found, strict=True):
             cells = {**row, "coverage": map_layers.pack_coverage(each.coverage, has_rates=bool(runs[0].unit))}

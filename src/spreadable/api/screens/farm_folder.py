@@ -8,7 +8,7 @@ from spreadable.api.farm import Farm
 from spreadable.errors import InputError
 from spreadable.facts.whole_farm import farm as name_fact
 from spreadable.files.safe_writing import replacing
-from spreadable.store import database, editing
+from spreadable.store import database, typed_facts
 
 _ASIDE = "Removed farms"
 
@@ -17,7 +17,7 @@ def farm_name(farm: Farm) -> str:
     """Return a farm's name, without reading the rest of it. One that cannot be read goes by its file."""
     try:
         with database.reading(farm.path) as db:
-            return str(editing.read_settings(db).get(name_fact, farm.path.stem))
+            return str(typed_facts.read_settings(db).get(name_fact, farm.path.stem))
     except InputError:
         return farm.path.stem
 

@@ -14,9 +14,10 @@ from spreadable.files.cells.words import Unreadable
 from spreadable.judging.timeline import crop_year_of
 from spreadable.law.nr243 import swqma
 from spreadable.planning.year.plan_terms import PlanFigures
-from spreadable.store import importing
+from spreadable.store import import_preview
 from spreadable.store.fact_text import spell
 from spreadable.store.import_preview import Preview, preview
+from spreadable.store.import_request import ImportRequest
 
 _METHOD = "incorporated"
 _OPTION_WORDS: dict[AnyFact, dict[str, str]] = {
@@ -60,10 +61,10 @@ def present_crop_year() -> int:
 
 def likely_kind(file: Path) -> str | None:
     """Return the kind, as `Farm.import_` takes it, that a file's name suggests."""
-    kind = importing.likely_kind(file.name)
+    kind = import_preview.likely_kind(file.name)
     return kind and kind.value
 
 
 def preview_log(file: Path, facts: Mapping[str, object], columns: Mapping[str, str]) -> Preview:
     """Say what a check with no farm would make of a log, or why it would refuse it."""
-    return preview(None, TableKind.LOG, file, facts, columns, None, None, None)
+    return preview(ImportRequest(None, TableKind.LOG, file, facts, columns))

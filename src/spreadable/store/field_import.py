@@ -1,0 +1,129 @@
+"""Stores imported fields: matches them with the farm's own, and settles whose boundary and facts count."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from spreadable.actions import Remove
+from spreadable.errors import Problem
+from spreadable.facts.soil import field
+from spreadable.farm.field_history import SAME_GROUND, DrawnField, FieldHistory, is_unmoved, same_ground
+from spreadable.farm.names import NOWHERE, Names
+from spreadable.land.boundary_pieces import STRIP, overlapping
+from spreadable.land.site import ACRE, Features, Layer
+from spreadable.logic.columns import Texts
+from spreadable.phrases import counted, some
+from spreadable.store import (
+    completeness,
+    field_editing,
+    field_records,
+    geopackage,
+    layer_import,
+    map_layers,
+    provenance,
+)
+from spreadable.store.changes import Receipt, RowCounts
+from spreadable.store.field_changes import drawn_fields
+from spreadable.store.provenance import Origin
+
+
+def store(
+    db: sqlite3.Connection, origin: Origin, new: Features, placeless: Sequence[str] = (), *, only: bool = False
+) -> Receipt:
+    """Add an import of fields, in place of what its file said of them before; or, if `only`, of all."""
+    history, before = field_records.read(db), drawn_fields(map_layers.merged_fields(db))
+    new = _under_todays_names(history, new)
+    receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(new)))
+    given = [*new.names, *placeless]
+    if only or origin.is_proposal:
+        layer_import.replace_earlier(db, Layer.FIELDS, origin, receipt, only=only)
+    else:
+        _remove_earlier(db, origin, given, receipt)
+    receipt.warnings.extend(field_editing.overlap_warnings(new, map_layers.read_fields(db)))
+    completeness.bind(db, map_layers.with_boundaries(new).shapes)
+    layer_import.insert(db, origin, new, placeless)
+    field_editing.overrule_drawn_rows(db, new)
+
+    counts = _counts(before, drawn_fields(map_layers.merged_fields(db)), given)
+    tally = f"; {counts}" * bool(before)
+    receipt.notes.insert(0, f"Imported fields from {origin}: {counted(len(new), 'feature')}{tally}.")
+    return replace(receipt, counts=counts)
+
+
+def _under_todays_names(history: FieldHistory, new: Features) -> Features:
+    """Return imported fields, with today's name for each that has another name of a field, unless it lies elsewhere."""
+    listed = Names(new.names)
+
+    def todays(name: str, shape: BaseGeometry | None) -> str:
+        if (place := history.names.place(name)) == NOWHERE or not (record := history.records[place]).is_listed:
+            return name
+        lies_on_it = not (shape and record.present) or 2 * shape.intersection(record.present.shape).area > shape.area
+        return record.name if lies_on_it and listed.place(record.name) in (NOWHERE, listed.place(name)) else name
+
+    names = list(map(todays, new.names, new.shapes))
+    return Features(new.shapes, names, new.facts.changed({field: Texts.of(names)}))
+
+
+def _match_by_overlap(db: sqlite3.Connection, history: FieldHistory, new: Features) -> list[str]:
+    """Delete the fields that `new` boundaries cover under other names. Return a line for each match with old ground."""
+    old = [each for each in history.records if each.boundaries]
+    shapes = np.fromiter((each.boundaries[-1].shape for each in old), object)
+    ours, theirs, shared = overlapping(new.shapes, shapes, STRIP)
+    areas, is_same = shapely.area(shared), set(same_ground(new.shapes, shapes))
+    parts = defaultdict[int, dict[int, float]](dict)
+    for row, other, area in zip(ours.tolist(), theirs.tolist(), areas.tolist(), strict=True):
+        if history.names.place(new.names[row]) == NOWHERE:
+            parts[row][other] = area
+    lines = []
+    for row, own in sorted(parts.items()):
+        if same := [old[other].name for other in own if (row, other) in is_same]:
+            lines.append(f'"{new.names[row]}" is the ground of "{same[-1]}", and keeps its history.')
+        else:
+            listed = ", ".join(f'{area / ACRE:,.1f} acres of "{old[other].name}"' for other, area in own.items())
+            lines.append(f'"{new.names[row]}" holds {listed}. That ground keeps its history.')
+
+    imported = {history.names.spelling(name) for name in new.names}
+    is_covered = np.bincount(theirs, areas, len(old)) >= SAME_GROUND * shapely.area(shapes)
+    if going := [each.name for each in compress(old, is_covered) if each.is_listed and each.name not in imported]:
+        field_editing.delete(db, going)
+        lines.append(f"No longer listed, since the new boundaries cover them: {some(going)}.")
+    return lines
+
+
+def _remove_earlier(db: sqlite3.Connection, new: Origin, names: Sequence[str], receipt: Receipt) -> None:
+    """Remove what earlier imports of the same file said of the fields with these `names`. Their other fields stay."""
+    stored = geopackage.read(db, Layer.FIELDS)
+    theirs, ours = Texts.of(stored.texts("name")), Texts.of(names)
+    known = Names(map_layers.field_names(db)).adding(ours)  # With no aliases: new ground may be taking one.
+    is_named = np.isin(known.places(theirs), known.places(ours))
+    for import_id, old in provenance.read(db, Layer.FIELDS).items():
+        if new.supersedes(old):
+            brought = stored.imports == import_id
+            geopackage.delete(db, Layer.FIELDS, stored.ids[brought & is_named])
+            if kept := list(compress(stored.texts("name"), brought & ~is_named)):
+                message = f"It no longer has {some(kept)}. The farm keeps them."
+                removal = Remove("fields", name=kept[0])
+                receipt.warnings.append(Problem(message, "Remove any that is wrong.", new.file, actions=(removal,)))
+            else:
+                provenance.forget(db, import_id)
+
+
+def _counts(before: Sequence[DrawnField], after: Sequence[DrawnField], given: Sequence[str]) -> RowCounts:
+    """Compare the fields `before` and `after` an import that had some names."""
+    names = Names(each.name for each in before).adding(Texts.of(each.name for each in after))
+    old, new = ({names.place(each.name): each for each in fields} for fields in (before, after))
+    named = set(map(names.place, given)) & new.keys()
+    both = named & old.keys()
+    same = sum(_is_unchanged(old[place], new[place]) for place in both)
+    return RowCounts(len(named - both), len(both) - same, same, len(old.keys() - new.keys()), len(new.keys() - named))
+
+
+def _is_unchanged(was: DrawnField, now: DrawnField) -> bool:
+    same_shape = is_unmoved(was.shape, now.shape) if was.shape and now.shape else was.shape is now.shape
+    return same_shape and was.facts == now.facts
