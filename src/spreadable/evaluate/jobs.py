@@ -11,11 +11,12 @@ import numpy as np
 
 from spreadable.errors import Problem
 from spreadable.evaluate.answers import Answers
+from spreadable.evaluate.layering import layer
 from spreadable.evaluate.weather_facts import Weather
 from spreadable.facts import soil
 from spreadable.facts.work import id_
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.known import Settings
+from spreadable.judging.known import Known, Settings
 from spreadable.logic.columns import Ints, Mask, Texts
 from spreadable.logic.terms import Rows
 
@@ -69,6 +70,14 @@ class PlacedRows:
             return Problem(message, cure, place[0].file, place[0].sheet, place[1])
         name = self.rows.given(id_).at(row) if row < self.size else ""
         return Problem(f'"{name}": {message}' if name else message, cure)
+
+    def as_layer(self, origin: str, warnings: list[Problem]) -> Known:
+        """Return the rows as facts from `origin`, and add a warning for each that contradicts another."""
+        known, contradictions = layer(self.rows, origin)
+        for each in contradictions:
+            message = f"What is stated of {each.fact.label} contradicts {each.by.label}, so either may be true."
+            warnings += self.problems(each.rows, message, "Correct one of them.")
+        return known
 
     def problems(self, rows: Mask, message: str, cure: str) -> Iterator[Problem]:
         """Yield the same problem for each of the first few `rows`, and then a count of the rest."""

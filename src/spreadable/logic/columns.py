@@ -130,6 +130,11 @@ class Choices:
     def flags(cls, can_be_no: Mask, can_be_yes: Mask) -> Self:
         return cls((can_be_no + can_be_yes * np.uint8(2)).astype(np.uint32))
 
+    @classmethod
+    def marking(cls, rows: Mask) -> Self:
+        """Return a column that is yes in some `rows`, and blank in the rest."""
+        return cls.flags(np.zeros_like(rows), rows)
+
     @property
     def stated(self) -> Mask:
         return _each(lambda bits: bits != 0, self.bits)
