@@ -19,7 +19,11 @@ expect.set_options(timeout=30_000)
 
 
 def pytest_collection_modifyitems(items):
-    """A robot can click in the instant when a control is being redrawn. The summary names any test tried twice."""
+    """Browser tests go first, so that no worker is left alone with a long one at the end.
+
+    One that times out is tried once more, and named in the summary: a robot can click while a control is redrawn.
+    """
+    items.sort(key=lambda item: "visit" not in item.fixturenames)
     for item in items:
         if "visit" in item.fixturenames:
             item.add_marker(pytest.mark.flaky(reruns=1, only_rerun="TimeoutError"))
