@@ -194,15 +194,131 @@ def test_a_pass_too_large_for_a_piece_was_on_the_whole_field(farm, acres, verdic
 
 
 @pytest.mark.parametrize("is_drawn", [False, True])
-def test_a_former_name_goes_to_another_field_as_its_refusal_says(farm, is_drawn):
+def test_an_old_name_goes_to_another_field_with_an_imported_boundary(farm, is_drawn):
     if is_drawn:
         farm.erase("fields", name="N1")
         farm.draw("fields", box(0, 1), name="N1")
     farm.rename_field("N1", "N0")
-    with pytest.raises(InputError, match='import the boundary that is to be "N1"'):
-        farm.rename_field("N2", "N1")
     add_layer(farm, "fields", (box(1, 2), {"field": "N1"}))
     assert {name: closed_and_open(farm, name) for name in farm.fields} == {"N0": (40, 0), "N1": (0, 40)}
+
+
+def acres_of_each(farm, **facts):
+    return {name: closed_and_open(farm, name, **facts) for name in farm.fields}
+
+
+def test_two_fields_swap_their_names_from_a_stated_day(farm):
+    farm.rename_field("N1", "Spare")
+    with pytest.raises(InputError, match="give the day from which"):
+        farm.rename_field("N2", "N1")
+    farm.rename_field("N2", "N1", from_="2026-11-01")
+    farm.rename_field("Spare", "N2", from_="2026-11-01")
+    farm.record({"field": "N1", "date": "2026-11-20", "rate_gal_ac": 9_000})
+    assert acres_of_each(farm, date="2026-11-21") == {"N1": (40, 0), "N2": (0, 40)}
+    assert acres_of_each(farm) == {"N1": (0, 40), "N2": (40, 0)}
+
+
+def test_former_names_go_back_to_their_own_ground(farm):
+    farm.merge_fields(["N1", "N2"], "Big")
+    with pytest.raises(InputError, match="is in use"):
+        farm.split_field("Big", {"N2": box(0, 1), "N1": box(1, 2)})
+    farm.split_field("Big", {"N1": box(0, 1), "N2": box(1, 2)})
+    assert acres_of_each(farm) == {"N1": (40, 0), "N2": (0, 40)}
+    farm.merge_fields(["N1", "N2"], "Big")
+    assert acres_of_each(farm) == {"Big": (40, 40)}
+
+
+@pytest.mark.parametrize("name", ["N2", "Barn", "Back"], ids=["own", "alias", "answered"])
+def test_new_ground_takes_no_pass_that_was_logged_under_its_name_since_the_field_ended(farm, name):
+    farm.alias_field("N2", "Barn")
+    farm.answer("Back", {"field_meant": "N2"})
+    farm.split_field("N2", {"A": box(1, 1.5), "B": box(1.5, 2)}, from_="2025-01-01")
+    farm.record({"field": name, "date": SPREAD, "rate_gal_ac": 9_000})
+    farm.draw("fields", box(5, 6), name=name)
+    assert acres_of_each(farm) == {"N1": (40, 0), "A": (20, 0), "B": (20, 0), name: (0, 40)}
+
+
+def test_the_aliases_of_a_former_field_stay_when_its_name_goes_to_other_ground(farm):
+    farm.alias_field("N2", "Barn")
+    farm.split_field("N2", {"A": box(1, 1.5), "B": box(1.5, 2)})
+    farm.draw("fields", box(5, 6), name="N2")
+    farm.record({"field": "Barn", "date": "2035-10-12", "rate_gal_ac": 9_000})
+    later = acres_of_each(farm, date="2035-10-13", planting_date="2036-05-10")
+    assert later == {"N1": (0, 40), "A": (20, 0), "B": (20, 0), "N2": (0, 40)}
+
+
+def test_a_name_that_an_answer_gave_to_a_field_is_in_use(farm):
+    farm.answer("Back", {"field_meant": "N2"})
+    with pytest.raises(InputError, match='it means the field "N2"'):
+        farm.rename_field("N1", "Back")
+
+
+def test_a_mistaken_alias_is_moved_with_its_passes_and_the_audits_digest_changes(farm):
+    farm.alias_field("N1", "Barn")
+    farm.record({"field": "Barn", "date": SPREAD, "rate_gal_ac": 9_000})
+    before = farm.audit().to_dict()["digest"]
+    with pytest.raises(InputError, match="move it"):
+        farm.alias_field("N2", "Barn")
+    farm.alias_field("N2", "Barn", move=True)
+    assert closed_and_open(farm, "N2") == (40, 0)
+    assert farm.audit().to_dict()["digest"] != before
+
+
+def test_a_field_with_no_boundary_has_its_old_names_when_it_comes_back(farm):
+    farm.set_row("fields", {"field": "Rented", "field_acres": 40})
+    farm.record({"field": "Rented", "date": SPREAD, "rate_gal_ac": 9_000})
+    farm.rename_field("Rented", "Olson")
+    farm.retire_field("Olson")
+    farm.set_row("fields", {"field": "Olson", "field_acres": 40})
+    assert job(farm, "Olson").verdict == "prohibited"
+
+
+def test_a_field_is_redrawn_under_any_of_its_names_and_no_other(farm):
+    farm.rename_field("N1", "Home")
+    farm.redraw("fields", box(0, 0.5), name="N1")
+    assert acres_of_each(farm) == {"Home": (20, 0), "N2": (0, 40)}
+    with pytest.raises(InputError, match='no field "N9"'):
+        farm.redraw("fields", box(3, 4), name="N9")
+
+
+def test_an_imported_fact_overrules_one_that_was_set_on_a_drawn_field(farm):
+    farm.split_field("N2", {"A": box(1, 1.5), "B": box(1.5, 2)})
+    farm.set_row("fields", {"field": "A", "bedrock_ft": 30})
+    add_table(farm, "fields", [{"field": "A", "bedrock_ft": 1}])
+    assert closed_and_open(farm, "A") == (20, 0)
+
+
+def test_a_fact_that_was_set_outlasts_the_next_copy_of_the_boundaries(farm):
+    add_layer(farm, "fields", (box(1, 2), {"field": "N2"}))
+    farm.set_row("fields", {"field": "N2", "bedrock_ft": 1})
+    assert add_layer(farm, "fields", (box(1, 2), {"field": "N2"})).counts.unchanged == 1
+    assert closed_and_open(farm, "N2") == (40, 0)
+    drawn = (box(0, 1), {"field": "N1", "bedrock_ft": 4}), (box(1, 2), {"field": "N2"})
+    assert any('blank for "N2"' in each.message for each in add_layer(farm, "fields", *drawn).warnings)
+
+
+def test_a_field_that_has_lost_its_boundary_takes_the_facts_that_it_is_given(farm):
+    farm.retire_field("N2")
+    farm.set_row("fields", {"field": "N2", "bedrock_ft": 1})
+    assert closed_and_open(farm, "N2") == (40, 0)
+
+
+def test_last_years_table_does_not_bring_back_a_field_that_was_split(farm):
+    farm.split_field("N2", {"A": box(1, 1.5), "B": box(1.5, 2)})
+    (warning,) = add_table(farm, "fields", [{"field": name, "tiled": "no"} for name in ("N1", "N2")]).warnings
+    with pytest.raises(InputError, match="former field"):
+        farm.set_row("fields", {"field": "N2", "tiled": "no"})
+    assert ('other names: "N2"' in warning.message, farm.fields) == (True, ["N1", "A", "B"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["DROP TABLE spreadable_log", "DROP TABLE spreadable_boundaries", "UPDATE spreadable_fields SET other_names = 'x'"],
+)
+def test_a_farm_that_has_lost_its_history_in_a_gis_gives_no_verdict(farm, statement):
+    in_a_gis(farm, statement)
+    with pytest.raises(InputError, match="is damaged"):
+        job(farm, "N1")
 
 
 GIS_EDITS = {
@@ -257,6 +373,11 @@ def test_the_answer_to_a_doubtful_name_is_kept(farm):
         (lambda farm: farm.merge_fields(["N2", "Over"], "Big"), "overlap, by 20.00 acres"),
         (lambda farm: farm.retire_field("N9"), 'no field "N9"'),
         (lambda farm: farm.retire_field("N1", from_="soon"), "not a date"),
+        (lambda farm: farm.retire_field("N1", from_="2026-10-145"), "not a date"),
+        (lambda farm: farm.remove("fields", names=""), "A blank"),
+        (lambda farm: farm.remove("crops", set={"crop_year": ""}), "A blank"),
+        (lambda farm: farm.erase("fields"), "A blank"),
+        (lambda farm: farm.remove("fields", set={"tiled": "no"}), "by its name"),
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(farm, edit, message):

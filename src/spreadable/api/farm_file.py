@@ -237,7 +237,6 @@ class FarmFile:
         ours, listed, key = kind_named(kind), as_names(names), dict(set or {})
         row = _row_number(key, row)
         chosen = keyed_rows.Selection(file, listed, _read_cells(ours, key), row, all)
-        chosen.vet(ours)
         what = some([*listed, *map(str, key.values())]) or file or ("everything" if row is None else f"row {row}")
         with database.writing(self.path, f"Removed {what} from {spoken_kind(ours)}") as db:
             return (
@@ -280,15 +279,18 @@ class FarmFile:
         """Remove the field called `name`, or the feature of another layer whose fid is `id`."""
         return editing.erase(self.path, Sketch(_layer_named(kind), Point(), name, id=id))
 
-    def rename_field(self, old: str, new: str) -> Receipt:
-        """Give a field a new name. Its records follow it, and the old name still means it."""
-        with database.writing(self.path, f'Renamed "{old}" to "{new}"') as db:
-            return field_editing.rename(db, old, new)
+    def rename_field(self, old: str, new: str, *, from_: dt.date | str | None = None) -> Receipt:
+        """Give a field a new name. Its records follow it, and the old name still means it.
 
-    def alias_field(self, name: str, other: str) -> Receipt:
-        """Give a field one more name, such as the hauler's."""
+        A name that has meant other ground needs the date `from_` which it means this field.
+        """
+        with database.writing(self.path, f'Renamed "{old}" to "{new}"') as db:
+            return field_editing.rename(db, old, new, _day(from_))
+
+    def alias_field(self, name: str, other: str, *, move: bool = False) -> Receipt:
+        """Give a field one more name, such as the hauler's. `move` takes it, and its records, from another field."""
         with database.writing(self.path, f'Gave "{name}" the other name "{other}"') as db:
-            return field_editing.alias(db, name, other)
+            return field_editing.alias(db, name, other, move=move)
 
     def split_field(
         self,
@@ -401,7 +403,7 @@ def _fact_of_fields(name: str) -> AnyFact:
 
 def _day(day: dt.date | str | None) -> dt.date | None:
     try:
-        return None if day is None else dt.date.fromisoformat(str(day)[:10])
+        return None if day is None else dt.datetime.fromisoformat(str(day)).date()
     except ValueError:
         raise InputError(f'"{day}" is not a date. Write it as 2026-10-14.') from None
 

@@ -46,5 +46,12 @@ def _parts(stored: StoredFarm) -> Iterator[object]:
         for raster in rasters:
             yield [layer, raster.west, raster.north, raster.cell, raster.values.shape, spell_rows(raster.facts)]
             yield raster.values.astype("<f4").tobytes()
+    if farm.known_fields.aliases:
+        yield farm.known_fields.aliases
+    if farm.pieces.site:
+        for each in farm.pieces.boundaries:
+            yield [each.place, each.pieces, each.ending and (each.ending.day, each.ending.last_entry)]
+        yield spell_rows(farm.pieces.facts)
+        yield b"".join(shapely.to_wkb(farm.pieces.site.fields.shapes, byte_order=1))
     yield from stored.packed_coverages
     yield [(each.digest, list(each.fields)) for each in farm.forecasts]

@@ -22,19 +22,23 @@ def field(context: click.Context, farm: Path) -> None:
 @field.command()
 @click.argument("old")
 @click.argument("new")
+@click.option(
+    "--from", "from_", metavar="DATE", help="If NEW has meant other ground: the day from which it means this."
+)
 @click.pass_obj
-def rename(farm: Path, old: str, new: str) -> None:
+def rename(farm: Path, old: str, new: str, from_: str | None) -> None:
     """Give a field a new name. The old one still means it."""
-    echo_receipt(spreadable.Farm(farm).rename_field(old, new))
+    echo_receipt(spreadable.Farm(farm).rename_field(old, new, from_=from_))
 
 
 @field.command()
 @click.argument("name")
 @click.argument("other")
+@click.option("--move", is_flag=True, help="Take it from the field that it was wrongly given to, with its records.")
 @click.pass_obj
-def alias(farm: Path, name: str, other: str) -> None:
+def alias(farm: Path, name: str, other: str, move: bool) -> None:
     """Give a field one more name, such as the hauler's."""
-    echo_receipt(spreadable.Farm(farm).alias_field(name, other))
+    echo_receipt(spreadable.Farm(farm).alias_field(name, other, move=move))
 
 
 @field.command()

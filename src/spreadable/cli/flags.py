@@ -11,7 +11,7 @@ from spreadable import actions as to
 from spreadable.actions import Action
 
 _farm: ContextVar[Path | None] = ContextVar("farm", default=None)
-_FLAGS = {"fields": "field", "names": "name", "pins": "pin", "bars": "bar"}
+_FLAGS = {"fields": "field", "names": "name", "pins": "pin", "bars": "bar", "from_": "from"}
 """The flags that are named otherwise than their keywords."""
 
 
@@ -60,7 +60,7 @@ def _typed(action: Action) -> str:
             return "--set " + quoted(f"{name}={value or '...'}")
         case to.NameColumn(header, meaning):
             return f'--column "{header}={meaning}"'
-        case to.GiveOption("force" | "restore" | "details" as name):
+        case to.GiveOption("force" | "restore" | "move" | "details" as name):
             return f"--{name}"
         case to.GiveOption(name, value):
             return f"--{_FLAGS.get(name, name)} {quoted(value or _FLAGS.get(name, name).upper())}"

@@ -64,6 +64,9 @@ class FieldRecord:
     def also_called(self, *names: str) -> "FieldRecord":
         return replace(self, other_names=(*self.other_names, *names))
 
+    def no_longer_called(self, name: str) -> "FieldRecord":
+        return replace(self, other_names=tuple(each for each in self.other_names if not is_spelling(each, name)))
+
     def ended(self, ending: Ending | None) -> "FieldRecord":
         """Return it with its present boundary ended; or dropped, if there is no `ending`."""
         if not self.present:
@@ -91,6 +94,23 @@ class FieldHistory:
         """A name for each record, in order, with the others as aliases."""
         aliases = {other: each.name for each in self.records for other in each.other_names}
         return Names((each.name for each in self.records), aliases)
+
+    def named(self, name: str) -> FieldRecord | None:
+        """Return the field that a name means."""
+        return None if (place := self.names.place(name)) == NOWHERE else self.records[place]
+
+    def with_records(self, *changed: FieldRecord) -> "FieldHistory":
+        """Return it with these in place of the records that have their ids."""
+        by_id = {each.id: each for each in changed}
+        return FieldHistory([by_id.get(each.id, each) for each in self.records])
+
+    @cached_property
+    def succeeded(self) -> Names:
+        """The former fields whose ground is now some other's, as after a split or a merge."""
+        former = [each for each in self.records if each.boundaries and not each.is_listed]
+        present = _array([each.present.shape for each in self.records if each.present])
+        covered = overlapping(_array([each.boundaries[-1].shape for each in former]), present, STRIP)[0]
+        return self.names.only(self.names.place(former[at].name) for at in covered.tolist())
 
     @property
     def next_edit(self) -> int:
@@ -146,11 +166,21 @@ def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: Endin
             matches[row] = len(records)
             records.append(_new_record(history, records, each.name, ending))
         place = matches[row]
+        if _is_reused(former := records[place], each.shape):
+            first, *others = former.other_names
+            records.append(replace(former, id=_next_id(records), name=first, other_names=tuple(others)))
+            records[place] = replace(former, other_names=())
         records[place], stale = _redrawn(records[place], each, edit, ending, new)
         if stale:
             dropped[each.name] = stale
     _mark_new_overlaps(history, records, edit)
-    return Reconciled(FieldHistory([each for each in records if each.is_listed or each.boundaries]), dropped)
+    kept = [each for each in records if each.is_listed or each.boundaries or each.other_names]
+    return Reconciled(FieldHistory(kept), dropped)
+
+
+def is_spelling(name: str, listed: str) -> bool:
+    """Return whether a name is a field's own, however it is spelled, and no alias of it."""
+    return Names([listed]).place(name) != NOWHERE
 
 
 def _lie_on(shapes: Shapes, ground: BaseGeometry) -> bool:
@@ -164,14 +194,17 @@ def _matched(history: FieldHistory, drawn: Sequence[DrawnField]) -> dict[int, in
     matches = {row: exact[key] for row, each in enumerate(drawn) if (key := name_key(each.name)) in exact}
     taken = set(matches.values())
     for row, each in enumerate(drawn):
-        if row not in matches and (place := history.names.place(each.name)) not in (NOWHERE, *taken):
+        if row in matches or (place := history.names.place(each.name)) == NOWHERE or place in taken:
+            continue
+        owner = history.records[place]
+        if owner.is_listed or not owner.boundaries or is_spelling(each.name, owner.name):
             matches[row] = place
             taken.add(place)
     new = [row for row, each in enumerate(drawn) if each.shape and history.names.place(each.name) == NOWHERE]
-    gone = {place: each.present.shape for place, each in enumerate(history.records) if each.present}
-    gone = {place: shape for place, shape in gone.items() if place not in taken}
+    gone = {at: each.present.shape for at, each in enumerate(history.records) if each.present and at not in taken}
+    places = list(gone)
     for one, other in same_ground(_array([drawn[row].shape for row in new]), _array(list(gone.values()))):
-        if new[one] not in matches and (place := list(gone)[other]) not in taken:
+        if new[one] not in matches and (place := places[other]) not in taken:
             matches[new[one]] = place
             taken.add(place)
     return matches
@@ -184,16 +217,27 @@ def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
     return zip(one[same].tolist(), other[same].tolist(), strict=True)
 
 
+def _is_reused(record: FieldRecord, shape: BaseGeometry | None) -> bool:
+    """Return whether a former field's name now goes to other ground, to which its aliases must not follow."""
+    if record.is_listed or not (shape and record.boundaries and record.other_names):
+        return False
+    was = record.boundaries[-1].shape
+    return bool(was.intersection(shape).area < SAME_GROUND * min(was.area, shape.area))
+
+
+def _next_id(records: Sequence[FieldRecord]) -> int:
+    return 1 + max((each.id for each in records), default=0)
+
+
 def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, ending: EndingOf) -> FieldRecord:
     """Return a new field. If its name was another's alias, it takes that over, with the ground that it has meant."""
-    new = FieldRecord(1 + max((each.id for each in records), default=0), name)
+    new = FieldRecord(_next_id(records), name)
     if (place := history.names.place(name)) == NOWHERE:
         return new
-    owner, own = history.records[place], Names([name])
-    others = tuple(each for each in records[place].other_names if own.place(each) == NOWHERE)
-    if others == records[place].other_names:
+    owner, without = history.records[place], records[place].no_longer_called(name)
+    if without == records[place]:
         return new
-    records[place] = replace(records[place], other_names=others)
+    records[place] = without
     return replace(new, boundaries=owner.ended(ending(owner)).boundaries)
 
 
@@ -217,9 +261,21 @@ def _redrawn(
         named = named.ended(end or (Ending(edit, -np.inf) if is_renamed else None))
         if has_grown:
             stale = [fact for fact, cell in drawn.facts.items() if was.facts.get(fact) == cell]
+    elif record.boundaries:
+        named = replace(named, boundaries=(*named.boundaries[:-1], _meant_until_now(record, drawn.shape, ending)))
     facts = {fact: cell for fact, cell in drawn.facts.items() if fact not in stale}
     new = Boundary(drawn.shape, facts, edit if named.boundaries else was.edit if was else 0)
     return replace(named, boundaries=(*named.boundaries, new)), stale
+
+
+def _meant_until_now(record: FieldRecord, shape: BaseGeometry, ending: EndingOf) -> Boundary:
+    """Return the last boundary of a former field that gets a new `shape`. Until now, its name still meant that one."""
+    last = record.boundaries[-1]
+    has_moved = _has_new_ground(last.shape, shape) or _has_new_ground(shape, last.shape)
+    if not (has_moved and (was := last.ending) and (now := ending(record))):
+        return last
+    day, last_entry = max(was.day, now.day), max(was.last_entry, now.last_entry)
+    return replace(last, ending=Ending(was.edit, day, last_entry, now.last_answer, was.marks | now.marks))
 
 
 def _has_new_ground(was: BaseGeometry, now: BaseGeometry) -> bool:

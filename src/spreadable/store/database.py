@@ -1,5 +1,6 @@
 """Opens a farm file, one transaction at a time."""
 
+import json
 import os
 import sqlite3
 import threading
@@ -14,8 +15,9 @@ from urllib.parse import quote
 
 from spreadable.actions import CreateFarm
 from spreadable.errors import InputError
+from spreadable.farm.kinds import TableKind
 from spreadable.files.safe_writing import replacing
-from spreadable.store import change_journal, field_changes, geopackage, migrations
+from spreadable.store import change_journal, field_changes, field_records, geopackage, migrations
 
 Stamp = tuple[object, ...]
 
@@ -204,14 +206,20 @@ def _checked(path: Path) -> Iterator[sqlite3.Connection]:
     """Open an existing file. Checking it for damage reads all of it, so that is done only if another changed it."""
     is_sound = _SOUND.get(path) == stamp(path)
     with _connected(path, "rw") as db:
-        if (
-            not is_sound
-            and migrations.format_of(db)[0]
-            and (health := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok"
-        ):
-            raise sqlite3.DatabaseError(health.splitlines()[-1])
+        if not is_sound and migrations.format_of(db)[0] in migrations.STEPS:
+            _require_sound(db)
         yield db
     _SOUND[path] = stamp(path)
+
+
+def _require_sound(db: sqlite3.Connection) -> None:
+    """Without its log or its fields' history, a farm would pass for one that has had no manure."""
+    if (health := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(health.splitlines()[-1])
+    history = (field_records.FIELDS, field_records.BOUNDARIES) if geopackage.columns_of(db, field_records.SEEN) else ()
+    for table in (geopackage.table_name(TableKind.LOG), *history):
+        if not geopackage.columns_of(db, table):
+            raise sqlite3.DatabaseError(f"its table {table} was deleted")
 
 
 @contextmanager
@@ -224,7 +232,7 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
         with _IN_USE, closing(sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)) as db:
             geopackage.add_functions(db)
             yield db
-    except (sqlite3.DatabaseError, zlib.error) as error:
+    except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
         damaged = f"is damaged ({error}). Restore it from a backup, or make a new farm and import its files again."
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         raise InputError(f"{path} {_TROUBLES.get(primary_code, damaged)}") from None

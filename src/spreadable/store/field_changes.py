@@ -18,7 +18,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.field_history import DrawnField, FieldHistory, FieldRecord, Reconciled, reconciled
 from spreadable.farm.field_pieces import Ending, row_mark
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.names import grouped
+from spreadable.farm.names import NOWHERE, Names, grouped
 from spreadable.farm.several_fields import on_each_field
 from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import Ints, Numbers, Texts
@@ -26,7 +26,7 @@ from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
 from spreadable.store import field_records, geopackage, map_layers
 from spreadable.store.fact_text import parse_rows, spelled
-from spreadable.store.typed_facts import ANSWERS, read_answers
+from spreadable.store.typed_facts import ANSWERS, meanings, read_answers
 
 OF_THE_GROUND = (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
 """The tables, other than the log, whose rows follow the ground."""
@@ -55,6 +55,7 @@ def as_it_stands(
     The edits hold from `day`, or else from now. One that is not `meant` as a change of ground, on a farm with no log,
     corrects a boundary from the start, unless it gives some of its ground to a new field.
     """
+    history = with_answered(db, history, fields.names)
 
     @cache
     def last(table: str) -> int:
@@ -87,6 +88,15 @@ def as_it_stands(
         return Ending(edit, until, 0 if day else entries, last(ANSWERS), own)
 
     return reconciled(history, drawn_fields(fields), ending)
+
+
+def with_answered(db: sqlite3.Connection, history: FieldHistory, wanted: Iterable[str]) -> FieldHistory:
+    """Return `history` with those of the `wanted` names that an answer gave to a field among its other names."""
+    known, names, changed = history.names, Names(wanted), dict[int, FieldRecord]()
+    for name, meant in meanings(read_answers(db)).items():
+        if names.place(name) != NOWHERE and known.place(name) == NOWHERE and (owner := history.named(meant)):
+            changed[owner.id] = changed.get(owner.id, owner).also_called(name)
+    return history.with_records(*changed.values()) if changed else history
 
 
 def drawn_fields(fields: Features) -> list[DrawnField]:

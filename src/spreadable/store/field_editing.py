@@ -10,10 +10,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from spreadable.actions import Import
+from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError, Problem
-from spreadable.farm.field_history import FieldHistory, FieldRecord
-from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.field_history import FieldHistory, FieldRecord, is_spelling, same_ground
+from spreadable.farm.names import Names
 from spreadable.land.boundary_pieces import HAIRLINE, STRIP, is_wider, overlapping
 from spreadable.land.site import ACRE, NO_FEATURES, Features, Layer, Shapes
 from spreadable.logic.columns import Texts, name_key
@@ -45,32 +45,49 @@ def redraw(db: sqlite3.Connection, new: Features) -> list[Problem]:
     return add(db, new)
 
 
-def rename(db: sqlite3.Connection, old: str, new: str) -> Receipt:
-    history = field_records.read(db)
+def rename(db: sqlite3.Connection, old: str, new: str, day: dt.date | None) -> Receipt:
+    """A name that has meant other ground goes on meaning it before `day`, so the field starts anew under that name."""
+    history = field_changes.with_answered(db, field_records.read(db), [new])
     record = _listed(history, old)
-    new = _free(history, new, record)
+    if history.named(new) not in (None, record):
+        new = _free(history, new, record.present.shape if record.present else None, day)
+        _replace(db, [record], _one_field(new, _shape(record, day)), day)
+        return Receipt([f'Renamed "{record.name}" to "{new}". Each ground keeps its own history.'])
+    new = _trimmed(new)
     geopackage.update(db, Layer.FIELDS, field_changes.rows_named(db, [record.name])[0], {"name": new})
-    records = [each.called(new) if each is record else each for each in history.records]
-    field_changes.store(db, history, FieldHistory(records))
+    field_changes.store(db, history, history.with_records(record.called(new)))
     return Receipt([f'Renamed "{record.name}" to "{new}". Its records follow it, and the old name still means it.'])
 
 
-def alias(db: sqlite3.Connection, name: str, other: str) -> Receipt:
-    history = field_records.read(db)
-    record = _listed(history, name)
-    other = _free(history, other, record)
-    if history.names.place(other) == NOWHERE:
-        add_other_names(db, {record.name: [other]})
-    return Receipt([f'"{other}" now means the field "{record.name}".'])
+def alias(db: sqlite3.Connection, name: str, other: str, *, move: bool) -> Receipt:
+    """Give a field one more name. With `move` it may be another field's alias, whose records then come with it."""
+    history, other = field_records.read(db), _trimmed(other)
+    record, owner = _listed(history, name), history.named(other)
+    notes, changed = [f'"{other}" now means the field "{record.name}".'], [record.also_called(other)]
+    if owner is record:
+        return Receipt(notes)
+    if owner:
+        if is_spelling(other, owner.name):
+            raise InputError(f"{_in_use(other, owner)} Choose another.")
+        if not move:
+            cure = "Choose another; or if that was a mistake, move it, with every record that has that name."
+            raise InputError(f"{_in_use(other, owner)} {cure}", GiveOption("move"))
+        changed.append(owner.no_longer_called(other))
+        notes.append(f'The records under that name no longer count on "{owner.name}".')
+    field_changes.store(db, history, history.with_records(*changed))
+    return Receipt(notes)
 
 
 def split(db: sqlite3.Connection, name: str, pieces: Features, day: dt.date | None) -> Receipt:
-    history = field_records.read(db)
+    history = field_changes.with_answered(db, field_records.read(db), pieces.names)
     record = _listed(history, name)
     whole, drawn = _shape(record, day), map_layers.with_boundaries(pieces)
     if len(drawn) < 2 or len(drawn) < len(pieces):
         raise InputError(f'Give two or more pieces of "{record.name}", each with its own name and boundary.')
-    names = [record.name if _is_of(history, each, record) else _free(history, each) for each in drawn.names]
+    names = [
+        record.name if history.named(each) is record else _free(history, each, shape, day)
+        for each, shape in zip(drawn.names, drawn.shapes, strict=True)
+    ]
     if len(Names().adding(Texts.of(names))) < len(names):
         raise InputError(f"Two of the pieces have one name: {some(names)}. Give each its own.")
     _refuse_overlaps(drawn.shapes, names, "pieces")
@@ -87,16 +104,15 @@ def split(db: sqlite3.Connection, name: str, pieces: Features, day: dt.date | No
 
 
 def merge(db: sqlite3.Connection, names: Sequence[str], into: str, day: dt.date | None) -> Receipt:
-    history = field_records.read(db)
+    history = field_changes.with_answered(db, field_records.read(db), [into])
     records = list({record.id: record for record in (_listed(history, name) for name in names)}.values())
     if len(records) < 2:
         raise InputError("Name two or more different fields to merge.")
-    kept = [each.name for each in records if _is_of(history, into, each)]
-    into, own = kept[0] if kept else _free(history, into), [each.name for each in records]
-    shapes = np.array([_shape(each, day) for each in records], object)
+    own, shapes = [each.name for each in records], np.array([_shape(each, day) for each in records], object)
     _refuse_overlaps(shapes, own, "fields")
-    whole = shapely.union_all(shapes)
-    _replace(db, records, Features(np.array([whole], object), [into], Rows(1, {})), day)
+    whole, owner = shapely.union_all(shapes), history.named(into)
+    into = owner.name if owner and owner.name in own else _free(history, into, whole, day)
+    _replace(db, records, _one_field(into, whole), day)
     return Receipt(
         [f'Merged {some(own)} into "{into}" ({whole.area / ACRE:,.1f} acres). Each part keeps its own history.']
     )
@@ -124,37 +140,44 @@ def delete(db: sqlite3.Connection, names: Sequence[str]) -> None:
 
 def _listed(history: FieldHistory, name: str) -> FieldRecord:
     """Return the one of today's fields that has a name."""
-    if (place := history.names.place(name)) != NOWHERE and history.records[place].is_listed:
-        return history.records[place]
-    if place != NOWHERE:
+    if (record := history.named(name)) and record.is_listed:
+        return record
+    if record:
         raise InputError(f'"{name}" is no longer one of the farm\'s fields. Name one that is.')
     if not (listed := Names(each.name for each in history.records if each.is_listed)):
         raise InputError("The farm has no fields. Import them first.", Import("fields"))
     raise InputError(f'The farm has no field "{name}". The nearest is "{listed.nearest(name)}".')
 
 
-def _is_of(history: FieldHistory, name: str, record: FieldRecord) -> bool:
-    return history.names.place(name) == history.names.place(record.name)
+def _one_field(name: str, shape: BaseGeometry) -> Features:
+    return Features(np.array([shape], object), [name], Rows(1, {}))
 
 
-def _is_spelling(name: str, listed: str) -> bool:
-    """Return whether a name is a field's own, and no alias of it."""
-    return Names([listed]).place(name) != NOWHERE
-
-
-def _free(history: FieldHistory, name: str, unless: FieldRecord | None = None) -> str:
-    """Return `name`, trimmed. Raises `InputError` if it is blank, or means any field but `unless`."""
-    if not (name := name.strip()):
+def _trimmed(name: str) -> str:
+    if not name.strip():
         raise InputError("A field needs a name: the one that the log uses for it.")
-    if (place := history.names.place(name)) != NOWHERE and (owner := history.records[place]) is not unless:
-        whose = "the field" if owner.is_listed else "the former field"
-        message = f'The name "{name}" is in use: it means {whose} "{owner.name}". Choose another'
-        if owner.is_listed and _is_spelling(name, owner.name):
-            raise InputError(f"{message}.")
+    return name.strip()
+
+
+def _in_use(name: str, owner: FieldRecord) -> str:
+    return f'The name "{name}" is in use: it means the {"field" if owner.is_listed else "former field"} "{owner.name}".'
+
+
+def _free(history: FieldHistory, name: str, ground: BaseGeometry | None, day: dt.date | None) -> str:
+    """Return `name`, trimmed, if a new field on some `ground` may have it.
+
+    An alias or a former field's name may go back to the ground that it meant, or to other ground from a stated `day`.
+    """
+    if not (owner := history.named(name := _trimmed(name))):
+        return name
+    if not ground or (owner.is_listed and is_spelling(name, owner.name)):
+        raise InputError(f"{_in_use(name, owner)} Choose another.")
+    meant = np.fromiter((each.shape for each in owner.boundaries[-1:]), object)
+    if not (day or any(same_ground(np.array([ground], object), meant))):
         raise InputError(
-            f'{message}, or import the boundary that is to be "{name}" under that name. '
-            "Records dated before today then stay on the ground that it has meant.",
-            Import("fields"),
+            f"{_in_use(name, owner)} Choose another, or give the day from which it is to mean this ground. "
+            "Records dated before then stay on the ground that it has meant.",
+            GiveOption("from_", "DATE"),
         )
     return name
 
@@ -182,13 +205,13 @@ def add_other_names(db: sqlite3.Connection, names: Mapping[str, Sequence[str]]) 
     """Give fields some more names, by their own. A name that is in use is left as it is."""
     field_changes.keep(db)
     before = field_records.read(db)
-    records, taken = list(before.records), set[str]()
+    changed, taken = dict[int, FieldRecord](), set[str]()
     for name, others in names.items():
-        free = [each for each in others if before.names.place(each) == NOWHERE and each not in taken]
-        if (place := before.names.place(name)) != NOWHERE:
-            records[place] = records[place].also_called(*free)
+        if record := before.named(name):
+            free = [each for each in others if not before.named(each) and each not in taken]
+            changed[record.id] = changed.get(record.id, record).also_called(*free)
             taken.update(free)
-    field_changes.store(db, before, FieldHistory(records))
+    field_changes.store(db, before, before.with_records(*changed.values()))
 
 
 def overlap_warnings(new: Features, old: Features) -> Iterator[Problem]:
@@ -207,9 +230,10 @@ def overlap_warnings(new: Features, old: Features) -> Iterator[Problem]:
 
 
 def overrule_drawn_rows(db: sqlite3.Connection, new: Features) -> None:
-    """Clear the boundaries that `new` restates from the rows that no import brought, since those outrank any import."""
+    """Clear all that `new` restates from its fields' rows that no import brought, since those outrank any import."""
     stored = geopackage.read(db, Layer.FIELDS)
     by_hand = set(stored.ids[~np.isin(stored.imports, list(provenance.read(db, Layer.FIELDS)))].tolist())
     for each, rows in zip(field_changes.drawn_fields(new), field_changes.rows_named(db, new.names), strict=True):
         if own := by_hand.intersection(rows):
-            geopackage.update(db, Layer.FIELDS, own, dict.fromkeys(["geom"] * bool(each.shape)))
+            restated = ["geom"] * bool(each.shape) + [fact for fact in each.facts if fact in stored.cells]
+            geopackage.update(db, Layer.FIELDS, own, dict.fromkeys(restated))

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from spreadable.facts import soil
-from spreadable.farm.field_history import Boundary, FieldHistory, inherited
+from spreadable.farm.field_history import Boundary, Cells, FieldHistory, FieldRecord, inherited
 from spreadable.farm.field_pieces import CutBoundary, FieldPieces
 from spreadable.farm.names import NOWHERE, Names, grouped
 from spreadable.land.boundary_pieces import Piece, overlapping, pieces_of
@@ -44,7 +44,7 @@ class FieldGround:
     @cached_property
     def former(self) -> list[str]:
         """The names of the fields that were retired, removed, split or merged."""
-        return [each.name for each in self.history.records if not each.is_listed]
+        return [each.name for each in self.history.records if each.boundaries and not each.is_listed]
 
     def names(self, answers: Sequence[StoredAnswer] = ()) -> Names:
         """Return today's fields and then the former ones. A name whose meaning was answered is an alias too."""
@@ -94,12 +94,23 @@ class FieldGround:
         if not self.history.is_edited:
             return []
         names = self.names()
-        every = [(names.place(record.name), each) for record in self.history.records for each in record.boundaries]
+        every = [(names.place(record.name), each) for record in self.history.records for each in self._of(record)]
         shapes = np.fromiter((each.shape for _, each in every), object)
         edited = np.array([bool(each.edit or each.ending) for _, each in every])
         edited[np.flatnonzero(~edited)[overlapping(shapes[edited], shapes[~edited])[1]]] = True
         kept = [every[at] for at in np.flatnonzero(edited).tolist()]
         return sorted(kept, key=lambda each: (each[1].edit, not each[1].ending))
+
+    def _of(self, record: FieldRecord) -> Sequence[Boundary]:
+        """Return a field's boundaries. While it is listed without one, its last has the facts that it is given."""
+        if not (record.boundaries and record.is_listed) or record.present:
+            return record.boundaries
+        *earlier, last = record.boundaries
+        return [*earlier, replace(last, facts={**last.facts, **self._typed.get(record.name, {})})]
+
+    @cached_property
+    def _typed(self) -> dict[str, Cells]:
+        return {each.name: each.facts for each in field_changes.drawn_fields(self.drawn)}
 
     @cached_property
     def _pieces(self) -> list[Piece]:

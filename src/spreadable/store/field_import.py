@@ -29,7 +29,8 @@ from spreadable.store import (
     provenance,
 )
 from spreadable.store.changes import Receipt, RowCounts
-from spreadable.store.field_changes import drawn_fields
+from spreadable.store.fact_text import STORABLE, spell_rows
+from spreadable.store.field_changes import drawn_fields, rows_named
 from spreadable.store.provenance import Origin
 
 
@@ -38,8 +39,8 @@ def store(
 ) -> Receipt:
     """Add an import of fields, in place of what its file said of them before; or, if `only`, of all."""
     history, before = field_records.read(db), drawn_fields(map_layers.merged_fields(db))
-    new = _under_todays_names(history, new)
-    receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(new)))
+    new, left_out = _less_former(history, _under_todays_names(history, new), origin.file)
+    receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(new)), left_out)
     given = [*new.names, *placeless]
     if only or origin.is_proposal:
         layer_import.replace_earlier(db, Layer.FIELDS, origin, receipt, only=only)
@@ -49,6 +50,8 @@ def store(
     completeness.bind(db, map_layers.with_boundaries(new).shapes)
     layer_import.insert(db, origin, new, placeless)
     field_editing.overrule_drawn_rows(db, new)
+    if not (only or origin.is_proposal):
+        _keep_unstated_facts(db, before, new, receipt)
 
     counts = _counts(before, drawn_fields(map_layers.merged_fields(db)), given)
     tally = f"; {counts}" * bool(before)
@@ -61,13 +64,24 @@ def _under_todays_names(history: FieldHistory, new: Features) -> Features:
     listed = Names(new.names)
 
     def todays(name: str, shape: BaseGeometry | None) -> str:
-        if (place := history.names.place(name)) == NOWHERE or not (record := history.records[place]).is_listed:
+        if not ((record := history.named(name)) and record.is_listed):
             return name
         lies_on_it = not (shape and record.present) or 2 * shape.intersection(record.present.shape).area > shape.area
         return record.name if lies_on_it and listed.place(record.name) in (NOWHERE, listed.place(name)) else name
 
     names = list(map(todays, new.names, new.shapes))
     return Features(new.shapes, names, new.facts.changed({field: Texts.of(names)}))
+
+
+def _less_former(history: FieldHistory, new: Features, file: str) -> tuple[Features, list[Problem]]:
+    """Leave out the rows that would bring back a split or merged field with no boundary, and warn of them."""
+    is_former = shapely.is_missing(new.shapes)
+    if is_former.any():
+        is_former &= history.succeeded.places(Texts.of(new.names)) != NOWHERE
+    if not is_former.any():
+        return new, []
+    message = f"Left out, since their ground now has other names: {some(list(compress(new.names, is_former)))}."
+    return new.take(np.flatnonzero(~is_former)), [Problem(message, "Give their facts under today's names.", file)]
 
 
 def _match_by_overlap(db: sqlite3.Connection, history: FieldHistory, new: Features) -> list[str]:
@@ -112,6 +126,30 @@ def _remove_earlier(db: sqlite3.Connection, new: Origin, names: Sequence[str], r
                 receipt.warnings.append(Problem(message, "Remove any that is wrong.", new.file, actions=(removal,)))
             else:
                 provenance.forget(db, import_id)
+
+
+def _keep_unstated_facts(db: sqlite3.Connection, before: Sequence[DrawnField], new: Features, receipt: Receipt) -> None:
+    """Put back the facts that went with a file's earlier rows, and that it has no column for. They may have been typed.
+
+    Warn of those that it leaves blank, which are gone.
+    """
+    names, columns = Names(new.names), spell_rows(new.facts)
+    now = {names.place(each.name): each.facts for each in drawn_fields(map_layers.merged_fields(db))}
+    old = [each for each in before if each.facts and names.place(each.name) != NOWHERE]
+    kept, blanked = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for was, rows in zip(old, rows_named(db, [each.name for each in old]), strict=True):
+        facts = now.get(names.place(was.name), {})
+        for fact, cell in was.facts.items():
+            if fact in columns and fact not in facts:
+                blanked[fact].append(was.name)
+            elif fact not in columns and facts.get(fact) != cell:
+                kept[fact].append(was.name)
+                geopackage.update(db, Layer.FIELDS, rows[-1:], {fact: cell})
+    for fact, own in kept.items():
+        receipt.notes.append(f"The file does not give {STORABLE[fact].label}, so that stays as it was for {some(own)}.")
+    for fact, own in blanked.items():
+        message = f"The file leaves {STORABLE[fact].label} blank for {some(own)}, so the earlier value is gone."
+        receipt.warnings.append(Problem(message, "Give it again if it still holds."))
 
 
 def _counts(before: Sequence[DrawnField], after: Sequence[DrawnField], given: Sequence[str]) -> RowCounts:

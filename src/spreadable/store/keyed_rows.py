@@ -32,7 +32,7 @@ from spreadable.land.site import Layer
 from spreadable.logic.columns import Ints, Mask, name_key
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import counted
-from spreadable.store import completeness, geopackage, map_layers, provenance
+from spreadable.store import completeness, field_records, geopackage, map_layers, provenance
 from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.fact_text import from_cells, parse_rows, spell, spelled
 from spreadable.store.geopackage import BY_HAND, RawRows
@@ -59,7 +59,9 @@ class _Table:
     @classmethod
     def read(cls, db: sqlite3.Connection, kind: Kind) -> "_Table":
         stored = geopackage.read(db, kind)
-        cells = {**stored.cells, "field": stored.column("name")} if kind is Layer.FIELDS else stored.cells
+        cells = dict(stored.cells)
+        if kind is Layer.FIELDS:
+            cells["field"] = map_layers.field_labels(stored.texts("name"), stored.ids)
         rows = parse_rows(len(stored.ids), cells, EVERY_FACT)
         return cls(kind, stored, rows, {soil.field: map_layers.field_names(db)})
 
@@ -252,6 +254,8 @@ def _set_feature(db: sqlite3.Connection, table: _Table, cells: dict[str, str | N
             raise InputError(f'None of the {layer} is called "{name}". A new one needs its place.', Import(layer))
         if layer is not Layer.FIELDS and len(rows) > 1:
             raise table.which(rows, f'"{name}"')
+        if not rows and field_records.read(db).succeeded.place(name) != NOWHERE:
+            raise InputError(f'"{name}" is a former field, whose ground now has other names. Name one of those.')
     map_layers.provide(db, layer, cells)
     if rows:
         geopackage.update(db, layer, table.stored.ids[rows].tolist(), cells)
@@ -273,16 +277,20 @@ class Selection:
     """Whether a name or a key may take several rows, and an empty selection every row."""
 
     def vet(self, kind: Kind) -> None:
-        if not (self.all or self.names or self.key) and self.file is None and self.number is None:
-            raise InputError(
-                f"Say which {entry(kind)} of {kind} to remove, or that all are to go. Nothing was removed.",
-                Remove(kind, name="NAME"),
-                Remove(kind, all=True),
-            )
+        """Raise `InputError` unless it says what is to go. A blank, as from an empty variable, must not mean all."""
+        key, example = self.key or {}, Remove(kind, name="NAME")
+        if not (self.all or self.names or key) and self.file is None and self.number is None:
+            message = f"Say which {entry(kind)} of {kind} to remove, or that all are to go. Nothing was removed."
+            raise InputError(message, example, Remove(kind, all=True))
+        if None in key.values() or not all(map(str.strip, self.names)):
+            raise InputError(f"A blank does not say which {entry(kind)} to remove. Nothing was removed.", example)
+        if kind is Layer.FIELDS and any(fact is not soil.field for fact in key):
+            raise InputError("A field is removed by its name. Nothing was removed.", example)
 
 
 def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
     """Delete the chosen rows of a table, or features of a layer."""
+    chosen.vet(kind)
     table, imports = _Table.read(db, kind), provenance.read(db, kind)
     going = np.ones(table.rows.size, np.bool_)
     if chosen.file is not None:

@@ -192,6 +192,7 @@ def _corrected(old: Version, changes: Mapping[str, str | None], reason: str, *, 
 
 def withdraw(db: sqlite3.Connection, chosen: Selection, reason: str) -> Receipt:
     """Withdraw entries. Importing their file again brings back a whole file, but not one withdrawn by name."""
+    chosen.vet(TableKind.LOG)
     history, imports = History.read(db), provenance.read(db, TableKind.LOG)
     going, names = history.standing, [*chosen.names, *[f"entry {chosen.number}"] * (chosen.number is not None)]
     for fact, value in (chosen.key or {}).items():
