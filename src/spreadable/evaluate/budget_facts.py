@@ -5,22 +5,27 @@ Where it lies on several pieces of ground, it counts here as a pass on each, and
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
-from operator import methodcaller
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spreadable.evaluate.amount_columns import BITS, Amounts, distinct, flat
+from spreadable.evaluate.crop_figures import BALANCES, FIGURES, NO_LIMIT, TABLE_FACTS, CropFigure, budget_field, figures_of
+    BALANCES,
+    FIGURES,
+    NO_LIMIT,
+    CropFigure,
+    budget_field,
+    figures_of,
+)
 from spreadable.evaluate.layering import FARM_ANSWERS, FARM_FIELDS, FARM_FILE, SETTINGS, narrows
 from spreadable.evaluate.manure_facts import DAYS_IN_A_YEAR, ManurePasses, with_sources_table
 from spreadable.evaluate.table_facts import CROPS_TABLE, main_soil, with_crops_table
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import NumberFact
-from spreadable.farm.agronomy import Agronomy
 from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.completion import completed
@@ -37,15 +42,10 @@ from spreadable.judging.runs import (
 from spreadable.law import budget_terms as terms
 from spreadable.law.books import Law
 from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
-from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
-from spreadable.nutrients.budget import Budget, CropNeeds
-from spreadable.nutrients.budget_inputs import Field, Practice
-from spreadable.nutrients.pounds import Amount, total
-
-NO_LIMIT = 1e18
-_BALANCES = (terms.rotation, terms.four_years)
-_Flat = tuple[float, float, int]
+from spreadable.nutrients.budget import Budget
+from spreadable.nutrients.budget_inputs import Practice
+from spreadable.nutrients.pounds import Amount
 
 
 class BudgetedPasses:
@@ -84,7 +84,7 @@ class BudgetedPasses:
 
     def _budget(self, name: str, number: int, *options: int) -> Budget:
         field = replace(
-            _field(self._farm.agronomy, number, *options), name=name, spreadings=self._spread.spreadings(number)
+            budget_field(self._farm.agronomy, number, *options), name=name, spreadings=self._spread.spreadings(number)
         )
         return Budget(field, 0, self.practice)
 
@@ -112,7 +112,7 @@ class BudgetedPasses:
 
         drawing = is_judged & self._manure.is_spread
         draws, undated = self._draws(drawing), drawing & ~self._manure.years.stated
-        for fact in _FACTS:
+        for fact in TABLE_FACTS:
             found = draws.fact(fact, self._follows_plan)
             if any(self._farm.tables[kind].stated(fact).any() for kind in ("crops", "soil-tests")):
                 found = found.where(~undated, Numbers.constant(fact.anything, draws.size))  # No word may replace it.
@@ -137,27 +137,27 @@ class BudgetedPasses:
         passes, fields = (each[(drawing & years.stated)[passes]] for each in (passes, fields))
         pair, year = spread_out(years.low[passes].astype(np.int64), years.high[passes].astype(np.int64) + 1)
         passes, fields = passes[pair], fields[pair]
-        standing = _standing(self._farm.agronomy, self.practice)
+        standing = figures_of(self._farm.agronomy, self.practice)
         found = distinct(standing, year, fields, *(each[passes] for each in self._soils))
-        table = np.array(found.values).reshape(-1, len(_STANDING), 3)[found.codes]
+        table = np.array(found.values).reshape(-1, len(FIGURES), 3)[found.codes]
         return _Draws(len(drawing), passes, fields, year, table, np.flatnonzero(np.diff(passes, prepend=-1)))
 
     def _figures(self, draws: "_Draws", undated: Mask) -> Iterator[tuple[Input[Any], Column]]:
         owner, spread, practice = self._runs.owner, self._spread, self.practice
-        figures = {term: draws.figure(term) for term in _STANDING if isinstance(term, terms.Budgeted)}
+        figures = {term: draws.figure(term) for term in FIGURES if isinstance(term, terms.Budgeted)}
         for years_since in practice.credited_years:
             earlier = spread.supplied("n", years_since, draws.fields, draws.years - years_since)
             for term in (terms.n_room, terms.n_advised):
                 figures[term] -= earlier
-        figures[terms.n_room] = _or_no_limit(figures[terms.n_room], draws.figure("binds on a part"))
-        for balance in _BALANCES:
+        figures[terms.n_room] = _or_no_limit(figures[terms.n_room], draws.figure(CropFigure.BINDS_ON_A_PART))
+        for balance in BALANCES:
             latest, earliest = draws.figure(balance.latest), draws.figure(balance.earliest)
             figures[balance.latest.elsewhere] += self._p2o5_of_other_years(draws, latest.low, latest.high)
             figures[balance.earliest.elsewhere] += self._p2o5_of_other_years(draws, earliest.low, earliest.high)
             left_out = draws.span(self._p2o5_of_other_years(draws, earliest.low, latest.low - 1)).high > 0
             yield balance.leaves_out_manure, Choices.flags(~left_out, left_out).take(owner)
 
-        no_crop = draws.span(draws.figure("has a crop")).low == 0
+        no_crop = draws.span(draws.figure(CropFigure.HAS_A_CROP)).low == 0
         for term, figure in figures.items():
             amounts = draws.span(figure).where(~undated, Amounts.of([flat(Amount.unknown(work.date.name))]))
             if term is terms.n_room:
@@ -165,12 +165,12 @@ class BudgetedPasses:
                 amounts = amounts.also_lacking(crop.a2809_ton_ac.name, no_crop & solid)
                 amounts = amounts.also_lacking(crop.a2809_gal_ac.name, no_crop & ~solid)
             yield from amounts.columns(term, owner)
-        listed = draws.span(draws.figure("lists crops")).high > 0
+        listed = draws.span(draws.figure(CropFigure.LISTS_CROPS)).high > 0
         listed |= self._passes.stated(strangely_named) & bool(self._farm.tables["crops"].size)
         yield terms.crops_listed, Choices.flags(~listed, listed).take(owner)
-        binds = draws.span(draws.figure("binds"))
+        binds = draws.span(draws.figure(CropFigure.BINDS))
         yield terms.on_a_legume, Choices.flags(binds.high != 0, binds.low == 0).take(owner)
-        age = self._passes[work.date] - draws.span(draws.figure("tested"), least=-math.inf).numbers
+        age = self._passes[work.date] - draws.span(draws.figure(CropFigure.TESTED), least=-math.inf).numbers
         age = Numbers(*(np.maximum(end, 0) / DAYS_IN_A_YEAR for end in (age.low, age.high)))
         yield terms.soil_test_age, age.take(owner)
 
@@ -225,12 +225,12 @@ class _Draws(NamedTuple):
     fields: Ints
     years: Ints
     table: Floats
-    """The figures of `_STANDING`."""
+    """The figures of `FIGURES`."""
     starts: Ints
     """The first row of each pass that has any."""
 
     def figure(self, key: object) -> Amounts:
-        return Amounts.of(self.table[:, list(_STANDING).index(key)])
+        return Amounts.of(self.table[:, list(FIGURES).index(key)])
 
     def span(self, amounts: Amounts, least: float = 0) -> Amounts:
         """Return, for each pass, the span of a figure over its budgets. What is left is never under nothing."""
@@ -254,123 +254,3 @@ class _Draws(NamedTuple):
         found = np.full(self.size, np.nan)
         found[self.passes[self.starts]] = pick.reduceat(values, self.starts)
         return found
-
-
-def _field(agronomy: Agronomy, number: int, groups: int, potentials: int, irrigated: int) -> Field:
-    return Field(
-        "",
-        tuple(fertility.soil_group.named(groups)),
-        tuple(fertility.yield_potential.named(potentials)),
-        tuple(each == "yes" for each in fertility.irrigated.named(irrigated)),
-        agronomy.crops(number),
-        agronomy.samples(number),
-        agronomy.dressings(number),
-    )
-
-
-_worked_out: WeakKeyDictionary[Agronomy, dict[tuple[Any, ...], Floats]] = WeakKeyDictionary()
-
-
-def _standing(agronomy: Agronomy, practice: Practice) -> Callable[..., Floats]:
-    """Return what gives the figures of `_STANDING` for a year, a field and its soil. Each is found once for a farm."""
-    kept = _worked_out.setdefault(agronomy, {})
-    needs = cache(lambda *field: CropNeeds(_field(agronomy, *field), 0, practice))
-
-    def figures(year: int, *field: int) -> Floats:
-        if (key := (practice.price_ratio, year, *field)) not in kept:
-            kept[key] = np.array([figure(needs(*field).in_year(year)) for figure in _STANDING.values()], float)
-        return kept[key]
-
-    return figures
-
-
-def _ends(value: Range | None) -> _Flat:
-    return (value.low, value.high, 0) if value else (math.nan, math.nan, 0)
-
-
-def _mean_p_index(years: int) -> Callable[[CropNeeds], _Flat]:
-    def mean(needs: CropNeeds) -> _Flat:
-        """A year with none counts as 0 at the low end. The high end leaves it out, and says that it is lacking."""
-        every = [each.p_index for each in needs.rotation(years)]
-        if not (given := [each for each in every if each]):
-            return _ends(None)
-        low, high = sum(each.low for each in given) / len(every), sum(each.high for each in given) / len(given)
-        return round(low, 9), round(high, 9), BITS["p_index"] * (len(given) < len(every))
-
-    return mean
-
-
-def _removed(needs: CropNeeds, years: Iterable[int]) -> _Flat:
-    """A goal that is only a band is asked for where the removal could tip a verdict."""
-    low, high, lacks = flat(total(needs.in_year(year).p2o5_removal for year in years))
-    return low, high, lacks or BITS["yield_goal"] * (low < high < math.inf)
-
-
-def _fertilizer_p2o5(needs: CropNeeds, years: range) -> _Flat:
-    return flat(total(needs.in_year(year).dressed("p2o5") for year in years if needs.field.dressings))
-
-
-def _of_balance(balance: terms.PhosphorusBalance) -> dict[object, Callable[[CropNeeds], _Flat]]:
-    """Return the figures of both its spans. In the earliest, a year that is not listed removes nothing."""
-    latest = methodcaller("rotation_years", balance.years)
-    earliest = methodcaller("earliest_years", balance.years)
-    return {
-        balance.latest: lambda needs: _first_and_last(latest(needs)),
-        balance.latest.elsewhere: lambda needs: _fertilizer_p2o5(needs, latest(needs)),
-        balance.latest.removal: lambda needs: _removed(needs, latest(needs)),
-        balance.earliest: lambda needs: _first_and_last(earliest(needs)),
-        balance.earliest.elsewhere: lambda needs: _fertilizer_p2o5(needs, earliest(needs)),
-        balance.earliest.removal: lambda needs: _removed(needs, filter(needs.field.crops.grown, earliest(needs))),
-    }
-
-
-def _first_and_last(years: range) -> _Flat:
-    return years[0], years[-1], 0
-
-
-def _n_room(needs: CropNeeds) -> _Flat:
-    """Return the N that is left on the field's tightest part.
-
-    Only a year with no row at all is endless, since the farm's word on its plan may stand in for that alone.
-    """
-    parts = [each for each in needs.parts if each.n_limit_binds] or needs.parts
-    rooms = [flat(each.nitrogen.limit_less_legume - needs.dressed("n")) for each in parts]
-    (low, _, lacks), high = min(rooms), min(each[1] for each in rooms)
-    return low, min(high, NO_LIMIT) if any(needs.field.crops.versions(needs.year)) else high, lacks
-
-
-def _n_advised(needs: CropNeeds) -> _Flat:
-    """Return the N that is left of the recommended rate; or of the limit, where a legume's cap may hold."""
-    n = needs.nitrogen
-    return flat((n.recommended_less_legume if all(n.binds) else n.limit_less_legume) - needs.dressed("n"))
-
-
-def _binds(needs: CropNeeds) -> _Flat:
-    binds = needs.nitrogen.binds
-    return all(binds), any(binds), BITS[records.field_and_year.name] * (len(binds) > 1)
-
-
-def _binds_on_a_part(needs: CropNeeds) -> _Flat:
-    return max(map(_binds, needs.parts))
-
-
-_FACTS: dict[NumberFact, Callable[[CropNeeds], _Flat]] = {
-    fertility.p_ppm: lambda needs: _ends(needs.soil_test.p_ppm),
-    fertility.p_index: lambda needs: _ends(needs.p_index),
-    fertility.rotation_p_index: _mean_p_index(terms.rotation.years),
-    fertility.four_year_p_index: _mean_p_index(terms.four_years.years),
-}
-_STANDING: dict[object, Callable[[CropNeeds], _Flat]] = {
-    terms.n_room: _n_room,
-    terms.n_advised: _n_advised,
-    terms.p2o5_room: lambda needs: flat(needs.recommended("p2o5") - needs.dressed("p2o5")),
-    terms.p2o5_removal: lambda needs: _removed(needs, needs.rotation_years(1)),
-    **{key: figure for balance in _BALANCES for key, figure in _of_balance(balance).items()},
-    **dict(_FACTS.items()),
-    "binds": _binds,
-    "binds on a part": _binds_on_a_part,
-    "has a crop": lambda needs: (bool(needs.crop), bool(needs.crop), 0),
-    "lists crops": lambda needs: (bool(needs.field.crops.plantings), bool(needs.field.crops.plantings), 0),
-    "tested": lambda needs: _ends(needs.soil_test.days),
-}
-"""Each figure of a budget as it stands before any manure."""
