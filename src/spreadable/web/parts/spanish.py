@@ -97,6 +97,7 @@ _WORDS = {
     "Correct what is marked in red.": "Corrija lo que está marcado en rojo.",
     "Closed today": "Cerrados hoy",
     "Map": "Mapa",
+    "Find a field": "Buscar un campo",
     "This is not for today.": "Esto no es para hoy.",
     "No job yet": "Aún no hay trabajo",
     "Describe it below, or keep a plan.": "Descríbalo abajo, o guarde un plan.",

@@ -120,6 +120,7 @@ window.farmMap = (() => {
   function writeNames() {
     labels.clearLayers();
     const [view, zoom, taken] = [map.getBounds(), map.getZoom(), []];
+    map.getContainer().classList.toggle("far", zoom < 14);
     const around = (middle, half) => L.bounds(middle.subtract(half), middle.add(half));
     const hazards = ["wells", "conduits"].flatMap((layer) => drawn[layer]?.getLayers() ?? []).filter((shape) => shape.getLatLng && view.contains(shape.getLatLng()));
     const symbols = [...hazards, ...(found ? [found] : [])].map((shape) => around(map.project(shape.getLatLng()), [9, 9]));

@@ -175,7 +175,8 @@ class _OpenFields(ui.element, component="driver_cards.js"):
 
         super().__init__()
         cards = list(map(described, day.cards))
-        self._props.update(cardsJson=json.dumps(cards), words={"record": say("Record a load"), "map": say("Map")})
+        words = {"record": say("Record a load"), "map": say("Map"), "find": say("Find a field")}
+        self._props.update(cardsJson=json.dumps(cards), words=words)
         self.classes("stack open-fields").on("map", show_map)
 
 

@@ -1,7 +1,8 @@
 // One element for all the day's open fields. A field's map is asked for by its place, and is one of our own SVGs.
 export default {
   template: `<div>
-    <section v-for="card in JSON.parse(cardsJson)" class="card stack driver allowed" :aria-label="card.field">
+    <div v-if="cards.length > 8" class="finder"><input v-model="typed" type="search" :placeholder="words.find" :aria-label="words.find"></div>
+    <section v-for="card in cards" v-show="card.field.toLowerCase().includes(typed.trim().toLowerCase())" class="card stack driver allowed" :aria-label="card.field">
       <div class="heading apart"><h2>{{ card.field }}</h2><p class="rate">{{ card.rates }}</p></div>
       <ul v-if="card.keepOut.length" class="conditions keep-out"><li v-for="line in card.keepOut">{{ line }}</li></ul>
       <p v-if="card.notices" class="warning">{{ card.notices }}</p>
@@ -16,7 +17,12 @@ export default {
     </section>
   </div>`,
   props: { cardsJson: String, words: Object },
-  data: () => ({ maps: {} }),
+  data: () => ({ maps: {}, typed: "" }),
+  computed: {
+    cards() {
+      return JSON.parse(this.cardsJson);
+    },
+  },
   methods: {
     show(place, svg) {
       this.maps[place] = svg;
