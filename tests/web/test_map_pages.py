@@ -150,6 +150,11 @@ def test_a_job_sheet_is_of_the_answer_that_was_shown(farm):
     def sheets(judged):
         return shown_sheets(JobSheetReport, farm, judged.stamp, judged.facts, {}, [FORMULA]).sheets
 
+    drawn = MapContents().next(farm, shown.job)
+    assert drawn.shapes[0] is farm.snapshot.site.fields.shapes[0]  # Its zones agree.
+    closed = [shape.area for shape, verdict in zip(drawn.shapes, drawn.verdicts, strict=True) if verdict != "allowed"]
+    assert (sum(closed), shapely.area(drawn.shapes).sum()) == pytest.approx((200**2, 2 * 400**2))
+
     (sheet,) = sheets(shown)
     assert sheet.acres == {12_000: pytest.approx(FIELD_ACRES * 3 / 4, abs=0.01)}
     for change in ({"rate_gal_ac": "16000"}, {"soil_condition": "", "rain_24h_in": ""}):

@@ -10,6 +10,8 @@ from pathlib import Path
 from spreadable.api.farm import Farm
 from spreadable.api.screens.farm_summary import summary
 from spreadable.api.screens.form_values import starting_job
+from spreadable.api.screens.map_screen import MapContents
+from spreadable.api.screens.next_steps import next_steps
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
 from spreadable.web.guard import Access
@@ -37,10 +39,16 @@ class AppState:
             self._known[farm_key(self.farm.path)] = self.farm
 
     async def warm_up(self) -> None:
-        """Cut the zones while the browser starts, and then start a process. A page will meet any error again."""
+        """Work out the map while the browser starts, and then start a process. A page will meet any error again."""
+
+        def draw(farm: Farm) -> None:
+            job = farm.job_map(set=starting_job(summary(farm).sources), **self.law)
+            MapContents().next(farm, job)
+            next_steps(farm.stored, job if len(job.shapes) else None)
+
         if farm := self.farm:
             with suppress(InputError):
-                await self.workers.in_thread(lambda: farm.job_map(set=starting_job(summary(farm).sources), **self.law))
+                await self.workers.in_thread(draw, farm)
                 await self.workers.in_process(getattr, farm, "fields")
 
     def farms(self) -> list[Farm]:

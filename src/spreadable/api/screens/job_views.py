@@ -88,7 +88,7 @@ def coloured_ground(job: JobMap) -> list[tuple[BaseGeometry, Verdict]]:
     """Return the shapes that tile the job's ground: a field's boundary if its zones agree, and else its zones."""
     results, boundaries = job.results, job.evaluation.farm.site.fields.shapes
     owners = results.runs.owner[results.page.rows.stated(zone_number)].tolist()
-    found = []
+    found: list[tuple[BaseGeometry, Verdict]] = []
     for owner, own in groupby(zip(owners, job.shapes, job.verdicts, strict=True), itemgetter(0)):
         zones, result = [each[1:] for each in own], results[owner]
         whole, verdicts = boundaries[result.field_place :][:1], {verdict for _, verdict in zones}

@@ -84,9 +84,9 @@ class MapContents:
     tables: Mapping[str, LayerRows | None] = field(default_factory=dict)
     """What each layer was drawn from."""
     shapes: Sequence[BaseGeometry] = ()
-    """The ground that is coloured."""
+    """The ground that is coloured, and then the zones that another job has needed and may again."""
     verdicts: Sequence[Verdict] = ()
-    """Of each of `shapes`."""
+    """Of the first of `shapes`."""
     new_layers: Mapping[str, Json] = field(default_factory=dict)
     new_zones: Sequence[int | list[str]] | None = None
     """If any has changed: for each shape, its place among the last ones, or else its `geojson.zone_rings`."""
@@ -110,6 +110,8 @@ class MapContents:
         }
         ground, photo = job_views.coloured_ground(job) if job else [], stored.snapshot.backdrop.photo()
         shapes, verdicts = [shape for shape, _ in ground], [verdict for _, verdict in ground]
+        spare = set(map(id, job.shapes if job else ())) - set(map(id, shapes))
+        shapes += [each for each in self.shapes if id(each) in spare]
         return MapContents(tables, shapes, verdicts, layers, self._zones_for(shapes), photo.credit if photo else None)
 
     def _zones_for(self, shapes: Sequence[BaseGeometry]) -> list[int | list[str]] | None:
