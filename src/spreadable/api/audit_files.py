@@ -51,17 +51,13 @@ def audit(
     if len(paths) > 1 or paths[0].is_dir() or scheduler:
         advance = progress or (lambda _more, _of: None)
         with ranked(paths, options, scheduler=scheduler, outputs=targets, progress=advance) as ranking:
-            audited = [file for each in ranking.farms for file in each.files] + [
-                each.file or "" for each in ranking.failures
-            ]
-            return _saved(RankingReport(ranking, [*paths, *audited]), targets, force)
+            audited = [file for each in ranking.farms for file in each.files]
+            failed = [each.file for each in ranking.failures]
+            return _saved(RankingReport(ranking, [*paths, *audited, *failed]), targets, force)
     found = options.audit(paths[0], progress=progress)
     if len({each.farm for each in found.results}) > 1 or any(each.suffix.lower() == ".parquet" for each in targets):
-        return _saved(
-            RankingReport(FarmRanking(options, [FileSummary.of(found, {str(paths[0]): paths[0].as_posix()})]), paths),
-            targets,
-            force,
-        )
+        summary = FileSummary.of(found, {str(paths[0]): paths[0].as_posix()})
+        return _saved(RankingReport(FarmRanking(options, [summary]), paths), targets, force)
     report = AuditReport(found, paths)
     return _saved(report.detailed() if details else report, targets, force)
 

@@ -159,7 +159,7 @@ class BaseReport(Generic[Content]):
             self._write(stream, ending)
 
     def _write(self, stream: BinaryIO, ending: str) -> None:
-        """Each renderer's library is slow to import, and is loaded only when it is used."""
+        """Write one format. Each renderer's library is slow to import, and is loaded only when it is used."""
         match ending:
             case ".json":
                 write_json(self._builder().as_json(self._content), stream)

@@ -29,13 +29,17 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import today
 from spreadable.farm.kept_plan import LineState
 from spreadable.files.settings import read_settings
+from spreadable.judging.known import Settings
 from spreadable.progress import Progress
 from spreadable.store import kept_forecasts
 from spreadable.store.changes import Receipt
+from spreadable.store.loading import StoredFarm
 
 if TYPE_CHECKING:
     from spreadable.api.screens.next_steps import NextSteps
+    from spreadable.law.books import Law
     from spreadable.planning.farm_maps import JobMap
+    from spreadable.planning.job_sheets import JobSheets
 
 Facts = Mapping[str, object] | None
 Fields = str | Iterable[str]
@@ -309,7 +313,7 @@ class Farm(PublicData):
         if kind not in REPORT_KINDS:
             raise InputError(f'There is no report "{kind}". Choose from: {", ".join(REPORT_KINDS)}.')
         law, farm, settings = read_law(rules, edition, local), self.snapshot, read_settings(set or {})
-        report_type = REPORT_KINDS[kind]
+        report_type, chosen = REPORT_KINDS[kind], as_names(fields)
         if issubclass(report_type, ProgressReport):
             from spreadable.planning.plan_progress import plan_progress
 
@@ -317,13 +321,13 @@ class Farm(PublicData):
                 raise InputError(
                     "Progress is of the kept plan and the farm's own log. Give no other plan, and no facts."
                 )
-            return ProgressReport(plan_progress(law, farm, year, as_names(fields)), [self.path])
+            return ProgressReport(plan_progress(law, farm, year, chosen), [self.path])
         if kind in PAPER_KINDS:
             from spreadable.planning.papers.farm_year import FarmYear
 
             if not year:
                 raise InputError(f"A {kind} report is for one crop year. Give it.", GiveOption("year", "YEAR"))
-            if plan is not None or as_names(fields):
+            if plan is not None or chosen:
                 raise InputError(f"A {kind} report is of the whole farm and its kept plan. Name no field and no plan.")
             return paper_report(kind, FarmYear(law, farm, year, settings, progress), self.path)
         if not issubclass(report_type, JobSheetReport):
@@ -332,27 +336,33 @@ class Farm(PublicData):
             if plan is not None:
                 raise InputError(f"A {kind} report is of the farm's own log. Leave out the plan.")
             write = record_reports.daily_log if kind == "daily-log" else annual_report.annual
-            document, warnings = write(law, farm, settings, as_names(fields), year)
+            document, warnings = write(law, farm, settings, chosen, year)
             return RecordReport(document, [self.path], warnings=warnings)
-
-        from spreadable.auditing.checked_log import LogChecker
-        from spreadable.files.job_logs import read_job_logs
-        from spreadable.planning.job_sheets import job_sheets, kept_sheets, planned_sheets
-        from spreadable.planning.kept_lines import describes_a_job
-
         if year:
             raise InputError(f"A {kind} is for one day, and takes no year. Give its date.", SetFact("date"))
-        if plan is None and farm.plan and not describes_a_job(settings):
-            sheets = kept_sheets(law, farm, settings, as_names(fields))
-        elif plan is None:
-            sheets = job_sheets(law, farm, settings, as_names(fields), progress)
-        elif isinstance(plan, PlanReport) and not plan.applications:
-            raise InputError("The plan has no passes, so there is nothing to get ready. See its open questions.")
-        else:
-            logs = read_job_logs([each.facts for each in plan.applications] if isinstance(plan, PlanReport) else plan)
-            if logs.problems:
-                raise logs.problems[0].error()
-            lines = LogChecker.of(law, logs, self.stored).logs.jobs
-            sheets = planned_sheets(law, farm, lines, settings, as_names(fields))
-            sheets = replace(sheets, warnings=[*logs.warnings, *sheets.warnings])
+        sheets = _job_sheets(law, self.stored, plan, settings, chosen, progress)
         return report_type(sheets, [self.path, plan], warnings=sheets.warnings)
+
+
+def _job_sheets(
+    law: "Law", stored: StoredFarm, plan: Any, settings: Settings, fields: list[str], progress: Progress | None
+) -> "JobSheets":
+    """Return the sheets of a `plan`; or else of the job that `settings` describes; or else of the kept plan."""
+    from spreadable.auditing.checked_log import LogChecker
+    from spreadable.files.job_logs import read_job_logs
+    from spreadable.planning.job_sheets import job_sheets, kept_sheets, planned_sheets
+    from spreadable.planning.kept_lines import describes_a_job
+
+    farm = stored.snapshot
+    if plan is None:
+        if farm.plan and not describes_a_job(settings):
+            return kept_sheets(law, farm, settings, fields)
+        return job_sheets(law, farm, settings, fields, progress)
+    if isinstance(plan, PlanReport):
+        if not plan.applications:
+            raise InputError("The plan has no passes, so there is nothing to get ready. See its open questions.")
+        plan = [each.facts for each in plan.applications]
+    if (logs := read_job_logs(plan)).problems:
+        raise logs.problems[0].error()
+    sheets = planned_sheets(law, farm, LogChecker.of(law, logs, stored).logs.jobs, settings, fields)
+    return replace(sheets, warnings=[*logs.warnings, *sheets.warnings])

@@ -15,7 +15,6 @@ from spreadable.actions import Correct, Import, SetFact
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
 from spreadable.farm.kinds import Kind, TableKind, kind_named, spoken_kind
-from spreadable.farm.names import Names
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
@@ -36,7 +35,6 @@ from spreadable.store import (
 from spreadable.store.change_journal import Change
 from spreadable.store.changes import Receipt
 from spreadable.store.editing import Sketch
-from spreadable.store.fact_text import to_frame
 from spreadable.store.import_preview import Preview, preview
 from spreadable.store.import_request import ImportRequest
 from spreadable.store.loading import StoredFarm, load
@@ -95,23 +93,7 @@ class FarmFile:
         A column of exact numbers or dates has that type. One that holds a range is text, such as ">20".
         `row` is the number that `set_row` and `remove` take. The log has its standing entries, by `entry` number.
         """
-        ours, stored = kind_named(kind), self.stored
-        if ours is Layer.FIELDS:
-            held, names = stored.layers[ours].table, Names(self.fields)
-            places = (
-                names.place(name.strip() or f"Unnamed {id_}")
-                for name, id_ in zip(held.rows.names, held.ids, strict=True)
-            )
-            first = dict(reversed(list(zip(places, held.ids.tolist(), strict=True))))
-            return to_frame(
-                stored.snapshot.fields,
-                {"row": [first[names.place(each)] for each in self.fields], "field": self.fields},
-            )
-        if isinstance(ours, Layer):
-            features = stored.layers[ours].table.rows
-            return to_frame(features.facts, {"row": stored.layers[ours].table.ids.tolist(), "name": features.names})
-        table = stored.tables[ours]
-        return to_frame(table.rows, {"entry" if ours is TableKind.LOG else "row": table.ids.tolist()})
+        return self.stored.frame(kind_named(kind))
 
     def set(self, facts: Mapping[str, object]) -> None:
         """Change facts that hold for the whole farm. None or "" clears one."""
@@ -206,9 +188,8 @@ class FarmFile:
         """
         values, corrects = read_changes(facts), as_names(() if correct is None else correct)
         said = ", ".join(str(facts[name]) for name in ("field", "date") if name in facts)
-        with database.writing(
-            self.path, f"Corrected {some(corrects)}" if corrects else f"Recorded {said or 'an entry'}"
-        ) as db:
+        what = f"Corrected {some(corrects)}" if corrects else f"Recorded {said or 'an entry'}"
+        with database.writing(self.path, what) as db:
             return recording.record(db, values, corrects, reason, restore=restore)
 
     def confirm(self, *kinds: str) -> Receipt:
@@ -239,9 +220,9 @@ class FarmFile:
         chosen = keyed_rows.Selection(file, listed, _read_cells(ours, key), row, all)
         what = some([*listed, *map(str, key.values())]) or file or ("everything" if row is None else f"row {row}")
         with database.writing(self.path, f"Removed {what} from {spoken_kind(ours)}") as db:
-            return (
-                recording.withdraw(db, chosen, reason) if ours is TableKind.LOG else keyed_rows.remove(db, ours, chosen)
-            )
+            if ours is TableKind.LOG:
+                return recording.withdraw(db, chosen, reason)
+            return keyed_rows.remove(db, ours, chosen)
 
     def export(self, kind: str, file: str | PathLike[str], *, force: bool = False) -> Receipt:
         """Write one kind to a file that `import_` reads back, in the format that its ending names. See `save`."""

@@ -52,9 +52,8 @@ class PublicData(FarmFile):
             raise InputError("Choose at least one boundary.")
         if others := [str(number) for number in names if number not in boundaries]:
             raise InputError(f"No boundary on offer has the number {some(others)}. List them, and choose again.")
-        with database.writing(
-            self.path, f"Added {some(list(dict.fromkeys(names.values())))} from USDA's boundaries"
-        ) as db:
+        what = f"Added {some(list(dict.fromkeys(names.values())))} from USDA's boundaries"
+        with database.writing(self.path, what) as db:
             return crop_fields.add(db, [(boundaries[number], name) for number, name in names.items()])
 
     def gather(

@@ -34,7 +34,7 @@ def amendments(history: History, year: int | None) -> Iterator[Amendment]:
 
 
 def _may_feed(version: Version, year: int) -> bool:
-    """A crop is fed in the year of its harvest and in the one before. An entry with no sure date may feed any."""
+    """Return whether an entry may be of a crop year: it is dated in that year or the one before, or not surely."""
     dated = version.facts.get("date", "")[:4]
     return not dated.isdecimal() or int(dated) in (year - 1, year) or version.facts.get("crop_year") == str(year)
 

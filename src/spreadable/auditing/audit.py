@@ -44,7 +44,7 @@ class Difference:
     theirs: Result
 
     def reasons(self, edition: str, other: str) -> list[str]:
-        """What each edition holds against it, and the other does not."""
+        """Return what each edition holds against it, and the other does not."""
 
         def against(result: Result) -> dict[tuple[str, Outcome], str]:
             faults = (each for each in result.findings if each.outcome in (Outcome.BROKEN, Outcome.UNKNOWN))

@@ -41,7 +41,9 @@ class AuditOptions:
         """Raise `InputError` now for a bad option, which would otherwise be held against every file."""
         if self.compare == self.edition:
             raise InputError(f"The edition to compare must be another than {self.edition}, which is the one audited.")
-        self._law(self.edition), self._law(self.compare or self.edition), read_settings(self.settings)
+        for edition in (self.edition, self.compare or self.edition):
+            self._law(edition)
+        read_settings(self.settings)
 
     @property
     def law(self) -> books.Law:

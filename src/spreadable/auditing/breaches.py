@@ -21,7 +21,7 @@ def broken(result: Result) -> list[Finding]:
 
 
 def sure_breaches(result: Result) -> list[Finding]:
-    """Those that prohibit only together are as sure as the weakest of them."""
+    """Return the findings that prohibit a pass. Those that do so only together get the weakest one's evidence."""
     found = [each for each in broken(result) if result.verdict is Verdict.PROHIBITED and not each.avoidable]
     whole = sum((result.acres or {}).values()) - 0.001
     together = [each for each in found if each.jointly or (not result.tracked and (each.acres or whole) < whole)]
@@ -32,7 +32,7 @@ def sure_breaches(result: Result) -> list[Finding]:
 
 
 def breaches(results: Iterable[Result]) -> list[Breach]:
-    """By paragraph, the commonest first. Those that rest on a recalled figure come last."""
+    """Group the sure breaches by paragraph, the commonest first. Those that rest on a recalled figure come last."""
     found: dict[tuple[str, bool], dict[int, Result]] = defaultdict(dict)
     levels: dict[tuple[str, bool], list[Evidence]] = defaultdict(list)
     for result in results:
@@ -45,7 +45,7 @@ def breaches(results: Iterable[Result]) -> list[Breach]:
 
 
 def by_field(results: Iterable[Result]) -> dict[str, list[Result]]:
-    """The worst first."""
+    """Group results by field, the worst field first."""
     found = defaultdict(list)
     for result in results:
         found[result.field or "(no field)"].append(result)
@@ -57,7 +57,7 @@ def tally(results: Iterable[Result]) -> Counter[Verdict]:
 
 
 def open_facts(results: Iterable[Result]) -> dict[str, list[str]]:
-    """The ids of the applications that wait on each fact, the commonest first."""
+    """Return the ids of the applications that wait on each fact, the commonest first."""
     found = defaultdict(list)
     for result in results:
         for need in dict.fromkeys(need.partition(" (")[0] for need in result.needs):

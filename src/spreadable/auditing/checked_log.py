@@ -35,14 +35,14 @@ class LogChecker:
 
     @classmethod
     def of(cls, law: Law, logs: JobLogs, farm: "StoredFarm | None", progress: Progress | None = None) -> "LogChecker":
-        """A row that the farm has already imported stands in the place of its entry, and does not count twice."""
+        """Return a checker. A row that the farm has already imported takes its entry's place, and counts once."""
         if farm is None:
             return cls(law, logs, FarmSnapshot(), progress)
         snapshot, repeated = farm.beside(logs.sources, logs.jobs.rows)
         return cls(law, replace(logs, jobs=replace(logs.jobs, in_place_of=repeated)), snapshot, progress)
 
     def evaluate(self, settings: Settings, answers: Answers) -> Evaluation:
-        """With no log, the job that `settings` describes is for today unless it has a date."""
+        """Evaluate the logs. With none, the job that `settings` describes is for today unless it has a date."""
         jobs = replace(self.logs.jobs, settings=settings, answers=answers, today=today())
         return evaluate(self.law, self.farm, jobs, Assumptions(today=None if jobs.tables else today()), self.progress)
 
@@ -71,7 +71,7 @@ class CheckedLog:
 
     @cached_property
     def all_results(self) -> list[Result]:
-        """A long log's are worked out at once, so that its pages need not be kept."""
+        """Every result. Those of a long log are worked out at once, so that its pages need not be kept."""
         return list(self.results()) if self.evaluation.is_short else detached(self.results())
 
     @cached_property

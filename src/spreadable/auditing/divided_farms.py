@@ -102,7 +102,7 @@ def without(passes: Rows, rows: Mask) -> Rows:
 
 
 def with_repeats_in_doubt(files: Mapping[Path, Rows]) -> dict[Path, Rows]:
-    """A pass that two files hold may be one pass or two, so each counts toward the other only possibly."""
+    """Return the passes, with each that two files hold made only possible: it may be one pass or two."""
     keys = {file: _keys(passes, _SAME_PASS) for file, passes in files.items()}
     counts = {file: passes.given(work.was_spread).bits != _NO for file, passes in files.items()}
     holders = Counter(key for file, own in keys.items() for key in set(compress(own, counts[file])))

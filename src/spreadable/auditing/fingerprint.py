@@ -15,7 +15,7 @@ from spreadable.store.loading import StoredFarm
 
 
 def digest(farm: StoredFarm, law: Law, choices: object) -> str:
-    """SHA-256. `choices` is anything else that bears on the result, in a form that JSON can hold."""
+    """Return a SHA-256 of the farm, the law and `choices`: all else that bears on the result, fit for JSON."""
     return _digest(law, choices, _parts(farm))
 
 

@@ -58,7 +58,7 @@ def balances(log: Evaluation, year: int | None) -> list[Balance]:
 
 
 def _removals(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
-    """Rows with no last day are added up over their crop year."""
+    """Yield what the storage table says was removed. A row with no last day has its crop year as its period."""
     for row in each_row(farm.tables["storage"]):
         if start := row.day(work.date):
             if not (end := row.day(records.end_date)):
@@ -70,7 +70,7 @@ def _removals(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
 
 
 def _falls(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
-    """A pit fills all the while, so a fall in what it holds is the least that left it."""
+    """Yield each fall in a source's stock. A pit fills all the while, so that is the least that left it."""
     for measure, (_, fact) in _MEASURES.items():
         levels = sorted(
             (farm.source_names.place(row.text(work.source)), day, level.low, level.high, row.text(work.source))

@@ -47,7 +47,7 @@ app.add_command(serve.serve)
 
 
 def _save_needless_work() -> None:
-    """A third of a short run would go on looking for garbage, at exit most of all, and on idle threads for matrices."""
+    """Put off garbage collection, and start no threads for matrices. Those take a third of a short run."""
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -38,7 +38,7 @@ _NOUNS = {Level.CROP: "crop", Level.METHOD: "way of spreading"}
 
 
 def hold(interview: CheckInterview) -> None:
-    """Asks until nothing is open, the user stops, or the input ends."""
+    """Ask until nothing is open, the user stops, or the input ends."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     if not interview.prompt:
@@ -53,7 +53,7 @@ def hold(interview: CheckInterview) -> None:
 
 
 def _ask(interview: CheckInterview, prompt: "Prompt") -> bool:
-    """Whether to go on."""
+    """Ask one question until it is answered, and return whether to go on."""
     menu = _menu(prompt)
     _show(interview, prompt, menu)
     while True:
@@ -81,7 +81,7 @@ def _ask(interview: CheckInterview, prompt: "Prompt") -> bool:
 
 
 def _menu(prompt: "Prompt") -> dict[str, str]:
-    """Choices are numbered, or lettered where a number could itself be the answer."""
+    """Return the choices by their keys: numbers, or letters where a number could itself be the answer."""
     choices = prompt.choices
     if not 1 < len(choices) <= LONGEST_MENU or choices == NO_YES or _lists_several(prompt):
         return {}
@@ -100,11 +100,8 @@ def _show(interview: CheckInterview, prompt: "Prompt", menu: dict[str, str]) -> 
     if interview.has_log:
         verdicts = interview.report.verdicts
         unsettled = verdicts.count(Verdict.CANNOT_TELL)
-        _say(
-            "  ".join(
-                filter(None, (prompt.about, f"({unsettled:,} of {len(verdicts):,} cannot tell)" * bool(unsettled)))
-            )
-        )
+        tally = f"({unsettled:,} of {len(verdicts):,} cannot tell)" * bool(unsettled)
+        _say(f"{prompt.about}  {tally}".strip())
     elif prompt.about:
         _say(prompt.about)
     _say(prompt.words, bold=True)
@@ -123,7 +120,7 @@ def _show(interview: CheckInterview, prompt: "Prompt", menu: dict[str, str]) -> 
 
 
 def _in_columns(items: list[str]) -> Iterator[str]:
-    """A short list goes straight down, and a long one down and then across."""
+    """Return the lines of a menu. A long one goes down and then across."""
     width = max(map(len, items), default=0) + 2
     across = 1 if len(items) <= 7 else max(1, min(4, _width() // width))
     down = -(-len(items) // across)
@@ -145,7 +142,7 @@ def _hint(prompt: "Prompt", menu: dict[str, str]) -> str:
 
 
 def keep(interview: CheckInterview, named: Path | None, sheet: Path | None, taken: Outputs) -> Path | None:
-    """Saves the answers in the file `named`, or else offers to. Returns where they went.
+    """Save the answers in the file `named`, or else offer to. Return where they went.
 
     The `sheet` that was read may be brought up to date, and no other file is replaced. `taken` is soon to be written.
     """
@@ -184,7 +181,7 @@ def _saved(report: Report, path: Path, *, force: bool = False) -> bool:
 
 
 def how_to_repeat(interview: CheckInterview, options: list[str], sheet: Path | None, saved: Path | None) -> list[str]:
-    """The command that gives the same verdicts with no questions. `options` are the others that were given."""
+    """Return lines with the command that gives the same verdicts with no questions, and the given `options`."""
     settings = None if interview.has_log else interview.as_settings()
     if settings is None:
         if interview.has_answers_to_save and not saved:
@@ -198,7 +195,7 @@ def how_to_repeat(interview: CheckInterview, options: list[str], sheet: Path | N
 
 
 def _quoted(word: str) -> str:
-    """Double quotes serve every shell, unless the word holds something that one of them would expand."""
+    """Quote a word: with double quotes, which serve every shell, unless one would expand something in it."""
     if re.fullmatch(r"[\w./:=-]+", word):
         return word
     if sys.platform == "win32" or not re.search(r'["$`!\\]', word):
@@ -207,7 +204,7 @@ def _quoted(word: str) -> str:
 
 
 def _read(hint: str) -> str:
-    """Raises EOFError at the end of the input."""
+    """Return a typed line. Raises `EOFError` at the end of the input."""
     click.echo(f"{hint} > ".lstrip(), nl=False, err=True)
     line = ""
     try:

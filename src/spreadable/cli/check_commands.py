@@ -82,7 +82,7 @@ def check(
 
 
 def _options_to_repeat() -> Iterator[str]:
-    """Those given that bear on the verdicts, apart from --answers."""
+    """Yield the words of the given options that bear on the verdicts, apart from --answers."""
     context = click.get_current_context()
     for option in context.command.params:
         if option.name in _BEARING_ON_VERDICTS and (given := context.params[option.name]) not in (None, option.default):
@@ -106,12 +106,8 @@ def demo(folder: Path, details: bool, printed: Format | None, **law: Unpack[LawF
         f"plan {farm.path} --year {year_to_plan()} --years 5 --keep",
         f"report {farm.path} package --year {year_to_plan()} -o {folder / 'package.pdf'}",
     )
-    click.echo(
-        "\n  spreadable ".join(
-            ["\nTry next: the app with its map, a five-year plan, and the papers to hand in.", *steps]
-        ),
-        err=True,
-    )
+    heading = "Try next: the app with its map, a five-year plan, and the papers to hand in."
+    echo(["", heading, *(f"  spreadable {step}" for step in steps)], err=True)
 
 
 @click.command("rules")

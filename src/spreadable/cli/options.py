@@ -15,6 +15,8 @@ from spreadable.errors import InputError
 F = TypeVar("F", bound=Callable[..., Any])
 Pairs = dict[str, str]
 
+_EXAMPLES = {"--column": '"Gal Applied=total_gal"', "--set": "cafo=yes", "--take": "3=Home"}
+
 
 class LawFlags(TypedDict):
     """What `law` hands to a command, as keywords to pass on."""
@@ -87,14 +89,12 @@ def law(command: F) -> F:
 
 
 def _pairs(_context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    """A header may hold an equals sign and a value may begin with one, so each option splits from its own side."""
+    """Read NAME=VALUE pairs. A header may hold an equals sign, so --column splits at the last one."""
     option, found = parameter.opts[0], dict[str, str]()
     for pair in given:
         name, equals, value = pair.rpartition("=") if option == "--column" else pair.partition("=")
         if not equals or not name.strip():
-            example = {"--column": '"Gal Applied=total_gal"', "--set": "cafo=yes", "--take": "3=Home"}.get(
-                option, "NAME=+200"
-            )
+            example = _EXAMPLES.get(option, "NAME=+200")
             raise InputError(f'{option} "{pair}" needs a name, an equals sign and a value, as in {option} {example}.')
         if found.setdefault(name.strip(), value.strip()) != value.strip():
             raise InputError(f"{option} gives {name.strip()} twice. Keep one.")

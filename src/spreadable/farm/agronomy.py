@@ -2,20 +2,20 @@
 
 import datetime as dt
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.row import Row, each_row
 from spreadable.farm.crop_calendar import Calendar, calendar_of
-from spreadable.farm.field_pieces import FIRST_PIECE, FieldPieces, row_mark
+from spreadable.farm.field_pieces import FIRST_PIECE, row_mark
 from spreadable.farm.names import NOWHERE, Names, grouped, stands_for_any
 from spreadable.farm.rotations import crops_by_year, usual_goals, with_rotation
 from spreadable.farm.several_fields import pieces
 from spreadable.farm.source_namesakes import namesakes
-from spreadable.judging.known import Settings, Value
+from spreadable.judging.known import Value
 from spreadable.judging.timeline import crop_year_of
 from spreadable.logic.columns import Floats
 from spreadable.logic.ranges import Range
@@ -25,6 +25,9 @@ from spreadable.nutrients.budget_inputs import Crops, Dressing, Extent, Planting
 from spreadable.nutrients.samples import ANY_DAY, Analyses, Sample, SourceRow
 from spreadable.nutrients.tables import CROPS
 
+if TYPE_CHECKING:
+    from spreadable.farm.snapshot import FarmSnapshot
+
 _TABLES = ("sources", "crops", "soil-tests", "fertilizer")
 _FITS, _MOST_OF_A_FIELD, _AS_MUCH = 1.1, 0.75, 0.95
 """Crops lie side by side if their acres add up to no more than the first of these shares of their field.
@@ -32,31 +35,16 @@ One has the whole if it has the second share of the field, and the third of the 
 
 
 class Agronomy:
-    """A field is known by its place among the farm's names, and a piece by its number. Rows are read when asked for.
+    """Each field's crops, samples, dressings and calendar.
+
+    A field is known by its place among the farm's names, and a piece by its number. Rows are read when asked for.
 
     A row that names no field may be any field's, one with a doubtful name that of any which it may mean, and
     one with no clear year may be any year's.
     """
 
-    def __init__(
-        self,
-        tables: Mapping[str, Rows],
-        fields: Names,
-        sources: Names,
-        answers: Rows,
-        listed: int,
-        pieces: FieldPieces,
-        facts: Rows,
-        settings: Settings,
-        acres: Callable[[int], float | None],
-    ) -> None:
-        """The first `listed` of the `fields` are the farm's own. `answers` may say what the other names mean.
-
-        The rotations are among the fields' `facts` and the farm's `settings`. `acres` gives a field's size.
-        """
-        self._facts, self._settings, self._acres = facts, settings, acres
-        self._answers, self._listed, self._pieces = answers, listed, pieces
-        self._tables, self._fields, self._sources = tables, fields, sources
+    def __init__(self, farm: "FarmSnapshot") -> None:
+        self._farm, self._tables, self._fields, self._pieces = farm, farm.tables, farm.field_names, farm.pieces
         self._rows = cache(self._rows_by_field)
         self._practice = cache(lambda ratio, third: Practice(self._analyses, ratio, third))
         self.crops = cache(self._crops)
@@ -109,21 +97,21 @@ class Agronomy:
     @cached_property
     def _other_names(self) -> dict[int, dict[int, bool]]:
         """For each listed field, the unlisted names that may mean it, each with whether that is still in doubt."""
-        listed = self._fields.only(range(self._listed))
-        said = {self._fields.place(row.text(soil.field)): row.text(soil.field_meant) for row in each_row(self._answers)}
+        listed, answers = self._farm.known_fields, each_row(self._farm.answers)
+        said = {self._fields.place(row.text(soil.field)): row.text(soil.field_meant) for row in answers}
         found: dict[int, dict[int, bool]] = {}
-        for name in range(self._listed, len(self._fields)):
+        for name in range(len(listed), len(self._fields)):
             for field in [listed.place(said[name])] if said.get(name) else _may_mean(self._fields[name], listed):
                 found.setdefault(field, {})[name] = not said.get(name)
         return found
 
     @cached_property
     def _analyses(self) -> Analyses:
-        table = self._tables["sources"]
-        return Analyses([_source_row(row, self._sources) for row in each_row(table)], namesakes(table, self._sources))
+        table, sources = self._tables["sources"], self._farm.source_names
+        return Analyses([_source_row(row, sources) for row in each_row(table)], namesakes(table, sources))
 
     def _crops(self, field: int) -> Crops:
-        """A year's crops are ordered by their dates where all have one, and else as listed."""
+        """Return a field's crops. Those of one year are in order of date where all have one, and else as listed."""
         years: dict[int, list[Row]] = {}
         strays = []
         for row, is_stray in self._possible_rows("crops", field):
@@ -154,7 +142,7 @@ class Agronomy:
     def _size(self, field: int, row: Row) -> float | None:
         """Return the acres of the field that a row of crops was written for."""
         if field < FIRST_PIECE:
-            return self._acres(field)
+            return self._farm.acres_of(field)
         piece, day = field - FIRST_PIECE, _last_day(None, row.range(crop.crop_year))
         place = self._fields.place(row.text(soil.field))
         if place not in self._pieces.places_on(piece):
@@ -165,14 +153,14 @@ class Agronomy:
     @cached_property
     def rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
         """For each field that has a rotation, its crops by year and its first year. The farm's own fill the blanks."""
-        return self._rotations_in(self._facts, 0)
+        return self._rotations_in(self._farm.fields, 0)
 
     @cached_property
     def _piece_rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
         return self._rotations_in(self._pieces.facts, FIRST_PIECE)
 
     def _rotations_in(self, facts: Rows, first_number: int) -> dict[int, tuple[list[list[str]], int | None]]:
-        usual, first = self._settings.get(crop.rotation), self._settings.get(crop.rotation_start)
+        usual, first = self._farm.settings.get(crop.rotation), self._farm.settings.get(crop.rotation_start)
         found = {}
         for field, row in enumerate(each_row(facts) if usual or crop.rotation in facts.columns else (), first_number):
             if text := row.text(crop.rotation) or usual:

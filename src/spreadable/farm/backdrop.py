@@ -91,7 +91,7 @@ def _no_features(_: Layer) -> Features:
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
-    """`Backdrop()` holds nothing."""
+    """The readers of a farm's backdrop. `Backdrop()` holds nothing."""
 
     features: Callable[[Layer], Features] = _no_features
     """Returns the roads, the sections or the entrances."""

@@ -30,12 +30,13 @@ KEYS: dict[Kind, tuple[Fact[Any], ...]] = {
 """The rows of one key are a group, such as a double crop or a field's several samples."""
 SIDE_BY_SIDE = (TableKind.WEATHER,)
 """The kinds in which two files may both speak of one key, as two stations do of a day."""
-_ADDED_UP = (TableKind.FERTILIZER,)
 
 Key = tuple[int | tuple[float, float] | None, ...]
 """For each fact of a key: a name's place, or a number's whole ends, or None for a blank."""
 Listed = Mapping[Fact[Any], Names]
 """The names that the farm lists, by the fact that holds them."""
+Doubles = list[list[list[int]]]
+"""For each key that came in several imports, the rows of each import."""
 
 
 def keys_of(kind: Kind, listed: Listed, *tables: Rows) -> list[list[Key]]:
@@ -87,8 +88,8 @@ def by_import(kind: Kind, group: Iterable[int], imports: Ints) -> list[list[int]
     return [*earlier, last + typed]
 
 
-def doubled(kind: Kind, listed: Listed, rows: Rows, imports: Ints) -> list[list[list[int]]]:
-    """Return, for each key that came in several imports, the rows of each. Only format 3 stored such keys."""
+def doubled(kind: Kind, listed: Listed, rows: Rows, imports: Ints) -> Doubles:
+    """Return the keys that several imports brought: in format 3, or under two names that are now one field's."""
     if kind not in KEYS or len(np.unique(imports[imports > 0])) < 2:
         return []
     groups = by_key(keys_of(kind, listed, rows)[0])
@@ -96,14 +97,14 @@ def doubled(kind: Kind, listed: Listed, rows: Rows, imports: Ints) -> list[list[
     return [each for each in copies if len(each) > 1]
 
 
-def in_doubt(kind: Kind, rows: Rows, doubles: Sequence[Sequence[Sequence[int]]]) -> Rows:
+def in_doubt(kind: Kind, rows: Rows, doubles: Doubles) -> Rows:
     """Return `rows` as they count until their `doubles` are settled.
 
     Earlier fertilizer may or may not count. Any other copies count once, as a row that spans all that they say.
     """
     if not doubles:
         return rows
-    if kind in _ADDED_UP:
+    if kind is TableKind.FERTILIZER:
         earlier = np.isin(np.arange(rows.size), [row for copies in doubles for each in copies[:-1] for row in each])
         possible: dict[Input[Any], Column] = {
             fact: Numbers(np.where(earlier & column.stated, 0, column.low), column.high)

@@ -114,19 +114,9 @@ class FarmSnapshot:
 
     @cached_property
     def agronomy(self) -> Agronomy:
-        return Agronomy(
-            self.tables,
-            self.field_names,
-            self.source_names,
-            self.answers,
-            len(self.known_fields),
-            self.pieces,
-            self.fields,
-            self.settings,
-            self._acres,
-        )
+        return Agronomy(self)
 
-    def _acres(self, place: int) -> float | None:
+    def acres_of(self, place: int) -> float | None:
         """Return the size of one of today's fields: as mapped, or else as typed."""
         if place < len(self.site.fields):
             return float(self.site.fields.shapes[place].area / ACRE)

@@ -33,12 +33,15 @@ _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
 
 
 def export(stored: StoredFarm, kind: Kind, path: Path, *, force: bool = False) -> Receipt:
-    if stored.layers[kind].is_empty if isinstance(kind, Layer) else not stored.tables[kind].rows.columns:
+    """Write a kind to `path`, and to any files beside it that the format needs."""
+    is_empty = stored.layers[kind].is_empty if isinstance(kind, Layer) else not stored.tables[kind].rows.columns
+    if is_empty:
         raise InputError(f"{stored.path} holds no {kind}, so there is nothing to export.")
     with output(path, [stored.path], force=force) as draft:
-        written, warnings = (
-            _export_layer(stored, kind, draft) if isinstance(kind, Layer) else (_export_table(stored, kind, draft), [])
-        )
+        if isinstance(kind, Layer):
+            written, warnings = _export_layer(stored, kind, draft)
+        else:
+            written, warnings = _export_table(stored, kind, draft), []
     return Receipt([f"Wrote {path.with_name(file.name)}: {amount}." for file, amount in written.items()], warnings)
 
 

@@ -113,7 +113,7 @@ def spell_rows(rows: Rows) -> dict[str, list[str | None]]:
 
 
 def _spell_column(fact: Fact[Any], column: Column) -> list[str | None]:
-    """Each distinct value is spelled once."""
+    """Return a column as text. Each distinct value is spelled only once, for speed."""
     rows = np.flatnonzero(column.stated)
     if isinstance(column, Numbers):
         keys = np.column_stack([column.low, column.high]).astype(float)[rows].view(complex).ravel()
@@ -151,7 +151,7 @@ def parse_rows(size: int, columns: Mapping[str, Sequence[object]], facts: Mappin
 
 
 def _parse_column(fact: AnyFact, cells: Sequence[object]) -> Column:
-    """Each distinct cell is parsed once."""
+    """Return a column of values. Each distinct cell is parsed only once, for speed."""
     places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
     if isinstance(fact, TextFact) and not fact.allowed:
         distinct: Column = Texts.of("" if cell is None else str(cell) for cell in places)
@@ -163,7 +163,7 @@ def _parse_column(fact: AnyFact, cells: Sequence[object]) -> Column:
 
 
 _PLACES = (0, 3, 9)
-"""Of a second. A float that counts the days since 1970 is coarser than the last."""
+"""The decimal places of a second to try. The last is finer than a float that counts the days since 1970."""
 
 
 def _spell_time(days: float) -> str:

@@ -58,36 +58,38 @@ def as_it_stands(
     history = with_answered(db, history, fields.names)
 
     @cache
-    def last(table: str) -> int:
-        exists = geopackage.columns_of(db, table)
-        return int(db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()[0]) if exists else 0
-
-    @cache
-    def marks(kind: TableKind) -> tuple[Ints, Ints]:
+    def marks(kind: TableKind) -> dict[int, list[int]]:
+        """Return the marks of a table's rows, by the place of their field."""
         stored = geopackage.read(db, kind)
         rows = with_marks(parse_rows(len(stored.ids), stored.cells, EVERY_FACT), stored.ids)
         rows = on_each_field(rows, history.names)[0]
-        return history.names.places(rows[soil.field]), rows.given(row_mark).low.astype(np.int64)
+        every = rows.given(row_mark).low.astype(np.int64)
+        return {place: every[own].tolist() for place, own in grouped(history.names.places(rows[soil.field])).items()}
 
     @cache
     def answered() -> set[int]:
         return {history.names.place(each.field) for each in read_answers(db)}
 
-    entries, tracks = (last(geopackage.table_name(kind)) for kind in (TableKind.LOG, TableKind.TRACK))
-    edit = history.next_edit
+    entries, tracks = (_last_row(db, geopackage.table_name(kind)) for kind in (TableKind.LOG, TableKind.TRACK))
+    edit, last_answer = history.next_edit, _last_row(db, ANSWERS)
 
     def ending(record: FieldRecord, has_grown: bool = False, *, was_split: bool = False) -> Ending | None:
         place = history.names.place(record.name)
         kinds = (TableKind.CROPS,) if day else OF_THE_GROUND
-        own = frozenset(mark for places, every in map(marks, kinds) for mark in every[places == place].tolist())
+        own = frozenset(mark for kind in kinds for mark in marks(kind).get(place, ()))
         is_dated = meant or was_split or entries or tracks
         is_described = has_grown and ((record.present and record.present.facts) or place in answered())
         if not (is_dated or own or is_described):
             return None
         until = day_number(day or today()) if is_dated else -math.inf
-        return Ending(edit, until, 0 if day else entries, last(ANSWERS), own)
+        return Ending(edit, until, 0 if day else entries, last_answer, own)
 
     return reconciled(history, drawn_fields(fields), ending)
+
+
+def _last_row(db: sqlite3.Connection, table: str) -> int:
+    exists = geopackage.columns_of(db, table)
+    return int(db.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()[0]) if exists else 0
 
 
 def with_answered(db: sqlite3.Connection, history: FieldHistory, wanted: Iterable[str]) -> FieldHistory:

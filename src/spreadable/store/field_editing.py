@@ -46,7 +46,7 @@ def redraw(db: sqlite3.Connection, new: Features) -> list[Problem]:
 
 
 def rename(db: sqlite3.Connection, old: str, new: str, day: dt.date | None) -> Receipt:
-    """A name that has meant other ground goes on meaning it before `day`, so the field starts anew under that name."""
+    """Rename a field. If the name has meant other ground, the field ends on `day` and a new one takes its place."""
     history = field_changes.with_answered(db, field_records.read(db), [new])
     record = _listed(history, old)
     if history.named(new) not in (None, record):
@@ -135,6 +135,7 @@ def _replace(db: sqlite3.Connection, records: Sequence[FieldRecord], new: Featur
 
 
 def delete(db: sqlite3.Connection, names: Sequence[str]) -> None:
+    """Delete some fields' rows from the layer. Their history stays."""
     geopackage.delete(db, Layer.FIELDS, np.fromiter(chain(*field_changes.rows_named(db, names)), np.int64))
 
 

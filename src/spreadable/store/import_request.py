@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from shapely import Geometry
 
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 _TABLE = "spreadable_columns"
 
-Reading = TypeVar("Reading", "ParsedLayer", "ParsedTable")
+Reading: TypeAlias = "ParsedLayer | ParsedTable"
+T = TypeVar("T", bound=Reading)
 Choices = Mapping[str, str]
 """The fact that each header means."""
 
@@ -64,7 +65,7 @@ class ImportRequest:
             lambda chosen: read_table(self.kind.value, self.file, columns=chosen, settings=self.facts)
         )
 
-    def _as_before(self, read: Callable[[Choices], Sequence[Reading]]) -> tuple[Sequence[Reading], Choices]:
+    def _as_before(self, read: Callable[[Choices], Sequence[T]]) -> tuple[Sequence[T], Choices]:
         """Read the file with the given choices, over any that were kept for its headers.
 
         It may have gained or lost columns, if it still has each one that was chosen.

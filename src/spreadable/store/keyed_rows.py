@@ -1,9 +1,8 @@
 """Changes the rows of a farm's tables by their keys. Each function runs inside its caller's transaction."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -112,39 +111,35 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
     old_cells, new_cells, ids, brought_by = spelled(table.rows), spelled(new), table.stored.ids, table.stored.imports
     geopackage.provide(db, kind, {name: None for cells in new_cells for name in cells})
 
-    tally, added, going = Counter[str](), list[int](), list[int]()
-    warnings = list[Problem]()
+    pairs, added, going, warnings = list[tuple[int, int]](), list[int](), list[int](), list[Problem]()
     for key, group in new_groups.items():
-        old = stored_groups.get(key, [])
+        old, cells = stored_groups.get(key, []), [new_cells[row] for row in group]
         if not replace and (kind in SIDE_BY_SIDE or is_unreadable(key)):
-            own = [new_cells[row] for row in group]
-            old = [row for row in old if brought_by[row] == import_id or old_cells[row] in own]
-        is_same = [old_cells[row] for row in old] == [new_cells[row] for row in group]
-        if is_same and len(by_import(kind, old, brought_by)) == 1:
-            tally["unchanged"] += len(group)
-        else:
-            if kind is TableKind.FERTILIZER and not replace:
-                own = [new_cells[row] for row in group]
-                lost = [row for row in old if old_cells[row] not in own]
-                warnings += _lost_nitrogen(table.rows, lost, new, group, origin.file)
-            added += group[len(old) :]
-            going += old[len(group) :]
-            for before, after in zip(old, group, strict=False):
-                tally["unchanged" if old_cells[before] == new_cells[after] else "changed"] += 1
-                cells = {**dict.fromkeys(old_cells[before]), **new_cells[after], "import_id": import_id}
-                geopackage.update(db, kind, [ids.item(before)], cells)
-    others = {key: group for key, group in stored_groups.items() if key not in new_groups}
-    mended = _mended(stored_groups, new_groups, brought_by == import_id)
-    going += [row for group in others.values() for row in group] if replace else mended
+            old = [row for row in old if brought_by[row] == import_id or old_cells[row] in cells]
+        pairs += zip(old, group, strict=False)
+        if [old_cells[row] for row in old] == cells and len(by_import(kind, old, brought_by)) == 1:
+            continue
+        if kind is TableKind.FERTILIZER and not replace:
+            lost = [row for row in old if old_cells[row] not in cells]
+            warnings += _lost_nitrogen(table.rows, lost, new, group, origin.file)
+        added += group[len(old) :]
+        going += old[len(group) :]
+        for row, own in zip(old, cells, strict=False):
+            geopackage.update(
+                db, kind, [ids.item(row)], {**dict.fromkeys(old_cells[row]), **own, "import_id": import_id}
+            )
+    if replace:
+        going += [row for key, group in stored_groups.items() if key not in new_groups for row in group]
+    else:
+        going += _unreadable_and_gone(stored_groups, new_groups, brought_by == import_id)
     geopackage.delete(db, kind, ids[going])
     geopackage.insert_facts(db, kind, import_id, new.take(np.array(sorted(added), np.int64)))
     _forget_empty_imports(db, kind)
 
-    left = len(ids) - len(going) - tally.total()
-    counts = RowCounts(len(added), tally["changed"], tally["unchanged"], len(going), left)
-    note = (
-        f"Imported {spoken_kind(kind)} from {origin}: {counted(new.size, 'row')}" + f"; {counts}" * bool(len(ids)) + "."
-    )
+    same = sum(old_cells[before] == new_cells[after] for before, after in pairs)
+    counts = RowCounts(len(added), len(pairs) - same, same, len(going), len(ids) - len(going) - len(pairs))
+    tally = f"; {counts}" * bool(len(ids))
+    note = f"Imported {spoken_kind(kind)} from {origin}: {counted(new.size, 'row')}{tally}."
     return Receipt([note], [*warnings, *unknown_names(db, kind, mentions(sheets))], counts=counts)
 
 
@@ -161,7 +156,7 @@ def _lost_nitrogen(stored: Rows, old: list[int], new: Rows, group: list[int], fi
         )
 
 
-def _mended(stored: Mapping[Key, list[int]], new: Collection[Key], of_this_file: Mask) -> list[int]:
+def _unreadable_and_gone(stored: Mapping[Key, list[int]], new: Collection[Key], of_this_file: Mask) -> list[int]:
     """Return the rows with an unreadable key that a corrected copy of their file no longer has."""
     own = {key: rows for key, group in stored.items() if (rows := [row for row in group if of_this_file[row]])}
     readable = [key for key in own if not is_unreadable(key)]
@@ -271,14 +266,14 @@ class Selection:
 
     file: str | None = None
     names: Collection[str] = ()
-    key: Changes | None = None
+    key: Changes = field(default_factory=dict)
     number: int | None = None
     all: bool = False
     """Whether a name or a key may take several rows, and an empty selection every row."""
 
     def vet(self, kind: Kind) -> None:
         """Raise `InputError` unless it says what is to go. A blank, as from an empty variable, must not mean all."""
-        key, example = self.key or {}, Remove(kind, name="NAME")
+        key, example = self.key, Remove(kind, name="NAME")
         if not (self.all or self.names or key) and self.file is None and self.number is None:
             message = f"Say which {entry(kind)} of {kind} to remove, or that all are to go. Nothing was removed."
             raise InputError(message, example, Remove(kind, all=True))
@@ -315,7 +310,7 @@ def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
 
 def _picks(table: _Table, chosen: Selection, among: Ints) -> Iterator[Ints]:
     """Yield the rows that each name picks out together with the key, or that the key does alone."""
-    key = {fact: value for fact, value in (chosen.key or {}).items() if value is not None}
+    key = {fact: value for fact, value in chosen.key.items() if value is not None}
     column = geopackage.name_column(table.kind)
     naming = [fact for fact in key if isinstance(fact, TextFact) and fact.name in (column, soil.field.name)]
     names = [*chosen.names, *(str(key.pop(fact)) for fact in naming)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 
@@ -17,12 +17,13 @@ from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import was_spread
 from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.kinds import Kind, TableKind, spoken_kind
-from spreadable.farm.row_keys import Listed, doubled, in_doubt, key_facts
+from spreadable.farm.names import Names, grouped
+from spreadable.farm.row_keys import Doubles, Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
 from spreadable.farm.snapshot import FarmSnapshot, unlogged
 from spreadable.land.distances import less_superseded
 from spreadable.land.site import BACKDROP, Features, Layer, Lineage, Site
-from spreadable.logic.columns import Choices
+from spreadable.logic.columns import Choices, Ints, Texts
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import some
 from spreadable.store import (
@@ -37,9 +38,9 @@ from spreadable.store import (
     provenance,
 )
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, complete
-from spreadable.store.fact_text import spelled
+from spreadable.store.fact_text import spelled, to_frame
 from spreadable.store.field_ground import FieldGround
-from spreadable.store.geopackage import LazyList, StoredTable
+from spreadable.store.geopackage import LazyList, RawRows, StoredTable
 from spreadable.store.log_entries import History, doubt_about
 from spreadable.store.log_matching import match
 from spreadable.store.missing import what_is_missing
@@ -47,11 +48,21 @@ from spreadable.store.provenance import Origin
 from spreadable.store.repeated_tracks import without_repeats
 from spreadable.store.typed_facts import answer_rows, read_answers, read_settings
 
+if TYPE_CHECKING:
+    import polars as pl
+
 T = TypeVar("T")
-_Parts = dict[object, tuple[object, Any]]
-"""Each part of a farm, with what it was made from."""
 _JUDGED = [layer for layer in Layer if layer not in BACKDROP]
-_OF_FIELDS = (TableKind.LOG, TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
+
+
+class _Parts(dict[object, tuple[object, Any]]):
+    """The parts of a farm by name, each with the source that it was made from."""
+
+    def made(self, name: object, source: object, make: Callable[[], T]) -> T:
+        """Return a part. It is made anew only if its source has changed."""
+        if name not in self or self[name][0] != source:
+            self[name] = source, make()
+        return cast(T, self[name][1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +78,7 @@ class StoredFarm:
     """For each row of the track table, its coverage as it is stored."""
     changes: Sequence[change_journal.Change] = ()
     """The last few, newest first."""
-    parts: _Parts = field(default_factory=dict, repr=False)
+    parts: _Parts = field(default_factory=_Parts, repr=False)
     """What the next load may use again."""
 
     def named(self, name: str | None) -> Self:
@@ -76,6 +87,18 @@ class StoredFarm:
         if not name or name == self.path.stem or farm_name in farm.settings:
             return self
         return replace(self, snapshot=replace(farm, name=name, settings={farm_name: name, **farm.settings}))
+
+    def frame(self, kind: Kind) -> "pl.DataFrame":
+        """Return a table, or a layer's attributes, after the number of each row. A field has that of its first."""
+        if isinstance(kind, TableKind):
+            table = self.tables[kind]
+            return to_frame(table.rows, {"entry" if kind is TableKind.LOG else "row": table.ids.tolist()})
+        held, farm = self.layers[kind].table, self.snapshot
+        if kind is not Layer.FIELDS:
+            return to_frame(held.rows.facts, {"row": held.ids.tolist(), "name": held.rows.names})
+        names = [*farm.site.fields.names, *farm.unbounded]
+        rows = grouped(Names(names).places(Texts.of(map_layers.field_labels(held.rows.names, held.ids))))
+        return to_frame(farm.fields, {"row": [held.ids.item(rows[at][0]) for at in range(len(names))], "field": names})
 
     def beside(self, sources: Iterable[object], rows: Rows) -> tuple[FarmSnapshot, dict[int, int]]:
         """Return the farm to check `rows` against, and the place in its log of the entry that each surely repeats.
@@ -114,10 +137,7 @@ class _Layers(Mapping[Layer, StoredLayer]):
         return self._read[layer]
 
     def _load(self, db: sqlite3.Connection, layer: Layer) -> None:
-        source = _source(db, layer)
-        if layer not in self._kept or self._kept[layer][0] != source:
-            self._kept[layer] = source, StoredLayer.read(db, layer)
-        self._read[layer] = self._kept[layer][1]
+        self._read[layer] = self._kept.made(layer, _source(db, layer), partial(StoredLayer.read, db, layer))
 
     def __iter__(self) -> Iterator[Layer]:
         return iter(Layer)
@@ -135,58 +155,38 @@ def _holds_any(db: sqlite3.Connection, layer: Layer) -> bool:
 
 def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFarm:
     """Read a farm. Each part that is as it was in the `last` reading is that same object, with all that it caches."""
-    path, parts = Path(file), _Parts()
-
-    def part(name: object, source: object, make: Callable[[], T]) -> T:
-        kept = last.parts.get(name) if last else None
-        parts[name] = kept if kept and kept[0] == source else (source, make())
-        return cast(T, parts[name][1])
-
+    path, parts = Path(file), _Parts(last.parts if last else ())
     with database.reading(path) as db:
-        settings, answers = read_settings(db), read_answers(db)
-        layers = {layer: part(layer, _source(db, layer), partial(StoredLayer.read, db, layer)) for layer in _JUDGED}
-        every_layer = _Layers(path, db, layers, part("backdrop", None, _Parts))
-        history = part("history", log_source := _source(db, TableKind.LOG), partial(History.read, db))
-        tracks = part(
-            "tracks", _source(db, TableKind.TRACK), lambda: without_repeats(geopackage.read(db, TableKind.TRACK))
-        )
+        sources = {kind: _source(db, kind) for kind in (*_JUDGED, *TableKind)}
 
-        def table(kind: TableKind) -> StoredTable:
-            cells = (
-                history.current
-                if kind is TableKind.LOG
-                else tracks
-                if kind is TableKind.TRACK
-                else geopackage.read(db, kind)
-            )
-            return StoredTable.of(cells, provenance.read(db, kind))
+        def part(name: object, kind: Kind, make: Callable[..., T], *arguments: object) -> T:
+            return parts.made(name, sources[kind], partial(make, *arguments))
 
-        sources = {kind: log_source if kind is TableKind.LOG else _source(db, kind) for kind in TableKind}
-        tables = {kind: part(kind, source, partial(table, kind)) for kind, source in sources.items()}
-        forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
-        plan = plan_versions.latest(db)
+        layers = {layer: part(layer, layer, StoredLayer.read, db, layer) for layer in _JUDGED}
+        every_layer = _Layers(path, db, layers, parts.made("backdrop", None, _Parts))
+        history = part("history", TableKind.LOG, History.read, db)
+        tracks = part("tracks", TableKind.TRACK, lambda: without_repeats(geopackage.read(db, TableKind.TRACK)))
+        tables = {kind: part(kind, kind, _read_table, db, kind, history, tracks) for kind in TableKind}
         own = layers[Layer.FIELDS]
-        merged = part("merged", parts[Layer.FIELDS][0], partial(map_layers.merge_fields, own.table, own.imports))
-        ground = part("ground", _ground_source(db, parts), partial(FieldGround.read, db, merged))
-    fields, of_site = ground.fields, [ground, *(parts[layer][0] for layer in _JUDGED)]
-    site_of = partial(_site, layers=layers, lineage=part("lineage", None, Lineage))
-    site = part("site", of_site, lambda: site_of(map_layers.with_boundaries(fields)))
-    with_pieces = part("pieces", of_site, lambda: ground.site(site_of, site.fields))
-    entries, listed = tables[TableKind.LOG].ids, ground.names(answers)
+        merged = part("merged", Layer.FIELDS, map_layers.merge_fields, own.table, own.imports)
+        ground = parts.made(
+            "ground", (sources[Layer.FIELDS], _history_source(db)), partial(FieldGround.read, db, merged)
+        )
+        settings, answers, plan = read_settings(db), read_answers(db), plan_versions.latest(db)
+        forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
+
+    fields, of_site = ground.fields, [ground, *map(sources.get, _JUDGED)]
+    site_of = partial(_site, layers=layers, lineage=parts.made("lineage", None, Lineage))
+    site = parts.made("site", of_site, lambda: site_of(map_layers.with_boundaries(fields)))
+    with_pieces = parts.made("pieces", of_site, lambda: ground.site(site_of, site.fields))
+
+    rows = {kind: each.rows for kind, each in tables.items()}
+    for kind in field_changes.OF_THE_GROUND if with_pieces else ():
+        rows[kind] = part((kind, "marks"), kind, field_changes.with_marks, rows[kind], tables[kind].ids)
     keyed_by: Listed = {soil.field: ground.names()}
     doubles = {kind: doubled(kind, keyed_by, each.rows, each.brought_by) for kind, each in tables.items()}
-    rows: dict[str, Rows] = {kind: each.rows for kind, each in tables.items()}
-    for kind in field_changes.OF_THE_GROUND if with_pieces else ():
-        rows[kind] = part(
-            (kind, "marks"), sources[kind], partial(field_changes.with_marks, rows[kind], tables[kind].ids)
-        )
-    rows = {kind: in_doubt(kind, rows[kind], doubles[kind]) for kind in tables}
-    for kind in _OF_FIELDS:
-        rows[kind], origin = on_each_field(rows[kind], listed)
-        entries = entries[origin] if kind is TableKind.LOG and origin is not None else entries
-    if len(only_tracked := unlogged(rows["track"], rows["log"], listed)):
-        rows["log"] = joined([rows["log"], rows["track"].take(only_tracked)])
-    packed = tracks.column("coverage")
+    listed, packed = ground.names(answers), tracks.column("coverage")
+    counted, entries = _as_counted(rows, doubles, tables[TableKind.LOG].ids, listed)
     farm = FarmSnapshot(
         name=str(settings.get(farm_name, path.stem)),
         settings=settings,
@@ -194,8 +194,8 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         fields=fields.facts,
         listed=listed,
         pieces=ground.pieces(with_pieces, answers),
-        tables=rows,
-        entries=np.pad(entries, (0, len(only_tracked))),
+        tables=counted,
+        entries=entries,
         answers=answer_rows(answers, listed),
         forecasts=forecasts,
         plan=plan,
@@ -209,6 +209,28 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
     )
     missing = LazyList(lambda: [*what_is_missing(farm, layers), *_doubts(tables, doubles, history)])
     return StoredFarm(path, replace(farm, missing=missing), every_layer, tables, history, packed, changes, parts)
+
+
+def _read_table(db: sqlite3.Connection, kind: TableKind, history: History, tracks: RawRows) -> StoredTable:
+    if kind is TableKind.LOG:
+        return StoredTable.of(history.current, provenance.read(db, kind))
+    return StoredTable.of(tracks if kind is TableKind.TRACK else geopackage.read(db, kind), provenance.read(db, kind))
+
+
+def _as_counted(
+    stored: Mapping[TableKind, Rows], doubles: Mapping[TableKind, Doubles], entries: Ints, listed: Names
+) -> tuple[dict[str, Rows], Ints]:
+    """Return the tables as they count, and the entry of each row of the log.
+
+    Doubled rows are in doubt, a row of several fields is one for each, and the log gains the passes of tracks alone.
+    """
+    rows: dict[str, Rows] = {kind: in_doubt(kind, each, doubles[kind]) for kind, each in stored.items()}
+    for kind in field_changes.OF_THE_GROUND:
+        rows[kind], _ = on_each_field(rows[kind], listed)
+    log, origin = on_each_field(rows["log"], listed)
+    tracked = unlogged(rows["track"], log, listed)
+    rows["log"] = joined([log, rows["track"].take(tracked)]) if len(tracked) else log
+    return rows, np.pad(entries if origin is None else entries[origin], (0, len(tracked)))
 
 
 def _source(db: sqlite3.Connection, kind: Kind) -> object:
@@ -231,14 +253,14 @@ def _source(db: sqlite3.Connection, kind: Kind) -> object:
     return schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
 
 
-def _ground_source(db: sqlite3.Connection, parts: _Parts) -> object:
+def _history_source(db: sqlite3.Connection) -> object:
     """Return what the fields' history is made from. An edit that is yet to be stored also rests on the tables."""
     stored = [geopackage.rows_of(db, table) for table in (field_records.FIELDS, field_records.BOUNDARIES)]
-    return parts[Layer.FIELDS][0], stored, field_changes.is_kept(db) or object()
+    return stored, field_changes.is_kept(db) or object()
 
 
 def _doubts(
-    tables: Mapping[TableKind, StoredTable], doubles: Mapping[TableKind, list[list[list[int]]]], history: History
+    tables: Mapping[TableKind, StoredTable], doubles: Mapping[TableKind, Doubles], history: History
 ) -> Iterator[Problem]:
     """Yield the rows and entries that count as doubtful until they are settled."""
     for kind, copies in doubles.items():

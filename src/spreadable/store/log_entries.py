@@ -21,6 +21,9 @@ from spreadable.store import geopackage, provenance
 from spreadable.store.fact_text import Spelled, by_row, spell
 from spreadable.store.geopackage import BY_HAND, RawRows
 
+TABLE = geopackage.table_name(TableKind.LOG)
+ENTRY = "CASE typeof(entry) WHEN 'integer' THEN entry ELSE rowid END"
+"""In SQL, the number of the entry that a row is a version of."""
 AMOUNTS = ("rate_gal_ac", "rate_ton_ac", "total_gal", "total_ton", "loads")
 _MAY_REPEAT = "May repeat or correct"
 
@@ -40,6 +43,10 @@ class Version(NamedTuple):
     @property
     def name(self) -> str:
         return self.facts.get("id") or f"entry {self.entry}"
+
+    def is_called(self, name: str) -> bool:
+        """Return whether `name` is its id, or its number, as in "entry 12"."""
+        return name_key(name) in (name_key(self.name), f"entry{self.entry}")
 
     @property
     def is_doubted(self) -> bool:
@@ -64,19 +71,14 @@ class History:
     def read_named(cls, db: sqlite3.Connection, name: str) -> "History":
         """Read only the entries that have, or once had, an id or a number."""
         _provide(db, ["id"])
-        entry = "CASE typeof(entry) WHEN 'integer' THEN entry ELSE rowid END"
-        named = f"SELECT {entry} FROM {geopackage.table_name(TableKind.LOG)} WHERE name_key(id) = ?1"
-        return cls(
-            geopackage.read(db, TableKind.LOG, f"{entry} IN ({named}) OR 'entry' || {entry} = ?1", name_key(name))
-        )
+        where = f"{ENTRY} IN (SELECT {ENTRY} FROM {TABLE} WHERE name_key(id) = ?1) OR 'entry' || {ENTRY} = ?1"
+        return cls(geopackage.read(db, TableKind.LOG, where, name_key(name)))
 
     @cached_property
     def _standing(self) -> Ints:
         """The latest row of each entry that is not withdrawn, in the order first entered."""
-        latest, withdrawn = (
-            dict(zip(self._entries, range(len(self._entries)), strict=True)),
-            self._stored.column("withdrawn"),
-        )
+        latest = {entry: row for row, entry in enumerate(self._entries)}
+        withdrawn = self._stored.column("withdrawn")
         return np.array([row for row in latest.values() if not withdrawn[row]], np.int64)
 
     @property
@@ -107,9 +109,7 @@ class History:
     @cached_property
     def in_doubt(self) -> list[Version]:
         """The standing entries that may repeat another, each with the reason that says which."""
-        if was_spread.name not in self._stored.cells or not any(
-            _MAY_REPEAT in each for each in self._stored.texts("reason")
-        ):
+        if not any(_MAY_REPEAT in each for each in self._stored.texts("reason")):
             return []
         reasons = {each.entry: each.reason for each in self.versions if each.is_doubted}
         unsettled = (each for each in self.standing if " or " in each.facts.get(was_spread.name, ""))
@@ -127,9 +127,7 @@ class History:
 
     def named(self, name: str) -> list[Version]:
         """Return the latest version of each entry that has the id `name`, or a number such as "entry 12"."""
-        key = name_key(name)
-        found = [each for each in self.latest.values() if key in map(name_key, (each.name, f"entry {each.entry}"))]
-        if not found:
+        if not (found := [each for each in self.latest.values() if each.is_called(name)]):
             raise InputError(f'The log has no entry "{name}". Its history lists them.', Open("history"))
         return found
 

@@ -15,7 +15,6 @@ from spreadable.facts import soil, work
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE
 from spreadable.law.nr243.winter import EMERGENCY_REPORT_IN
-from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
@@ -57,13 +56,9 @@ def import_log(db: sqlite3.Connection, origin: Origin, sheets: Sequence["ParsedT
             new = Version(_with_due_date({"id": _unused_name(places[place], names), **facts}), import_id=import_id)
             versions.append(doubted(new, matches.doubtful[place]) if place in matches.doubtful and not replace else new)
         elif (said := _restated(old, facts, columns)) != {"id": old.name, **old.facts}:
-            latest, reason = history.latest[old.entry], f"Changed in {places[place]}"
-            source = BY_HAND if work.restates.name in row else import_id
-            versions.append(Version(said, old.entry, reason, latest.withdrawn, source))
-            by_hand = {
-                name: latest.facts.get(name) for name in {*said, *latest.facts} if said.get(name) == old.facts.get(name)
-            }
-            if (kept := _changed(said, by_hand)) != said:
+            source, latest = BY_HAND if work.restates.name in row else import_id, history.latest[old.entry]
+            versions.append(Version(said, old.entry, f"Changed in {places[place]}", latest.withdrawn, source))
+            if (kept := _with_corrections(said, old.facts, latest.facts)) != said:
                 versions.append(Version(kept, old.entry, "Kept the earlier correction", latest.withdrawn))
     entries = append(db, versions)
     paired = {each.entry for each in matches.pairs.values()}
@@ -98,6 +93,12 @@ def _restated(old: Version, row: Spelled, columns: Collection[str]) -> Spelled:
         else:
             kept |= {name: facts[name] for name in names if name in facts}
     return _with_due_date({**kept, **row})
+
+
+def _with_corrections(said: Spelled, said_before: Spelled, latest: Spelled) -> Spelled:
+    """Return what a file now says of an entry, with its `latest` value in each cell that the file has not changed."""
+    unchanged = (name for name in {*said, *latest} if said.get(name) == said_before.get(name))
+    return _changed(said, {name: latest.get(name) for name in unchanged})
 
 
 def _changed(facts: Spelled, changes: Mapping[str, str | None]) -> Spelled:
@@ -156,10 +157,7 @@ def record(db: sqlite3.Connection, values: Changes, corrects: Sequence[str], rea
         versions = [Version(_changed({}, changes), reason=reason)]
         if lacking := [name for name in ("field", "date") if name not in versions[0].facts]:
             raise InputError(f"A record needs its {' and '.join(lacking)}.", *map(SetFact, lacking))
-    if (id_ := changes.get("id")) and (
-        len(olds) > 1
-        or any(each.entry not in olds for each in History.read_named(db, id_).standing if _is_called(each, id_))
-    ):
+    if (id_ := changes.get("id")) and (len(olds) > 1 or _is_taken(db, id_, but_for=olds)):
         raise InputError(
             f'The id "{id_}" is taken, so nothing was stored. Give this application another id, or correct that entry.',
             Correct([id_], {"FACT": "VALUE"}),
@@ -172,8 +170,8 @@ def record(db: sqlite3.Connection, values: Changes, corrects: Sequence[str], rea
     return Receipt([note], warnings, entries=entries, next_steps=list(_next_steps(db, stored)), counts=counts)
 
 
-def _is_called(version: Version, id_: str) -> bool:
-    return name_key(id_) in (name_key(version.name), name_key(f"entry {version.entry}"))
+def _is_taken(db: sqlite3.Connection, id_: str, but_for: Collection[int | None]) -> bool:
+    return any(each.is_called(id_) and each.entry not in but_for for each in History.read_named(db, id_).standing)
 
 
 def _corrected(old: Version, changes: Mapping[str, str | None], reason: str, *, restore: bool) -> Version:
@@ -195,7 +193,7 @@ def withdraw(db: sqlite3.Connection, chosen: Selection, reason: str) -> Receipt:
     chosen.vet(TableKind.LOG)
     history, imports = History.read(db), provenance.read(db, TableKind.LOG)
     going, names = history.standing, [*chosen.names, *[f"entry {chosen.number}"] * (chosen.number is not None)]
-    for fact, value in (chosen.key or {}).items():
+    for fact, value in chosen.key.items():
         if fact is not work.id_:
             raise InputError("An entry of the log is withdrawn by its id.", Remove(TableKind.LOG, name="ID"))
         names.append(str(value))

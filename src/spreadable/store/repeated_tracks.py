@@ -11,7 +11,7 @@ from spreadable.store.geopackage import RawRows
 from spreadable.store.map_layers import unpack_coverage
 
 _SHARED = 0.9
-"""Of a pass's ground. A copy with fewer decimals lies a little to one side."""
+"""The share of its ground that a copy has in common with a pass. One with fewer decimals lies a little aside."""
 _FULLER = 1.02
 """An earlier copy is kept only if it shows this many times the manure."""
 

@@ -6,13 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from spreadable.errors import InputError
-from spreadable.farm.kinds import TableKind
-from spreadable.store import change_journal, database, geopackage, provenance
+from spreadable.store import change_journal, database, geopackage, log_entries, provenance
 from spreadable.store.change_journal import Change, Row, RowChange
 from spreadable.store.geopackage import BY_HAND, quoted
+from spreadable.store.log_entries import ENTRY
 
-_LOG = geopackage.table_name(TableKind.LOG)
-_ENTRY = "CASE typeof(entry) WHEN 'integer' THEN entry ELSE rowid END"
 _BOOKKEEPING = ("fid", "entry", "import_id", "recorded", "reason")
 _NO_IMPORT = -1
 """The import of a version which says that no file has brought its entry after all, so that one can again."""
@@ -32,8 +30,12 @@ def undo(farm: Path) -> Change:
             raise overtaken
         try:
             for table, rows in tables.items():
-                if table == _LOG:
-                    _insert(db, _LOG, list(_earlier_versions(db, {each.rowid for each in rows}, change, overtaken)))
+                if table == log_entries.TABLE:
+                    _insert(
+                        db,
+                        log_entries.TABLE,
+                        list(_earlier_versions(db, {each.rowid for each in rows}, change, overtaken)),
+                    )
                 else:
                     _restore(db, table, rows)
                 geopackage.mark_changed(db, table)
@@ -76,10 +78,10 @@ def _earlier_versions(
 
 def _versions_by_entry(db: sqlite3.Connection, rowids: Collection[int]) -> dict[int, dict[int, Row]]:
     """Return every version, oldest first, of each entry that has one among `rowids`."""
-    wanted = f"SELECT {_ENTRY} FROM {_LOG} WHERE rowid IN (SELECT value FROM json_each(?))"
-    query = f"SELECT rowid, {_ENTRY} FROM {_LOG} WHERE {_ENTRY} IN ({wanted}) ORDER BY rowid"
+    wanted = f"SELECT {ENTRY} FROM {log_entries.TABLE} WHERE rowid IN (SELECT value FROM json_each(?))"
+    query = f"SELECT rowid, {ENTRY} FROM {log_entries.TABLE} WHERE {ENTRY} IN ({wanted}) ORDER BY rowid"
     entries = dict(db.execute(query, [json.dumps(list(rowids))]))
-    rows, found = change_journal.read_rows(db, _LOG, entries), dict[int, dict[int, Row]]()
+    rows, found = change_journal.read_rows(db, log_entries.TABLE, entries), dict[int, dict[int, Row]]()
     for rowid, entry in entries.items():
         found.setdefault(entry, {})[rowid] = rows[rowid]
     return found

@@ -49,7 +49,7 @@ def find(paths: Sequence[Path], outputs: Collection[Path]) -> tuple[dict[Path, s
 
 
 def pack(path: Path, name: str) -> PackedFile:
-    """A farm file goes as one snapshot, whoever else has it open."""
+    """Read a file's bytes. A farm is read in one transaction, whoever else has it open."""
     if not database.is_database(path):
         return PackedFile(path.as_posix(), name, read_bytes(path)[1])
     with database.reading(path) as db:
@@ -57,7 +57,7 @@ def pack(path: Path, name: str) -> PackedFile:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """Not what is hidden, a spreadsheet program's lock, or a copy that the app keeps of an upload."""
+    """Yield a folder's farms and logs, less hidden files, lock files and the app's copies of uploads."""
     for path in folder.rglob("*"):
         *folders, _ = parts = path.relative_to(folder).parts
         litter = any(part.startswith((".", "~$", "__MACOSX")) for part in parts)

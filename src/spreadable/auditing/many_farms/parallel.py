@@ -21,7 +21,7 @@ _PATIENCE_S = 15
 
 
 def on_every_core(work: Callable[[A], B], tasks: Iterable[A]) -> Outcomes[A, B]:
-    """A process that dies takes its pool's other tasks with it, so each of those is then tried alone."""
+    """Do the tasks in a pool. If a process dies, the pool's unfinished tasks are tried again one at a time."""
     waiting = iter(tasks)
     while lost := (yield from _until_broken(work, waiting, processes.cores())):
         for task in lost:
@@ -45,7 +45,7 @@ def _until_broken(
 
 
 def on_a_cluster(address: str, work: Callable[[A], B], tasks: Iterable[A]) -> Outcomes[A, B]:
-    """Dask gives the tasks of a worker that dies to another, and waits for one if none is left."""
+    """Do the tasks on a Dask cluster. It gives a dead worker's tasks to another, and waits if none is left."""
     try:
         import dask
         from distributed import Client

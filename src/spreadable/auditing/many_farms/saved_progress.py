@@ -18,7 +18,7 @@ _KEPT_S = 30 * 24 * 3_600
 
 
 class SavedProgress:
-    """It only saves time, so nothing that goes wrong with it stops an audit."""
+    """The summaries of one command's files. It only saves time, so its failures never stop an audit."""
 
     def __init__(self, *choices: object) -> None:
         home = user_cache_path("spreadable", appauthor=False) / "audits"
