@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spreadable.evaluate.amount_columns import BITS, Amounts, distinct, flat
-from spreadable.evaluate.crop_figures import BALANCES, FIGURES, NO_LIMIT, TABLE_FACTS, CropFigure, budget_field, figures_of
+from spreadable.evaluate.crop_figures import (
     BALANCES,
     FIGURES,
     NO_LIMIT,
+    TABLE_FACTS,
     CropFigure,
     budget_field,
     figures_of,
