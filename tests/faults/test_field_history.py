@@ -323,6 +323,7 @@ def test_a_farm_that_has_lost_its_history_in_a_gis_gives_no_verdict(farm, statem
 
 GIS_EDITS = {
     "rename": ([("UPDATE fields SET name = 'Home' WHERE name = 'N1'",)], {"Home": (40, 0)}),
+    "column": ([("ALTER TABLE fields RENAME COLUMN name TO label",)], {"Unnamed 1": (40, 0)}),
     "swap": ([("UPDATE fields SET name = iif(name = 'N1', 'N2', 'N1')",)], {"N2": (40, 0), "N1": (0, 40)}),
     "move": ([("UPDATE fields SET geom = ? WHERE name = 'N1'", box(-0.5, 0.5))], {"N1": (20, 20)}),
     "split": (

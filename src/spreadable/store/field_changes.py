@@ -33,8 +33,10 @@ OF_THE_GROUND = (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
 
 
 def digest(db: sqlite3.Connection) -> str:
-    """Return a hash that changes with any cell of the fields layer."""
-    return hashlib.sha256(b"".join(map(_plain, geopackage.rows_of(db, Layer.FIELDS)))).hexdigest()
+    """Return a hash that changes with any cell of the fields layer, or if its column of names is renamed."""
+    is_nameless = "name" not in geopackage.columns_of(db, Layer.FIELDS)
+    cells = b"".join(map(_plain, geopackage.rows_of(db, Layer.FIELDS)))
+    return hashlib.sha256(cells + b"-" * bool(cells and is_nameless)).hexdigest()
 
 
 def _plain(row: tuple[object, ...]) -> bytes:
