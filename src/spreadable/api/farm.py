@@ -32,8 +32,8 @@ from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.progress import Progress
 from spreadable.store import kept_forecasts
-from spreadable.store.changes import Receipt
 from spreadable.store.loading import StoredFarm
+from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
     from spreadable.api.screens.next_steps import NextSteps

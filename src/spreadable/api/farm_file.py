@@ -33,11 +33,11 @@ from spreadable.store import (
     undo,
 )
 from spreadable.store.change_journal import Change
-from spreadable.store.changes import Receipt
 from spreadable.store.editing import Sketch
 from spreadable.store.import_preview import Preview, preview
 from spreadable.store.import_request import ImportRequest
 from spreadable.store.loading import StoredFarm, load
+from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
     import polars as pl

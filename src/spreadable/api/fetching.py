@@ -23,8 +23,8 @@ from spreadable.services.client import CANCELLED, Client, in_background
 from spreadable.services.downloads import Download, download
 from spreadable.services.service_settings import read_settings
 from spreadable.store import completeness, database, layer_import, map_layers
-from spreadable.store.changes import Receipt
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt
 
 
 def check_services(services: AnyPath | None = None) -> Iterator[health_check.ServiceHealth]:

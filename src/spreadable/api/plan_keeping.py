@@ -20,8 +20,8 @@ from spreadable.planning.kept_lines import changed_line, judged, open_lines, req
 from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.year.plan import Plan, require_clear_rotations
 from spreadable.store import change_journal, database, keyed_rows, plan_versions
-from spreadable.store.changes import Receipt
 from spreadable.store.loading import StoredFarm
+from spreadable.store.receipts import Receipt
 
 _EVERY_CHANGE = -1
 

@@ -10,7 +10,7 @@ from spreadable.api.farm_file import FarmFile
 from spreadable.errors import InputError
 from spreadable.phrases import some
 from spreadable.store import crop_fields, database
-from spreadable.store.changes import Receipt
+from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
     from spreadable.api.usda_boundaries import BoundariesReport

@@ -18,7 +18,7 @@ from spreadable.phrases import Wording, plain
 from spreadable.progress import Progress
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 _TROUBLES_SHOWN = 20
 _INKS = {"prohibited": "red", "cannot-tell": "yellow", "allowed": "cyan", "partly-allowed": "magenta"}

@@ -31,7 +31,7 @@ from spreadable.cli.printing import (
 from spreadable.errors import Problem
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 
 @click.command()

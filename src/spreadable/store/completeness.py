@@ -20,10 +20,10 @@ from spreadable.land.site import BACKDROP, FOOT, Features, Layer, Raster, Shapes
 from spreadable.logic.columns import Mask
 from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
-from spreadable.store.changes import Receipt
 from spreadable.store.geopackage import NOW
 from spreadable.store.map_layers import LayerRows, fingerprint
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt
 
 SURVEYED = (Layer.STREAMS, Layer.LAKES, Layer.WETLANDS)
 """Layers whose public services hold every one. Those of wells never do, and nor need a file that a user brings."""

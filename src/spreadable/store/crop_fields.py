@@ -16,8 +16,8 @@ from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
 from spreadable.store import field_editing, geopackage, map_layers
-from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.geopackage import BY_HAND
+from spreadable.store.receipts import Receipt, RowCounts
 
 if TYPE_CHECKING:
     from spreadable.files.maps.crop_sequences import CropBoundary

@@ -26,9 +26,9 @@ from spreadable.store import (
     keyed_rows,
     map_layers,
 )
-from spreadable.store.changes import Receipt
 from spreadable.store.fact_text import spell_rows, spelled
 from spreadable.store.geopackage import BY_HAND
+from spreadable.store.receipts import Receipt
 
 _ONE_FEATURE = {
     Layer.BEDROCK: "a depth to bedrock",

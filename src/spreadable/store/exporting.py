@@ -18,9 +18,9 @@ from spreadable.files.maps.photo_files import write_photo
 from spreadable.files.safe_writing import inert, output, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 from spreadable.phrases import counted
-from spreadable.store.changes import Receipt
 from spreadable.store.fact_text import spell_rows
 from spreadable.store.loading import StoredFarm
+from spreadable.store.receipts import Receipt
 
 Written = dict[Path, str]
 """Each file that was written, with how much it holds."""

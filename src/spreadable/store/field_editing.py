@@ -21,8 +21,8 @@ from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of, day_number
 from spreadable.phrases import some
 from spreadable.store import completeness, field_changes, field_records, geopackage, map_layers, provenance
-from spreadable.store.changes import Receipt
 from spreadable.store.geopackage import BY_HAND
+from spreadable.store.receipts import Receipt
 
 _COVERED = 0.97
 """The least share of a field that its pieces must cover, and of theirs that must lie in it."""

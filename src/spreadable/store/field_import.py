@@ -28,10 +28,10 @@ from spreadable.store import (
     map_layers,
     provenance,
 )
-from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.fact_text import STORABLE, spell_rows
 from spreadable.store.field_changes import drawn_fields, rows_named
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt, RowCounts
 
 
 def store(

@@ -14,9 +14,9 @@ from spreadable.land.site import Features, Layer, Shapes
 from spreadable.logic.columns import name_key
 from spreadable.phrases import some
 from spreadable.store import database, field_editing, field_import, keyed_rows, layer_import, map_layers, recording
-from spreadable.store.changes import Receipt
 from spreadable.store.import_request import ImportRequest, Reading, remember
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt
 
 _SAME_OUTLINE = 1.0
 """In metres."""

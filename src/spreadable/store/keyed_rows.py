@@ -32,11 +32,11 @@ from spreadable.logic.columns import Ints, Mask, name_key
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import counted
 from spreadable.store import completeness, field_records, geopackage, map_layers, provenance
-from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.fact_text import from_cells, parse_rows, spell, spelled
 from spreadable.store.geopackage import BY_HAND, RawRows
 from spreadable.store.name_warnings import Mention, mentions, unknown_names
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt, RowCounts
 from spreadable.store.typed_facts import Changes
 
 if TYPE_CHECKING:

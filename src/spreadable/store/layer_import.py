@@ -24,7 +24,7 @@ from spreadable.store.provenance import Origin
 if TYPE_CHECKING:
     pass
 
-from spreadable.store.changes import Receipt, RowCounts
+from spreadable.store.receipts import Receipt, RowCounts
 
 _MOST_PHOTO_PIECES = 1_024
 """Of all imports together: some 40 MB."""

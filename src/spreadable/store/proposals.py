@@ -20,10 +20,10 @@ from spreadable.logic.columns import Choices, name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import PLAIN, Wording, counted, some
 from spreadable.store import database, field_import, layer_import
-from spreadable.store.changes import Receipt
 from spreadable.store.exporting import write_layer, write_table
 from spreadable.store.loading import StoredFarm
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt
 
 RANKS = "risk-rank"
 _TRACERS = {Layer.DEPRESSIONS: propose_depressions, Layer.CHANNELS: propose_channels}

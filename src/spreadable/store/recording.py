@@ -18,7 +18,6 @@ from spreadable.law.nr243.winter import EMERGENCY_REPORT_IN
 from spreadable.logic.ranges import Range
 from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
-from spreadable.store.changes import Receipt, RowCounts
 from spreadable.store.fact_text import Spelled, parse, spell, spelled
 from spreadable.store.geopackage import BY_HAND, StoredTable
 from spreadable.store.keyed_rows import Selection
@@ -26,6 +25,7 @@ from spreadable.store.log_entries import AMOUNTS, History, Version, append, doub
 from spreadable.store.log_matching import match
 from spreadable.store.name_warnings import Mention, mentions, unknown_names
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt, RowCounts
 from spreadable.store.typed_facts import Changes
 
 if TYPE_CHECKING:

@@ -27,12 +27,12 @@ from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of
 from spreadable.phrases import counted
 from spreadable.store import database, geopackage, map_layers, provenance
-from spreadable.store.changes import Receipt
 from spreadable.store.fact_text import spell
 from spreadable.store.field_ground import FieldGround
 from spreadable.store.import_request import ImportRequest
 from spreadable.store.layer_import import replace_earlier
 from spreadable.store.provenance import Origin
+from spreadable.store.receipts import Receipt
 from spreadable.store.repeated_tracks import without_repeats
 
 OFF_THE_MAP = "(no field)"

@@ -29,7 +29,7 @@ from spreadable.api.rule_books import Books
 from spreadable.errors import InputError, Problem
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 P = ParamSpec("P")
 T = TypeVar("T")

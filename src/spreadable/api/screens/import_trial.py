@@ -16,7 +16,7 @@ from spreadable.store import database
 from spreadable.store.import_preview import Preview
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import RowCounts
+    from spreadable.store.receipts import RowCounts
 
 DEPTH_UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
 _DEPTHS = {"bedrock_ft": "Depth to bedrock", "water_table_in": "Depth to the water table"}

@@ -30,7 +30,7 @@ from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.progress import Progress
 from spreadable.store import database, plan_versions
-from spreadable.store.changes import Receipt
+from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
     from spreadable.reports.plans.draft_report import DraftContent

@@ -17,7 +17,7 @@ from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 from spreadable.phrases import listed
 from spreadable.store import database, log_entries, plan_versions
-from spreadable.store.changes import Receipt
+from spreadable.store.receipts import Receipt
 
 _FIELD, _DATE, _YEAR = soil.field.name, work.date.name, crop.crop_year.name
 _ONE_ROW_A_KEY = (Layer.FIELDS, TableKind.SOURCES, TableKind.HERD)

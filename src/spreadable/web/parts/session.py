@@ -20,7 +20,7 @@ from spreadable.web.parts.widgets import confirmed
 
 if TYPE_CHECKING:
     from spreadable.store.change_journal import Change
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 
 _JOB = "job."

@@ -22,7 +22,7 @@ from spreadable.web.parts.widgets import box, button, choice, figures, folded, l
 from spreadable.web.workers import import_copy
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 _SYSTEMS = {
     "EPSG:4326": "Latitude and longitude (GPS)",

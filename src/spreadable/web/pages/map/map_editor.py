@@ -13,7 +13,7 @@ from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, text
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 Geometry = Mapping[str, Any]
 """As GeoJSON has it."""

@@ -24,7 +24,7 @@ from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import box, button, choice, folded, text
 
 if TYPE_CHECKING:
-    from spreadable.store.changes import Receipt
+    from spreadable.store.receipts import Receipt
 
 _BY_FIELD = (Level.FIELD, Level.CROP)
 
