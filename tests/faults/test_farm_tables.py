@@ -7,7 +7,7 @@ organic matter (A2809, Tables 6.1 and 6.3). Half of an injected 24 lb is availab
 import shutil
 
 import pytest
-from faults.test_budget_doubts import CORN, FACTS, HEADERS, about, rates
+from faults.test_budget_doubts import CORN, FACTS, HEADERS, about, judged, rates
 
 import spreadable
 
@@ -51,8 +51,10 @@ def test_only_crops_that_can_follow_one_another_add_up(farm, crops, sure, most):
     assert rates(farm, **SPRING) == about(sure / 0.012, most / 0.012)
 
 
-@pytest.mark.parametrize(("name", "sure"), [("All", 118), ("all fields", 118), ("All corn", 118), ("Allen", 210)])
-def test_fertilizer_for_all_fields_may_be_on_each(farm, name, sure):
+@pytest.mark.parametrize(
+    ("name", "sure"), [("All", 118), ("all fields", 118), ("All corn", 118), ("Allen", 118), ("N2", 210)]
+)
+def test_fertilizer_for_all_fields_or_a_strange_one_may_be_on_each(farm, name, sure):
     """200 lb of urea holds 92 lb of N."""
     bring(farm, "fertilizer", "Field,Date,Product,Rate,Units", f"{name},2027-04-20,urea,200,lb/ac")
     assert rates(farm, **SPRING) == about(sure / 0.012, 17_500)
@@ -62,6 +64,63 @@ def test_fertilizer_for_all_fields_may_be_on_each(farm, name, sure):
 def test_a_column_for_a_product_leaves_the_nitrogen_open(farm, column, sure):
     receipt = bring(farm, "fertilizer", f"Field,Date,N,{column}", "N1,2027-04-20,30,40")
     assert (len(receipt.problems), rates(farm, **SPRING)[0]) == (not sure, pytest.approx(sure / 0.012))
+
+
+def test_a_strange_name_that_is_other_ground_takes_its_fertilizer_along(farm):
+    bring(farm, "fertilizer", "Field,Date,N", "Allen,2027-04-20,92")
+    farm.answer("Allen", {"field_meant": "none"})
+    assert rates(farm, **SPRING) == about(17_500, 17_500)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "sure", "most"),
+    [
+        ("Starter N,Sidedress N (lb/ac)", "30,60", 120, 120),
+        ("Fertilizer", "200 lb urea", 118, 118),
+        ("N", "90", 120, 210),
+        ("Urea", "200", 0, 210),
+        ("N rec,Manure N,Fertilizer cost,Fertilizer", "190,100,55,none", 210, 210),
+    ],
+)
+def test_fertilizer_in_the_crops_table_counts(farm, columns, cells, sure, most):
+    bring(farm, "crops", f"Field,Year,Crop,{columns}", f"N1,2027,corn grain,{cells}")
+    assert rates(farm, **SPRING) == about(sure / 0.012, most / 0.012)
+
+
+def test_fertilizer_in_both_tables_may_be_one_dressing(farm):
+    bring(farm, "crops", "Field,2027,2027 fertilizer N", "N1,corn grain,30")
+    bring(farm, "fertilizer", "Field,Date,N", "N1,2027-04-20,30")
+    assert rates(farm, **SPRING) == about(150 / 0.012, 180 / 0.012)
+
+
+@pytest.mark.parametrize(("mean", "verdict"), [(6, "allowed"), (7, "prohibited")])
+def test_the_crops_table_may_state_the_rotations_p_index(farm, mean, verdict):
+    """NR 151.04 allows a mean of 6."""
+    bring(farm, "crops", "Field,Year,Crop,Annual PI,Rot. Avg PI", f"N1,2027,corn grain,2,{mean}")
+    assert judged(farm)["verdict"] == verdict
+
+
+def test_the_crops_tables_soil_test_serves_a_field_with_none(farm):
+    """NR 243.14(5)(b) closes a field over 200 ppm."""
+    farm.remove("soil-tests", all=True)
+    bring(farm, "crops", "Field,Year,Crop,Soil test P", "N1,2027,corn grain,250")
+    assert judged(farm)["verdict"] == "prohibited"
+
+
+@pytest.mark.parametrize(
+    ("kind", "header", "row", "column", "home"),
+    [
+        ("fields", "Field,Acres", "N1,40", "Fertilizer N", "fertilizer"),
+        ("log", "Field,Date,GPA", "N1,2026-10-01,9000", "Starter N", "fertilizer"),
+        ("fertilizer", "Field,Date,N", "N1,2027-04-20,30", "Manure tons/ac", "log"),
+        ("crops", "Field,Year,Crop", "N1,2027,corn grain", "Depth to bedrock", "fields"),
+        ("soil-tests", "Field,P", "N1,20", "P Index", "fields"),
+    ],
+)
+def test_another_tables_figures_are_not_dropped(farm, kind, header, row, column, home):
+    with pytest.raises(spreadable.InputError, match=f"{column}.*belongs to the {home} table"):
+        bring(farm, kind, f"{header},{column}", f"{row},13")
+    assert not farm.import_(kind, farm.path.with_name(f"{kind}.csv"), columns={column: "ignore"}).problems
 
 
 def test_an_import_says_what_nitrogen_it_replaced(farm):

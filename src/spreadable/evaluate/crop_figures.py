@@ -83,6 +83,10 @@ def _mean_p_index(years: int) -> Callable[[CropNeeds], _Flat]:
     return mean
 
 
+def _rotation_p_index(needs: CropNeeds) -> _Flat:
+    return _ends(stated) if (stated := needs.rotation_p_index) else _mean_p_index(terms.rotation.years)(needs)
+
+
 def _removed(needs: CropNeeds, years: Iterable[int]) -> _Flat:
     """A goal that is only a band is asked for where the removal could tip a verdict."""
     low, high, lacks = flat(total(needs.in_year(year).p2o5_removal for year in years))
@@ -140,7 +144,7 @@ def _binds_on_a_part(needs: CropNeeds) -> _Flat:
 TABLE_FACTS: dict[NumberFact, Callable[[CropNeeds], _Flat]] = {
     fertility.p_ppm: lambda needs: _ends(needs.soil_test.p_ppm),
     fertility.p_index: lambda needs: _ends(needs.p_index),
-    fertility.rotation_p_index: _mean_p_index(terms.rotation.years),
+    fertility.rotation_p_index: _rotation_p_index,
     fertility.four_year_p_index: _mean_p_index(terms.four_years.years),
 }
 FIGURES: dict[object, Callable[[CropNeeds], _Flat]] = {

@@ -84,7 +84,7 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
     listed = sorted(set(map(names.place, _listed_names(farm, jobs))))
     names = names.adding(typed)
     names, meanings = _meanings(names, listed)
-    strange = _strange(names, farm) - {*listed, *meanings}
+    strange = farm.strange_among(names) - {*listed, *meanings}
     final = np.append(np.arange(len(names)), NOWHERE)
     for name, answer in _answers(rows.changed({soil.field: typed}), farm, jobs):
         place, meant = names.place(name), names.place(answer)
@@ -138,15 +138,6 @@ def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:
             "Correct the name, add the field, or say that it is other ground.",
             actions=(SetFact(soil.field_meant.name, "none"),),
         )
-
-
-def _strange(names: Names, farm: FarmSnapshot) -> set[int]:
-    """Return the names that have no crops or soil tests, and are not numbered like one of the farm's fields."""
-    if not farm.known_fields:
-        return set()
-    cropped = {names.place(name) for kind in ("crops", "soil-tests") for name in used(farm.tables[kind][soil.field])}
-    others = set(range(len(farm.known_fields), len(names))) - cropped
-    return {place for place in others if not farm.known_fields.has_series_of(names[place])}
 
 
 def _listed_names(farm: FarmSnapshot, jobs: Jobs) -> list[str]:

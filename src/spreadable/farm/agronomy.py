@@ -99,9 +99,11 @@ class Agronomy:
         """For each listed field, the unlisted names that may mean it, each with whether that is still in doubt."""
         listed, answers = self._farm.known_fields, each_row(self._farm.answers)
         said = {self._fields.place(row.text(soil.field)): row.text(soil.field_meant) for row in answers}
+        strange = self._farm.strange_among(self._fields)
         found: dict[int, dict[int, bool]] = {}
         for name in range(len(listed), len(self._fields)):
-            for field in [listed.place(said[name])] if said.get(name) else _may_mean(self._fields[name], listed):
+            meant = [listed.place(said[name])] if said.get(name) else _may_mean(self._fields[name], listed)
+            for field in meant or (range(len(listed)) if name in strange else ()):
                 found.setdefault(field, {})[name] = not said.get(name)
         return found
 
@@ -177,6 +179,10 @@ class Agronomy:
         return calendar_of(self.crops(field), year)
 
     def _samples(self, field: int) -> list[Sample]:
+        """The crops table's soil test P serves a field that has no test of its own."""
+        rows = self._possible_rows("soil-tests", field)
+        if all(is_stray for _, is_stray in rows):
+            rows += [each for each in self._possible_rows("crops", field) if each[0].range(fertility.p_ppm)]
         return [
             Sample(
                 _days(row, work.date),
@@ -185,7 +191,7 @@ class Agronomy:
                 row.range(records.om_pct),
                 is_stray,
             )
-            for row, is_stray in self._possible_rows("soil-tests", field)
+            for row, is_stray in rows
         ]
 
     def _dressings(self, field: int) -> list[Dressing]:
@@ -193,6 +199,17 @@ class Agronomy:
         for row, is_stray in self._possible_rows("fertilizer", field):
             years, pounds = self._years_fed(field, row), self._pounds(row)
             found.append(Dressing(years, *pounds, row.day(work.date), is_stray or years.low != years.high))
+        return found + self._listed_with_crops(field, found)
+
+    def _listed_with_crops(self, field: int, dressings: Sequence[Dressing]) -> list[Dressing]:
+        """Return the crops table's fertilizer. Beside other `dressings` of its year, it may only repeat them."""
+        found: list[Dressing] = []
+        for row, is_stray in self._possible_rows("crops", field):
+            if any(pounds := [row.range(fact) for fact in (records.n_lb_ac, records.p2o5_lb_ac, records.k2o_lb_ac)]):
+                years = row.range(crop.crop_year) or Range()
+                may_repeat = any(each.years == years for each in (*dressings, *found))
+                n, p2o5, k2o = (each or Range.exactly(0) for each in pounds)
+                found.append(Dressing(years, n, p2o5, k2o, None, is_stray or may_repeat or years.low != years.high))
         return found
 
     def _pounds(self, row: Row) -> tuple[Range, Range, Range]:
@@ -271,6 +288,7 @@ def _planting(row: Row, year: int, extent: Extent = Extent.WHOLE) -> Planting:
         row.range(fertility.p_index),
         row.number(records.psnt_ppm),
         extent=extent,
+        rotation_p_index=row.range(fertility.rotation_p_index),
     )
 
 

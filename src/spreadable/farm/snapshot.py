@@ -18,7 +18,7 @@ from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.judging.known import Value
 from spreadable.land.site import ACRE, Features, Raster, Site
 from spreadable.logic.columns import Ints, Mask
@@ -90,6 +90,16 @@ class FarmSnapshot:
     def field_names(self) -> Names:
         """The known fields, and then every other name that a table gives a field."""
         return self.known_fields.adding(*(rows[soil.field] for rows in self.tables.values()))
+
+    def strange_among(self, names: Names) -> set[int]:
+        """Return the unlisted names that have no crops or soil tests, and are not numbered like a listed field."""
+        if not self.known_fields:
+            return set()
+        cropped = {
+            names.place(name) for kind in ("crops", "soil-tests") for name in used(self.tables[kind][soil.field])
+        }
+        others = set(range(len(self.known_fields), len(names))) - cropped
+        return {place for place in others if not self.known_fields.has_series_of(names[place])}
 
     @cached_property
     def source_names(self) -> Names:

@@ -100,6 +100,15 @@ class CropNeeds:
         return hull(Range(max(each.low for each in own), max(each.high for each in own)) for own in given)
 
     @cached_property
+    def rotation_p_index(self) -> Range | None:
+        """The plan's mean P Index, as the crops table states it for this year, or else for others of the rotation."""
+        for years in ([self], self.rotation()):
+            rows = (each for year in years for version in year._versions for each in version)
+            if stated := [each.rotation_p_index for each in rows if each.rotation_p_index]:
+                return hull(stated)
+        return None
+
+    @cached_property
     def soil_test(self) -> SoilTest:
         return soil_test(self.field.samples, dt.date(self.year, 6, 30))
 

@@ -55,6 +55,7 @@ class Planting:
     by_rotation: bool = False
     """Whether it comes from the field's rotation, and not from the crops table."""
     extent: Extent = Extent.WHOLE
+    rotation_p_index: Range | None = None
 
 
 @dataclass(frozen=True)

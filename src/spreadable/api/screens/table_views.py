@@ -125,7 +125,7 @@ def table_of(fact: AnyFact) -> Kind | None:
         return TableKind.SOURCES
     if fact.level not in (Level.RECORD, Level.CROP):
         return None
-    return next((kind for kind in EDITABLE if kind is not Layer.FIELDS and fact.name in _names_in(kind)), None)
+    return next((kind for kind in EDITABLE[::-1] if kind is not Layer.FIELDS and fact.name in _names_in(kind)), None)
 
 
 def table_view(farm: FarmFile, kind: Kind, also: str = "") -> TableView:

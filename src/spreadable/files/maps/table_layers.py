@@ -18,6 +18,7 @@ from spreadable.files import nesting
 from spreadable.files.cells.words import tidy
 from spreadable.files.maps import layer_columns, projections, state_wells
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, quoted, shape_array
+from spreadable.files.records.misfiled_columns import refuse_misfiled
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_reader import read_tables
 from spreadable.land.site import Layer, Shapes
@@ -36,9 +37,10 @@ _PAIR = re.compile(r"\(?(.+?)(?:\s*[,;/]\s*|(?<=[\dNn])\s+(?=-)|(?<=[\d\"°][Nn]
 
 
 def table_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
+    tables = read_tables(layer_columns.table_kind(request.kind), path, request.columns)
     return [
         ListedLayer(name, partial(_load, request, name, records), is_folder=request.kind is Layer.FIELDS)
-        for records in read_tables(layer_columns.table_kind(request.kind), path, request.columns)
+        for records in refuse_misfiled(request.kind, tables, request.columns)
         for name in [records.sheet or path.stem]
     ]
 

@@ -4,12 +4,16 @@ import datetime as dt
 import re
 from collections import defaultdict
 from functools import cache
+from typing import cast
 
+from spreadable.actions import NameColumn
 from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.files.cells.crop_cells import crop_named, each_crop
-from spreadable.files.cells.words import Unreadable, key
+from spreadable.files.cells.fertilizer_cells import NUTRIENTS, read_dressing
+from spreadable.files.cells.words import Unreadable, key, yes_or_no
+from spreadable.files.records.fertilizer_table import POUNDS_HEADERS, PRODUCT, PRODUCT_HEADER, SAYS_APPLIED, add_pounds
 from spreadable.files.records.record_sheet import CROP_YEAR, FIELD, NOTE, NOTES, RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.judging.known import Value
@@ -66,15 +70,13 @@ _Seasons = dict[tuple[str, int, str], RecordRow]
 """By field, year and the crop as the diary calls it."""
 
 
-def is_diary(sheet: RecordSheet) -> bool:
-    return all((sheet.columns(work.date), sheet.columns(NOTE), sheet.columns(records.crop))) and not sheet.columns(
-        crop.crop_year
-    )
+def _is_diary(sheet: RecordSheet) -> bool:
+    return all(map(sheet.columns, (work.date, NOTE, records.crop))) and not sheet.columns(crop.crop_year)
 
 
 def _diary_entries(sheet: RecordSheet) -> list[RecordRow]:
     """Return each year's crops from a diary's plantings and harvests. On other days, "current crop" is ambiguous."""
-    for name in sheet.columns(records.yield_goal, records.actual_yield, work.acres):
+    for name in sheet.columns(*_YIELDS, work.acres, *_FERTILIZER):
         sheet.ignore(name)
     sheet.gather(but=[NOTE, records.crop, records.previous_crop])
     seasons: _Seasons = {}
@@ -94,7 +96,7 @@ def _enter(sheet: RecordSheet, row: int, seasons: _Seasons) -> bool:
         return False
     if not isinstance(day, Range) or day.high - day.low >= 1:
         return False
-    entry, date = _named(sheet, row, column), date_of(day.low)
+    entry, date = _planting(sheet, row, column, text), date_of(day.low)
     name = str(entry.values[records.crop])
     family = CROPS[name].family if name else ""
     year = date.year + bool(planted and family == "small grain" and date.month >= _SOWN_FOR_NEXT_YEAR_FROM_MONTH)
@@ -111,21 +113,14 @@ def _enter(sheet: RecordSheet, row: int, seasons: _Seasons) -> bool:
     return True
 
 
-def _named(sheet: RecordSheet, row: int, column: str) -> RecordRow:
-    entry = RecordRow(row, {})
-    with sheet.reading(entry, column, records.crop):
-        entry.values[records.crop] = crop_named(sheet.text(row, column))
-    return entry
-
-
 def _years_before(sheet: RecordSheet, seasons: _Seasons) -> list[RecordRow]:
     """Return the crops in a "previous crop" column, for the years that the diary does not cover itself."""
     told, found = {(field, year) for field, year, _ in seasons}, []
     for (field, year, _), season in seasons.items():
         for column in sheet.columns(records.previous_crop):
-            if (field, year - 1) not in told and sheet.text(season.row, column):
+            if (field, year - 1) not in told and (text := sheet.text(season.row, column)):
                 told.add((field, year - 1))
-                found.append(_named(sheet, season.row, column))
+                found.append(_planting(sheet, season.row, column, text))
                 found[-1].values[crop.crop_year] = Range.exactly(year - 1)
     return found
 
@@ -134,14 +129,18 @@ _UNITS = part("units")
 _UNIT = r"(?: (?:bu|bushels?|t|tons?|cwt|lbs?|or|per|a|ac|acre|ha|dm|dry|wet))*"
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _YIELDS = (records.yield_goal, records.actual_yield)
-_DETAILS = (
+DETAILS = (
     crop.planting_date,
     records.harvest_date,
     records.stand,
     records.regrowth_in,
     fertility.p_index,
     records.psnt_ppm,
+    fertility.rotation_p_index,
+    fertility.p_ppm,
 )
+_FERTILIZER = (*NUTRIENTS, PRODUCT)
+_P_INDEX, _MEAN = r"(?:(?:p|phosphorus) index|pi)", r"(?:rot|rotation(?:al)?|avg|ave|average|mean)"
 
 PATTERNS = (
     *FIELD,
@@ -153,7 +152,11 @@ PATTERNS = (
     HeaderPattern(records.harvest_date, r"harvest date|(?:date )?harvested"),
     HeaderPattern(records.stand, r"(?:legume |alfalfa )?stand(?: quality| rating| density)?"),
     HeaderPattern(records.regrowth_in, r"regrowth(?: height)?(?: in| inches)?"),
-    HeaderPattern(fertility.p_index, r"(?:annual |yearly |wi )?(?:(?:p|phosphorus) index|pi)(?: annual| pi)?"),
+    HeaderPattern(fertility.p_index, rf"(?:annual |yearly |wi )?{_P_INDEX}(?: annual| pi)?"),
+    HeaderPattern(fertility.rotation_p_index, rf"(?:{_MEAN} )+{_P_INDEX}|{_P_INDEX}(?: {_MEAN})+"),
+    HeaderPattern(fertility.p_ppm, r"(?:(?:avg )?soil (?:test )?p|bray (?:1 )?p(?: 1)?|stp)(?: ppm)?|p ppm"),
+    *(HeaderPattern(fact, header) for fact, header in POUNDS_HEADERS.items()),
+    HeaderPattern(PRODUCT, PRODUCT_HEADER),
     HeaderPattern(records.psnt_ppm, r"psnt(?: ppm)?"),
     HeaderPattern(work.acres, r"(?:crop |planted |field )?(?:acres|acreage|ac)(?: planted)?|(?:area|size) ac(?:res)?"),
     HeaderPattern(_UNITS, r"(?:yield (?:goal )?)?units?"),
@@ -172,13 +175,13 @@ def without_year(header: str) -> list[tuple[str, None]]:
 def entries(sheet: RecordSheet) -> list[RecordRow]:
     if not sheet.columns(records.crop) and records.crop not in sheet.settings:
         raise InputError(f"{sheet.feedback.file} names no crop. Add a Crop column, or a column for each year.")
-    if is_diary(sheet):
+    if _is_diary(sheet):
         return _diary_entries(sheet)
     for name in sheet.columns(NOTE, work.date, records.previous_crop):
         sheet.ignore(name)
     years = _columns_by_year(sheet)
-    sheet.gather(but=[records.crop, _UNITS, *_YIELDS, *_DETAILS])
-    details = {name: sheet.fact_reader.read(name) for name in sheet.columns(*_DETAILS)}
+    sheet.gather(but=[records.crop, _UNITS, *_YIELDS, *DETAILS, *_FERTILIZER])
+    details = {name: sheet.fact_reader.read(name) for name in sheet.columns(*DETAILS)}
     found = []
     for row in sheet.rows:
         for year, columns in years.items():
@@ -186,14 +189,45 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
             for entry in grown:
                 if year:
                     entry.values[crop.crop_year] = Range.exactly(year)
-                for fact in _DETAILS:
-                    for name in columns.get(fact, ()):
-                        if sheet.text(row, name) and fact in details[name]:
-                            entry.values[fact] = details[name][fact].at(row)
+                for fact in DETAILS:
+                    for name, _ in sheet.filled(row, columns.get(fact, ())):
+                        entry.values[fact] = details[name][fact].at(row)
+            if grown:
+                _add_fertilizer(sheet, grown[0], columns)
             found += grown
     for entry in found:
         _date_by_harvest(sheet, entry)
     return found
+
+
+def _add_fertilizer(sheet: RecordSheet, entry: RecordRow, columns: dict[AnyFact, list[str]]) -> None:
+    """Add the year's fertilizer. Under a bare "N" it may be only what the crop needs, so it counts possibly."""
+    for fact in NUTRIENTS:
+        names = columns.get(fact, [])
+        bare = [
+            name
+            for name in names
+            if not (sheet.is_chosen(name) or name == fact.name or re.search(SAYS_APPLIED, key(name)))
+        ]
+        add_pounds(sheet, entry, fact, [name for name in names if name not in bare])
+        for name, text in sheet.filled(entry.row, bare):
+            message = "This may be fertilizer or only the crop's need, so it possibly counts."
+            cures = NameColumn(name, fact.name), NameColumn(name, "ignore")
+            sheet.feedback.warn(message, "Say which.", *cures, column=name)
+            with sheet.reading(entry, name, fact):
+                _add(entry, fact, Range(0, sheet.measure(text, fact)[0].high))
+    for name, text in sheet.filled(entry.row, columns.get(PRODUCT, ())):
+        if yes_or_no(text) != "no":
+            reading = read_dressing(text, sheet.fact_reader.decimal)
+            for nutrient, pounds in reading.values.items():
+                _add(entry, nutrient, cast(Range, pounds))
+            if reading.trouble:
+                sheet.complain(entry.row, name, reading.trouble)
+
+
+def _add(entry: RecordRow, fact: AnyFact, pounds: Range) -> None:
+    before = cast(Range, entry.values.get(fact, Range.exactly(0)))
+    entry.values[fact] = Range(before.low + pounds.low, before.high + pounds.high)
 
 
 def _date_by_harvest(sheet: RecordSheet, entry: RecordRow) -> None:
@@ -225,7 +259,7 @@ def _day(value: Value | None) -> dt.date | None:
 def _columns_by_year(sheet: RecordSheet) -> dict[int | None, dict[AnyFact, list[str]]]:
     """Return each year's columns, by fact. In a table with a row for each crop, the only year is None."""
     years: dict[int | None, dict[AnyFact, list[str]]] = defaultdict(lambda: defaultdict(list))
-    facts = {name: fact for fact in (records.crop, *_YIELDS, *_DETAILS) for name in sheet.columns(fact)}
+    facts = {name: fact for fact in (records.crop, *_YIELDS, *DETAILS, *_FERTILIZER) for name in sheet.columns(fact)}
     dated = {name: int(match[0]) for name in facts if (match := _YEAR.search(key(name)))}
     planned: set[int | None] = {year for name, year in dated.items() if facts[name] is records.crop}
     planned = planned or {None}
@@ -247,6 +281,8 @@ def _plantings(sheet: RecordSheet, row: int, columns: dict[AnyFact, list[str]]) 
         grown = [RecordRow(row, {records.crop: sheet.settings[records.crop]})]
     else:
         grown = [_planting(sheet, row, name, text) for name, text in written]
+    for name in (name for name, text in written if is_bare_corn(text)):
+        sheet.feedback.warn(*BARE_CORN, column=name)
     if len(grown) > 1:
         cure = 'Write "rye silage" for a forage, "alfalfa seeding" for a new stand, and leave out a cover crop.'
         sheet.feedback.warn("Two crops in a cell were read as two harvests in one year.", cure, column=names[0])
@@ -254,9 +290,8 @@ def _plantings(sheet: RecordSheet, row: int, columns: dict[AnyFact, list[str]]) 
         grown = [RecordRow(row, {})]
         sheet.complain(row, names[0], Unreadable("The crop is blank.", "Fill it in."))
     for fact in _YIELDS:
-        for name in columns.get(fact, ()):
-            if sheet.text(row, name):
-                _add_yields(sheet, grown, name, fact)
+        for name, _ in sheet.filled(row, columns.get(fact, ())):
+            _add_yields(sheet, grown, name, fact)
     return grown
 
 
@@ -264,8 +299,6 @@ def _planting(sheet: RecordSheet, row: int, column: str, text: str) -> RecordRow
     entry = RecordRow(row, {})
     with sheet.reading(entry, column, records.crop):
         entry.values[records.crop] = crop_named(text)
-    if is_bare_corn(text):
-        sheet.feedback.warn(*BARE_CORN, column=column)
     return entry
 
 

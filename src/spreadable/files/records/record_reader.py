@@ -13,6 +13,7 @@ from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
 from spreadable.files.cells.crop_cells import crop_named
+from spreadable.files.cells.fertilizer_cells import NUTRIENTS
 from spreadable.files.cells.words import Unreadable, listed, squeezed
 from spreadable.files.opening import first_characters
 from spreadable.files.records import (
@@ -23,7 +24,7 @@ from spreadable.files.records import (
     source_table,
     weather_table,
 )
-from spreadable.files.records.fertilizer_table import NUTRIENTS
+from spreadable.files.records.misfiled_columns import refuse_misfiled
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet, Values
 from spreadable.files.settings import read_changes, read_settings
 from spreadable.files.tables.cell_grid import CellGrid
@@ -85,15 +86,7 @@ _KINDS = {
         crop_table.entries,
         needed=[soil.field, crop.crop_year],
         telling=[records.crop, records.yield_goal, records.actual_yield],
-        others=[
-            crop.planting_date,
-            records.harvest_date,
-            records.stand,
-            records.regrowth_in,
-            fertility.p_index,
-            records.psnt_ppm,
-            work.acres,
-        ],
+        others=[*crop_table.DETAILS, work.acres, *NUTRIENTS],
         words=crop_table.without_year,
     ),
     "soil-tests": _RecordKind(
@@ -177,7 +170,7 @@ def read_table(
     """Return the entries in each sheet. `columns` maps the user's headers to facts, and `settings` fills blanks."""
     if kind == "log":
         values = cast(Values, read_settings(settings))
-        return [_filled(each, values) for each in read_log(path, columns)]
+        return [_filled(each, values) for each in refuse_misfiled(kind, read_log(path, columns), columns)]
     if kind not in _KINDS:
         raise InputError(f'There is no kind of table called "{kind}". Name {listed([*_KINDS, "log"], "or")}.')
     spec = _KINDS[kind]
@@ -198,7 +191,7 @@ def read_table(
         facts = [fact for fact in spec.facts if fact.name in EVERY_FACT]
         return sheet.records(spec.entries(sheet), facts, spec.needed)
 
-    return read_sheets(grids, spec.headers(columns), read)
+    return refuse_misfiled(kind, read_sheets(grids, spec.headers(columns), read), columns)
 
 
 def headed_grids(kind: str, path: TableSource) -> list[CellGrid]:

@@ -1,7 +1,7 @@
 """One sheet of farm records while it is read, and the header patterns that several kinds share."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,11 +14,7 @@ from spreadable.facts.fact import AnyFact, NumberFact, TextFact
 from spreadable.files import opening
 from spreadable.files.cells.number_cells import AmountReader, Decimal
 from spreadable.files.cells.values import read_cell, unknown
-from spreadable.files.cells.words import (
-    Unreadable,
-    is_blank,
-    tidy,
-)
+from spreadable.files.cells.words import Unreadable, is_blank, tidy
 from spreadable.files.tables.headers import HeaderPattern, Role, part
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.table_columns import Columns, FactReader, column_of, overlaid, unknown_in
@@ -36,6 +32,12 @@ NOTE = part("note")
 NOTES = HeaderPattern(NOTE, "|".join(f"{Role.ACTIVITY.value}, {Role.NOTE.value}".split(", ")))
 N, P, K = r"(?:n|nitrogen)", r"(?:p|phosphor(?:o?us)|phos)", r"(?:k|potassium)"
 P2O5, K2O = r"(?:p 2 o 5|p 205|phosphate)", r"(?:k 2 o|k 20|potash)"
+_NO_AMOUNT = r"cost|price|value|ratio|source|product"
+
+
+def with_word(word: str, unless: str = _NO_AMOUNT) -> str:
+    """Return a pattern for the headers that hold `word`, and none of the words in `unless`."""
+    return rf"(?!.*(?<!\S)(?:{unless})(?!\S))(?:.* )?(?:{word})(?: .*)?"
 
 
 Values = dict[AnyFact, Value]
@@ -103,6 +105,10 @@ class RecordSheet:
     def text(self, row: int, *columns: str) -> str:
         cells = (self._texts[name][row] for name in columns)
         return "; ".join(cell.strip()[: opening.CELL_CHARACTERS] for cell in cells if not is_blank(cell))
+
+    def filled(self, row: int, columns: Iterable[str]) -> list[tuple[str, str]]:
+        """Return each of `columns` that is not blank in `row`, with its text."""
+        return [(name, text) for name in columns if (text := self.text(row, name))]
 
     def measure(self, text: str, fact: NumberFact) -> tuple[Range, str]:
         """Return a cell's figure, and the text of its unit."""

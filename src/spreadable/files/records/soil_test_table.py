@@ -19,14 +19,18 @@ from spreadable.facts.fact import NumberFact
 from spreadable.files import opening
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Unreadable, key, squeezed
-from spreadable.files.records.record_sheet import FIELD, K, P, RecordRow, RecordSheet
+from spreadable.files.records.record_sheet import FIELD, K, P, RecordRow, RecordSheet, with_word
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import HeaderPattern, Headers, part
 from spreadable.files.tables.missing_header import numbered_columns, under_header
 from spreadable.files.tables.table_layout import Row, filled_cells, meanings
 
 _DEPTH, _METHOD = part("depth"), part("method")
-_NO_LEVEL = r"(?!.*(?:%|\b(?:pct|percent|sat|saturation|rec|rating|level|category|ratio|index|2 o|bs)\b))"
+_NO_LEVEL = (
+    r"%|pct|percent|sat|saturation|rec|recommend\w*|need\w*|removal|rating|level|category|class|status|interp\w*|"
+    r"ratio|index|2 o|bs"
+)
+"""Words with which a header gives something about P or K other than its ppm."""
 
 PATTERNS = (
     *FIELD,
@@ -39,14 +43,14 @@ PATTERNS = (
     ),
     HeaderPattern(records.ph, r"(?:soil |water |1 1 )*p ?h(?: water| 1 1| s ph 1 1\b.*)*"),
     HeaderPattern(_METHOD, r"(?:p |test |extraction )?(?:method|extractant|extraction|units?)"),
-    HeaderPattern(records.k_ppm, rf"{_NO_LEVEL}(?:.* )?(?:{K}|stk)(?: .*)?"),
-    HeaderPattern(fertility.p_ppm, rf"{_NO_LEVEL}(?:.* )?(?:{P}|stp|bray|olsen)(?: .*)?"),
+    HeaderPattern(records.k_ppm, with_word(f"{K}|stk", _NO_LEVEL)),
+    HeaderPattern(fertility.p_ppm, with_word(f"{P}|stp|bray|olsen", _NO_LEVEL)),
     HeaderPattern(_DEPTH, r"(?:sample )?depth(?: range)?(?: in)?"),
 )
 
 _BRAY_1 = r"\bs [pk] b 1 1 10[. \d]*|\bl modv 2 soil (?:p 004|k 007)\b|\bbray(?: [pk])?(?: 1| i)?\b|\bp 1\b"
 """By its Modus method codes, or by name."""
-_HARMLESS = rf"\b(?:{P}|{K}|st[pk]|soil|test|avg|average|in|ppm|mg kg)\b"
+_HARMLESS = rf"\b(?:{P}|{K}|st[pk]|soil|test|avg|average|in|ppm|mg kg|grid|zone|composite)\b"
 
 
 def entries(sheet: RecordSheet) -> list[RecordRow]:

@@ -9,7 +9,7 @@ from spreadable.facts import records, work
 from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Unreadable, key, tidy
-from spreadable.files.records.record_sheet import K2O, P2O5, K, N, P, RecordRow, RecordSheet
+from spreadable.files.records.record_sheet import K2O, P2O5, K, N, P, RecordRow, RecordSheet, with_word
 from spreadable.files.tables.headers import HeaderPattern, part
 from spreadable.logic.ranges import Range
 
@@ -42,8 +42,8 @@ PATTERNS = (
     HeaderPattern(records.latitude, "lat(?:itude)?"),
     HeaderPattern(records.longitude, "lon(?:g|gitude)?"),
     HeaderPattern(_BASIS, r"(?:analysis |reporting )?(?:basis|units?)|uom"),
-    *(HeaderPattern(fact, rf"(?:.* )?{name}(?: .*)?") for fact, name in _NAMES.items()),
-    *(HeaderPattern(fact, rf"(?:.* )?{name}(?: .*)?") for fact, (name, _, _) in _ELEMENTS.items()),
+    *(HeaderPattern(fact, with_word(name)) for fact, name in _NAMES.items()),
+    *(HeaderPattern(fact, with_word(name)) for fact, (name, _, _) in _ELEMENTS.items()),
 )
 
 _POUNDS = r"(?:lbs?|pounds?|#)(?: per)?"
@@ -108,12 +108,12 @@ def _degrees(fact: NumberFact, text: str) -> Range:
 def _analysis(sheet: RecordSheet, row: int) -> RecordRow:
     entry = RecordRow(row, {})
     for fact in _PLACE:
-        for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):
+        for name, text in sheet.filled(row, sheet.columns(fact)):
             with sheet.reading(entry, name, fact):
-                entry.values[fact] = _degrees(fact, tidy(sheet.text(row, name)).replace("- ", "-"))
+                entry.values[fact] = _degrees(fact, tidy(text).replace("- ", "-"))
     figures: dict[NumberFact, list[_Figure]] = {}
     for fact in _NAMES:
-        for name in (each for each in sheet.columns(fact) if sheet.text(row, each)):
+        for name, _ in sheet.filled(row, sheet.columns(fact)):
             with sheet.reading(entry, name, fact):
                 figure = _figure(sheet, row, name, fact)
                 figures.setdefault(fact, []).append(figure)
