@@ -130,4 +130,4 @@ def test_rolling_lists_the_crops_carries_the_stock_and_names_the_samples_due(tmp
     assert "Have Pit analysed" in done.words
     assert "already" in farm.roll(2030).notes[0]
     assert farm.table("crops").filter(crop_year=2030)["crop"].to_list() == ["rye silage", "soybean"]
-    assert farm.table("sources")["stored_gal"].to_list() == [1_600_000]
+    assert farm.table("sources")["stored_gal"].to_list() == [2_000_000, 1_600_000]

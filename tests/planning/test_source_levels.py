@@ -7,7 +7,7 @@ import datetime as dt
 
 import pytest
 from made_up_farms import add_table
-from planning.test_agronomy import made_up
+from planning.test_agronomy import PIT, made_up
 from planning.test_papers import COWS
 
 from spreadable.farm.herd import manure_made
@@ -57,6 +57,45 @@ def test_an_undated_stock_is_of_23_october_in_the_plan_and_the_report(tmp_path):
     assert to_place(plan) == 100_000 + 189 * 2_000
     assert report["sources"][0]["highest_levels"]["2026-12"] == 100_000 + 69 * 2_000
     assert all("has no date" in str(each["warnings"]) for each in (plan, report))
+
+
+def test_a_pit_with_no_stock_was_empty_last_spring_in_the_plan_and_the_report(tmp_path):
+    """From 30 April, 700,000 gal take 350 days to come in: until 15 April. 31 December is 245 days on."""
+    farm = dairy(tmp_path, date="", stored_gal="", capacity_gal=700_000)
+    (pit,) = storage(farm)["sources"]
+    assert (pit["overflows"], pit["highest_levels"]["2026-12"], pit["level_measured"]) == ("2027-04-16", 490_000, None)
+    assert to_place(farm.plan(2027, keep=True).to_dict()) == 730_000
+    assert storage(farm)["sources"][0]["overflows"] is None
+
+
+def test_what_is_expected_replaces_the_herds_manure_in_the_plan_and_the_report(tmp_path):
+    """605,000 gal in the 121 days to 30 April are 5,000 a day, so the pit is full after 60: on 28 February."""
+    farm = dairy(tmp_path, expected_gal=605_000, capacity_gal=600_000)
+    assert "Pit overflows from 1 Mar 2027" in " ".join(farm.plan(2027, keep=True).lines())
+    assert storage(farm)["sources"][0]["overflows"] == "2027-03-01"
+
+
+def test_a_pass_with_no_source_lowers_the_pit_in_the_plan_and_the_report(tmp_path):
+    """31 January is 32 days after the stock."""
+    farm = dairy(tmp_path)
+    farm.record({"field": "A", "date": "2026-12-30", "method": "injected", "acres": 40, "rate_gal_ac": 5_000})
+    assert to_place(farm.plan(2027).to_dict()) == 100_000 + 121 * 2_000
+    assert storage(farm)["sources"][0]["highest_levels"]["2027-01"] == 100_000 + 32 * 2_000
+
+
+def test_a_later_year_planned_alone_does_not_place_the_first_years_stock_again(tmp_path):
+    farm = made_up(tmp_path, {name: dict(CORN) for name in "ABC"}, stored_gal=400_000, expected_gal=600_000)
+    left = farm.plan(2027, years=2, keep=True).to_dict()["years"][0]["sources"][0]["left"]
+    assert to_place(farm.plan(2028).to_dict()) == left + 600_000
+
+
+def test_a_pit_that_only_a_later_herd_fills_is_planned_from_then_on(tmp_path):
+    """From 1 September 2027 to 30 April 2028 are 243 days, and 100 cows make 3,200 gal a day with their water."""
+    farm = dairy(tmp_path)
+    farm.set_row("sources", PIT | {"source": "New pit"})
+    farm.set_row("herd", COWS | {"group": "new cows", "source": "New pit", "crop_year": 2028})
+    years = farm.plan(2027, years=2).to_dict()["years"]
+    assert [(each["sources"][0]["source"], to_place(each)) for each in years] == [("New pit", 0), ("New pit", 777_600)]
 
 
 def test_last_years_stock_is_carried_by_the_herd_and_the_log(tmp_path):

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from spreadable.errors import InputError, Problem
-from spreadable.facts import records, work
+from spreadable.facts import work
 from spreadable.facts.fact import AnyFact
+from spreadable.farm.herd import STORED
 from spreadable.farm.kept_plan import LineState
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
@@ -18,7 +19,9 @@ from spreadable.phrases import counted
 from spreadable.planning import rolling
 from spreadable.planning.kept_lines import changed_line, judged, open_lines, require_plan, why_broken
 from spreadable.planning.line_warnings import line_warnings
-from spreadable.planning.year.plan import Plan, require_clear_rotations
+from spreadable.planning.year.plan import require_clear_rotations
+from spreadable.planning.year.plan_results import Plan
+from spreadable.planning.year.plan_terms import first_day
 from spreadable.store import change_journal, database, keyed_rows, plan_versions
 from spreadable.store.loading import StoredFarm
 from spreadable.store.receipts import Receipt
@@ -77,12 +80,9 @@ def roll(stored: StoredFarm, law: Law, year: int) -> Receipt:
             return replace(receipt, notes=[f"The farm was already rolled into crop year {year}, and is as it was."])
         for row in crops:
             keyed_rows.set_row(db, TableKind.CROPS, row, None, add=True)
-        for source, unit, amount, day, place, doubts in stocks:
-            values: dict[AnyFact, Any] = {records.RECORD_FACTS[f"stored_{unit}"]: Range.exactly(amount)}
-            if day:
-                values |= {work.source: source, work.date: Range.exactly(day_number(day))}
-            row_number = None if day else stored.tables[TableKind.SOURCES].ids.item(place)
-            keyed_rows.set_row(db, TableKind.SOURCES, values, row_number, add=False)
+        for source, unit, amount, doubts in stocks:
+            values: dict[AnyFact, Any] = {work.source: source, work.date: Range.exactly(day_number(first_day(year)))}
+            keyed_rows.set_row(db, TableKind.SOURCES, values | {STORED[unit]: Range.exactly(amount)}, None, add=False)
             receipt.notes.append(f"{source} should hold {amount:,} {unit} this fall. Correct that once it is measured.")
             receipt.warnings.extend(doubts)
     return receipt

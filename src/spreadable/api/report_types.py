@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from spreadable.planning.job_sheets import JobSheet, JobSheets
     from spreadable.planning.plan_progress import PlanProgress
     from spreadable.planning.week import FieldWeek, Week
-    from spreadable.planning.year.plan import ChosenLine, Plan
+    from spreadable.planning.year.plan_results import ChosenLine, Plan
     from spreadable.questions.open_questions import Question
     from spreadable.reports.budget_report import Accounts
     from spreadable.reports.document import Document

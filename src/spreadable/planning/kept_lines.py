@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,8 +47,8 @@ _DONE = 0.75
 """The share of a line's amount from which it counts as hauled."""
 
 
-class LoggedAmount(NamedTuple):
-    """What one pass of the log surely took from a source."""
+class HauledAmount(NamedTuple):
+    """What one pass surely took from a source, or is planned to take."""
 
     field: str
     source: str
@@ -57,7 +57,7 @@ class LoggedAmount(NamedTuple):
     unit: str
     amount: float
     entry: int
-    """Its number in the log, or 0 if only a track shows it."""
+    """Its number in the log, or 0 if it is planned or only a track shows it."""
 
 
 class JudgedLine(NamedTuple):
@@ -98,7 +98,7 @@ def require_plan(farm: FarmSnapshot) -> KeptPlan:
     return farm.plan
 
 
-def logged_amounts(law: Law, farm: FarmSnapshot, years: range) -> list[LoggedAmount]:
+def logged_amounts(law: Law, farm: FarmSnapshot, years: range) -> list[HauledAmount]:
     """Return the passes of the log that may feed some crop years. One whose year is in doubt feeds the later."""
     dates = farm.log[work.date]
     since = day_number(dt.date(years[0] - 1, 1, 1))
@@ -113,12 +113,20 @@ def logged_amounts(law: Law, farm: FarmSnapshot, years: range) -> list[LoggedAmo
             names = farm.field_names.spelling(row.text(soil.field)), farm.source_names.spelling(row.text(work.source))
             amount = float(np.nan_to_num(amounts[unit][place]))
             found.append(
-                LoggedAmount(*names, int(year), row.day(work.date), unit, amount, farm.entries.item(places[place]))
+                HauledAmount(*names, int(year), row.day(work.date), unit, amount, farm.entries.item(places[place]))
             )
     return found
 
 
-def still_to_haul(farm: FarmSnapshot, lines: Sequence[PlanLine], logged: Sequence[LoggedAmount]) -> list[PlanLine]:
+def as_hauls(farm: FarmSnapshot, lines: Iterable[PlanLine]) -> list[HauledAmount]:
+    spelling = farm.source_names.spelling
+    return [
+        HauledAmount(each.field, spelling(each.source), each.year, each.day, each.unit, each.amount, 0)
+        for each in lines
+    ]
+
+
+def still_to_haul(farm: FarmSnapshot, lines: Sequence[PlanLine], logged: Sequence[HauledAmount]) -> list[PlanLine]:
     """Return the lines that the log has not carried out. One that is partly done has only its remaining acres."""
     alike, applied = defaultdict(list), defaultdict[str, float](float)
     for line in lines:
@@ -144,6 +152,12 @@ def open_lines(law: Law, farm: FarmSnapshot) -> list[PlanLine]:
     """Return the kept plan's lines that are neither barred nor hauled."""
     plan = require_plan(farm)
     return still_to_haul(farm, plan.passes, logged_amounts(law, farm, plan.years))
+
+
+def barred_windows(farm: FarmSnapshot, year: int) -> set[tuple[int, str]]:
+    """Return the field's place and the window of each of a crop year's barred lines."""
+    lines = farm.plan.all_lines if farm.plan else ()
+    return {(farm.field_names.place(each.field), each.window) for each in lines if each.is_barred and each.year == year}
 
 
 def is_missed(line: PlanLine, now: dt.date) -> bool:

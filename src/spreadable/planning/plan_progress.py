@@ -15,8 +15,9 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.timeline import crop_year_of
 from spreadable.law.books import Law
 from spreadable.planning.kept_lines import (
+    HauledAmount,
     JudgedLine,
-    LoggedAmount,
+    barred_windows,
     is_missed,
     judged,
     logged_amounts,
@@ -24,7 +25,7 @@ from spreadable.planning.kept_lines import (
     still_to_haul,
 )
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import Supply, less_hauled, supplies
+from spreadable.planning.year.supplies import supplies
 from spreadable.planning.year.trial_passes import PassLimits, trial_passes
 
 
@@ -81,7 +82,7 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
 
     left = still_to_haul(farm, plan.passes, logged)
     sums = defaultdict[tuple[str, str, str], list[float]](lambda: [0, 0, 0])
-    columns: list[Sequence[PlanLine | LoggedAmount]] = [plan.passes, logged, left]
+    columns: list[Sequence[PlanLine | HauledAmount]] = [plan.passes, logged, left]
     for column, passes in enumerate(columns):
         for each in (each for each in passes if each.year == year and is_chosen(each.field)):
             key = farm.field_names.spelling(each.field), farm.source_names.spelling(each.source), each.unit
@@ -89,7 +90,6 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
     checked = judged(law, farm, [each for each in left if not is_missed(each, now)])
     holding = [each.line for each in checked if each.holds]
     terms = PlanTerms.of(year, plan.terms)
-    sources = less_hauled(supplies(farm, terms), logged, year)
     return PlanProgress(
         farm,
         law,
@@ -99,23 +99,20 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
         [each for each in holding if each.year == year and is_chosen(each.field)],
         [each for each in left if each.year == year and is_chosen(each.field) and is_missed(each, now)],
         [each for each in checked if not each.holds and each.line.year >= year and is_chosen(each.line.field)],
-        [each for each in _openings(law, farm, terms, sources, holding) if is_chosen(each.field)],
+        [each for each in _openings(law, farm, terms, holding) if is_chosen(each.field)],
     )
 
 
-def _openings(
-    law: Law, farm: FarmSnapshot, terms: PlanTerms, sources: Sequence[Supply], holding: Sequence[PlanLine]
-) -> list[Opening]:
+def _openings(law: Law, farm: FarmSnapshot, terms: PlanTerms, holding: Sequence[PlanLine]) -> list[Opening]:
     """Return the best opening of each field that has no line left in the year, largest first."""
-    plan = require_plan(farm)
+    plan, sources = require_plan(farm), supplies(farm, terms)
     closed = [*plan.bars, *(each.field for each in holding if each.year == terms.year)]
-    barred = {(each.field, each.window) for each in plan.all_lines if each.year == terms.year and each.is_barred}
-    taken = set(map(farm.field_names.place, closed))
+    taken, barred = set(map(farm.field_names.place, closed)), barred_windows(farm, terms.year)
     passes = [
         each
         for each in trial_passes(farm, terms, sources, today())
         if each.field not in taken and each.method in terms.methods
-        if (farm.field_names[each.field], terms.windows[each.window].name) not in barred
+        if (each.field, terms.windows[each.window].name) not in barred
     ]
     if not passes:
         return []

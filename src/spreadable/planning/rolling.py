@@ -4,14 +4,11 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from spreadable.actions import Import, SetRow
+from spreadable.actions import Import
 from spreadable.errors import Problem
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.fact import AnyFact
 from spreadable.farm.herd import listed_sources
-from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.timeline import crop_year_of
@@ -19,12 +16,10 @@ from spreadable.law.books import Law
 from spreadable.law.nr243.general import SAMPLE_LIFE, SOIL_TEST_LIFE
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import YEARS, day_number
-from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import counted
-from spreadable.planning.kept_lines import logged_amounts, open_lines
-from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.source_levels import DAY, first_day, stated_stocks
-from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks, yearly_manure
+from spreadable.planning.kept_lines import HauledAmount, as_hauls, logged_amounts, open_lines
+from spreadable.planning.year.plan_terms import DAY, PlanTerms, first_day
+from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks
 
 
 def rotation_rows(farm: FarmSnapshot, year: int) -> Iterator[dict[AnyFact, Any]]:
@@ -37,13 +32,11 @@ def rotation_rows(farm: FarmSnapshot, year: int) -> Iterator[dict[AnyFact, Any]]
 
 
 class OpeningStock(NamedTuple):
+    """What a source holds on a crop year's first day."""
+
     source: str
     unit: str
     amount: float
-    day: dt.date | None
-    """The crop year's first, if the last stock was dated or the herd adds to it. It is then a row of its own."""
-    place: int
-    """Of the last stock, in the sources table."""
     doubts: list[Problem]
 
 
@@ -52,44 +45,26 @@ def opening_stocks(law: Law, farm: FarmSnapshot, year: int) -> Iterator[OpeningS
 
     A pit holds no more than its capacity. A source that has been measured in `year` is left out.
     """
-    last, terms = (PlanTerms.of(each, farm.plan.terms if farm.plan else {}) for each in (year - 1, year))
-    table, made, opening = farm.tables[TableKind.SOURCES], yearly_manure(farm, year), first_day(year)
-    sources = stocks(farm, last)
-    logged = [
-        each._replace(year=min(each.year, year - 1))
-        for each in logged_amounts(law, farm, range(first_year(sources, year - 1), year + 1))
-        if each.year < year or (each.day and each.day < opening)
-    ]
-    unlogged = [each for each in open_lines(law, farm) if each.year == year - 1] if farm.plan else []
-    for each in less_hauled(sources, logged, year - 1):
-        stated = stated_stocks(farm, each.name, each.unit, year)
-        if not stated or (stated[-1].is_dated and crop_year_of(stated[-1].day) == year):
+    sources, opening = stocks(farm, PlanTerms.of(year - 1, farm.plan.terms if farm.plan else {}), year), first_day(year)
+    logged = logged_amounts(law, farm, range(first_year(sources, year - 1), year + 1))
+    unlogged = as_hauls(farm, (each for each in open_lines(law, farm) if each.year < year)) if farm.plan else []
+    for each in less_hauled(sources, logged):
+        if not each.stock.is_stated or any(crop_year_of(stock.day) == year for stock in each.stocks):
             continue
-        fact = records.RECORD_FACTS[f"stored_{each.unit}"]
-        is_own = farm.source_names.places(table[work.source]) == farm.source_names.place(each.name)
-        rows = np.flatnonzero(is_own & table.stated(fact))
-        latest = rows[np.argsort(table[work.date].low[rows], kind="stable")[-1]]
-        new = each.carried_into(terms, each.total, made)
-        day = opening if stated[-1].is_dated or new.is_from_herd else None
-        amount = round(each.held(opening - DAY) + new.yearly / DAYS_A_YEAR if each.is_from_herd else new.held(opening))
-        doubts = list(_unlogged(each, [own for own in unlogged if farm.source_names.spelling(own.source) == each.name]))
+        amount = round(max(each.levels()[opening - DAY], 0) + each.inflow[opening])
+        doubts = list(_unlogged(each, unlogged))
         if amount > each.capacity:
-            message = (
-                f"By the log, {each.name} would hold {amount:,} {each.unit}, and it has room for {each.capacity:,.0f}."
-            )
+            message = f"By the log, {each.name} would hold {amount:,} {each.unit}, "
+            message += f"and it has room for {each.capacity:,.0f}."
             if each.unit == "gal":
                 amount, message = round(each.capacity), f"{message} It is taken to be full."
-            row = {"source": each.name, **({"date": "DATE"} if day else {}), fact.name: "AMOUNT"}
-            doubts.append(
-                Problem(message, "Measure it, and give its level.", actions=(SetRow(TableKind.SOURCES, row),))
-            )
-        yield OpeningStock(each.name, each.unit, amount, day, int(latest), doubts)
+            doubts.append(Problem(message, "Measure it, and give its level.", actions=(each.to_measure,)))
+        yield OpeningStock(each.name, each.unit, amount, doubts)
 
 
-def _unlogged(source: Supply, lines: Sequence[PlanLine]) -> Iterator[Problem]:
+def _unlogged(source: Supply, planned: Sequence[HauledAmount]) -> Iterator[Problem]:
     """Yield a warning of the planned passes since a source's stock that the log does not show."""
-    since = source.stock.day if source.stock and source.stock.is_dated else dt.date.min
-    if own := [each.amount for each in lines if each.day >= since]:
+    if own := [each.amount for each in planned if each.source == source.name and source.stock.precedes(each)]:
         yield Problem(
             f"The log lacks {counted(len(own), 'planned pass')} from {source.name}, "
             f"so that {sum(own):,.0f} {source.unit} is not taken off its stock.",

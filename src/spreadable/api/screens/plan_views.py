@@ -18,23 +18,21 @@ from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.site import ACRE
 from spreadable.law.books import Law
-from spreadable.planning.field_budgets import NO_RULES
 from spreadable.planning.kept_lines import (
+    HauledAmount,
     JudgedLine,
-    LoggedAmount,
+    as_hauls,
     is_missed,
     judged,
     logged_amounts,
     still_to_haul,
 )
 from spreadable.planning.line_warnings import line_warnings
-from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.storage_levels import Storage, storages
+from spreadable.planning.year.plan_results import FITS
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks, yearly_manure
+from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks
 
-_FITS = 0.01
-"""A source fits if no more than this share of it is left, as for the planner."""
 _CAUSES = 3
 
 
@@ -79,7 +77,7 @@ class SourceView(NamedTuple):
 
     @property
     def is_overdrawn(self) -> bool:
-        return self.placed > (1 + _FITS) * self.to_place
+        return self.placed > (1 + FITS) * self.to_place
 
 
 class PlanView(NamedTuple):
@@ -100,8 +98,7 @@ class PlanViewer:
 
     def __init__(self, law: Law, farm: FarmSnapshot) -> None:
         self.law, self.farm = law, farm
-        self._log = FarmYear(NO_RULES, farm, today().year, {})
-        self._logged: dict[range, list[LoggedAmount]] = {}
+        self._logged: dict[range, list[HauledAmount]] = {}
         self._judged: dict[str, tuple[list[PlanLine], list[LineView]]] = {}
         self._crops: dict[range, list[dict[int, str]]] = {}
 
@@ -141,19 +138,16 @@ class PlanViewer:
 
     def _sources(self, draft: PlanDraft, year: int, coming: Sequence[PlanLine]) -> list[SourceView]:
         """Return each source in `year`. Each year starts with what the year before has left."""
-        farm, views, supplies = self.farm, list[SourceView](), list[Supply]()
-        levels = {each.source: each for each in storages(self._log.log, year, coming)}
-        for terms in (PlanTerms.of(each, draft.terms) for each in range(draft.years[0], year + 1)):
-            made = yearly_manure(farm, terms.year)
-            carried = [
-                each.carried_into(terms, max(view.to_place - view.placed, 0), made)
-                for each, view in zip(supplies, views, strict=True)
-            ]
-            supplies = less_hauled(carried or stocks(farm, terms), self._logged[draft.years], terms.year)
-            own = defaultdict[str, list[PlanLine]](list)
-            for line in (each for each in coming if each.year == terms.year):
-                own[farm.source_names.spelling(line.source)].append(line)
-            views = [_source_view(each, own[each.name], terms, levels.get(each.name)) for each in supplies]
+        farm, terms, logged = self.farm, PlanTerms.of(draft.years[0], draft.terms), self._logged[draft.years]
+        found = [each.in_year(terms.in_year(year)) for each in stocks(farm, terms, year)]
+        before = less_hauled(found, [*logged, *as_hauls(farm, (each for each in coming if each.year < year))])
+        levels = {
+            each.source: each for each in storages(farm, year, less_hauled(found, [*logged, *as_hauls(farm, coming)]))
+        }
+        own = defaultdict[str, list[PlanLine]](list)
+        for line in (each for each in coming if each.year == year):
+            own[farm.source_names.spelling(line.source)].append(line)
+        views = [_source_view(each, own[each.name], each.terms, levels.get(each.name)) for each in before]
         return sorted(views, key=lambda each: (each.unit, -each.to_place))
 
 
@@ -173,7 +167,7 @@ def _line_view(farm: FarmSnapshot, terms: Mapping[str, str], found: JudgedLine) 
 def _source_view(supply: Supply, lines: Sequence[PlanLine], terms: PlanTerms, storage: Storage | None) -> SourceView:
     placed, rate = sum(each.amount for each in lines), median([each.rate for each in lines] or [0])
     left = supply.total - placed
-    to_find = math.ceil(left / (rate or terms.spreader(supply.unit).most)) if left > _FITS * supply.total else 0
+    to_find = math.ceil(left / (rate or terms.spreader(supply.unit).most)) if left > FITS * supply.total else 0
     return SourceView(supply.name, supply.unit, supply.total, placed, to_find, storage)
 
 

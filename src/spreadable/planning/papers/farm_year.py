@@ -26,7 +26,7 @@ from spreadable.nutrients.livestock import AnimalGroup, animal_units
 from spreadable.planning.farm_maps import FarmMap, JobMap
 from spreadable.planning.fertilizer import PlannedBudget, planned_budgets
 from spreadable.planning.field_budgets import FarmBudget, farm_budget
-from spreadable.planning.kept_lines import is_missed, open_lines
+from spreadable.planning.kept_lines import as_hauls, is_missed, logged_amounts, open_lines
 from spreadable.planning.papers.acreage import Acreage, SourceAcres, spring_job
 from spreadable.planning.papers.storage_levels import Storage, storages
 from spreadable.planning.papers.winter_fields import (
@@ -38,7 +38,7 @@ from spreadable.planning.papers.winter_fields import (
     with_passes,
 )
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.source_levels import undated
+from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks, undated
 from spreadable.progress import Progress
 
 
@@ -93,7 +93,18 @@ class FarmYear:
 
     @cached_property
     def storages(self) -> list[Storage]:
-        return list(storages(self.log, self.year, self.coming))
+        return list(storages(self.farm, self.year, self.sources))
+
+    @cached_property
+    def terms(self) -> PlanTerms:
+        return PlanTerms.of(self.year, self.farm.plan.terms if self.farm.plan else {})
+
+    @cached_property
+    def sources(self) -> list[Supply]:
+        """After the log and the `coming` passes. Each can be followed through the `years`."""
+        found = stocks(self.farm, self.terms, self.years[-1])
+        logged = logged_amounts(self.law, self.farm, range(first_year(found, self.year), self.years.stop + 1))
+        return less_hauled(found, [*logged, *as_hauls(self.farm, self.coming)])
 
     @property
     def years(self) -> range:
@@ -103,8 +114,8 @@ class FarmYear:
     @cached_property
     def planned_budgets(self) -> list[PlannedBudget]:
         """Of each of the `years`, after the log and the `coming` passes."""
-        terms = [PlanTerms.of(year, self.farm.plan.terms if self.farm.plan else {}) for year in self.years]
-        return planned_budgets(self.farm, self.coming, terms, {**read_settings(terms[0].facts), **self.settings})
+        terms = list(map(self.terms.in_year, self.years))
+        return planned_budgets(self.farm, self.coming, terms, {**read_settings(self.terms.facts), **self.settings})
 
     @cached_property
     def budget(self) -> FarmBudget:
@@ -141,7 +152,7 @@ class FarmYear:
     @cached_property
     def warnings(self) -> list[Problem]:
         """What is doubtful or lacking in the herd and its storage."""
-        found = list(permit_doubts(self.farm, self.year))
+        found = [*permit_doubts(self.farm, self.year), *undated(self.sources)]
         for each in self.storages:
             name = f'"{each.source}"'
             if not each.unit:
@@ -153,8 +164,6 @@ class FarmYear:
                 found.append(Problem(f"Neither book values nor hauling records tell what comes into {name}.", cure_))
             elif each.made.doubt:
                 found.append(Problem(each.made.doubt))
-            if each.made and each.measured and not each.is_dated:
-                found.append(undated(each.source, each.unit, each.measured))
             if each.capacity is None:
                 cure = SetRow(TableKind.SOURCES, {"source": each.source, CAPACITY[each.unit].name: "AMOUNT"})
                 found.append(Problem(f"{name} has no capacity.", "Give what is usable.", actions=(cure,)))

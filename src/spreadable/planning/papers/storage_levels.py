@@ -1,21 +1,18 @@
 """How long each storage takes to fill, and its level through a crop year."""
 
 import datetime as dt
-from collections import defaultdict
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from spreadable.evaluate.evaluation import Evaluation
-from spreadable.facts import work
-from spreadable.facts.row import each_row
 from spreadable.farm.herd import CAPACITY, ManureMade, listed_sources, manure_made, source_figure, unit_of
-from spreadable.farm.kept_plan import PlanLine
-from spreadable.judging.amounts import GALLONS, TONS
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.nr243.plan_figures import LIQUID_STORAGE, SOLID_STORAGE
 from spreadable.law.rule import Figure
 from spreadable.nutrients.livestock import DAYS_A_YEAR
-from spreadable.planning.year.source_levels import DAY, Stock, daily_inflow, days_from, first_day, stated_stocks
+from spreadable.planning.year.plan_terms import first_day
+from spreadable.planning.year.supplies import ROUNDING, Stock, Supply
 
 
 @dataclass(frozen=True)
@@ -28,12 +25,15 @@ class Storage:
     capacity: float | None
     levels: Mapping[dt.date, float]
     """At the end of each day. Nothing is taken to spill, so a level may be over the capacity."""
-    measured: dt.date | None
-    """The day of the reading that the levels start from. With none, they start from empty."""
+    start: Stock | None = None
+    """What its levels start from."""
     overdrawn: float = 0
     """How much more is hauled than it can have held."""
-    is_dated: bool = True
-    """Whether the farm gave the day of its reading."""
+
+    @property
+    def measured(self) -> dt.date | None:
+        """The day of the reading that the levels start from. With none, they start from empty."""
+        return self.start.day if self.start and self.start.is_stated else None
 
     @property
     def days(self) -> float | None:
@@ -55,8 +55,8 @@ class Storage:
     @property
     def overflows(self) -> dt.date | None:
         """The first day on which it is over its capacity."""
-        full = (day for day, level in self.levels.items() if self.capacity is not None and level > self.capacity)
-        return next(full, None)
+        most = math.inf if self.capacity is None else self.capacity + ROUNDING
+        return next((day for day, level in self.levels.items() if level > most), None)
 
     @property
     def monthly_peaks(self) -> dict[dt.date, float]:
@@ -65,38 +65,24 @@ class Storage:
         return {month: max(map(self.levels.__getitem__, days)) for month, days in months}
 
 
-def storages(log: Evaluation, year: int, planned: Sequence[PlanLine]) -> Iterator[Storage]:
-    """Yield each source's storage, as the farm's `log` and the `planned` passes empty it."""
-    farm, first, last = log.farm, first_day(year), first_day(year + 1) - DAY
-    made, hauls = manure_made(farm, year), _hauls(log, planned)
-    for source in listed_sources(farm):
-        if not (unit := unit_of(farm, source)):
-            yield Storage(source, "", None, None, {}, None)
-            continue
-        stocks = stated_stocks(farm, source, unit, year, {each.year for each in planned})
-        start = next((each for each in reversed(stocks) if each.day <= first), stocks[0] if stocks else Stock(first, 0))
-        readings, levels, level, overdrawn = {each.day: each.amount for each in stocks}, {}, 0.0, 0.0
-        if not start.is_dated:
-            before = days_from(first_day(start.day.year + 1), start.day - DAY)
-            readings[start.day] -= sum(hauls[source, unit, day] for day in before)
-        if own := made.get(source):
-            inflow = daily_inflow(farm, source, year, own.amount)
-            for day in days_from(start.day, last):
-                level = readings.get(day, level + inflow(day)) - hauls[source, unit, day]
-                if day >= first:
-                    levels[day], overdrawn = max(level, 0), overdrawn - min(level, 0)
-                level = max(level, 0)
-        capacity, measured = source_figure(farm, source, CAPACITY[unit]), start.day if stocks else None
-        yield Storage(source, unit, own, capacity, levels, measured, overdrawn if measured else 0, start.is_dated)
+def storages(farm: FarmSnapshot, year: int, sources: Sequence[Supply]) -> Iterator[Storage]:
+    """Yield the storage of each of the farm's sources. Those among `sources` whose inflow is known have levels."""
+    made, by_name = manure_made(farm, year), {each.name: each for each in sources}
+    for name in listed_sources(farm):
+        source = by_name.get(name)
+        unit = source.unit if source else unit_of(farm, name)
+        found = Storage(name, unit, made.get(name), source_figure(farm, name, CAPACITY[unit]) if unit else None, {})
+        yield _with_levels(found, source) if source else found
 
 
-def _hauls(log: Evaluation, planned: Sequence[PlanLine]) -> Mapping[tuple[str, str, dt.date], float]:
-    """Return what leaves each source on each day, in each unit. Of a logged range, the least counts."""
-    hauls, spelling = defaultdict[tuple[str, str, dt.date], float](float), log.farm.source_names.spelling
-    for unit, measure in (("gal", GALLONS), ("ton", TONS)):
-        for row, amount in zip(each_row(log.facts), log.hauled(measure).low.tolist(), strict=True):
-            if amount > 0 and (day := row.day(work.date)):
-                hauls[spelling(row.text(work.source)), unit, day] += amount
-    for line in planned:
-        hauls[spelling(line.source), line.unit, line.day] += line.amount
-    return hauls
+def _with_levels(storage: Storage, source: Supply) -> Storage:
+    first = first_day(source.terms.year)
+    stocks = [each for each in source.stocks if each.is_stated and each.day <= source.stock.day] or source.stocks
+    start = next((each for each in reversed(stocks) if each.day <= first), stocks[0])
+    if not (storage.made or any(source.inflow.values())):
+        return replace(storage, start=start)
+    levels = {day: round(level, 4) for day, level in source.levels().items() if day >= max(first, start.day)}
+    short = [-level for level in levels.values() if level < 0 and start.is_stated]
+    overdrawn = sum(short) if source.is_from_herd else max(short, default=0)
+    shown = {day: max(level, 0) for day, level in levels.items()}
+    return replace(storage, levels=shown, start=start, overdrawn=overdrawn)

@@ -23,10 +23,10 @@ from spreadable.law.books import Law
 from spreadable.logic.columns import Floats, Numbers
 from spreadable.logic.terms import Rows, joined
 from spreadable.planning.papers.farm_year import FarmYear
-from spreadable.planning.year.plan import YearPlan, plan
+from spreadable.planning.year.plan import plan
+from spreadable.planning.year.plan_results import YearPlan
+from spreadable.planning.year.supplies import EXPECTED
 from spreadable.progress import Progress
-
-_EXPECTED = {"gal": records.expected_gal, "ton": records.expected_ton}
 
 
 class Scenario(NamedTuple):
@@ -154,8 +154,8 @@ def _expecting_more(farm: FarmSnapshot, changed: FarmSnapshot, year: int) -> Far
     table, now = changed.tables[TableKind.SOURCES], manure_made(changed, year)
     for source, was in manure_made(farm, year).items():
         if was.amount and source in now:
-            scaled = table.given(_EXPECTED[was.unit]).low * now[source].amount / was.amount
-            table = _with(table, _EXPECTED[was.unit], list(_of_source(farm, source)), scaled)
+            scaled = table.given(EXPECTED[was.unit]).low * now[source].amount / was.amount
+            table = _with(table, EXPECTED[was.unit], list(_of_source(farm, source)), scaled)
     return _with_table(changed, TableKind.SOURCES, table)
 
 

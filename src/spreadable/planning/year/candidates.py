@@ -10,13 +10,16 @@ from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import shapely
 
 from spreadable.errors import InputError
-from spreadable.facts import work
+from spreadable.facts import records, work
+from spreadable.farm.herd import source_figure
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import GALLONS_IN_A_TON
+from spreadable.land.site import MILE
 from spreadable.logic.columns import Floats, Ints, name_key
 from spreadable.logic.ranges import Range
 from spreadable.nutrients import manure
@@ -114,7 +117,7 @@ class Candidates:
         for pin in wishes.pins:
             pins[pin.field].append(pin)
         spreaders = [terms.spreader(each.unit) for each in sources]
-        arrived = [each.by_each_window(terms) for each in sources]
+        arrived = [each.by_each_window() for each in sources]
         offered = defaultdict[object, list[tuple[Floats, Floats]]](list)
         for place, each in enumerate(limits.passes):
             if each.method not in terms.methods or (each.field, terms.windows[each.window].name) in wishes.closed:
@@ -161,7 +164,7 @@ class Candidates:
 
     @cached_property
     def distance(self) -> Floats:
-        miles = [each.miles(self.farm, self.terms) for each in self.sources]
+        miles = [_miles(self.farm, self.terms, each.name) for each in self.sources]
         return self.of_passes([miles[each.supply][each.field] for each in self.limits.passes])
 
     @cached_property
@@ -227,7 +230,7 @@ class Candidates:
             weight=np.where(self.limits.is_risky[self.place], _ON_HIGH_RISK, 1 - (1 - _ON_THIN_SOIL) * self.thin_share),
             needs=needs * acres[:, None],
             prices=np.array(self.terms.prices),
-            arrived=np.array([each.by_each_window(self.terms) for each in self.sources]) * sizes[:, None],
+            arrived=np.array([each.by_each_window() for each in self.sources]) * sizes[:, None],
             capacity=np.array([each.capacity for each in self.sources]) * sizes,
             pins=list(map(self._pinned, self.wishes.pins)),
         )
@@ -285,6 +288,20 @@ def _columns(limits: PassLimits, place: int, spreader: Spreader, pinned: Mapping
     return np.array([np.full(len(rates), place), rates, acres, rates / np.maximum(most, rates), thin])[
         :, acres >= _LEAST_ACRES
     ]
+
+
+def _miles(farm: FarmSnapshot, terms: PlanTerms, source: str) -> Floats:
+    """Return the miles to each field by road, one way. A source with no place is taken to stand amid the fields."""
+    miles = np.full(farm.fields.size, float(terms.figures.unmapped_miles))
+    if len(centres := shapely.centroid(farm.site.fields.shapes)):
+        place = shapely.centroid(shapely.multipoints(centres))
+        north, east = (source_figure(farm, source, fact) for fact in (records.latitude, records.longitude))
+        if north and east:
+            from spreadable.files.maps.projections import DEGREES, STATE, moved_points  # Loads PROJ.
+
+            place = shapely.Point(moved_points(np.array([[east, north]]), DEGREES, STATE)[0])
+        miles[: len(centres)] = shapely.distance(place, centres) / MILE * terms.figures.road_factor
+    return miles
 
 
 def _contents(source: Supply, method: str, day: dt.date, practice: Practice, delay: object) -> list[float]:

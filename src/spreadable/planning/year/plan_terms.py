@@ -12,11 +12,29 @@ from spreadable.facts import soil, work
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.files.settings import read_settings
+from spreadable.judging.timeline import AFTER_HARVEST
 
 METHODS = ("injected", "incorporated", "surface")
 SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}
+DAY = dt.timedelta(days=1)
 _FIRST_FALL_MONTH = 8
+_MID_FALL = (10, 23)
+"""The month and day in the middle of the usual fall window."""
 _SPAN = re.compile(r"(\d\d?)[-/](\d\d?) ?(?:\.\.|to) ?(\d\d?)[-/](\d\d?)")
+
+
+def first_day(year: int) -> dt.date:
+    """Return the day on which a crop year starts."""
+    return dt.date(year - 1, *divmod(AFTER_HARVEST, 100))
+
+
+def last_day(year: int) -> dt.date:
+    return first_day(year + 1) - DAY
+
+
+def days_from(first: dt.date, last: dt.date) -> list[dt.date]:
+    """Return the days from `first` to `last`, with both."""
+    return [first + number * DAY for number in range((last - first).days + 1)]
 
 
 @dataclass(frozen=True)
@@ -69,16 +87,7 @@ class PlanFigures:
     k2o_price: float = 0.4
 
 
-_MAY_BE_ZERO = (
-    "hay_gal_ac",
-    "hay_ton_ac",
-    "cost_per_mile",
-    "cost_per_acre",
-    "unmapped_miles",
-    "n_price",
-    "p2o5_price",
-    "k2o_price",
-)
+_MAY_BE_ZERO = re.compile(r"hay_.*|cost_.*|unmapped_miles|.*_price")
 _MOST_RATES = 200
 _OWN = (*SEASONS, "windows", "methods", "method", "book_values")
 _CHOSEN = (work.date, soil.field, work.source, work.acres, work.rate_gal_ac, work.rate_ton_ac)
@@ -95,6 +104,8 @@ class PlanTerms:
     book_values: bool
     facts: Mapping[str, object]
     """The other settings, which hold for every line."""
+    settings: Mapping[str, object]
+    """All that it was made from."""
 
     @classmethod
     def of(cls, year: int, settings: Mapping[str, object]) -> Self:
@@ -115,19 +126,26 @@ class PlanTerms:
             (_window(name, spans.get(name, SEASONS[name]), year) for name in seasons), key=lambda each: each.first
         )
         methods = _some("methods", rest.pop("methods", None) or _method(rest.pop("method", None)), METHODS)
-        terms = cls(
-            year,
-            tuple(windows),
-            methods,
-            figures,
-            str(rest.pop("book_values", "")).lower() in ("yes", "y", "true"),
-            rest,
-        )
+        book_values = str(rest.pop("book_values", "")).lower() in ("yes", "y", "true")
+        terms = cls(year, tuple(windows), methods, figures, book_values, rest, settings)
         for spreader in map(terms.spreader, ("gal", "ton")):
             if not 0 <= (spreader.most - spreader.least) / spreader.step <= _MOST_RATES:
                 names = [f"{end}_{spreader.unit}_ac" for end in ("least", "most", "step")]
                 raise InputError("From {} up to {} must be at most 200 times {}. Correct one.".format(*names))
         return terms
+
+    def in_year(self, year: int) -> Self:
+        return self if year == self.year else self.of(year, self.settings)
+
+    @property
+    def fall_hauling(self) -> dt.date:
+        """The day of a stock that has no date."""
+        return min(self.windows[0].middle, dt.date(self.year - 1, *_MID_FALL))
+
+    @property
+    def last_hauling(self) -> dt.date:
+        """The day by which manure must be there to be placed in this year."""
+        return self.windows[-1].middle
 
     def spreader(self, unit: str) -> Spreader:
         names = (f"least_{unit}_ac", f"most_{unit}_ac", f"step_{unit}_ac", f"load_{unit}", f"hay_{unit}_ac")
@@ -142,10 +160,9 @@ class PlanTerms:
 def _figure(name: str, given: Any) -> float:
     text = str(given).strip().removeprefix("$")
     is_number = re.fullmatch(r"\d{1,9}(\.\d+)?|\.\d+|\d{1,3}(,\d{3}){1,2}", text)
-    if not is_number or not (float(text.replace(",", "")) or name in _MAY_BE_ZERO):
-        raise InputError(
-            f"{name}={given}: Give a plain number, {'of 0 or more' if name in _MAY_BE_ZERO else 'over 0'}."
-        )
+    may_be_zero = _MAY_BE_ZERO.fullmatch(name)
+    if not is_number or not (float(text.replace(",", "")) or may_be_zero):
+        raise InputError(f"{name}={given}: Give a plain number, {'of 0 or more' if may_be_zero else 'over 0'}.")
     return float(text.replace(",", ""))
 
 

@@ -1,221 +1,300 @@
-"""The manure that there is to place."""
+"""The manure in each source, day by day. Plans, the storage report and a new crop year all read these levels."""
 
 import datetime as dt
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
+from itertools import count, pairwise
+from typing import NamedTuple, Self
 
-import numpy as np
-import shapely
-
-from spreadable.actions import Import, SetFact
+from spreadable.actions import Import, SetFact, SetRow
 from spreadable.errors import InputError, Problem
-from spreadable.facts import records
-from spreadable.farm.herd import FORMS, listed_sources, manure_made, source_figure
+from spreadable.facts import records, work
+from spreadable.farm.herd import (
+    CAPACITY,
+    FORMS,
+    STORED,
+    ManureMade,
+    listed_sources,
+    manure_made,
+    source_figure,
+    source_rows,
+    unit_of,
+)
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.timeline import crop_year_of
-from spreadable.land.site import MILE
-from spreadable.logic.columns import Floats
 from spreadable.nutrients.livestock import DAYS_A_YEAR
-from spreadable.planning.kept_lines import LoggedAmount
-from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.source_levels import (
-    DAY,
-    Stock,
-    daily_inflow,
-    days_from,
-    first_day,
-    mid_fall,
-    stated_stocks,
-)
+from spreadable.phrases import spoken_date
+from spreadable.planning.kept_lines import HauledAmount
+from spreadable.planning.year.plan_terms import DAY, PlanTerms, days_from, first_day, last_day
 
-_AMOUNTS = {
-    "gal": (records.stored_gal, records.expected_gal, records.capacity_gal),
-    "ton": (records.stored_ton, records.expected_ton, records.capacity_ton),
-}
+EXPECTED = {"gal": records.expected_gal, "ton": records.expected_ton}
+ROUNDING = 0.5
+"""A level may be so far over its capacity, or short of a pass."""
 
 
-@dataclass(frozen=True)
+class Stock(NamedTuple):
+    """What a source holds on a day, before that day's passes."""
+
+    day: dt.date
+    amount: float
+    is_dated: bool = True
+    """If not, the day is that of the fall's hauling, and every pass of its crop year comes off it."""
+    is_stated: bool = True
+    """If not, the farm gave none, and the source is taken to be empty."""
+
+    def precedes(self, haul: HauledAmount) -> bool:
+        return _day_of(haul) >= self.day if self.is_dated else haul.year >= crop_year_of(self.day)
+
+
+class Overflow(NamedTuple):
+    day: dt.date
+    """The first on which the source is over its capacity."""
+    amount: float
+    """The most by which it is."""
+
+
+@dataclass(frozen=True, eq=False)
 class Supply:
-    """One source in one crop year, in gallons or in tons."""
+    """One source in the crop year of its `terms`. Amounts are in its `unit`: gallons or tons."""
 
     name: str
     unit: str
-    stored: float
-    """On `day`: in the fall before the harvest year, or when it was measured if that is later."""
-    expected: float
-    """From then to `until`, the middle of the last window."""
-    day: dt.date
-    until: dt.date
     capacity: float
-    place: shapely.Point | None
-    yearly: float = 0
-    """What comes in over a whole year."""
-    hauled: float = 0
-    """What the log has already taken from it in the crop year."""
-    is_from_herd: bool = False
-    """Whether what it expects is worked out from the herd, and so comes in day by day."""
-    stock: Stock | None = None
-    """What the farm stated, if `stored` is worked out from that."""
-    needed_by: tuple[tuple[int, dt.date], ...] = ()
-    """The places of windows whose passes cannot wait for the middle, each with the day that counts instead."""
+    """Infinite if it is not known."""
+    terms: PlanTerms
+    stocks: Sequence[Stock]
+    """Oldest first. There is at least one."""
+    inflow: Mapping[dt.date, float]
+    is_from_herd: bool
+    """Whether its inflow is the manure made, and not an amount that the farm says it expects."""
+    hauls: Sequence[HauledAmount] = ()
+    needed_by: Mapping[int, dt.date] = field(default_factory=dict)
+    """For each window whose passes cannot wait for its middle, by place, the day that counts instead."""
 
     @property
     def form(self) -> str:
         return FORMS[self.unit]
 
+    @cached_property
+    def stock(self) -> Stock:
+        """The latest by the end of the crop year."""
+        return [each for each in self.stocks if each.day <= last_day(self.terms.year)][-1]
+
+    @property
+    def stored(self) -> float:
+        """What it holds for the fall's hauling, or when it was measured if that is later."""
+        earlier = [each for each in self.hauls if each.year < self.terms.year]
+        return replace(self, hauls=earlier).held(self._season[0])
+
+    @property
+    def expected(self) -> float:
+        """What comes in from then to the middle of the last window."""
+        return sum(self.inflow[day] for day in self._season[1:])
+
+    @property
+    def hauled(self) -> float:
+        """What the crop year's passes have already taken from its `stock`."""
+        return sum(each.amount for each in self.hauls if each.year == self.terms.year and self.stock.precedes(each))
+
     @property
     def total(self) -> float:
         """What is still to be placed."""
-        return max(self.stored + self.expected - self.hauled, 0)
+        return self.held(max(self.terms.last_hauling, self.stock.day))
+
+    @property
+    def to_measure(self) -> SetRow:
+        """The action that gives it a dated stock."""
+        return SetRow(TableKind.SOURCES, {"source": self.name, "date": "DATE", STORED[self.unit].name: "AMOUNT"})
+
+    def in_year(self, terms: PlanTerms) -> Self:
+        return replace(self, terms=terms)
+
+    def levels(self) -> dict[dt.date, float]:
+        """Return its level at the end of each day, from its first stock to the end of the crop year.
+
+        Nothing is taken to spill. A level below 0 is an overdraft, after which a herd fills it again from empty.
+        """
+        start, readings = self.stocks[0], {each.day: each.amount for each in self.stocks}
+        taken, levels, level = defaultdict[dt.date, float](float), {}, 0.0
+        for each in filter(start.precedes, self.hauls):
+            taken[max(_day_of(each), start.day)] += each.amount
+        for day in days_from(start.day, last_day(self.terms.year)):
+            level = max(level, 0) if self.is_from_herd else level
+            levels[day] = level = readings.get(day, level + self.inflow[day]) - taken[day]
+        return levels
 
     def held(self, day: dt.date) -> float:
-        """Return its level on `day`, after the log and before any planned pass."""
-        if self.is_from_herd:
-            inflow = self.yearly * (day - self.day).days / DAYS_A_YEAR
-        else:
-            span = (self.until - self.day).days
-            inflow = self.expected * (min(max((day - self.day).days / span, 0), 1) if span else 1)
-        return max(self.stored + inflow - self.hauled, 0)
+        """Return the most that can be hauled by `day`, and still leave enough for every one of its `hauls`."""
+        first, last = next(reversed(self._held)), last_day(self.terms.year)
+        return self._held[min(max(day, first), last)]
 
-    def carried_into(self, terms: PlanTerms, left: float, made: Mapping[str, tuple[float, str]]) -> "Supply":
-        """Return the source in the next crop year: what was `left`, and a year's inflow: the herd's, if it has one."""
-        by_herd, unit = made.get(self.name, (0, ""))
-        day, until, opening = _fall_hauling(terms), terms.windows[-1].middle, first_day(terms.year) - DAY
-        yearly = by_herd if unit == self.unit else self.yearly
-        expected = yearly * _hauling_season(terms)
-        stored = left + yearly - expected
-        if self.is_from_herd:
-            stored = left + (self.yearly * (opening - self.until).days + yearly * (day - opening).days) / DAYS_A_YEAR
-        return Supply(
-            *(self.name, self.unit, stored, expected, day, until, self.capacity, self.place, yearly),
-            is_from_herd=unit == self.unit,
-        )
-
-    def by_each_window(self, terms: PlanTerms) -> list[float]:
+    def by_each_window(self) -> list[float]:
         """Return all that can have been placed by each window's middle; or by its end, if it fills before the next."""
-        earliest = self.stock.day if self.stock and self.stock.is_dated else dt.date.min
-        days, daily = [each.middle for each in terms.windows], self.yearly / DAYS_A_YEAR
-        for place, (window, following) in enumerate(pairwise(terms.windows)):
-            if self.is_from_herd and daily * (following.middle - window.middle).days > self.capacity:
+        days = [each.middle for each in self.terms.windows]
+        for place, (window, following) in enumerate(pairwise(self.terms.windows)):
+            between = self.inflow[window.middle] * (following.middle - window.middle).days
+            if self.is_from_herd and between > self.capacity:
                 days[place] = min(window.last, following.middle)
-        return [self.held(dict(self.needed_by).get(place, max(day, earliest))) for place, day in enumerate(days)]
+        earliest = self.stock.day if self.stock.is_dated else dt.date.min
+        return [self.held(self.needed_by.get(place, max(day, earliest))) for place, day in enumerate(days)]
 
-    def after(self, passes: Sequence[LoggedAmount], year: int) -> "Supply":
-        """Return it less its `passes` that follow its stock. A pit that they run dry fills again from empty."""
-        since = self.stock.day if self.stock and self.stock.is_dated else dt.date.min
-        found, first = replace(self, hauled=0), first_year([self], year)
-        for each in sorted(passes, key=lambda each: each.day or self.until):
-            if first <= each.year <= year and (day := each.day or self.until) >= since:
-                most = found.held(max(day, self.stock.day)) if self.stock and self.is_from_herd else math.inf
-                found = replace(found, hauled=found.hauled + min(each.amount, most))
-        return found
+    def overflow(self, since: dt.date) -> Overflow | None:
+        """Return how it overflows in its crop year, from a day on."""
+        since = max(since, first_day(self.terms.year), self.stock.day)
+        over = {day: level for day, level in self.levels().items() if day >= since and level > self.capacity + ROUNDING}
+        return Overflow(min(over), round(max(over.values()) - self.capacity, 1)) if over else None
 
-    def miles(self, farm: FarmSnapshot, terms: PlanTerms) -> Floats:
-        """Return the miles to each field by road, one way. A source with no place is taken to stand amid the fields."""
-        miles, centres = (
-            np.full(farm.fields.size, float(terms.figures.unmapped_miles)),
-            shapely.centroid(farm.site.fields.shapes),
-        )
-        if len(centres):
-            place = self.place or shapely.centroid(shapely.multipoints(centres))
-            miles[: len(centres)] = shapely.distance(place, centres) / MILE * terms.figures.road_factor
-        return miles
+    @property
+    def _season(self) -> list[dt.date]:
+        first = max(self.terms.fall_hauling, self.stock.day)
+        return days_from(first, max(first, self.terms.last_hauling))
 
-
-def _fall_hauling(terms: PlanTerms) -> dt.date:
-    """Return the day for which a stock is counted."""
-    return min(terms.windows[0].middle, mid_fall(terms.year))
+    @cached_property
+    def _held(self) -> dict[dt.date, float]:
+        """Worked back from the level at the year's end, latest first."""
+        year, last, held = self.terms.year, last_day(self.terms.year), {}
+        hauls = [each._replace(day=min(_day_of(each), last)) for each in self.hauls if each.year <= year]
+        level = replace(self, hauls=hauls).levels()[last]
+        for day in reversed(days_from(_earliest_pass(year), last)):
+            held[day], level = max(round(level, 4), 0), level - self.inflow[day]
+        return held
 
 
-def _hauling_season(terms: PlanTerms) -> float:
-    """Return the share of a year from the fall's hauling to the last window."""
-    return (terms.windows[-1].middle - _fall_hauling(terms)).days / DAYS_A_YEAR
+def _day_of(haul: HauledAmount) -> dt.date:
+    """A pass with no one date frees no room until its crop year ends."""
+    return haul.day or last_day(haul.year)
 
 
-def yearly_manure(farm: FarmSnapshot, year: int) -> dict[str, tuple[float, str]]:
-    """Return what the herd makes for each source in a year, with its unit."""
-    made = manure_made(farm, year) if farm.tables[TableKind.HERD].size else {}
-    return {name: (each.amount, each.unit) for name, each in made.items()}
+def _earliest_pass(year: int) -> dt.date:
+    return dt.date(year - 1, 7, 1)
+
+
+def less_hauled(sources: Sequence[Supply], hauls: Iterable[HauledAmount]) -> list[Supply]:
+    """Return `sources` with some more passes taken from them. A pass with no source draws on the largest."""
+    by_size = sorted(sources, key=lambda each: each.stock.amount + each.expected)
+    largest, own = {each.unit: each.name for each in by_size}, defaultdict(list)
+    for each in hauls:
+        own[each.source or largest.get(each.unit), each.unit].append(each)
+    return [replace(each, hauls=[*each.hauls, *own[each.name, each.unit]]) for each in sources]
 
 
 def first_year(sources: Sequence[Supply], year: int) -> int:
     """Return the first crop year whose passes come off `sources` in `year`."""
-    return min([year, *(crop_year_of(each.stock.day) for each in sources if each.stock and each.is_from_herd)])
+    return min([year, *(crop_year_of(each.stocks[0].day) for each in sources)])
 
 
-def less_hauled(sources: Sequence[Supply], logged: Sequence[LoggedAmount], year: int) -> list[Supply]:
-    """Return `sources` in a crop year, with what the log took from each. A pass with no source draws on the largest."""
-    largest = {each.unit: each.name for each in sorted(sources, key=lambda each: each.total)}
-    return [
-        own.after([each for each in logged if (each.source or largest.get(each.unit), each.unit) == key], year)
-        for own in sources
-        for key in [(own.name, own.unit)]
-    ]
+def stocks(farm: FarmSnapshot, terms: PlanTerms, last_year: int = 0) -> list[Supply]:
+    """Return each source that holds or gains any manure, before any is hauled. Each can be followed to `last_year`.
+
+    They are followed from the kept plan's first year, if that is before the year of `terms`.
+    """
+    years = range(min(terms.year, farm.plan.years[0] if farm.plan else terms.year), max(terms.year, last_year) + 1)
+    made = cache(partial(manure_made, farm))
+    found = filter(None, (_supply(farm, name, terms, years, made) for name in sorted(listed_sources(farm))))
+    return [each for each in found if any(stock.amount for stock in each.stocks) or any(each.inflow.values())]
 
 
-def stocks(farm: FarmSnapshot, terms: PlanTerms) -> list[Supply]:
-    """Return each source that holds or expects any manure, before any is hauled."""
-    made = yearly_manure(farm, terms.year)
-    return list(filter(None, (_supply(farm, name, terms, made) for name in sorted(listed_sources(farm)))))
-
-
-def supplies(farm: FarmSnapshot, terms: PlanTerms) -> list[Supply]:
+def supplies(farm: FarmSnapshot, terms: PlanTerms, last_year: int = 0) -> list[Supply]:
     """Return the `stocks` that can be planned. One with no analysis is an error, unless only the herd gives it any."""
-    found, practice = [], farm.agronomy.practice(farm.settings)
-    for each in stocks(farm, terms):
-        analysis = practice.analysis(each.name, terms.windows[0].middle)
-        if terms.book_values or all(own and math.isfinite(own.high) for own in (analysis.n, analysis.p2o5)):
-            found.append(each)
-        elif any(source_figure(farm, each.name, fact) for fact in _AMOUNTS[each.unit][:2]):
-            raise no_analysis(each.name).error()
-    if not found:
-        message = "There is no manure to place. Give each source an analysis, and the amount in store."
-        raise InputError(message, Import("sources"))
-    return found
+    analysis = partial(farm.agronomy.practice(farm.settings).analysis, day=terms.windows[0].middle)
+
+    def is_analysed(name: str) -> bool:
+        return all(own and math.isfinite(own.high) for own in (analysis(name).n, analysis(name).p2o5))
+
+    for name in listed_sources(farm):
+        units = _stated_units(farm, name)
+        if units and (units != [_unit(farm, name)] or FORMS[units[0]] not in analysis(name).form):
+            message = f'"{name}" must be given in gallons if it is liquid, or else in tons. Correct the sources table.'
+            raise InputError(message)
+        if units and not (terms.book_values or is_analysed(name)):
+            raise no_analysis(name).error()
+    if found := [each for each in stocks(farm, terms, last_year) if terms.book_values or is_analysed(each.name)]:
+        return found
+    message = "There is no manure to place. Give each source an analysis, and the amount in store."
+    raise InputError(message, Import("sources"))
 
 
 def no_analysis(source: str) -> Problem:
     cure = "Add its N and P2O5 to the sources table; or plan on the values in A2809."
-    return Problem(
-        f'"{source}" has no analysis, so it cannot be planned.', cure, actions=(SetFact("book_values", "yes"),)
-    )
+    message = f'"{source}" has no analysis, so it cannot be planned.'
+    return Problem(message, cure, actions=(SetFact("book_values", "yes"),))
 
 
-def _supply(farm: FarmSnapshot, name: str, terms: PlanTerms, made: Mapping[str, tuple[float, str]]) -> Supply | None:
-    """Return a source by the latest figures that its rows state. The herd's manure fills a blank `expected`."""
-    given = {unit: [source_figure(farm, name, fact) for fact in facts] for unit, facts in _AMOUNTS.items()}
-    by_herd, herd_unit = made.get(name, (0, ""))
-    units = [unit for unit, (stored, expected, _) in given.items() if stored or expected] or [herd_unit] * bool(by_herd)
-    if not units:
-        return None
-    stored, expected, capacity = given[units[0]]
-    analysis = farm.agronomy.practice(farm.settings).analysis(name, terms.windows[0].middle)
-    if len(units) > 1 or FORMS[units[0]] not in analysis.form:
-        raise InputError(
-            f'"{name}" must be given in gallons if it is liquid, or else in tons. Correct the sources table.'
+def undated(sources: Iterable[Supply]) -> list[Problem]:
+    """Return a warning of each stock with no date, where the day that it is given changes what there is to haul."""
+    return [
+        Problem(
+            f'The stock of "{each.name}" has no date, so it is taken to be that of {spoken_date(each.stock.day)}.',
+            "Give its level with the day on which it was measured.",
+            actions=(each.to_measure,),
         )
-    north, east = (source_figure(farm, name, fact) for fact in (records.latitude, records.longitude))
-    place = _placed(east, north) if east and north else None
-    yearly = by_herd * (herd_unit == units[0]) if expected is None else expected
-    stock = next(reversed(stated_stocks(farm, name, units[0], terms.year)), None)
-    day = max(_fall_hauling(terms), stock.day if stock and stock.is_dated else dt.date.min)
-    until, stored = max(terms.windows[-1].middle, day), stock.amount if stock else stored
-    if is_from_herd := expected is None and yearly > 0:
-        expected = yearly * (until - day).days / DAYS_A_YEAR
-        if stock:
-            inflow = daily_inflow(farm, name, terms.year, yearly)
-            gained, unmade = days_from(stock.day + DAY, day), days_from(day + DAY, stock.day)
-            stored = stock.amount + sum(map(inflow, gained)) - sum(map(inflow, unmade))
-        else:
-            stored = yearly - expected
+        for each in sources
+        if each.stock.is_stated and not each.stock.is_dated
+        if each.is_from_herd or each.stock.day < _earliest_pass(each.terms.year)
+    ]
+
+
+def _stated_units(farm: FarmSnapshot, name: str) -> list[str]:
+    return [unit for unit in FORMS if any(source_figure(farm, name, facts[unit]) for facts in (STORED, EXPECTED))]
+
+
+def _unit(farm: FarmSnapshot, name: str) -> str:
+    return unit_of(farm, name) or next(iter(_stated_units(farm, name)), "")
+
+
+def _supply(
+    farm: FarmSnapshot, name: str, terms: PlanTerms, years: range, made: Callable[[int], Mapping[str, ManureMade]]
+) -> Supply | None:
+    """Return a source by the latest figures that its rows state, or None if its form is not known."""
+    if not (unit := _unit(farm, name)):
+        return None
+    expected, opening = source_figure(farm, name, EXPECTED[unit]), years[0]
+    if expected is not None and (stated_on := source_rows(farm, name, EXPECTED[unit])[-1].day(work.date)):
+        opening = min(max(opening, crop_year_of(stated_on)), terms.year)
+    is_from_herd = expected is None and any(name in made(year) for year in years)
+    first, last_window = terms.in_year(opening), cache(lambda year: terms.in_year(year).last_hauling)
+    found = _stocks(farm, name, unit, first, is_from_herd=is_from_herd)
+    since = max(first.fall_hauling, *(each.day for each in found if each.day <= last_day(opening)))
+    until = first.last_hauling
+    if expected and until <= since:
+        found = [each._replace(amount=each.amount + expected) if each.day == since else each for each in found]
+
+    def inflow(day: dt.date) -> float:
+        """What is `expected` comes by the first year's last window. With no herd, as much comes by each later one."""
+        if expected is not None and day <= max(since, until):
+            return expected / (until - since).days if day > since else 0
+        if own := made(crop_year_of(day)).get(name) or made(opening).get(name):
+            return own.amount / DAYS_A_YEAR
+        if not expected:
+            return 0
+        year = next(each for each in count(day.year) if day <= last_window(each))
+        return expected / (last_window(year) - last_window(year - 1)).days
+
+    days = days_from(min(found[0].day, _earliest_pass(years[0])), last_day(years[-1]) + DAY)
+    capacity = source_figure(farm, name, CAPACITY[unit])
     most = math.inf if capacity is None else capacity
-    return Supply(name, units[0], stored or 0, expected or 0, day, until, most, place, yearly, 0, is_from_herd, stock)
+    return Supply(name, unit, most, terms, found, {day: inflow(day) for day in days}, is_from_herd)
 
 
-def _placed(longitude: float, latitude: float) -> shapely.Point:
-    from spreadable.files.maps.projections import DEGREES, STATE, moved_points  # Loads PROJ.
+def _stocks(farm: FarmSnapshot, name: str, unit: str, opening: PlanTerms, *, is_from_herd: bool) -> list[Stock]:
+    """Return the stocks that a source's levels rest on, from the crop year of `opening` on.
 
-    return shapely.Point(moved_points(np.array([[longitude, latitude]]), DEGREES, STATE)[0])
+    Only a herd carries a stock forward from an earlier year. With none, that stock counts as if it had no date.
+    """
+    rows = [(row.day(work.date), row.number(STORED[unit]) or 0.0) for row in source_rows(farm, name, STORED[unit])]
+    dated = [Stock(day, amount) for day, amount in rows if day]
+    earlier = [each for each in dated if each.day < first_day(opening.year)]
+    later = dated[len(earlier) :]
+    if earlier and is_from_herd:
+        return [earlier[-1], *later]
+    if later and later[0].day <= last_day(opening.year):
+        return later
+    if loose := rows[: len(rows) - len(later)]:
+        return [Stock(opening.fall_hauling, loose[-1][1], is_dated=False), *later]
+    if is_from_herd:
+        return [Stock(opening.last_hauling - DAYS_A_YEAR * DAY, 0, is_stated=False), *later]
+    return [Stock(opening.fall_hauling, 0, is_dated=False, is_stated=False), *later]

@@ -7,7 +7,7 @@ import shapely
 
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.units import COUNT
-from spreadable.planning.year.plan import YearPlan
+from spreadable.planning.year.plan_results import YearPlan
 from spreadable.reports.drawing import SOFT, Drawing, Hatch, Mark, Pen, Shape, Style, Text
 from spreadable.reports.maps import symbols
 from spreadable.reports.maps.basemap import RATE_SIZE, Basemap, sheets

@@ -119,9 +119,10 @@ def storage_blocks(paper: FarmYear) -> Blocks:
     months = sorted({month for each in filling for month in each.monthly_peaks})
     peaks = [each.monthly_peaks for each in filling]
     starts = (
-        f"{each.source} starts from "
-        + (f"its level on {spoken_date(each.measured)}." if each.measured else "empty, for want of a level.")
+        f"{each.source} starts from {'its level' if each.measured else 'empty, for want of a level,'} "
+        f"on {spoken_date(each.start.day)}."
         for each in filling
+        if each.start
     )
     after = "the log and the kept plan" if paper.is_planned else "the log alone, as no plan is kept for the year"
     levels = Table(

@@ -14,7 +14,7 @@ from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.phrases import counted, first_few, spoken_date
 from spreadable.planning.year.obstacles import Obstacle, ways_to_answer
-from spreadable.planning.year.plan import ChosenLine, HaulingTotals, Plan, YearPlan
+from spreadable.planning.year.plan_results import ChosenLine, HaulingTotals, Plan, YearPlan
 from spreadable.reports.document import (
     Blocks,
     Cell,

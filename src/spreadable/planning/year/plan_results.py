@@ -1,0 +1,122 @@
+"""A new plan: its lines, and what each year comes to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from spreadable.errors import Problem
+from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
+from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.settings import read_settings
+from spreadable.land.site import Shapes
+from spreadable.law.books import Law
+from spreadable.law.rule import Provision
+from spreadable.planning.fertilizer import Purchase, planned_budgets
+from spreadable.planning.year.obstacles import Obstacle
+from spreadable.planning.year.plan_terms import PlanTerms
+from spreadable.planning.year.solver import Solution
+from spreadable.planning.year.supplies import (
+    Overflow,
+    Supply,
+)
+from spreadable.planning.year.trial_passes import TrialPass
+
+FITS = 0.01
+"""A source fits if no more than this share of it is left, since round rates seldom come out even."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChosenLine(PlanLine):
+    """A line of a new plan, with what the planner knows of it."""
+
+    of: TrialPass
+    miles: float
+    is_risky: bool
+    ground: Shapes
+    """The zones that it covers, if its field is mapped."""
+    cautions: tuple[Provision, ...] = ()
+
+
+@dataclass(frozen=True)
+class HaulingTotals:
+    """What one way to haul a year's manure comes to."""
+
+    placed: Sequence[float]
+    """Of each source."""
+    value: float
+    """Dollars of fertilizer saved."""
+    miles: float
+    cost: float
+
+
+@dataclass(frozen=True)
+class YearPlan:
+    terms: PlanTerms
+    sources: Sequence[Supply]
+    lines: Sequence[ChosenLine]
+    totals: HaulingTotals
+    nearest_first: HaulingTotals
+    solution: Solution
+    room: Sequence[float]
+    """How much more of each source the fields could take."""
+    overflows: Sequence[Overflow | None]
+    """Of each source, with the lines on their days."""
+    questions: Sequence[Obstacle] = ()
+    """Only for a plan's first year and the first that does not fit. The next two are for manure that does not fit."""
+    rules: Sequence[Obstacle] = ()
+    methods: Sequence[Obstacle] = ()
+
+    @property
+    def left(self) -> dict[Supply, float]:
+        return {
+            each: max(each.total - placed, 0) for each, placed in zip(self.sources, self.totals.placed, strict=True)
+        }
+
+    @property
+    def unplaced(self) -> dict[Supply, float]:
+        """What is left of the sources that do not fit. A remainder for which there is room waits for the next year."""
+        lefts = zip(self.left.items(), self.room, strict=True)
+        return {each: left for (each, left), room in lefts if left > max(FITS * each.total, room)}
+
+
+@dataclass(frozen=True)
+class Plan:
+    farm: FarmSnapshot
+    law: Law
+    settings: Mapping[str, str]
+    bars: Sequence[str]
+    years: Sequence[YearPlan]
+    earlier: Sequence[PlanLine]
+    """The kept plan's lines of earlier years that are still to be hauled. They count toward every limit."""
+    carried: Sequence[PlanLine]
+    """The kept plan's lines that a new version keeps as they are: the hauled, the barred, and other years'."""
+    warnings: Sequence[Problem]
+    version: int | None = None
+    """Its number, once it is kept."""
+
+    @property
+    def lines(self) -> list[ChosenLine]:
+        return [line for year in self.years for line in year.lines]
+
+    @property
+    def span(self) -> range:
+        return range(self.years[0].terms.year, self.years[-1].terms.year + 1)
+
+    @property
+    def asking(self) -> YearPlan:
+        """The year whose questions matter most: the first that does not fit, or else the first."""
+        return next((each for each in self.years if each.unplaced), self.years[0])
+
+    @property
+    def assumed(self) -> Assumptions:
+        """The weather that its lines take for granted."""
+        filled = {name for line in self.lines for name in line.facts} - set(self.settings)
+        return Assumptions({fact: value for fact, value in GOOD_DAY.items() if fact.name in filled})
+
+    @cached_property
+    def fertilizer(self) -> list[Purchase]:
+        """What is still to buy, after the plan's manure."""
+        terms = [each.terms for each in self.years]
+        budgets = planned_budgets(self.farm, [*self.earlier, *self.lines], terms, read_settings(terms[0].facts))
+        return [purchase for each in budgets for purchase in each.purchases]
