@@ -78,3 +78,11 @@ def test_a_large_case_is_feasible_near_its_bound_and_the_same_every_time(seed):
     assert scores(p, found.chosen.tolist())
     assert max(found.placing_gap, found.dollars_gap) < 0.01
     assert solve(p).chosen.tolist() == found.chosen.tolist()
+
+
+def test_a_large_case_solved_again_keeps_its_answer():
+    """Each kept column is worth $1,000 more, which is more than any exchange can gain."""
+    p = made_up(4, fields=60, rates=6)
+    kept = solve(p).chosen.tolist()
+    again = replace(p, kept=kept, cost=p.cost - 1_000 * np.isin(np.arange(len(p.cost)), kept))
+    assert solve(again).chosen.tolist() == kept

@@ -39,6 +39,8 @@ class Allocation:
     """For each source."""
     pins: Sequence[Ints] = ()
     """Of each of these sets of columns, one must be chosen."""
+    kept: Sequence[int] = ()
+    """The columns of an earlier answer, which a search starts from."""
 
     @cached_property
     def merit(self) -> Floats:
@@ -109,6 +111,15 @@ class Programs:
     def summed(self, of_columns: Floats, among: Ints | slice = slice(None)) -> Floats:
         padded = np.concatenate([of_columns, np.zeros_like(of_columns[:1])])
         return np.asarray(padded[self.first[among]] + padded[self.second[among]])
+
+    def made_of(self, columns: Sequence[int]) -> Ints:
+        """Return each field's program that has the most of some `columns`, and no other."""
+        among = np.flatnonzero(np.isin(self.first, columns) & np.isin(self.second, [*columns, NONE]))
+        return self.one_a_field(among[np.argsort(self.second[among] == NONE, kind="stable")])
+
+    def one_a_field(self, among: Ints) -> Ints:
+        """Return each field's first program `among` some."""
+        return among[np.unique(self.field[among], return_index=True)[1]]
 
     def columns(self, chosen: Ints) -> Ints:
         both = np.concatenate([self.first[chosen], self.second[chosen]])

@@ -20,7 +20,7 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.amounts import GALLONS_IN_A_TON
 from spreadable.land.site import MILE
-from spreadable.logic.columns import Floats, Ints, name_key
+from spreadable.logic.columns import Floats, Ints, Mask, name_key
 from spreadable.logic.ranges import Range
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget
@@ -33,6 +33,8 @@ from spreadable.planning.year.trial_passes import PassLimits, TrialPass
 SIZES = {"gal": 1e-5, "ton": 1e-5 * sum(GALLONS_IN_A_TON) / 2}
 """The solver counts all manure in hundreds of thousands of gallons."""
 _NUTRIENTS = ("n", "p2o5", "k2o")
+_RATE, _ACRES = 1, 2
+"""Rows of the array that `_columns` returns."""
 _LEAST_ACRES = 0.5
 _WORTH_THE_TRIP = (5, 0.25)
 """The acres, or the share of its field, that a pass must cover unless it is pinned."""
@@ -133,15 +135,17 @@ class Candidates:
             source = sources[each.supply]
             most = max(source.capacity, source.held(each.days.first))  # To wait for more is to let it overflow.
             held = min(arrived[each.supply][each.window], most)
-            if not pinned and own.size and own[1].min() * own[2].max() > held:  # It can cover only part of the field.
-                own[2] = np.minimum(own[2], np.floor(held / own[1] * 10) / 10)
-                own = own[:, own[2] >= _LEAST_ACRES]
+            covers_a_part = own.size and own[_RATE].min() * own[_ACRES].max() > held
+            if covers_a_part and not pinned:
+                own[_ACRES] = np.minimum(own[_ACRES], np.floor(held / own[_RATE] * 10) / 10)
+                own = own[:, own[_ACRES] >= _LEAST_ACRES]
             if not suiting:
-                own = own[:, own[1] * own[2] <= most + 1e-6]
+                own = own[:, own[_RATE] * own[_ACRES] <= most + 1e-6]
                 acres, share = _WORTH_THE_TRIP
-                own = own[:, own[2] >= min(acres, share * limits.acres[limits.zones(place)].sum())]
+                own = own[:, own[_ACRES] >= min(acres, share * limits.acres[limits.zones(place)].sum())]
             for _, other in better:
-                own = own[:, ~((own[1, :, None] == other[1]) & (own[2, :, None] <= other[2])).any(axis=1)]
+                is_matched = (own[_RATE, :, None] == other[_RATE]) & (own[_ACRES, :, None] <= other[_ACRES])
+                own = own[:, ~is_matched.any(axis=1)]
             columns.append(own)
             offered[each.field, each.supply, each.window].append((advised, own))
         places, *rest = np.concatenate(columns, axis=1)
@@ -192,24 +196,17 @@ class Candidates:
         np.maximum.at(gains, (p.source[fits], p.field[fits]), (self.quantity - amounts[own])[fits])
         return list(gains.sum(axis=1).tolist())
 
-    @property
-    def _is_kept(self) -> Floats:
-        """1 for a column that is a line of the kept plan, and else 0."""
-        farm, windows = self.farm, self.terms.windows
-        rates = {
-            (
-                farm.field_names.place(each.field),
-                farm.source_names.spelling(each.source),
-                each.window,
-                each.method,
-            ): each.rate
-            for each in self.wishes.kept
-        }
+    @cached_property
+    def _is_kept(self) -> Mask:
+        """Whether each column is a line of the kept plan."""
+        place, spelling = self.farm.field_names.place, self.farm.source_names.spelling
+        kept, windows = self.wishes.kept, self.terms.windows
+        rates = {(place(each.field), spelling(each.source), each.window, each.method): each.rate for each in kept}
         keys = (
             (each.field, self.sources[each.supply].name, windows[each.window].name, each.method)
             for each in self.limits.passes
         )
-        return np.where(self.of_passes([rates.get(key, 0) for key in keys]) == self.rate, 1.0, 0.0)
+        return np.asarray(self.of_passes([rates.get(key, 0) for key in keys]) == self.rate)
 
     @cached_property
     def allocation(self) -> Allocation:
@@ -233,6 +230,7 @@ class Candidates:
             arrived=np.array([each.by_each_window() for each in self.sources]) * sizes[:, None],
             capacity=np.array([each.capacity for each in self.sources]) * sizes,
             pins=list(map(self._pinned, self.wishes.pins)),
+            kept=np.flatnonzero(self._is_kept).tolist(),
         )
 
     def _pinned(self, pin: Pin) -> Ints:
@@ -250,10 +248,8 @@ class Candidates:
             )
         rows = self.limits.runs.rows(np.array(suited))
         best = rows[np.lexsort((-self.limits.acres[rows], -self.limits.page.max_rate.value[rows]))[0]].item()
-        limit, spreader = (
-            self.limits.page.max_rate[best],
-            f"{self.limits.least[best]:,g} to {self.limits.most[best]:,g}",
-        )
+        limit = self.limits.page.max_rate[best]
+        spreader = f"{self.limits.least[best]:,g} to {self.limits.most[best]:,g}"
         law = (
             "No rule caps it"
             if limit.value is None
@@ -267,27 +263,25 @@ class Candidates:
 
 
 def _columns(limits: PassLimits, place: int, spreader: Spreader, pinned: Mapping[float, float]) -> Floats:
-    """Return a pass's columns. A rate covers the zones that can take it, and a pinned one need only be lawful."""
+    """Return a pass's columns, with a row for each array of `Candidates`. `pinned` gives a rate's most acres.
+
+    A rate covers the zones that can take it, and a pinned one need only be lawful.
+    """
     zones, step = limits.zones(place), spreader.step
     advised, sizes = limits.advised[zones], limits.acres[zones]
-    rates = (
-        np.arange(math.ceil(spreader.least / step - 1e-9), math.floor(advised.max() / step + 1e-9) + 1) * step
-    ).round(6)
+    rates = np.arange(math.ceil(spreader.least / step - 1e-9), math.floor(advised.max() / step + 1e-9) + 1) * step
+    rates = rates.round(6)
     takes, yearly = advised >= rates[:, None], limits.in_the_year[zones]
     if pinned:
         rates = np.array([*np.setdiff1d(rates, list(pinned)), *(rate for rate in pinned if rate >= spreader.least)])
-        takes = np.array([limits.takes(place, rate, is_pinned=rate in pinned) for rate in rates]).reshape(
-            -1, len(sizes)
-        )
-        yearly = np.where(
-            np.isin(rates, list(pinned))[:, None] & (rates[:, None] > yearly), limits.lawful_in_the_year[zones], yearly
-        )
+        takes = np.reshape([limits.takes(place, rate, is_pinned=rate in pinned) for rate in rates], (-1, len(sizes)))
+        is_over = np.isin(rates, list(pinned))[:, None] & (rates[:, None] > yearly)
+        yearly = np.where(is_over, limits.lawful_in_the_year[zones], yearly)
     acres = np.minimum(np.floor((takes @ sizes).round(6) * 10) / 10, [pinned.get(rate, math.inf) for rate in rates])
     most = np.floor(np.where(takes, yearly, np.inf).min(axis=1) / step + 1e-9) * step
     thin = takes @ (sizes * limits.is_thin[zones]) / np.maximum(takes @ sizes, _LEAST_ACRES)
-    return np.array([np.full(len(rates), place), rates, acres, rates / np.maximum(most, rates), thin])[
-        :, acres >= _LEAST_ACRES
-    ]
+    columns = np.array([np.full(len(rates), place), rates, acres, rates / np.maximum(most, rates), thin])
+    return columns[:, acres >= _LEAST_ACRES]
 
 
 def _miles(farm: FarmSnapshot, terms: PlanTerms, source: str) -> Floats:

@@ -20,7 +20,7 @@ _FEW_FIELDS, _FEW_PROGRAMS = 8, 1_000
 """With no more than these, the best answer is sought by branching alone."""
 _LEEWAY, _MORE_RISK = 0.005, 1.25
 """For the dollars' sake, a larger problem may give up this share of the first step's score, and take so many times the
-risk. A farm that needs no thin soil thus gets none."""
+risk, or that of the kept lines. A new plan that needs no thin soil thus gets none."""
 _PREMIUM = 1
 """In whole passes, a hundredth of the placing counts for so many hundredths of the dollars, beyond its price."""
 _CANDIDATES, _POOL = 400, 4_000
@@ -65,15 +65,14 @@ def _exactly(problem: Allocation, programs: Programs, placing: Aim, dollars: Aim
 
 
 def _nearly(problem: Allocation, programs: Programs, placing: Aim, dollars: Aim) -> Solution:
-    model, lightest = (
-        HighsModel(problem, programs),
-        np.union1d([0], _lightest(problem, programs, problem.pinned_fields)),
-    )
+    model, kept = HighsModel(problem, programs), programs.made_of(problem.kept)
+    lightest = np.union1d([0], _lightest(problem, programs, problem.pinned_fields))
     first = model.relaxed(placing, lightest, may_overdraw=True)
-    model.hold(first.bound - _LEEWAY * abs(first.bound), _MORE_RISK * first.total(programs, problem.risk))
+    most_risk = max(_MORE_RISK * first.total(programs, problem.risk), programs.summed(problem.risk, kept).sum())
+    model.hold(first.bound - _LEEWAY * abs(first.bound), most_risk)
     prices = model.relaxed(dollars, np.union1d(lightest, first.used))
     largest = prices.used[np.argsort(-prices.shares, kind="stable")]
-    best, found = largest[np.unique(programs.field[largest], return_index=True)[1]], list[Solution]()
+    best, found = programs.one_a_field(np.concatenate([kept, largest])), list[Solution]()
     random = np.random.default_rng(0)  # So that every run gives the same plan.
     for round_ in range(2 + len(problem.needs) // _FIELDS_A_ROUND):
         scale = max(abs(prices.bound), prices.total(programs, problem.cost), 1)
