@@ -1,5 +1,6 @@
 """Job sheets and prescriptions."""
 
+import json
 import math
 import re
 import subprocess
@@ -137,6 +138,21 @@ def test_an_emergencys_sheet_carries_the_approval_and_its_conditions(report):
     text = words(report("job-sheet", "sheet.pdf", **winter | job, emergency_approved_on="2027-01-11").file)
     for said in ("EMERGENCY, approved for DNR by ____", "11 January 2027", "contour", "writing by 17 January 2027"):
         assert said in text
+    too_much = job | {"rate_gal_ac": 12_000, "fall_tillage": None}
+    (sheet,) = json.loads(report("job-sheet", "sheet.json", **winter | too_much).file.read_text())["fields"]
+    assert (sheet["rate"], sheet["asked_rate"], "fall_tillage" in sheet["needs"]) == (0, 12_000, True)
+
+
+def test_a_field_with_no_boundary_has_a_sheet_with_no_map_and_no_prescription(report, farm):
+    """The week's cap is 13,500 gal/ac, and 20 acres of that are 270,000 gal."""
+    farm.set_row("fields", {"field": "Rented", "field_acres": 20, "setbacks_kept": "yes"})
+    text = words(report("job-sheet", "sheet.pdf", field="Rented", rate_gal_ac=20_000).file)
+    assert all(each in text for each in ("NO MAP", "13,500 gal/ac", "270,000 gal on 20.0 acres", "STOP IF"))
+    assert "needs field boundaries" in report("prescription", "rx.shp", field="Rented").words
+    both = report("prescription", "rx.shp")
+    assert ("no map or machine file" in both.words, set(rates(both.file))) == (True, {0, 10_000})
+    farm.set_row("fields", {"field": "Unseen", "field_acres": 20})
+    assert "closed until these are known" in report("job-sheet", "unseen.pdf", field="Unseen").words
 
 
 def test_each_field_has_a_file_with_its_road_its_entrance_and_what_there_is_of_the_photo(report, farm, shapes):

@@ -4,6 +4,7 @@
 """
 
 import datetime as dt
+import json
 
 import pytest
 from made_up_farms import add_table
@@ -177,7 +178,7 @@ def test_rolling_tells_of_passes_never_logged_and_stores_no_more_than_a_pit_hold
     """1 September is 245 days after 30 December."""
     farm = dairy(tmp_path, "A", capacity_gal=700_000)
     farm.plan(2027, keep=True, pins="A=10000")
-    said = " ".join(map(str, farm.roll(2028).warnings))
+    said = json.dumps(farm.roll(2028).to_dict()["warnings"])
     assert "lacks 1 planned pass from Pit, so that 400,000 gal" in said
     assert "would hold 790,000 gal" in said
     assert farm.table("sources")["stored_gal"].to_list() == [300_000, 700_000]

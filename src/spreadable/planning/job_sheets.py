@@ -19,14 +19,13 @@ from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.weather_facts import rain_figures
 from spreadable.facts.forecast import today
-from spreadable.facts.soil import field
+from spreadable.facts.soil import field, field_acres
 from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.work import acres, date, emergency_approved, rate_gal_ac, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.limits import STEP
-from spreadable.judging.runs import field_number, zone_number
-from spreadable.land.site import ACRE
+from spreadable.judging.runs import field_number
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Floats, Ints
@@ -45,7 +44,7 @@ _LEAST_GAL, _LEAST_TON = 500, 1
 
 @dataclass(frozen=True)
 class JobSheet:
-    """What to tell the driver of one field: its result, and the rate to set on each of the result's zones."""
+    """What to tell the driver of one field: its result, and the rate to set on each of its `zones`."""
 
     result: Result
     rates: Floats
@@ -77,9 +76,22 @@ class JobSheet:
         return {name for name, given in self.result.facts.items() if given.origin == ASSUMED}
 
     @property
+    def is_mapped(self) -> bool:
+        return bool(self.result.acres)
+
+    @cached_property
+    def zones(self) -> Sequence[Zone]:
+        """The result's. A field with no boundary is one zone, of 0 acres if neither it nor the job gives any."""
+        found = self.result
+        if self.is_mapped:
+            return found.zones
+        size = found.row.range(field_acres) or found.row.range(acres)
+        return [Zone(0, size.low if size else 0, found.verdict, tuple(found.broken), found.needs, found.max_rate)]
+
+    @property
     def closed(self) -> list[Zone]:
         """The zones that get nothing."""
-        return [zone for zone, rate in zip(self.result.zones, self.rates, strict=True) if not rate]
+        return [zone for zone, rate in zip(self.zones, self.rates, strict=True) if not rate]
 
     @property
     def closed_by(self) -> tuple[Rule, ...]:
@@ -93,14 +105,14 @@ class JobSheet:
 
     @cached_property
     def ground(self) -> dict[float, BaseGeometry]:
-        """By rate, lowest first."""
+        """By rate, lowest first. Only a mapped field has any."""
         shapes = self.result.shapes
         return {rate: shapely.union_all(shapes[self.rates == rate]) for rate in np.unique(self.rates).tolist()}
 
     @cached_property
     def acres(self) -> dict[float, float]:
         """By rate, of the ground that takes any."""
-        sizes = shapely.area(self.result.shapes) / ACRE
+        sizes = np.array([zone.acres for zone in self.zones])
         return {rate: float(sizes[self.rates == rate].sum()) for rate in np.unique(self.rates).tolist() if rate}
 
     @property
@@ -130,6 +142,13 @@ class JobSheets:
     sheets: Sequence[JobSheet]
     warnings: Sequence[Problem]
 
+    @property
+    def mapped(self) -> list[JobSheet]:
+        """The sheets that a machine can be given. It is an error if there are none."""
+        if found := [each for each in self.sheets if each.is_mapped]:
+            return found
+        raise InputError("That needs field boundaries. Import them first.", Import("fields"))
+
 
 def job_sheets(
     law: Law, farm: FarmSnapshot, settings: Settings, names: Sequence[str] = (), progress: Progress | None = None
@@ -137,16 +156,14 @@ def job_sheets(
     """Return the job on each of the named fields, or on all, at the highest rate up to its own that is allowed."""
     require_one_day(settings)
     places = chosen_fields(farm, settings, names)
-    if not (mapped := [place for place in places if place < len(farm.site.fields)]):
-        raise InputError("That needs field boundaries. Import them first.", Import("fields"))
     assumptions = Assumptions({**usual_job(farm, settings), **GOOD_DAY}, today(), any_rate=True)
-    evaluation = evaluate(law, farm, Jobs.on_fields(farm, mapped, settings), assumptions, progress)
+    evaluation = evaluate(law, farm, Jobs.on_fields(farm, places, settings), assumptions, progress)
     results = evaluation.whole
-    warnings = [
-        *_left_out([farm.field_names[each] for each in places if each not in mapped]),
-        *evaluation.stated.warnings,
-    ]
-    return JobSheets(evaluation, _sheets(evaluation, results, _lowered_rates(results)), warnings)
+    rates, own = _lowered_rates(results), _own_rates(results)
+    # Closed ground is explained at the least rate, or a rate that is too high would hide what else closes it.
+    tried = np.where(rates > 0, own, np.minimum(own, _least_rates(results)))
+    shown = results if np.array_equal(tried, own) else results.at_rates(tried)
+    return _sheets(evaluation, shown, rates, _whole_rates(results), evaluation.stated.warnings)
 
 
 def planned_sheets(
@@ -158,26 +175,25 @@ def planned_sheets(
     """
     evaluation = evaluate(law, farm, replace(lines, settings=settings), Assumptions(GOOD_DAY))
     facts = evaluation.facts
-    is_mapped = facts.stated(zone_number)
-    if not len(places := np.flatnonzero(np.isin(facts.given(field_number).low, farm.places_of(names)) & is_mapped)):
-        if np.isin(facts.given(field_number).low, farm.places_of(names)).any():
-            raise InputError("A job sheet is a map, so it needs the field's boundary. Import it.", Import("fields"))
+    fields = facts.given(field_number).low
+    if not len(places := np.flatnonzero(np.isin(fields, farm.places_of(names)))):
         raise InputError("The plan has no line for those fields at that time. Check the names, or describe the job.")
     results = evaluation.columns(places)
     wanted = _own_rates(results)
     takes = results.page.max_rate.value >= wanted
     unwarned = takes & ~warned(results)
     fits = results.runs.reduce(np.add, results.row_acres * unwarned) >= facts.given(acres).low[places] - 1e-6
-    sheets = _sheets(evaluation, results, np.where(np.where(fits[results.runs.owner], unwarned, takes), wanted, 0))
-    unmapped = [facts[field].at(row) for row in np.flatnonzero(~is_mapped).tolist()]
-    return JobSheets(evaluation, sheets, [*_left_out(unmapped), *evaluation.warnings])
+    rates = np.where(np.where(fits[results.runs.owner], unwarned, takes), wanted, 0)
+    strangers = [facts[field].at(row) for row in np.flatnonzero(~np.isin(fields, farm.places_of(()))).tolist()]
+    left_out = [Problem(f"Left out, being no field of the farm: {some(strangers)}.")] if strangers else []
+    return _sheets(evaluation, results, rates, _whole_rates(results), [*left_out, *evaluation.warnings])
 
 
 def judged_sheets(evaluation: Evaluation, places: Ints) -> JobSheets:
     """Return some jobs of an evaluation just as it judged them: at their own rate where allowed, and else at none."""
     results = evaluation.columns(places)
     rates = np.where(results.page.batch.mask(results.page.verdicts.allowed), _whole_rates(results), 0)
-    return JobSheets(evaluation, _sheets(evaluation, results, rates), list(evaluation.stated.warnings))
+    return _sheets(evaluation, results, rates, _whole_rates(results), evaluation.stated.warnings)
 
 
 def kept_sheets(law: Law, farm: FarmSnapshot, settings: Settings, names: Sequence[str] = ()) -> JobSheets:
@@ -187,10 +203,6 @@ def kept_sheets(law: Law, farm: FarmSnapshot, settings: Settings, names: Sequenc
     chosen = [farm.field_names[place] for place in chosen_fields(farm, settings, names)]
     rest = {fact: value for fact, value in settings.items() if fact not in (date, field)}
     return planned_sheets(law, farm, next_jobs(law, farm, rest, day, today()), rest, chosen)
-
-
-def _left_out(names: Sequence[str]) -> list[Problem]:
-    return [Problem(f"Left out, having no boundary: {some(names)}.", actions=(Import("fields"),))] if names else []
 
 
 def _own_rates(results: Results) -> Floats:
@@ -205,12 +217,16 @@ def _whole_rates(results: Results) -> Floats:
     return rates
 
 
+def _least_rates(results: Results) -> Floats:
+    return np.where(results.page.max_rate.tons, _LEAST_TON, _LEAST_GAL)
+
+
 def _lowered_rates(results: Results) -> Floats:
     """Return each zone's rate: the job's own, or else the highest allowed that a spreader can be set to."""
     limits, own = results.page.max_rate, _own_rates(results)
     step = np.where(limits.tons, SETTABLE_TON, SETTABLE_GAL)
     caps = (np.floor((limits.value / step).round(6)) * step).round(1)
-    caps[caps < np.where(limits.tons, _LEAST_TON, _LEAST_GAL)] = 0
+    caps[caps < _least_rates(results)] = 0
     rates = np.where(own == STEP, caps, np.minimum(_whole_rates(results), caps))
     if np.isinf(rates).any():
         name = results.page.rows[field].at(int(np.isinf(rates).argmax()))
@@ -218,8 +234,13 @@ def _lowered_rates(results: Results) -> Floats:
     return rates
 
 
-def _sheets(evaluation: Evaluation, results: Results, rates: Floats) -> list[JobSheet]:
-    """The most rain is found by trying each amount at which an answer may change."""
+def _sheets(
+    evaluation: Evaluation, results: Results, rates: Floats, asked: Floats, warnings: Sequence[Problem]
+) -> JobSheets:
+    """Return a sheet for each of `results`. `rates` and `asked` have a value for each zone.
+
+    The most rain is found by trying each amount at which an answer may change.
+    """
     for result in results:
         if not {fact.name for fact in GROUND_STATE}.isdisjoint(result.needs):
             raise InputError(
@@ -232,5 +253,9 @@ def _sheets(evaluation: Evaluation, results: Results, rates: Floats) -> list[Job
         page = at_rates.in_rain(Range(0, figure)).page
         spoilt = results.runs.any(~page.batch.mask(page.verdicts.allowed) & (rates > 0))
         most = np.where(spoilt, most, np.maximum(most, figure))
-    asked = [rate or None for rate in _whole_rates(results)[results.runs.first].tolist()]
-    return list(map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist(), asked))
+    own = [rate or None for rate in asked[results.runs.first].tolist()]
+    sheets = list(map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist(), own))
+    if unmapped := [each.field for each in sheets if not each.is_mapped]:
+        message = f"With no boundary, there is no map or machine file for {some(unmapped)}."
+        warnings = [Problem(message, actions=(Import("fields"),)), *warnings]
+    return JobSheets(evaluation, sheets, list(warnings))

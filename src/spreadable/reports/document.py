@@ -181,13 +181,13 @@ class Picture:
 
 @dataclass(frozen=True)
 class FullPage:
-    """A drawing that is a whole page of a PDF, of its own size, with a map that a phone can place on the earth."""
+    """A drawing that is a whole page of a PDF, of its own size, with any map placed on the earth for a phone."""
 
     title: str
     drawing: "Drawing"
-    map_frame: Box
+    map_frame: Box | None = None
     """The left, top, right and bottom of the map in the drawing."""
-    ground: Box
+    ground: Box | None = None
     """Its west, south, east and north, in EPSG:3071."""
 
 

@@ -35,6 +35,10 @@ GO_WITHIN = Both("Spread inside the heavy line", "Aplicar dentro de la línea gr
 LESS = Both("Spread less", "Aplicar menos")
 KEEP_OUT = Both("KEEP OUT", "EVITE")
 AS_MARKED = Both("Keep off all ground marked NO on the map", "No aplique donde el mapa dice NO")
+NO_MAP = Both(
+    "NO MAP: have the farm show you the field's edges and every setback first",
+    "SIN MAPA: antes, pida a la granja que le muestre los límites y las distancias a respetar",
+)
 SPILL = Both(
     f"Spill or runoff? Stop, and call {SPILL_NUMBER}", f"¿Derrame o escurrimiento? Pare y llame al {SPILL_NUMBER}"
 )
@@ -128,13 +132,15 @@ def differences(sheet: JobSheet) -> Iterator[Both]:
         if asked:
             yield Both(f"NOT AS ASKED: none, in place of {asked}", f"NO ES LO PEDIDO: nada, en vez de {asked}")
         return
+    if not sheet.is_mapped:
+        yield NO_MAP
     given, least = rate(sheet, sheet.rate), rate(sheet, min(sheet.acres))
     if sheet.asked and sheet.rate < sheet.asked:
         yield Both(f"NOT AS ASKED: {given}, in place of {asked}", f"NO ES LO PEDIDO: {given}, en vez de {asked}")
     if min(sheet.acres) < sheet.rate:
         yield Both(f"Part of it takes only {least}: see the map", f"Una parte admite solo {least}: vea el mapa")
     wanted, shown = f"{sheet.job_acres:,.1f}", f"{rounded_down(sheet.open_acres, 1):,.1f}"
-    whole = rounded_down(sum(each.acres for each in sheet.result.zones), 1)
+    whole = rounded_down(sum(each.acres for each in sheet.zones), 1)
     if sheet.job_acres < sheet.open_acres:
         yield Both(
             f"Stop after {wanted} acres, of the {shown} that are open",
@@ -145,6 +151,8 @@ def differences(sheet: JobSheet) -> Iterator[Both]:
             f"The job is for {wanted} acres, and only {shown} are open",
             f"El trabajo es de {wanted} acres, y solo hay {shown} disponibles",
         )
+    elif not sheet.rates.all() and shown == f"{whole:,.1f}":
+        yield Both("Not all of the field: see the map", "No todo el campo: vea el mapa")
     elif not sheet.rates.all():
         yield Both(
             f"Not all of the field: {shown} of {whole:,.1f} acres", f"No todo el campo: {shown} de {whole:,.1f} acres"
@@ -192,7 +200,9 @@ def keep_out(sheet: JobSheet) -> Iterator[Both]:
             f"{'Hay terreno' if sheet.rate else 'Está'} cerrado hasta que se conozcan unos datos que faltan",
         )
     told = {citation for each in reasons for citation in each.citations}
-    if any(not zone.needs and told.isdisjoint(rule.cite for rule in zone.broken) for zone in sheet.closed):
+    if sheet.is_mapped and any(
+        not zone.needs and told.isdisjoint(rule.cite for rule in zone.broken) for zone in sheet.closed
+    ):
         yield AS_MARKED
 
 
@@ -206,6 +216,8 @@ def _in_spanish(reason: Reason, sheet: JobSheet) -> str:
 
 def amount(sheet: JobSheet) -> Both:
     """Return the loads, the total and the acres. Loads are rounded down to a tenth: a whole one may be too much."""
+    if not sheet.open_acres:
+        return Both("The acres are not known", "No se conocen los acres")
     covered = min(sheet.job_acres, sheet.open_acres)
     hauled = sheet.amount if covered == sheet.open_acres else round(sheet.amount * covered / sheet.open_acres, 6)
     in_tons, acres = sheet.unit == "ton/ac", f"{rounded_down(covered, 1):,.1f} acres"

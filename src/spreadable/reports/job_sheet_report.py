@@ -49,7 +49,7 @@ def write_each(sheets: JobSheets, out: BinaryIO) -> None:
 def photo_warnings(sheets: JobSheets) -> list[Problem]:
     """Return a warning for each way in which the farm's photo falls short of the sheets' fields."""
     farm, lacking = sheets.evaluation.farm, defaultdict(list)
-    for name in dict.fromkeys(each.field for each in sheets.sheets):
+    for name in dict.fromkeys(each.field for each in sheets.sheets if each.is_mapped):
         lacking[shortfall(farm, farm.field_names.place(name))].append(name)
     cure = "The sheets are drawn all the same. Bring in a photo of the whole farm."
     return [
@@ -110,6 +110,7 @@ def _row(sheet: JobSheet) -> list[Cell]:
 
 
 def _field(sheet: JobSheet) -> dict[str, Any]:
+    is_sized = sheet.open_acres or not sheet.rate
     return {
         "field": sheet.field,
         "date": sheet.day.isoformat(),
@@ -117,9 +118,11 @@ def _field(sheet: JobSheet) -> dict[str, Any]:
         "unit": sheet.unit,
         "asked_rate": sheet.asked,
         "notices": [each.english for each in (*differences(sheet), *emergency(sheet))],
-        "acres": rounded_down(sheet.open_acres, 2),
-        "amount": math.floor(sheet.amount),
-        "rates": [{"rate": rate, "acres": rounded_down(acres, 2)} for rate, acres in sheet.acres.items()],
+        "acres": rounded_down(sheet.open_acres, 2) if is_sized else None,
+        "amount": math.floor(sheet.amount) if is_sized else None,
+        "rates": [
+            {"rate": rate, "acres": rounded_down(acres, 2) if is_sized else None} for rate, acres in sheet.acres.items()
+        ],
         "closed_by": list(dict.fromkeys(rule.cite for rule in sheet.closed_by)),
         "headline": sheet.result.headline,
         "reasons": [each.to_dict() for each in sheet.result.reasons],

@@ -33,7 +33,7 @@ def write_kmz(sheets: JobSheets, out: BinaryIO) -> None:
     document = _named(root, "Document", f"{sheets.evaluation.farm.name}: job")
     for name, colour in _COLOURS.items():
         SubElement(SubElement(SubElement(document, "Style", id=name), "PolyStyle"), "color").text = colour
-    for sheet in sheets.sheets:
+    for sheet in sheets.mapped:
         folder, told = _named(document, "Folder", sheet.field), _description(sheet)
         for rate, ground in reversed(sheet.ground.items()):
             for part in polygons_in_degrees(ground):
@@ -77,7 +77,7 @@ def _read_me(sheets: JobSheets) -> Iterator[str]:
 
 def save_prescription(sheets: JobSheets, path: Path) -> None:
     """Write a shapefile, ISOXML, or a zip to unpack on a USB stick. Nothing is written unless all of it can be."""
-    fields, ending = list(map(_prescription, sheets.sheets)), path.suffix.lower()
+    fields, ending = list(map(_prescription, sheets.mapped)), path.suffix.lower()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if ending != ".shp":

@@ -41,6 +41,11 @@ class Receipt:
     """What the change leaves for the user to do."""
     counts: RowCounts = field(default_factory=RowCounts)
 
+    def to_dict(self) -> dict[str, object]:
+        said = {"warnings": self.warnings, "problems": self.problems, "next_steps": self.next_steps}
+        found = {name: [each.to_dict() for each in own] for name, own in said.items()}
+        return {"notes": list(self.notes), **found, "entries": list(self.entries), "counts": self.counts._asdict()}
+
     @property
     def rehearsed(self) -> "Receipt":
         """The receipt of an import that was only tried. It offers no step, since there is nothing to take one on."""

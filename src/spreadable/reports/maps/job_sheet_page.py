@@ -42,6 +42,9 @@ def job_sheet_page(sheets: JobSheets, sheet: JobSheet) -> FullPage:
     """Return the page. Its map has whatever room the words above and below it leave."""
     head, top = _head(sheets, sheet)
     instructions, height = _instructions(sheet)
+    if not sheet.is_mapped:
+        words = [*head, *(replace(each, y=each.y + top + 10) for each in instructions), *_foot(sheets, sheet)]
+        return FullPage(sheet.field, Drawing(_PAGE_WIDTH, _PAGE_HEIGHT, words))
     bottom = _BAND - height - _KEY_HEIGHT
     base, picture = _map(sheets, sheet, (_LEFT, top, _RIGHT, bottom))
     marks = [
@@ -56,6 +59,8 @@ def job_sheet_page(sheets: JobSheets, sheet: JobSheet) -> FullPage:
 
 def field_picture(sheets: JobSheets, sheet: JobSheet) -> Drawing:
     """Return the sheet's map alone, square, with labels that can be read on a phone."""
+    if not sheet.is_mapped:
+        return Drawing(_PICTURE_SIDE, 0, [])
     return Drawing(_PICTURE_SIDE, _PICTURE_SIDE, _map(sheets, sheet, (0, 0, _PICTURE_SIDE, _PICTURE_SIDE))[1])
 
 

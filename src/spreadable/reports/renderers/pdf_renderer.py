@@ -206,6 +206,8 @@ def _state_map() -> "tuple[Transformer, str]":
 
 def _place_on_earth(canvas: Canvas, drawn: FullPage) -> None:
     """Give the last page a viewport with a geospatial measure (ISO 32000-2, 12.10). ReportLab has no call for it."""
+    if not (drawn.ground and drawn.map_frame):
+        return
     west, south, east, north = drawn.ground
     to_degrees, wkt = _state_map()
     longitudes, latitudes = to_degrees.transform([west, west, east, east], [south, north, north, south])
