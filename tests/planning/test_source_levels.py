@@ -149,6 +149,14 @@ def test_the_first_year_that_does_not_fit_asks_its_questions(tmp_path):
     assert "2029: Answer the open questions" in " ".join(plan.lines())
 
 
+def test_the_package_tells_of_a_later_year_whose_manure_has_nowhere_to_go(tmp_path):
+    """One field takes at most 800,000 gal a year, and from 2028 the herd makes over 3,000,000."""
+    farm = dairy(tmp_path, "A")
+    farm.set_row("herd", COWS | {"head": 500, "crop_year": 2028}, add=True)
+    farm.plan(2027, years=2, keep=True)
+    assert "Land or storage for Pit" in str(farm.report("package", year=2027).missing)
+
+
 def test_an_id_never_passes_to_another_field(tmp_path):
     farm = dairy(tmp_path, "AB")
 

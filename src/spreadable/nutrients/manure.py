@@ -69,11 +69,9 @@ def content_by(
 
 def _rate(spreading: Spreading, found: Content) -> Amount:
     """Return a pass's rate per acre, in tons or in thousands of gallons."""
-    return (
-        Amount.of(spreading.ton_ac, "rate_ton_ac")
-        if found.in_tons
-        else Amount.of(spreading.gal_ac, "rate_gal_ac") * 0.001
-    )
+    if found.in_tons:
+        return Amount.of(spreading.ton_ac, "rate_ton_ac")
+    return Amount.of(spreading.gal_ac, "rate_gal_ac") * 0.001
 
 
 def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_since: int = 0) -> Amount:

@@ -201,9 +201,8 @@ def _wheat(crop: Crop, ratio: float, end: str, group: str, after: str, om_pct: f
         "spring wheat": -10 * (crop.name == "spring wheat"),
     }
     changed = "".join(f", {change:+} for {why}" for why, change in changes.items() if change)
-    return max(
-        rate + sum(changes.values()), 0
-    ), f"{words}, for wheat on {group} soil {_after(after)}{changed} (Table 6.2)"
+    words += f", for wheat on {group} soil {_after(after)}{changed} (Table 6.2)"
+    return max(rate + sum(changes.values()), 0), words
 
 
 def _legume_credit(soil: _Soil, now: _Year, last: _Year, before: _Year) -> Amount:

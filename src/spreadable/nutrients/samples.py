@@ -13,6 +13,7 @@ from statistics import fmean
 
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT, date_of, day_number
+from spreadable.phrases import listed
 
 ANIMALS = ("dairy", "beef", "veal", "swine", "chicken", "duck", "turkey", "goat", "horse", "sheep")
 FORMS = ("liquid", "solid")
@@ -170,13 +171,9 @@ class Analysis:
             return "book values"
         days = sorted({date_of(each.day) for each in self.samples if each.day is not None})
         months = groupby(days, lambda day: f"{day:%b %Y}")
-        dates = [f"{_listed([str(day.day) for day in own])} {month}" for month, own in months]
+        dates = [f"{listed([str(day.day) for day in own])} {month}" for month, own in months]
         dates += ["no clear date"] * any(each.day is None for each in self.samples)
-        return f"the sample{'s' * (len(self.samples) > 1)} of {_listed(dates)}"
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+        return f"the sample{'s' * (len(self.samples) > 1)} of {listed(dates)}"
 
 
 _Choice = tuple[frozenset[SourceRow], frozenset[SourceRow]]
@@ -243,15 +240,9 @@ class Analyses:
         groups += [
             frozenset([each]) for _, doubtful in choices for each in doubtful if not set(form).isdisjoint(each.form)
         ]
-        kind = Analysis(
-            source,
-            _stated((each.species for each in own), ANIMALS)
-            or _stated((each.species for each in rows), ANIMALS)
-            or ANIMALS,
-            form,
-            hull(_solids(group) for group in groups) or hull(each.solids_pct for each in rows),
-            samples=tuple(frozenset().union(*groups)),
-        )
+        species = _stated((each.species for each in own), ANIMALS) or _stated((each.species for each in rows), ANIMALS)
+        solids = hull(map(_solids, groups)) or hull(each.solids_pct for each in rows)
+        kind = Analysis(source, species or ANIMALS, form, solids, samples=tuple(frozenset().union(*groups)))
         if not groups:
             return kind
         if not own or len({each.form for each in own} - {FORMS}) > 1:

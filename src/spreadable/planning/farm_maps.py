@@ -118,12 +118,9 @@ class JobMap:
             *(_FROST[each] for each in _FROST if settings.get(weather.frozen) == weather.frozen.bits(each)),
             *(_ASSUMED_WORDS[fact].format(words(fact, value)) for fact, value in assumed.facts.items()),
             *(f"{fact.label}: {words(fact, value)}" for fact, value in settings.items() if fact not in _IN_THE_TITLE),
-            *(
-                ["spreading as the approved plan says, where the farm's tables and maps are silent"]
-                if assumed.within_plan
-                else []
-            ),
         ]
+        if assumed.within_plan:
+            clauses.append("spreading as the approved plan says, where the farm's tables and maps are silent")
         return f"Assumes {'; '.join(clauses)}."
 
     @cached_property

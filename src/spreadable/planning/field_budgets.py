@@ -8,8 +8,6 @@ from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
-from spreadable.facts.crop import crop_year
-from spreadable.facts.forecast import today
 from spreadable.farm.field_pieces import FIRST_PIECE
 from spreadable.farm.names import NOWHERE
 from spreadable.farm.snapshot import FarmSnapshot
@@ -18,6 +16,7 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Edition
 from spreadable.logic.terms import Rows
 from spreadable.nutrients.budget import Budget
+from spreadable.planning.year.plan_terms import require_crop_year
 
 NO_RULES = Law(Edition.IN_FORCE, ())
 """A budget is no verdict, so the map need not be cut at any setback."""
@@ -47,8 +46,7 @@ def farm_budget(farm: FarmSnapshot, year: int, settings: Settings, as_of: float 
 
     Each field has the boundary that it had on the day `as_of`, or else today's.
     """
-    if not crop_year.plausible.low <= year <= crop_year.plausible.high:
-        raise InputError(f"{year} is not a crop year. Give the year of the harvest, such as {today().year}.")
+    require_crop_year(year)
     if not (places := range(len(farm.field_names))):
         raise InputError("The farm has no fields. Import them first.", Import("fields"))
     evaluation = evaluate(

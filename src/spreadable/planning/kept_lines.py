@@ -139,13 +139,9 @@ def still_to_haul(farm: FarmSnapshot, lines: Sequence[PlanLine], logged: Sequenc
         }
         if gaps and min(gaps.values()) <= _NEAR:
             applied[min(gaps, key=gaps.__getitem__)] += each.amount
-    return [
-        replace(
-            line, facts={**line.facts, **amount_cells(line.unit, line.rate, round(line.acres - done / line.rate, 1))}
-        )
-        for line in lines
-        if (done := applied[line.id]) < _DONE * line.amount
-    ]
+    unfinished = [line for line in lines if applied[line.id] < _DONE * line.amount]
+    left = ((line, round(line.acres - applied[line.id] / line.rate, 1)) for line in unfinished)
+    return [replace(line, facts={**line.facts, **amount_cells(line.unit, line.rate, acres)}) for line, acres in left]
 
 
 def open_lines(law: Law, farm: FarmSnapshot) -> list[PlanLine]:

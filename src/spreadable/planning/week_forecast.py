@@ -25,15 +25,13 @@ from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 
 SERVICE = "the National Weather Service"
+HOURS = 7 * 24
 FAR_MILES = 10
 _EARTH_MILES = 3_959
 _NO_BOUNDARY = (GiveOption("forecast", "FILE"), Import("fields"))
 
 Point = tuple[float, float]
 """Latitude and longitude."""
-
-
-HOURS = 7 * 24
 
 
 @dataclass(frozen=True)
@@ -108,14 +106,8 @@ class Outlook:
             rain, ahead = (forecast.rain_in(calendar.starts, calendar.starts + DAY * each) for each in (1, 2))
             soaked = forecast.soaked(calendar.now, calendar.starts)
         frost = forecast.first_frost(calendar.midnight if seen.stated(frozen)[0] else -math.inf)
-        return cls(
-            reply,
-            rain,
-            ahead,
-            soaked,
-            frost,
-            forecast.first_snow(calendar.now + 1 if seen.stated(snow_in)[0] else -math.inf),
-        )
+        snow = forecast.first_snow(calendar.now + 1 if seen.stated(snow_in)[0] else -math.inf)
+        return cls(reply, rain, ahead, soaked, frost, snow)
 
 
 def hourly(outlooks: Sequence[Outlook], calendar: WeekClock) -> Weather:

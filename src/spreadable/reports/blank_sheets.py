@@ -173,13 +173,8 @@ def _tab(
             elif answer := answers[fact]:
                 put(sheet, row, column, answer.text, book.style(bold=bold, **_BORDER))
             else:
-                put(
-                    sheet,
-                    row,
-                    column,
-                    None,
-                    book.style(bold=bold, bg_color="#FFE699" if bold else "#FFF9E3", **_BORDER),
-                )
+                yellow = "#FFE699" if bold else "#FFF9E3"
+                put(sheet, row, column, None, book.style(bold=bold, bg_color=yellow, **_BORDER))
     sheet.freeze_panes(3, len(keys))
     set_to_print(sheet, 16 * len(keys) + 25 * len(columns), len(keys))
 

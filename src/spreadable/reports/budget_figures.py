@@ -145,9 +145,8 @@ class Account:
     def manure_values(self) -> list[str]:
         """Where the contents of the credited manure come from: "analysis", "book", both or neither."""
         budget = self.budget
-        earlier = (1, 2) if budget.practice.third_year_credit else (1,)
         credited = [(each, nutrient) for each in budget.spreadings() for nutrient in ("n", "p2o5", "k2o")]
-        credited += [(each, "n") for years_since in earlier for each in budget.spreadings(years_since)]
+        credited += [(each, "n") for since in budget.practice.credited_years for each in budget.spreadings(since)]
         contents = (manure.content(nutrient, each, budget.practice) for each, nutrient in credited)
         return sorted({"book" if each.from_the_book else "analysis" for each in contents if is_known(each.per_unit)})
 

@@ -194,10 +194,9 @@ def _shape(shape: Shape, hatches: dict[Hatch, str]) -> Iterator[str]:
     if shape.title:
         title = "\n".join(map(plain, shape.title.splitlines()))
         yield f"<g><title>{escape(title)}</title>"
-    fill = f'"{style.fill if area and style.fill else "none"}"' + f' fill-opacity="{style.opacity}"' * (
-        style.opacity < 1
-    )
-    yield f'<path d="{outline}" fill={fill}{_stroke(style.pen)}/>'
+    fill = style.fill if area and style.fill else "none"
+    opacity = f' fill-opacity="{style.opacity}"' * (style.opacity < 1)
+    yield f'<path d="{outline}" fill="{fill}"{opacity}{_stroke(style.pen)}/>'
     if area and style.hatch:
         yield f'<path d="{outline}" fill="url(#{hatches[style.hatch]})"/>'
     if shape.title:

@@ -10,7 +10,7 @@ from spreadable.facts.asking import spoken_name
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked
-from spreadable.phrases import counted, spoken
+from spreadable.phrases import counted, listed, spoken
 from spreadable.reports.document import Letterhead, Part, Prose, RichCell, brief
 from spreadable.reports.renderers.serialiser import BETWEEN
 
@@ -46,17 +46,14 @@ def more_on_request(what: str) -> Part:
 
 
 def checked_against(law: "Law") -> str:
-    *most, last = (book.title for book in law.books)
-    edition = law.edition.phrase
-    return f"Checked against {' and '.join(filter(None, (', '.join(most), last)))}, {edition}"
+    return f"Checked against {listed([book.title for book in law.books])}, {law.edition.phrase}"
 
 
 def assumed_notes(assumed: "Assumptions") -> list[Prose]:
     """Return a paragraph that lists the assumptions, or nothing if there are none."""
-    listed = stated_facts(assumed.to_dict())
-    return [Prose(f"Assumed, unless you say otherwise: {listed}.", (SetFact("FACT", "VALUE"),), soft=True)] * bool(
-        listed
-    )
+    if not (said := stated_facts(assumed.to_dict())):
+        return []
+    return [Prose(f"Assumed, unless you say otherwise: {said}.", (SetFact("FACT", "VALUE"),), soft=True)]
 
 
 def stated_facts(values: Mapping[str, str]) -> str:

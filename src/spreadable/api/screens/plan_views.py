@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from statistics import median
 from typing import NamedTuple
 
 import shapely
@@ -29,7 +28,7 @@ from spreadable.planning.kept_lines import (
 )
 from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.papers.storage_levels import Storage, storages
-from spreadable.planning.year.plan_results import FITS
+from spreadable.planning.year.plan_results import FITS, acres_for
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks
 
@@ -147,7 +146,7 @@ class PlanViewer:
         own = defaultdict[str, list[PlanLine]](list)
         for line in (each for each in coming if each.year == year):
             own[farm.source_names.spelling(line.source)].append(line)
-        views = [_source_view(each, own[each.name], each.terms, levels.get(each.name)) for each in before]
+        views = [_source_view(each, own[each.name], levels.get(each.name)) for each in before]
         return sorted(views, key=lambda each: (each.unit, -each.to_place))
 
 
@@ -164,10 +163,10 @@ def _line_view(farm: FarmSnapshot, terms: Mapping[str, str], found: JudgedLine) 
     return LineView(found.line, LineStanding.CANNOT_TELL if found.is_in_doubt else LineStanding.PROHIBITED, why)
 
 
-def _source_view(supply: Supply, lines: Sequence[PlanLine], terms: PlanTerms, storage: Storage | None) -> SourceView:
-    placed, rate = sum(each.amount for each in lines), median([each.rate for each in lines] or [0])
+def _source_view(supply: Supply, lines: Sequence[PlanLine], storage: Storage | None) -> SourceView:
+    placed = sum(each.amount for each in lines)
     left = supply.total - placed
-    to_find = math.ceil(left / (rate or terms.spreader(supply.unit).most)) if left > FITS * supply.total else 0
+    to_find = math.ceil(acres_for(left, supply, lines)) if left > FITS * supply.total else 0
     return SourceView(supply.name, supply.unit, supply.total, placed, to_find, storage)
 
 

@@ -22,7 +22,6 @@ from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.general import SOIL_TEST_LIFE
 from spreadable.law.nr243.plan_figures import ACRES_A_SAMPLE, LIQUID_STORAGE, PLAN_YEARS, WINTER_QUANTITY
 from spreadable.nutrients.budget import is_known
-from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import counted, some
 from spreadable.planning.kept_lines import JudgedLine, judged
 from spreadable.planning.papers.farm_year import FarmYear
@@ -99,16 +98,10 @@ class Checklist:
         mapped = _unless(paper.farm.unbounded, "No boundary for", "Every field has a boundary.", Status.NOT_MET)
         yield "1d", "Every field is mapped", mapped
         yield "1e", "Rates follow the soil test, the yield goal and all credits", self._rates()
-        yield (
-            "1f",
-            "No fertilizer goes on frozen or snowy ground",
-            _to_sign("fertilizer records lack the ground's state."),
-        )
-        yield (
-            "1g",
-            "Rates are documented, and nothing runs off",
-            _to_sign("calibration and runoff are seen in the field."),
-        )
+        ground = _to_sign("fertilizer records lack the ground's state.")
+        yield "1f", "No fertilizer goes on frozen or snowy ground", ground
+        runoff = _to_sign("calibration and runoff are seen in the field.")
+        yield "1g", "Rates are documented, and nothing runs off", runoff
         yield "1h", "There are enough acres for the manure", self._acres()
         phosphorus = rules("590-high-soil-test", "590-middling-soil-test", "590-p-index")
         if phosphorus.status is not Status.NOT_MET:
@@ -121,11 +114,8 @@ class Checklist:
         yield "1n", "Manure keeps back from public wells", rules("590-community-well", "590-noncommunity-well")
         yield "1o", "Manure that drains to a conduit is buried in time", rules("590-mapped-conduit-area")
         yield "1p", "Commercial N keeps to its limits", _to_sign("fertilizer's timing and form are not judged here.")
-        yield (
-            "1q",
-            "Fall manure N keeps to its limits",
-            rules("590-fall-n", "590-fall-n-lower-cap", "590-fall-n-on-warm-soil"),
-        )
+        fall_n = rules("590-fall-n", "590-fall-n-lower-cap", "590-fall-n-on-warm-soil")
+        yield "1q", "Fall manure N keeps to its limits", fall_n
         yield "1r", "Ground near surface water has a practice", rules("590-swqma-practice")
         yield "1s", "Liquid left on the surface keeps to its cap", rules("590-unincorporated-liquid")
         yield "2a", f"The winter plan covers {WINTER_QUANTITY} of manure", self._winter_quantity()
@@ -154,17 +144,11 @@ class Checklist:
         yield "NR 243.14(1)", "Landowners consent, where DNR asks", _to_sign("the farm file holds no agreements.")
         unstated = [each.field for each in self.practices if "not stated" in each.methods]
         methods = _unless(unstated, "No method for", "The table of fields names each one's.")
-        yield (
-            "NR 243.14(2)(d)",
-            "The method of incorporation is named",
-            methods if paper.is_planned else self._plan_kept(1),
-        )
+        methods = methods if paper.is_planned else self._plan_kept(1)
+        yield "NR 243.14(2)(d)", "The method of incorporation is named", methods
         untold = [each.field for each in self.practices if not each.tiled]
-        yield (
-            "NR 243.14(2)(e)",
-            "Drain tile is identified",
-            _unless(untold, "Not stated for", "It is stated for every field."),
-        )
+        tile = _unless(untold, "Not stated for", "It is stated for every field.")
+        yield "NR 243.14(2)(e)", "Drain tile is identified", tile
         unchosen = [each.field for each in self.practices if not each.swqma_option]
         options = _unless(unchosen, "No option for", "The table of fields names each one's.")
         yield "NR 243.14(4)(b)", "Each field's SWQMA option is named", options
@@ -174,11 +158,8 @@ class Checklist:
         yield "DNR 1", "NRCS 590 is met, by each field's dominant critical soil", standard
         yield "DNR 1a", "The NRCS 590 checklist is attached", _to_sign("copy these answers to DATCP's own form.")
         units = Reply(Status.MET, f"{paper.animal_units or 0:,.10g} in {paper.year}. The herd table gives later years.")
-        yield (
-            "DNR 2a",
-            "Animal units are given for five years",
-            units if paper.herd else Reply(Status.UNKNOWN, "The farm has no herd."),
-        )
+        herd = units if paper.herd else Reply(Status.UNKNOWN, "The farm has no herd.")
+        yield "DNR 2a", "Animal units are given for five years", herd
         yield "DNR 2b", "The year's manure and wastewater are given, by type", self._made()
         yield "DNR 2c", "The amount to be spread is given for five years", self._plan_kept(int(PLAN_YEARS.value))
         yield "DNR 2d", "How often and how it is spread is given", self._plan_kept(1)
@@ -298,9 +279,8 @@ class Checklist:
         short = []
         for option in self.paper.winter:
             own = [each for each in self.paper.storages if each.unit == option.unit]
-            yearly = sum(each.made.amount for each in own if each.made)
             is_stored = option.unit == "ton" and all(each.is_enough and not each.overflows for each in own)
-            if option.amount < yearly * WINTER_QUANTITY.value / DAYS_A_YEAR and not is_stored:
+            if option.amount < (self.paper.winter_quantity(option.unit) or 0) and not is_stored:
                 short.append(option.title[0].lower() + option.title[1:])
         if short:
             return _to_sign(f"show that storage covers it, as too little ground is open for {'; and '.join(short)}.")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from spreadable.actions import SetRow
-from spreadable.errors import InputError, Problem
+from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs
@@ -21,8 +21,8 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.law.books import Law
-from spreadable.law.nr243.plan_figures import PLAN_YEARS
-from spreadable.nutrients.livestock import AnimalGroup, animal_units
+from spreadable.law.nr243.plan_figures import PLAN_YEARS, WINTER_QUANTITY
+from spreadable.nutrients.livestock import DAYS_A_YEAR, AnimalGroup, animal_units
 from spreadable.planning.farm_maps import FarmMap, JobMap
 from spreadable.planning.fertilizer import PlannedBudget, planned_budgets
 from spreadable.planning.field_budgets import FarmBudget, farm_budget
@@ -37,8 +37,8 @@ from spreadable.planning.papers.winter_fields import (
     winter_jobs,
     with_passes,
 )
-from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import Supply, first_year, less_hauled, stocks, undated
+from spreadable.planning.year.plan_terms import PlanTerms, require_crop_year
+from spreadable.planning.year.supplies import Overflow, Supply, first_year, less_hauled, stocks, undated
 from spreadable.progress import Progress
 
 
@@ -55,8 +55,7 @@ class FarmYear:
     """The places of fields to leave out."""
 
     def __post_init__(self) -> None:
-        if not crop.crop_year.plausible.low <= self.year <= crop.crop_year.plausible.high:
-            raise InputError(f"{self.year} is not a crop year. Give the year of the harvest, such as {today().year}.")
+        require_crop_year(self.year)
 
     @property
     def has_permit(self) -> bool | None:
@@ -148,6 +147,20 @@ class FarmYear:
             for unit, month, job, assumptions in winter_jobs(self.farm, self.year)
         )
         return list(joined(monthly))
+
+    def winter_quantity(self, unit: str) -> float | None:
+        """Return the least that a winter plan must cover of the manure in one unit, or None if that is not known."""
+        made = [each.made for each in self.storages if each.unit in (unit, "")]
+        if None in made or not self.storages:
+            return None
+        return sum(each.amount for each in made if each) * WINTER_QUANTITY.value / DAYS_A_YEAR
+
+    @property
+    def later_overflows(self) -> dict[str, Overflow]:
+        """How each source first overflows in the kept plan's later years, by its name."""
+        planned = [year for year in self.years[1:] if self.farm.plan and year in self.farm.plan.years]
+        later = (each.in_year(self.terms.in_year(year)) for year in reversed(planned) for each in self.sources)
+        return {each.name: over for each in later if (over := each.overflow(today()))}
 
     @cached_property
     def warnings(self) -> list[Problem]:

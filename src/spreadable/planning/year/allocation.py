@@ -11,6 +11,8 @@ from spreadable.logic.columns import Floats, Ints
 
 OVERFLOW = 5
 """What a unit of manure that overflows counts against a plan. One that is placed counts up to 1 for it."""
+OVERDRAWN = 1e4
+"""Likewise for a unit taken beyond what a source has. A search may start there, and is driven out."""
 NONE = -1
 """In place of a program's second column."""
 

@@ -215,11 +215,11 @@ class Candidates:
         sizes, acres = np.array([SIZES[each.unit] for each in self.sources]), np.zeros(self.farm.fields.size)
         np.maximum.at(acres, field, self.acres)
         needs = np.zeros((len(acres), len(_NUTRIENTS)))
-        for own, place in {each.field: place for place, each in enumerate(passes)}.items():
-            needs[own] = list(_needs(self.limits.budget(place)))
+        for own, budget in self.limits.budgets.items():
+            needs[own] = list(_needs(budget))
         delay = read_settings(self.terms.facts).get(work.incorporation_hours)
         content = cache(lambda supply, method, day: _contents(self.sources[supply], method, day, practice, delay))
-        contents = [content(each.supply, each.method, each.day) for each in passes]
+        contents = [content(each.supply, each.method, each.days.best) for each in passes]
         return Allocation(
             *(field, source, window, self.quantity * sizes[source], self.share),
             cost=self.cost - _KEEPING_A_LINE * self.acres * self._is_kept,

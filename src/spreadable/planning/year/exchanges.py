@@ -5,14 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from spreadable.logic.columns import Floats, Ints
-from spreadable.planning.year.allocation import OVERFLOW, Allocation, Programs
+from spreadable.planning.year.allocation import OVERDRAWN, OVERFLOW, Allocation, Programs
 
 SLACK = 1e-9
-SPILLED, _OVERDRAWN = 20 * OVERFLOW, 1e4
-"""What a unit counts against a choice if it overflows, or is taken beyond a stock. One that is placed counts 1 for it.
-
-Even a little overflow must outweigh what a round rate leaves behind.
-"""
+SPILLED = 20 * OVERFLOW
+"""In whole passes, even a little overflow must outweigh what a round rate leaves behind."""
 _MOST_EXCHANGES = 40
 """Of two fields at once."""
 
@@ -85,7 +82,7 @@ class _Choice:
         arrived = self.problem.arrived[source].reshape(-1, *[1] * (hauled.ndim - 1))
         overflow = np.maximum(arrived[1:] - self.problem.capacity[source] - hauled[:-1], 0).sum(axis=0)
         overdraft = np.maximum(hauled - arrived - SLACK, 0).sum(axis=0)
-        return np.asarray(self.price * (SPILLED * overflow + _OVERDRAWN * (overdraft + (overdraft > 0))))
+        return np.asarray(self.price * (SPILLED * overflow + OVERDRAWN * (overdraft + (overdraft > 0))))
 
     def _take(self, options: list[int], gain: float, least_gain: float) -> bool:
         if gain > least_gain:

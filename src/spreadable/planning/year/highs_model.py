@@ -6,11 +6,9 @@ import highspy
 import numpy as np
 
 from spreadable.logic.columns import Floats, Ints
-from spreadable.planning.year.allocation import OVERFLOW, Allocation, PinsClashError, Programs
+from spreadable.planning.year.allocation import OVERDRAWN, OVERFLOW, Allocation, PinsClashError, Programs
 
 _ENDLESS = highspy.kHighsInf
-_OVERDRAWN = 1e4
-"""The price of taking more than a source has. It lets the fractions start from any program that meets the pins."""
 _PROOF = {"mip_max_nodes": 1_000}
 _SHORT_SEARCH = {
     "mip_max_nodes": 100,
@@ -107,7 +105,7 @@ class HighsModel:
         for store in range(self._fields, self._fields + stores):
             overflow = np.array([store + stores, rows - 1], np.int32), np.array([-1.0, OVERFLOW])
             highs.addCol(-aim.overflow_price, 0, _ENDLESS, 2, *overflow)
-            highs.addCol(-_OVERDRAWN, 0, _ENDLESS if may_overdraw else 0, 1, np.array([store], np.int32), -np.ones(1))
+            highs.addCol(-OVERDRAWN, 0, _ENDLESS if may_overdraw else 0, 1, np.array([store], np.int32), -np.ones(1))
         return highs, 2 * stores
 
     def _add(self, highs: highspy.Highs, aim: Aim, among: Ints) -> None:

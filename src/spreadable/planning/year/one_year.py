@@ -16,12 +16,7 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Kind, Provision
 from spreadable.logic.columns import Ints
 from spreadable.phrases import some
-from spreadable.planning.kept_lines import (
-    JudgedLine,
-    as_hauls,
-    is_warning,
-    judged,
-)
+from spreadable.planning.kept_lines import JudgedLine, as_hauls, is_warning, judged
 from spreadable.planning.year.allocation import PinsClashError, nearest_first
 from spreadable.planning.year.candidates import SIZES, Candidates, Pin, Wishes
 from spreadable.planning.year.line_dates import dated, overdrawing
@@ -29,10 +24,7 @@ from spreadable.planning.year.obstacles import Obstacles
 from spreadable.planning.year.plan_results import ChosenLine, HaulingTotals, YearPlan
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.solver import Solution, solve
-from spreadable.planning.year.supplies import (
-    Supply,
-    less_hauled,
-)
+from spreadable.planning.year.supplies import Supply, less_hauled
 from spreadable.planning.year.trial_passes import OpenDays, PassLimits, TrialPass, trial_passes
 from spreadable.progress import Progress
 

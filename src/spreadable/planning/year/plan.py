@@ -13,26 +13,12 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.books import Law
 from spreadable.nutrients.tables import CROPS
 from spreadable.phrases import some
-from spreadable.planning.kept_lines import (
-    as_hauls,
-    barred_windows,
-    is_missed,
-    logged_amounts,
-    still_to_haul,
-)
+from spreadable.planning.kept_lines import as_hauls, barred_windows, is_missed, logged_amounts, still_to_haul
 from spreadable.planning.year.candidates import Pin, Wishes, read_pin
 from spreadable.planning.year.one_year import YearSolver
 from spreadable.planning.year.plan_results import ChosenLine, Plan, YearPlan
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import (
-    Supply,
-    first_year,
-    less_hauled,
-    no_analysis,
-    stocks,
-    supplies,
-    undated,
-)
+from spreadable.planning.year.supplies import Supply, first_year, less_hauled, no_analysis, stocks, supplies, undated
 from spreadable.progress import Progress
 
 MOST_YEARS = 10

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
@@ -16,10 +17,7 @@ from spreadable.planning.fertilizer import Purchase, planned_budgets
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.solver import Solution
-from spreadable.planning.year.supplies import (
-    Overflow,
-    Supply,
-)
+from spreadable.planning.year.supplies import Overflow, Supply
 from spreadable.planning.year.trial_passes import TrialPass
 
 FITS = 0.01
@@ -79,6 +77,14 @@ class YearPlan:
         lefts = zip(self.left.items(), self.room, strict=True)
         return {each: left for (each, left), room in lefts if left > max(FITS * each.total, room)}
 
+    @property
+    def acres_to_find(self) -> dict[Supply, float]:
+        """For what is `unplaced`."""
+        return {
+            source: acres_for(left, source, [each for each in self.lines if each.source == source.name])
+            for source, left in self.unplaced.items()
+        }
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -120,3 +126,8 @@ class Plan:
         terms = [each.terms for each in self.years]
         budgets = planned_budgets(self.farm, [*self.earlier, *self.lines], terms, read_settings(terms[0].facts))
         return [purchase for each in budgets for purchase in each.purchases]
+
+
+def acres_for(amount: float, source: Supply, lines: Sequence[PlanLine]) -> float:
+    """Return the acres that `amount` needs, at the usual rate of a source's `lines` or else the spreader's greatest."""
+    return amount / median([each.rate for each in lines] or [source.terms.spreader(source.unit).most])

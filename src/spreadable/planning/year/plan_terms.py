@@ -3,12 +3,13 @@
 import datetime as dt
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
-from spreadable.facts import soil, work
+from spreadable.facts import crop, soil, work
+from spreadable.facts.forecast import today
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.files.settings import read_settings
@@ -21,6 +22,11 @@ _FIRST_FALL_MONTH = 8
 _MID_FALL = (10, 23)
 """The month and day in the middle of the usual fall window."""
 _SPAN = re.compile(r"(\d\d?)[-/](\d\d?) ?(?:\.\.|to) ?(\d\d?)[-/](\d\d?)")
+
+
+def require_crop_year(year: int) -> None:
+    if year not in crop.crop_year.plausible:
+        raise InputError(f"{year} is not a crop year. Give the year of the harvest, such as {today().year}.")
 
 
 def first_day(year: int) -> dt.date:
@@ -104,30 +110,26 @@ class PlanTerms:
     book_values: bool
     facts: Mapping[str, object]
     """The other settings, which hold for every line."""
-    settings: Mapping[str, object]
-    """All that it was made from."""
+    seasons: Mapping[str, str]
+    """The span of each window, in any year."""
 
     @classmethod
     def of(cls, year: int, settings: Mapping[str, object]) -> Self:
-        if not 1971 <= year <= 2099:
-            raise InputError(f"{year} is not a crop year. Give the year of the harvest.")
+        require_crop_year(year)
         rest = dict(settings)
         figures = PlanFigures(
             **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(PlanFigures) if each.name in rest}
         )
-        if fixed := [
-            each for each in _CHOSEN if each in read_settings({k: v for k, v in rest.items() if k not in _OWN})
-        ]:
+        stated = read_settings({name: value for name, value in rest.items() if name not in _OWN})
+        if fixed := [each for each in _CHOSEN if each in stated]:
             message = f"The plan chooses the {fixed[0].name}, so it cannot be set. It can be pinned for one field."
             raise InputError(message, GiveOption("pins", "FIELD=..."))
         spans = {name: str(rest.pop(name)) for name in SEASONS if name in rest}
-        seasons = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(SEASONS))
-        windows = sorted(
-            (_window(name, spans.get(name, SEASONS[name]), year) for name in seasons), key=lambda each: each.first
-        )
+        names = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(SEASONS))
+        seasons = {name: spans.get(name, SEASONS[name]) for name in names}
         methods = _some("methods", rest.pop("methods", None) or _method(rest.pop("method", None)), METHODS)
         book_values = str(rest.pop("book_values", "")).lower() in ("yes", "y", "true")
-        terms = cls(year, tuple(windows), methods, figures, book_values, rest, settings)
+        terms = cls(year, _windows(seasons, year), methods, figures, book_values, rest, seasons)
         for spreader in map(terms.spreader, ("gal", "ton")):
             if not 0 <= (spreader.most - spreader.least) / spreader.step <= _MOST_RATES:
                 names = [f"{end}_{spreader.unit}_ac" for end in ("least", "most", "step")]
@@ -135,7 +137,7 @@ class PlanTerms:
         return terms
 
     def in_year(self, year: int) -> Self:
-        return self if year == self.year else self.of(year, self.settings)
+        return replace(self, year=year, windows=_windows(self.seasons, year))
 
     @property
     def fall_hauling(self) -> dt.date:
@@ -179,6 +181,10 @@ def _method(given: object) -> str:
     except Unreadable as error:
         raise InputError(f"method={given}: {error}") from None
     return ",".join(work.method.named(bits) if isinstance(bits, int) else METHODS)
+
+
+def _windows(seasons: Mapping[str, str], year: int) -> tuple[Window, ...]:
+    return tuple(sorted((_window(*each, year) for each in seasons.items()), key=lambda each: each.first))
 
 
 def _window(name: str, span: str, year: int) -> Window:

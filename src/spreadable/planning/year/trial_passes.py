@@ -34,7 +34,7 @@ from spreadable.nutrients.budget_inputs import Crops, Planting
 from spreadable.nutrients.nitrogen import LEGUME_CAPS
 from spreadable.nutrients.tables import CROPS, PERENNIALS
 from spreadable.planning.kept_lines import as_cells, usual_cells, warned
-from spreadable.planning.year.plan_terms import METHODS, PlanTerms, Window
+from spreadable.planning.year.plan_terms import DAY, METHODS, PlanTerms, Window
 from spreadable.planning.year.supplies import Supply
 from spreadable.progress import Progress
 
@@ -67,10 +67,6 @@ class TrialPass:
     days: OpenDays
     on_standing_crop: bool
     """Whether hay or a winter grain stands there, which a heavy pass would smother."""
-
-    @property
-    def day(self) -> dt.date:
-        return self.days.best
 
 
 def trial_passes(
@@ -155,24 +151,19 @@ def _open_days(
     today: dt.date,
     sown: dt.date | None,
 ) -> OpenDays | None:
-    """Return the window's days that are not past, follow the harvest and precede planting; and `sown`, if any do.
+    """Return the window's days that are not past, follow the harvest and precede planting, or None.
 
     They also come a week after whatever the crop year's log holds, since a pass is judged only against earlier ones.
+    If any precede the day on which a winter grain is `sown`, only those count.
     """
-    one_day = dt.timedelta(days=1)
     annuals = [each for each in plantings if not each.crop or CROPS[each.crop].family not in PERENNIALS]
-    dates = [each.harvested.high for each in annuals if each.year == year - 1 and each.harvested]
-    harvests = [date_of(day) + one_day if math.isfinite(day) else dt.date(year, 1, 1) for day in dates]
-    passes = [day + WEEK * one_day for day in logged if day < dt.date(year, 8, 1)]
-    first = max([today, window.first, *harvests, *passes])
-    last = min(
-        [
-            window.last,
-            *[date_of(each.planted.low) - one_day for each in annuals if each.year == year and each.planted][-1:],
-        ]
-    )
+    harvests = [each.harvested.high for each in annuals if each.year == year - 1 and each.harvested]
+    cleared = [date_of(day) + DAY if math.isfinite(day) else dt.date(year, 1, 1) for day in harvests]
+    rested = [day + WEEK * DAY for day in logged if day < dt.date(year, 8, 1)]
+    planted = [date_of(each.planted.low) - DAY for each in annuals if each.year == year and each.planted]
+    first, last = max([today, window.first, *cleared, *rested]), min([window.last, *planted[-1:]])
     if sown and first < sown:
-        last = min(last, sown - one_day)
+        last = min(last, sown - DAY)
     return OpenDays(first, min(max(window.middle, first), last), last) if first <= last else None
 
 
@@ -206,9 +197,8 @@ class PassLimits:
         self.least, self.most, self._step, self._most_on_hay = figures[self._of_zones("supply")].T
         self.is_risky: Mask = self.runs.any(self.page.rows.given(soil.risk_rank).may_be(soil.risk_rank.bits("high")))
         """For each pass, whether its field is ranked high risk."""
-        self.is_thin: Mask = (self.page.rows[soil.bedrock_ft].low < RANKED_WITHIN.to(FEET)) & self.page.rows[
-            soil.silurian
-        ].may_be(soil.silurian.bits("yes"))
+        is_silurian = self.page.rows[soil.silurian].may_be(soil.silurian.bits("yes"))
+        self.is_thin: Mask = is_silurian & (self.page.rows[soil.bedrock_ft].low < RANKED_WITHIN.to(FEET))
 
     @cached_property
     def lawful(self) -> Floats:
@@ -246,9 +236,11 @@ class PassLimits:
         advised, lawful = (each[self.zones(place)] >= rate for each in (self.advised, self.lawful))
         return lawful if is_pinned and not advised.any() else advised
 
-    def budget(self, place: int) -> Budget:
-        """Return the year's budget of a pass's field, before the year's planned manure."""
-        return self.evaluation.budget(self._first + place, self._terms.year)
+    @cached_property
+    def budgets(self) -> dict[int, Budget]:
+        """Each field's for the year, before the year's planned manure."""
+        places = {each.field: place for place, each in enumerate(self.passes, self._first)}
+        return {field: self.evaluation.budget(place, self._terms.year) for field, place in places.items()}
 
     def at_best_rates(self, places: Ints) -> Results:
         """Return some passes judged at the rates that only unknowns stand in the way of."""
@@ -271,9 +263,9 @@ class PassLimits:
             n = np.nan_to_num(self._best_n / self.page.rows[n_dose].high, nan=1, posinf=1)
         agronomy, fields = self.evaluation.farm.agronomy, self._of_zones("field")
         claims = np.ones(fields.max() + 1)
-        for field, place in {each.field: place for place, each in enumerate(self.passes)}.items():
-            if self._shares_phosphorus:
-                years = self.budget(place).rotation_years(ROTATION_YEARS)
+        if self._shares_phosphorus:
+            for field, budget in self.budgets.items():
+                years = budget.rotation_years(ROTATION_YEARS)
                 own, *later = (_claim(agronomy.crops(field), year) for year in range(self._terms.year, years.stop))
                 claims[field] = 1 + sum(later) / own
         return self._results.with_contents(n, claims[fields])

@@ -33,9 +33,8 @@ def photograph(farm: FarmSnapshot, sheet: Sheet) -> Photograph | None:
     if picture is None:
         return None
     flat = Image.alpha_composite(Image.new("RGBA", size, PAPER), picture)
-    flat.convert("RGB").point(lambda level: round(255 - (255 - level) * _DARKEST)).save(
-        jpeg := io.BytesIO(), "JPEG", quality=70
-    )
+    paled = flat.convert("RGB").point(lambda level: round(255 - (255 - level) * _DARKEST))
+    paled.save(jpeg := io.BytesIO(), "JPEG", quality=70)
     return Photograph(jpeg.getvalue(), sheet.frame)
 
 

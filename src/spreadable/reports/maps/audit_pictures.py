@@ -110,13 +110,9 @@ def _timeline(audit: Audit) -> Drawing | None:
     months = [day for day in map(date_of, range(first, last)) if day.day == 1]
     every = next(step for step in (1, 3, 6, 12, 60, 10**6) if len(months) <= 14 * step)
     for day in (each for each in months if not (12 * each.year + each.month - 1) % every):
-        marks.append(
-            Shape(
-                shapely.LineString([(x(day_number(day)), 26), (x(day_number(day)), bottom)]),
-                Style(pen=Pen("#c4ccd1", 0.4)),
-            )
-        )
-        marks.append(Text(x(day_number(day)), 23, f"{day:%b %Y}", 6.5, colour=SOFT, anchor="middle"))
+        at = x(day_number(day))
+        marks.append(Shape(shapely.LineString([(at, 26), (at, bottom)]), Style(pen=Pen("#c4ccd1", 0.4))))
+        marks.append(Text(at, 23, f"{day:%b %Y}", 6.5, colour=SOFT, anchor="middle"))
     for lane, (name, results) in enumerate(lanes.items()):
         y = 34 + _LANE * lane
         marks.append(Text(_NAMES - 6, y + 2.4, name[:22], anchor="end"))

@@ -39,9 +39,7 @@ def window_maps(farm: FarmSnapshot, plan: YearPlan) -> Iterator[tuple[str, Drawi
             legend.swatch(symbols.BLANK, "No manure")
             legend.remark("Numbers are rates, in gal/ac or ton/ac.")
             for each in lines:
-                told = (
-                    f"{COUNT.digits(each.rate)} {each.unit}/ac of {plan.sources[each.of.supply].name}, {each.of.method}"
-                )
+                told = f"{COUNT.digits(each.rate)} {each.unit}/ac of {each.source}, {each.method}"
                 ground = base.sheet.project(shapely.union_all(each.ground))
                 marks.append(Shape(ground, styles[each.of.supply], f"{told}\n{', '.join(conditions(each))}"))
             marks += (Shape(outline, symbols.BOUNDARY) for outline in base.outlines.values())

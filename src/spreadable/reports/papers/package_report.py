@@ -93,6 +93,8 @@ class Package:
             yield Problem(f"The kept plan leaves out {', '.join(unplanned)}.")
         if broken := [each.id for each in self.checklist.broken_lines]:
             yield Problem(f"A plan that holds. The farm has changed, and {some(broken)} can no longer go. Plan again.")
+        for source, over in paper.later_overflows.items():
+            yield Problem(f"Land or storage for {source}. Under the plan it is too full from {spoken_date(over.day)}.")
         if not head.planner:
             yield Problem("The planner's name.", actions=(SetFarmFact("planner", "NAME"),))
         if not head.permit and paper.has_permit is not False:
@@ -126,9 +128,9 @@ def document(package: Package) -> Document:
         Listing(
             "What is missing", list(map(Item.of, package.missing)) or [Item("", "Nothing that a farm file holds.")]
         ),
-        checklist_report.listing("What is not met", checklist, Status.NOT_MET),
+        replace(checklist_report.listing("What is not met", checklist, Status.NOT_MET), shown=None),
         *map(Prose, storage_report.overflows(paper)),
-        Listing("For the planner to settle and sign", unknown, shown=3),
+        Listing("For the planner to settle and sign", unknown),
         Prose(
             "The checklist says why each is open. Attach what no farm file holds: soil loss, spreader calibration, "
             "landowners' agreements and DNR's approvals. The folder beside the PDF has the tables and the shapefiles."
@@ -136,7 +138,7 @@ def document(package: Package) -> Document:
         only(Medium.DRAWN, lambda: [Prose(" "), Prose(_SIGNATURE)]),
         only(Medium.FILES, lambda: _parts(package)),
     ]
-    title = f"{paper.farm.name}: nutrient management plan, {package.paper.years[0]} to {package.paper.years[-1]}"
+    title = f"{paper.farm.name}: nutrient management plan, {paper.years[0]} to {paper.years[-1]}"
     return Document(title, blocks, letterhead(paper.farm, paper.settings), footer=storage_report.FOOTER)
 
 
@@ -193,10 +195,9 @@ def _narrative(package: Package) -> Blocks:
         yield Prose(f"For {paper.year}, {amounts} are still to go on {fields}. Of those passes: {ways}.")
     yield Prose(f"Rates follow UW-Extension A2809. {checked_against(paper.law)}.")
     yield from storage_report.herd_blocks(paper)
-    about = (
-        "Nutrients are lb in 1,000 gal of liquid, or in a ton of solid. A source with none takes A2809's book values."
-    )
-    yield replace(annual_report.analyses_table(farm), title="Manure analyses", about=about)
+    analyses = annual_report.analyses_table(farm)
+    about = f"{analyses.about} A source with none takes A2809's book values."
+    yield replace(analyses, title="Manure analyses", about=about)
 
 
 def _fields(package: Package) -> Table:

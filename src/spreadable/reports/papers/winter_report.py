@@ -10,23 +10,11 @@ from spreadable.facts.crop import fall_tillage
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.law.nr243.plan_figures import WINTER_QUANTITY
-from spreadable.nutrients.livestock import DAYS_A_YEAR
 from spreadable.phrases import DISCLAIMER, counted, first_few, spoken_date
 from spreadable.planning.farm_maps import JobMap
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.planning.papers.winter_fields import WinterField, WinterOption, winter_end
-from spreadable.reports.document import (
-    Blocks,
-    Cell,
-    Document,
-    Item,
-    Listing,
-    Medium,
-    Prose,
-    Table,
-    detail,
-    only,
-)
+from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Prose, Table, detail, only
 from spreadable.reports.maps import map_book
 from spreadable.reports.maps.restrictions import Restrictions
 from spreadable.reports.renderers.serialiser import CsvRows
@@ -77,21 +65,13 @@ def _maps(paper: FarmYear) -> Blocks:
         yield from map_book.pages(found, [each for each in found.places if each in listed])
 
 
-def quantity(paper: FarmYear, unit: str) -> float | None:
-    """Return the least that a winter plan must cover of the manure in one unit, or None if that is not known."""
-    made = [each.made for each in paper.storages if each.unit in (unit, "")]
-    if None in made or not paper.storages:
-        return None
-    return sum(each.amount for each in made if each) * WINTER_QUANTITY.value / DAYS_A_YEAR
-
-
 def summary(paper: FarmYear, option: WinterOption) -> str:
     more = f" {option.undecided:,.0f} acres lack a fact." * (option.undecided >= 1)
     if not option.fields:
         return f"{option.title}: no field is {'sure to be ' * bool(more)}open.{more}"
     room = f", with room for {math.floor(option.amount):,} {option.unit}" * bool(option.amount)
     words = f"{option.title}: {math.floor(option.acres):,} acres on {counted(len(option.fields), 'field')}{room}."
-    if needed := quantity(paper, option.unit):
+    if needed := paper.winter_quantity(option.unit):
         covers = "covers" if option.amount >= needed else "is short of"
         words += f" That {covers} the {needed:,.0f} {option.unit} made in {WINTER_QUANTITY}."
     return words + more
@@ -164,7 +144,7 @@ def as_json(paper: FarmYear) -> dict[str, object]:
         {
             **{"form": each.job.form, "season": each.job.season, "emergency": each.unit == "gal", "unit": each.unit},
             **{"acres": rounded_down(each.acres, 2), "acres_undecided": round(each.undecided, 2)},
-            **{"room": math.floor(each.amount), "made_in_14_days": quantity(paper, each.unit)},
+            **{"room": math.floor(each.amount), "made_in_14_days": paper.winter_quantity(each.unit)},
             **{"assumes": each.job.assumes, "assumed": each.job.evaluation.assumed.to_dict()},
             "fields": list(_records(each)),
             "undecided": [{"field": field.field, "needs": field.needs} for field in each.in_doubt],

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from statistics import median
 from typing import Any
 
 from spreadable.actions import SetFact
@@ -33,7 +32,10 @@ from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import checked_against, farm_keys, law_keys, letterhead, more_on_request
 
 _LISTED = 8
-
+_COLUMNS = (
+    *("Line", "Field", "Window", "Date", "Source", "Method"),
+    *("Rate", "Unit", "Acres", "Amount", "Miles", "Assumes"),
+)
 _FIRST = ("id", "field", "date", "source", "method", "rate_gal_ac", "rate_ton_ac", "acres", "total_gal", "total_ton")
 
 
@@ -87,8 +89,8 @@ def _outcome(plan: YearPlan, questions: Sequence[Obstacle]) -> Iterator[str]:
     if not plan.unplaced:
         fits = "The fields can take the manure" if any(plan.overflows) else "The manure fits"
         yield f"{fits}, in {counted(len(plan.lines), 'pass')}."
-    for (source, left), acres in zip(plan.unplaced.items(), acres_to_find(plan).values(), strict=True):
-        more = counted(math.ceil(acres), "more acre")
+    for source, left in plan.unplaced.items():
+        more = counted(math.ceil(plan.acres_to_find[source]), "more acre")
         find = "Answer the open questions, or find" if any(each.unit == source.unit for each in questions) else "Find"
         yield f"{find} {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
     for source, over in zip(plan.sources, plan.overflows, strict=True):
@@ -105,25 +107,12 @@ def _passes(plan: Plan) -> Table:
         [
             *(each.id.removeprefix("plan "), each.field, each.window, each.day.isoformat()),
             *(each.source, each.method, each.rate, f"{each.unit}/ac", each.acres),
-            *(round(each.rate * each.acres), round(each.miles), _assumes(each)),
+            *(round(each.amount), round(each.miles), _assumes(each)),
         ]
         for each in plan.lines
     ]
-    columns = (
-        "Line",
-        "Field",
-        "Window",
-        "Date",
-        "Source",
-        "Method",
-        "Rate",
-        "Unit",
-        "Acres",
-        "Amount",
-        "Miles",
-        "Assumes",
-    )
-    return Table("Passes", columns, rows, brief=[each for each in columns if each not in ("Window", "Miles")], shown=60)
+    brief = [each for each in _COLUMNS if each not in ("Window", "Miles")]
+    return Table("Passes", _COLUMNS, rows, brief=brief, shown=60)
 
 
 def _numbered(passes: Table) -> Blocks:
@@ -141,32 +130,12 @@ def amount(figure: float, unit: str) -> str:
     return f"{figure:,.0f} {unit}"
 
 
-def acres_to_find(plan: YearPlan) -> dict[str, float]:
-    """Return the acres that each source still needs, at its usual rate in the plan or else the spreader's greatest."""
-    return {
-        source.name: left
-        / median(
-            [each.rate for each in plan.lines if plan.sources[each.of.supply] is source]
-            or [plan.terms.spreader(source.unit).most]
-        )
-        for source, left in plan.unplaced.items()
-    }
-
-
 def _sources(plan: YearPlan) -> Table:
     rows: list[list[Cell]] = [
-        [
-            each.name,
-            each.unit,
-            *map(round, (each.stored, each.expected, each.hauled, placed, plan.left[each], overflow)),
-        ]
-        for each, placed, overflow in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
+        [each.name, each.unit, *map(round, (each.stored, each.expected, each.hauled, placed, plan.left[each], over))]
+        for each, placed, over in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
     ]
-    return Table(
-        "Sources",
-        ("Source", "Unit", "Stored", "Expected", "Hauled", "Placed", "Left", "Overflow"),
-        rows,
-    )
+    return Table("Sources", ("Source", "Unit", "Stored", "Expected", "Hauled", "Placed", "Left", "Overflow"), rows)
 
 
 def _comparison(plan: YearPlan) -> Table:
@@ -192,7 +161,7 @@ def _cautions(plan: Plan) -> Listing:
     fields = defaultdict[Provision, dict[str, None]](dict)
     for line in plan.lines:
         for caution in line.cautions:
-            fields[caution][str(line.facts["field"])] = None
+            fields[caution][line.field] = None
     items = [
         Item(each.cite, f"{first_few(names)}: {marked(each.summary, recalled=each.has_recalled)}")
         for each, names in fields.items()
@@ -287,13 +256,12 @@ def _obstacle_json(each: Obstacle) -> dict[str, object]:
 
 
 def _year_json(plan: YearPlan) -> dict[str, Any]:
-    to_find = acres_to_find(plan)
     return {
         "year": plan.terms.year,
         "sources": [
             {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}
             | {"hauled": round(each.hauled, 1), "overflow": overflow}
-            | {"acres_to_find": round(to_find.get(each.name, 0), 1)}
+            | {"acres_to_find": round(plan.acres_to_find.get(each, 0), 1)}
             for each, placed, overflow in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
         ],
         "gap": round(plan.solution.dollars_gap, 6),

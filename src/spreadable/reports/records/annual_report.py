@@ -1,6 +1,5 @@
 """A crop year's spreading report, by field: what NR 243.19 asks a permitted farm to hand in."""
 
-import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +16,6 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
-from spreadable.judging.timeline import AFTER_HARVEST
 from spreadable.land.site import Layer, Site
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import SECTION
@@ -28,18 +26,9 @@ from spreadable.nutrients.budget import Budget, is_known
 from spreadable.nutrients.pounds import Amount, total
 from spreadable.phrases import counted
 from spreadable.planning.field_budgets import farm_budget
+from spreadable.planning.year.plan_terms import last_day, require_crop_year
 from spreadable.reports.budget_figures import pounds
-from spreadable.reports.document import (
-    Block,
-    Cell,
-    Document,
-    Part,
-    Prose,
-    RichCell,
-    Table,
-    cell_text,
-    detail,
-)
+from spreadable.reports.document import Block, Cell, Document, Part, Prose, RichCell, Table, cell_text, detail
 from spreadable.reports.records.logged_passes import (
     LoggedPass,
     Paper,
@@ -67,17 +56,17 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
     log, head = evaluate_log(law, farm, settings), letterhead(farm, settings)
     years = log.crop_years.high
     year = year or int(years[np.isfinite(years)].max(initial=0)) or today().year
-    last_day = day_number(dt.date(min(max(year, dt.MINYEAR), dt.MAXYEAR), *divmod(AFTER_HARVEST, 100))) - 1
-    found, passes = farm_budget(farm, year, settings, last_day), logged_passes(log, year, fields)
+    require_crop_year(year)
+    end = day_number(last_day(year))
+    found, passes = farm_budget(farm, year, settings, end), logged_passes(log, year, fields)
     spread_on = {each.field for each in passes}
-    stood = [place for place in range(len(found.fields)) if place in spread_on or farm.pieces.held_on(place, last_day)]
+    stood = [place for place in range(len(found.fields)) if place in spread_on or farm.pieces.held_on(place, end)]
     places = farm.places_of(fields) if fields else stood
     budgets = [found.fields[place] for place in places]
     on_field = defaultdict(list)
     for each in passes:
         on_field[each.field].append(each)
     ground, herd = list(each_row(found.facts)), _stored(farm, "herd", "Herd", _HERD)
-    analyses = analyses_table(farm)
     if "From" in herd.columns:
         herd = replace(herd, rows=[row for row in herd.rows if int(str(row[-1] or year)[:4]) <= year])
     slopes = [ground[place].range(soil.slope_pct) or _mapped_slope(farm.site, place) for place in places]
@@ -96,20 +85,14 @@ def annual(law: Law, farm: FarmSnapshot, settings: Settings, fields: Sequence[st
         breach_table(passes),
         _volumes(passes),
         detail(lambda: [_crops(budgets, [ground[place] for place in places], slopes), _applications(passes)]),
-        detail(
-            lambda: [
-                _by_source(budgets),
-                replace(analyses, about="Nutrients are lb in 1,000 gal of liquid, or in a ton of solid."),
-                herd,
-            ]
-        ),
-        detail(lambda: [_arithmetic(budgets)]),
+        detail(lambda: [_by_source(budgets), analyses_table(farm), herd, _arithmetic(budgets)]),
     ]
     return Document(f"{farm.name}: annual report, crop year {year}", blocks, head, footer=""), found.warnings
 
 
 def analyses_table(farm: FarmSnapshot) -> Table:
-    return _stored(farm, "sources", "Laboratory results", _ANALYSIS)
+    about = "Nutrients are lb in 1,000 gal of liquid, or in a ton of solid."
+    return replace(_stored(farm, "sources", "Laboratory results", _ANALYSIS), about=about)
 
 
 def _volume(passes: Sequence[LoggedPass]) -> str:
@@ -200,13 +183,8 @@ def _crops(budgets: Sequence[Budget], ground: Sequence[Row], slopes: Sequence[Ra
 def _applications(passes: Sequence[LoggedPass]) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(
-                each.row.text(soil.field),
-                each.date,
-                figure_cell(each.row.range(work.acres)),
-                each.row.text(work.source),
-            ),
-            *(each.choice(work.method), *each.amounts),
+            *(each.row.text(soil.field), each.date, figure_cell(each.row.range(work.acres))),
+            *(each.row.text(work.source), each.choice(work.method), *each.amounts),
         ]
         for each in sorted(passes, key=lambda each: each.field)
     ]

@@ -22,15 +22,7 @@ from spreadable.logic.columns import Ints
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT, Unit
 from spreadable.phrases import spoken_acres
-from spreadable.reports.document import (
-    Blocks,
-    Cell,
-    Document,
-    Letterhead,
-    Prose,
-    RichCell,
-    Table,
-)
+from spreadable.reports.document import Blocks, Cell, Document, Letterhead, Prose, RichCell, Table
 from spreadable.reports.renderers.serialiser import BETWEEN
 from spreadable.reports.sentences import citations
 from spreadable.store.fact_text import spell

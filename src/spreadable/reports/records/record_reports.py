@@ -14,18 +14,7 @@ from spreadable.judging.known import Settings
 from spreadable.law.books import Law
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.phrases import counted
-from spreadable.reports.document import (
-    Block,
-    Cell,
-    Document,
-    Heading,
-    Medium,
-    Part,
-    Prose,
-    RichCell,
-    Table,
-    only,
-)
+from spreadable.reports.document import Block, Cell, Document, Heading, Medium, Part, Prose, RichCell, Table, only
 from spreadable.reports.records.logged_passes import (
     LoggedPass,
     Paper,
@@ -96,16 +85,10 @@ def _daily_row(each: LoggedPass, lacks: Sequence[str]) -> list[Cell]:
     return [
         *(each.date, row.text(soil.field), figure_cell(row.range(work.acres)), row.text(work.source)),
         f"{each.choice(work.form)} {each.choice(work.material) or 'manure'}".strip(),
-        *(
-            amount_words(row.range(each.measure.load), each.measure.load.unit),
-            figure_cell(row.range(work.loads)),
-            *each.amounts,
-        ),
-        *(
-            each.choice(weather.soil_condition) or ", ".join(ground),
-            row.text(weather.weather),
-            each.choice(work.method),
-        ),
+        amount_words(row.range(each.measure.load), each.measure.load.unit),
+        *(figure_cell(row.range(work.loads)), *each.amounts),
+        each.choice(weather.soil_condition) or ", ".join(ground),
+        *(row.text(weather.weather), each.choice(work.method)),
         *(each.choice(work.emergency_approved), each.choice(work.ran_off)),
         *map(row.text, (weather.weather_before, weather.weather_after, work.id_, work.driver, work.notes)),
         *(each.breach, BETWEEN.join(lacks)),
