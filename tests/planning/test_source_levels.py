@@ -157,6 +157,12 @@ def test_the_package_tells_of_a_later_year_whose_manure_has_nowhere_to_go(tmp_pa
     assert "Land or storage for Pit" in str(farm.report("package", year=2027).missing)
 
 
+def test_what_if_tells_of_the_overflow_that_a_change_would_bring(tmp_path):
+    """A pit of 480,000 gal is full on 30 March."""
+    said = " ".join(dairy(tmp_path).what_if(2027, capacity={"Pit": 480_000}).lines())
+    assert "Then Pit overflows from 31 Mar 2027" in said
+
+
 def test_an_id_never_passes_to_another_field(tmp_path):
     farm = dairy(tmp_path, "AB")
 

@@ -125,8 +125,8 @@ class PlanTerms:
             message = f"The plan chooses the {fixed[0].name}, so it cannot be set. It can be pinned for one field."
             raise InputError(message, GiveOption("pins", "FIELD=..."))
         spans = {name: str(rest.pop(name)) for name in SEASONS if name in rest}
-        names = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(SEASONS))
-        seasons = {name: spans.get(name, SEASONS[name]) for name in names}
+        chosen = _some("windows", rest.pop("windows", ",".join({"fall", "spring", *spans})), tuple(SEASONS))
+        seasons = {name: spans.get(name, SEASONS[name]) for name in chosen}
         methods = _some("methods", rest.pop("methods", None) or _method(rest.pop("method", None)), METHODS)
         book_values = str(rest.pop("book_values", "")).lower() in ("yes", "y", "true")
         terms = cls(year, _windows(seasons, year), methods, figures, book_values, rest, seasons)

@@ -7,6 +7,7 @@ from typing import Any
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.planning.papers.what_if import Scenario, WhatIf
 from spreadable.reports.document import Block, Cell, Document, Prose, Table
+from spreadable.reports.plans.plan_report import overflows
 from spreadable.reports.renderers.serialiser import CsvRows
 from spreadable.reports.sentences import farm_keys, letterhead
 
@@ -36,6 +37,7 @@ def document(found: WhatIf) -> Document:
             Prose(f"Then {left:,.0f} {source.unit} of {source.name} would have nowhere to go.")
             for source, left in found.after.plan.unplaced.items()
         ),
+        *(Prose(f"Then {each}") for each in overflows(found.after.plan)),
         *(Prose.of(each, "Warning") for each in found.after.paper.warnings if each not in paper.warnings),
         Table("Figures", _COLUMNS, list(_rows(found)), f'"Now" is {now}.', figures=_COLUMNS[1:]),
         Table("Lines that change", ("Field", "Window", "Source", "Now", "Then"), lines, shown=15)

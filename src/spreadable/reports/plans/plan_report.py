@@ -93,12 +93,16 @@ def _outcome(plan: YearPlan, questions: Sequence[Obstacle]) -> Iterator[str]:
         more = counted(math.ceil(plan.acres_to_find[source]), "more acre")
         find = "Answer the open questions, or find" if any(each.unit == source.unit for each in questions) else "Find"
         yield f"{find} {more}. {source.name} does not fit: {amount(left, source.unit)} is left."
+    yield from overflows(plan)
+
+
+def overflows(plan: YearPlan) -> Iterator[str]:
     for source, over in zip(plan.sources, plan.overflows, strict=True):
         if over:
             yield f"{source.name} overflows from {spoken_date(over.day)}, by up to {amount(over.amount, source.unit)}."
 
 
-def _overflows(plan: YearPlan) -> list[float]:
+def _overflow_amounts(plan: YearPlan) -> list[float]:
     return [each.amount if each else 0.0 for each in plan.overflows]
 
 
@@ -133,7 +137,7 @@ def amount(figure: float, unit: str) -> str:
 def _sources(plan: YearPlan) -> Table:
     rows: list[list[Cell]] = [
         [each.name, each.unit, *map(round, (each.stored, each.expected, each.hauled, placed, plan.left[each], over))]
-        for each, placed, over in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
+        for each, placed, over in zip(plan.sources, plan.totals.placed, _overflow_amounts(plan), strict=True)
     ]
     return Table("Sources", ("Source", "Unit", "Stored", "Expected", "Hauled", "Placed", "Left", "Overflow"), rows)
 
@@ -262,7 +266,7 @@ def _year_json(plan: YearPlan) -> dict[str, Any]:
             {"source": each.name, "unit": each.unit, "placed": placed, "left": round(plan.left[each], 1)}
             | {"hauled": round(each.hauled, 1), "overflow": overflow}
             | {"acres_to_find": round(plan.acres_to_find.get(each, 0), 1)}
-            for each, placed, overflow in zip(plan.sources, plan.totals.placed, _overflows(plan), strict=True)
+            for each, placed, overflow in zip(plan.sources, plan.totals.placed, _overflow_amounts(plan), strict=True)
         ],
         "gap": round(plan.solution.dollars_gap, 6),
         "placing_gap": round(plan.solution.placing_gap, 6),
