@@ -90,6 +90,12 @@ def test_a_later_year_planned_alone_does_not_place_the_first_years_stock_again(t
     assert to_place(farm.plan(2028).to_dict()) == left + 600_000
 
 
+def test_a_stock_dated_after_its_passes_is_placed_only_once(tmp_path):
+    farm = made_up(tmp_path, {name: dict(CORN) for name in "AB"}, stored_gal=400_000, date="2027-06-01")
+    (pit,) = farm.plan(2027, years=2).to_dict()["sources"]
+    assert pit["placed"] + pit["left"] == 400_000
+
+
 def test_a_pit_that_only_a_later_herd_fills_is_planned_from_then_on(tmp_path):
     """From 1 September 2027 to 30 April 2028 are 243 days, and 100 cows make 3,200 gal a day with their water."""
     farm = dairy(tmp_path)

@@ -24,7 +24,7 @@ from spreadable.planning.year.obstacles import Obstacles
 from spreadable.planning.year.plan_results import ChosenLine, HaulingTotals, YearPlan
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.planning.year.solver import Solution, solve
-from spreadable.planning.year.supplies import Supply, less_hauled
+from spreadable.planning.year.supplies import Supply, less_placed
 from spreadable.planning.year.trial_passes import OpenDays, PassLimits, TrialPass, trial_passes
 from spreadable.progress import Progress
 
@@ -66,7 +66,7 @@ class YearSolver:
         baseline = nearest_first(candidates.allocation, candidates.distance)
         totals = _totals(candidates, solution.chosen), _totals(candidates, baseline)
         lines.sort(key=lambda each: (each.day, each.of.field))
-        overflows = [each.overflow(self.today) for each in less_hauled(self.sources, as_hauls(farm, lines))]
+        overflows = [each.overflow(self.today) for each in less_placed(self.sources, as_hauls(farm, lines))]
         found = YearPlan(terms, self.sources, lines, *totals, solution, candidates.room(solution.chosen), overflows)
         if self.years_before and (not found.unplaced or any(each.unplaced for each in self.years_before)):
             return found

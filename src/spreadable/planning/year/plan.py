@@ -18,7 +18,16 @@ from spreadable.planning.year.candidates import Pin, Wishes, read_pin
 from spreadable.planning.year.one_year import YearSolver
 from spreadable.planning.year.plan_results import ChosenLine, Plan, YearPlan
 from spreadable.planning.year.plan_terms import PlanTerms
-from spreadable.planning.year.supplies import Supply, first_year, less_hauled, no_analysis, stocks, supplies, undated
+from spreadable.planning.year.supplies import (
+    Supply,
+    first_year,
+    less_hauled,
+    less_placed,
+    no_analysis,
+    stocks,
+    supplies,
+    undated,
+)
 from spreadable.progress import Progress
 
 MOST_YEARS = 10
@@ -68,7 +77,7 @@ def plan(
             progress=progress if len(years) == 1 else None,
         )
         done.append(replace(found, lines=_numbered(found.lines, last_kept, {each.id for each in carried})))
-        sources = less_hauled(sources, as_hauls(farm, found.lines))
+        sources = less_placed(sources, as_hauls(farm, found.lines))
         if progress and len(years) > 1:
             progress(farm.fields.size, farm.fields.size * len(years))
     return Plan(farm, law, texts, [farm.field_names[each] for each in barred], done, earlier, carried, warnings)

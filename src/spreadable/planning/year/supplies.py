@@ -182,6 +182,12 @@ def less_hauled(sources: Sequence[Supply], hauls: Iterable[HauledAmount]) -> lis
     return [replace(each, hauls=[*each.hauls, *own[each.name, each.unit]]) for each in sources]
 
 
+def less_placed(sources: Sequence[Supply], hauls: Iterable[HauledAmount]) -> list[Supply]:
+    """Return `sources` less the passes just planned from them. Each counts even if its stock bears a later date."""
+    since = {each.name: each.stock.day for each in sources}
+    return less_hauled(sources, (each._replace(day=max(_day_of(each), since[each.source])) for each in hauls))
+
+
 def first_year(sources: Sequence[Supply], year: int) -> int:
     """Return the first crop year whose passes come off `sources` in `year`."""
     return min([year, *(crop_year_of(each.stocks[0].day) for each in sources)])
