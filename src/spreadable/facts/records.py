@@ -139,7 +139,7 @@ animal = ChoiceFact(
     spellings={
         "milking cow": ("milking cows", "milk cow", "milk cows", "lactating cow", "lactating cows", "dairy cow"),
         "calf": ("calves", "dairy calf", "dairy calves"),
-        "heifer": ("heifers", "dairy heifer", "dairy heifers"),
+        "heifer": ("heifers", "dairy heifer", "dairy heifers", "bred heifers", "open heifers"),
         "beef": ("steer", "steers", "beef cattle"),
         "beef calf": ("beef calves",),
         "pig": ("pigs", "hog", "hogs", "swine", "finishing pig", "nursery pig"),

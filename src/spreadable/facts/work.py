@@ -151,7 +151,7 @@ material = ChoiceFact(
     label="the material",
     options=("manure", "process wastewater"),
     spellings={
-        "manure": ("dairy", "heifer", "beef", "swine", "poultry"),
+        "manure": ("dairy", "heifer", "beef", "swine", "poultry", "cow", "hog", "pig", "chicken"),
         "process wastewater": ("wastewater", "waste water", "pw", "pww", "leachate", "wash water"),
     },
     blank=("manure",),

@@ -15,30 +15,39 @@ _WORDS = {
     "potatoes": "potato",
 }
 _SPELLINGS = {
-    "corn grain": "corn, cg, field corn, shell corn, shelled corn, high moisture corn, hmc, hmsc",
+    "corn grain": "corn, cg, field corn, shell corn, shelled corn, high moisture corn, hm corn, hmc, hmsc",
     "corn silage": "cs, csl",
     "soybean": "soy, sb, soy bean, soybean grain",
     "wheat": "winter wheat, ww, wheat grain, winter wheat grain",
-    "wheat with straw": "winter wheat straw, wheat grain straw",
-    "alfalfa": "alfalfa hay, alfalfa haylage",
+    "wheat with straw": "winter wheat straw, wheat grain straw, winter wheat grain straw",
+    "alfalfa": "alfalfa hay, alfalfa haylage, alfalfa grassy, alfalfa grass",
     "oat": "oat grain",
     "barley": "barley grain",
     "rye": "rye grain, winter rye, cereal rye",
     "rye silage": "ryelage, winter rye silage",
     "small grain silage": "oatlage, oat silage, barley silage, triticale silage, wheat silage",
-    "small grain silage with alfalfa": "oatlage alfalfa, oat silage alfalfa",
+    "small grain silage with alfalfa": "oatlage alfalfa, oat silage alfalfa, oatlage alfalfa seeding",
     "sorghum-sudan": "sorghum sudangrass, sorghum sudan silage",
     "grain sorghum": "milo",
     "reed canarygrass": "reed canary grass",
+    "pea": "canning pea",
     "snap bean": "green bean",
 }
 _THEN = re.compile(r"(?<!\bw)/|[;,>]|\bthen\b|\bfollowed by\b|\bfb\b", re.IGNORECASE)
+_HOW_GROWN = re.compile(
+    r"\b(?:(?:\d+ ){1,2}in(?:ch)? rows?|no till|organic|bmr|rr|(?:yr|year) [2-9]|[2-9] (?:nd|rd|th) (?:yr|year))\b"
+    r"|(?<=seeding) spring\b"
+)
+"""A row's width, a variety, or a stand's age. The tables of A2809 do not part crops by these."""
+_COVER_CROP = re.compile(
+    r"(?i)(?: to| with| w/|[,+/])(?: ?(?:winter|cereal|rye|oats?|small grain))* ?cover(?: crop)?\s*$"
+)
+"""A cover crop after the harvested one."""
 
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(
-        _WORDS.get(word, word).removesuffix("s") if word != "cs" else word for word in key(text).split()
-    ) - {""}
+    words = _HOW_GROWN.sub("", key(text)).split()
+    return frozenset(_WORDS.get(word, word).removesuffix("s") if word != "cs" else word for word in words) - {""}
 
 
 _NAMES = {_words(each): name for name in CROPS for each in (name, *_SPELLINGS.get(name, name).split(", "))}
@@ -55,6 +64,7 @@ def crop_named(text: str) -> str:
 @lru_cache(maxsize=1024)
 def each_crop(text: str) -> list[str]:
     """Split a cell into its crops, as written: "rye / corn silage" has two, and "corn, silage" one."""
+    text = _COVER_CROP.sub("", text)
     parts = [part.strip(" -") for part in _THEN.split(text) if key(part)]
     return [text] if _words(text) in _NAMES or not parts else parts
 

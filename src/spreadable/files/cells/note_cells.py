@@ -9,7 +9,9 @@ HAZARDS: dict[ChoiceFact | NumberFact, str] = {
     weather.frozen: r"fro[sz]\w*|frzn|freez\w*|ic[ey]",
     weather.snow_in: r"snow\w*",
     weather.snowmelt_running: r"(?:snow ?)?melt(?:ing|water)?",
-    weather.saturated: r"saturat\w+|standing water|water (?:was )?standing|water.?logged|flood\w*|soaked",
+    weather.saturated: (
+        r"saturat\w+|standing water|water (?:was )?standing|water.?logged|" r"flood(?:s|ed|ing|water)?|soaked"
+    ),
     weather.rain_24h_in: (
         r"(?:rain|precip|storms?|showers)(?: is| are| was| in| the)* "
         r"(?:forecast\w*|expected|coming|due|tonight|tomorrow|next)"
@@ -21,16 +23,24 @@ HAZARDS: dict[ChoiceFact | NumberFact, str] = {
 _ANY = "|".join(HAZARDS.values())
 HAZARD_WORDS = rf"(?i)\b(?:{_ANY})\b"
 """Finds the remarks that are worth giving to `hazards_in`. Both `re` and polars read this pattern."""
-_NEXT = rf"(?: (?:on|the|an?y?|yet|first|it|was|is|ground|soil|visible|signs?|of))* (?:{_ANY})\b"
-"""The hazard that a denial speaks of. It reaches a second only across "or"."""
+_FILLER = r"on|the|an?y?|yet|first|it|was|is|ground|soil|visible|signs?|of"
+_NEXT = rf"(?: (?:{_FILLER}))* (?:{_ANY})\b"
+"""The hazard that a denial speaks of."""
+_DENIAL = r"\b(?:no|not|never|without|before|ahead of|free of|beat)|n't"
+_MANURE_MOVING = "|".join(HAZARDS[fact] for fact in (work.ponding, work.ran_off, work.tile_discharge))
 _MACHINE = r"(?:hoses?|pumps?|valves?|lines?|pipes?|tank(?:er)?|pit|pile|spreader|tractor)"
-_HARMLESS = re.compile(
-    rf"(?:\b(?:no|not|never|without|before|ahead of|free of)|n't){_NEXT}(?:(?: ground| soil)? n?or{_NEXT})*"
-    rf"|\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming)\b"
-    rf"|\b(?:{_ANY})(?:\W+(?:no|none|0)\s*(?:$|[,;.](?!\d))| (?:risk|advisory))"
-    rf"|\b{_MACHINE} (?:was |were )?fro[sz]\w*\b(?! (?:ground|soil))|\bfrozen {_MACHINE}\b"
-)
-"""What is denied, past or still to come, or said of a machine."""
+_CLAUSE_END = r"\s*(?:$|[,;.](?!\d))"
+_HARMLESS_PHRASES = {
+    "denied": rf"(?:{_DENIAL}){_NEXT}(?:(?:,{_NEXT}){{0,4}}(?: ground| soil)?,? n?or{_NEXT}|/(?:{_ANY})\b)*",
+    "no runoff": rf"\b(?:none|nothing|zero|prevent|avoid|no (?:issue|problem)s? with) (?:{_MANURE_MOVING})\b",
+    "past or to come": rf"\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming)\b",
+    "answered no": rf"\b(?:{_ANY})(?:\W+(?:no|none|0){_CLAUSE_END}| (?:risk|advisory))",
+    "only looked for": rf"\b(?:check|watch|monitor)ed for{_NEXT}(?:\W+(?:none|ok|good))?\W*$",
+    "of a machine": rf"\b{_MACHINE} (?:was |were )?fro[sz]\w*\b(?! (?:ground|soil))|\bfrozen {_MACHINE}\b",
+    "a place's name": r"\b(?:frost|snow|flood)y? (?:road|rd|lane|ln|farms?|place|family|bros)\b",
+    "another sense": r"\b(?:soaked (?:right )?in|above freezing|(?:stayed|kept) (?:away|back) from (?:the )?tile)",
+}
+_HARMLESS = re.compile("|".join(_HARMLESS_PHRASES.values()))
 
 
 def hazards_in(remark: str) -> set[ChoiceFact | NumberFact]:

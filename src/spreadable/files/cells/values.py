@@ -1,6 +1,5 @@
-"""Reads any fact's value from a cell, and the choices in phrases such as "broadcast, disked in 4 in"."""
+"""Reads any fact's value from a cell: a choice, a name, a number or a date."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,10 +9,12 @@ from operator import or_
 from spreadable.facts.crop import rotation
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import table1_texture, texture
-from spreadable.facts.work import depth_in, form, incorporation_hours, material, method, part, was_spread
+from spreadable.facts.weather import soil_condition
+from spreadable.facts.work import form, material, method, part, was_spread
 from spreadable.files import opening
 from spreadable.files.cells.crop_cells import read_rotation
 from spreadable.files.cells.date_cells import DateReader
+from spreadable.files.cells.method_cells import names_equipment, read_work
 from spreadable.files.cells.number_cells import AmountReader
 from spreadable.files.cells.words import (
     WHOLE_FIELD,
@@ -87,55 +88,8 @@ def _allowed(fact: TextFact) -> dict[str, str]:
     return {squeezed(name): name for name in fact.allowed}
 
 
-_DIGITS = r"(?:\d+ \d/\d|\d/\d|\d+(?:[.,]\d+)*k?|\.\d+)"
-AMOUNT = (
-    r"(?:(?:[<>]=?|within|under|less than|more than|up to|at least) ?)?"
-    rf"(?<![\w.,/]){_DIGITS}(?:(?: ?- ?| to ){_DIGITS})?\+?"
-)
-"""A number or a range within a sentence, without its unit."""
-CLAUSE_BREAK = re.compile(r"[;()]|,(?!\d)|(?<!\d),|\.(?: |$)|\b(?:and|then|plus|but)\b| \+ ")
-
 _QUALIFIER = re.compile(r"\b(?:no|not|non|semi|sandy|silty|loamy|clayey|mucky|like|without)\b")
-_TILLAGE = r"(?<!no.)\b(?:till(?:ed|age)|chisel\w*|dis[ck](?:ed|ing)?|plow\w*|ripp\w+|cultivat\w+|harrow\w*)\b"
-_WAYS = {
-    "injected": r"\b(?:inject\w*|knif\w+|knives)",
-    "incorporated": r"\b(?:incorp\w*|(?:tilled|worked|dis[ck]ed|chiseled|plowed) (?:in|under)\b)",
-    "surface": r"\b(?:surface|broadcast\w*|top.?dress\w*|splash plate|irrigat\w+)",
-    "stacked": r"\b(?:stack\w*|stockpil\w+|piled)",
-    "grazed": r"\bgraz\w+",
-}
-_LEFT_LYING = {"stacked", "grazed"}
-_NOT_THE_WORK = re.compile(
-    r"\b(?:from|off|out of) (?:[\w-]+ ){0,2}?(?:stack|stockpil)\w*"
-    r"|\b(?:on|onto|over|after|before) (?:[\w-]+ ){0,2}?graz\w+"
-    r"|\b(?:incorp\w*|worked in) (?:by|with|via) (?:the )?(?:rain|snow|irrigat)\w*"
-)
-"""Where the manure came from, what it went on, and what the weather did."""
-_SPREAD = re.compile(r"\b(?:spread(?:ing)?|appl(?:y|ied|ying))\b")
-_NOT = r"(?:\b(?:no|not|never|without|w/o|cannot|unable to)\b|n't)(?:[ -](?!no.?till)\w+){0,2}?[ -]|\b(?:un|non-?)"
-_DEED = r"(?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*"
-_DENIED = re.compile(
-    rf"(?:{_NOT}){_DEED}(?: n?or \w+)?|{_DEED}(?:[:?]| -| was)? (?:(?:no|n|none)(?=$|[,;.])|not (?:done|possible))"
-)
-_EARLIER = re.compile(
-    r"\b(?:pre.?till\w*|previous\w*|prior|before|after(?! \d|$| appl| spread)"
-    r"|ahead|already|ground|earlier|last|first)\b"
-    r"|\b(?:on|onto|over) (?:[a-z]+[ -]){0,2}?(?:tilled|chisel+ed|dis[ck]ed|plowed|ripped|cultivated|harrowed)\b"
-    r"(?! (?:in|under)\b)"
-)
-_DOUBT = re.compile(
-    r"\?|\b(?:or|fail\w*|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b"
-)
-_NOT_TILLAGE = re.compile(
-    r"\b(?:rain\w*|snow\w*|frost|spac\w+|centers|rows?|tall|high|wide|hose|sweeps? of|plant\w*)\b"
-)
-_DEPTH = re.compile(rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in(?! (?:the|a|an|[\d.]+)\b)|cm)\b)")
-_DELAY = re.compile(rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b")
-_NOT_A_DELAY = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
-_DELAY_WORDS = [word for word, hours in incorporation_hours.words.items() if math.isfinite(hours.high)]
 _MANURE_WORDS = {"manure", "slurry", "litter", "digestate", "compost", "pack"}
-_BELOW_GROUND = {"incorporated", "injected"}
-_EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|aerway|dribble bar)\b")
 
 
 def mentioned(fact: ChoiceFact, text: str) -> int:
@@ -154,75 +108,19 @@ def _names(fact: ChoiceFact) -> re.Pattern[str]:
 
 def read_manure(text: str) -> dict[AnyFact, Value]:
     """Return the form and material in a phrase such as "liquid dairy manure". Wastewater with manure is manure."""
-    values: dict[AnyFact, Value] = {fact: bits for fact in (form, material) if (bits := mentioned(fact, text))}
+    values: dict[AnyFact, Value] = {
+        fact: bits for fact in (form, material) if (bits := spelled(fact, text) or mentioned(fact, text))
+    }
     if material in values and _MANURE_WORDS & set(key(text).split()):
         values[material] = material.bits("manure")
     return values
 
 
-def names_equipment(text: str) -> bool:
-    """Return whether `text` names a machine, such as a drag line, that does not settle the method."""
-    return bool(_EQUIPMENT.search(tidy(text)))
-
-
-def read_work(text: str) -> Reading:
-    """Return the method that a phrase names, with the depth and the delay if it gives them."""
-    text = tidy(text)
-    denied = " ".join(_DENIED.findall(text))
-    clauses = CLAUSE_BREAK.split(_NOT_THE_WORK.sub(" ", _DENIED.sub(" ", text)))
-    ways = _ways(clauses, denied, doubtful=bool(_DOUBT.search(text)))
-    if not ways:
-        return Reading({})
-    values: dict[AnyFact, Value] = {method: method.bits(*ways)}
-    if not ways <= _BELOW_GROUND:
-        return Reading(values)
-    about_work = [each for each in clauses if not _NOT_TILLAGE.search(each) and not _is_earlier_tillage(each)]
-    depths = {found for clause in about_work for found in _DEPTH.findall(clause)}
-    delays = {found for clause in about_work for found in _DELAY.findall(clause) if not _NOT_A_DELAY.search(clause)}
-    delays |= {word for word in _DELAY_WORDS if re.search(rf"\b{word}\b", " ".join(about_work))}
-    trouble = None
-    for fact, found in ((depth_in, depths), (incorporation_hours, delays if ways == {"incorporated"} else set())):
-        try:
-            values |= one_amount(fact, found)
-        except Unreadable as error:
-            values[fact], trouble = fact.anything, error
-    return Reading(values, trouble=trouble)
-
-
-def one_amount(fact: NumberFact, found: set[str]) -> dict[AnyFact, Value]:
-    """Return the value of `fact` from its mentions in a phrase. Raises `Unreadable` if they disagree."""
-    values = {AmountReader([fact]).read(text).values[fact] for text in found}
-    if len(values) > 1:
-        figures = " and ".join(sorted(found))
-        raise Unreadable(f"There are several figures for {fact.label}: {figures}.", "Give each pass a row of its own.")
-    return {fact: values.pop()} if values else {}
-
-
-def _is_earlier_tillage(clause: str) -> bool:
-    """Return whether a clause tells of tillage before the manure went on, which does not incorporate it."""
-    if "pretill" in clause.replace("-", "").replace(" ", ""):
-        return True
-    return bool(_EARLIER.search(clause)) and not any(re.search(_WAYS[way], clause) for way in _BELOW_GROUND)
-
-
-def _ways(clauses: list[str], denied: str, *, doubtful: bool) -> set[str]:
-    ways = {way for way, pattern in _WAYS.items() if any(re.search(pattern, clause) for clause in clauses)}
-    tillage = [clause for clause in clauses if re.search(_TILLAGE, clause)]
-    if "injected" not in ways and not all(map(_is_earlier_tillage, tillage)):
-        ways.add("incorporated")
-    if ways and ways <= _LEFT_LYING and any(map(_SPREAD.search, clauses)):
-        return ways | _BELOW_GROUND | {"surface"}  # "Spread stockpile" must not escape the rules for spreading.
-    if doubtful:
-        return ways | {"surface"} if len(ways) == 1 else ways
-    if "incorporated" in ways:
-        return (ways | {"surface"}) if re.search("incorp", denied) else ways - {"surface"}
-    if ways == {"surface"} and tillage and not denied:
-        return {"surface", "incorporated"}
-    if ways or not denied:
-        return ways
-    return {"surface"} if re.search("incorp|work|dis[ck]|chisel|plow", denied) else set()
-
-
+_FIT_GROUND = re.compile(
+    r"\b(?:(?:very )?good|fine|fit|ok|excellent|ideal|normal|firm|thawed|slightly|soil|and|"
+    r"(?:not |non |un)(?:frozen|saturated))\b"
+)
+"""Words for the soil's condition that neither name a state nor tell of a hazard."""
 _GRAINS = ("sand", "sandy", "silt", "silty", "clay", "loam", "loamy")
 _TEXTURE_WORDS = {*_GRAINS, "to", "or", "and"}
 
@@ -241,6 +139,8 @@ class WordReader:
             return Reading({fact: read_name(fact, text)})
         if bits := spelled(fact, text):
             return Reading({fact: bits})
+        if fact is soil_condition and (rest := _FIT_GROUND.sub(" ", key(text))) != key(text) and "?" not in text:
+            return self.read(rest.strip()) if rest.strip() else Reading({})
         if fact is was_spread:
             return Reading({fact: read_status(text)})
         if fact in (texture, table1_texture) and (bits := _texture(fact, text)):

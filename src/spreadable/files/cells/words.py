@@ -33,7 +33,7 @@ WHOLE_FIELD = (
 
 YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "x", "yep", "\u2713", "\u2714"), "yes"),
-    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "none", "nope"), "no"),
+    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "none", "nope", "none seen", "none observed"), "no"),
 }
 _BLANK = re.compile(BLANK)
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[<>%+#\u2713\u2714]")

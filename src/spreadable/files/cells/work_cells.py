@@ -20,8 +20,9 @@ _TO_COME = r"planned|plan|scheduled|proposed|pending|tentative|draft|to ?do|not 
 _UNSURE = r"open|approved|assigned|active|started|in progress|partial|partly done|incomplete|not complete[d]?|maybe"
 _DONE = (
     r"done|complete[d]?|finished|applied|spread|hauled|actual|as applied|ok|closed|final|confirmed|verified|recorded|"
-    r"invoiced|billed|unbilled|paid|unpaid"
+    r"invoiced|billed|unbilled|paid(?: in full)?|unpaid|100 %"
 )
+_ON_A_DAY = r"(?:(?: on)?(?: \d+){2,3})?"
 _JOB = r"(?:(?:job|work|pass|application|was) )*"
 
 
@@ -32,7 +33,7 @@ def read_status(text: str) -> int:
         return POSSIBLY
     if is_blank(text):
         return 0
-    if yes_or_no(text) == "yes" or re.fullmatch(rf"{_JOB}(?:{_DONE})(?: (?:and )?(?:{_DONE}))*", words):
+    if yes_or_no(text) == "yes" or re.fullmatch(rf"{_JOB}(?:{_DONE})(?: (?:and )?(?:{_DONE}))*{_ON_A_DAY}", words):
         return SPREAD
     if yes_or_no(text) == "no" or re.fullmatch(rf"{_JOB}(?:{_NEVER_BEGUN}|{_STOPPED}){_REASON}", words):
         return CALLED_OFF
@@ -70,6 +71,12 @@ _PASSES = re.compile(
     r"|(?<![a-z])[x\u00d7] ?(?P<after>[2-9])(?![\d.,]?\d)(?: pass(?:es)?)?"
     r"|(?<![\w.,])(?P<before>[2-9]) ?[x\u00d7](?![a-z])"
 )
+_ONLY_SPREADING = re.compile(r"(?:(?:spread|applied|injected|knifed|surface|broadcast|went|over|made|each) ?)*")
+_SPREADING = re.compile(r"manure|spread|appl|inject|went|cover")
+_OTHER_WORK = re.compile(
+    r"\b(?:till|chisel|dis[ck]|plow|harrow|cultivat|agitat|sampl|rain|plug|stuck|moved|blew|broke|stopped|refuel|greas)"
+    r"|^(?:tankers|trucks)\b"
+)
 
 
 def without_passes(text: str) -> tuple[str, int]:
@@ -87,8 +94,6 @@ def without_passes(text: str) -> tuple[str, int]:
 def passes_in_note(note: str) -> Range:
     """Return how many times over the rate went on. Among other words, a count may be of something else."""
     rest, count = without_passes(note)
-    is_plain = re.fullmatch(r"(?:(?:spread|applied|injected|knifed|surface|broadcast|went|over|made|each) ?)*", rest)
-    if is_plain:
+    if _ONLY_SPREADING.fullmatch(rest):
         return Range.exactly(count)
-    is_other_work = re.search(r"\b(?:till|chisel|dis[ck]|plow|harrow|cultivat|agitat|sampl|rain|plug|stuck)", rest)
-    return Range(1, 1 if is_other_work and not re.search(r"manure|spread|appl|inject", rest) else count)
+    return Range(1, 1 if _OTHER_WORK.search(rest) and not _SPREADING.search(rest) else count)

@@ -13,7 +13,8 @@ import polars as pl
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.files import opening
-from spreadable.files.cells.values import AMOUNT, CLAUSE_BREAK, one_amount, read_manure, read_work
+from spreadable.files.cells.method_cells import AMOUNT, CLAUSE_BREAK, one_amount, read_work
+from spreadable.files.cells.values import read_manure
 from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.files.cells.work_cells import CALLED_OFF, PASS_WORDS, POSSIBLY, SPREAD, passes_in_note, status_in_note
 from spreadable.files.tables.headers import AMOUNTS, Role

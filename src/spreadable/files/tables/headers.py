@@ -131,29 +131,29 @@ class ColumnMeaning:
 _ROLES = {squeezed(header): role for role in Role for header in role.value.split(", ") if header}
 _ONLY_IN_LOGS = (Role.START, Role.END, Role.STATUS, Role.CANCELLED, Role.PASSES, Role.INJECTED)
 _LOOSE = {
-    "soil",
-    "soiltype",
-    "type",
-    "product",
-    "forecast",
-    "cover",
-    "conditions",
-    "well",
-    "runoff",
-    "application",
-    "ground",
+    *("soil", "soiltype", "type", "product", "forecast", "cover", "conditions", "well", "runoff", "application"),
+    *("ground", "area", "residue", "buffer"),
 }
-_AS_DONE = {"actual", "as", "applied", "spread", "hauled", "pumped", "done", "treated", "covered"}
+"""Headers that often head something other than their fact."""
+_AS_DONE = {
+    *("actual", "as", "applied", "spread", "hauled", "pumped", "done", "treated", "covered", "manure", "liquid", "of"),
+    *("metered", "net", "calculated", "est", "estimated"),
+}
 """Words that leave an amount or an area the same thing."""
+_MEAN_RATE = re.compile(r"(?:avg|average) (?=rate|gpa|(?:gal\w*|tons?) (?:per )?a)|(?<=rate) (?:per )?ac(?:re)?$")
+"""Words that leave a rate the same thing. "Average gallons" may be a load's."""
+_PRICE = re.compile(r"(?i)\$|rate ?(?:/|per) ?(?:gal|ton|load)\w*$")
 _SHORTENED = {"cond": "condition", "dist": "distance", "inj": "injection", "appl": "application"}
 _SHORTENED |= {"applic": "application", "precip": "rain", "hr": "hour"}
 _FELL_OR_FORECAST = {"rain24h", "rain24hin"}
 _SELDOM_MANURE = {"t", "tn", "l", "lb", "lbs", "pounds", "kg", "ga"}
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_HARMLESS = re.compile(r"y(?:es)? (?:or )?no?|optional|required|if (?:any|known)|name|id|number|#|name or \w+|local|")
+_HARMLESS_ASIDE = re.compile(
+    r"y(?:es)? (?:or )?no?|optional|required|if (?:any|known)|name|id|number|#|name or \w+|local|"
+)
 _DATE_LAYOUT = re.compile(r"(?:(?:d+|m+|y+) ?){3}")
 _UNIT_IN_NAME = re.compile(r"_(?:ft|in|pct|gal_ac|ton_ac)$")
-_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 
 
 def find_fact(name: str) -> AnyFact:
@@ -179,7 +179,7 @@ class Headers:
             return None
         if chosen := self._chosen.get(header_key(header)):
             return chosen
-        if "$" in header:
+        if _PRICE.search(header):
             return None
         return self._by_pattern(header) if self.kind.patterns else _by_glossary(header, self.kind)
 
@@ -246,7 +246,7 @@ def _glossary(kind: TableSchema) -> dict[str, tuple[AnyFact, ...]]:
 def _words(header: str) -> list[str]:
     header = header.strip("\"' ") if header.lstrip().startswith(("'", '"')) else header
     marks = re.sub(r"""(?<=[ (])["'](?=\))|(?<!s)["']$""", lambda mark: " in" if mark[0] == '"' else " ft", header)
-    return key(_CAMEL.sub(" ", marks)).split()
+    return key(_CAMEL_CASE_BREAK.sub(" ", marks)).split()
 
 
 @lru_cache(maxsize=4096)
@@ -284,7 +284,7 @@ def _reworded(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
     """Return the meaning of a header with its short words spelt out, or of a log's "Actual GPA" as "GPA"."""
     if (full := [_SHORTENED.get(each, each) for each in words]) != words:
         return _named(full, kind)
-    bare = [each for each in words if each not in _AS_DONE]
+    bare = [each for each in _MEAN_RATE.sub("", " ".join(words)).split() if each not in _AS_DONE]
     heading = _named(bare, kind) if kind.is_log and bare and bare != words else None
     return heading if heading and heading.facts and set(heading.facts) <= {*AMOUNTS, work.acres} else None
 
@@ -306,4 +306,4 @@ def _qualified(heading: ColumnMeaning, aside: str) -> ColumnMeaning | None:
     units = [unit_named(each) for each in re.split(r" or |, ", aside)]
     lists_units = len(heading.numbers) > 1 and all(unit and facts_in(unit, heading.numbers) for unit in units)
     lists_options = any(isinstance(fact, ChoiceFact) and spelled(fact, aside) for fact in heading.facts)
-    return heading if lists_units or lists_options or _HARMLESS.fullmatch(key(aside)) else None
+    return heading if lists_units or lists_options or _HARMLESS_ASIDE.fullmatch(key(aside)) else None

@@ -47,8 +47,11 @@ _MORE_IN_HEADER = re.compile(
 )
 _MORE_IN_NOTE = (
     rf"(?i)\b(?:{_MORE}(?: pass(?: of| at)?)?|plus) (?:[\d,.]{{3,}}k? ?(?:gal|gpa)|\d+ ?(?:tons?(?:/| per )a|loads?\b))"
-    r"|\bdoubled? (?:the )?(?:rate|up)\b"
+    r"|\bdoubled? (?:the )?(?:rate|up)\b|\b\d+ (?:extra|more|additional) (?:loads?|gal|tons?)"
+    r"|\balso (?:\w+ )?[\d,.]+k? ?(?:gal|gpa|tons?\b|loads?\b)"
 )
+_OF_NAMES = re.compile(r"(?:.* )?(?:name|(?:land ?)?owner|landlord|contact|address|road|town(?:ship)?|company|crew)")
+"""The header of a column in which Frost and Snow are people or places."""
 
 
 def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
@@ -113,6 +116,8 @@ def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
     """Yield each column's notes that name a hazard. A strange column is notes, unless its header names one."""
     for cells in table.cells:
         heading = table.headings.get(cells.name)
+        if not heading and _OF_NAMES.fullmatch(key(cells.name)):
+            continue
         if not heading and hazards_in(words := key(cells.name)):
             yield pl.Series(cells.name, np.where(_matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
         elif not heading or heading.role in (Role.NOTE, Role.ACTIVITY) or weather.weather in heading.facts:

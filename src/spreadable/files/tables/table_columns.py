@@ -18,6 +18,7 @@ from spreadable.facts.soil import field
 from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import part
 from spreadable.files.cells.date_cells import DateReader, date_order, time_of_day
+from spreadable.files.cells.method_cells import incorporation_delay
 from spreadable.files.cells.number_cells import (
     BY_SIZE,
     TWO_WAYS,
@@ -332,14 +333,18 @@ class FactReader:
         self.facts[work.date] = Numbers(dates.low + times, dates.high + times)
 
     def _add_incorporation(self, cells: pl.Series) -> None:
-        """Narrow the method by a yes-or-no column such as "Incorporated"."""
+        """Narrow the method by a column such as "Incorporated", whose cells say yes, no, or how soon."""
         codes, texts = distinct(cells)
-        answers = np.array([yes_or_no(text) or ("" if is_blank(text) else "?") for text in texts])[codes]
+        delays = [incorporation_delay(text) for text in texts]
+        answers = [
+            "yes" if delay else yes_or_no(text) or ("" if is_blank(text) else "?")
+            for text, delay in zip(texts, delays, strict=True)
+        ]
+        yes, no, unread = (np.equal(answers, each)[codes] for each in ("yes", "no", "?"))
         bits = work.method.bits
         methods = self.facts.get(work.method)
         old = methods.bits if isinstance(methods, Choices) else np.zeros(len(cells), np.uint32)
-        yes, no = answers == "yes", answers == "no"
-        unclear = (answers == "?") | (no & (old == bits("incorporated")))
+        unclear = (unread & (old != bits("injected"))) | (no & (old == bits("incorporated")))
         new = np.select(
             [unclear, yes & (old == bits("surface")), yes & (old == 0), no & (old == 0)],
             [work.method.anything, bits("incorporated"), bits("incorporated", "injected"), bits("surface", "injected")],
@@ -347,8 +352,10 @@ class FactReader:
         )
         why = Unreadable("It is unclear whether the manure was incorporated.", "Write yes or no, to suit the method.")
         self.complain(cells.name, unclear, why)
-        self.understood[cells.name] = [work.method.name]
         self.facts[work.method] = Choices(new.astype(np.uint32))
+        hours: Columns = {work.incorporation_hours: column_of(work.incorporation_hours, delays).take(codes)}
+        self.add(cells.name, hours)
+        self.understood[cells.name] = [work.method.name, *(fact.name for fact in hours if any(delays))]
 
 
 def _is_date(heading: ColumnMeaning) -> bool:

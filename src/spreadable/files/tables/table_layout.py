@@ -16,7 +16,7 @@ from spreadable.facts.soil import field
 from spreadable.facts.work import date, method
 from spreadable.files.cells.number_cells import Decimal, plain_numerals, unit_named
 from spreadable.files.cells.values import read_cell, reader_for
-from spreadable.files.cells.words import Unreadable, is_blank, key, squeezed
+from spreadable.files.cells.words import BLANK, Unreadable, is_blank, key, squeezed
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import ColumnMeaning, Headers, Role
 from spreadable.files.tables.parsed import Feedback
@@ -163,6 +163,7 @@ def _distinct(names: Row) -> list[str]:
 
 
 _SAMPLE_ROWS = 200
+_DOLLARS, _CLOCK_TIME = r"^\W*\$", r"^\s*\d\d?:\d\d"
 _MAY_BE_DATES = (Role.TIME, Role.START, Role.END, Role.STATUS)
 
 
@@ -186,22 +187,34 @@ def with_sure_headings(table: HeadedTable, feedback: Feedback) -> HeadedTable:
 
 
 def _is_belied(heading: ColumnMeaning, cells: pl.Series) -> bool:
-    """Return whether the cells show that a header means something else here, as "End" does over a meter's readings."""
+    """Return whether the cells show that a header means something else here, as dollars do under "Amount"."""
     if heading.role is Role.END:
         return not holds_dates(cells)
+    if heading.role in (Role.STATUS, Role.PASSES):
+        return _all_match(cells, _CLOCK_TIME)
+    if heading.numbers and not heading.chosen and _all_match(cells, _DOLLARS):
+        return True
     return heading.loose and not _bears_out(cells, heading.facts[0])
 
 
+def _all_match(cells: pl.Series, pattern: str) -> bool:
+    """Return whether `cells` are all blank or like `pattern`, and some of the first are like it."""
+    for sample in (cells.head(_SAMPLE_ROWS), cells):
+        filled = sample.filter(~sample.str.contains(BLANK) & (sample != cells.name))
+        if not len(filled) or not filled.str.contains(pattern).all():
+            return False
+    return True
+
+
 def _bears_out(cells: pl.Series, fact: AnyFact) -> bool:
-    """Return whether at least half of a column's distinct cells read as `fact`."""
-    texts = [text for text in cells.drop_nulls().head(_SAMPLE_ROWS).unique() if not is_blank(text)]
-    readable = 0
-    for text in texts:
+    """Return whether at least half of a column's distinct cells read as `fact`, of those that say anything."""
+    readable = unreadable = 0
+    for text in cells.drop_nulls().head(_SAMPLE_ROWS).unique():
         try:
-            readable += bool(read_cell(reader_for(fact), text))
+            readable += bool(read_cell(reader_for(fact), text).values)
         except Unreadable:
-            continue
-    return readable * 2 >= len(texts) > 0
+            unreadable += 1
+    return readable >= max(unreadable, 1)
 
 
 def holds_dates(cells: pl.Series) -> bool:
@@ -225,13 +238,13 @@ def _better_column(table: HeadedTable, name: str) -> str | None:
     return best if rank(best) < rank(name) else None
 
 
-_TOTAL = (
+_TOTAL_LABEL = (
     r"(?i)^\W*(?:(?:.*[ -])?(?:sub)?totals?|sum|average|avg|mean"
     r"|(?:grand |sub ?-?)?totals?(?: ?[-:(\d]"
     r"| (?:for|of|all|to|acres|gal|ton|load|appl|spread|manure|liquid|solid)).*)\W*$"
 )
 _ONLY_TOTAL = r"(?i)^\W*(?:grand |sub ?-?|da(?:y|ily) |week(?:ly)? )?totals?\W*$"
-_REMARK = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
 _TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again", "Left out as a note"
 
 
@@ -299,16 +312,18 @@ def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
         return _TOTALS
     if any(heading.facts in ((date,), (method,)) and is_readable(heading, cell) for heading, cell in stated):
         return None
-    if any(re.match(_TOTAL, cell[:100]) for cell in list(filled.values())[:2]):
+    if any(re.match(_TOTAL_LABEL, cell[:100]) for cell in list(filled.values())[:2]):
         return _TOTALS
     if not table.grid.first_line:
         return None
     if not stated or all(re.fullmatch(r"\s*[-=_*]+\s*", cell) for cell in filled.values()):
         return _NOTES
-    if len(filled) == 1 < len(table.headings):
+    if sum(not re.match(_DOLLARS, cell) for cell in filled.values()) == 1 < len(table.headings):
         heading, cell = stated[0]
         is_name = not heading.facts or isinstance(heading.facts[0], TextFact)
-        if heading.role is not Role.ACTIVITY and (_REMARK.search(cell) if is_name else not is_readable(heading, cell)):
+        if heading.role is not Role.ACTIVITY and (
+            _FOOTNOTE.search(cell) if is_name else not is_readable(heading, cell)
+        ):
             return _NOTES
     return None
 
