@@ -194,10 +194,14 @@ def test_a_finished_years_log_raises_the_books_figure_and_never_lowers_it(tmp_pa
     assert (found.amount, basis in found.basis) == (pytest.approx(made), True)
 
 
-def test_rolling_tells_of_passes_never_logged_and_stores_no_more_than_a_pit_holds(tmp_path):
+def test_rolling_tells_of_passes_never_logged_and_stores_no_more_than_a_pit_holds(tmp_path, monkeypatch):
     """1 September is 245 days after 30 December."""
     farm = dairy(tmp_path, "A", capacity_gal=700_000)
     farm.plan(2027, keep=True, pins="A=10000")
+    assert not any("Pit would" in str(each) for each in farm.roll(2028).warnings)
+    assert farm.table("sources")["stored_gal"].to_list() == [300_000, 790_000 - 400_000]
+    farm.undo()
+    monkeypatch.setattr("spreadable.planning.rolling.today", lambda: dt.date(2027, 9, 1))
     said = json.dumps(farm.roll(2028).to_dict()["warnings"])
     assert "lacks 1 planned pass from Pit, so that 400,000 gal" in said
     assert "would hold 790,000 gal" in said

@@ -8,6 +8,7 @@ from spreadable.actions import Import
 from spreadable.errors import Problem
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.fact import AnyFact
+from spreadable.facts.forecast import today
 from spreadable.farm.herd import listed_sources
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
@@ -43,12 +44,15 @@ class OpeningStock(NamedTuple):
 def opening_stocks(law: Law, farm: FarmSnapshot, year: int) -> Iterator[OpeningStock]:
     """Yield each stated stock as `year` opens: last year's, with all that came in since, less what the log hauled.
 
+    Planned passes that are still to come are taken off too.
     A pit holds no more than its capacity. A source that has been measured in `year` is left out.
     """
     sources, opening = stocks(farm, PlanTerms.of(year - 1, farm.plan.terms if farm.plan else {}), year), first_day(year)
     logged = logged_amounts(law, farm, range(first_year(sources, year - 1), year + 1))
-    unlogged = as_hauls(farm, (each for each in open_lines(law, farm) if each.year < year)) if farm.plan else []
-    for each in less_hauled(sources, logged):
+    lines = [each for each in open_lines(law, farm) if each.year < year] if farm.plan else []
+    to_come = as_hauls(farm, (each for each in lines if each.day >= today()))
+    unlogged = as_hauls(farm, (each for each in lines if each.day < today()))
+    for each in less_hauled(sources, [*logged, *to_come]):
         if not each.stock.is_stated or any(crop_year_of(stock.day) == year for stock in each.stocks):
             continue
         amount = round(max(each.levels()[opening - DAY], 0) + each.inflow[opening])

@@ -46,7 +46,7 @@ ONLY_IF, STOP_IF = Both("ONLY IF", "SOLO SI"), Both("STOP IF", "PARE SI")
 STOPS = (
     Both("Manure ponds or runs off", "El estiércol se encharca o escurre"),
     Both("It comes out of a tile", "Sale por un tubo de drenaje"),
-    Both("You see a well or hole not on the map", "Ve un pozo u hoyo que no está en el mapa"),
+    Both("You see an unmarked well or hole", "Ve un pozo u hoyo sin marcar"),
     Both("Rain or snow starts", "Empieza a llover o a nevar"),
 )
 FEATURES = {
