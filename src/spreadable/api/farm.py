@@ -32,7 +32,6 @@ from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.progress import Progress
 from spreadable.store import kept_forecasts
-from spreadable.store.loading import StoredFarm
 from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
@@ -340,12 +339,12 @@ class Farm(PublicData):
             return RecordReport(document, [self.path], warnings=warnings)
         if year:
             raise InputError(f"A {kind} is for one day, and takes no year. Give its date.", SetFact("date"))
-        sheets = _job_sheets(law, self.stored, plan, settings, chosen, progress)
+        sheets = _job_sheets(law, self, plan, settings, chosen, progress)
         return report_type(sheets, [self.path, plan], warnings=sheets.warnings)
 
 
 def _job_sheets(
-    law: "Law", stored: StoredFarm, plan: Any, settings: Settings, fields: list[str], progress: Progress | None
+    law: "Law", opened: Farm, plan: Any, settings: Settings, fields: list[str], progress: Progress | None
 ) -> "JobSheets":
     """Return the sheets of a `plan`; or else of the job that `settings` describes; or else of the kept plan."""
     from spreadable.auditing.checked_log import LogChecker
@@ -353,7 +352,7 @@ def _job_sheets(
     from spreadable.planning.job_sheets import job_sheets, kept_sheets, planned_sheets
     from spreadable.planning.kept_lines import describes_a_job
 
-    farm = stored.snapshot
+    farm = opened.snapshot
     if plan is None:
         if farm.plan and not describes_a_job(settings):
             return kept_sheets(law, farm, settings, fields)
@@ -364,5 +363,5 @@ def _job_sheets(
         plan = [each.facts for each in plan.applications]
     if (logs := read_job_logs(plan)).problems:
         raise logs.problems[0].error()
-    sheets = planned_sheets(law, farm, LogChecker.of(law, logs, stored).logs.jobs, settings, fields)
+    sheets = planned_sheets(law, farm, LogChecker.of(law, logs, opened.stored).logs.jobs, settings, fields)
     return replace(sheets, warnings=[*logs.warnings, *sheets.warnings])
