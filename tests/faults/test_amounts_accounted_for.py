@@ -16,7 +16,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 import spreadable
 from spreadable.files.records.record_reader import read_table
-from spreadable.files.tables.table_reader import read_fields, read_log
+from spreadable.files.tables.log_reader import read_log
+from spreadable.files.tables.table_reader import read_fields
 from spreadable.logic.ranges import Range
 
 HEADER = ["Date", "Field", "Rate (gal/ac)", "Acres", "Method"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from spreadable.files.tables.table_reader import read_log
+from spreadable.files.tables.log_reader import read_log
 
 
 @pytest.fixture

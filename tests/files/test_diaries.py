@@ -2,7 +2,7 @@ import pytest
 from files.helpers import UNKNOWN, places, told, warned
 
 from spreadable.files.tables.diaries import NoteKind, classify, read_note, summary
-from spreadable.files.tables.table_reader import read_log
+from spreadable.files.tables.log_reader import read_log
 
 
 def test_a_real_diary_gives_its_five_applications(shared):

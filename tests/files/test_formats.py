@@ -14,7 +14,8 @@ from files.helpers import UNKNOWN, places, told, warned
 
 from spreadable.errors import InputError
 from spreadable.facts.work import date
-from spreadable.files.tables.table_reader import read_fields, read_grids, read_log
+from spreadable.files.tables.log_reader import read_log
+from spreadable.files.tables.table_reader import read_fields, read_grids
 
 ROWS = [
     {"Date": dt.date(2026, 10, 14), "Field": "Müller", "Rate (gal/ac)": 13_500.0, "Frozen": False},
@@ -172,7 +173,7 @@ def test_reading_needs_no_pyarrow_and_a_text_file_loads_no_workbook_reader(tmp_p
     script = """
 import sys
 sys.modules["pyarrow"] = None
-from spreadable.files.tables.table_reader import read_log
+from spreadable.files.tables.log_reader import read_log
 read_log(sys.argv[1])
 assert not {"fastexcel", "pydantic", "pandas"} & set(sys.modules)
 read_log(sys.argv[2])

@@ -3,7 +3,7 @@ from files.helpers import UNKNOWN, places, refusal, told, warned
 
 from spreadable.actions import NameColumn
 from spreadable.errors import InputError
-from spreadable.files.tables.table_reader import read_log
+from spreadable.files.tables.log_reader import read_log
 
 HEADER = "Date,Field,Gallons"
 

@@ -9,7 +9,7 @@ from spreadable.actions import NameColumn, SetFact
 from spreadable.errors import InputError
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.files.records import soil_test_table
+from spreadable.files.records import modus
 from spreadable.files.records.record_reader import read_table
 from spreadable.logic.units import DATE, date_of
 
@@ -208,7 +208,7 @@ def test_snapplus_by_position(table):
 def test_xml_may_have_no_dtd_and_no_great_size(table, monkeypatch):
     with pytest.raises(InputError, match="DTD"):
         table("soil-tests", '<!DOCTYPE a [<!ENTITY b "c">]><ModusResult>&b;</ModusResult>')
-    monkeypatch.setattr(soil_test_table, "MOST_BYTES", 5)
+    monkeypatch.setattr(modus, "MOST_BYTES", 5)
     with pytest.raises(InputError, match="over the limit"):
         table("soil-tests", "<ModusResult/>")
 

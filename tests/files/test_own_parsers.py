@@ -9,7 +9,7 @@ from dateutil import parser
 from files.helpers import places, told
 
 from spreadable.files.maps.datasets import unpacked
-from spreadable.files.tables.table_reader import read_log
+from spreadable.files.tables.log_reader import read_log
 
 
 def test_the_sniffer_takes_decimal_commas_for_the_separator(saved):

@@ -78,10 +78,10 @@ def _sources(log: Any) -> list[Any]:
 
 
 def _read(sources: list[Any], columns: Mapping[str, str]) -> JobLogs:
-    """A log's name is its farm's. Logs of one name in several folders take their folders' names too."""
+    """Return the logs as jobs. Each log's farm is named after its file, and its folder too if two share a name."""
     if not sources:
         return JobLogs(Jobs(Rows(1, {})), [], [])
-    from spreadable.files.tables.table_reader import read_log  # Loads Polars.
+    from spreadable.files.tables.log_reader import read_log  # Loads Polars.
 
     read = [list(map(_lightened, read_log(source, columns))) for source in sources]
     tables = [table for each in read for table in each]

@@ -228,5 +228,5 @@ def test_a_path_that_cannot_be_written_is_named(tmp_path, name):
 
 def test_reading_a_spreadsheet_loads_no_gis():
     heavy = {"shapely", "pyproj", "pyogrio"}
-    code = f"import sys, spreadable.files.tables.table_reader; assert not {heavy} & set(sys.modules)"
+    code = f"import sys, spreadable.files.tables.log_reader; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

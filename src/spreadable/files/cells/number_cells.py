@@ -87,11 +87,11 @@ _HECTARE = 1 / 0.40468564224
 
 _SPELLINGS = {
     units.INCHES: "in, ins, inch, inches",
-    units.FEET: "ft, foot, feet",
+    units.FEET: "ft, foot, feet, ftus, usft, survey foot, survey feet",
     Unit("yd", "length", 36): "yd, yds, yard, yards",
     Unit("mi", "length", 63_360): "mi, mile, miles",
     Unit("mm", "length", 1 / 25.4): "mm, millimeters, millimetres",
-    Unit("cm", "length", 1 / 2.54): "cm, centimeters, centimetres",
+    Unit("cm", "length", 1 / 2.54): "cm, centimeter, centimeters, centimetre, centimetres",
     Unit("m", "length", 100 / 2.54): "m, meter, meters, metre, metres",
     Unit("km", "length", 100_000 / 2.54): "km",
     Unit("min", "duration", 1 / 60): "min, mins, minute, minutes",
@@ -148,22 +148,23 @@ def per_acre(unit: Unit) -> Unit:
     return {units.GALLONS: units.GAL_PER_ACRE, units.TONS: units.TON_PER_ACRE}.get(unit, unit)
 
 
-_OVER = r"(?:>|over |above |more than |greater than |deeper than |beyond |after )\s*"
-_UNDER = r"(?:<|under |below |less than |before )\s*"
+_SAYS_OVER = r"(?:>|over |above |more than |greater than |deeper than |beyond |after )\s*"
+_SAYS_UNDER = r"(?:<|under |below |less than |before )\s*"
 _AT_LEAST = r"(?:>=|=>|at least |min\.? |minimum |on or after )\s*"
 _AT_MOST = r"(?:<=|=<|at most |up to |within |no more than |max\.? |maximum |on or before |by )\s*"
 
 
-def _shapes(to: str) -> list[re.Pattern[str]]:
+def _range_shapes(to: str) -> list[re.Pattern[str]]:
+    """Return the ways in which a range is written. `to` matches what stands between its ends."""
     return [
         re.compile(shape)
         for shape in (
             r"(?P<over>between) (?P<low>.+) (?P<under>and) (?P<high>.+)",
             rf"{_AT_MOST}(?P<high>.+)",
-            rf"(?:(?P<closed>{_AT_LEAST})|from |(?P<over>{_OVER}))?(?P<low>.+?)(?:{to})"
-            rf"(?:<=\s*|(?P<under>{_UNDER}))?(?P<high>.+)",
-            rf"(?:{_AT_LEAST}|(?P<over>{_OVER}))(?P<low>.+)",
-            rf"(?P<under>{_UNDER})(?P<high>.+)",
+            rf"(?:(?P<closed>{_AT_LEAST})|from |(?P<over>{_SAYS_OVER}))?(?P<low>.+?)(?:{to})"
+            rf"(?:<=\s*|(?P<under>{_SAYS_UNDER}))?(?P<high>.+)",
+            rf"(?:{_AT_LEAST}|(?P<over>{_SAYS_OVER}))(?P<low>.+)",
+            rf"(?P<under>{_SAYS_UNDER})(?P<high>.+)",
             r"(?P<low>.+?) ?(?:\+|(?:or|and) (?:more|over|greater|deeper|later|up))",
             r"(?P<low>.+?) ?\+ ?(?P<unit>\D+)",
             r"(?P<high>.+) (?:or|and) (?:less|under|fewer|earlier|sooner)",
@@ -171,8 +172,8 @@ def _shapes(to: str) -> list[re.Pattern[str]]:
     ]
 
 
-OF_NUMBERS = _shapes(r" to |(?<!\de) ?- ?(?=[\d.<])")
-OF_DATES = _shapes(r" (?:to|through|thru|-) ")
+OF_NUMBERS = _range_shapes(r" to |(?<!\de) ?- ?(?=[\d.<])")
+OF_DATES = _range_shapes(r" (?:to|through|thru|-) ")
 
 
 @dataclass(frozen=True)

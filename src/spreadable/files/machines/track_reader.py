@@ -21,7 +21,6 @@ from spreadable.errors import InputError, Problem
 from spreadable.files.cells.date_cells import date_order
 from spreadable.files.cells.number_cells import unit_named
 from spreadable.files.cells.words import key, squeezed
-from spreadable.files.machines.isoxml import gpx_table
 from spreadable.files.machines.isoxml_logs import read_time_logs, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
@@ -29,9 +28,10 @@ from spreadable.files.maps.datasets import Dataset, MapFormat, opened, unpacked
 from spreadable.files.maps.gdal_layers import safe_geojson
 from spreadable.files.maps.layer_request import LayerRequest
 from spreadable.files.opening import decode
-from spreadable.files.tables.headers import HeaderPattern, Headers, TableSchema, part
+from spreadable.files.tables.headers import HeaderPattern, Headers, TableSchema, stand_in
 from spreadable.files.tables.table_layout import meanings
 from spreadable.files.tables.table_reader import read_grids
+from spreadable.files.xml_files import parse_xml
 from spreadable.land.site import FOOT, Layer
 from spreadable.logic.columns import Floats
 from spreadable.logic.units import FEET, GAL_PER_ACRE, TON_PER_ACRE, Quantity, Unit
@@ -75,7 +75,7 @@ def _header_words(header: str) -> Iterator[tuple[str, Unit | None]]:
             yield "".join(words[:cut]), unit
 
 
-_PATTERNS = [HeaderPattern(part(name), pattern) for name, patterns in _NAMES.items() for pattern in patterns]
+_PATTERNS = [HeaderPattern(stand_in(name), pattern) for name, patterns in _NAMES.items() for pattern in patterns]
 _TRACK = TableSchema(
     "track", "Latitude, Longitude and Rate", bool, patterns=_PATTERNS, words=_header_words, chosen_by_pattern=True
 )
@@ -212,7 +212,7 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
         yield from read_time_logs(logs)
     elif gpx := [each for each in files if each.suffix.lower() == ".gpx"]:
         for each in gpx:
-            table = gpx_table(each)
+            table = _gpx_table(each)
             yield _of_table(each.name, table, np.arange(1, table.height + 1), None, {})
     elif not is_task and not any(each.name.upper() == "TASKDATA.XML" for each in files):
         system = projections.named_system(crs) if crs else None
@@ -224,6 +224,16 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
                     yield _of_layer(
                         source, LayerRequest(Layer.FIELDS, name, None, system, {}, {}), {**_units(about), **columns}
                     )
+
+
+def _gpx_table(path: Path) -> pl.DataFrame:
+    """Return a row for each point of a GPX file. Each segment counts as a section, so that no swath joins two."""
+    rows = [
+        (point.get("lat"), point.get("lon"), point.findtext("{*}time"), str(number))
+        for number, segment in enumerate(parse_xml(path).iterfind(".//{*}trkseg"))
+        for point in segment.iterfind("{*}trkpt")
+    ]
+    return pl.DataFrame(rows, dict.fromkeys(("latitude", "longitude", "gps time", "section"), pl.String), orient="row")
 
 
 def _of_sheets(path: Path, system: CRS | None, columns: Mapping[str, str]) -> Iterator[Track]:

@@ -145,7 +145,7 @@ def _datasets(request: LayerRequest, path: Path) -> Iterator[list[Path | str | b
 
 
 def _from_parquet(request: LayerRequest, path: Path, window: Geometry) -> tuple[Shapes, CRS, Columns]:
-    """GDAL's wheels do not read GeoParquet. A column of bounding boxes, where there is one, spares reading the rest."""
+    """Return the shapes near `window`, their system and their crop columns. GDAL's wheels do not read GeoParquet."""
     try:
         about = json.loads(pl.read_parquet_metadata(path)["geo"])
         outline, table = about["primary_column"], pl.scan_parquet(path, glob=False)

@@ -7,6 +7,7 @@ from spreadable.actions import GiveOption
 from spreadable.errors import InputError
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import bedrock_ft, water_table_in
+from spreadable.files.cells.number_cells import unit_named
 from spreadable.files.cells.words import key, listed, squeezed
 from spreadable.files.maps.layer_columns import DBASE_NAME, attribute_kind, depth_in_name
 from spreadable.files.maps.layer_request import LayerRequest, RawLayer
@@ -17,14 +18,7 @@ METRES_IN = {"ft": FOOT, "in": FOOT / 12, "cm": 0.01, "m": 1.0}
 GIVE_UNIT = GiveOption("unit", "|".join(METRES_IN))
 SAY_UNIT = "Say whether they are in feet, inches, centimetres or metres."
 
-_SPELLINGS = {
-    "ft": "ft foot feet ftus usft ussurveyfoot footus ussurveyfeet",
-    "in": "in inch inches",
-    "cm": "cm centimetre centimeter centimetres centimeters",
-    "m": "m metre meter metres meters",
-}
-_UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_BARE = r"""^[^a-zA-Z'"\u2032\u2033\u2019\u201d]*\d[^a-zA-Z'"\u2032\u2033\u2019\u201d]*$"""
+_FIGURE_WITH_NO_UNIT = r"""^[^a-zA-Z'"\u2032\u2033\u2019\u201d]*\d[^a-zA-Z'"\u2032\u2033\u2019\u201d]*$"""
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -40,7 +34,8 @@ def given_unit(kind: str, text: str | None) -> str | None:
 
 
 def length_named(text: str | None) -> str | None:
-    return _UNITS.get(squeezed(text or ""))
+    unit = unit_named(text or "")
+    return unit.symbol if unit and unit.symbol in METRES_IN else None
 
 
 def unit_in_name(name: str) -> str | None:
@@ -50,15 +45,15 @@ def unit_in_name(name: str) -> str | None:
     """
     words = [word for word in key(name).split() if not _YEAR.fullmatch(word)]
     found = {
-        _UNITS[word]
+        unit
         for place, word in enumerate(words)
-        if word in _UNITS and place and not words[place - 1][0].isdigit()
+        if (unit := length_named(word)) and place and not words[place - 1][0].isdigit()
         if word not in ("in", "m") or place == len(words) - 1
     }
     return found.pop() if len(found) == 1 else None
 
 
-def settled(request: LayerRequest, stated: Iterable[str | None]) -> str | None:
+def agreed_unit(request: LayerRequest, stated: Iterable[str | None]) -> str | None:
     """Return the one unit that the file and the user state, if any. The user may choose among the file's own."""
     own = sorted(set(filter(None, stated)))
     if request.unit and own and request.unit not in own:
@@ -77,12 +72,12 @@ def unitless_columns(request: LayerRequest, layers: Sequence[RawLayer]) -> dict[
     for drawn in layers:
         for header, fact, unit in _depth_columns(request, drawn):
             units.append(unit)
-            if not unit and drawn.records.cells[header].str.contains(_BARE).any():
+            if not unit and drawn.records.cells[header].str.contains(_FIGURE_WITH_NO_UNIT).any():
                 if not request.unit:
                     raise request.refusal(f'The depths under "{header}" have no unit.', SAY_UNIT, GIVE_UNIT)
                 meanings[header] = f"{fact.name} ({request.unit})"
     if request.unit and not meanings:
-        settled(request, units)
+        agreed_unit(request, units)
     return meanings
 
 

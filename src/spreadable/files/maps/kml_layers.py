@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import shapely
 from shapely import Geometry
 from shapely.errors import ShapelyError
 
-from spreadable.files import opening
 from spreadable.files.maps import projections
 from spreadable.files.maps.layer_columns import read_layer_attributes
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, shape_array
+from spreadable.files.xml_files import parse_xml
 
 _DEEPEST = 64
 _TABLE_ROW = re.compile(r"(?is)<t[dh][^<>]*>([^<>]+)</t[dh]>\s*<td[^<>]*>([^<>]*)</td>")
@@ -23,14 +22,7 @@ _PREFIX = re.compile(r"(?<=<)(/?)\w+:|\sxsi:\w+=\"[^\"]*\"")
 
 def kml_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
     """Return a layer for each KML folder. GDAL is not used, as not every build of it reads ExtendedData."""
-    opening.check_bytes(request.file, path.stat().st_size)
-    text = opening.decode(path.read_bytes()).lstrip()
-    if "<!ENTITY" in text:
-        raise request.refusal("It defines XML entities, which KML does not use.", "Save it again from Google Earth.")
-    try:
-        root = ElementTree.fromstring(_PREFIX.sub(r"\1", text))  # Google Earth uses prefixes that it never declares.
-    except ElementTree.ParseError as error:
-        raise request.refusal(f"It is not valid KML ({error}).", "Save it again from Google Earth.") from None
+    root = parse_xml(path, partial(_PREFIX.sub, r"\1"))  # Google Earth uses prefixes that it never declares.
     level = [root]
     for _ in range(_DEEPEST):
         level = [child for element in level for child in element]

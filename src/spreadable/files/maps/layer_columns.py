@@ -20,7 +20,7 @@ from spreadable.files.maps.layer_request import LayerRequest
 from spreadable.files.maps.soil_classes import CLASS_COLUMNS, SOIL_CLASSES
 from spreadable.files.settings import read_settings
 from spreadable.files.tables.cell_grid import frame_grid
-from spreadable.files.tables.headers import FIELDS, TableSchema, find_fact
+from spreadable.files.tables.headers import FIELDS, TableSchema, find_fact, stand_in
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_columns import column_of, overlaid
 from spreadable.files.tables.table_reader import read_attributes
@@ -35,36 +35,32 @@ DBASE_NAME = 10
 """A shapefile cuts the name of a column to this length."""
 
 
-def _clue(name: str, aliases: str) -> TextFact:
-    """Return a stand-in fact for a column that only helps to read a layer. Of two columns, the earlier alias wins."""
-    label = f"the {name.replace('_', ' ')}"
-    return TextFact(name=name, label=label, level=Level.FIELD, question="", aliases=tuple(aliases.split(", ")))
-
-
 def _in_degrees(*names: str) -> str:
     units = ("", " dd", " deg", " degrees", " decimal degrees", " dms", " wgs84", " n", " w")
     return ", ".join(f"{source}{name}{unit}" for name in names for source in ("", "gps ", "well ") for unit in units)
 
 
-title = _clue("name", "well name, row name, waterbody name, gnis name, lake name, stream name, road name, label, title")
-serial = _clue("id", "well id, well, well no, well number, wuwn, site, site id, site no, site seq0, point, probe")
-state_number = _clue("wi_unique_well_no", "wi unique")
-well_status = _clue("well_status", "well statu, status")
-location_method = _clue("location_method", "location m")
-latitude = _clue("latitude", _in_degrees("latitude", "lat"))
-longitude = _clue("longitude", _in_degrees("longitude", "lon", "long", "lng"))
-position = _clue("coordinates", "lat lon, lat long, lat lng, latitude longitude, gps, gps coordinates")
-easting = _clue("x", "easting, point x, x coord, x coordinate, utm x, wtm x, x m, x ft")
-northing = _clue("y", "northing, point y, y coord, y coordinate, utm y, wtm y, y m, y ft")
-outline = _clue("wkt", "geometry, geom, the geom, wkt geom")
-outline_in_degrees = _clue("wkt_wgs84", "wkt 4326")
-tract = _clue("tract", "tractnbr, tract number, tract numb, tract nbr, tract no")
-land_unit = _clue("clu", "clunbr, clu number, clu nbr, clu no")
-land_class = _clue("land_class", "cluclscd, clu classification code, clu classi")
-map_unit = _clue("muname", "map unit name, mapunit name, soil name")
-surface_texture = _clue("texdesc", "texcl, surftex")
-water_table_cm = _clue("wtdepannmin", "wtdepannmi")
-bedrock_cm = _clue("brockdepmin", "brockdepmi")
+title = stand_in(
+    "name", "well name, row name, waterbody name, gnis name, lake name, stream name, road name, label, title"
+)
+serial = stand_in("id", "well id, well, well no, well number, wuwn, site, site id, site no, site seq0, point, probe")
+state_number = stand_in("wi_unique_well_no", "wi unique")
+well_status = stand_in("well_status", "well statu, status")
+location_method = stand_in("location_method", "location m")
+latitude = stand_in("latitude", _in_degrees("latitude", "lat"))
+longitude = stand_in("longitude", _in_degrees("longitude", "lon", "long", "lng"))
+position = stand_in("coordinates", "lat lon, lat long, lat lng, latitude longitude, gps, gps coordinates")
+easting = stand_in("x", "easting, point x, x coord, x coordinate, utm x, wtm x, x m, x ft")
+northing = stand_in("y", "northing, point y, y coord, y coordinate, utm y, wtm y, y m, y ft")
+outline = stand_in("wkt", "geometry, geom, the geom, wkt geom")
+outline_in_degrees = stand_in("wkt_wgs84", "wkt 4326")
+tract = stand_in("tract", "tractnbr, tract number, tract numb, tract nbr, tract no")
+land_unit = stand_in("clu", "clunbr, clu number, clu nbr, clu no")
+land_class = stand_in("land_class", "cluclscd, clu classification code, clu classi")
+map_unit = stand_in("muname", "map unit name, mapunit name, soil name")
+surface_texture = stand_in("texdesc", "texcl, surftex")
+water_table_cm = stand_in("wtdepannmin", "wtdepannmi")
+bedrock_cm = stand_in("brockdepmin", "brockdepmi")
 stated_acres = NumberFact(
     name="stated_acres", label="the stated size", unit=ACRES, plausible=Range(), level=Level.FIELD, question=""
 )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from shapely import Geometry
 
@@ -30,6 +30,7 @@ from spreadable.files.maps.table_layers import table_layers
 from spreadable.land.site import Layer
 
 _NONE: Mapping[str, Any] = MappingProxyType({})
+_Listed = ListedLayer | ListedRaster
 
 
 def read_layer(
@@ -88,23 +89,21 @@ def look_into(
         request = LayerRequest(kind, path.name, near, projections.named_system(crs) if crs else None, _NONE, {})
         layers = [each for source in sources for each in _layers(request, source)]
         names = [each.name for each in layers]
-        loaded = _loaded(chosen(request, layers, layer))
+        loaded = _loaded(_chosen(request, layers, layer))
     return names, loaded
 
 
-def _wanted(
-    request: LayerRequest, sources: Sequence[Dataset], name: str | None
-) -> Sequence[ListedLayer | ListedRaster]:
+def _wanted(request: LayerRequest, sources: Sequence[Dataset], name: str | None) -> Sequence[_Listed]:
     layers = [each for source in sources for each in _layers(request, source)]
     contoured = [each for each in layers if isinstance(each, ListedRaster) and each.follows_contours]
-    return chosen(request, contoured if contoured and name is None and request.kind is Layer.BEDROCK else layers, name)
+    return _chosen(request, contoured if contoured and name is None and request.kind is Layer.BEDROCK else layers, name)
 
 
-def _loaded(layers: Sequence[ListedLayer | ListedRaster]) -> list[RawLayer]:
+def _loaded(layers: Sequence[_Listed]) -> list[RawLayer]:
     return [each.load() for each in layers if isinstance(each, ListedLayer)]
 
 
-def _layers(request: LayerRequest, source: Dataset) -> Sequence[ListedLayer | ListedRaster]:
+def _layers(request: LayerRequest, source: Dataset) -> Sequence[_Listed]:
     match source.format:
         case MapFormat.GEOTIFF:
             return [ListedRaster(source.path.stem, source.path)]
@@ -144,22 +143,11 @@ _BACKDROP_WORDS = {
     Layer.ENTRANCES: r"entrance|gate|driveway",
 }
 """These claim no layer from another kind: a folder of fields or wells may be called "Section 12" or "Mill Road"."""
-_DERIVED = re.compile(r"\b(?:buff(?:ers?)?|setbacks?|swqma|contours?)\b")
+_DERIVED_LAYER = re.compile(r"\b(?:buff(?:ers?)?|setbacks?|swqma|contours?)\b")
 
 
-class _Choosable(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def dimension(self) -> int | None: ...
-    @property
-    def is_folder(self) -> bool: ...
-
-
-L = TypeVar("L", bound=_Choosable)
-
-
-def chosen(request: LayerRequest, layers: Sequence[L], name: str | None) -> Sequence[L]:
+def _chosen(request: LayerRequest, layers: Sequence[_Listed], name: str | None) -> Sequence[_Listed]:
+    """Return the layers of that `name`; or, with none, those that are plainly of the kind that was asked for."""
     if not layers:
         raise request.refusal("It holds no layer of shapes.", "Export the layer again, with its geometry.")
     names = quoted((layer.name for layer in layers), most=40)
@@ -181,7 +169,7 @@ def chosen(request: LayerRequest, layers: Sequence[L], name: str | None) -> Sequ
     return found
 
 
-def _plainly_of(kind: Layer, layers: Sequence[L]) -> list[L]:
+def _plainly_of(kind: Layer, layers: Sequence[_Listed]) -> list[_Listed]:
     if kind is Layer.BEDROCK and (classes := [each for each in layers if depth_in_name(each.name).is_class]):
         return classes
     if words := _BACKDROP_WORDS.get(kind):
@@ -201,7 +189,7 @@ def _kinds(name: str) -> set[Layer]:
     for part in reversed(name.split("/")):
         words = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", part))
         kinds = {kind for kind, pattern in _WORDS.items() if re.search(rf"\b(?:{pattern})\b", words)}
-        if kinds and not _DERIVED.search(words):
+        if kinds and not _DERIVED_LAYER.search(words):
             if Layer.CONDUIT_DRAINAGE in kinds:
                 return {Layer.CONDUIT_DRAINAGE}
             return kinds - {Layer.FIELDS} or kinds  # "Wetland boundaries" are not fields.

@@ -218,7 +218,7 @@ def _unit(request: LayerRequest, name: str, dataset: Any, crs: CRS) -> float | N
     stated = [*map(depth_units.length_named, (dataset.units[0], *tags))]
     if request.kind is Layer.BEDROCK:
         stated.append(depth_units.unit_in_name(name) or depth_units.unit_in_name(Path(request.file).stem))
-    if unit := depth_units.settled(request, stated):
+    if unit := depth_units.agreed_unit(request, stated):
         return depth_units.METRES_IN[unit]
     if request.kind is Layer.BEDROCK:
         raise request.refusal("Its depths have no unit.", depth_units.SAY_UNIT, depth_units.GIVE_UNIT)

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from spreadable.facts import soil
-from spreadable.facts.fact import ChoiceFact, Level, TextFact
+from spreadable.facts.fact import ChoiceFact, TextFact
 from spreadable.facts.fertility import n_restricted_soil, soil_group, yield_potential
 from spreadable.facts.row import Row, each_row
 from spreadable.files.cells.words import key
+from spreadable.files.tables.headers import stand_in
 from spreadable.law.nrcs590.definitions import R_SOIL, W_SOIL
 from spreadable.logic.columns import Choices, Column
 from spreadable.logic.ranges import Range
@@ -24,17 +25,12 @@ DROUGHTY_CM = 6 * 2.54
 _SOUND_DRAINAGE = ("well drained", "moderately well drained", "somewhat poorly drained")
 _LIMITING_DRAINAGE = ("excessively drained", "somewhat excessively drained", "poorly drained", "very poorly drained")
 
-
-def _column(name: str, label: str, *aliases: str) -> TextFact:
-    return TextFact(name=name, label=label, level=Level.FIELD, question="", aliases=aliases)
-
-
-_order = _column("taxorder", "the soil order")
-_taxon = _column("taxclname", "the taxonomic class")
-_regime = _column("taxtempregime", "the temperature regime", "taxtempreg", "taxtempcl")
-_drainage = _column("drclassdcd", "the drainage class", "drainagecl")
-_water = _column("aws0150wta", "the available water")
-_hydrologic_group = _column("hydgrpdcd", "the hydrologic group", "hydgrp")
+_order = stand_in("taxorder", label="the soil order")
+_taxon = stand_in("taxclname", label="the taxonomic class")
+_regime = stand_in("taxtempregime", "taxtempreg, taxtempcl", "the temperature regime")
+_drainage = stand_in("drclassdcd", "drainagecl", "the drainage class")
+_water = stand_in("aws0150wta", label="the available water")
+_hydrologic_group = stand_in("hydgrpdcd", "hydgrp", "the hydrologic group")
 
 CLASS_COLUMNS = (_order, _taxon, _regime, _drainage, _water, _hydrologic_group)
 SOIL_CLASSES = (soil_group, yield_potential, n_restricted_soil)
@@ -91,7 +87,7 @@ def _yield_potential(row: Row, groups: set[str], taxonomy: list[str], *, is_comp
 
 
 def _centimetres(text: str) -> Range:
-    """A shapefile writes no value as 0."""
+    """Return a cell's figure. 0 is unknown, since a shapefile writes a blank so."""
     return Range.exactly(float(text)) if re.fullmatch(r"\d+(?:\.\d+)?", text) and float(text) else Range()
 
 

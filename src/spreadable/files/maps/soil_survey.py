@@ -21,6 +21,7 @@ from spreadable.files.maps.layer_columns import (
     surface_texture,
     water_table_cm,
 )
+from spreadable.files.tables.cell_grid import matching
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.table_columns import ColumnReader
 from spreadable.logic.columns import Mask, Numbers
@@ -57,7 +58,7 @@ def with_survey(records: ParsedTable) -> tuple[Rows, Feedback]:
     cells = {column: records.cells[headers[column.name]] for column in _SURVEY if column.name in headers}
     names = [key(name or "") for name in cells[map_unit]] if map_unit in cells else [""] * rows.size
     if (slope := headers.get(soil.slope_pct.name, "")).lower() == "slopegradd":
-        zero = _matching(records.cells[slope], _ZERO)
+        zero = matching(records.cells[slope], _ZERO)
         rows = rows.changed({soil.slope_pct: rows.given(soil.slope_pct).where(~zero, soil.slope_pct.blanks(rows.size))})
     for column, texts in cells.items():
         facts, read = _SURVEY[column]
@@ -67,7 +68,7 @@ def with_survey(records: ParsedTable) -> tuple[Rows, Feedback]:
     has_profile = _is_joined(records) & ~_named(names, _NO_SOIL)
     for column, fact in _DEPTHS.items():
         if column in cells:
-            none_found = has_profile & _matching(cells[column], _NULL)
+            none_found = has_profile & _is_null(cells[column])
             rows = assuming(rows, {fact: Range.over(PROFILE.to(fact.unit))}, none_found)
     return rows, feedback
 
@@ -83,8 +84,8 @@ def survey_facts(name: str) -> list[str]:
     return [fact.name for column, (facts, _) in _SURVEY.items() if column.name == name for fact in facts]
 
 
-def _matching(cells: pl.Series, pattern: str) -> Mask:
-    return np.asarray(cells.fill_null("").str.contains(pattern).to_numpy())
+def _is_null(cells: pl.Series) -> Mask:
+    return matching(cells.fill_null(""), _NULL)
 
 
 def _named(names: list[str], pattern: re.Pattern[str]) -> Mask:
@@ -93,11 +94,11 @@ def _named(names: list[str], pattern: re.Pattern[str]) -> Mask:
 
 def _measured(depths: pl.Series, truly_zero: Mask, feedback: Feedback) -> pl.Series:
     """Return the depths less their nulls. Under a name that a shapefile has cut short, 0 may be a null too."""
-    doubtful = _matching(depths, _ZERO) & ~truly_zero & (len(depths.name) == DBASE_NAME)
+    doubtful = matching(depths, _ZERO) & ~truly_zero & (len(depths.name) == DBASE_NAME)
     if doubtful.any():
         message = "A shapefile writes no value as 0, so each depth of 0 was read as unknown."
         feedback.warn(message, "Fetch the soils, or export them as a GeoPackage.", column=depths.name)
-    return depths.set(pl.Series(doubtful | _matching(depths, _NULL)), None)
+    return depths.set(pl.Series(doubtful | _is_null(depths)), None)
 
 
 def _is_joined(records: ParsedTable) -> Mask:
@@ -106,7 +107,7 @@ def _is_joined(records: ParsedTable) -> Mask:
     found = {header: names for header, names in records.understood.items() if wanted.intersection(names)}
     if all(name in {each.name for each in _DEPTHS} for names in found.values() for name in names):
         return np.ones(records.facts.size, np.bool_)
-    return np.asarray(np.logical_or.reduce([~_matching(records.cells[header], _NULL) for header in found]))
+    return np.asarray(np.logical_or.reduce([~_is_null(records.cells[header]) for header in found]))
 
 
 def _read_depth(fact: NumberFact, text: str) -> Reading:

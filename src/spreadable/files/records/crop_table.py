@@ -15,7 +15,7 @@ from spreadable.files.cells.fertilizer_cells import NUTRIENTS, read_dressing
 from spreadable.files.cells.words import Unreadable, key, yes_or_no
 from spreadable.files.records.fertilizer_table import POUNDS_HEADERS, PRODUCT, PRODUCT_HEADER, SAYS_APPLIED, add_pounds
 from spreadable.files.records.record_sheet import CROP_YEAR, FIELD, NOTE, NOTES, RecordRow, RecordSheet
-from spreadable.files.tables.headers import HeaderPattern, part
+from spreadable.files.tables.headers import HeaderPattern, stand_in
 from spreadable.judging.known import Value
 from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
@@ -78,7 +78,7 @@ def _diary_entries(sheet: RecordSheet) -> list[RecordRow]:
     """Return each year's crops from a diary's plantings and harvests. On other days, "current crop" is ambiguous."""
     for name in sheet.columns(*_YIELDS, work.acres, *_FERTILIZER):
         sheet.ignore(name)
-    sheet.gather(but=[NOTE, records.crop, records.previous_crop])
+    sheet.read_plain_columns(but=[NOTE, records.crop, records.previous_crop])
     seasons: _Seasons = {}
     other_work = [row for row in sheet.rows if not _enter(sheet, row, seasons)]
     sheet.feedback.warn_of_rows(sheet.table.lines[other_work], "Left out of the diary as no dated planting or harvest")
@@ -125,7 +125,7 @@ def _years_before(sheet: RecordSheet, seasons: _Seasons) -> list[RecordRow]:
     return found
 
 
-_UNITS = part("units")
+_UNITS = stand_in("units")
 _UNIT = r"(?: (?:bu|bushels?|t|tons?|cwt|lbs?|or|per|a|ac|acre|ha|dm|dry|wet))*"
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _YIELDS = (records.yield_goal, records.actual_yield)
@@ -180,7 +180,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
     for name in sheet.columns(NOTE, work.date, records.previous_crop):
         sheet.ignore(name)
     years = _columns_by_year(sheet)
-    sheet.gather(but=[records.crop, _UNITS, *_YIELDS, *DETAILS, *_FERTILIZER])
+    sheet.read_plain_columns(but=[records.crop, _UNITS, *_YIELDS, *DETAILS, *_FERTILIZER])
     details = {name: sheet.fact_reader.read(name) for name in sheet.columns(*DETAILS)}
     found = []
     for row in sheet.rows:

@@ -32,11 +32,11 @@ from spreadable.files.records.record_sheet import (
     RecordSheet,
     with_word,
 )
-from spreadable.files.tables.headers import HeaderPattern, part
+from spreadable.files.tables.headers import HeaderPattern, stand_in
 from spreadable.logic.ranges import Range
 
-PRODUCT, _RATE, _UNITS = part("product"), part("rate"), part("units")
-_MORE = part("further dressing")
+PRODUCT, _RATE, _UNITS = stand_in("product"), stand_in("rate"), stand_in("units")
+_MORE = stand_in("further dressing")
 _NAMES = {records.n_lb_ac: (N, N), records.p2o5_lb_ac: (P2O5, P), records.k2o_lb_ac: (K2O, K)}
 """As the nutrient is sold, and as the element."""
 _POUNDS = r"(?:lbs?|pounds|units?|#)"
@@ -77,8 +77,8 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
     if not is_ordinary and not prose:
         raise InputError(f"{sheet.feedback.file} gives no fertilizer. Add N, P2O5 and K2O, or Product and Rate.")
     for fact in NUTRIENTS:
-        sheet.question(fact, partial(_doubt, fact, bool(sheet.columns(_RATE))))
-    sheet.gather(but=[PRODUCT, _RATE, _UNITS, _MORE, NOTE, *NUTRIENTS])
+        sheet.drop_doubtful(fact, partial(_doubt, fact, bool(sheet.columns(_RATE))))
+    sheet.read_plain_columns(but=[PRODUCT, _RATE, _UNITS, _MORE, NOTE, *NUTRIENTS])
     kept = {row: is_ordinary or speaks_of_fertilizer(sheet.text(row, *prose)) for row in sheet.rows}
     other_work = [row for row in sheet.rows if not kept[row]]
     sheet.feedback.warn_of_rows(sheet.table.lines[other_work], "Left out of the diary as other work")

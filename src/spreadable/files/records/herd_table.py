@@ -17,5 +17,5 @@ PATTERNS = (
 
 
 def entries(sheet: RecordSheet) -> list[RecordRow]:
-    sheet.gather()
+    sheet.read_plain_columns()
     return [RecordRow(row, {}) for row in sheet.rows]

@@ -25,15 +25,17 @@ from spreadable.files.records import (
     weather_table,
 )
 from spreadable.files.records.misfiled_columns import refuse_misfiled
+from spreadable.files.records.modus import read_modus
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet, Values
 from spreadable.files.settings import read_changes, read_settings
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import LOG, HeaderPattern, Headers, HeaderWords, TableSchema, all_words
+from spreadable.files.tables.log_reader import read_log
 from spreadable.files.tables.missing_header import with_a_header
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_columns import column_of, overlaid
 from spreadable.files.tables.table_layout import HeadedTable
-from spreadable.files.tables.table_reader import TableSource, grids_of, read_log, read_sheets
+from spreadable.files.tables.table_reader import TableSource, grids_of, read_sheets
 from spreadable.judging.known import Value
 from spreadable.logic.terms import Rows
 
@@ -206,7 +208,7 @@ def _soil_grids(
     path: TableSource, spec: _RecordKind, columns: Mapping[str, str]
 ) -> tuple[list[CellGrid], Mapping[str, str]]:
     if isinstance(path, str | os.PathLike) and _is_xml(file := Path(path).expanduser()):
-        return [soil_test_table.read_modus(file)], columns
+        return [read_modus(file)], columns
     grids = [soil_test_table.without_marks(grid) for grid in grids_of(path)]
     if len(grids) == 1:
         grids[0], columns = soil_test_table.by_position(grids[0], spec.headers({}), columns)

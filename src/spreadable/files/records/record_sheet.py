@@ -15,7 +15,7 @@ from spreadable.files import opening
 from spreadable.files.cells.number_cells import AmountReader, Decimal
 from spreadable.files.cells.values import read_cell, unknown
 from spreadable.files.cells.words import Unreadable, is_blank, tidy
-from spreadable.files.tables.headers import HeaderPattern, Role, part
+from spreadable.files.tables.headers import HeaderPattern, Role, stand_in
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.table_columns import Columns, FactReader, column_of, overlaid, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable, misaligned, sort_rows
@@ -28,7 +28,7 @@ FIELD = (
     HeaderPattern(soil.field, r"field ?(?:id|no|number|#)"),
 )
 CROP_YEAR = r"(?:crop(?:ping)? ?|harvest )?(?:year|yr)|season"
-NOTE = part("note")
+NOTE = stand_in("note")
 NOTES = HeaderPattern(NOTE, "|".join(f"{Role.ACTIVITY.value}, {Role.NOTE.value}".split(", ")))
 N, P, K = r"(?:n|nitrogen)", r"(?:p|phosphor(?:o?us)|phos)", r"(?:k|potassium)"
 P2O5, K2O = r"(?:p 2 o 5|p 205|phosphate)", r"(?:k 2 o|k 20|potash)"
@@ -79,7 +79,7 @@ class RecordSheet:
     def ignore(self, column: str) -> None:
         self._unused.add(column)
 
-    def question(self, fact: AnyFact, doubt: Callable[[str], Unreadable | None]) -> None:
+    def drop_doubtful(self, fact: AnyFact, doubt: Callable[[str], Unreadable | None]) -> None:
         """Ignore the columns of `fact` whose header `doubt` objects to. Rows that only they fill become unknown."""
         names = self.columns(fact)
         chosen = [name for name in names if self.is_chosen(name)]
@@ -92,7 +92,7 @@ class RecordSheet:
                 self.complain(row, name, why)
                 self._doubted.append((fact, name))
 
-    def gather(self, but: Container[AnyFact] = ()) -> None:
+    def read_plain_columns(self, but: Container[AnyFact] = ()) -> None:
         """Read the plain columns, which are all but those of the facts in `but`."""
         special = {name for name, heading in self.table.headings.items() if heading.facts[0] in but}
         self.fact_reader.read_columns(but=special | self._unused)

@@ -1,31 +1,26 @@
-"""Reads soil tests by the methods on which A2809 rests, from a table, SnapPlus's CSV or Modus 1 XML."""
+"""Reads soil tests by the methods on which A2809 rests, from a laboratory's table or SnapPlus's CSV."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
 import polars as pl
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
 
 from spreadable.actions import NameColumn
 from spreadable.errors import InputError
 from spreadable.facts import fertility, records, work
 from spreadable.facts.fact import NumberFact
-from spreadable.files import opening
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Unreadable, key, squeezed
 from spreadable.files.records.record_sheet import FIELD, K, P, RecordRow, RecordSheet, with_word
 from spreadable.files.tables.cell_grid import CellGrid
-from spreadable.files.tables.headers import HeaderPattern, Headers, part
-from spreadable.files.tables.missing_header import numbered_columns, under_header
+from spreadable.files.tables.headers import HeaderPattern, Headers, stand_in
+from spreadable.files.tables.missing_header import WHOLE_DATE, numbered_columns, under_header
 from spreadable.files.tables.table_layout import Row, filled_cells, meanings
 
-_DEPTH, _METHOD = part("depth"), part("method")
+_DEPTH, _METHOD = stand_in("depth"), stand_in("method")
 _NO_LEVEL = (
     r"%|pct|percent|sat|saturation|rec|recommend\w*|need\w*|removal|rating|level|category|class|status|interp\w*|"
     r"ratio|index|2 o|bs"
@@ -50,13 +45,13 @@ PATTERNS = (
 
 _BRAY_1 = r"\bs [pk] b 1 1 10[. \d]*|\bl modv 2 soil (?:p 004|k 007)\b|\bbray(?: [pk])?(?: 1| i)?\b|\bp 1\b"
 """By its Modus method codes, or by name."""
-_HARMLESS = rf"\b(?:{P}|{K}|st[pk]|soil|test|avg|average|in|ppm|mg kg|grid|zone|composite)\b"
+_BRAY_1_IN_PPM = rf"\b(?:{P}|{K}|st[pk]|soil|test|avg|average|in|ppm|mg kg|grid|zone|composite)\b"
 
 
 def entries(sheet: RecordSheet) -> list[RecordRow]:
     for fact in (fertility.p_ppm, records.k_ppm):
         filled = [name for name in sheet.columns(fact) if not sheet.is_empty(name)]
-        sheet.question(fact, partial(_doubt, fact, len(filled) > 1))
+        sheet.drop_doubtful(fact, partial(_doubt, fact, len(filled) > 1))
         for name in set(filled) & set(sheet.columns(fact)):
             if not sheet.is_chosen(name) and not _says_bray_1(fact, name):
                 message = "No method is named, so this was read as Bray 1, in ppm."
@@ -64,7 +59,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
                 sheet.feedback.warn(message, cure, NameColumn(name, "ignore"), column=name)
     if not sheet.table.columns_of(fertility.p_ppm):
         sheet.feedback.warn("No column gives soil test P.", "If one does, say which.", NameColumn("Result", "p_ppm"))
-    sheet.gather(but=[_DEPTH, _METHOD])
+    sheet.read_plain_columns(but=[_DEPTH, _METHOD])
     return [_sample(sheet, row) for row in _topsoil(sheet)]
 
 
@@ -72,16 +67,16 @@ def _sample(sheet: RecordSheet, row: int) -> RecordRow:
     """Read one row. If a column of methods or units names anything but Bray 1 in ppm, its P and K are unknown."""
     entry = RecordRow(row, {})
     for name in sheet.columns(_METHOD):
-        if _says_more(method := sheet.text(row, name)):
+        if _names_another_test(method := sheet.text(row, name)):
             cure = "Ask the laboratory for that test. If this is not about P, ignore the column."
             sheet.complain(row, name, Unreadable(f'"{method}" is not Bray 1 in ppm.', cure, NameColumn(name, "ignore")))
             entry.values |= unknown([fertility.p_ppm, records.k_ppm])
     return entry
 
 
-def _says_more(text: str) -> bool:
+def _names_another_test(text: str) -> bool:
     """Return whether `text` says anything but P or K, Bray 1 and ppm."""
-    return bool(re.sub(_HARMLESS, "", re.sub(_BRAY_1, "", key(text))).strip())
+    return bool(re.sub(_BRAY_1_IN_PPM, "", re.sub(_BRAY_1, "", key(text))).strip())
 
 
 def _says_bray_1(fact: NumberFact, header: str) -> bool:
@@ -91,7 +86,7 @@ def _says_bray_1(fact: NumberFact, header: str) -> bool:
 def _doubt(fact: NumberFact, has_rival: bool, header: str) -> Unreadable | None:
     cure = "Ask the laboratory for that test, or say so if this is Bray 1 in ppm."
     claim = NameColumn(header, fact.name)
-    if _says_more(header):
+    if _names_another_test(header):
         return Unreadable(f"This is not known to be {fact.label} by Bray 1, in ppm.", cure, claim)
     if has_rival and not _says_bray_1(fact, header):
         return Unreadable(f"Several columns give {fact.label}, and this one names no method.", cure, claim)
@@ -109,7 +104,6 @@ def _topsoil(sheet: RecordSheet) -> list[int]:
 
 
 _LEADING = ("ignore", "ignore", "date", "ignore", "ignore", "field")
-_DATE = re.compile(r"\s*(?:\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d)\b")
 _MISSING = r"^\s*[-\u2212\u2013]99(?:\.0*)?\s*$"
 
 
@@ -132,7 +126,7 @@ def by_position(grid: CellGrid, headers: Headers, columns: Mapping[str, str]) ->
     if _is_header(first, headers):
         header = [cell if cell and first.count(cell) == 1 else name for cell, name in zip(first, header, strict=True)]
         grid = replace(grid, cells=pl.concat([grid.cells[:at], _row(grid, header), grid.cells[at + 1 :]]))
-    elif _DATE.match(first[2] or "") and first[5] and len(meanings(first, headers)) < 2:
+    elif WHOLE_DATE.match(first[2] or "") and first[5] and len(meanings(first, headers)) < 2:
         if not columns:
             raise InputError(
                 f"{grid.file} looks like SnapPlus's soil tests with no header, so it does not show which column is P. "
@@ -162,56 +156,3 @@ def _is_header(row: Row, headers: Headers) -> bool:
 
 def _row(grid: CellGrid, cells: list[str]) -> pl.DataFrame:
     return pl.DataFrame([cells], grid.cells.schema, orient="row")
-
-
-MOST_BYTES = 50_000_000
-_ELEMENTS = ("p", "k", "om", "ph")
-
-
-def read_modus(path: Path) -> CellGrid:
-    """Return Modus 1 XML as a grid, with a row for each depth of each sample, and method codes in the headers."""
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB for XML. Export fewer fields.")
-    try:
-        root = fromstring(path.read_bytes().lstrip(), forbid_dtd=True)
-    except DefusedXmlException:
-        raise InputError(f"{path.name} declares a DTD or entities, which Modus has not. Take them out.") from None
-    except (ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{path.name} is damaged XML ({error}). Export it again.") from None
-    samples = [sample for event in root.iterfind(".//{*}Event") for sample in _samples(event)]
-    if not samples:
-        raise InputError(f"{path.name} holds no Modus soil samples. Ask the laboratory for Modus 1 XML, or for CSV.")
-    header = list(dict.fromkeys(name for sample in samples for name, cell in sample.items() if cell))
-    opening.check_shape(path.name, len(samples), len(header))
-    rows = [header, *([sample.get(name) or None for name in header] for sample in samples)]
-    schema = dict.fromkeys(map(str, range(len(header))), pl.String)
-    return CellGrid(path.name, pl.DataFrame(rows, schema, orient="row"), first_line=0)
-
-
-def _text(element: Element, name: str) -> str:
-    return element.findtext(f".//{{*}}{name}", "").strip()
-
-
-def _samples(event: Element) -> Iterator[dict[str, str]]:
-    field = event.find(".//{*}FMISProfile/{*}Field")
-    shared = {
-        "Field": "" if field is None else (field.text or "").strip() or field.get("ID", ""),
-        "Date": (_text(event, "EventDate") or _text(event, "ReceivedDate"))[:10],
-    }
-    depths = {
-        each.get("DepthID"): f"{_text(each, 'StartingDepth')} to {_text(each, 'EndingDepth')}"
-        for each in event.iterfind(".//{*}DepthRef")
-    }
-    for sample in event.iterfind(".//{*}SoilSample"):
-        for depth in sample.iterfind(".//{*}Depth"):
-            place = {"Sample": _text(sample, "SampleNumber"), "Depth": depths.get(depth.get("DepthID"), "")}
-            yield shared | place | dict(_results(depth))
-
-
-def _results(depth: Element) -> Iterator[tuple[str, str]]:
-    for result in depth.iterfind(".//{*}NutrientResult"):
-        element, unit = _text(result, "Element"), _text(result, "ValueUnit")
-        if element.lower() in _ELEMENTS:
-            method = _text(result, "ModusTestID") or ("by no stated method" if len(element) == 1 else "")
-            header = f"{element} {method}" if unit.lower() in ("", "none") else f"{element} {method} ({unit})"
-            yield header, _text(result, "Value")

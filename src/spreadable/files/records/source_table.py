@@ -10,13 +10,13 @@ from spreadable.facts.fact import NumberFact
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Unreadable, key, tidy
 from spreadable.files.records.record_sheet import K2O, P2O5, K, N, P, RecordRow, RecordSheet, with_word
-from spreadable.files.tables.headers import HeaderPattern, part
+from spreadable.files.tables.headers import HeaderPattern, stand_in
 from spreadable.logic.ranges import Range
 
 _AMMONIUM = r"(?:nh 4(?: n)?|ammoni(?:um|a)(?: n| nitrogen)?)"
 _NAMES = {records.nh4_n: _AMMONIUM, records.n: f"(?:{N}|tn|tkn)", records.p2o5: P2O5, records.k2o: K2O}
 _ELEMENTS = {records.p2o5: (P, "P2O5", 2.291), records.k2o: (K, "K2O", 1.205)}
-_BASIS = part("basis")
+_BASIS = stand_in("basis")
 _STORED = r"(?:stored|in store|in storage|on hand|inventory|volume|amount)"
 _TO_COME = {
     records.expected_gal: ("expected", "gal(?:lon)?s?"),
@@ -48,7 +48,7 @@ PATTERNS = (
 
 _POUNDS = r"(?:lbs?|pounds?|#)(?: per)?"
 _UNITS = {"liquid": rf"{_POUNDS} (?:(?:1 ?000|thousand|k) ?gal(?:lon)?s?)", "solid": rf"{_POUNDS} (?:wet )?t(?:ons?)?"}
-_HARMLESS = rf"total|kjeldahl|as (?:is|received|sampled)|wet basis|as|in|of|or|{_POUNDS}"
+_AS_RECEIVED = rf"total|kjeldahl|as (?:is|received|sampled)|wet basis|as|in|of|or|{_POUNDS}"
 _LIQUID_UP_TO_PCT, _SOLID_FROM_PCT = 11, 12
 """A2809 and NR 243 part the forms at these figures. Between them the solids do not tell."""
 _LIKELY_PERCENT = 1
@@ -64,15 +64,15 @@ class _Figure(NamedTuple):
 
 def entries(sheet: RecordSheet) -> list[RecordRow]:
     for fact in _NAMES:
-        sheet.question(fact, partial(_doubt, fact))
-    sheet.gather(but=[*_NAMES, _BASIS, *_PLACE])
+        sheet.drop_doubtful(fact, partial(_doubt, fact))
+    sheet.read_plain_columns(but=[*_NAMES, _BASIS, *_PLACE])
     return [_analysis(sheet, row) for row in sheet.rows]
 
 
 def _doubt(fact: NumberFact, header: str) -> Unreadable | None:
     words, claim = key(header), NameColumn(header, fact.name)
     element, oxide, factor = _ELEMENTS.get(fact, (_NAMES[fact], "", 1))
-    if re.sub(rf"\b(?:{'|'.join(_UNITS.values())}|{_NAMES[fact]}|{element}|{_HARMLESS})\b|#", "", words).strip():
+    if re.sub(rf"\b(?:{'|'.join(_UNITS.values())}|{_NAMES[fact]}|{element}|{_AS_RECEIVED})\b|#", "", words).strip():
         message = f"This may not be {fact.label} in lb as received, but a percentage, a dry basis or what is available."
         return Unreadable(message, f"{_CURE} If it is just that, say so.", claim)
     if not re.search(rf"\b{_NAMES[fact]}\b", words):
@@ -90,7 +90,7 @@ def _figure(sheet: RecordSheet, row: int, column: str, fact: NumberFact) -> _Fig
     amount, unit = sheet.measure(sheet.text(row, column), fact)
     basis = sheet.text(row, *sheet.columns(_BASIS))
     for text in (unit, basis):
-        if re.sub(rf"{'|'.join(_UNITS.values())}|\b(?:{_HARMLESS}|wet)\b", "", key(text)).strip():
+        if re.sub(rf"{'|'.join(_UNITS.values())}|\b(?:{_AS_RECEIVED}|wet)\b", "", key(text)).strip():
             raise Unreadable(f'"{text}" is no unit for {fact.label}.', _CURE)
     form = _form_of(unit) or _form_of(column) or _form_of(basis)
     if not form and fact is records.n and 0 < amount.high < _LIKELY_PERCENT and not sheet.is_chosen(column):
@@ -159,7 +159,7 @@ STORAGE_PATTERNS = (
 
 def storage_entries(sheet: RecordSheet) -> list[RecordRow]:
     """Return the rows of the storage table. One with no amount may have taken any, which a sum must not pass over."""
-    sheet.gather()
+    sheet.read_plain_columns()
     amounts = [fact for fact in (records.removed_gal, records.removed_ton) if sheet.columns(fact)]
     return [
         RecordRow(row, {} if any(sheet.value(row, fact) for fact in amounts) else unknown(amounts))

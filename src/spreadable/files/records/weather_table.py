@@ -11,12 +11,12 @@ from spreadable.facts.forecast import MM_IN_AN_INCH
 from spreadable.files.cells.number_cells import OF_NUMBERS, TextRange
 from spreadable.files.cells.words import Unreadable, key, tidy
 from spreadable.files.records.record_sheet import RecordRow, RecordSheet
-from spreadable.files.tables.headers import HeaderPattern, part
+from spreadable.files.tables.headers import HeaderPattern, stand_in
 from spreadable.logic.ranges import Range
 
 _MISSING = re.compile(r"-9999(\.0+)?|m", re.IGNORECASE)
 _TRACE = Range.inside(0, 0.01)
-_FLAGS = part("flags")
+_FLAGS = stand_in("flags")
 _PRESUMED_ZERO = "P"
 """The measurement flag of a 0 that stands for a missing value."""
 _HOTTEST_F = 115
@@ -62,7 +62,7 @@ PATTERNS = (
 
 
 def entries(sheet: RecordSheet) -> list[RecordRow]:
-    sheet.gather(but=[*_ELEMENTS, _FLAGS])
+    sheet.read_plain_columns(but=[*_ELEMENTS, _FLAGS])
     columns = {name: fact for fact in _ELEMENTS for name in sheet.columns(fact)}
     if not columns:
         raise InputError(f"{sheet.feedback.file} has no observations. It needs columns such as PRCP, SNOW and SNWD.")

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,7 +15,7 @@ import polars as pl
 from spreadable.errors import InputError
 from spreadable.files import opening
 from spreadable.files.cells.words import as_text
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,11 @@ class CellGrid:
     """Where these cells start, if they are one of several tables side by side."""
 
 
+def matching(cells: pl.Series, pattern: str) -> Mask:
+    """Return the cells in which `pattern` is found. An empty cell has no match."""
+    return cells.str.contains(pattern).fill_null(False).to_numpy()
+
+
 def memory_grid(table: Any) -> CellGrid:
     """Return the grid of a polars frame, a pandas frame, or an iterable of dicts."""
     if isinstance(table, pl.LazyFrame | pl.DataFrame):
@@ -60,12 +65,8 @@ def memory_grid(table: Any) -> CellGrid:
 
 def frame_grid(frame: pl.DataFrame, name: str) -> CellGrid:
     opening.check_shape(name, *frame.shape)
-    return _headed(name, frame.columns, _each(_column_text, frame.get_columns()))
-
-
-def _each(convert: Callable[[pl.Series], pl.Series], columns: list[pl.Series]) -> list[pl.Series]:
     with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(convert, columns))
+        return _headed(name, frame.columns, list(pool.map(_column_text, frame.get_columns())))
 
 
 def _pandas_grid(frame: Any) -> CellGrid:
@@ -104,8 +105,8 @@ def _headed(file: str, names: Sequence[object], columns: Sequence[pl.Series]) ->
 
 
 _SEPARATORS = "\t;,|"
-_DECLARED = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
-_CONTROL = re.compile(rb"[\x00-\x08]")
+_DECLARED_SEPARATOR = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
 _GUARDED = r"'(\s*[=+\-@])"
 """The apostrophe with which a CSV file keeps a name from running as a formula. It is no part of the name."""
 _SAMPLE = 65_536
@@ -115,11 +116,11 @@ _BATCH = 50_000
 
 def read_delimited(name: str, data: bytes) -> CellGrid:
     data = opening.decode(data).rstrip("\x00\x1a").encode()
-    if data.startswith(b"%PDF") or len(_CONTROL.findall(data[:_SAMPLE])) > 1 + min(len(data), _SAMPLE) / 500:
+    if data.startswith(b"%PDF") or len(_CONTROL_BYTE.findall(data[:_SAMPLE])) > 1 + min(len(data), _SAMPLE) / 500:
         raise InputError(f"{name} is not a table. Save it as CSV, xlsx, xls, ods or Parquet.")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if declared := _DECLARED.match(data):
+    if declared := _DECLARED_SEPARATOR.match(data):
         data = data[declared.end() :]  # A spreadsheet neither shows nor counts this line.
     separator, usual_width = _separator(data[:_SAMPLE], declared[1].decode() if declared else _SEPARATORS)
     grid = _read_regular(name, data, separator) or _read_irregular(name, data, separator, usual_width)

@@ -34,25 +34,25 @@ class NoteKind(Enum):
     UNCLEAR = auto()
 
 
-_STUFF = r"(?:manure|slurry|litter|compost|digestate|bedded pack|pen pack|waste ?water|leachate)"
-MANURE = rf"(?i)\b{_STUFF}\b"
-_NAMED_STUFF = re.compile(rf"(?:[a-z-]+ ){{0,2}}{_STUFF}\b(?:,? (?:liquid|solid)\b)?")
+_MANURE_NOUN = r"(?:manure|slurry|litter|compost|digestate|bedded pack|pen pack|waste ?water|leachate)"
+MANURE = rf"(?i)\b{_MANURE_NOUN}\b"
+_KIND_OF_MANURE = re.compile(rf"(?:[a-z-]+ ){{0,2}}{_MANURE_NOUN}\b(?:,? (?:liquid|solid)\b)?")
 _APPLY = (
     r"(?:appl(?:y|ied|ying|ications?)|spread(?:ing)?|inject\w*|knifed|broadcast\w*|top.?dress\w*|drag.?lined|stacked)"
 )
 _PLANNED = r"(?<!as )\b(?:planned|scheduled|proposed)\b(?! rate)"
 _NOT_DONE = re.compile(
-    rf"\b(?:no|without) (?:(?!till)\w+ )?{_STUFF}|\bgreen manure|(?:\bnot|n't|\bnever|\bunable to|\btoo \w+ to) "
+    rf"\b(?:no|without) (?:(?!till)\w+ )?{_MANURE_NOUN}|\bgreen manure|(?:\bnot|n't|\bnever|\bunable to|\btoo \w+ to) "
     rf"(?:be |get )?(?:appl|spread|haul)|\b(?:cancel+ed|postponed|skipped)\b"
     rf"|\b(?:plan(?:s|ning|ned)? (?:to|on)|will|(?:going|needs?|intends?|scheduled) to|to be) (?:be )?(?:{_APPLY}|haul)"
-    rf"|{_PLANNED} (?:\w+ ){{0,2}}{_STUFF}|{_STUFF} (?:\w+ ){{0,2}}{_PLANNED}"
+    rf"|{_PLANNED} (?:\w+ ){{0,2}}{_MANURE_NOUN}|{_MANURE_NOUN} (?:\w+ ){{0,2}}{_PLANNED}"
 )
-_ELSEWHERE = re.compile(
+_OTHER_MANURE_WORK = re.compile(
     r"\b(?:sampl\w+|test\w*|analy\w+|agitat\w+|calibrat\w+|repair\w*|sold|export\w*|transfer\w*|credits?|"
     r"away|off.?(?:site|farm)|to (?:the |a )?(?:neighbou?r|storage|pit|lagoon|digester)\w*)\b"
 )
-_DONE = re.compile(r"\b(?:applied|spread|injected|knifed|broadcast(?:ed)?|top.?dressed|drag.?lined|stacked)\b")
-_PRODUCT = re.compile(
+_SAYS_SPREAD = re.compile(r"\b(?:applied|spread|injected|knifed|broadcast(?:ed)?|top.?dressed|drag.?lined|stacked)\b")
+_OTHER_PRODUCT = re.compile(
     r"\b(?:fertili[sz]\w+|starter|urea|uan|ammoni\w+|anhydrous|potash|lime|gypsum|dap|ams|herbicide|fungicide|roundup|"
     r"glyphosate|spray\w*|instinct|seed|side.?dress\w*|yield\w*|harvested|planted|chopped|baled)\b"
     r"|\b(?:28|32) ?%(?! (?:solids|dm|dry))|(?<!on )\b\d\d?-\d\d?-\d\d?\b"
@@ -65,7 +65,7 @@ _SPREADING = re.compile(
 
 _GALLONS, _TONS, _PER = r" ?(?:gal(?:lon)?s?\b\.?)", r" ?(?:tons?|t)\b", r" ?(?:/|per |an ) ?"
 _AREA = rf"{_PER}(?:acres?|ac|a|ha)\b"
-_OF_MANURE = re.compile(rf"(?<=[sln]) (?:of )?(?:\w+ ){{0,2}}{_STUFF}(?= ?(?:/|per ))")
+_OF_MANURE = re.compile(rf"(?<=[sln]) (?:of )?(?:\w+ ){{0,2}}{_MANURE_NOUN}(?= ?(?:/|per ))")
 _A_LOAD = r"({0})(?: ?(?:/|per|a) ?load| each| tank| spreader)|loads (?:of|at|@|x) ?({0})"
 _FIGURES = {
     work.rate_gal_ac: rf"({AMOUNT}(?:(?:{_GALLONS}| ?l| ?m3){_AREA}| ?gpa\b))",
@@ -81,13 +81,13 @@ _LOADS = re.compile(rf"({AMOUNT}) loads?\b(?!{_PER})")
 _RATES = {work.total_gal: work.rate_gal_ac, work.total_ton: work.rate_ton_ac}
 
 
-_MANURE_FROM = {work.rate_gal_ac: 500, work.rate_ton_ac: 4, work.total_gal: 5_000, work.total_ton: 40, work.loads: 1}
+_LEAST_MANURE = {work.rate_gal_ac: 500, work.rate_ton_ac: 4, work.total_gal: 5_000, work.total_ton: 40, work.loads: 1}
 """Sprays, fertilizer and lime go on in lesser amounts than these."""
 _NOT_MANURE = re.compile(
     r"\b(?:yield|harvest|chop|bal[ei]|silage|hay|grain|straw|stone|rock|gravel|lime|gypsum|irrigat)"
 )
 _CROP_GROUND = re.compile(r"\b(?:on|onto|after|before|following) (?:\w+ ){0,2}?(?:harvest|chop|silage|hay|grain)\w*")
-_GONE = re.compile(r"\b(?:sold|export\w*|transfer\w*|to (?:the |a )?(?:storage|pit|lagoon|digester))\b")
+_SENT_AWAY = re.compile(r"\b(?:sold|export\w*|transfer\w*|to (?:the |a )?(?:storage|pit|lagoon|digester))\b")
 _ADVICE = re.compile(
     r"\b(?:limit\w*|max\w*|most|never|not|must|should|may|allowed|means|example|e\.g|totals?|average)\b"
 )
@@ -97,9 +97,9 @@ def _great_amounts(text: str) -> set[NumberFact]:
     """Return the amounts in a tidy text that are great enough to be manure."""
     great = set()
     for fact, mentions in _figures(_OF_MANURE.sub("", text)).items():
-        for mention in mentions if fact in _MANURE_FROM else ():
+        for mention in mentions if fact in _LEAST_MANURE else ():
             with suppress(Unreadable):
-                if cast(Range, one_amount(fact, {mention})[fact]).high >= _MANURE_FROM[fact]:
+                if cast(Range, one_amount(fact, {mention})[fact]).high >= _LEAST_MANURE[fact]:
                     great.add(fact)
     return great
 
@@ -107,7 +107,7 @@ def _great_amounts(text: str) -> set[NumberFact]:
 def tells_of_a_pass(note: str) -> bool:
     """Return whether a remark outside any diary says that an amount of manure was spread."""
     text = tidy(note[: opening.CELL_CHARACTERS])
-    acted = _DONE.search(text) or re.search(r"\b(?:hauled|put|went|got)\b", text)
+    acted = _SAYS_SPREAD.search(text) or re.search(r"\b(?:hauled|put|went|got)\b", text)
     return bool(acted and not _ADVICE.search(text) and status_of(text, set()))
 
 
@@ -118,7 +118,9 @@ def status_of(note: str, in_columns: Set[NumberFact]) -> int:
     """
     text, kind = tidy(note[: opening.CELL_CHARACTERS]), classify(note)
     amounts = _great_amounts(text) | in_columns
-    bare = re.sub(rf"{_STUFF}|\b(?:liquid|solid|dairy|application|spreading|hauling|injected|surface)\b", " ", text)
+    bare = re.sub(
+        rf"{_MANURE_NOUN}|\b(?:liquid|solid|dairy|application|spreading|hauling|injected|surface)\b", " ", text
+    )
     status = status_in_note(re.sub("|".join((*_FIGURES.values(), _LOADS.pattern)), " ", bare))
     if kind is NoteKind.APPLICATION:
         return status or SPREAD
@@ -128,7 +130,7 @@ def status_of(note: str, in_columns: Set[NumberFact]) -> int:
         return status or POSSIBLY
     has_rate = bool(amounts & set(_RATES.values()))
     if kind is NoteKind.ONLY_MENTION:
-        if _GONE.search(text):
+        if _SENT_AWAY.search(text):
             return POSSIBLY if has_rate else CALLED_OFF
         return SPREAD if has_rate and "haul" in text else POSSIBLY
     if work.rate_gal_ac in amounts:
@@ -141,24 +143,24 @@ def classify(note: str) -> NoteKind:
     text = tidy(note[: opening.CELL_CHARACTERS])
     has_rate = any(re.search(_FIGURES[rate], text) for rate in _RATES.values())
     if not re.search(MANURE, text):
-        if _PRODUCT.search(text) or _NOT_DONE.search(text):
+        if _OTHER_PRODUCT.search(text) or _NOT_DONE.search(text):
             return NoteKind.OTHER_WORK
-        if _SPREADING.search(text) or (has_rate and (_DONE.search(text) or not re.search(FIELDWORK, text))):
+        if _SPREADING.search(text) or (has_rate and (_SAYS_SPREAD.search(text) or not re.search(FIELDWORK, text))):
             return NoteKind.APPLICATION
         return NoteKind.OTHER_WORK if re.search(FIELDWORK, text) else NoteKind.UNCLEAR
     done = [each for each in _clauses(text) if not _NOT_DONE.search(each) and not _is_other_product(each)]
-    if any(_DONE.search(each) for each in done):
+    if any(_SAYS_SPREAD.search(each) for each in done):
         return NoteKind.APPLICATION
     if _NOT_DONE.search(text):
         return NoteKind.ONLY_MENTION
     if has_rate:
         return NoteKind.APPLICATION
     only_tilled = re.search(
-        rf"\b(?:incorporated|(?:tilled|worked|dis[ck]ed|chiseled) in) (?:\w+ ){{0,2}}{_STUFF}", text
+        rf"\b(?:incorporated|(?:tilled|worked|dis[ck]ed|chiseled) in) (?:\w+ ){{0,2}}{_MANURE_NOUN}", text
     )
     return (
         NoteKind.ONLY_MENTION
-        if _ELSEWHERE.search(text) or (only_tilled and "appl" not in text)
+        if _OTHER_MANURE_WORK.search(text) or (only_tilled and "appl" not in text)
         else NoteKind.APPLICATION
     )
 
@@ -173,10 +175,12 @@ def read_note(note: str) -> Reading:
     clauses = [each for each in every if not _NOT_DONE.search(each) and not _is_other_product(each)]
     if not any(map(_great_amounts, clauses)):
         clauses = [each for each in every if each in clauses or _may_hold_manure(each)]
-    start = next((place for place, each in enumerate(clauses) if re.search(MANURE, each) or _DONE.search(each)), 0)
+    start = next(
+        (place for place, each in enumerate(clauses) if re.search(MANURE, each) or _SAYS_SPREAD.search(each)), 0
+    )
     how = read_work(", ".join(clauses[start:]))  # Tillage told of before the manure did not incorporate it.
     values, trouble = dict(how.values), how.trouble
-    values |= read_manure(" ".join(_NAMED_STUFF.findall(", ".join(clauses))))
+    values |= read_manure(" ".join(_KIND_OF_MANURE.findall(", ".join(clauses))))
     text = _OF_MANURE.sub("", ", ".join(clauses))
     for fact, found in _figures(text).items():
         try:
@@ -185,7 +189,9 @@ def read_note(note: str) -> Reading:
         except Unreadable as error:
             values[fact], trouble = fact.anything, error
     if (counted := next((each for each in clauses if re.search(PASS_WORDS, each)), None)) is not None:
-        passes = passes_in_note(re.sub("|".join((*_FIGURES.values(), _STUFF, r"\b(?:of|at|liquid)\b")), " ", counted))
+        passes = passes_in_note(
+            re.sub("|".join((*_FIGURES.values(), _MANURE_NOUN, r"\b(?:of|at|liquid)\b")), " ", counted)
+        )
         for rate in _RATES.values():
             if isinstance(once := values.get(rate), Range):
                 values[rate] = Range(once.low * passes.low, once.high * passes.high)
@@ -226,7 +232,7 @@ def _clauses(text: str) -> list[str]:
 
 
 def _is_other_product(clause: str) -> bool:
-    return bool(_PRODUCT.search(clause)) and not re.search(MANURE, clause)
+    return bool(_OTHER_PRODUCT.search(clause)) and not re.search(MANURE, clause)
 
 
 def _may_hold_manure(clause: str) -> bool:
@@ -287,12 +293,12 @@ def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback
     if (misfiled := (status == 0) & has_figures).any():
         reader = FactReader(table.keep(misfiled), Feedback(table.grid.file, None))
         reader.read_columns()
-        amounts = {fact: cast(Numbers, reader.facts[fact]) for fact in _MANURE_FROM if fact in reader.facts}
+        amounts = {fact: cast(Numbers, reader.facts[fact]) for fact in _LEAST_MANURE if fact in reader.facts}
         settle = cache(status_of)
         for place, row in enumerate(np.flatnonzero(misfiled).tolist()):
             # An unreadable amount may be great, where the row speaks of manure.
             ends = {fact: (each.high if mentions[row] else each.low)[place] for fact, each in amounts.items()}
-            great = frozenset(fact for fact, end in ends.items() if end >= _MANURE_FROM[fact])
+            great = frozenset(fact for fact, end in ends.items() if end >= _LEAST_MANURE[fact])
             status[row] = settle(notes[int(codes[row])], great)
     keep = status > 0
     mentions &= ~keep

@@ -37,9 +37,11 @@ def all_words(header: str) -> list[tuple[str, None]]:
     return [(key(header), None)]
 
 
-def part(name: str) -> TextFact:
-    """Return a stand-in fact for a column from which facts are worked out, such as a product or a unit."""
-    return TextFact(name=name, label=f"the {name}", level=Level.RECORD, question="")
+def stand_in(name: str, aliases: str = "", label: str = "") -> TextFact:
+    """Return a fact for a column that only helps to work out others, such as a unit. An earlier alias is preferred."""
+    label = label or f"the {name.replace('_', ' ')}"
+    others = tuple(filter(None, aliases.split(", ")))
+    return TextFact(name=name, label=label, level=Level.RECORD, question="", aliases=others)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ from spreadable.files.cells.work_cells import (
     read_status,
     status_in_note,
 )
+from spreadable.files.tables.cell_grid import matching
 from spreadable.files.tables.headers import ColumnMeaning, Role
 from spreadable.files.tables.table_columns import FactReader, distinct, read_names, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable
@@ -57,14 +58,15 @@ _OF_NAMES = re.compile(r"(?:.* )?(?:name|(?:land ?)?owner|landlord|contact|addre
 def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     """Amend the facts in `reader` by the columns that qualify them. A diary's notes have been read already."""
     for name, heading in reader.table.headings.items():
+        cells = reader.table.cells[name]
         if heading.role in (Role.STATUS, Role.CANCELLED):
             status = _completion if re.match("complete|finished", key(name)) else _status
             _add_status(reader, name, status if heading.role is Role.STATUS else _cancellation)
         elif heading.role is Role.END:
             _add_last_day(reader, name)
         elif heading.role is Role.INJECTED:
-            reader.add(name, reader.reader.read_each(reader.table.cells[name], _injection, [work.method]))
-        elif heading.role is Role.NOTE and not is_diary and _mentions(reader.table.cells[name], STATUS_WORDS):
+            reader.add(name, reader.reader.read_each(cells, _injection, [work.method]))
+        elif heading.role is Role.NOTE and not is_diary and matching(cells, STATUS_WORDS).any():
             _add_status(reader, name, lambda note: _spread(status_in_note(note)))
     _add_passes(reader, is_diary=is_diary)
     for measure in _LOAD_SIZES:
@@ -75,18 +77,14 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     _keep_notes(reader)
 
 
-def _matching(cells: pl.Series, pattern: str) -> Mask:
-    return cells.str.contains(pattern).fill_null(False).to_numpy()
-
-
 def _add_further_amounts(reader: FactReader, *, is_diary: bool) -> None:
     """Make a row's amount the least that went on, where a note or a column of its own tells of more."""
     for cells in reader.table.cells:
         heading, more = reader.table.headings.get(cells.name), None
         if not heading and _MORE_IN_HEADER.fullmatch(key(cells.name)):
-            more, cure = _matching(cells, "[1-9]"), "Give it a row of its own, or say that the column is to be ignored."
+            more, cure = matching(cells, "[1-9]"), "Give it a row of its own, or say that the column is to be ignored."
         elif heading and heading.role is Role.NOTE and not is_diary:
-            more, cure = _matching(cells, _MORE_IN_NOTE), "Give it a row of its own, or reword the note."
+            more, cure = matching(cells, _MORE_IN_NOTE), "Give it a row of its own, or reword the note."
         if more is not None and more.any():
             why = Unreadable("This seems to tell of more manure, so the row's amount is the least that went on.", cure)
             reader.complain(cells.name, more, why)
@@ -96,7 +94,7 @@ def _add_further_amounts(reader: FactReader, *, is_diary: bool) -> None:
 
 
 def _add_hazards_in_notes(reader: FactReader) -> None:
-    """Where a note tells of frost or runoff and the row has no cell for it, no setting or season may say otherwise."""
+    """Make each hazard that a note tells of unknown, unless the row states it. No setting then fills it in."""
     for cells in _notes_of_hazards(reader.table):
         codes, notes = distinct(cells)
         told, doubted = list(map(hazards_in, notes)), np.zeros(len(codes), np.bool_)
@@ -119,9 +117,9 @@ def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
         if not heading and _OF_NAMES.fullmatch(key(cells.name)):
             continue
         if not heading and hazards_in(words := key(cells.name)):
-            yield pl.Series(cells.name, np.where(_matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
+            yield pl.Series(cells.name, np.where(matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
         elif not heading or heading.role in (Role.NOTE, Role.ACTIVITY) or weather.weather in heading.facts:
-            yield cells.set(pl.Series(~_matching(cells, HAZARD_WORDS)), None)
+            yield cells.set(pl.Series(~matching(cells, HAZARD_WORDS)), None)
 
 
 def _ground_shows(reader: FactReader, hazard: ChoiceFact | NumberFact) -> Mask | np.bool_:
@@ -132,7 +130,7 @@ def _ground_shows(reader: FactReader, hazard: ChoiceFact | NumberFact) -> Mask |
 
 
 def _vet_crop_years(reader: FactReader) -> None:
-    """A crop year far from its row's date is a slip, which would take the pass out of its year's total."""
+    """Make a crop year that is far from its row's date a problem. It would take the pass out of its year's total."""
     years, dates = reader.facts.get(crop_year), reader.facts.get(work.date)
     if isinstance(years, Numbers) and isinstance(dates, Numbers) and (names := reader.table.columns_of(crop_year)):
         first, last = (1970 + np.floor(end / 365.25) for end in (dates.low, dates.high))
@@ -151,10 +149,6 @@ def _keep_notes(reader: FactReader) -> None:
             reader.facts[work.notes] = notes
         for name in names:
             reader.understood[name] = [*reader.understood.get(name, ()), work.notes.name]
-
-
-def _mentions(cells: pl.Series, pattern: str) -> bool:
-    return bool(cells.str.contains(pattern).any())
 
 
 def _spread(bits: int) -> Reading:
@@ -188,10 +182,10 @@ def _add_status(reader: FactReader, name: str, read: Callable[[str], Reading]) -
         reader.understood[name] = [work.was_spread.name]
     if isinstance(found, Choices):
         earlier = reader.facts.get(work.was_spread)
-        reader.facts[work.was_spread] = both_statuses(earlier, found) if isinstance(earlier, Choices) else found
+        reader.facts[work.was_spread] = _both_statuses(earlier, found) if isinstance(earlier, Choices) else found
 
 
-def both_statuses(one: Choices, other: Choices) -> Choices:
+def _both_statuses(one: Choices, other: Choices) -> Choices:
     """Return what two columns of `was_spread` say together: called off if one says so and the other doesn't deny it."""
     off, done = ((one.bits == bits) | (other.bits == bits) for bits in (CALLED_OFF, SPREAD))
     return Choices(np.where(off & ~done, CALLED_OFF, one.bits | other.bits).astype(np.uint32))
@@ -226,7 +220,7 @@ def _add_passes(reader: FactReader, *, is_diary: bool) -> None:
         is_prose = heading.role is Role.NOTE and not is_diary
         if heading.role is Role.PASSES:
             found = reader.reader.read_each(cells, _read_passes, [_PASSES]).get(_PASSES)
-        elif (is_prose or work.method in heading.facts) and _mentions(cells.unique(), PASS_WORDS):
+        elif (is_prose or work.method in heading.facts) and matching(cells.unique(), PASS_WORDS).any():
             codes, texts = distinct(cells)
             found = Numbers.of([passes_in_note(text) for text in texts]).take(codes)
         if isinstance(found, Numbers):
@@ -236,7 +230,7 @@ def _add_passes(reader: FactReader, *, is_diary: bool) -> None:
         return
     # A rate that gave its own count, as "9000 x2" does, has been multiplied already.
     rate_cells = [table.cells[name] for rate in RATES for name in table.columns_of(rate)]
-    repeated = np.any([cells.str.contains(PASS_WORDS).fill_null(False).to_numpy() for cells in rate_cells], axis=0)
+    repeated = np.any([matching(cells, PASS_WORDS) for cells in rate_cells], axis=0)
     times = Numbers(*(np.where(repeated, 1, np.fmax(end, 1)) for end in (counts.low, counts.high)))
     for rate in RATES:
         if isinstance(each_pass := reader.facts.get(rate), Numbers):
@@ -266,14 +260,18 @@ def _tell_loads_from_totals(reader: FactReader, measure: Measure) -> None:
     are_totals = (total.low > size.high) | ((by_rate <= total.high * AGREEMENT) & (total.low <= by_rate * AGREEMENT))
     are_loads = small & ~are_totals & (total.high < size.low * loads.low)
     says_total = reader.table.headings[name].chosen or bool(re.search("(?i)total", name))
-    varied = len(np.unique(loads.low[paired])) > 1
-    one_size = varied and np.ptp(total.low[paired] / np.fmax(loads.low[paired], 1)) < 0.01 * size.low
-    if says_total or one_size:
-        are_loads, unclear = np.zeros_like(small), are_loads & (not one_size)
+    counts_vary = len(np.unique(loads.low[paired])) > 1
+    grows_with_loads = counts_vary and np.ptp(total.low[paired] / np.fmax(loads.low[paired], 1)) < 0.01 * size.low
+    never_varies = counts_vary and not np.ptp(total.low[paired])
+    no_rows = np.zeros_like(small)
+    if grows_with_loads:
+        are_loads = unclear = no_rows
+    elif says_total:
+        are_loads, unclear = no_rows, are_loads
     elif are_totals.any():
         unclear = small & ~are_totals & ~are_loads & (are_loads.any() | (loads.high == math.inf))
-    elif are_loads.any() or (varied and not np.ptp(total.low[paired])):
-        are_loads, unclear = total.stated & loads.stated & ~rows.stated(measure.load), np.zeros_like(small)
+    elif are_loads.any() or never_varies:
+        are_loads, unclear = total.stated & loads.stated & ~rows.stated(measure.load), no_rows
     else:
         unclear = small
     blank = measure.total.blanks(rows.size)

@@ -15,6 +15,7 @@ from spreadable.facts import soil, work
 from spreadable.facts.fact import AnyFact, Level
 from spreadable.files.cells.words import Unreadable, key, squeezed
 from spreadable.files.cells.work_cells import POSSIBLY
+from spreadable.files.tables.cell_grid import matching
 from spreadable.files.tables.diaries import MANURE, read_note, tells_of_a_pass
 from spreadable.files.tables.headers import AMOUNTS, ColumnMeaning
 from spreadable.files.tables.parsed import Feedback, ParsedTable
@@ -38,7 +39,7 @@ _OTHER_COLUMN = re.compile(
 )
 _OTHER_UNLESS_OF_MANURE = re.compile(r"\b(?:no|number|in|acres)\b|#")
 _OF_MANURE = re.compile(r"\b(?:gal\w*|gpa|tons?|tpa|loads?|manure|slurry)\b")
-_FIGURE = r"(?i)^[\s~<>]*(\d[\d,]*\.?\d*)\s*(?:(?:-|to)\s*[\d,.]+\s*)?(?:k\b|g|t|l|$)"
+_LEADING_FIGURE = r"(?i)^[\s~<>]*(\d[\d,]*\.?\d*)\s*(?:(?:-|to)\s*[\d,.]+\s*)?(?:k\b|g|t|l|$)"
 _WITH_UNIT = r"(?i)\d\s*(?:gal|gpa|tons?\b|t/a|loads?\b)"
 _TOTAL_LABEL = r"(?i)^\W*(?:grand |sub ?)?totals?\W*$"
 _FORM_LABEL = r"(?i):\s*$|^\W*(?:permit|printed|report|(?:grand )?total|phone|invoice|account)\D*$"
@@ -59,7 +60,8 @@ def is_of_other_things(table: HeadedTable) -> bool:
     if not {soil.field, work.date} <= table.facts:
         return True
     rates = (
-        figures(table.cells[name]) for name in table.columns_of(work.rate_gal_ac) + table.columns_of(work.total_gal)
+        leading_figures(table.cells[name])
+        for name in table.columns_of(work.rate_gal_ac) + table.columns_of(work.total_gal)
     )
     of_manure = any(cells.str.contains(MANURE).any() for cells in table.cells) or any(
         (each >= _LIQUID_FROM).any() for each in rates
@@ -67,12 +69,18 @@ def is_of_other_things(table: HeadedTable) -> bool:
     return not of_manure and work.method not in table.facts and work.rate_ton_ac.name not in table.cells.columns
 
 
-def figures(cells: pl.Series) -> Floats:
+def leading_figures(cells: pl.Series) -> Floats:
     """Return the number with which each cell starts, or 0."""
-    return cells.str.extract(_FIGURE).str.replace_all(",", "").cast(pl.Float64, strict=False).fill_null(0).to_numpy()
+    return (
+        cells.str.extract(_LEADING_FIGURE)
+        .str.replace_all(",", "")
+        .cast(pl.Float64, strict=False)
+        .fill_null(0)
+        .to_numpy()
+    )
 
 
-def guessed(table: HeadedTable, fields: Set[str]) -> HeadedTable:
+def with_guessed_headings(table: HeadedTable, fields: Set[str]) -> HeadedTable:
     """Return the table without its totals, and with its date and field known by their cells if not by their headers.
 
     `fields` holds the squeezed names in the log. A first row that holds figures is no header, and joins the rest.
@@ -101,13 +109,13 @@ def guessed(table: HeadedTable, fields: Set[str]) -> HeadedTable:
 
 
 def amount_columns(table: HeadedTable) -> list[str]:
-    """Return the columns of a `guessed` table that seem to hold amounts of manure.
+    """Return the columns that seem to hold amounts of manure.
 
     The less a column's header says, the more its rows must look like passes, with a date and a field.
     """
     is_other = any(_OTHER_TABLE.search(key(name)) for name in table.shown)
     places = (work.date in table.facts or any(map(holds_dates, table.cells))) + (soil.field in table.facts)
-    numbers = {name: figures(table.cells[name]) for name in table.shown if not holds_dates(table.cells[name])}
+    numbers = {name: leading_figures(table.cells[name]) for name in table.shown if not holds_dates(table.cells[name])}
     has_strange_names = any(name not in table.headings and not each.any() for name, each in numbers.items())
     is_bare = not table.facts - {soil.field, work.date, work.acres, work.method, work.source, work.form}
 
@@ -136,8 +144,8 @@ def _noted_passes(cells: pl.DataFrame) -> list[str | None]:
 
 
 def read_strays(table: HeadedTable, columns: list[str], sheet: str | None) -> ParsedTable | None:
-    """Return the rows of a `guessed` table that have a figure in `columns` or tell of a pass, or None if none does."""
-    in_columns: Mask = np.any([table.cells[name].str.contains(r"\d").fill_null(False) for name in columns], axis=0)
+    """Return the rows that have a figure in `columns` or tell of a pass, or None if none does."""
+    in_columns: Mask = np.any([matching(table.cells[name], r"\d") for name in columns], axis=0)
     notes = _noted_passes(table.cells)
     keep = in_columns | np.array([note is not None for note in notes], bool)
     if not keep.any():

@@ -72,6 +72,10 @@ class HeadedTable:
         """Whether its caption says that it adds up other tables, and it has no dates to say otherwise."""
         return date not in self.facts and bool(re.search(SUMMARY_TITLE, self.caption))
 
+    @property
+    def is_plan(self) -> bool:
+        return bool(re.search(PLAN_TITLE, self.caption))
+
     def columns_of(self, fact: AnyFact) -> list[str]:
         return [name for name, heading in self.headings.items() if fact in heading.facts]
 

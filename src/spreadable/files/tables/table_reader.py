@@ -1,9 +1,8 @@
-"""Reads a log or a fields table from a file or a data frame. A file's content tells its format."""
+"""Finds and reads the tables of one kind in a file or a data frame. A file's content tells its format."""
 
 import io
 import os
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -17,20 +16,18 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import records, soil, work
 from spreadable.facts.fact import TextFact
 from spreadable.files import opening
-from spreadable.files.cells.words import listed, squeezed
-from spreadable.files.cells.work_cells import CALLED_OFF, POSSIBLY
+from spreadable.files.cells.words import listed
 from spreadable.files.opening import read_bytes
-from spreadable.files.tables import repeats, stray_amounts
+from spreadable.files.tables import repeats
 from spreadable.files.tables.cell_grid import CellGrid, frame_grid, memory_grid, read_delimited
 from spreadable.files.tables.diaries import diary_columns, only_applications, read_diary
-from spreadable.files.tables.headers import AMOUNTS, FIELDS, LOG, Headers, TableSchema
-from spreadable.files.tables.log_columns import in_doubt, read_qualifiers
+from spreadable.files.tables.headers import FIELDS, Headers, TableSchema
+from spreadable.files.tables.log_columns import read_qualifiers
 from spreadable.files.tables.missing_header import numbered_columns, with_a_header
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.sheet_tables import find_tables
 from spreadable.files.tables.table_columns import FactReader, unknown_in
 from spreadable.files.tables.table_layout import (
-    PLAN_TITLE,
     HeadedTable,
     holds_dates,
     misaligned,
@@ -49,38 +46,17 @@ class Frame(Protocol):
 
 
 TableSource = str | os.PathLike[str] | Frame | Iterable[Mapping[str, Any]]
-_AS_NAMED: Mapping[str, str] = MappingProxyType({})
+AS_NAMED: Mapping[str, str] = MappingProxyType({})
+LEFT_OUT_AS_COPY = "Left out as a copy of other rows"
 
 
-def read_log(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> list[ParsedTable]:
-    """Return the applications in each table of a log or a diary. `columns` maps the user's headers to facts.
-
-    A table that only adds up or copies the others has no rows, and is there for its tally.
-    """
-    headers = Headers(LOG, columns)
-    found = _FileTables(grids_of(source), headers)
-    logs = _logs_among(found.wanted(), found.tables)
-    read: dict[HeadedTable, ParsedTable] = {}
-    notes = []
-    for table in _fullest_first(logs):
-        log, footnotes = _read(table, headers, found.label(table), alone=len(logs) == 1)
-        read[table] = _beside(table, log, list(read.values())) if len(logs) > 1 or table.grid.hidden else log
-        notes.append(replace(footnotes, headings={}))
-    sure = list(read.values())
-    for table in found.tables:
-        if table not in read and (strays := _strays(table, found.label(table), sure)):
-            read[table] = strays
-    noted = (stray_amounts.read_strays(each, [], found.label(each)) for each in notes if each.cells.height)
-    return [_with_statuses_named(each) for each in (*found.in_order(read), *filter(None, noted))]
-
-
-def read_fields(source: TableSource, columns: Mapping[str, str] = _AS_NAMED) -> list[ParsedTable]:
+def read_fields(source: TableSource, columns: Mapping[str, str] = AS_NAMED) -> list[ParsedTable]:
     """Return the facts of the fields in each sheet of a fields table."""
     return read_tables(FIELDS, source, columns)
 
 
 def read_tables(kind: TableSchema, source: TableSource, columns: Mapping[str, str]) -> list[ParsedTable]:
-    return read_sheets(grids_of(source), Headers(kind, columns), lambda *table: _read(*table)[0])
+    return read_sheets(grids_of(source), Headers(kind, columns), lambda *table: read_entries(*table)[0])
 
 
 def grids_of(source: TableSource) -> list[CellGrid]:
@@ -91,13 +67,13 @@ def read_sheets(
     grids: list[CellGrid], headers: Headers, read: Callable[[HeadedTable, Headers, str | None], ParsedTable]
 ) -> list[ParsedTable]:
     """Apply `read` to the tables that are of the headers' kind, leave out copies, and warn of the other tables."""
-    found = _FileTables(grids, headers)
+    found = FileTables(grids, headers)
     parsed: dict[HeadedTable, ParsedTable] = {}
-    for table in _fullest_first(found.wanted()):
+    for table in fullest_first(found.wanted()):
         each = read(table, headers, found.label(table))
         copied = repeats.copied_rows(each, list(parsed.values()) if headers.kind.reads_hidden else [])
         if copied.any() and repeats.is_plainly_a_copy(table):
-            each = each.without(copied, _COPY)
+            each = each.without(copied, LEFT_OUT_AS_COPY)
         parsed[table] = replace(each, facts=_possibly_applied(each.facts)) if table.grid.hidden else each
     return found.in_order(parsed)
 
@@ -108,7 +84,7 @@ def _possibly_applied(rows: Rows) -> Rows:
     return rows.changed({fact: Numbers(rows.given(fact).low * 0, rows.given(fact).high) for fact in stated})
 
 
-class _FileTables:
+class FileTables:
     """Every table in one file."""
 
     def __init__(self, grids: list[CellGrid], headers: Headers) -> None:
@@ -149,89 +125,17 @@ class _FileTables:
         return Problem(f"The table that starts here was skipped, as it {why}.", "", grid.file, self.label(table), row)
 
 
-def _fullest_first(tables: list[HeadedTable]) -> list[HeadedTable]:
+def fullest_first(tables: list[HeadedTable]) -> list[HeadedTable]:
     """Return the tables in an order in which a copy or a summary comes after what it repeats."""
     return sorted(
         tables,
         key=lambda each: (
             each.grid.hidden,
-            _is_plan(each),
+            each.is_plan,
             not {soil.field, work.date} <= each.facts,
             -len(each.cells),
         ),
     )
-
-
-def _is_plan(table: HeadedTable) -> bool:
-    return bool(re.search(PLAN_TITLE, table.caption))
-
-
-_COPY, _SUMS = "Left out as a copy of other rows", "Left out as the totals of other rows"
-
-
-def _logs_among(wanted: list[HeadedTable], tables: list[HeadedTable]) -> list[HeadedTable]:
-    """Return the tables to read as logs. Beside one with dates and fields, a table of other amounts is not one."""
-    if len(tables) == 1:
-        return wanted
-    sure = {table: with_sure_headings(table, Feedback(table.grid.file, None)) for table in wanted}
-    logs = [
-        table
-        for table, each in sure.items()
-        if diary_columns(each)
-        or (
-            LOG.suits(each.facts)
-            and each.facts & {soil.field, work.date}
-            and not stray_amounts.is_of_other_things(each)
-        )
-    ]
-    return logs if any(work.date in sure[table].facts for table in logs) else wanted
-
-
-def _beside(table: HeadedTable, log: ParsedTable, others: Sequence[ParsedTable]) -> ParsedTable:
-    """Return a `log` without what repeats the file's `others`, and with what may not be passes in doubt."""
-    if not log.facts.size:
-        return log
-    if repeats.adds_up(log.facts, repeats.figures_of(log.facts), others):
-        return log.without(np.ones(log.facts.size, bool), _SUMS)
-    copied = repeats.copied_rows(log, others)
-    if copied.any() and (repeats.is_plainly_a_copy(table) or _is_plan(table)):
-        log, copied = log.without(copied, _COPY), copied[~copied]
-    undated = work.date not in log.facts.columns and any(work.date in each.facts.columns for each in others)
-    if table.grid.hidden or undated or (others and _is_plan(table)):
-        return replace(log, facts=in_doubt(log.facts))
-    return replace(log, facts=in_doubt(log.facts, copied)) if 0 < copied.sum() >= len(copied) / 2 else log
-
-
-def _strays(table: HeadedTable, sheet: str | None, logs: Sequence[ParsedTable]) -> ParsedTable | None:
-    """Return what seem to be amounts of manure in a table that is no log, or None if it has none."""
-    quiet = Feedback(table.grid.file, sheet)
-    ignored = [name for name, heading in table.headings.items() if heading.chosen and not heading.facts]
-    fields = {squeezed(name) for log in logs for name in log.facts.given(soil.field).labels} - {""}
-    table = with_sure_headings(table, quiet)
-    if table.is_summary and table.facts & AMOUNTS:
-        summary = _records(table, quiet, sheet)
-        return summary.without(np.ones(summary.facts.size, bool), _SUMS)
-    if table.is_summary or stray_amounts.is_of_other_things(table):
-        return None
-    table = stray_amounts.guessed(table, fields)
-    columns = [name for name in stray_amounts.amount_columns(table) if name not in ignored]
-    strays = stray_amounts.read_strays(table, columns, sheet)
-    if strays and repeats.adds_up(strays.facts, [stray_amounts.figures(strays.cells[name]) for name in columns], logs):
-        return strays.without(np.ones(strays.facts.size, bool), _SUMS)
-    return strays
-
-
-def _with_statuses_named(log: ParsedTable) -> ParsedTable:
-    if work.was_spread not in log.facts.columns or log.is_guessed:
-        return log
-    status, feedback = log.facts.given(work.was_spread).bits, Feedback(log.file, log.sheet)
-    feedback.warn_of_rows(log.lines[status == CALLED_OFF], "Not counted, as it was called off or not spread here")
-    feedback.warn_of_rows(
-        log.lines[status == POSSIBLY],
-        "Only possibly counted, as it may not be a pass of its own",
-        'Put each real pass on a visible sheet of the log, with its date, and give the rest the status "cancelled".',
-    )
-    return replace(log, warnings=[*log.warnings, *feedback.warnings])
 
 
 def read_attributes(kind: TableSchema, grid: CellGrid, columns: Mapping[str, str]) -> ParsedTable:
@@ -241,7 +145,7 @@ def read_attributes(kind: TableSchema, grid: CellGrid, columns: Mapping[str, str
     cells = grid.cells.rename(dict(zip(grid.cells.columns, names, strict=True)))[1:]
     headings = {name: heading for name in names if (heading := headers.read(name))}
     table = HeadedTable(grid, names, 0, headings, cells, np.arange(1, cells.height + 1))
-    return _records(with_sure_headings(table, feedback), feedback, grid.sheet)
+    return read_facts(with_sure_headings(table, feedback), feedback, grid.sheet)
 
 
 def _wanted(kind: TableSchema, tables: list[HeadedTable]) -> list[HeadedTable]:
@@ -281,7 +185,7 @@ def _no_rows(table: HeadedTable) -> InputError:
     return InputError(f"{table.grid.file} has the headers {_seen(table)}, but no rows. Add the entries below them.")
 
 
-def _read(
+def read_entries(
     table: HeadedTable, headers: Headers, sheet: str | None, *, alone: bool = True
 ) -> tuple[ParsedTable, HeadedTable]:
     """Return a table's entries, and its footnotes. One that is `alone` in its file must have entries."""
@@ -292,13 +196,14 @@ def _read(
     table, totals, notes = sort_rows(table, feedback)
     if not table.cells.height and sheet is None and alone:
         raise _no_rows(table)
-    parsed = _records(table, feedback, sheet, is_log=headers.kind.is_log)
+    parsed = read_facts(table, feedback, sheet, is_log=headers.kind.is_log)
     if totals.cells.height:
-        parsed = replace(parsed, left_out=[_records(totals, Feedback(table.grid.file, sheet), sheet).facts])
+        parsed = replace(parsed, left_out=[read_facts(totals, Feedback(table.grid.file, sheet), sheet).facts])
     return parsed, notes
 
 
-def _records(table: HeadedTable, feedback: Feedback, sheet: str | None, *, is_log: bool = False) -> ParsedTable:
+def read_facts(table: HeadedTable, feedback: Feedback, sheet: str | None, *, is_log: bool = False) -> ParsedTable:
+    """Return the facts in every row of `table`."""
     diary = diary_columns(table) if is_log else []
     table, status = only_applications(table, diary, feedback) if diary else (table, None)
     fact_reader = FactReader(table, feedback)
