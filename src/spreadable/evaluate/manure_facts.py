@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import Any
@@ -100,11 +101,17 @@ class ManurePasses:
 
     def spreadings(self, field: int) -> list[Spreading]:
         """Return the passes that may lie on a field, for a budget that shows its arithmetic."""
-        passes, fields, shares = self._placed
-        return [
-            self._spreading(passes.item(at), shares, at)
-            for at in np.flatnonzero(np.isin(fields, [field, NOWHERE])).tolist()
-        ]
+        passes, _, shares = self._placed
+        lying = sorted({*self._by_field[field], *self._by_field[NOWHERE]})
+        return [self._spreading(passes.item(at), shares, at) for at in lying]
+
+    @cached_property
+    def _by_field(self) -> defaultdict[int, list[int]]:
+        """The places in `_placed` of each field's passes."""
+        found = defaultdict(list)
+        for at, field in enumerate(self._placed[1].tolist()):
+            found[field].append(at)
+        return found
 
     def _spreading(self, place: int, shares: Amounts, at: int) -> Spreading:
         rows, years = self._rows, self.years.at(place)

@@ -236,7 +236,9 @@ class Budget(CropNeeds):
 
 def _credited(supplied: Amount, spreading: Spreading) -> Amount:
     """Return what a pass supplied, averaged over the field. It may be none, if the pass may have fed another year."""
-    amount = supplied * Amount(spreading.share.low, spreading.share.high, (), spreading.share_lacks)
+    amount, share = supplied, spreading.share
+    if share.low != 1:
+        amount *= Amount(share.low, share.high, (), spreading.share_lacks)
     if len(spreading.years) != 1:
         amount *= Amount(0, 1, (), ("crop_year" if spreading.years else "date",))
     return amount

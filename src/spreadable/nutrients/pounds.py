@@ -47,23 +47,29 @@ class Amount:
         return self._with(factor, self.low * factor.low, self.high and factor.high and self.high * factor.high)
 
     def _with(self, other: "Amount", low: float, high: float) -> "Amount":
-        lacks = tuple(dict.fromkeys(self.lacks + other.lacks)) if low != high else ()
-        return Amount(round(low, 9), round(high, 9), self.steps + other.steps, lacks)
+        return _rounded(low, high, self.steps + other.steps, self.lacks + other.lacks)
 
     def because(self, *steps: str) -> "Amount":
         return Amount(self.low, self.high, steps, self.lacks)
 
     def __str__(self) -> str:
-        return Range(self.low, self.high).words(COUNT) if 0 <= self.low != self.high else _signed(self)
+        if math.isinf(self.low):
+            return "unknown"
+        if self.low == self.high:
+            return COUNT.digits(self.low)
+        if self.low < 0:
+            return f"{COUNT.digits(self.low)} to {COUNT.digits(self.high)}"
+        return Range(self.low, self.high).words(COUNT)
 
 
 NOTHING = Amount(0, 0)
 
 
-def _signed(amount: Amount) -> str:
-    if math.isinf(amount.low):
-        return "unknown"
-    return " to ".join(map(COUNT.digits, sorted({amount.low, amount.high})))
+def _rounded(low: float, high: float, steps: tuple[str, ...], lacks: Sequence[str]) -> Amount:
+    """Return an amount without the noise of binary arithmetic. An exact one lacks nothing."""
+    if low == high:
+        return Amount(exact := round(low, 9), exact, steps)
+    return Amount(round(low, 9), round(high, 9), steps, tuple(dict.fromkeys(lacks)))
 
 
 def total(amounts: Iterable[Amount]) -> Amount:
@@ -74,7 +80,7 @@ def total(amounts: Iterable[Amount]) -> Amount:
         low, high = low + amount.low, high + amount.high
         steps += amount.steps
         lacks += amount.lacks
-    return Amount(round(low, 9), round(high, 9), tuple(steps), tuple(dict.fromkeys(lacks)) if low != high else ())
+    return _rounded(low, high, tuple(steps), lacks)
 
 
 def over(look_up: Callable[..., tuple[float, str]], options: Mapping[str, Sequence[Any]]) -> Amount:
