@@ -111,6 +111,8 @@ def test_the_crops_tables_soil_test_serves_a_field_with_none(farm):
     ("kind", "header", "row", "column", "home"),
     [
         ("fields", "Field,Acres", "N1,40", "Fertilizer N", "fertilizer"),
+        ("fields", "Field,Acres", "N1,40", "N applied", "fertilizer"),
+        ("crops", "Field,Year,Crop", "N1,2027,corn grain", "Manure", "log"),
         ("log", "Field,Date,GPA", "N1,2026-10-01,9000", "Starter N", "fertilizer"),
         ("fertilizer", "Field,Date,N", "N1,2027-04-20,30", "Manure tons/ac", "log"),
         ("crops", "Field,Year,Crop", "N1,2027,corn grain", "Depth to bedrock", "fields"),

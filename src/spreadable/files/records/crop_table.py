@@ -13,7 +13,13 @@ from spreadable.facts.fact import AnyFact, NumberFact
 from spreadable.files.cells.crop_cells import crop_named, each_crop
 from spreadable.files.cells.fertilizer_cells import NUTRIENTS, read_dressing
 from spreadable.files.cells.words import Unreadable, key, yes_or_no
-from spreadable.files.records.fertilizer_table import POUNDS_HEADERS, PRODUCT, PRODUCT_HEADER, SAYS_APPLIED, add_pounds
+from spreadable.files.records.fertilizer_table import (
+    POUNDS_HEADERS,
+    PRODUCT,
+    PRODUCT_HEADER,
+    SAYS_FERTILIZER,
+    add_pounds,
+)
 from spreadable.files.records.record_sheet import CROP_YEAR, FIELD, NOTE, NOTES, RecordRow, RecordSheet
 from spreadable.files.tables.headers import HeaderPattern, stand_in
 from spreadable.judging.known import Value
@@ -71,7 +77,8 @@ _Seasons = dict[tuple[str, int, str], RecordRow]
 
 
 def _is_diary(sheet: RecordSheet) -> bool:
-    return all(map(sheet.columns, (work.date, NOTE, records.crop))) and not sheet.columns(crop.crop_year)
+    has_entries = sheet.columns(work.date) and sheet.columns(NOTE) and sheet.columns(records.crop)
+    return bool(has_entries) and not sheet.columns(crop.crop_year)
 
 
 def _diary_entries(sheet: RecordSheet) -> list[RecordRow]:
@@ -129,7 +136,7 @@ _UNITS = stand_in("units")
 _UNIT = r"(?: (?:bu|bushels?|t|tons?|cwt|lbs?|or|per|a|ac|acre|ha|dm|dry|wet))*"
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _YIELDS = (records.yield_goal, records.actual_yield)
-DETAILS = (
+_DETAILS = (
     crop.planting_date,
     records.harvest_date,
     records.stand,
@@ -180,8 +187,8 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
     for name in sheet.columns(NOTE, work.date, records.previous_crop):
         sheet.ignore(name)
     years = _columns_by_year(sheet)
-    sheet.read_plain_columns(but=[records.crop, _UNITS, *_YIELDS, *DETAILS, *_FERTILIZER])
-    details = {name: sheet.fact_reader.read(name) for name in sheet.columns(*DETAILS)}
+    sheet.read_plain_columns(but=[records.crop, _UNITS, *_YIELDS, *_DETAILS, *_FERTILIZER])
+    details = {name: sheet.fact_reader.read(name) for name in sheet.columns(*_DETAILS)}
     found = []
     for row in sheet.rows:
         for year, columns in years.items():
@@ -189,7 +196,7 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
             for entry in grown:
                 if year:
                     entry.values[crop.crop_year] = Range.exactly(year)
-                for fact in DETAILS:
+                for fact in _DETAILS:
                     for name, _ in sheet.filled(row, columns.get(fact, ())):
                         entry.values[fact] = details[name][fact].at(row)
             if grown:
@@ -201,17 +208,17 @@ def entries(sheet: RecordSheet) -> list[RecordRow]:
 
 
 def _add_fertilizer(sheet: RecordSheet, entry: RecordRow, columns: dict[AnyFact, list[str]]) -> None:
-    """Add the year's fertilizer. Under a bare "N" it may be only what the crop needs, so it counts possibly."""
+    """Add the year's fertilizer. Under a bare "N" it may be a need or manure, so it counts possibly."""
     for fact in NUTRIENTS:
         names = columns.get(fact, [])
         bare = [
             name
             for name in names
-            if not (sheet.is_chosen(name) or name == fact.name or re.search(SAYS_APPLIED, key(name)))
+            if not (sheet.is_chosen(name) or name == fact.name or re.search(SAYS_FERTILIZER, key(name)))
         ]
         add_pounds(sheet, entry, fact, [name for name in names if name not in bare])
         for name, text in sheet.filled(entry.row, bare):
-            message = "This may be fertilizer or only the crop's need, so it possibly counts."
+            message = "This may be fertilizer, or the crop's need or its manure, so it possibly counts."
             cures = NameColumn(name, fact.name), NameColumn(name, "ignore")
             sheet.feedback.warn(message, "Say which.", *cures, column=name)
             with sheet.reading(entry, name, fact):
@@ -259,7 +266,7 @@ def _day(value: Value | None) -> dt.date | None:
 def _columns_by_year(sheet: RecordSheet) -> dict[int | None, dict[AnyFact, list[str]]]:
     """Return each year's columns, by fact. In a table with a row for each crop, the only year is None."""
     years: dict[int | None, dict[AnyFact, list[str]]] = defaultdict(lambda: defaultdict(list))
-    facts = {name: fact for fact in (records.crop, *_YIELDS, *DETAILS, *_FERTILIZER) for name in sheet.columns(fact)}
+    facts = {name: fact for fact in (records.crop, *_YIELDS, *_DETAILS, *_FERTILIZER) for name in sheet.columns(fact)}
     dated = {name: int(match[0]) for name in facts if (match := _YEAR.search(key(name)))}
     planned: set[int | None] = {year for name, year in dated.items() if facts[name] is records.crop}
     planned = planned or {None}

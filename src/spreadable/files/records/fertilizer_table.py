@@ -46,8 +46,8 @@ _TIMING = r"(?:side|top) ?dress(?:ed)?|starter|pre ?plant"
 _NAMED_PRODUCT = (
     rf"(?:{_TIMING}|urea|uan|anhydrous|nh 3|ams|dap|esn)(?: (?:\d+|%|rate|gal\w*|gpa|{_POUNDS}|{_PER_ACRE}))*"
 )
-SAYS_APPLIED = rf"(?:fert\w*|commercial|applied|{_TIMING})"
-_BESIDE_A_NUTRIENT = rf"(?:{SAYS_APPLIED}|{_POUNDS}|{_PER_ACRE}|actual|total|rate|of)"
+SAYS_FERTILIZER = rf"(?:fert\w*|commercial|{_TIMING})"
+_BESIDE_A_NUTRIENT = rf"(?:{SAYS_FERTILIZER}|{_POUNDS}|{_PER_ACRE}|applied|actual|total|rate|of)"
 POUNDS_HEADERS = {
     fact: rf"(?:{_BESIDE_A_NUTRIENT} )*{sold}(?: {_BESIDE_A_NUTRIENT})*" for fact, (sold, _) in _NAMES.items()
 }
@@ -61,7 +61,7 @@ PATTERNS = (
     HeaderPattern(
         PRODUCT, r"(?:fertili[sz]er |product )?(?:product|fertili[sz]er|name|type|grade|analysis)|material|n p k|npk"
     ),
-    *(HeaderPattern(fact, with_word("|".join(names))) for fact, names in _NAMES.items()),
+    *(HeaderPattern(fact, with_word("|".join(names), "cost|price|source")) for fact, names in _NAMES.items()),
     HeaderPattern(_UNITS, r"(?:rate )?units?|uom"),
     HeaderPattern(
         _RATE, rf"(?:app |application |product )?(?:rate|amount)(?: .*)?|(?:{_POUNDS}|gal(?:lon)?s?) {_PER_ACRE}|gpa"

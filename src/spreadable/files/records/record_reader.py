@@ -52,13 +52,14 @@ class _RecordKind:
     """What says whose entry a row is."""
     telling: Sequence[AnyFact]
     """A sheet with any of these is plainly of this kind."""
-    others: Sequence[AnyFact]
-    """The rest of its facts."""
     words: HeaderWords = all_words
+    only_in_diaries: Sequence[AnyFact] = ()
 
     @property
     def facts(self) -> list[AnyFact]:
-        return list(dict.fromkeys([*self.needed, *self.telling, *self.others]))
+        """The facts that the table keeps."""
+        every = dict.fromkeys([*self.needed, *(each.fact for each in self.patterns)])
+        return [fact for fact in every if EVERY_FACT.get(fact.name) is fact and fact not in self.only_in_diaries]
 
     def headers(self, columns: Mapping[str, str]) -> Headers:
         def suits(facts: Set[AnyFact]) -> bool:
@@ -79,7 +80,6 @@ _KINDS = {
         source_table.entries,
         needed=[work.source],
         telling=[records.species, work.solids_pct, records.stored_gal, records.stored_ton, records.nh4_n],
-        others=[work.date, work.form, records.n, records.p2o5, records.k2o, *source_table.FOR_PLANNING],
     ),
     "crops": _RecordKind(
         "crops table",
@@ -88,8 +88,8 @@ _KINDS = {
         crop_table.entries,
         needed=[soil.field, crop.crop_year],
         telling=[records.crop, records.yield_goal, records.actual_yield],
-        others=[*crop_table.DETAILS, work.acres, *NUTRIENTS],
         words=crop_table.without_year,
+        only_in_diaries=[work.date, records.previous_crop],
     ),
     "soil-tests": _RecordKind(
         "soil tests table",
@@ -98,7 +98,6 @@ _KINDS = {
         soil_test_table.entries,
         needed=[soil.field],
         telling=[fertility.p_ppm, records.k_ppm, records.om_pct, records.ph],
-        others=[work.date],
     ),
     "fertilizer": _RecordKind(
         "fertilizer table",
@@ -107,7 +106,6 @@ _KINDS = {
         fertilizer_table.entries,
         needed=[soil.field],
         telling=[*NUTRIENTS, fertilizer_table.PRODUCT],
-        others=[work.date, crop.crop_year],
     ),
     "herd": _RecordKind(
         "herd table",
@@ -116,7 +114,6 @@ _KINDS = {
         herd_table.entries,
         needed=[records.group, records.animal, records.head, work.source],
         telling=[records.animal, records.head],
-        others=[records.weight_lb, records.collected_pct, crop.crop_year],
     ),
     "storage": _RecordKind(
         "storage table",
@@ -125,7 +122,6 @@ _KINDS = {
         source_table.storage_entries,
         needed=[work.source, work.date],
         telling=[records.removed_gal, records.removed_ton],
-        others=[records.end_date],
     ),
     "weather": _RecordKind(
         "weather table",
@@ -134,7 +130,6 @@ _KINDS = {
         weather_table.entries,
         needed=[work.date],
         telling=weather_table.FACTS,
-        others=[],
     ),
 }
 
@@ -143,13 +138,12 @@ def names_in(kind: str) -> list[str]:
     """Return the names of the facts that a kind of table holds."""
     if kind == "log":
         return [*FACTS, "note"]
-    spec = _KINDS[kind]
-    return [fact.name for fact in spec.facts]
+    return [each.name for each in _KINDS[kind].facts] + ["product"] * (kind == "fertilizer")
 
 
 def read_cells(kind: str, given: Mapping[str, object]) -> dict[AnyFact, Value | None]:
     """Return the values of cells that were typed for one row of a table. A blank gives None."""
-    facts = {squeezed(fact.name): fact for fact in _KINDS[kind].facts if fact.name in EVERY_FACT}
+    facts = {squeezed(fact.name): fact for fact in _KINDS[kind].facts}
 
     def find(name: str) -> AnyFact:
         if not (fact := facts.get(squeezed(name))):
@@ -190,8 +184,7 @@ def read_table(
                 "If a column names them, say which. If it is all for one, give its name.",
                 SetFact(owner.name, "NAME"),
             )
-        facts = [fact for fact in spec.facts if fact.name in EVERY_FACT]
-        return sheet.records(spec.entries(sheet), facts, spec.needed)
+        return sheet.records(spec.entries(sheet), spec.facts, spec.needed)
 
     return refuse_misfiled(kind, read_sheets(grids, spec.headers(columns), read), columns)
 

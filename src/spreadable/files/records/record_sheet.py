@@ -15,9 +15,10 @@ from spreadable.files import opening
 from spreadable.files.cells.number_cells import AmountReader, Decimal
 from spreadable.files.cells.values import read_cell, unknown
 from spreadable.files.cells.words import Unreadable, is_blank, tidy
+from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import HeaderPattern, Role, stand_in
 from spreadable.files.tables.parsed import Feedback, ParsedTable
-from spreadable.files.tables.table_columns import Columns, FactReader, column_of, overlaid, unknown_in
+from spreadable.files.tables.table_columns import Columns, column_of, overlaid, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable, misaligned, sort_rows
 from spreadable.judging.known import Value
 from spreadable.logic.ranges import Range
@@ -32,7 +33,7 @@ NOTE = stand_in("note")
 NOTES = HeaderPattern(NOTE, "|".join(f"{Role.ACTIVITY.value}, {Role.NOTE.value}".split(", ")))
 N, P, K = r"(?:n|nitrogen)", r"(?:p|phosphor(?:o?us)|phos)", r"(?:k|potassium)"
 P2O5, K2O = r"(?:p 2 o 5|p 205|phosphate)", r"(?:k 2 o|k 20|potash)"
-_NO_AMOUNT = r"cost|price|value|ratio|source|product"
+_NO_AMOUNT = r"cost|price|ratio|value of"
 
 
 def with_word(word: str, unless: str = _NO_AMOUNT) -> str:

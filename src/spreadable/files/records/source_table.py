@@ -26,7 +26,6 @@ _TO_COME = {
     records.other_gal: ("(?:other|(?:wash )?water)", "gal(?:lon)?s?"),
 }
 _PLACE = (records.latitude, records.longitude)
-FOR_PLANNING = [*_TO_COME, *_PLACE]
 
 PATTERNS = (
     HeaderPattern(work.source, r"(?:manure |nutrient )?source(?: name)?"),

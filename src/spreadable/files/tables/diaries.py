@@ -17,9 +17,10 @@ from spreadable.files.cells.method_cells import AMOUNT, CLAUSE_BREAK, one_amount
 from spreadable.files.cells.values import read_manure
 from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.files.cells.work_cells import CALLED_OFF, PASS_WORDS, POSSIBLY, SPREAD, passes_in_note, status_in_note
+from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import AMOUNTS, Role
 from spreadable.files.tables.parsed import Feedback
-from spreadable.files.tables.table_columns import FactReader, distinct
+from spreadable.files.tables.table_columns import distinct
 from spreadable.files.tables.table_layout import HeadedTable, filled_cells
 from spreadable.judging.known import Value
 from spreadable.logic.columns import Choices, Numbers
@@ -315,7 +316,7 @@ def read_diary(fact_reader: FactReader, columns: list[str]) -> dict[int, str]:
     """Add the facts in a diary's notes to `fact_reader`, and return a summary of each row's note."""
     texts = _diary_text(fact_reader.table, columns)
     readings = {text: read_note(text) for text in texts.unique()}
-    fact_reader.add(texts.name, fact_reader.reader.read_each(texts, readings.__getitem__, []))
+    fact_reader.add(texts.name, fact_reader.read_each(texts, readings.__getitem__))
     fact_reader.understood |= dict.fromkeys(columns, fact_reader.understood[texts.name])
     summaries = {text: summary(reading) for text, reading in readings.items()}
     return {row: summaries[text] for row, text in enumerate(texts)}

@@ -26,8 +26,9 @@ from spreadable.files.cells.work_cells import (
     status_in_note,
 )
 from spreadable.files.tables.cell_grid import matching
+from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import ColumnMeaning, Role
-from spreadable.files.tables.table_columns import FactReader, distinct, read_names, unknown_in
+from spreadable.files.tables.table_columns import distinct, read_names, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable
 from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure
 from spreadable.logic.columns import Choices, Mask, Numbers
@@ -65,7 +66,7 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
         elif heading.role is Role.END:
             _add_last_day(reader, name)
         elif heading.role is Role.INJECTED:
-            reader.add(name, reader.reader.read_each(cells, _injection, [work.method]))
+            reader.add(name, reader.read_each(cells, _injection, work.method))
         elif heading.role is Role.NOTE and not is_diary and matching(cells, STATUS_WORDS).any():
             _add_status(reader, name, lambda note: _spread(status_in_note(note)))
     _add_passes(reader, is_diary=is_diary)
@@ -177,7 +178,7 @@ def _cancellation(text: str) -> Reading:
 
 
 def _add_status(reader: FactReader, name: str, read: Callable[[str], Reading]) -> None:
-    found = reader.reader.read_each(reader.table.cells[name], read, [work.was_spread]).get(work.was_spread)
+    found = reader.read_each(reader.table.cells[name], read, work.was_spread).get(work.was_spread)
     if found or reader.table.headings[name].role is not Role.NOTE:
         reader.understood[name] = [work.was_spread.name]
     if isinstance(found, Choices):
@@ -219,7 +220,7 @@ def _add_passes(reader: FactReader, *, is_diary: bool) -> None:
         cells, found = table.cells[name], None
         is_prose = heading.role is Role.NOTE and not is_diary
         if heading.role is Role.PASSES:
-            found = reader.reader.read_each(cells, _read_passes, [_PASSES]).get(_PASSES)
+            found = reader.read_each(cells, _read_passes, _PASSES).get(_PASSES)
         elif (is_prose or work.method in heading.facts) and matching(cells.unique(), PASS_WORDS).any():
             codes, texts = distinct(cells)
             found = Numbers.of([passes_in_note(text) for text in texts]).take(codes)

@@ -17,9 +17,10 @@ from spreadable.files.cells.words import Unreadable, key, squeezed
 from spreadable.files.cells.work_cells import POSSIBLY
 from spreadable.files.tables.cell_grid import matching
 from spreadable.files.tables.diaries import MANURE, read_note, tells_of_a_pass
+from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import AMOUNTS, ColumnMeaning
 from spreadable.files.tables.parsed import Feedback, ParsedTable
-from spreadable.files.tables.table_columns import FactReader, column_of
+from spreadable.files.tables.table_columns import column_of
 from spreadable.files.tables.table_layout import HeadedTable, holds_dates
 from spreadable.judging.amounts import RATES
 from spreadable.logic.columns import Choices, Floats, Mask

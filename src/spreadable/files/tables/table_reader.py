@@ -21,12 +21,13 @@ from spreadable.files.opening import read_bytes
 from spreadable.files.tables import repeats
 from spreadable.files.tables.cell_grid import CellGrid, frame_grid, memory_grid, read_delimited
 from spreadable.files.tables.diaries import diary_columns, only_applications, read_diary
+from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import FIELDS, Headers, TableSchema
 from spreadable.files.tables.log_columns import read_qualifiers
 from spreadable.files.tables.missing_header import numbered_columns, with_a_header
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.sheet_tables import find_tables
-from spreadable.files.tables.table_columns import FactReader, unknown_in
+from spreadable.files.tables.table_columns import unknown_in
 from spreadable.files.tables.table_layout import (
     HeadedTable,
     holds_dates,
