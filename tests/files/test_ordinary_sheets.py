@@ -14,6 +14,7 @@ HEADER, ROW = "Date,Field,GPA,Method", "2026-10-14,N1,9000,injected"
     ("header", "cell"),
     [
         *(("Amount", "$3,600.00"), ("Total", "$1,200"), ("Rate/gal", "0.012"), ("Area", "North")),
+        ("Est. rate", "8000"),
         *(("Finished", "3:30 PM"), ("Times", "7:00-3:30"), ("Landowner", "Ed Snow"), ("Location", "Frost Rd")),
         *(("Field conditions", "Good"), ("Incorporated", "Injected"), ("Checked for runoff", "yes")),
         *(("Comments", each) for each in ("finished field", "moved hose twice", "2x tankers", "soaked right in")),

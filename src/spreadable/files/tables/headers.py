@@ -122,6 +122,8 @@ class ColumnMeaning:
     """Whether the user said what the column is."""
     loose: bool = False
     """Whether such a header often heads something else, so that the cells must bear it out."""
+    is_estimate: bool = False
+    """Whether it yields to another column of the same fact."""
     rank: int = field(default=0, compare=False)
     """The place of the pattern that matched."""
 
@@ -137,9 +139,10 @@ _LOOSE = {
     *("ground", "area", "residue", "buffer"),
 }
 """Headers that often head something other than their fact."""
+_ESTIMATED = {"est", "estimated"}
 _AS_DONE = {
     *("actual", "as", "applied", "spread", "hauled", "pumped", "done", "treated", "covered", "manure", "liquid", "of"),
-    *("metered", "net", "calculated", "est", "estimated"),
+    *("metered", "net", "calculated", *_ESTIMATED),
 }
 """Words that leave an amount or an area the same thing."""
 _MEAN_RATE = re.compile(r"(?:avg|average) (?=rate|gpa|(?:gal\w*|tons?) (?:per )?a)|(?<=rate) (?:per )?ac(?:re)?$")
@@ -288,7 +291,9 @@ def _reworded(words: list[str], kind: TableSchema) -> ColumnMeaning | None:
         return _named(full, kind)
     bare = [each for each in _MEAN_RATE.sub("", " ".join(words)).split() if each not in _AS_DONE]
     heading = _named(bare, kind) if kind.is_log and bare and bare != words else None
-    return heading if heading and heading.facts and set(heading.facts) <= {*AMOUNTS, work.acres} else None
+    if not (heading and heading.facts and set(heading.facts) <= {*AMOUNTS, work.acres}):
+        return None
+    return replace(heading, is_estimate=not _ESTIMATED.isdisjoint(words))
 
 
 def _measured(name: list[str], unit_words: list[str], kind: TableSchema) -> ColumnMeaning | None:

@@ -228,10 +228,13 @@ def holds_dates(cells: pl.Series) -> bool:
 
 
 def _better_column(table: HeadedTable, name: str) -> str | None:
-    """Return another column that gives the same fact better: one that the user chose, or with an earlier alias."""
+    """Return another column that gives the same fact better: as chosen, as measured, or by an earlier alias."""
     facts = table.headings[name].facts
     if not facts:
         return None
+    if table.headings[name].is_estimate and not table.headings[name].chosen:
+        measured = (each for fact in facts for each in table.columns_of(fact) if not table.headings[each].is_estimate)
+        return next(measured, None)
 
     def rank(column: str) -> tuple[bool, int]:
         fact = facts[0]
