@@ -534,3 +534,57 @@ def test_no_acre_ever_loses_a_pass_or_gains_one(farm, seed):
         results = farm.job_map(set={"date": day, "rate_gal_ac": 9_000}, rules="nr151").results
         closed = {each.field: round(each.acres["prohibited"]) for each in results}
         assert closed == {name: 10 * len(manured.intersection(range(*span))) for name, span in edits.fields.items()}
+
+
+@pytest.mark.parametrize(
+    "settle",
+    [lambda farm: farm.alias_field("Home", "N4"), lambda farm: farm.rename_field("Home", "N4")],
+    ids=["alias", "rename"],
+)
+def test_a_field_with_no_boundary_that_is_renamed_in_a_gis_leaves_doubt_until_it_is_named(farm, settle):
+    farm.set_row("fields", {"field": "N4", "field_acres": 40})
+    farm.record({"field": "N4", "date": SPREAD, "rate_gal_ac": 9_000})
+    in_a_gis(farm, "UPDATE fields SET name = 'Home' WHERE name = 'N4'")
+    assert job(farm, "Home").verdict == "cannot-tell"
+    farm.set({"slope_pct": 2})
+    assert job(farm, "Home").verdict == "cannot-tell"
+    settle(farm)
+    assert [job(farm, name).verdict for name in ("Home", "N2")] == ["prohibited", "allowed"]
+
+
+def test_a_field_that_was_removed_before_any_log_keeps_its_ground(tmp_path):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    add_layer(farm, "fields", (box(0, 1), {"field": "N1", "bedrock_ft": 30}), (box(1, 2), {"field": "N2"}))
+    farm.remove("fields", names="N1")
+    farm.draw("fields", box(0, 1), name="Home")
+    farm.record({"field": "N1", "date": SPREAD, "rate_gal_ac": 9_000})
+    assert acres_of_each(farm) == {"N2": (0, 40), "Home": (40, 0)}
+
+
+def test_a_list_of_fields_is_a_name_only_for_all_of_them(farm):
+    for edit in (farm.alias_field, farm.rename_field):
+        with pytest.raises(InputError, match="is a list of fields"):
+            edit("N2", "N1 & 2")
+    farm.merge_fields(["N1", "N2"], "N1 & 2")
+
+
+@pytest.mark.parametrize("how", ["split", "given back", "imported"])
+def test_an_alias_means_all_of_a_split_field_though_a_piece_has_its_name(farm, how):
+    farm.alias_field("N2", "Barn")
+    if how == "imported":
+        add_layer(farm, "fields", (box(1, 1.5), {"field": "N2"}), (box(1.5, 2), {"field": "B"}))
+    else:
+        farm.split_field("N2", {"N2" if how == "split" else "A": box(1, 1.5), "B": box(1.5, 2)})
+    if how == "given back":
+        farm.rename_field("A", "N2", from_=today())
+    farm.record({"field": "Barn", "date": "2035-10-12", "rate_gal_ac": 9_000})
+    later = acres_of_each(farm, date="2035-10-13", planting_date="2036-05-10")
+    assert later == {"N1": (0, 40), "N2": (20, 0), "B": (20, 0)}
+
+
+def test_an_earlier_years_report_has_one_row_for_a_field_and_the_alias_that_a_split_left(farm):
+    farm.alias_field("N2", "Barn")
+    farm.record({"field": "Barn", "date": "2025-05-12", "rate_gal_ac": 9_000})
+    before = set(farm.report("annual", year=2025).to_frame().rows())
+    farm.split_field("N2", {"N2": box(1, 1.5), "B": box(1.5, 2)})
+    assert set(farm.report("annual", year=2025).to_frame().rows()) == before

@@ -56,6 +56,11 @@ class FieldRecord:
     def present(self) -> Boundary | None:
         return self.boundaries[-1] if self.boundaries and not self.boundaries[-1].ending else None
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether it had no boundary, and went as new names came, so that it may be any of those."""
+        return not (self.is_listed or self.boundaries) and self.name in self.other_names
+
     def called(self, name: str) -> "FieldRecord":
         """Return it under a new name. The old one stays, as another."""
         others = (each for each in (*self.other_names, self.name) if name_key(each) != name_key(name))
@@ -104,6 +109,13 @@ class FieldHistory:
         by_id = {each.id: each for each in changed}
         return FieldHistory([by_id.get(each.id, each) for each in self.records])
 
+    def with_found(self, record: FieldRecord, name: str) -> "FieldHistory":
+        """Return it with `record` in place of the lost field that `name` means, if it means one."""
+        if not ((lost := self.named(name)) and lost.is_lost):
+            return self
+        others = FieldHistory([each for each in self.records if each is not lost])
+        return others.with_records(record.also_called(*lost.other_names))
+
     @cached_property
     def succeeded(self) -> Names:
         """The former fields whose ground is now some other's, as after a split or a merge."""
@@ -147,30 +159,31 @@ def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: Endin
     """Return `history` brought up to date with the fields that are `drawn` today.
 
     `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
-    Where the field has grown, its typed facts and its answers rest on it too. A boundary whose ground goes to other
-    fields is always kept, since records may yet come under its name.
+    Where the field has grown, its typed facts and its answers rest on it too. The last boundary of a field that
+    has gone is always kept, since records may yet come under its name.
     """
     edit, matches = history.next_edit, _matched(history, drawn)
     records, dropped = list(history.records), {}
     shapes = _array([each.shape for each in drawn if each.shape])
     for place in set(range(len(records))) - set(matches.values()):
-        if records[place].is_listed:
-            gone = records[place]
+        if (gone := records[place]).is_listed:
             end = ending(gone) if gone.present else None
-            if gone.present and not end and _lie_on(shapes, gone.present.shape):
-                end = Ending(edit, -np.inf)
-            records[place] = replace(gone.ended(end), is_listed=False)
+            if gone.present and not end and not _lie_on(shapes, gone.present.shape):
+                gone = replace(gone, boundaries=(*gone.boundaries[:-1], replace(gone.present, facts={})))
+            if not gone.boundaries and len(matches) < len(drawn):
+                gone = gone.also_called(gone.name)
+            records[place] = replace(gone.ended(end or Ending(edit, -np.inf)), is_listed=False)
     new = _array([each.shape for row, each in enumerate(drawn) if each.shape and row not in matches])
     for row, each in enumerate(drawn):
         if row not in matches:
             matches[row] = len(records)
             records.append(_new_record(history, records, each.name, ending))
         place = matches[row]
-        if _is_reused(former := records[place], each.shape):
-            first, *others = former.other_names
-            records.append(replace(former, id=_next_id(records), name=first, other_names=tuple(others)))
-            records[place] = replace(former, other_names=())
-        records[place], stale = _redrawn(records[place], each, edit, ending, new)
+        was = records[place]
+        records[place], stale = _redrawn(was, each, edit, ending, new)
+        if _leaves_its_aliases(was, records[place], new):
+            records.append(_of_aliases(records[place], _next_id(records)))
+            records[place] = replace(records[place], other_names=())
         if stale:
             dropped[each.name] = stale
     _mark_new_overlaps(history, records, edit)
@@ -217,12 +230,19 @@ def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
     return zip(one[same].tolist(), other[same].tolist(), strict=True)
 
 
-def _is_reused(record: FieldRecord, shape: BaseGeometry | None) -> bool:
-    """Return whether a former field's name now goes to other ground, to which its aliases must not follow."""
-    if record.is_listed or not (shape and record.boundaries and record.other_names):
+def _leaves_its_aliases(was: FieldRecord, now: FieldRecord, new: Shapes) -> bool:
+    """Return whether a name, reused or cut down by `new` fields, leaves out ground that its aliases still mean."""
+    if not (now.other_names and now.present and 0 < len(was.boundaries) < len(now.boundaries)):
         return False
-    was = record.boundaries[-1].shape
-    return bool(was.intersection(shape).area < SAME_GROUND * min(was.area, shape.area))
+    old, shape = was.boundaries[-1].shape, now.present.shape
+    return _lie_on(new, old.difference(shape)) if was.is_listed else _has_new_ground(shape, old)
+
+
+def _of_aliases(record: FieldRecord, id_: int) -> FieldRecord:
+    """Return a former field with a record's aliases and earlier ground. It never stood beside the record itself."""
+    (first, *others), (*earlier, last, _) = record.other_names, record.boundaries
+    last = replace(last, ending=last.ending and replace(last.ending, day=-np.inf))
+    return FieldRecord(id_, first, tuple(others), (*earlier, last), is_listed=False)
 
 
 def _next_id(records: Sequence[FieldRecord]) -> int:

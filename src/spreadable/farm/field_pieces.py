@@ -123,6 +123,15 @@ class FieldPieces:
         earlier = (self.boundaries[at].ending for piece in first.pieces for at in self.under[piece] if at < own[0])
         return not (last.ending and last.ending.day <= day) and not any(each and day < each.day for each in earlier)
 
+    def stood_as(self, place: int, day: float) -> int:
+        """Return `place`; or, for an alias that a later split left behind, the field that it meant on `day`."""
+        own = self._by_place.get(place)
+        if not (own and (ending := (last := self.boundaries[own[-1]]).ending) and last.pieces):
+            return place
+        twins = (each for at in self.under[last.pieces[0]] if (each := self.boundaries[at]).pieces == last.pieces)
+        stood = (each for each in twins if each.ending and each.ending.edit == ending.edit and day < each.ending.day)
+        return next(stood, last).place
+
     def has_ended(self, boundaries: Ints) -> Mask:
         return np.array([*(bool(each.ending) for each in self.boundaries), False])[boundaries]
 

@@ -58,6 +58,8 @@ class FarmSnapshot:
     """Every field's name and facts: first the site's, in its order, and then those with no boundary."""
     listed: Names | None = None
     """The names of `fields` and then of former fields, with their aliases, if the farm has any of either."""
+    lost: Sequence[str] = ()
+    """The names of fields with no boundary that may since have been renamed."""
     pieces: FieldPieces = field(default_factory=FieldPieces)
     tables: Mapping[str, Rows] = field(default_factory=lambda: {kind: _no_rows() for kind in TableKind})
     """Each plain table by its kind. The log ends with the passes that only a track shows."""
@@ -92,14 +94,15 @@ class FarmSnapshot:
         return self.known_fields.adding(*(rows[soil.field] for rows in self.tables.values()))
 
     def strange_among(self, names: Names) -> set[int]:
-        """Return the unlisted names that have no crops or soil tests, and are not numbered like a listed field."""
+        """Return the unlisted names that are `lost`; or have no crops or soil tests, and no number like a field's."""
         if not self.known_fields:
             return set()
         cropped = {
             names.place(name) for kind in ("crops", "soil-tests") for name in used(self.tables[kind][soil.field])
         }
-        others = set(range(len(self.known_fields), len(names))) - cropped
-        return {place for place in others if not self.known_fields.has_series_of(names[place])}
+        others = set(range(len(self.known_fields), len(names)))
+        unlike = {place for place in others - cropped if not self.known_fields.has_series_of(names[place])}
+        return unlike | others.intersection(map(names.place, self.lost))
 
     @cached_property
     def source_names(self) -> Names:

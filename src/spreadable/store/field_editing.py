@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError, Problem
+from spreadable.farm import several_fields
 from spreadable.farm.field_history import FieldHistory, FieldRecord, is_spelling, same_ground
 from spreadable.farm.names import Names
 from spreadable.land.boundary_pieces import HAIRLINE, STRIP, is_wider, overlapping
@@ -48,25 +49,29 @@ def redraw(db: sqlite3.Connection, new: Features) -> list[Problem]:
 def rename(db: sqlite3.Connection, old: str, new: str, day: dt.date | None) -> Receipt:
     """Rename a field. If the name has meant other ground, the field ends on `day` and a new one takes its place."""
     history = field_changes.with_answered(db, field_records.read(db), [new])
+    history = (stored := history).with_found(_listed(history, old), new)
     record = _listed(history, old)
+    _refuse_list(history, new, [record])
     if history.named(new) not in (None, record):
         new = _free(history, new, record.present.shape if record.present else None, day)
         _replace(db, [record], _one_field(new, _shape(record, day)), day)
         return Receipt([f'Renamed "{record.name}" to "{new}". Each ground keeps its own history.'])
     new = _trimmed(new)
     geopackage.update(db, Layer.FIELDS, field_changes.rows_named(db, [record.name])[0], {"name": new})
-    field_changes.store(db, history, history.with_records(record.called(new)))
+    field_changes.store(db, stored, history.with_records(record.called(new)))
     return Receipt([f'Renamed "{record.name}" to "{new}". Its records follow it, and the old name still means it.'])
 
 
 def alias(db: sqlite3.Connection, name: str, other: str, *, move: bool) -> Receipt:
     """Give a field one more name. With `move` it may be another field's alias, whose records then come with it."""
-    history, other = field_records.read(db), _trimmed(other)
+    stored, other = field_records.read(db), _trimmed(other)
+    history = stored.with_found(_listed(stored, name), other)
     record, owner = _listed(history, name), history.named(other)
+    _refuse_list(history, other, [record])
     notes, changed = [f'"{other}" now means the field "{record.name}".'], [record.also_called(other)]
     if owner is record:
-        return Receipt(notes)
-    if owner:
+        changed = []
+    elif owner:
         if is_spelling(other, owner.name):
             raise InputError(f"{_in_use(other, owner)} Choose another.")
         if not move:
@@ -74,7 +79,7 @@ def alias(db: sqlite3.Connection, name: str, other: str, *, move: bool) -> Recei
             raise InputError(f"{_in_use(other, owner)} {cure}", GiveOption("move"))
         changed.append(owner.no_longer_called(other))
         notes.append(f'The records under that name no longer count on "{owner.name}".')
-    field_changes.store(db, history, history.with_records(*changed))
+    field_changes.store(db, stored, history.with_records(*changed))
     return Receipt(notes)
 
 
@@ -88,6 +93,8 @@ def split(db: sqlite3.Connection, name: str, pieces: Features, day: dt.date | No
         record.name if history.named(each) is record else _free(history, each, shape, day)
         for each, shape in zip(drawn.names, drawn.shapes, strict=True)
     ]
+    for each in names:
+        _refuse_list(history, each, [])
     if len(Names().adding(Texts.of(names))) < len(names):
         raise InputError(f"Two of the pieces have one name: {some(names)}. Give each its own.")
     _refuse_overlaps(drawn.shapes, names, "pieces")
@@ -110,6 +117,7 @@ def merge(db: sqlite3.Connection, names: Sequence[str], into: str, day: dt.date 
         raise InputError("Name two or more different fields to merge.")
     own, shapes = [each.name for each in records], np.array([_shape(each, day) for each in records], object)
     _refuse_overlaps(shapes, own, "fields")
+    _refuse_list(history, into, records)
     whole, owner = shapely.union_all(shapes), history.named(into)
     into = owner.name if owner and owner.name in own else _free(history, into, whole, day)
     _replace(db, records, _one_field(into, whole), day)
@@ -162,6 +170,13 @@ def _trimmed(name: str) -> str:
 
 def _in_use(name: str, owner: FieldRecord) -> str:
     return f'The name "{name}" is in use: it means the {"field" if owner.is_listed else "former field"} "{owner.name}".'
+
+
+def _refuse_list(history: FieldHistory, name: str, own: Sequence[FieldRecord]) -> None:
+    """Refuse a new name that lists fields beyond a field's `own`, since it would take their records."""
+    meant = [history.named(each) for each in several_fields.pieces(name, history.names)]
+    if not history.named(name) and len(meant) > 1 and all(meant) and any(each not in own for each in meant):
+        raise InputError(f'"{name}" is a list of fields, and a record under it counts on each. Choose another name.')
 
 
 def _free(history: FieldHistory, name: str, ground: BaseGeometry | None, day: dt.date | None) -> str:

@@ -193,6 +193,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         site=site,
         fields=fields.facts,
         listed=listed,
+        lost=[name for each in ground.history.records if each.is_lost for name in each.other_names],
         pieces=ground.pieces(with_pieces, answers),
         tables=counted,
         entries=entries,

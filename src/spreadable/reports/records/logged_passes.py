@@ -63,7 +63,8 @@ class LoggedPass:
 def logged_passes(log: Evaluation, year: int | None, fields: Sequence[str]) -> list[LoggedPass]:
     """Return the entries of a crop `year` on some `fields`, or all, by date."""
     farm, places = log.farm, in_crop_year(log, year)
-    field_of = farm.field_names.places(log.recorded[soil.field])
+    named, days = farm.field_names.places(log.recorded[soil.field]), log.recorded.given(work.date).low
+    field_of = np.fromiter(map(farm.pieces.stood_as, named.tolist(), days.tolist()), np.int64)
     if fields:
         places = places[np.isin(field_of[places], farm.places_of(fields))]
     breaches, in_tons = _breaches(log, places), weighed(log.facts)
