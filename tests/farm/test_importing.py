@@ -6,7 +6,9 @@ from farm.places import point, square
 
 from spreadable import InputError
 from spreadable.actions import Remove, SetFarmFact
-from spreadable.facts.soil import bedrock_ft, field, texture
+from spreadable.facts.soil import bedrock_ft, field, field_acres, texture
+from spreadable.files.maps.layer_columns import SHORT_NAMES, attribute_kind, facts_of
+from spreadable.files.tables.headers import Headers
 from spreadable.land.site import Layer
 from spreadable.logic.ranges import Range
 from spreadable.store.loading import load
@@ -32,6 +34,57 @@ def test_a_file_imported_again_replaces_what_it_brought(farm, shapes):
     receipt = farm.import_("wells", shapes("wells.geojson", {"Barn": point(15)}))
     assert wells(farm) == ["Neighbour", "Barn"]
     assert "This replaces the earlier import of wells.geojson and its 2 features." in receipt.notes
+
+
+def test_what_was_given_by_hand_stands_until_the_file_changes_that_cell(farm, shapes):
+    def imported(**facts):
+        receipt = farm.import_("wells", shapes("wells.geojson", {"A": point(10), "B": point(20)}, **facts))
+        held = farm.snapshot.site.features[Layer.WELLS]
+        return list(zip(held.names, farm.table("wells")["well_type"], held.shapes, strict=True)), receipt
+
+    imported(well_type="irrigation")
+    farm.set_row("wells", {"name": "A", "well_type": "private"})
+    farm.redraw("wells", point(50), name="Barn", facts={"well_type": "irrigation"}, id=2)
+    farm.confirm("wells")
+    for _ in range(2):
+        held, receipt = imported(well_type="irrigation")
+        assert held == [("A", "private", point(10)), ("Barn", "irrigation", point(50))]
+        assert receipt.warnings == receipt.next_steps == []
+    held, receipt = imported(well_type="community")
+    assert held == [("A", "community", point(10)), ("Barn", "community", point(50))]
+    assert 'new facts for "A"' in receipt.warnings[0].message
+    farm.undo()
+    assert farm.table("wells")["well_type"].to_list() == ["private", "irrigation"]
+    assert imported(well_type="community")[0] == held
+    assert [kind for _, kind, _ in imported(well_type="irrigation")[0]] == ["irrigation"] * 2
+
+
+def test_a_feature_that_was_changed_by_hand_follows_its_file_and_outlasts_it(farm, shapes):
+    farm.import_("wells", shapes("wells.geojson", {"House": point(10), "Lost": None}))
+    farm.set_row("wells", {"name": "House", "well_type": "community"})
+    farm.redraw("wells", point(90), name="Lost", id=2)
+    farm.import_("wells", shapes("wells.geojson", {"House": point(20), "Lost": None}))
+    assert list(farm.snapshot.site.features[Layer.WELLS].shapes) == [point(20), point(90)]
+    (warning,) = farm.import_("wells", shapes("wells.geojson", {"Other": point(30)})).warnings
+    farm.import_("wells", shapes("next door.geojson", {"House": point(40)}))
+    assert 'no longer has "House"' in warning.message
+    assert farm.table("wells")["well_type"].to_list() == ["community", None, None, None]
+
+
+@pytest.mark.parametrize("layer", [Layer.FIELDS, Layer.WELLS, Layer.BEDROCK, Layer.SOILS])
+def test_every_fact_has_a_column_name_that_a_shapefile_can_hold(layer):
+    headers = Headers(attribute_kind(layer), {})
+    for fact in set(facts_of(layer)) - {field_acres}:
+        assert headers.read(SHORT_NAMES.get(fact.name, fact.name)[:10]).facts == (fact,)
+
+
+def test_a_shapefile_that_was_exported_reads_back(farm, tmp_path):
+    facts = {"drains_to_conduit": "yes", "drains_to_depression": "no", "a2809_gal_ac": 9_000, "community_well_ft": 900}
+    farm.set_row("fields", {"field": "Home", **facts})
+    farm.export("fields", tmp_path / "out.zip")
+    other = type(farm).create(tmp_path / "other.gpkg")
+    other.import_("fields", tmp_path / "out.zip")
+    assert other.table("fields").to_dicts() == farm.table("fields").to_dicts()
 
 
 def test_so_do_the_same_bytes_under_another_name(farm, shapes, tmp_path):

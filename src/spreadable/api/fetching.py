@@ -83,7 +83,7 @@ def _store(farm: Path, kind: Layer, got: Download, near: Geometry) -> Receipt:
         else:
             stored = layer_import.store(db, origin, features, read.raster if read else None)
     remarks = (replace(each, file=None) for each in ((*read.warnings, *read.problems) if read else ()))
-    warnings = [*got.warnings, *remarks]
+    warnings = [*got.warnings, *remarks, *(each for each in stored.warnings if not each.file)]
     if kind is Layer.WELLS:
         message = "The state's map lacks older wells, and puts many others hundreds of feet from where they are."
         cure = "Add and move wells until the map is right. Then confirm the wells."

@@ -7,6 +7,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -128,6 +129,25 @@ def read_rows(db: sqlite3.Connection, table: str, rowids: Iterable[int]) -> dict
     }
 
 
+def insert_rows(db: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
+    for row in rows:
+        names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
+        db.execute(f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})", list(row.values()))
+
+
+def versions(db: sqlite3.Connection, table: str, rowids: Iterable[int]) -> dict[int, list[Row]]:
+    """Return some rows as they were before each change that stands, oldest first, and then as they are."""
+    found = {rowid: [row] for rowid, row in read_rows(db, table, rowids).items()}
+    query = f"SELECT earlier FROM {TABLE} WHERE earlier NOT NULL ORDER BY id DESC"
+    for (earlier,) in db.execute(query) if geopackage.columns_of(db, TABLE) else ():
+        text = zlib.decompress(earlier)
+        for rowid, before, _ in json.loads(text).get(table, ()) if f'"{table}": ['.encode() in text else ():
+            if before and (own := found.get(rowid)):
+                left = defaultdict[int, Row](own[-1].copy)  # Any row that holds its blob holds the same bytes.
+                own.append({name: _unpacked(cell, left) for name, cell in before.items()})
+    return {rowid: own[::-1] for rowid, own in found.items()}
+
+
 def digest(row: Row) -> str:
     cells = [(name, zlib.crc32(cell) if isinstance(cell, bytes) else cell) for name, cell in sorted(row.items())]
     return hashlib.blake2b(json.dumps(cells).encode(), digest_size=6).hexdigest()
@@ -176,5 +196,5 @@ def _unpacked(cell: object, present: Mapping[int, Row]) -> object:
         case [str(text)]:
             return base64.b64decode(text)
         case [int(rowid), str(name)]:
-            return present[rowid][name]
+            return present[rowid].get(name)
     return cell

@@ -13,6 +13,7 @@ from spreadable.facts import work
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
+from spreadable.files.maps.layer_columns import SHORT_NAMES
 from spreadable.files.maps.layer_writer import write_features, write_raster
 from spreadable.files.maps.photo_files import write_photo
 from spreadable.files.safe_writing import inert, output, replacing, saving
@@ -105,6 +106,8 @@ def _export_fields(stored: StoredFarm, path: Path) -> Written:
 
 def write_layer(layer: Layer, features: Features, path: Path) -> None:
     columns = {"field" if layer is Layer.FIELDS else "name": features.names, **spell_rows(features.facts)}
+    if path.suffix.lower() == ".zip":
+        columns = {SHORT_NAMES.get(name, name): cells for name, cells in columns.items()}
     write_features(path, layer.value, features.shapes, columns)
 
 

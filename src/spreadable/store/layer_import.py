@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -16,14 +15,10 @@ from spreadable.land.site import Features, Layer, Raster
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted
-from spreadable.store import completeness, geopackage, map_layers, provenance
+from spreadable.store import completeness, geopackage, hand_edits, map_layers, provenance
 from spreadable.store.fact_text import spelled
 from spreadable.store.map_layers import LayerRows
 from spreadable.store.provenance import Origin
-
-if TYPE_CHECKING:
-    pass
-
 from spreadable.store.receipts import Receipt, RowCounts
 
 _MOST_PHOTO_PIECES = 1_024
@@ -43,6 +38,7 @@ def store(
     layer, receipt = Layer(origin.kind), Receipt()
     before = map_layers.read(db, layer)
     confirmed = completeness.confirmation(db, layer, before)
+    edits = hand_edits.read(db, layer, [] if only else before.ids.tolist())
     replace_earlier(db, layer, origin, receipt, only=only)
     if layer in completeness.CONFIRMABLE and layer not in completeness.SURVEYED:
         _replace_same_features(db, layer, features)
@@ -51,6 +47,10 @@ def store(
         receipt.warnings.append(Problem("Nothing in it lies near the fields.", cure, origin.file))
 
     import_id = insert(db, origin, features, placeless)
+    if edits:
+        carried = hand_edits.carry_over(db, layer, edits, import_id)
+        receipt.notes.extend(carried.notes)
+        receipt.warnings.extend(carried.warnings)
     if raster:
         map_layers.insert_raster(db, layer, import_id, raster)
     after = map_layers.read(db, layer)

@@ -31,7 +31,7 @@ def undo(farm: Path) -> Change:
         try:
             for table, rows in tables.items():
                 if table == log_entries.TABLE:
-                    _insert(
+                    change_journal.insert_rows(
                         db,
                         log_entries.TABLE,
                         list(_earlier_versions(db, {each.rowid for each in rows}, change, overtaken)),
@@ -48,13 +48,7 @@ def undo(farm: Path) -> Change:
 
 def _restore(db: sqlite3.Connection, table: str, rows: Sequence[RowChange]) -> None:
     db.executemany(f"DELETE FROM {quoted(table)} WHERE rowid = ?", [(each.rowid,) for each in rows])
-    _insert(db, table, [each.before for each in rows if each.before])
-
-
-def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
-    for row in rows:
-        names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
-        db.execute(f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})", list(row.values()))
+    change_journal.insert_rows(db, table, [each.before for each in rows if each.before])
 
 
 def _earlier_versions(

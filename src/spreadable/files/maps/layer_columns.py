@@ -33,6 +33,18 @@ from spreadable.logic.units import ACRES
 
 DBASE_NAME = 10
 """A shapefile cuts the name of a column to this length."""
+SHORT_NAMES = {
+    "immediate_hours": "immed_hour",
+    "community_well_ft": "comwell_ft",
+    "upslope_of_well": "upslp_well",
+    "upslope_of_conduit": "upslp_cond",
+    "drains_to_depression": "drain_depr",
+    "drains_to_conduit": "drain_cond",
+    "a2809_gal_ac": "a2809galac",
+    "a2809_ton_ac": "a2809tonac",
+    "four_year_p_index": "p_index4yr",
+}
+"""What a shapefile's columns are called, where a name that is cut short would not tell which fact it is."""
 
 
 def _in_degrees(*names: str) -> str:
@@ -127,7 +139,7 @@ def _by_header(clues: Iterable[TextFact]) -> dict[str, AnyFact]:
 
 
 def _cut_short(facts: Iterable[AnyFact]) -> dict[str, AnyFact]:
-    stumps = [(fact.name[:DBASE_NAME], fact) for fact in facts if len(fact.name) > DBASE_NAME]
+    stumps = [(SHORT_NAMES.get(each.name, each.name[:DBASE_NAME]), each) for each in facts if each.name[DBASE_NAME:]]
     counts = Counter(stump for stump, _ in stumps)
     return {stump: fact for stump, fact in stumps if counts[stump] == 1 and not stump.endswith("_")}
 
