@@ -561,10 +561,35 @@ def test_a_field_that_was_removed_before_any_log_keeps_its_ground(tmp_path):
     assert acres_of_each(farm) == {"N2": (0, 40), "Home": (40, 0)}
 
 
+def test_boundaries_that_were_removed_as_a_mistake_hold_no_pass(tmp_path):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    farm.draw("fields", box(5, 6), name="N1")
+    farm.remove("fields", all=True)
+    farm.record({"field": "N1", "date": SPREAD, "rate_gal_ac": 9_000})
+    farm.draw("fields", box(0, 1), name="N1")
+    assert closed_and_open(farm, "N1") == (40, 0)
+
+
+@pytest.mark.parametrize(("is_retired", "verdict"), [(False, "cannot-tell"), (True, "allowed")])
+def test_the_passes_of_a_field_with_no_boundary_may_be_anywhere_unless_it_was_retired(farm, is_retired, verdict):
+    farm.set_row("fields", {"field": "N4", "field_acres": 40})
+    farm.record({"field": "N4", "date": SPREAD, "rate_gal_ac": 9_000})
+    farm.rename_field("N4", "N5")
+    farm.retire_field("N5") if is_retired else farm.remove("fields", names="N5")
+    assert job(farm, "N2").verdict == verdict
+    farm.alias_field("N2", "N5")
+    assert job(farm, "N2").verdict == "prohibited"
+
+
 def test_a_list_of_fields_is_a_name_only_for_all_of_them(farm):
-    for edit in (farm.alias_field, farm.rename_field):
+    for edit in (
+        lambda: farm.alias_field("N2", "N1, N2"),
+        lambda: farm.rename_field("N2", "N1 & 2"),
+        lambda: farm.set_row("fields", {"field": "N1/N2", "tiled": "no"}),
+        lambda: add_table(farm, "fields", [{"field": "N1 and N2", "tiled": "no"}]),
+    ):
         with pytest.raises(InputError, match="is a list of fields"):
-            edit("N2", "N1 & 2")
+            edit()
     farm.merge_fields(["N1", "N2"], "N1 & 2")
 
 

@@ -10,6 +10,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.facts.soil import field_acres
+from spreadable.farm import several_fields
 from spreadable.farm.field_pieces import Ending
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.boundary_pieces import STRIP, is_wider, lying_over_others, overlapping
@@ -58,7 +59,7 @@ class FieldRecord:
 
     @property
     def is_lost(self) -> bool:
-        """Whether it had no boundary, and went as new names came, so that it may be any of those."""
+        """Whether it had no boundary, and went without being retired, so that any field may be its ground."""
         return not (self.is_listed or self.boundaries) and self.name in self.other_names
 
     def called(self, name: str) -> "FieldRecord":
@@ -109,12 +110,17 @@ class FieldHistory:
         by_id = {each.id: each for each in changed}
         return FieldHistory([by_id.get(each.id, each) for each in self.records])
 
+    def listed_in(self, name: str) -> list[FieldRecord]:
+        """Return the fields that a name such as "N1, N2" lists, unless it is one field's own."""
+        meant = [] if self.named(name) else list(map(self.named, several_fields.pieces(name, self.names)))
+        return list(filter(None, meant)) if len(meant) > 1 and all(meant) else []
+
     def with_found(self, record: FieldRecord, name: str) -> "FieldHistory":
-        """Return it with `record` in place of the lost field that `name` means, if it means one."""
-        if not ((lost := self.named(name)) and lost.is_lost):
+        """Return it with `record` in place of any former field that `name` means, and that had no boundary."""
+        if not (lost := self.named(name)) or lost.is_listed or lost.boundaries:
             return self
         others = FieldHistory([each for each in self.records if each is not lost])
-        return others.with_records(record.also_called(*lost.other_names))
+        return others.with_records(record.also_called(*dict.fromkeys((lost.name, *lost.other_names))))
 
     @cached_property
     def succeeded(self) -> Names:
@@ -155,12 +161,15 @@ class Reconciled:
     """For each field that took in new ground, the facts that it brought along. They stay on the old ground alone."""
 
 
-def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: EndingOf) -> Reconciled:
+def reconciled(
+    history: FieldHistory, drawn: Sequence[DrawnField], ending: EndingOf, *, meant: bool = False
+) -> Reconciled:
     """Return `history` brought up to date with the fields that are `drawn` today.
 
     `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
     Where the field has grown, its typed facts and its answers rest on it too. The last boundary of a field that
-    has gone is always kept, since records may yet come under its name.
+    has gone is always kept, since records may yet come under its name. One with none is lost, unless its end
+    was `meant`.
     """
     edit, matches = history.next_edit, _matched(history, drawn)
     records, dropped = list(history.records), {}
@@ -170,7 +179,7 @@ def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: Endin
             end = ending(gone) if gone.present else None
             if gone.present and not end and not _lie_on(shapes, gone.present.shape):
                 gone = replace(gone, boundaries=(*gone.boundaries[:-1], replace(gone.present, facts={})))
-            if not gone.boundaries and len(matches) < len(drawn):
+            if not gone.boundaries and not meant:
                 gone = gone.also_called(gone.name)
             records[place] = replace(gone.ended(end or Ending(edit, -np.inf)), is_listed=False)
     new = _array([each.shape for row, each in enumerate(drawn) if each.shape and row not in matches])
@@ -179,7 +188,7 @@ def reconciled(history: FieldHistory, drawn: Sequence[DrawnField], ending: Endin
             matches[row] = len(records)
             records.append(_new_record(history, records, each.name, ending))
         place = matches[row]
-        was = records[place]
+        was = _less_mistake(records[place], history, new)
         records[place], stale = _redrawn(was, each, edit, ending, new)
         if _leaves_its_aliases(was, records[place], new):
             records.append(_of_aliases(records[place], _next_id(records)))
@@ -228,6 +237,15 @@ def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
     one, other, shared = overlapping(ours, theirs)
     same = shapely.area(shared) >= SAME_GROUND * np.maximum(shapely.area(ours[one]), shapely.area(theirs[other]))
     return zip(one[same].tolist(), other[same].tolist(), strict=True)
+
+
+def _less_mistake(record: FieldRecord, history: FieldHistory, new: Shapes) -> FieldRecord:
+    """Return a field that comes back, less a boundary that was removed unused and that no other field has taken."""
+    if record.is_listed or not record.boundaries or not (end := (last := record.boundaries[-1]).ending):
+        return record
+    if end != Ending(end.edit, -np.inf) or history.succeeded.place(record.name) != NOWHERE or _lie_on(new, last.shape):
+        return record
+    return replace(record, boundaries=record.boundaries[:-1])
 
 
 def _leaves_its_aliases(was: FieldRecord, now: FieldRecord, new: Shapes) -> bool:

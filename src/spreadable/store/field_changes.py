@@ -86,7 +86,7 @@ def as_it_stands(
         until = day_number(day or today()) if is_dated else -math.inf
         return Ending(edit, until, 0 if day else entries, last_answer, own)
 
-    return reconciled(history, drawn_fields(fields), ending)
+    return reconciled(history, drawn_fields(fields), ending, meant=meant)
 
 
 def _last_row(db: sqlite3.Connection, table: str) -> int:

@@ -12,7 +12,6 @@ from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError, Problem
-from spreadable.farm import several_fields
 from spreadable.farm.field_history import FieldHistory, FieldRecord, is_spelling, same_ground
 from spreadable.farm.names import Names
 from spreadable.land.boundary_pieces import HAIRLINE, STRIP, is_wider, overlapping
@@ -131,7 +130,8 @@ def retire(db: sqlite3.Connection, name: str, day: dt.date | None) -> Receipt:
     if record.present:
         _shape(record, day)
     _replace(db, [record], NO_FEATURES, day)
-    return Receipt([f'Retired "{record.name}". Its records stay, and count on any field that is drawn on its ground.'])
+    heir = "is drawn on its ground" if record.boundaries else "is given its name as an alias"
+    return Receipt([f'Retired "{record.name}". Its records stay, and count on any field that {heir}.'])
 
 
 def _replace(db: sqlite3.Connection, records: Sequence[FieldRecord], new: Features, day: dt.date | None) -> None:
@@ -174,8 +174,7 @@ def _in_use(name: str, owner: FieldRecord) -> str:
 
 def _refuse_list(history: FieldHistory, name: str, own: Sequence[FieldRecord]) -> None:
     """Refuse a new name that lists fields beyond a field's `own`, since it would take their records."""
-    meant = [history.named(each) for each in several_fields.pieces(name, history.names)]
-    if not history.named(name) and len(meant) > 1 and all(meant) and any(each not in own for each in meant):
+    if any(each not in own for each in history.listed_in(name)):
         raise InputError(f'"{name}" is a list of fields, and a record under it counts on each. Choose another name.')
 
 
@@ -184,7 +183,7 @@ def _free(history: FieldHistory, name: str, ground: BaseGeometry | None, day: dt
 
     An alias or a former field's name may go back to the ground that it meant, or to other ground from a stated `day`.
     """
-    if not (owner := history.named(name := _trimmed(name))):
+    if not (owner := history.named(name := _trimmed(name))) or owner.is_lost:
         return name
     if not ground or (owner.is_listed and is_spelling(name, owner.name)):
         raise InputError(f"{_in_use(name, owner)} Choose another.")

@@ -11,7 +11,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import Remove
-from spreadable.errors import Problem
+from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
 from spreadable.farm.field_history import SAME_GROUND, DrawnField, FieldHistory, is_unmoved, same_ground
 from spreadable.farm.names import NOWHERE, Names
@@ -40,6 +40,7 @@ def store(
     """Add an import of fields, in place of what its file said of them before; or, if `only`, of all."""
     history, before = field_records.read(db), drawn_fields(map_layers.merged_fields(db))
     new, left_out = _less_former(history, _under_todays_names(history, new), origin.file)
+    _refuse_lists(history, new, origin.file)
     receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(new)), left_out)
     given = [*new.names, *placeless]
     if only or origin.is_proposal:
@@ -82,6 +83,13 @@ def _less_former(history: FieldHistory, new: Features, file: str) -> tuple[Featu
         return new, []
     message = f"Left out, since their ground now has other names: {some(list(compress(new.names, is_former)))}."
     return new.take(np.flatnonzero(~is_former)), [Problem(message, "Give their facts under today's names.", file)]
+
+
+def _refuse_lists(history: FieldHistory, new: Features, file: str) -> None:
+    """Refuse a new field with no boundary whose name lists others, since it would take their records."""
+    for name in compress(new.names, shapely.is_missing(new.shapes)):
+        if history.listed_in(name):
+            raise InputError(f'{file} has a row for "{name}", which is a list of fields. Give each a row of its own.')
 
 
 def _match_by_overlap(db: sqlite3.Connection, history: FieldHistory, new: Features) -> list[str]:

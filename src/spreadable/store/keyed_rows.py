@@ -251,6 +251,8 @@ def _set_feature(db: sqlite3.Connection, table: _Table, cells: dict[str, str | N
             raise table.which(rows, f'"{name}"')
         if not rows and field_records.read(db).succeeded.place(name) != NOWHERE:
             raise InputError(f'"{name}" is a former field, whose ground now has other names. Name one of those.')
+        if not rows and field_records.read(db).listed_in(name):
+            raise InputError(f'"{name}" is a list of fields. Set each by itself.')
     map_layers.provide(db, layer, cells)
     if rows:
         geopackage.update(db, layer, table.stored.ids[rows].tolist(), cells)
