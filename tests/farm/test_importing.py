@@ -1,5 +1,7 @@
 import hashlib
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from farm.places import point, square
@@ -69,6 +71,22 @@ def test_a_feature_that_was_changed_by_hand_follows_its_file_and_outlasts_it(far
     farm.import_("wells", shapes("next door.geojson", {"House": point(40)}))
     assert 'no longer has "House"' in warning.message
     assert farm.table("wells")["well_type"].to_list() == ["community", None, None, None]
+
+
+def test_a_fact_that_was_typed_in_a_gis_stays_while_the_file_does_not_give_it(farm, shapes):
+    farm.import_("wells", file := shapes("wells.geojson", {"House": point(10)}))
+    with closing(sqlite3.connect(farm.path)) as db, db:
+        db.execute("UPDATE wells SET well_type = 'community'")
+    for _ in range(2):
+        farm.import_("wells", file)
+        assert farm.table("wells")["well_type"].to_list() == ["community"]
+
+
+def test_a_table_says_which_facts_went_with_the_rows_that_it_replaced(farm, table):
+    farm.import_("crops", file := table("crops.csv", [{"field": "Home", "crop_year": 2027, "crop": "corn grain"}]))
+    farm.set_row("crops", {"field": "Home", "crop_year": 2027, "p_index": 9})
+    (warning,) = farm.import_("crops", file).warnings
+    assert "P Index" in warning.message
 
 
 @pytest.mark.parametrize("layer", [Layer.FIELDS, Layer.WELLS, Layer.BEDROCK, Layer.SOILS])

@@ -136,15 +136,20 @@ def insert_rows(db: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None
 
 
 def versions(db: sqlite3.Connection, table: str, rowids: Iterable[int]) -> dict[int, list[Row]]:
-    """Return some rows as they were before each change that stands, oldest first, and then as they are."""
+    """Return some rows as they were before each change that stands, oldest first, and then as they are.
+
+    What another program changed is not known, so a row that only it has changed is there twice.
+    """
     found = {rowid: [row] for rowid, row in read_rows(db, table, rowids).items()}
     query = f"SELECT earlier FROM {TABLE} WHERE earlier NOT NULL ORDER BY id DESC"
     for (earlier,) in db.execute(query) if geopackage.columns_of(db, TABLE) else ():
         text = zlib.decompress(earlier)
-        for rowid, before, _ in json.loads(text).get(table, ()) if f'"{table}": ['.encode() in text else ():
+        for rowid, before, after in json.loads(text).get(table, ()) if f'"{table}": ['.encode() in text else ():
             if before and (own := found.get(rowid)):
                 left = defaultdict[int, Row](own[-1].copy)  # Any row that holds its blob holds the same bytes.
                 own.append({name: _unpacked(cell, left) for name, cell in before.items()})
+            elif len(own := found.get(rowid, [])) == 1 and digest(own[0]) != after:
+                own.append(own[0])
     return {rowid: own[::-1] for rowid, own in found.items()}
 
 

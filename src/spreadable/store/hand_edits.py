@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,10 +11,11 @@ import numpy as np
 from spreadable.actions import Remove
 from spreadable.errors import Problem
 from spreadable.facts.features import location_error_ft
-from spreadable.land.site import Layer
+from spreadable.land.site import Features, Layer
 from spreadable.phrases import some
 from spreadable.store import change_journal, geopackage, map_layers
 from spreadable.store.change_journal import Row
+from spreadable.store.fact_text import spell_rows
 from spreadable.store.geopackage import BY_HAND
 from spreadable.store.receipts import Receipt
 
@@ -29,12 +30,12 @@ class Edited:
     imported: Row
 
     @classmethod
-    def of(cls, versions: Sequence[Row]) -> "Edited":
+    def of(cls, versions: Sequence[Row], stated: Collection[str]) -> "Edited":
         imported = dict(versions[0]) if versions[0].get("import_id") else {}
         for was, now in pairwise(versions):
             if now.get("import_id") not in (was.get("import_id"), BY_HAND, None):
                 imported |= {name: now.get(name) for name in _differing(was, now)}
-        return cls(versions[-1], imported)
+        return cls(versions[-1], {name: cell for name, cell in imported.items() if name in stated})
 
     @property
     def by_hand(self) -> set[str]:
@@ -51,10 +52,12 @@ def _differing(one: Row, other: Row) -> set[str]:
     return {name for name in cells if (one.get(name) or None) != (other.get(name) or None)}
 
 
-def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int]) -> dict[int, Edited]:
-    """Return those of a layer's rows that were drawn or changed by hand."""
+def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features) -> dict[int, Edited]:
+    """Return those of a layer's rows that were drawn or changed by hand. A fact that `new` lacks is the user's."""
+    stated = {"geom", "name", location_error_ft.name, *spell_rows(new.facts)}
     versions = change_journal.versions(db, geopackage.table_name(layer), ids) if ids else {}
-    return {id_: each for id_, own in versions.items() if (each := Edited.of(own)).by_hand}
+    touched = {id_: own for id_, own in versions.items() if len(own) > 1 or not own[0].get("import_id")}
+    return {id_: each for id_, own in touched.items() if (each := Edited.of(own, stated)).by_hand}
 
 
 def carry_over(db: sqlite3.Connection, layer: Layer, edits: Mapping[int, Edited], import_id: int) -> Receipt:

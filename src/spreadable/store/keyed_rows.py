@@ -14,6 +14,7 @@ from spreadable.facts import crop, records, soil, work
 from spreadable.facts.asking import spoken_name
 from spreadable.facts.fact import TextFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.farm.field_history import Cells
 from spreadable.farm.kinds import Kind, TableKind, entry, spoken_kind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.farm.row_keys import (
@@ -30,7 +31,7 @@ from spreadable.farm.row_keys import (
 from spreadable.land.site import Layer
 from spreadable.logic.columns import Ints, Mask, name_key
 from spreadable.logic.terms import Rows, joined
-from spreadable.phrases import counted
+from spreadable.phrases import counted, some
 from spreadable.store import completeness, field_records, geopackage, map_layers, provenance
 from spreadable.store.fact_text import from_cells, parse_rows, spell, spelled
 from spreadable.store.geopackage import BY_HAND, RawRows
@@ -128,6 +129,8 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
             geopackage.update(
                 db, kind, [ids.item(row)], {**dict.fromkeys(old_cells[row]), **own, "import_id": import_id}
             )
+    if not replace:
+        warnings += _lost_facts([old_cells[row] for row, _ in pairs], new_cells, origin.file)
     if replace:
         going += [row for key, group in stored_groups.items() if key not in new_groups for row in group]
     else:
@@ -154,6 +157,13 @@ def _lost_nitrogen(stored: Rows, old: list[int], new: Rows, group: list[int], fi
             "If both were spread, put all of that day's fertilizer for the field in one file, and import that.",
             file,
         )
+
+
+def _lost_facts(old: Sequence[Cells], new: Sequence[Cells], file: str) -> Iterator[Problem]:
+    """Warn of the facts in some `old` rows that none of the `new` ones, which replace them, has."""
+    if lost := set[str]().union(*old).difference(*new).intersection(EVERY_FACT):
+        labels = some([EVERY_FACT[name].label for name in sorted(lost)])
+        yield Problem(f"It replaced rows that also gave {labels}.", "Set again whatever still holds.", file)
 
 
 def _unreadable_and_gone(stored: Mapping[Key, list[int]], new: Collection[Key], of_this_file: Mask) -> list[int]:

@@ -38,7 +38,7 @@ def store(
     layer, receipt = Layer(origin.kind), Receipt()
     before = map_layers.read(db, layer)
     confirmed = completeness.confirmation(db, layer, before)
-    edits = hand_edits.read(db, layer, [] if only else before.ids.tolist())
+    edits = hand_edits.read(db, layer, [] if only else before.ids.tolist(), features)
     replace_earlier(db, layer, origin, receipt, only=only)
     if layer in completeness.CONFIRMABLE and layer not in completeness.SURVEYED:
         _replace_same_features(db, layer, features)
