@@ -38,6 +38,13 @@ def test_a_file_imported_again_replaces_what_it_brought(farm, shapes):
     assert "This replaces the earlier import of wells.geojson and its 2 features." in receipt.notes
 
 
+def test_so_do_the_same_bytes_under_another_name(farm, shapes, tmp_path):
+    file = shapes("wells.geojson", {"Barn": point(10)})
+    farm.import_("wells", file)
+    farm.import_("wells", shutil.copy(file, tmp_path / "copy.geojson"))
+    assert wells(farm) == ["Barn"]
+
+
 def test_what_was_given_by_hand_stands_until_the_file_changes_that_cell(farm, shapes):
     def imported(**facts):
         receipt = farm.import_("wells", shapes("wells.geojson", {"A": point(10), "B": point(20)}, **facts))
@@ -105,11 +112,11 @@ def test_a_shapefile_that_was_exported_reads_back(farm, tmp_path):
     assert other.table("fields").to_dicts() == farm.table("fields").to_dicts()
 
 
-def test_so_do_the_same_bytes_under_another_name(farm, shapes, tmp_path):
-    file = shapes("wells.geojson", {"Barn": point(10)})
-    farm.import_("wells", file)
-    farm.import_("wells", shutil.copy(file, tmp_path / "copy.geojson"))
-    assert wells(farm) == ["Barn"]
+def test_a_shape_with_no_name_reads_back_from_a_table(farm, shapes, tmp_path):
+    farm.import_("conduits", shapes("sinkholes.geojson", {"": square(0, side=9), "Big": square(50, side=9)}))
+    farm.export("conduits", tmp_path / "out.csv")
+    farm.import_("conduits", tmp_path / "out.csv", replace=True)
+    assert farm.table("conduits").height == 2
 
 
 def test_namesakes_from_two_folders_are_both_kept(farm, shapes):

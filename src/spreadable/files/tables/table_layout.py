@@ -251,6 +251,8 @@ _TOTAL_LABEL = (
     r"| (?:for|of|all|to|acres|gal|ton|load|appl|spread|manure|liquid|solid)).*)\W*$"
 )
 _ONLY_TOTAL = r"(?i)^\W*(?:grand |sub ?-?|da(?:y|ily) |week(?:ly)? )?totals?\W*$"
+_PLACES = ("wkt", "wkt_wgs84", "coordinates")
+"""Columns whose one cell is a whole feature."""
 _FOOTNOTE = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
 _TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again", "Left out as a note"
 
@@ -321,7 +323,7 @@ def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
         return None
     if any(re.match(_TOTAL_LABEL, cell[:100]) for cell in list(filled.values())[:2]):
         return _TOTALS
-    if not table.grid.first_line:
+    if not table.grid.first_line or any(fact.name in _PLACES for heading, _ in stated for fact in heading.facts):
         return None
     if not stated or all(re.fullmatch(r"\s*[-=_*]+\s*", cell) for cell in filled.values()):
         return _NOTES
