@@ -1,6 +1,7 @@
 """Puts the pages, their frame and the routes together, and runs them."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -89,6 +90,9 @@ def run(state: AppState, listener: socket.socket, ready: Callable[[], None]) -> 
     )
     server = uvicorn.Server(config)
     state.quit = partial(setattr, server, "should_exit", True)
+    # A judged map is a few objects that hold large arrays and refer to one another, so garbage must be sought often.
+    gc.freeze()
+    gc.set_threshold(10_000, 1, 1)
     with suppress(KeyboardInterrupt):
         server.run([listener])
 
