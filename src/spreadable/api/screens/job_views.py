@@ -94,7 +94,7 @@ def coloured_ground(job: JobMap) -> list[tuple[BaseGeometry, Verdict]]:
         whole, verdicts = boundaries[result.field_place :][:1], {verdict for _, verdict in zones}
         acres = sum((result.acres or {}).values())  # A past job may lie on an earlier boundary.
         is_whole = len(verdicts) == len(whole) == 1 and isclose(whole[0].area / ACRE, acres, rel_tol=1e-4)
-        found += [(whole[0], *verdicts)] if is_whole else zones
+        found += [(whole[0], verdicts.pop())] if is_whole else zones
     return found
 
 
