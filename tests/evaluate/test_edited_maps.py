@@ -24,6 +24,8 @@ EDITS = [
     lambda farm: farm.split_field("West", {"A": square(0, 0, 380) - square(0, 0, 99), "B": square(0, 0, 99)}),
     lambda farm: farm.retire_field("B"),
     lambda farm: farm.undo(),
+    lambda farm: farm.erase("wells", id=2),  # The wells are then unconfirmed, however far off.
+    lambda farm: farm.confirm("wells"),
 ]
 """Each changes what is known of the western field, most of them from as far off as they can."""
 
@@ -56,6 +58,3 @@ def test_an_edit_recuts_only_what_it_reaches_and_answers_as_a_fresh_farm_does(tm
         assert zones_of(kept) == pytest.approx(zones_of(fresh), abs=0.01)
         assert [each.acres for each in kept.results] == [each.acres for each in fresh.results]
         assert all(map(is_, far_zones(kept), first))
-
-    farm.erase("wells", id=2)  # The wells are then unconfirmed, however far off.
-    assert zones_of(farm.job_map(set=JOB)) == pytest.approx(zones_of(Farm(farm.path).job_map(set=JOB)), abs=0.01)

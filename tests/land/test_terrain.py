@@ -9,6 +9,7 @@ from spreadable.facts.soil import slope_pct
 from spreadable.facts.surroundings import conduit_ft, private_well_ft, upslope_of_conduit, upslope_of_well
 from spreadable.land.coverages import ground
 from spreadable.land.site import Layer, Raster, Site
+from spreadable.land.zones import zone
 from spreadable.logic.ranges import Range
 
 CUTS = {slope_pct: [2, 6, 9], private_well_ft: [100, 250, 300, 600], conduit_ft: [100, 300, 600]}
@@ -20,9 +21,9 @@ def rising_east(x, y):
     return 200 + 0.05 * x
 
 
-def mapped(raster, field=FIELD, complete=True, **layers):
+def mapped(raster, field=FIELD, **layers):
     layers = {Layer(name): each for name, each in layers.items()}
-    site = Site(features([field]), layers, {Layer.ELEVATION: [raster]}, dict.fromkeys(layers, np.array([complete])))
+    site = Site(features([field]), layers, {Layer.ELEVATION: [raster]})
     return ground(site, CUTS, np.array([0]))
 
 
@@ -87,9 +88,11 @@ def test_every_well_counts_but_a_community_one(kind, answer):
     assert said(mapped(surface(rising_east), wells=wells), upslope_of_well, 355, 305) == answer
 
 
-def test_nothing_is_downslope_until_the_layer_is_complete():
-    coverages = mapped(surface(rising_east), complete=False, wells=features([point(305, 305)]))
-    assert [said(coverages, upslope_of_well, x, 305) for x in (255, 355)] == [[], ["yes"]]
+@pytest.mark.parametrize(("complete", "answers"), [(False, {"yes"}), (True, {"no", "yes"})])
+def test_nothing_is_downslope_until_the_layer_is_complete(complete, answers):
+    wells, heights = {Layer.WELLS: features([point(305, 305)])}, {Layer.ELEVATION: [surface(rising_east)]}
+    zones = zone(Site(features([FIELD]), wells, heights, {Layer.WELLS: np.array([complete])}), CUTS)
+    assert {each for bits in zones.facts.given(upslope_of_well).bits for each in upslope_of_well.named(bits)} == answers
 
 
 def test_a_well_without_elevation_leaves_its_surroundings_unknown():

@@ -22,7 +22,7 @@ from spreadable.facts.surroundings import (
     wetland_ft,
 )
 from spreadable.land.site import ACRE, FOOT, Layer
-from spreadable.land.zones import zone
+from spreadable.land.zones import zone, zone_as_if_complete
 from spreadable.logic.columns import Choices, Numbers
 from spreadable.logic.ranges import Range
 
@@ -290,7 +290,8 @@ def large_farm():
 
 def test_a_large_farm_comes_out_in_order_and_the_same_each_time(large_farm):
     done = []
-    zones, again = zone(large_farm, {conduit_ft: [300]}, progress=done.append), zone(large_farm, {conduit_ft: [300]})
+    zones = zone_as_if_complete(large_farm, {conduit_ft: [300]}, None, done.append)
+    again = zone(large_farm, {conduit_ft: [300]})
     assert sum(done) == 150
     assert (np.diff(zones.field) >= 0).all()
     assert shapely.equals_identical(zones.shapes, again.shapes).all()

@@ -66,6 +66,9 @@ def _ground_fact(term: Term[Any]) -> NumberFact | None:
 
 def zones_of(site: Site, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
     """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as its map lives."""
+    from spreadable.land.complete_layers import as_known
+    from spreadable.land.zones import zone_as_if_complete  # Loads Shapely.
+
     if site not in _already_cut:
         _already_cut[site] = _carried_over(site)
         site.lineage.last_cut = site
@@ -73,12 +76,10 @@ def zones_of(site: Site, cuts: Figures, fields: Ints, progress: Progress | None)
     enough = (each for each in kept if each > cuts and not len(_uncut(fields, kept[each])))
     batches = kept.setdefault(cuts if cuts in kept else next(enough, cuts), [])
     if len(uncut := _uncut(fields, batches)):
-        from spreadable.land.zones import zone  # Loads Shapely.
-
         figures = {fact: sorted(figure for each, figure in cuts if each is fact) for fact in _in_order(cuts)}
         report = (lambda done: progress(done, len(uncut))) if progress else None
-        batches.append(zone(site, {**figures, **REACHES}, fields=uncut, progress=report))
-    return _together([each for each in batches if np.isin(each.field, fields).any()])
+        batches.append(zone_as_if_complete(site, {**figures, **REACHES}, uncut, report))
+    return as_known(site, _together([each for each in batches if np.isin(each.field, fields).any()]))
 
 
 def _carried_over(site: Site) -> dict[Figures, list[Zones]]:

@@ -43,7 +43,8 @@ AREAS = {Layer.WELL_COMPENSATION_AREAS: well_compensation_area, Layer.CONDUIT_DR
 SETTLING_LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) for layer, fact in AREAS.items())])
 """For each distance, and each fact of `AREAS`, the layer that settles it once it is known to be complete."""
 
-_UPSLOPE = ((upslope_of_well, private_well_ft, Layer.WELLS), (upslope_of_conduit, conduit_ft, Layer.CONDUITS))
+UPSLOPE = {upslope_of_well: private_well_ft, upslope_of_conduit: conduit_ft}
+"""Each with the distance to the features that it speaks of."""
 _POLYGONS = 2
 """Their dimension."""
 
@@ -92,11 +93,10 @@ def _terrain(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Features]:
     if slope_pct in cuts:
         batches = in_batches(lambda rows: list(slopes(rasters, shapes[rows], cuts[slope_pct])), len(shapes))
         yield _joined(part for _, parts in batches for part in parts)
-    for fact, distance, layer in _UPSLOPE:
+    for fact, distance in UPSLOPE.items():
         farthest = max(cuts.get(fact, ()), default=0)
         if reach := max((cut for cut in cuts.get(distance, ()) if cut <= farthest), default=0):
-            complete = site.complete.get(layer, np.zeros(len(site.fields), np.bool_))[fields]
-            yield _joined(upslope(fact, rasters, shapes, complete, whereabouts(measured_to(site, distance)[0]), reach))
+            yield _joined(upslope(fact, rasters, shapes, whereabouts(measured_to(site, distance)[0]), reach))
 
 
 def _soils(site: Site) -> Features:

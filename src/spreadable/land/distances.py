@@ -44,8 +44,6 @@ class Rings:
     """For each cut, the setbacks of the features that count."""
     doubtful: Sequence[Shapes]
     """And of those that may count."""
-    complete: Mask
-    """The fields near which there is no other feature."""
 
     @property
     def polygons(self) -> Shapes:
@@ -54,10 +52,8 @@ class Rings:
     def read(self, faces: Faces) -> Numbers:
         farthest = self._ring(faces, self.sure)
         nearest = np.minimum(farthest, self._ring(faces, self.doubtful))
-        complete = self.complete[faces.field]
-        low = np.array([0, *(cut + HAIR for cut in self.cuts)])[np.where(complete, nearest, 0)]
-        high = np.array([*(max(cut - HAIR, 0) for cut in self.cuts), np.inf])[farthest]
-        return Numbers(low, high).where(complete | np.isfinite(high), Numbers.constant(None, len(faces)))
+        low = np.array([0, *(cut + HAIR for cut in self.cuts)])[nearest]
+        return Numbers(low, np.array([*(max(cut - HAIR, 0) for cut in self.cuts), np.inf])[farthest])
 
     def _ring(self, faces: Faces, within: Sequence[Shapes]) -> Ints:
         """Return how many cuts each face lies beyond. A sliver may join a setback but never leave one.
@@ -75,11 +71,11 @@ class Rings:
 def rings(site: Site, cuts: Cuts, fields: Ints) -> Iterator[Rings]:
     """Yield the rings of each distance that has cuts, near these fields."""
     shapes = site.fields.shapes[fields]
-    for fact, layer in LAYERS.items():
+    for fact in LAYERS:
         if rising := sorted(set(cuts.get(fact, ()))):
             features = measured_to(site, fact)
             sure, doubtful = zip(*(_within(*features, cut, shapes) for cut in rising), strict=True)
-            yield Rings(fact, rising, sure, doubtful, complete_near(site, layer, fields))
+            yield Rings(fact, rising, sure, doubtful)
 
 
 def beside_noncommunity_well(site: Site, wells: Rings, reach: float, faces: Faces, fields: Ints) -> Choices:
@@ -109,17 +105,6 @@ def nearest_named(wells: Features, points: Shapes, feet: float) -> Texts:
     codes = np.zeros(len(points), np.int64)
     codes[point] = well + 1
     return Texts(codes, ["", *(name or "no name" for name in wells.names)])
-
-
-def none_near(site: Site, layer: Layer, fields: Ints) -> Mask:
-    """Return which of these fields surely have nothing of the layer within 2,000 ft."""
-    reach = surroundings.NONE_NEAR.low * FOOT * MAP_SCALE
-    clear = complete_near(site, layer, fields)
-    if not clear.any():
-        return clear
-    near, _ = shapely.STRtree(_shapes(site, layer)).query(site.fields.shapes[fields], "dwithin", reach)
-    clear[near] = False
-    return clear
 
 
 def names_near(site: Site, fact: NumberFact, field: int, feet: float) -> list[str]:
@@ -193,15 +178,6 @@ def _within(sure: Features, doubtful: Features, feet: float, fields: Shapes) -> 
     surely = [setbacks(sure.shapes[errors == each], feet - each, fields) for each in closer]
     perhaps = np.concatenate([whereabouts(misplaced(sure)), whereabouts(doubtful)])
     return np.concatenate([_NOTHING, *surely]), setbacks(perhaps, feet, fields)
-
-
-def _shapes(site: Site, layer: Layer) -> Shapes:
-    return site.features[layer].shapes if layer in site.features else _NOTHING
-
-
-def complete_near(site: Site, layer: Layer, fields: Ints) -> Mask:
-    """Return near which of these fields the layer holds every feature."""
-    return site.complete[layer][fields] if layer in site.complete else np.zeros(len(fields), np.bool_)
 
 
 MAP_SCALE = 1.0004

@@ -6,15 +6,12 @@ from operator import is_
 import numpy as np
 import shapely
 
-from spreadable.facts.surroundings import NONE_NEAR
-from spreadable.land.distances import complete_near, whereabouts
+from spreadable.land.distances import whereabouts
 from spreadable.land.site import FOOT, NO_FEATURES, Features, Layer, Shapes, Site
 from spreadable.logic.columns import Ints
 
 _MARGIN = 1.1
 """Far more than any buffer or raster cell adds to a distance."""
-_ASKED_IF_NONE = (Layer.CONDUITS, Layer.DEPRESSIONS)
-"""Zoning asks whether a field has any of these near it at all, which is farther than any setback."""
 
 
 def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
@@ -30,11 +27,9 @@ def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
     for layer in Layer:
         ours, theirs = (each.rasters.get(layer, ()) for each in (before, after))
         same &= len(ours) == len(theirs) and all(map(is_, ours, theirs))
-        same &= complete_near(before, layer, old) == complete_near(after, layer, new)
         if same.any():
             changed = _changed(*(each.features.get(layer, NO_FEATURES) for each in (before, after)))
-            feet = max(reach_ft, NONE_NEAR.low * (layer in _ASKED_IF_NONE))
-            same[fields.query(changed, "dwithin", feet * FOOT * _MARGIN)[1]] = False
+            same[fields.query(changed, "dwithin", reach_ft * FOOT * _MARGIN)[1]] = False
     return old[same], new[same]
 
 

@@ -12,7 +12,7 @@ from spreadable.facts.fact import ChoiceFact
 from spreadable.facts.soil import slope_pct
 from spreadable.land.rasters import NO_CLASS, CellBlock, between_cuts, meeting, within
 from spreadable.land.site import FOOT, Features, Raster, Shapes
-from spreadable.logic.columns import Choices, Floats, Mask
+from spreadable.logic.columns import Choices, Floats
 from spreadable.logic.terms import Rows
 
 WORKING_CELL_M = 10
@@ -32,12 +32,9 @@ def slopes(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> 
 
 
 def upslope(
-    fact: ChoiceFact, rasters: Sequence[Raster], fields: Shapes, complete: Mask, features: Shapes, reach_ft: float
+    fact: ChoiceFact, rasters: Sequence[Raster], fields: Shapes, features: Shapes, reach_ft: float
 ) -> Iterator[Features]:
-    """Yield each field's ground within reach of a feature, by whether it is upslope of any that is in reach.
-
-    Only a `complete` field, near which no feature is missing, can have ground that is upslope of none.
-    """
+    """Yield each field's ground within reach of a feature, by whether it is upslope of any that is in reach."""
     reach, tree = reach_ft * FOOT * _REACH_MARGIN, shapely.STRtree(features)
     height = cache(partial(_height, rasters))
     for raster, row in meeting(rasters, fields):
@@ -46,7 +43,7 @@ def upslope(
         if not len(near):
             continue
         tops = CellBlock.on(raster, field, merge=merging(raster), by=np.max)
-        lowest, doubt = np.full(tops.values.shape, np.inf), np.full(tops.values.shape, not complete[row])
+        lowest, doubt = np.full(tops.values.shape, np.inf), np.zeros(tops.values.shape, np.bool_)
         for feature in near:
             reached, level = tops.near(feature, reach), height(feature)
             lowest[reached] = np.fmin(lowest[reached], level)

@@ -14,24 +14,30 @@ from spreadable.facts.features import well_type
 from spreadable.facts.soil import bedrock_ft, county
 from spreadable.facts.surroundings import (
     community_well_ft,
-    drains_to_conduit,
-    drains_to_depression,
     noncommunity_well,
     private_well_ft,
 )
 from spreadable.land import coverages, distances
+from spreadable.land.complete_layers import as_known
 from spreadable.land.counties import county_of
-from spreadable.land.coverages import AREAS, ground
+from spreadable.land.coverages import ground
 from spreadable.land.faces import cut
 from spreadable.land.site import ACRE, Cuts, Layer, Shapes, Site, Zones, misplaced_well, probed_ft, untyped_well
-from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Numbers, Texts
+from spreadable.logic.columns import Choices, Column, Floats, Ints, Numbers, Texts
 from spreadable.logic.terms import Input, Rows, TextInput
 
 
-def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callable[[int], None] | None = None) -> Zones:
-    """Return the zones of the site's fields, or of some of them.
+def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None) -> Zones:
+    """Return the zones of the site's fields, or of some of them. A fact that has no `cuts` stays blank."""
+    return as_known(site, zone_as_if_complete(site, cuts, fields))
 
-    A fact that has no `cuts` stays blank. `progress` is told how many more fields have been cut.
+
+def zone_as_if_complete(
+    site: Site, cuts: Cuts, fields: Ints | None, progress: Callable[[int], None] | None = None
+) -> Zones:
+    """Return zones that serve whichever layers are confirmed, once they have been through `as_known`.
+
+    `progress` is told how many more fields have been cut.
     """
     chosen = np.arange(len(site.fields)) if fields is None else np.unique(fields)
     shapes = site.fields.shapes[chosen]
@@ -48,9 +54,6 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     for each in rings:
         if each.fact is private_well_ft and reach and reach in each.cuts and Layer.WELLS in site.features:
             facts[noncommunity_well] = distances.beside_noncommunity_well(site, each, reach, faces, chosen)
-    for fact, denied in _denials(site, chosen):
-        if denied.any():
-            coverages.fill(facts, fact, Choices.flags(denied, np.zeros_like(denied)).take(faces.field))
     cuts = {**cuts, probed_ft: cuts.get(bedrock_ft, ())}
     facts = {fact: column for fact, column in facts.items() if isinstance(column, Choices) or fact in cuts}
 
@@ -63,9 +66,7 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None, progress: Callab
     columns[county] = Texts.of(county_of(shapes)).take(field)
     farthest = max((*cuts.get(community_well_ft, ()), reach or 0))
     if Layer.WELLS in site.features:
-        complete = distances.complete_near(site, Layer.WELLS, chosen)[field]
-        for term, names in _wells_in_doubt(site, cuts, faces.points[first], farthest):
-            columns[term] = names.where(complete, term.blanks(len(first)))
+        columns |= _wells_in_doubt(site, cuts, faces.points[first], farthest)
     acres = np.bincount(group, faces.areas) / ACRE
     return Zones(chosen[field], partial(faces.joined, group), acres, Rows(len(first), columns))
 
@@ -80,14 +81,6 @@ def _wells_in_doubt(site: Site, cuts: Cuts, points: Shapes, farthest: float) -> 
         names = distances.nearest_named(public, points, farthest)
         nearest = distances.nearest_named(loose, points, max(cuts.get(private_well_ft, ()), default=0))
         yield misplaced_well, Texts.of(names.at(row) or nearest.at(row) for row in range(len(points)))
-
-
-def _denials(site: Site, fields: Ints) -> Iterator[tuple[Input[Any], Mask]]:
-    """Yield facts, each with the fields on which it is no wherever the map does not say yes."""
-    yield drains_to_depression, distances.none_near(site, Layer.DEPRESSIONS, fields)
-    yield drains_to_conduit, distances.none_near(site, Layer.CONDUITS, fields)
-    for layer, fact in AREAS.items():
-        yield fact, distances.complete_near(site, layer, fields)
 
 
 def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:

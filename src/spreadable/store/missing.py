@@ -15,6 +15,7 @@ from spreadable.facts.whole_farm import cafo
 from spreadable.farm.kinds import TableKind, spoken_kind
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land import distances
+from spreadable.land.complete_layers import none_near
 from spreadable.land.coverages import AREAS
 from spreadable.land.site import Features, Layer, Raster, Site
 from spreadable.logic.columns import Mask
@@ -123,7 +124,7 @@ def _incomplete(farm: FarmSnapshot, layer: Layer, stored: StoredLayer) -> Iterat
     if layer in AREAS:
         lacking &= ~_is_typed(farm, AREAS[layer])
     if layer is Layer.CONDUIT_DRAINAGE:
-        lacking &= ~distances.none_near(site, Layer.CONDUITS, np.arange(len(lacking)))
+        lacking &= ~none_near(site, Layer.CONDUITS, np.arange(len(lacking)))
     if placeless := _placeless(layer, stored):
         yield from placeless
     elif stored.is_empty and not stored.confirmation:
