@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,7 +15,7 @@ from spreadable.judging.known import Known, constant
 from spreadable.judging.runs import (
     spread_out,
 )
-from spreadable.land.site import Site, Zones
+from spreadable.land.site import Cuts, Site, Zones
 from spreadable.law.books import REACHES, Law
 from spreadable.law.rule import Definition, Kind, Provision
 from spreadable.logic.columns import Ints
@@ -76,9 +75,8 @@ def zones_of(site: Site, cuts: Figures, fields: Ints, progress: Progress | None)
     enough = (each for each in kept if each > cuts and not len(_uncut(fields, kept[each])))
     batches = kept.setdefault(cuts if cuts in kept else next(enough, cuts), [])
     if len(uncut := _uncut(fields, batches)):
-        figures = {fact: sorted(figure for each, figure in cuts if each is fact) for fact in _in_order(cuts)}
         report = (lambda done: progress(done, len(uncut))) if progress else None
-        batches.append(zone_as_if_complete(site, {**figures, **REACHES}, uncut, report))
+        batches.append(zone_as_if_complete(site, _cuts(cuts), uncut, report))
     return as_known(site, _together([each for each in batches if np.isin(each.field, fields).any()]))
 
 
@@ -86,14 +84,12 @@ def _carried_over(site: Site) -> dict[Figures, list[Zones]]:
     """Return the zones that were on a screen before the farm's map was edited, and that the edit did not reach."""
     if not (before := site.lineage.last_cut):
         return {}
-    from spreadable.land.distances import LAYERS
     from spreadable.land.site_changes import untouched  # Loads Shapely.
 
     carried = {}
     for cuts, batches in _already_cut.get(before, {}).items():
         if drawn := [each for each in batches if each.is_drawn]:
-            feet = (figure for fact, figure in cuts if fact in LAYERS)
-            old, new = untouched(before, site, max([*feet, *chain(*REACHES.values())]))
+            old, new = untouched(before, site, _cuts(cuts))
             zones = _together(drawn)
             owner, rows = spread_out(*(np.searchsorted(zones.field, old, side) for side in ("left", "right")))
             if len(rows):
@@ -118,5 +114,6 @@ def _uncut(fields: Ints, batches: Sequence[Zones]) -> Ints:
     return np.setdiff1d(fields, np.concatenate([fields[:0], *(each.field for each in batches)]))
 
 
-def _in_order(cuts: Figures) -> list[NumberFact]:
-    return sorted({fact for fact, _ in cuts}, key=lambda fact: fact.name)
+def _cuts(figures: Figures) -> Cuts:
+    facts = sorted({fact for fact, _ in figures}, key=lambda fact: fact.name)
+    return {**{fact: sorted(figure for each, figure in figures if each is fact) for fact in facts}, **REACHES}

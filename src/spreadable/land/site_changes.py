@@ -2,23 +2,25 @@
 
 from itertools import takewhile
 from operator import is_
+from typing import Any
 
 import numpy as np
 import shapely
 
-from spreadable.land.distances import whereabouts
-from spreadable.land.site import FOOT, NO_FEATURES, Features, Layer, Shapes, Site
+from spreadable.facts.fact import Fact
+from spreadable.facts.features import well_type
+from spreadable.facts.surroundings import community_well_ft, conduit_ft, noncommunity_well
+from spreadable.land.coverages import REACH_FT
+from spreadable.land.distances import LAYERS, whereabouts
+from spreadable.land.site import FOOT, NO_FEATURES, Cuts, Features, Layer, Site
 from spreadable.logic.columns import Ints
 
 _MARGIN = 1.1
 """Far more than any buffer or raster cell adds to a distance."""
 
 
-def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
-    """Return the places, `before` and `after`, of the fields that have the same boundary and the same surroundings.
-
-    `reach_ft` is the farthest distance at which fields are cut.
-    """
+def untouched(before: Site, after: Site, cuts: Cuts) -> tuple[Ints, Ints]:
+    """Return the places, `before` and `after`, of the fields that have the same boundary and the same surroundings."""
     places = {wkb: place for place, wkb in enumerate(shapely.to_wkb(before.fields.shapes))}
     old = np.array([places.get(wkb, -1) for wkb in shapely.to_wkb(after.fields.shapes)], np.int64)
     new = np.flatnonzero(old >= 0)
@@ -29,18 +31,30 @@ def untouched(before: Site, after: Site, reach_ft: float) -> tuple[Ints, Ints]:
         same &= len(ours) == len(theirs) and all(map(is_, ours, theirs))
         if same.any():
             changed = _changed(*(each.features.get(layer, NO_FEATURES) for each in (before, after)))
-            same[fields.query(changed, "dwithin", reach_ft * FOOT * _MARGIN)[1]] = False
+            for features in changed:
+                feet = _reach(features, layer, cuts)
+                same[fields.query(whereabouts(features), "dwithin", feet * FOOT * _MARGIN)[1]] = False
     return old[same], new[same]
 
 
-def _changed(before: Features, after: Features) -> Shapes:
-    """Return where the features lie that are between the first and the last in which two layers differ."""
+def _reach(features: Features, layer: Layer, cuts: Cuts) -> float:
+    """Return the farthest, in feet, that any of some features of a layer bears on a field."""
+    facts: list[Fact[Any]] = [distance for distance, own in LAYERS.items() if own is layer]
+    if layer is Layer.WELLS:
+        facts += [conduit_ft, noncommunity_well]  # A monitoring well is a conduit.
+        if not features.facts[well_type].may_be(well_type.bits("community")).any():
+            facts.remove(community_well_ft)
+    return max([REACH_FT, *(feet for fact in facts for feet in cuts.get(fact, ()))])
+
+
+def _changed(before: Features, after: Features) -> list[Features]:
+    """Return the features that are between the first and the last in which two layers differ."""
     if before is after:
-        return NO_FEATURES.shapes
+        return []
     ours, theirs = _contents(before), _contents(after)
     head = _agreeing(ours, theirs)
     tail = _agreeing(ours[head:][::-1], theirs[head:][::-1])
-    return np.concatenate([whereabouts(each.take(np.arange(head, len(each) - tail))) for each in (before, after)])
+    return [each.take(np.arange(head, len(each) - tail)) for each in (before, after)]
 
 
 def _contents(features: Features) -> list[object]:

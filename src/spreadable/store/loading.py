@@ -209,7 +209,10 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         ],
     )
     missing = LazyList(lambda: [*what_is_missing(farm, layers), *_doubts(tables, doubles, history)])
-    return StoredFarm(path, replace(farm, missing=missing), every_layer, tables, history, packed, changes, parts)
+    snapshot = replace(farm, missing=missing)
+    but_the_map = [ground, settings, answers, *map(sources.get, TableKind)]
+    vars(snapshot)["agronomy"] = parts.made("agronomy", but_the_map, lambda: snapshot.agronomy)
+    return StoredFarm(path, snapshot, every_layer, tables, history, packed, changes, parts)
 
 
 def _read_table(db: sqlite3.Connection, kind: TableKind, history: History, tracks: RawRows) -> StoredTable:
