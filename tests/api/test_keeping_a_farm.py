@@ -198,6 +198,9 @@ def test_a_sources_records_follow_its_new_name_but_not_an_analysis_that_is_moved
     add_row(farm, TableKind.SOURCES, PIT | {"source": "Tank", "date": "2021-01-15"})
     (warning,) = rename("Tank")
     assert warning.message.startswith('"Pit" is still the name in the log,')
+    for old, new, why in (("Pot", "New", 'nearest is "Pit"'), ("Pit", "tank", "another source")):
+        with pytest.raises(InputError, match=why):
+            farm.rename_source(old, new)
 
 
 def test_the_cab_follows_a_planned_field_through_a_new_name_and_its_first_loads(farm):

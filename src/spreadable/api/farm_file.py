@@ -29,6 +29,7 @@ from spreadable.store import (
     keyed_rows,
     map_layers,
     recording,
+    source_editing,
     typed_facts,
     undo,
 )
@@ -267,6 +268,12 @@ class FarmFile:
         """
         with database.writing(self.path, f'Renamed "{old}" to "{new}"') as db:
             return field_editing.rename(db, old, new, _day(from_))
+
+    def rename_source(self, old: str, new: str) -> Receipt:
+        """Give a source a new name: in its analyses, the herd, the log, the tracks and the kept plan."""
+        names = self.snapshot.source_names
+        with database.writing(self.path, f'Renamed the source "{old}" to "{new}"') as db:
+            return source_editing.rename(db, names, old, new)
 
     def alias_field(self, name: str, other: str, *, move: bool = False) -> Receipt:
         """Give a field one more name, such as the hauler's. `move` takes it, and its records, from another field."""

@@ -4,6 +4,7 @@ No row is ever changed: a correction or a withdrawal is a new version of its ent
 """
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -44,9 +45,10 @@ class Version(NamedTuple):
     def name(self) -> str:
         return self.facts.get("id") or f"entry {self.entry}"
 
-    def is_called(self, name: str) -> bool:
-        """Return whether `name` is its id, or its number, as in "entry 12"."""
-        return name_key(name) in (name_key(self.name), f"entry{self.entry}")
+    @property
+    def keys(self) -> set[str]:
+        """The `name_key` of its id, and that of its number, as in "entry 12"."""
+        return {name_key(self.name), f"entry{self.entry}"}
 
     @property
     def is_doubted(self) -> bool:
@@ -125,9 +127,17 @@ class History:
         """By entry, what a file last said of it, whatever has been done to it by hand since."""
         return {each.entry: each for each in self.versions if each.import_id != BY_HAND}
 
+    @cached_property
+    def _by_name(self) -> dict[str, list[Version]]:
+        found = defaultdict(list)
+        for each in self.latest.values():
+            for key in each.keys:
+                found[key].append(each)
+        return found
+
     def named(self, name: str) -> list[Version]:
         """Return the latest version of each entry that has the id `name`, or a number such as "entry 12"."""
-        if not (found := [each for each in self.latest.values() if each.is_called(name)]):
+        if not (found := self._by_name.get(name_key(name))):
             raise InputError(f'The log has no entry "{name}". Its history lists them.', Open("history"))
         return found
 

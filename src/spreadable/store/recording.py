@@ -15,6 +15,7 @@ from spreadable.facts import soil, work
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE
 from spreadable.law.nr243.winter import EMERGENCY_REPORT_IN
+from spreadable.logic.columns import name_key
 from spreadable.logic.ranges import Range
 from spreadable.phrases import counted, some
 from spreadable.store import map_layers, provenance
@@ -151,7 +152,8 @@ def record(db: sqlite3.Connection, values: Changes, corrects: Sequence[str], rea
         raise InputError("A correction needs its reason.", GiveOption("reason", "The meter was misread"))
     if restore and not corrects:
         raise InputError("Say which entry to bring back.", GiveOption("correct", "ID"))
-    olds = {each.entry: each for each in (History.read_named(db, name).the_one(name) for name in corrects)}
+    history = History.read(db) if len(corrects) > 1 else History.read_named(db, "".join(corrects))
+    olds = {each.entry: each for each in map(history.the_one, corrects)}
     versions = [_corrected(each, changes, reason, restore=restore) for each in olds.values()]
     if not corrects:
         versions = [Version(_changed({}, changes), reason=reason)]
@@ -171,7 +173,9 @@ def record(db: sqlite3.Connection, values: Changes, corrects: Sequence[str], rea
 
 
 def _is_taken(db: sqlite3.Connection, id_: str, but_for: Collection[int | None]) -> bool:
-    return any(each.is_called(id_) and each.entry not in but_for for each in History.read_named(db, id_).standing)
+    return any(
+        name_key(id_) in each.keys and each.entry not in but_for for each in History.read_named(db, id_).standing
+    )
 
 
 def _corrected(old: Version, changes: Mapping[str, str | None], reason: str, *, restore: bool) -> Version:

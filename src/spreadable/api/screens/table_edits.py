@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.api.screens.form_values import unreadable
@@ -16,7 +15,6 @@ from spreadable.farm.row_keys import KEYS
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 from spreadable.phrases import listed
-from spreadable.store import database, log_entries, plan_versions
 from spreadable.store.receipts import Receipt
 
 _FIELD, _DATE, _YEAR = soil.field.name, work.date.name, crop.crop_year.name
@@ -58,7 +56,7 @@ def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) 
     if name == soil.field_acres.name and row.cells[_FIELD] in farm.snapshot.site.fields.names:
         raise CellError(column, "It is measured from the boundary. Redraw that on the map.")
     if kind is TableKind.SOURCES and name == work.source.name and farm.snapshot.source_names.place(typed) == NOWHERE:
-        return _rename_source(farm, row.cells[name], typed)
+        return farm.rename_source(row.cells[name], typed)
     was, now = row.cells.get(name) or "blank", typed or "blank"
     what = f"Changed {row_name(kind, row.cells)} in the {spoken_kind(kind)}: {column.heading}, from {was} to {now}"
     with farm.one_change(what):
@@ -73,32 +71,6 @@ def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
     with farm.one_change(what):
         receipt = farm.remove(kind, row=number)
     return replace(receipt, notes=[f"{what}."])
-
-
-def _rename_source(farm: FarmFile, old: str, new: str) -> Receipt:
-    """Rename a source in its analyses and the herd. The log's entries are corrected, and the plan gains a version."""
-
-    def is_its(facts: Mapping[str, Any]) -> bool:
-        return name_key(str(facts.get(work.source.name, ""))) == name_key(old)
-
-    renamed, what, plan = {work.source.name: new}, f'Renamed the source "{old}" to "{new}"', farm.snapshot.plan
-    rows = [(kind, each) for kind in (TableKind.SOURCES, TableKind.HERD) for each in table_view(farm, kind).rows]
-    with farm.one_change(what):
-        for kind, row in rows:
-            if is_its(row.cells):
-                farm.set_row(kind, renamed, row=row.number)
-        with database.writing(farm.path, what) as db:
-            entries = (each for each in log_entries.History.read(db).standing if is_its(each.facts))
-            log_entries.append(
-                db, [log_entries.Version({**each.facts, **renamed}, each.entry, what) for each in entries]
-            )
-            if plan and any(is_its(each.facts) for each in plan.all_lines):
-                lines = [
-                    replace(each, facts={**each.facts, **renamed}) if is_its(each.facts) else each
-                    for each in plan.all_lines
-                ]
-                plan_versions.add(db, plan.years, plan.terms, plan.bars, lines)
-    return Receipt([f"{what}."], _still_named(farm, old))
 
 
 def _still_named(farm: FarmFile, source: str) -> list[Problem]:
