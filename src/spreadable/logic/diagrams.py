@@ -5,7 +5,7 @@ one term and has a child for each cell.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -177,19 +177,30 @@ class Groups:
     def split(self, nodes: frozenset[Node]) -> tuple["Group", ...]:
         """Return the independent groups among nodes that hold no FALSE, smallest first."""
         if nodes not in self._splits:
-            clusters: dict[int, list[Node]] = {}
-            for node in nodes - {TRUE}:
-                support, members = self.diagrams.support[node], [node]
-                for other in [other for other in clusters if other & support]:
-                    support |= other
-                    members += clusters.pop(other)
-                clusters[support] = members
-            ordered = sorted(clusters, key=int.bit_count)
-            self._splits[nodes] = tuple(self._group(clusters[support], support) for support in ordered)
+            rest, groups = nodes - {TRUE} if TRUE in nodes else nodes, []
+            while rest:
+                support, apart = self._linked(rest)
+                groups.append(self._group(rest.difference(apart) if apart else rest, support))
+                rest = frozenset(apart)
+            self._splits[nodes] = tuple(sorted(groups, key=lambda group: group.support.bit_count()))
         return self._splits[nodes]
 
-    def _group(self, members: Iterable[Node], support: int) -> "Group":
-        nodes = frozenset(members)
+    def _linked(self, nodes: Collection[Node]) -> tuple[int, Collection[Node]]:
+        """Return the support of the group that the first of some nodes is in, and the nodes that are not in it."""
+        supports = self.diagrams.support
+        linked = supports[next(iter(nodes))]
+        while True:
+            apart = []
+            for node in nodes:
+                if supports[node] & linked:
+                    linked |= supports[node]
+                else:
+                    apart.append(node)
+            if len(apart) in (0, len(nodes)):
+                return linked, apart
+            nodes = apart
+
+    def _group(self, nodes: frozenset[Node], support: int) -> "Group":
         if nodes not in self._groups:
             self._groups[nodes] = Group(self, nodes, support)
         return self._groups[nodes]
@@ -208,14 +219,14 @@ class Group:
     @cached_property
     def branches(self) -> list[tuple[int, frozenset[Node]]]:
         """For each set of the variable's cells, the diagrams that are left to hold. FALSE stands alone."""
-        diagrams = self._groups.diagrams
-        moving = [node for node in self.nodes if diagrams.level[node] == self.level]
+        diagrams, level = self._groups.diagrams, self.level
+        moving = [node for node in self.nodes if diagrams.level[node] == level]
         waiting = self.nodes.difference(moving)
         cells: dict[frozenset[Node], int] = {}
-        for cell, children in enumerate(zip(*(diagrams.children[node] for node in moving), strict=True)):
-            left = DEAD if FALSE in children else waiting.union(children) - {TRUE}
-            cells[left] = cells.get(left, 0) | 1 << cell
-        return [(bits, left) for left, bits in sorted(cells.items(), key=lambda item: len(item[0]))]
+        for cell, children in enumerate(zip(*map(diagrams.children.__getitem__, moving), strict=True)):
+            new = DEAD if FALSE in children else frozenset(children).difference((TRUE,), waiting)
+            cells[new] = cells.get(new, 0) | 1 << cell
+        return [(cells[new], DEAD if new is DEAD else waiting | new) for new in sorted(cells, key=len)]
 
 
 DEAD = frozenset({FALSE})

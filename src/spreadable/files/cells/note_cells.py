@@ -40,10 +40,11 @@ _HARMLESS_PHRASES = {
     "a place's name": r"\b(?:frost|snow|flood)y? (?:road|rd|lane|ln|farms?|place|family|bros)\b",
     "another sense": r"\b(?:soaked (?:right )?in|above freezing|(?:stayed|kept) (?:away|back) from (?:the )?tile)",
 }
-_HARMLESS = re.compile("|".join(_HARMLESS_PHRASES.values()))
+_HARMLESS = "|".join(_HARMLESS_PHRASES.values())
+"""Slow to compile, so that waits for a log with such a remark."""
 
 
 def hazards_in(remark: str) -> set[ChoiceFact | NumberFact]:
     """Return the facts that a remark puts in doubt."""
-    told = _HARMLESS.sub(" ", " ".join(remark.lower().replace("\u2019", "'").split()))
+    told = re.sub(_HARMLESS, " ", " ".join(remark.lower().replace("\u2019", "'").split()))
     return {fact for fact, words in HAZARDS.items() if re.search(rf"\b(?:{words})\b", told)}
