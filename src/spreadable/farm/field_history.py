@@ -1,9 +1,8 @@
-"""Each field's identity: its names, and the boundaries that it has had. `reconciled` follows them through an edit."""
+"""Each field's identity: its names, and the boundaries that it has had."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 import shapely
@@ -13,7 +12,7 @@ from spreadable.facts.soil import field_acres
 from spreadable.farm import several_fields
 from spreadable.farm.field_pieces import Ending
 from spreadable.farm.names import NOWHERE, Names
-from spreadable.land.boundary_pieces import STRIP, is_wider, lying_over_others, overlapping
+from spreadable.land.boundary_pieces import STRIP, overlapping
 from spreadable.land.site import Shapes
 from spreadable.logic.columns import name_key
 
@@ -24,10 +23,6 @@ UNMOVED = 0.15
 
 Cells = Mapping[str, str]
 """Facts as they are stored."""
-
-
-class EndingOf(Protocol):
-    def __call__(self, record: "FieldRecord", has_grown: bool = False, *, was_split: bool = False) -> Ending | None: ...
 
 
 @dataclass(frozen=True)
@@ -82,15 +77,6 @@ class FieldRecord:
 
 
 @dataclass(frozen=True)
-class DrawnField:
-    """A field as the layer that users edit has it."""
-
-    name: str
-    shape: BaseGeometry | None
-    facts: Cells
-
-
-@dataclass(frozen=True)
 class FieldHistory:
     records: Sequence[FieldRecord] = ()
     """Today's fields and former ones."""
@@ -126,8 +112,8 @@ class FieldHistory:
     def succeeded(self) -> Names:
         """The former fields whose ground is now some other's, as after a split or a merge."""
         former = [each for each in self.records if each.boundaries and not each.is_listed]
-        present = _array([each.present.shape for each in self.records if each.present])
-        covered = overlapping(_array([each.boundaries[-1].shape for each in former]), present, STRIP)[0]
+        present = as_shapes([each.present.shape for each in self.records if each.present])
+        covered = overlapping(as_shapes([each.boundaries[-1].shape for each in former]), present, STRIP)[0]
         return self.names.only(self.names.place(former[at].name) for at in covered.tolist())
 
     @property
@@ -143,7 +129,7 @@ class FieldHistory:
             for each in reversed(record.boundaries)
             if not each.ending or day < each.ending.day
         }
-        own, shapes = list(held.values()), _array([each.shape for each in held.values()])
+        own, shapes = list(held.values()), as_shapes([each.shape for each in held.values()])
         pairs = zip(*overlapping(shapes, shapes, STRIP)[:2], strict=True)
         later = {one for one, other in pairs if (ending := own[other].ending) and ending.edit <= own[one].edit}
         return {name: shapes[at] for at, name in enumerate(held) if at not in later}
@@ -154,82 +140,9 @@ class FieldHistory:
         return self.next_edit > 1
 
 
-@dataclass(frozen=True)
-class Reconciled:
-    history: FieldHistory
-    dropped: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For each field that took in new ground, the facts that it brought along. They stay on the old ground alone."""
-
-
-def reconciled(
-    history: FieldHistory, drawn: Sequence[DrawnField], ending: EndingOf, *, meant: bool = False
-) -> Reconciled:
-    """Return `history` brought up to date with the fields that are `drawn` today.
-
-    `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
-    Where the field has grown, its typed facts and its answers rest on it too. The last boundary of a field that
-    has gone is always kept, since records may yet come under its name. One with none is lost, unless its end
-    was `meant`.
-    """
-    edit, matches = history.next_edit, _matched(history, drawn)
-    records, dropped = list(history.records), {}
-    shapes = _array([each.shape for each in drawn if each.shape])
-    for place in set(range(len(records))) - set(matches.values()):
-        if (gone := records[place]).is_listed:
-            end = ending(gone) if gone.present else None
-            if gone.present and not end and not _lie_on(shapes, gone.present.shape):
-                gone = replace(gone, boundaries=(*gone.boundaries[:-1], replace(gone.present, facts={})))
-            if not gone.boundaries and not meant:
-                gone = gone.also_called(gone.name)
-            records[place] = replace(gone.ended(end or Ending(edit, -np.inf)), is_listed=False)
-    new = _array([each.shape for row, each in enumerate(drawn) if each.shape and row not in matches])
-    for row, each in enumerate(drawn):
-        if row not in matches:
-            matches[row] = len(records)
-            records.append(_new_record(history, records, each.name, ending))
-        place = matches[row]
-        was = _less_mistake(records[place], history, new)
-        records[place], stale = _redrawn(was, each, edit, ending, new)
-        if _leaves_its_aliases(was, records[place], new):
-            records.append(_of_aliases(records[place], _next_id(records)))
-            records[place] = replace(records[place], other_names=())
-        if stale:
-            dropped[each.name] = stale
-    _mark_new_overlaps(history, records, edit)
-    kept = [each for each in records if each.is_listed or each.boundaries or each.other_names]
-    return Reconciled(FieldHistory(kept), dropped)
-
-
 def is_spelling(name: str, listed: str) -> bool:
     """Return whether a name is a field's own, however it is spelled, and no alias of it."""
     return Names([listed]).place(name) != NOWHERE
-
-
-def _lie_on(shapes: Shapes, ground: BaseGeometry) -> bool:
-    """Return whether any of `shapes` has more than a strip of `ground`."""
-    return bool(len(shapes) and len(overlapping(_array([ground]), shapes, STRIP)[0]))
-
-
-def _matched(history: FieldHistory, drawn: Sequence[DrawnField]) -> dict[int, int]:
-    """Return the place of the record of each drawn field that has one: by its name, or else by its ground."""
-    exact = {name_key(each.name): place for place, each in enumerate(history.records)}
-    matches = {row: exact[key] for row, each in enumerate(drawn) if (key := name_key(each.name)) in exact}
-    taken = set(matches.values())
-    for row, each in enumerate(drawn):
-        if row in matches or (place := history.names.place(each.name)) == NOWHERE or place in taken:
-            continue
-        owner = history.records[place]
-        if owner.is_listed or not owner.boundaries or is_spelling(each.name, owner.name):
-            matches[row] = place
-            taken.add(place)
-    new = [row for row, each in enumerate(drawn) if each.shape and history.names.place(each.name) == NOWHERE]
-    gone = {at: each.present.shape for at, each in enumerate(history.records) if each.present and at not in taken}
-    places = list(gone)
-    for one, other in same_ground(_array([drawn[row].shape for row in new]), _array(list(gone.values()))):
-        if new[one] not in matches and (place := places[other]) not in taken:
-            matches[new[one]] = place
-            taken.add(place)
-    return matches
 
 
 def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
@@ -239,109 +152,8 @@ def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
     return zip(one[same].tolist(), other[same].tolist(), strict=True)
 
 
-def _less_mistake(record: FieldRecord, history: FieldHistory, new: Shapes) -> FieldRecord:
-    """Return a field that comes back, less a boundary that was removed unused and that no other field has taken."""
-    if record.is_listed or not record.boundaries or not (end := (last := record.boundaries[-1]).ending):
-        return record
-    if end != Ending(end.edit, -np.inf) or history.succeeded.place(record.name) != NOWHERE or _lie_on(new, last.shape):
-        return record
-    return replace(record, boundaries=record.boundaries[:-1])
-
-
-def _leaves_its_aliases(was: FieldRecord, now: FieldRecord, new: Shapes) -> bool:
-    """Return whether a name, reused or cut down by `new` fields, leaves out ground that its aliases still mean."""
-    if not (now.other_names and now.present and 0 < len(was.boundaries) < len(now.boundaries)):
-        return False
-    old, shape = was.boundaries[-1].shape, now.present.shape
-    return _lie_on(new, old.difference(shape)) if was.is_listed else _has_new_ground(shape, old)
-
-
-def _of_aliases(record: FieldRecord, id_: int) -> FieldRecord:
-    """Return a former field with a record's aliases and earlier ground. It never stood beside the record itself."""
-    (first, *others), (*earlier, last, _) = record.other_names, record.boundaries
-    last = replace(last, ending=last.ending and replace(last.ending, day=-np.inf))
-    return FieldRecord(id_, first, tuple(others), (*earlier, last), is_listed=False)
-
-
-def _next_id(records: Sequence[FieldRecord]) -> int:
-    return 1 + max((each.id for each in records), default=0)
-
-
-def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, ending: EndingOf) -> FieldRecord:
-    """Return a new field. If its name was another's alias, it takes that over, with the ground that it has meant."""
-    new = FieldRecord(_next_id(records), name)
-    if (place := history.names.place(name)) == NOWHERE:
-        return new
-    owner, without = history.records[place], records[place].no_longer_called(name)
-    if without == records[place]:
-        return new
-    records[place] = without
-    return replace(new, boundaries=owner.ended(ending(owner)).boundaries)
-
-
-def _redrawn(
-    record: FieldRecord, drawn: DrawnField, edit: int, ending: EndingOf, beside: Shapes
-) -> tuple[FieldRecord, list[str]]:
-    """Return a field as it is drawn `beside` some new ones, and those of its facts that were typed for other ground."""
-    was, is_renamed = record.present, name_key(record.name) != name_key(drawn.name)
-    if was and record.name == drawn.name and was.facts == drawn.facts and was.shape == drawn.shape:
-        return record, []
-    named = replace(record.called(drawn.name), is_listed=True)
-    if drawn.shape is None:
-        return named.ended(ending(record) if was else None), []
-    if was and is_unmoved(was.shape, drawn.shape) and not (is_renamed and was.facts.keys() - drawn.facts.keys()):
-        kept = replace(was, shape=drawn.shape, facts=drawn.facts)
-        return replace(named, boundaries=(*named.boundaries[:-1], kept)), []
-    stale = []
-    if was:
-        has_grown = _has_new_ground(was.shape, drawn.shape)
-        end = ending(record, has_grown, was_split=_lie_on(beside, was.shape.difference(drawn.shape)))
-        named = named.ended(end or (Ending(edit, -np.inf) if is_renamed else None))
-        if has_grown:
-            stale = [fact for fact, cell in drawn.facts.items() if was.facts.get(fact) == cell]
-    elif record.boundaries:
-        named = replace(named, boundaries=(*named.boundaries[:-1], _meant_until_now(record, drawn.shape, ending)))
-    facts = {fact: cell for fact, cell in drawn.facts.items() if fact not in stale}
-    new = Boundary(drawn.shape, facts, edit if named.boundaries else was.edit if was else 0)
-    return replace(named, boundaries=(*named.boundaries, new)), stale
-
-
-def _meant_until_now(record: FieldRecord, shape: BaseGeometry, ending: EndingOf) -> Boundary:
-    """Return the last boundary of a former field that gets a new `shape`. Until now, its name still meant that one."""
-    last = record.boundaries[-1]
-    has_moved = _has_new_ground(last.shape, shape) or _has_new_ground(shape, last.shape)
-    if not (has_moved and (was := last.ending) and (now := ending(record))):
-        return last
-    day, last_entry = max(was.day, now.day), max(was.last_entry, now.last_entry)
-    return replace(last, ending=Ending(was.edit, day, last_entry, now.last_answer, was.marks | now.marks))
-
-
-def _has_new_ground(was: BaseGeometry, now: BaseGeometry) -> bool:
-    """Return whether a boundary has gained more than a strip, or lies mostly elsewhere."""
-    added = now.difference(was)
-    return bool(2 * added.area > now.area or is_wider(_array([added]), STRIP)[0])
-
-
 def is_unmoved(was: BaseGeometry, now: BaseGeometry) -> bool:
     return bool(was == now or was.symmetric_difference(now).buffer(-UNMOVED / 2).is_empty)
-
-
-def _mark_new_overlaps(history: FieldHistory, records: list[FieldRecord], edit: int) -> None:
-    """Number the first boundary of each field that is drawn over another's ground, so that it takes that history."""
-    known = {each.id for each in history.records if each.boundaries}
-    new = [place for place, each in enumerate(records) if each.id not in known and each.present]
-    old = [boundary for each in records if each.id in known for boundary in each.boundaries]
-    if not new:
-        return
-    shapes, before = (
-        _array([records[place].boundaries[-1].shape for place in new]),
-        _array([each.shape for each in old]),
-    )
-    rows, others, _ = overlapping(shapes, before)
-    broad = np.concatenate([overlapping(shapes, before, STRIP)[0], lying_over_others(shapes)])
-    for row in {*broad.tolist(), *(row for row, at in zip(rows.tolist(), others, strict=True) if old[at].ending)}:
-        *earlier, last = records[new[row]].boundaries
-        records[new[row]] = replace(records[new[row]], boundaries=(*earlier, replace(last, edit=edit)))
 
 
 def inherited(layers: Sequence[Cells]) -> dict[str, str]:
@@ -349,5 +161,5 @@ def inherited(layers: Sequence[Cells]) -> dict[str, str]:
     return {fact: cell for each in layers for fact, cell in each.items() if fact != field_acres.name}
 
 
-def _array(shapes: Sequence[BaseGeometry | None]) -> Shapes:
+def as_shapes(shapes: Sequence[BaseGeometry | None]) -> Shapes:
     return np.fromiter(shapes, object)

@@ -15,7 +15,8 @@ from spreadable.errors import InputError
 from spreadable.facts import soil
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
-from spreadable.farm.field_history import DrawnField, FieldHistory, FieldRecord, Reconciled, reconciled
+from spreadable.farm.boundary_changes import DrawnField, Reconciled, reconciled
+from spreadable.farm.field_history import FieldHistory, FieldRecord
 from spreadable.farm.field_pieces import Ending, row_mark
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.names import NOWHERE, Names, grouped

@@ -13,7 +13,8 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.actions import Remove
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
-from spreadable.farm.field_history import SAME_GROUND, DrawnField, FieldHistory, is_unmoved, same_ground
+from spreadable.farm.boundary_changes import DrawnField
+from spreadable.farm.field_history import SAME_GROUND, FieldHistory, is_unmoved, same_ground
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.boundary_pieces import STRIP, overlapping
 from spreadable.land.site import ACRE, Features, Layer
