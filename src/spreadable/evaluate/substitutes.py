@@ -21,6 +21,7 @@ from spreadable.judging.runs import (
     fields_meant,
     on_trial,
     piece_number,
+    strangely_named,
     whole_numbers,
 )
 from spreadable.law.books import Law
@@ -106,7 +107,7 @@ class Substitutes:
     def _fields(self) -> Ints:
         rows = self._stated.rows.take(self._runs.first)
         farms = whole_numbers(rows, farm_number) * (farm_unnamed not in rows.columns)
-        may_share = rows.stated(fields_meant) | rows.stated(piece_number)
+        may_share = rows.stated(fields_meant) | rows.stated(strangely_named) | rows.stated(piece_number)
         return farms << 32 | (whole_numbers(rows, field_number) + 1) * ~may_share
 
     @cached_property
