@@ -213,6 +213,20 @@ def test_rows_of_several_farms_are_refused_if_none_is_the_farm_in_hand(farm):
     assert farm.check([FIRST | {"farm": "Jones"}, SECOND | {"farm": "farm"}]).verdicts == ["allowed"] * 2
 
 
+def test_a_near_spelling_of_the_farm_in_hand_counts_on_its_fields(farm):
+    farm.set({"farm": "Smith"})
+    for one, other in (("Smith Dairy", "Smith"), ("Smith", "Smith Dairy")):
+        assert farm.check([FIRST | {"farm": one}, SECOND | {"farm": other}]).verdicts == ["allowed", "cannot-tell"]
+    add_table(farm, "log", [FIRST | {"farm": "Smith Dairy"}, FIRST | {"farm": "Smith", "field": "N2"}])
+    assert farm.check(set=SECOND).verdicts == ["prohibited"]
+
+
+def test_a_remedy_leaves_room_for_a_pass_whose_name_is_like_no_fields(farm):
+    stray = FIRST | {"field": "Schmidt's"}
+    for rows in ([stray, SECOND], [FIRST, stray | {"date": SECOND["date"]}]):
+        assert [each.set for each in farm.check(rows).results[1].remedies] == [{"rate_gal_ac": 13_500 - 10_000}]
+
+
 def test_a_stored_row_that_names_two_fields_is_on_each(farm):
     add_table(farm, "log", [FIRST | {"field": "N1 & 2"}])
     assert [farm.check(set=SECOND | {"field": name}).verdicts for name in ("N1", "N2")] == [["prohibited"]] * 2

@@ -13,7 +13,7 @@ from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import acres, date, was_spread
 from spreadable.farm.field_pieces import FieldPieces
-from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used
+from spreadable.farm.names import NOWHERE, Names, may_be_farm, named_within, stands_for_any, used
 from spreadable.farm.several_fields import on_each_field, pieces
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.columns import Ints, Mask, Texts
@@ -96,6 +96,7 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
             final[place] = place if meant == NOWHERE else meant
     farms = Names().adding(rows[farm_name])
     on_farm = (farms.places(rows[farm_name]) == farms.place(farm.name)) | (len(farms) == 1)
+    on_farm |= may_be_farm(rows[farm_name], farm.name)
     return ResolvedNames(
         names,
         listed,

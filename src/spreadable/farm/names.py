@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spreadable.logic.columns import Ints, Texts, loose_key, name_key, name_tokens
+from spreadable.logic.columns import Ints, Mask, Texts, loose_key, name_key, name_tokens
 
 NOWHERE = -1
 """The place of a blank, or of a name that is not listed."""
@@ -147,6 +147,13 @@ def farm_key(name: str) -> str:
     """Return what names that may be one farm's share, such as "Bob Smith" and "Smith, Bob, LLC"."""
     tokens = sorted(name_tokens(name))
     return " ".join(each for each in tokens if each not in _OF_ANY_FARM) or loose_key(name)
+
+
+def may_be_farm(column: Texts, name: str) -> Mask:
+    """Return the rows whose farm may be the one called `name`."""
+    wanted = farm_key(name)
+    alike = [bool(each) and (loose_key(each) == loose_key(name) or farm_key(each) == wanted) for each in column.labels]
+    return np.array(alike)[column.codes]
 
 
 def used(column: Texts) -> Iterator[str]:

@@ -18,7 +18,7 @@ from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.kinds import TableKind
-from spreadable.farm.names import NOWHERE, Names, used
+from spreadable.farm.names import NOWHERE, Names, may_be_farm, used
 from spreadable.judging.known import Value
 from spreadable.land.site import ACRE, Features, Raster, Site
 from spreadable.logic.columns import Ints, Mask
@@ -115,9 +115,9 @@ class FarmSnapshot:
 
     @cached_property
     def own_entries(self) -> Mask:
-        """The rows of the log that name this farm. If none does, all: its `farm` column then names tracts or owners."""
+        """The rows of the log that may name this farm. If none surely does, all: they then name tracts or owners."""
         named = Names([self.name]).places(self.log[farm_name]) != NOWHERE
-        return np.asarray(named | ~named.any())
+        return np.asarray(may_be_farm(self.log[farm_name], self.name) | ~named.any())
 
     @cached_property
     def served_by(self) -> dict[KeptForecast, set[int]]:
