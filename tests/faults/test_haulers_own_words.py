@@ -59,6 +59,11 @@ def test_two_passes_that_may_share_ground_are_not_both_allowed(verdicts, column,
     assert verdicts(FIRST | {column: one}, SECOND | {column: other})[1] != "allowed"
 
 
+def test_halves_that_cross_are_not_side_by_side_though_their_acres_fit(verdicts):
+    half = {"Acres": 20, "field_acres": 40}
+    assert verdicts(FIRST | half | {"Part": "north half"}, SECOND | half | {"Part": "east half"})[1] != "allowed"
+
+
 @pytest.mark.parametrize("parts", [("west half", "east half"), ("N½", "SE quarter"), ("north", "east")])
 def test_other_parts_share_no_ground(verdicts, parts):
     assert verdicts(FIRST | {"Part": parts[0]}, SECOND | {"Part": parts[1]}) == ["allowed", "allowed"]

@@ -83,7 +83,7 @@ class Doubts:
         return _found(
             (crop_cover, year_open & ~stated_year),
             (crop_year, year_open & stated_year),
-            (acres, line.ground.partial & line.ground.acres.uncertain),
+            (acres, line.ground.partial & line.rows[acres].uncertain),
         )
 
     @cached_property

@@ -6,8 +6,8 @@ import numpy as np
 
 from spreadable.facts.work import acres, part
 from spreadable.judging.known import Known
-from spreadable.judging.runs import farm_number, field_number, whole_numbers
-from spreadable.logic.columns import Numbers, loose_key, name_tokens
+from spreadable.judging.runs import crosses_a_part, farm_number, field_number, whole_numbers
+from spreadable.logic.columns import Choices, Numbers, loose_key, name_tokens
 
 _OF_ANY_PART = {"side", "half", "end", "part", "section", "piece"}
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
@@ -47,6 +47,9 @@ def _without_crossing(known: Known) -> Known:
         half = is_half & (directions == side)
         others = ~half & np.array([bool(each) and opposite not in each for each in directions])
         crossing |= others[parts.codes] & np.isin(fields, fields[half[parts.codes]])
+    if not crossing.any():
+        return known
+    known = known.with_columns({crosses_a_part: Choices.marking(crossing)})
     known = known.filled(acres, Numbers.constant(acres.anything, rows.size), "parts that cross", crossing)
     return known.replaced(part, part.blanks(rows.size), "parts that cross", crossing)
 

@@ -27,6 +27,7 @@ grounds_meant = TextInput(label="the same as fields_meant, with the pieces of ea
 boundary_acres = NumberInput(label="the size of the boundary that a pass on pieces had", unit=ACRES)
 on_any_field = ChoiceInput(label="a pass with no field's name, where fields are listed")
 strangely_named = ChoiceInput(label="a pass whose name is like no field's, and may mean any")
+crosses_a_part = ChoiceInput(label="a pass on a part that shares ground with another, as a north half with an east")
 farm_unnamed = ChoiceInput(label="a pass that may be of any farm")
 copy_number = NumberInput(label="the copy", unit=COUNT)
 """Passes of different copies never share ground, so that one judgement can try many alternatives."""

@@ -14,6 +14,7 @@ from spreadable.judging.parts import part_key
 from spreadable.judging.runs import (
     boundary_acres,
     copy_number,
+    crosses_a_part,
     farm_number,
     farm_unnamed,
     ground_numbers,
@@ -150,6 +151,8 @@ class Timeline:
         covered, whole = self.rows[acres], self.rows[field_acres]
         is_placed = self.rows.stated(part) | self.rows.stated(job_number)
         partial = self.rows.stated(acres) & ~is_placed & (covered.low < whole.high)
+        if crosses_a_part in self.rows.columns:  # However small, it does not lie side by side with the others.
+            covered = Numbers(covered.low, np.where(self.rows.stated(crosses_a_part), np.inf, covered.high))
         if boundary_acres not in self.rows.columns:
             return Ground(covered, whole, partial)
         sizes = np.nan_to_num(self.rows.given(boundary_acres).low, nan=1)

@@ -12,6 +12,7 @@ from spreadable.facts.fact import TextFact
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.names import NOWHERE, Names
+from spreadable.farm.several_fields import pieces
 from spreadable.farm.source_namesakes import namesakes
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
@@ -81,7 +82,8 @@ def _unmatched(db: sqlite3.Connection, rows: Sequence[Mention], fact: TextFact, 
     for row in rows:
         if (name := row.names.get(fact.name)) and place(name) == NOWHERE:
             first.setdefault(name_key(name), (name, row))
-    unknown, add = list(first.values()), (Import(among),)
+    unknown = [each for each in first.values() if among is not Layer.FIELDS or not _is_a_list(each[0], known)]
+    add = (Import(among),)
     singled_out = unknown[:_SINGLED_OUT] if known else []
     former = Names(str(name) for (name,) in geopackage.rows_of(db, field_records.FIELDS, "name") if singled_out)
     for name, (_, file, sheet, line) in singled_out:
@@ -93,3 +95,7 @@ def _unmatched(db: sqlite3.Connection, rows: Sequence[Mention], fact: TextFact, 
     if rest := [name for name, _ in unknown[len(singled_out) :]]:
         lack = f"Nor has the farm the {among}" if known else f"The farm has no {among} yet, so it lacks"
         yield Problem(f"{lack} {some(rest)}.", f"The rows are kept. Add the {among}.", rows[0].file, actions=add)
+
+
+def _is_a_list(name: str, fields: Names) -> bool:
+    return len(each := pieces(name, fields)) > 1 and NOWHERE not in map(fields.place, each)
