@@ -89,11 +89,11 @@ class Evaluation:
     def pages_with(self, places: Ints | None) -> Iterator[tuple[Results, Ints]]:
         """Yield pages that hold the jobs at `places`, or all, each with where in it those jobs stand.
 
-        A few of many get a page of their own, so that nothing is worked out for the rest.
+        A few of many get a page of their own, so that the needs of the rest are not worked out for nothing.
         """
         if places is None:
             yield from ((page, np.arange(len(page))) for page in self.pages(WORDED_PAGE))
-        elif self.is_short and len(places) > max(1, self.jobs.size // 10):
+        elif self.is_short and len(places) > (1 if self._has_all_needs else max(1, self.jobs.size // 10)):
             yield self.whole, places
         else:
             yield from ((self.columns(each), np.arange(len(each))) for each in self._split(places, WORDED_PAGE))
@@ -272,6 +272,10 @@ class Evaluation:
     def _verdicts(self) -> Ints:
         """Filled in as pages are judged, so that several views of a long log share the work."""
         return np.full(self.jobs.size, -1)
+
+    @property
+    def _has_all_needs(self) -> bool:
+        return "whole" in vars(self) and "needs" in vars(self.whole.page)
 
     def _split(self, places: Ints, rows: int) -> list[Ints]:
         pages = np.cumsum(self.stated.runs.lengths[places]) // rows
