@@ -68,6 +68,14 @@ def test_a_change_that_would_not_hold_is_refused(farm, line, change, said):
     assert farm.snapshot.plan.number == 1
 
 
+def test_a_line_follows_its_fields_new_name_and_breaks_when_the_field_is_gone(farm):
+    farm.rename_field("A", "Home")
+    farm.retire_field("B")
+    (broken,) = farm.report("progress", year=2027).to_dict()["broken"]
+    assert (broken["field"], "no longer one of the farm's fields" in broken["why"]) == ("B", True)
+    assert [each["field"] for each in farm.report("job-sheet").to_dict()["fields"]] == ["Home"]
+
+
 def test_progress_shows_what_is_done_and_what_a_new_well_breaks(farm, run):
     planned = farm.snapshot.plan.passes[0]
     farm.record({**planned.facts, "id": "1", "rate_gal_ac": 9_000, "acres": 40, "total_gal": 360_000})

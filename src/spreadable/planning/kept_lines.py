@@ -68,6 +68,8 @@ class JudgedLine(NamedTuple):
     """Whether it would not hold if every warning were a rule."""
     results: Results
     place: int
+    has_lost_its_field: bool
+    """Whether its field has since been split, merged or retired."""
 
     @property
     def result(self) -> Result:
@@ -77,6 +79,8 @@ class JudgedLine(NamedTuple):
     def is_in_doubt(self) -> bool:
         """Whether it fails only for want of a fact."""
         result = self.result
+        if self.has_lost_its_field:
+            return False
         if self.holds or not result.acres:
             return not self.holds and result.verdict is Verdict.CANNOT_TELL
         return result.acres[Verdict.ALLOWED] + result.acres[Verdict.CANNOT_TELL] >= self.line.acres - 1e-6
@@ -171,11 +175,17 @@ def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine]) -> list[Judg
         (results.any(zones) & ~(results.acres(zones) < acres)).tolist()
         for zones in (allowed, allowed & ~row_set(warned(results)))
     )
-    return [JudgedLine(line, holds[place], not unwarned[place], results, place) for place, line in enumerate(lines)]
+    is_lost = [not 0 <= farm.field_names.place(each.field) < farm.fields.size for each in lines]
+    return [
+        JudgedLine(line, holds[place] and not is_lost[place], not unwarned[place], results, place, is_lost[place])
+        for place, line in enumerate(lines)
+    ]
 
 
 def why_broken(found: JudgedLine) -> str:
     """Return why a line does not hold: the acres left to it, and what closes the rest or the facts needed."""
+    if found.has_lost_its_field:
+        return f'"{found.line.field}" is no longer one of the farm\'s fields.'
     result = found.result
     allowed = result.acres["allowed"] if result.acres else 0
     lead = f"Only {allowed:,.1f} of its {found.line.acres:,g} acres can take it. " if allowed else ""
@@ -223,7 +233,7 @@ def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | N
         ]
     if not cells:
         raise InputError("The kept plan has no pass left for that time. Plan again, or describe the job.")
-    return Jobs(read_rows(cells))
+    return Jobs(read_rows({**each, "field": farm.field_names.spelling(str(each["field"]))} for each in cells))
 
 
 def changed_line(farm: FarmSnapshot, line_id: str, changes: Mapping[str, object], state: LineState) -> PlanLine:
