@@ -25,12 +25,13 @@ from spreadable.judging.known import Known
 from spreadable.law.common import CAFO_SOLID
 from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
 from spreadable.logic.terms import ChoiceInput, Input, Rows
+from spreadable.logic.units import POUNDS_A_TON
 
 AGREEMENT = 1.05
 """Two figures for one rate disagree when the greater is over this many times the lesser."""
 WELL_OVER = 1.25
 """Acres over this many times the field's are a slip, and count as unknown."""
-GALLONS_IN_A_TON = 2_000 / 10, 2_000 / 8
+GALLONS_IN_A_TON = POUNDS_A_TON / 10, POUNDS_A_TON / 8
 """At 8 to 10 lb a gallon."""
 
 in_tons = ChoiceInput(label="a rate given in tons", blank=("no",))

@@ -55,6 +55,7 @@ MONTH_DAY = Unit("", "day of the year")
 """100 times the month, plus the day: 331 is 31 March."""
 
 
+POUNDS_A_TON = 2_000
 PLACES = 9
 """The decimals that a conversion keeps."""
 

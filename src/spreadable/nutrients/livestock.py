@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spreadable.logic.units import POUNDS_A_TON
 from spreadable.nutrients import tables
 
 DAYS_A_YEAR = 365
-_POUNDS_A_TON = 2_000
 COUNTED_BY_WEIGHT = ("heifer", "pig", "beef calf")
 """The animals that cannot be counted without their weight."""
 
@@ -50,7 +50,7 @@ class AnimalGroup:
         weights, amounts = ([float(row[name]) for row in book] for name in ("weight_lb", column))
         weight = self.weight_lb or weights[-1]
         daily = float(np.interp(weight, weights, amounts)) * weight / min(max(weight, weights[0]), weights[-1])
-        return daily * DAYS_A_YEAR * self.head * self.collected_pct / 100 / (_POUNDS_A_TON if unit == "ton" else 1)
+        return daily * DAYS_A_YEAR * self.head * self.collected_pct / 100 / (POUNDS_A_TON if unit == "ton" else 1)
 
 
 def animal_units(groups: Iterable[AnimalGroup]) -> float:

@@ -10,6 +10,7 @@ from spreadable.files.cells.number_cells import TWO_WAYS, Decimal, read_numeral
 from spreadable.files.cells.values import unknown
 from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.logic.ranges import Range
+from spreadable.logic.units import POUNDS_A_TON
 
 NUTRIENTS = (records.n_lb_ac, records.p2o5_lb_ac, records.k2o_lb_ac)
 Grade = tuple[float, ...]
@@ -141,7 +142,7 @@ def _pounds_for_each(rate: _ProductRate, grades: set[Grade]) -> list[float]:
         raise Unreadable("The product's grade is not known.", _EXAMPLE)
     if rate.unit.startswith("g") and grade not in _LB_PER_GAL:
         raise Unreadable(f"The weight of a gallon of {_written(grade)} is not known.", "Give the rate in lb/ac.")
-    pounds = _LB_PER_GAL[grade] if rate.unit.startswith("g") else 2_000 if rate.unit.startswith("t") else 1
+    pounds = _LB_PER_GAL[grade] if rate.unit.startswith("g") else POUNDS_A_TON if rate.unit.startswith("t") else 1
     return [pounds * share / 100 for share in grade]
 
 

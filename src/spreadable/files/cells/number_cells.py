@@ -18,7 +18,7 @@ from spreadable.files.cells.work_cells import PASS_WORDS, without_passes
 from spreadable.logic import units
 from spreadable.logic.columns import Floats, Mask
 from spreadable.logic.ranges import HAIR, Range
-from spreadable.logic.units import INCHES, PERCENT, PLACES, Quantity, Unit
+from spreadable.logic.units import INCHES, PERCENT, PLACES, POUNDS_A_TON, Quantity, Unit
 
 if TYPE_CHECKING:
     import polars as pl
@@ -107,7 +107,7 @@ _SPELLINGS = {
     Unit("m3", "volume", 1_000 * _LITRE): "m 3, cubic meters, cubic metres",
     units.TONS: "t, tn, ton, tons, short tons",
     Unit("tonnes", "mass", 1_000 * _KILOGRAM): "tonne, tonnes, metric ton, metric tons",
-    Unit("lb", "mass", 1 / 2_000): "lb, lbs, pounds",
+    Unit("lb", "mass", 1 / POUNDS_A_TON): "lb, lbs, pounds",
     Unit("kg", "mass", _KILOGRAM): "kg",
     units.GAL_PER_ACRE: "gpa, g a, g ac",
     units.TON_PER_ACRE: "tpa",
