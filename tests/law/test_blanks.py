@@ -33,7 +33,6 @@ STAND_INS = {
     "crop_year": ["date"],
     "form": RATES,
     "incorporation_required": ["drains_to_conduit"],
-    "n_restricted_soil": ["texture"],
     "runoff_forecast": ["rain_24h_in"],
     "solids_pct": ["form", *RATES],
     "texture": ["table1_texture"],
@@ -46,7 +45,8 @@ def has_a_meaning(fact, row, case, file):
     """Whether this blank is something other than unknown, as docs/reference/law.md lists."""
     is_claimed = fact in CLAIMS or row.get(VOUCHED_BY.get(fact)) or DEFAULTS.get(fact) == row[fact]
     is_presumed = fact in PRESUMED and file == "presumptions"
-    is_in_plan = fact == "rotation_p_index" and row.get("in_plan")
+    is_in_plan = fact in ("rotation_p_index", "n_restricted_soil") and row.get("in_plan")
+    is_claimed = is_claimed or (fact == "n_restricted_soil" and row.get("plan_followed"))
     is_budgeted = case.tables and fact.startswith(("a2809", "solids"))
     covers_the_field = fact == "acres"
     is_claimed = is_claimed or (fact in RATES and row.get("method") in ("stacked", "grazed"))

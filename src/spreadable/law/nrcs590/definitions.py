@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 
 from spreadable.facts.fertility import n_restricted_soil, plan_followed
-from spreadable.facts.soil import bedrock_ft, texture, water_table_in
+from spreadable.facts.soil import bedrock_ft, in_plan, texture, water_table_in
 from spreadable.facts.surroundings import community_well_ft, conduit_ft, lake_ft, private_well_ft, stream_ft
 from spreadable.facts.work import date
 from spreadable.law.common import frozen_or_snowy, kept_from, manure, spread, worked_in_within
@@ -26,7 +26,7 @@ worked_in = worked_in_within(SAME_DAY)
 in_winter = frozen_or_snowy & ~worked_in
 
 may_be_restricted = ~n_restricted_soil.stated & (
-    texture.is_("sand", "loamy sand", "muck", "peat") | (texture.is_("sandy loam") & plan_followed.no)
+    texture.is_("sand", "loamy sand", "muck", "peat") | (plan_followed.no & (texture.is_("sandy loam") | in_plan.no))
 )
 restricted_soil = (n_restricted_soil.yes & (n_restricted_soil.stated | may_be_restricted)) | (
     ~n_restricted_soil.stated & ((bedrock_ft < R_SOIL) | (water_table_in < W_SOIL))
@@ -83,6 +83,7 @@ def provisions() -> Iterator[Provision]:
         evidence=CHECKED,
         means=restricted_soil,
         defines=((restricted_soil, "the soil is N-restricted", "the soil is not N-restricted"),),
-        reading="`n_restricted_soil` decides if it is given. Else shallow rock or water makes it one, and a loam or "
-        "a finer soil is not highly permeable. On any other it is asked. On sandy loam, `plan_followed` settles it.",
+        reading="`n_restricted_soil` decides if it is given. Else shallow rock or water makes it one. P soils are "
+        "listed by map unit, so no texture rules one out, and it is asked. The farm's word settles it: `plan_followed` "
+        "on sandy loam or a finer soil, and `in_plan` on loam or a finer one.",
     )
