@@ -312,3 +312,42 @@ def test_the_other_ordinary_files_are_read_rightly(shared, tmp_path):
     assert farm.table("crops")["crop_year"].to_list() == [2027]
     assert farm.import_("soils", logs / "null-as-zero.shp").warnings
     assert 0 not in farm.table("soils").to_dict(as_series=False).get("bedrock_ft", ())
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "verdict"),
+    [
+        ({}, {}, "cannot-tell"),
+        ({}, {"date": "2026-10-14"}, "cannot-tell"),
+        ({"rate_gal_ac": "<10000"}, {"rate_gal_ac": "<10000"}, "cannot-tell"),
+        ({"acres": 20}, {}, "cannot-tell"),
+        ({"acres": 20}, {"rate_gal_ac": "", "total_gal": 200_000}, "cannot-tell"),
+        ({"acres": "15-40"}, {"acres": "15-40"}, "cannot-tell"),
+        ({"acres": 40}, {"acres": 40}, "prohibited"),
+        ({"whole_field": "yes"}, {"whole_field": "yes"}, "prohibited"),
+        ({"acres": 20}, {"acres": 20}, "allowed"),
+        ({"rate_gal_ac": 3_500}, {}, "allowed"),
+    ],
+)
+def test_a_shared_invoice_number_lifts_no_total(one, other, verdict):
+    label = {"Job #": 1042, "field_acres": 40}
+    result = last(FIRST | label | one, SECOND | label | other)
+    assert result.verdict == verdict
+    assert verdict != "cannot-tell" or "acres" in " ".join(result.needs)
+
+
+@pytest.mark.parametrize(("day", "verdict"), [(20, "allowed"), (21, "cannot-tell")])
+def test_loads_a_week_apart_may_share_only_an_invoice(day, verdict):
+    loads = ({"field": "N1", "job": "A", "date": f"2026-10-{each}", "total_gal": 200_000} for each in (14, day))
+    assert last(*loads, set=THIN | {"field_acres": 40}).verdict == verdict
+
+
+@pytest.mark.parametrize("others", [[], [FIRST | {"farm": "Jones", "field": name} for name in ("Hill", "Dale")]])
+def test_a_name_like_none_in_a_fields_table_may_be_any_of_them(others):
+    def verdicts(**first):
+        rows = [*others, FIRST | {"farm": "Smith"} | first, SECOND | {"farm": "Smith"}]
+        return spreadable.check(rows, fields=[{"field": "N1"}, {"field": "N2"}], set=THIN).verdicts
+
+    assert verdicts(field="Schmidt's") == ["allowed"] * (len(others) + 1) + ["cannot-tell"]
+    assert verdicts(field="Schmidt's", field_meant="N1")[-1] == "prohibited"
+    assert set(verdicts(field="Schmidt's", field_meant="none") + verdicts(field="N11")) == {"allowed"}

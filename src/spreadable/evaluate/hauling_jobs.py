@@ -20,6 +20,8 @@ OF_THE_JOB = "the job's loads over the field's open acres"
 TOTALS = (work.loads, GALLONS.total, TONS.total)
 LONGEST_PAUSE = 60
 """Days. A job's name that comes back after longer than this is another job's."""
+RAIN_DELAY = 6
+"""Days. Loads that share a name across a longer pause may share only an invoice."""
 LIKELY_PAUSE = 3
 """Days. Loads no further apart than this are offered as one job."""
 
@@ -27,7 +29,8 @@ LIKELY_PAUSE = 3
 def with_jobs(known: Known, runs: Runs, open_acres: Numbers) -> Known:
     """Return `known` with the number of each pass's job, and the acres and the rate that its job gives it.
 
-    Passes whose own acres add up to more or less than their field are no job, and are laid out as any others are.
+    A name may be only a hauler's label, so the rows must bear it out: by acres that fill the open ground once, or by
+    amounts that all add up into one rate. Others are laid out as any passes are, on any acres if they give none.
     """
     passes, room = known.rows.take(runs.first), open_acres.take(runs.first)
     may_be_spread = passes[work.was_spread].may_be(work.was_spread.bits("yes"))
@@ -44,25 +47,28 @@ def with_jobs(known: Known, runs: Runs, open_acres: Numbers) -> Known:
     hauled = tons.where(in_tons, gallons.where(GALLONS.given(passes), tons.scaled(*GALLONS_IN_A_TON)))
     rate = passes.given(TONS.rate).where(in_tons, passes.given(GALLONS.rate))
     acres = passes.given(work.acres).where(passes.stated(work.acres) | ~(rate.low > 0), hauled / rate)
-    sized, loose = named & acres.stated, named & ~acres.stated
-    count, covered = total(np.ones(passes.size), loose), Numbers(total(acres.low, sized), total(acres.high, sized))
-    fits = ~(covered.low > passes[soil.field_acres].high * SLACK)
-    is_job = named & fits & np.where(count > 0, ~(covered.low >= room.high), covered.high * SLACK >= room.low)
-    rest = Numbers(np.maximum(room.low - covered.high, 0), room.high - covered.low)
+    loose, count = named & ~acres.stated, total(np.ones(passes.size), named)
+    covered = total(acres.high, named)
+    fills = (covered <= room.low * SLACK) & (total(acres.low, named) * SLACK >= room.low)
+    spell = _in_spells(passes, named, RAIN_DELAY, job)
+    is_unbroken = np.bincount(spell + 1)[spell + 1] == count
+    unrated = loose & ~(passes.given(GALLONS.rate).high > 0) & ~(passes.given(TONS.rate).high > 0)
+    shared = unrated & is_unbroken & room.stated & (total(np.ones(passes.size), unrated) == count)
+    is_job = shared | (named & fills)
 
     surely = loose & ~passes[work.was_spread].may_be(work.was_spread.bits("no"))
     least = total(np.nan_to_num(hauled.low), surely) + np.where(surely, 0, np.nan_to_num(hauled.low))
     together = Numbers(least, total(np.where(hauled.stated, hauled.high, np.inf), loose))
     share = hauled / together
-    is_even = np.isclose(total(rate.low, loose), count * rate.high)
-    unweighed = Numbers(*(np.where(is_even, 1 / np.maximum(count, 1), end) for end in (0, 1)))
-    share = Numbers(share.low, np.minimum(share.high, 1)).where(hauled.low > 0, unweighed)
+    share = Numbers(np.where(hauled.low > 0, share.low, 0), np.fmin(share.high, 1))
+    may_be_part = loose & ~shared & (count > 1) & passes[soil.whole_field].may_be(soil.whole_field.bits("no"))
+    any_part = Numbers(np.zeros(passes.size), np.nan_to_num(room.high, nan=np.inf))
 
-    shared, owner = is_job & loose & room.stated, runs.owner
-    known = known.filled(work.acres, (share * rest).where(shared, acres).take(owner), OF_THE_JOB, is_job[owner])
+    acres, owner = (share * room).where(shared, any_part.where(may_be_part, acres)), runs.owner
+    known = known.filled(work.acres, acres.take(owner), OF_THE_JOB, (is_job | may_be_part)[owner])
     for measure, rows in ((TONS, in_tons), (GALLONS, ~in_tons & GALLONS.given(passes))):
         rated = shared & rows & (hauled.low > 0)
-        known = known.filled(measure.rate, (together / rest).take(owner), OF_THE_JOB, rated[owner])
+        known = known.filled(measure.rate, (together / room).take(owner), OF_THE_JOB, rated[owner])
     return known.with_columns({job_number: Numbers.exactly(np.where(is_job, job, np.nan)[owner])})
 
 

@@ -76,7 +76,7 @@ class Passes:
         on_farm = np.pad(names.on_farm, (0, len(logged)), constant_values=True)
         on_strips = np.arange(len(places)) >= jobs.size + len(history)
         own = own.with_columns(_ground(own.rows, farm, names, places, on_farm, on_strips) | _order(jobs, logged))
-        warnings += doubtful_names(names, places[on_farm | ~np.isin(places, names.strange)])
+        warnings += doubtful_names(names, places[own.rows.stated(strangely_named) | ~np.isin(places, names.strange)])
         places = np.where(on_farm, places, NOWHERE)
         boundaries = boundaries_of(farm, jobs, own.rows, places, logged)
         return cls(
@@ -147,8 +147,9 @@ def _ground(
     """Return the columns that tell `judging` which passes share ground, or may."""
     names = resolved.names
     apart = (~on_farm & bool(farm.name)) + 2 * on_strips  # Another farm's fields, and strips, get numbers of their own.
+    farms = Names().adding(rows[farm_name]).places(rows[farm_name])
     columns: dict[Input[Any], Column] = {
-        farm_number: Numbers.exactly(Names().adding(rows[farm_name]).places(rows[farm_name])),
+        farm_number: Numbers.exactly(farms),
         field_number: Numbers.exactly(np.where(places == NOWHERE, np.nan, places + len(names) * apart)),
         field_name: names.column(places),
     }
@@ -158,8 +159,10 @@ def _ground(
             columns[grounds_meant] = resolved.meant(places, by_piece=True)
     if resolved.listed and (unnamed := places == NOWHERE).any():
         columns[on_any_field] = Choices.marking(unnamed)
-    if resolved.strange and (strange := np.isin(places, resolved.strange) & on_farm).any():
-        columns[strangely_named] = Choices.marking(strange)
+    if resolved.strange:  # A table of fields may serve several farms, but says nothing of one with no field in it.
+        has_list = on_farm if farm.name else on_farm | np.isin(farms, farms[np.isin(places, resolved.listed)])
+        if (strange := np.isin(places, resolved.strange) & has_list).any():
+            columns[strangely_named] = Choices.marking(strange)
     return columns
 
 

@@ -33,7 +33,7 @@ class ResolvedNames:
     meanings: Mapping[int, tuple[int, ...]]
     """For each doubtful name, the places of the fields that it may mean. It may also be a field of its own."""
     strange: list[int]
-    """The places of names that are like none of the farm's fields, and so may be someone's word for any."""
+    """The places of names that are like none of those listed, and so may be someone's word for any."""
     jobs: Ints
     """The place of each job's field."""
     on_farm: Mask
@@ -85,6 +85,9 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
     names = names.adding(typed)
     names, meanings = _meanings(names, listed)
     strange = farm.strange_among(names) - {*listed, *meanings}
+    if jobs.fields and listed and not farm.known_fields:
+        fields, others = names.only(listed), set(range(len(names))) - {*listed, *meanings}
+        strange = {place for place in others if not fields.has_series_of(names[place])}
     final = np.append(np.arange(len(names)), NOWHERE)
     for name, answer in _answers(rows.changed({soil.field: typed}), farm, jobs):
         place, meant = names.place(name), names.place(answer)
