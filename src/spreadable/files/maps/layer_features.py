@@ -18,6 +18,7 @@ from spreadable.files.maps.field_features import as_fields, field_name, fsa_name
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, RawLayer, quoted, shape_array
 from spreadable.files.maps.projections import POINTS, SORTS, PlacedShapes, box_around, placed, sorts_of
 from spreadable.files.maps.soil_classes import with_soil_classes
+from spreadable.files.records.misfiled_columns import refuse_log
 from spreadable.land.site import BACKDROP, Features, Layer, joined_features
 from spreadable.logic.columns import Mask
 from spreadable.logic.terms import Rows
@@ -85,6 +86,8 @@ def _is_cut(request: LayerRequest, drawn: RawLayer) -> bool:
 
 def _part(request: LayerRequest, drawn: RawLayer, *, several: bool) -> _LayerPart:
     records = drawn.records
+    if request.kind is Layer.FIELDS and not drawn.typed:
+        refuse_log(request.kind, records, request.columns)
     names = [_name(request.kind, records.facts, row) for row in range(records.facts.size)]
     noun, where = "row" if drawn.typed else "feature", f" of {drawn.name}" * several
     labels = [name or f"{noun} {line}{where}" for name, line in zip(names, records.lines, strict=True)]
