@@ -7,7 +7,9 @@ organic matter (A2809, Tables 6.1 and 6.3). Half of an injected 24 lb is availab
 import shutil
 
 import pytest
+import xlsxwriter
 from faults.test_budget_doubts import CORN, FACTS, HEADERS, about, judged, rates
+from made_up_farms import add_layer, box
 
 import spreadable
 
@@ -105,6 +107,56 @@ def test_the_crops_tables_soil_test_serves_a_field_with_none(farm):
     farm.remove("soil-tests", all=True)
     bring(farm, "crops", "Field,Year,Crop,Soil test P", "N1,2027,corn grain,250")
     assert judged(farm)["verdict"] == "prohibited"
+
+
+@pytest.mark.parametrize(
+    ("year", "p_ppm", "verdict"), [(2027, 250, "cannot-tell"), (2027, 22, "allowed"), (2025, 250, "allowed")]
+)
+def test_the_crops_tables_soil_test_may_be_newer_than_the_fields_own(farm, year, p_ppm, verdict):
+    """The field tested 20 ppm in October 2025."""
+    bring(farm, "crops", "Field,Year,Crop,Yield goal,Soil test P", f"N1,{year},corn grain,180,{p_ppm}")
+    assert judged(farm)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("day", "verdict"), [("2026-09-01", "cannot-tell"), ("2023-09-01", "allowed")])
+def test_a_soil_test_under_a_strange_name_may_be_any_fields_latest(farm, day, verdict):
+    bring(farm, "soil-tests", HEADERS["soil-tests"], f"Allen,{day},250,120,3")
+    assert judged(farm)["verdict"] == verdict
+    farm.answer("Allen", {"field_meant": "none"})
+    assert judged(farm)["verdict"] == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines"),
+    [
+        *(("fields", [f"Field,Date,{each}", "N1,2026-10-01,9000"]) for each in ("GPA", "Rate", "Loads", "Amount")),
+        ("fields", ["Field,Total gallons", "N1,360000"]),
+        ("fields", ["Field,10/1/2026,10/9/2026", "N1,9000,4000"]),
+        ("fields", ["Field,Date,Put on", "N1,2026-10-01,9000", "N1,2026-10-09,4000"]),
+        ("soil-tests", ["Field,Date,Gallons", "N1,2026-10-01,360000"]),
+        ("sources", ["Field,Date,Source,Gallons", "N1,2026-10-01,Pit,360000"]),
+        ("fertilizer", ["Field,Date,Product,Rate (gal/ac)", "N1,2026-10-01,manure,9000"]),
+        ("crops", ["Field,Year,Crop,GPA", "N1,2027,corn grain,9000"]),
+    ],
+)
+def test_a_hauling_log_is_no_other_table(farm, kind, lines):
+    with pytest.raises(spreadable.InputError, match=rf"{kind}.csv.*row 2.*Import the file as the log"):
+        bring(farm, kind, *lines)
+
+
+def test_nor_is_a_map_of_passes_the_fields(farm):
+    with pytest.raises(spreadable.InputError, match="Import the file as the log"):
+        add_layer(farm, "fields", (box(), {"field": "N1", "date": "2026-10-01", "rate_gal_ac": 9_000}))
+
+
+def test_a_workbook_may_hold_both_the_fields_and_the_log(farm, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        for name, lines in {"List": ("Field,Acres,Rate", "N1,40,150"), "Fall": ("Field,Acres,GPA", "N1,9,900")}.items():
+            sheet = book.add_worksheet(name)
+            for row, line in enumerate(lines):
+                sheet.write_row(row, 0, line.split(","))
+    assert '"Fall"' in farm.import_("fields", tmp_path / "book.xlsx").warnings[0].message
+    assert farm.table("fields")["field_acres"].to_list() == [40]
 
 
 @pytest.mark.parametrize(

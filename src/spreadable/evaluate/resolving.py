@@ -84,6 +84,8 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
     listed = sorted(set(map(names.place, _listed_names(farm, jobs))))
     names = names.adding(typed)
     names, meanings = _meanings(names, listed)
+    for name in farm.lost:  # It may be any field, and not only one of a like name.
+        meanings.pop(names.place(name), None)
     strange = farm.strange_among(names) - {*listed, *meanings}
     if jobs.fields and listed and not farm.known_fields:
         fields, others = names.only(listed), set(range(len(names))) - {*listed, *meanings}

@@ -99,11 +99,12 @@ class Agronomy:
         """For each listed field, the unlisted names that may mean it, each with whether that is still in doubt."""
         listed, answers = self._farm.known_fields, each_row(self._farm.answers)
         said = {self._fields.place(row.text(soil.field)): row.text(soil.field_meant) for row in answers}
-        strange = self._farm.strange_among(self._fields)
+        strange, lost = self._farm.strange_among(self._fields), set(map(self._fields.place, self._farm.lost))
         found: dict[int, dict[int, bool]] = {}
         for name in range(len(listed), len(self._fields)):
             meant = [listed.place(said[name])] if said.get(name) else _may_mean(self._fields[name], listed)
-            for field in meant or (range(len(listed)) if name in strange else ()):
+            is_lost = name in lost and not said.get(name)
+            for field in range(len(listed)) if is_lost or (name in strange and not meant) else meant:
                 found.setdefault(field, {})[name] = not said.get(name)
         return found
 
@@ -179,11 +180,16 @@ class Agronomy:
         return calendar_of(self.crops(field), year)
 
     def _samples(self, field: int) -> list[Sample]:
-        """The crops table's soil test P serves a field that has no test of its own."""
+        """The crops table's soil test P serves a field with no test of its own. Beside one, either may be true."""
         rows = self._possible_rows("soil-tests", field)
+        listed = [each for each in self._possible_rows("crops", field) if each[0].range(fertility.p_ppm)]
         if all(is_stray for _, is_stray in rows):
-            rows += [each for each in self._possible_rows("crops", field) if each[0].range(fertility.p_ppm)]
-        return [
+            rows, listed = rows + listed, []
+        quoted = [
+            Sample(_before(row.range(crop.crop_year)), row.range(fertility.p_ppm), stray=True, quoted=True)
+            for row, _ in listed
+        ]
+        return quoted + [
             Sample(
                 _days(row, work.date),
                 row.range(fertility.p_ppm),
@@ -264,6 +270,11 @@ def _last_day(days: Range | None, years: Range | None) -> float:
     if days or not years or math.isinf(years.high):
         return days.high if days else math.inf
     return day_number(dt.date(int(years.high), 6, 30))
+
+
+def _before(years: Range | None) -> Range:
+    """Return the twelve months up to the midsummer of a crop year, in which a test for it would be taken."""
+    return Range(_last_day(None, years) - 364, _last_day(None, years)) if years and years.low == years.high else ANY_DAY
 
 
 def _start(planting: Planting) -> float:

@@ -94,12 +94,10 @@ class FarmSnapshot:
         return self.known_fields.adding(*(rows[soil.field] for rows in self.tables.values()))
 
     def strange_among(self, names: Names) -> set[int]:
-        """Return the unlisted names that are `lost`; or have no crops or soil tests, and no number like a field's."""
+        """Return the unlisted names that are `lost`; or have no crops, and no number like a field's."""
         if not self.known_fields:
             return set()
-        cropped = {
-            names.place(name) for kind in ("crops", "soil-tests") for name in used(self.tables[kind][soil.field])
-        }
+        cropped = set(map(names.place, used(self.tables[TableKind.CROPS][soil.field])))
         others = set(range(len(self.known_fields), len(names)))
         unlike = {place for place in others - cropped if not self.known_fields.has_series_of(names[place])}
         return unlike | others.intersection(map(names.place, self.lost))

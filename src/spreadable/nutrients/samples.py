@@ -42,6 +42,8 @@ class Sample(_Dated):
     om_pct: Range | None = None
     stray: bool = False
     """Whether it may be another field's."""
+    quoted: bool = False
+    """Whether it is only a figure of P that another table gives, which may be from a test that the farm lacks."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def rounded(result: Range | None, places: int = 0) -> str:
 
 def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
     """Return the average of the last sampling up to `until`; else of the first after it; else of the undated."""
+    quoted, samples = ([each for each in samples if each.quoted is which] for which in (True, False))
     own, last = [each for each in samples if not each.stray], day_number(until)
     days = [each.day for each in own if each.day is not None]
     if days:
@@ -75,7 +78,9 @@ def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
     doubtful = [
         each for each in samples if (each.stray or each.day is None) and each not in chosen and _may_be_in(each, rivals)
     ]
-    return _tested(tuple(chosen), tuple(doubtful), tuple(samples))
+    found = _tested(tuple(chosen), tuple(doubtful), tuple(samples))
+    others = [each.p_ppm for each in quoted if _may_be_in(each, rivals)]
+    return replace(found, p_ppm=hull([found.p_ppm, *others])) if others else found
 
 
 def _one_sampling(samples: Sequence[Sample]) -> bool:
