@@ -51,6 +51,16 @@ class RowChange(NamedTuple):
     """The `digest` of the row as the change left it."""
 
 
+class Step(NamedTuple):
+    """What one change did to a row."""
+
+    before: Row
+    after: str
+    """The `digest` of the row as the change left it. If it was next found otherwise, another program has edited it."""
+    imports: Sequence[int]
+    """The imports that the change made."""
+
+
 def add_table(db: sqlite3.Connection) -> None:
     columns = "time DATETIME NOT NULL, who TEXT NOT NULL, what TEXT NOT NULL, undone BOOLEAN NOT NULL, earlier BLOB"
     geopackage.add_table(db, TABLE, columns)
@@ -135,27 +145,32 @@ def insert_rows(db: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None
         db.execute(f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})", list(row.values()))
 
 
-def versions(db: sqlite3.Connection, table: str, rowids: Iterable[int]) -> dict[int, list[Row]]:
-    """Return some rows as they were before each change that stands, oldest first, and then as they are.
-
-    What another program changed is not known, so a row that only it has changed is there twice.
-    """
-    found = {rowid: [row] for rowid, row in read_rows(db, table, rowids).items()}
+def steps(db: sqlite3.Connection, table: str, rows: Mapping[int, Row]) -> dict[int, list[Step]]:
+    """Return the changes that stand, oldest first, of a table's present `rows` and of those that were erased."""
+    found, later, done = defaultdict[int, list[Step]](list), dict(rows), set[int]()
     query = f"SELECT earlier FROM {TABLE} WHERE earlier NOT NULL ORDER BY id DESC"
     for (earlier,) in db.execute(query) if geopackage.columns_of(db, TABLE) else ():
         text = zlib.decompress(earlier)
-        for rowid, before, after in json.loads(text).get(table, ()) if f'"{table}": ['.encode() in text else ():
-            if before and (own := found.get(rowid)):
-                left = defaultdict[int, Row](own[-1].copy)  # Any row that holds its blob holds the same bytes.
-                own.append({name: _unpacked(cell, left) for name, cell in before.items()})
-            elif len(own := found.get(rowid, [])) == 1 and digest(own[0]) != after:
-                own.append(own[0])
-    return {rowid: own[::-1] for rowid, own in found.items()}
+        tables = json.loads(text) if f'"{table}": ['.encode() in text else {}
+        imports = tables.get("spreadable_imports", ())
+        added = [id_ for id_, before, _ in imports if not before]
+        for rowid, before, after in tables.get(table, ()):
+            if rowid in done or (imports and after == NO_ROW):  # It went with its file.
+                done.add(rowid)
+                continue
+            left = defaultdict[int, Row](later.get(rowid, {}).copy)  # Any row that holds its blob holds the same bytes.
+            later[rowid] = {name: _unpacked(cell, left) for name, cell in before.items()}
+            found[rowid].insert(0, Step(later[rowid], after, added))
+            done.update([] if before else [rowid])
+    return dict(found)
 
 
 def digest(row: Row) -> str:
     cells = [(name, zlib.crc32(cell) if isinstance(cell, bytes) else cell) for name, cell in sorted(row.items())]
     return hashlib.blake2b(json.dumps(cells).encode(), digest_size=6).hexdigest()
+
+
+NO_ROW = digest({})
 
 
 def _packed(db: sqlite3.Connection, table: str, before: Mapping[int, Row]) -> list[RowChange]:

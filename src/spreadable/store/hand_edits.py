@@ -3,23 +3,27 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, pairwise, product
 
 import numpy as np
+import shapely
 
 from spreadable.actions import Remove
-from spreadable.errors import Problem
+from spreadable.errors import InputError, Problem
 from spreadable.facts.features import location_error_ft
+from spreadable.farm.kinds import spoken_kind
 from spreadable.land.site import Features, Layer
 from spreadable.phrases import some
 from spreadable.store import change_journal, geopackage, map_layers
-from spreadable.store.change_journal import Row
-from spreadable.store.fact_text import spell_rows
+from spreadable.store.change_journal import Row, Step, digest
+from spreadable.store.fact_text import spell_rows, spelled
 from spreadable.store.geopackage import BY_HAND
 from spreadable.store.receipts import Receipt
 
 _NAMELESS = "(no name)"
+_NEAREST, _MOST_GUESSES = 8, 4_096
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Edited:
 
     row: Row
     imported: Row
+    is_sure: bool = True
+    """False if a GIS and the file have both changed a cell, so that what the file last said cannot be told."""
 
     @classmethod
     def of(cls, versions: Sequence[Row], stated: Collection[str]) -> "Edited":
@@ -39,7 +45,7 @@ class Edited:
 
     @property
     def by_hand(self) -> set[str]:
-        return _differing(self.row, self.imported)
+        return _differing(self.row, self.imported) - (set() if self.row.get("geom") else {"geom"})
 
     @property
     def goes_by_name(self) -> bool:
@@ -52,15 +58,116 @@ def _differing(one: Row, other: Row) -> set[str]:
     return {name for name in cells if (one.get(name) or None) != (other.get(name) or None)}
 
 
-def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features) -> dict[int, Edited]:
-    """Return those of a layer's rows that were drawn or changed by hand. A fact that `new` lacks is the user's."""
+@dataclass(frozen=True)
+class Handiwork:
+    edits: Mapping[int, Edited] = field(default_factory=dict)
+    """The rows that were drawn or changed."""
+    erased: Sequence[int] = ()
+    """The places, among a new copy's features, of those that were erased."""
+
+
+def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features) -> Handiwork:
+    """Return what was done to a layer by hand, in any program. A fact that `new` lacks is the user's."""
+    table = geopackage.table_name(layer)
+    rows = change_journal.read_rows(db, table, ids) if ids else {}
+    steps = change_journal.steps(db, table, rows)
     stated = {"geom", "name", location_error_ft.name, *spell_rows(new.facts)}
-    versions = change_journal.versions(db, geopackage.table_name(layer), ids) if ids else {}
-    touched = {id_: own for id_, own in versions.items() if len(own) > 1 or not own[0].get("import_id")}
-    return {id_: each for id_, own in touched.items() if (each := Edited.of(own, stated)).by_hand}
+    journaled = {id_ for own in steps.values() for step in own for id_ in step.imports}
+    copy, edits = _NewCopy(new, list(rows.values())), dict[int, Edited]()
+    for id_, row in rows.items():
+        own = steps.get(id_, [])
+        versions = [*(step.before for step in own if step.before), row]
+        if not own or own[0].before:
+            if versions[0].get("import_id") in journaled:  # A GIS made it of another, with all of its cells.
+                versions[0] = {**versions[0], "import_id": BY_HAND}
+        elif (
+            len(own) == 1
+            and row.get("import_id")
+            and (own[0].after == digest(row) or own[0].after == digest(_as_we_store(row)))
+        ):
+            continue
+        versions = list(map(_as_we_store, versions))
+        for at, step in reversed(list(enumerate(own, bool(own and own[0].before)))):
+            was = versions[at - 1] if step.before else {}
+            if versions[at].get("import_id") in step.imports:
+                versions.insert(at, copy.as_left(step.after, versions[at], was))
+        each = Edited.of(versions, stated) if all(versions) else Edited(versions[-1], {}, is_sure=False)
+        if each.by_hand:
+            edits[id_] = each
+    return Handiwork(edits, copy.among({id_: own for id_, own in steps.items() if id_ not in rows}))
 
 
-def carry_over(db: sqlite3.Connection, layer: Layer, edits: Mapping[int, Edited], import_id: int) -> Receipt:
+def _as_we_store(row: Row) -> Row:
+    """Return a row with its shape in our own bytes. A GIS writes them anew, though nothing has moved."""
+    (blob,) = geopackage.encode(geopackage.decode([row.get("geom")]))
+    return {name: cell for name, cell in (row | {"geom": blob}).items() if cell is not None}
+
+
+@dataclass(frozen=True)
+class _NewCopy:
+    """A file's features, beside the rows that are `held`. They tell what a row was before a GIS changed it.
+
+    The journal has only a digest of that row, so the guess that has the same digest is right.
+    """
+
+    features: Features
+    held: Sequence[Row]
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        cells = zip(
+            geopackage.encode(self.features.shapes), self.features.names, spelled(self.features.facts), strict=True
+        )
+        return [({"geom": blob} if blob else {}) | {"name": name, **facts} for blob, name, facts in cells]
+
+    @cached_property
+    def _at(self) -> dict[object, list[int]]:
+        """The features in the place of each held shape."""
+        found: dict[object, list[int]] = {}
+        blobs = geopackage.encode(geopackage.decode([row.get("geom") for row in self.held]))
+        for ours, theirs in _in_one_place(self.held, self._rows):
+            found.setdefault(blobs[ours], []).append(theirs)
+        return found
+
+    @cached_property
+    def _absent(self) -> list[int]:
+        """The features in whose place the farm has none."""
+        return sorted(set(range(len(self._rows))).difference(*self._at.values()))
+
+    def as_left(self, wanted: str, row: Row, was: Row) -> Row:
+        """Return `row` as an import left it, with the `wanted` digest; or nothing, if the file has changed too."""
+        if digest(row) == wanted:
+            return row
+        far = shapely.distance(geopackage.decode([row.get("geom")]), self.features.shapes[self._absent])
+        nearest = np.lexsort((far, [self.features.names[at] != row.get("name") for at in self._absent]))[:_NEAREST]
+        for said in (
+            self._rows[at] for at in (*self._at.get(row.get("geom"), ()), *map(self._absent.__getitem__, nearest))
+        ):
+            sources = (row, said | {name: row[name] for name in ("fid", "import_id")}, was or row)
+            options = {name: dict.fromkeys(each.get(name) for each in sources) for each in sources for name in each}
+            for cells in islice(product(*options.values()), _MOST_GUESSES):
+                guess = {name: cell for name, cell in zip(options, cells, strict=True) if cell is not None}
+                if digest(guess) == wanted:
+                    return guess
+        return {}
+
+    def among(self, erased: Mapping[int, Sequence[Step]]) -> list[int]:
+        """Return the features that are as some `erased` rows were."""
+        if not erased:
+            return []
+        left, gone = {at: self._rows[at] for at in self._absent}, [own[-1].before for own in erased.values()]
+        for ours, theirs in _in_one_place(gone, self._rows):
+            if _differing(gone[ours], self._rows[theirs]) <= {"geom"}:
+                left.pop(theirs, None)
+        for id_, (first, *_) in erased.items():
+            for at, import_id in ((at, each) for at in left for each in first.imports):
+                if digest(left[at] | {"fid": id_, "import_id": import_id}) == first.after:
+                    del left[at]
+                    break
+        return sorted(set(self._absent) - left.keys())
+
+
+def carry_over(db: sqlite3.Connection, layer: Layer, edits: Mapping[int, Edited], import_id: int, file: str) -> Receipt:
     """Put `edits` on the features of a new import. Each stands until the file itself changes that cell."""
     table, stored = geopackage.table_name(layer), geopackage.read(db, layer)
     left = set(stored.ids.tolist())
@@ -79,13 +186,20 @@ def carry_over(db: sqlite3.Connection, layer: Layer, edits: Mapping[int, Edited]
             changed -= {location_error_ft.name} if "geom" in each.by_hand and each.imported else set()
             row = said | {name: each.row.get(name) for name in each.by_hand - changed}
             geopackage.delete(db, layer, np.array([id_, pairs[id_]]))
-            (overruled if each.by_hand & _differing(row, each.row) - {"geom"} else kept).append(_called(row))
+            lost = each.by_hand & _differing(row, each.row) - {"geom"}
+            if not each.is_sure and len(lost) > 1:
+                raise InputError(
+                    f'"{_called(each.row)}" (row {id_} of the {spoken_kind(layer)}) was changed both in a GIS and in '
+                    f"{file}. Remove it, import the file again, and then give again what still holds.",
+                )
+            (overruled if lost else kept).append(_called(row))
+            row["fid"] = id_ if each.is_sure or _differing(row, said) else pairs[id_]  # Then it starts afresh.
         elif id_ not in left:
             row = each.row | {"import_id": BY_HAND}
             dropped.append(_called(row))
         else:
             continue
-        change_journal.insert_rows(db, table, [row | {"fid": id_}])
+        change_journal.insert_rows(db, table, [row])
     return Receipt(
         [f"What you gave by hand stays for {some(kept)}."] * bool(kept), [*_warnings(layer, overruled, dropped)]
     )

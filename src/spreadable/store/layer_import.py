@@ -14,7 +14,7 @@ from spreadable.farm.kinds import Kind, entry, spoken_kind
 from spreadable.land.site import Features, Layer, Raster
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
-from spreadable.phrases import counted
+from spreadable.phrases import counted, some
 from spreadable.store import completeness, geopackage, hand_edits, map_layers, provenance
 from spreadable.store.fact_text import spelled
 from spreadable.store.map_layers import LayerRows
@@ -38,7 +38,9 @@ def store(
     layer, receipt = Layer(origin.kind), Receipt()
     before = map_layers.read(db, layer)
     confirmed = completeness.confirmation(db, layer, before)
-    edits = hand_edits.read(db, layer, [] if only else before.ids.tolist(), features)
+    done = hand_edits.Handiwork() if only else hand_edits.read(db, layer, before.ids.tolist(), features)
+    if done.erased and any(map(origin.supersedes, provenance.read(db, layer).values())):
+        features = _less_erased(origin, features, done.erased, receipt)
     replace_earlier(db, layer, origin, receipt, only=only)
     if layer in completeness.CONFIRMABLE and layer not in completeness.SURVEYED:
         _replace_same_features(db, layer, features)
@@ -47,8 +49,8 @@ def store(
         receipt.warnings.append(Problem("Nothing in it lies near the fields.", cure, origin.file))
 
     import_id = insert(db, origin, features, placeless)
-    if edits:
-        carried = hand_edits.carry_over(db, layer, edits, import_id)
+    if done.edits:
+        carried = hand_edits.carry_over(db, layer, done.edits, import_id, origin.file)
         receipt.notes.extend(carried.notes)
         receipt.warnings.extend(carried.warnings)
     if raster:
@@ -64,6 +66,18 @@ def store(
         amount = counted(len(features), "feature") + f"; {counts}" * bool(len(before.ids))
     receipt.notes.insert(0, f"Imported {spoken_kind(layer)} from {origin}: {amount}.")
     return replace(receipt, counts=counts)
+
+
+def _less_erased(origin: Origin, features: Features, erased: Sequence[int], receipt: Receipt) -> Features:
+    """Leave out what the user erased, and say so. A hazard comes back, since it can only close ground."""
+    names = [features.names[row] or "(no name)" for row in erased]
+    if origin.kind in completeness.CONFIRMABLE:
+        cure = "If they are wrong, remove them again, and take them out of the file."
+        receipt.warnings.append(Problem(f"It brings back what you had removed: {some(names)}.", cure))
+        return features
+    cure, removal = "To have them back, remove this import and make it again.", Remove(origin.kind, file=origin.path)
+    receipt.warnings.append(Problem(f"Left out, as you had removed them: {some(names)}.", cure, actions=(removal,)))
+    return features.take(np.setdiff1d(np.arange(len(features)), erased))
 
 
 def store_photo(db: sqlite3.Connection, origin: Origin, photo: Photo, *, only: bool = False) -> Receipt:
