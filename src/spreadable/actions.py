@@ -1,70 +1,62 @@
 """What a user can do about an error or a warning, as data. The command line shows a flag, and the app a control."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class SetFact:
+class SetFact(Struct, frozen=True):
     """State a fact for the job or the import in hand. `value` is an example, or blank."""
 
     name: str
     value: str = ""
 
 
-@dataclass(frozen=True)
-class NameColumn:
+class NameColumn(Struct, frozen=True):
     """Say which fact a file's column holds. The meaning "ignore" leaves the column out."""
 
     header: str
     meaning: str
 
 
-@dataclass(frozen=True)
-class GiveOption:
+class GiveOption(Struct, frozen=True):
     """Give a keyword of the method that was called, such as `crs`, `layer` or `reason`. `value` is an example."""
 
     name: str
     value: str = ""
 
 
-@dataclass(frozen=True)
-class CreateFarm:
+class CreateFarm(Struct, frozen=True):
     """Make a farm file."""
 
 
-@dataclass(frozen=True)
-class SetFarmFact:
+class SetFarmFact(Struct, frozen=True):
     """Store a fact of the whole farm."""
 
     name: str
     value: str = ""
 
 
-@dataclass(frozen=True)
-class Import:
+class Import(Struct, frozen=True):
     """Import a file of one kind, such as "wells" or "crops". `file` is blank unless one is in mind."""
 
     kind: str
     file: str = ""
 
 
-@dataclass(frozen=True)
-class Fetch:
+class Fetch(Struct, frozen=True):
     """Fetch a layer from its public service."""
 
     kind: str
 
 
-@dataclass(frozen=True)
-class Confirm:
+class Confirm(Struct, frozen=True):
     """State that the map holds every feature of a kind near the fields."""
 
     kind: str
 
 
-@dataclass(frozen=True)
-class Remove:
+class Remove(Struct, frozen=True):
     """Remove what one file brought, or the row of one name, or `all`."""
 
     kind: str
@@ -73,32 +65,34 @@ class Remove:
     all: bool = False
 
 
-@dataclass(frozen=True)
-class SetRow:
+class SetRow(Struct, frozen=True):
     """Add a row to a table, or change the one with the key among `facts`."""
 
     kind: str
-    facts: Mapping[str, str] = field(hash=False)
+    facts: Mapping[str, str]
+
+    def __hash__(self) -> int:
+        return hash(self.kind)
 
 
-@dataclass(frozen=True)
-class Correct:
+class Correct(Struct, frozen=True):
     """Correct some entries of the log."""
 
-    entries: Sequence[str] = field(hash=False)
-    facts: Mapping[str, str] = field(hash=False)
+    entries: Sequence[str]
+    facts: Mapping[str, str]
     reason: str = ""
 
+    def __hash__(self) -> int:
+        return hash(tuple(self.entries))
 
-@dataclass(frozen=True)
-class Open:
+
+class Open(Struct, frozen=True):
     """Look at another view of the farm or the law: "map", "history", "audit" or "rules"."""
 
     view: str
 
 
-@dataclass(frozen=True)
-class Save:
+class Save(Struct, frozen=True):
     """Save the result in hand as a file with some ending, such as ".xlsx"."""
 
     ending: str

@@ -1,6 +1,7 @@
 """What can be wrong with the input."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from spreadable.actions import Action
 
@@ -22,8 +23,7 @@ class ServiceError(InputError):
         """The code of a refusal, from HTTP or from inside the reply."""
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     """Something wrong with, or worth saying about, one place in the input."""
 
     message: str
@@ -34,7 +34,7 @@ class Problem:
     """As a spreadsheet counts: the file's first line is 1."""
     column: str | None = None
     value: str | None = None
-    actions: tuple[Action, ...] = field(default=(), kw_only=True)
+    actions: tuple[Action, ...] = ()
     """The steps that carry out the cure."""
 
     def __str__(self) -> str:
@@ -52,4 +52,4 @@ class Problem:
         return InputError(str(self), *self.actions)
 
     def to_dict(self) -> dict[str, object]:
-        return vars(self) | {"actions": [{"action": type(each).__name__, **vars(each)} for each in self.actions]}
+        return asdict(self) | {"actions": [{"action": type(each).__name__, **asdict(each)} for each in self.actions]}

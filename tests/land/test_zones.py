@@ -1,12 +1,12 @@
 """Zones, their acres and their facts, against areas worked out by hand."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import shapely
 from land.awkward_shapes import FEATURES, POLYGONS, features, site
+from msgspec.structs import replace
 from shapely import Point, box
 from shapely.errors import GEOSException
 

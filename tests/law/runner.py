@@ -3,13 +3,14 @@
 import csv
 import datetime as dt
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 from law.cases import SCENARIOS
+from msgspec.structs import replace
 
 import spreadable
 from spreadable.errors import Problem

@@ -1,10 +1,10 @@
 """Small made-up allocations, against trying everything."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from spreadable.planning.year.allocation import Allocation, PinsClashError
 from spreadable.planning.year.solver import solve

@@ -1,8 +1,9 @@
 """`check`, which is the main job; and `interview`, which is a check that asks what it lacks."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from msgspec.structs import replace
 
 from spreadable.actions import SetFact
 from spreadable.api.base_report import AnyPath

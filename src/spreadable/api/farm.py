@@ -1,9 +1,10 @@
 """`Farm`: a farm file, and every job that can be done on it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from spreadable.actions import GiveOption, SetFact
 from spreadable.api.base_report import AnyPath, BaseReport

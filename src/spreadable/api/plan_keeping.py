@@ -1,9 +1,10 @@
 """The changes that planning makes to a farm file: a kept plan, a changed line, and a new crop year."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts import work

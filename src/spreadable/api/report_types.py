@@ -1,10 +1,11 @@
 """The result of each job. The module imports nothing heavy, so that a front end can list their endings at once."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
+
+from msgspec.structs import replace
 
 from spreadable.actions import GiveOption
 from spreadable.api.base_report import USUAL_ENDINGS, AnyPath, BaseReport, Builder

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import NameColumn
 from spreadable.auditing.amendments import Amendment, amendments
@@ -36,8 +37,7 @@ if TYPE_CHECKING:
     from spreadable.files.tables.tally import TableTally
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """An application whose verdict differs under another edition."""
 
     ours: Result
@@ -62,8 +62,7 @@ class Difference:
         ]
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Struct, frozen=True):
     name: str
     farm: FarmSnapshot | None
     """None for a plain log, which may hold several farms."""

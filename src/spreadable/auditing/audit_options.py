@@ -1,8 +1,10 @@
 """What an audit is asked to do, as plain values that can be sent to another machine."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.auditing.audit import Audit, audit, audit_log
 from spreadable.auditing.divided_farms import (
@@ -26,16 +28,15 @@ from spreadable.store.database import is_database
 from spreadable.store.loading import StoredFarm, load
 
 
-@dataclass(frozen=True)
-class AuditOptions:
+class AuditOptions(Struct, frozen=True):
     rules: str | None = None
     edition: str = "in-force"
-    local: Mapping[str, str] = field(default_factory=dict)
+    local: Mapping[str, str] = {}
     """The text of each file of local rules, by its name."""
     year: int | None = None
     compare: str | None = None
-    settings: Mapping[str, object] = field(default_factory=dict)
-    columns: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, object] = {}
+    columns: Mapping[str, str] = {}
 
     def vet(self) -> None:
         """Raise `InputError` now for a bad option, which would otherwise be held against every file."""

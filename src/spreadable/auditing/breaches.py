@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Finding, Outcome, Verdict
 from spreadable.law.rule import RECALLED, Evidence
 
 
-@dataclass(frozen=True)
-class Breach:
+class Breach(Struct, frozen=True):
     citation: str
     evidence: Evidence
     results: list[Result]

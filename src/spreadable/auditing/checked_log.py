@@ -1,9 +1,11 @@
 """The check of a log, or of one job: what was read, its evaluation, the remedies and the open questions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import Problem
 from spreadable.evaluate.answers import Answers
@@ -24,8 +26,7 @@ if TYPE_CHECKING:
     from spreadable.store.loading import StoredFarm
 
 
-@dataclass(frozen=True)
-class LogChecker:
+class LogChecker(Struct, frozen=True):
     """Logs that were read once, and can be evaluated under any settings and answers."""
 
     law: Law
@@ -47,8 +48,7 @@ class LogChecker:
         return evaluate(self.law, self.farm, jobs, Assumptions(today=None if jobs.tables else today()), self.progress)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class CheckedLog:
+class CheckedLog(Struct, frozen=True, eq=False, dict=True):
     logs: JobLogs
     evaluation: Evaluation
 

@@ -4,8 +4,9 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.facts import records, work
@@ -21,8 +22,7 @@ _MEASURES = {GALLONS: (records.removed_gal, records.stored_gal), TONS: (records.
 _Period = tuple[str, Measure, dt.date, dt.date]
 
 
-@dataclass(frozen=True)
-class Balance:
+class Balance(Struct, frozen=True):
     source: str
     start: dt.date
     end: dt.date

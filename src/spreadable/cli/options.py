@@ -1,12 +1,12 @@
 """Options that several commands share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
 import click
+from msgspec import Struct
 
 from spreadable.api.base_report import BaseReport
 from spreadable.cli.flags import remember_farm
@@ -40,8 +40,7 @@ def pairs(flag: str, metavar: str, meaning: str) -> Callable[[F], F]:
     return click.option(flag, metavar=metavar, multiple=True, callback=_pairs, help=meaning)
 
 
-@dataclass(frozen=True)
-class Outputs:
+class Outputs(Struct, frozen=True):
     """The files that `-o` names. It is false if there are none."""
 
     paths: tuple[Path, ...] = ()

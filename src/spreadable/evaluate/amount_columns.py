@@ -1,11 +1,11 @@
 """The budget's amounts for many rows at once, and the means to work each out once for every distinct case."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.judging.coded import Coded
@@ -37,8 +37,7 @@ def flat(amount: Amount) -> tuple[float, float, int]:
     return amount.low, amount.high, sum(BITS[name] for name in set(amount.lacks))
 
 
-@dataclass(frozen=True)
-class Amounts:
+class Amounts(Struct, frozen=True):
     """An `Amount` for each row, without the arithmetic. NaN is a blank."""
 
     low: Floats

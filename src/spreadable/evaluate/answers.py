@@ -1,11 +1,12 @@
 """Answers to the open questions, and how they are laid under the other facts."""
 
-import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.layering import layer, narrows, over
@@ -33,21 +34,19 @@ MAY_NARROW = (Level.FIELD, Level.DAY, Level.PASS)
 """The levels at which an answer for one subject may narrow a range that the log or the fields table gives."""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     text: str
     value: Value | None
     """None for "don't know", and for text that could not be read. Neither takes the answer for all."""
 
 
-@dataclass
-class Answers:
+class Answers(Struct):
     file: str = ""
-    given: dict[Level, dict[Subject, dict[AnyFact, Answer]]] = dataclasses.field(
+    given: dict[Level, dict[Subject, dict[AnyFact, Answer]]] = msgspec.field(
         default_factory=lambda: {level: {} for level in TABS}
     )
     """A subject's farm is blank if the sheet was written for a single farm."""
-    problems: list[Problem] = dataclasses.field(default_factory=list)
+    problems: list[Problem] = []
     for_one_farm: bool = False
 
     def adding(self, level: Level, subjects: Iterable[Subject], cells: Mapping[AnyFact, Answer]) -> "Answers":

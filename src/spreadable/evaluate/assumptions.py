@@ -1,9 +1,9 @@
 """What is taken to be so where nobody has said. Nothing else in the product supposes a fact."""
 
 import datetime as dt
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.layering import for_every_row, narrows
 from spreadable.facts import crop, fertility, weather, work
@@ -37,11 +37,10 @@ USUAL_WAYS: dict[str, Settings] = {
 """How each method is usually carried out. These figures are ours, and are not law."""
 
 
-@dataclass(frozen=True)
-class Assumptions:
+class Assumptions(Struct, frozen=True):
     """They fill what everything else leaves open, and hold for the jobs alone, never for the farm's log."""
 
-    facts: Settings = field(default_factory=dict)
+    facts: Settings = {}
     today: dt.date | None = None
     """The date of a job that has none."""
     any_rate: bool = False

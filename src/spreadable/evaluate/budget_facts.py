@@ -6,11 +6,11 @@ Where it lies on several pieces of ground, it counts here as a pass on each, and
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from spreadable.evaluate.amount_columns import BITS, Amounts, distinct, flat
 from spreadable.evaluate.crop_figures import (

@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
@@ -63,8 +64,7 @@ def evaluate(
     return evaluation.by_job if evaluation.stated.known.rows.stated(work.job).any() else evaluation
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
+class Evaluation(Struct, frozen=True, eq=False, dict=True):
     """The answers for some jobs. A job is known by its place among them."""
 
     law: Law

@@ -1,11 +1,11 @@
 """The long form of some jobs' answers: every finding, and every fact with where it came from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from spreadable.evaluate.result_parts import Given
 from spreadable.facts import soil, work

@@ -1,9 +1,9 @@
 """What a table of fields, and the farm file, state about each job's field."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.errors import Problem
 from spreadable.evaluate.jobs import Jobs, PlacedRows
@@ -24,8 +24,7 @@ LISTED = 100
 _NAMES = (farm_name, field, id_)
 
 
-@dataclass(frozen=True)
-class FieldFacts:
+class FieldFacts(Struct, frozen=True):
     origin: str
     rows: Rows
     """One for each pass."""

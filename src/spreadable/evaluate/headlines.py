@@ -3,11 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.answer_lines import CLOSED, SKIP, Line, in_doubt, in_the, on_open_ground, under_a_ban
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, misplaced_wells, untyped_wells
@@ -35,8 +35,7 @@ _AT_STAKE = 4
 """With more open rules than these behind a question, none is singled out."""
 
 
-@dataclass(frozen=True)
-class Worded:
+class Worded(Struct, frozen=True):
     """A job's answer in words."""
 
     headline: str

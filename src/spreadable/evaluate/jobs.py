@@ -3,11 +3,11 @@
 import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct, field
 
 from spreadable.errors import Problem
 from spreadable.evaluate.answers import Answers
@@ -35,8 +35,7 @@ class Relation(Enum):
     """They are entries of the farm's own log, and are judged on their tracks where they have any."""
 
 
-@dataclass(frozen=True)
-class TablePlace:
+class TablePlace(Struct, frozen=True):
     """Where some rows stand in a user's file."""
 
     file: str
@@ -46,8 +45,7 @@ class TablePlace:
     """For the rows that name none."""
 
 
-@dataclass(frozen=True)
-class PlacedRows:
+class PlacedRows(Struct, frozen=True):
     """Rows of facts, with the tables that they were read from, end to end. Rows made by a program have no tables."""
 
     rows: Rows
@@ -93,19 +91,18 @@ class PlacedRows:
         return Texts(np.arange(1, self.size + 1), _RowNumbers(self))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Jobs(PlacedRows):
+class Jobs(PlacedRows, frozen=True, kw_only=True):
     relation: Relation = Relation.IN_TURN
     counted: int = 0
     """Of jobs that stand alone, how many at the start count toward the rest all the same."""
-    settings: Settings = field(default_factory=dict)
+    settings: Settings = {}
     """Facts for every job that does not state its own. Those of the farm or a field hold for the log too."""
     settings_fill_log: bool = False
     """Whether all of the settings hold for the farm's log."""
     fields: PlacedRows | None = None
     """A table of facts about each field."""
     answers: Answers = field(default_factory=Answers)
-    in_place_of: Mapping[int, int] = field(default_factory=dict)
+    in_place_of: Mapping[int, int] = {}
     """For each job that restates an entry of the farm's log, that entry's place. The entry then does not count."""
     weather: Weather | None = None
     """A forecast for each job, in place of those that the farm keeps."""

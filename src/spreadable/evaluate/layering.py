@@ -1,11 +1,11 @@
 """Facts from several sources, laid one under another. The first source to state a fact wins."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
 from spreadable.judging.amounts import RATES, has_amount
@@ -23,8 +23,7 @@ SETTINGS, FARM_FIELDS, FARM_ANSWERS, FARM_FILE = (
 """The origins that are told apart later on."""
 
 
-@dataclass(frozen=True)
-class Contradiction:
+class Contradiction(Struct, frozen=True):
     fact: Fact[Any]
     by: ChoiceFact
     rows: Mask

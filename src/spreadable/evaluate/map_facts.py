@@ -1,10 +1,10 @@
 """Lays passes on the farm's map: a row for each zone of a pass's field, with what the map says of that zone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.field_zones import Figures, zones_of
 from spreadable.evaluate.layering import layer
@@ -48,8 +48,7 @@ _NO_FACTS = (
 _NO_ZONES = Zones(np.zeros(0, np.int64), lambda: np.zeros(0, object), np.zeros(0), Rows(0, {}))
 
 
-@dataclass(frozen=True)
-class MapFacts:
+class MapFacts(Struct, frozen=True):
     known: Known
     runs: Runs
     zones: Zones

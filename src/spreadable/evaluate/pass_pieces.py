@@ -1,10 +1,10 @@
 """Where passes lie: each on one field of the map; or, where fields were edited, on the pieces of its boundary."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.layering import layer
 from spreadable.farm.names import NOWHERE
@@ -15,8 +15,7 @@ from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
 
-@dataclass(frozen=True)
-class PassPieces:
+class PassPieces(Struct, frozen=True, dict=True):
     """A row for each piece of each pass, in order. A pass on a field that is not cut has one."""
 
     runs: Runs

@@ -1,9 +1,9 @@
 """The passes to judge: the jobs, and after them the logged passes that may share their ground."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import ASSUMED, Assumptions
@@ -42,8 +42,7 @@ _LOOK_AHEAD = 366
 """Days. A remedy may put a job off, and so behind passes that were logged after it."""
 
 
-@dataclass(frozen=True)
-class Passes:
+class Passes(Struct, frozen=True):
     """A row for each job, and then for each pass of `history`.
 
     Last come the logged passes that count on a strip that was later drawn along their field, once more for that.

@@ -3,11 +3,12 @@
 import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from spreadable.evaluate.field_sides import FieldSides
@@ -49,8 +50,7 @@ _KINDS = {noun for _, noun in _FEATURES.values()} | {"quarry", "creek", "river",
 _MOST_NAMED, _LONG_NAME = 2, 2
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """What answers are worded with, beyond their facts."""
 
     site: Site | None = None

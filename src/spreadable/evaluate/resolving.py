@@ -1,9 +1,10 @@
 """Resolves each pass's farm and field once: to the one that it names, or to the several that it may mean."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import SetFact
 from spreadable.errors import Problem
@@ -24,8 +25,7 @@ _NO = {"no", "n", "none", "neither", "other"}
 _YES = {"yes", "y"}
 
 
-@dataclass(frozen=True)
-class ResolvedNames:
+class ResolvedNames(Struct, frozen=True):
     names: Names
     """The farm's fields, and then every other name in question."""
     listed: list[int]

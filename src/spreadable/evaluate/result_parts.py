@@ -1,22 +1,21 @@
 """The values that a `Result` holds beside its findings: where facts came from, ways out, and zones."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from spreadable.judging.outcomes import Limit, Verdict
 from spreadable.law.rule import Rule
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(Struct, frozen=True):
     """A fact's value in words, and where it came from."""
 
     value: str
     origin: str
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(Struct, frozen=True):
     text: str
     set: Mapping[str, float | str]
     """The facts to change. With them, no rule is broken."""
@@ -25,8 +24,7 @@ class Remedy:
     """What would still be unknown."""
 
 
-@dataclass(frozen=True)
-class OtherField:
+class OtherField(Struct, frozen=True):
     """Another field of the farm, on which the same job breaks no rule."""
 
     field: str
@@ -39,8 +37,7 @@ class OtherField:
     """What is still unknown there."""
 
 
-@dataclass(frozen=True)
-class WaysOut:
+class WaysOut(Struct, frozen=True):
     """What could be done about a job that is not allowed."""
 
     remedies: tuple[Remedy, ...] = ()
@@ -52,8 +49,7 @@ class WaysOut:
     """If the best way out begins with a wait, that alone: "wait until 16 Apr 2027"."""
 
 
-@dataclass(frozen=True)
-class Zone:
+class Zone(Struct, frozen=True):
     """A job's answer on one piece of its field."""
 
     number: int

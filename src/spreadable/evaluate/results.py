@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from msgspec.structs import asdict
 
 from spreadable.evaluate.explanations import Explanations
 from spreadable.evaluate.field_sides import FieldSides
@@ -384,16 +385,16 @@ class Result:
             **{key: getattr(self, key) for key in ("id", "farm", "field", "date", "verdict", "doubt")},
             "headline": self.headline,
             "reasons": [each.to_dict() for each in self.reasons],
-            "findings": [{key: _listed(value) for key, value in vars(each).items() if value} for each in self.findings],
+            "findings": [each.to_dict() for each in self.findings],
             "needs": list(self.needs),
-            "max_rate": dict(vars(self.max_rate)),
-            "rate_cap": dict(vars(self.rate_cap)),
+            "max_rate": asdict(self.max_rate),
+            "rate_cap": asdict(self.rate_cap),
             "notes": list(self.notes),
-            "facts": {name: dict(vars(given)) for name, given in self.facts.items()},
+            "facts": {name: asdict(given) for name, given in self.facts.items()},
             **({"acres": dict(self.acres)} if self.acres else {}),
-            "remedies": [vars(each) | {"set": dict(each.set), "needs": list(each.needs)} for each in self.remedies],
+            "remedies": [asdict(each) | {"set": dict(each.set), "needs": list(each.needs)} for each in self.remedies],
             "advice": list(self.advice),
-            "other_fields": [vars(each) | {"needs": list(each.needs)} for each in self.other_fields],
+            "other_fields": [asdict(each) | {"needs": list(each.needs)} for each in self.other_fields],
             **({"tracked": True} if self.tracked else {}),
         }
 
@@ -426,7 +427,3 @@ _WORKED_OUT = (
 def detached(results: Iterable[Result]) -> list[Result]:
     """Return copies that hold only what JSON does, so that the columns behind a long log can be let go."""
     return list(map(copy, results))
-
-
-def _listed(value: object) -> object:
-    return list(value) if isinstance(value, tuple) else value

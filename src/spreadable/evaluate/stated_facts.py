@@ -1,10 +1,10 @@
 """Lays each source of stated facts under the last: the row, the field, the map, the settings, the farm, the answers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.errors import Problem
 from spreadable.evaluate import field_facts
@@ -42,8 +42,7 @@ from spreadable.logic.terms import Rows
 from spreadable.progress import Progress
 
 
-@dataclass(frozen=True)
-class StatedFacts:
+class StatedFacts(Struct, frozen=True):
     known: Known
     """A run of rows for each of the `Passes`."""
     runs: Runs

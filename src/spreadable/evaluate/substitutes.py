@@ -1,11 +1,11 @@
 """Jobs with some facts changed, each judged in the place of its original."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.hazards import with_mapped_hazards
 from spreadable.facts.fact import Fact
@@ -36,8 +36,7 @@ LONGEST_COPY = 500
 at a later date, which can lose a remedy but never offers a false one."""
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     original: int
     """A job's place."""
     changes: Changes

@@ -3,9 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.facts.records import gps_error_ft
@@ -26,8 +26,7 @@ _FINEST_STEP = 1.05
 """Rates within this ratio of each other may share a piece."""
 
 
-@dataclass(frozen=True, eq=False)
-class TrackCoverage:
+class TrackCoverage(Struct, frozen=True, eq=False):
     """The tracks of one field and day."""
 
     entries: list[int]

@@ -5,12 +5,13 @@ neither a breach nor allowed.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import Problem
@@ -46,8 +47,7 @@ class Fault(StrEnum):
     IN_DOUBT = "too near a limit's edge for the GPS to tell"
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(Struct, frozen=True):
     fault: Fault
     rules: tuple[Rule, ...]
     cells: Mask
@@ -70,8 +70,7 @@ class Spot:
         )
 
 
-@dataclass(frozen=True)
-class JudgedTrack:
+class JudgedTrack(Struct, frozen=True):
     coverage: TrackCoverage
     result: Result | None
     """Of the ground that it covered. None if none of that lies on a mapped field."""

@@ -5,11 +5,11 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.layering import FARM_FIELDS, FARM_FILE
 from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
@@ -48,8 +48,7 @@ SNOWLESS_F = 40
 _TRACE_IN = 0.01
 
 
-@dataclass(frozen=True)
-class Weather:
+class Weather(Struct, frozen=True):
     """What is forecast for each of some rows."""
 
     rain: Numbers
@@ -180,8 +179,7 @@ def _timestamps(clock: float) -> list[float]:
     return [time.replace(fold=fold).timestamp() for fold in (0, 1)]
 
 
-@dataclass(frozen=True)
-class Observed:
+class Observed(Struct, frozen=True):
     """Where two stations or files speak of one day, each value spans them both."""
 
     values: dict[NumberFact, Range]

@@ -5,10 +5,10 @@ No verdict reads any of it, so it is read from the file only when a map asks.
 
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.land.site import NO_FEATURES, Features, Layer
@@ -46,8 +46,7 @@ class PhotoPiece(NamedTuple):
             raise InputError("The farm's photo is damaged. Remove it, and bring it in again.") from None
 
 
-@dataclass(frozen=True)
-class Photo:
+class Photo(Struct, frozen=True):
     """An aerial photo, in pieces, since fields may lie miles apart. A later piece lies over an earlier one."""
 
     pieces: Sequence[PhotoPiece] = ()
@@ -89,8 +88,7 @@ def _no_features(_: Layer) -> Features:
     return NO_FEATURES
 
 
-@dataclass(frozen=True, eq=False)
-class Backdrop:
+class Backdrop(Struct, frozen=True, eq=False):
     """The readers of a farm's backdrop. `Backdrop()` holds nothing."""
 
     features: Callable[[Layer], Features] = _no_features

@@ -1,10 +1,11 @@
 """Follows each field's history through a change of the fields layer, whoever made it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.farm.field_history import (
@@ -28,8 +29,7 @@ class EndingOf(Protocol):
     def __call__(self, record: FieldRecord, has_grown: bool = False, *, was_split: bool = False) -> Ending | None: ...
 
 
-@dataclass(frozen=True)
-class DrawnField:
+class DrawnField(Struct, frozen=True):
     """A field as the layer that users edit has it."""
 
     name: str
@@ -37,10 +37,9 @@ class DrawnField:
     facts: Cells
 
 
-@dataclass(frozen=True)
-class Reconciled:
+class Reconciled(Struct, frozen=True):
     history: FieldHistory
-    dropped: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    dropped: Mapping[str, Sequence[str]] = {}
     """For each field that took in new ground, the facts that it brought along. They stay on the old ground alone."""
 
 

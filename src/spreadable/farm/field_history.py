@@ -1,11 +1,12 @@
 """Each field's identity: its names, and the boundaries that it has had."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.facts.soil import field_acres
@@ -25,10 +26,9 @@ Cells = Mapping[str, str]
 """Facts as they are stored."""
 
 
-@dataclass(frozen=True)
-class Boundary:
+class Boundary(Struct, frozen=True):
     shape: BaseGeometry
-    facts: Cells = field(default_factory=dict)
+    facts: Cells = {}
     """What was typed for the field while this held."""
     edit: int = 0
     """The number of the edit that drew it, or 0 if it holds from always."""
@@ -38,8 +38,7 @@ class Boundary:
         return all(not one.ending or two.edit < one.ending.edit for one, two in ((self, other), (other, self)))
 
 
-@dataclass(frozen=True)
-class FieldRecord:
+class FieldRecord(Struct, frozen=True):
     id: int
     name: str
     other_names: tuple[str, ...] = ()
@@ -76,8 +75,7 @@ class FieldRecord:
         return replace(self, boundaries=(*self.boundaries[:-1], *kept))
 
 
-@dataclass(frozen=True)
-class FieldHistory:
+class FieldHistory(Struct, frozen=True, dict=True):
     records: Sequence[FieldRecord] = ()
     """Today's fields and former ones."""
 

@@ -4,10 +4,10 @@ Passes and records meet on a piece. A field that was never edited is not cut: it
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct, field
 
 from spreadable.farm.names import NOWHERE
 from spreadable.judging.amounts import WELL_OVER
@@ -22,8 +22,7 @@ FIRST_PIECE = 1 << 24
 row_mark = NumberInput(label="a stored row, as it then read", unit=COUNT)
 
 
-@dataclass(frozen=True)
-class Ending:
+class Ending(Struct, frozen=True):
     """The edit that ended a boundary, and what had been stored by then. That stays on the old ground."""
 
     edit: int
@@ -35,8 +34,7 @@ class Ending:
     """The `row_mark` of each of the field's crops, soil tests and dressings."""
 
 
-@dataclass(frozen=True)
-class CutBoundary:
+class CutBoundary(Struct, frozen=True):
     """One boundary that a field has had."""
 
     place: int
@@ -53,8 +51,7 @@ def _no_rows() -> Rows:
     return Rows(0, {})
 
 
-@dataclass(frozen=True, eq=False)
-class FieldPieces:
+class FieldPieces(Struct, frozen=True, eq=False, dict=True):
     """It is false for a farm whose ground was never edited."""
 
     boundaries: Sequence[CutBoundary] = ()

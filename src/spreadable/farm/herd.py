@@ -4,9 +4,10 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import SetFarmFact, SetRow
 from spreadable.errors import InputError, Problem
@@ -36,8 +37,7 @@ _TOO_LITTLE, _SUSPECT = 0.5, 0.75
 book's figure earns a warning. These three figures are ours, and are not law."""
 
 
-@dataclass(frozen=True)
-class ManureMade:
+class ManureMade(Struct, frozen=True):
     """What comes into one source in a year."""
 
     amount: float

@@ -2,10 +2,11 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
+
+from msgspec import Struct
 
 from spreadable.logic.terms import Rows
 
@@ -21,8 +22,7 @@ class LineState(StrEnum):
     """It is not to be hauled, and planning again gives its field nothing in its window."""
 
 
-@dataclass(frozen=True)
-class PlanLine:
+class PlanLine(Struct, frozen=True):
     """One planned pass."""
 
     facts: Cells
@@ -84,8 +84,7 @@ def amount_cells(unit: str, rate: float, acres: float) -> dict[str, object]:
     return {f"rate_{unit}_ac": per_acre, "acres": acres, f"total_{unit}": total}
 
 
-@dataclass(frozen=True, eq=False)
-class KeptPlan:
+class KeptPlan(Struct, frozen=True, eq=False, dict=True):
     number: int
     time: str
     """When it was kept, in UTC."""

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget_inputs import Crops, Planting

@@ -1,11 +1,11 @@
 """A farm as it stood at one moment: its facts, its map, its tables and its log."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 
 from spreadable.actions import Import
 from spreadable.errors import InputError, Problem
@@ -25,8 +25,7 @@ from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
 
 
-@dataclass(frozen=True, eq=False)
-class KeptForecast:
+class KeptForecast(Struct, frozen=True, eq=False, dict=True):
     """A reply of the Weather Service that the farm has kept."""
 
     cell: str
@@ -46,12 +45,11 @@ def _no_rows() -> Rows:
     return Rows(0, {})
 
 
-@dataclass(frozen=True, eq=False)
-class FarmSnapshot:
+class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
     """All that a verdict may rest on. `FarmSnapshot()` is a farm that holds nothing."""
 
     name: str = ""
-    settings: Mapping[Fact[Any], Value] = field(default_factory=dict)
+    settings: Mapping[Fact[Any], Value] = {}
     """The farm's own facts, which yield to those from anywhere else."""
     site: Site = field(default_factory=lambda: Site(Features(np.empty(0, object), [], _no_rows())))
     fields: Rows = field(default_factory=_no_rows)

@@ -3,13 +3,13 @@
 import datetime as dt
 import json
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import isodate
 import numpy as np
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.facts.forecast import Forecast, Series
@@ -26,8 +26,7 @@ _LOOKALIKES = {
 }
 
 
-@dataclass(frozen=True)
-class ForecastReply:
+class ForecastReply(Struct, frozen=True, dict=True):
     body: bytes
     source: str
     """A file's name, or the service's."""

@@ -1,10 +1,12 @@
 """Reads users' logs, and a table of fields, into jobs to evaluate."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import NameColumn
 from spreadable.errors import InputError, Problem
@@ -18,8 +20,7 @@ ROWS_KEPT = 100_000
 """A longer table's own cells are let go once its facts are read."""
 
 
-@dataclass(frozen=True)
-class JobLogs:
+class JobLogs(Struct, frozen=True):
     jobs: Jobs
     """With no log, one job that states nothing."""
     sources: Sequence[Any]

@@ -1,10 +1,10 @@
 """One rate for each application, from whichever figures its record holds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.soil import field_acres
@@ -37,8 +37,7 @@ GALLONS_IN_A_TON = POUNDS_A_TON / 10, POUNDS_A_TON / 8
 in_tons = ChoiceInput(label="a rate given in tons", blank=("no",))
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(Struct, frozen=True):
     """The facts that give an amount in one unit."""
 
     rate: NumberFact

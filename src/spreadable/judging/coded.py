@@ -1,11 +1,11 @@
 """A value for each of many rows, where the rows share few values."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.logic.columns import Ints, Mask
@@ -14,8 +14,7 @@ T = TypeVar("T")
 Weights = NDArray[np.uint8]
 
 
-@dataclass(frozen=True)
-class Coded(Generic[T]):
+class Coded(Struct, Generic[T], frozen=True):
     codes: Ints
     values: Sequence[T]
 

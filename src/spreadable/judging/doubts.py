@@ -1,12 +1,12 @@
 """What leaves a running total uncertain, and in which rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.crop import crop_cover, crop_year
 from spreadable.facts.fact import Fact, NumberFact
@@ -26,8 +26,7 @@ Gaps = list[tuple[Fact[Any], Mask]]
 """Facts, each with the rows in which it is open."""
 
 
-@dataclass(frozen=True)
-class _Spans:
+class _Spans(Struct, frozen=True):
     """For some rows, a run of `passes` from `first` up to `last`."""
 
     row: Ints

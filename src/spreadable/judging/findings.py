@@ -1,11 +1,11 @@
 """What each provision says of each application, in words, with the figures compared."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from spreadable.judging.applications import Applications

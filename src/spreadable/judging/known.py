@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import ChoiceFact, Fact, NumberFact
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers, Texts
@@ -18,8 +18,7 @@ Settings = Mapping[Fact[Any], Value]
 """A value for each of some facts."""
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(Struct, frozen=True):
     rows: Rows
     origins: Mapping[Fact[Any], tuple[tuple[str, Mask], ...]]
     """For each fact, its sources and the rows that each supplied. The last to claim a row did."""

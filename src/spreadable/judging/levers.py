@@ -4,11 +4,11 @@ Each has a lenient value, and moving toward it never breaks a rule. Which rule a
 is found from the rules themselves.
 """
 
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts import surroundings, weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
@@ -33,8 +33,7 @@ class Effort(IntEnum):
     WEATHER = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Dial:
+class Dial(Struct, frozen=True, eq=False):
     """A number. Its settings are counted in steps, upward from the lenient one."""
 
     effort: Effort
@@ -60,7 +59,7 @@ class Dial:
         return self.worst(rows) > 0
 
 
-class _Rate(Dial):
+class _Rate(Dial, frozen=True):
     """It serves the rows whose rate is in its own unit."""
 
     def at(self, rows: Rows, steps: Floats) -> Columns:
@@ -70,8 +69,7 @@ class _Rate(Dial):
         return super().movable(rows) & (weighed(rows) if self.fact is work.rate_ton_ac else ~weighed(rows))
 
 
-@dataclass(frozen=True, eq=False)
-class Switch:
+class Switch(Struct, frozen=True, eq=False):
     effort: Effort
     fact: ChoiceFact
     lenient: tuple[str, ...]

@@ -5,11 +5,11 @@ sum is the difference of two running sums over a pool, so the work grows no fast
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field, field_meant
@@ -39,8 +39,7 @@ _SCALE, _VAST = 10_000, 1e9
 """Amounts are added as whole ten-thousandths, which is exact. One over the second figure is added as that."""
 
 
-@dataclass(frozen=True)
-class _Pools:
+class _Pools(Struct, frozen=True):
     """A member for each pass in each of its pools."""
 
     fact: Fact[Any]

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import Fact, Level, NumberFact
 from spreadable.facts.glossary import EVERY_FACT
@@ -27,8 +27,7 @@ _FIRST = np.uint8(255)
 _ALL_FACTS: list[Fact[Any]] = list(EVERY_FACT.values())
 
 
-@dataclass(frozen=True)
-class EarlierNeeds:
+class EarlierNeeds(Struct, frozen=True):
     """Facts of earlier rows that leave later rows' totals open, sorted by the later row."""
 
     row: Ints

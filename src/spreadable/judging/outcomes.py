@@ -1,8 +1,10 @@
 """The values that an answer is made of: a verdict, findings and limits."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 if TYPE_CHECKING:  # They load NumPy, and the command line's help does without.
     from spreadable.law.causes import Cause
@@ -36,8 +38,9 @@ class Doubt(StrEnum):
     """A rule waits only on facts about the day or the pass."""
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
+    """What one rule says of a job, with its citation and the figures that it compared."""
+
     rule: str
     citation: str
     outcome: Outcome
@@ -54,9 +57,12 @@ class Finding:
     avoidable: bool = False
     """In an audit: it closes only a part of the field, and nothing shows that the manure went there."""
 
+    def to_dict(self) -> dict[str, object]:
+        """Return it as JSON holds it, without the parts that are empty or false."""
+        return {key: value for key, value in (asdict(self) | {"needs": list(self.needs)}).items() if value}
 
-@dataclass(frozen=True)
-class Reason:
+
+class Reason(Struct, frozen=True):
     """One cause on the ground, such as a well or the year's N, however many paragraphs speak of it."""
 
     text: str
@@ -78,12 +84,11 @@ class Reason:
         return [each + "*" * (each in self.unchecked) for each in self.citations]
 
     def to_dict(self) -> dict[str, object]:
-        told = {name: value for name, value in vars(self).items() if name != "setback"}
+        told = {name: value for name, value in asdict(self).items() if name != "setback"}
         return told | {"citations": list(self.citations), "unchecked": list(self.unchecked)}
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     value: float | None
     """0 if no rate will do. None if no rule caps it."""
     unit: str

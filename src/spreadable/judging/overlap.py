@@ -1,10 +1,10 @@
 """How much of the earlier passes lies under each later one, at its worst spot."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.judging.runs import spread_out
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers
@@ -19,8 +19,7 @@ _VAST = 1e9
 """More than any limit. A greater amount is added up as this much."""
 
 
-@dataclass(frozen=True)
-class Windows:
+class Windows(Struct, frozen=True, dict=True):
     """For each of some passes in order, the run of earlier ones from `start` up to itself."""
 
     start: Ints
@@ -63,8 +62,7 @@ def _before(values: Ints | Mask) -> Ints:
     return np.cumsum(sums, out=sums)
 
 
-@dataclass(frozen=True)
-class Ground:
+class Ground(Struct, frozen=True):
     """The ground that each pass covered."""
 
     acres: Numbers
@@ -79,8 +77,7 @@ class Ground:
         return Ground(self.acres.take(rows), self.field_acres.take(rows), self.partial[rows], sizes)
 
 
-@dataclass(frozen=True)
-class Overlap:
+class Overlap(Struct, frozen=True):
     earlier: Numbers
     beside: Mask
     """Whether earlier passes were left out as lying side by side."""

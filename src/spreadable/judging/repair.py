@@ -6,12 +6,12 @@ other ways, the same is done with one kind of lever held still.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial, reduce
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.work import depth_in
@@ -29,8 +29,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(Struct, frozen=True):
     """What is asked of each of some applications."""
 
     allowed: Mask
@@ -42,8 +41,7 @@ class Goal:
     """Whether its time to incorporation is to be chosen. It was tried with none, when the most N is kept."""
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(Struct, frozen=True):
     application: int
     moves: Mapping[Lever, Value]
     closed_acres: float

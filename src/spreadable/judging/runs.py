@@ -3,11 +3,11 @@
 The inputs here are no facts. `evaluate` supplies them, to say which rows share ground and which count.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.judging.known import Known
@@ -44,8 +44,7 @@ zone_number = NumberInput(label="the zone", unit=COUNT)
 zone_acres = NumberInput(label="the zone's size", unit=ACRES)
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(Struct, frozen=True, dict=True):
     lengths: Ints
 
     @classmethod

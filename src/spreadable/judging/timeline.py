@@ -1,10 +1,10 @@
 """Which earlier applications may share ground, and a period, with each later one."""
 
 import datetime as dt
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.crop import crop_cover, crop_year
 from spreadable.facts.soil import field_acres
@@ -36,8 +36,7 @@ AFTER_HARVEST, ON_BARE_GROUND = 901, 701
 NEW_WINTER = 701
 
 
-@dataclass(frozen=True)
-class Lanes:
+class Lanes(Struct, frozen=True, dict=True):
     """Applications in order within lanes, a lane being ground that they share. One row may stand in several."""
 
     order: Ints

@@ -1,8 +1,7 @@
 """The running totals that the rules declare."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from spreadable.judging.loose_passes import LoosePasses
 from spreadable.judging.overlap import SLACK, Ground, overlap, overlap_with_jobs

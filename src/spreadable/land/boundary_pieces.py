@@ -1,10 +1,10 @@
 """Overlays the boundaries that fields have had into pieces, each of which has had one history."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from msgspec import Struct
 
 from spreadable.land.faces import cut
 from spreadable.land.site import Shapes
@@ -16,8 +16,7 @@ HAIRLINE = 3.0
 """Metres. Boundaries that overlap by less than this were meant to touch."""
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     shape: shapely.Geometry
     within: tuple[int, ...]
     """The boundaries that it is a part of, oldest first."""

@@ -1,11 +1,11 @@
 """What the map says of the ground itself: layers of polygons with facts, and what they say of each face."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 
 from spreadable.facts.fact import AnyFact, ChoiceFact
 from spreadable.facts.soil import bedrock_ft, bedrock_source, depth_class, slope_pct, water_table_in

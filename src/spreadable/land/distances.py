@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
@@ -33,8 +34,7 @@ LAYERS = {
 _NOTHING: Shapes = np.empty(0, object)
 
 
-@dataclass(frozen=True)
-class Rings:
+class Rings(Struct, frozen=True):
     """One distance, as the ground within each of its cuts."""
 
     fact: NumberFact

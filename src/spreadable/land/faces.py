@@ -6,11 +6,11 @@ inside a face speaks for the whole of it.
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from shapely.errors import GEOSException
 
 from spreadable.land.site import Shapes
@@ -28,8 +28,7 @@ _GRIDS = (1e-6, 1e-4, 1e-3)
 """Metres to snap to, in turn, where exact arithmetic fails."""
 
 
-@dataclass(frozen=True)
-class Faces:
+class Faces(Struct, frozen=True, dict=True):
     field: Ints
     shapes: Shapes
     points: Shapes

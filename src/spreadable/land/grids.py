@@ -1,11 +1,11 @@
 """Polygons added up on a grid of square metres, which is how half a million swaths are overlaid in seconds."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
@@ -15,8 +15,7 @@ from spreadable.logic.columns import Floats, Ints, Mask
 _EDGES_AT_ONCE = 200_000
 
 
-@dataclass(frozen=True)
-class Edges:
+class Edges(Struct, frozen=True):
     """The edges of polygons whose outer rings run counter-clockwise."""
 
     a: Floats
@@ -42,8 +41,7 @@ class Edges:
         return Edges(self.a[rows], self.b[rows], self.owner[rows])
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """A grid of square metres. Its edges lie on whole metres, so that any two grids line up."""
 
     west: int

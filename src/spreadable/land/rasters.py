@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.land.site import Raster, Shapes
@@ -16,8 +17,7 @@ _ON_EDGE = 1e-8
 """A point this near a cell's edge, as a share of the cell, is on it."""
 
 
-@dataclass(frozen=True)
-class CellBlock:
+class CellBlock(Struct, frozen=True):
     """A block of cells. Unlike a raster it may overhang the data, where it holds NaN."""
 
     values: Floats

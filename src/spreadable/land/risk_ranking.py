@@ -1,10 +1,11 @@
 """A proposed rank of each field on thin soil, for the risk of pathogens reaching groundwater. The method is our own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.soil import bedrock_ft, texture
@@ -31,8 +32,7 @@ MEDIUM_FROM, HIGH_FROM = 3, 6
 _DISTANCES = (conduit_ft, private_well_ft, community_well_ft)
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(Struct, frozen=True):
     field: str
     rank: Rank
     reasons: tuple[str, ...]

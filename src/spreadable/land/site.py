@@ -1,12 +1,12 @@
 """A farm's map. Every shape is valid, not empty, and in Wisconsin Transverse Mercator metres (EPSG:3071)."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from spreadable.logic.columns import Floats, Ints, Mask
@@ -66,8 +66,7 @@ MEASURED = (Layer.BEDROCK, Layer.SOILS, Layer.ELEVATION)
 """The layers that hold depths or heights, which have a unit."""
 
 
-@dataclass(frozen=True)
-class Features:
+class Features(Struct, frozen=True):
     shapes: Shapes
     names: Sequence[str]
     """What to call each one. It may be empty."""
@@ -90,8 +89,7 @@ def joined_features(parts: Sequence[Features]) -> Features:
     return Features(np.concatenate([part.shapes for part in parts]), names, joined([part.facts for part in parts]))
 
 
-@dataclass(frozen=True)
-class Raster:
+class Raster(Struct, frozen=True):
     """Square cells, north up. NaN is unknown. Elevation is in metres, and depth to bedrock in feet."""
 
     values: NDArray[np.float32]
@@ -102,23 +100,21 @@ class Raster:
     """One row, which holds for every cell that has a value."""
 
 
-@dataclass(eq=False)
-class Lineage:
+class Lineage(Struct, eq=False):
     """What the maps of one open farm share, as it is edited. No answer depends on it."""
 
     last_cut: "Site | None" = None
     """The latest of them to be cut into zones, most of which may serve the next."""
 
 
-@dataclass(frozen=True, eq=False)
-class Site:
+class Site(Struct, frozen=True, eq=False, dict=True, weakref=True):
     fields: Features
-    features: Mapping[Layer, Features] = field(default_factory=dict)
+    features: Mapping[Layer, Features] = {}
     """Each other layer that has any."""
-    rasters: Mapping[Layer, Sequence[Raster]] = field(default_factory=dict)
-    complete: Mapping[Layer, Mask] = field(default_factory=dict)
+    rasters: Mapping[Layer, Sequence[Raster]] = {}
+    complete: Mapping[Layer, Mask] = {}
     """For a layer of things to keep away from: the fields near which it holds every one, even if that is none."""
-    lineage: Lineage = field(default_factory=Lineage, repr=False)
+    lineage: Lineage = field(default_factory=Lineage)
 
     @cached_property
     def smallest_piece_share(self) -> Floats:
@@ -141,8 +137,7 @@ def smallest_piece_share(fields: Shapes) -> Floats:
     return shares
 
 
-@dataclass(frozen=True)
-class Zones:
+class Zones(Struct, frozen=True, dict=True):
     """Pieces of fields, in the fields' order. They tile each field, and no two of one field have the same facts."""
 
     field: Ints

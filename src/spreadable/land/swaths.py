@@ -1,10 +1,10 @@
 """A machine's track, made into swaths of covered ground, and then into one pass for each field and day."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.land.grids import Edges, Grid
@@ -23,8 +23,7 @@ _SHARP, _REVERSED = 0.5, -0.7
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
-@dataclass(frozen=True)
-class Swaths:
+class Swaths(Struct, frozen=True):
     corners: NDArray[np.float64]
     """Four for each, counter-clockwise. Those of one run share their edges, and so never overlap."""
     rates: Floats
@@ -99,8 +98,7 @@ _FINE = 100
 """Rates are added up in whole hundredths."""
 
 
-@dataclass(frozen=True)
-class Strips:
+class Strips(Struct, frozen=True):
     """The polygons that a machine covered, each with its rate and time."""
 
     edges: Edges
@@ -110,8 +108,7 @@ class Strips:
     """In local days since 1970."""
 
 
-@dataclass(frozen=True)
-class TrackedPass:
+class TrackedPass(Struct, frozen=True):
     field: int
     start: float
     coverage: Raster

@@ -1,12 +1,13 @@
 """One field's budget for one crop year."""
 
-import dataclasses
 import datetime as dt
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.logic.ranges import Range
 from spreadable.nutrients import manure, minerals
@@ -22,14 +23,13 @@ LONGEST_GAP = 2
 _STRAY = "field_and_year"
 
 
-@dataclass(frozen=True, eq=False)
-class CropNeeds:
+class CropNeeds(Struct, frozen=True, eq=False, dict=True):
     """The part of a budget that no manure changes, in lb/ac over the field. A double crop adds up."""
 
     field: Field
     year: int
     practice: Practice
-    _years: dict[int, Any] = dataclasses.field(default_factory=dict, repr=False)
+    _years: dict[int, Any] = {}
     """The same field's other years, which all share this."""
 
     def in_year(self, year: int) -> Self:
@@ -83,7 +83,7 @@ class CropNeeds:
         crops = self.field.crops
         if len(parts := crops.parts(self.year)) == 1:
             return [self]
-        fields = (dataclasses.replace(self.field, crops=crops.only(each)) for each in parts)
+        fields = (replace(self.field, crops=crops.only(each)) for each in parts)
         return [CropNeeds(each, self.year, self.practice) for each in fields]
 
     @property
@@ -159,7 +159,7 @@ def _dressed(dressing: Dressing, nutrient: str) -> Amount:
     return amount * Amount(0, 1, (), (_STRAY,)) if dressing.stray else amount
 
 
-class Budget(CropNeeds):
+class Budget(CropNeeds, frozen=True):
     """A field's needs and all its credits for one crop year, each with its arithmetic."""
 
     @cached_property

@@ -5,10 +5,12 @@ None is a blank. A cell that could not be read is a range that holds every value
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import combinations, pairwise, product, starmap
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.samples import FORMS, Analyses, Analysis, Sample
@@ -37,8 +39,7 @@ class Extent(Enum):
     """The year's crops lie side by side."""
 
 
-@dataclass(frozen=True)
-class Planting:
+class Planting(Struct, frozen=True):
     year: int
     crop: str | None
     """One of `tables.CROPS`."""
@@ -58,8 +59,7 @@ class Planting:
     rotation_p_index: Range | None = None
 
 
-@dataclass(frozen=True)
-class StrayPlanting:
+class StrayPlanting(Struct, frozen=True):
     """A row of the crops table whose field or year is in doubt."""
 
     years: Range
@@ -127,8 +127,7 @@ def _on_any_acre(grown: Grown) -> list[Grown]:
     return [*runs, *alone]
 
 
-@dataclass(frozen=True)
-class Dressing:
+class Dressing(Struct, frozen=True):
     """Fertilizer, applied or planned, in lb/ac."""
 
     years: Range
@@ -141,8 +140,7 @@ class Dressing:
     """Whether its field or its year is in doubt."""
 
 
-@dataclass(frozen=True)
-class Spreading:
+class Spreading(Struct, frozen=True):
     """Manure, applied or planned."""
 
     years: tuple[int, ...]
@@ -163,8 +161,7 @@ class Spreading:
     """The last day on which it may have been spread, if that is after `date`."""
 
 
-@dataclass(frozen=True)
-class Crops:
+class Crops(Struct, frozen=True, dict=True):
     """A field's rows of the crops table, and the crops of its rotation."""
 
     plantings: Sequence[Planting] = ()
@@ -205,8 +202,7 @@ class Crops:
         return years
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     name: str
     soil_group: tuple[str, ...] = SOIL_GROUPS
     yield_potential: tuple[str, ...] = YIELD_POTENTIALS
@@ -217,8 +213,7 @@ class Field:
     spreadings: Sequence[Spreading] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Practice:
+class Practice(Struct, frozen=True, eq=False):
     """What holds for the whole farm."""
 
     analyses: Analyses = field(default_factory=Analyses)

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.logic.units import POUNDS_A_TON
 from spreadable.nutrients import tables
@@ -14,8 +14,7 @@ COUNTED_BY_WEIGHT = ("heifer", "pig", "beef calf")
 """The animals that cannot be counted without their weight."""
 
 
-@dataclass(frozen=True)
-class AnimalGroup:
+class AnimalGroup(Struct, frozen=True):
     name: str
     animal: str
     head: float

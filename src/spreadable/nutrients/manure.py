@@ -1,8 +1,9 @@
 """What manure and biosolids supply (chapter 9): total content x share available x rate, unrounded."""
 
 import math
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+
+from msgspec import Struct
 
 from spreadable.logic.ranges import Range
 from spreadable.nutrients.budget_inputs import Practice, Spreading
@@ -27,8 +28,7 @@ _TIMING = {
 _POULTRY = ("chicken", "duck", "turkey")
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Struct, frozen=True):
     """What is available in a ton, or in 1,000 gal."""
 
     per_unit: Amount

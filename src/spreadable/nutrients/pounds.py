@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
+
+from msgspec import Struct
 
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(Struct, frozen=True):
     """Pounds an acre, as a range, since a rate or a share may be known only within bounds."""
 
     low: float

@@ -6,10 +6,12 @@ A sample whose date or owner is in doubt widens the result wherever it could hav
 import datetime as dt
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import groupby
 from statistics import fmean
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import COUNT, date_of, day_number
@@ -23,8 +25,7 @@ ONE_SAMPLING = 30
 ANY_DAY = Range(-math.inf, math.inf)
 
 
-@dataclass(frozen=True, eq=False)
-class _Dated:
+class _Dated(Struct, frozen=True, eq=False):
     days: Range | None
     """When it was taken, in whole days since 1970."""
 
@@ -33,8 +34,7 @@ class _Dated:
         return self.days.low if self.days and self.days.low == self.days.high else None
 
 
-@dataclass(frozen=True, eq=False)
-class Sample(_Dated):
+class Sample(_Dated, frozen=True, eq=False):
     """One soil sample: Bray 1, in ppm."""
 
     p_ppm: Range | None = None
@@ -46,8 +46,7 @@ class Sample(_Dated):
     """Whether it is only a figure of P that another table gives, which may be from a test that the farm lacks."""
 
 
-@dataclass(frozen=True)
-class SoilTest:
+class SoilTest(Struct, frozen=True):
     days: Range | None = None
     p_ppm: Range | None = None
     k_ppm: Range | None = None
@@ -136,8 +135,7 @@ def _may_be_in(sample: _Dated, days: Range) -> bool:
     return not sample.days or (sample.days.low <= days.high and days.low <= sample.days.high)
 
 
-@dataclass(frozen=True, eq=False)
-class SourceRow(_Dated):
+class SourceRow(_Dated, frozen=True, eq=False):
     """A row of the sources table. Contents are totals, in lb a ton of solid or in 1,000 gal of liquid."""
 
     source: str
@@ -155,8 +153,7 @@ class SourceRow(_Dated):
         return any(getattr(self, name) for name in NUTRIENTS)
 
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
+class Analysis(Struct, frozen=True, eq=False):
     """What a source holds, by the samples that speak for a pass. A content is None where book values serve."""
 
     source: str

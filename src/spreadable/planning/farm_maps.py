@@ -4,13 +4,14 @@ import datetime as dt
 import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Import
 from spreadable.errors import InputError, Problem
@@ -44,8 +45,7 @@ WAYS = {"liquid": ("injected", "incorporated", "surface"), "solid": ("incorporat
 """The methods that the standing map draws for each form."""
 
 
-@dataclass(frozen=True)
-class MapSeason:
+class MapSeason(Struct, frozen=True):
     name: str
     month: int
     day: int
@@ -80,8 +80,7 @@ _ASSUMED_WORDS: dict[Fact[Any], str] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class JobMap:
+class JobMap(Struct, frozen=True, eq=False, dict=True):
     """One job on some fields, each tried alone after all that the farm has logged."""
 
     evaluation: Evaluation

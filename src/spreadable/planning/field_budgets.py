@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
@@ -22,8 +24,7 @@ NO_RULES = Law(Edition.IN_FORCE, ())
 """A budget is no verdict, so the map need not be cut at any setback."""
 
 
-@dataclass(frozen=True)
-class FarmBudget:
+class FarmBudget(Struct, frozen=True):
     farm: FarmSnapshot
     year: int
     fields: Sequence[Budget]

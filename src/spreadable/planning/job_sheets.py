@@ -3,11 +3,12 @@
 import datetime as dt
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.actions import Import, SetFact
@@ -42,8 +43,7 @@ _LEAST_GAL, _LEAST_TON = 500, 1
 """Ground that can take less than this is left out, as no spreader goes so low."""
 
 
-@dataclass(frozen=True)
-class JobSheet:
+class JobSheet(Struct, frozen=True, dict=True):
     """What to tell the driver of one field: its result, and the rate to set on each of its `zones`."""
 
     result: Result
@@ -136,8 +136,7 @@ class JobSheet:
         return sum(rate * acres for rate, acres in self.acres.items())
 
 
-@dataclass(frozen=True)
-class JobSheets:
+class JobSheets(Struct, frozen=True):
     evaluation: Evaluation
     sheets: Sequence[JobSheet]
     warnings: Sequence[Problem]

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
@@ -52,8 +52,7 @@ class Opening(NamedTuple):
     amount: float
 
 
-@dataclass(frozen=True)
-class PlanProgress:
+class PlanProgress(Struct, frozen=True):
     farm: FarmSnapshot
     law: Law
     plan: KeptPlan

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError, Problem
@@ -59,8 +60,7 @@ class Spell(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class FieldWeek:
+class FieldWeek(Struct, frozen=True, dict=True):
     name: str
     outlook: Outlook
     results: Sequence[Result]
@@ -105,8 +105,7 @@ class FieldWeek:
         return [answers[id(each)] for each in self.results]
 
 
-@dataclass(frozen=True)
-class Week:
+class Week(Struct, frozen=True):
     evaluation: Evaluation
     calendar: WeekClock
     fields: Sequence[FieldWeek]

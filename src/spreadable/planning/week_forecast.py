@@ -5,12 +5,12 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import shapely
+from msgspec import Struct
 
 from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError, Problem
@@ -34,8 +34,7 @@ Point = tuple[float, float]
 """Latitude and longitude."""
 
 
-@dataclass(frozen=True)
-class WeekClock:
+class WeekClock(Struct, frozen=True, dict=True):
     now: float
 
     @classmethod
@@ -77,8 +76,7 @@ class WeekClock:
         return dt.datetime.combine(local(self.now).date() + dt.timedelta(days=1), dt.time(), WISCONSIN).timestamp()
 
 
-@dataclass(frozen=True, eq=False)
-class Outlook:
+class Outlook(Struct, frozen=True, eq=False):
     """The week's weather, for the fields that share a reply or have none."""
 
     reply: ForecastReply | None

@@ -2,12 +2,12 @@
 
 import datetime as dt
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Any, cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from spreadable.evaluate.answers import MAY_NARROW, TABS
 from spreadable.evaluate.evaluation import Evaluation

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.evaluate.answers import Answer, Answers, is_one_farm
 from spreadable.evaluate.evaluation import Evaluation
@@ -32,14 +33,13 @@ Evaluator = Callable[[Settings, Answers], Evaluation]
 _OVER_ACRES = re.compile(r"(?i)(.+?) (?:on|over) (.+?) ?(?:ac|acres?)")
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(Struct, frozen=True):
     """Where an interview stands after some replies."""
 
     answers: Answers
-    job: Reply = field(default_factory=dict)
+    job: Reply = {}
     """The replies that describe the one application, where there is no log."""
-    replies: Reply = field(default_factory=dict)
+    replies: Reply = {}
     """The latest answer for each of the other facts."""
     last: AnyFact | None = None
 

@@ -3,10 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, misplaced_wells, untyped_wells
@@ -25,8 +25,7 @@ from spreadable.logic.terms import AtMost, Term
 from spreadable.logic.units import DATE
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     fact: AnyFact
     subjects: dict[Subject, int]
     """How many applications wait on each answer, most first."""
@@ -43,8 +42,7 @@ class Question:
         return sum(self.subjects.values())
 
 
-@dataclass(frozen=True)
-class OpenFact:
+class OpenFact(Struct, frozen=True):
     """A fact that the ground of a map waits on."""
 
     fact: AnyFact

@@ -1,7 +1,8 @@
 """One question as it is put to a person, and the reading of the reply."""
 
 import datetime as dt
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from spreadable.evaluate.answers import DONT_KNOW, Answer, may_answer_for_all
 from spreadable.evaluate.subjects import Subject
@@ -26,8 +27,7 @@ _SHRUGS = ("dk", "idk", "dunno", "no idea", "i don t know", "i dont know", "skip
 _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Struct, frozen=True):
     fact: AnyFact
     words: str
     choices: tuple[str, ...] = ()

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.substitutes import Attempt
@@ -54,8 +54,7 @@ FeatureNamer = Callable[[NumberFact, float], str]
 """Says what the features of one kind are called, within so many feet of the job's field."""
 
 
-@dataclass(frozen=True)
-class JobChange:
+class JobChange(Struct, frozen=True, dict=True):
     original: int
     moves: Mapping[Fact[Any], Value]
     """What the farmer would do differently."""

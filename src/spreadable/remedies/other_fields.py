@@ -1,11 +1,11 @@
 """The nearest other fields that would take a load which its own field cannot."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 
 from spreadable.evaluate.evaluation import Evaluation, evaluate
 from spreadable.evaluate.jobs import Jobs, Relation

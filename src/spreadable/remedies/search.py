@@ -6,11 +6,11 @@ other levers. Whatever it finds is judged afresh before it is offered.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import chain
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.result_parts import Remedy, WaysOut
@@ -41,11 +41,10 @@ NOTHING_HELPS = "No change of rate, method, tillage, distance or date makes this
 _ANOTHER_DAY: Changes = {fact: None for fact in FACTS.values() if fact.level is Level.DAY and fact is not before_rain}
 
 
-@dataclass
-class _Found:
-    remedies: list[Remedy] = field(default_factory=list)
-    partial: list[Remedy] = field(default_factory=list)
-    advice: list[str] = field(default_factory=list)
+class _Found(Struct):
+    remedies: list[Remedy] = []
+    partial: list[Remedy] = []
+    advice: list[str] = []
     wait: str = ""
     is_stuck: bool = True
     """Whether no change was found that lets any of the field take manure in that weather."""

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget import Budget, is_known
@@ -14,8 +15,7 @@ from spreadable.nutrients.samples import rounded
 from spreadable.phrases import counted, spoken_date
 
 
-@dataclass(frozen=True, eq=False)
-class BudgetFigure:
+class BudgetFigure(Struct, frozen=True, eq=False):
     key: str
     """Its name in JSON and CSV."""
     label: str
@@ -101,8 +101,7 @@ class NStanding(StrEnum):
         return self.replace("-", " ")
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(Struct, frozen=True, dict=True):
     """One field's budget, as it is shown."""
 
     budget: Budget

@@ -1,9 +1,11 @@
 """The one model of a report: a title and a list of blocks. Each of the four renderers can draw any document."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Action
 from spreadable.errors import Problem
@@ -38,15 +40,13 @@ class Medium(Flag):
     ANY = TEXT | FILES
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     text: str
     tone: Verdict | None = None
     """A page links to each heading that has one, from its top."""
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Struct, frozen=True):
     """A paragraph."""
 
     text: str
@@ -73,8 +73,7 @@ class Item(NamedTuple):
         return cls("", str(problem), problem.actions)
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """A list. One with no items is left out, title and all."""
 
     title: str
@@ -83,8 +82,7 @@ class Listing:
     """The most items that short text shows."""
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(Struct, frozen=True):
     """An answer: a badge such as a verdict, what it is about, and why."""
 
     badge: str
@@ -111,8 +109,7 @@ class RichCell(NamedTuple):
 Cell = str | float | RichCell | None
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """A table, and in a workbook a sheet. One with no rows is left out. The renderers choose the columns' widths."""
 
     title: str
@@ -159,8 +156,7 @@ class Plot(NamedTuple):
     kind: Literal["bar", "possible", "line", "mark"] = "bar"
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     """Amounts from zero up, by category. Text leaves it out, so give its figures in a table too."""
 
     title: str
@@ -171,16 +167,14 @@ class Chart:
     """Whether the categories run down the page, as suits many names."""
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     """A map or another drawing. Text and workbooks leave it out. Of several in a row, the first bears their title."""
 
     title: str
     drawing: "Drawing"
 
 
-@dataclass(frozen=True)
-class FullPage:
+class FullPage(Struct, frozen=True):
     """A drawing that is a whole page of a PDF, of its own size, with any map placed on the earth for a phone."""
 
     title: str
@@ -191,13 +185,11 @@ class FullPage:
     """Its west, south, east and north, in EPSG:3071."""
 
 
-@dataclass(frozen=True)
-class PageBreak:
+class PageBreak(Struct, frozen=True):
     """The end of a PDF's page."""
 
 
-@dataclass(frozen=True)
-class Tabs:
+class Tabs(Struct, frozen=True):
     """Alternatives. A page shows the one that is chosen; the other renderers show each in turn."""
 
     prompt: str
@@ -205,8 +197,7 @@ class Tabs:
     """A few words to show beside each one's title, and the document."""
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """Blocks for some media. They are made only when they are drawn. See `only`, `detail` and `brief`."""
 
     make: "Callable[[], Iterable[Block | Part]]"
@@ -227,13 +218,12 @@ class Letterhead(NamedTuple):
         return " · ".join(filter(None, parts))
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     """A report. To join reports, make them blocks of another: in a PDF each starts a page, and has a bookmark."""
 
     title: str
     blocks: "Sequence[Block | Part]"
-    letterhead: Letterhead = Letterhead()  # noqa: RUF009 (It is immutable.)
+    letterhead: Letterhead = Letterhead()
     note: str = ""
     """What the whole document rests on. It stands under the title, on every page of a PDF."""
     footer: str = DISCLAIMER

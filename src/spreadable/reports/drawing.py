@@ -3,13 +3,13 @@
 import base64
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 import font_roboto
 import shapely
 from markupsafe import Markup, escape
+from msgspec import Struct
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.phrases import plain
@@ -26,8 +26,7 @@ INK, SOFT, PAPER = "#1d2b33", "#56656e", "#ffffff"
 Place = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Pen:
+class Pen(Struct, frozen=True):
     colour: str
     width: float
     dashes: tuple[float, ...] = ()
@@ -37,8 +36,7 @@ class Pen:
 HALO = Pen(PAPER, 2.8)
 
 
-@dataclass(frozen=True)
-class Hatch:
+class Hatch(Struct, frozen=True):
     """Parallel lines. Their dashes repeat within `spacing`."""
 
     pen: Pen
@@ -46,8 +44,7 @@ class Hatch:
     degrees: float
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(Struct, frozen=True):
     fill: str | None = None
     pen: Pen | None = None
     hatch: Hatch | None = None
@@ -55,8 +52,7 @@ class Style:
     """Of the fill."""
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     geometry: BaseGeometry
     style: Style
     title: str = ""
@@ -72,8 +68,7 @@ class Shape:
                     yield points[: -1 if closed else None].round(2).tolist(), closed
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     x: float
     y: float
     """Of the baseline."""
@@ -93,8 +88,7 @@ class Text:
         return share and share * width_of(self.words, self.size, bold=self.bold)
 
 
-@dataclass(frozen=True)
-class Photograph:
+class Photograph(Struct, frozen=True):
     jpeg: bytes
     box: Box
     """Its left, top, right and bottom."""
@@ -103,8 +97,7 @@ class Photograph:
 Mark = Shape | Text | Photograph
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(Struct, frozen=True):
     width: float
     height: float
     marks: Sequence[Mark]

@@ -5,8 +5,9 @@ import math
 import re
 import zipfile
 from collections import defaultdict
-from dataclasses import replace
 from typing import Any, BinaryIO
+
+from msgspec.structs import replace
 
 from spreadable.actions import Import
 from spreadable.errors import Problem

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.results import Result

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from spreadable.facts.asking import spoken_name
 from spreadable.law.books import Law
@@ -30,8 +32,7 @@ class RulesAsked(NamedTuple):
     view: Literal["list", "pages", "checklist"]
 
 
-@dataclass(frozen=True)
-class ToConfirm:
+class ToConfirm(Struct, frozen=True):
     citation: str
     kind: str
     ours: str

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap
 from typing import Any
 
+from msgspec.structs import asdict
+
 from spreadable.actions import SetFact
 from spreadable.evaluate.results import Result
 from spreadable.facts.asking import question_ahead, spoken_needs
@@ -260,7 +262,7 @@ def _keys(result: Result) -> dict[str, Any]:
         "verdict": result.verdict,
         "broken": list(dict.fromkeys(rule.cite for rule in result.broken)),
         "needs": result.needs,
-        "max_rate": vars(result.max_rate),
+        "max_rate": asdict(result.max_rate),
         "can_take": result.capacity and math.floor(result.capacity),
     } | ({"acres": result.acres} if result.acres else {})
 

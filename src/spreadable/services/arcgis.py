@@ -5,10 +5,10 @@ Features are asked for by their ids, a page at a time. Every server can do that,
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import shapely
+from msgspec import Struct
 from shapely import Geometry
 
 from spreadable.errors import Problem
@@ -43,8 +43,7 @@ _LEEWAY = 100
 """How many metres a feature may lie from the boxes asked about. A server may keep its shapes in another system."""
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(Struct, frozen=True):
     shape: Geometry
     cells: Mapping[str, object]
     """By our name for each column. One that the layer lacks is None."""

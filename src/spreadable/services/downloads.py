@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely import Geometry
 
 from spreadable.actions import Fetch
@@ -35,8 +36,7 @@ _AT_THE_CENTRE = 50
 """How many metres a well may lie from the centre of a section, and still be there only for show."""
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(Struct, frozen=True):
     """What came. It has no feature, raster or photo if the services are sure that there is nothing near."""
 
     addresses: Sequence[str]

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
+from msgspec import Struct
 
 from spreadable.actions import Action
 from spreadable.errors import InputError
@@ -29,8 +29,7 @@ _FIELD = shapely.box(710_400, 455_600, 710_800, 456_000)
 _AROUND = shapely.envelope(_FIELD.buffer(1_500))
 
 
-@dataclass(frozen=True)
-class ServiceHealth:
+class ServiceHealth(Struct, frozen=True):
     kind: str
     passed: bool
     account: str

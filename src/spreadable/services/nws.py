@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import shapely
+from msgspec import Struct
 from shapely import Geometry
 
 from spreadable.errors import ServiceError
@@ -27,8 +27,7 @@ _EDGE = 0.001
 """In degrees, about 100 m. Nearer than this to a cell's edge, the service is asked which cell it is."""
 
 
-@dataclass(frozen=True)
-class _Forecast:
+class _Forecast(Struct, frozen=True):
     reply: bytes
     interior: Geometry | None
 

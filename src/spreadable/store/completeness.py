@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import compress
 
 import numpy as np
 import shapely
+from msgspec import Struct, field
 from shapely import Geometry
 
 from spreadable.actions import Confirm, Import, Remove
@@ -39,8 +39,7 @@ REDRAWN = 30.0
 """How many metres a boundary may move and still be the one that was confirmed."""
 
 
-@dataclass(frozen=True)
-class Confirmation:
+class Confirmation(Struct, frozen=True):
     """The user's statement that a layer held every feature near some fields."""
 
     time: str
@@ -192,8 +191,7 @@ def _collected(fields: Shapes) -> bytes | None:
     return shapely.GeometryCollection(list(fields)).wkb if len(fields) else None
 
 
-@dataclass(frozen=True)
-class StoredLayer:
+class StoredLayer(Struct, frozen=True):
     """One layer, with its imports, rasters and confirmation."""
 
     table: LayerRows

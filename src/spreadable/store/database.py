@@ -8,10 +8,11 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from spreadable.actions import CreateFarm
 from spreadable.errors import InputError
@@ -40,13 +41,12 @@ _TROUBLES = {
 }
 
 
-@dataclass(eq=False)
-class _PendingChange:
+class _PendingChange(Struct, eq=False):
     """A change whose transaction begins with its first write, and ends with `ending`."""
 
     ending: ExitStack
     db: sqlite3.Connection | None = None
-    said: list[str] = field(default_factory=list)
+    said: list[str] = []
     writes: int = 0
 
 

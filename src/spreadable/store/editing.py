@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.errors import InputError
@@ -44,14 +45,13 @@ _ONE_FEATURE = {
 """What one feature of a layer is called, where that is not simply the layer's name in the singular."""
 
 
-@dataclass(frozen=True)
-class Sketch:
+class Sketch(Struct, frozen=True):
     """A shape drawn by hand, in EPSG:3071. It is stored as one drawn in QGIS is."""
 
     layer: Layer
     shape: BaseGeometry
     name: str = ""
-    facts: Mapping[str, str] = field(default_factory=dict)
+    facts: Mapping[str, str] = {}
     id: int | None = None
     """The row that it is stored in, if it is not new. A field goes by its name instead."""
 

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.facts import soil
 from spreadable.farm.field_history import Boundary, Cells, FieldHistory, FieldRecord, inherited
@@ -20,8 +21,7 @@ from spreadable.store.fact_text import from_cells, spelled
 from spreadable.store.typed_facts import StoredAnswer, meanings
 
 
-@dataclass(frozen=True, eq=False)
-class FieldGround:
+class FieldGround(Struct, frozen=True, eq=False, dict=True):
     """The fields layer, reconciled with its history."""
 
     drawn: Features

@@ -4,12 +4,12 @@ import re
 import sqlite3
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 import shapely
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.facts.glossary import EVERY_FACT
@@ -222,8 +222,7 @@ class LazyList(Sequence[T]):
         return self._items[place]
 
 
-@dataclass(frozen=True)
-class RawRows:
+class RawRows(Struct, frozen=True):
     """Rows as SQLite holds them. Anyone may have edited them in QGIS, so a cell may hold anything."""
 
     ids: Ints
@@ -281,8 +280,7 @@ def delete(db: sqlite3.Connection, kind: Kind, ids: Ints) -> None:
         mark_changed(db, table_name(kind))
 
 
-@dataclass(frozen=True)
-class StoredTable:
+class StoredTable(Struct, frozen=True):
     """One plain table, with the imports that brought its rows."""
 
     rows: Rows

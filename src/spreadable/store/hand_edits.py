@@ -3,12 +3,12 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise, product
 
 import numpy as np
 import shapely
+from msgspec import Struct
 
 from spreadable.actions import Remove
 from spreadable.errors import InputError, Problem
@@ -26,8 +26,7 @@ _NAMELESS = "(no name)"
 _NEAREST, _MOST_GUESSES = 8, 4_096
 
 
-@dataclass(frozen=True)
-class Edited:
+class Edited(Struct, frozen=True):
     """A feature's row, and what a file last said of it. One that was drawn has nothing `imported`."""
 
     row: Row
@@ -58,9 +57,8 @@ def _differing(one: Row, other: Row) -> set[str]:
     return {name for name in cells if (one.get(name) or None) != (other.get(name) or None)}
 
 
-@dataclass(frozen=True)
-class Handiwork:
-    edits: Mapping[int, Edited] = field(default_factory=dict)
+class Handiwork(Struct, frozen=True):
+    edits: Mapping[int, Edited] = {}
     """The rows that were drawn or changed."""
     erased: Sequence[int] = ()
     """The places, among a new copy's features, of those that were erased."""
@@ -103,8 +101,7 @@ def _as_we_store(row: Row) -> Row:
     return {name: cell for name, cell in (row | {"geom": blob}).items() if cell is not None}
 
 
-@dataclass(frozen=True)
-class _NewCopy:
+class _NewCopy(Struct, frozen=True, dict=True):
     """A file's features, beside the rows that are `held`. They tell what a row was before a GIS changed it.
 
     The journal has only a digest of that row, so the guess that has the same digest is right.

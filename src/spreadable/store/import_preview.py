@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Action, NameColumn
 from spreadable.errors import InputError, Problem
@@ -50,12 +52,11 @@ _HINTS: dict[str, Kind] = {
 }
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Struct, frozen=True):
     """What would be read from a file."""
 
     summary: str = ""
-    columns: Columns = field(default_factory=dict)
+    columns: Columns = {}
     """The facts read from each of the file's columns. An ignored column has none."""
     troubles: Sequence[Problem] = ()
     refusal: str = ""
@@ -64,7 +65,7 @@ class Preview:
     """What would cure the refusal."""
     meanings: Sequence[str] = ()
     """The names that a column of this kind of file may be given."""
-    samples: Columns = field(default_factory=dict)
+    samples: Columns = {}
     """The first few cells of each column."""
     layers: Sequence[str] = ()
     """All that a map's file has."""

@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from msgspec import Struct
 from shapely import Geometry
 
 from spreadable.errors import InputError
@@ -28,8 +28,7 @@ Choices = Mapping[str, str]
 """The fact that each header means."""
 
 
-@dataclass(frozen=True)
-class ImportRequest:
+class ImportRequest(Struct, frozen=True, dict=True):
     """The arguments of `Farm.import_`. With no `farm`, a layer is read whole and no choice is remembered."""
 
     farm: Path | None

@@ -1,11 +1,11 @@
 """Imports a user's file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 
 from spreadable.errors import InputError, Problem
 from spreadable.farm.kinds import TableKind, spoken_kind

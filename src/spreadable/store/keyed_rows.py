@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.actions import GiveOption, Import, Remove, SetFact
 from spreadable.errors import InputError, Problem
@@ -47,8 +47,7 @@ NAME = TextFact(name="name", label="the name", level=soil.field.level, question=
 """A feature's name, which is no fact of the law."""
 
 
-@dataclass(frozen=True)
-class _Table:
+class _Table(Struct, frozen=True):
     """The stored rows of one kind, with their facts."""
 
     kind: Kind
@@ -272,13 +271,12 @@ def _set_feature(db: sqlite3.Connection, table: _Table, cells: dict[str, str | N
     return Receipt([note], counts=RowCounts(added=not rows, changed=bool(rows)))
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """Which rows to remove: those that meet all that is given."""
 
     file: str | None = None
     names: Collection[str] = ()
-    key: Changes = field(default_factory=dict)
+    key: Changes = {}
     number: int | None = None
     all: bool = False
     """Whether a name or a key may take several rows, and an empty selection every row."""

@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from spreadable.actions import Import, SetRow
 from spreadable.errors import Problem
@@ -65,8 +66,7 @@ class _Parts(dict[object, tuple[object, Any]]):
         return cast(T, self[name][1])
 
 
-@dataclass(frozen=True, eq=False)
-class StoredFarm:
+class StoredFarm(Struct, frozen=True, eq=False):
     """A farm's snapshot, with the record of where its parts came from."""
 
     path: Path
@@ -78,7 +78,7 @@ class StoredFarm:
     """For each row of the track table, its coverage as it is stored."""
     changes: Sequence[change_journal.Change] = ()
     """The last few, newest first."""
-    parts: _Parts = field(default_factory=_Parts, repr=False)
+    parts: _Parts = field(default_factory=_Parts)
     """What the next load may use again."""
 
     def named(self, name: str | None) -> Self:

@@ -4,9 +4,10 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from spreadable.facts import work
 from spreadable.farm.kinds import TableKind
@@ -78,17 +79,16 @@ _NO_CHANCE = 3
 """Two files that agree on this many days or fields are no two haulers' accounts of one job."""
 
 
-@dataclass(frozen=True)
-class Matches:
+class Matches(Struct, frozen=True):
     """How a spreadsheet's rows line up with the log's entries. A row is known by its place."""
 
-    pairs: dict[int, Version] = field(default_factory=dict)
+    pairs: dict[int, Version] = {}
     """The entry that a row surely is: as it was last imported, or else as it stands."""
-    doubtful: dict[int, Version] = field(default_factory=dict)
+    doubtful: dict[int, Version] = {}
     """The entry that a row may repeat or correct."""
-    earlier_imports: list[int] = field(default_factory=list)
+    earlier_imports: list[int] = []
     """The imports that are earlier versions of the spreadsheet."""
-    dropped: list[Version] = field(default_factory=list)
+    dropped: list[Version] = []
     """Their standing entries that it no longer has."""
 
 

@@ -9,13 +9,13 @@ import sqlite3
 import struct
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from shapely import Geometry
 
 from spreadable.errors import InputError
@@ -48,8 +48,7 @@ _USUAL_FACTS = {
 }
 
 
-@dataclass(frozen=True)
-class LayerRows:
+class LayerRows(Struct, frozen=True, dict=True):
     """Every row of a layer. A row that has no place has None for a shape."""
 
     rows: Features

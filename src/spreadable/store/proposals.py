@@ -1,11 +1,11 @@
 """What Spreadable can suggest from the map, for the user to accept or change."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.actions import Confirm, Import
 from spreadable.errors import InputError, Problem
@@ -29,8 +29,7 @@ RANKS = "risk-rank"
 _TRACERS = {Layer.DEPRESSIONS: propose_depressions, Layer.CHANNELS: propose_channels}
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """Suggested features of one layer, or suggested ranks of the fields."""
 
     farm: Path

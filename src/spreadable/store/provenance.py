@@ -5,10 +5,11 @@ import hashlib
 import json
 import os
 import sqlite3
-from dataclasses import dataclass, field, fields
 from pathlib import Path, PurePosixPath
 
 import shapely
+from msgspec import Struct, field
+from msgspec.structs import asdict
 from shapely import Geometry
 
 from spreadable import __version__
@@ -22,8 +23,7 @@ def now() -> str:
     return dt.datetime.now(dt.UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Origin:
+class Origin(Struct, frozen=True, kw_only=True):
     """A row of `spreadable_imports`."""
 
     kind: str
@@ -81,12 +81,12 @@ class Origin:
         return f"{self.path}, layer {self.layer}" if self.layer else self.path
 
 
-_COLUMNS = [each.name for each in fields(Origin)]
+_COLUMNS = Origin.__struct_fields__
 
 
 def record(db: sqlite3.Connection, origin: Origin, in_place_of: int | None = None) -> int:
     """Store an import, and return its id."""
-    row = vars(origin) | {
+    row = asdict(origin) | {
         "id": in_place_of,
         "layers": json.dumps(origin.layers),
         "extent": shapely.to_wkb(origin.extent),

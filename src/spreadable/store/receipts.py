@@ -1,7 +1,9 @@
 """The receipt that every change to a farm returns."""
 
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from spreadable.errors import Problem
 from spreadable.phrases import counted
@@ -25,19 +27,18 @@ class RowCounts(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(Struct, frozen=True):
     """What a change to a farm did."""
 
-    notes: list[str] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = []
+    warnings: list[Problem] = []
+    problems: list[Problem] = []
     """Cells that could not be read, features that could not be placed, and layers that could not be confirmed."""
-    entries: list[int] = field(default_factory=list)
+    entries: list[int] = []
     """The numbers of the log's entries that it added or corrected."""
     tracked: bool = False
     """Whether it added a machine's track."""
-    next_steps: list[Problem] = field(default_factory=list)
+    next_steps: list[Problem] = []
     """What the change leaves for the user to do."""
     counts: RowCounts = field(default_factory=RowCounts)
 

@@ -4,8 +4,9 @@ import hashlib
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from spreadable.api.farm import Farm
 from spreadable.api.screens.farm_summary import summary
@@ -21,8 +22,7 @@ _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 """Names that Windows gives no file."""
 
 
-@dataclass
-class AppState:
+class AppState(Struct):
     folder: Path
     """Where new farms are made, and others are looked for."""
     law: LawOptions
@@ -31,8 +31,8 @@ class AppState:
     """The last one opened, which an address that names none gets. Reading it takes a lock: leave that to `workers`."""
     workers: Workers = field(default_factory=Workers)
     quit: Callable[[], None] = lambda: None
-    _known: dict[str, Farm] = field(default_factory=dict)
-    _next_steps: dict[Path, tuple[object, str]] = field(default_factory=dict)
+    _known: dict[str, Farm] = {}
+    _next_steps: dict[Path, tuple[object, str]] = {}
 
     def __post_init__(self) -> None:
         if self.farm:

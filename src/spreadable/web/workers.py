@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import count
 from multiprocessing.reduction import ForkingPickler
@@ -18,6 +17,8 @@ from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, TypeVar
+
+from msgspec import Struct
 
 from spreadable import processes
 from spreadable.actions import Action
@@ -106,8 +107,7 @@ class _WorkerProcess:
             self.waiting -= 1
 
 
-@dataclass(frozen=True)
-class HeldReport:
+class HeldReport(Struct, frozen=True):
     """A report that stays in the process that made it, so that every file of it is what the screen shows."""
 
     _process: _WorkerProcess

@@ -1,7 +1,8 @@
 """What a farm holds, as plain values that a front end can show without reading the file again."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.facts import soil, work
@@ -34,8 +35,7 @@ class StoredAnswer(NamedTuple):
     """Empty for a fact of the whole farm."""
 
 
-@dataclass(frozen=True)
-class FarmSummary:
+class FarmSummary(Struct, frozen=True):
     name: str
     fields: list[str]
     has_boundaries: bool

@@ -4,10 +4,10 @@ import base64
 import json
 import weakref
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from itertools import pairwise
 
 import shapely
+from msgspec.structs import asdict
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.api.farm_file import FarmFile

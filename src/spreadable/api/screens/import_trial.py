@@ -1,9 +1,11 @@
 """An import that is only tried: what the file is taken to mean, and what it would add, change and leave."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.api.screens.table_edits import row_name
@@ -30,8 +32,7 @@ class ChangedRow(NamedTuple):
     """In words."""
 
 
-@dataclass(frozen=True)
-class ImportTrial:
+class ImportTrial(Struct, frozen=True):
     preview: Preview
     """Its `troubles` and its `refusal` are those of the whole import."""
     counts: "RowCounts | None" = None
@@ -41,7 +42,7 @@ class ImportTrial:
     notes: Sequence[str] = ()
     next_steps: Sequence[Problem] = ()
     """What would be left to do once it is stored."""
-    old_names: Mapping[str, str] = field(default_factory=dict)
+    old_names: Mapping[str, str] = {}
     """For each boundary that is one of the farm's fields under a new name, the name that it has now."""
 
 

@@ -1,12 +1,12 @@
 """What a map on a screen shows of a farm and a job, and the job sheets of exactly that."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from operator import is_
 from typing import Any
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.api.farm import Farm
@@ -30,8 +30,7 @@ COVERS = {Layer.SOILS: "soil-areas", Layer.BEDROCK: "depth-areas"}
 _SHOWN = (*(each for each in BACKDROP if each is not Layer.PHOTO), *CONFIRMABLE, Layer.BEDROCK)
 
 
-@dataclass(frozen=True, eq=False)
-class JudgedJob:
+class JudgedJob(Struct, frozen=True, eq=False):
     """One job on the farm as it stood at `stamp`. All but `job` may be read on any thread."""
 
     stamp: object
@@ -77,17 +76,16 @@ def shown_sheets(
     return report(sheets, [farm.path], warnings=sheets.warnings)
 
 
-@dataclass(frozen=True, eq=False)
-class MapContents:
+class MapContents(Struct, frozen=True, eq=False):
     """All that a map holds of a farm, and the part of it that is new. `MapContents()` is a blank map."""
 
-    tables: Mapping[str, LayerRows | None] = field(default_factory=dict)
+    tables: Mapping[str, LayerRows | None] = {}
     """What each layer was drawn from."""
     shapes: Sequence[BaseGeometry] = ()
     """The ground that is coloured, and then the zones that another job has needed and may again."""
     verdicts: Sequence[Verdict] = ()
     """Of the first of `shapes`."""
-    new_layers: Mapping[str, Json] = field(default_factory=dict)
+    new_layers: Mapping[str, Json] = {}
     new_zones: Sequence[int | list[str]] | None = None
     """If any has changed: for each shape, its place among the last ones, or else its `geojson.zone_rings`."""
     photo_credit: str | None = None

@@ -1,11 +1,11 @@
 """The steps from an empty farm to a job sheet, and the acres that wait on each."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.api.screens.job_views import JobQuestion, acres_by_verdict, map_questions
 from spreadable.api.screens.table_views import table_of
@@ -64,8 +64,7 @@ class StartStep(NamedTuple):
         return f"{self.stage}: {self.stake}" if self.stake else str(self.stage)
 
 
-@dataclass(frozen=True)
-class NextSteps:
+class NextSteps(Struct, frozen=True):
     """A step for each stage, for one job. The last is never done."""
 
     steps: tuple[StartStep, ...]

@@ -1,8 +1,10 @@
 """A plan that is being worked on: solved, changed line by line, and stored only when it is kept."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.api.base_report import BaseReport, Builder
 from spreadable.api.farm import Farm
@@ -36,8 +38,7 @@ if TYPE_CHECKING:
     from spreadable.reports.plans.draft_report import DraftContent
 
 
-@dataclass(frozen=True)
-class PlanDraft:
+class PlanDraft(Struct, frozen=True):
     """All that a version of a plan holds. It can be sent to another process."""
 
     years: range

@@ -1,7 +1,8 @@
 """Changes to one row of a `TableView`. Each is one change of the farm, and a refusal names its cell in words."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from spreadable.api.farm_file import FarmFile
 from spreadable.api.screens.form_values import unreadable

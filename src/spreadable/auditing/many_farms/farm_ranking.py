@@ -4,10 +4,11 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
+
+from msgspec import Struct
 
 from spreadable import __version__
 from spreadable.auditing.audit_options import AuditOptions
@@ -22,8 +23,7 @@ from spreadable.logic.columns import name_key
 from spreadable.progress import Progress
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     citation: str
     evidence: Evidence
     farms: Mapping[int, int]
@@ -38,8 +38,7 @@ class Paragraph:
         return self.evidence is RECALLED
 
 
-@dataclass(frozen=True)
-class FarmRanking:
+class FarmRanking(Struct, frozen=True, dict=True):
     options: AuditOptions
     summaries: Sequence[FileSummary]
     failures: Sequence[Problem] = ()

@@ -7,9 +7,11 @@ import threading
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable import __version__
 from spreadable.auditing.amendments import Amendment
@@ -54,8 +56,7 @@ class VerdictChange(NamedTuple):
     why: list[str]
 
 
-@dataclass(frozen=True)
-class RankedFarm:
+class RankedFarm(Struct, frozen=True):
     """One farm's line in the ranking."""
 
     farm: str
@@ -102,8 +103,7 @@ class RankedFarm:
         return self.verdicts[Verdict.PROHIBITED] - self.in_breach
 
 
-@dataclass(frozen=True)
-class FileSummary:
+class FileSummary(Struct, frozen=True):
     farms: Sequence[RankedFarm]
     problems: Sequence[Problem]
     warnings: Sequence[Problem]

@@ -4,8 +4,9 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
 
 from spreadable.errors import InputError, Problem
 from spreadable.files.opening import read_bytes
@@ -14,8 +15,7 @@ from spreadable.store import database
 from spreadable.store.provenance import digest_of
 
 
-@dataclass(frozen=True)
-class PackedFile:
+class PackedFile(Struct, frozen=True):
     file: str
     """As the user knows it."""
     name: str

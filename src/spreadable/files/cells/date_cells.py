@@ -2,10 +2,10 @@
 
 import datetime as dt
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import DAY, WISCONSIN
@@ -55,8 +55,7 @@ _SERIAL = re.compile(r"(\d{5})(?:[.,](\d+))?")
 _CURE = "Write the day, month and year, as 2026-10-14 or Oct 14, 2026."
 
 
-@dataclass(frozen=True)
-class DateReader:
+class DateReader(Struct, frozen=True):
     fact: NumberFact
     day_first: bool | None = False
     """How to take 3/4/2026. None refuses it."""

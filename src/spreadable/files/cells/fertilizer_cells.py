@@ -1,8 +1,9 @@
 """Reads a dressing of fertilizer from words such as "9-23-30 at 100 lb". The grades are A2809's."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from spreadable.facts import records
 from spreadable.facts.fact import AnyFact
@@ -56,8 +57,7 @@ _NUTRIENT_WORDS = re.compile(r"\bunits\b|\bnitrogen\b|\blbs? n\b")
 _EXAMPLE = 'Write it as "9-23-30 at 100 lb/ac" or "40 lb N/ac".'
 
 
-@dataclass(frozen=True)
-class _ProductRate:
+class _ProductRate(Struct, frozen=True):
     low: float
     high: float
     unit: str

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.facts import work
 from spreadable.facts.fact import NumberFact
@@ -132,7 +133,7 @@ def unit_named(text: str) -> Unit | None:
     if name in _UNITS:
         return _UNITS[name]
     if (thousands := _THOUSANDS.fullmatch(name)) and (unit := unit_named(thousands[1] or thousands[2])):
-        return replace(unit, symbol=f"1000 {unit.symbol}", size=unit.size * 1_000)
+        return Unit(f"1000 {unit.symbol}", unit.dimension, unit.size * 1_000)
     above, _, below = name.rpartition(" ")
     amount, area = _UNITS.get(above), _UNITS.get(below)
     if not amount or not area or amount.dimension not in ("volume", "mass") or area.dimension != "area":
@@ -176,8 +177,7 @@ OF_NUMBERS = _range_shapes(r" to |(?<!\de) ?- ?(?=[\d.<])")
 OF_DATES = _range_shapes(r" (?:to|through|thru|-) ")
 
 
-@dataclass(frozen=True)
-class TextRange:
+class TextRange(Struct, frozen=True):
     """A range whose ends are still text. An empty end is unbounded."""
 
     low: str
@@ -228,8 +228,7 @@ def facts_in(unit: Unit, facts: Sequence[NumberFact]) -> list[tuple[NumberFact, 
     return []
 
 
-@dataclass(frozen=True)
-class AmountReader:
+class AmountReader(Struct, frozen=True):
     """Reads cells that each state one of `facts`. The unit tells which; failing that, the size."""
 
     facts: Sequence[NumberFact]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
+
+from msgspec import Struct
 
 from spreadable.facts.crop import rotation
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
@@ -125,8 +126,7 @@ _GRAINS = ("sand", "sandy", "silt", "silty", "clay", "loam", "loamy")
 _TEXTURE_WORDS = {*_GRAINS, "to", "or", "and"}
 
 
-@dataclass(frozen=True)
-class WordReader:
+class WordReader(Struct, frozen=True):
     """Reads a choice or a name. A phrase may state other facts too: "injected 6 in" gives the depth."""
 
     fact: ChoiceFact | TextFact

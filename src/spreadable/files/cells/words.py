@@ -5,9 +5,9 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.actions import Action
 from spreadable.errors import InputError
@@ -110,8 +110,7 @@ class Unreadable(InputError):  # noqa: N818
         self.cure = cure
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """The facts that one cell states."""
 
     values: Mapping[AnyFact, Value]

@@ -1,7 +1,8 @@
 """Reads ISOXML's numbers, and lists the ISOBUS data codes (DDIs) of rates."""
 
-from dataclasses import dataclass
 from xml.etree.ElementTree import Element
+
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.land.site import ACRE
@@ -10,8 +11,7 @@ LARGEST = 2**31 - 1
 EXPORT_AGAIN = "Export the task from the terminal again."
 
 
-@dataclass(frozen=True)
-class RateCodes:
+class RateCodes(Struct, frozen=True):
     setpoint: int
     actual: int
     steps: float

@@ -1,11 +1,11 @@
 """Works out a machine's rate, width and work state from the values that an ISOXML log holds for each of its parts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import reduce
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.files.machines.isoxml import RATES, whole_number
 from spreadable.logic.columns import Floats
@@ -25,15 +25,14 @@ _SIDE_BY_SIDE = ("4", "5")
 """The types of element that are a section and a row unit."""
 
 
-@dataclass(eq=False)
-class DeviceElement:
+class DeviceElement(Struct, eq=False):
     """A machine, or a part of one such as a tank, a boom or a section."""
 
     id: str
     is_section: bool = False
-    stated: Mapping[int, int] = field(default_factory=dict)
+    stated: Mapping[int, int] = {}
     """Its fixed properties, by DDI."""
-    parts: list["DeviceElement"] = field(default_factory=list)
+    parts: list["DeviceElement"] = []
 
     def __iter__(self) -> Iterator["DeviceElement"]:
         """Yield this element and then all that are within it."""

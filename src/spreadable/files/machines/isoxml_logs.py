@@ -3,10 +3,11 @@
 import datetime as dt
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import DAY
@@ -27,8 +28,7 @@ _SAME_PLACE = 5e-5
 """In degrees, about 5 m."""
 
 
-@dataclass(frozen=True)
-class _TimeLog:
+class _TimeLog(Struct, frozen=True):
     file: str
     lines: Ints
     points: Floats

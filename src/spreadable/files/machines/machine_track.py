@@ -2,11 +2,11 @@
 
 import datetime as dt
 import hashlib
-from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 import shapely
+from msgspec import Struct
 from pyproj import CRS
 
 from spreadable.actions import Action, SetFact
@@ -19,8 +19,7 @@ from spreadable.land.site import FOOT, Shapes
 from spreadable.logic.columns import Floats, Ints, Mask
 
 
-@dataclass(frozen=True)
-class Track:
+class Track(Struct, frozen=True):
     file: str
     lines: Ints
     """Each point's row or record."""
@@ -38,7 +37,7 @@ class Track:
     """0 where it was shut off."""
     widths_m: Floats | None = None
     sections: Ints | None = None
-    warnings: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = []
 
     def refusal(self, message: str, cure: str, *actions: Action, point: int | None = None) -> InputError:
         row = None if point is None else self.lines.item(point)
@@ -66,8 +65,7 @@ _LONGEST_PAUSE = 180 * DAY
 _SKIP = SetFact("skip_wild_points", "yes")
 
 
-@dataclass(frozen=True)
-class TrackSettings:
+class TrackSettings(Struct, frozen=True):
     """What the user says of a track."""
 
     swath_ft: float | None = None
@@ -75,8 +73,7 @@ class TrackSettings:
     skip_wild_points: bool = False
 
 
-@dataclass(frozen=True)
-class CheckedTrack:
+class CheckedTrack(Struct, frozen=True):
     """A track's usable points in EPSG:3071, in the order driven, one section after another."""
 
     points: Floats

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from rasterio.features import rasterize
 from rasterio.transform import Affine
 from shapely import Geometry
@@ -27,8 +27,7 @@ _NAME_LENGTH = 32
 _MOST_ZONES = 254
 
 
-@dataclass(frozen=True)
-class Prescription:
+class Prescription(Struct, frozen=True):
     field: str
     unit: str
     ground: Mapping[float, Geometry]

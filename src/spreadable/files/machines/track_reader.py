@@ -5,7 +5,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +12,7 @@ import numpy as np
 import polars as pl
 import pyogrio
 import shapely
+from msgspec.structs import replace
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 

@@ -7,10 +7,11 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, mkdtemp
+
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.files.cells.words import listed
@@ -43,8 +44,7 @@ _SIGNATURES = {
 }
 
 
-@dataclass(frozen=True)
-class Dataset:
+class Dataset(Struct, frozen=True):
     path: Path
     format: MapFormat
     for_gdal: Path

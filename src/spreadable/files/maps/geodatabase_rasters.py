@@ -9,13 +9,14 @@ import math
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyogrio
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
@@ -37,8 +38,7 @@ _UNITS = {"ft": 1.0, "m": FOOT}
 """What a raster in each unit reads on a contour of one foot."""
 
 
-@dataclass(frozen=True)
-class GeodatabaseRaster:
+class GeodatabaseRaster(Struct, frozen=True):
     """One band, with as much of a rasterio dataset's interface as our reader uses. Gaps are masked."""
 
     path: Path

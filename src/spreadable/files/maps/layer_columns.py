@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, cast
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import InputError
 from spreadable.facts import soil
@@ -164,8 +165,7 @@ _CLASS = re.compile(r"silurian (\d+) (?:to )?(\d+)(?: ?ft)?$")
 _BOUND = re.compile(r"(?:silurian|bedrock) (lt|gt) (\d+)(?: ?ft)?$")
 
 
-@dataclass(frozen=True)
-class NamedDepth:
+class NamedDepth(Struct, frozen=True):
     facts: Mapping[AnyFact, Value]
     is_class: bool = False
     """Whether it is one of a set of layers that together make up the state's Silurian map."""

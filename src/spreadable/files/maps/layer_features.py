@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import NameColumn, SetFact
 from spreadable.errors import Problem
@@ -28,8 +29,7 @@ _ANY_GAP_SHOWS = (Layer.FIELDS, Layer.SOILS, *BACKDROP)
 _PROBES = re.compile(r"prob(?:e|ing)|boring|refusal", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _LayerPart:
+class _LayerPart(Struct, frozen=True):
     drawn: RawLayer
     places: PlacedShapes
     features: Features

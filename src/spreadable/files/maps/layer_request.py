@@ -1,9 +1,9 @@
 """What goes into and comes out of the reading of a map layer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 from pyproj import CRS
 from shapely import Geometry
 
@@ -18,8 +18,7 @@ from spreadable.judging.known import Value
 from spreadable.land.site import Features, Layer, Raster, Shapes
 
 
-@dataclass(frozen=True)
-class LayerRequest:
+class LayerRequest(Struct, frozen=True):
     """What the user asked to read, with the problems and warnings gathered so far."""
 
     kind: Layer
@@ -31,8 +30,8 @@ class LayerRequest:
     settings: Mapping[AnyFact, Value]
     unit: str | None = None
     """Of the depths or heights that name none."""
-    problems: list[Problem] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = []
+    warnings: list[Problem] = []
 
     def warn(self, message: str, cure: str = "", *actions: Action) -> None:
         if (warning := Problem(message, cure, self.file, actions=actions)) not in self.warnings:
@@ -59,8 +58,7 @@ def quoted(names: Iterable[str], most: int = 12) -> str:
     return listed((f'"{name}"' for name in names), most=most)
 
 
-@dataclass(frozen=True)
-class RawLayer:
+class RawLayer(Struct, frozen=True):
     """One layer of a file, as its format's reader loaded it."""
 
     name: str
@@ -75,8 +73,7 @@ class RawLayer:
     """Whether people typed the coordinates, so that one far from Wisconsin is a slip."""
 
 
-@dataclass(frozen=True)
-class ListedLayer:
+class ListedLayer(Struct, frozen=True):
     """A layer that has not been loaded yet."""
 
     name: str
@@ -91,8 +88,7 @@ def shape_array(shapes: Iterable[Geometry | None]) -> Shapes:
     return np.fromiter(shapes, object)
 
 
-@dataclass(frozen=True)
-class ParsedLayer:
+class ParsedLayer(Struct, frozen=True):
     """The features or the raster that were read, in EPSG:3071."""
 
     features: Features
@@ -111,6 +107,6 @@ class ParsedLayer:
     """The names of features that have no place, or a shape that the layer cannot keep."""
     problems: Sequence[Problem]
     warnings: Sequence[Problem]
-    other_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    other_names: Mapping[str, Sequence[str]] = {}
     """For each field, FSA's tract and field numbers."""
     photo: Photo | None = None

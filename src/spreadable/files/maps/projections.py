@@ -1,11 +1,11 @@
 """Puts shapes on the state's map: their coordinate system, the usual mistakes in it, and which shapes are kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from pyproj import CRS, Transformer, network
 from pyproj.exceptions import ProjError
 from shapely import Geometry, Polygon
@@ -151,8 +151,7 @@ _ENCLOSING = (Layer.LAKES, Layer.WETLANDS, Layer.DEPRESSIONS, Layer.CONDUITS, *A
 _GATHER = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)
 
 
-@dataclass(frozen=True)
-class PlacedShapes:
+class PlacedShapes(Struct, frozen=True):
     """A layer's shapes in EPSG:3071. Each is kept, or left out as placeless, unsuited or far."""
 
     shapes: Shapes

@@ -3,13 +3,14 @@
 import math
 import re
 import warnings
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import rasterio
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from pyproj import CRS
 from rasterio.enums import Resampling
@@ -40,8 +41,7 @@ _SILURIAN_MAP = re.compile("silurian|ds004", re.IGNORECASE)
 Cells = NDArray[np.float32]
 
 
-@dataclass(frozen=True)
-class ListedRaster:
+class ListedRaster(Struct, frozen=True):
     """A raster among a file's layers."""
 
     name: str

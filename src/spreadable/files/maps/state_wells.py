@@ -1,10 +1,10 @@
 """What the DNR's inventory says of a well: whether it is still there, and how far it may be from where it is shown."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 from shapely import Geometry
 
 from spreadable.errors import InputError

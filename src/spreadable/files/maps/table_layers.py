@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 from pyproj import CRS
 
 from spreadable.actions import NameColumn

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import SetFact
 from spreadable.errors import InputError
@@ -42,8 +44,7 @@ from spreadable.logic.terms import Rows
 _NONE: Mapping[str, str] = MappingProxyType({})
 
 
-@dataclass(frozen=True)
-class _RecordKind:
+class _RecordKind(Struct, frozen=True):
     name: str
     example: str
     patterns: Sequence[HeaderPattern]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import SetFact
 from spreadable.facts import crop, soil, work
@@ -46,8 +47,7 @@ _ONE_COLUMN = (soil.field, work.source, work.date, crop.crop_year)
 _FIGURE_AND_UNIT = re.compile(r"(.*?\d) ?((?:lb|#|pound|unit|bu|t(?!o )|cwt|%).*)")
 
 
-@dataclass
-class RecordRow:
+class RecordRow(Struct):
     """One row of the result. Its values overrule those of the plain columns in the row that it came from."""
 
     row: int

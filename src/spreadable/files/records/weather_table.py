@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.facts import records, work
@@ -22,8 +23,7 @@ _PRESUMED_ZERO = "P"
 _HOTTEST_F = 115
 
 
-@dataclass(frozen=True)
-class _Element:
+class _Element(Struct, frozen=True):
     code: str
     names: str
     tenths: bool

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import InputError
 from spreadable.files import opening
@@ -18,8 +19,7 @@ from spreadable.files.cells.words import as_text
 from spreadable.logic.columns import Ints, Mask
 
 
-@dataclass(frozen=True)
-class CellGrid:
+class CellGrid(Struct, frozen=True):
     file: str
     """The file's name, without its folder."""
     cells: pl.DataFrame

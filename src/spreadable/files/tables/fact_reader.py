@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from spreadable.actions import NameColumn
 from spreadable.facts import work

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache, lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import InputError
 from spreadable.facts import soil, work
@@ -20,8 +22,7 @@ AMOUNTS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class HeaderPattern:
+class HeaderPattern(Struct, frozen=True):
     """The headers that mean one fact. Where two columns give one thing, the earlier pattern wins."""
 
     fact: AnyFact
@@ -44,8 +45,7 @@ def stand_in(name: str, aliases: str = "", label: str = "") -> TextFact:
     return TextFact(name=name, label=label, level=Level.RECORD, question="", aliases=others)
 
 
-@dataclass(frozen=True, eq=False)
-class TableSchema:
+class TableSchema(Struct, frozen=True, eq=False):
     """One kind of table, and how its headers are read."""
 
     name: str
@@ -54,7 +54,7 @@ class TableSchema:
     suits: Callable[[Set[AnyFact]], bool]
     """Whether a sheet with these facts is plainly of this kind. It picks among a workbook's sheets."""
     required: AnyFact | None = None
-    meanings: Mapping[str, AnyFact | None] = field(default_factory=dict)
+    meanings: Mapping[str, AnyFact | None] = {}
     """Headers that mean something else here than in the glossary. None is nothing."""
     is_log: bool = False
     reads_hidden: bool = False
@@ -111,8 +111,7 @@ class Role(Enum):
     NOTHING = ""
 
 
-@dataclass(frozen=True)
-class ColumnMeaning:
+class ColumnMeaning(Struct, frozen=True):
     facts: tuple[AnyFact, ...] = ()
     """Each cell states one of these. There are several where the unit decides, as under "Rate"."""
     unit: Unit | None = None
@@ -124,7 +123,7 @@ class ColumnMeaning:
     """Whether such a header often heads something else, so that the cells must bear it out."""
     is_estimate: bool = False
     """Whether it yields to another column of the same fact."""
-    rank: int = field(default=0, compare=False)
+    rank: int = 0
     """The place of the pattern that matched."""
 
     @property

@@ -1,9 +1,9 @@
 """Reads a log, and accounts for the amounts in the rest of its file: copies, totals, plans and strays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from spreadable.facts import soil, work
 from spreadable.files.cells.words import squeezed

@@ -1,10 +1,10 @@
 """Gives a header to a table that starts with its first entry, so that the entry is not taken for one."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import Headers, TableSchema

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Action
 from spreadable.errors import Problem
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-@dataclass(frozen=True)
-class ParsedTable:
+class ParsedTable(Struct, frozen=True, dict=True):
     """The usable rows of one table: a text file, one sheet of a workbook, or a data frame."""
 
     file: str
@@ -42,7 +42,7 @@ class ParsedTable:
     """Cells that could not be read."""
     warnings: Sequence[Problem] = ()
     """Choices made in reading, and rows left out."""
-    notes: Mapping[int, str] = field(default_factory=dict)
+    notes: Mapping[int, str] = {}
     """What was read from a diary's free text, by position among these rows."""
     left_out: Sequence[Rows] = ()
     """The facts of the rows that are totals or copies of others."""

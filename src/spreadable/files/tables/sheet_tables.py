@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from spreadable.facts import soil, work
 from spreadable.files.cells.words import is_blank, key
@@ -149,7 +149,7 @@ def _unmerged(table: HeadedTable) -> HeadedTable:
         if text and heading:
             shared = len(spanned) > 1 and _is_total(heading) and text[0].isdigit() and not re.search("/|per|gpa", text)
             for name in names[columns.start : columns.stop]:
-                if table.headings.get(name) == heading:
+                if name in table.headings and replace(table.headings[name], rank=heading.rank) == heading:
                     texts[name] |= dict.fromkeys(spanned, f"up to {text}" if shared else text)
     filled = (
         table.cells[name].clone().scatter(list(cells), pl.Series(list(cells.values()), dtype=pl.String))

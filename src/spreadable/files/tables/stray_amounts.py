@@ -5,10 +5,10 @@ Nothing here is sure, so each row found is a problem, and is possibly counted wi
 
 import re
 from collections.abc import Set
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from spreadable.actions import NameColumn
 from spreadable.facts import soil, work

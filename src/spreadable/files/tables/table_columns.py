@@ -1,11 +1,11 @@
 """Reads one column of a table into facts: plain cells all at once, and each distinct one of the rest once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.facts.crop import rotation
@@ -70,8 +70,7 @@ def _names(codes: Ints, texts: pl.Series, *unnamed: str) -> Texts:
     return Texts(np.where(blank[codes], 0, codes) if blank[1:].any() else codes, texts.str.strip_chars().to_list())
 
 
-@dataclass(frozen=True)
-class ColumnReader:
+class ColumnReader(Struct, frozen=True):
     """Reads single columns of one table, and reports unreadable cells to `feedback`."""
 
     lines: Ints

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from spreadable.actions import NameColumn
@@ -33,8 +34,7 @@ PLAN_TITLE = r"(?i:\b(?:plan(?:s|ned)?|proposed|schedule[ds]?|draft|to.?do|what.
 Row = Sequence[str | None]
 
 
-@dataclass(frozen=True, eq=False)
-class HeadedTable:
+class HeadedTable(Struct, frozen=True, eq=False):
     grid: CellGrid
     header: Row
     """As the user wrote it, a cell for each column."""

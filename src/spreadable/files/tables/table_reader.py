@@ -3,13 +3,13 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from spreadable.actions import NameColumn
 from spreadable.errors import InputError, Problem

@@ -1,10 +1,12 @@
 """Accounts for a table's amounts: how much it holds, and what became of each row."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from operator import add
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, to_builtins
+from msgspec.structs import asdict, astuple
 
 from spreadable.facts import records, work
 from spreadable.files.cells.work_cells import CALLED_OFF, POSSIBLY
@@ -20,8 +22,7 @@ _AMOUNTS = (
 )
 
 
-@dataclass(frozen=True)
-class Subtotal:
+class Subtotal(Struct, frozen=True):
     """Some of a table's rows that hold an amount, and the least that they come to."""
 
     rows: int = 0
@@ -31,11 +32,10 @@ class Subtotal:
     """Those that add nothing to the gallons or tons, such as a rate with no acres."""
 
     def __add__(self, other: "Subtotal") -> "Subtotal":
-        return Subtotal(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
+        return Subtotal(*map(add, astuple(self), astuple(other)))
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True):
     """Each row that holds an amount is in just one of these shares."""
 
     counted: Subtotal
@@ -51,7 +51,7 @@ class Tally:
         return self.counted + self.possibly_counted + self.called_off + self.left_out + self.problems
 
     def to_dict(self) -> dict[str, Any]:
-        return {"in": asdict(self.whole), **asdict(self)}
+        return {"in": asdict(self.whole), **to_builtins(self)}
 
     def __str__(self) -> str:
         """Return one line, such as "3 rows with an amount (27,000 gal): 2 counted (18,000 gal), 1 called off (...)"."""
@@ -70,8 +70,7 @@ class Tally:
         return f"{counted(self.whole.rows, 'row')} with an amount{size}" + f": {fate}" * bool(fate) + "."
 
 
-@dataclass(frozen=True)
-class TableTally:
+class TableTally(Struct, frozen=True):
     """A tally, and the table that it is of."""
 
     file: str

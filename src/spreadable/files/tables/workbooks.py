@@ -10,7 +10,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import chain, repeat
 from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
@@ -19,6 +18,7 @@ from zipfile import ZipFile
 import fastexcel
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from spreadable.errors import InputError
 from spreadable.files import opening
@@ -34,14 +34,13 @@ _XLS_FROM_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00"
 """An xls file's Date1904 record when it is set, and the start of the record that always follows."""
 
 
-@dataclass
-class _LostCells:
+class _LostCells(Struct):
     """One sheet's percentages, failed formulas and merged cells, by row and column from 0."""
 
     first_column: int = opening.COLUMNS
     """The loader starts at the first column that has a value."""
-    cells: list[pl.DataFrame] = field(default_factory=list)
-    merged: list[tuple[range, range]] = field(default_factory=list)
+    cells: list[pl.DataFrame] = []
+    merged: list[tuple[range, range]] = []
 
     def merged_as_loaded(self) -> list[tuple[range, range]]:
         first = self.first_column
@@ -178,8 +177,7 @@ def read_workbook(name: str, data: bytes) -> list[CellGrid]:
         ) from None
 
 
-@dataclass(frozen=True)
-class _Scan:
+class _Scan(Struct, frozen=True):
     sheets: list[_LostCells]
     """In the workbook's order. None is known of an xls file."""
     from_1904: bool

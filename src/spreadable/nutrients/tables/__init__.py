@@ -1,9 +1,10 @@
 """The publication's tables, and the crops that they cover. Each file's first line names its source."""
 
 import csv
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+
+from msgspec import Struct
 
 Row = dict[str, str]
 
@@ -22,8 +23,7 @@ FORAGE_LEGUMES = ("alfalfa", "clover", "vetch", "mixed")
 PERENNIALS = (*FORAGE_LEGUMES, "grass")
 
 
-@dataclass(frozen=True)
-class Crop:
+class Crop(Struct, frozen=True):
     name: str
     family: str
     level: str

@@ -2,8 +2,9 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
 from spreadable.evaluate.results import Result
@@ -17,7 +18,7 @@ from spreadable.logic.units import day_number
 from spreadable.planning.farm_maps import JobMap
 from spreadable.planning.year.plan_terms import PlanFigures
 
-MOST_RATE = {"gal": PlanFigures.most_gal_ac, "ton": PlanFigures.most_ton_ac}
+MOST_RATE = {"gal": PlanFigures().most_gal_ac, "ton": PlanFigures().most_ton_ac}
 _METHODS = {"gal": "injected", "ton": "incorporated"}
 _PLAN_RATES = {"gal": crop.a2809_gal_ac, "ton": crop.a2809_ton_ac}
 
@@ -42,8 +43,7 @@ def acres_with(verdict: Verdict, field: Result) -> float:
     return size.low if size and field.verdict is verdict else 0
 
 
-@dataclass(frozen=True)
-class SourceAcres:
+class SourceAcres(Struct, frozen=True, dict=True):
     """The ground for one source, if it had the farm to itself."""
 
     source: str
@@ -72,8 +72,7 @@ class SourceAcres:
         return (field.row.number(_PLAN_RATES[self.made.unit]) or 0) >= ENDLESS
 
 
-@dataclass(frozen=True)
-class Acreage:
+class Acreage(Struct, frozen=True, dict=True):
     sources: Sequence[SourceAcres]
     jobs: Sequence[JobMap]
     """Those of `sources`, or one of any liquid if there are none."""

@@ -6,12 +6,12 @@ The items of DATCP's checklist (ARM-LWR-480) and their letters are recalled. DNR
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.results import Result
 from spreadable.facts import soil, work
@@ -63,8 +63,7 @@ def _unless(lacking: Sequence[str], lack: str, met: str, status: Status = Status
     return Reply(status, f"{lack} {some(lacking)}.") if lacking else Reply(Status.MET, met)
 
 
-@dataclass(frozen=True, eq=False)
-class Checklist:
+class Checklist(Struct, frozen=True, eq=False, dict=True):
     paper: FarmYear
 
     @cached_property

@@ -1,10 +1,11 @@
 """A farm in one crop year: all that its papers rest on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import SetRow
 from spreadable.errors import Problem
@@ -42,8 +43,7 @@ from spreadable.planning.year.supplies import Overflow, Supply, first_year, less
 from spreadable.progress import Progress
 
 
-@dataclass(frozen=True, eq=False)
-class FarmYear:
+class FarmYear(Struct, frozen=True, eq=False, dict=True):
     """Each part is worked out when it is first read."""
 
     law: Law

@@ -3,8 +3,10 @@
 import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.farm.herd import CAPACITY, ManureMade, listed_sources, manure_made, source_figure, unit_of
 from spreadable.farm.snapshot import FarmSnapshot
@@ -15,8 +17,7 @@ from spreadable.planning.year.plan_terms import first_day
 from spreadable.planning.year.supplies import ROUNDING, Stock, Supply
 
 
-@dataclass(frozen=True)
-class Storage:
+class Storage(Struct, frozen=True):
     """One source in one crop year. Amounts are in its `unit`, and None where they are not known."""
 
     source: str

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import GiveOption, Import
 from spreadable.errors import InputError
@@ -34,8 +35,7 @@ class Scenario(NamedTuple):
     plan: YearPlan
 
 
-@dataclass(frozen=True)
-class WhatIf:
+class WhatIf(Struct, frozen=True):
     changes: Sequence[str]
     """In words."""
     before: Scenario

@@ -3,11 +3,12 @@
 import datetime as dt
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.evaluate.assumptions import Assumptions
 from spreadable.evaluate.results import Result
@@ -81,8 +82,7 @@ def winter_jobs(farm: FarmSnapshot, year: int) -> Iterator[tuple[str, str, Setti
             yield unit, season, job, Assumptions(facts, any_rate=True, within_plan=True, in_any_season=True)
 
 
-@dataclass(frozen=True)
-class WinterField:
+class WinterField(Struct, frozen=True):
     """A field with some ground that is open in winter. Its slope and depth are the worst of that ground."""
 
     result: Result
@@ -98,8 +98,7 @@ class WinterField:
         return self.acres * rate if (rate := self.result.max_rate.value) else None
 
 
-@dataclass(frozen=True)
-class WinterOption:
+class WinterOption(Struct, frozen=True, dict=True):
     """One form of manure in one part of the winter."""
 
     unit: str

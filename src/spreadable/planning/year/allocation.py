@@ -1,11 +1,11 @@
 """The choice among passes, as a problem in numbers that knows no law: its scores, and each field's programs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.logic.columns import Floats, Ints
 
@@ -17,8 +17,7 @@ NONE = -1
 """In place of a program's second column."""
 
 
-@dataclass(frozen=True)
-class Allocation:
+class Allocation(Struct, frozen=True, dict=True):
     """A column is one pass at one rate. Amounts of all sources are in one unit."""
 
     field: Ints
@@ -94,8 +93,7 @@ class PinsClashError(Exception):
     """No allocation meets every pin."""
 
 
-@dataclass(frozen=True)
-class Programs:
+class Programs(Struct, frozen=True):
     """Every way to treat each field for the year: one pass, or two in different windows. In order of field."""
 
     field: Ints

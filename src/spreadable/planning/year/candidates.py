@@ -5,12 +5,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import InputError
 from spreadable.facts import records, work
@@ -44,8 +45,7 @@ _KEEPING_A_LINE = 40
 """Dollars an acre that a change must gain before it replaces a line of the kept plan."""
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(Struct, frozen=True):
     """A pass that a field must have. Whatever is None is left to the plan."""
 
     text: str
@@ -92,8 +92,7 @@ class Wishes(NamedTuple):
     """The lines to prefer."""
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(Struct, frozen=True, dict=True):
     """A column is one pass at one rate, and each array has a value for each column."""
 
     farm: FarmSnapshot

@@ -1,8 +1,7 @@
 """Whole programs from the answer in fractions: change one field's program, or two fields', while that gains."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from spreadable.logic.columns import Floats, Ints
 from spreadable.planning.year.allocation import OVERDRAWN, OVERFLOW, Allocation, Programs
@@ -30,8 +29,7 @@ def exchanged(
     return among[choice.held[choice.held < len(among)]]
 
 
-@dataclass
-class _Choice:
+class _Choice(Struct):
     """An option for each field. The options are some programs, and then no pass for each field that is not pinned."""
 
     problem: Allocation

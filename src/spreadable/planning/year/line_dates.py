@@ -3,10 +3,11 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.planning.year.plan_results import ChosenLine

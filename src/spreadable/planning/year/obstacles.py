@@ -1,9 +1,9 @@
 """What stands between the manure and the fields: open questions, rules, and methods that the farm lacks."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.actions import Action, Confirm, Import, SetFact, SetFarmFact, SetRow
 from spreadable.facts import fertility
@@ -18,8 +18,7 @@ from spreadable.planning.year.candidates import Candidates
 from spreadable.planning.year.plan_terms import METHODS
 
 
-@dataclass(frozen=True)
-class Obstacle:
+class Obstacle(Struct, frozen=True):
     name: str
     """A fact, a citation or a method."""
     amount: float

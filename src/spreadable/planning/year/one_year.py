@@ -2,10 +2,11 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
@@ -31,8 +32,7 @@ from spreadable.progress import Progress
 _TRIES = 6
 
 
-@dataclass(frozen=True)
-class YearSolver:
+class YearSolver(Struct, frozen=True, dict=True):
     farm: FarmSnapshot
     law: Law
     terms: PlanTerms

@@ -1,9 +1,10 @@
 """A plan of one or more crop years. Each year is solved after those before it, and then checked like any log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import count
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from spreadable.actions import GiveOption, SetRow
 from spreadable.errors import InputError, Problem

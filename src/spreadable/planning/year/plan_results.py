@@ -1,9 +1,10 @@
 """A new plan: its lines, and what each year comes to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
+
+from msgspec import Struct
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
@@ -24,8 +25,7 @@ FITS = 0.01
 """A source fits if no more than this share of it is left, since round rates seldom come out even."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ChosenLine(PlanLine):
+class ChosenLine(PlanLine, frozen=True, kw_only=True):
     """A line of a new plan, with what the planner knows of it."""
 
     of: TrialPass
@@ -36,8 +36,7 @@ class ChosenLine(PlanLine):
     cautions: tuple[Provision, ...] = ()
 
 
-@dataclass(frozen=True)
-class HaulingTotals:
+class HaulingTotals(Struct, frozen=True):
     """What one way to haul a year's manure comes to."""
 
     placed: Sequence[float]
@@ -48,8 +47,7 @@ class HaulingTotals:
     cost: float
 
 
-@dataclass(frozen=True)
-class YearPlan:
+class YearPlan(Struct, frozen=True):
     terms: PlanTerms
     sources: Sequence[Supply]
     lines: Sequence[ChosenLine]
@@ -86,8 +84,7 @@ class YearPlan:
         }
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True, dict=True):
     farm: FarmSnapshot
     law: Law
     settings: Mapping[str, str]

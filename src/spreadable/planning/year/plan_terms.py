@@ -3,8 +3,10 @@
 import datetime as dt
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
 from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import fields, replace
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
@@ -43,8 +45,7 @@ def days_from(first: dt.date, last: dt.date) -> list[dt.date]:
     return [first + number * DAY for number in range((last - first).days + 1)]
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(Struct, frozen=True):
     name: str
     first: dt.date
     last: dt.date
@@ -54,8 +55,7 @@ class Window:
         return self.first + (self.last - self.first) / 2
 
 
-@dataclass(frozen=True)
-class Spreader:
+class Spreader(Struct, frozen=True):
     """The rates that a spreader can be set to, and the size of its load, in gallons or in tons."""
 
     unit: str
@@ -68,8 +68,7 @@ class Spreader:
     """What its crew hauls in a day."""
 
 
-@dataclass(frozen=True)
-class PlanFigures:
+class PlanFigures(Struct, frozen=True):
     """The numbers that a plan is made with. Each can be set by its name."""
 
     least_gal_ac: float = 3_000
@@ -99,8 +98,7 @@ _OWN = (*SEASONS, "windows", "methods", "method", "book_values")
 _CHOSEN = (work.date, soil.field, work.source, work.acres, work.rate_gal_ac, work.rate_ton_ac)
 
 
-@dataclass(frozen=True)
-class PlanTerms:
+class PlanTerms(Struct, frozen=True):
     """The terms of one crop year."""
 
     year: int

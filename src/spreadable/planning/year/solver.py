@@ -6,10 +6,10 @@ prices favour most. A short search by branching helps only if they fall short, s
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from operator import attrgetter
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.logic.columns import Floats, Ints
 from spreadable.planning.year.allocation import NONE, OVERFLOW, Allocation, Programs
@@ -31,8 +31,7 @@ _GOOD_GAP, _NEAR = 0.0095, 0.006
 """The gap that ends the rounds, and that which ends one search by branching."""
 
 
-@dataclass(frozen=True)
-class Solution:
+class Solution(Struct, frozen=True):
     chosen: Ints
     placing_gap: float
     """By what share the bound on the first step's score lies above this answer's."""

@@ -4,10 +4,12 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from itertools import count, pairwise
 from typing import NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Import, SetFact, SetRow
 from spreadable.errors import InputError, Problem
@@ -57,8 +59,7 @@ class Overflow(NamedTuple):
     """The most by which it is."""
 
 
-@dataclass(frozen=True, eq=False)
-class Supply:
+class Supply(Struct, frozen=True, eq=False, dict=True):
     """One source in the crop year of its `terms`. Amounts are in its `unit`: gallons or tons."""
 
     name: str
@@ -72,7 +73,7 @@ class Supply:
     is_from_herd: bool
     """Whether its inflow is the manure made, and not an amount that the farm says it expects."""
     hauls: Sequence[HauledAmount] = ()
-    needed_by: Mapping[int, dt.date] = field(default_factory=dict)
+    needed_by: Mapping[int, dt.date] = {}
     """For each window whose passes cannot wait for its middle, by place, the day that counts instead."""
 
     @property

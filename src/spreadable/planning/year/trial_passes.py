@@ -4,12 +4,12 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
 from spreadable.evaluate.evaluation import evaluate
@@ -54,8 +54,7 @@ class OpenDays(NamedTuple):
     last: dt.date
 
 
-@dataclass(frozen=True)
-class TrialPass:
+class TrialPass(Struct, frozen=True):
     """A source on a field, in a window, by a method. The first three are known by their places."""
 
     field: int

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from spreadable.actions import GiveOption
 from spreadable.evaluate.answer_lines import Line
@@ -31,8 +32,7 @@ _PART_OF_A_GALLON = re.compile(r"[\d,]+\.\d+(?=.* gal/ac)")
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
-@dataclass(frozen=True)
-class Titles:
+class Titles(Struct, frozen=True):
     """Names applications by as little as tells them apart."""
 
     with_year: bool = True

@@ -3,9 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import starmap
 from typing import Any
+
+from msgspec.structs import replace
 
 from spreadable import __version__
 from spreadable.actions import Import, Save

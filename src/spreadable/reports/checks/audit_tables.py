@@ -1,7 +1,8 @@
 """The tables of one farm's audit: its applications, breaches, tracks, amendments and gaps."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from spreadable.auditing.amendments import Amendment
 from spreadable.auditing.audit import Audit

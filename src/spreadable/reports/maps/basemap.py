@@ -4,11 +4,12 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import shapely
+from msgspec import Struct
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.facts.features import well_type
@@ -48,8 +49,7 @@ _OF_A_FARM = frozenset(Layer) - {Layer.ENTRANCES}
 """The layers that a map of several fields shows."""
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     """A rectangle of ground, and where it lies on the page."""
 
     fields: Sequence[int]

@@ -1,9 +1,9 @@
 """A job sheet: one page for a field, placed on the earth so that a phone can show the driver on it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import shapely
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from spreadable import __version__

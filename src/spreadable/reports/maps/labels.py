@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 from reportlab.lib.utils import simpleSplit
 from shapely.geometry.base import BaseGeometry
 

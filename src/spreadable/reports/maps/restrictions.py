@@ -3,12 +3,12 @@
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+from msgspec import Struct
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.result_parts import Zone
@@ -44,8 +44,7 @@ class GroundAnswer(NamedTuple):
         return cls(zone.verdict, zone.broken, zone.needs, zone.max_rate.value)
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(Struct, frozen=True):
     """All the ground of one field that has one answer."""
 
     shape: BaseGeometry
@@ -81,8 +80,7 @@ class JobWords(NamedTuple):
         return cls(form, job.method, job.season, job.assumes)
 
 
-@dataclass(frozen=True, eq=False)
-class Chapter:
+class Chapter(Struct, frozen=True, eq=False, dict=True):
     """Jobs that have the same answer everywhere. A field is known by its place on the farm."""
 
     drawn: FarmMap

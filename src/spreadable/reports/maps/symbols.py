@@ -1,8 +1,7 @@
 """How each thing on a map looks. No two differ by colour alone, so that a grey printer loses nothing."""
 
-from dataclasses import dataclass
-
 import shapely
+from msgspec import Struct
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
@@ -42,8 +41,7 @@ MEANINGS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Symbol:
+class Symbol(Struct, frozen=True, eq=False):
     name: str
     style: Style
     marker: BaseGeometry

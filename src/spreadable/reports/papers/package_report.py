@@ -3,9 +3,11 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Import, SetFarmFact
 from spreadable.errors import Problem
@@ -55,8 +57,7 @@ _MAPPED = (
 _SIGNATURE = "Planner: ______________________________   Qualification: ______________________   Date: ______________"
 
 
-@dataclass(frozen=True, eq=False)
-class Package:
+class Package(Struct, frozen=True, eq=False, dict=True):
     paper: FarmYear
 
     @cached_property

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.actions import SetFarmFact
 from spreadable.auditing.audit import in_crop_year
@@ -31,8 +31,7 @@ Paper = tuple[Document, Sequence[Problem]]
 """A record, and the warnings in it."""
 
 
-@dataclass(frozen=True)
-class LoggedPass:
+class LoggedPass(Struct, frozen=True):
     """An entry of the log, with what can be worked out from it."""
 
     place: int

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from spreadable.auditing.audit import evaluate_log, missing_records
 from spreadable.facts import soil, weather, work

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 from xml.sax.saxutils import escape
 
+from msgspec.structs import replace
 from reportlab import platypus, rl_config
 from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import landscape, letter

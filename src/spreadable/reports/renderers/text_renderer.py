@@ -1,7 +1,9 @@
 """A document as plain text, for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.actions import Action, Save
 from spreadable.phrases import PLAIN, Wording, plain
@@ -21,8 +23,7 @@ def text_lines(
         yield from ("", *_wrap(document.footer))
 
 
-@dataclass(frozen=True)
-class _Typist:
+class _Typist(Struct, frozen=True):
     wording: Wording
     details: bool
     every_row: bool

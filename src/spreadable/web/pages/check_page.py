@@ -1,12 +1,12 @@
 """A check with no farm: of one application, or of a spreadsheet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec.structs import replace
 from nicegui import ui
 
 from spreadable.api.checking import check, interview

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlencode
 
+from msgspec import Struct
 from nicegui import app, ui
 
 from spreadable import actions as to
@@ -60,18 +60,17 @@ class FarmEditor(Protocol):
     async def attempt(self, work: Callable[[], Any], said: str = "") -> None: ...
 
 
-@dataclass
-class DroppedFile:
+class DroppedFile(Struct):
     """A file that waits to be read, and what the user has said about it."""
 
     path: Path
     changed: Callable[[], Any]
     """Reads it again."""
-    headers: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = {}
     """Each column's header, with the words by which it is offered."""
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str] = {}
     """The meaning that the user has given each header."""
-    facts: dict[str, str] = field(default_factory=dict)
+    facts: dict[str, str] = {}
     """Facts for every row that does not state its own."""
 
     def name_column(self, header: str, meaning: str | None) -> Any:
@@ -84,12 +83,11 @@ class DroppedFile:
         return self.changed()
 
 
-@dataclass(frozen=True)
-class Cures:
+class Cures(Struct, frozen=True):
     """The means that a page has to carry out actions. An action that needs another page is a link to it."""
 
     editor: FarmEditor | None = None
-    controls: Mapping[str, ui.element] = field(default_factory=dict)
+    controls: Mapping[str, ui.element] = {}
     """The page's own controls, by the fact or the keyword that each gives."""
     file: DroppedFile | None = None
     job: Callable[[Mapping[str, str]], Any] | None = None

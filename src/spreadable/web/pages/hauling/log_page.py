@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from typing import Any
 
+from msgspec.structs import replace
 from nicegui import app, ui
 
 from spreadable.api.screens.farm_summary import FarmSummary

@@ -1,11 +1,11 @@
 """The open questions of a job, each answered with one click."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+from msgspec.structs import replace
 from nicegui import ui
 
 from spreadable.api.screens.form_values import option_words

@@ -1,10 +1,10 @@
 """A plan being worked on: its fields by years, the line in hand, and what each change leaves to place."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from nicegui import app, ui
 from nicegui.events import GenericEventArguments
 
