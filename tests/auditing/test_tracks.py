@@ -83,9 +83,25 @@ def test_a_pass_has_its_acres_and_its_local_day(track, audit):
     assert audit()["results"][0]["date"] == "2026-10-13"
 
 
-def test_a_date_that_may_have_its_day_first_is_said_to_be_read_month_first(track):
-    rows = [row | {"time": f"10/03/2026 {row['time'][11:19]}"} for row in points(rows_of(1, 1))]
-    assert any("month first" in each.message for each in track(rows).warnings)
+@pytest.mark.parametrize(
+    ("stamp", "more", "changes", "day"),
+    [
+        ("03/10/2026 {}", {}, {}, None),
+        ("03.10.2026 {}", {}, {}, None),
+        ("03/10/2026 {}", {}, {"date": "2026-10-03"}, "2026-10-03"),
+        ("03/10/2026 {}", {"gps_time": "2026-10-03T15:00:00Z"}, {}, "2026-10-03"),
+        ("10/03/2026 {} PM", {}, {}, "2026-10-03"),
+        ("10/14/2026 {}", {}, {}, "2026-10-14"),
+        ("14/10/2026 {}", {}, {}, "2026-10-14"),
+    ],
+)
+def test_a_date_that_may_have_its_day_first_is_settled_or_refused(track, stamp, more, changes, day):
+    rows = [row | more | {"time": stamp.format(f"03{row['time'][13:19]}")} for row in points(rows_of(1, 1))]
+    if day:
+        assert day in track(rows, **changes).notes[1]
+    else:
+        with pytest.raises(InputError, match=r"track.csv.*row 2.*day or its month first"):
+            track(rows)
 
 
 def test_a_strip_driven_twice_is_over_the_limit_and_a_seam_is_not(track, audit):

@@ -373,3 +373,11 @@ def test_each_dressing_in_a_column_of_its_own_counts(corn, tmp_path, headers, su
     (tmp_path / "n.csv").write_text(f"Field,Date,{headers}\nN1,2027-05-01,30,90")
     (farm := corn()).import_("fertilizer", tmp_path / "n.csv")
     assert rates(farm) == (sure, at_most)
+
+
+@pytest.mark.parametrize("name", ["Hay", "Pasture", "Fallow"])
+def test_a_loosely_named_crop_is_no_problem_and_may_leave_a_legumes_credit(corn, tmp_path, name):
+    farm = corn()
+    (tmp_path / "more.csv").write_text(f"field,crop_year,crop,p_index\nN1,2025,{name},2")
+    assert not farm.import_("crops", tmp_path / "more.csv").problems
+    assert judged(farm)["max_rate"]["value"] == pytest.approx((210 - 50) / 12 * 1_000, abs=1)

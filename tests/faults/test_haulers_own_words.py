@@ -73,3 +73,105 @@ def test_other_parts_share_no_ground(verdicts, parts):
 def test_a_diarys_emptied_lagoon_went_somewhere(verdicts, work, passes):
     notes = {"2026-10-14": work, "2026-10-15": "Injected manure 10000 gal/ac"}
     assert len(verdicts(*({"Date": day, "Field": "N1", "Activity": note} for day, note in notes.items()))) == passes
+
+
+@pytest.mark.parametrize(
+    ("note", "need"),
+    [
+        *((each, "bedrock_ft") for each in ("rock showing", "bedrock at 18 in on the knoll", "hit ledge")),
+        *((each, "private_well_ft") for each in ("went up to the well", "50 ft from well", "well in field")),
+        *((each, "private_well_ft") for each in ("didn't stay away from well", "no problem spreading by the well")),
+        ("new sinkhole in NE corner", "conduit_ft"),
+        *((each, "method") for each in ("left on top", "couldn't inject", "not worked in", "knives plugged")),
+        ("injected 10 in deep", "depth_in"),
+        ("frost coming out", "frozen"),
+        ("flurries", "snow_in"),
+        *((each, None) for each in ("went well", "picked rock", "Rock Road", "no rock showing", "well drained")),
+        *((each, None) for each in ("stayed away from the well", "flagged the well and sinkhole", "muddy road")),
+        *((each, None) for each in ("injected 6 in deep", "nothing left on top", "rock at 5 ft", "top of the hill")),
+    ],
+)
+def test_a_note_puts_what_was_set_in_doubt(harmless, note, need):
+    (result,) = spreadable.check([FIRST | {"Notes": note}], set=harmless).results
+    assert result.verdict == ("cannot-tell" if need else "allowed")
+    assert not need or need in result.needs
+
+
+def test_a_note_yields_to_the_rows_own_depth_and_lifts_no_ban(harmless, verdicts):
+    row = FIRST | {"Notes": "rock showing"}
+    assert verdicts(row | {"bedrock_ft": 4}) == ["allowed"]
+    assert verdicts(row, fields=[{"field": "N1", "bedrock_ft": 30}]) == ["cannot-tell"]
+    assert spreadable.check([row], set=harmless | {"bedrock_ft": 1}).verdicts == ["prohibited"]
+    assert verdicts(FIRST | {"Method": "injected", "Notes": "headlands left on top"}) == ["cannot-tell"]
+
+
+def test_a_note_that_agrees_with_the_method_raises_no_doubt(harmless):
+    on_hay = harmless | {"method": "surface", "crop_cover": "perennial", "rate_gal_ac": 5_000, "depth_in": ""}
+    found = [
+        spreadable.check([{"Field": "N1", "Notes": each}], set=on_hay).verdicts for each in ("left on top", "knifed")
+    ]
+    assert found == [["allowed"], ["cannot-tell"]]
+
+
+def dated(*days):
+    """Rows of 10,000 gal/ac. Those of the 14th and the 15th are on N1, and each other is on a field of its own."""
+    return [
+        FIRST | {"Date": day, "Field": "N1" if day.endswith(("14", "15")) else f"F{at}"} for at, day in enumerate(days)
+    ]
+
+
+@pytest.mark.parametrize("year", [2016, 2025, 2027, 2062, 2207])
+@pytest.mark.parametrize("days", [(12, 14, 15), (14, 15, 16, 17), (10, 11, 14, 15, 16, 17), (17, 16, 15, 14, 12)])
+def test_a_pass_whose_year_breaks_the_order_possibly_counts(verdicts, year, days):
+    rows = dated(*(f"{year if day == 14 else 2026}-10-{day}" for day in days))
+    assert verdicts(*rows) == ["cannot-tell" if day in (14, 15) else "allowed" for day in days]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("2024-10-13", "2025-10-14", "2026-10-15"),
+        ("2026-10-15", "2025-10-14", "2024-10-13"),
+        ("2025-10-12", "2025-10-14", "2026-10-15", "2026-10-16", "2026-10-17"),
+        ("2025-10-12", "2026-10-13", "2025-10-14", "2026-10-15"),
+    ],
+)
+def test_a_log_of_several_years_raises_no_doubt(verdicts, days):
+    assert set(verdicts(*dated(*days))) == {"allowed"}
+
+
+def test_dates_that_are_days_apart_only_if_the_day_is_first_are_in_doubt(verdicts):
+    assert verdicts(FIRST | {"Date": "03/10/2026"}, SECOND | {"Date": "04/10/2026"}) == ["cannot-tell"] * 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict", "problems"),
+    [
+        ({"Meter start": "1,200,000", "Meter end": "1,740,000"}, "allowed", 0),  # 13,500 gal on each of 40 acres.
+        ({"Beginning reading (gal)": 0, "Ending reading (gal)": 540_040}, "prohibited", 0),
+        ({"Meter start": 0, "Meter end": 640_000, "Gallons": 400_000}, "cannot-tell", 0),
+        ({"Meter start": 9_900_000, "Meter end": 540_000}, "cannot-tell", 1),
+        ({"Meter start": 12_000, "Meter end": 18_400}, "cannot-tell", 1),
+        ({"Meter start": 1_200.5, "Meter end": 1_207, "Gallons": 400_000}, "allowed", 0),
+    ],
+)
+def test_a_flow_meters_readings_give_the_total(harmless, cells, verdict, problems):
+    report = spreadable.check([{"Field": "N1", "Acres": 40} | cells], set=harmless | {"rate_gal_ac": ""})
+    assert (report.verdicts, len(report.problems)) == ([verdict], problems)
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict"),
+    [
+        ({"Ground condition": "Muddy", "pre_tillage_in": 8}, "cannot-tell"),
+        ({"Ground condition": "Corn stubble, dry", "pre_tillage_in": 8}, "allowed"),
+        ({"Ground condition": "frozen sod", "pre_tillage_in": 8}, "prohibited"),
+        *(({"Crop cover": each}, "allowed") for each in ("Hay", "Pasture", "alfalfa hay")),
+        *(({"Crop cover": each}, "prohibited") for each in ("Fallow", "Bean stubble")),
+        *(({"Crop cover": each}, "cannot-tell") for each in ("Winter wheat", "hay stubble")),
+    ],
+)
+def test_words_for_the_ground_and_its_cover_are_all_that_they_may_mean(harmless, cells, verdict):
+    """Only cover waives pre-tillage."""
+    report = spreadable.check([FIRST | cells], set=harmless | {"pre_tillage_in": 0})
+    assert (report.verdicts, report.problems) == ([verdict], [])

@@ -22,6 +22,7 @@ from spreadable.evaluate.layering import (
     over,
 )
 from spreadable.evaluate.map_facts import MapFacts, on_the_map, with_thin_parts
+from spreadable.evaluate.noted_facts import with_notes
 from spreadable.evaluate.pass_pieces import PassPieces
 from spreadable.evaluate.passes import Passes
 from spreadable.evaluate.resolving import ResolvedNames
@@ -80,6 +81,10 @@ def stated_facts(
     known = typed.over_the_map(placed, own_rows)
     warnings += _not_replaced(typed.settings, known, own_rows, runs, jobs.size)
     known = with_thin_parts(over(over(known, typed.settings), typed.farms), runs)
+    if work.notes in known.rows.columns:
+        known, noted = with_notes(known)
+        message = "The note speaks against what is stated of the rock, a setback or the method, so either may be true."
+        warnings += jobs.problems(runs.any(noted), message, "Put the true value in the row, or reword the note.")
 
     answered, unmatched = with_answers(known, jobs.answers)
     for rows, fields in _doubtful(answered.rows, names, runs.owner < jobs.size):

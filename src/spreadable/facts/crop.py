@@ -9,6 +9,8 @@ from spreadable.logic.units import DATE, GAL_PER_ACRE, PERCENT, TON_PER_ACRE, YE
 ANY_DATE = Range(-math.inf, math.inf)
 PLAUSIBLE_DATES = Range(0, 47_482)
 """1970 to 2099."""
+_ANNUALS = ("corn", "silage", "soybean", "soybeans", "bean", "beans", "wheat", "oats", "rye")
+"""Such a crop may have been standing, or harvested, or only just sown."""
 
 crop_year = NumberFact(
     name="crop_year",
@@ -58,9 +60,9 @@ crop_cover = ChoiceFact(
     options=("none", "perennial", "established"),
     phrases=("no crop was growing", "a perennial crop was growing", "an established crop was growing"),
     spellings={
-        "none": ("no", "bare", "no crop", "bare ground", "fallow", "stubble", "corn stubble", "corn stalks"),
-        "perennial": ("yes", "hay", "alfalfa", "pasture", "sod", "perennial crop"),
-        "established": ("yes", "cover crop", "established crop"),
+        "none": ("no", "bare", "no crop", "bare ground", "fallow", "stubble", "stalks", "corn stalks", *_ANNUALS),
+        "perennial": ("yes", "hay", "alfalfa", "pasture", "sod", "grass", "clover", "perennial crop"),
+        "established": ("yes", "cover crop", "established crop", *_ANNUALS),
     },
     level=Level.CROP,
     question="When manure went on, was a perennial or an established crop growing and covering the soil?",

@@ -5,6 +5,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import INCHES
 
 _ZERO = Range.exactly(0)
+_SOFT = ("muddy", "mud", "soft", "soggy", "sloppy", "greasy", "very wet")
 
 frozen = ChoiceFact(
     name="frozen",
@@ -44,7 +45,12 @@ soil_condition = ChoiceFact(
     name="soil_condition",
     label="the soil's condition",
     options=("dry", "wet", "saturated", "frozen", "snow covered"),
-    spellings={"wet": ("moist", "damp"), "frozen": ("frozen ground",), "snow covered": ("snow", "snowy", "snow cover")},
+    spellings={
+        "wet": ("moist", "damp", "tacky", *_SOFT),
+        "saturated": ("waterlogged", "standing water", *_SOFT),
+        "frozen": ("frozen ground", "frost"),
+        "snow covered": ("snow", "snowy", "snow cover"),
+    },
     implies={
         **{state: {frozen: "no", snow_in: _ZERO, saturated: "no", snowmelt_running: "no"} for state in ("dry", "wet")},
         "saturated": {saturated: "yes"},

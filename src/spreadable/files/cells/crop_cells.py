@@ -53,11 +53,19 @@ def _words(text: str) -> frozenset[str]:
 _NAMES = {_words(each): name for name in CROPS for each in (name, *_SPELLINGS.get(name, name).split(", "))}
 
 
+LOOSE_CROPS = {
+    **dict.fromkeys(("hay", "haylage", "mixed hay"), 'Write "alfalfa", "red clover" or "grass hay".'),
+    "pasture": 'Write "grass pasture", "low-legume pasture", "high-legume pasture" or "unimproved pasture".',
+    **dict.fromkeys(("fallow", "idle"), "If it takes manure, give the crop that the manure feeds."),
+}
+"""Names that do not say how much N is needed or left, each with its cure."""
+
+
 def crop_named(text: str) -> str:
     """Return the crop's name in the A2809 tables, whatever the order of its words. Raises `Unreadable`."""
     if name := _NAMES.get(_words(text)):
         return name
-    nearest = suggestion(text, CROPS, 0.3) or "See the page of tables for their names."
+    nearest = LOOSE_CROPS.get(key(text)) or suggestion(text, CROPS, 0.3) or "See the page of tables for their names."
     raise Unreadable(f'"{text.strip()}" is no crop in the tables of A2809.', nearest)
 
 

@@ -2,17 +2,20 @@
 
 import datetime as dt
 import re
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from msgspec import Struct
 
 from spreadable.facts.fact import NumberFact
-from spreadable.facts.forecast import DAY, WISCONSIN
+from spreadable.facts.forecast import DAY, WISCONSIN, today
+from spreadable.facts.work import date
 from spreadable.files.cells.number_cells import OF_DATES, TextRange
 from spreadable.files.cells.words import Reading, Unreadable, tidy
 from spreadable.logic.columns import Floats
-from spreadable.logic.units import day_number
+from spreadable.logic.ranges import Range
+from spreadable.logic.units import date_of, day_number
 
 if TYPE_CHECKING:
     import polars as pl
@@ -132,10 +135,19 @@ def _spelt_out(text: str) -> str:
     )
 
 
-def date_order(cells: "pl.Series", *, foreign: bool) -> tuple[bool | None, str]:
+def with_iso_dates(cells: "pl.Series", day_first: bool | None) -> "pl.Series":
+    """Return `cells` with each leading 3/4/2026 as 2026-03-04. Raises `Unreadable` if one may be either day."""
+    days, reader, spelt = cells.str.extract(_EITHER_FIRST, 0), DateReader(date, day_first), {}
+    for text in days.drop_nulls().unique(maintain_order=True):
+        spelt[text] = str(date_of(int(cast(Range, reader.read(text).values[date]).low)))
+    return (days.replace(spelt) + cells.str.replace(_EITHER_FIRST, "")).fill_null(cells).alias(cells.name)
+
+
+def date_order(cells: "pl.Series", *, foreign: bool, of_passes: bool = False) -> tuple[bool | None, str]:
     """Return whether a column's dates have the day first (None if in doubt), and what to tell the user.
 
-    `foreign` says that the table has other habits of a place where the day comes first.
+    `foreign` says that the table has other habits of a place where the day comes first. Dates `of_passes` that
+    all lie in one month only if the day is first, as 03/10 and 04/10 do, are in doubt too.
     """
     texts = cells.filter(cells.str.contains(_EITHER_FIRST)).str.extract(_EITHER_FIRST, 0).unique()
     first, second = (texts.str.extract(_EITHER_FIRST, place).cast(int, strict=False) for place in (1, 2))
@@ -145,9 +157,46 @@ def date_order(cells: "pl.Series", *, foreign: bool) -> tuple[bool | None, str]:
         return True, "Dates were read with the day first, as several of them must be."
     if day_first or month_first:
         return (None if day_first else False), ""
-    if foreign or texts.str.contains(".", literal=True).any():
+    in_one_month = of_passes and first.n_unique() > texts.str.replace(r"^\s*\d+", "").n_unique() == 1 < second[0]
+    if foreign or in_one_month or texts.str.contains(".", literal=True).any():
         return None, ""
     return False, "Dates were read with the month first, though none proves it." if (first != second).any() else ""
+
+
+_YEAR, _SEASON, _WEEK = 365.25, 120, 7
+_FEW = 5
+"""The most rows in turn that may share one slip, and the years past all other rows that make a date one."""
+
+
+def year_slips(days: Floats) -> Floats:
+    """Return the days by which each of a log's dates may be off through a mistyped year. Most are 0.
+
+    That is so of a few rows that whole years would put into the order of the rest, and of those far past all others.
+    """
+    shifts, steps = np.zeros(len(days)), np.diff(days)
+    if not len(days) or np.ptp(days) < _SEASON:
+        return shifts
+    if (steps < 0).sum() > max((steps > 0).sum(), 1):
+        return year_slips(days[::-1])[::-1]
+    is_ordered = (steps < -_WEEK).sum() <= max(len(days) // 10, 2)
+    edges = np.flatnonzero(np.r_[True, (steps < -_WEEK) | (steps > _SEASON), True]).tolist() if is_ordered else []
+    for at, (start, end) in enumerate(pairwise(edges) if len(edges) > 2 else ()):
+        run, is_first, is_last = days[start:end], start == 0, end == len(days)
+        before, after = days[max(start - 1, 0)], days[min(end, len(days) - 1)]
+        beside = edges[2] - end if is_first else start - edges[at - 1] if is_last else _FEW + 1
+        fits = before <= run[0] and run[-1] <= after  # A lone first or last row may be a year off, and still in order.
+        if len(run) >= min(beside, _FEW + 1) or (fits and not ((is_first or is_last) and len(run) == 1 < beside - 1)):
+            continue
+        reach = _WEEK if fits else _SEASON
+        before, after = after - reach if is_first else before, before + reach if is_last else after
+        years = np.ceil((before - _WEEK - run[0]) / _YEAR)
+        may_go_by_field = len(days) < 10 * len(run) and (np.abs(days - run[0]) < _SEASON / 4).sum() > len(run)
+        if years and run[-1] + years * _YEAR <= after + _WEEK and not may_go_by_field:
+            shifts[start:end] = np.sign(years) * np.ceil(abs(years) * _YEAR + 0.5)
+    far = days > day_number(today()) + _FEW * _YEAR
+    if far.any() and not far.all() and days[far].min() > days[~far].max() + _FEW * _YEAR:
+        shifts = np.where(far & (shifts == 0), np.floor(days[~far].min() - _SEASON - days), shifts)
+    return shifts
 
 
 def time_of_day(text: str) -> float | None:

@@ -6,11 +6,14 @@ from spreadable.facts import weather, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
 
 HAZARDS: dict[ChoiceFact | NumberFact, str] = {
-    weather.frozen: r"fro[sz]\w*|frzn|freez\w*|ic[ey]",
-    weather.snow_in: r"snow\w*",
+    weather.frozen: (
+        r"fro[sz]\w*|frzn|freez\w*|ic[ey]|thawing|thawed on top|(?:part\w+|half) thawed|ground (?:was )?(?:hard|stiff)"
+    ),
+    weather.snow_in: r"snow\w*|flurr\w+|sleet\w*|slush\w*|drifts|blizzard",
     weather.snowmelt_running: r"(?:snow ?)?melt(?:ing|water)?",
     weather.saturated: (
-        r"saturat\w+|standing water|water (?:was )?standing|water.?logged|" r"flood(?:s|ed|ing|water)?|soaked"
+        r"saturat\w+|standing water|water (?:was )?standing|water.?logged|"
+        r"flood(?:s|ed|ing|water)?|soaked|muddy|soupy|sloppy|too wet"
     ),
     weather.rain_24h_in: (
         r"(?:rain|precip|storms?|showers)(?: is| are| was| in| the)* "
@@ -18,7 +21,9 @@ HAZARDS: dict[ChoiceFact | NumberFact, str] = {
     ),
     work.ponding: r"pond(?:ed|ing)|puddl\w+|pool(?:ed|ing)",
     work.ran_off: r"r[au]n(?:ning)?[ -]?off|r[au]n(?:ning)? (?:in)?to (?:\w+ )?(?:creek|ditch|stream|river|pond|road)",
-    work.tile_discharge: r"(?:in|into|from|out of|out|through) (?:the |a )?(?:drain )?tiles?|tile discharge",
+    work.tile_discharge: (
+        r"(?:in|into|from|out of|out|through) (?:the |a )?(?:drain )?tiles?|tiles? (?:\w+ ){0,2}(?:discharge|brown)"
+    ),
 }
 _ANY = "|".join(HAZARDS.values())
 HAZARD_WORDS = rf"(?i)\b(?:{_ANY})\b"
@@ -33,11 +38,13 @@ _CLAUSE_END = r"\s*(?:$|[,;.](?!\d))"
 _HARMLESS_PHRASES = {
     "denied": rf"(?:{_DENIAL}){_NEXT}(?:(?:,{_NEXT}){{0,4}}(?: ground| soil)?,? n?or{_NEXT}|/(?:{_ANY})\b)*",
     "no runoff": rf"\b(?:none|nothing|zero|prevent|avoid|no (?:issue|problem)s? with) (?:{_MANURE_MOVING})\b",
-    "past or to come": rf"\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming)\b",
+    "past or to come": (
+        rf"\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming(?! out))\b"
+    ),
     "answered no": rf"\b(?:{_ANY})(?:\W+(?:no|none|0){_CLAUSE_END}| (?:risk|advisory))",
     "only looked for": rf"\b(?:check|watch|monitor)ed for{_NEXT}(?:\W+(?:none|ok|good))?\W*$",
     "of a machine": rf"\b{_MACHINE} (?:was |were )?fro[sz]\w*\b(?! (?:ground|soil))|\bfrozen {_MACHINE}\b",
-    "a place's name": r"\b(?:frost|snow|flood)y? (?:road|rd|lane|ln|farms?|place|family|bros)\b",
+    "a place's name": r"\b(?:frost|snow|flood|mudd)y? (?:roads?|rd|lane|ln|driveway|creek|farms?|place|family|bros)\b",
     "another sense": r"\b(?:soaked (?:right )?in|above freezing|(?:stayed|kept) (?:away|back) from (?:the )?tile)",
 }
 _HARMLESS = "|".join(_HARMLESS_PHRASES.values())

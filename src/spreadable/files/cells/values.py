@@ -7,7 +7,7 @@ from operator import or_
 
 from msgspec import Struct
 
-from spreadable.facts.crop import rotation
+from spreadable.facts.crop import crop_cover, rotation
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact, TextFact
 from spreadable.facts.soil import table1_texture, texture
 from spreadable.facts.weather import soil_condition
@@ -103,7 +103,9 @@ def mentioned(fact: ChoiceFact, text: str) -> int:
 
 @cache
 def _names(fact: ChoiceFact) -> re.Pattern[str]:
-    names = sorted((name for name in spellings(fact) if len(name) > 3), key=len, reverse=True)
+    names = sorted(
+        (name for name in spellings(fact) if len(name) > 3 or name in ("hay", "sod", "rye")), key=len, reverse=True
+    )
     return re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
 
 
@@ -122,6 +124,8 @@ _FIT_GROUND = re.compile(
     r"(?:not |non |un)(?:frozen|saturated))\b"
 )
 """Words for the soil's condition that neither name a state nor tell of a hazard."""
+_PLAIN_COVER = re.compile(r"(?:(?:winter|cereal|field|ground|mix|mixed|and|cover) *)*")
+"""Words beside a crop's name that do not say, as "plowed" does, that it is gone."""
 _GRAINS = ("sand", "sandy", "silt", "silty", "clay", "loam", "loamy")
 _TEXTURE_WORDS = {*_GRAINS, "to", "or", "and"}
 
@@ -139,6 +143,18 @@ class WordReader(Struct, frozen=True):
             return Reading({fact: read_name(fact, text)})
         if bits := spelled(fact, text):
             return Reading({fact: bits})
+        if fact in (crop_cover, soil_condition) and (bits := mentioned(crop_cover, text)):
+            rest = _names(crop_cover).sub(" ", key(text)).strip()
+            if fact is soil_condition:
+                return self.read(rest) if rest else Reading({})
+            if _PLAIN_COVER.fullmatch(rest) and "?" not in text:
+                return Reading(
+                    {
+                        fact: fact.bits("none")
+                        if re.search("stubble|stalks", key(text)) and not bits & fact.bits("perennial")
+                        else bits
+                    }
+                )
         if fact is soil_condition and (rest := _FIT_GROUND.sub(" ", key(text))) != key(text) and "?" not in text:
             return self.read(rest.strip()) if rest.strip() else Reading({})
         if fact is was_spread:

@@ -38,6 +38,8 @@ class Track(Struct, frozen=True):
     widths_m: Floats | None = None
     sections: Ints | None = None
     warnings: list[Problem] = []
+    unclear_date: Problem | None = None
+    """Why one of its two times was left out."""
 
     def refusal(self, message: str, cure: str, *actions: Action, point: int | None = None) -> InputError:
         row = None if point is None else self.lines.item(point)
@@ -162,6 +164,8 @@ def _time(track: Track, given: TrackSettings, warnings: list[Problem]) -> Floats
             )
     if given.day is not None:
         return np.full(len(track.points), float(given.day * DAY))
+    if time is None and track.unclear_date:
+        raise track.unclear_date.error()
     if time is None:
         raise track.refusal("It has no times.", "Give its day.", SetFact("date", "2026-10-14"))
     return time

@@ -16,11 +16,11 @@ from msgspec.structs import replace
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
-from spreadable.actions import Action, NameColumn
+from spreadable.actions import Action, NameColumn, SetFact
 from spreadable.errors import InputError, Problem
-from spreadable.files.cells.date_cells import date_order
+from spreadable.files.cells.date_cells import date_order, with_iso_dates
 from spreadable.files.cells.number_cells import unit_named
-from spreadable.files.cells.words import key, squeezed
+from spreadable.files.cells.words import Unreadable, key, squeezed
 from spreadable.files.machines.isoxml_logs import read_time_logs, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
@@ -58,7 +58,7 @@ _TRIMBLE_SWATH = "swathwdth"
 _OFF = ("0", "0.0", "off", "no", "n", "false", "stopped", "closed", "up")
 _STAMPS = (
     *("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y/%m/%d %H:%M:%S%.f", "%Y/%m/%d"),
-    *("%m/%d/%Y %I:%M:%S%.f %p", "%m/%d/%Y %I:%M %p", "%m/%d/%Y %H:%M:%S%.f", "%m/%d/%Y %H:%M", "%m/%d/%Y"),
+    *("%Y-%m-%d %I:%M:%S%.f %p", "%Y-%m-%d %I:%M %p"),
     *("%Y%m%d %H:%M:%S%.f", "%Y%m%d %H%M%S", "%Y%m%d"),
 )
 _OFFSET = r"(?:Z|UTC|[+-]\d\d:?\d\d)$"
@@ -96,6 +96,7 @@ class _TrackColumns:
                 name, best = meaning.facts[0].name, (meaning.rank, header, meaning.unit)
                 self._found[name] = min(self._found.get(name, best), best, key=lambda each: each[0])
         self.warnings: list[Problem] = []
+        self._unclear_date: Problem | None = None
 
     def __contains__(self, name: str) -> bool:
         return name in self._found
@@ -133,6 +134,7 @@ class _TrackColumns:
             widths_m=self._widths() if "swath" in self else None,
             sections=self._texts("section").fill_null("").rank("dense").to_numpy() if "section" in self else None,
             warnings=self.warnings,
+            unclear_date=self._unclear_date,
         )
 
     def _texts(self, name: str) -> pl.Series:
@@ -142,7 +144,7 @@ class _TrackColumns:
         """Return local seconds since 1970. A stamp's own offset overrules `utc`."""
         if time in self and (day in self or (utc and "date" in self)):
             days, times = self._texts(day if day in self else "date"), self._texts(time)
-            texts = times if times.str.contains(r"\d{4}[-/]|/\d{4}").any() else (days + " " + times).alias(times.name)
+            texts = times if times.str.contains(r"\d[-/.]\d+[-/.]\d").any() else (days + " " + times).alias(times.name)
         elif time in self or day in self:
             texts = self._texts(time if time in self else day)
         else:
@@ -151,13 +153,21 @@ class _TrackColumns:
             return on_the_local_clock(np.asarray(seconds.to_numpy() / (1_000 if seconds[0] > 1e11 else 1)))
         offsets, stamps = texts.str.extract(rf":\d\d(?:\.\d+)? ?({_OFFSET})"), texts.str.replace(r"(\d)T(\d)", "$1 $2")
         stamps = stamps.str.replace(rf" ?{_OFFSET}", "").zip_with(offsets.is_not_null(), stamps)
+        # A terminal may be set for any country. Only its clock shows that it keeps American habits.
+        day_first, _ = date_order(stamps, foreign=not stamps.str.contains(r"(?i)[ap]m$").any())
+        try:
+            stamps = with_iso_dates(stamps, day_first)
+        except Unreadable as why:
+            row, action = self._lines.item(texts.is_not_null().arg_max() or 0), SetFact("date", "2026-10-14")
+            self._unclear_date = Problem(
+                why.message, "Give its day.", self._file, None, row, texts.name, actions=(action,)
+            )
+            return None
         parsed = pl.Series([None] * len(texts), dtype=pl.Datetime("ms"))
         for stamp in _STAMPS:
             if parsed.null_count() > texts.null_count():
                 parsed = parsed.fill_null(stamps.str.to_datetime(stamp, time_unit="ms", strict=False))
         self._refuse(texts, parsed, "is not a date and time")
-        if remark := date_order(stamps, foreign=False)[1]:
-            self._warn(remark)
         local = parsed.cast(pl.Int64).cast(pl.Float64).to_numpy() / 1_000
         hhmm = offsets.str.replace(":", "").cast(pl.Int64, strict=False).fill_null(0).to_numpy()
         in_utc = local - np.sign(hhmm) * (np.abs(hhmm) // 100 * 3_600 + np.abs(hhmm) % 100 * 60)

@@ -10,7 +10,7 @@ from spreadable.actions import NameColumn
 from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact, NumberFact
-from spreadable.files.cells.crop_cells import crop_named, each_crop
+from spreadable.files.cells.crop_cells import LOOSE_CROPS, crop_named, each_crop
 from spreadable.files.cells.fertilizer_cells import NUTRIENTS, read_dressing
 from spreadable.files.cells.words import Unreadable, key, yes_or_no
 from spreadable.files.records.fertilizer_table import (
@@ -303,6 +303,9 @@ def _plantings(sheet: RecordSheet, row: int, columns: dict[AnyFact, list[str]]) 
 
 
 def _planting(sheet: RecordSheet, row: int, column: str, text: str) -> RecordRow:
+    if cure := LOOSE_CROPS.get(key(text)):
+        sheet.feedback.warn(f'"{text}" does not say how much N the year needs or leaves.', cure, column=column)
+        return RecordRow(row, {records.crop: ""})
     entry = RecordRow(row, {})
     with sheet.reading(entry, column, records.crop):
         entry.values[records.crop] = crop_named(text)

@@ -23,7 +23,7 @@ from spreadable.files.cells.number_cells import (
 )
 from spreadable.files.cells.values import reader_for
 from spreadable.files.cells.words import Reading, Unreadable, is_blank, yes_or_no
-from spreadable.files.tables.headers import ColumnMeaning, Role
+from spreadable.files.tables.headers import AMOUNTS, ColumnMeaning, Role
 from spreadable.files.tables.parsed import Feedback
 from spreadable.files.tables.table_columns import ColumnReader, Columns, column_of, distinct, merged, overlaid
 from spreadable.files.tables.table_layout import HeadedTable
@@ -99,7 +99,8 @@ class FactReader:
             day_first = heading.day_first
             if day_first is None:
                 foreign = self.decimal is Decimal.COMMA or self.decimal is Decimal.EITHER
-                day_first, remark = date_order(self._with_other_dates(cells), foreign=foreign)
+                of_passes = work.date in heading.facts and not AMOUNTS.isdisjoint(self.table.facts)
+                day_first, remark = date_order(self._with_other_dates(cells), foreign=foreign, of_passes=of_passes)
                 if remark:
                     self.feedback.warn(remark, "Dates such as 2026-10-14 leave no doubt.", column=cells.name)
             return self._column_reader.read(cells, DateReader(heading.numbers[0], day_first, self.table.grid.from_1904))

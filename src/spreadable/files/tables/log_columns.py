@@ -11,8 +11,9 @@ from spreadable.actions import NameColumn
 from spreadable.facts import weather, work
 from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import ChoiceFact, NumberFact
+from spreadable.files.cells.date_cells import year_slips
 from spreadable.files.cells.note_cells import HAZARD_WORDS, HAZARDS, hazards_in
-from spreadable.files.cells.number_cells import AmountReader
+from spreadable.files.cells.number_cells import AmountReader, plain_numerals
 from spreadable.files.cells.values import read_cell
 from spreadable.files.cells.words import Reading, Unreadable, is_blank, key, yes_or_no
 from spreadable.files.cells.work_cells import (
@@ -30,7 +31,7 @@ from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import ColumnMeaning, Role
 from spreadable.files.tables.table_columns import distinct, read_names, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable
-from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure
+from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure, has_amount
 from spreadable.logic.columns import Choices, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
@@ -52,6 +53,10 @@ _MORE_IN_NOTE = (
     r"|\bdoubled? (?:the )?(?:rate|up)\b|\b\d+ (?:extra|more|additional) (?:loads?|gal|tons?)"
     r"|\balso (?:\w+ )?[\d,.]+k? ?(?:gal|gpa|tons?\b|loads?\b)"
 )
+_METER = r"\b(?:flow|(?:flow)?meter|readings?|totalizer|gal|gallons|at)\b"
+_METER_ENDS = ("start starting begin beginning initial before", "end ending stop finish final after")
+_LEAST_METERED = 1_000
+"""Gallons, on each acre if they are given. A meter that shows less may count hours, or hundreds of gallons."""
 _OF_NAMES = re.compile(r"(?:.* )?(?:name|(?:land ?)?owner|landlord|contact|address|road|town(?:ship)?|company|crew)")
 """The header of a column in which Frost and Snow are people or places."""
 
@@ -72,10 +77,35 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     _add_passes(reader, is_diary=is_diary)
     for measure in _LOAD_SIZES:
         _tell_loads_from_totals(reader, measure)
+    _add_metered_gallons(reader)
     _add_further_amounts(reader, is_diary=is_diary)
     _add_hazards_in_notes(reader)
+    _vet_years(reader)
     _vet_crop_years(reader)
     _keep_notes(reader)
+
+
+def _add_metered_gallons(reader: FactReader) -> None:
+    """Take the gallons between a flow meter's two readings. Beside another total, either may be true."""
+    strange = [name for name in reader.table.cells.columns if name not in reader.table.headings]
+    meter = {
+        name: re.sub(_METER, "", key(name)).strip()
+        for name in strange
+        if re.search("meter|reading|totalizer", key(name))
+    }
+    start, end = ([name for name, rest in meter.items() if rest in words.split()] for words in _METER_ENDS)
+    if not len(start) == len(end) == 1:
+        return
+    first, last = (plain_numerals(reader.table.cells[name], reader.decimal).to_numpy() for name in (*start, *end))
+    rows = Rows(len(first), dict(reader.facts.items()))
+    is_likely = last - first >= _LEAST_METERED * np.fmax(rows.given(work.acres).low, 1)
+    unclear = matching(reader.table.cells[end[0]], r"\d") & ~is_likely & ~has_amount(rows)
+    why = Unreadable("The meter's readings give no likely total in gallons.", "Correct them, or give the gallons.")
+    reader.complain(end[0], unclear, why)
+    metered, given = np.where(is_likely, last - first, np.nan), rows.given(work.total_gal)
+    total = Numbers(np.fmin(metered, given.low), np.fmax(metered, given.high))
+    reader.facts[work.total_gal] = unknown_in(unclear, work.total_gal, total)
+    reader.understood |= {name: [work.total_gal.name] for name in (*start, *end)}
 
 
 def _add_further_amounts(reader: FactReader, *, is_diary: bool) -> None:
@@ -119,7 +149,11 @@ def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
             continue
         if not heading and hazards_in(words := key(cells.name)):
             yield pl.Series(cells.name, np.where(matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
-        elif not heading or heading.role in (Role.NOTE, Role.ACTIVITY) or weather.weather in heading.facts:
+        elif (
+            not heading
+            or heading.role in (Role.NOTE, Role.ACTIVITY)
+            or {weather.weather, work.method} & {*heading.facts}
+        ):
             yield cells.set(pl.Series(~matching(cells, HAZARD_WORDS)), None)
 
 
@@ -128,6 +162,25 @@ def _ground_shows(reader: FactReader, hazard: ChoiceFact | NumberFact) -> Mask |
     states = [state for state, implied in weather.soil_condition.implies.items() if set(implied) == {hazard}]
     given = reader.facts.get(weather.soil_condition)
     return given.bits == weather.soil_condition.bits(*states) if states and isinstance(given, Choices) else np.False_
+
+
+def _vet_years(reader: FactReader) -> None:
+    """Stretch each date whose year seems mistyped to the year that the rows around it suggest."""
+    dates = reader.facts.get(work.date)
+    if not isinstance(dates, Numbers):
+        return
+    dated = np.flatnonzero((dates.low > 0) & np.isfinite(dates.high))
+    shifts = year_slips(dates.low[dated])
+    if shifts.any():
+        low, high = dates.low.copy(), dates.high.copy()
+        low[dated] += np.minimum(shifts, 0)
+        high[dated] += np.maximum(shifts, 0)
+        reader.facts[work.date] = Numbers(low, high)
+        reader.feedback.warn_of_rows(
+            reader.table.lines[dated[shifts != 0]],
+            "Check the year. It does not fit the rows around it, so the pass may count in either year",
+            "Correct it, or answer its date.",
+        )
 
 
 def _vet_crop_years(reader: FactReader) -> None:
