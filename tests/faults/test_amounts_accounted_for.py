@@ -72,16 +72,14 @@ def problems(path):
 @pytest.mark.parametrize(
     ("header", "cell", "fate"),
     [
-        *(
-            ("Status", each, "called off")
-            for each in ("abandoned", "Cancelled - rain", "VOID", "not done", "rained out")
-        ),
+        *(("Status", each, "called off") for each in ("abandoned", "Cancelled - rain", "VOID", "rained out")),
         *(
             ("Status", each, "possibly")
             for each in ("planned", "in progress", "?", "xyzzy", "rained out after 9 loads")
         ),
         *(("Status", each, "counted") for each in ("done", "Completed", "invoiced", "")),
-        ("Done?", "no", "called off"),
+        ("Done?", "no", "possibly"),
+        ("Status", "not done", "possibly"),
         ("Cancelled", "x", "called off"),
         ("Cancelled", "no", "counted"),
         ("was_spread", "cancelled", "called off"),

@@ -175,3 +175,48 @@ def test_words_for_the_ground_and_its_cover_are_all_that_they_may_mean(harmless,
     """Only cover waives pre-tillage."""
     report = spreadable.check([FIRST | cells], set=harmless | {"pre_tillage_in": 0})
     assert (report.verdicts, report.problems) == ([verdict], [])
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict"),
+    [
+        ({"Amount": "16000 gal"}, "cannot-tell"),
+        ({"Gallons": 16_000}, "cannot-tell"),
+        ({"Gallons": "640.000"}, "cannot-tell"),
+        ({"Gallons": 7_200}, "allowed"),
+        ({"Rate": 14, "Method": "injected", "a2809_ton_ac": 30}, "cannot-tell"),
+        ({"Rate": "16.000", "a2809_ton_ac": 30}, "cannot-tell"),
+        ({"Gallons": 400_000, "Notes": "ran closer to 16,000 gal/ac"}, "cannot-tell"),
+        ({"GPA": 10_000, "Notes": "meter off, probably 15k gpa"}, "cannot-tell"),
+        ({"GPA": 10_000, "Notes": "limit is 13,500 gal/ac"}, "allowed"),
+        ({"GPA": 10_000, "Notes": "no pre-till"}, "cannot-tell"),
+        ({"GPA": 10_000, "Notes": "beat the rain"}, "cannot-tell"),
+        ({"GPA": 10_000, "Notes": "two days after heavy rain"}, "allowed"),
+        ({"GPA": 10_000, "Driver comments": "spread up to the well"}, "cannot-tell"),
+        ({"Activity": "Manure, 10000 gal/ac, rock showing"}, "cannot-tell"),
+    ],
+)
+def test_an_amount_or_a_remark_that_may_mean_more_is_not_allowed(verdicts, table, cells, verdict):
+    assert verdicts(table("log.csv", [{"Field": "N1", "Date": "2026-10-14", "Acres": 40} | cells])) == [verdict]
+
+
+@pytest.mark.parametrize("cells", [{"Notes": "not done"}, {"Field": "same field"}, {"Field": "#REF!"}, {"Done": "no"}])
+def test_an_unfinished_or_unplaced_pass_possibly_counts(verdicts, cells):
+    assert verdicts(FIRST | cells, SECOND)[1] == "cannot-tell"
+
+
+@pytest.mark.parametrize(("work", "verdict"), [("Hauled all day", "cannot-tell"), ("Hauled bales", "allowed")])
+def test_a_diarys_hauling_may_be_of_manure(verdicts, work, verdict):
+    notes = {"2026-10-14": work, "2026-10-15": "Injected manure 10000 gal/ac"}
+    assert verdicts(*({"Date": day, "Field": "N1", "Activity": note} for day, note in notes.items()))[-1] == verdict
+
+
+def test_a_diarys_other_work_shows_that_the_day_is_first(verdicts):
+    notes = dict.fromkeys(("30/09/2026", "25/11/2026"), "Chiseled") | dict.fromkeys(
+        ("03/10/2026", "06/10/2026"), "Manure"
+    )
+    rows = (
+        {"Date": day, "Field": "N1", "Activity": note, "GPA": "10000" * (note == "Manure")}
+        for day, note in notes.items()
+    )
+    assert verdicts(*rows) == ["allowed", "prohibited"]

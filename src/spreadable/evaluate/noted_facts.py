@@ -110,6 +110,8 @@ def _told(note: str) -> Iterator[tuple[NumberFact | ChoiceFact, Range | int]]:
     ):
         yield surroundings.setbacks_kept, surroundings.setbacks_kept.bits("no")
     note = re.sub(r"\b(?:nothing|none|no manure)(?: \w+){0,2} on (?:the )?\w+", "", note)
+    if re.search(rf"{_NOT} (?:pre.?till|tilled (?:first|before))", note):
+        yield work.pre_tillage_in, Range.exactly(0)
     if methods := next((each for pattern, each in _METHODS.items() if re.search(pattern, note)), None):
         yield work.method, work.method.bits(*methods)
     if depth := re.search(rf"(?:inject|kni[fv]|incorp)[a-z ]{{0,16}}{_INCHES}|^{_INCHES} deep$", note):

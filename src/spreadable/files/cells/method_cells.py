@@ -28,7 +28,7 @@ _TILLAGE = r"(?<!no.)\b(?:till(?:ed|age)|chisel\w*|dis[ck](?:ed|ing)?|plow\w*|ri
 _METHOD_WORDS = {
     "injected": r"\b(?:inject\w*|knif\w+|knives)",
     "incorporated": r"\b(?:incorp\w*|(?:tilled|worked|dis[ck]ed|chiseled|plowed) (?:in|under)\b)",
-    "surface": r"\b(?:surface|broadcast\w*|top.?dress\w*|splash|slinger|pivot|irrigat\w+)",
+    "surface": r"\b(?:surface|broadcast\w*|top.?dress\w*|splash|dribble|slinger|pivot|irrigat\w+)",
     "stacked": r"\b(?:stack\w*|stockpil\w+|piled)",
     "grazed": r"\bgraz\w+",
 }
@@ -63,7 +63,7 @@ _DELAY = re.compile(rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b")
 _NOT_A_DELAY = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
 _DELAY_WORDS = [word for word, hours in incorporation_hours.words.items() if math.isfinite(hours.high)]
 _BELOW_GROUND = {"incorporated", "injected"}
-_EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|toolbar|aerway|dribble bar)\b")
+_EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|toolbar|aerway)\b")
 
 
 def names_equipment(text: str) -> bool:

@@ -18,6 +18,7 @@ HAZARDS: dict[ChoiceFact | NumberFact, str] = {
     weather.rain_24h_in: (
         r"(?:rain|precip|storms?|showers)(?: is| are| was| in| the)* "
         r"(?:forecast\w*|expected|coming|due|tonight|tomorrow|next)"
+        r"|raining|heavy rain|downpour|(?:beat|ahead of) the (?:rain|storm)"
     ),
     work.ponding: r"pond(?:ed|ing)|puddl\w+|pool(?:ed|ing)",
     work.ran_off: r"r[au]n(?:ning)?[ -]?off|r[au]n(?:ning)? (?:in)?to (?:\w+ )?(?:creek|ditch|stream|river|pond|road)",
@@ -43,6 +44,7 @@ _HARMLESS_PHRASES = {
     ),
     "answered no": rf"\b(?:{_ANY})(?:\W+(?:no|none|0){_CLAUSE_END}| (?:risk|advisory))",
     "only looked for": rf"\b(?:check|watch|monitor)ed for{_NEXT}(?:\W+(?:none|ok|good))?\W*$",
+    "fallen rain": r"\bafter (?:\w+ )?(?:heavy rain|downpour)|(?:heavy rain|downpour) (?:yesterday|last|on|\d+ days)\b",
     "of a machine": rf"\b{_MACHINE} (?:was |were )?fro[sz]\w*\b(?! (?:ground|soil))|\bfrozen {_MACHINE}\b",
     "a place's name": r"\b(?:frost|snow|flood|mudd)y? (?:roads?|rd|lane|ln|driveway|creek|farms?|place|family|bros)\b",
     "another sense": r"\b(?:soaked (?:right )?in|above freezing|(?:stayed|kept) (?:away|back) from (?:the )?tile)",

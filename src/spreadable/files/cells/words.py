@@ -22,8 +22,11 @@ BLANK = (
 )
 """A cell that says nothing. "None" says something. Both `re` and polars read this pattern."""
 
-DITTO = r"""(?i)^\s*(?:["'`\u2018\u2019\u201c\u201d\u2033\u3003^ ]+|ditto|same|(?:same )?(?:as |see )above)\.?\s*$"""
-"""A cell that points to the one above it."""
+DITTO = (
+    r"""(?i)^\s*(?:["'`\u2018\u2019\u201c\u201d\u2033\u3003^ ]+|ditto|same(?: field| farm| as \w+)?|(?:as |see )above"""
+    r"|cont(?:'?d|inued)?|#(?:ref|n/a|value|name)[!?]?)\.?\s*$"
+)
+"""A cell that points to the one above it, or a formula that failed to."""
 
 WHOLE_FIELD = (
     r"(?i)^\s*(?:(?:the )?(?:all|whole|entire|full|complete)(?: (?:of )?(?:the )?(?:field|it|acres))?"

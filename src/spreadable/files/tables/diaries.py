@@ -9,13 +9,15 @@ from typing import cast
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from spreadable.facts import work
 from spreadable.facts.fact import AnyFact, ChoiceFact, NumberFact
 from spreadable.files import opening
+from spreadable.files.cells.date_cells import date_order
 from spreadable.files.cells.method_cells import AMOUNT, CLAUSE_BREAK, one_amount, read_work
 from spreadable.files.cells.values import read_manure
-from spreadable.files.cells.words import Reading, Unreadable, tidy
+from spreadable.files.cells.words import DITTO, Reading, Unreadable, tidy
 from spreadable.files.cells.work_cells import CALLED_OFF, PASS_WORDS, POSSIBLY, SPREAD, passes_in_note, status_in_note
 from spreadable.files.tables.fact_reader import FactReader
 from spreadable.files.tables.headers import AMOUNTS, Role
@@ -126,7 +128,7 @@ def status_of(note: str, in_columns: Set[NumberFact]) -> int:
     if kind is NoteKind.APPLICATION:
         return status or SPREAD
     if not amounts:
-        return 0
+        return POSSIBLY if kind is NoteKind.UNCLEAR and _may_be_hauling(text) else 0
     if status or _NOT_DONE.search(text):
         return status or POSSIBLY
     has_rate = bool(amounts & set(_RATES.values()))
@@ -137,6 +139,12 @@ def status_of(note: str, in_columns: Set[NumberFact]) -> int:
     if work.rate_gal_ac in amounts:
         return POSSIBLY if re.search(r"irrigat|\bwater", text) else SPREAD
     return 0 if _NOT_MANURE.search(_CROP_GROUND.sub("", text)) and work.total_gal not in amounts else POSSIBLY
+
+
+def _may_be_hauling(text: str) -> bool:
+    """Return whether a note with no figure, such as "hauled all day" or "same", may tell of manure."""
+    is_other = _NOT_MANURE.search(text) or re.search(r"\d|\b(?:corn|beans?|feed|wood|water|repair|fix|into)", text)
+    return bool(re.search(r"\bmanur", text) or (re.search(rf"{DITTO}|\b(?:haul|pump)", text) and not is_other))
 
 
 def classify(note: str) -> NoteKind:
@@ -289,7 +297,8 @@ def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback
     status = np.array([status_of(note, set()) for note in notes], np.uint32)[codes]
     figures = [name for name, heading in table.headings.items() if _WORK & set(heading.facts)]
     has_figures = filled_cells(table.cells[figures]) > 0 if figures else np.zeros(len(codes), bool)
-    status[(status == 0) & has_figures & (kinds == NoteKind.UNCLEAR.value)] = SPREAD
+    is_bare = np.array([_may_be_hauling(tidy(note)) for note in notes])[codes] | (status == 0)
+    status[is_bare & has_figures & (kinds == NoteKind.UNCLEAR.value)] = SPREAD
     mentions = kinds == NoteKind.ONLY_MENTION.value
     if (misfiled := (status == 0) & has_figures).any():
         reader = FactReader(table.keep(misfiled), Feedback(table.grid.file, None))
@@ -309,6 +318,9 @@ def only_applications(table: HeadedTable, columns: list[str], feedback: Feedback
         'Where it was spread, write "manure applied".',
     )
     feedback.warn_of_rows(table.lines[~keep & ~mentions], "Left out of the diary as other work")
+    for name in table.columns_of(work.date):  # The other work's dates show the order too.
+        if table.headings[name].day_first is None and date_order(table.cells[name], foreign=False)[0]:
+            table = replace(table, headings=table.headings | {name: replace(table.headings[name], day_first=True)})
     return table.keep(keep), Choices(np.where(status == SPREAD, np.uint32(0), status)[keep])
 
 

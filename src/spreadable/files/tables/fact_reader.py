@@ -115,6 +115,8 @@ class FactReader:
         reader = AmountReader(heading.numbers, heading.unit, self.decimal, self.table.grid.hides_percent)
         if self.decimal is Decimal.LIKELY_POINT:
             self._warn_of_points(cells.head(_SAMPLE_ROWS), reader)
+            if len(reader.candidates()) > 1 and cells.head(_SAMPLE_ROWS).str.contains(r"^\s*\d+\.\d00\s*$").any():
+                reader = replace(reader, decimal=Decimal.EITHER)  # 16.000 may be tons, or thousands of gallons.
         columns: Columns = {}
         for rows, each in self._readers(cells.name, reader):
             part = cells if rows.all() else cells.set(pl.Series(~rows), None)
@@ -146,7 +148,10 @@ class FactReader:
                 left &= ~rows
                 yield rows, replace(reader, unit=unit)
         forms = self.facts.get(work.form)
-        if isinstance(forms, Choices) and len(reader.candidates()) > 1:
+        if isinstance(methods := self.facts.get(work.method), Choices):  # Only liquid is injected.
+            injected = Choices((methods.bits == work.method.bits("injected")) * np.uint32(work.form.bits("liquid")))
+            forms = overlaid(forms, injected) if forms and forms.stated.any() else injected
+        if isinstance(forms, Choices) and forms.stated.any() and len(reader.candidates()) > 1:
             for form, measure in _MEASURES.items():
                 rows = left & (forms.bits == work.form.bits(form))
                 left &= ~rows

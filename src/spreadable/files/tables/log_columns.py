@@ -51,12 +51,17 @@ _MORE_IN_HEADER = re.compile(
 _MORE_IN_NOTE = (
     rf"(?i)\b(?:{_MORE}(?: pass(?: of| at)?)?|plus) (?:[\d,.]{{3,}}k? ?(?:gal|gpa)|\d+ ?(?:tons?(?:/| per )a|loads?\b))"
     r"|\bdoubled? (?:the )?(?:rate|up)\b|\b\d+ (?:extra|more|additional) (?:loads?|gal|tons?)"
-    r"|\balso (?:\w+ )?[\d,.]+k? ?(?:gal|gpa|tons?\b|loads?\b)"
+    r"|\balso (?:\w+ )?[\d,.]+k? ?(?:gal|gpa|tons?\b|loads?\b)|\boverlapped\b"
+)
+_RATE_IN_NOTE = (
+    r"(?i)(?:\b(?:actual\w*|closer to|more like|really|probably|ran|put on|went on)\D{0,10}|^\W*)"
+    r"([\d,]+k?) ?(?:gpa|gal\w* ?(?:/|per )a|$)"
 )
 _METER = r"\b(?:flow|(?:flow)?meter|readings?|totalizer|gal|gallons|at)\b"
 _METER_ENDS = ("start starting begin beginning initial before", "end ending stop finish final after")
-_LEAST_METERED = 1_000
-"""Gallons, on each acre if they are given. A meter that shows less may count hours, or hundreds of gallons."""
+_THINNEST = {GALLONS: 1_000, TONS: 1}
+"""On an acre. A total that gives less is more likely a rate, or a meter's count of hours or of hundreds."""
+_OF_REMARKS = r"\b(?:note|comment|remark|observation|issue|problem|memo)s?\b|^column \d+$"
 _OF_NAMES = re.compile(r"(?:.* )?(?:name|(?:land ?)?owner|landlord|contact|address|road|town(?:ship)?|company|crew)")
 """The header of a column in which Frost and Snow are people or places."""
 
@@ -66,7 +71,7 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     for name, heading in reader.table.headings.items():
         cells = reader.table.cells[name]
         if heading.role in (Role.STATUS, Role.CANCELLED):
-            status = _completion if re.match("complete|finished", key(name)) else _status
+            status = _completion if re.match("complete|finished|done", key(name)) else _status
             _add_status(reader, name, status if heading.role is Role.STATUS else _cancellation)
         elif heading.role is Role.END:
             _add_last_day(reader, name)
@@ -77,12 +82,34 @@ def read_qualifiers(reader: FactReader, *, is_diary: bool) -> None:
     _add_passes(reader, is_diary=is_diary)
     for measure in _LOAD_SIZES:
         _tell_loads_from_totals(reader, measure)
+        _vet_thin_totals(reader, measure)
     _add_metered_gallons(reader)
     _add_further_amounts(reader, is_diary=is_diary)
     _add_hazards_in_notes(reader)
     _vet_years(reader)
     _vet_crop_years(reader)
-    _keep_notes(reader)
+    _keep_notes(reader, is_diary=is_diary)
+
+
+def _vet_thin_totals(reader: FactReader, measure: Measure) -> None:
+    """Make a total that is too little for its acres the least that went on, unless it may be one load."""
+    rows, names = Rows(reader.table.cells.height, dict(reader.facts.items())), reader.table.columns_of(measure.total)
+    if not names or measure.total not in rows.columns or work.acres not in rows.columns:
+        return
+    total, heading, load = rows.given(measure.total), reader.table.headings[names[0]], _LOAD_SIZES[measure]
+    thin = (total.high > 0) & (total.high < _THINNEST[measure] * rows.given(work.acres).low)
+    thin &= ~rows.stated(measure.rate) & ~rows.stated(work.loads) & (total.high <= measure.rate.plausible.high / 4)
+    if measure.rate not in heading.facts:
+        says_total = heading.chosen or "total" in key(names[0])
+        thin &= (total.high < _THINNEST[measure]) | ((total.low > load.high) & (not says_total))
+    if thin.any():
+        why = Unreadable(
+            "This is too little to cover its acres, so it is taken as the least that went on.",
+            "Correct it or the acres. If it is for each acre, name the column a rate.",
+            NameColumn(names[0], "rate"),
+        )
+        reader.complain(names[0], thin, why)
+        reader.facts[measure.total] = Numbers(total.low, np.where(thin, math.inf, total.high))
 
 
 def _add_metered_gallons(reader: FactReader) -> None:
@@ -98,7 +125,7 @@ def _add_metered_gallons(reader: FactReader) -> None:
         return
     first, last = (plain_numerals(reader.table.cells[name], reader.decimal).to_numpy() for name in (*start, *end))
     rows = Rows(len(first), dict(reader.facts.items()))
-    is_likely = last - first >= _LEAST_METERED * np.fmax(rows.given(work.acres).low, 1)
+    is_likely = last - first >= _THINNEST[GALLONS] * np.fmax(rows.given(work.acres).low, 1)
     unclear = matching(reader.table.cells[end[0]], r"\d") & ~is_likely & ~has_amount(rows)
     why = Unreadable("The meter's readings give no likely total in gallons.", "Correct them, or give the gallons.")
     reader.complain(end[0], unclear, why)
@@ -115,13 +142,24 @@ def _add_further_amounts(reader: FactReader, *, is_diary: bool) -> None:
         if not heading and _MORE_IN_HEADER.fullmatch(key(cells.name)):
             more, cure = matching(cells, "[1-9]"), "Give it a row of its own, or say that the column is to be ignored."
         elif heading and heading.role is Role.NOTE and not is_diary:
-            more, cure = matching(cells, _MORE_IN_NOTE), "Give it a row of its own, or reword the note."
+            more = matching(cells, _MORE_IN_NOTE) | _tells_a_higher_rate(reader, cells)
+            cure = "Correct the amount, give the rest a row of its own, or reword the note."
         if more is not None and more.any():
             why = Unreadable("This seems to tell of more manure, so the row's amount is the least that went on.", cure)
             reader.complain(cells.name, more, why)
             for fact in (*RATES, GALLONS.total, TONS.total, work.loads):
                 if isinstance(given := reader.facts.get(fact), Numbers):
                     reader.facts[fact] = Numbers(given.low, np.where(more & (given.high > 0), math.inf, given.high))
+
+
+def _tells_a_higher_rate(reader: FactReader, notes: pl.Series) -> Mask | bool:
+    if not matching(notes, _RATE_IN_NOTE).any():
+        return False
+    figures = notes.str.extract(_RATE_IN_NOTE).str.replace_all(",", "").str.replace("(?i)k", "000")
+    told = figures.cast(float, strict=False).set(~notes.str.contains("[a-zA-Z]"), None).to_numpy()
+    rows = Rows(len(notes), dict(reader.facts.items()))
+    own = np.fmax(rows.given(GALLONS.rate).high, (rows.given(GALLONS.total) / rows.given(work.acres)).high)
+    return np.asarray((told > own * AGREEMENT) & (told < own * 5))
 
 
 def _add_hazards_in_notes(reader: FactReader) -> None:
@@ -193,10 +231,13 @@ def _vet_crop_years(reader: FactReader) -> None:
         reader.facts[crop_year] = unknown_in(far, crop_year, years)
 
 
-def _keep_notes(reader: FactReader) -> None:
+def _keep_notes(reader: FactReader, *, is_diary: bool) -> None:
     """Keep the text of the columns of notes, as one fact."""
     table = reader.table
-    names = [name for name, heading in table.headings.items() if heading.role is Role.NOTE]
+    roles = {name: heading.role for name, heading in table.headings.items()}
+    strange = (name for name in table.cells.columns if name not in roles and re.search(_OF_REMARKS, key(name)))
+    names = [name for name, role in roles.items() if role is Role.NOTE or (is_diary and role is Role.ACTIVITY)]
+    names += [name for name in strange if matching(table.cells[name], r"[a-z] [a-z]{3}").any()]
     if names and work.notes not in reader.facts:
         notes = read_names(table.cells.select(pl.concat_str(names, separator="; ", ignore_nulls=True)).to_series())
         if notes.stated.any():
