@@ -92,8 +92,12 @@ def test_a_fact_that_was_typed_in_a_gis_stays_while_the_file_does_not_give_it(fa
 def test_a_table_says_which_facts_went_with_the_rows_that_it_replaced(farm, table):
     farm.import_("crops", file := table("crops.csv", [{"field": "Home", "crop_year": 2027, "crop": "corn grain"}]))
     farm.set_row("crops", {"field": "Home", "crop_year": 2027, "p_index": 9})
-    (warning,) = farm.import_("crops", file).warnings
-    assert "P Index" in warning.message
+    facts, edits = farm.import_("crops", file).warnings
+    assert "P Index" in facts.message
+    assert 'by hand for "Home 2027"' in edits.message
+    assert not farm.import_(
+        "crops", table("crops.csv", [{"field": "Home", "crop_year": 2027, "crop": "oats"}])
+    ).warnings
 
 
 @pytest.mark.parametrize("layer", [Layer.FIELDS, Layer.WELLS, Layer.BEDROCK, Layer.SOILS])

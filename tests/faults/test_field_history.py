@@ -294,7 +294,10 @@ def test_a_fact_that_was_set_outlasts_the_next_copy_of_the_boundaries(farm):
     assert add_layer(farm, "fields", (box(1, 2), {"field": "N2"})).counts.unchanged == 1
     assert closed_and_open(farm, "N2") == (40, 0)
     drawn = (box(0, 1), {"field": "N1", "bedrock_ft": 4}), (box(1, 2), {"field": "N2"})
-    assert any('blank for "N2"' in each.message for each in add_layer(farm, "fields", *drawn).warnings)
+    add_layer(farm, "fields", *drawn)
+    assert closed_and_open(farm, "N2") == (40, 0)
+    blank = (box(0, 1), {"field": "N1"}), (box(1, 2), {"field": "N2", "bedrock_ft": 4})
+    assert any('blank for "N1"' in each.message for each in add_layer(farm, "fields", *blank).warnings)
 
 
 def test_a_field_that_has_lost_its_boundary_takes_the_facts_that_it_is_given(farm):
@@ -613,3 +616,142 @@ def test_an_earlier_years_report_has_one_row_for_a_field_and_the_alias_that_a_sp
     before = set(farm.report("annual", year=2025).to_frame().rows())
     farm.split_field("N2", {"N2": box(1, 1.5), "B": box(1.5, 2)})
     assert set(farm.report("annual", year=2025).to_frame().rows()) == before
+
+
+TWO = (box(0, 1), box(1, 2))
+
+
+def bring_fields(farm, first=30, second=30, *, shapes=TWO):
+    rows = [{"field": "N1", "bedrock_ft": first}, {"field": "N2", "bedrock_ft": second}]
+    return add_layer(farm, "fields", *zip(shapes, rows, strict=True)) if shapes else add_table(farm, "fields", rows)
+
+
+@pytest.mark.parametrize("mapped", [{}, {"shapes": None}])
+@pytest.mark.parametrize("how", ["set", "gis", "renamed"])
+def test_a_fields_fact_that_was_changed_by_hand_stands_until_its_file_changes_it(tmp_path, mapped, how):
+    """NR 151.075(3) closes under 2 ft of soil."""
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    bring_fields(farm, **mapped)
+    if how == "set":
+        farm.set_row("fields", {"field": "N1", "bedrock_ft": 1})
+    else:
+        in_a_gis(farm, "UPDATE fields SET bedrock_ft = 1 WHERE name = 'N1'")
+    if how == "renamed":
+        farm.rename_field("N1", "Home")
+    for second in (30, 30, 25):
+        assert not bring_fields(farm, second=second, **mapped).warnings
+        assert job(farm, "N1").verdict == "prohibited"
+    assert "replace those that you gave" in bring_fields(farm, first=25, **mapped).warnings[0].message
+    assert job(farm, "N1").verdict == "allowed"
+
+
+@pytest.mark.parametrize("in_the_app", [True, False])
+def test_so_does_its_boundary(farm, in_the_app):
+    bring_fields(farm)
+    if in_the_app:
+        farm.redraw("fields", box(1, 1.5), name="N2")
+    else:
+        in_a_gis(farm, "UPDATE fields SET geom = ? WHERE name = 'N2'", box(1, 1.5))
+    farm.draw("fields", box(1.5, 2), name="B")
+    for first in (30, 25):
+        assert not bring_fields(farm, first).warnings
+        assert (acres_of_each(farm)["N2"], acres_of_each(farm)["B"]) == ((0, 20), (0, 20))
+    bring_fields(farm, shapes=(box(0, 1), box(1, 1.25)))
+    assert acres_of_each(farm)["N2"] == (0, 10)
+
+
+@pytest.mark.parametrize("mapped", [{}, {"shapes": None}])
+@pytest.mark.parametrize("how", ["removed", "retired", "gis"])
+def test_a_field_that_was_removed_does_not_come_back_with_its_file(tmp_path, mapped, how):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    bring_fields(farm, **mapped)
+    if how == "gis":
+        in_a_gis(farm, "DELETE FROM fields WHERE name = 'N2'")
+    else:
+        farm.retire_field("N2") if how == "retired" else farm.remove("fields", names="N2")
+    for _ in range(2):
+        assert 'you had removed them: "N2"' in bring_fields(farm, **mapped).warnings[0].message
+        assert farm.fields == ["N1"]
+    farm.set_row("fields", {"field": "N2", "slope_pct": 1})
+    bring_fields(farm, **mapped)
+    assert (sorted(farm.fields), job(farm, "N2").acres is None) == (["N1", "N2"], bool(mapped))
+
+
+@pytest.mark.parametrize(("first", "verdict"), [(None, "prohibited"), (40, "cannot-tell")])
+def test_a_fact_that_is_edited_on_the_map_is_not_hidden_by_a_later_tables(tmp_path, first, verdict):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    bring_fields(farm, first, 40)
+    bring_fields(farm, shapes=None)
+    in_a_gis(farm, "UPDATE fields SET bedrock_ft = 1 WHERE name = 'N1' AND geom NOT NULL")
+    for _ in range(2):
+        assert [job(farm, name).verdict for name in ("N1", "N2")] == [verdict, "allowed"]
+        bring_fields(farm, shapes=None)
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+@pytest.mark.parametrize("second", ["N1", "Home"], ids=["swapped", "passed on"])
+def test_the_passes_of_a_name_that_goes_to_another_field_with_no_boundary_may_be_on_either(
+    tmp_path, second, as_released
+):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    add_table(farm, "fields", [{"field": name, "field_acres": 40} for name in ("N1", "N2")])
+    log = [{"field": "N2", "date": SPREAD, "rate_gal_ac": 9_000}]
+    add_table(farm, "log", log)
+    if as_released:
+        in_a_gis(farm, "UPDATE spreadable_fields_seen SET digest = substr(digest, 1, 64)")
+    in_a_gis(farm, "UPDATE fields SET name = iif(name = 'N1', 'N2', ?)", second)
+    for _ in range(2):
+        assert [job(farm, name).verdict for name in ("N2", second)] == ["cannot-tell"] * 2
+        add_table(farm, "log", log)
+    farm.alias_field(second, "N2 (before renaming)")
+    assert [job(farm, name).verdict for name in ("N2", second)] == ["allowed", "prohibited"]
+
+
+def test_a_lost_name_may_be_any_field_though_it_is_like_anothers(farm):
+    farm.set_row("fields", {"field": "S2", "field_acres": 40})
+    farm.record({"field": "S2", "date": SPREAD, "rate_gal_ac": 9_000})
+    in_a_gis(farm, "UPDATE fields SET name = 'Home' WHERE name = 'S2'")
+    assert job(farm, "Home").verdict == "cannot-tell"
+
+
+def test_a_numbered_field_may_have_been_renamed_before_its_farm_kept_a_history(farm):
+    for table in ("fields", "boundaries", "fields_seen", "changes"):
+        in_a_gis(farm, f"DROP TABLE spreadable_{table}")
+    in_a_gis(farm, "DELETE FROM spreadable_format WHERE format = 4")
+    in_a_gis(farm, "UPDATE fields SET name = 'N7' WHERE name = 'N1'")
+    for _ in range(2):
+        assert job(farm, "N7").verdict == "cannot-tell"
+        farm.set({"slope_pct": 2})
+    farm.alias_field("N7", "N1")
+    assert [job(farm, name).verdict for name in ("N7", "N2")] == ["prohibited", "allowed"]
+
+
+@pytest.mark.parametrize("has_crops", [False, True])
+@pytest.mark.parametrize("taker", ["new", "neighbour", "itself"])
+def test_a_late_log_counts_on_the_ground_that_a_field_gave_up_before_it(tmp_path, taker, has_crops):
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN)
+    add_layer(farm, "fields", (box(0, 1), {"field": "N1"}), (box(1, 2), {"field": "N2"}))
+    if has_crops:
+        add_table(farm, "soil-tests", [{"field": name, "date": "2020-04-01", "p_ppm": 20} for name in ("N1", "N2")])
+    farm.redraw("fields", box(0, 0.75), name="N1")
+    farm.redraw("fields", box(0, 0.5), name="N1")
+    name, shape, expected = {
+        "new": ("B", box(0.5, 1), (20, 0)),
+        "neighbour": ("N2", box(0.5, 2), (20, 40)),
+        "itself": ("N1", box(0, 1), (40, 0)),
+    }[taker]
+    (farm.draw if taker == "new" else farm.redraw)("fields", shape, name=name)
+    add_table(farm, "log", [{"field": "N1", "date": f"{year}-10-12", "rate_gal_ac": 9_000} for year in (2020, 2035)])
+    assert closed_and_open(farm, name, date="2020-10-13", planting_date="2021-05-10") == expected
+    if taker != "itself":
+        assert closed_and_open(farm, name, date="2035-10-13", planting_date="2036-05-10") == (0, sum(expected))
+
+
+def test_but_its_gallons_are_not_thinned_over_that_ground(tmp_path):
+    """300,000 gal on 20 acres is 15,000 gal/ac."""
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN | {"planting_date": "2021-05-10"})
+    farm.draw("fields", box(0, 1), name="N1")
+    farm.redraw("fields", box(0, 0.5), name="N1")
+    add_table(farm, "log", [{"field": "N1", "date": "2020-10-12", "total_gal": 300_000}])
+    (result,) = farm.audit().results
+    assert (result.verdict, round(result.acres["prohibited"])) == ("prohibited", 20)

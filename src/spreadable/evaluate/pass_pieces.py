@@ -35,14 +35,14 @@ class PassPieces(Struct, frozen=True, dict=True):
         if not len(cut := np.flatnonzero(boundaries != NOWHERE)):
             return cls(Runs.of_one(len(places)), shapes, boundaries, boundaries, on_strips)
         own = (farm.pieces.boundaries[at] for at in boundaries[cut].tolist())
-        found = [each.strips * bool(strips) + each.pieces for each, strips in zip(own, on_strips[cut], strict=True)]
+        found = [each.beyond * bool(strips) + each.pieces for each, strips in zip(own, on_strips[cut], strict=True)]
         lengths = np.ones(len(places), np.int64)
         lengths[cut] = list(map(len, found))
         runs = Runs(lengths)
         pieces = np.full(len(runs.owner), NOWHERE)
         pieces[runs.rows(cut)] = np.concatenate(found)
         shapes, owner = np.where(pieces == NOWHERE, shapes[runs.owner], mapped + pieces), runs.owner
-        strips = np.array([len(each.strips) for each in farm.pieces.boundaries])[boundaries[owner]]
+        strips = np.array([len(each.beyond) for each in farm.pieces.boundaries])[boundaries[owner]]
         is_repeat = on_strips[owner] & (np.arange(len(owner)) - runs.first[owner] >= strips)
         return cls(runs, shapes, pieces, boundaries[owner], is_repeat)
 

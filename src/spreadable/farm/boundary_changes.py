@@ -6,9 +6,11 @@ from typing import Protocol
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from shapely import intersects, union_all
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.farm.field_history import (
+    TRIMMED,
     Boundary,
     Cells,
     FieldHistory,
@@ -71,15 +73,14 @@ def reconciled(
             records.append(_new_record(history, records, each.name, ending))
         place = matches[row]
         was = _less_mistake(records[place], history, new)
-        records[place], stale = _redrawn(was, each, edit, ending, new)
+        records[place], stale = _redrawn(was, each, history, edit, ending, new)
         if _leaves_its_aliases(was, records[place], new):
             records.append(_of_aliases(records[place], _next_id(records)))
             records[place] = replace(records[place], other_names=())
         if stale:
             dropped[each.name] = stale
     _mark_new_overlaps(history, records, edit)
-    kept = [each for each in records if each.is_listed or each.boundaries or each.other_names]
-    return Reconciled(FieldHistory(kept), dropped)
+    return Reconciled(FieldHistory(records), dropped)
 
 
 def _lie_on(shapes: Shapes, ground: BaseGeometry) -> bool:
@@ -150,7 +151,7 @@ def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, en
 
 
 def _redrawn(
-    record: FieldRecord, drawn: DrawnField, edit: int, ending: EndingOf, beside: Shapes
+    record: FieldRecord, drawn: DrawnField, history: FieldHistory, edit: int, ending: EndingOf, beside: Shapes
 ) -> tuple[FieldRecord, list[str]]:
     """Return a field as it is drawn `beside` some new ones, and those of its facts that were typed for other ground."""
     was, is_renamed = record.present, name_key(record.name) != name_key(drawn.name)
@@ -166,6 +167,11 @@ def _redrawn(
     if was:
         has_grown = _has_new_ground(was.shape, drawn.shape)
         end = ending(record, has_grown, was_split=_lie_on(beside, was.shape.difference(drawn.shape)))
+        if not (end and end.day > -np.inf) and _is_trimmed(was, drawn.shape, history):
+            dated = ending(record, was_split=True)
+            noted = {**(was.facts if end else {}), TRIMMED: str(dated and dated.day)}
+            named = replace(named, boundaries=(*named.boundaries[:-1], replace(was, facts=noted)))
+            end = end or Ending(edit, -np.inf)
         named = named.ended(end or (Ending(edit, -np.inf) if is_renamed else None))
         if has_grown:
             stale = [fact for fact, cell in drawn.facts.items() if was.facts.get(fact) == cell]
@@ -174,6 +180,16 @@ def _redrawn(
     facts = {fact: cell for fact, cell in drawn.facts.items() if fact not in stale}
     new = Boundary(drawn.shape, facts, edit if named.boundaries else was.edit if was else 0)
     return replace(named, boundaries=(*named.boundaries, new)), stale
+
+
+def _is_trimmed(was: Boundary, now: BaseGeometry, history: FieldHistory) -> bool:
+    """Return whether a field stays where it was, and gives up more than a strip of ground that was no other's."""
+    if not is_wider(as_shapes([lost := was.shape.difference(now)]), STRIP)[0] or not _lie_on(
+        as_shapes([now]), was.shape
+    ):
+        return False
+    others = as_shapes([each.present.shape for each in history.records if each.present and each.present is not was])
+    return bool(is_wider(as_shapes([lost.difference(union_all(others[intersects(others, lost)]))]), STRIP)[0])
 
 
 def _meant_until_now(record: FieldRecord, shape: BaseGeometry, ending: EndingOf) -> Boundary:

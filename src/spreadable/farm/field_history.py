@@ -22,6 +22,9 @@ SAME_GROUND = 0.9
 UNMOVED = 0.15
 """Metres. Degrees to six places are this coarse."""
 
+TRIMMED = "trimmed on"
+"""Among a boundary's facts, the day on which it was cut down before there was a log. It may have held until then."""
+
 Cells = Mapping[str, str]
 """Facts as they are stored."""
 

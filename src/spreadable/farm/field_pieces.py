@@ -45,6 +45,13 @@ class CutBoundary(Struct, frozen=True):
     """Pieces that were drawn along it later, and share its history."""
     acres: float
     smallest_share: float
+    trimmed: tuple[int, ...] = ()
+    """Pieces that were cut off it before there was a log. That may be no correction, so its passes count there."""
+
+    @property
+    def beyond(self) -> tuple[int, ...]:
+        """The pieces outside it on which its passes count too."""
+        return self.strips + self.trimmed
 
 
 def _no_rows() -> Rows:
@@ -133,7 +140,7 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
         return np.array([*(bool(each.ending) for each in self.boundaries), False])[boundaries]
 
     def has_strips(self, boundaries: Ints) -> Mask:
-        return np.array([*(bool(each.strips) for each in self.boundaries), False])[boundaries]
+        return np.array([*(bool(each.beyond) for each in self.boundaries), False])[boundaries]
 
     @cached_property
     def under(self) -> list[list[int]]:

@@ -153,7 +153,7 @@ def steps(db: sqlite3.Connection, table: str, rows: Mapping[int, Row]) -> dict[i
         text = zlib.decompress(earlier)
         tables = json.loads(text) if f'"{table}": ['.encode() in text else {}
         imports = tables.get("spreadable_imports", ())
-        added = [id_ for id_, before, _ in imports if not before]
+        added = [id_ for id_, _, after in imports if after != NO_ROW]
         for rowid, before, after in tables.get(table, ()):
             if rowid in done or (imports and after == NO_ROW):  # It went with its file.
                 done.add(rowid)

@@ -95,8 +95,11 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open a farm to read, in one transaction. An older format is migrated in memory, and stays as it is on disk."""
+def reading(path: Path, *, with_history: bool = False) -> Iterator[sqlite3.Connection]:
+    """Open a farm to read, in one transaction. An older format is migrated in memory, and stays as it is on disk.
+
+    So, `with_history`, are the fields' records brought up to date with what another program has done.
+    """
     if (change := _pending(path)) and change.db:
         yield change.db
         return
@@ -104,13 +107,15 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
     with _checked(path) as db:
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")
-        if not migrations.is_outdated(db, path):
+        if not migrations.is_outdated(db, path) and (not with_history or field_changes.is_kept(db)):
             yield db
             return
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
             db.backup(copy)
             geopackage.add_functions(copy)
             migrations.migrate(copy)
+            if with_history:
+                field_changes.keep(copy, in_a_gis=True)
             yield copy
 
 
@@ -128,7 +133,7 @@ def writing(path: Path, what: str = "") -> Iterator[sqlite3.Connection]:
         db, savepoint = change.db, f"write_{change.writes}"
         db.execute(f"SAVEPOINT {savepoint}")
         try:
-            field_changes.keep(db)
+            field_changes.keep(db, in_a_gis=True)
             yield db
             field_changes.keep(db)
         except BaseException:
@@ -159,7 +164,7 @@ def rehearsing(path: Path) -> Iterator[None]:
     if (change := _pending(path)) and change.db:
         raise InputError("A dry run cannot be made in the middle of another change. Finish that one first.")
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
-        with reading(path) as db:
+        with reading(path, with_history=True) as db:
             db.backup(copy)
         geopackage.add_functions(copy)
         token = _PENDING.set({**_PENDING.get({}), path.resolve(): _PendingChange(ExitStack(), copy)})

@@ -2,12 +2,15 @@
 
 import datetime as dt
 import hashlib
+import json
 import math
 import sqlite3
+import string
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -25,7 +28,7 @@ from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import Ints, Numbers, Texts
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
-from spreadable.store import field_records, geopackage, map_layers
+from spreadable.store import field_records, geopackage, gis_edits, map_layers
 from spreadable.store.fact_text import parse_rows, spelled
 from spreadable.store.typed_facts import ANSWERS, meanings, read_answers
 
@@ -45,12 +48,26 @@ def _plain(row: tuple[object, ...]) -> bytes:
     return repr([(at, zlib.crc32(each) if isinstance(each, bytes) else each) for at, each in cells]).encode()
 
 
+def _seen(db: sqlite3.Connection) -> str:
+    """Return the `digest` as it was last stored, and after it any `_unmapped` names."""
+    return "".join(str(each) for (each,) in geopackage.rows_of(db, field_records.SEEN, "digest"))
+
+
+def _unmapped(db: sqlite3.Connection) -> str:
+    """Return, as JSON, the name of each row of a field with no boundary. Only its row shows that one was renamed."""
+    stored = geopackage.read(db, Layer.FIELDS)
+    names = stored.texts("name")
+    mapped = Names(compress(names, stored.column("geom")))
+    rows = [(id_, name) for id_, name in zip(stored.ids.tolist(), names, strict=True) if mapped.place(name) == NOWHERE]
+    return json.dumps(rows) if rows else ""
+
+
 def is_kept(db: sqlite3.Connection) -> bool:
     """Return whether the stored history is up to date with the fields layer."""
-    return geopackage.rows_of(db, field_records.SEEN, "digest") == [(digest(db),)]
+    return _seen(db).startswith(digest(db))
 
 
-def as_it_stands(
+def _as_it_stands(
     db: sqlite3.Connection, history: FieldHistory, fields: Features, day: dt.date | None = None, *, meant: bool = False
 ) -> Reconciled:
     """Return `history` with the edits that `fields` shows. Nothing is written.
@@ -117,22 +134,29 @@ def with_marks(rows: Rows, ids: Ints) -> Rows:
     return rows.changed({row_mark: Numbers.exactly(ids << 20 | hashes & 0xFFFFF)})
 
 
-def keep(db: sqlite3.Connection, day: dt.date | None = None, *, meant: bool = False) -> None:
-    """Store what has become of the fields since this was last done. A layer that cannot be read is left for later."""
-    if is_kept(db):
+def keep(db: sqlite3.Connection, day: dt.date | None = None, *, meant: bool = False, in_a_gis: bool = False) -> None:
+    """Store what has become of the fields since this was last done. A layer that cannot be read is left for later.
+
+    With `in_a_gis`, any change is another program's.
+    """
+    if (seen := _seen(db)) == digest(db) + _unmapped(db):
         return
     with suppress(InputError):
-        before = field_records.read(db)
-        found = as_it_stands(db, before, map_layers.merged_fields(db), day, meant=meant)
+        history = before = field_records.read(db)
+        if in_a_gis:
+            names, fields = seen.lstrip(string.hexdigits), map_layers.merged_fields(db)
+            gis_edits.raise_outranked_facts(db, fields)
+            history = gis_edits.with_reused_names(db, history, fields, dict(json.loads(names)) if names else None)
+        found = _as_it_stands(db, history, map_layers.merged_fields(db), day, meant=meant)
         for rows, facts in zip(rows_named(db, found.dropped), found.dropped.values(), strict=True):
             geopackage.update(db, Layer.FIELDS, rows, dict.fromkeys(facts))
-        store(db, before, found.history)
+        store(db, before, found.history if seen else gis_edits.with_unlisted_names(db, found.history))
 
 
 def store(db: sqlite3.Connection, before: FieldHistory, after: FieldHistory) -> None:
     """Store a history that agrees with the fields layer."""
     field_records.write(db, before, after)
-    db.execute(f"REPLACE INTO {field_records.SEEN} (id, digest) VALUES (1, ?)", [digest(db)])
+    db.execute(f"REPLACE INTO {field_records.SEEN} (id, digest) VALUES (1, ?)", [digest(db) + _unmapped(db)])
 
 
 def rows_named(db: sqlite3.Connection, names: Iterable[str]) -> list[list[int]]:

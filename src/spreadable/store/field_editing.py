@@ -183,7 +183,7 @@ def _free(history: FieldHistory, name: str, ground: BaseGeometry | None, day: dt
 
     An alias or a former field's name may go back to the ground that it meant, or to other ground from a stated `day`.
     """
-    if not (owner := history.named(name := _trimmed(name))) or owner.is_lost:
+    if not (owner := history.named(name := _trimmed(name))) or not (owner.is_listed or owner.boundaries):
         return name
     if not ground or (owner.is_listed and is_spelling(name, owner.name)):
         raise InputError(f"{_in_use(name, owner)} Choose another.")

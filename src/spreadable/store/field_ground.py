@@ -1,7 +1,6 @@
 """Makes a snapshot's fields from the layer and its history: today's, the former ones, and the pieces of both."""
 
-import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,36 +9,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from spreadable.facts import soil
-from spreadable.farm.field_history import Boundary, Cells, FieldHistory, FieldRecord, inherited
-from spreadable.farm.field_pieces import CutBoundary, FieldPieces
+from spreadable.farm.field_history import TRIMMED, Boundary, Cells, FieldHistory, FieldRecord, inherited
+from spreadable.farm.field_pieces import CutBoundary, Ending, FieldPieces
 from spreadable.farm.names import NOWHERE, Names, grouped
 from spreadable.land.boundary_pieces import Piece, overlapping, pieces_of
 from spreadable.land.site import ACRE, Features, Site, smallest_piece_share
 from spreadable.logic.terms import joined
-from spreadable.store import field_changes, field_records
+from spreadable.store import field_changes
 from spreadable.store.fact_text import from_cells, spelled
 from spreadable.store.typed_facts import StoredAnswer, meanings
 
 
 class FieldGround(Struct, frozen=True, eq=False, dict=True):
-    """The fields layer, reconciled with its history."""
+    """The fields layer, and a history that is up to date with it."""
 
     drawn: Features
     history: FieldHistory
-
-    @classmethod
-    def read(cls, db: sqlite3.Connection, fields: Features) -> "FieldGround":
-        history = field_records.read(db)
-        if field_changes.is_kept(db):
-            return cls(fields, history)
-        found = field_changes.as_it_stands(db, history, fields)
-        if found.dropped:
-            rows = [
-                {fact: cell for fact, cell in cells.items() if fact not in found.dropped.get(name, ())}
-                for name, cells in zip(fields.names, spelled(fields.facts), strict=True)
-            ]
-            fields = replace(fields, facts=from_cells(rows))
-        return cls(fields, found.history)
 
     @cached_property
     def former(self) -> list[str]:
@@ -94,7 +79,11 @@ class FieldGround(Struct, frozen=True, eq=False, dict=True):
         if not self.history.is_edited:
             return []
         names = self.names()
-        every = [(names.place(record.name), each) for record in self.history.records for each in self._of(record)]
+        every = [
+            (names.place(record.name), each)
+            for record in self.history.records
+            for each in _parted_at_trimming(self._of(record))
+        ]
         shapes = np.fromiter((each.shape for _, each in every), object)
         edited = np.array([bool(each.edit or each.ending) for _, each in every])
         edited[np.flatnonzero(~edited)[overlapping(shapes[edited], shapes[~edited])[1]]] = True
@@ -134,7 +123,25 @@ class FieldGround(Struct, frozen=True, eq=False, dict=True):
                     found.setdefault(at, []).append(number)
         shapes = np.fromiter((each.shape for _, each in self._boundaries), object)
         sizes = zip((shapely.area(shapes) / ACRE).tolist(), smallest_piece_share(shapes).tolist(), strict=True)
-        return [
-            CutBoundary(place, each.ending, tuple(within[at]), tuple(beside.get(at, ())), *size)
-            for at, ((place, each), size) in enumerate(zip(self._boundaries, sizes, strict=True))
-        ]
+        cut, trimmed = list[CutBoundary](), dict[int, set[int]]()
+        for at, ((place, each), size) in enumerate(zip(self._boundaries, sizes, strict=True)):
+            own, strips, lost = within[at], beside.get(at, ()), set[int]()
+            if TRIMMED in each.facts:
+                trimmed.setdefault(place, set()).update(own)
+            elif not each.ending or each.ending.day > -np.inf:
+                lost = trimmed.pop(place, lost).difference(own, strips)
+            cut.append(CutBoundary(place, each.ending, tuple(own), tuple(strips), *size, tuple(sorted(lost))))
+        return cut
+
+
+def _parted_at_trimming(boundaries: Sequence[Boundary]) -> Iterator[Boundary]:
+    """Yield a field's boundaries. The one that was left by trimming comes twice: first for the days until then."""
+    last = None
+    for each in boundaries:
+        if TRIMMED in each.facts:
+            last = each
+        elif last and last.ending and not (each.ending and each.ending.day == -np.inf):
+            day = min(float(last.facts[TRIMMED]), each.ending.day if each.ending else np.inf)
+            yield Boundary(each.shape, {}, last.edit, Ending(last.ending.edit, day))
+            last = None
+        yield each

@@ -25,12 +25,15 @@ from spreadable.store import (
     field_editing,
     field_records,
     geopackage,
+    hand_edits,
     layer_import,
     map_layers,
     provenance,
 )
 from spreadable.store.fact_text import STORABLE, spell_rows
 from spreadable.store.field_changes import drawn_fields, rows_named
+from spreadable.store.gis_edits import FORMER
+from spreadable.store.hand_edits import Edited
 from spreadable.store.provenance import Origin
 from spreadable.store.receipts import Receipt, RowCounts
 
@@ -40,18 +43,28 @@ def store(
 ) -> Receipt:
     """Add an import of fields, in place of what its file said of them before; or, if `only`, of all."""
     history, before = field_records.read(db), drawn_fields(map_layers.merged_fields(db))
-    new, left_out = _less_former(history, _under_todays_names(history, new), origin.file)
+    imports = {} if only or origin.is_proposal else provenance.read(db, Layer.FIELDS)
+    copies = [id_ for id_, old in imports.items() if origin.supersedes(old)]
+    new, left_out = _less_former(history, _under_todays_names(history, new), origin.file, is_again=bool(copies))
     _refuse_lists(history, new, origin.file)
-    receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(new)), left_out)
+    edits, news = _compared(db, copies, new)
+    receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(news)), left_out)
     given = [*new.names, *placeless]
     if only or origin.is_proposal:
         layer_import.replace_earlier(db, Layer.FIELDS, origin, receipt, only=only)
     else:
         _remove_earlier(db, origin, given, receipt)
-    receipt.warnings.extend(field_editing.overlap_warnings(new, map_layers.read_fields(db)))
+    receipt.warnings.extend(field_editing.overlap_warnings(news, map_layers.read_fields(db)))
     completeness.bind(db, map_layers.with_boundaries(new).shapes)
-    layer_import.insert(db, origin, new, placeless)
-    field_editing.overrule_drawn_rows(db, new)
+    import_id = layer_import.insert(db, origin, new, placeless)
+    field_editing.overrule_drawn_rows(db, news)
+    if edits:
+        rows = rows_named(db, (str(each.row.get("name")) for each in edits.values()))
+        carried = hand_edits.carry_over(
+            db, Layer.FIELDS, edits, import_id, origin.file, dict(zip(edits, map(max, rows), strict=True))
+        )
+        receipt.notes.extend(carried.notes)
+        receipt.warnings.extend(carried.warnings)
     if not (only or origin.is_proposal):
         _keep_unstated_facts(db, before, new, receipt)
 
@@ -75,15 +88,50 @@ def _under_todays_names(history: FieldHistory, new: Features) -> Features:
     return Features(new.shapes, names, new.facts.changed({field: Texts.of(names)}))
 
 
-def _less_former(history: FieldHistory, new: Features, file: str) -> tuple[Features, list[Problem]]:
-    """Leave out the rows that would bring back a split or merged field with no boundary, and warn of them."""
-    is_former = shapely.is_missing(new.shapes)
-    if is_former.any():
-        is_former &= history.succeeded.places(Texts.of(new.names)) != NOWHERE
-    if not is_former.any():
-        return new, []
-    message = f"Left out, since their ground now has other names: {some(list(compress(new.names, is_former)))}."
-    return new.take(np.flatnonzero(~is_former)), [Problem(message, "Give their facts under today's names.", file)]
+def _less_former(history: FieldHistory, new: Features, file: str, *, is_again: bool) -> tuple[Features, list[Problem]]:
+    """Leave out, and warn of, the rows that would bring back a split or merged field with no boundary.
+
+    A file that is imported again brings back no field that was removed, either, unless it has a new boundary for it.
+    """
+
+    def was_removed(name: str, shape: BaseGeometry | None) -> bool:
+        if not is_again or not (record := history.named(name)) or record.is_listed or record.name.endswith(FORMER):
+            return False
+        return not shape or any(is_unmoved(each.shape, shape) for each in record.boundaries)
+
+    has_heirs = history.succeeded.places(Texts.of(new.names)) != NOWHERE
+    is_former = has_heirs & shapely.is_missing(new.shapes)
+    is_removed = ~has_heirs & np.fromiter(map(was_removed, new.names, new.shapes), np.bool_)
+    warnings = [
+        Problem(f"Left out, since {why}: {some(list(compress(new.names, rows)))}.", cure, file)
+        for rows, why, cure in (
+            (is_former, "their ground now has other names", "Give their facts under today's names."),
+            (is_removed, "you had removed them", "To have one back, add it by hand and import the file again."),
+        )
+        if rows.any()
+    ]
+    return new.take(np.flatnonzero(~is_former & ~is_removed)), warnings
+
+
+def _compared(db: sqlite3.Connection, copies: Sequence[int], new: Features) -> tuple[dict[int, Edited], Features]:
+    """Return the rows of a file's earlier `copies` that were edited; and `new`, less the boundaries that it repeats."""
+    if not copies:
+        return {}, new
+    stored, shapes = geopackage.read(db, Layer.FIELDS), new.shapes.copy()
+    brought = dict(
+        compress(zip(stored.ids.tolist(), stored.column("geom"), strict=True), np.isin(stored.imports, copies))
+    )
+    every, edits = hand_edits.read(db, Layer.FIELDS, list(brought), new).edits, dict[int, Edited]()
+    for at, rows in enumerate(rows_named(db, new.names)):
+        if len(own := [each for each in rows if each in brought]) == 1:
+            if edit := every.get(own[0]):
+                named = {"name": new.names[at]}  # A field's names are its history's to follow.
+                edit = replace(edit, row=edit.row | named, imported=edit.imported | named)
+                edits |= {own[0]: edit} if edit.by_hand else {}
+            (was,) = geopackage.decode([edit.imported.get("geom") if edit else brought[own[0]]])
+            if was and shapes[at] and is_unmoved(was, shapes[at]):
+                shapes[at] = None
+    return edits, replace(new, shapes=shapes)
 
 
 def _refuse_lists(history: FieldHistory, new: Features, file: str) -> None:

@@ -81,10 +81,10 @@ def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features
         elif (
             len(own) == 1
             and row.get("import_id")
-            and (own[0].after == digest(row) or own[0].after == digest(_as_we_store(row)))
+            and (own[0].after == digest(row) or own[0].after == digest(as_we_store(row)))
         ):
             continue
-        versions = list(map(_as_we_store, versions))
+        versions = list(map(as_we_store, versions))
         for at, step in reversed(list(enumerate(own, bool(own and own[0].before)))):
             was = versions[at - 1] if step.before else {}
             if versions[at].get("import_id") in step.imports:
@@ -95,7 +95,7 @@ def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features
     return Handiwork(edits, copy.among({id_: own for id_, own in steps.items() if id_ not in rows}))
 
 
-def _as_we_store(row: Row) -> Row:
+def as_we_store(row: Row) -> Row:
     """Return a row with its shape in our own bytes. A GIS writes them anew, though nothing has moved."""
     (blob,) = geopackage.encode(geopackage.decode([row.get("geom")]))
     return {name: cell for name, cell in (row | {"geom": blob}).items() if cell is not None}
@@ -136,7 +136,8 @@ class _NewCopy(Struct, frozen=True, dict=True):
         if digest(row) == wanted:
             return row
         far = shapely.distance(geopackage.decode([row.get("geom")]), self.features.shapes[self._absent])
-        nearest = np.lexsort((far, [self.features.names[at] != row.get("name") for at in self._absent]))[:_NEAREST]
+        is_other = np.array([self.features.names[at] != row.get("name") for at in self._absent])
+        nearest = np.lexsort((far, is_other))[:_NEAREST]
         for said in (
             self._rows[at] for at in (*self._at.get(row.get("geom"), ()), *map(self._absent.__getitem__, nearest))
         ):
@@ -164,15 +165,25 @@ class _NewCopy(Struct, frozen=True, dict=True):
         return sorted(set(self._absent) - left.keys())
 
 
-def carry_over(db: sqlite3.Connection, layer: Layer, edits: Mapping[int, Edited], import_id: int, file: str) -> Receipt:
-    """Put `edits` on the features of a new import. Each stands until the file itself changes that cell."""
+def carry_over(
+    db: sqlite3.Connection,
+    layer: Layer,
+    edits: Mapping[int, Edited],
+    import_id: int,
+    file: str,
+    pairs: Mapping[int, int] | None = None,
+) -> Receipt:
+    """Put `edits` on the features of a new import. Each stands until the file itself changes that cell.
+
+    `pairs` gives the new row of each, where that is known.
+    """
     table, stored = geopackage.table_name(layer), geopackage.read(db, layer)
     left = set(stored.ids.tolist())
     edits = {
         id_: each for id_, each in edits.items() if id_ not in left or (each.imported and not each.row.get("import_id"))
     }
     new = change_journal.read_rows(db, table, stored.ids[stored.imports == import_id].tolist())
-    pairs, kept, overruled, dropped = _paired(edits, new), list[str](), list[str](), list[str]()
+    pairs, kept, overruled, dropped = pairs or _paired(edits, new), list[str](), list[str](), list[str]()
     for id_, each in edits.items():
         if id_ in pairs:
             said = new[pairs[id_]]
@@ -187,7 +198,7 @@ def carry_over(db: sqlite3.Connection, layer: Layer, edits: Mapping[int, Edited]
             if not each.is_sure and len(lost) > 1:
                 raise InputError(
                     f'"{_called(each.row)}" (row {id_} of the {spoken_kind(layer)}) was changed both in a GIS and in '
-                    f"{file}. Remove it, import the file again, and then give again what still holds.",
+                    f"{file}. Make the two agree, and import the file again.",
                 )
             (overruled if lost else kept).append(_called(row))
             row["fid"] = id_ if each.is_sure or _differing(row, said) else pairs[id_]  # Then it starts afresh.

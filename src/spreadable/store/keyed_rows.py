@@ -32,7 +32,7 @@ from spreadable.land.site import Layer
 from spreadable.logic.columns import Ints, Mask, name_key
 from spreadable.logic.terms import Rows, joined
 from spreadable.phrases import counted, some
-from spreadable.store import completeness, field_records, geopackage, map_layers, provenance
+from spreadable.store import change_journal, completeness, field_records, geopackage, map_layers, provenance
 from spreadable.store.fact_text import from_cells, parse_rows, spell, spelled
 from spreadable.store.geopackage import BY_HAND, RawRows
 from spreadable.store.name_warnings import Mention, mentions, unknown_names
@@ -130,6 +130,8 @@ def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["Parse
             )
     if not replace:
         warnings += _lost_facts([old_cells[row] for row, _ in pairs], new_cells, origin.file)
+        changed = {ids.item(before): before for before, after in pairs if old_cells[before] != new_cells[after]}
+        warnings += _lost_edits(db, table, changed, origin.file)
     if replace:
         going += [row for key, group in stored_groups.items() if key not in new_groups for row in group]
     else:
@@ -163,6 +165,17 @@ def _lost_facts(old: Sequence[Cells], new: Sequence[Cells], file: str) -> Iterat
     if lost := set[str]().union(*old).difference(*new).intersection(EVERY_FACT):
         labels = some([EVERY_FACT[name].label for name in sorted(lost)])
         yield Problem(f"It replaced rows that also gave {labels}.", "Set again whatever still holds.", file)
+
+
+def _lost_edits(db: sqlite3.Connection, table: _Table, changed: Mapping[int, int], file: str) -> Iterator[Problem]:
+    """Warn of those of some `changed` rows, each a number with its place, that no import had left as they were."""
+    cells = table.stored.cells.items()
+    rows = {id_: {name: own[at] for name, own in cells if own[at] is not None} for id_, at in changed.items()}
+    steps = change_journal.steps(db, geopackage.table_name(table.kind), rows) if rows else {}
+    lasts = {id_: steps[id_][-1] for id_ in rows if id_ in steps}
+    edited = (id_ for id_, last in lasts.items() if not last.imports or last.after != change_journal.digest(rows[id_]))
+    if keys := [" ".join(key_facts(TableKind(table.kind), table.rows, changed[id_]).values()) for id_ in edited]:
+        yield Problem(f"It replaced what you had given by hand for {some(keys)}.", "Give it again if it holds.", file)
 
 
 def _unreadable_and_gone(stored: Mapping[Key, list[int]], new: Collection[Key], of_this_file: Mask) -> list[int]:

@@ -156,7 +156,7 @@ def _holds_any(db: sqlite3.Connection, layer: Layer) -> bool:
 def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFarm:
     """Read a farm. Each part that is as it was in the `last` reading is that same object, with all that it caches."""
     path, parts = Path(file), _Parts(last.parts if last else ())
-    with database.reading(path) as db:
+    with database.reading(path, with_history=True) as db:
         sources = {kind: _source(db, kind) for kind in (*_JUDGED, *TableKind)}
 
         def part(name: object, kind: Kind, make: Callable[..., T], *arguments: object) -> T:
@@ -169,8 +169,9 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
         tables = {kind: part(kind, kind, _read_table, db, kind, history, tracks) for kind in TableKind}
         own = layers[Layer.FIELDS]
         merged = part("merged", Layer.FIELDS, map_layers.merge_fields, own.table, own.imports)
+        records = [geopackage.rows_of(db, table) for table in (field_records.FIELDS, field_records.BOUNDARIES)]
         ground = parts.made(
-            "ground", (sources[Layer.FIELDS], _history_source(db)), partial(FieldGround.read, db, merged)
+            "ground", (sources[Layer.FIELDS], records), lambda: FieldGround(merged, field_records.read(db))
         )
         settings, answers, plan = read_settings(db), read_answers(db), plan_versions.latest(db)
         forecasts, changes = kept_forecasts.read(db), change_journal.latest(db, 5)
@@ -255,12 +256,6 @@ def _source(db: sqlite3.Connection, kind: Kind) -> object:
     )
     rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where}").fetchall() if schema else []
     return schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
-
-
-def _history_source(db: sqlite3.Connection) -> object:
-    """Return what the fields' history is made from. An edit that is yet to be stored also rests on the tables."""
-    stored = [geopackage.rows_of(db, table) for table in (field_records.FIELDS, field_records.BOUNDARIES)]
-    return stored, field_changes.is_kept(db) or object()
 
 
 def _doubts(

@@ -26,7 +26,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of
 from spreadable.phrases import counted
-from spreadable.store import database, geopackage, map_layers, provenance
+from spreadable.store import database, field_records, geopackage, map_layers, provenance
 from spreadable.store.fact_text import spell
 from spreadable.store.field_ground import FieldGround
 from spreadable.store.import_request import ImportRequest
@@ -52,8 +52,8 @@ def import_track(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
     runs = list({run.fingerprint: run for run in checked}.values())  # A folder may hold one log twice.
     if len({run.unit for run in runs}) > 1:
         raise InputError(f"{file.name} holds logs in different units. Unzip it, and import them one at a time.")
-    with database.reading(farm) as db:
-        ground = FieldGround.read(db, map_layers.merged_fields(db))
+    with database.reading(farm, with_history=True) as db:
+        ground = FieldGround(map_layers.merged_fields(db), field_records.read(db))
     mapped = map_layers.with_boundaries(ground.drawn)
     if ground.history.is_edited:
         stood = ground.history.held_on(min(run.time.min(initial=np.inf) for run in runs) / DAY)

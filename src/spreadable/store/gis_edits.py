@@ -1,0 +1,125 @@
+"""Follows up the edits of the fields layer that only another program can make, and that no boundary shows."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import count
+
+from msgspec.structs import replace
+
+from spreadable.facts import soil
+from spreadable.farm.field_history import FieldHistory, FieldRecord
+from spreadable.farm.kinds import TableKind
+from spreadable.farm.names import NOWHERE, Names, grouped, named_within, stands_for_any
+from spreadable.farm.several_fields import pieces
+from spreadable.land.site import Features, Layer
+from spreadable.logic.columns import Texts
+from spreadable.store import change_journal, geopackage, log_entries, map_layers
+from spreadable.store.change_journal import digest
+from spreadable.store.fact_text import STORABLE, spell, spelled, unknown
+from spreadable.store.geopackage import BY_HAND
+from spreadable.store.hand_edits import as_we_store
+from spreadable.store.typed_facts import ANSWERS
+
+FORMER = " (before renaming)"
+"""Ends the name of a lost field that was never listed."""
+_OF_FIELDS = [
+    *map(geopackage.table_name, (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)),
+    ANSWERS,
+]
+
+
+def raise_outranked_facts(db: sqlite3.Connection, fields: Features) -> None:
+    """Make a fact count that was edited in one of a field's rows, though a later import's row gives another.
+
+    If the row's earlier value cannot be told, nor can which cell was edited, so the fact becomes unknown.
+    """
+    table, names, merged = map_layers.read(db, Layer.FIELDS), Names(fields.names), spelled(fields.facts)
+    ids, cells = table.ids.tolist(), spelled(table.rows.facts)
+    outranked = {
+        ids[row]: (facts, [ids[each] for each in rows if each != row])
+        for place, rows in grouped(names.places(Texts.of(table.rows.names))).items()
+        for row in (rows if place != NOWHERE and len(set(table.imports[rows])) > 1 else ())
+        if (facts := [name for name, cell in cells[row].items() if cell != merged[place].get(name)])
+    }
+    rows = change_journal.read_rows(db, Layer.FIELDS, outranked)
+    steps = change_journal.steps(db, Layer.FIELDS, rows) if rows else {}
+    for id_, (facts, others) in outranked.items():
+        if id_ in steps and (left := steps[id_][-1].after) not in map(
+            digest, (rows[id_], row := as_we_store(rows[id_]))
+        ):
+            is_typed = digest({name: cell for name, cell in row.items() if name not in facts}) == left
+            doubt = {name: (any_ := unknown(STORABLE[name])) and spell(STORABLE[name], any_) for name in facts}
+            geopackage.update(db, Layer.FIELDS, others, {name: row[name] for name in facts} if is_typed else doubt)
+
+
+def with_reused_names(
+    db: sqlite3.Connection, history: FieldHistory, fields: Features, seen: Mapping[int, str] | None
+) -> FieldHistory:
+    """Return `history` with a lost field for each with no boundary that was renamed, while another row took its name.
+
+    What was stored under that name may lie on either, so it moves to the lost field's. `seen` has the rows' last names.
+    """
+    stored, drawn = geopackage.read(db, Layer.FIELDS), Names(fields.names)
+    now = dict(zip(stored.ids.tolist(), stored.texts("name"), strict=True))
+    unmapped = [each.name for each in history.records if each.is_listed and not each.present]
+    renamed = (
+        name
+        for id_, name in (_journaled_names(db, now, unmapped) if seen is None else seen.items())
+        if id_ in now and drawn.place(name) not in (NOWHERE, drawn.place(now[id_]))
+    )
+    if not (places := set(map(history.names.place, renamed)) - {NOWHERE}):
+        return history
+    moved = {
+        name: _former_name(history, name)
+        for name in _names_in(db, [log_entries.TABLE, *_OF_FIELDS])
+        if not places.isdisjoint(map(history.names.place, (name, *pieces(name, history.names))))
+    }
+    for table in _OF_FIELDS:
+        if soil.field.name in geopackage.columns_of(db, table):
+            db.executemany(f"UPDATE {table} SET field = ?2 WHERE field = ?1", moved.items())
+    reason = "Its field's name went to another in a GIS"
+    versions = [
+        each._replace(facts={**each.facts, soil.field.name: name}, reason=reason, import_id=BY_HAND)
+        for each in log_entries.History.read(db).standing
+        if (name := moved.get(each.facts.get(soil.field.name, "")))
+    ]
+    log_entries.append(db, versions)
+    return _with_lost(history, ((name,) for name in Names().adding(Texts.of(moved.values()))))
+
+
+def _former_name(history: FieldHistory, name: str) -> str:
+    names = (f"{name}{f' {number}' * (number > 1)}{FORMER}" for number in count(1))
+    return next(each for each in names if not history.named(each))
+
+
+def _journaled_names(db: sqlite3.Connection, ids: Iterable[int], names: Collection[str]) -> Iterator[tuple[int, str]]:
+    """Yield the name that each row last had, where it is one of `names` and the row is otherwise as it was left."""
+    rows = change_journal.read_rows(db, Layer.FIELDS, ids) if names else {}
+    for id_, (*_, last) in change_journal.steps(db, Layer.FIELDS, rows).items() if rows else ():
+        if id_ in rows and digest(rows[id_]) != last.after:
+            yield from ((id_, name) for name in names if digest(rows[id_] | {"name": name}) == last.after)
+
+
+def with_unlisted_names(db: sqlite3.Connection, history: FieldHistory) -> FieldHistory:
+    """Return a farm's first `history`, with a lost field for each other name in its tables. Any may be an old name."""
+    listed = history.names
+
+    def is_of_listed(name: str) -> bool:
+        ways = ([name], pieces(name, listed), named_within(name))
+        return stands_for_any(name) or any(each and NOWHERE not in map(listed.place, each) for each in ways)
+
+    tables = [log_entries.TABLE, geopackage.table_name(TableKind.TRACK), *_OF_FIELDS]
+    others = Names().adding(Texts.of(each for each in _names_in(db, tables) if listed and not is_of_listed(each)))
+    return _with_lost(history, ((name + FORMER, name) for name in others))
+
+
+def _names_in(db: sqlite3.Connection, tables: Iterable[str]) -> list[str]:
+    named = (table for table in tables if soil.field.name in geopackage.columns_of(db, table))
+    rows = (row for table in named for row in db.execute(f"SELECT DISTINCT field FROM {table} WHERE trim(field) != ''"))
+    return list(dict.fromkeys(str(name) for (name,) in rows))
+
+
+def _with_lost(history: FieldHistory, fields: Iterable[tuple[str, ...]]) -> FieldHistory:
+    first = 1 + max((each.id for each in history.records), default=0)
+    lost = (FieldRecord(id_, names[0], names, is_listed=False) for id_, names in enumerate(fields, first))
+    return replace(history, records=[*history.records, *lost])
