@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import geopandas
 import pytest
 import shapely
 from files.helpers import refusal
@@ -230,3 +231,33 @@ def test_reading_a_spreadsheet_loads_no_gis():
     heavy = {"shapely", "pyproj", "pyogrio"}
     code = f"import sys, spreadable.files.tables.log_reader; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("encoding", "code"), [("utf-8", None), ("utf-8", "65001"), ("cp1252", "ANSI 1252")])
+def test_a_shapefile_need_not_name_its_encoding(tmp_path, encoding, code):
+    name = "M\u00fcller\u2019s"
+    frame = geopandas.GeoDataFrame({"field": [name], "bedrock_ft": ["2\u20135"]}, geometry=[square()], crs=3071)
+    frame.to_file(path := tmp_path / "a.shp", encoding=encoding)
+    text(tmp_path / "a.cpg", code) if code else (tmp_path / "a.cpg").unlink()
+    read = read_layer(Layer.FIELDS, path)
+    assert (read.features.names, values(read, soil.bedrock_ft)) == ([name], [(2, 5)])
+
+
+def test_a_shapefiles_number_0_may_be_a_blank(tmp_path):
+    for slopes, expected in (([0, 3], [None, (3, 3)]), (["0", "3"], [(0, 0), (3, 3)])):
+        path = layer(tmp_path / "a.shp", [square(), square(400)], field=["A", "B"], slope_pct=slopes)
+        assert values(read_layer(Layer.FIELDS, path), soil.slope_pct) == expected
+
+
+def test_no_well_is_lost_to_a_short_table_a_missing_part_or_a_deep_zip(tmp_path):
+    layer(tmp_path / "one.shp", [point()], name=["A"])
+    parts = {part.name: part.read_bytes() for part in tmp_path.iterdir()}
+    with pytest.raises(InputError, match=r"lacks two\.shp"):
+        read_layer(Layer.WELLS, zipped(tmp_path / "a.zip", {**parts, "two.shx": parts["one.shx"]}))
+    inner = zipped(tmp_path / "b.zip", {"c.zip": zipped(tmp_path / "c.zip", parts).read_bytes()})
+    with pytest.raises(InputError, match="too deep"):
+        read_layer(Layer.WELLS, zipped(tmp_path / "a.zip", {**parts, "b.zip": inner.read_bytes()}))
+    path = layer(tmp_path / "two.shp", [point(), point(90)], name=["A", "B"])
+    path.with_suffix(".dbf").write_bytes(parts["one.dbf"])
+    with pytest.raises(InputError, match=r"has 2 shapes, but two\.dbf has 1 row"):
+        read_layer(Layer.WELLS, path)

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import rasterio
 from files.helpers import refusal
-from files.maps.made_up import EAST, LATITUDE, LONGITUDE, NORTH, geotiff, said, square
+from files.maps.made_up import EAST, LATITUDE, LONGITUDE, NORTH, geotiff, layer, said, square, zipped
+from rasterio.transform import Affine
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
@@ -68,3 +70,31 @@ def test_rasters_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(raster_files, "MOST_CELLS", 10)
     with pytest.raises(InputError, match="Import the fields first"):
         read_layer(Layer.BEDROCK, path)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"), [([4, 255], [4, np.nan]), ([4, 999], [4, np.nan]), ([250, 255], [250, 255])]
+)
+def test_a_code_for_a_gap_is_no_deep_soil(tmp_path, cells, expected):
+    read = read_layer(Layer.BEDROCK, geotiff(tmp_path / "a_ft.tif", [cells]))
+    np.testing.assert_array_equal(read.raster.values, [expected])
+
+
+def test_a_scale_beside_a_zipped_raster_is_kept(tmp_path):
+    scale = '<PAMDataset><PAMRasterBand band="1"><Scale>0.1</Scale></PAMRasterBand></PAMDataset>'
+    members = {"A_FT.TIF": geotiff(tmp_path / "a.tif", [[40]]).read_bytes(), "A_FT.TIF.aux.xml": scale}
+    assert read_layer(Layer.BEDROCK, zipped(tmp_path / "a.zip", members)).raster.values.tolist() == [[4]]
+
+
+@pytest.mark.parametrize("fault", ["two bands", "classes", "colours", "scale of 0.1", "shaded"])
+def test_cells_that_may_be_no_depths_or_heights_are_refused(tmp_path, fault):
+    bands, path = 1 + (fault == "two bands"), tmp_path / "a_ft.tif"
+    with rasterio.open(path, "w", "GTiff", 1, 1, bands, "EPSG:3071", Affine(9, 0, EAST, 0, -9, NORTH), "uint8") as file:
+        file.write(np.full((bands, 1, 1), 200, np.uint8))
+        if fault == "colours":
+            file.write_colormap(1, {200: (255, 0, 0, 255)})
+        file.update_tags(1, scale_factor=0.1 if "scale" in fault else 1)
+    if fault == "classes":
+        layer(tmp_path / "b.shp", [square()], depth=["0-2"]).with_suffix(".dbf").rename(f"{path}.vat.dbf")
+    with pytest.raises(InputError, match=fault):
+        read_layer(Layer.ELEVATION if fault == "shaded" else Layer.BEDROCK, path)

@@ -16,12 +16,15 @@ from msgspec import Struct
 from spreadable.errors import InputError
 from spreadable.files.cells.words import listed
 from spreadable.files.opening import first_characters
+from spreadable.phrases import counted
 
 UNPACKED_BYTES, MEMBERS = 20_000_000_000, 20_000
 _SMALL_BYTES, _SWELLING = 100_000_000, 200
 _MAP_ENDINGS = {".shp", ".gpkg", ".geojson", ".json", ".kml", ".kmz", ".gdb", ".tif", ".tiff", ".zip"}
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj", ".cpg"}
+_ENDINGS = re.compile(r"(?i)(?:\.(?:tiff?|aux|vat|msk))*\.\w+$")
+"""As in "a.TIF.aux.xml", which may hold a raster's scale."""
 _FORMATS = "a shapefile, GeoPackage, GeoJSON, KML, file geodatabase, GeoTIFF or table of coordinates"
 
 
@@ -82,11 +85,24 @@ def _sources(path: Path, scratch: Path, zips: int) -> Iterator[Dataset]:
         yield from _sources(_parts(path, ".shp")[0], scratch, zips)
     elif (format_ := _format(path)) is not MapFormat.ZIP:
         if format_ is MapFormat.SHAPEFILE:
-            _parts(path, ".shx", ".dbf")
+            _require_matching(path, *_parts(path, ".shx", ".dbf"))
         is_for_gdal = format_ in (MapFormat.SHAPEFILE, MapFormat.GEOPACKAGE)
         yield Dataset(path, format_, _plainly_named(path, scratch) if is_for_gdal else path)
     elif zips:
         yield from _sources(unpacked(path, Path(mkdtemp(dir=scratch))), scratch, zips - 1)
+    else:
+        raise InputError(f"{path.name} lies too deep among zips within zips. Unzip it yourself, and import the layer.")
+
+
+def _require_matching(path: Path, index: Path, table: Path) -> None:
+    """Refuse a shapefile with more or fewer rows than shapes. GDAL would pair them wrongly, and drop the rest."""
+    with table.open("rb") as file:
+        rows = int.from_bytes(file.read(8)[4:], "little")
+    if rows != (shapes := (index.stat().st_size - 100) // 8):
+        raise InputError(
+            f"{path.name} has {counted(max(shapes, 0), 'shape')}, but {table.name} has {counted(rows, 'row')}. "
+            "Export the layer again, and edit its table only in a GIS."
+        )
 
 
 def _plainly_named(path: Path, scratch: Path) -> Path:
@@ -115,6 +131,8 @@ def _contents(folder: Path) -> list[Path]:
     paths = sorted(path for path in folder.rglob("*") if not _is_litter(path.relative_to(folder).parts))
     paths = [path for path in paths if path.is_file() or _is_geodatabase(path)]
     maps = [path for path in paths if (path.suffix.lower() in _MAP_ENDINGS and not _is_metadata(path)) or path.is_dir()]
+    for index in (path for path in paths if path.suffix.lower() == ".shx"):
+        _parts(index, ".shp")
     tables = [path for path in paths if path.suffix.lower() in _TABLE_ENDINGS]
     tasks = [path for path in paths if path.name.upper() == "TASKDATA.XML"]
     return maps or tables or tasks or [path for path in paths if path.suffix.lower() in _SHAPEFILE_PARTS][:1]
@@ -179,7 +197,7 @@ def unpacked(path: Path, folder: Path) -> Path:
             if name.anchor or ".." in name.parts or ":" in member.filename:
                 raise InputError(f'{path.name} holds "{member.filename}", which points outside it. Zip the layer anew.')
             if name.parts and not _is_litter(name.parts):
-                target = folder.joinpath(*name.parent.parts, name.stem + name.suffix.lower())
+                target = folder.joinpath(*name.parent.parts, _ENDINGS.sub(lambda each: each[0].lower(), name.name))
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(member) as packed, target.open("wb") as out:
                     shutil.copyfileobj(packed, out)

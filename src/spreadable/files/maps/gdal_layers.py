@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -12,20 +12,26 @@ from typing import Any
 import numpy as np
 import pyogrio
 import shapely
+from msgspec.structs import replace
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
 from spreadable.actions import GiveOption
+from spreadable.facts import fertility, soil
 from spreadable.files import nesting, opening
 from spreadable.files.maps import projections
 from spreadable.files.maps.datasets import Dataset, MapFormat
 from spreadable.files.maps.layer_columns import read_layer_attributes
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, shape_array
+from spreadable.files.tables.parsed import ParsedTable
+from spreadable.land.site import Layer
 
 FEW_FEATURES = 5_000
 """A layer no larger is loaded whole, so that every feature's place can be checked."""
 MOST_FEATURES = 200_000
 _DIMENSIONS = {"Point": 0, "LineString": 1, "Polygon": 2}
+
+_LEAST_AT_ZERO = (soil.slope_pct, fertility.p_ppm, fertility.p_index, fertility.rotation_p_index)
 
 _DEPTH = "DEPTH"
 """Where a skimmed collection notes how deep it goes. Its own keys are in lower case."""
@@ -124,8 +130,30 @@ def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str
     if isinstance(dataset, Path) and info["driver"] == "GPKG":
         _refuse_deep_shapes(request, dataset, info, np.concatenate(ids)[rows][~wkb.astype(bool)].tolist())
     cells = (shape_array(cell for batch in column for cell in batch)[rows] for column in zip(*values, strict=True))
-    records = read_layer_attributes(request, name, len(wkb), dict(zip(metas[0]["fields"], cells, strict=True)))
+    columns: Mapping[str, Iterable[object]] = dict(zip(metas[0]["fields"], cells, strict=True))
+    if is_shapefile := info["driver"] == "ESRI Shapefile":
+        columns = {str(_recoded(header)): map(_recoded, own) for header, own in columns.items()}
+    records = read_layer_attributes(request, name, len(wkb), columns)
+    if is_shapefile and request.kind is Layer.FIELDS:
+        records = _less_zeros(records, dict(zip(metas[0]["fields"], metas[0]["dtypes"], strict=True)))
     return RawLayer(name, shapely.from_wkb(wkb, on_invalid="fix"), crs, records, whole)
+
+
+def _recoded(cell: object) -> object:
+    """Return a text as it was typed. GDAL takes a table for Latin-1 unless its .cpg file has a name that it knows."""
+    if isinstance(cell, str) and not cell.isascii():
+        for encoding in ("utf-8", "cp1252"):
+            with suppress(UnicodeError):
+                return cell.encode("latin-1").decode(encoding)
+    return cell
+
+
+def _less_zeros(records: ParsedTable, types: Mapping[str, str]) -> ParsedTable:
+    """Return the records with a blank for each 0 that would open ground. ArcGIS writes a blank number so."""
+    numeric = {name for header, names in records.understood.items() if types.get(header) != "object" for name in names}
+    rows, facts = records.facts, (fact for fact in _LEAST_AT_ZERO if fact.name in numeric)
+    blanked = {fact: rows.given(fact).where(rows.given(fact).high != 0, fact.blanks(rows.size)) for fact in facts}
+    return replace(records, facts=rows.changed(dict(blanked.items())))
 
 
 def _refuse_deep_shapes(request: LayerRequest, path: Path, info: Mapping[str, Any], shapeless: list[int]) -> None:

@@ -12,8 +12,10 @@ import shapely
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
+from pyogrio import read_info
+from pyogrio.errors import DataSourceError
 from pyproj import CRS
-from rasterio.enums import Resampling
+from rasterio.enums import ColorInterp, Resampling
 from rasterio.errors import RasterioError
 from rasterio.transform import Affine
 from rasterio.warp import reproject
@@ -35,6 +37,8 @@ _LOWEST_M, _HIGHEST_M = 150, 600
 """Wisconsin runs from Lake Michigan, at 176 m, to Timms Hill, at 595 m."""
 _DEEPEST_FT = 450
 """A map on which most depths are greater shows the height of the rock above the sea."""
+_GAP_CODES = (99_999, 65_535, 32_767, 9_999, 999, 255)
+"""What a converted file may have for a gap, undeclared. One is a depth only if other cells come near it."""
 _SILURIAN_MAP = re.compile("silurian|ds004", re.IGNORECASE)
 """The state's map covers Silurian bedrock and no other."""
 
@@ -70,9 +74,30 @@ def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
             return _read(request, image.name, image.source)
     try:
         with warnings.catch_warnings(action="ignore"), rasterio.open(image.source, driver="GTiff") as dataset:
+            if request.kind is not Layer.PHOTO and dataset.count <= 2:
+                _require_plain_values(request, image.source, dataset)
             return _read(request, image.name, dataset)
-    except RasterioError as error:
+    except (RasterioError, DataSourceError) as error:
         raise request.refusal(f"It cannot be read ({error}).", "Export it again, or get a new copy.") from None
+
+
+def _require_plain_values(request: LayerRequest, path: Path, dataset: Any) -> None:
+    """Refuse a GeoTIFF whose cells may be something other than the depths or heights themselves."""
+    first, *others = dataset.colorinterp
+    tables = (each for each in path.parent.iterdir() if each.name.lower() == f"{path.name}.vat.dbf".lower())
+    scale = {tag.lower(): text for tag, text in (dataset.tags() | dataset.tags(1)).items()}.get("scale_factor", "1")
+    if others not in ([], [ColorInterp.alpha]):
+        fault = "It has two bands of values."
+    elif first is ColorInterp.palette or any("object" in read_info(each)["dtypes"] for each in tables):
+        fault = "Its cells are the numbers of classes or colours."
+    elif request.kind is Layer.ELEVATION and dataset.dtypes[0] == "uint8" and dataset.scales[0] == 1:
+        fault = "It is a shaded picture."
+    elif dataset.scales[0] == 1 and not re.fullmatch(r"1(?:\.0*)?", scale):
+        fault = f"It notes a scale of {scale}, which its cells may or may not have had."
+    else:
+        return
+    what = "heights" if request.kind is Layer.ELEVATION else "depths"
+    raise request.refusal(fault, f"Export one band of the {what} themselves.")
 
 
 def _read(request: LayerRequest, name: str, dataset: Any) -> ParsedLayer:
@@ -205,6 +230,10 @@ def _values(request: LayerRequest, dataset: Any, window: Window, step: int) -> t
     values: Cells = band.astype(np.float32).filled(np.nan)
     if band.dtype.kind in "iu":
         values[band.data == np.iinfo(band.dtype).max] = np.nan
+    if request.kind is Layer.BEDROCK:
+        for code in _GAP_CODES:
+            if (is_code := values == code).any() and not (values[~is_code] > 0.9 * code).any():
+                values[is_code] = np.nan
     values *= dataset.scales[0]
     values += dataset.offsets[0]
     values[(values <= 0 if request.kind is Layer.ELEVATION else values < 0) | (values > 1e6)] = np.nan
