@@ -220,3 +220,8 @@ def test_a_diarys_other_work_shows_that_the_day_is_first(verdicts):
         for day, note in notes.items()
     )
     assert verdicts(*rows) == ["allowed", "prohibited"]
+
+
+@pytest.mark.parametrize(("ground", "verdict"), [("dry", "cannot-tell"), ("frozen", "prohibited")])
+def test_a_typed_note_is_read_as_a_logs_is(harmless, ground, verdict):
+    assert spreadable.check(set=harmless | {"notes": "ground frozen", "soil_condition": ground}).verdicts == [verdict]

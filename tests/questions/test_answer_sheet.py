@@ -124,6 +124,7 @@ def test_drop_downs_offer_the_laws_own_ranges(run, table, tmp_path, harmless):
 
 def test_a_new_sheet_keeps_a_partly_filled_ones_answers(run, table, tmp_path, harmless):
     del harmless["in_plan"], harmless["risk_rank"]
+    harmless["n_restricted_soil"] = "no"
     log, sheet = table("log.csv", [harmless | {"field": name} for name in "ABC"]), tmp_path / "sheet.xlsx"
     answers = {(("(all)",), "in_plan"): "yes", (("B",), "in_plan"): "no", (("C",), "in_plan"): "don't know"}
     run("check", log, "--questions", sheet)
@@ -181,7 +182,7 @@ def test_a_delay_answered_for_all_leaves_surface_passes_on_the_surface(run, tabl
 
 def test_an_unreadable_answer_is_named_and_does_not_take_the_answer_for_all(run, table, tmp_path, harmless):
     del harmless["in_plan"]
-    log = table("log.csv", [harmless | {"field": "A"}])
+    log = table("log.csv", [harmless | {"field": "A", "n_restricted_soil": "no"}])
     run("check", log, "--questions", "sheet.xlsx")
     fill(tmp_path / "sheet.xlsx", lambda subject, _: "yes" if subject == ("(all)",) else "perhaps")
     report = spreadable.check(log, answers=tmp_path / "sheet.xlsx")

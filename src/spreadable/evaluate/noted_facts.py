@@ -79,7 +79,7 @@ def with_notes(known: Known) -> tuple[Known, Mask]:
     places[list(told)] = np.arange(1, len(told) + 1)
     for fact in dict.fromkeys(fact for each in told.values() for fact in each):
         noted: Any = column_of(fact, [None, *(each.get(fact) for each in told.values())]).take(places[notes.codes])
-        given: Any = known.rows.given(fact)
+        given: Any = known.rows.columns.get(fact) or fact.blanks(known.rows.size)
         is_weaker = ~known.came_from(fact, "the log", "the farm's log")
         if fact is work.depth_in:
             doubted, blank = (noted.high < given.low) | (noted.low > given.high), given

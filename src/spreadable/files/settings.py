@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from spreadable.errors import InputError
+from spreadable.facts import weather, work
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.files.cells.words import Unreadable
 from spreadable.judging.known import Value, column_of
@@ -39,6 +40,12 @@ def read_changes(
             values[fact] = read_value(fact, text)
         except Unreadable as error:
             raise InputError(f"{name}={text}: {error}", *error.actions) from None
+    if values.get(work.date) and (note := values.get(work.notes)):  # A typed pass is read as a log's row is.
+        from spreadable.files.cells.note_cells import hazards_in, states_of
+
+        for fact in hazards_in(str(note)):
+            if values.get(fact) is None and values.get(weather.soil_condition) != states_of(fact):
+                values[fact] = fact.anything
     return values
 
 

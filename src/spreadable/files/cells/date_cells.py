@@ -168,17 +168,18 @@ _FEW = 5
 """The most rows in turn that may share one slip, and the years past all other rows that make a date one."""
 
 
-def year_slips(days: Floats) -> Floats:
+def year_slips(days: Floats, *, by_field: bool) -> Floats:
     """Return the days by which each of a log's dates may be off through a mistyped year. Most are 0.
 
     That is so of a few rows that whole years would put into the order of the rest, and of those far past all others.
+    A log that keeps its rows together `by_field` may go back in time at each.
     """
     shifts, steps = np.zeros(len(days)), np.diff(days)
     if not len(days) or np.ptp(days) < _SEASON:
         return shifts
     if (steps < 0).sum() > max((steps > 0).sum(), 1):
-        return year_slips(days[::-1])[::-1]
-    is_ordered = (steps < -_WEEK).sum() <= max(len(days) // 10, 2)
+        return year_slips(days[::-1], by_field=by_field)[::-1]
+    is_ordered = (steps < -_WEEK).sum() <= max(0 if by_field else len(days) // 10, 2)
     edges = np.flatnonzero(np.r_[True, (steps < -_WEEK) | (steps > _SEASON), True]).tolist() if is_ordered else []
     for at, (start, end) in enumerate(pairwise(edges) if len(edges) > 2 else ()):
         run, is_first, is_last = days[start:end], start == 0, end == len(days)

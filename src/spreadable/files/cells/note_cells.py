@@ -53,6 +53,12 @@ _HARMLESS = "|".join(_HARMLESS_PHRASES.values())
 """Slow to compile, so that waits for a log with such a remark."""
 
 
+def states_of(hazard: ChoiceFact | NumberFact) -> int:
+    """Return the value of `soil_condition` that is this very hazard, or 0."""
+    ground = weather.soil_condition
+    return sum(ground.bits(state) for state, implied in ground.implies.items() if set(implied) == {hazard})
+
+
 def hazards_in(remark: str) -> set[ChoiceFact | NumberFact]:
     """Return the facts that a remark puts in doubt."""
     told = re.sub(_HARMLESS, " ", " ".join(remark.lower().replace("\u2019", "'").split()))

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from spreadable.actions import NameColumn
-from spreadable.facts import weather, work
+from spreadable.facts import soil, weather, work
 from spreadable.facts.crop import crop_year
-from spreadable.facts.fact import ChoiceFact, NumberFact
+from spreadable.facts.fact import NumberFact
+from spreadable.facts.whole_farm import farm
 from spreadable.files.cells.date_cells import year_slips
-from spreadable.files.cells.note_cells import HAZARD_WORDS, HAZARDS, hazards_in
+from spreadable.files.cells.note_cells import HAZARD_WORDS, HAZARDS, hazards_in, states_of
 from spreadable.files.cells.number_cells import AmountReader, plain_numerals
 from spreadable.files.cells.values import read_cell
 from spreadable.files.cells.words import Reading, Unreadable, is_blank, key, yes_or_no
@@ -32,7 +33,7 @@ from spreadable.files.tables.headers import ColumnMeaning, Role
 from spreadable.files.tables.table_columns import distinct, read_names, unknown_in
 from spreadable.files.tables.table_layout import HeadedTable
 from spreadable.judging.amounts import AGREEMENT, GALLONS, RATES, TONS, Measure, has_amount
-from spreadable.logic.columns import Choices, Mask, Numbers
+from spreadable.logic.columns import Choices, Mask, Numbers, Texts
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import COUNT
@@ -169,7 +170,9 @@ def _add_hazards_in_notes(reader: FactReader) -> None:
         told, doubted = list(map(hazards_in, notes)), np.zeros(len(codes), np.bool_)
         for fact in (fact for fact in HAZARDS if any(fact in each for each in told)):
             given = reader.facts.get(fact) or fact.blanks(len(codes))
-            noted = np.array([fact in each for each in told])[codes] & ~given.stated & ~_ground_shows(reader, fact)
+            noted = np.array([fact in each for each in told])[codes] & ~given.stated
+            if isinstance(ground := reader.facts.get(weather.soil_condition), Choices) and states_of(fact):
+                noted &= ground.bits != states_of(fact)
             reader.facts[fact] = unknown_in(noted, fact, given)
             doubted |= noted
         reader.feedback.warn_of_rows(
@@ -195,20 +198,18 @@ def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
             yield cells.set(pl.Series(~matching(cells, HAZARD_WORDS)), None)
 
 
-def _ground_shows(reader: FactReader, hazard: ChoiceFact | NumberFact) -> Mask | np.bool_:
-    """Return the rows whose own state of the ground is that very hazard."""
-    states = [state for state, implied in weather.soil_condition.implies.items() if set(implied) == {hazard}]
-    given = reader.facts.get(weather.soil_condition)
-    return given.bits == weather.soil_condition.bits(*states) if states and isinstance(given, Choices) else np.False_
-
-
 def _vet_years(reader: FactReader) -> None:
     """Stretch each date whose year seems mistyped to the year that the rows around it suggest."""
     dates = reader.facts.get(work.date)
     if not isinstance(dates, Numbers):
         return
     dated = np.flatnonzero((dates.low > 0) & np.isfinite(dates.high))
-    shifts = year_slips(dates.low[dated])
+    fields = reader.facts.get(soil.field)
+    by_field = isinstance(fields, Texts) and np.count_nonzero(np.diff(fields.codes)) < len(fields.labels)
+    shifts = year_slips(dates.low[dated], by_field=by_field)
+    if shifts.any() and isinstance(farms := reader.facts.get(farm), Texts):  # One farm's year says little of another's.
+        owners = farms.names().codes[dated]
+        shifts *= np.isin(owners, owners[shifts == 0])
     if shifts.any():
         low, high = dates.low.copy(), dates.high.copy()
         low[dated] += np.minimum(shifts, 0)
