@@ -1,6 +1,7 @@
 """QGIS reads and edits a GeoPackage through GDAL, as pyogrio does."""
 
 import struct
+from contextlib import nullcontext
 
 import numpy as np
 import pyogrio
@@ -152,3 +153,11 @@ def test_an_erased_well_comes_back_and_is_named(farm, shapes):
     farm.remove("wells", names="Barn")
     assert 'brings back what you had removed: "Barn"' in farm.import_("wells", file).warnings[0].message
     assert farm.table("wells")["name"].to_list() == ["Barn", "House"]
+
+
+@pytest.mark.parametrize("change", ["bedrock_ft = 1", "geom = ?", "name = 'A'"])
+def test_an_edit_that_is_older_than_the_journal_is_not_undone_by_the_same_file(farm, bring, change):
+    edit(farm, f"UPDATE bedrock SET {change} WHERE fid = 1", *[point(50)] * ("?" in change))
+    edit(farm, "DELETE FROM spreadable_changes")
+    with nullcontext() if "name" in change else pytest.raises(InputError, match=r"row 1 .* differs from bedrock"):
+        bring()

@@ -28,7 +28,7 @@ from spreadable.land.site import Features, Layer
 from spreadable.logic.columns import Ints, Numbers, Texts
 from spreadable.logic.terms import Rows
 from spreadable.logic.units import day_number
-from spreadable.store import field_records, geopackage, gis_edits, map_layers
+from spreadable.store import field_records, geopackage, map_layers
 from spreadable.store.fact_text import parse_rows, spelled
 from spreadable.store.typed_facts import ANSWERS, meanings, read_answers
 
@@ -141,6 +141,8 @@ def keep(db: sqlite3.Connection, day: dt.date | None = None, *, meant: bool = Fa
     """
     if (seen := _seen(db)) == digest(db) + _unmapped(db):
         return
+    from spreadable.store import gis_edits  # A farm that is only read seldom needs it.
+
     with suppress(InputError):
         history = before = field_records.read(db)
         if in_a_gis:

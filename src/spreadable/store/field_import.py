@@ -47,7 +47,7 @@ def store(
     copies = [id_ for id_, old in imports.items() if origin.supersedes(old)]
     new, left_out = _less_former(history, _under_todays_names(history, new), origin.file, is_again=bool(copies))
     _refuse_lists(history, new, origin.file)
-    edits, news = _compared(db, copies, new)
+    edits, news = _compared(db, origin, copies, new)
     receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(news)), left_out)
     given = [*new.names, *placeless]
     if only or origin.is_proposal:
@@ -113,7 +113,9 @@ def _less_former(history: FieldHistory, new: Features, file: str, *, is_again: b
     return new.take(np.flatnonzero(~is_former & ~is_removed)), warnings
 
 
-def _compared(db: sqlite3.Connection, copies: Sequence[int], new: Features) -> tuple[dict[int, Edited], Features]:
+def _compared(
+    db: sqlite3.Connection, origin: Origin, copies: Sequence[int], new: Features
+) -> tuple[dict[int, Edited], Features]:
     """Return the rows of a file's earlier `copies` that were edited; and `new`, less the boundaries that it repeats."""
     if not copies:
         return {}, new
@@ -121,7 +123,7 @@ def _compared(db: sqlite3.Connection, copies: Sequence[int], new: Features) -> t
     brought = dict(
         compress(zip(stored.ids.tolist(), stored.column("geom"), strict=True), np.isin(stored.imports, copies))
     )
-    every, edits = hand_edits.read(db, Layer.FIELDS, list(brought), new).edits, dict[int, Edited]()
+    every, edits = hand_edits.read(db, origin, list(brought), new).edits, dict[int, Edited]()
     for at, rows in enumerate(rows_named(db, new.names)):
         if len(own := [each for each in rows if each in brought]) == 1:
             if edit := every.get(own[0]):

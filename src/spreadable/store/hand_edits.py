@@ -16,10 +16,11 @@ from spreadable.facts.features import location_error_ft
 from spreadable.farm.kinds import spoken_kind
 from spreadable.land.site import Features, Layer
 from spreadable.phrases import some
-from spreadable.store import change_journal, geopackage, map_layers
+from spreadable.store import change_journal, geopackage, map_layers, provenance
 from spreadable.store.change_journal import Row, Step, digest
 from spreadable.store.fact_text import spell_rows, spelled
 from spreadable.store.geopackage import BY_HAND
+from spreadable.store.provenance import Origin
 from spreadable.store.receipts import Receipt
 
 _NAMELESS = "(no name)"
@@ -64,9 +65,10 @@ class Handiwork(Struct, frozen=True):
     """The places, among a new copy's features, of those that were erased."""
 
 
-def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features) -> Handiwork:
+def read(db: sqlite3.Connection, origin: Origin, ids: Sequence[int], new: Features) -> Handiwork:
     """Return what was done to a layer by hand, in any program. A fact that `new` lacks is the user's."""
-    table = geopackage.table_name(layer)
+    table = geopackage.table_name(layer := Layer(origin.kind))
+    unchanged = {id_ for id_, old in provenance.read(db, layer).items() if old.digest and old.digest == origin.digest}
     rows = change_journal.read_rows(db, table, ids) if ids else {}
     steps = change_journal.steps(db, table, rows)
     stated = {"geom", "name", location_error_ft.name, *spell_rows(new.facts)}
@@ -78,6 +80,12 @@ def read(db: sqlite3.Connection, layer: Layer, ids: Sequence[int], new: Features
         if not own or own[0].before:
             if versions[0].get("import_id") in journaled:  # A GIS made it of another, with all of its cells.
                 versions[0] = {**versions[0], "import_id": BY_HAND}
+            elif versions[0].get("import_id") in unchanged and copy.disputes(as_we_store(versions[0])):
+                raise InputError(
+                    f'"{_called(row)}" (row {id_} of the {spoken_kind(layer)}) differs from {origin.file}. If it was '
+                    "corrected by hand, correct the file too. If not, remove the earlier import first.",
+                    Remove(layer, file=origin.path),
+                )
         elif (
             len(own) == 1
             and row.get("import_id")
@@ -148,6 +156,15 @@ class _NewCopy(Struct, frozen=True, dict=True):
                 if digest(guess) == wanted:
                     return guess
         return {}
+
+    def disputes(self, row: Row) -> bool:
+        """Return whether the file has other facts, or another place, for a row that is older than the journal."""
+        name, shape = row.get("name"), row.get("geom")
+        near = self._at.get(shape, ()) if shape else [at for at in self._absent if self.features.names[at] == name]
+        if not near:
+            return bool(shape) and any(self._rows[at].get("geom") for at in self._absent)
+        said = (self._rows[at] for at in near)
+        return all((_differing(row, each) & row.keys() & each.keys()) - {"geom", "name"} for each in said)
 
     def among(self, erased: Mapping[int, Sequence[Step]]) -> list[int]:
         """Return the features that are as some `erased` rows were."""

@@ -38,7 +38,7 @@ def store(
     layer, receipt = Layer(origin.kind), Receipt()
     before = map_layers.read(db, layer)
     confirmed = completeness.confirmation(db, layer, before)
-    done = hand_edits.Handiwork() if only else hand_edits.read(db, layer, before.ids.tolist(), features)
+    done = hand_edits.Handiwork() if only else hand_edits.read(db, origin, before.ids.tolist(), features)
     if done.erased and any(map(origin.supersedes, provenance.read(db, layer).values())):
         features = _less_erased(origin, features, done.erased, receipt)
     replace_earlier(db, layer, origin, receipt, only=only)
