@@ -105,8 +105,16 @@ def test_the_crops_table_may_state_the_rotations_p_index(farm, mean, verdict):
 def test_the_crops_tables_soil_test_serves_a_field_with_none(farm):
     """NR 243.14(5)(b) closes a field over 200 ppm."""
     farm.remove("soil-tests", all=True)
-    bring(farm, "crops", "Field,Year,Crop,Soil test P", "N1,2027,corn grain,250")
+    bring(farm, "crops", "Field,Year,Crop,Soil test P", "N1,2026,corn grain,20", "N1,2027,corn grain,250")
     assert judged(farm)["verdict"] == "prohibited"
+    bring(farm, "soil-tests", "Field,Date,K", "N1,2027-09-01,120")
+    assert judged(farm)["verdict"] != "allowed"
+
+
+def test_a_p_that_was_typed_for_the_field_hides_no_higher_test(farm):
+    farm.set_row("fields", {"field": "N1", "p_ppm": 20})
+    bring(farm, "soil-tests", HEADERS["soil-tests"], "N1,2026-09-01,250,120,3")
+    assert [judged(farm, **row)["verdict"] for row in ({}, {"p_ppm": 20})] == ["cannot-tell", "allowed"]
 
 
 @pytest.mark.parametrize(

@@ -208,6 +208,9 @@ def _with_fact(known: Known, fact: NumberFact, column: Numbers) -> Known:
     """Return `known` with a fact from the tables. It yields to the row and the field, and to an answer within it."""
     answered = known.came_from(fact, FARM_ANSWERS) & ~narrows(known.rows.given(fact), column)
     yielding = ~known.rows.stated(fact) | known.came_from(fact, SETTINGS, FARM_FILE) | answered
+    typed = known.rows.given(fact)
+    if (is_stale := known.came_from(fact, FARM_FIELDS) & (typed.high < column.low)).any():  # Either may be the newer.
+        column, yielding = Numbers(np.where(is_stale, typed.low, column.low), column.high), yielding | is_stale
     return known.replaced(fact, column, "the farm's tables", column.stated & yielding)
 
 

@@ -180,11 +180,13 @@ class Agronomy:
         return calendar_of(self.crops(field), year)
 
     def _samples(self, field: int) -> list[Sample]:
-        """The crops table's soil test P serves a field with no test of its own. Beside one, either may be true."""
+        """The crops table's latest soil test P serves a field with no test. Beside one, either may be true."""
         rows = self._possible_rows("soil-tests", field)
         listed = [each for each in self._possible_rows("crops", field) if each[0].range(fertility.p_ppm)]
         if all(is_stray for _, is_stray in rows):
-            rows, listed = rows + listed, []
+            latest = max((row.number(crop.crop_year) or 0 for row, is_stray in listed if not is_stray), default=0)
+            older = [each for each in listed if not each[1] and 0 < (each[0].number(crop.crop_year) or 0) < latest]
+            rows, listed = rows + [each for each in listed if each not in older], older
         quoted = [
             Sample(_before(row.range(crop.crop_year)), row.range(fertility.p_ppm), stray=True, quoted=True)
             for row, _ in listed

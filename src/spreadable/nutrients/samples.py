@@ -78,6 +78,7 @@ def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
         each for each in samples if (each.stray or each.day is None) and each not in chosen and _may_be_in(each, rivals)
     ]
     found = _tested(tuple(chosen), tuple(doubtful), tuple(samples))
+    rivals = ANY_DAY if not found.p_ppm else rivals if any(each.days for each in own) else Range(last, math.inf)
     others = [each.p_ppm for each in quoted if _may_be_in(each, rivals)]
     return replace(found, p_ppm=hull([found.p_ppm, *others])) if others else found
 
