@@ -123,6 +123,8 @@ def test_acres_that_the_field_cannot_hold_are_unknown():
         ({"Frost depth": "6"}, "cannot-tell"),
         ({"Frost depth": "0"}, "allowed"),
         ({"Remarks": "heavy rain coming"}, "cannot-tell"),
+        ({"Remarks": "just before the heavy rain"}, "cannot-tell"),
+        ({"Remarks": "no heavy rain expected"}, "allowed"),
         ({"Remarks": "rained Monday, no rain expected"}, "allowed"),
         ({"Rain expected?": "yes"}, "cannot-tell"),
         ({"24 hr precip forecast": "1.5"}, "prohibited"),

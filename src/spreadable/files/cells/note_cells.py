@@ -32,7 +32,7 @@ HAZARD_WORDS = rf"(?i)\b(?:{_ANY})\b"
 _FILLER = r"on|the|an?y?|yet|first|it|was|is|ground|soil|visible|signs?|of"
 _NEXT = rf"(?: (?:{_FILLER}))* (?:{_ANY})\b"
 """The hazard that a denial speaks of."""
-_DENIAL = r"\b(?:no|not|never|without|before|ahead of|free of|beat)|n't"
+_DENIAL = r"\b(?:no|not|never|without|free of|(?:before|ahead of|beat)(?! (?:the |a )?(?:heavy|downpour)))|n't"
 _MANURE_MOVING = "|".join(HAZARDS[fact] for fact in (work.ponding, work.ran_off, work.tile_discharge))
 _MACHINE = r"(?:hoses?|pumps?|valves?|lines?|pipes?|tank(?:er)?|pit|pile|spreader|tractor)"
 _CLAUSE_END = r"\s*(?:$|[,;.](?!\d))"
@@ -40,7 +40,8 @@ _HARMLESS_PHRASES = {
     "denied": rf"(?:{_DENIAL}){_NEXT}(?:(?:,{_NEXT}){{0,4}}(?: ground| soil)?,? n?or{_NEXT}|/(?:{_ANY})\b)*",
     "no runoff": rf"\b(?:none|nothing|zero|prevent|avoid|no (?:issue|problem)s? with) (?:{_MANURE_MOVING})\b",
     "past or to come": (
-        rf"\b(?:{_ANY})(?: is| was| has| had)?[ -](?:free|gone|out|melted|forecast|expected|coming(?! out))\b"
+        rf"\b(?:{_ANY})(?<!rain|torm|pour)(?: is| was| has| had)?"
+        r"[ -](?:free|gone|out|melted|forecast|expected|coming(?! out))\b"
     ),
     "answered no": rf"\b(?:{_ANY})(?:\W+(?:no|none|0){_CLAUSE_END}| (?:risk|advisory))",
     "only looked for": rf"\b(?:check|watch|monitor)ed for{_NEXT}(?:\W+(?:none|ok|good))?\W*$",
