@@ -34,9 +34,8 @@ class Batch:
         self.diagrams = groups.diagrams
         self._takers: dict[tuple[int, int], RowSet] = {}
         self._cells: dict[int, dict[int, RowSet]] = {}
-        self._reachable: dict[Node, RowSet] = {FALSE: 0, TRUE: self.everyone}
-        self._sure: dict[Condition, tuple[int, RowSet]] = {}
-        """With the support of each."""
+        self._reachable = {FALSE: {FALSE: self.everyone, TRUE: 0}, TRUE: {FALSE: 0, TRUE: self.everyone}}
+        """For each end, the rows that can get there from each node."""
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
@@ -45,8 +44,8 @@ class Batch:
         stale = reduce(or_, map(self.diagrams.readers.__getitem__, columns), 0)
         support = self.diagrams.support
         batch._takers = {key: rows for key, rows in self._takers.items() if not stale >> key[0] & 1}
-        batch._reachable = {node: rows for node, rows in self._reachable.items() if not stale & support[node]}
-        batch._sure = {each: found for each, found in self._sure.items() if not stale & found[0]}
+        for end, reachable in self._reachable.items():
+            batch._reachable[end] = {node: rows for node, rows in reachable.items() if not stale & support[node]}
         batch._settled = {group: state for group, state in self._settled.items() if not stale & group.support}
         return batch
 
@@ -58,10 +57,7 @@ class Batch:
         return self._reach(self.diagrams[condition])
 
     def surely(self, condition: Condition) -> RowSet:
-        if condition not in self._sure:
-            failing = self.diagrams.negation(self.diagrams[condition])
-            self._sure[condition] = self.diagrams.support[failing], self.everyone ^ self._reach(failing)
-        return self._sure[condition][1]
+        return self.everyone ^ self._reach(self.diagrams[condition], FALSE)
 
     def together(self, conditions: Iterable[Condition], among: RowSet) -> RowSet:
         """Return the rows in which the conditions can all hold at once."""
@@ -151,18 +147,21 @@ class Batch:
             self._cells[level] = found
         return self._cells[level]
 
-    def _reach(self, node: Node) -> RowSet:
-        """Return the rows that can get from a node to TRUE."""
-        if (rows := self._reachable.get(node)) is None:
+    def _reach(self, node: Node, end: Node = TRUE) -> RowSet:
+        """Return the rows that can get from a node to one of the two ends."""
+        reachable = self._reachable[end]
+        if (rows := reachable.get(node)) is None:
             rows = 0
             for key, child in self.diagrams.edges(node):
+                if (onward := reachable.get(child)) == 0:
+                    continue
                 if (takers := self._takers.get(key)) is None:
                     takers = self._taking(*key)
                 if takers:
-                    rows |= takers if child == TRUE else takers & self._reach(child)
+                    rows |= takers if child == end else takers & (onward or self._reach(child, end))
                     if rows == self.everyone:
                         break
-            self._reachable[node] = rows
+            reachable[node] = rows
         return rows
 
     def _satisfy(self, nodes: frozenset[Node], among: RowSet) -> RowSet:
@@ -226,9 +225,10 @@ class Batch:
         for node in others - hold:
             if not pending:
                 break
-            failing = self.diagrams.negation(node)
-            if not any(self.diagrams.excludes(failing, each) for each in unshared):
-                pending ^= self._satisfy(hold | {failing}, pending & self._reach(failing))
+            if able := pending & self._reach(node, FALSE):
+                failing = self.diagrams.negation(node)
+                if not any(self.diagrams.excludes(failing, each) for each in unshared):
+                    pending ^= self._satisfy(hold | {failing}, able)
         return among ^ pending
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from math import inf, nextafter, sqrt
 from operator import or_
 from typing import Any, NewType
 
@@ -24,7 +25,7 @@ class Variable:
     edges: tuple[float, ...]
     """For a number, the greatest value in each cell but the last."""
 
-    @property
+    @cached_property
     def cells(self) -> int:
         return len(self.term.options) if isinstance(self.term, Choice) else len(self.edges) + 1
 
@@ -59,12 +60,12 @@ class Diagrams:
         return self._compiled[condition]
 
     def edges(self, node: Node) -> list[tuple[tuple[int, int], Node]]:
-        """Return each child of a node but FALSE, paired with the node's level and the cells that lead to that child."""
+        """Return each child of a node, paired with the node's level and the cells that lead to that child."""
         if node not in self._edges:
             cells: dict[Node, int] = {}
             for cell, child in enumerate(self.children[node]):
                 cells[child] = cells.get(child, 0) | 1 << cell
-            self._edges[node] = [((self.level[node], bits), child) for child, bits in cells.items() if child != FALSE]
+            self._edges[node] = [((self.level[node], bits), child) for child, bits in cells.items()]
         return self._edges[node]
 
     def variables_of(self, conditions: Iterable[Condition]) -> list[Variable]:
@@ -153,16 +154,20 @@ class Diagrams:
 def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> list[Variable]:
     """Return the variables, most shared first: once those are decided, the rest fall apart into groups.
 
-    Whether an input is stated comes no later than the input, since a blank one is then often not read at all.
+    One of many cells comes somewhat later, since each cell is another branch to try. Whether an input is stated comes
+    no later than the input, since a blank one is then often not read at all.
     """
-    uses = Counter(term for condition in conditions for term in dict.fromkeys(test.term for test in condition.tests))
-    for term in (term for term in uses if isinstance(term, Stated)):
-        uses[term] = max(uses[term], uses[term.of] + 1)
-    edges: dict[Term[Any], set[float]] = {term: set() for term, _ in uses.most_common()}
+    edges: dict[Term[Any], set[float]] = {}
     for condition in (*conditions, *also):
         for test in condition.tests:
             edges.setdefault(test.term, set()).update([test.edge] if isinstance(test, AtMost) else [])
-    return [Variable(term, tuple(sorted(cuts))) for term, cuts in edges.items()]
+    variables = [Variable(term, tuple(sorted(cuts))) for term, cuts in edges.items()]
+    uses = Counter(term for condition in conditions for term in {test.term for test in condition.tests})
+    weight = {each.term: uses[each.term] / sqrt(each.cells) for each in variables}
+    for term in uses:
+        if isinstance(term, Stated):
+            weight[term] = max(weight[term], nextafter(weight.get(term.of, 0), inf))
+    return sorted(variables, key=lambda each: -weight[each.term])
 
 
 class Groups:

@@ -153,6 +153,7 @@ def choices(fact: AnyFact, rules: Iterable[Rule]) -> list[str]:
     cuts = {
         test.limit.to(fact.unit) - HAIR * test.strict: test.limit.to(fact.unit) + HAIR * (not test.strict)
         for rule in rules
+        if fact in rule.inputs
         for test in rule.lawful.tests
         if isinstance(test, AtMost) and (test.term.of if isinstance(test.term, Vouched) else test.term) is fact
     }
