@@ -2,10 +2,10 @@
 
 import datetime as dt
 import math
-from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from msgspec import Struct
 
 from spreadable.logic.columns import Floats, Mask, Numbers
 
@@ -21,8 +21,7 @@ SOAKING_IN = 1
 """After so much rain, what was seen of the ground no longer holds. The figure is ours, and is not law."""
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(Struct, frozen=True):
     """Blocks of time that do not overlap, each with a value. Time that no block covers is unknown."""
 
     start: Floats
@@ -41,8 +40,7 @@ class Series:
         return max(float(self.start[among & (self.end > after)].min(initial=math.inf)), after)
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(Struct, frozen=True):
     cell: str
     """The Weather Service's name for the place, such as "GRB 78,31"."""
     centre: tuple[float, float] | None

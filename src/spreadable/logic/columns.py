@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from spreadable.logic.ranges import Range
@@ -27,8 +27,7 @@ def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
     return np.full(len(values), test(values[:1])) if len(values) > _LONG and values.strides == (0,) else test(values)
 
 
-@dataclass(frozen=True)
-class Numbers:
+class Numbers(Struct, frozen=True):
     """A range for each row. NaN is a blank."""
 
     low: Floats
@@ -111,8 +110,7 @@ def _tidy(low: Floats, high: Floats) -> Numbers:
     return Numbers(low, high)
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     """A set of options for each row, a bit for each option. No bit is a blank."""
 
     bits: NDArray[np.uint32]
@@ -159,8 +157,7 @@ class Choices:
         return Choices(np.where(keep, self.bits, other.bits))
 
 
-@dataclass(frozen=True)
-class Texts:
+class Texts(Struct, frozen=True):
     """A text for each row, as its place in `labels`. The first label is "", a blank. Labels may repeat."""
 
     codes: Ints

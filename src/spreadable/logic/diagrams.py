@@ -6,11 +6,12 @@ one term and has a child for each cell.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import inf, nextafter, sqrt
 from operator import or_
 from typing import Any, NewType
+
+from msgspec import Struct
 
 from spreadable.logic.conditions import All, Condition, Junction, Not, Wrapper
 from spreadable.logic.terms import Among, AtMost, Choice, Stated, Term
@@ -19,8 +20,7 @@ Node = NewType("Node", int)
 FALSE, TRUE = Node(0), Node(1)
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Struct, frozen=True, dict=True):
     term: Term[Any]
     edges: tuple[float, ...]
     """For a number, the greatest value in each cell but the last."""

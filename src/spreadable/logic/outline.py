@@ -1,7 +1,9 @@
 """A whole condition in words, as a nested list, with no row in mind."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.logic.conditions import All, Condition, Junction, Named, Not, When, Wrapper
 from spreadable.logic.terms import Among, AtMost, Choice, Stated, WithinTable
@@ -11,8 +13,7 @@ ALL, ANY, CASES = "all of these hold", "at least one of these holds", "the case 
 _MOST_PHRASES = 3
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True):
     words: str
     parts: tuple["Outline", ...] = ()
     source: str = ""
@@ -27,8 +28,7 @@ class Outline:
             yield from part.lines(depth + 1)
 
 
-@dataclass(frozen=True)
-class Outliner:
+class Outliner(Struct, frozen=True):
     defined: Mapping[Condition, tuple[str, str]]
     """What to say in place of a condition, where it holds and where it fails."""
     sources: Mapping[Condition, str]

@@ -1,7 +1,8 @@
 """What is known of one number: that it lies in a range."""
 
 import math
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from spreadable.logic.units import Unit
 
@@ -9,8 +10,7 @@ HAIR = 1e-6
 """An open end is stored as a closed one, moved inward by this much. No farm measures anything so finely."""
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     """From `low` to `high`, both included. An exact value is a range of one."""
 
     low: float = 0

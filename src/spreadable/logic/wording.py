@@ -1,9 +1,10 @@
 """Why a condition holds, fails or is open in one row, in words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+
+from msgspec import Struct
 
 from spreadable.logic.batch import Batch
 from spreadable.logic.conditions import All, Condition, Junction, Named, Not, When, Wrapper
@@ -15,15 +16,13 @@ from spreadable.logic.units import DATE, MONTH_DAY, Quantity
 _BEYOND_MEASURE = 1e15
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     words: str
     rests_on: tuple[Condition | Quantity, ...]
     """The limits compared against, and the wrappers passed on the way to them."""
 
 
-@dataclass(frozen=True)
-class Narrator:
+class Narrator(Struct, frozen=True):
     batch: Batch
     row: int
 
