@@ -37,16 +37,17 @@ class Batch:
         self._reachable = {FALSE: {FALSE: self.everyone, TRUE: 0}, TRUE: {FALSE: 0, TRUE: self.everyone}}
         """For each end, the rows that can get there from each node."""
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
+        self._before: Batch | None = None
+        self._changes = 0
+        """A bit for the level of each variable that may differ from the batch before."""
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
-        """Return the same rows with other values for some inputs. Work that those do not touch is kept."""
+        """Return the same rows with other values for some inputs. Work that those do not touch is shared."""
         batch = Batch(self._groups, self.rows.changed(columns))
-        stale = reduce(or_, map(self.diagrams.readers.__getitem__, columns), 0)
-        support = self.diagrams.support
-        batch._takers = {key: rows for key, rows in self._takers.items() if not stale >> key[0] & 1}
-        for end, reachable in self._reachable.items():
-            batch._reachable[end] = {node: rows for node, rows in reachable.items() if not stale & support[node]}
-        batch._settled = {group: state for group, state in self._settled.items() if not stale & group.support}
+        batch._changes = reduce(or_, map(self.diagrams.readers.__getitem__, columns), 0)
+        batch._before = self
+        while batch._before._before and not batch._before._changes & ~batch._changes:
+            batch._before = batch._before._before
         return batch
 
     def only(self, among: RowSet) -> "Batch":
@@ -105,7 +106,9 @@ class Batch:
         An end that is NaN rules nothing out.
         """
         key = level, cells
-        if key not in self._takers:
+        if self._before and not self._changes >> level & 1:
+            self._takers[key] = self._before._taking(level, cells)
+        elif key not in self._takers:
             variable = self.diagrams.variables[level]
             values = self.rows[variable.term]
             lowest = cells & -cells
@@ -151,6 +154,9 @@ class Batch:
         """Return the rows that can get from a node to one of the two ends."""
         reachable = self._reachable[end]
         if (rows := reachable.get(node)) is None:
+            if self._before and not self._changes & self.diagrams.support[node]:
+                reachable[node] = rows = self._before._reach(node, end)
+                return rows
             rows = 0
             for key, child in self.diagrams.edges(node):
                 if (onward := reachable.get(child)) == 0:
@@ -176,6 +182,8 @@ class Batch:
     def _settle(self, group: Group, among: RowSet) -> RowSet:
         if len(group.nodes) == 1:
             return among & self._reach(*group.nodes)
+        if self._before and not self._changes & group.support:
+            return self._before._settle(group, among)
         unasked, able, visits = self._settled.get(group, (self.everyone, 0, 0))
         if pending := among & unasked:
             if visits >= _PIECEMEAL_VISITS:
