@@ -1,5 +1,6 @@
 """Other processes to work in, started in the one way that suits every system."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -25,12 +26,13 @@ def abandon(executor: ProcessPoolExecutor) -> None:
 
 
 def _follow_the_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and ends with it however it ends."""
+    """A worker leaves Ctrl-C to its parent, and ends with it however it ends. It collects garbage seldom."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(0)
 
+    gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
