@@ -50,7 +50,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def saving(path: Path) -> Iterator[BinaryIO]:
     """Yield a stream whose bytes replace `path`, as `replacing` does."""
     with replacing(path) as draft, draft.open("wb") as out:
-        if path.suffix.lower() == ".json":  # It may be larger than memory.
+        if path.suffix.lower() in (".json", ".csv"):  # These may be larger than memory.
             yield out
         else:  # The libraries that write the others each fail in a way of their own on a full disk.
             yield (memory := io.BytesIO())
