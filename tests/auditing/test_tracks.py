@@ -104,6 +104,11 @@ def test_a_date_that_may_have_its_day_first_is_settled_or_refused(track, stamp, 
             track(rows)
 
 
+def test_a_narrow_swath_with_no_unit_is_refused(track):
+    with pytest.raises(InputError, match="feet or in metres"):
+        track([row | {"swath": 12} for row in points(rows_of(1, 1))])
+
+
 def test_a_strip_driven_twice_is_over_the_limit_and_a_seam_is_not(track, audit):
     track(points(rows_of(step=SWATH - 1.5)))
     assert faults(audit()) == []

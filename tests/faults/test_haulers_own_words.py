@@ -193,6 +193,7 @@ def test_words_for_the_ground_and_its_cover_are_all_that_they_may_mean(harmless,
         ({"GPA": 10_000, "Notes": "beat the rain"}, "cannot-tell"),
         ({"GPA": 10_000, "Notes": "two days after heavy rain"}, "allowed"),
         ({"GPA": 10_000, "Driver comments": "spread up to the well"}, "cannot-tell"),
+        ({"GPA": 10_000, "Equipment": "Splash plate"}, "cannot-tell"),
         ({"Activity": "Manure, 10000 gal/ac, rock showing"}, "cannot-tell"),
     ],
 )

@@ -62,7 +62,7 @@ _STAMPS = (
     *("%Y%m%d %H:%M:%S%.f", "%Y%m%d %H%M%S", "%Y%m%d"),
 )
 _OFFSET = r"(?:Z|UTC|[+-]\d\d:?\d\d)$"
-_LEAST_GALLONS = 300
+_LEAST_GALLONS, _LEAST_FEET = 300, 20
 _SAY_UNIT = "If it is not, name its unit."
 
 
@@ -188,6 +188,10 @@ class _TrackColumns:
         _, header, unit = self._found["swath"]
         if unit is None or unit.dimension != FEET.dimension:
             in_metres = squeezed(header) == _TRIMBLE_SWATH
+            if not in_metres and 0 < np.nanmax(self.numbers("swath"), initial=0) < _LEAST_FEET:
+                message, units = f'"{header}" may be in feet or in metres.', ("ft", "m")
+                actions = tuple(NameColumn(header, f"swath ({each})") for each in units)
+                raise Problem(message, "Say which.", self._file, None, self._lines.item(0), actions=actions).error()
             said, other = ("metres", "ft") if in_metres else ("feet", "m")
             self._warn(f'"{header}" was read as {said}.', _SAY_UNIT, NameColumn(header, f"swath ({other})"))
             return self.numbers("swath") * (1 if in_metres else FOOT)

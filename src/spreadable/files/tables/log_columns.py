@@ -62,7 +62,7 @@ _METER = r"\b(?:flow|(?:flow)?meter|readings?|totalizer|gal|gallons|at)\b"
 _METER_ENDS = ("start starting begin beginning initial before", "end ending stop finish final after")
 _THINNEST = {GALLONS: 1_000, TONS: 1}
 """On an acre. A total that gives less is more likely a rate, or a meter's count of hours or of hundreds."""
-_OF_REMARKS = r"\b(?:note|comment|remark|observation|issue|problem|memo)s?\b|^column \d+$"
+_OF_REMARKS = r"\b(?:note|comment|remark|observation|issue|problem|memo|equipment)s?\b|^column \d+$"
 _OF_NAMES = re.compile(r"(?:.* )?(?:name|(?:land ?)?owner|landlord|contact|address|road|town(?:ship)?|company|crew)")
 """The header of a column in which Frost and Snow are people or places."""
 
@@ -205,7 +205,7 @@ def _vet_years(reader: FactReader) -> None:
         return
     dated = np.flatnonzero((dates.low > 0) & np.isfinite(dates.high))
     fields = reader.facts.get(soil.field)
-    by_field = isinstance(fields, Texts) and np.count_nonzero(np.diff(fields.codes)) < len(fields.labels)
+    by_field = isinstance(fields, Texts) and int(np.count_nonzero(np.diff(fields.codes))) < len(fields.labels)
     shifts = year_slips(dates.low[dated], by_field=by_field)
     if shifts.any() and isinstance(farms := reader.facts.get(farm), Texts):  # One farm's year says little of another's.
         owners = farms.names().codes[dated]
@@ -238,7 +238,7 @@ def _keep_notes(reader: FactReader, *, is_diary: bool) -> None:
     roles = {name: heading.role for name, heading in table.headings.items()}
     strange = (name for name in table.cells.columns if name not in roles and re.search(_OF_REMARKS, key(name)))
     names = [name for name, role in roles.items() if role is Role.NOTE or (is_diary and role is Role.ACTIVITY)]
-    names += [name for name in strange if matching(table.cells[name], r"[a-z] [a-z]{3}").any()]
+    names += [name for name in strange if matching(table.cells[name], "[a-zA-Z]{4}").any()]
     if names and work.notes not in reader.facts:
         notes = read_names(table.cells.select(pl.concat_str(names, separator="; ", ignore_nulls=True)).to_series())
         if notes.stated.any():
