@@ -10,7 +10,7 @@ import pytest
 import shapely
 from cli.test_week import forecast
 from click.testing import CliRunner
-from made_up_farms import THIN, RandomFarm, add_layer, add_table, box, random_pass
+from made_up_farms import THIN, RandomFarm, add_layer, add_table, box, random_pass, write_csv
 
 import spreadable
 from spreadable.cli import app
@@ -741,6 +741,9 @@ def test_a_late_log_counts_on_the_ground_that_a_field_gave_up_before_it(tmp_path
         "itself": ("N1", box(0, 1), (40, 0)),
     }[taker]
     (farm.draw if taker == "new" else farm.redraw)("fields", shape, name=name)
+    rows = [{"field": each, "date": "2020-10-12", "rate_gal_ac": 9_000} for each in ("N1", name)]
+    unstored = farm.check(write_csv(tmp_path / "checked.csv", rows), set={"planting_date": "2021-05-10"})
+    assert round(unstored.results[1].acres["prohibited"]) == expected[0]
     add_table(farm, "log", [{"field": "N1", "date": f"{year}-10-12", "rate_gal_ac": 9_000} for year in (2020, 2035)])
     assert closed_and_open(farm, name, date="2020-10-13", planting_date="2021-05-10") == expected
     if taker != "itself":

@@ -12,7 +12,7 @@ from spreadable.evaluate.answers import answered_fields, fields_meant
 from spreadable.evaluate.jobs import LISTED, Jobs
 from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
-from spreadable.facts.work import acres, date, was_spread
+from spreadable.facts.work import acres, date, rate_gal_ac, rate_ton_ac, was_spread
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.names import NOWHERE, Names, may_be_farm, named_within, stands_for_any, used
 from spreadable.farm.several_fields import on_each_field, pieces
@@ -127,6 +127,10 @@ def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, lo
     entries = np.append(np.where(farm.entries > 0, farm.entries, np.inf), np.inf)[in_log]
     is_written = (in_log != NOWHERE) | bool(jobs.tables)
     boundaries = farm.pieces.of_passes(places, np.where(is_written, passes[date].high, jobs.as_of), entries)
+    is_sized = (
+        passes.stated(rate_gal_ac) | passes.stated(rate_ton_ac) | passes.stated(acres)
+    )  # Else it would be thinned.
+    boundaries = farm.pieces.before_trimming(boundaries, is_written & is_sized & (in_log == NOWHERE))
     return farm.pieces.with_room_for(boundaries, np.where(is_written, passes.given(acres).low, 0))
 
 

@@ -105,6 +105,16 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
                     found[row] = earlier
         return found
 
+    def before_trimming(self, boundaries: Ints, chosen: Mask) -> Ints:
+        """Return each pass's boundary; or, for those `chosen`, the one before, if the trimmed ground is now in use."""
+        found = boundaries.copy()
+        for at, own in ((at, each) for at, each in enumerate(self.boundaries) if each.trimmed):
+            if used := {piece for piece in own.trimmed if not self.has_ended(np.array(self.under[piece])).all()}:
+                earlier = (each for each in reversed(self._by_place[own.place]) if each < at)
+                whole = (each for each in earlier if used.union(own.pieces) <= set(self.boundaries[each].pieces))
+                found[chosen & (boundaries == at)] = next(whole, at)
+        return found
+
     def holds_on(self, piece: int, place: int, day: float, mark: float | None) -> int | None:
         """Return the boundary by which a row of a field's crops, soil tests or fertilizer is a piece's, if it is.
 
