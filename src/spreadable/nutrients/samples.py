@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
-from statistics import fmean
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -117,11 +116,11 @@ def average(results: Sequence[Range], up_to: float = 0, above: float = 0) -> Ran
     if len(results) == 1:
         return results[0]
     lows, highs = sorted(each.low for each in results), sorted(each.high for each in results)
-    mean = fmean(lows)
+    mean = _mean(lows)
     droppable = (len(lows) >= 3) + (len(lows) >= 5) if 0 < mean <= up_to else 0
     if lows != highs:
-        return Range(fmean(lows[: len(lows) - droppable]), fmean(highs))
-    return Range.exactly(fmean(lows[: len(lows) - min(sum(each > mean + above for each in lows), droppable)]))
+        return Range(_mean(lows[: len(lows) - droppable]), _mean(highs))
+    return Range.exactly(_mean(lows[: len(lows) - min(sum(each > mean + above for each in lows), droppable)]))
 
 
 def hull(ranges: Iterable[Range | None]) -> Range | None:
@@ -277,3 +276,7 @@ def _solids(samples: Iterable[SourceRow]) -> Range | None:
     found = [each.solids_pct for each in samples]
     stated = [each for each in found if each]
     return average(stated) if len(stated) == len(found) else hull(stated)
+
+
+def _mean(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)

@@ -190,12 +190,14 @@ def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
             continue
         if not heading and hazards_in(words := key(cells.name)):
             yield pl.Series(cells.name, np.where(matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
-        elif (
-            not heading
-            or heading.role in (Role.NOTE, Role.ACTIVITY)
-            or {weather.weather, work.method} & {*heading.facts}
-        ):
-            yield cells.set(pl.Series(~matching(cells, HAZARD_WORDS)), None)
+        elif _may_hold_remarks(heading) and (telling := matching(cells, HAZARD_WORDS)).any():
+            yield cells.set(pl.Series(~telling), None)
+
+
+def _may_hold_remarks(heading: ColumnMeaning | None) -> bool:
+    if not heading or heading.role in (Role.NOTE, Role.ACTIVITY):
+        return True
+    return weather.weather in heading.facts or work.method in heading.facts
 
 
 def _vet_years(reader: FactReader) -> None:
