@@ -7,6 +7,7 @@ from farm.places import square
 from playwright.sync_api import expect
 from web.browsing import FACTS, FORMULA, LAYERS, SCRIPT, choose, downloaded, fill, go, press, press_twice
 
+from spreadable.api.screens.plan_draft import last_draft
 from spreadable.api.screens.plan_needs import first_open_year
 
 
@@ -46,11 +47,13 @@ def test_two_drawn_fields_get_to_a_kept_plan_on_a_phone(demo, visit, empty_farm)
     with pypdfium2.PdfDocument(downloaded(page, f"Job sheets for {year}").path()) as pdf:
         assert any("3,100 gal/ac" in each.get_textpage().get_text_range() for each in pdf)
     assert farm.snapshot.plan is None
-    expect(visit(page.url).get_by_text("The draft that you had is not here")).to_be_visible()
+    another_tab = visit(page.url)
+    expect(another_tab.get_by_text("Not kept yet")).to_be_visible()
+    assert [each.rate for each in last_draft(farm).lines if each.state == "pinned"] == [3_100]
     press_twice(page, "Keep this plan")
     expect(page.get_by_text("Kept as version 1")).to_be_visible()
     assert [each.rate for each in farm.snapshot.plan.passes if each.state == "pinned"] == [3_100]
-    assert farm.snapshot.plan.number == 1
+    assert (farm.snapshot.plan.number, last_draft(farm)) == (1, None)
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
 

@@ -1,10 +1,16 @@
 """A plan that is being worked on: solved, changed line by line, and stored only when it is kept."""
 
+import hashlib
+import os
+import pickle
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
+from platformdirs import user_cache_path
 
 from spreadable.api.base_report import BaseReport, Builder
 from spreadable.api.farm import Farm
@@ -14,6 +20,7 @@ from spreadable.facts.asking import spoken_name
 from spreadable.facts.forecast import today
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.files.safe_writing import saving
 from spreadable.files.settings import read_rows, read_settings
 from spreadable.land.site import ACRE
 from spreadable.law.books import Law
@@ -84,6 +91,27 @@ class PlanDraft(Struct, frozen=True):
             for each in self.lines
         ]
         return replace(self, bars=list(bars), lines=lines, version=None)
+
+
+def set_aside(farm: Farm, draft: PlanDraft | None) -> None:
+    """Put the farm's latest draft in the user's cache, to outlast its tab and the app. None takes it out."""
+    with suppress(OSError, InputError):  # The tab still has it.
+        _cache_of(farm).parent.mkdir(0o700, parents=True, exist_ok=True)
+        with saving(_cache_of(farm)) as out:
+            pickle.dump(draft, out)
+
+
+def last_draft(farm: Farm) -> PlanDraft | None:
+    """Return what was last set aside, unless the cache has been emptied or another release wrote it."""
+    with suppress(Exception):
+        draft: PlanDraft | None = pickle.loads(_cache_of(farm).read_bytes())
+        return draft
+    return None
+
+
+def _cache_of(farm: Farm) -> Path:
+    name = hashlib.sha256(os.fsencode(farm.path.resolve())).hexdigest()
+    return user_cache_path("spreadable", appauthor=False) / "drafts" / name
 
 
 class FarmWithDraft(Farm):

@@ -1,5 +1,6 @@
 """Shows work while it is under way, and then its result, its file or its error."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -17,6 +18,8 @@ from spreadable.web.workers import HeldReport, MakeReport, held_bytes, report_by
 
 T = TypeVar("T")
 _ACTIONS_OFFERED = 6
+_UNDIMMED_S = 0.25
+"""Any update has the browser draw the whole page again, which would hold up a quick answer."""
 
 
 class Pane(ui.element):
@@ -30,7 +33,7 @@ class Pane(ui.element):
     async def show(self, work: Awaitable[T], draw: Callable[[T], object], doing: str = "") -> None:
         """Await `work`, and draw its result. Meanwhile the pane is dimmed, or shows the words `doing` if given."""
         turn = self._turn = self._turn + 1
-        self.props("aria-busy=true")
+        asyncio.get_running_loop().call_later(0 if doing else _UNDIMMED_S, self._dim, turn)
         if doing:
             with self.clear(), box("empty").props("role=status"):
                 ui.spinner(size="lg")
@@ -46,6 +49,10 @@ class Pane(ui.element):
                     self.cures.show(found)
                 else:
                     draw(found)
+
+    def _dim(self, turn: int) -> None:
+        if turn == self._turn and not self.is_deleted:
+            self.props("aria-busy=true")
 
     def _cancel(self) -> None:
         with self.reset():

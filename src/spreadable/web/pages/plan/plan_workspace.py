@@ -11,7 +11,7 @@ from nicegui.events import GenericEventArguments
 from spreadable.api.base_report import BaseReport
 from spreadable.api.rule_books import read_law
 from spreadable.api.screens.farm_summary import FarmSummary, summary
-from spreadable.api.screens.plan_draft import PlanDraft, draft_report, draft_sheets, keep, solved
+from spreadable.api.screens.plan_draft import PlanDraft, draft_report, draft_sheets, keep, last_draft, set_aside, solved
 from spreadable.api.screens.plan_needs import first_open_year, plan_needs, plan_questions
 from spreadable.api.screens.plan_views import LineStanding, LineView, PlanView, PlanViewer
 from spreadable.errors import InputError
@@ -27,8 +27,6 @@ from spreadable.web.workers import report_bytes
 
 _SPANS = {1: "1 year", **{each: f"{each} years" for each in range(2, 11)}}
 _FILES = {"PDF": ".pdf", "Excel": ".xlsx", "CSV": ".csv"}
-_AT_RISK = "Until it is kept, this draft is lost if you close the tab or Spreadable stops."
-_LOST = "The draft that you had is not here. Until it is kept, a draft lasts only in its tab, while Spreadable runs."
 _OVER = (LineStanding.HAULED, LineStanding.MISSED)
 
 
@@ -43,6 +41,7 @@ class PlanWorkspace:
 
     def __init__(self, session: FarmSession, farm: FarmSummary, kept: PlanDraft | None) -> None:
         self._session, self._farm, self._kept = session, farm, kept
+        self._key = f"plan of {session.farm.path}"
         self._viewer: PlanViewer | None = None
         self._view: PlanView | None = None
         self._on_screen: PlanDraft | None = None
@@ -63,7 +62,6 @@ class PlanWorkspace:
                     self._status = ui.label().props("role=status")
                     self._discard = button("Discard", self._drop_draft).props("flat", remove="outline")
                     self._keep = button("Keep this plan", self._store, "check", main=True)
-            self._loss = ui.label().classes("warning small")
             self._terms_place = box("")
         self._controls: dict[str, ui.element] = {}
         self._draw_terms()
@@ -78,8 +76,6 @@ class PlanWorkspace:
                 self._files = SteadyBox("actions")
             with box("card stack", "aside") as self._side:
                 self._form, self._verdict, self._totals = box("pane"), Pane(cures), Pane(cures)
-        if self._unkept:
-            session.remember(draft="yes")
         self._show_state()
         session.follow(self.refresh)
 
@@ -89,14 +85,16 @@ class PlanWorkspace:
 
     @property
     def _unkept(self) -> PlanDraft | None:
-        """The draft that is not yet kept. It is stored with the tab, so it outlasts a visit to another page."""
-        found: PlanDraft | None = app.storage.tab.get(f"plan of {self._session.farm.path}")
+        """The draft that is not yet kept. Each tab has its own, and starts with the one that was last changed."""
+        if self._key not in app.storage.tab:
+            app.storage.tab[self._key] = last_draft(self._session.farm)
+        found: PlanDraft | None = app.storage.tab[self._key]
         return found
 
     @_unkept.setter
     def _unkept(self, draft: PlanDraft | None) -> None:
-        app.storage.tab[f"plan of {self._session.farm.path}"] = draft
-        self._session.remember(draft="yes" if draft else None)  # So that its loss can be told.
+        app.storage.tab[self._key] = draft
+        set_aside(self._session.farm, draft)
 
     async def refresh(self) -> None:
         """Show the plan beside the farm as it now stands."""
@@ -159,9 +157,6 @@ class PlanWorkspace:
         self._board.set_visibility(bool(draft and draft.lines))
         self._keep.set_visibility(is_changed)
         self._discard.set_visibility(is_changed)
-        self._loss.set_text(_AT_RISK if is_changed else _LOST).set_visibility(
-            is_changed or "draft" in self._session.query
-        )
         self._status.set_text("Not kept yet" if is_changed or not draft else f"Kept as version {draft.version}")
         self._status.classes(replace=f"badge {'cannot-tell' if is_changed else 'allowed'}")
 
