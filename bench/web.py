@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 from urllib.parse import urlencode
 
 import httpx
@@ -42,7 +41,18 @@ PAGES = {
     "files?": ("files", ".line"),
 }
 """Each page's address, with its name and what shows that it is ready."""
-BUDGET_BAR = ".glance .figures"
+BUDGET_BAR, GROUND = ".glance .figures", "path.ground"
+STOPWATCH = """selector => {
+  const read = () => [...document.querySelectorAll(selector)].map(each => each.getAttribute("d") ?? each.textContent);
+  const before = read().join();
+  let start;
+  for (const name of ["keydown", "mouseup"]) addEventListener(name, event => (start = event.timeStamp), true);
+  window.taken = new Promise(function watch(done) {
+    const stop = () => done((performance.now() - start) / 1000);
+    requestAnimationFrame(() => (read().join() == before ? watch(done) : setTimeout(stop)));
+  });
+}"""
+"""It runs in the page, from the last key or click until the frame in which some elements have changed is drawn."""
 
 
 def of_the_api(url: str) -> Iterator[Timing]:
@@ -80,21 +90,19 @@ def of_the_pages(url: str, farm: Path) -> Iterator[Timing]:
             visit("?")
 
         def until_changed(selector: str, act: Callable[[], object]) -> float:
-            before, start = page.locator(selector).first.text_content(), perf_counter()
+            page.evaluate(STOPWATCH, selector)
             act()
-            changed = "([selector, before]) => document.querySelector(selector).textContent != before"
-            page.wait_for_function(changed, arg=[selector, before])
-            return perf_counter() - start
+            return page.evaluate("taken")
 
         def typing(selector: str, box: Locator, figure: int) -> float:
             return until_changed(selector, lambda: (box.fill(str(figure)), page.keyboard.press("Tab")))
 
         def pressing(name: str) -> float:
             page.get_by_role("button", name=name, exact=True).hover()
-            return until_changed(".legend", lambda: (page.mouse.down(), page.mouse.up()))
+            return until_changed(GROUND, lambda: (page.mouse.down(), page.mouse.up()))
 
         def change_of_job(run: int) -> float:
-            return typing(".legend", rate, 20_000 + run if run % 2 == 0 else 3_000 + run)
+            return typing(GROUND, rate, 20_000 + run if run % 2 == 0 else 3_000 + run)
 
         def change_of_yield(run: int) -> float:
             return typing(BUDGET_BAR, yield_goal, 100 + 100 * (run % 2) + run)

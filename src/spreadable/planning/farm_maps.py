@@ -129,14 +129,14 @@ class JobMap(Struct, frozen=True, eq=False, dict=True):
         return self.results.zones.shapes[numbers.astype(np.int64)]
 
     @cached_property
-    def verdicts(self) -> list[Verdict]:
-        """The verdict on each of `shapes`."""
-        return list(map(self.results.page.verdicts.verdict.__getitem__, self._zone_rows.tolist()))
+    def verdicts(self) -> Ints:
+        """The verdict on each of `shapes`, as its place in `Verdict`."""
+        return self.results.page.verdicts.verdict.codes[self._zone_rows]
 
     def zone_at(self, point: shapely.Point) -> int | None:
         """Return the place among `shapes` of the zone at `point`. Where several meet, that is the strictest."""
         under = np.flatnonzero(shapely.intersects(self.shapes, point)).tolist()
-        return min(under, key=lambda zone: list(Verdict).index(self.verdicts[zone]), default=None)
+        return min(under, key=self.verdicts.item, default=None)
 
     def on_field(self, place: int) -> Result:
         """Return one of `results` with its remedies. None sets a distance, since the map shows where to keep off."""

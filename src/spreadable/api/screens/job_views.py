@@ -4,9 +4,6 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import groupby
-from math import isclose
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +19,7 @@ from spreadable.facts.fact import AnyFact, Level
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict
-from spreadable.judging.runs import zone_number
+from spreadable.judging.runs import Runs, field_number, zone_number
 from spreadable.land.coverages import SETTLING_LAYERS
 from spreadable.land.site import ACRE, Layer
 from spreadable.phrases import some, spoken_date
@@ -84,18 +81,19 @@ def acres_by_verdict(job: JobMap) -> dict[Verdict, float]:
     return {verdict: float(np.nansum(acres)) for verdict, acres in job.results.acres_by_verdict.items()}
 
 
-def coloured_ground(job: JobMap) -> list[tuple[BaseGeometry, Verdict]]:
-    """Return the shapes that tile the job's ground: a field's boundary if its zones agree, and else its zones."""
+def coloured_ground(job: JobMap) -> tuple[list[BaseGeometry], list[Verdict]]:
+    """Return the shapes that tile the job's ground, and their verdicts. A field whose zones agree is one shape."""
     results, boundaries = job.results, job.evaluation.farm.site.fields.shapes
-    owners = results.runs.owner[results.page.rows.stated(zone_number)].tolist()
-    found: list[tuple[BaseGeometry, Verdict]] = []
-    for owner, own in groupby(zip(owners, job.shapes, job.verdicts, strict=True), itemgetter(0)):
-        zones, result = [each[1:] for each in own], results[owner]
-        whole, verdicts = boundaries[result.field_place :][:1], {verdict for _, verdict in zones}
-        acres = sum((result.acres or {}).values())  # A past job may lie on an earlier boundary.
-        is_whole = len(verdicts) == len(whole) == 1 and isclose(whole[0].area / ACRE, acres, rel_tol=1e-4)
-        found += [(whole[0], verdicts.pop())] if is_whole else zones
-    return found
+    is_zone = results.page.rows.stated(zone_number)
+    zones = Runs(np.unique(results.runs.owner[is_zone], return_counts=True)[1])
+    places = results.page.rows.given(field_number).low[is_zone][zones.first]
+    own = np.append(boundaries, np.array([None]))[np.fmin(places, len(boundaries)).astype(np.int64)]
+    acres = zones.reduce(np.add, results.row_acres[is_zone])  # A past job may lie on an earlier boundary.
+    agree = zones.reduce(np.minimum, job.verdicts) == zones.reduce(np.maximum, job.verdicts)
+    is_whole = agree & np.isclose(shapely.area(own) / ACRE, acres, rtol=1e-4)
+    shapes, shown = job.shapes.copy(), ~is_whole[zones.owner]
+    shapes[zones.first[is_whole]], shown[zones.first] = own[is_whole], True
+    return shapes[shown].tolist(), list(map(list(Verdict).__getitem__, job.verdicts[shown].tolist()))
 
 
 def job_conditions(job: JobMap) -> str:

@@ -106,9 +106,9 @@ class MapContents(Struct, frozen=True, eq=False):
             for name, table in tables.items()
             if table is not self.tables.get(name)
         }
-        ground, photo = job_views.coloured_ground(job) if job else [], stored.snapshot.backdrop.photo()
-        shapes, verdicts = [shape for shape, _ in ground], [verdict for _, verdict in ground]
-        spare = set(map(id, job.shapes if job else ())) - set(map(id, shapes))
+        shapes, verdicts = job_views.coloured_ground(job) if job else ([], [])
+        photo = stored.snapshot.backdrop.photo()
+        spare = set(map(id, job.shapes.tolist() if job else ())).difference(map(id, shapes))
         shapes += [each for each in self.shapes if id(each) in spare]
         return MapContents(tables, shapes, verdicts, layers, self._zones_for(shapes), photo.credit if photo else None)
 
@@ -116,7 +116,8 @@ class MapContents(Struct, frozen=True, eq=False):
         if len(shapes) == len(self.shapes) and all(map(is_, shapes, self.shapes)):
             return None
         places = {id(each): place for place, each in enumerate(self.shapes)}
-        return [places.get(id(each), rings) for each, rings in zip(shapes, geojson.zone_rings(shapes), strict=True)]
+        new = iter(geojson.zone_rings([each for each in shapes if id(each) not in places]))
+        return [places[key] if key in places else next(new) for key in map(id, shapes)]
 
 
 def _fields(farm: Farm) -> Json:
