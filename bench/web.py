@@ -47,9 +47,13 @@ STOPWATCH = """selector => {
   const before = read().join();
   let start;
   for (const name of ["keydown", "mouseup"]) addEventListener(name, event => (start = event.timeStamp), true);
-  window.taken = new Promise(function watch(done) {
-    const stop = () => done((performance.now() - start) / 1000);
-    requestAnimationFrame(() => (read().join() == before ? watch(done) : setTimeout(stop)));
+  window.taken = new Promise(done => {
+    const stop = () => setTimeout(() => done((performance.now() - start) / 1000));
+    new MutationObserver((_, observer) => {
+      if (read().join() == before) return;
+      observer.disconnect();
+      requestAnimationFrame(stop);
+    }).observe(document.body, { subtree: true, childList: true, characterData: true });
   });
 }"""
 """It runs in the page, from the last key or click until the frame in which some elements have changed is drawn."""
