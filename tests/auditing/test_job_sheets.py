@@ -148,6 +148,9 @@ def test_a_field_with_no_boundary_has_a_sheet_with_no_map_and_no_prescription(re
     farm.set_row("fields", {"field": "Rented", "field_acres": 20, "setbacks_kept": "yes"})
     text = words(report("job-sheet", "sheet.pdf", field="Rented", rate_gal_ac=20_000).file)
     assert all(each in text for each in ("NO MAP", "13,500 gal/ac", "270,000 gal on 20.0 acres", "STOP IF"))
+    for feet, feature in (("1,000", "community well"), ("300", "well, sinkhole"), ("100", "flow channel")):
+        # NR 151.075(13)(a), (c) and (d). A well is a conduit, and the farm lies upslope of its wells.
+        assert f"Stay more than {feet} ft from any {feature}" in text
     assert "needs field boundaries" in report("prescription", "rx.shp", field="Rented").words
     both = report("prescription", "rx.shp")
     assert ("no map or machine file" in both.words, set(rates(both.file))) == (True, {0, 10_000})

@@ -17,10 +17,9 @@ from spreadable.evaluate.map_facts import misplaced_wells, untyped_wells
 from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.evaluate.result_parts import Given, OtherField, Remedy, WaysOut, Zone
 from spreadable.facts import soil, work
-from spreadable.facts.fact import Fact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.features import location_error_ft, well_type
 from spreadable.facts.row import Row, each_row
-from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.judging.amounts import at_rate, weighed
 from spreadable.judging.applications import Applications
@@ -84,9 +83,9 @@ class Results(Applications):
         flags = (rotation.leaves_out_manure, four_years.leaves_out_manure)
         return self._changed(changes | {each: each.blanks(rows.size) for each in flags})
 
-    def in_rain(self, inches: Range) -> Self:
-        """Return the same jobs under another forecast for the next 24 hours."""
-        return self._changed({rain_24h_in: constant(inches, self.page.rows.size)})
+    def with_fact(self, fact: NumberFact, value: Range) -> Self:
+        """Return the same jobs with another value of a fact that no total reads, such as the rain or a distance."""
+        return self._changed({fact: constant(value, self.page.rows.size)})
 
     def ignoring(self, periods: Collection[Period]) -> Self:
         """Return the same jobs, as if the limits on the totals of some periods did not bind."""

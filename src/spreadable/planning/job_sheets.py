@@ -2,8 +2,9 @@
 
 import datetime as dt
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -15,18 +16,21 @@ from spreadable.actions import Import, SetFact
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.assumptions import ASSUMED, GOOD_DAY, GROUND_STATE, Assumptions
 from spreadable.evaluate.evaluation import Evaluation, evaluate
+from spreadable.evaluate.field_zones import figures_for
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.weather_facts import rain_figures
+from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import field, field_acres
+from spreadable.facts.surroundings import DISTANCES
 from spreadable.facts.weather import rain_24h_in
 from spreadable.facts.work import acres, date, emergency_approved, rate_gal_ac, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.limits import STEP
-from spreadable.judging.runs import field_number
+from spreadable.judging.runs import field_number, zone_acres
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Floats, Ints
@@ -53,6 +57,8 @@ class JobSheet(Struct, frozen=True, dict=True):
     """The greatest forecast for 24 hours under which those rates hold. It may be infinite."""
     asked: float | None
     """The job's own rate, if it has one."""
+    setbacks: Mapping[NumberFact, float]
+    """For a field with no map, the feet to keep from each kind of feature, on the farm's word that it does."""
 
     @property
     def field(self) -> str:
@@ -233,6 +239,24 @@ def _lowered_rates(results: Results) -> Floats:
     return rates
 
 
+def _setbacks(results: Results) -> list[dict[NumberFact, float]]:
+    """Return, for each job that is allowed with no map, how far it must be from whatever has no stated distance.
+
+    That is the greatest of the law's figures within which it might not be allowed.
+    """
+    page, found = results.page, [dict[NumberFact, float]() for _ in results.index]
+    if not (unmapped := ~page.rows.stated(zone_acres) & page.batch.mask(page.verdicts.allowed)).any():
+        return found
+    figures = figures_for(page.law, page.rows, any_job=False)
+    for fact in DISTANCES:
+        for near, far in pairwise(sorted({0, *(feet for each, feet in figures if each is fact)})):
+            trial = results.with_fact(fact, Range.inside(near, far)).page
+            spoilt = unmapped & ~page.rows.stated(fact) & ~trial.batch.mask(trial.verdicts.allowed)
+            for place in results.runs.owner[spoilt].tolist():
+                found[place][fact] = far
+    return found
+
+
 def _sheets(
     evaluation: Evaluation, results: Results, rates: Floats, asked: Floats, warnings: Sequence[Problem]
 ) -> JobSheets:
@@ -249,11 +273,13 @@ def _sheets(
             )
     most, at_rates = results.page.rows[rain_24h_in].high[results.runs.first], results.at_rates(rates)
     for figure in (*rain_figures(evaluation.law, evaluation.farm, evaluation.jobs.settings).tolist(), math.inf):
-        page = at_rates.in_rain(Range(0, figure)).page
+        page = at_rates.with_fact(rain_24h_in, Range(0, figure)).page
         spoilt = results.runs.any(~page.batch.mask(page.verdicts.allowed) & (rates > 0))
         most = np.where(spoilt, most, np.maximum(most, figure))
     own = [rate or None for rate in asked[results.runs.first].tolist()]
-    sheets = list(map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist(), own))
+    sheets = list(
+        map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist(), own, _setbacks(at_rates))
+    )
     if unmapped := [each.field for each in sheets if not each.is_mapped]:
         message = f"With no boundary, there is no map or machine file for {some(unmapped)}."
         warnings = [Problem(message, actions=(Import("fields"),)), *warnings]

@@ -65,17 +65,17 @@ FEATURES = {
     "Field entrance": "Entrada",
 }
 _AWAY_FROM = {
-    surroundings.community_well_ft.name: "del pozo público",
-    surroundings.private_well_ft.name: "del pozo",
-    surroundings.conduit_ft.name: "del sumidero o la cantera",
-    surroundings.channel_ft.name: "del cauce",
-    surroundings.depression_ft.name: "de la hondonada",
-    surroundings.stream_ft.name: "del arroyo",
-    surroundings.lake_ft.name: "del lago",
-    surroundings.water_conduit_ft.name: "de la zanja o la toma de drenaje",
-    surroundings.wetland_ft.name: "del humedal",
-    surroundings.drainageway_ft.name: "del desagüe",
-    surroundings.dwelling_ft.name: "de las casas",
+    surroundings.community_well_ft.name: Both("community well", "del pozo público"),
+    surroundings.private_well_ft.name: Both("well", "del pozo"),
+    surroundings.conduit_ft.name: Both("sinkhole or quarry", "del sumidero o la cantera"),
+    surroundings.channel_ft.name: Both("flow channel", "del cauce"),
+    surroundings.depression_ft.name: Both("closed depression", "de la hondonada"),
+    surroundings.stream_ft.name: Both("stream", "del arroyo"),
+    surroundings.lake_ft.name: Both("lake", "del lago"),
+    surroundings.water_conduit_ft.name: Both("ditch or tile inlet", "de la zanja o la toma de drenaje"),
+    surroundings.wetland_ft.name: Both("wetland", "del humedal"),
+    surroundings.drainageway_ft.name: Both("drainageway", "del desagüe"),
+    surroundings.dwelling_ft.name: Both("house", "de las casas"),
 }
 _BECAUSE_OF = {
     Cause.FEATURE: "un pozo, un sumidero o agua",
@@ -194,6 +194,7 @@ def keep_out(sheet: JobSheet) -> Iterator[Both]:
         and not (sheet.rate and each.cause in _OF_THE_RATE)
     ]
     yield from (Both(each.text.removesuffix("."), _in_spanish(each, sheet)) for each in reasons)
+    yield from setbacks(sheet)
     if sheet.needs:
         yield Both(
             f"{'Some ground' if sheet.rate else 'It'} is closed until these are known: {spoken_needs(sheet.needs)}",
@@ -206,10 +207,18 @@ def keep_out(sheet: JobSheet) -> Iterator[Both]:
         yield AS_MARKED
 
 
+def setbacks(sheet: JobSheet) -> Iterator[Both]:
+    """Yield a line for each distance to keep on a field with no map, greatest first."""
+    for feet in sorted(set(sheet.setbacks.values()), reverse=True) if sheet.rate else ():
+        features = (_AWAY_FROM[fact.name] for fact, own in sheet.setbacks.items() if own == feet)
+        english, spanish = map(", ".join, zip(*features, strict=True))
+        yield Both(f"Stay more than {feet:,g} ft from any {english}", f"Manténgase a más de {feet:,g} pies {spanish}")
+
+
 def _in_spanish(reason: Reason, sheet: JobSheet) -> str:
     if reason.setback and (feature := _AWAY_FROM.get(reason.setback[0])):
-        feet = reason.setback[1]
-        return f"Manténgase a más de {feet:,g} pies {feature}" if feet else f"Manténgase fuera {feature}"
+        feet, away = reason.setback[1], feature.spanish
+        return f"Manténgase a más de {feet:,g} pies {away}" if feet else f"Manténgase fuera {away}"
     where = " donde el mapa dice NO" * bool(sheet.rate)
     return f"No aplique{where}, por {_BECAUSE_OF.get(reason.cause, 'un requisito que falta cumplir')}"
 

@@ -16,7 +16,7 @@ from spreadable.law.causes import Cause
 from spreadable.phrases import some
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Table, only
-from spreadable.reports.driver_words import amount, conditions, day, differences, emergency, rate, way
+from spreadable.reports.driver_words import amount, conditions, day, differences, emergency, rate, setbacks, way
 from spreadable.reports.maps.aerial_photo import shortfall
 from spreadable.reports.maps.job_sheet_page import job_sheet_page
 from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
@@ -71,7 +71,7 @@ def _in_words(sheets: JobSheets) -> Blocks:
     yield Listing("The job", [Item(sheet.field, _summary(sheet)) for sheet in sheets.sheets])
     fields_under: dict[str, list[str]] = {}
     for sheet in (open_ := [each for each in sheets.sheets if each.rate]):
-        for each in (day(sheet), *way(sheet), *conditions(sheet)):
+        for each in (day(sheet), *way(sheet), *conditions(sheet), *setbacks(sheet)):
             fields_under.setdefault(each.english, []).append(sheet.field)
     items = [
         Item("", condition + f" ({', '.join(fields)})" * (len(fields) < len(open_)))

@@ -146,7 +146,7 @@ def _key(sheet: JobSheet, base: Basemap, *, has_photo: bool) -> list[Mark]:
 def _instructions(sheet: JobSheet) -> tuple[list[Text], float]:
     """Return the lists that stand under the map, from the top of the page, and their height."""
     keep_out = list(wording.keep_out(sheet))
-    if len(keep_out) > _MOST_KEEP_OUTS:
+    if sheet.is_mapped and len(keep_out) > _MOST_KEEP_OUTS:
         keep_out[_MOST_KEEP_OUTS - 1 :] = [wording.AS_MARKED]
     lists: dict[Both, Sequence[Both]] = {wording.KEEP_OUT: keep_out}
     if sheet.rate:
