@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.logic.columns import Choices, Column, Mask, is_constant
+from spreadable.logic.columns import Choices, Column, Mask, Numbers, is_constant
 from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node
 from spreadable.logic.terms import Input, Rows
@@ -101,32 +101,33 @@ class Batch:
         return frozenset(self.diagrams[condition] for condition in conditions)
 
     def _taking(self, level: int, cells: int) -> RowSet:
-        """Return the rows whose value of a variable may lie in any of these cells.
-
-        An end that is NaN rules nothing out.
-        """
+        """Return the rows whose value of a variable may lie in any of these cells."""
         key = level, cells
-        if self._before and not self._changes >> level & 1:
-            self._takers[key] = self._before._taking(level, cells)
-        elif key not in self._takers:
-            variable = self.diagrams.variables[level]
-            values = self.rows[variable.term]
-            lowest = cells & -cells
-            if self.rows.size <= _FEW or is_constant(values):
+        if (rows := self._takers.get(key)) is None:
+            if self._before and not self._changes >> level & 1:
+                rows = self._before._taking(level, cells)
+            elif is_constant(values := self.rows[self.diagrams.variables[level].term]) or self.rows.size <= _FEW:
                 rows = sum(rows for own, rows in self._cells_of_few(level).items() if own & cells)
             elif isinstance(values, Choices):
                 rows = row_set(values.may_be(cells))
-            elif cells != lowest:
-                rows = self._taking(level, lowest) | self._taking(level, cells ^ lowest)
             else:
-                cell, outside = lowest.bit_length() - 1, 0
-                if cell > 0:
-                    outside |= row_set(values.high <= variable.edges[cell - 1])
-                if cell < len(variable.edges):
-                    outside |= row_set(values.low > variable.edges[cell])
-                rows = self.everyone ^ outside
+                rows = self._overlapping(level, cells, values)
             self._takers[key] = rows
-        return self._takers[key]
+        return rows
+
+    def _overlapping(self, level: int, cells: int, values: Numbers) -> RowSet:
+        """Return the rows whose range meets any of these cells. An end that is NaN rules nothing out."""
+        edges = self.diagrams.variables[level].edges
+        every, lowest = (2 << len(edges)) - 1, cells & -cells
+        if (first_run := cells & ~(cells + lowest)) != cells:
+            return self._taking(level, first_run) | self._taking(level, cells ^ first_run)
+        if cells == every:
+            return self.everyone
+        if lowest == 1:
+            return self.everyone ^ row_set(values.low > edges[cells.bit_length() - 1])
+        if cells + lowest > every:
+            return self.everyone ^ row_set(values.high <= edges[lowest.bit_length() - 2])
+        return self._taking(level, cells | lowest - 1) & self._taking(level, every & -lowest)
 
     def _cells_of_few(self, level: int) -> dict[int, RowSet]:
         """Return the rows, by the cells in which their value of a variable may lie.
