@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import geopandas
 import pytest
@@ -243,10 +245,31 @@ def test_a_shapefile_need_not_name_its_encoding(tmp_path, encoding, code):
     assert (read.features.names, values(read, soil.bedrock_ft)) == ([name], [(2, 5)])
 
 
-def test_a_shapefiles_number_0_may_be_a_blank(tmp_path):
-    for slopes, expected in (([0, 3], [None, (3, 3)]), (["0", "3"], [(0, 0), (3, 3)])):
-        path = layer(tmp_path / "a.shp", [square(), square(400)], field=["A", "B"], slope_pct=slopes)
-        assert values(read_layer(Layer.FIELDS, path), soil.slope_pct) == expected
+@pytest.mark.parametrize(
+    ("slopes", "columns", "first"),
+    [
+        ([0, 3], {}, None),
+        (["0", "3"], {}, (0, 0)),
+        ([0, None], {}, (0, 0)),
+        ([0, 3], {"slope_pct": "slope_pct"}, (0, 0)),
+    ],
+)
+def test_a_shapefiles_number_0_may_be_a_blank(tmp_path, slopes, columns, first):
+    frame = geopandas.GeoDataFrame(
+        {"field": ["A", "B"], "slope_pct": slopes}, geometry=[square(), square(400)], crs=3071
+    )
+    frame.to_file(path := tmp_path / "a.shp")
+    read = read_layer(Layer.FIELDS, path, columns=columns)
+    assert values(read, soil.slope_pct)[0] == first
+    assert any("left blank" in each.message for each in read.warnings) == (first is None)
+
+
+@pytest.mark.parametrize("count", [0, 1, 9])
+def test_a_geopackages_stale_count_drops_no_well(tmp_path, count):
+    path = layer(tmp_path / "a.gpkg", [point(), point(90)], name=["A", "B"])
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE gpkg_ogr_contents SET feature_count = ?", [count])
+    assert read_layer(Layer.WELLS, path).features.names == ["A", "B"]
 
 
 def test_no_well_is_lost_to_a_short_table_a_missing_part_or_a_deep_zip(tmp_path):

@@ -25,7 +25,7 @@ from spreadable.files.machines.isoxml_logs import read_time_logs, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened, unpacked
-from spreadable.files.maps.gdal_layers import safe_geojson
+from spreadable.files.maps.gdal_layers import every_row, safe_geojson
 from spreadable.files.maps.layer_request import LayerRequest
 from spreadable.files.opening import decode
 from spreadable.files.tables.headers import HeaderPattern, Headers, TableSchema, stand_in
@@ -292,15 +292,17 @@ def _of_layer(source: Dataset, request: LayerRequest, chosen: Mapping[str, str])
     dataset = safe_geojson(request, source.path) if source.format is MapFormat.GEOJSON else source.for_gdal
     try:
         with warnings.catch_warnings(action="ignore"):
-            count = pyogrio.read_info(dataset)["features"]
-            meta, _, wkb, values = pyogrio.raw.read(dataset, force_2d=True, datetime_as_string=True)
+            info = pyogrio.read_info(dataset)
+            meta, _, wkb, values = pyogrio.raw.read(
+                dataset, where=every_row(info), force_2d=True, datetime_as_string=True
+            )
     except (DataSourceError, DataLayerError, UnicodeError) as error:
         raise InputError(f"{file} is cut off or damaged ({error}). {_AGAIN}") from None
     shapes = shapely.from_wkb(wkb, on_invalid="fix")
     sorts = set(shapely.get_dimensions(shapes).tolist())
     if not len(shapes):
         raise InputError(f"{file} holds no points. {_AGAIN}")
-    if len(shapes) < count or shapes[-1] is None:
+    if len(shapes) < (count := info["features"]) or shapes[-1] is None:
         raise InputError(f"{file} is cut off: some of its {count:,} records are missing. {_AGAIN}")
     if 1 in sorts or sorts >= {0, 2}:
         raise InputError(f"{file} must hold points or polygons, and only one of those. Export it so.")

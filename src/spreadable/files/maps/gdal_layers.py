@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,18 @@ import numpy as np
 import pyogrio
 import shapely
 from msgspec.structs import replace
+from numpy.typing import NDArray
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
-from spreadable.actions import GiveOption
+from spreadable.actions import GiveOption, NameColumn
 from spreadable.facts import fertility, soil
 from spreadable.files import nesting, opening
 from spreadable.files.maps import projections
 from spreadable.files.maps.datasets import Dataset, MapFormat
 from spreadable.files.maps.layer_columns import read_layer_attributes
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, shape_array
+from spreadable.files.tables.headers import header_key
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.land.site import Layer
 
@@ -116,7 +119,7 @@ def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str
         if request.near is None or count <= FEW_FEATURES or info["total_bounds"] is None:
             if count > MOST_FEATURES:
                 raise request.too_large(f"{count:,} features")
-            batches = [read()]
+            batches = [read(where=every_row(info))]
         else:
             whole = _extent(request, info["total_bounds"], crs)
             batches = [read(where=_has_no_place(info))]
@@ -135,7 +138,7 @@ def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str
         columns = {str(_recoded(header)): map(_recoded, own) for header, own in columns.items()}
     records = read_layer_attributes(request, name, len(wkb), columns)
     if is_shapefile and request.kind is Layer.FIELDS:
-        records = _less_zeros(records, dict(zip(metas[0]["fields"], metas[0]["dtypes"], strict=True)))
+        records = _less_zeros(request, records, dict(zip(metas[0]["fields"], values[0], strict=True)))
     return RawLayer(name, shapely.from_wkb(wkb, on_invalid="fix"), crs, records, whole)
 
 
@@ -148,12 +151,27 @@ def _recoded(cell: object) -> object:
     return cell
 
 
-def _less_zeros(records: ParsedTable, types: Mapping[str, str]) -> ParsedTable:
-    """Return the records with a blank for each 0 that would open ground. ArcGIS writes a blank number so."""
-    numeric = {name for header, names in records.understood.items() if types.get(header) != "object" for name in names}
-    rows, facts = records.facts, (fact for fact in _LEAST_AT_ZERO if fact.name in numeric)
-    blanked = {fact: rows.given(fact).where(rows.given(fact).high != 0, fact.blanks(rows.size)) for fact in facts}
-    return replace(records, facts=rows.changed(dict(blanked.items())))
+def _less_zeros(request: LayerRequest, records: ParsedTable, columns: Mapping[str, NDArray[Any]]) -> ParsedTable:
+    """Return the records with a blank for each 0 that would open ground, since ArcGIS writes a blank number so.
+
+    A 0 stands if the table has blank numbers of its own, or if the user has named its column.
+    """
+    numbers = {header: cells for header, cells in columns.items() if cells.dtype.kind in "iuf"}
+    if any(np.isnan(cells).any() for cells in numbers.values()):
+        return records
+    rows, named = records.facts, set(map(header_key, request.columns))
+    for header, fact in product(numbers, _LEAST_AT_ZERO):
+        is_unconfirmed = fact.name in records.understood.get(header, ()) and header_key(header) not in named
+        if is_unconfirmed and (is_zero := rows.given(fact).high == 0).any():
+            message = f'Each 0 under "{header}" was left blank, since a shapefile may have 0 for a blank.'
+            request.warn(message, "If they are true, say what the column is.", NameColumn(header, fact.name))
+            rows = rows.changed({fact: rows.given(fact).where(~is_zero, fact.blanks(rows.size))})
+    return replace(records, facts=rows)
+
+
+def every_row(info: Mapping[str, Any]) -> str | None:
+    """Return a filter that lets all through. Without one, a GeoPackage is read only as far as its stored count."""
+    return "1" if info["driver"] == "GPKG" else None
 
 
 def _refuse_deep_shapes(request: LayerRequest, path: Path, info: Mapping[str, Any], shapeless: list[int]) -> None:

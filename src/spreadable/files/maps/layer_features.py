@@ -19,7 +19,7 @@ from spreadable.files.maps.field_features import as_fields, field_name, fsa_name
 from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, RawLayer, quoted, shape_array
 from spreadable.files.maps.projections import POINTS, SORTS, PlacedShapes, box_around, placed, sorts_of
 from spreadable.files.maps.soil_classes import with_soil_classes
-from spreadable.files.records.misfiled_columns import refuse_log
+from spreadable.files.records.misfiled_logs import refuse_log
 from spreadable.land.site import BACKDROP, Features, Layer, joined_features
 from spreadable.logic.columns import Mask
 from spreadable.logic.terms import Rows

@@ -18,7 +18,8 @@ from spreadable.files import nesting
 from spreadable.files.cells.words import tidy
 from spreadable.files.maps import layer_columns, projections, state_wells
 from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, RawLayer, quoted, shape_array
-from spreadable.files.records.misfiled_columns import first_pass, refuse_misfiled
+from spreadable.files.records.misfiled_columns import refuse_misfiled
+from spreadable.files.records.misfiled_logs import column_of_passes
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.files.tables.table_reader import read_tables
 from spreadable.land.site import Layer, Shapes
@@ -38,7 +39,9 @@ _PAIR = re.compile(r"\(?(.+?)(?:\s*[,;/]\s*|(?<=[\dNn])\s+(?=-)|(?<=[\d\"°][Nn]
 
 def table_layers(request: LayerRequest, path: Path) -> list[ListedLayer]:
     tables = read_tables(layer_columns.table_kind(request.kind), path, request.columns)
-    logs = [each for each in tables if request.kind is Layer.FIELDS and first_pass(request.kind, each, request.columns)]
+    logs = [
+        each for each in tables if request.kind is Layer.FIELDS and column_of_passes("fields", each, request.columns)
+    ]
     if 0 < len(logs) < len(tables):
         tables = [each for each in tables if all(each is not log for log in logs)]
         sheets = quoted(each.sheet or path.stem for each in logs)
