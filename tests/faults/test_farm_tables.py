@@ -126,6 +126,22 @@ def test_the_crops_tables_soil_test_may_be_newer_than_the_fields_own(farm, year,
     assert judged(farm)["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("older", "latest", "quoted", "verdict"),
+    [
+        (249.6, 20, 250, "allowed"),
+        (240, 20, 250, "cannot-tell"),
+        (20, 250, 20, "prohibited"),
+        (20, 250, 30, "prohibited"),
+    ],
+)
+def test_the_crops_table_may_only_repeat_an_older_test(farm, older, latest, quoted, verdict):
+    """NR 243.14(5)(b) closes a field over 200 ppm."""
+    bring(farm, "soil-tests", HEADERS["soil-tests"], f"N1,2021-10-01,{older},120,3", f"N1,2026-09-01,{latest},120,3")
+    bring(farm, "crops", "Field,Year,Crop,Yield goal,Soil test P", f"N1,2027,corn grain,180,{quoted}")
+    assert judged(farm)["verdict"] == verdict
+
+
 @pytest.mark.parametrize(("day", "verdict"), [("2026-09-01", "cannot-tell"), ("2023-09-01", "allowed")])
 def test_a_soil_test_under_a_strange_name_may_be_any_fields_latest(farm, day, verdict):
     bring(farm, "soil-tests", HEADERS["soil-tests"], f"Allen,{day},250,120,3")
@@ -144,15 +160,38 @@ def test_a_soil_test_under_a_strange_name_may_be_any_fields_latest(farm, day, ve
         ("soil-tests", ["Field,Date,Gallons", "N1,2026-10-01,360000"]),
         ("sources", ["Field,Date,Source,Gallons", "N1,2026-10-01,Pit,360000"]),
         ("fertilizer", ["Field,Date,Product,Rate (gal/ac)", "N1,2026-10-01,manure,9000"]),
+        ("fertilizer", ["Field,Date,Source,Ton/ac,N", "N1,2026-10-01,Heifer barn,20,60"]),
+        ("fertilizer", ["Field,Date,Source,Tons,N", "N1,2026-10-01,Pen pack,600,60"]),
         ("crops", ["Field,Year,Crop,GPA", "N1,2027,corn grain,9000"]),
+        ("crops", ["Field,Year,Date,Crop,Source,Ton/ac", "N1,2027,2026-10-01,corn grain,Heifer barn,20"]),
+        ("storage", ["Field,Date,Source,Gallons", "N1,2026-10-01,Pit,360000"]),
     ],
 )
 def test_a_hauling_log_is_no_other_table(farm, kind, lines):
-    with pytest.raises(spreadable.InputError, match=rf"{kind}.csv.*row 2.*Import the file as the log"):
+    with pytest.raises(spreadable.InputError, match=rf"{kind}.csv.*column.*Import the file as the log"):
         bring(farm, kind, *lines)
 
 
-def test_nor_is_a_map_of_passes_the_fields(farm):
+@pytest.mark.parametrize(
+    ("kind", "lines"),
+    [
+        *(
+            ("fields", [f"Field,Acres,{each}", "N1,40,4"])
+            for each in ("0-2 ft", "2-5% slope", "Market 2026", "10-34-0")
+        ),
+        ("fields", ["Field,Acres,Date,Planned rate (gal/ac)", "N1,40,2026-10-01,9000"]),
+        ("fields", ["Field,Acres,Date,Zip", "N1,20,2026-01-01,54201", "N1,20,2026-01-01,54201"]),
+        ("soil-tests", ["Field,Date,P,K,Tons/ac", "N1,2026-10-01,20,100,2"]),
+        ("fertilizer", ["Field,Date,Product,Rate (ton/ac)", "N1,2026-10-01,lime,3"]),
+        ("crops", ["Field,Year,Crop,Harvest date,Loads,Tons", "N1,2026,corn silage,2026-09-20,40,880"]),
+        ("storage", ["Source,From,To,Gallons removed,Field", "Pit,2026-10-01,2026-10-09,900000,N1"]),
+    ],
+)
+def test_other_figures_do_not_make_a_table_a_log(farm, kind, lines):
+    assert not bring(farm, kind, *lines).problems
+
+
+def test_a_map_of_passes_is_not_the_fields(farm):
     with pytest.raises(spreadable.InputError, match="Import the file as the log"):
         add_layer(farm, "fields", (box(), {"field": "N1", "date": "2026-10-01", "rate_gal_ac": 9_000}))
 

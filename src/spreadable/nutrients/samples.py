@@ -64,7 +64,7 @@ def rounded(result: Range | None, places: int = 0) -> str:
 
 def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
     """Return the average of the last sampling up to `until`; else of the first after it; else of the undated."""
-    quoted, samples = ([each for each in samples if each.quoted is which] for which in (True, False))
+    quoted, samples = [each for each in samples if each.quoted], [each for each in samples if not each.quoted]
     own, last = [each for each in samples if not each.stray], day_number(until)
     days = [each.day for each in own if each.day is not None]
     if days:
@@ -77,9 +77,21 @@ def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
         each for each in samples if (each.stray or each.day is None) and each not in chosen and _may_be_in(each, rivals)
     ]
     found = _tested(tuple(chosen), tuple(doubtful), tuple(samples))
-    rivals = ANY_DAY if not found.p_ppm else rivals if any(each.days for each in own) else Range(last, math.inf)
-    others = [each.p_ppm for each in quoted if _may_be_in(each, rivals)]
+    if not found.p_ppm:
+        rivals = ANY_DAY
+    elif not any(each.days for each in own):
+        rivals = Range(last, math.inf)
+    others = [each.p_ppm for each in quoted if _may_be_in(each, rivals) and _is_news(each.p_ppm, found, own)]
     return replace(found, p_ppm=hull([found.p_ppm, *others])) if others else found
+
+
+def _is_news(p_ppm: Range | None, test: SoilTest, samples: Sequence[Sample]) -> bool:
+    """Return whether a quoted P is higher than the `test`, and is no day's mean of the `samples`, rounded."""
+    if not (p_ppm and test.p_ppm and test.days):
+        return True
+    days = {each.days for each in samples if each.days and each.p_ppm}
+    means = (average([each.p_ppm for each in samples if each.days == day and each.p_ppm]) for day in days)
+    return p_ppm.high > test.p_ppm.high and all(abs(p_ppm.high - each.high) > 0.5 for each in means)
 
 
 def _one_sampling(samples: Sequence[Sample]) -> bool:
