@@ -311,7 +311,7 @@ def test_last_years_table_does_not_bring_back_a_field_that_was_split(farm):
     (warning,) = add_table(farm, "fields", [{"field": name, "tiled": "no"} for name in ("N1", "N2")]).warnings
     with pytest.raises(InputError, match="former field"):
         farm.set_row("fields", {"field": "N2", "tiled": "no"})
-    assert ('other names: "N2"' in warning.message, farm.fields) == (True, ["N1", "A", "B"])
+    assert ('or merged: "N2"' in warning.message, farm.fields) == (True, ["N1", "A", "B"])
 
 
 @pytest.mark.parametrize(
@@ -675,6 +675,49 @@ def test_a_field_that_was_removed_does_not_come_back_with_its_file(tmp_path, map
     farm.set_row("fields", {"field": "N2", "slope_pct": 1})
     bring_fields(farm, **mapped)
     assert (sorted(farm.fields), job(farm, "N2").acres is None) == (["N1", "N2"], bool(mapped))
+
+
+@pytest.mark.parametrize(
+    ("how", "acres"),
+    [
+        ("split", {"West": 20, "East": 20, "N2": 40}),
+        ("split", {"N1": 20, "East": 20, "N2": 40}),
+        ("merge", {"Big": 80}),
+        ("merge", {"N1": 80}),
+        ("gis", {"N1": 80}),
+    ],
+)
+def test_nor_does_one_that_was_split_or_merged(farm, how, acres):
+    bring_fields(farm)
+    name = next(iter(acres))
+    if how == "split":
+        farm.split_field("N1", {name: box(0, 0.5), "East": box(0.5, 1)})
+    elif how == "merge":
+        farm.merge_fields(["N1", "N2"], name)
+    else:
+        in_a_gis(farm, "DELETE FROM fields WHERE name = 'N2'")
+        in_a_gis(farm, "UPDATE fields SET geom = ?", box(0, 2))
+    for _ in range(2):
+        assert "split or merged" in bring_fields(farm).warnings[0].message
+        assert {name: sum(each) for name, each in acres_of_each(farm).items()} == acres
+    bring_fields(farm, shapes=(box(0, 1.5), box(1.5, 2)))
+    assert sorted(farm.fields) == ["N1", "N2"]
+
+
+def test_an_unchanged_table_does_not_give_a_merged_field_the_depth_of_one_half(farm):
+    """NR 151.075(3) closes under 2 ft of soil."""
+    bring_fields(farm, 30, 1, shapes=None)
+    farm.merge_fields(["N1", "N2"], "N1")
+    bring_fields(farm, 30, 1, shapes=None)
+    assert closed_and_open(farm, "N1", rate_gal_ac=1_000) == (40, 40)
+
+
+def test_a_fact_from_a_gis_outlasts_a_new_boundary_and_its_next_copy(farm):
+    bring_fields(farm)
+    in_a_gis(farm, "UPDATE fields SET bedrock_ft = 1 WHERE name = 'N2'")
+    for _ in range(2):
+        assert not bring_fields(farm, shapes=(box(0, 1), box(1, 1.99))).warnings
+        assert job(farm, "N2").verdict == "prohibited"
 
 
 @pytest.mark.parametrize(("first", "verdict"), [(None, "prohibited"), (40, "cannot-tell")])

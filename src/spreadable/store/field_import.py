@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -26,6 +26,7 @@ from spreadable.store import (
     field_records,
     geopackage,
     hand_edits,
+    kept_edits,
     layer_import,
     map_layers,
     provenance,
@@ -33,7 +34,7 @@ from spreadable.store import (
 from spreadable.store.fact_text import STORABLE, spell_rows
 from spreadable.store.field_changes import drawn_fields, rows_named
 from spreadable.store.gis_edits import FORMER
-from spreadable.store.hand_edits import Edited
+from spreadable.store.hand_edits import Edited, HandEdits
 from spreadable.store.provenance import Origin
 from spreadable.store.receipts import Receipt, RowCounts
 
@@ -45,9 +46,11 @@ def store(
     history, before = field_records.read(db), drawn_fields(map_layers.merged_fields(db))
     imports = {} if only or origin.is_proposal else provenance.read(db, Layer.FIELDS)
     copies = [id_ for id_, old in imports.items() if origin.supersedes(old)]
-    new, left_out = _less_former(history, _under_todays_names(history, new), origin.file, is_again=bool(copies))
+    new = _under_todays_names(history, new)
+    by_hand = hand_edits.read(db, origin, new) if copies else HandEdits()
+    new, left_out = _less_former(history, new, by_hand.erased, origin.file, is_again=bool(copies))
     _refuse_lists(history, new, origin.file)
-    edits, news = _compared(db, origin, copies, new)
+    edits, news = _compared(db, copies, by_hand.edits, new)
     receipt = Receipt(_match_by_overlap(db, history, map_layers.with_boundaries(news)), left_out)
     given = [*new.names, *placeless]
     if only or origin.is_proposal:
@@ -58,13 +61,8 @@ def store(
     completeness.bind(db, map_layers.with_boundaries(new).shapes)
     import_id = layer_import.insert(db, origin, new, placeless)
     field_editing.overrule_drawn_rows(db, news)
-    if edits:
-        rows = rows_named(db, (str(each.row.get("name")) for each in edits.values()))
-        carried = hand_edits.carry_over(
-            db, Layer.FIELDS, edits, import_id, origin.file, dict(zip(edits, map(max, rows), strict=True))
-        )
-        receipt.notes.extend(carried.notes)
-        receipt.warnings.extend(carried.warnings)
+    rows = rows_named(db, (str(each.row.get("name")) for each in edits.values())) if edits else []
+    kept_edits.carry_over(db, origin, import_id, edits, receipt, dict(zip(edits, map(max, rows), strict=True)))
     if not (only or origin.is_proposal):
         _keep_unstated_facts(db, before, new, receipt)
 
@@ -88,11 +86,19 @@ def _under_todays_names(history: FieldHistory, new: Features) -> Features:
     return Features(new.shapes, names, new.facts.changed({field: Texts.of(names)}))
 
 
-def _less_former(history: FieldHistory, new: Features, file: str, *, is_again: bool) -> tuple[Features, list[Problem]]:
-    """Leave out, and warn of, the rows that would bring back a split or merged field with no boundary.
+def _less_former(
+    history: FieldHistory, new: Features, erased: Sequence[int], file: str, *, is_again: bool
+) -> tuple[Features, list[Problem]]:
+    """Leave out, and warn of, the rows that would undo a split or a merge: those `erased` by it, or with no boundary.
 
     A file that is imported again brings back no field that was removed, either, unless it has a new boundary for it.
     """
+
+    def is_on_other_ground(name: str) -> bool:
+        record = history.named(name)
+        if not (record and record.present and len(record.boundaries) > 1):
+            return False
+        return not is_unmoved(record.boundaries[-2].shape, record.present.shape)
 
     def was_removed(name: str, shape: BaseGeometry | None) -> bool:
         if not is_again or not (record := history.named(name)) or record.is_listed or record.name.endswith(FORMER):
@@ -101,11 +107,12 @@ def _less_former(history: FieldHistory, new: Features, file: str, *, is_again: b
 
     has_heirs = history.succeeded.places(Texts.of(new.names)) != NOWHERE
     is_former = has_heirs & shapely.is_missing(new.shapes)
+    is_former[[at for at in erased if has_heirs[at] or is_on_other_ground(new.names[at])]] = True
     is_removed = ~has_heirs & np.fromiter(map(was_removed, new.names, new.shapes), np.bool_)
     warnings = [
         Problem(f"Left out, since {why}: {some(list(compress(new.names, rows)))}.", cure, file)
         for rows, why, cure in (
-            (is_former, "their ground now has other names", "Give their facts under today's names."),
+            (is_former, "their ground was split or merged", "Give their facts under today's names."),
             (is_removed, "you had removed them", "To have one back, add it by hand and import the file again."),
         )
         if rows.any()
@@ -114,7 +121,7 @@ def _less_former(history: FieldHistory, new: Features, file: str, *, is_again: b
 
 
 def _compared(
-    db: sqlite3.Connection, origin: Origin, copies: Sequence[int], new: Features
+    db: sqlite3.Connection, copies: Sequence[int], every: Mapping[int, Edited], new: Features
 ) -> tuple[dict[int, Edited], Features]:
     """Return the rows of a file's earlier `copies` that were edited; and `new`, less the boundaries that it repeats."""
     if not copies:
@@ -123,7 +130,7 @@ def _compared(
     brought = dict(
         compress(zip(stored.ids.tolist(), stored.column("geom"), strict=True), np.isin(stored.imports, copies))
     )
-    every, edits = hand_edits.read(db, origin, list(brought), new).edits, dict[int, Edited]()
+    edits = dict[int, Edited]()
     for at, rows in enumerate(rows_named(db, new.names)):
         if len(own := [each for each in rows if each in brought]) == 1:
             if edit := every.get(own[0]):

@@ -16,8 +16,8 @@ from spreadable.logic.columns import Texts
 from spreadable.store import change_journal, geopackage, log_entries, map_layers
 from spreadable.store.change_journal import digest
 from spreadable.store.fact_text import STORABLE, spell, spelled, unknown
+from spreadable.store.file_rows import as_we_store
 from spreadable.store.geopackage import BY_HAND
-from spreadable.store.hand_edits import as_we_store
 from spreadable.store.typed_facts import ANSWERS
 
 FORMER = " (before renaming)"

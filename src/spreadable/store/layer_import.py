@@ -15,7 +15,7 @@ from spreadable.land.site import Features, Layer, Raster
 from spreadable.logic.columns import name_key
 from spreadable.logic.terms import Rows
 from spreadable.phrases import counted, some
-from spreadable.store import completeness, geopackage, hand_edits, map_layers, provenance
+from spreadable.store import completeness, geopackage, hand_edits, kept_edits, map_layers, provenance
 from spreadable.store.fact_text import spelled
 from spreadable.store.map_layers import LayerRows
 from spreadable.store.provenance import Origin
@@ -38,7 +38,7 @@ def store(
     layer, receipt = Layer(origin.kind), Receipt()
     before = map_layers.read(db, layer)
     confirmed = completeness.confirmation(db, layer, before)
-    done = hand_edits.Handiwork() if only else hand_edits.read(db, origin, before.ids.tolist(), features)
+    done = hand_edits.HandEdits() if only else hand_edits.read(db, origin, features)
     if done.erased and any(map(origin.supersedes, provenance.read(db, layer).values())):
         features = _less_erased(origin, features, done.erased, receipt)
     replace_earlier(db, layer, origin, receipt, only=only)
@@ -49,10 +49,7 @@ def store(
         receipt.warnings.append(Problem("Nothing in it lies near the fields.", cure, origin.file))
 
     import_id = insert(db, origin, features, placeless)
-    if done.edits:
-        carried = hand_edits.carry_over(db, layer, done.edits, import_id, origin.file)
-        receipt.notes.extend(carried.notes)
-        receipt.warnings.extend(carried.warnings)
+    kept_edits.carry_over(db, origin, import_id, done.edits, receipt)
     if raster:
         map_layers.insert_raster(db, layer, import_id, raster)
     after = map_layers.read(db, layer)
