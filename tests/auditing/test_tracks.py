@@ -104,9 +104,25 @@ def test_a_date_that_may_have_its_day_first_is_settled_or_refused(track, stamp, 
             track(rows)
 
 
-def test_a_narrow_swath_with_no_unit_is_refused(track):
-    with pytest.raises(InputError, match="feet or in metres"):
-        track([row | {"swath": 12} for row in points(rows_of(1, 1))])
+@pytest.mark.parametrize(
+    ("cells", "refusal", "columns"),
+    [
+        ({"rate_gal_ac": 10_000, "swath": 12}, "ft or m", {"swath": "swath (m)"}),
+        ({"rate": 10_000, "swath": 24}, "ft or m", {"swath": "swath (ft)"}),
+        ({"rate": 16}, "ton/ac, gal/ac or m3/ha", {"rate": "rate (ton/ac)"}),
+        ({"rate": 1_200}, "ton/ac, gal/ac or m3/ha", {"rate": "rate (gal/ac)"}),
+        ({"Target rate (gal/ac)": 10_000}, "asked for", {"Target rate (gal/ac)": "rate"}),
+        ({"rate_gal_ac": 10_000, "swath": 24}, None, {}),
+        ({"rate": 10_000, "Target rate": 9_000, "swath": 40}, None, {}),
+    ],
+)
+def test_a_target_or_a_unit_that_may_mean_more_is_refused_until_it_is_named(table, cells, refusal, columns):
+    places = ({name: each for name, each in row.items() if name != "rate_gal_ac"} for row in points(rows_of(1, 1)))
+    file = table("track.csv", [row | cells for row in places])
+    if refusal:
+        with pytest.raises(InputError, match=refusal):
+            read_tracks(file)
+    assert read_tracks(file, None, columns)[0].rates[0] == pytest.approx(next(iter(cells.values())))
 
 
 def test_a_strip_driven_twice_is_over_the_limit_and_a_seam_is_not(track, audit):

@@ -206,7 +206,9 @@ def test_an_unfinished_or_unplaced_pass_possibly_counts(verdicts, cells):
     assert verdicts(FIRST | cells, SECOND)[1] == "cannot-tell"
 
 
-@pytest.mark.parametrize(("work", "verdict"), [("Hauled all day", "cannot-tell"), ("Hauled bales", "allowed")])
+@pytest.mark.parametrize(
+    ("work", "verdict"), [("Hauled all day", "cannot-tell"), ("Hauled bales", "allowed"), ("Hauled cattle", "allowed")]
+)
 def test_a_diarys_hauling_may_be_of_manure(verdicts, work, verdict):
     notes = {"2026-10-14": work, "2026-10-15": "Injected manure 10000 gal/ac"}
     assert verdicts(*({"Date": day, "Field": "N1", "Activity": note} for day, note in notes.items()))[-1] == verdict
@@ -226,3 +228,60 @@ def test_a_diarys_other_work_shows_that_the_day_is_first(verdicts):
 @pytest.mark.parametrize(("ground", "verdict"), [("dry", "cannot-tell"), ("frozen", "prohibited")])
 def test_a_typed_note_is_read_as_a_logs_is(harmless, ground, verdict):
     assert spreadable.check(set=harmless | {"notes": "ground frozen", "soil_condition": ground}).verdicts == [verdict]
+
+
+HARMLESS_NOTES = """stayed 300 ft from well; left 300' around well; marked the well; water from the well to flush hose;
+Ledgeview Dairy pit; The Ledge 40; rock in pump; 2 ton ag limestone; bedrock 20+ ft; bedrock verified; fractured hitch;
+hose across creek; went around the wetland; no setback violations; checked for sinkholes, none; injected 30 in spacing;
+worked in the dark; will chisel in Nov; toolbar broke down 2 hrs; surface dry; no surface ponding; put cap on top;
+stopped raining Monday; 12,000 gal/ac planned; nothing overlapped"""
+
+
+@pytest.mark.parametrize("note", [each.strip() for each in HARMLESS_NOTES.split(";")])
+def test_a_harmless_note_raises_no_doubt(verdicts, note):
+    assert verdicts(FIRST | {"Notes": note}) == ["allowed"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        *("stayed 100 ft from well", "stayed 300 ft from creek and 50 ft from well", "no buffer on creek"),
+        *("hose broke near the well", "limestone showing", "rock on the knoll", "ran 2000 ft of hose over the ledge"),
+        *("last 2 loads on top", "surface applied", "left about half on top", "rock poking up", "sinkhole not marked"),
+        *("didn't stay 250 ft from well", "hose ran by the well and leaked", "50 ft from the quarry"),
+    ],
+)
+def test_a_note_of_a_breach_is_not_allowed(verdicts, note):
+    """On this ground a well's setback is 250 ft."""
+    assert verdicts(FIRST | {"Notes": note}) == ["cannot-tell"]
+
+
+def test_a_margin_that_was_kept_is_past_its_figure(harmless):
+    """On deep soil a well's setback is 100 ft at most, for injected manure."""
+    row = FIRST | {"Notes": "stayed 100 ft from well"}
+    assert spreadable.check([row], set=harmless | {"bedrock_ft": 40}).verdicts == ["allowed"]
+
+
+@pytest.mark.parametrize(("note", "blank"), [("rock at 30 ft", "bedrock_ft"), ("500 ft from well", "private_well_ft")])
+def test_a_note_fills_no_blank(harmless, note, blank):
+    facts = harmless | {"setbacks_kept": "", blank: ""}
+    (result,) = spreadable.check([FIRST | {"Notes": note}], set=facts).results
+    assert blank in result.needs
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("5/10/2026", "10/10/2026"),
+        ("5/5/2026", "6/5/2026", "7/5/2026"),
+        ("2024-10-11", "2024-10-12", "2024-10-14", "2025-10-15"),
+        ("2025-10-10", "2026-10-11", "2026-10-12", "2026-10-14"),
+    ],
+)
+def test_monthly_dates_and_a_lone_row_of_another_year_raise_no_doubt(verdicts, days):
+    assert set(verdicts(*dated(*days))) == {"allowed"}
+
+
+@pytest.mark.parametrize("cells", [{"Acres": 1, "Gallons": 800}, {"Acres": 20, "Amount": "4500 gal"}])
+def test_a_thin_total_that_is_lawful_even_as_a_rate_is_allowed(verdicts, cells):
+    assert verdicts({"Field": "N1", "Date": "2026-10-14"} | cells) == ["allowed"]

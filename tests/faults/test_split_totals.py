@@ -351,3 +351,55 @@ def test_a_name_like_none_in_a_fields_table_may_be_any_of_them(others):
     assert verdicts(field="Schmidt's") == ["allowed"] * (len(others) + 1) + ["cannot-tell"]
     assert verdicts(field="Schmidt's", field_meant="N1")[-1] == "prohibited"
     assert set(verdicts(field="Schmidt's", field_meant="none") + verdicts(field="N11")) == {"allowed"}
+
+
+def test_a_table_of_a_few_of_the_logs_fields_leaves_the_others_alone():
+    rows = [FIRST | {"field": name} for name in ("Home", "Church", "Pit", "Hill")]
+    assert set(spreadable.check(rows, fields=[{"field": "Home"}], set=THIN).verdicts) == {"allowed"}
+
+
+@pytest.mark.parametrize(
+    ("note", "verdict"),
+    [
+        *((each, "cannot-tell") for each in ("also did N2", "did N-2 too", "last 2 loads on N2", "also did N3 & N2")),
+        *((each, "cannot-tell") for each in ("Went well. Also spread part of N2 after lunch", "finished on N2")),
+        *((each, "allowed") for each in ("N2 next", "moved from N2", "same rate as N2", "also did the headlands")),
+        *((each, "allowed") for each in ("also did N3", "finished on N1", "rest on Monday")),
+    ],
+)
+def test_a_pass_possibly_counts_on_a_field_that_its_note_adds(note, verdict):
+    assert last(FIRST | {"Notes": note}, SECOND | {"field": "N2"}).verdict == verdict
+
+
+@pytest.mark.parametrize("cells", [{"Notes": "also did heifer barn"}, {"Field name": "Heifer Barn"}])
+def test_an_imported_pass_possibly_counts_on_another_field_that_it_names(farm, table, cells):
+    file = table("log.csv", [FIRST | cells])
+    farm.import_("log", file)
+    verdicts = [spreadable.check([SECOND | {"field": each}], farm=farm).verdicts for each in ("Heifer Barn", "N2")]
+    assert verdicts == [["cannot-tell"], ["allowed"]]
+    assert spreadable.check(file, farm=farm).verdicts == ["allowed"]
+
+
+def test_a_second_name_brings_its_fields_facts():
+    fields = [{"field": "Home", "bedrock_ft": 30}, {"field": "Church", "bedrock_ft": 1}]
+    assert last(FIRST | {"field": "Home", "Field name": "Church"}, fields=fields).verdict == "cannot-tell"
+    assert last(FIRST | {"field": "Home", "Field name": "home"}, fields=fields).verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "verdict"),
+    [
+        ({"Field ID": 101}, {"Field ID": 101}, "cannot-tell"),
+        ({}, {"Field ID": "N1"}, "cannot-tell"),
+        ({"Field ID": 101}, {"Field ID": 102}, "allowed"),
+        ({"Field ID": 1, "Tract": 870}, {"Field ID": 1, "Tract": 912}, "allowed"),
+    ],
+)
+def test_a_second_column_may_show_that_two_names_are_one_field(one, other, verdict):
+    assert last(FIRST | one, SECOND | {"field": "Schmidt"} | other).verdict == verdict
+
+
+def test_an_ignored_column_is_told_once(run, table):
+    file = table("log.csv", [FIRST | {"Est GPA": 9_000, "Colour": "red"}])
+    out = run("check", file).out
+    assert (out.count("Est GPA") - out.count("Est GPA="), out.count("Colour")) == (1, 1)

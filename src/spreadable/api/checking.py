@@ -45,11 +45,12 @@ class _Inputs(NamedTuple):
         answers: AnyPath | None,
         progress: Progress | None,
     ) -> "_Inputs":
-        logs, stored = read_job_logs(log, fields, columns), None
+        stored = None
         if farm is not None:
             from spreadable.api.farm_file import FarmFile  # Loads Shapely.
 
             stored = (farm if isinstance(farm, FarmFile) else FarmFile(farm)).stored
+        logs = read_job_logs(log, fields, columns, stored.snapshot.known_fields if stored else None)
         return cls(LogChecker.of(law, logs, stored, progress), [*logs.sources, fields, farm], answers)
 
     @property

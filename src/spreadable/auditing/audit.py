@@ -133,14 +133,14 @@ def audit_log(
     naming = (NameColumn("THEIRS", "OURS"),)
     ignored = (
         Problem(
-            f"These columns were ignored: {', '.join(each.ignored)}.",
+            f"These columns were ignored: {', '.join(each.ignored_in_silence)}.",
             "Say what one holds.",
             each.file,
             each.sheet,
             actions=naming,
         )
         for each in logs.logs
-        if each.ignored
+        if each.ignored_in_silence
     )
     return replace(
         found,

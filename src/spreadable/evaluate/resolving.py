@@ -1,6 +1,6 @@
 """Resolves each pass's farm and field once: to the one that it names, or to the several that it may mean."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from msgspec import Struct
@@ -88,8 +88,7 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
         meanings.pop(names.place(name), None)
     strange = farm.strange_among(names) - {*listed, *meanings}
     if jobs.fields and listed and not farm.known_fields:
-        fields, others = names.only(listed), set(range(len(names))) - {*listed, *meanings}
-        strange = {place for place in others if not fields.has_series_of(names[place])}
+        strange = _strange_to_a_table(names, listed, meanings, typed)
     final = np.append(np.arange(len(names)), NOWHERE)
     for name, answer in _answers(rows.changed({soil.field: typed}), farm, jobs):
         place, meant = names.place(name), names.place(answer)
@@ -182,6 +181,14 @@ def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[i
     for place in (place for place in others if stands_for_any(names[place])):
         meant[place] = set(listed or others) - {place}
     return names, {place: tuple(sorted(each)) for place, each in meant.items() if each}
+
+
+def _strange_to_a_table(names: Names, listed: list[int], doubtful: Iterable[int], typed: Texts) -> set[int]:
+    """Return the names like none in a table of fields, unless it plainly lists only a few of the log's."""
+    fields, others = names.only(listed), set(range(len(names))) - {*listed, *doubtful}
+    strange = {place for place in others if not fields.has_series_of(names[place])}
+    is_partial = len(strange) > len(listed) and set(map(names.place, used(typed))).issuperset(listed)
+    return set() if is_partial else strange
 
 
 def _answers(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Reads users' logs, and a table of fields, into jobs to evaluate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from spreadable.actions import NameColumn
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.jobs import Jobs, PlacedRows, TablePlace
 from spreadable.facts.glossary import FACTS
+from spreadable.facts.soil import field
+from spreadable.farm.names import Names
 from spreadable.files.tables.headers import LOG, header_key
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.logic.terms import Rows, joined
@@ -40,15 +42,19 @@ class JobLogs(Struct, frozen=True):
         return [each for table in self.tables for each in table.warnings]
 
 
-def read_job_logs(log: Any = None, fields: Any = None, columns: Mapping[str, str] | None = None) -> JobLogs:
+def read_job_logs(
+    log: Any = None, fields: Any = None, columns: Mapping[str, str] | None = None, of_farm: Names | None = None
+) -> JobLogs:
     """Read `log`, which is a path, several paths, rows or a data frame; and `fields`, which is one of those."""
-    columns = columns or {}
-    read = _read(_sources(log), columns)
-    if fields is not None:
+    columns, known = columns or {}, of_farm or Names()
+    if fields is None:
+        read = _read(_sources(log), columns, lambda: known)
+    else:
         from spreadable.files.tables.table_reader import read_fields  # Loads Polars.
 
         tables = read_fields(fields, columns)
         listed = PlacedRows(joined([each.facts for each in tables]), [_place(each) for each in tables])
+        read = _read(_sources(log), columns, lambda: known.adding(listed.rows[field]))
         read = replace(read, jobs=replace(read.jobs, fields=listed), fields=tables)
     headers = dict.fromkeys(header for table in read.tables for header in table.cells.columns)
     for theirs in columns:
@@ -78,13 +84,13 @@ def _sources(log: Any) -> list[Any]:
     return list(log) if several_files else [log]
 
 
-def _read(sources: list[Any], columns: Mapping[str, str]) -> JobLogs:
+def _read(sources: list[Any], columns: Mapping[str, str], fields: Callable[[], Names] = Names) -> JobLogs:
     """Return the logs as jobs. Each log's farm is named after its file, and its folder too if two share a name."""
     if not sources:
         return JobLogs(Jobs(Rows(1, {})), [], [])
     from spreadable.files.tables.log_reader import read_log  # Loads Polars.
 
-    read = [list(map(_lightened, read_log(source, columns))) for source in sources]
+    read = [list(map(_lightened, read_log(source, columns, fields))) for source in sources]
     tables = [table for each in read for table in each]
     if not any(table.facts.size for table in tables):
         message = f"{tables[0].file} holds no manure application. If it is a diary, say which column holds its notes."

@@ -13,8 +13,10 @@ from shapely import Geometry
 
 from spreadable.errors import InputError
 from spreadable.farm.kinds import Kind
+from spreadable.farm.names import Names
 from spreadable.land.site import Layer
 from spreadable.store import completeness, database, geopackage, map_layers
+from spreadable.store.loading import load
 
 if TYPE_CHECKING:
     from spreadable.files.maps.layer_request import ParsedLayer
@@ -61,8 +63,13 @@ class ImportRequest(Struct, frozen=True, dict=True):
         from spreadable.files.records.record_reader import read_table  # Loads Polars.
 
         return self._as_before(
-            lambda chosen: read_table(self.kind.value, self.file, columns=chosen, settings=self.facts)
+            lambda chosen: read_table(
+                self.kind.value, self.file, columns=chosen, settings=self.facts, fields=self._fields
+            )
         )
+
+    def _fields(self) -> Names:
+        return load(self.farm).snapshot.known_fields if self.farm else Names()
 
     def _as_before(self, read: Callable[[Choices], Sequence[T]]) -> tuple[Sequence[T], Choices]:
         """Read the file with the given choices, over any that were kept for its headers.

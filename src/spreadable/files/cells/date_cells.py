@@ -2,14 +2,13 @@
 
 import datetime as dt
 import re
-from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from msgspec import Struct
 
 from spreadable.facts.fact import NumberFact
-from spreadable.facts.forecast import DAY, WISCONSIN, today
+from spreadable.facts.forecast import DAY, WISCONSIN
 from spreadable.facts.work import date
 from spreadable.files.cells.number_cells import OF_DATES, TextRange
 from spreadable.files.cells.words import Reading, Unreadable, tidy
@@ -157,47 +156,16 @@ def date_order(cells: "pl.Series", *, foreign: bool, of_passes: bool = False) ->
         return True, "Dates were read with the day first, as several of them must be."
     if day_first or month_first:
         return (None if day_first else False), ""
-    in_one_month = of_passes and first.n_unique() > texts.str.replace(r"^\s*\d+", "").n_unique() == 1 < second[0]
-    if foreign or in_one_month or texts.str.contains(".", literal=True).any():
+    if foreign or (of_passes and _may_be_days_of_a_month(texts)) or texts.str.contains(".", literal=True).any():
         return None, ""
     return False, "Dates were read with the month first, though none proves it." if (first != second).any() else ""
 
 
-_YEAR, _SEASON, _WEEK = 365.25, 120, 7
-_FEW = 5
-"""The most rows in turn that may share one slip, and the years past all other rows that make a date one."""
-
-
-def year_slips(days: Floats, *, by_field: bool) -> Floats:
-    """Return the days by which each of a log's dates may be off through a mistyped year. Most are 0.
-
-    That is so of a few rows that whole years would put into the order of the rest, and of those far past all others.
-    A log that keeps its rows together `by_field` may go back in time at each.
-    """
-    shifts, steps = np.zeros(len(days)), np.diff(days)
-    if not len(days) or np.ptp(days) < _SEASON:
-        return shifts
-    if (steps < 0).sum() > max((steps > 0).sum(), 1):
-        return year_slips(days[::-1], by_field=by_field)[::-1]
-    is_ordered = (steps < -_WEEK).sum() <= max(0 if by_field else len(days) // 10, 2)
-    edges = np.flatnonzero(np.r_[True, (steps < -_WEEK) | (steps > _SEASON), True]).tolist() if is_ordered else []
-    for at, (start, end) in enumerate(pairwise(edges) if len(edges) > 2 else ()):
-        run, is_first, is_last = days[start:end], start == 0, end == len(days)
-        before, after = days[max(start - 1, 0)], days[min(end, len(days) - 1)]
-        beside = edges[2] - end if is_first else start - edges[at - 1] if is_last else _FEW + 1
-        fits = before <= run[0] and run[-1] <= after  # A lone first or last row may be a year off, and still in order.
-        if len(run) >= min(beside, _FEW + 1) or (fits and not ((is_first or is_last) and len(run) == 1 < beside - 1)):
-            continue
-        reach = _WEEK if fits else _SEASON
-        before, after = after - reach if is_first else before, before + reach if is_last else after
-        years = np.ceil((before - _WEEK - run[0]) / _YEAR)
-        may_go_by_field = len(days) < 10 * len(run) and (np.abs(days - run[0]) < _SEASON / 4).sum() > len(run)
-        if years and run[-1] + years * _YEAR <= after + _WEEK and not may_go_by_field:
-            shifts[start:end] = np.sign(years) * np.ceil(abs(years) * _YEAR + 0.5)
-    far = days > day_number(today()) + _FEW * _YEAR
-    if far.any() and not far.all() and days[far].min() > days[~far].max() + _FEW * _YEAR:
-        shifts = np.where(far & (shifts == 0), np.floor(days[~far].min() - _SEASON - days), shifts)
-    return shifts
+def _may_be_days_of_a_month(dates: "pl.Series") -> bool:
+    """Return whether dates differ only in their first figure, padded as it is where the day comes first."""
+    rests = dates.str.replace(r"^\s*\d+\W+0?", "").unique()
+    is_first_of_month = rests.str.contains(r"^1\D").any()
+    return len(dates) > len(rests) == 1 and not is_first_of_month and dates.str.contains(r"^\s*0").any()
 
 
 def time_of_day(text: str) -> float | None:

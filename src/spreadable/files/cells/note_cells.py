@@ -46,6 +46,7 @@ _HARMLESS_PHRASES = {
     "answered no": rf"\b(?:{_ANY})(?:\W+(?:no|none|0){_CLAUSE_END}| (?:risk|advisory))",
     "only looked for": rf"\b(?:check|watch|monitor)ed for{_NEXT}(?:\W+(?:none|ok|good))?\W*$",
     "fallen rain": r"\bafter (?:\w+ )?(?:heavy rain|downpour)|(?:heavy rain|downpour) (?:yesterday|last|on|\d+ days)\b",
+    "rain that ended": r"\b(?:stopped|quit|done) raining\b",
     "of a machine": rf"\b{_MACHINE} (?:was |were )?fro[sz]\w*\b(?! (?:ground|soil))|\bfrozen {_MACHINE}\b",
     "a place's name": r"\b(?:frost|snow|flood|mudd)y? (?:roads?|rd|lane|ln|driveway|creek|farms?|place|family|bros)\b",
     "another sense": r"\b(?:soaked (?:right )?in|above freezing|(?:stayed|kept) (?:away|back) from (?:the )?tile)",

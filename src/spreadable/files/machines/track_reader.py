@@ -16,11 +16,11 @@ from msgspec.structs import replace
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
-from spreadable.actions import Action, NameColumn, SetFact
+from spreadable.actions import NameColumn, SetFact
 from spreadable.errors import InputError, Problem
 from spreadable.files.cells.date_cells import date_order, with_iso_dates
 from spreadable.files.cells.number_cells import unit_named
-from spreadable.files.cells.words import Unreadable, key, squeezed
+from spreadable.files.cells.words import Unreadable, key, listed, squeezed
 from spreadable.files.machines.isoxml_logs import read_time_logs, time_logs
 from spreadable.files.machines.machine_track import Track, on_the_local_clock
 from spreadable.files.maps import projections
@@ -62,8 +62,10 @@ _STAMPS = (
     *("%Y%m%d %H:%M:%S%.f", "%Y%m%d %H%M%S", "%Y%m%d"),
 )
 _OFFSET = r"(?:Z|UTC|[+-]\d\d:?\d\d)$"
-_LEAST_GALLONS, _LEAST_FEET = 300, 20
-_SAY_UNIT = "If it is not, name its unit."
+_SURELY_GALLONS = 3_000
+"""A bare rate below this may be tons, cubic metres or gallons a minute. Above it, any other unit is less manure."""
+_LIKELY_FEET, _SURELY_FEET = 20, 40
+"""No boom is 40 m wide."""
 
 
 def _header_words(header: str) -> Iterator[tuple[str, Unit | None]]:
@@ -177,28 +179,42 @@ class _TrackColumns:
     def _rates(self) -> tuple[Floats, str]:
         (rank, header, unit), rates = self._found["rate"], self.numbers("rate")
         if rank >= 0 and _PATTERNS[rank].pattern == _TARGET:
-            self._warn(f'"{header}" is the rate that was asked for, not one that was measured.')
+            raise _only_a_target(self._file, header)
         if unit is None or not _is_rate(unit):
-            unit = GAL_PER_ACRE if np.nanmax(rates, initial=0) >= _LEAST_GALLONS else TON_PER_ACRE
-            self._warn(f'"{header}" was read as {unit.symbol}.', _SAY_UNIT, NameColumn(header, "rate (L/ha)"))
+            if 0 < np.nanmax(rates, initial=0) < _SURELY_GALLONS:
+                raise self._no_unit(header, "rate", "ton/ac", "gal/ac", "m3/ha")
+            unit = GAL_PER_ACRE
+            self._warn_of_unit(header, "gal/ac", "rate (L/ha)")
         ours = GAL_PER_ACRE if unit.dimension == GAL_PER_ACRE.dimension else TON_PER_ACRE
         return rates * Quantity(1, unit).to(ours), ours.symbol
 
     def _widths(self) -> Floats:
-        _, header, unit = self._found["swath"]
-        if unit is None or unit.dimension != FEET.dimension:
-            in_metres = squeezed(header) == _TRIMBLE_SWATH
-            if not in_metres and 0 < np.nanmax(self.numbers("swath"), initial=0) < _LEAST_FEET:
-                message, units = f'"{header}" may be in feet or in metres.', ("ft", "m")
-                actions = tuple(NameColumn(header, f"swath ({each})") for each in units)
-                raise Problem(message, "Say which.", self._file, None, self._lines.item(0), actions=actions).error()
-            said, other = ("metres", "ft") if in_metres else ("feet", "m")
-            self._warn(f'"{header}" was read as {said}.', _SAY_UNIT, NameColumn(header, f"swath ({other})"))
-            return self.numbers("swath") * (1 if in_metres else FOOT)
-        return self.numbers("swath") * Quantity(1, unit).to(FEET) * FOOT
+        (_, header, unit), widths = self._found["swath"], self.numbers("swath")
+        if unit is not None and unit.dimension == FEET.dimension:
+            return widths * Quantity(1, unit).to(FEET) * FOOT
+        if squeezed(header) == _TRIMBLE_SWATH:
+            self._warn_of_unit(header, "metres", "swath (ft)")
+            return widths
+        is_american = "rate" in self and self._found["rate"][2] in (GAL_PER_ACRE, TON_PER_ACRE)
+        if 0 < np.nanmax(widths, initial=0) < (_LIKELY_FEET if is_american else _SURELY_FEET):
+            raise self._no_unit(header, "swath", "ft", "m")
+        self._warn_of_unit(header, "feet", "swath (m)")
+        return widths * FOOT
 
-    def _warn(self, message: str, cure: str = "", *actions: Action) -> None:
-        self.warnings.append(Problem(message, cure, self._file, actions=actions))
+    def _no_unit(self, header: str, name: str, *units: str) -> InputError:
+        actions = tuple(NameColumn(header, f"{name} ({each})") for each in units)
+        message = f'Say what unit "{header}" is in.'
+        return Problem(message, f"It may be {listed(units, 'or')}.", self._file, actions=actions).error()
+
+    def _warn_of_unit(self, header: str, unit: str, otherwise: str) -> None:
+        message, action = f'"{header}" was read as {unit}.', NameColumn(header, otherwise)
+        self.warnings.append(Problem(message, "If it is not, name its unit.", self._file, actions=(action,)))
+
+
+def _only_a_target(file: str, header: str) -> InputError:
+    message = f'Export the rate that was applied: "{header}" is only the one that was asked for.'
+    cure = "If the job's gallons or tons bear it out, name it the rate."
+    return Problem(message, cure, file, actions=(NameColumn(header, "rate"),)).error()
 
 
 _HEADER_WITHIN = 30
@@ -223,7 +239,10 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
     is_task = path.name.upper().startswith(("TASKDATA", "TLG")) and path.suffix.lower() in (".xml", ".bin")
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     if logs := time_logs(path.parent) if is_task else time_logs(path) if path.is_dir() else []:
-        yield from read_time_logs(logs)
+        for track in read_time_logs(logs):
+            if track.rate_is_target and columns.get("setpoint") != "rate":
+                raise _only_a_target(track.file, "setpoint")
+            yield track
     elif gpx := [each for each in files if each.suffix.lower() == ".gpx"]:
         for each in gpx:
             table = _gpx_table(each)

@@ -14,6 +14,7 @@ from spreadable.errors import InputError
 from spreadable.facts import crop, fertility, records, soil, work
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT, FACTS
+from spreadable.farm.names import Names
 from spreadable.files.cells.crop_cells import crop_named
 from spreadable.files.cells.fertilizer_cells import NUTRIENTS
 from spreadable.files.cells.words import Unreadable, listed, squeezed
@@ -162,12 +163,17 @@ def read_cells(kind: str, given: Mapping[str, object]) -> dict[AnyFact, Value | 
 
 
 def read_table(
-    kind: str, path: TableSource, *, columns: Mapping[str, str] = _NONE, settings: Mapping[str, object] = _NONE
+    kind: str,
+    path: TableSource,
+    *,
+    columns: Mapping[str, str] = _NONE,
+    settings: Mapping[str, object] = _NONE,
+    fields: Callable[[], Names] = Names,
 ) -> list[ParsedTable]:
     """Return the entries in each sheet. `columns` maps the user's headers to facts, and `settings` fills blanks."""
     if kind == "log":
         values = cast(Values, read_settings(settings))
-        return [_filled(each, values) for each in refuse_misfiled(kind, read_log(path, columns), columns)]
+        return [_filled(each, values) for each in refuse_misfiled(kind, read_log(path, columns, fields), columns)]
     if kind not in _KINDS:
         raise InputError(f'There is no kind of table called "{kind}". Name {listed([*_KINDS, "log"], "or")}.')
     spec = _KINDS[kind]

@@ -89,6 +89,10 @@ _LEAST_MANURE = {work.rate_gal_ac: 500, work.rate_ton_ac: 4, work.total_gal: 5_0
 _NOT_MANURE = re.compile(
     r"\b(?:yield|harvest|chop|bal[ei]|silage|hay|grain|straw|stone|rock|gravel|lime|gypsum|irrigat)"
 )
+_OTHER_LOADS = (
+    r"\d|\b(?:corn|beans?|oats|wheat|feed|milk|wood|logs|brush|water|fuel|dirt|cattle|cows|calves|heifers|steers"
+    r"|repair|fix|servic|greas|into)"
+)
 _CROP_GROUND = re.compile(r"\b(?:on|onto|after|before|following) (?:\w+ ){0,2}?(?:harvest|chop|silage|hay|grain)\w*")
 _SENT_AWAY = re.compile(r"\b(?:sold|export\w*|transfer\w*|to (?:the |a )?(?:storage|pit|lagoon|digester))\b")
 _ADVICE = re.compile(
@@ -143,7 +147,7 @@ def status_of(note: str, in_columns: Set[NumberFact]) -> int:
 
 def _may_be_hauling(text: str) -> bool:
     """Return whether a note with no figure, such as "hauled all day" or "same", may tell of manure."""
-    is_other = _NOT_MANURE.search(text) or re.search(r"\d|\b(?:corn|beans?|feed|wood|water|repair|fix|into)", text)
+    is_other = _NOT_MANURE.search(text) or re.search(_OTHER_LOADS, text)
     return bool(re.search(r"\bmanur", text) or (re.search(rf"{DITTO}|\b(?:haul|pump)", text) and not is_other))
 
 

@@ -28,6 +28,7 @@ from spreadable.files.tables.parsed import Feedback
 from spreadable.files.tables.table_columns import ColumnReader, Columns, column_of, distinct, merged, overlaid
 from spreadable.files.tables.table_layout import HeadedTable
 from spreadable.logic.columns import Choices, Ints, Mask, Numbers
+from spreadable.logic.terms import Rows
 from spreadable.logic.units import DATE, Unit
 
 _SAMPLE_ROWS = 5_000
@@ -44,6 +45,11 @@ class FactReader:
         self.facts: Columns = {}
         self.understood: dict[str, list[str]] = {}
         self._first_column: dict[AnyFact, str] = {}
+
+    @property
+    def rows(self) -> Rows:
+        """The facts that have been read so far."""
+        return Rows(self.table.cells.height, dict(self.facts.items()))
 
     def read_columns(self, but: Container[str] = ()) -> None:
         headings = {name: heading for name, heading in self.table.headings.items() if name not in but}

@@ -1,17 +1,20 @@
 """Reads a log, and accounts for the amounts in the rest of its file: copies, totals, plans and strays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from msgspec.structs import replace
 
 from spreadable.facts import soil, work
+from spreadable.farm.names import Names
 from spreadable.files.cells.words import squeezed
 from spreadable.files.cells.work_cells import CALLED_OFF, POSSIBLY
 from spreadable.files.tables import repeats, stray_amounts
 from spreadable.files.tables.diaries import diary_columns
 from spreadable.files.tables.headers import AMOUNTS, LOG, Headers
 from spreadable.files.tables.log_columns import in_doubt
+from spreadable.files.tables.other_fields import with_other_fields
 from spreadable.files.tables.parsed import Feedback, ParsedTable
 from spreadable.files.tables.table_layout import (
     HeadedTable,
@@ -31,10 +34,12 @@ from spreadable.files.tables.table_reader import (
 _SUMS = "Left out as the totals of other rows"
 
 
-def read_log(source: TableSource, columns: Mapping[str, str] = AS_NAMED) -> list[ParsedTable]:
+def read_log(
+    source: TableSource, columns: Mapping[str, str] = AS_NAMED, fields: Callable[[], Names] = Names
+) -> list[ParsedTable]:
     """Return the applications in each table of a log or a diary. `columns` maps the user's headers to facts.
 
-    A table that only adds up or copies the others has no rows, and is there for its tally.
+    A table that only adds up or copies the others has no rows, and is there for its tally. `fields` gives the farm's.
     """
     headers = Headers(LOG, columns)
     found = FileTables(grids_of(source), headers)
@@ -50,7 +55,9 @@ def read_log(source: TableSource, columns: Mapping[str, str] = AS_NAMED) -> list
         if table not in read and (strays := _strays(table, found.label(table), sure)):
             read[table] = strays
     noted = (stray_amounts.read_strays(each, [], found.label(each)) for each in notes if each.cells.height)
-    return [_with_statuses_named(each) for each in (*found.in_order(read), *filter(None, noted))]
+    tables = (*found.in_order(read), *filter(None, noted))
+    known = cache(lambda: fields().adding(*(each.facts[soil.field] for each in tables)))
+    return [_with_statuses_named(with_other_fields(each, headers, known)) for each in tables]
 
 
 def _logs_among(wanted: list[HeadedTable], tables: list[HeadedTable]) -> list[HeadedTable]:

@@ -49,6 +49,12 @@ class ParsedTable(Struct, frozen=True, dict=True):
     is_guessed: bool = False
     """Whether its headers were not understood, so that its facts were told from the cells."""
 
+    @property
+    def ignored_in_silence(self) -> list[str]:
+        """The ignored columns of which no warning tells."""
+        told = {each.column for each in self.warnings}
+        return [name for name in self.ignored if name not in told]
+
     @cached_property
     def tally(self) -> Tally:
         return tally_of(self.facts, self.left_out, understood=not self.is_guessed)

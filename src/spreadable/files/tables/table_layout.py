@@ -76,6 +76,11 @@ class HeadedTable(Struct, frozen=True, eq=False):
     def is_plan(self) -> bool:
         return bool(re.search(PLAN_TITLE, self.caption))
 
+    @property
+    def strange(self) -> list[str]:
+        """The columns whose headers are not understood."""
+        return [name for name in self.cells.columns if name not in self.headings]
+
     def columns_of(self, fact: AnyFact) -> list[str]:
         return [name for name, heading in self.headings.items() if fact in heading.facts]
 

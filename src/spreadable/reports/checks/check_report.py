@@ -156,7 +156,11 @@ class _CheckBuilder:
         yield Part(lambda: own_rows(checked, details=True), Medium.NONE, Medium.WORKBOOK)
         yield detail(self._open_matters)
         yield _troubles("Warnings", checked.warnings)
-        yield brief(lambda: [Listing("", [each for table in checked.logs.tables for each in _ignored(table)])])
+        yield brief(
+            lambda: [
+                Listing("", [each for table in checked.logs.tables for each in _ignored(table.ignored_in_silence)])
+            ]
+        )
         yield detail(lambda: map(_what_was_read, checked.logs.tables))
         duties = "Duties that remain, which no program can test"
         yield detail(lambda: [Listing(duties, self.remarks(Kind.DUTY))], Medium.WORKBOOK)
@@ -260,9 +264,9 @@ def _how_to_answer() -> Blocks:
     yield Prose("Check again with the filled sheet.", (GiveOption("answers", "SHEET.xlsx"),))
 
 
-def _ignored(table: ParsedTable) -> list[Item]:
-    ignored = f"{', '.join(table.ignored)}. If one holds a fact, say which."
-    return [Item("Ignored", ignored, (NameColumn("THEIRS", "OURS"),))] * bool(table.ignored)
+def _ignored(columns: Sequence[str]) -> list[Item]:
+    ignored = f"{', '.join(columns)}. If one holds a fact, say which."
+    return [Item("Ignored", ignored, (NameColumn("THEIRS", "OURS"),))] * bool(columns)
 
 
 def _what_was_read(table: ParsedTable) -> Listing:
@@ -271,7 +275,7 @@ def _what_was_read(table: ParsedTable) -> Listing:
     )
     items = [Item("", str(table.tally))] * bool(table.tally.whole.rows)
     items.append(Item("Understood", ", ".join(understood)))
-    items += _ignored(table)
+    items += _ignored(table.ignored_in_silence)
     shown = len(items) + _SHOWN
     items += (Item(f"Row {table.lines[row]}", read) for row, read in table.notes.items())
     return Listing(f"Read from {table.file}{f', sheet {table.sheet}' if table.sheet else ''}", items, shown)
