@@ -403,3 +403,14 @@ def test_an_ignored_column_is_told_once(run, table):
     file = table("log.csv", [FIRST | {"Est GPA": 9_000, "Colour": "red"}])
     out = run("check", file).out
     assert (out.count("Est GPA") - out.count("Est GPA="), out.count("Colour")) == (1, 1)
+
+
+@pytest.mark.parametrize("fields", [None, [{"field": "N2"}, {"field": "N3"}]])
+@pytest.mark.parametrize("other", [{"Notes": "also did N3"}, {"field": "N2", "Notes": "also did N1"}, {}])
+def test_a_pass_that_may_be_on_a_second_field_still_counts_on_its_own(fields, other):
+    assert last(FIRST | {"Notes": "also did N2"}, SECOND | other, fields=fields).verdict == "cannot-tell"
+
+
+def test_a_pass_on_an_unlisted_field_and_a_listed_one_counts_on_both(farm):
+    rows = [FIRST | {"field": "N11", "Notes": "also did N2"}, SECOND | {"field": "N11"}, SECOND | {"field": "N2"}]
+    assert "allowed" not in spreadable.check(rows, farm=farm, set=THIN).verdicts[1:]

@@ -178,9 +178,18 @@ def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[i
         for place in others:
             if within := set(map(names.place, named_within(names[place]))) - {NOWHERE, place}:
                 meant[place] = meant.get(place, set()) | within
+    choices = {place: _choices(names[place]) for place in others if " or " in names[place]}
+    names = names.adding(Texts.of(each for found in choices.values() for each in found))
+    for place, found in choices.items():
+        meant[place] = meant.get(place, set()) | set(map(names.place, found)) - {NOWHERE}
     for place in (place for place in others if stands_for_any(names[place])):
         meant[place] = set(listed or others) - {place}
     return names, {place: tuple(sorted(each)) for place, each in meant.items() if each}
+
+
+def _choices(name: str) -> list[str]:
+    """Return each name in one such as "N1 (east) or N2", and those that it holds."""
+    return [each for choice in name.split(" or ") for each in (choice, *named_within(choice))]
 
 
 def _strange_to_a_table(names: Names, listed: list[int], doubtful: Iterable[int], typed: Texts) -> set[int]:

@@ -88,7 +88,7 @@ def _in_column(log: ParsedTable, seconds: Texts, known: Names) -> Iterator[tuple
 
     A field's number may come again on another farm or tract.
     """
-    is_field = {name: _is_a_field(name, known) for name in used(seconds)}
+    is_field = {name: known.place(name) != NOWHERE for name in used(seconds)}
     tracts = [read_names(cells) for cells in log.cells if "tract" in key(cells.name).split()]
     keys = zip(*(each.names().codes.tolist() for each in (seconds, log.facts[farm], *tracts)), strict=True)
     fields, first_named = log.facts[soil.field], dict[tuple[int, ...], str]()
