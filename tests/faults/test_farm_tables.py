@@ -180,6 +180,7 @@ def test_a_hauling_log_is_no_other_table(farm, kind, lines):
             for each in ("0-2 ft", "2-5% slope", "Market 2026", "10-34-0")
         ),
         ("fields", ["Field,Acres,Date,Planned rate (gal/ac)", "N1,40,2026-10-01,9000"]),
+        ("fields", ["Field,Acres,Slope (%),Gal/ac", "N1,40,2,9000"]),
         ("fields", ["Field,Acres,Date,Zip", "N1,20,2026-01-01,54201", "N1,20,2026-01-01,54201"]),
         ("soil-tests", ["Field,Date,P,K,Tons/ac", "N1,2026-10-01,20,100,2"]),
         ("fertilizer", ["Field,Date,Product,Rate (ton/ac)", "N1,2026-10-01,lime,3"]),

@@ -793,7 +793,16 @@ def test_a_late_log_counts_on_the_ground_that_a_field_gave_up_before_it(tmp_path
         assert closed_and_open(farm, name, date="2035-10-13", planting_date="2036-05-10") == (0, sum(expected))
 
 
-def test_but_its_gallons_are_not_thinned_over_that_ground(tmp_path):
+def test_a_late_total_is_not_thinned_over_ground_that_its_field_gained(tmp_path):
+    """300,000 gal is 15,000 gal/ac on the old 20 acres, and 7,500 on the new 40. Table 1 allows 13,500."""
+    farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN | {"planting_date": "2021-05-10"})
+    farm.draw("fields", box(0, 0.5), name="N1")
+    farm.redraw("fields", box(0, 1), name="N1")
+    add_table(farm, "log", [{"field": "N1", "date": "2020-10-12", "total_gal": 300_000}])
+    assert farm.audit().results[0].verdict == "cannot-tell"
+
+
+def test_nor_over_ground_that_it_gave_up(tmp_path):
     """300,000 gal on 20 acres is 15,000 gal/ac."""
     farm = spreadable.Farm.create(tmp_path / "own.gpkg", THIN | {"planting_date": "2021-05-10"})
     farm.draw("fields", box(0, 1), name="N1")

@@ -184,9 +184,8 @@ def _redrawn(
 
 def _is_trimmed(was: Boundary, now: BaseGeometry, history: FieldHistory) -> bool:
     """Return whether a field stays where it was, and gives up more than a strip of ground that was no other's."""
-    if not is_wider(as_shapes([lost := was.shape.difference(now)]), STRIP)[0] or not _lie_on(
-        as_shapes([now]), was.shape
-    ):
+    lost = was.shape.difference(now)
+    if not (is_wider(as_shapes([lost]), STRIP)[0] and _lie_on(as_shapes([now]), was.shape)):
         return False
     others = as_shapes([each.present.shape for each in history.records if each.present and each.present is not was])
     return bool(is_wider(as_shapes([lost.difference(union_all(others[intersects(others, lost)]))]), STRIP)[0])

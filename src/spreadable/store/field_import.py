@@ -14,7 +14,7 @@ from spreadable.actions import Remove
 from spreadable.errors import InputError, Problem
 from spreadable.facts.soil import field
 from spreadable.farm.boundary_changes import DrawnField
-from spreadable.farm.field_history import SAME_GROUND, FieldHistory, is_unmoved, same_ground
+from spreadable.farm.field_history import SAME_GROUND, FieldHistory, FieldRecord, is_unmoved, same_ground
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.land.boundary_pieces import STRIP, overlapping
 from spreadable.land.site import ACRE, Features, Layer
@@ -93,22 +93,11 @@ def _less_former(
 
     A file that is imported again brings back no field that was removed, either, unless it has a new boundary for it.
     """
-
-    def is_on_other_ground(name: str) -> bool:
-        record = history.named(name)
-        if not (record and record.present and len(record.boundaries) > 1):
-            return False
-        return not is_unmoved(record.boundaries[-2].shape, record.present.shape)
-
-    def was_removed(name: str, shape: BaseGeometry | None) -> bool:
-        if not is_again or not (record := history.named(name)) or record.is_listed or record.name.endswith(FORMER):
-            return False
-        return not shape or any(is_unmoved(each.shape, shape) for each in record.boundaries)
-
+    records = list(map(history.named, new.names))
     has_heirs = history.succeeded.places(Texts.of(new.names)) != NOWHERE
     is_former = has_heirs & shapely.is_missing(new.shapes)
-    is_former[[at for at in erased if has_heirs[at] or is_on_other_ground(new.names[at])]] = True
-    is_removed = ~has_heirs & np.fromiter(map(was_removed, new.names, new.shapes), np.bool_)
+    is_former[[at for at in erased if has_heirs[at] or _has_other_ground(records[at])]] = True
+    is_removed = is_again & ~has_heirs & np.fromiter(map(_was_removed, records, new.shapes), np.bool_)
     warnings = [
         Problem(f"Left out, since {why}: {some(list(compress(new.names, rows)))}.", cure, file)
         for rows, why, cure in (
@@ -118,6 +107,18 @@ def _less_former(
         if rows.any()
     ]
     return new.take(np.flatnonzero(~is_former & ~is_removed)), warnings
+
+
+def _has_other_ground(record: FieldRecord | None) -> bool:
+    if not (record and record.present and len(record.boundaries) > 1):
+        return False
+    return not is_unmoved(record.boundaries[-2].shape, record.present.shape)
+
+
+def _was_removed(record: FieldRecord | None, shape: BaseGeometry | None) -> bool:
+    if not record or record.is_listed or record.name.endswith(FORMER):
+        return False
+    return not shape or any(is_unmoved(each.shape, shape) for each in record.boundaries)
 
 
 def _compared(

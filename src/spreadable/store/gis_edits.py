@@ -33,23 +33,32 @@ def raise_outranked_facts(db: sqlite3.Connection, fields: Features) -> None:
 
     If the row's earlier value cannot be told, nor can which cell was edited, so the fact becomes unknown.
     """
-    table, names, merged = map_layers.read(db, Layer.FIELDS), Names(fields.names), spelled(fields.facts)
-    ids, cells = table.ids.tolist(), spelled(table.rows.facts)
-    outranked = {
-        ids[row]: (facts, [ids[each] for each in rows if each != row])
-        for place, rows in grouped(names.places(Texts.of(table.rows.names))).items()
-        for row in (rows if place != NOWHERE and len(set(table.imports[rows])) > 1 else ())
-        if (facts := [name for name, cell in cells[row].items() if cell != merged[place].get(name)])
-    }
+    outranked = _outranked(map_layers.read(db, Layer.FIELDS), fields)
     rows = change_journal.read_rows(db, Layer.FIELDS, outranked)
     steps = change_journal.steps(db, Layer.FIELDS, rows) if rows else {}
-    for id_, (facts, others) in outranked.items():
-        if id_ in steps and (left := steps[id_][-1].after) not in map(
-            digest, (rows[id_], row := as_we_store(rows[id_]))
-        ):
-            is_typed = digest({name: cell for name, cell in row.items() if name not in facts}) == left
-            doubt = {name: (any_ := unknown(STORABLE[name])) and spell(STORABLE[name], any_) for name in facts}
-            geopackage.update(db, Layer.FIELDS, others, {name: row[name] for name in facts} if is_typed else doubt)
+    for id_ in sorted(outranked.keys() & steps.keys()):
+        (facts, others), row, as_left = outranked[id_], as_we_store(rows[id_]), steps[id_][-1].after
+        if as_left in (digest(rows[id_]), digest(row)):
+            continue
+        was_blank = digest({name: cell for name, cell in row.items() if name not in facts}) == as_left
+        cells = {name: row[name] if was_blank else _unknown_cell(name) for name in facts}
+        geopackage.update(db, Layer.FIELDS, others, cells)
+
+
+def _outranked(table: map_layers.LayerRows, fields: Features) -> dict[int, tuple[list[str], list[int]]]:
+    """Return each row that has facts which are not its field's, with those facts and the field's other rows."""
+    ids, cells, merged, found = table.ids.tolist(), spelled(table.rows.facts), spelled(fields.facts), {}
+    for place, rows in grouped(Names(fields.names).places(Texts.of(table.rows.names))).items():
+        if place != NOWHERE and len(set(table.imports[rows])) > 1:
+            for row in rows:
+                if facts := [name for name, cell in cells[row].items() if cell != merged[place].get(name)]:
+                    found[ids[row]] = facts, [ids[each] for each in rows if each != row]
+    return found
+
+
+def _unknown_cell(name: str) -> str | None:
+    value = unknown(STORABLE[name])
+    return spell(STORABLE[name], value) if value else None
 
 
 def with_reused_names(
@@ -95,9 +104,10 @@ def _former_name(history: FieldHistory, name: str) -> str:
 def _journaled_names(db: sqlite3.Connection, ids: Iterable[int], names: Collection[str]) -> Iterator[tuple[int, str]]:
     """Yield the name that each row last had, where it is one of `names` and the row is otherwise as it was left."""
     rows = change_journal.read_rows(db, Layer.FIELDS, ids) if names else {}
-    for id_, (*_, last) in change_journal.steps(db, Layer.FIELDS, rows).items() if rows else ():
-        if id_ in rows and digest(rows[id_]) != last.after:
-            yield from ((id_, name) for name in names if digest(rows[id_] | {"name": name}) == last.after)
+    steps = change_journal.steps(db, Layer.FIELDS, rows) if rows else {}
+    for id_ in sorted(rows.keys() & steps.keys()):
+        if digest(rows[id_]) != (as_left := steps[id_][-1].after):
+            yield from ((id_, name) for name in names if digest(rows[id_] | {"name": name}) == as_left)
 
 
 def with_unlisted_names(db: sqlite3.Connection, history: FieldHistory) -> FieldHistory:

@@ -46,6 +46,11 @@ class Edited(Struct, frozen=True):
         return differing(self.row, self.imported) - (set() if self.row.get("geom") else {"geom"})
 
     @property
+    def was_taken_over(self) -> bool:
+        """Whether a file brought it, but it is now the user's own, as a well that was moved to its true place is."""
+        return bool(self.imported) and not self.row.get("import_id")
+
+    @property
     def goes_by_name(self) -> bool:
         """Whether its file may give it another place: it is still the file's, and was not moved by hand."""
         return bool(self.row.get("import_id")) and self.imported.get("geom") in (None, self.row.get("geom"))

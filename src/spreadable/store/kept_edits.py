@@ -34,11 +34,7 @@ def carry_over(
         return
     table, stored = geopackage.table_name(layer := Layer(origin.kind)), geopackage.read(db, layer)
     standing = set(stored.ids.tolist())
-    edits = {
-        id_: each
-        for id_, each in edits.items()
-        if id_ not in standing or (each.imported and not each.row.get("import_id"))
-    }
+    edits = {id_: each for id_, each in edits.items() if id_ not in standing or each.was_taken_over}
     new = change_journal.read_rows(db, table, stored.ids[stored.imports == import_id].tolist())
     pairs, kept, overruled = pairs or _paired(edits, new), list[Row](), list[Row]()
     for id_, new_id in pairs.items():

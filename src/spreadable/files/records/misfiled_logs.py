@@ -25,6 +25,8 @@ _GALLONS, _TONS_OR_LOADS = re.compile(r"\b(?:gal|gpa)"), re.compile(r"\b(?:ton|t
 _MANURE = r"(?i)\b(?:manure|slurry|litter|pack|pit|lagoon)\b"
 _TOO_THICK = ((work.rate_gal_ac, _GALLONS, 500), (work.rate_ton_ac, _TONS_OR_LOADS, 10))
 """No fertilizer or lime goes on at such a rate."""
+_OF_GROUND = (soil.texture, soil.slope_pct, soil.bedrock_ft, soil.in_plan, fertility.p_ppm)
+"""Beside these, a rate with no date is the plan's."""
 
 
 def refuse_log(kind: str, table: ParsedTable, columns: Mapping[str, str]) -> None:
@@ -72,6 +74,8 @@ class _AsLog(Struct, frozen=True):
                 return list(filter(self._is_too_thick, _in(_GALLONS, unused)))
             case "soil-tests" if self.table.facts.stated(fertility.p_ppm).any():  # Its tons may be of lime.
                 return _in(_GALLONS, unused)
+            case "fields" if not is_dated and any(self.table.facts.stated(each).any() for each in _OF_GROUND):
+                unused = [name for name in unused if name not in self.columns(work.rate_gal_ac, work.rate_ton_ac)]
         suspects = amounts if kind == "sources" else unused
         signs = suspects if is_dated else _in(_GALLONS, suspects) + _in(_TONS_OR_LOADS, suspects)
         return signs + self._unknown_amounts() if kind == "fields" else signs
