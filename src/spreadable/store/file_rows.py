@@ -15,6 +15,8 @@ from spreadable.store.fact_text import spelled
 
 NAMELESS = "(no name)"
 _NEAREST, _MOST_BLENDS = 8, 4_096
+_MOST_NEW = 1_000
+"""A file with more new features is another map, in which what a GIS erased is no longer sought."""
 
 
 class FileRows(Struct, frozen=True, dict=True):
@@ -85,7 +87,7 @@ class FileRows(Struct, frozen=True, dict=True):
             if differing(last_seen[row], self._rows[at]) <= {"geom"}:
                 others.discard(at)
         for id_, (first, *_) in gone.items():
-            for at, import_id in product(others, first.imports):
+            for at, import_id in product(islice(others, _MOST_NEW), first.imports):
                 if digest(self._rows[at] | {"fid": id_, "import_id": import_id}) == first.after:
                     others.remove(at)
                     break
