@@ -124,7 +124,8 @@ def dated(*days):
 @pytest.mark.parametrize("days", [(12, 14, 15), (14, 15, 16, 17), (10, 11, 14, 15, 16, 17), (17, 16, 15, 14, 12)])
 def test_a_pass_whose_year_breaks_the_order_possibly_counts(verdicts, year, days):
     rows = dated(*(f"{year if day == 14 else 2026}-10-{day}" for day in days))
-    assert verdicts(*rows) == ["cannot-tell" if day in (14, 15) else "allowed" for day in days]
+    others = [rows[-1] | {"Field": f"S{number}"} for number in range(7)]
+    assert verdicts(*rows, *others)[: len(days)] == ["cannot-tell" if day in (14, 15) else "allowed" for day in days]
 
 
 @pytest.mark.parametrize(
@@ -134,6 +135,8 @@ def test_a_pass_whose_year_breaks_the_order_possibly_counts(verdicts, year, days
         ("2026-10-15", "2025-10-14", "2024-10-13"),
         ("2025-10-12", "2025-10-14", "2026-10-15", "2026-10-16", "2026-10-17"),
         ("2025-10-12", "2026-10-13", "2025-10-14", "2026-10-15"),
+        ("2025-10-14", "2026-10-15", "2026-10-16", "2026-10-17"),
+        ("2026-10-12", "2025-10-14", "2026-10-15"),
     ],
 )
 def test_a_log_of_several_years_raises_no_doubt(verdicts, days):

@@ -313,7 +313,7 @@ def _of_layer(source: Dataset, request: LayerRequest, chosen: Mapping[str, str])
         with warnings.catch_warnings(action="ignore"):
             info = pyogrio.read_info(dataset)
             meta, _, wkb, values = pyogrio.raw.read(
-                dataset, where=every_row(info), force_2d=True, datetime_as_string=True
+                dataset, where=every_row(dataset, info), force_2d=True, datetime_as_string=True
             )
     except (DataSourceError, DataLayerError, UnicodeError) as error:
         raise InputError(f"{file} is cut off or damaged ({error}). {_AGAIN}") from None

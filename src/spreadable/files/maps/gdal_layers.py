@@ -5,7 +5,7 @@ import sqlite3
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,8 @@ MOST_FEATURES = 200_000
 _DIMENSIONS = {"Point": 0, "LineString": 1, "Polygon": 2}
 
 _LEAST_AT_ZERO = (soil.slope_pct, fertility.p_ppm, fertility.p_index, fertility.rotation_p_index)
+
+_decoded = lru_cache(maxsize=4_096)(opening.decode)
 
 _DEPTH = "DEPTH"
 """Where a skimmed collection notes how deep it goes. Its own keys are in lower case."""
@@ -119,7 +121,7 @@ def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str
         if request.near is None or count <= FEW_FEATURES or info["total_bounds"] is None:
             if count > MOST_FEATURES:
                 raise request.too_large(f"{count:,} features")
-            batches = [read(where=every_row(info))]
+            batches = [read(where=every_row(dataset, info))]
         else:
             whole = _extent(request, info["total_bounds"], crs)
             batches = [read(where=_has_no_place(info))]
@@ -144,10 +146,8 @@ def _load_gdal(request: LayerRequest, dataset: _GdalInput, place: int, name: str
 
 def _recoded(cell: object) -> object:
     """Return a text as it was typed. GDAL takes a table for Latin-1 unless its .cpg file has a name that it knows."""
-    if isinstance(cell, str) and not cell.isascii():
-        for encoding in ("utf-8", "cp1252"):
-            with suppress(UnicodeError):
-                return cell.encode("latin-1").decode(encoding)
+    if isinstance(cell, str) and not cell.isascii() and max(cell) <= "\xff":
+        return _decoded(cell.encode("latin-1"))
     return cell
 
 
@@ -169,9 +169,16 @@ def _less_zeros(request: LayerRequest, records: ParsedTable, columns: Mapping[st
     return replace(records, facts=rows)
 
 
-def every_row(info: Mapping[str, Any]) -> str | None:
-    """Return a filter that lets all through. Without one, a GeoPackage is read only as far as its stored count."""
-    return "1" if info["driver"] == "GPKG" else None
+def every_row(dataset: _GdalInput, info: Mapping[str, Any]) -> str | None:
+    """Return a filter that lets all through, for a GeoPackage that holds more rows than its stored count says.
+
+    Without one, it is read only as far as that count. With one, a single bad shape stops the reading.
+    """
+    if info["driver"] != "GPKG":
+        return None
+    table = info["layer_name"].replace('"', '""')
+    ((count,),) = pyogrio.raw.read(dataset, sql=f'SELECT count(1) FROM "{table}"')[3]
+    return "1" if count > info["features"] else None
 
 
 def _refuse_deep_shapes(request: LayerRequest, path: Path, info: Mapping[str, Any], shapeless: list[int]) -> None:

@@ -17,6 +17,8 @@ from spreadable.logic.units import day_number
 
 _YEAR, _SEASON, _MONTH, _WEEK = 365.25, 120, 30, 7
 _SHORT_LOG = 20
+_LEAST_ORDERED = 10
+"""The order of fewer rows says nothing against a likely year."""
 _FEW = 5
 """The most rows in turn that may share one slip, and the years that make a date too far off to believe."""
 
@@ -60,7 +62,8 @@ def _slips(days: Floats, fields: Ints) -> Floats:
         is_between = 0 < at < len(runs) - 1
         if run.stop - run.start <= (_FEW if is_between else min(_FEW, longest_beside - 1)):
             years = _years_off(days, fields, run)
-            shifts[run] = np.sign(years) * math.ceil(abs(years) * _YEAR + 0.5)
+            if len(days) >= _LEAST_ORDERED or abs(years) > _FEW:
+                shifts[run] = np.sign(years) * math.ceil(abs(years) * _YEAR + 0.5)
     return shifts
 
 
