@@ -111,12 +111,12 @@ def test_a_date_that_may_have_its_day_first_is_settled_or_refused(track, stamp, 
         ({"rate": 10_000, "swath": 24}, "ft or m", {"swath": "swath (ft)"}),
         ({"rate": 16}, "ton/ac, gal/ac or m3/ha", {"rate": "rate (ton/ac)"}),
         ({"rate": 1_200}, "ton/ac, gal/ac or m3/ha", {"rate": "rate (gal/ac)"}),
-        ({"Target rate (gal/ac)": 10_000}, "asked for", {"Target rate (gal/ac)": "rate"}),
+        ({"Target rate (gal/ac)": 10_000}, None, {}),
         ({"rate_gal_ac": 10_000, "swath": 24}, None, {}),
         ({"rate": 10_000, "Target rate": 9_000, "swath": 40}, None, {}),
     ],
 )
-def test_a_target_or_a_unit_that_may_mean_more_is_refused_until_it_is_named(table, cells, refusal, columns):
+def test_a_unit_that_may_mean_more_is_refused_until_it_is_named(table, cells, refusal, columns):
     places = ({name: each for name, each in row.items() if name != "rate_gal_ac"} for row in points(rows_of(1, 1)))
     file = table("track.csv", [row | cells for row in places])
     if refusal:

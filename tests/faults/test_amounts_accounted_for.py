@@ -79,7 +79,7 @@ def problems(path):
         ),
         *(("Status", each, "counted") for each in ("done", "Completed", "invoiced", "")),
         ("Done?", "no", "possibly"),
-        ("Status", "not done", "possibly"),
+        ("Status", "not done", "called off"),
         ("Cancelled", "x", "called off"),
         ("Cancelled", "no", "counted"),
         ("was_spread", "cancelled", "called off"),

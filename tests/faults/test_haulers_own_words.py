@@ -204,7 +204,7 @@ def test_an_amount_or_a_remark_that_may_mean_more_is_not_allowed(verdicts, table
     assert verdicts(table("log.csv", [{"Field": "N1", "Date": "2026-10-14", "Acres": 40} | cells])) == [verdict]
 
 
-@pytest.mark.parametrize("cells", [{"Notes": "not done"}, {"Field": "same field"}, {"Field": "#REF!"}, {"Done": "no"}])
+@pytest.mark.parametrize("cells", [{"Field": "same field"}, {"Field": "#REF!"}, {"Done": "no"}])
 def test_an_unfinished_or_unplaced_pass_possibly_counts(verdicts, cells):
     assert verdicts(FIRST | cells, SECOND)[1] == "cannot-tell"
 

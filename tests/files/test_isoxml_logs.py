@@ -54,9 +54,9 @@ def log(tmp_path):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(devices, columns=(("setpoint", "rate"),)):
+    def read(devices):
         (tmp_path / "TASKDATA.XML").write_text(f"<ISO11783_TaskData>{devices}</ISO11783_TaskData>")
-        return [check_track(each, TrackSettings(), now=1.8e9) for each in read_tracks(tmp_path, None, dict(columns))]
+        return [check_track(each, TrackSettings(), now=1.8e9) for each in read_tracks(tmp_path)]
 
     return read
 
@@ -149,11 +149,3 @@ def test_a_log_with_no_position_says_so_and_holds_up_no_other(log, read, lack):
     log(RATE, number=2, start=60)
     (track,) = read(TANKER)
     assert [(each.file, "logs no positions" in each.message) for each in track.warnings] == [("TLG00001.BIN", True)]
-
-
-def test_a_setpoint_is_no_rate_until_it_is_named_one(log, read):
-    log(RATE)
-    with pytest.raises(InputError, match="only the one that was asked for"):
-        read(TANKER, columns={})
-    log(RATE | {(1, VOLUME): GALLONS_8000})
-    assert read(TANKER, columns={})[0].rates == pytest.approx(8_000, rel=1e-4)

@@ -11,15 +11,12 @@ SPREAD, CALLED_OFF, POSSIBLY = was_spread.bits("yes"), was_spread.bits("no"), wa
 
 _NEVER_BEGUN = (
     r"cancell?ed|cancell?ation|cancel|void(?:ed)?|called off|deleted|postponed|"
-    r"(?:not|never|did not|didn t) (?:spread|appl(?:y|ied)|haul(?:ed)?|happen(?:ed)?)"
+    r"(?:not|never|did not|didn t) (?:done|spread|appl(?:y|ied)|haul(?:ed)?|happen(?:ed)?)"
 )
 _STOPPED = r"abandoned|aborted|scrapped|skipped|rained out|rain ?out|no go"
 """In a column of statuses these mean that nothing went on. In a note they may mean that the work ended early."""
 _REASON = r"(?: (?:due|to|for|by|because|of|too|the|rain|wet|weather|snow|frost|wind|breakdown|customer|farmer))*"
-_TO_COME = (
-    r"planned|plan|scheduled|proposed|pending|tentative|draft|to ?do|not yet|(?:not|never) done|on hold|rescheduled|"
-    r"ordered"
-)
+_TO_COME = r"planned|plan|scheduled|proposed|pending|tentative|draft|to ?do|not yet|on hold|rescheduled|ordered"
 _UNSURE = r"open|approved|assigned|active|started|in progress|partial|partly done|incomplete|not complete[d]?|maybe"
 _DONE = (
     r"done|complete[d]?|finished|applied|spread|hauled|actual|as applied|ok|closed|final|confirmed|verified|recorded|"

@@ -63,7 +63,7 @@ class MachineWork:
     def __init__(self, devices: Sequence[DeviceElement], logged: Logged, size: int) -> None:
         self._logged, self._unknown = logged, np.full(size, np.nan)
         self._doubts: list[str] = []
-        self.unit, by_element, self.rate_is_target = self._rates()
+        self.unit, by_element = self._rates()
         self.rates = reduce(np.maximum, by_element.values()) if by_element else None
         if len(by_element) > 1:
             self._doubts.append("It logs a rate for each part of the machine. The highest is used for all.")
@@ -81,8 +81,8 @@ class MachineWork:
     def doubts(self) -> list[str]:
         return list(dict.fromkeys(self._doubts))
 
-    def _rates(self) -> tuple[str | None, dict[str, Floats], bool]:
-        """Return the unit of what was spread, each element's rate, and whether only a setpoint was logged."""
+    def _rates(self) -> tuple[str | None, dict[str, Floats]]:
+        """Return the unit in which something was spread, and each element's rate. An actual rate beats a setpoint."""
         found = []
         for unit, codes in RATES.items():
             ddi = codes.actual if any(codes.actual in each for each in self._logged.values()) else codes.setpoint
@@ -91,11 +91,11 @@ class MachineWork:
                 spread = {id_: each for id_, each in rates.items() if each.any()}
                 found.append((bool(spread), ddi == codes.actual, unit, spread or rates))
         if not found:
-            return None, {}, False
-        _, is_actual, unit, rates = max(found, key=lambda each: each[:2])
+            return None, {}
+        _, _, unit, rates = max(found, key=lambda each: each[:2])
         if sum(each[0] for each in found) > 1:
             self._doubts.append(f"It logs rates by both volume and weight. Those in {unit} are used.")
-        return unit, rates, not is_actual
+        return unit, rates
 
     def _path_to_spreader(self, rig: DeviceElement, rated: set[str]) -> list[DeviceElement]:
         """Return the elements from `rig` down to the smallest that holds all the `rated` ones and has a width."""

@@ -133,7 +133,6 @@ def _track(log: _TimeLog, devices: Sequence[DeviceElement]) -> Track:
         gps_time=log.gps_time,
         clock=log.clock,
         rates=work.rates,
-        rate_is_target=work.rate_is_target,
         unit=work.unit,
         working=work.working,
         widths_m=work.widths_m,

@@ -33,7 +33,6 @@ class Track(Struct, frozen=True):
     """The terminal's own. Both are local, in seconds since 1970."""
     rates: Floats | None = None
     unit: str | None = None
-    rate_is_target: bool = False
     working: Floats | None = None
     """0 where it was shut off."""
     widths_m: Floats | None = None

@@ -179,7 +179,8 @@ class _TrackColumns:
     def _rates(self) -> tuple[Floats, str]:
         (rank, header, unit), rates = self._found["rate"], self.numbers("rate")
         if rank >= 0 and _PATTERNS[rank].pattern == _TARGET:
-            raise _only_a_target(self._file, header)
+            message = f'"{header}" is the rate that was asked for, not one that was measured.'
+            self.warnings.append(Problem(message, file=self._file))
         if unit is None or not _is_rate(unit):
             if 0 < np.nanmax(rates, initial=0) < _SURELY_GALLONS:
                 raise self._no_unit(header, "rate", "ton/ac", "gal/ac", "m3/ha")
@@ -211,12 +212,6 @@ class _TrackColumns:
         self.warnings.append(Problem(message, "If it is not, name its unit.", self._file, actions=(action,)))
 
 
-def _only_a_target(file: str, header: str) -> InputError:
-    message = f'Export the rate that was applied: "{header}" is only the one that was asked for.'
-    cure = "If the job's gallons or tons bear it out, name it the rate."
-    return Problem(message, cure, file, actions=(NameColumn(header, "rate"),)).error()
-
-
 _HEADER_WITHIN = 30
 _AGAIN = "Export it from the terminal again."
 
@@ -239,10 +234,7 @@ def _tracks(path: Path, name: str, crs: str | None, columns: Mapping[str, str]) 
     is_task = path.name.upper().startswith(("TASKDATA", "TLG")) and path.suffix.lower() in (".xml", ".bin")
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     if logs := time_logs(path.parent) if is_task else time_logs(path) if path.is_dir() else []:
-        for track in read_time_logs(logs):
-            if track.rate_is_target and columns.get("setpoint") != "rate":
-                raise _only_a_target(track.file, "setpoint")
-            yield track
+        yield from read_time_logs(logs)
     elif gpx := [each for each in files if each.suffix.lower() == ".gpx"]:
         for each in gpx:
             table = _gpx_table(each)
