@@ -48,6 +48,13 @@ def ranking(found):
 RANKING = [("worst", 2, 0), (SCRIPT, 1, 0), ("recalled", 0, 3), ("Clean", 0, 0)]
 
 
+def test_a_ranking_that_kept_no_results_says_so(state):
+    report = spreadable.audit(state, rules="nr151", ranking_only=True)
+    assert [(each.farm, each.in_breach, each.only_recalled) for each in report.farms] == RANKING
+    with pytest.raises(spreadable.InputError, match="only the ranking was kept"):
+        report.to_dict()
+
+
 def test_farms_and_paragraphs_are_ranked_in_every_format(run, state, tmp_path):
     outputs = [f"-ostate/all.{each}" for each in ("html", "xlsx", "parquet", "json", "csv")]
     for _ in range(2):  # The second run finds the first's outputs in the folder, and does not audit them.

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from spreadable.api.report_types import AuditReport, RankingReport
 from spreadable.api.rule_books import Books, Paths, listed
 from spreadable.auditing.audit_options import AuditOptions
@@ -27,6 +29,7 @@ def audit(
     local: Paths = (),
     progress: Progress | None = None,
     details: bool = False,
+    ranking_only: bool = False,
 ) -> AuditReport | RankingReport:
     """Judge all that some farms have spread. Return one farm's audit, or else a ranking of the farms.
 
@@ -39,6 +42,7 @@ def audit(
             written, so that the same call goes on after an interruption. A .parquet is always a ranking.
         force: Let them replace files that are not as Spreadable wrote them, as in `save`.
         progress: Is told how many more files are done; or, of one farm, how many fields are cut into zones.
+        ranking_only: Of many files, keep no application's result unless one of `outputs` is JSON or CSV. It is quicker.
 
     The rest are as in `check`.
     """
@@ -49,6 +53,8 @@ def audit(
     for target in targets:
         RankingReport.vet(target, paths, force=force)
     if len(paths) > 1 or paths[0].is_dir() or scheduler:
+        if ranking_only and not any(each.suffix.lower() in (".json", ".csv") for each in targets):
+            options = replace(options, ranking_only=True)
         advance = progress or (lambda _more, _of: None)
         with ranked(paths, options, scheduler=scheduler, outputs=targets, progress=advance) as ranking:
             audited = [file for each in ranking.farms for file in each.files]

@@ -37,6 +37,8 @@ class AuditOptions(Struct, frozen=True):
     compare: str | None = None
     settings: Mapping[str, object] = {}
     columns: Mapping[str, str] = {}
+    ranking_only: bool = False
+    """Whether to leave out each application's result, which only JSON and CSV hold."""
 
     def vet(self) -> None:
         """Raise `InputError` now for a bad option, which would otherwise be held against every file."""

@@ -124,6 +124,7 @@ def audit(
             outputs=output.paths,
             force=output.force,
             details=details,
+            ranking_only=printed not in (Format.JSON, Format.CSV),
             progress=progress,
             **law,
         )

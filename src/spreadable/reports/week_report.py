@@ -237,7 +237,7 @@ def as_json(week: Week) -> dict[str, Any]:
         "assumed": week.evaluation.assumed.to_dict(),
         "warnings": [each.to_dict() for each in week.warnings],
         "runoff_risk": RUNOFF_RISK,
-        "fields": [
+        "fields": (
             {
                 "field": field.name,
                 "line": field.line and field.line.id,
@@ -245,7 +245,7 @@ def as_json(week: Week) -> dict[str, Any]:
                 "windows": list(_windows(field, starts)),
             }
             for field in week.fields
-        ],
+        ),
     }
 
 

@@ -70,6 +70,13 @@ class FarmRanking(Struct, frozen=True, dict=True):
         return sorted(found, key=lambda each: (each.is_recalled, -each.applications, -len(each.farms), each.citation))
 
     @property
+    def results(self) -> Iterator[bytes]:
+        """Each application's, as JSON."""
+        if self.options.ranking_only:
+            raise InputError("Audit the farms again for their JSON or CSV, since only the ranking was kept.")
+        return (line for each in self.summaries for line in each.results)
+
+    @property
     def unreadable(self) -> list[Problem]:
         return [problem for each in self.summaries for problem in each.problems]
 

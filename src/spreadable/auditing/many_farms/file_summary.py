@@ -7,6 +7,7 @@ import threading
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -110,7 +111,7 @@ class FileSummary(Struct, frozen=True):
     packed_results: bytes
 
     @classmethod
-    def of(cls, audit: Audit, names: Mapping[str, str]) -> "FileSummary":
+    def of(cls, audit: Audit, names: Mapping[str, str], *, ranking_only: bool = False) -> "FileSummary":
         """Summarise an `audit`. `names` maps each path that was read to the file's name as the user knows it."""
         first = next(iter(names.values()))
         names = {**{Path(path).name: name for path, name in names.items()}, **names}  # A reader drops the folder.
@@ -121,7 +122,8 @@ class FileSummary(Struct, frozen=True):
         for each, file in zip(audit.results, files, strict=True):
             farms[each.farm].append(each)
             held_in[each.farm].add(file)
-            lines.append(json.dumps(each.to_dict() | {"file": file}, allow_nan=False))
+            if not ranking_only:
+                lines.append(json.dumps(each.to_dict() | {"file": file}, allow_nan=False))
         return cls(
             [_ranked_farm(audit, sorted(held_in[name]) or [first], name, results) for name, results in farms.items()],
             [replace(each, file=names.get(each.file or "", first)) for each in audit.problems],
@@ -143,7 +145,8 @@ def summarise(files: Sequence[PackedFile], options: AuditOptions, version: str) 
         copies = {each.unpack(Path(folder, str(at))): each for at, each in enumerate(files)}
         try:
             audits = options.audit_together({copy: each.name for copy, each in copies.items()})
-            return [FileSummary.of(audit, {str(at): copies[at].file for at in read}) for audit, read in audits]
+            summary = partial(FileSummary.of, ranking_only=options.ranking_only)
+            return [summary(audit, {str(at): copies[at].file for at in read}) for audit, read in audits]
         except InputError as error:
             message = str(error)
             for copy, each in copies.items():

@@ -180,12 +180,12 @@ def as_json(ranking: FarmRanking) -> dict[str, Any]:
         "amendments": [{"farm": farm.farm, **each._asdict()} for farm in ranking.farms for each in farm.amendments],
         "compared": options.compare,
         "differences": [{"farm": farm.farm, **each._asdict()} for farm in ranking.farms for each in farm.changes],
-        "results": (line for each in ranking.summaries for line in each.results),
+        "results": ranking.results,
     }
 
 
 def as_csv(ranking: FarmRanking) -> CsvRows:
-    results = (json.loads(line) for each in ranking.summaries for line in each.results)
+    results = map(json.loads, ranking.results)
     return CsvRows((*CSV_COLUMNS, "file"), ((*csv_row(each), each["file"]) for each in results))
 
 
