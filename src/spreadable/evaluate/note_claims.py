@@ -117,5 +117,7 @@ def _claims_of_method(note: str) -> Iterator[tuple[NumberFact | ChoiceFact, Rang
         yield work.pre_tillage_in, Range.exactly(0)
     if methods := next((each for pattern, each in _METHODS.items() if re.search(pattern, note)), None):
         yield work.method, work.method.bits(*methods)
+    if methods == ("surface",):
+        yield work.incorporation_hours, work.incorporation_hours.words["never"]
     if depth := re.search(rf"(?:inject|kni[fv]|incorp)[a-z ]{{0,16}}{_INCHES}|^{_INCHES} deep$", note):
         yield work.depth_in, Range.exactly(float(depth[1] or depth[2]))

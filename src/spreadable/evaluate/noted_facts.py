@@ -27,6 +27,8 @@ def with_notes(known: Known) -> tuple[Known, Mask]:
             doubted, for_blanks = _against_a_choice(fact, given, noted, is_own)
         elif fact is work.depth_in:
             doubted, for_blanks = ~is_own & ((noted.high < given.low) | (noted.low > given.high)), given
+        elif fact is work.incorporation_hours:
+            doubted, for_blanks = noted.low > given.high, given
         else:
             doubted, for_blanks = _against_a_distance(known, fact, noted, is_own)
         widened: Any = either(given, noted)
