@@ -107,7 +107,7 @@ def test_a_note_yields_to_the_rows_own_depth_and_lifts_no_ban(harmless, verdicts
 
 @pytest.mark.parametrize("method", ["injected", "incorporated", "surface"])
 def test_manure_left_on_top_may_never_have_been_worked_in(harmless, method):
-    """On 4 ft of bare soil, NR 151.075(11)(b)1 has it injected, or else worked in within 24 hours."""
+    """On 4 ft of bare soil, NR 151.075(11)(b)2 has it injected, or else worked in within 24 hours."""
     facts = harmless | {"method": method, "incorporation_hours": 0, "rate_gal_ac": 10_000}
     rows = [{"Field": "N1", "Notes": "went well"}, {"Field": "N2", "Notes": "left on top"}]
     assert spreadable.check(rows, set=facts).verdicts == ["allowed", "cannot-tell"]
