@@ -113,6 +113,14 @@ def test_manure_left_on_top_may_never_have_been_worked_in(harmless, method):
     assert spreadable.check(rows, set=facts).verdicts == ["allowed", "cannot-tell"]
 
 
+@pytest.mark.parametrize(("feet", "verdict"), [(350, "cannot-tell"), (450, "allowed")])
+def test_a_notes_distance_is_held_to_a_local_setback_too(harmless, tmp_path, feet, verdict):
+    rule = 'name = "wells"\ncitation = "Made-up permit"\nfeatures = ["private well"]\nwithin = "400 ft"'
+    (permit := tmp_path / "permit.toml").write_text(f"[[setback]]\n{rule}")
+    row = FIRST | {"Notes": f"stayed {feet} ft from the well"}
+    assert spreadable.check([row], set=harmless, local=[permit]).verdicts == [verdict]
+
+
 def test_a_note_that_agrees_with_the_method_raises_no_doubt(harmless):
     on_hay = harmless | {"method": "surface", "crop_cover": "perennial", "rate_gal_ac": 5_000, "depth_in": ""}
     found = [

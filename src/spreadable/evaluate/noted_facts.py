@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from spreadable.evaluate.field_zones import figures_for
 from spreadable.evaluate.layering import either
 from spreadable.evaluate.note_claims import STEMS, claims_in
 from spreadable.facts import soil, surroundings, work
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.judging.known import Known, column_of, constant
+from spreadable.law.books import Law
 from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
 
-_WIDEST_SETBACK = {soil.bedrock_ft: 0, surroundings.community_well_ft: 1_000}
-"""In feet, and 300 from anything else. A note of more than this agrees with `setbacks_kept`."""
 
-
-def with_notes(known: Known) -> tuple[Known, Mask]:
+def with_notes(law: Law, known: Known) -> tuple[Known, Mask]:
     """Return `known` widened to hold what each row's note claims as well, and the rows in which that is a change."""
     changed = np.zeros(known.rows.size, np.bool_)
     for fact, noted in _claims(known.rows.given(work.notes)).items():
@@ -30,7 +29,7 @@ def with_notes(known: Known) -> tuple[Known, Mask]:
         elif fact is work.incorporation_hours:
             doubted, for_blanks = noted.low > given.high, given
         else:
-            doubted, for_blanks = _against_a_distance(known, fact, noted, is_own)
+            doubted, for_blanks = _against_a_distance(law, known, fact, noted, is_own)
         widened: Any = either(given, noted)
         known = known.replaced(fact, widened.where(given.stated, for_blanks), "the row's note", doubted)
         changed |= doubted & given.stated
@@ -60,9 +59,14 @@ def _against_a_choice(fact: ChoiceFact, given: Choices, noted: Choices, is_own: 
     return doubted, constant(fact.bits(*fact.blank or fact.options), len(doubted))
 
 
-def _against_a_distance(known: Known, fact: NumberFact, noted: Numbers, is_own: Mask) -> tuple[Mask, Column]:
-    """Return the rows in doubt, and what a blank becomes. That is never more than `setbacks_kept` made of it."""
+def _against_a_distance(law: Law, known: Known, fact: NumberFact, noted: Numbers, is_own: Mask) -> tuple[Mask, Column]:
+    """Return the rows in doubt, and what a blank becomes. That is never more than `setbacks_kept` made of it.
+
+    A blank stays one if the note's distance is beyond every figure of the law, or if it gives the rock some depth.
+    """
+    figures = (feet for each, feet in figures_for(law, known.rows, any_job=True) if each is fact)
+    widest = 0 if fact is soil.bedrock_ft else max(figures, default=0)
     given, kept = known.rows.given(fact), surroundings.setbacks_kept
-    is_nearer = np.where(given.stated, noted.low < given.low, noted.low <= _WIDEST_SETBACK.get(fact, 300))
+    is_nearer = np.where(given.stated, noted.low < given.low, noted.low <= widest)
     least = np.where(known.rows.given(kept).bits == kept.bits("yes"), noted.low, 0)
     return is_nearer & ~is_own, Numbers(least, least + math.inf)

@@ -82,7 +82,7 @@ def stated_facts(
     warnings += _not_replaced(typed.settings, known, own_rows, runs, jobs.size)
     known = with_thin_parts(over(over(known, typed.settings), typed.farms), runs)
     if work.notes in known.rows.columns:
-        known, noted = with_notes(known)
+        known, noted = with_notes(law, known)
         message = "The note speaks against what is stated of the rock, a setback or the method, so either may be true."
         warnings += jobs.problems(runs.any(noted), message, "Put the true value in the row, or reword the note.")
 
