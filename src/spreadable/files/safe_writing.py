@@ -131,10 +131,15 @@ def _may_be_farm(path: Path) -> bool:
 
 def _note_of(path: Path) -> Path:
     """Return where the user's cache notes what was written to `path`. If that is lost, the file is not ours."""
+    return in_cache("written", path)
+
+
+def in_cache(folder: str, path: Path) -> Path:
+    """Return the place, in a `folder` of the user's cache, for something that is kept about the file at `path`."""
     from platformdirs import user_cache_path
 
     name = hashlib.sha256(os.fsencode(path.parent.resolve() / path.name)).hexdigest()
-    return user_cache_path("spreadable", appauthor=False) / "written" / name
+    return user_cache_path("spreadable", appauthor=False) / folder / name
 
 
 def _digest(path: Path) -> str:

@@ -1,7 +1,5 @@
 """A plan that is being worked on: solved, changed line by line, and stored only when it is kept."""
 
-import hashlib
-import os
 import pickle
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
-from platformdirs import user_cache_path
 
 from spreadable.api.base_report import BaseReport, Builder
 from spreadable.api.farm import Farm
@@ -20,7 +17,7 @@ from spreadable.facts.asking import spoken_name
 from spreadable.facts.forecast import today
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.safe_writing import saving
+from spreadable.files.safe_writing import in_cache, saving
 from spreadable.files.settings import read_rows, read_settings
 from spreadable.land.site import ACRE
 from spreadable.law.books import Law
@@ -110,8 +107,7 @@ def last_draft(farm: Farm) -> PlanDraft | None:
 
 
 def _cache_of(farm: Farm) -> Path:
-    name = hashlib.sha256(os.fsencode(farm.path.resolve())).hexdigest()
-    return user_cache_path("spreadable", appauthor=False) / "drafts" / name
+    return in_cache("drafts", farm.path)
 
 
 class FarmWithDraft(Farm):

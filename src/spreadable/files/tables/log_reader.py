@@ -14,8 +14,8 @@ from spreadable.files.tables import repeats, stray_amounts
 from spreadable.files.tables.diaries import diary_columns
 from spreadable.files.tables.headers import AMOUNTS, LOG, Headers
 from spreadable.files.tables.log_columns import in_doubt
-from spreadable.files.tables.other_fields import with_other_fields
 from spreadable.files.tables.parsed import Feedback, ParsedTable
+from spreadable.files.tables.second_fields import with_other_fields
 from spreadable.files.tables.table_layout import (
     HeadedTable,
     with_sure_headings,

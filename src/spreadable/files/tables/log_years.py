@@ -89,7 +89,7 @@ def _vet_crop_years(reader: FactReader) -> None:
     """Make a crop year that is far from its row's date a problem. It would take the pass out of its year's total."""
     years, dates = reader.facts.get(crop_year), reader.facts.get(work.date)
     if isinstance(years, Numbers) and isinstance(dates, Numbers) and (names := reader.table.columns_of(crop_year)):
-        first, last = (1970 + np.floor(end / 365.25) for end in (dates.low, dates.high))
+        first, last = (1970 + np.floor(end / _YEAR) for end in (dates.low, dates.high))
         far = (years.high < first - 1) | (years.low > last + 2)
         reader.complain(names[0], far, Unreadable("This crop year is far from the date.", "Correct one of them."))
         reader.facts[crop_year] = unknown_in(far, crop_year, years)
