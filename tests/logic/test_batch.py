@@ -37,9 +37,12 @@ class Case:
         return dict(found)
 
 
-@pytest.fixture
-def cases():
-    return map(Case, range(120))
+@pytest.fixture(params=["as few rows", "as many rows"])
+def cases(request, monkeypatch):
+    if request.param == "as few rows":
+        return map(Case, range(120))
+    monkeypatch.setattr("spreadable.logic.batch._MANY", 1)
+    return map(Case, range(120, 180))
 
 
 def test_possibly_means_in_some_world_and_surely_in_all(cases):

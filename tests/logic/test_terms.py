@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from logic.toy import colour, depth, one_row, wet, width
 
-from spreadable.logic.columns import Texts
+from spreadable.logic.columns import Numbers, Texts
 from spreadable.logic.derived import DaysAfter, Lists, Lookup, MonthDay, Vouched, calendar
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import ChoiceInput, NumberInput, within_table
+from spreadable.logic.terms import ChoiceInput, NumberInput, Rows, within_table
 from spreadable.logic.units import DATE, DAYS, FEET, HOURS, INCHES, MONTH_DAY, PERCENT, Quantity, day_number
 
 INF = math.inf
@@ -135,3 +135,18 @@ def test_a_blank_list_may_hold_any_option():
 
 def test_names_match_whatever_their_case_and_spacing():
     assert Texts.of(["North 40", "north40", " ", "", "South"]).names().codes.tolist() == [1, 1, 0, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("part", "whole", "share"),
+    [
+        (Range(1, 2), Range(4, 10), Range(10, 50)),
+        (Range(1, 2), Range(), Range()),
+        (Range.exactly(0), Range(), Range.exactly(0)),
+        (Range(), Range.exactly(4), Range()),
+    ],
+)
+@pytest.mark.parametrize("column", [Numbers.constant, lambda value, size: Numbers.of([value] * size)])
+def test_a_share_is_the_same_whether_or_not_its_part_is_stored_once(part, whole, share, column):
+    rows = Rows(3, {depth: column(part, 3), width: Numbers.constant(whole, 3)})
+    assert [rows[depth.percent_of(width)].at(row) for row in range(3)] == [share] * 3

@@ -88,7 +88,7 @@ class PlacedRows(Struct, frozen=True):
     @property
     def numbers(self) -> Texts:
         """Each row's number, as its file shows it."""
-        return Texts(np.arange(1, self.size + 1), _RowNumbers(self))
+        return Texts(np.arange(1, self.size + 1), RowNumbers(self))
 
 
 class Jobs(PlacedRows, frozen=True, kw_only=True):
@@ -134,7 +134,7 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
         )
 
 
-class _RowNumbers(Sequence[str]):
+class RowNumbers(Sequence[str]):
     """A blank, and then each row's number. A million of them are spelt only if they are asked for."""
 
     def __init__(self, rows: PlacedRows) -> None:
@@ -151,8 +151,10 @@ class _RowNumbers(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         yield ""
-        if not self._rows.tables:
-            yield from map(str, range(1, len(self)))
-        for table in self._rows.tables:
-            lines = map(str, table.lines.tolist())
-            yield from (f"{table.sheet}!{line}" for line in lines) if table.sheet else lines
+        for sheet, lines in self.by_table():
+            yield from (f"{sheet}{line}" for line in lines.tolist())
+
+    def by_table(self) -> list[tuple[str, Ints]]:
+        """Return the numbers of each table's rows, with what stands before them."""
+        tables = [(f"{table.sheet}!" if table.sheet else "", table.lines) for table in self._rows.tables]
+        return tables or [("", np.arange(1, len(self)))]

@@ -135,13 +135,14 @@ def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, lo
 
 def doubtful_names(resolved: ResolvedNames, places: Ints) -> Iterator[Problem]:
     """Yield the question that each doubtful name among `places` raises."""
-    for place in sorted(resolved.meanings.keys() & set(np.unique(places).tolist()) if resolved.meanings else ()):
+    named = set(np.unique(places).tolist()) if resolved.meanings or resolved.strange else set()
+    for place in sorted(resolved.meanings.keys() & named):
         name, meant = resolved.names[place], [resolved.names[each] for each in resolved.meanings[place]]
         cure = "Correct the name, or say which it is. Until then it may count on either."
         yield Problem(
             f'Is "{name}" the field {one_of(meant)}?', cure, actions=(SetFact(soil.field_meant.name, meant[0]),)
         )
-    for place in np.intersect1d(resolved.strange, places)[:LISTED].astype(int).tolist():
+    for place in [each for each in resolved.strange if each in named][:LISTED]:
         yield Problem(
             f'The farm has no field "{resolved.names[place]}", so it may count on any. Which field is it?',
             "Correct the name, add the field, or say that it is other ground.",

@@ -1,6 +1,8 @@
 """One rate for each application, from whichever figures its record holds."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -46,8 +48,12 @@ class Measure(Struct, frozen=True):
 
     def given(self, rows: Rows) -> Mask:
         """Rows with more than nothing in this unit. A log with a column for each unit often has 0 in one."""
-        by_load = (rows.given(self.load).high > 0) & rows.stated(loads)
-        return (rows.given(self.rate).high > 0) | (rows.given(self.total).high > 0) | by_load
+        over_0 = {
+            fact: rows.given(fact).high > 0 for fact in (self.rate, self.total, self.load) if fact in rows.columns
+        }
+        if self.load in over_0:
+            over_0[self.load] &= rows.stated(loads)
+        return reduce(or_, over_0.values(), np.zeros(rows.size, np.bool_))
 
     def is_absent(self, rows: Rows) -> bool:
         """Whether the log has no column for this unit."""

@@ -8,7 +8,7 @@ import numpy as np
 from spreadable.facts import work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field_acres
-from spreadable.judging.coded import Coded, ranked
+from spreadable.judging.coded import Coded, Ranked, ranked
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.limits import Limits
 from spreadable.judging.needs import EarlierNeeds
@@ -83,7 +83,7 @@ class Applications:
         return ranked(weights, len(self.index))
 
     @cached_property
-    def needs(self) -> Coded[tuple[Fact[Any], ...]]:
+    def needs(self) -> Ranked[Fact[Any]]:
         weights = {
             fact: self.runs.reduce(np.maximum, each * self.covered) for fact, each in self.page.needs.weights.items()
         }

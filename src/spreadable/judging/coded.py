@@ -1,7 +1,6 @@
 """A value for each of many rows, where the rows share few values."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -26,19 +25,40 @@ class Coded(Struct, Generic[T], frozen=True):
         return np.asarray(self.codes == self.values.index(value))
 
 
-def ranked(weights: Mapping[T, Weights], size: int) -> Coded[tuple[T, ...]]:
+class Lists(Sequence[tuple[T, ...]]):
+    """Many lists of a few things, kept end to end. Each becomes a tuple only when it is read."""
+
+    def __init__(self, things: Sequence[T], places: Ints, ends: Ints) -> None:
+        """List `n` is the things at `places[ends[n] : ends[n + 1]]`."""
+        self.things, self.places, self.ends = things, places, ends
+        self._read: dict[int, tuple[T, ...]] = {}
+
+    def __len__(self) -> int:
+        return len(self.ends) - 1
+
+    def __getitem__(self, code: int) -> tuple[T, ...]:  # type: ignore[override]
+        if code not in self._read:
+            places = self.places[self.ends[code] : self.ends[code + 1]]
+            self._read[code] = tuple(map(self.things.__getitem__, places.tolist()))
+        return self._read[code]
+
+
+class Ranked(Coded[tuple[T, ...]], frozen=True):
+    values: Lists[T]
+
+
+def ranked(weights: Mapping[T, Weights], size: int) -> Ranked[T]:
     """For each row, the things that have any weight in it: heaviest first, and else in the order given."""
     if not weights or not size:
-        return Coded(np.zeros(size, np.int64), [()])
+        return Ranked(np.zeros(size, np.int64), Lists([], np.zeros(0, np.int64), np.zeros(2, np.int64)))
     codes = _alike(weights.values(), size)
     examples = np.empty(codes.max() + 1, np.int64)
     examples[codes] = np.arange(size)
-    table = np.column_stack([column[examples] for column in weights.values()])
-    code, place = np.nonzero(table)
-    order = np.argsort((code << 8) - table[code, place], kind="stable")
-    things = tuple(np.fromiter(weights, object)[place[order]].tolist())
-    ends = np.searchsorted(code, np.arange(len(examples) + 1)).tolist()
-    return Coded(codes, [things[first:last] for first, last in pairwise(ends)])
+    table = np.array([column[examples] for column in weights.values()])
+    place, code = np.divmod(found := np.flatnonzero(table), len(examples))
+    keys = np.sort((code << 8 | 255 - table.take(found)) * len(weights) + place)
+    ends = np.searchsorted(keys, (np.arange(len(examples) + 1) << 8) * len(weights))
+    return Ranked(codes, Lists(list(weights), keys % len(weights), ends))
 
 
 def _alike(columns: Iterable[Weights], size: int) -> Ints:

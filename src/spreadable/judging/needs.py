@@ -62,9 +62,10 @@ class Needs:
             elif isinstance(term, Fact):
                 found[term] |= batch.mask(rows)
 
+        is_unbroken = len(index) and index[-1] - index[0] < len(index)
         for doubts, rows in open_totals.items():
             for fact, later, at in doubts.behind(index[batch.mask(rows)]):
-                place, own = np.searchsorted(index, later), later == at
+                place, own = later - index[0] if is_unbroken else np.searchsorted(index, later), later == at
                 if fact.level is Level.RECORD:
                     own[:] = True
                 elif fact.level in (Level.FARM, Level.FIELD) and fact is not field_meant:
@@ -77,13 +78,9 @@ class Needs:
         self.by_fact = {fact: found[fact] for fact in _ALL_FACTS if fact in found and found[fact].any()}
 
     @cached_property
-    def own(self) -> Coded[tuple[Fact[Any], ...]]:
-        """Each row's own facts, most decisive first."""
-        return ranked(self.weights, self._verdicts.batch.rows.size)
-
-    @cached_property
     def own_names(self) -> Coded[tuple[str, ...]]:
-        return Coded(self.own.codes, [tuple(fact.name for fact in facts) for facts in self.own.values])
+        """The names of each row's own facts, most decisive first."""
+        return ranked({fact.name: each for fact, each in self.weights.items()}, self._verdicts.batch.rows.size)
 
     @cached_property
     def weights(self) -> dict[Fact[Any], Weights]:

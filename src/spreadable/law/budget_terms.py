@@ -64,7 +64,10 @@ class Dose(Number):
         return self.content, rate_gal_ac, rate_ton_ac
 
     def evaluate(self, rows: Rows) -> Numbers:
-        return rows[self.content] * rows[rate_ton_ac].where(_in_tons(rows), rows[rate_gal_ac].scaled(0.001, 0.001))
+        content, gallons, tons = rows[self.content], rows[rate_gal_ac], rows[rate_ton_ac]
+        if content.swamps(gallons) and content.swamps(tons):
+            return content
+        return content * tons.where(_in_tons(rows), gallons.scaled(0.001, 0.001))
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         yield from self.content.blame(rows, among & rows[self.content].uncertain)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.logic.columns import Choices, Column, Mask, Numbers, is_constant
+from spreadable.logic.columns import Choices, Column, Index, Mask, Numbers, is_constant
 from spreadable.logic.conditions import Condition
 from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node
 from spreadable.logic.terms import Input, Rows
@@ -20,6 +20,8 @@ RowSet = int
 
 _FEW = 12
 """Up to so many rows, Python sorts them into cells sooner than NumPy starts."""
+_MANY = 16_384
+"""From so many rows, a set of them is slow to work on. So groups are settled for all at once, and like rows once."""
 _PIECEMEAL_VISITS = 2
 """A group that is reached more often than this, by different rows, is settled for every row at once."""
 
@@ -67,8 +69,10 @@ class Batch:
     def needs(self, conditions: Iterable[Condition], among: RowSet) -> dict[Input[Any], RowSet]:
         """Return each input that could decide whether the conditions all hold, with the rows in which it could."""
         needs: dict[Input[Any], RowSet] = {}
-        for level, rows in sorted(self._deciders(self._nodes(conditions), among).items()):
-            for each, blamed in self.diagrams.variables[level].term.blame(self.rows, self.mask(rows)):
+        nodes = self._nodes(conditions)
+        batch, asked, example = self._examples(nodes, among)
+        for level, rows in sorted(batch._deciders(nodes, asked).items()):
+            for each, blamed in self.diagrams.variables[level].term.blame(self.rows, batch.mask(rows)[example]):
                 if blamed.any():
                     needs[each] = needs.get(each, 0) | row_set(blamed)
         return needs
@@ -99,6 +103,26 @@ class Batch:
 
     def _nodes(self, conditions: Iterable[Condition]) -> frozenset[Node]:
         return frozenset(self.diagrams[condition] for condition in conditions)
+
+    def _examples(self, nodes: frozenset[Node], among: RowSet) -> tuple["Batch", RowSet, Index]:
+        """Return one row of each kind that some nodes can tell apart, which are `among`, and each row's example.
+
+        If the rows are few, or differ in more ways than a whole number has bits, each is its own example.
+        """
+        if self.rows.size < _MANY or len(nodes) == 1:
+            return self, among, slice(None)
+        support, ways = union(map(self.diagrams.support.__getitem__, nodes)), {among, 0, self.everyone}
+        for level, variable in enumerate(self.diagrams.variables):
+            if support >> level & 1 and not is_constant(self.rows[variable.term]):
+                ways.update(self._taking(level, 1 << cell) for cell in range(variable.cells))
+            if len(ways) > np.iinfo(np.int64).bits:
+                return self, among, slice(None)
+        kinds = np.zeros(self.rows.size, np.int64)
+        for rows in ways:
+            kinds <<= 1
+            kinds |= self.mask(rows)
+        _, chosen, example = np.unique(kinds, return_index=True, return_inverse=True)
+        return Batch(self._groups, self.rows.take(chosen)), row_set(self.mask(among)[chosen]), example
 
     def _taking(self, level: int, cells: int) -> RowSet:
         """Return the rows whose value of a variable may lie in any of these cells."""
@@ -183,6 +207,8 @@ class Batch:
     def _settle(self, group: Group, among: RowSet) -> RowSet:
         if len(group.nodes) == 1:
             return among & self._reach(*group.nodes)
+        if self.rows.size >= _MANY:
+            return among & self._able(group)
         if self._before and not self._changes & group.support:
             return self._before._settle(group, among)
         unasked, able, visits = self._settled.get(group, (self.everyone, 0, 0))
@@ -197,6 +223,22 @@ class Batch:
                     pending ^= found
             self._settled[group] = unasked, able, visits + 1
         return among & able
+
+    def _able(self, group: Group) -> RowSet:
+        """Return every row in which the nodes of a group can all hold."""
+        if len(group.nodes) == 1:
+            return self._reach(*group.nodes)
+        if self._before and not self._changes & group.support:
+            return self._before._able(group)
+        if group not in self._settled:
+            able = 0
+            for cells, left in group.branches:
+                rows = 0 if left is DEAD else self._taking(group.level, cells)
+                for part in self._groups.split(left) if rows else ():
+                    rows = rows and rows & self._able(part)
+                able = able | rows if able and rows else able or rows
+            self._settled[group] = 0, able, 0
+        return self._settled[group][1]
 
     def _deciders(self, nodes: frozenset[Node], among: RowSet) -> dict[int, RowSet]:
         """Return, by level, the rows in which changing that variable alone can take the nodes from all true to not."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, wraps
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Index = Ints | slice
 
+_TOKEN, _GAP_BY_A_WORD = re.compile(r"\d+|[^\W\d_]+"), re.compile(r"(?<!\d) | (?!\d)")
 _LONG = 4_096
 _shared = lru_cache(maxsize=4_096)
 """A constant column is read-only, and takes no room however long it is."""
@@ -25,6 +26,21 @@ _shared = lru_cache(maxsize=4_096)
 def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
     """Return `test` of each value. A constant array is tested only once, since NumPy is slow on it."""
     return np.full(len(values), test(values[:1])) if len(values) > _LONG and values.strides == (0,) else test(values)
+
+
+def _once_if_constant(work_out: Callable[..., "Numbers"]) -> Callable[..., "Numbers"]:
+    """Most facts are blank in every row, and what is worked out from them alone is then constant too."""
+
+    @wraps(work_out)
+    def on_rows(*operands: Any) -> "Numbers":
+        size = len(operands[0].low)
+        if size < 2 or not all(is_constant(each) for each in operands if isinstance(each, Numbers)):
+            return work_out(*operands)
+        one = work_out(*(each.take(slice(1)) if isinstance(each, Numbers) else each for each in operands))
+        low = np.broadcast_to(one.low, size)
+        return Numbers(low, low if one.high is one.low else np.broadcast_to(one.high, size))
+
+    return on_rows
 
 
 class Numbers(Struct, frozen=True):
@@ -56,7 +72,14 @@ class Numbers(Struct, frozen=True):
 
     @property
     def uncertain(self) -> Mask:
+        if len(self.low) > _LONG and is_constant(self):
+            return np.full(len(self.low), self.low[0] != self.high[0])
         return np.not_equal(self.low, self.high)
+
+    def swamps(self, other: "Numbers") -> bool:
+        """Return whether this may be any amount in every row, and so may its product or its ratio with `other`."""
+        is_any_amount = len(self.low) > 0 and is_constant(self) and (self.low[0], self.high[0]) == (0, np.inf)
+        return is_any_amount and bool(other.high.min() > 0 and other.low.max() < np.inf)
 
     def at(self, row: int) -> Range:
         return Range(self.low.item(row), self.high.item(row))
@@ -78,26 +101,31 @@ class Numbers(Struct, frozen=True):
         """Return whether both columns use one array for low and high, so that half the work can be saved."""
         return self.low is self.high and other.low is other.high
 
+    @_once_if_constant
     def __add__(self, other: "Numbers") -> "Numbers":
         low = self.low + other.low
         return _tidy(low, low if self._both_exact(other) else self.high + other.high)
 
+    @_once_if_constant
     def __sub__(self, other: "Numbers") -> "Numbers":
         low = self.low - other.high
         return _tidy(low, low if self._both_exact(other) else self.high - other.low)
 
+    @_once_if_constant
     def __mul__(self, other: "Numbers") -> "Numbers":
         """Multiply ranges that are never negative. Zero times an unknown is zero."""
         with np.errstate(invalid="ignore"):
             high = np.where((self.high == 0) | (other.high == 0), 0, self.high * other.high)
             return _tidy(self.low * other.low, high)
 
+    @_once_if_constant
     def __truediv__(self, other: "Numbers") -> "Numbers":
         """Divide ranges that are never negative. Zero over an unknown is zero."""
         with np.errstate(invalid="ignore", divide="ignore"):
             low = np.where(self.low == 0, 0, self.low / other.high)
             return _tidy(low, np.where(self.high == 0, 0, self.high / other.low))
 
+    @_once_if_constant
     def scaled(self, low: float, high: float) -> "Numbers":
         scaled = self.low * low
         return _tidy(scaled, scaled if self.low is self.high and low == high else self.high * high)
@@ -205,7 +233,8 @@ def name_key(name: str) -> str:
 
 def name_tokens(name: str) -> list[str]:
     """Return a name's words and numbers, without case, punctuation, leading zeros or a word such as "field"."""
-    found = re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", re.sub("(?=[½¼¾])", " ", name)).casefold())
+    plain = name if name.isascii() else unicodedata.normalize("NFKC", re.sub("(?=[½¼¾])", " ", name))
+    found = _TOKEN.findall(plain.casefold())
     tokens = [each.lstrip("0") or "0" if each.isdigit() else each for each in found]
     return [each for each in tokens if each not in ("field", "fld", "the")] or tokens
 
@@ -213,7 +242,7 @@ def name_tokens(name: str) -> list[str]:
 @lru_cache(maxsize=65_536)
 def loose_key(name: str) -> str:
     """Return what two spellings of one name share. Only a gap between numbers is kept, so that 1-1 is not 11."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name_tokens(name))) or name_key(name)
+    return _GAP_BY_A_WORD.sub("", " ".join(name_tokens(name))) or name_key(name)
 
 
 Column = Numbers | Choices | Texts

@@ -297,7 +297,8 @@ class Subtraction(_Arithmetic):
 
 class Share(_Arithmetic):
     def evaluate(self, rows: Rows) -> Numbers:
-        return rows[self.left].scaled(100, 100) / rows[self.right]
+        part, whole = rows[self.left], rows[self.right]
+        return whole if whole.swamps(part) else part.scaled(100, 100) / whole
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         return super().blame(rows, among & rows[self].uncertain)

@@ -51,7 +51,7 @@ def vet_years(reader: FactReader) -> None:
 def _slips(days: Floats, fields: Ints) -> Floats:
     """Return the days by which each date may be off. That is 0 but for a few that whole years would put in order."""
     shifts, steps = np.zeros(len(days)), np.diff(days)
-    is_by_field = np.count_nonzero(np.diff(fields)) < len(np.unique(fields))
+    is_by_field = np.count_nonzero(np.diff(fields)) < np.count_nonzero(np.bincount(fields))
     most_steps_back = (1 if len(days) < _SHORT_LOG else 2) if is_by_field else max(len(days) // 10, 2)
     if (steps < -_WEEK).sum() > most_steps_back:
         return shifts  # It is not kept in the order of its dates.

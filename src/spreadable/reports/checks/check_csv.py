@@ -1,19 +1,21 @@
 """A check as CSV, a page of rows at a time."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from spreadable.auditing.checked_log import CheckedLog
+from spreadable.evaluate.jobs import RowNumbers
 from spreadable.evaluate.results import Results
 from spreadable.facts.soil import field
 from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import date, id_, rate_gal_ac, rate_ton_ac
-from spreadable.files.safe_writing import FORMULA
+from spreadable.files.safe_writing import FORMULA, inert
 from spreadable.judging.coded import Coded
-from spreadable.logic.columns import Texts
+from spreadable.logic.columns import Ints, Texts
 from spreadable.reports.renderers.serialiser import BETWEEN
 from spreadable.reports.sentences import citations, unchecked
 
@@ -23,7 +25,7 @@ T = TypeVar("T")
 def frames(checked: CheckedLog) -> Iterator[pl.LazyFrame]:
     evaluation = checked.evaluation
     names = {fact.name: _as_text(evaluation.stated.known.rows[fact]) for fact in (id_, field, farm)}
-    return (_frame(applications, names) for applications in evaluation.pages())
+    return map(partial(_frame, names=names), evaluation.pages())  # A loop's variable would keep two pages alive.
 
 
 def _frame(applications: Results, names: dict[str, pl.Series]) -> pl.LazyFrame:
@@ -49,8 +51,12 @@ def _frame(applications: Results, names: dict[str, pl.Series]) -> pl.LazyFrame:
 
 def _as_text(column: Texts) -> pl.Series:
     """A spreadsheet would run a cell that begins like a formula, so it gets a leading apostrophe."""
-    labels = pl.Series(list(column.labels), dtype=pl.String).str.replace(FORMULA, "'$1")
-    return labels.replace("", None).gather(np.ascontiguousarray(column.codes))
+    if isinstance(column.labels, RowNumbers):
+        tables = (inert(sheet) + pl.Series(lines).cast(pl.String) for sheet, lines in column.labels.by_table())
+        labels = pl.concat([pl.Series([None], dtype=pl.String), *tables])
+    else:
+        labels = pl.Series(list(column.labels), dtype=pl.String).str.replace(FORMULA, "'$1").replace("", None)
+    return labels.gather(np.ascontiguousarray(column.codes))
 
 
 def _spelt(coded: Coded[T], spell: Callable[[T], str]) -> pl.Series:
@@ -58,16 +64,18 @@ def _spelt(coded: Coded[T], spell: Callable[[T], str]) -> pl.Series:
 
 
 def _needs(applications: Results, ids: pl.Series) -> pl.Expr:
-    own = _spelt(applications.needs, lambda facts: BETWEEN.join([fact.name for fact in facts]))
-    earlier = applications.earlier_needs
+    lists, earlier = applications.needs.values, applications.earlier_needs
+    names = pl.Series([fact.name for fact in lists.things], dtype=pl.String).gather(lists.places)
+    own = _joined(np.repeat(np.arange(len(lists)), np.diff(lists.ends)), names, len(lists))
+    own = own.gather(applications.needs.codes)
     if not len(earlier.row):
         return pl.lit(own)
-    named = pl.DataFrame(
-        {"row": earlier.row, "fact": _spelt(earlier.fact, lambda fact: fact.name), "id": ids.gather(earlier.at)}
-    )
-    worded = named.select("row", needs=pl.format("{} (row {})", "fact", "id"))
-    lists = worded.set_sorted("row").group_by("row").agg("needs")
-    others = pl.repeat(None, len(own), dtype=pl.String, eager=True)
-    others = others.scatter(lists["row"], lists["needs"].list.join(BETWEEN))
-    joined = pl.concat_str(pl.lit(own), pl.lit(others), separator=BETWEEN, ignore_nulls=True)
-    return joined.replace("", None)
+    facts = _spelt(earlier.fact, lambda fact: fact.name)
+    others = _joined(earlier.row, pl.select(pl.format("{} (row {})", facts, ids[earlier.at])).to_series(), len(own))
+    return pl.concat_str(pl.lit(own), pl.lit(others), separator=BETWEEN, ignore_nulls=True).replace("", None)
+
+
+def _joined(cells: Ints, words: pl.Series, size: int) -> pl.Series:
+    """Return `size` cells, each a list of its `words`. The number of each word's cell is in `cells`, in order."""
+    lists = pl.DataFrame({"cell": cells, "words": words}).set_sorted("cell").group_by("cell").agg("words")
+    return pl.repeat(None, size, dtype=pl.String, eager=True).scatter(lists["cell"], lists["words"].list.join(BETWEEN))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 BETWEEN = "; "
 """Between the members of a list, in a cell."""
+_ROWS_AT_ONCE = 8_192
 
 
 class CsvRows(NamedTuple):
@@ -59,9 +60,11 @@ def write_csv(table: "CsvRows | Iterator[pl.LazyFrame]", out: BinaryIO) -> None:
 
 
 def _write_frame(frame: "pl.LazyFrame", out: BinaryIO, *, header: bool) -> None:
-    text = io.BytesIO()
-    frame.collect().write_csv(text, include_header=header, float_scientific=False)
-    out.write(text.getbuffer())
+    rows = frame.collect()
+    for start in range(0, max(rows.height, 1), _ROWS_AT_ONCE):
+        text = io.BytesIO()
+        rows.slice(start, _ROWS_AT_ONCE).write_csv(text, include_header=header and not start, float_scientific=False)
+        out.write(text.getbuffer())
 
 
 def _cell(value: object) -> object:
