@@ -30,7 +30,7 @@ from spreadable.law.books import Law
 from spreadable.law.budget_terms import Budgeted
 from spreadable.law.rule import Rule
 from spreadable.law.running_totals import Earlier, side_by_side
-from spreadable.logic.batch import union
+from spreadable.logic.batch import row_set, union
 from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Input, Rows
@@ -133,9 +133,10 @@ class Judgement:
         """The rows that surely count toward each total, and those that may."""
         batch = self.law.batch(Rows(self.size, self.known.rows.columns))
         spread, real = batch.rows[was_spread], ~batch.rows.stated(on_trial)
-        surely, possibly = real & ~spread.may_be(was_spread.bits("no")), real & spread.may_be(was_spread.bits("yes"))
+        surely = row_set(real & ~spread.may_be(was_spread.bits("no")))
+        possibly, mask = row_set(real & spread.may_be(was_spread.bits("yes"))), cache(batch.mask)
         return {
-            term: (surely & batch.mask(batch.surely(term.counts)), possibly & batch.mask(batch.possibly(term.counts)))
+            term: (mask(surely & batch.surely(term.counts)), mask(possibly & batch.possibly(term.counts)))
             for term in self.law.totals
         }
 

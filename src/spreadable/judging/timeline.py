@@ -124,6 +124,10 @@ class Timeline:
         return _crop_years(self.rows, (self.year, self.month_day), (self.year, self.month_day))
 
     @cached_property
+    def year_open(self) -> Mask:
+        return self.crop_year.uncertain
+
+    @cached_property
     def crowded_parts(self) -> Mask:
         """The rows of named parts whose acres, in a crop year, do not fit in their field. Such parts overlap."""
         sized = np.flatnonzero(self.rows.stated(part) & self.rows.stated(acres) & ~self.strays)

@@ -23,7 +23,7 @@ class Total:
         self.timeline, self.term, self.surely, self.possibly = timeline, term, surely, possibly
         self.loose = loose
         size = timeline.rows.size
-        self.year_open = timeline.crop_year.uncertain & (term.period is Period.CROP_YEAR)
+        self.year_open = timeline.year_open if term.period is Period.CROP_YEAR else np.zeros(size, np.bool_)
         self.earlier = Numbers.constant(Range.exactly(0), size)
         self.beside = np.zeros(size, np.bool_)
         self.unplaced = np.zeros(size, np.bool_)
@@ -62,7 +62,8 @@ class Total:
         if self.loose:
             more = self.loose.earlier(self.term.period, line.rows[self.term.amount], self.surely, self.possibly)
             low, high = low + more.low, high + more.high
-        self.earlier = Numbers(low.round(DECIMALS, out=low), high.round(DECIMALS, out=high))
+        low, high = (end.round(DECIMALS, out=end) if end.any() else np.zeros(size) for end in (low, high))
+        self.earlier = Numbers(low, high)
 
     def _ground(self, lanes: Lanes) -> Ground:
         """Return the passes' ground. A field is sure to hold side by side only what loose passes leave room for."""
