@@ -1,6 +1,6 @@
 """The check of a log, or of one job: what was read, its evaluation, the remedies and the open questions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -65,9 +65,9 @@ class CheckedLog(Struct, frozen=True, eq=False, dict=True):
     def size(self) -> int:
         return self.evaluation.jobs.size
 
-    def results(self, places: Ints | None = None) -> Iterator[Result]:
-        """Yield the result of every row, or of those at some `places`, with its remedies."""
-        return with_remedies(self.evaluation, places)
+    def results(self, places: Ints | None = None, mended: Callable[[Result], bool] | None = None) -> Iterator[Result]:
+        """Yield the result of every row, or of those at some `places`, with the remedies of all or of the `mended`."""
+        return with_remedies(self.evaluation, places, mended)
 
     @cached_property
     def all_results(self) -> list[Result]:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Any
 
 from spreadable.logic.columns import Choices, Numbers, Texts
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import C, ChoiceInput, Input, NumberInput, TextInput
+from spreadable.logic.terms import C, ChoiceInput, Input, NumberInput, TextInput, term_class
 
 
 class Level(StrEnum):
@@ -26,7 +26,7 @@ class Level(StrEnum):
     """A row of one of the farm's tables."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Fact(Input[C]):
     name: str
     level: Level
@@ -42,7 +42,7 @@ class Fact(Input[C]):
         return self.name
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class NumberFact(NumberInput, Fact[Numbers]):
     plausible: Range
     """A value wholly outside this is more likely a slip, or in another unit, than true."""
@@ -61,7 +61,7 @@ class NumberFact(NumberInput, Fact[Numbers]):
         return Range(min(self.blank.low, 0), math.inf)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class ChoiceFact(ChoiceInput, Fact[Choices]):
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Other ways to write each option."""
@@ -76,7 +76,7 @@ class ChoiceFact(ChoiceInput, Fact[Choices]):
         return 0 if self.several else self.bits(*self.options)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class TextFact(TextInput, Fact[Texts]):
     allowed: tuple[str, ...] = ()
     """The only texts that make sense, if there is such a list."""

@@ -1,6 +1,5 @@
 """Limits that only the nutrient budget can test."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -16,7 +15,7 @@ from spreadable.law.common import A2809_LIQUID, CAFO_SOLID, THE_WHOLE, n_in_year
 from spreadable.law.rule import CHECKED, Caution, Provision, Rule
 from spreadable.logic.columns import Choices
 from spreadable.logic.conditions import Condition, when
-from spreadable.logic.terms import Choice, Number, Rows, Term
+from spreadable.logic.terms import Choice, Number, Rows, Term, term_class
 from spreadable.logic.units import Quantity
 
 BUDGET_READING = (
@@ -29,7 +28,7 @@ BALANCE_READING = (
 )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class _PlanRate(Choice):
     """Whether the plan's rate is stated for each form that the manure may have."""
 

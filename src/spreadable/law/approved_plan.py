@@ -1,6 +1,5 @@
 """What the farm's word that it follows its approved plan settles, and the rules that are too doubtful to ban."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -18,7 +17,7 @@ from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.derived import Undecided, Vouched, Waived
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Choice, Number, Rows, Term
+from spreadable.logic.terms import Choice, Number, Rows, Term, term_class
 from spreadable.logic.units import GAL_PER_ACRE, TON_PER_ACRE, Quantity
 
 ON_ITS_WORD = "as stated by the farm"
@@ -58,7 +57,7 @@ def mean_p_index_within(limit: Quantity) -> Condition:
     return when(rotation_p_index.stated, within, (in_plan.yes & (p_index <= limit)) | within)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class _BudgetBinds(Choice):
     """Whether there is a budget that the farm's word does not replace.
 

@@ -13,11 +13,11 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.work import rate_gal_ac, rate_ton_ac
 from spreadable.logic.columns import Mask, Numbers
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Blame, ChoiceInput, Number, NumberInput, Rows, Term, TextInput
+from spreadable.logic.terms import Blame, ChoiceInput, Number, NumberInput, Rows, Term, TextInput, term_class
 from spreadable.logic.units import COUNT, LB_PER_ACRE, YEARS, Unit
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Budgeted(NumberInput):
     """A figure from the budget. Where it is uncertain, the user is asked for the facts that the budget lacks."""
 
@@ -52,7 +52,7 @@ crops_listed = _flag("listed crops", "no crop is listed for the field", "some cr
 rate_is_proposed = _flag("a proposed rate", "the rate is the farm's own", "the rate is one that we propose")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Dose(Number):
     """How much of a nutrient one application supplies."""
 

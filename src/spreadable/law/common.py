@@ -21,7 +21,7 @@ from spreadable.law.running_totals import Earlier, Period, earlier
 from spreadable.logic.columns import Choices, Mask
 from spreadable.logic.conditions import Condition, when
 from spreadable.logic.derived import DaysAfter, MonthDay, Vouched
-from spreadable.logic.terms import Blame, Choice, Number, Rows, Term
+from spreadable.logic.terms import Blame, Choice, Number, Rows, Term, term_class
 from spreadable.logic.units import COUNT, DAYS, INCHES, MONTH_DAY, PERCENT, Quantity
 
 _A_LEAP_YEAR = 2000
@@ -137,7 +137,7 @@ def _within_plan(rate: NumberFact, gallons: Number, tons: Number) -> Condition:
     return when(budget_binds.yes & ~rate.stated, within_budget, when(as_planned(rate), on_its_word, within))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class _InCounties(Choice):
     """Whether the field lies in one of some counties. It is unknown where the county is blank."""
 

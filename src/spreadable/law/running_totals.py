@@ -1,11 +1,10 @@
 """The running totals that rules compare against. Rules declare them here, and `judging` adds them up."""
 
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
 from spreadable.logic.conditions import Condition
-from spreadable.logic.terms import ChoiceInput, Number, NumberInput
+from spreadable.logic.terms import ChoiceInput, Number, NumberInput, term_class
 
 
 class Period(Enum):
@@ -17,7 +16,7 @@ class Period(Enum):
     CROP_YEAR = "in the crop year"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Earlier(NumberInput):
     """The total of the earlier applications that `counts` picks, at the spot under this one that got the most."""
 

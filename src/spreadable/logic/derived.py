@@ -1,17 +1,16 @@
 """Terms worked out from others by more than arithmetic."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from spreadable.logic.columns import Choices, Floats, Mask, Numbers
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Blame, C, Choice, ChoiceInput, Input, Number, NumberInput, Rows, Term
+from spreadable.logic.terms import Blame, C, Choice, ChoiceInput, Input, Number, NumberInput, Rows, Term, term_class
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class MonthDay(Number):
     """The day of the year. Of a span of dates that runs over a new year, it is unknown."""
 
@@ -31,7 +30,7 @@ class MonthDay(Number):
         )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class DaysAfter(Number):
     """Whole days from one date to another, whatever the time of day."""
 
@@ -47,7 +46,7 @@ class DaysAfter(Number):
         return Numbers(np.floor(date.low) - np.floor(start.high), np.floor(date.high) - np.floor(start.low))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Vouching(Term[C]):
     """A term that turns on whether an input is blank where someone vouches for it."""
 
@@ -62,7 +61,7 @@ class Vouching(Term[C]):
         return ~rows.stated(self.of) & ~rows[self.by].may_be(self.by.bits("no"))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Vouched(Vouching[Numbers], Number):
     """An input whose blanks take a value where someone vouches for them."""
 
@@ -78,7 +77,7 @@ class Vouched(Vouching[Numbers], Number):
         return rows[self.of].where(~self.vouched(rows), Numbers.constant(self.value, rows.size))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Waived(Vouching[Choices], Choice):
     """Whether an input is blank, and someone vouches for it."""
 
@@ -87,7 +86,7 @@ class Waived(Vouching[Choices], Choice):
         return yes.where(self.vouched(rows), no)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Undecided(Choice):
     """A choice that may always be any of its options. Where it matters, an input is asked for."""
 
@@ -104,7 +103,7 @@ class Undecided(Choice):
         yield self.asks, among
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Lookup(Choice):
     """The option that a table gives for another choice. Where the table is silent, `otherwise` decides."""
 
@@ -130,7 +129,7 @@ class Lookup(Choice):
         return rows[self.of].may_be(self.of.bits(*set(self.of.options) - set(self.table)))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Lists(Choice):
     """Whether an input that lists several options has this one. Of a blank list, it is unknown."""
 
@@ -147,7 +146,7 @@ class Lists(Choice):
         return Choices.flags(~listed, listed | ~given.stated)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Sole(Choice):
     """The option that a list holds alone. The last option of this term stands for a longer list, or a blank."""
 

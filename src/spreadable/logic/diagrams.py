@@ -125,30 +125,31 @@ class Diagrams:
         if a <= TRUE or a == b:
             return b
         key = decisive, a, b
-        if key not in self._joins:
-            level = min(self.level[a], self.level[b])
-            pairs = list(zip(self._branches(a, level), self._branches(b, level), strict=True))
-            joined = {pair: self._join(decisive, *pair) for pair in dict.fromkeys(pairs)}
-            self._joins[key] = self._node(level, tuple(map(joined.__getitem__, pairs)))
-        return self._joins[key]
+        if (node := self._joins.get(key)) is None:
+            if self.level[b] < self.level[a]:
+                a, b = b, a
+            level, children = self.level[a], self.children[a]
+            if level < self.level[b]:
+                joined = {child: self._join(decisive, child, b) for child in set(children)}
+                children = tuple(map(joined.__getitem__, children))
+            else:
+                pairs = zip(children, self.children[b], strict=True)
+                children = tuple([one if one == other else self._join(decisive, one, other) for one, other in pairs])
+            self._joins[key] = node = self._node(level, children)
+        return node
 
     def _branches(self, node: Node, level: int) -> Sequence[Node]:
         return self.children[node] if self.level[node] == level else (node,) * self.variables[level].cells
 
     def _node(self, level: int, children: tuple[Node, ...]) -> Node:
-        key = level, children
-        if key not in self._nodes:
-            distinct = set(children)
-            if len(distinct) == 1:
-                return children[0]
-            support = 1 << level
-            for child in distinct:
-                support |= self.support[child]
-            self._nodes[key] = Node(len(self.level))
+        if children.count(children[0]) == len(children):
+            return children[0]
+        node = self._nodes.setdefault((level, children), Node(len(self.level)))
+        if node == len(self.level):
             self.level.append(level)
             self.children.append(children)
-            self.support.append(support)
-        return self._nodes[key]
+            self.support.append(reduce(or_, map(self.support.__getitem__, children), 1 << level))
+        return node
 
 
 def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> list[Variable]:

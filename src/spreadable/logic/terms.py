@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast, dataclass_transform
 
 import numpy as np
 
@@ -19,9 +19,16 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import PERCENT, Quantity, Unit
 
 C = TypeVar("C", bound=Column)
+_Class = TypeVar("_Class", bound=type)
 NO_YES = ("no", "yes")
 
 Blame = Iterator[tuple["Input[Any]", Mask]]
+
+
+@dataclass_transform(eq_default=False, kw_only_default=True, frozen_default=True, field_specifiers=(field,))
+def term_class(cls: _Class) -> _Class:
+    """Make a dataclass for a kind of term. Only the type checker holds it frozen, which makes every start quicker."""
+    return cast(_Class, dataclass(eq=False, kw_only=True, repr=False)(cls))
 
 
 class Rows:
@@ -105,7 +112,7 @@ class _Taken(Mapping["Input[Any]", Column]):
         return changed
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Term(ABC, Generic[C]):
     label: str
     """A noun phrase, as in "{label} is 4 ft"."""
@@ -138,7 +145,7 @@ class Term(ABC, Generic[C]):
         return f"<{self.label}>"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Input(Term[C]):
     """A term whose values are supplied."""
 
@@ -155,7 +162,7 @@ class Input(Term[C]):
         )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Number(Term[Numbers]):
     unit: Unit
 
@@ -198,7 +205,7 @@ class Number(Term[Numbers]):
         return self.unit
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Choice(Term[Choices]):
     options: tuple[str, ...] = NO_YES
     phrases: tuple[str, ...] = ()
@@ -222,7 +229,7 @@ class Choice(Term[Choices]):
         return self.is_("no")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class NumberInput(Number, Input[Numbers]):
     blank: Range = field(default_factory=Range)
     """What a blank may be."""
@@ -235,7 +242,7 @@ class NumberInput(Number, Input[Numbers]):
         return (given := rows.given(self)).where(given.stated, blank) if self in rows.columns else blank
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class ChoiceInput(Choice, Input[Choices]):
     blank: tuple[str, ...] = ()
     """What a blank may be, if not every option."""
@@ -252,7 +259,7 @@ class ChoiceInput(Choice, Input[Choices]):
         return self.bits(*self.blank or self.options)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class TextInput(Input[Texts]):
     def blanks(self, size: int) -> Texts:
         return Texts.constant("", size)
@@ -261,7 +268,7 @@ class TextInput(Input[Texts]):
         return rows.given(self)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class Stated(Choice):
     of: Input[Any]
 
@@ -274,7 +281,7 @@ class Stated(Choice):
         return Choices.flags(~stated, stated)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+@term_class
 class _Arithmetic(Number):
     left: Number
     right: Number

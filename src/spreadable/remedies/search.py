@@ -50,11 +50,18 @@ class _Found(Struct):
     """Whether no change was found that lets any of the field take manure in that weather."""
 
 
-def with_remedies(evaluation: Evaluation, places: Ints | None = None) -> Iterator[Result]:
-    """Yield the result of every job, or of those at some `places`. A page's remedies are sought when one is read."""
+def with_remedies(
+    evaluation: Evaluation, places: Ints | None = None, only: Callable[[Result], bool] | None = None
+) -> Iterator[Result]:
+    """Yield the result of every job, or of those at some `places`, with remedies for all or `only` some.
+
+    A page's remedies are sought when one is read.
+    """
     for page, wanted in evaluation.pages_with(places):
-        search = cache(partial(_ways_out, evaluation, page, np.isin(np.arange(len(page)), wanted)))
-        for place, result in zip(page.index[wanted].tolist(), page.some(wanted), strict=True):
+        results = page.some(wanted)
+        mended = wanted[list(map(only, results))] if only else wanted
+        search = cache(partial(_ways_out, evaluation, page, np.isin(np.arange(len(page)), mended)))
+        for place, result in zip(page.index[wanted].tolist(), results, strict=True):
             yield result.with_ways_out(partial(_of_job, search, place))
 
 

@@ -155,21 +155,18 @@ _AT_LEAST = r"(?:>=|=>|at least |min\.? |minimum |on or after )\s*"
 _AT_MOST = r"(?:<=|=<|at most |up to |within |no more than |max\.? |maximum |on or before |by )\s*"
 
 
-def _range_shapes(to: str) -> list[re.Pattern[str]]:
+def _range_shapes(to: str) -> list[str]:
     """Return the ways in which a range is written. `to` matches what stands between its ends."""
     return [
-        re.compile(shape)
-        for shape in (
-            r"(?P<over>between) (?P<low>.+) (?P<under>and) (?P<high>.+)",
-            rf"{_AT_MOST}(?P<high>.+)",
-            rf"(?:(?P<closed>{_AT_LEAST})|from |(?P<over>{_SAYS_OVER}))?(?P<low>.+?)(?:{to})"
-            rf"(?:<=\s*|(?P<under>{_SAYS_UNDER}))?(?P<high>.+)",
-            rf"(?:{_AT_LEAST}|(?P<over>{_SAYS_OVER}))(?P<low>.+)",
-            rf"(?P<under>{_SAYS_UNDER})(?P<high>.+)",
-            r"(?P<low>.+?) ?(?:\+|(?:or|and) (?:more|over|greater|deeper|later|up))",
-            r"(?P<low>.+?) ?\+ ?(?P<unit>\D+)",
-            r"(?P<high>.+) (?:or|and) (?:less|under|fewer|earlier|sooner)",
-        )
+        r"(?P<over>between) (?P<low>.+) (?P<under>and) (?P<high>.+)",
+        rf"{_AT_MOST}(?P<high>.+)",
+        rf"(?:(?P<closed>{_AT_LEAST})|from |(?P<over>{_SAYS_OVER}))?(?P<low>.+?)(?:{to})"
+        rf"(?:<=\s*|(?P<under>{_SAYS_UNDER}))?(?P<high>.+)",
+        rf"(?:{_AT_LEAST}|(?P<over>{_SAYS_OVER}))(?P<low>.+)",
+        rf"(?P<under>{_SAYS_UNDER})(?P<high>.+)",
+        r"(?P<low>.+?) ?(?:\+|(?:or|and) (?:more|over|greater|deeper|later|up))",
+        r"(?P<low>.+?) ?\+ ?(?P<unit>\D+)",
+        r"(?P<high>.+) (?:or|and) (?:less|under|fewer|earlier|sooner)",
     ]
 
 
@@ -188,10 +185,10 @@ class TextRange(Struct, frozen=True):
     """Whether it says that its low end is included."""
 
     @classmethod
-    def of(cls, text: str, shapes: list[re.Pattern[str]]) -> "TextRange":
+    def of(cls, text: str, shapes: list[str]) -> "TextRange":
         """Split `text` by the first of `shapes` that fits. If none does, it is one value, and so both ends."""
         for shape in shapes:
-            if match := shape.fullmatch(text):
+            if match := re.fullmatch(shape, text):
                 part = match.groupdict("")
                 low = part.get("low", "") + part.get("unit", "")
                 return cls(low, part.get("high", ""), *(bool(part.get(end)) for end in ("over", "under", "closed")))

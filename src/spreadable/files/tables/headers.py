@@ -181,7 +181,7 @@ class Headers:
         """Return what a header means, or None if that is not sure."""
         if not header or len(header) > LONGEST_HEADER:
             return None
-        if chosen := self._chosen.get(header_key(header)):
+        if self._chosen and (chosen := self._chosen.get(header_key(header))):
             return chosen
         if _PRICE.search(header):
             return None

@@ -63,11 +63,13 @@ def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
             continue
         if not heading and hazards_in(words := key(cells.name)):
             yield pl.Series(cells.name, np.where(matching(cells, r"(?i)[1-9]|^\W*(?:y|yes|x|true)\b"), words, ""))
-        elif _may_hold_remarks(heading) and (telling := matching(cells, HAZARD_WORDS)).any():
+        elif _may_hold_remarks(heading, cells) and (telling := matching(cells, HAZARD_WORDS)).any():
             yield cells.set(pl.Series(~telling), None)
 
 
-def _may_hold_remarks(heading: ColumnMeaning | None) -> bool:
+def _may_hold_remarks(heading: ColumnMeaning | None, cells: pl.Series) -> bool:
     if not heading or heading.role in (Role.NOTE, Role.ACTIVITY):
         return True
-    return weather.weather in heading.facts or work.method in heading.facts
+    if work.method in heading.facts:
+        return not cells.is_in(work.method.options).all()
+    return weather.weather in heading.facts

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from spreadable.files.tables.cell_grid import CellGrid
 from spreadable.files.tables.headers import Headers, TableSchema
-from spreadable.files.tables.table_layout import filled_cells, meanings
+from spreadable.files.tables.table_layout import meanings
 
 WHOLE_DATE = re.compile(r"\s*(?:\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{4}-\d\d-\d\d)\b")
 _ROWS_SEARCHED = 100
@@ -33,7 +33,7 @@ def under_header(grid: CellGrid, header: list[str]) -> CellGrid:
 def with_a_header(grid: CellGrid, kind: TableSchema) -> CellGrid:
     """Return `grid` under "column 1", "column 2" and so on if its first row is a dated entry, and else as it is."""
     top = grid.cells.head(_ROWS_SEARCHED)
-    rows = top.filter(filled_cells(top) > 0).rows() if top.width > 2 and grid.first_line == 1 else []
+    rows = [row for row in top.rows() if any(row)] if top.width > 2 and grid.first_line == 1 else []
     is_dated = any(all(WHOLE_DATE.match(cell or "") for cell in column) for column in zip(*rows[:2], strict=True))
     if not is_dated or any(len(meanings(row, Headers(kind, {}))) > 1 for row in rows):
         return grid

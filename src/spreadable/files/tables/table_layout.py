@@ -119,11 +119,9 @@ def find_table(grid: CellGrid, headers: Headers, at: int | None = None, stop: in
 
 def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
     """Return how many cells of each row are not empty."""
-    counts = np.full(cells.height, cells.width, np.int16)
-    for column in cells:
-        if column.null_count():
-            counts -= column.is_null().to_numpy()
-    return counts
+    if not any(column.null_count() for column in cells):
+        return np.full(cells.height, cells.width, np.int16)
+    return cells.select(pl.sum_horizontal(pl.all().is_not_null().cast(pl.Int16))).to_series().to_numpy()
 
 
 def meanings(row: Row, headers: Headers) -> set[ColumnMeaning]:
@@ -208,6 +206,8 @@ def _is_belied(heading: ColumnMeaning, cells: pl.Series) -> bool:
 
 def _all_match(cells: pl.Series, pattern: str) -> bool:
     """Return whether `cells` are all blank or like `pattern`, and some of the first are like it."""
+    if not any(re.search(pattern, cell) for cell in cells.head(_SAMPLE_ROWS).to_list() if cell):
+        return False  # Nearly always so, and Python can tell before Polars has read the pattern.
     for sample in (cells.head(_SAMPLE_ROWS), cells):
         filled = sample.filter(~sample.str.contains(BLANK) & (sample != cells.name))
         if not len(filled) or not filled.str.contains(pattern).all():

@@ -208,9 +208,8 @@ class _CheckBuilder:
     def _results(self, chosen: list[Ints], *, every_remedy: bool = False) -> list[list[Result]]:
         """Return those at each list of places. Remedies are slow to find, so only those that are told are sought."""
         index = np.sort(np.concatenate(chosen))
-        found = dict(zip(index.tolist(), self._checked.evaluation.results(index), strict=True))
-        mended = index if every_remedy else index[[needs_a_fix(each) for each in found.values()]]
-        found |= zip(mended.tolist(), self._checked.results(mended), strict=True)
+        results = self._checked.results(index, None if every_remedy else needs_a_fix)
+        found = dict(zip(index.tolist(), results, strict=True))
         return [[found[place] for place in rows.tolist()] for rows in chosen]
 
     @cached_property
