@@ -68,15 +68,17 @@ window.farmMap = (() => {
     map.getPane("zones").style.opacity = isPhoto ? 0.62 : 1;
   }
 
-  // Replaces the layers that are given, and leaves the others.
+  // Replaces the layers that are given, and leaves the others. A feature that is as it was stays on the map.
   function show(layers) {
     const hadFields = drawn.fields?.getLayers().length;
-    for (const [layer, features] of Object.entries(layers)) {
-      drawn[layer]?.remove();
+    for (const [layer, { features }] of Object.entries(layers)) {
       const pane = layer in STYLES ? layer : "conduits";
       const pointToLayer = (feature, place) => marker(layer, feature, place);
-      drawn[layer] = L.geoJSON(features, { pane, style: STYLES[pane], interactive: false, pointToLayer }).addTo(map);
-      if (layer in NAMED_FROM) names[layer] = namesOf(drawn[layer]);
+      const group = (drawn[layer] ??= L.geoJSON(null, { pane, style: STYLES[pane], interactive: false, pointToLayer }).addTo(map));
+      const wanted = new Map(features.map((feature) => [JSON.stringify(feature), feature]));
+      for (const shape of group.getLayers()) if (!wanted.delete(JSON.stringify(shape.feature))) group.removeLayer(shape);
+      group.addData([...wanted.values()]);
+      if (layer in NAMED_FROM) names[layer] = namesOf(group);
     }
     if (!hadFields && drawn.fields?.getLayers().length && map.getZoom() < 12) frame(drawn.fields.getBounds(), 30);
     writeNames();
@@ -118,7 +120,7 @@ window.farmMap = (() => {
 
   // Writes each name that is in view, fits its shape and covers no other, once. It steps aside for a well, a sinkhole or the cross.
   function writeNames() {
-    labels.clearLayers();
+    const stale = new Map(labels.getLayers().map((label) => [label.options.key, label]));
     const [view, zoom, taken] = [map.getBounds(), map.getZoom(), []];
     map.getContainer().classList.toggle("far", zoom < 14);
     const around = (middle, half) => L.bounds(middle.subtract(half), middle.add(half));
@@ -137,15 +139,18 @@ window.farmMap = (() => {
         if (!box || taken.some((other) => other.overlaps(box))) continue;
         taken.push(box);
         written.add(text);
+        const middle = map.unproject(box.getCenter()), key = [layer, text, middle].join();
+        if (stale.delete(key)) continue;
         const icon = L.divIcon({ className: `name of-${layer}`, html: words(text), iconSize: null });
-        L.marker(map.unproject(box.getCenter()), { icon, pane: ["counties", "places"].includes(layer) ? "places" : "names", interactive: false, keyboard: false }).addTo(labels);
+        L.marker(middle, { key, icon, pane: ["counties", "places"].includes(layer) ? "places" : "names", interactive: false, keyboard: false }).addTo(labels);
       }
     }
+    for (const label of stale.values()) labels.removeLayer(label);
   }
 
   // Each zone is the place of one that the map has, or else its rings, packed.
   function cut(listed) {
-    zones = listed.map((zone) => (Array.isArray(zone) ? zone.map(unpacked) : zones[zone]));
+    zones = listed.map((zone) => (Array.isArray(zone) ? { rings: zone.map(unpacked) } : zones[zone]));
   }
 
   // Returns a ring's corners as x, y, x, y..., in pixels of the map at zoom 0.
@@ -176,16 +181,20 @@ window.farmMap = (() => {
   function paint(verdicts) {
     for (const each of ground) each.remove();
     ground = Object.entries(FILLS).flatMap(([verdict, fillColor]) => {
-      const rings = zones.filter((_, zone) => verdicts[zone] === verdict[0]).flat();
+      const own = zones.filter((_, zone) => verdicts[zone] === verdict[0]);
       const Ground = L.Path.extend({
         options: { pane: "zones", className: `ground ${verdict}`, interactive: false, stroke: false, fill: true, fillColor, fillOpacity: 1, fillRule: "nonzero" },
         _project() {},
         _update() {
           const [scale, origin, view] = [2 ** map.getZoom(), map.getPixelOrigin(), this._renderer._bounds];
-          this.getElement().setAttribute("d", rings.map((ring) => traced(ring, scale, origin, view)).join(""));
+          const seen = [scale, origin, view.min, view.max].join();
+          for (const zone of own.filter((each) => each.seen !== seen)) {
+            Object.assign(zone, { seen, path: zone.rings.map((ring) => traced(ring, scale, origin, view)).join("") });
+          }
+          this.getElement().setAttribute("d", own.map((zone) => zone.path).join(""));
         },
       });
-      return rings.length ? [new Ground().addTo(map)] : [];
+      return own.length ? [new Ground().addTo(map)] : [];
     });
   }
 
@@ -218,6 +227,9 @@ window.farmMap = (() => {
     scrollTo({ top: scrollY + side.getBoundingClientRect().top - 0.45 * innerHeight });
   }
 
+  // Resolves once what has been put on the map is on the screen. A hidden tab draws no frames.
+  const shown = () => new Promise((done) => (document.hidden ? done() : requestAnimationFrame(() => setTimeout(done))));
+
   const showAll = () => drawn.fields?.getLayers().length && frame(drawn.fields.getBounds(), 30);
-  return { leaflet: () => map, start, backdrop, show, cut, paint, outline, goTo, showAll, showAnswer };
+  return { leaflet: () => map, start, backdrop, show, cut, paint, shown, outline, goTo, showAll, showAnswer };
 })();

@@ -69,7 +69,7 @@ class _FieldPage:
                     raise InputError("The job cannot be read. Correct what is marked in its form.")
                 return await self._session.in_thread(work_out, facts | {"field": self._name})
             except InputError:
-                canvas.paint(None)
+                canvas.clear()
                 raise
 
         farm, law, canvas = self._session.farm, self._session.law, self._canvas
@@ -96,6 +96,7 @@ class _FieldPage:
 
         judged, contents, picked, ways = answer
         self._canvas.show(contents, judged)
+        self._canvas.show_legend()
         self._bar.show(judged)
         if not picked:
             return

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from nicegui import ui
@@ -9,6 +10,7 @@ from nicegui.elements import leaflet  # noqa: F401 - it serves the module that `
 
 from spreadable.api.screens.base_maps import PHOTO_ZOOMS, TileSource, online_tiles
 from spreadable.api.screens.map_screen import JudgedJob, MapContents
+from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import spoken
 from spreadable.web.app_state import farm_key
 from spreadable.web.map_routes import PHOTO, WISCONSIN
@@ -27,6 +29,8 @@ _CONSENT, _VIEW = "spreadable-online-map", "spreadable-map-view"
 """Cookies, since it is the browser that asks for tiles, and a cookie outlasts a change of port."""
 _REMEMBERED_S = 400 * 24 * 3_600
 """The longest that a browser allows. Each visit starts it again."""
+_DRAWN_S = 0.25
+"""How long the rest of the page waits for the map."""
 _KEYS = {
     "wells": "Well",
     "conduits": "Sinkhole",
@@ -51,6 +55,7 @@ class MapCanvas:
         self._keyed = set[str]()
         self._colours: str | None = ""
         """The verdicts that the browser shows, or None if its zones are yet to be coloured."""
+        self._acres: Mapping[Verdict, float] = {}
         self.contents = MapContents()
         """What the browser holds."""
         with box("sheet"):
@@ -77,7 +82,7 @@ class MapCanvas:
         self._map.client.run_javascript(f"void {of}.{function}(...{json.dumps(arguments)})")
 
     def show(self, contents: MapContents, judged: JudgedJob | None) -> None:
-        """Bring the map up to `contents`, which followed from its own, and colour its zones."""
+        """Bring the map up to `contents`, which followed from its own, and colour its zones. The legend waits."""
         has_new_photo, self.contents = contents.photo_credit != self.contents.photo_credit, contents
         if has_new_photo:
             self._show_backdrop()
@@ -88,16 +93,29 @@ class MapCanvas:
             self.call("cut", contents.new_zones)
         for layer, drawn in contents.new_layers.items():
             (self._keyed.add if drawn["features"] else self._keyed.discard)(layer)
-        self.paint(judged)
+        self._paint(judged)
 
-    def paint(self, judged: JudgedJob | None) -> None:
-        """Colour the zones for a job. With none, no colour is left that is the answer to another."""
+    async def drawn(self) -> None:
+        """Wait until the browser has drawn the map. Any change to the rest of the page would hold that up."""
+        if self._map.client.has_socket_connection:
+            with suppress(TimeoutError):
+                await self._map.client.run_javascript("farmMap.shown()", timeout=_DRAWN_S)
+
+    def clear(self) -> None:
+        """Leave no colour that is the answer to another job."""
+        self._paint(None)
+        self.show_legend()
+
+    def _paint(self, judged: JudgedJob | None) -> None:
+        self._acres = judged.acres if judged else {}
         colours = "".join(verdict[0] for verdict in self.contents.verdicts) if judged else ""
         if colours != self._colours:
             self._colours = colours
             self.call("paint", colours)
+
+    def show_legend(self) -> None:
         with self._legend.clear():
-            for verdict, size in judged.acres.items() if judged else ():
+            for verdict, size in self._acres.items():
                 with box("", "span"):
                     box(f"swatch {verdict}", "span")
                     text(f"{spoken(verdict).capitalize()}, {size:,.1f} ac", "limit", "span")

@@ -100,15 +100,23 @@ class _MapPage:
 
     async def _colour_and_pick(self, facts: dict[str, str], turn: int) -> PickedGround | None:
         """Colour the map, and then return the answer on the chosen ground, whose remedies take longer."""
+
+        def is_latest() -> bool:
+            return turn == self._turn and not self._answer.is_deleted
+
         in_thread, target = self._session.in_thread, self._target
         covers = [layer for layer, control in self._covers.items() if control.value]
         try:
             screen = await in_thread(self._work_out, facts, covers)
         except InputError:
-            if turn == self._turn:
+            if is_latest():
                 self._show_no_answer()
             raise
-        if turn != self._turn or self._answer.is_deleted:
+        if is_latest():
+            self._canvas.show(screen.contents, screen.judged)
+            if self._screen and screen.judged is not self._screen.judged:
+                await self._canvas.drawn()
+        if not is_latest():
             return None
         self._show(screen)
         if not (screen.judged and target):
@@ -137,15 +145,15 @@ class _MapPage:
 
     def _show_no_answer(self) -> None:
         self._screen = self._picked = None
-        self._canvas.paint(None)
+        self._canvas.clear()
         self._bar.show(None)
         self._picked_bar.set_visibility(False)
         self._overview.set_visibility(False)
 
     def _show(self, screen: _Screen) -> None:
         last, self._screen = self._screen, screen
-        start, judged, contents = screen
-        self._canvas.show(contents, judged)
+        start, judged, _ = screen
+        self._canvas.show_legend()
         self._bar.show(judged)
         self._tabs.set_visibility(bool(judged))
         if not judged or not self._tabs.value:
