@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from spreadable.judging.coded import Coded
+from spreadable.judging.coded import Coded, alike
 from spreadable.law.budget_terms import Budgeted
 from spreadable.logic.columns import Column, Floats, Index, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input
@@ -102,9 +102,12 @@ class Amounts(Struct, frozen=True):
 
 def distinct(work_out: Callable[..., T], *columns: NDArray[Any]) -> Coded[T]:
     """Return what `work_out` gives for each row of some `columns`, calling it once for each distinct row."""
-    codes, first = np.zeros(len(columns[0]), np.int64), np.zeros(min(len(columns[0]), 1), np.int64)
-    for column in columns:
-        values, own = np.unique(column, return_inverse=True)
-        if len(values) > 1:
-            _, first, codes = np.unique(codes * len(values) + own, return_index=True, return_inverse=True)
-    return Coded(codes, list(map(work_out, *(column[first].tolist() for column in columns))))
+    codes = alike(map(_numbered, columns), len(columns[0]))
+    examples = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    examples[codes] = np.arange(len(codes))
+    return Coded(codes, list(map(work_out, *(column[examples].tolist() for column in columns))))
+
+
+def _numbered(column: NDArray[Any]) -> NDArray[Any]:
+    """Return whole numbers from 0 that tell a column's values apart. Sets of options are such already."""
+    return column if column.dtype == np.uint32 else np.unique(column, return_inverse=True)[1]

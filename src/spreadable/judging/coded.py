@@ -1,7 +1,7 @@
 """A value for each of many rows, where the rows share few values."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -51,7 +51,7 @@ def ranked(weights: Mapping[T, Weights], size: int) -> Ranked[T]:
     """For each row, the things that have any weight in it: heaviest first, and else in the order given."""
     if not weights or not size:
         return Ranked(np.zeros(size, np.int64), Lists([], np.zeros(0, np.int64), np.zeros(2, np.int64)))
-    codes = _alike(weights.values(), size)
+    codes = alike(weights.values(), size)
     examples = np.empty(codes.max() + 1, np.int64)
     examples[codes] = np.arange(size)
     table = np.array([column[examples] for column in weights.values()])
@@ -61,11 +61,11 @@ def ranked(weights: Mapping[T, Weights], size: int) -> Ranked[T]:
     return Ranked(codes, Lists(list(weights), keys % len(weights), ends))
 
 
-def _alike(columns: Iterable[Weights], size: int) -> Ints:
-    """A code for each row, from 0 up, that two rows share only if they agree in every column."""
+def alike(columns: Iterable[NDArray[Any]], size: int) -> Ints:
+    """A code for each row, from 0 up, that two rows share only if they agree in every column of whole numbers."""
     codes, bound = np.zeros(size, np.int64), 1
     for column in columns:
-        base = int(column.max()) + 1
+        base = int(column.max(initial=0)) + 1
         if bound * base >= 2**63:
             codes, bound = np.unique(codes, return_inverse=True)[1], size
         codes *= base

@@ -176,6 +176,8 @@ class Choices(Struct, frozen=True):
         return _each(lambda own: own & np.uint32(bits) != 0, self.bits)
 
     def take(self, rows: Index) -> "Choices":
+        if isinstance(rows, np.ndarray) and rows.dtype != np.bool_ and is_constant(self) and len(self.bits):
+            return Choices.constant(self.at(0), len(rows))
         return Choices(self.bits[rows])
 
     def where(self, keep: Mask, other: "Choices") -> "Choices":

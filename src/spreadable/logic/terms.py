@@ -57,6 +57,8 @@ class Rows:
 
     def only_in(self, rows: Mask) -> "Rows":
         """Return a copy in which every row but `rows` is blank."""
+        if rows.all():
+            return self
         columns: Mapping[Input[Any], Any] = self.columns
         return Rows(self.size, {term: each.where(rows, term.blanks(self.size)) for term, each in columns.items()})
 

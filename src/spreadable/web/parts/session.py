@@ -1,5 +1,6 @@
 """One browser tab's work on a farm: its address, its changes and their undoing, and following other changes."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _JOB = "job."
 """What the name of each of the job's facts starts with, in the address."""
+_UNSAID_S = 0.5
+"""How long word of a change waits for the page to show it. Drawing the notice would hold that up."""
 
 
 class FarmSession:
@@ -113,11 +116,14 @@ class FarmSession:
         with self._holding_the_timer():
             receipt = await (self.in_process if is_long else self.in_thread)(work)
             with self._client:
-                _say(" ".join(receipt.notes) if receipt and receipt.notes else said)
                 self.cures.pin([*receipt.next_steps, *receipt.problems, *receipt.warnings] if receipt else [])
                 if then:
                     then()
-            await self.catch_up()
+            catching_up = asyncio.create_task(self.catch_up())
+            await asyncio.wait([catching_up], timeout=_UNSAID_S)
+            with self._client:
+                _say(" ".join(receipt.notes) if receipt and receipt.notes else said)
+            await catching_up
 
     async def attempt(self, work: Callable[[], "Receipt | None"], said: str = "") -> None:
         """Do as `change` does, but pin any error to the window."""
