@@ -113,20 +113,25 @@ class ManurePasses:
             found[field].append(at)
         return found
 
+    @cached_property
+    def _once(self) -> Callable[[Any], Any]:
+        """Returns the first value that it was given that equals another, so that many passes share it."""
+        return cache(lambda value: value)
+
     def _spreading(self, place: int, shares: Amounts, at: int) -> Spreading:
         rows, years = self._rows, self.years.at(place)
         first, last = (_date(end.item(place)) for end in (rows[work.date].low, rows[work.date].high))
-        solids = rows.given(work.solids_pct).at(place)
+        solids, once = rows.given(work.solids_pct).at(place), self._once
         return Spreading(
-            () if math.isnan(years.low) else tuple(range(int(years.low), int(years.high) + 1)),
-            first,
+            once(() if math.isnan(years.low) else tuple(range(int(years.low), int(years.high) + 1))),
+            once(first),
             self._sources.spelling(rows[work.source].at(place)),
-            tuple(work.form.named(rows[work.form].at(place))),
-            rows[work.rate_gal_ac].at(place),
-            rows[work.rate_ton_ac].at(place),
-            self._hours.at(place),
-            None if math.isnan(solids.low) else solids,
-            shares.numbers.at(at),
+            once(tuple(work.form.named(rows[work.form].at(place)))),
+            once(rows[work.rate_gal_ac].at(place)),
+            once(rows[work.rate_ton_ac].at(place)),
+            once(self._hours.at(place)),
+            None if math.isnan(solids.low) else once(solids),
+            once(shares.numbers.at(at)),
             names_in(shares.lacks.item(at)),
             None if last == first else last or dt.date.max,
         )

@@ -15,6 +15,8 @@ from spreadable.logic.units import date_of
 class Row:
     """One row's facts. A blank number is None."""
 
+    __slots__ = ("_column", "_place", "_rows")
+
     def __init__(self, rows: Rows, column: Callable[[Input[Any]], Callable[[int], Any]], place: int) -> None:
         self._rows, self._column, self._place = rows, column, place
 
@@ -48,8 +50,8 @@ def each_row(rows: Rows) -> Iterator[Row]:
     def column(fact: Input[Any]) -> Callable[[int], Any]:
         """A cell is made only when it is read, as a check of one field reads few."""
         if isinstance(fact, NumberInput):
-            low, high, ranged = rows.given(fact).low.tolist(), rows.given(fact).high.tolist(), cache(Range)
-            return lambda row: None if math.isnan(low[row]) else ranged(low[row], high[row])
+            low, high, ranged = rows.given(fact).low.item, rows.given(fact).high.item, cache(Range)
+            return lambda row: None if math.isnan(least := low(row)) else ranged(least, high(row))
         if isinstance(fact, ChoiceFact):
             bits, named = rows[fact].bits.tolist(), cache(fact.named)
             return lambda row: named(bits[row])

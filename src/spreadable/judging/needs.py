@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ _FIRST = np.uint8(255)
 _ALL_FACTS: list[Fact[Any]] = list(EVERY_FACT.values())
 
 
-class EarlierNeeds(Struct, frozen=True):
+class EarlierNeeds(Struct, frozen=True, dict=True):
     """Facts of earlier rows that leave later rows' totals open, sorted by the later row."""
 
     row: Ints
@@ -36,9 +37,13 @@ class EarlierNeeds(Struct, frozen=True):
     """The earlier row, counted from the start of the log."""
 
     def names(self, row: int, ids: Texts) -> Iterator[str]:
-        if len(self.row):
-            for place in range(*np.searchsorted(self.row, [row, row + 1])):
-                yield f"{self.fact[place].name} (row {ids.at(self.at.item(place))})"
+        for place in self._places.get(row, ()):
+            yield f"{self.fact[place].name} (row {ids.at(self.at.item(place))})"
+
+    @cached_property
+    def _places(self) -> dict[int, range]:
+        rows, first = np.unique(self.row, return_index=True)
+        return dict(zip(rows.tolist(), starmap(range, pairwise([*first.tolist(), len(self.row)])), strict=True))
 
 
 class Needs:

@@ -59,7 +59,10 @@ class Finding(Struct, frozen=True):
 
     def to_dict(self) -> dict[str, object]:
         """Return it as JSON holds it, without the parts that are empty or false."""
-        return {key: value for key, value in (asdict(self) | {"needs": list(self.needs)}).items() if value}
+        told = {key: value for key, value in asdict(self).items() if value}
+        if self.needs:
+            told["needs"] = list(self.needs)
+        return told
 
 
 class Reason(Struct, frozen=True):

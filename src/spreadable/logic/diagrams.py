@@ -55,9 +55,9 @@ class Diagrams:
         self._exclusive: dict[tuple[Node, Node], bool] = {}
 
     def __getitem__(self, condition: Condition) -> Node:
-        if condition not in self._compiled:
-            self._compiled[condition] = self._compile(condition)
-        return self._compiled[condition]
+        if (node := self._compiled.get(condition)) is None:
+            self._compiled[condition] = node = self._compile(condition)
+        return node
 
     def edges(self, node: Node) -> list[tuple[tuple[int, int], Node]]:
         """Return each child of a node, paired with the node's level and the cells that lead to that child."""
