@@ -69,7 +69,7 @@ class Batch:
     def needs(self, conditions: Iterable[Condition], among: RowSet) -> dict[Input[Any], RowSet]:
         """Return each input that could decide whether the conditions all hold, with the rows in which it could."""
         needs: dict[Input[Any], RowSet] = {}
-        nodes = self._nodes(conditions)
+        nodes = frozenset(self._pruned(conditions, among))
         batch, asked, example = self._examples(nodes, among)
         for level, rows in sorted(batch._deciders(nodes, asked).items()):
             for each, blamed in self.diagrams.variables[level].term.blame(self.rows, batch.mask(rows)[example]):
@@ -84,6 +84,7 @@ class Batch:
         among those before it. So a row's answer does not depend on the other rows.
         """
 
+        nodes = self._pruned(conditions, among)
         pending: list[tuple[tuple[int, ...], int, int, RowSet]] = [((), -1, len(conditions), among)] if among else []
         while pending:
             found, holds, fails, rows = pending.pop()
@@ -93,7 +94,7 @@ class Batch:
                 pending.append(((holds, *found), -1, holds, rows))
             else:
                 middle = (holds + fails) // 2
-                able = self.together([*conditions[:middle], *(conditions[place] for place in found)], rows)
+                able = self._satisfy(frozenset([*nodes[:middle], *(nodes[place] for place in found)]), rows)
                 halves = (found, middle, fails, able), (found, holds, middle, rows ^ able)
                 pending += (half for half in halves if half[-1])
 
@@ -103,6 +104,21 @@ class Batch:
 
     def _nodes(self, conditions: Iterable[Condition]) -> frozenset[Node]:
         return frozenset(self.diagrams[condition] for condition in conditions)
+
+    def _pruned(self, conditions: Iterable[Condition], among: RowSet) -> list[Node]:
+        """Return the conditions' diagrams as they are for some rows: without the edges that none of those takes.
+
+        They test fewer variables, and so fall sooner into independent groups.
+        """
+        diagrams, done = self.diagrams, {FALSE: FALSE, TRUE: TRUE}
+
+        def pruned(node: Node) -> Node:
+            if node not in done:
+                taken = {child: pruned(child) for key, child in diagrams.edges(node) if self._taking(*key) & among}
+                done[node] = diagrams.rewired(node, taken)
+            return done[node]
+
+        return [pruned(diagrams[each]) for each in conditions] if among else []
 
     def _examples(self, nodes: frozenset[Node], among: RowSet) -> tuple["Batch", RowSet, Index]:
         """Return one row of each kind that some nodes can tell apart, which are `among`, and each row's example.

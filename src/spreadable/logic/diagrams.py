@@ -5,7 +5,7 @@ one term and has a child for each cell.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from math import inf, nextafter, sqrt
 from operator import or_
@@ -78,6 +78,11 @@ class Diagrams:
             opposite = self._node(self.level[node], tuple(map(self.negation, self.children[node])))
             self._negations[node], self._negations[opposite] = opposite, node
         return self._negations[node]
+
+    def rewired(self, node: Node, children: Mapping[Node, Node]) -> Node:
+        """Return a node with other `children` for some of its own. Its other edges lead to the first of those."""
+        first = next(iter(children.values()), FALSE)
+        return self._node(self.level[node], tuple([children.get(child, first) for child in self.children[node]]))
 
     def implies(self, a: Condition, b: Condition) -> bool:
         return self.excludes(self[a], self.negation(self[b]))
