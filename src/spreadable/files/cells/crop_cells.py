@@ -34,19 +34,17 @@ _SPELLINGS = {
     "snap bean": "green bean",
 }
 _THEN = re.compile(r"(?<!\bw)/|[;,>]|\bthen\b|\bfollowed by\b|\bfb\b", re.IGNORECASE)
-_HOW_GROWN = re.compile(
+_HOW_GROWN = (
     r"\b(?:(?:\d+ ){1,2}in(?:ch)? rows?|no till|organic|bmr|rr|(?:yr|year) [2-9]|[2-9] (?:nd|rd|th) (?:yr|year))\b"
     r"|(?<=seeding) spring\b"
 )
 """A row's width, a variety, or a stand's age. The tables of A2809 do not part crops by these."""
-_COVER_CROP = re.compile(
-    r"(?i)(?: to| with| w/|[,+/])(?: ?(?:winter|cereal|rye|oats?|small grain))* ?cover(?: crop)?\s*$"
-)
+_COVER_CROP = r"(?i)(?: to| with| w/|[,+/])(?: ?(?:winter|cereal|rye|oats?|small grain))* ?cover(?: crop)?\s*$"
 """A cover crop after the harvested one."""
 
 
 def _words(text: str) -> frozenset[str]:
-    words = _HOW_GROWN.sub("", key(text)).split()
+    words = re.sub(_HOW_GROWN, "", key(text)).split()
     return frozenset(_WORDS.get(word, word).removesuffix("s") if word != "cs" else word for word in words) - {""}
 
 
@@ -72,7 +70,7 @@ def crop_named(text: str) -> str:
 @lru_cache(maxsize=1024)
 def each_crop(text: str) -> list[str]:
     """Split a cell into its crops, as written: "rye / corn silage" has two, and "corn, silage" one."""
-    text = _COVER_CROP.sub("", text)
+    text = re.sub(_COVER_CROP, "", text)
     parts = [part.strip(" -") for part in _THEN.split(text) if key(part)]
     return [text] if _words(text) in _NAMES or not parts else parts
 

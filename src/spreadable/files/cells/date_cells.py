@@ -26,34 +26,26 @@ _OFFSETS = {"z": "+00", "utc": "+00", "gmt": "+00", "cst": "-06", "cdt": "-05"}
 _CLOCK = (
     r"(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?|(?= ?[ap]))(?: ?(?P<half>[ap])\.?m?\.?)?"
 )
-_TIME = re.compile(_CLOCK)
-_STAMP = re.compile(rf"(?P<day>.+?)(?:t|,? (?:at )?){_CLOCK} ?(?P<zone>z|utc|gmt|c[sd]t|[-+]\d\d(?::?\d\d)?)?")
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_STAMP = rf"(?P<day>.+?)(?:t|,? (?:at )?){_CLOCK} ?(?P<zone>z|utc|gmt|c[sd]t|[-+]\d\d(?::?\d\d)?)?"
+_WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _EITHER_FIRST = r"^\s*(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b"
-_NUMBERED = re.compile(_EITHER_FIRST)
-_SHAPES = [
-    re.compile(shape)
-    for shape in (
-        r"(?P<year>\d{4})[-/. ](?P<month>\d\d?|[a-z]+)[-/. ](?P<day>\d\d?)",
-        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
-        r"(?P<month>[a-z]+)\.?[-/ ]?(?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])'?(?P<year>\d{4}|\d\d)",
-        r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]+)\.?,?[-/ ]?'?(?P<year>\d{4}|\d\d)",
-    )
-]
+_SHAPES = (
+    r"(?P<year>\d{4})[-/. ](?P<month>\d\d?|[a-z]+)[-/. ](?P<day>\d\d?)",
+    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    r"(?P<month>[a-z]+)\.?[-/ ]?(?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])'?(?P<year>\d{4}|\d\d)",
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]+)\.?,?[-/ ]?'?(?P<year>\d{4}|\d\d)",
+)
 _TO = r" ?(?:-|to|thru|through|&|and) ?"
 _SHORT_SPANS = {
-    re.compile(shape): whole
-    for shape, whole in {
-        rf"([a-z]+\.? )(\d\d?){_TO}(\d\d?)(,? \d{{4}})": r"\1\2\4 to \1\3\4",
-        rf"([a-z]+\.? \d\d?){_TO}([a-z]+\.? \d\d?)(,? \d{{4}})": r"\1\3 to \2\3",
-        rf"(\d\d?){_TO}(\d\d?)( [a-z]+,? \d{{4}})": r"\1\3 to \2\3",
-        rf"(\d\d?/\d\d?){_TO}(\d\d?/\d\d?)(/\d{{2,4}})": r"\1\3 to \2\3",
-        rf"(\d\d?/)(\d\d?){_TO}(\d\d?)(/\d{{2,4}})": r"\1\2\4 to \1\3\4",
-        rf"(\d\d?/\d\d?/\d{{2,4}}){_TO}(\d\d?/\d\d?/\d{{2,4}})": r"\1 to \2",
-        r"(\d{4}-\d\d-\d\d)(?:-|/|\.\.)(\d{4}-\d\d-\d\d)": r"\1 to \2",
-    }.items()
+    rf"([a-z]+\.? )(\d\d?){_TO}(\d\d?)(,? \d{{4}})": r"\1\2\4 to \1\3\4",
+    rf"([a-z]+\.? \d\d?){_TO}([a-z]+\.? \d\d?)(,? \d{{4}})": r"\1\3 to \2\3",
+    rf"(\d\d?){_TO}(\d\d?)( [a-z]+,? \d{{4}})": r"\1\3 to \2\3",
+    rf"(\d\d?/\d\d?){_TO}(\d\d?/\d\d?)(/\d{{2,4}})": r"\1\3 to \2\3",
+    rf"(\d\d?/)(\d\d?){_TO}(\d\d?)(/\d{{2,4}})": r"\1\2\4 to \1\3\4",
+    rf"(\d\d?/\d\d?/\d{{2,4}}){_TO}(\d\d?/\d\d?/\d{{2,4}})": r"\1 to \2",
+    r"(\d{4}-\d\d-\d\d)(?:-|/|\.\.)(\d{4}-\d\d-\d\d)": r"\1 to \2",
 }
-_SERIAL = re.compile(r"(\d{5})(?:[.,](\d+))?")
+_SERIAL = r"(\d{5})(?:[.,](\d+))?"
 _CURE = "Write the day, month and year, as 2026-10-14 or Oct 14, 2026."
 
 
@@ -76,7 +68,7 @@ class DateReader(Struct, frozen=True):
             raise Unreadable(f'The range "{text}" runs backward.', "Put the earlier date first.")
         if days.high < self.fact.plausible.low or days.low > self.fact.plausible.high:
             raise Unreadable(f'"{text}" is not plausible for {self.fact.label}.', _CURE)
-        counted = _SERIAL.fullmatch(span.low)
+        counted = re.fullmatch(_SERIAL, span.low)
         return Reading({self.fact: days}, "Bare numbers were read as Excel's count of days." if counted else "")
 
     def read_plain(self, cells: "pl.Series") -> dict[NumberFact, Floats]:
@@ -100,9 +92,9 @@ class DateReader(Struct, frozen=True):
         return {self.fact: np.where(plausible, days, np.nan)}
 
     def _moment(self, text: str) -> float:
-        if serial := _SERIAL.fullmatch(text):
+        if serial := re.fullmatch(_SERIAL, text):
             return day_number(_EPOCH_1904 if self.from_1904 else _EPOCH) + float(f"{serial[1]}.{serial[2] or 0}")
-        stamp = _STAMP.fullmatch(text)
+        stamp = re.fullmatch(_STAMP, text)
         if not stamp:
             return day_number(self._day(text))
         moment = dt.datetime.combine(self._day(stamp["day"]), _clock(stamp))
@@ -112,8 +104,8 @@ class DateReader(Struct, frozen=True):
         return (day_number(moment.date()) * DAY + _seconds(moment.time())) / DAY
 
     def _day(self, text: str) -> dt.date:
-        text = _WEEKDAY.sub("", text)
-        if numbered := _NUMBERED.fullmatch(text):
+        text = re.sub(_WEEKDAY, "", text)
+        if numbered := re.fullmatch(_EITHER_FIRST, text):
             first, second = int(numbered[1]), int(numbered[2])
             if self.day_first is None and first != second and max(first, second) <= 12:
                 raise Unreadable(f'"{text}" may have its day or its month first.', _CURE)
@@ -122,7 +114,7 @@ class DateReader(Struct, frozen=True):
             )
             return dt.date(_year(numbered[3]), month, day)
         for shape in _SHAPES:
-            if match := shape.fullmatch(text):
+            if match := re.fullmatch(shape, text):
                 return dt.date(_year(match["year"]), _month(match["month"]), int(match["day"]))
         raise ValueError(text)
 
@@ -130,7 +122,7 @@ class DateReader(Struct, frozen=True):
 def _spelt_out(text: str) -> str:
     """Return a span such as "oct 14-16, 2026" with both of its dates in full. Other text is unchanged."""
     return next(
-        (match.expand(whole) for shape, whole in _SHORT_SPANS.items() if (match := shape.fullmatch(text))), text
+        (match.expand(whole) for shape, whole in _SHORT_SPANS.items() if (match := re.fullmatch(shape, text))), text
     )
 
 
@@ -170,7 +162,7 @@ def _may_be_days_of_a_month(dates: "pl.Series") -> bool:
 
 def time_of_day(text: str) -> float | None:
     """Return the fraction of a day for a time such as "14:30" or "2 pm", or None."""
-    match = _TIME.fullmatch(tidy(text))
+    match = re.fullmatch(_CLOCK, tidy(text))
     try:
         return _seconds(_clock(match)) / DAY if match else None
     except ValueError:

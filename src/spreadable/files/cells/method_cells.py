@@ -33,7 +33,7 @@ _METHOD_WORDS = {
     "grazed": r"\bgraz\w+",
 }
 _LEFT_LYING = {"stacked", "grazed"}
-_NOT_THE_WORK = re.compile(
+_NOT_THE_WORK = (
     r"\b(?:from|off|out of) (?:[\w-]+ ){0,2}?(?:stack|stockpil)\w*"
     r"|\b(?:on|onto|over|after|before) (?:[\w-]+ ){0,2}?graz\w+"
     r"|\b(?:incorp\w*|worked in) (?:by|with|via) (?:the )?(?:rain|snow|irrigat)\w*"
@@ -42,49 +42,47 @@ _NOT_THE_WORK = re.compile(
 _SPREAD = re.compile(r"\b(?:spread(?:ing)?|appl(?:y|ied|ying))\b")
 _NEGATION = r"(?:\b(?:no|not|never|without|w/o|cannot|unable to)\b|n't)(?:[ -](?!no.?till)\w+){0,2}?[ -]|\b(?:un|non-?)"
 _WORKING_IN = r"(?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*"
-_DENIED = re.compile(
+_DENIED = (
     rf"(?:{_NEGATION}){_WORKING_IN}(?: n?or \w+)?"
     rf"|{_WORKING_IN}(?:[:?]| -| was)? (?:(?:no|n|none)(?=$|[,;.])|not (?:done|possible))"
 )
-_SAYS_EARLIER = re.compile(
+_SAYS_EARLIER = (
     r"\b(?:pre.?till\w*|previous\w*|prior|before|after(?! \d|$| appl| spread)"
     r"|ahead|already|ground|earlier|last|first)\b"
     r"|\b(?:on|onto|over) (?:[a-z]+[ -]){0,2}?(?:tilled|chisel+ed|dis[ck]ed|plowed|ripped|cultivated|harrowed)\b"
     r"(?! (?:in|under)\b)"
 )
-_DOUBT = re.compile(
-    r"\?|\b(?:or|fail\w*|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b"
-)
-_NOT_TILLAGE = re.compile(
-    r"\b(?:rain\w*|snow\w*|frost|spac\w+|centers|rows?|tall|high|wide|hose|sweeps? of|plant\w*)\b"
-)
-_DEPTH = re.compile(rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in(?! (?:the|a|an|[\d.]+)\b)|cm)\b)")
-_DELAY = re.compile(rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b")
-_NOT_A_DELAY = re.compile(r"\b(?:before|prior|earlier|ago|took|for)\b")
+_DOUBT = r"\?|\b(?:or|fail\w*|will|to be|plan(?:s|ned)? to|should|maybe|if|part(?:ly|ially)?|half|some|rest)\b"
+_NOT_TILLAGE = r"\b(?:rain\w*|snow\w*|frost|spac\w+|centers|rows?|tall|high|wide|hose|sweeps? of|plant\w*)\b"
+_DEPTH = rf"{AMOUNT}[ -]?(?:\"|''|(?:inch(?:es)?|in(?! (?:the|a|an|[\d.]+)\b)|cm)\b)"
+_DELAY = rf"{AMOUNT} ?(?:h|hrs?|hours?|days?|min|minutes|weeks?)\b"
+_NOT_A_DELAY = r"\b(?:before|prior|earlier|ago|took|for)\b"
 _DELAY_WORDS = [word for word, hours in incorporation_hours.words.items() if math.isfinite(hours.high)]
 _BELOW_GROUND = {"incorporated", "injected"}
-_EQUIPMENT = re.compile(r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|toolbar|aerway)\b")
+_EQUIPMENT = r"\b(?:drag ?(?:line|hose)|hose|tank(?:er)?|spread(?:er)?|truck|toolbar|aerway)\b"
 
 
 def names_equipment(text: str) -> bool:
     """Return whether `text` names a machine, such as a drag line, that does not settle the method."""
-    return bool(_EQUIPMENT.search(tidy(text)))
+    return bool(re.search(_EQUIPMENT, tidy(text)))
 
 
 def read_work(text: str) -> Reading:
     """Return the method that a phrase names, with the depth and the delay if it gives them."""
     text = tidy(text)
-    denied = " ".join(_DENIED.findall(text))
-    clauses = CLAUSE_BREAK.split(_NOT_THE_WORK.sub(" ", _DENIED.sub(" ", text)))
-    ways = _methods(clauses, denied, doubtful=bool(_DOUBT.search(text)))
+    denied = " ".join(re.findall(_DENIED, text))
+    clauses = CLAUSE_BREAK.split(re.sub(_NOT_THE_WORK, " ", re.sub(_DENIED, " ", text)))
+    ways = _methods(clauses, denied, doubtful=bool(re.search(_DOUBT, text)))
     if not ways:
         return Reading({})
     values: dict[AnyFact, Value] = {method: method.bits(*ways)}
     if not ways <= _BELOW_GROUND:
         return Reading(values)
-    about_work = [each for each in clauses if not _NOT_TILLAGE.search(each) and not _is_earlier_tillage(each)]
-    depths = {found for clause in about_work for found in _DEPTH.findall(clause)}
-    delays = {found for clause in about_work for found in _DELAY.findall(clause) if not _NOT_A_DELAY.search(clause)}
+    about_work = [each for each in clauses if not re.search(_NOT_TILLAGE, each) and not _is_earlier_tillage(each)]
+    depths = {found for clause in about_work for found in re.findall(_DEPTH, clause)}
+    delays = {
+        found for clause in about_work for found in re.findall(_DELAY, clause) if not re.search(_NOT_A_DELAY, clause)
+    }
     delays |= {word for word in _DELAY_WORDS if re.search(rf"\b{word}\b", " ".join(about_work))}
     trouble = None
     for fact, found in ((depth_in, depths), (incorporation_hours, delays if ways == {"incorporated"} else set())):
@@ -99,7 +97,7 @@ def incorporation_delay(text: str) -> Range | None:
     """Return the hours in a cell that is only a delay, such as "same day" or "48 h"."""
     text = tidy(text)
     with suppress(Unreadable):
-        if text in _DELAY_WORDS or _DELAY.fullmatch(text):
+        if text in _DELAY_WORDS or re.fullmatch(_DELAY, text):
             return cast(Range, one_amount(incorporation_hours, {text})[incorporation_hours])
     return None
 
@@ -117,7 +115,7 @@ def _is_earlier_tillage(clause: str) -> bool:
     """Return whether a clause tells of tillage before the manure went on, which does not incorporate it."""
     if "pretill" in clause.replace("-", "").replace(" ", ""):
         return True
-    return bool(_SAYS_EARLIER.search(clause)) and not any(
+    return bool(re.search(_SAYS_EARLIER, clause)) and not any(
         re.search(_METHOD_WORDS[way], clause) for way in _BELOW_GROUND
     )
 

@@ -64,16 +64,16 @@ _TIMES = (
 )
 PASS_WORDS = rf"(?i){_TIMES}"
 """Finds the cells that may give a count of passes. Both `re` and polars read this pattern."""
-_PASSES = re.compile(
+_PASSES = (
     rf"(?P<split>\b(?:split )?(?:in|over|across|between) )?(?<![\d.,/-])\b(?P<count>{_COUNT})[ -]?"
     r"(?:pass(?:es)?|times|applications)\b(?: (?:of|at|@)(?= ?\d))?"
     r"|\b(?P<word>twice|double(?= pass))(?: pass)?\b"
     r"|(?<![a-z])[x\u00d7] ?(?P<after>[2-9])(?![\d.,]?\d)(?: pass(?:es)?)?"
     r"|(?<![\w.,])(?P<before>[2-9]) ?[x\u00d7](?![a-z])"
 )
-_ONLY_SPREADING = re.compile(r"(?:(?:spread|applied|injected|knifed|surface|broadcast|went|over|made|each) ?)*")
-_SPREADING = re.compile(r"manure|spread|appl|inject|went|cover")
-_OTHER_WORK = re.compile(
+_ONLY_SPREADING = r"(?:(?:spread|applied|injected|knifed|surface|broadcast|went|over|made|each) ?)*"
+_SPREADING = r"manure|spread|appl|inject|went|cover"
+_OTHER_WORK = (
     r"\b(?:till|chisel|dis[ck]|plow|harrow|cultivat|agitat|sampl|rain|plug|stuck|moved|blew|broke|stopped|refuel|greas)"
     r"|^(?:tankers|trucks)\b"
 )
@@ -84,7 +84,7 @@ def without_passes(text: str) -> tuple[str, int]:
 
     That is 2 for "9000 x2" and "2 passes of 9000", but 1 for "9000 in 2 passes".
     """
-    if not (match := _PASSES.search(text := tidy(text))):
+    if not (match := re.search(_PASSES, text := tidy(text))):
         return text, 1
     count = match["count"] or match["word"] or match["after"] or match["before"]
     rest = f"{text[: match.start()]} {text[match.end() :]}".replace("( )", "").strip(" ,;-")
@@ -94,6 +94,6 @@ def without_passes(text: str) -> tuple[str, int]:
 def passes_in_note(note: str) -> Range:
     """Return how many times over the rate went on. Among other words, a count may be of something else."""
     rest, count = without_passes(note)
-    if _ONLY_SPREADING.fullmatch(rest):
+    if re.fullmatch(_ONLY_SPREADING, rest):
         return Range.exactly(count)
-    return Range(1, 1 if _OTHER_WORK.search(rest) and not _SPREADING.search(rest) else count)
+    return Range(1, 1 if re.search(_OTHER_WORK, rest) and not re.search(_SPREADING, rest) else count)

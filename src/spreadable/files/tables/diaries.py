@@ -39,36 +39,36 @@ class NoteKind(Enum):
 
 _MANURE_NOUN = r"(?:manure|slurry|litter|compost|digestate|bedded pack|pen pack|waste ?water|leachate)"
 MANURE = rf"(?i)\b{_MANURE_NOUN}\b"
-_KIND_OF_MANURE = re.compile(rf"(?:[a-z-]+ ){{0,2}}{_MANURE_NOUN}\b(?:,? (?:liquid|solid)\b)?")
+_KIND_OF_MANURE = rf"(?:[a-z-]+ ){{0,2}}{_MANURE_NOUN}\b(?:,? (?:liquid|solid)\b)?"
 _APPLY = (
     r"(?:appl(?:y|ied|ying|ications?)|spread(?:ing)?|inject\w*|knifed|broadcast\w*|top.?dress\w*|drag.?lined|stacked)"
 )
 _PLANNED = r"(?<!as )\b(?:planned|scheduled|proposed)\b(?! rate)"
-_NOT_DONE = re.compile(
+_NOT_DONE = (
     rf"\b(?:no|without) (?:(?!till)\w+ )?{_MANURE_NOUN}|\bgreen manure|(?:\bnot|n't|\bnever|\bunable to|\btoo \w+ to) "
     rf"(?:be |get )?(?:appl|spread|haul)|\b(?:cancel+ed|postponed|skipped)\b"
     rf"|\b(?:plan(?:s|ning|ned)? (?:to|on)|will|(?:going|needs?|intends?|scheduled) to|to be) (?:be )?(?:{_APPLY}|haul)"
     rf"|{_PLANNED} (?:\w+ ){{0,2}}{_MANURE_NOUN}|{_MANURE_NOUN} (?:\w+ ){{0,2}}{_PLANNED}"
 )
-_OTHER_MANURE_WORK = re.compile(
+_OTHER_MANURE_WORK = (
     r"\b(?:sampl\w+|test\w*|analy\w+|agitat\w+|calibrat\w+|repair\w*|sold|export\w*|transfer\w*|credits?|"
     r"away|off.?(?:site|farm)|to (?:the |a )?(?:neighbou?r|storage|pit|lagoon|digester)\w*)\b"
 )
-_SAYS_SPREAD = re.compile(r"\b(?:applied|spread|injected|knifed|broadcast(?:ed)?|top.?dressed|drag.?lined|stacked)\b")
-_OTHER_PRODUCT = re.compile(
+_SAYS_SPREAD = r"\b(?:applied|spread|injected|knifed|broadcast(?:ed)?|top.?dressed|drag.?lined|stacked)\b"
+_OTHER_PRODUCT = (
     r"\b(?:fertili[sz]\w+|starter|urea|uan|ammoni\w+|anhydrous|potash|lime|gypsum|dap|ams|herbicide|fungicide|roundup|"
     r"glyphosate|spray\w*|instinct|seed|side.?dress\w*|yield\w*|harvested|planted|chopped|baled)\b"
     r"|\b(?:28|32) ?%(?! (?:solids|dm|dry))|(?<!on )\b\d\d?-\d\d?-\d\d?\b"
 )
 FIELDWORK = r"\b(?:plant|harvest|cut|mow|bal[ei]|chop|combin|cultivat|till|plow|chisel|dis[ck]|scout|seed)"
-_SPREADING = re.compile(
+_SPREADING = (
     r"\b(?:spread(?!er)|inject(?!or)|drag.?lin)"
     r"|\b(?:pumped|hauled|emptied) (?:\w+ ){0,2}(?:lagoon|pit)\b(?! (?:in)?to (?:\w+ ){0,2}(?:lagoon|pit|storage))"
 )
 
 _GALLONS, _TONS, _PER = r" ?(?:gal(?:lon)?s?\b\.?)", r" ?(?:tons?|t)\b", r" ?(?:/|per |an ) ?"
 _AREA = rf"{_PER}(?:acres?|ac|a|ha)\b"
-_OF_MANURE = re.compile(rf"(?<=[sln]) (?:of )?(?:\w+ ){{0,2}}{_MANURE_NOUN}(?= ?(?:/|per ))")
+_OF_MANURE = rf"(?<=[sln]) (?:of )?(?:\w+ ){{0,2}}{_MANURE_NOUN}(?= ?(?:/|per ))"
 _A_LOAD = r"({0})(?: ?(?:/|per|a) ?load| each| tank| spreader)|loads (?:of|at|@|x) ?({0})"
 _FIGURES = {
     work.rate_gal_ac: rf"({AMOUNT}(?:(?:{_GALLONS}| ?l| ?m3){_AREA}| ?gpa\b))",
@@ -86,24 +86,20 @@ _RATES = {work.total_gal: work.rate_gal_ac, work.total_ton: work.rate_ton_ac}
 
 _LEAST_MANURE = {work.rate_gal_ac: 500, work.rate_ton_ac: 4, work.total_gal: 5_000, work.total_ton: 40, work.loads: 1}
 """Sprays, fertilizer and lime go on in lesser amounts than these."""
-_NOT_MANURE = re.compile(
-    r"\b(?:yield|harvest|chop|bal[ei]|silage|hay|grain|straw|stone|rock|gravel|lime|gypsum|irrigat)"
-)
+_NOT_MANURE = r"\b(?:yield|harvest|chop|bal[ei]|silage|hay|grain|straw|stone|rock|gravel|lime|gypsum|irrigat)"
 _OTHER_LOADS = (
     r"\d|\b(?:corn|beans?|oats|wheat|feed|milk|wood|logs|brush|water|fuel|dirt|cattle|cows|calves|heifers|steers"
     r"|repair|fix|servic|greas|into)"
 )
-_CROP_GROUND = re.compile(r"\b(?:on|onto|after|before|following) (?:\w+ ){0,2}?(?:harvest|chop|silage|hay|grain)\w*")
-_SENT_AWAY = re.compile(r"\b(?:sold|export\w*|transfer\w*|to (?:the |a )?(?:storage|pit|lagoon|digester))\b")
-_ADVICE = re.compile(
-    r"\b(?:limit\w*|max\w*|most|never|not|must|should|may|allowed|means|example|e\.g|totals?|average)\b"
-)
+_CROP_GROUND = r"\b(?:on|onto|after|before|following) (?:\w+ ){0,2}?(?:harvest|chop|silage|hay|grain)\w*"
+_SENT_AWAY = r"\b(?:sold|export\w*|transfer\w*|to (?:the |a )?(?:storage|pit|lagoon|digester))\b"
+_ADVICE = r"\b(?:limit\w*|max\w*|most|never|not|must|should|may|allowed|means|example|e\.g|totals?|average)\b"
 
 
 def _great_amounts(text: str) -> set[NumberFact]:
     """Return the amounts in a tidy text that are great enough to be manure."""
     great = set()
-    for fact, mentions in _figures(_OF_MANURE.sub("", text)).items():
+    for fact, mentions in _figures(re.sub(_OF_MANURE, "", text)).items():
         for mention in mentions if fact in _LEAST_MANURE else ():
             with suppress(Unreadable):
                 if cast(Range, one_amount(fact, {mention})[fact]).high >= _LEAST_MANURE[fact]:
@@ -114,8 +110,8 @@ def _great_amounts(text: str) -> set[NumberFact]:
 def tells_of_a_pass(note: str) -> bool:
     """Return whether a remark outside any diary says that an amount of manure was spread."""
     text = tidy(note[: opening.CELL_CHARACTERS])
-    acted = _SAYS_SPREAD.search(text) or re.search(r"\b(?:hauled|put|went|got)\b", text)
-    return bool(acted and not _ADVICE.search(text) and status_of(text, set()))
+    acted = re.search(_SAYS_SPREAD, text) or re.search(r"\b(?:hauled|put|went|got)\b", text)
+    return bool(acted and not re.search(_ADVICE, text) and status_of(text, set()))
 
 
 def status_of(note: str, in_columns: Set[NumberFact]) -> int:
@@ -133,21 +129,21 @@ def status_of(note: str, in_columns: Set[NumberFact]) -> int:
         return status or SPREAD
     if not amounts:
         return POSSIBLY if kind is NoteKind.UNCLEAR and _may_be_hauling(text) else 0
-    if status or _NOT_DONE.search(text):
+    if status or re.search(_NOT_DONE, text):
         return status or POSSIBLY
     has_rate = bool(amounts & set(_RATES.values()))
     if kind is NoteKind.ONLY_MENTION:
-        if _SENT_AWAY.search(text):
+        if re.search(_SENT_AWAY, text):
             return POSSIBLY if has_rate else CALLED_OFF
         return SPREAD if has_rate and "haul" in text else POSSIBLY
     if work.rate_gal_ac in amounts:
         return POSSIBLY if re.search(r"irrigat|\bwater", text) else SPREAD
-    return 0 if _NOT_MANURE.search(_CROP_GROUND.sub("", text)) and work.total_gal not in amounts else POSSIBLY
+    return 0 if re.search(_NOT_MANURE, re.sub(_CROP_GROUND, "", text)) and work.total_gal not in amounts else POSSIBLY
 
 
 def _may_be_hauling(text: str) -> bool:
     """Return whether a note with no figure, such as "hauled all day" or "same", may tell of manure."""
-    is_other = _NOT_MANURE.search(text) or re.search(_OTHER_LOADS, text)
+    is_other = re.search(_NOT_MANURE, text) or re.search(_OTHER_LOADS, text)
     return bool(re.search(r"\bmanur", text) or (re.search(rf"{DITTO}|\b(?:haul|pump)", text) and not is_other))
 
 
@@ -156,15 +152,16 @@ def classify(note: str) -> NoteKind:
     text = tidy(note[: opening.CELL_CHARACTERS])
     has_rate = any(re.search(_FIGURES[rate], text) for rate in _RATES.values())
     if not re.search(MANURE, text):
-        if _OTHER_PRODUCT.search(text) or _NOT_DONE.search(text):
+        if re.search(_OTHER_PRODUCT, text) or re.search(_NOT_DONE, text):
             return NoteKind.OTHER_WORK
-        if _SPREADING.search(text) or (has_rate and (_SAYS_SPREAD.search(text) or not re.search(FIELDWORK, text))):
+        is_spreading = re.search(_SAYS_SPREAD, text) or not re.search(FIELDWORK, text)
+        if re.search(_SPREADING, text) or (has_rate and is_spreading):
             return NoteKind.APPLICATION
         return NoteKind.OTHER_WORK if re.search(FIELDWORK, text) else NoteKind.UNCLEAR
-    done = [each for each in _clauses(text) if not _NOT_DONE.search(each) and not _is_other_product(each)]
-    if any(_SAYS_SPREAD.search(each) for each in done):
+    done = [each for each in _clauses(text) if not re.search(_NOT_DONE, each) and not _is_other_product(each)]
+    if any(re.search(_SAYS_SPREAD, each) for each in done):
         return NoteKind.APPLICATION
-    if _NOT_DONE.search(text):
+    if re.search(_NOT_DONE, text):
         return NoteKind.ONLY_MENTION
     if has_rate:
         return NoteKind.APPLICATION
@@ -173,7 +170,7 @@ def classify(note: str) -> NoteKind:
     )
     return (
         NoteKind.ONLY_MENTION
-        if _OTHER_MANURE_WORK.search(text) or (only_tilled and "appl" not in text)
+        if re.search(_OTHER_MANURE_WORK, text) or (only_tilled and "appl" not in text)
         else NoteKind.APPLICATION
     )
 
@@ -185,16 +182,16 @@ def read_note(note: str) -> Reading:
             {}, trouble=Unreadable(f"The note is over {opening.CELL_CHARACTERS:,} characters.", "Shorten it.")
         )
     every = _clauses(tidy(note))
-    clauses = [each for each in every if not _NOT_DONE.search(each) and not _is_other_product(each)]
+    clauses = [each for each in every if not re.search(_NOT_DONE, each) and not _is_other_product(each)]
     if not any(map(_great_amounts, clauses)):
         clauses = [each for each in every if each in clauses or _may_hold_manure(each)]
     start = next(
-        (place for place, each in enumerate(clauses) if re.search(MANURE, each) or _SAYS_SPREAD.search(each)), 0
+        (place for place, each in enumerate(clauses) if re.search(MANURE, each) or re.search(_SAYS_SPREAD, each)), 0
     )
     how = read_work(", ".join(clauses[start:]))  # Tillage told of before the manure did not incorporate it.
     values, trouble = dict(how.values), how.trouble
-    values |= read_manure(" ".join(_KIND_OF_MANURE.findall(", ".join(clauses))))
-    text = _OF_MANURE.sub("", ", ".join(clauses))
+    values |= read_manure(" ".join(re.findall(_KIND_OF_MANURE, ", ".join(clauses))))
+    text = re.sub(_OF_MANURE, "", ", ".join(clauses))
     for fact, found in _figures(text).items():
         try:
             values |= one_amount(fact, found)
@@ -245,12 +242,12 @@ def _clauses(text: str) -> list[str]:
 
 
 def _is_other_product(clause: str) -> bool:
-    return bool(_OTHER_PRODUCT.search(clause)) and not re.search(MANURE, clause)
+    return bool(re.search(_OTHER_PRODUCT, clause)) and not re.search(MANURE, clause)
 
 
 def _may_hold_manure(clause: str) -> bool:
     amounts = _great_amounts(clause)
-    return work.rate_gal_ac in amounts or bool(amounts and not _NOT_MANURE.search(_CROP_GROUND.sub("", clause)))
+    return work.rate_gal_ac in amounts or bool(amounts and not re.search(_NOT_MANURE, re.sub(_CROP_GROUND, "", clause)))
 
 
 def _figures(text: str) -> dict[NumberFact, set[str]]:

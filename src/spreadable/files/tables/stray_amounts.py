@@ -26,20 +26,20 @@ from spreadable.judging.amounts import RATES
 from spreadable.logic.columns import Choices, Floats, Mask
 from spreadable.logic.terms import Rows
 
-_OTHER_TITLE = re.compile(
+_OTHER_TITLE = (
     r"(?i)soil|\btests?\b|analys|\blabs?\b|fertili[sz]|\blime|spray|\bseed|yield|harvest|\bcrops?\b|rotation|\bherd|"
     r"\bfeed|\bmilk|weather|\brain|storage|inventory|levels?\b|sources|equipment|fuel|price|legend|\blists?\b|limits|"
     r"^\W*fields?(?: (?:list|info\w*|data|table))?\W*$"
 )
-_OTHER_TABLE = re.compile(
+_OTHER_TABLE = (
     r"\b(?:p ?h|om|ppm|bray|cec|p 2 o 5|k 2 o|yield|bu|lbs?|variety|hybrid|prcp|tmax|freeboard|level|capacity|stored)\b"
 )
-_OTHER_COLUMN = re.compile(
+_OTHER_COLUMN = (
     r"\b(?:id|tract|fsa|clu|year|yr|zip|phone|price|cost|rent|paid|invoice|hours?|hrs|miles|temp\w*|rain\w*|depth|ft|"
     r"elev\w*|lat\w*|lon\w*|max\w*|limit|allowed|recommended|target|goal|head|yield|lbs?|n|p|k)\b|%"
 )
-_OTHER_UNLESS_OF_MANURE = re.compile(r"\b(?:no|number|in|acres)\b|#")
-_OF_MANURE = re.compile(r"\b(?:gal\w*|gpa|tons?|tpa|loads?|manure|slurry)\b")
+_OTHER_UNLESS_OF_MANURE = r"\b(?:no|number|in|acres)\b|#"
+_OF_MANURE = r"\b(?:gal\w*|gpa|tons?|tpa|loads?|manure|slurry)\b"
 _LEADING_FIGURE = r"(?i)^[\s~<>]*(\d[\d,]*\.?\d*)\s*(?:(?:-|to)\s*[\d,.]+\s*)?(?:k\b|g|t|l|$)"
 _WITH_UNIT = r"(?i)\d\s*(?:gal|gpa|tons?\b|t/a|loads?\b)"
 _TOTAL_LABEL = r"(?i)^\W*(?:grand |sub ?)?totals?\W*$"
@@ -56,7 +56,8 @@ def is_of_other_things(table: HeadedTable) -> bool:
         lists_sources = work.source in table.facts and soil.field not in table.facts
         if (describes_fields and work.method not in table.facts) or lists_sources:
             return True
-    if not _OTHER_TITLE.search(table.caption) or re.search(rf"{MANURE}(?! (?:anal|test|stor|inv|sour))", table.caption):
+    title = table.caption
+    if not re.search(_OTHER_TITLE, title) or re.search(rf"{MANURE}(?! (?:anal|test|stor|inv|sour))", title):
         return False
     if not {soil.field, work.date} <= table.facts:
         return True
@@ -114,7 +115,7 @@ def amount_columns(table: HeadedTable) -> list[str]:
 
     The less a column's header says, the more its rows must look like passes, with a date and a field.
     """
-    is_other = any(_OTHER_TABLE.search(key(name)) for name in table.shown)
+    is_other = any(re.search(_OTHER_TABLE, key(name)) for name in table.shown)
     places = (work.date in table.facts or any(map(holds_dates, table.cells))) + (soil.field in table.facts)
     numbers = {name: leading_figures(table.cells[name]) for name in table.shown if not holds_dates(table.cells[name])}
     has_strange_names = any(name not in table.headings and not each.any() for name, each in numbers.items())
@@ -125,11 +126,11 @@ def amount_columns(table: HeadedTable) -> list[str]:
         if heading := table.headings.get(name):
             is_amount = not (AMOUNTS - {work.load_gal, work.load_ton}).isdisjoint(heading.facts)
             return is_amount and (places > 0 or has_strange_names)
-        if _OTHER_COLUMN.search(words):
+        if re.search(_OTHER_COLUMN, words):
             return False
-        if _OF_MANURE.search(words) or table.cells[name].str.contains(_WITH_UNIT).any():
+        if re.search(_OF_MANURE, words) or table.cells[name].str.contains(_WITH_UNIT).any():
             return places > 0
-        if is_other or _OTHER_UNLESS_OF_MANURE.search(words):
+        if is_other or re.search(_OTHER_UNLESS_OF_MANURE, words):
             return False
         is_great = numbers[name].max() >= _LIQUID_FROM and not np.isin(numbers[name], [0, *range(1990, 2060)]).all()
         return places == 2 or (places == 1 and is_great and is_bare)
