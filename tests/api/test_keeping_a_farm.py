@@ -9,7 +9,7 @@ from web.browsing import FACTS, LAYERS
 import spreadable
 from spreadable.actions import NameColumn
 from spreadable.api.rule_books import provision_details, read_law
-from spreadable.api.screens import log_entries
+from spreadable.api.screens import log_views
 from spreadable.api.screens.budget_glance import field_budget
 from spreadable.api.screens.driver_cards import ClosedField, closed_fields, driver_day, next_planned_day
 from spreadable.api.screens.import_trial import meanings_in_words, try_import
@@ -163,21 +163,21 @@ def test_the_rules_are_found_by_a_farmers_words(words, rule):
     ("facts", "doubts"),
     [
         ({"date": "2026-10-14 23:59", "rate_ton_ac": "12"}, []),
-        ({"date": "2026-10-15", "loads": "3", "load_gal": "7,200", "acres": "2"}, [log_entries.NOT_YET]),
-        ({"date": "2026-10-14", "loads": "3", "acres": "2"}, [log_entries.NO_AMOUNT]),
-        ({"date": "2026-10-14", "total_ton": "40"}, [log_entries.NO_ACRES]),
+        ({"date": "2026-10-15", "loads": "3", "load_gal": "7,200", "acres": "2"}, [log_views.NOT_YET]),
+        ({"date": "2026-10-14", "loads": "3", "acres": "2"}, [log_views.NO_AMOUNT]),
+        ({"date": "2026-10-14", "total_ton": "40"}, [log_views.NO_ACRES]),
     ],
 )
 def test_an_entry_is_questioned_before_it_closes_a_field(facts, doubts):
-    assert list(log_entries.doubts(facts, dt.date(2026, 10, 14))) == doubts
+    assert list(log_views.doubts(facts, dt.date(2026, 10, 14))) == doubts
 
 
 def test_a_misspelt_field_is_asked_about_until_it_is_settled(farm, table):
     farm.import_("log", table("log.csv", [{"field": "Homme", "date": "13/45/2026", "rate_gal_ac": 9_000}]))
-    assert [each.date for each in log_entries.listed_entries(farm)] == [""]
-    assert log_entries.doubtful_fields(farm) == {"Homme": ["Home"]}
+    assert [each.date for each in log_views.listed_entries(farm)] == [""]
+    assert log_views.doubtful_fields(farm) == {"Homme": ["Home"]}
     farm.answer("Homme", {"field_meant": "Home"})
-    assert log_entries.doubtful_fields(farm) == {}
+    assert log_views.doubtful_fields(farm) == {}
 
 
 def test_a_sources_records_follow_its_new_name_but_not_an_analysis_that_is_moved(farm):
@@ -227,6 +227,6 @@ def test_the_cab_follows_a_planned_field_through_a_new_name_and_its_first_loads(
     loads = {"loads": "3", "load_gal": "7200"}
     farm.record({"field": "Barn", "date": str(line.day), "source": "Pit", "method": line.method} | loads)
     assert (type(card()), card().field, card().entries) == (ClosedField, "Barn", ["entry 1"])
-    assert log_entries.acres_at(loads, "3,500 gal/ac") == "6.18"
+    assert log_views.acres_at(loads, "3,500 gal/ac") == "6.18"
     farm.record({"acres": "6.18"}, correct="entry 1", reason="The acres were left out")
     assert (card().rates, card().entries) == (["3,500 gal/ac"], [])

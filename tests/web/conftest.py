@@ -49,7 +49,7 @@ def serving(folder, *arguments):
                 )
         finally:
             process.terminate()
-    assert "Traceback" not in (logged := (folder / "errors.txt").read_text()), logged
+    assert not re.search("Traceback|leaked", logged := (folder / "errors.txt").read_text()), logged
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -211,6 +212,29 @@ def test_the_online_map_waits_for_consent_and_an_overlap_is_trimmed(demo, visit,
     with page.expect_request("**/tile/**"):
         page.reload()
     expect(page.get_by_role("button", name="Show them")).to_be_hidden()
+
+
+def test_the_open_map_follows_each_change_of_the_farm(demo, visit, farm):
+    def wells():
+        return page.locator(".symbol.wells").evaluate_all("symbols => symbols.map(each => each.title).sort()")
+
+    for name, east in (("Barn", 200), ("House", 800)):
+        farm.draw("wells", point(east, 200), name=name, facts={"well_type": "private"})
+    page = visit(demo.address(farm, f"/?{urlencode({f'job.{name}': value for name, value in JOB.items()})}"))
+    expect(legend := page.locator(".legend")).to_contain_text(f"Prohibited, {2 * SETBACK_ACRES:.1f} ac")
+    assert wells() == ["Barn", "House"]
+
+    farm.erase("wells", id=farm.table("wells")["row"][0])
+    expect(legend).to_contain_text(f"Prohibited, {SETBACK_ACRES:.1f} ac")
+    assert wells() == ["House"]
+    expect(page.locator("path.ground.prohibited")).to_be_visible()
+
+    farm.rename_field(FORMULA, "East")
+    expect(page.locator(".name.of-fields", has_text="East")).to_have_count(1)
+    expect(page.locator(".name.of-fields", has_text=FORMULA)).to_have_count(0)
+    farm.erase("wells", id=farm.table("wells")["row"][0])
+    expect(page.locator("path.ground.prohibited")).to_have_count(0)
+    assert wells() == []
 
 
 def test_on_a_phone_a_field_is_found_changed_and_answered(demo, visit, farm):

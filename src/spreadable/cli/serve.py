@@ -1,5 +1,6 @@
 """`spreadable serve`."""
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ def serve(
     """Open the app in a browser. With no FARM, it offers those in this folder, the demo, or a new one."""
     from spreadable.web.server import serve
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it tidies up, as it does on Ctrl-C.
     law: dict[str, Any] = {"rules": rules, "edition": edition, "local": local}
     serve(Path.cwd(), farm, host=host, port=port, browser=not no_browser, announce=_announce, **law)
 

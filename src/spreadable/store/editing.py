@@ -14,6 +14,7 @@ from shapely.geometry.base import BaseGeometry
 from spreadable.errors import InputError
 from spreadable.facts.features import location_error_ft
 from spreadable.facts.soil import field_acres
+from spreadable.farm.kinds import spoken_kind
 from spreadable.judging.known import column_of
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import ACRE, Features, Layer
@@ -141,7 +142,9 @@ def erase(farm: Path, sketch: Sketch) -> Receipt:
 
 
 def _stored_id(db: sqlite3.Connection, sketch: Sketch) -> int:
-    if sketch.id is None or sketch.id not in geopackage.read(db, sketch.layer).ids:
+    if sketch.id is None:
+        raise InputError(f"Say which it is by its id, which is its row in the table of {spoken_kind(sketch.layer)}.")
+    if sketch.id not in geopackage.read(db, sketch.layer).ids:
         raise InputError("That was changed or removed elsewhere in the meantime. Look at the map again.")
     return sketch.id
 

@@ -57,7 +57,7 @@ def _format_3(db: sqlite3.Connection) -> None:
     for change in ("update", "delete"):
         db.execute(
             f"CREATE TRIGGER spreadable_log_no_{change} BEFORE {change} ON spreadable_log BEGIN SELECT "
-            "RAISE(ABORT, 'The log is append-only. Use spreadable record --correct, or spreadable remove.'); END"
+            "RAISE(ABORT, 'The log is append-only. Correct or remove the entry in Spreadable.'); END"
         )
 
 

@@ -18,7 +18,7 @@ from spreadable.web.workers import HeldReport, MakeReport, held_bytes, report_by
 
 T = TypeVar("T")
 _ACTIONS_OFFERED = 6
-_UNDIMMED_S = 0.25
+_UNDIMMED_S = 0.4
 """Any update has the browser draw the whole page again, which would hold up a quick answer."""
 
 

@@ -2,7 +2,7 @@
 
 from nicegui import app, ui
 
-from spreadable.api.screens.log_entries import NO_ACRES, NO_AMOUNT, NOT_YET
+from spreadable.api.screens.log_views import NO_ACRES, NO_AMOUNT, NOT_YET
 
 _WORDS = {
     "Today": "Hoy",

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from spreadable.api.checking import check_entry
 from spreadable.api.screens.farm_summary import FarmSummary
-from spreadable.api.screens.log_entries import acres_at
+from spreadable.api.screens.log_views import acres_at
 from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import spoken

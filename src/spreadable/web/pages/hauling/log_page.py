@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nicegui import app, ui
 
 from spreadable.api.screens.farm_summary import FarmSummary
-from spreadable.api.screens.log_entries import ListedEntry, doubtful_fields, doubts, listed_entries
+from spreadable.api.screens.log_views import ListedEntry, doubtful_fields, doubts, listed_entries
 from spreadable.errors import InputError
 from spreadable.facts.forecast import today
 from spreadable.web.app_state import farm_key
