@@ -104,3 +104,11 @@ def test_the_diagrams_stay_small_after_judging_a_blank_row(edition):
     [result] = spreadable.check([{"field": "North 40", "rate_gal_ac": ""}], rules=STATE_RULES, edition=edition).results
     assert result.verdict == "cannot-tell"
     assert len(load(STATE_RULES, edition).diagrams.level) < MOST_NODES
+
+
+def test_a_law_in_long_use_lets_its_groups_go_and_answers_alike(edition, monkeypatch):
+    job = [{"rate_gal_ac": 9_000, "method": "injected", "bedrock_ft": "2-5"}]
+    before, groups = spreadable.check(job, edition=edition).to_dict(), load(edition=edition).groups
+    monkeypatch.setattr("spreadable.law.books._MOST_GROUPS", 0)
+    assert spreadable.check(job, edition=edition).to_dict() == before
+    assert load(edition=edition).groups is not groups

@@ -66,7 +66,9 @@ def test_an_input_is_needed_exactly_where_changing_it_alone_can_change_the_answe
             term: among & case.where(lambda table, axis=axis: (table.any(axis) != table.all(axis)).any(), truth)
             for axis, term in enumerate(VALUES)
         }
-        assert case.batch.needs(case.conditions, among) == {term: rows for term, rows in deciding.items() if rows}
+        for asked in (among, among & 0b1, among & 0b111):
+            expected = {term: rows & asked for term, rows in deciding.items() if rows & asked}
+            assert case.batch.needs(case.conditions, asked) == expected
 
 
 def test_a_conflict_cannot_hold_and_has_none_to_spare(cases):

@@ -25,7 +25,7 @@ class Coded(Struct, Generic[T], frozen=True):
         return np.asarray(self.codes == self.values.index(value))
 
 
-class Lists(Sequence[tuple[T, ...]]):
+class PackedLists(Sequence[tuple[T, ...]]):
     """Many lists of a few things, kept end to end. Each becomes a tuple only when it is read."""
 
     def __init__(self, things: Sequence[T], places: Ints, ends: Ints) -> None:
@@ -44,13 +44,13 @@ class Lists(Sequence[tuple[T, ...]]):
 
 
 class Ranked(Coded[tuple[T, ...]], frozen=True):
-    values: Lists[T]
+    values: PackedLists[T]
 
 
 def ranked(weights: Mapping[T, Weights], size: int) -> Ranked[T]:
     """For each row, the things that have any weight in it: heaviest first, and else in the order given."""
     if not weights or not size:
-        return Ranked(np.zeros(size, np.int64), Lists([], np.zeros(0, np.int64), np.zeros(2, np.int64)))
+        return Ranked(np.zeros(size, np.int64), PackedLists([], np.zeros(0, np.int64), np.zeros(2, np.int64)))
     codes = alike(weights.values(), size)
     examples = np.empty(codes.max() + 1, np.int64)
     examples[codes] = np.arange(size)
@@ -58,7 +58,7 @@ def ranked(weights: Mapping[T, Weights], size: int) -> Ranked[T]:
     place, code = np.divmod(found := np.flatnonzero(table), len(examples))
     keys = np.sort((code << 8 | 255 - table.take(found)) * len(weights) + place)
     ends = np.searchsorted(keys, (np.arange(len(examples) + 1) << 8) * len(weights))
-    return Ranked(codes, Lists(list(weights), keys % len(weights), ends))
+    return Ranked(codes, PackedLists(list(weights), keys % len(weights), ends))
 
 
 def alike(columns: Iterable[NDArray[Any]], size: int) -> Ints:

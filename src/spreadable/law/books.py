@@ -40,6 +40,9 @@ REACHES: dict[Fact[Any], list[float]] = {
 }
 """How many feet from a feature each of these facts matters. Zoning needs them among its cuts to read them off a map."""
 
+_MOST_GROUPS = 100_000
+"""The cache of groups starts afresh past some 300 MB. Only a server that has run for long gets there."""
+
 
 class Law:
     """Some rule books in one edition."""
@@ -71,6 +74,8 @@ class Law:
         return (*remarks, *(each.when for each in self.presumptions))
 
     def batch(self, rows: Rows) -> Batch:
+        if len(self.groups) > _MOST_GROUPS:
+            del self.groups
         return Batch(self.groups, rows)
 
 

@@ -21,7 +21,7 @@ RowSet = int
 _FEW = 12
 """Up to so many rows, Python sorts them into cells sooner than NumPy starts."""
 _MANY = 16_384
-"""From so many rows, a set of them is slow to work on. So groups are settled for all at once, and like rows once."""
+"""A set of so many rows is slow to work on, so each group is settled only once, and rows that are alike as one."""
 _PIECEMEAL_VISITS = 2
 """A group that is reached more often than this, by different rows, is settled for every row at once."""
 
@@ -83,7 +83,6 @@ class Batch:
         The last of them ends the shortest run from the start that cannot hold; the others are found the same way
         among those before it. So a row's answer does not depend on the other rows.
         """
-
         nodes = self._pruned(conditions, among)
         pending: list[tuple[tuple[int, ...], int, int, RowSet]] = [((), -1, len(conditions), among)] if among else []
         while pending:
@@ -252,7 +251,8 @@ class Batch:
                 rows = 0 if left is DEAD else self._taking(group.level, cells)
                 for part in self._groups.split(left) if rows else ():
                     rows = rows and rows & self._able(part)
-                able = able | rows if able and rows else able or rows
+                if rows:
+                    able |= rows
             self._settled[group] = 0, able, 0
         return self._settled[group][1]
 
