@@ -109,15 +109,14 @@ class Batch:
 
         They test fewer variables, and so fall sooner into independent groups.
         """
-        diagrams, done = self.diagrams, {FALSE: FALSE, TRUE: TRUE}
+        done = {FALSE: FALSE, TRUE: TRUE}
+        return [self._prune(self.diagrams[each], among, done) for each in conditions] if among else []
 
-        def pruned(node: Node) -> Node:
-            if node not in done:
-                taken = {child: pruned(child) for key, child in diagrams.edges(node) if self._taking(*key) & among}
-                done[node] = diagrams.rewired(node, taken)
-            return done[node]
-
-        return [pruned(diagrams[each]) for each in conditions] if among else []
+    def _prune(self, node: Node, among: RowSet, done: dict[Node, Node]) -> Node:
+        if node not in done:
+            taken = (child for key, child in self.diagrams.edges(node) if self._taking(*key) & among)
+            done[node] = self.diagrams.rewired(node, {child: self._prune(child, among, done) for child in taken})
+        return done[node]
 
     def _examples(self, nodes: frozenset[Node], among: RowSet) -> tuple["Batch", RowSet, Index]:
         """Return one row of each kind that some nodes can tell apart, which are `among`, and each row's example.
