@@ -102,7 +102,9 @@ class Pieces:
         step = _FINEST_STEP
         while (labels := _labelled(zone_of, list(values.values()), step)).max(initial=0) > _MOST_PIECES and step < 10:
             step *= step
-        self._labels, self.cells = labels, np.bincount(labels)
+        self.cells = np.bincount(labels)
+        self._labels = np.full(self.in_field.shape, len(self), np.min_scalar_type(len(self)))
+        self._labels[self.in_field] = labels
         self.zone: Ints = np.rint(np.bincount(labels, zone_of) / self.cells).astype(np.int64)
         self._means = {each: (np.bincount(labels, cells) / self.cells).round(2) for each, cells in values.items()}
 
@@ -114,12 +116,10 @@ class Pieces:
         return Numbers(means, means) * Numbers.constant(coverage.factor, len(means))
 
     def ground(self, pieces: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        cells = np.zeros_like(self.in_field)
-        cells[self.in_field] = pieces[self._labels]
-        return cells
+        return np.append(pieces, False).take(self._labels)
 
     def touching(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.bincount(self._labels[cells[self.in_field]], minlength=len(self)) > 0
+        return np.bincount(self._labels[cells & self.in_field], minlength=len(self)) > 0
 
     def less_seams(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Return covered `cells`, less the strips in which swaths overlap by no more than both may be off."""

@@ -234,8 +234,7 @@ def _counted_pieces(
     """The pieces that count, and the faults. `failing` has those that surely break each rule, and those that may."""
     covered = pieces.touching(pieces.covered)
     every, failing = failing, {key: rows for key, rows in failing.items() if (rows & covered).any()}
-    sure = {(rule, is_sure): _beyond_error(coverage, pieces, rule, rows) for (rule, is_sure), rows in failing.items()}
-    sure = {key: cells for key, cells in sure.items() if cells.any()}
+    sure = {key: cells for key, cells in _each_beyond_error(coverage, pieces, failing) if cells.any()}
 
     def any_of(keys: Any) -> Mask:
         return np.asarray(np.logical_or.reduce([np.zeros_like(covered), *(failing[key] for key in keys)]))
@@ -273,6 +272,17 @@ def _within_error(coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[R
             doubtful[rule] = doubtful.get(rule, cells) | cells
     cells = np.logical_or.reduce(list(doubtful.values()))
     return [Spot(Fault.IN_DOUBT, tuple(doubtful), cells, pieces.grid)] if doubtful else []
+
+
+def _each_beyond_error(
+    coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[Rule, bool], Mask]
+) -> Iterator[tuple[tuple[Rule, bool], Mask]]:
+    """Many rules fail on the same pieces, and their ground is found once."""
+    found: dict[tuple[bool, bytes], Mask] = {}
+    for (rule, is_sure), rows in failing.items():
+        if (alike := (_is_of_amounts(rule), rows.tobytes())) not in found:
+            found[alike] = _beyond_error(coverage, pieces, rule, rows)
+        yield (rule, is_sure), found[alike]
 
 
 def _beyond_error(coverage: TrackCoverage, pieces: Pieces, rule: Rule, failing: Mask) -> Mask:

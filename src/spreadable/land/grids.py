@@ -100,6 +100,8 @@ def shrunk(cells: Mask, radius: float) -> Mask:
 
 def grown(cells: Mask, radius: float) -> Mask:
     """Return `cells` and every cell within `radius` of them."""
+    if not cells.any():
+        return cells
     found, widened, reach = np.zeros_like(cells), cells.copy(), 0
     for rise in range(int(radius), -1, -1):
         while reach + 1 <= math.sqrt(radius**2 - rise**2):

@@ -94,7 +94,7 @@ def moved(shapes: Shapes, source: CRS, target: CRS = STATE) -> Shapes:
 def moved_points(points: Floats, source: CRS, target: CRS) -> Floats:
     if source == target:
         return points
-    return np.column_stack(transformer(source, target).transform(*points.T.tolist()))
+    return np.column_stack(transformer(source, target).transform(*points.T))
 
 
 def moved_box(box: Box, source: CRS, target: CRS = STATE) -> Polygon | None:
