@@ -246,7 +246,7 @@ def as_json(budget: Accounts) -> dict[str, object]:
         **farm_keys(budget.letterhead),
         "year": budget.year,
         "unit": "lb/ac",
-        "fields": [_summary(account) | _workings(account) for account in budget.accounts],
+        "fields": (_summary(account) | _workings(account) for account in budget.accounts),
         "questions": {fact: EVERY_FACT[fact].question for fact in budget.lacks},
         "warnings": list(map(str, budget.warnings)),
     }

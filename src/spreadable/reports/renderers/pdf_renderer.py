@@ -274,9 +274,9 @@ def _grid(cells: list[list[Any]], widths: list[float], size: float, style: list[
     everywhere = ((0, 0), (-1, -1))
     usual: list[Any] = [
         ("FONT", *everywhere, _BODY.fontName, size, size + 1.5),
-        ("TEXTCOLOR", *everywhere, INK),
+        ("TEXTCOLOR", *everywhere, _BODY.textColor),
         ("VALIGN", *everywhere, "TOP"),
-        ("LINEBELOW", *everywhere, 0.25, "#c4ccd1"),
+        ("LINEBELOW", *everywhere, 0.25, HexColor("#c4ccd1")),
         *((f"{side}PADDING", *everywhere, 2) for side in ("TOP", "BOTTOM")),
         *((f"{side}PADDING", *everywhere, _PADDING) for side in ("LEFT", "RIGHT")),
     ]

@@ -32,7 +32,7 @@ def write_json(members: Mapping[str, object], out: BinaryIO) -> None:
 
     A member that is an iterator is written as it is read, an element to a line. Such an element may be JSON in bytes.
     """
-    encode = json.JSONEncoder(allow_nan=False, default=methodcaller("to_dict")).encode
+    encode = json.JSONEncoder(allow_nan=False, check_circular=False, default=methodcaller("to_dict")).encode
     out.write(b"{")
     for place, (key, value) in enumerate(members.items()):
         out.write(f"{', ' * bool(place)}{encode(key)}: ".encode())

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import cycle
 from typing import Any, BinaryIO
 
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
+from spreadable.judging.outcomes import Verdict
 from spreadable.reports.document import (
     TONES,
     Card,
@@ -68,11 +69,12 @@ class Spreadsheet:
             sheet.set_column(column, column, width)
             sheet.write_string(0, column, header, self.style(**HEADER, **looks[column]))
         wrapped = [self.style(text_wrap=True, **look) for look in looks]
+        rich = cache(lambda column, tone, number_format: self._rich_style(tone, number_format, looks[column]))
         for row, (cells, words) in enumerate(zip(rows, texts, strict=True), 1):
             for column, cell in enumerate(cells):
                 if isinstance(cell, RichCell):
                     value = cell.words if cell.number is None else cell.number
-                    put(sheet, row, column, value, self._style_of(cell, looks[column]))
+                    put(sheet, row, column, value, rich(column, cell.tone, cell.number_format))
                 else:
                     put(sheet, row, column, cell, wrapped[column])
             _fit_height(sheet, row, words, widths)
@@ -85,9 +87,9 @@ class Spreadsheet:
         set_to_print(sheet, sum(widths), 2)
         return sheet
 
-    def _style_of(self, cell: RichCell, look: dict[str, Any]) -> Any:
-        tone = dict(zip(("bg_color", "font_color"), TONES[cell.tone], strict=True)) if cell.tone else {}
-        return self.style(text_wrap=True, num_format=cell.number_format, bold=bool(tone), **tone, **look)
+    def _rich_style(self, tone: Verdict | None, number_format: str, look: dict[str, Any]) -> Any:
+        colours = dict(zip(("bg_color", "font_color"), TONES[tone], strict=True)) if tone else {}
+        return self.style(text_wrap=True, num_format=number_format, bold=bool(tone), **colours, **look)
 
     def chart(self, chart: Chart) -> None:
         """Write a sheet with the figures of `chart`, and the chart beside them."""
@@ -205,7 +207,8 @@ def _fit_height(sheet: Any, row: int, cells: Iterable[object], widths: Iterable[
         for cell, width in zip(cells, widths, strict=False)
         if isinstance(cell, str)
     )
-    sheet.set_row(row, min(15 * max([1, *lines]), 409))
+    if (most := max(lines, default=1)) > 1:
+        sheet.set_row(row, min(15 * most, 409))
 
 
 @contextmanager
