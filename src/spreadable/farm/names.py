@@ -16,12 +16,13 @@ _ALIKE = 0.75
 """How much of two names' letters must agree for one to be a possible slip for the other."""
 _ANY_FIELD = re.compile(r"(?i)\W*(?:(?:all|various|several|multiple)(?: fields)?|(?:whole|entire) farm)\W*")
 _SIDE = r"(?:north|south|east|west|[nsew]|n[ew]|s[ew]|top|bottom|front|back|upper|lower|far|near)"
-_ASIDE = re.compile(
-    rf"(?i)\s*[(\[].*|\s+[-\u2013]\s+\D.*|\W+[\d.]+ ?ac(?:res?)?\W*|(?<=\d)\.0"
+_WITH_AN_ASIDE = re.compile(
+    rf"(?i)([\s\S]+?)(?=\W)(?:\s*[(\[].*|\s+[-\u2013]\s+\D.*|\W+[\d.]+ ?ac(?:res?)?\W*|(?<=\d)\.0"
     rf"|\W+(?:{_SIDE} )?(?:half|end|side|corner|part|headlands?)\W*"
-    r"|\W+(?:again|cont(?:'?d|inued)?|finish(?:ed)?|rest|remainder|(?:day|pass) ?\d|(?:\d\w\w|second) (?:day|pass))\W*"
+    r"|\W+(?:again|cont(?:'?d|inued)?|finish(?:ed)?|rest|remainder|(?:day|pass) ?\d|(?:\d\w\w|second) (?:day|pass))\W*)"
 )
-"""What is often written after a field's name, and makes no other field of it."""
+"""A field's name, and what is often written after one and makes no other field of it."""
+_AROUND_NAMES = re.compile(r"(?i) or |^no\.? ?(?=\d)|^(?:rest of|finish(?:ed)?) ")
 _SPAN = re.compile(r"(?i)([^\W\d]*) ?(\d{1,3}) ?(?:(-|\u2013|to|thru|through) ?\1?|(?=\D)\1(?<=\D)) ?(\d{1,3})")
 _EITHER = re.compile(r"(?i)(.*?[\d ])([a-z]{1,5}) ?(?:[&+/]|\band\b|\bor\b) ?([a-z]{1,5})")
 """Two names with one stem: "12A&B", "Home E/W"."""
@@ -137,10 +138,9 @@ def named_within(name: str) -> list[str]:
         return [f"{span[1]}{number}" for number in (range(ends[0], ends[1] + 1) if span[3] else ends)]
     if either := _EITHER.fullmatch(name[:_LONGEST]):
         return [either[1] + word for end in either.groups()[1:] for word in (end, _COMPASS.get(end.lower(), end))]
-    if len(choices := re.split(r"(?i) or |^no\.? ?(?=\d)|^(?:rest of|finish(?:ed)?) ", name)) > 1:
+    if len(choices := _AROUND_NAMES.split(name)) > 1:
         return list(filter(None, choices))
-    starts = (at for at in range(1, min(len(name), _LONGEST)) if not name[at].isalnum())
-    return [name[:at] for at in starts if _ASIDE.fullmatch(name[:_LONGEST], at)][:1]
+    return [found[1]] if (found := _WITH_AN_ASIDE.fullmatch(name[:_LONGEST])) else []
 
 
 def farm_key(name: str) -> str:

@@ -20,8 +20,10 @@ def pieces(name: str, names: Names) -> list[str]:
     found: list[str] = []
     for piece in filter(None, _BETWEEN.split(name.strip())):
         letters = re.fullmatch(r"(\D+)\d+", found[-1]) if found and piece.isdigit() else None
-        lettered = letters[1] + piece if letters else piece
-        found.append(piece if names.place(piece) != NOWHERE and names.place(lettered) == NOWHERE else lettered)
+        if letters and (names.place(piece) == NOWHERE or names.place(letters[1] + piece) != NOWHERE):
+            found.append(letters[1] + piece)
+        else:
+            found.append(piece)
     return list(dict.fromkeys(found))
 
 

@@ -1,19 +1,23 @@
 """How much of the earlier passes lies under each later one, at its worst spot."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from spreadable.judging.runs import spread_out
-from spreadable.logic.columns import Floats, Ints, Mask, Numbers
+from spreadable.logic.columns import Floats, Index, Ints, Mask, Numbers
 
 SLACK = 1.05
 """Passes fit in a field when their acres are within this many times its own."""
 REMEMBERED = 16
 """How many of the latest partial passes are laid out for the least overlap. Older ones count only toward the most."""
 
+_AT_ONCE = 32_768
+"""Passes. NumPy is twice as quick on arrays that the processor's cache can hold."""
 _NOISE = 1e-7
 _VAST = 1e9
 """More than any limit. A greater amount is added up as this much."""
@@ -50,6 +54,13 @@ class Windows(Struct, frozen=True, dict=True):
     def only(self, kept: Mask) -> "Windows":
         return Windows(_before(kept)[self.start[kept]])
 
+    def apart(self) -> Iterator[tuple[slice, "Windows"]]:
+        """Yield runs of passes, each with its windows, that no window reaches out of."""
+        fresh = np.flatnonzero(self.start == np.arange(len(self.start)))
+        cuts = fresh[np.diff(fresh // _AT_ONCE, prepend=-1) > 0]
+        for first, end in pairwise([*cuts.tolist(), len(self.start)]):
+            yield slice(first, end), Windows(self.start[first:end] - first)
+
     @cached_property
     def _longest(self) -> int:
         return int(np.max(np.arange(1, len(self.start) + 1) - self.start))
@@ -72,7 +83,7 @@ class Ground(Struct, frozen=True):
     sizes: Floats | None = None
     """Where passes of different boundaries meet, the acres of each one's. The figures above are then shares of it."""
 
-    def take(self, rows: Ints) -> "Ground":
+    def take(self, rows: Index) -> "Ground":
         sizes = None if self.sizes is None else self.sizes[rows]
         return Ground(self.acres.take(rows), self.field_acres.take(rows), self.partial[rows], sizes)
 
@@ -87,6 +98,15 @@ class Overlap(Struct, frozen=True):
 
 def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground) -> Overlap:
     """Passes whose acres fit in the field lie side by side. Others overlap from as little to as much as they can."""
+    low, high, beside, unplaced = (np.empty(len(surely), kind) for kind in (float, float, bool, bool))
+    for run, own in windows.apart():
+        found = _overlap(own, rate.take(run), surely[run], possibly[run], ground.take(run))
+        low[run], high[run] = found.earlier.low, found.earlier.high
+        beside[run], unplaced[run] = found.beside, found.unplaced
+    return Overlap(Numbers(low, high), beside, unplaced)
+
+
+def _overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground) -> Overlap:
     partial = ground.partial
     least, most = windows.sum(rate.low, surely & ~partial), windows.sum(rate.high, possibly & ~partial)
     surely, possibly = surely & partial, possibly & partial
