@@ -5,7 +5,7 @@ sum is the difference of two running sums over a pool, so the work grows no fast
 """
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,7 @@ class LoosePasses:
     def __init__(self, timeline: Timeline, runs: Runs) -> None:
         runs = runs.by_piece(timeline.rows)
         self._line, self._runs, self._rows = timeline, runs, timeline.rows.take(runs.first)
-        self._windows = cache(self._window)
+        self._windows: dict[Period, tuple[Ints, Ints]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._pools)
@@ -78,7 +78,7 @@ class LoosePasses:
     def behind(self, period: Period, possibly: Mask, asked: Mask) -> Iterator[tuple[Fact[Any], Ints, Ints]]:
         """Yield each fact, with pairs of rows: one that is `asked` about, and a counted guest that may lie under it."""
         for pools in self._pools:
-            (first, last), (opens, expires) = self._times, self._windows(period)
+            (first, last), (opens, expires) = self._times, self._window(period)
             guests = np.flatnonzero(pools.is_guest & self._runs.any(possibly)[pools.member])
             hosts = np.flatnonzero(self._runs.any(asked)[pools.member])
             for some in (guests[first[pools.member[guests]] == 0], guests[first[pools.member[guests]] > 0]):
@@ -146,7 +146,7 @@ class LoosePasses:
 
     def _before(self, period: Period, member: Ints, pool: Ints, values: Ints) -> Ints:
         """Return the sum of `values` over the others in each member's pool that may come before it in its period."""
-        first, last, opens, expires = (each[member] for each in (*self._times, *self._windows(period)))
+        first, last, opens, expires = (each[member] for each in (*self._times, *self._window(period)))
         begun, expired = _Index(pool, first).below(pool, last, values), _Index(pool, expires).below(pool, opens, values)
         return begun - expired - values * (first < last)[:, None]
 
@@ -182,12 +182,14 @@ class LoosePasses:
 
     def _window(self, period: Period) -> tuple[Ints, Ints]:
         """Return when each pass's period may open, and the last time at which it may still be in another's."""
-        low, high = self._days
-        if period is Period.CROP_YEAR:
-            years = crop_years(self._rows)
-            low = np.fmin(low, _day(years.low - 1, AFTER_HARVEST)).astype(np.int64)
-            high = np.fmax(high, _day(years.high, AFTER_HARVEST) - 1).astype(np.int64)
-        return self._at(self._start(period, low)), self._at(high + 1) - 1
+        if period not in self._windows:
+            low, high = self._days
+            if period is Period.CROP_YEAR:
+                years = crop_years(self._rows)
+                low = np.fmin(low, _day(years.low - 1, AFTER_HARVEST)).astype(np.int64)
+                high = np.fmax(high, _day(years.high, AFTER_HARVEST) - 1).astype(np.int64)
+            self._windows[period] = self._at(self._start(period, low)), self._at(high + 1) - 1
+        return self._windows[period]
 
     @staticmethod
     def _start(period: Period, days: Ints) -> Ints:

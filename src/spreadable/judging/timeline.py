@@ -1,7 +1,7 @@
 """Which earlier applications may share ground, and a period, with each later one."""
 
 import datetime as dt
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -28,7 +28,7 @@ from spreadable.judging.runs import (
 from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.derived import calendar
-from spreadable.logic.terms import Rows
+from spreadable.logic.terms import Number, Rows
 
 WEEK = 7
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
@@ -91,7 +91,7 @@ class Timeline:
         """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
         self.place = np.empty_like(self.order)
         self.place[self.order] = np.arange(rows.size)
-        self.in_order = cache(lambda term: rows[term].take(self.order))
+        self._amounts: dict[Number, Numbers] = {}
         self._lanes: dict[Period, Lanes] = {}
 
     def _after_the_days_others(self, time: Floats, entered: Ints) -> Floats:
@@ -160,6 +160,11 @@ class Timeline:
             return Ground(covered, whole, partial)
         sizes = np.nan_to_num(self.rows.given(boundary_acres).low, nan=1)
         return Ground(covered / Numbers.exactly(sizes), whole / Numbers.exactly(sizes), partial, sizes)
+
+    def in_order(self, amount: Number) -> Numbers:
+        if amount not in self._amounts:
+            self._amounts[amount] = self.rows[amount].take(self.order)
+        return self._amounts[amount]
 
     @cached_property
     def ground_in_order(self) -> Ground:
