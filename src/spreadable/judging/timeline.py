@@ -50,12 +50,13 @@ class Lanes(Struct, frozen=True, dict=True):
         return self.order[self.place]
 
     def around(self, counted: Mask) -> "Lanes":
-        """Only the places that have a counted one in their window, and the counted ones that lie in a window."""
+        """Only the places with a counted one in their window, and the counted ones in a window, if those are few."""
         kept = counted[self.place]
         first, last = self.windows.span(kept)
         kept[:-1] &= self.windows.start[1:] < np.arange(1, len(kept))
         kept |= last > first
-        return self if kept.all() else Lanes(self.order, self.place[kept], self.windows.only(kept))
+        is_most = 2 * np.count_nonzero(kept) >= len(kept)
+        return self if is_most else Lanes(self.order, self.place[kept], self.windows.only(kept))
 
 
 class Timeline:

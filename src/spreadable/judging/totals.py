@@ -8,7 +8,7 @@ from spreadable.judging.overlap import SLACK, Ground, overlap, overlap_with_jobs
 from spreadable.judging.runs import job_number, whole_numbers
 from spreadable.judging.timeline import Lanes, Timeline
 from spreadable.law.running_totals import Earlier, Period
-from spreadable.logic.columns import Mask, Numbers
+from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 
 DECIMALS = 7
@@ -37,28 +37,23 @@ class Total:
 
     def _add_up(self) -> None:
         line, size = self.timeline, len(self.surely)
-        surely, possibly, year_open = (rows[line.order] for rows in (self.surely, self.possibly, self.year_open))
         every = line.on_fields(self.term.period)
-        lanes = every.around(possibly)
+        lanes = every.around(self.possibly[line.order])
         if not len(lanes.place) and not self.loose:
             return
-        place, rate = lanes.place, line.in_order(self.term.amount)
-        counted = (surely & ~year_open)[place], possibly[place]
-        on_lanes = lanes.windows, rate.take(place), *counted, self._ground(lanes)
+        row, rate = lanes.row, line.in_order(self.term.amount).take(lanes.place)
+        on_lanes = lanes.windows, rate, (self.surely & ~self.year_open)[row], self.possibly[row], self._ground(lanes)
         if job_number in line.rows.columns:
-            found = overlap_with_jobs(*on_lanes, whole_numbers(line.rows, job_number)[lanes.row])
+            found = overlap_with_jobs(*on_lanes, whole_numbers(line.rows, job_number)[row])
         else:
             found = overlap(*on_lanes)
-        low, high = np.zeros(size), np.zeros(size)
-        np.maximum.at(low, place, found.earlier.low)
-        np.maximum.at(high, place, found.earlier.high)
-        if year_open.any() and low.any():
-            either_year = year_open[place]
-            np.minimum.at(low, place[either_year], found.earlier.low[either_year])
-            low[year_open & (np.bincount(place, minlength=size) < np.bincount(every.place, minlength=size))] = 0
-        low, high = (sums[line.place] if sums.any() else sums for sums in (low, high))
-        self.beside[line.order[place[found.beside]]] = True
-        self.unplaced[line.order[place[found.unplaced]]] = True
+        low, high = (_greatest(end, row, size) for end in (found.earlier.low, found.earlier.high))
+        if self.year_open.any() and low.any():
+            either_year = self.year_open[row]
+            np.minimum.at(low, row[either_year], found.earlier.low[either_year])
+            low[self.year_open & (np.bincount(row, minlength=size) < np.bincount(every.row, minlength=size))] = 0
+        self.beside[row[found.beside]] = True
+        self.unplaced[row[found.unplaced]] = True
         if self.loose:
             more = self.loose.earlier(self.term.period, line.rows[self.term.amount], self.surely, self.possibly)
             low, high = low + more.low, high + more.high
@@ -79,3 +74,10 @@ class Total:
         ours, theirs = self.earlier, other.earlier
         self.earlier = Numbers(np.maximum(ours.low, theirs.low), np.maximum(ours.high, theirs.high)).where(rows, ours)
         self.unplaced |= other.unplaced & rows
+
+
+def _greatest(values: Floats, row: Ints, size: int) -> Floats:
+    """Return, for each of so many rows, the greatest of its values, or 0. Most values are 0, and are passed over."""
+    greatest, some = np.zeros(size), np.flatnonzero(values)
+    np.maximum.at(greatest, row[some], values[some])
+    return greatest

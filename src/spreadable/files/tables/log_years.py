@@ -29,14 +29,17 @@ def vet_years(reader: FactReader) -> None:
     rows = reader.rows
     dates = rows.given(work.date)
     dated = np.flatnonzero((dates.low > 0) & np.isfinite(dates.high))
-    if not len(dated) or np.ptp(dates.low[dated]) < _SEASON:
+    days = dates.low[dated]
+    if not len(days) or np.ptp(days) < _SEASON:
         return
-    if (np.diff(dates.low[dated]) < 0).sum() > max((np.diff(dates.low[dated]) > 0).sum(), 1):
-        dated = dated[::-1]  # The newest row is first.
+    if (days[1:] < days[:-1]).sum() > max((days[1:] > days[:-1]).sum(), 1):
+        dated, days = dated[::-1], days[::-1]  # The newest row is first.
     shifts = np.zeros(rows.size)
-    shifts[dated] = _slips(dates.low[dated], rows[soil.field].names().codes[dated])
+    shifts[dated] = _slips(days, rows[soil.field].names().codes[dated])
     is_far = np.isfinite(dates.high) & (dates.low > day_number(today()) + _FEW * _YEAR)  # In a log of any order.
-    shifts = np.where(is_far & (shifts == 0) & ~is_far[dated].all(), dates.low[dated].min() - dates.low, shifts)
+    if not is_far[dated].all():
+        is_far &= shifts == 0
+        shifts[is_far] = days.min() - dates.low[is_far]
     if shifts.any():
         farms = rows[farm].names().codes
         shifts *= np.isin(farms, farms[shifts == 0])  # One farm's year says little of another's.
