@@ -90,8 +90,6 @@ class Timeline:
         )
         self.order = self._by_time[_stable_order(self.field[self._by_time])]
         """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
-        self.place = np.empty_like(self.order)
-        self.place[self.order] = np.arange(rows.size)
         self._amounts: dict[Number, Numbers] = {}
         self._lanes: dict[Period, Lanes] = {}
 
