@@ -1,7 +1,9 @@
 """Running totals against a plain model, and what is asked when one is open."""
 
 import datetime as dt
+import gc
 import math
+import weakref
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -113,8 +115,10 @@ def totals(log):
     return found
 
 
+@pytest.mark.parametrize("at_once", [7, 1_000], ids=["in runs", "whole"])
 @pytest.mark.parametrize("seed", range(4))
-def test_a_total_is_the_sum_at_the_worst_spot(seed):
+def test_a_total_is_the_sum_at_the_worst_spot(monkeypatch, seed, at_once):
+    monkeypatch.setattr("spreadable.judging.overlap._AT_ONCE", at_once)
     log = random_passes(Random(seed), 150)
     for period, total in totals(log):
         expected = pytest.approx([worst_spot(log, place, period) for place in range(len(log))], abs=1e-6)
@@ -152,6 +156,17 @@ def test_a_total_holds_the_truth_whatever_the_blank_dates_fields_and_rates_were(
         truth = np.array([worst_spot(log, place, period) for place in range(len(log))])
         assert (total.low <= truth + 1e-6).all()
         assert (truth <= total.high + 1e-6).all()
+
+
+def test_the_totals_are_freed_with_their_evaluation_and_wait_for_no_collector():
+    evaluation = evaluated([each.row for each in random_passes(Random(0), 20)])
+    timeline = weakref.ref(next(iter(evaluation.whole.page.judgement.totals.values())).timeline)
+    gc.disable()
+    try:
+        del evaluation
+        assert timeline() is None
+    finally:
+        gc.enable()
 
 
 def test_the_order_of_the_rows_changes_no_total():
