@@ -20,9 +20,9 @@ def pool(size: int) -> ProcessPoolExecutor:
 
 def abandon(executor: ProcessPoolExecutor) -> None:
     """Ends it, and every other pool, without waiting for the work in hand."""
-    executor.shutdown(wait=False, cancel_futures=True)
     for child in multiprocessing.active_children():
         child.terminate()
+    executor.shutdown(cancel_futures=True)  # Unless its own thread has ended, that races with Python's exit.
 
 
 def _follow_the_parent() -> None:
