@@ -62,13 +62,16 @@ def _breach(rule):
 
 
 def catcher(version, found):
-    """The first case that fails under the mutant. The true law must pass it when it is judged alone, too."""
+    """The first case that, judged alone, fails under the mutant and passes under the true law.
+
+    Cases are sifted many at once, but in one log they can put each other's years in doubt.
+    """
     for file, cases in _suspects(version.edition, found):
         law = version.law(FILES[file])
         for start in range(0, len(cases), _AT_ONCE):
             for case, answer in Trial(law, file, cases[start : start + _AT_ONCE]).answers.items():
-                if any(faults(case.expect, answer)):
-                    assert _passes(file, case)
+                if any(faults(case.expect, answer)) and not _passes(law, file, case):
+                    assert _passes(_true(file, case.edition), file, case)
                     return case
     return None
 
@@ -132,6 +135,6 @@ def _true(file, edition):
     return true_law(edition).law(FILES[file])
 
 
-@cache
-def _passes(file, case):
-    return not any(faults(case.expect, Trial(_true(file, case.edition), file, [case]).answers[case]))
+@lru_cache(256)
+def _passes(law, file, case):
+    return not any(faults(case.expect, Trial(law, file, [case]).answers[case]))
