@@ -104,6 +104,7 @@ class Pieces:
             step *= step
         self.cells = np.bincount(labels)
         self._labels = np.full(self.in_field.shape, len(self), np.min_scalar_type(len(self)))
+        """Each cell's piece. A cell outside the field has one past the last."""
         self._labels[self.in_field] = labels
         self.zone: Ints = np.rint(np.bincount(labels, zone_of) / self.cells).astype(np.int64)
         self._means = {each: (np.bincount(labels, cells) / self.cells).round(2) for each, cells in values.items()}

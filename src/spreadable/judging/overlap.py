@@ -17,7 +17,7 @@ REMEMBERED = 16
 """How many of the latest partial passes are laid out for the least overlap. Older ones count only toward the most."""
 
 _AT_ONCE = 32_768
-"""Passes. NumPy is twice as quick on arrays that the processor's cache can hold."""
+"""Passes. NumPy is quicker on arrays that the processor's cache can hold."""
 _NOISE = 1e-7
 _VAST = 1e9
 """More than any limit. A greater amount is added up as this much."""

@@ -91,6 +91,7 @@ class Timeline:
         self.order = self._by_time[_stable_order(self.field[self._by_time])]
         """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
         self._amounts: dict[Number, Numbers] = {}
+        """A cached method would refer back to the timeline, which would then outlive its log."""
         self._lanes: dict[Period, Lanes] = {}
 
     def _after_the_days_others(self, time: Floats, entered: Ints) -> Floats:

@@ -143,7 +143,7 @@ def fields_under(centres: Floats, fields: Shapes) -> Ints:
 def passes(strips: Strips, fields: Ints) -> Iterator[TrackedPass]:
     """Yield a pass for each field and day. Ground that is beside no field makes a pass for each tile of it."""
     tiles = np.where(fields == NO_FIELD, strips.centres[:, 0] // _TILE * 1_000 + strips.centres[:, 1] // _TILE, 0)
-    keys = np.stack([tiles, fields, np.floor(strips.times)])
+    keys = np.stack([tiles, fields, np.floor(strips.times)])  # `np.unique` would take half a second to group these.
     order, group = np.lexsort(keys), np.zeros(len(fields), np.int64)
     group[order[1:]] = np.cumsum(np.diff(keys[:, order]).any(axis=0))
     of_edge, values = group[strips.edges.owner], np.rint(strips.rates * _FINE)

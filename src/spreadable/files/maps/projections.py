@@ -94,7 +94,8 @@ def moved(shapes: Shapes, source: CRS, target: CRS = STATE) -> Shapes:
 def moved_points(points: Floats, source: CRS, target: CRS) -> Floats:
     if source == target:
         return points
-    return np.column_stack(transformer(source, target).transform(*points.T))
+    # As lists, since pyproj 3.7.0 takes an array of one for a number, and NumPy warns of that.
+    return np.column_stack(transformer(source, target).transform(*points.T.tolist()))
 
 
 def moved_box(box: Box, source: CRS, target: CRS = STATE) -> Polygon | None:
