@@ -71,8 +71,7 @@ class Report(BaseReport["CheckedLog"]):
     @cached_property
     def verdicts(self) -> "list[Verdict]":
         """The verdicts alone, which is much quicker for a very long log."""
-        coded = self._content.evaluation.verdicts
-        return list(map(coded.values.__getitem__, coded.codes.tolist()))
+        return self._content.evaluation.verdicts.to_list()
 
     @property
     def questions(self) -> "list[Question]":

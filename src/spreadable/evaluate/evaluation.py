@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import NOTHING_ASSUMED, Assumptions
-from spreadable.evaluate.hauling_jobs import OF_THE_JOB, TOTALS, job_offers, with_jobs
+from spreadable.evaluate.hauling_jobs import OF_THE_JOB, bare_loads, job_offers, with_jobs
 from spreadable.evaluate.inconsistencies import impossible_acres, inconsistencies
 from spreadable.evaluate.jobs import LISTED, Jobs, Relation
 from spreadable.evaluate.reasons import Context
@@ -195,7 +195,7 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
     def _likely_jobs(self) -> list[Problem]:
         """The first few runs of loads that may have been one job."""
         rows, first = self.stated.known.rows, self.stated.runs.first[: self.jobs.size]
-        if self.jobs.relation is Relation.ALONE or not any(each in rows.columns for each in TOTALS):
+        if self.jobs.relation is Relation.ALONE or not bare_loads(rows).any():
             return []
         rows, is_logged = rows.take(first), self.jobs.relation is Relation.LOGGED
         fields = whole_numbers(rows, field_number)

@@ -87,13 +87,16 @@ def _in_spells(rows: Rows, chosen: Mask, pause: int, *labels: Ints) -> Ints:
     return numbers
 
 
-def likely_jobs(rows: Rows, fields: Ints) -> list[list[int]]:
-    """Return each run of rows that look like the loads of one job: on one field, close in time, and with no acres."""
+def bare_loads(rows: Rows) -> Mask:
+    """Return the rows that say how much was hauled, but not on how much ground."""
     has_total = np.logical_or.reduce([rows.stated(fact) for fact in TOTALS])
     is_placed = np.logical_or.reduce([rows.stated(fact) for fact in (work.acres, work.part, GALLONS.rate, TONS.rate)])
-    is_open = (
-        has_total & ~is_placed & rows.stated(work.date) & rows[work.was_spread].may_be(work.was_spread.bits("yes"))
-    )
+    return np.asarray(has_total & ~is_placed)
+
+
+def likely_jobs(rows: Rows, fields: Ints) -> list[list[int]]:
+    """Return each run of rows that look like the loads of one job: on one field, close in time, and with no acres."""
+    is_open = bare_loads(rows) & rows.stated(work.date) & rows[work.was_spread].may_be(work.was_spread.bits("yes"))
     if not (is_open & ~rows.stated(work.job)).any():
         return []
     spells = grouped(_in_spells(rows, is_open & (fields >= 0), LIKELY_PAUSE, fields))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -77,11 +78,10 @@ class Names(Sequence[str]):
 
     def adding(self, *columns: Texts) -> "Names":
         """Return these names, followed by those in `columns` that match none before them."""
-        if not (new := [name for column in columns for name in used(column) if self.place(name) == NOWHERE]):
-            return self
-        names = Names(self._names, self.aliases)
-        for name in new:
+        names = self
+        for name in chain(*map(used, columns)):
             if names.place(name) == NOWHERE:
+                names = Names(self._names, self.aliases) if names is self else names
                 names._add(name)
         return names
 

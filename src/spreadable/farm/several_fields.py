@@ -12,13 +12,13 @@ from spreadable.judging.known import Known
 from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
-_BETWEEN = re.compile(r"(?i)\s*(?:[,;&+\n]|/|\band\b)[\s,&]*(?:and\b\s*)?")
+_BETWEEN = re.compile(r"[,;&+\n/]|\b[Aa][Nn][Dd]\b")
 
 
 def pieces(name: str, names: Names) -> list[str]:
     """Return the names in a list. A bare number takes the letters of the name before it, unless it is among `names`."""
     found: list[str] = []
-    for piece in filter(None, _BETWEEN.split(name.strip())):
+    for piece in filter(None, map(str.strip, _BETWEEN.split(name))):
         letters = re.fullmatch(r"(\D+)\d+", found[-1]) if found and piece.isdigit() else None
         if letters and (names.place(piece) == NOWHERE or names.place(letters[1] + piece) != NOWHERE):
             found.append(letters[1] + piece)

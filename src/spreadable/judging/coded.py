@@ -20,6 +20,10 @@ class Coded(Struct, Generic[T], frozen=True):
     def __getitem__(self, row: int) -> T:
         return self.values[self.codes.item(row)]
 
+    def to_list(self) -> list[T]:
+        values: list[T] = np.fromiter(self.values, object)[self.codes].tolist()
+        return values
+
     def equals(self, value: T) -> Mask:
         """Return the rows that have `value`."""
         return np.asarray(self.codes == self.values.index(value))

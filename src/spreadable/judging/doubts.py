@@ -14,7 +14,6 @@ from spreadable.facts.soil import field_acres
 from spreadable.facts.work import acres, part, was_spread
 from spreadable.judging.amounts import RATES, missing_for
 from spreadable.judging.runs import spread_out
-from spreadable.judging.timeline import Lanes
 from spreadable.judging.totals import Total
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Mask
@@ -35,11 +34,12 @@ class _Spans(Struct, frozen=True):
     passes: Ints
 
     @classmethod
-    def earlier_in(cls, lanes: Lanes, chosen: Mask) -> Self:
-        in_lanes = chosen[lanes.row]
+    def earlier_in(cls, total: Total, chosen: Mask) -> Self:
+        lanes = total.whole.lanes(total.term.period)
+        in_lanes = chosen[row := total.whole.rows[lanes.place]]
         first, last = lanes.windows.span(in_lanes)
         some = np.flatnonzero(last > first)
-        return cls(lanes.row[some], first[some], last[some], lanes.row[np.flatnonzero(in_lanes)])
+        return cls(row[some], first[some], last[some], row[np.flatnonzero(in_lanes)])
 
     def pairs(self, asked: Mask) -> tuple[Ints, Ints]:
         """Each row that is asked about, beside each of the latest passes of its run."""
@@ -110,12 +110,11 @@ class Doubts:
     @cached_property
     def _doubtful(self) -> _Spans:
         doubtful = np.logical_or.reduce([open_ for _, open_ in self._of_passes])
-        return _Spans.earlier_in(self._line.on_fields(self._total.term.period), doubtful)
+        return _Spans.earlier_in(self._total, doubtful)
 
     @cached_property
     def _partial(self) -> _Spans:
-        line, total = self._line, self._total
-        return _Spans.earlier_in(line.on_fields(total.term.period), line.ground.partial & total.possibly)
+        return _Spans.earlier_in(self._total, self._line.ground.partial & self._total.possibly)
 
 
 def _behind(amount: Number, rows: Rows, among: Mask) -> Iterator[tuple[Fact[Any], Mask]]:

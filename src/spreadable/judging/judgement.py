@@ -24,7 +24,7 @@ from spreadable.judging.runs import (
     zone_acres,
 )
 from spreadable.judging.timeline import Timeline
-from spreadable.judging.totals import Total
+from spreadable.judging.totals import Total, running_totals
 from spreadable.judging.verdicts import Verdicts
 from spreadable.law.books import Law
 from spreadable.law.budget_terms import Budgeted
@@ -121,12 +121,7 @@ class Judgement:
         return self.runs.reduce(np.add, self._as_recorded.rows.given(zone_acres).low * zones)[self.runs.owner]
 
     def _totals_on(self, timeline: Timeline) -> dict[Earlier, Total]:
-        totals: dict[Earlier, Total] = {}
-        loose = LoosePasses(timeline, self.runs)
-        for term, (surely, possibly) in self._counted.items():
-            twin = next((total for total in totals.values() if total.is_same(term, surely, possibly)), None)
-            totals[term] = twin or Total(timeline, loose, term, surely, possibly)
-        return totals
+        return running_totals(timeline, LoosePasses(timeline, self.runs), self._counted)
 
     @cached_property
     def _counted(self) -> dict[Earlier, tuple[Mask, Mask]]:

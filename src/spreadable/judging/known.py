@@ -57,8 +57,10 @@ class Known(Struct, frozen=True):
 
     def came_from(self, fact: Fact[Any], *origins: str) -> Mask:
         """Return the rows in which one of `origins` gave a fact, or gave another that implies it."""
-        sources = self.sources(fact, np.arange(self.rows.size))
-        return np.array([each.endswith(origins) for each in sources.labels])[sources.codes]
+        found = np.zeros(self.rows.size, np.bool_)
+        for origin, supplied in self.origins.get(fact, ()):
+            found = found | supplied if origin.endswith(origins) else found & ~supplied
+        return found
 
     def take(self, rows: Ints) -> "Known":
         origins = {fact: tuple((name, where[rows]) for name, where in each) for fact, each in self.origins.items()}

@@ -1,9 +1,7 @@
 """How much of the earlier passes lies under each later one, at its worst spot."""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -16,8 +14,6 @@ SLACK = 1.05
 REMEMBERED = 16
 """How many of the latest partial passes are laid out for the least overlap. Older ones count only toward the most."""
 
-_AT_ONCE = 32_768
-"""Passes. NumPy is quicker on arrays that the processor's cache can hold."""
 _NOISE = 1e-7
 _VAST = 1e9
 """More than any limit. A greater amount is added up as this much."""
@@ -53,13 +49,6 @@ class Windows(Struct, frozen=True, dict=True):
 
     def only(self, kept: Mask) -> "Windows":
         return Windows(_before(kept)[self.start[kept]])
-
-    def apart(self) -> Iterator[tuple[slice, "Windows"]]:
-        """Yield runs of passes, each with its windows, that no window reaches out of."""
-        fresh = np.flatnonzero(self.start == np.arange(len(self.start)))
-        cuts = fresh[np.diff(fresh // _AT_ONCE, prepend=-1) > 0]
-        for first, end in pairwise([*cuts.tolist(), len(self.start)]):
-            yield slice(first, end), Windows(self.start[first:end] - first)
 
     @cached_property
     def _longest(self) -> int:
@@ -98,15 +87,6 @@ class Overlap(Struct, frozen=True):
 
 def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground) -> Overlap:
     """Passes whose acres fit in the field lie side by side. Others overlap from as little to as much as they can."""
-    low, high, beside, unplaced = (np.empty(len(surely), kind) for kind in (float, float, bool, bool))
-    for run, own in windows.apart():
-        found = _overlap(own, rate.take(run), surely[run], possibly[run], ground.take(run))
-        low[run], high[run] = found.earlier.low, found.earlier.high
-        beside[run], unplaced[run] = found.beside, found.unplaced
-    return Overlap(Numbers(low, high), beside, unplaced)
-
-
-def _overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground) -> Overlap:
     partial = ground.partial
     least, most = windows.sum(rate.low, surely & ~partial), windows.sum(rate.high, possibly & ~partial)
     surely, possibly = surely & partial, possibly & partial
@@ -115,8 +95,9 @@ def _overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, grou
     if not shared.any():
         return Overlap(Numbers(least, most), shared, shared)
 
-    covered = windows.sum(ground.acres.high, possibly) + np.where(partial, ground.acres.high, 0)
-    fits = shared & (covered <= ground.field_acres.low * SLACK + _NOISE)
+    spare = ground.field_acres.low * SLACK + _NOISE - np.where(partial, ground.acres.high, 0)
+    if (fits := shared & (spare >= 0)).any():
+        fits &= windows.sum(ground.acres.high, possibly) <= spare
     beside = fits & partial
 
     low = np.zeros(len(least))

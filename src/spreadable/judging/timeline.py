@@ -4,12 +4,11 @@ import datetime as dt
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
 
 from spreadable.facts.crop import crop_cover, crop_year
 from spreadable.facts.soil import field_acres
 from spreadable.facts.work import acres, date, part
-from spreadable.judging.overlap import SLACK, Ground, Windows
+from spreadable.judging.overlap import SLACK, Ground
 from spreadable.judging.parts import part_key
 from spreadable.judging.runs import (
     boundary_acres,
@@ -21,14 +20,12 @@ from spreadable.judging.runs import (
     job_number,
     on_trial,
     sequence,
-    spread_out,
     whole_numbers,
     zone_number,
 )
-from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.derived import calendar
-from spreadable.logic.terms import Number, Rows
+from spreadable.logic.terms import Rows
 
 WEEK = 7
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
@@ -36,31 +33,8 @@ AFTER_HARVEST, ON_BARE_GROUND = 901, 701
 NEW_WINTER = 701
 
 
-class Lanes(Struct, frozen=True, dict=True):
-    """Applications in order within lanes, a lane being ground that they share. One row may stand in several."""
-
-    order: Ints
-    """Every row of the log, in the timeline's order."""
-    place: Ints
-    """In that order."""
-    windows: Windows
-
-    @cached_property
-    def row(self) -> Ints:
-        return self.order[self.place]
-
-    def around(self, counted: Mask) -> "Lanes":
-        """Only the places with a counted one in their window, and the counted ones in a window, if those are few."""
-        kept = counted[self.place]
-        first, last = self.windows.span(kept)
-        kept[:-1] &= self.windows.start[1:] < np.arange(1, len(kept))
-        kept |= last > first
-        is_most = 2 * np.count_nonzero(kept) >= len(kept)
-        return self if is_most else Lanes(self.order, self.place[kept], self.windows.only(kept))
-
-
 class Timeline:
-    """The rows in order of time, in lanes of those that surely share a field."""
+    """The rows in order of time, and the field that each surely lies on."""
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
@@ -88,11 +62,8 @@ class Timeline:
         self._by_time = (
             np.argsort(time, kind="stable") if entered is None else entered[np.argsort(time[entered], kind="stable")]
         )
-        self.order = self._by_time[_stable_order(self.field[self._by_time])]
+        self.order = self._by_time[stable_order(self.field[self._by_time])]
         """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
-        self._amounts: dict[Number, Numbers] = {}
-        """A cached method would refer back to the timeline, which would then outlive its log."""
-        self._lanes: dict[Period, Lanes] = {}
 
     def _after_the_days_others(self, time: Floats, entered: Ints) -> Floats:
         """Return `time`, with each pass that has no hour put after those entered before it on its ground and day."""
@@ -100,7 +71,7 @@ class Timeline:
 
         def latest(group: Ints, hours: Floats) -> Floats:
             order = entered[np.lexsort((self.day[entered], group[entered]))]
-            starts = _runs(group[order]) + _runs(self.day[order])
+            starts = run_numbers(group[order]) + run_numbers(self.day[order])
             distinct, rank = np.unique(hours, return_inverse=True)
             found = np.empty(len(order))
             found[order] = distinct[np.maximum.accumulate(starts * len(distinct) + rank[order]) % len(distinct)]
@@ -124,6 +95,11 @@ class Timeline:
         return _crop_years(self.rows, (self.year, self.month_day), (self.year, self.month_day))
 
     @cached_property
+    def winter(self) -> Ints:
+        """The year in which each row's winter ends."""
+        return self.year.astype(np.int64) + (self.month_day >= NEW_WINTER)
+
+    @cached_property
     def year_open(self) -> Mask:
         return self.crop_year.uncertain
 
@@ -136,9 +112,7 @@ class Timeline:
             years = np.unique(
                 self.field[sized] << 16 | self.crop_year.high[sized].astype(np.int64), return_inverse=True
             )[1]
-            _, example, parts = np.unique(
-                years << 32 | self._parts.codes[sized], return_index=True, return_inverse=True
-            )
+            _, example, parts = np.unique(years << 32 | self.parts.codes[sized], return_index=True, return_inverse=True)
             sizes = np.zeros(len(example))
             np.maximum.at(sizes, parts, self.rows[acres].high[sized])
             room = self.rows[field_acres].low[sized]
@@ -146,7 +120,7 @@ class Timeline:
         return crowded
 
     @cached_property
-    def _parts(self) -> Texts:
+    def parts(self) -> Texts:
         return self.rows[part].names(part_key)
 
     @cached_property
@@ -160,57 +134,6 @@ class Timeline:
             return Ground(covered, whole, partial)
         sizes = np.nan_to_num(self.rows.given(boundary_acres).low, nan=1)
         return Ground(covered / Numbers.exactly(sizes), whole / Numbers.exactly(sizes), partial, sizes)
-
-    def in_order(self, amount: Number) -> Numbers:
-        if amount not in self._amounts:
-            self._amounts[amount] = self.rows[amount].take(self.order)
-        return self._amounts[amount]
-
-    @cached_property
-    def ground_in_order(self) -> Ground:
-        return self.ground.take(self.order)
-
-    def on_fields(self, period: Period) -> Lanes:
-        """The applications with a date and a field, in a lane for each named part."""
-        if period not in self._lanes:
-            self._lanes[period] = self._arrange(*self._by_part, period)
-        return self._lanes[period]
-
-    @cached_property
-    def _by_part(self) -> tuple[Ints, Ints]:
-        """A pass that names no part stands in the lane of every part of its field."""
-        place = np.flatnonzero(~self.strays[self.order])
-        row = self.order[place]
-        if not self.rows.stated(part).any():
-            return place, _runs(self.field[row])
-        parts = self._parts.take(row)
-        lane = self.field[row] * len(parts.labels) + parts.codes
-        if len(named := np.unique(lane[parts.stated])):
-            first = np.searchsorted(named, lane)
-            last = np.where(parts.stated, first, np.searchsorted(named, lane + len(parts.labels)))
-            copy, at = spread_out(first, np.maximum(last, first + 1))
-            place, lane = place[copy], np.where((last > first)[copy], named[np.minimum(at, len(named) - 1)], lane[copy])
-        order = _stable_order(lane)
-        return place[order], _runs(lane[order])
-
-    def _arrange(self, place: Ints, lane: Ints, period: Period) -> Lanes:
-        """The places come in order of time within each lane."""
-        if period is Period.CROP_YEAR:
-            first, last = (end.astype(np.int16)[self.order][place] for end in (self.crop_year.low, self.crop_year.high))
-            copy, stamp = spread_out(first.astype(np.int64), last.astype(np.int64) + 1)
-            place, lane = place[copy], lane[copy]
-        elif period is Period.WINTER:
-            stamp = (self.year + (self.month_day >= NEW_WINTER)).astype(np.int64)[self.order[place]]
-        else:
-            stamp = self.day[self.order[place]]
-        key = (lane << 32) + stamp
-        if (key[1:] < key[:-1]).any():
-            order = np.argsort(key, kind="stable")
-            key, place = key[order], place[order]
-        if period is Period.WEEK:
-            return Lanes(self.order, place, Windows(np.searchsorted(key, key - (WEEK - 1))))
-        is_first = np.diff(key, prepend=key[:1]) != 0
-        return Lanes(self.order, place, Windows(np.maximum.accumulate(np.arange(len(key)) * is_first)))
 
 
 def crop_year_of(day: dt.date) -> int:
@@ -237,7 +160,7 @@ def _crop_years(rows: Rows, first: tuple[Floats, Floats], last: tuple[Floats, Fl
     return stated.where(~stated.uncertain, near.where(stated.stated, by_date))
 
 
-def _stable_order(keys: Ints) -> Ints:
+def stable_order(keys: Ints) -> Ints:
     """NumPy sorts distinct whole numbers several times faster than it keeps equal ones in order."""
     size = max(len(keys), 1)
     if int(keys.max(initial=0)) >= 2**63 // size - 1:
@@ -245,5 +168,6 @@ def _stable_order(keys: Ints) -> Ints:
     return np.sort(keys * size + np.arange(len(keys))) % size
 
 
-def _runs(ordered: Ints) -> Ints:
+def run_numbers(ordered: Ints) -> Ints:
+    """Return a number for each run of equal values, from 0 up."""
     return np.cumsum(np.diff(ordered, prepend=ordered[:1]) != 0)

@@ -1,73 +1,103 @@
 """The running totals that the rules declare."""
 
+from collections.abc import Mapping
+from functools import cached_property
+
 import numpy as np
 from msgspec.structs import replace
 
+from spreadable.judging.lanes import Stretch
 from spreadable.judging.loose_passes import LoosePasses
 from spreadable.judging.overlap import SLACK, Ground, overlap, overlap_with_jobs
 from spreadable.judging.runs import job_number, whole_numbers
-from spreadable.judging.timeline import Lanes, Timeline
+from spreadable.judging.timeline import Timeline
 from spreadable.law.running_totals import Earlier, Period
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 
 DECIMALS = 7
 """Totals keep this many, so that three passes of a third of the limit come to the limit and no more."""
+_NONE = Range.exactly(0)
+
+
+def running_totals(
+    timeline: Timeline, loose: LoosePasses, counted: Mapping[Earlier, tuple[Mask, Mask]]
+) -> dict[Earlier, "Total"]:
+    """Return each total, given the rows that surely count toward it and those that may."""
+    whole, totals = Stretch(timeline, timeline.order), dict[Earlier, Total]()
+    for term, rows in counted.items():
+        twin = next((total for total in totals.values() if total.is_same(term, *rows)), None)
+        totals[term] = twin or Total(whole, loose, term, *rows)
+    summed = [total for total in dict.fromkeys(totals.values()) if total.possibly.any()]
+    for stretch in whole.apart():
+        for total in summed:
+            total.add_up(stretch)
+    for total in summed if loose else ():
+        total.add_loose_passes()
+    return totals
 
 
 class Total:
     """One running total over a whole log."""
 
-    def __init__(self, timeline: Timeline, loose: LoosePasses, term: Earlier, surely: Mask, possibly: Mask) -> None:
-        """`surely` and `possibly` are the rows that count toward it."""
-        self.timeline, self.term, self.surely, self.possibly = timeline, term, surely, possibly
-        self.loose = loose
-        size = timeline.rows.size
-        self.year_open = timeline.year_open if term.period is Period.CROP_YEAR else np.zeros(size, np.bool_)
-        self.earlier = Numbers.constant(Range.exactly(0), size)
+    def __init__(self, whole: Stretch, loose: LoosePasses, term: Earlier, surely: Mask, possibly: Mask) -> None:
+        self.whole, self.timeline, self.loose = whole, whole.timeline, loose
+        self.term, self.surely, self.possibly = term, surely, possibly
+        size = len(surely)
+        self.year_open = self.timeline.year_open if term.period is Period.CROP_YEAR else np.zeros(size, np.bool_)
+        self.earlier = Numbers(np.zeros(size), np.zeros(size)) if possibly.any() else Numbers.constant(_NONE, size)
         self.beside = np.zeros(size, np.bool_)
         self.unplaced = np.zeros(size, np.bool_)
-        if possibly.any():
-            self._add_up()
 
     def is_same(self, term: Earlier, surely: Mask, possibly: Mask) -> bool:
         """Whether another total adds up the same amounts here, so that this one can serve for both."""
         alike = (term.amount, term.period) == (self.term.amount, self.term.period)
         return alike and all(np.array_equal(rows, self.surely) for rows in (surely, possibly, self.possibly))
 
-    def _add_up(self) -> None:
-        line, size = self.timeline, len(self.surely)
-        every = line.on_fields(self.term.period)
-        lanes = every.around(self.possibly[line.order])
-        if not len(lanes.place) and not self.loose:
+    def add_up(self, stretch: Stretch) -> None:
+        """Fill in the total for the rows of one `stretch`."""
+        rows, size, every = stretch.rows, len(stretch.rows), stretch.lanes(self.term.period)
+        surely, possibly, year_open = self.surely[rows], self.possibly[rows], self.year_open[rows]
+        lanes = every.around(possibly)
+        if not len(place := lanes.place):
             return
-        row, rate = lanes.row, line.in_order(self.term.amount).take(lanes.place)
-        on_lanes = lanes.windows, rate, (self.surely & ~self.year_open)[row], self.possibly[row], self._ground(lanes)
-        if job_number in line.rows.columns:
-            found = overlap_with_jobs(*on_lanes, whole_numbers(line.rows, job_number)[row])
+        rate, ground = stretch.amounts(self.term.amount).take(place), self._ground(stretch).take(place)
+        on_lanes = lanes.windows, rate, (surely & ~year_open)[place], possibly[place], ground
+        if job_number in self.timeline.rows.columns:
+            found = overlap_with_jobs(*on_lanes, whole_numbers(self.timeline.rows, job_number)[rows[place]])
         else:
             found = overlap(*on_lanes)
-        low, high = (_greatest(end, row, size) for end in (found.earlier.low, found.earlier.high))
-        if self.year_open.any() and low.any():
-            either_year = self.year_open[row]
-            np.minimum.at(low, row[either_year], found.earlier.low[either_year])
-            low[self.year_open & (np.bincount(row, minlength=size) < np.bincount(every.row, minlength=size))] = 0
-        self.beside[row[found.beside]] = True
-        self.unplaced[row[found.unplaced]] = True
-        if self.loose:
-            more = self.loose.earlier(self.term.period, line.rows[self.term.amount], self.surely, self.possibly)
-            low, high = low + more.low, high + more.high
-        low, high = (end.round(DECIMALS, out=end) if end.any() else np.zeros(size) for end in (low, high))
-        self.earlier = Numbers(low, high)
+        low, high = (_greatest(end, place, size) for end in (found.earlier.low, found.earlier.high))
+        if year_open.any() and low.any():
+            either_year = year_open[place]
+            np.minimum.at(low, place[either_year], found.earlier.low[either_year])
+            low[year_open & (np.bincount(place, minlength=size) < np.bincount(every.place, minlength=size))] = 0
+        for whole, own in ((self.earlier.low, low), (self.earlier.high, high)):
+            if own.any():  # Zeros that were never written to take no memory.
+                whole[rows] = own.round(DECIMALS)
+        self.beside[rows[place.compress(found.beside)]] = True
+        self.unplaced[rows[place.compress(found.unplaced)]] = True
 
-    def _ground(self, lanes: Lanes) -> Ground:
+    def add_loose_passes(self) -> None:
+        more = self.loose.earlier(self.term.period, self.timeline.rows[self.term.amount], self.surely, self.possibly)
+        for whole, own in ((self.earlier.low, more.low), (self.earlier.high, more.high)):
+            if own.any():
+                (whole + own).round(DECIMALS, out=whole)
+
+    def _ground(self, stretch: Stretch) -> Ground:
         """Return the passes' ground. A field is sure to hold side by side only what loose passes leave room for."""
-        ground, every = self.timeline.ground_in_order.take(lanes.place), self.timeline.ground
-        if not self.loose or not (partial := self.possibly & every.partial).any():
+        ground = stretch.ground
+        if self._loose_acres is None:
             return ground
-        taken = self.loose.earlier(self.term.period, every.acres, np.zeros_like(partial), partial).high[lanes.row]
-        room = np.maximum(ground.field_acres.low - taken / SLACK, 0)
+        room = np.maximum(ground.field_acres.low - self._loose_acres[stretch.rows] / SLACK, 0)
         return replace(ground, field_acres=Numbers(room, ground.field_acres.high))
+
+    @cached_property
+    def _loose_acres(self) -> Floats | None:
+        ground = self.timeline.ground
+        if not self.loose or not (partial := self.possibly & ground.partial).any():
+            return None
+        return self.loose.earlier(self.term.period, ground.acres, np.zeros_like(partial), partial).high
 
     def widen(self, other: "Total", rows: Mask) -> None:
         """Raise this total, in some `rows`, to one that lays the passes out in another way."""
@@ -77,7 +107,8 @@ class Total:
 
 
 def _greatest(values: Floats, row: Ints, size: int) -> Floats:
-    """Return, for each of so many rows, the greatest of its values, or 0. Most values are 0, and are passed over."""
-    greatest, some = np.zeros(size), np.flatnonzero(values)
-    np.maximum.at(greatest, row[some], values[some])
+    """Return, for each of so many rows, the greatest of its values, or 0."""
+    greatest = np.zeros(size)
+    if values.any():
+        np.maximum.at(greatest, row, values)
     return greatest

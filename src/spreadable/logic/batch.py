@@ -250,8 +250,8 @@ class Batch:
                 rows = 0 if left is DEAD else self._taking(group.level, cells)
                 for part in self._groups.split(left) if rows else ():
                     rows = rows and rows & self._able(part)
-                if rows:
-                    able |= rows
+                if rows and (able := able | rows) == self.everyone:
+                    break
             self._settled[group] = 0, able, 0
         return self._settled[group][1]
 

@@ -17,7 +17,8 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Index = Ints | slice
 
-_TOKEN, _GAP_BY_A_WORD = re.compile(r"\d+|[^\W\d_]+"), re.compile(r"(?<!\d) | (?!\d)")
+_TOKEN = re.compile(r"(?:0+(?=\d))?(\d+|[^\W\d_]+)")
+_OF_ANY_FIELD = frozenset(("field", "fld", "the"))
 _LONG = 4_096
 _shared = lru_cache(maxsize=4_096)
 """A constant column is read-only, and takes no room however long it is."""
@@ -236,15 +237,17 @@ def name_key(name: str) -> str:
 def name_tokens(name: str) -> list[str]:
     """Return a name's words and numbers, without case, punctuation, leading zeros or a word such as "field"."""
     plain = name if name.isascii() else unicodedata.normalize("NFKC", re.sub("(?=[½¼¾])", " ", name))
-    found = _TOKEN.findall(plain.casefold())
-    tokens = [each.lstrip("0") or "0" if each.isdigit() else each for each in found]
-    return [each for each in tokens if each not in ("field", "fld", "the")] or tokens
+    tokens = _TOKEN.findall(plain.casefold())
+    return tokens if _OF_ANY_FIELD.isdisjoint(tokens) else [t for t in tokens if t not in _OF_ANY_FIELD] or tokens
 
 
 @lru_cache(maxsize=65_536)
 def loose_key(name: str) -> str:
     """Return what two spellings of one name share. Only a gap between numbers is kept, so that 1-1 is not 11."""
-    return _GAP_BY_A_WORD.sub("", " ".join(name_tokens(name))) or name_key(name)
+    key = ""
+    for token in name_tokens(name):
+        key += f" {token}" if key[-1:].isdecimal() and token.isdecimal() else token
+    return key or name_key(name)
 
 
 Column = Numbers | Choices | Texts

@@ -23,11 +23,11 @@ class MonthDay(Number):
     def evaluate(self, rows: Rows) -> Numbers:
         dates = rows[self.date]
         is_bounded = np.isfinite(dates.low) & np.isfinite(dates.high)
-        year, first = calendar(np.where(is_bounded, dates.low, 0))
-        last_year, last = (year, first) if dates.high is dates.low else calendar(np.where(is_bounded, dates.high, 0))
-        return Numbers(first, last).where(
-            is_bounded & (year == last_year), Numbers.constant(Range(101, 1231), rows.size)
-        )
+        dates = dates.where(is_bounded, Numbers.constant(Range.exactly(0), rows.size))
+        year, first = calendar(dates.low)
+        last_year, last = (year, first) if dates.high is dates.low else calendar(dates.high)
+        any_day = Numbers.constant(Range(101, 1231), rows.size)
+        return Numbers(first, last).where(is_bounded & (year == last_year), any_day)
 
 
 @term_class
@@ -163,10 +163,10 @@ class Sole(Choice):
 
 def calendar(days: Floats) -> tuple[Floats, Floats]:
     """Return the year, and the month and day as `MONTH_DAY`, of each date."""
-    whole = np.floor(days).astype(np.int64)
-    if len(days) and np.ptp(whole) + 1 < len(days):  # Dates are slow to convert, so a long log's days are done once.
-        first = whole.min()
-        year, month_day = calendar(np.arange(first, whole.max() + 1.0))
+    whole = np.floor(days, out=np.empty(len(days), np.int64), casting="unsafe")
+    first, last = (whole.min(), whole.max()) if len(days) else (0, 0)
+    if last - first + 1 < len(days):  # Dates are slow to convert, so a long log's days are done once.
+        year, month_day = calendar(np.arange(first, last + 1.0))
         whole -= first
         return year[whole], month_day[whole]
     dates = whole.astype("datetime64[D]")

@@ -18,7 +18,7 @@ from spreadable.facts.work import date, method
 from spreadable.files.cells.number_cells import Decimal, plain_numerals, unit_named
 from spreadable.files.cells.values import read_cell, reader_for
 from spreadable.files.cells.words import BLANK, Unreadable, is_blank, key, squeezed
-from spreadable.files.tables.cell_grid import CellGrid
+from spreadable.files.tables.cell_grid import CellGrid, matching
 from spreadable.files.tables.headers import ColumnMeaning, Headers, Role
 from spreadable.files.tables.parsed import Feedback
 from spreadable.logic.columns import Ints, Mask
@@ -255,6 +255,7 @@ _TOTAL_LABEL = (
     r"|(?:grand |sub ?-?)?totals?(?: ?[-:(\d]"
     r"| (?:for|of|all|to|acres|gal|ton|load|appl|spread|manure|liquid|solid)).*)\W*$"
 )
+_SUM_WORDS = ["total", "sum", "average", "avg", "mean"]
 _ONLY_TOTAL = r"(?i)^\W*(?:grand |sub ?-?|da(?:y|ily) |week(?:ly)? )?totals?\W*$"
 _PLACES = ("wkt", "wkt_wgs84", "coordinates")
 """Columns whose one cell is a whole feature."""
@@ -298,7 +299,7 @@ def wordy_rows(table: HeadedTable) -> Ints:
     for name, text in zip(cells.columns, table.header, strict=True):
         if len(wordy) and name in table.headings and table.headings[name].numbers:
             column = cells[name] if len(wordy) == cells.height else cells[name].gather(wordy)
-            wordy = wordy[~_true(column.str.contains(r"\d") & (column != (text or "")))]
+            wordy = wordy[~(matching(column, r"\d") & column.ne_missing(text or "").to_numpy())]
     return wordy
 
 
@@ -308,13 +309,11 @@ def _suspects(table: HeadedTable) -> Ints:
     suspect = filled_cells(cells[list(table.headings)]) <= min(1, len(table.headings) - 1)
     suspect[wordy] = True
     labelled = {*cells.columns[:2], *table.columns_of(field), *table.columns_of(date)}
-    for flags in cells[list(labelled)].select(pl.all().str.contains(r"(?i)total|\b(?:sum|average|avg|mean)\b")):
-        suspect |= _true(flags)
+    texts = cells[list(labelled)]
+    has_a_word = texts.select(pl.all().str.contains_any(_SUM_WORDS, ascii_case_insensitive=True).any())
+    for name in (each.name for each in has_a_word if each.item()):  # That search is twice as quick as this one.
+        suspect |= matching(texts[name], rf"(?i)total|\b(?:{'|'.join(_SUM_WORDS)})\b")
     return np.flatnonzero(suspect)
-
-
-def _true(flags: pl.Series) -> Mask:
-    return flags.fill_null(False).to_numpy()
 
 
 def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
