@@ -11,9 +11,10 @@ from msgspec import Struct
 from spreadable.facts.work import part
 from spreadable.judging.overlap import Ground, Windows
 from spreadable.judging.runs import job_number, spread_out
-from spreadable.judging.timeline import WEEK, Timeline, run_numbers, stable_order
+from spreadable.judging.timeline import NEW_WINTER, WEEK, Timeline, run_numbers, stable_order
 from spreadable.law.running_totals import Period
 from spreadable.logic.columns import Ints, Mask, Numbers
+from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Number
 
 _AT_ONCE = 32_768
@@ -38,23 +39,23 @@ class Lanes(Struct, frozen=True):
 
 
 class Stretch:
-    """Some whole fields of a timeline. `rows` are theirs, by field and then by time."""
+    """Some whole fields: a `span` of a timeline's order, and the `rows` in it."""
 
-    def __init__(self, timeline: Timeline, rows: Ints) -> None:
-        self.timeline, self.rows = timeline, rows
+    def __init__(self, timeline: Timeline, span: slice = slice(None)) -> None:
+        self.timeline, self.span, self.rows = timeline, span, timeline.order[span]
         self._amounts: dict[Number, Numbers] = {}
         """A cached method would refer back to the stretch, which would then outlive its log."""
         self._lanes: dict[Period, Lanes] = {}
 
     def apart(self) -> Iterator["Stretch"]:
-        """Yield it in shorter stretches. A hauling job may lie on several fields' zones, so a log of any is not cut."""
+        """Cut a whole timeline into short stretches, unless it has hauling jobs, which reach from zone to zone."""
         if len(self.rows) <= _AT_ONCE or job_number in self.timeline.rows.columns:
             yield self
             return
         field_of = self.timeline.field.item
         starts = {bisect_left(self.rows, field_of(row), key=field_of) for row in self.rows[::_AT_ONCE]}
         for start, end in pairwise([*sorted(starts), len(self.rows)]):
-            yield Stretch(self.timeline, self.rows[start:end])
+            yield Stretch(self.timeline, slice(start, end))
 
     def amounts(self, amount: Number) -> Numbers:
         if amount not in self._amounts:
@@ -70,6 +71,10 @@ class Stretch:
         if period not in self._lanes:
             self._lanes[period] = self._arrange(*self._by_part, period)
         return self._lanes[period]
+
+    @cached_property
+    def _days(self) -> Ints:
+        return self.timeline.day[self.rows]
 
     @cached_property
     def _by_part(self) -> tuple[Ints, Ints]:
@@ -91,13 +96,15 @@ class Stretch:
 
     def _arrange(self, place: Ints, lane: Ints, period: Period) -> Lanes:
         """The places come in order of time within each lane."""
-        line, row = self.timeline, self.rows[place]
         if period is Period.CROP_YEAR:
-            years = line.crop_year.take(row)
+            years = self.timeline.crop_year.take(self.rows[place])
             copy, stamp = spread_out(years.low.astype(np.int64), years.high.astype(np.int64) + 1)
             place, lane = place[copy], lane[copy]
+        elif period is Period.WINTER:
+            year, month_day = calendar(self._days[place])
+            stamp = year.astype(np.int64) + (month_day >= NEW_WINTER)
         else:
-            stamp = (line.winter if period is Period.WINTER else line.day)[row]
+            stamp = self._days[place]
         key = (lane << 32) + stamp
         if (key[1:] < key[:-1]).any():
             order = np.argsort(key, kind="stable")

@@ -61,12 +61,12 @@ class Runs(Struct, frozen=True, dict=True):
     @cached_property
     def first(self) -> Ints:
         """Each application's first row."""
-        return np.cumsum(self.lengths) - self.lengths
+        return self.owner if self.single else np.cumsum(self.lengths) - self.lengths
 
     @cached_property
     def owner(self) -> Ints:
         """Each row's application."""
-        return np.repeat(np.arange(len(self)), self.lengths)
+        return np.arange(len(self)) if self.single else np.repeat(np.arange(len(self)), self.lengths)
 
     def rows(self, applications: Ints) -> Ints:
         return spread_out(self.first[applications], (self.first + self.lengths)[applications])[1]

@@ -55,7 +55,6 @@ class Timeline:
         self.strays = self.no_date | self.no_field
         time = np.where(self.no_date, 0, dates.low)
         self.day = np.floor(time).astype(np.int64)
-        self.year, self.month_day = calendar(time)
         entered = np.argsort(rows[sequence].low, kind="stable") if sequence in rows.columns else None
         if (time != self.day).any():
             time = self._after_the_days_others(time, np.arange(rows.size) if entered is None else entered)
@@ -92,12 +91,7 @@ class Timeline:
     @cached_property
     def crop_year(self) -> Numbers:
         """Of no use for a row with no date."""
-        return _crop_years(self.rows, (self.year, self.month_day), (self.year, self.month_day))
-
-    @cached_property
-    def winter(self) -> Ints:
-        """The year in which each row's winter ends."""
-        return self.year.astype(np.int64) + (self.month_day >= NEW_WINTER)
+        return _crop_years(self.rows, days := calendar(self.day), days)
 
     @cached_property
     def year_open(self) -> Mask:
@@ -152,9 +146,12 @@ def crop_years(rows: Rows) -> Numbers:
 def _crop_years(rows: Rows, first: tuple[Floats, Floats], last: tuple[Floats, Floats]) -> Numbers:
     """`first` and `last` are the year, and the month and day, of each row's earliest and latest date."""
     cover, bare = rows[crop_cover], crop_cover.bits("none")
-    earliest = np.where(cover.bits == bare, ON_BARE_GROUND, AFTER_HARVEST)
-    latest = np.where(cover.may_be(bare), ON_BARE_GROUND, AFTER_HARVEST)
-    by_date = Numbers(first[0] + (first[1] >= earliest), last[0] + (last[1] >= latest))
+    ends = (*first, ~cover.may_be(crop_cover.anything & ~bare)), (*last, cover.may_be(bare))
+    by_date = Numbers(
+        *(year + ((day >= AFTER_HARVEST) | is_bare & (day >= ON_BARE_GROUND)) for year, day, is_bare in ends)
+    )
+    if crop_year not in rows.columns:
+        return by_date
     stated = rows.given(crop_year)
     near = Numbers(*(np.clip(end, first[0] - 1, last[0] + 1) for end in (stated.low, stated.high)))
     return stated.where(~stated.uncertain, near.where(stated.stated, by_date))

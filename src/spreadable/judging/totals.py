@@ -24,14 +24,18 @@ def running_totals(
     timeline: Timeline, loose: LoosePasses, counted: Mapping[Earlier, tuple[Mask, Mask]]
 ) -> dict[Earlier, "Total"]:
     """Return each total, given the rows that surely count toward it and those that may."""
-    whole, totals = Stretch(timeline, timeline.order), dict[Earlier, Total]()
+    whole, totals = Stretch(timeline), dict[Earlier, Total]()
     for term, rows in counted.items():
         twin = next((total for total in totals.values() if total.is_same(term, *rows)), None)
         totals[term] = twin or Total(whole, loose, term, *rows)
-    summed = [total for total in dict.fromkeys(totals.values()) if total.possibly.any()]
+    summed = {
+        total: [rows[timeline.order] for rows in (total.surely, total.possibly, total.year_open)]
+        for total in dict.fromkeys(totals.values())
+        if total.possibly.any()
+    }
     for stretch in whole.apart():
-        for total in summed:
-            total.add_up(stretch)
+        for total, in_order in summed.items():
+            total.add_up(stretch, *(rows[stretch.span] for rows in in_order))
     for total in summed if loose else ():
         total.add_loose_passes()
     return totals
@@ -54,10 +58,9 @@ class Total:
         alike = (term.amount, term.period) == (self.term.amount, self.term.period)
         return alike and all(np.array_equal(rows, self.surely) for rows in (surely, possibly, self.possibly))
 
-    def add_up(self, stretch: Stretch) -> None:
-        """Fill in the total for the rows of one `stretch`."""
+    def add_up(self, stretch: Stretch, surely: Mask, possibly: Mask, year_open: Mask) -> None:
+        """Fill in the total for the rows of one `stretch`, to which the masks are cut."""
         rows, size, every = stretch.rows, len(stretch.rows), stretch.lanes(self.term.period)
-        surely, possibly, year_open = self.surely[rows], self.possibly[rows], self.year_open[rows]
         lanes = every.around(possibly)
         if not len(place := lanes.place):
             return

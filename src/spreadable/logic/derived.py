@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadable.logic.columns import Choices, Floats, Mask, Numbers
+from spreadable.logic.columns import Choices, Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Blame, C, Choice, ChoiceInput, Input, Number, NumberInput, Rows, Term, term_class
 
@@ -161,7 +161,7 @@ class Sole(Choice):
         return given.where(~given.uncertain, Choices.constant(self.bits(self.options[-1]), rows.size))
 
 
-def calendar(days: Floats) -> tuple[Floats, Floats]:
+def calendar(days: Floats | Ints) -> tuple[Floats, Floats]:
     """Return the year, and the month and day as `MONTH_DAY`, of each date."""
     whole = np.floor(days, out=np.empty(len(days), np.int64), casting="unsafe")
     first, last = (whole.min(), whole.max()) if len(days) else (0, 0)

@@ -35,7 +35,8 @@ def vet_years(reader: FactReader) -> None:
     if (days[1:] < days[:-1]).sum() > max((days[1:] > days[:-1]).sum(), 1):
         dated, days = dated[::-1], days[::-1]  # The newest row is first.
     shifts = np.zeros(rows.size)
-    shifts[dated] = _slips(days, rows[soil.field].names().codes[dated])
+    if len(breaks := np.flatnonzero(((steps := np.diff(days)) < -_WEEK) | (steps > _SEASON)) + 1):
+        shifts[dated] = _slips(days, breaks, rows[soil.field].names().codes[dated])
     is_far = np.isfinite(dates.high) & (dates.low > day_number(today()) + _FEW * _YEAR)  # In a log of any order.
     if not is_far[dated].all():
         is_far &= shifts == 0
@@ -51,14 +52,14 @@ def vet_years(reader: FactReader) -> None:
         )
 
 
-def _slips(days: Floats, fields: Ints) -> Floats:
-    """Return the days by which each date may be off. That is 0 but for a few that whole years would put in order."""
+def _slips(days: Floats, breaks: Ints, fields: Ints) -> Floats:
+    """Return the days by which each date may be off: 0, but for a few between `breaks` that years put in order."""
     shifts, steps = np.zeros(len(days)), np.diff(days)
     is_by_field = np.count_nonzero(np.diff(fields)) < np.count_nonzero(np.bincount(fields))
     most_steps_back = (1 if len(days) < _SHORT_LOG else 2) if is_by_field else max(len(days) // 10, 2)
     if (steps < -_WEEK).sum() > most_steps_back:
         return shifts  # It is not kept in the order of its dates.
-    edges = [0, *(np.flatnonzero((steps < -_WEEK) | (steps > _SEASON)) + 1).tolist(), len(days)]
+    edges = [0, *breaks.tolist(), len(days)]
     runs = [slice(start, end) for start, end in pairwise(edges)]
     for at, run in enumerate(runs):
         longest_beside = max(each.stop - each.start for each in runs[max(at - 1, 0) : at + 2])
