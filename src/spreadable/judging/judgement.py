@@ -95,7 +95,7 @@ class Judgement:
         rows, room = self.known.rows, self.room
         if smallest_share in rows.columns:  # Far-apart pieces of one name may be two fields.
             room = Numbers(room.low * np.nan_to_num(rows.given(smallest_share).low, nan=1), room.high)
-        timeline = Timeline(Rows(self.size, {**rows.columns, field_acres: room}))
+        timeline = Timeline(Rows(self.size, rows.columns).changed({field_acres: room}))
         totals = self._totals_on(timeline)
         if (crowded := timeline.crowded_parts).any():
             unnamed = rows[part].where(~crowded, part.blanks(self.size))
@@ -140,7 +140,8 @@ class Judgement:
         """Everything that the rules read."""
         beside = np.logical_or.reduce([total.beside for total in self.totals.values()])
         columns: dict[Input[Any], Column] = {term: total.earlier for term, total in self.totals.items()}
-        return Rows(self.size, {**self.known.rows.columns, **columns, side_by_side: Choices.flags(~beside, beside)})
+        columns[side_by_side] = Choices.flags(~beside, beside)
+        return Rows(self.size, self.known.rows.columns).changed(columns)
 
 
 @cache

@@ -13,7 +13,7 @@ import numpy as np
 
 from spreadable.logic.columns import Choices, Column, Index, Mask, Numbers, is_constant
 from spreadable.logic.conditions import Condition
-from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node
+from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node, Variable
 from spreadable.logic.terms import Input, Rows
 
 RowSet = int
@@ -127,7 +127,7 @@ class Batch:
             return self, among, slice(None)
         support, ways = union(map(self.diagrams.support.__getitem__, nodes)), {among, 0, self.everyone}
         for level, variable in enumerate(self.diagrams.variables):
-            if support >> level & 1 and not is_constant(self.rows[variable.term]):
+            if support >> level & 1 and len(self._by_cells(level)) > 1:
                 ways.update(self._taking(level, 1 << cell) for cell in range(variable.cells))
             if len(ways) > np.iinfo(np.int64).bits:
                 return self, among, slice(None)
@@ -144,49 +144,24 @@ class Batch:
         if (rows := self._takers.get(key)) is None:
             if self._before and not self._changes >> level & 1:
                 rows = self._before._taking(level, cells)
-            elif is_constant(values := self.rows[self.diagrams.variables[level].term]) or self.rows.size <= _FEW:
-                rows = sum(rows for own, rows in self._cells_of_few(level).items() if own & cells)
-            elif isinstance(values, Choices):
-                rows = row_set(values.may_be(cells))
             else:
-                rows = self._overlapping(level, cells, values)
+                rows = union(rows for own, rows in self._by_cells(level).items() if own & cells)
             self._takers[key] = rows
         return rows
 
-    def _overlapping(self, level: int, cells: int, values: Numbers) -> RowSet:
-        """Return the rows whose range meets any of these cells. An end that is NaN rules nothing out."""
-        edges = self.diagrams.variables[level].edges
-        every, lowest = (2 << len(edges)) - 1, cells & -cells
-        if (first_run := cells & ~(cells + lowest)) != cells:
-            return self._taking(level, first_run) | self._taking(level, cells ^ first_run)
-        if cells == every:
-            return self.everyone
-        if lowest == 1:
-            return self.everyone ^ row_set(values.low > edges[cells.bit_length() - 1])
-        if cells + lowest > every:
-            return self.everyone ^ row_set(values.high <= edges[lowest.bit_length() - 2])
-        return self._taking(level, cells | lowest - 1) & self._taking(level, every & -lowest)
-
-    def _cells_of_few(self, level: int) -> dict[int, RowSet]:
-        """Return the rows, by the cells in which their value of a variable may lie.
-
-        Either they are few, or all alike.
-        """
+    def _by_cells(self, level: int) -> dict[int, RowSet]:
+        """Return the rows that may lie in each of some sets of a variable's cells. Many rows' values are not kept."""
         if level not in self._cells:
-            variable, found = self.diagrams.variables[level], dict[int, RowSet]()
-            values, edges = self.rows[variable.term], variable.edges
-            values = values if self.rows.size <= _FEW else values.take(slice(1))
-            if isinstance(values, Choices):
-                sets = values.bits.tolist()
+            variable, size = self.diagrams.variables[level], self.rows.size
+            values = self.rows[variable.term] if size < _MANY else self.rows.peek(variable.term)
+            found = self._cells[level] = {}
+            if is_constant(values):
+                found.update(dict.fromkeys(_cells_of_each(variable, values.take(slice(1))), self.everyone))
+            elif size <= _FEW:
+                for row, cells in enumerate(_cells_of_each(variable, values)):
+                    found[cells] = found.get(cells, 0) | 1 << row
             else:
-                ends = zip(values.low.tolist(), values.high.tolist(), strict=True)
-                sets = [
-                    (2 << (len(edges) if isnan(high) else bisect_left(edges, high))) - 1 & -1 << bisect_left(edges, low)
-                    for low, high in ends
-                ]
-            for row, cells in enumerate(sets):
-                found[cells] = found.get(cells, 0) | (1 << row if self.rows.size <= _FEW else self.everyone)
-            self._cells[level] = found
+                found.update((1 << cell, row_set(rows)) for cell, rows in enumerate(_rows_in_each(variable, values)))
         return self._cells[level]
 
     def _reach(self, node: Node, end: Node = TRUE) -> RowSet:
@@ -298,6 +273,25 @@ class Batch:
         return among ^ pending
 
 
+def _cells_of_each(variable: Variable, values: Numbers | Choices) -> list[int]:
+    """Return, for each row, a bit for each cell in which its value may lie. An end that is NaN rules nothing out."""
+    if isinstance(values, Choices):
+        return list(values.bits.tolist())
+    edges, ends = variable.edges, zip(values.low.tolist(), values.high.tolist(), strict=True)
+    return [
+        (2 << (len(edges) if isnan(high) else bisect_left(edges, high))) - 1 & -1 << bisect_left(edges, low)
+        for low, high in ends
+    ]
+
+
+def _rows_in_each(variable: Variable, values: Numbers | Choices) -> Iterable[Mask]:
+    """Return the same the other way round: for each cell, the rows whose value may lie in it."""
+    if isinstance(values, Choices):
+        return (values.may_be(1 << cell) for cell in range(variable.cells))
+    edges = np.array([np.nan, *variable.edges, np.nan])[:, None]
+    return np.logical_not((values.high <= edges[:-1]) | (values.low > edges[1:]))
+
+
 def row_set(mask: Mask) -> RowSet:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
@@ -305,5 +299,5 @@ def row_set(mask: Mask) -> RowSet:
 def union(sets: Iterable[RowSet]) -> RowSet:
     rows = 0
     for each in sets:
-        rows |= each
+        rows = rows | each if rows else each
     return rows

@@ -7,6 +7,7 @@ there are, so it can add a question but never make a verdict false. Terms compar
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast, dataclass_transform
@@ -43,6 +44,12 @@ class Rows:
         if term not in self._values:
             self._values[term] = term.evaluate(self)
         return cast(C, self._values[term])
+
+    def peek(self, term: "Term[C]") -> C:
+        """Return the same as `rows[term]`, but keep nothing that was worked out for it."""
+        scratch = copy(self)
+        scratch._values = dict(self._values)
+        return scratch[term]
 
     def given(self, term: "Input[C]") -> C:
         """Return the column as it was stated, with its blanks."""
@@ -93,24 +100,28 @@ class _Taken(Mapping["Input[Any]", Column]):
     def __init__(self, columns: Mapping["Input[Any]", Column], rows: Index) -> None:
         self._columns, self._rows = columns, rows
         self._taken: dict[Input[Any], Column] = {}
+        """Shared with every changed copy."""
+        self._changes: dict[Input[Any], Column] = {}
 
     def __getitem__(self, term: "Input[Any]") -> Column:
+        if term in self._changes:
+            return self._changes[term]
         if term not in self._taken:
             self._taken[term] = self._columns[term].take(self._rows)
         return self._taken[term]
 
     def __contains__(self, term: object) -> bool:
-        return term in self._taken or term in self._columns
+        return term in self._changes or term in self._columns
 
     def __iter__(self) -> Iterator["Input[Any]"]:
-        return iter(dict.fromkeys((*self._columns, *self._taken)))
+        return iter(dict.fromkeys((*self._columns, *self._changes)))
 
     def __len__(self) -> int:
-        return len({*self._columns, *self._taken})
+        return len({*self._columns, *self._changes})
 
     def __or__(self, changes: Mapping["Input[Any]", Column]) -> "_Taken":
         changed = _Taken(self._columns, self._rows)
-        changed._taken = {**self._taken, **changes}
+        changed._taken, changed._changes = self._taken, {**self._changes, **changes}
         return changed
 
 
