@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from msgspec.structs import asdict
 
 from spreadable.evaluate.explanations import Explanations
 from spreadable.evaluate.field_sides import FieldSides
 from spreadable.evaluate.headlines import Headlines, Judged, Worded
 from spreadable.evaluate.map_facts import misplaced_wells, untyped_wells
 from spreadable.evaluate.reasons import Context, Reasons
+from spreadable.evaluate.result_json import result_dict
 from spreadable.evaluate.result_parts import Given, OtherField, Remedy, WaysOut, Zone
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Fact, NumberFact
@@ -380,22 +380,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Return it as JSON holds it."""
-        return {
-            **{key: getattr(self, key) for key in ("id", "farm", "field", "date", "verdict", "doubt")},
-            "headline": self.headline,
-            "reasons": [each.to_dict() for each in self.reasons],
-            "findings": [each.to_dict() for each in self.findings],
-            "needs": list(self.needs),
-            "max_rate": asdict(self.max_rate),
-            "rate_cap": asdict(self.rate_cap),
-            "notes": list(self.notes),
-            "facts": {name: asdict(given) for name, given in self.facts.items()},
-            **({"acres": dict(self.acres)} if self.acres else {}),
-            "remedies": [asdict(each) | {"set": dict(each.set), "needs": list(each.needs)} for each in self.remedies],
-            "advice": list(self.advice),
-            "other_fields": [asdict(each) | {"needs": list(each.needs)} for each in self.other_fields],
-            **({"tracked": True} if self.tracked else {}),
-        }
+        return result_dict(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self.to_dict() == other.to_dict()

@@ -67,7 +67,8 @@ class Page:
         }
 
     def need_names(self, needs: Needs, row: int) -> tuple[str, ...]:
-        return (*needs.own_names[row], *needs.earlier.names(row, self.judgement.rows[id_]))
+        own, earlier = needs.own_names[row], needs.earlier
+        return (*own, *earlier.names(row, self.judgement.rows[id_])) if len(earlier.row) else own
 
     @cached_property
     def suspected(self) -> dict[Rule, RowSet]:

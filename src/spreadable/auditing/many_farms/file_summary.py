@@ -1,7 +1,6 @@
 """The work on one file, or on several that share a farm, and the summary that a worker sends back."""
 
 import hashlib
-import json
 import tempfile
 import threading
 import zlib
@@ -21,6 +20,7 @@ from spreadable.auditing.audit_options import AuditOptions
 from spreadable.auditing.breaches import open_facts, sure_breaches, tally
 from spreadable.auditing.many_farms.packed_files import PackedFile
 from spreadable.errors import InputError, Problem
+from spreadable.evaluate.result_json import result_json
 from spreadable.evaluate.results import Result
 from spreadable.judging.outcomes import Doubt, Verdict
 from spreadable.law.rule import RECALLED, Evidence
@@ -123,12 +123,12 @@ class FileSummary(Struct, frozen=True):
             farms[each.farm].append(each)
             held_in[each.farm].add(file)
             if not ranking_only:
-                lines.append(json.dumps(each.to_dict() | {"file": file}, allow_nan=False))
+                lines.append(result_json(each, file=file))
         return cls(
             [_ranked_farm(audit, sorted(held_in[name]) or [first], name, results) for name, results in farms.items()],
             [replace(each, file=names.get(each.file or "", first)) for each in audit.problems],
             [replace(each, file=names.get(each.file or "", first)) for each in audit.warnings],
-            zlib.compress("\n".join(lines).encode(), 1),
+            zlib.compress(b"\n".join(lines), 1),
         )
 
     @property

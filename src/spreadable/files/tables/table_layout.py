@@ -261,7 +261,7 @@ _SUM_WORDS = ["total", "sum", "average", "avg", "mean"]
 _ONLY_TOTAL = r"(?i)^\W*(?:grand |sub ?-?|da(?:y|ily) |week(?:ly)? )?totals?\W*$"
 _PLACES = ("wkt", "wkt_wgs84", "coordinates")
 """Columns whose one cell is a whole feature."""
-_FOOTNOTE = re.compile(r"^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S", re.IGNORECASE)
+_FOOTNOTE = r"(?i)^\s*(?:[*†`]|#\D|//|--|==|(?:notes?|page|end of)\b)|:(?:\s|$)|(?:\S+\s+){4}\S"
 _TOTALS, _HEADERS, _NOTES = "Left out as a total", "Left out as the header again", "Left out as a note"
 
 
@@ -337,7 +337,7 @@ def _why_no_entry(table: HeadedTable, row: Row) -> str | None:
         heading, cell = stated[0]
         is_name = not heading.facts or isinstance(heading.facts[0], TextFact)
         if heading.role is not Role.ACTIVITY and (
-            _FOOTNOTE.search(cell) if is_name else not is_readable(heading, cell)
+            re.search(_FOOTNOTE, cell) if is_name else not is_readable(heading, cell)
         ):
             return _NOTES
     return None

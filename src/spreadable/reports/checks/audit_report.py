@@ -13,6 +13,7 @@ from spreadable.actions import Import, Save
 from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, by_field, open_facts, sure_breaches, tally
 from spreadable.errors import Problem
+from spreadable.evaluate.result_json import result_json
 from spreadable.evaluate.results import Result
 from spreadable.evaluate.tracks import Spot
 from spreadable.facts.asking import first_question
@@ -249,7 +250,7 @@ def as_json(audit: Audit) -> dict[str, Any]:
             for each in audit.differences
             if audit.compared
         ],
-        "results": (each.to_dict() for each in audit.results),
+        "results": map(result_json, audit.results),
     }
 
 

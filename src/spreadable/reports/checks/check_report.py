@@ -11,6 +11,7 @@ import numpy as np
 from spreadable.actions import GiveOption, NameColumn, Save
 from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import Problem
+from spreadable.evaluate.result_json import result_json
 from spreadable.evaluate.results import Result, Results
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.facts.whole_farm import farm
@@ -289,7 +290,7 @@ def as_json(checked: CheckedLog) -> dict[str, object]:
         "problems": checked.problems,
         "warnings": checked.warnings,
         "tables": list(map(_table_dict, checked.logs.tables)),
-        "results": (each.to_dict() for each in checked.results()),
+        "results": map(result_json, checked.results()),
     }
 
 
