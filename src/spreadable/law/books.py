@@ -41,7 +41,7 @@ REACHES: dict[Fact[Any], list[float]] = {
 """How many feet from a feature each of these facts matters. Zoning needs them among its cuts to read them off a map."""
 
 _MOST_GROUPS = 100_000
-"""The cache of groups starts afresh past some 300 MB. Only a server that has run for long gets there."""
+"""The cache of groups starts afresh past some 100 MB. Only a server that has run for long gets there."""
 
 
 class Law:

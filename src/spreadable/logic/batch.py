@@ -13,7 +13,7 @@ import numpy as np
 
 from spreadable.logic.columns import Choices, Column, Index, Mask, Numbers, is_constant
 from spreadable.logic.conditions import Condition
-from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node, Variable
+from spreadable.logic.diagrams import DEAD, FALSE, TRUE, Group, Groups, Node, Nodes, Variable, node_set
 from spreadable.logic.terms import Input, Rows
 
 RowSet = int
@@ -69,7 +69,7 @@ class Batch:
     def needs(self, conditions: Iterable[Condition], among: RowSet) -> dict[Input[Any], RowSet]:
         """Return each input that could decide whether the conditions all hold, with the rows in which it could."""
         needs: dict[Input[Any], RowSet] = {}
-        nodes = frozenset(self._pruned(conditions, among))
+        nodes = node_set(self._pruned(conditions, among))
         batch, asked, example = self._examples(nodes, among)
         for level, rows in sorted(batch._deciders(nodes, asked).items()):
             for each, blamed in self.diagrams.variables[level].term.blame(self.rows, batch.mask(rows)[example]):
@@ -93,7 +93,7 @@ class Batch:
                 pending.append(((holds, *found), -1, holds, rows))
             else:
                 middle = (holds + fails) // 2
-                able = self._satisfy(frozenset([*nodes[:middle], *(nodes[place] for place in found)]), rows)
+                able = self._satisfy(node_set([*nodes[:middle], *(nodes[place] for place in found)]), rows)
                 halves = (found, middle, fails, able), (found, holds, middle, rows ^ able)
                 pending += (half for half in halves if half[-1])
 
@@ -101,8 +101,8 @@ class Batch:
         packed = np.frombuffer(rows.to_bytes((self.rows.size + 7) // 8, "little"), np.uint8)
         return np.unpackbits(packed, count=self.rows.size, bitorder="little").view(np.bool_)
 
-    def _nodes(self, conditions: Iterable[Condition]) -> frozenset[Node]:
-        return frozenset(self.diagrams[condition] for condition in conditions)
+    def _nodes(self, conditions: Iterable[Condition]) -> Nodes:
+        return node_set(self.diagrams[condition] for condition in conditions)
 
     def _pruned(self, conditions: Iterable[Condition], among: RowSet) -> list[Node]:
         """Return the conditions' diagrams as they are for some rows: without the edges that none of those takes.
@@ -118,7 +118,7 @@ class Batch:
             done[node] = self.diagrams.rewired(node, {child: self._prune(child, among, done) for child in taken})
         return done[node]
 
-    def _examples(self, nodes: frozenset[Node], among: RowSet) -> tuple["Batch", RowSet, Index]:
+    def _examples(self, nodes: Nodes, among: RowSet) -> tuple["Batch", RowSet, Index]:
         """Return one row of each kind that some nodes can tell apart, which are `among`, and each row's example.
 
         If the rows are few, or differ in more ways than a whole number has bits, each is its own example.
@@ -184,8 +184,8 @@ class Batch:
             reachable[node] = rows
         return rows
 
-    def _satisfy(self, nodes: frozenset[Node], among: RowSet) -> RowSet:
-        if not among or FALSE in nodes:
+    def _satisfy(self, nodes: Nodes, among: RowSet) -> RowSet:
+        if not among or nodes is DEAD:
             return 0
         for group in self._groups.split(nodes):
             if not among:
@@ -230,14 +230,14 @@ class Batch:
             self._settled[group] = 0, able, 0
         return self._settled[group][1]
 
-    def _deciders(self, nodes: frozenset[Node], among: RowSet) -> dict[int, RowSet]:
+    def _deciders(self, nodes: Nodes, among: RowSet) -> dict[int, RowSet]:
         """Return, by level, the rows in which changing that variable alone can take the nodes from all true to not."""
         deciders: dict[int, RowSet] = {}
         live: dict[Group, RowSet] = {}
         queue: list[tuple[int, int, Group]] = []
         ticket = count()
 
-        def enter(left: frozenset[Node], rows: RowSet) -> RowSet:
+        def enter(left: Nodes, rows: RowSet) -> RowSet:
             """Pass on, and return, the rows in which every node of `left` can hold."""
             if rows := self._satisfy(left, rows):
                 for part in self._groups.split(left):
@@ -260,16 +260,16 @@ class Batch:
                 deciders[level] = found
         return deciders
 
-    def _escape(self, hold: frozenset[Node], others: frozenset[Node], among: RowSet) -> RowSet:
+    def _escape(self, hold: Nodes, others: Nodes, among: RowSet) -> RowSet:
         """Return the rows in which some nodes can all hold while one of the others fails."""
-        pending, unshared = among, hold - others
-        for node in others - hold:
+        pending, unshared = among, {*hold}.difference(others)
+        for node in {*others}.difference(hold):
             if not pending:
                 break
             if able := pending & self._reach(node, FALSE):
                 failing = self.diagrams.negation(node)
                 if not any(self.diagrams.excludes(failing, each) for each in unshared):
-                    pending ^= self._satisfy(hold | {failing}, able)
+                    pending ^= self._satisfy(node_set((*hold, failing)), able)
         return among ^ pending
 
 

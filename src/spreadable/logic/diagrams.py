@@ -7,6 +7,7 @@ one term and has a child for each cell.
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
+from itertools import filterfalse
 from math import inf, nextafter, sqrt
 from operator import or_
 from typing import Any, NewType
@@ -18,6 +19,14 @@ from spreadable.logic.terms import Among, AtMost, Choice, Stated, Term
 
 Node = NewType("Node", int)
 FALSE, TRUE = Node(0), Node(1)
+Nodes = tuple[Node, ...]
+"""Distinct, in order, and without TRUE. Tens of thousands are kept, and as sets they would take six times the room."""
+DEAD: Nodes = (FALSE,)
+
+
+def node_set(nodes: Iterable[Node]) -> Nodes:
+    """Return the nodes that are left to hold, if all of these must. FALSE stands alone."""
+    return DEAD if FALSE in (left := {*nodes} - {TRUE}) else tuple(sorted(left))
 
 
 class Variable(Struct, frozen=True, dict=True):
@@ -179,22 +188,22 @@ def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> li
 class Groups:
     def __init__(self, diagrams: Diagrams) -> None:
         self.diagrams = diagrams
-        self._groups: dict[frozenset[Node], Group] = {}
-        self._splits: dict[frozenset[Node], tuple[Group, ...]] = {}
+        self._groups: dict[Nodes, Group] = {}
+        self._splits: dict[Nodes, tuple[Group, ...]] = {}
 
     def __len__(self) -> int:
         return len(self._groups)
 
-    def split(self, nodes: frozenset[Node]) -> tuple["Group", ...]:
-        """Return the independent groups among nodes that hold no FALSE, smallest first."""
-        if nodes not in self._splits:
-            rest, groups = nodes - {TRUE} if TRUE in nodes else nodes, []
+    def split(self, nodes: Nodes) -> tuple["Group", ...]:
+        """Return the independent groups among some nodes that are not `DEAD`, smallest first."""
+        if (split := self._splits.get(nodes)) is None:
+            rest, groups = nodes, []
             while rest:
                 support, apart = self._linked(rest)
-                groups.append(self._group(rest.difference(apart) if apart else rest, support))
-                rest = frozenset(apart)
-            self._splits[nodes] = tuple(sorted(groups, key=lambda group: group.support.bit_count()))
-        return self._splits[nodes]
+                groups.append(self._group(tuple(filterfalse(apart.__contains__, rest)) if apart else rest, support))
+                rest = tuple(apart)
+            self._splits[nodes] = split = tuple(sorted(groups, key=lambda group: group.support.bit_count()))
+        return split
 
     def _linked(self, nodes: Collection[Node]) -> tuple[int, Collection[Node]]:
         """Return the support of the group that the first of some nodes is in, and the nodes that are not in it."""
@@ -211,7 +220,7 @@ class Groups:
                 return linked, apart
             nodes = apart
 
-    def _group(self, nodes: frozenset[Node], support: int) -> "Group":
+    def _group(self, nodes: Nodes, support: int) -> "Group":
         if nodes not in self._groups:
             self._groups[nodes] = Group(self, nodes, support)
         return self._groups[nodes]
@@ -220,7 +229,7 @@ class Groups:
 class Group:
     """Diagrams that are linked by shared variables."""
 
-    def __init__(self, groups: Groups, nodes: frozenset[Node], support: int) -> None:
+    def __init__(self, groups: Groups, nodes: Nodes, support: int) -> None:
         self._groups = groups
         self.nodes = nodes
         self.support = support
@@ -228,16 +237,14 @@ class Group:
         """The first variable that any of them tests."""
 
     @cached_property
-    def branches(self) -> list[tuple[int, frozenset[Node]]]:
-        """For each set of the variable's cells, the diagrams that are left to hold. FALSE stands alone."""
+    def branches(self) -> list[tuple[int, Nodes]]:
+        """For each set of the variable's cells, the diagrams that are left to hold."""
         diagrams, level = self._groups.diagrams, self.level
         moving = [node for node in self.nodes if diagrams.level[node] == level]
-        waiting = self.nodes.difference(moving)
-        cells: dict[frozenset[Node], int] = {}
+        waiting = {*self.nodes}.difference(moving)
+        cells: dict[frozenset[Node] | None, int] = {}
         for cell, children in enumerate(zip(*map(diagrams.children.__getitem__, moving), strict=True)):
-            new = DEAD if FALSE in children else frozenset(children).difference((TRUE,), waiting)
+            new = None if FALSE in children else frozenset(children).difference((TRUE,), waiting)
             cells[new] = cells.get(new, 0) | 1 << cell
-        return [(cells[new], DEAD if new is DEAD else waiting | new) for new in sorted(cells, key=len)]
-
-
-DEAD = frozenset({FALSE})
+        ways = [(bits, DEAD if new is None else tuple(sorted(waiting | new))) for new, bits in cells.items()]
+        return sorted(ways, key=lambda way: len(way[1]))
