@@ -1,14 +1,15 @@
 """The side of its field on which some of a job's zones lie, as a driver would say it."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 
 import numpy as np
 
 from spreadable.judging.applications import Applications
 from spreadable.judging.runs import zone_number
 from spreadable.land.site import Zones
-from spreadable.logic.columns import Floats
+from spreadable.logic.columns import Ints
 
 _REACH = 0.6
 """Ground is on one side if none of it is further across the field than this."""
@@ -21,23 +22,20 @@ class FieldSides:
 
     def of(self, place: int, rows: Collection[int]) -> str:
         """Return "north" or "south-east" for some `rows` of a job; or nothing, if they are not all on one side."""
-        first, length = self._jobs.runs.first.item(place), self._jobs.runs.lengths.item(place)
-        if self._done or not 0 < len(rows) < length:
+        if self._done or not 0 < len(rows) < self._jobs.runs.lengths.item(place):
             return ""
-        field, part = self._bounds[first : first + length], self._bounds[list(rows)]
-        low, high = field[:, :2].min(axis=0), field[:, 2:].max(axis=0)
-        reach = _REACH * (high - low)
-        west, south = part[:, 2:].max(axis=0) <= low + reach
-        east, north = part[:, :2].min(axis=0) >= high - reach
-        sides = {"north": north > south, "south": south > north, "east": east > west, "west": west > east}
-        return "-".join(name for name, holds in sides.items() if holds)
+        shared = reduce(and_, map(self._sides.item, rows))
+        return "-".join(filter(None, (("", "south", "north", "")[shared >> 2], ("", "west", "east", "")[shared & 3])))
 
     @cached_property
-    def _bounds(self) -> Floats:
-        """The west, south, east and north of each row's zone. NaN for a row that is none."""
+    def _sides(self) -> Ints:
+        """For each row, a bit for each side that its zone is on: from the lowest, west, east, south and north."""
         import shapely  # Slow to import, and a plain log does without.
 
-        numbers = self._jobs.page.rows.given(zone_number).low
+        runs, numbers = self._jobs.runs, self._jobs.page.rows.given(zone_number).low
         bounds, mapped = np.full((len(numbers), 4), np.nan), ~np.isnan(numbers)
         bounds[mapped] = shapely.bounds(self._zones.shapes[numbers[mapped].astype(np.int64)])
-        return bounds
+        start, end = bounds[:, :2], bounds[:, 2:]
+        low, high = runs.reduce(np.minimum, start)[runs.owner], runs.reduce(np.maximum, end)[runs.owner]
+        reach = _REACH * (high - low)
+        return np.asarray((end <= low + reach) @ [1, 4] + (start >= high - reach) @ [2, 8])

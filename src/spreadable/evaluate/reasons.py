@@ -17,14 +17,14 @@ from spreadable.facts import surroundings
 from spreadable.facts.fact import NumberFact
 from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded
-from spreadable.judging.findings import evidence_of_breach, outcome_table
+from spreadable.judging.findings import arrays, evidence_of_breach, outcome_table, row_keys
 from spreadable.judging.outcomes import Reason
 from spreadable.judging.runs import field_number, zone_acres
 from spreadable.land.site import Site
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying, distance_of
 from spreadable.law.rule import RECALLED, Rule
 from spreadable.logic.batch import RowSet
-from spreadable.logic.columns import Mask
+from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.conditions import All, AnyOf, Condition, Not, Wrapper
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import AtMost, Number, WithinTable
@@ -87,7 +87,8 @@ class Reasons:
         self._masks: dict[int, Mask] = {}
         """By the identity of each of the page's sets of rows, since hashing a long one is slow."""
         self._outcomes: dict[Rule, NDArray[np.uint8]] = {}
-        self._said: dict[tuple[object, ...], list[_Said]] = {}
+        self._kinds: dict[Rule, NDArray[np.void]] = {}
+        self._said: dict[tuple[Rule, bytes], list[_Said]] = {}
         self._names: dict[tuple[NumberFact, int, float], list[str]] = {}
         self._mapped: dict[NumberFact, Mask] = {}
         self._unchecked: dict[tuple[Rule, bytes], bool] = {}
@@ -96,13 +97,13 @@ class Reasons:
     def of(self, place: int, rules: Sequence[Rule], among: Mapping[Rule, RowSet]) -> list[Reason]:
         """Return the reasons that `rules` give for the job at `place`, each in its rows `among`. Most acres first."""
         first = self._jobs.runs.first.item(place)
-        rows = range(first, first + self._jobs.runs.lengths.item(place))
+        rows = slice(first, first + self._jobs.runs.lengths.item(place))
         by_cause: dict[Cause | NumberFact, list[_Breach]] = {}
         for rule in rules:
             found: dict[_Said, list[int]] = {}
-            for row in filter(self._mask(among[rule]).item, rows):
-                for said in self._says(rule, row):
-                    found.setdefault(said, []).append(row)
+            for kind, alike in self._by_kind(rule, first + self._mask(among[rule])[rows].nonzero()[0]).items():
+                for said in self._says(rule, kind, alike[0]):
+                    found.setdefault(said, []).extend(alike)
             for said, where in found.items():
                 by_cause.setdefault(said.about, []).append(_Breach(rule, said, where))
         reasons = (self._reason(place, each) for each in by_cause.values())
@@ -135,14 +136,20 @@ class Reasons:
             self._masks[id(rows)] = self._page.batch.mask(rows) & self._jobs.covered
         return self._masks[id(rows)]
 
-    def _says(self, rule: Rule, row: int) -> list[_Said]:
-        if rule not in self._outcomes:
-            conditions = (rule.lawful, *(each.when for each in rule.says))
-            self._outcomes[rule] = outcome_table(self._page, conditions)
-        alike = rule, self._outcomes[rule][row].tobytes()
-        key = *alike, *(self._page.rows[term].at(row) for each in rule.says for term in each.shows)
-        if key not in self._said:
-            narrator = Narrator(self._page.batch, row)
+    def _by_kind(self, rule: Rule, rows: Ints) -> dict[bytes, list[int]]:
+        """Sort out `rows` by how each test of a rule may go, and by the figures that its words show."""
+        if rule not in self._kinds:
+            self._outcomes[rule] = outcome_table(self._page, (rule.lawful, *(each.when for each in rule.says)))
+            shown = (end for each in rule.says for term in each.shows for end in arrays(self._page.rows[term]))
+            self._kinds[rule] = row_keys([self._outcomes[rule], *shown])
+        found: dict[bytes, list[int]] = {}
+        for row, kind in zip(rows.tolist(), self._kinds[rule][rows].tolist(), strict=True):
+            found.setdefault(kind, []).append(row)
+        return found
+
+    def _says(self, rule: Rule, kind: bytes, row: int) -> list[_Said]:
+        if (key := (rule, kind)) not in self._said:
+            narrator, alike = Narrator(self._page.batch, row), (rule, self._outcomes[rule][row].tobytes())
             if alike not in self._unchecked:
                 self._unchecked[alike] = evidence_of_breach(narrator, rule) is RECALLED
             self._said[key] = [each._replace(is_unchecked=self._unchecked[alike]) for each in _sayings(narrator, rule)]

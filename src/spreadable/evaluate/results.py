@@ -69,6 +69,11 @@ class Results(Applications):
         explained = Explanations(self, np.isin(np.arange(len(self)), places))
         return [self._result(place, explained) for place in places.tolist()]
 
+    def drop_words(self) -> None:
+        """Forget what was put into words. It refers back to these results, and so keeps them in memory."""
+        for name in ("reasons", "_headlines", "_explained"):
+            vars(self).pop(name, None)
+
     def at_rates(self, rates: Floats) -> Self:
         """Return the same jobs with another rate on each zone, in the unit of each job's own."""
         return self._changed(at_rate(self.page.rows, rates))

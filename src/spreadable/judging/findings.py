@@ -114,8 +114,14 @@ def arrays(column: Column) -> tuple[NDArray[Any], ...]:
 
 def keys(size: int, columns: Iterable[NDArray[Any]]) -> list[bytes]:
     """A key for each row, that two rows share only if they agree in every column."""
-    table = np.ascontiguousarray(np.column_stack([np.zeros(size), *columns]))
-    return list(table.view(f"V{table.shape[1] * table.itemsize}").ravel().tolist())
+    return list(row_keys([np.zeros(size, np.uint8), *columns]).tolist())
+
+
+def row_keys(columns: Iterable[NDArray[Any]]) -> NDArray[np.void]:
+    """Return the bytes that each row has in some columns, or tables, as one value."""
+    tables = (each[:, None] if each.ndim == 1 else each for each in columns)
+    table = np.hstack([np.ascontiguousarray(each).view(np.uint8) for each in tables])
+    return np.ascontiguousarray(table).view(f"V{table.shape[1]}").ravel()
 
 
 def _finding(

@@ -1,7 +1,6 @@
 """Where on each field manure may go: for one dated job, or for the usual ways and seasons of spreading."""
 
 import datetime as dt
-import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -62,7 +61,6 @@ SEASONS = (
     MapSeason("frozen ground", 12, 15, is_frozen=True),
     MapSeason("February and March", 2, 15, is_frozen=True),
 )
-_MANY_ZONES = 10_000
 _IN_THE_TITLE = (work.form, work.method, work.date, weather.frozen)
 _FROST = {"yes": "frozen ground", "no": "thawed ground"}
 _ASSUMED_WORDS: dict[Fact[Any], str] = {
@@ -181,12 +179,11 @@ class FarmMap:
         return job
 
     def one_at_a_time(self) -> Iterator[JobMap]:
-        """Yield every job. On a large farm each is then let go, since all together would take gigabytes."""
-        is_large = len(self.job(0).evaluation.stated.zones.acres) > _MANY_ZONES
+        """Yield every job, and keep none. On a large farm they would take gigabytes together."""
         for place in range(len(self._jobs)):
-            yield self.job(place, keep=not is_large)
-            if is_large:
-                gc.collect()  # Its results refer to one another.
+            yield (job := self.job(place, keep=False))
+            if job is not self._jobs[place]:
+                job.results.drop_words()
 
     @property
     def warnings(self) -> list[Problem]:

@@ -13,7 +13,6 @@ from spreadable.evaluate.results import Result
 from spreadable.facts.asking import spoken_needs
 from spreadable.facts.glossary import FACTS
 from spreadable.judging.outcomes import Verdict
-from spreadable.law.rule import Rule
 from spreadable.phrases import DISCLAIMER, first_few, spoken_date
 from spreadable.planning.farm_maps import JobMap
 from spreadable.reports.document import (
@@ -33,7 +32,7 @@ from spreadable.reports.document import (
     detail,
     only,
 )
-from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Restrictions, acres_of, closing_rules
+from spreadable.reports.maps.restrictions import Chapter, FieldAnswer, Patch, Restrictions, acres_of, patches_of
 from spreadable.reports.renderers.serialiser import BETWEEN, CsvRows
 from spreadable.reports.sentences import (
     checked_against,
@@ -174,22 +173,24 @@ def _notes(found: Restrictions) -> Blocks:
 
 
 def _sheets(found: Restrictions) -> Iterator[Table]:
-    losses: list[list[Cell]] = [
-        [*job_cells(each), field.field, rule.cite, round(acres, 2), says(rule)]
-        for each in found.drawn.jobs
-        for field in each.results
-        for rule, acres in field.broken.items()
-    ]
-    yield Table("Fields", _COLUMNS, list(_rows(found)))
+    fields, losses, jobs = list[list[Cell]](), list[list[Cell]](), list[list[Cell]]()
+    for job, _ in found.each_job():
+        cells = job_cells(job)
+        fields += _rows(job)
+        losses += (
+            [*cells, field.field, rule.cite, round(acres, 2), says(rule)]
+            for field in job.results
+            for rule, acres in field.broken.items()
+        )
+        jobs.append([*cells, job.assumes])
+    yield Table("Fields", _COLUMNS, fields)
     yield Table("Acres lost", (*_JOB, "field", "citation", "acres", "rule"), losses)
-    yield Table("Jobs", (*_JOB, "assumes"), [(*job_cells(each), each.assumes) for each in found.drawn.jobs])
+    yield Table("Jobs", (*_JOB, "assumes"), jobs)
 
 
 def as_json(found: Restrictions) -> dict[str, object]:
-    jobs, closing = [], set[Rule]()
-    for job in found.drawn.one_at_a_time():
-        jobs.append(_job(job))
-        closing |= closing_rules(job)
+    jobs = [_job(job) for job, _ in found.each_job()]
+    closing = {rule for chapter in found.chapters for rule in chapter.closing}
     return {
         **farm_keys(found.letterhead),
         "date": found.today.isoformat(),
@@ -212,7 +213,7 @@ def as_json(found: Restrictions) -> dict[str, object]:
 
 
 def as_csv(found: Restrictions) -> CsvRows:
-    return CsvRows(_COLUMNS, _rows(found))
+    return CsvRows(_COLUMNS, (row for job, _ in found.each_job() for row in _rows(job)))
 
 
 def _job(job: JobMap) -> dict[str, Any]:
@@ -240,20 +241,20 @@ def _field(field: Result) -> dict[str, Any]:
     }
 
 
-def _rows(found: Restrictions) -> Iterator[list[Cell]]:
-    for job in found.drawn.one_at_a_time():
-        for field in job.results:
-            limit = field.max_rate
-            yield [
-                *job_cells(job),
-                field.field,
-                round(sum(acres_of(field).values()), 2),
-                *(printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()),
-                *(printed_rate(limit.value, limit.unit), limit.unit, limit.citation),
-                "; ".join(f"{rule.cite}: {acres:.2f}" for rule, acres in field.broken.items()),
-                "; ".join(field.needs),
-                unchecked(field.broken),
-            ]
+def _rows(job: JobMap) -> Iterator[list[Cell]]:
+    cells = job_cells(job)
+    for field in job.results:
+        limit = field.max_rate
+        yield [
+            *cells,
+            field.field,
+            round(sum(acres_of(field).values()), 2),
+            *(printed_acres(acres, verdict) for verdict, acres in acres_of(field).items()),
+            *(printed_rate(limit.value, limit.unit), limit.unit, limit.citation),
+            "; ".join(f"{rule.cite}: {acres:.2f}" for rule, acres in field.broken.items()),
+            "; ".join(field.needs),
+            unchecked(field.broken),
+        ]
 
 
 def job_cells(job: JobMap) -> tuple[str, str, str]:
@@ -266,15 +267,22 @@ def printed_acres(acres: float, verdict: Verdict) -> float:
 
 def zone_features(found: Restrictions) -> Iterator[tuple[BaseGeometry, dict[str, object]]]:
     """Yield a shape and its properties for each job, field and answer."""
-    for chapter in found.chapters:
-        for job in map(found.drawn.job, chapter.jobs):
-            for place, patches in chapter.patches.items():
-                for patch in patches:
-                    answer, rate = patch.answer, printed_rate(patch.answer.max_rate, chapter.unit)
-                    verdict = (answer.verdict.value, printed_acres(patch.acres, answer.verdict), rate, chapter.unit)
-                    reasons = (citations(answer.broken), "; ".join(answer.needs), unchecked(answer.broken))
-                    cells = (*job_cells(job), chapter.fields[place].name, *verdict, *reasons)
-                    yield patch.shape, dict(zip(_ZONE_COLUMNS, cells, strict=True))
+    features: dict[Chapter, list[tuple[BaseGeometry, tuple[object, ...]]]] = {}
+    for job, chapter in found.each_job():
+        if chapter not in features:
+            features[chapter] = [
+                (patch.shape, (field.field, *_patch_cells(patch, chapter.unit)))
+                for field in job.results
+                for patch in patches_of(field)
+            ]
+        own = job_cells(job)
+        yield from ((shape, dict(zip(_ZONE_COLUMNS, own + cells, strict=True))) for shape, cells in features[chapter])
+
+
+def _patch_cells(patch: Patch, unit: str) -> tuple[Cell, ...]:
+    verdict, broken, needs, max_rate = patch.answer
+    figures = printed_acres(patch.acres, verdict), printed_rate(max_rate, unit), unit
+    return verdict.value, *figures, citations(broken), "; ".join(needs), unchecked(broken)
 
 
 def write_zones(found: Restrictions, path: Path, layer: str = "restrictions") -> None:

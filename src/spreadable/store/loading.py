@@ -1,5 +1,7 @@
 """Reads a farm file. That changes nothing, and needs neither GDAL nor PROJ."""
 
+import hashlib
+import marshal
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -54,6 +56,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _JUDGED = [layer for layer in Layer if layer not in BACKDROP]
+_WITHOUT_REFERENCES = 2
+"""The last version of `marshal` that writes equal values alike."""
 
 
 class _Parts(dict[object, tuple[object, Any]]):
@@ -238,8 +242,8 @@ def _as_counted(
     return rows, np.pad(entries if origin is None else entries[origin], (0, len(tracked)))
 
 
-def _source(db: sqlite3.Connection, kind: Kind) -> object:
-    """Return a value that differs whenever anything stored of a kind does, and is much quicker to read than parse.
+def _source(db: sqlite3.Connection, kind: Kind) -> bytes:
+    """Return a digest that differs whenever anything stored of a kind does, and is much quicker to read than parse.
 
     While the log's triggers keep it append-only, its length and its last row stand for the whole.
     """
@@ -255,7 +259,8 @@ def _source(db: sqlite3.Connection, kind: Kind) -> object:
         "SELECT * FROM gpkg_geometry_columns WHERE lower(table_name) = replace(?1, '-', '_')",
     )
     rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where}").fetchall() if schema else []
-    return schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
+    stored = schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
+    return hashlib.sha256(marshal.dumps(stored, _WITHOUT_REFERENCES)).digest()
 
 
 def _doubts(

@@ -1,7 +1,7 @@
 """A farm's restriction map, sorted for drawing: jobs with one answer are joined, and so is ground with one answer."""
 
 import datetime as dt
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -126,7 +126,7 @@ class Chapter(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def patches(self) -> dict[int, list[Patch]]:
         """For each field."""
-        return {place: list(_patches(field)) for place, field in self.results.items()}
+        return {place: list(patches_of(field)) for place, field in self.results.items()}
 
     def reasons(self, field: int) -> list[Reason]:
         """Return why any of a field is prohibited. What is only suspected is left out."""
@@ -148,15 +148,23 @@ class Restrictions:
     def __init__(self, drawn: FarmMap, today: dt.date) -> None:
         self.drawn, self.today, self.law, self.farm = drawn, today, drawn.law, drawn.farm
         self.letterhead = letterhead(drawn.farm)
+        self._chapters: list[Chapter] = []
 
-    @cached_property
-    def chapters(self) -> list[Chapter]:
+    def each_job(self) -> Iterator[tuple[JobMap, Chapter]]:
+        """Yield every job, with its chapter. None is kept, so each reading judges them anew."""
         found: dict[object, Chapter] = {}
         for place, job in enumerate(self.drawn.one_at_a_time()):
             if (key := (job.form, _answers(job.results))) not in found:
                 found[key] = Chapter(self.drawn, {}, dict(_field_answers(job)), closing_rules(job))
             found[key].jobs[place] = JobWords.of(job)
-        return list(found.values())
+            yield job, found[key]
+        self._chapters = self._chapters or list(found.values())
+
+    @property
+    def chapters(self) -> list[Chapter]:
+        if not self._chapters:
+            deque(self.each_job(), maxlen=0)
+        return self._chapters
 
     @property
     def has_several_jobs(self) -> bool:
@@ -245,7 +253,7 @@ def _setbacks(results: Results) -> dict[NumberFact, Floats]:
     return found
 
 
-def _patches(field: Result) -> Iterator[Patch]:
+def patches_of(field: Result) -> Iterator[Patch]:
     alike: dict[GroundAnswer, list[int]] = defaultdict(list)
     for place, zone in enumerate(field.zones):
         alike[GroundAnswer.of(zone)].append(place)

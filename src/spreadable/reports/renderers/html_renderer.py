@@ -1,4 +1,4 @@
-"""A document as one web page that needs no network and runs no script. Its template is `document.html`."""
+"""A document as one web page that needs no network and runs no script. Its templates stand beside this file."""
 
 from collections.abc import Iterable
 from itertools import count
@@ -20,6 +20,7 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    auto_reload=False,
 )
 _FITS_A_PHONE = 40
 """A table whose longest words add up to more letters is shown on a phone as a card for each row."""

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import cycle
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_range_abs
 
 from spreadable.judging.outcomes import Verdict
@@ -213,6 +215,11 @@ def _fit_height(sheet: Any, row: int, cells: Iterable[object], widths: Iterable[
 
 @contextmanager
 def workbook(out: BinaryIO) -> Iterator[Spreadsheet]:
-    book = xlsxwriter.Workbook(out, {"in_memory": True})
-    yield Spreadsheet(book)
-    book.close()
+    """Yield a workbook to fill. Its sheets' XML, many times the size of the file, goes through scratch files."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = xlsxwriter.Workbook(out, {"tmpdir": scratch})
+        yield Spreadsheet(book)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # The OSError that it wraps.
