@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 import spreadable
-from spreadable.reports.blank_sheets import COLUMNS
+from spreadable.reports.blank_log import COLUMNS
 
 
 def test_version(run):

@@ -22,7 +22,7 @@ class Demo(NamedTuple):
 
 def template(file: AnyPath, *, force: bool = False) -> None:
     """Write a blank log as `save` writes a report: an .xlsx with drop-down lists, or a .csv."""
-    from spreadable.reports.blank_sheets import write_headers, write_template
+    from spreadable.reports.blank_log import write_headers, write_template
 
     path = Path(file)
     if not (write := {".xlsx": write_template, ".csv": write_headers}.get(path.suffix.lower())):

@@ -115,7 +115,7 @@ class Report(BaseReport["CheckedLog"]):
 
     def save_questions(self, path: AnyPath, *, force: bool = False) -> None:
         """Write the open questions as a workbook to fill in. It keeps the answers that the check was given."""
-        from spreadable.reports.blank_sheets import write_answer_sheet
+        from spreadable.reports.answer_sheet import write_answer_sheet
 
         self.vet_questions(path, [each for each in self._inputs if each != self._answers], self._answers, force=force)
         with output(Path(path), force=True) as draft, saving(draft) as stream:

@@ -15,7 +15,6 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.files.maps.layer_columns import SHORT_NAMES
 from spreadable.files.maps.layer_writer import write_features, write_raster
-from spreadable.files.maps.photo_files import write_photo
 from spreadable.files.safe_writing import inert, output, replacing, saving
 from spreadable.land.site import Features, Layer, Raster
 from spreadable.phrases import counted
@@ -65,6 +64,8 @@ def _export_table(stored: StoredFarm, kind: TableKind, path: Path) -> Written:
 def _export_layer(stored: StoredFarm, layer: Layer, path: Path) -> tuple[Written, list[Problem]]:
     held = stored.layers[layer]
     if held.photo:
+        from spreadable.files.maps.photo_files import write_photo  # Loads Rasterio.
+
         write_photo(path, held.photo)
         return {path: "a photo"}, []
     features, rasters = held.table.rows, list(held.rasters.values())

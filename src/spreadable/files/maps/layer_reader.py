@@ -18,14 +18,12 @@ from spreadable.files.maps import projections, state_wells
 from spreadable.files.maps.datasets import Dataset, MapFormat, opened
 from spreadable.files.maps.depth_units import given_unit, unitless_columns
 from spreadable.files.maps.gdal_layers import gdal_layers, reading_with_gdal
-from spreadable.files.maps.geodatabase_rasters import rasters_in
 from spreadable.files.maps.isoxml_fields import isoxml_layers
 from spreadable.files.maps.kml_layers import kml_layers
 from spreadable.files.maps.layer_columns import depth_in_name, layer_settings
 from spreadable.files.maps.layer_features import read_features
-from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ParsedLayer, RawLayer, quoted
+from spreadable.files.maps.layer_request import LayerRequest, ListedLayer, ListedRaster, ParsedLayer, RawLayer, quoted
 from spreadable.files.maps.projections import DIMENSIONS, kept_dimensions
-from spreadable.files.maps.raster_files import ListedRaster, read_raster
 from spreadable.files.maps.table_layers import table_layers
 from spreadable.land.site import Layer
 
@@ -68,6 +66,8 @@ def _read(request: LayerRequest, path: str | os.PathLike[str], layer: str | None
                 raise request.refusal(
                     f"It has the layers {names}.", "Import rasters one at a time.", GiveOption("layer", images[0].name)
                 )
+            from spreadable.files.maps.raster_files import read_raster  # Loads Rasterio.
+
             return read_raster(request, images[0])
         if kind is Layer.ELEVATION:
             raise request.refusal("It is not a raster.", "Import elevation as a GeoTIFF (a DEM), not as contours.")
@@ -114,6 +114,8 @@ def _layers(request: LayerRequest, source: Dataset) -> Sequence[_Listed]:
         case MapFormat.TABLE:
             return table_layers(request, source.path)
         case MapFormat.GEODATABASE if request.kind in (Layer.BEDROCK, Layer.ELEVATION):
+            from spreadable.files.maps.geodatabase_rasters import rasters_in  # Loads Rasterio.
+
             layers = gdal_layers(request, source)
             with reading_with_gdal(request):
                 return [*(ListedRaster(each.name, each) for each in rasters_in(source.for_gdal, layers)), *layers]

@@ -1,6 +1,8 @@
 """What goes into and comes out of the reading of a map layer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -16,6 +18,9 @@ from spreadable.files.cells.words import listed
 from spreadable.files.tables.parsed import ParsedTable
 from spreadable.judging.known import Value
 from spreadable.land.site import Features, Layer, Raster, Shapes
+
+if TYPE_CHECKING:
+    from spreadable.files.maps.geodatabase_rasters import GeodatabaseRaster
 
 
 class LayerRequest(Struct, frozen=True):
@@ -82,6 +87,21 @@ class ListedLayer(Struct, frozen=True):
     """0 for points, 1 for lines and 2 for polygons, if the file says."""
     is_folder: bool = False
     """Whether it is only a way of sorting one map's features, as in KML."""
+
+
+class ListedRaster(Struct, frozen=True):
+    """A raster among a file's layers."""
+
+    name: str
+    source: "Path | GeodatabaseRaster"
+    """A path is that of a GeoTIFF."""
+    dimension: int | None = None
+    is_folder: bool = False
+
+    @property
+    def follows_contours(self) -> bool:
+        """Whether its file's contours of depth show it to be the map, so that the other layers are only its sources."""
+        return not isinstance(self.source, Path) and self.source.units != (None,)
 
 
 def shape_array(shapes: Iterable[Geometry | None]) -> Shapes:

@@ -17,8 +17,6 @@ import pyogrio
 import shapely
 from numpy.typing import NDArray
 from pyogrio.errors import DataLayerError, DataSourceError
-from rasterio.io import MemoryFile
-from rasterio.transform import Affine
 
 from spreadable.errors import InputError
 from spreadable.files.cells.words import as_text, listed
@@ -46,6 +44,9 @@ def write_features(
 
 def write_raster(path: Path, raster: Raster, unit: str = "m") -> None:
     """Write a GeoTIFF, tagged with the `unit` of its values."""
+    from rasterio.io import MemoryFile  # Slow to import, and shapes do without.
+    from rasterio.transform import Affine
+
     if path.suffix.lower() not in (".tif", ".tiff"):
         raise InputError(f"{path.name} names no format for a raster. End it in .tif.")
     height, width = raster.values.shape

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import rasterio
 import shapely
-from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from pyogrio import read_info
@@ -25,7 +24,7 @@ from spreadable.facts import soil
 from spreadable.farm.backdrop import Photo
 from spreadable.files.maps import depth_units, layer_columns, photo_files, projections
 from spreadable.files.maps.geodatabase_rasters import GeodatabaseRaster
-from spreadable.files.maps.layer_request import LayerRequest, ParsedLayer, shape_array
+from spreadable.files.maps.layer_request import LayerRequest, ListedRaster, ParsedLayer, shape_array
 from spreadable.land.counties import in_wisconsin
 from spreadable.land.site import EPSG, FOOT, NO_FEATURES, Layer, Raster
 from spreadable.logic.terms import Rows
@@ -43,21 +42,6 @@ _SILURIAN_MAP = re.compile("silurian|ds004", re.IGNORECASE)
 """The state's map covers Silurian bedrock and no other."""
 
 Cells = NDArray[np.float32]
-
-
-class ListedRaster(Struct, frozen=True):
-    """A raster among a file's layers."""
-
-    name: str
-    source: Path | GeodatabaseRaster
-    """A path is that of a GeoTIFF."""
-    dimension: int | None = None
-    is_folder: bool = False
-
-    @property
-    def follows_contours(self) -> bool:
-        """Whether its file's contours of depth show it to be the map, so that the other layers are only its sources."""
-        return isinstance(self.source, GeodatabaseRaster) and self.source.units != (None,)
 
 
 def read_raster(request: LayerRequest, image: ListedRaster) -> ParsedLayer:
