@@ -15,7 +15,7 @@ from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import acres, date, rate_gal_ac, rate_ton_ac, was_spread
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.names import NOWHERE, Names, may_be_farm, named_within, stands_for_any, used
-from spreadable.farm.several_fields import on_each_field, pieces
+from spreadable.farm.several_fields import is_plain, on_each_field, pieces
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.logic.columns import Ints, Mask, Texts
 from spreadable.logic.terms import Rows
@@ -165,7 +165,8 @@ def _listed(farm: FarmSnapshot, jobs: Jobs) -> Names:
 def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[int, ...]]]:
     """Return what each unlisted name may mean. With no list, only a name that holds another may mean it."""
     fields, others = names.only(listed), sorted(set(range(len(names))) - set(listed))
-    parts = {place: found for place in others if len(found := pieces(names[place], fields)) > 1}
+    unclear = [place for place in others if not is_plain(names[place])]
+    parts = {place: found for place in unclear if len(found := pieces(names[place], fields)) > 1}
     if listed:
         meant = {
             place: {listed[at] for each in (names[place], *parts.get(place, ())) for at in fields.could_mean(each)}
@@ -176,14 +177,14 @@ def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[i
         shared = {worded.labels[code] for code in np.flatnonzero(np.bincount(worded.codes) > 1).tolist()}
         names = names.adding(Texts.of(sorted(shared)))
         meant = {place: set(map(names.place, shared.intersection(found))) for place, found in parts.items()}
-        for place in others:
+        for place in unclear:
             if within := set(map(names.place, named_within(names[place]))) - {NOWHERE, place}:
                 meant[place] = meant.get(place, set()) | within
-    choices = {place: _choices(names[place]) for place in others if " or " in names[place]}
+    choices = {place: _choices(names[place]) for place in unclear if " or " in names[place]}
     names = names.adding(Texts.of(each for found in choices.values() for each in found))
     for place, found in choices.items():
         meant[place] = meant.get(place, set()) | set(map(names.place, found)) - {NOWHERE}
-    for place in (place for place in others if stands_for_any(names[place])):
+    for place in (place for place in unclear if stands_for_any(names[place])):
         meant[place] = set(listed or others) - {place}
     return names, {place: tuple(sorted(each)) for place, each in meant.items() if each}
 

@@ -1,18 +1,30 @@
 """A row that names several fields, such as "Home, Church" or "N1 & 2", is on each of them."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from spreadable.facts import soil, work
-from spreadable.farm.names import NOWHERE, Names, used
+from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used
 from spreadable.judging.amounts import GALLONS, TONS, with_rates
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
 _BETWEEN = re.compile(r"[,;&+\n/]|\b[Aa][Nn][Dd]\b")
+_AS_ZEROS = str.maketrans("123456789", "000000000")
+
+
+def is_plain(name: str) -> bool:
+    """Return whether a name neither lists, holds nor stands for others. N1 to N999 are looked at as one."""
+    return _is_plain(name.translate(_AS_ZEROS))
+
+
+@lru_cache(maxsize=4_096)
+def _is_plain(name: str) -> bool:
+    return not (_BETWEEN.search(name) or named_within(name) or stands_for_any(name))
 
 
 def pieces(name: str, names: Names) -> list[str]:

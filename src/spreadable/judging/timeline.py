@@ -81,6 +81,9 @@ class Timeline:
             hours = np.where(self.no_field, latest(self.farm, counted), hours)
         return np.where(time == self.day, self.day + hours, time)
 
+    def in_order(self, rows: Mask) -> Mask:
+        return rows[self.order] if 0 < np.count_nonzero(rows) < len(rows) else rows
+
     @cached_property
     def turn(self) -> Ints:
         """Each row's place in the order of time."""

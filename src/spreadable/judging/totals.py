@@ -29,7 +29,7 @@ def running_totals(
         twin = next((total for total in totals.values() if total.is_same(term, *rows)), None)
         totals[term] = twin or Total(whole, loose, term, *rows)
     summed = {
-        total: [rows[timeline.order] for rows in (total.surely, total.possibly, total.year_open)]
+        total: [timeline.in_order(rows) for rows in (total.surely, total.possibly, total.year_open)]
         for total in dict.fromkeys(totals.values())
         if total.possibly.any()
     }
