@@ -258,9 +258,12 @@ def _source(db: sqlite3.Connection, kind: Kind) -> bytes:
         "SELECT id, west, north, cell, width, facts, length(cells) FROM spreadable_rasters WHERE kind = ?1",
         "SELECT * FROM gpkg_geometry_columns WHERE lower(table_name) = replace(?1, '-', '_')",
     )
-    rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where}").fetchall() if schema else []
-    stored = schema, rows, [db.execute(query, [kind]).fetchall() for query in queries]
-    return hashlib.sha256(marshal.dumps(stored, _WITHOUT_REFERENCES)).digest()
+    about = schema, [db.execute(query, [kind]).fetchall() for query in queries]
+    digest = hashlib.sha256(marshal.dumps(about, _WITHOUT_REFERENCES))
+    rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where}") if schema else None
+    while rows and (some := rows.fetchmany(200)):
+        digest.update(marshal.dumps(some, _WITHOUT_REFERENCES))
+    return digest.digest()
 
 
 def _doubts(
