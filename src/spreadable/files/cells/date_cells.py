@@ -140,7 +140,9 @@ def date_order(cells: "pl.Series", *, foreign: bool, of_passes: bool = False) ->
     `foreign` says that the table has other habits of a place where the day comes first. Dates `of_passes` that
     all lie in one month only if the day is first, as 03/10 and 04/10 do, are in doubt too.
     """
-    texts = cells.filter(cells.str.contains(_EITHER_FIRST)).str.extract(_EITHER_FIRST, 0).unique()
+    if not (in_doubt := cells.str.contains(_EITHER_FIRST)).any():
+        return None if foreign else False, ""
+    texts = cells.filter(in_doubt).str.extract(_EITHER_FIRST, 0).unique()
     first, second = (texts.str.extract(_EITHER_FIRST, place).cast(int, strict=False) for place in (1, 2))
     day_first = (first.is_between(13, 31) & (second <= 12)).sum()
     month_first = (second.is_between(13, 31) & (first <= 12)).sum()
