@@ -73,6 +73,12 @@ def test_a_result_is_what_its_command_gives(command, farm, run, tmp_path):
     assert len(report._repr_html_()) > len(repr(report))
 
 
+def test_a_broken_rule_prints_as_its_name_and_citation():
+    (result,) = spreadable.check(set={"silurian": "yes", "bedrock_ft": 30, "water_table_in": 6, "cafo": "yes"}).results
+    assert all(repr(rule) == f"<Rule {rule.name}: {rule.cite}>" for rule in result.broken)
+    assert result.broken
+
+
 @pytest.mark.parametrize("command", [each for each in CALLS if not each.startswith("rules")])
 def test_no_text_of_the_library_names_a_flag_or_a_command(command, farm):
     assert not re.search(r"\s--?[a-z]|spreadable (check|import|audit)", "\n".join(CALLS[command](farm).lines()))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from spreadable.facts.fact import Fact
 from spreadable.law.causes import Saying
@@ -73,9 +73,9 @@ class Kind(Enum):
     DEFINITION = "definition"
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Provision:
-    kind: Kind
+    kind: ClassVar[Kind]
     name: str
     cite: str
     summary: str
@@ -85,6 +85,9 @@ class Provision:
     """The choice made where the text is ambiguous."""
     defines: tuple[tuple[Condition, str, str], ...] = ()
     """Conditions that other rules' pages name and do not spell out, each with its words for holding and for failing."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}: {self.cite}>"
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -116,11 +119,11 @@ class Provision:
         return tuple(dict.fromkeys((self.cite, *(each.cite for each in self.walk() if isinstance(each, Clause)))))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Rule(Provision):
     """Where it `applies`, an application must meet what it `requires`, `unless` an exemption holds."""
 
-    kind: Kind = Kind.LIMIT
+    kind = Kind.LIMIT
     requires: Condition
     unless: Condition = NEVER
     says: tuple[Saying, ...]
@@ -154,24 +157,21 @@ class Rule(Provision):
                 stack += condition.children
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Caution(Provision):
-    kind: Kind = Kind.CAUTION
+    kind = Kind.CAUTION
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Duty(Provision):
-    kind: Kind = Kind.DUTY
+    kind = Kind.DUTY
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Note(Provision):
-    kind: Kind = Kind.NOTE
+    kind = Kind.NOTE
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Definition(Provision):
-    kind: Kind = Kind.DEFINITION
+    kind = Kind.DEFINITION
     means: Condition = ALWAYS
 
     @property

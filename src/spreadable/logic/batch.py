@@ -253,17 +253,17 @@ class Batch:
             taken = [(left, rows) for cells, left in group.branches if (rows := here & self._taking(level, cells))]
             ways = [(left, rows, enter(left, rows)) for left, rows in taken]
             for (left, _, able), (other, rows, other_able) in permutations(ways, 2):
-                if torn := able & rows:
-                    found |= torn ^ (torn & other_able)
-                    found |= self._escape(left, other, torn ^ (torn & found))
+                found |= (torn := able & rows) ^ (torn & other_able)
+                if undecided := torn ^ (torn & found):
+                    found |= self._escape(left, other, undecided)
             if found:
                 deciders[level] = found
         return deciders
 
     def _escape(self, hold: Nodes, others: Nodes, among: RowSet) -> RowSet:
-        """Return the rows in which some nodes can all hold while one of the others fails."""
-        pending, unshared = among, {*hold}.difference(others)
-        for node in {*others}.difference(hold):
+        """Return the rows in which some nodes can all hold while one of the others fails. The simplest go first."""
+        pending, unshared, supports = among, {*hold}.difference(others), self.diagrams.support
+        for node in sorted({*others}.difference(hold), key=lambda node: supports[node].bit_count()):
             if not pending:
                 break
             if able := pending & self._reach(node, FALSE):

@@ -5,9 +5,9 @@ one term and has a child for each cell.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
-from itertools import filterfalse
+from itertools import starmap
 from math import inf, nextafter, sqrt
 from operator import or_
 from typing import Any, NewType
@@ -20,13 +20,14 @@ from spreadable.logic.terms import Among, AtMost, Choice, Stated, Term
 Node = NewType("Node", int)
 FALSE, TRUE = Node(0), Node(1)
 Nodes = tuple[Node, ...]
-"""Distinct, in order, and without TRUE. Tens of thousands are kept, and as sets they would take six times the room."""
+"""Distinct, newest first, and without TRUE. Thousands are kept, and sets would take six times the room."""
 DEAD: Nodes = (FALSE,)
 
 
 def node_set(nodes: Iterable[Node]) -> Nodes:
     """Return the nodes that are left to hold, if all of these must. FALSE stands alone."""
-    return DEAD if FALSE in (left := {*nodes} - {TRUE}) else tuple(sorted(left))
+    (left := set(nodes)).discard(TRUE)
+    return DEAD if FALSE in left else tuple(sorted(left, reverse=True))
 
 
 class Variable(Struct, frozen=True, dict=True):
@@ -197,33 +198,29 @@ class Groups:
     def split(self, nodes: Nodes) -> tuple["Group", ...]:
         """Return the independent groups among some nodes that are not `DEAD`, smallest first."""
         if (split := self._splits.get(nodes)) is None:
-            rest, groups = nodes, []
-            while rest:
-                support, apart = self._linked(rest)
-                groups.append(self._group(tuple(filterfalse(apart.__contains__, rest)) if apart else rest, support))
-                rest = tuple(apart)
+            groups = starmap(self._group, self._linked(nodes))
             self._splits[nodes] = split = tuple(sorted(groups, key=lambda group: group.support.bit_count()))
         return split
 
-    def _linked(self, nodes: Collection[Node]) -> tuple[int, Collection[Node]]:
-        """Return the support of the group that the first of some nodes is in, and the nodes that are not in it."""
+    def _linked(self, nodes: Nodes) -> Iterator[tuple[Nodes, int]]:
+        """Yield each set of nodes that share variables, directly or through one another, and its support."""
         supports = self.diagrams.support
-        linked = supports[next(iter(nodes))]
-        while True:
-            apart = []
-            for node in nodes:
-                if supports[node] & linked:
-                    linked |= supports[node]
-                else:
-                    apart.append(node)
-            if len(apart) in (0, len(nodes)):
-                return linked, apart
-            nodes = apart
+        while nodes:
+            linked, apart, before = supports[nodes[0]], list(nodes), 0
+            while len(apart) not in (0, before):
+                before, asked, apart = len(apart), apart, []
+                for node in asked:
+                    if (support := supports[node]) & linked:
+                        linked |= support
+                    else:
+                        apart.append(node)
+            yield tuple([node for node in nodes if supports[node] & linked]) if apart else nodes, linked
+            nodes = tuple(apart)
 
     def _group(self, nodes: Nodes, support: int) -> "Group":
-        if nodes not in self._groups:
-            self._groups[nodes] = Group(self, nodes, support)
-        return self._groups[nodes]
+        if (group := self._groups.get(nodes)) is None:
+            self._groups[nodes] = group = Group(self, nodes, support)
+        return group
 
 
 class Group:
@@ -240,11 +237,14 @@ class Group:
     def branches(self) -> list[tuple[int, Nodes]]:
         """For each set of the variable's cells, the diagrams that are left to hold."""
         diagrams, level = self._groups.diagrams, self.level
-        moving = [node for node in self.nodes if diagrams.level[node] == level]
-        waiting = {*self.nodes}.difference(moving)
-        cells: dict[frozenset[Node] | None, int] = {}
-        for cell, children in enumerate(zip(*map(diagrams.children.__getitem__, moving), strict=True)):
-            new = None if FALSE in children else frozenset(children).difference((TRUE,), waiting)
-            cells[new] = cells.get(new, 0) | 1 << cell
-        ways = [(bits, DEAD if new is None else tuple(sorted(waiting | new))) for new, bits in cells.items()]
-        return sorted(ways, key=lambda way: len(way[1]))
+        levels = diagrams.level
+        moving = [diagrams.children[node] for node in self.nodes if levels[node] == level]
+        waiting = [node for node in self.nodes if levels[node] != level]
+        cells: dict[tuple[Node, ...], int] = {}
+        for cell, children in enumerate(zip(*moving, strict=True)):
+            cells[children] = cells.get(children, 0) | 1 << cell
+        ways: dict[Nodes, int] = {}
+        for children, bits in cells.items():
+            left = DEAD if FALSE in children else node_set((*waiting, *children))
+            ways[left] = ways.get(left, 0) | bits
+        return [(ways[left], left) for left in sorted(ways, key=len)]

@@ -89,12 +89,9 @@ def _texts(values: Iterable[object]) -> pl.Series:
 
 def _column_text(column: pl.Series) -> pl.Series:
     kind = column.dtype
-    if kind == pl.Date:  # They are slow to write, and a long log has few.
-        days = column.unique()
-        return column.replace_strict(days, days.cast(pl.String), return_dtype=pl.String)
     if kind.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if kind.is_numeric() or kind in (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Datetime, pl.Null):
+    if kind.is_numeric() or kind in (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Date, pl.Datetime, pl.Null):
         return column.cast(pl.String)
     return _texts(column.to_list())
 

@@ -119,11 +119,9 @@ def find_table(grid: CellGrid, headers: Headers, at: int | None = None, stop: in
 
 def filled_cells(cells: pl.DataFrame) -> NDArray[np.int16]:
     """Return how many cells of each row are not empty."""
-    filled = np.full(cells.height, cells.width, np.int16)
-    for column in cells:  # Across columns that lie in unlike chunks, Polars would first copy them all.
-        if column.null_count():
-            filled -= column.is_null().to_numpy()
-    return filled
+    if not any(column.null_count() for column in cells):
+        return np.full(cells.height, cells.width, np.int16)
+    return cells.select(pl.sum_horizontal(pl.all().is_not_null().cast(pl.Int16))).to_series().to_numpy()
 
 
 def meanings(row: Row, headers: Headers) -> set[ColumnMeaning]:
