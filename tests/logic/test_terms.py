@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from logic.toy import colour, depth, one_row, wet, width
 
-from spreadable.logic.columns import Numbers, Texts
+from spreadable.logic.columns import Choices, Numbers, Texts
 from spreadable.logic.derived import DaysAfter, Lists, Lookup, MonthDay, Vouched, calendar
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import ChoiceInput, NumberInput, Rows, within_table
@@ -150,3 +150,17 @@ def test_names_match_whatever_their_case_and_spacing():
 def test_a_share_is_the_same_whether_or_not_its_part_is_stored_once(part, whole, share, column):
     rows = Rows(3, {depth: column(part, 3), width: Numbers.constant(whole, 3)})
     assert [rows[depth.percent_of(width)].at(row) for row in range(3)] == [share] * 3
+
+
+def test_values_that_are_spread_over_many_rows_keep_their_ends():
+    rows = np.arange(9_000) % 3
+    for low, high in (
+        ([4, 4, 4], [4, 4, 4]),
+        ([4, 4, 4], [4, 9, 4]),
+        ([1, 2, 3], [1, 2, 3]),
+        ([np.nan, 2, 2], [np.nan, 5, 5]),
+    ):
+        spread = Numbers(np.array(low, float), np.array(high, float)).take(rows)
+        np.testing.assert_array_equal([spread.low, spread.high], [low * 3_000, high * 3_000])
+    assert Choices.of([2, 2, 2]).take(rows).bits.tolist() == [2] * 9_000
+    assert Choices.of([2, 1, 2]).take(rows).bits.tolist() == [2, 1, 2] * 3_000

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, wraps
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from msgspec import Struct
@@ -27,6 +27,17 @@ _shared = lru_cache(maxsize=4_096)
 def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
     """Return `test` of each value. A constant array is tested only once, since NumPy is slow on it."""
     return np.full(len(values), test(values[:1])) if len(values) > _LONG and values.strides == (0,) else test(values)
+
+
+def _spreads(rows: Index, values: NDArray[Any]) -> TypeGuard[Ints]:
+    """Return whether `rows` spread a few values over many, as a field's over its zones. Saving room then pays."""
+    return isinstance(rows, np.ndarray) and len(rows) > max(_LONG, 2 * len(values))
+
+
+def _taken(values: NDArray[Any], rows: Index) -> NDArray[Any]:
+    if _spreads(rows, values) and values.tobytes() == values[:1].tobytes() * len(values):
+        return np.broadcast_to(values[0], len(rows))
+    return values[rows]
 
 
 def _once_if_constant(work_out: Callable[..., "Numbers"]) -> Callable[..., "Numbers"]:
@@ -88,8 +99,8 @@ class Numbers(Struct, frozen=True):
     def take(self, rows: Index) -> "Numbers":
         if isinstance(rows, np.ndarray) and rows.dtype != np.bool_ and is_constant(self) and len(self.low):
             return Numbers.constant(None if np.isnan(self.low[0]) else self.at(0), len(rows))
-        low = self.low[rows]
-        return Numbers(low, low if self.high is self.low else self.high[rows])
+        is_exact = self.high is self.low or (_spreads(rows, self.low) and self.low.tobytes() == self.high.tobytes())
+        return Numbers(low := _taken(self.low, rows), low if is_exact else _taken(self.high, rows))
 
     def where(self, keep: Mask, other: "Numbers") -> "Numbers":
         """Return this column in the rows to keep, and the other in the rest."""
@@ -179,7 +190,7 @@ class Choices(Struct, frozen=True):
     def take(self, rows: Index) -> "Choices":
         if isinstance(rows, np.ndarray) and rows.dtype != np.bool_ and is_constant(self) and len(self.bits):
             return Choices.constant(self.at(0), len(rows))
-        return Choices(self.bits[rows])
+        return Choices(_taken(self.bits, rows))
 
     def where(self, keep: Mask, other: "Choices") -> "Choices":
         """Return this column in the rows to keep, and the other in the rest."""
@@ -214,7 +225,7 @@ class Texts(Struct, frozen=True):
     def take(self, rows: Index) -> "Texts":
         if isinstance(rows, np.ndarray) and rows.dtype != np.bool_ and self.codes.strides == (0,) and len(self.codes):
             return Texts(np.broadcast_to(self.codes[0], len(rows)), self.labels)
-        return Texts(self.codes[rows], self.labels)
+        return Texts(_taken(self.codes, rows), self.labels)
 
     def where(self, keep: Mask, other: "Texts") -> "Texts":
         """Return this column in the rows to keep, and the other in the rest."""
@@ -254,7 +265,7 @@ Column = Numbers | Choices | Texts
 
 
 def is_constant(column: Numbers | Choices) -> bool:
-    """Return whether a column was made by `constant`, and so stores its one value only once."""
+    """Return whether a column stores its one value only once, as those from `constant` do."""
     return (column.bits.strides if isinstance(column, Choices) else column.low.strides + column.high.strides) in (
         (0,),
         (0, 0),

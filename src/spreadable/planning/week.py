@@ -161,7 +161,7 @@ def week(
         jobs = replace(jobs, rows=read_rows(rows))
     assumptions = Assumptions(proposed=True) if lines else Assumptions(usual_job(farm, settings), any_rate=True)
     evaluation = evaluate(law, farm, jobs, assumptions, progress)
-    results = list(evaluation.whole)
+    results = list(evaluation.results())
     fields = [
         FieldWeek(farm.field_names[place], outlook, [results[job] for job in hours], lines.get(place))
         for place, outlook, hours in zip(places, outlooks, job_of.reshape(-1, HOURS).tolist(), strict=True)

@@ -35,7 +35,8 @@ from spreadable.remedies.later_days import later_days
 OFFERED = 3
 """Also the most changes that are worth making only to avoid a question."""
 _VERIFIED = OFFERED + 2
-_ZONES_AT_ONCE = 4_096
+_ZONES_AT_ONCE = 1_400
+"""More are little quicker, and each thousand takes some 60 MB where rows have many open rules."""
 NOTHING_HELPS = "No change of rate, method, tillage, distance or date makes this legal."
 
 _ANOTHER_DAY: Changes = {fact: None for fact in FACTS.values() if fact.level is Level.DAY and fact is not before_rain}
