@@ -200,5 +200,7 @@ def measure(folder: Path, scale: int) -> Iterator[Timing]:
     yield from apart(in_one_process, folder, fields)
     week = "week", "farm.gpkg", "--forecast=forecast.json", "--now", NOW, *JOB, "--format=json"
     yield command(f"{fields}: the week", folder, *week).within(4)
+    for format_ in ("text", "json"):
+        yield command(f"{fields}: the standing map as {format_}", folder, "map", "farm.gpkg", "--format", format_)
     sheets = "report", "farm.gpkg", "job-sheet", *JOB, "--set=date=2026-10-26", "-o", "sheets.pdf"
     yield command(f"{fields}: job sheets", folder, *sheets).within(30)

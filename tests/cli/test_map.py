@@ -6,8 +6,10 @@ NRCS 590 closes the innermost 50 ft, 0.18 acres.
 """
 
 import csv
+import gc
 import io
 import json
+import weakref
 from html.parser import HTMLParser
 
 import numpy as np
@@ -18,6 +20,7 @@ import shapely
 
 from spreadable.api.farm import Farm
 from spreadable.files.maps.layer_writer import write_features
+from spreadable.planning import farm_maps
 from spreadable.reports.document import Document, Medium
 from spreadable.reports.drawing import Shape, Text, printable
 from spreadable.reports.maps.basemap import sheets
@@ -180,6 +183,25 @@ def test_neighbours_share_a_sheet():
 def drawings_of(document):
     for block in document.drawn(Medium.PDF):
         yield from drawings_of(block) if isinstance(block, Document) else [getattr(block, "drawing", None)]
+
+
+@pytest.mark.parametrize("ending", ["json", "csv", "xlsx", "geojson"])
+def test_a_standing_map_is_judged_once_and_keeps_only_its_first_job(tmp_path, monkeypatch, ending):
+    pages, judge = [], farm_maps.evaluate
+
+    def watched(*arguments):
+        pages.append(weakref.ref((evaluation := judge(*arguments)).whole))
+        return evaluation
+
+    monkeypatch.setattr(farm_maps, "evaluate", watched)
+    report = Farm(make_farm(tmp_path, {"Home": square()})).map()
+    gc.disable()
+    try:
+        report.save(tmp_path / f"map.{ending}")
+        list(report.totals())
+        assert [each() is not None for each in pages] == [True] + [False] * 14  # Five ways, in three seasons.
+    finally:
+        gc.enable()
 
 
 def test_no_label_covers_another_or_leaves_the_page_on_a_crowded_farm(tmp_path):
