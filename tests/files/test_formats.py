@@ -60,6 +60,11 @@ def test_tables_in_memory(make):
     assert_is_the_sample(make(ROWS), lines=(1, 2))
 
 
+def test_points_between_thousands_in_one_cell_put_the_other_points_in_doubt():
+    (records,) = read_log([{"Total gallons": "1.200.000", "Acres": 100}, {"Total tons": "2.400", "Acres": 10}])
+    assert [(each.row, "thousands or decimals" in each.message) for each in records.problems] == [(2, True)]
+
+
 def test_dicts_may_differ_in_their_keys():
     (records,) = read_log([{"id": 7}, {"swqma_option": [1, 5], "acres": None}])
     assert (records.file, told(records, "id"), told(records, "swqma_option")) == ("rows", ["7", None], [None, "1 or 5"])

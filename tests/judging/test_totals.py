@@ -169,6 +169,20 @@ def test_the_totals_are_freed_with_their_evaluation_and_wait_for_no_collector():
         gc.enable()
 
 
+@pytest.mark.parametrize(
+    ("gallons", "verdict"),
+    [
+        ((135_010, 135_010, 134_980), "allowed"),
+        ((134_990, 134_990, 135_020), "allowed"),
+        ((135_010, 135_010, 134_981), "prohibited"),
+    ],
+)
+def test_passes_that_come_to_the_limit_exactly_do_not_break_it(gallons, verdict):
+    """Table 1 allows 13,500 gal/ac in a week, which is 405,000 gallons on 30 acres."""
+    whole = LAWFUL | {"rate_gal_ac": None, "acres": 30, "field_acres": 30}
+    assert check([whole | {"gallons": each} for each in gallons]).verdicts == ["allowed", "allowed", verdict]
+
+
 def test_the_order_of_the_rows_changes_no_total():
     random = Random(0)
     log = list({(each.day, each.hour): each for each in random_passes(random, 200, acres=(None, 12, 30))}.values())

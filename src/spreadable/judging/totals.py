@@ -16,7 +16,7 @@ from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 
 DECIMALS = 7
-"""Totals keep this many, so that three passes of a third of the limit come to the limit and no more."""
+"""Totals keep this many. With the pass itself they keep one fewer, so that thirds of a limit come to no more."""
 _NONE = Range.exactly(0)
 
 

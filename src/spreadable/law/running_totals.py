@@ -4,7 +4,7 @@ from enum import Enum
 from functools import cached_property
 
 from spreadable.logic.conditions import Condition
-from spreadable.logic.terms import ChoiceInput, Number, NumberInput, term_class
+from spreadable.logic.terms import ChoiceInput, Number, NumberInput, RoundedSum, term_class
 
 
 class Period(Enum):
@@ -27,7 +27,7 @@ class Earlier(NumberInput):
 
     @cached_property
     def with_this(self) -> Number:
-        return (self + self.amount).called(f"the {self.what} {self.period.value}")
+        return RoundedSum(label=f"the {self.what} {self.period.value}", unit=self.unit, left=self, right=self.amount)
 
 
 def earlier(what: str, amount: Number, period: Period, *, counts: Condition) -> Earlier:

@@ -19,6 +19,7 @@ Index = Ints | slice
 
 _TOKEN = re.compile(r"(?:0+(?=\d))?(\d+|[^\W\d_]+)")
 _OF_ANY_FIELD = frozenset(("field", "fld", "the"))
+_GRAIN = 1e-9
 _LONG = 4_096
 _shared = lru_cache(maxsize=4_096)
 """A constant column is read-only, and takes no room however long it is."""
@@ -113,10 +114,14 @@ class Numbers(Struct, frozen=True):
         """Return whether both columns use one array for low and high, so that half the work can be saved."""
         return self.low is self.high and other.low is other.high
 
-    @_once_if_constant
     def __add__(self, other: "Numbers") -> "Numbers":
+        return self.plus(other, _GRAIN)
+
+    @_once_if_constant
+    def plus(self, other: "Numbers", grain: float) -> "Numbers":
+        """Return the sum, rounded to the nearest `grain`."""
         low = self.low + other.low
-        return _tidy(low, low if self._both_exact(other) else self.high + other.high)
+        return _tidy(low, low if self._both_exact(other) else self.high + other.high, grain)
 
     @_once_if_constant
     def __sub__(self, other: "Numbers") -> "Numbers":
@@ -143,10 +148,11 @@ class Numbers(Struct, frozen=True):
         return _tidy(scaled, scaled if self.low is self.high and low == high else self.high * high)
 
 
-def _tidy(low: Floats, high: Floats) -> Numbers:
+def _tidy(low: Floats, high: Floats, grain: float = _GRAIN) -> Numbers:
     """Drop the noise of binary arithmetic, so that 476,550 gal on 35.3 acres is 13,500 gal/ac and no more."""
+    steps = float(round(1 / grain))
     for end in (low,) if low is high else (low, high):
-        np.divide(np.rint(np.multiply(end, 1e9, end), end), 1e9, end)
+        np.divide(np.rint(np.multiply(end, steps, end), end), steps, end)
     return Numbers(low, high)
 
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from spreadable.logic.columns import Choices, Column, Index, Mask, Numbers, Texts
 from spreadable.logic.conditions import Comparison, Condition, Wrapper, any_of
-from spreadable.logic.ranges import Range
+from spreadable.logic.ranges import HAIR, Range
 from spreadable.logic.units import PERCENT, Quantity, Unit
 
 C = TypeVar("C", bound=Column)
@@ -307,6 +307,13 @@ class _Arithmetic(Number):
 class _Sum(_Arithmetic):
     def evaluate(self, rows: Rows) -> Numbers:
         return rows[self.left] + rows[self.right]
+
+
+class RoundedSum(_Arithmetic):
+    """A sum that is rounded to a hair, and so loses whatever the rounding of a running total added to it."""
+
+    def evaluate(self, rows: Rows) -> Numbers:
+        return rows[self.left].plus(rows[self.right], HAIR)
 
 
 class Subtraction(_Arithmetic):

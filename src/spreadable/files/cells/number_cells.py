@@ -72,8 +72,6 @@ def plain_numerals(cells: "pl.Series", decimal: Decimal) -> "pl.Series":
 
 def decimal_mark(cells: "pl.Series", separator: str) -> Decimal:
     """Return the decimal mark that a sample of cells shows. With no `separator`, true numbers arrive with points."""
-    if not separator and not cells.str.contains(",", literal=True).any():
-        return Decimal.POINT
     numerals = cells.str.extract(r"(\d[\d.,]*\d)").drop_nulls()
     pointed, commaed = (numerals.str.contains(f"^{digits}$") for digits in (_WITH_POINT, _WITH_COMMA))
     point, comma = (pointed & ~commaed).any(), (commaed & ~pointed).any()
