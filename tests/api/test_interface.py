@@ -194,22 +194,28 @@ def test_alternative_cures_read_or(actions, ending):
     assert ending in with_flags("It is so.", actions)
 
 
-def test_a_check_of_a_spreadsheet_loads_no_gis_and_no_web_stack(demo_folder):
+def run_and_list_modules(*arguments):
     script = """
 import atexit, sys
 atexit.register(lambda: print(*sys.modules, file=sys.stderr))
 from spreadable.cli import main
 main()
 """
-    done = subprocess.run(
-        [sys.executable, "-c", script, "check", Path(demo_folder, "log.csv")],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
+    return done.stdout, set(done.stderr.split())
+
+
+def test_a_small_change_to_a_farm_loads_neither_the_law_nor_the_reports(farm):
+    said, modules = run_and_list_modules("confirm", farm.path, "wells")
+    assert "wells" in said
+    assert not {"spreadable.law", "spreadable.reports", "spreadable.store.loading", "polars"} & modules
+
+
+def test_a_check_of_a_spreadsheet_loads_no_gis_and_no_web_stack(demo_folder):
+    said, modules = run_and_list_modules("check", Path(demo_folder, "log.csv"))
     heavy = {"shapely", "pyogrio", "pyproj", "rasterio", "nicegui", "fastapi", "httpx", "pydantic", "reportlab"}
-    assert done.stdout.startswith("6 applications")
-    assert not heavy & set(done.stderr.split())
+    assert said.startswith("6 applications")
+    assert not heavy & modules
 
 
 def test_a_farm_with_crops_and_no_log_has_empty_records(farm):

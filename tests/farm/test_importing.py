@@ -180,3 +180,12 @@ def test_a_bedrock_map_of_depths_alone_leaves_the_rock_to_be_named(farm, shapes,
 def test_a_field_partly_off_the_bedrock_map_is_listed(farm, shapes, side, bare):
     farm.import_("bedrock", shapes("rock.geojson", {"Thin": square(0, side=side)}, bedrock_ft="2-5"))
     assert any("No depth to bedrock" in gap for gap in map(str, load(farm.path).snapshot.missing)) == bare
+
+
+@pytest.mark.parametrize(("starts", "bare"), [((0, 200), False), ((0,), True)])
+def test_an_outline_of_the_rock_neither_gives_nor_hides_a_depth(farm, shapes, starts, bare):
+    halves = {f"From {x}": square(x, side=200) | square(x, 200, 200) for x in starts}
+    file = shapes("rock.geojson", {"Dolomite": square(-100, -100, 900), **halves}, silurian="yes", bedrock_ft="2-5")
+    file.write_text(file.read_text("utf-8").replace('"2-5"', "null", 1), "utf-8")
+    farm.import_("bedrock", file)
+    assert any("No depth to bedrock" in gap for gap in map(str, load(farm.path).snapshot.missing)) == bare

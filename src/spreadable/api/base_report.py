@@ -1,7 +1,6 @@
 """What every result of the public interface can do: be read, be converted, and be saved."""
 
 import copy
-import html
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,12 +13,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic, Protocol, Se
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import FORMULA, output, refuse_to_overwrite, saving
 from spreadable.phrases import PLAIN, Wording
-from spreadable.reports.document import Document
-from spreadable.reports.renderers.serialiser import CsvRows, write_csv, write_json
-from spreadable.reports.renderers.text_renderer import text_lines
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from spreadable.reports.document import Document
+    from spreadable.reports.renderers.serialiser import CsvRows
 
 Content = TypeVar("Content")
 _Given = TypeVar("_Given", contravariant=True)
@@ -37,7 +36,7 @@ _FIGURES = ("max_rate", "rain_24h_in", "can_take", "acres", "rate", "rate_gal_ac
 class Builder(Protocol[_Given]):
     """A module of `reports` that makes one kind of result into a document, and into data."""
 
-    def document(self, content: _Given, /) -> Document: ...
+    def document(self, content: _Given, /) -> "Document": ...
     def as_json(self, content: _Given, /) -> Mapping[str, object]: ...
     def as_csv(self, content: _Given, /) -> "CsvRows | Iterator[pl.LazyFrame]": ...
 
@@ -84,6 +83,8 @@ class BaseReport(Generic[Content]):
 
     def lines(self, wording: Wording = PLAIN) -> Iterable[str]:
         """Return the text for a screen. `wording` adds a front end's colours, and its words for actions."""
+        from spreadable.reports.renderers.text_renderer import text_lines
+
         return text_lines(self._document, wording, details=self._details)
 
     def to_dict(self) -> dict[str, Any]:
@@ -136,6 +137,8 @@ class BaseReport(Generic[Content]):
         return f"<{type(self).__name__}: {self.headline[:_LONGEST_REPR]}>"
 
     def _repr_html_(self) -> str:
+        import html
+
         text = "\n".join(self.lines())
         return f"<pre>{html.escape(text)}</pre>"
 
@@ -144,7 +147,7 @@ class BaseReport(Generic[Content]):
         raise NotImplementedError
 
     @cached_property
-    def _document(self) -> Document:
+    def _document(self) -> "Document":
         return self._builder().document(self._content)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -159,13 +162,19 @@ class BaseReport(Generic[Content]):
             self._write(stream, ending)
 
     def _write(self, stream: BinaryIO, ending: str) -> None:
-        """Write one format. Each renderer's library is slow to import, and is loaded only when it is used."""
+        """Write one format. Each renderer is loaded only when it is used."""
         match ending:
             case ".json":
+                from spreadable.reports.renderers.serialiser import write_json
+
                 write_json(self._builder().as_json(self._content), stream)
             case ".csv":
+                from spreadable.reports.renderers.serialiser import write_csv
+
                 write_csv(self._builder().as_csv(self._content), stream)
             case ".txt":
+                from spreadable.reports.renderers.text_renderer import text_lines
+
                 lines = text_lines(self._document, details=self._details, every_row=True)
                 stream.writelines(f"{line}\n".encode() for line in lines)
             case ".html":

@@ -48,8 +48,9 @@ class _Inputs(NamedTuple):
         stored = None
         if farm is not None:
             from spreadable.api.farm_file import FarmFile  # Loads Shapely.
+            from spreadable.store.loading import load
 
-            stored = (farm if isinstance(farm, FarmFile) else FarmFile(farm)).stored
+            stored = farm.stored if isinstance(farm, FarmFile) else load(farm)
         logs = read_job_logs(log, fields, columns, stored.snapshot.known_fields if stored else None)
         return cls(LogChecker.of(law, logs, stored, progress), [*logs.sources, fields, farm], answers)
 

@@ -32,7 +32,6 @@ from spreadable.farm.kept_plan import LineState
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.progress import Progress
-from spreadable.store import kept_forecasts
 from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
@@ -158,6 +157,7 @@ class Farm(PublicData):
             services: A file of other addresses for the public services.
         """
         from spreadable.planning.week import week
+        from spreadable.store import kept_forecasts
 
         law, settings = read_law(rules, edition, local), read_settings(set or {})
         saved, addresses = (Path(each) if each else None for each in (forecast, services))

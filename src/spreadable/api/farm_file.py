@@ -15,7 +15,6 @@ from spreadable.actions import Correct, Import, SetFact
 from spreadable.errors import InputError
 from spreadable.facts.fact import AnyFact
 from spreadable.farm.kinds import Kind, TableKind, kind_named, spoken_kind
-from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_changes
 from spreadable.land.site import Layer
 from spreadable.phrases import some
@@ -25,33 +24,34 @@ from spreadable.store import (
     database,
     editing,
     field_editing,
-    importing,
     keyed_rows,
     map_layers,
-    recording,
     source_editing,
     typed_facts,
     undo,
 )
 from spreadable.store.change_journal import Change
 from spreadable.store.editing import Sketch
-from spreadable.store.import_preview import Preview, preview
-from spreadable.store.import_request import ImportRequest
-from spreadable.store.loading import StoredFarm, load
 from spreadable.store.receipts import Receipt
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from spreadable.farm.snapshot import FarmSnapshot
+    from spreadable.store.import_preview import Preview
+    from spreadable.store.loading import Parts, StoredFarm
     from spreadable.store.proposals import Proposal
 
 
 class FarmFile:
-    """A farm's facts, its map and its tables, in one file. It stores, and does not judge."""
+    """A farm's facts, its map and its tables, in one file. It stores, and does not judge.
+
+    The larger parts of `store` are imported by the methods that need them, so that a small change is quick.
+    """
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
-        self._loaded: tuple[database.Stamp, StoredFarm] | None = None
+        self._loaded: tuple[database.Stamp, StoredFarm, Parts] | None = None
         with database.reading(self.path):
             pass
 
@@ -71,15 +71,18 @@ class FarmFile:
         return database.stamp(self.path)
 
     @property
-    def stored(self) -> StoredFarm:
+    def stored(self) -> "StoredFarm":
         """All that the file holds, and where each part came from. It is the same object until the file changes."""
+        from spreadable.store.loading import Parts, load
+
         stamp, loaded = database.stamp(self.path), self._loaded
         if loaded is None or loaded[0] != stamp:
-            self._loaded = loaded = stamp, load(self.path, loaded and loaded[1])
+            parts = Parts(loaded[2] if loaded else ())
+            self._loaded = loaded = stamp, load(self.path, parts), parts
         return loaded[1]
 
     @property
-    def snapshot(self) -> FarmSnapshot:
+    def snapshot(self) -> "FarmSnapshot":
         """The farm as it stands, as an immutable value. It is the same object until the file changes."""
         return self.stored.snapshot
 
@@ -131,9 +134,12 @@ class FarmFile:
         Returns:
             What was done. A bad cell raises nothing: it is stored as unknown, and listed in `problems`.
         """
+        from spreadable.store.import_request import ImportRequest
+        from spreadable.store.importing import import_file
+
         request = ImportRequest(self.path, kind_named(kind), _path(file), set or {}, columns or {}, crs, layer, unit)
         with database.rehearsing(self.path) if dry_run else nullcontext():
-            receipt = importing.import_file(self.path, request, only=replace)
+            receipt = import_file(self.path, request, only=replace)
         return receipt.rehearsed if dry_run else receipt
 
     def preview(
@@ -146,8 +152,11 @@ class FarmFile:
         crs: str | None = None,
         layer: str | None = None,
         unit: str | None = None,
-    ) -> Preview:
+    ) -> "Preview":
         """Say what `import_` would make of a file, or why it would refuse it. Nothing is stored."""
+        from spreadable.store.import_preview import preview
+        from spreadable.store.import_request import ImportRequest
+
         return preview(
             ImportRequest(self.path, kind_named(kind), _path(file), set or {}, columns or {}, crs, layer, unit)
         )
@@ -187,11 +196,13 @@ class FarmFile:
         With `correct`, which is one or several entries' ids, and a `reason`, add a new version of each instead.
         A withdrawn entry is corrected only with `restore`, which brings it back.
         """
+        from spreadable.store.recording import record
+
         values, corrects = read_changes(facts), as_names(() if correct is None else correct)
         said = ", ".join(str(facts[name]) for name in ("field", "date") if name in facts)
         what = f"Corrected {some(corrects)}" if corrects else f"Recorded {said or 'an entry'}"
         with database.writing(self.path, what) as db:
-            return recording.record(db, values, corrects, reason, restore=restore)
+            return record(db, values, corrects, reason, restore=restore)
 
     def confirm(self, *kinds: str) -> Receipt:
         """State that the map holds every one of these near the present fields, even if that is none."""
@@ -222,7 +233,9 @@ class FarmFile:
         what = some([*listed, *map(str, key.values())]) or file or ("everything" if row is None else f"row {row}")
         with database.writing(self.path, f"Removed {what} from {spoken_kind(ours)}") as db:
             if ours is TableKind.LOG:
-                return recording.withdraw(db, chosen, reason)
+                from spreadable.store.recording import withdraw
+
+                return withdraw(db, chosen, reason)
             return keyed_rows.remove(db, ours, chosen)
 
     def export(self, kind: str, file: str | PathLike[str], *, force: bool = False) -> Receipt:

@@ -13,7 +13,6 @@ from spreadable.api.paper_reports import PAPER_KINDS
 from spreadable.errors import InputError, Problem
 from spreadable.files.safe_writing import output, refuse_to_overwrite, saving
 from spreadable.phrases import counted
-from spreadable.reports.renderers.text_renderer import text_lines
 
 if TYPE_CHECKING:
     from spreadable.auditing.audit import Audit
@@ -149,6 +148,7 @@ class MapReport(BaseReport["Restrictions"]):
     def totals(self) -> Iterable[str]:
         """Return a table of each job's acres on the whole farm, as text."""
         from spreadable.reports.map_report import totals
+        from spreadable.reports.renderers.text_renderer import text_lines
 
         return text_lines(replace(self._document, blocks=[totals(self._content)], footer=""))
 

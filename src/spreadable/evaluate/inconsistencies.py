@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from spreadable.errors import Problem
 from spreadable.evaluate.jobs import Jobs
-from spreadable.facts.soil import silurian
+from spreadable.facts.soil import WELL_OVER, silurian
 from spreadable.facts.work import form, material, method, solids_pct
-from spreadable.judging.amounts import WELL_OVER, too_many_acres
+from spreadable.judging.amounts import too_many_acres
 from spreadable.judging.completion import UNSPREAD_LIQUID
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.overlap import SLACK

@@ -60,6 +60,8 @@ field_acres = NumberFact(
     question="How many acres has the whole field?",
     aliases=("field size", "field area", "field acreage", "total field acres"),
 )
+WELL_OVER = 1.25
+"""A pass's acres over this many times the field's are a slip, and count as unknown."""
 whole_field = ChoiceFact(
     name="whole_field",
     label="the farm's word on the acres",

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct, field
 
+from spreadable.facts.soil import WELL_OVER
 from spreadable.farm.names import NOWHERE
-from spreadable.judging.amounts import WELL_OVER
 from spreadable.land.site import Site
 from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.terms import NumberInput, Rows

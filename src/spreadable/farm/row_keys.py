@@ -90,7 +90,7 @@ def by_import(kind: Kind, group: Iterable[int], imports: Ints) -> list[list[int]
 
 def doubled(kind: Kind, listed: Listed, rows: Rows, imports: Ints) -> Doubles:
     """Return the keys that several imports brought: in format 3, or under two names that are now one field's."""
-    if kind not in KEYS or len(np.unique(imports[imports > 0])) < 2:
+    if kind not in KEYS or len(set(imports[imports > 0].tolist())) < 2:
         return []
     groups = by_key(keys_of(kind, listed, rows)[0])
     copies = (by_import(kind, group, imports) for key, group in groups.items() if group[1:] and not is_unreadable(key))

@@ -8,7 +8,6 @@ import numpy as np
 
 from spreadable.facts import soil, work
 from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used
-from spreadable.judging.amounts import GALLONS, TONS, with_rates
 from spreadable.judging.known import Known
 from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
@@ -66,6 +65,8 @@ def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
 
 def _shared_out(rows: Rows, shared: Mask) -> dict[Input[Any], Column]:
     """Return the amounts of the `shared` rows as a rate. Nothing says how their acres fall between the fields."""
+    from spreadable.judging.amounts import GALLONS, TONS, with_rates  # Loads the law.
+
     sizes = (work.acres, work.loads, GALLONS.total, TONS.total)
     if not any(fact in rows.columns for fact in sizes):
         return {}

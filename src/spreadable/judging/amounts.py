@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from spreadable.facts.fact import Fact, NumberFact
-from spreadable.facts.soil import field_acres
+from spreadable.facts.soil import WELL_OVER, field_acres
 from spreadable.facts.work import (
     acres,
     form,
@@ -31,8 +31,6 @@ from spreadable.logic.units import POUNDS_A_TON
 
 AGREEMENT = 1.05
 """Two figures for one rate disagree when the greater is over this many times the lesser."""
-WELL_OVER = 1.25
-"""Acres over this many times the field's are a slip, and count as unknown."""
 GALLONS_IN_A_TON = POUNDS_A_TON / 10, POUNDS_A_TON / 8
 """At 8 to 10 lb a gallon."""
 

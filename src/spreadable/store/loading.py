@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from spreadable.actions import Import, SetRow
@@ -60,7 +60,7 @@ _WITHOUT_REFERENCES = 2
 """The last version of `marshal` that writes equal values alike."""
 
 
-class _Parts(dict[object, tuple[object, Any]]):
+class Parts(dict[object, tuple[object, Any]]):
     """The parts of a farm by name, each with the source that it was made from."""
 
     def made(self, name: object, source: object, make: Callable[[], T]) -> T:
@@ -82,8 +82,6 @@ class StoredFarm(Struct, frozen=True, eq=False):
     """For each row of the track table, its coverage as it is stored."""
     changes: Sequence[change_journal.Change] = ()
     """The last few, newest first."""
-    parts: _Parts = field(default_factory=_Parts)
-    """What the next load may use again."""
 
     def named(self, name: str | None) -> Self:
         """Return the farm under `name`, unless it has a name of its own."""
@@ -128,7 +126,7 @@ class StoredFarm(Struct, frozen=True, eq=False):
 class _Layers(Mapping[Layer, StoredLayer]):
     """Every layer of a farm. One of the backdrop that holds anything is read when it is first asked for."""
 
-    def __init__(self, path: Path, db: sqlite3.Connection, read: Mapping[Layer, StoredLayer], kept: _Parts) -> None:
+    def __init__(self, path: Path, db: sqlite3.Connection, read: Mapping[Layer, StoredLayer], kept: Parts) -> None:
         self._path, self._read, self._kept = path, dict(read), kept
         for layer in BACKDROP:
             if not _holds_any(db, layer):
@@ -157,17 +155,21 @@ def _holds_any(db: sqlite3.Connection, layer: Layer) -> bool:
     return bool(geopackage.columns_of(db, table) and db.execute(f"SELECT 1 FROM {table}").fetchone())
 
 
-def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFarm:
-    """Read a farm. Each part that is as it was in the `last` reading is that same object, with all that it caches."""
-    path, parts = Path(file), _Parts(last.parts if last else ())
+def load(file: str | PathLike[str], kept: Parts | None = None) -> StoredFarm:
+    """Read a farm.
+
+    Whoever will read it again passes the same `kept` each time. A part that has not changed is then the same object,
+    with all that it caches.
+    """
+    path, parts = Path(file), Parts() if kept is None else kept
     with database.reading(path, with_history=True) as db:
-        sources = {kind: _source(db, kind) for kind in (*_JUDGED, *TableKind)}
+        sources = {kind: kept is not None and _source(db, kind) for kind in (*_JUDGED, *TableKind)}
 
         def part(name: object, kind: Kind, make: Callable[..., T], *arguments: object) -> T:
             return parts.made(name, sources[kind], partial(make, *arguments))
 
         layers = {layer: part(layer, layer, StoredLayer.read, db, layer) for layer in _JUDGED}
-        every_layer = _Layers(path, db, layers, parts.made("backdrop", None, _Parts))
+        every_layer = _Layers(path, db, layers, parts.made("backdrop", None, Parts))
         history = part("history", TableKind.LOG, History.read, db)
         tracks = part("tracks", TableKind.TRACK, lambda: without_repeats(geopackage.read(db, TableKind.TRACK)))
         tables = {kind: part(kind, kind, _read_table, db, kind, history, tracks) for kind in TableKind}
@@ -217,7 +219,7 @@ def load(file: str | PathLike[str], last: StoredFarm | None = None) -> StoredFar
     snapshot = replace(farm, missing=missing)
     but_the_map = [ground, settings, answers, *map(sources.get, TableKind)]
     vars(snapshot)["agronomy"] = parts.made("agronomy", but_the_map, lambda: snapshot.agronomy)
-    return StoredFarm(path, snapshot, every_layer, tables, history, packed, changes, parts)
+    return StoredFarm(path, snapshot, every_layer, tables, history, packed, changes)
 
 
 def _read_table(db: sqlite3.Connection, kind: TableKind, history: History, tracks: RawRows) -> StoredTable:

@@ -18,6 +18,7 @@ from spreadable.land import distances
 from spreadable.land.complete_layers import none_near
 from spreadable.land.coverages import AREAS
 from spreadable.land.site import Features, Layer, Raster, Site
+from spreadable.land.threads import in_batches
 from spreadable.logic.columns import Mask
 from spreadable.phrases import counted, some
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, lost, reached
@@ -93,10 +94,10 @@ def _gaps_in_soils(farm: FarmSnapshot, soils: Features) -> Iterator[Problem]:
     """Name the fields on which the soil map leaves a fact blank that nothing else states."""
     site = farm.site
     facts: list[AnyFact] = [texture, water_table_in, *([] if Layer.ELEVATION in site.rasters else [slope_pct])]
+    untyped = {fact: ~_is_typed(farm, fact) for fact in facts}
+    cover = _Cover(site.fields, np.any([*untyped.values()], axis=0), soils)
     for fact in facts:
-        bare = ~_is_typed(farm, fact)
-        bare[bare] = ~_under_polygons(site.fields.take(np.flatnonzero(bare)), soils, fact)
-        if bare.any():
+        if (bare := untyped[fact] & ~cover.gives(fact)).any():
             blank = soils.take(np.flatnonzero(~soils.facts.stated(fact)))
             _, under = shapely.STRtree(blank.shapes).query(site.fields.shapes[bare], "intersects")
             units = list(dict.fromkeys(filter(None, blank.take(np.unique(under)).names)))
@@ -151,24 +152,30 @@ def _without_depth(farm: FarmSnapshot) -> Mask:
         return np.zeros(len(fields), np.bool_)
     bare = ~fields.facts.stated(bedrock_ft) & (fields.facts.given(silurian).bits != no)
     if mapped := site.features.get(Layer.BEDROCK):
-        bare[bare] = ~_under_polygons(fields.take(np.flatnonzero(bare)), mapped, bedrock_ft)
+        bare &= ~_Cover(fields, bare, mapped).gives(bedrock_ft)
     for raster in site.rasters.get(Layer.BEDROCK, ()):
         bare[bare] = [not _has_values(raster, *box) for box in shapely.bounds(fields.shapes[bare])]
     return np.asarray(bare)
 
 
-def _under_polygons(fields: Features, mapped: Features, fact: AnyFact) -> Mask:
-    """Return the fields that polygons with a fact cover. Overlaps count twice, but no verdict rests on this."""
-    polygons = mapped.shapes[mapped.facts.stated(fact)]
-    tree = shapely.STRtree(fields.shapes)
-    covered = np.zeros(len(fields), np.bool_)
-    covered[tree.query(polygons, "covers")[1]] = True
-    polygon, field = tree.query(polygons, "intersects")
-    polygon, field = polygon[~covered[field]], field[~covered[field]]
-    shared = shapely.area(shapely.intersection(polygons[polygon], fields.shapes[field]))
-    return np.asarray(
-        covered | (np.bincount(field, shared, len(fields)) >= (1 - _SLIVER) * shapely.area(fields.shapes))
-    )
+class _Cover:
+    """How much of some fields each polygon of a map covers. Overlaps count twice, but no verdict rests on this."""
+
+    def __init__(self, fields: Features, which: Mask, mapped: Features) -> None:
+        self._facts, self._areas = mapped.facts, shapely.area(fields.shapes)
+        tree = shapely.STRtree(np.where(which, fields.shapes, np.array(None)))
+        whole, touching = (tree.query(mapped.shapes, how) for how in ("covers", "intersects"))
+        pairs, whole_pairs = (polygon * len(fields) + field for polygon, field in (touching, whole))
+        partial = touching[:, ~np.isin(pairs, whole_pairs, assume_unique=True)]
+        polygons, under = mapped.shapes[partial[0]], fields.shapes[partial[1]]
+        batches = in_batches(lambda at: shapely.area(shapely.intersection(polygons[at], under[at])), len(under))
+        self._polygon, self._field = np.hstack([whole, partial])
+        self._shared = np.concatenate([self._areas[whole[1]], *(areas for _, areas in batches)])
+
+    def gives(self, fact: AnyFact) -> Mask:
+        """Return the fields that lie under polygons with a fact."""
+        shared = self._shared * self._facts.stated(fact)[self._polygon]
+        return np.asarray(np.bincount(self._field, shared, len(self._areas)) >= (1 - _SLIVER) * self._areas)
 
 
 def _has_values(raster: Raster, west: float, south: float, east: float, north: float) -> bool:
