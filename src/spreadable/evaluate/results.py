@@ -74,6 +74,10 @@ class Results(Applications):
         for name in ("reasons", "_headlines", "_explained"):
             vars(self).pop(name, None)
 
+    def drop_workings(self) -> None:
+        """Forget how the rules came out on each row, to save room. Every answer stands."""
+        self.page.batch.forget()
+
     def at_rates(self, rates: Floats) -> Self:
         """Return the same jobs with another rate on each zone, in the unit of each job's own."""
         return self._changed(at_rate(self.page.rows, rates))

@@ -34,14 +34,18 @@ class Batch:
         self.everyone: RowSet = (1 << rows.size) - 1
         self._groups = groups
         self.diagrams = groups.diagrams
+        self._before: Batch | None = None
+        self._changes = 0
+        """A bit for the level of each variable that may differ from the batch before."""
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop all that has been worked out, to save room."""
         self._takers: dict[tuple[int, int], RowSet] = {}
         self._cells: dict[int, dict[int, RowSet]] = {}
         self._reachable = {FALSE: {FALSE: self.everyone, TRUE: 0}, TRUE: {FALSE: 0, TRUE: self.everyone}}
         """For each end, the rows that can get there from each node."""
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
-        self._before: Batch | None = None
-        self._changes = 0
-        """A bit for the level of each variable that may differ from the batch before."""
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
         """Return the same rows with other values for some inputs. Work that those do not touch is shared."""

@@ -97,12 +97,8 @@ class FieldWeek(Struct, frozen=True, dict=True):
 
     @cached_property
     def _answers(self) -> list[object]:
-        distinct = {id(each): each for each in self.results}
-        answers = {
-            key: (each.verdict, set(each.broken), each.needs, each.acres, each.max_rate, each.open_acres)
-            for key, each in distinct.items()
-        }
-        return [answers[id(each)] for each in self.results]
+        answers = {each: _answer(each) for each in set(self.results)}
+        return [answers[each] for each in self.results]
 
 
 class Week(Struct, frozen=True):
@@ -161,13 +157,29 @@ def week(
         jobs = replace(jobs, rows=read_rows(rows))
     assumptions = Assumptions(proposed=True) if lines else Assumptions(usual_job(farm, settings), any_rate=True)
     evaluation = evaluate(law, farm, jobs, assumptions, progress)
-    results = list(evaluation.results())
+    results = _settled(evaluation)
     fields = [
         FieldWeek(farm.field_names[place], outlook, [results[job] for job in hours], lines.get(place))
         for place, outlook, hours in zip(places, outlooks, job_of.reshape(-1, HOURS).tolist(), strict=True)
     ]
     warnings = [*forecast_warnings(replies, points, calendar.now, settings, len(places)), *evaluation.stated.warnings]
     return Week(evaluation, calendar, fields, list(dict.fromkeys(warnings)))
+
+
+def _answer(result: Result) -> object:
+    """Return all that the week tells of a result."""
+    return result.verdict, result.broken.keys(), result.needs, result.acres, result.max_rate, result.open_acres
+
+
+def _settled(evaluation: Evaluation) -> list[Result]:
+    """Return every result. Each page's answers are worked out at once, so that its workings need not be kept."""
+    results = []
+    for page, jobs in evaluation.pages_with(None):
+        for result in page.some(jobs):
+            _answer(result)
+            results.append(result)
+        page.drop_workings()
+    return results
 
 
 def _hourly_jobs(

@@ -288,5 +288,5 @@ def _patch_cells(patch: Patch, unit: str) -> tuple[Cell, ...]:
 def write_zones(found: Restrictions, path: Path, layer: str = "restrictions") -> None:
     from spreadable.files.maps.layer_writer import write_features  # Loads GDAL.
 
-    shapes, rows = zip(*zone_features(found), strict=True)
-    write_features(path, layer, shapes, {name: [row[name] for row in rows] for name in _ZONE_COLUMNS})
+    shapes, *columns = zip(*((shape, *cells.values()) for shape, cells in zone_features(found)), strict=True)
+    write_features(path, layer, shapes, dict(zip(_ZONE_COLUMNS, columns, strict=True)))

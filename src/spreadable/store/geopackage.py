@@ -243,7 +243,9 @@ def read(db: sqlite3.Connection, kind: Kind, where: str = "1", *values: object) 
     """Return a kind's rows that meet the SQL condition `where`. A table that was deleted has none."""
     table = table_name(kind)
     names = columns_of(db, table)
-    rows = db.execute(f"SELECT rowid, * FROM {table} WHERE {where} ORDER BY rowid", values).fetchall() if names else []
+    stored = db.execute(f"SELECT rowid, * FROM {table} WHERE {where} ORDER BY rowid", values) if names else ()
+    once = dict[str, str]().setdefault  # Most texts repeat.
+    rows = [[once(cell, cell) if isinstance(cell, str) else cell for cell in row] for row in stored]
     cells = dict(zip(("rowid", *names), zip(*rows, strict=True), strict=False))
     return RawRows(np.array(cells.pop("rowid", ()), np.int64), cells)
 
