@@ -28,7 +28,7 @@ class Holding(NamedTuple):
     imports: list[Origin]
 
 
-class StoredAnswer(NamedTuple):
+class ShownAnswer(NamedTuple):
     fact: str
     value: str
     fields: list[str]
@@ -45,7 +45,7 @@ class FarmSummary(Struct, frozen=True):
     """Only the kinds of which it has something."""
     unconfirmed: dict[Layer, int]
     """The layers that may lack a feature near some field, each with how many it has on the map."""
-    answers: list[StoredAnswer]
+    answers: list[ShownAnswer]
     has_plan: bool
     former_fields: list[str]
     """Those that were retired, split or merged."""
@@ -92,11 +92,11 @@ def _holdings(farm: StoredFarm) -> dict[Kind, Holding]:
     }
 
 
-def _answers(farm: FarmSnapshot) -> list[StoredAnswer]:
+def _answers(farm: FarmSnapshot) -> list[ShownAnswer]:
     of_fields: dict[tuple[str, str], list[str]] = {}
     for row in map(dict, spelled(farm.answers)):
         name = row.pop(soil.field.name)
         for answer in row.items():
             of_fields.setdefault(answer, []).append(name)
     own = ((fact.name, spell(fact, value)) for fact, value in farm.settings.items() if fact is not farm_name)
-    return [*(StoredAnswer(*each, []) for each in own), *(StoredAnswer(*each, on) for each, on in of_fields.items())]
+    return [*(ShownAnswer(*each, []) for each in own), *(ShownAnswer(*each, on) for each, on in of_fields.items())]

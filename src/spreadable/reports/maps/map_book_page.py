@@ -39,7 +39,7 @@ _RULE = Style(pen=Pen("#c4ccd1", 0.5))
 
 def field_page(found: Restrictions, field: int, number: str, note: str = "") -> FullPage:
     """Return the page of the field at a place. `note` replaces the main job's assumptions."""
-    page = _FieldPage(found, field)
+    page = _BookPage(found, field)
     grid = list(page.jobs()) if found.has_several_jobs else []
     below = max((each.geometry.bounds[3] + 20 for each in grid if isinstance(each, Shape)), default=_TOP - 8)
     marks = [*page.head(number), *page.large_map(), *grid, *page.reasons(below), *page.foot(note)]
@@ -73,7 +73,7 @@ def _open_acres(acres: float) -> str:
     return f"{spoken_acres(rounded_down(acres, 1))} acres"
 
 
-class _FieldPage:
+class _BookPage:
     def __init__(self, found: Restrictions, field: int) -> None:
         self._found, self._field, self._main = found, field, found.main
         self._answer, self._reasons = found.main.fields[field], found.main.reasons(field)
