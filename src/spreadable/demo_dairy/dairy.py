@@ -1,6 +1,7 @@
 """The files that the made-up dairy's adviser would have."""
 
 from collections.abc import Iterable, Iterator
+from importlib.resources import files
 from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
@@ -33,7 +34,7 @@ _TABLES = {
 def write_dairy(folder: Path) -> list[tuple[str, Path]]:
     """Write the files, and return those to import, each after its kind. The jobs in `LOG` are only to be checked."""
     for name in ("README.txt", "fields.csv", LOG, *_TABLES):
-        (folder / name).write_bytes(Path(__file__).with_name(name).read_bytes())
+        (folder / name).write_bytes(files(__package__).joinpath(name).read_bytes())
     return [*_layers(folder), *((kind, folder / name) for name, kind in _TABLES.items())]
 
 

@@ -1,7 +1,7 @@
 """Which county a shape lies in, by outlines simplified from the US Census Bureau's."""
 
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 import shapely
@@ -44,6 +44,6 @@ def _near(shapes: Shapes, metres: float) -> tuple[Ints, Ints]:
 
 @cache
 def outlines() -> tuple[tuple[str, ...], Shapes]:
-    lines = Path(__file__).with_name("counties.tsv").read_text("utf-8").splitlines()
+    lines = files("spreadable.land").joinpath("counties.tsv").read_text("utf-8").splitlines()
     names, texts = zip(*(line.split("\t") for line in lines if not line.startswith("#")), strict=True)
     return names, shapely.transform(shapely.from_wkt(np.array(texts, object)), lambda units: units * UNIT_M)

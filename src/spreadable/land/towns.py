@@ -4,7 +4,7 @@ import csv
 import re
 from difflib import get_close_matches
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 from typing import NamedTuple
 
 Bounds = tuple[tuple[float, float], tuple[float, float]]
@@ -101,7 +101,7 @@ def _key(name: str) -> str:
 @cache
 def every_town() -> list[Place]:
     """Return the bundled places: cities first, then villages, towns and the rest."""
-    lines = Path(__file__).with_name("towns.csv").read_text("utf-8").splitlines()
+    lines = files("spreadable.land").joinpath("towns.csv").read_text("utf-8").splitlines()
     _, *rows = csv.reader(line for line in lines if not line.startswith("#"))
     places = (Place(name, kind, county, float(north), float(east)) for name, kind, county, north, east in rows)
     return sorted(places, key=lambda each: _KINDS.index(each.kind))

@@ -97,8 +97,9 @@ class FieldWeek(Struct, frozen=True, dict=True):
 
     @cached_property
     def _answers(self) -> list[object]:
-        answers = {each: _answer(each) for each in set(self.results)}
-        return [answers[each] for each in self.results]
+        distinct = {id(each): each for each in self.results}  # To compare results is slow.
+        answers = {key: _answer(each) for key, each in distinct.items()}
+        return [answers[id(each)] for each in self.results]
 
 
 class Week(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -122,7 +123,7 @@ class Settings(_Section):
 
 def read_settings(path: Path | None = None) -> Settings:
     """Return the defaults, overridden by the file that the environment names, and then by the file at `path`."""
-    tables = tomllib.loads(Path(__file__).with_name("defaults.toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(files(__package__).joinpath("defaults.toml").read_text(encoding="utf-8"))
     for file in (Path(each).expanduser() for each in (os.environ.get(VARIABLE), path) if each):
         for heading, own in _read(file).items():
             default = tables.get(heading)

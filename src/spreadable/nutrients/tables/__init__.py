@@ -2,7 +2,7 @@
 
 import csv
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ Row = dict[str, str]
 
 @cache
 def table(name: str) -> list[Row]:
-    return list(csv.DictReader(Path(__file__).with_name(f"{name}.csv").read_text("utf-8").splitlines()[1:]))
+    return list(csv.DictReader(files(__package__).joinpath(f"{name}.csv").read_text("utf-8").splitlines()[1:]))
 
 
 @cache
