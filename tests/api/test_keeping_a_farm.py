@@ -10,7 +10,7 @@ import spreadable
 from spreadable.actions import NameColumn
 from spreadable.api.rule_books import provision_details, read_law
 from spreadable.api.screens import log_views
-from spreadable.api.screens.budget_glance import field_budget
+from spreadable.api.screens.budget_summary import field_budget
 from spreadable.api.screens.driver_cards import ClosedField, closed_fields, driver_day, next_planned_day
 from spreadable.api.screens.import_trial import meanings_in_words, try_import
 from spreadable.api.screens.plan_draft import PlanDraft, draft_report, keep, solved

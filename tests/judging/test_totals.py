@@ -118,7 +118,7 @@ def totals(log):
 @pytest.mark.parametrize("at_once", [7, 1_000], ids=["in runs", "whole"])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_total_is_the_sum_at_the_worst_spot(monkeypatch, seed, at_once):
-    monkeypatch.setattr("spreadable.judging.lanes._AT_ONCE", at_once)
+    monkeypatch.setattr("spreadable.judging.total_windows._AT_ONCE", at_once)
     log = random_passes(Random(seed), 150)
     for period, total in totals(log):
         expected = pytest.approx([worst_spot(log, place, period) for place in range(len(log))], abs=1e-6)

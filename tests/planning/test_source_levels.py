@@ -201,7 +201,7 @@ def test_rolling_tells_of_passes_never_logged_and_stores_no_more_than_a_pit_hold
     assert not any("Pit would" in str(each) for each in farm.roll(2028).warnings)
     assert farm.table("sources")["stored_gal"].to_list() == [300_000, 790_000 - 400_000]
     farm.undo()
-    monkeypatch.setattr("spreadable.planning.rolling.today", lambda: dt.date(2027, 9, 1))
+    monkeypatch.setattr("spreadable.planning.new_crop_year.today", lambda: dt.date(2027, 9, 1))
     said = json.dumps(farm.roll(2028).to_dict()["warnings"])
     assert "lacks 1 planned pass from Pit, so that 400,000 gal" in said
     assert "would hold 790,000 gal" in said

@@ -17,7 +17,7 @@ from spreadable.law.books import Law
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import counted
-from spreadable.planning import rolling
+from spreadable.planning import new_crop_year
 from spreadable.planning.kept_lines import changed_line, judged, open_lines, require_plan, why_broken
 from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.year.plan import require_clear_rotations
@@ -72,9 +72,9 @@ def roll(stored: StoredFarm, law: Law, year: int) -> Receipt:
     """Write the new crop year's crops and opening stocks into the farm. It warns of samples due and doubtful stocks."""
     farm, what = stored.snapshot, f"Rolled into crop year {year}"
     require_clear_rotations(farm)
-    stocks, crops = list(rolling.opening_stocks(law, farm, year)), list(rolling.rotation_rows(farm, year))
+    stocks, crops = list(new_crop_year.opening_stocks(law, farm, year)), list(new_crop_year.rotation_rows(farm, year))
     receipt = Receipt(
-        [f"{what}: {counted(len(crops), 'crop')} from the rotations."], list(rolling.samples_due(farm, year))
+        [f"{what}: {counted(len(crops), 'crop')} from the rotations."], list(new_crop_year.samples_due(farm, year))
     )
     with database.writing(stored.path, what) as db:
         if any(each.what == what and not each.undone for each in change_journal.latest(db, _EVERY_CHANGE)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spreadable.facts.asking import spoken_changes, spoken_facts
+from spreadable.facts.question_wording import spoken_changes, spoken_facts
 from spreadable.store.log_entries import History, Version
 
 

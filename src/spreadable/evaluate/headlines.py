@@ -10,13 +10,13 @@ import numpy as np
 from msgspec import Struct
 
 from spreadable.evaluate.answer_lines import CLOSED, SKIP, Line, in_doubt, in_the, on_open_ground, under_a_ban
+from spreadable.evaluate.headline_conditions import Proviso, assumed_rows, provisos
 from spreadable.evaluate.map_facts import OF_A_WELLS_KIND, OF_A_WELLS_PLACE, misplaced_wells, untyped_wells
-from spreadable.evaluate.provisos import Proviso, assumed_rows, provisos
 from spreadable.evaluate.reasons import Context, Reasons
 from spreadable.facts import crop, fertility, soil, weather, work
-from spreadable.facts.asking import first_question, question_ahead, spoken_row
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import first_question, question_ahead, spoken_row
 from spreadable.judging.amounts import RATES
 from spreadable.judging.applications import Applications
 from spreadable.judging.coded import Coded, ranked

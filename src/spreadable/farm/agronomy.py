@@ -14,7 +14,7 @@ from spreadable.farm.field_pieces import FIRST_PIECE, row_mark
 from spreadable.farm.names import NOWHERE, Names, grouped, stands_for_any
 from spreadable.farm.rotations import crops_by_year, usual_goals, with_rotation
 from spreadable.farm.several_fields import pieces
-from spreadable.farm.source_namesakes import namesakes
+from spreadable.farm.similar_sources import namesakes
 from spreadable.judging.known import Value
 from spreadable.judging.timeline import crop_year_of
 from spreadable.logic.columns import Floats

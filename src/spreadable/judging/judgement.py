@@ -12,9 +12,9 @@ from spreadable.facts.surroundings import DISTANCES, setbacks_kept
 from spreadable.facts.work import acres, part, was_spread
 from spreadable.judging.amounts import RATES, at_rate
 from spreadable.judging.completion import completed
+from spreadable.judging.doubtful_passes import LoosePasses
 from spreadable.judging.doubts import Doubts
 from spreadable.judging.known import Known
-from spreadable.judging.loose_passes import LoosePasses
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import (
     Runs,

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from spreadable.judging.lanes import Stretch
-from spreadable.judging.loose_passes import LoosePasses
+from spreadable.judging.doubtful_passes import LoosePasses
 from spreadable.judging.overlap import SLACK, Ground, overlap, overlap_with_jobs
 from spreadable.judging.runs import job_number, whole_numbers
 from spreadable.judging.timeline import Timeline
+from spreadable.judging.total_windows import Stretch
 from spreadable.law.running_totals import Earlier, Period
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range

@@ -14,10 +14,10 @@ from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, Results
 from spreadable.facts import soil, work
-from spreadable.facts.asking import spoken_need
 from spreadable.facts.fact import Level
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import FACTS
+from spreadable.facts.question_wording import spoken_need
 from spreadable.facts.row import each_row
 from spreadable.farm.kept_plan import Cells, KeptPlan, LineState, PlanLine, amount_cells
 from spreadable.farm.snapshot import FarmSnapshot

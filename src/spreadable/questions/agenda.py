@@ -13,10 +13,10 @@ from spreadable.evaluate.answers import MAY_NARROW, TABS
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.layering import narrows
 from spreadable.evaluate.subjects import NOT_STATED, Subject, subjects_at
-from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Fact, Level, NumberFact
 from spreadable.facts.fertility import plan_followed
 from spreadable.facts.forecast import today
+from spreadable.facts.question_wording import question_ahead
 from spreadable.facts.records import species
 from spreadable.facts.soil import county, depth_class, field, field_meant, silurian, whole_field
 from spreadable.facts.surroundings import setbacks_kept

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from spreadable.evaluate.answers import Answer, Answers, is_one_farm
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.facts import soil
-from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Fact
 from spreadable.facts.forecast import today
+from spreadable.facts.question_wording import question_ahead
 from spreadable.facts.work import acres, date, method, rate_gal_ac, total_gal, total_ton
 from spreadable.farm.names import Names
 from spreadable.files.cells.values import read_cell, read_value, reader_for

@@ -17,10 +17,10 @@ from spreadable.facts.soil import field_acres
 from spreadable.facts.surroundings import DISTANCES
 from spreadable.facts.whole_farm import swqma_option
 from spreadable.judging.amounts import GALLONS, RATES, TONS
+from spreadable.judging.changeable_facts import LEVERS, Effort
 from spreadable.judging.known import Value, words
-from spreadable.judging.levers import LEVERS, Effort
-from spreadable.judging.repair import Repair
 from spreadable.judging.runs import zone_acres
+from spreadable.judging.smallest_changes import Repair
 from spreadable.law.books import Law
 from spreadable.law.causes import Cause, distance_of
 from spreadable.logic.ranges import Range

@@ -1,6 +1,6 @@
 """For each application that is not allowed, the smallest changes that mend it.
 
-Methods and dates are tried one by one, since they change the totals and the budget. `judging.repair` then moves the
+Methods and dates are tried one by one, since they change the totals and the budget. `judging.smallest_changes` then moves the
 other levers. Whatever it finds is judged afresh before it is offered.
 """
 
@@ -20,10 +20,10 @@ from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.work import before_rain, date, depth_in, form, incorporation_hours, method
 from spreadable.judging.amounts import weighed
-from spreadable.judging.levers import DELAY
+from spreadable.judging.changeable_facts import DELAY
 from spreadable.judging.outcomes import Verdict
-from spreadable.judging.repair import Goal, repairs
 from spreadable.judging.runs import Runs
+from spreadable.judging.smallest_changes import Goal, repairs
 from spreadable.law.budget_terms import budgeted, n_dose
 from spreadable.law.rule import Rule
 from spreadable.logic.batch import row_set, union

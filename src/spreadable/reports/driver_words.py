@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spreadable.facts import surroundings, weather, work
-from spreadable.facts.asking import spoken_needs
 from spreadable.facts.fact import AnyFact
+from spreadable.facts.question_wording import spoken_needs
 from spreadable.judging.outcomes import Reason
 from spreadable.law.causes import Cause
 from spreadable.law.nr243.winter import EMERGENCY_REPORT_IN

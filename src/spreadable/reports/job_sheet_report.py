@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from spreadable.actions import Import
 from spreadable.errors import Problem
-from spreadable.facts.asking import spoken_needs
+from spreadable.facts.question_wording import spoken_needs
 from spreadable.law.causes import Cause
 from spreadable.phrases import some
 from spreadable.planning.job_sheets import JobSheet, JobSheets

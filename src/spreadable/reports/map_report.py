@@ -10,8 +10,8 @@ from msgspec.structs import asdict
 from shapely.geometry.base import BaseGeometry
 
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import spoken_needs
 from spreadable.facts.glossary import FACTS
+from spreadable.facts.question_wording import spoken_needs
 from spreadable.judging.outcomes import Verdict
 from spreadable.phrases import DISCLAIMER, first_few, spoken_date
 from spreadable.planning.farm_maps import JobMap

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from spreadable.facts.asking import spoken_name
+from spreadable.facts.question_wording import spoken_name
 from spreadable.law.books import Law
 from spreadable.law.rule import RECALLED, Clause, Provision, marked
 from spreadable.phrases import first_few

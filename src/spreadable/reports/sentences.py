@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from spreadable.actions import GiveOption, SetFact
 from spreadable.facts import whole_farm
-from spreadable.facts.asking import spoken_name
+from spreadable.facts.question_wording import spoken_name
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Verdict
 from spreadable.law.rule import NOT_YET_CHECKED, Rule, marked

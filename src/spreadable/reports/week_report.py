@@ -11,9 +11,9 @@ from msgspec.structs import asdict
 
 from spreadable.actions import SetFact
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import question_ahead, spoken_needs
 from spreadable.facts.forecast import local
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import question_ahead, spoken_needs
 from spreadable.facts.weather import rain_24h_in, runoff_forecast, soil_condition
 from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict

@@ -11,9 +11,9 @@ from msgspec import Struct
 from spreadable.actions import GiveOption, Import, Remove, SetFact
 from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, soil, work
-from spreadable.facts.asking import spoken_name
 from spreadable.facts.fact import TextFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import spoken_name
 from spreadable.farm.field_history import Cells
 from spreadable.farm.kinds import Kind, TableKind, entry, spoken_kind
 from spreadable.farm.names import NOWHERE, Names

@@ -13,7 +13,7 @@ from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.names import NOWHERE, Names
 from spreadable.farm.several_fields import pieces
-from spreadable.farm.source_namesakes import namesakes
+from spreadable.farm.similar_sources import namesakes
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
 from spreadable.phrases import some

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spreadable.api.farm import Farm
-from spreadable.api.screens.budget_glance import Glance, field_budget
+from spreadable.api.screens.budget_summary import Glance, field_budget
 from spreadable.api.screens.form_values import present_crop_year
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.fact import AnyFact, NumberFact

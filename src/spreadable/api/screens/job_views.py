@@ -14,8 +14,8 @@ from spreadable.api.report_types import Report
 from spreadable.api.screens.geojson import state_shape
 from spreadable.errors import Problem
 from spreadable.evaluate.results import Result, detached
-from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Level
+from spreadable.facts.question_wording import question_ahead
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import words
 from spreadable.judging.outcomes import Verdict

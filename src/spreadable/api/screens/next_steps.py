@@ -10,9 +10,9 @@ from msgspec import Struct
 from spreadable.api.screens.job_views import JobQuestion, acres_by_verdict, map_questions
 from spreadable.api.screens.table_views import table_of
 from spreadable.facts import fertility, soil, surroundings
-from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import question_ahead
 from spreadable.farm.kinds import TableKind
 from spreadable.judging.outcomes import Verdict
 from spreadable.judging.runs import zone_number

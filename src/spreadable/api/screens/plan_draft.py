@@ -13,8 +13,8 @@ from spreadable.api.base_report import BaseReport, Builder
 from spreadable.api.farm import Farm
 from spreadable.api.rule_books import read_law
 from spreadable.errors import InputError, Problem
-from spreadable.facts.asking import spoken_name
 from spreadable.facts.forecast import today
+from spreadable.facts.question_wording import spoken_name
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.safe_writing import in_cache, saving

@@ -11,10 +11,10 @@ from spreadable.api.farm_file import FarmFile
 from spreadable.api.screens.table_views import table_of
 from spreadable.errors import InputError
 from spreadable.facts import fertility, soil
-from spreadable.facts.asking import question_ahead
 from spreadable.facts.fact import AnyFact, Level
 from spreadable.facts.forecast import today
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import question_ahead
 from spreadable.facts.whole_farm import cafo, swqma_option
 from spreadable.farm.kinds import Kind, TableKind
 from spreadable.farm.snapshot import FarmSnapshot

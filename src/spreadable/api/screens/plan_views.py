@@ -10,8 +10,8 @@ import shapely
 
 from spreadable.api.screens.job_views import rate_limits
 from spreadable.api.screens.plan_draft import PlanDraft
-from spreadable.facts.asking import spoken_need
 from spreadable.facts.forecast import today
+from spreadable.facts.question_wording import spoken_need
 from spreadable.facts.soil import field_acres
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot

@@ -12,8 +12,8 @@ from spreadable.evaluate.answer_lines import Line
 from spreadable.evaluate.assumptions import ASSUMED
 from spreadable.evaluate.results import Result
 from spreadable.facts import work
-from spreadable.facts.asking import spoken_needs, spoken_row
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import spoken_needs, spoken_row
 from spreadable.facts.surroundings import DISTANCES
 from spreadable.judging.outcomes import Limit, Outcome, Verdict
 from spreadable.law.causes import Cause

@@ -16,8 +16,8 @@ from spreadable.errors import Problem
 from spreadable.evaluate.result_json import result_json
 from spreadable.evaluate.results import Result
 from spreadable.evaluate.tracks import Spot
-from spreadable.facts.asking import first_question
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import first_question
 from spreadable.files.tables.tally import tally_lines
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.land.site import FOOT

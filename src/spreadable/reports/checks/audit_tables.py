@@ -9,8 +9,8 @@ from spreadable.auditing.audit import Audit
 from spreadable.auditing.breaches import breaches, broken, by_field, open_facts, sure_breaches, tally
 from spreadable.auditing.storage_balance import Balance
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import spoken_need
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import spoken_need
 from spreadable.judging.outcomes import Outcome, Verdict
 from spreadable.law.nr243.record_keeping import NOT_HELD, SECTION
 from spreadable.logic.units import COUNT

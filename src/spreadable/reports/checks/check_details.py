@@ -11,7 +11,7 @@ from spreadable.actions import Save
 from spreadable.auditing.checked_log import CheckedLog
 from spreadable.errors import InputError
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import spoken_needs
+from spreadable.facts.question_wording import spoken_needs
 from spreadable.files.job_logs import ROWS_KEPT
 from spreadable.judging.amounts import RATES
 from spreadable.judging.outcomes import Doubt, Finding, Outcome, Verdict

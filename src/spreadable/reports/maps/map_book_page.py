@@ -8,9 +8,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from spreadable import __version__
-from spreadable.facts.asking import spoken_needs
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.features import well_type
+from spreadable.facts.question_wording import spoken_needs
 from spreadable.facts.soil import bedrock_ft
 from spreadable.facts.surroundings import community_well_ft
 from spreadable.judging.outcomes import Verdict

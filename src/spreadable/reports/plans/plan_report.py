@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from spreadable.actions import SetFact
-from spreadable.facts.asking import question_ahead
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import question_ahead
 from spreadable.law.rule import Provision, marked
 from spreadable.logic.units import COUNT
 from spreadable.phrases import counted, first_few, spoken_date

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from spreadable.auditing.audit import evaluate_log, missing_records
 from spreadable.facts import soil, weather, work
-from spreadable.facts.asking import spoken_changes, spoken_facts
+from spreadable.facts.question_wording import spoken_changes, spoken_facts
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.law.books import Law

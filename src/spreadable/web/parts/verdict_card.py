@@ -12,7 +12,7 @@ from nicegui import ui
 from spreadable.api.screens.job_views import rate_limits, result_title
 from spreadable.evaluate.result_parts import Remedy
 from spreadable.evaluate.results import Result
-from spreadable.facts.asking import spoken_need, spoken_needs
+from spreadable.facts.question_wording import spoken_need, spoken_needs
 from spreadable.judging.outcomes import Finding, Outcome, Verdict
 from spreadable.law.rule import NOT_YET_CHECKED
 from spreadable.phrases import spoken, spoken_acres

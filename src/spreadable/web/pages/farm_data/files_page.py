@@ -11,7 +11,7 @@ from spreadable.errors import Problem
 from spreadable.farm.kinds import KINDS, Kind, TableKind, spoken_kind
 from spreadable.land.site import Layer
 from spreadable.web.pages.farm_data.import_card import ImportCard
-from spreadable.web.parts.gathering import gather_button
+from spreadable.web.parts.fetch_button import gather_button
 from spreadable.web.parts.panes import download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.table_editor import TABLE_NAMES

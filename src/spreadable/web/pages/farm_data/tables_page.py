@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nicegui import background_tasks, ui
 
-from spreadable.api.screens.budget_glance import Glance, field_budget, herd_and_storage
+from spreadable.api.screens.budget_summary import Glance, field_budget, herd_and_storage
 from spreadable.api.screens.form_values import unreadable
 from spreadable.api.screens.table_views import TableView, farm_facts, table_view
 from spreadable.facts.fact import Level

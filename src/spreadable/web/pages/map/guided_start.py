@@ -21,7 +21,7 @@ from spreadable.web.pages.map.job_bar import offer_sheets
 from spreadable.web.pages.map.map_canvas import MapCanvas
 from spreadable.web.pages.map.place_finder import place_finder
 from spreadable.web.pages.map.quick_answers import QuickAnswers, answer_button, quietly
-from spreadable.web.parts.gathering import gather_button
+from spreadable.web.parts.fetch_button import gather_button
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import SteadyBox, box, button, folded, link_button, text
 

@@ -9,9 +9,9 @@ from spreadable.api.screens import job_views
 from spreadable.api.screens.farm_summary import FarmSummary, summary
 from spreadable.api.screens.form_values import option_words
 from spreadable.api.screens.next_steps import ShortQuestion, short_questions
-from spreadable.facts.asking import spoken_needs
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.glossary import EVERY_FACT
+from spreadable.facts.question_wording import spoken_needs
 from spreadable.farm.kinds import spoken_kind
 from spreadable.phrases import listed, some
 from spreadable.web.pages.map.quick_answers import QuickAnswers

@@ -16,8 +16,8 @@ from msgspec import Struct
 from spreadable.facts.fact import ChoiceFact, NumberFact
 from spreadable.facts.work import depth_in
 from spreadable.judging.applications import Applications
+from spreadable.judging.changeable_facts import DELAY, LEVERS, Columns, Dial, Effort, Lever, Switch
 from spreadable.judging.known import Value, constant
-from spreadable.judging.levers import DELAY, LEVERS, Columns, Dial, Effort, Lever, Switch
 from spreadable.judging.limits import crossings
 from spreadable.judging.runs import Runs, zone_acres
 from spreadable.judging.verdicts import Verdicts
