@@ -1,7 +1,7 @@
 """For each application that is not allowed, the smallest changes that mend it.
 
-Methods and dates are tried one by one, since they change the totals and the budget. `judging.smallest_changes` then moves the
-other levers. Whatever it finds is judged afresh before it is offered.
+Methods and dates are tried one by one, since they change the totals and the budget. `judging.smallest_changes`
+then changes the other facts. Whatever it finds is judged afresh before it is offered.
 """
 
 from collections import defaultdict
