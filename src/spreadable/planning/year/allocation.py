@@ -1,4 +1,4 @@
-"""The choice among passes, as a problem in numbers that knows no law: its scores, and each field's programs."""
+"""The choice of passes as a purely numerical optimization problem, and the programs that each field may have."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,25 +10,25 @@ from msgspec import Struct
 from spreadable.logic.columns import Floats, Ints
 
 OVERFLOW = 5
-"""What a unit of manure that overflows counts against a plan. One that is placed counts up to 1 for it."""
+"""The penalty for a unit of manure that overflows. A unit that is placed scores at most 1."""
 OVERDRAWN = 1e4
-"""Likewise for a unit taken beyond what a source has. A search may start there, and is driven out."""
+"""The penalty for a unit taken beyond what a source has. It lets a search start from an infeasible choice."""
 NONE = -1
-"""In place of a program's second column."""
+"""The value of `Programs.second` for a program with only one pass."""
 
 
 class Allocation(Struct, frozen=True, dict=True):
-    """A column is one pass at one rate. Amounts of all sources are in one unit."""
+    """The problem's data. A column is one pass at one rate. Amounts of all sources are in one unit."""
 
     field: Ints
     source: Ints
     window: Ints
     amount: Floats
     share: Floats
-    """Of what its field may have in the year. A field's shares add up to 1 at most, and it has one pass in a window."""
+    """Each column's share of its field's yearly limit. A field's shares total at most 1, with one pass a window."""
     cost: Floats
     pounds: Floats
-    """Of each nutrient."""
+    """For each column, the pounds of each nutrient that it supplies."""
     weight: Floats
     """What each unit placed counts for: 1, or less on ground that should come last."""
     needs: Floats
@@ -37,9 +37,9 @@ class Allocation(Struct, frozen=True, dict=True):
     arrived: Floats
     """For each source, all that has come into it by each window."""
     capacity: Floats
-    """For each source."""
+    """How much each source can hold."""
     pins: Sequence[Ints] = ()
-    """Of each of these sets of columns, one must be chosen."""
+    """For each pin, a set of columns of which one must be chosen."""
     kept: Sequence[int] = ()
     """The columns of an earlier answer, which a search starts from."""
 
@@ -49,7 +49,7 @@ class Allocation(Struct, frozen=True, dict=True):
 
     @cached_property
     def risk(self) -> Floats:
-        """What each column's merit lacks, for being on ground that should come last."""
+        """Each column's amount less its weighted amount: the score lost by using ground that should come last."""
         return self.amount - self.merit
 
     @cached_property
@@ -64,12 +64,12 @@ class Allocation(Struct, frozen=True, dict=True):
 
     @cached_property
     def open_columns(self) -> Ints:
-        """Those that take no more than their source has. A pinned field keeps all, so that a clash is seen."""
+        """Indices of the columns that take no more than their source has, and of all columns of pinned fields."""
         is_held = self.amount <= self.arrived[self.source, self.window] + 1e-9
         return np.flatnonzero(is_held | np.isin(self.field, self.pinned_fields))
 
     def placing(self, chosen: Ints) -> float:
-        """Return the first score of the `chosen` columns: the weighted manure placed, less what overflows."""
+        """Return the primary objective for the `chosen` columns: weighted manure placed, less the overflow penalty."""
         return float(self.merit[chosen].sum() - OVERFLOW * self.overflow(chosen).sum())
 
     def hauled(self, chosen: Ints) -> Floats:
@@ -94,7 +94,7 @@ class PinsClashError(Exception):
 
 
 class Programs(Struct, frozen=True):
-    """Every way to treat each field for the year: one pass, or two in different windows. In order of field."""
+    """All programs, sorted by field. A program is a field's year: one column, or two in different windows."""
 
     field: Ints
     first: Ints
@@ -113,12 +113,12 @@ class Programs(Struct, frozen=True):
         return np.asarray(padded[self.first[among]] + padded[self.second[among]])
 
     def made_of(self, columns: Sequence[int]) -> Ints:
-        """Return each field's program that has the most of some `columns`, and no other."""
+        """Return each field's program that uses only the given `columns`, preferring two passes to one."""
         among = np.flatnonzero(np.isin(self.first, columns) & np.isin(self.second, [*columns, NONE]))
         return self.one_a_field(among[np.argsort(self.second[among] == NONE, kind="stable")])
 
     def one_a_field(self, among: Ints) -> Ints:
-        """Return each field's first program `among` some."""
+        """Return the first program of each field in `among`, which holds indices of programs."""
         return among[np.unique(self.field[among], return_index=True)[1]]
 
     def columns(self, chosen: Ints) -> Ints:

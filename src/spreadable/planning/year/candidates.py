@@ -32,7 +32,7 @@ from spreadable.planning.year.supplies import Supply
 from spreadable.planning.year.trial_passes import PassLimits, TrialPass
 
 SIZES = {"gal": 1e-5, "ton": 1e-5 * sum(GALLONS_IN_A_TON) / 2}
-"""The solver counts all manure in hundreds of thousands of gallons."""
+"""Factors from gallons and tons to the solver's one unit, which is 100,000 gallons."""
 _NUTRIENTS = ("n", "p2o5", "k2o")
 _RATE, _ACRES = 1, 2
 """Rows of the array that `_columns` returns."""
@@ -40,7 +40,7 @@ _LEAST_ACRES = 0.5
 _WORTH_THE_TRIP = (5, 0.25)
 """The acres, or the share of its field, that a pass must cover unless it is pinned."""
 _ON_THIN_SOIL, _ON_HIGH_RISK = 0.8, 0.6
-"""What manure placed there counts for, so that such ground comes last, as NR 151.075(6) asks."""
+"""The weight of manure placed on thin soil and on high-risk fields, so that they come last (NR 151.075(6))."""
 _KEEPING_A_LINE = 40
 """Dollars an acre that a change must gain before it replaces a line of the kept plan."""
 
@@ -55,7 +55,7 @@ class Pin(Struct, frozen=True):
     method: str | None = None
     rate: float | None = None
     acres: float = math.inf
-    """The most that it covers."""
+    """The most acres that the pass covers."""
 
     def suits(self, each: TrialPass) -> bool:
         pairs = ((self.supply, each.supply), (self.window, each.window), (self.method, each.method))
@@ -87,7 +87,7 @@ class Wishes(NamedTuple):
 
     pins: Sequence[Pin] = ()
     closed: Collection[tuple[int, str]] = ()
-    """Each field that gets nothing in a window, with the window's name."""
+    """The (field index, window name) pairs that may have no pass."""
     kept: Sequence[PlanLine] = ()
     """The lines to prefer."""
 
@@ -101,17 +101,17 @@ class Candidates(Struct, frozen=True, dict=True):
     limits: PassLimits
     wishes: Wishes
     place: Ints
-    """Of its pass, among those of `limits`."""
+    """The index of each column's pass in `limits.passes`."""
     rate: Floats
     acres: Floats
     share: Floats
-    """Of what its field may have in the year."""
+    """Each column's share of its field's yearly limit."""
     thin_share: Floats
-    """Of its acres."""
+    """The share of each column's acres that is on thin soil."""
 
     @classmethod
     def within(cls, limits: PassLimits, terms: PlanTerms, sources: Sequence[Supply], wishes: Wishes) -> Self:
-        """Of the methods that can put one rate on the same acres, only the one that keeps most N is offered."""
+        """Build the columns. If several methods can put one rate on the same acres, offer the one that keeps most N."""
         farm, columns = limits.evaluation.farm, [np.zeros((5, 0))]
         asked = {(farm.field_names.place(each.field), each.method) for each in wishes.kept}
         pins = defaultdict[int, list[Pin]](list)
@@ -172,7 +172,7 @@ class Candidates(Struct, frozen=True, dict=True):
 
     @cached_property
     def miles(self) -> Floats:
-        """Driven, there and back."""
+        """The miles driven for each column, over all its loads, there and back."""
         sizes = [self.terms.spreader(each.unit).load for each in self.sources]
         loads = [sizes[each.supply] for each in self.limits.passes]
         return 2 * self.distance * self.quantity / self.of_passes(loads)
@@ -262,7 +262,7 @@ class Candidates(Struct, frozen=True, dict=True):
 
 
 def _columns(limits: PassLimits, place: int, spreader: Spreader, pinned: Mapping[float, float]) -> Floats:
-    """Return a pass's columns, with a row for each array of `Candidates`. `pinned` gives a rate's most acres.
+    """Return a pass's columns, with a row for each array of `Candidates`. `pinned` maps a rate to its most acres.
 
     A rate covers the zones that can take it, and a pinned one need only be lawful.
     """

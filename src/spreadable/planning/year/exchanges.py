@@ -1,4 +1,4 @@
-"""Whole programs from the answer in fractions: change one field's program, or two fields', while that gains."""
+"""Local search for an integer solution: change the program of one field, or of two, while the score improves."""
 
 import numpy as np
 from msgspec import Struct
@@ -8,17 +8,17 @@ from spreadable.planning.year.allocation import OVERDRAWN, OVERFLOW, Allocation,
 
 SLACK = 1e-9
 SPILLED = 20 * OVERFLOW
-"""In whole passes, even a little overflow must outweigh what a round rate leaves behind."""
+"""The penalty for a unit of overflow in the integer search. It must outweigh what rounding leaves unplaced."""
 _MOST_EXCHANGES = 40
-"""Of two fields at once."""
+"""The most two-field exchanges in one search."""
 
 
 def exchanged(
     problem: Allocation, programs: Programs, among: Ints, start: Ints, worth: Floats, price: float, least_gain: float
 ) -> Ints:
-    """Return a choice of the programs `among` whose `worth` adds up high, less what overflows or is overdrawn.
+    """Return programs from `among`, at most one a field, with a high `worth` net of overflow and overdraft.
 
-    `start` has at most one for a field, and one for each pinned field. `price` is the worth of a unit of placing.
+    `start` is the first choice, and must cover each pinned field. `price` is the dollars for a unit of manure placed.
     """
     choice = _Choice.of(problem, programs, among, start, worth, price)
     for _ in range(_MOST_EXCHANGES):
@@ -30,7 +30,7 @@ def exchanged(
 
 
 class _Choice(Struct):
-    """An option for each field. The options are some programs, and then no pass for each field that is not pinned."""
+    """The state of the search. Each field holds one option: a program, or no pass if the field is not pinned."""
 
     problem: Allocation
     price: float
@@ -39,7 +39,7 @@ class _Choice(Struct):
     hauled: Floats
     """By source, window and option: what is taken by the window's end."""
     held: Ints
-    """Each field's option."""
+    """The index of each field's current option."""
 
     @classmethod
     def of(cls, p: Allocation, programs: Programs, among: Ints, start: Ints, worth: Floats, price: float) -> "_Choice":

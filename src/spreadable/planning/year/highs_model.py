@@ -1,4 +1,4 @@
-"""An allocation as HiGHS takes it, to be solved in fractions of programs or in whole ones."""
+"""An `Allocation` as a HiGHS model, solved as a linear relaxation or as an integer program."""
 
 from typing import NamedTuple
 
@@ -14,36 +14,36 @@ _SHORT_SEARCH = {
     "mip_max_nodes": 100,
     **{f"mip_heuristic_run_{each}": False for each in ("rins", "rens", "root_reduced_cost")},
 }
-"""No limit is one of time, so that a slow computer finds the same plan as a fast one."""
+"""HiGHS options. They limit nodes and never time, so that a slow computer finds the same plan as a fast one."""
 
 
 class Aim(NamedTuple):
     scores: Floats
-    """Of each program."""
+    """Each program's coefficient in the objective."""
     overflow_price: float
 
 
 class Fractions(NamedTuple):
-    """The best answer if a field could share out its acres among programs."""
+    """The solution of the linear relaxation, in which a field may take fractions of several programs."""
 
     bound: float
     losses: Floats
     """Each program's reduced cost."""
     used: Ints
     shares: Floats
-    """Of each program that is used."""
+    """The fraction taken of each program in `used`."""
     risk_price: float
-    """What one unit less of risk would cost."""
+    """The dual price of the cap on risk."""
     placing_price: float
-    """What one unit more of placing would cost."""
+    """The dual price of the lower bound on manure placed."""
 
     def total(self, programs: Programs, of_columns: Floats) -> float:
         return float(programs.summed(of_columns, self.used) @ self.shares)
 
 
 class HighsModel:
-    """A row for each field; and then the shared rows: what each source has by each window, what it cannot hold, the
-    risk, and the score for placing."""
+    """The constraints are one for each field, then each source's supply and capacity in each window, then a cap on
+    risk and a lower bound on manure placed."""
 
     def __init__(self, problem: Allocation, programs: Programs) -> None:
         self._programs, self._fields, p = programs, len(problem.needs), problem
@@ -59,7 +59,7 @@ class HighsModel:
         self._most[-2:] = most_risk + 1e-7, 1e-7 - least_placing
 
     def relaxed(self, aim: Aim, start: Ints, *, may_overdraw: bool = False) -> Fractions:
-        """Solve in fractions, from some programs with which it can be solved. Others join as their prices pay."""
+        """Solve the linear relaxation by column generation, from the feasible programs in `start`."""
         (highs, own), fields = self._started(aim, may_overdraw=may_overdraw), self._programs.field
         firsts = np.flatnonzero(np.diff(fields, prepend=-1))
         present = joining = start
@@ -76,9 +76,9 @@ class HighsModel:
         return Fractions(highs.getObjectiveValue(), losses, present[shares > 1e-9], shares[shares > 1e-9], *prices[-2:])
 
     def whole(self, aim: Aim, among: Ints, known: Ints | None = None, near: float = 0) -> tuple[Ints, float]:
-        """Solve in whole programs. Return those chosen from `among`, and the most that any choice could score.
+        """Solve the integer program. Return the programs chosen from `among`, and an upper bound on the score.
 
-        `known` is a choice to start from. With `near`, the search is short, and ends once it is so near the best.
+        `known` is a warm start. With `near`, the search is short, and stops once the absolute gap is within `near`.
         """
         highs, own = self._started(aim, may_overdraw=False)
         self._add(highs, aim, among)
@@ -96,7 +96,7 @@ class HighsModel:
         return among[np.array(highs.getSolution().col_value)[own:] > 0.5], highs.getInfo().mip_dual_bound
 
     def _started(self, aim: Aim, *, may_overdraw: bool) -> tuple[highspy.Highs, int]:
-        """Return a solver with the rows, and a column for each overflow and each overdraft."""
+        """Return a solver with the constraints and the overflow and overdraft variables, and the count of those."""
         highs, rows = highspy.Highs(), len(self._most)  # type: ignore[no-untyped-call]
         highs.setOptionValue("output_flag", False)
         highs.changeObjectiveSense(highspy.ObjSense.kMaximize)

@@ -17,7 +17,7 @@ from spreadable.planning.year.trial_passes import OpenDays
 
 
 class _Task(NamedTuple):
-    """A pass, as its crew sees it."""
+    """A pass to schedule: its length, and the days on which it may start."""
 
     days: float
     """How long it takes."""
@@ -30,7 +30,7 @@ class _Task(NamedTuple):
 def dated(lines: Sequence[ChosenLine], sources: Sequence[Supply], kept: Sequence[PlanLine]) -> list[ChosenLine]:
     """Return `lines` on the days that their crews get to them, once their manure is there and before it overflows.
 
-    A `kept` line keeps its day if it can. Each source is opened early, and high risk comes last.
+    A `kept` line keeps its day if it can. Each source's first pass goes early, and high-risk fields come last.
     """
     kept_days = {(each.field, each.window): each.day for each in kept}
     first_of = {(each.window, each.source): n for n, each in reversed(list(enumerate(lines))) if not each.is_risky}
@@ -69,7 +69,7 @@ def overdrawing(source: Supply, lines: Sequence[PlanLine]) -> list[PlanLine]:
 def _days_in_store(source: Supply, taken: float, amount: float, days: OpenDays) -> OpenDays:
     """Narrow a pass's `days` to those on which its manure is there and the source has not yet overflowed.
 
-    Earlier passes have `taken` some. If the source would be full before the best day, the pass goes as soon as it can.
+    `taken` is what earlier passes drew. If the source would overflow before the best day, the first day is best.
     """
     levels = {day: source.held(day) - taken for day in days_from(days.first, days.last)}
     first = next((day for day, level in levels.items() if level + ROUNDING >= amount), days.last)

@@ -27,7 +27,7 @@ class Obstacle(Struct, frozen=True):
     fields: int
     field_names: tuple[str, ...] = ()
     is_mapped: bool = True
-    """Whether the first of those has a boundary."""
+    """Whether the first of `field_names` has a boundary."""
 
 
 def ways_to_answer(question: Obstacle) -> tuple[Action, ...]:
@@ -45,7 +45,7 @@ def ways_to_answer(question: Obstacle) -> tuple[Action, ...]:
 
 
 class Obstacles:
-    """Finds them for the sources of one unit. Amounts overlap where two obstacles hold the same ground."""
+    """Finds the obstacles for the sources in one unit. Amounts overlap where two obstacles block the same ground."""
 
     def __init__(self, candidates: Candidates, unit: str) -> None:
         self._limits, self._unit, self._methods = candidates.limits, unit, candidates.terms.methods
@@ -75,7 +75,7 @@ class Obstacles:
         return [*self._ranked(found), *[Obstacle(field_acres.name, 0, self._unit, unsized)] * bool(unsized)]
 
     def rules(self) -> list[Obstacle]:
-        """Return each capping rule with what it holds back from the spreader's greatest rate."""
+        """Return each rule that caps a rate, with the manure that it keeps off, relative to the spreader's top rate."""
         limits, found = self._limits, dict[str, Floats]()
         for row in limits.runs.rows(self._best(limits.lawful, self._methods)).tolist():
             if (lost := (limits.most[row] - limits.at_best[row]) * limits.acres[row]) > 0:
@@ -96,7 +96,7 @@ class Obstacles:
         return self._limits.runs.reduce(np.add, rates * self._limits.acres)
 
     def _best(self, rates: Floats, methods: Collection[str]) -> Ints:
-        """Return the place of each field's pass that takes most."""
+        """Return the index of each field's pass that takes the most manure at `rates`, by one of `methods`."""
         among = np.flatnonzero(
             [ok and each.method in methods for ok, each in zip(self._eligible, self._limits.passes, strict=True)]
         )

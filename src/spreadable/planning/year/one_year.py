@@ -38,7 +38,7 @@ class YearSolver(Struct, frozen=True, dict=True):
     terms: PlanTerms
     sources: Sequence[Supply]
     earlier: Sequence[PlanLine]
-    """From the kept plan."""
+    """The kept plan's lines of earlier years that are still to be hauled."""
     years_before: Sequence[YearPlan]
     """The new plan so far, which the year must not break."""
     today: dt.date
@@ -80,7 +80,7 @@ class YearSolver(Struct, frozen=True, dict=True):
         )
 
     def _with_pinned_lines(self, passes: list[TrialPass], wishes: Wishes) -> tuple[list[TrialPass], list[Pin]]:
-        """Return `passes` with the kept plan's pinned lines in the place of their like, and a pin for each."""
+        """Return `passes` with each pinned line of the kept plan replacing the pass it matches, and a pin for each."""
         sources, windows = [each.name for each in self.sources], [each.name for each in self.terms.windows]
         pins = []
         for line in (each for each in wishes.kept if each.state is LineState.PINNED):
@@ -96,7 +96,7 @@ class YearSolver(Struct, frozen=True, dict=True):
         return passes, pins
 
     def _in_store(self, limits: PassLimits, wishes: Wishes) -> tuple[Candidates, Solution, list[ChosenLine]]:
-        """Solve until no line goes before its manure is there, as one may that must precede an early planting."""
+        """Solve until no line is dated before its source holds the manure, as an early planting can force."""
         sources, windows = list(self.sources), [each.name for each in self.terms.windows]
         for _ in range(_TRIES):
             candidates, solution, lines = self._lawful(Candidates.within(limits, self.terms, sources, wishes))
@@ -141,7 +141,7 @@ class YearSolver(Struct, frozen=True, dict=True):
     ) -> tuple[list[ChosenLine], set[int]]:
         """Return the lines with their days and cautions, and with no needless tillage; and the failing fields.
 
-        A line that fails so gets its tillage back, and then the day on which it was tried.
+        A line that fails without pre-tillage gets it back. If it still fails, it returns to its trial pass's day.
         """
         on_their_days = dated(lines, self.sources, kept)
         bare = [

@@ -101,7 +101,7 @@ def _left_out(farm: FarmSnapshot, planned: Sequence[Supply], years: range) -> li
 
 
 def _settings(kept: Mapping[str, str], given: Mapping[str, object]) -> dict[str, str]:
-    """Return the kept terms under those given. A blank clears one."""
+    """Return the `kept` settings overridden by those `given`. A blank value clears a setting."""
     replaced = ("method", "methods") if given.keys() & {"method", "methods"} else ()
     both = {**{name: text for name, text in kept.items() if name not in replaced}, **given}
     return {name: str(text) for name, text in both.items() if text not in (None, "")}
@@ -129,7 +129,7 @@ def _without_crops(farm: FarmSnapshot, years: range) -> list[Problem]:
 def _numbered(lines: Sequence[ChosenLine], kept: KeptPlan | None, taken: set[str]) -> list[ChosenLine]:
     """Return a year's `lines` with ids, but none of `taken`. An id that any version has had stays with its field.
 
-    A line takes that of the kept line in its window, or else of one from its source.
+    A line reuses the id of its field's kept line in the same window, or else from the same source.
     """
     had = [each for each in (kept.all_lines if kept else ()) if each.id not in taken]
     ids = dict[int, str]()

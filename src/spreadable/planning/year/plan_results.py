@@ -40,7 +40,7 @@ class HaulingTotals(Struct, frozen=True):
     """What one way to haul a year's manure comes to."""
 
     placed: Sequence[float]
-    """Of each source."""
+    """The gallons or tons placed from each source."""
     value: float
     """Dollars of fertilizer saved."""
     miles: float
@@ -57,9 +57,9 @@ class YearPlan(Struct, frozen=True):
     room: Sequence[float]
     """How much more of each source the fields could take."""
     overflows: Sequence[Overflow | None]
-    """Of each source, with the lines on their days."""
+    """Each source's overflow, if any, once the lines are hauled on their days."""
     questions: Sequence[Obstacle] = ()
-    """Only for a plan's first year and the first that does not fit. The next two are for manure that does not fit."""
+    """Set for the first year and the first with unplaced manure. `rules` and `methods` cover only unplaced manure."""
     rules: Sequence[Obstacle] = ()
     methods: Sequence[Obstacle] = ()
 
@@ -77,7 +77,7 @@ class YearPlan(Struct, frozen=True):
 
     @property
     def acres_to_find(self) -> dict[Supply, float]:
-        """For what is `unplaced`."""
+        """The extra acres needed for each source's `unplaced` manure."""
         return {
             source: acres_for(left, source, [each for each in self.lines if each.source == source.name])
             for source, left in self.unplaced.items()

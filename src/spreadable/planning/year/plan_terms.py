@@ -109,7 +109,7 @@ class PlanTerms(Struct, frozen=True):
     facts: Mapping[str, object]
     """The other settings, which hold for every line."""
     seasons: Mapping[str, str]
-    """The span of each window, in any year."""
+    """Each window's dates by its name, as text with no year, such as "10-01..11-15"."""
 
     @classmethod
     def of(cls, year: int, settings: Mapping[str, object]) -> Self:
@@ -139,7 +139,7 @@ class PlanTerms(Struct, frozen=True):
 
     @property
     def fall_hauling(self) -> dt.date:
-        """The day of a stock that has no date."""
+        """The day assumed for a stock with no date: the middle of the first window, or mid-fall if that is earlier."""
         return min(self.windows[0].middle, dt.date(self.year - 1, *_MID_FALL))
 
     @property

@@ -1,8 +1,8 @@
 """The best allocation: first the most manure in the right places, and then the most dollars.
 
-HiGHS proves the best answer to a small problem. A larger one it solves in fractions, which gives a bound and a price
-for everything, but rates that no spreader has. Whole passes are then found by exchanges among the programs that those
-prices favour most. A short search by branching helps only if they fall short, since it is slow to empty a pit exactly.
+HiGHS solves a small problem exactly. For a larger one it solves the linear relaxation, which gives a bound and dual
+prices. Local search among the programs of least reduced cost then finds an integer solution. A short branch and
+bound follows only if the gap is still too wide, since branching is slow to empty a pit exactly.
 """
 
 from collections.abc import Iterator
@@ -17,28 +17,28 @@ from spreadable.planning.year.exchanges import SLACK, SPILLED, exchanged
 from spreadable.planning.year.highs_model import Aim, HighsModel
 
 _FEW_FIELDS, _FEW_PROGRAMS = 8, 1_000
-"""With no more than these, the best answer is sought by branching alone."""
+"""A problem with no more fields and programs than these is solved by branch and bound alone."""
 _LEEWAY, _MORE_RISK = 0.005, 1.25
-"""For the dollars' sake, a larger problem may give up this share of the first step's score, and take so many times the
-risk, or that of the kept lines. A new plan that needs no thin soil thus gets none."""
+"""To gain dollars, a large problem may give up this share of the best placing score, and take this many times that
+solution's risk (or the kept lines' risk, if more). A new plan that needs no thin soil thus gets none."""
 _PREMIUM = 1
-"""In whole passes, a hundredth of the placing counts for so many hundredths of the dollars, beyond its price."""
+"""Extra weight on manure placed in the integer search: 1% more placed is worth this many percent of the dollars."""
 _CANDIDATES, _POOL = 400, 4_000
-"""Each round draws so many programs, from so many."""
+"""The number of programs in each random draw, and in the pool of least reduced cost that it is drawn from."""
 _FIELDS_A_ROUND = 50
-"""The search has two rounds, and one more for so many fields. Few fields often cannot come near the bound at all."""
+"""The search runs at most two rounds, plus one for each this many fields. Small farms often cannot near the bound."""
 _GOOD_GAP, _NEAR = 0.0095, 0.006
-"""The gap that ends the rounds, and that which ends one search by branching."""
+"""The relative optimality gaps at which the whole search stops, and at which one branch and bound stops."""
 
 
 class Solution(Struct, frozen=True):
     chosen: Ints
     placing_gap: float
-    """By what share the bound on the first step's score lies above this answer's."""
+    """The relative optimality gap of the primary objective, `Allocation.placing`."""
     dollars_gap: float
-    """Likewise for the dollars, among answers that place as much with no more risk.
+    """The relative optimality gap of the dollars, among solutions that place as much with no more risk.
 
-    It is a share of the cost, if that is the greater.
+    It is relative to the bound on the dollars, or to the cost if that is greater.
     """
 
     @property

@@ -35,7 +35,7 @@ from spreadable.planning.year.plan_terms import DAY, PlanTerms, days_from, first
 
 EXPECTED = {"gal": records.expected_gal, "ton": records.expected_ton}
 ROUNDING = 0.5
-"""A level may be so far over its capacity, or short of a pass."""
+"""The gallons or tons by which a level may exceed its capacity, or fall short of a pass, without counting."""
 
 
 class Stock(NamedTuple):
@@ -44,9 +44,9 @@ class Stock(NamedTuple):
     day: dt.date
     amount: float
     is_dated: bool = True
-    """If not, the day is that of the fall's hauling, and every pass of its crop year comes off it."""
+    """False if the farm gave no date. `day` is then the fall's hauling, and all its crop year's passes are deducted."""
     is_stated: bool = True
-    """If not, the farm gave none, and the source is taken to be empty."""
+    """False if the farm gave no stock, so that the source is taken to be empty."""
 
     def precedes(self, haul: HauledAmount) -> bool:
         return _day_of(haul) >= self.day if self.is_dated else haul.year >= crop_year_of(self.day)
@@ -54,9 +54,9 @@ class Stock(NamedTuple):
 
 class Overflow(NamedTuple):
     day: dt.date
-    """The first on which the source is over its capacity."""
+    """The first day on which the source is over its capacity."""
     amount: float
-    """The most by which it is."""
+    """The greatest amount by which the source exceeds its capacity."""
 
 
 class Supply(Struct, frozen=True, eq=False, dict=True):
@@ -74,7 +74,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
     """Whether its inflow is the manure made, and not an amount that the farm says it expects."""
     hauls: Sequence[HauledAmount] = ()
     needed_by: Mapping[int, dt.date] = {}
-    """For each window whose passes cannot wait for its middle, by place, the day that counts instead."""
+    """By window index, the day on which the manure must be there, where that is not the window's middle."""
 
     @property
     def form(self) -> str:
@@ -82,7 +82,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def stock(self) -> Stock:
-        """The latest by the end of the crop year."""
+        """The latest of `stocks` on or before the crop year's last day."""
         return [each for each in self.stocks if each.day <= last_day(self.terms.year)][-1]
 
     @property
@@ -93,7 +93,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def expected(self) -> float:
-        """What comes in from then to the middle of the last window."""
+        """The inflow from the day of `stored` to the middle of the last window."""
         return sum(self.inflow[day] for day in self._season[1:])
 
     @property
@@ -117,7 +117,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
     def levels(self) -> dict[dt.date, float]:
         """Return its level at the end of each day, from its first stock to the end of the crop year.
 
-        Nothing is taken to spill. A level below 0 is an overdraft, after which a herd fills it again from empty.
+        Levels are not capped at the capacity. One below 0 is an overdraft, after which a herd refills it from empty.
         """
         start, readings = self.stocks[0], {each.day: each.amount for each in self.stocks}
         taken, levels, level = defaultdict[dt.date, float](float), {}, 0.0
@@ -134,7 +134,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
         return self._held[min(max(day, first), last)]
 
     def by_each_window(self) -> list[float]:
-        """Return all that can have been placed by each window's middle; or by its end, if it fills before the next."""
+        """Return the total available by each window's middle, or by its end if the source fills before the next."""
         days = [each.middle for each in self.terms.windows]
         for place, (window, following) in enumerate(pairwise(self.terms.windows)):
             between = self.inflow[window.middle] * (following.middle - window.middle).days
@@ -144,7 +144,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
         return [self.held(self.needed_by.get(place, max(day, earliest))) for place, day in enumerate(days)]
 
     def overflow(self, since: dt.date) -> Overflow | None:
-        """Return how it overflows in its crop year, from a day on."""
+        """Return the source's overflow from `since` to the end of its crop year, or None if there is none."""
         since = max(since, first_day(self.terms.year), self.stock.day)
         over = {day: level for day, level in self.levels().items() if day >= since and level > self.capacity + ROUNDING}
         return Overflow(min(over), round(max(over.values()) - self.capacity, 1)) if over else None
@@ -156,7 +156,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def _held(self) -> dict[dt.date, float]:
-        """Worked back from the level at the year's end, latest first."""
+        """The value of `held` for each day, latest first, worked back from the level at the year's end."""
         year, last, held = self.terms.year, last_day(self.terms.year), {}
         hauls = [each._replace(day=min(_day_of(each), last)) for each in self.hauls if each.year <= year]
         level = replace(self, hauls=hauls).levels()[last]
@@ -166,7 +166,7 @@ class Supply(Struct, frozen=True, eq=False, dict=True):
 
 
 def _day_of(haul: HauledAmount) -> dt.date:
-    """A pass with no one date frees no room until its crop year ends."""
+    """Return a pass's day, or the last day of its crop year if it has no exact date."""
     return haul.day or last_day(haul.year)
 
 
@@ -190,14 +190,14 @@ def less_placed(sources: Sequence[Supply], hauls: Iterable[HauledAmount]) -> lis
 
 
 def first_year(sources: Sequence[Supply], year: int) -> int:
-    """Return the first crop year whose passes come off `sources` in `year`."""
+    """Return the first crop year whose passes affect the levels of `sources` in `year`."""
     return min([year, *(crop_year_of(each.stocks[0].day) for each in sources)])
 
 
 def stocks(farm: FarmSnapshot, terms: PlanTerms, last_year: int = 0) -> list[Supply]:
-    """Return each source that holds or gains any manure, before any is hauled. Each can be followed to `last_year`.
+    """Return each source that holds or gains any manure, with no hauls deducted and with inflow through `last_year`.
 
-    They are followed from the kept plan's first year, if that is before the year of `terms`.
+    Their levels start in the kept plan's first year, if that is before the year of `terms`.
     """
     years = range(min(terms.year, farm.plan.years[0] if farm.plan else terms.year), max(terms.year, last_year) + 1)
     made = cache(partial(manure_made, farm))
@@ -271,7 +271,7 @@ def _supply(
         found = [each._replace(amount=each.amount + expected) if each.day == since else each for each in found]
 
     def inflow(day: dt.date) -> float:
-        """What is `expected` comes by the first year's last window. With no herd, as much comes by each later one."""
+        """Return a day's inflow. `expected` is spread up to the first year's last window, and recurs if no herd."""
         if expected is not None and day <= max(since, until):
             return expected / (until - since).days if day > since else 0
         if own := made(crop_year_of(day)).get(name) or made(opening).get(name):

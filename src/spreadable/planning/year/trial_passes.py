@@ -55,7 +55,7 @@ class OpenDays(NamedTuple):
 
 
 class TrialPass(Struct, frozen=True):
-    """A source on a field, in a window, by a method. The first three are known by their places."""
+    """A source on a field, in a window, by a method. `field`, `supply` and `window` are indices."""
 
     field: int
     supply: int
@@ -99,7 +99,7 @@ def trial_passes(
 
 
 def _applying(terms: PlanTerms, method: str) -> dict[str, object]:
-    """Return the set facts that suit a method. A delay or a depth would say that a surface pass was tilled in."""
+    """Return the settings that suit `method`. A delay or a depth would imply that a surface pass was tilled in."""
     foreign = {"surface": ("incorporation_hours", "depth_in"), "injected": ("incorporation_hours",)}.get(method, ())
     return {name: value for name, value in terms.facts.items() if name not in foreign}
 
@@ -167,7 +167,7 @@ def _open_days(
 
 
 class PassLimits:
-    """Some trial passes, judged after the log and the `earlier` lines. An array has a value for each zone of each."""
+    """The rate limits of trial passes, judged after the log and `earlier` lines. Arrays are by zone of each pass."""
 
     def __init__(
         self,
@@ -223,7 +223,7 @@ class PassLimits:
 
     @cached_property
     def lawful_in_the_year(self) -> Floats:
-        """The same by the law alone, which is all that holds a pinned rate."""
+        """Like `in_the_year`, but by the law alone, which is all that limits a pinned rate."""
         return self._results.ignoring((Period.DAY, Period.WEEK)).page.max_rate.value
 
     def zones(self, place: int) -> slice:
@@ -237,12 +237,12 @@ class PassLimits:
 
     @cached_property
     def budgets(self) -> dict[int, Budget]:
-        """Each field's for the year, before the year's planned manure."""
+        """Each field's nutrient budget for the year, before the year's planned manure."""
         places = {each.field: place for place, each in enumerate(self.passes, self._first)}
         return {field: self.evaluation.budget(place, self._terms.year) for field, place in places.items()}
 
     def at_best_rates(self, places: Ints) -> Results:
-        """Return some passes judged at the rates that only unknowns stand in the way of."""
+        """Return the results of the passes with indices `places`, judged at their `at_best` rates."""
         return self.evaluation.columns(self._first + places).at_rates(self.at_best[self.runs.rows(places)])
 
     @cached_property
@@ -257,7 +257,7 @@ class PassLimits:
 
     @cached_property
     def _fair(self) -> Results:
-        """The passes as if no method lost N, so that losing it buys no room; and with their share of the P2O5."""
+        """The results with each pass's N at `_best_n`, so that losing N earns no higher rate, and P2O5 rationed."""
         with np.errstate(invalid="ignore", divide="ignore"):
             n = np.nan_to_num(self._best_n / self.page.rows[n_dose].high, nan=1, posinf=1)
         agronomy, fields = self.evaluation.farm.agronomy, self._of_zones("field")
@@ -271,7 +271,7 @@ class PassLimits:
 
     @cached_property
     def _usable(self) -> Floats:
-        """The rate that gives the N which the crop can still use. It is the least of a pass's open zones."""
+        """The rate that supplies the N that the crop can still use, taken as the minimum over a pass's lawful zones."""
         rows = self.page.rows
         advised = rows[n_advised].high
         advised = np.where(np.isinf(advised) & self._of_zones("on_standing_crop"), LEGUME_CAPS["established"], advised)
@@ -281,7 +281,7 @@ class PassLimits:
         return self._least_of_each_pass(np.where(self.lawful > 0, np.maximum(rates, 0), np.inf))
 
     def _unwarned(self, rates: Floats) -> Floats:
-        """Return `rates` less the zones that draw a warning at any rate, and lowered until the rest draw none."""
+        """Return `rates` set to 0 on zones that draw a warning at any rate, and lowered until the rest draw none."""
         rates = np.where(warned(self._results), 0, rates)
         bad = np.floor((rates / self._step).round(6))
         lowered = warned(self._results.at_rates(bad * self._step)) & (rates > 0)
