@@ -36,7 +36,7 @@ def spring_job(year: int, unit: str, source: str) -> tuple[Settings, Assumptions
 
 
 def acres_with(verdict: Verdict, field: Result) -> float:
-    """Return a field's acres that have a verdict. One with no boundary has the same all over."""
+    """Return the acres of `field` that have `verdict`. A field with no boundary counts wholly or not at all."""
     if field.acres:
         return field.acres[verdict]
     size = field.row.range(soil.field_acres)
@@ -75,7 +75,7 @@ class SourceAcres(Struct, frozen=True, dict=True):
 class Acreage(Struct, frozen=True, dict=True):
     sources: Sequence[SourceAcres]
     jobs: Sequence[JobMap]
-    """Those of `sources`, or one of any liquid if there are none."""
+    """The job of each of `sources`, or a single job for liquid manure if there are none."""
     is_whole: bool
     """Whether it is known what every source makes."""
 
@@ -97,13 +97,13 @@ class Acreage(Struct, frozen=True, dict=True):
 
     @property
     def needed(self) -> float | None:
-        """Of the sources whose amount is known."""
+        """The total acres that `sources` need, or None if there are no sources or one's rate is unknown."""
         each = [source.needed for source in self.sources]
         return None if None in each or not each else sum(filter(None, each))
 
     @property
     def is_enough(self) -> bool | None:
-        """Whether the sources' shares of their own spreadable ground add up to no more than the whole."""
+        """Whether the acres suffice, or None if in doubt. They do if each source's needed / spreadable sums to <= 1."""
         if self.needed is None:
             return None
         if self.needed > self.spreadable + self.undecided:

@@ -52,7 +52,7 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
     settings: Settings
     progress: Progress | None = None
     lost: Sequence[int] = ()
-    """The places of fields to leave out."""
+    """The indices of fields to leave out."""
 
     def __post_init__(self) -> None:
         require_crop_year(self.year)
@@ -100,19 +100,19 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def sources(self) -> list[Supply]:
-        """After the log and the `coming` passes. Each can be followed through the `years`."""
+        """The manure sources, less the logged and `coming` passes, with inflow through all of `years`."""
         found = stocks(self.farm, self.terms, self.years[-1])
         logged = logged_amounts(self.law, self.farm, range(first_year(found, self.year), self.years.stop + 1))
         return less_hauled(found, [*logged, *as_hauls(self.farm, self.coming)])
 
     @property
     def years(self) -> range:
-        """Those that a plan from this year must cover."""
+        """The crop years that a plan starting in this year must cover."""
         return range(self.year, self.year + int(PLAN_YEARS.value))
 
     @cached_property
     def planned_budgets(self) -> list[PlannedBudget]:
-        """Of each of the `years`, after the log and the `coming` passes."""
+        """The nutrient budgets for each of `years`, counting the logged and `coming` passes."""
         terms = list(map(self.terms.in_year, self.years))
         return planned_budgets(self.farm, self.coming, terms, {**read_settings(self.terms.facts), **self.settings})
 
@@ -122,7 +122,7 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def acreage(self) -> Acreage:
-        """The whole year's manure on ground that has had none yet that year."""
+        """The acres needed and available for the whole year's manure, as if none had been spread yet that year."""
         if not self.farm.fields.size:
             return Acreage([], [], is_whole=False)
         earlier = np.flatnonzero(~(self.log.crop_years.low >= self.year))
@@ -140,7 +140,7 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def winter(self) -> list[WinterOption]:
-        """After the log, and the passes that are planned before the winter's end."""
+        """The options for winter spreading, counting the log and the passes planned up to the winter's end."""
         farm = with_passes(self.farm, [each for each in self.coming if each.day <= winter_end(self.year)])
         monthly = (
             WinterOption(unit, self._on_every_field(farm, month, job, assumptions), (month,))

@@ -25,7 +25,7 @@ class Storage(Struct, frozen=True):
     made: ManureMade | None
     capacity: float | None
     levels: Mapping[dt.date, float]
-    """At the end of each day. Nothing is taken to spill, so a level may be over the capacity."""
+    """The level at the end of each day. It is not capped, so it may be over the capacity."""
     start: Stock | None = None
     """What its levels start from."""
     overdrawn: float = 0

@@ -37,7 +37,7 @@ class Scenario(NamedTuple):
 
 class WhatIf(Struct, frozen=True):
     changes: Sequence[str]
-    """In words."""
+    """A phrase for each change, such as "North 40 is lost"."""
     before: Scenario
     after: Scenario
 
@@ -99,7 +99,7 @@ def what_if(
 
 
 def _new_figure(name: str, given: object, old: float | None) -> float:
-    """Return the figure that `given` states, or with a sign, `old` changed by so much."""
+    """Return the number in `given`, or `old` plus that number if it starts with + or -."""
     text = str(given).replace(",", "").strip()
     if not re.fullmatch(r"[+-]?\d{1,10}(\.\d+)?", text):
         raise InputError(f'"{given}" is no figure for "{name}". Give a number, or a change such as +200 or -50.')
@@ -150,7 +150,7 @@ def _of_source(farm: FarmSnapshot, source: str) -> Iterator[bool]:
 
 
 def _expecting_more(farm: FarmSnapshot, changed: FarmSnapshot, year: int) -> FarmSnapshot:
-    """Return `changed`, with what each source is stated to expect scaled as the manure made is."""
+    """Return `changed` with each source's expected inflow scaled by the change in manure made from that of `farm`."""
     table, now = changed.tables[TableKind.SOURCES], manure_made(changed, year)
     for source, was in manure_made(farm, year).items():
         if was.amount and source in now:

@@ -31,7 +31,7 @@ from spreadable.planning.papers.acreage import acres_with
 from spreadable.planning.year.trial_passes import has_winter_crop
 
 _MONTHS = {"December": (-1, 12), "January": (0, 1), "February": (0, 2)}
-"""Each is judged on its 15th, in the crop year or the calendar year before. February stands for March too."""
+"""Each month's (offset from the crop year, number). It is judged on its 15th, and February stands for March too."""
 _SNOW_IN = 2
 _LEAST_ACRES = 1
 """Less open ground than this is not worth a winter trip."""
@@ -52,7 +52,7 @@ def with_passes(farm: FarmSnapshot, lines: Sequence[PlanLine]) -> FarmSnapshot:
 
 
 def untilled_crops(farm: FarmSnapshot, places: Sequence[int], year: int) -> Choices:
-    """Return the fall tillage of some fields: none where a crop stands through the winter, and else blank."""
+    """Return the fall tillage of the fields at `places`: no-till where a crop stands through the winter, else blank."""
     rows = list(each_row(farm.fields))
     stands = [has_winter_crop(rows[place], farm.agronomy.crops(place), year) for place in places]
     return Choices(np.array(stands, np.uint32) * np.uint32(crop.fall_tillage.bits("no-till")))
@@ -116,7 +116,7 @@ class WinterOption(Struct, frozen=True, dict=True):
 
     @cached_property
     def fields(self) -> list[WinterField]:
-        """By the farm's rank of risk, then the gentlest slope, then the deepest soil. What is not known comes last."""
+        """The open fields, by lowest risk rank, gentlest slope and deepest soil. An unknown slope or depth is last."""
         found = (self._field(place, each) for place, each in enumerate(self.job.results) if each.is_open)
         return sorted(
             (each for each in found if each.acres >= _LEAST_ACRES),
