@@ -33,26 +33,26 @@ from spreadable.questions.open_questions import Question, open_questions
 from spreadable.questions.prompts import AMOUNTS, Prompt, overlap
 
 _FIRST: tuple[AnyFact, ...] = (date, field, field_meant, *AMOUNTS, method, form, cafo, depth_class, county)
-"""What says which day, field and method a row belongs to, and then what says which law reaches it."""
+"""Facts to ask first: those that identify a row's day, field and method, then those that decide which law applies."""
 _LAST: AnyFact = swqma_option
-"""Hard to answer, and moot unless water turns out to be near."""
+"""The fact to ask last: it is hard to answer, and matters only if water turns out to be near."""
 
 
 class Agenda:
     def __init__(self, evaluation: Evaluation, described: Collection[AnyFact]) -> None:
-        """`described` is what the opening of the interview has already asked of the one application."""
+        """`described` holds the facts that the interview's opening questions have already asked about the one job."""
         self._evaluation, self._answers, self._described = evaluation, evaluation.jobs.answers, described
         self._stated, self._unanswered = evaluation.stated.known.rows, evaluation.stated.unanswered
         self._open = {question.fact: question for question in open_questions(evaluation)}
 
     def next(self, after: AnyFact | None) -> Prompt | None:
-        """One question is finished for every subject before another is begun, while the map or the plan is at hand."""
+        """Return the next prompt, or None. The last fact asked, `after`, is finished for all subjects first."""
         place = {fact: at - len(_FIRST) for at, fact in enumerate(_FIRST)} | {_LAST: 1}
         questions = sorted(self._questions(), key=lambda each: (each.fact is not after, place.get(each.fact, 0)))
         return next(filter(None, map(self._prompt, questions)), None)
 
     def _questions(self) -> Iterator[Question]:
-        """Those that an answer sheet can hold. A short cut to a single fact is no shorter, though it may be easier."""
+        """Yield the open questions that a sheet can hold, and ask county for `silurian` and source for `species`."""
         for fact, question in self._open.items():
             if fact is silurian:
                 yield self._by_way_of(county, question, county.allowed)
@@ -63,7 +63,7 @@ class Agenda:
                 yield question
 
     def _by_way_of(self, fact: AnyFact, question: Question, choices: tuple[str, ...]) -> Question:
-        """An easier question, whose answer may settle this one."""
+        """Return `question` recast to ask the easier `fact`, for the rows where that fact is blank."""
         rows = question.rows[~self._stated.stated(fact)[question.rows]]
         return replace(question, fact=fact, choices=list(choices), rows=rows if choices else rows[:0])
 
@@ -159,7 +159,7 @@ def _hull(column: Column) -> Value | None:
 
 
 def _choices(question: Question, known: Value | None) -> tuple[str, ...]:
-    """Ranges are offered only for the ground. Other figures are added or compared, so a range would not settle them."""
+    """Return the choices that fit `known`. A number has none, unless it is a fact of the field or its crop."""
     fact = question.fact
     if isinstance(fact, NumberFact) and fact.level not in (Level.FIELD, Level.CROP):
         return ()

@@ -16,7 +16,7 @@ from spreadable.logic.columns import name_key
 
 READ_ME = "Read me"
 ALL = "(all)"
-"""In the first cell of the row that answers for every subject whose own cell is empty."""
+"""The label of the row that answers for every subject whose own cell is empty."""
 NOT_ASKED = "·"
 _NEW_SHEET = GiveOption("questions", "SHEET.xlsx")
 
@@ -33,7 +33,7 @@ def read_answers(path: str | PathLike[str]) -> Answers:
 
 
 def _read_tab(answers: Answers, level: Level, rows: list[list[str]]) -> None:
-    """The header is the first row that names a fact. Columns may be moved or removed, and rows sorted."""
+    """Add a tab's answers to `answers`. The header is the first row that names a fact, and order does not matter."""
     top = next((place for place, row in enumerate(rows) if any(cell in FACTS for cell in row)), None)
     if top is None or not set(KEYS[level][1:]) <= set(rows[top]):
         cure = "Restore its header row, or write a new sheet."

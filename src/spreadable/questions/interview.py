@@ -61,7 +61,7 @@ class Interview:
 
     @property
     def has_answers_to_save(self) -> bool:
-        """The job's description is not among them: like a log, it is what the answers are about."""
+        """Whether any question has been answered, other than the opening ones that describe the job."""
         return bool(self._steps[-1].replies)
 
     @cached_property
@@ -101,9 +101,9 @@ class Interview:
         return _texts(self._steps[-1].job)
 
     def as_settings(self) -> dict[str, str] | None:
-        """Every reply about the one application as a setting, or None if those would not be judged alike.
+        """Return every reply as a setting, or None if those settings would give different verdicts.
 
-        They may not be on a farm: a setting overrides the map, and says nothing of the earlier applications.
+        That can happen with a farm file: a setting overrides the map, and says nothing of earlier applications.
         """
         replies = self._steps[-1].job | self._steps[-1].replies
         alike = np.array_equal(_zone_verdicts(self._evaluated(replies, self._sheet)), _zone_verdicts(self.evaluation))
@@ -147,7 +147,7 @@ def _opening(fields: tuple[str, ...], told: Mapping[Fact[Any], Value | None]) ->
 
 
 def _read_opening(prompt: Prompt, text: str) -> Reply:
-    """A reply may say more than was asked: "400,000 gal on 35 acres", or "injected 6 in"."""
+    """Parse a reply to an opening question. It may give extra facts: "400,000 gal on 35 acres", or "injected 6 in"."""
     if prompt.fact in RATES:
         if (whole := _OVER_ACRES.fullmatch(text.strip())) and not any(map(is_unknown, whole.groups())):
             return read_amount(whole[1], (total_gal, total_ton)) | {

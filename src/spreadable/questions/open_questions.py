@@ -30,7 +30,7 @@ class Question(Struct, frozen=True):
     subjects: dict[Subject, int]
     """How many applications wait on each answer, most first."""
     settles: tuple[AnyFact, ...]
-    """For a short cut, the other open facts that it can answer."""
+    """The other open facts that an answer to this one can settle."""
     ranged: frozenset[Subject]
     """The subjects for which the fact is already stated, too loosely to decide."""
     choices: list[str]
@@ -43,19 +43,19 @@ class Question(Struct, frozen=True):
 
 
 class OpenFact(Struct, frozen=True):
-    """A fact that the ground of a map waits on."""
+    """An unknown fact that leaves some ground on a map undecided."""
 
     fact: AnyFact
     acres: float
     blank: list[str]
     """The fields on which some waiting ground has no value for it at all."""
     loose: list[str]
-    """Those on which it has one, but too wide to decide."""
+    """The fields on which it has a value, but one too wide to decide."""
     choices: list[str]
     wells: list[str]
     """The wells whose kind would settle it."""
     misplaced: list[str]
-    """Those whose true place would."""
+    """The wells whose true location would settle it."""
 
 
 def open_facts(results: Results) -> list[OpenFact]:
@@ -134,7 +134,7 @@ def _implied(summary: ChoiceFact) -> set[Fact[Any]]:
 
 
 def _vouched_for(rules: Iterable[Rule]) -> tuple[dict[ChoiceFact, set[Fact[Any]]], set[Term[Any]]]:
-    """Return each claim with the facts that it settles in `rules`, and those of them that some rule asks regardless."""
+    """Return the facts that each claim settles in `rules`, and which of those facts some rule needs even so."""
     settles: dict[ChoiceFact, set[Fact[Any]]] = defaultdict(set)
     asked: set[Term[Any]] = set()
     for rule in rules:

@@ -38,17 +38,17 @@ class Prompt(Struct, frozen=True):
     """The field, day or way of spreading that is meant, where there may be several."""
     subject: Subject = ()
     others: tuple[Subject, ...] = ()
-    """Those that wait on the same question."""
+    """The other subjects (fields, days or methods) that need the same question answered."""
     known: Value | None = None
     """What is already stated, too loosely to decide."""
 
     @property
     def may_stand_for_others(self) -> bool:
-        """ "Don't know" always may."""
+        """Whether one answer may be given for `others` too. ("Don't know" is accepted for them regardless.)"""
         return bool(self.others) and may_answer_for_all(self.fact)
 
     def read(self, text: str) -> Reply:
-        """Raises `Unreadable`."""
+        """Parse `text` as a reply to this prompt. Raises `Unreadable` if it cannot be understood."""
         fact, text = self.fact, text.strip()
         if fact is soil.field_meant and key(text) in ("yes", "y", "no", "n"):
             text = "none" if key(text)[0] == "n" else self.choices[0] if len(self.choices) == 2 else text
@@ -80,7 +80,7 @@ def is_unknown(text: str) -> bool:
 
 
 def read_amount(text: str, facts: tuple[NumberFact, ...]) -> Reply:
-    """Gallons or tons, as the unit or else the size tells."""
+    """Parse `text` as gallons or tons, going by its unit, or by its size if it has none."""
     try:
         values = read_cell(AmountReader(facts), text).values
     except Unreadable as error:
