@@ -47,11 +47,11 @@ _CURES = {
     Cause.TILLAGE: Effort.PRE_TILLAGE,
     Cause.FEATURE: Effort.DISTANCE,
 }
-"""The kind of change that is said first, by what is most wrong."""
+"""For each main cause of a refusal, the kind of change to mention first."""
 _NAMED_AS_MOOT = 3
 
 FeatureNamer = Callable[[NumberFact, float], str]
-"""Says what the features of one kind are called, within so many feet of the job's field."""
+"""Given a distance fact and a number of feet, names the features of that kind that near to the job's field."""
 
 
 class JobChange(Struct, frozen=True, dict=True):
@@ -90,7 +90,7 @@ class JobChange(Struct, frozen=True, dict=True):
 
     @cached_property
     def efforts(self) -> frozenset[Effort]:
-        """The depth of a new method is part of that change."""
+        """The kinds of change involved. A depth that comes with a new method is not counted separately."""
         efforts = frozenset(_EFFORTS[fact] for fact in self.moves)
         return efforts - {Effort.DEPTH} if work.method in self.moves else efforts
 
@@ -100,7 +100,7 @@ class JobChange(Struct, frozen=True, dict=True):
 
     @property
     def is_advice(self) -> bool:
-        """Whether it needs more than a change of the farmer's own facts."""
+        """Whether it means waiting for other weather, or keeping off part of the field."""
         return self.waits or self.closed_acres > 0
 
     @property
@@ -112,12 +112,12 @@ class JobChange(Struct, frozen=True, dict=True):
         return min((value.low for fact in RATES if isinstance(value := self.moves.get(fact), Range)), default=math.inf)
 
     def is_within(self, other: "JobChange") -> bool:
-        """Whether the other asks for all that this does."""
+        """Whether `other` makes every change that this one does, with a rate as low and as many acres closed."""
         same = all(other.moves.get(fact) == value for fact, value in self.moves.items() if fact not in RATES)
         return same and self._rate >= other._rate and self.closed_acres <= other.closed_acres
 
     def text(self, cause: Cause | None, named: FeatureNamer) -> str:
-        """Return it as an instruction. After any wait, the cure for `cause` leads."""
+        """Return the change as an instruction: any wait first, then the step that addresses `cause`, then the rest."""
         cure = cause and _CURES.get(cause)
         steps = sorted([*self._how(), *self._where(named)], key=lambda step: step[0] is not cure)
         said = listed([*self._when(), *(words for _, words in steps)], ", and ")
@@ -129,7 +129,7 @@ class JobChange(Struct, frozen=True, dict=True):
         return next(self._when(), "")
 
     def settled_questions(self, needs: Sequence[Fact[Any]]) -> str:
-        """What to add to the text, to say which questions then fall away."""
+        """Return a clause to append to `text`, saying that the unknown facts in `needs` then no longer matter."""
         labels = [fact.label for fact in needs if fact not in self.changes and fact.behind not in needs]
         if len(labels) > _NAMED_AS_MOOT:
             return "; then the open questions do not matter"
@@ -164,7 +164,7 @@ class JobChange(Struct, frozen=True, dict=True):
             yield Effort.PLAN, f"keep off the {max(self.closed_acres, 0.1):,.1f} closed acres"
 
     def _distance(self, fact: Fact[Any]) -> str:
-        """Return a distance to keep. One that is a step past a setback is said by the law's own figure."""
+        """Return a distance to keep, in words. One that is 1 ft past a legal setback reads "more than" that setback."""
         value = self.moves[fact]
         figure = _setbacks(self.law).get((fact, value.low - 1)) if isinstance(value, Range) else None
         return f"more than {figure}" if figure else f"at least {self._words(fact)}"
@@ -195,7 +195,7 @@ class JobChange(Struct, frozen=True, dict=True):
 
 @cache
 def _setbacks(law: Law) -> dict[tuple[Fact[Any], float], Quantity]:
-    """Return the figures that the law's distances must exceed, by the distance and the figure's feet."""
+    """Return each setback that a distance must exceed, keyed by the distance fact and the setback in feet."""
     tests = (test for each in law.lawful for test in each.tests if isinstance(test, AtMost) and not test.strict)
     return {(fact, test.limit.to(fact.unit)): test.limit for test in tests if (fact := distance_of(test.term))}
 

@@ -14,13 +14,13 @@ from spreadable.logic.derived import DaysAfter, MonthDay, calendar
 from spreadable.logic.terms import AtMost, Rows
 
 LONGEST_WAIT = 200
-"""Days. From late fall, that reaches spring planting."""
+"""The most days to look ahead. From late fall, that reaches spring planting."""
 
 _FRESH_STARTS = {Period.CROP_YEAR: (ON_BARE_GROUND, AFTER_HARVEST), Period.WINTER: (NEW_WINTER,)}
 
 
 def later_days(rule: Rule, rows: Rows, row: int) -> Iterator[int]:
-    """Where a season turns, a window around planting opens, or an earlier pass drops out of a total."""
+    """Yield the later days when a season of `rule` turns, a planting window opens, or a pass drops out of a total."""
     when = rows[date].at(row)
     if not math.isfinite(when.high) or math.floor(when.low) != math.floor(when.high):
         return
@@ -47,6 +47,6 @@ def _turning_points(rule: Rule, rows: Rows, row: int, today: int) -> Iterator[in
 
 @cache
 def _turns(today: int, month_day: float) -> list[int]:
-    """The coming days on which being at or before a day of the year changes."""
+    """Return the coming days on which the test `date <= month_day` changes its result."""
     before = calendar(today + np.arange(LONGEST_WAIT + 1.0))[1] <= month_day
     return [today + 1 + day for day in np.flatnonzero(np.diff(before)).tolist()]

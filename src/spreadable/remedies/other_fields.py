@@ -33,7 +33,7 @@ _OF_THE_JOB: list[Fact[Any]] = [
 
 
 def other_fields(evaluation: Evaluation, stuck: Sequence[int]) -> dict[int, tuple[OtherField, ...]]:
-    """Return the fields for each of the `stuck` jobs: nearest first, and sure ones before those still open."""
+    """Return other fields for each `stuck` job: nearest first, and those surely allowed before the undecided."""
     names, shapes, rows = evaluation.farm.field_names, evaluation.farm.site.fields.shapes, evaluation.facts
     near = []
     for application in stuck:
@@ -59,7 +59,7 @@ def other_fields(evaluation: Evaluation, stuck: Sequence[int]) -> dict[int, tupl
 
 
 def _tried(evaluation: Evaluation, originals: Ints, fields: Ints) -> Results:
-    """Return each original's job, tried on another field after all that the evaluated jobs have put there."""
+    """Return the results of each job in `originals` moved to its field in `fields`, after the jobs already there."""
     jobs, tried = evaluation.jobs, _moved(evaluation, originals, fields)
     if jobs.tables and jobs.relation is not Relation.ALONE:
         numbers = evaluation.facts.given(field_number).low
@@ -94,7 +94,7 @@ def _acres(rows: Rows, row: int) -> float:
 
 
 def _enough(fields: list[OtherField], acres: float) -> tuple[OtherField, ...]:
-    """Those that take the whole load come first. If none does, as many are named as it takes between them."""
+    """Return the best `NAMED` of `fields`, or more if it takes more to add up to `acres`."""
     fields = sorted(fields, key=lambda each: (bool(each.needs), not each.takes_all))
     short = int(np.count_nonzero(np.cumsum([each.acres for each in fields]) < acres))
     return tuple(fields[: max(NAMED, short + 1)])

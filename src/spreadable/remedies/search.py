@@ -33,10 +33,10 @@ from spreadable.remedies.job_changes import JobChange
 from spreadable.remedies.later_days import later_days
 
 OFFERED = 3
-"""Also the most changes that are worth making only to avoid a question."""
+"""The most remedies shown, and the most changes in a remedy for a job that breaks no rule."""
 _VERIFIED = OFFERED + 2
 _ZONES_AT_ONCE = 1_400
-"""More are little quicker, and each thousand takes some 60 MB where rows have many open rules."""
+"""The zones in one batch. Larger batches are little faster, and 1,000 zones take about 60 MB if many rules are open."""
 NOTHING_HELPS = "No change of rate, method, tillage, distance or date makes this legal."
 
 _ANOTHER_DAY: Changes = {fact: None for fact in FACTS.values() if fact.level is Level.DAY and fact is not before_rain}
@@ -56,7 +56,7 @@ def with_remedies(
 ) -> Iterator[Result]:
     """Yield the result of every job, or of those at some `places`, with remedies for all or `only` some.
 
-    A page's remedies are sought when one is read.
+    The search is lazy: it runs for a whole page when the remedies of one of its results are first read.
     """
     for page, wanted in evaluation.pages_with(places):
         results = page.some(wanted)
@@ -71,7 +71,7 @@ def _of_job(search: Callable[[], dict[int, WaysOut]], place: int) -> WaysOut:
 
 
 def _ways_out(evaluation: Evaluation, page: Results, only: Mask) -> dict[int, WaysOut]:
-    """Return the ways out for each of `only` some jobs that is not allowed, by its place in the evaluation."""
+    """Return remedies and advice for each job in the mask `only` that is not allowed, by index in the evaluation."""
     zones, found = page.page.verdicts, dict[int, _Found]()
     wanted = np.flatnonzero(only & page.any(zones.prohibited | zones.cannot_tell))
     batches = np.cumsum(page.runs.lengths[wanted]) // _ZONES_AT_ONCE
@@ -98,7 +98,7 @@ class _Search:
     def __init__(self, evaluation: Evaluation, applications: Results, places: Ints) -> None:
         self._evaluation, self._all = evaluation, applications
         self._places = dict(zip(applications.index[places].tolist(), places.tolist(), strict=True))
-        """By each job's place in the evaluation, its place among `applications`."""
+        """Maps each job's index in the evaluation to its index in `applications`."""
         self._breaks = applications.any(applications.page.verdicts.prohibited)
         self._weighed = weighed(applications.page.rows)
 
@@ -122,7 +122,7 @@ class _Search:
         return found
 
     def _verified(self, proposals: list[JobChange]) -> Iterator[tuple[JobChange, Verdict, tuple[str, ...]]]:
-        """Those that break no rule, with what is then unknown. A new date is also judged with its weather blank."""
+        """Yield proposals that pass a recheck, with verdict and needs. A new date is also tried with weather blank."""
         attempts = [
             [Attempt(each.original, each.changes), Attempt(each.original, {**_ANOTHER_DAY, **each.changes})]
             if date in each.changes
@@ -173,7 +173,7 @@ class _Search:
 
     @cached_property
     def _presses_on_budget(self) -> Mask:
-        """The jobs that may be over a nutrient budget. On the surface they would fit it only by losing N to the air."""
+        """The jobs that may exceed a nutrient budget. Surface spreading would fit it only by losing N to the air."""
         zones = self._all.page.verdicts
         over = union(rows for rule, rows in zones.in_doubt.items() if n_dose.content in rule.inputs)
         return self._all.any(over & zones.batch.surely(budgeted.yes))
@@ -190,7 +190,7 @@ class _Search:
 
     @cached_property
     def _merely_open(self) -> dict[Rule, Mask]:
-        """Where rules prohibit only jointly, it is not known which applies, so all that would fail are mended."""
+        """For each rule, the zones where it is only undecided and needs no fix. A rule that fails jointly needs one."""
         zones = self._all.page.verdicts
         jointly = union(zones.jointly_broken.values())
         return {
@@ -219,7 +219,7 @@ class _Search:
 
 
 def _shortlist(proposals: list[JobChange]) -> list[JobChange]:
-    """The smallest few with none that a smaller one makes pointless; then the best of each kind of advice."""
+    """Return the few smallest proposals that contain no smaller one, then the best part-field one and the best wait."""
     kept: list[JobChange] = []
     for each in sorted(proposals, key=lambda each: each.size):
         if not any(other.is_within(each) for other in kept):
