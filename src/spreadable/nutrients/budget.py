@@ -30,7 +30,7 @@ class CropNeeds(Struct, frozen=True, eq=False, dict=True):
     year: int
     practice: Practice
     _years: dict[int, Any] = {}
-    """The same field's other years, which all share this."""
+    """A cache of this field's other years, shared by all of them."""
 
     def in_year(self, year: int) -> Self:
         if year not in self._years:
@@ -40,7 +40,7 @@ class CropNeeds(Struct, frozen=True, eq=False, dict=True):
     def rotation_years(self, most: int) -> range:
         """Return the run of listed crop years around this one: the latest, up to `most`.
 
-        Under a stated rotation, phosphorus is balanced over whole turns of it: as many as fit in `ROTATION_YEARS`.
+        Under a stated rotation, phosphorus is balanced over whole cycles: as many as fit in `ROTATION_YEARS`.
         A shorter span starts with this year.
         """
         if (cycle := self.field.crops.first_cycle) and self.year >= cycle.start:
@@ -93,7 +93,7 @@ class CropNeeds(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def p_index(self) -> Range | None:
-        """The plan's P Index for the year: the higher, of two crops."""
+        """The plan's P Index for the year. With two crops, it is the higher one."""
         given = [[each.p_index for each in version if each.p_index] for version in self._versions]
         if not all(given):
             return Range() if any(given) else None
@@ -146,7 +146,7 @@ class CropNeeds(Struct, frozen=True, eq=False, dict=True):
         return self.removal("p2o5")
 
     def dressed(self, nutrient: str) -> Amount:
-        """Return the pounds of a nutrient in the year's fertilizer, without the arithmetic."""
+        """Return the pounds of a nutrient in the year's fertilizer, with no explanatory `steps`."""
         return total(_dressed(each, nutrient) for each in self._dressings) if self._dressings else NOTHING
 
     @cached_property
@@ -213,7 +213,7 @@ class Budget(CropNeeds, frozen=True):
         )
 
     def applied(self, nutrient: str) -> Amount:
-        """Return the pounds of a nutrient from manure and fertilizer together, without the arithmetic."""
+        """Return the pounds of a nutrient from manure and fertilizer together, with no explanatory `steps`."""
         passes = (_credited(manure.pounds(nutrient, each, self.practice), each) for each in self.spreadings())
         return total(passes) + self.dressed(nutrient)
 

@@ -1,4 +1,4 @@
-"""What a budget is made from. A tuple holds everything that a fact may be, and a number is a range.
+"""The inputs of a budget. A choice is a tuple of its possible values, and a number is a range.
 
 None is a blank. A cell that could not be read is a range that holds every value.
 """
@@ -22,7 +22,7 @@ GROUPS_BY_TEXTURE = {"sand": "sandy", "loamy sand": "sandy", "muck": "organic", 
 YIELD_POTENTIALS = ("high", "medium")
 STANDS = ("good", "fair", "poor")
 MOST_STRAYS = 3
-"""Where more rows than this may belong to a year, its crop is taken to be unknown."""
+"""If more `StrayPlanting` rows than this may belong to a year, its crop is taken to be unknown."""
 _ANY = Range()
 _WHOLE = Range.exactly(1)
 _MOST_HARVESTS = 3
@@ -116,7 +116,7 @@ def _parts(grown: Grown) -> list[Grown]:
 
 
 def _on_any_acre(grown: Grown) -> list[Grown]:
-    """Return all that one acre may bear: a run of the crops, or one alone where another may not reach it."""
+    """Return each crop sequence that an acre may have: a run, or one crop alone if another may not cover the field."""
     runs = _parts(grown)
     alone = (
         (one,)
@@ -144,14 +144,14 @@ class Spreading(Struct, frozen=True):
     """Manure, applied or planned."""
 
     years: tuple[int, ...]
-    """The crop years that it may feed. None at all if it may feed any."""
+    """The crop years that it may feed. Empty if it may feed any."""
     date: dt.date | None
     source: str
     form: tuple[str, ...] = FORMS
     gal_ac: Range = _ANY
     ton_ac: Range = _ANY
     hours: Range = _ANY
-    """Until it was covered: 0 if injected, and endless if never."""
+    """The hours until it was covered: 0 if injected, and infinite if never."""
     solids_pct: Range | None = None
     share: Range = _WHOLE
     """How much of the field it covered."""
@@ -168,7 +168,7 @@ class Crops(Struct, frozen=True, dict=True):
     """In the order grown."""
     strays: Sequence[StrayPlanting] = ()
     first_cycle: range | None = None
-    """The years of the first turn of the field's rotation, if it has one."""
+    """The years of the first cycle of the field's rotation, if it has one."""
 
     def grown(self, year: int) -> Grown:
         """Return the crops that are surely listed for a year."""
@@ -184,7 +184,7 @@ class Crops(Struct, frozen=True, dict=True):
         return replace(self, plantings=sorted([*others, *part], key=lambda each: each.year))
 
     def versions(self, year: int) -> list[Grown]:
-        """Return all that an acre's crops may be: first as listed, and then with each stray row before or after."""
+        """Return each possible crop sequence for `year`: as listed, then with each stray row added before or after."""
         listed = self.grown(year)
         if not self.strays:
             return _on_any_acre(listed) if listed[1:] else [listed]
@@ -226,5 +226,5 @@ class Practice(Struct, frozen=True, eq=False):
         return (1, 2) if self.third_year_credit else (1,)
 
     def analysis(self, source: str, day: dt.date | None) -> Analysis:
-        """Return a source's analysis on a day; or, given none, all that it may be on any day."""
+        """Return a source's analysis on `day`, or the range over all days if `day` is None."""
         return self.analyses.of(source, day, day)

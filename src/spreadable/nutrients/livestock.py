@@ -19,10 +19,10 @@ class AnimalGroup(Struct, frozen=True):
     animal: str
     head: float
     weight_lb: float | None
-    """None stands for the heaviest that the book lists."""
+    """The weight of one animal. None stands for the heaviest in the table of book values."""
     source: str
     form: str
-    """Of its source: "liquid", "solid", or blank if that is not known."""
+    """The form of its source's manure: "liquid", "solid", or blank if that is not known."""
     collected_pct: float = 100
 
     @property

@@ -13,13 +13,13 @@ from spreadable.nutrients.tables import rows
 from spreadable.phrases import spoken_date
 
 AT_ONCE_HOURS, SOON_HOURS = 1, 72
-"""Both belong to the middle column of Table 9.1."""
+"""The bounds, both inclusive, of the hours to incorporation in the middle column of Table 9.1."""
 CREDITED_AS_LIQUID_PCT = 11
 BIOSOLIDS_AMMONIUM_ON_TOP = 0.5
 BIOSOLIDS_ORGANIC_N = (0.25, 0.12 * 0.75, 0.06 * 0.75 * 0.88)
-"""In the first, second and third year. Each later share is of the organic N that remains."""
+"""The share of the original organic N that is available in the first, second and third year."""
 BIOSOLIDS_K2O = 0.8
-"""No share is published for P, so all of it counts."""
+"""The share of K2O that is available. None is published for P, so all P counts."""
 _TIMING = {
     "n_at_once": "injected or covered within 1 h",
     "n_soon": "covered in 1 to 72 h",
@@ -53,7 +53,7 @@ def content_by(
     hours: Range,
     years_since: int,
 ) -> Content:
-    """Return the same, given the analysis of each source that the pass may be from."""
+    """Return the available content of a nutrient, given the analysis of each source that the pass may be from."""
     timings = _timings(hours)
     found = [
         _content(
@@ -87,7 +87,7 @@ def supplied(nutrient: str, spreading: Spreading, practice: Practice, years_sinc
 
 
 def pounds(nutrient: str, spreading: Spreading, practice: Practice) -> Amount:
-    """Return the same for the first year, without the arithmetic."""
+    """Return the lb/ac of a nutrient that a pass supplies in its first year, without the wording of `supplied`."""
     found = content(nutrient, spreading, practice)
     return found.per_unit * _rate(spreading, found)
 
@@ -111,7 +111,7 @@ def _content(
     timings: tuple[str, ...],
     years_since: int,
 ) -> Content:
-    """Return the available content. A test's unit follows its source's form, and Table 9.1's row the solids."""
+    """Return the available content. The form decides the analysis's unit, and the solids the row of Table 9.1."""
     in_tons, tested = forms == ("solid",), getattr(analysis, nutrient)
     if len(forms) > 1 or (tested is None and "biosolids" in analysis.species):
         return Content(Amount.unknown("form" if len(forms) > 1 else "manure_analysis"), in_tons, from_the_book=False)

@@ -109,7 +109,7 @@ def removal(nutrient: str, planting: Planting) -> Amount:
 
 @cache
 def _removal(nutrient: str, name: str, harvest: Range, fact: str) -> Amount:
-    """A goal within one of Table 7.4's own bands is as exact as A2809 asks, so it lacks nothing."""
+    """Return the lb/ac that `harvest` removes. A yield goal within one band of Table 7.4 is not reported as lacking."""
     crop = CROPS[name]
     bands = (Range(float(each["from"]), float(each["to"])) for each in rows("rates", row=crop.rates_row))
     in_a_band = fact == "yield_goal" and any(harvest.low in band and harvest.high in band for band in bands)

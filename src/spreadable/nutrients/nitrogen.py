@@ -18,7 +18,7 @@ _A_VALUE_IN_EACH = {
     15.0: Range(10 + HAIR, 20),
     25.0: Range.over(20),
 }
-"""The stretches of organic matter that the tables tell apart."""
+"""The ranges of organic matter that the tables distinguish, each keyed by a representative value."""
 _POTATO_ROWS = {350: "250-350", 450: "351-450", 550: "451-550", 650: "551-650"}
 _EITHER_ROW = ("corn", "soybean")
 LOWEST_RATIO = 0.05
@@ -30,7 +30,7 @@ LEGUME_CAPS = {"seeding": 100, "established": 155}
 
 
 class _Soil(NamedTuple):
-    """All that each fact of a field's main soil may be."""
+    """The possible values of each fact of a field's main soil."""
 
     groups: tuple[str, ...]
     potentials: tuple[str, ...]
@@ -39,7 +39,7 @@ class _Soil(NamedTuple):
 
 
 class _Sown(NamedTuple):
-    """All of a planting that bears on N."""
+    """The facts of a planting that affect N."""
 
     crop: str | None
     stand: tuple[str, ...] = STANDS
@@ -50,7 +50,7 @@ class _Sown(NamedTuple):
 
 _Year = tuple[_Sown, ...]
 _STAND_INS = (_Sown("corn grain"), _Sown("soybean"), _Sown("alfalfa", ("good",), (True,)))
-"""Between them these leave the least and the most N that any earlier crop can."""
+"""Substitutes for an unknown earlier crop. They span the least and the most N that any crop can leave."""
 
 
 class Nitrogen(NamedTuple):
@@ -61,14 +61,14 @@ class Nitrogen(NamedTuple):
     """The most that may be supplied."""
     legume: Amount
     recommended_less_legume: Amount
-    """Narrower than the difference where an earlier crop is unknown, since it sets both the rate and the credit."""
+    """Narrower than `recommended - legume` if an earlier crop is unknown, as it sets both the rate and the credit."""
     limit_less_legume: Amount
     binds: tuple[bool, ...]
-    """Whether the year has a crop other than a legume; both, if that is in doubt."""
+    """The possible answers to whether the year has a crop other than a legume."""
 
 
 def nitrogen(field: Field, year: int, om_pct: Range | None, ratio: float) -> Nitrogen:
-    """Return a year's N over all that its crops, and those of the two years before, may be."""
+    """Return a year's N figures, as ranges over the possible crops of that year and the two before."""
     soil = _Soil(field.soil_group, field.yield_potential, field.irrigated, _matter(om_pct or Range()))
     years = (tuple(tuple(map(_sown, each)) for each in field.crops.versions(year - back)) for back in range(3))
     return _over_histories(soil, ratio, year, *years)
@@ -119,7 +119,7 @@ def _over_histories(soil: _Soil, ratio: float, year: int, *versions: tuple[_Year
 
 
 def _filled_in(year: _Year) -> Iterator[_Year]:
-    """Yield a past year's crops, with each stand-in for every one that is not known."""
+    """Yield each version of a past year's crops that replaces the unknown ones with `_STAND_INS`."""
     return product(*([each] if each.crop else _STAND_INS for each in year or (_Sown(None),)))
 
 

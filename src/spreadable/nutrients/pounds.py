@@ -66,7 +66,7 @@ NOTHING = Amount(0, 0)
 
 
 def _rounded(low: float, high: float, steps: tuple[str, ...], lacks: Sequence[str]) -> Amount:
-    """Return an amount without the noise of binary arithmetic. An exact one lacks nothing."""
+    """Return an amount rounded to remove floating-point noise. An exact amount has no `lacks`."""
     if low == high:
         return Amount(exact := round(low, 9), exact, steps)
     return Amount(round(low, 9), round(high, 9), steps, tuple(dict.fromkeys(lacks)))
@@ -104,7 +104,7 @@ def across(work_out: Callable[..., Amount], options: Mapping[str, Sequence[Any]]
 
 
 def either(amounts: Sequence[Amount], *lacks: str) -> Amount:
-    """Return the span of some amounts, of which one is true. `lacks` would tell which."""
+    """Return the range that spans `amounts`, of which one is true. `lacks` names the facts that would tell which."""
     if len(amounts) == 1:
         return amounts[0]
     least = min(amounts, key=lambda each: (each.low, each.steps))

@@ -1,4 +1,4 @@
-"""Which laboratory samples speak for a field's soil or a source's manure on a day, and what they say together.
+"""Chooses the laboratory samples that apply to a field's soil or a source's manure on a day, and combines them.
 
 A sample whose date or owner is in doubt widens the result wherever it could have been chosen.
 """
@@ -42,7 +42,7 @@ class Sample(_Dated, frozen=True, eq=False):
     stray: bool = False
     """Whether it may be another field's."""
     quoted: bool = False
-    """Whether it is only a figure of P that another table gives, which may be from a test that the farm lacks."""
+    """Whether it is only a P value quoted in another table, perhaps from a test that the farm file lacks."""
 
 
 class SoilTest(Struct, frozen=True):
@@ -86,7 +86,7 @@ def soil_test(samples: Sequence[Sample], until: dt.date) -> SoilTest:
 
 
 def _is_news(p_ppm: Range | None, test: SoilTest, samples: Sequence[Sample]) -> bool:
-    """Return whether a quoted P is higher than the `test`, and is no day's mean of the `samples`, rounded."""
+    """Return whether a quoted P is above `test`, and is not just the rounded mean of one day's `samples`."""
     if not (p_ppm and test.p_ppm and test.days):
         return True
     days = {each.days for each in samples if each.days and each.p_ppm}
@@ -123,7 +123,7 @@ def _tested(chosen: Sequence[Sample], doubtful: Sequence[Sample], every: Sequenc
 def average(results: Sequence[Range], up_to: float = 0, above: float = 0) -> Range:
     """Return the mean result. If it is at most `up_to`, leave out the highest that lie more than `above` over it.
 
-    That is one at most of three or four samples, and two of five or more. Of ranges, it may be any of those or none.
+    At most one of three or four samples is dropped, or two of five or more. For ranges, the result spans each case.
     """
     if len(results) == 1:
         return results[0]
@@ -166,7 +166,7 @@ class SourceRow(_Dated, frozen=True, eq=False):
 
 
 class Analysis(Struct, frozen=True, eq=False):
-    """What a source holds, by the samples that speak for a pass. A content is None where book values serve."""
+    """A source's nutrient content, from the samples that apply to a pass. A content is None where book values serve."""
 
     source: str
     species: tuple[str, ...] = ANIMALS
@@ -231,7 +231,7 @@ class Analyses:
         return self._analysis(source, frozenset(self._choice(source, day) for day in edges))
 
     def _choice(self, source: str, day: float) -> _Choice:
-        """Choose those within 30 days; else the latest day's before; else the first day's after; else the undated."""
+        """Choose the samples within 30 days of `day`, else the latest before, else the next after, else the undated."""
         samples, near = self._samples.get(source, []), Range(day - ONE_SAMPLING, day + ONE_SAMPLING)
         days = [each.day for each in samples if each.day is not None]
         if chosen := [each for each in samples if each.days and each.days.low in near and each.days.high in near]:
