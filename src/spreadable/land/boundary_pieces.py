@@ -1,4 +1,4 @@
-"""Overlays the boundaries that fields have had into pieces, each of which has had one history."""
+"""Overlays past and present field boundaries into pieces, each of which lay wholly in the same fields throughout."""
 
 from collections.abc import Callable, Iterator
 
@@ -19,18 +19,18 @@ HAIRLINE = 3.0
 class Piece(Struct, frozen=True):
     shape: shapely.Geometry
     within: tuple[int, ...]
-    """The boundaries that it is a part of, oldest first."""
+    """The indices of the boundaries that contain it, oldest first."""
     beside: tuple[int, ...]
-    """Of a strip: the older boundaries whose history it takes from the ground that it lies along."""
+    """For a narrow strip, the older boundaries next to it whose history it takes."""
 
 
 def is_wider(shapes: Shapes, metres: float) -> Mask:
-    """Return the shapes that are somewhere wider than so many `metres`."""
+    """Return a mask of the shapes that are somewhere wider than `metres`."""
     return np.asarray(shapely.area(shapely.buffer(shapes, -metres / 2, quad_segs=2)) > 0)
 
 
 def overlapping(ours: Shapes, theirs: Shapes, metres: float = HAIRLINE) -> tuple[Ints, Ints, Shapes]:
-    """Return the places of each pair that share ground wider than so many `metres`, and that ground."""
+    """Return the indices of each pair that overlap by more than `metres` or by half of one, and the overlap."""
     one, other = shapely.STRtree(theirs).query(ours, "intersects")
     shared = shapely.intersection(ours[one], theirs[other])
     is_most = 2 * shapely.area(shared) > np.minimum(shapely.area(ours[one]), shapely.area(theirs[other]))
@@ -39,7 +39,7 @@ def overlapping(ours: Shapes, theirs: Shapes, metres: float = HAIRLINE) -> tuple
 
 
 def lying_over_others(shapes: Shapes) -> Ints:
-    """Return the places of the shapes that share more than a strip with an earlier one."""
+    """Return the indices of the shapes that overlap an earlier one by more than `STRIP`."""
     one, other = shapely.STRtree(shapes).query(shapes, "intersects")
     one, other = one[one > other], other[one > other]
     shared = shapely.intersection(shapes[one], shapes[other])
@@ -50,7 +50,7 @@ def lying_over_others(shapes: Shapes) -> Ints:
 def pieces_of(boundaries: Shapes, held_together: Callable[[int, int], bool]) -> list[Piece]:
     """Return pieces that tile each of `boundaries`, which come oldest first.
 
-    Neighbours that `held_together` and overlap by a strip each get a piece of their own there, and so share no history.
+    Two boundaries that are `held_together` and overlap only by a strip each get their own piece there.
     """
     patches = shapely.get_parts(shapely.union_all(shapely.buffer(boundaries, 1, join_style="mitre")))
     faces = cut(patches, boundaries, lambda _: None)

@@ -1,4 +1,4 @@
-"""What a map says of a field by showing nothing near it. That holds only where the layer is known to be complete."""
+"""Facts inferred from a layer having no feature near a field. They hold only where the layer is known complete."""
 
 from typing import Any
 
@@ -13,12 +13,12 @@ from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers
 from spreadable.logic.terms import Input
 
 _OF_NONE = {noncommunity_well: Layer.WELLS} | {fact: LAYERS[distance] for fact, distance in UPSLOPE.items()}
-"""The facts that are no only if they hold of no feature of a layer."""
+"""The facts that can be "no" only if no feature of a layer makes them "yes", each with that layer."""
 _DRAINS_TO = {Layer.DEPRESSIONS: drains_to_depression, Layer.CONDUITS: drains_to_conduit}
 
 
 def as_known(site: Site, zones: Zones) -> Zones:
-    """Return `zones`, which were cut as if every layer were complete, with only what is known of each."""
+    """Return `zones` with the facts that assumed a complete layer widened or blanked where it is not complete."""
     rows, known = zones.facts, dict[Input[Any], Column]()
     complete = {layer: complete_near(site, layer, zones.field) for layer in Layer}
     for distance, layer in LAYERS.items():
@@ -44,7 +44,7 @@ def as_known(site: Site, zones: Zones) -> Zones:
 
 
 def complete_near(site: Site, layer: Layer, fields: Ints) -> Mask:
-    """Return near which of these fields the layer holds every feature."""
+    """Return a mask of the `fields` near which the layer is known to hold every feature."""
     return site.complete[layer][fields] if layer in site.complete else np.zeros(len(fields), np.bool_)
 
 

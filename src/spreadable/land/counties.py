@@ -14,7 +14,7 @@ UNIT_M = 10
 SIMPLIFIED_M = 100
 """The most that an outline strays from its source."""
 SOURCE_ERROR_M = 250
-"""Half a millimetre at 1:500,000."""
+"""The error of the source map itself: half a millimetre at 1:500,000."""
 SHORE_M = 1_000
 """How far outside the outlines ground may lie and still pass as Wisconsin's."""
 OWN_WATERS = shapely.box(690_000, 230_000, 750_000, 505_000)

@@ -44,9 +44,9 @@ SETTLING_LAYERS: dict[AnyFact, Layer] = dict([*LAYERS.items(), *((fact, layer) f
 """For each distance, and each fact of `AREAS`, the layer that settles it once it is known to be complete."""
 
 UPSLOPE = {upslope_of_well: private_well_ft, upslope_of_conduit: conduit_ft}
-"""Each with the distance to the features that it speaks of."""
+"""For each upslope fact, the fact that gives the distance to the same features."""
 _POLYGONS = 2
-"""Their dimension."""
+"""The dimension of a polygon, as `shapely.get_dimensions` gives it."""
 
 
 def ground(site: Site, cuts: Cuts, fields: Ints) -> list[Features]:
@@ -168,7 +168,7 @@ def read(coverages: Sequence[Features], faces: Faces) -> Facts:
     """Return each fact from the first coverage that states it at the face. It is blank where none does.
 
     Probes come first. One that met no rock keeps whatever part of the map's depth it has not ruled out.
-    A sliver is read as its host, so that a hairline gap between two polygons is not taken for unmapped ground.
+    A sliver takes its neighbour's facts, so that a hairline gap between polygons is not taken for unmapped ground.
     """
     facts = _first_stated(coverages, faces)
     depth, probe = facts.get(bedrock_ft), facts.get(probed_ft)
@@ -204,13 +204,13 @@ def span(ranges: Numbers, group: Ints, size: int) -> Numbers:
 
 
 def _agreed_range(said: Numbers, face: Ints, size: int) -> Numbers:
-    """Return what the polygons over each face have in common, or else the range between them."""
+    """Return, for each face, the intersection of its polygons' ranges, or their span if they conflict."""
     common = Numbers(_fold(np.fmax, said.low, face, size), _fold(np.fmin, said.high, face, size))
     return common.where(common.low <= common.high, span(said, face, size))
 
 
 def _agreed_options(said: Choices, face: Ints, size: int) -> Choices:
-    """Return the options that the polygons over each face have in common, or else all of theirs."""
+    """Return, for each face, the intersection of its polygons' options, or their union if they conflict."""
     face, bits = face[said.stated], said.bits[said.stated]
     either = np.zeros(size, np.uint32)
     np.bitwise_or.at(either, face, bits)
@@ -226,13 +226,13 @@ def _fold(pick: np.ufunc, values: Floats, group: Ints, size: int) -> Floats:
 
 
 REACH_FT = 75
-"""Just enough that probes on a 100 ft grid, one to the quarter acre, leave no gap between them."""
+"""The radius that a bedrock probe covers. Probes on a 100 ft grid, one to the quarter acre, then leave no gap."""
 
 
 def probed(probes: Features, fields: Shapes) -> Features:
     """Return a disc around each probe near the fields. Where discs overlap, the shallowest probe keeps the ground.
 
-    One that met no rock comes after all that did, since its figure is only the length of the rod.
+    A probe that met no rock ranks after all that did, since its figure is only the length of the rod.
     """
     _, near = shapely.STRtree(probes.shapes).query(fields, predicate="dwithin", distance=REACH_FT * FOOT)
     near = np.unique(near[probes.facts.stated(bedrock_ft)[near]])

@@ -1,4 +1,4 @@
-"""How far each piece of ground lies from wells, conduits and water, as a range between two cuts."""
+"""How far each piece of ground lies from wells, conduits and water, as a range between two thresholds ("cuts")."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -35,15 +35,15 @@ _NOTHING: Shapes = np.empty(0, object)
 
 
 class Rings(Struct, frozen=True):
-    """One distance, as the ground within each of its cuts."""
+    """The buffers around the features of one distance fact, at each of its thresholds."""
 
     fact: NumberFact
     cuts: Sequence[float]
-    """Rising."""
+    """The thresholds in feet, in ascending order."""
     sure: Sequence[Shapes]
     """For each cut, the setbacks of the features that count."""
     doubtful: Sequence[Shapes]
-    """And of those that may count."""
+    """For each cut, the setbacks of the features that may count."""
 
     @property
     def polygons(self) -> Shapes:
@@ -147,7 +147,7 @@ def location_errors(features: Features) -> Floats:
 
 
 def whereabouts(features: Features) -> Shapes:
-    """Return the ground on which each feature lies: its own shape, or a disc if its place is in doubt."""
+    """Return the area in which each feature may lie: its own shape, buffered by any location error."""
     shapes, errors = features.shapes.copy(), location_errors(features)
     loose = errors > 0
     shapes[loose] = shapely.buffer(shapes[loose], errors[loose] * FOOT * _CIRCLE_MARGIN, quad_segs=_QUARTER_SIDES)
@@ -160,7 +160,7 @@ def misplaced(wells: Features) -> Features:
 
 
 def less_superseded(wells: Features) -> Features:
-    """Return the wells, less each whose place is in doubt where another of its name gives the true place."""
+    """Return the wells, dropping a roughly located one if an exactly located one of its name lies within its error."""
     if not (loose := location_errors(wells) > 0).any():
         return wells
     names = np.array([name_key(name) for name in wells.names], object)
@@ -186,9 +186,9 @@ MAP_SCALE = 1.0004
 _QUARTER_SIDES = 16
 _HALF_SIDE = math.pi / 4 / _QUARTER_SIDES
 _CIRCLE_MARGIN = MAP_SCALE / math.cos(_HALF_SIDE)
-"""Puts the middle of each side on the true circle, where a plain buffer puts the corners."""
+"""Enlarges a buffer's radius so that the middle of each side, not each corner, lies on the true circle."""
 _BEND_MARGIN = 1.0035
-"""Around a bend, GEOS draws sides up to half as long again."""
+"""Like `_CIRCLE_MARGIN`, for lines and polygons. Around a bend, GEOS draws sides up to 1.5 times as long."""
 _MANY_VERTICES = 1_000
 
 

@@ -18,13 +18,13 @@ from spreadable.logic.columns import Floats
 from spreadable.logic.terms import Rows
 
 NEAR_M = NONE_NEAR.low * FOOT
-"""Confirming a layer says that it lacks nothing this near the fields."""
+"""The metres around the fields within which a confirmed layer must hold every feature."""
 SURROUNDS_M = 2_000
 """How far around the fields water is followed."""
 PASSING_FT = 50
 """Water that passes this near a well or conduit leads to it."""
 HOLDING_FT = 5
-"""Water fills a shallower basin and runs on. A basin this deep keeps it."""
+"""The depth from which a basin keeps its water. A shallower one fills and spills on."""
 _DRY_FT = 0.01
 _STEPS = {1: (0, 1), 2: (1, 1), 4: (1, 0), 8: (1, -1), 16: (0, -1), 32: (-1, -1), 64: (-1, 0), 128: (-1, 1)}
 """The D8 code of each step to a neighbouring cell, in rows and columns."""

@@ -25,14 +25,14 @@ _SLIVER_REACH = 0.5
 _STRIP_WIDTH = 5_000
 """Fields are cut a strip of this many metres at a time, since neighbours share outlines."""
 _GRIDS = (1e-6, 1e-4, 1e-3)
-"""Metres to snap to, in turn, where exact arithmetic fails."""
+"""The grid sizes in metres to snap to, tried in turn when noding at full precision fails."""
 
 
 class Faces(Struct, frozen=True, dict=True):
     field: Ints
     shapes: Shapes
     points: Shapes
-    """One inside each."""
+    """A point inside each face."""
 
     def __len__(self) -> int:
         return len(self.shapes)
@@ -139,7 +139,7 @@ def _faces_by_any_means(field: Shapes, lines: Shapes) -> Faces:
 
 
 def unions(heaps: Shapes) -> Shapes:
-    """Return the union of each heap of faces. They share edges exactly, so the quick coverage union is tried first."""
+    """Return the union of each multipolygon of faces. They share edges, so the fast coverage union is tried first."""
     try:
         return np.asarray(shapely.coverage_union_all(heaps[:, None], axis=1))
     except GEOSException:

@@ -1,4 +1,4 @@
-"""Polygons added up on a grid of square metres, which is how half a million swaths are overlaid in seconds."""
+"""Rasterizes and sums polygons on a 1 m grid, so that half a million swaths are overlaid in seconds."""
 
 import math
 from typing import Any, Self

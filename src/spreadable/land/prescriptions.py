@@ -1,4 +1,4 @@
-"""Ground by rate, in shapes simple enough for a rate controller."""
+"""Simplifies the ground at each rate into shapes that a rate controller can load."""
 
 from collections.abc import Mapping
 
@@ -9,15 +9,15 @@ from spreadable.land.site import FOOT
 from spreadable.land.swaths import GPS_ERROR_FT
 
 _SHRUNK, _SMOOTHED = 0.25, 0.15
-"""In metres. An edge first gives up more than smoothing can win back."""
+"""The inward buffer and the simplifying tolerance, in metres. The first is larger, so that no shape grows."""
 _SURROUND = 100
 _LONGEST_EDGE = 200
-"""A controller draws an edge straight in degrees, and a long one would bow."""
+"""In metres. A controller draws an edge straight in latitude and longitude, so a longer one would bow."""
 _SLIVER = 4
 
 
 def simplified(ground: Mapping[float, Geometry]) -> dict[float, Geometry]:
-    """Return simpler shapes for each rate, in which no spot gains.
+    """Return simpler shapes for each rate, such that no spot gets a higher rate than it had.
 
     They keep the usual GPS error away from a field's closed ground. Rate 0 fills a box around them, or a controller
     would use its default there.

@@ -1,4 +1,4 @@
-"""From cells to polygons, along the cells' own edges."""
+"""Converts raster cells to polygons, along the cells' own edges."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -35,9 +35,9 @@ class CellBlock(Struct, frozen=True):
         merge: int = 1,
         by: Callable[..., Floats] = np.mean,
     ) -> "CellBlock":
-        """Return the cells in a shape's box, and a margin of more.
+        """Return the raster's cells in the bounding box of `shape`, with `margin` more cells on each side.
 
-        Each is `merge` by `merge` of the raster's, made one.
+        Each cell combines `merge` by `merge` cells of the raster, with the function `by`.
         """
         cell = raster.cell * merge
         west, south, east, north = shape.bounds
@@ -100,7 +100,7 @@ class CellBlock(Struct, frozen=True):
 
 
 def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster, int]]:
-    """Yield each raster, with the row of each shape that it may reach."""
+    """Yield (raster, index of shape) for each raster and shape whose bounding boxes overlap."""
     west, south, east, north = shapely.bounds(shapes).T
     for raster in rasters:
         height, width = np.multiply(raster.values.shape, raster.cell)
@@ -110,7 +110,7 @@ def meeting(rasters: Sequence[Raster], shapes: Shapes) -> Iterator[tuple[Raster,
 
 
 def between_cuts(window: CellBlock, field: BaseGeometry, cuts: Sequence[float]) -> tuple[Shapes, Numbers]:
-    """Return the field's ground in each class, and the range of its cells.
+    """Return the field's ground in each class of value between `cuts`, and the range of the values in each.
 
     A value on a cut is in a class of its own.
     """
@@ -153,7 +153,7 @@ def outlines(window: CellBlock, classes: Ints) -> tuple[Shapes, Ints]:
 
 
 def _walls(padded: Ints) -> Floats:
-    """Return the two ends of each level wall between unlike cells. A wall ends wherever an upright one meets it."""
+    """Return the endpoints of each horizontal edge between cells of different classes, split at vertical edges."""
     level = padded[:-1, 1:-1] != padded[1:, 1:-1]
     upright = padded[:, :-1] != padded[:, 1:]
     corner = upright[:-1] | upright[1:]

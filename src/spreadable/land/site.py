@@ -27,12 +27,12 @@ Cuts = Mapping[Any, Sequence[float]]
 lying upslope of it, the feet within which that matters."""
 
 probed_ft = NumberInput(label="the depth that a probe found", unit=FEET)
-"""Of a zone within a probe's reach, and blank elsewhere. It has no upper end where the probe met no rock, and no
+"""The probed depth of a zone near a probe, and blank elsewhere. It has no upper end if the probe met no rock, and no
 lower end either where its depth could not be read."""
 untyped_well = TextInput(label="a well of unknown kind")
-"""Of a zone near enough to such a well for its kind to matter, once the wells are complete: the well's name."""
+"""The name of a well of unknown kind that is near enough to a zone to matter. Set only where the wells are complete."""
 misplaced_well = TextInput(label="a well whose place is in doubt")
-"""Of a zone that may lie near such a well, once the wells are complete: the well's name."""
+"""The name of a roughly located well that may be near a zone. Set only where the wells are complete."""
 
 
 class Layer(StrEnum):
@@ -54,7 +54,7 @@ class Layer(StrEnum):
     ELEVATION = "elevation"
     ROADS = "roads"
     SECTIONS = "sections"
-    """Of the Public Land Survey."""
+    """Sections of the Public Land Survey."""
     ENTRANCES = "entrances"
     """Where a machine drives into a field."""
     PHOTO = "photo"
@@ -71,7 +71,7 @@ class Features(Struct, frozen=True):
     names: Sequence[str]
     """What to call each one. It may be empty."""
     facts: Rows
-    """A row for each."""
+    """A row of facts for each feature."""
 
     def __len__(self) -> int:
         return len(self.shapes)
@@ -101,10 +101,10 @@ class Raster(Struct, frozen=True):
 
 
 class Lineage(Struct, eq=False):
-    """What the maps of one open farm share, as it is edited. No answer depends on it."""
+    """A cache shared by the successive `Site`s of one open farm as it is edited. No answer depends on it."""
 
     last_cut: "Site | None" = None
-    """The latest of them to be cut into zones, most of which may serve the next."""
+    """The latest site to be cut into zones. Most of its zones can be reused for the next."""
 
 
 class Site(Struct, frozen=True, eq=False, dict=True, weakref=True):
@@ -113,7 +113,7 @@ class Site(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """Each other layer that has any."""
     rasters: Mapping[Layer, Sequence[Raster]] = {}
     complete: Mapping[Layer, Mask] = {}
-    """For a layer of things to keep away from: the fields near which it holds every one, even if that is none."""
+    """For each layer of features to keep away from, a mask of the fields near which it is known to be complete."""
     lineage: Lineage = field(default_factory=Lineage)
 
     @cached_property

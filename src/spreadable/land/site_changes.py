@@ -16,11 +16,11 @@ from spreadable.land.site import FOOT, NO_FEATURES, Cuts, Features, Layer, Site
 from spreadable.logic.columns import Ints
 
 _MARGIN = 1.1
-"""Far more than any buffer or raster cell adds to a distance."""
+"""A safety factor on distances, far more than any buffer or raster cell adds."""
 
 
 def untouched(before: Site, after: Site, cuts: Cuts) -> tuple[Ints, Ints]:
-    """Return the places, `before` and `after`, of the fields that have the same boundary and the same surroundings."""
+    """Return the indices, in `before` and in `after`, of the fields whose boundary and surroundings are unchanged."""
     places = {wkb: place for place, wkb in enumerate(shapely.to_wkb(before.fields.shapes))}
     old = np.array([places.get(wkb, -1) for wkb in shapely.to_wkb(after.fields.shapes)], np.int64)
     new = np.flatnonzero(old >= 0)
@@ -48,7 +48,7 @@ def _reach(features: Features, layer: Layer, cuts: Cuts) -> float:
 
 
 def _changed(before: Features, after: Features) -> list[Features]:
-    """Return the features that are between the first and the last in which two layers differ."""
+    """Return the features of each layer that remain once the common prefix and suffix are dropped."""
     if before is after:
         return []
     ours, theirs = _contents(before), _contents(after)

@@ -12,23 +12,23 @@ from spreadable.land.site import ACRE, Raster, Shapes
 from spreadable.logic.columns import Floats, Ints, Mask
 
 GPS_ERROR_FT = 10
-"""Unless the user states another."""
+"""The GPS error assumed unless the user states another."""
 
 _STEP = 3.0
 """In metres. Nearer points are merged, since the GPS's own jitter would set the heading."""
 _GAP = 3
 """A step this many times the usual is a gap in the log, with the machine shut off."""
 _SHARP, _REVERSED = 0.5, -0.7
-"""Cosines of turns."""
+"""The cosines below which a change of heading counts as a sharp turn, and as turning back."""
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 class Swaths(Struct, frozen=True):
     corners: NDArray[np.float64]
-    """Four for each, counter-clockwise. Those of one run share their edges, and so never overlap."""
+    """Four corners for each swath, counter-clockwise. Swaths of one run share their edges, and so never overlap."""
     rates: Floats
     point: Ints
-    """The point at which each begins."""
+    """The index of the track point at which each swath begins."""
 
 
 def swaths(points: Floats, rates: Floats, widths: Floats, joined: Mask) -> Swaths:
@@ -124,9 +124,9 @@ class TrackedPass(Struct, frozen=True):
 
 
 def fields_under(centres: Floats, fields: Shapes) -> Ints:
-    """Return the field that holds each place, or else the nearest one beside it.
+    """Return the index of the field that holds each of `centres`, else of the nearest beside it, else `NO_FIELD`.
 
-    One that the machine worked comes first.
+    Among the fields beside it, one that the machine worked is preferred.
     """
     found = np.full(len(centres), NO_FIELD)
     if len(fields):

@@ -20,7 +20,7 @@ WORKING_CELL_M = 10
 LEVEL_M = 0.5
 """Ground no further than this below a feature is level with it, for all that the raster can tell."""
 _REACH_MARGIN = 1.01
-"""Setbacks are drawn a little wide, and the answer must cover all of one."""
+"""A factor on the reach, so that it covers the whole of a setback, which is drawn a little wide."""
 
 
 def slopes(rasters: Sequence[Raster], fields: Shapes, cuts: Sequence[float]) -> Iterator[Features]:

@@ -1,4 +1,4 @@
-"""Shapely lets go of the interpreter while it works, so threads share a long array of shapes between cores."""
+"""Runs Shapely over a long array in threads. Shapely releases the GIL, so the threads use several cores."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +11,7 @@ from spreadable.logic.columns import Ints
 T = TypeVar("T")
 
 _THREADS = 4
-"""Some steps keep the interpreter, so even two cores gain from this many."""
+"""Some steps hold the GIL, so even two cores gain from this many threads."""
 _MOST_ROWS = 250
 _FEWEST_ROWS = 32
 

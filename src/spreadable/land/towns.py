@@ -11,7 +11,7 @@ Bounds = tuple[tuple[float, float], tuple[float, float]]
 """The latitude and longitude of the south-west corner, and of the north-east."""
 
 _KINDS = ("city", "village", "town", "CDP")
-"""Of places with one name, the likeliest first."""
+"""The order in which to offer places that share a name, the likeliest first."""
 _SHORT = {"saint": "st", "mount": "mt", "fort": "ft"}
 _STATE = re.compile(r"(?:[ ,]+(?:wi|wis|wisc|usa?|united states|\d{5}(?: \d{4})?)|(?<!lake)[ ,]+wisconsin)+[ ,]*$")
 _KIND = re.compile(r"^(city|village|town)(?:ship)? of | (town)ship\b| (twp)\b")

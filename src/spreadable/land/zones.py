@@ -1,6 +1,6 @@
 """Cuts fields into zones, within each of which no rule can tell one spot from another.
 
-Every setback and every polygon of the ground's maps lends its outline. The outlines cut each field into faces, the
+The outlines of all setbacks and of all mapped polygons of the ground are overlaid. They cut each field into faces, the
 facts are read at one point of each face, and the faces whose facts fall between the same cuts are joined.
 """
 
@@ -35,7 +35,7 @@ def zone(site: Site, cuts: Cuts, *, fields: Ints | None = None) -> Zones:
 def zone_as_if_complete(
     site: Site, cuts: Cuts, fields: Ints | None, progress: Callable[[int], None] | None = None
 ) -> Zones:
-    """Return zones that serve whichever layers are confirmed, once they have been through `as_known`.
+    """Return zones cut as if every layer were complete. `as_known` then corrects them for the layers that are not.
 
     `progress` is told how many more fields have been cut.
     """
@@ -72,7 +72,7 @@ def zone_as_if_complete(
 
 
 def _wells_in_doubt(site: Site, cuts: Cuts, points: Shapes, farthest: float) -> Iterator[tuple[TextInput, Texts]]:
-    """Yield the name of the well near each point whose kind is open, and of that whose place is."""
+    """Yield two columns: for each point, the name of a nearby well of unknown kind, and of one of doubtful location."""
     wells = site.features[Layer.WELLS]
     if farthest and len(untyped := distances.untyped(wells)):
         yield untyped_well, distances.nearest_named(untyped, points, farthest)
@@ -84,7 +84,7 @@ def _wells_in_doubt(site: Site, cuts: Cuts, points: Shapes, farthest: float) -> 
 
 
 def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:
-    """Yield all that a rule could see of each face: its options, and the cells in which its ranges begin and end."""
+    """Yield the keys that group faces into zones: each choice's options, and the bins of each range's two ends."""
     for fact, column in facts.items():
         if isinstance(column, Numbers):
             figures = np.unique(cuts[fact])
@@ -95,7 +95,7 @@ def _distinctions(facts: coverages.Facts, cuts: Cuts) -> Iterator[Ints]:
 
 
 def _cells(values: Floats, figures: Floats) -> Ints:
-    """Return each value's cell: each figure is one, and so is each stretch between two. A blank is -1."""
+    """Return each value's bin. Each of `figures` is a bin, and so is each interval between them. A blank is -1."""
     return np.where(np.isnan(values), -1, figures.searchsorted(values, "left") + figures.searchsorted(values, "right"))
 
 
