@@ -1,4 +1,4 @@
-"""The evaluator. It holds a set of rows as one bit for each in a Python integer, so one row costs what many do."""
+"""Evaluates conditions on many rows at once. A set of rows is a bitset in a Python integer."""
 
 import heapq
 from bisect import bisect_left
@@ -19,9 +19,9 @@ from spreadable.logic.terms import Input, Rows
 RowSet = int
 
 _FEW = 12
-"""Up to so many rows, Python sorts them into cells sooner than NumPy starts."""
+"""Up to this many rows, plain Python sorts them into cells faster than NumPy does."""
 _MANY = 16_384
-"""A set of so many rows is slow to work on, so each group is settled only once, and rows that are alike as one."""
+"""From this many rows on, bitsets are slow, so each group is evaluated only once, and like rows are merged."""
 _PIECEMEAL_VISITS = 2
 """A group that is reached more often than this, by different rows, is settled for every row at once."""
 
@@ -36,7 +36,7 @@ class Batch:
         self.diagrams = groups.diagrams
         self._before: Batch | None = None
         self._changes = 0
-        """A bit for the level of each variable that may differ from the batch before."""
+        """A bitmask, by level, of the variables that may differ from those of `_before`."""
         self.forget()
 
     def forget(self) -> None:
@@ -44,7 +44,7 @@ class Batch:
         self._takers: dict[tuple[int, int], RowSet] = {}
         self._cells: dict[int, dict[int, RowSet]] = {}
         self._reachable = {FALSE: {FALSE: self.everyone, TRUE: 0}, TRUE: {FALSE: 0, TRUE: self.everyone}}
-        """For each end, the rows that can get there from each node."""
+        """A cache: for each terminal (TRUE or FALSE), the rows that can reach it from each node."""
         self._settled: dict[Group, tuple[RowSet, RowSet, int]] = {}
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Batch":
@@ -84,7 +84,7 @@ class Batch:
     def conflicts(self, conditions: Sequence[Condition], among: RowSet) -> Iterator[tuple[tuple[int, ...], RowSet]]:
         """Yield, for rows in which the conditions cannot all hold, the indices of a minimal set that cannot.
 
-        The last of them ends the shortest run from the start that cannot hold; the others are found the same way
+        The set's last member ends the shortest prefix of `conditions` that cannot hold. The others are found likewise
         among those before it. So a row's answer does not depend on the other rows.
         """
         nodes = self._pruned(conditions, among)
@@ -109,7 +109,7 @@ class Batch:
         return node_set(self.diagrams[condition] for condition in conditions)
 
     def _pruned(self, conditions: Iterable[Condition], among: RowSet) -> list[Node]:
-        """Return the conditions' diagrams as they are for some rows: without the edges that none of those takes.
+        """Return the conditions' diagrams without the edges that no row in `among` can take.
 
         They test fewer variables, and so fall sooner into independent groups.
         """
@@ -123,9 +123,9 @@ class Batch:
         return done[node]
 
     def _examples(self, nodes: Nodes, among: RowSet) -> tuple["Batch", RowSet, Index]:
-        """Return one row of each kind that some nodes can tell apart, which are `among`, and each row's example.
+        """Return a batch of one row of each kind that `nodes` distinguish, its `among`, and each row's index in it.
 
-        If the rows are few, or differ in more ways than a whole number has bits, each is its own example.
+        If the rows are few, or need more than 64 bits to tell apart, return this batch as it is.
         """
         if self.rows.size < _MANY or len(nodes) == 1:
             return self, among, slice(None)
@@ -154,7 +154,7 @@ class Batch:
         return rows
 
     def _by_cells(self, level: int) -> dict[int, RowSet]:
-        """Return the rows that may lie in each of some sets of a variable's cells. Many rows' values are not kept."""
+        """Return, by bitmask of a variable's cells, the rows that may lie in them. A large batch caches no values."""
         if level not in self._cells:
             variable, size = self.diagrams.variables[level], self.rows.size
             values = self.rows[variable.term] if size < _MANY else self.rows.peek(variable.term)
@@ -169,7 +169,7 @@ class Batch:
         return self._cells[level]
 
     def _reach(self, node: Node, end: Node = TRUE) -> RowSet:
-        """Return the rows that can get from a node to one of the two ends."""
+        """Return the rows that can reach the terminal `end` from `node`."""
         reachable = self._reachable[end]
         if (rows := reachable.get(node)) is None:
             if self._before and not self._changes & self.diagrams.support[node]:
@@ -242,7 +242,7 @@ class Batch:
         ticket = count()
 
         def enter(left: Nodes, rows: RowSet) -> RowSet:
-            """Pass on, and return, the rows in which every node of `left` can hold."""
+            """Return the `rows` in which every node of `left` can hold, and queue its groups for those rows."""
             if rows := self._satisfy(left, rows):
                 for part in self._groups.split(left):
                     if part not in live:
@@ -265,7 +265,7 @@ class Batch:
         return deciders
 
     def _escape(self, hold: Nodes, others: Nodes, among: RowSet) -> RowSet:
-        """Return the rows in which some nodes can all hold while one of the others fails. The simplest go first."""
+        """Return the rows in which all of `hold` can be true while one of `others` is false."""
         pending, unshared, supports = among, {*hold}.difference(others), self.diagrams.support
         for node in sorted({*others}.difference(hold), key=lambda node: supports[node].bit_count()):
             if not pending:
@@ -278,7 +278,7 @@ class Batch:
 
 
 def _cells_of_each(variable: Variable, values: Numbers | Choices) -> list[int]:
-    """Return, for each row, a bit for each cell in which its value may lie. An end that is NaN rules nothing out."""
+    """Return, for each row, a bitmask of the cells in which its value may lie. A NaN bound is no bound."""
     if isinstance(values, Choices):
         return list(values.bits.tolist())
     edges, ends = variable.edges, zip(values.low.tolist(), values.high.tolist(), strict=True)
@@ -289,7 +289,7 @@ def _cells_of_each(variable: Variable, values: Numbers | Choices) -> list[int]:
 
 
 def _rows_in_each(variable: Variable, values: Numbers | Choices) -> Iterable[Mask]:
-    """Return the same the other way round: for each cell, the rows whose value may lie in it."""
+    """Return, for each of a variable's cells, a mask of the rows whose value may lie in it."""
     if isinstance(values, Choices):
         return (values.may_be(1 << cell) for cell in range(variable.cells))
     edges = np.array([np.nan, *variable.edges, np.nan])[:, None]

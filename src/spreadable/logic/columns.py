@@ -1,4 +1,4 @@
-"""What is known of one thing in each of many rows."""
+"""Columns of uncertain values: a range, a set of options or a text for each row."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ _OF_ANY_FIELD = frozenset(("field", "fld", "the"))
 _GRAIN = 1e-9
 _LONG = 4_096
 _shared = lru_cache(maxsize=4_096)
-"""A constant column is read-only, and takes no room however long it is."""
+"""Caches constant columns. They are safe to share, being read-only, and take no room whatever their length."""
 
 
 def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
@@ -31,7 +31,7 @@ def _each(test: Callable[[NDArray[Any]], Mask], values: NDArray[Any]) -> Mask:
 
 
 def _spreads(rows: Index, values: NDArray[Any]) -> TypeGuard[Ints]:
-    """Return whether `rows` spread a few values over many, as a field's over its zones. Saving room then pays."""
+    """Return whether the index array `rows` is long and much longer than `values`, so that saving memory pays."""
     return isinstance(rows, np.ndarray) and len(rows) > max(_LONG, 2 * len(values))
 
 
@@ -42,7 +42,7 @@ def _taken(values: NDArray[Any], rows: Index) -> NDArray[Any]:
 
 
 def _once_if_constant(work_out: Callable[..., "Numbers"]) -> Callable[..., "Numbers"]:
-    """Most facts are blank in every row, and what is worked out from them alone is then constant too."""
+    """Decorate an operation so that it is computed on only one row when all its operands are constant columns."""
 
     @wraps(work_out)
     def on_rows(*operands: Any) -> "Numbers":
@@ -90,7 +90,7 @@ class Numbers(Struct, frozen=True):
         return np.not_equal(self.low, self.high)
 
     def swamps(self, other: "Numbers") -> bool:
-        """Return whether this may be any amount in every row, and so may its product or its ratio with `other`."""
+        """Return whether this is 0 to infinity in every row, and stays so when multiplied or divided by `other`."""
         is_any_amount = len(self.low) > 0 and is_constant(self) and (self.low[0], self.high[0]) == (0, np.inf)
         return is_any_amount and bool(other.high.min() > 0 and other.low.max() < np.inf)
 
@@ -149,7 +149,7 @@ class Numbers(Struct, frozen=True):
 
 
 def _tidy(low: Floats, high: Floats, grain: float = _GRAIN) -> Numbers:
-    """Drop the noise of binary arithmetic, so that 476,550 gal on 35.3 acres is 13,500 gal/ac and no more."""
+    """Round off floating-point noise in place, so that 476,550 gal on 35.3 acres is exactly 13,500 gal/ac."""
     steps = float(round(1 / grain))
     for end in (low,) if low is high else (low, high):
         np.divide(np.rint(np.multiply(end, steps, end), end), steps, end)
@@ -157,7 +157,7 @@ def _tidy(low: Floats, high: Floats, grain: float = _GRAIN) -> Numbers:
 
 
 class Choices(Struct, frozen=True):
-    """A set of options for each row, a bit for each option. No bit is a blank."""
+    """A set of options for each row, as a bitmask. Zero is a blank."""
 
     bits: NDArray[np.uint32]
 
@@ -206,7 +206,7 @@ class Choices(Struct, frozen=True):
 
 
 class Texts(Struct, frozen=True):
-    """A text for each row, as its place in `labels`. The first label is "", a blank. Labels may repeat."""
+    """A text for each row, as an index into `labels`. The first label is "", a blank. Labels may repeat."""
 
     codes: Ints
     labels: Sequence[str]
@@ -260,7 +260,7 @@ def name_tokens(name: str) -> list[str]:
 
 @lru_cache(maxsize=65_536)
 def loose_key(name: str) -> str:
-    """Return what two spellings of one name share. Only a gap between numbers is kept, so that 1-1 is not 11."""
+    """Return a key that is equal for spellings of one name. Only a gap between numbers is kept, so 1-1 is not 11."""
     key = ""
     for token in name_tokens(name):
         key += f" {token}" if key[-1:].isdecimal() and token.isdecimal() else token

@@ -50,7 +50,7 @@ class Condition:
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Condition, Generic[T]):
-    """A test of one term. `terms` has the two kinds."""
+    """A test of one term. Its subclasses are `terms.AtMost` and `terms.Among`."""
 
     term: T
 

@@ -12,7 +12,7 @@ from spreadable.logic.terms import Blame, C, Choice, ChoiceInput, Input, Number,
 
 @term_class
 class MonthDay(Number):
-    """The day of the year. Of a span of dates that runs over a new year, it is unknown."""
+    """The month and day of a date, as `MONTH_DAY`. It is unknown if the date's range crosses a new year."""
 
     date: Number
 
@@ -48,7 +48,7 @@ class DaysAfter(Number):
 
 @term_class
 class Vouching(Term[C]):
-    """A term that turns on whether an input is blank where someone vouches for it."""
+    """Base of the terms in which a claim, `by`, stands in for an input, `of`, that is blank."""
 
     of: Input[Any]
     by: Choice
@@ -63,7 +63,7 @@ class Vouching(Term[C]):
 
 @term_class
 class Vouched(Vouching[Numbers], Number):
-    """An input whose blanks take a value where someone vouches for them."""
+    """The number `of`, with `value` in its blanks where the claim `by` is yes."""
 
     of: NumberInput
     value: Range
@@ -79,7 +79,7 @@ class Vouched(Vouching[Numbers], Number):
 
 @term_class
 class Waived(Vouching[Choices], Choice):
-    """Whether an input is blank, and someone vouches for it."""
+    """Whether the input `of` is blank and the claim `by` is yes."""
 
     def evaluate(self, rows: Rows) -> Choices:
         no, yes = (Choices.constant(self.bits(option), rows.size) for option in self.options)
@@ -88,7 +88,7 @@ class Waived(Vouching[Choices], Choice):
 
 @term_class
 class Undecided(Choice):
-    """A choice that may always be any of its options. Where it matters, an input is asked for."""
+    """A choice that is always unknown. Where it matters, the input `asks` is reported as missing."""
 
     asks: Input[Any]
 
@@ -131,7 +131,7 @@ class Lookup(Choice):
 
 @term_class
 class Lists(Choice):
-    """Whether an input that lists several options has this one. Of a blank list, it is unknown."""
+    """Whether the multiple-choice input `of` includes `option`. It is unknown where `of` is blank."""
 
     of: ChoiceInput
     option: str
@@ -148,7 +148,7 @@ class Lists(Choice):
 
 @term_class
 class Sole(Choice):
-    """The option that a list holds alone. The last option of this term stands for a longer list, or a blank."""
+    """The one option chosen in the multiple-choice input `of`, or this term's last option if none or several are."""
 
     of: ChoiceInput
 

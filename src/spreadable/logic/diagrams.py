@@ -20,12 +20,12 @@ from spreadable.logic.terms import Among, AtMost, Choice, Stated, Term
 Node = NewType("Node", int)
 FALSE, TRUE = Node(0), Node(1)
 Nodes = tuple[Node, ...]
-"""Distinct, newest first, and without TRUE. Thousands are kept, and sets would take six times the room."""
+"""A set of nodes as a tuple, in descending order and without TRUE. Python sets would take six times the memory."""
 DEAD: Nodes = (FALSE,)
 
 
 def node_set(nodes: Iterable[Node]) -> Nodes:
-    """Return the nodes that are left to hold, if all of these must. FALSE stands alone."""
+    """Return the conjunction of `nodes` as `Nodes`: TRUE is dropped, and any FALSE gives `DEAD`."""
     (left := set(nodes)).discard(TRUE)
     return DEAD if FALSE in left else tuple(sorted(left, reverse=True))
 
@@ -53,7 +53,7 @@ class Diagrams:
             self.readers.update(dict.fromkeys(term.inputs, 1 << level))
         bottom = len(self.variables)
         self.level = [bottom, bottom]
-        """The place in `variables` of the one that each node tests."""
+        """For each node, the index in `variables` of the variable that it tests."""
         self.children: list[tuple[Node, ...]] = [(), ()]
         self.support = [0, 0]
         """A bit for the level of every variable that each node depends on."""
@@ -90,7 +90,7 @@ class Diagrams:
         return self._negations[node]
 
     def rewired(self, node: Node, children: Mapping[Node, Node]) -> Node:
-        """Return a node with other `children` for some of its own. Its other edges lead to the first of those."""
+        """Return `node` with its children mapped by `children`. Any unmapped child becomes the first new one."""
         first = next(iter(children.values()), FALSE)
         return self._node(self.level[node], tuple([children.get(child, first) for child in self.children[node]]))
 
@@ -170,7 +170,7 @@ class Diagrams:
 def _variables(conditions: Sequence[Condition], also: Sequence[Condition]) -> list[Variable]:
     """Return the variables, most shared first: once those are decided, the rest fall apart into groups.
 
-    One of many cells comes somewhat later, since each cell is another branch to try. Whether an input is stated comes
+    A variable with many cells comes later, since each cell is another branch to try. Whether an input is stated comes
     no later than the input, since a blank one is then often not read at all.
     """
     edges: dict[Term[Any], set[float]] = {}
@@ -231,11 +231,11 @@ class Group:
         self.nodes = nodes
         self.support = support
         self.level = (support & -support).bit_length() - 1
-        """The first variable that any of them tests."""
+        """The level of the first variable that any of the nodes tests."""
 
     @cached_property
     def branches(self) -> list[tuple[int, Nodes]]:
-        """For each set of the variable's cells, the diagrams that are left to hold."""
+        """Pairs of a bitmask of the first variable's cells, and the diagrams that must still hold in those cells."""
         diagrams, level = self._groups.diagrams, self.level
         levels = diagrams.level
         moving = [diagrams.children[node] for node in self.nodes if levels[node] == level]

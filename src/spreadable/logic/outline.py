@@ -1,4 +1,4 @@
-"""A whole condition in words, as a nested list, with no row in mind."""
+"""Describes a whole condition in words, as a nested list, without reference to any row's values."""
 
 from collections.abc import Iterator, Mapping
 
@@ -71,7 +71,7 @@ class Outliner(Struct, frozen=True):
         return next(iter(parts)) if len(parts) == 1 else Outline(heading, tuple(parts))
 
     def _with_terms(self, junction: Junction) -> list[Condition]:
-        """Return a junction's parts, with a defined term in place of its own parts, which `&` and `|` merged in."""
+        """Return a junction's parts, restoring any `defined` condition whose parts `&` or `|` flattened into it."""
         parts = list(junction.parts)
         for term in self.defined:
             if type(term) is type(junction) and set(term.children) <= set(parts):

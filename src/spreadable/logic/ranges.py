@@ -38,7 +38,7 @@ class Range(Struct, frozen=True):
 
     @property
     def is_between(self) -> bool:
-        """Whether it leaves out both its ends, as the stretch between two of the law's figures does."""
+        """Whether it is an open interval, with both ends excluded."""
         return _moved(self.low, HAIR) and _moved(self.high, -HAIR)
 
     def words(self, unit: Unit) -> str:

@@ -1,6 +1,6 @@
 """The things that conditions test: inputs, and numbers and choices worked out from them.
 
-A worked-out term counts as a variable of its own, free of the inputs behind it. That admits more possibilities than
+A derived term is treated as a variable independent of the inputs behind it. That admits more possibilities than
 there are, so it can add a question but never make a verdict false. Terms compare by identity: build each one once.
 """
 
@@ -28,7 +28,7 @@ Blame = Iterator[tuple["Input[Any]", Mask]]
 
 @dataclass_transform(eq_default=False, kw_only_default=True, frozen_default=True, field_specifiers=(field,))
 def term_class(cls: _Class) -> _Class:
-    """Make a dataclass for a kind of term. Only the type checker holds it frozen, which makes every start quicker."""
+    """Make a dataclass for a kind of term. It is frozen only for the type checker, which saves time at import."""
     return cast(_Class, dataclass(eq=False, kw_only=True, repr=False)(cls))
 
 
@@ -95,7 +95,7 @@ def _joined(fact: "Input[Any]", tables: list[Rows]) -> Column:
 
 
 class _Taken(Mapping["Input[Any]", Column]):
-    """Some rows of some columns. Most work reads few columns, so each is copied only when it is read."""
+    """A lazy selection of rows. Most work reads few columns, so each is copied only when it is read."""
 
     def __init__(self, columns: Mapping["Input[Any]", Column], rows: Index) -> None:
         self._columns, self._rows = columns, rows
@@ -310,7 +310,7 @@ class _Sum(_Arithmetic):
 
 
 class RoundedSum(_Arithmetic):
-    """A sum that is rounded to a hair, and so loses whatever the rounding of a running total added to it."""
+    """A sum rounded to the nearest `HAIR`, which removes the rounding error of a running total."""
 
     def evaluate(self, rows: Rows) -> Numbers:
         return rows[self.left].plus(rows[self.right], HAIR)

@@ -19,7 +19,7 @@ _BEYOND_MEASURE = 1e15
 class Point(Struct, frozen=True):
     words: str
     rests_on: tuple[Condition | Quantity, ...]
-    """The limits compared against, and the wrappers passed on the way to them."""
+    """The limits that were compared against, and the `Wrapper` conditions that enclose those comparisons."""
 
 
 class Narrator(Struct, frozen=True):
