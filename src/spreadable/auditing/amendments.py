@@ -8,7 +8,7 @@ from spreadable.store.log_entries import History, Version
 
 
 class Amendment(NamedTuple):
-    """A version of an entry that is not its first."""
+    """A change made to a log entry after it was first recorded."""
 
     id: str
     date: str
@@ -34,7 +34,7 @@ def amendments(history: History, year: int | None) -> Iterator[Amendment]:
 
 
 def _may_feed(version: Version, year: int) -> bool:
-    """Return whether an entry may be of a crop year: it is dated in that year or the one before, or not surely."""
+    """Return whether an entry may belong to crop `year`: it states it, is dated then or the year before, or undated."""
     dated = version.facts.get("date", "")[:4]
     return not dated.isdecimal() or int(dated) in (year - 1, year) or version.facts.get("crop_year") == str(year)
 

@@ -44,7 +44,7 @@ class Difference(Struct, frozen=True):
     theirs: Result
 
     def reasons(self, edition: str, other: str) -> list[str]:
-        """Return what each edition holds against it, and the other does not."""
+        """Return the broken or unknown findings, and the notes, that only one of the two editions gives."""
 
         def against(result: Result) -> dict[tuple[str, Outcome], str]:
             faults = (each for each in result.findings if each.outcome in (Outcome.BROKEN, Outcome.UNKNOWN))
@@ -77,7 +77,7 @@ class Audit(Struct, frozen=True):
     lacking: Mapping[RequiredEntry, Sequence[str]]
     """The ids of the applications that lack each record."""
     incomplete: Counter[str]
-    """How many of each farm's lack any."""
+    """By farm, the number of applications that lack any required record."""
     storage: Sequence[Balance]
     problems: Sequence[Problem]
     warnings: Sequence[Problem]
@@ -85,9 +85,9 @@ class Audit(Struct, frozen=True):
     differences: Sequence[Difference]
     amendments: Sequence[Amendment] = ()
     files: Sequence[str] = ()
-    """Of plain logs, the file that each result came from."""
+    """For plain logs, the file that each result came from."""
     tables: Sequence["TableTally"] = ()
-    """Those of a plain log. A farm's were accounted for when they were imported."""
+    """The tally of each table read from a plain log. A farm's tables were tallied when they were imported."""
 
 
 def audit(
@@ -168,7 +168,7 @@ def evaluate_log(law: Law, farm: FarmSnapshot, settings: Settings) -> Evaluation
 
 
 def in_crop_year(log: Evaluation, year: int | None) -> Ints:
-    """Return the places of the passes that may have fed a crop `year`, or of all."""
+    """Return the indices of the passes that may have fed crop `year`, or of all passes if it is None."""
     return np.flatnonzero(~(log.crop_years.low > (year or np.nan)) & ~(log.crop_years.high < (year or np.nan)))
 
 
@@ -180,7 +180,7 @@ def missing_records(log: Evaluation, places: Ints) -> dict[RequiredEntry, list[i
 
 
 def _audit(name: str, log: Evaluation, places: Ints, year: int | None, compared: Law | None) -> Audit:
-    """Return what the passes alone show."""
+    """Return the audit of the passes at `places`, without the farm, digest, storage balances or amendments."""
     results = dict(zip(places.tolist(), log.results(places), strict=True))
     lacking, differences = missing_records(log, places), []
     if compared:

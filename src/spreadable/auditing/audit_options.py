@@ -62,7 +62,7 @@ class AuditOptions(Struct, frozen=True):
         """Yield the audit of each farm file, and then one of all the logs. Every file's passes count in each.
 
         Args:
-            files: Each with the name for a farm that has none of its own.
+            files: Maps each file to the name to give its farm if it has none of its own.
         """
         if len(files) == 1:
             yield from ((self.audit(file, name), [file]) for file, name in files.items())

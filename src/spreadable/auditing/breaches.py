@@ -22,7 +22,7 @@ def broken(result: Result) -> list[Finding]:
 
 
 def sure_breaches(result: Result) -> list[Finding]:
-    """Return the findings that prohibit a pass. Those that do so only together get the weakest one's evidence."""
+    """Return the findings that prohibit a pass. Those that prohibit it only jointly all get the weakest's evidence."""
     found = [each for each in broken(result) if result.verdict is Verdict.PROHIBITED and not each.avoidable]
     whole = sum((result.acres or {}).values()) - 0.001
     together = [each for each in found if each.jointly or (not result.tracked and (each.acres or whole) < whole)]

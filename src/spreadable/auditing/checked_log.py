@@ -66,7 +66,7 @@ class CheckedLog(Struct, frozen=True, eq=False, dict=True):
         return self.evaluation.jobs.size
 
     def results(self, places: Ints | None = None, mended: Callable[[Result], bool] | None = None) -> Iterator[Result]:
-        """Yield the result of every row, or of those at some `places`, with the remedies of all or of the `mended`."""
+        """Yield the results of all rows, or of those at `places`. `mended` picks which of them get remedies."""
         return with_remedies(self.evaluation, places, mended)
 
     @cached_property

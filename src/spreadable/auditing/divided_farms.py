@@ -70,7 +70,7 @@ def of_farm(passes: Rows, farm: str) -> Rows:
 def copied_rows(files: Mapping[Path, Rows], farms: Collection[Path]) -> Iterator[tuple[Path, Path, Mask]]:
     """Yield each file that is mostly a copy of another, that other, and the rows in which they agree.
 
-    The original is one of the `farms` before a log, and then the longer. A farm is a copy only if all its rows are.
+    A farm file is preferred as the original, then the longer file. A farm file is a copy only if all its rows are.
     """
     originals: list[Path] = []
     for file in sorted(files, key=lambda each: (each not in farms, -files[each].size, len(each.name))):
@@ -96,13 +96,13 @@ def _repeated(own: Rows, other: Rows) -> Mask:
 
 
 def without(passes: Rows, rows: Mask) -> Rows:
-    """Return `passes` with some `rows` called off, so that they are neither judged nor counted."""
+    """Return `passes` with `rows` marked as not spread, so that they are neither judged nor counted."""
     bits = passes.given(work.was_spread).bits
     return passes.changed({work.was_spread: Choices(np.where(rows, _NO, bits).astype(bits.dtype))})
 
 
 def with_repeats_in_doubt(files: Mapping[Path, Rows]) -> dict[Path, Rows]:
-    """Return the passes, with each that two files hold made only possible: it may be one pass or two."""
+    """Return each file's passes, marking those that two files hold as perhaps not spread: they may be one pass."""
     keys = {file: _keys(passes, _SAME_PASS) for file, passes in files.items()}
     counts = {file: passes.given(work.was_spread).bits != _NO for file, passes in files.items()}
     holders = Counter(key for file, own in keys.items() for key in set(compress(own, counts[file])))

@@ -70,7 +70,7 @@ def _removals(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
 
 
 def _falls(farm: FarmSnapshot) -> Iterator[tuple[_Period, Range]]:
-    """Yield each fall in a source's stock. A pit fills all the while, so that is the least that left it."""
+    """Yield each drop between two readings of a stock. A pit keeps filling, so it is a lower bound on removal."""
     for measure, (_, fact) in _MEASURES.items():
         levels = sorted(
             (farm.source_names.place(row.text(work.source)), day, level.low, level.high, row.text(work.source))

@@ -45,11 +45,11 @@ class FarmRanking(Struct, frozen=True, dict=True):
     """The files that could not be audited."""
     skipped: Sequence[Problem] = ()
     resumed: int = 0
-    """How many files an interrupted run had done."""
+    """The number of files whose results were reused from an interrupted run."""
 
     @cached_property
     def farms(self) -> list[RankedFarm]:
-        """The worst first. A recalled figure never lifts a farm over one with more breaches that rest on none."""
+        """The farms, worst first. Breaches that rest on a recalled figure only break ties."""
         parts = defaultdict(list)
         for part in (farm for each in self.summaries for farm in each.farms):
             parts[name_key(part.farm)].append(part)
@@ -71,7 +71,7 @@ class FarmRanking(Struct, frozen=True, dict=True):
 
     @property
     def results(self) -> Iterator[bytes]:
-        """Each application's, as JSON."""
+        """Each application's result, as JSON."""
         if self.options.ranking_only:
             raise InputError("Audit the farms again for their JSON or CSV, since only the ranking was kept.")
         return (line for each in self.summaries for line in each.results)
@@ -104,7 +104,7 @@ def ranked(
 ) -> Iterator[FarmRanking]:
     """Audit every file, and then again together any that prove to share a farm.
 
-    The work is kept until the block ends well, so that a failure to write it out loses nothing either.
+    Saved progress is discarded only if the `with` block succeeds, so a failure to write the output loses nothing.
     """
     files, skipped = find(paths, outputs)
     saved = SavedProgress(options, sorted(str(each.resolve()) for each in paths))

@@ -33,7 +33,7 @@ class BrokenParagraph(NamedTuple):
     """One paragraph that one application broke."""
 
     place: int
-    """The application's, among those of its farm."""
+    """The application's index among those of its farm."""
     id: str
     date: str | None
     field: str | None
@@ -96,7 +96,7 @@ class RankedFarm(Struct, frozen=True):
 
     @property
     def in_breach(self) -> int:
-        """How many applications are prohibited, whatever becomes of the recalled figures."""
+        """The number of applications with a breach that does not rest on a recalled figure."""
         return len({each.place for each in self.breaches if not each.is_recalled})
 
     @property
@@ -133,7 +133,7 @@ class FileSummary(Struct, frozen=True):
 
     @property
     def results(self) -> list[bytes]:
-        """Each as JSON."""
+        """Each application's result, as JSON."""
         return zlib.decompress(self.packed_results).splitlines()
 
 

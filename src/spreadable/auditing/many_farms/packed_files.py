@@ -17,9 +17,9 @@ from spreadable.store.provenance import digest_of
 
 class PackedFile(Struct, frozen=True):
     file: str
-    """As the user knows it."""
+    """The file's path as the user gave it."""
     name: str
-    """For a farm that has none of its own."""
+    """The name to give the farm if it has none of its own."""
     data: bytes
 
     def unpack(self, folder: Path) -> Path:

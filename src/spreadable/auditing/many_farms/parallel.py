@@ -13,7 +13,7 @@ from spreadable.errors import InputError
 A = TypeVar("A")
 B = TypeVar("B")
 Outcomes = Generator[tuple[A, B | BaseException], None, None]
-"""Each task as it ends, with what came of it."""
+"""Yields each task as it finishes, with its result or its exception."""
 
 _QUEUED = 3
 """How many tasks are handed out for each worker. The rest are not read until they are wanted."""
