@@ -46,7 +46,7 @@ _LEEWAY = 100
 class Feature(Struct, frozen=True):
     shape: Geometry
     cells: Mapping[str, object]
-    """By our name for each column. One that the layer lacks is None."""
+    """The feature's attributes, by our name for each column. A column that the layer lacks is None."""
     source: str = ""
     """The layer's address."""
 
@@ -76,7 +76,7 @@ class FeatureLayer:
             self.warnings.append(Problem(message, MOVED, actions=(NAME_SETTINGS,)))
 
     def having(self, numbers: Mapping[str, int]) -> list[Feature]:
-        """Return the features that have these numbers, by our name for each column."""
+        """Return the features whose columns equal `numbers`, which is keyed by our name for each column."""
         tests = (
             f"{self._columns[ours]} " + (f"IN ('{number}', '{number:02}')" if ours in self._texts else f"= {number}")
             for ours, number in numbers.items()

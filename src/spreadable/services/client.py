@@ -1,4 +1,4 @@
-"""Asking a service: a whole reply, or an error that says why not."""
+"""The HTTP client for all services. It returns a whole reply, or raises an error that says why not."""
 
 import json
 import re
@@ -30,7 +30,7 @@ CANCELLED = "It was cancelled."
 
 _GLANCE_S = 0.05
 _SLOWEST = 50_000
-"""Bytes a second."""
+"""The slowest download that is waited for, in bytes a second."""
 _BUSY = {408, 429, *range(500, 600)}
 _REDIRECTS = 3
 _LONGEST_COMPLAINT = 20_000
@@ -43,7 +43,7 @@ class NoAnswerError(ServiceError):
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
-    """Start `work` on a thread that nothing waits for, not even the program's exit."""
+    """Start `work` on a daemon thread, and return its future."""
     future = Future[T]()
 
     def run() -> None:
@@ -117,9 +117,9 @@ class Client(AbstractContextManager["Client"]):
         raise unusable(address, f"answered with error {status}{words and f': {words}'}", cure, status=status)
 
     def _watched(self, address: str, request: httpx.Request, due: float) -> tuple[int, bytes]:
-        """Return a reply's status and body, unless it falls behind. What has come of it puts off when it is `due`.
+        """Return a reply's status and body, or time out. Each byte received extends the deadline `due`.
 
-        httpx times only each read, and no look-up of a name, so the whole exchange is watched from outside.
+        httpx's timeout covers single reads and no DNS lookup, so the request runs in a thread that is timed here.
         """
         body, last = bytearray(), time.monotonic() + self._settings.timeout_s
         self._require_wanted()
@@ -189,7 +189,7 @@ def _words(body: bytes) -> str:
 
 
 def _brief(*parts: object) -> str:
-    """Return a server's words as one short line, with nothing in it that a terminal would obey."""
+    """Return a server's message as one short line, without control characters."""
     text = ": ".join(str(part).rstrip(". ") for part in parts if part)
     line = " ".join("".join(each if each.isprintable() else " " for each in text).split()).rstrip(".")
     return line if len(line) <= _QUOTED else f"{line[:_QUOTED]}…"

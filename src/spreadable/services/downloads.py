@@ -33,11 +33,11 @@ _SSURGO = {"name": "muname", "slope_pct": "slopegraddcp", "water_table_cm": "wtd
 _FLOWING = ("601", "602")
 """The DNR's types of open water that are a ditch and a river."""
 _AT_THE_CENTRE = 50
-"""How many metres a well may lie from the centre of a section, and still be there only for show."""
+"""A well within this many metres of its section's centre may have been put there to hide its true location."""
 
 
 class Download(Struct, frozen=True):
-    """What came. It has no feature, raster or photo if the services are sure that there is nothing near."""
+    """A downloaded layer. It has no features, raster or photo if the services report nothing nearby."""
 
     addresses: Sequence[str]
     features: Sequence[Feature] = ()
@@ -100,7 +100,7 @@ def _shapes(client: Client, kind: Layer, ground: Geometry, settings: Settings) -
 
 
 def _kind_of_water(feature: Feature) -> Layer | None:
-    """Return the layer for open water, and None for the rest. That of no known type is a lake, which is stricter."""
+    """Return STREAMS or LAKES for open water, else None. Water of unknown type counts as a lake, which is stricter."""
     if "water_type" not in feature.cells:
         return None
     return Layer.STREAMS if str(feature.cells["water_type"]).removesuffix(".0") in _FLOWING else Layer.LAKES

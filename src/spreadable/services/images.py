@@ -27,7 +27,7 @@ from spreadable.services.client import PARALLEL, Client, NoAnswerError, Query, i
 from spreadable.services.service_settings import PhotoService
 
 _FINE, _COARSE = 5, 10
-"""Metres to a cell."""
+"""The cell sizes of an elevation raster, in metres."""
 _CELLS_ACROSS = 1_500
 _NO_DATA = -9999
 _JPEG_OR_PNG = (b"\xff\xd8", b"\x89PNG")
@@ -39,7 +39,7 @@ def heights(
 ) -> tuple[Raster, list[Problem]]:
     """Return the ground's heights from the first service that has them all over the fields, and why any before failed.
 
-    The later ones are greeted at the start, so that the waits for several silent services do not add up.
+    The fallback services are pinged at the start, in parallel, so that their timeouts do not add up.
     """
     greetings = {address: in_background(partial(client.get, address, {"f": "json"})) for address in addresses[1:]}
     faults: list[ServiceError] = []

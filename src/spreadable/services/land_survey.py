@@ -14,7 +14,7 @@ _WEST = ("2", "W")
 
 
 def find_section(wanted: Section, settings: Settings) -> dict[Section, Geometry]:
-    """Return the ground of a section or a township. One whose side of the meridian is not said may be two."""
+    """Return the shape of a section or township. If east or west is not given, there may be two matches."""
     numbers = {"township": wanted.township, "range": wanted.range}
     numbers |= {"section": wanted.number} if wanted.number else {}
     parts: dict[Section, list[Geometry]] = {}

@@ -53,7 +53,7 @@ class _Grid:
     def __init__(self, client: Client, address: str, threads: ThreadPoolExecutor) -> None:
         self._client, self._address, self._threads = client, address, threads
         self._cells: dict[str, _Forecast | None] = {}
-        """By address. None for a cell that is no more."""
+        """Each cell's forecast, by its URL. None for a cell that no longer exists."""
 
     def replies(self, waiting: list[Point]) -> dict[Point, bytes]:
         """Return each point's forecast. A few are looked up at a time, and others in their cells need no request."""

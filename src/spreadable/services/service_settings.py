@@ -1,4 +1,4 @@
-"""Where the services are, and what their columns are called: the defaults, under the user's own."""
+"""The services' addresses and column names: the defaults, overridden by the user's settings."""
 
 import os
 import tomllib
@@ -26,7 +26,7 @@ Address = Annotated[
 ColumnName = Annotated[
     str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.]*$", description="the name of one column, in quotes")
 ]
-"""It goes into a query, so it may hold nothing else."""
+"""A column name. It is put into SQL queries, so only these characters are allowed."""
 ColumnNames = Annotated[
     ColumnName | Annotated[list[ColumnName], Field(min_length=1)],
     Field(description="the name of a column in quotes, or a list of the names that it may have"),

@@ -11,7 +11,7 @@ from spreadable.services.client import Client, as_object
 from spreadable.services.service_settings import Endpoint
 
 _SIDE = 3_000
-"""The service has no paging, and refuses a reply of over about 32 MB."""
+"""The side in metres of each box requested. The service has no paging, and refuses a reply of over about 32 MB."""
 _UNSURVEYED = 0.001
 """The share of the ground that may fall in cracks between the polygons. It stays unknown."""
 
