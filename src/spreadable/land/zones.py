@@ -1,6 +1,6 @@
 """Cuts fields into zones, within each of which no rule can tell one spot from another.
 
-The outlines of all setbacks and of all mapped polygons of the ground are overlaid. They cut each field into faces, the
+The outlines of all setbacks and of all the polygons in the ground's maps cut each field into faces. Then the
 facts are read at one point of each face, and the faces whose facts fall between the same cuts are joined.
 """
 
