@@ -15,7 +15,7 @@ from spreadable.errors import InputError
 from spreadable.facts.forecast import Forecast, Series
 
 LARGEST = 20_000_000
-"""Bytes. A real reply is a hundredth of this."""
+"""The most bytes accepted. A real reply is a hundredth of this."""
 
 _CURE = "Save https://api.weather.gov/gridpoints/OFFICE/X,Y for the farm, as it comes; or give no file, to fetch one."
 _RAIN = "quantitativePrecipitation"

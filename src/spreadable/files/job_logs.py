@@ -19,12 +19,12 @@ from spreadable.files.tables.parsed import ParsedTable
 from spreadable.logic.terms import Rows, joined
 
 ROWS_KEPT = 100_000
-"""A longer table's own cells are let go once its facts are read."""
+"""A table of more rows than this has its raw cells dropped once its facts are read, to save memory."""
 
 
 class JobLogs(Struct, frozen=True):
     jobs: Jobs
-    """With no log, one job that states nothing."""
+    """The jobs to evaluate. With no log, there is one job that states nothing."""
     sources: Sequence[Any]
     logs: Sequence[ParsedTable]
     fields: Sequence[ParsedTable] = ()

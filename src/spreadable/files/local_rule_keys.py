@@ -111,7 +111,7 @@ _Counties = Annotated[tuple[str, ...], PlainValidator(_several(lambda value: rea
 
 
 class _Keys(BaseModel, extra="forbid", strict=True):
-    """The keys of every entry. A description is the cure for a value of the wrong type."""
+    """The keys that every entry may have. A field's `description` is the advice shown for a value of the wrong type."""
 
     name: _Text
     citation: _Text

@@ -15,7 +15,7 @@ CELLS = 100_000_000
 CELL_CHARACTERS = 2_000
 """The longest cell that is read for facts."""
 LISTED_PROBLEMS = 200
-"""For each column. The rest are counted."""
+"""The most problems listed for one column. The rest are only counted."""
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SMALL_BYTES, _SWELLING = 50_000_000, 200

@@ -1,4 +1,4 @@
-"""Writing files safely: never half of one, never over another's, and no text that would run as a formula."""
+"""Writes files atomically, without overwriting the user's own files, and escapes text that would run as a formula."""
 
 import csv
 import hashlib
@@ -17,7 +17,7 @@ from spreadable.errors import InputError
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 RECORD_ENDINGS = (".gpkg", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-"""Those of the files that count as farms or logs when a folder is read."""
+"""The extensions of the files that count as farms or logs when a folder is read."""
 
 
 class WriteError(InputError):
@@ -130,7 +130,7 @@ def _may_be_farm(path: Path) -> bool:
 
 
 def _note_of(path: Path) -> Path:
-    """Return where the user's cache notes what was written to `path`. If that is lost, the file is not ours."""
+    """Return the cache file with the digest of what was last written to `path`. Without it, `path` is not ours."""
     return in_cache("written", path)
 
 
@@ -153,7 +153,7 @@ def _flush(path: Path) -> None:
 
 
 def inert(text: str) -> str:
-    """Return text for a CSV cell, behind an apostrophe if a spreadsheet would run it as a formula. "-234" is none."""
+    """Return text for a CSV cell, with an apostrophe first if it would run as a formula. "-234" is left as it is."""
     return f"'{text}" if re.match(FORMULA, text) and not re.fullmatch(r"-\d[\d,]*(?:\.\d+)?", text) else text
 
 

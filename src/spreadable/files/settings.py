@@ -50,7 +50,7 @@ def read_changes(
 
 
 def read_rows(cells: Iterable[Mapping[str, object]]) -> Rows:
-    """Return some rows, each given as settings are, in columns. Each distinct value is read once."""
+    """Return `Rows` from one mapping of fact names to values for each row. Each distinct value is parsed once."""
     from spreadable.files.tables.headers import find_fact  # Slow to import.
 
     find = cache(find_fact)

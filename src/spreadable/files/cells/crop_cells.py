@@ -38,7 +38,7 @@ _HOW_GROWN = (
     r"\b(?:(?:\d+ ){1,2}in(?:ch)? rows?|no till|organic|bmr|rr|(?:yr|year) [2-9]|[2-9] (?:nd|rd|th) (?:yr|year))\b"
     r"|(?<=seeding) spring\b"
 )
-"""A row's width, a variety, or a stand's age. The tables of A2809 do not part crops by these."""
+"""Words for row width, variety or a stand's age. They are ignored, as A2809's tables do not depend on them."""
 _COVER_CROP = r"(?i)(?: to| with| w/|[,+/])(?: ?(?:winter|cereal|rye|oats?|small grain))* ?cover(?: crop)?\s*$"
 """A cover crop after the harvested one."""
 
@@ -56,7 +56,7 @@ LOOSE_CROPS = {
     "pasture": 'Write "grass pasture", "low-legume pasture", "high-legume pasture" or "unimproved pasture".',
     **dict.fromkeys(("fallow", "idle"), "If it takes manure, give the crop that the manure feeds."),
 }
-"""Names that do not say how much N is needed or left, each with its cure."""
+"""Crop names too vague to tell how much N is needed or left, each with advice on what to write instead."""
 
 
 def crop_named(text: str) -> str:

@@ -52,7 +52,7 @@ _CURE = "Write the day, month and year, as 2026-10-14 or Oct 14, 2026."
 class DateReader(Struct, frozen=True):
     fact: NumberFact
     day_first: bool | None = False
-    """How to take 3/4/2026. None refuses it."""
+    """Whether 3/4/2026 has its day first. With None, such an ambiguous date is refused."""
     from_1904: bool = False
     """Whether a bare number counts the days from 1904."""
 

@@ -38,7 +38,7 @@ _NOT_THE_WORK = (
     r"|\b(?:on|onto|over|after|before) (?:[\w-]+ ){0,2}?graz\w+"
     r"|\b(?:incorp\w*|worked in) (?:by|with|via) (?:the )?(?:rain|snow|irrigat)\w*"
 )
-"""Where the manure came from, what it went on, and what the weather did."""
+"""Phrases that name no method: where the manure came from, what it went on, and what the weather did."""
 _SPREAD = re.compile(r"\b(?:spread(?:ing)?|appl(?:y|ied|ying))\b")
 _NEGATION = r"(?:\b(?:no|not|never|without|w/o|cannot|unable to)\b|n't)(?:[ -](?!no.?till)\w+){0,2}?[ -]|\b(?:un|non-?)"
 _WORKING_IN = r"(?:inject|knif|incorp|till|work|dis[ck]|chisel|plow)\w*"

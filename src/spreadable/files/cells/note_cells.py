@@ -31,7 +31,7 @@ HAZARD_WORDS = rf"(?i)\b(?:{_ANY})\b"
 """Finds the remarks that are worth giving to `hazards_in`. Both `re` and polars read this pattern."""
 _FILLER = r"on|the|an?y?|yet|first|it|was|is|ground|soil|visible|signs?|of"
 _NEXT = rf"(?: (?:{_FILLER}))* (?:{_ANY})\b"
-"""The hazard that a denial speaks of."""
+"""Matches the hazard that follows a negation, as in "no visible runoff"."""
 _DENIAL = r"\b(?:no|not|never|without|free of|(?:before|ahead of|beat)(?! (?:the |a )?(?:heavy|downpour)))|n't"
 _MANURE_MOVING = "|".join(HAZARDS[fact] for fact in (work.ponding, work.ran_off, work.tile_discharge))
 _MACHINE = r"(?:hoses?|pumps?|valves?|lines?|pipes?|tank(?:er)?|pit|pile|spreader|tractor)"
@@ -52,11 +52,11 @@ _HARMLESS_PHRASES = {
     "another sense": r"\b(?:soaked (?:right )?in|above freezing|(?:stayed|kept) (?:away|back) from (?:the )?tile)",
 }
 _HARMLESS = "|".join(_HARMLESS_PHRASES.values())
-"""Slow to compile, so that waits for a log with such a remark."""
+"""Phrases that name a hazard without reporting one. Left uncompiled, since compiling is slow and seldom needed."""
 
 
 def states_of(hazard: ChoiceFact | NumberFact) -> int:
-    """Return the value of `soil_condition` that is this very hazard, or 0."""
+    """Return the bits of the `soil_condition` options that imply this hazard and nothing else, or 0."""
     ground = weather.soil_condition
     return sum(ground.bits(state) for state, implied in ground.implies.items() if set(implied) == {hazard})
 

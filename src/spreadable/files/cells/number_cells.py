@@ -31,7 +31,7 @@ class Decimal(Enum):
     POINT = auto()
     COMMA = auto()
     LIKELY_POINT = auto()
-    """Nothing shows it, but nothing suggests a comma."""
+    """No cell proves that the mark is a point, but nothing suggests a comma."""
     EITHER = auto()
 
 

@@ -68,7 +68,7 @@ class Section(NamedTuple):
     township: int
     range: int
     side: str
-    """Of the Fourth Principal Meridian: "E", "W", or blank if it was not said."""
+    """The side of the Fourth Principal Meridian: "E", "W", or blank if it was not given."""
     number: int | None
     """None for the whole township."""
 

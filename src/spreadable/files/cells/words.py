@@ -15,7 +15,7 @@ from spreadable.facts.fact import AnyFact
 from spreadable.judging.known import Value
 
 LONGEST_HEADER = 120
-"""Letters. Anything longer is prose, and reading it as a header would take long."""
+"""The most characters in a header. Anything longer is prose, and would be slow to match."""
 BLANK = (
     r"(?i)^[\s\u200b\ufeff]*(?:[-\u2010-\u2015?._]*|n\.?/?a\.?|<na>|nan|nat|null|\\N|nd|tbd|unk|unknown|unsure|missing"
     r"|\(?blank\)?|no data|not (?:known|sure|recorded|available|applicable)|(?:don['\u2019]?t|do not) know)\s*$"
@@ -32,7 +32,7 @@ WHOLE_FIELD = (
     r"(?i)^\s*(?:(?:the )?(?:all|whole|entire|full|complete)(?: (?:of )?(?:the )?(?:field|it|acres))?"
     r"|both|none|100 ?%)\s*$"
 )
-"""A part of a field that is no part. Taken for a name, it would overlap none of the others."""
+"""Matches a `part` that means the whole field. Read as a part's name, it would seem to overlap no other part."""
 
 YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "x", "yep", "\u2713", "\u2714"), "yes"),

@@ -15,7 +15,7 @@ class RateCodes(Struct, frozen=True):
     setpoint: int
     actual: int
     steps: float
-    """In one of our units."""
+    """The number of ISOBUS increments in 1 gal/ac or 1 ton/ac."""
 
 
 RATES = {

@@ -18,11 +18,11 @@ _WIDTHS_MM = (67, 68, 70)
 _RIGHT_OF_CENTRE_MM = 135
 _WORK_STATE = 141
 _SECTION_STATES = range(161, 177)
-"""Each holds the work states of 16 sections, in two bits apiece, the first in the lowest. So ADAPT reads them."""
+"""DDIs that each pack the states of 16 sections, two bits apiece from the lowest bits up, as ADAPT reads them."""
 _OFF, _ON, _ERROR = range(3)
 """The work states. A fourth means that the part is not installed."""
 _SIDE_BY_SIDE = ("4", "5")
-"""The types of element that are a section and a row unit."""
+"""The ISOXML element types of a section and of a row unit."""
 
 
 class DeviceElement(Struct, eq=False):
@@ -58,7 +58,7 @@ def read_device(device: Element) -> DeviceElement:
 
 
 class MachineWork:
-    """What the machine that logged the rate did at each of `size` records. Other machines have no say."""
+    """The rate, width and work state at each of `size` records, taken only from the machine that logged the rate."""
 
     def __init__(self, devices: Sequence[DeviceElement], logged: Logged, size: int) -> None:
         self._logged, self._unknown = logged, np.full(size, np.nan)
@@ -135,7 +135,7 @@ class MachineWork:
         return self._on_or_off(self._value(element, _WORK_STATE))
 
     def _state(self, element: DeviceElement) -> Floats:
-        """Return 1 where an element and any of its parts are on. A boom's parts have more say than a tank."""
+        """Return 1 where an element and any of its parts are on. Sections and booms take priority over other parts."""
         of_parts = {each: self._state(each) for each in element.parts}
         sections = [*self._section_states(element), *(own for each, own in of_parts.items() if each.is_section)]
         booms = [*sections, *(own for each, own in of_parts.items() if self._has_width(each))]

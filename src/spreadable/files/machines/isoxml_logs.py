@@ -20,12 +20,12 @@ from spreadable.logic.columns import Floats, Ints
 from spreadable.logic.units import day_number
 
 _POSITION = {"A": "i", "B": "i", "C": "i", "D": "B", "E": "H", "F": "H", "G": "B", "H": "I", "I": "H"}
-"""North, east, up, status, two precisions, satellites, and the GPS's time and date. An empty one is in the records."""
+"""Struct codes of north, east, up, status, PDOP, HDOP, satellites, GPS time and date. Logged if empty in the header."""
 _VALUE = struct.Struct("<Bi")
 _FIRST_DAY = day_number(dt.date(1980, 1, 1))
 _NO_FIX = (0, 14)
 _SAME_PLACE = 5e-5
-"""In degrees, about 5 m."""
+"""Two logs whose median distance apart is under this many degrees (about 5 m) were in the same place."""
 
 
 class _TimeLog(Struct, frozen=True):
@@ -34,7 +34,7 @@ class _TimeLog(Struct, frozen=True):
     points: Floats
     gps_time: Floats
     clock: Floats
-    """NaN where it was not logged, as are the points and the GPS's time."""
+    """The terminal's clock. It is NaN where it was not logged, as are `points` and `gps_time`."""
     values: Logged
 
     @property

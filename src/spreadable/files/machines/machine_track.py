@@ -27,19 +27,19 @@ class Track(Struct, frozen=True):
     """East and north, in `crs`. NaN where the GPS had no fix."""
     crs: CRS
     polygons: Shapes | None = None
-    """Where the machine logged the ground that it covered, each with its centre among the points."""
+    """The polygons covered, if the machine logged those. `points` then holds their centres."""
     gps_time: Floats | None = None
     clock: Floats | None = None
-    """The terminal's own. Both are local, in seconds since 1970."""
+    """The terminal's clock. This and `gps_time` are local times, in seconds since 1970."""
     rates: Floats | None = None
     unit: str | None = None
     working: Floats | None = None
-    """0 where it was shut off."""
+    """The machine's work state at each point: 0 where it was shut off."""
     widths_m: Floats | None = None
     sections: Ints | None = None
     warnings: list[Problem] = []
     unclear_date: Problem | None = None
-    """Why one of its two times was left out."""
+    """The ambiguous date, if any, for which `gps_time` or `clock` could not be read."""
 
     def refusal(self, message: str, cure: str, *actions: Action, point: int | None = None) -> InputError:
         row = None if point is None else self.lines.item(point)
@@ -59,10 +59,10 @@ def spoken_time(seconds: float) -> str:
 
 NO_POSITIONS = "It logs no positions, so it cannot show where manure went."
 _FASTEST = 45
-"""Metres a second: 100 mph."""
+"""The greatest believable speed in metres a second, which is 100 mph."""
 _LEAST_LEAP = 50
 _EARLIEST = 946_684_800
-"""The year 2000. A receiver that has lost count of its weeks is about 20 years behind."""
+"""The earliest believable time, 1 January 2000. A GPS week rollover puts a receiver about 20 years behind."""
 _LONGEST_PAUSE = 180 * DAY
 _SKIP = SetFact("skip_wild_points", "yes")
 
@@ -86,7 +86,7 @@ class CheckedTrack(Struct, frozen=True):
     unit: str | None
     widths: Floats
     joined: Mask
-    """Whether each point but the last is followed by the next."""
+    """For each point but the last, whether the next one continues it: in the same section, and within an hour."""
     warnings: list[Problem]
 
     @property

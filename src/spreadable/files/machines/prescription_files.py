@@ -22,7 +22,7 @@ from spreadable.files.maps.projections import DEGREES, STATE, moved
 from spreadable.land.prescriptions import simplified
 
 _CELL_NORTH, _CELL_EAST = 0.000018, 0.000025
-"""In degrees, about 2 m."""
+"""The size of an ISOXML grid cell in degrees, about 2 m each way."""
 _NAME_LENGTH = 32
 _MOST_ZONES = 254
 

@@ -53,7 +53,7 @@ _NAMES = {
     "section": ("section(?:id)?",),
     "working": ("(?:work|applying|spreading|master|section)?(?:state|status)|working|applying|spreading|on|onoff",),
 }
-"""For each thing, the patterns of its header without its unit, the best first."""
+"""For each kind of column, the patterns of its header without its unit, the best first."""
 _TRIMBLE_SWATH = "swathwdth"
 _OFF = ("0", "0.0", "off", "no", "n", "false", "stopped", "closed", "up")
 _STAMPS = (
@@ -63,13 +63,13 @@ _STAMPS = (
 )
 _OFFSET = r"(?:Z|UTC|[+-]\d\d:?\d\d)$"
 _SURELY_GALLONS = 3_000
-"""A bare rate below this may be tons, cubic metres or gallons a minute. Above it, any other unit is less manure."""
+"""A unitless rate this high is read as gal/ac. A lower one may be tons, cubic metres or gallons a minute."""
 _LIKELY_FEET, _SURELY_FEET = 20, 40
-"""No boom is 40 m wide."""
+"""The least unitless width read as feet: if the rates are in US units, and otherwise. No boom is 40 m wide."""
 
 
 def _header_words(header: str) -> Iterator[tuple[str, Unit | None]]:
-    """Yield the header run together, and then without each unit that it may end in. Only a rate's unit stands alone."""
+    """Yield the header without spaces, whole and then split from each unit it may end in. Only a rate's may be bare."""
     words = key(header).split()
     for cut in range(len(words), -1, -1):
         unit = unit_named(" ".join(words[cut:])) if words[cut:] else None

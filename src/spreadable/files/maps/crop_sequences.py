@@ -46,7 +46,7 @@ _CROPS = {
     60: "switchgrass",
     205: "triticale",
 }
-"""By the codes of the Cropland Data Layer. Other hay, pasture and clover are left out: their legumes are not told."""
+"""Crop names by Cropland Data Layer code. Other hay, pasture and clover are left out, as their legumes are unknown."""
 _YEAR = re.compile(r"(?:cdl20|r)(\d\d)", re.IGNORECASE)
 _CODE, _DATE = re.compile(r"crop[:_]code"), re.compile(r"determination[:_]datetime")
 """The columns of the edition in GeoParquet, which has one year."""
@@ -58,11 +58,11 @@ class CropBoundary(NamedTuple):
     """Ground that grew one crop at a time. It knows nothing of who farms it."""
 
     number: int
-    """From 1, by its distance from the place."""
+    """Its rank by distance from the place, starting at 1."""
     shape: Geometry
     """In EPSG:3071."""
     crops: Mapping[int, str | None]
-    """By year. None is unknown."""
+    """The crop in each year, or None if it is unknown."""
 
     @property
     def acres(self) -> float:

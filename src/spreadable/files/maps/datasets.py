@@ -24,7 +24,7 @@ _MAP_ENDINGS = {".shp", ".gpkg", ".geojson", ".json", ".kml", ".kmz", ".gdb", ".
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj", ".cpg"}
 _ENDINGS = re.compile(r"(?i)(?:\.(?:tiff?|aux|vat|msk))*\.\w+$")
-"""As in "a.TIF.aux.xml", which may hold a raster's scale."""
+"""Matches a file's extensions, such as all of ".TIF.aux.xml", a sidecar that may hold a raster's scale."""
 _FORMATS = "a shapefile, GeoPackage, GeoJSON, KML, file geodatabase, GeoTIFF or table of coordinates"
 
 

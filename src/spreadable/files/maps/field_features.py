@@ -26,7 +26,7 @@ _CROPLAND = ("", "2", "cropland")
 _FSA_NUMBERS = (layer_columns.tract, layer_columns.land_unit)
 _ACRES_SLACK = 0.10
 _SLIVER_ACRES = 0.01
-"""Neighbours drawn by hand overlap by less than this."""
+"""Overlaps smaller than this are not reported, since neighbours drawn by hand overlap that much."""
 
 
 def field_name(rows: Rows, row: int) -> str:

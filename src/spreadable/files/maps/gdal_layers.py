@@ -39,7 +39,7 @@ _LEAST_AT_ZERO = (soil.slope_pct, fertility.p_ppm, fertility.p_index, fertility.
 _decoded = lru_cache(maxsize=4_096)(opening.decode)
 
 _DEPTH = "DEPTH"
-"""Where a skimmed collection notes how deep it goes. Its own keys are in lower case."""
+"""The key under which `_skim` records a collection's nesting depth. It cannot clash, as other keys are lower case."""
 
 _GdalInput = Path | bytes
 
@@ -152,7 +152,7 @@ def _recoded(cell: object) -> object:
 
 
 def _less_zeros(request: LayerRequest, records: ParsedTable, columns: Mapping[str, NDArray[Any]]) -> ParsedTable:
-    """Return the records with a blank for each 0 that would open ground, since ArcGIS writes a blank number so.
+    """Return the records with each 0 of `_LEAST_AT_ZERO` blanked, since ArcGIS writes a missing number as 0.
 
     A 0 stands if the table has blank numbers of its own, or if the user has named its column.
     """
@@ -170,7 +170,7 @@ def _less_zeros(request: LayerRequest, records: ParsedTable, columns: Mapping[st
 
 
 def every_row(dataset: _GdalInput, info: Mapping[str, Any]) -> str | None:
-    """Return a filter that lets all through, for a GeoPackage that holds more rows than its stored count says.
+    """Return an always-true filter if a GeoPackage holds more rows than its stored count says, and else None.
 
     Without one, it is read only as far as that count. With one, a single bad shape stops the reading.
     """

@@ -60,7 +60,7 @@ class GeodatabaseRaster(Struct, frozen=True):
 
     @property
     def transform(self) -> Affine:
-        """The table's extent runs between the centres of the outer cells."""
+        """The affine transform of the cells. The table's extent runs between the centres of the outer cells."""
         west, south, east, north = (self.grid[name] for name in ("eminx", "eminy", "emaxx", "emaxy"))
         across, down = (east - west) / (self.width - 1), (north - south) / (self.height - 1)
         return Affine(across, 0, west - across / 2, 0, -down, north + down / 2)

@@ -105,7 +105,7 @@ def _polygon(element: Element) -> Geometry:
 def _points(element: Element) -> list[tuple[float, float]]:
     """Return the longitudes and latitudes in an element, whether commas or spaces part its points.
 
-    Where they are not parted as KML asks, each of Wisconsin's longitudes begins a point.
+    If the separators are not as KML specifies, a new point is taken to start at each Wisconsin longitude.
     """
     text = element.findtext("coordinates", "")
     tuples = [each.split(",") for each in re.sub(r"\s*,\s*", ",", text).strip(", \t\n").split()]

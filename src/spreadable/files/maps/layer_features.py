@@ -25,7 +25,7 @@ from spreadable.logic.columns import Mask
 from spreadable.logic.terms import Rows
 
 _ANY_GAP_SHOWS = (Layer.FIELDS, Layer.SOILS, *BACKDROP)
-"""Kinds of which a feature that is left out hides no hazard: its ground is unknown, or no verdict reads it."""
+"""The layers in which a dropped feature can hide no hazard: its ground becomes unknown, or no verdict reads it."""
 _PROBES = re.compile(r"prob(?:e|ing)|boring|refusal", re.IGNORECASE)
 
 
@@ -33,9 +33,9 @@ class _LayerPart(Struct, frozen=True):
     drawn: RawLayer
     places: PlacedShapes
     features: Features
-    """All of them, even those that are left out."""
+    """All of the layer's features, even those that are left out."""
     labels: Sequence[str]
-    """What a message calls each."""
+    """The name of each feature in messages."""
 
     def labels_of(self, rows: Mask) -> list[str]:
         return [self.labels[row] for row in np.flatnonzero(rows).tolist()]

@@ -144,7 +144,7 @@ _BACKDROP_WORDS = {
     Layer.SECTIONS: r"section|plss",
     Layer.ENTRANCES: r"entrance|gate|driveway",
 }
-"""These claim no layer from another kind: a folder of fields or wells may be called "Section 12" or "Mill Road"."""
+"""Name patterns of the backdrop layers. They rule out no other kind: a folder of fields may be called "Section 12"."""
 _DERIVED_LAYER = re.compile(r"\b(?:buff(?:ers?)?|setbacks?|swqma|contours?)\b")
 
 

@@ -34,7 +34,7 @@ class LayerRequest(Struct, frozen=True):
     columns: Mapping[str, str]
     settings: Mapping[AnyFact, Value]
     unit: str | None = None
-    """Of the depths or heights that name none."""
+    """The unit of depths or heights for which the file names none."""
     problems: list[Problem] = []
     warnings: list[Problem] = []
 
@@ -94,13 +94,13 @@ class ListedRaster(Struct, frozen=True):
 
     name: str
     source: "Path | GeodatabaseRaster"
-    """A path is that of a GeoTIFF."""
+    """The path of a GeoTIFF, or a raster in a geodatabase."""
     dimension: int | None = None
     is_folder: bool = False
 
     @property
     def follows_contours(self) -> bool:
-        """Whether its file's contours of depth show it to be the map, so that the other layers are only its sources."""
+        """Whether it matches its file's depth contours, which marks it as the depth map among the file's layers."""
         return not isinstance(self.source, Path) and self.source.units != (None,)
 
 

@@ -27,7 +27,7 @@ from spreadable.land.site import EPSG, Raster, Shapes
 
 Columns = Mapping[str, Sequence[Any]]
 _DECIMALS = 8
-"""Of a degree: about a millimetre."""
+"""The decimal places written for degrees, which is about a millimetre."""
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 

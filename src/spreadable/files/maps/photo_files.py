@@ -24,7 +24,7 @@ from spreadable.files.safe_writing import saving
 from spreadable.land.site import EPSG
 
 MOST_PIECES = 256
-"""Of one import: some 10 MB."""
+"""The most pieces in one import, which come to about 10 MB."""
 _UNSEEN = 450
 """How many metres at the edge of the ground that is read around the fields need no photo."""
 _FINEST = 1

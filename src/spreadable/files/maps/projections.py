@@ -105,7 +105,7 @@ def moved_box(box: Box, source: CRS, target: CRS = STATE) -> Polygon | None:
 
 
 def slips(shapes: Shapes, crs: CRS) -> dict[str, Mask]:
-    """Return, by its cure, which shapes each common mistake has put outside Wisconsin."""
+    """Return, for each common mistake in coordinates, its advice and a mask of the shapes that it put out of state."""
     x, y = shapely.bounds(shapes)[:, :2].T
 
     def in_region(x: Floats, y: Floats) -> Mask:
@@ -148,7 +148,7 @@ DIMENSIONS: dict[Layer, tuple[int, ...]] = {
 """How each kind is usually drawn."""
 _GROUND = (*_ONLY_POLYGONS, Layer.BEDROCK, *BACKDROP)
 _ENCLOSING = (Layer.LAKES, Layer.WETLANDS, Layer.DEPRESSIONS, Layer.CONDUITS, *AREAS)
-"""Kinds of which a closed line is the outline."""
+"""The layers in which a closed line is read as the polygon that it encloses."""
 _GATHER = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)
 
 

@@ -31,13 +31,13 @@ from spreadable.logic.terms import Rows
 
 MOST_CELLS = 40_000_000
 FINEST_M, COARSEST_M = 3.0, 10.0
-"""Elevation finer than the first shows furrows rather than slopes. Cells grow as far as the second to fit the cap."""
+"""Finer elevation than FINEST_M shows furrows, not slopes. Cells may grow to COARSEST_M to fit `MOST_CELLS`."""
 _LOWEST_M, _HIGHEST_M = 150, 600
 """Wisconsin runs from Lake Michigan, at 176 m, to Timms Hill, at 595 m."""
 _DEEPEST_FT = 450
-"""A map on which most depths are greater shows the height of the rock above the sea."""
+"""A raster whose median is above this is taken to hold the rock's height above sea level, and is refused."""
 _GAP_CODES = (99_999, 65_535, 32_767, 9_999, 999, 255)
-"""What a converted file may have for a gap, undeclared. One is a depth only if other cells come near it."""
+"""Common undeclared no-data values. One is taken for a real depth only if other cells come near it."""
 _SILURIAN_MAP = re.compile("silurian|ds004", re.IGNORECASE)
 """The state's map covers Silurian bedrock and no other."""
 

@@ -60,14 +60,14 @@ def _classes(row: Row, name: str) -> Mapping[ChoiceFact, tuple[str, ...]]:
 
 
 def _groups_by_order(taxonomy: str) -> tuple[str, ...]:
-    """Histosols are organic, and no other soil is. Between sandy and loamy, the texture decides."""
+    """Return the soil groups that a taxonomy allows. Only histosols are organic. The rest are loamy or sandy."""
     if re.search(r"histosol|ists?\b", taxonomy):
         return ("organic",)
     return ("loamy", "sandy") if re.search(r"(?:sol|alf|oll|ent|ept|od|ult|ert)s?\b", taxonomy) else ()
 
 
 def _yield_potential(row: Row, groups: set[str], taxonomy: list[str], *, is_complex: bool) -> tuple[str, ...]:
-    """A loamy soil with no limit is high only where it is warm enough, which a mesic regime shows.
+    """Return the yield potential, if it is settled. A loamy soil is high only with no limit and a mesic regime.
 
     The survey gives the shallowest rock of any major soil, which in a complex may not be the main one.
     """
@@ -87,12 +87,12 @@ def _yield_potential(row: Row, groups: set[str], taxonomy: list[str], *, is_comp
 
 
 def _centimetres(text: str) -> Range:
-    """Return a cell's figure. 0 is unknown, since a shapefile writes a blank so."""
+    """Return a cell's figure. 0 is read as unknown, since a shapefile writes a blank as 0."""
     return Range.exactly(float(text)) if re.fullmatch(r"\d+(?:\.\d+)?", text) and float(text) else Range()
 
 
 def _restricted(row: Row, groups: set[str]) -> tuple[str, ...]:
-    """R and W soils go by depth. P soils lie in drained hydrologic group A, whose sands are all taken to be P."""
+    """Return whether 590 restricts N: rock or water is shallow (R, W), or it is sand in hydrologic group A (P)."""
     rock, water = (row.range(fact) or Range() for fact in (soil.bedrock_ft, soil.water_table_in))
     shallow_rock, shallow_water = R_SOIL.to(soil.bedrock_ft.unit), W_SOIL.to(soil.water_table_in.unit)
     drained = row.text(_hydrologic_group).strip().upper().partition("/")[0]

@@ -93,7 +93,7 @@ def _named(names: list[str], pattern: re.Pattern[str]) -> Mask:
 
 
 def _measured(depths: pl.Series, truly_zero: Mask, feedback: Feedback) -> pl.Series:
-    """Return the depths less their nulls. Under a name that a shapefile has cut short, 0 may be a null too."""
+    """Return the depths with nulls blanked. In a column whose name a shapefile has cut short, 0 is blanked too."""
     doubtful = matching(depths, _ZERO) & ~truly_zero & (len(depths.name) == DBASE_NAME)
     if doubtful.any():
         message = "A shapefile writes no value as 0, so each depth of 0 was read as unknown."

@@ -24,7 +24,7 @@ _ERRORS_FT = {
     r"\b(?:q|quarter|1 4|160 acre)\b": _SECTION_FT / 2,
     r"\b(?:section|plss)\b": _SECTION_FT,
 }
-"""By the words for how a well was placed. A parcel is taken to be forty acres."""
+"""The location error in feet, by the words for how a well was placed. A parcel is taken to be forty acres."""
 _ROUNDED = re.compile(r"-?\d\d(?:[.,](\d{1,3}))?[,; ]+-?\d\d(?:[.,](\d{1,3}))?")
 _HALF_DEGREE_FT = 227_000
 """From the middle to a corner of a box of one degree, at Wisconsin's southern border."""
@@ -33,7 +33,7 @@ _FILLED = re.compile(r"(?:permanently )?filled(?: (?:and )?sealed)?")
 
 
 def widened(near: Geometry) -> Geometry:
-    """Return the ground on which a well may be shown that really lies on `near`."""
+    """Return `near` widened by the greatest location error, to take in every well that may really lie on it."""
     return shapely.buffer(near, _SECTION_FT * FOOT, join_style="mitre")
 
 
@@ -47,7 +47,7 @@ def kind_of(use: object) -> str | None:
 
 
 def with_rounding_errors(wells: Rows) -> Rows:
-    """Return a table of wells, in which one whose degrees have under four decimals may lie anywhere that rounds so."""
+    """Return `wells` with a location error for each whose coordinates have under four decimals."""
     columns = [wells.given(each) for each in (layer_columns.latitude, layer_columns.longitude, layer_columns.position)]
     errors = np.full(wells.size, np.nan)
     for row in range(wells.size):

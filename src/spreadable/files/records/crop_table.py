@@ -73,7 +73,7 @@ _CUTTING, _COVER = re.compile(r"\bcut(?:ting)?\b"), re.compile(r"\bcover\b")
 _SOWN_FOR_NEXT_YEAR_FROM_MONTH = 8
 
 _Seasons = dict[tuple[str, int, str], RecordRow]
-"""By field, year and the crop as the diary calls it."""
+"""A diary's crops, keyed by field, year and crop name."""
 
 
 def _is_diary(sheet: RecordSheet) -> bool:

@@ -38,11 +38,11 @@ from spreadable.logic.ranges import Range
 PRODUCT, _RATE, _UNITS = stand_in("product"), stand_in("rate"), stand_in("units")
 _MORE = stand_in("further dressing")
 _NAMES = {records.n_lb_ac: (N, N), records.p2o5_lb_ac: (P2O5, P), records.k2o_lb_ac: (K2O, K)}
-"""As the nutrient is sold, and as the element."""
+"""The header patterns of each nutrient: in the form in which it is sold, and as the element."""
 _POUNDS = r"(?:lbs?|pounds|units?|#)"
 _PER_ACRE = r"(?:per )?(?:a|ac|acre)"
 _TIMING = r"(?:side|top) ?dress(?:ed)?|starter|pre ?plant"
-"""A nutrient's column that is so headed holds a dressing of its own."""
+"""Header words for a timing. A nutrient's column with one holds a separate application, which is added on."""
 _NAMED_PRODUCT = (
     rf"(?:{_TIMING}|urea|uan|anhydrous|nh 3|ams|dap|esn)(?: (?:\d+|%|rate|gal\w*|gpa|{_POUNDS}|{_PER_ACRE}))*"
 )
@@ -52,7 +52,7 @@ POUNDS_HEADERS = {
     fact: rf"(?:{_BESIDE_A_NUTRIENT} )*{sold}(?: {_BESIDE_A_NUTRIENT})*" for fact, (sold, _) in _NAMES.items()
 }
 PRODUCT_HEADER = rf"(?:(?:commercial|{_TIMING}) )?fert(?:ili[sz]ers?)?(?: {_BESIDE_A_NUTRIENT})*|{_NAMED_PRODUCT}"
-"""These and `POUNDS_HEADERS` head fertilizer in a table of another kind."""
+"""With `POUNDS_HEADERS`, the headers that mean fertilizer in a table of another kind."""
 
 PATTERNS = (
     *FIELD,

@@ -1,4 +1,4 @@
-"""Refuses an import that would drop an amount, or a fact that decides verdicts, as another kind of table keeps it."""
+"""Refuses an import that would drop a column of amounts or deciding facts which belongs in another kind of table."""
 
 import re
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ def refuse_misfiled(kind: str, tables: list[ParsedTable], columns: Mapping[str, 
 
 
 def _home_of(header: str, kind: str) -> str | None:
-    """Return the kind of table that keeps what a header names in a table of `kind`."""
+    """Return the kind of table in which a column with this header belongs, or None if that is not known."""
     if "$" in header:
         return None
     words = _YEAR.sub("", key(header)).strip()

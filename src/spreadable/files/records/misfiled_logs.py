@@ -19,14 +19,14 @@ _DAY = re.compile(
     r"(?i)\d\d?/\d\d?(?:/\d+)?|(?:1[0-2]|0?[1-9])-[1-3]?\d(?:-\d\d+)?|\d{4}[-/]\d\d?[-/]\d.*"
     rf"|(?:\d\d?[ -]{_MONTH}|{_MONTH}[ .-]+\d\d?)(?:[, -]+\d+)?"
 )
-"""A log may have a column for each day."""
+"""Matches a header that is a date, since a log may have a column for each day."""
 _ID = re.compile(r"id\b|shape|area|perim|length")
 _GALLONS, _TONS_OR_LOADS = re.compile(r"\b(?:gal|gpa)"), re.compile(r"\b(?:ton|tpa|load|volume)")
 _MANURE = r"(?i)\b(?:manure|slurry|litter|pack|pit|lagoon)\b"
 _TOO_THICK = ((work.rate_gal_ac, _GALLONS, 500), (work.rate_ton_ac, _TONS_OR_LOADS, 10))
-"""No fertilizer or lime goes on at such a rate."""
+"""The rates from which a column must be manure, since no fertilizer or lime goes on so heavily."""
 _OF_GROUND = (soil.texture, soil.slope_pct, soil.bedrock_ft, soil.in_plan, fertility.p_ppm)
-"""Beside these, a rate with no date is the plan's."""
+"""Facts about the ground. In a fields table that has them, an undated rate is a planned one and not a pass."""
 
 
 def refuse_log(kind: str, table: ParsedTable, columns: Mapping[str, str]) -> None:

@@ -51,7 +51,7 @@ class _RecordKind(Struct, frozen=True):
     patterns: Sequence[HeaderPattern]
     entries: Callable[[RecordSheet], list[RecordRow]]
     needed: Sequence[AnyFact]
-    """What says whose entry a row is."""
+    """The facts that every row must state. The first says what the row is about, such as its field or source."""
     telling: Sequence[AnyFact]
     """A sheet with any of these is plainly of this kind."""
     words: HeaderWords = all_words

@@ -44,7 +44,7 @@ PATTERNS = (
 )
 
 _BRAY_1 = r"\bs [pk] b 1 1 10[. \d]*|\bl modv 2 soil (?:p 004|k 007)\b|\bbray(?: [pk])?(?: 1| i)?\b|\bp 1\b"
-"""By its Modus method codes, or by name."""
+"""Matches the Bray 1 test, by its Modus method codes or by name."""
 _BRAY_1_IN_PPM = rf"\b(?:{P}|{K}|st[pk]|soil|test|avg|average|in|ppm|mg kg|grid|zone|composite)\b"
 
 

@@ -49,7 +49,7 @@ _POUNDS = r"(?:lbs?|pounds?|#)(?: per)?"
 _UNITS = {"liquid": rf"{_POUNDS} (?:(?:1 ?000|thousand|k) ?gal(?:lon)?s?)", "solid": rf"{_POUNDS} (?:wet )?t(?:ons?)?"}
 _AS_RECEIVED = rf"total|kjeldahl|as (?:is|received|sampled)|wet basis|as|in|of|or|{_POUNDS}"
 _LIQUID_UP_TO_PCT, _SOLID_FROM_PCT = 11, 12
-"""A2809 and NR 243 part the forms at these figures. Between them the solids do not tell."""
+"""The percent of solids up to which manure is liquid (A2809), and from which it is solid (NR 243)."""
 _LIKELY_PERCENT = 1
 _CURE = "Give the total as received, in lb a ton of solid or lb in 1,000 gal of liquid."
 
@@ -157,7 +157,7 @@ STORAGE_PATTERNS = (
 
 
 def storage_entries(sheet: RecordSheet) -> list[RecordRow]:
-    """Return the rows of the storage table. One with no amount may have taken any, which a sum must not pass over."""
+    """Return the rows of the storage table. A missing amount is marked unknown, so that a sum does not skip it."""
     sheet.read_plain_columns()
     amounts = [fact for fact in (records.removed_gal, records.removed_ton) if sheet.columns(fact)]
     return [

@@ -104,7 +104,7 @@ def _refuse_other_units(sheet: RecordSheet, columns: Mapping[str, _Element], uni
 
 
 def _are_whole_degrees(texts: Sequence[str]) -> bool:
-    """Return whether temperatures are small, and mostly not what a whole °F or °C comes to in tenths of °C."""
+    """Return whether temperatures look like whole degrees, and not like GHCN's tenths of a degree Celsius."""
     figures = [int(text) for text in texts if re.fullmatch(r"-?\d{1,3}", text)]
     unlike = sum(abs((round(each * 0.18 + 32) - 32) / 0.18 - each) > 0.5 for each in figures if each % 10)
     return unlike > len(figures) / 2 and max(map(abs, figures)) <= _HOTTEST_F

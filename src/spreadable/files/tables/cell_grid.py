@@ -28,7 +28,7 @@ class CellGrid(Struct, frozen=True):
     first_line: int = 1
     """The number of the first row. It is 0 where that row holds a data frame's column names."""
     separator: str = ""
-    """What parts the cells of a text file. Elsewhere numbers are stored as numbers, and this is empty."""
+    """The delimiter of a text file. It is empty for other formats, which store numbers as numbers."""
     widths: Ints | None = None
     """How many cells each row of a text file has."""
     unclosed: Sequence[int] = ()

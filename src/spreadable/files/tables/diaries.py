@@ -97,7 +97,7 @@ _ADVICE = r"\b(?:limit\w*|max\w*|most|never|not|must|should|may|allowed|means|ex
 
 
 def _great_amounts(text: str) -> set[NumberFact]:
-    """Return the amounts in a tidy text that are great enough to be manure."""
+    """Return the facts for which `text` gives an amount large enough to be manure."""
     great = set()
     for fact, mentions in _figures(re.sub(_OF_MANURE, "", text)).items():
         for mention in mentions if fact in _LEAST_MANURE else ():

@@ -55,10 +55,10 @@ class TableSchema(Struct, frozen=True, eq=False):
     """Whether a sheet with these facts is plainly of this kind. It picks among a workbook's sheets."""
     required: AnyFact | None = None
     meanings: Mapping[str, AnyFact | None] = {}
-    """Headers that mean something else here than in the glossary. None is nothing."""
+    """Headers that mean something else here than in the glossary. One that maps to None means no fact."""
     is_log: bool = False
     reads_hidden: bool = False
-    """Whether hidden sheets are read. They are where each row is an event, which no other sheet puts out of date."""
+    """Whether hidden sheets are read. True for tables of events, where a hidden row cannot be out of date."""
     admits: Callable[[AnyFact], bool] = lambda _: True
     """Whether a header may mean this fact of the glossary."""
     patterns: Sequence[HeaderPattern] = ()
@@ -122,9 +122,9 @@ class ColumnMeaning(Struct, frozen=True):
     loose: bool = False
     """Whether such a header often heads something else, so that the cells must bear it out."""
     is_estimate: bool = False
-    """Whether it yields to another column of the same fact."""
+    """Whether the header says "estimated", so that any other column of the same fact is preferred."""
     rank: int = 0
-    """The place of the pattern that matched."""
+    """The index of the pattern that matched. A lower one is preferred."""
 
     @property
     def numbers(self) -> list[NumberFact]:
@@ -143,9 +143,9 @@ _AS_DONE = {
     *("actual", "as", "applied", "spread", "hauled", "pumped", "done", "treated", "covered", "manure", "liquid", "of"),
     *("metered", "net", "calculated", *_ESTIMATED),
 }
-"""Words that leave an amount or an area the same thing."""
+"""Words that can be dropped from the header of an amount or an area without changing its meaning."""
 _MEAN_RATE = re.compile(r"(?:avg|average) (?=rate|gpa|(?:gal\w*|tons?) (?:per )?a)|(?<=rate) (?:per )?ac(?:re)?$")
-"""Words that leave a rate the same thing. "Average gallons" may be a load's."""
+"""Words that can be dropped from a rate's header. "Average gallons" is not one, as it may be a load's size."""
 _PRICE = re.compile(r"(?i)\$|rate ?(?:/|per) ?(?:gal|ton|load)\w*$")
 _SHORTENED = {"cond": "condition", "dist": "distance", "inj": "injection", "appl": "application"}
 _SHORTENED |= {"applic": "application", "precip": "rain", "hr": "hour"}

@@ -1,4 +1,4 @@
-"""Doubts a log's amounts where they may mean more: a load's size, a rate under a total, a meter, a further pass."""
+"""Widens a log's amounts where they may mean more: a load's size or a rate as a total, a meter, or an extra pass."""
 
 import math
 import re
@@ -23,7 +23,7 @@ from spreadable.logic.terms import Rows
 _LOAD_SIZES = {GALLONS: Range(500, 12_000), TONS: Range(1, 35)}
 """What a spreader or a tanker holds. They are our figures, and only tell a load from a total."""
 _THINNEST = {GALLONS: 1_000, TONS: 1}
-"""On an acre. A total that gives less is more likely a rate, or a meter's count of hours or of hundreds."""
+"""The least likely amount on an acre. A total that gives less is more likely a rate or a meter's reading."""
 _MORE = r"(?:extra|additional|another|second|2 ?nd|third|3 ?rd)"
 _AMOUNT = r"(?:rate|gal\w*|gpa|tons?|loads?)"
 _MORE_IN_HEADER = (
@@ -103,7 +103,7 @@ def _tell_loads_from_totals(reader: FactReader, measure: Measure) -> None:
 
 
 def _vet_thin_totals(reader: FactReader, measure: Measure) -> None:
-    """Let a total that is too little for its acres be a rate as well, unless it is likely one load."""
+    """Widen a total that is too small for its acres to cover its being a rate, unless it is likely one load."""
     rows, names = reader.rows, reader.table.columns_of(measure.total)
     if not names or measure.total not in rows.columns or work.acres not in rows.columns:
         return
@@ -162,7 +162,7 @@ def _tell_of_more(notes: pl.Series, rows: Rows) -> Mask:
 
 
 def _take_as_least(reader: FactReader, name: str, more: Mask, cure: str) -> None:
-    """Make the amounts of the rows that tell of `more` in the column `name` the least that went on."""
+    """Turn the amounts in the rows `more` into lower bounds, and report a problem in the column `name`."""
     if not more.any():
         return
     why = Unreadable("This seems to tell of more manure, so the row's amount is the least that went on.", cure)

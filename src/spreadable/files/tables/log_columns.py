@@ -72,7 +72,7 @@ def _injection(text: str) -> Reading:
 
 
 def _completion(text: str) -> Reading:
-    """Read a cell under a header such as "Complete". Work that is not may have been begun."""
+    """Read a cell under a header such as "Complete". "No" means possibly spread, since the work may have begun."""
     return _spread(POSSIBLY) if yes_or_no(text) == "no" else _status(text)
 
 
@@ -98,7 +98,7 @@ def _both_statuses(one: Choices, other: Choices) -> Choices:
 
 
 def in_doubt(rows: Rows, where: Mask | bool = True) -> Rows:
-    """Return the rows with those `where` says only possibly spread, unless they were called off."""
+    """Return `rows` with those in the mask `where` marked as possibly spread, unless they were called off."""
     bits = rows.given(work.was_spread).bits
     return rows.changed({work.was_spread: Choices(np.where(where & (bits != CALLED_OFF), np.uint32(POSSIBLY), bits))})
 

@@ -22,7 +22,7 @@ _OF_NAMES = r"(?:.* )?(?:name|(?:land ?)?owner|landlord|contact|address|road|tow
 
 
 def read_notes(reader: FactReader, *, is_diary: bool) -> None:
-    """Keep the text of the columns of notes as one fact, and doubt the hazards that any column tells of."""
+    """Join the columns of notes into one fact, and mark as unknown the hazards that any column mentions."""
     _add_hazards_in_notes(reader)
     table, roles = reader.table, (Role.NOTE, Role.ACTIVITY) if is_diary else (Role.NOTE,)
     remarks = (name for name in table.strange if re.search(_OF_REMARKS, key(name)))
@@ -56,7 +56,7 @@ def _add_hazards_in_notes(reader: FactReader) -> None:
 
 
 def _notes_of_hazards(table: HeadedTable) -> Iterator[pl.Series]:
-    """Yield each column's notes that name a hazard. A strange column is notes, unless its header names one."""
+    """Yield each column's notes that name a hazard. An unknown column counts as notes, or as its header's hazard."""
     for cells in table.cells:
         heading = table.headings.get(cells.name)
         if not heading and re.fullmatch(_OF_NAMES, key(cells.name)):

@@ -61,7 +61,7 @@ def read_log(
 
 
 def _logs_among(wanted: list[HeadedTable], tables: list[HeadedTable]) -> list[HeadedTable]:
-    """Return the tables to read as logs. Beside one with dates and fields, a table of other amounts is not one."""
+    """Return the tables to read as logs. If any is a dated log, drop those with no field or date, or not of manure."""
     if len(tables) == 1:
         return wanted
     sure = {table: with_sure_headings(table, Feedback(table.grid.file, None)) for table in wanted}
@@ -79,7 +79,7 @@ def _logs_among(wanted: list[HeadedTable], tables: list[HeadedTable]) -> list[He
 
 
 def _without_repeats(table: HeadedTable, log: ParsedTable, others: Sequence[ParsedTable]) -> ParsedTable:
-    """Return a `log` without what repeats the file's `others`, and with what may not be passes in doubt."""
+    """Return `log` without the rows that copy or total those of `others`. Doubtful rows become possibly spread."""
     if not log.facts.size:
         return log
     if repeats.adds_up(log.facts, repeats.figures_of(log.facts), others):

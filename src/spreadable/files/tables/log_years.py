@@ -1,4 +1,4 @@
-"""Doubts the years of a log that seem mistyped. A wrong one would take its pass out of the totals."""
+"""Widens the dates in a log whose year seems mistyped. A wrong year would take its pass out of the totals."""
 
 import math
 from itertools import pairwise
@@ -18,9 +18,9 @@ from spreadable.logic.units import day_number
 _YEAR, _SEASON, _MONTH, _WEEK = 365.25, 120, 30, 7
 _SHORT_LOG = 20
 _LEAST_ORDERED = 10
-"""The order of fewer rows says nothing against a likely year."""
+"""The fewest dated rows whose order is evidence against a plausible year."""
 _FEW = 5
-"""The most rows in turn that may share one slip, and the years that make a date too far off to believe."""
+"""The most consecutive rows that may share one typo. Also the years beyond which a date is too far off to believe."""
 
 
 def vet_years(reader: FactReader) -> None:
@@ -53,7 +53,7 @@ def vet_years(reader: FactReader) -> None:
 
 
 def _slips(days: Floats, breaks: Ints, fields: Ints) -> Floats:
-    """Return the days by which each date may be off: 0, but for a few between `breaks` that years put in order."""
+    """Return the days by which each date may be off: 0, except in short runs that whole years would put in order."""
     shifts, steps = np.zeros(len(days)), np.diff(days)
     is_by_field = np.count_nonzero(np.diff(fields)) < np.count_nonzero(np.bincount(fields))
     most_steps_back = (1 if len(days) < _SHORT_LOG else 2) if is_by_field else max(len(days) // 10, 2)

@@ -1,4 +1,4 @@
-"""Doubts a row's field where a note or a second column names another. Its name becomes "N1 or N2"."""
+"""Makes a row's field uncertain where a note or a second column names another. Its name becomes "N1 or N2"."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -25,7 +25,7 @@ _ALSO_ON = (
 )
 """Its group holds the words that may name a field. Both `re` and polars read this pattern."""
 _LONGEST_NAME = 4
-"""In words."""
+"""The most words in a field's name."""
 
 
 def with_other_fields(log: ParsedTable, headers: Headers, known_fields: Callable[[], Names]) -> ParsedTable:
@@ -67,7 +67,7 @@ def _is_a_field(name: str, known: Names) -> bool:
 
 
 def _in_notes(notes: Texts, telling: list[int], known: Names) -> Iterator[tuple[int, str]]:
-    """Yield each row whose note says that manure went on a field, with that field. Only `telling` labels may."""
+    """Yield (row, field) where a note says that manure went on a field. Only the labels in `telling` are searched."""
     named = {code: list(_fields_in(notes.labels[code], known)) for code in telling}
     for row in np.flatnonzero(np.isin(notes.codes, telling)).tolist():
         yield from ((row, name) for name in named[notes.codes.item(row)])
@@ -84,9 +84,9 @@ def _fields_in(note: str, known: Names) -> Iterator[str]:
 
 
 def _in_column(log: ParsedTable, seconds: Texts, known: Names) -> Iterator[tuple[int, str]]:
-    """Yield each row with the field that its second name is, or else that an earlier row gives the same second name.
+    """Yield (row, field) for a second column of names: the field named, or that of the first row with the same name.
 
-    A field's number may come again on another farm or tract.
+    Rows match only within one farm and tract, since field numbers repeat across them.
     """
     is_field = {name: known.place(name) != NOWHERE for name in used(seconds)}
     tracts = [read_names(cells) for cells in log.cells if "tract" in key(cells.name).split()]

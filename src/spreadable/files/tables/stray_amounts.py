@@ -1,4 +1,4 @@
-"""Finds amounts of manure outside a log's own tables: under strange headers, under none, or in a note.
+"""Finds amounts of manure outside a log's own tables: under unrecognized headers, under none, or in a note.
 
 Nothing here is sure, so each row found is a problem, and is possibly counted with the rest of its facts unknown.
 """
@@ -44,9 +44,9 @@ _LEADING_FIGURE = r"(?i)^[\s~<>]*(\d[\d,]*\.?\d*)\s*(?:(?:-|to)\s*[\d,.]+\s*)?(?
 _WITH_UNIT = r"(?i)\d\s*(?:gal|gpa|tons?\b|t/a|loads?\b)"
 _TOTAL_LABEL = r"(?i)^\W*(?:grand |sub ?)?totals?\W*$"
 _FORM_LABEL = r"(?i):\s*$|^\W*(?:permit|printed|report|(?:grand )?total|phone|invoice|account)\D*$"
-"""The lines above a header often give such particulars, each beside its label."""
+"""Matches the labels of a form's details, such as "Permit no:", which often stand above a table's header."""
 _LIQUID_FROM = 1_000
-"""A bare figure this great may be gallons. A lesser one needs both a date and a field beside it."""
+"""A bare figure this large may be gallons. A smaller one counts only with both a date and a field beside it."""
 
 
 def is_of_other_things(table: HeadedTable) -> bool:

@@ -26,9 +26,9 @@ from spreadable.logic.columns import Choices, Column, Floats, Ints, Mask, Number
 
 Columns = dict[AnyFact, Column]
 _FEW_ROWS = 2_000
-"""Below this, Python is done before polars has started."""
+"""Below this many rows, plain Python is faster than polars."""
 _UNSEEN = r"\x1b\[[\d;]*m|[\x00-\x08\u00ad\u200b\u200e\u200f\u2060\ufeff]"
-"""What pasting and exports leave in a name. No one sees it, yet it would make two fields of one."""
+"""Invisible characters that pasting and exports leave in a name. They would make two fields of one."""
 _DITTO = Unreadable("This points to another row, and is not a name.", "Write the name out.")
 
 

@@ -37,7 +37,7 @@ Row = Sequence[str | None]
 class HeadedTable(Struct, frozen=True, eq=False):
     grid: CellGrid
     header: Row
-    """As the user wrote it, a cell for each column."""
+    """The header row as the user wrote it, with a cell for each column."""
     header_at: int
     headings: dict[str, ColumnMeaning]
     """The meaning of each column that has one."""
@@ -270,7 +270,7 @@ class SortedRows(NamedTuple):
 
 
 def sort_rows(table: HeadedTable, feedback: Feedback) -> SortedRows:
-    """Part a table's entries from its totals, footnotes and repeated headers. A row that may be an entry is one."""
+    """Separate a table's entries from its totals, footnotes and repeated headers. A doubtful row counts as an entry."""
     keep = np.ones(table.cells.height, bool)
     left_out: defaultdict[str, list[int]] = defaultdict(list)
     suspects = _suspects(table)

@@ -104,7 +104,7 @@ class FileTables:
         return _wanted(self.kind, visible or self.tables)
 
     def label(self, table: HeadedTable) -> str | None:
-        """Return what tells a table's rows from others of the same numbers: its sheet, and its place across it."""
+        """Return the label that tells a table apart in messages, if it needs one: its sheet, and its first column."""
         grid = table.grid
         if grid.first_column:
             return f"{grid.sheet or Path(grid.file).stem} (column {grid.first_column + 1})"

@@ -29,7 +29,7 @@ class Subtotal(Struct, frozen=True):
     gallons: float = 0
     tons: float = 0
     rows_with_no_total: int = 0
-    """Those that add nothing to the gallons or tons, such as a rate with no acres."""
+    """The number of rows that add nothing to the gallons or tons, such as a rate with no acres."""
 
     def __add__(self, other: "Subtotal") -> "Subtotal":
         return Subtotal(*map(add, astuple(self), astuple(other)))
@@ -42,9 +42,9 @@ class Tally(Struct, frozen=True):
     possibly_counted: Subtotal
     called_off: Subtotal
     left_out: Subtotal
-    """As totals or copies of other rows."""
+    """The rows that were left out as totals or copies of other rows."""
     problems: Subtotal
-    """The amount, or its header, could not be read. It counts as unknown."""
+    """The rows whose amount, or its header, could not be read. Their amounts count as unknown."""
 
     @property
     def whole(self) -> Subtotal:
@@ -110,7 +110,7 @@ def least_hauled(rows: Rows, measure: Measure) -> Floats:
 
 
 def tally_of(rows: Rows, left_out: Sequence[Rows], *, understood: bool) -> Tally:
-    """Return the tally of the `rows` that were read and those `left_out`. `understood` is said of their headers."""
+    """Return the tally of the `rows` read and those `left_out`. `understood` is whether the headers were recognized."""
     status = rows.given(work.was_spread).bits
     called_off = status == CALLED_OFF
     problems = ~called_off & (_is_unreadable(rows) | (not understood))

@@ -179,7 +179,7 @@ def read_workbook(name: str, data: bytes) -> list[CellGrid]:
 
 class _Scan(Struct, frozen=True):
     sheets: list[_LostCells]
-    """In the workbook's order. None is known of an xls file."""
+    """What the scan found in each sheet, in the workbook's order. Empty for an xls file, which is not scanned."""
     from_1904: bool
     hides_percent: bool
 
