@@ -53,7 +53,7 @@ _FARM_PAGES: dict[str, tuple[str, Callable[[FarmSession], Awaitable[None]]]] = {
     "/audit": ("", partial(report_pages.show_reports, first="audit")),
     "/files": ("Files", files_page.show_files),
 }
-"""Each address with its label in the bar, or a blank, and what builds it. With no farm, each shows the start page."""
+"""By path, each page's label in the top bar (or a blank) and its builder. With no farm, each shows the start page."""
 _OTHER_PAGES: dict[str, tuple[str, Callable[[AppState], Awaitable[None]]]] = {
     "/check": ("Quick check", check_page.show_check),
     "/rules": ("Rules", rules_page.show_rules),

@@ -19,7 +19,7 @@ from spreadable.web.guard import Access
 from spreadable.web.workers import LawOptions, Workers, next_step
 
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-"""Names that Windows gives no file."""
+"""File names that Windows reserves."""
 
 
 class AppState(Struct):
@@ -28,7 +28,7 @@ class AppState(Struct):
     law: LawOptions
     access: Access
     farm: Farm | None
-    """The last one opened, which an address that names none gets. Reading it takes a lock: leave that to `workers`."""
+    """The last farm opened, used when a URL names none. Reading it takes a lock, so do that only in `workers`."""
     workers: Workers = field(default_factory=Workers)
     quit: Callable[[], None] = lambda: None
     _known: dict[str, Farm] = {}
@@ -39,7 +39,7 @@ class AppState(Struct):
             self._known[farm_key(self.farm.path)] = self.farm
 
     async def warm_up(self) -> None:
-        """Work out the map while the browser starts, and then start a process. A page will meet any error again."""
+        """Compute the map while the browser starts, then start a worker process. Errors are left for a page to show."""
 
         def draw(farm: Farm) -> None:
             job = farm.job_map(set=starting_job(summary(farm).sources), **self.law)

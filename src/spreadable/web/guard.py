@@ -28,7 +28,7 @@ class Access(Struct, frozen=True):
     host: str
     port: int
     token: str = ""
-    """There is none on loopback."""
+    """The access token, which is empty on loopback."""
 
     @classmethod
     def to(cls, host: str, port: int) -> Self:
@@ -43,7 +43,7 @@ class Access(Struct, frozen=True):
         return f"http://{host}:{self.port}/" + f"?token={self.token}" * bool(self.token)
 
     def knows(self, name: str) -> bool:
-        """Whether `name` may be a request's Host. Another site could point its own name here, but no bare address."""
+        """Whether to accept `name` as a request's Host header. Other names are refused, against DNS rebinding."""
         address = _address(name)
         if self.token:
             return bool(address) or name.removesuffix(".local") in (

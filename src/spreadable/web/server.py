@@ -33,7 +33,7 @@ def serve(
 ) -> None:
     """Run the app until it is stopped, with `farm` open. New farms are made in `folder`.
 
-    `announce` is told how to reach it. If it is already running, that is told the address, and this returns.
+    `announce` is given its `Access`. If the app is already running, `announce` is given its URL, and this returns.
     """
     law = LawOptions(rules=rules, edition=edition, local=local)
     read_law(**law)

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 MakeReport = Callable[[], BaseReport[Any]]
-"""A call of the interface with all its arguments, which can be sent to another process."""
+"""A function of no arguments that makes a report, and can be pickled for another process."""
 
 _PROCESSES = 4
 _CUT_SHORT = "The work stopped short, perhaps for want of memory. Nothing was lost; try again."
@@ -193,7 +193,7 @@ def check_json(applications: Any, farm: Farm | None, law: LawOptions) -> tuple[d
 def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any], names: Mapping[str, str]) -> "Receipt":
     """Copy `file` to a folder beside the farm, and import the copy. An earlier copy of that name is put aside.
 
-    Each of the file's fields that is in `names` is then given the name that it has there.
+    The imported fields are then renamed by `names`, which maps the file's names to the farm's.
     """
     folder = farm.path.with_name(f"{farm.path.stem}-uploads") / kind
     try:
@@ -216,6 +216,6 @@ def import_copy(farm: Farm, kind: str, file: Path, options: Mapping[str, Any], n
 
 
 def send_progress(send: Callable[[tuple[int, int]], None], more: int, total: int) -> None:
-    """Tell the page that waits how many more are done. It may have gone."""
+    """Send progress to the waiting page, ignoring the error if it has closed."""
     with suppress(OSError):
         send((more, total))

@@ -94,7 +94,7 @@ class _CheckPage:
         self._ask(checked.questions)
 
     def _ask(self, questions: Sequence[JobQuestion]) -> None:
-        """Keep the boxes that hold an answer or are still wanted, and add the next few after them."""
+        """Keep the question inputs that are answered or still needed, and add the next few after them."""
         job, wanted = self._form.job, {each.fact.name: each for each in questions}
         for name in [each for each in self._asked if each not in wanted and not job.get(each)]:
             self._asked.pop(name).delete()

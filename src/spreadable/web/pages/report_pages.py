@@ -45,7 +45,7 @@ _OF_THE_LOG = ("audit", "daily-log", "annual")
 
 
 async def show_reports(session: FarmSession, first: str | None = None) -> None:
-    """The address may give the `report`, which is else the `first`; its `year`; and a `field` to narrow it to."""
+    """Build the Reports page. The URL may give the `report` (or else it is `first`), its `year` and a `field`."""
 
     async def show() -> None:
         kind, field = tabs.chosen, session.query.get("field")
@@ -92,7 +92,7 @@ async def show_report(
     field: str | None = None,
     compare: str | None = None,
 ) -> None:
-    """Show one report in `pane`, or else what the farm lacks for it. Only an audit takes no `year`, or `compare`."""
+    """Show one report in `pane`, or what the farm lacks for it. Only an audit may have `compare`, or no `year`."""
     farm, law = session.farm, session.law
     held, kept = await session.in_thread(lambda: (summary(farm), PlanDraft.kept_by(farm)))
     if lack := _lack(kind, held, kept is not None):

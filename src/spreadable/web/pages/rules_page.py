@@ -23,7 +23,7 @@ _EVIDENCE = (
 
 
 async def show_rules(state: AppState) -> None:
-    """A `find` in the address fills the search."""
+    """Build the Rules page. A `find` in the URL fills the search box."""
 
     def matching(wanted: str) -> list[Provision]:
         return search_rules(read_law(**state.law), wanted)

@@ -50,7 +50,7 @@ def offer_shortcut() -> None:
 
 
 def _open(state: AppState, farm: Farm) -> None:
-    """Open `farm` in this tab, and for every address that names none. Every other tab keeps its own."""
+    """Open `farm` in this tab, and make it the default for URLs that name no farm. Other tabs keep theirs."""
     state.farm = farm
     ui.navigate.to(f"/?farm={farm_key(farm.path)}")
 

@@ -65,7 +65,7 @@ class DroppedFile(Struct):
 
     path: Path
     changed: Callable[[], Any]
-    """Reads it again."""
+    """The callback that reads the file again after a choice."""
     headers: Mapping[str, str] = {}
     """Each column's header, with the words by which it is offered."""
     columns: dict[str, str] = {}
@@ -78,7 +78,7 @@ class DroppedFile(Struct):
         return self.changed()
 
     def set_fact(self, name: str, value: str) -> Any:
-        """A blank takes the fact back."""
+        """Set a fact for every row, or remove it if `value` is blank, and read the file again."""
         self.facts = {each: typed for each, typed in (self.facts | {name: value}).items() if typed}
         return self.changed()
 
@@ -91,7 +91,7 @@ class Cures(Struct, frozen=True):
     """The page's own controls, by the fact or the keyword that each gives."""
     file: DroppedFile | None = None
     job: Callable[[Mapping[str, str]], Any] | None = None
-    """Gives facts to the job on the page."""
+    """A callback that sets facts of the page's job."""
 
     def show(self, trouble: Trouble, classes: str = "") -> None:
         """Add an error or a warning, followed by its controls."""

@@ -49,7 +49,7 @@ def label_of(name: str) -> str:
 
 
 def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Iterable[str] = ()) -> Control:
-    """Add a list or a box for `fact`, in which a blank is unknown. The last of `offers` is hinted at."""
+    """Add a select or an input for `fact`, in which a blank is unknown. The last of `offers` is shown as a hint."""
     label = say(label or label_of(fact.name))
     if options := fact.options if isinstance(fact, ChoiceFact) else fact.allowed if isinstance(fact, TextFact) else ():
         words = option_words(fact)
@@ -67,9 +67,9 @@ def fact_control(fact: AnyFact, value: str = "", *, label: str = "", offers: Ite
 
 
 def after_typing(react: Callable[[], Any]) -> Callable[..., Awaitable[None]]:
-    """Return a handler that calls `react` once the typing has paused. The box's value is up to date all along.
+    """Return a debounced handler that calls `react` once typing pauses. The input's value is always up to date.
 
-    Called with `has_ended`, it cuts short the pause that is under way.
+    Calling the handler with `has_ended` makes a pending `react` run at once.
     """
     pause: asyncio.Task[None] | None = None
 

@@ -27,7 +27,7 @@ _MATERIALS = {
 _ONLY_FOR = {"depth_in": ("injected", "incorporated"), "incorporation_hours": ("incorporated",)}
 _OF_THE_GROUND = tuple(fact.name for fact in soil_condition.implies["dry"])
 _OTHER_FORM = {"rate_gal_ac": "rate_ton_ac", "total_gal": "total_ton", "load_gal": "load_ton"}
-"""Each amount of a liquid, with the same of a solid."""
+"""Each fact for an amount of liquid, with its counterpart for solid manure."""
 
 
 def stated(job: Mapping[str, str]) -> dict[str, str]:
@@ -58,7 +58,7 @@ class JobForm:
         self._changed, self._after_typing, self._edited = changed, after_typing(changed), edited
         self._units, self._apart = RATES | (TOTALS if totals else {}), tuple(apart)
         self.controls: dict[str, Control] = {}
-        """By fact. It is the same dictionary after the form is drawn again."""
+        """The controls, by fact name. It stays the same dictionary when the form is redrawn."""
         self._outside: dict[str, Control] = {}
         self._box = box("form")
         self._draw()

@@ -19,7 +19,7 @@ from spreadable.web.workers import HeldReport, MakeReport, held_bytes, report_by
 T = TypeVar("T")
 _ACTIONS_OFFERED = 6
 _UNDIMMED_S = 0.4
-"""Any update has the browser draw the whole page again, which would hold up a quick answer."""
+"""The seconds before a waiting pane is dimmed. Any update redraws the whole page, and would delay a quick answer."""
 
 
 class Pane(ui.element):
@@ -70,7 +70,7 @@ def on_single_click(control: ui.button, handler: Callable[[], Any]) -> ui.button
 
 
 def is_second_click(control: ui.button) -> bool:
-    """Whether an earlier click is still keeping `control` busy, or has done away with it."""
+    """Whether `control` is still busy with an earlier click, or has been deleted."""
     return control.is_deleted or "loading" in control.props
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _JOB = "job."
 """What the name of each of the job's facts starts with, in the address."""
 _UNSAID_S = 0.5
-"""How long word of a change waits for the page to show it. Drawing the notice would hold that up."""
+"""The longest that a change's toast waits for the page to refresh. Showing it first would delay the refresh."""
 
 
 class FarmSession:
@@ -61,7 +61,7 @@ class FarmSession:
         self._client.run_javascript(f"address.put({json.dumps(texts)})")
 
     def address(self, path: str, **parameters: object) -> str:
-        """Return the address of another page, for this farm and job. A link needs none: it takes them along itself."""
+        """Return the URL of another page, for this farm and job. A plain link needs no call: it carries them itself."""
         kept = {name: value for name, value in self.query.items() if name == "farm" or name.startswith(_JOB)}
         return f"{path}?{urlencode(kept | parameters)}"
 
@@ -85,7 +85,7 @@ class FarmSession:
     ) -> JobForm:
         """Add a form for the job in the address, which follows each change. The arguments are `JobForm`'s.
 
-        The facts `apart` are there only if the user gave them, since the form does not show what it would suppose.
+        The facts in `apart` are included only if the user gave them, since the form would not show their defaults.
         """
 
         def edited(facts: Mapping[str, str]) -> None:
@@ -134,7 +134,7 @@ class FarmSession:
                 self.cures.pin([error])
 
     async def undo(self) -> None:
-        """Ask, and then take back the farm's last change. It may be another's, and nothing brings it back."""
+        """Ask, and then undo the farm's last change, which may be someone else's. There is no redo."""
 
         def last() -> "list[Change]":
             return self.farm.last_changes(1, to_undo=True)

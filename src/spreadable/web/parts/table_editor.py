@@ -45,7 +45,7 @@ _THINGS: dict[Kind, str] = {
 
 
 class TableEditor(ui.element, component="table_grid.js"):
-    """Each cell is stored as it is left, as a change of the farm that can be undone."""
+    """An editable grid. Each cell is saved when it loses focus, as a change to the farm that can be undone."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class TableEditor(ui.element, component="table_grid.js"):
         wanted: Sequence[Cells] = (),
         looked_at: Callable[[Cells], object] = lambda _: None,
     ) -> None:
-        """Only the rows of `field` show. New rows start as each of `wanted`. `looked_at` is told the row in hand."""
+        """`field` filters the rows. New rows start as each of `wanted`. `looked_at` is given the selected row."""
         super().__init__()
         self._session, self._kind, self._field, self._looked_at = session, view.kind, field, looked_at
         self._wanted = list(wanted)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _SHAPEFILE_PARTS = {".dbf", ".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qmd"}
 _COLUMNS_SHOWN, _SAMPLE_LETTERS = 80, 16
 EVERY_WARNING = 500
-"""More warnings than the readers give of any file but a hopeless one."""
+"""A cap on the warnings shown, high enough to show all those of any usable file."""
 
 
 def drop_zone(label: str, receive: Callable[[Path], Awaitable[object]], *, several: bool = False) -> ui.upload:

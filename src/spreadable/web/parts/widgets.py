@@ -24,7 +24,7 @@ def box(classes: str, tag: str = "div") -> ui.element:
 
 
 class SteadyBox(ui.element):
-    """A box that is drawn again only when what it shows has changed. A click on a replaced control is lost."""
+    """A box that is redrawn only when its content changes, since a click on a replaced control would be lost."""
 
     def __init__(self, classes: str = "pane", tag: str = "div") -> None:
         super().__init__(tag)
@@ -32,7 +32,7 @@ class SteadyBox(ui.element):
         self._shown: object = None
 
     def show(self, draw: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> None:
-        """Fill it by calling `draw`, unless that is how it was last filled."""
+        """Fill it by calling `draw`, unless it was last filled by the same function and arguments."""
         if (draw, args, kwargs) != self._shown:
             self._shown = draw, args, kwargs
             with self.clear():

@@ -23,7 +23,7 @@ _FORMATS = "shapefile, KML, GeoJSON, GeoPackage, GeoTIFF, CSV or Excel"
 
 
 async def show_files(session: FarmSession) -> None:
-    """A `kind` in the address says what the user came to add."""
+    """Build the Files page. A `kind` in the URL says what the user came to add."""
 
     async def receive(file: Path) -> None:
         with pending:

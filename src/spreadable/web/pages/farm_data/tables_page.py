@@ -28,7 +28,7 @@ _CHANGES_LISTED = 200
 
 
 async def show_tables(session: FarmSession) -> None:
-    """The address may give the `table`, a `field` to which it is narrowed, and the budget's `year`."""
+    """Build the Tables page. The URL may give the `table`, a `field` to filter it by, and the budget's `year`."""
     await _TablesPage(session).show()
 
 
@@ -109,7 +109,7 @@ class _TablesPage:
 
 
 class _BudgetBar:
-    """The budget of the field in hand, and for the herd and its manure what they come to."""
+    """A bar with the selected field's budget, or, over the herd table, the animal units and the manure made."""
 
     def __init__(self, session: FarmSession, kind: Kind, fields: list[str], field: str) -> None:
         self._session, self._kind = session, kind
@@ -153,7 +153,7 @@ def _show_glance(found: Glance | None) -> None:
 
 
 class _FarmFacts:
-    """A box for each fact of the farm, stored as it is left."""
+    """An input for each fact of the farm, saved when it loses focus."""
 
     def __init__(self, session: FarmSession, facts: Mapping[str, str]) -> None:
         self._session, self._stored, self._controls = session, dict[str, str](), dict[str, Control]()
@@ -171,7 +171,7 @@ class _FarmFacts:
             self._add(name, value)
 
     async def refresh(self) -> None:
-        """Only a box whose stored value has changed is touched, so that none loses what is being typed."""
+        """Update only the inputs whose stored value has changed, so that none loses what is being typed."""
         facts = await self._session.in_thread(farm_facts, self._session.farm)
         for name in {**self._stored, **facts}:
             self._add(name, value := facts.get(name, ""))

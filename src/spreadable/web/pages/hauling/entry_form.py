@@ -30,7 +30,7 @@ _DAY_AND_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)")
 
 
 class EntryForm:
-    """Add the form, and then its `verdict_pane`. `entry` is the number of the entry that it corrects, if any."""
+    """The form for a log entry. Call `verdict_pane` after making it. `entry` is the number of the entry to correct."""
 
     def __init__(
         self,

@@ -36,15 +36,15 @@ from spreadable.web.parts.widgets import (
 )
 
 _OF_THE_WORK = {*OF_THE_MATERIAL, *RATES, *OF_THE_WAY}
-"""What carries over from the job, if the user gave it. Its weather was only supposed."""
+"""The facts that a new entry takes from the job, if the user gave them. Its weather was only assumed."""
 _ORDERS: dict[str, tuple[Callable[[ListedEntry], Any], bool]] = {
     "Newest first": (attrgetter("date", "number"), True),
     "By field": (lambda each: (each.field.casefold(), each.date), False),
     "Largest amount first": (attrgetter("size"), True),
 }
-"""Each with its key, and whether that is reversed."""
+"""By label, each ordering's sort key and whether it is reversed."""
 _OF_THE_RIG = ("load_gal", "load_ton", "driver")
-"""What carries over from the last entry that this tab saved of the same manure."""
+"""The facts that a new entry takes from the last one that this tab saved of the same manure."""
 _AT_ONCE = 20
 _AFTER = "after entry"
 """In a draft, the number of the log's last entry when the draft was begun."""

@@ -13,7 +13,7 @@ from spreadable.web.parts.widgets import box
 
 
 class PlanOrJob:
-    """It starts at the plan, if the farm has one and the user has described no job."""
+    """A toggle between the kept plan and a job. It starts on the plan if there is one and no job is described."""
 
     def __init__(self, session: FarmSession, farm: FarmSummary, changed: Callable[[], Any]) -> None:
         self._session = session
@@ -32,11 +32,11 @@ class PlanOrJob:
 
     @property
     def is_described(self) -> bool:
-        """Whether the user has given any of the job's work, so that it is not all supposed."""
+        """Whether the user has given the job's material, rate or method, so that it is not all defaults."""
         return not self._session.given.keys().isdisjoint((*OF_THE_MATERIAL, *RATES, *OF_THE_WAY))
 
     def describe(self) -> Any:
-        """Take the job as it stands in the form, for the user's own."""
+        """Record the form's current values, defaults included, as given by the user."""
         return self.form.put(self.work)
 
     @property

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 _NEAREST_MILES, _FARTHEST_MILES = 1, 3
 _WHOLE_COUNTY_MILES = 25
-"""A map that reaches farther than this from its middle is not yet on the farm."""
+"""A map view of a greater radius than this is zoomed out too far to read boundaries for."""
 
 
 class BoundaryPicker:
-    """Adds the steps. The boundaries are read around the middle of the map."""
+    """The controls for picking fields from USDA's boundaries, which are read around the middle of the map."""
 
     def __init__(self, session: FarmSession) -> None:
         self._session = session

@@ -32,7 +32,7 @@ _FEW_OPTIONS = 5
 
 
 class FeatureForm:
-    """Opens in `editor` as it is made."""
+    """The form for one feature. Making it opens it in `editor`."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class FeatureForm:
         self._editor, self._what, self._stored, self._farm = editor, what, stored or {}, editor.session.farm
         self._place: ui.input | None = None
         self._echo = ""
-        """The place as it was last written from the map."""
+        """The coordinates last copied from the map into the input, kept to tell them from typed ones."""
         is_point, is_field = what.shape_type is ShapeType.POINT, what.kind == Layer.FIELDS
         hint = _TO_DRAW[what.shape_type] if is_point or not stored else _RESHAPE
         title = (
@@ -117,7 +117,7 @@ class FeatureForm:
         return await self._editor.session.in_thread(lambda: sketches.review(self._farm.snapshot, kind, geometry, name))
 
     async def _prepare(self, then: Callable[[], object] | None) -> Work | None:
-        """Return the change that stores the form; or else question the shape, and return None."""
+        """Return a function that stores the form; or, if the shape is doubtful, ask the user and return None."""
         moved = self._typed_point() or self._editor.geometry
         if not (geometry := moved or self._geometry):
             raise InputError(f"It is not on the map yet. {_TO_DRAW[self._what.shape_type]}")

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 Choose = Callable[[str | None], object]
-"""Is told which field to show once the change is made."""
+"""A callback that is given the field to show once the change is made."""
 
 
 class FieldMenu:
-    """It is drawn once, so that it stays open while the answer under it is drawn again."""
+    """The "Edit field" menu. It is built only once, so that it stays open while the answer under it is redrawn."""
 
     def __init__(self, editor: MapEditor, choose: Choose) -> None:
         self._field, self._others = "", list[str]()
@@ -108,7 +108,7 @@ def _split(editor: MapEditor, field: str, choose: Choose) -> None:
 
 
 def _merge(editor: MapEditor, field: str, choose: Choose, others: Sequence[str]) -> None:
-    """`others` are the fields that it may be merged with."""
+    """Open the form that merges `field` with any of the fields `others`."""
     farm, in_thread = editor.session.farm, editor.session.in_thread
 
     async def mark() -> None:

@@ -46,7 +46,7 @@ class _FieldPage:
     def __init__(self, session: FarmSession, farm: FarmSummary, profile: FieldProfile) -> None:
         self._session, self._name = session, profile.name
         self._boundary: object = None
-        """The one that the map was last moved to."""
+        """The boundary that the map was last moved to."""
         self._heading = box("field-heading")
         with box("field-top card") as self._top:
             self._bar = JobBar(session, farm, self.refresh)

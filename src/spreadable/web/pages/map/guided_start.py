@@ -26,7 +26,7 @@ from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.widgets import SteadyBox, box, button, folded, link_button, text
 
 _LASTING = (Stage.PLACE, Stage.FIELDS, Stage.GATHER)
-"""Their controls hold work of their own, so they stay open until the user goes on."""
+"""The stages that stay open until the user goes on, since their controls hold unfinished work."""
 _ASKED_AT_ONCE = 4
 _STATE_AREAS = (Layer.WELL_COMPENSATION_AREAS, Layer.CONDUIT_DRAINAGE)
 _USUAL_MANURES = (("dairy", "liquid"), ("dairy", "solid"), ("beef", "solid"), ("swine", "liquid"), ("chicken", "solid"))
@@ -67,7 +67,7 @@ class GuidedStart:
                     self._bodies[stage] = SteadyBox("step-body pane", "section").props(f"aria-label='{stage}'")
 
     async def show(self, state: StartState) -> None:
-        """Show the steps as they now stand. One that a change to the farm has just done gives way to the next."""
+        """Show the steps for `state`. If a change to the farm has just finished the open step, open the next."""
         if state is self._state:
             return
         last, self._state, stage = self._state, state, self._open

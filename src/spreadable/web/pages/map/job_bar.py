@@ -19,7 +19,7 @@ from spreadable.web.workers import report_bytes
 
 
 class JobBar:
-    """On a phone it shows only the job's title, until that is tapped."""
+    """The bar that holds the job's form. On a phone it shows only the job's title, until that is tapped."""
 
     def __init__(self, session: FarmSession, farm: FarmSummary, changed: Callable[[], Any]) -> None:
         self._session, self._changed = session, changed
@@ -44,7 +44,7 @@ class JobBar:
         self._title.set_text(judged.title if judged else "The job")
 
     def follow(self, farm: FarmSummary) -> None:
-        """Offer the farm's sources, if they have changed. The supposed job may then be another."""
+        """Redraw the form if the farm's sources have changed, which may change the default job."""
         if farm.sources != self._sources:
             self._draw(farm)
 

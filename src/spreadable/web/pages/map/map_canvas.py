@@ -23,12 +23,12 @@ LEAFLET = """<script type="module">
   const href = import.meta.resolve("nicegui-leaflet/leaflet/leaflet.css");
   document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
 </script>"""
-"""For the head of a page that has a map. It is NiceGUI's copy, whose own element loads late and reports every move."""
+"""HTML that loads NiceGUI's copy of Leaflet. `ui.leaflet` is not used, since it loads late and reports every move."""
 _VIEWS = {"photo": "Aerial photo", "roads": "Road map"}
 _CONSENT, _VIEW = "spreadable-online-map", "spreadable-map-view"
-"""Cookies, since it is the browser that asks for tiles, and a cookie outlasts a change of port."""
+"""Cookie names. The choices are cookies since the browser fetches the tiles, and a cookie outlasts a change of port."""
 _REMEMBERED_S = 400 * 24 * 3_600
-"""The longest that a browser allows. Each visit starts it again."""
+"""The cookies' lifetime, which is the longest that a browser allows. Each visit renews it."""
 _DRAWN_S = 0.25
 """How long the rest of the page waits for the map."""
 _KEYS = {
@@ -57,7 +57,7 @@ class MapCanvas:
         """The verdicts that the browser shows, or None if its zones are yet to be coloured."""
         self._acres: Mapping[Verdict, float] = {}
         self.contents = MapContents()
-        """What the browser holds."""
+        """The layers and zones that the browser's map now holds."""
         with box("sheet"):
             with box("viewport"):
                 self._map = box("map").props("role=application aria-label=Map")
@@ -82,7 +82,7 @@ class MapCanvas:
         self._map.client.run_javascript(f"void {of}.{function}(...{json.dumps(arguments)})")
 
     def show(self, contents: MapContents, judged: JudgedJob | None) -> None:
-        """Bring the map up to `contents`, which followed from its own, and colour its zones. The legend waits."""
+        """Send the changes in `contents`, made by `self.contents.next`, and colour the zones. It draws no legend."""
         has_new_photo, self.contents = contents.photo_credit != self.contents.photo_credit, contents
         if has_new_photo:
             self._show_backdrop()
@@ -102,7 +102,7 @@ class MapCanvas:
                 await self._map.client.run_javascript("farmMap.shown()", timeout=_DRAWN_S)
 
     def clear(self) -> None:
-        """Leave no colour that is the answer to another job."""
+        """Remove the zones' colours and their legend, so that no earlier job's verdicts stay on the map."""
         self._paint(None)
         self.show_legend()
 
@@ -148,7 +148,7 @@ class MapCanvas:
         self._show_backdrop()
 
     def _show_backdrop(self) -> None:
-        """The farm's own photo lies over the service's, and needs no network."""
+        """Show the chosen base map, with the farm's own photo over it, and save the choice in cookies."""
         sources = [online_tiles()[self._view]] if self._consent == "yes" else []
         if self._view == "photo" and (credit := self.contents.photo_credit) is not None:
             sources.append(TileSource(PHOTO.replace("{farm}", self._farm), credit, PHOTO_ZOOMS))

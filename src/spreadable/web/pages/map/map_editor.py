@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from spreadable.store.receipts import Receipt
 
 Geometry = Mapping[str, Any]
-"""As GeoJSON has it."""
+"""A GeoJSON geometry."""
 Work = Callable[[], "Receipt | None"]
 _FOCUS = """(card => {
   scrollTo({top: 0});
@@ -27,7 +27,7 @@ _PRESS_FIRST = """({target, currentTarget}) => target.matches('input:not([role=c
 
 
 class MapEditor:
-    """While it is open, the map's clicks are its own, and the rest of its column is hidden."""
+    """The editing card. While it is open it takes the map's clicks, and the rest of its column is hidden."""
 
     def __init__(self, session: FarmSession, canvas: MapCanvas, closed: Callable[[], object]) -> None:
         self.session, self.canvas, self._closed = session, canvas, closed
@@ -53,7 +53,7 @@ class MapEditor:
         self._card.client.run_javascript(f"setTimeout(() => {_FOCUS % self._card.id})")
 
     def sketch(self, shape_type: ShapeType, geometry: Geometry | None = None) -> None:
-        """Start a new shape on the map, or else give a stored one handles."""
+        """Start drawing a new shape on the map, or make `geometry` editable."""
         self.canvas.call("begin", shape_type, geometry, of="farmSketch")
 
     def sketch_button(self, label: str, function: str, icon: str) -> None:

@@ -42,7 +42,7 @@ def answer_button(label: str, work: Callable[[], Awaitable[object]], cures: Cure
 
 
 def quietly(work: Callable[[], "Receipt"]) -> Callable[[], "Receipt"]:
-    """Return `work` less its notes, whose toast would cover the next question."""
+    """Wrap `work` to drop its receipt's notes, whose toast would cover the next question."""
     return lambda: replace(work(), notes=[])
 
 
@@ -118,7 +118,7 @@ class QuickAnswers:
                 answer_button("Save", lambda: self._store(question, typed.value or ""), cures)
 
     async def _store(self, question: JobQuestion, value: str) -> None:
-        """An answer is stored for its fields or for the farm, or else becomes a part of the job."""
+        """Store an answer for its fields or for the farm, or else add it to the job, by the fact's level."""
         session, fact = self._session, question.fact
         answer, fields = {fact.name: value}, [name for name in question.blank if name in (self._only or question.blank)]
         if not value.strip():

@@ -42,10 +42,10 @@ def _day(day: dt.date) -> str:
 
 
 class PlanGrid(ui.element, component="plan_grid.js"):
-    """Its events are "pick", with a field, a year and a line's id or a blank; and "year"."""
+    """The grid of fields by years. It emits "pick" (field, year, line id or blank) and "year"."""
 
     def __init__(self, wanted: str) -> None:
-        """`wanted` starts its search."""
+        """`wanted` is the initial text of its search box."""
         super().__init__()
         self._props.update(years=[], year=0, fieldsJson="[]", picked="", wanted=wanted)
 
@@ -145,7 +145,7 @@ def _draw_levels(storage: "Storage") -> None:
 
 
 class LineForm:
-    """The boxes of one line. A change pins it."""
+    """The inputs for one line of the plan. Any edit pins the line."""
 
     def __init__(
         self, found: LineView, sources: Sequence[str], change: Callable[[Mapping[str, str], str], Awaitable[object]]

@@ -20,7 +20,7 @@ _TABS = {"passes": "Passes", "progress": "Progress", "what-if": "What if", "new-
 
 
 async def show_plan(session: FarmSession) -> None:
-    """The address may give the `view`, the `year` whose totals are shown, and a `field` to look for."""
+    """Build the Plan page. The URL may give the `view`, the `year` of the totals, and a `field` to look for."""
 
     async def show() -> None:
         passes.set_visibility(tabs.chosen == "passes")

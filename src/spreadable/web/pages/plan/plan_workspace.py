@@ -1,4 +1,4 @@
-"""A plan being worked on: its fields by years, the line in hand, and what each change leaves to place."""
+"""The plan's editor: its fields by years, the selected line, and the manure that is left to place."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
@@ -37,7 +37,7 @@ class _Picked(NamedTuple):
 
 
 class PlanWorkspace:
-    """The plan on the screen is the tab's draft, or with none the farm's kept plan."""
+    """The editor of a plan. It shows the tab's draft, or the farm's kept plan if there is no draft."""
 
     def __init__(self, session: FarmSession, farm: FarmSummary, kept: PlanDraft | None) -> None:
         self._session, self._farm, self._kept = session, farm, kept
