@@ -14,15 +14,15 @@ from spreadable.land.towns import every_town
 from spreadable.services.service_settings import read_settings
 
 _CLOSEST_ZOOM = 16
-"""The National Map has no tiles beyond it."""
+"""The highest zoom level at which the National Map has tiles."""
 PHOTO_ZOOMS = range(11, 23)
-"""From farther out, the photo of a farm is a few pixels."""
+"""The zoom levels at which the farm's photo is served. From farther out it would be a few pixels."""
 _PIXELS = 256
 
 
 class TileSource(NamedTuple):
     address: str
-    """With {z}, {x} and {y} for a tile's place."""
+    """A URL template, with {z}, {x} and {y} for a tile's position."""
     credit: str
     zooms: range = range(_CLOSEST_ZOOM + 1)
 

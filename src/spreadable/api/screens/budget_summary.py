@@ -25,11 +25,11 @@ _STANDINGS = {
 class Glance(NamedTuple):
     about: str
     figures: dict[str, str]
-    """Each as it is read, by its label."""
+    """Each formatted figure, by its label."""
     standing: tuple[str, Verdict] | None = None
-    """In words, and the verdict whose colour suits them."""
+    """How the field stands against its N limit, in words, and the verdict whose colour to show."""
     lacks: tuple[str, ...] = ()
-    """In words."""
+    """The labels of the facts that are still unknown."""
 
 
 def field_budget(farm: FarmFile, field: str, year: int) -> Glance | None:

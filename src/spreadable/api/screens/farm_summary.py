@@ -22,7 +22,7 @@ class Holding(NamedTuple):
     """What the farm has of one kind."""
 
     size: int
-    """Its features or rows."""
+    """The number of its features or rows."""
     amount: str
     """Such as "30", "150 rows" or "a map"."""
     imports: list[Origin]
@@ -42,7 +42,7 @@ class FarmSummary(Struct, frozen=True):
     sources: dict[str, str]
     """Each source's form: "liquid", "solid", or both with a space between."""
     holdings: dict[Kind, Holding]
-    """Only the kinds of which it has something."""
+    """What the farm holds, by kind. Empty kinds are left out."""
     unconfirmed: dict[Layer, int]
     """The layers that may lack a feature near some field, each with how many it has on the map."""
     answers: list[ShownAnswer]

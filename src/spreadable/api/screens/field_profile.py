@@ -73,7 +73,7 @@ def field_profile(farm: Farm, name: str) -> FieldProfile:
 
 
 def ways_to_spread(farm: Farm, job: JobMap, facts: Mapping[str, str], law: Mapping[str, Any]) -> list[WayToSpread]:
-    """Return what one field can take by each method. `job` is `facts` on that field, and all else in them stays."""
+    """Return what one field can take by each method, with the other `facts` unchanged. `job` is `facts`, judged."""
 
     def way(method: str) -> WayToSpread:
         unused = {
@@ -101,7 +101,7 @@ def _passes(farm: FarmSnapshot, rows: Rows, place: int) -> list[DatedLine]:
 
 
 def _lines(farm: FarmSnapshot, rows: Rows, place: int, when: NumberFact, what: tuple[AnyFact, ...]) -> list[DatedLine]:
-    """Return the rows that are of a field's ground, oldest first. One under another field's name says so."""
+    """Return a line for each row on a field's ground, oldest first. One under another field's name gives that name."""
     if not rows.size:
         return []
     places = farm.field_names.places(rows[soil.field])

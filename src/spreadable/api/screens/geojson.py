@@ -22,7 +22,7 @@ from spreadable.store.fact_text import spelled
 
 _COUNTY_TOLERANCE_M, _ZONE_TOLERANCE_M = 300, 0.3
 _rings: dict[int, list[str]] = {}
-"""By the `id` of each zone's shape, for as long as that lives."""
+"""A cache of `zone_rings`, by the `id` of each zone's shape. An entry is dropped when its shape is collected."""
 
 
 def fields(farm: FarmFile) -> Json:

@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 DEPTH_UNITS = {"ft": "Feet", "in": "Inches", "cm": "Centimetres", "m": "Metres"}
 _DEPTHS = {"bedrock_ft": "Depth to bedrock", "water_table_in": "Depth to the water table"}
 _OF_THE_READING = ("Columns that were not used",)
-"""Notes that the preview's columns already tell."""
+"""Prefixes of the receipt's notes to drop, since the preview's columns already show the same."""
 
 
 class ChangedRow(NamedTuple):
     row: str
     how: str
-    """In words."""
+    """The change in words, such as "Removed"."""
 
 
 class ImportTrial(Struct, frozen=True):

@@ -57,7 +57,7 @@ class JobQuestion(NamedTuple):
     blank: Sequence[str] = ()
     """The fields on which some of that ground has no value for it at all."""
     loose: Sequence[str] = ()
-    """Those on which it has one, but too wide to decide."""
+    """The fields on which it has a value, but one too wide to decide."""
     layer: Layer | None = None
     """The layer that would settle it, once confirmed."""
     wells: Sequence[str] = ()
@@ -122,7 +122,7 @@ def _title(said: Mapping[str, str], date: str | None) -> str:
 
 
 def job_warnings(job: JobMap) -> list[Problem]:
-    """Return what there is to say of the job's facts, such as one that a field's own did not yield to."""
+    """Return the warnings about the job's facts, such as one that a field's own fact overrode."""
     return list(job.evaluation.stated.warnings)
 
 
@@ -180,7 +180,7 @@ def log_gaps(job: JobMap) -> list[str]:
 
 
 def entries_named(needs: Iterable[str]) -> list[str]:
-    """Return the ids of the log's entries of which some `Result.needs` ask."""
+    """Return the ids of the log entries that `needs`, taken from `Result.needs`, refer to."""
     return list(dict.fromkeys(filter(None, (need.partition(" (row ")[2][:-1] for need in needs))))
 
 

@@ -18,7 +18,7 @@ class LogQuestion(NamedTuple):
     note: str
     choices: tuple[str, ...]
     others: int
-    """How many more of those the same answer may be given for."""
+    """The number of other fields, days or methods for which the same answer may be given."""
 
 
 def next_question(start: Start, sheet: Path | None) -> LogQuestion | None:

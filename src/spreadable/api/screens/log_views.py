@@ -44,7 +44,7 @@ class ListedEntry(NamedTuple):
     date: str
     """Blank if its file had none that could be read."""
     amount: str
-    """With its unit."""
+    """The rate, total or loads, with its unit."""
     size: tuple[int, float]
     """Orders amounts: by unit, and then by figure."""
     withdrawn: bool

@@ -36,7 +36,7 @@ _SLIVER_ACRES = 0.05
 
 
 class Stage(StrEnum):
-    """In the order in which they are best done."""
+    """The stages of setting up a farm, in the best order."""
 
     PLACE = "Find the farm"
     FIELDS = "Get the fields"
@@ -133,7 +133,7 @@ def short_questions(job: JobMap) -> list[ShortQuestion]:
 
 
 def _answerable(question: JobQuestion) -> JobQuestion:
-    """Return `question`. One about the water table is also asked where the soil map's range is too wide."""
+    """Return `question`, extended to the fields with too wide a range if it is about the water table."""
     if question.fact is not soil.water_table_in or not question.loose:
         return question
     words = f"{question.words} The soil map says that it can be high in a wet season, so check before each job."

@@ -70,7 +70,7 @@ class PlanDraft(Struct, frozen=True):
         )
 
     def with_line(self, farm: Farm, line_id: str, changes: Mapping[str, object], state: str) -> Self:
-        """Return it with one line changed, and "pinned", "barred" or "free". The line may no longer hold."""
+        """Return a copy with one line changed and "pinned", "barred" or "free". It may then break a rule."""
         if blank := [spoken_name(name) for name, value in changes.items() if value == ""]:
             raise InputError(f"Give the {blank[0]}. To leave the pass out, bar it.")
         snapshot = farm.snapshot
@@ -82,7 +82,7 @@ class PlanDraft(Struct, frozen=True):
         return replace(self, lines=[line if each.id == line.id else each for each in self.lines], version=None)
 
     def with_bars(self, bars: Sequence[str]) -> Self:
-        """Return it with other barred fields. Their pins go, and their lines do when it is next solved."""
+        """Return a copy with `bars` as the barred fields. Their lines are unpinned, and dropped at the next solve."""
         lines = [
             replace(each, state=LineState.FREE) if each.field in bars and not each.is_barred else each
             for each in self.lines

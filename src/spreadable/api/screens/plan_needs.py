@@ -56,7 +56,7 @@ USUAL_TERMS = {
     **{name: f"{value:,g}" for name, value in asdict(PlanFigures()).items()},
 }
 _YEARS_CREDITED = 2
-"""A legume leaves N for so many years."""
+"""The number of years for which a legume leaves N."""
 _SHORT_CUTS = (soil.silurian, fertility.plan_followed)
 
 
@@ -85,7 +85,7 @@ class PlanQuestion(NamedTuple):
     layer: Layer | None
     table: Kind | None
     fields: Sequence[str] | None
-    """Those that wait on it and could take an answer, or None if it is not a fact of fields."""
+    """The fields that wait on it and could take an answer, or None if it is not a fact of fields."""
 
 
 def first_open_year() -> int:

@@ -71,7 +71,7 @@ class SourceView(NamedTuple):
     to_place: float
     placed: float
     acres_to_find: int
-    """For what is left, at the plan's usual rate. It is 0 if the source fits."""
+    """The extra acres that the unplaced manure needs, at the plan's usual rate. It is 0 if the source fits."""
     storage: Storage | None
 
     @property
@@ -82,10 +82,10 @@ class SourceView(NamedTuple):
 class PlanView(NamedTuple):
     fields: Sequence[FieldYears]
     sources: Sequence[SourceView]
-    """Of the chosen year, as are the acres."""
+    """The sources in the chosen year. `acres_left` is for that year too."""
     acres: float
     acres_left: float
-    """On which no pass is planned."""
+    """The acres on which no pass is planned."""
 
     @property
     def lines(self) -> list[LineView]:

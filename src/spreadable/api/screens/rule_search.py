@@ -30,7 +30,7 @@ _LAWS_WORDS = {
     "rock": "bedrock",
     "wet": "saturated",
 }
-"""What the law says where a farmer would search for another word."""
+"""Maps a word that a farmer would search for to the law's word for it."""
 _FILLERS = {"a", "an", "the", "of", "to", "from", "for", "on", "in", "and", "near", "rule"}
 
 

@@ -24,7 +24,7 @@ from spreadable.phrases import spoken_acres
 from spreadable.reports.geojson_shapes import Json
 
 _USUAL_ACRES = (0.25, 640)
-"""A field outside these is questioned. The greater is a whole section."""
+"""The range of field sizes in acres that raises no question. The upper end is a whole section."""
 _FAR_MILES = 2
 """Anything farther than this from every field is questioned."""
 _OVERSHOOT_M = 30
@@ -47,7 +47,7 @@ class Drawable(NamedTuple):
     """As `Farm.draw` takes it."""
     shape_type: ShapeType
     facts: tuple[AnyFact, ...] = ()
-    """What to ask of one."""
+    """The facts that its form asks for."""
 
 
 FIELD = Drawable("Field", Layer.FIELDS, ShapeType.AREA)
@@ -81,7 +81,7 @@ DRAWABLES: Mapping[str, Sequence[Drawable]] = {
         Drawable("Road", Layer.ROADS, ShapeType.LINE),
     ),
 }
-"""Under their headings."""
+"""Everything that can be drawn, by its heading in the menu."""
 
 
 class SketchReview(NamedTuple):

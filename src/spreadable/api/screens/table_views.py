@@ -76,7 +76,7 @@ _NOT_COLUMNS = ("field_meant",)
 
 class TableColumn(NamedTuple):
     name: str
-    """Of its fact."""
+    """The name of its fact."""
     heading: str
     unit: str
     holds: Literal["number", "date", "choice", "text"]
