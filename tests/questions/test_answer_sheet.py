@@ -203,6 +203,40 @@ def test_answers_stay_with_their_farm(run, table, tmp_path, harmless):
         spreadable.check(logs, answers=tmp_path / "one.xlsx")
 
 
+@pytest.fixture
+def two_depths(run, table, tmp_path, harmless):
+    """Checks a pass on each of two fields, with a sheet that gives them 1 and 30 ft of soil under some names."""
+
+    def check(logged, renamed=None, **more):
+        log = table("log.csv", [harmless | {"field": name, "bedrock_ft": ""} for name in logged])
+        spreadable.check(log, **more).save_questions(sheet := tmp_path / "sheet.xlsx")
+        depths = dict(zip(logged, ("1", "30"), strict=True))
+        fill(sheet, lambda subject, fact: depths.get(subject[0]) if fact == "bedrock_ft" else None)
+        book = openpyxl.load_workbook(sheet)
+        for (cell,) in book["Fields"].iter_rows(max_col=1):
+            cell.value = (renamed or {}).get(cell.value, cell.value)
+        book.save(sheet)
+        return spreadable.check(log, answers=sheet, **more)
+
+    return check
+
+
+def test_two_listed_fields_that_are_spelt_alike_keep_their_own_answers(two_depths, table):
+    fields = table("fields.csv", [{"field": "N-1", "field_acres": 40}, {"field": "N1", "field_acres": 22}])
+    assert two_depths(["N-1", "N1"], fields=fields).verdicts == ["prohibited", "allowed"]
+
+
+def test_an_answer_finds_its_field_in_any_spelling(two_depths):
+    assert two_depths(["N1", "N2"], {"N1": "n-01", "N2": "N 2"}).verdicts == ["prohibited", "allowed"]
+
+
+@pytest.mark.parametrize("again", ["N1", "n-1"])
+def test_two_answers_that_differ_settle_nothing(two_depths, again):
+    report = two_depths(["N1", "N2"], {"N2": again})
+    assert report.verdicts == ["cannot-tell", "cannot-tell"]
+    assert "differently" in str([*report.problems, *report.warnings][-1])
+
+
 def test_a_log_is_not_an_answer_sheet(table, harmless):
     log = table("log.csv", [harmless])
     with pytest.raises(spreadable.InputError, match="not an answer sheet"):

@@ -1,6 +1,6 @@
 """Answers to the open questions, and how they are laid under the other facts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from spreadable.errors import InputError, Problem
 from spreadable.evaluate.layering import layer, narrows, over
-from spreadable.evaluate.subjects import Subject, subjects_at
+from spreadable.evaluate.subjects import KEYS, Subject, subjects_at
 from spreadable.facts.fact import AnyFact, Fact, Level
 from spreadable.facts.soil import field, field_meant
 from spreadable.facts.whole_farm import farm
 from spreadable.facts.work import incorporation_hours, load_gal, load_ton, method, solids_pct
+from spreadable.farm.names import NOWHERE, Names
 from spreadable.judging.known import Known, Value, column_of
 from spreadable.logic.columns import Column, Texts, loose_key
 from spreadable.logic.terms import Input, Rows
@@ -37,7 +38,7 @@ MAY_NARROW = (Level.FIELD, Level.DAY, Level.PASS)
 class Answer(Struct, frozen=True):
     text: str
     value: Value | None
-    """None for "don't know", and for text that could not be read. Neither takes the answer for all."""
+    """None for "don't know", unreadable text, or two answers that differ. The answer for all then does not apply."""
 
 
 class Answers(Struct):
@@ -49,28 +50,28 @@ class Answers(Struct):
     problems: list[Problem] = []
     for_one_farm: bool = False
 
-    def adding(self, level: Level, subjects: Iterable[Subject], cells: Mapping[AnyFact, Answer]) -> "Answers":
+    def adding(
+        self, level: Level, subjects: Iterable[Subject], cells: Mapping[AnyFact, Answer], fields: Names
+    ) -> "Answers":
         """A copy with some more answers for each of the subjects, in the rows that they already have."""
-        tab = dict(self.given[level])
-        spelt = {self._key(subject): subject for subject in tab if subject != EVERY}
+        tab, key = dict(self.given[level]), subject_key(level, fields, one_farm=self.for_one_farm)
+        spelt = {key(subject): subject for subject in tab if subject != EVERY}
         for subject in subjects:
             alone = self.for_one_farm and level is Level.FARM
-            row = EVERY if alone else spelt.get(self._key(subject), subject)
+            row = EVERY if alone else spelt.get(key(subject), subject)
             tab[row] = {**tab.get(row, {}), **cells}
         return replace(self, given={**self.given, level: tab})
 
-    def cover(self, fact: AnyFact, subjects: Iterable[Subject]) -> list[bool]:
+    def cover(self, fact: AnyFact, subjects: Iterable[Subject], fields: Names) -> list[bool]:
         """Whether each subject has an answer, if only "don't know"."""
         answered = [subject for subject, cells in self.given[fact.level].items() if fact in cells]
-        keys, for_all = set(map(self._key, answered)), EVERY in answered
-        return [for_all or self._key(subject) in keys for subject in subjects]
-
-    def _key(self, subject: Subject) -> Subject:
-        return match_key(subject, one_farm=self.for_one_farm)
+        key = subject_key(fact.level, fields, one_farm=self.for_one_farm)
+        keys, for_all = set(map(key, answered)), EVERY in answered
+        return [for_all or key(subject) in keys for subject in subjects]
 
 
 def may_answer_for_all(fact: Fact[Any]) -> bool:
-    """One answer must not turn every pass's liquid into solid, or give all of them one rate."""
+    """Return whether the row for all may answer `fact`. It must not give every pass one rate, or one form."""
     return fact in (method, load_gal, load_ton) or (
         fact.level is not Level.PASS and fact not in (solids_pct, field_meant)
     )
@@ -80,7 +81,7 @@ def answered_fields(rows: Rows, answers: Answers) -> Texts:
     """Return each row's field, from `answers` where the row names none."""
     if not any(field in cells for cells in answers.given[Level.PASS].values()):
         return rows[field]
-    return rows[field].where(rows.stated(field), _columns(rows, Level.PASS, answers)[0][field])
+    return rows[field].where(rows.stated(field), _columns(rows, Level.PASS, answers, Names())[0][field])
 
 
 def fields_meant(answers: Answers) -> Iterator[tuple[str, str]]:
@@ -90,26 +91,33 @@ def fields_meant(answers: Answers) -> Iterator[tuple[str, str]]:
             yield subject[-1], cells[field_meant].text
 
 
-def with_answers(known: Known, answers: Answers) -> tuple[Known, list[Problem]]:
-    """Applications come first, since their answers say which day, field and method a row belongs to."""
+def with_answers(known: Known, answers: Answers, fields: Names) -> tuple[Known, list[Problem]]:
+    """Return `known` with its blanks filled from `answers`, and warnings of those that could not be used.
+
+    Applications come first, since their answers say which day, field and method a row belongs to.
+    """
     warnings = []
     for level in sorted(TABS, key=lambda level: level is not Level.PASS):
         if answers.given[level]:
-            own, for_all, unmatched = _columns(known.rows, level, answers)
+            own, for_all, unused = _columns(known.rows, level, answers, fields)
+            warnings += unused
             if level in MAY_NARROW:  # A day's state of the ground also answers for its frost and snow.
                 known = _narrowed(known, layer(own, answers.file)[0].rows if level is Level.DAY else own, answers.file)
             for rows in (own, for_all):
                 known = over(known, layer(rows, answers.file)[0])
-            if unmatched:
-                example = ", ".join(filter(None, unmatched[0]))
-                message = f"{len(unmatched)} of the answered rows match nothing in the log, such as {example}."
-                warnings.append(Problem(message, "They are kept, and not used.", answers.file, TABS[level]))
     return known, warnings
 
 
-def match_key(subject: Subject, *, one_farm: bool) -> Subject:
-    """With one farm its name does not matter, so that a log may be renamed."""
-    return tuple(loose_key(part) for part in subject[one_farm:])
+def subject_key(level: Level, fields: Names, *, one_farm: bool) -> Callable[[Subject], object]:
+    """Return a function whose value is the same for two spellings of one subject. A field is resolved among `fields`.
+
+    With one farm its name does not matter, so that a log may be renamed.
+    """
+
+    def key(part: str, text: str) -> object:
+        return place if part == "Field" and (place := fields.place(text)) != NOWHERE else loose_key(text)
+
+    return lambda subject: tuple(map(key, KEYS[level], subject))[one_farm:]
 
 
 def is_one_farm(rows: Rows, answers: Answers) -> bool:
@@ -121,12 +129,18 @@ def is_one_farm(rows: Rows, answers: Answers) -> bool:
     return logged == 1 and (answers.for_one_farm or not any(answers.given.values()))
 
 
-def _columns(rows: Rows, level: Level, answers: Answers) -> tuple[Rows, Rows, list[Subject]]:
-    one_farm, tab = is_one_farm(rows, answers), answers.given[level]
-    by_key = {match_key(subject, one_farm=one_farm): cells for subject, cells in tab.items() if subject != EVERY}
+def _columns(rows: Rows, level: Level, answers: Answers, fields: Names) -> tuple[Rows, Rows, list[Problem]]:
+    """Return each row's own answers at one level, those for all, and warnings of the answers that are not used."""
+    tab, key = answers.given[level], subject_key(level, fields, one_farm=is_one_farm(rows, answers))
+    by_key: dict[object, dict[AnyFact, Answer]] = {}
+    warnings = []
+    for subject in (each for each in tab if each != EVERY):
+        for fact in merge_into(by_key.setdefault(key(subject), {}), tab[subject]):
+            message = f"Two rows answer {fact.name} differently for {_spoken(subject)}, so it is unknown."
+            warnings.append(Problem(message, "Keep one.", answers.file, TABS[level]))
     logged = subjects_at(level, rows)
-    keys = [match_key(subject, one_farm=one_farm) for subject in logged.values]
-    found = [by_key.get(key, {}) for key in keys]
+    keys = list(map(key, logged.values))
+    found = [by_key.get(each, {}) for each in keys]
 
     own: dict[Input[Any], Column] = {}
     for fact in dict.fromkeys(fact for cells in found for fact in cells):
@@ -140,10 +154,21 @@ def _columns(rows: Rows, level: Level, answers: Answers) -> tuple[Rows, Rows, li
     for columns in (own, for_all):
         _keep_surface_passes_on_top(rows, columns)
     matched = set(keys)
-    unmatched = [
-        subject for subject in tab if subject != EVERY and match_key(subject, one_farm=one_farm) not in matched
-    ]
-    return Rows(rows.size, own), Rows(rows.size, for_all), unmatched
+    if unmatched := [subject for subject in tab if subject != EVERY and key(subject) not in matched]:
+        message = f"{len(unmatched)} of the answered rows match nothing in the log, such as {_spoken(unmatched[0])}."
+        warnings.append(Problem(message, "They are kept, and not used.", answers.file, TABS[level]))
+    return Rows(rows.size, own), Rows(rows.size, for_all), warnings
+
+
+def merge_into(cells: dict[AnyFact, Answer], more: Mapping[AnyFact, Answer]) -> list[AnyFact]:
+    """Add `more` answers to one subject's `cells`. Return the facts on which they differ, which become unknown."""
+    differing = [fact for fact, answer in more.items() if cells.setdefault(fact, answer).value != answer.value]
+    cells.update({fact: Answer(f"{cells[fact].text} or {more[fact].text}", None) for fact in differing})
+    return differing
+
+
+def _spoken(subject: Subject) -> str:
+    return ", ".join(filter(None, subject))
 
 
 def _keep_surface_passes_on_top(rows: Rows, columns: dict[Input[Any], Any]) -> None:

@@ -86,7 +86,7 @@ def stated_facts(
         message = "The note speaks against what is stated of the rock, a setback or the method, so either may be true."
         warnings += jobs.problems(runs.any(noted), message, "Put the true value in the row, or reword the note.")
 
-    answered, unmatched = with_answers(known, jobs.answers)
+    answered, unmatched = with_answers(known, jobs.answers, names.names)
     for rows, fields in _doubtful(answered.rows, names, runs.owner < jobs.size):
         mapped = on_the_map(farm, PassPieces.today(farm, fields), np.ones(len(fields), np.bool_), figures, progress)
         of_each = [*field_facts.of_fields(farm, jobs, names, fields), mapped.known.rows]

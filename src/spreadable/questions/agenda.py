@@ -70,7 +70,8 @@ class Agenda:
     def _prompt(self, question: Question) -> Prompt | None:
         fact, rows = question.fact, self._answerable(question)
         named = subjects_at(fact.level, self._unanswered if fact.level is Level.PASS else self._stated)
-        rows = rows[~np.array(self._answers.cover(fact, named.values))[named.codes[rows]]]
+        answered = self._answers.cover(fact, named.values, self._evaluation.stated.names.names)
+        rows = rows[~np.array(answered)[named.codes[rows]]]
         if not len(rows):
             return None
         codes, column = named.codes[rows], self._stated.given(cast(Fact[Any], fact)).take(rows)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError, Problem
-from spreadable.evaluate.answers import EVERY, TABS, Answer, Answers, may_answer_for_all
+from spreadable.evaluate.answers import EVERY, TABS, Answer, Answers, may_answer_for_all, merge_into
 from spreadable.evaluate.subjects import KEYS
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
@@ -55,4 +55,6 @@ def _read_tab(answers: Answers, level: Level, rows: list[list[str]]) -> None:
                     answers.problems.append(
                         Problem(error.message, error.cure, answers.file, TABS[level], line, name, text)
                     )
-                answers.given[level].setdefault(subject, {})[fact] = Answer(text, value)
+                if merge_into(answers.given[level].setdefault(subject, {}), {fact: Answer(text, value)}):
+                    message = "An earlier row answers this differently, so it is unknown."
+                    answers.problems.append(Problem(message, "Keep one.", answers.file, TABS[level], line, name, text))

@@ -85,7 +85,7 @@ class Interview:
             if for_all and prompt.others and not (prompt.may_stand_for_others or is_unknown(text)):
                 raise Unreadable("This cannot be answered for all at once.", "Answer for this one alone.")
             reply, subjects = prompt.read(text), [prompt.subject, *(prompt.others if for_all else ())]
-            answers = step.answers.adding(prompt.fact.level, subjects, reply)
+            answers = step.answers.adding(prompt.fact.level, subjects, reply, self.evaluation.stated.names.names)
             answers = replace(answers, file=" or ".join(filter(None, (self._sheet.file, "your answers"))))
             step = replace(step, answers=answers, replies=step.replies | reply, last=prompt.fact)
         self._go_to([*self._steps, step])

@@ -1,6 +1,7 @@
 """The open questions as a workbook to fill in, which `questions.answer_sheet_reader` reads back."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import BinaryIO
 
 from spreadable.auditing.checked_log import CheckedLog
@@ -12,8 +13,8 @@ from spreadable.evaluate.answers import (
     TABS,
     Answer,
     is_one_farm,
-    match_key,
     may_answer_for_all,
+    subject_key,
 )
 from spreadable.evaluate.subjects import KEYS, Subject
 from spreadable.facts.fact import AnyFact, Level, NumberFact
@@ -51,7 +52,8 @@ def write_answer_sheet(checked: CheckedLog, out: BinaryIO) -> None:
         book.table(Table(READ_ME, ["How to answer"], [[line] for line in (*_INSTRUCTIONS, *key)]))
         for level, name in TABS.items():
             asked = [question for question in checked.questions if question.fact.level is level]
-            cells = _cells(asked, evaluation.jobs.answers.given[level], one_farm=one_farm)
+            match = subject_key(level, evaluation.stated.names.names, one_farm=one_farm)
+            cells = _cells(asked, evaluation.jobs.answers.given[level], match, one_farm=one_farm)
             if len(cells) > MOST_SUBJECTS:
                 raise InputError(
                     f"The tab {name} would need {len(cells):,} rows. Write a sheet for one farm at a time."
@@ -71,21 +73,27 @@ def write_answer_sheet(checked: CheckedLog, out: BinaryIO) -> None:
                 _tab(book, level, columns, cells, one_farm=one_farm)
 
 
-def _cells(asked: list[Question], kept: dict[Subject, dict[AnyFact, Answer]], *, one_farm: bool) -> Cells:
+def _cells(
+    asked: list[Question],
+    kept: dict[Subject, dict[AnyFact, Answer]],
+    key: Callable[[Subject], object],
+    *,
+    one_farm: bool,
+) -> Cells:
     waiting: Counter[Subject] = Counter()
     cells: Cells = {EVERY: {}}
-    spelt: dict[Subject, Subject] = {}
+    spelt: dict[object, Subject] = {}
     for question in asked:
         for subject, count in question.subjects.items():
             if question.fact.level in MAY_NARROW or subject not in question.ranged:
                 alone = one_farm and question.fact.level is Level.FARM
                 cells.setdefault(EVERY if alone else subject, {})[question.fact] = None
-                spelt[match_key(subject, one_farm=one_farm)] = subject
+                spelt[key(subject)] = subject
                 waiting[subject] += count
                 if may_answer_for_all(question.fact) and subject not in question.ranged:
                     cells[EVERY][question.fact] = None
     for subject, answers in kept.items():
-        same = subject if subject == EVERY else spelt.get(match_key(subject, one_farm=one_farm), subject)
+        same = subject if subject == EVERY else spelt.pop(key(subject), subject)
         cells.setdefault(same, {}).update(answers)
     return {subject: cells[subject] for subject in sorted(cells, key=lambda each: (each != EVERY, -waiting[each]))}
 
