@@ -7,6 +7,7 @@ from made_up_farms import add_layer, add_table, box
 
 import spreadable
 from spreadable import Farm, InputError
+from spreadable.facts.forecast import today
 from spreadable.farm.herd import manure_made
 from spreadable.nutrients.livestock import AnimalGroup, animal_units
 from spreadable.reports.papers import five_years_report
@@ -100,7 +101,7 @@ def test_acres_needed_are_the_manure_over_the_rate(farm):
 
 def test_wash_water_replaces_the_usual_dilution(farm):
     farm.set_row("sources", {"source": "Pit", "other_gal": ""})
-    assert manure_made(farm.snapshot, YEAR)["Pit"].amount == 100 * 32 * 365
+    assert manure_made(farm.snapshot, YEAR, today())["Pit"].amount == 100 * 32 * 365
 
 
 def test_hauling_records_override_the_book_and_grow_with_the_herd(farm):
@@ -108,13 +109,13 @@ def test_hauling_records_override_the_book_and_grow_with_the_herd(farm):
     add_table(farm, "storage", hauled)
     farm.set_row("sources", {"source": "Pit", "other_gal": ""})
     farm.set_row("herd", {**COWS, "head": 150, "crop_year": YEAR})
-    before, after = (manure_made(farm.snapshot, year)["Pit"] for year in (YEAR - 1, YEAR))
+    before, after = (manure_made(farm.snapshot, year, today())["Pit"] for year in (YEAR - 1, YEAR))
     assert (before.amount, after.amount, after.from_records) == (900_000, 1_350_000, True)
 
 
 def test_a_few_loads_are_not_a_years_records(farm):
     add_table(farm, "storage", [{"source": "Pit", "date": "2024-10-20", "removed_gal": 50_000}])
-    made = manure_made(farm.snapshot, YEAR)["Pit"]
+    made = manure_made(farm.snapshot, YEAR, today())["Pit"]
     assert (made.amount, made.from_records, "too little" in made.doubt) == (pytest.approx(730_000), False, True)
 
 

@@ -18,8 +18,8 @@ CORN = {"rotation": "corn", "rotation_start": 2027}
 
 @pytest.fixture(autouse=True)
 def _new_years_eve(monkeypatch):
-    for module in ("planning.year.plan", "planning.papers.farm_year", "farm.herd"):
-        monkeypatch.setattr(f"spreadable.{module}.today", lambda: dt.date(2026, 12, 31))
+    for module in ("year.plan", "year.supplies", "papers.farm_year", "papers.storage_levels", "papers.what_if"):
+        monkeypatch.setattr(f"spreadable.planning.{module}.today", lambda: dt.date(2026, 12, 31))
 
 
 def dairy(folder, fields="ABC", **pit):
@@ -190,7 +190,7 @@ def test_a_finished_years_log_raises_the_books_figure_and_never_lowers_it(tmp_pa
     farm = dairy(tmp_path, "A")
     for day, gallons in {"2025-10-20": 400_000, "2026-04-25": spring, "2026-10-20": 800_000}.items():
         haul(farm, day, gallons)
-    found = manure_made(farm.snapshot, 2027)["Pit"]
+    found = manure_made(farm.snapshot, 2027, dt.date(2026, 12, 31))["Pit"]
     assert (found.amount, basis in found.basis) == (pytest.approx(made), True)
 
 

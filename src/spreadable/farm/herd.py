@@ -13,7 +13,6 @@ from spreadable.actions import SetFarmFact, SetRow
 from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, work
 from spreadable.facts.fact import AnyFact, NumberFact
-from spreadable.facts.forecast import today
 from spreadable.facts.row import Row, each_row
 from spreadable.facts.whole_farm import cafo
 from spreadable.farm.kinds import TableKind
@@ -126,14 +125,16 @@ def listed_sources(farm: FarmSnapshot) -> list[str]:
     return list(dict.fromkeys(map(farm.source_names.spelling, names)))
 
 
-def manure_made(farm: FarmSnapshot, year: int) -> dict[str, ManureMade]:
+def manure_made(farm: FarmSnapshot, year: int, today: dt.date) -> dict[str, ManureMade]:
     """Return what comes into each source in a crop year. A source of which that is not known is left out."""
     groups = herd_in(farm, year)
-    found = {source: _made(farm, source, year, groups) for source in listed_sources(farm)}
+    found = {source: _made(farm, source, year, groups, today) for source in listed_sources(farm)}
     return {source: made for source, made in found.items() if made}
 
 
-def _made(farm: FarmSnapshot, source: str, year: int, groups: Sequence[AnimalGroup]) -> ManureMade | None:
+def _made(
+    farm: FarmSnapshot, source: str, year: int, groups: Sequence[AnimalGroup], today: dt.date
+) -> ManureMade | None:
     if not (unit := unit_of(farm, source)):
         return None
     other = source_figure(farm, source, records.other_gal) if unit == "gal" else None
@@ -150,7 +151,7 @@ def _made(farm: FarmSnapshot, source: str, year: int, groups: Sequence[AnimalGro
         basis = f"{basis} of crop year {recorded}" + ", scaled to the herd" * (growth != 1)
         return ManureMade(amount * growth, unit, True, basis)
 
-    book, until, found = by_the_book(groups, other), min(year, crop_year_of(today()) - 1), None
+    book, until, found = by_the_book(groups, other), min(year, crop_year_of(today) - 1), None
     if book is not None:
         water = ", with the usual dilution" if other is None else f", and {other:,.0f} gal of water"
         has_herd = any(each.source == source for each in groups)

@@ -8,6 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
+from spreadable.facts.forecast import today
 from spreadable.farm.herd import CAPACITY, ManureMade, listed_sources, manure_made, source_figure, unit_of
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.nr243.plan_figures import LIQUID_STORAGE, SOLID_STORAGE
@@ -68,7 +69,7 @@ class Storage(Struct, frozen=True):
 
 def storages(farm: FarmSnapshot, year: int, sources: Sequence[Supply]) -> Iterator[Storage]:
     """Yield the storage of each of the farm's sources. Those among `sources` whose inflow is known have levels."""
-    made, by_name = manure_made(farm, year), {each.name: each for each in sources}
+    made, by_name = manure_made(farm, year, today()), {each.name: each for each in sources}
     for name in listed_sources(farm):
         source = by_name.get(name)
         unit = source.unit if source else unit_of(farm, name)

@@ -151,8 +151,8 @@ def _of_source(farm: FarmSnapshot, source: str) -> Iterator[bool]:
 
 def _expecting_more(farm: FarmSnapshot, changed: FarmSnapshot, year: int) -> FarmSnapshot:
     """Return `changed` with each source's expected inflow scaled by the change in manure made from that of `farm`."""
-    table, now = changed.tables[TableKind.SOURCES], manure_made(changed, year)
-    for source, was in manure_made(farm, year).items():
+    table, now = changed.tables[TableKind.SOURCES], manure_made(changed, year, today())
+    for source, was in manure_made(farm, year, today()).items():
         if was.amount and source in now:
             scaled = table.given(EXPECTED[was.unit]).low * now[source].amount / was.amount
             table = _with(table, EXPECTED[was.unit], list(_of_source(farm, source)), scaled)

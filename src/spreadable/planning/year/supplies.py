@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from spreadable.actions import Import, SetFact, SetRow
 from spreadable.errors import InputError, Problem
 from spreadable.facts import records, work
+from spreadable.facts.forecast import today
 from spreadable.farm.herd import (
     CAPACITY,
     FORMS,
@@ -200,7 +201,7 @@ def stocks(farm: FarmSnapshot, terms: PlanTerms, last_year: int = 0) -> list[Sup
     Their levels start in the kept plan's first year, if that is before the year of `terms`.
     """
     years = range(min(terms.year, farm.plan.years[0] if farm.plan else terms.year), max(terms.year, last_year) + 1)
-    made = cache(partial(manure_made, farm))
+    made = cache(partial(manure_made, farm, today=today()))
     found = filter(None, (_supply(farm, name, terms, years, made) for name in sorted(listed_sources(farm))))
     return [each for each in found if any(stock.amount for stock in each.stocks) or any(each.inflow.values())]
 

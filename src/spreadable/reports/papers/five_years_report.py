@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from spreadable.facts.forecast import today
 from spreadable.farm.herd import manure_made
 from spreadable.planning.fertilizer import PlannedBudget
 from spreadable.planning.kept_lines import logged_amounts
@@ -38,7 +39,7 @@ def _manure(paper: FarmYear) -> Table:
     rows: list[list[Cell]] = [
         [str(year), source, made.unit, *map(round, (made.amount, hauled[year, source], planned[year, source]))]
         for year in paper.years
-        for source, made in manure_made(farm, year).items()
+        for source, made in manure_made(farm, year, today()).items()
     ]
     about = "What is hauled and planned differs from what is made by the change in what is stored."
     return Table("Manure by year", ("Year", "Source", "Unit", "Made", "Hauled", "Planned"), rows, about)
