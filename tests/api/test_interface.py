@@ -73,6 +73,10 @@ def test_a_result_is_what_its_command_gives(command, farm, run, tmp_path):
     assert len(report._repr_html_()) > len(repr(report))
 
 
+def test_what_a_farm_holds_and_maps_prints_briefly(farm):
+    assert max(len(repr(each)) for each in (farm.snapshot, farm.stored, farm.job_map(), farm.map().jobs[0])) < 200
+
+
 def test_a_broken_rule_prints_as_its_name_and_citation():
     (result,) = spreadable.check(set={"silurian": "yes", "bedrock_ft": 30, "water_table_in": 6, "cafo": "yes"}).results
     assert all(repr(rule) == f"<Rule {rule.name}: {rule.cite}>" for rule in result.broken)

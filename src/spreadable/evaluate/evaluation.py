@@ -60,6 +60,8 @@ def evaluate(
     Facts are gathered and zones cut at once, with `progress` told of each field. The rest waits until it is read.
     """
     jobs = as_passes(jobs, farm)
+    if today := jobs.today or assumptions.today:
+        jobs = replace(jobs, as_of=day_number(today))
     evaluation = Evaluation(law, farm, jobs, assumptions, stated_facts(law, farm, jobs, assumptions, progress))
     return evaluation.by_job if evaluation.stated.known.rows.stated(work.job).any() else evaluation
 

@@ -113,7 +113,7 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
     today: dt.date | None = None
     """A job that is dated before this has been done."""
     as_of: float = math.inf
-    """The day whose boundaries a job has if it is only described, in days since 1970. Endless for today's."""
+    """A job that is only described has the boundaries of this day (since 1970), or of its own date if that is later."""
 
     @classmethod
     def on_fields(cls, farm: FarmSnapshot, places: Sequence[int] | Ints, settings: Settings) -> Self:

@@ -71,7 +71,8 @@ class ManurePasses:
         from_the_book = np.array([each.from_the_book for each in n.values], np.bool_)[n.codes]
         for term, yes in ((terms.by_the_ton, self._in_tons), (terms.on_book_values, from_the_book)):
             yield term, Choices.flags(~(yes & self.is_spread), yes & self.is_spread).take(rows)
-        yield terms.manure_sample_age, self._sample_ages(is_past).take(rows)
+        yield terms.manure_sample_age, self._sample_ages().take(rows)
+        yield terms.is_past, Choices.flags(~is_past, is_past).take(rows)
 
     def with_analyses(self, known: Known, rows: Ints, among: Mask) -> Known:
         """Return `known` with the analysis of the passes at `rows`, where a source is known, and its samples."""
@@ -159,16 +160,14 @@ class ManurePasses:
         codes = np.array([places.setdefault(each, len(places)) for each in found], np.int64)
         return Coded(codes[cases.codes], list(places))
 
-    def _sample_ages(self, is_past: Mask) -> Numbers:
+    def _sample_ages(self) -> Numbers:
         cases, age = self._sources_and_days, self._practice.analyses.age
 
         def days(code: int) -> Range | None:
-            if code < 0:
-                return Range.exactly(0)
             sources, first, last = cases.values[code]
             return hull(age(each, first, last) for each in sources)
 
-        found = distinct(days, np.where(is_past, cases.codes, -1))
+        found = distinct(days, cases.codes)
         return Numbers.of(found.values).scaled(1 / DAYS_IN_A_YEAR, 1 / DAYS_IN_A_YEAR).take(found.codes)
 
     @cached_property

@@ -37,6 +37,7 @@ from spreadable.judging.runs import (
 from spreadable.logic.columns import Choices, Column, Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Input, Rows
+from spreadable.phrases import some
 
 _LOOK_AHEAD = 366
 """Days. A remedy may put a job off, and so behind passes that were logged after it."""
@@ -56,9 +57,9 @@ class Passes(Struct, frozen=True):
     """Places in the farm's log."""
     names: ResolvedNames
     places: Ints
-    """Of each one's field, among `names`."""
+    """The place of each pass's field among `names`."""
     boundaries: Ints
-    """The one that each had, where its field has had several."""
+    """The boundary that each pass lies on, where its field has had several."""
     lying: PassPieces
 
     @classmethod
@@ -77,6 +78,8 @@ class Passes(Struct, frozen=True):
         own = own.with_columns(_ground(own.rows, farm, names, places, on_farm, on_strips) | _order(jobs, logged))
         warnings += doubtful_names(names, places[own.rows.stated(strangely_named) | ~np.isin(places, names.strange)])
         places = np.where(on_farm, places, NOWHERE)
+        if len(logged) and not (jobs.tables or jobs.in_place_of):
+            warnings += _later_passes(own.rows[work.date], places, jobs.size, names.names)
         boundaries = boundaries_of(farm, jobs, own.rows, places, logged)
         return cls(
             own, of_field, history, names, places, boundaries, PassPieces.of(farm, places, boundaries, on_strips)
@@ -119,6 +122,19 @@ def _history(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames) -> Ints:
     if jobs.relation is not Relation.LOGGED:  # An entry that names several fields has a row for each.
         shared &= ~np.isin(farm.entries, farm.entries[restated]) | (farm.entries == 0)
     return np.flatnonzero(shared)
+
+
+def _later_passes(dates: Numbers, places: Ints, jobs: int, names: Names) -> list[Problem]:
+    """Return a warning if the log has a pass on a job's field after the job. The first `jobs` rows are the jobs."""
+    latest = np.full(len(names) + 1, -np.inf)
+    np.fmax.at(latest, places[jobs:], dates.low[jobs:])
+    own, ends = places[:jobs], dates.high[:jobs]
+    is_early = np.where(ends == np.floor(ends), latest[own] >= ends + 1, latest[own] > ends) & (own != NOWHERE)
+    if not is_early.any():
+        return []
+    fields = some([names[place] for place in dict.fromkeys(own[is_early].tolist())])
+    message = f"The log has later passes on {fields}. They do not count here, and this job could make them unlawful."
+    return [Problem(message, "Check the date and the time.")]
 
 
 def _on_strips(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, history: Ints) -> Ints:

@@ -10,13 +10,15 @@ from spreadable.actions import SetFact
 from spreadable.errors import Problem
 from spreadable.evaluate.answers import answered_fields, fields_meant
 from spreadable.evaluate.jobs import LISTED, Jobs
+from spreadable.evaluate.layering import for_every_row, layer, over
 from spreadable.facts import soil
 from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import acres, date, rate_gal_ac, rate_ton_ac, was_spread
 from spreadable.farm.field_pieces import FieldPieces
 from spreadable.farm.names import NOWHERE, Names, may_be_farm, named_within, stands_for_any, used
-from spreadable.farm.several_fields import is_plain, on_each_field, pieces
+from spreadable.farm.several_fields import AMOUNTS, is_plain, on_each_field, pieces
 from spreadable.farm.snapshot import FarmSnapshot
+from spreadable.judging.known import Settings
 from spreadable.logic.columns import Ints, Mask, Texts
 from spreadable.logic.terms import Rows
 from spreadable.phrases import one_of
@@ -60,6 +62,8 @@ class ResolvedNames(Struct, frozen=True):
 def as_passes(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
     """Return `jobs` with one for each field of a row that names several, and none for work that was called off."""
     names = _listed(farm, jobs)
+    if (name := jobs.settings.get(soil.field)) and names.place(str(name)) == NOWHERE and not is_plain(str(name)):
+        jobs = _with_settings_in_rows(jobs)
     rows, origin = on_each_field(jobs.rows, Names(map(names.spelling, _listed_names(farm, jobs)), names.aliases))
     if (called_off := rows.given(was_spread).bits == was_spread.bits("no")).any():
         kept = np.flatnonzero(~called_off)
@@ -73,6 +77,14 @@ def as_passes(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
     ]
     entries = {job: jobs.in_place_of[row] for job, row in enumerate(origin.tolist()) if row in jobs.in_place_of}
     return replace(jobs, rows=rows, tables=tables, in_place_of=entries, read_from=origin)
+
+
+def _with_settings_in_rows(jobs: Jobs) -> Jobs:
+    """Return `jobs` with the field and the amounts of their settings in their rows, where they can be shared out."""
+    moved: Settings = {fact: value for fact, value in jobs.settings.items() if fact in (soil.field, *AMOUNTS)}
+    rows = over(layer(jobs.rows, "")[0], for_every_row(moved, jobs.size, "")).rows
+    rows = jobs.rows.changed({fact: rows.given(fact) for fact in moved})
+    return replace(jobs, rows=rows, settings={fact: each for fact, each in jobs.settings.items() if fact not in moved})
 
 
 def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
@@ -116,8 +128,8 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
 def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, logged: Ints) -> Ints:
     """Return the boundary on which each pass lies, or `NOWHERE` if its field's ground was never edited.
 
-    The passes are the jobs, and then some rows that are `logged`. A pass of a log or a file is on its field's ground
-    as it was on its date. A job that is only described is on today's, as it is on a map.
+    The passes are the jobs, and then some rows that are `logged`. Each is on its field's ground as it was on its
+    date. But a job that is only described is never on ground that has been given up by the day `jobs.as_of`.
     """
     if not farm.pieces:
         return np.full(len(places), NOWHERE)
@@ -125,10 +137,10 @@ def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, lo
     in_log[list(jobs.in_place_of)] = list(jobs.in_place_of.values())
     entries = np.append(np.where(farm.entries > 0, farm.entries, np.inf), np.inf)[in_log]
     is_written = (in_log != NOWHERE) | bool(jobs.tables)
-    boundaries = farm.pieces.of_passes(places, np.where(is_written, passes[date].high, jobs.as_of), entries)
-    is_sized = (
-        passes.stated(rate_gal_ac) | passes.stated(rate_ton_ac) | passes.stated(acres)
-    )  # Else it would be thinned.
+    days = np.where(is_written, passes[date].high, np.fmax(passes.given(date).high, jobs.as_of))
+    boundaries = farm.pieces.of_passes(places, days, entries)
+    # A total alone would be spread more thinly over a larger boundary.
+    is_sized = passes.stated(rate_gal_ac) | passes.stated(rate_ton_ac) | passes.stated(acres)
     boundaries = farm.pieces.before_trimming(boundaries, is_written & is_sized & (in_log == NOWHERE))
     return farm.pieces.with_room_for(boundaries, np.where(is_written, passes.given(acres).low, 0))
 

@@ -133,13 +133,16 @@ class Results(Applications):
 
     def notes_of(self, place: int) -> tuple[str, ...]:
         """Return what there is to say of a job's ground, beyond the law's own notes."""
-        if self._kept_off[place]:
-            return (f"It kept off the {self._kept_off[place]:,.1f} closed acres, as stated by the farm.",)
+        kept_off = self._kept_off[place]
+        notes = (f"It kept off the {kept_off:,.1f} closed acres, as stated by the farm.",) if kept_off else ()
         if not self._oversized[place]:
-            return ()
+            return notes
         logged, row = self.page.rows[work.acres].low, self.runs.first[place]
         room = sum(self.acres_by_verdict[each][place] for each in (Verdict.ALLOWED, Verdict.CANNOT_TELL))
-        return (f"It covers {logged[row]:,.1f} acres, and no more than {room:,.1f} can take it.",)
+        return (
+            *notes,
+            f"It covers {logged[row]:,.1f} acres, and no more than {room:,.1f} can take it.",
+        )
 
     @cached_property
     def _kept_off(self) -> Floats:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from spreadable.evaluate.hazards import with_mapped_hazards
 from spreadable.facts.fact import Fact
-from spreadable.facts.work import date
+from spreadable.facts.work import date, job
 from spreadable.judging.judgement import Judgement
 from spreadable.judging.known import Known, Value, column_of, constant
 from spreadable.judging.runs import (
@@ -19,6 +19,7 @@ from spreadable.judging.runs import (
     farm_unnamed,
     field_number,
     fields_meant,
+    job_number,
     on_trial,
     piece_number,
     strangely_named,
@@ -62,6 +63,9 @@ class Substitutes:
             changed = np.array([fact in attempt.changes for attempt in attempts])
             typed[fact] = column.take(runs.owner)
             known = known.replaced(fact, typed[fact], "the remedy", changed[runs.owner])
+        if job in typed and job_number in known.rows.columns:
+            numbers = known.rows.only_in(known.rows.stated(job)).given(job_number)
+            known = known.with_columns({job_number: numbers})
         if self._mapped.columns:
             known = with_mapped_hazards(
                 known, self._mapped.take(self._runs.rows(originals)), Rows(known.rows.size, typed)

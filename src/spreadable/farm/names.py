@@ -1,4 +1,7 @@
-"""Matches the names that people type to a farm's fields or sources. No other module compares such names."""
+"""Matches the names that people type to a farm's fields or sources.
+
+Elsewhere, `name_key` only compares names that are already resolved, or that come from one file.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

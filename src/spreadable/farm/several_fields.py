@@ -12,6 +12,9 @@ from spreadable.judging.known import Known
 from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
+_SIZES = (work.acres, work.loads, work.total_gal, work.total_ton)
+AMOUNTS = (*_SIZES, work.load_gal, work.load_ton, work.rate_gal_ac, work.rate_ton_ac)
+"""The facts from which the rate of a row on several fields is worked out."""
 _BETWEEN = re.compile(r"[,;&+\n/]|\b[Aa][Nn][Dd]\b")
 _AS_ZEROS = str.maketrans("123456789", "000000000")
 
@@ -65,15 +68,14 @@ def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
 
 def _shared_out(rows: Rows, shared: Mask) -> dict[Input[Any], Column]:
     """Return the amounts of the `shared` rows as a rate. Nothing says how their acres fall between the fields."""
+    if not any(fact in rows.columns for fact in _SIZES):
+        return {}
     from spreadable.judging.amounts import GALLONS, TONS, with_rates  # Loads the law.
 
-    sizes = (work.acres, work.loads, GALLONS.total, TONS.total)
-    if not any(fact in rows.columns for fact in sizes):
-        return {}
     unsized = Rows(rows.size, {fact: each for fact, each in rows.columns.items() if fact is not soil.field_acres})
     rated = with_rates(Known(unsized, {}))[0].rows
     columns: dict[Input[Any], Column] = {}
     for measure in (GALLONS, TONS):
         rate: Numbers = rated.given(measure.rate)
         columns[measure.rate] = rate.where(shared & measure.given(rows), rows.given(measure.rate))
-    return columns | {fact: fact.blanks(rows.size).where(shared, rows.given(fact)) for fact in sizes}
+    return columns | {fact: fact.blanks(rows.size).where(shared, rows.given(fact)) for fact in _SIZES}

@@ -77,6 +77,9 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
     """The latest version that was kept."""
     backdrop: Backdrop = field(default_factory=Backdrop)
 
+    def __repr__(self) -> str:
+        return f"<FarmSnapshot: {self.name}>"
+
     @property
     def log(self) -> Rows:
         return self.tables[TableKind.LOG]

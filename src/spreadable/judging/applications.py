@@ -17,7 +17,7 @@ from spreadable.judging.overlap import SLACK
 from spreadable.judging.page import Page
 from spreadable.judging.runs import Runs, zone_acres
 from spreadable.law.rule import Kind, Provision, Rule
-from spreadable.logic.batch import RowSet, union
+from spreadable.logic.batch import RowSet, row_set, union
 from spreadable.logic.columns import Floats, Ints, Mask
 
 
@@ -101,8 +101,14 @@ class Applications:
         return EarlierNeeds(row, Coded(fact, found.fact.values), at)
 
     def tightest(self, limits: Limits) -> Ints:
-        """Each application's zone with the lowest limit, of those that can take any manure."""
-        return self.runs.best(self.covered, limits.value > 0, -limits.value)
+        """Each application's zone with the lowest limit, of those that can take any manure.
+
+        If its acres do not fit on those, it must reach a zone that can take none.
+        """
+        takes = limits.value > 0
+        if work.acres in self.page.rows.columns and zone_acres in self.page.rows.columns:
+            takes = takes & ~self.exceed(row_set(takes))[self.runs.owner]
+        return self.runs.best(self.covered, takes, -limits.value)
 
     @cached_property
     def remarks(self) -> dict[Provision, Mask]:

@@ -26,8 +26,8 @@ from spreadable.judging.runs import (
     whole_numbers,
 )
 from spreadable.judging.runs import copy_number as copy
-from spreadable.judging.timeline import AFTER_HARVEST, NEW_WINTER, WEEK, Timeline, crop_years
-from spreadable.law.running_totals import Period
+from spreadable.judging.timeline import AFTER_HARVEST, Timeline, crop_years
+from spreadable.law.running_totals import NEW_WINTER, WEEK, Period
 from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
 

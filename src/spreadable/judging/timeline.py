@@ -27,10 +27,8 @@ from spreadable.logic.columns import Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Rows
 
-WEEK = 7
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
 """When the next crop year starts, as month and day, if the record does not say."""
-NEW_WINTER = 701
 
 
 class Timeline:

@@ -11,8 +11,8 @@ from msgspec import Struct
 from spreadable.facts.work import part
 from spreadable.judging.overlap import Ground, Windows
 from spreadable.judging.runs import job_number, spread_out
-from spreadable.judging.timeline import NEW_WINTER, WEEK, Timeline, run_numbers, stable_order
-from spreadable.law.running_totals import Period
+from spreadable.judging.timeline import Timeline, run_numbers, stable_order
+from spreadable.law.running_totals import NEW_WINTER, WEEK, Period
 from spreadable.logic.columns import Ints, Mask, Numbers
 from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Number

@@ -47,7 +47,8 @@ by_the_ton = _flag("content by the ton", "its content is by the gallon", "its co
 soil_test_age = NumberInput(label="the soil test's age", unit=YEARS, blank=Range.exactly(0))
 """0 where there is no dated test."""
 manure_sample_age = NumberInput(label="the time to the manure's nearest sample", unit=YEARS, blank=Range.exactly(0))
-"""Endless where the source has no sample, and 0 for a job that is not past."""
+"""Endless where the source has no sample."""
+is_past = _flag("a past pass", "the pass is yet to be made", "the pass has been made")
 crops_listed = _flag("listed crops", "no crop is listed for the field", "some crop is listed for the field")
 rate_is_proposed = _flag("a proposed rate", "the rate is the farm's own", "the rate is one that we propose")
 

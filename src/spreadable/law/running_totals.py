@@ -6,10 +6,15 @@ from functools import cached_property
 from spreadable.logic.conditions import Condition
 from spreadable.logic.terms import ChoiceInput, Number, NumberInput, RoundedSum, term_class
 
+WEEK = 7
+"""The days in a week's total."""
+NEW_WINTER = 701
+"""The month and day on which a winter's total starts afresh."""
+
 
 class Period(Enum):
     DAY = "that day"
-    WEEK = "in 7 days"
+    WEEK = f"in {WEEK} days"
     """The application's day and the six before."""
     WINTER = "that winter"
     """From 1 July, so that no winter is cut at the new year."""

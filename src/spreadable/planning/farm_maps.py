@@ -29,13 +29,15 @@ from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings, Value, words
 from spreadable.judging.outcomes import Verdict
 from spreadable.judging.runs import zone_number
+from spreadable.judging.timeline import crop_year_of
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
-from spreadable.logic.columns import Ints
+from spreadable.logic.columns import Floats, Ints, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget_inputs import Spreading
+from spreadable.phrases import counted
 from spreadable.planning.usual_job import chosen_fields, require_one_day
 from spreadable.progress import Progress
 from spreadable.remedies.search import with_remedies
@@ -50,12 +52,16 @@ class MapSeason(Struct, frozen=True):
     day: int
     is_frozen: bool
 
-    @property
-    def next_date(self) -> dt.date:
-        date = dt.date(today().year, self.month, self.day)
-        return date if date >= today() else date.replace(year=date.year + 1)
+    def next_date(self, farm: FarmSnapshot) -> dt.date:
+        """Return its first day to come. Once it has begun, or the log has reached it, that is the latest of those."""
+        starts = (dt.date(today().year + years, self.month, self.day) for years in (-1, 0, 1))
+        start = next(each for each in starts if (today() - each).days < _SEASON_DAYS)
+        logged = farm.log[work.date].high - day_number(start)
+        return max(today(), start + dt.timedelta(int(logged[logged < _SEASON_DAYS].max(initial=0))))
 
 
+_SEASON_DAYS = 45
+"""How long each season lasts from its first day."""
 SEASONS = (
     MapSeason("thawed ground", 10, 15, is_frozen=False),
     MapSeason("frozen ground", 12, 15, is_frozen=True),
@@ -84,6 +90,8 @@ class JobMap(Struct, frozen=True, eq=False, dict=True):
     evaluation: Evaluation
     season: str
     """For a job with a date, that date."""
+    spans_two_years: bool = False
+    """Whether each field is held to the limits of today's crop year as well as of the job's."""
 
     @property
     def results(self) -> Results:
@@ -111,7 +119,8 @@ class JobMap(Struct, frozen=True, eq=False, dict=True):
         assumed, settings = self.evaluation.assumed, self.evaluation.jobs.settings
         day = self.results[0].row.day(work.date)
         clauses = [
-            *([f"spreading on {day.day} {day:%B %Y}, after all that the log holds"] if day else []),
+            *([f"spreading on {day.day} {day:%B %Y}, after all that is logged by then"] if day else []),
+            *(["the tighter limits of that crop year and this one"] if self.spans_two_years else []),
             *(_FROST[each] for each in _FROST if settings.get(weather.frozen) == weather.frozen.bits(each)),
             *(_ASSUMED_WORDS[fact].format(words(fact, value)) for fact, value in assumed.facts.items()),
             *(f"{fact.label}: {words(fact, value)}" for fact, value in settings.items() if fact not in _IN_THE_TITLE),
@@ -153,6 +162,9 @@ class JobMap(Struct, frozen=True, eq=False, dict=True):
             return result
         ways = self.on_field(place.item()).ways_out
         return result.with_ways_out(lambda: ways)
+
+    def __repr__(self) -> str:
+        return f"<JobMap: {self.title}, on {counted(len(self.results), 'field')}>"
 
     @cached_property
     def _zone_rows(self) -> Ints:
@@ -212,7 +224,31 @@ def _standing_job(
     assumptions: Assumptions,
     progress: Progress | None = None,
 ) -> JobMap:
-    return JobMap(evaluate(law, farm, _on_fields(farm, fields, job), assumptions, progress), season.name)
+    """Return one way of spreading in one season.
+
+    Ground is thawed again before next fall. So each field is held to this crop year's limits, if they are tighter.
+    """
+    jobs, year = _on_fields(farm, fields, job), crop_year_of(today())
+    found = evaluate(law, farm, jobs, assumptions, progress)
+    years_differ = (farm.agronomy or farm.log.size) and found.crop_years.high.max() > year
+    if season.is_frozen or crop.crop_year in job or not years_differ:
+        return JobMap(found, season.name)
+
+    def in_years(years: Numbers) -> Evaluation:
+        return evaluate(law, farm, replace(jobs, rows=jobs.rows.changed({crop.crop_year: years})), assumptions)
+
+    now, then = _room(in_years(Numbers.constant(Range.exactly(year), jobs.size))), _room(found)
+    binds_now, binds_then = (now < then).any(axis=1), (then < now).any(axis=1)
+    if binds_now.any():
+        first, last = (np.where(each, year, year + 1.0) for each in (binds_now, binds_now & ~binds_then))
+        found = in_years(Numbers(first, last))
+    return JobMap(found, season.name, spans_two_years=True)
+
+
+def _room(evaluation: Evaluation) -> Floats:
+    """Return a row for each field, of its open acres and its highest rate."""
+    fields = evaluation.whole
+    return np.column_stack([fields.open_acres, fields.page.max_rate.value[fields.tightest(fields.page.max_rate)]])
 
 
 def job_map(
@@ -242,15 +278,16 @@ def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Map
     for (form, method), season in product(ways, SEASONS):
         if (state := "yes" if season.is_frozen else "no") not in frost:
             continue
+        day = season.next_date(farm)
         job: dict[Fact[Any], Value] = {
             **settings,
             work.form: work.form.bits(form),
             work.method: work.method.bits(method),
-            work.date: Range.exactly(day_number(season.next_date)),
+            work.date: Range.exactly(day_number(day)),
             weather.frozen: weather.frozen.bits(state),
         }
         facts = {
-            **richest_source(farm, form, season.next_date, "n"),
+            **richest_source(farm, form, day, "n", "p2o5"),
             **GOOD_DAY,
             **USUAL_WAYS[method],
             crop.crop_cover: crop.crop_cover.bits("none"),
@@ -262,17 +299,22 @@ def _analysis_forms(farm: FarmSnapshot, source: str) -> tuple[str, ...]:
     return farm.agronomy.practice(farm.settings).analysis(farm.source_names.spelling(source), None).form
 
 
-def richest_source(farm: FarmSnapshot, form: str, day: dt.date, nutrient: str) -> Settings:
-    """Return the farm's source of `form` with the most of a nutrient, so that its rate holds for the others too."""
+def richest_source(farm: FarmSnapshot, form: str, day: dt.date, *nutrients: str) -> Settings:
+    """Return the farm's source of `form` with the most of all the `nutrients`, so that its rate holds for the others.
+
+    If there is none, no source is returned, and a job with none is held to the limits of each.
+    """
     practice = farm.agronomy.practice(farm.settings)
 
-    def content(source: str) -> float:
+    def content(nutrient: str, source: str) -> float:
         spreading = Spreading((), day, source, (form,), Range(), Range(), Range.exactly(0))
         return manure.content(nutrient, spreading, practice).per_unit.high
 
     sources = Names().adding(farm.tables["sources"][work.source])
     of_form = [each for each in sources if _analysis_forms(farm, each) == (form,)]
-    return {work.source: max(of_form, key=content)} if of_form else {}
+    most = {nutrient: max((content(nutrient, each) for each in of_form), default=0) for nutrient in nutrients}
+    richest = [each for each in of_form if all(content(nutrient, each) == most[nutrient] for nutrient in nutrients)]
+    return {work.source: richest[0]} if richest else {}
 
 
 def _of_job(remedies: tuple[Remedy, ...]) -> tuple[Remedy, ...]:

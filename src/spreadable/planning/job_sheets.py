@@ -20,20 +20,21 @@ from spreadable.evaluate.field_zones import figures_for
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result, Results
+from spreadable.evaluate.substitutes import Attempt
 from spreadable.evaluate.weather_facts import rain_figures
 from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.surroundings import DISTANCES
 from spreadable.facts.weather import rain_24h_in
-from spreadable.facts.work import acres, date, emergency_approved, rate_gal_ac, rate_ton_ac
+from spreadable.facts.work import acres, date, emergency_approved, job, part, rate_gal_ac, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
 from spreadable.judging.limits import STEP
 from spreadable.judging.runs import field_number, zone_acres
 from spreadable.law.books import Law
 from spreadable.law.rule import Rule
-from spreadable.logic.columns import Floats, Ints
+from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
 from spreadable.phrases import some
@@ -45,6 +46,8 @@ SETTABLE_GAL, SETTABLE_TON = 50, 0.1
 """A rate that the law caps is rounded down to these."""
 _LEAST_GAL, _LEAST_TON = 500, 1
 """Ground that can take less than this is left out, as no spreader goes so low."""
+_PLACING = (acres, part, job)
+"""The facts by which a pass may lie beside earlier ones, and not on them."""
 
 
 class JobSheet(Struct, frozen=True, dict=True):
@@ -59,6 +62,8 @@ class JobSheet(Struct, frozen=True, dict=True):
     """The job's own rate, if it has one."""
     setbacks: Mapping[NumberFact, float]
     """For a field with no map, the feet to keep from each kind of feature, on the farm's word that it does."""
+    is_beside_others: bool
+    """Whether its rates hold only off the ground that earlier passes covered, which no map shows."""
 
     @property
     def field(self) -> str:
@@ -71,6 +76,11 @@ class JobSheet(Struct, frozen=True, dict=True):
     @property
     def unit(self) -> str:
         return self.result.max_rate.unit
+
+    @property
+    def part(self) -> str:
+        """The named part of the field that the job is for, if any."""
+        return self.result.row.text(part)
 
     @property
     def is_emergency(self) -> bool:
@@ -131,6 +141,11 @@ class JobSheet(Struct, frozen=True, dict=True):
         return sum(self.acres.values())
 
     @property
+    def is_sized(self) -> bool:
+        """Whether the acres to spread are known. Those of a named part are only if the job gives them."""
+        return bool(self.open_acres) and not (self.part and not self.result.row.number(acres))
+
+    @property
     def job_acres(self) -> float:
         """The job's own acres. If it gives none, or they nearly agree with the open ground, that ground's."""
         wanted = self.result.row.number(acres)
@@ -149,10 +164,17 @@ class JobSheets(Struct, frozen=True):
 
     @property
     def mapped(self) -> list[JobSheet]:
-        """The sheets that a machine can be given. It is an error if there are none."""
+        """The sheets that have a map. It is an error if there are none."""
         if found := [each for each in self.sheets if each.is_mapped]:
             return found
         raise InputError("That needs field boundaries. Import them first.", Import("fields"))
+
+    @property
+    def for_machines(self) -> list[JobSheet]:
+        """The sheets whose rates hold wherever a machine may go. It is an error if there are none."""
+        if found := [each for each in self.mapped if not each.is_beside_others]:
+            return found
+        raise _no_prescription(self.mapped).error()
 
 
 def job_sheets(
@@ -257,6 +279,25 @@ def _setbacks(results: Results) -> list[dict[NumberFact, float]]:
     return found
 
 
+def _beside_others(evaluation: Evaluation, results: Results, rates: Floats) -> Mask:
+    """Return the jobs, on some acres or a part, whose `rates` would not be allowed on top of the earlier passes."""
+    rows, first = results.page.rows, results.runs.first
+    found = np.logical_or.reduce([rows.stated(fact)[first] for fact in _PLACING]) & results.runs.any(rates > 0)
+    if found.any():
+        attempts = [Attempt(place, dict.fromkeys(_PLACING)) for place in results.index[found].tolist()]
+        tried = evaluation.instead(attempts).at_rates(own := rates[found[results.runs.owner]])
+        found[found] = tried.runs.any((own > 0) & ~tried.page.batch.mask(tried.page.verdicts.allowed))
+    return np.asarray(found)
+
+
+def _no_prescription(sheets: Sequence[JobSheet]) -> Problem:
+    fields = some(list(dict.fromkeys(each.field for each in sheets)))
+    return Problem(
+        f"There is no prescription for {fields}: its rate holds only off ground already spread, which is not mapped.",
+        "Use the job sheet, split the field, or leave out the job's part and acres.",
+    )
+
+
 def _sheets(
     evaluation: Evaluation, results: Results, rates: Floats, asked: Floats, warnings: Sequence[Problem]
 ) -> JobSheets:
@@ -277,9 +318,10 @@ def _sheets(
         spoilt = results.runs.any(~page.batch.mask(page.verdicts.allowed) & (rates > 0))
         most = np.where(spoilt, most, np.maximum(most, figure))
     own = [rate or None for rate in asked[results.runs.first].tolist()]
-    sheets = list(
-        map(JobSheet, results, np.split(rates, results.runs.first[1:]), most.tolist(), own, _setbacks(at_rates))
-    )
+    by_job, beside = np.split(rates, results.runs.first[1:]), _beside_others(evaluation, results, rates).tolist()
+    sheets = list(map(JobSheet, results, by_job, most.tolist(), own, _setbacks(at_rates), beside))
+    if partial := [each for each in sheets if each.is_beside_others and each.is_mapped]:
+        warnings = [_no_prescription(partial), *warnings]
     if unmapped := [each.field for each in sheets if not each.is_mapped]:
         message = f"With no boundary, there is no map or machine file for {some(unmapped)}."
         warnings = [Problem(message, actions=(Import("fields"),)), *warnings]

@@ -38,6 +38,7 @@ from spreadable.phrases import listed
 _NOT_WARNINGS = (
     *("solids-near-the-line", "high-risk-field", "high-p-index-on-the-line", "swqma-option-2-worked-in"),
     *("silurian-passes-side-by-side", "cafo-passes-side-by-side", "rate-from-book-values", "rate-from-old-soil-test"),
+    "sample-before-spreading",
 )
 """Cautions about the records or the order of work. A plan heeds every other caution as if it were a rule."""
 _NEAR = dt.timedelta(days=75)

@@ -198,4 +198,4 @@ def _hourly_jobs(
     _, example, job_of = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
     jobs = Jobs.on_fields(farm, fields[example], settings)
     rows = jobs.rows.changed({date: Numbers.exactly(days[example])})
-    return replace(jobs, rows=rows, weather=weather.take(example)), job_of
+    return replace(jobs, rows=rows, weather=weather.take(example), as_of=day_number(today())), job_of

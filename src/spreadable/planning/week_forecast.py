@@ -27,7 +27,7 @@ from spreadable.logic.ranges import Range
 SERVICE = "the National Weather Service"
 HOURS = 7 * 24
 FAR_MILES = 10
-_EARTH_MILES = 3_959
+_METRES_IN_A_MILE = 1_609.344
 _NO_BOUNDARY = (GiveOption("forecast", "FILE"), Import("fields"))
 
 Point = tuple[float, float]
@@ -182,6 +182,6 @@ def _warnings_of(forecast: Forecast, places: Sequence[Point], now: float, *, sav
 
 
 def _miles(a: Point, b: Point) -> float:
-    north, other, east = map(math.radians, (a[0], b[0], a[1] - b[1]))
-    cosine = math.sin(north) * math.sin(other) + math.cos(north) * math.cos(other) * math.cos(east)
-    return _EARTH_MILES * math.acos(max(-1, min(cosine, 1)))
+    from pyproj import Geod  # Loads PROJ.
+
+    return Geod(ellps="WGS84").line_length([a[1], b[1]], [a[0], b[0]]) / _METRES_IN_A_MILE

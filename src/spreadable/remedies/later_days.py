@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from spreadable.facts.work import date
-from spreadable.judging.timeline import AFTER_HARVEST, NEW_WINTER, ON_BARE_GROUND, WEEK
+from spreadable.judging.timeline import AFTER_HARVEST, ON_BARE_GROUND
 from spreadable.law.rule import Rule
-from spreadable.law.running_totals import Earlier, Period
+from spreadable.law.running_totals import NEW_WINTER, WEEK, Earlier, Period
 from spreadable.logic.derived import DaysAfter, MonthDay, calendar
 from spreadable.logic.terms import AtMost, Rows
 

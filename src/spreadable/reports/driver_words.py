@@ -18,6 +18,7 @@ from spreadable.planning.job_sheets import JobSheet
 from spreadable.reports.sentences import rounded_down
 
 SPILL_NUMBER = "1-800-943-0003"
+_LONGEST_PART = 40
 _MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"
 
 
@@ -134,6 +135,10 @@ def differences(sheet: JobSheet) -> Iterator[Both]:
         return
     if not sheet.is_mapped:
         yield NO_MAP
+    if name := sheet.part[:_LONGEST_PART]:
+        yield Both(f'Only on the part "{name}"', f'Solo en la parte "{name}"')
+    if sheet.is_beside_others:
+        yield Both("KEEP OFF the ground already spread", "NO APLIQUE donde ya se aplicó")
     given, least = rate(sheet, sheet.rate), rate(sheet, min(sheet.acres))
     if sheet.asked and sheet.rate < sheet.asked:
         yield Both(f"NOT AS ASKED: {given}, in place of {asked}", f"NO ES LO PEDIDO: {given}, en vez de {asked}")
@@ -225,7 +230,7 @@ def _in_spanish(reason: Reason, sheet: JobSheet) -> str:
 
 def amount(sheet: JobSheet) -> Both:
     """Return the loads, the total and the acres. Loads are rounded down to a tenth: a whole one may be too much."""
-    if not sheet.open_acres:
+    if not sheet.is_sized:
         return Both("The acres are not known", "No se conocen los acres")
     covered = min(sheet.job_acres, sheet.open_acres)
     hauled = sheet.amount if covered == sheet.open_acres else round(sheet.amount * covered / sheet.open_acres, 6)

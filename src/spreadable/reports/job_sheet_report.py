@@ -13,7 +13,7 @@ from spreadable.actions import Import
 from spreadable.errors import Problem
 from spreadable.facts.question_wording import spoken_needs
 from spreadable.law.causes import Cause
-from spreadable.phrases import some
+from spreadable.phrases import continuing, some
 from spreadable.planning.job_sheets import JobSheet, JobSheets
 from spreadable.reports.document import Blocks, Cell, Document, Item, Listing, Medium, Table, only
 from spreadable.reports.driver_words import amount, conditions, day, differences, emergency, rate, setbacks, way
@@ -88,7 +88,7 @@ def _summary(sheet: JobSheet) -> str:
         cited = ", ".join(dict.fromkeys(map(starred, sheet.closed_by)))
         return "Do not spread" + f": {cited}" * bool(cited) + f".{why}{needs}"
     rates = " and ".join(rate(sheet, each) for each in reversed(sheet.acres))
-    return f"{rates}; {amount(sheet).english}.{why}{needs}"
+    return f"{rates}; {continuing(amount(sheet).english)}.{why}{needs}"
 
 
 def as_json(sheets: JobSheets) -> dict[str, object]:
@@ -111,7 +111,7 @@ def _row(sheet: JobSheet) -> list[Cell]:
 
 
 def _field(sheet: JobSheet) -> dict[str, Any]:
-    is_sized = sheet.open_acres or not sheet.rate
+    is_sized = sheet.is_sized or not sheet.rate
     return {
         "field": sheet.field,
         "date": sheet.day.isoformat(),

@@ -77,7 +77,7 @@ def _read_me(sheets: JobSheets) -> Iterator[str]:
 
 def save_prescription(sheets: JobSheets, path: Path) -> None:
     """Write a shapefile, ISOXML, or a zip to unpack on a USB stick. Nothing is written unless all of it can be."""
-    fields, ending = list(map(_prescription, sheets.mapped)), path.suffix.lower()
+    fields, ending = list(map(_prescription, sheets.for_machines)), path.suffix.lower()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if ending != ".shp":

@@ -83,6 +83,9 @@ class StoredFarm(Struct, frozen=True, eq=False):
     changes: Sequence[change_journal.Change] = ()
     """The last few, newest first."""
 
+    def __repr__(self) -> str:
+        return f"<StoredFarm: {self.path}>"
+
     def named(self, name: str | None) -> Self:
         """Return the farm under `name`, unless it has a name of its own."""
         farm = self.snapshot

@@ -16,7 +16,7 @@ from spreadable.land.drainage import propose_channels, propose_depressions
 from spreadable.land.risk_ranking import propose_ranks
 from spreadable.land.site import ACRE, FOOT, Features, Layer
 from spreadable.law.nr151.general import RANKED_WITHIN
-from spreadable.logic.columns import Choices, name_key
+from spreadable.logic.columns import Choices
 from spreadable.logic.terms import Rows
 from spreadable.phrases import PLAIN, Wording, counted, some
 from spreadable.store import database, field_import, layer_import
@@ -97,8 +97,8 @@ def _traced(stored: StoredFarm, layer: Layer) -> Proposal:
 
 def _ranks(stored: StoredFarm) -> Proposal:
     rankings, own = propose_ranks(stored.snapshot.site, RANKED_WITHIN.value), _ranked_by_the_user(stored)
-    kept = [each.field for each in rankings if name_key(each.field) in own]
-    rankings = [each for each in rankings if name_key(each.field) not in own]
+    kept = [each.field for each in rankings if each.field in own]
+    rankings = [each for each in rankings if each.field not in own]
     features = Features(
         np.full(len(rankings), None),
         [each.field for each in rankings],
@@ -115,8 +115,8 @@ def _ranks(stored: StoredFarm) -> Proposal:
 
 def _ranked_by_the_user(stored: StoredFarm) -> set[str]:
     if risk_rank in stored.snapshot.settings:
-        return set(map(name_key, stored.snapshot.site.fields.names))
+        return set(stored.snapshot.site.fields.names)
     held = stored.layers[Layer.FIELDS]
     proposals = [import_id for import_id, origin in held.imports.items() if origin.is_proposal]
     own = held.table.rows.facts.stated(risk_rank) & ~np.isin(held.table.imports, proposals)
-    return set(map(name_key, compress(held.table.rows.names, own)))
+    return set(map(stored.snapshot.field_names.spelling, compress(held.table.rows.names, own)))

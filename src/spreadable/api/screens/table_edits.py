@@ -11,7 +11,7 @@ from spreadable.errors import InputError, Problem
 from spreadable.facts import crop, records, soil, work
 from spreadable.facts.glossary import EVERY_FACT
 from spreadable.farm.kinds import Kind, TableKind, spoken_kind
-from spreadable.farm.names import NOWHERE, used
+from spreadable.farm.names import NOWHERE, Names, used
 from spreadable.farm.row_keys import KEYS
 from spreadable.land.site import Layer
 from spreadable.logic.columns import name_key
@@ -78,7 +78,7 @@ def _still_named(farm: FarmFile, source: str) -> list[Problem]:
     """Return a warning if the farm's records name `source`, which has just lost an analysis to another name."""
     tables = {"the log": TableKind.LOG, "the herd": TableKind.HERD, "a track": TableKind.TRACK}
     names = {words: used(farm.snapshot.tables[kind][work.source]) for words, kind in tables.items()}
-    if not (records := [each for each, own in names.items() if name_key(source) in map(name_key, own)]):
+    if not (records := [each for each, own in names.items() if Names(own).place(source) != NOWHERE]):
         return []
     message = f'"{source}" is still the name in {listed(records)}, where this analysis no longer counts.'
     return [Problem(message, "Undo this, or change the name there too.")]

@@ -11,7 +11,7 @@ from spreadable.facts.whole_farm import runoff_rain_in
 from spreadable.facts.work import design_storm, ponding, ran_off, rate_gal_ac, rate_ton_ac, tile_discharge
 from spreadable.law.allowances import nitrogen_limits
 from spreadable.law.approved_plan import RATE_READING, open_until
-from spreadable.law.budget_terms import manure_sample_age, on_book_values, soil_test_age
+from spreadable.law.budget_terms import is_past, manure_sample_age, on_book_values, soil_test_age
 from spreadable.law.causes import KEEP_AWAY, Cause, Saying
 from spreadable.law.common import (
     NO_INCHES,
@@ -271,12 +271,21 @@ def _planning() -> Iterator[Provision]:
         cite="NR 243.14(2)(f)",
         summary=f"A CAFO's rate must rest on an analysis, but this manure has no sample within {SAMPLE_LIFE}.",
         evidence=CHECKED,
-        applies=in_scope & (manure_sample_age > SAMPLE_LIFE),
+        applies=in_scope & is_past.yes & (manure_sample_age > SAMPLE_LIFE),
         requires=open_until(manure_analysis, "the manure was analysed", "the manure was not analysed"),
         says=(Saying(Cause.SAMPLE, "The rate must rest on an analysis of this manure."),),
         bans=False,
         reading="It is asked only of a past pass, on a farm with nutrient tables. The paragraph sets no age, so the "
         "year is ours: it asks for the analysis, and never bans.",
+    )
+    yield Caution(
+        name="sample-before-spreading",
+        cite="NR 243.14(2)(f)",
+        summary=f"Sample this manure first. By that date it has no sample within {SAMPLE_LIFE}, so its record would be "
+        "in doubt.",
+        evidence=CHECKED,
+        applies=in_scope & ~is_past.yes & ~on_book_values.yes & (manure_sample_age > SAMPLE_LIFE),
+        reading="The paragraph sets no age, so the year is ours.",
     )
     yield Caution(
         name="rate-from-book-values",

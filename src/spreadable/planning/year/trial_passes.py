@@ -21,12 +21,11 @@ from spreadable.facts.row import Row, each_row
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_rows, read_settings
-from spreadable.judging.timeline import WEEK
 from spreadable.law.books import Law
 from spreadable.law.budget_terms import n_advised, n_dose
 from spreadable.law.common import n_in_year
 from spreadable.law.nr151.general import RANKED_WITHIN
-from spreadable.law.running_totals import Period
+from spreadable.law.running_totals import WEEK, Period
 from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.units import FEET, date_of
 from spreadable.nutrients.budget import ROTATION_YEARS, Budget
