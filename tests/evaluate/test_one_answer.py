@@ -5,6 +5,7 @@ import random
 import shutil
 
 import geopandas
+import numpy as np
 import pytest
 import shapely
 from cli.test_week import forecast
@@ -163,6 +164,16 @@ def test_the_standing_map_offers_nothing_on_a_field_whose_budget_is_spent(demo, 
     assert standing_rate(demo, "Rented") > 0
     demo.record(KNOLL | {"field": "Rented", "date": logged, "rate_gal_ac": 40_000})
     assert standing_rate(demo, "Rented") == 0
+
+
+def test_no_zone_of_the_standing_map_has_more_than_either_crop_year_allows(demo, monkeypatch):
+    monkeypatch.setattr("spreadable.planning.farm_maps.today", lambda: dt.date(2027, 1, 2))
+
+    def rates(**facts):
+        (job,) = demo.map(set={"form": "liquid", "method": "injected", "frozen": "no"} | facts).jobs
+        return np.array([zone.max_rate.value for field in job.results for zone in field.zones])
+
+    assert (rates() <= np.minimum(rates(crop_year=2027), rates(crop_year=2028))).all()
 
 
 def test_the_standing_map_can_be_drawn_for_one_crop_year(demo, monkeypatch):

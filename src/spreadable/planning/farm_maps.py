@@ -32,7 +32,7 @@ from spreadable.judging.runs import zone_number
 from spreadable.judging.timeline import crop_year_of
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
-from spreadable.logic.columns import Floats, Ints, Numbers
+from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.nutrients import manure
@@ -237,18 +237,13 @@ def _standing_job(
     def in_years(years: Numbers) -> Evaluation:
         return evaluate(law, farm, replace(jobs, rows=jobs.rows.changed({crop.crop_year: years})), assumptions)
 
-    now, then = _room(in_years(Numbers.constant(Range.exactly(year), jobs.size))), _room(found)
-    binds_now, binds_then = (now < then).any(axis=1), (then < now).any(axis=1)
+    sooner = in_years(Numbers.constant(Range.exactly(year), jobs.size))
+    now, then = (each.whole.page.max_rate.value for each in (sooner, found))
+    binds_now, binds_then = map(found.whole.runs.any, (now < then, then < now))
     if binds_now.any():
         first, last = (np.where(each, year, year + 1.0) for each in (binds_now, binds_now & ~binds_then))
         found = in_years(Numbers(first, last))
     return JobMap(found, season.name, spans_two_years=True)
-
-
-def _room(evaluation: Evaluation) -> Floats:
-    """Return a row for each field, of its open acres and its highest rate."""
-    fields = evaluation.whole
-    return np.column_stack([fields.open_acres, fields.page.max_rate.value[fields.tightest(fields.page.max_rate)]])
 
 
 def job_map(
