@@ -1,4 +1,4 @@
-"""The budget's amounts for many rows at once, and the means to work each out once for every distinct case."""
+"""Budget amounts as columns, and `distinct`, which calls a function once for each distinct row."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -33,7 +33,7 @@ def names_in(bits: int) -> tuple[str, ...]:
 
 
 def flat(amount: Amount) -> tuple[float, float, int]:
-    """Return an amount's ends, and the bits of what it lacks."""
+    """Return an amount as a tuple: its low end, its high end, and a bit mask of the facts that it lacks."""
     return amount.low, amount.high, sum(BITS[name] for name in set(amount.lacks))
 
 
@@ -52,7 +52,7 @@ class Amounts(Struct, frozen=True):
 
     @classmethod
     def lacking(cls, numbers: Numbers, name: str) -> "Amounts":
-        """Return a fact's values. Those that are ranges lack it."""
+        """Return `numbers` as amounts. Any that is a range is marked as lacking the fact `name`."""
         return cls(numbers.low, numbers.high, numbers.uncertain * BITS[name])
 
     @property
@@ -70,7 +70,7 @@ class Amounts(Struct, frozen=True):
         return Amounts(self.low, self.high, self.lacks | rows * BITS[name])
 
     def perhaps(self, name: str, rows: Mask) -> "Amounts":
-        """Return the amounts, with those of some `rows` counting from nothing until a fact is known."""
+        """Return the amounts with a low end of 0 in `rows`, marked as lacking the fact `name` if that matters."""
         return Amounts(np.where(rows, 0, self.low), self.high, self.lacks | (rows & (self.high > 0)) * BITS[name])
 
     def __add__(self, other: "Amounts") -> "Amounts":
@@ -93,7 +93,7 @@ class Amounts(Struct, frozen=True):
         return Amounts(low, high, lacks)
 
     def columns(self, term: Budgeted, rows: Ints) -> Iterator[tuple[Input[Any], Column]]:
-        """Yield the columns by which the rules read a figure, with the amounts at `rows`."""
+        """Yield the columns for `term` and `term.lacks`, holding the amounts at `rows`."""
         sets, codes = np.unique(self.lacks, return_inverse=True)
         lacks = [" ".join(names_in(bits)) for bits in sets.tolist()]
         yield term, (Numbers.exactly(self.low) if np.array_equal(self.low, self.high) else self.numbers).take(rows)
@@ -109,5 +109,5 @@ def distinct(work_out: Callable[..., T], *columns: NDArray[Any]) -> Coded[T]:
 
 
 def _numbered(column: NDArray[Any]) -> NDArray[Any]:
-    """Return whole numbers from 0 that tell a column's values apart. Sets of options are such already."""
+    """Return an integer code for each value of a column. Bit masks of options serve as their own codes."""
     return column if column.dtype == np.uint32 else np.unique(column, return_inverse=True)[1]

@@ -1,4 +1,4 @@
-"""The lines under a job's call: which of its reasons are told, and how each is led in."""
+"""The lines of text under a job's call ("Go", "No"): which reasons are shown, and how each is introduced."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,14 +12,17 @@ CLOSED, SKIP = "Closed on", "Skip"
 
 
 class Line(NamedTuple):
-    """A sentence or two, and the reason whose paragraph stands behind them."""
+    """A sentence or two, and the `Reason` that supplies their citations."""
 
     text: str
     reason: Reason | None = None
 
 
 def under_a_ban(reasons: Sequence[Reason], note: str) -> list[Line]:
-    """Return the lines of a ban. What another way of doing the job could mend is told only if it is the most wrong."""
+    """Return the lines for a prohibited job.
+
+    Without a `note`, reasons that a change to the job could cure are shown only if the first reason is one.
+    """
     if note:
         return [Line(note), *(Line(each.text, each) for each in reasons)]
     most = max((each.acres or 0 for each in reasons), default=0)
@@ -31,7 +34,7 @@ def under_a_ban(reasons: Sequence[Reason], note: str) -> list[Line]:
 
 
 def on_open_ground(opening: str, reasons: Sequence[Reason], verb: str) -> tuple[Line, ...]:
-    """Return `opening`, and what closes the rest. With a `verb`, closed ground is led in by that and its acres."""
+    """Return `opening`, then the reasons that close the rest of the field. A `verb` ("Skip") introduces their acres."""
     is_alone = len(reasons) == 1 and not reasons[0].cause.is_of_the_job
     first, *rest = _joining_features(Line(_closed(verb, each, with_size=not is_alone), each) for each in reasons)
     return Line(f"{opening} {first.text}", first.reason), *rest
@@ -40,7 +43,7 @@ def on_open_ground(opening: str, reasons: Sequence[Reason], verb: str) -> tuple[
 def in_doubt(
     question: str, at_stake: Sequence[Reason], broken: Sequence[Reason], *, are_suspected: bool
 ) -> tuple[Line, ...]:
-    """Return the question, the rules that hang on it, and those that close a part of the field whatever the answer."""
+    """Return lines for the question, the rules that depend on it, and those that are `broken` whatever the answer."""
     if are_suspected:
         leads = ["It may break this rule", *["And this one"] * len(at_stake)]
         told = (Line(f"{lead}: {continuing(each.text)}.", each) for lead, each in zip(leads, at_stake, strict=False))
@@ -52,7 +55,7 @@ def in_doubt(
 
 
 def _joining_features(lines: Iterable[Line]) -> list[Line]:
-    """Return one line for all the features that one paragraph keeps at the same distance."""
+    """Return `lines`, merging those that cite the same paragraph for the same setback distance."""
     joined: dict[object, Line] = {}
     for line in lines:
         distance, _, feature = line.text.partition(" from ")
@@ -63,7 +66,7 @@ def _joining_features(lines: Iterable[Line]) -> list[Line]:
 
 
 def _closed(verb: str, reason: Reason, *, with_size: bool = True) -> str:
-    """Return a reason led in by its ground. A feature says where it is itself, and so does a question."""
+    """Return a reason's text, prefixed by `verb` and the ground it closes. Setbacks and questions get no prefix."""
     if not verb or not reason.acres or reason.cause in (Cause.FEATURE, Cause.UNKNOWN):
         return reason.text
     if not with_size and verb != SKIP:

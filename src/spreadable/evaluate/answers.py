@@ -1,4 +1,4 @@
-"""Answers to the open questions, and how they are laid under the other facts."""
+"""Answers to the open questions, and how they fill blanks in the other facts."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
@@ -29,7 +29,7 @@ TABS = {
     Level.PASS: "Applications",
 }
 EVERY: Subject = ()
-"""The subject of an answer for all that have none of their own."""
+"""The subject of a default answer, which applies to every subject without an answer of its own."""
 DONT_KNOW = "don't know"
 MAY_NARROW = (Level.FIELD, Level.DAY, Level.PASS)
 """The levels at which an answer for one subject may narrow a range that the log or the fields table gives."""
@@ -38,7 +38,7 @@ MAY_NARROW = (Level.FIELD, Level.DAY, Level.PASS)
 class Answer(Struct, frozen=True):
     text: str
     value: Value | None
-    """None for "don't know", unreadable text, or two answers that differ. The answer for all then does not apply."""
+    """None for "don't know", unreadable text, or two answers that differ. The default answer then does not apply."""
 
 
 class Answers(Struct):
@@ -53,7 +53,7 @@ class Answers(Struct):
     def adding(
         self, level: Level, subjects: Iterable[Subject], cells: Mapping[AnyFact, Answer], fields: Names
     ) -> "Answers":
-        """A copy with some more answers for each of the subjects, in the rows that they already have."""
+        """Return a copy with the answers in `cells` added to each of `subjects`, reusing its row if it has one."""
         tab, key = dict(self.given[level]), subject_key(level, fields, one_farm=self.for_one_farm)
         spelt = {key(subject): subject for subject in tab if subject != EVERY}
         for subject in subjects:
@@ -71,7 +71,7 @@ class Answers(Struct):
 
 
 def may_answer_for_all(fact: Fact[Any]) -> bool:
-    """Return whether the row for all may answer `fact`. It must not give every pass one rate, or one form."""
+    """Return whether `fact` may have a default answer. One rate or one form for every pass, for example, may not."""
     return fact in (method, load_gal, load_ton) or (
         fact.level is not Level.PASS and fact not in (solids_pct, field_meant)
     )
@@ -130,7 +130,7 @@ def is_one_farm(rows: Rows, answers: Answers) -> bool:
 
 
 def _columns(rows: Rows, level: Level, answers: Answers, fields: Names) -> tuple[Rows, Rows, list[Problem]]:
-    """Return each row's own answers at one level, those for all, and warnings of the answers that are not used."""
+    """Return, at one level, each row's own answers, the default answers, and warnings about unused answers."""
     tab, key = answers.given[level], subject_key(level, fields, one_farm=is_one_farm(rows, answers))
     by_key: dict[object, dict[AnyFact, Answer]] = {}
     warnings = []
@@ -172,7 +172,7 @@ def _spoken(subject: Subject) -> str:
 
 
 def _keep_surface_passes_on_top(rows: Rows, columns: dict[Input[Any], Any]) -> None:
-    """A time to incorporation would say that they were tilled in, which the answer did not mean."""
+    """Blank `incorporation_hours` in `columns` for passes that may be on the surface, as it would imply tillage."""
     if incorporation_hours in columns:
         worked_in = ~rows[method].may_be(method.bits("surface"))
         columns[incorporation_hours] = columns[incorporation_hours].where(

@@ -26,7 +26,7 @@ GOOD_DAY: Settings = {weather.soil_condition: weather.soil_condition.bits("dry")
 
 GROUND_STATE = (weather.frozen, weather.snow_in, weather.saturated, weather.snowmelt_running)
 _COLD_FROM, _COLD_UNTIL = 1101, 415
-"""Between these, as month and day, someone must look at the ground. The dates are ours, and are not law."""
+"""The cold season, as month * 100 + day, when the ground's state is not assumed. The dates are ours, not law."""
 
 _TILLED: Settings = {work.depth_in: Range.exactly(4), work.pre_tillage_in: Range.exactly(6)}
 USUAL_WAYS: dict[str, Settings] = {
@@ -38,7 +38,7 @@ USUAL_WAYS: dict[str, Settings] = {
 
 
 class Assumptions(Struct, frozen=True):
-    """They fill what everything else leaves open, and hold for the jobs alone, never for the farm's log."""
+    """Values for facts that no other source states. They apply only to the jobs, never to the farm's log."""
 
     facts: Settings = {}
     today: dt.date | None = None
@@ -48,7 +48,7 @@ class Assumptions(Struct, frozen=True):
     within_plan: bool = False
     """The job is taken to follow the approved plan, and to be within its rate where no budget can be made."""
     proposed: bool = False
-    """The jobs' rates are ours, so the farm's word on its plan does not carry them past a recalled figure."""
+    """Whether Spreadable chose the rates. If so, `plan_followed` does not excuse exceeding a recalled figure."""
 
     in_any_season: bool = False
     """Whether the ground's state may be assumed even from 1 November to 15 April."""
@@ -58,7 +58,10 @@ class Assumptions(Struct, frozen=True):
         return {work.date: Range.exactly(day_number(self.today))} if self.today else {}
 
     def laid_under(self, known: Known, stated: Rows, jobs: Mask) -> Known:
-        """Return `known` with the assumed facts, wherever `stated` is blank and what else is known admits them."""
+        """Return `known` with the assumed facts in the rows of `jobs`.
+
+        An assumption fills a blank, or narrows a range if `stated` does not give that fact.
+        """
         assumed = for_every_row(self.facts, known.rows.size, ASSUMED).rows
         dates = known.rows[work.date]
         month_day = calendar(np.where(np.isfinite(dates.low), dates.low, 0))[1]
@@ -82,7 +85,7 @@ class Assumptions(Struct, frozen=True):
         return known.assuming(endless, ASSUMED, jobs & np.isinf(known.rows[n_room].high))
 
     def in_effect(self, known: Known) -> "Assumptions":
-        """Return those of the assumptions that some row of `known` rests on."""
+        """Return only the assumptions that some row of `known` uses."""
         used = {fact for fact, origins in known.origins.items() if any(name == ASSUMED for name, _ in origins)}
         return Assumptions(
             {
@@ -114,5 +117,5 @@ def _proposing(known: Known, rows: Mask) -> Known:
 
 
 def _is_summary(fact: object) -> bool:
-    """Whether a fact only stands for others, as the soil's condition does for frost, snow and saturation."""
+    """Return whether a fact implies others, as `soil_condition` does frost, snow and saturation."""
     return isinstance(fact, ChoiceFact) and bool(fact.implies)

@@ -1,4 +1,4 @@
-"""Hands the rules the figures of the nutrient budgets that some passes draw on.
+"""Adds the figures of nutrient budgets to the facts of passes, for the rules to read.
 
 A pass may draw on several budgets, one for each field and crop year that it may feed, and its figures span them all.
 Where it lies on several pieces of ground, it counts here as a pass on each, and each piece has a budget of its own.
@@ -61,7 +61,7 @@ class BudgetedPasses:
         runs: Runs,
         among: "BudgetedPasses | None" = None,
     ) -> None:
-        """The passes that are not on trial make up the budgets, unless these are to draw on those of `among`."""
+        """Build budgets from the passes that are not trials, or from those of `among` if it is given."""
         self._farm, self._whole = farm, runs
         self._runs = runs = runs.by_piece(known.rows)
         self._pass_of = self._whole.owner[runs.first]
@@ -76,7 +76,7 @@ class BudgetedPasses:
         self._budgets = cache(self._budget)
 
     def budgets(self, place: int, year: int) -> dict[int, Budget]:
-        """Return a crop year's budget, with its arithmetic, for each ground under one of the passes, by its number."""
+        """Return the budget for `year` of each piece of ground under the pass at `place`, keyed by ground number."""
         found = {}
         for at in range(*np.searchsorted(self._pass_of, [place, place + 1])):
             number, options = self._fields.item(at), (each.item(at) for each in self._soils)
@@ -102,9 +102,9 @@ class BudgetedPasses:
         return groups.bits, potentials.bits, self._passes[fertility.irrigated].bits
 
     def with_figures(self, judged: int, is_past: Mask) -> Known:
-        """Return the passes with what their manure holds, and the first `judged` of them with their budgets too.
+        """Return `known` with every pass's manure content, and budget figures for the first `judged` passes.
 
-        `is_past` says which of those have been made already.
+        `is_past` marks which of the first `judged` have already been spread.
         """
         owner, is_judged = self._runs.owner, self._pass_of < judged
         known = self._manure.with_analyses(self._known, owner, is_judged)
@@ -126,7 +126,7 @@ class BudgetedPasses:
         return np.asarray(self._passes[fertility.plan_followed].bits == fertility.plan_followed.bits("yes"))
 
     def _draws(self, drawing: Mask) -> "_Draws":
-        """Return the budgets that some passes may draw on. One with no date or crop year has none."""
+        """Return the budgets that each pass in `drawing` may count toward. One with no date or crop year has none."""
         years, (passes, fields) = self._manure.years, self._lying_on
         if len(anywhere := np.flatnonzero(self._passes.stated(on_any_field) & drawing)):
             listed = np.array(self._farm.pieces.grounds(range(len(self._farm.known_fields))), np.int64)
@@ -182,7 +182,7 @@ class BudgetedPasses:
         return self._spread.supplied("p2o5", 0, draws.fields[draw], year).summed(draw, len(draws.years))
 
     def _with_unlisted_crops(self, known: Known, draws: "_Draws") -> Known:
-        """Return `known` with the year of each earlier crop that leaves a pass's N open, for its result to show."""
+        """Return `known` with "not known for <year>" for each earlier crop that a pass's N budget lacks."""
         lacks, years = draws.span(draws.figure(terms.n_advised)).lacks, self._manure.years
         for back, fact in enumerate((records.previous_crop, records.crop_before_last), 1):
             if (open_ := lacks & BITS[fact.name] != 0).any():
@@ -192,7 +192,7 @@ class BudgetedPasses:
 
 
 def _lying_on(passes: Rows, fields: Ints) -> tuple[Ints, Ints]:
-    """Return each pass, in order, beside its own field and beside each that its doubtful name may mean."""
+    """Return parallel arrays (pass, field): each pass's own field, and every field its doubtful name may mean."""
     guests, meant = meant_fields(passes)
     strange = np.flatnonzero(passes.stated(strangely_named))
     every = np.concatenate([np.arange(len(fields)), guests, strange])
@@ -205,7 +205,10 @@ def _not_known_for(first: float, last: float) -> str:
 
 
 def _with_fact(known: Known, fact: NumberFact, column: Numbers) -> Known:
-    """Return `known` with a fact from the tables. It yields to the row and the field, and to an answer within it."""
+    """Return `known` with `fact` from the crop and soil-test tables.
+
+    A value in the pass's row or the fields table wins, and so does an answer that lies within `column`.
+    """
     answered = known.came_from(fact, FARM_ANSWERS) & ~narrows(known.rows.given(fact), column)
     yielding = ~known.rows.stated(fact) | known.came_from(fact, SETTINGS, FARM_FILE) | answered
     typed = known.rows.given(fact)
@@ -215,7 +218,7 @@ def _with_fact(known: Known, fact: NumberFact, column: Numbers) -> Known:
 
 
 def _or_no_limit(room: Amounts, binds: Amounts) -> Amounts:
-    """Return `room`, which is endless wherever the crop may be a legume."""
+    """Return `room`, raised to `NO_LIMIT` where the N limit does not bind, and at its high end where it may not."""
     low, high = np.where(binds.high == 0, NO_LIMIT, room.low), np.where(binds.low == 0, NO_LIMIT, room.high)
     return Amounts(low, high, room.lacks * (binds.high != 0) | binds.lacks)
 
@@ -229,7 +232,7 @@ class _Draws(NamedTuple):
     fields: Ints
     years: Ints
     table: Floats
-    """The figures of `FIGURES`."""
+    """The low end, high end and lacking facts of each of `FIGURES`, for each row."""
     starts: Ints
     """The first row of each pass that has any."""
 
@@ -237,7 +240,7 @@ class _Draws(NamedTuple):
         return Amounts.of(self.table[:, list(FIGURES).index(key)])
 
     def span(self, amounts: Amounts, least: float = 0) -> Amounts:
-        """Return, for each pass, the span of a figure over its budgets. What is left is never under nothing."""
+        """Return, for each pass, the range of `amounts` over its budgets, raised to at least `least`."""
         low, high = np.maximum(amounts.low, least), np.maximum(amounts.high, least)
         found = Amounts(self._fold(np.fmin, low), self._fold(np.fmax, high), np.zeros(self.size, np.int64))
         np.bitwise_or.at(found.lacks, self.passes, amounts.lacks)
@@ -247,7 +250,7 @@ class _Draws(NamedTuple):
         return found
 
     def fact(self, fact: NumberFact, follows_plan: Mask) -> Numbers:
-        """Return a fact for each pass. A part that is blank may be anything, unless the farm vouches for its plan."""
+        """Return each pass's range of `fact` over its budgets. A blank makes it unbounded, unless `follows_plan`."""
         amounts = self.figure(fact)
         has_blank = (self.span(amounts).lacks & BITS["p_index"] != 0) | (self._fold(np.fmax, np.isnan(amounts.low)) > 0)
         low, high = self._fold(np.fmin, np.nan_to_num(amounts.low)), self._fold(np.fmax, amounts.high)

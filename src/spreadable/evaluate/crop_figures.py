@@ -27,10 +27,10 @@ _Flat = tuple[float, float, int]
 
 
 class CropFigure(Enum):
-    """Those that no rule reads directly. Each but the last is 1 or 0."""
+    """Budget figures that no rule reads directly. Each but the last is 1 or 0."""
 
     BINDS = auto()
-    """Whether the crop's N limit bans more, as a legume's cap does not."""
+    """Whether exceeding the crop's N limit is prohibited. Exceeding a legume's cap is not."""
     BINDS_ON_A_PART = auto()
     HAS_A_CROP = auto()
     LISTS_CROPS = auto()
@@ -55,7 +55,7 @@ _worked_out: WeakKeyDictionary[Agronomy, dict[tuple[Any, ...], Floats]] = WeakKe
 
 
 def figures_of(agronomy: Agronomy, practice: Practice) -> Callable[..., Floats]:
-    """Return what gives the figures of `FIGURES` for a year, a field and its soil. Each is found once for a farm."""
+    """Return a function from a year, a field and its soil to the values of `FIGURES`, cached for each farm."""
     kept = _worked_out.setdefault(agronomy, {})
     needs = cache(lambda *field: CropNeeds(budget_field(agronomy, *field), 0, practice))
 
@@ -73,7 +73,7 @@ def _ends(value: Range | None) -> _Flat:
 
 def _mean_p_index(years: int) -> Callable[[CropNeeds], _Flat]:
     def mean(needs: CropNeeds) -> _Flat:
-        """A year with none counts as 0 at the low end. The high end leaves it out, and says that it is lacking."""
+        """Return the mean P Index. A year with none is 0 at the low end, left out of the high, and marked lacking."""
         every = [each.p_index for each in needs.rotation(years)]
         if not (given := [each for each in every if each]):
             return _ends(None)
@@ -88,7 +88,7 @@ def _rotation_p_index(needs: CropNeeds) -> _Flat:
 
 
 def _removed(needs: CropNeeds, years: Iterable[int]) -> _Flat:
-    """A goal that is only a band is asked for where the removal could tip a verdict."""
+    """Return the P2O5 that the crops of `years` remove. A bounded range is marked as lacking `yield_goal`."""
     low, high, lacks = flat(total(needs.in_year(year).p2o5_removal for year in years))
     return low, high, lacks or BITS["yield_goal"] * (low < high < math.inf)
 
@@ -98,7 +98,10 @@ def _fertilizer_p2o5(needs: CropNeeds, years: range) -> _Flat:
 
 
 def _of_balance(balance: terms.PhosphorusBalance) -> dict[object, Callable[[CropNeeds], _Flat]]:
-    """Return the figures of both its spans. In the earliest, a year that is not listed removes nothing."""
+    """Return functions for the years, fertilizer P2O5 and removal of the balance's latest and earliest spans.
+
+    In the earliest span, a year with no listed crop removes nothing.
+    """
     latest = methodcaller("rotation_years", balance.years)
     earliest = methodcaller("earliest_years", balance.years)
     return {
@@ -116,9 +119,9 @@ def _first_and_last(years: range) -> _Flat:
 
 
 def _n_room(needs: CropNeeds) -> _Flat:
-    """Return the N that is left on the field's tightest part.
+    """Return the N allowance that is left on the part of the field that has least.
 
-    Only a year with no row at all is endless, since the farm's word on its plan may stand in for that alone.
+    It is infinite only if the crops table has no row for the year, the one case that `plan_followed` may settle.
     """
     parts = [each for each in needs.parts if each.n_limit_binds] or needs.parts
     rooms = [flat(each.nitrogen.limit_less_legume - needs.dressed("n")) for each in parts]

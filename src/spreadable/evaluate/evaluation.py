@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 PAGE = 131_072
 """How many rows are judged at once."""
 WORDED_PAGE = 65_536
-"""Likewise, where their findings are put into words."""
+"""How many rows are judged at once when their findings are also put into words."""
 
 
 def evaluate(
@@ -67,7 +67,7 @@ def evaluate(
 
 
 class Evaluation(Struct, frozen=True, eq=False, dict=True):
-    """The answers for some jobs. A job is known by its place among them."""
+    """The answers for some jobs. A job's `place` is its index among them."""
 
     law: Law
     farm: FarmSnapshot
@@ -89,9 +89,9 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
             yield page
 
     def pages_with(self, places: Ints | None) -> Iterator[tuple[Results, Ints]]:
-        """Yield pages that hold the jobs at `places`, or all, each with where in it those jobs stand.
+        """Yield pages of results for the jobs at `places` (None for all), each with those jobs' indices in it.
 
-        A few of many get a page of their own, so that the needs of the rest are not worked out for nothing.
+        A few jobs out of many get a page of their own, so that the needs of the rest are not computed.
         """
         if places is None:
             yield from ((page, np.arange(len(page))) for page in self.pages(WORDED_PAGE))
@@ -135,24 +135,24 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
         return Results(judgement, index, self.stated.zones)
 
     def budget(self, place: int, year: int) -> "Budget":
-        """Return a crop year's nutrient budget for the field of the job at `place`: that of its tightest piece."""
+        """Return the budget for `year` of the job at `place`. On several pieces, it is the one with least N left."""
         first, *others = self.budgets(place, year).values()
         return min(first, *others, key=lambda each: (not each.n_limit_binds, each.n_remaining.low)) if others else first
 
     def budgets(self, place: int, year: int) -> "dict[int, Budget]":
-        """Return one for each piece of that field, by the number of its ground."""
+        """Return the budget for `year` of each piece of ground under the job at `place`, keyed by ground number."""
         return self._budgets.budgets(place, year)
 
     @property
     def by_job(self) -> "Evaluation":
-        """The same, with the open acres of each field shared out among the rows that name one `job`."""
+        """This evaluation, with each field's open acres divided among the rows that name the same `job`."""
         known, runs = self.stated.known, self.stated.runs
         open_acres = Judgement(self.law, self._before_budgets, runs).room
         return replace(self, stated=replace(self.stated, known=with_jobs(known, runs, open_acres)))
 
     @cached_property
     def assumed(self) -> Assumptions:
-        """Those of the assumptions that some answer rests on."""
+        """The assumptions that were actually used."""
         return self.assumptions.in_effect(self._known)
 
     @cached_property
@@ -162,7 +162,7 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def recorded(self) -> Rows:
-        """The same, without what is only presumed or worked out."""
+        """Like `facts`, but without presumed or derived values."""
         rows = self._known.rows
         if work.job in rows.columns:
             rows = rows.changed(
@@ -181,7 +181,7 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def problems(self) -> list[Problem]:
-        """What was stated and could not be used."""
+        """The inputs that could not be used."""
         return [
             *self.stated.problems,
             *impossible_acres(self.jobs, self.stated.known.rows, self.stated.runs),
@@ -195,7 +195,7 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def _likely_jobs(self) -> list[Problem]:
-        """The first few runs of loads that may have been one job."""
+        """Warnings for the first few groups of loads that may have been one job."""
         rows, first = self.stated.known.rows, self.stated.runs.first[: self.jobs.size]
         if self.jobs.relation is Relation.ALONE or not bare_loads(rows).any():
             return []
@@ -235,7 +235,7 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
         return self.assumptions.laid_under_budget(known, self.stated.runs.owner < self.jobs.size)
 
     def _is_past(self, known: Known, runs: Runs, jobs: Ints) -> Mask:
-        """Return which of the first passes, which stand for `jobs`, are entries of the log or may be before today."""
+        """Return which of `jobs` are entries of the log or may be dated before today. They are the first of `runs`."""
         today = self.jobs.today or self.assumptions.today
         dates = known.rows.given(work.date).low[runs.first[: len(jobs)]]
         return np.isin(jobs, list(self.jobs.in_place_of)) | (dates < (day_number(today) if today else -np.inf))
@@ -272,7 +272,7 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def _verdicts(self) -> Ints:
-        """Filled in as pages are judged, so that several views of a long log share the work."""
+        """Each job's verdict code, or -1 until its page is judged. Views of a long log share it."""
         return np.full(self.jobs.size, -1)
 
     @property

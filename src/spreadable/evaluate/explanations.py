@@ -25,7 +25,7 @@ _UNSAID = (work.id_, farm_name, soil.field, work.date)
 
 
 class Explanations:
-    """The findings, notes and facts of `only` some jobs, in words. A job is known by its place among `jobs`."""
+    """The findings, notes and facts, in words, of the jobs marked in `only`. `place` is an index into `jobs`."""
 
     def __init__(self, jobs: Applications, only: Mask) -> None:
         self._jobs, self._only = jobs, only
@@ -38,7 +38,7 @@ class Explanations:
         return self._findings_and_notes[1][place]
 
     def facts(self, place: int) -> dict[str, Given]:
-        """Return what is known of a job, by each fact's name, apart from what names the job."""
+        """Return a job's facts by name, except its id, farm, field and date."""
         return {name: given[place] for name, given in self._every_fact.items() if place in given}
 
     def given(self, place: int, fact: Fact[Any]) -> Given | None:
@@ -46,7 +46,10 @@ class Explanations:
         return self._of_fact(fact).get(place) if fact in self._jobs.page.rows.columns else None
 
     def excusing_setbacks(self, found: Sequence[Finding], acres: float, *, is_banned: bool) -> tuple[Finding, ...]:
-        """Mark as avoidable what closes only part of a field of so many `acres`, unless nothing else explains a ban."""
+        """Return `found`, marking as avoidable each breach that covers only part of the field's `acres`.
+
+        If `is_banned`, at least one breach is left unmarked, to explain the ban.
+        """
         broken = [each for each in found if each.outcome is Outcome.BROKEN]
         partial = [each for each in broken if each.acres is not None and each.acres < acres - _SLIVER]
         if is_banned and len(partial) == len(broken):

@@ -1,4 +1,4 @@
-"""Settles which farm each job is of. One that names none, or spells it another way, may be of any."""
+"""Decides which farm each job belongs to. A job with no farm name, or a variant spelling, may belong to any."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ from spreadable.logic.terms import Rows
 
 
 def with_farms(known: Known, farm: FarmSnapshot, jobs: Jobs, warnings: list[Problem]) -> Known:
-    """Return `known` with a farm for every job, and with those that may be of another marked."""
+    """Return `known` with a farm name for every job, and `farm_unnamed` set where that name is in doubt."""
     named = Names().adding(known.rows[farm_name])
     if len(named) > 1 and jobs.relation is not Relation.LOGGED:
         _require_this_farm(named, known.rows, farm)
@@ -48,7 +48,7 @@ def with_farms(known: Known, farm: FarmSnapshot, jobs: Jobs, warnings: list[Prob
 
 
 def _require_this_farm(named: Names, rows: Rows, farm: FarmSnapshot) -> None:
-    """Refuse rows that name the farm's fields, but only under other farms."""
+    """Raise `InputError` if the rows name this farm's fields but none of them names this farm."""
     fields = farm.known_fields
     if named.place(farm.name) == NOWHERE and fields and (fields.places(rows[soil.field]) != NOWHERE).any():
         raise InputError(
@@ -68,7 +68,7 @@ def _by_default(farm: FarmSnapshot, jobs: Jobs) -> Texts:
 
 
 def _alike(farms: Names) -> Iterator[tuple[int, int]]:
-    """Yield the place of each name that may be an earlier farm's, and that farm's."""
+    """Yield (index, earlier index) for each name in `farms` that may be another spelling of an earlier one."""
     first: dict[str, int] = {}
     for place, name in enumerate(farms):
         if (other := first.setdefault(farm_key(name), place)) != place:

@@ -35,10 +35,10 @@ class FieldFacts(Struct, frozen=True):
 def tables(
     farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, passes: Rows, places: Ints, has_ended: Mask
 ) -> Iterator[FieldFacts]:
-    """Yield the facts from the jobs' own table of fields, and then from the farm's.
+    """Yield each pass's facts from the jobs' own table of fields, and then from the farm's.
 
-    `places` has each pass's place among the names, or `NOWHERE` if it is not of this farm. One on a boundary that
-    `has_ended` has only the facts of its pieces.
+    `places` has the index of each pass's field among the names, or `NOWHERE` for another farm's. A pass on a former
+    boundary (`has_ended`) gets nothing from the farm's table: its facts come from its pieces.
     """
     if jobs.fields:
         yield _from_table(jobs.fields, jobs, resolved.names, passes)
@@ -74,7 +74,10 @@ def kept_answers(farm: FarmSnapshot, places: Ints) -> Known:
 
 
 def _from_table(table: PlacedRows, jobs: Jobs, names: Names, passes: Rows) -> FieldFacts:
-    """A row that names no farm serves every farm. A log of one farm may use a table of one farm of any name."""
+    """Return each pass's facts from a table of fields, matched by farm and field.
+
+    A row that names no farm matches every farm. If the log and the table each have one farm, the names may differ.
+    """
     file, farms = table.tables[0].file, Names().adding(passes[farm_name], table.rows[farm_name])
     listed: dict[tuple[int, int], list[int]] = {}
     keys = zip(farms.places(table.rows[farm_name]).tolist(), names.places(table.rows[field]).tolist(), strict=True)

@@ -1,4 +1,4 @@
-"""The side of its field on which some of a job's zones lie, as a driver would say it."""
+"""Names the side of a field ("north", "south-east") on which some of a job's zones lie."""
 
 from collections.abc import Collection
 from functools import cached_property, reduce
@@ -12,12 +12,12 @@ from spreadable.land.site import Zones
 from spreadable.logic.columns import Ints
 
 _REACH = 0.6
-"""Ground is on one side if none of it is further across the field than this."""
+"""A zone is on a side if it all lies within this fraction of the field's width from that side."""
 
 
 class FieldSides:
     def __init__(self, jobs: Applications, zones: Zones, *, done: bool) -> None:
-        """Of jobs that are `done` no side is said: nobody will drive there, and outlines are slow to draw."""
+        """With `done` (past jobs) no side is named: nobody will drive there, and outlines are slow to compute."""
         self._jobs, self._zones, self._done = jobs, zones, done
 
     def of(self, place: int, rows: Collection[int]) -> str:

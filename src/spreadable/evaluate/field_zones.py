@@ -1,4 +1,4 @@
-"""Has fields cut into zones at the figures that the law compares, and keeps the zones for the next job."""
+"""Cuts fields into zones at the law's thresholds, and caches the zones for the next job."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -30,7 +30,7 @@ _already_cut: WeakKeyDictionary[Site, dict[Figures, list[Zones]]] = WeakKeyDicti
 
 
 def figures_for(law: Law, passes: Rows, *, any_job: bool) -> Figures:
-    """Return the figures that the ground is compared with, by the provisions that may reach `passes` or `any_job`."""
+    """Return the thresholds for ground facts in the provisions that may apply to `passes`, or all if `any_job`."""
     anywhere = Rows(passes.size, {fact: each for fact, each in passes.columns.items() if fact not in OF_THE_GROUND})
     anywhere = anywhere.changed({soil.partly_silurian: constant(soil.partly_silurian.anything, passes.size)})
     batch = None if any_job else law.batch(completed(law, Known(anywhere, {}))[0].rows)
@@ -64,7 +64,7 @@ def _ground_fact(term: Term[Any]) -> NumberFact | None:
 
 
 def zones_of(site: Site, cuts: Figures, fields: Ints, progress: Progress | None) -> Zones:
-    """Return the zones of `fields`, and perhaps of others. A field is cut once for as long as its map lives."""
+    """Return the zones of `fields`, and perhaps of others. They are cached for the life of `site`."""
     from spreadable.land.complete_layers import as_known
     from spreadable.land.zones import zone_as_if_complete  # Loads Shapely.
 
@@ -81,7 +81,7 @@ def zones_of(site: Site, cuts: Figures, fields: Ints, progress: Progress | None)
 
 
 def _carried_over(site: Site) -> dict[Figures, list[Zones]]:
-    """Return the zones that were on a screen before the farm's map was edited, and that the edit did not reach."""
+    """Return the zones already drawn for the previous version of `site`, in the fields that the edit did not affect."""
     if not (before := site.lineage.last_cut):
         return {}
     from spreadable.land.site_changes import untouched  # Loads Shapely.

@@ -1,4 +1,4 @@
-"""Rows of one field with the same `job` together covered it once. Here they share out its open acres."""
+"""Divides a field's open acres among rows that name the same `job`, and so together covered it once."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ from spreadable.phrases import some
 OF_THE_JOB = "the job's loads over the field's open acres"
 TOTALS = (work.loads, GALLONS.total, TONS.total)
 LONGEST_PAUSE = 60
-"""Days. A job's name that comes back after longer than this is another job's."""
+"""Days. A job name that is reused after a longer gap counts as a new job."""
 RAIN_DELAY = 6
 """Days. Loads that share a name across a longer pause may share only an invoice."""
 LIKELY_PAUSE = 3
@@ -27,10 +27,10 @@ LIKELY_PAUSE = 3
 
 
 def with_jobs(known: Known, runs: Runs, open_acres: Numbers) -> Known:
-    """Return `known` with the number of each pass's job, and the acres and the rate that its job gives it.
+    """Return `known` with the number of each pass's job, and the acres and the rate that follow from that job.
 
-    A name may be only a hauler's label, so the rows must bear it out: by acres that fill the open ground once, or by
-    amounts that all add up into one rate. Others are laid out as any passes are, on any acres if they give none.
+    A shared name may be only a hauler's label. Rows count as one job only if their acres add up to the open ground, or
+    if none gives acres or a rate and their amounts can be pooled. Other rows stay ordinary passes.
     """
     passes, room = known.rows.take(runs.first), open_acres.take(runs.first)
     may_be_spread = passes[work.was_spread].may_be(work.was_spread.bits("yes"))
@@ -78,7 +78,7 @@ def _hauled(rows: Rows, measure: Measure) -> Numbers:
 
 
 def _in_spells(rows: Rows, chosen: Mask, pause: int, *labels: Ints) -> Ints:
-    """Return a number for each run of `chosen` rows that share all `labels`, with no longer pause. Others get -1."""
+    """Number the groups of `chosen` rows that share all `labels` and have no gap over `pause` days. Others get -1."""
     dates, numbers = rows[work.date], np.full(rows.size, -1)
     day = np.floor(np.where(np.isfinite(dates.low), dates.low, 0))
     order = np.flatnonzero(chosen)[np.lexsort([each[chosen] for each in (day, *labels)])]
@@ -105,7 +105,7 @@ def likely_jobs(rows: Rows, fields: Ints) -> list[list[int]]:
 
 
 def job_offers(rows: Rows, fields: Ints, entries: list[str] | None) -> Iterator[Problem]:
-    """Yield the question that each likely job raises. The log's `entries` are answered by a correction."""
+    """Yield a warning asking whether each group of loads was one job. With `entries`, its action corrects the log."""
     for loads in likely_jobs(rows, fields):
         ids = [rows[work.id_].at(row) for row in loads]
         job = next(filter(None, map(rows[work.job].at, loads)), ids[0])

@@ -24,9 +24,10 @@ _MAY_MEAN = "the fields that it may be on"
 
 
 def with_mapped_hazards(known: Known, mapped: Rows, own: Rows) -> Known:
-    """Return `known` with the map's value wherever a feature or a probe is nearer or thinner than what was typed.
+    """Return `known` with the map's value wherever a feature is nearer, or a probe shallower, than what was typed.
 
-    A distance in a pass's `own` row says how near it came, so nearer zones are marked as kept off. "None" says nothing.
+    A distance in a pass's `own` row is how near the spreader came, so nearer zones are marked `kept_off`. A typed
+    "none" marks no zone.
     """
     nearer = known.rows[kept_off].may_be(kept_off.bits("yes"))
     for fact in filter(mapped.columns.__contains__, DISTANCES):
@@ -74,7 +75,7 @@ def on_any_of(known: Known, rows: Mask, own: Rows, candidates: Sequence[Rows]) -
 
 
 def _spans(tables: Sequence[Rows]) -> Mapping[NumberFact | ChoiceFact, Range | int]:
-    """Return every value that any row of `tables` states of each fact."""
+    """Return, for each fact, the range or the set of options that covers all its values in `tables`."""
     spans: dict[NumberFact | ChoiceFact, Range | int] = {}
     for fact in dict.fromkeys(fact for rows in tables for fact in rows.columns):
         if isinstance(fact, NumberFact):
@@ -89,7 +90,7 @@ def _spans(tables: Sequence[Rows]) -> Mapping[NumberFact | ChoiceFact, Range | i
 
 
 def _for_a_blank(fact: NumberFact | ChoiceFact, span: Range | int, rows: Rows) -> Column:
-    """Return the value in place of a blank, which a claim would otherwise settle in the farm's favour."""
+    """Return what to use where `fact` is blank, so that `setbacks_kept` or a default cannot be safer than `span`."""
     if fact.claim or (fact in _HAZARDS and isinstance(fact, ChoiceFact) and span == fact.bits("no")):
         return fact.blanks(rows.size)
     if fact in DISTANCES and isinstance(fact, NumberFact) and isinstance(span, Range):

@@ -22,7 +22,7 @@ class Proviso(NamedTuple):
 
     full: str
     terse: str
-    """For a headline with too many to say in full."""
+    """A shorter form, for a headline that would otherwise be too long."""
 
 
 _KNOWN: dict[tuple[Fact[Any], ...], Proviso] = {
@@ -46,7 +46,7 @@ _FAIR: Settings = {fact: fact.bits("no") if isinstance(fact, ChoiceFact) else _N
 
 
 def assumed_rows(jobs: Applications) -> dict[Fact[Any], Mask]:
-    """Return each assumed fact, with the rows in which it is."""
+    """Return each assumed fact, with a mask of the rows in which it is assumed."""
     page, known = jobs.page, jobs.page.judgement.known
     assumed = (fact for fact, origins in known.origins.items() if any(name == ASSUMED for name, _ in origins))
     sources = {fact: known.sources(fact, page.index) for fact in assumed}

@@ -32,7 +32,7 @@ from spreadable.phrases import continuing, listed, one_of, part_of, some, spoken
 
 MOST_WORDS = 30
 _AT_STAKE = 4
-"""With more open rules than these behind a question, none is singled out."""
+"""If more undecided rules than this depend on a question, none of them is shown."""
 
 
 class Worded(Struct, frozen=True):
@@ -57,7 +57,7 @@ class Judged(NamedTuple):
 
 
 class Headlines:
-    """Words the answers of some jobs. Whatever all of them share is worked out once, when it is first needed."""
+    """Puts the answers of some jobs into words. What they share is computed once, on first use."""
 
     def __init__(self, jobs: Applications, context: Context, reasons: Reasons, *, done: bool) -> None:
         self._jobs, self._page, self._context, self._reasons, self._done = jobs, jobs.page, context, reasons, done
@@ -159,7 +159,7 @@ class Headlines:
         return Reason(text, citations, acres, Cause.UNKNOWN)
 
     def _question(self, place: int) -> str:
-        """Return the question that settles most, or nothing if no fact would."""
+        """Return the question for the job's most decisive missing fact, or "" if no fact would settle it."""
         page, first = self._page, self._jobs.runs.first.item(place)
         if not (needs := self._jobs.needs[place]):
             earlier = next(self._jobs.earlier_needs.names(place, page.judgement.rows[work.id_]), "")
@@ -191,7 +191,7 @@ class Headlines:
         return first_question(question_ahead(fact) if is_ahead else fact.question)
 
     def _on_condition(self, place: int, verb: str, rest: str = "") -> str:
-        """Return `verb`, the assumptions that the answer hangs on, and the `rest`."""
+        """Return `verb`, then "if" and the assumptions that the answer depends on, then `rest`."""
         if not (conditions := self._provisos[place]):
             return verb + rest
         rest = f",{rest}" if rest.startswith(" ") else rest
@@ -201,7 +201,7 @@ class Headlines:
         )
 
     def _rate(self, place: int) -> str:
-        """Return the highest rate, for a job that names none."""
+        """Return " at up to <highest rate>" for a job that names no rate, and otherwise ""."""
         row = self._jobs.runs.first.item(place)
         if not any(self._assumed[rate][row] for rate in RATES if rate in self._assumed):
             return ""
@@ -209,7 +209,7 @@ class Headlines:
         return f" at up to {spoken_limit(limit.value, limit.unit)}" if limit.value else ""
 
     def _is_past(self, place: int) -> bool:
-        """Whether it is an entry of the farm's log, or a row that gives the acres that it covered before today."""
+        """Return whether the job is an entry of the farm's log, or is dated before today and gives its acres."""
         rows, row, today = self._page.rows, self._jobs.runs.first.item(place), self._context.today
         if self._done or self._context.ahead or not today:
             return self._done
@@ -232,12 +232,12 @@ class Headlines:
 
     @cached_property
     def _suspects(self) -> Coded[tuple[Rule, ...]]:
-        """Each job's rules that it breaks if they reach it."""
+        """For each job, the rules that it breaks if they turn out to apply."""
         return self._by_job((rule, self._jobs.any(rows)) for rule, rows in self._page.suspected.items() if rows)
 
     @cached_property
     def _waiting(self) -> Coded[tuple[Rule, ...]]:
-        """Each job's open rules that read the fact that it needs most, or the budget that lacks it."""
+        """For each job, the undecided rules that read its most decisive missing fact, directly or through a budget."""
         needs, zones = self._jobs.needs, self._page.verdicts
         first = [(facts[0], facts[0].level is Level.RECORD) if facts else (None, False) for facts in needs.values]
         firsts = list(dict.fromkeys(first))
@@ -255,7 +255,7 @@ class Headlines:
 
 
 def _telling(lead: str, reasons: Sequence[Reason]) -> str:
-    """Return a sentence that goes on from `lead` with as many of the reasons as fit."""
+    """Return `lead` followed by as many of the reasons as fit in `MOST_WORDS`."""
     headline = lead
     for before, reason in zip([None, *reasons], reasons, strict=False):
         words = continuing(reason.text)

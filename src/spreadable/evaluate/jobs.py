@@ -94,7 +94,7 @@ class PlacedRows(Struct, frozen=True):
 class Jobs(PlacedRows, frozen=True, kw_only=True):
     relation: Relation = Relation.IN_TURN
     counted: int = 0
-    """Of jobs that stand alone, how many at the start count toward the rest all the same."""
+    """With `Relation.ALONE`, how many of the first jobs still count toward the totals of the rest."""
     settings: Settings = {}
     """Facts for every job that does not state its own. Those of the farm or a field hold for the log too."""
     settings_fill_log: bool = False
@@ -103,7 +103,7 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
     """A table of facts about each field."""
     answers: Answers = field(default_factory=Answers)
     in_place_of: Mapping[int, int] = {}
-    """For each job that restates an entry of the farm's log, that entry's place. The entry then does not count."""
+    """Maps a job's index to that of the log entry that it replaces. The entry then does not count."""
     weather: Weather | None = None
     """A forecast for each job, in place of those that the farm keeps."""
     read_from: Ints | None = None
@@ -113,7 +113,7 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
     today: dt.date | None = None
     """A job that is dated before this has been done."""
     as_of: float = math.inf
-    """A job that is only described has the boundaries of this day (since 1970), or of its own date if that is later."""
+    """A job from no file or log uses the field boundaries of this day (since 1970), or of its own date if later."""
 
     @classmethod
     def on_fields(cls, farm: FarmSnapshot, places: Sequence[int] | Ints, settings: Settings) -> Self:
@@ -135,7 +135,7 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
 
 
 class RowNumbers(Sequence[str]):
-    """A blank, and then each row's number. A million of them are spelt only if they are asked for."""
+    """Labels for a `Texts` column: "", and then each row's number. Each is formatted only when it is read."""
 
     def __init__(self, rows: PlacedRows) -> None:
         self._rows = rows
@@ -155,6 +155,6 @@ class RowNumbers(Sequence[str]):
             yield from (f"{sheet}{line}" for line in lines.tolist())
 
     def by_table(self) -> list[tuple[str, Ints]]:
-        """Return the numbers of each table's rows, with what stands before them."""
+        """Return each table's prefix ("Sheet1!" or "") and its rows' line numbers."""
         tables = [(f"{table.sheet}!" if table.sheet else "", table.lines) for table in self._rows.tables]
         return tables or [("", np.arange(1, len(self)))]

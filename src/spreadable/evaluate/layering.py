@@ -1,4 +1,4 @@
-"""Facts from several sources, laid one under another. The first source to state a fact wins."""
+"""Merges facts from several sources in order of priority. The first source to state a fact wins."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -20,7 +20,7 @@ SETTINGS, FARM_FIELDS, FARM_ANSWERS, FARM_FILE = (
     "the farm's answers",
     "the farm file",
 )
-"""The origins that are told apart later on."""
+"""The names of origins that other modules test for."""
 
 
 class Contradiction(Struct, frozen=True):
@@ -48,7 +48,7 @@ def layer(rows: Rows, origin: str) -> tuple[Known, list[Contradiction]]:
 
 @cache
 def _implied(summary: ChoiceFact, options: int) -> Settings:
-    """Return what holds whichever of some `options` is true. A fact that only some of them speak of may be anything."""
+    """Return the facts that any of `options` implies. One that only some of them imply may have any value."""
     cases = [summary.implies[each] for each in summary.named(options)]
     found: dict[Fact[Any], Value] = {}
     for fact in dict.fromkeys(fact for each in cases for fact in each):
@@ -66,7 +66,7 @@ def for_every_row(values: Mapping[Fact[Any], Value], size: int, origin: str) -> 
 
 
 def over(upper: Known, lower: Known) -> Known:
-    """The upper facts, with their blanks filled from the lower. A rate yields to an amount in any form."""
+    """Return `upper` with its blanks filled from `lower`. A rate is not filled in where `upper` has any amount."""
     measured = has_amount(upper.rows) if any(rate in lower.origins for rate in RATES) else np.False_
     for fact, origins in lower.origins.items():
         for origin, rows in reversed(origins):
@@ -90,7 +90,7 @@ def either(a: Column, b: Column) -> Column:
 
 
 def narrows(a: Column, b: Column) -> Mask:
-    """The rows in which the first is stated, and lies within the second."""
+    """Return the rows in which `a` is stated and lies within `b`."""
     if isinstance(a, Numbers) and isinstance(b, Numbers):
         return (a.low >= b.low) & (a.high <= b.high)
     if isinstance(a, Choices) and isinstance(b, Choices):

@@ -27,7 +27,7 @@ from spreadable.nutrients.samples import Analysis, hull
 
 DAYS_IN_A_YEAR = 365.25
 _YEARS = 10_000
-"""A field and a crop year make one key. Year 0 stands for any."""
+"""The multiplier that packs a field and a crop year into one key. Year 0 stands for any year."""
 
 
 def with_sources_table(known: Known, runs: Runs, sources: Names, practice: Practice) -> Known:
@@ -52,7 +52,7 @@ def _date(day: float) -> dt.date | None:
 
 
 class ManurePasses:
-    """Some passes, as a budget knows them. A stack or grazing is nothing to it."""
+    """The nutrients that some passes add to budgets. Stacked and grazed manure adds none."""
 
     def __init__(self, passes: Rows, lying_on: tuple[Ints, Ints], sources: Names, practice: Practice) -> None:
         """`lying_on` pairs each pass with every field that it may lie on, or with `NOWHERE` if that may be any."""
@@ -75,7 +75,10 @@ class ManurePasses:
         yield terms.is_past, Choices.flags(~is_past, is_past).take(rows)
 
     def with_analyses(self, known: Known, rows: Ints, among: Mask) -> Known:
-        """Return `known` with the analysis of the passes at `rows`, where a source is known, and its samples."""
+        """Return `known` with `manure_analysis` in words for the passes in `among` that have a source.
+
+        `rows` gives the pass of each row of `known`.
+        """
         analyses = self._analyses
         values = Texts.of("; or ".join(filter(None, map(_contents_in_words, each))) for each in analyses.values)
         origins = Texts.of(
@@ -91,7 +94,7 @@ class ManurePasses:
         )
 
     def supplied(self, nutrient: str, years_since: int, fields: Ints, years: Ints) -> Amounts:
-        """Return what the manure of each of some crop `years` supplies `years_since` years on, over each field."""
+        """Return what the manure spread in `years` on `fields` (parallel arrays) supplies `years_since` years later."""
         keys, totals = self._totals(nutrient, years_since)
         own, anywhere = (fields + 1) * _YEARS, (fields != NOWHERE) - 1
         parts = []
@@ -116,7 +119,7 @@ class ManurePasses:
 
     @cached_property
     def _once(self) -> Callable[[Any], Any]:
-        """Returns the first value that it was given that equals another, so that many passes share it."""
+        """An interning function: it returns one shared object for equal values, to save memory."""
         return cache(lambda value: value)
 
     def _spreading(self, place: int, shares: Amounts, at: int) -> Spreading:
@@ -182,7 +185,7 @@ class ManurePasses:
 
     @cached_property
     def _kinds(self) -> Coded[tuple[tuple[Analysis, ...], tuple[str, ...], Range | None, Range]]:
-        """All that each pass's content turns on."""
+        """The inputs that determine each pass's nutrient content: analyses, forms, solids and hours until covered."""
         solids = self._rows.given(work.solids_pct)
         return distinct(
             lambda analyses, forms, thinnest, thickest, soonest, latest: (
@@ -211,7 +214,7 @@ class ManurePasses:
 
     @cached_property
     def _placed(self) -> tuple[Ints, Ints, Amounts]:
-        """Each pass that counts beside each field that it may lie on, and the share of that field that it covered."""
+        """Parallel arrays: each pass that counts, a field that it may lie on, and the share of that field covered."""
         rows, (passes, fields) = self._rows, self._lying_on
         covered, whole, was_spread = rows.given(work.acres), rows[soil.field_acres], rows[work.was_spread]
         ratio = covered / whole
@@ -234,7 +237,7 @@ class ManurePasses:
         return passes[kept], fields[kept], shares.take(kept)
 
     def _add_up(self, nutrient: str, years_since: int) -> tuple[Ints, Amounts]:
-        """Return the key of each field and crop year that has manure, in order; and their totals, and then a 0."""
+        """Return the sorted keys of the (field, crop year) pairs with manure, and their totals with a 0 appended."""
         rows, (passes, fields, shares) = self._rows, self._placed
         gallons = Amounts.lacking(rows[work.rate_gal_ac].scaled(0.001, 0.001), work.rate_gal_ac.name)
         rates = Amounts.lacking(rows[work.rate_ton_ac], work.rate_ton_ac.name).where(self._in_tons, gallons)

@@ -33,7 +33,7 @@ from spreadable.progress import Progress
 THE_MAP = "the map"
 OF_A_WELLS_KIND = (surroundings.community_well_ft, surroundings.noncommunity_well)
 OF_A_WELLS_PLACE = (*OF_A_WELLS_KIND, surroundings.private_well_ft, surroundings.upslope_of_well)
-"""The facts that a well of unknown kind leaves open."""
+"""The facts that a well of uncertain location leaves open."""
 
 _NO_FACTS = (
     zone_acres,
@@ -53,17 +53,17 @@ class MapFacts(Struct, frozen=True):
     runs: Runs
     zones: Zones
     zone_columns: Mapping[Input[Any], Column]
-    """What is no fact: each row's zone, its acres, its probe and its well of unknown kind. Blank off the map."""
+    """Columns that are not facts, such as each row's zone number, acres and probe depth. Blank off the map."""
     on_piece: Ints
-    """For each row, the place of its piece among those of the passes."""
+    """For each row, the index of its piece in the `PassPieces`."""
 
 
 def on_the_map(
     farm: FarmSnapshot, lying: PassPieces, by_zone: Mask, figures: Figures, progress: Progress | None
 ) -> MapFacts:
-    """Return the map's facts for the ground on which some passes are `lying`, cut at least at `figures`.
+    """Return the map's facts for each zone under the passes in `lying`, with fields cut at least at `figures`.
 
-    A pass that is not wanted `by_zone` gets only one zone of each piece.
+    A pass for which `by_zone` is false gets only one zone of each piece.
     """
     site, places = farm.pieces.site or farm.site, lying.shapes
     is_mapped = places >= 0
@@ -88,7 +88,7 @@ def on_the_map(
 
 
 def _with_boundaries(rows: Rows, farm: FarmSnapshot, pieces: Ints, boundaries: Ints) -> Rows:
-    """Return `rows` with the piece of each that is on one, and the size of its whole boundary for its field's."""
+    """Return `rows` with, for those on a piece, the piece's number and its boundary's acres as `field_acres`."""
     sizes = np.array([(each.acres, each.smallest_share) for each in farm.pieces.boundaries])[boundaries].T
     values = {
         piece_number: pieces + FIRST_PIECE,
@@ -102,12 +102,12 @@ def _with_boundaries(rows: Rows, farm: FarmSnapshot, pieces: Ints, boundaries: I
 
 
 def untyped_wells(page: Page, rows: slice = slice(None)) -> list[str]:
-    """Return the names of the wells on whose kind some of the `rows` wait."""
+    """Return the names of the wells whose unknown type leaves some of `rows` undecided."""
     return _wells_waited_on(page, rows, untyped_well, OF_A_WELLS_KIND)
 
 
 def misplaced_wells(page: Page, rows: slice = slice(None)) -> list[str]:
-    """Return the names of the wells on whose true place some of the `rows` wait."""
+    """Return the names of the wells whose uncertain location leaves some of `rows` undecided."""
     return _wells_waited_on(page, rows, misplaced_well, OF_A_WELLS_PLACE)
 
 

@@ -77,7 +77,7 @@ _METHODS = {
     r"\b(?:injected|knifed)\b": ("injected",),
     rf"(?<!\bbe )\b(?:incorporated|{_TILLED}(?: it)? in\b(?!{_WHEN_OR_WHERE}))": ("incorporated",),
 }
-"""The first that matches says what the method may have been."""
+"""Patterns, each with the methods that it suggests. The first to match wins."""
 _NONE_ON_TOP = r"\b(?:nothing|none|no manure)(?: \w+){0,2} on (?:the )?\w+"
 _INCHES = r"(\d\d?(?:\.\d+)?) ?(?:in\b|inch(?:es)?\b|\")(?! (?:the|total|all|spac|cent|rows?|apart))"
 
@@ -97,7 +97,10 @@ def claims_in(note: str) -> Iterator[tuple[NumberFact | ChoiceFact, Range | int]
 
 
 def _feet_from(feature: str, clause: str) -> list[float]:
-    """Return how near a clause says that a feature may have been: nothing if it denies it, or kept off it."""
+    """Return the distances in feet that a clause gives to a feature, or [0] if it may have been any distance.
+
+    The list is empty if the clause does not name the feature, denies it, or says only that it was avoided.
+    """
     found = re.search(rf"\b(?:{feature})\b(?!{_REST_OF_A_NAME})", clause)
     if not found:
         return []

@@ -1,4 +1,4 @@
-"""Puts in doubt what is stated of the ground or the method, where a row's note speaks against it."""
+"""Widens the stated facts of the ground or the method where a row's note contradicts them."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from spreadable.logic.columns import Choices, Column, Mask, Numbers, Texts
 
 
 def with_notes(law: Law, known: Known) -> tuple[Known, Mask]:
-    """Return `known` widened to hold what each row's note claims as well, and the rows in which that is a change."""
+    """Return `known` widened to include what each row's note claims, and the rows where a stated value changed."""
     changed = np.zeros(known.rows.size, np.bool_)
     for fact, noted in _claims(known.rows.given(work.notes)).items():
         given: Any = known.rows.columns.get(fact) or fact.blanks(known.rows.size)
@@ -53,16 +53,20 @@ def _claims(notes: Texts) -> dict[NumberFact | ChoiceFact, Any]:
 
 
 def _against_a_choice(fact: ChoiceFact, given: Choices, noted: Choices, is_own: Mask) -> tuple[Mask, Column]:
-    """Return the rows in doubt, and what a blank becomes. A row's own method stands, unless manure may lie on top."""
+    """Return the rows where the note contradicts a choice, and the value to use there if the fact is blank.
+
+    A method stated in the row itself is doubted only if the note says that manure may lie on the surface.
+    """
     is_worse = noted.may_be(fact.bits("surface")) if fact is work.method else noted.stated
     doubted = noted.stated & (given.bits & noted.bits == 0) & (is_worse | (given.stated & ~is_own))
     return doubted, constant(fact.bits(*fact.blank or fact.options), len(doubted))
 
 
 def _against_a_distance(law: Law, known: Known, fact: NumberFact, noted: Numbers, is_own: Mask) -> tuple[Mask, Column]:
-    """Return the rows in doubt, and what a blank becomes. That is never more than `setbacks_kept` made of it.
+    """Return the rows where the note gives a shorter distance, and the value to use there if the fact is blank.
 
-    A blank stays one if the note's distance is beyond every figure of the law, or if it gives the rock some depth.
+    That value is any distance, or at least the note's where `setbacks_kept` is yes. A blank is left alone if the note's
+    distance exceeds every threshold of the law, or is a depth to rock above 0.
     """
     figures = (feet for each, feet in figures_for(law, known.rows, any_job=True) if each is fact)
     widest = 0 if fact is soil.bedrock_ft else max(figures, default=0)

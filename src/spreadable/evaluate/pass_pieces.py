@@ -20,16 +20,19 @@ class PassPieces(Struct, frozen=True, dict=True):
 
     runs: Runs
     shapes: Ints
-    """Its place among the map's fields and the pieces after them, or `NOWHERE` off the map."""
+    """Each row's index among the map's fields followed by the pieces, or `NOWHERE` off the map."""
     pieces: Ints
     boundaries: Ints
-    """Both are `NOWHERE` on a field that is not cut."""
+    """Each row's piece and boundary. Both are `NOWHERE` on a field that is not cut."""
     is_repeat: Mask
-    """The rows of a pass `on_strips` that are not strips. They give it its size, and it does not count on them."""
+    """For a pass `on_strips`, the rows that are not strips. They supply its acres, but count as not spread."""
 
     @classmethod
     def of(cls, farm: FarmSnapshot, places: Ints, boundaries: Ints, on_strips: Mask) -> Self:
-        """Lay passes on their `boundaries`, or else their `places`. Those `on_strips` lie first on its strips."""
+        """Return the pieces under each pass: those of its boundary, or else its whole field in `places`.
+
+        A pass marked `on_strips` also lies on the strips later drawn along its boundary, which come first.
+        """
         mapped = len(farm.site.fields)
         shapes = np.where(places < mapped, places, NOWHERE)
         if not len(cut := np.flatnonzero(boundaries != NOWHERE)):
@@ -48,7 +51,7 @@ class PassPieces(Struct, frozen=True, dict=True):
 
     @classmethod
     def today(cls, farm: FarmSnapshot, places: Ints) -> Self:
-        """Lay a pass on the latest boundary of each of some fields."""
+        """Return the pieces of the current boundary of each field in `places`, as one pass on each."""
         endless = np.full(len(places), np.inf)
         return cls.of(farm, places, farm.pieces.of_passes(places, endless, endless), np.zeros(len(places), np.bool_))
 
@@ -57,7 +60,7 @@ class PassPieces(Struct, frozen=True, dict=True):
         return np.asarray(self.pieces != NOWHERE)
 
     def over_pieces(self, of_pieces: Rows, origin: str) -> Known:
-        """Return, for each of these rows, its piece's row of a table."""
+        """Return each row's facts from `of_pieces`, a table with a row for each piece. Blank on an uncut field."""
         if not self.is_cut.any():
             return Known.nothing(len(self.pieces))
         return layer(of_pieces.take(self.pieces).only_in(self.is_cut), origin)[0]

@@ -40,21 +40,21 @@ from spreadable.logic.terms import Input, Rows
 from spreadable.phrases import some
 
 _LOOK_AHEAD = 366
-"""Days. A remedy may put a job off, and so behind passes that were logged after it."""
+"""Days. A remedy may postpone a job until after passes that are now later than it."""
 
 
 class Passes(Struct, frozen=True):
     """A row for each job, and then for each pass of `history`.
 
-    Last come the logged passes that count on a strip that was later drawn along their field, once more for that.
+    Last come second copies of the logged passes that also count on a strip later drawn along their field.
     """
 
     own: Known
-    """What each row says itself, with the settings that are of the job."""
+    """The facts in each row, with the settings that describe the job rather than the farm, field or crop."""
     settings: Known
-    """Those that yield to a field's own facts and its map."""
+    """The settings for the farm, field or crop. A field's own facts and the map override them."""
     history: Ints
-    """Places in the farm's log."""
+    """The indices in the farm's log of the passes that may share ground with a job."""
     names: ResolvedNames
     places: Ints
     """The place of each pass's field among `names`."""
@@ -86,7 +86,7 @@ class Passes(Struct, frozen=True):
         )
 
     def near_in_time(self, jobs: int) -> Mask:
-        """Return those that may share a total with one of the first `jobs`. The rest bear on the budget alone."""
+        """Return the passes that may share a total with one of the first `jobs`. The rest affect only the budget."""
         rows = self.own.rows
         near, dates = np.ones(rows.size, np.bool_), rows[work.date]
         if rows.size == jobs or not np.isfinite([dates.low[:jobs], dates.high[:jobs]]).all():
@@ -108,7 +108,7 @@ def _of_jobs(farm: FarmSnapshot, jobs: Jobs, assumptions: Assumptions, warnings:
 
 
 def _by_level(settings: Known) -> tuple[Known, Known]:
-    """Return the settings that are of the job itself, and those that yield to a field's own facts and its map."""
+    """Split `settings` into those that describe the job, and those that describe the farm, field or crop."""
     standing = {fact for fact in settings.origins if fact.level in (Level.FARM, Level.FIELD, Level.CROP)}
     return settings.only(settings.origins.keys() - standing), settings.only(standing)
 
@@ -138,7 +138,7 @@ def _later_passes(dates: Numbers, places: Ints, jobs: int, names: Names) -> list
 
 
 def _on_strips(farm: FarmSnapshot, jobs: Jobs, resolved: ResolvedNames, history: Ints) -> Ints:
-    """Return those of the logged passes in hand along whose boundary a strip was later drawn."""
+    """Return the log indices of the `history` and replaced passes along whose boundary a strip was later drawn."""
     if not farm.pieces:
         return history[:0]
     logged = np.union1d(history, np.array(list(jobs.in_place_of.values()), np.int64))

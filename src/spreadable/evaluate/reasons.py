@@ -61,7 +61,7 @@ class Context(Struct, frozen=True):
 
 
 class _Said(NamedTuple):
-    """What one rule says of one row."""
+    """One rule's explanation of why it fails on one row."""
 
     about: Cause | NumberFact
     """A cause, or the distance to a feature."""
@@ -79,13 +79,13 @@ class _Breach(NamedTuple):
 
 
 class Reasons:
-    """Words the causes behind some jobs' answers. Rows that a rule cannot tell apart share its words."""
+    """Puts the reasons for some jobs' answers into words. Rows that are alike to a rule share its wording."""
 
     def __init__(self, jobs: Applications, context: Context, sides: FieldSides, *, done: bool) -> None:
         self.sides = sides
         self._jobs, self._page, self._site, self._done = jobs, jobs.page, context.site, done
         self._masks: dict[int, Mask] = {}
-        """By the identity of each of the page's sets of rows, since hashing a long one is slow."""
+        """A cache of row sets as masks, keyed by `id`, since hashing a long set is slow."""
         self._outcomes: dict[Rule, NDArray[np.uint8]] = {}
         self._kinds: dict[Rule, NDArray[np.void]] = {}
         self._said: dict[tuple[Rule, bytes], list[_Said]] = {}
@@ -95,7 +95,7 @@ class Reasons:
         self._acres = self._page.rows.given(zone_acres).low
 
     def of(self, place: int, rules: Sequence[Rule], among: Mapping[Rule, RowSet]) -> list[Reason]:
-        """Return the reasons that `rules` give for the job at `place`, each in its rows `among`. Most acres first."""
+        """Return the reasons that `rules` give for the job at `place`, most acres first. `among` has their rows."""
         first = self._jobs.runs.first.item(place)
         rows = slice(first, first + self._jobs.runs.lengths.item(place))
         by_cause: dict[Cause | NumberFact, list[_Breach]] = {}
@@ -137,7 +137,7 @@ class Reasons:
         return self._masks[id(rows)]
 
     def _by_kind(self, rule: Rule, rows: Ints) -> dict[bytes, list[int]]:
-        """Sort out `rows` by how each test of a rule may go, and by the figures that its words show."""
+        """Group `rows` by the outcomes of the rule's tests and by the numbers that its message shows."""
         if rule not in self._kinds:
             self._outcomes[rule] = outcome_table(self._page, (rule.lawful, *(each.when for each in rule.says)))
             shown = (end for each in rule.says for term in each.shows for end in arrays(self._page.rows[term]))
@@ -156,7 +156,7 @@ class Reasons:
         return self._said[key]
 
     def _reason(self, place: int, breaches: list[_Breach]) -> Reason:
-        """The strictest limit speaks for them all, and else the one that closes most."""
+        """Merge breaches with one cause into a `Reason`, worded as the strictest, or on a tie the largest."""
         breaches.sort(key=lambda each: (each.said.limit, -(self._size(each.rows) or 0), each.said.is_unchecked))
         _, said, rows = breaches[0]
         ground = {row for each in breaches for row in each.rows}
@@ -229,9 +229,9 @@ def _sayings(narrator: Narrator, rule: Rule) -> list[_Said]:
 
 
 def _setbacks(narrator: Narrator, condition: Condition) -> tuple[int, list[AtMost]]:
-    """Return how far `condition` would still be from holding, and the nearest distances to keep that it asks for.
+    """Return whether keeping setbacks would satisfy `condition`, and the tests for the shortest such setbacks.
 
-    0 means that it would then hold, 1 that it might, and 2 that it would not.
+    The first value is 0 if it would, 1 if it might, and 2 if it would not.
     """
     match condition:
         case _ if narrator.is_sure(condition):
@@ -263,7 +263,7 @@ def _filled(narrator: Narrator, saying: Saying) -> _Said:
 
 
 def _limits(narrator: Narrator, condition: Condition) -> Iterator[tuple[float, str]]:
-    """Yield the figures in `condition`. Each is a number and its words. A table gives the row's soil's."""
+    """Yield each limit in `condition` as (number, words). For a table, it is the strictest of the row's soils."""
     for part in condition.walk():
         if isinstance(part, WithinTable):
             soils = part.by.named(narrator.batch.rows[part.by].at(narrator.row))

@@ -31,11 +31,11 @@ class ResolvedNames(Struct, frozen=True):
     names: Names
     """The farm's fields, and then every other name in question."""
     listed: list[int]
-    """The places of those that the farm or the jobs' table of fields lists."""
+    """The indices in `names` of the fields that the farm or the jobs' table of fields lists."""
     meanings: Mapping[int, tuple[int, ...]]
     """For each doubtful name, the places of the fields that it may mean. It may also be a field of its own."""
     strange: list[int]
-    """The places of names that are like none of those listed, and so may be someone's word for any."""
+    """The indices of names that resemble no listed field, and so may mean any of them."""
     jobs: Ints
     """The place of each job's field."""
     on_farm: Mask
@@ -53,7 +53,7 @@ class ResolvedNames(Struct, frozen=True):
         return np.isin(self.log, [*meant, *doubtful, *anywhere]) | (not own.isdisjoint(anywhere))
 
     def meant(self, places: Ints, *, by_piece: bool = False) -> Texts:
-        """Return what each of `places` may mean, as the numbers of those fields or pieces with spaces between."""
+        """Return, for each name in `places`, the numbers of the fields or pieces it may mean, joined by spaces."""
         fields = (self.meanings.get(place, ()) for place in range(NOWHERE, len(self.names)))
         labels = Texts.of(" ".join(map(str, self.pieces.grounds(each) if by_piece else each)) for each in fields)
         return labels.take(places + 1)
@@ -88,9 +88,9 @@ def _with_settings_in_rows(jobs: Jobs) -> Jobs:
 
 
 def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
-    """Resolve the names in `rows`, which are the jobs with their settings, and those in the farm's log.
+    """Resolve the field names in `rows` (the jobs with their settings) and in the farm's log.
 
-    Jobs that are all of one farm are of the one in hand, whatever they call it.
+    If all the jobs name the same farm, they are taken to be on `farm`, whatever that name is.
     """
     typed, names = answered_fields(rows, jobs.answers), _listed(farm, jobs)
     listed = sorted(set(map(names.place, _listed_names(farm, jobs))))
@@ -128,8 +128,8 @@ def resolve(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> ResolvedNames:
 def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, logged: Ints) -> Ints:
     """Return the boundary on which each pass lies, or `NOWHERE` if its field's ground was never edited.
 
-    The passes are the jobs, and then some rows that are `logged`. Each is on its field's ground as it was on its
-    date. But a job that is only described is never on ground that has been given up by the day `jobs.as_of`.
+    The passes are the jobs, followed by the log's rows at `logged`. Each uses its field's boundary on its own date. A
+    job from no file or log uses the later of that date and `jobs.as_of`.
     """
     if not farm.pieces:
         return np.full(len(places), NOWHERE)
@@ -175,7 +175,7 @@ def _listed(farm: FarmSnapshot, jobs: Jobs) -> Names:
 
 
 def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[int, ...]]]:
-    """Return what each unlisted name may mean. With no list, only a name that holds another may mean it."""
+    """Return `names` plus any found inside them, and the indices of the fields that each unlisted name may mean."""
     fields, others = names.only(listed), sorted(set(range(len(names))) - set(listed))
     unclear = [place for place in others if not is_plain(names[place])]
     parts = {place: found for place in unclear if len(found := pieces(names[place], fields)) > 1}
@@ -202,12 +202,12 @@ def _meanings(names: Names, listed: list[int]) -> tuple[Names, dict[int, tuple[i
 
 
 def _choices(name: str) -> list[str]:
-    """Return each name in one such as "N1 (east) or N2", and those that it holds."""
+    """Return each alternative in a name such as "N1 (east) or N2", and the shorter names inside each."""
     return [each for choice in name.split(" or ") for each in (choice, *named_within(choice))]
 
 
 def _strange_to_a_table(names: Names, listed: list[int], doubtful: Iterable[int], typed: Texts) -> set[int]:
-    """Return the names like none in a table of fields, unless it plainly lists only a few of the log's."""
+    """Return the indices of names unlike any in a table of fields, or none if the table is clearly partial."""
     fields, others = names.only(listed), set(range(len(names))) - {*listed, *doubtful}
     strange = {place for place in others if not fields.has_series_of(names[place])}
     is_partial = len(strange) > len(listed) and set(map(names.place, used(typed))).issuperset(listed)
@@ -215,7 +215,7 @@ def _strange_to_a_table(names: Names, listed: list[int], doubtful: Iterable[int]
 
 
 def _answers(rows: Rows, farm: FarmSnapshot, jobs: Jobs) -> Iterator[tuple[str, str]]:
-    """Yield each name that someone has said the meaning of, with that meaning."""
+    """Yield (name, answer) for each `field_meant` in the jobs, the farm's log, or any answers."""
     for table in (rows, farm.log, farm.answers):
         if soil.field_meant in table.columns:
             said = np.flatnonzero(table.stated(soil.field_meant)).tolist()

@@ -1,4 +1,4 @@
-"""A result as JSON holds it."""
+"""Converts a `Result` to JSON."""
 
 import json
 from functools import lru_cache
@@ -19,7 +19,7 @@ def result_dict(result: "Result") -> dict[str, Any]:
 
 
 def result_json(result: "Result", **more: str) -> bytes:
-    """Return the same, with any `more` keys, as one line. Most of it is findings, which many results share."""
+    """Return `result_dict` plus the keys in `more` as one line of JSON. Findings are encoded once and cached."""
     own, findings = _encode(_without_findings(result) | more), ", ".join(map(_finding_json, result.findings))
     return f'{own[:-1]}, "findings": [{findings}]}}'.encode()
 

@@ -30,7 +30,7 @@ class OtherField(Struct, frozen=True):
     field: str
     miles: float
     acres: float
-    """Its ground on which none is broken."""
+    """The acres of it on which no rule is broken."""
     takes_all: bool
     """Whether that is as much ground as the job covers."""
     needs: tuple[str, ...]

@@ -39,7 +39,7 @@ from spreadable.logic.terms import Input
 from spreadable.logic.units import iso_day
 
 _AS_IF_NONE = Range.exactly(-1e10)
-"""An earlier total so low that its limit never binds."""
+"""An earlier total so low that no limit on it is ever reached."""
 
 
 class Results(Applications):
@@ -51,7 +51,7 @@ class Results(Applications):
     def __init__(
         self, judgement: Judgement, index: Ints, zones: Zones, *, done: bool = False, only: Mask | None = None
     ) -> None:
-        """`done` says that the jobs are past passes. `only` keeps some of their rows, at least one of each."""
+        """`done` says that the jobs are past passes. `only` masks the rows to keep, at least one for each job."""
         super().__init__(judgement, index, only)
         self.zones, self.done = zones, done
 
@@ -70,12 +70,12 @@ class Results(Applications):
         return [self._result(place, explained) for place in places.tolist()]
 
     def drop_words(self) -> None:
-        """Forget what was put into words. It refers back to these results, and so keeps them in memory."""
+        """Drop the cached wording, whose reference cycle would keep these results in memory."""
         for name in ("reasons", "_headlines", "_explained"):
             vars(self).pop(name, None)
 
     def drop_workings(self) -> None:
-        """Forget how the rules came out on each row, to save room. Every answer stands."""
+        """Drop the cached outcomes of the rules, to save memory. No answer changes."""
         self.page.batch.forget()
 
     def at_rates(self, rates: Floats) -> Self:
@@ -83,9 +83,9 @@ class Results(Applications):
         return self._changed(at_rate(self.page.rows, rates))
 
     def with_contents(self, n: Floats, p2o5: Floats) -> Self:
-        """Return the same jobs, as if each zone's manure had so many times the available N and P2O5.
+        """Return the same jobs, with each zone's available N and P2O5 multiplied by `n` and `p2o5`.
 
-        The P2O5 stands for that of the years ahead, so no balance looks back.
+        The P2O5 stands in for that of future years, so the balances' `leaves_out_manure` flags are cleared.
         """
         rows, times = self.page.rows, {n_dose.content: n, p2o5_dose.content: p2o5}
         changes: dict[Input[Any], Column] = {each: rows[each] * Numbers.exactly(by) for each, by in times.items()}
@@ -103,7 +103,7 @@ class Results(Applications):
 
     @cached_property
     def acres_by_verdict(self) -> dict[Verdict, Floats]:
-        """NaN for a field that is not mapped."""
+        """Each job's acres with each verdict. NaN for a field that is not mapped."""
         zones = self.page.verdicts
         return {
             Verdict.ALLOWED: self.acres(zones.allowed),
@@ -113,7 +113,7 @@ class Results(Applications):
 
     @cached_property
     def open_acres(self) -> Floats:
-        """The ground that can take each job's highest rate, or NaN. A job on some acres has a rate only for those."""
+        """The acres that can take each job's highest rate, capped at the acres that it states. NaN if unknown."""
         rows, first = self.page.rows, self.runs.first
         takes = self.page.max_rate.value > 0
         unmapped = np.where(takes, rows.given(soil.field_acres).low, 0)[first]
@@ -132,7 +132,7 @@ class Results(Applications):
         return Reasons(self, self.context, FieldSides(self, self.zones, done=self.done), done=self.done)
 
     def notes_of(self, place: int) -> tuple[str, ...]:
-        """Return what there is to say of a job's ground, beyond the law's own notes."""
+        """Return notes on a job's acres: how many it kept off, and whether it covers more than are open."""
         kept_off = self._kept_off[place]
         notes = (f"It kept off the {kept_off:,.1f} closed acres, as stated by the farm.",) if kept_off else ()
         if not self._oversized[place]:
@@ -215,7 +215,7 @@ class Result:
     _search: Callable[[], WaysOut] = WaysOut
 
     def with_ways_out(self, search: Callable[[], WaysOut]) -> "Result":
-        """Return it with the remedies that `search` finds, when they are first read."""
+        """Return a copy whose remedies come from calling `search`, when they are first read."""
         return replace(self, _search=search)
 
     @cached_property
@@ -312,7 +312,7 @@ class Result:
 
     @property
     def rate_fact(self) -> Fact[Any]:
-        """The one that holds its rate: in tons if it is weighed, and else in gallons."""
+        """The fact that holds the job's rate: `rate_ton_ac` if the manure is weighed, and else `rate_gal_ac`."""
         return work.rate_ton_ac if self._of._weighed[self._zone_rows.start] else work.rate_gal_ac
 
     def given(self, fact: Fact[Any]) -> Given | None:
@@ -359,7 +359,7 @@ class Result:
 
     @cached_property
     def zones(self) -> tuple[Zone, ...]:
-        """Empty if the field is not mapped."""
+        """The answer on each zone. Empty if the field is not mapped."""
         page = self._of.page
         return tuple(
             Zone(
@@ -391,7 +391,7 @@ class Result:
         return None if number is None else int(number)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return it as JSON holds it."""
+        """Return the result as a dict for JSON."""
         return result_dict(self)
 
     def __eq__(self, other: object) -> bool:
@@ -404,7 +404,7 @@ class Result:
         return f"Result(id={self.id!r}, field={self.field!r}, date={self.date!r}, verdict={self.verdict.value!r})"
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy holds all that `to_dict` gives, and none of the columns behind it."""
+        """Return what a copy or a pickle keeps: all that `to_dict` needs, but not the evaluation's columns."""
         own = (each.name for each in fields(self) if not each.name.startswith("_"))
         return {name: getattr(self, name) for name in (*own, *_WORKED_OUT)}
 

@@ -1,4 +1,4 @@
-"""Lays each source of stated facts under the last: the row, the field, the map, the settings, the farm, the answers."""
+"""Merges stated facts, strongest source first: the row, the field, the map, the settings, the farm, the answers."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Self
@@ -50,7 +50,7 @@ class StatedFacts(Struct, frozen=True):
     unanswered: Rows
     """The same rows, without the answer sheet."""
     history: Ints
-    """The places in the farm's log of the passes after the jobs."""
+    """The indices in the farm's log of the passes whose rows follow those of the jobs."""
     mapped: Rows
     """What the map alone says of each row."""
     zones: Zones
@@ -108,14 +108,14 @@ class _Typed(NamedTuple):
     """What people have stated, strongest first. The map ranks between the first and the second."""
 
     own: Known
-    """The row's, and its field's."""
+    """The facts in the pass's row, and in the tables of fields."""
     settings: Known
     farms: Known
     """The answers that the farm keeps, and its own facts."""
 
     @classmethod
     def by_piece(cls, farm: FarmSnapshot, passes: Passes, own: Known) -> Self:
-        """Return them with a row for each piece of ground under each pass."""
+        """Return the typed facts, with a row for each piece of ground under each pass."""
         lying = passes.lying
         answers = field_facts.kept_answers(farm, np.where(passes.boundaries == NOWHERE, passes.places, NOWHERE))
         farms = over(answers, for_every_row(farm.settings, own.rows.size, FARM_FILE))
@@ -128,7 +128,7 @@ class _Typed(NamedTuple):
         return cls(own, settings, farms)
 
     def over_the_map(self, placed: MapFacts, own_rows: Rows) -> Known:
-        """Return the row's and the field's facts over the map's, but for the mapped hazards, which stand."""
+        """Return the row's and the field's facts with blanks filled from the map. A mapped hazard overrides them."""
         known = over(self.own, placed.known).with_columns(placed.zone_columns)
         if not placed.known.origins:
             return known
@@ -138,7 +138,7 @@ class _Typed(NamedTuple):
 
 
 def _doubtful(rows: Rows, resolved: ResolvedNames, is_job: Mask) -> Iterator[tuple[Mask, Ints]]:
-    """Yield the rows of jobs that have each doubtful name, or none, with the places of the fields they may be on."""
+    """Yield, for each doubtful or missing field name, the rows of its jobs and the fields that they may be on."""
     if (unnamed := (rows.stated(on_any_field) | rows.stated(strangely_named)) & is_job).any():
         yield unnamed, np.array(resolved.listed)
     meant = rows[fields_meant]
@@ -147,7 +147,7 @@ def _doubtful(rows: Rows, resolved: ResolvedNames, is_job: Mask) -> Iterator[tup
 
 
 def _not_replaced(settings: Known, known: Known, own: Rows, runs: Runs, jobs: int) -> Iterator[Problem]:
-    """Yield a warning for each setting that a field's own value, or the map's, stands in the way of."""
+    """Yield a warning for each setting that is overridden by a field's own value or the map's."""
     for fact in settings.origins:
         rows = differ(settings.rows.given(fact), known.rows.given(fact)) & ~own.stated(fact) & (runs.owner < jobs)
         if rows.any():

@@ -32,7 +32,7 @@ NOT_STATED = "not stated"
 
 
 def subjects(*columns: Texts) -> Coded[Subject]:
-    """Rows that agree in every column, whatever the case and spacing, share a subject. It is spelt as it first was."""
+    """Return each row's subject, spelt as in its first row. Rows that differ only in case or spacing share one."""
     codes = np.zeros(len(columns[0].codes), np.int64)
     for column in columns:
         names = column.names()
@@ -68,7 +68,7 @@ def _dates(rows: Rows) -> Texts:
 
 
 def _crop_years(rows: Rows) -> Texts:
-    """By the date alone where none is stated, so that an answer about cover cannot move a row to another subject."""
+    """Return each row's stated crop year, or else one from its date alone, which no answer about cover can change."""
     days, stated = _days(rows), rows.given(crop_year)
     year, month_day = calendar(np.nan_to_num(days))
     by_date = np.where(np.isnan(days), 0, year + (month_day >= AFTER_HARVEST))

@@ -30,7 +30,7 @@ from spreadable.logic.columns import Column, Ints, Numbers
 from spreadable.logic.terms import Input, Rows, joined
 
 Changes = Mapping[Fact[Any], Value | None]
-"""None makes a fact blank."""
+"""New values for facts. None makes a fact blank."""
 
 LONGEST_COPY = 500
 """A field with more passes than this is not copied for one of them. The original then counts against an attempt
@@ -39,15 +39,15 @@ at a later date, which can lose a remedy but never offers a false one."""
 
 class Attempt(Struct, frozen=True):
     original: int
-    """A job's place."""
+    """The index of the job that it replaces."""
     changes: Changes
 
 
 class Substitutes:
-    """An attempt goes just before its original, so that it sees the same past.
+    """Judges attempts in the place of their original jobs. Attempts must come in the order of those jobs.
 
-    One whose date is new or unknown would see the original too, so it gets a copy of its field's passes without that.
-    Attempts come in the order of their originals.
+    An attempt is inserted just before its original, so that it has the same history. One whose date is new or unknown
+    could count the original too, so it is judged on a copy of the field's passes that leaves the original out.
     """
 
     def __init__(self, law: Law, stated: Known, mapped: Rows, runs: Runs) -> None:
@@ -99,7 +99,7 @@ class Substitutes:
         return shared
 
     def _sharing(self, place: int) -> Ints:
-        """Return the passes that may lie on one's field. Those with no sure field, or on pieces, sort first."""
+        """Return the passes that may share a field with the pass at `place`."""
         order, fields = self._by_field
         own = self._fields.item(place)
         unnamed = own >> 32 << 32

@@ -80,7 +80,7 @@ def main_soil(rows: Rows, runs: Runs) -> tuple[Choices, Choices]:
 
 
 def _groups(textures: int, stated: int) -> int:
-    """Return those of the stated soil groups that the textures admit, unless that is none."""
+    """Return the `stated` soil groups that fit `textures`, or all of `stated` if none does."""
     by_texture = fertility.soil_group.bits(
         *{GROUPS_BY_TEXTURE.get(each, "loamy") for each in soil.texture.named(textures)}
     )

@@ -1,4 +1,4 @@
-"""What the tracks say of the log's applications: the ground that each covered, cut into pieces that had one history."""
+"""The ground that each logged application's GPS track covered, cut into pieces with the same history of rates."""
 
 import math
 from collections import defaultdict
@@ -20,7 +20,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
 
 _SHORTFALL = 1.1
-"""A log that has over this many times what the track shows tells of spreading that was not tracked."""
+"""If the log's amount is over this many times the track's, some of the spreading was not tracked."""
 _MOST_PIECES = 1_500
 _FINEST_STEP = 1.05
 """Rates within this ratio of each other may share a piece."""
@@ -30,7 +30,7 @@ class TrackCoverage(Struct, frozen=True, eq=False):
     """The tracks of one field and day."""
 
     entries: list[int]
-    """The places, among the passes judged, of those that they show."""
+    """The indices, among the passes judged, of the passes that the tracks record."""
     ids: list[str]
     field: int
     day: float
@@ -123,7 +123,7 @@ class Pieces:
         return np.bincount(self._labels[cells & self.in_field], minlength=len(self)) > 0
 
     def less_seams(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Return covered `cells`, less the strips in which swaths overlap by no more than both may be off."""
+        """Return `cells` without the strips of overlap between swaths that GPS error could explain."""
         for earlier in self._earlier:
             if (cells & (shared := self.covered & (earlier > 0))).any():
                 cells = cells & (~shared | self._broad(shared))

@@ -34,7 +34,7 @@ from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers
 from spreadable.logic.terms import Input
 
 _REMEMBERED_DAYS = 550
-"""An older pass is in no total, and is taken as the log has it."""
+"""The track of a pass older than this is ignored: the pass is in no total, and is taken as logged."""
 _SIZES = (work.acres, work.part, work.loads, GALLONS.total, TONS.total, *RATES)
 _CELL = 1
 """In metres. An edge is known only to a cell, so a sure fault must lie that much deeper."""
@@ -73,10 +73,10 @@ class Spot(Struct, frozen=True):
 class JudgedTrack(Struct, frozen=True):
     coverage: TrackCoverage
     result: Result | None
-    """Of the ground that it covered. None if none of that lies on a mapped field."""
+    """The result for the ground that it covered. None if none of that lies on a mapped field."""
     spots: list[Spot]
     results: Mapping[int, Result]
-    """The results of the jobs that it speaks for, by their places."""
+    """The results that replace those from the log alone, by job index."""
 
     @property
     def warning(self) -> Problem | None:
@@ -87,12 +87,12 @@ class JudgedTrack(Struct, frozen=True):
 
 
 class _TrackResults(Results):
-    """Passes whose tracks show a fault or may. Of the ground outside the field, nothing is known."""
+    """Results for tracked passes. One with any `Spot`, such as ground outside the field, is never allowed."""
 
     def __init__(
         self, judgement: Judgement, index: Ints, zones: Zones, spots: Sequence[list[Spot]], pieces: Mask | None = None
     ) -> None:
-        """`pieces` are the rows that count, if the passes are judged on their tracks. Each of those was spread."""
+        """`pieces` masks the covered rows to judge. If it is None, the passes are judged as logged."""
         super().__init__(judgement, index, zones, done=True, only=pieces)
         self.tracked, self._spots = pieces is not None, spots
         self._has_spots = np.array(list(map(bool, spots)), np.bool_)
@@ -147,7 +147,7 @@ _OnPieces = Iterator[tuple[TrackCoverage, tuple[Result | None, list[Spot]]]]
 def _on_their_pieces(
     judgement: Judgement, zones: Zones, every: Sequence[TrackCoverage], wanted: Sequence[TrackCoverage]
 ) -> _OnPieces:
-    """All in one judgement, in which each of the `wanted` has a copy of its field's passes."""
+    """Yield each `wanted` coverage with its result and spots. Each is judged on a copy of its field's passes."""
     numbers, runs = judgement.rows.given(zone_number).low, judgement.runs
     by_field = grouped(np.nan_to_num(judgement.rows.given(field_number).low[runs.first], nan=NOWHERE).astype(np.int64))
     farm_is_cut = piece_number in judgement.rows.columns
@@ -231,7 +231,10 @@ def _allowing_for_error(
 def _counted_pieces(
     coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[Rule, bool], Mask]
 ) -> tuple[Mask, list[Spot]]:
-    """The pieces that count, and the faults. `failing` has those that surely break each rule, and those that may."""
+    """Return the pieces that count toward the verdict, and the spots at fault.
+
+    `failing[rule, True]` masks the pieces that surely break a rule, and `failing[rule, False]` those that may.
+    """
     covered = pieces.touching(pieces.covered)
     every, failing = failing, {key: rows for key, rows in failing.items() if (rows & covered).any()}
     sure = {key: cells for key, cells in _each_beyond_error(coverage, pieces, failing) if cells.any()}
@@ -260,7 +263,7 @@ def _counted_pieces(
 
 
 def _within_error(coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[Rule, bool], Mask]) -> list[Spot]:
-    """Return the covered ground that may fail a rule or not, as the track is off one way or the other."""
+    """Return a spot for the covered ground where GPS error leaves it open whether a rule is broken, if there is any."""
     doubtful: dict[Rule, Mask] = {}
     for (rule, is_sure), rows in failing.items():
         ground = pieces.ground(rows)
@@ -277,7 +280,7 @@ def _within_error(coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[R
 def _each_beyond_error(
     coverage: TrackCoverage, pieces: Pieces, failing: dict[tuple[Rule, bool], Mask]
 ) -> Iterator[tuple[tuple[Rule, bool], Mask]]:
-    """Many rules fail on the same pieces, and their ground is found once."""
+    """Yield each key of `failing` with its `_beyond_error` cells, computed once for rules that fail alike."""
     found: dict[tuple[bool, bytes], Mask] = {}
     for (rule, is_sure), rows in failing.items():
         if (alike := (_is_of_amounts(rule), rows.tobytes())) not in found:

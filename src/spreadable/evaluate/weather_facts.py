@@ -1,4 +1,4 @@
-"""The weather as facts of passes: what is forecast, and what a station saw. What fell is never taken for a forecast."""
+"""Adds forecasts and station observations to the facts of passes. Observed rain is never used as a forecast."""
 
 import datetime as dt
 import math
@@ -52,12 +52,12 @@ class Weather(Struct, frozen=True):
     """What is forecast for each of some rows."""
 
     rain: Numbers
-    """Blank where the forecast has no say."""
+    """Inches of rain in the next 24 hours. Blank where the forecast does not apply."""
     frost: Mask
     """Whether frost may have come since the ground was last seen."""
     snow: Mask
     soaked: Mask
-    """Likewise an inch of rain."""
+    """Whether an inch of rain may have fallen since the ground was last seen."""
 
     def take(self, rows: Ints) -> "Weather":
         return Weather(self.rain.take(rows), self.frost[rows], self.snow[rows], self.soaked[rows])
@@ -77,7 +77,7 @@ def rain_figures(law: Law, farm: FarmSnapshot, settings: Settings) -> Floats:
 
 
 def with_weather(known: Known, weather: Weather, origin: str) -> Known:
-    """Frost and snow only add to what the ground may be, so ground known to be frozen or white stays so."""
+    """Return `known` with `weather` applied. It can add possible frost or snow, but never rules them out."""
     rows = known.rows
     deeper = Numbers(np.nan_to_num(rows.given(snow_in).low), np.full(rows.size, np.inf))
     outdated = weather.rain.stated & known.came_from(runoff_forecast, *_OF_NO_DAY)
@@ -96,7 +96,7 @@ def _or_yes(fact: ChoiceFact, rows: Rows) -> Choices:
 
 
 def _unsaid(known: Known, fact: Fact[Any]) -> Mask:
-    """Return the rows in which a fact is not stated of the day itself."""
+    """Return the rows in which a fact is blank, or is only a standing value from the farm file or its fields."""
     return ~known.rows.stated(fact) | known.came_from(fact, *_OF_NO_DAY)
 
 
@@ -109,7 +109,7 @@ class _InForce(NamedTuple):
 
 
 def with_forecasts(known: Known, farm: FarmSnapshot, among: Mask | bool = True) -> Known:
-    """With the kept forecast that was in force at each application. What is stated of the day itself wins."""
+    """Return `known` with the saved forecast in force at each pass in `among`. Facts stated for that day win."""
     if not farm.forecasts:
         return known
     forecasts, place = _in_force(known.rows, farm)
@@ -132,7 +132,7 @@ def with_forecasts(known: Known, farm: FarmSnapshot, among: Mask | bool = True) 
 
 
 def _in_force(rows: Rows, farm: FarmSnapshot) -> tuple[list[_InForce | None], Ints]:
-    """Return the distinct forecasts, and each row's place among them. Grounds with the same ones share the work."""
+    """Return the distinct forecasts in force, and each row's index among them. Index 0 is None, for no forecast."""
     dates, kept, fields = rows[date], farm.forecasts, ground_numbers(rows)
     first, last = kept[0].issued / DAY - 2, (kept[-1].issued + SHELF_LIFE) / DAY + 1
     near = np.flatnonzero((dates.low >= first) & (dates.high <= last))
@@ -147,7 +147,7 @@ def _in_force(rows: Rows, farm: FarmSnapshot) -> tuple[list[_InForce | None], In
 
 
 def _forecast_at(kept: Sequence[KeptForecast], earliest: float, latest: float) -> _InForce | None:
-    """All that the forecasts in force allow, over every hour at which an application may have started."""
+    """Return the range of weather forecast for any start from `earliest` to `latest`, or None if none is in force."""
     starts, issued = _starts(earliest, latest), [each.issued for each in kept]
     in_force: dict[KeptForecast, list[float]] = defaultdict(list)
     for start in starts.tolist():
@@ -167,20 +167,20 @@ def _forecast_at(kept: Sequence[KeptForecast], earliest: float, latest: float) -
 
 
 def _starts(earliest: float, latest: float) -> Floats:
-    """The two ends, and every whole hour between. A date with no time lasts until its last minute."""
+    """Return timestamps for both ends and each whole hour between. A date with no time lasts until its last minute."""
     last = latest * DAY + (DAY - 60) * latest.is_integer()
     start, end = min(_timestamps(earliest * DAY)), max(_timestamps(last))
     return np.unique([start, *np.arange(start // HOUR + 1, end // HOUR + 1) * HOUR, end])
 
 
 def _timestamps(clock: float) -> list[float]:
-    """A reading of the local clock, in seconds since 1970, stands for two moments when the clocks go back."""
+    """Return two timestamps for a local time in seconds since 1970. They differ only when the clocks change."""
     time = dt.datetime(1970, 1, 1, tzinfo=WISCONSIN) + dt.timedelta(seconds=round(clock))
     return [time.replace(fold=fold).timestamp() for fold in (0, 1)]
 
 
 class Observed(Struct, frozen=True):
-    """Where two stations or files speak of one day, each value spans them both."""
+    """One day's observed weather. If several stations or files report a value, its range covers them all."""
 
     values: dict[NumberFact, Range]
     """With `snow_in`, all the snow that may have lain at some hour of the day."""
@@ -228,7 +228,7 @@ def _snow_lying(row: Row, day: dt.date) -> Range | None:
 
 
 def with_observations(known: Known, farm: FarmSnapshot) -> Known:
-    """What is stated of the day itself wins."""
+    """Return `known` with the weather station's observations. Facts stated for that day win."""
     if not farm.tables["weather"].size:
         return known
     days, dates = days_of(farm.tables["weather"]), known.rows[date]
