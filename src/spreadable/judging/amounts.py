@@ -45,7 +45,7 @@ class Measure(Struct, frozen=True):
     load: NumberFact
 
     def given(self, rows: Rows) -> Mask:
-        """Rows with more than nothing in this unit. A log with a column for each unit often has 0 in one."""
+        """Return the rows that give an amount above 0 in this unit. Logs often put 0 in the unit not used."""
         over_0 = {
             fact: rows.given(fact).high > 0 for fact in (self.rate, self.total, self.load) if fact in rows.columns
         }
@@ -69,9 +69,9 @@ def has_amount(rows: Rows) -> Mask:
 
 
 def hauled(rows: Rows, open_acres: Numbers, measure: Measure) -> Numbers:
-    """Return how much each row took in all: its total, or else its loads, or else its rate on its acres.
+    """Return the total amount of each row: as stated, or else from its loads, or else its rate times its acres.
 
-    With no acres, that is at least all the `open_acres`, and at most the whole field.
+    If no acres are stated, they range from `open_acres` to the whole field.
     """
     whole = Numbers(np.nan_to_num(open_acres.low), rows[field_acres].high)
     total = rows[measure.rate] * rows.given(acres).where(rows.stated(acres), whole)
@@ -81,7 +81,7 @@ def hauled(rows: Rows, open_acres: Numbers, measure: Measure) -> Numbers:
 
 
 def with_rates(known: Known) -> tuple[Known, Mask]:
-    """Fill in the rate in both units, and the form where only the unit tells it. Also the rows whose figures clash."""
+    """Return `known` with rates in both units and any form they imply, and the rows whose figures disagree."""
     stated = known.rows
     by_volume, by_weight = GALLONS.given(stated), TONS.given(stated)
     known, clashes = _from_totals(_without_impossible_acres(known))
@@ -127,7 +127,7 @@ def _without_impossible_acres(known: Known) -> Known:
 
 
 def _on_the_field_alone(known: Known, stated: Rows) -> Known:
-    """Where more acres are logged than the field has, either other ground was spread or the rate was higher."""
+    """Return `known` with a higher top rate where more acres are logged than the field has, as if all lay on it."""
     if acres not in stated.columns or not (over := too_many_acres(stated, AGREEMENT)).any():
         return known
     for rate in RATES:
@@ -152,7 +152,7 @@ def _from_totals(known: Known) -> tuple[Known, Mask]:
 
 
 def _other_figures(rows: Rows, measure: Measure) -> Iterator[tuple[str, Numbers]]:
-    """The rate as totals give it. With no acres, it is at least the total over the whole field."""
+    """Yield (origin, rate) from the total and from the loads. With no acres, the area is up to the whole field."""
     totals = {"the total over the acres": rows.given(measure.total)}
     if measure.load in rows.columns:
         totals["the loads over the acres"] = rows.given(loads) * rows.given(measure.load)
@@ -176,13 +176,13 @@ def weighed(rows: Rows) -> Mask:
 
 
 def at_rate(rows: Rows, rate: Floats) -> dict[Input[Any], Column]:
-    """The columns that give each row another rate, in the unit of its own."""
+    """Return both rate columns for a new `rate`, which is in tons for weighed rows and else in gallons."""
     exact, tons = Numbers(rate, rate), weighed(rows)
     return {rate_gal_ac: _as_gallons(exact).where(tons, exact), rate_ton_ac: exact.where(tons, _as_tons(exact))}
 
 
 def missing_for(rate: NumberFact, rows: Rows, among: Mask) -> Iterator[tuple[Fact[Any], Mask]]:
-    """What to ask for where a rate is open: the figure that the record lacks, or else the rate itself."""
+    """Yield (fact, rows) to ask for where `rate` is unknown: a missing load count, load size or acres, or the rate."""
     has_total = rows.stated(total_gal) | rows.stated(total_ton)
     has_load = rows.stated(load_gal) | rows.stated(load_ton)
     unbounded = among & ~(rows.given(rate).high < np.inf)

@@ -44,7 +44,7 @@ class Applications:
         return given(work.acres).low[first] > self.acres(rows) + (SLACK - 1) * given(field_acres).low[first]
 
     def acres(self, rows: RowSet) -> Floats:
-        """How much of each field these zones make up. NaN where it is not mapped."""
+        """Return each application's acres in the zones `rows`. NaN where its field is not mapped."""
         return self.runs.reduce(np.add, self.page.rows.given(zone_acres).low * self.page.batch.mask(rows))
 
     @cached_property
@@ -65,13 +65,13 @@ class Applications:
 
     @cached_property
     def suspect(self) -> Mask:
-        """Those that cannot be told, but have prohibited ground, or break a rule if it reaches them."""
+        """The cannot-tell applications that have prohibited ground, or break a rule if it turns out to apply."""
         suspected = self.runs.any(self.page.batch.mask(union(self.page.suspected.values())))
         return self.verdict.equals(Verdict.CANNOT_TELL) & (suspected | self.any(self.page.verdicts.prohibited))
 
     @cached_property
     def doubt(self) -> Coded[Doubt | None]:
-        """That of the worst zone."""
+        """Why each application is a cannot-tell, going by its worst zone. None for any other verdict."""
         is_open = self.verdict.equals(Verdict.CANNOT_TELL)
         of_records = is_open & self.runs.any(self.page.batch.mask(self.page.waiting_on_records))
         reasons = [None, Doubt.SUSPECT, Doubt.RECORDS, Doubt.FARM_OR_FIELD]
@@ -91,7 +91,7 @@ class Applications:
 
     @cached_property
     def earlier_needs(self) -> EarlierNeeds:
-        """Here `row` is an application's place among these, and `at` the earlier application's first row."""
+        """The page's `EarlierNeeds` by application: `row` indexes these, and `at` is the earlier one's first row."""
         found, log = self.page.needs.earlier, self.page.judgement.runs
         if log.single:
             return found
@@ -101,9 +101,9 @@ class Applications:
         return EarlierNeeds(row, Coded(fact, found.fact.values), at)
 
     def tightest(self, limits: Limits) -> Ints:
-        """Each application's zone with the lowest limit, of those that can take any manure.
+        """Return the row of each application's zone with the lowest limit above 0.
 
-        If its acres do not fit on those, it must reach a zone that can take none.
+        If the application's acres do not fit on the zones whose limit is above 0, a zone with a limit of 0 is chosen.
         """
         takes = limits.value > 0
         if work.acres in self.page.rows.columns and zone_acres in self.page.rows.columns:

@@ -1,7 +1,7 @@
-"""The facts that a farmer can change, and the weather that can be waited for.
+"""The levers: facts that a farmer can change, and weather that can be waited for.
 
-Each has a lenient value, and moving toward it never breaks a rule. Which rule a lever mends is not written here: that
-is found from the rules themselves.
+Each has a lenient value, and moving toward it never breaks a rule. Which rules a lever can satisfy is not written here:
+that is found from the rules themselves.
 """
 
 from enum import IntEnum
@@ -34,7 +34,7 @@ class Effort(IntEnum):
 
 
 class Dial(Struct, frozen=True, eq=False):
-    """A number. Its settings are counted in steps, upward from the lenient one."""
+    """A numeric lever. Its settings are counted in steps away from the `lenient` value."""
 
     effort: Effort
     fact: NumberFact
@@ -60,7 +60,7 @@ class Dial(Struct, frozen=True, eq=False):
 
 
 class _Rate(Dial, frozen=True):
-    """It serves the rows whose rate is in its own unit."""
+    """A dial for the rate. It moves only the rows whose rate is in its unit, gallons or tons."""
 
     def at(self, rows: Rows, steps: Floats) -> Columns:
         return at_rate(rows, self.value(steps))
@@ -73,7 +73,7 @@ class Switch(Struct, frozen=True, eq=False):
     effort: Effort
     fact: ChoiceFact
     lenient: tuple[str, ...]
-    """Where there are several, they hold at once, and one of them alone is then sought."""
+    """The safest options. If there are several, all are tried together, and then each alone."""
 
     def movable(self, rows: Rows) -> Mask:
         return np.not_equal(rows.given(self.fact).bits, self.fact.bits(*self.lenient))
@@ -102,4 +102,4 @@ LEVERS: tuple[Lever, ...] = (
     Dial(Effort.WEATHER, weather.snow_in, 0, 1),
     Dial(Effort.WEATHER, weather.rain_24h_in, 0, 0.01),
 )
-"""Where two trade against each other, the earlier one is moved least."""
+"""Every lever. Where two trade off against each other, the earlier one is moved least."""

@@ -52,7 +52,7 @@ class Ranked(Coded[tuple[T, ...]], frozen=True):
 
 
 def ranked(weights: Mapping[T, Weights], size: int) -> Ranked[T]:
-    """For each row, the things that have any weight in it: heaviest first, and else in the order given."""
+    """Return, for each row, the keys of `weights` with a nonzero weight: greatest first, ties in the order given."""
     if not weights or not size:
         return Ranked(np.zeros(size, np.int64), PackedLists([], np.zeros(0, np.int64), np.zeros(2, np.int64)))
     codes = alike(weights.values(), size)

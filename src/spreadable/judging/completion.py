@@ -16,7 +16,7 @@ UNSPREAD_LIQUID = "liquid, which cannot be stacked or grazed"
 
 
 def completed(law: Law, stated: Known) -> tuple[Known, Mask]:
-    """With each row's rates and presumptions. Also the rows whose figures for the rate clash."""
+    """Return `stated` with derived rates and presumptions, and the rows whose figures for the rate disagree."""
     placed = _on_whole_fields(without_overlapping_parts(stated))
     known, clashing_rates = with_rates(_tilled_in_later(placed))
     return presumed(law, _with_liquid_spread(known)), clashing_rates
@@ -33,7 +33,7 @@ def presumed(law: Law, known: Known) -> Known:
 
 
 def _on_whole_fields(known: Known) -> Known:
-    """A pass that is said to have covered its field gives that field's size, and so lies over every other."""
+    """Return `known` with a blank `field_acres` filled from the acres of a pass that covered the whole field."""
     rows = known.rows
     if whole_field not in rows.columns:
         return known
@@ -42,7 +42,7 @@ def _on_whole_fields(known: Known) -> Known:
 
 
 def _with_liquid_spread(known: Known) -> Known:
-    """Liquid cannot be stacked or grazed. Where a row says so, either its form or its method is wrong."""
+    """Return `known` with any spreading method possible where liquid is said to be stacked or grazed."""
     rows, spread = known.rows, method.bits(*method.blank)
     if method not in rows.columns or not (unspread := ~rows[method].may_be(spread)).any():
         return known
@@ -52,7 +52,7 @@ def _with_liquid_spread(known: Known) -> Known:
 
 
 def _tilled_in_later(known: Known) -> Known:
-    """A surface pass with a time to incorporation was incorporated. With none, it never was."""
+    """Return `known` with "incorporated" as the method of surface passes that have a time to incorporation."""
     if incorporation_hours not in known.rows.columns:
         return known
     methods, surface = known.rows[method], method.bits("surface")

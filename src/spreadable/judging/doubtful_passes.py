@@ -1,7 +1,8 @@
-"""Passes whose day, field or farm is in doubt. Each may lie under any that could share its ground and period.
+"""Totals for loose passes: those whose day, field or farm is in doubt, and so may overlap many others.
 
-Passes meet in pools. A guest is in a pool only by its doubt: it may lie under any member, and any member under it. Each
-sum is the difference of two running sums over a pool, so the work grows no faster than the log.
+A pool is a group of passes that may share ground. A guest is a member that is in the pool only because of its doubt: it
+may overlap any other member. Each sum is the difference of two cumulative sums over a pool, so passes are never
+compared pair by pair.
 """
 
 from collections.abc import Iterator
@@ -36,21 +37,21 @@ NAMED = 5
 _LAST_DAY = 100_000
 """After every date."""
 _SCALE, _VAST = 10_000, 1e9
-"""Amounts are added as whole ten-thousandths, which is exact. One over the second figure is added as that."""
+"""Amounts are summed as integers, times `_SCALE`, which is exact. Each is first capped at `_VAST`."""
 
 
 class _Pools(Struct, frozen=True):
-    """A member for each pass in each of its pools."""
+    """Parallel arrays with an entry for each pass in each of its pools: the pass, the pool, and if it is a guest."""
 
     fact: Fact[Any]
-    """What the guests leave in doubt."""
+    """The fact whose doubt makes a pass a guest in these pools."""
     member: Ints
     pool: Ints
     is_guest: Mask
 
 
 class LoosePasses:
-    """Each array here has a value for each pass, or each piece of one. The methods take and give one for each row."""
+    """Adds up what loose passes contribute. Its arrays are by pass or piece; its public methods work by row."""
 
     def __init__(self, timeline: Timeline, runs: Runs) -> None:
         runs = runs.by_piece(timeline.rows)
@@ -69,14 +70,14 @@ class LoosePasses:
         return Numbers(self._least(period, least), high).take(self._runs.owner)
 
     def in_doubt(self, period: Period, possibly: Mask) -> Iterator[tuple[Fact[Any], Mask]]:
-        """Yield each fact, with the rows whose own doubt about it may put a counted pass under them."""
+        """Yield each fact, with the rows in which doubt about it means that a counted pass may lie under them."""
         counted = self._runs.any(possibly).astype(float)
         for pools in self._pools:
             is_guest = np.isin(np.arange(len(counted)), pools.member[pools.is_guest])
             yield pools.fact, (is_guest & (self._most(pools, period, counted) > 0))[self._runs.owner]
 
     def behind(self, period: Period, possibly: Mask, asked: Mask) -> Iterator[tuple[Fact[Any], Ints, Ints]]:
-        """Yield each fact, with pairs of rows: one that is `asked` about, and a counted guest that may lie under it."""
+        """Yield (fact, rows, guests): pairs of an `asked` row and a counted guest that may lie under it."""
         for pools in self._pools:
             (first, last), (opens, expires) = self._times, self._window(period)
             guests = np.flatnonzero(pools.is_guest & self._runs.any(possibly)[pools.member])
@@ -128,7 +129,7 @@ class LoosePasses:
         ]
 
     def _most(self, pools: _Pools, period: Period, amounts: Floats) -> Floats:
-        """Return the most that can lie under each pass by way of `pools`, beyond what its own lane has counted."""
+        """Return the most that `pools` can put under each pass, beyond what is already counted on its own ground."""
         member, guest = pools.member, pools.is_guest[:, None]
         steps = np.ceil((np.minimum(amounts, _VAST) * _SCALE).round(3)).astype(np.int64)
         values = np.column_stack([steps, np.isinf(amounts)])[member]
@@ -151,7 +152,7 @@ class LoosePasses:
         return begun - expired - values * (first < last)[:, None]
 
     def _least(self, period: Period, amounts: Floats) -> Floats:
-        """Return what surely lies under each pass, where one of the two has a span of dates within the period."""
+        """Return the least that lies under each pass, from pairs of passes in which either has a range of dates."""
         spans, pool = self._line.no_date[self._runs.first], self._lane
         amounts = amounts * ~self._line.no_field[self._runs.first]
         if not (amounts.any() and (spans & (self._days[0] > 0)).any()):
@@ -175,13 +176,13 @@ class LoosePasses:
 
     @cached_property
     def _times(self) -> tuple[Ints, Ints]:
-        """Each pass's earliest and latest place in time. Those of one known day are in the timeline's order."""
+        """Each pass's earliest and latest time, as sort keys. Passes on one known day keep the timeline's order."""
         turn = np.argsort(np.argsort(self._line.turn[self._runs.first])) + 1
         (low, high), is_loose = self._days, self._line.no_date[self._runs.first]
         return self._at(low) + turn * ~is_loose, np.where(is_loose, self._at(high + 1) - 1, self._at(high) + turn)
 
     def _window(self, period: Period) -> tuple[Ints, Ints]:
-        """Return when each pass's period may open, and the last time at which it may still be in another's."""
+        """Return the earliest start of each pass's period, and the latest period start that may still include it."""
         if period not in self._windows:
             low, high = self._days
             if period is Period.CROP_YEAR:
@@ -214,7 +215,7 @@ class _Index:
         self._sorted = (pool << 32 | rank)[self.order]
 
     def around(self, pool: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
-        """Return where each pool starts, where its keys reach the bound, and where it ends."""
+        """Return three positions in `order` for each pool: its start, its first key at or over the bound, its end."""
         start, at, end = (
             self._sorted.searchsorted(each)
             for each in (pool << 32, pool << 32 | self._distinct.searchsorted(bounds), pool + 1 << 32)
@@ -229,7 +230,7 @@ class _Index:
 
 
 def _day(years: Floats, month_day: int) -> Floats:
-    """Return the number of a day of each year. It is NaN where the year is."""
+    """Return the day number of `month_day` (month * 100 + day) in each of `years`. NaN where the year is NaN."""
     month, day = divmod(month_day, 100)
     months = ((np.nan_to_num(years, nan=1970) - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     return np.where(np.isnan(years), np.nan, months.astype("datetime64[D]").astype(np.int64) + day - 1)

@@ -26,7 +26,7 @@ Gaps = list[tuple[Fact[Any], Mask]]
 
 
 class _Spans(Struct, frozen=True):
-    """For some rows, a run of `passes` from `first` up to `last`."""
+    """For each `row`, the earlier passes in its window: `passes[first:last]`."""
 
     row: Ints
     first: Ints
@@ -42,7 +42,7 @@ class _Spans(Struct, frozen=True):
         return cls(row[some], first[some], last[some], row[np.flatnonzero(in_lanes)])
 
     def pairs(self, asked: Mask) -> tuple[Ints, Ints]:
-        """Each row that is asked about, beside each of the latest passes of its run."""
+        """Return parallel arrays that pair each `asked` row with each of the latest `NAMED` passes in its window."""
         wanted = np.flatnonzero(asked[self.row])
         last = self.last[wanted]
         run, place = spread_out(np.maximum(self.first[wanted], last - NAMED), last)
@@ -54,7 +54,7 @@ class Doubts:
         self._law, self._total, self._line = law, total, total.timeline
 
     def behind(self, rows: Ints) -> Iterator[tuple[Fact[Any], Ints, Ints]]:
-        """Each fact that leaves the total open: the rows in which it does, and for each the row that lacks it."""
+        """Yield (fact, rows, sources): a fact that leaves the total of `rows` uncertain, and the rows that lack it."""
         for fact, open_ in self._of_own_row:
             own = rows[open_[rows]]
             yield fact, own, own
@@ -72,7 +72,7 @@ class Doubts:
 
     @cached_property
     def _crowded(self) -> Mask:
-        """Rows over passes that do not fit in the field. Only their parts can say where they lie."""
+        """The rows whose earlier passes do not fit side by side in the field. Only named parts can place them."""
         return self._total.unplaced & ~self._line.ground.field_acres.uncertain
 
     @cached_property

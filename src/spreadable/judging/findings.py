@@ -20,7 +20,7 @@ from spreadable.logic.wording import Narrator, Point
 
 
 def findings(applications: Applications, only: Mask) -> tuple[list[list[Finding]], list[list[str]]]:
-    """The findings and the notes of some of the applications, in the law's order."""
+    """Return the findings and the notes of each application, in the law's order. They are empty outside `only`."""
     found: list[list[Finding]] = [[] for _ in only]
     notes: list[list[str]] = [[] for _ in only]
     for provision in applications.page.law.provisions:
@@ -43,9 +43,9 @@ def _remark(provision: Provision) -> Finding:
 
 
 def _of_rule(applications: Applications, rule: Rule, only: Mask) -> Iterator[tuple[int, Finding]]:
-    """Each application's finding is that of its worst zone.
+    """Yield (index, finding) for each application in `only` that `rule` may apply to, going by its worst zone.
 
-    Rows share a finding if they agree in the values that the rule asks about, and in each test of its scope.
+    Rows share a `Finding` if they agree in the values that the rule compares, and in each test of whether it applies.
     """
     page = applications.page
     verdicts, batch = page.verdicts, page.batch
@@ -90,7 +90,7 @@ def _values(page: Page, condition: Condition) -> Iterator[NDArray[Any]]:
 
 
 def outcome_table(page: Page, conditions: Iterable[Condition]) -> NDArray[np.uint8]:
-    """Return some bytes for each row. Rows share them if each comparison and each choice may go the same ways."""
+    """Return a row of bytes for each row, equal where every test in `conditions` has the same possible outcomes."""
     ways, options = [np.zeros(page.rows.size, np.bool_)], []
     for test in dict.fromkeys(test for condition in conditions for test in condition.tests):
         if isinstance(test, Among):
@@ -101,7 +101,7 @@ def outcome_table(page: Page, conditions: Iterable[Condition]) -> NDArray[np.uin
 
 
 def evidence_of_breach(narrator: Narrator, rule: Rule) -> Evidence:
-    """Return how well the figures are known by which a row breaks `rule`, or would if it applied."""
+    """Return the weakest `Evidence` among the figures by which a row breaks `rule`, or would if it applied."""
     failed = narrator.reasons(rule.requires, False) if narrator.is_sure(rule.requires, False) else ()
     return _evidence(rule.evidence, [*narrator.reasons(rule.applies), *failed])
 
@@ -118,7 +118,7 @@ def keys(size: int, columns: Iterable[NDArray[Any]]) -> list[bytes]:
 
 
 def row_keys(columns: Iterable[NDArray[Any]]) -> NDArray[np.void]:
-    """Return the bytes that each row has in some columns, or tables, as one value."""
+    """Return each row's bytes in `columns` (1-D or 2-D arrays), joined into one value that can serve as a key."""
     tables = (each[:, None] if each.ndim == 1 else each for each in columns)
     table = np.hstack([np.ascontiguousarray(each).view(np.uint8) for each in tables])
     return np.ascontiguousarray(table).view(f"V{table.shape[1]}").ravel()
@@ -156,7 +156,7 @@ def _finding(
 
 
 def _condition(narrator: Narrator, rule: Rule) -> str:
-    """For example "if the soil over bedrock is 3 to 5 ft, unless a crop was growing"."""
+    """Return when a row would break `rule`: "if the soil over bedrock is 3 to 5 ft, unless a crop was growing"."""
     ifs = [
         narrator.supposing(condition, truth)
         for condition, truth in ((rule.applies, True), (rule.requires, False))

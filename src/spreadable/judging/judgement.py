@@ -80,7 +80,7 @@ class Judgement:
 
     @cached_property
     def room(self) -> Numbers:
-        """The acres that passes can lie on. Of a mapped field, those that would take this manure if the crop could."""
+        """The acres available to each pass: the whole field, or on a map the zones that are open at a rate of 0."""
         rows = self._as_recorded.rows
         if zone_acres not in rows.columns:
             return rows.given(field_acres)
@@ -117,7 +117,7 @@ class Judgement:
         return Verdicts([rule for rule in self.law.rules if not _reads_the_budget(rule)], batch)
 
     def _acres(self, zones: Mask) -> Floats:
-        """Return, for each row, the acres of those of its pass's zones."""
+        """Return, for each row, the total acres of its pass's zones that are marked in `zones`."""
         return self.runs.reduce(np.add, self._as_recorded.rows.given(zone_acres).low * zones)[self.runs.owner]
 
     def _totals_on(self, timeline: Timeline) -> dict[Earlier, Total]:

@@ -21,7 +21,7 @@ Settings = Mapping[Fact[Any], Value]
 class Known(Struct, frozen=True):
     rows: Rows
     origins: Mapping[Fact[Any], tuple[tuple[str, Mask], ...]]
-    """For each fact, its sources and the rows that each supplied. The last to claim a row did."""
+    """For each fact, its sources and a mask of the rows that each supplied. Where masks overlap, the last wins."""
 
     @classmethod
     def nothing(cls, size: int) -> "Known":
@@ -34,11 +34,11 @@ class Known(Struct, frozen=True):
         return Known(rows, {**self.origins, fact: (*self.origins.get(fact, ()), (origin, where))})
 
     def filled(self, fact: Fact[Any], column: Column, origin: str, where: Mask | bool = True) -> "Known":
-        """With a fact's blanks taken from a column."""
+        """Return a copy with the blanks of `fact` filled from `column`, in the rows `where`."""
         return self.replaced(fact, column, origin, column.stated & ~self.rows.stated(fact) & where)
 
     def assuming(self, values: Settings, origin: str, where: Mask) -> "Known":
-        """With the blanks of some rows filled in. A choice is given by its option."""
+        """Return a copy with blanks in the rows `where` filled from `values`. A choice may be given by option name."""
         known = self
         for fact, value in values.items():
             bits = fact.bits(value) if isinstance(fact, ChoiceFact) and isinstance(value, str) else value
@@ -46,7 +46,7 @@ class Known(Struct, frozen=True):
         return known
 
     def with_columns(self, columns: Mapping[Input[Any], Column]) -> "Known":
-        """Return it with columns that are no facts, and so have no origin."""
+        """Return a copy with more `columns`, for inputs that are not facts and so have no origin."""
         return Known(self.rows.changed(columns), self.origins)
 
     def only(self, facts: Collection[Fact[Any]]) -> "Known":
@@ -105,7 +105,7 @@ def column_of(fact: Fact[Any], values: Sequence[Any]) -> Column:
 
 
 def words(fact: Fact[Any], value: Value) -> str:
-    """A value as a reader would take it back."""
+    """Return a value as text that could be read back in."""
     if isinstance(fact, NumberFact) and isinstance(value, Range):
         endless = (word for word, meant in fact.words.items() if meant == value and math.isinf(value.high))
         return next(endless, value.words(fact.unit))

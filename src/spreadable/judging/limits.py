@@ -29,7 +29,7 @@ ENDLESS = 1e9
 
 
 class Limits(ABC):
-    """For each row, the highest rate that passes some test, in the unit of the row's own rate."""
+    """For each row, the highest rate that passes a subclass's test, in the unit of the row's own rate."""
 
     def __init__(self, verdicts: Verdicts) -> None:
         self._verdicts = verdicts
@@ -61,23 +61,23 @@ class Limits(ABC):
     @property
     @abstractmethod
     def _failing(self) -> dict[Rule, RowSet]:
-        """The rows that fail the test by each rule alone, at their own rate."""
+        """For each rule, the rows that fail the test because of that rule alone, at their present rate."""
 
     @abstractmethod
     def _passing(self, trial: Batch) -> RowSet:
-        """The rows that pass the test, of those that fail it by no rule that is blind to the rate."""
+        """Return the rows of `trial` that pass the test, given that they pass the rules that ignore the rate."""
 
     @abstractmethod
     def _end(self, total: Numbers) -> Floats:
-        """The end of an uncertain total that decides the test."""
+        """Return the end, low or high, of an uncertain `total` that decides the test."""
 
     @abstractmethod
     def _suspects(self, trial: Verdicts) -> Sequence[tuple[Rule, RowSet]]:
-        """The rules by which rows fail the test, best explanation first."""
+        """Return (rule, rows) for the rules that make rows of `trial` fail the test, best explanation first."""
 
     @cached_property
     def _rule(self) -> Coded[Rule]:
-        """The rule that a little more would break."""
+        """For each row, the rule that sets the limit: the one that fails at one `STEP` above it."""
         rules, batch = self._rules, self._verdicts.batch
         just_over = batch.changed(at_rate(batch.rows, _step_up(np.minimum(self.value, ENDLESS))))
         places, unblamed = np.zeros(batch.rows.size, np.int64), row_set(self.value < ENDLESS)
@@ -104,7 +104,7 @@ class Limits(ABC):
         return np.where(passes(_step_up(best)), _step_up(best), best)
 
     def _candidates(self, batch: Batch) -> Floats:
-        """For each row, in order: 0, a rate within a step below each at which a total meets a figure, and no limit."""
+        """Return each row's sorted rates to try: 0, one just below each where a total meets a limit, and `ENDLESS`."""
         size = batch.rows.size
         rates = crossings(batch, self._on_rate, partial(at_rate, batch.rows), self._end)
         found = np.column_stack(
@@ -140,7 +140,7 @@ class RateCap(Limits):
         self._sure = sure
 
     def _so_far(self) -> tuple[Floats, RowSet]:
-        """Where all is known, a step over the rate that is sure to be allowed is prohibited."""
+        """Return the `MaxRate` as a starting point, and the rows in which one step more is not surely prohibited."""
         batch, sure = self._verdicts.batch, np.minimum(self._sure.value, ENDLESS)
         if not sure.any():
             return super()._so_far()
@@ -170,9 +170,10 @@ def crossings(
     at: Callable[[Floats], Mapping[Input[Any], Column]],
     *ends: Callable[[Numbers], Floats],
 ) -> list[Floats]:
-    """Each setting at which an end of a term of `rules` meets a figure. `at` gives the columns for a setting.
+    """Return the settings at which the `ends` of each term of `rules` equal a figure that it is compared with.
 
-    Each term is a straight line in the setting, so two points on it are enough. A flat one gives no finite setting.
+    `at` gives the columns for a setting. Each term is linear in the setting, so two points are enough. A constant term
+    gives no finite setting.
     """
     far = 1e6
     moved = at(np.zeros(batch.rows.size))

@@ -24,7 +24,7 @@ from spreadable.logic.batch import RowSet
 from spreadable.logic.columns import Ints, Mask, Texts
 
 _FIRST = np.uint8(255)
-"""The weight of a doubt about the field, which every other fact of the ground waits on."""
+"""The top weight, for a doubt about which field is meant, since every other fact of the ground depends on it."""
 _ALL_FACTS: list[Fact[Any]] = list(EVERY_FACT.values())
 
 
@@ -84,12 +84,12 @@ class Needs:
 
     @cached_property
     def own_names(self) -> Coded[tuple[str, ...]]:
-        """The names of each row's own facts, most decisive first."""
+        """For each row, the names of the facts that it lacks itself, most decisive first."""
         return ranked({fact.name: each for fact, each in self.weights.items()}, self._verdicts.batch.rows.size)
 
     @cached_property
     def weights(self) -> dict[Fact[Any], Weights]:
-        """A fact weighs more in a row the more of the row's open rules turn on it."""
+        """Each fact's weight in each row: 1 plus the number of undecided rules that read it, or 0 if not needed."""
         batch = self._verdicts.batch
         open_rules = {rule: batch.mask(self._verdicts.in_doubt[rule]).view(np.uint8) for rule in self._rules}
         weights = {}

@@ -50,7 +50,7 @@ class Finding(Struct, frozen=True):
     """No one rule is surely broken, but this and the others so marked cannot all be met."""
     suspect: bool = False
     condition: str | None = None
-    """When a joint or suspect finding is broken."""
+    """For a joint or suspect finding, the condition under which the rule is broken, in words."""
     needs: tuple[str, ...] = ()
     acres: float | None = None
     """On a mapped field, the ground on which a rule is broken or open."""

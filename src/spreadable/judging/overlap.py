@@ -20,12 +20,12 @@ _VAST = 1e9
 
 
 class Windows(Struct, frozen=True, dict=True):
-    """For each of some passes in order, the run of earlier ones from `start` up to itself."""
+    """For each pass in a sequence, its window: the earlier passes from index `start` up to, but not, itself."""
 
     start: Ints
 
     def sum(self, values: Floats, chosen: Mask) -> Floats:
-        """Whole numbers keep a million rows exact: a running sum may wrap, but its differences do not."""
+        """Return the sum of the `chosen` values in each window. Integers keep it exact, even if a cumsum wraps."""
         if not chosen.any():
             return np.zeros(len(chosen))
         steps = np.minimum(values, _VAST)
@@ -70,7 +70,7 @@ class Ground(Struct, frozen=True):
     partial: Mask
     """Whether it may have covered less than the field, with no part named to say where."""
     sizes: Floats | None = None
-    """Where passes of different boundaries meet, the acres of each one's. The figures above are then shares of it."""
+    """Where field boundaries changed, the acres of each pass's boundary. The acres above are then fractions of it."""
 
     def take(self, rows: Index) -> "Ground":
         sizes = None if self.sizes is None else self.sizes[rows]
@@ -82,11 +82,14 @@ class Overlap(Struct, frozen=True):
     beside: Mask
     """Whether earlier passes were left out as lying side by side."""
     unplaced: Mask
-    """Whether it is open where the earlier passes lie."""
+    """Whether the total is uncertain because it is not known where the earlier passes lie."""
 
 
 def overlap(windows: Windows, rate: Numbers, surely: Mask, possibly: Mask, ground: Ground) -> Overlap:
-    """Passes whose acres fit in the field lie side by side. Others overlap from as little to as much as they can."""
+    """Return the range of the total earlier rate under each pass, at its worst spot.
+
+    Passes whose acres fit in the field lie side by side. Others overlap from as little to as much as they can.
+    """
     partial = ground.partial
     least, most = windows.sum(rate.low, surely & ~partial), windows.sum(rate.high, possibly & ~partial)
     surely, possibly = surely & partial, possibly & partial
@@ -150,7 +153,7 @@ def _of_other_jobs(windows: Windows, job: Ints, counted: Mask, rate: Floats, pic
 
 
 def _least_under(windows: Windows, among: Mask, chosen: Mask, rate: Floats, ground: Ground) -> Floats:
-    """The least that can lie under a pass at its worst spot, if the chosen earlier ones cover the field evenly.
+    """Return a lower bound on the earlier rate at the worst spot of each pass in `among`, from those `chosen`.
 
     It lies on as many of them as it cannot avoid, and at best those are the lightest. There are two counts, and the
     greater sum holds: all of them, spread over the field; and the heaviest few, pushed as far from it as they can go.

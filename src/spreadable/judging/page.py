@@ -20,7 +20,7 @@ from spreadable.logic.columns import Column, Ints
 from spreadable.logic.terms import Input
 
 _REACH = {cafo, silurian, bedrock_ft}
-"""The facts that say which law reaches a field."""
+"""The facts that say which law applies to a field."""
 
 
 class Page:
@@ -33,7 +33,7 @@ class Page:
         self.verdicts = Verdicts(self.law.rules, self.batch)
 
     def changed(self, columns: Mapping[Input[Any], Column]) -> "Page":
-        """Return the same rows with other values for inputs that bear on no other row."""
+        """Return a page of the same rows with `columns` replaced. Running totals are not recomputed."""
         page = object.__new__(Page)
         page.judgement, page.index, page.law, page.batch = (
             self.judgement,
@@ -82,7 +82,7 @@ class Page:
 
     @cached_property
     def waiting_on_records(self) -> RowSet:
-        """The rows that cannot be told, in which some rule waits only on a fact of the day or of the pass."""
+        """The cannot-tell rows in which some rule lacks only facts about the day or the pass."""
         return self.verdicts.cannot_tell & union(map(self._waiting_only_on_the_day, self.needs_by_rule.values()))
 
     def _waiting_only_on_the_day(self, needs: Needs) -> RowSet:
@@ -101,7 +101,7 @@ class Page:
 
     @cached_property
     def remarks(self) -> dict[Provision, RowSet]:
-        """The rows to which each caution, duty and note applies. An allowed row also keeps the duties that may."""
+        """The rows to which each caution, duty and note applies. An allowed row also gets duties that may apply."""
         remarks = {}
         for provision in self.law.provisions:
             if provision.kind in (Kind.CAUTION, Kind.DUTY, Kind.NOTE):

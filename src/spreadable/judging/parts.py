@@ -17,18 +17,18 @@ _HALF = re.compile(r"(?i)half|1/2|½")
 
 
 def part_key(name: str) -> str:
-    """Return what two names for one part of a field share, such as "E" and "east half"."""
+    """Return a key that is equal for two names of one part of a field, such as "E" and "east half"."""
     tokens = (_COMPASS.get(each, each) for each in name_tokens(name) if each not in _OF_ANY_PART)
     return loose_key(" ".join(tokens) or name)
 
 
 def without_overlapping_parts(known: Known) -> Known:
-    """Return `known` with no part for each pass whose part may share ground with another. It may then lie over any."""
+    """Return `known` with `part` blanked where it may overlap another part. That pass may then overlap any."""
     return _without_crossing(_without_lists(known)) if part in known.rows.columns else known
 
 
 def _without_lists(known: Known) -> Known:
-    """A pass on "A, B" is on no third part."""
+    """Return `known` with `part` blanked where it lists other parts, as "A, B" does."""
     parts = known.rows[part]
     named = set(map(loose_key, parts.labels)) - {""}
     pieces = (re.split(r"(?i)[,;&+]|\band\b|(?<=\d)-(?=\d)", label) for label in parts.labels)
@@ -37,7 +37,7 @@ def _without_lists(known: Known) -> Known:
 
 
 def _without_crossing(known: Known) -> Known:
-    """A field's north half shares ground with its east half and its NE corner. How much is not known."""
+    """Return `known` with `part` blanked where it crosses a named half, as "NE corner" does "north half"."""
     rows, parts = known.rows, known.rows[part]
     directions = np.array(list(map(_direction, parts.labels)))
     is_half = np.array([bool(_HALF.search(each)) for each in parts.labels])

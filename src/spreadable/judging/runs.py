@@ -1,6 +1,6 @@
 """A pass on a mapped field is judged as a run of rows, one for each zone. Any other is a run of one.
 
-The inputs here are no facts. `evaluate` supplies them, to say which rows share ground and which count.
+The inputs defined here are not facts. `evaluate` supplies them, to say which rows share ground and which count.
 """
 
 from functools import cached_property
@@ -22,7 +22,7 @@ field_number = NumberInput(label="the field", unit=COUNT)
 """Blank for a pass that names no field."""
 fields_meant = TextInput(label="the numbers of the fields that a doubtful name may mean")
 piece_number = NumberInput(label="the piece of ground", unit=COUNT)
-"""Where a field has been split, merged or redrawn, passes meet on pieces of it. Blank on any other field."""
+"""Where a field has been split, merged or redrawn, the piece of it that a row is on. Blank on other fields."""
 grounds_meant = TextInput(label="the same as fields_meant, with the pieces of each field that has any")
 boundary_acres = NumberInput(label="the size of the boundary that a pass on pieces had", unit=ACRES)
 on_any_field = ChoiceInput(label="a pass with no field's name, where fields are listed")
@@ -35,11 +35,11 @@ kept_off = ChoiceInput(label="ground nearer to something than the pass says it c
 smallest_share = NumberInput(label="the share of the field in its smallest far-apart piece", unit=COUNT)
 field_name = TextInput(label="the field's name, as the farm spells it")
 job_number = NumberInput(label="the job", unit=COUNT)
-"""Passes that share one lie side by side, and together cover their field once."""
+"""Passes with the same number lie side by side, and together cover their field once."""
 sequence = NumberInput(label="the order of entry", unit=COUNT)
 """It orders passes of the same time. Without it, they are in the order of their rows."""
 on_trial = ChoiceInput(label="a pass that is only tried")
-"""Such a one is judged after what came before it, and counts toward no other's totals or budget."""
+"""A trial is judged against the passes before it, but counts toward no other pass's totals or budget."""
 zone_number = NumberInput(label="the zone", unit=COUNT)
 zone_acres = NumberInput(label="the zone's size", unit=ACRES)
 
@@ -98,14 +98,14 @@ class Runs(Struct, frozen=True, dict=True):
 
 
 def spread_out(first: Ints, last: Ints) -> tuple[Ints, Ints]:
-    """Every number from each `first` up to its `last`, and the place of the pair that it came from."""
+    """Return (i, n) as two arrays, for every `n` in `range(first[i], last[i])` for each `i`."""
     lengths = last - first
     place = np.repeat(np.arange(len(first)), lengths)
     return place, np.arange(len(place)) - (np.cumsum(lengths) - last)[place]
 
 
 def whole_numbers(rows: Rows, term: NumberInput) -> Ints:
-    """Return one of the numbers above for each row, with -1 for a blank."""
+    """Return the value of `term` in each row as an integer, with -1 for a blank."""
     return np.nan_to_num(rows.given(term).low, nan=-1).astype(np.int64)
 
 
@@ -120,7 +120,7 @@ def ground_numbers(rows: Rows) -> Ints:
 
 
 def meant_fields(rows: Rows) -> tuple[Ints, Ints]:
-    """Return each row that has a doubtful name, beside the number of each ground that it may mean."""
+    """Return parallel arrays that pair each row with a doubtful name with each field or piece that it may mean."""
     names = rows[grounds_meant if grounds_meant in rows.columns else fields_meant]
     doubtful = np.flatnonzero(rows.stated(fields_meant))
     meant = [list(map(int, names.at(row).split())) for row in doubtful.tolist()]

@@ -1,8 +1,8 @@
-"""The least movement of the levers that mends some applications.
+"""Finds the smallest changes to a job's facts that make it lawful.
 
-Every lever that a failing rule reads is moved all the way to its lenient value. If that mends an application, each
-lever is put back if it can be, and the rest are eased back as far as they will go. So no change is to spare. To find
-other ways, the same is done with one kind of lever held still.
+Every lever that a failing rule reads is moved all the way to its lenient value. If that makes the job lawful, each
+lever is put back if it can be, and the rest are eased back as far as they will go, so that every change is needed. To
+find alternatives, the search is repeated with each kind of lever held fixed.
 """
 
 from collections.abc import Iterator, Mapping
@@ -30,15 +30,15 @@ from spreadable.logic.terms import Rows
 
 
 class Goal(Struct, frozen=True):
-    """What is asked of each of some applications."""
+    """What the search must achieve, and may change, for each application."""
 
     allowed: Mask
-    """Whether it must end up allowed. Otherwise it must break nothing, and settle what it can."""
+    """Whether it must end up allowed. Otherwise it must only break no rule, and meet those that it can."""
     may_stay_open: Mapping[Rule, Mask]
-    """By zone: the rules that need not be settled."""
+    """For each rule, the zones in which it may stay undecided."""
     may_wait: Mask
     may_delay: Mask
-    """Whether its time to incorporation is to be chosen. It was tried with none, when the most N is kept."""
+    """Whether the search picks its time to incorporation. It was tried with 0 hours, which keeps the most N."""
 
 
 class Repair(Struct, frozen=True):
@@ -49,7 +49,7 @@ class Repair(Struct, frozen=True):
 
 
 def repairs(tried: Applications, goal: Goal) -> Iterator[Repair]:
-    """Some ways to mend each application, numbered by its place among those tried."""
+    """Yield ways to make each application meet `goal`. `Repair.application` is its index in `tried`."""
     owner, free = _searches(tried, goal)
     zones = tried.runs.rows(owner)
     may_stay_open = {rule: rows[zones] for rule, rows in goal.may_stay_open.items()}
@@ -134,7 +134,7 @@ class _Searches:
             self.moved[lever] = self.moved[lever] & ~self._keep_if_passing(own, among)
 
     def ease(self, lever: Lever, among: Mask) -> dict[int, Value]:
-        """The least lenient setting that will do, in each of these searches that has moved it."""
+        """Move `lever` back as far as still passes, in the searches `among` that moved it. Return each one's value."""
         if not (among := among & self.moved[lever]).any():
             return {}
         if isinstance(lever, Switch):
@@ -197,7 +197,7 @@ class _Searches:
 
 
 def _distinct(settings: Floats, below: Floats) -> tuple[Floats, Ints]:
-    """Each row's settings from 0 up to a bound, in order and once each; and how many it has."""
+    """Return each row's distinct settings from 0 up to `below`, sorted and padded with infinity, and their count."""
     inside = np.where((settings > 0) & (settings < below[:, None]), settings, np.inf)
     inside.sort(axis=1)
     inside[:, 1:][inside[:, 1:] == inside[:, :-1]] = np.inf

@@ -28,7 +28,7 @@ from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Rows
 
 AFTER_HARVEST, ON_BARE_GROUND = 901, 701
-"""When the next crop year starts, as month and day, if the record does not say."""
+"""When the next crop year starts, as month * 100 + day, if the record does not say."""
 
 
 class Timeline:
@@ -40,13 +40,13 @@ class Timeline:
         if copy_number in rows.columns:
             self.farm = np.unique(whole_numbers(rows, copy_number) << 32 | self.farm, return_inverse=True)[1]
         self.field = self.farm * (fields.max(initial=0) + 1) + fields
-        """Each zone of a mapped field counts as a field of its own."""
+        """A number for each row's ground. Each zone of a mapped field counts as a field of its own."""
         if zone_number in rows.columns:
             zones = np.nan_to_num(rows.given(zone_number).low).astype(np.int64)
             self.field = np.unique(self.field * (zones.max() + 1) + zones, return_inverse=True)[1]
         names_fields = (np.bincount(self.farm, fields > 0) > 0) | (farm_unnamed in rows.columns and fields.any())
         self.no_field: Mask = (fields == 0) & names_fields[self.farm]
-        """A farm that names no field at all has one."""
+        """The rows that name no field. If none of a farm's rows names one, they count as all on one field."""
 
         dates = rows[date]
         self.no_date: Mask = np.floor(dates.low) != np.floor(dates.high)
@@ -60,7 +60,7 @@ class Timeline:
             np.argsort(time, kind="stable") if entered is None else entered[np.argsort(time[entered], kind="stable")]
         )
         self.order = self._by_time[stable_order(self.field[self._by_time])]
-        """By field, and then by time. Sums run several times faster in this order than by leaps through the log."""
+        """The rows sorted by field, and then by time. Sums are several times faster in this order."""
 
     def _after_the_days_others(self, time: Floats, entered: Ints) -> Floats:
         """Return `time`, with each pass that has no hour put after those entered before it on its ground and day."""
@@ -91,7 +91,7 @@ class Timeline:
 
     @cached_property
     def crop_year(self) -> Numbers:
-        """Of no use for a row with no date."""
+        """Each row's crop year. It is meaningless for a row with no date."""
         return _crop_years(self.rows, days := calendar(self.day), days)
 
     @cached_property
@@ -145,7 +145,7 @@ def crop_years(rows: Rows) -> Numbers:
 
 
 def _crop_years(rows: Rows, first: tuple[Floats, Floats], last: tuple[Floats, Floats]) -> Numbers:
-    """`first` and `last` are the year, and the month and day, of each row's earliest and latest date."""
+    """Return each row's crop years. `first` and `last` are (year, month * 100 + day) of its range of dates."""
     cover, bare = rows[crop_cover], crop_cover.bits("none")
     ends = (*first, ~cover.may_be(crop_cover.anything & ~bare)), (*last, cover.may_be(bare))
     by_date = Numbers(
@@ -159,7 +159,7 @@ def _crop_years(rows: Rows, first: tuple[Floats, Floats], last: tuple[Floats, Fl
 
 
 def stable_order(keys: Ints) -> Ints:
-    """NumPy sorts distinct whole numbers several times faster than it keeps equal ones in order."""
+    """Return a stable argsort of `keys`. Sorting keys made distinct is several times faster than NumPy's own."""
     size = max(len(keys), 1)
     if int(keys.max(initial=0)) >= 2**63 // size - 1:
         return np.argsort(keys, kind="stable")

@@ -1,4 +1,4 @@
-"""Lays the passes of a timeline out in lanes, each with the window of earlier ones that count toward it."""
+"""Groups a timeline's passes into lanes of shared ground, with each pass's window of earlier ones that count."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from spreadable.logic.derived import calendar
 from spreadable.logic.terms import Number
 
 _AT_ONCE = 32_768
-"""Passes. NumPy is quicker on arrays that the processor's cache can hold."""
+"""How many rows are added up at once. NumPy is quicker on arrays that the processor's cache can hold."""
 
 
 class Lanes(Struct, frozen=True):
@@ -29,7 +29,7 @@ class Lanes(Struct, frozen=True):
     windows: Windows
 
     def around(self, counted: Mask) -> "Lanes":
-        """Only the places with a counted one in their window, and the counted ones in a window, if those are few."""
+        """Return only the passes that are `counted` in a window or have such a one in theirs; or all, if most do."""
         kept = counted[self.place]
         first, last = self.windows.span(kept)
         kept[:-1] &= self.windows.start[1:] < np.arange(1, len(kept))
@@ -44,11 +44,11 @@ class Stretch:
     def __init__(self, timeline: Timeline, span: slice = slice(None)) -> None:
         self.timeline, self.span, self.rows = timeline, span, timeline.order[span]
         self._amounts: dict[Number, Numbers] = {}
-        """A cached method would refer back to the stretch, which would then outlive its log."""
+        """A dict, since a cached method would make a reference cycle and keep the stretch in memory."""
         self._lanes: dict[Period, Lanes] = {}
 
     def apart(self) -> Iterator["Stretch"]:
-        """Cut a whole timeline into short stretches, unless it has hauling jobs, which reach from zone to zone."""
+        """Yield the timeline in short stretches, or whole if it has hauling jobs, which span zones."""
         if len(self.rows) <= _AT_ONCE or job_number in self.timeline.rows.columns:
             yield self
             return
@@ -78,7 +78,7 @@ class Stretch:
 
     @cached_property
     def _by_part(self) -> tuple[Ints, Ints]:
-        """A pass that names no part stands in the lane of every part of its field."""
+        """The index and the lane of each pass. One that names no part is in the lane of every part of its field."""
         line = self.timeline
         place = np.flatnonzero(~line.strays[self.rows])
         row = self.rows[place]
@@ -95,7 +95,7 @@ class Stretch:
         return place[order], run_numbers(lane[order])
 
     def _arrange(self, place: Ints, lane: Ints, period: Period) -> Lanes:
-        """The places come in order of time within each lane."""
+        """Return the `Lanes` with windows for `period`. `place` must be in order of time within each `lane`."""
         if period is Period.CROP_YEAR:
             years = self.timeline.crop_year.take(self.rows[place])
             copy, stamp = spread_out(years.low.astype(np.int64), years.high.astype(np.int64) + 1)

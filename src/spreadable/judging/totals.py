@@ -16,7 +16,7 @@ from spreadable.logic.columns import Floats, Ints, Mask, Numbers
 from spreadable.logic.ranges import Range
 
 DECIMALS = 7
-"""Totals keep this many. With the pass itself they keep one fewer, so that thirds of a limit come to no more."""
+"""The decimals kept in earlier totals. Adding the pass keeps one fewer, so three thirds never exceed a limit."""
 _NONE = Range.exactly(0)
 
 
@@ -59,7 +59,7 @@ class Total:
         return alike and all(np.array_equal(rows, self.surely) for rows in (surely, possibly, self.possibly))
 
     def add_up(self, stretch: Stretch, surely: Mask, possibly: Mask, year_open: Mask) -> None:
-        """Fill in the total for the rows of one `stretch`, to which the masks are cut."""
+        """Fill in the total for the rows of one `stretch`. The masks have a value for each of those rows."""
         rows, size, every = stretch.rows, len(stretch.rows), stretch.lanes(self.term.period)
         lanes = every.around(possibly)
         if not len(place := lanes.place):
@@ -88,7 +88,7 @@ class Total:
                 (whole + own).round(DECIMALS, out=whole)
 
     def _ground(self, stretch: Stretch) -> Ground:
-        """Return the passes' ground. A field is sure to hold side by side only what loose passes leave room for."""
+        """Return the passes' `Ground`, with the field's least acres reduced by what loose passes may cover."""
         ground = stretch.ground
         if self._loose_acres is None:
             return ground
@@ -110,7 +110,7 @@ class Total:
 
 
 def _greatest(values: Floats, row: Ints, size: int) -> Floats:
-    """Return, for each of so many rows, the greatest of its values, or 0."""
+    """Return, for each of `size` rows, the greatest of the `values` that `row` assigns to it, or 0."""
     greatest = np.zeros(size)
     if values.any():
         np.maximum.at(greatest, row, values)

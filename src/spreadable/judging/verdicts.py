@@ -44,7 +44,7 @@ class Verdicts:
 
     @cached_property
     def jointly_broken(self) -> dict[Rule, RowSet]:
-        """Where no one rule is surely broken but a few together must be: those few, with none to spare."""
+        """For each rule, the rows in which it is one of a minimal set that cannot all be met, though each alone can."""
         among = self.prohibited ^ union(self.surely_broken.values())
         rules, few = self.bearing_on(among), self.batch.only(among)
         found: dict[Rule, RowSet] = {}
