@@ -30,17 +30,17 @@ if TYPE_CHECKING:
 
 _TABLES = ("sources", "crops", "soil-tests", "fertilizer")
 _FITS, _MOST_OF_A_FIELD, _AS_MUCH = 1.1, 0.75, 0.95
-"""Crops lie side by side if their acres add up to no more than the first of these shares of their field.
-One has the whole if it has the second share of the field, and the third of the largest crop's acres."""
+"""Crops lie side by side if their acres add up to at most `_FITS` of the field.
+
+A crop covers the whole field if it has `_MOST_OF_A_FIELD` of the field and `_AS_MUCH` of the largest crop's acres.
+"""
 
 
 class Agronomy:
-    """Each field's crops, samples, dressings and calendar.
+    """Each field's crops, soil samples, fertilizer dressings and calendar, read when they are first asked for.
 
-    A field is known by its place among the farm's names, and a piece by its number. Rows are read when asked for.
-
-    A row that names no field may be any field's, one with a doubtful name that of any which it may mean, and
-    one with no clear year may be any year's.
+    A `field` is an index into the farm's names, or the number of a piece. A row that names no field may belong to any
+    field, one with a doubtful name to any that the name may mean, and one with no clear year to any year.
     """
 
     def __init__(self, farm: "FarmSnapshot") -> None:
@@ -57,7 +57,7 @@ class Agronomy:
         return any(self._tables[kind].size for kind in _TABLES) or bool(self.rotations or self._piece_rotations)
 
     def practice(self, settings: Mapping[Fact[Any], Value]) -> Practice:
-        """Return what holds for every field's budget, given the farm's own facts. Of a range, the stricter end."""
+        """Return the `Practice` for every field's budget from the farm's `settings`. A range takes its stricter end."""
         ratio = settings.get(fertility.n_price_ratio)
         credit = settings.get(fertility.third_year_credit)
         third_year = isinstance(credit, int) and bool(credit & fertility.third_year_credit.bits("yes"))
@@ -70,7 +70,7 @@ class Agronomy:
         return {field: [rows[row] for row in own] for field, own in places.items()}
 
     def _possible_rows(self, kind: str, field: int) -> list[tuple[Row, bool]]:
-        """Return the rows of a table that may be a field's, each with whether it may be another's."""
+        """Return (row, is_stray) for each row of a table that may belong to `field`. A stray may belong elsewhere."""
         if field == NOWHERE:
             return []
         if field >= FIRST_PIECE:
@@ -80,7 +80,7 @@ class Agronomy:
         return [(row, is_stray) for name, is_stray in names.items() for row in rows.get(name, ())]
 
     def _rows_on(self, kind: str, piece: int) -> list[tuple[Row, bool]]:
-        """Return the rows that may be a piece's. Of those for one date or crop year, its latest field's count."""
+        """Return `_possible_rows` for a piece. For each date or crop year, only its latest boundary's rows count."""
         strays: dict[int, tuple[Row, bool]] = {}
         by_key: dict[Range | None, dict[int, list[Row]]] = {}
         for place in self._pieces.places_on(piece):
@@ -155,7 +155,7 @@ class Agronomy:
 
     @cached_property
     def rotations(self) -> dict[int, tuple[list[list[str]], int | None]]:
-        """For each field that has a rotation, its crops by year and its first year. The farm's own fill the blanks."""
+        """Each field's rotation, as its crops by year and its first year. The farm's settings fill any blanks."""
         return self._rotations_in(self._farm.fields, 0)
 
     @cached_property
@@ -180,7 +180,10 @@ class Agronomy:
         return calendar_of(self.crops(field), year)
 
     def _samples(self, field: int) -> list[Sample]:
-        """The crops table's latest soil test P serves a field with no test. Beside one, either may be true."""
+        """Return a field's soil tests, with the crops table's P values as tests that may or may not hold.
+
+        If the field has no soil test of its own, the crops table's latest P value counts as one.
+        """
         rows = self._possible_rows("soil-tests", field)
         listed = [each for each in self._possible_rows("crops", field) if each[0].range(fertility.p_ppm)]
         if all(is_stray for _, is_stray in rows):
@@ -210,7 +213,7 @@ class Agronomy:
         return found + self._listed_with_crops(field, found)
 
     def _listed_with_crops(self, field: int, dressings: Sequence[Dressing]) -> list[Dressing]:
-        """Return the crops table's fertilizer. Beside other `dressings` of its year, it may only repeat them."""
+        """Return the crops table's fertilizer. Any in a year that has other `dressings` is marked a possible repeat."""
         found: list[Dressing] = []
         for row, is_stray in self._possible_rows("crops", field):
             if any(pounds := [row.range(fact) for fact in (records.n_lb_ac, records.p2o5_lb_ac, records.k2o_lb_ac)]):
@@ -268,14 +271,14 @@ def _days(row: Row, fact: NumberFact) -> Range | None:
 
 
 def _last_day(days: Range | None, years: Range | None) -> float:
-    """Return the latest day that a row may be of. A crop year counts by its midsummer."""
+    """Return the last of `days`, or else 30 June of the last of `years`, or else infinity."""
     if days or not years or math.isinf(years.high):
         return days.high if days else math.inf
     return day_number(dt.date(int(years.high), 6, 30))
 
 
 def _before(years: Range | None) -> Range:
-    """Return the twelve months up to the midsummer of a crop year, in which a test for it would be taken."""
+    """Return the days on which a crop year's soil test may have been taken: the twelve months to its 30 June."""
     return Range(_last_day(None, years) - 364, _last_day(None, years)) if years and years.low == years.high else ANY_DAY
 
 

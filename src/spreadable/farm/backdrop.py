@@ -89,7 +89,7 @@ def _no_features(_: Layer) -> Features:
 
 
 class Backdrop(Struct, frozen=True, eq=False):
-    """The readers of a farm's backdrop. `Backdrop()` holds nothing."""
+    """Functions that load a farm's backdrop. `Backdrop()` is empty."""
 
     features: Callable[[Layer], Features] = _no_features
     """Returns the roads, the sections or the entrances."""

@@ -42,7 +42,7 @@ class DrawnField(Struct, frozen=True):
 class Reconciled(Struct, frozen=True):
     history: FieldHistory
     dropped: Mapping[str, Sequence[str]] = {}
-    """For each field that took in new ground, the facts that it brought along. They stay on the old ground alone."""
+    """For each field that grew, the names of its unchanged facts. They now apply only to its old ground."""
 
 
 def reconciled(
@@ -50,10 +50,10 @@ def reconciled(
 ) -> Reconciled:
     """Return `history` brought up to date with the fields that are `drawn` today.
 
-    `ending` says what a field's boundary ends with, or None if nothing rests on it, so that it need not be kept.
-    Where the field has grown, its typed facts and its answers rest on it too. The last boundary of a field that
-    has gone is always kept, since records may yet come under its name. One with none is lost, unless its end
-    was `meant`.
+    `ending` gives the `Ending` for a field's boundary, or None if no record depends on it, so that it need not be kept.
+    Where the field has grown, its typed facts and answers depend on it too. A removed field always keeps its last
+    boundary, since records may still come under its name. A removed field with no boundary is marked as lost
+    (`FieldRecord.is_lost`), unless the removal was `meant`.
     """
     edit, matches = history.next_edit, _matched(history, drawn)
     records, dropped = list(history.records), {}
@@ -84,12 +84,12 @@ def reconciled(
 
 
 def _lie_on(shapes: Shapes, ground: BaseGeometry) -> bool:
-    """Return whether any of `shapes` has more than a strip of `ground`."""
+    """Return whether any of `shapes` overlaps `ground` by more than a narrow strip."""
     return bool(len(shapes) and len(overlapping(as_shapes([ground]), shapes, STRIP)[0]))
 
 
 def _matched(history: FieldHistory, drawn: Sequence[DrawnField]) -> dict[int, int]:
-    """Return the place of the record of each drawn field that has one: by its name, or else by its ground."""
+    """Map each index in `drawn` to that of its record, if it has one: matched by name, or else by shape."""
     exact = {name_key(each.name): place for place, each in enumerate(history.records)}
     matches = {row: exact[key] for row, each in enumerate(drawn) if (key := name_key(each.name)) in exact}
     taken = set(matches.values())
@@ -111,7 +111,7 @@ def _matched(history: FieldHistory, drawn: Sequence[DrawnField]) -> dict[int, in
 
 
 def _less_mistake(record: FieldRecord, history: FieldHistory, new: Shapes) -> FieldRecord:
-    """Return a field that comes back, less a boundary that was removed unused and that no other field has taken."""
+    """Return a re-added field's record without its last boundary, if that was unused and no field has taken it."""
     if record.is_listed or not record.boundaries or not (end := (last := record.boundaries[-1]).ending):
         return record
     if end != Ending(end.edit, -np.inf) or history.succeeded.place(record.name) != NOWHERE or _lie_on(new, last.shape):
@@ -120,7 +120,7 @@ def _less_mistake(record: FieldRecord, history: FieldHistory, new: Shapes) -> Fi
 
 
 def _leaves_its_aliases(was: FieldRecord, now: FieldRecord, new: Shapes) -> bool:
-    """Return whether a name, reused or cut down by `new` fields, leaves out ground that its aliases still mean."""
+    """Return whether a field was reused or cut down by `new` fields, so that its aliases mean ground it has lost."""
     if not (now.other_names and now.present and 0 < len(was.boundaries) < len(now.boundaries)):
         return False
     old, shape = was.boundaries[-1].shape, now.present.shape
@@ -128,7 +128,7 @@ def _leaves_its_aliases(was: FieldRecord, now: FieldRecord, new: Shapes) -> bool
 
 
 def _of_aliases(record: FieldRecord, id_: int) -> FieldRecord:
-    """Return a former field with a record's aliases and earlier ground. It never stood beside the record itself."""
+    """Return a former field that takes over the aliases and the earlier boundaries of `record`."""
     (first, *others), (*earlier, last, _) = record.other_names, record.boundaries
     last = replace(last, ending=last.ending and replace(last.ending, day=-np.inf))
     return FieldRecord(id_, first, tuple(others), (*earlier, last), is_listed=False)
@@ -139,7 +139,7 @@ def _next_id(records: Sequence[FieldRecord]) -> int:
 
 
 def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, ending: EndingOf) -> FieldRecord:
-    """Return a new field. If its name was another's alias, it takes that over, with the ground that it has meant."""
+    """Return a new field's record. If `name` was another field's alias, it takes that alias and those boundaries."""
     new = FieldRecord(_next_id(records), name)
     if (place := history.names.place(name)) == NOWHERE:
         return new
@@ -153,7 +153,10 @@ def _new_record(history: FieldHistory, records: list[FieldRecord], name: str, en
 def _redrawn(
     record: FieldRecord, drawn: DrawnField, history: FieldHistory, edit: int, ending: EndingOf, beside: Shapes
 ) -> tuple[FieldRecord, list[str]]:
-    """Return a field as it is drawn `beside` some new ones, and those of its facts that were typed for other ground."""
+    """Return `record` updated to match `drawn`, and the names of the facts that apply only to its old ground.
+
+    `beside` has the shapes of the fields that are new in this edit.
+    """
     was, is_renamed = record.present, name_key(record.name) != name_key(drawn.name)
     if was and record.name == drawn.name and was.facts == drawn.facts and was.shape == drawn.shape:
         return record, []
@@ -183,7 +186,7 @@ def _redrawn(
 
 
 def _is_trimmed(was: Boundary, now: BaseGeometry, history: FieldHistory) -> bool:
-    """Return whether a field stays where it was, and gives up more than a strip of ground that was no other's."""
+    """Return whether a field was redrawn in place and lost more than a strip of ground that no other field had."""
     lost = was.shape.difference(now)
     if not (is_wider(as_shapes([lost]), STRIP)[0] and _lie_on(as_shapes([now]), was.shape)):
         return False
@@ -192,7 +195,7 @@ def _is_trimmed(was: Boundary, now: BaseGeometry, history: FieldHistory) -> bool
 
 
 def _meant_until_now(record: FieldRecord, shape: BaseGeometry, ending: EndingOf) -> Boundary:
-    """Return the last boundary of a former field that gets a new `shape`. Until now, its name still meant that one."""
+    """Return a former field's last boundary, with its ending moved up to now if the new `shape` is other ground."""
     last = record.boundaries[-1]
     has_moved = _has_new_ground(last.shape, shape) or _has_new_ground(shape, last.shape)
     if not (has_moved and (was := last.ending) and (now := ending(record))):
@@ -208,7 +211,7 @@ def _has_new_ground(was: BaseGeometry, now: BaseGeometry) -> bool:
 
 
 def _mark_new_overlaps(history: FieldHistory, records: list[FieldRecord], edit: int) -> None:
-    """Number the first boundary of each field that is drawn over another's ground, so that it takes that history."""
+    """Set `edit` on the boundary of each new field that overlaps another's ground, so that it inherits that history."""
     known = {each.id for each in history.records if each.boundaries}
     new = [place for place, each in enumerate(records) if each.id not in known and each.present]
     old = [boundary for each in records if each.id in known for boundary in each.boundaries]

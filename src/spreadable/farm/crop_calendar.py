@@ -16,7 +16,7 @@ from spreadable.nutrients.samples import hull
 from spreadable.nutrients.tables import CROPS, PERENNIALS
 
 FIRST_HARVEST, SEEDED_BY, STANDS_UNTIL = 501, 601, 701
-"""As month and day. No crop is cut before the first. A year's hay is up by the second, and stands until the third."""
+"""As month * 100 + day: the earliest harvest, when new hay is established, and until when hay surely stands."""
 
 
 class Calendar(NamedTuple):
@@ -31,7 +31,7 @@ class Calendar(NamedTuple):
     last_planting_by: Floats
     cover_from: Floats
     cover_until: Floats
-    """A perennial surely stands from the first of these, and up to the day before the second."""
+    """A perennial surely covers the field from `cover_from` until the day before `cover_until`."""
 
 
 def calendar_of(crops: Crops, year: int) -> Floats:
@@ -61,7 +61,7 @@ def _family(planting: Planting) -> str:
 
 
 def _harvest(year: int, now: Grown, following: Grown) -> Range | None:
-    """Return when the year's final harvest was. A cutting of a stand that stays is none."""
+    """Return the days of the year's final harvest. None if it is unknown, or only a cutting of a lasting stand."""
     if not now or not (harvested := now[-1].harvested):
         return None
     if _family(now[-1]) in PERENNIALS and all(_family(each) in ("", _family(now[-1])) for each in following[:1]):

@@ -18,12 +18,12 @@ from spreadable.land.site import Shapes
 from spreadable.logic.columns import name_key
 
 SAME_GROUND = 0.9
-"""Two boundaries that each have this share in the other are one field."""
+"""Two boundaries are the same field if each has at least this share of its area inside the other."""
 UNMOVED = 0.15
-"""Metres. Degrees to six places are this coarse."""
+"""Metres that a boundary may shift and count as unmoved. Degrees to six places are this coarse."""
 
 TRIMMED = "trimmed on"
-"""Among a boundary's facts, the day on which it was cut down before there was a log. It may have held until then."""
+"""The key in a boundary's facts for the day on which it was cut down, if that was before there was a log."""
 
 Cells = Mapping[str, str]
 """Facts as they are stored."""
@@ -32,9 +32,9 @@ Cells = Mapping[str, str]
 class Boundary(Struct, frozen=True):
     shape: BaseGeometry
     facts: Cells = {}
-    """What was typed for the field while this held."""
+    """The facts that were typed for the field while it had this boundary."""
     edit: int = 0
-    """The number of the edit that drew it, or 0 if it holds from always."""
+    """The number of the edit that drew it, or 0 if it counts as having always been there."""
     ending: Ending | None = None
 
     def held_with(self, other: "Boundary") -> bool:
@@ -56,11 +56,11 @@ class FieldRecord(Struct, frozen=True):
 
     @property
     def is_lost(self) -> bool:
-        """Whether it had no boundary, and went without being retired, so that any field may be its ground."""
+        """Whether it had no boundary and was removed without being retired, so that it may now be any field."""
         return not (self.is_listed or self.boundaries) and self.name in self.other_names
 
     def called(self, name: str) -> "FieldRecord":
-        """Return it under a new name. The old one stays, as another."""
+        """Return a copy renamed to `name`, with the old name as an alias."""
         others = (each for each in (*self.other_names, self.name) if name_key(each) != name_key(name))
         return replace(self, name=name, other_names=tuple(others))
 
@@ -71,7 +71,7 @@ class FieldRecord(Struct, frozen=True):
         return replace(self, other_names=tuple(each for each in self.other_names if not is_spelling(each, name)))
 
     def ended(self, ending: Ending | None) -> "FieldRecord":
-        """Return it with its present boundary ended; or dropped, if there is no `ending`."""
+        """Return a copy whose present boundary has `ending`, or is dropped if `ending` is None."""
         if not self.present:
             return self
         kept = (replace(self.present, ending=ending),) if ending else ()
@@ -93,7 +93,7 @@ class FieldHistory(Struct, frozen=True, dict=True):
         return None if (place := self.names.place(name)) == NOWHERE else self.records[place]
 
     def with_records(self, *changed: FieldRecord) -> "FieldHistory":
-        """Return it with these in place of the records that have their ids."""
+        """Return a copy in which each of `changed` replaces the record with the same id."""
         by_id = {each.id: each for each in changed}
         return FieldHistory([by_id.get(each.id, each) for each in self.records])
 
@@ -103,7 +103,7 @@ class FieldHistory(Struct, frozen=True, dict=True):
         return list(filter(None, meant)) if len(meant) > 1 and all(meant) else []
 
     def with_found(self, record: FieldRecord, name: str) -> "FieldHistory":
-        """Return it with `record` in place of any former field that `name` means, and that had no boundary."""
+        """Return a copy in which `record` absorbs the names of the former field `name`, if that had no boundary."""
         if not (lost := self.named(name)) or lost.is_listed or lost.boundaries:
             return self
         others = FieldHistory([each for each in self.records if each is not lost])
@@ -111,7 +111,7 @@ class FieldHistory(Struct, frozen=True, dict=True):
 
     @cached_property
     def succeeded(self) -> Names:
-        """The former fields whose ground is now some other's, as after a split or a merge."""
+        """The former fields whose ground now belongs to another field, as after a split or a merge."""
         former = [each for each in self.records if each.boundaries and not each.is_listed]
         present = as_shapes([each.present.shape for each in self.records if each.present])
         covered = overlapping(as_shapes([each.boundaries[-1].shape for each in former]), present, STRIP)[0]
@@ -123,7 +123,7 @@ class FieldHistory(Struct, frozen=True, dict=True):
         return 1 + max((each.ending.edit if each.ending else each.edit for each in every), default=0)
 
     def held_on(self, day: float) -> dict[str, BaseGeometry]:
-        """Return each field that stood on a `day`, with the boundary that it had."""
+        """Return each field that existed on `day`, with the boundary that it had then."""
         held = {
             record.name: each
             for record in self.records
@@ -142,12 +142,12 @@ class FieldHistory(Struct, frozen=True, dict=True):
 
 
 def is_spelling(name: str, listed: str) -> bool:
-    """Return whether a name is a field's own, however it is spelled, and no alias of it."""
+    """Return whether `name` is a spelling of `listed`, ignoring aliases."""
     return Names([listed]).place(name) != NOWHERE
 
 
 def same_ground(ours: Shapes, theirs: Shapes) -> Iterator[tuple[int, int]]:
-    """Yield the places of each pair of boundaries that are one field's."""
+    """Yield index pairs (in `ours`, in `theirs`) of boundaries that are the same field, by `SAME_GROUND`."""
     one, other, shared = overlapping(ours, theirs)
     same = shapely.area(shared) >= SAME_GROUND * np.maximum(shapely.area(ours[one]), shapely.area(theirs[other]))
     return zip(one[same].tolist(), other[same].tolist(), strict=True)
@@ -158,7 +158,7 @@ def is_unmoved(was: BaseGeometry, now: BaseGeometry) -> bool:
 
 
 def inherited(layers: Sequence[Cells]) -> dict[str, str]:
-    """Return the facts of ground on which these were typed, oldest first. A field's size is not its ground's."""
+    """Merge `layers` of facts, oldest first, so that the newest wins. `field_acres` is left out."""
     return {fact: cell for each in layers for fact, cell in each.items() if fact != field_acres.name}
 
 

@@ -1,6 +1,6 @@
-"""The ground of the fields that have been split, merged, redrawn or retired, as pieces that each had one history.
+"""The ground of fields that were split, merged, redrawn or retired, cut into pieces that each had one history.
 
-Passes and records meet on a piece. A field that was never edited is not cut: its ground is known by its own place.
+Totals and records are kept by piece. A field that was never edited is not cut: its ground number is its own index.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,13 +17,13 @@ from spreadable.logic.terms import NumberInput, Rows
 from spreadable.logic.units import COUNT
 
 FIRST_PIECE = 1 << 24
-"""The number of the first piece's ground, which is beyond the place of any name."""
+"""The ground number of the first piece. It is greater than the index of any name."""
 
 row_mark = NumberInput(label="a stored row, as it then read", unit=COUNT)
 
 
 class Ending(Struct, frozen=True):
-    """The edit that ended a boundary, and what had been stored by then. That stays on the old ground."""
+    """The edit that ended a boundary, and the records stored by then, which stay with the old ground."""
 
     edit: int
     day: float
@@ -38,7 +38,7 @@ class CutBoundary(Struct, frozen=True):
     """One boundary that a field has had."""
 
     place: int
-    """Among the farm's names."""
+    """The index of its field among the farm's names."""
     ending: Ending | None
     pieces: tuple[int, ...]
     strips: tuple[int, ...]
@@ -46,7 +46,7 @@ class CutBoundary(Struct, frozen=True):
     acres: float
     smallest_share: float
     trimmed: tuple[int, ...] = ()
-    """Pieces that were cut off it before there was a log. That may be no correction, so its passes count there."""
+    """Pieces cut off before there was a log. That may not have been a correction, so its passes count there too."""
 
     @property
     def beyond(self) -> tuple[int, ...]:
@@ -59,7 +59,7 @@ def _no_rows() -> Rows:
 
 
 class FieldPieces(Struct, frozen=True, eq=False, dict=True):
-    """It is false for a farm whose ground was never edited."""
+    """The boundaries and pieces of a farm's edited fields. It is falsy if no field was ever edited."""
 
     boundaries: Sequence[CutBoundary] = ()
     """Oldest first."""
@@ -68,15 +68,16 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
     facts: Rows = field(default_factory=_no_rows)
     """For each piece, the newest of each fact that was typed for any field on it."""
     answers: Rows = field(default_factory=_no_rows)
-    """Likewise."""
+    """For each piece, the newest of each answer that was given for any field on it."""
 
     def __bool__(self) -> bool:
         return bool(self.boundaries)
 
     def of_passes(self, places: Ints, days: Floats, entries: Floats) -> Ints:
-        """Return the boundary of each pass, or `NOWHERE` if its field is not cut.
+        """Return the index of each pass's boundary, or `NOWHERE` if its field is not cut.
 
-        `days` has its latest date, and `entries` its number in the log. Both are endless for today's ground.
+        `days` has each pass's latest date, and `entries` its number in the log. Pass infinity in both for today's
+        ground.
         """
         if not self:
             return np.full(len(places), NOWHERE)
@@ -106,7 +107,7 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
         return found
 
     def before_trimming(self, boundaries: Ints, chosen: Mask) -> Ints:
-        """Return each pass's boundary; or, for those `chosen`, the one before, if the trimmed ground is now in use."""
+        """Return `boundaries`, with those `chosen` replaced by the untrimmed one if the lost ground is now in use."""
         found = boundaries.copy()
         for at, own in ((at, each) for at, each in enumerate(self.boundaries) if each.trimmed):
             if used := {piece for piece in own.trimmed if not self.has_ended(np.array(self.under[piece])).all()}:
@@ -116,9 +117,10 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
         return found
 
     def holds_on(self, piece: int, place: int, day: float, mark: float | None) -> int | None:
-        """Return the boundary by which a row of a field's crops, soil tests or fertilizer is a piece's, if it is.
+        """Return the boundary through which a row of field `place` applies to `piece`, or None if it does not apply.
 
-        A row that was stored after an edit also tells the past of ground that was no field's before.
+        The row is of crops, soil tests or fertilizer; `day` is its date and `mark` its `row_mark`. A row that was
+        stored after an edit also gives the past of ground that belonged to no field before.
         """
         *earlier, latest = self._by_place[place]
         endings = {at: ending for at in earlier if (ending := self.boundaries[at].ending)}
@@ -130,7 +132,7 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
         return own[0] if at < own[0] <= stored_in and self.boundaries[own[0]].place == place else None
 
     def held_on(self, place: int, day: float) -> bool:
-        """Return whether a field stood on `day`: it had not ended, and was not yet to be made of others."""
+        """Return whether a field existed on `day`: it had not ended, and any split or merge that made it was done."""
         if not (own := self._by_place.get(place)):
             return True
         first, last = self.boundaries[own[0]], self.boundaries[own[-1]]
@@ -171,7 +173,7 @@ class FieldPieces(Struct, frozen=True, eq=False, dict=True):
         return sorted({piece for each in own for piece in (*each.pieces, *each.strips)})
 
     def grounds(self, places: Iterable[int]) -> list[int]:
-        """Return the numbers of all the ground that some fields have had."""
+        """Return the ground numbers of all the pieces that `places` have had. An uncut field's is its own index."""
         found = ([FIRST_PIECE + piece for piece in self.ever_in(place)] or [place] for place in places)
         return sorted(set[int]().union(*found))
 

@@ -32,8 +32,10 @@ _REMOVED = {"gal": records.removed_gal, "ton": records.removed_ton}
 
 _NEARLY_A_CAFO = 0.99
 _TOO_LITTLE, _SUSPECT = 0.5, 0.75
-"""Hauling under the first share of what the animals excrete is not a whole year's, and under the second share of the
-book's figure earns a warning. These three figures are ours, and are not law."""
+"""Hauling under `_TOO_LITTLE` of what the animals excrete is not a whole year's.
+
+Hauling under `_SUSPECT` of the book value earns a warning. These three figures are ours, and are not law.
+"""
 
 
 class ManureMade(Struct, frozen=True):
@@ -50,7 +52,7 @@ class ManureMade(Struct, frozen=True):
 
 
 def herd_in(farm: FarmSnapshot, year: int) -> list[AnimalGroup]:
-    """Return the groups of a crop year. A row holds from its `crop_year`, until a later row of its group does."""
+    """Return the animal groups of a crop year. A row applies from its `crop_year` until its group's next row."""
     table = farm.tables[TableKind.HERD]
     names, dated = Names().adding(table[records.group]), defaultdict[str, dict[float, list[AnimalGroup]]](dict)
     for row in each_row(table):
@@ -105,7 +107,7 @@ def source_rows(farm: FarmSnapshot, source: str, fact: NumberFact) -> list[Row]:
 
 
 def source_figure(farm: FarmSnapshot, source: str, fact: NumberFact) -> float | None:
-    """Return the latest that the sources table states of `fact` for a source."""
+    """Return the latest value of `fact` for a source in the sources table, or None."""
     rows = source_rows(farm, source, fact)
     return rows[-1].number(fact) if rows else None
 
@@ -198,7 +200,7 @@ def _logged(farm: FarmSnapshot, source: str, unit: str, until: int) -> dict[int,
 
 
 def _removed(farm: FarmSnapshot, source: str, unit: str, until: int) -> dict[int, float]:
-    """Return what left a source in each crop year up to `until` whose records all have one figure."""
+    """Return the amount removed from a source in each crop year up to `until`, if none of its amounts is a range."""
     totals = defaultdict[int, float](float)
     for row in each_row(farm.tables[TableKind.STORAGE]):
         is_own = farm.source_names.spelling(row.text(work.source)) == source
@@ -210,7 +212,7 @@ def _removed(farm: FarmSnapshot, source: str, unit: str, until: int) -> dict[int
 
 
 def permit_doubts(farm: FarmSnapshot, year: int) -> Iterator[Problem]:
-    """Yield a warning if the animal units and the farm's `cafo` disagree. They never settle it."""
+    """Yield a warning if the animal units and the farm's `cafo` disagree. The count never sets `cafo`."""
     if not (groups := herd_in(farm, year)):
         return
     units, has_permit = animal_units(groups), farm.settings.get(cafo) == cafo.bits("yes")

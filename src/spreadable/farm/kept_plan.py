@@ -30,7 +30,7 @@ class PlanLine(Struct, frozen=True):
     window: str
     state: LineState = LineState.FREE
     after_entry: int = 0
-    """The log's last entry when it was planned. Only a later one can carry it out."""
+    """The log's last entry when the line was planned. Only a later entry can count as carrying it out."""
 
     @property
     def is_barred(self) -> bool:
@@ -96,7 +96,7 @@ class KeptPlan(Struct, frozen=True, eq=False, dict=True):
     all_lines: Sequence[PlanLine]
     read: Callable[[Iterable[Cells]], Rows]
     used_ids: frozenset[str] = frozenset()
-    """Of the lines of every version. None is given to a new line."""
+    """The ids of the lines of every version. None is reused for a new line."""
 
     @cached_property
     def passes(self) -> list[PlanLine]:

@@ -28,7 +28,7 @@ _FARMERS_NAMES: dict[str, str] = {
     Layer.WATER_CONDUITS: "ditches and tile inlets",
     Layer.CONDUIT_DRAINAGE: "areas that drain to a sinkhole",
 }
-"""For the kinds whose own names a farmer would not know."""
+"""Farmers' words for the kinds whose own names they would not know."""
 
 
 def kind_named(name: str) -> Kind:

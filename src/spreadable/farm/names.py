@@ -17,7 +17,7 @@ NOWHERE = -1
 """The place of a blank, or of a name that is not listed."""
 _LONGEST = 100
 _ALIKE = 0.75
-"""How much of two names' letters must agree for one to be a possible slip for the other."""
+"""The similarity ratio at which one name counts as a possible typo for another."""
 _ANY_FIELD = re.compile(r"(?i)\W*(?:(?:all|various|several|multiple)(?: fields)?|(?:whole|entire) farm)\W*")
 _SIDE = r"(?:north|south|east|west|[nsew]|n[ew]|s[ew]|top|bottom|front|back|upper|lower|far|near)"
 _WITH_AN_ASIDE = re.compile(
@@ -25,7 +25,7 @@ _WITH_AN_ASIDE = re.compile(
     rf"|\W+(?:{_SIDE} )?(?:half|end|side|corner|part|headlands?)\W*"
     r"|\W+(?:again|cont(?:'?d|inued)?|finish(?:ed)?|rest|remainder|(?:day|pass) ?\d|(?:\d\w\w|second) (?:day|pass))\W*)"
 )
-"""A field's name, and what is often written after one and makes no other field of it."""
+"""Matches a field's name followed by a remark that does not make it another field, such as "(east)"."""
 _AROUND_NAMES = re.compile(r"(?i) or |^no\.? ?(?=\d)|^(?:rest of|finish(?:ed)?) ")
 _SPAN = re.compile(r"(?i)([^\W\d]*) ?(\d{1,3}) ?(?:(-|\u2013|to|thru|through) ?\1?|(?=\D)\1(?<=\D)) ?(\d{1,3})")
 _EITHER = re.compile(r"(?i)(.*?[\d ])([a-z]{1,5}) ?(?:[&+/]|\band\b|\bor\b) ?([a-z]{1,5})")
@@ -147,7 +147,7 @@ def named_within(name: str) -> list[str]:
 
 
 def farm_key(name: str) -> str:
-    """Return what names that may be one farm's share, such as "Bob Smith" and "Smith, Bob, LLC"."""
+    """Return a key that is equal for names that may be one farm's, such as "Bob Smith" and "Smith, Bob, LLC"."""
     tokens = sorted(name_tokens(name))
     return " ".join(each for each in tokens if each not in _OF_ANY_FARM) or loose_key(name)
 
@@ -165,7 +165,7 @@ def used(column: Texts) -> Iterator[str]:
 
 
 def grouped(places: Ints) -> dict[int, list[int]]:
-    """Return the rows that have each place, in order."""
+    """Map each value in `places` to the indices at which it occurs, in order."""
     rows: dict[int, list[int]] = {}
     for row, place in enumerate(places.tolist()):
         rows.setdefault(place, []).append(row)
@@ -178,7 +178,7 @@ def _words_and_numbers(name: str) -> tuple[list[str], list[str]]:
 
 
 def _may_be_one(words: list[str], numbers: list[str], other_words: list[str], other_numbers: list[str]) -> bool:
-    """Whether a typed name may mean a listed one: by a slip, a shortening, or with something added."""
+    """Return whether a typed name may mean a listed one: by a typo, an abbreviation, or with something added."""
     ours, theirs = "".join(words), "".join(other_words)
     if numbers and other_numbers:
         if numbers == other_numbers:

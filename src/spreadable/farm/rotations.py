@@ -14,12 +14,12 @@ _YEARS_AHEAD = 25
 
 
 def crops_by_year(rotation: str) -> list[list[str]]:
-    """Split a stored rotation: commas part the years, and a stroke two crops of one year."""
+    """Split a stored rotation into each year's crops. Commas separate years, and "/" two crops of one year."""
     return [[name.strip() for name in year.split("/")] for year in rotation.split(",")]
 
 
 def usual_goals(plantings: Iterable[Planting]) -> dict[str | None, Range]:
-    """Return the middle yield goal of each crop that has any. Of two middle ones, the lower."""
+    """Return the median yield goal of each crop that has any. Of two middle ones, the lower."""
     goals = defaultdict(list)
     for each in plantings:
         if each.crop and each.yield_goal:
@@ -30,7 +30,10 @@ def usual_goals(plantings: Iterable[Planting]) -> dict[str | None, Range]:
 def with_rotation(
     crops: Crops, rotation: Sequence[Sequence[str]], start: int, goals: Mapping[str | None, Range]
 ) -> Crops:
-    """Return `crops` with the rotation's from `start` on. A goal is the field's latest, or else from `goals`."""
+    """Return `crops` with unlisted years from `start` on filled from `rotation`.
+
+    A yield goal is the field's latest for that crop, or else comes from `goals`.
+    """
     goals = {**goals, **{each.crop: each.yield_goal for each in crops.plantings if each.yield_goal}}
     last = max([start, *(each.year for each in crops.plantings)]) + _YEARS_AHEAD
     added = [

@@ -29,10 +29,10 @@ KEYS: dict[Kind, tuple[Fact[Any], ...]] = {
 }
 """The rows of one key are a group, such as a double crop or a field's several samples."""
 SIDE_BY_SIDE = (TableKind.WEATHER,)
-"""The kinds in which two files may both speak of one key, as two stations do of a day."""
+"""The kinds in which two files may both have rows for one key, as two stations do for a day."""
 
 Key = tuple[int | tuple[float, float] | None, ...]
-"""For each fact of a key: a name's place, or a number's whole ends, or None for a blank."""
+"""For each fact of a key: a name's index, or a number's range rounded down, or None for a blank."""
 Listed = Mapping[Fact[Any], Names]
 """The names that the farm lists, by the fact that holds them."""
 Doubles = list[list[list[int]]]
@@ -89,7 +89,7 @@ def by_import(kind: Kind, group: Iterable[int], imports: Ints) -> list[list[int]
 
 
 def doubled(kind: Kind, listed: Listed, rows: Rows, imports: Ints) -> Doubles:
-    """Return the keys that several imports brought: in format 3, or under two names that are now one field's."""
+    """Return the rows of each key that several imports brought: in format 3, or under two names for one field."""
     if kind not in KEYS or len(set(imports[imports > 0].tolist())) < 2:
         return []
     groups = by_key(keys_of(kind, listed, rows)[0])
@@ -128,7 +128,7 @@ def in_doubt(kind: Kind, rows: Rows, doubles: Doubles) -> Rows:
 
 
 def _span(values: Sequence[Any]) -> Value | None:
-    """Return the least value that holds all of `values`. Texts that differ are unknown."""
+    """Return the narrowest range or set of options that covers all `values`. Texts that differ give None."""
     match values:
         case [Range(), *_]:
             return Range(min(each.low for each in values), max(each.high for each in values))

@@ -20,7 +20,7 @@ _AS_ZEROS = str.maketrans("123456789", "000000000")
 
 
 def is_plain(name: str) -> bool:
-    """Return whether a name neither lists, holds nor stands for others. N1 to N999 are looked at as one."""
+    """Return whether a name can only be one field's, unlike "A, B", "N1-N3" or "various". Digits are ignored."""
     return _is_plain(name.translate(_AS_ZEROS))
 
 
@@ -30,7 +30,7 @@ def _is_plain(name: str) -> bool:
 
 
 def pieces(name: str, names: Names) -> list[str]:
-    """Return the names in a list. A bare number takes the letters of the name before it, unless it is among `names`."""
+    """Split a list of names. "N1 & 2" gives N1 and N2, unless "2" is among `names` and N2 is not."""
     found: list[str] = []
     for piece in filter(None, map(str.strip, _BETWEEN.split(name))):
         letters = re.fullmatch(r"(\D+)\d+", found[-1]) if found and piece.isdigit() else None
@@ -42,9 +42,10 @@ def pieces(name: str, names: Names) -> list[str]:
 
 
 def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
-    """Return `rows` with one for each field named, and the row that each came from; or None if none was split.
+    """Return `rows` with one for each field named, and the row that each came from (None if none was split).
 
-    Where fields are `listed`, a name is split if all of its pieces are. Where none is, if one of them stands alone.
+    A name is split if all its parts are `listed`. If no fields are listed, it is split if some part is another row's
+    whole name.
     """
     column = rows[soil.field]
     lists = [name for name in used(column) if _BETWEEN.search(name) and listed.place(name) == NOWHERE]
@@ -67,7 +68,7 @@ def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
 
 
 def _shared_out(rows: Rows, shared: Mask) -> dict[Input[Any], Column]:
-    """Return the amounts of the `shared` rows as a rate. Nothing says how their acres fall between the fields."""
+    """Return columns that replace the totals and acres of `shared` rows with a rate, which holds on each field."""
     if not any(fact in rows.columns for fact in _SIZES):
         return {}
     from spreadable.judging.amounts import GALLONS, TONS, with_rates  # Loads the law.

@@ -13,7 +13,7 @@ _SIZES = (records.capacity_gal, records.capacity_ton, records.stored_gal, record
 
 
 def namesakes(table: Rows, names: Names) -> dict[str, list[str]]:
-    """Return, for each source of a sources `table` that has any, the others that it may be. Both are as in `names`."""
+    """Map each source in `table` to the others that may be the same source, spelt as in `names`."""
     rows = list(each_row(table))
     places = grouped(names.places(table[work.source]))
     own = {names[place]: [rows[row] for row in group] for place, group in places.items() if place != NOWHERE}
@@ -26,7 +26,7 @@ def namesakes(table: Rows, names: Names) -> dict[str, list[str]]:
 
 
 def _extended(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield each name beside each that has its words and more. "Pit 2" is a second pit."""
+    """Yield (short, long) where `long` has all the words of `short` and more, unless it adds only a number: "Pit 2"."""
     words, having = {name: set(name_tokens(name)) for name in names}, defaultdict[str, list[str]](list)
     for name, own in words.items():
         for word in own:

@@ -50,7 +50,7 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
 
     name: str = ""
     settings: Mapping[Fact[Any], Value] = {}
-    """The farm's own facts, which yield to those from anywhere else."""
+    """The farm's own facts. Any other source overrides them."""
     site: Site = field(default_factory=lambda: Site(Features(np.empty(0, object), [], _no_rows())))
     fields: Rows = field(default_factory=_no_rows)
     """Every field's name and facts: first the site's, in its order, and then those with no boundary."""
@@ -68,7 +68,7 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
     forecasts: Sequence[KeptForecast] = ()
     """In the order issued."""
     coverages: Sequence[Callable[[], tuple[Raster, bool]]] = ()
-    """For each row of the track table: unpacks the ground covered, and whether its cells are rates or counts."""
+    """For each row of the track table, a function that returns its raster and whether the cells hold rates."""
     missing: Sequence[Problem] = ()
     """What the farm lacks."""
     origins: Sequence[str] = ()
@@ -95,7 +95,7 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
         return self.known_fields.adding(*(rows[soil.field] for rows in self.tables.values()))
 
     def strange_among(self, names: Names) -> set[int]:
-        """Return the unlisted names that are `lost`; or have no crops, and no number like a field's."""
+        """Return the indices of unlisted names that may be any field: `lost`, or with no crops and in no series."""
         if not self.known_fields:
             return set()
         cropped = set(map(names.place, used(self.tables[TableKind.CROPS][soil.field])))
@@ -114,7 +114,7 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def own_entries(self) -> Mask:
-        """The rows of the log that may name this farm. If none surely does, all: they then name tracts or owners."""
+        """The rows of the log that may name this farm; or all if none surely does, as they then name tracts."""
         named = Names([self.name]).places(self.log[farm_name]) != NOWHERE
         return np.asarray(may_be_farm(self.log[farm_name], self.name) | ~named.any())
 

@@ -23,7 +23,7 @@ from spreadable.logic.columns import Floats, Ints, Mask
 
 class Applications:
     def __init__(self, judgement: Judgement, index: Ints, zones: Mask | None = None) -> None:
-        """`index` is their places in the log, in order. `zones` keeps only some rows, at least one of each."""
+        """`index` has the applications' sorted indices in the log. `zones` keeps some rows, at least one of each."""
         self.index, runs = index, Runs(judgement.runs.lengths[index])
         rows = index if judgement.runs.single else judgement.runs.rows(index)
         self.runs = runs if zones is None else Runs(runs.reduce(np.add, zones.astype(np.int64)))

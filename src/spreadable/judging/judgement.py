@@ -52,7 +52,7 @@ class Judgement:
 
     @cached_property
     def known(self) -> Known:
-        """A pass that kept off closed ground, yet logs more acres than are open, put the same amount on those."""
+        """The completed facts. The rate is raised where a pass kept off closed ground but logs too many acres."""
         known, rows = self._as_recorded, self._as_recorded.rows
         if acres not in rows.columns or not self.left_out.any():
             return known

@@ -72,7 +72,7 @@ class Page:
 
     @cached_property
     def suspected(self) -> dict[Rule, RowSet]:
-        """The open rules that a record breaks, if they reach the farm and the field and no exemption holds."""
+        """For each undecided rule, the rows that break it if it applies to the field and no exemption holds."""
         suspected = {}
         for rule, doubted in self.verdicts.in_doubt.items():
             rows = doubted & self.verdicts.cannot_tell & ~self.batch.possibly(rule.requires)

@@ -120,7 +120,7 @@ class _Searches:
         self.closed = np.zeros(rows.size, np.bool_)
 
     def aim(self, may_stay_open: Mapping[Rule, Mask], allowed: Mask) -> Mask:
-        """Ask of each search as much as it can do with its levers at their most lenient. Returns those with hope."""
+        """Require each search to meet the rules that its most lenient settings meet. Return those that can pass."""
         best, strict = Verdicts(self._rules, self._batch), row_set(allowed)
         for rule, doubted in best.in_doubt.items():
             self._must_meet[rule] = strict | self._batch.everyone & ~doubted & ~row_set(may_stay_open[rule])
@@ -152,7 +152,7 @@ class _Searches:
         return {search: bits.item(search) for search in np.flatnonzero(among).tolist()}
 
     def _furthest(self, dial: Dial, among: Mask) -> Floats:
-        """Each zone bisects over the settings at which one of its terms meets a figure. The strictest zone decides."""
+        """Return each search's least lenient passing setting, in steps: the strictest of its zones, by bisection."""
         at, wanted = partial(dial.at, self.own), among[self.runs.owner] & ~self.closed & ~self._left_out
         found = crossings(self._batch, self._rules, at, attrgetter("low"), attrgetter("high"))
         worst = self.runs.reduce(np.maximum, dial.worst(self.own))[self.runs.owner][wanted]

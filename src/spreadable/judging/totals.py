@@ -103,7 +103,7 @@ class Total:
         return self.loose.earlier(self.term.period, ground.acres, np.zeros_like(partial), partial).high
 
     def widen(self, other: "Total", rows: Mask) -> None:
-        """Raise this total, in some `rows`, to one that lays the passes out in another way."""
+        """Raise this total to at least `other` in `rows`. That is the same total with the passes placed otherwise."""
         ours, theirs = self.earlier, other.earlier
         self.earlier = Numbers(np.maximum(ours.low, theirs.low), np.maximum(ours.high, theirs.high)).where(rows, ours)
         self.unplaced |= other.unplaced & rows
