@@ -19,7 +19,7 @@ from spreadable.store.geopackage import NOW, quoted
 TABLE = "spreadable_changes"
 
 Row = dict[str, object]
-"""A row's cells, by column. Empty ones are left out, so that a new column changes no row. No cells is no row."""
+"""A row's cells, by column. NULLs are left out, so that a new column changes no row. `{}` means no such row."""
 
 _ROWS_OF_EVENT = {"BEFORE UPDATE": "OLD.rowid, 1", "BEFORE DELETE": "OLD.rowid, 1", "AFTER INSERT": "NEW.rowid, 0"}
 
@@ -56,7 +56,7 @@ class Step(NamedTuple):
 
     before: Row
     after: str
-    """The `digest` of the row as the change left it. If it was next found otherwise, another program has edited it."""
+    """The `digest` of the row as the change left it. A later mismatch means that another program edited it."""
     imports: Sequence[int]
     """The imports that the change made."""
 
@@ -67,7 +67,7 @@ def add_table(db: sqlite3.Connection) -> None:
 
 
 def note(db: sqlite3.Connection, what: str, earlier: bytes | None = None) -> None:
-    """Add a change to the journal. Without its `earlier` rows it is not one to undo."""
+    """Add a change to the journal. Without `earlier`, the packed rows as they were, it cannot be undone."""
     add_table(db)  # It may have been deleted in a GIS.
     statement = f"INSERT INTO {TABLE} (time, who, what, undone, earlier) VALUES ({NOW}, ?, ?, 0, ?)"
     db.execute(statement, [_user(), what.encode(errors="replace").decode(), earlier])
@@ -95,7 +95,7 @@ def mark_undone(db: sqlite3.Connection, change: Change) -> None:
 
 @contextmanager
 def recording(db: sqlite3.Connection, said: Sequence[str]) -> Iterator[None]:
-    """Journal all that the block writes, to any table, as one change. `said` tells what it was, once the block ends.
+    """Journal all that the block writes as one change, described by the texts in `said` when the block ends.
 
     Temporary triggers report each row as it is first touched, so the cost is that of the change, not of the farm.
     """
@@ -146,7 +146,7 @@ def insert_rows(db: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None
 
 
 def steps(db: sqlite3.Connection, table: str, rows: Mapping[int, Row]) -> dict[int, list[Step]]:
-    """Return the changes that stand, oldest first, of a table's present `rows` and of those that were erased."""
+    """Return, by rowid, the changes to a table that are not undone, oldest first. `rows` has its present rows."""
     found, later, done = defaultdict[int, list[Step]](list), dict(rows), set[int]()
     query = f"SELECT earlier FROM {TABLE} WHERE earlier NOT NULL ORDER BY id DESC"
     for (earlier,) in db.execute(query) if geopackage.columns_of(db, TABLE) else ():
@@ -174,10 +174,10 @@ NO_ROW = digest({})
 
 
 def _packed(db: sqlite3.Connection, table: str, before: Mapping[int, Row]) -> list[RowChange]:
-    """Return the rows that differ, ready for JSON.
+    """Return a `RowChange`, ready for JSON, for each row that now differs from `before`.
 
-    A blob becomes a list: of its Base64; or, if the change left the same bytes in some cell, of that cell's row and
-    column. So a raster that is imported again is not kept twice.
+    A blob becomes `[base64]`; or `[rowid, column]` if the change left the same bytes in that cell. So a raster that is
+    imported again is not kept twice.
     """
     after = read_rows(db, table, before)
     differing = {rowid: after.get(rowid, {}) for rowid, row in before.items() if row != after.get(rowid, {})}
@@ -195,7 +195,7 @@ def _packed(db: sqlite3.Connection, table: str, before: Mapping[int, Row]) -> li
 
 
 def rows_of(db: sqlite3.Connection, change: Change) -> dict[str, list[RowChange]] | None:
-    """Return the rows that `change` touched, by table; or None if any is no longer as it left it."""
+    """Return the rows that `change` touched, by table; or None if any has been changed since."""
     (earlier,) = db.execute(f"SELECT earlier FROM {TABLE} WHERE id = ?", [change.number]).fetchone()
     found = {}
     for table, rows in json.loads(zlib.decompress(earlier)).items():

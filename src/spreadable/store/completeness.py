@@ -1,4 +1,4 @@
-"""Near which fields a layer holds every feature. Only there can a distance allow anything."""
+"""Tracks the fields near which a layer is known to be complete. Only there can a setback count as met."""
 
 import sqlite3
 from collections.abc import Iterable, Mapping
@@ -26,13 +26,13 @@ from spreadable.store.provenance import Origin
 from spreadable.store.receipts import Receipt
 
 SURVEYED = (Layer.STREAMS, Layer.LAKES, Layer.WETLANDS)
-"""Layers whose public services hold every one. Those of wells never do, and nor need a file that a user brings."""
+"""Layers whose public services are complete. Those for wells never are, and a user's file need not be."""
 CONFIRMABLE = (Layer.WELLS, Layer.CONDUITS, Layer.CHANNELS, Layer.DEPRESSIONS, Layer.WATER_CONDUITS, *SURVEYED, *AREAS)
 
 WINDOW = 2_500 * FOOT
 """How far from the fields a layer is read."""
 REACH = NONE_NEAR.low * FOOT
-"""How far from a field it must have been read, for "none" to be true."""
+"""How far around a field a layer must have been read to conclude that no feature is near."""
 SPARE = 1_000 * FOOT
 """How far inside what was fetched a field must lie."""
 REDRAWN = 30.0
@@ -44,7 +44,7 @@ class Confirmation(Struct, frozen=True):
 
     time: str
     fields: Shapes
-    """As they were then."""
+    """The fields' boundaries when it was made."""
 
     def covers(self, fields: Shapes) -> Mask:
         """Return which of `fields` are those that were confirmed, give or take `REDRAWN`."""
@@ -163,7 +163,7 @@ def lost(layer: Layer, table: LayerRows) -> list[str]:
 
 
 def reached(imports: Iterable[Origin], fields: Shapes) -> Mask:
-    """Return the fields near which none of the imports left anything out."""
+    """Return the fields near which none of the imports was clipped."""
     whole = np.ones(len(fields), np.bool_)
     for origin in imports:
         if origin.clipped:

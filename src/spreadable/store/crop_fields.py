@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from spreadable.files.maps.crop_sequences import CropBoundary
 
 _SEAM = 0.05
-"""Metres. Neighbours that part by less are joined with no gap."""
+"""Metres. Neighbouring boundaries with a narrower gap are joined without it."""
 
 
 def add(db: sqlite3.Connection, chosen: Iterable[tuple["CropBoundary", str]]) -> Receipt:
@@ -61,7 +61,7 @@ def _history(parts: list["CropBoundary"]) -> dict[int, str | None]:
 
 
 def _add_crops(db: sqlite3.Connection, histories: Mapping[str, Mapping[int, str | None]]) -> list[str | None]:
-    """Store the years for which the farm has no record of its own, and return their crops."""
+    """Store the crops of `histories` for the years that the crops table lacks, and return those crops."""
     stored, names = geopackage.read(db, TableKind.CROPS), map_layers.field_names(db)
     held = set(zip(map(names.place, stored.texts(soil.field.name)), stored.texts(crop.crop_year.name), strict=True))
     rows = [

@@ -29,7 +29,7 @@ _HEADER_BYTES = 100
 _IN_USE = threading.RLock()
 """Held while a farm is open. On POSIX, closing any handle on a file drops all the locks that the process has on it."""
 _SOUND: dict[Path, Stamp] = {}
-"""Each file as it was when it last passed SQLite's check for damage."""
+"""The `stamp` of each file when it last passed SQLite's check for damage."""
 
 _TROUBLES = {
     sqlite3.SQLITE_BUSY: "is in use by another program, so nothing was done. Let it finish, or close it; then retry.",
@@ -98,7 +98,7 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
 def reading(path: Path, *, with_history: bool = False) -> Iterator[sqlite3.Connection]:
     """Open a farm to read, in one transaction. An older format is migrated in memory, and stays as it is on disk.
 
-    So, `with_history`, are the fields' records brought up to date with what another program has done.
+    With `with_history`, the fields' history is also updated in memory with any edits by another program.
     """
     if (change := _pending(path)) and change.db:
         yield change.db
@@ -145,7 +145,7 @@ def writing(path: Path, what: str = "") -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def one_change(path: Path) -> Iterator[_PendingChange]:
-    """Make every `writing` in the block one transaction, which an error abandons. `reading` sees it meanwhile."""
+    """Make every `writing` in the block one transaction, rolled back on error. `reading` sees its writes meanwhile."""
     if change := _pending(path):
         yield change
         return
@@ -180,7 +180,7 @@ def _pending(path: Path) -> _PendingChange | None:
 
 @contextmanager
 def transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open a farm for a write that is not one to undo. An older format is migrated in the same transaction."""
+    """Open a farm for a write that cannot be undone. An older format is migrated in the same transaction."""
     if (change := _pending(path)) and change.db:
         raise InputError("That cannot be done in the middle of another change. Finish that one first.")
     with _checked(path) as db, ExitStack() as on_failure:
@@ -208,7 +208,7 @@ def _keep_copy(path: Path, old_format: int) -> Path:
 
 @contextmanager
 def _checked(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open an existing file. Checking it for damage reads all of it, so that is done only if another changed it."""
+    """Open an existing file, and check it for damage unless it is unchanged since this process last used it."""
     is_sound = _SOUND.get(path) == stamp(path)
     with _connected(path, "rw") as db:
         if not is_sound and migrations.format_of(db)[0] in migrations.STEPS:
@@ -218,7 +218,7 @@ def _checked(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _require_sound(db: sqlite3.Connection) -> None:
-    """Without its log or its fields' history, a farm would pass for one that has had no manure."""
+    """Raise `DatabaseError` if the file is corrupt, or has lost its log or its fields' history."""
     if (health := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise sqlite3.DatabaseError(health.splitlines()[-1])
     history = (field_records.FIELDS, field_records.BOUNDARIES) if geopackage.columns_of(db, field_records.SEEN) else ()

@@ -91,7 +91,7 @@ def read_pieces(pieces: str | PathLike[str] | Mapping[str, BaseGeometry], crs: s
 
 
 def draw(farm: Path, sketch: Sketch) -> Receipt:
-    """Add a shape. A layer that held every feature still does, so its confirmation stands."""
+    """Add a shape. If its layer was confirmed as complete, it stays confirmed."""
     layer, new = sketch.layer, sketch.features
     with database.writing(farm, f"Added {_called(sketch)}") as db:
         receipt = Receipt([f"Added {_called(sketch)}."])

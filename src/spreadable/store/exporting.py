@@ -29,7 +29,7 @@ Written = dict[Path, str]
 """Under this header a note such as "two passes" is not read into the rate a second time."""
 _RASTER_ENDINGS = (".tif", ".tiff")
 _SHORT_NUMBER = re.compile(r"\d{1,9}(\.\d{1,6})?")
-"""One of which a workbook keeps every digit."""
+"""Matches a number short enough for a workbook to keep every digit."""
 
 
 def export(stored: StoredFarm, kind: Kind, path: Path, *, force: bool = False) -> Receipt:

@@ -1,4 +1,4 @@
-"""Notices what has become of the fields layer, whichever program changed it, and keeps each field's history."""
+"""Detects edits of the fields layer, by any program, and updates each field's history."""
 
 import datetime as dt
 import hashlib
@@ -33,7 +33,7 @@ from spreadable.store.fact_text import parse_rows, spelled
 from spreadable.store.typed_facts import ANSWERS, meanings, read_answers
 
 OF_THE_GROUND = (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)
-"""The tables, other than the log, whose rows follow the ground."""
+"""The tables, other than the log, whose rows stay with the ground when a field is edited."""
 
 
 def digest(db: sqlite3.Connection) -> str:
@@ -49,12 +49,12 @@ def _plain(row: tuple[object, ...]) -> bytes:
 
 
 def _seen(db: sqlite3.Connection) -> str:
-    """Return the `digest` as it was last stored, and after it any `_unmapped` names."""
+    """Return the stored record of the fields layer: its `digest`, followed by its `_unmapped` JSON."""
     return "".join(str(each) for (each,) in geopackage.rows_of(db, field_records.SEEN, "digest"))
 
 
 def _unmapped(db: sqlite3.Connection) -> str:
-    """Return, as JSON, the name of each row of a field with no boundary. Only its row shows that one was renamed."""
+    """Return JSON of (row id, name) for the fields with no boundary, by which a rename of one is detected."""
     stored = geopackage.read(db, Layer.FIELDS)
     names = stored.texts("name")
     mapped = Names(compress(names, stored.column("geom")))
@@ -70,10 +70,10 @@ def is_kept(db: sqlite3.Connection) -> bool:
 def _as_it_stands(
     db: sqlite3.Connection, history: FieldHistory, fields: Features, day: dt.date | None = None, *, meant: bool = False
 ) -> Reconciled:
-    """Return `history` with the edits that `fields` shows. Nothing is written.
+    """Return `history` updated with the edits that `fields` shows. Nothing is written.
 
-    The edits hold from `day`, or else from now. One that is not `meant` as a change of ground, on a farm with no log,
-    corrects a boundary from the start, unless it gives some of its ground to a new field.
+    The edits apply from `day`, or else from now. On a farm with no log, an edit that is not `meant` as a change of
+    ground is taken as a correction that always applied, unless it gives some ground to a new field.
     """
     history = with_answered(db, history, fields.names)
 
@@ -113,7 +113,7 @@ def _last_row(db: sqlite3.Connection, table: str) -> int:
 
 
 def with_answered(db: sqlite3.Connection, history: FieldHistory, wanted: Iterable[str]) -> FieldHistory:
-    """Return `history` with those of the `wanted` names that an answer gave to a field among its other names."""
+    """Return `history` with an alias for each `wanted` name that a `field_meant` answer matched to a field."""
     known, names, changed = history.names, Names(wanted), dict[int, FieldRecord]()
     for name, meant in meanings(read_answers(db)).items():
         if names.place(name) != NOWHERE and known.place(name) == NOWHERE and (owner := history.named(meant)):
@@ -135,9 +135,9 @@ def with_marks(rows: Rows, ids: Ints) -> Rows:
 
 
 def keep(db: sqlite3.Connection, day: dt.date | None = None, *, meant: bool = False, in_a_gis: bool = False) -> None:
-    """Store what has become of the fields since this was last done. A layer that cannot be read is left for later.
+    """Update the stored history with any edits of the fields layer. A layer that cannot be read is left for later.
 
-    With `in_a_gis`, any change is another program's.
+    `in_a_gis` says that another program made the edits.
     """
     if (seen := _seen(db)) == digest(db) + _unmapped(db):
         return

@@ -25,13 +25,13 @@ from spreadable.store.geopackage import BY_HAND
 from spreadable.store.receipts import Receipt
 
 _COVERED = 0.97
-"""The least share of a field that its pieces must cover, and of theirs that must lie in it."""
+"""The least share of a field that its pieces must cover, and of their area that must lie in it."""
 _OVERLAP = 0.05 * ACRE
-"""Neighbours that share less than this were merely drawn by different hands."""
+"""An overlap smaller than this is taken for imprecise drawing, and earns no warning."""
 
 
 def add(db: sqlite3.Connection, new: Features) -> list[Problem]:
-    """Store boundaries that no file brought, and return a warning for each field that one overlaps."""
+    """Store hand-drawn boundaries, and return a warning for each field that one overlaps."""
     warnings = list(overlap_warnings(new, map_layers.read_fields(db)))
     completeness.bind(db, new.shapes)
     map_layers.insert(db, Layer.FIELDS, BY_HAND, new)
@@ -135,7 +135,7 @@ def retire(db: sqlite3.Connection, name: str, day: dt.date | None) -> Receipt:
 
 
 def _replace(db: sqlite3.Connection, records: Sequence[FieldRecord], new: Features, day: dt.date | None) -> None:
-    """End some fields, and then draw others. Apart, the two steps cannot be taken for a rename or a moved boundary."""
+    """End the fields in `records`, and then add `new`. As two steps, this is not mistaken for a rename or a redraw."""
     delete(db, [each.name for each in records])
     field_changes.keep(db, day, meant=True)
     map_layers.insert(db, Layer.FIELDS, BY_HAND, new)
@@ -148,7 +148,7 @@ def delete(db: sqlite3.Connection, names: Sequence[str]) -> None:
 
 
 def _listed(history: FieldHistory, name: str) -> FieldRecord:
-    """Return the one of today's fields that has a name."""
+    """Return the current field called `name`. Raises `InputError` if there is none."""
     if (record := history.named(name)) and record.is_listed:
         return record
     if record:
@@ -173,15 +173,15 @@ def _in_use(name: str, owner: FieldRecord) -> str:
 
 
 def _refuse_list(history: FieldHistory, name: str, own: Sequence[FieldRecord]) -> None:
-    """Refuse a new name that lists fields beyond a field's `own`, since it would take their records."""
+    """Raise `InputError` if `name` is a list of fields other than `own`, since it would take their records."""
     if any(each not in own for each in history.listed_in(name)):
         raise InputError(f'"{name}" is a list of fields, and a record under it counts on each. Choose another name.')
 
 
 def _free(history: FieldHistory, name: str, ground: BaseGeometry | None, day: dt.date | None) -> str:
-    """Return `name`, trimmed, if a new field on some `ground` may have it.
+    """Return `name`, trimmed, if a new field on `ground` may have it. Otherwise raise `InputError`.
 
-    An alias or a former field's name may go back to the ground that it meant, or to other ground from a stated `day`.
+    An alias or a former field's name may be reused for the ground that it meant, or for other ground from `day` on.
     """
     if not (owner := history.named(name := _trimmed(name))) or not (owner.is_listed or owner.boundaries):
         return name
@@ -217,7 +217,7 @@ def _refuse_overlaps(shapes: Shapes, names: Sequence[str], what: str) -> None:
 
 
 def add_other_names(db: sqlite3.Connection, names: Mapping[str, Sequence[str]]) -> None:
-    """Give fields some more names, by their own. A name that is in use is left as it is."""
+    """Add aliases. `names` maps a field's name to its new ones. Any that is already in use is skipped."""
     field_changes.keep(db)
     before = field_records.read(db)
     changed, taken = dict[int, FieldRecord](), set[str]()
@@ -245,7 +245,7 @@ def overlap_warnings(new: Features, old: Features) -> Iterator[Problem]:
 
 
 def overrule_drawn_rows(db: sqlite3.Connection, new: Features) -> None:
-    """Clear all that `new` restates from its fields' rows that no import brought, since those outrank any import."""
+    """Clear the shape and facts that `new` gives from its fields' hand-made rows, which would outrank an import."""
     stored = geopackage.read(db, Layer.FIELDS)
     by_hand = set(stored.ids[~np.isin(stored.imports, list(provenance.read(db, Layer.FIELDS)))].tolist())
     for each, rows in zip(field_changes.drawn_fields(new), field_changes.rows_named(db, new.names), strict=True):

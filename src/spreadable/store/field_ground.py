@@ -40,7 +40,7 @@ class FieldGround(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def fields(self) -> Features:
-        """Today's fields, each with its own facts and those that all of its ground has from earlier fields."""
+        """Today's fields, each with its own facts and those that all its pieces inherit from earlier fields."""
         if not self._boundaries:
             return self.drawn
         rows = spelled(self.drawn.facts)
@@ -51,7 +51,7 @@ class FieldGround(Struct, frozen=True, eq=False, dict=True):
         return replace(self.drawn, facts=from_cells(rows))
 
     def site(self, make: Callable[[Features], Site], mapped: Features) -> Site | None:
-        """Return the map that `make` gives for today's `mapped` fields and then the pieces, if there are any."""
+        """Return the `Site` that `make` builds from the `mapped` fields and then the pieces. None with no pieces."""
         if not (size := len(self._pieces)):
             return None
         shapes = np.concatenate([mapped.shapes, np.fromiter((each.shape for each in self._pieces), object)])
@@ -91,7 +91,7 @@ class FieldGround(Struct, frozen=True, eq=False, dict=True):
         return sorted(kept, key=lambda each: (each[1].edit, not each[1].ending))
 
     def _of(self, record: FieldRecord) -> Sequence[Boundary]:
-        """Return a field's boundaries. While it is listed without one, its last has the facts that it is given."""
+        """Return a field's boundaries. If it is listed but has none now, its last one gets its typed facts."""
         if not (record.boundaries and record.is_listed) or record.present:
             return record.boundaries
         *earlier, last = record.boundaries
@@ -135,7 +135,7 @@ class FieldGround(Struct, frozen=True, eq=False, dict=True):
 
 
 def _parted_at_trimming(boundaries: Sequence[Boundary]) -> Iterator[Boundary]:
-    """Yield a field's boundaries. The one that was left by trimming comes twice: first for the days until then."""
+    """Yield a field's boundaries, with the one left by a trimming twice: for the days before it, and after."""
     last = None
     for each in boundaries:
         if TRIMMED in each.facts:

@@ -42,7 +42,7 @@ from spreadable.store.receipts import Receipt, RowCounts
 def store(
     db: sqlite3.Connection, origin: Origin, new: Features, placeless: Sequence[str] = (), *, only: bool = False
 ) -> Receipt:
-    """Add an import of fields, in place of what its file said of them before; or, if `only`, of all."""
+    """Store imported fields, replacing their rows from the same file; or, with `only`, every field."""
     history, before = field_records.read(db), drawn_fields(map_layers.merged_fields(db))
     imports = {} if only or origin.is_proposal else provenance.read(db, Layer.FIELDS)
     copies = [id_ for id_, old in imports.items() if origin.supersedes(old)]
@@ -73,7 +73,7 @@ def store(
 
 
 def _under_todays_names(history: FieldHistory, new: Features) -> Features:
-    """Return imported fields, with today's name for each that has another name of a field, unless it lies elsewhere."""
+    """Return `new` with aliases and other spellings replaced by today's names, unless the shape lies elsewhere."""
     listed = Names(new.names)
 
     def todays(name: str, shape: BaseGeometry | None) -> str:
@@ -89,9 +89,10 @@ def _under_todays_names(history: FieldHistory, new: Features) -> Features:
 def _less_former(
     history: FieldHistory, new: Features, erased: Sequence[int], file: str, *, is_again: bool
 ) -> tuple[Features, list[Problem]]:
-    """Leave out, and warn of, the rows that would undo a split or a merge: those `erased` by it, or with no boundary.
+    """Return `new` without the rows that would undo a split or a merge, and warnings about them.
 
-    A file that is imported again brings back no field that was removed, either, unless it has a new boundary for it.
+    Those are former fields that are `erased` or have no boundary. If the file `is_again` imported, fields that the user
+    removed are left out too, unless it has a new boundary for them.
     """
     records = list(map(history.named, new.names))
     has_heirs = history.succeeded.places(Texts.of(new.names)) != NOWHERE
@@ -124,7 +125,7 @@ def _was_removed(record: FieldRecord | None, shape: BaseGeometry | None) -> bool
 def _compared(
     db: sqlite3.Connection, copies: Sequence[int], every: Mapping[int, Edited], new: Features
 ) -> tuple[dict[int, Edited], Features]:
-    """Return the rows of a file's earlier `copies` that were edited; and `new`, less the boundaries that it repeats."""
+    """Return the hand edits of rows from the earlier imports `copies`, and `new` with unchanged shapes set to None."""
     if not copies:
         return {}, new
     stored, shapes = geopackage.read(db, Layer.FIELDS), new.shapes.copy()
@@ -196,9 +197,9 @@ def _remove_earlier(db: sqlite3.Connection, new: Origin, names: Sequence[str], r
 
 
 def _keep_unstated_facts(db: sqlite3.Connection, before: Sequence[DrawnField], new: Features, receipt: Receipt) -> None:
-    """Put back the facts that went with a file's earlier rows, and that it has no column for. They may have been typed.
+    """Restore the facts of replaced rows that the new file has no column for, since they may have been typed.
 
-    Warn of those that it leaves blank, which are gone.
+    Warn of those for which it has a blank cell, which are lost.
     """
     names, columns = Names(new.names), spell_rows(new.facts)
     now = {names.place(each.name): each.facts for each in drawn_fields(map_layers.merged_fields(db))}
@@ -220,7 +221,7 @@ def _keep_unstated_facts(db: sqlite3.Connection, before: Sequence[DrawnField], n
 
 
 def _counts(before: Sequence[DrawnField], after: Sequence[DrawnField], given: Sequence[str]) -> RowCounts:
-    """Compare the fields `before` and `after` an import that had some names."""
+    """Count the fields that an import added, changed, removed or left. `given` has the names in its file."""
     names = Names(each.name for each in before).adding(Texts.of(each.name for each in after))
     old, new = ({names.place(each.name): each for each in fields} for fields in (before, after))
     named = set(map(names.place, given)) & new.keys()

@@ -23,7 +23,7 @@ _BOUNDARY = "field_id, shape, facts, drawn_in, ended_in, until, stored_by_then"
 
 
 def aliases(db: sqlite3.Connection) -> dict[str, str]:
-    """Return the name of the field that each other name means."""
+    """Map each alias to the name of its field."""
     rows = geopackage.rows_of(db, FIELDS, "name, other_names")
     return {other: name for name, others in rows if others != "[]" for other in json.loads(others)}
 

@@ -16,7 +16,7 @@ from spreadable.store.fact_text import spelled
 NAMELESS = "(no name)"
 _NEAREST, _MOST_BLENDS = 8, 4_096
 _MOST_NEW = 1_000
-"""A file with more new features is another map, in which what a GIS erased is no longer sought."""
+"""At most this many of a file's new features are compared with the rows that a GIS erased."""
 
 
 class FileRows(Struct, frozen=True, dict=True):
@@ -31,7 +31,7 @@ class FileRows(Struct, frozen=True, dict=True):
 
     @cached_property
     def _in_place_of(self) -> dict[object, list[int]]:
-        """The features in the place of each held row, by its number."""
+        """For each stored row's id, the indices of the file's features with the same shape."""
         ids, found = list(self.held), dict[object, list[int]]()
         for row, feature in in_one_place(list(self.held.values()), self._rows):
             found.setdefault(ids[row], []).append(feature)
@@ -39,7 +39,7 @@ class FileRows(Struct, frozen=True, dict=True):
 
     @cached_property
     def _absent(self) -> list[int]:
-        """The features in whose place the farm has none."""
+        """The indices of the file's features whose shape matches no stored row."""
         return sorted(set(range(len(self._rows))).difference(*self._in_place_of.values()))
 
     @cached_property
@@ -48,7 +48,7 @@ class FileRows(Struct, frozen=True, dict=True):
         return np.array(absent.names, object), shapely.bounds(absent.shapes)
 
     def _likely(self, row: Row) -> list[Row]:
-        """Return the features that a row may be: those in its place, then absent ones of its name, then the nearest."""
+        """Return the features that `row` may be: same shape first, then unmatched ones by name and by distance."""
         names, bounds = self._absent_places
         distances = np.abs(bounds - shapely.bounds(_shapes([row]))).sum(axis=1)
         nearest = np.lexsort((distances, names != row.get("name")))[:_NEAREST]
@@ -57,10 +57,10 @@ class FileRows(Struct, frozen=True, dict=True):
         ]
 
     def restored(self, row: Row, wanted: str, earlier: Row) -> Row:
-        """Return `row` as it was before a GIS changed it, when it had the `wanted` digest.
+        """Reconstruct `row` as it was before a GIS changed it, when its digest was `wanted`.
 
-        Each cell was then the row's, the file's or that of an `earlier` version, so those blends are tried.
-        If none fits, the file has changed the same cell as the GIS, and no cells are returned.
+        Every mix of cells from `row`, the file and an `earlier` version is tried. If none fits, the file and the GIS
+        have both changed one cell, and `{}` is returned.
         """
         if digest(row) == wanted:
             return row
@@ -79,7 +79,7 @@ class FileRows(Struct, frozen=True, dict=True):
         return all((differing(row, each) & row.keys() & each.keys()) - {"geom", "name"} for each in own)
 
     def erased(self, gone: Mapping[int, Sequence[Step]]) -> list[int]:
-        """Return the features that are as some rows that have `gone` were, when last seen or when imported."""
+        """Return the indices of the file's features that match a deleted row in `gone`, as last seen or as imported."""
         if not gone:
             return []
         others, last_seen = set(self._absent), [steps[-1].before for steps in gone.values()]
@@ -110,7 +110,7 @@ def _shapes(rows: Sequence[Row]) -> Shapes:
 
 
 def as_we_store(row: Row) -> Row:
-    """Return a row with its shape in our own bytes. A GIS writes them anew, though nothing has moved."""
+    """Return `row` with its shape re-encoded as we would, since a GIS rewrites the bytes of an unmoved shape."""
     return _filled(row | {"geom": geopackage.encode(_shapes([row]))[0]})
 
 
@@ -120,7 +120,7 @@ def differing(one: Row, other: Row) -> set[str]:
 
 
 def in_one_place(ours: Sequence[Row], theirs: Sequence[Row]) -> list[tuple[int, int]]:
-    """Return the places of each pair of rows that have the same shape."""
+    """Return index pairs (in `ours`, in `theirs`) of rows that have the same shape."""
     one, other = map_layers.same_shapes(_shapes(ours), _shapes(theirs))
     return list(zip(one.tolist(), other.tolist(), strict=True))
 

@@ -92,10 +92,10 @@ def add_feature_table(db: sqlite3.Connection, table: str, columns: str) -> None:
 
 
 def declare_shape_types(db: sqlite3.Connection, tables: Iterable[str]) -> None:
-    """Keep these layers' declared types true, and fit to draw on.
+    """Update the declared geometry type of `tables` to fit their rows.
 
-    A GeoPackage layer that declares one type may hold no other. But QGIS learns the type of one that allows any
-    shape from its rows, and cannot draw on it while it has none.
+    A layer that holds other types than it declares becomes GEOMETRY. An empty one gets its usual type back, since QGIS
+    cannot draw on an empty layer that allows any shape.
     """
     types = "SELECT lower(table_name), geometry_type_name FROM gpkg_geometry_columns WHERE column_name = 'geom'"
     declared = dict(db.execute(types))
@@ -181,7 +181,7 @@ def _bound(side: int, blob: object) -> float:
 
 
 BY_HAND = 0
-"""The import of a row that no import brought."""
+"""The `import_id` of a row that came from no import."""
 
 T = TypeVar("T")
 Cells = Mapping[str, Sequence[object]]
@@ -290,7 +290,7 @@ class StoredTable(Struct, frozen=True):
     """Each row's number in the file. For the log, that of its entry."""
     imports: dict[int, Origin]
     brought_by: Ints
-    """Each row's import."""
+    """Each row's `import_id`."""
 
     @classmethod
     def of(cls, stored: RawRows, imports: dict[int, Origin]) -> "StoredTable":

@@ -1,4 +1,4 @@
-"""Follows up the edits of the fields layer that only another program can make, and that no boundary shows."""
+"""Handles edits of the fields layer that only another program can make, and that change no boundary."""
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -21,7 +21,7 @@ from spreadable.store.geopackage import BY_HAND
 from spreadable.store.typed_facts import ANSWERS
 
 FORMER = " (before renaming)"
-"""Ends the name of a lost field that was never listed."""
+"""The suffix for the name of a lost field (`FieldRecord.is_lost`) that was never listed."""
 _OF_FIELDS = [
     *map(geopackage.table_name, (TableKind.CROPS, TableKind.SOIL_TESTS, TableKind.FERTILIZER)),
     ANSWERS,
@@ -29,9 +29,9 @@ _OF_FIELDS = [
 
 
 def raise_outranked_facts(db: sqlite3.Connection, fields: Features) -> None:
-    """Make a fact count that was edited in one of a field's rows, though a later import's row gives another.
+    """Copy a fact that a GIS edited in one of a field's rows to its other rows, which would override it.
 
-    If the row's earlier value cannot be told, nor can which cell was edited, so the fact becomes unknown.
+    If the journal cannot show which cell was edited, each conflicting fact becomes unknown in those rows.
     """
     outranked = _outranked(map_layers.read(db, Layer.FIELDS), fields)
     rows = change_journal.read_rows(db, Layer.FIELDS, outranked)
@@ -46,7 +46,7 @@ def raise_outranked_facts(db: sqlite3.Connection, fields: Features) -> None:
 
 
 def _outranked(table: map_layers.LayerRows, fields: Features) -> dict[int, tuple[list[str], list[int]]]:
-    """Return each row that has facts which are not its field's, with those facts and the field's other rows."""
+    """Map the id of each row whose facts differ from its merged field's to those facts and the other rows' ids."""
     ids, cells, merged, found = table.ids.tolist(), spelled(table.rows.facts), spelled(fields.facts), {}
     for place, rows in grouped(Names(fields.names).places(Texts.of(table.rows.names))).items():
         if place != NOWHERE and len(set(table.imports[rows])) > 1:
@@ -64,9 +64,9 @@ def _unknown_cell(name: str) -> str | None:
 def with_reused_names(
     db: sqlite3.Connection, history: FieldHistory, fields: Features, seen: Mapping[int, str] | None
 ) -> FieldHistory:
-    """Return `history` with a lost field for each with no boundary that was renamed, while another row took its name.
+    """Return `history` with a lost field for each unmapped field that was renamed while another took its name.
 
-    What was stored under that name may lie on either, so it moves to the lost field's. `seen` has the rows' last names.
+    Records under that name may belong to either, so they are moved to the lost field. `seen` has each row's last name.
     """
     stored, drawn = geopackage.read(db, Layer.FIELDS), Names(fields.names)
     now = dict(zip(stored.ids.tolist(), stored.texts("name"), strict=True))
@@ -102,7 +102,7 @@ def _former_name(history: FieldHistory, name: str) -> str:
 
 
 def _journaled_names(db: sqlite3.Connection, ids: Iterable[int], names: Collection[str]) -> Iterator[tuple[int, str]]:
-    """Yield the name that each row last had, where it is one of `names` and the row is otherwise as it was left."""
+    """Yield (id, old name) for each row whose only change since the journal was a rename from one of `names`."""
     rows = change_journal.read_rows(db, Layer.FIELDS, ids) if names else {}
     steps = change_journal.steps(db, Layer.FIELDS, rows) if rows else {}
     for id_ in sorted(rows.keys() & steps.keys()):
@@ -111,7 +111,7 @@ def _journaled_names(db: sqlite3.Connection, ids: Iterable[int], names: Collecti
 
 
 def with_unlisted_names(db: sqlite3.Connection, history: FieldHistory) -> FieldHistory:
-    """Return a farm's first `history`, with a lost field for each other name in its tables. Any may be an old name."""
+    """Return a farm's first `history`, with a lost field for each unlisted name in its tables: it may be an old one."""
     listed = history.names
 
     def is_of_listed(name: str) -> bool:

@@ -1,6 +1,6 @@
-"""Finds what was done to a layer by hand, in any program, since a file brought it.
+"""Finds the edits made by hand to a layer, in any program, since it was imported.
 
-The journal has each version of a row that we replaced. Of one that a GIS replaced, it has only the digest.
+The journal has every version of a row that Spreadable replaced, but only the digest of one that a GIS replaced.
 """
 
 import sqlite3
@@ -23,16 +23,16 @@ from spreadable.store.provenance import Origin
 
 
 class Edited(Struct, frozen=True):
-    """A feature's row, and what a file last said of it. One that was drawn has nothing `imported`."""
+    """A feature's row, and its cells as last imported. `imported` is empty for one that was drawn by hand."""
 
     row: Row
     imported: Row
     is_sure: bool = True
-    """False if a GIS and the file have both changed a cell, so that what the file last said cannot be told."""
+    """False if a GIS and the file have both changed a cell, so that the imported cells cannot be recovered."""
 
     @classmethod
     def of(cls, versions: Sequence[Row], stated: Collection[str]) -> "Edited":
-        """Follow a row's `versions`, oldest first. A cell that is not among those `stated` is the user's."""
+        """Build one from a row's `versions`, oldest first. Only the columns in `stated` can count as imported."""
         if not all(versions):
             return cls(versions[-1], {}, is_sure=False)
         imported = dict(versions[0]) if versions[0].get("import_id") else {}
@@ -47,12 +47,12 @@ class Edited(Struct, frozen=True):
 
     @property
     def was_taken_over(self) -> bool:
-        """Whether a file brought it, but it is now the user's own, as a well that was moved to its true place is."""
+        """Whether it was imported but no longer belongs to an import, like a well moved to its true place."""
         return bool(self.imported) and not self.row.get("import_id")
 
     @property
     def goes_by_name(self) -> bool:
-        """Whether its file may give it another place: it is still the file's, and was not moved by hand."""
+        """Whether a new import may match it by name: it still belongs to an import, and was not moved by hand."""
         return bool(self.row.get("import_id")) and self.imported.get("geom") in (None, self.row.get("geom"))
 
 
@@ -60,11 +60,11 @@ class HandEdits(Struct, frozen=True):
     edits: Mapping[int, Edited] = {}
     """The rows that were drawn or changed."""
     erased: Sequence[int] = ()
-    """The places, among the file's features, of those that were erased."""
+    """The indices of the file's features that the user had erased."""
 
 
 def read(db: sqlite3.Connection, origin: Origin, new: Features) -> HandEdits:
-    """Return the edits of the layer to which a file is about to bring some `new` features."""
+    """Return the hand edits in the layer into which `origin` is about to import the `new` features."""
     table = geopackage.table_name(layer := Layer(origin.kind))
     ids = geopackage.read(db, layer).ids.tolist()
     rows = change_journal.read_rows(db, table, ids) if ids else {}
@@ -97,7 +97,7 @@ def _is_as_imported(row: Row, steps: Sequence[Step]) -> bool:
 
 
 def _versions(row: Row, steps: Sequence[Step], file: FileRows) -> list[Row]:
-    """Return a row as each change found it, as each import left it, and as it is. One that is lost has no cells."""
+    """Return a row's versions, oldest first: before each change, after each import, and now. An unknown one is `{}`."""
     found = [as_we_store(each) for each in (*(step.before for step in steps), row)]
     versions = [found[0]] if found[0] else []
     for step, (before, after) in zip(steps, pairwise(found), strict=True):

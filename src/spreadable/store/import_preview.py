@@ -68,7 +68,7 @@ class Preview(Struct, frozen=True):
     samples: Columns = {}
     """The first few cells of each column."""
     layers: Sequence[str] = ()
-    """All that a map's file has."""
+    """The names of all the layers in a map file."""
 
 
 def likely_kind(name: str) -> Kind | None:

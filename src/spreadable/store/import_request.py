@@ -72,9 +72,9 @@ class ImportRequest(Struct, frozen=True, dict=True):
         return load(self.farm).snapshot.known_fields if self.farm else Names()
 
     def _as_before(self, read: Callable[[Choices], Sequence[T]]) -> tuple[Sequence[T], Choices]:
-        """Read the file with the given choices, over any that were kept for its headers.
+        """Call `read` with the given column choices, on top of any saved from an earlier file with like headers.
 
-        It may have gained or lost columns, if it still has each one that was chosen.
+        The file may have gained or lost columns, as long as it still has each one that was chosen.
         """
         from spreadable.files.tables.headers import header_key  # Slow to import.
 

@@ -23,7 +23,7 @@ _SAME_OUTLINE = 1.0
 
 
 def import_file(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
-    """Read a file and store it; if it is to be the `only` one of its kind, in place of all else.
+    """Read a file and store it. With `only`, it replaces everything else of its kind.
 
     The farm is not opened for writing until the whole file has been read.
     """
@@ -72,7 +72,7 @@ def _import_layer(farm: Path, request: ImportRequest, *, only: bool) -> Receipt:
 
 
 def _less_fields(origin: Origin, features: Features, fields: Shapes) -> tuple[Features, list[Problem]]:
-    """Return the features, and warnings of those with an unusual shape. A field's own boundary is no well."""
+    """Return `features` without any that are really the farm's fields, and warnings of odd types of shape."""
     from spreadable.files.maps.projections import DIMENSIONS, sorts_of  # Loads GDAL.
 
     kind, shapes = Layer(origin.kind), features.shapes

@@ -1,4 +1,4 @@
-"""Puts the edits that were made by hand on a new import's features. Each stands until the file changes that cell."""
+"""Reapplies hand edits to a new import's features. Each lasts until the file changes that cell."""
 
 import sqlite3
 from collections import Counter
@@ -29,7 +29,7 @@ def carry_over(
     receipt: Receipt,
     pairs: Mapping[int, int] | None = None,
 ) -> None:
-    """Put `edits` on an import's rows, and say so in `receipt`. `pairs` gives the new row of each, if that is known."""
+    """Apply `edits` to an import's rows, and say so in `receipt`. `pairs` maps old row ids to new, if known."""
     if not edits:
         return
     table, stored = geopackage.table_name(layer := Layer(origin.kind)), geopackage.read(db, layer)
@@ -56,7 +56,7 @@ def carry_over(
 
 
 def _merged(edit: Edited, new: Row) -> Row:
-    """Return a `new` row, with each cell that was given by hand and for which the file has nothing new."""
+    """Return the `new` row with the hand-edited cells of `edit`, except those that the file has changed."""
     news = {name for name in differing(new, edit.imported) if new.get(name)}
     if "geom" in news and in_one_place([new], [edit.imported]):
         news.remove("geom")
@@ -82,7 +82,7 @@ def _tell(
 
 
 def _paired(edits: Mapping[int, Edited], new: Mapping[int, Row]) -> dict[int, int]:
-    """Return the new row that each edited one is: by its place and name, by its place if it had no name, or by name."""
+    """Map edited row ids to new ones, matching by shape and name, then by shape if unnamed, then by name alone."""
     ours, theirs = list(edits), list(new)
     near = {
         (ours[one], theirs[other])

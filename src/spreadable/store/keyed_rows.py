@@ -70,7 +70,7 @@ class _Table(Struct, frozen=True):
         return [row for row, each in enumerate(keys) if each == key]
 
     def numbered(self, number: int) -> int:
-        """Return the place of the row that has a number."""
+        """Return the index of the row whose id is `number`."""
         if not len(found := np.flatnonzero(self.stored.ids == number)):
             raise InputError(f"The {self.kind} have no row {number}. It may have been removed in the meantime.")
         return int(found[0])
@@ -102,7 +102,7 @@ class _Table(Struct, frozen=True):
 
 
 def import_table(db: sqlite3.Connection, origin: Origin, sheets: Sequence["ParsedTable"], *, replace: bool) -> Receipt:
-    """Store a file's rows in place of the stored rows of the same keys; or, with `replace`, of all."""
+    """Store a file's rows, replacing the stored rows with the same keys; or, with `replace`, every row."""
     kind, new = TableKind(origin.kind), joined([sheet.facts for sheet in sheets])
     table, imports = _Table.read(db, kind), provenance.read(db, kind)
     same_file = next((id_ for id_, old in imports.items() if old.path == origin.path), None)
@@ -168,7 +168,7 @@ def _lost_facts(old: Sequence[Cells], new: Sequence[Cells], file: str) -> Iterat
 
 
 def _lost_edits(db: sqlite3.Connection, table: _Table, changed: Mapping[int, int], file: str) -> Iterator[Problem]:
-    """Warn of those of some `changed` rows, each a number with its place, that no import had left as they were."""
+    """Warn of the replaced rows that had been edited by hand. `changed` maps row ids to indices in `table`."""
     cells = table.stored.cells.items()
     rows = {id_: {name: own[at] for name, own in cells if own[at] is not None} for id_, at in changed.items()}
     steps = change_journal.steps(db, geopackage.table_name(table.kind), rows) if rows else {}
@@ -194,7 +194,7 @@ def _forget_empty_imports(db: sqlite3.Connection, kind: TableKind) -> None:
 
 
 def set_row(db: sqlite3.Connection, kind: Kind, values: Changes, number: int | None, *, add: bool) -> Receipt:
-    """Change the row that has a `number`, or else the key in `values`. Add one if there is none, or if told to."""
+    """Set `values` in the row `number`, or else the row with their key. Add a row if there is none, or with `add`."""
     table = _Table.read(db, kind)
     cells = {fact.name: None if value is None else spell(fact, value) for fact, value in values.items()}
     if isinstance(kind, Layer):
@@ -228,7 +228,7 @@ def set_row(db: sqlite3.Connection, kind: Kind, values: Changes, number: int | N
 
 
 def _group_to_set(table: _Table, wanted: Rows, *, is_numbered: bool) -> list[int]:
-    """Return the rows of the key in `wanted`. Where it has no date, that is its name's only key, if it has but one."""
+    """Return the rows with the key in `wanted`. With no date, a source that has only one row matches by name."""
     first, *others = KEYS[table.kind]
     needed = [first, *(fact for fact in others if fact is not work.date)]
     group = table.group_of(wanted)
@@ -292,7 +292,7 @@ class Selection(Struct, frozen=True):
     key: Changes = {}
     number: int | None = None
     all: bool = False
-    """Whether a name or a key may take several rows, and an empty selection every row."""
+    """Whether a name or a key may match several rows, and an empty selection every row."""
 
     def vet(self, kind: Kind) -> None:
         """Raise `InputError` unless it says what is to go. A blank, as from an empty variable, must not mean all."""
@@ -332,7 +332,7 @@ def remove(db: sqlite3.Connection, kind: Kind, chosen: Selection) -> Receipt:
 
 
 def _picks(table: _Table, chosen: Selection, among: Ints) -> Iterator[Ints]:
-    """Yield the rows that each name picks out together with the key, or that the key does alone."""
+    """Yield, for each chosen name, the rows `among` that match it and the key. With no names, the key's rows."""
     key = {fact: value for fact, value in chosen.key.items() if value is not None}
     column = geopackage.name_column(table.kind)
     naming = [fact for fact in key if isinstance(fact, TextFact) and fact.name in (column, soil.field.name)]

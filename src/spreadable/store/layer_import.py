@@ -22,7 +22,7 @@ from spreadable.store.provenance import Origin
 from spreadable.store.receipts import Receipt, RowCounts
 
 _MOST_PHOTO_PIECES = 1_024
-"""Of all imports together: some 40 MB."""
+"""The limit for all of a farm's photos together: about 40 MB."""
 
 
 def store(
@@ -34,7 +34,7 @@ def store(
     *,
     only: bool = False,
 ) -> Receipt:
-    """Add an import of any layer but the fields, in place of an earlier one of its file; or, if `only`, of all."""
+    """Store any layer but the fields, replacing an earlier import of its file; or, with `only`, every import."""
     layer, receipt = Layer(origin.kind), Receipt()
     before = map_layers.read(db, layer)
     confirmed = completeness.confirmation(db, layer, before)
@@ -66,7 +66,7 @@ def store(
 
 
 def _less_erased(origin: Origin, features: Features, erased: Sequence[int], receipt: Receipt) -> Features:
-    """Leave out what the user erased, and say so. A hazard comes back, since it can only close ground."""
+    """Return `features` without those that the user `erased`, and warn. Hazards are kept, as they only close ground."""
     names = [features.names[row] or "(no name)" for row in erased]
     if origin.kind in completeness.CONFIRMABLE:
         cure = "If they are wrong, remove them again, and take them out of the file."
@@ -78,7 +78,7 @@ def _less_erased(origin: Origin, features: Features, erased: Sequence[int], rece
 
 
 def store_photo(db: sqlite3.Connection, origin: Origin, photo: Photo, *, only: bool = False) -> Receipt:
-    """Add a photo, in place of any earlier one of the same file; or, if it is to be the `only` one, of all."""
+    """Store a photo, replacing an earlier import of its file; or, with `only`, every photo."""
     receipt = Receipt()
     replace_earlier(db, Layer.PHOTO, origin, receipt, only=only)
     if len(map_layers.read_photo(db).pieces) + len(photo.pieces) > _MOST_PHOTO_PIECES:
@@ -101,7 +101,7 @@ def insert(db: sqlite3.Connection, origin: Origin, features: Features, placeless
 
 
 def replace_earlier(db: sqlite3.Connection, kind: Kind, new: Origin, receipt: Receipt, *, only: bool) -> None:
-    """Remove the earlier imports that `new` supersedes, and say so in `receipt`. The `only` one removes all."""
+    """Remove the earlier imports that `new` supersedes, and say so in `receipt`. With `only`, remove them all."""
     stored = geopackage.read(db, kind)
     if only:
         geopackage.delete(db, kind, stored.ids)

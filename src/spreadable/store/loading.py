@@ -61,7 +61,7 @@ _WITHOUT_REFERENCES = 2
 
 
 class Parts(dict[object, tuple[object, Any]]):
-    """The parts of a farm by name, each with the source that it was made from."""
+    """A cache of a farm's parts by name, each with the source that it was made from."""
 
     def made(self, name: object, source: object, make: Callable[[], T]) -> T:
         """Return a part. It is made anew only if its source has changed."""
@@ -94,7 +94,7 @@ class StoredFarm(Struct, frozen=True, eq=False):
         return replace(self, snapshot=replace(farm, name=name, settings={farm_name: name, **farm.settings}))
 
     def frame(self, kind: Kind) -> "pl.DataFrame":
-        """Return a table, or a layer's attributes, after the number of each row. A field has that of its first."""
+        """Return a table, or a layer's attributes, with row numbers first. A field has its first row's number."""
         if isinstance(kind, TableKind):
             table = self.tables[kind]
             return to_frame(table.rows, {"entry" if kind is TableKind.LOG else "row": table.ids.tolist()})
@@ -106,9 +106,10 @@ class StoredFarm(Struct, frozen=True, eq=False):
         return to_frame(farm.fields, {"row": [held.ids.item(rows[at][0]) for at in range(len(names))], "field": names})
 
     def beside(self, sources: Iterable[object], rows: Rows) -> tuple[FarmSnapshot, dict[int, int]]:
-        """Return the farm to check `rows` against, and the place in its log of the entry that each surely repeats.
+        """Return the snapshot to check `rows` against, and a map from each row that repeats an entry to its log index.
 
-        An entry that a row only may repeat counts possibly. Only rows with a file among their `sources` repeat any.
+        An entry that a row only may repeat is marked as possibly spread. Nothing is matched unless `sources` has a
+        file.
         """
         files = [Path(each) for each in sources if isinstance(each, str | PathLike) and Path(each).is_file()]
         log = self.tables[TableKind.LOG]
@@ -127,7 +128,7 @@ class StoredFarm(Struct, frozen=True, eq=False):
 
 
 class _Layers(Mapping[Layer, StoredLayer]):
-    """Every layer of a farm. One of the backdrop that holds anything is read when it is first asked for."""
+    """Every layer of a farm. A backdrop layer that is not empty is read on first use."""
 
     def __init__(self, path: Path, db: sqlite3.Connection, read: Mapping[Layer, StoredLayer], kept: Parts) -> None:
         self._path, self._read, self._kept = path, dict(read), kept
@@ -161,8 +162,7 @@ def _holds_any(db: sqlite3.Connection, layer: Layer) -> bool:
 def load(file: str | PathLike[str], kept: Parts | None = None) -> StoredFarm:
     """Read a farm.
 
-    Whoever will read it again passes the same `kept` each time. A part that has not changed is then the same object,
-    with all that it caches.
+    Pass the same `kept` each time to reuse the parts that have not changed, with all that they cache.
     """
     path, parts = Path(file), Parts() if kept is None else kept
     with database.reading(path, with_history=True) as db:
@@ -234,9 +234,10 @@ def _read_table(db: sqlite3.Connection, kind: TableKind, history: History, track
 def _as_counted(
     stored: Mapping[TableKind, Rows], doubles: Mapping[TableKind, Doubles], entries: Ints, listed: Names
 ) -> tuple[dict[str, Rows], Ints]:
-    """Return the tables as they count, and the entry of each row of the log.
+    """Return the tables as they are judged, and the entry number of each row of the log.
 
-    Doubled rows are in doubt, a row of several fields is one for each, and the log gains the passes of tracks alone.
+    Rows imported twice are put in doubt, a row that names several fields is split into one for each, and tracks with no
+    entry are added to the log.
     """
     rows: dict[str, Rows] = {kind: in_doubt(kind, each, doubles[kind]) for kind, each in stored.items()}
     for kind in field_changes.OF_THE_GROUND:
@@ -248,7 +249,7 @@ def _as_counted(
 
 
 def _source(db: sqlite3.Connection, kind: Kind) -> bytes:
-    """Return a digest that differs whenever anything stored of a kind does, and is much quicker to read than parse.
+    """Return a digest that changes whenever anything stored for `kind` does. It is much quicker than parsing.
 
     While the log's triggers keep it append-only, its length and its last row stand for the whole.
     """

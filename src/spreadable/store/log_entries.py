@@ -71,7 +71,7 @@ class History:
 
     @classmethod
     def read_named(cls, db: sqlite3.Connection, name: str) -> "History":
-        """Read only the entries that have, or once had, an id or a number."""
+        """Read only the entries whose id is or once was `name`, or whose number it is, as in "entry 12"."""
         _provide(db, ["id"])
         where = f"{ENTRY} IN (SELECT {ENTRY} FROM {TABLE} WHERE name_key(id) = ?1) OR 'entry' || {ENTRY} = ?1"
         return cls(geopackage.read(db, TableKind.LOG, where, name_key(name)))
@@ -124,7 +124,7 @@ class History:
 
     @cached_property
     def as_imported(self) -> dict[int | None, Version]:
-        """By entry, what a file last said of it, whatever has been done to it by hand since."""
+        """Each entry's last imported version, ignoring later changes by hand."""
         return {each.entry: each for each in self.versions if each.import_id != BY_HAND}
 
     @cached_property
@@ -170,7 +170,7 @@ def _provide(db: sqlite3.Connection, facts: Iterable[str]) -> None:
 
 
 def doubted(version: Version, other: Version) -> Version:
-    """Return `version` as a pass that possibly counts, since it may be the `other` again."""
+    """Return `version` with `was_spread` unknown, since it may be a repeat of `other`."""
     facts = {**version.facts, was_spread.name: spell(was_spread, was_spread.anything)}
     return version._replace(facts=facts, reason=f'{_MAY_REPEAT} "{other.name}"')
 

@@ -1,4 +1,4 @@
-"""Which of the log's entries a spreadsheet's rows surely are, and which they only may be."""
+"""Matches a spreadsheet's rows to the log's entries, as sure or as possible repeats."""
 
 import re
 import sqlite3
@@ -20,9 +20,9 @@ from spreadable.store.log_entries import AMOUNTS, History, Version, append, doub
 from spreadable.store.provenance import Origin
 
 _GIVEN_ID = re.compile(r".+ row \d+(?: \(\d+\))?|entry \d+")
-"""An id that we gave to an entry that had none."""
+"""Matches an id that Spreadable made up for an entry that had none."""
 _COUNT = re.compile(r"(?i)(?:load|ticket|no)?\W*\d{1,2}")
-"""An id that the next list may well use again."""
+"""Matches a short serial id, such as "load 3", that the next file may well use again."""
 
 
 class _Ticket(NamedTuple):
@@ -60,12 +60,12 @@ class _Test(NamedTuple):
     """How a row and an entry must compare to be paired."""
 
     equal: tuple[str, ...]
-    """A row that lacks the first of these matches nothing."""
+    """The parts that must be equal. A row that lacks the first of them matches nothing."""
     agreeing: tuple[str, ...] = ()
 
 
 _APART = ("id", "hour", "driver", "part")
-"""Two loads that differ in one of these are two, whatever else they share."""
+"""Two loads that differ in any of these are different loads, whatever else they share."""
 _IDENTICAL = _Test(("day", *_Ticket._fields))
 _REPEATED = (_IDENTICAL, _Test(("day", "field", "amount"), _APART), _Test(("amount", "day", "field"), _APART))
 _SAME_TICKET = _Test(("id", "day", "field"), ("driver",))
@@ -76,7 +76,7 @@ _SLIPPED = (_Test(("day", "amount"), _APART), _Test(("field", "amount"), _APART)
 _MISTYPED = (*_MOVED, _Test(("id",), ("driver",)), *_SLIPPED)
 _ALIKE = _Test(("day", "field"), ("amount", *_APART))
 _NO_CHANCE = 3
-"""Two files that agree on this many days or fields are no two haulers' accounts of one job."""
+"""Two files that agree on this many (day, field) pairs are versions of one file, not a coincidence."""
 
 
 class Matches(Struct, frozen=True):
@@ -89,7 +89,7 @@ class Matches(Struct, frozen=True):
     earlier_imports: list[int] = []
     """The imports that are earlier versions of the spreadsheet."""
     dropped: list[Version] = []
-    """Their standing entries that it no longer has."""
+    """The standing entries of those imports that the spreadsheet no longer has."""
 
 
 class _Matcher:
@@ -114,9 +114,9 @@ class _Matcher:
         return pairs
 
     def is_no_chance(self, rows: Iterable[int]) -> bool:
-        """Return whether rows that repeat entries surely are those: one has an id or an hour, or they are many.
+        """Return whether the matched `rows` cannot be a coincidence: one has an id or an hour, or there are enough.
 
-        A file that goes on past them needs one fewer.
+        Enough is `_NO_CHANCE` distinct (day, field) pairs, or one fewer if the file has other rows too.
         """
         own = [self._rows[row] for row in rows]
         signs = len({(each.day, each.field) for each in own}) + (len(self._rows) > len(own))
@@ -145,8 +145,8 @@ def match(
 ) -> Matches:
     """Pair `rows`, which were read from `files`, with the entries that they repeat or correct.
 
-    A file is a later version of an import if it repeats half its rows or more, and has its name or cannot repeat
-    them by chance. Its name alone proves nothing.
+    A file is a later version of an import if it repeats at least half of that import's rows, and either has the same
+    path or passes `is_no_chance`. The same path alone proves nothing.
     """
     matcher, standing, by_import = _Matcher(fields, rows, history.versions), history.standing, defaultdict(list)
     for each in history.as_imported.values():

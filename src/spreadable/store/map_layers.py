@@ -218,7 +218,7 @@ def field_names(db: sqlite3.Connection) -> Names:
 
 
 def same_shapes(ours: Shapes, theirs: Shapes) -> tuple[Ints, Ints]:
-    """Return the places of each pair that are one shape, but for the rounding of another coordinate system."""
+    """Return parallel indices of the shapes in `ours` and `theirs` that are equal to within `UNMOVED`."""
     one, other = shapely.STRtree(theirs).query(ours, "dwithin", UNMOVED)
     near = np.abs(shapely.bounds(ours[one]) - shapely.bounds(theirs[other])).max(axis=1, initial=0) <= UNMOVED
     one, other = one[near], other[near]

@@ -71,7 +71,7 @@ def _format_4(db: sqlite3.Connection) -> None:
 
 
 STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {3: _format_3, 4: _format_4}
-"""By the format that each makes. The first starts from an empty database. A released step is never edited."""
+"""The migration that produces each format. The first starts from an empty database. Never edit a released one."""
 
 
 def format_of(db: sqlite3.Connection) -> tuple[int, str]:

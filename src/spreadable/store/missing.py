@@ -24,7 +24,7 @@ from spreadable.phrases import counted, some
 from spreadable.store.completeness import CONFIRMABLE, StoredLayer, lost, reached
 
 _SLIVER = 0.01
-"""The share of a field that may lie off a map without a word here. It is unknown all the same."""
+"""The share of a field that may lie off a map without being reported here. Verdicts still treat it as unknown."""
 
 
 def what_is_missing(farm: FarmSnapshot, layers: Mapping[Layer, StoredLayer]) -> Iterator[Problem]:
@@ -71,7 +71,7 @@ def _lack(message: str, *actions: Action) -> Problem:
 
 
 def _rock_is_unnamed(farm: FarmSnapshot) -> bool:
-    """Whether the bedrock layer gives depths alone, and some field has nothing else to name its rock."""
+    """Whether the bedrock layer gives only depths, and some field does not say whether its rock is Silurian."""
     site = farm.site
     maps = [raster.facts for raster in site.rasters.get(Layer.BEDROCK, ())]
     if features := site.features.get(Layer.BEDROCK):

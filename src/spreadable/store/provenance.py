@@ -29,7 +29,7 @@ class Origin(Struct, frozen=True, kw_only=True):
     kind: str
     file: str
     folder: str | None = None
-    """From the farm file's own folder, so that the two can move together. None if it was never a file."""
+    """Relative to the farm file's folder, so that the two can move together. None if it was never a file."""
     layer: str | None = None
     """The layer that was asked for, if one was."""
     layers: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class Origin(Struct, frozen=True, kw_only=True):
     """Whether the window left anything out."""
     placeless: int = 0
     fingerprint: str = ""
-    """Of the shapes as they were stored."""
+    """A hash of the shapes as they were stored."""
 
     @classmethod
     def of(cls, kind: str, file: Path, farm: Path) -> "Origin":
@@ -65,7 +65,7 @@ class Origin(Struct, frozen=True, kw_only=True):
 
     @property
     def renewal(self) -> Action:
-        """The action that brings it again."""
+        """The action that fetches or imports it again."""
         return Fetch(self.kind) if self.is_fetched else Import(self.kind)
 
     def is_same_file(self, other: "Origin") -> bool:

@@ -17,7 +17,7 @@ class RowCounts(NamedTuple):
     unchanged: int = 0
     removed: int = 0
     left: int = 0
-    """Stored rows that the change did not speak of."""
+    """Stored rows that the change did not mention, and so left alone."""
 
     def __str__(self) -> str:
         removed = f", {self.removed:,} removed" * bool(self.removed)
@@ -49,7 +49,7 @@ class Receipt(Struct, frozen=True):
 
     @property
     def rehearsed(self) -> "Receipt":
-        """The receipt of an import that was only tried. It offers no step, since there is nothing to take one on."""
+        """This receipt, reworded for a dry run. Its next steps have no actions, since nothing was stored."""
         first, *others = self.notes
         notes = [first.replace("Imported", "Would import", 1), *others, "That was a dry run: nothing was stored."]
         steps = [Problem(each.message) for each in self.next_steps]

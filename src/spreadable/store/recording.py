@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 
 _NEVER_LOST = (("id",), ("field",), ("date",), AMOUNTS)
-"""A correction must leave an entry one of each."""
+"""Groups of facts. A correction may not remove an entry's last fact of any group."""
 
 
 def import_log(db: sqlite3.Connection, origin: Origin, sheets: Sequence["ParsedTable"], *, replace: bool) -> Receipt:
@@ -97,7 +97,7 @@ def _restated(old: Version, row: Spelled, columns: Collection[str]) -> Spelled:
 
 
 def _with_corrections(said: Spelled, said_before: Spelled, latest: Spelled) -> Spelled:
-    """Return what a file now says of an entry, with its `latest` value in each cell that the file has not changed."""
+    """Return a file's new cells `said`, with the `latest` value wherever they are the same as `said_before`."""
     unchanged = (name for name in {*said, *latest} if said.get(name) == said_before.get(name))
     return _changed(said, {name: latest.get(name) for name in unchanged})
 
@@ -193,7 +193,7 @@ def _corrected(old: Version, changes: Mapping[str, str | None], reason: str, *, 
 
 
 def withdraw(db: sqlite3.Connection, chosen: Selection, reason: str) -> Receipt:
-    """Withdraw entries. Importing their file again brings back a whole file, but not one withdrawn by name."""
+    """Withdraw entries. A whole file comes back if it is imported again; an entry withdrawn by name does not."""
     chosen.vet(TableKind.LOG)
     history, imports = History.read(db), provenance.read(db, TableKind.LOG)
     going, names = history.standing, [*chosen.names, *[f"entry {chosen.number}"] * (chosen.number is not None)]

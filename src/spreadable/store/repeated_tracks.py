@@ -11,13 +11,13 @@ from spreadable.store.geopackage import RawRows
 from spreadable.store.map_layers import unpack_coverage
 
 _SHARED = 0.9
-"""The share of its ground that a copy has in common with a pass. One with fewer decimals lies a little aside."""
+"""Two tracks cover the same ground if they share this much of the smaller. Rounding can shift a copy a little."""
 _FULLER = 1.02
-"""An earlier copy is kept only if it shows this many times the manure."""
+"""The earlier of two copies is kept only if it shows over this many times the later one's manure."""
 
 
 def without_repeats(tracks: RawRows) -> RawRows:
-    """Return the rows of the track table, less each that another shows as well.
+    """Return the rows of the track table, without duplicates.
 
     Two rows are one pass if they begin on one field in the same minute, and cover the same ground. With no time of
     day, they must agree exactly: a field may be covered twice in a day.

@@ -13,7 +13,7 @@ from spreadable.store.log_entries import ENTRY
 
 _BOOKKEEPING = ("fid", "entry", "import_id", "recorded", "reason")
 _NO_IMPORT = -1
-"""The import of a version which says that no file has brought its entry after all, so that one can again."""
+"""The `import_id` that marks an entry's import as undone, so that its file can be imported again."""
 
 
 def undo(farm: Path) -> Change:
