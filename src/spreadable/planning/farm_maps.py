@@ -53,7 +53,7 @@ class MapSeason(Struct, frozen=True):
     is_frozen: bool
 
     def next_date(self, farm: FarmSnapshot) -> dt.date:
-        """Return its first day to come. Once it has begun, or the log has reached it, that is the latest of those."""
+        """Return the season's next first day; or, within the season, the later of today and its last logged pass."""
         starts = (dt.date(today().year + years, self.month, self.day) for years in (-1, 0, 1))
         start = next(each for each in starts if (today() - each).days < _SEASON_DAYS)
         logged = farm.log[work.date].high - day_number(start)
@@ -89,7 +89,7 @@ class JobMap(Struct, frozen=True, eq=False, dict=True):
 
     evaluation: Evaluation
     season: str
-    """For a job with a date, that date."""
+    """The season's name, or for a job with a date, that date."""
     spans_two_years: bool = False
     """Whether each field is held to the limits of today's crop year as well as of the job's."""
 
@@ -146,7 +146,7 @@ class JobMap(Struct, frozen=True, eq=False, dict=True):
         return min(under, key=self.verdicts.item, default=None)
 
     def on_field(self, place: int) -> Result:
-        """Return one of `results` with its remedies. None sets a distance, since the map shows where to keep off."""
+        """Return the result at `place` with its remedies, less any distances to keep, which the map shows."""
         (result,) = with_remedies(self.evaluation, np.array([place]))
         ways = result.ways_out
         if result.acres:
@@ -260,7 +260,7 @@ def _on_fields(farm: FarmSnapshot, fields: Sequence[int], settings: Settings) ->
 
 
 def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[MapSeason, Settings, Assumptions]]:
-    """Yield each way and season that `settings` allows. Each is judged on its next date, under that year's budget."""
+    """Yield (season, job, assumptions) for each form, method and season that `settings` allows, on its next date."""
     said = for_every_row(settings, 1, SETTINGS).rows
     forms, methods = work.form.named(said[work.form].at(0)), work.method.named(said[work.method].at(0))
     if work.source in settings:
@@ -295,9 +295,9 @@ def _analysis_forms(farm: FarmSnapshot, source: str) -> tuple[str, ...]:
 
 
 def richest_source(farm: FarmSnapshot, form: str, day: dt.date, *nutrients: str) -> Settings:
-    """Return the farm's source of `form` with the most of all the `nutrients`, so that its rate holds for the others.
+    """Return settings that name the source of `form` that is richest in all `nutrients`, whose rate suits the rest.
 
-    If there is none, no source is returned, and a job with none is held to the limits of each.
+    If there is no such source they are empty, and a job with no source is held to the limits of every one.
     """
     practice = farm.agronomy.practice(farm.settings)
 

@@ -33,9 +33,9 @@ class Purchase(NamedTuple):
     nutrient: str
     product: str
     lb_ac: float | None = None
-    """Of the nutrient."""
+    """Pounds of the nutrient per acre."""
     tons: float | None = None
-    """Of the product."""
+    """Tons of the product."""
     cost: float | None = None
 
 
@@ -63,7 +63,7 @@ def planned_budgets(
 
 
 def _purchases(budget: Budget, field: str, acres: float, terms: PlanTerms) -> Iterator[Purchase]:
-    """P2O5 and K2O that earlier years of the rotation left over count toward this one."""
+    """Yield the fertilizer to buy for one budget. P2O5 and K2O left over from the rotation's earlier years count."""
     n = budget.nitrogen.recommended_less_legume - budget.earlier_manure_n - budget.manure_n - budget.fertilizer_n
     needs = [
         (n, 0.0),

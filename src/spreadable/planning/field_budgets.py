@@ -21,14 +21,14 @@ from spreadable.nutrients.budget import Budget
 from spreadable.planning.year.plan_terms import require_crop_year
 
 NO_RULES = Law(Edition.IN_FORCE, ())
-"""A budget is no verdict, so the map need not be cut at any setback."""
+"""A law with no rules, so that making a budget does not cut the map at any setback."""
 
 
 class FarmBudget(Struct, frozen=True):
     farm: FarmSnapshot
     year: int
     fields: Sequence[Budget]
-    """By place among the farm's names. Where parts of a field differ, it is the tightest part's."""
+    """A budget for each of the farm's field names. Where a field's parts differ, it is that with least N left."""
     warnings: Sequence[Problem]
     facts: Rows
     """A row for each field, with all that is known of it."""

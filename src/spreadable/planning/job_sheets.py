@@ -97,7 +97,7 @@ class JobSheet(Struct, frozen=True, dict=True):
 
     @cached_property
     def zones(self) -> Sequence[Zone]:
-        """The result's. A field with no boundary is one zone, of 0 acres if neither it nor the job gives any."""
+        """The result's zones. An unmapped field is one zone, of 0 acres if neither it nor the job gives any."""
         found = self.result
         if self.is_mapped:
             return found.zones
@@ -111,29 +111,29 @@ class JobSheet(Struct, frozen=True, dict=True):
 
     @property
     def closed_by(self) -> tuple[Rule, ...]:
-        """The rules that close them."""
+        """The rules that are broken on the `closed` zones."""
         return tuple(dict.fromkeys(rule for zone in self.closed for rule in zone.broken))
 
     @property
     def needs(self) -> tuple[str, ...]:
-        """The facts that could open any of them."""
+        """The missing facts that could open any of the `closed` zones."""
         return self.result.needs if any(zone.needs for zone in self.closed) else ()
 
     @cached_property
     def ground(self) -> dict[float, BaseGeometry]:
-        """By rate, lowest first. Only a mapped field has any."""
+        """The outline of the ground at each rate, lowest first. Only a mapped field has any."""
         shapes = self.result.shapes
         return {rate: shapely.union_all(shapes[self.rates == rate]) for rate in np.unique(self.rates).tolist()}
 
     @cached_property
     def acres(self) -> dict[float, float]:
-        """By rate, of the ground that takes any."""
+        """The acres at each rate above 0."""
         sizes = np.array([zone.acres for zone in self.zones])
         return {rate: float(sizes[self.rates == rate].sum()) for rate in np.unique(self.rates).tolist() if rate}
 
     @property
     def rate(self) -> float:
-        """That of most of the open ground."""
+        """The rate that covers the most acres."""
         return max(self.acres, key=self.acres.__getitem__, default=0)
 
     @property
@@ -147,7 +147,7 @@ class JobSheet(Struct, frozen=True, dict=True):
 
     @property
     def job_acres(self) -> float:
-        """The job's own acres. If it gives none, or they nearly agree with the open ground, that ground's."""
+        """The acres that the job states; or `open_acres`, if it states none or nearly the same."""
         wanted = self.result.row.number(acres)
         return wanted if wanted and abs(wanted - self.open_acres) > max(0.02 * wanted, 0.1) else self.open_acres
 
@@ -262,9 +262,9 @@ def _lowered_rates(results: Results) -> Floats:
 
 
 def _setbacks(results: Results) -> list[dict[NumberFact, float]]:
-    """Return, for each job that is allowed with no map, how far it must be from whatever has no stated distance.
+    """Return, for each allowed job on an unmapped field, the feet to keep from each feature with no stated distance.
 
-    That is the greatest of the law's figures within which it might not be allowed.
+    That is the greatest of the law's distances within which the job might not be allowed.
     """
     page, found = results.page, [dict[NumberFact, float]() for _ in results.index]
     if not (unmapped := ~page.rows.stated(zone_acres) & page.batch.mask(page.verdicts.allowed)).any():

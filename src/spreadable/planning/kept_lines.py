@@ -42,7 +42,7 @@ _NOT_WARNINGS = (
 )
 """Cautions about the records or the order of work. A plan heeds every other caution as if it were a rule."""
 _NEAR = dt.timedelta(days=75)
-"""So far from its date, a line can still be hauled as that line."""
+"""A logged pass within this long of a line's date can count as that line."""
 _REASONS = 3
 _DONE = 0.75
 """The share of a line's amount from which it counts as hauled."""
@@ -78,7 +78,7 @@ class JudgedLine(NamedTuple):
 
     @property
     def is_in_doubt(self) -> bool:
-        """Whether it fails only for want of a fact."""
+        """Whether it fails only because a fact is missing."""
         result = self.result
         if self.has_lost_its_field:
             return False
@@ -184,7 +184,7 @@ def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine]) -> list[Judg
 
 
 def why_broken(found: JudgedLine) -> str:
-    """Return why a line does not hold: the acres left to it, and what closes the rest or the facts needed."""
+    """Return why a line does not hold: how many acres can take it, and the rules broken or the facts needed."""
     if found.has_lost_its_field:
         return f'"{found.line.field}" is no longer one of the farm\'s fields.'
     result = found.result
@@ -211,7 +211,7 @@ def lines_due(law: Law, farm: FarmSnapshot, day: dt.date) -> list[PlanLine]:
 
 
 def on_day(line: PlanLine, day: dt.date) -> Cells:
-    """Return a line's facts for a real day: with no assumed weather, nor a crop year that the day may not feed."""
+    """Return a line's facts dated `day`, without its assumed weather, or its crop year if `day` is past that."""
     facts = {
         name: value for name, value in line.facts.items() if name not in FACTS or FACTS[name].level is not Level.DAY
     }
@@ -238,7 +238,7 @@ def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | N
 
 
 def changed_line(farm: FarmSnapshot, line_id: str, changes: Mapping[str, object], state: LineState) -> PlanLine:
-    """Return a line of the kept plan with other facts, in another state."""
+    """Return the kept plan's line `line_id` with `changes` applied, and in `state`."""
     plan = require_plan(farm)
     wanted = line_id.strip().removeprefix("plan ")
     if not (line := next((each for each in plan.all_lines if each.id.removeprefix("plan ") == wanted), None)):

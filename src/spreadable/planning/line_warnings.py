@@ -1,4 +1,4 @@
-"""Where a line that was changed by hand is lawful, but not what the planner would advise."""
+"""Warnings for a hand-edited plan line that is lawful, but not what the planner would advise."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping

@@ -61,7 +61,7 @@ class PlanProgress(Struct, frozen=True):
     to_haul: Sequence[PlanLine]
     """The year's lines that are left and still hold."""
     missed: Sequence[PlanLine]
-    """Those whose season went by."""
+    """The year's lines whose season passed before they were hauled."""
     broken: Sequence[JudgedLine]
     """The lines that no longer hold, of this year and later ones."""
     openings: Sequence[Opening]

@@ -37,18 +37,18 @@ from spreadable.planning.week_forecast import HOURS, Outlook, WeekClock, fetched
 from spreadable.progress import Progress
 
 _STORM = 4
-"""The wetness of an hour with an inch of rain ahead."""
+"""The `_wetness` rank of an hour with an inch of rain ahead."""
 
 
 class Spell(NamedTuple):
-    """Start hours on end that have one answer."""
+    """A run of consecutive start hours with the same answer."""
 
     hours: range
     result: Result
 
     @property
     def merit(self) -> tuple[float, ...]:
-        """First whether the job may be done, then how much the field can take, and then for how long."""
+        """A sort key: whether the job may be done, then how much the field can take, then the number of hours."""
         result = self.result
         return (
             result.is_open,
@@ -168,7 +168,7 @@ def week(
 
 
 def _answer(result: Result) -> object:
-    """Return all that the week tells of a result."""
+    """Return the parts of a result that the week shows, for comparing one hour with another."""
     return result.verdict, result.broken.keys(), result.needs, result.acres, result.max_rate, result.open_acres
 
 
@@ -186,7 +186,7 @@ def _settled(evaluation: Evaluation) -> list[Result]:
 def _hourly_jobs(
     law: Law, farm: FarmSnapshot, settings: Settings, places: Sequence[int], calendar: WeekClock, weather: Weather
 ) -> tuple[Jobs, Ints]:
-    """Return the jobs to judge, and which of them stands for each hour of each field in turn.
+    """Return the jobs to judge, and the index of the job for each hour of each field in turn.
 
     The hours of one field and day share a job where no rule could tell their weather apart.
     """

@@ -81,9 +81,9 @@ class Outlook(Struct, frozen=True, eq=False):
 
     reply: ForecastReply | None
     rain: Numbers
-    """For each start hour."""
+    """For each start hour, the inches of rain in the next 24 hours."""
     ahead: Numbers
-    """Likewise, over two days."""
+    """For each start hour, the inches of rain in the next two days."""
     soaked: Mask
     """The start hours by which an inch of rain may have come."""
     frost: float = math.inf
@@ -92,7 +92,10 @@ class Outlook(Struct, frozen=True, eq=False):
 
     @classmethod
     def of(cls, reply: ForecastReply | None, calendar: WeekClock, settings: Settings) -> "Outlook":
-        """Ground seen today is not frozen by today's frost, but it is covered by the next snow."""
+        """Build the outlook from `reply`. If `settings` states the ground, only later frost and snow count.
+
+        Later means after midnight for frost, and after now for snow.
+        """
         said, seen = settings.get(rain_24h_in), for_every_row(settings, 1, SETTINGS).rows
         rain = Numbers.constant(said if isinstance(said, Range) else Range(), HOURS)
         days = np.ceil((calendar.starts - calendar.now) / DAY)
@@ -109,7 +112,7 @@ class Outlook(Struct, frozen=True, eq=False):
 
 
 def hourly(outlooks: Sequence[Outlook], calendar: WeekClock) -> Weather:
-    """A row for each hour of each outlook in turn."""
+    """Return `Weather` with a row for each hour of each outlook in turn."""
     return Weather(
         Numbers(*np.concatenate([(each.rain.low, each.rain.high) for each in outlooks], axis=1)),
         np.concatenate([calendar.starts >= each.frost for each in outlooks]),
@@ -146,7 +149,7 @@ def fetched(points: Mapping[int, Point], services: Path | None) -> dict[int, For
 def forecast_warnings(
     replies: Mapping[int, ForecastReply], points: Mapping[int, Point], now: float, settings: Settings, fields: int
 ) -> Iterator[Problem]:
-    """Yield the reasons to doubt that the replies are the forecast for so many `fields` and this week."""
+    """Yield warnings that the forecasts may not fit the fields or the week. `fields` is how many there are."""
     if rain_24h_in in settings:
         yield Problem("The rain that you set overrides the forecast, for every hour.", "Leave it out to use that.")
     if lacking := fields - len(replies):
