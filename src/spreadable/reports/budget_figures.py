@@ -23,7 +23,7 @@ class BudgetFigure(Struct, frozen=True, eq=False):
     """Its name in a table of one nutrient."""
     of: Callable[[Budget], Amount]
     protective: Callable[[float, float], float]
-    """Which end of a range errs toward spreading less."""
+    """`min` or `max`: whichever picks the end of a range that errs toward spreading less."""
 
     def number(self, amount: Amount) -> float | None:
         return float(self.protective(amount.low, amount.high)) if is_known(amount) else None
@@ -83,7 +83,7 @@ def pounds(amount: Amount) -> str:
 
 
 def _whole(value: float) -> str:
-    """A fraction of a pound over the limit must not read as none."""
+    """Return `value` in whole pounds. One under 1 keeps a digit, so that a small excess does not read as 0."""
     return f"{value:.1g}" if 0 < abs(value) < 1 else f"{round(value):,}"
 
 
@@ -123,7 +123,7 @@ class Account(Struct, frozen=True, dict=True):
 
     @cached_property
     def standing(self) -> NStanding:
-        """Credits alone may pass the limit. Only N that was applied puts a field over it."""
+        """The field's N against its limit. Credits alone never put it over: some N must have been applied."""
         budget = self.budget
         left, applied = budget.n_remaining, budget.manure_n + budget.fertilizer_n
         if not budget.n_limit_binds:

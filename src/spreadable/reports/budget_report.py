@@ -213,7 +213,7 @@ def _charts(accounts: Sequence[Account]) -> Iterator[Chart]:
 def _chart(
     name: str, accounts: Sequence[Account], supplies: Sequence[BudgetFigure], marks: Sequence[BudgetFigure]
 ) -> Chart:
-    """Return what each source surely supplies, what they may supply besides, and the need and the limit."""
+    """Return a chart with stacked bars for `supplies`, a hollow bar for what more they may give, and `marks`."""
 
     def mark(figure: BudgetFigure, account: Account) -> float | None:
         return figure.number(account.amounts[figure]) if figure is not N.limit or account.budget.n_limit_binds else None

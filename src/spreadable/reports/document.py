@@ -43,7 +43,7 @@ class Medium(Flag):
 class Heading(Struct, frozen=True):
     text: str
     tone: Verdict | None = None
-    """A page links to each heading that has one, from its top."""
+    """Its colour. An HTML page links from its top to each heading that has one."""
 
 
 class Prose(Struct, frozen=True):
@@ -90,7 +90,7 @@ class Card(Struct, frozen=True):
     title: str
     lines: Sequence[Item] = ()
     details: Callable[[], Iterable[Item]] | None = None
-    """A page folds these away. Elsewhere they are shown only when details are asked for."""
+    """More lines, which an HTML page folds away. Other media show them only when details are asked for."""
 
     def opened(self) -> Self:
         return replace(self, lines=[*self.lines, *self.details()], details=None) if self.details else self
@@ -117,13 +117,13 @@ class Table(Struct, frozen=True):
     rows: Sequence[Sequence[Cell]]
     about: str = ""
     actions: tuple[Action, ...] = ()
-    """They follow `about`."""
+    """Actions to offer after `about`."""
     brief: Sequence[str] = ()
     """The columns that short text shows, if not all."""
     shown: int | None = None
     """The most rows that short text shows."""
     figures: Sequence[str] = ()
-    """The columns to set right like numbers, although they hold text."""
+    """The columns to right-align like numbers, although they hold text."""
     total: Sequence[Cell] = ()
     """A last row, which is always shown."""
 
@@ -137,7 +137,7 @@ class Table(Struct, frozen=True):
 
     @property
     def right(self) -> set[int]:
-        """The places of the columns that are set right."""
+        """The indices of the right-aligned columns."""
         numbers = {place for row in self.rows for place, cell in enumerate(row) if isinstance(cell, int | float)}
         return numbers | {place for place, header in enumerate(self.columns) if header in self.figures}
 
@@ -175,7 +175,7 @@ class Picture(Struct, frozen=True):
 
 
 class FullPage(Struct, frozen=True):
-    """A drawing that is a whole page of a PDF, of its own size, with any map placed on the earth for a phone."""
+    """A drawing that fills a PDF page of its own size. Any map in it is georeferenced, for use on a phone."""
 
     title: str
     drawing: "Drawing"
@@ -190,7 +190,7 @@ class PageBreak(Struct, frozen=True):
 
 
 class Tabs(Struct, frozen=True):
-    """Alternatives. A page shows the one that is chosen; the other renderers show each in turn."""
+    """Alternative documents. An HTML page shows them as tabs; the other renderers show each in turn."""
 
     prompt: str
     choices: "Sequence[tuple[str, Document]]"
@@ -207,7 +207,7 @@ class Part(Struct, frozen=True):
 
 
 class Letterhead(NamedTuple):
-    """Whose paper it is."""
+    """The farm, permit number and planner at the head of a report."""
 
     farm: str = ""
     permit: str = ""

@@ -49,14 +49,14 @@ class Style(Struct, frozen=True):
     pen: Pen | None = None
     hatch: Hatch | None = None
     opacity: float = 1
-    """Of the fill."""
+    """The opacity of the fill."""
 
 
 class Shape(Struct, frozen=True):
     geometry: BaseGeometry
     style: Style
     title: str = ""
-    """Shown when it is pointed at."""
+    """Its tooltip."""
 
     def paths(self) -> Iterator[tuple[list[list[float]], bool]]:
         """The points of each ring or line, and whether it closes."""
@@ -71,7 +71,7 @@ class Shape(Struct, frozen=True):
 class Text(Struct, frozen=True):
     x: float
     y: float
-    """Of the baseline."""
+    """The y coordinate of the baseline."""
     words: str
     size: float = 7
     bold: bool = False
@@ -83,7 +83,7 @@ class Text(Struct, frozen=True):
 
     @property
     def before_anchor(self) -> float:
-        """How much of its length comes before its place."""
+        """How far the text extends before its anchor, in points."""
         share = {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
         return share and share * width_of(self.words, self.size, bold=self.bold)
 
@@ -101,7 +101,7 @@ class Drawing(Struct, frozen=True):
     width: float
     height: float
     marks: Sequence[Mark]
-    """From the bottom up."""
+    """In drawing order: later ones cover earlier ones."""
 
 
 _LOOKALIKES = {"→": "->"}
@@ -197,7 +197,7 @@ def _shape(shape: Shape, hatches: dict[Hatch, str]) -> Iterator[str]:
 
 
 def _text(text: Text) -> str:
-    """Its length is fixed, since a browser may lack the font in which it was fitted."""
+    """Return an SVG `<text>` with a fixed length, since a browser may lack the font that it was measured in."""
     weight = ' font-weight="bold"' * text.bold
     halo = f'{_stroke(HALO)} paint-order="stroke"' * text.halo
     length = f' textLength="{width_of(text.words, text.size, bold=text.bold):.1f}" lengthAdjust="spacingAndGlyphs"'

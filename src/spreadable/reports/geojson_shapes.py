@@ -11,7 +11,7 @@ from spreadable.land.site import Shapes
 
 Json = dict[str, Any]
 _PLACES = 7
-"""Of a degree: about a centimetre."""
+"""Decimal places of a degree: about a centimetre."""
 
 
 def geometries(shapes: Shapes) -> list[Json | None]:

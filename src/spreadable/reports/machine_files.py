@@ -28,7 +28,7 @@ _COLOURS = {"closed": "b00f1ddc", "lower": "70ea9e3e", "open": "40f8d0a0"}
 
 
 def write_kmz(sheets: JobSheets, out: BinaryIO) -> None:
-    """Some readers drop holes and multiple shapes. So each part stands alone, and closed ground is on top."""
+    """Write a KMZ. Each polygon is a placemark, with closed ground on top, since some readers drop holes and parts."""
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = _named(root, "Document", f"{sheets.evaluation.farm.name}: job")
     for name, colour in _COLOURS.items():
@@ -69,7 +69,7 @@ def _prescription(sheet: JobSheet) -> Prescription:
 
 
 def _read_me(sheets: JobSheets) -> Iterator[str]:
-    """Yield the job's text, which a controller's own files have no place for, and which folder is for which display."""
+    """Yield the lines of the zip's README: the job as text, and which folder is for which display."""
     yield from text_lines(job_sheet_report.document(sheets), every_row=True)
     yield from ("", "Unpack this on a USB stick. Each folder holds the same job:", "  TASKDATA: ISOBUS terminals")
     yield from (f"  {folder}: {display}" for folder, display in DISPLAY_FOLDERS.items())

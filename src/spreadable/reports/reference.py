@@ -50,7 +50,7 @@ def conditions(provision: Provision) -> list[Outline]:
 
 
 def _unnamed(means: Condition) -> Condition:
-    """Return a defined term without its own name, which would explain nothing on its page."""
+    """Return a defined term's condition without its `Named` wrapper, so that its page shows the definition."""
     if isinstance(means, Not):
         return ~_unnamed(means.inner)
     return _unnamed(means.inner) if isinstance(means, Named) else means

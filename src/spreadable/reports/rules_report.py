@@ -66,7 +66,7 @@ def _pages(provisions: list[Provision]) -> Blocks:
 
 
 def _in_plain_words(reading: str) -> str:
-    """Return a reading with each fact's label, in quotes, for its name."""
+    """Return `reading` with each fact's name in backticks replaced by its label in quotes."""
     return re.sub(r"`(\w+)`", lambda found: f'"{spoken_name(found[1])}"', reading)
 
 

@@ -183,7 +183,7 @@ def _closures(week: Week) -> Iterator[Item]:
 
 
 def _closing_sentences(result: Result) -> Iterator[tuple[str, Rule]]:
-    """Yield the rules that close a whole field, or else a part. All that cap the year's N say the same."""
+    """Yield (sentence, rule) for the rules that close a whole field, or else a part. N limits share one sentence."""
     causes = {rule: {each.cause for each in rule.says} for rule in result.closing or result.broken}
     is_over = result.main_cause is Cause.YEARS_N or {Cause.YEARS_N} in causes.values()
     for rule, own in causes.items():

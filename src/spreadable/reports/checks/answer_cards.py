@@ -33,12 +33,12 @@ _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 class Titles(Struct, frozen=True):
-    """Names applications by as little as tells them apart."""
+    """Builds short titles that tell applications apart."""
 
     with_year: bool = True
     with_farm: bool = False
     numbered: str = "row"
-    """What an application's id is called. With nothing, it is left out."""
+    """The word before an application's id, such as "row". If it is empty, the id is left out."""
 
     def of(self, result: Result) -> str:
         given = map(result.given, (result.rate_fact, work.method))
@@ -58,7 +58,7 @@ class Titles(Struct, frozen=True):
         return " · ".join(filter(None, parts)) or "This application"
 
     def shortened(self, results: Sequence[Result]) -> "Titles":
-        """Return titles without the year and the id, where several `results` can do without."""
+        """Return titles without the year or the id, if `results` can be told apart without them."""
         months = {each.date[:7] for each in results if each.date}
         is_one_season = len(results) > 1 and (not months or _months(min(months), max(months)) < _YEAR)
         names = {(each.farm, each.field, each.date) for each in results if each.field and each.date}
@@ -94,7 +94,7 @@ def answer_lines(result: Result, *, details: bool = False) -> Iterator[str]:
 
 
 def bare_lines(card: Card) -> Iterator[str]:
-    """Yield a card's lines as text, the first led by its call."""
+    """Yield a card's lines as plain text, with its badge before the first."""
     for place, (lead, words, _) in enumerate(card.lines):
         label = (lead and f"{lead}: ") if place else f"{card.badge}. "
         yield (label + words).replace(_NO_BREAK, " ")
@@ -106,14 +106,14 @@ def _has_star(cards: Iterable[Card]) -> bool:
 
 
 def _cited(line: Line) -> Item:
-    """Return a line with the first paragraph behind it. A question needs none."""
+    """Return a line as an `Item`, with its first citation appended unless it is a question."""
     if not line.reason or line.reason.cause is Cause.UNKNOWN:
         return Item("", line.text)
     return Item("", f"{line.text}  {line.reason.marked_citations[0].replace(' ', _NO_BREAK)}")
 
 
 def reason_lines(result: Result) -> Iterator[Item]:
-    """Yield each reason of which the short card does not say all, with its acres and all its paragraphs."""
+    """Yield each reason with its acres and all its citations, unless the short card already says as much."""
     whole = sum((result.acres or {}).values())
     told = [line.reason for line in result.worded.lines]
     for each in result.reasons:
@@ -153,7 +153,7 @@ def best_fix(result: Result) -> str:
 
 
 def fix_first(prohibited: Sequence[Result]) -> Iterator[Prose]:
-    """Yield the commonest causes of several bans, each with its fields."""
+    """Yield a "Fix first" line with the commonest causes and their fields, if several jobs are prohibited."""
     names: dict[Cause, list[str]] = {}
     for each in prohibited:
         if cause := each.main_cause:

@@ -50,7 +50,7 @@ def _frame(applications: Results, names: dict[str, pl.Series]) -> pl.LazyFrame:
 
 
 def _as_text(column: Texts) -> pl.Series:
-    """A spreadsheet would run a cell that begins like a formula, so it gets a leading apostrophe."""
+    """Return a column as strings, with an apostrophe before any that a spreadsheet would run as a formula."""
     if isinstance(column.labels, RowNumbers):
         tables = (inert(sheet) + pl.Series(lines).cast(pl.String) for sheet, lines in column.labels.by_table())
         labels = pl.concat([pl.Series([None], dtype=pl.String), *tables])
@@ -76,6 +76,6 @@ def _needs(applications: Results, ids: pl.Series) -> pl.Expr:
 
 
 def _joined(cells: Ints, words: pl.Series, size: int) -> pl.Series:
-    """Return `size` cells, each a list of its `words`. The number of each word's cell is in `cells`, in order."""
+    """Return `size` cells of `words` joined by "; ". `cells` has the sorted index of each word's cell."""
     lists = pl.DataFrame({"cell": cells, "words": words}).set_sorted("cell").group_by("cell").agg("words")
     return pl.repeat(None, size, dtype=pl.String, eager=True).scatter(lists["cell"], lists["words"].list.join(BETWEEN))

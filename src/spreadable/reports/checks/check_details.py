@@ -61,7 +61,7 @@ def _detailed_lines(result: Result, law: Law) -> Iterator[Item]:
 
 
 def _suspicions(law: Law, findings: list[Finding]) -> Iterator[Item]:
-    """Yield a line for each suspected breach. One that several bands of soil share is told for the deepest."""
+    """Yield a line for each suspected breach. Rules that differ only by soil depth share the deepest one's line."""
     provisions = {provision.name: provision for provision in law.provisions} if findings else {}
     by_topic: dict[str, list[Finding]] = {}
     for finding in findings:

@@ -128,13 +128,13 @@ class _CheckBuilder:
         }
 
     def _read(self, page: Results) -> Mask:
-        """Count the page's remarks, and return its suspects."""
+        """Add the page's remarks to the counts, and return the mask of its suspect applications."""
         self._remarks.update({provision: int(rows.sum()) for provision, rows in page.remarks.items()})
         return page.suspect
 
     @cached_property
     def _members_by_doubt(self) -> _Groups:
-        """With those that the records cannot show apart. That is slow to tell, so the short answer does without."""
+        """`_members`, with `_UNRECORDED` split from `_OPEN`. That is slow, so the short answer does without it."""
         places = self._members[_OPEN]
         pages = self._checked.evaluation.pages_with(places)
         unrecorded = [page.index[wanted][page.doubt.equals(Doubt.RECORDS)[wanted]] for page, wanted in pages]
@@ -178,7 +178,7 @@ class _CheckBuilder:
         yield from (Prose(line.words) for line in self.remarks(Kind.NOTE))
 
     def _notes_on_all(self) -> Blocks:
-        """Yield why a body of law reaches none of the applications."""
+        """Yield the notes that apply to every application, which say why a body of law does not apply."""
         notes = (
             each for each, count in self._remarks.items() if each.kind is Kind.NOTE and count == self._checked.size
         )
@@ -207,7 +207,7 @@ class _CheckBuilder:
             yield from _how_to_answer() if self._checked.logs.logs else ()
 
     def _results(self, chosen: list[Ints], *, every_remedy: bool = False) -> list[list[Result]]:
-        """Return those at each list of places. Remedies are slow to find, so only those that are told are sought."""
+        """Return the results for each array in `chosen`. Remedies are slow, so by default only closed jobs get them."""
         index = np.sort(np.concatenate(chosen))
         results = self._checked.results(index, None if every_remedy else needs_a_fix)
         found = dict(zip(index.tolist(), results, strict=True))

@@ -23,7 +23,7 @@ _PLURALS = {
 
 
 def question_lines(checked: CheckedLog, *, several_farms: bool) -> list[Item]:
-    """Return a line for each open question, most decisive first. A short cut stands for those that it settles."""
+    """Return a line for each open question, most decisive first. One that settles several others replaces them."""
     settled = {fact for question in checked.questions if len(question.settles) > 1 for fact in question.settles}
     return [
         Item("", _asked(checked, question, several_farms), _answering(checked, question))
@@ -33,7 +33,7 @@ def question_lines(checked: CheckedLog, *, several_farms: bool) -> list[Item]:
 
 
 def _answering(checked: CheckedLog, question: Question) -> tuple[SetFact, ...]:
-    """A log's questions go on a sheet, and a table's are answered in it."""
+    """Return the action that answers `question`. There is none for a log, or for a fact of the farm's tables."""
     is_typed = not checked.logs.logs and question.fact.level is not Level.RECORD
     return (SetFact(question.fact.name, "VALUE"),) * is_typed
 

@@ -202,7 +202,7 @@ def write_parquet(ranking: FarmRanking, out: BinaryIO) -> None:
 
 
 def _rows(ranking: FarmRanking) -> Iterator[dict[str, Any]]:
-    """One for each paragraph that each farm broke; one for a farm that broke none, and for a file not audited."""
+    """Yield a row for each paragraph that each farm broke, each farm that broke none, and each file not audited."""
     for rank, farm in enumerate(ranking.farms, 1):
         broken = [
             {

@@ -18,7 +18,7 @@ _PIXELS_PER_POINT = 2
 _DARKEST = 0.75
 """The photo is paled, so that lines and hatching stand out on it in grey too."""
 _SAMPLES = 48
-"""Across a field, to see whether the photo covers it."""
+"""How many points across a field are sampled to see whether the photo covers it."""
 _ENOUGH = 0.99
 
 

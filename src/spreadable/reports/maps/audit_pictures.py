@@ -28,7 +28,7 @@ _GROUND = {
     Verdict.PARTLY_ALLOWED: Style("#e8def2", hatch=Hatch(Pen("#a48cc4", 0.4), 5, 0)),
     Verdict.ALLOWED: symbols.LOWER_RATE,
 }
-"""The worst first."""
+"""The fill for each verdict, worst first."""
 _MARKERS: dict[Verdict, tuple[BaseGeometry, str]] = {
     Verdict.PROHIBITED: (shapely.Polygon([(0, -4.5), (4.5, 3.5), (-4.5, 3.5)]), "#b3261e"),
     Verdict.CANNOT_TELL: (shapely.Point(0, 0).buffer(4, 1), "#f2cc55"),

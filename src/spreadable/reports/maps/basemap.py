@@ -22,13 +22,13 @@ from spreadable.reports.maps.labels import Places, WrittenSpace, around, boxes, 
 from spreadable.reports.maps.symbols import Symbol
 
 WIDTH, HEIGHT = 570.0, 485.0
-"""Of a map of several fields, in points."""
+"""The size of a map of several fields, in points."""
 _MARGIN = 20
 _METRES_PER_POINT = 0.0254 / 72
 _FARTHEST = 20_000 * _METRES_PER_POINT
 """At 1:20,000 a square of 40 acres is 0.8 in across, and still holds its name."""
 _MOST_FIELDS = 60
-"""On one sheet, so that it has room for every name."""
+"""The most fields on one sheet, so that it has room for every name."""
 
 NAME_SIZE, RATE_SIZE = 7.0, 6.0
 _RATE_WIDTH = width_of("13,500", RATE_SIZE)
@@ -93,7 +93,7 @@ class Sheet(Struct, frozen=True):
         return (left + right) / 2, (top + bottom) / 2
 
     def project(self, shape: BaseGeometry) -> BaseGeometry:
-        """Return a shape of the ground as it is drawn on the page."""
+        """Return a shape in page coordinates, simplified for drawing."""
         scale = np.array([1, -1]) / self.metres_per_point
         drawn = shapely.transform(shape, lambda xy: (xy - (self.west, self.north)) * scale + self.frame[:2])
         return shapely.simplify(drawn, FINEST)
@@ -138,7 +138,7 @@ def sheets(shapes: Shapes, fields: Sequence[int] = ()) -> list[Sheet]:
 
 
 class Basemap:
-    """The things on one sheet. Its labels are asked for in order of need, since each takes room from the next."""
+    """The background of one sheet. Ask for the most important labels first, since each takes up room."""
 
     def __init__(self, farm: FarmSnapshot, sheet: Sheet, layers: Collection[Layer] = _OF_A_FARM) -> None:
         self.farm, self.sheet, self.room, self._fields = farm, sheet, WrittenSpace(sheet.frame), farm.site.fields

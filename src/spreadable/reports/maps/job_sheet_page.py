@@ -1,4 +1,4 @@
-"""A job sheet: one page for a field, placed on the earth so that a phone can show the driver on it."""
+"""A job sheet: one page for a field, georeferenced so that a phone can show the driver's position on it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -99,7 +99,7 @@ def _style(sheet: JobSheet, rate: float) -> Style:
 
 
 def _side_by_side(lines: Iterable[Both], top: float, like: Text, indent: float = 0) -> tuple[list[Text], float]:
-    """Return lines in both languages from the `top` down, in the type of `like`, and where they end."""
+    """Return `lines` in two columns, one for each language, styled as `like`; and the y at which they end."""
     marks: list[Text] = []
     for line in lines:
         both = [
@@ -144,7 +144,7 @@ def _key(sheet: JobSheet, base: Basemap, *, has_photo: bool) -> list[Mark]:
 
 
 def _instructions(sheet: JobSheet) -> tuple[list[Text], float]:
-    """Return the lists that stand under the map, from the top of the page, and their height."""
+    """Return the lists that go under the map, laid out from y = 0, and their height."""
     keep_out = list(wording.keep_out(sheet))
     if sheet.is_mapped and len(keep_out) > _MOST_KEEP_OUTS:
         keep_out[_MOST_KEEP_OUTS - 1 :] = [wording.AS_MARKED]

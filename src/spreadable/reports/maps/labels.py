@@ -16,10 +16,10 @@ from spreadable.reports.document import Box
 from spreadable.reports.drawing import PAPER, Mark, Photograph, Place, Shape, Style, Text, font, printable, width_of
 
 Places = Floats
-"""A row of x and y for each, best first."""
+"""Candidate positions for a label, as rows of (x, y), best first."""
 
 LEADING = 1.22
-"""From one line to the next, in sizes of type."""
+"""The line spacing, as a multiple of the font size."""
 _STEP = 4
 _TURNS = np.array([3, 9, 0, 6, 2, 4, 8, 10, 1, 5, 7, 11]) * math.tau / 12
 _OUTWARD = np.concatenate(
@@ -65,7 +65,7 @@ class WrittenSpace:
         return [replace(label, x=x, y=y, anchor="middle", halo=True)]
 
     def write_in(self, label: Text, area: BaseGeometry, *, wholly: bool = False) -> list[Text]:
-        """Write it in the middle of an area. Unless it must lie `wholly` within, its ends may overhang."""
+        """Return `label` placed near the middle of `area`, or [] if none fits. Unless `wholly`, it may overhang."""
         size, (left, top, right, bottom) = extent(label), area.bounds
         if wholly and (size[0] > right - left or size[1] > bottom - top):
             return []
@@ -77,7 +77,7 @@ class WrittenSpace:
         return self.write(label, fitting if wholly else np.concatenate([fitting, places]))
 
     def write_along(self, label: Text, lines: BaseGeometry, near: Place) -> list[Text]:
-        """Write it on some lines, clear of other labels and `near` a place, turned whichever way they run there."""
+        """Return `label` placed along `lines`, clear of other labels and close to `near`; or [] if there is no room."""
         if lines.length < _STEP:
             return []
         steps = np.arange(0, lines.length - 1, max(2 * _STEP, lines.length / 80))
@@ -136,7 +136,7 @@ def visual_centre(shape: BaseGeometry) -> Place:
 
 
 def around(centre: Place, reach: float) -> Places:
-    """Return places ever farther from the centre."""
+    """Return positions in widening rings around `centre`, out to `reach`."""
     places: Places = _OUTWARD[: 1 + len(_TURNS) * int(reach // _STEP)] + centre
     return places
 
@@ -150,7 +150,7 @@ def inside(area: BaseGeometry) -> Places:
 
 
 def fits(area: BaseGeometry, places: Places, width: float, height: float) -> Mask:
-    """Return on which places a label of this size has every corner in an area."""
+    """Return which of `places` keep all four corners of a label of this size inside `area`."""
     x, y = (places[:, None] + _CORNERS * (width, height)).T
     return np.asarray(shapely.contains_xy(area, x, y).all(axis=0))
 

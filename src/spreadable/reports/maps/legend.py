@@ -22,7 +22,7 @@ _MILE = 5_280
 _SOURCES_NAMED = 20
 
 Entry = tuple[Sequence[Shape], str]
-"""A sample, drawn about its origin, and what it means."""
+"""A legend's entry: sample shapes centred on the origin, and their caption."""
 
 
 def swatch(style: Style, words: str) -> Entry:
@@ -139,7 +139,7 @@ def scale_bar(sheet: Sheet, x: float, y: float) -> Iterator[Mark]:
 
 
 def north_arrow(x: float, y: float, *, small: bool = False) -> Iterator[Mark]:
-    """Yield an arrow that stands on a place. A small one has its letter beside it."""
+    """Yield a north arrow with its base at (x, y). A `small` one has its "N" beside it."""
     height, half = (14, 4) if small else (20, 6)
     tip, notch = (x, y - height), (x, y - height / 4)
     yield Shape(shapely.Polygon([tip, (x + half, y), notch, (x - half, y)]), symbols.BLANK)

@@ -33,12 +33,12 @@ _SIDE, _RIGHT, _FOOT = 466.0, 762.0, 550.0
 """Where the column beside the map begins and ends, and where the foot begins."""
 _CELL_HEIGHT = 48.0
 _WORTH_A_LABEL = 150.0
-"""In square points."""
+"""The least area that gets a label, in square points."""
 _RULE = Style(pen=Pen("#c4ccd1", 0.5))
 
 
 def field_page(found: Restrictions, field: int, number: str, note: str = "") -> FullPage:
-    """Return the page of the field at a place. `note` replaces the main job's assumptions."""
+    """Return the page of the field with index `field`. `note` replaces the main job's assumptions."""
     page = _BookPage(found, field)
     grid = list(page.jobs()) if found.has_several_jobs else []
     below = max((each.geometry.bounds[3] + 20 for each in grid if isinstance(each, Shape)), default=_TOP - 8)
@@ -81,7 +81,7 @@ class _BookPage:
         self.name, self._boundary = self._site.fields.names[field], self._site.fields.shapes[field]
         self.sheet = Sheet.of_field(found.farm, field, _MAP)
         self._joined: dict[bytes, BaseGeometry] = {}
-        """Ground that several small maps share, by its zones."""
+        """A cache of merged ground for the small maps, keyed by its mask of zones."""
 
     def head(self, number: str) -> Iterator[Mark]:
         sections = self._found.farm.backdrop.features(Layer.SECTIONS)
@@ -170,7 +170,7 @@ class _BookPage:
             top += 16 + _CELL_HEIGHT + 1
 
     def _cell(self, chapter: Chapter, box: Box) -> Iterator[Mark]:
-        """Yield one job's answer. It has a small map only if its ground is neither the large map's, nor all or none."""
+        """Yield one job's cell. It has a small map only if its verdicts are mixed and differ from the large map's."""
         (left, top, right, bottom), answer = box, chapter.fields[self._field]
         verdicts = answer.verdicts
         is_as_large = np.array_equal(verdicts, self._answer.verdicts)

@@ -1,4 +1,4 @@
-"""A farm's restriction map, sorted for drawing: jobs with one answer are joined, and so is ground with one answer."""
+"""A farm's restriction map, ready to draw: jobs with the same answers are merged, and so are zones."""
 
 import datetime as dt
 from collections import Counter, defaultdict, deque
@@ -81,11 +81,11 @@ class JobWords(NamedTuple):
 
 
 class Chapter(Struct, frozen=True, eq=False, dict=True):
-    """Jobs that have the same answer everywhere. A field is known by its place on the farm."""
+    """A group of jobs that have the same answer on every zone. Fields are keyed by their index on the farm."""
 
     drawn: FarmMap
     jobs: dict[int, JobWords]
-    """By their places among those that are `drawn`."""
+    """Keyed by index among the jobs of `drawn`."""
     fields: dict[int, FieldAnswer]
     closing: set[Rule]
     """The rules that close any ground."""
@@ -125,7 +125,7 @@ class Chapter(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def patches(self) -> dict[int, list[Patch]]:
-        """For each field."""
+        """Each field's patches."""
         return {place: list(patches_of(field)) for place, field in self.results.items()}
 
     def reasons(self, field: int) -> list[Reason]:
@@ -151,7 +151,7 @@ class Restrictions:
         self._chapters: list[Chapter] = []
 
     def each_job(self) -> Iterator[tuple[JobMap, Chapter]]:
-        """Yield every job, with its chapter. None is kept, so each reading judges them anew."""
+        """Yield every job with its chapter. The jobs are not cached, so each call judges them again."""
         found: dict[object, Chapter] = {}
         for place, job in enumerate(self.drawn.one_at_a_time()):
             if (key := (job.form, _answers(job.results))) not in found:
@@ -172,7 +172,7 @@ class Restrictions:
 
     @property
     def places(self) -> list[int]:
-        """Of the fields that are drawn."""
+        """The indices of the fields that are drawn."""
         return list(self.chapters[0].fields)
 
     @cached_property
@@ -239,9 +239,9 @@ def _field_answers(job: JobMap) -> Iterator[tuple[int, FieldAnswer]]:
 
 
 def _setbacks(results: Results) -> dict[NumberFact, Floats]:
-    """Return, for each distance and field, the farthest figure at which a rule closes the ground just within it.
+    """Return, for each kind of distance, the widest setback in feet that closes ground on each field, or 0.
 
-    A little of that ground is not enough, since the rule may close it for another feature.
+    A rule must close over `_CLOSED_SHARE` of the ground just inside it, since less may be due to another feature.
     """
     page, found = results.page, dict[NumberFact, Floats]()
     for rule, rows in page.verdicts.broken.items():

@@ -30,7 +30,7 @@ BLANK = Style(PAPER, Pen(INK, 0.5))
 ROAD_EDGE = Style(pen=Pen("#4a4a4a", 4.2))
 
 GROUND = {Verdict.ALLOWED: SPREADABLE, Verdict.CANNOT_TELL: UNKNOWN, Verdict.PROHIBITED: PROHIBITED}
-"""From the bottom up."""
+"""The fill for each verdict, in drawing order."""
 TINTS = {Verdict.ALLOWED: "#eaf5fb", Verdict.CANNOT_TELL: "#fdf0c8", Verdict.PROHIBITED: "#f9ddd6"}
 """Paler fills, for boxes that hold words."""
 MEANINGS = {
@@ -45,15 +45,15 @@ class Symbol(Struct, frozen=True, eq=False):
     name: str
     style: Style
     marker: BaseGeometry
-    """Drawn, about its origin, for a feature that is a point or too small to see."""
+    """A shape centred on the origin, drawn for a feature that is a point or too small to see."""
     sample: BaseGeometry | None = None
     """For the legend, if not the marker."""
     noun: str = ""
-    """Written after the name of each, and alone by one that has none."""
+    """A word added after a feature's name, or used alone if it has none."""
 
     @property
     def samples(self) -> list[Shape]:
-        """What a legend shows, about its origin."""
+        """The shapes that a legend shows, centred on the origin."""
         if not self.sample:
             return [self.at((0, 0))]
         return [Shape(self.sample, each) for each in (*[ROAD_EDGE] * (self is ROAD), self.style)]
@@ -64,7 +64,7 @@ class Symbol(Struct, frozen=True, eq=False):
         return self.style.pen.colour if self.style.pen and self.style.pen.colour != PAPER else INK
 
     def called(self, name: str) -> str:
-        """Return the label of one that has this name, which may be empty."""
+        """Return the label for a feature called `name`, which may be empty."""
         return name if self.noun in name.casefold() else f"{name} {self.noun}" if name else self.noun.capitalize()
 
     def at(self, place: Place, title: str = "") -> Shape:
@@ -99,7 +99,7 @@ SYMBOLS = {
     Layer.CONDUITS: Symbol("Sinkhole or other conduit", Style(PAPER, Pen(INK, 0.9)), _TRIANGLE),
     Layer.WELLS: Symbol("Well", Style(INK, Pen(PAPER, 0.7)), _DOT, noun="well"),
 }
-"""The features that the rules speak of, from the bottom up."""
+"""The symbols of the features that the rules refer to, in drawing order."""
 
 SECTION = Symbol("Section line", Style(pen=Pen(_SURVEY, 0.7, (5, 3))), _DIAMOND, _LINE)
 ROAD = Symbol("Road", Style(pen=Pen("#fff6dc", 2.8)), _DIAMOND, _LINE)

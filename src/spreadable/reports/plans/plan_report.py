@@ -232,7 +232,10 @@ def as_csv(plan: Plan) -> CsvRows:
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
-    """The top level is the first year's, but for the lines, the fertilizer, the obstacles, and the sources' totals."""
+    """Return the plan for JSON. Top-level figures are the first year's, except the lines, fertilizer and sources.
+
+    The questions, binding rules and other methods are those of `questions_year`.
+    """
     years, first = list(map(_year_json, plan.years)), plan.asking
     sources = [
         own[-1] | {"placed": sum(each["placed"] for each in own), "overflow": max(each["overflow"] for each in own)}

@@ -211,7 +211,7 @@ def _by_source(budgets: Sequence[Budget]) -> Table:
 
 
 def _stored(farm: FarmSnapshot, kind: str, title: str, names: Mapping[str, str]) -> Table:
-    """Return the columns of one of the farm's tables that have `names`, under those."""
+    """Return one of the farm's tables. `names` maps the columns to show to their headers."""
     cells = spell_rows(farm.tables[kind])
     held = {header: cells[name] for name, header in names.items() if name in cells}
     return Table(title, list(held), list(zip(*held.values(), strict=True)))

@@ -13,7 +13,7 @@ from reportlab.platypus import Flowable
 from spreadable.reports.drawing import HALO, Drawing, Hatch, Pen, Photograph, Shape, Text, font, printable
 
 _SPELLED: WeakKeyDictionary[Canvas, dict[tuple[str, float, bool], str]] = WeakKeyDictionary()
-"""Words as each document spells them in its own fonts. A book repeats most of them on every page."""
+"""For each canvas, a cache of the PDF code for each text. A book repeats most of them on every page."""
 
 
 class Painting(Flowable):
@@ -56,7 +56,7 @@ def _stroke(pen: Pen) -> str:
 
 
 def _shape(canvas: Canvas, shape: Shape) -> None:
-    """Paths are written as PDF's own operators (ISO 32000, 8.5), which is ten times quicker than ReportLab's calls."""
+    """Draw a shape with raw PDF operators (ISO 32000, 8.5), which is ten times quicker than ReportLab's calls."""
     if not (paths := list(shape.paths())):
         return
     style, is_area = shape.style, all(closed for _, closed in paths)

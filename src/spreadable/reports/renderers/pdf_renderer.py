@@ -198,7 +198,7 @@ class _Pages(BaseDocTemplate):
 
 @cache
 def _state_map() -> "tuple[Transformer, str]":
-    """Return the way from the state's map to its degrees, and its definition."""
+    """Return the transformer from the state's coordinates to degrees, and that coordinate system's WKT."""
     from spreadable.files.maps.projections import STATE, transformer  # Loads PROJ.
 
     return transformer(STATE, STATE.geodetic_crs), STATE.to_wkt("WKT1_ESRI")

@@ -13,7 +13,7 @@ _SHORT_HEADER, _NAMING = 10, 2
 _OVERHANG = 14
 """A table that is too wide by no more letters than this is left whole."""
 _NARROWEST, _ROOMY = 24, 40
-"""A column of words is wrapped no narrower than the first. One of long sentences gets at least the second."""
+"""The least width of a wrapped column, and of one with long sentences."""
 
 
 class _Column(NamedTuple):

@@ -30,7 +30,7 @@ from spreadable.reports.document import (
 HEADER = {"bold": True, "bg_color": "#23404F", "font_color": "#FFFFFF", "text_wrap": True}
 _MOST_ROWS = 2**20 - 2
 _WIDEST, _ACROSS_A_PAGE = 70, 240
-"""In letters."""
+"""The widest column, and the width of a printed page, in characters."""
 _RULED = {"bottom": 1, "bottom_color": "#D9DFE3"}
 _FIGURE = {"align": "right", "indent": 1}
 _BAR_FILLS = ("#9CCF96", "#FBF1DA", "#C99A66", "#2A6C9B")
@@ -182,7 +182,7 @@ def _width(header: str, *cells: str) -> int:
 
 
 def set_to_print(sheet: Any, letters: int, naming: int) -> None:
-    """Print a sheet of so many `letters` across at a size that can be read, with its `naming` columns on each page."""
+    """Set a sheet's print layout. `letters` is its width in characters; its first `naming` columns repeat."""
     sheet.set_landscape()
     sheet.set_paper(1)
     sheet.set_margins(0.4, 0.4)
@@ -193,7 +193,7 @@ def set_to_print(sheet: Any, letters: int, naming: int) -> None:
 
 
 def put(sheet: Any, row: int, column: int, value: str | float | None, style: Any = None) -> None:
-    """Text is always written as text, so that no user's cell becomes a formula or a link."""
+    """Write one cell. A string is always written as text, so that no user's cell becomes a formula or a link."""
     if isinstance(value, str) and value:
         sheet.write_string(row, column, value, style)
     elif value is None or value == "":
@@ -203,7 +203,7 @@ def put(sheet: Any, row: int, column: int, value: str | float | None, style: Any
 
 
 def _fit_height(sheet: Any, row: int, cells: Iterable[object], widths: Iterable[int]) -> None:
-    """Not every spreadsheet program makes room for wrapped text by itself."""
+    """Set a row's height to fit its wrapped text, which not every spreadsheet program does by itself."""
     lines = (
         sum(len(line) // (width - 2) + 1 for line in cell.splitlines())
         for cell, width in zip(cells, widths, strict=False)
