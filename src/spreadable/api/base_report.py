@@ -47,7 +47,7 @@ class BaseReport(Generic[Content]):
     endings: ClassVar[tuple[str, ...]] = USUAL_ENDINGS
     """The kinds of file that it can be saved as."""
     _path_endings: ClassVar[tuple[str, ...]] = ()
-    """Those that `_write_path` writes, since GDAL wants a path."""
+    """The endings that `_write_path` writes, since GDAL needs a path rather than a stream."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class BaseReport(Generic[Content]):
         return text_lines(self._document, wording, details=self._details)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return its JSON."""
+        """Return the report's JSON as a dict."""
         found: dict[str, Any] = json.loads(self._as_bytes(".json"))
         return found
 
@@ -108,14 +108,15 @@ class BaseReport(Generic[Content]):
 
     @classmethod
     def vet(cls, path: AnyPath, inputs: Iterable[object] = (), *, force: bool = False) -> None:
-        """Raise now what `save` would raise for `path`, before a long job on `inputs` is done in vain."""
+        """Raise the error that `save` would raise for `path`, so that it can be checked before a long job."""
         refuse_to_overwrite(Path(path), _paths(inputs), force=force)
         cls._require(Path(path).suffix.lower(), Path(path).name)
 
     def save(self, path: AnyPath, *, force: bool = False) -> None:
-        """Write a file of the kind that its ending names, whole or not at all.
+        """Write the report in the format that the path's ending names, whole or not at all.
 
-        It replaces only a file that is as Spreadable wrote it. With `force` it replaces any, but a farm or an input.
+        An existing file is replaced only if it is unchanged since Spreadable wrote it. With `force`, any file is,
+        except a farm or an input.
         """
         self.vet(path, self._inputs, force=force)
         with output(Path(path), self._inputs, force=force) as draft:

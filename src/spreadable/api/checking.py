@@ -67,7 +67,10 @@ class _Inputs(NamedTuple):
 
 
 class CheckInterview(Interview):
-    """Show `prompt` and pass the text to `reply`, until `prompt` is None. `report` holds at any point."""
+    """An interactive check. Show `prompt` and pass the answer to `reply`, until `prompt` is None.
+
+    `report` can be read at any point.
+    """
 
     def __init__(self, inputs: _Inputs, settings: Settings) -> None:
         super().__init__(inputs.checker.evaluate, settings, inputs.sheet)
@@ -78,7 +81,7 @@ class CheckInterview(Interview):
         return self._inputs.report(self.evaluation)
 
     def reply(self, text: str, *, for_all: bool = False) -> str:
-        """Do as `answer` does, and return in words what the reply was taken to mean. "Don't know" is blank."""
+        """Call `answer`, and return in words what the reply was taken to mean. "Don't know" gives ""."""
         taken = self.answer(text, for_all=for_all)
         return ", ".join(words(fact, each.value) for fact, each in taken.items() if each.value is not None)
 
@@ -128,7 +131,7 @@ def check(
 def check_rows(
     rows: Any, farm: "FarmFile | None", *, rules: Books = None, edition: str = "in-force", local: Paths = ()
 ) -> tuple[Report, bool]:
-    """Judge `rows` on `farm` if any of them may be on one of its fields, and else with no farm. Say which it was."""
+    """Return the report on `rows`, and whether `farm` was used. It is if any row may be on one of its fields."""
     law, logs, stored = read_law(rules, edition, local), read_job_logs(rows), farm.stored if farm else None
     if stored:
         names = stored.snapshot.field_names

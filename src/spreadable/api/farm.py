@@ -119,7 +119,7 @@ class Farm(PublicData):
     def next_steps(
         self, *, set: Facts = None, rules: Books = None, edition: str = "in-force", local: Paths = ()
     ) -> "NextSteps":
-        """List the steps to a job sheet, with the acres that wait on each: for a job, or else a light pass today."""
+        """List the steps left before a job sheet, and the acres that each holds up. The default job is a light pass."""
         from spreadable.api.screens.farm_summary import summary
         from spreadable.api.screens.form_values import starting_job
         from spreadable.api.screens.next_steps import next_steps

@@ -205,7 +205,7 @@ class FarmFile:
             return record(db, values, corrects, reason, restore=restore)
 
     def confirm(self, *kinds: str) -> Receipt:
-        """State that the map holds every one of these near the present fields, even if that is none."""
+        """State that the map has every feature of these `kinds` near the present fields, even if there are none."""
         wanted = list(map(kind_named, kinds))
         with database.writing(self.path, f"Confirmed {', '.join(map(spoken_kind, wanted))}") as db:
             return completeness.confirm_kinds(db, wanted)
@@ -245,7 +245,7 @@ class FarmFile:
         return export(self.stored, kind_named(kind), _path(file), force=force)
 
     def answer(self, fields: str | Iterable[str], facts: Mapping[str, object]) -> Receipt:
-        """State facts of some fields, for wherever their own facts and the map are blank. None or "" clears one."""
+        """State facts of some fields, used only where their own facts and the map are blank. None or "" clears one."""
         names, values = as_names(fields), read_changes(facts)
         what = f"Changed {', '.join(fact.label for fact in values)} for {some(names)}"
         with database.writing(self.path, what) as db:
@@ -255,7 +255,7 @@ class FarmFile:
     def draw(
         self, kind: str, shape: BaseGeometry, *, name: str = "", facts: Mapping[str, str] | None = None
     ) -> Receipt:
-        """Add one Shapely shape, in EPSG:3071, to a layer. A confirmation of the layer stands."""
+        """Add one Shapely shape, in EPSG:3071, to a layer. If the layer was confirmed, it stays confirmed."""
         return editing.draw(self.path, Sketch(_layer_named(kind), shape, name, facts or {}))
 
     def redraw(
@@ -372,7 +372,7 @@ def _path(file: str | PathLike[str]) -> Path:
 
 
 def _row_number(facts: dict[str, object], row: int | None) -> int | None:
-    """Return `row`, or else the `row` that is among `facts`, as in a row of `table`. It is taken out of them."""
+    """Return `row`, or else the number in `facts["row"]`. That key is removed from `facts` either way."""
     given = facts.pop("row", None)
     if given is None or row is not None:
         return row

@@ -46,7 +46,7 @@ def kept(path: Path, plan: Plan) -> Plan:
 def change_line(
     path: Path, farm: FarmSnapshot, law: Law, line_id: str, changes: Mapping[str, object], state: LineState
 ) -> Receipt:
-    """Store a version of the plan with one line changed. It is refused if that line, or another by it, would fail."""
+    """Store a version of the plan with one line changed. Refuse if that makes it, or another line, fail."""
     plan, line = require_plan(farm), changed_line(farm, line_id, changes, state)
     lines = [line if each.id == line.id else each for each in plan.all_lines]
     before, after = (

@@ -21,7 +21,7 @@ CROP_BOUNDARIES = "https://www.nass.usda.gov/Research_and_Science/Crop-Sequence-
 
 
 class Gathered(NamedTuple):
-    """How one public layer fared. It has a `receipt` if it came, and else an `error`."""
+    """The outcome of fetching one public layer: a `receipt` on success, and otherwise an `error`."""
 
     kind: str
     receipt: Receipt | None

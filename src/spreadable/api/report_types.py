@@ -59,7 +59,7 @@ class Report(BaseReport["CheckedLog"]):
 
     @property
     def assumed(self) -> dict[str, str]:
-        """Each fact that was taken to be so where nothing stated it, with its value."""
+        """Each fact that was assumed because nothing stated it, with its value."""
         return self._content.evaluation.assumed.to_dict()
 
     @cached_property
@@ -92,7 +92,7 @@ class Report(BaseReport["CheckedLog"]):
     def vet_questions(
         path: AnyPath, inputs: Iterable[AnyPath | None] = (), answers: AnyPath | None = None, *, force: bool = False
     ) -> None:
-        """Raise now what `save_questions` would raise for `path`, after a check of `inputs` with `answers`."""
+        """Raise the error that `save_questions` would raise for `path`, before a check of `inputs` is run."""
         from spreadable.questions.answer_sheet_reader import read_answers
 
         sheet = Path(path)

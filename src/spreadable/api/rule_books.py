@@ -32,7 +32,7 @@ def listed(paths: Paths) -> list[AnyPath]:
 
 
 def read_law(rules: Books = None, edition: str = "in-force", local: Paths = ()) -> "Law":
-    """Return the law that the three options of every job that judges choose."""
+    """Return the `Law` for the chosen rule books, edition and files of local rules."""
     from spreadable.law import books  # A farm that only stores needs no law.
 
     if not (paths := listed(local)):

@@ -20,7 +20,7 @@ class DriverCard(NamedTuple):
     """A field that may be spread on."""
 
     place: int
-    """Among the report's sheets."""
+    """Its index among the report's sheets."""
     field: str
     rates: list[str]
     """Highest first."""
@@ -32,7 +32,7 @@ class DriverCard(NamedTuple):
     work: dict[str, str]
     """The source and method, to start its record with."""
     entries: list[str]
-    """Those of the log that keep some of its ground closed, for want of a fact."""
+    """The log entries whose missing facts keep some of its ground closed."""
 
 
 class ClosedField(NamedTuple):
@@ -50,7 +50,7 @@ class DriverDay(NamedTuple):
     closed: int
     """How many fields have no card."""
     waits_on_the_log: bool
-    """Whether any of those is closed for want of a fact in the log."""
+    """Whether any field without a card is closed because the log lacks a fact."""
     no_go: Both = words.NO_GO
     only_if: Both = words.ONLY_IF
     stop_if: Both = words.STOP_IF
@@ -84,7 +84,7 @@ def next_planned_day(farm: Farm, day: dt.date, law: Mapping[str, Any]) -> dt.dat
 
 
 def _card(place: int, sheet: JobSheet, names: Names) -> DriverCard:
-    """A plan may call its field by an earlier name, and the card gives today's."""
+    """Return the card for one sheet, under the field's present name, though a plan may use an earlier one."""
     row = sheet.result.row
     source = row.text(work.source)
     what = {work.source.name: source} if source else {work.form.name: " or ".join(row.options(work.form))}

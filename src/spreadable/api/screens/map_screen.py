@@ -44,7 +44,7 @@ class JudgedJob(Struct, frozen=True, eq=False):
 
 
 def judge(farm: Farm, facts: Mapping[str, str], law: Mapping[str, Any], last: JudgedJob | None = None) -> JudgedJob:
-    """Try a job on every field, or on the one that it names. That is `last`, if neither it nor the farm has changed."""
+    """Judge a job on every field, or on the one that it names. Return `last` if the job and farm are unchanged."""
     stamp = farm.stamp
     if last and (last.stamp, last.facts) == (stamp, facts):
         return last
@@ -64,7 +64,7 @@ def shown_sheets(
 ) -> JobSheetReport:
     """Return the job sheets or the prescription of a `JudgedJob`, given its `stamp` and `facts`, for some `fields`.
 
-    The ground that it allows gets the job's own rate, and the rest gets none. It is refused if the farm has changed.
+    Allowed ground gets the job's own rate, and the rest gets none. Raises `InputError` if the farm has changed.
     """
     judged = judge(farm, facts, law)
     if not stamp == judged.stamp == farm.stamp:
@@ -77,17 +77,17 @@ def shown_sheets(
 
 
 class MapContents(Struct, frozen=True, eq=False):
-    """All that a map holds of a farm, and the part of it that is new. `MapContents()` is a blank map."""
+    """What the map on a screen shows, and what changed since the last update. `MapContents()` is a blank map."""
 
     tables: Mapping[str, LayerRows | None] = {}
     """What each layer was drawn from."""
     shapes: Sequence[BaseGeometry] = ()
-    """The ground that is coloured, and then the zones that another job has needed and may again."""
+    """The coloured shapes, followed by uncoloured zones that are kept in case another job needs them."""
     verdicts: Sequence[Verdict] = ()
-    """Of the first of `shapes`."""
+    """The verdicts of `shapes[:len(verdicts)]`. Later shapes are not coloured."""
     new_layers: Mapping[str, Json] = {}
     new_zones: Sequence[int | list[str]] | None = None
-    """If any has changed: for each shape, its place among the last ones, or else its `geojson.zone_rings`."""
+    """For each shape, its index in the previous `shapes`, or its `geojson.zone_rings` if new. None if unchanged."""
     photo_credit: str | None = None
     """None if the farm has no photo."""
 
@@ -126,7 +126,10 @@ def _fields(farm: Farm) -> Json:
 
 
 def _features(layer: Layer, table: LayerRows | None, *, areas: bool) -> Json:
-    """Return a layer with all that is needed to edit each feature. Of a cover, either its `areas` or all the rest."""
+    """Return a layer as GeoJSON, with what is needed to edit each feature.
+
+    For a layer in `COVERS`, it has only the polygons if `areas`, and otherwise only the other shapes.
+    """
     if table is None:
         return {"type": "FeatureCollection", "features": []}
     dimensions = shapely.get_dimensions(table.rows.shapes)

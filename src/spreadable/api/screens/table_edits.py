@@ -36,7 +36,7 @@ def row_name(kind: Kind, cells: Mapping[str, str]) -> str:
 
 
 def add_row(farm: FarmFile, kind: Kind, cells: Mapping[str, str]) -> Receipt:
-    """Add a row. One more for a field's year or day is a second crop, sample or dressing."""
+    """Add a row. A second row for a field's year or day is stored as another crop, sample or dressing."""
     view, given = table_view(farm, kind), {name: cell.strip() for name, cell in cells.items() if cell.strip()}
     _vet(farm, view, {each.name: given.get(each.name, "") for each in view.columns} | given, given)
     what = f"Added {row_name(kind, given)} to the {spoken_kind(kind)}"
@@ -47,7 +47,7 @@ def add_row(farm: FarmFile, kind: Kind, cells: Mapping[str, str]) -> Receipt:
 
 
 def change_cell(farm: FarmFile, kind: Kind, number: int, name: str, typed: str) -> Receipt:
-    """Store `typed` in the column `name` of a row. A blank clears it. Records follow a new name."""
+    """Store `typed` in the column `name` of row `number`. A blank clears it. A rename carries its records along."""
     view, typed = table_view(farm, kind), typed.strip()
     row, column = _row(view, number), _columns(view)[name]
     others = view._replace(rows=[each for each in view.rows if each is not row])
@@ -75,7 +75,7 @@ def remove_row(farm: FarmFile, kind: Kind, number: int) -> Receipt:
 
 
 def _still_named(farm: FarmFile, source: str) -> list[Problem]:
-    """Return a warning if the farm's records name `source`, which has just lost an analysis to another name."""
+    """Return a warning if the log, herd or tracks still name `source`, one of whose analyses was just renamed."""
     tables = {"the log": TableKind.LOG, "the herd": TableKind.HERD, "a track": TableKind.TRACK}
     names = {words: used(farm.snapshot.tables[kind][work.source]) for words, kind in tables.items()}
     if not (records := [each for each, own in names.items() if Names(own).place(source) != NOWHERE]):
