@@ -10,7 +10,7 @@ ANY_DATE = Range(-math.inf, math.inf)
 PLAUSIBLE_DATES = Range(0, 47_482)
 """1970 to 2099."""
 _ANNUALS = ("corn", "silage", "soybean", "soybeans", "bean", "beans", "wheat", "oats", "rye")
-"""Such a crop may have been standing, or harvested, or only just sown."""
+"""Annual crops. Naming one does not say whether it was standing, harvested or just sown."""
 
 crop_year = NumberFact(
     name="crop_year",

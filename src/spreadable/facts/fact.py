@@ -34,9 +34,9 @@ class Fact(Input[C]):
     aliases: tuple[str, ...] = ()
     """Other headers that mean this fact."""
     claim: bool = False
-    """Holds only when stated, so a blank is not unknown."""
+    """Whether it holds only when stated, so that a blank is not unknown."""
     behind: "Fact[Any] | None" = None
-    """A fact to ask first: this one matters only for some of its answers."""
+    """A fact to ask first, since this one matters only for some answers to that one."""
 
     def __repr__(self) -> str:
         return self.name

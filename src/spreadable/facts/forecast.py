@@ -36,7 +36,7 @@ class Series(Struct, frozen=True):
         return Numbers(inside @ self.value, np.where(covered, touched @ self.value, np.inf))
 
     def onset(self, among: Mask, after: float) -> float:
-        """Return the first moment, from `after` on, that lies in any of some blocks. Infinite if there is none."""
+        """Return the first moment, from `after` on, in any block that `among` marks. Infinite if there is none."""
         return max(float(self.start[among & (self.end > after)].min(initial=math.inf)), after)
 
 
@@ -65,7 +65,7 @@ class Forecast(Struct, frozen=True):
         return Numbers((mm.low / MM_IN_AN_INCH).round(4), (mm.high / MM_IN_AN_INCH).round(4))
 
     def soaked(self, since: float, starts: Floats) -> Mask:
-        """Return the starts by which a soaking may have come `since` the ground was seen."""
+        """Return which of `starts` may follow `SOAKING_IN` inches of rain, counted from the moment `since`."""
         first = max(since, self.rain_mm.start.min(initial=math.inf))
         return (starts > first) & (self.rain_in(np.minimum(first, starts), starts).high >= SOAKING_IN)
 

@@ -11,7 +11,7 @@ FACTS: dict[str, AnyFact] = {
     for fact in vars(module).values()
     if isinstance(fact, NumberFact | ChoiceFact | TextFact)
 }
-"""Those that an application may have."""
+"""The facts that an application may have, by name."""
 EVERY_FACT = FACTS | RECORD_FACTS | {fact.name: fact for fact in (well_type, location_error_ft)}
 
 OF_THE_GROUND = {

@@ -1,4 +1,4 @@
-"""The glossary in a farmer's words: its questions, of a job that is not yet done or in brief, and its facts."""
+"""Puts facts, their values and their questions into a farmer's words."""
 
 from collections.abc import Container, Iterable, Mapping
 

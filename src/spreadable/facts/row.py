@@ -25,7 +25,7 @@ class Row:
         return value
 
     def number(self, fact: NumberInput) -> float | None:
-        """None unless it is known exactly."""
+        """Return the fact's value, or None unless it is known exactly."""
         value = self.range(fact)
         return value.low if value and value.low == value.high else None
 
@@ -34,11 +34,11 @@ class Row:
         return date_of(value.low) if value and value.high - value.low < 1 else None
 
     def options(self, fact: ChoiceFact) -> tuple[str, ...]:
-        """Every one that it may be."""
+        """Return every option that the fact may have, even if it is blank."""
         return tuple(self._column(fact)(self._place))
 
     def stated(self, fact: ChoiceFact) -> tuple[str, ...]:
-        """Its options, or none if it is blank."""
+        """Return the options that were stated, or none if the fact is blank."""
         return tuple(fact.named(self._rows.given(fact).at(self._place)))
 
     def text(self, fact: TextInput) -> str:
@@ -48,7 +48,7 @@ class Row:
 def each_row(rows: Rows) -> Iterator[Row]:
     @cache
     def column(fact: Input[Any]) -> Callable[[int], Any]:
-        """A cell is made only when it is read, as a check of one field reads few."""
+        """Return a function from a row's index to its value. It is lazy, since a check of one field reads few."""
         if isinstance(fact, NumberInput):
             low, high, ranged = rows.given(fact).low.item, rows.given(fact).high.item, cache(Range)
             return lambda row: None if math.isnan(least := low(row)) else ranged(least, high(row))

@@ -61,7 +61,7 @@ field_acres = NumberFact(
     aliases=("field size", "field area", "field acreage", "total field acres"),
 )
 WELL_OVER = 1.25
-"""A pass's acres over this many times the field's are a slip, and count as unknown."""
+"""A pass whose acres are over this many times the field's is a mistake, and its acres count as unknown."""
 whole_field = ChoiceFact(
     name="whole_field",
     label="the farm's word on the acres",

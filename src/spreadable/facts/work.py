@@ -114,7 +114,7 @@ was_spread = ChoiceFact(
     phrases=("it was not spread", "it was spread"),
     blank=("yes",),
 )
-"""A reader gives both options to a row that may not be a pass, which then counts only possibly toward any total."""
+"""File readers give both options to a row that may not be a pass. It then counts only possibly toward totals."""
 part = TextFact(
     name="part",
     label="the part of the field",
@@ -139,7 +139,7 @@ driver = TextFact(
 notes = TextFact(
     name="notes", label="the notes", level=Level.PASS, question="Is there anything to add?", aliases=("kept notes",)
 )
-"""A log's notes are read for what they say of the work, and then kept. Under the alias they are only kept."""
+"""A log's notes are parsed for facts about the work, and stored. Under the header "kept notes" they are only stored."""
 restates = TextFact(
     name="restates",
     label="the entry's number",
