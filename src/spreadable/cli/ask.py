@@ -144,7 +144,7 @@ def _hint(prompt: "Prompt", menu: dict[str, str]) -> str:
 def keep(interview: CheckInterview, named: Path | None, sheet: Path | None, taken: Outputs) -> Path | None:
     """Save the answers in the file `named`, or else offer to. Return where they went.
 
-    The `sheet` that was read may be brought up to date, and no other file is replaced. `taken` is soon to be written.
+    The offer may update the `sheet` that was read, but replaces no other file and avoids the paths in `taken`.
     """
 
     def is_free(path: Path) -> bool:

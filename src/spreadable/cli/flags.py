@@ -12,7 +12,7 @@ from spreadable.actions import Action
 
 _farm: ContextVar[Path | None] = ContextVar("farm", default=None)
 _FLAGS = {"fields": "field", "names": "name", "pins": "pin", "bars": "bar", "from_": "from"}
-"""The flags that are named otherwise than their keywords."""
+"""The flag for each keyword argument whose name differs from it."""
 
 
 def remember_farm(_context: click.Context, _parameter: click.Parameter, farm: Path | None) -> Path | None:
@@ -37,12 +37,12 @@ def with_flags(text: str, actions: Iterable[Action]) -> str:
 
 
 def _subject(action: Action) -> object:
-    """Return what a flag speaks of. Two that speak of the same thing are alternatives, and others go together."""
+    """Return a key for what a flag sets. Flags with the same key are alternatives; others are used together."""
     return action.header if isinstance(action, to.NameColumn) else to.Save if isinstance(action, to.Save) else action
 
 
 def command(name: str, *rest: str) -> str:
-    """Return a command on the farm in hand."""
+    """Return the command line for `name` on the current farm file."""
     return " ".join(("spreadable", name, quoted(str(_farm.get() or "FARM.gpkg")), *rest))
 
 

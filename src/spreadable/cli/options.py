@@ -50,7 +50,7 @@ class Outputs(Struct, frozen=True):
         return bool(self.paths)
 
     def vet(self, kind: type[BaseReport[Any]], inputs: Sequence[object]) -> None:
-        """Raise now what saving a report of that kind would raise."""
+        """Raise the error that saving a report of this `kind` to any of the paths would raise."""
         for path in self.paths:
             kind.vet(path, inputs, force=self.force)
 

@@ -43,7 +43,7 @@ def echo_troubles(label: str, troubles: Sequence[Problem]) -> None:
 
 
 def echo_done(lines: Sequence[str]) -> None:
-    """Print what was done. It stays done if that cannot be printed, so the command must not then seem to fail."""
+    """Print what was done. If printing fails, only warn, since the change itself succeeded."""
     try:
         echo(lines)
     except OSError as error:

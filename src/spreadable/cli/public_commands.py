@@ -76,7 +76,7 @@ def fetch(farm: Path | None, kinds: tuple[str, ...], check: bool, services: Path
 
 
 def _fetch(path: Path, kinds: tuple[str, ...], services: Path | None) -> bool:
-    """Return whether every kind came."""
+    """Fetch the layers, print each outcome, and return whether all succeeded."""
     from spreadable.api.public_data import SILURIAN_MAP
 
     farm = spreadable.Farm(path)
