@@ -1,4 +1,4 @@
-"""What the farm's word that it follows its approved plan settles, and the rules that are too doubtful to ban."""
+"""What `plan_followed` (the farm's word that it follows its approved plan) settles, and rules too doubtful to ban."""
 
 from functools import cache
 from typing import Any
@@ -22,7 +22,7 @@ from spreadable.logic.units import GAL_PER_ACRE, TON_PER_ACRE, Quantity
 
 ON_ITS_WORD = "as stated by the farm"
 MOST_GALLONS, MOST_TONS = Quantity(40_000, GAL_PER_ACRE), Quantity(60, TON_PER_ACRE)
-"""The most in a crop year that the farm's word settles. These figures are ours, and never ban."""
+"""The highest totals in a crop year that `plan_followed` can vouch for. These figures are ours, and never ban."""
 RATE_READING = (
     f"`plan_followed` settles a blank rate up to {MOST_GALLONS} or {MOST_TONS} in the crop year, unless a nutrient "
     "budget lists the field's crops. Those figures are ours: past them the plan's rate is asked for."
@@ -59,10 +59,10 @@ def mean_p_index_within(limit: Quantity) -> Condition:
 
 @term_class
 class _BudgetBinds(Choice):
-    """Whether there is a budget that the farm's word does not replace.
+    """Whether there is a nutrient budget that `plan_followed` does not replace.
 
-    It replaces only one that can set no N limit. That needs the plan's rate too, where the rate is one that we propose,
-    or where the field's crops are listed and this year is left out.
+    It replaces only a budget that can set no N limit. If Spreadable chose the rate, or the field has crops listed for
+    other years, the plan's A2809 rate must be stated too.
     """
 
     @property
@@ -99,11 +99,11 @@ _followed = plan_followed.yes.called(f"it is as the approved plan says, {ON_ITS_
 _may_allow = open_until(plan_followed, "the approved plan allows it", "the approved plan does not allow it")
 plan_allows = _followed | _may_allow
 plan_allows_rate = (_followed & rate_is_proposed.no) | _may_allow
-"""The farm cannot have vouched for a rate that we propose."""
+"""Like `plan_allows`, but `plan_followed` does not vouch for a rate that Spreadable chose."""
 
 
 def by_budget(limit: Condition, budget: Choice = budget_binds) -> Condition:
-    """Return a limit that only a `budget` can test. Where there is none, it waits on the farm's word."""
+    """Return a condition that is `limit` where there is a `budget`, and otherwise `plan_allows`."""
     return when(budget.yes, limit, plan_allows)
 
 
@@ -118,7 +118,7 @@ def recalled_limit(
     says: tuple[Saying, ...],
     reading: str = "",
 ) -> Rule:
-    """Return a rule that is only recalled: past it the verdict is cannot-tell, so `unless` must never surely fail."""
+    """Return a rule whose figure is only recalled. Exceeding it gives cannot-tell, so `unless` must never be false."""
     return Rule(
         name=name,
         cite=cite,

@@ -31,14 +31,14 @@ BOOKS: dict[str, Callable[[], Book]] = {
 }
 """The law in force."""
 OVERLAYS = {Edition.PROPOSAL: PROPOSAL_2017}
-"""How each other edition differs from it."""
+"""How each other edition differs from the law in force."""
 
 REACHES: dict[Fact[Any], list[float]] = {
     upslope_of_well: [UPSLOPE.to(FEET)],
     upslope_of_conduit: [UPSLOPE.to(FEET)],
     noncommunity_well: [NONCOMMUNITY_WELL.to(FEET)],
 }
-"""How many feet from a feature each of these facts matters. Zoning needs them among its cuts to read them off a map."""
+"""The feet from a feature within which each fact matters. Zones must be cut there to read it off a map."""
 
 _MOST_GROUPS = 100_000
 """The cache of groups starts afresh past some 100 MB. Only a server that has run for long gets there."""

@@ -22,7 +22,7 @@ class Budgeted(NumberInput):
     """A figure from the budget. Where it is uncertain, the user is asked for the facts that the budget lacks."""
 
     lacks: TextInput
-    """Their names, with spaces between."""
+    """The names of the facts that the budget lacks, separated by spaces."""
 
     def blame(self, rows: Rows, among: Mask) -> Blame:
         lacks = rows[self.lacks]
@@ -58,7 +58,7 @@ class Dose(Number):
     """How much of a nutrient one application supplies."""
 
     content: Budgeted
-    """In a ton, or in 1,000 gal."""
+    """The nutrient in a ton of the manure, or in 1,000 gal."""
 
     @property
     def operands(self) -> tuple[Term[Any], ...]:
@@ -88,7 +88,7 @@ p2o5_dose = Dose(
 n_room = _budgeted("the N that the budget leaves for manure")
 """The limit, less legume credits, earlier years' manure and all of the crop year's fertilizer."""
 n_advised = _budgeted("the N that the recommended rate leaves for manure")
-"""Likewise from the recommended rate. For a legume, from a cap that is only recalled."""
+"""Like `n_room`, but from the recommended rate. For a legume, it is from a cap that is only recalled."""
 p2o5_room = _budgeted("the P2O5 that the crop needs beyond its fertilizer")
 p2o5_removal = _budgeted("the P2O5 that the crop removes")
 
@@ -99,18 +99,18 @@ class YearSpan:
 
     name: str
     elsewhere: Budgeted
-    """Their P2O5, apart from the manure of the application's own crop year."""
+    """The P2O5 applied in these years, apart from the manure of the application's own crop year."""
     removal: Budgeted
 
 
 @dataclass(frozen=True)
 class PhosphorusBalance:
-    """The years over which P2O5 is set against removal. No record says when the plan's own begin."""
+    """The years over which P2O5 is balanced against removal. The plan's start is unknown, so there are two spans."""
 
     years: int
     latest: YearSpan
     earliest: YearSpan
-    """They differ where the crops are known further ahead, or the log goes further back."""
+    """It differs from `latest` where the crops are known further ahead, or the log goes further back."""
     leaves_out_manure: ChoiceInput
     """Whether the earliest span holds manure that the latest does not."""
 

@@ -64,7 +64,7 @@ class Saying:
 
 
 KEEP_AWAY = Saying(Cause.FEATURE, "Stay {distance} from {feature}.")
-"""Told once for each distance that the rule's own condition asks for."""
+"""The saying for a setback. It is given once for each distance in the rule's condition."""
 
 
 def distance_of(term: Term[Any]) -> NumberFact | None:

@@ -28,7 +28,7 @@ _A_LEAP_YEAR = 2000
 NO_INCHES = Quantity(0, INCHES)
 THE_WHOLE = Quantity(100, PERCENT)
 TREATED_UNDER = Quantity(500_000, COUNT)
-"""Fecal coliform. Each band of NR 151.075 cites it for itself."""
+"""The fecal coliform count under which manure counts as treated. Each band of NR 151.075 cites it separately."""
 CAFO_SOLID = Figure(12, PERCENT, "solids from which a CAFO's manure is solid", "NR 243.03(58)", CHECKED)
 A2809_LIQUID = Figure(11, PERCENT, "solids up to which an unpermitted farm's manure is liquid", "UW A2809", RECALLED)
 
@@ -61,7 +61,7 @@ def worked_in_within(hours: Quantity) -> Condition:
 
 
 def planted_within(days: Quantity) -> Condition:
-    """Return the test that planting is within `days`, before or after. Out of season a blank date is no claim."""
+    """Return the test that planting is within `days`, before or after. Outside April to June, a blank date fails."""
     planting_season = day_of_year.between(month_day(4, 1), month_day(6, 30))
     near = days_after_planting.between(Quantity(-days.value, DAYS), days)
     return ((planting_date.stated | planting_season) & near).called(

@@ -24,7 +24,7 @@ class Overlay:
     evidence: Callable[[Cited], Evidence]
     """How well each part is known in this edition."""
     _done: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
-    """Terms compare by identity, so each is rebuilt once, for every book that shares it."""
+    """A cache of revised parts. Terms compare by identity, so each must be rebuilt only once for all books."""
 
     def applied_to(self, book: Book) -> Book:
         """Return a book of the law in force as this edition has it."""

@@ -84,7 +84,7 @@ class Provision:
     reading: str = ""
     """The choice made where the text is ambiguous."""
     defines: tuple[tuple[Condition, str, str], ...] = ()
-    """Conditions that other rules' pages name and do not spell out, each with its words for holding and for failing."""
+    """Named conditions, each with its words for true and for false. Other rules' pages use these in place of it."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}: {self.cite}>"
@@ -129,9 +129,9 @@ class Rule(Provision):
     says: tuple[Saying, ...]
     """What a farmer is told when it is broken."""
     bans: bool = True
-    """If not, it is too doubtful to be surely broken, and a pass that fails it is "probably not allowed"."""
+    """If False, it is too doubtful to be surely broken, and a pass that fails it is "probably not allowed"."""
     topic: str = ""
-    """Shared by rules that ask the same of ever deeper soil."""
+    """A label shared by rules that make the same demand for different depths of soil."""
 
     @cached_property
     def satisfied(self) -> Condition:
@@ -194,4 +194,4 @@ class Book:
     title: str
     provisions: tuple[Provision, ...]
     presumptions: tuple[Presumption, ...] = ()
-    """Made only when the book is chosen."""
+    """Presumptions that apply only when this book is chosen."""

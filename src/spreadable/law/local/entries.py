@@ -41,7 +41,7 @@ class Season:
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
-    """Every limit that is given must hold. Within a limit that lists several things, any one will do."""
+    """Where and when a local rule applies. Every limit given must hold; within a list, any one will do."""
 
     counties: tuple[str, ...] = ()
     silurian: bool = False
@@ -49,7 +49,7 @@ class Scope:
     starts: dt.date | None = None
     form: str | None = None
     methods: tuple[str, ...] = ()
-    """With none, every way of spreading by machine."""
+    """If empty, every method of spreading by machine."""
     grounds: tuple[str, ...] = ()
     season: Season | None = None
 
@@ -121,7 +121,7 @@ class Entry(ABC):
     scope: Scope
     evidence: Evidence = CHECKED
     origin: str = ""
-    """The file and the line that name it."""
+    """The file and the line where it is defined."""
 
     @abstractmethod
     def rule(self) -> Rule: ...

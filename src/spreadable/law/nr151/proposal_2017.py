@@ -21,7 +21,7 @@ _RAIN_OR_NOT = {" and before rain": ""}
 
 
 def _evidence(part: Cited) -> Evidence:
-    """Return checked for all that was read in the proposal. A recalled provision rests on another document."""
+    """Return a part's `Evidence` in this edition: checked if it was read in the proposal, and else unchanged."""
     was_read = part.cite.startswith("NR 151") and (part.evidence is CORROBORATED or not isinstance(part, Provision))
     return CHECKED if was_read else part.evidence
 

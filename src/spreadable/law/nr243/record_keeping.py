@@ -69,4 +69,4 @@ ITEMS = (
     RequiredEntry("NR 243.19(2)(b)3", "the weather of the 24 hours after", _without(weather.weather_after)),
     RequiredEntry("NR 243.19(2)(b)5", "a lab's analysis of the manure", _no_analysis),
 )
-"""RequiredEntry 2.j, the dates of winter emergencies, is the claim `emergency_approved`, and so is never lacking."""
+"""The required entries. Item 2.j, winter emergencies, is the claim `emergency_approved`, and so is never lacking."""

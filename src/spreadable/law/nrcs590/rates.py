@@ -60,7 +60,10 @@ _solid_share = (_fall_gallons.percent_of(a2809_gal_ac) + _fall_tons.with_this.pe
 
 
 def _fall_n_within(cap: Figure) -> Condition:
-    """With no budget, a small enough share of the plan's rate cannot reach the cap. More waits on the farm's word."""
+    """Return the test that fall N is within `cap`.
+
+    With no budget, it passes if the share of the plan's rate is too small to reach the cap, or else by `plan_allows`.
+    """
     share = Quantity(THE_WHOLE.value * cap.value / MOST_N.value, PERCENT)
     is_little = when(solid, _solid_share <= share, _liquid_share <= share)
     return when(budgeted.yes, fall_n <= cap, is_little | plan_allows)
