@@ -41,7 +41,7 @@ REACHES: dict[Fact[Any], list[float]] = {
 """The feet from a feature within which each fact matters. Zones must be cut there to read it off a map."""
 
 _MOST_GROUPS = 100_000
-"""The cache of groups starts afresh past some 100 MB. Only a server that has run for long gets there."""
+"""The size at which the diagrams' cache of groups is cleared: about 100 MB. Only a long-running server reaches it."""
 
 
 class Law:

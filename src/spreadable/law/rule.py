@@ -84,7 +84,7 @@ class Provision:
     reading: str = ""
     """The choice made where the text is ambiguous."""
     defines: tuple[tuple[Condition, str, str], ...] = ()
-    """Named conditions, each with its words for true and for false. Other rules' pages use these in place of it."""
+    """Conditions that other rules' pages name rather than spell out, each with its words for true and for false."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}: {self.cite}>"
