@@ -156,3 +156,19 @@ def test_farms_are_listed_by_name_renamed_and_put_aside(serve, visit, farm, tmp_
     assert spreadable.Farm(tmp_path / "Removed farms" / "b.gpkg").fields == farm.fields
     page.get_by_role("button", name=re.compile("^Acacia")).click()
     expect(page).to_have_url(re.compile(farm_key(other.path)))
+
+
+def test_the_cab_asks_what_snowy_ground_leaves_open(demo, visit):
+    job = "job.source=Heifer pack&job.method=surface&job.rate_ton_ac=10&job.date=2027-12-20&job.rain_24h_in=0"
+    page = visit(f"{demo.url}/cab?field=Bridge&{job}", 380, 740)
+    expect(page.get_by_text("Look at the ground")).to_be_visible()
+    expect(page.get_by_label("Snow depth")).to_be_hidden()
+    choose(page, "The ground today", "snow covered")
+    expect(page.get_by_text("closed until these are known")).to_be_visible()
+    expect(page.get_by_text("the snow on the ground")).to_be_visible()
+    page.get_by_label("Snow depth").fill("6")
+    choose(page, "Frozen", "yes")
+    choose(page, "Saturated", "no")
+    choose(page, "Melting off", "no")
+    expect(page.get_by_text("closed until these are known: the fall tillage")).to_be_visible()
+    expect(page.get_by_label("Rate", exact=True)).to_have_value("10")

@@ -15,6 +15,7 @@ from spreadable.web.parts.widgets import box, choice
 
 OF_THE_WEATHER = ("soil_condition", "rain_24h_in")
 OF_THE_DAY = ("date", *OF_THE_WEATHER)
+OF_THE_GROUND = tuple(fact.name for fact in soil_condition.implies["dry"])
 OF_THE_WAY = ("method", "depth_in", "incorporation_hours", "pre_tillage_in")
 OF_THE_MATERIAL = ("source", "form", "material")
 RATES = {"rate_gal_ac": "gal/ac", "rate_ton_ac": "ton/ac"}
@@ -25,7 +26,6 @@ _MATERIALS = {
     "Process wastewater": {"form": "liquid", "material": "process wastewater"},
 }
 _ONLY_FOR = {"depth_in": ("injected", "incorporated"), "incorporation_hours": ("incorporated",)}
-_OF_THE_GROUND = tuple(fact.name for fact in soil_condition.implies["dry"])
 _OTHER_FORM = {"rate_gal_ac": "rate_ton_ac", "total_gal": "total_ton", "load_gal": "load_ton"}
 """Each fact for an amount of liquid, with its counterpart for solid manure."""
 
@@ -134,8 +134,8 @@ class JobForm:
             if (typed := control.value or "") == self.job.get(name, ""):
                 return None
             self.job[name] = typed
-            if name == soil_condition.name and any(map(self.job.get, _OF_THE_GROUND)):
-                return self.put({name: typed} | dict.fromkeys(_OF_THE_GROUND, ""))
+            if name == soil_condition.name and any(map(self.job.get, OF_THE_GROUND)):
+                return self.put({name: typed} | dict.fromkeys(OF_THE_GROUND, ""))
             self._edited({name: typed})
             self._fit_the_method()
             return self._changed() if isinstance(control, ui.select) else self._after_typing()

@@ -16,7 +16,7 @@ from spreadable.errors import InputError
 from spreadable.facts.glossary import FACTS
 from spreadable.web.app_state import AppState, farm_key
 from spreadable.web.parts.cures import Cures
-from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WAY, JobForm
+from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WAY, RATES, JobForm
 from spreadable.web.parts.widgets import confirmed
 
 if TYPE_CHECKING:
@@ -73,7 +73,10 @@ class FarmSession:
 
     def job(self, farm: FarmSummary) -> dict[str, str]:
         """Return the job that the address describes."""
-        return {name: value for name, value in (starting_job(farm.sources) | self.given).items() if value}
+        supposed = starting_job(farm.sources)
+        if any(map(self.given.get, RATES)):
+            supposed |= dict.fromkeys(RATES, "")
+        return {name: value for name, value in (supposed | self.given).items() if value}
 
     def job_form(
         self,

@@ -28,12 +28,15 @@ from spreadable.phrases import spoken_date
 from spreadable.web.pages.hauling.plan_or_job import PlanOrJob
 from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures, entry_links
-from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_WEATHER
+from spreadable.web.parts.job_form import OF_THE_DAY, OF_THE_GROUND, OF_THE_WEATHER
 from spreadable.web.parts.panes import Pane, download
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
 from spreadable.web.parts.widgets import box, button, empty, folded, link_button, text
 from spreadable.web.workers import held_bytes
+
+_WINTRY = ("frozen", "snow covered")
+_LABELS = {"frozen": "Frozen", "snow_in": "Snow depth", "saturated": "Saturated", "snowmelt_running": "Melting off"}
 
 
 class _NothingDue(NamedTuple):
@@ -62,7 +65,10 @@ class _CabPage:
                 text(say("The job"), tag="h2")
                 self._job = PlanOrJob(session, farm, self.refresh)
             with ground:
-                self._job.form.add_control(soil_condition.name).props["label"] = say("The ground today")
+                (condition := self._job.form.add_control(soil_condition.name)).props["label"] = say("The ground today")
+                for name in OF_THE_GROUND:
+                    (control := self._job.form.add_control(name)).props["label"] = say(_LABELS[name])
+                    control.bind_visibility_from(condition, "value", _WINTRY.__contains__)
                 self._job.form.add_control(rain_24h_in.name).props("inputmode=decimal")
         self._pane.cures = Cures(session, self._job.form.controls, job=self._job.form.put)
         session.follow(self.refresh)
@@ -78,7 +84,7 @@ class _CabPage:
             with self._pane.reset():
                 text(say("Correct what is marked in red."), "warning limit")
             return
-        of_the_day = {name: text for name, text in job.form.typed.items() if name in OF_THE_DAY}
+        of_the_day = {name: text for name, text in job.form.typed.items() if name in (*OF_THE_DAY, *OF_THE_GROUND)}
         facts = {"date": str(today())} | of_the_day | job.work
         fields = [name] if (name := session.query.get("field")) else []
         await self._pane.show(session.in_thread(self._work_out, facts, fields, job.is_plan), self._show)
@@ -114,7 +120,8 @@ class _CabPage:
                 text(say("This is not for today."), "limit")
                 button(say("Today"), partial(self._job.form.put, {"date": ""}))
         if found.cards:
-            seen = {name: said for name, said in self._job.form.typed.items() if name in OF_THE_WEATHER}
+            weather = (*OF_THE_WEATHER, *OF_THE_GROUND)
+            seen = {name: said for name, said in self._job.form.typed.items() if name in weather}
             _OpenFields(self._session, found, seen)
         if found.closed:
             self._offer_closed(found)

@@ -18,7 +18,7 @@ from spreadable.web.pages.hauling.entry_form import EntryForm
 from spreadable.web.parts import spanish
 from spreadable.web.parts.cures import Cures
 from spreadable.web.parts.forms import after_typing
-from spreadable.web.parts.job_form import OF_THE_MATERIAL, OF_THE_WAY, OF_THE_WEATHER, RATES
+from spreadable.web.parts.job_form import OF_THE_GROUND, OF_THE_MATERIAL, OF_THE_WAY, OF_THE_WEATHER, RATES
 from spreadable.web.parts.panes import Pane, busy, downloads, is_second_click
 from spreadable.web.parts.session import FarmSession
 from spreadable.web.parts.spanish import say
@@ -123,7 +123,7 @@ class _Recorder:
         work = {name: value for name, value in self._session.given.items() if name in _OF_THE_WORK and value}
         field = query.get("field", "")
         if "loads" in query:  # From the cab, which knows the material, the method and the weather.
-            told = (*OF_THE_MATERIAL, "method", *OF_THE_WEATHER)
+            told = (*OF_THE_MATERIAL, "method", *OF_THE_WEATHER, *OF_THE_GROUND)
             work = {name: query[name] for name in told if name in query} | {"loads": ""}
             last = app.storage.tab.get(self._key, {})
             if all(last.get(name) == work.get(name) for name in OF_THE_MATERIAL):
