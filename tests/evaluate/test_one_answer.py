@@ -12,6 +12,7 @@ from cli.test_week import forecast
 from made_up_farms import INJECTED, NAMES, RandomFarm, add_table, box, random_pass
 
 import spreadable
+from spreadable.api.checking import check_rows
 
 KNOLL = {"field": "Knoll", "source": "Main pit", "rate_gal_ac": 9_000, **INJECTED}
 
@@ -245,6 +246,59 @@ def test_a_described_job_on_two_fields_is_judged_as_a_row_is(demo, amount):
     described, written = (each.to_dict()["results"] for each in (demo.check(set=job), demo.check([job])))
     assert (described[0]["field"], described[0]["verdict"]) == ("Knoll", "prohibited")
     assert list(map(answer, described)) == list(map(answer, written))
+
+
+@pytest.mark.parametrize(
+    ("amount", "verdict"),
+    [
+        ({"total_gal": 2_400_000, "acres": 200}, "prohibited"),  # Over 30,000 gal/ac on the 75 acres that there are.
+        ({"total_gal": 9_000_000}, "prohibited"),
+        ({"total_gal": 1_100_000, "acres": 90}, "cannot-tell"),  # From 12,200 to 14,700, against 13,500.
+        ({"total_gal": 740_000, "acres": 74}, "allowed"),
+        ({"total_gal": 300_000, "acres": 30}, "allowed"),
+    ],
+)
+def test_the_amounts_of_a_job_on_two_fields_must_fit_on_them(demo, amount, verdict):
+    demo.set_row("sources", {"source": "Main pit", "date": "2027-10-01", "n": 18, "p2o5": 7, "k2o": 17})
+    job = INJECTED | {"field": "Knoll & Stony", "source": "Main pit", "date": "2027-10-21"} | amount
+    assert demo.check(set=job).verdicts[0] == verdict
+    assert demo.audit_added(demo.record(job)).results[0].verdict == verdict
+
+
+def test_the_apps_check_uses_the_farm_for_any_list_of_its_fields(demo):
+    job = KNOLL | {"field": "Middle 80, West 80, North 80", "date": "2027-10-21", "rate_gal_ac": 30_000}
+    report, has_farm = check_rows([job], demo)
+    assert (has_farm, report.verdicts) == (True, ["prohibited"] * 3)
+
+
+def test_a_sheet_never_raises_the_rate_to_fit_its_acres_on_the_open_ground(demo):
+    job = KNOLL | {"field": "Ledge", "date": "2027-10-21", "rate_gal_ac": 3_000, "acres": 33, "setbacks_kept": "yes"}
+    for report in (demo.report("job-sheet", set=job), demo.report("prescription", plan=[job])):
+        (sheet,) = report.to_dict()["fields"]
+        assert (sheet["rate"], sheet["asked_rate"]) == (3_000, 3_000)
+        assert sheet["amount"] == pytest.approx(3_000 * sheet["acres"], rel=0.001)
+        assert any(each.startswith("The job is for 33.0 acres") for each in sheet["notices"])
+        assert sheet["reasons"]
+
+
+def test_a_sheet_for_some_acres_gives_their_amount(demo):
+    (sheet,) = demo.report("job-sheet", set=KNOLL | {"date": "2027-10-21", "acres": 10}).to_dict()["fields"]
+    assert (sheet["acres"], sheet["amount"]) == (10, 90_000)
+
+
+def test_ground_that_is_said_to_be_under_snow_gets_a_sheet_that_says_what_it_waits_on(demo):
+    job = {"field": "Bridge", "source": "Heifer pack", "method": "surface", "rate_ton_ac": 10, "date": "2027-12-20"}
+    (sheet,) = demo.report("job-sheet", set=job | {"soil_condition": "snow covered"}).to_dict()["fields"]
+    assert sheet["rate"] == 0
+    assert {"frozen", "snow_in"} & set(sheet["needs"])
+
+
+@pytest.mark.parametrize("today", ["2027-01-30", "2027-02-05", "2027-04-03"])
+def test_the_standing_map_of_frozen_ground_keeps_to_this_years_budget_until_spring(demo, monkeypatch, today):
+    monkeypatch.setattr("spreadable.planning.farm_maps.today", lambda: dt.date.fromisoformat(today))
+    assert standing_rate(demo, "Rented", "frozen ground") > 0
+    demo.record(KNOLL | {"field": "Rented", "date": "2026-11-02", "rate_gal_ac": 22_000})
+    assert standing_rate(demo, "Rented", "frozen ground") == 0
 
 
 def test_no_rate_is_offered_for_more_acres_than_are_open(demo):

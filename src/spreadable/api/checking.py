@@ -15,7 +15,8 @@ from spreadable.evaluate.answers import Answers
 from spreadable.evaluate.evaluation import Evaluation
 from spreadable.evaluate.results import Result, detached
 from spreadable.facts.soil import field
-from spreadable.farm.names import NOWHERE, used
+from spreadable.farm.names import NOWHERE, stands_for_any, used
+from spreadable.farm.several_fields import pieces
 from spreadable.files.job_logs import read_job_logs
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings, words
@@ -135,7 +136,8 @@ def check_rows(
     law, logs, stored = read_law(rules, edition, local), read_job_logs(rows), farm.stored if farm else None
     if stored:
         names = stored.snapshot.field_names
-        if not any(names.place(name) != NOWHERE or names.could_mean(name) for name in used(logs.jobs.rows[field])):
+        named = [each for name in used(logs.jobs.rows[field]) for each in (name, *pieces(name, names))]
+        if not any(names.place(name) != NOWHERE or names.could_mean(name) or stands_for_any(name) for name in named):
             stored = None
     inputs = _Inputs(LogChecker.of(law, logs, stored), [farm], None)
     return inputs.report(inputs.checker.evaluate({}, Answers())), stored is not None

@@ -106,7 +106,8 @@ def audit(
     farm, stated = stored.snapshot, read_settings(settings)
     own = np.arange(farm.log.size)
     if elsewhere:
-        passes = joined([*(on_each_field(each, farm.field_names)[0] for each in elsewhere), farm.log])
+        split = (on_each_field(each, farm.field_names, farm.lasting_size)[0] for each in elsewhere)
+        passes = joined([*split, farm.log])
         own += passes.size - len(own)
         entries = np.pad(farm.entries, (passes.size - len(own), 0))
         farm = replace(farm, tables={**farm.tables, "log": passes}, entries=entries)

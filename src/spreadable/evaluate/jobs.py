@@ -110,6 +110,8 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
     """Where rows were split among their fields or left out as called off, the row that each job came from."""
     to_vary: bool = False
     """Whether other jobs will follow on the same fields. Those are then cut once, at every figure of the law."""
+    for_a_driver: bool = False
+    """Whether each job keeps its own rate, though its acres do not fit on the open ground."""
     today: dt.date | None = None
     """A job that is dated before this has been done."""
     as_of: float = math.inf

@@ -28,6 +28,7 @@ from spreadable.judging.runs import (
     field_name,
     field_number,
     fields_meant,
+    for_a_driver,
     grounds_meant,
     on_any_field,
     on_trial,
@@ -76,6 +77,8 @@ class Passes(Struct, frozen=True):
         on_farm = np.pad(names.on_farm, (0, len(logged)), constant_values=True)
         on_strips = np.arange(len(places)) >= jobs.size + len(history)
         own = own.with_columns(_ground(own.rows, farm, names, places, on_farm, on_strips) | _order(jobs, logged))
+        if jobs.for_a_driver:
+            own = own.with_columns({for_a_driver: Choices.marking(np.arange(len(places)) < jobs.size)})
         warnings += doubtful_names(names, places[own.rows.stated(strangely_named) | ~np.isin(places, names.strange)])
         places = np.where(on_farm, places, NOWHERE)
         if len(logged) and not (jobs.tables or jobs.in_place_of):

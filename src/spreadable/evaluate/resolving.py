@@ -1,6 +1,7 @@
 """Resolves each pass's farm and field once: to the one that it names, or to the several that it may mean."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -64,7 +65,8 @@ def as_passes(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
     names = _listed(farm, jobs)
     if (name := jobs.settings.get(soil.field)) and names.place(str(name)) == NOWHERE and not is_plain(str(name)):
         jobs = _with_settings_in_rows(jobs)
-    rows, origin = on_each_field(jobs.rows, Names(map(names.spelling, _listed_names(farm, jobs)), names.aliases))
+    listed = Names(map(names.spelling, _listed_names(farm, jobs)), names.aliases)
+    rows, origin = on_each_field(jobs.rows, listed, partial(_size, farm, jobs, listed))
     if (called_off := rows.given(was_spread).bits == was_spread.bits("no")).any():
         kept = np.flatnonzero(~called_off)
         rows, origin = rows.take(kept), kept if origin is None else origin[kept]
@@ -77,6 +79,15 @@ def as_passes(jobs: Jobs, farm: FarmSnapshot) -> Jobs:
     ]
     entries = {job: jobs.in_place_of[row] for job, row in enumerate(origin.tolist()) if row in jobs.in_place_of}
     return replace(jobs, rows=rows, tables=tables, in_place_of=entries, read_from=origin)
+
+
+def _size(farm: FarmSnapshot, jobs: Jobs, listed: Names, name: str) -> float | None:
+    """Return a field's acres: from the farm, or else from its one row in the jobs' table of fields."""
+    if (size := farm.lasting_size(name)) or not jobs.fields:
+        return size
+    table = jobs.fields.rows
+    sizes = table.given(soil.field_acres).high[listed.places(table[soil.field]) == listed.place(name)]
+    return sizes.item() if len(sizes) == 1 else None
 
 
 def _with_settings_in_rows(jobs: Jobs) -> Jobs:

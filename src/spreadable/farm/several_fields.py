@@ -1,6 +1,7 @@
 """A row that names several fields, such as "Home, Church" or "N1 & 2", is on each of them."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from spreadable.facts import soil, work
 from spreadable.farm.names import NOWHERE, Names, named_within, stands_for_any, used
 from spreadable.judging.known import Known
-from spreadable.logic.columns import Column, Ints, Mask, Numbers, Texts
+from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
 _SIZES = (work.acres, work.loads, work.total_gal, work.total_ton)
@@ -41,11 +42,13 @@ def pieces(name: str, names: Names) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
+def on_each_field(
+    rows: Rows, listed: Names, size_of: Callable[[str], float | None] = lambda _: None
+) -> tuple[Rows, Ints | None]:
     """Return `rows` with one for each field named, and the row that each came from (None if none was split).
 
     A name is split if all its parts are `listed`. If no fields are listed, it is split if some part is another row's
-    whole name.
+    whole name. `size_of` gives a field's acres, against which a row's amounts are checked.
     """
     column = rows[soil.field]
     lists = [name for name in used(column) if _BETWEEN.search(name) and listed.place(name) == NOWHERE]
@@ -64,19 +67,33 @@ def on_each_field(rows: Rows, listed: Names) -> tuple[Rows, Ints | None]:
     counts = np.array(list(map(len, names)))[column.codes]
     origin = np.repeat(np.arange(rows.size), counts)
     fields = Texts.of(name for code in column.codes.tolist() for name in names[code])
-    return rows.changed(_shared_out(rows, counts > 1)).take(origin).changed({soil.field: fields}), origin
+    own = np.array([size_of(name) or np.nan for name in fields.labels])[fields.codes]
+    rows = rows.take(origin).changed({soil.field: fields})
+    whole = np.bincount(origin, own).astype(float)[origin]
+    return rows.changed(_shared_out(rows, counts[origin] > 1, own, whole)), origin
 
 
-def _shared_out(rows: Rows, shared: Mask) -> dict[Input[Any], Column]:
-    """Return columns that replace the totals and acres of `shared` rows with a rate, which holds on each field."""
+def _shared_out(rows: Rows, shared: Mask, own: Floats, whole: Floats) -> dict[Input[Any], Column]:
+    """Return the amounts of the `shared` rows, on a field of `own` acres among fields of `whole` acres (or NaN).
+
+    Acres that cover all the fields are divided by size, with the totals. Otherwise the totals become a rate, which
+    holds on each field, and the acres are what the other fields cannot have held.
+    """
     if not any(fact in rows.columns for fact in _SIZES):
         return {}
     from spreadable.judging.amounts import GALLONS, TONS, with_rates  # Loads the law.
 
-    unsized = Rows(rows.size, {fact: each for fact, each in rows.columns.items() if fact is not soil.field_acres})
-    rated = with_rates(Known(unsized, {}))[0].rows
+    acres, blank = rows.given(work.acres), work.acres.blanks(rows.size)
+    is_covered, share = shared & (acres.low >= whole), Numbers.exactly(own / whole)
+    rated = with_rates(Known(rows.changed({soil.field_acres: Numbers.exactly(whole)}), {}))[0].rows
     columns: dict[Input[Any], Column] = {}
     for measure in (GALLONS, TONS):
         rate: Numbers = rated.given(measure.rate)
-        columns[measure.rate] = rate.where(shared & measure.given(rows), rows.given(measure.rate))
-    return columns | {fact: fact.blanks(rows.size).where(shared, rows.given(fact)) for fact in _SIZES}
+        columns[measure.rate] = rate.where(shared & ~is_covered & measure.given(rows), rows.given(measure.rate))
+    least = acres.low - (whole - own)
+    unplaced = {work.acres: Numbers(least, np.minimum(acres.high, own)).where(least > 0, blank)}
+    for fact in _SIZES:
+        given = rows.given(fact)
+        divided = (given * share).where(is_covered & given.stated, unplaced.get(fact, blank))
+        columns[fact] = divided.where(shared, given)
+    return columns

@@ -135,6 +135,12 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
         typed = self.fields.given(soil.field_acres)
         return typed.high.item(place) if place < self.fields.size and typed.stated[place] else None
 
+    def lasting_size(self, name: str) -> float | None:
+        """Return a field's acres, if they are known and its boundary has never changed."""
+        place = self.known_fields.place(name)
+        is_edited = any(each.place == place for each in self.pieces.boundaries)
+        return None if place == NOWHERE or is_edited else self.acres_of(place)
+
     @property
     def unbounded(self) -> list[str]:
         """The names of the fields that have no boundary."""

@@ -18,6 +18,7 @@ from spreadable.judging.known import Known
 from spreadable.judging.overlap import SLACK
 from spreadable.judging.runs import (
     Runs,
+    for_a_driver,
     kept_off,
     on_trial,
     smallest_share,
@@ -76,7 +77,7 @@ class Judgement:
         zones = self._with_no_manure
         closed = union(broken for rule, broken in zones.broken.items() if is_of_places(rule))
         left_out = near & ~zones.batch.mask(zones.allowed) | vouched & zones.batch.mask(closed)
-        return np.asarray(left_out & self.runs.any(~left_out)[self.runs.owner])
+        return np.asarray(left_out & self.runs.any(~left_out)[self.runs.owner] & ~rows.stated(for_a_driver))
 
     @cached_property
     def room(self) -> Numbers:

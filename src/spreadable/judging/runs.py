@@ -32,6 +32,8 @@ farm_unnamed = ChoiceInput(label="a pass that may be of any farm")
 copy_number = NumberInput(label="the copy", unit=COUNT)
 """Passes of different copies never share ground, so that one judgement can try many alternatives."""
 kept_off = ChoiceInput(label="ground nearer to something than the pass says it came", blank=("no",))
+for_a_driver = ChoiceInput(label="a job that is made ready for a driver")
+"""It keeps its own rate. What does not fit on the open ground stays in the tank, and is not spread more thickly."""
 smallest_share = NumberInput(label="the share of the field in its smallest far-apart piece", unit=COUNT)
 field_name = TextInput(label="the field's name, as the farm spells it")
 job_number = NumberInput(label="the job", unit=COUNT)

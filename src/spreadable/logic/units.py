@@ -31,7 +31,8 @@ class Unit:
         return f"{round(value, 2) + 0:,.2f}".rstrip("0").rstrip(".")
 
     def after(self, digits: str) -> str:
-        return f"{digits}{self.symbol}" if self.symbol in ("", "%") else f"{digits} {self.symbol}"
+        symbol = self.symbol.removesuffix("s") if digits == "1" else self.symbol
+        return f"{digits}{symbol}" if symbol in ("", "%") else f"{digits} {symbol}"
 
 
 FEET = Unit("ft", "length", 12)

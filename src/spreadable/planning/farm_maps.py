@@ -34,7 +34,7 @@ from spreadable.land.site import Shapes
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import day_number
+from spreadable.logic.units import date_of, day_number
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget_inputs import Spreading
 from spreadable.phrases import counted
@@ -53,15 +53,21 @@ class MapSeason(Struct, frozen=True):
     is_frozen: bool
 
     def next_date(self, farm: FarmSnapshot) -> dt.date:
-        """Return the season's next first day; or, within the season, the later of today and its last logged pass."""
+        """Return the day to judge it on: its next start, or else today or the last logged day, if within it."""
         starts = (dt.date(today().year + years, self.month, self.day) for years in (-1, 0, 1))
-        start = next(each for each in starts if (today() - each).days < _SEASON_DAYS)
-        logged = farm.log[work.date].high - day_number(start)
-        return max(today(), start + dt.timedelta(int(logged[logged < _SEASON_DAYS].max(initial=0))))
+        start = next(each for each in starts if today() < _end_of_next_month(each))
+        logged = farm.log[work.date].high
+        latest = logged[logged < day_number(_end_of_next_month(start))].max(initial=day_number(start))
+        return max(today(), date_of(latest))
 
 
-_SEASON_DAYS = 45
-"""How long each season lasts from its first day."""
+def _end_of_next_month(day: dt.date) -> dt.date:
+    """Return the first day after the month that follows `day`'s. A season ends then."""
+    return (day.replace(day=1) + dt.timedelta(63)).replace(day=1)
+
+
+_FROST_FREE_FROM = 5
+"""From this month on, the ground will not be frozen again in the same crop year."""
 SEASONS = (
     MapSeason("thawed ground", 10, 15, is_frozen=False),
     MapSeason("frozen ground", 12, 15, is_frozen=True),
@@ -226,12 +232,12 @@ def _standing_job(
 ) -> JobMap:
     """Return one way of spreading in one season.
 
-    Ground is thawed again before next fall. So each field is held to this crop year's limits, if they are tighter.
+    If such ground may come again before the next crop year, each field is also held to this year's limits.
     """
     jobs, year = _on_fields(farm, fields, job), crop_year_of(today())
     found = evaluate(law, farm, jobs, assumptions, progress)
     years_differ = (farm.agronomy or farm.log.size) and found.crop_years.high.max() > year
-    if season.is_frozen or crop.crop_year in job or not years_differ:
+    if not years_differ or crop.crop_year in job or (season.is_frozen and today().month >= _FROST_FREE_FROM):
         return JobMap(found, season.name)
 
     def in_years(years: Numbers) -> Evaluation:

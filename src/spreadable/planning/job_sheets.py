@@ -26,7 +26,7 @@ from spreadable.facts.fact import NumberFact
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.surroundings import DISTANCES
-from spreadable.facts.weather import rain_24h_in
+from spreadable.facts.weather import rain_24h_in, soil_condition
 from spreadable.facts.work import acres, date, emergency_approved, job, part, rate_gal_ac, rate_ton_ac
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Settings
@@ -152,9 +152,15 @@ class JobSheet(Struct, frozen=True, dict=True):
         return wanted if wanted and abs(wanted - self.open_acres) > max(0.02 * wanted, 0.1) else self.open_acres
 
     @property
+    def covered_acres(self) -> float:
+        """The acres to spread: the job's own, as far as they fit on the open ground."""
+        return min(self.job_acres, self.open_acres)
+
+    @property
     def amount(self) -> float:
-        """The gallons or tons that all the open ground takes."""
-        return sum(rate * acres for rate, acres in self.acres.items())
+        """The gallons or tons that go on those acres."""
+        whole, covered = sum(rate * acres for rate, acres in self.acres.items()), self.covered_acres
+        return whole if covered == self.open_acres else round(whole * covered / self.open_acres, 6)
 
 
 class JobSheets(Struct, frozen=True):
@@ -184,7 +190,8 @@ def job_sheets(
     require_one_day(settings)
     places = chosen_fields(farm, settings, names)
     assumptions = Assumptions({**usual_job(farm, settings), **GOOD_DAY}, today(), any_rate=True)
-    evaluation = evaluate(law, farm, Jobs.on_fields(farm, places, settings), assumptions, progress)
+    jobs = replace(Jobs.on_fields(farm, places, settings), for_a_driver=True)
+    evaluation = evaluate(law, farm, jobs, assumptions, progress)
     results = evaluation.whole
     rates, own = _lowered_rates(results), _own_rates(results)
     # Closed ground is explained at the least rate, or a rate that is too high would hide what else closes it.
@@ -200,7 +207,7 @@ def planned_sheets(
 
     Nor does ground that draws a warning, if the line's acres fit on the rest.
     """
-    evaluation = evaluate(law, farm, replace(lines, settings=settings), Assumptions(GOOD_DAY))
+    evaluation = evaluate(law, farm, replace(lines, settings=settings, for_a_driver=True), Assumptions(GOOD_DAY))
     facts = evaluation.facts
     fields = facts.given(field_number).low
     if not len(places := np.flatnonzero(np.isin(fields, farm.places_of(names)))):
@@ -217,7 +224,9 @@ def planned_sheets(
 
 
 def judged_sheets(evaluation: Evaluation, places: Ints) -> JobSheets:
-    """Return some jobs of an evaluation just as it judged them: at their own rate where allowed, and else at none."""
+    """Return some jobs of an evaluation, with no rate lowered: at their own rate where allowed, and else at none."""
+    jobs = replace(evaluation.jobs, for_a_driver=True)
+    evaluation = evaluate(evaluation.law, evaluation.farm, jobs, evaluation.assumptions)
     results = evaluation.columns(places)
     rates = np.where(results.page.batch.mask(results.page.verdicts.allowed), _whole_rates(results), 0)
     return _sheets(evaluation, results, rates, _whole_rates(results), evaluation.stated.warnings)
@@ -290,11 +299,17 @@ def _beside_others(evaluation: Evaluation, results: Results, rates: Floats) -> M
     return np.asarray(found)
 
 
+def _was_looked_at(result: Result) -> bool:
+    """Return whether the ground's condition is stated. What that leaves open closes ground, as any unknown does."""
+    said = result.given(soil_condition)
+    return bool(said and said.origin != ASSUMED)
+
+
 def _no_prescription(sheets: Sequence[JobSheet]) -> Problem:
     fields = some(list(dict.fromkeys(each.field for each in sheets)))
     return Problem(
-        f"There is no prescription for {fields}: its rate holds only off ground already spread, which is not mapped.",
-        "Use the job sheet, split the field, or leave out the job's part and acres.",
+        f"There is no prescription for {fields}: its rate holds only off the ground already spread.",
+        "Use the job sheet, or split the field.",
     )
 
 
@@ -306,7 +321,7 @@ def _sheets(
     The most rain is found by trying each amount at which an answer may change.
     """
     for result in results:
-        if not {fact.name for fact in GROUND_STATE}.isdisjoint(result.needs):
+        if not ({fact.name for fact in GROUND_STATE}.isdisjoint(result.needs) or _was_looked_at(result)):
             raise InputError(
                 f'Look at the ground on "{result.field}" first, and say whether it is dry, wet, saturated, frozen or '
                 "snow covered. From 1 November to 15 April that is never assumed.",

@@ -232,8 +232,7 @@ def amount(sheet: JobSheet) -> Both:
     """Return the loads, the total and the acres. Loads are rounded down to a tenth: a whole one may be too much."""
     if not sheet.is_sized:
         return Both("The acres are not known", "No se conocen los acres")
-    covered = min(sheet.job_acres, sheet.open_acres)
-    hauled = sheet.amount if covered == sheet.open_acres else round(sheet.amount * covered / sheet.open_acres, 6)
+    covered, hauled = sheet.covered_acres, sheet.amount
     in_tons, acres = sheet.unit == "ton/ac", f"{rounded_down(covered, 1):,.1f} acres"
     total = f"{math.floor(hauled):,} {'ton' if in_tons else 'gal'}"
     if not (load := sheet.result.row.number(work.load_ton if in_tons else work.load_gal)):

@@ -119,7 +119,7 @@ def _field(sheet: JobSheet) -> dict[str, Any]:
         "unit": sheet.unit,
         "asked_rate": sheet.asked,
         "notices": [each.english for each in (*differences(sheet), *emergency(sheet))],
-        "acres": rounded_down(sheet.open_acres, 2) if is_sized else None,
+        "acres": rounded_down(sheet.covered_acres, 2) if is_sized else None,
         "amount": math.floor(sheet.amount) if is_sized else None,
         "rates": [
             {"rate": rate, "acres": rounded_down(acres, 2) if is_sized else None} for rate, acres in sheet.acres.items()

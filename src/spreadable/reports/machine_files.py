@@ -70,6 +70,8 @@ def _prescription(sheet: JobSheet) -> Prescription:
 
 def _read_me(sheets: JobSheets) -> Iterator[str]:
     """Yield the lines of the zip's README: the job as text, and which folder is for which display."""
+    if left_out := [each.field for each in sheets.sheets if each.is_beside_others or not each.is_mapped]:
+        yield from (f"NOT IN THESE FILES, so use the job sheet: {', '.join(dict.fromkeys(left_out))}", "")
     yield from text_lines(job_sheet_report.document(sheets), every_row=True)
     yield from ("", "Unpack this on a USB stick. Each folder holds the same job:", "  TASKDATA: ISOBUS terminals")
     yield from (f"  {folder}: {display}" for folder, display in DISPLAY_FOLDERS.items())

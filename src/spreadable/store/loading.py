@@ -196,7 +196,6 @@ def load(file: str | PathLike[str], kept: Parts | None = None) -> StoredFarm:
     keyed_by: Listed = {soil.field: ground.names()}
     doubles = {kind: doubled(kind, keyed_by, each.rows, each.brought_by) for kind, each in tables.items()}
     listed, packed = ground.names(answers), tracks.column("coverage")
-    counted, entries = _as_counted(rows, doubles, tables[TableKind.LOG].ids, listed)
     farm = FarmSnapshot(
         name=str(settings.get(farm_name, path.stem)),
         settings=settings,
@@ -205,8 +204,6 @@ def load(file: str | PathLike[str], kept: Parts | None = None) -> StoredFarm:
         listed=listed,
         lost=[name for each in ground.history.records if each.is_lost for name in each.other_names],
         pieces=ground.pieces(with_pieces, answers),
-        tables=counted,
-        entries=entries,
         answers=answer_rows(answers, listed),
         forecasts=forecasts,
         plan=plan,
@@ -218,6 +215,8 @@ def load(file: str | PathLike[str], kept: Parts | None = None) -> StoredFarm:
             for origin in stored.imports.values()
         ],
     )
+    counted, entries = _as_counted(rows, doubles, tables[TableKind.LOG].ids, farm)
+    farm = replace(farm, tables=counted, entries=entries)
     missing = LazyList(lambda: [*what_is_missing(farm, layers), *_doubts(tables, doubles, history)])
     snapshot = replace(farm, missing=missing)
     but_the_map = [ground, settings, answers, *map(sources.get, TableKind)]
@@ -232,17 +231,18 @@ def _read_table(db: sqlite3.Connection, kind: TableKind, history: History, track
 
 
 def _as_counted(
-    stored: Mapping[TableKind, Rows], doubles: Mapping[TableKind, Doubles], entries: Ints, listed: Names
+    stored: Mapping[TableKind, Rows], doubles: Mapping[TableKind, Doubles], entries: Ints, farm: FarmSnapshot
 ) -> tuple[dict[str, Rows], Ints]:
     """Return the tables as they are judged, and the entry number of each row of the log.
 
     Rows imported twice are put in doubt, a row that names several fields is split into one for each, and tracks with no
     entry are added to the log.
     """
+    listed = farm.known_fields
     rows: dict[str, Rows] = {kind: in_doubt(kind, each, doubles[kind]) for kind, each in stored.items()}
     for kind in field_changes.OF_THE_GROUND:
         rows[kind], _ = on_each_field(rows[kind], listed)
-    log, origin = on_each_field(rows["log"], listed)
+    log, origin = on_each_field(rows["log"], listed, farm.lasting_size)
     tracked = unlogged(rows["track"], log, listed)
     rows["log"] = joined([log, rows["track"].take(tracked)]) if len(tracked) else log
     return rows, np.pad(entries if origin is None else entries[origin], (0, len(tracked)))
