@@ -240,6 +240,15 @@ def test_a_job_before_a_change_that_is_yet_to_come_is_on_the_ground_of_its_date(
     assert [*demo.check(set=job).verdicts, *demo.check([job]).verdicts, mapped["verdict"]] == ["prohibited"] * 3
 
 
+def test_a_map_and_a_sheet_take_a_list_of_fields_as_a_check_does(demo):
+    job = KNOLL | {"field": "Knoll & Pit", "date": "2027-10-21"}
+    checked, mapped = demo.check(set=job).to_dict()["results"], demo.map(set=job).to_dict()["jobs"][0]["fields"]
+    assert list(map(answer, mapped)) == list(map(answer, checked))
+    assert [each.field for each in demo.report("job-sheet", set=job).sheets] == ["Knoll", "Pit"]
+    with pytest.raises(spreadable.InputError, match='how much goes on each of "Knoll & Pit"'):
+        demo.map(set=job | {"acres": 20})
+
+
 @pytest.mark.parametrize("amount", [{"rate_gal_ac": 16_000}, {"total_gal": 320_000, "acres": 20}])
 def test_a_described_job_on_two_fields_is_judged_as_a_row_is(demo, amount):
     job = INJECTED | {"field": "Knoll & Pit", "source": "Main pit", "date": "2027-10-21"} | amount

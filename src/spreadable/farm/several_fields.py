@@ -13,8 +13,9 @@ from spreadable.judging.known import Known
 from spreadable.logic.columns import Column, Floats, Ints, Mask, Numbers, Texts
 from spreadable.logic.terms import Input, Rows
 
-_SIZES = (work.acres, work.loads, work.total_gal, work.total_ton)
-AMOUNTS = (*_SIZES, work.load_gal, work.load_ton, work.rate_gal_ac, work.rate_ton_ac)
+SIZES = (work.acres, work.loads, work.total_gal, work.total_ton)
+"""The facts that say how big a job is, and so must be divided among its fields."""
+AMOUNTS = (*SIZES, work.load_gal, work.load_ton, work.rate_gal_ac, work.rate_ton_ac)
 """The facts from which the rate of a row on several fields is worked out."""
 _BETWEEN = re.compile(r"[,;&+\n/]|\b[Aa][Nn][Dd]\b")
 _AS_ZEROS = str.maketrans("123456789", "000000000")
@@ -79,7 +80,7 @@ def _shared_out(rows: Rows, shared: Mask, own: Floats, whole: Floats) -> dict[In
     Acres that cover all the fields are divided by size, with the totals. Otherwise the totals become a rate, which
     holds on each field, and the acres are what the other fields cannot have held.
     """
-    if not any(fact in rows.columns for fact in _SIZES):
+    if not any(fact in rows.columns for fact in SIZES):
         return {}
     from spreadable.judging.amounts import GALLONS, TONS, with_rates  # Loads the law.
 
@@ -92,7 +93,7 @@ def _shared_out(rows: Rows, shared: Mask, own: Floats, whole: Floats) -> dict[In
         columns[measure.rate] = rate.where(shared & ~is_covered & measure.given(rows), rows.given(measure.rate))
     least = acres.low - (whole - own)
     unplaced = {work.acres: Numbers(least, np.minimum(acres.high, own)).where(least > 0, blank)}
-    for fact in _SIZES:
+    for fact in SIZES:
         given = rows.given(fact)
         divided = (given * share).where(is_covered & given.stated, unplaced.get(fact, blank))
         columns[fact] = divided.where(shared, given)

@@ -8,6 +8,8 @@ from spreadable.evaluate.assumptions import USUAL_WAYS
 from spreadable.facts import work
 from spreadable.facts.fact import Fact
 from spreadable.facts.soil import field
+from spreadable.farm.names import NOWHERE
+from spreadable.farm.several_fields import SIZES, pieces
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import RATES
 from spreadable.judging.known import Settings, Value
@@ -33,8 +35,15 @@ def usual_job(farm: FarmSnapshot, settings: Settings) -> dict[Fact[Any], Value]:
 
 
 def chosen_fields(farm: FarmSnapshot, settings: Settings, names: Sequence[str] = ()) -> list[int]:
-    """Return the places of the fields that `names` or the settings name, or else of all."""
-    return farm.places_of([*names, *([str(settings[field])] if field in settings else [])])
+    """Return the places of the fields that `names` or the settings name, or else of all. A setting may be a list."""
+    if field not in settings:
+        return farm.places_of(names)
+    typed, known = str(settings[field]), farm.field_names
+    listed = pieces(typed, known) if known.place(typed) == NOWHERE else []
+    places = farm.places_of([*names, *(listed or [typed])])
+    if len(listed) > 1 and not settings.keys().isdisjoint(SIZES):
+        raise InputError(f'It is not known how much goes on each of "{typed}". Name one field, or give only the rate.')
+    return places
 
 
 def require_one_day(settings: Settings) -> None:
