@@ -205,6 +205,20 @@ def test_a_backup_doubles_neither_totals_nor_counts(tmp_path, table, harmless, m
     assert any("as a copy" in each["message"] or "has imported it" in each["message"] for each in found["warnings"])
 
 
+def test_an_export_from_before_a_correction_is_no_second_pass(tmp_path, table, harmless, monkeypatch):
+    """9,000 and 8,000 gal/ac are each within the week's 13,500, and together are not."""
+    monkeypatch.setattr(parallel, "on_every_core", lambda work, groups: ((each, work(each)) for each in groups))
+    (state := tmp_path / "state").mkdir()
+    farm = spreadable.Farm.create(state / "farm.gpkg", {"farm": "Smith"})
+    farm.import_(
+        "log", table("own.csv", [harmless | {"id": each, "field": each, "rate_gal_ac": 9_000} for each in "ABC"])
+    )
+    farm.export("log", state / "Smith.csv")
+    farm.record({"rate_gal_ac": 8_000}, correct="A", reason="The meter")
+    found = spreadable.audit(state, rules="nr151").to_dict()
+    assert {each["verdict"] for each in found["results"]} == {"allowed", "cannot-tell"}
+
+
 def test_an_interrupted_run_resumes_and_redoes_what_has_changed(state, monkeypatch):
     audited = []
 

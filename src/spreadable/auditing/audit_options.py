@@ -11,6 +11,7 @@ from spreadable.auditing.divided_farms import (
     all_of_farm,
     copied_rows,
     of_farm,
+    with_corrections_in_doubt,
     with_farm,
     with_repeats_in_doubt,
     without,
@@ -76,7 +77,8 @@ class AuditOptions(Struct, frozen=True):
         for file, original, rows in list(copied_rows(passes, farms)):
             what = "It is" if rows.all() else f"{rows.sum():,} of its rows are"
             copies.append(Problem(f"{file.name} repeats {original.name}. {what} left out as a copy."))
-            passes[file] = without(passes[file], rows)
+            copy, passes[original] = with_corrections_in_doubt(passes[file], passes[original], rows)
+            passes[file] = without(copy, rows)
             if rows.all():
                 del passes[file], (farms if file in farms else logs)[file]
         (first, read), *others = self._of_each(farms, logs, with_repeats_in_doubt(passes))

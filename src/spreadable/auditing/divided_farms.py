@@ -95,6 +95,14 @@ def _repeated(own: Rows, other: Rows) -> Mask:
     return found
 
 
+def with_corrections_in_doubt(copy: Rows, original: Rows, copied: Mask) -> tuple[Rows, Rows]:
+    """Return a copy and its original, marking the rows that differ under one id: either may be the true one."""
+    own, theirs = ([each.at(row) for row in range(len(each.codes))] for each in (copy[work.id_], original[work.id_]))
+    changed = (set(compress(own, ~copied)) - set(compress(own, copied))).intersection(theirs) - {""}
+    in_copy, in_original = (np.array([each in changed for each in ids], np.bool_) for ids in (own, theirs))
+    return _in_doubt(copy, in_copy), _in_doubt(original, in_original)
+
+
 def without(passes: Rows, rows: Mask) -> Rows:
     """Return `passes` with `rows` marked as not spread, so that they are neither judged nor counted."""
     bits = passes.given(work.was_spread).bits
