@@ -2,6 +2,9 @@
 
 import datetime as dt
 import json
+import sqlite3
+from contextlib import closing
+from functools import partial
 
 import pytest
 from cli.test_week import forecast
@@ -139,3 +142,102 @@ def test_rolling_lists_the_crops_carries_the_stock_and_names_the_samples_due(tmp
     assert "already" in farm.roll(2030).notes[0]
     assert farm.table("crops").filter(crop_year=2030)["crop"].to_list() == ["rye silage", "soybean"]
     assert farm.table("sources")["stored_gal"].to_list() == [2_000_000, 1_600_000]
+
+
+@pytest.fixture
+def half_mapped(tmp_path):
+    """A depth map shows 1 ft of soil on the west half of A, and nothing elsewhere."""
+    facts = FACTS | {"a2809_gal_ac": 10_000, "drains_to_depression": "no", "well_compensation_area": "no"}
+    farm = spreadable.Farm.create(tmp_path / "farm.gpkg", facts | {"county": "Door"})
+    add_layer(farm, "fields", (box(0, 1), {"field": "A"}), (box(2, 3), {"field": "B"}))
+    add_layer(farm, "bedrock", (box(-1, 0.5, -1, 2), {"bedrock_ft": 1}))
+    add_table(farm, "sources", [PIT | {"stored_gal": 900_000}])
+    farm.confirm(*THINGS)
+    return farm
+
+
+def open_acres(report):
+    return {each.field: round(each.open_acres) for each in report.sheets}
+
+
+def test_a_depth_that_a_plan_is_given_fills_only_the_maps_blanks(half_mapped, tmp_path):
+    farm, deep = half_mapped, {"bedrock_ft": 30}
+    plan = farm.plan(2027, keep=True, set=FALL | deep)
+    assert {each.field: round(each.acres) for each in plan.applications} == {"A": 20, "B": 40}
+    assert [each.message.endswith('has for "A".') for each in plan.warnings] == [True]
+    assert open_acres(farm.report("job-sheet")) == {"A": 20, "B": 40}
+    assert open_acres(farm.report("job-sheet", plan=plan, set=deep)) == {"A": 20, "B": 40}
+    plan.save(file := tmp_path / "plan.csv")
+    assert {each.field: round(each.acres["allowed"]) for each in farm.check(file).results} == {"A": 0, "B": 40}
+    (saved := tmp_path / "forecast.json").write_text(forecast([0] * 30, NOW))
+    week = farm.week(forecast=saved, now=NOW, set={"soil_condition": "dry"}).to_dict()["fields"]
+    assert [round(each["windows"][0]["acres"]["allowed"]) for each in week] == [20, 40]
+
+
+@pytest.mark.parametrize("is_on_the_lines", [False, True])
+def test_a_depth_that_is_found_later_outranks_the_plans(half_mapped, is_on_the_lines):
+    half_mapped.plan(2027, keep=True, set=FALL | {"bedrock_ft": 30})
+    if is_on_the_lines:  # As some stored plans have it.
+        with closing(sqlite3.connect(half_mapped.path)) as db, db:
+            db.execute("UPDATE spreadable_plan_lines SET facts = json_set(facts, '$.bedrock_ft', '30')")
+    assert half_mapped.report("progress").to_dict()["broken"] == []
+    half_mapped.set_row("fields", {"field": "B", "bedrock_ft": 1})
+    assert [each["field"] for each in half_mapped.report("progress").to_dict()["broken"]] == ["B"]
+    assert open_acres(half_mapped.report("job-sheet")) == {"A": 20, "B": 0}
+
+
+def test_an_overdue_line_comes_after_all_that_is_logged(farm, monkeypatch):
+    """The line's 10,000 gal/ac and the 9,000 logged since are over the year's 10,000."""
+    job = {"field": "A", "source": "Other", "method": "injected", "rate_gal_ac": 9_000, "date": "2026-11-10"}
+    farm.record(job)
+    for module in ("kept_lines", "plan_progress"):
+        monkeypatch.setattr(f"spreadable.planning.{module}.today", lambda: dt.date(2026, 11, 20))
+    assert [each["field"] for each in farm.report("progress").to_dict()["broken"]] == ["A"]
+    with pytest.raises(InputError, match="would not hold"):
+        farm.plan_line("2027-1")
+
+
+def test_the_sheet_of_a_line_to_come_heeds_a_kept_forecast_and_says_what_it_assumes(farm, tmp_path):
+    """Over 1 in of forecast rain closes ground with under 5 ft of soil."""
+    farm.plan_line("2027-1", set={"date": "2026-10-15"})
+    farm.plan_line("2027-2", set={"date": "2026-11-12"})
+    (saved := tmp_path / "forecast.json").write_text(forecast([15] * 30, eve := "2026-10-14T18:00:00-05:00"))
+    farm.week(forecast=saved, now=eve, set={"soil_condition": "dry"})
+    wet, cold = farm.report("job-sheet").sheets
+    assert (wet.rate, cold.rate) == (0, 10_000)
+    assert {"frozen", "rain_24h_in"} <= cold.assumed
+
+
+def test_a_plans_row_stays_off_ground_that_its_field_has_given_up(farm):
+    row = farm.snapshot.plan.passes[0].facts | {"date": f"{dt.date.today().year + 1}-10-20", "crop_year": ""}
+    farm.record({"field": "B", "date": "2020-10-10", "rate_gal_ac": 100})
+    farm.redraw("fields", box(0, 0.5), name="A")
+    assert open_acres(farm.report("prescription", plan=[row])) == {"A": 20}
+    assert sum(farm.check([row]).results[0].acres.values()) == pytest.approx(20, abs=0.1)
+
+
+def test_the_checklist_judges_planned_lines_under_what_is_set(farm):
+    def lacks(**facts):
+        return " ".join(farm.report("package", year=2027, set=facts).to_dict()["missing"])
+
+    assert "plan 2027-1" in lacks(in_plan="no")
+    assert "plan 2027-1" not in lacks()
+
+
+def test_a_plan_made_under_a_permit_is_not_used_without_it(farm, tmp_path):
+    (permit := tmp_path / "permit.toml").write_text(
+        '[[setback]]\nname = "wells"\ncitation = "Permit 2"\nfeatures = ["private well"]\nwithin = "900 ft"\n'
+    )
+    farm.plan(2027, keep=True, local=permit)
+    (saved := tmp_path / "forecast.json").write_text(forecast([0] * 30, NOW))
+    for use in (
+        partial(farm.report, "job-sheet"),
+        partial(farm.week, forecast=saved, now=NOW),
+        partial(farm.plan_line, "2027-1"),
+        partial(farm.plan, 2027),
+    ):
+        with pytest.raises(InputError, match='local rules that are not given now: "Permit 2"'):
+            use()
+        use(local=permit)
+    farm.plan(2027, keep=True, set={"local_rules": ""})
+    assert open_acres(farm.report("job-sheet")) == {"A": 40, "B": 40}

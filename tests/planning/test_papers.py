@@ -150,6 +150,18 @@ def test_winter_fields_keep_to_table_5_and_come_gentlest_first(original):
     assert solid["February to March"] == 0
 
 
+def test_the_winter_plan_counts_a_pass_late_in_a_month_and_tries_march(farm, tmp_path):
+    def seasons(**law):
+        options = farm.report("winter-plan", year=YEAR, **law).to_dict()["options"]
+        return [each["season"] for each in options if each["emergency"] and "Level" in str(each["fields"])]
+
+    (ban := tmp_path / "ban.toml").write_text('[[closed]]\nname="m"\ncitation="P 2"\ndates="1 March to 31 March"\n')
+    assert seasons(local=ban) == ["December to February"]
+    job = {"field": "Level", "source": "Pit", "method": "surface", "frozen": "yes", "emergency_approved": "yes"}
+    farm.record(job | {"date": f"{YEAR}-02-20", "rate_gal_ac": 7_000})
+    assert seasons() == ["December to January"]
+
+
 def test_the_winter_plan_counts_a_planned_pass_and_tills_no_hay(farm):
     """The fall's 15,000 gal/ac give 180 of the 210 lb of N that the corn may have. On top, 1,000 gal give 7.2."""
     farm.set_row("sources", {"source": "Pit", "stored_gal": 620_000})

@@ -208,7 +208,7 @@ class PlanReport(BaseReport["Plan"]):
 
     @property
     def applications(self) -> "Sequence[ChosenLine]":
-        return self._content.lines
+        return self._content.applications
 
     @property
     def headline(self) -> str:

@@ -49,9 +49,8 @@ class Assumptions(Struct, frozen=True):
     """The job is taken to follow the approved plan, and to be within its rate where no budget can be made."""
     proposed: bool = False
     """Whether Spreadable chose the rates. If so, `plan_followed` does not excuse exceeding a recalled figure."""
-
-    in_any_season: bool = False
-    """Whether the ground's state may be assumed even from 1 November to 15 April."""
+    any_season_from: dt.date = dt.date.max
+    """From this day on, the ground's state may be assumed even between 1 November and 15 April."""
 
     @property
     def dated(self) -> Settings:
@@ -65,7 +64,9 @@ class Assumptions(Struct, frozen=True):
         assumed = for_every_row(self.facts, known.rows.size, ASSUMED).rows
         dates = known.rows[work.date]
         month_day = calendar(np.where(np.isfinite(dates.low), dates.low, 0))[1]
-        is_mild = self.in_any_season | ((month_day > _COLD_UNTIL) & (month_day < _COLD_FROM))
+        is_mild = (dates.low >= day_number(self.any_season_from)) | (
+            (month_day > _COLD_UNTIL) & (month_day < _COLD_FROM)
+        )
         for fact in (each for each in for_every_row(self.facts, 1, ASSUMED).origins if not _is_summary(each)):
             column, given = assumed.given(fact), known.rows.given(fact)
             open_ = ~given.stated | (~stated.stated(fact) & narrows(column, given) & ~narrows(given, column))

@@ -112,7 +112,7 @@ def _of_jobs(farm: FarmSnapshot, jobs: Jobs, assumptions: Assumptions, warnings:
 
 def _by_level(settings: Known) -> tuple[Known, Known]:
     """Split `settings` into those that describe the job, and those that describe the farm, field or crop."""
-    standing = {fact for fact in settings.origins if fact.level in (Level.FARM, Level.FIELD, Level.CROP)}
+    standing = {fact for fact in settings.origins if fact.level.is_standing}
     return settings.only(settings.origins.keys() - standing), settings.only(standing)
 
 

@@ -25,6 +25,11 @@ class Level(StrEnum):
     RECORD = "record"
     """A row of one of the farm's tables."""
 
+    @property
+    def is_standing(self) -> bool:
+        """Whether such a fact is of the farm, a field or a crop, and so holds whatever the job."""
+        return self in (Level.FARM, Level.FIELD, Level.CROP)
+
 
 @term_class
 class Fact(Input[C]):

@@ -47,8 +47,9 @@ _MOST_GROUPS = 100_000
 class Law:
     """Some rule books in one edition."""
 
-    def __init__(self, edition: Edition, books: Iterable[Book]) -> None:
-        self.edition = edition
+    def __init__(self, edition: Edition, books: Iterable[Book], added: Iterable[str] = ()) -> None:
+        """`added` has the citations of the rules that came from users' files."""
+        self.edition, self.added = edition, tuple(dict.fromkeys(added))
         self.books = tuple(books)
         self.provisions = tuple(provision for book in self.books for provision in book.provisions)
         self.rules = tuple(provision for provision in self.provisions if isinstance(provision, Rule))
@@ -110,4 +111,4 @@ def _load(names: tuple[str, ...], edition: Edition, entries: LocalRules) -> Law:
         refuse_namesakes(entries, (each.name for book in books.values() for each in book.provisions))
         added = (entry.rule() for entry in entries)
         books["local"] = replace(books["local"], provisions=(*books["local"].provisions, *added))
-    return Law(edition, books.values())
+    return Law(edition, books.values(), (entry.cite for entry in entries))

@@ -293,7 +293,7 @@ def _standing_jobs(farm: FarmSnapshot, settings: Settings) -> Iterator[tuple[Map
             **USUAL_WAYS[method],
             crop.crop_cover: crop.crop_cover.bits("none"),
         }
-        yield season, job, Assumptions(facts, any_rate=True, within_plan=True, in_any_season=True)
+        yield season, job, Assumptions(facts, any_rate=True, within_plan=True, any_season_from=day)
 
 
 def _analysis_forms(farm: FarmSnapshot, source: str) -> tuple[str, ...]:

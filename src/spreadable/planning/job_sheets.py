@@ -38,7 +38,7 @@ from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import date_of
 from spreadable.phrases import some
-from spreadable.planning.kept_lines import next_jobs, warned
+from spreadable.planning.kept_lines import kept_settings, next_jobs, warned
 from spreadable.planning.usual_job import chosen_fields, require_one_day, usual_job
 from spreadable.progress import Progress
 
@@ -46,6 +46,7 @@ SETTABLE_GAL, SETTABLE_TON = 50, 0.1
 """A rate that the law caps is rounded down to these."""
 _LEAST_GAL, _LEAST_TON = 500, 1
 """Ground that can take less than this is left out, as no spreader goes so low."""
+_ON_A_GOOD_DAY = Assumptions(GOOD_DAY)
 _PLACING = (acres, part, job)
 """The facts by which a pass may lie beside earlier ones, and not on them."""
 
@@ -201,13 +202,18 @@ def job_sheets(
 
 
 def planned_sheets(
-    law: Law, farm: FarmSnapshot, lines: Jobs, settings: Settings, names: Sequence[str] = ()
+    law: Law,
+    farm: FarmSnapshot,
+    lines: Jobs,
+    settings: Settings,
+    names: Sequence[str] = (),
+    assumptions: Assumptions = _ON_A_GOOD_DAY,
 ) -> JobSheets:
     """Return each line of a plan, after the lines before it. Ground that cannot take a line's whole rate gets none.
 
     Nor does ground that draws a warning, if the line's acres fit on the rest.
     """
-    evaluation = evaluate(law, farm, replace(lines, settings=settings, for_a_driver=True), Assumptions(GOOD_DAY))
+    evaluation = evaluate(law, farm, replace(lines, settings=settings, for_a_driver=True), assumptions)
     facts = evaluation.facts
     fields = facts.given(field_number).low
     if not len(places := np.flatnonzero(np.isin(fields, farm.places_of(names)))):
@@ -238,7 +244,10 @@ def kept_sheets(law: Law, farm: FarmSnapshot, settings: Settings, names: Sequenc
     day = date_of(when.low) if isinstance(when := settings.get(date), Range) else None
     chosen = [farm.field_names[place] for place in chosen_fields(farm, settings, names)]
     rest = {fact: value for fact, value in settings.items() if fact not in (date, field)}
-    return planned_sheets(law, farm, next_jobs(law, farm, rest, day, today()), rest, chosen)
+    jobs = next_jobs(law, farm, rest, day, today())
+    # Nobody can look at the ground for the rest of the year's lines, so their sheets say what is assumed of it.
+    assumptions = _ON_A_GOOD_DAY if day else Assumptions(GOOD_DAY, any_season_from=today() + dt.timedelta(1))
+    return planned_sheets(law, farm, jobs, {**kept_settings(law, farm), **rest}, chosen, assumptions)
 
 
 def _own_rates(results: Results) -> Floats:

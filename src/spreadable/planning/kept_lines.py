@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from spreadable.errors import InputError
-from spreadable.evaluate.assumptions import USUAL_WAYS, Assumptions
+from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, Results
@@ -34,6 +34,7 @@ from spreadable.logic.columns import Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import listed
+from spreadable.planning.year.plan_terms import PlanTerms, with_local_rules
 
 _NOT_WARNINGS = (
     *("solids-near-the-line", "high-risk-field", "high-p-index-on-the-line", "swqma-option-2-worked-in"),
@@ -166,11 +167,23 @@ def is_missed(line: PlanLine, now: dt.date) -> bool:
     return line.day + _NEAR < now
 
 
-def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine]) -> list[JudgedLine]:
+def kept_settings(law: Law, farm: FarmSnapshot) -> Settings:
+    """Return the settings under which the kept plan's lines are hauled. `law` must have the plan's local rules."""
+    plan = require_plan(farm)
+    return PlanTerms.of(plan.years[0], with_local_rules(plan.terms, law)).settings
+
+
+def from_today(line: PlanLine) -> Cells:
+    """Return a line's facts. One that is overdue is dated today, since it can only follow all that is logged."""
+    return _dated(line, today()) if line.day < today() and not is_missed(line, today()) else line.facts
+
+
+def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine], settings: Settings) -> list[JudgedLine]:
     """Judge each line after the log and the lines before it."""
     if not lines:
         return []
-    results = evaluate(law, farm, Jobs(read_rows(each.facts for each in lines)), Assumptions(proposed=True)).whole
+    jobs = Jobs(read_rows(map(from_today, lines)), settings=settings)
+    results = evaluate(law, farm, jobs, Assumptions(proposed=True)).whole
     acres, allowed = np.array([each.acres for each in lines]) - 1e-6, results.page.verdicts.allowed
     holds, unwarned = (
         (results.any(zones) & ~(results.acres(zones) < acres)).tolist()
@@ -211,13 +224,22 @@ def lines_due(law: Law, farm: FarmSnapshot, day: dt.date) -> list[PlanLine]:
 
 
 def on_day(line: PlanLine, day: dt.date) -> Cells:
-    """Return a line's facts dated `day`, without its assumed weather, or its crop year if `day` is past that."""
-    facts = {
-        name: value for name, value in line.facts.items() if name not in FACTS or FACTS[name].level is not Level.DAY
-    }
+    """Return a line's facts dated `day`, without its assumed weather."""
+    facts = _dated(line, day)
+    return {name: value for name, value in facts.items() if name not in FACTS or FACTS[name].level is not Level.DAY}
+
+
+def _dated(line: PlanLine, day: dt.date) -> Cells:
+    """Return a line's facts dated `day`, and without its crop year if `day` is past that."""
+    facts = {**line.facts, "date": day.isoformat()}
     if crop_year_of(day) > line.year:
         del facts["crop_year"]
-    return facts | {"date": day.isoformat()}
+    return facts
+
+
+def _ahead(line: PlanLine) -> Cells:
+    """Return the facts of a line whose day is to come, without the good weather that its plan took for granted."""
+    return {name: value for name, value in line.facts.items() if (name, value) not in as_cells(GOOD_DAY).items()}
 
 
 def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | None, now: dt.date) -> Jobs:
@@ -228,7 +250,7 @@ def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | N
         lines = [each for each in open_lines(law, farm) if not is_missed(each, now)]
         knows_the_day = any(fact.level is Level.DAY for fact in settings)
         cells = [
-            on_day(each, max(each.day, now)) if knows_the_day or each.day <= now else each.facts
+            on_day(each, max(each.day, now)) if knows_the_day or each.day <= now else _ahead(each)
             for each in lines
             if each.year == lines[0].year
         ]

@@ -86,9 +86,9 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
         for each in (each for each in passes if each.year == year and is_chosen(each.field)):
             key = farm.field_names.spelling(each.field), farm.source_names.spelling(each.source), each.unit
             sums[key][column] += each.amount
-    checked = judged(law, farm, [each for each in left if not is_missed(each, now)])
-    holding = [each.line for each in checked if each.holds]
     terms = PlanTerms.of(year, plan.terms)
+    checked = judged(law, farm, [each for each in left if not is_missed(each, now)], terms.settings)
+    holding = [each.line for each in checked if each.holds]
     return PlanProgress(
         farm,
         law,

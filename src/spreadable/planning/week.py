@@ -31,7 +31,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.units import day_number
-from spreadable.planning.kept_lines import describes_a_job, lines_due, on_day
+from spreadable.planning.kept_lines import describes_a_job, kept_settings, lines_due, on_day
 from spreadable.planning.usual_job import chosen_fields, usual_job
 from spreadable.planning.week_forecast import HOURS, Outlook, WeekClock, fetched, forecast_warnings, hourly, points_of
 from spreadable.progress import Progress
@@ -143,7 +143,8 @@ def week(
         )
     due = lines_due(law, farm, calendar.times[0].date()) if farm.plan and not describes_a_job(settings) else []
     lines = {place: each for each in due if (place := farm.field_names.place(each.field)) in places}
-    places = list(lines) or places
+    if lines:
+        places, settings = list(lines), {**kept_settings(law, farm), **settings}
     points = points_of(farm, places)
     replies = dict.fromkeys(places, ForecastReply.saved_in(forecast)) if forecast else fetched(points, services)
     shared = {reply: Outlook.of(reply, calendar, settings) for reply in dict.fromkeys(map(replies.get, places))}

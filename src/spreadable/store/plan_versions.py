@@ -4,8 +4,8 @@ import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 
-from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
-from spreadable.files.settings import read_rows
+from spreadable.farm.kept_plan import Cells, KeptPlan, LineState, PlanLine
+from spreadable.files.settings import read_rows, read_settings
 from spreadable.store import geopackage
 from spreadable.store.geopackage import NOW
 
@@ -33,9 +33,20 @@ def latest(db: sqlite3.Connection) -> KeptPlan | None:
         return None
     number, time, first, last, terms, bars = found
     rows = db.execute(f"SELECT facts, season, state, after_entry FROM {_LINES} WHERE version = ? ORDER BY id", [number])
-    lines = [PlanLine(json.loads(facts), window, LineState(state), entry) for facts, window, state, entry in rows]
+    said = set(db.execute(f"SELECT key, value FROM {_PLANS}, json_each(terms)"))
+    lines = [
+        PlanLine(_own_facts(json.loads(facts), said), window, LineState(state), entry)
+        for facts, window, state, entry in rows
+    ]
     used = frozenset(id_ for (id_,) in db.execute(f"SELECT DISTINCT json_extract(facts, '$.id') FROM {_LINES}"))
     return KeptPlan(number, time, range(first, last + 1), json.loads(terms), json.loads(bars), lines, read_rows, used)
+
+
+def _own_facts(facts: Cells, terms: set[tuple[str, str]]) -> Cells:
+    """Return a stored line's facts, less any copies of standing terms, which in a row would outrank the map."""
+    shared = terms.intersection(facts.items())
+    copies = [name for name, text in shared for fact in read_settings({name: text}) if fact.level.is_standing]
+    return {name: value for name, value in facts.items() if name not in copies}
 
 
 def add(

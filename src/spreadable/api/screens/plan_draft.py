@@ -18,7 +18,7 @@ from spreadable.facts.question_wording import spoken_name
 from spreadable.farm.kept_plan import KeptPlan, LineState, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.safe_writing import in_cache, saving
-from spreadable.files.settings import read_rows, read_settings
+from spreadable.files.settings import read_rows
 from spreadable.land.site import ACRE
 from spreadable.law.books import Law
 from spreadable.phrases import some, spoken_date
@@ -189,7 +189,7 @@ def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftR
     books, snapshot = read_law(**law), draft.laid_on(farm.snapshot)
     coming = _judged_to_come(books, farm, draft)
     terms = [PlanTerms.of(year, draft.terms) for year in draft.years]
-    budgets = planned_budgets(snapshot, [each.line for each in coming], terms, read_settings(terms[0].facts))
+    budgets = planned_budgets(snapshot, [each.line for each in coming], terms, terms[0].settings)
     purchases = [purchase for each in budgets for purchase in each.purchases]
     failing = {each.line.id: why_broken(each) for each in coming if not each.holds}
     return DraftReport(DraftContent(snapshot, books, require_plan(snapshot), failing, purchases), [farm.path])
@@ -197,4 +197,4 @@ def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftR
 
 def _judged_to_come(law: Law, farm: Farm, draft: PlanDraft) -> list[JudgedLine]:
     coming = [each for each in open_lines(law, draft.laid_on(farm.snapshot)) if not is_missed(each, today())]
-    return judged(law, farm.snapshot, coming)
+    return judged(law, farm.snapshot, coming, PlanTerms.of(draft.years[0], draft.terms).settings)

@@ -99,6 +99,7 @@ class PlanViewer:
         self.law, self.farm = law, farm
         self._logged: dict[range, list[HauledAmount]] = {}
         self._judged: dict[str, tuple[list[PlanLine], list[LineView]]] = {}
+        self._terms: Mapping[str, str] = {}
         self._crops: dict[range, list[dict[int, str]]] = {}
 
     def view(self, draft: PlanDraft, year: int) -> PlanView:
@@ -110,7 +111,7 @@ class PlanViewer:
         in_order = sorted(draft.lines, key=lambda each: each.day)
         waiting = still_to_haul(farm, [each for each in in_order if not each.is_barred], self._logged[years])
         coming = [each for each in waiting if not is_missed(each, today())]
-        verdicts, unhauled = self._verdicts(coming, draft.terms), {each.id for each in waiting}
+        verdicts, unhauled = self._verdicts(coming, draft), {each.id for each in waiting}
         lines = defaultdict[str, list[LineView]](list)
         for line in in_order:
             done = LineStanding.MISSED if line.id in unhauled else LineStanding.HAULED
@@ -125,13 +126,16 @@ class PlanViewer:
         sources = self._sources(draft, year, coming)
         return PlanView(fields, sources, sum(each.acres or 0 for each in fields), left)
 
-    def _verdicts(self, coming: Sequence[PlanLine], terms: Mapping[str, str]) -> dict[str, LineView]:
+    def _verdicts(self, coming: Sequence[PlanLine], draft: PlanDraft) -> dict[str, LineView]:
+        if draft.terms != self._terms:
+            self._terms, self._judged = draft.terms, {}
         by_field = defaultdict[str, list[PlanLine]](list)
         for line in coming:
             by_field[self.farm.field_names.spelling(line.field)].append(line)
         stale = {name: own for name, own in by_field.items() if self._judged.get(name, (None,))[0] != own}
-        found = judged(self.law, self.farm, [line for own in stale.values() for line in own])
-        views = (_line_view(self.farm, terms, each) for each in found)
+        settings = PlanTerms.of(draft.years[0], draft.terms).settings
+        found = judged(self.law, self.farm, [line for own in stale.values() for line in own], settings)
+        views = (_line_view(self.farm, draft.terms, each) for each in found)
         self._judged |= {name: (own, [next(views) for _ in own]) for name, own in stale.items()}
         return {each.line.id: each for name in by_field for each in self._judged[name][1]}
 

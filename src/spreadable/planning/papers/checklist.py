@@ -189,7 +189,8 @@ class Checklist(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def _judged(self) -> list[JudgedLine]:
         paper = self.paper
-        return judged(paper.law, paper.farm, [each for each in paper.to_haul if each.year < paper.years.stop])
+        lines = [each for each in paper.to_haul if each.year < paper.years.stop]
+        return judged(paper.law, paper.farm, lines, paper.plan_settings)
 
     @cached_property
     def _planned(self) -> list[tuple[Result, bool]]:

@@ -19,7 +19,6 @@ from spreadable.farm.herd import CAPACITY, herd_in, permit_doubts
 from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.kinds import TableKind
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.law.books import Law
 from spreadable.law.nr243.plan_figures import PLAN_YEARS, WINTER_QUANTITY
@@ -98,6 +97,11 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
     def terms(self) -> PlanTerms:
         return PlanTerms.of(self.year, self.farm.plan.terms if self.farm.plan else {})
 
+    @property
+    def plan_settings(self) -> Settings:
+        """The settings under which planned passes are judged."""
+        return {**self.terms.settings, **self.settings}
+
     @cached_property
     def sources(self) -> list[Supply]:
         """The manure sources, less the logged and `coming` passes, with inflow through all of `years`."""
@@ -114,7 +118,7 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
     def planned_budgets(self) -> list[PlannedBudget]:
         """The nutrient budgets for each of `years`, counting the logged and `coming` passes."""
         terms = list(map(self.terms.in_year, self.years))
-        return planned_budgets(self.farm, self.coming, terms, {**read_settings(self.terms.facts), **self.settings})
+        return planned_budgets(self.farm, self.coming, terms, self.plan_settings)
 
     @cached_property
     def budget(self) -> FarmBudget:
@@ -144,7 +148,7 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
         farm = with_passes(self.farm, [each for each in self.coming if each.day <= winter_end(self.year)])
         monthly = (
             WinterOption(unit, self._on_every_field(farm, month, job, assumptions), (month,))
-            for unit, month, job, assumptions in winter_jobs(self.farm, self.year)
+            for unit, month, job, assumptions in winter_jobs(farm, self.year)
         )
         return list(joined(monthly))
 

@@ -25,13 +25,13 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.logic import terms
 from spreadable.logic.columns import Choices
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import day_number
+from spreadable.logic.units import date_of, day_number
 from spreadable.planning.farm_maps import JobMap, richest_source
 from spreadable.planning.papers.acreage import acres_with
 from spreadable.planning.year.trial_passes import has_winter_crop
 
-_MONTHS = {"December": (-1, 12), "January": (0, 1), "February": (0, 2)}
-"""Each month's (offset from the crop year, number). It is judged on its 15th, and February stands for March too."""
+_MONTHS = {"December": (-1, 12), "January": (0, 1), "February": (0, 2), "March": (0, 3)}
+"""Each month's (offset from the crop year, number)."""
 _SNOW_IN = 2
 _LEAST_ACRES = 1
 """Less open ground than this is not worth a winter trip."""
@@ -62,7 +62,7 @@ def winter_jobs(farm: FarmSnapshot, year: int) -> Iterator[tuple[str, str, Setti
     """Yield the unit, season, facts and assumptions of each way of spreading on the surface in winter."""
     for unit in ("ton", "gal"):
         for season, (offset, month) in _MONTHS.items():
-            day = dt.date(year + offset, month, 15)
+            day = _day_to_try(farm, dt.date(year + offset, month, 15))
             job: Settings = {
                 work.form: work.form.bits(FORMS[unit]),
                 work.method: work.method.bits("surface"),
@@ -79,7 +79,13 @@ def winter_jobs(farm: FarmSnapshot, year: int) -> Iterator[tuple[str, str, Setti
                 crop.fall_tillage: crop.fall_tillage.bits("chisel"),
                 crop.crop_cover: crop.crop_cover.bits("none"),
             }
-            yield unit, season, job, Assumptions(facts, any_rate=True, within_plan=True, in_any_season=True)
+            yield unit, season, job, Assumptions(facts, any_rate=True, within_plan=True, any_season_from=day)
+
+
+def _day_to_try(farm: FarmSnapshot, middle: dt.date) -> dt.date:
+    """Return the `middle` of a month, or the day of its last logged pass if that is later, so that all count."""
+    logged, end = farm.log[work.date].high, (middle + dt.timedelta(20)).replace(day=1)
+    return date_of(logged[logged < day_number(end)].max(initial=day_number(middle)))
 
 
 class WinterField(Struct, frozen=True):
@@ -107,7 +113,7 @@ class WinterOption(Struct, frozen=True, dict=True):
 
     @property
     def season(self) -> str:
-        first, last = self.months[0], "March" if self.months[-1] == "February" else self.months[-1]
+        first, last = self.months[0], self.months[-1]
         return first if first == last else f"{first} to {last}"
 
     @property

@@ -164,7 +164,7 @@ class YearSolver(Struct, frozen=True, dict=True):
         """Return `lines` judged, and the fields on which one of them fails or breaks an earlier year's."""
         fields = {each.field for each in lines}
         earlier, planned = ([each for each in some if each.field in fields] for some in (self.earlier, self.planned))
-        found = judged(self.law, self.farm, [*earlier, *planned, *lines])[len(earlier) :]
+        found = judged(self.law, self.farm, [*earlier, *planned, *lines], self.terms.settings)[len(earlier) :]
         before, own = found[: len(planned)], found[len(planned) :]
         failed = [
             *(each for each in before if not each.holds),
@@ -201,6 +201,7 @@ def _line(candidates: Candidates, column: int) -> ChosenLine:
         LineState.PINNED if is_pinned else LineState.FREE,
         int(candidates.farm.entries.max(initial=0)),
         of=each,
+        terms=limits.terms_in_force(place),
         miles=candidates.miles.item(column),
         is_risky=limits.is_risky.item(place),
         ground=limits.evaluation.stated.zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)],

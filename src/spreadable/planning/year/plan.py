@@ -1,6 +1,6 @@
 """A plan of one or more crop years. Each year is solved after those before it, and then checked like any log."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from operator import attrgetter
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from spreadable.actions import GiveOption, SetRow
 from spreadable.errors import InputError, Problem
 from spreadable.facts.forecast import today
+from spreadable.facts.question_wording import spoken_name
 from spreadable.farm.kept_plan import KeptPlan, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.books import Law
@@ -18,7 +19,7 @@ from spreadable.planning.kept_lines import as_hauls, barred_windows, is_missed, 
 from spreadable.planning.year.candidates import Pin, Wishes, read_pin
 from spreadable.planning.year.one_year import YearSolver
 from spreadable.planning.year.plan_results import ChosenLine, Plan, YearPlan
-from spreadable.planning.year.plan_terms import PlanTerms
+from spreadable.planning.year.plan_terms import PlanTerms, with_local_rules
 from spreadable.planning.year.supplies import (
     Supply,
     first_year,
@@ -53,7 +54,7 @@ def plan(
         raise InputError(f"A plan covers from 1 to {MOST_YEARS} years.", GiveOption("years", "5"))
     last_kept, farm = farm.plan, replace(farm, plan=None) if fresh else farm
     kept, now = farm.plan, today()
-    texts = _settings(kept.terms if kept else {}, settings)
+    texts = with_local_rules(_settings(kept.terms if kept else {}, settings), law)
     bars = [*(each for each in (kept.bars if kept else ()) if each in farm.field_names), *bars]
     barred, all_terms = farm.places_of(bars)[: len(bars)], [PlanTerms.of(year, texts) for year in years]
     require_clear_rotations(farm)
@@ -81,6 +82,7 @@ def plan(
         sources = less_placed(sources, as_hauls(farm, found.lines))
         if progress and len(years) > 1:
             progress(farm.fields.size, farm.fields.size * len(years))
+    warnings += _overruled(all_terms[0], [line for year in done for line in year.lines])
     return Plan(farm, law, texts, [farm.field_names[each] for each in barred], done, earlier, carried, warnings)
 
 
@@ -98,6 +100,13 @@ def _left_out(farm: FarmSnapshot, planned: Sequence[Supply], years: range) -> li
     """Return a warning of each source that has manure, but is not among those `planned`."""
     every = {each.name for each in stocks(farm, planned[0].terms, years[-1])}
     return list(map(no_analysis, sorted(every - {each.name for each in planned})))
+
+
+def _overruled(terms: PlanTerms, lines: Sequence[ChosenLine]) -> Iterator[Problem]:
+    """Yield a warning of each standing term that the map or a field's own facts overrule under some line."""
+    for name in terms.standing:
+        if fields := list(dict.fromkeys(each.field for each in lines if name not in each.terms)):
+            yield Problem(f"What you set did not replace the {spoken_name(name)} that the farm has for {some(fields)}.")
 
 
 def _settings(kept: Mapping[str, str], given: Mapping[str, object]) -> dict[str, str]:

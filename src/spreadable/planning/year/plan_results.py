@@ -5,12 +5,12 @@ from functools import cached_property
 from statistics import median
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from spreadable.errors import Problem
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
-from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.kept_plan import Cells, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.settings import read_settings
 from spreadable.land.site import Shapes
 from spreadable.law.books import Law
 from spreadable.law.rule import Provision
@@ -29,6 +29,8 @@ class ChosenLine(PlanLine, frozen=True, kw_only=True):
     """A line of a new plan, with what the planner knows of it."""
 
     of: TrialPass
+    terms: Cells
+    """The plan's standing terms that hold all over its field."""
     miles: float
     is_risky: bool
     ground: Shapes
@@ -103,6 +105,11 @@ class Plan(Struct, frozen=True, dict=True):
         return [line for year in self.years for line in year.lines]
 
     @property
+    def applications(self) -> list[ChosenLine]:
+        """The lines with their `terms` among their facts, so that a check can judge them as a log."""
+        return [replace(each, facts={**each.facts, **each.terms}) for each in self.lines]
+
+    @property
     def span(self) -> range:
         return range(self.years[0].terms.year, self.years[-1].terms.year + 1)
 
@@ -121,7 +128,7 @@ class Plan(Struct, frozen=True, dict=True):
     def fertilizer(self) -> list[Purchase]:
         """What is still to buy, after the plan's manure."""
         terms = [each.terms for each in self.years]
-        budgets = planned_budgets(self.farm, [*self.earlier, *self.lines], terms, read_settings(terms[0].facts))
+        budgets = planned_budgets(self.farm, [*self.earlier, *self.lines], terms, terms[0].settings)
         return [purchase for each in budgets for purchase in each.purchases]
 
 

@@ -15,7 +15,11 @@ from spreadable.facts.forecast import today
 from spreadable.files.cells.values import read_value
 from spreadable.files.cells.words import Unreadable
 from spreadable.files.settings import read_settings
+from spreadable.files.tables.headers import find_fact
+from spreadable.judging.known import Settings
 from spreadable.judging.timeline import AFTER_HARVEST
+from spreadable.law.books import Law
+from spreadable.phrases import some
 
 METHODS = ("injected", "incorporated", "surface")
 SEASONS = {"fall": "10-01..11-15", "spring": "04-15..05-15", "summer": "06-15..07-31"}
@@ -94,6 +98,8 @@ class PlanFigures(Struct, frozen=True):
 
 _MAY_BE_ZERO = re.compile(r"hay_.*|cost_.*|unmapped_miles|.*_price")
 _MOST_RATES = 200
+LOCAL_RULES = "local_rules"
+"""The term that names the user's own rules under which a plan was made."""
 _OWN = (*SEASONS, "windows", "methods", "method", "book_values")
 _CHOSEN = (work.date, soil.field, work.source, work.acres, work.rate_gal_ac, work.rate_ton_ac)
 
@@ -107,14 +113,16 @@ class PlanTerms(Struct, frozen=True):
     figures: PlanFigures
     book_values: bool
     facts: Mapping[str, object]
-    """The other settings, which hold for every line."""
+    """The settings that describe a pass or its day. Every line holds them."""
+    standing: Mapping[str, object]
+    """The settings that describe the farm, a field or a crop. No line holds them, or they would outrank the map."""
     seasons: Mapping[str, str]
     """Each window's dates by its name, as text with no year, such as "10-01..11-15"."""
 
     @classmethod
     def of(cls, year: int, settings: Mapping[str, object]) -> Self:
         require_crop_year(year)
-        rest = dict(settings)
+        rest = {name: value for name, value in settings.items() if name != LOCAL_RULES}
         figures = PlanFigures(
             **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(PlanFigures) if each.name in rest}
         )
@@ -127,7 +135,10 @@ class PlanTerms(Struct, frozen=True):
         seasons = {name: spans.get(name, SEASONS[name]) for name in chosen}
         methods = _some("methods", rest.pop("methods", None) or _method(rest.pop("method", None)), METHODS)
         book_values = str(rest.pop("book_values", "")).lower() in ("yes", "y", "true")
-        terms = cls(year, _windows(seasons, year), methods, figures, book_values, rest, seasons)
+        standing = {
+            name: rest.pop(name) for name in list(rest) if name not in _OWN and find_fact(name).level.is_standing
+        }
+        terms = cls(year, _windows(seasons, year), methods, figures, book_values, rest, standing, seasons)
         for spreader in map(terms.spreader, ("gal", "ton")):
             if not 0 <= (spreader.most - spreader.least) / spreader.step <= _MOST_RATES:
                 names = [f"{end}_{spreader.unit}_ac" for end in ("least", "most", "step")]
@@ -136,6 +147,11 @@ class PlanTerms(Struct, frozen=True):
 
     def in_year(self, year: int) -> Self:
         return replace(self, year=year, windows=_windows(self.seasons, year))
+
+    @property
+    def settings(self) -> Settings:
+        """The `standing` terms, which fill blanks as the settings of a check do."""
+        return read_settings(self.standing)
 
     @property
     def fall_hauling(self) -> dt.date:
@@ -155,6 +171,16 @@ class PlanTerms(Struct, frozen=True):
     def prices(self) -> tuple[float, float, float]:
         """Dollars for a pound of N, of P2O5 and of K2O."""
         return self.figures.n_price, self.figures.p2o5_price, self.figures.k2o_price
+
+
+def with_local_rules(terms: Mapping[str, str], law: Law) -> dict[str, str]:
+    """Return `terms`, naming the user's own rules in `law`. It is an error if `law` lacks any that they named."""
+    named = "; ".join(law.added)
+    if lacking := [each for each in terms.get(LOCAL_RULES, "").split("; ") if each and each not in named.split("; ")]:
+        message = f"The plan was made under local rules that are not given now: {some(lacking)}."
+        cure = "Give their file. If they no longer hold, plan again with local_rules set to a blank."
+        raise InputError(f"{message} {cure}", GiveOption("local", "FILE.toml"))
+    return {**terms, LOCAL_RULES: named} if named else dict(terms)
 
 
 def _figure(name: str, given: Any) -> float:

@@ -14,11 +14,11 @@ from msgspec import Struct
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs, Relation
-from spreadable.evaluate.layering import for_every_row, layer, over
+from spreadable.evaluate.layering import for_every_row, layer, narrows, over
 from spreadable.evaluate.results import Results
 from spreadable.facts import crop, soil, work
 from spreadable.facts.row import Row, each_row
-from spreadable.farm.kept_plan import PlanLine
+from spreadable.farm.kept_plan import Cells, PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_rows, read_settings
 from spreadable.law.books import Law
@@ -32,7 +32,7 @@ from spreadable.nutrients.budget import ROTATION_YEARS, Budget
 from spreadable.nutrients.budget_inputs import Crops, Planting
 from spreadable.nutrients.nitrogen import LEGUME_CAPS
 from spreadable.nutrients.tables import CROPS, PERENNIALS
-from spreadable.planning.kept_lines import as_cells, usual_cells, warned
+from spreadable.planning.kept_lines import as_cells, from_today, usual_cells, warned
 from spreadable.planning.year.plan_terms import DAY, METHODS, PlanTerms, Window
 from spreadable.planning.year.supplies import Supply
 from spreadable.progress import Progress
@@ -71,14 +71,13 @@ def trial_passes(
     farm: FarmSnapshot, terms: PlanTerms, sources: Sequence[Supply], today: dt.date
 ) -> Iterator[TrialPass]:
     """Yield each pass from `today` on, even by a method that the farm lacks, to say what that would gain."""
-    given = read_settings(terms.facts)
     weather = {
         name: value
         for name, value in as_cells(GOOD_DAY).items()
         if not any(each in terms.facts for each in _OF_THE_WEATHER[name])
     }
-    standing, chosen = (for_every_row(each, farm.fields.size, "") for each in (farm.settings, given))
-    fields = over(chosen, over(layer(farm.fields, "the field")[0], standing)).rows
+    standing, chosen = (for_every_row(each, farm.fields.size, "") for each in (farm.settings, terms.settings))
+    fields = over(layer(farm.fields, "the field")[0], over(chosen, standing)).rows
     logged = _logged_days(farm)
     for place, row in enumerate(each_row(fields)):
         name, plantings = row.text(soil.field), farm.agronomy.crops(place).plantings
@@ -186,8 +185,8 @@ class PassLimits:
         trials = (
             each.facts | {f"rate_{own.unit}_ac": own.least} for each in passes for own in [spreaders[each.supply]]
         )
-        rows = read_rows([*(each.facts for each in earlier), *trials])
-        jobs = Jobs(rows, relation=Relation.ALONE, counted=len(earlier))
+        rows = read_rows([*map(from_today, earlier), *trials])
+        jobs = Jobs(rows, relation=Relation.ALONE, counted=len(earlier), settings=terms.settings)
         self.evaluation = evaluate(law, farm, jobs, Assumptions(proposed=True), progress)
         self._results = self.evaluation.columns(np.arange(self._first, rows.size))
         self.page, self.runs, self.acres = self._results.page, self._results.runs, self._results.row_acres
@@ -233,6 +232,19 @@ class PassLimits:
         """Return the zones that a pass covers at `rate`. A pin that no zone is advised to take gets the lawful ones."""
         advised, lawful = (each[self.zones(place)] >= rate for each in (self.advised, self.lawful))
         return lawful if is_pinned and not advised.any() else advised
+
+    def terms_in_force(self, place: int) -> Cells:
+        """Return the standing terms that hold all over a pass's field: neither its own facts nor the map say else."""
+        return {name: self._terms.standing[name] for name, rows in self._in_force.items() if rows[place]}
+
+    @cached_property
+    def _in_force(self) -> dict[str, Mask]:
+        found, rows = {}, self.page.rows
+        for name, text in self._terms.standing.items():
+            said = for_every_row(read_settings({name: text}), rows.size, "")
+            holds = np.logical_and.reduce([narrows(rows.given(fact), said.rows.given(fact)) for fact in said.origins])
+            found[name] = ~self.runs.any(~holds)
+        return found
 
     @cached_property
     def budgets(self) -> dict[int, Budget]:

@@ -29,7 +29,7 @@ _ASSUMES = (
     "Assumes manure left on the surface of frozen ground under 2 in of snow, with no melt, no saturated soil and no "
     "rain forecast; chisel plowing in the fall, where no crop stands and no tillage is stated; and the source "
     "richest in P2O5. It counts the log, and the passes planned before April. A field that takes winter manure "
-    "needs its later passes planned again. Each month is tried on its 15th."
+    "needs its later passes planned again. Each month is tried on its 15th, or after its last pass."
 )
 _ORDER = "Fields are listed least risky first: by the farm's rank of risk to groundwater, then slope, then soil depth."
 _COLUMNS = ("form", "season", "rank", "field", "acres", "max_rate", "unit", "risk_rank", "slope_pct", "bedrock_ft")

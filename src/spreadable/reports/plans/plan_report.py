@@ -219,7 +219,7 @@ def _maps(plan: Plan) -> Blocks:
 
 
 def log(plan: Plan) -> list[dict[str, Any]]:
-    return [{**each.facts, "window": each.window, "assumes": _assumes(each)} for each in plan.lines]
+    return [{**each.facts, "window": each.window, "assumes": _assumes(each)} for each in plan.applications]
 
 
 def as_csv(plan: Plan) -> CsvRows:
