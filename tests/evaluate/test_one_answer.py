@@ -240,6 +240,14 @@ def test_a_job_before_a_change_that_is_yet_to_come_is_on_the_ground_of_its_date(
     assert [*demo.check(set=job).verdicts, *demo.check([job]).verdicts, mapped["verdict"]] == ["prohibited"] * 3
 
 
+def test_another_field_is_offered_only_if_the_job_holds_there_in_its_own_crop_year(demo_folder):
+    demo = spreadable.Farm(demo_folder / "farm.gpkg")
+    job = KNOLL | {"field": "Church", "date": "2027-09-10", "crop_year": 2027, "rate_gal_ac": 12_000}
+    offered = demo.check([job | {"bedrock_ft": 1}]).results[0].other_fields
+    assert offered
+    assert all(demo.check(set=job | {"field": each.field}).results[0].is_open for each in offered)
+
+
 def test_a_map_and_a_sheet_take_a_list_of_fields_as_a_check_does(demo):
     job = KNOLL | {"field": "Knoll & Pit", "date": "2027-10-21"}
     checked, mapped = demo.check(set=job).to_dict()["results"], demo.map(set=job).to_dict()["jobs"][0]["fields"]

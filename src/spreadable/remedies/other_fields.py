@@ -12,6 +12,7 @@ from spreadable.evaluate.jobs import Jobs, Relation
 from spreadable.evaluate.result_parts import OtherField
 from spreadable.evaluate.results import Results
 from spreadable.facts import work
+from spreadable.facts.crop import crop_year
 from spreadable.facts.fact import Fact, Level
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.soil import field, field_acres
@@ -27,7 +28,7 @@ TRIED, NAMED = 12, 3
 """How many of the nearest fields are judged, and how many are named unless the load needs more."""
 
 _OF_THE_JOB: list[Fact[Any]] = [
-    *(farm_name, work.date, work.source, work.material, work.form, work.method),
+    *(farm_name, work.date, crop_year, work.source, work.material, work.form, work.method),
     *(fact for fact in FACTS.values() if fact.level in (Level.FARM, Level.METHOD, Level.DAY)),
 ]
 
