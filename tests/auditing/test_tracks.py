@@ -170,6 +170,48 @@ def test_a_track_and_its_entry_are_one_application_unless_the_log_has_much_more(
     assert "shows less manure than the log" in found["warnings"][0]["message"]
 
 
+def next_days_cap(farm, job):
+    return farm.check(set=job | {"field": "Home", "date": "2026-10-15"}).results[0].max_rate.value
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [{"rate_gal_ac": "", "rate_ton_ac": 0.1, "form": "solid", "method": "incorporated"}, {"was_spread": "cancelled"}],
+    ids=["solid", "called off"],
+)
+def test_an_entry_of_other_work_that_day_does_not_hide_a_track(track, farm, job, audit, entry):
+    """The track's 10,000 gal/ac leave 3,500 of the week's 13,500."""
+    farm.set({"a2809_ton_ac": 40})
+    track(points(rows_of()))
+    farm.record(job | {"field": "Home", "id": "A", "acres": 4.4} | entry)
+    assert 3_400 <= next_days_cap(farm, job) <= 3_500
+    assert [each["ids"] for each in audit()["tracks"]] == [["track.csv Home 2026-10-14"]]
+
+
+@pytest.mark.parametrize(("source", "passes"), [("Lagoon", 2), ("main pit", 1), ("Pit", 1), ("", 1)])
+def test_an_entry_from_another_source_is_another_pass(track, farm, job, audit, source, passes):
+    track(points(rows_of()), source="Main pit")
+    farm.record(job | {"field": "Home", "acres": 4.4, "source": source})
+    assert len(audit()["results"]) == passes
+
+
+@pytest.mark.parametrize(
+    ("logged", "left"),
+    [
+        ({"rate_gal_ac": 4_000, "acres": 4.4}, 3_500),
+        ({"rate_gal_ac": 4_000}, 3_500),
+        ({"rate_gal_ac": "", "total_gal": 17_600, "acres": 4.4}, 3_500),
+        ({"rate_gal_ac": "", "loads": 4, "load_gal": 4_400, "acres": 4.4}, 3_500),
+        ({"rate_gal_ac": 9_500, "acres": 4.4}, 4_000),
+    ],
+)
+def test_what_a_track_shows_well_beyond_its_entry_counts_later(track, farm, job, audit, logged, left):
+    track(points(rows_of()))
+    farm.record(job | {"field": "Home"} | logged)
+    assert next_days_cap(farm, job) == pytest.approx(left, abs=150)  # The track has 4.35 acres.
+    assert ("shows more manure than the log" in str(audit()["warnings"])) == (left == 3_500)
+
+
 def test_gpx_takes_its_rate_from_the_log(track, farm, job, audit, tmp_path):
     marks = "".join(
         '<trkpt lat="{latitude}" lon="{longitude}"><time>{time}</time></trkpt>'.format(**each)

@@ -19,8 +19,9 @@ from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.results import Result, detached
 from spreadable.evaluate.tracks import JudgedTrack
 from spreadable.facts.whole_farm import cafo
+from spreadable.farm.logged_tracks import tracked_work
 from spreadable.farm.several_fields import on_each_field
-from spreadable.farm.snapshot import FarmSnapshot, occasions
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_settings
 from spreadable.judging.known import Settings
 from spreadable.judging.outcomes import Outcome
@@ -157,8 +158,8 @@ def audit_entries(law: Law, farm: FarmSnapshot, entries: Collection[int], *, tra
     """Return the audit of some of the log's entries, by their numbers; or else of the passes that have tracks."""
     chosen = np.isin(farm.entries, list(entries))
     if tracked:
-        tracks = set(occasions(farm.tables["track"], farm.field_names))
-        chosen = np.array([each in tracks for each in occasions(farm.log, farm.field_names)])
+        work = tracked_work(farm.tables["track"], farm.log, farm.field_names)
+        chosen = np.isin(np.arange(farm.log.size), [row for each in work for row in each.entries])
     log = evaluate(law, farm, Jobs.logged(farm, np.flatnonzero(chosen), {}))
     return replace(_audit(farm.name, log, np.arange(log.jobs.size), None, None), farm=farm)
 

@@ -1,7 +1,6 @@
 """The ground that each logged application's GPS track covered, cut into pieces with the same history of rates."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,24 +9,22 @@ from numpy.typing import NDArray
 
 from spreadable.facts.records import gps_error_ft
 from spreadable.facts.work import acres, id_, rate_ton_ac
-from spreadable.farm.snapshot import FarmSnapshot, occasions
+from spreadable.farm.logged_tracks import MISMATCH, tracked_work
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.amounts import GALLONS, TONS, Measure, hauled, weighed
 from spreadable.judging.judgement import Judgement
 from spreadable.land.grids import Edges, Grid, grown, shrunk
 from spreadable.land.site import ACRE, FOOT, Raster, Shapes
 from spreadable.logic.columns import Floats, Ints, Numbers
 from spreadable.logic.ranges import Range
-from spreadable.logic.terms import Rows
 
-_SHORTFALL = 1.1
-"""If the log's amount is over this many times the track's, some of the spreading was not tracked."""
 _MOST_PIECES = 1_500
 _FINEST_STEP = 1.05
 """Rates within this ratio of each other may share a piece."""
 
 
 class TrackCoverage(Struct, frozen=True, eq=False):
-    """The tracks of one field and day."""
+    """The tracks of one manure, field and day."""
 
     entries: list[int]
     """The indices, among the passes judged, of the passes that the tracks record."""
@@ -41,17 +38,18 @@ class TrackCoverage(Struct, frozen=True, eq=False):
     error_m: float
     is_whole: bool
     """Whether it accounts for all that the log says was spread."""
+    has_more: bool
+    """Whether it shows much more than the log."""
 
 
 def coverages(farm: FarmSnapshot, judgement: Judgement, log_places: Ints) -> Iterator[TrackCoverage]:
     """Yield the coverage of the passes in `judgement`. `log_places` has each one's place in the farm's log."""
     tracks, first = farm.tables["track"], judgement.runs.first
-    entries, passes = _by_occasion(farm.log.take(log_places), farm), _by_occasion(tracks, farm)
     logged = judgement.known.rows.take(first)
     amounts = {measure: hauled(logged, judgement.room.take(first), measure).low for measure in (GALLONS, TONS)}
     is_sized = np.logical_or.reduce([logged.stated(fact) for fact in (acres, GALLONS.total, TONS.total)])
-    for occasion, rows in passes.items():
-        if not (shown := sorted(entries[occasion], key=log_places.item)):
+    for field, day, rows, entries in tracked_work(tracks, farm.log.take(log_places), farm.field_names):
+        if not (shown := sorted(entries, key=log_places.item)):
             continue
         rasters, has_rates = zip(*(farm.coverages[row]() for row in rows), strict=True)
         in_tons = tracks.stated(rate_ton_ac)[rows[0]] if all(has_rates) else weighed(logged)[shown[0]]
@@ -61,18 +59,13 @@ def coverages(farm: FarmSnapshot, judgement: Judgement, log_places: Ints) -> Ite
         raster = _added(rasters)
         factor = Range.exactly(1) if all(has_rates) else logged[measure.rate].at(shown[0])
         tracked = float(raster.values.sum(dtype=float)) / ACRE * factor.high
-        is_whole = bool((amounts[measure] * is_sized)[shown].sum() <= _SHORTFALL * tracked)
+        is_whole = bool((amounts[measure] * is_sized)[shown].sum() <= MISMATCH * tracked)
         error = np.nan_to_num(tracks.given(gps_error_ft).low[rows]).max().item() * FOOT
-        yield TrackCoverage(
-            shown, list(map(logged[id_].at, shown)), *occasion, raster, measure, factor, error, is_whole
-        )
-
-
-def _by_occasion(rows: Rows, farm: FarmSnapshot) -> dict[tuple[int, float], list[int]]:
-    places = defaultdict(list)
-    for place, occasion in enumerate(occasions(rows, farm.field_names)):
-        places[occasion].append(place)
-    return places
+        ids = list(map(logged[id_].at, shown))
+        covered = Numbers.exactly(np.full(len(shown), np.count_nonzero(raster.values) / ACRE))
+        least = hauled(logged.take(np.array(shown)), covered, measure).low.sum()
+        has_more = all(has_rates) and bool(0 < MISMATCH * least < tracked)
+        yield TrackCoverage(shown, ids, field, day, raster, measure, factor, error, is_whole, has_more)
 
 
 def _counted(raster: Raster) -> Raster:

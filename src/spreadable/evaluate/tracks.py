@@ -80,9 +80,14 @@ class JudgedTrack(Struct, frozen=True):
 
     @property
     def warning(self) -> Problem | None:
+        track = f'The track of "{self.coverage.ids[0]}"'
+        if self.coverage.has_more:
+            return Problem(
+                f"{track} shows more manure than the log, so later totals allow for either.", "Correct the log."
+            )
         if self.coverage.is_whole:
             return None
-        message = f'The track of "{self.coverage.ids[0]}" shows less manure than the log, so it cannot clear that pass.'
+        message = f"{track} shows less manure than the log, so it cannot clear that pass."
         return Problem(message, "Import the rest of the track, or correct the log.")
 
 

@@ -156,15 +156,3 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
                 nearest = Names().adding(self.fields[soil.field]).nearest(name)
                 raise InputError(f'The farm has no field "{name}". The nearest is "{nearest}".')
         return list(dict.fromkeys(places or range(self.fields.size)))
-
-
-def occasions(rows: Rows, fields: Names) -> list[tuple[int, float]]:
-    """Return each row's place among `fields`, and its day. A track and an entry that share both are one pass."""
-    return list(zip(fields.places(rows[soil.field]).tolist(), np.floor(rows[work.date].low).tolist(), strict=True))
-
-
-def unlogged(tracks: Rows, log: Rows, fields: Names) -> Ints:
-    """Return the rows of `tracks` that the log has no entry for. They count as applications of their own."""
-    names = fields.adding(tracks[soil.field])
-    logged = set(occasions(log, names)) if tracks.size else set()
-    return np.flatnonzero([each not in logged for each in occasions(tracks, names)])

@@ -20,14 +20,15 @@ from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import was_spread
 from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.kinds import Kind, TableKind, spoken_kind
+from spreadable.farm.logged_tracks import with_tracks
 from spreadable.farm.names import Names, grouped
 from spreadable.farm.row_keys import Doubles, Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
-from spreadable.farm.snapshot import FarmSnapshot, unlogged
+from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.land.distances import less_superseded
 from spreadable.land.site import BACKDROP, Features, Layer, Lineage, Site
 from spreadable.logic.columns import Choices, Ints, Texts
-from spreadable.logic.terms import Rows, joined
+from spreadable.logic.terms import Rows
 from spreadable.phrases import some
 from spreadable.store import (
     change_journal,
@@ -235,17 +236,16 @@ def _as_counted(
 ) -> tuple[dict[str, Rows], Ints]:
     """Return the tables as they are judged, and the entry number of each row of the log.
 
-    Rows imported twice are put in doubt, a row that names several fields is split into one for each, and tracks with no
-    entry are added to the log.
+    Rows imported twice are put in doubt, a row that names several fields is split into one for each, and what only a
+    track shows is added to the log.
     """
     listed = farm.known_fields
     rows: dict[str, Rows] = {kind: in_doubt(kind, each, doubles[kind]) for kind, each in stored.items()}
     for kind in field_changes.OF_THE_GROUND:
         rows[kind], _ = on_each_field(rows[kind], listed)
     log, origin = on_each_field(rows["log"], listed, farm.lasting_size)
-    tracked = unlogged(rows["track"], log, listed)
-    rows["log"] = joined([log, rows["track"].take(tracked)]) if len(tracked) else log
-    return rows, np.pad(entries if origin is None else entries[origin], (0, len(tracked)))
+    rows["log"] = with_tracks(log, rows["track"], listed)
+    return rows, np.pad(entries if origin is None else entries[origin], (0, rows["log"].size - log.size))
 
 
 def _source(db: sqlite3.Connection, kind: Kind) -> bytes:
