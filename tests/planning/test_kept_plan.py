@@ -186,6 +186,35 @@ def test_a_depth_that_is_found_later_outranks_the_plans(half_mapped, is_on_the_l
     assert open_acres(half_mapped.report("job-sheet")) == {"A": 20, "B": 0}
 
 
+@pytest.mark.parametrize("said", ["answer", "farm"])
+def test_a_term_does_not_outrank_what_the_farm_says_later(half_mapped, said):
+    farm, thin = half_mapped, {"bedrock_ft": 1}
+    farm.plan(2027, keep=True, set=FALL | {"bedrock_ft": 30})
+    farm.answer("B", thin) if said == "answer" else farm.set(thin)
+    assert "B" in [each["field"] for each in farm.report("progress").to_dict()["broken"]]
+    assert open_acres(farm.report("job-sheet"))["B"] == 0
+    assert "B" not in [each.field for each in farm.plan(2027).applications]
+
+
+def test_a_line_keeps_its_own_fact_though_a_term_once_said_the_same(half_mapped):
+    half_mapped.plan(2027, keep=True, set=FALL | {"bedrock_ft": 30})
+    half_mapped.plan_line("2027-2", set={"bedrock_ft": "30"})
+    assert half_mapped.snapshot.plan.passes[1].facts["bedrock_ft"] == "30"
+
+
+def test_the_packages_plan_has_the_terms_that_hold(half_mapped, tmp_path):
+    half_mapped.plan(2027, keep=True, set=FALL | {"bedrock_ft": 30})
+    half_mapped.report("package", year=2027).save(tmp_path / "package.pdf")
+    assert open_acres(half_mapped.report("job-sheet", plan=tmp_path / "package" / "plan.csv")) == {"A": 0, "B": 40}
+
+
+@pytest.mark.parametrize("seen", [{"soil_condition": "saturated"}, {"frozen": "yes"}, {"rain_24h_in": 2}])
+def test_what_is_seen_on_the_day_outranks_the_good_weather_in_a_plans_rows(farm, seen):
+    plan = farm.plan(2027)
+    assert open_acres(farm.report("job-sheet", plan=plan)) == {"A": 40, "B": 40}
+    assert open_acres(farm.report("job-sheet", plan=plan, set=seen)) == {"A": 0, "B": 0}
+
+
 def test_an_overdue_line_comes_after_all_that_is_logged(farm, monkeypatch):
     """The line's 10,000 gal/ac and the 9,000 logged since are over the year's 10,000."""
     job = {"field": "A", "source": "Other", "method": "injected", "rate_gal_ac": 9_000, "date": "2026-11-10"}
@@ -211,9 +240,10 @@ def test_the_sheet_of_a_line_to_come_heeds_a_kept_forecast_and_says_what_it_assu
 def test_a_plans_row_stays_off_ground_that_its_field_has_given_up(farm):
     row = farm.snapshot.plan.passes[0].facts | {"date": f"{dt.date.today().year + 1}-10-20", "crop_year": ""}
     farm.record({"field": "B", "date": "2020-10-10", "rate_gal_ac": 100})
-    farm.redraw("fields", box(0, 0.5), name="A")
+    farm.split_field("A", {"A": box(0, 0.5), "East": box(0.5, 1)}, from_="2026-09-01")
     assert open_acres(farm.report("prescription", plan=[row])) == {"A": 20}
-    assert sum(farm.check([row]).results[0].acres.values()) == pytest.approx(20, abs=0.1)
+    for each in (row, row | {"date": "2026-09-15"}):
+        assert sum(farm.check([each]).results[0].acres.values()) == pytest.approx(20, abs=0.1)
 
 
 def test_the_checklist_judges_planned_lines_under_what_is_set(farm):
@@ -235,9 +265,11 @@ def test_a_plan_made_under_a_permit_is_not_used_without_it(farm, tmp_path):
         partial(farm.week, forecast=saved, now=NOW),
         partial(farm.plan_line, "2027-1"),
         partial(farm.plan, 2027),
+        partial(farm.report, "progress"),
+        partial(farm.report, "checklist", year=2027),
     ):
         with pytest.raises(InputError, match='local rules that are not given now: "Permit 2"'):
-            use()
+            use().to_dict()
         use(local=permit)
     farm.plan(2027, keep=True, set={"local_rules": ""})
     assert open_acres(farm.report("job-sheet")) == {"A": 40, "B": 40}

@@ -364,5 +364,6 @@ def _job_sheets(
         plan = [each.facts for each in plan.applications]
     if (logs := read_job_logs(plan)).problems:
         raise logs.problems[0].error()
-    sheets = planned_sheets(law, farm, LogChecker.of(law, logs, opened.stored).logs.jobs, settings, fields)
+    lines = LogChecker.of(law, logs, opened.stored).logs.jobs
+    sheets = planned_sheets(law, farm, replace(lines, settings=settings), fields)
     return replace(sheets, warnings=[*logs.warnings, *sheets.warnings])

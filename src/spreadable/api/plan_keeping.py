@@ -18,7 +18,7 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import counted
 from spreadable.planning import new_crop_year
-from spreadable.planning.kept_lines import changed_line, judged, kept_settings, open_lines, require_plan, why_broken
+from spreadable.planning.kept_lines import changed_line, judged, kept_terms, open_lines, require_plan, why_broken
 from spreadable.planning.line_warnings import line_warnings
 from spreadable.planning.year.plan import require_clear_rotations
 from spreadable.planning.year.plan_results import Plan
@@ -49,9 +49,8 @@ def change_line(
     """Store a version of the plan with one line changed. Refuse if that makes it, or another line, fail."""
     plan, line = require_plan(farm), changed_line(farm, line_id, changes, state)
     lines = [line if each.id == line.id else each for each in plan.all_lines]
-    settings = kept_settings(law, farm)
     before, after = (
-        judged(law, farm, [each for each in open_lines(law, own) if each.field == line.field], settings)
+        judged(law, farm, [each for each in open_lines(law, own) if each.field == line.field], kept_terms(farm))
         for own in (farm, replace(farm, plan=replace(plan, all_lines=lines)))
     )
     already = {each.line.id for each in before if not each.holds} - {line.id}

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from spreadable.evaluate.answers import Answers
 from spreadable.evaluate.layering import layer
 from spreadable.evaluate.weather_facts import Weather
 from spreadable.facts import soil
+from spreadable.facts.fact import Fact
 from spreadable.facts.work import id_
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.judging.known import Known, Settings
@@ -97,6 +98,8 @@ class Jobs(PlacedRows, frozen=True, kw_only=True):
     """With `Relation.ALONE`, how many of the first jobs still count toward the totals of the rest."""
     settings: Settings = {}
     """Facts for every job that does not state its own. Those of the farm or a field hold for the log too."""
+    old_settings: Collection[Fact[Any]] = ()
+    """The facts in `settings` that were set on an earlier day. If the farm says otherwise, either may be true."""
     settings_fill_log: bool = False
     """Whether all of the settings hold for the farm's log."""
     fields: PlacedRows | None = None

@@ -150,7 +150,7 @@ def boundaries_of(farm: FarmSnapshot, jobs: Jobs, passes: Rows, places: Ints, lo
     is_written = (in_log != NOWHERE) | bool(jobs.tables)
     days = np.where(is_written, passes[date].high, np.fmax(passes.given(date).high, jobs.as_of))
     boundaries = farm.pieces.of_passes(places, days, entries)
-    may_be_done = (in_log != NOWHERE) | (is_written & ~(passes[date].low >= jobs.as_of + 1) & (not jobs.for_a_driver))
+    may_be_done = (in_log != NOWHERE) | (is_written & ~(passes[date].low >= jobs.as_of) & (not jobs.for_a_driver))
     # A total alone would be spread more thinly over a larger boundary.
     is_sized = passes.stated(rate_gal_ac) | passes.stated(rate_ton_ac) | passes.stated(acres)
     boundaries = farm.pieces.before_trimming(boundaries, may_be_done & is_sized & (in_log == NOWHERE))

@@ -18,6 +18,7 @@ from spreadable.evaluate.layering import (
     FARM_FIELDS,
     FARM_FILE,
     differ,
+    either,
     for_every_row,
     over,
 )
@@ -71,7 +72,7 @@ def stated_facts(
         problems += table.problems
         warnings += table.warnings
 
-    typed, figures = _Typed.by_piece(farm, passes, known), Figures()
+    typed, figures = _Typed.by_piece(farm, passes, known).doubting(jobs), Figures()
     if len(farm.site.fields) or farm.pieces:
         figures = figures_for(law, over(over(typed.own, typed.settings), typed.farms).rows, any_job=jobs.to_vary)
     placed = on_the_map(farm, passes.lying, passes.near_in_time(jobs.size), figures, progress)
@@ -126,6 +127,14 @@ class _Typed(NamedTuple):
             own = own.replaced(work.was_spread, unspread, "", lying.is_repeat)
             farms = over(lying.over_pieces(farm.pieces.answers, FARM_ANSWERS), farms)
         return cls(own, settings, farms)
+
+    def doubting(self, jobs: Jobs) -> Self:
+        """Return the same facts, with each old setting widened to what the farm says where the two differ."""
+        settings = self.settings
+        for fact in for_every_row({each: jobs.settings[each] for each in jobs.old_settings}, 1, "").origins:
+            old, now = settings.rows.given(fact), self.farms.rows.given(fact)
+            settings = settings.replaced(fact, either(old, now), "the plan's terms, or the farm", differ(old, now))
+        return self._replace(settings=settings)
 
     def over_the_map(self, placed: MapFacts, own_rows: Rows) -> Known:
         """Return the row's and the field's facts with blanks filled from the map. A mapped hazard overrides them."""

@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import shapely
@@ -22,7 +23,7 @@ from spreadable.evaluate.result_parts import Zone
 from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.substitutes import Attempt
 from spreadable.evaluate.weather_facts import rain_figures
-from spreadable.facts.fact import NumberFact
+from spreadable.facts.fact import Fact, NumberFact
 from spreadable.facts.forecast import today
 from spreadable.facts.soil import field, field_acres
 from spreadable.facts.surroundings import DISTANCES
@@ -36,9 +37,10 @@ from spreadable.law.books import Law
 from spreadable.law.rule import Rule
 from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.ranges import Range
+from spreadable.logic.terms import Rows
 from spreadable.logic.units import date_of
 from spreadable.phrases import some
-from spreadable.planning.kept_lines import kept_settings, next_jobs, warned
+from spreadable.planning.kept_lines import kept_terms, next_jobs, warned
 from spreadable.planning.usual_job import chosen_fields, require_one_day, usual_job
 from spreadable.progress import Progress
 
@@ -205,7 +207,6 @@ def planned_sheets(
     law: Law,
     farm: FarmSnapshot,
     lines: Jobs,
-    settings: Settings,
     names: Sequence[str] = (),
     assumptions: Assumptions = _ON_A_GOOD_DAY,
 ) -> JobSheets:
@@ -213,7 +214,7 @@ def planned_sheets(
 
     Nor does ground that draws a warning, if the line's acres fit on the rest.
     """
-    evaluation = evaluate(law, farm, replace(lines, settings=settings, for_a_driver=True), assumptions)
+    evaluation = evaluate(law, farm, replace(lines, rows=_less_good_weather(lines), for_a_driver=True), assumptions)
     facts = evaluation.facts
     fields = facts.given(field_number).low
     if not len(places := np.flatnonzero(np.isin(fields, farm.places_of(names)))):
@@ -227,6 +228,16 @@ def planned_sheets(
     strangers = [facts[field].at(row) for row in np.flatnonzero(~np.isin(fields, farm.places_of(()))).tolist()]
     left_out = [Problem(f"Left out, being no field of the farm: {some(strangers)}.")] if strangers else []
     return _sheets(evaluation, results, rates, _whole_rates(results), [*left_out, *evaluation.warnings])
+
+
+def _less_good_weather(lines: Jobs) -> Rows:
+    """Return a plan's rows without the good weather that they assume, so that what is set or forecast counts."""
+    rows, is_seen = lines.rows, not lines.settings.keys().isdisjoint((soil_condition, *GROUND_STATE))
+    is_assumed: dict[Fact[Any], Mask] = {
+        rain_24h_in: rows.given(rain_24h_in).high == 0,
+        soil_condition: (rows.given(soil_condition).bits == GOOD_DAY[soil_condition]) & is_seen,
+    }
+    return rows.changed({fact: rows.only_in(~each).given(fact) for fact, each in is_assumed.items()})
 
 
 def judged_sheets(evaluation: Evaluation, places: Ints) -> JobSheets:
@@ -244,10 +255,10 @@ def kept_sheets(law: Law, farm: FarmSnapshot, settings: Settings, names: Sequenc
     day = date_of(when.low) if isinstance(when := settings.get(date), Range) else None
     chosen = [farm.field_names[place] for place in chosen_fields(farm, settings, names)]
     rest = {fact: value for fact, value in settings.items() if fact not in (date, field)}
-    jobs = next_jobs(law, farm, rest, day, today())
+    jobs = kept_terms(farm).govern(law, replace(next_jobs(law, farm, rest, day, today()), settings=rest))
     # Nobody can look at the ground for the rest of the year's lines, so their sheets say what is assumed of it.
     assumptions = _ON_A_GOOD_DAY if day else Assumptions(GOOD_DAY, any_season_from=today() + dt.timedelta(1))
-    return planned_sheets(law, farm, jobs, {**kept_settings(law, farm), **rest}, chosen, assumptions)
+    return planned_sheets(law, farm, jobs, chosen, assumptions)
 
 
 def _own_rates(results: Results) -> Floats:

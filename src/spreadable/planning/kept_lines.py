@@ -12,6 +12,7 @@ from spreadable.errors import InputError
 from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
+from spreadable.evaluate.layering import for_every_row, narrows
 from spreadable.evaluate.results import Result, Results
 from spreadable.facts import soil, work
 from spreadable.facts.fact import Level
@@ -34,7 +35,7 @@ from spreadable.logic.columns import Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import listed
-from spreadable.planning.year.plan_terms import PlanTerms, with_local_rules
+from spreadable.planning.year.plan_terms import PlanTerms
 
 _NOT_WARNINGS = (
     *("solids-near-the-line", "high-risk-field", "high-p-index-on-the-line", "swqma-option-2-worked-in"),
@@ -72,6 +73,8 @@ class JudgedLine(NamedTuple):
     place: int
     has_lost_its_field: bool
     """Whether its field has since been split, merged or retired."""
+    terms: Cells
+    """The plan's standing terms that hold all over its field, since neither the farm nor the map says otherwise."""
 
     @property
     def result(self) -> Result:
@@ -167,10 +170,17 @@ def is_missed(line: PlanLine, now: dt.date) -> bool:
     return line.day + _NEAR < now
 
 
-def kept_settings(law: Law, farm: FarmSnapshot) -> Settings:
-    """Return the settings under which the kept plan's lines are hauled. `law` must have the plan's local rules."""
+def kept_terms(farm: FarmSnapshot) -> PlanTerms:
     plan = require_plan(farm)
-    return PlanTerms.of(plan.years[0], with_local_rules(plan.terms, law)).settings
+    return PlanTerms.of(plan.years[0], plan.terms)
+
+
+def kept_log(law: Law, farm: FarmSnapshot) -> list[Cells]:
+    """Return the kept plan's passes as rows that a check can judge, each with the terms that hold on its field."""
+    passes, terms = require_plan(farm).passes, kept_terms(farm)
+    if not terms.standing:
+        return [each.facts for each in passes]
+    return [{**each.line.facts, **each.terms} for each in judged(law, farm, passes, terms)]
 
 
 def from_today(line: PlanLine) -> Cells:
@@ -178,11 +188,13 @@ def from_today(line: PlanLine) -> Cells:
     return _dated(line, today()) if line.day < today() and not is_missed(line, today()) else line.facts
 
 
-def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine], settings: Settings) -> list[JudgedLine]:
+def judged(
+    law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine], terms: PlanTerms, settings: Settings | None = None
+) -> list[JudgedLine]:
     """Judge each line after the log and the lines before it."""
     if not lines:
         return []
-    jobs = Jobs(read_rows(map(from_today, lines)), settings=settings)
+    jobs = terms.govern(law, Jobs(read_rows(map(from_today, lines)), settings=settings or {}))
     results = evaluate(law, farm, jobs, Assumptions(proposed=True)).whole
     acres, allowed = np.array([each.acres for each in lines]) - 1e-6, results.page.verdicts.allowed
     holds, unwarned = (
@@ -191,9 +203,18 @@ def judged(law: Law, farm: FarmSnapshot, lines: Sequence[PlanLine], settings: Se
     )
     is_lost = [not 0 <= farm.field_names.place(each.field) < farm.fields.size for each in lines]
     return [
-        JudgedLine(line, holds[place] and not is_lost[place], not unwarned[place], results, place, is_lost[place])
-        for place, line in enumerate(lines)
+        JudgedLine(line, holds[at] and not is_lost[at], not unwarned[at], results, at, is_lost[at], in_force)
+        for at, (line, in_force) in enumerate(zip(lines, _terms_in_force(terms, results), strict=True))
     ]
+
+
+def _terms_in_force(terms: PlanTerms, results: Results) -> list[Cells]:
+    rows, overruled = results.page.rows, {}
+    for name, text in terms.standing.items():
+        said = for_every_row(read_settings({name: text}), rows.size, "")
+        holds = np.logical_and.reduce([narrows(rows.given(fact), said.rows.given(fact)) for fact in said.origins])
+        overruled[name] = results.runs.any(~holds)
+    return [{name: terms.standing[name] for name in overruled if not overruled[name][at]} for at in range(len(results))]
 
 
 def why_broken(found: JudgedLine) -> str:

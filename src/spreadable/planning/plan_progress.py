@@ -87,7 +87,7 @@ def plan_progress(law: Law, farm: FarmSnapshot, year: int | None, fields: Sequen
             key = farm.field_names.spelling(each.field), farm.source_names.spelling(each.source), each.unit
             sums[key][column] += each.amount
     terms = PlanTerms.of(year, plan.terms)
-    checked = judged(law, farm, [each for each in left if not is_missed(each, now)], terms.settings)
+    checked = judged(law, farm, [each for each in left if not is_missed(each, now)], terms)
     holding = [each.line for each in checked if each.holds]
     return PlanProgress(
         farm,

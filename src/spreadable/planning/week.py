@@ -31,7 +31,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.units import day_number
-from spreadable.planning.kept_lines import describes_a_job, kept_settings, lines_due, on_day
+from spreadable.planning.kept_lines import describes_a_job, kept_terms, lines_due, on_day
 from spreadable.planning.usual_job import chosen_fields, usual_job
 from spreadable.planning.week_forecast import HOURS, Outlook, WeekClock, fetched, forecast_warnings, hourly, points_of
 from spreadable.progress import Progress
@@ -143,8 +143,7 @@ def week(
         )
     due = lines_due(law, farm, calendar.times[0].date()) if farm.plan and not describes_a_job(settings) else []
     lines = {place: each for each in due if (place := farm.field_names.place(each.field)) in places}
-    if lines:
-        places, settings = list(lines), {**kept_settings(law, farm), **settings}
+    places = list(lines) or places
     points = points_of(farm, places)
     replies = dict.fromkeys(places, ForecastReply.saved_in(forecast)) if forecast else fetched(points, services)
     shared = {reply: Outlook.of(reply, calendar, settings) for reply in dict.fromkeys(map(replies.get, places))}
@@ -156,7 +155,7 @@ def week(
             on_day(lines[farm.field_names.place(row.text(field))], row.day(date) or today())
             for row in each_row(jobs.rows)
         )
-        jobs = replace(jobs, rows=read_rows(rows))
+        jobs = kept_terms(farm).govern(law, replace(jobs, rows=read_rows(rows)))
     assumptions = Assumptions(proposed=True) if lines else Assumptions(usual_job(farm, settings), any_rate=True)
     evaluation = evaluate(law, farm, jobs, assumptions, progress)
     results = _settled(evaluation)

@@ -10,6 +10,11 @@ from spreadable.store import geopackage
 from spreadable.store.geopackage import NOW
 
 _PLANS, _LINES = "spreadable_plans", "spreadable_plan_lines"
+_COPIED_TERMS = f"""
+    SELECT name, said FROM (
+        SELECT key AS name, value AS said, min(version) AS first FROM {_PLANS}, json_each(terms) GROUP BY key, value
+    ) WHERE EXISTS (SELECT 1 FROM {_LINES}, json_each(facts) WHERE version = first AND key = name AND value = said)"""
+"""The terms that lines have held from the version that first had them. A user's own change to a line comes later."""
 
 
 def add_tables(db: sqlite3.Connection) -> None:
@@ -33,9 +38,9 @@ def latest(db: sqlite3.Connection) -> KeptPlan | None:
         return None
     number, time, first, last, terms, bars = found
     rows = db.execute(f"SELECT facts, season, state, after_entry FROM {_LINES} WHERE version = ? ORDER BY id", [number])
-    said = set(db.execute(f"SELECT key, value FROM {_PLANS}, json_each(terms)"))
+    copied = set(db.execute(_COPIED_TERMS))
     lines = [
-        PlanLine(_own_facts(json.loads(facts), said), window, LineState(state), entry)
+        PlanLine(_own_facts(json.loads(facts), copied), window, LineState(state), entry)
         for facts, window, state, entry in rows
     ]
     used = frozenset(id_ for (id_,) in db.execute(f"SELECT DISTINCT json_extract(facts, '$.id') FROM {_LINES}"))

@@ -192,9 +192,10 @@ def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftR
     budgets = planned_budgets(snapshot, [each.line for each in coming], terms, terms[0].settings)
     purchases = [purchase for each in budgets for purchase in each.purchases]
     failing = {each.line.id: why_broken(each) for each in coming if not each.holds}
-    return DraftReport(DraftContent(snapshot, books, require_plan(snapshot), failing, purchases), [farm.path])
+    content = DraftContent(snapshot, books, require_plan(snapshot), failing, purchases)
+    return DraftReport(content, [farm.path])
 
 
 def _judged_to_come(law: Law, farm: Farm, draft: PlanDraft) -> list[JudgedLine]:
     coming = [each for each in open_lines(law, draft.laid_on(farm.snapshot)) if not is_missed(each, today())]
-    return judged(law, farm.snapshot, coming, PlanTerms.of(draft.years[0], draft.terms).settings)
+    return judged(law, farm.snapshot, coming, PlanTerms.of(draft.years[0], draft.terms))

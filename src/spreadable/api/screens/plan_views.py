@@ -133,8 +133,8 @@ class PlanViewer:
         for line in coming:
             by_field[self.farm.field_names.spelling(line.field)].append(line)
         stale = {name: own for name, own in by_field.items() if self._judged.get(name, (None,))[0] != own}
-        settings = PlanTerms.of(draft.years[0], draft.terms).settings
-        found = judged(self.law, self.farm, [line for own in stale.values() for line in own], settings)
+        terms = PlanTerms.of(draft.years[0], draft.terms)
+        found = judged(self.law, self.farm, [line for own in stale.values() for line in own], terms)
         views = (_line_view(self.farm, draft.terms, each) for each in found)
         self._judged |= {name: (own, [next(views) for _ in own]) for name, own in stale.items()}
         return {each.line.id: each for name in by_field for each in self._judged[name][1]}

@@ -190,7 +190,7 @@ class Checklist(Struct, frozen=True, eq=False, dict=True):
     def _judged(self) -> list[JudgedLine]:
         paper = self.paper
         lines = [each for each in paper.to_haul if each.year < paper.years.stop]
-        return judged(paper.law, paper.farm, lines, paper.plan_settings)
+        return judged(paper.law, paper.farm, lines, paper.terms, paper.settings)
 
     @cached_property
     def _planned(self) -> list[tuple[Result, bool]]:

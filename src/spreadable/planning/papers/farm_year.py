@@ -97,11 +97,6 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
     def terms(self) -> PlanTerms:
         return PlanTerms.of(self.year, self.farm.plan.terms if self.farm.plan else {})
 
-    @property
-    def plan_settings(self) -> Settings:
-        """The settings under which planned passes are judged."""
-        return {**self.terms.settings, **self.settings}
-
     @cached_property
     def sources(self) -> list[Supply]:
         """The manure sources, less the logged and `coming` passes, with inflow through all of `years`."""
@@ -118,7 +113,7 @@ class FarmYear(Struct, frozen=True, eq=False, dict=True):
     def planned_budgets(self) -> list[PlannedBudget]:
         """The nutrient budgets for each of `years`, counting the logged and `coming` passes."""
         terms = list(map(self.terms.in_year, self.years))
-        return planned_budgets(self.farm, self.coming, terms, self.plan_settings)
+        return planned_budgets(self.farm, self.coming, terms, {**self.terms.settings, **self.settings})
 
     @cached_property
     def budget(self) -> FarmBudget:

@@ -158,13 +158,14 @@ class YearSolver(Struct, frozen=True, dict=True):
             if changed:
                 bare = [changed.get(place, each) for place, each in enumerate(bare)]
                 found, failing = self._judged(bare, pinned)
-        return [replace(line, cautions=_cautions(each)) for line, each in zip(bare, found, strict=True)], failing
+        pairs = zip(bare, found, strict=True)
+        return [replace(line, cautions=_cautions(each), terms=each.terms) for line, each in pairs], failing
 
     def _judged(self, lines: Sequence[PlanLine], pinned: set[int]) -> tuple[list[JudgedLine], set[int]]:
         """Return `lines` judged, and the fields on which one of them fails or breaks an earlier year's."""
         fields = {each.field for each in lines}
         earlier, planned = ([each for each in some if each.field in fields] for some in (self.earlier, self.planned))
-        found = judged(self.law, self.farm, [*earlier, *planned, *lines], self.terms.settings)[len(earlier) :]
+        found = judged(self.law, self.farm, [*earlier, *planned, *lines], self.terms)[len(earlier) :]
         before, own = found[: len(planned)], found[len(planned) :]
         failed = [
             *(each for each in before if not each.holds),
@@ -201,7 +202,6 @@ def _line(candidates: Candidates, column: int) -> ChosenLine:
         LineState.PINNED if is_pinned else LineState.FREE,
         int(candidates.farm.entries.max(initial=0)),
         of=each,
-        terms=limits.terms_in_force(place),
         miles=candidates.miles.item(column),
         is_risky=limits.is_risky.item(place),
         ground=limits.evaluation.stated.zones.shapes[numbers[~np.isnan(numbers)].astype(np.int64)],

@@ -56,7 +56,8 @@ def plan(
     kept, now = farm.plan, today()
     texts = with_local_rules(_settings(kept.terms if kept else {}, settings), law)
     bars = [*(each for each in (kept.bars if kept else ()) if each in farm.field_names), *bars]
-    barred, all_terms = farm.places_of(bars)[: len(bars)], [PlanTerms.of(year, texts) for year in years]
+    barred = farm.places_of(bars)[: len(bars)]
+    all_terms = [replace(PlanTerms.of(year, texts), renewed=list(settings)) for year in years]
     require_clear_rotations(farm)
     sources, known = supplies(farm, all_terms[0], years[-1]), kept.years if kept else years
     warnings = [*_left_out(farm, sources, years), *_without_crops(farm, years), *undated(sources)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from statistics import median
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from spreadable.errors import Problem
@@ -29,13 +29,13 @@ class ChosenLine(PlanLine, frozen=True, kw_only=True):
     """A line of a new plan, with what the planner knows of it."""
 
     of: TrialPass
-    terms: Cells
-    """The plan's standing terms that hold all over its field."""
     miles: float
     is_risky: bool
     ground: Shapes
     """The zones that it covers, if its field is mapped."""
     cautions: tuple[Provision, ...] = ()
+    terms: Cells = field(default_factory=dict)
+    """As a `JudgedLine` has them."""
 
 
 class HaulingTotals(Struct, frozen=True):

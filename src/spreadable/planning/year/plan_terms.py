@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec.structs import fields, replace
 
 from spreadable.actions import GiveOption
 from spreadable.errors import InputError
+from spreadable.evaluate.jobs import Jobs
 from spreadable.facts import crop, soil, work
 from spreadable.facts.forecast import today
 from spreadable.files.cells.values import read_value
@@ -98,8 +99,7 @@ class PlanFigures(Struct, frozen=True):
 
 _MAY_BE_ZERO = re.compile(r"hay_.*|cost_.*|unmapped_miles|.*_price")
 _MOST_RATES = 200
-LOCAL_RULES = "local_rules"
-"""The term that names the user's own rules under which a plan was made."""
+_LOCAL_RULES = "local_rules"
 _OWN = (*SEASONS, "windows", "methods", "method", "book_values")
 _CHOSEN = (work.date, soil.field, work.source, work.acres, work.rate_gal_ac, work.rate_ton_ac)
 
@@ -118,11 +118,16 @@ class PlanTerms(Struct, frozen=True):
     """The settings that describe the farm, a field or a crop. No line holds them, or they would outrank the map."""
     seasons: Mapping[str, str]
     """Each window's dates by its name, as text with no year, such as "10-01..11-15"."""
+    local_rules: str
+    """The citations of the user's own rules under which the plan was made."""
+    renewed: Collection[str] = ()
+    """The names of the settings that were given just now. The rest come from a kept plan."""
 
     @classmethod
     def of(cls, year: int, settings: Mapping[str, object]) -> Self:
         require_crop_year(year)
-        rest = {name: value for name, value in settings.items() if name != LOCAL_RULES}
+        rest = dict(settings)
+        local_rules = str(rest.pop(_LOCAL_RULES, ""))
         figures = PlanFigures(
             **{each.name: _figure(each.name, rest.pop(each.name)) for each in fields(PlanFigures) if each.name in rest}
         )
@@ -138,7 +143,7 @@ class PlanTerms(Struct, frozen=True):
         standing = {
             name: rest.pop(name) for name in list(rest) if name not in _OWN and find_fact(name).level.is_standing
         }
-        terms = cls(year, _windows(seasons, year), methods, figures, book_values, rest, standing, seasons)
+        terms = cls(year, _windows(seasons, year), methods, figures, book_values, rest, standing, seasons, local_rules)
         for spreader in map(terms.spreader, ("gal", "ton")):
             if not 0 <= (spreader.most - spreader.least) / spreader.step <= _MOST_RATES:
                 names = [f"{end}_{spreader.unit}_ac" for end in ("least", "most", "step")]
@@ -152,6 +157,14 @@ class PlanTerms(Struct, frozen=True):
     def settings(self) -> Settings:
         """The `standing` terms, which fill blanks as the settings of a check do."""
         return read_settings(self.standing)
+
+    def govern(self, law: Law, jobs: Jobs) -> Jobs:
+        """Return `jobs` with the `settings` under their own. It is an error if `law` lacks the plan's local rules."""
+        _require_local_rules(self.local_rules, law)
+        old = read_settings({name: each for name, each in self.standing.items() if name not in self.renewed})
+        return replace(
+            jobs, settings={**self.settings, **jobs.settings}, old_settings=old.keys() - jobs.settings.keys()
+        )
 
     @property
     def fall_hauling(self) -> dt.date:
@@ -175,12 +188,15 @@ class PlanTerms(Struct, frozen=True):
 
 def with_local_rules(terms: Mapping[str, str], law: Law) -> dict[str, str]:
     """Return `terms`, naming the user's own rules in `law`. It is an error if `law` lacks any that they named."""
-    named = "; ".join(law.added)
-    if lacking := [each for each in terms.get(LOCAL_RULES, "").split("; ") if each and each not in named.split("; ")]:
+    _require_local_rules(terms.get(_LOCAL_RULES, ""), law)
+    return {**terms, _LOCAL_RULES: "; ".join(law.added)} if law.added else dict(terms)
+
+
+def _require_local_rules(named: str, law: Law) -> None:
+    if lacking := [each for each in named.split("; ") if each not in ("", *"; ".join(law.added).split("; "))]:
         message = f"The plan was made under local rules that are not given now: {some(lacking)}."
         cure = "Give their file. If they no longer hold, plan again with local_rules set to a blank."
         raise InputError(f"{message} {cure}", GiveOption("local", "FILE.toml"))
-    return {**terms, LOCAL_RULES: named} if named else dict(terms)
 
 
 def _figure(name: str, given: Any) -> float:

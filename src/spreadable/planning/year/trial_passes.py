@@ -14,13 +14,13 @@ from msgspec import Struct
 from spreadable.evaluate.assumptions import GOOD_DAY, Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs, Relation
-from spreadable.evaluate.layering import for_every_row, layer, narrows, over
+from spreadable.evaluate.layering import for_every_row, layer, over
 from spreadable.evaluate.results import Results
 from spreadable.facts import crop, soil, work
 from spreadable.facts.row import Row, each_row
-from spreadable.farm.kept_plan import Cells, PlanLine
+from spreadable.farm.kept_plan import PlanLine
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.files.settings import read_rows, read_settings
+from spreadable.files.settings import read_rows
 from spreadable.law.books import Law
 from spreadable.law.budget_terms import n_advised, n_dose
 from spreadable.law.common import n_in_year
@@ -186,7 +186,7 @@ class PassLimits:
             each.facts | {f"rate_{own.unit}_ac": own.least} for each in passes for own in [spreaders[each.supply]]
         )
         rows = read_rows([*map(from_today, earlier), *trials])
-        jobs = Jobs(rows, relation=Relation.ALONE, counted=len(earlier), settings=terms.settings)
+        jobs = terms.govern(law, Jobs(rows, relation=Relation.ALONE, counted=len(earlier)))
         self.evaluation = evaluate(law, farm, jobs, Assumptions(proposed=True), progress)
         self._results = self.evaluation.columns(np.arange(self._first, rows.size))
         self.page, self.runs, self.acres = self._results.page, self._results.runs, self._results.row_acres
@@ -232,19 +232,6 @@ class PassLimits:
         """Return the zones that a pass covers at `rate`. A pin that no zone is advised to take gets the lawful ones."""
         advised, lawful = (each[self.zones(place)] >= rate for each in (self.advised, self.lawful))
         return lawful if is_pinned and not advised.any() else advised
-
-    def terms_in_force(self, place: int) -> Cells:
-        """Return the standing terms that hold all over a pass's field: neither its own facts nor the map say else."""
-        return {name: self._terms.standing[name] for name, rows in self._in_force.items() if rows[place]}
-
-    @cached_property
-    def _in_force(self) -> dict[str, Mask]:
-        found, rows = {}, self.page.rows
-        for name, text in self._terms.standing.items():
-            said = for_every_row(read_settings({name: text}), rows.size, "")
-            holds = np.logical_and.reduce([narrows(rows.given(fact), said.rows.given(fact)) for fact in said.origins])
-            found[name] = ~self.runs.any(~holds)
-        return found
 
     @cached_property
     def budgets(self) -> dict[int, Budget]:

@@ -19,6 +19,7 @@ from spreadable.files.safe_writing import saving
 from spreadable.land.site import Layer
 from spreadable.law.nr243.general import SOIL_TEST_LIFE
 from spreadable.phrases import counted, some, spoken_date
+from spreadable.planning.kept_lines import kept_log
 from spreadable.planning.papers.checklist import Checklist, Status
 from spreadable.planning.papers.farm_year import FarmYear
 from spreadable.reports import budget_report
@@ -259,7 +260,9 @@ def write_files(package: Package, folder: Path) -> None:
     for name, rows in tables.items():
         with saving(folder / f"{name}.csv") as out:
             write_csv(rows, out)
-    held = {kind.value: farm.tables[kind] for kind in _TABLES} | ({"plan": farm.plan.lines} if farm.plan else {})
+    held = {kind.value: farm.tables[kind] for kind in _TABLES}
+    if farm.plan:
+        held["plan"] = farm.plan.read(kept_log(paper.law, farm))
     for name, facts in held.items():
         if facts.size:
             write_table(folder / f"{name}.csv", spell_rows(facts))

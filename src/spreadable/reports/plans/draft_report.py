@@ -7,6 +7,7 @@ from spreadable.farm.kept_plan import KeptPlan
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.law.books import Law
 from spreadable.planning.fertilizer import Purchase
+from spreadable.planning.kept_lines import kept_log
 from spreadable.reports.document import Blocks, Document, Item, Listing, Prose
 from spreadable.reports.plans.kept_plan_report import crop_years, fertilizer_totals, passes_by_year
 from spreadable.reports.renderers.serialiser import CsvRows
@@ -41,7 +42,8 @@ def _blocks(draft: DraftContent) -> Blocks:
 
 
 def _log(draft: DraftContent) -> list[dict[str, object]]:
-    return [{**each.facts, "window": each.window} for each in draft.plan.passes]
+    rows = zip(draft.plan.passes, kept_log(draft.law, draft.farm), strict=True)
+    return [{**facts, "window": line.window} for line, facts in rows]
 
 
 def as_csv(draft: DraftContent) -> CsvRows:
