@@ -61,7 +61,7 @@ def _own_cache(tmp_path_factory):
 def _planning_day():
     """A plan has no pass in the past, so the tests plan on a fixed day."""
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("year.plan", "kept_lines", "new_crop_year"):
+        for module in ("year.plan", "kept_lines", "line_changes", "new_crop_year"):
             patch.setattr(f"spreadable.planning.{module}.today", lambda: dt.date(2026, 9, 15))
         yield
 

@@ -18,8 +18,8 @@ from spreadable.logic.ranges import Range
 from spreadable.logic.units import day_number
 from spreadable.phrases import counted
 from spreadable.planning import new_crop_year
-from spreadable.planning.kept_lines import changed_line, judged, kept_terms, open_lines, require_plan, why_broken
-from spreadable.planning.line_warnings import line_warnings
+from spreadable.planning.kept_lines import judged, kept_terms, open_lines, require_plan, why_broken
+from spreadable.planning.line_changes import changed_line, line_warnings
 from spreadable.planning.year.plan import require_clear_rotations
 from spreadable.planning.year.plan_results import Plan
 from spreadable.planning.year.plan_terms import first_day

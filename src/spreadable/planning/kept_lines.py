@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from spreadable.facts.forecast import today
 from spreadable.facts.glossary import FACTS
 from spreadable.facts.question_wording import spoken_need
 from spreadable.facts.row import each_row
-from spreadable.farm.kept_plan import Cells, KeptPlan, LineState, PlanLine, amount_cells
+from spreadable.farm.kept_plan import Cells, KeptPlan, PlanLine, amount_cells
 from spreadable.farm.snapshot import FarmSnapshot
 from spreadable.files.settings import read_rows, read_settings
 from spreadable.judging.amounts import GALLONS, TONS
@@ -278,39 +278,6 @@ def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | N
     if not cells:
         raise InputError("The kept plan has no pass left for that time. Plan again, or describe the job.")
     return Jobs(read_rows({**each, "field": farm.field_names.spelling(str(each["field"]))} for each in cells))
-
-
-def changed_line(farm: FarmSnapshot, line_id: str, changes: Mapping[str, object], state: LineState) -> PlanLine:
-    """Return the kept plan's line `line_id` with `changes` applied, and in `state`."""
-    plan = require_plan(farm)
-    wanted = line_id.strip().removeprefix("plan ")
-    if not (line := next((each for each in plan.all_lines if each.id.removeprefix("plan ") == wanted), None)):
-        example = f', such as "{plan.all_lines[0].id}"' if plan.all_lines else ""
-        raise InputError(f'The kept plan has no line "{line_id}". Give a line\'s id{example}.')
-    given = {fact.name: text for name, text in changes.items() for fact in read_settings({name: text})}
-    row = next(each_row(read_rows([{**line.facts, **given}])))
-    other_rate = "rate_ton_ac" if line.unit == "gal" else "rate_gal_ac"
-    if fixed := sorted(given.keys() & {"id", "field", "crop_year", "form", "total_gal", "total_ton", other_rate}):
-        raise InputError(f"A line's {fixed[0]} cannot be changed. Bar the line, and plan again with a pin.")
-    rate, acres = row.number((TONS if line.unit == "ton" else GALLONS).rate), row.number(work.acres)
-    day, methods = row.day(work.date), row.options(work.method)
-    if not (rate and acres and day and len(methods) == 1):
-        raise InputError("A line needs one date, one method, and a rate and acres over 0. Give exact values.")
-    if not dt.date(line.year - 1, 7, 1) <= day <= dt.date(line.year, 8, 31):
-        raise InputError(f"{day} is not in crop year {line.year}. Give a date that is.")
-    if day != line.day and day < today():
-        raise InputError(f"{day} is past. Give a day to come, or record the pass if it has been made.")
-    source = farm.source_names.spelling(row.text(work.source))
-    if (
-        source not in farm.source_names
-        or line.facts["form"] not in farm.agronomy.practice({}).analysis(source, day).form
-    ):
-        raise InputError(f'The farm has no source of {line.facts["form"]} manure called "{source}". Check the name.')
-    of_method = () if methods[0] == line.method else ("depth_in", "incorporation_hours", "pre_tillage_in")
-    facts = {name: value for name, value in line.facts.items() if name not in of_method}
-    facts |= (usual_cells(methods[0]) if of_method else {}) | given
-    facts |= {"date": day.isoformat(), "method": methods[0], "source": source, **amount_cells(line.unit, rate, acres)}
-    return replace(line, facts=facts, state=state)
 
 
 def usual_cells(method: str) -> dict[str, object]:

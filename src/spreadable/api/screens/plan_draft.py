@@ -23,15 +23,8 @@ from spreadable.land.site import ACRE
 from spreadable.law.books import Law
 from spreadable.phrases import some, spoken_date
 from spreadable.planning.fertilizer import planned_budgets
-from spreadable.planning.kept_lines import (
-    JudgedLine,
-    changed_line,
-    is_missed,
-    judged,
-    open_lines,
-    require_plan,
-    why_broken,
-)
+from spreadable.planning.kept_lines import JudgedLine, is_missed, judged, open_lines, require_plan, why_broken
+from spreadable.planning.line_changes import changed_line
 from spreadable.planning.year.obstacles import Obstacle
 from spreadable.planning.year.plan_terms import PlanTerms
 from spreadable.progress import Progress

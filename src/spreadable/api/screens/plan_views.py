@@ -26,7 +26,7 @@ from spreadable.planning.kept_lines import (
     logged_amounts,
     still_to_haul,
 )
-from spreadable.planning.line_warnings import line_warnings
+from spreadable.planning.line_changes import line_warnings
 from spreadable.planning.papers.storage_levels import Storage, storages
 from spreadable.planning.year.plan_results import FITS, acres_for
 from spreadable.planning.year.plan_terms import PlanTerms
