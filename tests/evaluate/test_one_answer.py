@@ -248,6 +248,22 @@ def test_another_field_is_offered_only_if_the_job_holds_there_in_its_own_crop_ye
     assert all(demo.check(set=job | {"field": each.field}).results[0].is_open for each in offered)
 
 
+@pytest.mark.parametrize(
+    ("field", "rows"),
+    [
+        ("Stony", [{"date": day, "total_gal": 170_000} for day in ("2027-02-01", "2027-02-02")]),
+        ("Knoll", [{"date": "2027-04-21", "total_gal": 300_000}] * 2),
+    ],
+)
+def test_a_remedy_for_a_job_of_several_rows_says_so_and_holds_on_them_all(demo_folder, field, rows):
+    demo = spreadable.Farm(demo_folder / "farm.gpkg")
+    job = INJECTED | {"field": field, "source": "Main pit", "job": "J", "setbacks_kept": "yes"}
+    rows = [job | each for each in rows]
+    remedies = [each.remedies[0] for each in demo.check(rows).results]
+    assert all(each.text.endswith("for every row of its job") for each in remedies)
+    assert demo.check([row | each.set for row, each in zip(rows, remedies, strict=True)]).verdicts == ["allowed"] * 2
+
+
 def test_a_map_and_a_sheet_take_a_list_of_fields_as_a_check_does(demo):
     job = KNOLL | {"field": "Knoll & Pit", "date": "2027-10-21"}
     checked, mapped = demo.check(set=job).to_dict()["results"], demo.map(set=job).to_dict()["jobs"][0]["fields"]

@@ -209,7 +209,8 @@ def _acres_left(evaluation: Evaluation, job: int, moves: Mapping[Fact[Any], Valu
         mapped.given(fact).high < value.low for fact in DISTANCES if isinstance(value := moves.get(fact), Range)
     ]
     beyond = mapped.given(zone_acres).low[~np.logical_or.reduce([np.zeros(len(zones), np.bool_), *is_nearer])].sum()
-    left = min(beyond, evaluation.facts.given(work.acres).high[job])
+    # Ground that is closed on its own day may be open on another.
+    left = beyond if work.date in moves else min(beyond, evaluation.facts.given(work.acres).high[job])
     return math.floor(left * 10) / 10 if left < logged - 0.1 else None
 
 

@@ -18,7 +18,8 @@ from spreadable.evaluate.results import Result, Results
 from spreadable.evaluate.substitutes import Attempt, Changes
 from spreadable.facts.fact import Level
 from spreadable.facts.glossary import FACTS
-from spreadable.facts.work import before_rain, date, depth_in, form, incorporation_hours, method
+from spreadable.facts.soil import field
+from spreadable.facts.work import before_rain, date, depth_in, form, incorporation_hours, job, method
 from spreadable.judging.amounts import weighed
 from spreadable.judging.changeable_facts import DELAY
 from spreadable.judging.outcomes import Verdict
@@ -108,6 +109,7 @@ class _Search:
         for each, verdict, needs in self._verified([each for at in self._places for each in _shortlist(proposals[at])]):
             ways, place = found[each.original], self._places[each.original]
             text = each.text(self._all.reasons.main_causes[place], partial(self._all.reasons.feature, place))
+            text += ", for every row of its job" * bool(self._is_of_a_job[place] and not each.waits)
             if not ways.remedies and not ways.partial:
                 ways.wait = each.wait
             if each.is_advice:
@@ -170,6 +172,15 @@ class _Search:
             if methods != ["surface"] and not self._presses_on_budget[self._places[original]]:
                 never: Changes = {incorporation_hours: incorporation_hours.words["never"]}
                 yield {method: method.bits("surface"), **(never if rows.stated(incorporation_hours)[row] else {})}
+
+    @cached_property
+    def _is_of_a_job(self) -> Mask:
+        """The rows that share a job with another. A change is tried as if the job still covered its field once."""
+        if job not in self._all.page.rows.columns:
+            return np.zeros(len(self._all), np.bool_)
+        rows = self._evaluation.facts
+        _, kind, counts = np.unique(rows[field].codes << 32 | rows[job].codes, return_inverse=True, return_counts=True)
+        return np.asarray(((counts[kind] > 1) & rows.stated(job))[self._all.index])
 
     @cached_property
     def _presses_on_budget(self) -> Mask:
