@@ -164,7 +164,7 @@ def test_a_depth_that_a_plan_is_given_fills_only_the_maps_blanks(half_mapped, tm
     farm, deep = half_mapped, {"bedrock_ft": 30}
     plan = farm.plan(2027, keep=True, set=FALL | deep)
     assert {each.field: round(each.acres) for each in plan.applications} == {"A": 20, "B": 40}
-    assert [each.message.endswith('has for "A".') for each in plan.warnings] == [True]
+    assert [each.message.endswith('bedrock, for "A".') for each in plan.warnings] == [True]
     assert open_acres(farm.report("job-sheet")) == {"A": 20, "B": 40}
     assert open_acres(farm.report("job-sheet", plan=plan, set=deep)) == {"A": 20, "B": 40}
     plan.save(file := tmp_path / "plan.csv")
@@ -194,6 +194,16 @@ def test_a_term_does_not_outrank_what_the_farm_says_later(half_mapped, said):
     assert "B" in [each["field"] for each in farm.report("progress").to_dict()["broken"]]
     assert open_acres(farm.report("job-sheet"))["B"] == 0
     assert "B" not in [each.field for each in farm.plan(2027).applications]
+
+
+def test_a_plan_that_is_kept_holds_under_the_farms_own_facts_too(farm):
+    """The farm's own figure is 10,000 gal/ac."""
+    higher = {"a2809_gal_ac": 12_000}
+    assert max(each.rate for each in farm.plan(2027, fresh=True, set=FALL | higher).applications) > 10_000
+    kept = farm.plan(2027, keep=True, set=higher)
+    assert [each.rate for each in kept.applications] == [10_000] * 2
+    assert "did not replace" in kept.warnings[0].message
+    assert farm.report("progress").to_dict()["broken"] == []
 
 
 def test_a_line_keeps_its_own_fact_though_a_term_once_said_the_same(half_mapped):

@@ -199,7 +199,8 @@ class Farm(PublicData):
 
         law = read_law(rules, edition, local)
         span = range(year, year + years)
-        found = plan(self.snapshot, law, span, set or {}, as_names(pins), as_names(bars), progress, fresh=fresh)
+        wishes = as_names(pins), as_names(bars)
+        found = plan(self.snapshot, law, span, set or {}, *wishes, progress, fresh=fresh, to_keep=keep)
         return PlanReport(kept(self.path, found) if keep else found, [self.path], warnings=found.warnings)
 
     def plan_line(

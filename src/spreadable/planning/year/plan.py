@@ -45,10 +45,12 @@ def plan(
     progress: Progress | None = None,
     *,
     fresh: bool = False,
+    to_keep: bool = False,
 ) -> Plan:
     """Plan some crop years. `pins` hold in the first.
 
-    The terms, pins and bars of the farm's kept plan still hold. A `fresh` plan takes only its lines' ids.
+    The terms, pins and bars of the farm's kept plan still hold. A `fresh` plan takes only its lines' ids. Settings
+    outrank the farm's own facts only in a plan that is not `to_keep`, since nothing is hauled by it.
     """
     if not 1 <= len(years) <= MOST_YEARS:
         raise InputError(f"A plan covers from 1 to {MOST_YEARS} years.", GiveOption("years", "5"))
@@ -57,7 +59,7 @@ def plan(
     texts = with_local_rules(_settings(kept.terms if kept else {}, settings), law)
     bars = [*(each for each in (kept.bars if kept else ()) if each in farm.field_names), *bars]
     barred = farm.places_of(bars)[: len(bars)]
-    all_terms = [replace(PlanTerms.of(year, texts), renewed=list(settings)) for year in years]
+    all_terms = [replace(PlanTerms.of(year, texts), renewed=() if to_keep else list(settings)) for year in years]
     require_clear_rotations(farm)
     sources, known = supplies(farm, all_terms[0], years[-1]), kept.years if kept else years
     warnings = [*_left_out(farm, sources, years), *_without_crops(farm, years), *undated(sources)]
@@ -107,7 +109,8 @@ def _overruled(terms: PlanTerms, lines: Sequence[ChosenLine]) -> Iterator[Proble
     """Yield a warning of each standing term that the map or a field's own facts overrule under some line."""
     for name in terms.standing:
         if fields := list(dict.fromkeys(each.field for each in lines if name not in each.terms)):
-            yield Problem(f"What you set did not replace the {spoken_name(name)} that the farm has for {some(fields)}.")
+            own = f"the farm's own word on {spoken_name(name)}"
+            yield Problem(f"What you set did not replace {own}, for {some(fields)}.")
 
 
 def _settings(kept: Mapping[str, str], given: Mapping[str, object]) -> dict[str, str]:

@@ -121,7 +121,7 @@ class PlanTerms(Struct, frozen=True):
     local_rules: str
     """The citations of the user's own rules under which the plan was made."""
     renewed: Collection[str] = ()
-    """The names of the settings that were given just now. The rest come from a kept plan."""
+    """The names of the settings that outrank the farm's own facts. Under the rest, a line must hold either way."""
 
     @classmethod
     def of(cls, year: int, settings: Mapping[str, object]) -> Self:
