@@ -202,14 +202,34 @@ def test_an_entry_from_another_source_is_another_pass(track, farm, job, audit, s
         ({"rate_gal_ac": 4_000}, 3_500),
         ({"rate_gal_ac": "", "total_gal": 17_600, "acres": 4.4}, 3_500),
         ({"rate_gal_ac": "", "loads": 4, "load_gal": 4_400, "acres": 4.4}, 3_500),
+        ({"rate_gal_ac": 5_000, "acres": 8.7}, 3_500),
         ({"rate_gal_ac": 9_500, "acres": 4.4}, 4_000),
     ],
 )
 def test_what_a_track_shows_well_beyond_its_entry_counts_later(track, farm, job, audit, logged, left):
     track(points(rows_of()))
     farm.record(job | {"field": "Home"} | logged)
-    assert next_days_cap(farm, job) == pytest.approx(left, abs=150)  # The track has 4.35 acres.
-    assert ("shows more manure than the log" in str(audit()["warnings"])) == (left == 3_500)
+    assert next_days_cap(farm, job) == left
+    assert ("a higher rate than the log" in str(audit()["warnings"])) == (left == 3_500)
+
+
+def test_two_tracks_over_the_whole_field_are_not_one_entrys_rate(track, farm, job):
+    for hours in (0, 4):
+        track(points(rows_of(1, 30), 5_000, START + dt.timedelta(hours=hours)), f"{hours}.csv")
+    farm.record(job | {"field": "Home", "rate_gal_ac": 5_000})
+    assert next_days_cap(farm, job) == 3_500
+
+
+@pytest.mark.parametrize("amounts", [{"acres": 8.7}, {}, {"rate_gal_ac": "", "total_gal": 87_000, "acres": 8.7}])
+@pytest.mark.parametrize("days", [1, -1])
+def test_an_entry_for_a_job_of_two_days_counts_once_beside_its_tracks(track, farm, job, audit, amounts, days):
+    track(points(rows_of(1, 4)))
+    track(points(rows_of(5, 8), start=START + dt.timedelta(days)), "other.csv")
+    farm.record(job | {"field": "Home"} | amounts)
+    found = audit()
+    assert [each["verdict"] for each in found["results"]] == ["allowed"] * 2
+    assert "The track of" not in str(found["warnings"])
+    assert next_days_cap(farm, job) == pytest.approx(3_500, abs=50)
 
 
 def test_gpx_takes_its_rate_from_the_log(track, farm, job, audit, tmp_path):

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from spreadable.facts.records import gps_error_ft
 from spreadable.facts.work import acres, id_, rate_ton_ac
-from spreadable.farm.logged_tracks import MISMATCH, tracked_work
+from spreadable.farm.logged_tracks import tracked_work
 from spreadable.farm.snapshot import FarmSnapshot
-from spreadable.judging.amounts import GALLONS, TONS, Measure, hauled, weighed
+from spreadable.judging.amounts import GALLONS, MISMATCH, TONS, Measure, hauled, weighed
 from spreadable.judging.judgement import Judgement
 from spreadable.land.grids import Edges, Grid, grown, shrunk
 from spreadable.land.site import ACRE, FOOT, Raster, Shapes
@@ -63,8 +63,10 @@ def coverages(farm: FarmSnapshot, judgement: Judgement, log_places: Ints) -> Ite
         error = np.nan_to_num(tracks.given(gps_error_ft).low[rows]).max().item() * FOOT
         ids = list(map(logged[id_].at, shown))
         covered = Numbers.exactly(np.full(len(shown), np.count_nonzero(raster.values) / ACRE))
-        least = hauled(logged.take(np.array(shown)), covered, measure).low.sum()
-        has_more = all(has_rates) and bool(0 < MISMATCH * least < tracked)
+        own = logged.take(np.array(shown))
+        least, rate = hauled(own, covered, measure).low.sum(), own[measure.rate]
+        is_thicker = (own.given(measure.tracked).low > MISMATCH * rate.low) & (rate.high < np.inf)
+        has_more = all(has_rates) and bool(0 < MISMATCH * least < tracked or is_thicker.any())
         yield TrackCoverage(shown, ids, field, day, raster, measure, factor, error, is_whole, has_more)
 
 

@@ -35,7 +35,7 @@ from spreadable.logic.terms import Input
 
 _REMEMBERED_DAYS = 550
 """The track of a pass older than this is ignored: the pass is in no total, and is taken as logged."""
-_SIZES = (work.acres, work.part, work.loads, GALLONS.total, TONS.total, *RATES)
+_SIZES = (work.acres, work.part, work.loads, GALLONS.total, TONS.total, GALLONS.tracked, TONS.tracked, *RATES)
 _CELL = 1
 """In metres. An edge is known only to a cell, so a sure fault must lie that much deeper."""
 
@@ -82,9 +82,8 @@ class JudgedTrack(Struct, frozen=True):
     def warning(self) -> Problem | None:
         track = f'The track of "{self.coverage.ids[0]}"'
         if self.coverage.has_more:
-            return Problem(
-                f"{track} shows more manure than the log, so later totals allow for either.", "Correct the log."
-            )
+            message = f"{track} shows more manure or a higher rate than the log, so later totals allow for either."
+            return Problem(message, "Correct the log.")
         if self.coverage.is_whole:
             return None
         message = f"{track} shows less manure than the log, so it cannot clear that pass."

@@ -26,11 +26,13 @@ from spreadable.facts.work import (
 from spreadable.judging.known import Known
 from spreadable.law.common import CAFO_SOLID
 from spreadable.logic.columns import Choices, Column, Floats, Mask, Numbers
-from spreadable.logic.terms import ChoiceInput, Input, Rows
+from spreadable.logic.terms import ChoiceInput, Input, NumberInput, Rows
 from spreadable.logic.units import POUNDS_A_TON
 
 AGREEMENT = 1.05
 """Two figures for one rate disagree when the greater is over this many times the lesser."""
+MISMATCH = 1.1
+"""A machine's track and the log disagree when the figure of one is over this many times the other's."""
 GALLONS_IN_A_TON = POUNDS_A_TON / 10, POUNDS_A_TON / 8
 """At 8 to 10 lb a gallon."""
 
@@ -43,6 +45,8 @@ class Measure(Struct, frozen=True):
     rate: NumberFact
     total: NumberFact
     load: NumberFact
+    tracked: NumberInput
+    """The rate that a logged pass's track shows."""
 
     def given(self, rows: Rows) -> Mask:
         """Return the rows that give an amount above 0 in this unit. Logs often put 0 in the unit not used."""
@@ -58,8 +62,8 @@ class Measure(Struct, frozen=True):
         return not any(fact in rows.columns for fact in (self.rate, self.total, self.load))
 
 
-GALLONS = Measure(rate_gal_ac, total_gal, load_gal)
-TONS = Measure(rate_ton_ac, total_ton, load_ton)
+GALLONS = Measure(rate_gal_ac, total_gal, load_gal, NumberInput(label="the tracked rate", unit=rate_gal_ac.unit))
+TONS = Measure(rate_ton_ac, total_ton, load_ton, NumberInput(label="the tracked rate", unit=rate_ton_ac.unit))
 RATES = (rate_gal_ac, rate_ton_ac)
 
 
@@ -85,7 +89,7 @@ def with_rates(known: Known) -> tuple[Known, Mask]:
     stated = known.rows
     by_volume, by_weight = GALLONS.given(stated), TONS.given(stated)
     known, clashes = _from_totals(_without_impossible_acres(known))
-    known = _on_the_field_alone(known, stated)
+    known = _up_to_the_track(_on_the_field_alone(known, stated))
 
     # A 0 is often a way to leave a cell empty. It does not outweigh a count of loads, or speak for the other unit.
     unmeasured = (stated.given(loads).high > 0) & ~by_volume & ~by_weight
@@ -134,6 +138,15 @@ def _on_the_field_alone(known: Known, stated: Rows) -> Known:
         given = known.rows.given(rate)
         higher = Numbers(given.low, (given * stated.given(acres) / stated[field_acres]).high)
         known = known.replaced(rate, higher, "the same amount on the field's own acres, at most", over & given.stated)
+    return known
+
+
+def _up_to_the_track(known: Known) -> Known:
+    """Return `known` with a higher top rate where a track shows well over the logged one."""
+    for measure in (each for each in (GALLONS, TONS) if each.tracked in known.rows.columns):
+        rate, tracked = known.rows.given(measure.rate), known.rows.given(measure.tracked).high
+        either = Numbers(rate.low, tracked)
+        known = known.replaced(measure.rate, either, "the log, or else its track", tracked > MISMATCH * rate.high)
     return known
 
 

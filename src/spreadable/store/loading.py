@@ -20,7 +20,6 @@ from spreadable.facts.whole_farm import farm as farm_name
 from spreadable.facts.work import was_spread
 from spreadable.farm.backdrop import Backdrop
 from spreadable.farm.kinds import Kind, TableKind, spoken_kind
-from spreadable.farm.logged_tracks import with_tracks
 from spreadable.farm.names import Names, grouped
 from spreadable.farm.row_keys import Doubles, Listed, doubled, in_doubt, key_facts
 from spreadable.farm.several_fields import on_each_field
@@ -244,7 +243,11 @@ def _as_counted(
     for kind in field_changes.OF_THE_GROUND:
         rows[kind], _ = on_each_field(rows[kind], listed)
     log, origin = on_each_field(rows["log"], listed, farm.lasting_size)
-    rows["log"] = with_tracks(log, rows["track"], listed)
+    rows["log"] = log
+    if rows["track"].size:
+        from spreadable.farm.logged_tracks import with_tracks  # Loads the law.
+
+        rows["log"] = with_tracks(log, rows["track"], listed, farm.acres_of)
     return rows, np.pad(entries if origin is None else entries[origin], (0, rows["log"].size - log.size))
 
 
