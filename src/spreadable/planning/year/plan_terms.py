@@ -195,7 +195,7 @@ def with_local_rules(terms: Mapping[str, str], law: Law) -> dict[str, str]:
 def _require_local_rules(named: str, law: Law) -> None:
     if lacking := [each for each in named.split("; ") if each not in ("", *"; ".join(law.added).split("; "))]:
         message = f"The plan was made under local rules that are not given now: {some(lacking)}."
-        cure = "Give their file. If they no longer hold, plan again with local_rules set to a blank."
+        cure = "Start again with their file. If they no longer hold, take them out of the plan's terms and plan again."
         raise InputError(f"{message} {cure}", GiveOption("local", "FILE.toml"))
 
 
