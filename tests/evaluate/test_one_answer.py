@@ -264,6 +264,15 @@ def test_a_remedy_for_a_job_of_several_rows_says_so_and_holds_on_them_all(demo_f
     assert demo.check([row | each.set for row, each in zip(rows, remedies, strict=True)]).verdicts == ["allowed"] * 2
 
 
+def test_a_result_cannot_be_changed_through_what_it_hands_out(demo):
+    (result,) = demo.check(set=KNOLL | {"date": "2027-10-21", "rate_gal_ac": 20_000}).results
+    result.acres["allowed"] = 99
+    assert result.to_dict()["acres"]["allowed"] == 0
+    for mapping in (result.facts, result.broken):
+        with pytest.raises(TypeError):
+            mapping["field"] = None
+
+
 def test_a_map_and_a_sheet_take_a_list_of_fields_as_a_check_does(demo):
     job = KNOLL | {"field": "Knoll & Pit", "date": "2027-10-21"}
     checked, mapped = demo.check(set=job).to_dict()["results"], demo.map(set=job).to_dict()["jobs"][0]["fields"]

@@ -247,6 +247,16 @@ def test_the_sheet_of_a_line_to_come_heeds_a_kept_forecast_and_says_what_it_assu
     assert {"frozen", "rain_24h_in"} <= cold.assumed
 
 
+@pytest.mark.parametrize("job", [{}, {"date": "2026-10-15", "method": "injected", "rate_gal_ac": 5_000}])
+def test_no_sheet_assumes_away_a_forecast_of_snow(farm, tmp_path, job):
+    farm.plan_line("2027-1", set={"date": "2026-10-15"})
+    eve = "2026-10-14T18:00:00-05:00"
+    (saved := tmp_path / "forecast.json").write_text(forecast([0] * 30, eve, snowfallAmount=[100] * 30))
+    farm.week(forecast=saved, now=eve, set={"soil_condition": "dry"})
+    with pytest.raises(InputError, match='Look at the ground on "A" first'):
+        farm.report("job-sheet", set=job)
+
+
 def test_a_plans_row_stays_off_ground_that_its_field_has_given_up(farm):
     row = farm.snapshot.plan.passes[0].facts | {"date": f"{dt.date.today().year + 1}-10-20", "crop_year": ""}
     farm.record({"field": "B", "date": "2020-10-10", "rate_gal_ac": 100})

@@ -255,7 +255,8 @@ class Evaluation(Struct, frozen=True, eq=False, dict=True):
             known = with_weather(known, self.jobs.weather.take(runs.owner * is_job).only_in(is_job), "the forecast")
         if not self.assumptions.facts and not self.assumptions.any_rate:
             return known
-        return self.assumptions.laid_under(presumed(self.law, known), stated.rows, runs.owner < jobs)
+        said = known if self.jobs.for_a_driver else stated  # No machine is sent out against the forecast.
+        return self.assumptions.laid_under(presumed(self.law, known), said.rows, runs.owner < jobs)
 
     @cached_property
     def _budgets(self) -> "BudgetedPasses":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -306,9 +307,9 @@ class Result:
         """Why a body of law does not reach this job."""
         return (*self._explained.notes(self._place), *self._of.notes_of(self._place))
 
-    @cached_property
+    @property
     def facts(self) -> Mapping[str, Given]:
-        return self._explained.facts(self._place)
+        return MappingProxyType(self._facts)
 
     @property
     def rate_fact(self) -> Fact[Any]:
@@ -319,11 +320,10 @@ class Result:
         """Return one of `facts`, which is much quicker than all of them."""
         return self._explained.given(self._place, fact)
 
-    @cached_property
+    @property
     def acres(self) -> Mapping[str, float] | None:
         """The acres with each verdict, if the field is mapped."""
-        sizes = {verdict.value: each.item(self._place) for verdict, each in self._of.acres_by_verdict.items()}
-        return None if math.isnan(sizes[Verdict.ALLOWED]) else {key: round(size, 4) for key, size in sizes.items()}
+        return copy(self._acres)
 
     @cached_property
     def tracked(self) -> bool:
@@ -334,7 +334,7 @@ class Result:
     def broken(self) -> Mapping[Rule, float]:
         """The acres that each broken rule closes, most first. NaN if the field is not mapped."""
         lost = {rule: self._of._lost[rule].item(self._place) for rule in self._of.broken_rules[self._place]}
-        return dict(sorted(lost.items(), key=lambda each: -each[1]))
+        return MappingProxyType(dict(sorted(lost.items(), key=lambda each: -each[1])))
 
     @property
     def closing(self) -> tuple[Rule, ...]:
@@ -408,6 +408,15 @@ class Result:
         own = (each.name for each in fields(self) if not each.name.startswith("_"))
         return {name: getattr(self, name) for name in (*own, *_WORKED_OUT)}
 
+    @cached_property
+    def _facts(self) -> Mapping[str, Given]:
+        return self._explained.facts(self._place)
+
+    @cached_property
+    def _acres(self) -> dict[str, float] | None:
+        sizes = {verdict.value: each.item(self._place) for verdict, each in self._of.acres_by_verdict.items()}
+        return None if math.isnan(sizes[Verdict.ALLOWED]) else {key: round(size, 4) for key, size in sizes.items()}
+
     @property
     def _zone_rows(self) -> range:
         first = self._of.runs.first.item(self._place)
@@ -416,7 +425,7 @@ class Result:
 
 _WORKED_OUT = (
     *("verdict", "doubt", "worded", "findings", "needs", "max_rate", "rate_cap"),
-    *("notes", "facts", "acres", "tracked", "ways_out"),
+    *("notes", "_facts", "_acres", "tracked", "ways_out"),
 )
 
 

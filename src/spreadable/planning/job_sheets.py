@@ -344,7 +344,7 @@ def _sheets(
         if not ({fact.name for fact in GROUND_STATE}.isdisjoint(result.needs) or _was_looked_at(result)):
             raise InputError(
                 f'Look at the ground on "{result.field}" first, and say whether it is dry, wet, saturated, frozen or '
-                "snow covered. From 1 November to 15 April that is never assumed.",
+                "snow covered. That is not assumed against the forecast, or from 1 November to 15 April.",
                 SetFact("soil_condition", "dry"),
             )
     most, at_rates = results.page.rows[rain_24h_in].high[results.runs.first], results.at_rates(rates)
