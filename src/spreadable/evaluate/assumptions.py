@@ -64,9 +64,8 @@ class Assumptions(Struct, frozen=True):
         assumed = for_every_row(self.facts, known.rows.size, ASSUMED).rows
         dates = known.rows[work.date]
         month_day = calendar(np.where(np.isfinite(dates.low), dates.low, 0))[1]
-        is_mild = (dates.low >= day_number(self.any_season_from)) | (
-            (month_day > _COLD_UNTIL) & (month_day < _COLD_FROM)
-        )
+        is_mild = (month_day > _COLD_UNTIL) & (month_day < _COLD_FROM)
+        is_mild |= dates.low >= day_number(self.any_season_from)
         for fact in (each for each in for_every_row(self.facts, 1, ASSUMED).origins if not _is_summary(each)):
             column, given = assumed.given(fact), known.rows.given(fact)
             open_ = ~given.stated | (~stated.stated(fact) & narrows(column, given) & ~narrows(given, column))

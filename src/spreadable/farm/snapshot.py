@@ -1,5 +1,6 @@
 """A farm as it stood at one moment: its facts, its map, its tables and its log."""
 
+import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -23,6 +24,7 @@ from spreadable.judging.known import Value
 from spreadable.land.site import ACRE, Features, Raster, Site
 from spreadable.logic.columns import Ints, Mask
 from spreadable.logic.terms import Rows
+from spreadable.logic.units import date_of, day_number
 
 
 class KeptForecast(Struct, frozen=True, eq=False, dict=True):
@@ -127,6 +129,11 @@ class FarmSnapshot(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def agronomy(self) -> Agronomy:
         return Agronomy(self)
+
+    def after_its_passes(self, day: dt.date, end: dt.date) -> dt.date:
+        """Return `day`, or that of the last pass before `end` if it is later. A job on it then counts them all."""
+        logged = self.log[work.date].high
+        return date_of(logged[logged < day_number(end)].max(initial=day_number(day)))
 
     def acres_of(self, place: int) -> float | None:
         """Return the size of one of today's fields: as mapped, or else as typed."""

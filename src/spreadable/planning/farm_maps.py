@@ -34,7 +34,7 @@ from spreadable.land.site import Shapes
 from spreadable.law.books import Law
 from spreadable.logic.columns import Ints, Numbers
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import date_of, day_number
+from spreadable.logic.units import day_number
 from spreadable.nutrients import manure
 from spreadable.nutrients.budget_inputs import Spreading
 from spreadable.phrases import counted
@@ -56,9 +56,7 @@ class MapSeason(Struct, frozen=True):
         """Return the day to judge it on: its next start, or else today or the last logged day, if within it."""
         starts = (dt.date(today().year + years, self.month, self.day) for years in (-1, 0, 1))
         start = next(each for each in starts if today() < _end_of_next_month(each))
-        logged = farm.log[work.date].high
-        latest = logged[logged < day_number(_end_of_next_month(start))].max(initial=day_number(start))
-        return max(today(), date_of(latest))
+        return max(today(), farm.after_its_passes(start, _end_of_next_month(start)))
 
 
 def _end_of_next_month(day: dt.date) -> dt.date:

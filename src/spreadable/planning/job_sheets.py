@@ -38,7 +38,7 @@ from spreadable.law.rule import Rule
 from spreadable.logic.columns import Floats, Ints, Mask
 from spreadable.logic.ranges import Range
 from spreadable.logic.terms import Rows
-from spreadable.logic.units import date_of
+from spreadable.logic.units import date_of, day_number
 from spreadable.phrases import some
 from spreadable.planning.kept_lines import kept_terms, next_jobs, warned
 from spreadable.planning.usual_job import chosen_fields, require_one_day, usual_job
@@ -214,7 +214,8 @@ def planned_sheets(
 
     Nor does ground that draws a warning, if the line's acres fit on the rest.
     """
-    evaluation = evaluate(law, farm, replace(lines, rows=_less_good_weather(lines), for_a_driver=True), assumptions)
+    rows = _less_good_weather(lines, assumptions.any_season_from)
+    evaluation = evaluate(law, farm, replace(lines, rows=rows, for_a_driver=True), assumptions)
     facts = evaluation.facts
     fields = facts.given(field_number).low
     if not len(places := np.flatnonzero(np.isin(fields, farm.places_of(names)))):
@@ -230,12 +231,16 @@ def planned_sheets(
     return _sheets(evaluation, results, rates, _whole_rates(results), [*left_out, *evaluation.warnings])
 
 
-def _less_good_weather(lines: Jobs) -> Rows:
-    """Return a plan's rows without the good weather that they assume, so that what is set or forecast counts."""
-    rows, is_seen = lines.rows, not lines.settings.keys().isdisjoint((soil_condition, *GROUND_STATE))
+def _less_good_weather(lines: Jobs, unseen_from: dt.date) -> Rows:
+    """Return a plan's rows without the good weather that they assume, so that what is set or forecast counts.
+
+    A row keeps its dry ground only if no state of the ground is set, and its day is before `unseen_from`.
+    """
+    rows, is_set = lines.rows, not lines.settings.keys().isdisjoint((soil_condition, *GROUND_STATE))
+    is_dry = rows.given(soil_condition).bits == GOOD_DAY[soil_condition]
     is_assumed: dict[Fact[Any], Mask] = {
         rain_24h_in: rows.given(rain_24h_in).high == 0,
-        soil_condition: (rows.given(soil_condition).bits == GOOD_DAY[soil_condition]) & is_seen,
+        soil_condition: is_dry & (is_set | (rows[date].low >= day_number(unseen_from))),
     }
     return rows.changed({fact: rows.only_in(~each).given(fact) for fact, each in is_assumed.items()})
 

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from spreadable.errors import InputError
-from spreadable.evaluate.assumptions import GOOD_DAY, USUAL_WAYS, Assumptions
+from spreadable.evaluate.assumptions import USUAL_WAYS, Assumptions
 from spreadable.evaluate.evaluation import evaluate
 from spreadable.evaluate.jobs import Jobs
 from spreadable.evaluate.layering import for_every_row, narrows
@@ -258,11 +258,6 @@ def _dated(line: PlanLine, day: dt.date) -> Cells:
     return facts
 
 
-def _ahead(line: PlanLine) -> Cells:
-    """Return the facts of a line whose day is to come, without the good weather that its plan took for granted."""
-    return {name: value for name, value in line.facts.items() if (name, value) not in as_cells(GOOD_DAY).items()}
-
-
 def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | None, now: dt.date) -> Jobs:
     """Return the kept lines to get ready: those due on `day`, or with no day, all that are left of the crop year."""
     if day:
@@ -271,7 +266,7 @@ def next_jobs(law: Law, farm: FarmSnapshot, settings: Settings, day: dt.date | N
         lines = [each for each in open_lines(law, farm) if not is_missed(each, now)]
         knows_the_day = any(fact.level is Level.DAY for fact in settings)
         cells = [
-            on_day(each, max(each.day, now)) if knows_the_day or each.day <= now else _ahead(each)
+            on_day(each, max(each.day, now)) if knows_the_day or each.day <= now else each.facts
             for each in lines
             if each.year == lines[0].year
         ]

@@ -185,8 +185,7 @@ def draft_report(farm: Farm, law: Mapping[str, Any], draft: PlanDraft) -> DraftR
     budgets = planned_budgets(snapshot, [each.line for each in coming], terms, terms[0].settings)
     purchases = [purchase for each in budgets for purchase in each.purchases]
     failing = {each.line.id: why_broken(each) for each in coming if not each.holds}
-    content = DraftContent(snapshot, books, require_plan(snapshot), failing, purchases)
-    return DraftReport(content, [farm.path])
+    return DraftReport(DraftContent(snapshot, books, require_plan(snapshot), failing, purchases), [farm.path])
 
 
 def _judged_to_come(law: Law, farm: Farm, draft: PlanDraft) -> list[JudgedLine]:

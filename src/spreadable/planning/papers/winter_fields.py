@@ -25,7 +25,7 @@ from spreadable.judging.outcomes import Verdict
 from spreadable.logic import terms
 from spreadable.logic.columns import Choices
 from spreadable.logic.ranges import Range
-from spreadable.logic.units import date_of, day_number
+from spreadable.logic.units import day_number
 from spreadable.planning.farm_maps import JobMap, richest_source
 from spreadable.planning.papers.acreage import acres_with
 from spreadable.planning.year.trial_passes import has_winter_crop
@@ -62,7 +62,8 @@ def winter_jobs(farm: FarmSnapshot, year: int) -> Iterator[tuple[str, str, Setti
     """Yield the unit, season, facts and assumptions of each way of spreading on the surface in winter."""
     for unit in ("ton", "gal"):
         for season, (offset, month) in _MONTHS.items():
-            day = _day_to_try(farm, dt.date(year + offset, month, 15))
+            middle = dt.date(year + offset, month, 15)
+            day = farm.after_its_passes(middle, (middle + dt.timedelta(20)).replace(day=1))
             job: Settings = {
                 work.form: work.form.bits(FORMS[unit]),
                 work.method: work.method.bits("surface"),
@@ -80,12 +81,6 @@ def winter_jobs(farm: FarmSnapshot, year: int) -> Iterator[tuple[str, str, Setti
                 crop.crop_cover: crop.crop_cover.bits("none"),
             }
             yield unit, season, job, Assumptions(facts, any_rate=True, within_plan=True, any_season_from=day)
-
-
-def _day_to_try(farm: FarmSnapshot, middle: dt.date) -> dt.date:
-    """Return the `middle` of a month, or the day of its last logged pass if that is later, so that all count."""
-    logged, end = farm.log[work.date].high, (middle + dt.timedelta(20)).replace(day=1)
-    return date_of(logged[logged < day_number(end)].max(initial=day_number(middle)))
 
 
 class WinterField(Struct, frozen=True):
