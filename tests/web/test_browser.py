@@ -54,6 +54,7 @@ def test_an_entry_survives_a_reload_and_is_corrected_after_its_verdict(demo, vis
         expect(page.get_by_label(label, exact=True)).to_have_value("")
     choose(page, "Ground", "dry")
     page.wait_for_function("drafts.known.soil_condition === 'dry'")
+    expect(page.get_by_role("region", name="Verdict")).to_be_visible()
     page.evaluate("window.socket.emit = () => {}")  # Nothing more reaches the server.
     typed = {"Date": "2026-10-14", "Time": "08:30", "Loads": "20", "Tanker size": "6000", "Acres covered": "6"}
     for label, words in (typed | {"Depth": "4", "Pre-tillage": "6", "Rain forecast, 24 h": "0"}).items():
