@@ -54,7 +54,6 @@ def test_an_entry_survives_a_reload_and_is_corrected_after_its_verdict(demo, vis
         expect(page.get_by_label(label, exact=True)).to_have_value("")
     choose(page, "Ground", "dry")
     page.wait_for_function("drafts.known.soil_condition === 'dry'")
-    expect(page.get_by_role("region", name="Verdict")).to_be_visible()
     page.evaluate("window.socket.emit = () => {}")  # Nothing more reaches the server.
     typed = {"Date": "2026-10-14", "Time": "08:30", "Loads": "20", "Tanker size": "6000", "Acres covered": "6"}
     for label, words in (typed | {"Depth": "4", "Pre-tillage": "6", "Rain forecast, 24 h": "0"}).items():
@@ -173,3 +172,12 @@ def test_the_cab_asks_what_snowy_ground_leaves_open(demo, visit):
     choose(page, "Melting off", "no")
     expect(page.get_by_text("closed until these are known: the fall tillage")).to_be_visible()
     expect(page.get_by_label("Rate", exact=True)).to_have_value("10")
+
+
+def test_a_list_that_has_closed_does_not_take_the_focus_back(demo, visit, farm):
+    page = visit(demo.address(farm, "/log?loads&form=liquid&method=injected"), 380, 740)
+    choose(page, "Field", FORMULA)
+    choose(page, "Ground", "dry")
+    (loads := page.get_by_label("Loads", exact=True)).focus()
+    page.keyboard.type("20.0000", delay=100)
+    expect(loads).to_have_value("20.0000")

@@ -60,7 +60,8 @@ def link_button(label: str, address: str, icon: str | None = None, *, main: bool
 
 def choice(options: Iterable[str] | Mapping[Any, str], label: str, value: Any = None, **more: Any) -> ui.select:
     listed = dict(options) if isinstance(options, Mapping) else list(options)
-    return ui.select(listed, label=label, value=value, **more).props(f"{LOOK} options-dense")
+    # A list takes the focus back when it has faded out, and so would swallow what is typed next.
+    return ui.select(listed, label=label, value=value, **more).props(f"{LOOK} options-dense transition-duration=0")
 
 
 def empty(title: str, words: str, link: tuple[str, str] | None = None) -> None:
